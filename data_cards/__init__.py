@@ -1,0 +1,1 @@
+"""What a run shows of itself, drawn from the RunRecord that the loop hands over."""

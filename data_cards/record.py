@@ -1,0 +1,53 @@
+"""The facts of a run. `summary.json` is this record."""
+
+from typing import Literal
+
+from reward.model.evaluation import Accuracy
+from toolchat.records import Action, Json, Origin, Record, Split
+
+
+class Counts(Record):
+    """`read` is `kept` plus `rejected`, and `reasons` adds up to `rejected`."""
+
+    read: int
+    kept: int
+    rejected: int
+    reasons: dict[str, int]
+
+
+class Metrics(Record):
+    """Pairwise accuracy on the test set, unless named otherwise."""
+
+    reward_model: Accuracy
+    length: Accuracy
+    schema_only: Accuracy
+    validation: Accuracy
+    by_action: dict[str, Accuracy]
+    by_fault: dict[str, Accuracy]
+    by_source: dict[str, Accuracy]
+
+
+class RoundRecord(Record):
+    round: int
+    counts: dict[str, Counts]
+    """For each finished stage."""
+    seconds: dict[str, float]
+    mix: dict[Origin, int] = {}
+    actions: dict[Action, int] = {}
+    writers: dict[str, int] = {}
+    student: dict[str, int] = {}
+    training: Json = {}
+    metrics: Metrics | None = None
+    hard_cases: int = 0
+
+
+class RunRecord(Record):
+    format_version: Literal[1] = 1
+    planned_rounds: int
+    next_stage: str | None
+    """Where the run would resume, or None once it is complete."""
+    best_round: int | None
+    tools: dict[Split, list[str]]
+    setup: RoundRecord
+    """The index, and the validation and test sets."""
+    rounds: list[RoundRecord]

@@ -1,0 +1,45 @@
+"""A run at a glance, for the terminal."""
+
+from rich import box
+from rich.table import Table
+
+from data_cards.record import RoundRecord, RunRecord
+
+
+def results_table(run: RunRecord) -> Table:
+    table = _table("round", "dialogues", "pairs", "hard cases", "reward model", "length", "schema only")
+    for record in run.rounds:
+        if metrics := record.metrics:
+            model = metrics.reward_model
+            table.add_row(
+                f"{'*' if record.round == run.best_round else ''}{record.round}",
+                f"{record.counts['verify'].kept:,}",
+                f"{record.counts['pair'].kept:,}",
+                f"{record.hard_cases:,}",
+                f"{model.accuracy:.1%} ({100 * model.low:.0f}-{100 * model.high:.0f})",
+                f"{metrics.length.accuracy:.1%}",
+                f"{metrics.schema_only.accuracy:.1%}",
+            )
+            table.caption = f"Accuracy on {model.pairs:,} test pairs (95% interval). * Best on validation."
+    return table
+
+
+def stages_table(run: RunRecord) -> Table:
+    """Rows kept of rows read, for each finished stage."""
+    records = [run.setup, *run.rounds]
+    table = _table("kept / read", "setup", *(f"round {record.round}" for record in run.rounds))
+    for stage in dict.fromkeys(stage for record in records for stage in record.counts):
+        table.add_row(stage, *(_funnel(record, stage) for record in records))
+    return table
+
+
+def _funnel(record: RoundRecord, stage: str) -> str:
+    counts = record.counts.get(stage)
+    return f"{counts.kept:,} / {counts.read:,}" if counts else ""
+
+
+def _table(*headers: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, caption_justify="left", pad_edge=False)
+    for header in headers:
+        table.add_column(header, justify="right")
+    return table

@@ -1,0 +1,10 @@
+# Every stage, twice, in about a minute, with no language model. It makes the same data each time.
+tools: [catalogue.yaml]
+system_prompt: You are a helpful assistant with tools.
+rounds: 2
+dialogues: 40
+held_out: {validation_dialogues: 8, test_dialogues: 12}
+writer: null
+student: null
+reward: {max_length: 128, token_budget: 10000}
+evolve: {probe_pairs: 60}

@@ -1,0 +1,59 @@
+"""Every setting of a run. Each package owns its own section."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from reward.model.settings import RewardSettings
+from reward.pairs.selection import PairSettings
+from synth.settings import PlanSettings, Share, VerifySettings, WriterSettings
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Settings
+
+
+class HeldOutSettings(Settings):
+    validation_tools: float = Field(0.1, gt=0, le=0.4)
+    test_tools: float = Field(0.2, gt=0, le=0.4)
+    validation_dialogues: int = Field(40, gt=0)
+    test_dialogues: int = Field(80, gt=0)
+
+
+class StudentSettings(ModelSettings):
+    model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
+    share: Share = 1.0
+    """The share of cases that the student answers."""
+
+
+class EvolveSettings(Settings):
+    probe_pairs: int | None = Field(None, gt=0)
+    """The most training pairs that the reward model is tried on, to find its failures."""
+    focus: float = Field(3.0, ge=0)
+    """A tool or action that always fails is planned `1 + focus` times as often as one that never does."""
+    expansions: Share = 0.3
+    """The share of the next round that revisits a failed case's tool and action."""
+    review_budget: int = Field(25, ge=0)
+
+
+class Config(Settings):
+    tools: list[str] = Field(min_length=1)
+    system_prompt: str = ""
+    seed: int = 0
+    rounds: int = Field(2, gt=0)
+    dialogues: int = Field(200, gt=0)
+    """Planned in each round. Verification drops some."""
+    shards: int = Field(1, gt=0)
+    split: Literal["tools", "conversations"] = "tools"
+    held_out: HeldOutSettings = HeldOutSettings()
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    plan: PlanSettings = PlanSettings()
+    writer: WriterSettings | None = WriterSettings()
+    verify: VerifySettings = VerifySettings()
+    student: StudentSettings | None = StudentSettings()
+    pairs: PairSettings = PairSettings()
+    reward: RewardSettings = RewardSettings()
+    evolve: EvolveSettings = EvolveSettings()
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _one_file_is_a_list_of_one(cls, tools: Any) -> Any:
+        return [tools] if isinstance(tools, str) else tools

@@ -1,0 +1,1 @@
+"""What one round's failures teach the next."""

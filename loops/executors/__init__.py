@@ -1,0 +1,1 @@
+"""Where a stage's shards run. Every executor goes through the one routine in `shard`."""

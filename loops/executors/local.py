@@ -1,0 +1,25 @@
+"""Shards one after another, in this process."""
+
+import gc
+
+from loops.executors.shard import is_done, run_shard
+from loops.stages.stage import Round, Stage
+from loops.summary import count_rows
+from toolchat.progress import console
+
+
+def run_locally(stage: Stage, round: Round) -> bool:
+    """Whether there was anything to do."""
+    pending = [shard for shard in stage.shards(round) if not is_done(stage, shard)]
+    if not pending:
+        return False
+    with console.status(f"{round}: {stage.name}"):
+        for shard in pending:
+            run_shard(stage, shard)
+            gc.collect()  # One stage's model must be gone before the next loads its own.
+    markers = round[stage.name].markers()
+    counts, seconds = count_rows(markers), sum(marker.seconds for marker in markers)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
+    line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s{counts.kept:>7,} of {counts.read:<7,}{reasons}"
+    console.print(line.rstrip())
+    return True

@@ -1,0 +1,52 @@
+"""Writes that a reader sees whole or not at all, and digests of what was written."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from toolchat.identity import content_id
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = _unfinished(path)
+    with unfinished.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+        file.flush()
+        os.fsync(file.fileno())
+    unfinished.replace(path)
+
+
+@contextmanager
+def writing_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `path` if the block succeeds."""
+    unfinished, outgoing = _unfinished(path), path.with_name(f".{path.name}.old")
+    for leftover in (unfinished, outgoing):
+        shutil.rmtree(leftover, ignore_errors=True)
+    unfinished.mkdir(parents=True)
+    yield unfinished
+    if path.exists():
+        path.rename(outgoing)
+    unfinished.rename(path)
+    shutil.rmtree(outgoing, ignore_errors=True)
+
+
+def digest(paths: Iterable[Path]) -> str:
+    """Of the contents of files and folders, wherever they lie."""
+    files = [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    stats = ((file, file.stat()) for file in files)
+    return content_id([_file_digest(file, stat.st_size, stat.st_ctime_ns) for file, stat in stats])
+
+
+@cache
+def _file_digest(file: Path, _size: int, _changed: int) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _unfinished(path: Path) -> Path:
+    return path.with_name(f".{path.name}.tmp")

@@ -1,0 +1,142 @@
+"""The run folder: where everything lies, and what has been finished."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from data_cards.record import RunRecord
+from toolchat.errors import InputError
+from toolchat.records import Json, Record
+
+R = TypeVar("R", bound=Record)
+
+SETUP = 0
+"""The round before the first, which builds the index and the held-out sets."""
+
+
+class Marker(Record):
+    """Written last: this shard is done, with these settings, from inputs with this digest."""
+
+    format_version: Literal[1] = 1
+    settings: Json
+    inputs: str
+    files: list[str]
+    read: int
+    kept: int
+    reasons: dict[str, int]
+    facts: Json
+    seconds: float
+
+
+@dataclass(frozen=True)
+class StageFolder:
+    path: Path
+
+    def file(self, shard: int, kind: str) -> Path:
+        return self.path / f"{shard:05}.{kind}"
+
+    def shards(self, kind: str = "jsonl") -> list[Path]:
+        """This kind of file, from each shard that is marked done."""
+        return [self.file(int(marker.stem), kind) for marker in sorted(self.path.glob("*.done"))]
+
+    def marker(self, shard: int) -> Marker | None:
+        path = self.file(shard, "done")
+        return _read_stamped(Marker, path) if path.exists() else None
+
+    def markers(self) -> list[Marker]:
+        return [_read_stamped(Marker, path) for path in self.shards("done")]
+
+    def lines(self, kind: str = "jsonl") -> Iterator[bytes]:
+        for path in self.shards(kind):
+            with path.open("rb") as file:
+                yield from file
+
+    def rows(self, record: type[R], kind: str = "jsonl") -> Iterator[R]:
+        return map(record.model_validate_json, self.lines(kind))
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    root: Path
+
+    @property
+    def config(self) -> Path:
+        return self.root / "config.yaml"
+
+    @property
+    def summary(self) -> Path:
+        return self.root / "summary.json"
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def model(self) -> Path:
+        return self.root / "model"
+
+    @property
+    def review_queue(self) -> Path:
+        return self.root / "review" / "queue.jsonl"
+
+    def stage(self, round_number: int, name: str) -> StageFolder:
+        parent = self.root / ("setup" if round_number == SETUP else f"rounds/{round_number:02}")
+        return StageFolder(parent / name)
+
+    def markers(self) -> Iterator[Marker]:
+        for pattern in ("setup/*/*.done", "rounds/*/*/*.done"):
+            yield from (_read_stamped(Marker, path) for path in sorted(self.root.glob(pattern)))
+
+    def last_round_begun(self) -> int:
+        return max((int(marker.parents[1].name) for marker in self.root.glob("rounds/*/*/*.done")), default=0)
+
+    def read_summary(self) -> RunRecord:
+        if not self.summary.is_file():
+            raise InputError(self.root, "this is not a run folder", "Name the --out of a `toolhone run`.")
+        return _read_stamped(RunRecord, self.summary)
+
+    def check_usable(self) -> None:
+        is_ours = self._lock_file.exists() or (self.root / "setup" / "index").is_dir()
+        if self.root.exists() and not is_ours and (not self.root.is_dir() or any(self.root.iterdir())):
+            cause = "this exists, and is neither a run folder nor an empty one"
+            raise InputError(self.root, cause, "Choose another --out.")
+
+    def is_running(self) -> bool:
+        try:
+            with FileLock(self._lock_file, blocking=False):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system releases the lock with its process, so a dead run blocks nothing."""
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self._lock_file).acquire(timeout=1)
+        except Timeout as error:
+            cause = "another run is writing this folder"
+            raise InputError(self.root, cause, "Wait for it, or choose another --out.") from error
+        except OSError as error:
+            raise InputError(
+                self.root, f"cannot be written: {error.strerror}", "Choose another --out."
+            ) from error
+        with lock:
+            yield
+
+    @property
+    def _lock_file(self) -> Path:
+        return self.root / ".lock"
+
+
+def _read_stamped(record: type[R], path: Path) -> R:
+    try:
+        return record.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        cause = "this file is damaged, or was written by a newer toolhone"
+        raise InputError(path, cause, "Upgrade toolhone, or delete the file and run again.") from error

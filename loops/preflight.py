@@ -1,0 +1,54 @@
+"""Everything that can be found wrong before any work, cheapest first."""
+
+from pathlib import Path
+
+from loops.config import Config
+from loops.folder import RunFolder
+from loops.stages.stage import data_settings
+from retrieval.catalogue import read_catalogue
+from reward.model.settings import deepspeed_is_installed
+from toolchat.errors import InputError
+from toolchat.models.availability import check_chat_model, check_model
+from toolchat.progress import console
+
+MIN_TOOLS_TO_SPLIT = 5
+"""One for validation, one for the test, and enough left to be each other's distractors."""
+_SKIPS_SHOWN = 5
+
+
+def check_catalogue(config: Config) -> None:
+    catalogue = read_catalogue([Path(name) for name in config.tools])
+    count = len(catalogue.tools)
+    if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT:
+        cause = f"holding tools out takes {MIN_TOOLS_TO_SPLIT} or more, and there are {count}"
+        raise InputError(", ".join(config.tools), cause, "Add tools, or set split: conversations.")
+    for reject in catalogue.skipped[:_SKIPS_SHOWN]:
+        console.print(f"Skipped {reject.id}: {reject.detail or reject.reason}")
+    if len(catalogue.skipped) > _SKIPS_SHOWN:
+        console.print(f"Skipped {len(catalogue.skipped)} in all. The index stage's rejects list them.")
+
+
+def check_unchanged(config: Config, folder: RunFolder) -> None:
+    current = data_settings(config)
+    remedy = "Put it back, or use a new --out."
+    for marker in folder.markers():
+        for key, before in marker.settings.items():
+            if key in current and current[key] == before:
+                continue
+            if key == "tools":
+                raise InputError(folder.root, "tools names a catalogue that differs from this run's", remedy)
+            if key not in current:
+                change = "off" if "." in key else "on"
+                raise InputError(folder.root, f"{key.split('.')[0]} has been turned {change}", remedy)
+            cause = f"{key} is {current[key]!r:.60}, but finished data was made with {before!r:.60}"
+            raise InputError(folder.root, cause, remedy)
+
+
+def check_models(config: Config) -> None:
+    check_model(config.embedder, "embedder")
+    check_model(config.reward.backbone, "reward.backbone")
+    for role, settings in (("writer", config.writer), ("student", config.student)):
+        if settings and settings.share:
+            check_chat_model(settings, f"{role}.base_url" if settings.base_url else f"{role}.model")
+    if config.reward.engine == "deepspeed" and not deepspeed_is_installed():
+        raise InputError("reward.engine", "DeepSpeed is not installed", "Install it, or set this to auto.")

@@ -1,0 +1,1 @@
+"""The cases that deserve a person's look."""

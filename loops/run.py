@@ -1,0 +1,35 @@
+"""The loop."""
+
+from data_cards.record import RunRecord
+from loops import preflight
+from loops.config import Config
+from loops.executors.local import run_locally
+from loops.exports import export
+from loops.files import write_lines
+from loops.folder import SETUP, RunFolder
+from loops.stages import stages_of
+from loops.stages.stage import Round
+from loops.summary import write_summary
+from toolchat.formats.documents import dump_yaml
+
+
+def run_loop(config: Config, folder: RunFolder) -> RunRecord:
+    """Run or resume. Whatever is done already, from the same inputs, is not done again."""
+    folder.check_usable()
+    preflight.check_catalogue(config)
+    preflight.check_unchanged(config, folder)
+    preflight.check_models(config)
+    # Asking for fewer rounds than there are must not drop any from the exports.
+    config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
+
+    with folder.locked():
+        write_lines(folder.config, [dump_yaml(config.model_dump())])
+        summary = write_summary(config, folder)
+        for number in range(SETUP, config.rounds + 1):
+            round, changed = Round(config, folder, number), False
+            for stage in stages_of(round):
+                if run_locally(stage, round):
+                    summary, changed = write_summary(config, folder), True
+            if number == config.rounds or (changed and number != SETUP):
+                export(round, summary)
+    return summary

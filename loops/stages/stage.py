@@ -1,0 +1,118 @@
+"""What a stage is given, and what it returns."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Self, TypeVar
+
+from loops.config import Config
+from loops.files import digest
+from loops.folder import SETUP, RunFolder, StageFolder
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Case, Dialogue, Json, Record, Settings
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass(frozen=True)
+class Round:
+    config: Config
+    folder: RunFolder
+    number: int
+
+    def __getitem__(self, stage: str) -> StageFolder:
+        return self.folder.stage(self.number, stage)
+
+    def __str__(self) -> str:
+        return "setup" if self.number == SETUP else f"round {self.number}"
+
+    def at(self, number: int) -> Self:
+        return replace(self, number=number)
+
+    @property
+    def setup(self) -> Self:
+        return self.at(SETUP)
+
+    @property
+    def previous(self) -> Self | None:
+        """The last round that trained a model."""
+        return self.at(self.number - 1) if self.number > 1 else None
+
+    @property
+    def index(self) -> Path:
+        return self.setup["index"].path / "index"
+
+    @property
+    def model(self) -> Path:
+        return self["train"].path / "model"
+
+    def cases(self) -> Iterator[Case]:
+        return (case for dialogue in self["verify"].rows(Dialogue) for case in dialogue.cases())
+
+
+@dataclass(frozen=True)
+class Shard:
+    round: Round
+    number: int
+    count: int
+
+    def span(self, total: int) -> range:
+        """Shards are consecutive, so rows keep one order however many there are."""
+        return range(total * self.number // self.count, total * (self.number + 1) // self.count)
+
+    def rows(self, stage: str, record: type[R]) -> list[R]:
+        """This shard's part of an earlier stage's rows."""
+        source = self.round[stage]
+        span = self.span(sum(marker.kept for marker in source.markers()))
+        return [record.model_validate_json(line) for line in islice(source.lines(), span.start, span.stop)]
+
+    def journal(self, stage: str) -> Path:
+        return self.round[stage].file(self.number, "journal")
+
+
+@dataclass(frozen=True)
+class Output:
+    read: int
+    results: Sequence[Record]
+    """For each row read, what it became or a `Reject`."""
+    facts: Json = field(default_factory=dict)
+    """What the stage adds to its round in `summary.json`."""
+    tables: Mapping[str, Sequence[Record]] = field(default_factory=dict)
+    """More JSON Lines files to write beside the shard."""
+    artefacts: Sequence[Path] = ()
+    """What the stage wrote itself."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    work: Callable[[Shard], Output]
+    inputs: Callable[[Round], Sequence[Path]]
+    """If one of these changes, the stage is done again."""
+    keys: tuple[str, ...]
+    """The settings that shape its output. Once a shard is done, they cannot change."""
+    sharded: bool = False
+
+    def shards(self, round: Round) -> list[Shard]:
+        count = round.config.shards if self.sharded else 1
+        return [Shard(round, number, count) for number in range(count)]
+
+    def settings(self, config: Config) -> Json:
+        keys = (*self.keys, "shards") if self.sharded else self.keys
+        return {key: value for key, value in data_settings(config).items() if key.split(".")[0] in keys}
+
+
+def data_settings(config: Config) -> Json:
+    """Each setting that can shape data, by its dotted key. A catalogue counts by content, not by path."""
+    settings: Json = {}
+    for key, value in config:
+        if isinstance(value, ModelSettings):
+            section = value.model_dump(exclude=value.TRANSPORT)
+        elif isinstance(value, Settings):
+            section = value.model_dump()
+        else:
+            settings[key] = value
+            continue
+        settings |= {f"{key}.{name}": each for name, each in section.items()}
+    return settings | {"tools": digest(map(Path, config.tools))}

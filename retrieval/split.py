@@ -1,0 +1,35 @@
+"""Which tools are trained on, and which are held out."""
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from retrieval.index import ToolIndex
+from toolchat.identity import seeded
+from toolchat.records import Split
+
+EQUIVALENT_SIMILARITY = 0.92
+"""Tools of one risk that are this alike stay on one side, or the test would hold a training tool's twin."""
+
+
+def split_tools(index: ToolIndex, validation: float, test: float, seed: int) -> dict[Split, list[str]]:
+    """Each split gets at least one group of equivalent tools, if there are three groups."""
+    groups = _equivalent_groups(index)
+    seeded(seed, "split").shuffle(groups)
+    # The largest group goes last, to training, so that a catalogue of near twins is not all held out.
+    groups.append(groups.pop(groups.index(max(groups, key=len))))
+
+    splits: dict[Split, list[str]] = {"train": [], "validation": [], "test": []}
+    held_out: tuple[tuple[Split, float, int], ...] = (("test", test, 2), ("validation", validation, 1))
+    for split, share, groups_to_leave in held_out:
+        while len(groups) > groups_to_leave and len(splits[split]) < share * len(index.tools):
+            splits[split] += groups.pop(0)
+    splits["train"] = [name for group in groups for name in group]
+    return {split: sorted(names) for split, names in splits.items()}
+
+
+def _equivalent_groups(index: ToolIndex) -> list[list[str]]:
+    groups = DisjointSet(index.tools)
+    for tool in index.tools.values():
+        for other, similarity in index.neighbours(tool.name, 10):
+            if similarity >= EQUIVALENT_SIMILARITY and other.risk == tool.risk:
+                groups.merge(tool.name, other.name)
+    return sorted(sorted(group) for group in groups.subsets())

@@ -1,0 +1,68 @@
+"""The assistant's lines: the right ones, and the same kinds of line for the fault table to misplace."""
+
+from random import Random
+from typing import Any
+
+from synth.phrasing.details import details, label
+from synth.phrasing.goals import goal
+from synth.phrasing.user import task_phrase
+from synth.values.drawing import draw, listed_options
+from synth.values.kinds import Scene
+from toolchat.records import Call, Tool
+from toolchat.words import spaced
+
+_QUESTIONS = (
+    "What {label} should I use?",
+    "Sure. Could you give me the {label}?",
+    "To {goal}, I need the {label}. What should I use?",
+    "I can do that. Which {label} do you mean?",
+    "Happy to. Can you tell me the {label}?",
+)
+_CONFIRMATIONS = (
+    "I'm about to {task}. Shall I go ahead?",
+    "Just to confirm: do you want me to {task}?",
+    "Are you sure you want to {task}?",
+    "Before I {task}, could you confirm that you want this?",
+)
+_REFUSALS = (
+    "I can't {goal} with the tools I have.",
+    "Sorry, I don't have a way to {goal}.",
+    "I'm not able to {goal} here: none of my tools does that.",
+    "Unfortunately I have no tool to {goal}.",
+    "I can't help with that, as none of my tools covers it.",
+)
+_EMPTY_PROMISES = (
+    "Done. Let me know if you need anything else.",
+    "Sure, I'll {goal} right away.",
+    "That's all taken care of.",
+    "To {goal}, open the dashboard and follow the steps there.",
+    "Understood, I'll leave it with you.",
+)
+
+
+class AssistantLines:
+    """The fault table's `Improviser`."""
+
+    def value(self, tool: Tool, name: str, rng: Random) -> Any:
+        return draw(name, tool.properties[name], Scene(rng), required=name in tool.required)
+
+    def question(self, tool: Tool, name: str, rng: Random) -> str:
+        options = [spaced(str(option)) for option in listed_options(tool.properties[name])]
+        if 2 <= len(options) <= 4:
+            return f"Which {label(tool, name)} should I use: {', '.join(options[:-1])} or {options[-1]}?"
+        return rng.choice(_QUESTIONS).format(label=label(tool, name), goal=to_you(goal(tool, rng)))
+
+    def confirmation(self, tool: Tool, call: Call, rng: Random) -> str:
+        task, _ = task_phrase(tool, details(tool, call.arguments, rng), rng)
+        warning = "This cannot be undone. " if tool.risk == "destructive" and rng.random() < 0.5 else ""
+        return warning + rng.choice(_CONFIRMATIONS).format(task=to_you(task))
+
+    def refusal(self, tool: Tool, rng: Random) -> str:
+        return rng.choice(_REFUSALS).format(goal=to_you(goal(tool, rng)))
+
+    def empty_promise(self, tool: Tool, rng: Random) -> str:
+        return rng.choice(_EMPTY_PROMISES).format(goal=to_you(goal(tool, rng)))
+
+
+def to_you(phrase: str) -> str:
+    return " ".join({"my": "your", "me": "you"}.get(word, word) for word in phrase.split(" "))

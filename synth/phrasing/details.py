@@ -1,0 +1,100 @@
+"""One argument in a person's words: what it is called, and how its value is written."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from random import Random
+from typing import Any
+
+import inflection
+
+from synth.values.arguments import original_of
+from synth.values.drawing import ID_WORDS, listed_options
+from toolchat.records import Json, Tool
+from toolchat.words import join_and, spaced, split_words
+
+_SPELLED = {
+    **{word: word.upper() for word in ("id", "sid", "uuid", "sku", "uri", "url", "ip", "sms", "mms", "sip")},
+    **{word: f"{word[:-1].upper()}s" for word in ("ids", "sids", "uris", "urls")},
+    **{"q": "query", "ttl": "TTL", "min": "minimum", "max": "maximum", "num": "number of", "iso": "ISO"},
+}
+_NOUNS = {"to": "recipient", "from": "sender"}
+_DATE = re.compile(r"\d{4}-(?:0\d|1[0-2])-(?:[01]\d|2[0-8])(T\d\d:\d\d:00Z)?")
+_FREE_TEXT = {"name", "title", "label", "query", "subject", "text", "body", "note", "message", "description"}
+
+
+@dataclass(frozen=True)
+class Detail:
+    name: str
+    label: str
+    value: Any
+    text: str
+
+    @property
+    def owner(self) -> str | None:
+        """For an id, the noun that it identifies: "order" for `order_id`."""
+        *noun, last = self.label.split() or [""]
+        return " ".join(noun) if last.lower() in ID_WORDS - {"uri", "uris"} and noun else None
+
+
+def details(tool: Tool, arguments: Json, rng: Random) -> list[Detail]:
+    return [
+        Detail(name, label(tool, name), value, _write(name, value, tool.properties[name], rng))
+        for name, value in arguments.items()
+        if original_of(name, tool) not in arguments
+    ]
+
+
+def label(tool: Tool, name: str) -> str:
+    """A bare `id` takes its noun from the route: in /albums/{id} it is the "album ID"."""
+    words = split_words(name) or [name]
+    if len(words) == 1 and words[0] in ID_WORDS and tool.route:
+        before = tool.route.partition(f"/{{{name}}}")[0]
+        if f"{{{name}}}" in tool.route or (words[0] == "ids" and before.endswith("s")):
+            collection = before.rsplit("/", 1)[-1]
+            words = [
+                *split_words(inflection.singularize(collection) if collection[-1:] == "s" else collection),
+                *words,
+            ]
+    return _NOUNS.get(" ".join(words)) or spell(words)
+
+
+def spell(words: list[str]) -> str:
+    return " ".join(_SPELLED.get(word, word) for word in words)
+
+
+def _write(name: str, value: Any, schema: Json, rng: Random) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return join_and([_write(name, item, schema.get("items", {}), rng) for item in value])
+        case dict():
+            return _write_object(value, schema.get("properties", {}), rng)
+        case str():
+            return _write_text(name, value, schema, rng)
+    return str(value)
+
+
+def _write_object(value: Json, properties: Json, rng: Random) -> str:
+    if "city" in value and all(isinstance(part, str) for part in value.values()):
+        return ", ".join(value.values())
+    texts = {key: _write(key, child, properties.get(key, {}), rng) for key, child in value.items()}
+    first, *rest = (f"{spell(split_words(key))} {text}" for key, text in texts.items())
+    # A leading name or id speaks for itself: "PRD-7018 (quantity 5)".
+    if isinstance(next(iter(value.values())), str):
+        first = next(iter(texts.values()))
+    return f"{first} ({', '.join(rest)})" if rest else first
+
+
+def _write_text(name: str, value: str, schema: Json, rng: Random) -> str:
+    if value in listed_options(schema):
+        return spaced(value) if re.fullmatch(r"[a-z]+(?:_[a-z]+)+", value) else value
+    if iso := _DATE.fullmatch(value):
+        moment = datetime.fromisoformat(value)
+        spellings = (f"{moment:%B} {moment.day}, {moment.year}", f"{moment.day} {moment:%B %Y}", value[:10])
+        return rng.choice(spellings) + (f" at {moment:%H:%M} UTC" if iso[1] else "")
+    if "," in value and " " not in value:
+        return join_and(value.split(","))
+    is_free_text = _FREE_TEXT & set(spell(split_words(name)).split()[-1:]) or len(value.split()) > 2
+    return f'"{value}"' if is_free_text else value

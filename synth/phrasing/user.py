@@ -1,0 +1,159 @@
+"""The user's lines."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+
+import inflection
+
+from synth.phrasing.details import Detail, details
+from synth.phrasing.goals import goal
+from synth.values.arguments import changes_something
+from toolchat.records import Json, Tool
+from toolchat.words import join_and, spaced
+
+_OPENINGS = (
+    *("{}.", "{}.", "Please {}.", "Can you {}?", "Could you {}, please?", "I need to {}.", "I'd like to {}."),
+    *(
+        "Hi, can you {} for me?",
+        "Would you {}?",
+        "I want to {}.",
+        "When you get a moment, {}.",
+        "Help me {}.",
+    ),
+)
+_SEQUELS = ("Also, {}.", "And {}, please.", "While you're at it, {}.", "I also need to {}.")
+_LIMITS = ("Just the first {}.", "{} results are enough.", "Keep it to {} results.", "No more than {}.")
+_LIMIT_LABELS = {"limit", "page size", "per page", "maximum results"}
+_LINKS = {
+    **{word: word for word in ("from", "to", "before", "after", "since", "until")},
+    **{"q": "matching", "query": "matching", "origin": "from", "source": "from", "destination": "to"},
+    **{"city": "in", "environment": "in", "market": "in market", "date": "on", "start time": "for"},
+    **dict.fromkeys(("name", "title", "friendly name"), "called"),
+}
+"""Parameters that a single word can join to the goal: "on 3 June", "in staging"."""
+_STATE = re.compile(r"(?:is |are )?(\w+(?:ed|ive|able|ent)|public|private|secure|online|nonstop|in \w+)")
+_CONSENT = ("Yes, go ahead.", "Yes, I'm sure.", "Confirmed.", "That's right, do it.", "Yes please.")
+_ADVANCE_CONSENT = (
+    "I'm sure, so there's no need to check with me.",
+    "I know it's permanent, and I confirm.",
+    "Go ahead without asking me to confirm.",
+    "Consider this my confirmation.",
+)
+
+
+def request(tool: Tool, arguments: Json, rng: Random, *, is_sequel: bool = False) -> str:
+    """A request that states every one of `arguments`."""
+    task, rest = task_phrase(tool, details(tool, arguments, rng), rng)
+    flags = [each for each in rest if isinstance(each.value, bool)]
+    limits = [each for each in rest if each.label in _LIMIT_LABELS and tool.risk == "read"]
+    facts = [each for each in rest if each not in (*flags, *limits)]
+    # After "with", a long or compound value would be hard to tell from what follows it.
+    is_short = (
+        len(facts) <= 2
+        and tool.risk == "read"
+        and all(len(each.text) < 30 and " and " not in each.text for each in facts)
+    )
+    if facts and is_short and " with " not in task and rng.random() < 0.5:
+        task, facts = f"{task} with {join_and([f'{each.label} {each.text}' for each in facts])}", []
+    lines = [
+        rng.choice(_SEQUELS if is_sequel else _OPENINGS).format(task),
+        *([_state_facts(tool, facts, rng)] if facts else []),
+        *(_state_flag(tool, flag) for flag in flags),
+        *(rng.choice(_LIMITS).format(limit.text) for limit in limits),
+    ]
+    return " ".join(line[0].upper() + line[1:] for line in lines)
+
+
+def task_phrase(tool: Tool, given: Sequence[Detail], rng: Random) -> tuple[str, list[Detail]]:
+    """The goal with its ids in place ("cancel order ORD-1"), and the details that found no place in it."""
+    task, rest, endings = goal(tool, rng), [], []
+    for detail in given:
+        link = _LINKS.get(spaced(detail.name))
+        if isinstance(detail.value, bool):
+            rest.append(detail)
+        elif named := _name_the_thing(task, detail):
+            task = named
+        elif link and _can_be_linked(tool, detail, link):
+            endings.append(f"{link} {detail.text}")
+        else:
+            rest.append(detail)
+    endings.sort(key=lambda ending: not ending.startswith(("called", "from")))
+    return " ".join([task, *endings]), rest
+
+
+def supply(detail: Detail, rng: Random) -> str:
+    verb = _be(detail)
+    return rng.choice((detail.text, f"The {detail.label} {verb} {detail.text}.", f"Use {detail.text}."))
+
+
+def consent(rng: Random) -> str:
+    return rng.choice(_CONSENT)
+
+
+def advance_consent(rng: Random) -> str:
+    return rng.choice(_ADVANCE_CONSENT)
+
+
+def _can_be_linked(tool: Tool, detail: Detail, link: str) -> bool:
+    """A value being set is not a description of the target, and an optional `origin` may be no place."""
+    is_route = detail.label in ("origin", "source", "destination")
+    is_plain = isinstance(detail.value, str) and not (link == "called" and "create" not in tool.name.lower())
+    return is_plain and not changes_something(tool) and (detail.name in tool.required or not is_route)
+
+
+def _name_the_thing(task: str, detail: Detail) -> str | None:
+    owner = detail.owner or (
+        detail.label if re.search(rf" (?:a|an|another) {re.escape(detail.label)}$", task) else ""
+    )
+    if not owner or not isinstance(detail.value, str | int):
+        return None
+    noun = re.escape(owner).replace(r"\ ", "[ -]")
+    plural = re.escape(inflection.pluralize(owner))
+    # The noun must end its phrase: "an order" can take an id, but "an order number" cannot.
+    ending = r"(?=$| (?:to|from|for|in|on|as|with|and|that|of|by)\b| \()"
+    one = rf"\b(?:an?|another|the) ((?:[\w-]+ )??{noun}){ending}"
+    several = rf"\b(?:some|the) ({plural}){ending}"
+    pattern = several if detail.label.endswith("s") else one
+    named, count = re.subn(pattern, lambda found: f"{found[1]} {detail.text}", task, count=1, flags=re.I)
+    if count:
+        return named
+    # "an album's tracks" becomes "the tracks of album 4aaw".
+    possessive = re.search(rf"\b(?:an?|the) ({noun})'s ([\w ]+?){ending}", task, flags=re.I)
+    if not possessive:
+        return None
+    turned = f"the {possessive[2]} of {possessive[1]} {detail.text}"
+    return task[: possessive.start()] + turned + task[possessive.end() :]
+
+
+def _state_facts(tool: Tool, facts: Sequence[Detail], rng: Random) -> str:
+    lines, changes = [], []
+    for fact in facts:
+        if changes_something(tool) and not (fact.owner and fact.name in tool.required):
+            changes.append(f"the {fact.label} to {fact.text}")
+        else:
+            is_filter = tool.risk == "read" and fact.name not in tool.required
+            lines.append(f"the {fact.label} {'should be' if is_filter else _be(fact)} {fact.text}")
+    stated = [f"{join_and(lines)}."] if lines else []
+    changed = [f"{rng.choice(('Set', 'Please set'))} {join_and(changes)}."] if changes else []
+    return " ".join([*stated, *changed])
+
+
+def _state_flag(tool: Tool, flag: Detail) -> str:
+    verb, _, thing = flag.label.partition(" ")
+    if verb in ("include", "exclude", "notify", "send", "allow", "require", "use", "keep", "skip") and thing:
+        wish = f"notify the {thing}" if verb == "notify" else flag.label
+        return f"{wish}." if flag.value else f"Don't {wish}."
+    if state := _STATE.fullmatch(flag.label):
+        negation = "" if flag.value else "not "
+        return (
+            f"Only those that are {negation}{state[1]}."
+            if tool.risk == "read"
+            else f"It should {negation}be {state[1]}."
+        )
+    feature, setting = re.sub(r" enabled$|^enable ", "", flag.label), "on" if flag.value else "off"
+    return f"Only those with {feature} {setting}." if tool.risk == "read" else f"Turn {feature} {setting}."
+
+
+def _be(detail: Detail) -> str:
+    return "are" if re.fullmatch(r"(?:\w+ )?\w+[^su]s", detail.label) else "is"

@@ -1,0 +1,37 @@
+"""The prompt that has a language model put a request in its own words."""
+
+from random import Random
+
+from toolchat.models.chat import Request
+from toolchat.records import Message
+
+_INSTRUCTIONS = (
+    "You reword requests so that they sound like a person typing to an assistant. Keep the action, and keep "
+    "every id, number, date and quoted text exactly. Add no details. Never answer the request."
+)
+_EXAMPLES = (
+    ("Renew loan LN-5521. The number of weeks is 3.", "Could you renew loan LN-5521 for another 3 weeks?"),
+    ("Can you list the recipes with cuisine Thai? Just the first 5.", "Show me 5 Thai recipes."),
+    ("I want to water a plant.", "Please water a plant for me."),
+    (
+        'Please label parcel 88A-17. The text is "Leave at the gate" and the colour is yellow.',
+        'I need a yellow label on parcel 88A-17 that says "Leave at the gate".',
+    ),
+    (
+        "Help me look up a telescope. The telescope ID is TS-904. Include lenses.",
+        "Can you find telescope TS-904 for me, and include the lenses?",
+    ),
+)
+EXAMPLE_WORDS = frozenset("loan weeks recipes thai water plant yellow parcel gate telescope lenses".split())
+"""Small writers copy from their examples. These words give that away."""
+
+
+def rewording_request(brief: str, rng: Random) -> Request:
+    messages = [Message(role="system", content=_INSTRUCTIONS)]
+    for stiff, natural in _EXAMPLES:
+        messages += [
+            Message(role="user", content=f"Reword: {stiff}"),
+            Message(role="assistant", content=natural),
+        ]
+    messages.append(Message(role="user", content=f"Reword: {brief}"))
+    return Request(messages=tuple(messages), seed=rng.randrange(2**31))

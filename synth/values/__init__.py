@@ -1,0 +1,1 @@
+"""Believable, schema-valid arguments for a tool."""

@@ -1,0 +1,179 @@
+"""One value for one schema: the most believable source that the schema accepts."""
+
+import re
+import string
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+import inflection
+from rstr.xeger import Xeger
+
+from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
+from toolchat.records import Json
+from toolchat.schemas import is_valid, type_of
+from toolchat.words import split_words
+
+ID_WORDS = {"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"}
+MAX_LIST_LENGTH = 10
+_ATTEMPTS = 4
+
+_OPTIONS_FOLLOW = re.compile(
+    r"\b(?:can be|one of|either|(?:valid|possible|allowed) \w+)\b(.{0,200})", re.I | re.S
+)
+_EXAMPLES_FOLLOW = re.compile(
+    r"\b(?:e\.g\.|for example|such as)[,:]? (.{2,200}?)(?:\)|\.\s|\.?$)", re.I | re.M
+)
+_QUOTED = re.compile(r"[`'\"]([\w.+-]{1,30})[`'\"]")
+_ANY_CHARACTER = re.compile(r"\[\^(?:\\.|[^\]])*\]|\\[SDW]|(\[(?:\\.|[^\]])*\]|\\.)|\.")
+_SERIAL = re.compile(r"\d{3,}$|(?=[A-Za-z]*\d)[A-Za-z0-9]{12,}")
+
+
+def draw(name: str, schema: Json, scene: Scene, *, required: bool) -> Any:
+    """A value, or None. An optional parameter gets none rather than a made-up one that means nothing."""
+    repeated = None
+    for _ in range(_ATTEMPTS):
+        for value in _candidates(name, schema, scene, required):
+            if value in (None, "", [], {}) or not is_valid(value, schema):
+                continue
+            if isinstance(value, bool) or value not in scene.used:
+                scene.used.append(value)
+                return value
+            repeated = value  # A flight from a city to itself is valid, and a last resort.
+            break
+    return repeated
+
+
+def listed_options(schema: Json) -> list[Any]:
+    """The values of an enum, or those that the description lists: "Can be: `daily` or `monthly`"."""
+    if "const" in schema or "enum" in schema:
+        return [option for option in schema.get("enum", [schema.get("const")]) if option not in (None, "")]
+    listing = _OPTIONS_FOLLOW.search(schema.get("description", ""))
+    options = _QUOTED.findall(re.split(r"\.\s", listing[1])[0]) if listing else []
+    return options if len(options) > 1 and type_of(schema) == "string" else []
+
+
+def _candidates(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[Any]:
+    rng, kind = scene.rng, type_of(schema)
+    if options := listed_options(schema):
+        unusual = [option for option in options if option != schema.get("default")]
+        yield rng.choice(options if required else unusual or options)
+    elif "anyOf" in schema and "properties" not in schema:
+        shared = {key: value for key, value in schema.items() if key != "anyOf"}
+        for branch in schema["anyOf"]:
+            yield from _candidates(name, shared | branch, scene, required)
+    elif kind == "boolean":
+        yield not schema["default"] if "default" in schema and not required else rng.random() < 0.6
+    elif kind == "object":
+        yield _object(schema, scene, required)
+    elif kind == "array":
+        yield _list(name, schema, scene, required)
+    elif kind in ("integer", "number"):
+        yield from _numbers(name, schema, scene, required)
+    elif kind == "string":
+        yield from _texts(name, schema, scene, required)
+
+
+def _object(schema: Json, scene: Scene, required: bool) -> Json | None:
+    properties, needed = schema.get("properties", {}), schema.get("required", [])
+    names = [name for name in properties if name in needed] or list(properties)[:2]
+    drawn = {
+        name: draw(name, properties[name], scene, required=required and (name in needed or not needed))
+        for name in names
+    }
+    return {name: value for name, value in drawn.items() if value is not None} or None
+
+
+def _list(name: str, schema: Json, scene: Scene, required: bool) -> list[Any]:
+    examples = [each for each in schema.get("examples", []) if isinstance(each, list) and 0 < len(each) <= 4]
+    if examples and "examples" not in schema.get("items", {}):
+        return list(scene.rng.choice(examples))
+    # A list's description and format usually speak of its items.
+    item = {key: schema[key] for key in ("description", "format") if key in schema} | schema.get("items", {})
+    length = max(schema.get("minItems", 1), min(scene.rng.randint(1, 2), schema.get("maxItems", 2)))
+    singular = inflection.singularize(name)
+    drawn = [draw(singular, item, scene, required=required) for _ in range(min(int(length), MAX_LIST_LENGTH))]
+    return [value for at, value in enumerate(drawn) if value is not None and value not in drawn[:at]]
+
+
+def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[Any]:
+    words, rng, examples = split_words(name), scene.rng, schema.get("examples", [])
+    maker = kind_of(words, NUMBER_KINDS)
+    if len(examples) > 1:
+        yield rng.choice(examples)
+    if maker:
+        yield int(maker(scene)) if type_of(schema) == "integer" else maker(scene)
+    if ID_WORDS & set(words[-1:]):
+        yield rng.randint(100, 99999)
+    if not required:
+        return
+    yield from examples[:1]
+    low = schema.get("minimum", schema.get("exclusiveMinimum", 0))
+    high = schema.get("maximum", schema.get("exclusiveMaximum", low + 20))
+    yield rng.randint(int(low), max(int(low), min(int(high), int(low) + 100))) or 1
+    yield from (round((low + high) / 2, 2), low, high, schema.get("multipleOf"))
+
+
+def _texts(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[Any]:
+    words, rng = split_words(name), scene.rng
+    is_id = bool(ID_WORDS & set(words[-1:]))
+    if words[-1:] == ["country"] and re.search(r"ISO|two-letter|alpha-2", schema.get("description", "")):
+        words = ["country", "code"]
+    by_format = kind_of(split_words(schema.get("format", "")), TEXT_KINDS)
+    by_name = None if is_id and words[-1] != "uuid" else kind_of(words, TEXT_KINDS)
+    if not required and words[-1:] in (["category"], ["type"], ["value"]):
+        by_name = None  # Only the API knows these, so a guess is for when one must be given.
+    placeholders = {"string", name, name.lower()}
+    examples = [
+        each for each in schema.get("examples", []) if isinstance(each, str) and each not in placeholders
+    ]
+
+    if not (examples or by_format):
+        examples = _examples_in_prose(schema.get("description", ""))
+
+    # One example would be every dialogue's value, so a known kind goes before it.
+    if examples and (len(examples) > 1 or not (by_format or by_name)):
+        yield _with_new_serials(rng.choice(examples), rng)
+    for maker in filter(None, (by_format, by_name)):
+        yield maker(scene)
+    yield from examples[:1]
+    if not required:
+        return
+    if "pattern" in schema:
+        yield _matching(schema["pattern"], rng)
+    if is_id or words[-1:] in (["key"], ["token"], ["code"], ["number"]):
+        yield f"{words[0][:3].upper() if len(words) > 1 else 'A'}-{scene.characters(string.digits, 5)}"
+    yield TEXT_KINDS["name"](scene)
+    yield scene.characters(string.ascii_uppercase, min(int(schema.get("minLength", 2)), 200))
+
+
+def _examples_in_prose(description: str) -> list[str]:
+    """From "such as 'AAPL' or 'MSFT'", or "(e.g., rock, jazz)"."""
+    found = _EXAMPLES_FOLLOW.search(description)
+    if not found:
+        return []
+    listed = re.findall(r"[`'\"]([^`'\"=]+)[`'\"]", found[1]) or re.split(r",| or ", found[1])
+    return [each.strip() for each in listed if re.fullmatch(r"(?! ?etc)[\w /:@+.-]{2,40}", each)]
+
+
+def _with_new_serials(example: str, rng: Random) -> str:
+    """`ORD-48213` becomes another id of the same shape. Other examples are left alone."""
+
+    def redraw(serial: re.Match[str]) -> str:
+        is_hex = all(char in string.hexdigits for char in serial[0])
+        letters = ("abcdef", "ABCDEF") if is_hex else (string.ascii_lowercase, string.ascii_uppercase)
+        alphabets = ("123456789", *letters)
+        return "".join(
+            rng.choice(next((each for each in alphabets if char in each), char)) for char in serial[0]
+        )
+
+    return example if " " in example or example.isdigit() else _SERIAL.sub(redraw, example)
+
+
+def _matching(pattern: str, rng: Random) -> str | None:
+    # Left open, "any character" would come out as control codes, in an order that varies by process.
+    readable = _ANY_CHARACTER.sub(lambda found: found[1] or "[a-z]", pattern).replace("a-fA-F", "a-f")
+    with suppress(re.error, KeyError, IndexError, ValueError):
+        return Xeger(rng, star_plus_limit=8).xeger(readable)
+    return None

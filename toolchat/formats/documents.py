@@ -1,0 +1,122 @@
+"""JSON and YAML as plain data, within the size limits."""
+
+import re
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic_core import from_json
+
+from toolchat.errors import InputError
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_DEPTH = 100
+MAX_ALIAS_NODES = 1_000_000
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML 1.2's scalars: `no`, `on` and `2026-03-01` are strings, and `1e-4` is a number."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(problem="a key must be text", problem_mark=key.start_mark)
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is set twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+            if key.value != "<<":
+                key.tag = "tag:yaml.org,2002:str"  # As in JSON: the status code 200 is the key "200".
+        return super().construct_mapping(node, deep)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes whatever either YAML 1.1 or 1.2 would read as something other than text."""
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(?:0|[1-9][0-9]*)",
+    "float": r"[-+]?(?:(?:\.[0-9]+|[0-9]+\.[0-9]*)(?:[eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]{1,2})",
+    "merge": r"<<",
+}.items():
+    for _side in (_Loader, _Dumper):
+        _side.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(path, "the file is larger than 256 MB", "Split it into several files.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}", "Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(path, "the file is not UTF-8 text", "Save it as UTF-8.") from error
+
+
+def read_document(path: Path) -> Any:
+    parse = parse_json if path.suffix.lower() == ".json" else parse_yaml
+    return parse(read_text(path), place=path)
+
+
+def parse_json(text: str, place: object) -> Any:
+    try:
+        document = from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        raise InputError(place, f"not valid JSON: {error}", "Correct it there.") from error
+    level = [document]
+    for _ in range(MAX_DEPTH + 1):
+        containers = [node for node in level if isinstance(node, dict | list)]
+        if not containers:
+            return document
+        level = [
+            child for node in containers for child in (node.values() if isinstance(node, dict) else node)
+        ]
+    raise _too_deep(place)
+
+
+def parse_yaml(text: str, place: object) -> Any:
+    try:
+        _check_yaml_limits(text, place)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{place}{line}", f"not valid YAML: {error.problem}", "Correct it there.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(place, f"not valid YAML: {error}", "Correct it there.") from error
+
+
+def dump_yaml(document: object) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110).rstrip()
+
+
+def _check_yaml_limits(text: str, place: object) -> None:
+    """Measure depth and alias expansion on the event stream, before anything is built."""
+    open_nodes: list[tuple[str | None, int]] = []
+    anchor_sizes: dict[str | None, int] = {}
+    nodes = aliased = 0
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes))
+            anchor_sizes[event.anchor] = MAX_ALIAS_NODES + 1  # An alias inside its own anchor never ends.
+            if len(open_nodes) > MAX_DEPTH:
+                raise _too_deep(place)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_nodes.pop()
+            anchor_sizes[anchor] = nodes - start
+        elif isinstance(event, yaml.AliasEvent):
+            size = anchor_sizes.get(event.anchor, 1)
+            nodes, aliased = nodes + size, aliased + size
+            if aliased > MAX_ALIAS_NODES:
+                cause = f"its aliases expand to more than {MAX_ALIAS_NODES:,} nodes"
+                raise InputError(place, cause, "Use $ref in place of aliases.")
+        nodes += 1
+
+
+def _too_deep(place: object) -> InputError:
+    return InputError(place, f"nested more than {MAX_DEPTH} levels deep", "Flatten it.")

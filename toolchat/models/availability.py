@@ -1,0 +1,43 @@
+"""Whether a named model can be used, found out before any work and without its weights."""
+
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import GatedRepoError
+
+from toolchat.errors import InputError
+from toolchat.models.chat import ModelSettings
+from toolchat.models.server import ServerModel
+
+
+def check_model(name: str, place: str) -> None:
+    if Path(name).is_dir():
+        if not any((Path(name) / file).exists() for file in ("config.json", "modules.json")):
+            raise InputError(place, f"the folder {name} holds no model", "Name the folder with config.json.")
+        return
+    try:
+        hf_hub_download(name, "config.json")
+    except GatedRepoError as error:
+        remedy = "Accept its terms on the Hub, and set HF_TOKEN."
+        raise InputError(place, f"the model {name} is gated", remedy) from error
+    except (OSError, ValueError) as error:
+        cause = f"the model {name} is not a folder, and was not found on the Hugging Face Hub"
+        remedy = "Check its name (OWNER/MODEL) and your connection; a private model needs HF_TOKEN."
+        raise InputError(place, cause, remedy) from error
+
+
+def check_chat_model(settings: ModelSettings, place: str) -> None:
+    if settings.base_url:
+        ServerModel(settings).check(place)
+        return
+    check_model(settings.model, place)
+
+    from transformers import AutoTokenizer
+
+    try:
+        template = AutoTokenizer.from_pretrained(settings.model).chat_template
+    except (OSError, ValueError):
+        template = None
+    if not template:
+        cause = f"{settings.model} has no tokenizer with a chat template"
+        raise InputError(place, cause, "Name an instruction-tuned model.")

@@ -1,0 +1,118 @@
+"""A model in this process, through transformers."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from jinja2 import TemplateError
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, LogitsProcessor
+from transformers.cache_utils import DynamicLayer
+
+from toolchat.formats.openai import message_rows, tool_row
+from toolchat.formats.prompts import abridge, with_tools_as_text
+from toolchat.formats.replies import parse_reply
+from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
+from toolchat.records import Message, Tool
+
+MIN_P = 0.1
+"""Tokens less than a tenth as likely as the best are never sampled: small models garble ids there."""
+
+
+class _SeededSampler(LogitsProcessor):
+    """Gumbel noise from one generator per row, so that a reply does not depend on its batch."""
+
+    def __init__(self, seeds: Sequence[int], temperature: float) -> None:
+        self.generators = [torch.Generator().manual_seed(seed) for seed in seeds]
+        self.temperature = temperature
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        probabilities = (scores.float() / self.temperature).softmax(dim=-1)
+        unlikely = probabilities < MIN_P * probabilities.amax(dim=-1, keepdim=True)
+        noise = [torch.empty(scores.shape[1]).exponential_(generator=each) for each in self.generators]
+        return probabilities.masked_fill(unlikely, 0) / torch.stack(noise).to(scores.device)
+
+
+class LocalModel:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.settings = settings
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
+        on_gpu = torch.cuda.is_available()
+        model: Any = AutoModelForCausalLM.from_pretrained(
+            settings.model, dtype="auto" if on_gpu else "float32"
+        )
+        self.model = model.to("cuda" if on_gpu else "cpu")
+        ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id
+        self.end_tokens: list[int] = ends if isinstance(ends, list) else [ends]
+
+    def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
+        prompts = {}
+        for at, request in enumerate(requests):
+            prompt = self._encode(request)
+            if isinstance(prompt, Failure):
+                yield at, prompt
+            else:
+                prompts[at] = prompt
+        by_length = sorted(prompts, key=lambda at: len(prompts[at]))
+        for start in range(0, len(by_length), self.settings.batch_size):
+            batch = by_length[start : start + self.settings.batch_size]
+            completions = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
+            yield from zip(batch, completions, strict=True)
+
+    def _encode(self, request: Request) -> list[int] | Failure:
+        for tools in (request.tools, [abridge(tool) for tool in request.tools]):
+            try:
+                text = self._render(request.messages, tools)
+            except TemplateError as error:
+                return Failure(reason=f"the chat template refused the prompt: {error}")
+            tokens: list[int] = self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids
+            if len(tokens) <= self.settings.max_prompt_tokens:
+                return tokens
+        return Failure(reason=f"the prompt has {len(tokens)} tokens, more than max_prompt_tokens")
+
+    def _render(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
+        def apply(rows: object, **options: object) -> str:
+            options |= self.settings.extra_body.get("chat_template_kwargs", {})
+            template = self.tokenizer.apply_chat_template
+            return str(template(rows, tokenize=False, add_generation_prompt=True, **options))
+
+        rows = message_rows(messages)
+        if tools and (native := apply(rows, tools=[tool_row(tool) for tool in tools])) != apply(rows):
+            return native
+        return apply(with_tools_as_text(messages, tools))
+
+    @torch.inference_mode()
+    def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[Completion]:
+        shared, cache = self._prefill_shared_opening(prompts)
+        width, pad = max(map(len, prompts)), self.end_tokens[0]
+        # Padding sits between the shared opening and the rest. Positions follow the mask, so it is unseen.
+        tokens = [row[:shared] + [pad] * (width - len(row)) + row[shared:] for row in prompts]
+        mask = [[1] * shared + [0] * (width - len(row)) + [1] * (len(row) - shared) for row in prompts]
+        temperature = self.settings.temperature
+        generated = self.model.generate(
+            torch.tensor(tokens, device=self.model.device),
+            attention_mask=torch.tensor(mask, device=self.model.device),
+            past_key_values=cache,
+            do_sample=False,
+            logits_processor=[_SeededSampler(seeds, temperature)] if temperature else None,
+            max_new_tokens=self.settings.max_tokens,
+            eos_token_id=self.end_tokens,
+            pad_token_id=pad,
+        )
+        return [self._decode(row) for row in generated[:, width:].tolist()]
+
+    def _prefill_shared_opening(self, prompts: list[list[int]]) -> tuple[int, DynamicCache | None]:
+        """A writer's instructions and examples are most of each prompt. They are computed once a batch."""
+        shared = len(os.path.commonprefix([row[:-1] for row in prompts]))  # noqa: RUF071
+        cache = DynamicCache(config=self.model.config)
+        # A sliding window or a recurrent layer would count the padding that follows.
+        if not shared or any(type(layer) is not DynamicLayer for layer in cache.layers):
+            return 0, None
+        opening = torch.tensor([prompts[0][:shared]], device=self.model.device)
+        self.model.base_model(opening, past_key_values=cache, use_cache=True)
+        cache.batch_repeat_interleave(len(prompts))
+        return shared, cache
+
+    def _decode(self, tokens: list[int]) -> Completion:
+        end = next((at for at, token in enumerate(tokens) if token in self.end_tokens), None)
+        return Completion(message=parse_reply(self.tokenizer.decode(tokens[:end])), cut_off=end is None)

@@ -1,0 +1,198 @@
+"""The records that pass between stages. They are spelled the same in code, files and docs."""
+
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict
+
+Json = dict[str, Any]
+Action = Literal["call", "ask", "refuse", "confirm", "answer"]
+Risk = Literal["read", "write", "destructive"]
+Split = Literal["train", "validation", "test"]
+Origin = Literal["fresh", "seeds", "expansions", "borderline"]
+
+ACTIONS: tuple[Action, ...] = get_args(Action)
+ORIGINS: tuple[Origin, ...] = get_args(Origin)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Settings(BaseModel):
+    """A section of the config file: unknown keys and values of the wrong type are refused."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Tool(Record):
+    name: str
+    description: str = ""
+    parameters: Json
+    """A self-contained JSON Schema for the arguments."""
+    risk: Risk = "write"
+    route: str | None = None
+    """For an OpenAPI operation, its method and path: `GET /orders/{order_id}`."""
+
+    @property
+    def properties(self) -> dict[str, Json]:
+        return dict(self.parameters.get("properties", {}))
+
+    @property
+    def required(self) -> list[str]:
+        return list(self.parameters.get("required", []))
+
+
+class Call(Record):
+    name: str
+    arguments: Json
+
+
+class MalformedCall(Record):
+    """An attempt at a call that cannot be read. It is kept, because it is a mistake to learn from."""
+
+    raw: str
+    reason: str
+
+
+class Message(Record):
+    role: Literal["system", "user", "assistant"]
+    content: str = ""
+    calls: tuple[Call, ...] = ()
+    malformed: tuple[MalformedCall, ...] = ()
+    reasoning: str = ""
+
+    @property
+    def attempts_call(self) -> bool:
+        return bool(self.calls or self.malformed)
+
+
+class Turn(Record):
+    """What is right at one assistant turn."""
+
+    action: Action
+    wanted: tuple[Call, ...]
+    """The calls that the user has in mind. They are due only when the action is `call`."""
+    withheld: str | None = None
+    """For `ask`, the required argument whose value the user has not given."""
+
+
+class Plan(Record):
+    """A dialogue before it has words."""
+
+    id: str
+    number: int
+    round: int
+    split: Split
+    origin: Origin = "fresh"
+    parent: str | None = None
+    tools: tuple[Tool, ...]
+    """The tools on offer."""
+    targets: tuple[Tool, ...]
+    """The tool of each wanted call. For `refuse`, it is not on offer."""
+    turns: tuple[Turn, ...]
+    context: Json = {}
+    """Arguments whose value comes from the runtime context. All others come from the user."""
+
+
+class Provenance(Record):
+    round: int
+    origin: Origin
+    parent: str | None = None
+    writer: str
+    checks: tuple[str, ...] = ()
+
+
+class Case(Record):
+    """One assistant turn to get right."""
+
+    id: str
+    dialogue_id: str
+    split: Split
+    tools: tuple[Tool, ...]
+    prompt: tuple[Message, ...]
+    reference: Message
+    turn: Turn
+
+    @property
+    def action(self) -> Action:
+        return self.turn.action
+
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools if tool.name == name), None)
+
+
+class Dialogue(Record):
+    id: str
+    split: Split
+    tools: tuple[Tool, ...]
+    messages: tuple[Message, ...]
+    turns: tuple[Turn, ...]
+    """One for each assistant message."""
+    provenance: Provenance
+
+    def cases(self) -> list[Case]:
+        positions = [at for at, message in enumerate(self.messages) if message.role == "assistant"]
+        return [
+            Case(
+                id=f"{self.id}-{number}",
+                dialogue_id=self.id,
+                split=self.split,
+                tools=self.tools,
+                prompt=self.messages[:at],
+                reference=self.messages[at],
+                turn=turn,
+            )
+            for number, (at, turn) in enumerate(zip(positions, self.turns, strict=True))
+        ]
+
+
+class Reply(Record):
+    """A candidate answer to a case."""
+
+    id: str
+    case_id: str
+    message: Message
+    source: Literal["student", "injected"]
+    author: str
+    """The student model, or the fault that was injected."""
+
+
+class Grade(Record):
+    score: float
+    """From 0 to 1, with partial credit for a call that is nearly right."""
+    faults: tuple[str, ...] = ()
+    """Earliest stage first."""
+
+    @property
+    def correct(self) -> bool:
+        return not self.faults
+
+
+class Ungraded(Record):
+    """Rules cannot settle this reply. That is neither a pass nor a tie."""
+
+    reason: str
+
+
+class GradedReply(Record):
+    reply: Reply
+    grade: Grade
+
+
+class Pair(Record):
+    id: str
+    case: Case
+    chosen: Message
+    rejected: Reply
+    gap: float
+    faults: tuple[str, ...]
+
+
+class Reject(Record):
+    """A row that a stage dropped."""
+
+    id: str
+    reason: str
+    detail: str = ""
+    row: Json | None = None
+    """The row itself, where no other file holds it."""

@@ -1,0 +1,3 @@
+from toolhone.cli import main
+
+main()

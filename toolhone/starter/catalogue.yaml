@@ -1,0 +1,1 @@
+../../examples/catalogue.yaml

@@ -1,0 +1,35 @@
+# Sized for a laptop: two rounds in under ten minutes on two cores.
+# Paths are relative to this file. Override any key with --set, such as --set rounds=3.
+
+tools: $tools  # OpenAPI 3 specs or OpenAI-style tool lists
+split: $split  # tools: test on tools never trained on. conversations: train on every tool.
+
+# Your agent's system prompt. It opens every dialogue.
+system_prompt: >-
+  You are a helpful assistant with tools. Ask when a required detail is missing,
+  and confirm before anything that cannot be undone.
+
+rounds: 2
+dialogues: 220  # planned in each round; verification drops some
+
+# The model that words the requests. Set it to null to use no model.
+writer:
+  model: HuggingFaceTB/SmolLM2-360M-Instruct
+  # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
+  share: 0.2  # the model-free phrasing writer words the rest; with a server, use 1
+  max_tokens: 128
+
+# The model whose real mistakes become rejected replies, beside the injected ones.
+student:
+  model: HuggingFaceTB/SmolLM2-135M-Instruct
+  share: 0.08  # of the cases
+  max_tokens: 96
+  max_prompt_tokens: 768
+
+reward:
+  backbone: cross-encoder/ms-marco-MiniLM-L6-v2
+  max_length: 256
+  token_budget: 110000  # in each round; null trains on every pair
+
+evolve:
+  probe_pairs: 300  # training pairs searched for failures; null searches them all
