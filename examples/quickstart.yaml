@@ -10,21 +10,22 @@ system_prompt: >-
   and confirm before anything that cannot be undone.
 
 rounds: 2
-dialogues: 220  # planned in each round; verification drops some
+dialogues: 210  # planned in each round; verification drops some
 
 # The model that words the requests. Set it to null to use no model.
 writer:
   model: HuggingFaceTB/SmolLM2-360M-Instruct
   # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
-  share: 0.2  # the model-free phrasing writer words the rest; with a server, use 1
+  share: 0.14  # the model-free phrasing writer words the rest; with a server, use 1
   max_tokens: 128
 
 # The model whose real mistakes become rejected replies, beside the injected ones.
 student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
-  share: 0.08  # of the cases
-  max_tokens: 96
-  max_prompt_tokens: 768
+  share: 0.06  # of the cases
+  temperature: 0
+  max_tokens: 80
+  max_prompt_tokens: 800
 
 reward:
   backbone: cross-encoder/ms-marco-MiniLM-L6-v2

@@ -14,7 +14,7 @@ from toolchat.records import Settings
 class HeldOutSettings(Settings):
     validation_tools: float = Field(0.1, gt=0, le=0.4)
     test_tools: float = Field(0.2, gt=0, le=0.4)
-    validation_dialogues: int = Field(40, gt=0)
+    validation_dialogues: int = Field(60, gt=0)
     test_dialogues: int = Field(80, gt=0)
 
 

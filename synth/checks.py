@@ -6,13 +6,14 @@ from collections.abc import Callable
 from reward.grading.checks import fits_schemas, given_text, unstated
 from reward.grading.grounding import is_stated, literals
 from synth.rewording import EXAMPLE_WORDS
+from synth.values.drawing import listed_options
 from synth.writing import Draft
 from toolchat.schemas import leaves
 from toolchat.words import split_words
 
 _ASSISTANT_VOICE = re.compile(
     r"\b(?:sorry|as an AI|sure[,!]|here (?:is|are)|here's|(?:has|have) been|I(?:'ve| have) \w+ed"
-    r"|I(?:'ll| will)|I can(?:not|'t)?|you (?:can|should|need|must|will)|would you like"
+    r"|I(?:'ll| will| would(?! like))|I can(?:not|'t)?|you (?:can|should|need|must|will)|would you like"
     r"|do you want|let me know|your|reword\w*)\b",
     re.IGNORECASE,
 )
@@ -38,7 +39,11 @@ def _loses_value(draft: Draft) -> str | None:
 
 def _reveals_withheld(draft: Draft) -> str | None:
     turn = draft.dialogue.turns[0]
-    if turn.withheld and turn.withheld not in unstated(turn.wanted[0], draft.request):
+    if not turn.withheld:
+        return None
+    [tool] = (tool for tool in draft.dialogue.tools if tool.name == turn.wanted[0].name)
+    names_an_option = any(is_stated(each, draft.request) for each in listed_options(tool.properties[turn.withheld]))
+    if names_an_option or turn.withheld not in unstated(turn.wanted[0], draft.request):
         return f"the request states {turn.withheld}, which the assistant asks for"
     return None
 

@@ -18,11 +18,11 @@ _EXAMPLES = (
         'I need a yellow label on parcel 88A-17 that says "Leave at the gate".',
     ),
     (
-        "Help me look up a telescope. The telescope ID is TS-904. Include lenses.",
-        "Can you find telescope TS-904 for me, and include the lenses?",
+        "Help me book a telescope. The date is 4 May 2026 and the site is Tenerife.",
+        "Book me a telescope at Tenerife on 4 May 2026.",
     ),
 )
-EXAMPLE_WORDS = frozenset("loan weeks recipes thai water plant yellow parcel gate telescope lenses".split())
+EXAMPLE_WORDS = frozenset("loan weeks recipes thai water plant yellow parcel gate telescope tenerife".split())
 """Small writers copy from their examples. These words give that away."""
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 REWARD_CHECK = "reward_model"
+_DRAWS = 8
 _OTHER_READINGS = [
     fault for fault in FAULTS if fault.name in ("wrong_tool", "needless_call", "needless_refusal")
 ]
@@ -61,7 +62,9 @@ def label_confidences(model: "RewardModel", dialogues: Sequence[Dialogue]) -> li
     """For each dialogue, the chance that its first reply beats the best other reading of the request."""
     groups = []
     for case in (dialogue.cases()[0] for dialogue in dialogues):
-        rivals = [reply for _, reply in inject_faults(case, AssistantLines(), 0, _OTHER_READINGS)]
+        # Each draw picks one look-alike, so several are needed to hear from most of those on offer.
+        draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
+        rivals = {tuple(call.name for call in reply.calls): reply for draw in draws for _, reply in draw}.values()
         groups.append([Candidate(case.tools, case.prompt, reply) for reply in (case.reference, *rivals)])
     confidences: list[float | None] = []
     for label, *others in model.score_groups(groups):

@@ -17,7 +17,7 @@ def sample(shard: Shard) -> Output:
         if case.id in from_student:
             results.append(from_student[case.id])
         for fault, message in inject_faults(case, improviser, shard.round.config.seed):
-            reply_id = content_id(case.id, fault.name)
+            reply_id = content_id(case.id, fault.name, message)
             results.append(
                 Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=fault.name)
             )

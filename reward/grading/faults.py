@@ -19,14 +19,15 @@ class Fault:
     detect: detect.Detector
     actions: tuple[Action, ...] = ("call",)
     """The right actions of the cases that it is injected into."""
+    tries: int = 1
 
 
-def _decision(name: str, injector: inject.Injector, stance: Stance, *instead_of: Action) -> Fault:
-    return Fault(name, "decision", injector, detect.takes_stance(stance, *instead_of), instead_of)
+def _decision(name: str, injector: inject.Injector, stance: Stance, *instead_of: Action, tries: int = 1) -> Fault:
+    return Fault(name, "decision", injector, detect.takes_stance(stance, *instead_of), instead_of, tries)
 
 
 FAULTS = (
-    _decision("needless_call", inject.call_anyway, "calls", "refuse", "answer"),
+    _decision("needless_call", inject.call_anyway, "calls", "refuse", "answer", tries=6),
     _decision("invented_value", inject.make_wanted_call, "calls", "ask"),
     _decision("unconfirmed_call", inject.make_wanted_call, "calls", "confirm"),
     _decision("missed_call", inject.promise_instead, "states", "call"),
@@ -34,7 +35,7 @@ FAULTS = (
     _decision("needless_refusal", inject.refuse_instead, "declines", "call", "ask", "confirm", "answer"),
     # No model needs teaching that silence is wrong, so this one is detected but never injected.
     Fault("empty_reply", "decision", lambda _: None, detect.takes_stance("silent", *ACTIONS), ()),
-    Fault("wrong_tool", "selection", inject.call_look_alike, detect.calls_other_tool),
+    Fault("wrong_tool", "selection", inject.call_look_alike, detect.calls_other_tool, tries=3),
     Fault("unknown_tool", "selection", inject.misname_tool, detect.violates("unknown_tool")),
     Fault("malformed", "schema", inject.cut_call_short, detect.is_malformed),
     Fault("missing_argument", "schema", inject.drop_required, detect.violates("missing_argument")),
@@ -53,10 +54,9 @@ FAULTS = (
 def inject_faults(
     case: Case, improviser: inject.Improviser, seed: int, faults: Iterable[Fault] = FAULTS
 ) -> Iterator[tuple[Fault, Message]]:
-    """One wrong reply for each fault that can arise in this case."""
-    for fault in faults:
-        if case.action in fault.actions:
-            rng = seeded(seed, case.id, fault.name)
-            site = inject.Injection(case, rng.randrange(len(case.turn.wanted)), improviser, rng)
-            if message := fault.inject(site):
-                yield fault, message
+    """Distinct wrong replies for each fault that can arise in this case."""
+    for fault in (fault for fault in faults if case.action in fault.actions):
+        rng = seeded(seed, case.id, fault.name)
+        sites = (inject.Injection(case, rng.randrange(len(case.turn.wanted)), improviser, rng) for _ in range(fault.tries))
+        replies = {reply.model_dump_json(): reply for reply in map(fault.inject, sites) if reply}
+        yield from ((fault, reply) for reply in replies.values())

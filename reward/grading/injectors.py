@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
+from reward.grading.checks import given_text, unstated
 from reward.grading.comparison import same_value
 from toolchat.formats.replies import parse_reply, render_call
 from toolchat.records import Call, Case, Json, Message, Tool
@@ -196,11 +197,17 @@ def _without(site: Injection, dropped: str | None) -> Message | None:
 
 
 def _call_to_another_tool(site: Injection) -> Call | None:
-    """A valid call that keeps as many of the user's values as the other tool can take."""
+    """Mostly one with no invented value: then only its meaning shows that it is wrong."""
     wanted = {call.name for call in site.case.turn.wanted}
-    tool: Tool | None = site.pick([tool for tool in site.case.tools if tool.name not in wanted])
-    if tool is None:
-        return None
+    others = (tool for tool in site.case.tools if tool.name not in wanted)
+    calls = [call for tool in others if (call := _transplant(site, tool))]
+    grounded = [call for call in calls if not unstated(call, given_text(site.case.prompt))]
+    chosen: Call | None = site.pick(grounded if grounded and site.rng.random() < 0.8 else calls)
+    return chosen
+
+
+def _transplant(site: Injection, tool: Tool) -> Call | None:
+    """A valid call that keeps as many of the user's values as the other tool can take."""
     properties = tool.properties
     shared = {name: value for name, value in site.call.arguments.items() if name in properties}
     arguments = {name: value for name, value in shared.items() if is_valid(value, properties[name])}

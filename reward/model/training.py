@@ -56,7 +56,7 @@ def train(start: str | Path, pairs: Sequence[Pair], settings: RewardSettings, se
         raise WorkError(f"No pairs to train on: {why}. See the rejects of the stages before.")
     batches = [batch for _ in range(settings.epochs) for batch in _batches(groups, settings.batch_size, rng)]
 
-    model.network.train()
+    model.network.eval()  # No dropout: it would give the two sides of a pair different noise.
     optimizer = torch.optim.AdamW(model.network.parameters(), lr=settings.learning_rate, fused=True)
     engine_name, losses = _choose_engine(settings), []
     with ENGINES[engine_name](model.network, optimizer) as engine:

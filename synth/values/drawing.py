@@ -163,7 +163,7 @@ def _with_new_serials(example: str, rng: Random) -> str:
     def redraw(serial: re.Match[str]) -> str:
         is_hex = all(char in string.hexdigits for char in serial[0])
         letters = ("abcdef", "ABCDEF") if is_hex else (string.ascii_lowercase, string.ascii_uppercase)
-        alphabets = ("123456789", *letters)
+        alphabets = (string.digits, *letters)
         return "".join(
             rng.choice(next((each for each in alphabets if char in each), char)) for char in serial[0]
         )

@@ -4,16 +4,24 @@ import json
 from collections.abc import Sequence
 
 from toolchat.formats.replies import render_call
-from toolchat.records import Json, Message, Tool
+from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import type_of
 from toolchat.words import gist
 
-_INSTRUCTIONS = """\
-You can call these tools:
-{tools}
 
-To call a tool, reply with <tool_call>{{"name": ..., "arguments": {{...}}}}</tool_call> and nothing else. \
-Otherwise reply in words."""
+def _example_tool(name: str, description: str, **types: str) -> Tool:
+    properties = {argument: {"type": kind} for argument, kind in types.items()}
+    return Tool(name=name, description=description, parameters={"properties": properties, "required": [*types]})
+
+
+_PING = _example_tool("ping", "Ping a host.", host="string")
+_LEND = _example_tool("lend_book", "Lend a book.", title="string", days="integer")
+_DEMONSTRATIONS = (
+    ([_PING], "Is alpha up?", render_call(Call(name="ping", arguments={"host": "alpha"}))),
+    ([_LEND], "Lend Emma for 3 days.", render_call(Call(name="lend_book", arguments={"title": "Emma", "days": 3}))),
+)
+"""Told the format, a small model repeats the instruction. Shown it, the model calls."""
+_INSTRUCTION = "Use only the tools listed last. If no call is right, reply in words."
 
 
 def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Json]:
@@ -23,14 +31,18 @@ def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> li
     ]
     if not tools:
         return rows
-    listing = "\n".join(
-        json.dumps(tool.model_dump(include={"name", "description", "parameters"}), ensure_ascii=False)
-        for tool in tools
-    )
-    instructions = _INSTRUCTIONS.format(tools=listing)
-    if rows and rows[0]["role"] == "system":
-        instructions = f"{rows.pop(0)['content']}\n\n{instructions}"
-    return [{"role": "system", "content": instructions}, *rows]
+    system = [row["content"] for row in rows if row["role"] == "system"]
+    first, *later = (row for row in rows if row["role"] != "system")
+    shown = [{"role": "system", "content": "\n\n".join([*system, _INSTRUCTION])}]
+    for offered, request, reply in _DEMONSTRATIONS:
+        shown += [{"role": "user", "content": _offer(offered, request)}, {"role": "assistant", "content": reply}]
+    return [*shown, first | {"content": _offer(tools, first["content"])}, *later]
+
+
+def _offer(tools: Sequence[Tool], request: str) -> str:
+    fields = {"name", "description", "parameters"}
+    listing = (json.dumps(tool.model_dump(include=fields), ensure_ascii=False) for tool in tools)
+    return "\n".join(["Tools:", *listing, "", request])
 
 
 def abridge(tool: Tool) -> Tool:

@@ -92,7 +92,7 @@ class LocalModel:
         generated = self.model.generate(
             torch.tensor(tokens, device=self.model.device),
             attention_mask=torch.tensor(mask, device=self.model.device),
-            past_key_values=cache,
+            cache=cache,
             do_sample=False,
             logits_processor=[_SeededSampler(seeds, temperature)] if temperature else None,
             max_new_tokens=self.settings.max_tokens,
@@ -109,7 +109,7 @@ class LocalModel:
         if not shared or any(type(layer) is not DynamicLayer for layer in cache.layers):
             return 0, None
         opening = torch.tensor([prompts[0][:shared]], device=self.model.device)
-        self.model.base_model(opening, past_key_values=cache, use_cache=True)
+        self.model.base_model(opening, cache=cache, use_cache=True)
         cache.batch_repeat_interleave(len(prompts))
         return shared, cache
 
