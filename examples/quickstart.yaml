@@ -1,7 +1,7 @@
 # Sized for a laptop: two rounds in under ten minutes on two cores.
 # Paths are relative to this file. Override any key with --set, such as --set rounds=3.
 
-tools: [catalogue.yaml]  # OpenAPI 3 specs or OpenAI-style tool lists
+tools: ["catalogue.yaml"]  # OpenAPI 3 specs or OpenAI-style tool lists
 split: tools  # tools: test on tools never trained on. conversations: train on every tool.
 
 # Your agent's system prompt. It opens every dialogue.

@@ -4,7 +4,7 @@ from typing import Any
 
 from retrieval.risk import infer_risk
 from retrieval.schemas import SchemaReader, Unreadable, checked, mapping
-from toolchat.records import Reject, Tool
+from toolchat.records import Json, Reject, Tool
 from toolchat.schemas import type_of
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
@@ -16,14 +16,14 @@ def read_function(entry: Any, place: str) -> Tool | Reject:
         name = function.get("name")
         if not isinstance(name, str) or not name.strip():
             raise Unreadable("the tool has no name")
-        source = next((function[key] for key in _SCHEMA_KEYS if function.get(key)), {})
+        source: Any = next((function[key] for key in _SCHEMA_KEYS if function.get(key)), {})
         schema = SchemaReader(mapping(source, "parameters")).read(source)
         if source and type_of(checked(schema)) != "object":
             raise Unreadable("parameters is not the JSON Schema of an object")
     except Unreadable as error:
         return Reject(id=place, reason="unreadable", detail=str(error))
     properties = schema.get("properties", {})
-    undeclared = {name: {} for name in schema.get("required", []) if name not in properties}
+    undeclared: Json = {name: {} for name in schema.get("required", []) if name not in properties}
     return Tool(
         name=name,
         description=str(function.get("description") or "").strip(),

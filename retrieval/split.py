@@ -30,6 +30,7 @@ def _equivalent_groups(index: ToolIndex) -> list[list[str]]:
     groups = DisjointSet(index.tools)
     for tool in index.tools.values():
         for other, similarity in index.neighbours(tool.name, 10):
-            if similarity >= EQUIVALENT_SIMILARITY and other.risk == tool.risk:
+            is_copy = tool.description and other.description == tool.description
+            if other.risk == tool.risk and (is_copy or similarity >= EQUIVALENT_SIMILARITY):
                 groups.merge(tool.name, other.name)
     return sorted(sorted(group) for group in groups.subsets())

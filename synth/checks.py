@@ -42,7 +42,9 @@ def _reveals_withheld(draft: Draft) -> str | None:
     if not turn.withheld:
         return None
     [tool] = (tool for tool in draft.dialogue.tools if tool.name == turn.wanted[0].name)
-    names_an_option = any(is_stated(each, draft.request) for each in listed_options(tool.properties[turn.withheld]))
+    # The brief may name an option for another argument: the currency to convert to, say.
+    options = listed_options(tool.properties[turn.withheld])
+    names_an_option = any(is_stated(each, draft.request) > is_stated(each, draft.brief) for each in options)
     if names_an_option or turn.withheld not in unstated(turn.wanted[0], draft.request):
         return f"the request states {turn.withheld}, which the assistant asks for"
     return None

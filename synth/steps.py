@@ -71,7 +71,7 @@ class WriteDialogues(Step):
     def outputs(self) -> list[str]:
         return ["draft", "reject"]
 
-    def process(self, inputs: StepInput) -> StepOutput:  # type: ignore[override]
+    def process(self, inputs: StepInput) -> StepOutput:
         journal = Path(self.journal) if self.journal else None
         yield _convert(
             inputs,
@@ -97,7 +97,7 @@ class VerifyDialogues(GlobalStep):
     def outputs(self) -> list[str]:
         return ["dialogue", "reject"]
 
-    def process(self, inputs: StepInput) -> StepOutput:  # type: ignore[override]
+    def process(self, inputs: StepInput) -> StepOutput:
         from reward.model.scorer import RewardModel
 
         model = RewardModel.load(Path(self.reward_model)) if self.reward_model else None

@@ -64,7 +64,9 @@ def label_confidences(model: "RewardModel", dialogues: Sequence[Dialogue]) -> li
     for case in (dialogue.cases()[0] for dialogue in dialogues):
         # Each draw picks one look-alike, so several are needed to hear from most of those on offer.
         draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
-        rivals = {tuple(call.name for call in reply.calls): reply for draw in draws for _, reply in draw}.values()
+        rivals = {
+            tuple(call.name for call in reply.calls): reply for draw in draws for _, reply in draw
+        }.values()
         groups.append([Candidate(case.tools, case.prompt, reply) for reply in (case.reference, *rivals)])
     confidences: list[float | None] = []
     for label, *others in model.score_groups(groups):

@@ -8,14 +8,14 @@ from jsonschema import Draft202012Validator
 from toolchat.records import Json
 
 
-def is_valid(value: object, schema: Json) -> bool:
-    return Draft202012Validator(schema).is_valid(value)  # type: ignore[arg-type]
+def is_valid(value: Any, schema: Json) -> bool:
+    return Draft202012Validator(schema).is_valid(value)
 
 
 def type_of(schema: Json) -> str:
     """The main type of a schema: its first apart from null, or what its other keywords imply."""
     declared = schema.get("type", [])
-    types = [declared] if isinstance(declared, str) else declared
+    types = declared if isinstance(declared, list) else [declared]
     implied = "object" if "properties" in schema else "array" if "items" in schema else "string"
     return str(next((name for name in types if name != "null"), implied))
 

@@ -27,9 +27,8 @@ def run_shard(stage: Stage, shard: Shard) -> None:
     kept = [result for result in output.results if not isinstance(result, Reject)]
     assert output.read == len(kept) + len(rejects), f"{stage.name} lost track of a row"
 
-    tables = {"jsonl": kept, "rejects.jsonl": rejects} | {
-        f"{name}.jsonl": rows for name, rows in output.tables.items()
-    }
+    tables = {f"{name}.jsonl": rows for name, rows in output.tables.items()}
+    tables |= {"jsonl": kept, "rejects.jsonl": rejects}
     files = {folder.file(shard.number, kind): rows for kind, rows in tables.items()}
     for path, rows in files.items():
         write_lines(path, (row.model_dump_json() for row in rows))

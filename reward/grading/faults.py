@@ -22,7 +22,9 @@ class Fault:
     tries: int = 1
 
 
-def _decision(name: str, injector: inject.Injector, stance: Stance, *instead_of: Action, tries: int = 1) -> Fault:
+def _decision(
+    name: str, injector: inject.Injector, stance: Stance, *instead_of: Action, tries: int = 1
+) -> Fault:
     return Fault(name, "decision", injector, detect.takes_stance(stance, *instead_of), instead_of, tries)
 
 
@@ -57,6 +59,9 @@ def inject_faults(
     """Distinct wrong replies for each fault that can arise in this case."""
     for fault in (fault for fault in faults if case.action in fault.actions):
         rng = seeded(seed, case.id, fault.name)
-        sites = (inject.Injection(case, rng.randrange(len(case.turn.wanted)), improviser, rng) for _ in range(fault.tries))
+        sites = (
+            inject.Injection(case, rng.randrange(len(case.turn.wanted)), improviser, rng)
+            for _ in range(fault.tries)
+        )
         replies = {reply.model_dump_json(): reply for reply in map(fault.inject, sites) if reply}
         yield from ((fault, reply) for reply in replies.values())

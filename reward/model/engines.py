@@ -74,7 +74,7 @@ def _form_group_of_one() -> None:
         return
     on_gpu = torch.cuda.is_available()
     os.environ.update(LOCAL_RANK="0", GLOO_SOCKET_IFNAME="lo", DS_ACCELERATOR="cuda" if on_gpu else "cpu")
-    store = torch.distributed.HashStore()
+    store = torch.distributed.HashStore()  # type: ignore[attr-defined]
     torch.distributed.init_process_group("nccl" if on_gpu else "gloo", store=store, rank=0, world_size=1)
     atexit.register(torch.distributed.destroy_process_group)
 

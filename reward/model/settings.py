@@ -13,7 +13,7 @@ class RewardSettings(Settings):
     max_length: int = Field(512, ge=32)
     batch_size: int = Field(8, gt=0)
     """Pairs in one step. The pairs of a case stay together, so a step may hold a few more."""
-    learning_rate: float = Field(1e-4, gt=0)
+    learning_rate: float = Field(2e-4, gt=0)
     epochs: int = Field(1, gt=0)
     token_budget: int | None = Field(None, gt=0)
     """Cases are taken, in a seeded order, until one epoch has this many tokens."""

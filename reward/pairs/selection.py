@@ -8,7 +8,7 @@ from pydantic import Field
 from toolchat.identity import content_id, seeded
 from toolchat.records import Case, GradedReply, Pair, Reject, Settings
 
-_EMPHASIS = {"wrong_tool": 3, "wrong_value": 3, "needless_question": 2, "needless_refusal": 2}
+_EMPHASIS = {"wrong_tool": 6, "wrong_value": 3, "needless_question": 2, "needless_refusal": 2}
 """Real models mostly pick the wrong tool or value, and seldom break a schema. Other faults weigh 1."""
 
 

@@ -97,6 +97,6 @@ def _is_speakable(name: str, tool: Tool) -> bool:
 def _order_bounds(arguments: Json) -> None:
     for lower in arguments:
         upper = lower.replace("min", "max").replace("Min", "Max")
-        bounds = [arguments[lower], arguments.get(upper)]
+        bounds: list[Any] = [arguments[lower], arguments.get(upper)]
         if upper != lower and all(isinstance(bound, int | float) for bound in bounds):
             arguments[lower], arguments[upper] = sorted(bounds)

@@ -109,7 +109,7 @@ def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[
     if not required:
         return
     yield from examples[:1]
-    low = schema.get("minimum", schema.get("exclusiveMinimum", 0))
+    low: Any = schema.get("minimum", schema.get("exclusiveMinimum", 0))
     high = schema.get("maximum", schema.get("exclusiveMaximum", low + 20))
     yield rng.randint(int(low), max(int(low), min(int(high), int(low) + 100))) or 1
     yield from (round((low + high) / 2, 2), low, high, schema.get("multipleOf"))

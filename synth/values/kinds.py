@@ -74,7 +74,7 @@ class Scene:
     @property
     def fake(self) -> Faker:
         faker = _shared_faker()
-        faker.random = self.rng
+        faker.random = self.rng  # type: ignore[attr-defined]
         return faker
 
     def later(self, step: timedelta) -> datetime:

@@ -11,14 +11,20 @@ from toolchat.words import gist
 
 def _example_tool(name: str, description: str, **types: str) -> Tool:
     properties = {argument: {"type": kind} for argument, kind in types.items()}
-    return Tool(name=name, description=description, parameters={"properties": properties, "required": [*types]})
+    return Tool(
+        name=name, description=description, parameters={"properties": properties, "required": [*types]}
+    )
 
 
 _PING = _example_tool("ping", "Ping a host.", host="string")
 _LEND = _example_tool("lend_book", "Lend a book.", title="string", days="integer")
 _DEMONSTRATIONS = (
     ([_PING], "Is alpha up?", render_call(Call(name="ping", arguments={"host": "alpha"}))),
-    ([_LEND], "Lend Emma for 3 days.", render_call(Call(name="lend_book", arguments={"title": "Emma", "days": 3}))),
+    (
+        [_LEND],
+        "Lend Emma for 3 days.",
+        render_call(Call(name="lend_book", arguments={"title": "Emma", "days": 3})),
+    ),
 )
 """Told the format, a small model repeats the instruction. Shown it, the model calls."""
 _INSTRUCTION = "Use only the tools listed last. If no call is right, reply in words."
@@ -35,7 +41,10 @@ def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> li
     first, *later = (row for row in rows if row["role"] != "system")
     shown = [{"role": "system", "content": "\n\n".join([*system, _INSTRUCTION])}]
     for offered, request, reply in _DEMONSTRATIONS:
-        shown += [{"role": "user", "content": _offer(offered, request)}, {"role": "assistant", "content": reply}]
+        shown += [
+            {"role": "user", "content": _offer(offered, request)},
+            {"role": "assistant", "content": reply},
+        ]
     return [*shown, first | {"content": _offer(tools, first["content"])}, *later]
 
 

@@ -1,0 +1,54 @@
+"""How well round one's reward model tells faithful requests from ones that ask for something else.
+
+    python benchmarks/wording_filter.py RUN
+
+The dialogues are round two's, which that model has not seen. A drifted copy keeps the label and all of its
+values, so the value checks pass it, but its request asks for the job of another tool on offer.
+"""
+
+import argparse
+from pathlib import Path
+from statistics import fmean
+
+from loops.config_file import load_config
+from loops.folder import RunFolder
+from loops.stages.stage import Round
+from reward.model.scorer import RewardModel
+from synth.phrasing import user
+from synth.verification import label_confidences
+from synth.writing import Draft
+from toolchat.identity import seeded
+from toolchat.records import Dialogue, Message
+
+
+def drifted(dialogue: Dialogue) -> Dialogue:
+    rng, [call] = seeded(dialogue.id), dialogue.turns[0].wanted
+    [tool] = (each for each in dialogue.tools if each.name == call.name)
+    other = rng.choice([each for each in dialogue.tools if each != tool])
+    mistaken = other.model_copy(update={"parameters": tool.parameters})
+    request = Message(role="user", content=user.request(mistaken, call.arguments, rng))
+    messages = tuple(request if message.role == "user" else message for message in dialogue.messages)
+    return dialogue.model_copy(update={"messages": messages})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    folder = RunFolder(parser.parse_args().run)
+    second = Round(load_config(folder.config), folder, 2)
+    model = RewardModel.load(second.at(1).model)
+
+    drafts = [draft for draft in second["write"].rows(Draft) if draft.request == draft.brief]
+    faithful = [draft.dialogue for draft in drafts if draft.dialogue.turns[0].action != "answer"]
+    single_calls = [
+        each for each in faithful if each.turns[0].action == "call" and len(each.turns[0].wanted) == 1
+    ]
+    for name, dialogues in {"faithful": faithful, "drifted": list(map(drifted, single_calls))}.items():
+        confidences = [each for each in label_confidences(model, dialogues) if each is not None]
+        thresholds = sorted({0.2, second.config.verify.min_confidence, 0.5})
+        dropped = (f"{fmean(each < limit for each in confidences):.0%} at {limit}" for limit in thresholds)
+        print(f"{name}: {len(confidences)} dialogues; dropped: {', '.join(dropped)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""The loop is closed: round two depends on what round one's reward model thinks."""
+
+import shutil
+
+import pytest
+import torch
+
+import toolhone
+from loops.config_file import load_config
+from loops.executors.local import run_locally
+from loops.folder import RunFolder
+from loops.review.queue import HardCase
+from loops.stages import evolve, plan, verify
+from loops.stages.stage import Round
+from reward.model.scorer import RewardModel
+from toolchat.records import Dialogue, Plan
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def finished(serve, examples, tmp_path_factory):
+    """The smoke run, with half of its requests worded by a scripted writer."""
+    server = serve(lambda request: request["messages"][-1]["content"].replace("Reword: ", "Hello! "))
+    out = tmp_path_factory.mktemp("feedback")
+    toolhone.run(
+        examples / "smoke.yaml", out, [f"writer={{model: scripted, base_url: '{server.url}', share: 0.5}}"]
+    )
+    return out
+
+
+@pytest.fixture
+def second_round(finished, tmp_path):
+    copy = shutil.copytree(finished, tmp_path / "run")
+    return Round(load_config(copy / "config.yaml"), RunFolder(copy), 2)
+
+
+def swap_for_its_opposite(folder):
+    model = RewardModel.load(folder)
+    with torch.no_grad():
+        for weights in model.network.classifier.parameters():
+            weights.neg_()
+    model.save(folder)
+
+
+def redo(stage, round):
+    round[stage.name].file(0, "done").unlink()
+    run_locally(stage, round)
+
+
+def subjects(round):
+    return [(each.targets[0].name, each.turns[0].action) for each in round["plan"].rows(Plan)]
+
+
+def accepted(round, writer):
+    return {each.id for each in round["verify"].rows(Dialogue) if each.provenance.writer == writer}
+
+
+def test_swapping_round_ones_model_changes_round_twos_plan(second_round):
+    before = subjects(second_round)
+    redo(evolve.STAGE, second_round.previous)
+    redo(plan.STAGE, second_round)
+    assert subjects(second_round) == before, "with the same model, the plan is the same"
+
+    swap_for_its_opposite(second_round.previous.model)
+    toolhone.run(second_round.folder.config, second_round.folder.root)
+    changed = sum(old != new for old, new in zip(before, subjects(second_round), strict=True))
+    assert changed > len(before) / 5
+
+
+def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accepted(second_round):
+    drafts = list(second_round["write"].lines())
+    worded, certain = accepted(second_round, "scripted"), accepted(second_round, "phrasing")
+    redo(verify.STAGE, second_round)
+    assert accepted(second_round, "scripted") == worded, "with the same model, the same are accepted"
+
+    swap_for_its_opposite(second_round.previous.model)
+    run_locally(verify.STAGE, second_round)
+    assert list(second_round["write"].lines()) == drafts
+    dropped = worded - accepted(second_round, "scripted")
+    assert dropped
+    assert accepted(second_round, "phrasing") == certain, "a label that is certain is never filtered"
+
+    run_locally(evolve.STAGE, second_round)
+    assert dropped & {case.id for case in second_round["evolve"].rows(HardCase, "hard_cases.jsonl")}

@@ -1,0 +1,159 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+import toolhone
+from loops.folder import RunFolder
+
+pytestmark = pytest.mark.slow
+PRODUCTS = ["data/dialogues.jsonl", "data/pairs.jsonl", "data/test_pairs.jsonl", "review/queue.jsonl"]
+
+
+def rows(*paths):
+    return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
+def marker_times(run):
+    return {path.relative_to(run): path.stat().st_mtime_ns for path in run.rglob("*.done")}
+
+
+@pytest.fixture
+def copy(smoke_run, tmp_path):
+    return shutil.copytree(smoke_run, tmp_path / "copy")
+
+
+def test_counts_add_up_and_match_the_files(smoke_run):
+    summary = json.loads((smoke_run / "summary.json").read_text())
+    assert (summary["format_version"], summary["next_stage"], len(summary["rounds"])) == (1, None, 2)
+    for record in summary["rounds"]:
+        assert " ".join(record["counts"]) == "plan write verify sample grade pair train evaluate evolve"
+        for stage, counts in record["counts"].items():
+            folder = smoke_run / f"rounds/{record['round']:02}" / stage
+            assert counts["read"] == counts["kept"] + counts["rejected"]
+            assert len(rows(folder / "00000.jsonl")) == counts["kept"] > 0
+            assert len(rows(folder / "00000.rejects.jsonl")) == counts["rejected"]
+        assert sum(record["mix"].values()) == record["counts"]["verify"]["kept"]
+        assert {"reward_model", "length", "schema_only"} <= set(record["metrics"])
+    for name, stage in (("dialogues", "verify"), ("pairs", "pair")):
+        kept = sum(record["counts"][stage]["kept"] for record in summary["rounds"])
+        assert len({row["id"] for row in rows(smoke_run / "data" / f"{name}.jsonl")}) == kept
+
+
+def test_held_out_tools_are_nowhere_in_the_training_data(smoke_run):
+    splits = toolhone.status(smoke_run).tools
+    training = "".join((smoke_run / name).read_text() for name in PRODUCTS if "test" not in name)
+    assert not [name for name in splits["test"] + splits["validation"] if f'"{name}"' in training]
+    chosen = [row["chosen"][0] for row in rows(smoke_run / "data/test_pairs.jsonl")]
+    called = {call["function"]["name"] for message in chosen for call in message.get("tool_calls", [])}
+    assert called
+    assert called <= set(splits["test"])
+
+
+def test_round_two_expands_round_ones_failures(smoke_run):
+    dialogues = {row["id"]: row["provenance"] for row in rows(smoke_run / "data/dialogues.jsonl")}
+    parents = [each["parent"] for each in dialogues.values() if each["origin"] == "expansions"]
+    assert parents
+    assert {dialogues[parent]["round"] for parent in parents} == {1}
+
+
+def test_a_hard_case_with_a_certain_label_is_queued_and_kept(smoke_run):
+    queue = rows(smoke_run / "review/queue.jsonl")
+    assert "model_disagrees" in {case["reason"] for case in queue}
+    assert {case["id"] for case in queue} <= {row["id"] for row in rows(smoke_run / "data/pairs.jsonl")}
+
+
+def test_the_exports_load_in_datasets(smoke_run, tmp_path):
+    from datasets import Dataset
+
+    pairs = Dataset.from_json(str(smoke_run / "data/pairs.jsonl"), cache_dir=str(tmp_path))
+    assert list(pairs["id"]) == [row["id"] for row in rows(smoke_run / "data/pairs.jsonl")]
+
+
+def test_a_sharded_run_that_is_killed_and_resumed_makes_the_same_data(smoke_run, examples, cli, tmp_path):
+    out = tmp_path / "run"
+    arguments = ["run", examples / "smoke.yaml", "--out", out, "--set", "shards=3"]
+    environment = os.environ | {"PYTHONHASHSEED": "7"}
+    with subprocess.Popen([sys.executable, "-P", "-m", "toolhone", *arguments], env=environment) as process:
+        while process.poll() is None and not (out / "rounds/01/train").exists():
+            time.sleep(0.05)
+        was_running = RunFolder(out).is_running()
+        process.kill()
+    finished = marker_times(out)
+    assert was_running
+    assert "Stopped at round 1, train" in cli("status", out).stdout
+
+    assert cli(*arguments).returncode == 0
+    assert finished.items() < marker_times(out).items()
+    for name in (*PRODUCTS, "model/model.safetensors"):
+        assert (out / name).read_bytes() == (smoke_run / name).read_bytes(), name
+
+
+def test_a_finished_run_does_nothing_even_when_moved_or_asked_for_fewer_rounds(copy):
+    before = marker_times(copy)
+    assert len(toolhone.run(copy / "config.yaml", copy, ["rounds=1"]).rounds) == 2
+    assert marker_times(copy) == before
+
+
+def test_raising_rounds_continues(copy, examples):
+    before, pairs = marker_times(copy), (copy / "data/pairs.jsonl").read_bytes()
+    summary = toolhone.run(examples / "smoke.yaml", copy, ["rounds=3"])
+    assert before.items() < marker_times(copy).items()
+    assert (copy / "data/pairs.jsonl").read_bytes().removeprefix(pairs).count(b"\n") == summary.rounds[
+        2
+    ].counts["pair"].kept
+    best = max(summary.rounds, key=lambda record: (record.metrics.validation.accuracy, record.round)).round
+    weights = (copy / f"rounds/{best:02}/train/model/model.safetensors").read_bytes()
+    assert (copy / "model/model.safetensors").read_bytes() == weights
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("seed=1", "seed is 1, but finished data was made with 0"),
+        ("reward.epochs=2", "reward.epochs is 2"),
+        ("writer.share=0", "writer has been turned on"),
+    ],
+)
+def test_a_changed_setting_is_refused_by_name(smoke_run, examples, override, message):
+    with pytest.raises(toolhone.InputError, match=message):
+        toolhone.run(examples / "smoke.yaml", smoke_run, [override])
+
+
+def test_an_edited_catalogue_is_refused(smoke_run, examples, tmp_path):
+    (tmp_path / "c.yaml").write_text((examples / "catalogue.yaml").read_text().replace("Ship an", "Send an"))
+    with pytest.raises(toolhone.InputError, match="catalogue that differs"):
+        toolhone.run(examples / "smoke.yaml", smoke_run, [f"tools={tmp_path / 'c.yaml'}"])
+
+
+def test_two_runs_cannot_write_one_folder(smoke_run, examples):
+    with RunFolder(smoke_run).locked(), pytest.raises(toolhone.InputError, match="another run"):
+        toolhone.run(examples / "smoke.yaml", smoke_run)
+
+
+def test_a_writer_that_ruins_every_row_ends_the_run_with_true_counts(serve, examples, tmp_path):
+    writer = f"writer={{model: m, base_url: '{serve(lambda _: '').url}'}}"
+    with pytest.raises(toolhone.WorkError, match="No validation pairs"):
+        toolhone.run(examples / "smoke.yaml", tmp_path, [writer, "plan.actions={call: 1}"])
+    counts = toolhone.status(tmp_path).setup.counts["verify"]
+    assert (counts.read, counts.kept, counts.rejected) == (20, 0, 20)
+
+
+def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, examples, tmp_path):
+    from toolchat.formats.openai import tool_row
+
+    (tmp_path / "tools.json").write_text(json.dumps([tool_row(tool) for tool in list(tools.values())[18:22]]))
+    overrides = [
+        *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
+        *(
+            "writer={share: 0.4, max_tokens: 64}",
+            "student={share: 0.2, max_tokens: 64, max_prompt_tokens: 400}",
+        ),
+    ]
+    [record] = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides).rounds
+    assert set(record.writers) == {"phrasing", "HuggingFaceTB/SmolLM2-360M-Instruct"}
+    assert "student" in {row["source"] for row in rows(tmp_path / "run/data/pairs.jsonl")}

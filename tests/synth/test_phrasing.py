@@ -1,0 +1,38 @@
+from random import Random
+
+import pytest
+
+from synth.phrasing.goals import plain_goal
+from synth.phrasing.user import request
+from toolchat.records import Tool
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "route", "goal"),
+    [
+        ("FetchKiln", "Fetch an instance of a Kiln identified by its SID", None, "fetch a kiln"),
+        ("ListKiln", "Retrieves a list of kilns belonging to the account", None, "list the kilns"),
+        ("likes", "Get Likes. Get the current user's [liked](/docs) posts.", None, "get my liked posts"),
+        ("CreateOrder", "Create an order for tea, coffee or cake", None, "create an order"),
+        ("ListKilnAddress", "", None, "list the kiln addresses"),
+        ("ListReadingDaily", "", "GET /Readings/Daily", "list the readings (daily)"),
+        ("weather_now", "Temperature and wind.", None, "use weather now"),
+    ],
+)
+def test_api_prose_becomes_a_plain_wish(name, description, route, goal):
+    assert plain_goal(Tool(name=name, description=description, parameters={}, route=route)) == goal
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "phrase"),
+    [
+        ("get_order", {"order_id": "ORD-1"}, "the details of order ORD-1"),
+        ("assign_ticket", {"ticket_id": "TCK-1", "team": "billing"}, "ticket TCK-1 to team billing"),
+        ("search_flights", {"destination": "JFK", "origin": "OSL"}, "flights from OSL to JFK"),
+        ("update_product", {"product_id": "PRD-1", "price": 25}, "et the price to 25."),
+        ("cancel_meeting", {"meeting_id": "MTG-1", "notify_attendees": False}, "Don't notify the attendees."),
+        ("open_ticket", {"subject": "R&D <5, {x} \\1"}, '"R&D <5, {x} \\1"'),
+    ],
+)
+def test_values_take_their_place_in_the_sentence(tools, name, arguments, phrase):
+    assert all(phrase in request(tools[name], arguments, Random(seed)) for seed in range(10))

@@ -1,0 +1,77 @@
+from collections import Counter
+
+from retrieval.index import ToolIndex
+from retrieval.split import split_tools
+from synth.planning import Planner, Seed, Steering
+from synth.settings import PlanSettings
+from synth.writing import write_dialogues
+from toolchat.records import ACTIONS
+
+
+def plan_many(index, count, splits=None, split="train", **steering):
+    planner = Planner(
+        index, splits or {"train": list(index.tools)}, split, PlanSettings(), Steering(**steering)
+    )
+    return [planner.plan(0, 1, number) for number in range(count)]
+
+
+def test_each_action_is_right_by_construction(plans):
+    assert {plan.turns[0].action for plan in plans} == set(ACTIONS)
+    for plan in plans:
+        turn, target = plan.turns[0], plan.targets[0]
+        assert len({tool.name for tool in plan.tools}) == 4
+        assert (target in plan.tools) == (turn.action != "refuse")
+        assert (turn.withheld in target.required) == (turn.action == "ask")
+        assert target.risk == "destructive" or turn.action != "confirm"
+
+
+def test_a_plan_does_not_depend_on_the_plans_before_it(index, plans):
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), Steering())
+    assert planner.plan(0, 1, 217) == plans[217]
+
+
+def test_held_out_tools_are_not_even_distractors_in_training(index):
+    splits = split_tools(index, 0.1, 0.2, seed=0)
+    seen = {tool.name for plan in plan_many(index, 150, splits) for tool in (*plan.tools, *plan.targets)}
+    tested = {tool.name for plan in plan_many(index, 40, splits, "test") for tool in plan.targets}
+    assert seen <= set(splits["train"])
+    assert tested <= set(splits["test"])
+
+
+def test_a_tool_that_would_do_as_well_is_never_a_distractor(index, tools):
+    twin = tools["get_order"].model_copy(update={"name": "fetch_order"})
+    crowded = ToolIndex.build(
+        [twin, *(tool for tool in tools.values() if "order" in tool.name)], index.embedder
+    )
+    about_it = [plan for plan in plan_many(crowded, 100) if [t.name for t in plan.targets] == ["get_order"]]
+    assert about_it
+    assert not any(twin in plan.tools for plan in about_it)
+
+
+def test_steering_tilts_tools_and_actions(index):
+    steered = plan_many(index, 100, tools={"cancel_order": 100.0}, actions={"confirm": 20.0})
+    assert Counter(plan.targets[0].name for plan in steered).most_common(1)[0][0] == "cancel_order"
+    assert Counter(plan.turns[0].action for plan in steered).most_common(1)[0][0] == "confirm"
+
+
+def test_an_expansion_keeps_its_parents_tool_and_action(index):
+    seeds = (Seed(dialogue_id="parent", tool="ship_order", action="ask"),)
+    expansions = [plan for plan in plan_many(index, 40, seeds=seeds, expansion_share=0.5) if plan.parent]
+    assert 10 < len(expansions) < 30
+    assert {(p.origin, p.parent, p.targets[0].name, p.turns[0].action) for p in expansions} == {
+        ("expansions", "parent", "ship_order", "ask")
+    }
+
+
+def test_an_account_id_comes_from_the_system_message_and_not_the_user(index, tools):
+    def with_account(tool):
+        properties = tool.properties | {"account_id": {"type": "string", "pattern": r"^AC\d{8}$"}}
+        schema = {"type": "object", "properties": properties, "required": [*tool.required, "account_id"]}
+        return tool.model_copy(update={"parameters": schema})
+
+    scoped = ToolIndex.build([with_account(tool) for tool in list(tools.values())[:12]], index.embedder)
+    for draft in write_dialogues(plan_many(scoped, 20), "Be brief.", None):
+        system, *rest = draft.dialogue.messages
+        account = draft.dialogue.turns[0].wanted[0].arguments["account_id"]
+        assert system.content == f"Be brief.\n\nThe current account ID is {account}."
+        assert not any(account in message.content for message in rest)

@@ -1,0 +1,78 @@
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+from toolchat.models.availability import check_chat_model
+from toolchat.models.chat import Failure, ModelSettings, Request
+from toolchat.models.journal import complete_all
+from toolchat.records import Message
+
+pytestmark = pytest.mark.slow
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def asking(text, seed=0, tools=()):
+    return Request(messages=(Message(role="user", content=text),), seed=seed, tools=tools)
+
+
+def test_a_sampled_reply_depends_on_its_seed_and_not_on_its_batch():
+    requests = [
+        asking("Tell me a story.", 1),
+        asking("Tell me a story.", 2),
+        asking("Name a big, cold lake. " * 4),
+    ]
+    settings = {"model": MODEL, "temperature": 1.2, "max_tokens": 12}
+    together = complete_all(ModelSettings(**settings), requests, None)
+    assert together == complete_all(ModelSettings(**settings, batch_size=1), requests, None)
+    assert together[0] != together[1]
+    assert together[0].cut_off
+
+
+def test_tools_reach_a_model_whose_template_ignores_them(tools):
+    from toolchat.models.local import LocalModel
+
+    model = LocalModel(ModelSettings(model=MODEL, max_prompt_tokens=200))
+    prompt = model._encode(asking("Hi", tools=(tools["place_order"],)))
+    assert "shipping_address" in model.tokenizer.decode(prompt)
+    assert isinstance(model._encode(asking("Hi", tools=tuple(tools.values()))), Failure)
+
+
+@pytest.fixture
+def real_server():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    with subprocess.Popen(command) as process:
+        try:
+            for _ in range(120):
+                try:
+                    httpx.get(f"http://127.0.0.1:{port}/health")
+                    break
+                except httpx.ConnectError:
+                    time.sleep(1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def test_a_real_server_answers_and_sees_the_tools(real_server, tools):
+    settings = ModelSettings(model=MODEL, base_url=real_server, temperature=0, max_tokens=24, concurrency=1)
+    check_chat_model(settings, "student")
+    question = "What is the capital of France?"
+    plain, offered = complete_all(
+        settings, [asking(question), asking(question, tools=(tools["get_order"],))], None
+    )
+    assert "Paris" in plain.message.content
+    assert offered.message != plain.message
