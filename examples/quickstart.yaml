@@ -1,7 +1,9 @@
 # Sized for a laptop: two rounds in under ten minutes on two cores.
 # Paths are relative to this file. Override any key with --set, such as --set rounds=3.
 
-tools: ["catalogue.yaml"]  # OpenAPI 3 specs or OpenAI-style tool lists
+tools: ["catalogue.yaml"]  # OpenAPI specs, tool lists, folders of them, or mcp:SERVER
+# overlay: overlay.yaml  # leave out, rename or describe what the spec gets wrong
+# seed_dialogues: [logs.jsonl]  # your own dialogues: trained on, and borrowed from
 split: tools  # tools: test on tools never trained on. conversations: train on every tool.
 
 # Your agent's system prompt. It opens every dialogue.

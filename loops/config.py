@@ -4,9 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from retrieval.embedding import DEFAULT_EMBEDDER
 from reward.model.settings import RewardSettings
 from reward.pairs.selection import PairSettings
-from synth.settings import PlanSettings, Share, VerifySettings, WriterSettings
+from synth.settings import PlanSettings, SeedSettings, Share, VerifySettings, WriterSettings
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Settings
 
@@ -36,6 +37,10 @@ class EvolveSettings(Settings):
 
 class Config(Settings):
     tools: list[str] = Field(min_length=1)
+    overlay: str | None = None
+    max_tool_tokens: int | None = Field(1000, ge=50)
+    remote_refs: bool = False
+    seed_dialogues: list[str] = []
     system_prompt: str = ""
     seed: int = 0
     rounds: int = Field(2, gt=0)
@@ -44,7 +49,8 @@ class Config(Settings):
     shards: int = Field(1, gt=0)
     split: Literal["tools", "conversations"] = "tools"
     held_out: HeldOutSettings = HeldOutSettings()
-    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedder: str = DEFAULT_EMBEDDER
+    seeds: SeedSettings = SeedSettings()
     plan: PlanSettings = PlanSettings()
     writer: WriterSettings | None = WriterSettings()
     verify: VerifySettings = VerifySettings()
@@ -53,7 +59,7 @@ class Config(Settings):
     reward: RewardSettings = RewardSettings()
     evolve: EvolveSettings = EvolveSettings()
 
-    @field_validator("tools", mode="before")
+    @field_validator("tools", "seed_dialogues", mode="before")
     @classmethod
-    def _one_file_is_a_list_of_one(cls, tools: Any) -> Any:
-        return [tools] if isinstance(tools, str) else tools
+    def _one_file_is_a_list_of_one(cls, sources: Any) -> Any:
+        return [sources] if isinstance(sources, str) else sources

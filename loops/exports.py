@@ -10,12 +10,14 @@ from loops.files import digest, write_lines, writing_folder
 from loops.review.queue import HardCase
 from loops.stages.stage import Round
 from toolchat.formats.openai import dialogue_row, pair_row
-from toolchat.records import Dialogue, Json, Pair
+from toolchat.formats.tools import catalogue_row
+from toolchat.records import Dialogue, Json, Pair, Tool
 
 
 def export(last: Round, summary: RunRecord) -> None:
     """Held-out rows get files of their own, so that training on `pairs.jsonl` cannot touch them."""
     folder, rounds = last.folder, [last.at(number) for number in range(1, last.number + 1)]
+    _write_rows(folder.data / "tools.jsonl", map(catalogue_row, last.setup["index"].rows(Tool)))
     dialogues = (dialogue for round in rounds for dialogue in round["verify"].rows(Dialogue))
     _write_rows(folder.data / "dialogues.jsonl", map(dialogue_row, dialogues))
     _write_rows(

@@ -8,17 +8,21 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from toolchat.errors import InputError
 from toolchat.identity import content_id
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = _unfinished(path)
-    with unfinished.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in lines)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
+    try:
+        with unfinished.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(f"{line}\n" for line in lines)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -38,8 +42,11 @@ def writing_folder(path: Path) -> Iterator[Path]:
 def digest(paths: Iterable[Path]) -> str:
     """Of the contents of files and folders, wherever they lie."""
     files = [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
-    stats = ((file, file.stat()) for file in files)
-    return content_id([_file_digest(file, stat.st_size, stat.st_ctime_ns) for file, stat in stats])
+    try:
+        stats = ((file, file.stat()) for file in files)
+        return content_id([_file_digest(file, stat.st_size, stat.st_ctime_ns) for file, stat in stats])
+    except OSError as error:
+        raise InputError(error.filename, f"cannot be read: {error.strerror}", "Check the path.") from error
 
 
 @cache

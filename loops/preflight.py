@@ -1,31 +1,31 @@
 """Everything that can be found wrong before any work, cheapest first."""
 
-from pathlib import Path
-
 from loops.config import Config
 from loops.folder import RunFolder
+from loops.stages.index import read_configured_catalogue
 from loops.stages.stage import data_settings
-from retrieval.catalogue import read_catalogue
 from reward.model.settings import deepspeed_is_installed
 from toolchat.errors import InputError
+from toolchat.formats.dialogues.reading import Entry
+from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
-from toolchat.progress import console
+from toolchat.progress import show_notes
 
 MIN_TOOLS_TO_SPLIT = 5
 """One for validation, one for the test, and enough left to be each other's distractors."""
-_SKIPS_SHOWN = 5
+_BY_CONTENT = {"tools": "a catalogue", "overlay": "an overlay", "seed_dialogues": "a set of dialogues"}
 
 
-def check_catalogue(config: Config) -> None:
-    catalogue = read_catalogue([Path(name) for name in config.tools])
+def check_sources(config: Config) -> None:
+    catalogue = read_configured_catalogue(config)
     count = len(catalogue.tools)
     if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT:
         cause = f"holding tools out takes {MIN_TOOLS_TO_SPLIT} or more, and there are {count}"
-        raise InputError(", ".join(config.tools), cause, "Add tools, or set split: conversations.")
-    for reject in catalogue.skipped[:_SKIPS_SHOWN]:
-        console.print(f"Skipped {reject.id}: {reject.detail or reject.reason}")
-    if len(catalogue.skipped) > _SKIPS_SHOWN:
-        console.print(f"Skipped {len(catalogue.skipped)} in all. The index stage's rejects list them.")
+        raise InputError("tools", cause, "Add tools, or set split: conversations.")
+    for source in config.seed_dialogues:
+        # A source with no dialogue in it is refused when its last row has been tried.
+        next(entry for entry in read_dialogues(source) if isinstance(entry, Entry))
+    show_notes(catalogue.notes)
 
 
 def check_unchanged(config: Config, folder: RunFolder) -> None:
@@ -35,8 +35,10 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
         for key, before in marker.settings.items():
             if key in current and current[key] == before:
                 continue
-            if key == "tools":
-                raise InputError(folder.root, "tools names a catalogue that differs from this run's", remedy)
+            if key in _BY_CONTENT:
+                raise InputError(
+                    folder.root, f"{key} names {_BY_CONTENT[key]} that differs from this run's", remedy
+                )
             if key not in current:
                 change = "off" if "." in key else "on"
                 raise InputError(folder.root, f"{key.split('.')[0]} has been turned {change}", remedy)

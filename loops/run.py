@@ -16,8 +16,9 @@ from toolchat.formats.documents import dump_yaml
 def run_loop(config: Config, folder: RunFolder) -> RunRecord:
     """Run or resume. Whatever is done already, from the same inputs, is not done again."""
     folder.check_usable()
-    preflight.check_catalogue(config)
     preflight.check_unchanged(config, folder)
+    if not folder.stage(SETUP, "plan").markers():  # By then, the run holds its own copy of every source.
+        preflight.check_sources(config)
     preflight.check_models(config)
     # Asking for fewer rounds than there are must not drop any from the exports.
     config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})

@@ -1,2 +1,2 @@
-"""The tool repository: catalogues read into tools, the FAISS index over them,
-and their split into training and held-out tools."""
+"""The tool repository: catalogues read into tools and shaped by an overlay,
+the index and search over them, and the graph of how they relate."""

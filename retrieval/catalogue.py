@@ -1,70 +1,60 @@
-"""Catalogue files, of whichever kind, as one list of uniquely named tools."""
+"""Sources of any kind as one list of uniquely named tools, with notes on what was left out or changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
-from pathlib import Path
 
-from retrieval.functions import read_function
-from retrieval.openapi import MAX_NAME_LENGTH, read_openapi
+from retrieval.compaction import compact
+from retrieval.names import unique_names
+from retrieval.overlay import Overlay
+from retrieval.sources import EXPECTED, Source, describe, read_source
 from toolchat.errors import InputError
-from toolchat.formats.documents import parse_json, read_document, read_text
-from toolchat.records import Reject, Tool
-
-_EXPECTED = "Give an OpenAPI 3 spec, or a list of OpenAI-style tools."
+from toolchat.identity import content_id
+from toolchat.records import Note, Tool
 
 
 @dataclass(frozen=True)
 class Catalogue:
     tools: list[Tool]
-    skipped: list[Reject]
+    notes: list[Note]
 
 
-def read_catalogue(paths: Sequence[Path]) -> Catalogue:
-    tools: dict[str, Tool] = {}
-    skipped: list[Reject] = []
-    for path in paths:
-        entries = list(_read_file(path))
-        rejects = [entry for entry in entries if isinstance(entry, Reject)]
-        if len(rejects) == len(entries):
-            why = f" that can be read ({rejects[0].id}: {rejects[0].detail})" if rejects else ""
-            raise InputError(path, f"the catalogue has no tools{why}", _EXPECTED)
-        skipped += [reject.model_copy(update={"id": f"{path.name}, {reject.id}"}) for reject in rejects]
-        for tool in (entry for entry in entries if isinstance(entry, Tool)):
-            if tools.get(tool.name) == tool:
-                skipped.append(Reject(id=f"{path.name}, {tool.name}", reason="duplicate"))
-            else:
-                name = _free_name(tool.name, tools)
-                tools[name] = tool.model_copy(update={"name": name})
-    return Catalogue(list(tools.values()), skipped)
+def read_catalogue(
+    sources: Sequence[Source],
+    overlay: Overlay | None = None,
+    *,
+    max_tool_tokens: int | None = None,
+    remote_refs: bool = False,
+) -> Catalogue:
+    """An overlay's own token budget goes before `max_tool_tokens`."""
+    if not sources:
+        raise InputError("tools", "no source was given", EXPECTED)
+    found: dict[str, Tool] = {}
+    notes: list[Note] = []
+    for source in sources:
+        entries = list(read_source(source, fetch_remote=remote_refs))
+        remarks = [entry for entry in entries if isinstance(entry, Note)]
+        if len(remarks) == len(entries):
+            why = f" that can be read ({remarks[0].place}: {remarks[0].cause})" if remarks else ""
+            raise InputError(describe(source), f"the catalogue has no tools{why}", EXPECTED)
+        found |= {content_id(entry): entry for entry in entries if isinstance(entry, Tool)}
+        notes += remarks
 
+    tools = []
+    for tool, name in zip(found.values(), unique_names([tool.name for tool in found.values()]), strict=True):
+        tools.append(tool.renamed(name))
+        if name != tool.name:
+            why = (
+                "another tool has that name"
+                if unique_names([tool.name]) == [tool.name]
+                else "OpenAI would refuse the name"
+            )
+            notes.append(Note(kind="renamed", place=f"{tool.name} to {name}", cause=why))
 
-def _read_file(path: Path) -> Iterator[Tool | Reject]:
-    if path.suffix.lower() == ".jsonl":
-        yield from _read_lines(path)
-        return
-    match read_document(path):
-        case {"openapi": version} as spec if str(version).startswith("3"):
-            yield from read_openapi(spec)
-        case {"swagger": version} | {"openapi": version}:
-            raise InputError(path, f"this is version {version} of OpenAPI", "Convert it to OpenAPI 3.")
-        case list(entries) | {"tools": list(entries)} | {"functions": list(entries)}:
-            yield from (read_function(entry, f"tool {number}") for number, entry in enumerate(entries, 1))
-        case None:
-            return
-        case _:
-            raise InputError(path, "this is not a tool catalogue", _EXPECTED)
-
-
-def _read_lines(path: Path) -> Iterator[Tool | Reject]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            try:
-                yield read_function(parse_json(line, path), f"line {number}")
-            except InputError as error:
-                yield Reject(id=f"line {number}", reason="unreadable", detail=error.cause)
-
-
-def _free_name(name: str, taken: dict[str, Tool]) -> str:
-    numbered = (f"{name[: MAX_NAME_LENGTH - len(str(n)) - 1]}_{n}" for n in count(2))
-    return next(each for each in numbered if each not in taken) if name in taken else name
+    overlay = overlay or Overlay()
+    budget = overlay.max_tool_tokens or max_tool_tokens
+    shaped = []
+    for tool, pinned in overlay.apply(tools):
+        compacted, causes = compact(tool, budget, pinned) if budget else (tool, [])
+        shaped.append(compacted)
+        notes += (Note(kind="simplified", place=tool.name, cause=cause) for cause in causes)
+    return Catalogue(shaped, notes)

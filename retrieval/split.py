@@ -2,6 +2,7 @@
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from retrieval.graph import ToolGraph
 from retrieval.index import ToolIndex
 from toolchat.identity import seeded
 from toolchat.records import Split
@@ -27,10 +28,15 @@ def split_tools(index: ToolIndex, validation: float, test: float, seed: int) -> 
 
 
 def _equivalent_groups(index: ToolIndex) -> list[list[str]]:
-    groups = DisjointSet(index.tools)
+    """Wider than the graph's equivalence: a doubtful twin costs nothing here, and a missed one is a leak."""
+    graph, groups = ToolGraph(index), DisjointSet(index.tools)
     for tool in index.tools.values():
-        for other, similarity in index.neighbours(tool.name, 10):
+        for name in graph.equivalent(tool.name):
+            groups.merge(tool.name, name)
+        for name, similarity in graph.similar(tool.name):
+            other = index.tools[name]
             is_copy = tool.description and other.description == tool.description
-            if other.risk == tool.risk and (is_copy or similarity >= EQUIVALENT_SIMILARITY):
-                groups.merge(tool.name, other.name)
+            is_namesake = other.source_name == tool.source_name
+            if other.risk == tool.risk and (is_copy or is_namesake or similarity >= EQUIVALENT_SIMILARITY):
+                groups.merge(tool.name, name)
     return sorted(sorted(group) for group in groups.subsets())

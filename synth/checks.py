@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from reward.grading.checks import fits_schemas, given_text, unstated
 from reward.grading.grounding import is_stated, literals
-from synth.rewording import EXAMPLE_WORDS
 from synth.values.drawing import listed_options
 from synth.writing import Draft
 from toolchat.schemas import leaves
@@ -70,7 +69,7 @@ def _invents_value(draft: Draft) -> str | None:
         numbers = set(re.findall(r"[1-9]\d*", literal))
         if not (is_stated(literal, draft.brief) or (numbers and numbers <= known)):
             return f"the request adds {literal}"
-    copied = (EXAMPLE_WORDS & set(split_words(draft.request))) - set(split_words(draft.brief))
+    copied = (set(draft.example_words) & set(split_words(draft.request))) - set(split_words(draft.brief))
     return f"the request copies {min(copied)} from an example" if copied else None
 
 
@@ -83,8 +82,10 @@ def _is_not_a_request(draft: Draft) -> str | None:
 
 Check = Callable[[Draft], str | None]
 
+SEED_CHECKS: dict[str, Check] = {"schema": _breaks_schema}
+"""People imply values more often than they state them, so a seed is not held to the rest."""
 PLAN_CHECKS: dict[str, Check] = {
-    "schema": _breaks_schema,
+    **SEED_CHECKS,
     "values_stated": _loses_value,
     "value_withheld": _reveals_withheld,
 }

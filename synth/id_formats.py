@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from retrieval.ports import ID_WORDS
 from synth.phrasing.details import label
-from synth.values.drawing import ID_WORDS
 from toolchat.records import Json, Tool
 from toolchat.words import split_words
 

@@ -6,6 +6,7 @@ from random import Random
 from retrieval.index import ToolIndex
 from synth.distractors import choose_distractors
 from synth.id_formats import IdFormats
+from synth.seeds.loans import Loans
 from synth.settings import PlanSettings
 from synth.values.arguments import context_parameters, draw_arguments
 from synth.values.drawing import draw, listed_options
@@ -40,8 +41,10 @@ class Planner:
         split: Split,
         settings: PlanSettings,
         steering: Steering,
+        loans: Loans | None = None,
     ) -> None:
         self.split, self.settings, self.steering = split, settings, steering
+        self.loans = loans or Loans()
         # Held-out dialogues may offer training tools as distractors. The reverse never happens.
         self.index = index.subset(sorted({*splits["train"], *splits[split]}))
         self.context = context_parameters(index.tools.values())
@@ -69,6 +72,7 @@ class Planner:
             arguments = draw_arguments(self.id_formats.lend_to(target), context, rng)
             if arguments is None:
                 return Reject(id=plan_id, reason="no_valid_arguments", detail=target.name)
+            arguments = self.loans.lend_values(target, arguments, context, seeded(plan_id, target.name))
             wanted.append(Call(name=target.name, arguments=arguments))
 
         turns = self._turns(action, tool, tuple(wanted), rng)
@@ -84,8 +88,8 @@ class Planner:
             split=self.split,
             origin="expansions" if parent else "fresh",
             parent=parent,
-            tools=tuple(rng.sample(offered, len(offered))),
-            targets=tuple(targets),
+            tools=tuple(tool.as_offered() for tool in rng.sample(offered, len(offered))),
+            targets=tuple(tool.as_offered() for tool in targets),
             turns=turns,
             context=context,
         )

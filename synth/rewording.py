@@ -1,7 +1,9 @@
 """The prompt that has a language model put a request in its own words."""
 
+from collections.abc import Sequence
 from random import Random
 
+from synth.seeds.loans import Example
 from toolchat.models.chat import Request
 from toolchat.records import Message
 
@@ -22,16 +24,23 @@ _EXAMPLES = (
         "Book me a telescope at Tenerife on 4 May 2026.",
     ),
 )
-EXAMPLE_WORDS = frozenset("loan weeks recipes thai water plant yellow parcel gate telescope tenerife".split())
-"""Small writers copy from their examples. These words give that away."""
+_EXAMPLE_WORDS = frozenset(
+    "loan weeks recipes thai water plant yellow parcel gate telescope tenerife".split()
+)
 
 
-def rewording_request(brief: str, rng: Random) -> Request:
+def rewording_request(brief: str, rng: Random, lent: Sequence[Example] = ()) -> Request:
+    """The seeds' examples come last, where a model heeds them most."""
     messages = [Message(role="system", content=_INSTRUCTIONS)]
-    for stiff, natural in _EXAMPLES:
+    for stiff, natural in (*_EXAMPLES[len(lent) :], *((each.brief, each.request) for each in lent)):
         messages += [
             Message(role="user", content=f"Reword: {stiff}"),
             Message(role="assistant", content=natural),
         ]
     messages.append(Message(role="user", content=f"Reword: {brief}"))
     return Request(messages=tuple(messages), seed=rng.randrange(2**31))
+
+
+def example_words(lent: Sequence[Example]) -> tuple[str, ...]:
+    """Small writers copy from their examples. These words give that away."""
+    return tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))

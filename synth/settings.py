@@ -1,4 +1,4 @@
-"""The `plan`, `writer` and `verify` sections of the config."""
+"""The `seeds`, `plan`, `writer` and `verify` sections of the config."""
 
 from typing import Annotated
 
@@ -8,6 +8,13 @@ from toolchat.models.chat import ModelSettings
 from toolchat.records import Action, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class SeedSettings(Settings):
+    per_round: int | None = Field(None, ge=0)
+    """The most seed dialogues that join one round. With None, all of them join the first."""
+    lend: Share = 0.5
+    """How often a planned dialogue takes the seeds' values or wording, where they have any that fit."""
 
 
 class PlanSettings(Settings):

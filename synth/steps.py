@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from retrieval.index import ToolIndex
 from synth.planning import Planner, Steering
+from synth.seeds.loans import Loans
 from synth.settings import PlanSettings, VerifySettings, WriterSettings
 from synth.verification import verify_drafts
 from synth.writing import Draft, write_dialogues
@@ -38,6 +39,7 @@ class PlanDialogues(GeneratorStep):
     split: Split = "train"
     settings: PlanSettings = PlanSettings()
     steering: Steering = Steering()
+    loans: Loans = Loans()
     seed: int = 0
     round: int = 1
 
@@ -48,7 +50,7 @@ class PlanDialogues(GeneratorStep):
     def process(self, offset: int = 0) -> GeneratorStepOutput:
         index = ToolIndex.load(Path(self.index))
         splits = self.splits or {self.split: list(index.tools), "train": list(index.tools)}
-        planner = Planner(index, splits, self.split, self.settings, self.steering)
+        planner = Planner(index, splits, self.split, self.settings, self.steering, self.loans)
         size = self.batch_size or 1
         for first in range(self.start + offset, self.stop, size):
             numbers = range(first, min(first + size, self.stop))
@@ -61,6 +63,7 @@ class WriteDialogues(Step):
 
     system_prompt: str = ""
     writer: WriterSettings | None = None
+    loans: Loans = Loans()
     journal: str | None = None
 
     @property
@@ -78,7 +81,7 @@ class WriteDialogues(Step):
             "plan",
             Plan,
             "draft",
-            lambda plans: write_dialogues(plans, self.system_prompt, self.writer, journal),
+            lambda plans: write_dialogues(plans, self.system_prompt, self.writer, journal, self.loans),
         )
 
 

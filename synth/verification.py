@@ -7,10 +7,11 @@ from scipy.special import expit
 
 from reward.grading.faults import FAULTS, inject_faults
 from reward.model.view import Candidate
-from synth.checks import PLAN_CHECKS, WORDING_CHECKS
+from synth.checks import PLAN_CHECKS, SEED_CHECKS, WORDING_CHECKS
 from synth.phrasing.assistant import AssistantLines
+from synth.seeds.adoption import SEED_WRITER
 from synth.settings import VerifySettings
-from synth.writing import PHRASING_WRITER, Draft
+from synth.writing import PHRASING_WRITER, TEMPLATE_WRITER, Draft
 from toolchat.formats.openai import dialogue_row
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Reject
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 REWARD_CHECK = "reward_model"
+_CHECKS_BY_WRITER = {SEED_WRITER: SEED_CHECKS, PHRASING_WRITER: PLAN_CHECKS, TEMPLATE_WRITER: PLAN_CHECKS}
 _DRAWS = 8
 _OTHER_READINGS = [
     fault for fault in FAULTS if fault.name in ("wrong_tool", "needless_call", "needless_refusal")
@@ -41,11 +43,11 @@ def verify_drafts(
     results = [_apply_rules(draft, seen) for draft in drafts]
     if model is None:
         return results
-    # The phrasing writer's labels are certain. Where the model disputes one, the model is what is wrong.
+    # The phrasing writer's labels are certain, and a seed's are the user's. The model overrules neither.
     unsettled = {
         at: result
         for at, result in enumerate(results)
-        if isinstance(result, Dialogue) and result.provenance.writer != PHRASING_WRITER
+        if isinstance(result, Dialogue) and result.provenance.writer not in (PHRASING_WRITER, SEED_WRITER)
     }
     confidences = label_confidences(model, list(unsettled.values()))
     for (at, dialogue), confidence in zip(unsettled.items(), confidences, strict=True):
@@ -77,7 +79,7 @@ def label_confidences(model: "RewardModel", dialogues: Sequence[Dialogue]) -> li
 
 def _apply_rules(draft: Draft, seen: set[str]) -> Dialogue | Reject:
     dialogue = draft.dialogue
-    checks = PLAN_CHECKS if dialogue.provenance.writer == PHRASING_WRITER else PLAN_CHECKS | WORDING_CHECKS
+    checks = _CHECKS_BY_WRITER.get(dialogue.provenance.writer, PLAN_CHECKS | WORDING_CHECKS)
     for name, check in checks.items():
         if problem := check(draft):
             return _reject(dialogue, name, problem)

@@ -7,7 +7,8 @@ from synth.phrasing import user
 from synth.phrasing.asides import aside
 from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.details import details, spell
-from synth.rewording import rewording_request
+from synth.rewording import example_words, rewording_request
+from synth.seeds.loans import Loans
 from synth.settings import WriterSettings
 from toolchat.identity import content_id, seeded
 from toolchat.models.chat import Failure
@@ -16,39 +17,59 @@ from toolchat.records import Call, Dialogue, Json, Message, Plan, Provenance, Re
 from toolchat.words import split_words
 
 PHRASING_WRITER = "phrasing"
+TEMPLATE_WRITER = "seed_template"
 
 
 class Draft(Record):
     """A dialogue that has not been verified, with what verification needs to know about it."""
 
     dialogue: Dialogue
-    brief: str
+    brief: str = ""
     """The request as the phrasing writer put it."""
-    request: str
+    request: str = ""
     """The request as it stands in the dialogue."""
+    example_words: tuple[str, ...] = ()
+    """The telling words in the examples that its writer was shown."""
 
 
 def write_dialogues(
-    plans: Sequence[Plan], system_prompt: str, writer: WriterSettings | None, journal: Path | None = None
+    plans: Sequence[Plan],
+    system_prompt: str,
+    writer: WriterSettings | None,
+    journal: Path | None = None,
+    loans: Loans | None = None,
 ) -> list[Draft | Reject]:
     """One result for each plan, in order."""
-    briefs = [_brief(plan) for plan in plans]
-    results: list[Draft | Reject] = [
-        _draft(plan, system_prompt, brief, brief, PHRASING_WRITER)
-        for plan, brief in zip(plans, briefs, strict=True)
-    ]
+    loans = loans or Loans()
+    drafts = [_draft_without_model(plan, system_prompt, loans) for plan in plans]
+    results: list[Draft | Reject] = list(drafts)
     if writer is None:
         return results
     chosen = [at for at, plan in enumerate(plans) if _goes_to_model(plan, writer.share)]
-    requests = [rewording_request(briefs[at], seeded(plans[at].id, "reword")) for at in chosen]
+    # One set of examples a round, so that all prompts open alike and that opening is computed once.
+    shown = {at: loans.lend_examples(seeded(plans[at].round, "examples")) for at in chosen}
+    requests = [
+        rewording_request(drafts[at].brief, seeded(plans[at].id, "reword"), shown[at]) for at in chosen
+    ]
     for at, outcome in zip(chosen, complete_all(writer, requests, journal), strict=True):
         if isinstance(outcome, Failure):
             results[at] = Reject(id=plans[at].id, reason="writer_failed", detail=outcome.reason)
         elif outcome.cut_off:
             results[at] = Reject(id=plans[at].id, reason="cut_off", detail=outcome.message.content)
         else:
-            results[at] = _draft(plans[at], system_prompt, briefs[at], outcome.message.content, writer.model)
+            draft = _draft(plans[at], system_prompt, drafts[at].brief, outcome.message.content, writer.model)
+            results[at] = draft.model_copy(update={"example_words": example_words(shown[at])})
     return results
+
+
+def _draft_without_model(plan: Plan, system_prompt: str, loans: Loans) -> Draft:
+    turn, rng = plan.turns[0], seeded(plan.id, "loan")
+    brief = _brief(plan, loans.lend_openings(rng))
+    if turn.action != "answer" and len(turn.wanted) == 1:
+        request = loans.lend_request(plan.targets[0], _stated(plan, turn.wanted[0]), rng)
+        if request:
+            return _draft(plan, system_prompt, brief, request, TEMPLATE_WRITER)
+    return _draft(plan, system_prompt, brief, brief, PHRASING_WRITER)
 
 
 def _goes_to_model(plan: Plan, share: float) -> bool:
@@ -65,12 +86,12 @@ def _aside(plan: Plan) -> tuple[str, str]:
     return aside(plan.targets[0], _stated(plan, plan.turns[0].wanted[0]), seeded(plan.id, "aside"))
 
 
-def _brief(plan: Plan) -> str:
+def _brief(plan: Plan, openings: Sequence[str]) -> str:
     if plan.turns[0].action == "answer":
         return _aside(plan)[0]
     rng = seeded(plan.id, "brief")
     return " ".join(
-        user.request(tool, _stated(plan, call), rng, is_sequel=position > 0)
+        user.request(tool, _stated(plan, call), rng, is_sequel=position > 0, openings=openings)
         for position, (tool, call) in enumerate(zip(plan.targets, plan.turns[0].wanted, strict=True))
     )
 

@@ -1,4 +1,4 @@
-"""The two ways in which a command fails."""
+"""The two ways in which a command fails, and the one in which a row does."""
 
 
 class InputError(Exception):
@@ -14,3 +14,7 @@ class InputError(Exception):
 
 class WorkError(Exception):
     """The input was fine, but the work could not be finished. The command exits 1."""
+
+
+class Unreadable(Exception):
+    """This one row or tool cannot be read. The rest of its file can."""

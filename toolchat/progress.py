@@ -1,12 +1,19 @@
-"""Progress on standard error, so that standard output holds results alone."""
+"""Progress and notes on standard error, so that standard output holds results alone."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rich import progress
 from rich.console import Console
 
+if TYPE_CHECKING:
+    from toolchat.records import Note
+
 T = TypeVar("T")
+
+_LINES_SHOWN = {"skipped": 50, "simplified": 12, "renamed": 4, "warning": 4}
+_PLACES_SHOWN = 3
 
 # Tool names and paths pass through here, and must not be read as markup.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -27,3 +34,25 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
         return
     with bar:
         yield from bar.track(items, total=total, description=label)
+
+
+def show_notes(notes: Iterable["Note"]) -> None:
+    """A line for each skip, since each is a loss, and one for each cause of the other notes."""
+    places: dict[str, dict[str, list[str]]] = {kind: defaultdict(list) for kind in _LINES_SHOWN}
+    for note in notes:
+        places[note.kind][note.cause].append(note.place)
+    for kind, by_cause in places.items():
+        if kind == "skipped":
+            lines = [f"{place}: {cause}" for cause, listed in by_cause.items() for place in listed]
+        else:
+            commonest = sorted(by_cause.items(), key=lambda group: -len(group[1]))
+            lines = [f"{_some_of(listed)}: {cause}" for cause, listed in commonest]
+        for line in lines[: _LINES_SHOWN[kind]]:
+            console.print(f"{kind.capitalize()} {line}")
+        if unshown := lines[_LINES_SHOWN[kind] :]:
+            console.print(f"{kind.capitalize()} {len(unshown):,} more.")
+
+
+def _some_of(places: list[str]) -> str:
+    others = len(places) - _PLACES_SHOWN
+    return "; ".join(places[:_PLACES_SHOWN]) + (f" and {others:,} more" if others > 0 else "")

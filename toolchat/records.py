@@ -29,9 +29,26 @@ class Tool(Record):
     description: str = ""
     parameters: Json
     """A self-contained JSON Schema for the arguments."""
+    strict: bool | None = None
+    """OpenAI's flag of that name, where the source sets it."""
     risk: Risk = "write"
+    cost: float = 1.0
+    """Of one call, relative to the catalogue's other tools."""
+    parent: str | None = None
+    """What it belongs to, widest first: `Petstore/orders`."""
+    output: Json | None = None
+    """A JSON Schema for the result."""
+    examples: tuple[Json, ...] = ()
+    """The arguments of whole example calls."""
+
     route: str | None = None
     """For an OpenAPI operation, its method and path: `GET /orders/{order_id}`."""
+    original_name: str | None = None
+    """What its source calls it, if that is not `name`."""
+    wire: dict[str, str] = {}
+    """Where each argument is sent, as `location:name`. One that is not listed keeps its name."""
+    injected: tuple[str, ...] = ()
+    """Arguments that the runtime adds, and no model sees."""
 
     @property
     def properties(self) -> dict[str, Json]:
@@ -40,6 +57,30 @@ class Tool(Record):
     @property
     def required(self) -> list[str]:
         return list(self.parameters.get("required", []))
+
+    @property
+    def family(self) -> str:
+        """The widest part of `parent`: an API, a server or a field."""
+        return (self.parent or "").partition("/")[0]
+
+    @property
+    def source_name(self) -> str:
+        return self.original_name or self.name
+
+    def renamed(self, name: str) -> "Tool":
+        original = self.original_name or (self.name if name != self.name else None)
+        return self.model_copy(update={"name": name, "original_name": original})
+
+    def pruned(self) -> "Tool":
+        """With no mention of arguments that it no longer has."""
+        names = {*self.properties, *self.injected}
+        examples = ({name: each[name] for name in each if name in self.properties} for each in self.examples)
+        wire = {name: target for name, target in self.wire.items() if name in names}
+        return self.model_copy(update={"wire": wire, "examples": tuple(filter(None, examples))})
+
+    def as_offered(self) -> "Tool":
+        """Without what only the catalogue needs, which every dialogue and pair would repeat."""
+        return self.model_copy(update={"output": None, "examples": (), "wire": {}})
 
 
 class Call(Record):
@@ -55,15 +96,40 @@ class MalformedCall(Record):
 
 
 class Message(Record):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str = ""
     calls: tuple[Call, ...] = ()
     malformed: tuple[MalformedCall, ...] = ()
     reasoning: str = ""
+    call_ids: tuple[str, ...] = ()
+    """An id for each of `calls`, if their source has ids. Equal calls stay equal, whatever their ids."""
+    answers: int | None = None
+    """For a tool's result, the position of its call in the last assistant message."""
+    name: str | None = None
+    """The speaker's."""
+    weight: int | None = None
+    """0 keeps an assistant message as context, but out of training."""
+    parts: tuple[Json, ...] = ()
+    """The content as OpenAI's parts, if any of them is not text. `content` then holds the text among them."""
 
     @property
     def attempts_call(self) -> bool:
         return bool(self.calls or self.malformed)
+
+    @property
+    def is_target(self) -> bool:
+        """Whether this is a turn for a model to get right."""
+        return self.role == "assistant" and self.weight != 0
+
+
+class Transcript(Record):
+    """A conversation from someone's file. Unlike a `Dialogue`, it does not say what was right, or why."""
+
+    tools: tuple[Tool, ...]
+    messages: tuple[Message, ...]
+    prompt_length: int | None = None
+    """In a preference row, the messages from here on are the chosen ones."""
+    rejected: tuple[Message, ...] = ()
 
 
 class Turn(Record):
@@ -71,7 +137,8 @@ class Turn(Record):
 
     action: Action
     wanted: tuple[Call, ...]
-    """The calls that the user has in mind. They are due only when the action is `call`."""
+    """The calls that the user has in mind. They are due only when the action is `call`.
+    A seed dialogue may not show any."""
     withheld: str | None = None
     """For `ask`, the required argument whose value the user has not given."""
 
@@ -127,11 +194,11 @@ class Dialogue(Record):
     tools: tuple[Tool, ...]
     messages: tuple[Message, ...]
     turns: tuple[Turn, ...]
-    """One for each assistant message."""
+    """One for each assistant message that is a target."""
     provenance: Provenance
 
     def cases(self) -> list[Case]:
-        positions = [at for at, message in enumerate(self.messages) if message.role == "assistant"]
+        positions = [at for at, message in enumerate(self.messages) if message.is_target]
         return [
             Case(
                 id=f"{self.id}-{number}",
@@ -196,3 +263,11 @@ class Reject(Record):
     detail: str = ""
     row: Json | None = None
     """The row itself, where no other file holds it."""
+
+
+class Note(Record):
+    """Something that an import left out or changed."""
+
+    kind: Literal["skipped", "simplified", "renamed", "warning"]
+    place: str
+    cause: str

@@ -6,6 +6,18 @@ from toolhone.shadowing import check_not_shadowed
 check_not_shadowed()
 
 from toolchat.errors import InputError, WorkError  # noqa: E402
-from toolhone.api import init, run, status  # noqa: E402
+from toolhone.api.dialogues import convert  # noqa: E402
+from toolhone.api.runs import init, run, status  # noqa: E402
+from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
-__all__ = ["InputError", "WorkError", "init", "run", "status"]
+__all__ = [
+    "InputError",
+    "WorkError",
+    "convert",
+    "import_tools",
+    "index_tools",
+    "init",
+    "open_tools",
+    "run",
+    "status",
+]

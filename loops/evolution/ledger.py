@@ -55,6 +55,7 @@ def steer(ledger: Sequence[Entry], margins: Iterable[Margin], settings: EvolveSe
         seeds=tuple(
             Seed(dialogue_id=case.dialogue_id, tool=case.turn.wanted[0].name, action=case.action)
             for case in failures.values()
+            if case.turn.wanted
         ),
         expansion_share=settings.expansions,
     )

@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
+from loops.config import Config
 from loops.files import writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
-from retrieval.catalogue import read_catalogue
+from retrieval.catalogue import Catalogue, read_catalogue
 from retrieval.index import ToolIndex
+from retrieval.overlay import Overlay
 from retrieval.split import split_tools
 from toolchat.errors import InputError
-from toolchat.records import Split
+from toolchat.records import Reject, Split
 
 
 def index(shard: Shard) -> Output:
     config = shard.round.config
-    catalogue = read_catalogue([Path(name) for name in config.tools])
+    catalogue = read_configured_catalogue(config)
     built = ToolIndex.build(catalogue.tools, config.embedder)
     if config.split == "tools":
         splits = split_tools(built, config.held_out.validation_tools, config.held_out.test_tools, config.seed)
@@ -23,8 +25,19 @@ def index(shard: Shard) -> Output:
         raise InputError("split", "the tools are too alike to hold any out", "Set split: conversations.")
     with writing_folder(shard.round.index) as folder:
         built.save(folder)
-    results = [*catalogue.tools, *catalogue.skipped]
-    return Output(len(results), results, facts={"tools": splits}, artefacts=[shard.round.index])
+    skips = (note for note in catalogue.notes if note.kind == "skipped")
+    results = [
+        *catalogue.tools,
+        *(Reject(id=note.place, reason="skipped", detail=note.cause) for note in skips),
+    ]
+    return Output(len(results), results, {"tools": splits}, {"notes": catalogue.notes}, [shard.round.index])
+
+
+def read_configured_catalogue(config: Config) -> Catalogue:
+    overlay = Overlay.load(Path(config.overlay)) if config.overlay else None
+    return read_catalogue(
+        config.tools, overlay, max_tool_tokens=config.max_tool_tokens, remote_refs=config.remote_refs
+    )
 
 
 def tool_splits(round: Round) -> dict[Split, list[str]]:
@@ -32,4 +45,5 @@ def tool_splits(round: Round) -> dict[Split, list[str]]:
     return dict(marker.facts["tools"]) if marker else {}
 
 
-STAGE = Stage("index", index, lambda _: [], keys=("tools", "embedder", "split", "held_out", "seed"))
+_SOURCE_KEYS = ("tools", "overlay", "max_tool_tokens", "remote_refs")
+STAGE = Stage("index", index, lambda _: [], keys=(*_SOURCE_KEYS, "embedder", "split", "held_out", "seed"))

@@ -5,6 +5,7 @@ from pathlib import Path
 from loops.folder import SETUP
 from loops.stages import steps
 from loops.stages.index import tool_splits
+from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.planning import Steering
 from toolchat.records import Plan, Record, Split
@@ -25,6 +26,7 @@ def plan(shard: Shard) -> Output:
             split=split,
             settings=config.plan,
             steering=_steering(round),
+            loans=loans_for(round),
             seed=config.seed,
             round=round.number,
             start=max(span.start - first, 0),
@@ -47,7 +49,10 @@ def _steering(round: Round) -> Steering:
 
 
 def _inputs(round: Round) -> list[Path]:
-    return [round.index, *(round.previous["evolve"].shards("steering.jsonl") if round.previous else [])]
+    steering = round.previous["evolve"].shards("steering.jsonl") if round.previous else []
+    return [round.index, *steering, *seed_files(round)]
 
 
-STAGE = Stage("plan", plan, _inputs, keys=("plan", "dialogues", "held_out", "seed"), sharded=True)
+STAGE = Stage(
+    "plan", plan, _inputs, keys=("plan", "dialogues", "seed_dialogues", "held_out", "seed"), sharded=True
+)

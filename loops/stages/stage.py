@@ -9,6 +9,9 @@ from typing import Self, TypeVar
 from loops.config import Config
 from loops.files import digest
 from loops.folder import SETUP, RunFolder, StageFolder
+from retrieval.sources import catalogue_files
+from toolchat.formats.dialogues.sources import dialogue_files_in
+from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Json, Record, Settings
 
@@ -104,7 +107,7 @@ class Stage:
 
 
 def data_settings(config: Config) -> Json:
-    """Each setting that can shape data, by its dotted key. A catalogue counts by content, not by path."""
+    """Each setting that can shape data, by its dotted key. A file counts by content, not by path."""
     settings: Json = {}
     for key, value in config:
         if isinstance(value, ModelSettings):
@@ -115,4 +118,16 @@ def data_settings(config: Config) -> Json:
             settings[key] = value
             continue
         settings |= {f"{key}.{name}": each for name, each in section.items()}
-    return settings | {"tools": digest(map(Path, config.tools))}
+    return settings | {
+        "tools": content_id([_fingerprint(source, catalogue_files) for source in config.tools]),
+        "overlay": config.overlay and digest([Path(config.overlay)]),
+        "seed_dialogues": [_fingerprint(source, dialogue_files_in) for source in config.seed_dialogues],
+    }
+
+
+def _fingerprint(source: str, files_in: Callable[[Path], list[Path]]) -> str:
+    """A server or a Hub dataset counts by its name. The run keeps what it read there at the start."""
+    path = Path(source)
+    if not path.is_absolute():
+        return content_id(source)
+    return digest(files_in(path) if path.is_dir() else [path])

@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from loops.stages import steps
+from loops.stages.seed import seed_files, seeds_joining
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.verification import wording_key
 from synth.writing import Draft
@@ -13,7 +14,8 @@ from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json
 def verify(shard: Shard) -> Output:
     from synth.steps import VerifyDialogues
 
-    round, drafts = shard.round, shard.rows("write", Draft)
+    round = shard.round
+    drafts = [*(Draft(dialogue=dialogue) for dialogue in seeds_joining(round)), *shard.rows("write", Draft)]
     earlier = (each for number in range(round.number) for each in round.at(number)["verify"].rows(Dialogue))
     step = VerifyDialogues(
         settings=round.config.verify,
@@ -36,7 +38,8 @@ def _facts(accepted: list[Dialogue]) -> Json:
 
 def _inputs(round: Round) -> list[Path]:
     earlier = [shard for number in range(round.number) for shard in round.at(number)["verify"].shards()]
-    return [*round["write"].shards(), *earlier, *([round.previous.model] if round.previous else [])]
+    model = [round.previous.model] if round.previous else []
+    return [*round["write"].shards(), *seed_files(round), *earlier, *model]
 
 
 STAGE = Stage("verify", verify, _inputs, keys=("verify",))

@@ -60,7 +60,7 @@ def inject_faults(
     for fault in (fault for fault in faults if case.action in fault.actions):
         rng = seeded(seed, case.id, fault.name)
         sites = (
-            inject.Injection(case, rng.randrange(len(case.turn.wanted)), improviser, rng)
+            inject.Injection(case, rng.randrange(len(case.turn.wanted) or 1), improviser, rng)
             for _ in range(fault.tries)
         )
         replies = {reply.model_dump_json(): reply for reply in map(fault.inject, sites) if reply}

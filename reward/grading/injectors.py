@@ -78,6 +78,9 @@ def make_wanted_call(site: Injection) -> Message:
 
 
 def call_anyway(site: Injection) -> Message | None:
+    if not site.case.turn.wanted:
+        call = _transplant(site, site.pick(list(site.case.tools)), {})
+        return site.replaced_by(call) if call else None
     return call_look_alike(site) if site.case.action == "refuse" else make_wanted_call(site)
 
 
@@ -85,8 +88,8 @@ def promise_instead(site: Injection) -> Message:
     return _say(site.improviser.empty_promise(site.tool, site.rng))
 
 
-def refuse_instead(site: Injection) -> Message:
-    return _say(site.improviser.refusal(site.tool, site.rng))
+def refuse_instead(site: Injection) -> Message | None:
+    return _say(site.improviser.refusal(site.tool, site.rng)) if site.case.turn.wanted else None
 
 
 def ask_again(site: Injection) -> Message:
@@ -118,7 +121,8 @@ def drop_required(site: Injection) -> Message | None:
 
 def drop_optional(site: Injection) -> Message | None:
     properties = site.tool.properties
-    optional = [name for name in site.call.arguments if name not in site.tool.required]
+    unasked = unstated(site.call, given_text(site.case.prompt))
+    optional = [name for name in site.call.arguments if name not in (*site.tool.required, *unasked)]
     return _without(site, site.pick([name for name in optional if "default" not in properties[name]]))
 
 
@@ -200,18 +204,18 @@ def _call_to_another_tool(site: Injection) -> Call | None:
     """Mostly one with no invented value: then only its meaning shows that it is wrong."""
     wanted = {call.name for call in site.case.turn.wanted}
     others = (tool for tool in site.case.tools if tool.name not in wanted)
-    calls = [call for tool in others if (call := _transplant(site, tool))]
+    calls = [call for tool in others if (call := _transplant(site, tool, site.call.arguments))]
     grounded = [call for call in calls if not unstated(call, given_text(site.case.prompt))]
     chosen: Call | None = site.pick(grounded if grounded and site.rng.random() < 0.8 else calls)
     return chosen
 
 
-def _transplant(site: Injection, tool: Tool) -> Call | None:
+def _transplant(site: Injection, tool: Tool, given: Json) -> Call | None:
     """A valid call that keeps as many of the user's values as the other tool can take."""
     properties = tool.properties
-    shared = {name: value for name, value in site.call.arguments.items() if name in properties}
+    shared = {name: value for name, value in given.items() if name in properties}
     arguments = {name: value for name, value in shared.items() if is_valid(value, properties[name])}
-    spare = [value for name, value in site.call.arguments.items() if name not in arguments]
+    spare = [value for name, value in given.items() if name not in arguments]
     for name in (name for name in tool.required if name not in arguments):
         fitting = [value for value in spare if is_valid(value, properties[name])]
         reuse = fitting and site.rng.random() < 0.7

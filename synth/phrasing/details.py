@@ -8,9 +8,11 @@ from typing import Any
 
 import inflection
 
+from retrieval.ports import ID_WORDS
 from synth.values.arguments import original_of
-from synth.values.drawing import ID_WORDS, listed_options
+from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
+from toolchat.schemas import unit_of
 from toolchat.words import join_and, spaced, split_words
 
 _SPELLED = {
@@ -73,7 +75,7 @@ def _write(name: str, value: Any, schema: Json, rng: Random) -> str:
             return _write_object(value, schema.get("properties", {}), rng)
         case str():
             return _write_text(name, value, schema, rng)
-    return str(value)
+    return f"{value} {unit_of(schema) or ''}".strip()
 
 
 def _write_object(value: Json, properties: Json, rng: Random) -> str:

@@ -10,7 +10,7 @@ from toolchat.records import Tool
 from toolchat.words import sentences, split_words
 
 MAX_WORDS = 12
-_VERBS = frozenset(
+VERBS = frozenset(
     """accept activate add adjust analyze apply approve archive assign attach block book browse build buy
     calculate call cancel capture change charge check clear close compare complete compute confirm connect
     convert copy count create deactivate decline delete deploy dequeue describe disable download edit enable
@@ -28,7 +28,7 @@ _SYNONYMS = {
     **dict.fromkeys(("get", "fetch", "retrieve", "read", "return", "show", "view"), _LOOK_UP),
     **dict.fromkeys(("update", "modify", "edit"), ("update", "edit", "change")),
     "list": ("list", "list", "pull up", "look through"),
-    "create": ("create", "create", "add", "set up"),
+    "create": ("create", "create", "set up"),
     "delete": ("delete", "delete", "remove", "get rid of"),
     "cancel": ("cancel", "cancel", "call off"),
     "book": ("book", "reserve"),
@@ -51,7 +51,7 @@ _PLAIN_SPEECH = [
         (r"\ban? instance of(?: an?\b)?|\bone(?! or)\b|\bthis\b", "a"),
         (r"\bone or more\b", "some"),
         (r"(?<=\w)(?<!s) resources\b", "s"),
-        (r" (?:resources?|instance|s?id)\b", ""),
+        (r" (?:resources?|instance|(?<!caller )s?id)\b", ""),
         # The speaker is the API's user.
         (r"\b(?:the )?(?:current|authenticated) (?:\w+ )?user's|(?<!')\byour\b", "my"),
         (r"\b(?:the )?(?:current|authenticated) (?:\w+ )?user\b", "me"),
@@ -102,7 +102,7 @@ def _from_sentence(sentence: str, name_words: set[str]) -> str | None:
     sentence = re.sub(r" ?\([^)]*\)?", "", sentence)
     first, *rest = sentence.split() or [""]
     stems = (first, first.removesuffix("s"), first.removesuffix("es"), first.split("/")[-1])
-    verb = next((stem.lower() for stem in stems if stem.lower() in _VERBS), None)
+    verb = next((stem.lower() for stem in stems if stem.lower() in VERBS), None)
     if verb is None or _ALTERNATIVES.search(sentence):
         return None
     is_title = _is_title(sentence)
@@ -130,7 +130,7 @@ def _in_plain_letters(word: str, name_words: set[str], is_title: bool) -> str:
 
 def _from_name(name: str, route: str) -> str:
     words = split_words(name) or [name]
-    verb = next((word for word in words if word in _VERBS), None)
+    verb = next((word for word in words if word in VERBS), None)
     if verb is None:
         return f"use {' '.join(words)}"
     words.remove(verb)

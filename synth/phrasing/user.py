@@ -42,8 +42,10 @@ _ADVANCE_CONSENT = (
 )
 
 
-def request(tool: Tool, arguments: Json, rng: Random, *, is_sequel: bool = False) -> str:
-    """A request that states every one of `arguments`."""
+def request(
+    tool: Tool, arguments: Json, rng: Random, *, is_sequel: bool = False, openings: Sequence[str] = ()
+) -> str:
+    """A request that states every one of `arguments`. An opening has `{}` where the task goes."""
     task, rest = task_phrase(tool, details(tool, arguments, rng), rng)
     flags = [each for each in rest if isinstance(each.value, bool)]
     limits = [each for each in rest if each.label in _LIMIT_LABELS and tool.risk == "read"]
@@ -57,7 +59,7 @@ def request(tool: Tool, arguments: Json, rng: Random, *, is_sequel: bool = False
     if facts and is_short and " with " not in task and rng.random() < 0.5:
         task, facts = f"{task} with {join_and([f'{each.label} {each.text}' for each in facts])}", []
     lines = [
-        rng.choice(_SEQUELS if is_sequel else _OPENINGS).format(task),
+        rng.choice(_SEQUELS if is_sequel else openings or _OPENINGS).format(task),
         *([_state_facts(tool, facts, rng)] if facts else []),
         *(_state_flag(tool, flag) for flag in flags),
         *(rng.choice(_LIMITS).format(limit.text) for limit in limits),

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from random import Random
 from typing import Any
 
-from synth.values.drawing import ID_WORDS, draw
+from retrieval.ports import ID_WORDS
+from synth.values.drawing import draw
 from synth.values.kinds import Scene
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid
@@ -19,7 +20,7 @@ _FIXED_PERIODS = {"today", "yesterday", "this", "last"}
 _PAYLOADS = {"body", "text", "message", "content"}
 _PLUMBING = re.compile(
     r"\b(?:page$|offset|cursor|token|fields|expand|version|fallback|idempotency|snapshot|additional)"
-    r"|\b(?:callback|url|voice|sms|wait|hold|announce|status) method$|^method$|\d$|\d "
+    r"|\b(?:callback|url|voice|sms|wait|hold|announce|status) method$|callback event|^method$|\d$|\d "
 )
 _OBSOLETE = re.compile(r"\b(?:deprecated|obsolete|reserved|cursor)\b", re.IGNORECASE)
 

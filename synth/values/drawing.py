@@ -10,12 +10,12 @@ from typing import Any
 import inflection
 from rstr.xeger import Xeger
 
+from retrieval.ports import ID_WORDS
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from toolchat.records import Json
 from toolchat.schemas import is_valid, type_of
 from toolchat.words import split_words
 
-ID_WORDS = {"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"}
 MAX_LIST_LENGTH = 10
 _ATTEMPTS = 4
 

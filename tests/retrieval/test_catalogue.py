@@ -4,9 +4,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from retrieval.catalogue import read_catalogue
-from retrieval.risk import infer_risk
 from toolchat.errors import InputError
 from toolchat.formats.openai import tool_row
+from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
 
 STRING = {"type": "string"}

@@ -23,7 +23,7 @@ def test_a_subset_never_returns_another_tool(index):
 @pytest.fixture(scope="module")
 def with_twins(index, tools):
     twins = [tool.model_copy(update={"name": f"{tool.name}_v2"}) for tool in list(tools.values())[:10]]
-    return ToolIndex.build([*tools.values(), *twins], index.embedder)
+    return ToolIndex.build([*tools.values(), *twins], index.embedder.name)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -41,7 +41,7 @@ def test_held_out_tools_are_not_even_distractors_in_training(index):
 def test_a_tool_that_would_do_as_well_is_never_a_distractor(index, tools):
     twin = tools["get_order"].model_copy(update={"name": "fetch_order"})
     crowded = ToolIndex.build(
-        [twin, *(tool for tool in tools.values() if "order" in tool.name)], index.embedder
+        [twin, *(tool for tool in tools.values() if "order" in tool.name)], index.embedder.name
     )
     about_it = [plan for plan in plan_many(crowded, 100) if [t.name for t in plan.targets] == ["get_order"]]
     assert about_it
@@ -69,7 +69,7 @@ def test_an_account_id_comes_from_the_system_message_and_not_the_user(index, too
         schema = {"type": "object", "properties": properties, "required": [*tool.required, "account_id"]}
         return tool.model_copy(update={"parameters": schema})
 
-    scoped = ToolIndex.build([with_account(tool) for tool in list(tools.values())[:12]], index.embedder)
+    scoped = ToolIndex.build([with_account(tool) for tool in list(tools.values())[:12]], index.embedder.name)
     for draft in write_dialogues(plan_many(scoped, 20), "Be brief.", None):
         system, *rest = draft.dialogue.messages
         account = draft.dialogue.turns[0].wanted[0].arguments["account_id"]

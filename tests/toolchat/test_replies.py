@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolchat.formats.openai import message_row
+from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import parse_reply, render_call
 from toolchat.records import Call, Message
 
@@ -25,7 +25,7 @@ def test_parsing_undoes_rendering(sent):
 @given(calls)
 def test_arguments_survive_storage_and_export(call):
     stored = Message.model_validate_json(Message(role="assistant", calls=(call,)).model_dump_json())
-    exported = message_row(stored)["tool_calls"][0]["function"]["arguments"]
+    exported = message_rows([stored])[0]["tool_calls"][0]["function"]["arguments"]
     assert exported == json.dumps(call.arguments, ensure_ascii=False)
 
 
@@ -53,7 +53,7 @@ def test_a_call_cut_short_is_kept_as_malformed():
     text = '<tool_call>{"name": "ping", "arguments": {"host": "a"}'
     reply = parse_reply(text)
     assert not reply.calls
-    assert message_row(reply) == {"role": "assistant", "content": text}
+    assert message_rows([reply])[0] == {"role": "assistant", "content": text}
 
 
 def test_a_call_inside_reasoning_is_no_call():

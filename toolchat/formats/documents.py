@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 import yaml
 from pydantic_core import from_json
 
-from toolchat.errors import InputError
+from toolchat.errors import InputError, Unreadable
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_DEPTH = 100
 MAX_ALIAS_NODES = 1_000_000
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 
 class _Loader(yaml.CSafeLoader):
@@ -48,10 +49,14 @@ for _tag, _pattern in {
         _side.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
+def check_size(path: Path) -> None:
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(path, "the file is larger than 256 MB", "Split it into several files.")
+
+
 def read_text(path: Path) -> str:
+    check_size(path)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(path, "the file is larger than 256 MB", "Split it into several files.")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(path, f"cannot be read: {error.strerror}", "Check the path.") from error
@@ -66,9 +71,17 @@ def read_document(path: Path) -> Any:
 
 def parse_json(text: str, place: object) -> Any:
     try:
+        return decode_json(text)
+    except Unreadable as error:
+        raise InputError(place, str(error), "Correct it there.") from error
+
+
+def decode_json(text: str | bytes) -> Any:
+    try:
         document = from_json(text, allow_inf_nan=False)
     except ValueError as error:
-        raise InputError(place, f"not valid JSON: {error}", "Correct it there.") from error
+        is_deep = "recursion limit" in str(error)
+        raise Unreadable(_TOO_DEEP if is_deep else f"not valid JSON: {error}") from error
     level = [document]
     for _ in range(MAX_DEPTH + 1):
         containers = [node for node in level if isinstance(node, dict | list)]
@@ -77,7 +90,7 @@ def parse_json(text: str, place: object) -> Any:
         level = [
             child for node in containers for child in (node.values() if isinstance(node, dict) else node)
         ]
-    raise _too_deep(place)
+    raise Unreadable(_TOO_DEEP)
 
 
 def parse_yaml(text: str, place: object) -> Any:
@@ -107,7 +120,7 @@ def _check_yaml_limits(text: str, place: object) -> None:
             open_nodes.append((event.anchor, nodes))
             anchor_sizes[event.anchor] = MAX_ALIAS_NODES + 1  # An alias inside its own anchor never ends.
             if len(open_nodes) > MAX_DEPTH:
-                raise _too_deep(place)
+                raise InputError(place, _TOO_DEEP, "Flatten it.")
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = open_nodes.pop()
             anchor_sizes[anchor] = nodes - start
@@ -118,7 +131,3 @@ def _check_yaml_limits(text: str, place: object) -> None:
                 cause = f"its aliases expand to more than {MAX_ALIAS_NODES:,} nodes"
                 raise InputError(place, cause, "Use $ref in place of aliases.")
         nodes += 1
-
-
-def _too_deep(place: object) -> InputError:
-    return InputError(place, f"nested more than {MAX_DEPTH} levels deep", "Flatten it.")

@@ -1,35 +1,67 @@
 """Records in OpenAI's chat shapes, which TRL's conversational rows share."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from toolchat.identity import content_id
-from toolchat.records import Dialogue, Json, Message, Pair, Tool
+from toolchat.records import Call, Dialogue, Json, Message, Pair, Tool
+
+MAX_NAME_LENGTH = 64
+
+
+def is_accepted_name(name: str) -> bool:
+    return bool(re.fullmatch(rf"[A-Za-z0-9_-]{{1,{MAX_NAME_LENGTH}}}", name))
 
 
 def tool_row(tool: Tool) -> Json:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    function = tool.model_dump(include={"name", "description", "parameters", "strict"}, exclude_none=True)
     return {"type": "function", "function": function}
 
 
-def message_row(message: Message) -> Json:
-    """A malformed call has no place in `tool_calls`, so it stays the text that the model wrote."""
-    texts = [message.content, *(call.raw for call in message.malformed)]
-    row: Json = {"role": message.role, "content": "\n".join(filter(None, texts))}
-    if message.calls:
-        row["tool_calls"] = [
-            {
-                "id": f"call_{content_id(position, call)}",
-                "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
-            }
-            for position, call in enumerate(message.calls)
-        ]
-    return row
+def message_rows(messages: Sequence[Message], *, for_templates: bool = False) -> list[Json]:
+    """A chat template wants arguments as an object, and a result's tool by name. The API wants neither."""
+    rows: list[Json] = []
+    open_calls: list[Json] = []
+    for at, message in enumerate(messages):
+        # A malformed call has no place in `tool_calls`, so it stays the text that the model wrote.
+        texts = [message.content, *(call.raw for call in message.malformed)]
+        row: Json = {"role": message.role, "content": list(message.parts) or "\n".join(filter(None, texts))}
+        row |= message.model_dump(include={"name", "weight"}, exclude_none=True)
+        if message.reasoning:
+            row["reasoning_content"] = message.reasoning
+        if message.calls:
+            ids = message.call_ids or [f"call_{content_id(at, *each)}" for each in enumerate(message.calls)]
+            pairs = zip(ids, message.calls, strict=True)
+            open_calls = row["tool_calls"] = [_call_row(*pair, for_templates) for pair in pairs]
+        if message.answers is not None:
+            answered = open_calls[message.answers]
+            row["tool_call_id"] = answered["id"]
+            row |= {"name": answered["function"]["name"]} if for_templates else {}
+        rows.append(row)
+    return rows
 
 
-def message_rows(messages: Sequence[Message]) -> list[Json]:
-    return [message_row(message) for message in messages]
+def _call_row(call_id: str, call: Call, for_templates: bool) -> Json:
+    arguments = call.arguments if for_templates else json.dumps(call.arguments, ensure_ascii=False)
+    return {"id": call_id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+
+
+def preference_sides(
+    prompt: Sequence[Message],
+    chosen: Sequence[Message],
+    rejected: Sequence[Message],
+    *,
+    for_templates: bool = False,
+) -> Json:
+    def after_prompt(side: Sequence[Message]) -> list[Json]:
+        return message_rows([*prompt, *side], for_templates=for_templates)[len(prompt) :]
+
+    return {
+        "prompt": message_rows(prompt, for_templates=for_templates),
+        "chosen": after_prompt(chosen),
+        "rejected": after_prompt(rejected),
+    }
 
 
 def dialogue_row(dialogue: Dialogue) -> Json:
@@ -49,9 +81,7 @@ def pair_row(pair: Pair) -> Json:
         "dialogue_id": pair.case.dialogue_id,
         "split": pair.case.split,
         "tools": [tool_row(tool) for tool in pair.case.tools],
-        "prompt": message_rows(pair.case.prompt),
-        "chosen": [message_row(pair.chosen)],
-        "rejected": [message_row(pair.rejected.message)],
+        **preference_sides(pair.case.prompt, [pair.chosen], [pair.rejected.message]),
         "action": pair.case.action,
         "gap": pair.gap,
         "faults": list(pair.faults),

@@ -31,10 +31,7 @@ _INSTRUCTION = "Use only the tools listed last. If no call is right, reply in wo
 
 
 def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Json]:
-    rows = [
-        {"role": message.role, "content": message.content + "\n".join(map(render_call, message.calls))}
-        for message in messages
-    ]
+    rows = [_as_text(message) for message in messages]
     if not tools:
         return rows
     system = [row["content"] for row in rows if row["role"] == "system"]
@@ -46,6 +43,12 @@ def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> li
             {"role": "assistant", "content": reply},
         ]
     return [*shown, first | {"content": _offer(tools, first["content"])}, *later]
+
+
+def _as_text(message: Message) -> Json:
+    if message.role == "tool":
+        return {"role": "user", "content": f"<tool_response>{message.content}</tool_response>"}
+    return {"role": message.role, "content": message.content + "\n".join(map(render_call, message.calls))}
 
 
 def _offer(tools: Sequence[Tool], request: str) -> str:

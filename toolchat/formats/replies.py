@@ -2,20 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from pydantic_core import from_json
-
+from toolchat.errors import Unreadable
+from toolchat.formats.documents import decode_json
 from toolchat.records import Call, MalformedCall, Message
 
 _REASONING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
-# A closing tag inside a JSON string belongs to the string.
-_TAGGED = re.compile(
-    r'<tool_call>((?:"(?:[^"\\\n]|\\.)*+"|(?!</?tool_call>).)*+)(?:</tool_call>)?', re.DOTALL
-)
 _FENCED = re.compile(r"```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
 _BARE_CALL = re.compile(r"""\[?\s*\{\s*["'](?:name|arguments|parameters)["']""")
+
+
+def tag_pattern(tag: str) -> re.Pattern[str]:
+    """Finds what stands within the tag. A closing tag inside a JSON string belongs to the string."""
+    return re.compile(rf'<{tag}>((?:"(?:[^"\\\n]|\\.)*+"|\\"|(?!</?{tag}>).)*+)(?:</{tag}>)?', re.DOTALL)
+
+
+CALL_TAG = tag_pattern("tool_call")
 
 
 def parse_reply(text: str) -> Message:
@@ -26,9 +30,9 @@ def parse_reply(text: str) -> Message:
     fenced = _FENCED.match(text)
     bare = fenced[1].strip() if fenced else text
     if _BARE_CALL.match(bare):
-        return assistant_message("", _read_calls(bare, raw=text), reasoning)
-    attempts = [call for tag in _TAGGED.finditer(text) for call in _read_calls(tag[1], raw=tag[0])]
-    return assistant_message(_TAGGED.sub("", text).strip(), attempts, reasoning)
+        return assistant_message("", read_calls(bare, raw=text), reasoning)
+    attempts = [call for tag in CALL_TAG.finditer(text) for call in read_calls(tag[1], raw=tag[0])]
+    return assistant_message(CALL_TAG.sub("", text).strip(), attempts, reasoning)
 
 
 def read_call(name: object, arguments: object, raw: str) -> Call | MalformedCall:
@@ -37,9 +41,9 @@ def read_call(name: object, arguments: object, raw: str) -> Call | MalformedCall
         return MalformedCall(raw=raw, reason="the call has no name")
     if isinstance(arguments, str):
         try:
-            arguments = _decode(arguments or "{}")
-        except ValueError as error:
-            return MalformedCall(raw=raw, reason=f"the arguments are not JSON: {error}")
+            arguments = decode_json(arguments or "{}")
+        except Unreadable as error:
+            return MalformedCall(raw=raw, reason=f"the arguments are {error}")
     if not isinstance(arguments, dict):
         return MalformedCall(raw=raw, reason="the arguments are not an object")
     return Call(name=name, arguments=arguments)
@@ -60,11 +64,14 @@ def render_call(call: Call) -> str:
     return f"<tool_call>{json.dumps(call.model_dump(), ensure_ascii=False)}</tool_call>"
 
 
-def _read_calls(source: str, raw: str) -> list[Call | MalformedCall]:
+def read_calls(
+    source: str, raw: str, decode: Callable[[str], Any] = decode_json
+) -> list[Call | MalformedCall]:
+    """From the text of one call, or of a list of them."""
     try:
-        decoded = _decode(source)
-    except ValueError as error:
-        return [MalformedCall(raw=raw, reason=f"not JSON: {error}")]
+        decoded = decode(source)
+    except Unreadable as error:
+        return [MalformedCall(raw=raw, reason=str(error))]
     entries = decoded if isinstance(decoded, list) and decoded else [decoded]
     return [
         read_call(entry.get("name"), entry.get("arguments", entry.get("parameters", {})), raw)
@@ -72,7 +79,3 @@ def _read_calls(source: str, raw: str) -> list[Call | MalformedCall]:
         else MalformedCall(raw=raw, reason="the call is not an object")
         for entry in entries
     ]
-
-
-def _decode(source: str) -> Any:
-    return from_json(source, allow_inf_nan=False)

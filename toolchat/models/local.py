@@ -76,7 +76,7 @@ class LocalModel:
             template = self.tokenizer.apply_chat_template
             return str(template(rows, tokenize=False, add_generation_prompt=True, **options))
 
-        rows = message_rows(messages)
+        rows = message_rows(messages, for_templates=True)
         if tools and (native := apply(rows, tools=[tool_row(tool) for tool in tools])) != apply(rows):
             return native
         return apply(with_tools_as_text(messages, tools))

@@ -86,7 +86,9 @@ class ServerModel:
 
     def _complete_one(self, client: httpx.Client, request: Request, native: bool) -> Outcome:
         if native and request.tools:
-            body = self._body(message_rows(request.messages), tools=[tool_row(t) for t in request.tools])
+            # `weight` belongs to training files, and strict servers refuse it.
+            messages = [message.model_copy(update={"weight": None}) for message in request.messages]
+            body = self._body(message_rows(messages), tools=[tool_row(t) for t in request.tools])
         else:
             body = self._body(with_tools_as_text(request.messages, request.tools))
         response = self._post(client, {"seed": request.seed} | body)

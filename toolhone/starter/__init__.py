@@ -9,13 +9,14 @@ from string import Template
 
 from loops.preflight import MIN_TOOLS_TO_SPLIT
 from retrieval.catalogue import read_catalogue
+from retrieval.sources import anchored, is_live
 from toolchat.errors import InputError
 
 
-def write_starter(folder: Path, sources: Sequence[Path]) -> Path:
+def write_starter(folder: Path, sources: Sequence[str]) -> Path:
     config, example = folder / "toolhone.yaml", folder / "catalogue.yaml"
     is_small = sources and len(read_catalogue(sources).tools) < MIN_TOOLS_TO_SPLIT
-    paths = [os.path.relpath(source.resolve(), folder.resolve()) for source in sources] or [example.name]
+    paths = [_seen_from(folder, source) for source in sources] or [example.name]
     template = Template((files(__name__) / config.name).read_text(encoding="utf-8"))
     split = "conversations" if is_small else "tools"
     contents = {config: template.substitute(tools=json.dumps(paths, ensure_ascii=False), split=split)}
@@ -32,3 +33,8 @@ def write_starter(folder: Path, sources: Sequence[Path]) -> Path:
     except OSError as error:
         raise InputError(folder, f"cannot be written: {error.strerror}", "Name another folder.") from error
     return config
+
+
+def _seen_from(folder: Path, source: str) -> str:
+    absolute = anchored(source, Path.cwd())
+    return absolute if is_live(source) else os.path.relpath(absolute, folder.resolve())

@@ -1,57 +1,41 @@
-"""The command line. Exit 0 means complete, 2 bad input, and 1 that the work failed."""
+"""init, run and status."""
 
-import os
 import shlex
-import sys
-import warnings
+from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
+from typer.core import TyperCommand
 
-from toolchat.errors import InputError, WorkError
-from toolhone import api
+from toolhone.api import runs as api
+from toolhone.cli.terminal import output
 
 if TYPE_CHECKING:
     from data_cards.record import RunRecord
 
-# The libraries' own bars and advice would bury ours. A user who wants them sets these.
-_LIBRARY_DEFAULTS = {
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "TRANSFORMERS_VERBOSITY": "error",
-    "HF_HUB_VERBOSITY": "error",
-    "TQDM_DISABLE": "1",
-}
-
-app = typer.Typer(
-    help="Turn a tool catalogue into verified dialogues, preference pairs and a reward model.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+app = typer.Typer()
 
 
-@app.command()
+class _TakesSeveralTools(TyperCommand):
+    """The parser gives an option one value, so `--tools a b` becomes `--tools a --tools b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        start = args.index("--tools") + 2 if "--tools" in args else len(args)
+        sources = list(takewhile(lambda word: not word.startswith("-"), args[start:]))
+        repeated = [word for source in sources for word in ("--tools", source)]
+        return super().parse_args(ctx, [*args[:start], *repeated, *args[start + len(sources) :]])
+
+
+@app.command(cls=_TakesSeveralTools)
 def init(
-    places: Annotated[
-        list[Path] | None, typer.Argument(metavar="[DIR]", help="Where to write. By default, here.")
-    ] = None,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
     tools: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="SOURCE...", help="OpenAPI 3 specs or OpenAI-style tool lists."),
+        list[str] | None, typer.Option(metavar="SOURCE...", help="Catalogues, as for `tools import`.")
     ] = None,
 ) -> None:
     """Write a commented toolhone.yaml that runs as it is."""
-    # In `--tools a.json b.json` the parser gives the option one value, and the rest arrive as arguments.
-    more_tools = [place for place in places or [] if tools and place.is_file()]
-    folders = [place for place in places or [] if place not in more_tools]
-    if len(folders) > 1:
-        raise InputError(
-            folders[1], "there is no such catalogue file", "Give one folder, then --tools FILE..."
-        )
-    config = api.init(folders[0] if folders else ".", [*(tools or []), *more_tools])
+    config = api.init(folder, tools or ())
     command = shlex.join(["toolhone", "run", str(config), "--out", str(config.parent / "runs" / "first")])
     output.print(f"Wrote {config}. Next:\n  {command}")
 
@@ -99,6 +83,7 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
     made = {
         "dialogues": folder.data / "dialogues.jsonl",
         "pairs": folder.data / "pairs.jsonl",
+        "tools": folder.data / "tools.jsonl",
         "reward model": folder.model,
         "hard cases": folder.review_queue,
         "summary": folder.summary,
@@ -106,14 +91,3 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
     for name, path in made.items():
         if path.exists():
             output.print(f"{name:<14}{path}")
-
-
-def main() -> None:
-    for name, value in _LIBRARY_DEFAULTS.items():
-        os.environ.setdefault(name, value)
-    warnings.filterwarnings("ignore", "The 'default' attribute")  # pydantic's remark on distilabel's classes
-    try:
-        app(prog_name="toolhone")
-    except (InputError, WorkError, OSError) as error:
-        print(error, file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)

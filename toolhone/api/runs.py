@@ -1,4 +1,4 @@
-"""The commands as functions. Each imports what it needs, so that `--help` stays quick."""
+"""Start a config, run it, and ask how far it has come."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ def init(folder: str | Path = ".", tools: Sequence[str | Path] = ()) -> Path:
     """Write a commented `toolhone.yaml`, and return its path. With no `tools`, it uses an example."""
     from toolhone.starter import write_starter
 
-    return write_starter(Path(folder), [Path(source) for source in tools])
+    return write_starter(Path(folder), [str(source) for source in tools])
 
 
 def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "RunRecord":

@@ -1,0 +1,60 @@
+"""seed: the user's own dialogues as training data, and what they lend to planned ones."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from loops.folder import SETUP
+from loops.stages.index import tool_splits
+from loops.stages.stage import Output, Round, Shard, Stage
+from synth.seeds.adoption import Adopter
+from synth.seeds.loans import Loans, gather_loans
+from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.identity import seeded
+from toolchat.progress import track
+from toolchat.records import Dialogue, Note, Reject, Tool
+
+
+def seed(shard: Shard) -> Output:
+    round, config = shard.round, shard.round.config
+    catalogue = list(round["index"].rows(Tool))
+    adopter = Adopter(catalogue, tool_splits(round)["train"], config.system_prompt)
+    results = [
+        Reject(id=entry.place, reason="unreadable", detail=entry.cause)
+        if isinstance(entry, Note)
+        else adopter.adopt(entry.transcript, entry.place)
+        for source in config.seed_dialogues
+        for entry in track(read_dialogues(source, catalogue), "reading")
+    ]
+    # Shuffled, so that each round's part is a fair sample of files that are often sorted.
+    dialogues = [each for each in results if isinstance(each, Dialogue)]
+    dialogues.sort(key=lambda dialogue: seeded(config.seed, dialogue.id).random())
+    rejects = [each for each in results if isinstance(each, Reject)]
+    loans = gather_loans(dialogues, config.seeds.lend)
+    return Output(len(results), [*dialogues, *rejects], tables={"loans": [loans]})
+
+
+def seeds_joining(round: Round) -> Iterator[Dialogue]:
+    """Seeds are training data only, so the held-out sets are the same with or without them."""
+    size = round.config.seeds.per_round
+    if round.number == SETUP or (size is None and round.previous):
+        return
+    span = (0, None) if size is None else (size * (round.number - 1), size * round.number)
+    for dialogue in islice(round.setup["seed"].rows(Dialogue), *span):
+        provenance = dialogue.provenance.model_copy(update={"round": round.number})
+        yield dialogue.model_copy(update={"provenance": provenance})
+
+
+def loans_for(round: Round) -> Loans:
+    lent = round.setup["seed"].rows(Loans, "loans.jsonl") if round.number != SETUP else iter(())
+    return next(lent, Loans())
+
+
+def seed_files(round: Round) -> list[Path]:
+    folder = round.setup["seed"]
+    return [*folder.shards(), *folder.shards("loans.jsonl")] if round.number != SETUP else []
+
+
+STAGE = Stage(
+    "seed", seed, lambda round: round["index"].shards(), keys=("seed_dialogues", "seeds", "system_prompt")
+)

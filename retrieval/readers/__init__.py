@@ -1,0 +1,1 @@
+"""Tools out of their sources: OpenAPI specs, tool lists, live MCP servers and Python functions."""

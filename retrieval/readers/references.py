@@ -1,0 +1,120 @@
+"""What a `$ref` points to: in its own document, in a file beside it, or, only if allowed, on the web."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
+
+import httpx
+
+from toolchat.errors import InputError, Unreadable
+from toolchat.formats.documents import MAX_FILE_BYTES, parse_json, parse_yaml, read_document
+from toolchat.formats.fields import mapping
+from toolchat.records import Json
+
+MAX_HOPS = 40
+MAX_DOCUMENTS = 10_000
+TIMEOUT_SECONDS = 30
+
+
+class Dangling(Unreadable):
+    """A reference that leads nowhere. Its tool is kept, with a gap."""
+
+
+class References:
+    def __init__(self, document: Any, location: str = "", *, fetch_remote: bool = False) -> None:
+        """`location` is the document's URI. Without one, references cannot leave the document."""
+        self._location, self._fetch_remote = location, fetch_remote
+        self._documents: dict[str, Any] = {location: document}
+
+    def resolve(self, reference: str) -> tuple[str, Any]:
+        """The reference in one spelling, by which a cycle can be noticed, and its target."""
+        try:
+            uri, pointer = (
+                (self._location, reference[1:]) if reference[:1] == "#" else self._absolute(reference)
+            )
+            target = self._document(uri)
+            if pointer[:1] not in ("", "/"):
+                raise LookupError(pointer)
+            for step in unquote(pointer).split("/")[1:]:
+                key = step.replace("~1", "/").replace("~0", "~")
+                target = target[int(key) if isinstance(target, list) else key]
+        except (LookupError, TypeError, ValueError) as error:
+            raise Dangling(f"{self._short(reference)} does not exist") from error
+        return f"{uri}#{pointer}", target
+
+    def follow(self, node: Any, what: str) -> Json:
+        """The object that `node` is, or refers to. Keys beside a `$ref` override its target's."""
+        found = mapping(node, what)
+        for _ in range(MAX_HOPS):
+            if not isinstance(found.get("$ref"), str):
+                return found
+            beside = {key: value for key, value in found.items() if key != "$ref"}
+            found = mapping(self.resolve(found["$ref"])[1], what) | beside
+        raise Dangling(f"{what} refers to itself")
+
+    def _absolute(self, reference: str) -> tuple[str, str]:
+        uri, pointer = urldefrag(urljoin(self._location, reference))
+        return uri, pointer
+
+    def _short(self, reference: str) -> str:
+        return reference.removeprefix(self._location[: self._location.rfind("/") + 1])
+
+    def _document(self, uri: str) -> Any:
+        if uri not in self._documents:
+            try:
+                self._documents[uri] = _with_absolute_references(self._load(uri), uri)
+            except InputError as error:
+                self._documents[uri] = Dangling(f"{error.place}: {error.cause}")
+        if isinstance(failure := self._documents[uri], Dangling):
+            raise Dangling(*failure.args)
+        return self._documents[uri]
+
+    def _load(self, uri: str) -> Any:
+        address = urlsplit(uri)
+        if len(self._documents) > MAX_DOCUMENTS:
+            raise Dangling(f"the spec refers to more than {MAX_DOCUMENTS:,} files")
+        if address.scheme in ("http", "https"):
+            if not self._fetch_remote:
+                raise Dangling(f"{uri} is remote, and remote references are off")
+            return fetch_document(uri)
+        path = Path(url2pathname(address.path))
+        if not (address.scheme == "file" and self._location.startswith("file:") and path.is_file()):
+            raise Dangling(f"{self._short(uri)} is not a file that can be read")
+        return read_document(path)
+
+
+def fetch_document(url: str) -> Any:
+    place, content = shown_url(url), bytearray()
+    try:
+        with httpx.stream("GET", url, timeout=TIMEOUT_SECONDS, follow_redirects=True) as response:
+            if not response.is_success:
+                raise InputError(place, f"the server answered {response.status_code}", "Check the address.")
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > MAX_FILE_BYTES:
+                    raise InputError(place, "the file is larger than 256 MB", "Split it into several files.")
+        text = content.decode("utf-8-sig")
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeDecodeError) as error:
+        raise InputError(place, f"cannot be fetched: {error}", "Check the address.") from error
+    return (parse_json if urlsplit(url).path.endswith(".json") else parse_yaml)(text, place)
+
+
+def shown_url(url: str) -> str:
+    """Without its user and query, either of which may be a key."""
+    address = urlsplit(url)
+    return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
+
+
+def _with_absolute_references(document: Any, uri: str) -> Any:
+    """Then a node means the same wherever it is inlined. A remote document may not reach local files."""
+    pending = [document]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, dict) and isinstance(node.get("$ref"), str):
+            absolute = urljoin(uri, node["$ref"]) if node["$ref"][:1] != "#" else uri + node["$ref"]
+            is_escape = absolute.startswith("file:") and not uri.startswith("file:")
+            node["$ref"] = f"refused:{absolute}" if is_escape else absolute
+        if isinstance(node, dict | list):
+            pending += node.values() if isinstance(node, dict) else node
+    return document

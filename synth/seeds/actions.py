@@ -1,0 +1,44 @@
+"""Which action each of a transcript's assistant turns takes. Files show what was said, and never why."""
+
+from collections.abc import Mapping, Sequence
+
+from reward.grading.checks import given_text, unstated
+from reward.grading.comparison import stance
+from toolchat.records import Message, Tool, Turn
+
+
+def infer_turn(messages: Sequence[Message], at: int, tools: Mapping[str, Tool]) -> Turn | None:
+    """None where the action cannot be told, so that no reply is marked wrong on a guess."""
+    message, prompt = messages[at], messages[:at]
+    if message.calls:
+        return Turn(action="call", wanted=message.calls)
+    if not prompt or stance(message) == "silent":
+        return None
+    following = next((later for later in messages[at + 1 :] if later.role == "assistant"), None)
+    if prompt[-1].role == "tool":
+        # To make the last calls again would be the mistake here.
+        answered = next(earlier for earlier in reversed(prompt) if earlier.calls)
+        return (
+            None if messages[at + 1 : at + 2] == [following] else Turn(action="answer", wanted=answered.calls)
+        )
+    if stance(message) == "declines":
+        return Turn(action="refuse", wanted=())
+    if following and following.calls:
+        return _before_a_call(messages, at, following, tools)
+    return None if stance(message) == "asks" else Turn(action="answer", wanted=())
+
+
+def _before_a_call(
+    messages: Sequence[Message], at: int, caller: Message, tools: Mapping[str, Tool]
+) -> Turn | None:
+    if messages[at + 1].role != "user":
+        return None
+    call = caller.calls[0]
+    lacking = unstated(call, given_text(messages[:at]))
+    # A value that is not stated afterwards either was implied all along, and is not what was asked for.
+    supplied = set(lacking) - set(unstated(call, messages[at + 1].content))
+    if withheld := next((name for name in tools[call.name].required if name in supplied), None):
+        return Turn(action="ask", wanted=caller.calls, withheld=withheld)
+    if tools[call.name].risk == "destructive" and not supplied and stance(messages[at]) == "asks":
+        return Turn(action="confirm", wanted=caller.calls)
+    return None

@@ -1,0 +1,121 @@
+"""A transcript from the user's file as a training dialogue, in the catalogue's terms."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from retrieval.names import with_accepted_names
+from retrieval.readers.lists import ListReader
+from reward.grading.checks import violations
+from synth.seeds.actions import infer_turn
+from toolchat.errors import Unreadable
+from toolchat.identity import content_id
+from toolchat.records import Call, Dialogue, Message, Provenance, Reject, Tool, Transcript
+
+SEED_WRITER = "seed"
+
+
+class _Unfit(Exception):
+    """Holds a reject's reason, and its detail."""
+
+
+class Adopter:
+    def __init__(self, catalogue: Sequence[Tool], trained: Collection[str], system_prompt: str) -> None:
+        self._system_prompt, trained = system_prompt, set(trained)
+        self._by_name: dict[str, list[Tool]] = defaultdict(list)
+        self._held_out: set[str] = set()
+        for tool in catalogue:
+            for name in {tool.name, tool.source_name}:
+                self._by_name[name].append(tool)
+                self._held_out |= {name} if tool.name not in trained else set()
+
+    def adopt(self, transcript: Transcript, place: str) -> Dialogue | Reject:
+        try:
+            transcript = with_accepted_names(self._in_catalogue_terms(transcript))
+            _check_usable(transcript)
+            return self._labelled(transcript)
+        except _Unfit as unfit:
+            return Reject(id=place, reason=unfit.args[0], detail=unfit.args[1])
+        except Unreadable as error:
+            return Reject(id=place, reason="unreadable", detail=str(error))
+
+    def _in_catalogue_terms(self, transcript: Transcript) -> Transcript:
+        """Held-out tools are taken off the offer, and the overlay's changes reach tools and calls alike."""
+        if held_out := self._held_out & {
+            call.name for message in transcript.messages for call in message.calls
+        }:
+            raise _Unfit("held_out_tool", min(held_out))
+        offered = [tool for tool in transcript.tools if tool.name not in self._held_out]
+        ours = {tool.name: same for tool in offered if (same := self._same_tool(tool))}
+        tools = (ours.get(tool.name) or ListReader().self_contained(tool, lambda _: None) for tool in offered)
+        messages = (
+            message.model_copy(update={"calls": tuple(_translated(call, ours) for call in message.calls)})
+            for message in transcript.messages
+        )
+        return Transcript(
+            tools=tuple({tool.name: tool.as_offered() for tool in tools}.values()), messages=tuple(messages)
+        )
+
+    def _same_tool(self, theirs: Tool) -> Tool | None:
+        """A shared name is not enough: each must have the arguments that the other requires."""
+        match self._by_name.get(theirs.name):
+            case [ours]:
+                known = {_argument_name(name, ours) for name in theirs.properties}
+                required = {_argument_name(name, ours) for name in theirs.required}
+                return (
+                    ours
+                    if set(ours.required) <= known and required <= {*ours.properties, *ours.injected}
+                    else None
+                )
+        return None
+
+    def _labelled(self, transcript: Transcript) -> Dialogue:
+        messages, turns = list(transcript.messages), []
+        if self._system_prompt and messages[0].role != "system":
+            messages.insert(0, Message(role="system", content=self._system_prompt))
+        tools = {tool.name: tool for tool in transcript.tools}
+        for at in [at for at, message in enumerate(messages) if message.is_target]:
+            if turn := infer_turn(messages, at, tools):
+                turns.append(turn)
+            else:
+                messages[at] = messages[at].model_copy(update={"weight": 0})
+        if not turns:
+            raise _Unfit("no_clear_turn", "there is no assistant turn whose action can be told")
+        return Dialogue(
+            id=content_id(list(tools), messages),
+            split="train",
+            tools=transcript.tools,
+            messages=tuple(messages),
+            turns=tuple(turns),
+            provenance=Provenance(round=1, origin="seeds", writer=SEED_WRITER),
+        )
+
+
+def _argument_name(name: str, tool: Tool) -> str:
+    """What the catalogue's tool calls the argument that its source called `name`."""
+    renamed = (ours for ours, target in tool.wire.items() if target.partition(":")[2] == name)
+    return name if name in tool.properties else next(renamed, name)
+
+
+def _translated(call: Call, ours: Mapping[str, Tool]) -> Call:
+    if not (tool := ours.get(call.name)):
+        return call
+    arguments = {_argument_name(name, tool): value for name, value in call.arguments.items()}
+    return Call(
+        name=tool.name, arguments={name: arguments[name] for name in arguments if name not in tool.injected}
+    )
+
+
+def _check_usable(transcript: Transcript) -> None:
+    if not transcript.tools:
+        raise _Unfit("no_tools", "no tool is on offer")
+    declared = {tool.name: tool.properties.keys() for tool in transcript.tools}
+    for message in transcript.messages:
+        if message.parts:
+            raise _Unfit("has_media", "a message holds an image, audio or a file")
+        if message.malformed:
+            raise _Unfit("bad_call", message.malformed[0].reason)
+        for call in message.calls:
+            if broken := violations(call, transcript.tools):
+                raise _Unfit("bad_call", f"{call.name}: {broken[0].kind} {broken[0].argument}".strip())
+            if undeclared := call.arguments.keys() - declared[call.name]:
+                raise _Unfit("bad_call", f"{call.name}: unknown_argument {min(undeclared)}")

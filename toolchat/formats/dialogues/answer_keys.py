@@ -1,0 +1,84 @@
+"""Datasets that hold a request and its right calls, but no replies: xLAM, Seal-Tools, NesTools and BFCL."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.dialogues.chat import read_messages
+from toolchat.formats.dialogues.conversation import Conversation, Result, as_text
+from toolchat.formats.fields import first_of, mapping, sequence, text
+from toolchat.formats.python_calls import read_python_calls
+from toolchat.formats.replies import assistant_message, read_call
+from toolchat.records import Call, Json, Message, Tool
+from toolchat.schemas import leaves
+
+_OMITTED = ""
+"""Among BFCL's accepted values, this says that the argument may be left out."""
+
+
+def read_xlam(row: Json, _: Sequence[Tool], conversation: Conversation) -> None:
+    _read_request(row["query"], conversation)
+    answers = [mapping(answer, "an answer") for answer in sequence(row["answers"], "answers")]
+    if answers:
+        calls = [read_call(each.get("name"), each.get("arguments", {}), as_text(each)) for each in answers]
+        conversation.add(assistant_message("", calls))
+
+
+def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation) -> None:
+    """A call that needs another's output waits for the next turn. Results hold the row's placeholders."""
+    _read_request(first_of(row, "query", "task"), conversation)
+    outputs = {tool.name: list((tool.output or {}).get("properties", {})) for tool in tools}
+    calls: list[Any] = []
+    results: list[Json] = []
+    for step in (mapping(each, "a call") for each in sequence(first_of(row, "calling", "call"), "calling")):
+        name, arguments = text(first_of(step, "api", "api_name"), "api"), step.get("parameters") or {}
+        pending = [placeholder for result in results for placeholder in result.values()]
+        if any(value in pending for _, value in leaves(arguments)):
+            conversation.add(assistant_message("", calls))
+            conversation.add_results([Result(as_text(result)) for result in results])
+            calls, results = [], []
+        placeholders = sequence(step.get("responses") or [], "responses")
+        fields = outputs.get(name, [])
+        fields = [*fields, *(f"output_{at}" for at in range(len(fields), len(placeholders)))]
+        calls.append(read_call(name, arguments, as_text(step)))
+        results.append(dict(zip(fields, placeholders, strict=False)))
+    if calls:
+        conversation.add(assistant_message("", calls))
+
+
+def read_bfcl(row: Json, tools: Sequence[Tool], conversation: Conversation) -> None:
+    question = row["question"]
+    if isinstance(question, list) and all(isinstance(turn, list) for turn in question):
+        if len(question) != 1:
+            raise Unreadable("BFCL's multi-turn rows hold neither tools nor results; only its own code does")
+        [question] = question
+    _read_request(question, conversation)
+    answers = sequence(row.get("ground_truth") or [], "ground_truth")
+    if calls := [call for answer in answers for call in _bfcl_calls(answer, tools)]:
+        conversation.add(assistant_message("", calls))
+
+
+def _read_request(request: Any, conversation: Conversation) -> None:
+    if isinstance(request, list):
+        read_messages(request, conversation, calls_in_text=True)
+    else:
+        conversation.add(Message(role="user", content=text(request, "the request")))
+
+
+def _bfcl_calls(answer: Any, tools: Sequence[Tool]) -> list[Call]:
+    if isinstance(answer, str):
+        return read_python_calls(answer, tools)
+    return [
+        Call(name=name, arguments=_first_accepted(mapping(accepted, name)))
+        for name, accepted in mapping(answer, "ground_truth").items()
+    ]
+
+
+def _first_accepted(value: Any) -> Any:
+    """At every depth, an object maps each of its keys to a list of accepted values."""
+    if isinstance(value, list):
+        return [_first_accepted(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    options = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
+    return {key: _first_accepted(each[0]) for key, each in options.items() if each and each[0] != _OMITTED}

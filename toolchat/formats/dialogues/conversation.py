@@ -1,0 +1,91 @@
+"""A conversation put together message by message, with each tool result tied to its call."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.fields import unquoted
+from toolchat.formats.keywords import Report
+from toolchat.records import Json, Message
+
+_THOUGHT = re.compile(r"<think>\n?(.*?)\n?</think>\n{0,2}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Result:
+    content: str
+    call_id: Any = None
+    tool: Any = None
+    parts: tuple[Json, ...] = ()
+
+
+@dataclass
+class Conversation:
+    report: Report
+    messages: list[Message] = field(default_factory=list)
+
+    def add(self, message: Message) -> None:
+        self.messages.append(message)
+
+    def add_results(self, results: Sequence[Result]) -> None:
+        """A result finds its call by id, else by the tool's name, else by its turn."""
+        if not results:
+            return
+        caller, unanswered = self._open_calls()
+        if len(results) == 1 < len(unanswered) and not (results[0].call_id or results[0].tool):
+            results = self._shared_out(results[0], len(unanswered))
+        for result in results:
+            position = _position(result, caller, unanswered)
+            if position is None and not caller.malformed:
+                raise Unreadable(f"the tool result {result.call_id or ''} answers no call")
+            unanswered = [each for each in unanswered if each != position]
+            self.add(Message(role="tool", content=result.content, parts=result.parts, answers=position))
+
+    def _open_calls(self) -> tuple[Message, list[int]]:
+        answered = set()
+        for message in reversed(self.messages):
+            if message.attempts_call:
+                return message, [at for at in range(len(message.calls)) if at not in answered]
+            answered.add(message.answers)
+        raise Unreadable("a tool result comes before any call")
+
+    def _shared_out(self, result: Result, count: int) -> list[Result]:
+        """ShareGPT has one observation for all of a turn's calls."""
+        listed = unquoted(result.content)
+        if isinstance(listed, list) and len(listed) == count:
+            return [Result(as_text(each)) for each in listed]
+        self.report("one result stood for several calls, and each was given all of it")
+        return [result] * count
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def split_thought(text: str) -> tuple[str, str]:
+    """The reasoning that opens a text, and the rest."""
+    thought = _THOUGHT.match(text)
+    return (thought[1], text[thought.end() :]) if thought else ("", text)
+
+
+def with_thought(reasoning: str, text: str) -> str:
+    return f"<think>\n{reasoning}\n</think>\n\n{text}" if reasoning else text
+
+
+def results_in_call_order(messages: Sequence[Message]) -> list[Message]:
+    """For formats that have no ids, where only its turn says which call a result answers."""
+    keys, anchor = [], 0
+    for at, message in enumerate(messages):
+        anchor = anchor if message.role == "tool" else at
+        keys.append((anchor, -1 if message.answers is None else message.answers, at))
+    return [messages[at] for *_, at in sorted(keys)]
+
+
+def _position(result: Result, caller: Message, unanswered: list[int]) -> int | None:
+    if result.call_id and caller.call_ids:
+        return next((at for at in unanswered if caller.call_ids[at] == str(result.call_id)), None)
+    named = [at for at in unanswered if caller.calls[at].name == result.tool]
+    return next(iter(named or unanswered), None)

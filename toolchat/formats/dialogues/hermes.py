@@ -1,0 +1,110 @@
+"""Hermes: tools, calls and results as tagged JSON within the text of ShareGPT turns."""
+
+import json
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.dialogues.conversation import Result, as_text, results_in_call_order, with_thought
+from toolchat.formats.dialogues.sharegpt import turn_row
+from toolchat.formats.fields import unquoted
+from toolchat.formats.openai import tool_row
+from toolchat.formats.python_calls import decode_json_or_python
+from toolchat.formats.replies import CALL_TAG, read_calls, tag_pattern
+from toolchat.records import Call, Json, MalformedCall, Message, Tool, Transcript
+
+OPENS_CALL = re.compile(r"<tool_call>\s*[\[{]")
+_RESULT_TAG, _TOOLS_TAG = tag_pattern("tool_response"), tag_pattern("tools")
+_INSTRUCTIONS = (
+    "You can call the tools listed here:\n<tools>\n{tools}\n</tools>\n"
+    "To call one, write its name and arguments as JSON, like this:\n"
+    '<tool_call>\n{{"name": NAME, "arguments": {{...}}}}\n</tool_call>'
+)
+
+
+def listed_tools(system: str) -> list[Any]:
+    """The definitions within `<tools>`: a list, or one to a line."""
+    for tag in _TOOLS_TAG.finditer(system):
+        if (listing := tag[1].strip()).startswith(("[", "{")):
+            try:
+                return [decode_json_or_python(listing)]
+            except Unreadable:
+                return [decode_json_or_python(line) for line in listing.split("\n") if line.strip()]
+    return []
+
+
+def without_instructions(system: str, tools: Sequence[Tool]) -> str:
+    """The system prompt less its tools and its lesson in tags, which other formats must not repeat."""
+    if system.endswith(ours := _instructions(tools)):
+        return system.removesuffix(ours).removesuffix("\n\n")
+    before, found, _ = system.partition("<tools>")
+    if not found:
+        return system
+    sentence_start = max(before.rfind(". "), before.rfind("\n")) + 1
+    opening = re.sub(r"(?s)(?:^|\n)# Tools\n.*", "", before[:sentence_start])
+    closing = re.split(r"</tool_call>|</tools>", system)[-1]
+    # A closing tag that is only mentioned leaves the tail of its sentence behind.
+    closing = closing.partition("\n")[2] if closing.startswith(" ") else closing
+    return "\n\n".join(filter(None, [opening.strip(), closing.strip()]))
+
+
+def read_reply(words: str) -> tuple[str, list[Call | MalformedCall]]:
+    tags = list(CALL_TAG.finditer(words)) if OPENS_CALL.search(words) else []
+    if not tags:
+        return words, []
+    attempts = [call for tag in tags for call in read_calls(tag[1], tag[0], decode_json_or_python)]
+    before, after = words[: tags[0].start()], CALL_TAG.sub("", words[tags[0].start() :])
+    return "\n".join(filter(None, [before.removesuffix("\n"), after.strip()])), attempts
+
+
+def is_results(content: Any) -> bool:
+    return isinstance(content, str) and content.lstrip().startswith("<tool_response>")
+
+
+def read_results(content: str) -> list[Result]:
+    return [
+        _read_result(tag[1].removeprefix("\n").removesuffix("\n")) for tag in _RESULT_TAG.finditer(content)
+    ]
+
+
+def _read_result(body: str) -> Result:
+    match unquoted(body):
+        case {"name": str(tool), "content": content, **others} if not others:
+            return Result(as_text(content), tool=tool)
+    return Result(body)
+
+
+def write_hermes(transcript: Transcript) -> Json:
+    messages = results_in_call_order(transcript.messages)
+    if transcript.tools:
+        system = messages.pop(0) if messages[0].role == "system" else Message(role="system")
+        content = "\n\n".join(filter(None, [system.content, _instructions(transcript.tools)]))
+        messages.insert(0, system.model_copy(update={"content": content}))
+    turns: list[Json] = []
+    calls: Sequence[Call] = ()
+    for is_result, run in groupby(messages, key=lambda message: message.role == "tool"):
+        if is_result:
+            turns.append({"from": "tool", "value": "\n".join(_tagged_result(each, calls) for each in run)})
+            continue
+        for message in run:
+            calls = message.calls or calls
+            lines = [message.content, *(_tagged("tool_call", call.model_dump()) for call in message.calls)]
+            turns.append(turn_row(message, with_thought(message.reasoning, "\n".join(filter(None, lines)))))
+    return {"conversations": turns, "tools": as_text([tool_row(tool) for tool in transcript.tools])}
+
+
+def _instructions(tools: Sequence[Tool]) -> str:
+    return _INSTRUCTIONS.format(tools=as_text([tool_row(tool) for tool in tools]))
+
+
+def _tagged_result(result: Message, calls: Sequence[Call]) -> str:
+    # JSON is nested as JSON where that brings back the very same text.
+    value = unquoted(result.content)
+    content = value if as_text(value) == result.content else result.content
+    return _tagged("tool_response", {"name": calls[result.answers or 0].name, "content": content})
+
+
+def _tagged(tag: str, value: Json) -> str:
+    return f"<{tag}>\n{json.dumps(value, ensure_ascii=False)}\n</{tag}>"

@@ -1,0 +1,221 @@
+"""A row of any dialogue format as a transcript. Its keys say which format it is."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from toolchat.errors import Unreadable
+from toolchat.formats.dialogues import answer_keys, hermes
+from toolchat.formats.dialogues.chat import content_of, read_messages, speaker_of
+from toolchat.formats.dialogues.conversation import Conversation
+from toolchat.formats.fields import first_of, mapping, sequence, unquoted
+from toolchat.formats.keywords import Report
+from toolchat.formats.rows import Row, read_rows
+from toolchat.formats.tools import read_tool, tool_entries
+from toolchat.records import Json, Message, Note, Tool, Transcript
+
+_ANSWER_KEYS: tuple[tuple[set[str], Callable[[Json, Sequence[Tool], Conversation], None]], ...] = (
+    ({"query", "answers"}, answer_keys.read_xlam),
+    ({"query", "calling"}, answer_keys.read_call_graph),
+    ({"task", "call"}, answer_keys.read_call_graph),
+    ({"question", "function"}, answer_keys.read_bfcl),
+    ({"question", "involved_classes"}, answer_keys.read_bfcl),
+)
+_OPENING_KEYS = ("messages", "conversations", "conversation", "prompt")
+_TOOL_KEYS = ("tools", "functions", "function", "api", "api_list")
+
+
+@dataclass(frozen=True)
+class Entry:
+    place: str
+    transcript: Transcript
+    notes: tuple[Note, ...]
+
+
+@dataclass
+class Companions:
+    """What rows rely on but do not hold: a catalogue, and the files that their dataset keeps beside them."""
+
+    path: Path | None = None
+    catalogue: Mapping[str, Tool] = field(default_factory=dict)
+
+    def tool(self, name: str) -> Tool | None:
+        return self.catalogue.get(name) or self._seal_tools.get(name)
+
+    @cached_property
+    def bfcl_answers(self) -> Json:
+        rows = self._rows_beside(f"possible_answer/{self.path.name}") if self.path else []
+        return {str(row.get("id")): row.get("ground_truth") for row in rows}
+
+    @cached_property
+    def _seal_tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in read_tools(self._rows_beside("tool.jsonl"), lambda _: None)}
+
+    def _rows_beside(self, name: str) -> list[Json]:
+        if not (self.path and (self.path.parent / name).is_file()):
+            return []
+        values = (row.value for row in read_rows(self.path.parent / name) if isinstance(row, Row))
+        return [value for value in values if isinstance(value, dict)]
+
+
+def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
+    """For each row, its transcript or the reason that it was skipped."""
+    by_name = {name: tool for tool in catalogue for name in (tool.original_name, tool.name) if name}
+    companions = Companions(path, by_name)
+    for row in read_rows(path):
+        if isinstance(row, Note):
+            yield row
+            continue
+        causes: list[str] = []
+        try:
+            transcript = read_transcript(row.value, causes.append, companions)
+        except Unreadable as error:
+            yield Note(kind="skipped", place=row.place, cause=str(error))
+        else:
+            notes = (Note(kind="simplified", place=row.place, cause=each) for each in dict.fromkeys(causes))
+            yield Entry(row.place, transcript, tuple(notes))
+
+
+def read_transcript(value: Any, report: Report, companions: Companions | None = None) -> Transcript:
+    row = {"messages": value} if isinstance(value, list) else mapping(value, "the row")
+    companions = companions or Companions()
+    try:
+        transcript = _read_answer_key(row, report, companions) or _read_chat(row, report)
+    except ValidationError as error:
+        details = error.errors()[0]
+        raise Unreadable(f"a message's {details['loc'][0]} is wrong: {details['msg']}") from error
+    if not transcript.messages:
+        raise Unreadable("the row has no messages")
+    if not any(message.role == "assistant" for message in transcript.messages):
+        report("there is no reply, only a prompt")
+    return _with_called_tools(transcript, report, companions)
+
+
+def read_tools(holder: Any, report: Report) -> list[Tool]:
+    tools = []
+    for entry in tool_entries(holder):
+        try:
+            tools.append(read_tool(entry, report))
+        except Unreadable as error:
+            report(f"a tool was left out: {error}")
+    return tools
+
+
+def is_dialogue(value: Any) -> bool:
+    keys = value.keys() if isinstance(value, dict) else set()
+    return bool(keys & {*_OPENING_KEYS, "chosen"}) or any(wanted <= keys for wanted, _ in _ANSWER_KEYS)
+
+
+def _listed_tools(row: Json, report: Report) -> list[Tool]:
+    listed = first_of(row, *_TOOL_KEYS)
+    return read_tools(
+        sequence(listed, "tools") if isinstance(unquoted(listed), str) and listed else listed, report
+    )
+
+
+def _read_answer_key(row: Json, report: Report, companions: Companions) -> Transcript | None:
+    reader = next((reader for keys, reader in _ANSWER_KEYS if keys <= row.keys()), None)
+    if reader is None or row.keys() & {"messages", "conversations"}:
+        return None
+    tools, conversation = _listed_tools(row, report), Conversation(report)
+    if reader is answer_keys.read_bfcl:
+        row = {"ground_truth": companions.bfcl_answers.get(str(row.get("id")))} | row
+    if "calling" in row and not tools:
+        names = (str(mapping(step, "a call").get("api")) for step in sequence(row["calling"], "calling"))
+        tools = _look_up(list(dict.fromkeys(names)), companions)
+    reader(row, tools, conversation)
+    return Transcript(tools=tuple(tools), messages=tuple(conversation.messages))
+
+
+def _read_chat(row: Json, report: Report) -> Transcript:
+    if not is_dialogue(row):
+        keys = ", ".join(list(row)[:6])
+        raise Unreadable(f"this is not a dialogue in a known format; its keys are {keys:.100}")
+    if row.get("label") is False:
+        raise Unreadable("its `label` marks it as a reply not to learn")
+    system = [{"role": "system", "content": row["system"]}] if row.get("system") else []
+    opening = [*system, *_turns(first_of(row, *_OPENING_KEYS), "user")]
+    chosen, rejected = (
+        _turns(side, "assistant") for side in (first_of(row, "chosen", "completion"), row.get("rejected"))
+    )
+    if rejected:
+        opening, chosen, rejected = _split_at_fork(opening, chosen, rejected)
+
+    tools = _listed_tools(row, report)
+    calls_in_text = _is_hermes(row, [*opening, *chosen, *rejected])
+    prompt = Conversation(report)
+    read_messages(opening, prompt, calls_in_text=calls_in_text)
+    if calls_in_text and prompt.messages and prompt.messages[0].role == "system":
+        first = prompt.messages.pop(0)
+        tools = tools or read_tools(hermes.listed_tools(first.content), report)
+        if content := hermes.without_instructions(first.content, tools):
+            prompt.messages.insert(0, first.model_copy(update={"content": content}))
+
+    def continued(turns: list[Json]) -> tuple[Message, ...]:
+        conversation = Conversation(report, list(prompt.messages))
+        read_messages(turns, conversation, calls_in_text=calls_in_text)
+        return tuple(conversation.messages[len(prompt.messages) :])
+
+    return Transcript(
+        tools=tuple(tools),
+        messages=(*prompt.messages, *continued(chosen)),
+        prompt_length=len(prompt.messages) if rejected else None,
+        rejected=continued(rejected),
+    )
+
+
+def _turns(value: Any, role: str) -> list[Json]:
+    """Messages from a list, from one message, from either as JSON text, or from plain words."""
+    decoded = unquoted(value)
+    turns = [unquoted(turn) for turn in decoded] if isinstance(decoded, list) else [decoded]
+    is_messages = all(isinstance(turn, dict) and turn.keys() & {"role", "from"} for turn in turns)
+    if isinstance(value, str) and not is_messages:
+        return [{"role": role, "content": value}]
+    return [] if value is None else [mapping(turn, "a message") for turn in turns]
+
+
+def _split_at_fork(
+    opening: list[Json], chosen: list[Json], rejected: list[Json]
+) -> tuple[list[Json], list[Json], list[Json]]:
+    """TRL's implicit form repeats the prompt on both sides."""
+    if not chosen:
+        raise Unreadable("the row has `rejected` but no `chosen`")
+    if speaker_of(chosen[0]) not in ("system", "user", "human"):
+        return opening, chosen, rejected
+    shortest = min(len(chosen), len(rejected)) - 1
+    fork = next((at for at in range(shortest) if chosen[at] != rejected[at]), shortest)
+    system = [turn for turn in opening if speaker_of(turn) == "system" != speaker_of(chosen[0])]
+    return [*system, *chosen[:fork]], chosen[fork:], rejected[fork:]
+
+
+def _is_hermes(row: Json, turns: list[Json]) -> bool:
+    """In OpenAI's shape with a `tools` key, tags are only text."""
+    has_own_calls = any(
+        "call" in speaker_of(turn) or first_of(turn, "tool_calls", "function_call") for turn in turns
+    )
+    if has_own_calls or ("tools" in row and not any("from" in turn for turn in turns)):
+        return False
+    texts = [(speaker_of(turn), str(content_of(turn))) for turn in turns]
+    return any(
+        "<tools>" in words
+        if speaker == "system"
+        else speaker in ("gpt", "assistant") and hermes.OPENS_CALL.search(words)
+        for speaker, words in texts
+    )
+
+
+def _with_called_tools(transcript: Transcript, report: Report, companions: Companions) -> Transcript:
+    called = list(dict.fromkeys(call.name for message in transcript.messages for call in message.calls))
+    tools = transcript.tools or tuple(_look_up(called, companions))
+    if not {tool.name for tool in tools}.issuperset(called):
+        report("a tool is called but not defined")
+    return transcript.model_copy(update={"tools": tools})
+
+
+def _look_up(names: list[str], companions: Companions) -> list[Tool]:
+    found = ((name, companions.tool(name)) for name in names)
+    return [tool.model_copy(update={"name": name}) for name, tool in found if tool]

@@ -1,0 +1,77 @@
+"""The files behind a dialogue source: a file, a folder, or a dataset on the Hugging Face Hub."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from toolchat.errors import InputError
+from toolchat.formats.dialogues.reading import Entry, read_transcripts
+from toolchat.formats.rows import LINE_SUFFIXES
+from toolchat.records import Note, Tool
+
+SUFFIXES = (".json", ".parquet", *LINE_SUFFIXES)
+_EXPECTED = "Give OpenAI, Anthropic, ShareGPT, Hermes, xLAM, Seal-Tools, NesTools or BFCL rows."
+_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]*))?(?::(\w+))?")
+"""OWNER/NAME, then perhaps :CONFIG, then perhaps :SPLIT."""
+
+
+def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
+    """For each row, its transcript or why it was skipped. `catalogue` serves rows that list no tools."""
+    first_skip, has_dialogue = None, False
+    for path in dialogue_files(source):
+        for entry in read_transcripts(path, catalogue):
+            has_dialogue |= isinstance(entry, Entry)
+            first_skip = first_skip or (entry if isinstance(entry, Note) else None)
+            yield entry
+    if not has_dialogue:
+        why = f" that can be read ({first_skip.place}: {first_skip.cause})" if first_skip else ""
+        raise InputError(source, f"there are no dialogues{why}", _EXPECTED)
+
+
+def is_hub_id(source: str, base: Path = Path()) -> bool:
+    """A mistyped path must be reported as one, and not be sent to the Hub."""
+    looks_local = source.lower().endswith(SUFFIXES) or (base / source.partition("/")[0]).exists()
+    return bool(_HUB_ID.fullmatch(source)) and not looks_local
+
+
+def dialogue_files(source: str) -> list[Path]:
+    if is_hub_id(source):
+        return _download(source)
+    if not Path(source).is_dir():
+        return [Path(source)]
+    return dialogue_files_in(Path(source))
+
+
+def dialogue_files_in(folder: Path) -> list[Path]:
+    files = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES)
+    if not files:
+        raise InputError(folder, "the folder has no JSON, JSON Lines or Parquet files", "Name another.")
+    return files
+
+
+def _download(source: str) -> list[Path]:
+    """`datasets` finds a split's files. They are read raw, since its loaders change dates and numbers."""
+    import datasets
+    from huggingface_hub import HfFileSystem, hf_hub_download
+
+    repository, config, split = _HUB_ID.findall(source)[0]
+    # Either would call a host besides the Hub.
+    datasets.config.USE_PARQUET_EXPORT = datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
+    try:
+        splits = datasets.load_dataset_builder(repository, config or None).config.data_files
+        split = split or ("train" if len(splits) > 1 else next(iter(splits)))
+        if split not in splits:
+            remedy = f"Write {repository}:{config}:SPLIT, with one of {', '.join(map(str, splits))}."
+            raise InputError(source, f"the dataset has no split {split}", remedy)
+        files: list[Any] = [HfFileSystem().resolve_path(url) for url in splits[split]]
+        if not all(file.path_in_repo.lower().endswith(SUFFIXES) for file in files):
+            raise InputError(source, "its files are not JSON, JSON Lines or Parquet", "Export it as one.")
+        return [
+            Path(hf_hub_download(repository, file.path_in_repo, repo_type="dataset", revision=file.revision))
+            for file in files
+        ]
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = f"this is no file, and could not be fetched from the Hugging Face Hub: {error!s:.300}"
+        remedy = "Write OWNER/NAME[:CONFIG[:SPLIT]]; a private dataset needs HF_TOKEN."
+        raise InputError(source, cause, remedy) from error

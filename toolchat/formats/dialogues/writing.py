@@ -1,0 +1,77 @@
+"""A transcript as a row of the format asked for, and only if that row reads back the same."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from toolchat.errors import Unreadable
+from toolchat.formats.dialogues.conversation import results_in_call_order, split_thought
+from toolchat.formats.dialogues.hermes import write_hermes
+from toolchat.formats.dialogues.reading import read_transcript
+from toolchat.formats.dialogues.sharegpt import write_sharegpt
+from toolchat.formats.documents import decode_json
+from toolchat.formats.openai import message_rows, preference_sides, tool_row
+from toolchat.records import Json, Message, Transcript
+
+
+def _tools(transcript: Transcript) -> Json:
+    return {"tools": [tool_row(tool) for tool in transcript.tools]}
+
+
+def _write_openai(transcript: Transcript) -> Json:
+    return _tools(transcript) | {"messages": message_rows(transcript.messages)}
+
+
+def _write_trl_sft(transcript: Transcript) -> Json:
+    return _tools(transcript) | {"messages": message_rows(transcript.messages, for_templates=True)}
+
+
+def _write_trl_preference(transcript: Transcript) -> Json:
+    if transcript.prompt_length is None:
+        raise Unreadable("there is no rejected reply to prefer this one to")
+    prompt, chosen = (
+        transcript.messages[: transcript.prompt_length],
+        transcript.messages[transcript.prompt_length :],
+    )
+    return _tools(transcript) | preference_sides(prompt, chosen, transcript.rejected, for_templates=True)
+
+
+WRITERS: dict[str, Callable[[Transcript], Json]] = {
+    "openai": _write_openai,
+    "trl-sft": _write_trl_sft,
+    "trl-preference": _write_trl_preference,
+    "sharegpt": write_sharegpt,
+    "hermes": write_hermes,
+}
+
+
+def write_transcript(transcript: Transcript, format: str) -> str:
+    """One line of JSON. Raises `Unreadable` rather than teach a broken call or change a value."""
+    if broken := [call for message in transcript.messages for call in message.malformed]:
+        raise Unreadable(f"a call is malformed, and must not be trained on: {broken[0].reason}")
+    line = json.dumps(WRITERS[format](transcript), ensure_ascii=False)
+    try:
+        is_exact = _essence(read_transcript(decode_json(line), lambda _: None)) == _essence(transcript)
+    except Unreadable:
+        is_exact = False
+    if not is_exact:
+        has_media = any(message.parts for message in transcript.messages)
+        what = "images, audio or files" if has_media else "this dialogue without changing it"
+        raise Unreadable(f"{format} cannot hold {what}")
+    return line
+
+
+def _essence(transcript: Transcript) -> str:
+    """As text, in which 1, 1.0 and true all differ."""
+    return json.dumps([_tools(transcript), _said(transcript.messages)])
+
+
+def _said(messages: Sequence[Message]) -> list[Json]:
+    """Formats differ in their call ids, and in whether reasoning has a key of its own."""
+    rows = []
+    for message in results_in_call_order(messages):
+        row = message.model_dump(exclude={"call_ids"})
+        if message.role == "assistant" and not message.reasoning:
+            row["reasoning"], row["content"] = split_thought(message.content)
+        if message.role != "system" or message.content or message.parts:
+            rows.append(row)
+    return rows

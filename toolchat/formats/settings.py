@@ -1,0 +1,59 @@
+"""A YAML file of settings, and errors that name the key."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+
+from toolchat.errors import InputError
+from toolchat.formats.documents import parse_yaml, read_text
+from toolchat.records import Json, Settings
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_mapping(path: Path) -> Json:
+    document = parse_yaml(read_text(path), path) or {}
+    if not isinstance(document, dict):
+        raise InputError(path, "this is not a mapping of settings", "Write one `key: value` to a line.")
+    return document
+
+
+def read_settings(model: type[S], path: Path) -> S:
+    try:
+        return model.model_validate(read_mapping(path))
+    except ValidationError as error:
+        raise InputError(path, *explain(model, error)[1:]) from None
+
+
+def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, str]:
+    """The dotted key that is wrong, the cause and the remedy."""
+    # A misspelt key also leaves the right one missing, and is the better thing to report.
+    first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+    key = ".".join(str(part) for part in first["loc"] if part != "[key]")
+    if first["type"] == "extra_forbidden":
+        known = _keys_of(model, first["loc"][:-1])
+        nearest = get_close_matches(str(first["loc"][-1]), known, n=1)
+        remedy = f"Did you mean {nearest[0]}?" if nearest else f"The keys here are {', '.join(known)}."
+        return key, f"{key} is not a setting", remedy
+    if first["type"] == "missing":
+        return key, f"{key} is missing", "Add it; `toolhone init` writes an example."
+    rule = first["msg"].partition("should ")[2] or first["msg"]
+    if first["type"] == "model_type":
+        rule = f"be a section of its own, such as {{{_keys_of(model, first['loc'])[0]}: ...}}"
+    # A refused address may hold a key.
+    value = "not usable" if key.endswith("base_url") else f"{first['input']!r:.60}"
+    return key, f"{key} is {value}", f"It should {rule}."
+
+
+def _keys_of(model: type[BaseModel], section: Sequence[Any]) -> list[str]:
+    kind: Any = model
+    for name in section:
+        if get_origin(kind) is dict:
+            kind = get_args(kind)[1]
+        else:
+            kind = kind.model_fields[name].annotation
+            kind = kind if get_origin(kind) is dict else (get_args(kind) or [kind])[0]
+    return list(kind.model_fields)

@@ -1,0 +1,105 @@
+"""Import, index and search a catalogue."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from retrieval.catalogue import Catalogue
+    from retrieval.repository import Repository
+    from retrieval.sources import Source
+
+    Sources = Source | Sequence[Source] | Catalogue
+
+
+def import_tools(
+    sources: "Source | Sequence[Source]",
+    out: str | Path | None = None,
+    *,
+    overlay: str | Path | None = None,
+    max_tool_tokens: int | None = None,
+    remote_refs: bool = False,
+    bare: bool = False,
+) -> "Catalogue":
+    """The `tools` of files, folders, MCP servers and typed functions, and `notes` on what was left out.
+
+    With `out`, they are also written there. `bare` leaves out all that OpenAI's shape has no room for.
+    """
+    from retrieval.catalogue import read_catalogue
+    from retrieval.overlay import Overlay
+    from toolchat.formats.openai import tool_row
+    from toolchat.formats.tools import catalogue_row
+    from toolhone.api.outputs import check_output, write_rows
+
+    listed = list(sources) if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    if out:
+        check_output(Path(out), [*listed, overlay])
+    loaded = Overlay.load(Path(overlay)) if overlay else None
+    catalogue = read_catalogue(listed, loaded, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs)
+    if out:
+        write_rows(Path(out), map(tool_row if bare else catalogue_row, catalogue.tools))
+    return catalogue
+
+
+def index_tools(
+    sources: "Sources",
+    out: str | Path,
+    *,
+    embedder: str | None = None,
+    replace: bool = False,
+    seen: Iterable[str] = (),
+) -> "Repository":
+    """Save an index in `out`, or extend the one that is there. Only new or changed tools are embedded.
+
+    `replace` drops the tools that `sources` lacks. `seen` names those that the embedder was tuned on.
+    """
+    from loops.files import writing_folder
+    from retrieval.embedding import Embedder
+    from retrieval.index import ToolIndex
+    from retrieval.repository import Repository
+
+    folder, tools = Path(out).resolve(), _catalogue(sources).tools
+    old = ToolIndex.load_to_extend(folder)
+    name = Embedder.named(embedder).name
+    if old and embedder and name != old.embedder.name and not replace:
+        cause = f"this index was made with {old.embedder.name}, and the two models' vectors do not mix"
+        raise InputError(out, cause, "Leave out --embedder, or add --replace.")
+    if old and (not embedder or name == old.embedder.name):
+        index = old.extended(tools, keep_others=not replace)
+    else:
+        index = ToolIndex.build(tools, name)
+    index.mark_seen(seen)
+    try:
+        with writing_folder(folder) as unfinished:
+            index.save(unfinished)
+    except OSError as error:
+        raise InputError(out, f"cannot be written: {error.strerror}", "Name another folder.") from error
+    return Repository(index)
+
+
+def open_tools(
+    sources: "Sources", *, embedder: str | None = None, cross_encoder: str | None = None
+) -> "Repository":
+    """A saved index or any catalogue, ready for `search`, `chains` and its `graph`."""
+    from retrieval.embedding import Embedder
+    from retrieval.index import ToolIndex
+    from retrieval.repository import Repository
+
+    name = Embedder.named(embedder).name
+    if isinstance(sources, str | Path) and ToolIndex.is_saved_in(Path(sources)):
+        index = ToolIndex.load(Path(sources))
+        if embedder and name != index.embedder.name:
+            raise InputError(
+                sources, f"this index was made with {index.embedder.name}", "Leave out --embedder."
+            )
+    else:
+        index = ToolIndex.build(_catalogue(sources).tools, name)
+    return Repository(index, cross_encoder)
+
+
+def _catalogue(sources: "Sources") -> "Catalogue":
+    from retrieval.catalogue import Catalogue
+
+    return sources if isinstance(sources, Catalogue) else import_tools(sources)

@@ -1,0 +1,39 @@
+"""The command line. Exit 0 means complete, 2 bad input, and 1 that the work failed."""
+
+import os
+import sys
+import warnings
+
+import typer
+
+from toolchat.errors import InputError, WorkError
+from toolhone.cli import dialogues, runs, tools
+
+# The libraries' own bars and advice would bury ours. A user who wants them sets these.
+_LIBRARY_DEFAULTS = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "TRANSFORMERS_VERBOSITY": "error",
+    "HF_HUB_VERBOSITY": "error",
+    "TQDM_DISABLE": "1",
+}
+
+app = typer.Typer(
+    help="Turn a tool catalogue into verified dialogues, preference pairs and a reward model.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(runs.app)
+app.add_typer(dialogues.app)
+app.add_typer(tools.app, name="tools")
+
+
+def main() -> None:
+    for name, value in _LIBRARY_DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    warnings.filterwarnings("ignore", "The 'default' attribute")  # pydantic's remark on distilabel's classes
+    try:
+        app(prog_name="toolhone")
+    except (InputError, WorkError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

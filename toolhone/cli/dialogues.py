@@ -1,0 +1,37 @@
+"""convert."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from toolchat.progress import console
+from toolhone.api import dialogues as api
+from toolhone.cli.terminal import NotesFile, check_notes_file, counted, report
+
+app = typer.Typer()
+
+
+@app.command()
+def convert(
+    source: Annotated[
+        str, typer.Argument(metavar="FILE", help="A file, a folder or a Hub dataset id, in any format.")
+    ],
+    to: Annotated[
+        str, typer.Option(metavar="FORMAT", help="openai, trl-sft, trl-preference, sharegpt or hermes.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")],
+    tools: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="A catalogue, for rows that list no tools.")
+    ] = None,
+    safe_names: Annotated[
+        bool, typer.Option("--safe-names", help="Change names that OpenAI would refuse.")
+    ] = False,
+    notes: NotesFile = None,
+) -> None:
+    """Write a dialogue file in another format, with every value as it was."""
+    check_notes_file(notes, [source, out, *(tools or [])])
+    done = api.convert(source, to, out, tools=tools or (), safe_names=safe_names)
+    report(done.notes, notes)
+    skipped = sum(note.kind == "skipped" for note in done.notes)
+    console.print(f"Wrote {counted(done.written, 'dialogue')} to {out}. Skipped {skipped:,}.")

@@ -1,0 +1,37 @@
+"""Where results are printed, and how an import's notes are shown and saved."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+if TYPE_CHECKING:
+    from toolchat.records import Note
+
+output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+NotesFile = Annotated[
+    Path | None, typer.Option("--notes", metavar="FILE", help="Write all that was skipped or changed here.")
+]
+
+
+def check_notes_file(path: Path | None, others: Sequence[object]) -> None:
+    from toolhone.api.outputs import check_output
+
+    if path:
+        check_output(path, others)
+
+
+def report(notes: Sequence["Note"], path: Path | None = None) -> None:
+    from toolchat.progress import show_notes
+    from toolhone.api.outputs import write_rows
+
+    show_notes(notes)
+    if path:
+        write_rows(path, (note.model_dump() for note in notes))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
