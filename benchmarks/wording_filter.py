@@ -1,6 +1,6 @@
 """How well round one's reward model tells faithful requests from ones that ask for something else.
 
-    python benchmarks/wording_filter.py RUN
+    python -P benchmarks/wording_filter.py RUN
 
 The dialogues are round two's, which that model has not seen. A drifted copy keeps the label and all of its
 values, so the value checks pass it, but its request asks for the job of another tool on offer.

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -13,6 +14,7 @@ from retrieval.index import ToolIndex
 from synth.planning import Planner, Steering
 from synth.settings import PlanSettings
 from synth.writing import write_dialogues
+from toolhone.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -113,3 +115,47 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+def pytest_addoption(parser):
+    default = EXAMPLES.parents[1] / "shared" / "data"
+    parser.addoption("--data", type=Path, default=default, help="the folder of public data sets")
+
+
+@pytest.fixture(scope="session")
+def data(request):
+    folder = request.config.getoption("--data")
+    if not folder.is_dir():
+        pytest.skip("the public data sets are absent; name their folder with --data")
+    return folder
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """The command line in this process, run in `tmp_path`. It returns the exit status, stdout and stderr."""
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(os, "environ", os.environ.copy())
+        monkeypatch.setattr(sys, "argv", ["toolhone", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes text as it is, and anything else as JSON: a row to a line, if the name ends in .jsonl."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, str):
+            content = "".join(f"{json.dumps(row)}\n" for row in (content if path.suffix == ".jsonl" else [content]))
+        path.write_text(content, encoding="utf-8", newline="")
+        return path
+
+    return save

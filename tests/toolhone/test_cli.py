@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
     [
         ("dialogs=3", "dialogs is not a setting. Did you mean dialogues?"),
         ("tools=[absent.json]", "absent.json: cannot be read: No such file or directory. Check the path."),
-        ("tools=[empty.json]", "empty.json: the catalogue has no tools. Give an OpenAPI 3 spec"),
+        ("tools=[empty.json]", "empty.json: the catalogue has no tools. Give an OpenAPI spec"),
         ("tools=[one.json]", "there are 1. Add tools, or set split: conversations."),
         ("reward.backbone=./no/such/model", "reward.backbone: the model ./no/such/model is not a folder"),
         ("writer={model: m, base_url: 'URL', retries: 0}", "cannot be reached"),

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from retrieval.lexical import Lexicon
+from retrieval.needs import MAX_NEEDS, split_needs
+from retrieval.repository import Repository
+from retrieval.reranking import SEEN_DEPTH, Candidates, rerank, truncate
+from toolchat.records import Tool
+
+
+def names(hits):
+    return [hit.tool.name for hit in hits]
+
+
+def test_each_need_of_a_request_gets_its_tool(index):
+    request = "Call off my order, then reserve a hotel room in Oslo. Also, show me invoice INV-7."
+    assert {"cancel_order", "book_hotel", "get_invoice"} <= set(names(Repository(index).search(request, 5)))
+
+
+@pytest.mark.parametrize(("request_", "k", "count"), [("order", 3, 3), ("the of", 3, 3), ("注文", 2, 2), (" ", 3, 0)])
+def test_any_text_can_be_searched(index, request_, k, count):
+    assert len(set(names(Repository(index).search(request_, k)))) == count
+
+
+def test_k_may_exceed_the_catalogue(index):
+    assert sorted(names(Repository(index).search("order", 500))) == sorted(index.tools)
+
+
+@pytest.mark.slow
+def test_a_cross_encoder_changes_scores_and_keeps_the_right_tool_first(index):
+    plain = Repository(index).search("Cancel my order")
+    reranked = Repository(index, "cross-encoder/ms-marco-MiniLM-L6-v2").search("Cancel my order")
+    assert names(reranked)[0] == "cancel_order"
+    assert [hit.score for hit in plain] != [hit.score for hit in reranked]
+
+
+def test_needs_split_at_sentences_and_clauses_and_lose_nothing():
+    assert split_needs("Find a flight, and book a room. Thanks!") == ["Find a flight", "book a room. Thanks!"]
+    many = split_needs(" ".join(f"Do thing number {n}." for n in range(100)))
+    assert len(many) <= MAX_NEEDS
+    assert sum(need.count("thing") for need in many) == 100
+
+
+def test_words_match_across_case_styles_and_endings():
+    assert Lexicon(["closeTicket", "listOpenInvoices", ""]).scores("an open invoice").argmax() == 1
+
+
+def candidates(parents, scores, vectors=None):
+    tools = [Tool(name=f"t{n}", parameters={}, parent=parent) for n, parent in enumerate(parents)]
+    return Candidates(tools, np.eye(len(tools)) if vectors is None else np.array(vectors), np.array(scores))
+
+
+def test_a_request_for_one_parent_gathers_its_tools():
+    ranking = rerank(candidates("ABA", [[0.9, 0.52, 0.5]]), 3)
+    assert [tool.name for tool, _ in ranking] == ["t0", "t2", "t1"]
+
+
+def test_a_request_for_several_parents_puts_off_near_copies():
+    scores = [[0.5, 0.5, 0.4, 0.395], [0.8, 0.1, 0.6, 0.595], [0.1, 0.8, 0.1, 0.1]]
+    copy_of_first = np.eye(4)[[0, 1, 0, 3]]
+    assert rerank(candidates("ABCD", scores), 4)[-1][0].name == "t3"
+    assert rerank(candidates("ABCD", scores, copy_of_first), 4)[-1][0].name == "t2"
+
+
+def test_seen_tools_are_cut_earlier_than_unseen_ones():
+    ranked = candidates([None] * 20, [np.linspace(1, 0, 20)])
+    assert truncate(ranked, {f"t{n}" for n in range(19)}) == [*range(SEEN_DEPTH), 19]
