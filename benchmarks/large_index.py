@@ -35,7 +35,9 @@ def many_tools(data: Path, size: int) -> list[Tool]:
         changes = {"name": f"{vendor}{number}_{tool.name}", "description": description}
         return tool.model_copy(update=changes | {"parent": f"{vendor}/{tool.family}"})
 
-    return list(islice((variant(tool, number) if number else tool for number in count() for tool in real), size))
+    return list(
+        islice((variant(tool, number) if number else tool for number in count() for tool in real), size)
+    )
 
 
 def main() -> None:
@@ -70,14 +72,17 @@ def main() -> None:
 
     vectors = np.concatenate(embedded)
     _, exact = store_vectors(index.vectors, approximate=False).search(vectors, 10)
-    kept = [len({*ours} & {*due}) / 10 for ours, due in zip(index.nearest(vectors, 10)[1], exact, strict=True)]
+    kept = [
+        len({*ours} & {*due}) / 10 for ours, due in zip(index.nearest(vectors, 10)[1], exact, strict=True)
+    ]
     print(f"kept of the exact top 10: {np.mean(kept):.2%} over {len(kept):,} requests and needs")
 
     started = time.perf_counter()
     ToolGraph(index)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     all_pairs = 4 * len(index.tools) ** 2 / 2**30
-    print(f"graph: {time.perf_counter() - started:.0f} s; peak memory {peak:.1f} GB (all pairs: {all_pairs:.1f} GB)")
+    print(f"graph: {time.perf_counter() - started:.0f} s")
+    print(f"peak memory: {peak:.1f} GB; a table of all pairs would take {all_pairs:.1f} GB")
 
 
 if __name__ == "__main__":

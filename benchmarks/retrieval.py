@@ -89,7 +89,10 @@ def rankings(task: Task, cross_encoder: str | None) -> Iterator[tuple[str, Itera
     similarities = index.embedder.embed_requests(task.requests) @ index.embedder.embed_tools(texts).T
     yield "dense", map(best, similarities)
 
-    for name, model in {"toolhone": None, **({"+ cross-encoder": cross_encoder} if cross_encoder else {})}.items():
+    for name, model in {
+        "toolhone": None,
+        **({"+ cross-encoder": cross_encoder} if cross_encoder else {}),
+    }.items():
         found = ToolSearch(index, model).search_many(task.requests, K)
         yield name, ([hit.tool for hit in hits] for hits in found)
 

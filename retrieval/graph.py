@@ -15,7 +15,7 @@ from toolchat.words import split_words
 
 NEIGHBOURS = 10
 SIMILAR = 0.6
-EQUIVALENT = 0.8
+EQUIVALENT = 0.7
 """Similarity alone never makes two tools equivalent: `daily` and `monthly` reports are closer than that."""
 
 _FILLERS = {"a", "the", "by", "of", "for", "info", "details", "new", "legacy"}

@@ -154,7 +154,9 @@ def save(tmp_path):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         if not isinstance(content, str):
-            content = "".join(f"{json.dumps(row)}\n" for row in (content if path.suffix == ".jsonl" else [content]))
+            content = "".join(
+                f"{json.dumps(row)}\n" for row in (content if path.suffix == ".jsonl" else [content])
+            )
         path.write_text(content, encoding="utf-8", newline="")
         return path
 

@@ -161,10 +161,20 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, example
 
 def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(examples, save, tmp_path):
     server = shutil.copy(examples.parent / "tests/retrieval/paged_server.py", tmp_path / "server.py")
-    save("overlay.yaml", "tools: {step_0: {name: read_file, description: Read a file., parameters: {path: {name: file}}}}")
-    calls = [{"role": "assistant", "function_call": {"name": "step.0", "arguments": {"path": f"f{n}.txt"}}} for n in range(3)]
-    save("log.jsonl", [[{"role": "user", "content": f"Gimme f{n}.txt"}, call] for n, call in enumerate(calls)])
-    sources = f'tools: "mcp:{sys.executable} server.py stdio"\noverlay: overlay.yaml\nseed_dialogues: log.jsonl'
+    save(
+        "overlay.yaml",
+        "tools: {step_0: {name: read_file, description: Read a file., parameters: {path: {name: file}}}}",
+    )
+    calls = [
+        {"role": "assistant", "function_call": {"name": "step.0", "arguments": {"path": f"f{n}.txt"}}}
+        for n in range(3)
+    ]
+    save(
+        "log.jsonl", [[{"role": "user", "content": f"Gimme f{n}.txt"}, call] for n, call in enumerate(calls)]
+    )
+    sources = (
+        f'tools: "mcp:{sys.executable} server.py stdio"\noverlay: overlay.yaml\nseed_dialogues: log.jsonl'
+    )
     config = save("c.yaml", (examples / "smoke.yaml").read_text().replace("tools: [catalogue.yaml]", sources))
     overrides = ["split=conversations", "seeds={per_round: 2, lend: 1}"]
     toolhone.run(config, tmp_path / "run", [*overrides, "rounds=1"])
@@ -173,7 +183,9 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(exampl
 
     assert [record.mix["seeds"] for record in summary.rounds] == [2, 1]
     assert rows(tmp_path / "run/data/tools.jsonl")[0]["toolhone"]["wire"] == {"file": "argument:path"}
-    seeds = [row for row in rows(tmp_path / "run/data/dialogues.jsonl") if row["provenance"]["writer"] == "seed"]
+    seeds = [
+        row for row in rows(tmp_path / "run/data/dialogues.jsonl") if row["provenance"]["writer"] == "seed"
+    ]
     assert {row["messages"][-1]["tool_calls"][0]["function"]["name"] for row in seeds} == {"read_file"}
     assert "Gimme" not in (tmp_path / "run/data/test_pairs.jsonl").read_text()
     save("log.jsonl", [])

@@ -17,7 +17,9 @@ SCHEMA = {"type": "object", "properties": {"path": {"type": "string"}}, "require
 async def list_tools(_, params):
     start = int(params.cursor) if params and params.cursor else 0
     tools = [
-        types.Tool(name=f"step.{number}", description=os.getenv("GREETING"), input_schema=SCHEMA, annotations=hints)
+        types.Tool(
+            name=f"step.{number}", description=os.getenv("GREETING"), input_schema=SCHEMA, annotations=hints
+        )
         for number, hints in enumerate(HINTS)
     ]
     following = "2" if sys.argv[1] == "stuck" else str(start + 2) if start + 2 < len(tools) else None

@@ -1,7 +1,6 @@
 import pytest
 
 from retrieval.graph import Feed, ToolGraph
-from retrieval.index import ToolIndex
 from retrieval.repository import Repository
 from toolchat.errors import InputError
 from toolchat.records import Tool
@@ -12,7 +11,9 @@ def tool(name, takes="", gives="", description="", **fields):
         return {"type": "object", "properties": {name: {"type": "string"} for name in names.split()}}
 
     fields = {"risk": "read", "parent": "shop", "output": schema(gives)} | fields
-    return Tool(name=name, description=description, parameters=schema(takes) | {"required": takes.split()}, **fields)
+    return Tool(
+        name=name, description=description, parameters=schema(takes) | {"required": takes.split()}, **fields
+    )
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,9 @@ def test_look_alikes_are_similar_and_only_true_twins_are_equivalent(shop):
 
 
 def test_an_id_feeds_its_own_api_and_an_echo_feeds_nothing(shop):
-    assert list(shop.graph.feeds("find_customer")) == [Feed("find_customer", "id", "list_orders", "customer_id")]
+    assert list(shop.graph.feeds("find_customer")) == [
+        Feed("find_customer", "id", "list_orders", "customer_id")
+    ]
     assert {feed.consumer for feed in shop.graph.feeds("list_orders")} == {"refund_order"}
 
 
@@ -53,7 +56,10 @@ def test_the_cheapest_chain_is_not_the_shortest_and_makes_nothing_on_the_way(sho
 
 
 def test_a_chain_uses_known_ids_and_cheaper_twins(shop):
-    assert [step.tool for step in shop.chains("refund_order", have=["customerId"])[0].steps] == ["list_orders", "refund_order"]
+    assert [step.tool for step in shop.chains("refund_order", have=["customerId"])[0].steps] == [
+        "list_orders",
+        "refund_order",
+    ]
     assert [step.tool for step in shop.chains("get_weather")[0].steps] == ["fetch_weather"]
     assert shop.chains("track_order") == []
     with pytest.raises(InputError, match="Did you mean refund_order"):
@@ -64,4 +70,6 @@ def test_feeds_read_the_same_from_both_ends(index):
     graph = ToolGraph(index)
     forwards = {feed for name in index.tools for feed in graph.feeds(name)}
     assert forwards == {feed for name in index.tools for feed in graph.fed_by(name)}
-    assert any((feed.producer, feed.consumer) == ("list_orders", "cancel_order") for feed in forwards)
+    assert any(
+        (feed.producer, feed.consumer) == ("list_customer_orders", "cancel_order") for feed in forwards
+    )

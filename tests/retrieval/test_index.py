@@ -54,12 +54,18 @@ def test_a_growing_index_turns_approximate_and_finds_the_same(index, tools, monk
     larger.save(tmp_path)
     loaded = ToolIndex.load(tmp_path)
     assert (small.is_approximate, loaded.is_approximate) == (False, True)
-    assert [tool for tool, _ in loaded.neighbours("get_order", 5)] == [tool for tool, _ in index.neighbours("get_order", 5)]
+    assert [tool for tool, _ in loaded.neighbours("get_order", 5)] == [
+        tool for tool, _ in index.neighbours("get_order", 5)
+    ]
 
 
 @pytest.mark.parametrize(
     ("file", "text"),
-    [("index.json", '{"format_version": 2, "embedder": "m", "seen": []}'), ("tools.jsonl", ""), ("vectors.faiss", "x")],
+    [
+        ("index.json", '{"format_version": 2, "embedder": "m", "seen": []}'),
+        ("tools.jsonl", ""),
+        ("vectors.faiss", "x"),
+    ],
 )
 def test_a_newer_or_damaged_index_is_refused(index, tmp_path, file, text):
     index.save(tmp_path)

@@ -51,12 +51,14 @@ def test_a_cursor_that_never_advances_stops_with_a_warning():
 def test_a_file_of_servers_takes_keys_from_the_environment(save, monkeypatch):
     monkeypatch.setenv("WORD", "Hello")
     server = {"command": sys.executable, "args": [SERVER, "stdio"], "env": {"GREETING": "${WORD}"}}
-    file = save("servers.json", {"mcpServers": {"on": server, "off": {"command": "absent", "disabled": True}}})
+    file = save(
+        "servers.json", {"mcpServers": {"on": server, "off": {"command": "absent", "disabled": True}}}
+    )
     assert {tool.description for tool in read_catalogue([f"mcp:{file}"]).tools} == {"Hello"}
 
 
 def test_a_server_that_dies_is_reported_with_its_last_words():
-    with pytest.raises(InputError, match="did not list its tools.*No token"):
+    with pytest.raises(InputError, match=r"did not list its tools.*No token"):
         over_stdio("-c", "raise SystemExit('No token')")
 
 

@@ -7,8 +7,6 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from retrieval.catalogue import read_catalogue
-from toolchat.errors import InputError
-from toolchat.formats.openai import tool_row
 from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
 
@@ -79,7 +77,8 @@ def test_quoted_numbers_and_flags_are_read_as_what_they_mean(read):
 
 
 @pytest.mark.parametrize(
-    "broken", [posting(ref("Level0")), {"post": {"parameters": [{"in": "query"}]}}, {"post": None}, "nonsense"]
+    "broken",
+    [posting(ref("Level0")), {"post": {"parameters": [{"in": "query"}]}}, {"post": None}, "nonsense"],
 )
 def test_one_bad_operation_costs_one_tool(read, broken):
     levels = {f"Level{n}": {"properties": dict.fromkeys("abcdefgh", ref(f"Level{n + 1}"))} for n in range(12)}
@@ -102,7 +101,9 @@ def test_one_bad_operation_costs_one_tool(read, broken):
 def test_a_flawed_argument_is_kept_and_listed(read, flaw, cause):
     catalogue = read(spec({"/a": posting({"properties": {"flawed": flaw, "sound": STRING}})}))
     assert list(catalogue.tools[0].properties) == ["flawed", "sound"]
-    assert [(note.kind, note.place, cause in note.cause) for note in catalogue.notes] == [("simplified", "POST /a", True)]
+    assert [(note.kind, note.place, cause in note.cause) for note in catalogue.notes] == [
+        ("simplified", "POST /a", True)
+    ]
 
 
 def test_version_3_1_has_its_own_nulls_and_its_webhooks_are_listed(read):
@@ -142,8 +143,13 @@ def test_a_form_body_gives_arguments_examples_and_a_parent(read):
 
 
 def test_references_cross_files_and_come_back(read, save):
-    save("parts/pet.yaml", "Pet:\n  properties:\n    owner: {$ref: 'people/owner.yaml'}\n    country: {enum: [NO, SE]}\n")
-    save("parts/people/owner.yaml", "properties:\n  pet: {$ref: '../pet.yaml#/Pet'}\n  age: {type: integer}\n")
+    save(
+        "parts/pet.yaml",
+        "Pet:\n  properties:\n    owner: {$ref: 'people/owner.yaml'}\n    country: {enum: [NO, SE]}\n",
+    )
+    save(
+        "parts/people/owner.yaml", "properties:\n  pet: {$ref: '../pet.yaml#/Pet'}\n  age: {type: integer}\n"
+    )
     [tool] = read(spec({"/pets": posting({"$ref": "parts/pet.yaml#/Pet"})})).tools
     assert is_valid({"country": "NO", "owner": {"pet": {"owner": {"age": 3}}}}, tool.parameters)
     assert not is_valid({"owner": {"pet": {"owner": {"age": "old"}}}}, tool.parameters)

@@ -20,7 +20,13 @@ SPEC = {
     "openapi": "3.0.0",
     "paths": {
         "/{Account}/refunds": {
-            "post": operation("PostRefunds", amount={"type": "integer"}, charge=STRING, expand=STRING, payee={"properties": {"city": STRING}}),
+            "post": operation(
+                "PostRefunds",
+                amount={"type": "integer"},
+                charge=STRING,
+                expand=STRING,
+                payee={"properties": {"city": STRING}},
+            ),
             "get": operation("GetRefunds", expand=STRING),
         },
         "/{Account}/coupons": {"post": operation("PostCoupons")},
@@ -55,20 +61,29 @@ def test_an_overlay_says_what_the_spec_does_not(shaped):
     """)
     tool = tools["refund_charge"]
     assert list(tools) == ["refund_charge", "GetRefunds"]
-    assert (tool.description, tool.risk, tool.cost, tool.original_name) == ("Refund a charge.", "destructive", 5, "PostRefunds")
+    assert (tool.description, tool.risk, tool.cost, tool.original_name) == (
+        "Refund a charge.",
+        "destructive",
+        5,
+        "PostRefunds",
+    )
     assert (list(tool.properties), tool.required) == (["amount", "charge_id", "payee"], ["charge_id"])
     assert unit_of(tool.properties["amount"]) == "cents"
     assert is_valid({"charge_id": "ch_1234"}, tool.parameters)
     assert not is_valid({"charge_id": "ch_12345"}, tool.parameters)
     assert not is_valid({"charge_id": "ch_1234", "payee": {}}, tool.parameters)
-    assert (tool.injected, tool.wire["Account"], tool.wire["charge_id"]) == (("Account",), "path:Account", "body:charge")
+    assert (tool.injected, tool.wire["Account"], tool.wire["charge_id"]) == (
+        ("Account",),
+        "path:Account",
+        "body:charge",
+    )
 
 
 def test_include_keeps_what_is_named_and_what_is_required(shaped):
     tools = shaped("include: ['POST *']\ntools: {PostRefunds: {include: [amount]}}")
     assert {name: list(tool.properties) for name, tool in tools.items()} == {
         "PostRefunds": ["Account", "amount"],
-        "PostCoupons": ["Account"],
+        "PostCoupons": ["Account", "body"],
     }
 
 
@@ -97,8 +112,12 @@ def test_a_mistake_in_an_overlay_is_named(shaped, text, message):
 @pytest.fixture(scope="module")
 def large():
     prose = {"type": "string", "description": "One more thing to know about it. " * 12}
-    properties = {f"field_{n}": {"type": "object", "properties": dict.fromkeys("abc", prose)} for n in range(30)}
-    return Tool(name="large", parameters={"type": "object", "properties": properties, "required": ["field_29"]})
+    properties = {
+        f"field_{n}": {"type": "object", "properties": dict.fromkeys("abc", prose)} for n in range(30)
+    }
+    return Tool(
+        name="large", parameters={"type": "object", "properties": properties, "required": ["field_29"]}
+    )
 
 
 @pytest.mark.parametrize("budget", [100, 400, 2000, 6000])

@@ -17,7 +17,9 @@ def test_each_need_of_a_request_gets_its_tool(index):
     assert {"cancel_order", "book_hotel", "get_invoice"} <= set(names(Repository(index).search(request, 5)))
 
 
-@pytest.mark.parametrize(("request_", "k", "count"), [("order", 3, 3), ("the of", 3, 3), ("注文", 2, 2), (" ", 3, 0)])
+@pytest.mark.parametrize(
+    ("request_", "k", "count"), [("order", 3, 3), ("the of", 3, 3), ("注文", 2, 2), (" ", 3, 0)]
+)
 def test_any_text_can_be_searched(index, request_, k, count):
     assert len(set(names(Repository(index).search(request_, k)))) == count
 

@@ -29,11 +29,20 @@ DIALECTS = {
     "openai responses": [HEAD | {"type": "function", "parameters": schema()}],
     "openai legacy": {"functions": [HEAD | {"parameters": schema()}]},
     "anthropic": {"tools": [HEAD | {"input_schema": schema()}]},
-    "gemini": [{"functionDeclarations": [HEAD | {"parameters": schema("OBJECT", "STRING", "ARRAY", "INTEGER")}]}],
+    "gemini": [
+        {"functionDeclarations": [HEAD | {"parameters": schema("OBJECT", "STRING", "ARRAY", "INTEGER")}]}
+    ],
     "mcp": {"jsonrpc": "2.0", "id": 1, "result": {"tools": [HEAD | {"inputSchema": schema()}]}},
     "bfcl": [{"question": [], "function": [HEAD | {"parameters": schema("dict", many="tuple")}]}],
     "xlam": [{"query": "Hi", "answers": "[]", "tools": json.dumps([HEAD | {"parameters": FLAT}])}],
-    "seal-tools": [{"api_name": "get_weather", "api_description": "The weather.", "parameters": FLAT, "required": ["city"]}],
+    "seal-tools": [
+        {
+            "api_name": "get_weather",
+            "api_description": "The weather.",
+            "parameters": FLAT,
+            "required": ["city"],
+        }
+    ],
 }
 
 
@@ -66,10 +75,15 @@ def test_definitions_are_inlined(read):
     assert tool.parameters == {"type": "object", "properties": {"a": {"enum": [1]}}}
 
 
-scalars = st.sampled_from([None, True, 0, -1, 2.5, "", "true", "7", "string", "dict", "#", "#/properties/a", "("])
+scalars = st.sampled_from(
+    [None, True, 0, -1, 2.5, "", "true", "7", "string", "dict", "#", "#/properties/a", "("]
+)
 nonsense = st.recursive(
     scalars,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from([*KEYWORDS, "a", "nullable"]), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from([*KEYWORDS, "a", "nullable"]), inner, max_size=4)
+    ),
     max_leaves=10,
 )
 

@@ -31,7 +31,10 @@ def calling(name="get_weather", **arguments):
 def chat(*lines, tools=(WEATHER, WIPE)):
     """A line is a message, or text that starts with U, A or T for its speaker."""
     roles = {"U": "user", "A": "assistant", "T": "tool"}
-    messages = [line if isinstance(line, Message) else Message(role=roles[line[0]], content=line[2:]) for line in lines]
+    messages = [
+        line if isinstance(line, Message) else Message(role=roles[line[0]], content=line[2:])
+        for line in lines
+    ]
     return Transcript(tools=tools, messages=messages)
 
 
@@ -48,7 +51,10 @@ LONG = chat(
 
 def test_each_turns_action_is_inferred():
     dialogue = adopt(LONG)
-    assert " ".join(turn.action for turn in dialogue.turns) == "ask call answer refuse confirm call answer answer"
+    assert (
+        " ".join(turn.action for turn in dialogue.turns)
+        == "ask call answer refuse confirm call answer answer"
+    )
     assert (dialogue.turns[0].withheld, dialogue.messages[0].content) == ("city", "Be brief.")
 
 
@@ -58,7 +64,9 @@ def test_a_seeds_cases_get_wrong_replies_that_are_really_wrong():
         assert injected
         assert grade(case, case.reference).correct
         assert all(fault.name in grade(case, reply).faults for fault, reply in injected)
-        assert "dropped_argument" not in {fault.name for fault, _ in injected}, "nobody asked for metric units"
+        assert "dropped_argument" not in {fault.name for fault, _ in injected}, (
+            "nobody asked for metric units"
+        )
 
 
 def test_a_turn_whose_action_is_unclear_stays_as_context():
@@ -113,7 +121,9 @@ def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
 
 def test_other_tools_borrow_values_and_openings(loans, index):
     steering = Steering(tools={"search_hotels": 1e9})
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(actions={"call": 1}), steering, loans)
+    planner = Planner(
+        index, {"train": list(index.tools)}, "train", PlanSettings(actions={"call": 1}), steering, loans
+    )
     [draft] = write_dialogues([planner.plan(0, 1, 0)], "", None, loans=loans)
     assert draft.dialogue.turns[0].wanted[0].arguments["city"] in ("Tromsø", "Bergen")
     assert draft.request.startswith("Hey, could you kindly ")

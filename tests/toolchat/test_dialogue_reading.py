@@ -12,7 +12,10 @@ TOOL = {"name": "weather", "description": "Get it.", "parameters": PARAMETERS}
 ARGUMENTS = {"city": "R&D <5, O'Neil, Åse </tool_call>"}
 CALL = {"name": "weather", "arguments": ARGUMENTS}
 QUOTED_CALL = {"name": "weather", "arguments": json.dumps(ARGUMENTS)}
-SYSTEM, ASK, ANSWER = ({"role": role, "content": text} for role, text in [("system", "Be brief."), ("user", "Rain?"), ("assistant", "No.")])
+SYSTEM, ASK, ANSWER = (
+    {"role": role, "content": text}
+    for role, text in [("system", "Be brief."), ("user", "Rain?"), ("assistant", "No.")]
+)
 
 
 def sharegpt(*turns):
@@ -59,7 +62,10 @@ CHATS = {
         "tools": [{"name": "weather", "description": "Get it.", "input_schema": PARAMETERS}],
         "messages": [
             ASK,
-            {"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "weather", "input": ARGUMENTS}]},
+            {
+                "role": "assistant",
+                "content": [{"type": "tool_use", "id": "a", "name": "weather", "input": ARGUMENTS}],
+            },
             {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": "dry"}]},
             {"role": "assistant", "content": text("No.")},
         ],
@@ -67,7 +73,9 @@ CHATS = {
     "sharegpt": {
         "system": "Be brief.",
         "tools": json.dumps([TOOL]),
-        "conversations": sharegpt(("human", "Rain?"), ("function_call", json.dumps(CALL)), ("observation", "dry"), ("gpt", "No.")),
+        "conversations": sharegpt(
+            ("human", "Rain?"), ("function_call", json.dumps(CALL)), ("observation", "dry"), ("gpt", "No.")
+        ),
     },
     "hermes": {
         "conversations": sharegpt(
@@ -102,7 +110,11 @@ def test_every_chat_format_gives_the_same_transcript(format):
     "row",
     [
         {"query": "Rain?", "tools": json.dumps([TOOL]), "answers": json.dumps([CALL])},
-        {"question": [[ASK]], "function": [TOOL], "ground_truth": [{"weather": {"city": [ARGUMENTS["city"], "x"], "days": ["", 1]}}]},
+        {
+            "question": [[ASK]],
+            "function": [TOOL],
+            "ground_truth": [{"weather": {"city": [ARGUMENTS["city"], "x"], "days": ["", 1]}}],
+        },
         {"question": "Rain?", "function": TOOL, "ground_truth": [f"weather({ARGUMENTS['city']!r})"]},
     ],
 )
@@ -130,7 +142,9 @@ def test_a_call_that_needs_an_output_waits_for_it():
 def test_seal_tools_and_bfcl_find_the_files_beside_them(save):
     save("tool.jsonl", [{"api_name": "weather", "parameters": {"city": {"type": "str"}}}])
     save("possible_answer/simple.jsonl", [{"id": "s0", "ground_truth": [{"weather": {"city": ["Oslo"]}}]}])
-    seal = save("dev.jsonl", [{"query": "Rain?", "calling": [{"api": "weather", "parameters": {"city": "Oslo"}}]}])
+    seal = save(
+        "dev.jsonl", [{"query": "Rain?", "calling": [{"api": "weather", "parameters": {"city": "Oslo"}}]}]
+    )
     bfcl = save("simple.jsonl", [{"id": "s0", "question": [[ASK]], "function": [TOOL]}])
     for [entry] in map(read_transcripts, (seal, bfcl)):
         assert [tool.name for tool in entry.transcript.tools] == ["weather"]
@@ -151,7 +165,9 @@ def test_tags_are_only_text_where_calls_have_a_key_of_their_own():
 
 def test_a_preference_row_may_repeat_its_prompt_on_both_sides():
     wrong = {"role": "assistant", "content": "Yes."}
-    assert read({"chosen": [ASK, ANSWER], "rejected": [ASK, wrong]}) == read({"prompt": [ASK], "chosen": [ANSWER], "rejected": [wrong]})
+    assert read({"chosen": [ASK, ANSWER], "rejected": [ASK, wrong]}) == read(
+        {"prompt": [ASK], "chosen": [ANSWER], "rejected": [wrong]}
+    )
 
 
 @pytest.mark.parametrize(
@@ -162,7 +178,10 @@ def test_a_preference_row_may_repeat_its_prompt_on_both_sides():
         ({"messages": []}, "no messages"),
         ([{"role": "narrator", "content": "Hi"}], "role narrator"),
         ([ASK, {"role": "tool", "content": "dry"}], "before any call"),
-        ({"question": "Hi", "function": [TOOL], "ground_truth": ["weather(city=open('f'))"]}, "an expression"),
+        (
+            {"question": "Hi", "function": [TOOL], "ground_truth": ["weather(city=open('f'))"]},
+            "an expression",
+        ),
     ],
 )
 def test_a_row_that_is_no_dialogue_says_why(row, cause):

@@ -21,7 +21,9 @@ LAYOUTS = {
 
 
 def outcomes(path):
-    return [each.value if isinstance(each, Row) else each.place.rpartition(", ")[2] for each in read_rows(path)]
+    return [
+        each.value if isinstance(each, Row) else each.place.rpartition(", ")[2] for each in read_rows(path)
+    ]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -34,7 +36,9 @@ def test_layout_and_line_endings_change_nothing(save, layout, on_windows):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    st.lists(st.dictionaries(st.text('a"{', max_size=2), st.lists(st.text('\\"[]{},\n é')), min_size=1), min_size=1),
+    st.lists(
+        st.dictionaries(st.text('a"{', max_size=2), st.lists(st.text('\\"[]{},\n é')), min_size=1), min_size=1
+    ),
     st.sampled_from(sorted(LAYOUTS)),
 )
 def test_no_text_can_hide_the_end_of_a_row(save, values, layout):

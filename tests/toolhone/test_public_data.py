@@ -45,7 +45,9 @@ def glaive_calls(row):
 
 
 RAW_CALLS = {
-    "dialogues/apibank_xlam_style.json": lambda row: [(call["name"], call["arguments"]) for call in row["answers"]],
+    "dialogues/apibank_xlam_style.json": lambda row: [
+        (call["name"], call["arguments"]) for call in row["answers"]
+    ],
     "dialogues/glaive_sharegpt_en.json": glaive_calls,
     "dialogues/nestools.jsonl": lambda row: [(call["api_name"], call["parameters"]) for call in row["call"]],
     "dialogues/openai_legacy_functions.jsonl": legacy_calls,
@@ -56,13 +58,19 @@ RAW_CALLS = {
 
 def rows(path):
     text = path.read_text(encoding="utf-8-sig")
-    return json.loads(text) if path.suffix == ".json" else [json.loads(line) for line in text.split("\n") if line]
+    return (
+        json.loads(text)
+        if path.suffix == ".json"
+        else [json.loads(line) for line in text.split("\n") if line]
+    )
 
 
 @pytest.mark.parametrize("name", TOOL_COUNTS)
 def test_every_operation_becomes_one_valid_tool(data, name):
     tools = toolhone.import_tools(data / name).tools
-    assert len({tool.name for tool in tools if is_accepted_name(tool.name)}) == len(tools) == TOOL_COUNTS[name]
+    assert (
+        len({tool.name for tool in tools if is_accepted_name(tool.name)}) == len(tools) == TOOL_COUNTS[name]
+    )
     for tool in tools:
         Draft202012Validator.check_schema(tool.parameters)
         assert '"$ref"' not in json.dumps(tool.parameters)
@@ -75,7 +83,9 @@ def test_every_call_survives_a_trip_through_every_format(data, name, tmp_path):
         toolhone.convert(source, format, source := tmp_path / f"{format}.jsonl")
     for before, after in zip(rows(data / name), rows(source), strict=True):
         calls = [call["function"] for message in after["messages"] for call in message.get("tool_calls", [])]
-        due = [(name, json.dumps(arguments, ensure_ascii=False)) for name, arguments in RAW_CALLS[name](before)]
+        due = [
+            (name, json.dumps(arguments, ensure_ascii=False)) for name, arguments in RAW_CALLS[name](before)
+        ]
         assert [(call["name"], call["arguments"]) for call in calls] == due
         assert {call["name"] for call in calls} <= {tool["function"]["name"] for tool in after["tools"]}
 
@@ -83,7 +93,9 @@ def test_every_call_survives_a_trip_through_every_format(data, name, tmp_path):
 def test_a_run_seeded_with_glaive_makes_pairs_from_it(data, examples, tmp_path):
     seeds = f"seed_dialogues={data / 'dialogues/glaive_sharegpt_en.json'}"
     [record] = toolhone.run(examples / "smoke.yaml", tmp_path, [seeds, "rounds=1"]).rounds
-    seeded = {row["id"] for row in rows(tmp_path / "data/dialogues.jsonl") if row["provenance"]["origin"] == "seeds"}
+    seeded = {
+        row["id"] for row in rows(tmp_path / "data/dialogues.jsonl") if row["provenance"]["origin"] == "seeds"
+    }
     pairs = [row for row in rows(tmp_path / "data/pairs.jsonl") if row["dialogue_id"] in seeded]
     assert record.mix["seeds"] == len(seeded) > 100
     assert {pair["action"] for pair in pairs} >= {"call", "ask", "refuse", "answer"}
@@ -102,16 +114,25 @@ def test_a_hub_dataset_is_read_exactly(data, cli, save, tmp_path):
         save(f"upload/{split}.jsonl", [{"query": split, "tools": [{"name": "a"}], "answers": [call]}])
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    hub = {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HUB_DISABLE_XET": "1", "HF_HOME": str(tmp_path / "hf")}
+    hub = {
+        "HF_ENDPOINT": f"http://127.0.0.1:{port}",
+        "HF_HUB_DISABLE_XET": "1",
+        "HF_HOME": str(tmp_path / "hf"),
+    }
     options = {"env": os.environ | hub, "cwd": tmp_path}
     with subprocess.Popen([sys.executable, data.parent / "services/hub_standin.py", str(port)]) as process:
         try:
             time.sleep(1)
             subprocess.run([sys.executable, "-c", UPLOAD], check=True, **options)
             for source, split in (("team/chats", "train"), ("team/chats::test", "test")):
-                assert cli("convert", source, "--to", "trl-sft", "--out", "o.jsonl", **options).returncode == 0
+                assert (
+                    cli("convert", source, "--to", "trl-sft", "--out", "o.jsonl", **options).returncode == 0
+                )
                 asked, replied = rows(tmp_path / "o.jsonl")[0]["messages"]
-                assert (asked["content"], json.dumps(replied["tool_calls"][0]["function"])) == (split, json.dumps(call))
+                assert (asked["content"], json.dumps(replied["tool_calls"][0]["function"])) == (
+                    split,
+                    json.dumps(call),
+                )
             absent = cli("convert", "team/absent", "--to", "openai", "--out", "o.jsonl", **options)
             assert (absent.returncode, absent.stderr.count("\n")) == (2, 1)
         finally:

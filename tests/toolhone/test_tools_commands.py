@@ -5,7 +5,11 @@ import pytest
 
 import toolhone
 
-PING = {"name": "ping.host", "description": "Check that a [red]host[/red] is up.", "parameters": {"host": "str"}}
+PING = {
+    "name": "ping.host",
+    "description": "Check that a [red]host[/red] is up.",
+    "parameters": {"host": "str"},
+}
 
 
 def rows(path):
@@ -21,7 +25,9 @@ def saved(index, tmp_path):
 
 def test_import_writes_openai_tools_and_lists_what_it_changed(command, save, tmp_path):
     save("a.json", [PING, {"type": "web_search"}])
-    status, shown, told = command("tools", "import", "a.json", "--out", "out/t.json", "--bare", "--notes", "n.jsonl")
+    status, shown, told = command(
+        "tools", "import", "a.json", "--out", "out/t.json", "--bare", "--notes", "n.jsonl"
+    )
     parameters = {"type": "object", "properties": {"host": {"type": "string"}}, "required": ["host"]}
     function = PING | {"name": "ping_host", "parameters": parameters}
     assert (status, shown) == (0, "")
@@ -36,7 +42,9 @@ def test_an_index_is_extended_replaced_and_searched(command, save, saved, index)
     status, shown, _ = command("tools", "search", saved, "is the host up?", "-k", 2)
     assert (status, shown.count("\n"), shown.split()[1]) == (0, 2, "ping_host")
     assert "[red]host[/red]" in shown
-    command("tools", "index", "a.json", "--out", saved, "--replace", "--seen", save("seen.txt", "ping_host\n"))
+    command(
+        "tools", "index", "a.json", "--out", saved, "--replace", "--seen", save("seen.txt", "ping_host\n")
+    )
     assert list(toolhone.open_tools(shutil.move(saved, saved.with_name("moved"))).tools) == ["ping_host"]
 
 
@@ -91,4 +99,7 @@ def test_convert_reports_a_broken_row_and_fills_in_tools_from_a_catalogue(comman
     assert (status, "Skipped log.jsonl, line 2" in told, "Wrote 2 dialogues" in told) == (0, True, True)
     written = rows(tmp_path / "o.jsonl")[1]
     assert written["tools"][0]["function"]["name"] == "ping_host"
-    assert written["messages"][1]["tool_calls"][0]["function"] == {"name": "ping_host", "arguments": '{"host": "a"}'}
+    assert written["messages"][1]["tool_calls"][0]["function"] == {
+        "name": "ping_host",
+        "arguments": '{"host": "a"}',
+    }
