@@ -52,5 +52,6 @@ def _accepted(name: str) -> str:
     plain = re.sub(r"[^A-Za-z0-9_-]+", "_", inflection.transliterate(re.sub(r"\W+", " ", name))).strip("_")
     if 0 < len(plain) <= MAX_NAME_LENGTH:
         return plain
-    # Long names often differ only at their ends, and a hash stays the same as the catalogue grows.
-    return f"{plain[: MAX_NAME_LENGTH - 7] or 'tool'}_{content_id(name)[:6]}"
+    # A long name says most at its two ends. A hash stays the same as the catalogue grows.
+    ends = f"{plain[: MAX_NAME_LENGTH - 32]}_{plain[-24:]}" if plain else "tool"
+    return f"{ends}_{content_id(name)[:6]}"

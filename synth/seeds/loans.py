@@ -20,7 +20,8 @@ MAX_PER_KEY = 50
 EXAMPLES_SHOWN = 2
 MAX_REQUEST_LENGTH = 300
 _OPENING = re.compile(
-    rf"((?:[A-Za-z',.!]+ ){{0,8}}?(?:[Cc](?:an|ould) you|(?:need|like|want)(?: you)? to|help me|[Pp]lease|kindly) )"
+    rf"((?:[A-Za-z',.!]+ ){{0,8}}?"
+    r"(?:[Cc](?:an|ould) you|(?:need|like|want)(?: you)? to|help me|[Pp]lease|kindly) )"
     rf"(?:{'|'.join(sorted(VERBS))}) [^.?!]+([.?!])"
 )
 _OPENING_WORDS = frozenset(

@@ -12,27 +12,29 @@ system_prompt: >-
   and confirm before anything that cannot be undone.
 
 rounds: 2
-dialogues: 210  # planned in each round; verification drops some
+dialogues: 190  # planned in each round; verification drops some
 
 # The model that words the requests. Set it to null to use no model.
 writer:
   model: HuggingFaceTB/SmolLM2-360M-Instruct
   # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
-  share: 0.14  # the model-free phrasing writer words the rest; with a server, use 1
+  share: 0.1  # the model-free phrasing writer words the rest; with a server, use 1
   max_tokens: 128
+  batch_size: 32
 
 # The model whose real mistakes become rejected replies, beside the injected ones.
 student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
-  share: 0.06  # of the cases
+  share: 0.03  # of the cases
   temperature: 0
   max_tokens: 80
   max_prompt_tokens: 800
+  batch_size: 4
 
 reward:
   backbone: cross-encoder/ms-marco-MiniLM-L6-v2
   max_length: 256
-  token_budget: 110000  # in each round; null trains on every pair
+  token_budget: 70000  # in each round; null trains on every pair
 
 evolve:
-  probe_pairs: 300  # training pairs searched for failures; null searches them all
+  probe_pairs: 240  # training pairs searched for failures; null searches them all
