@@ -1,6 +1,7 @@
 """Rules that a draft must pass. Each returns what is wrong, or None."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from reward.grading.checks import fits_schemas, given_text, unstated
@@ -76,8 +77,13 @@ def _invents_value(draft: Draft) -> str | None:
 def _is_not_a_request(draft: Draft) -> str | None:
     if not draft.request.strip() or len(draft.request) > 2 * len(draft.brief) + 80:
         return "the request is empty, or far longer than its brief"
-    slips = [found for found in _ASSISTANT_VOICE.findall(draft.request) if not is_stated(found, draft.brief)]
-    return f"the request speaks as the assistant: {slips[0]}" if slips else None
+    # The brief may hold such a phrase in a name or a quoted value, which excuses only that many.
+    slips = _assistant_phrases(draft.request) - _assistant_phrases(draft.brief)
+    return f"the request speaks as the assistant: {next(iter(slips))}" if slips else None
+
+
+def _assistant_phrases(text: str) -> Counter[str]:
+    return Counter(phrase.lower() for phrase in _ASSISTANT_VOICE.findall(text))
 
 
 Check = Callable[[Draft], str | None]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from retrieval.ports import ID_WORDS
 from synth.phrasing.details import label
 from toolchat.records import Json, Tool
+from toolchat.schemas import type_of
 from toolchat.words import split_words
 
 _FORMAT_KEYS = ("pattern", "examples")
@@ -29,5 +30,5 @@ class IdFormats:
             return schema | {"properties": {key: self._filled(tool, key, child) for key, child in properties}}
         if "items" in schema:
             return schema | {"items": self._filled(tool, name, schema["items"])}
-        is_bare = schema.get("type") == "string" and not any(key in schema for key in _FORMAT_KEYS)
+        is_bare = type_of(schema) == "string" and not any(key in schema for key in _FORMAT_KEYS)
         return schema | self._by_label.get(label(tool, name), {}) if is_bare else schema

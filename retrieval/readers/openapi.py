@@ -160,6 +160,8 @@ class _Operation:
                 self.report("the body's undeclared fields are not offered")
             required = schema.get("required", [])
             for name in {**properties, **dict.fromkeys(required)}:
+                if name not in properties:
+                    self.report("a required field of the body is not described, so it takes any value")
                 yield _Argument("body", name, properties.get(name, {}), name in required)
         else:
             described = (

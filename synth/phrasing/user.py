@@ -121,7 +121,10 @@ def _name_the_thing(task: str, detail: Detail) -> str | None:
     if count:
         return named
     # "an album's tracks" becomes "the tracks of album 4aaw".
-    possessive = re.search(rf"\b(?:an?|the) ({noun})'s ([\w ]+?){ending}", task, flags=re.I)
+    owned = r"[\w/ ]+?(?: and (?!an? |the )[\w/ ]+?)?"
+    possessive = re.search(
+        rf"\b(?:an?|the) ({noun})'s ({owned})(?! and (?!an? |the )){ending}", task, flags=re.I
+    )
     if not possessive:
         return None
     turned = f"the {possessive[2]} of {possessive[1]} {detail.text}"

@@ -142,6 +142,8 @@ def _texts(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[An
         return
     if "pattern" in schema:
         yield _matching(schema["pattern"], rng)
+    if words[-1:] in (["uri"], ["uris"]):
+        yield TEXT_KINDS["uri"](scene)
     if is_id or words[-1:] in (["key"], ["token"], ["code"], ["number"]):
         yield f"{words[0][:3].upper() if len(words) > 1 else 'A'}-{scene.characters(string.digits, 5)}"
     yield TEXT_KINDS["name"](scene)

@@ -106,6 +106,12 @@ def test_a_flawed_argument_is_kept_and_listed(read, flaw, cause):
     ]
 
 
+def test_a_required_field_that_the_body_does_not_describe_is_kept_and_listed(read):
+    catalogue = read(spec({"/a": posting({"properties": {"ids": STRING}, "required": ["uris"]})}))
+    assert catalogue.tools[0].properties == {"ids": STRING, "uris": {}}
+    assert ["is not described" in note.cause for note in catalogue.notes] == [True]
+
+
 def test_version_3_1_has_its_own_nulls_and_its_webhooks_are_listed(read):
     document = spec({"/a": posting({"properties": {"note": {"type": ["string", "null"]}}})})
     catalogue = read(document | {"openapi": "3.1.0", "webhooks": {"newPet": {"post": {}}}})

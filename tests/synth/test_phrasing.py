@@ -36,3 +36,16 @@ def test_api_prose_becomes_a_plain_wish(name, description, route, goal):
 )
 def test_values_take_their_place_in_the_sentence(tools, name, arguments, phrase):
     assert all(phrase in request(tools[name], arguments, Random(seed)) for seed in range(10))
+
+
+@pytest.mark.parametrize(
+    ("description", "phrase"),
+    [
+        ("Change a kiln's name and on/off state.", "the name and on/off state of kiln K-1"),
+        ("Copy a kiln's settings to the archive.", "the settings of kiln K-1 to the archive"),
+    ],
+)
+def test_an_owner_follows_everything_that_it_owns(description, phrase):
+    parameters = {"properties": {"kiln_id": {"type": "string"}}, "required": ["kiln_id"]}
+    tool = Tool(name="kiln", description=description, parameters=parameters)
+    assert phrase in request(tool, {"kiln_id": "K-1"}, Random(0))

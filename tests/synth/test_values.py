@@ -35,6 +35,7 @@ def test_every_example_tool_gets_valid_arguments(tools):
         ("contactEmail", STRING, r"\w+@example\.\w+"),
         ("To", STRING | {"format": "phone-number"}, r"\+1\d{3}55501\d\d"),
         ("Sid", STRING | {"pattern": "^QU[0-9a-fA-F]{32}$"}, r"QU[0-9a-f]{32}"),
+        ("resource_uri", STRING, r"https://\S+"),
         ("slug", STRING | {"pattern": r"^x-[^/]{4}.\d$"}, r"x-[a-z]{5}\d"),
         ("order_id", STRING | {"examples": ["ORD-4821"]}, r"ORD-\d{4}"),
         ("mode", STRING | {"description": "Can be: `mono` or `dual`. See `docs`."}, "mono|dual"),
@@ -74,8 +75,9 @@ def test_only_an_id_that_nearly_every_tool_needs_is_context(tools):
     assert context_parameters(tools.values()) == {}
 
 
-def test_a_bare_id_borrows_its_format_from_another_tool():
+@pytest.mark.parametrize("schema", [STRING, {}])
+def test_a_bare_id_borrows_its_format_from_another_tool(schema):
     described = tool("get_call", {"Sid": STRING | {"pattern": r"^CA\d{6}$"}}, route="GET /Calls/{Sid}")
-    bare = tool("mute", {"CallSid": STRING})
+    bare = tool("mute", {"CallSid": schema})
     [drawn] = draws(IdFormats([described, bare]).lend_to(bare), 1)
     assert re.fullmatch(r"CA\d{6}", drawn["CallSid"])

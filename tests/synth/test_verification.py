@@ -1,5 +1,6 @@
 import pytest
 
+from synth.checks import WORDING_CHECKS
 from synth.settings import VerifySettings, WriterSettings
 from synth.verification import verify_drafts, wording_key
 from synth.writing import write_dialogues
@@ -58,6 +59,15 @@ def test_a_faithful_rewording_is_kept_with_its_writer_and_checks(reword):
 )
 def test_a_rewording_that_changes_the_label_is_rejected(reword, text, withheld, reason):
     assert reword(text, withheld).reason == f"failed_{reason}"
+
+
+def test_a_name_in_the_brief_does_not_excuse_the_assistants_voice(drafts):
+    def judged(request):
+        draft = drafts[0].model_copy(update={"brief": "Open my 'Your Music' list.", "request": request})
+        return WORDING_CHECKS["user_voice"](draft)
+
+    assert judged("Show me 'Your Music'.") is None
+    assert judged("Open your 'Your Music' list.") == "the request speaks as the assistant: your"
 
 
 def test_a_duplicate_is_dropped_within_a_round_and_across_rounds(drafts):
