@@ -45,6 +45,12 @@ def seeds_joining(round: Round) -> Iterator[Dialogue]:
         yield dialogue.model_copy(update={"provenance": provenance})
 
 
+def seeds_waiting(round: Round) -> Iterator[Dialogue]:
+    size = round.config.seeds.per_round
+    if round.number != SETUP and size is not None:
+        yield from islice(round.setup["seed"].rows(Dialogue), size * round.number, None)
+
+
 def loans_for(round: Round) -> Loans:
     lent = round.setup["seed"].rows(Loans, "loans.jsonl") if round.number != SETUP else iter(())
     return next(lent, Loans())

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from loops.stages import steps
-from loops.stages.seed import seed_files, seeds_joining
+from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.verification import wording_key
 from synth.writing import Draft
@@ -15,12 +15,15 @@ def verify(shard: Shard) -> Output:
     from synth.steps import VerifyDialogues
 
     round = shard.round
-    drafts = [*(Draft(dialogue=dialogue) for dialogue in seeds_joining(round)), *shard.rows("write", Draft)]
+    seeds = list(seeds_joining(round))
+    drafts = [*(Draft(dialogue=dialogue) for dialogue in seeds), *shard.rows("write", Draft)]
     earlier = (each for number in range(round.number) for each in round.at(number)["verify"].rows(Dialogue))
+    # A borrowed wording can repeat a seed that joins later. The copy is the one to drop.
+    reserved = set(map(wording_key, seeds_waiting(round))) - set(map(wording_key, seeds))
     step = VerifyDialogues(
         settings=round.config.verify,
         reward_model=str(round.previous.model) if round.previous else None,
-        known_wordings=tuple(map(wording_key, earlier)),
+        known_wordings=(*map(wording_key, earlier), *reserved),
     )
     results = steps.process(step, drafts, Dialogue)
     return Output(len(drafts), results, _facts([each for each in results if isinstance(each, Dialogue)]))

@@ -151,7 +151,7 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, example
         *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
         *(
             "writer={share: 0.4, max_tokens: 64}",
-            "student={share: 0.2, max_tokens: 64, max_prompt_tokens: 400}",
+            "student={share: 0.2, max_tokens: 64, max_prompt_tokens: 800}",
         ),
     ]
     [record] = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides).rounds

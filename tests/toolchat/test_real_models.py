@@ -36,7 +36,7 @@ def test_a_sampled_reply_depends_on_its_seed_and_not_on_its_batch():
 def test_tools_reach_a_model_whose_template_ignores_them(tools):
     from toolchat.models.local import LocalModel
 
-    model = LocalModel(ModelSettings(model=MODEL, max_prompt_tokens=200))
+    model = LocalModel(ModelSettings(model=MODEL, max_prompt_tokens=400))
     prompt = model._encode(asking("Hi", tools=(tools["place_order"],)))
     assert "shipping_address" in model.tokenizer.decode(prompt)
     assert isinstance(model._encode(asking("Hi", tools=tuple(tools.values()))), Failure)

@@ -30,6 +30,12 @@ TOOL_COUNTS = {
 }
 
 
+def apibank_calls(row):
+    fenced = (turn["content"].strip("`") for turn in row["query"] if turn["role"] == "assistant")
+    earlier = (call for text in fenced for call in json.loads(text))
+    return [(call["name"], call["arguments"]) for call in (*earlier, *row["answers"])]
+
+
 def seal_calls(row):
     return [(call["api"], call["parameters"]) for call in row["calling"]]
 
@@ -45,9 +51,7 @@ def glaive_calls(row):
 
 
 RAW_CALLS = {
-    "dialogues/apibank_xlam_style.json": lambda row: [
-        (call["name"], call["arguments"]) for call in row["answers"]
-    ],
+    "dialogues/apibank_xlam_style.json": apibank_calls,
     "dialogues/glaive_sharegpt_en.json": glaive_calls,
     "dialogues/nestools.jsonl": lambda row: [(call["api_name"], call["parameters"]) for call in row["call"]],
     "dialogues/openai_legacy_functions.jsonl": legacy_calls,
