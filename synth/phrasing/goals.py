@@ -55,6 +55,8 @@ _PLAIN_SPEECH = [
         # The speaker is the API's user.
         (r"\b(?:the )?(?:current|authenticated) (?:\w+ )?user's|(?<!')\byour\b", "my"),
         (r"\b(?:the )?(?:current|authenticated) (?:\w+ )?user\b", "me"),
+        (r"^add me as a follower of", "follow"),
+        (r"^remove me as a follower of", "unfollow"),
     )
 ]
 _OWN = re.compile(r"\b(?:the |a )?(?:user's|users')", re.IGNORECASE)

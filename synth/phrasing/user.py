@@ -58,8 +58,9 @@ def request(
     )
     if facts and is_short and " with " not in task and rng.random() < 0.5:
         task, facts = f"{task} with {join_and([f'{each.label} {each.text}' for each in facts])}", []
+    opening = rng.choice(_SEQUELS if is_sequel else openings or _OPENINGS)
     lines = [
-        rng.choice(_SEQUELS if is_sequel else openings or _OPENINGS).format(task),
+        (opening.replace(" for me", "") if "me" in task.split() else opening).format(task),
         *([_state_facts(tool, facts, rng)] if facts else []),
         *(_state_flag(tool, flag) for flag in flags),
         *(rng.choice(_LIMITS).format(limit.text) for limit in limits),

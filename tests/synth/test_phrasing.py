@@ -14,6 +14,7 @@ from toolchat.records import Tool
         ("ListKiln", "Retrieves a list of kilns belonging to the account", None, "list the kilns"),
         ("likes", "Get Likes. Get the current user's [liked](/docs) posts.", None, "get my liked posts"),
         ("CreateOrder", "Create an order for tea, coffee or cake", None, "create an order"),
+        ("leave", "Remove the current user as a follower of a potter", None, "unfollow a potter"),
         ("ListKilnAddress", "", None, "list the kiln addresses"),
         ("ListReadingDaily", "", "GET /Readings/Daily", "list the readings (daily)"),
         ("weather_now", "Temperature and wind.", None, "use weather now"),
@@ -49,3 +50,8 @@ def test_an_owner_follows_everything_that_it_owns(description, phrase):
     parameters = {"properties": {"kiln_id": {"type": "string"}}, "required": ["kiln_id"]}
     tool = Tool(name="kiln", description=description, parameters=parameters)
     assert phrase in request(tool, {"kiln_id": "K-1"}, Random(0))
+
+
+def test_a_wish_about_the_speaker_is_not_also_for_them():
+    tool = Tool(name="profile", description="Get facts about the current user.", parameters={})
+    assert request(tool, {}, Random(0), openings=["Can you {} for me?"]) == "Can you get facts about me?"
