@@ -82,7 +82,10 @@ def decode_json(text: str | bytes) -> Any:
     except ValueError as error:
         is_deep = "recursion limit" in str(error)
         raise Unreadable(_TOO_DEEP if is_deep else f"not valid JSON: {error}") from error
-    level = [document]
+    brackets = (
+        text.count("[") + text.count("{") if isinstance(text, str) else text.count(b"[") + text.count(b"{")
+    )
+    level = [document] if brackets > MAX_DEPTH else []
     for _ in range(MAX_DEPTH + 1):
         containers = [node for node in level if isinstance(node, dict | list)]
         if not containers:

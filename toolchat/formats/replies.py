@@ -1,55 +1,45 @@
-"""Calls out of a model's raw text: Hermes tags, or bare or fenced JSON. Nothing is evaluated."""
+"""A model's raw text as a message: its reasoning, its prose, and its calls in whichever style."""
 
 import json
 import re
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
-from toolchat.errors import Unreadable
-from toolchat.formats.documents import decode_json
-from toolchat.records import Call, MalformedCall, Message
+from toolchat.formats.calls import bare, xml
+from toolchat.formats.calls.objects import Attempt, read_call
+from toolchat.formats.calls.python import NAME
+from toolchat.records import Call, MalformedCall, Message, Tool
 
-_REASONING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
-_FENCED = re.compile(r"```(?:json)?(.*?)(?:```\s*)?\Z", re.DOTALL)
-_BARE_CALL = re.compile(r"""\[?\s*\{\s*["'](?:name|arguments|parameters)["']""")
+_CALL_TAGS = "tool_call tool_calls TOOLCALL function_call function_calls functioncall tool_use".split()
+_JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"|\\"'
+_MAX_NESTING = 3
+_MAX_FALSE_STARTS = 20
+"""An unclosed bracket in prose costs a scan to the end of the text. Only so many are followed."""
 
 
 def tag_pattern(tag: str) -> re.Pattern[str]:
     """Finds what stands within the tag. A closing tag inside a JSON string belongs to the string."""
-    return re.compile(rf'<{tag}>((?:"(?:[^"\\\n]|\\.)*+"|\\"|(?!</?{tag}>).)*+)(?:</{tag}>)?', re.DOTALL)
+    return re.compile(rf'<{tag}>((?:[^"<\\]++|{_JSON_STRING}|(?!</?{tag}>).)*+)(?:</{tag}>)?', re.DOTALL)
 
 
 CALL_TAG = tag_pattern("tool_call")
+_TAGGED = {tag: tag_pattern(tag) for tag in _CALL_TAGS}
+_FENCE = re.compile(
+    rf'```(?:[\w-]*+[ \t\r]*+\n|json)?((?:[^"`\\]++|{_JSON_STRING}|(?!```).)*+)(?:```)?', re.DOTALL
+)
+_OPENS_PAYLOAD = re.compile(rf"\s*+(?:[\[{{<`]|{NAME}\s*+[(<{{]|\Z)")
+_NAME_THEN_ARGUMENTS = re.compile(rf"({NAME})\s*+(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?\s*+(?=\{{)")
+_LINE_END = re.compile(r"[ \t\r.;]*+(?:\n|\Z|<[|/])")
 
 
-def parse_reply(text: str) -> Message:
-    thought = _REASONING.match(text)
-    reasoning = thought[1].strip() if thought else ""
-    text = text[thought.end() if thought else 0 :].strip()
-
-    fenced = _FENCED.match(text)
-    bare = fenced[1].strip() if fenced else text
-    if _BARE_CALL.match(bare):
-        return assistant_message("", read_calls(bare, raw=text), reasoning)
-    attempts = [call for tag in CALL_TAG.finditer(text) for call in read_calls(tag[1], raw=tag[0])]
-    return assistant_message(CALL_TAG.sub("", text).strip(), attempts, reasoning)
+def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
+    """`tools` gives the values of an XML-style call their types, and helps to tell a call from prose."""
+    scan = _Scan(text.strip(), tools).run()
+    return assistant_message("".join(scan.prose).strip(), scan.attempts, "\n".join(scan.thoughts))
 
 
-def read_call(name: object, arguments: object, raw: str) -> Call | MalformedCall:
-    """One call from its parts. `arguments` is an object, or an object written as JSON text."""
-    if not isinstance(name, str) or not name:
-        return MalformedCall(raw=raw, reason="the call has no name")
-    if isinstance(arguments, str):
-        try:
-            arguments = decode_json(arguments or "{}")
-        except Unreadable as error:
-            return MalformedCall(raw=raw, reason=f"the arguments are {error}")
-    if not isinstance(arguments, dict):
-        return MalformedCall(raw=raw, reason="the arguments are not an object")
-    return Call(name=name, arguments=arguments)
-
-
-def assistant_message(content: str, attempts: Iterable[Call | MalformedCall], reasoning: str = "") -> Message:
+def assistant_message(content: str, attempts: Iterable[Attempt], reasoning: str = "") -> Message:
     attempts = list(attempts)
     return Message(
         role="assistant",
@@ -64,18 +54,170 @@ def render_call(call: Call) -> str:
     return f"<tool_call>{json.dumps(call.model_dump(), ensure_ascii=False)}</tool_call>"
 
 
-def read_calls(
-    source: str, raw: str, decode: Callable[[str], Any] = decode_json
-) -> list[Call | MalformedCall]:
-    """From the text of one call, or of a list of them."""
-    try:
-        decoded = decode(source)
-    except Unreadable as error:
-        return [MalformedCall(raw=raw, reason=str(error))]
-    entries = decoded if isinstance(decoded, list) and decoded else [decoded]
-    return [
-        read_call(entry.get("name"), entry.get("arguments", entry.get("parameters", {})), raw)
-        if isinstance(entry, dict)
-        else MalformedCall(raw=raw, reason="the call is not an object")
-        for entry in entries
-    ]
+def render_reply(message: Message) -> str:
+    """All but its reasoning."""
+    parts = [message.content, *map(render_call, message.calls), *(call.raw for call in message.malformed)]
+    return "\n".join(filter(None, parts))
+
+
+@dataclass(slots=True)
+class _Scan:
+    """One pass from left to right, so that whatever stands inside a call or a thought opens nothing."""
+
+    text: str
+    tools: Sequence[Tool]
+    depth: int = 0
+    has_spoken: bool = False
+    false_starts: int = 0
+    prose: list[str] = field(default_factory=list)
+    thoughts: list[str] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+
+    def run(self) -> Self:
+        position = 0
+        while position < len(self.text) and (opening := _OPENING.search(self.text, position)):
+            self.say(position, opening.start())
+            position = _READERS[str(opening.lastgroup)](self, opening)
+        self.say(position, len(self.text))
+        return self
+
+    def say(self, start: int, end: int) -> int:
+        if words := self.text[start:end]:
+            self.prose.append(words)
+            self.has_spoken = self.has_spoken or not words.isspace()
+        return end
+
+    def calls_alone_in(self, text: str, *, has_spoken: bool) -> list[Attempt]:
+        """The calls in a tag or a fence, if it holds nothing else."""
+        if self.depth == _MAX_NESTING:
+            return []
+        inner = _Scan(text.strip(), self.tools, self.depth + 1, has_spoken).run()
+        return [] if "".join(inner.prose).strip(" \r\n\t,;") else inner.attempts
+
+
+# Each reader is given the match that opens its style, and returns where the scan goes on.
+
+
+def _thought(scan: _Scan, opening: re.Match[str]) -> int:
+    closing = "<|end|>" if "channel" in opening[0] else f"{opening[0][0]}/{opening[0][1:]}"
+    thought = scan.text[opening.end() : at if (at := scan.text.find(closing, opening.end())) >= 0 else None]
+    scan.thoughts.append(thought.strip())
+    return opening.end() + len(thought) + len(closing)
+
+
+def _end_of_thought(scan: _Scan, opening: re.Match[str]) -> int:
+    """Some templates open the block themselves, so that the reply only closes it."""
+    if not scan.thoughts:
+        scan.thoughts = [scan.text[: opening.start()].strip()]
+        scan.prose, scan.attempts, scan.has_spoken = [], [], False
+    return opening.end()
+
+
+def _tag(scan: _Scan, opening: re.Match[str]) -> int:
+    tagged = _TAGGED[opening[0][1:-1]].match(scan.text, opening.start())
+    assert tagged
+    raw, body = tagged[0], tagged[1].strip()
+    if scan.has_spoken and not _OPENS_PAYLOAD.match(body):  # The tag is only spoken of.
+        return scan.say(*opening.span())
+    if named := xml.read_named_first(body, raw, scan.tools):
+        calls = [named]
+    elif body.startswith(("<", "`")):
+        calls = scan.calls_alone_in(body, has_spoken=False)
+    else:
+        calls = bare.read_whole(body, scan.tools)
+    broken = (
+        [each.reason for each in calls if isinstance(each, MalformedCall)]
+        if calls
+        else ["no call is in the tag"]
+    )
+    scan.attempts += [each for each in calls if isinstance(each, Call)]
+    scan.attempts += [MalformedCall(raw=raw, reason=reason) for reason in broken[:1]]
+    return tagged.end()
+
+
+def _marker(scan: _Scan, opening: re.Match[str]) -> int:
+    """Llama's and Mistral's markers have no closing half."""
+    if named := _NAME_THEN_ARGUMENTS.match(scan.text, opening.end()):
+        return _arguments_of(named[1], scan, opening.start(), named.end())
+    if scan.text.startswith(("[]", "<function"), opening.end()):
+        return opening.end()
+    pieces, end = bare.pieces_at(scan.text, opening.end())
+    if not pieces:
+        scan.attempts.append(
+            MalformedCall(raw=scan.text[opening.start() :], reason="no call follows the marker")
+        )
+        return len(scan.text)
+    scan.attempts += [call for piece in pieces for call in bare.read_piece(piece, scan.tools)]
+    return end
+
+
+def _header(scan: _Scan, opening: re.Match[str]) -> int:
+    name = opening["react"] or opening["gpt_oss"] or opening["deepseek"]
+    end = _arguments_of(name, scan, opening.start(), opening.end())
+    return end + len("\n```") if scan.text.startswith("\n```", end) else end
+
+
+def _arguments_of(name: str, scan: _Scan, start: int, bracket: int) -> int:
+    end = bare.end_of_brackets(scan.text, bracket)
+    scan.attempts.append(read_call(name, scan.text[bracket:end], scan.text[start:end]))
+    return end
+
+
+def _xml(scan: _Scan, opening: re.Match[str]) -> int:
+    name, tag = opening["name"] or opening["element"], opening["tag"] or opening["element"]
+    if opening["element"] and not any(tool.name == name for tool in scan.tools):
+        return scan.say(*opening.span())
+    attempt, end = xml.read_element(scan.text, name, tag, opening.span(), scan.tools)
+    scan.attempts.append(attempt)
+    return end
+
+
+def _fence(scan: _Scan, opening: re.Match[str]) -> int:
+    """A fence that holds anything besides calls is an example."""
+    fence = _FENCE.match(scan.text, opening.start())
+    assert fence
+    calls = scan.calls_alone_in(fence[1], has_spoken=scan.has_spoken)
+    scan.attempts += calls
+    return fence.end() if calls else scan.say(*fence.span())
+
+
+def _bare(scan: _Scan, opening: re.Match[str]) -> int:
+    if scan.false_starts == _MAX_FALSE_STARTS:
+        return scan.say(*opening.span())
+    (first, *rest), end = bare.pieces_at(scan.text, opening.end() - len(opening[0].lstrip()))
+    opens_reply = not scan.has_spoken
+    # Where its sentence goes on, a call is only spoken of.
+    stands_alone = _LINE_END.match(scan.text, end) or (opens_reply and first[0] in "[{")
+    if stands_alone and (calls := bare.read_if_call(first, scan.tools, opens_reply=opens_reply)):
+        scan.attempts += [*calls, *(call for piece in rest for call in bare.read_piece(piece, scan.tools))]
+        return end
+    is_unclosed = end == len(scan.text) and not scan.text.endswith((")", "]", "}"))
+    scan.false_starts += is_unclosed
+    return scan.say(opening.start(), opening.end() if is_unclosed else end)
+
+
+def _special_token(_: _Scan, opening: re.Match[str]) -> int:
+    return opening.end()
+
+
+_BAR, _GAP = "\N{FULLWIDTH VERTICAL LINE}", "\N{LOWER ONE EIGHTH BLOCK}"
+_HEADERS = (
+    rf"^Action: *+(?P<react>{NAME})\s*+Action Input:",
+    rf"(?:<\|start\|>assistant)?<\|channel\|>\w+ to=functions\.(?P<gpt_oss>{NAME})[^{{\n]{{0,60}}",
+    rf"<{_BAR}tool{_GAP}call{_GAP}begin{_BAR}>(?:function<{_BAR}[^>]++>)?(?P<deepseek>{NAME})[^{{]{{0,30}}",
+)
+_STYLES: tuple[tuple[Callable[[_Scan, re.Match[str]], int], str], ...] = (
+    (_thought, r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis<\|message\|>"),
+    (_end_of_thought, r"</think>"),
+    (_tag, f"<(?:{'|'.join(_CALL_TAGS)})>"),
+    (_marker, r"(?:\[TOOL_CALLS\]|<\|python_tag\|>)\s*+"),
+    (_header, rf"(?:{'|'.join(_HEADERS)})\s*+(?=\{{)"),
+    (_xml, rf"{xml.OPENS_CALL}|<(?P<element>{NAME})>(?=\s*+<)"),
+    (_fence, "```"),
+    (_special_token, rf"<\|(?:start\|>assistant|channel\|>final|\w+\|>)|<{_BAR}[\w{_GAP}]++{_BAR}>|</s>"),
+    (_bare, rf"{bare.JSON_START}|(?:^[ \t]*+|(?<=>)|(?=\[)){bare.PYTHON_START}"),
+)
+_READERS = {reader.__name__: reader for reader, _ in _STYLES}
+_ANY_STYLE = "|".join(f"(?P<{reader.__name__}>{pattern})" for reader, pattern in _STYLES)
+# The look-ahead spares most of a text's characters the whole list.
+_OPENING = re.compile(rf"(?:(?=[<\[{{`])|^|(?<=>))(?:{_ANY_STYLE})", re.MULTILINE)

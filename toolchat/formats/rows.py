@@ -17,6 +17,8 @@ from toolchat.records import Note
 
 MAX_ROW_BYTES = 16 * 2**20
 LINE_SUFFIXES = (".jsonl", ".ndjson")
+_RESIDENT_BYTES = 4 * 2**20
+"""Pages that have been read would count against a job's memory limit, so they are handed back."""
 
 _Content = bytes | mmap.mmap
 _Span = tuple[int, int]
@@ -49,10 +51,13 @@ def read_rows(path: Path) -> Iterator[Row | Note]:
             spans = _bracketed_spans(content)
         else:
             spans = (line.span() for line in _LINE.finditer(content))
-        line, counted = 1, 0
+        line, counted, released = 1, 0, 0
         for number, (start, end) in enumerate(spans, 1):
             newlines = _count_newlines(content, counted, start)
             line, counted = line + newlines, start
+            if start - released > _RESIDENT_BYTES and isinstance(content, mmap.mmap):
+                content.madvise(mmap.MADV_DONTNEED)
+                released = start
             # In an array that is all on one line, the line says nothing.
             position = f"line {line}" if newlines or number == 1 else f"line {line}, row {number}"
             if row := _decode(content, (start, end), f"{path}, {position}"):

@@ -56,8 +56,9 @@ class LocalModel:
         by_length = sorted(prompts, key=lambda at: len(prompts[at]))
         for start in range(0, len(by_length), self.settings.batch_size):
             batch = by_length[start : start + self.settings.batch_size]
-            completions = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
-            yield from zip(batch, completions, strict=True)
+            replies = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
+            for at, tokens in zip(batch, replies, strict=True):
+                yield at, self._decode(tokens, requests[at].tools)
 
     def _encode(self, request: Request) -> list[int] | Failure:
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
@@ -82,7 +83,7 @@ class LocalModel:
         return apply(with_tools_as_text(messages, tools))
 
     @torch.inference_mode()
-    def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[Completion]:
+    def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[list[int]]:
         shared, cache = self._prefill_shared_opening(prompts)
         width, pad = max(map(len, prompts)), self.end_tokens[0]
         # Padding sits between the shared opening and the rest. Positions follow the mask, so it is unseen.
@@ -99,7 +100,7 @@ class LocalModel:
             eos_token_id=self.end_tokens,
             pad_token_id=pad,
         )
-        return [self._decode(row) for row in generated[:, width:].tolist()]
+        return list(generated[:, width:].tolist())
 
     def _prefill_shared_opening(self, prompts: list[list[int]]) -> tuple[int, DynamicCache | None]:
         """A writer's instructions and examples are most of each prompt. They are computed once a batch."""
@@ -113,6 +114,7 @@ class LocalModel:
         cache.batch_repeat_interleave(len(prompts))
         return shared, cache
 
-    def _decode(self, tokens: list[int]) -> Completion:
+    def _decode(self, tokens: list[int], tools: Sequence[Tool]) -> Completion:
         end = next((at for at, token in enumerate(tokens) if token in self.end_tokens), None)
-        return Completion(message=parse_reply(self.tokenizer.decode(tokens[:end])), cut_off=end is None)
+        message = parse_reply(self.tokenizer.decode(tokens[:end]), tools)
+        return Completion(message=message, cut_off=end is None)

@@ -11,9 +11,10 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from toolchat.errors import InputError, WorkError
+from toolchat.formats.calls.objects import read_call
 from toolchat.formats.openai import message_rows, tool_row
 from toolchat.formats.prompts import with_tools_as_text
-from toolchat.formats.replies import assistant_message, parse_reply, read_call
+from toolchat.formats.replies import assistant_message, parse_reply
 from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
 from toolchat.records import Json, Message, Tool
 
@@ -95,7 +96,9 @@ class ServerModel:
         if isinstance(response, Failure):
             return response
         choice = response.choices[0]
-        return Completion(message=_read_message(choice.message), cut_off=choice.finish_reason == "length")
+        return Completion(
+            message=_read_message(choice.message, request.tools), cut_off=choice.finish_reason == "length"
+        )
 
     def _reads_tools(self, client: httpx.Client) -> bool:
         """Some servers accept `tools` and drop them. Then the prompt is no longer than without."""
@@ -151,8 +154,8 @@ class ServerModel:
         return Failure(reason=reason)
 
 
-def _read_message(message: _Message) -> Message:
-    parsed = parse_reply(message.content or "")
+def _read_message(message: _Message, tools: Sequence[Tool]) -> Message:
+    parsed = parse_reply(message.content or "", tools)
     native = [
         read_call(function.name, function.arguments, raw=json.dumps(function.model_dump()))
         for function in (call.function for call in message.tool_calls or [])

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from toolchat.errors import Unreadable
+from toolchat.formats.calls.objects import read_call
+from toolchat.formats.calls.python import read_python_calls
 from toolchat.formats.dialogues.chat import read_messages
 from toolchat.formats.dialogues.conversation import Conversation, Result, as_text
 from toolchat.formats.fields import first_of, mapping, sequence, text
-from toolchat.formats.python_calls import read_python_calls
-from toolchat.formats.replies import assistant_message, read_call
+from toolchat.formats.replies import assistant_message
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import leaves
 

@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import Any
 
 from toolchat.errors import Unreadable
+from toolchat.formats.calls.objects import read_call, read_calls
+from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.dialogues import hermes
 from toolchat.formats.dialogues.conversation import Conversation, Result, as_text, split_thought
 from toolchat.formats.fields import first_of, mapping, sequence, text
-from toolchat.formats.python_calls import decode_json_or_python
-from toolchat.formats.replies import assistant_message, read_call, read_calls
+from toolchat.formats.replies import assistant_message
 from toolchat.records import Call, Json, MalformedCall, Message
 
 _SPEAKERS = {

@@ -7,12 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from toolchat.errors import Unreadable
+from toolchat.formats.calls.objects import read_calls
+from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.dialogues.conversation import Result, as_text, results_in_call_order, with_thought
 from toolchat.formats.dialogues.sharegpt import turn_row
 from toolchat.formats.fields import unquoted
 from toolchat.formats.openai import tool_row
-from toolchat.formats.python_calls import decode_json_or_python
-from toolchat.formats.replies import CALL_TAG, read_calls, tag_pattern
+from toolchat.formats.replies import CALL_TAG, tag_pattern
 from toolchat.records import Call, Json, MalformedCall, Message, Tool, Transcript
 
 OPENS_CALL = re.compile(r"<tool_call>\s*[\[{]")

@@ -1,0 +1,68 @@
+"""Calls as JSON objects, under the keys that each provider and model family uses."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.documents import decode_json
+from toolchat.formats.fields import first_of
+from toolchat.records import Call, Json, MalformedCall
+
+Attempt = Call | MalformedCall
+
+NAME_KEYS = ("name", "tool_name", "tool", "function", "action")
+ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "action_input", "tool_input", "params")
+WRAPPER_KEYS = ("tool_calls", "function", "function_call", "functionCall", "tool_call")
+_LABEL_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, "id", "call_id", "type", "index"}
+
+
+def read_call(name: object, arguments: object, raw: str) -> Attempt:
+    """One call from its parts. `arguments` is an object, or an object written as JSON text."""
+    if not isinstance(name, str) or not name:
+        return MalformedCall(raw=raw, reason="the call has no name")
+    if isinstance(arguments, str):
+        try:
+            arguments = decode_json(arguments or "{}")
+        except Unreadable as error:
+            return MalformedCall(raw=raw, reason=f"the arguments are {error}")
+    if not isinstance(arguments, dict):
+        return MalformedCall(raw=raw, reason="the arguments are not an object")
+    return Call(name=name, arguments=arguments)
+
+
+def read_calls(source: str, raw: str, decode: Callable[[str], Any] = decode_json) -> list[Attempt]:
+    """From the text of one call, or of a list of them."""
+    try:
+        return calls_in(decode(source), raw)
+    except Unreadable as error:
+        return [MalformedCall(raw=raw, reason=str(error))]
+
+
+def calls_in(value: Any, raw: str | None = None) -> list[Attempt]:
+    """From a decoded call, a list of them, or whatever wraps either."""
+    if isinstance(value, list) and value:
+        return [call for entry in value for call in calls_in(entry, raw)]
+    if isinstance(value, dict) and (wrapped := unwrapped(value)) is not value:
+        return calls_in(wrapped, raw)
+    raw = json.dumps(value, ensure_ascii=False) if raw is None else raw
+    if not isinstance(value, dict):
+        return [MalformedCall(raw=raw, reason="the call is not an object")]
+    name, arguments = parts_of(value)
+    if arguments is None and name and value.keys() - _LABEL_KEYS:
+        return [MalformedCall(raw=raw, reason="the arguments stand beside the name, not under a key")]
+    return [read_call(name, {} if arguments is None else arguments, raw)]
+
+
+def unwrapped(entry: Json) -> Any:
+    return next((entry[key] for key in WRAPPER_KEYS if isinstance(entry.get(key), dict | list)), entry)
+
+
+def parts_of(entry: Json) -> tuple[Any, Any]:
+    """The name and the arguments. BFCL's logs write a call as `{NAME: ARGUMENTS}`."""
+    if len(entry) == 1:
+        [(key, value)] = entry.items()
+        is_object = isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
+        if is_object and key not in ARGUMENT_KEYS:
+            return key, value
+    return first_of(entry, *NAME_KEYS), first_of(entry, *ARGUMENT_KEYS)

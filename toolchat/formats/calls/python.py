@@ -1,0 +1,111 @@
+"""Values and calls written in Python's syntax. They are parsed, never run."""
+
+import ast
+import math
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.documents import MAX_DEPTH, decode_json
+from toolchat.records import Call, Tool
+
+MAX_SOURCE_LENGTH = 200_000
+NAME = r"[^\W\d][\w.-]*+"
+STRING = (
+    r"""(?:\"\"\"(?:[^\\]|\\.)*?\"\"\"|'''(?:[^\\]|\\.)*?'''|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')"""
+)
+
+_JSON_CONSTANTS = {"true": True, "false": False, "null": None}
+_STRING_OR_NAME = re.compile(rf"{STRING}|\\.|(?<![\w.-])({NAME})(?=\s*[(=])", re.DOTALL)
+
+
+def decode_json_or_python(source: str) -> Any:
+    """Datasets that were printed, not dumped, have single quotes and `True`."""
+    try:
+        return decode_json(source)
+    except Unreadable as not_json:
+        try:
+            return _value(_parse(source))
+        except Unreadable:
+            raise not_json from None
+
+
+def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
+    """From `f(a=1)` or `[f(1), g.h()]`. An unnamed argument takes the next name in its tool's schema."""
+    _check_length(source)
+    names: dict[str, str] = {}
+
+    # `get-weather` and `from` are fine names for a tool and an argument, but not for Python.
+    def stand_in(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        names[alias := f"_{len(names)}"] = found[1]
+        return alias
+
+    tree = _parse(_STRING_OR_NAME.sub(stand_in, source))
+    nodes = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
+    return [_call(node, names, tools) for node in nodes]
+
+
+def _check_length(source: str) -> None:
+    if len(source) > MAX_SOURCE_LENGTH:
+        raise Unreadable("too long to read as Python")
+
+
+def _parse(source: str) -> ast.expr:
+    _check_length(source)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise Unreadable(f"not valid Python: {getattr(error, 'msg', error)}") from error
+
+
+def _call(node: ast.expr, names: dict[str, str], tools: Sequence[Tool]) -> Call:
+    if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names):
+        raise Unreadable("not a call to a named tool")
+    name = names[node.func.id]
+    named = [(names.get(each.arg or ""), each.value) for each in node.keywords]
+    if node.args:
+        order = next((list(tool.properties) for tool in tools if tool.name == name), [])
+        named[:0] = zip(order, node.args, strict=False)
+    arguments = {key: _value(value) for key, value in named if key}
+    if len(arguments) < len(node.args) + len(node.keywords):
+        raise Unreadable(f"an argument of {name} has no name, or is given twice")
+    return Call(name=name, arguments=arguments)
+
+
+def _value(node: ast.expr | None, depth: int = 0) -> Any:
+    """Only what JSON can hold: no sets, bytes or infinities."""
+    match node:
+        case ast.Constant(str() as text):
+            return _whole_characters(text)
+        case ast.Constant(None | int() as constant):
+            return constant
+        case ast.Constant(float() as number) if math.isfinite(number):
+            return number
+        case ast.Name(name) if name in _JSON_CONSTANTS:
+            return _JSON_CONSTANTS[name]
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant(int() | float()) as magnitude):
+            return _value(magnitude) * (-1 if isinstance(sign, ast.USub) else 1)
+        case ast.List(items) | ast.Tuple(items) if depth < MAX_DEPTH:
+            return [_value(item, depth + 1) for item in items]
+        case ast.Dict(keys, values) if depth < MAX_DEPTH:
+            return {_key(key): _value(value, depth + 1) for key, value in zip(keys, values, strict=True)}
+    raise Unreadable("a value is an expression, not plain data")
+
+
+def _key(node: ast.expr | None) -> str:
+    if not isinstance(node, ast.Constant):
+        raise Unreadable("a key is not text")
+    return str(_value(node))
+
+
+def _whole_characters(text: str) -> str:
+    """Models escape an emoji as JSON does, in two halves, which Python leaves apart."""
+    try:
+        return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeError as error:
+        raise Unreadable("a string holds half a character") from error

@@ -1,0 +1,92 @@
+"""Calls in XML style. It is not XML: models leave `&` and `<` as they are, and values carry no type."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.calls.objects import Attempt, read_call
+from toolchat.formats.calls.python import NAME, decode_json_or_python
+from toolchat.records import Call, Json, MalformedCall, Tool
+
+_NAMED = r"""(?:=|\s+name=)["']?(?P<name>[^\s"'<>]+)["']?[^<>]{0,200}>"""
+OPENS_CALL = f"<(?P<tag>function|invoke){_NAMED}"
+_OPENS_VALUE = re.compile(
+    rf"\s*(?:<(?P<tag>parameter|param){_NAMED}"
+    r"|<arg_key>(?P<key>[^<>]+)</arg_key>\s*<arg_value>"
+    rf"|<(?P<element>{NAME})>)"
+)
+_NAME_FIRST = re.compile(rf"\s*(?:<(?:tool_)?name>\s*({NAME})\s*</(?:tool_)?name>|({NAME})(?=\s*<arg_key>))")
+_AROUND_VALUES = re.compile(r"\s*<(arguments|parameters)>(.*)</\1>\s*", re.DOTALL)
+
+
+def read_element(
+    text: str, name: str, tag: str, span: tuple[int, int], tools: Sequence[Tool]
+) -> tuple[Attempt, int]:
+    """The call whose opening tag lies at `span`, and where it ends."""
+    start, position = span
+    closing = f"</{tag}>"
+    try:
+        values, position = _values(text, position)
+        end = text.index(closing, position) + len(closing)
+    except (Unreadable, ValueError):
+        return MalformedCall(raw=text[start:], reason="a tag is never closed"), len(text)
+    rest = text[position : end - len(closing)].strip()
+    if values and rest:
+        return MalformedCall(raw=text[start:end], reason="there is text between the arguments"), end
+    return _typed_call(name, values, tools) if values else read_call(name, rest, text[start:end]), end
+
+
+def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> Attempt | None:
+    """From `NAME<arg_key>…` or `<name>NAME</name><arguments>…`. None if it is neither."""
+    if not (found := _NAME_FIRST.match(body)):
+        return None
+    name, rest = found[1] or found[2], body[found.end() :]
+    rest = around[2] if (around := _AROUND_VALUES.fullmatch(rest)) else rest
+    try:
+        values, end = _values(rest, 0)
+    except Unreadable as error:
+        return MalformedCall(raw=raw, reason=str(error))
+    if values and rest[end:].strip():
+        return MalformedCall(raw=raw, reason="there is text between the arguments")
+    return _typed_call(name, values, tools) if values else read_call(name, rest.strip(), raw)
+
+
+def _values(text: str, position: int) -> tuple[dict[str, str], int]:
+    values = {}
+    while opening := _OPENS_VALUE.match(text, position):
+        closing = f"</{opening['tag'] or opening['element'] or 'arg_value'}>"
+        if (end := text.find(closing, opening.end())) < 0:
+            raise Unreadable("a tag is never closed")
+        name = opening["name"] or opening["key"] or opening["element"]
+        # Templates put a value on lines of its own. Any further space is the value's.
+        values[name] = text[opening.end() : end].removeprefix("\n").removesuffix("\n")
+        position = end + len(closing)
+    return values, position
+
+
+def _typed_call(name: str, values: dict[str, str], tools: Sequence[Tool]) -> Call:
+    properties = next((tool.properties for tool in tools if tool.name == name), {})
+    return Call(name=name, arguments={key: _typed(values[key], properties.get(key)) for key in values})
+
+
+def _typed(text: str, schema: Json | None) -> Any:
+    """`00120` is text to a string argument and `3` a number to an integer one. With no type, JSON decides."""
+    types = set(_types(schema))
+    if "string" in types and not ("null" in types and text == "null"):
+        return text
+    with suppress(Unreadable):
+        return decode_json_or_python(text)
+    return text
+
+
+def _types(schema: Any) -> Iterator[str]:
+    if not isinstance(schema, dict):
+        return
+    declared = schema.get("type", [])
+    yield from [declared] if isinstance(declared, str) else declared
+    if not declared and any(isinstance(option, str) for option in schema.get("enum", [])):
+        yield "string"
+    for branch in (*schema.get("anyOf", []), *schema.get("oneOf", []), *schema.get("allOf", [])):
+        yield from _types(branch)
