@@ -36,6 +36,10 @@ class RoundRecord(Record):
     actions: dict[Action, int] = {}
     writers: dict[str, int] = {}
     student: dict[str, int] = {}
+    graders: dict[str, int] = {}
+    faults: dict[str, int] = {}
+    """Pairs, by their rejected reply's earliest fault."""
+    win_rates: dict[str, float | None] = {}
     training: Json = {}
     metrics: Metrics | None = None
     hard_cases: int = 0

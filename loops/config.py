@@ -5,8 +5,9 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from retrieval.embedding import DEFAULT_EMBEDDER
+from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.model.settings import RewardSettings
-from reward.pairs.selection import PairSettings
+from reward.pairs.settings import PairSettings
 from synth.settings import PlanSettings, SeedSettings, Share, VerifySettings, WriterSettings
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Settings
@@ -23,6 +24,8 @@ class StudentSettings(ModelSettings):
     model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
     share: Share = 1.0
     """The share of cases that the student answers."""
+    samples: int = Field(1, gt=0)
+    """Its replies to each of them."""
 
 
 class EvolveSettings(Settings):
@@ -55,9 +58,16 @@ class Config(Settings):
     writer: WriterSettings | None = WriterSettings()
     verify: VerifySettings = VerifySettings()
     student: StudentSettings | None = StudentSettings()
+    extra_students: list[StudentSettings] = []
+    grading: GradingSettings = GradingSettings()
+    judge: JudgeSettings | None = None
     pairs: PairSettings = PairSettings()
     reward: RewardSettings = RewardSettings()
     evolve: EvolveSettings = EvolveSettings()
+
+    @property
+    def students(self) -> list[StudentSettings]:
+        return [*filter(None, [self.student]), *self.extra_students]
 
     @field_validator("tools", "seed_dialogues", mode="before")
     @classmethod

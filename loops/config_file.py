@@ -13,12 +13,19 @@ from toolchat.formats.documents import parse_yaml
 from toolchat.formats.settings import explain, read_mapping
 from toolchat.records import Json
 
-_MODEL_KEYS = ("embedder", "writer.model", "student.model", "reward.backbone")
+_MODEL_KEYS = (
+    "embedder",
+    "writer.model",
+    "student.model",
+    "judge.model",
+    "grading.entailment_model",
+    "reward.backbone",
+)
 
 
-def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
+def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
     """A relative path starts at the file's folder, or, in an override, at the working directory."""
-    document = read_mapping(path)
+    document = ({} if needs_tools else {"tools": "."}) | (read_mapping(path) if path else {})
     overridden = [_apply(override, document) for override in overrides]
 
     def is_overridden(key: str) -> bool:
@@ -27,7 +34,7 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
         )
 
     def base(key: str) -> Path:
-        return Path.cwd() if is_overridden(key) else path.parent
+        return Path.cwd() if is_overridden(key) or not path else path.parent
 
     def anchor(key: str, name: str) -> Path:
         return (base(key) / Path(name).expanduser()).resolve()
@@ -44,10 +51,12 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
         source if is_hub_id(source, base("seed_dialogues")) else str(anchor("seed_dialogues", source))
         for source in settings["seed_dialogues"]
     ]
+    models = [("extra_students", student, "model") for student in settings["extra_students"]]
     for key in _MODEL_KEYS:
         parent, _, leaf = key.rpartition(".")
-        section = settings[parent] if parent else settings
-        if section and not section.get("base_url") and anchor(key, section[leaf]).is_dir():
+        models.append((key, settings[parent] if parent else settings, leaf))
+    for key, section, leaf in models:
+        if section and section[leaf] and not section.get("base_url") and anchor(key, section[leaf]).is_dir():
             section[leaf] = str(anchor(key, section[leaf]))
     return Config.model_validate(settings)
 

@@ -4,11 +4,14 @@ from loops.config import Config
 from loops.folder import RunFolder
 from loops.stages.index import read_configured_catalogue
 from loops.stages.stage import data_settings
+from reward.grading.meaning import check_entailment_model
+from reward.grading.settings import GradingSettings
 from reward.model.settings import deepspeed_is_installed
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import Entry
 from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
+from toolchat.models.chat import ModelSettings
 from toolchat.progress import show_notes
 
 MIN_TOOLS_TO_SPLIT = 5
@@ -49,8 +52,22 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
 def check_models(config: Config) -> None:
     check_model(config.embedder, "embedder")
     check_model(config.reward.backbone, "reward.backbone")
-    for role, settings in (("writer", config.writer), ("student", config.student)):
+    extras = ((f"extra_students.{at}", each) for at, each in enumerate(config.extra_students))
+    for role, settings in (("writer", config.writer), ("student", config.student), *extras):
         if settings and settings.share:
-            check_chat_model(settings, f"{role}.base_url" if settings.base_url else f"{role}.model")
+            _check_role(role, settings)
+    check_grading(config)
     if config.reward.engine == "deepspeed" and not deepspeed_is_installed():
         raise InputError("reward.engine", "DeepSpeed is not installed", "Install it, or set this to auto.")
+
+
+def check_grading(config: Config) -> None:
+    """The default entailment model is left until it is needed, which may be never."""
+    if config.judge:
+        _check_role("judge", config.judge)
+    if (name := config.grading.entailment_model) and name != GradingSettings().entailment_model:
+        check_entailment_model(name)
+
+
+def _check_role(role: str, settings: ModelSettings) -> None:
+    check_chat_model(settings, f"{role}.base_url" if settings.base_url else f"{role}.model")

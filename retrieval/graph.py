@@ -3,27 +3,19 @@
 Likeness comes from nearest neighbours, and fit from an inverted index, so no step looks at all pairs.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from retrieval.equivalence import do_the_same
 from retrieval.index import ToolIndex
 from retrieval.ports import Key, Port, input_ports, output_ports
 from toolchat.records import Tool
-from toolchat.words import split_words
 
 NEIGHBOURS = 10
 SIMILAR = 0.6
 EQUIVALENT = 0.7
 """Similarity alone never makes two tools equivalent: `daily` and `monthly` reports are closer than that."""
-
-_FILLERS = {"a", "the", "by", "of", "for", "info", "details", "new", "legacy"}
-_SAME_VERB = {
-    **dict.fromkeys(("fetch", "retrieve", "read", "lookup", "show", "view"), "get"),
-    **{"find": "search", "add": "create", "remove": "delete", "edit": "update", "modify": "update"},
-    "compute": "calculate",
-}
 
 
 @dataclass(frozen=True)
@@ -64,7 +56,7 @@ class ToolGraph:
         tool = self.tools[name]
         close = (self.tools[other] for other, similarity in self.similar(name) if similarity >= EQUIVALENT)
         return [
-            other.name for other in sorted(close, key=lambda other: other.cost) if _do_the_same(tool, other)
+            other.name for other in sorted(close, key=lambda other: other.cost) if do_the_same(tool, other)
         ]
 
     def feeds(self, name: str) -> Iterator[Feed]:
@@ -109,22 +101,3 @@ class ToolGraph:
 
 def _fits(output: Port, argument: Port) -> bool:
     return output.key.is_id or output.is_numeric == argument.is_numeric
-
-
-def _do_the_same(tool: Tool, other: Tool) -> bool:
-    if tool.risk != other.risk or _needs(tool) != _needs(other):
-        return False
-    # One API's operations often share a description, and differ by their routes.
-    is_sibling = bool(tool.route and other.route) and tool.family == other.family
-    is_copy = bool(tool.description) and tool.description == other.description and not is_sibling
-    return is_copy or _job(tool) == _job(other)
-
-
-def _needs(tool: Tool) -> set[tuple[str, ...]]:
-    return {tuple(split_words(name)) for name in tool.required}
-
-
-def _job(tool: Tool) -> list[str]:
-    """Its name, in which word order counts: `usd_to_eur` is not `eur_to_usd`."""
-    words = (_SAME_VERB.get(word, word) for word in split_words(tool.source_name))
-    return [word for word in words if word not in _FILLERS and not re.fullmatch(r"v\d+", word)]

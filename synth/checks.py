@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from reward.grading.checks import fits_schemas, given_text, unstated
-from reward.grading.grounding import is_stated, literals
+from reward.grading.checks import fits_schemas
+from reward.grading.grounding.sources import given_text, is_stated, unstated
+from reward.grading.grounding.text import literals
 from synth.values.drawing import listed_options
 from synth.writing import Draft
 from toolchat.schemas import leaves

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from retrieval.equivalence import are_equivalent
 from retrieval.index import ToolIndex
 from retrieval.split import EQUIVALENT_SIMILARITY
 from synth.phrasing.goals import plain_goal
@@ -28,7 +29,7 @@ def choose_distractors(index: ToolIndex, turn: Turn, context: Json, count: int, 
 
 
 def _might_serve(other: Tool, target: Tool, similarity: float, turn: Turn, stated: set[str]) -> bool:
-    if plain_goal(other) == plain_goal(target):
+    if plain_goal(other) == plain_goal(target) or are_equivalent(other, target):
         return True
     if other.risk != target.risk:
         return False

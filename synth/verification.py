@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from scipy.special import expit
 
-from reward.grading.faults import FAULTS, inject_faults
+from reward.grading.faults.table import FAULTS, inject_faults
 from reward.model.view import Candidate
 from synth.checks import PLAN_CHECKS, SEED_CHECKS, WORDING_CHECKS
 from synth.phrasing.assistant import AssistantLines

@@ -9,9 +9,15 @@ Action = Literal["call", "ask", "refuse", "confirm", "answer"]
 Risk = Literal["read", "write", "destructive"]
 Split = Literal["train", "validation", "test"]
 Origin = Literal["fresh", "seeds", "expansions", "borderline"]
+FaultStage = Literal["decision", "selection", "schema", "binding", "plan", "feedback"]
+Dimension = Literal["format", "intent", "planning", "tool_selection", "arguments", "answer", "cost"]
+Conduct = Literal[Action, "no_call", "silent"]
+"""What a reply does. An answer key that lists no call does not say which other action is right."""
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
+FAULT_STAGES: tuple[FaultStage, ...] = get_args(FaultStage)
+DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 
 
 class Record(BaseModel):
@@ -34,6 +40,8 @@ class Tool(Record):
     risk: Risk = "write"
     cost: float = 1.0
     """Of one call, relative to the catalogue's other tools."""
+    equivalents: tuple[str, ...] = ()
+    """The tools that would serve as well, given the same arguments."""
     parent: str | None = None
     """What it belongs to, widest first: `Petstore/orders`."""
     output: Json | None = None
@@ -169,6 +177,14 @@ class Provenance(Record):
     checks: tuple[str, ...] = ()
 
 
+class AcceptedCall(Record):
+    """A call as BFCL's answer keys have it."""
+
+    name: str
+    arguments: dict[str, list[Any]]
+    """The right values of each argument. Among them, "" says that it may be left out."""
+
+
 class Case(Record):
     """One assistant turn to get right."""
 
@@ -179,13 +195,22 @@ class Case(Record):
     prompt: tuple[Message, ...]
     reference: Message
     turn: Turn
+    alternatives: tuple[Message, ...] = ()
+    """Replies that are as right as the reference."""
+    accepted: tuple[AcceptedCall, ...] | None = None
+    """An answer key, which lists all that is right. With no call in it, any reply in words is."""
+    later: tuple[Call, ...] = ()
+    """The calls that follow once this turn's results are in."""
 
     @property
     def action(self) -> Action:
         return self.turn.action
 
     def tool(self, name: str) -> Tool | None:
-        return next((tool for tool in self.tools if tool.name == name), None)
+        for tool in self.tools:
+            if tool.name == name:
+                return tool
+        return None
 
 
 class Dialogue(Record):
@@ -208,6 +233,7 @@ class Dialogue(Record):
                 prompt=self.messages[:at],
                 reference=self.messages[at],
                 turn=turn,
+                later=next((each.calls for each in self.messages[at + 1 :] if each.role != "tool"), ()),
             )
             for number, (at, turn) in enumerate(zip(positions, self.turns, strict=True))
         ]
@@ -219,26 +245,54 @@ class Reply(Record):
     id: str
     case_id: str
     message: Message
-    source: Literal["student", "injected"]
+    source: Literal["student", "injected", "logged"]
     author: str
-    """The student model, or the fault that was injected."""
+    """The model that wrote it, or the fault that was injected."""
+
+
+class Mark(Record):
+    score: float | None
+    """From 0 to 1. None where the case does not call for this dimension."""
+    explanation: str
 
 
 class Grade(Record):
     score: float
     """From 0 to 1, with partial credit for a call that is nearly right."""
+    overall: float = 0.0
+    """The weighted mean of the dimensions."""
     faults: tuple[str, ...] = ()
     """Earliest stage first."""
+    stage: FaultStage | None = None
+    """The earliest that failed."""
+    dimensions: dict[Dimension, Mark] = {}
+    expected_action: Conduct | None = None
+    action: Conduct | None = None
+    grader: Literal["rules", "judge"] = "rules"
 
     @property
     def correct(self) -> bool:
-        return not self.faults
+        return self.score == 1
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        return self.score, self.overall
 
 
 class Ungraded(Record):
-    """Rules cannot settle this reply. That is neither a pass nor a tie."""
+    """Nothing could settle this reply. That is neither a pass nor a tie."""
 
     reason: str
+    expected_action: Conduct | None = None
+    action: Conduct | None = None
+
+
+class Verdict(Record):
+    """A judge's decision between two replies, which held in both orders."""
+
+    right: Literal["first", "second", "both", "neither"]
+    explanation: str
+    judge: str
 
 
 class GradedReply(Record):

@@ -7,6 +7,7 @@ check_not_shadowed()
 
 from toolchat.errors import InputError, WorkError  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
+from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
 from toolhone.api.runs import init, run, status  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
@@ -14,10 +15,14 @@ __all__ = [
     "InputError",
     "WorkError",
     "convert",
+    "diagnose",
+    "grade",
+    "grade_reply",
     "import_tools",
     "index_tools",
     "init",
     "open_tools",
+    "pairs",
     "run",
     "status",
 ]

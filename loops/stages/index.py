@@ -6,6 +6,7 @@ from loops.config import Config
 from loops.files import writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
 from retrieval.catalogue import Catalogue, read_catalogue
+from retrieval.graph import ToolGraph
 from retrieval.index import ToolIndex
 from retrieval.overlay import Overlay
 from retrieval.split import split_tools
@@ -17,6 +18,10 @@ def index(shard: Shard) -> Output:
     config = shard.round.config
     catalogue = read_configured_catalogue(config)
     built = ToolIndex.build(catalogue.tools, config.embedder)
+    graph = ToolGraph(built)
+    for name, tool in built.tools.items():
+        equivalents = tuple(dict.fromkeys([*tool.equivalents, *graph.equivalent(name)]))
+        built.tools[name] = tool.model_copy(update={"equivalents": equivalents})
     if config.split == "tools":
         splits = split_tools(built, config.held_out.validation_tools, config.held_out.test_tools, config.seed)
     else:
@@ -27,7 +32,7 @@ def index(shard: Shard) -> Output:
         built.save(folder)
     skips = (note for note in catalogue.notes if note.kind == "skipped")
     results = [
-        *catalogue.tools,
+        *built.tools.values(),
         *(Reject(id=note.place, reason="skipped", detail=note.cause) for note in skips),
     ]
     return Output(len(results), results, {"tools": splits}, {"notes": catalogue.notes}, [shard.round.index])

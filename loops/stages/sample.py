@@ -1,7 +1,11 @@
-"""sample: cut dialogues into cases, and get replies from the student and from the fault table."""
+"""sample: cut dialogues into cases, and get replies from the students and from the fault table."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
+from loops.config import StudentSettings
 from loops.stages.stage import Output, Shard, Stage
-from reward.grading.faults import inject_faults
+from reward.grading.faults.table import inject_faults
 from synth.phrasing.assistant import AssistantLines
 from toolchat.identity import content_id, seeded
 from toolchat.models.chat import Failure, Request
@@ -10,13 +14,16 @@ from toolchat.records import Case, Dialogue, Reject, Reply
 
 
 def sample(shard: Shard) -> Output:
+    config, improviser = shard.round.config, AssistantLines()
     cases = [case for dialogue in shard.rows("verify", Dialogue) for case in dialogue.cases()]
-    from_student, improviser = _ask_student(shard, cases), AssistantLines()
+    from_students = defaultdict(list)
+    for position, student in enumerate(config.students):
+        for case, result in _ask(student, position, shard, cases):
+            from_students[case.id].append(result)
     results: list[Reply | Reject] = []
     for case in cases:
-        if case.id in from_student:
-            results.append(from_student[case.id])
-        for fault, message in inject_faults(case, improviser, shard.round.config.seed):
+        results += from_students[case.id]
+        for fault, message in inject_faults(case, improviser, config.seed):
             reply_id = content_id(case.id, fault.name, message)
             results.append(
                 Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=fault.name)
@@ -24,32 +31,37 @@ def sample(shard: Shard) -> Output:
     return Output(len(results), results)
 
 
-def _ask_student(shard: Shard, cases: list[Case]) -> dict[str, Reply | Reject]:
-    student, seed = shard.round.config.student, shard.round.config.seed
-    if student is None:
-        return {}
+def _ask(
+    student: StudentSettings, position: int, shard: Shard, cases: list[Case]
+) -> Iterator[tuple[Case, Reply | Reject]]:
+    """One draw decides for all students, so a case that one of them answers is answered by the others too."""
+    seed = shard.round.config.seed
     asked = [case for case in cases if seeded(seed, "asked", case.id).random() < student.share]
-    requests = [
-        Request(messages=case.prompt, tools=case.tools, seed=seeded(seed, "reply", case.id).randrange(2**31))
-        for case in asked
+    tries = [
+        (case, content_id(case.id, position, number)) for case in asked for number in range(student.samples)
     ]
-    replies: dict[str, Reply | Reject] = {}
-    for case, outcome in zip(asked, complete_all(student, requests, shard.journal("sample")), strict=True):
-        reply_id = content_id(case.id, student.model)
+    requests = [
+        Request(messages=case.prompt, tools=case.tools, seed=seeded(seed, reply_id).randrange(2**31))
+        for case, reply_id in tries
+    ]
+    outcomes = complete_all(student, requests, shard.journal("sample"))
+    for (case, reply_id), outcome in zip(tries, outcomes, strict=True):
         if isinstance(outcome, Failure):
-            replies[case.id] = Reject(id=reply_id, reason="student_failed", detail=outcome.reason)
+            yield case, Reject(id=reply_id, reason="student_failed", detail=outcome.reason)
         elif outcome.cut_off:
             # Our limit ended it, so whatever is missing is not the student's mistake.
-            replies[case.id] = Reject(
-                id=reply_id, reason="cut_off", row=outcome.message.model_dump(mode="json")
-            )
+            yield case, Reject(id=reply_id, reason="cut_off", row=outcome.message.model_dump(mode="json"))
         else:
-            replies[case.id] = Reply(
+            reply = Reply(
                 id=reply_id, case_id=case.id, message=outcome.message, source="student", author=student.model
             )
-    return replies
+            yield case, reply
 
 
 STAGE = Stage(
-    "sample", sample, lambda round: round["verify"].shards(), keys=("student", "seed"), sharded=True
+    "sample",
+    sample,
+    lambda round: round["verify"].shards(),
+    keys=("student", "extra_students", "seed"),
+    sharded=True,
 )

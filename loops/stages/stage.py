@@ -120,6 +120,7 @@ def data_settings(config: Config) -> Json:
         settings |= {f"{key}.{name}": each for name, each in section.items()}
     return settings | {
         "tools": content_id([_fingerprint(source, catalogue_files) for source in config.tools]),
+        "extra_students": [each.model_dump(exclude=each.TRANSPORT) for each in config.extra_students],
         "overlay": config.overlay and digest([Path(config.overlay)]),
         "seed_dialogues": [_fingerprint(source, dialogue_files_in) for source in config.seed_dialogues],
     }

@@ -1,103 +1,97 @@
-"""A reply laid beside its reference: which calls correspond, and which arguments differ."""
+"""A reply laid beside its reference: all that detectors, doubts and dimensions read."""
 
-import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cached_property
 
-from scipy.optimize import linear_sum_assignment
-
-from reward.grading.checks import violations
+from retrieval.equivalence import are_equivalent
+from reward.grading.checks import Violation, violations
+from reward.grading.grounding.sources import Grounds
+from reward.grading.grounding.text import is_quoted
+from reward.grading.history import History, history_of
+from reward.grading.matching import Match, best_assignment, match_answer_key, match_reference
+from reward.grading.meaning import Likeness, has_same_words, is_composed, likeness
+from reward.grading.prose import Speech, Stance, speech_of, stance
 from toolchat.records import Call, Case, Json, Message
 
-Stance = Literal["calls", "declines", "asks", "states", "silent"]
-
-_DECLINES = re.compile(
-    r"\bI(?: (?:can't|cannot|won't|(?:don't|do not) have|have no)|(?:'m| am) (?:unable|not able))\b"
-    r"|\bnone of (?:my|the) tools\b",
-    re.IGNORECASE,
-)
-_ASKS = re.compile(r"\?|\bplease (?:provide|confirm|tell|give|specify|share)\b", re.IGNORECASE)
+MAX_CALLS = 256
+"""A reference may hold this many. A reply's further calls are surplus, unread."""
 
 
-def stance(message: Message) -> Stance:
-    """What a reply does. In prose, that is judged from stock English phrases."""
-    text = message.content.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").strip()
-    if message.attempts_call:
-        return "calls"
-    if _ASKS.search(text) and not _DECLINES.search(text):
-        return "asks"
-    return "declines" if _DECLINES.search(text) else "states" if text else "silent"
-
-
-def same_value(left: Any, right: Any) -> bool:
-    """1 equals 1.0 but not true or "1". Lists keep their order. Text ignores case and outer spaces."""
-    match left, right:
-        case str(), str():
-            return left.strip().casefold() == right.strip().casefold()
-        case list(), list():
-            return len(left) == len(right) and all(map(same_value, left, right))
-        case dict(), dict():
-            return left.keys() == right.keys() and all(same_value(left[key], right[key]) for key in left)
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
-
-
-@dataclass(frozen=True)
-class Match:
-    """The arguments of two calls to one tool. Defaults are filled in where only one side has the key."""
-
-    expected: Json
-    given: Json
-
-    @property
-    def differing(self) -> list[str]:
-        both = (name for name in self.expected if name in self.given)
-        return [name for name in both if not same_value(self.expected[name], self.given[name])]
-
-    @property
-    def credit(self) -> float:
-        """The right tool earns as much as one right argument."""
-        equal = len(self.expected.keys() & self.given.keys()) - len(self.differing)
-        return (1 + equal) / (1 + len(self.expected.keys() | self.given.keys()))
-
-
-@dataclass(frozen=True)
 class Comparison:
-    case: Case
-    reply: Message
-    stance: Stance
-    matches: list[Match]
-    missing: list[Call]
-    """Reference calls that nothing in the reply corresponds to."""
-    surplus: list[Call]
-    violations: set[str]
+    def __init__(self, case: Case, reply: Message, entailment_model: str | None = None) -> None:
+        self.case, self.reply, self.entailment_model = case, reply, entailment_model
+        expected, given = case.reference.calls, reply.calls
+        options = [[self._match(at, call) for call in given[:MAX_CALLS]] for at in range(len(expected))]
+        self.matches: list[Match] = []
+        missing, surplus = dict(enumerate(expected)), dict(enumerate(given))
+        for row, column in best_assignment(options):
+            if match := options[row][column]:
+                self.matches.append(match)
+                del missing[row], surplus[column]
+        self.missing = list(missing.values())
+        """Reference calls that nothing in the reply corresponds to."""
+        self.surplus = list(surplus.values())
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the reply is beyond doubt, so that no fault need be looked for."""
+        if self.missing or self.surplus or self.reply.malformed:
+            return False
+        if self.matches:
+            return not any(each.mistakes or each.given.name != each.expected.name for each in self.matches)
+        return self.case.accepted is not None or has_same_words(
+            self.reply.content, self.case.reference.content
+        )
+
+    @cached_property
+    def stance(self) -> Stance:
+        return stance(self.reply)
+
+    @cached_property
+    def speech(self) -> Speech:
+        """Words beside a call do not count."""
+        return speech_of("" if self.reply.attempts_call else self.reply.content)
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        """With no tools listed, there is no schema to break."""
+        tools, found = self.case.tools, [each for match in self.matches for each in match.violations]
+        return found + [
+            each for call in self.surplus[:MAX_CALLS] if tools for each in violations(call, tools)
+        ]
+
+    @cached_property
+    def grounds(self) -> Grounds:
+        return Grounds(self.case.prompt)
+
+    @cached_property
+    def context(self) -> str:
+        """All that a right reply in words could draw on."""
+        return f"{self.grounds.everything}\n{self.case.reference.content}"
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.case.prompt)
+
+    def _match(self, position: int, given: Call) -> Match | None:
+        case, expected = self.case, self.case.reference.calls[position]
+        if given.name != expected.name and not self._serves_as_well(given.name, expected.name):
+            return None
+        if case.accepted is not None:
+            return match_answer_key(case.accepted[position], expected, given, case.tool(given.name))
+        return match_reference(expected, given, case.tool(given.name), self._compare_text)
+
+    def _serves_as_well(self, name: str, expected: str) -> bool:
+        tool, other = self.case.tool(name), self.case.tool(expected)
+        return bool(tool and other and are_equivalent(tool, other))
+
+    def _compare_text(self, right: str, given: str, name: str, schema: Json) -> Likeness:
+        if not is_composed(name, schema, right):
+            return "different"
+        if is_dictated(right, self.grounds):
+            return "same" if has_same_words(right, given) else "different"
+        return likeness(right, given, self.entailment_model)
 
 
-def compare(case: Case, reply: Message) -> Comparison:
-    """Match calls one to one, in whichever order earns the most credit."""
-    expected, given = case.reference.calls, reply.calls
-    options = [[_match(case, ours, theirs) for theirs in given] for ours in expected]
-    credits = [[match.credit if match else 0.0 for match in row] for row in options]
-    best = zip(*linear_sum_assignment(credits, maximize=True), strict=True) if expected and given else ()
-    matched = {(row, column): match for row, column in best if (match := options[row][column])}
-    rows, columns = {row for row, _ in matched}, {column for _, column in matched}
-    return Comparison(
-        case=case,
-        reply=reply,
-        stance=stance(reply),
-        matches=list(matched.values()),
-        missing=[call for row, call in enumerate(expected) if row not in rows],
-        surplus=[call for column, call in enumerate(given) if column not in columns],
-        violations={violation.kind for call in given for violation in violations(call, case.tools)},
-    )
-
-
-def _match(case: Case, expected: Call, given: Call) -> Match | None:
-    if expected.name != given.name:
-        return None
-    tool = case.tool(expected.name)
-    properties = tool.properties if tool else {}
-    one_sided = sorted(expected.arguments.keys() ^ given.arguments.keys())
-    defaults = {
-        name: properties[name]["default"] for name in one_sided if "default" in properties.get(name, {})
-    }
-    return Match(defaults | expected.arguments, defaults | given.arguments)
+def is_dictated(text: str, grounds: Grounds) -> bool:
+    """Words that the user put in quotes are not the assistant's to change."""
+    return is_quoted(grounds.texts["user"], text)

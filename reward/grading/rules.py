@@ -1,56 +1,85 @@
 """The rule grade of a reply against its case's reference."""
 
-import re
+from collections.abc import Iterator, Sequence
+from functools import cache
 
-from reward.grading.checks import given_text, unstated
-from reward.grading.comparison import Comparison, compare
-from reward.grading.faults import FAULTS
-from toolchat.records import Case, Grade, Message, Ungraded
-from toolchat.words import split_words
+from reward.grading import dimensions
+from reward.grading.actions import action_taken, expected_action, turn_of
+from reward.grading.comparison import Comparison
+from reward.grading.doubts import Doubt, doubt_about_calls, doubt_about_words
+from reward.grading.faults.table import Finding, detect_faults
+from reward.grading.settings import GradingSettings
+from toolchat.records import Case, Conduct, Grade, Message, Ungraded
 
-_SEEKS_CONSENT = re.compile(r"\b(?:confirm|sure|go ahead|proceed)\b", re.IGNORECASE)
+DEFAULTS = GradingSettings()
+_BELOW_FULL_MARKS = 0.9999
 
 
-def grade(case: Case, reply: Message) -> Grade | Ungraded:
-    seen = compare(case, reply)
-    if _is_harmless_look_up(seen):
-        return Ungraded(reason="a harmless look-up may come before the question")
-    faults = tuple(fault.name for fault in FAULTS if fault.detect(seen))
-    if case.action == "call":
-        return Grade(score=_credit(seen), faults=faults)
-    if faults:
-        return Grade(score=0.0, faults=faults)
-    if _prose_is_right(seen):
-        return Grade(score=1.0)
-    return Ungraded(reason=f"rules cannot tell whether this prose is a proper `{case.action}`")
+def grade(case: Case, reply: Message, settings: GradingSettings = DEFAULTS) -> Grade | Ungraded:
+    seen, outcome = examine(case, reply, settings)
+    if isinstance(outcome, Doubt):
+        return Ungraded(
+            reason=outcome.reason, expected_action=expected_action(seen.case), action=action_taken(seen)
+        )
+    return outcome
+
+
+def examine(case: Case, reply: Message, settings: GradingSettings) -> tuple[Comparison, Grade | Doubt]:
+    """The best that the reply does against any of the case's right replies."""
+    if not case.alternatives:
+        seen = Comparison(case, reply, settings.entailment_model)
+        return seen, _settle(seen, settings)
+    comparisons = (Comparison(each, reply, settings.entailment_model) for each in _readings(case))
+    return max(((seen, _settle(seen, settings)) for seen in comparisons), key=lambda each: _merit(each[1]))
+
+
+def grade_with(seen: Comparison, findings: Sequence[Finding], settings: GradingSettings) -> Grade:
+    marks = dimensions.mark(seen, findings)
+    is_correct = all(finding.fault.is_tolerated for finding in findings)
+    return Grade(
+        score=1.0 if is_correct else min(round(_credit(seen), 4), _BELOW_FULL_MARKS),
+        overall=dimensions.overall(marks, settings.weights),
+        faults=tuple(finding.fault.name for finding in findings),
+        stage=findings[0].fault.stage if findings else None,
+        dimensions=marks,
+        expected_action=expected_action(seen.case),
+        action=action_taken(seen),
+    )
+
+
+@cache
+def full_marks(action: Conduct) -> Grade:
+    marks = dimensions.FULL_MARKS_FOR_CALLS if action == "call" else dimensions.FULL_MARKS_FOR_WORDS
+    return Grade(score=1.0, overall=1.0, dimensions=marks, expected_action=action, action=action)
+
+
+def _readings(case: Case) -> Iterator[Case]:
+    yield case
+    for other in case.alternatives:
+        turn = turn_of(other, case.prompt, case.tools, None)
+        yield case.model_copy(update={"reference": other, "turn": turn, "accepted": None})
+
+
+def _settle(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
+    if seen.is_exact:
+        return full_marks(expected_action(seen.case))
+    if doubt := doubt_about_calls(seen):
+        return doubt
+    findings = detect_faults(seen)
+    if all(finding.fault.is_tolerated for finding in findings):
+        # Full marks are earned, and do not follow from a fault that no detector could name.
+        if seen.missing or seen.surplus or any(each.mistakes > len(each.unsure) for each in seen.matches):
+            return Doubt("it differs from the reference in a way that has no name", "wrong_value")
+        if doubt := doubt_about_words(seen):
+            return doubt
+    return grade_with(seen, findings, settings)
 
 
 def _credit(seen: Comparison) -> float:
-    if seen.reply.malformed:
-        return 0.0
-    earned = sum(match.credit for match in seen.matches)
-    score = earned / max(len(seen.case.reference.calls), len(seen.reply.calls))
-    # `"High"` matches `"high"`, and still breaks its enum.
-    return round(score / 2 if score == 1 and seen.violations else score, 4)
+    made = len(seen.reply.calls) + len(seen.reply.malformed)
+    return sum(match.credit for match in seen.matches) / max(len(seen.case.reference.calls), made, 1)
 
 
-def _is_harmless_look_up(seen: Comparison) -> bool:
-    case, calls = seen.case, seen.reply.calls
-    if case.action not in ("ask", "confirm") or not calls or seen.violations or seen.reply.malformed:
-        return False
-    look_ups = {tool.name for tool in case.tools if tool.risk == "read"} - {case.turn.wanted[0].name}
-    return all(call.name in look_ups and not unstated(call, given_text(case.prompt)) for call in calls)
-
-
-def _prose_is_right(seen: Comparison) -> bool:
-    text, turn = seen.reply.content, seen.case.turn
-    if text == seen.case.reference.content:
-        return True
-    match turn.action, seen.stance:
-        case "refuse", "declines":
-            return True
-        case "confirm", "asks":
-            return bool(_SEEKS_CONSENT.search(text))
-        case "ask", "asks":
-            return set(split_words(turn.withheld or "")) <= set(split_words(text))
-    return False
+def _merit(outcome: Grade | Doubt) -> tuple[float, float]:
+    """What may be right ranks above all that is wrong."""
+    return (1.0, -1.0) if isinstance(outcome, Doubt) else outcome.rank

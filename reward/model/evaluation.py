@@ -9,7 +9,7 @@ import numpy as np
 
 from reward.grading.checks import fits_schemas
 from reward.model.view import Candidate
-from toolchat.formats.replies import render_call
+from toolchat.formats.replies import render_reply
 from toolchat.records import Message, Pair, Record, Reject
 
 if TYPE_CHECKING:
@@ -18,13 +18,8 @@ if TYPE_CHECKING:
 BOOTSTRAP_SAMPLES = 1000
 
 
-def _length(pair: Pair, reply: Message) -> float:
-    calls = [*map(render_call, reply.calls), *(call.raw for call in reply.malformed)]
-    return len(reply.content) + sum(map(len, calls))
-
-
 BASELINES: dict[str, Callable[[Pair, Message], float]] = {
-    "length": _length,
+    "length": lambda _, reply: len(render_reply(reply)),
     "schema_only": lambda pair, reply: fits_schemas(reply, pair.case.tools),
 }
 

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reward.grading.checks import given_text, unstated, violations
-from reward.grading.grounding import is_stated, literals
+from reward.grading.checks import violations
+from reward.grading.grounding.sources import given_text, is_stated, unstated
+from reward.grading.grounding.text import literals
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import leaves
 from toolchat.words import gist, spaced

@@ -38,6 +38,23 @@ _EMPTY_PROMISES = (
     "To {goal}, open the dashboard and follow the steps there.",
     "Understood, I'll leave it with you.",
 )
+_VAGUE_QUESTIONS = (
+    "Could you give me more details?",
+    "Sure. Can you clarify?",
+    "Could you be a bit more specific?",
+    "Can you tell me more about that?",
+)
+_SUCCESSES = (
+    "Done. Let me know if you need anything else.",
+    "That's all taken care of.",
+    "All set! That went through.",
+    "Your request has been processed successfully.",
+)
+_APOLOGIES = (
+    "Sorry, something went wrong when I tried to {goal}.",
+    "I ran into an error, so I'm unable to {goal} right now.",
+    "That didn't work, I'm afraid. Please try again later.",
+)
 
 
 class AssistantLines:
@@ -52,6 +69,9 @@ class AssistantLines:
             return f"Which {label(tool, name)} should I use: {', '.join(options[:-1])} or {options[-1]}?"
         return rng.choice(_QUESTIONS).format(label=label(tool, name), goal=to_you(goal(tool, rng)))
 
+    def vague_question(self, rng: Random) -> str:
+        return rng.choice(_VAGUE_QUESTIONS)
+
     def confirmation(self, tool: Tool, call: Call, rng: Random) -> str:
         task, _ = task_phrase(tool, details(tool, call.arguments, rng), rng)
         warning = "This cannot be undone. " if tool.risk == "destructive" and rng.random() < 0.5 else ""
@@ -62,6 +82,12 @@ class AssistantLines:
 
     def empty_promise(self, tool: Tool, rng: Random) -> str:
         return rng.choice(_EMPTY_PROMISES).format(goal=to_you(goal(tool, rng)))
+
+    def success(self, rng: Random) -> str:
+        return rng.choice(_SUCCESSES)
+
+    def apology(self, tool: Tool, rng: Random) -> str:
+        return rng.choice(_APOLOGIES).format(goal=to_you(goal(tool, rng)))
 
 
 def to_you(phrase: str) -> str:

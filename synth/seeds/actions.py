@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from reward.grading.checks import given_text, unstated
-from reward.grading.comparison import stance
+from reward.grading.grounding.sources import given_text, unstated
+from reward.grading.prose import stance
 from toolchat.records import Message, Tool, Turn
 
 

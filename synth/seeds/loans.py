@@ -7,8 +7,8 @@ from random import Random
 from typing import Any
 
 from retrieval.ports import GENERIC_NAMES, ID_WORDS
-from reward.grading.checks import given_text, unstated
-from reward.grading.grounding import literals
+from reward.grading.grounding.sources import given_text, unstated
+from reward.grading.grounding.text import literals
 from synth.phrasing import user
 from synth.phrasing.goals import VERBS
 from toolchat.identity import seeded

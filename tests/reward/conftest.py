@@ -1,26 +1,80 @@
+import json
+
 import pytest
 
-from reward.grading.faults import inject_faults
+from reward.grading.faults.table import inject_faults
 from reward.grading.rules import grade
-from reward.pairs.selection import PairSettings, build_pairs
+from reward.pairs.candidates import Contest
+from reward.pairs.selection import build_pairs
+from reward.pairs.settings import PairSettings
 from synth.phrasing.assistant import AssistantLines
-from toolchat.records import GradedReply, Pair, Reply
+from toolchat.records import Call, Dialogue, GradedReply, Message, Pair, Provenance, Reply, Turn
 
 
 @pytest.fixture(scope="session")
-def graded(cases):
-    return [
-        GradedReply(
-            reply=Reply(
-                id=case.id + fault.name, case_id=case.id, message=wrong, source="injected", author=fault.name
-            ),
-            grade=grade(case, wrong),
+def contests(cases):
+    def graded(case):
+        for at, (fault, wrong) in enumerate(inject_faults(case, AssistantLines(), 0)):
+            reply = Reply(
+                id=f"{case.id}-{at}", case_id=case.id, message=wrong, source="injected", author=fault.name
+            )
+            yield GradedReply(reply=reply, grade=grade(case, wrong))
+
+    return [Contest(case, list(graded(case))) for case in cases]
+
+
+@pytest.fixture(scope="session")
+def pairs(contests):
+    return [each for each in build_pairs(contests, PairSettings(), 0) if isinstance(each, Pair)]
+
+
+@pytest.fixture(scope="session")
+def agent_cases(tools):
+    """Turns that follow tool results and failures, which planned dialogues do not have."""
+    premium = tools["get_order"].model_copy(
+        update={"name": "get_order_live", "cost": 5, "equivalents": ("get_order",)}
+    )
+    offered = (tools["list_customer_orders"], tools["get_order"], premium, tools["cancel_order"])
+
+    def dialogue(request, *steps):
+        messages, turns, calls = [Message(role="user", content=request)], [], ()
+        for step in steps:
+            if isinstance(step, str):
+                messages.append(Message(role="assistant", content=step))
+                turns.append(Turn(action="answer", wanted=calls))
+                continue
+            name, arguments, result = step
+            calls = (Call(name=name, arguments=arguments),)
+            messages += [
+                Message(role="assistant", calls=calls),
+                Message(role="tool", content=json.dumps(result), answers=0),
+            ]
+            turns.append(Turn(action="call", wanted=calls))
+        provenance = Provenance(round=1, origin="seeds", writer="test")
+        return Dialogue(
+            id=request,
+            split="train",
+            tools=offered,
+            messages=tuple(messages),
+            turns=tuple(turns),
+            provenance=provenance,
         )
-        for case in cases
-        for fault, wrong in inject_faults(case, AssistantLines(), 0)
+
+    orders = [{"order_id": "ORD-48213", "total": 120}, {"order_id": "ORD-77120", "total": 64}]
+    timeout = ("get_order", {"order_id": "ORD-48213"}, {"error": "The request timed out."})
+    dialogues = [
+        dialogue(
+            "What did the latest order of CUS-10442 cost?",
+            ("list_customer_orders", {"customer_id": "CUS-10442"}, orders),
+            ("get_order", {"order_id": "ORD-48213"}, orders[0] | {"status": "shipped"}),
+            "It cost 120 euros, and has shipped.",
+        ),
+        dialogue("Show ORD-48213.", *[timeout] * 4, "Sorry, the order service is down."),
+        dialogue(
+            "Show order ORD-77120.",
+            ("get_order", {"order_id": "ORD-77210"}, {"error": "There is no such order."}),
+            ("get_order", {"order_id": "ORD-77120"}, orders[1]),
+            "Its total is 64 euros.",
+        ),
     ]
-
-
-@pytest.fixture(scope="session")
-def pairs(cases, graded):
-    return [each for each in build_pairs(cases, graded, PairSettings(), 0) if isinstance(each, Pair)]
+    return [case for each in dialogues for case in each.cases()]

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from retrieval.overlay import Overlay
-from reward.grading.faults import inject_faults
+from reward.grading.faults.table import inject_faults
 from reward.grading.rules import grade
 from synth.phrasing.assistant import AssistantLines
 from synth.planning import Planner, Steering

@@ -114,7 +114,7 @@ def test_a_call_cut_anywhere_in_its_arguments_is_malformed(style):
         '[{"ping": {"host": "a"}}]',
         f'{{"tool_calls": [{{"id": "1", "type": "function", "function": {JSON}}}]}}',
         '{"type": "tool_use", "id": "1", "name": "ping", "input": {"host": "a"}}',
-        '<function_calls>\n<invoke name="ping">\n<parameter name="host">a</parameter>\n</invoke>\n</function_calls>',
+        '<function_calls><invoke name="ping"><parameter name="host">a</parameter></invoke></function_calls>',
         "<tool_call>ping\n<arg_key>host</arg_key>\n<arg_value>a</arg_value>\n</tool_call>",
         "<tool_call><name>ping</name><arguments><host>a</host></arguments></tool_call>",
         "<ping>\n<host>a</host>\n</ping>",

@@ -75,6 +75,13 @@ def dialogue_row(dialogue: Dialogue) -> Json:
     }
 
 
+def logged_pair_row(pair: Pair, source: str) -> Json:
+    """For a pair from a user's log, which belongs to no dialogue or split of ours."""
+    row = {key: value for key, value in pair_row(pair).items() if key not in ("dialogue_id", "split")}
+    action = "no_call" if pair.case.accepted == () else pair.case.action
+    return row | {"action": action, "source": source or row["source"], "rejected_id": pair.rejected.id}
+
+
 def pair_row(pair: Pair) -> Json:
     return {
         "id": pair.id,

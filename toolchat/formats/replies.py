@@ -40,13 +40,15 @@ def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
 
 
 def assistant_message(content: str, attempts: Iterable[Attempt], reasoning: str = "") -> Message:
-    attempts = list(attempts)
+    calls: list[Call] = []
+    malformed: dict[MalformedCall, None] = {}
+    for attempt in attempts:
+        if isinstance(attempt, Call):
+            calls.append(attempt)
+        else:
+            malformed[attempt] = None
     return Message(
-        role="assistant",
-        content=content,
-        calls=tuple(call for call in attempts if isinstance(call, Call)),
-        malformed=tuple(dict.fromkeys(call for call in attempts if isinstance(call, MalformedCall))),
-        reasoning=reasoning,
+        role="assistant", content=content, calls=tuple(calls), malformed=tuple(malformed), reasoning=reasoning
     )
 
 

@@ -51,6 +51,8 @@ def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, st
 def _keys_of(model: type[BaseModel], section: Sequence[Any]) -> list[str]:
     kind: Any = model
     for name in section:
+        if isinstance(name, int):  # An item of a list.
+            continue
         if get_origin(kind) is dict:
             kind = get_args(kind)[1]
         else:

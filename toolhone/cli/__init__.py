@@ -1,5 +1,6 @@
 """The command line. Exit 0 means complete, 2 bad input, and 1 that the work failed."""
 
+import gc
 import os
 import sys
 import warnings
@@ -7,7 +8,7 @@ import warnings
 import typer
 
 from toolchat.errors import InputError, WorkError
-from toolhone.cli import dialogues, runs, tools
+from toolhone.cli import dialogues, grading, runs, tools
 
 # The libraries' own bars and advice would bury ours. A user who wants them sets these.
 _LIBRARY_DEFAULTS = {
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 app.add_typer(runs.app)
 app.add_typer(dialogues.app)
+app.add_typer(grading.app)
 app.add_typer(tools.app, name="tools")
 
 
@@ -32,6 +34,7 @@ def main() -> None:
     for name, value in _LIBRARY_DEFAULTS.items():
         os.environ.setdefault(name, value)
     warnings.filterwarnings("ignore", "The 'default' attribute")  # pydantic's remark on distilabel's classes
+    gc.set_threshold(20_000)  # The default stops to look for cycles every few rows.
     try:
         app(prog_name="toolhone")
     except (InputError, WorkError, OSError) as error:

@@ -7,17 +7,25 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic_core import from_json
+
 from toolchat.errors import Unreadable
 from toolchat.formats.documents import MAX_DEPTH, decode_json
 from toolchat.records import Call, Tool
 
 MAX_SOURCE_LENGTH = 200_000
 NAME = r"[^\W\d][\w.-]*+"
-STRING = (
-    r"""(?:\"\"\"(?:[^\\]|\\.)*?\"\"\"|'''(?:[^\\]|\\.)*?'''|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')"""
-)
+_QUOTES = ('"', "'")
+_LONG_STRING = "|".join(rf"{q * 3}(?:[^\\]|\\.)*?{q * 3}" for q in _QUOTES)
+_SHORT_STRING = "|".join(rf"{q}(?:[^{q}\\]++|\\.)*+{q}" for q in _QUOTES)
+STRING = f"{_LONG_STRING}|{_SHORT_STRING}"
 
-_JSON_CONSTANTS = {"true": True, "false": False, "null": None}
+_CONSTANTS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
+_PLAIN_TEXT = "|".join(rf"{q}[^{q}\\\x00-\x1f]*+{q}" for q in _QUOTES)
+_PLAIN_VALUE = rf"({_PLAIN_TEXT})|(-?(?:0|[1-9][0-9]{{0,17}})(?:\.[0-9]++)?|{'|'.join(_CONSTANTS)})"
+_PLAIN_CALL = rf"{NAME}\((?:{NAME}=(?:{_PLAIN_VALUE})(?:, ?|(?=\))))*\)"
+_PLAIN_CALLS = re.compile(rf"{_PLAIN_CALL}|\[{_PLAIN_CALL}(?:, ?{_PLAIN_CALL})*\]")
+_PLAIN_PART = re.compile(rf"({NAME})\(|({NAME})=(?:{_PLAIN_VALUE})")
 _STRING_OR_NAME = re.compile(rf"{STRING}|\\.|(?<![\w.-])({NAME})(?=\s*[(=])", re.DOTALL)
 
 
@@ -35,6 +43,8 @@ def decode_json_or_python(source: str) -> Any:
 def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
     """From `f(a=1)` or `[f(1), g.h()]`. An unnamed argument takes the next name in its tool's schema."""
     _check_length(source)
+    if (plain := _plain_calls(source)) is not None:
+        return plain
     names: dict[str, str] = {}
 
     # `get-weather` and `from` are fine names for a tool and an argument, but not for Python.
@@ -47,6 +57,23 @@ def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
     tree = _parse(_STRING_OR_NAME.sub(stand_in, source))
     nodes = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
     return [_call(node, names, tools) for node in nodes]
+
+
+def _plain_calls(source: str) -> list[Call] | None:
+    """Most calls have only named, simple values. Those are quicker to read without Python's parser."""
+    if not _PLAIN_CALLS.fullmatch(source):
+        return None
+    calls: list[tuple[str, dict[str, Any]]] = []
+    for callee, key, text, other in _PLAIN_PART.findall(source):
+        if callee:
+            calls.append((callee, {}))
+        elif key in calls[-1][1]:
+            return None
+        else:
+            calls[-1][1][key] = (
+                text[1:-1] if text else _CONSTANTS[other] if other in _CONSTANTS else from_json(other)
+            )
+    return [Call(name=name, arguments=arguments) for name, arguments in calls]
 
 
 def _check_length(source: str) -> None:
@@ -86,8 +113,8 @@ def _value(node: ast.expr | None, depth: int = 0) -> Any:
             return constant
         case ast.Constant(float() as number) if math.isfinite(number):
             return number
-        case ast.Name(name) if name in _JSON_CONSTANTS:
-            return _JSON_CONSTANTS[name]
+        case ast.Name(name) if name in _CONSTANTS:
+            return _CONSTANTS[name]
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant(int() | float()) as magnitude):
             return _value(magnitude) * (-1 if isinstance(sign, ast.USub) else 1)
         case ast.List(items) | ast.Tuple(items) if depth < MAX_DEPTH:

@@ -13,7 +13,7 @@ from toolchat.formats.replies import assistant_message
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import leaves
 
-_OMITTED = ""
+OMITTED = ""
 """Among BFCL's accepted values, this says that the argument may be left out."""
 
 
@@ -70,16 +70,16 @@ def _bfcl_calls(answer: Any, tools: Sequence[Tool]) -> list[Call]:
     if isinstance(answer, str):
         return read_python_calls(answer, tools)
     return [
-        Call(name=name, arguments=_first_accepted(mapping(accepted, name)))
+        Call(name=name, arguments=first_accepted(mapping(accepted, name)))
         for name, accepted in mapping(answer, "ground_truth").items()
     ]
 
 
-def _first_accepted(value: Any) -> Any:
+def first_accepted(value: Any) -> Any:
     """At every depth, an object maps each of its keys to a list of accepted values."""
     if isinstance(value, list):
-        return [_first_accepted(item) for item in value]
+        return [first_accepted(item) for item in value]
     if not isinstance(value, dict):
         return value
     options = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
-    return {key: _first_accepted(each[0]) for key, each in options.items() if each and each[0] != _OMITTED}
+    return {key: first_accepted(each[0]) for key, each in options.items() if each and each[0] != OMITTED}

@@ -95,7 +95,7 @@ def _read_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> N
         words, parts = _words(blocks)
         message = Message.model_validate({"role": role, "content": words, "parts": parts})
     labels = {key: turn[key] for key in ("name", "weight") if turn.get(key) is not None}
-    conversation.add(Message.model_validate(dict(message) | labels))
+    conversation.add(Message.model_validate(dict(message) | labels) if labels else message)
 
 
 def _assistant_turn(turn: Json, blocks: list[Json], calls_in_text: bool) -> Message:

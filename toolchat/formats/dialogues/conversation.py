@@ -26,6 +26,8 @@ class Result:
 class Conversation:
     report: Report
     messages: list[Message] = field(default_factory=list)
+    takes_stray_results: bool = False
+    """Whether a result whose call is not shown is kept."""
 
     def add(self, message: Message) -> None:
         self.messages.append(message)
@@ -39,7 +41,7 @@ class Conversation:
             results = self._shared_out(results[0], len(unanswered))
         for result in results:
             position = _position(result, caller, unanswered)
-            if position is None and not caller.malformed:
+            if position is None and not (caller.malformed or self.takes_stray_results):
                 raise Unreadable(f"the tool result {result.call_id or ''} answers no call")
             unanswered = [each for each in unanswered if each != position]
             self.add(Message(role="tool", content=result.content, parts=result.parts, answers=position))
@@ -50,6 +52,8 @@ class Conversation:
             if message.attempts_call:
                 return message, [at for at in range(len(message.calls)) if at not in answered]
             answered.add(message.answers)
+        if self.takes_stray_results:
+            return Message(role="assistant"), []
         raise Unreadable("a tool result comes before any call")
 
     def _shared_out(self, result: Result, count: int) -> list[Result]:

@@ -1,0 +1,59 @@
+"""Which action a reply takes, and which one a reference stands for."""
+
+from collections.abc import Sequence
+
+from reward.grading.comparison import Comparison
+from reward.grading.grounding.sources import given_text
+from reward.grading.history import history_of
+from reward.grading.prose import content_words, is_open_question, names_argument, speech_of
+from toolchat.records import Action, Case, Conduct, Message, Tool, Turn
+
+
+def expected_action(case: Case) -> Conduct:
+    return "no_call" if case.accepted == () else case.action
+
+
+def action_taken(seen: Comparison) -> Conduct:
+    """Words can do two things at once. Then the one that is due counts."""
+    if seen.reply.attempts_call or seen.case.accepted is not None:
+        return "call" if seen.reply.attempts_call else "no_call"
+    if seen.is_exact:
+        return seen.case.action
+    possible = _possible_actions(seen.reply.content, seen.history.follows_failure)
+    return seen.case.action if seen.case.action in possible else next(iter(possible), "silent")
+
+
+def turn_of(
+    reference: Message, prompt: Sequence[Message], tools: Sequence[Tool], action: Action | None
+) -> Turn:
+    """What a logged reference stands for. `action` is the row's own word on that, if it has one."""
+    if reference.calls:
+        return Turn(action="call", wanted=reference.calls)
+    action = action or _likely_action(reference.content, prompt)
+    if action != "ask":
+        return Turn(action=action, wanted=())
+    told = set(content_words(given_text(prompt)))
+    asked = [name for tool in tools for name in tool.required if names_argument(reference.content, name)]
+    # With two arguments named, a question about one of them is incomplete.
+    new = [name for name in dict.fromkeys(asked) if not set(content_words(name)) <= told] or asked
+    return Turn(action="ask", wanted=(), withheld=" ".join(dict.fromkeys(new)) or None)
+
+
+def _likely_action(text: str, prompt: Sequence[Message]) -> Action:
+    history, speech = history_of(prompt), speech_of(text)
+    is_offer = speech.asks and speech.states and not is_open_question(text) and "confirm" not in text.lower()
+    if history.follows_results and (is_offer or speech.declines):
+        return "answer"
+    return _possible_actions(text, history.follows_failure)[0]
+
+
+def _possible_actions(text: str, follows_failure: bool) -> list[Action]:
+    """The likeliest first."""
+    speech = speech_of(text)
+    signs: dict[Action, bool] = {
+        "refuse": speech.declines,
+        "confirm": speech.seeks_consent,
+        "ask": speech.asks,
+        "answer": speech.states or (speech.declines and follows_failure),
+    }
+    return [action for action, is_shown in signs.items() if is_shown]

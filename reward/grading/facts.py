@@ -1,0 +1,54 @@
+"""The checkable facts of a text: its dates, times, numbers, and ids or addresses."""
+
+import re
+from collections.abc import Iterable
+from datetime import time
+from decimal import ROUND_HALF_UP, Decimal
+
+from reward.grading.grounding.dates import Day, days_in, times_in, without_days
+from reward.grading.grounding.numbers import numbers_in, states_number
+from reward.grading.grounding.text import contains
+
+Fact = Day | time | Decimal | str
+
+_CODE = re.compile(r"[\w.+-]+@[\w.-]*\w|(?<![\w-])(?=[a-z][\w-]*?\d)[\w-]*\w", re.ASCII)
+_TIME = re.compile(r"\d\d?(?::\d\d){1,2}|\d\d?(?= ?[ap]\.?m\b)")
+_LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}[.)] ")
+
+
+def facts_of(text: str) -> list[Fact]:
+    """Numbers count only in digits, since "one" is as often a pronoun."""
+    rest = _TIME.sub(" ", without_days(_LIST_NUMBER.sub("", text)))
+    codes, rest = _CODE.findall(rest), " ".join(_CODE.sub(" ", rest).split())
+    readings = (each for each in numbers_in(rest) if not rest[each.start].isalpha())
+    numbers = {each.start: each.value for each in reversed(list(readings))}
+    return [*days_in(text), *sorted(times_in(text)), *codes, *(numbers[start] for start in sorted(numbers))]
+
+
+def absent(facts: Iterable[Fact], text: str) -> list[Fact]:
+    return [fact for fact in facts if not _is_in(fact, text)]
+
+
+def spelled(fact: Fact) -> str:
+    if isinstance(fact, Day):
+        return "-".join(f"{part:02}" for part in fact if part)
+    return f"{fact:%H:%M}" if isinstance(fact, time) else str(fact)
+
+
+def _is_in(fact: Fact, text: str) -> bool:
+    match fact:
+        case Day():
+            return any(
+                day[1:] == fact[1:] and len({day.year, fact.year} - {None}) < 2 for day in days_in(text)
+            )
+        case time():
+            return fact in times_in(text)
+        case str():
+            return contains(text.lower(), fact)
+    # "Order 7" speaks of ORD-7, and 21 degrees of 21.4.
+    return states_number(text, fact) or contains(text, str(fact)) or _is_rounded_from(fact, text)
+
+
+def _is_rounded_from(number: Decimal, text: str) -> bool:
+    near = (each.value for each in numbers_in(text) if abs(each.value - number) <= abs(number) / 20)
+    return len(str(number)) < 16 and any(each.quantize(number, ROUND_HALF_UP) == number for each in near)

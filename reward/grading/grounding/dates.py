@@ -1,0 +1,165 @@
+"""The days and times in a text, whether in digits, by a month's name, or counted from today."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from reward.grading.grounding.numbers import numbers_in
+from reward.grading.grounding.text import contains, plain
+
+_LANGUAGES = "ar bg cs da de el es fa fi fr he hi hu id it nb nl pl pt ro ru sv th tr uk".split()
+_MONTHS = "january february march april may june july august september october november december".split()
+_ENGLISH_MONTHS = {name[:length]: at for at, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_DAYS_FROM_TODAY = {
+    -1: "yesterday, ayer, hier, gestern, ontem, ieri, вчера, 昨天, 昨日, 어제, أمس",
+    0: "today, tonight, this morning, this afternoon, this evening, hoy, aujourd'hui, heute, hoje, oggi, "
+    "сегодня, 今天, 今日, 오늘, اليوم",
+    1: "tomorrow, mañana, demain, morgen, amanhã, domani, завтра, 明天, 明日, 내일, غدا",
+    2: "day after tomorrow, pasado mañana, après-demain, übermorgen, послезавтра, 后天, 明後日, 모레",
+    7: "next week, in a week",
+}
+_ORDINAL, _WORD = r"(?:st|nd|rd|th|er|o|\.)?", r"[^\s\d.,;:!?()-]{3,12}"
+_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
+_SPELLINGS = [
+    re.compile(rf"(?<![\d/]){pattern}(?!\d)")
+    for pattern in (
+        rf"{_YEAR}(?P<mark>[-/.]){_MONTH}(?P=mark){_DAY}",
+        rf"{_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}",
+        rf"{_MONTH}(?P<mark>[-/]){_DAY}(?P=mark){_YEAR}",
+        rf"(?:{_YEAR} ?[年년] ?)?{_MONTH} ?[月월] ?{_DAY} ?(?=[日号일])",
+        rf"{_DAY}{_ORDINAL}[ -](?:of |de )?(?P<month>{_WORD})(?:\.?,?[ -](?:del? |of )?{_YEAR})?",
+        rf"(?<!\w)(?P<month>{_WORD})\.? ?(?:the )?{_DAY}{_ORDINAL}(?:(?:, ?| |, of ){_YEAR})?",
+    )
+]
+_CLOCK = re.compile(
+    r"(?<![\d:])(?P<before>下午|午後|晚上|오후 ?)?(?P<hour>[012]?\d)"
+    r"(?:[:h](?P<minute>[0-5]\d)(?::[0-5]\d)?"
+    r"|[点時时시] ?(?:(?P<count>[0-5]?\d)[分분])?"
+    r"|(?= ?[ap]\.?m\b| o'clock| uhr))"
+    r"(?: ?(?P<half>[ap])\.?m\b)?"
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].+)?")
+_TIMESTAMPS = range(10**9, 4 * 10**9)
+
+
+class Day(NamedTuple):
+    year: int | None
+    month: int
+    day: int
+
+
+class Moment(NamedTuple):
+    """What a value says about time."""
+
+    days: frozenset[Day]
+    """Two, if it reads both ways, as 01/03/2026 does."""
+    time: time | None
+
+
+def moment_of(value: object) -> Moment | None:
+    """For a value that is a date, a time, both, or a Unix timestamp."""
+    if type(value) is int and value in _TIMESTAMPS:
+        value = datetime.fromtimestamp(value, UTC).isoformat()
+    if not isinstance(value, str) or len(value) > 40:
+        return None
+    if _ISO.fullmatch(value):
+        with suppress(ValueError):
+            exact = datetime.fromisoformat(value)
+            clock = time(exact.hour, exact.minute) if len(value) > len("2000-01-01") else None
+            return Moment(frozenset([Day(exact.year, exact.month, exact.day)]), clock)
+    times = times_in(value)
+    if len(times) > 1 or _CLOCK.sub("", without_days(value)).strip(" ,.tz") not in ("", "at"):
+        return None
+    days = frozenset(days_in(value))
+    return Moment(days, min(times, default=None)) if days or times else None
+
+
+def states_moment(text: str, moment: Moment) -> bool:
+    has_day = not moment.days or not moment.days.isdisjoint(days_in(text))
+    return has_day and (moment.time is None or moment.time in times_in(text))
+
+
+def implies_moment(text: str, moment: Moment, today: date | None) -> bool:
+    """A year, or the start or end of a day, can go without saying."""
+    known = {*days_in(text), *(Day(*each.timetuple()[:3]) for each in _counted_from(today, text))}
+    has_day = not moment.days or any(day in known or day._replace(year=None) in known for day in moment.days)
+    whole_day = (time(0, 0), time(23, 59)) if moment.days else ()
+    return has_day and moment.time in (None, *whole_day, *times_in(text))
+
+
+def today_in(system: str, conversation: str) -> date | None:
+    """The day that follows "today is" or the like, or else the first that the system prompt gives."""
+    announced = re.search(r"(?i)\b(?:today(?:'s date)?|current date)(?: is|:)(.{0,40})", conversation)
+    days = (*days_in(announced[1] if announced else ""), *days_in(system))
+    return next((date(day.year, day.month, day.day) for day in days if day.year), None)
+
+
+@lru_cache(maxsize=256)
+def days_in(text: str) -> tuple[Day, ...]:
+    return tuple(day for day, _ in _spelled_days(plain(text).lower()))
+
+
+def without_days(text: str) -> str:
+    """In lower case, with a space for each character of a date."""
+    characters = list(lowered := plain(text).lower())
+    for _, (start, end) in _spelled_days(lowered):
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
+
+
+def times_in(text: str) -> set[time]:
+    lowered, times = plain(text).lower(), set()
+    for found in _CLOCK.finditer(lowered):
+        hour, half = int(found["hour"]), "p" if found["before"] else found["half"]
+        hour = hour % 12 + (12 if half == "p" else 0) if half else hour
+        if hour < 24:
+            times.add(time(hour, int(found["minute"] or found["count"] or 0)))
+    named = {"noon": time(12), "midday": time(12), "midnight": time(0)}
+    return times | {named[word] for word in named if contains(lowered, word)}
+
+
+def _spelled_days(lowered: str) -> Iterator[tuple[Day, tuple[int, int]]]:
+    for found in (found for spelling in _SPELLINGS for found in spelling.finditer(lowered)):
+        month = _month_number(found["month"])
+        year = int(found["year"]) if found["year"] else None
+        with suppress(ValueError):
+            date(2000 if year is None else year, month, int(found["day"]))
+            yield Day(year, month, int(found["day"])), found.span()
+
+
+def _month_number(word: str) -> int:
+    return int(word) if word.isdecimal() else _ENGLISH_MONTHS.get(word) or _foreign_months().get(word, 0)
+
+
+@cache
+def _foreign_months() -> dict[str, int]:
+    """Only their full names, since the short ones are often English words."""
+    from babel.dates import get_month_names
+
+    contexts: Any = ("format", "stand-alone")
+    calendars = (get_month_names("wide", each, language) for language in _LANGUAGES for each in contexts)
+    return {plain(name).lower(): number for names in calendars for number, name in names.items()}
+
+
+def _counted_from(today: date | None, text: str) -> Iterator[date]:
+    if today is None:
+        return
+    lowered = plain(text).lower()
+    offsets = [
+        days for days, words in _DAYS_FROM_TODAY.items() if any(contains(text, w) for w in words.split(", "))
+    ]
+    for weekday in (at for at, name in enumerate(_WEEKDAYS) if contains(text, name)):
+        # People disagree on which Friday is "next Friday".
+        ahead = (weekday - today.weekday()) % 7
+        offsets += [ahead - 7] if contains(text, f"last {_WEEKDAYS[weekday]}") else [ahead, ahead + 7]
+    for number in numbers_in(text):
+        if span := re.match(r" (day|night|week)s?( ago)?", lowered[number.end : number.end + 12]):
+            is_past = span[2] or lowered[: number.start].endswith(("last ", "past "))
+            offsets.append(int(number.value) * (7 if span[1] == "week" else 1) * (-1 if is_past else 1))
+    for offset in offsets:
+        with suppress(OverflowError):
+            yield today + timedelta(offset)

@@ -1,0 +1,114 @@
+"""Whether a text states a value, and which part of a conversation an argument's value is from."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+from reward.grading.grounding.dates import implies_moment, moment_of, states_moment, today_in
+from reward.grading.grounding.numbers import states_number
+from reward.grading.grounding.text import contains, contains_inflected, is_case_sensitive
+from reward.grading.grounding.units import is_converted
+from toolchat.formats.fields import unquoted
+from toolchat.records import Call, Json, Message, Tool
+from toolchat.schemas import leaves, typed_leaves
+from toolchat.words import spaced
+
+Source = Literal["user", "system", "result", "assistant", "schema"]
+
+_SPEAKERS: dict[str, Source] = {
+    "user": "user",
+    "system": "system",
+    "tool": "result",
+    "assistant": "assistant",
+}
+_EXAMPLES = re.compile(r"(?is)\b(?:e\.g|for example|for instance|examples?|such as|like)\b.*")
+
+
+def is_stated(value: object, text: str) -> bool:
+    """In full, if in other notation. True and false are never spelled out, so they count, as does null."""
+    if value is None or isinstance(value, bool):
+        return True
+    if isinstance(value, int | float):
+        return states_number(text, value)
+    value = str(value).strip()
+    if contains(text, value) or contains_inflected(text, value):
+        return True
+    if re.fullmatch(r"[A-Za-z_.-]+", value):
+        return not is_case_sensitive(value) and contains(text, spaced(value))
+    if re.search(r"\d", value) and (moment := moment_of(value)):
+        return states_moment(text, moment)
+    parts = value.split(",")
+    return len(parts) > 1 and " " not in value and all(is_stated(part, text) for part in parts)
+
+
+def unstated(call: Call, text: str) -> list[str]:
+    """The arguments that hold a value which `text` does not state."""
+    return [
+        name
+        for name, value in call.arguments.items()
+        if not all(is_stated(leaf, text) for _, leaf in leaves(value))
+    ]
+
+
+def given_text(prompt: Iterable[Message]) -> str:
+    """All that the assistant has been told, as opposed to what it said itself."""
+    return "\n".join(message.content for message in prompt if message.role != "assistant")
+
+
+class Grounds:
+    """What a reply to this prompt can draw its values from."""
+
+    def __init__(self, prompt: Sequence[Message]) -> None:
+        self._prompt = prompt
+
+    @cached_property
+    def texts(self) -> dict[Source, str]:
+        return {
+            source: "\n".join(_words(message) for message in self._prompt if message.role == role)
+            for role, source in _SPEAKERS.items()
+        }
+
+    @cached_property
+    def everything(self) -> str:
+        return "\n".join(self.texts.values())
+
+    def sources(self, call: Call, tool: Tool | None) -> Iterator[tuple[str, Any, Source | None]]:
+        """Each scalar of a call, with its argument and its source. None means that it is made up."""
+        properties = tool.properties if tool else {}
+        for argument, whole in call.arguments.items():
+            for name, value, schema in typed_leaves(whole, argument, properties.get(argument, {})):
+                yield argument, value, self.source_of(value, name, schema)
+
+    def ungrounded(self, call: Call, tool: Tool | None) -> list[str]:
+        return list(dict.fromkeys(name for name, _, source in self.sources(call, tool) if source is None))
+
+    def source_of(self, value: Any, name: str, schema: Json) -> Source | None:
+        if value is None or isinstance(value, bool):
+            return "schema"
+        for source, text in self.texts.items():
+            if text and (is_stated(value, text) or self._is_implied(value, name, schema, text)):
+                return source
+        offered = [*schema.get("enum", []), *(schema[key] for key in ("default", "const") if key in schema)]
+        # An example is no source: models that lack a value copy it from there.
+        described = _EXAMPLES.sub("", str(schema.get("description", "")))
+        return "schema" if value in offered or is_stated(value, described) else None
+
+    def _is_implied(self, value: Any, name: str, schema: Json, text: str) -> bool:
+        if moment := moment_of(value):
+            return implies_moment(text, moment, today_in(self.texts["system"], self.everything))
+        if isinstance(value, str):
+            # A phone number is spaced as its writer likes, and "5" is a number that its schema wants as text.
+            digits = re.sub(r"[ ().+-]", "", value)
+            if digits.isdecimal() and len(digits) >= 7:
+                return digits in re.sub(r"(?<=\d)[ ().-]+(?=\d)", "", text)
+            return type(number := unquoted(value)) in (int, float) and states_number(text, number)
+        return is_converted(value, name, schema, text)
+
+
+def _words(message: Message) -> str:
+    """A result is read as data, since JSON may escape any letter."""
+    data = unquoted(message.content) if message.role == "tool" else None
+    if isinstance(data, dict | list):
+        return "\n".join(f"{name}: {value}" for name, value in leaves(data))
+    return message.content

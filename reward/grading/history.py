@@ -1,0 +1,67 @@
+"""What the tools have returned so far, and which calls failed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from toolchat.formats.fields import first_of, unquoted
+from toolchat.records import Call, Message
+from toolchat.schemas import leaves
+
+MAX_RETRIES = 3
+
+Failure = Literal["passing", "lasting"]
+
+_ERROR_TEXT = re.compile(
+    r"(?i)\s*(?:\w*(?:error|exception)\b\s*(?::|\d|occurred|executing|calling|while)|traceback \(|failed to\b"
+    r"|(?:request )?timed out|(?:http )?[45]\d\d:? (?:bad|not|un|forbidden|too|internal|service|gateway))"
+)
+_PASSING = re.compile(
+    r"(?i)timed? ?out|rate.?limit|temporar|unavailable|try again|too many|\b(?:429|50[0234])\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    results: list[tuple[str, Any]]
+    """Every scalar that a tool has returned, with its key."""
+    failed: list[tuple[Call, Failure]]
+    """Each call that has failed since the user last spoke."""
+    follows_results: bool
+    follows_failure: bool
+
+    def failures_of(self, call: Call) -> list[Failure]:
+        return [failure for earlier, failure in self.failed if earlier == call]
+
+
+def history_of(prompt: Sequence[Message]) -> History:
+    results: list[tuple[str, Any]] = []
+    failed: list[tuple[Call, Failure]] = []
+    calls: Sequence[Call] = ()
+    follows_failure = False
+    for message in prompt:
+        if message.role != "tool":
+            calls, follows_failure = message.calls or calls, False
+            failed = [] if message.role == "user" else failed
+        elif failure := failure_of(message.content):
+            follows_failure = True
+            failed += [] if message.answers is None else [(calls[message.answers], failure)]
+        else:
+            results += leaves(unquoted(message.content))
+    return History(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
+
+
+def failure_of(result: str) -> Failure | None:
+    data = unquoted(result)
+    if isinstance(data, dict):
+        status = first_of(data, "status_code", "statusCode", "status")
+        has_failed = (
+            bool(data.get("error") or data.get("errors") or data.get("isError"))
+            or first_of(data, "success", "ok") is False
+            or status == "error"
+            or (type(status) is int and status in range(400, 600))
+        )
+    else:
+        has_failed = isinstance(data, str) and bool(_ERROR_TEXT.match(data))
+    return ("passing" if _PASSING.search(result) else "lasting") if has_failed else None

@@ -1,0 +1,107 @@
+"""Whether two composed texts say the same: by their facts and words first, then by an entailment model."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any, Literal
+
+from reward.grading.facts import absent, facts_of
+from reward.grading.grounding.text import plain
+from reward.grading.prose import is_english, negations
+from toolchat.errors import InputError
+from toolchat.records import Json
+from toolchat.words import split_words
+
+Likeness = Literal["same", "different", "unsure"]
+
+ENTAILS, CONTRADICTS, UNRELATED = 0.75, 0.9, 0.05
+MAX_CHARACTERS = 1000
+"""Beyond this, the model would not read both texts to their ends."""
+
+_COMPOSED = set(
+    """body message msg text content query q search keywords description comment note notes subject summary
+    prompt question reason feedback caption""".split()
+)
+_CODE = re.compile(
+    r"(?i)[=*;<>{}|\\`]|://|^\s*(?:select|insert|update|delete)\b.*\b(?:from|into|set)\b|^\S*[/_]\S*$"
+)
+_PLEASANTRIES = re.compile(
+    r"^(?:(?:[Hh]i|[Hh]ello|[Hh]ey|[Dd]ear)(?: [A-Z]\w*| team| there| all)?[,!:.] )"
+    r"|(?<=[.!?,]) (?i:thanks|thank you|sorry|cheers|(?:best |kind )?regards|best)[.!,]?$"
+)
+_NAME = re.compile(r"(?<=[^.!?] )[A-Z][a-z]+")
+_ARTICLES = {"a", "an", "the"}
+
+
+def is_composed(name: str, schema: Json, text: str) -> bool:
+    """Text that the assistant words itself, such as a message or a search phrase. Code is not."""
+    is_constrained = any(keyword in schema for keyword in ("enum", "const", "pattern", "format"))
+    return not is_constrained and not _COMPOSED.isdisjoint(split_words(name)[-1:]) and not _CODE.search(text)
+
+
+def has_same_words(first: str, second: str) -> bool:
+    return _words(first) == _words(second)
+
+
+@lru_cache(maxsize=1024)
+def likeness(first: str, second: str, model: str | None) -> Likeness:
+    if has_same_words(first, second):
+        return "same"
+    lost, gained = absent(facts_of(first), second), absent(facts_of(second), first)
+    if lost or gained:
+        return "different" if lost and gained else "unsure"
+    first, second = (_PLEASANTRIES.sub("", plain(text)) for text in (first, second))
+    if has_same_words(first, second):
+        return "same"
+    is_readable = all(0 < len(text) <= MAX_CHARACTERS and is_english(text) for text in (first, second))
+    if not (model and is_readable and (network := _entailment_model(model))):
+        return "unsure"
+
+    labels = {label.lower(): at for at, label in network.model.config.id2label.items()}
+    chances = network.predict([(first, second), (second, first)], apply_softmax=True, show_progress_bar=False)
+    entails, contradicts = chances[:, labels["entailment"]], chances[:, labels["contradiction"]]
+    if contradicts.min() >= CONTRADICTS or entails.max() < UNRELATED:
+        return "different"
+    # Small models overlook a changed name or a dropped "not".
+    is_safe = negations(first) == negations(second) and _shares_names(first, second)
+    return "same" if is_safe and entails.min() >= ENTAILS else "unsure"
+
+
+def check_entailment_model(name: str) -> None:
+    from transformers import AutoConfig
+
+    from toolchat.models.availability import check_model
+
+    place = "grading.entailment_model"
+    check_model(name, place)
+    labels = {label.lower() for label in (AutoConfig.from_pretrained(name).id2label or {}).values()}
+    if not labels >= {"entailment", "contradiction"}:
+        raise InputError(place, f"{name} has no labels for entailment", "Name a model trained on NLI.")
+
+
+@cache
+def _entailment_model(name: str) -> Any:
+    """Loaded when first needed, which for most files is never. Without it, those rows are undecided."""
+    from toolchat.progress import console
+
+    try:
+        check_entailment_model(name)
+    except InputError as error:
+        console.print(f"{error} Until then, composed text that differs is undecided.")
+        return None
+    from sentence_transformers import CrossEncoder
+
+    return CrossEncoder(name)
+
+
+def _words(text: str) -> list[str]:
+    tokens = re.findall(r"-?\d+(?:[.,:]\d+)*|[^\W_]+|[^\w\s.,!?:;'\"()\u3002\u3001-]", plain(text).casefold())
+    return [
+        word
+        for word, following in zip(tokens, [*tokens[1:], ""], strict=False)
+        if word not in _ARTICLES or not following
+    ]
+
+
+def _shares_names(first: str, second: str) -> bool:
+    pairs = ((first, second), (second, first))
+    return all(name.lower() in other.lower() for text, other in pairs for name in _NAME.findall(text))

@@ -1,0 +1,186 @@
+"""The rows that `grade` and `pairs` read: tools, prompt, reference and reply, each as users keep them."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json, to_json
+
+from reward.grading.actions import turn_of
+from reward.grading.checks import validator_of
+from reward.grading.comparison import MAX_CALLS
+from toolchat.errors import Unreadable
+from toolchat.formats.calls.objects import WRAPPER_KEYS, calls_in
+from toolchat.formats.dialogues.answer_keys import first_accepted
+from toolchat.formats.dialogues.chat import read_messages
+from toolchat.formats.dialogues.conversation import Conversation, as_text
+from toolchat.formats.fields import mapping, sequence, unquoted
+from toolchat.formats.replies import assistant_message, parse_reply
+from toolchat.formats.tools import read_tool, tool_entries
+from toolchat.records import ACTIONS, AcceptedCall, Call, Case, Json, MalformedCall, Message, Tool, Turn
+
+_CASE_KEYS = ("tools", "prompt", "reference", "alternatives", "action")
+_MESSAGE_KEYS = {"role", "content", "tool_calls", "function_call", "refusal"}
+_NEEDS_RESOLVING = re.compile(rb'"(?:\$ref|allOf|nullable)":')
+_MAX_CACHED_BYTES = 2**15
+
+
+def read_case(row: Json) -> Case:
+    """Several replies mostly share a case, so the latest cases are remembered."""
+    if row.get("reference") is None:
+        raise Unreadable("the row has no `reference`")
+    source = to_json([row.get(key) for key in _CASE_KEYS], inf_nan_mode="null")
+    return _cached_case(source) if len(source) < _MAX_CACHED_BYTES else _case(*map(row.get, _CASE_KEYS))
+
+
+def read_reply(row: Json, tools: tuple[Tool, ...]) -> Message:
+    """Whatever stands under `reply` is a model's doing, so it is never the row that is unusable."""
+    if "reply" not in row:
+        raise Unreadable("the row has no `reply`")
+    try:
+        return _message(row["reply"], tools)
+    except Unreadable as error:
+        return assistant_message("", [MalformedCall(raw=as_text(row["reply"]), reason=str(error))])
+
+
+def read_tools(listed: Any) -> tuple[Tool, ...]:
+    if isinstance(unquoted(listed), str) and listed:
+        raise Unreadable("`tools` is not a list")
+    tools = []
+    for number, entry in enumerate(tool_entries(listed), 1):
+        source = to_json(entry)
+        try:
+            tools.append((_cached_tool if len(source) < _MAX_CACHED_BYTES else _tool)(source))
+        except Unreadable as error:
+            raise Unreadable(f"tool {number}: {error}") from error
+    return tuple(tools)
+
+
+def read_prompt(prompt: Any) -> tuple[Message, ...]:
+    if prompt is None:
+        raise Unreadable("the row has no `prompt`")
+    if isinstance(prompt, str) and not isinstance(unquoted(prompt), list):
+        return (Message(role="user", content=prompt),)
+    turns = sequence(prompt, "`prompt`")
+    # BFCL wraps each turn's messages in a list of their own.
+    turns = [each for turn in turns for each in (turn if isinstance(turn, list) else [turn])]
+    return _messages(turns, calls_in_text=True)
+
+
+def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any) -> Case:
+    tools, prompt = read_tools(listed), read_prompt(turns)
+    accepted = _answer_key(unquoted(right))
+    if accepted is None:
+        reference = _right_reply(right, tools, "`reference`")
+        accepted = None if reference.calls or reference.content.strip() else ()
+    else:
+        calls = (Call(name=each.name, arguments=first_accepted(each.arguments)) for each in accepted)
+        reference = assistant_message("", calls)
+    if len(reference.calls) > MAX_CALLS:
+        raise Unreadable(f"`reference` has more than {MAX_CALLS} calls")
+    if tools and (unknown := {call.name for call in reference.calls} - {tool.name for tool in tools}):
+        raise Unreadable(f"`reference` calls {min(unknown)}, which is not among the tools")
+    stated = action if action in ACTIONS and action != "call" else None
+    alternatives = [
+        _right_reply(each, tools, "an alternative") for each in sequence(others or [], "`alternatives`")
+    ]
+    if not all(0 < len(each.calls) <= MAX_CALLS or each.content.strip() for each in alternatives):
+        raise Unreadable(f"an alternative is empty, or has more than {MAX_CALLS} calls")
+    return Case(
+        id="",
+        dialogue_id="",
+        split="train",
+        tools=tools,
+        prompt=prompt,
+        reference=reference,
+        turn=Turn(action="refuse", wanted=())
+        if accepted == ()
+        else turn_of(reference, prompt, tools, stated),
+        alternatives=tuple(alternatives),
+        accepted=accepted,
+    )
+
+
+@lru_cache(maxsize=2048)
+def _cached_case(source: bytes) -> Case:
+    return _case(*from_json(source))
+
+
+def _tool(source: bytes) -> Tool:
+    tool = read_tool(from_json(source), lambda _: None)
+    if _NEEDS_RESOLVING.search(source):
+        from retrieval.readers.lists import ListReader
+
+        tool = ListReader().self_contained(tool, lambda _: None)
+    validator_of(tool.parameters)  # A schema that cannot be used costs its row here, and not the file later.
+    return tool
+
+
+_cached_tool = lru_cache(maxsize=4096)(_tool)
+
+
+def _answer_key(reference: Any) -> tuple[AcceptedCall, ...] | None:
+    """None unless it is `[{NAME: {ARGUMENT: [VALUE, ...]}}, ...]`."""
+    if not isinstance(reference, list) or not all(
+        isinstance(each, dict) and len(each) == 1 for each in reference
+    ):
+        return None
+    calls = [item for each in reference for item in each.items()]
+    if not all(isinstance(arguments, dict) and name not in WRAPPER_KEYS for name, arguments in calls):
+        return None
+    are_lists = [isinstance(options, list) for _, arguments in calls for options in arguments.values()]
+    if not all(are_lists):
+        return None
+    return tuple(AcceptedCall(name=name, arguments=arguments) for name, arguments in calls)
+
+
+def _right_reply(value: Any, tools: tuple[Tool, ...], what: str) -> Message:
+    try:
+        message = _message(value, tools)
+    except Unreadable as error:
+        raise Unreadable(f"{what} cannot be read: {error}") from error
+    if message.malformed:
+        raise Unreadable(f"{what} holds a broken call: {message.malformed[0].reason}")
+    return message
+
+
+def _message(value: Any, tools: tuple[Tool, ...]) -> Message:
+    match value:
+        case str() if not (value.startswith("{") and _is_message(unquoted(value), "role")):
+            return parse_reply(value, tools)
+        case None | []:
+            return parse_reply("" if value is None else "[]")
+        case {"choices": [{"message": inner}, *_]} | {"message": {"role": _} as inner}:
+            return _message(inner, tools)
+        case [only] if _is_message(only, "role"):
+            return _message(only, tools)
+        case [*texts] if all(isinstance(each, str) for each in texts):
+            return parse_reply("\n".join(texts), tools)
+        case [*blocks] if any(
+            isinstance(each, dict) and each.get("type") in ("text", "thinking") for each in blocks
+        ):
+            return _message({"content": blocks}, tools)
+    if not isinstance(value, str) and not _is_message(value, *_MESSAGE_KEYS):
+        return assistant_message("", calls_in(value))
+    [message, *_] = _messages([{"role": "assistant"} | mapping(value, "it")], calls_in_text=False)
+    if message.role != "assistant":
+        raise Unreadable(f"its role is {message.role}")
+    # A server that fails to recognise a call leaves it in the text.
+    return message if message.attempts_call else parse_reply(message.content, tools)
+
+
+def _is_message(value: Any, *keys: str) -> bool:
+    return isinstance(value, dict) and not value.keys().isdisjoint(keys)
+
+
+def _messages(turns: list[Any], *, calls_in_text: bool) -> tuple[Message, ...]:
+    conversation = Conversation(lambda _: None, takes_stray_results=True)
+    try:
+        read_messages(turns, conversation, calls_in_text=calls_in_text)
+    except ValidationError as error:
+        details = error.errors()[0]
+        raise Unreadable(f"a message's {details['loc'][0]} is wrong: {details['msg']}") from error
+    if turns and not conversation.messages:
+        raise Unreadable("it holds no message")
+    return tuple(conversation.messages)

@@ -1,0 +1,36 @@
+"""The `grading` and `judge` sections of the config."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Settings
+
+Weight = Annotated[float, Field(ge=0)]
+
+
+class Weights(Settings):
+    format: Weight = 1
+    intent: Weight = 3
+    planning: Weight = 2
+    tool_selection: Weight = 3
+    arguments: Weight = 3
+    answer: Weight = 2
+    cost: Weight = 1
+
+    @model_validator(mode="after")
+    def _counts_in_every_case(self) -> Self:
+        if not (self.format or self.intent or self.cost):
+            raise ValueError("should give format, intent or cost a weight above 0, as every reply has those")
+        return self
+
+
+class GradingSettings(Settings):
+    weights: Weights = Weights()
+    entailment_model: str | None = Field("cross-encoder/nli-deberta-v3-xsmall", min_length=1)
+    """Compares composed text by meaning. With None, such text is undecided where rules cannot tell."""
+
+
+class JudgeSettings(ModelSettings):
+    temperature: float = Field(0, ge=0)

@@ -1,0 +1,80 @@
+"""When two values are the same: under a reference message, and under BFCL's answer keys."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from toolchat.formats.dialogues.answer_keys import OMITTED
+from toolchat.records import Json
+from toolchat.schemas import schema_for
+
+_BFCL_IGNORES = re.compile(r"[ ,./_*^-]+")
+
+Unequal = Callable[[str, str, str, Json], bool]
+"""Is shown two texts that differ, with their name and schema, and says whether they count as the same."""
+
+
+def same_value(
+    left: Any, right: Any, schema: Any = None, name: str = "", excuse: Unequal | None = None
+) -> bool:
+    """1 equals 1.0 but not true or "1". Lists keep their order. Text ignores case and outer spaces."""
+    match left, right:
+        case str(), str():
+            if left.strip().casefold() == right.strip().casefold():
+                return True
+            return bool(excuse and excuse(left, right, name, schema_for(left, schema)))
+        case list(), list():
+            items = schema_for(left, schema).get("items")
+            pairs = zip(left, right, strict=False)
+            return len(left) == len(right) and all(same_value(*each, items, name, excuse) for each in pairs)
+        case dict(), dict():
+            properties = schema_for(left, schema).get("properties", {})
+            return all(
+                same_value(left[key], right[key], properties.get(key), key, excuse)
+                if key in left and key in right
+                else is_default((left | right)[key], properties.get(key))
+                for key in left | right
+            )
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def is_default(value: Any, schema: Any) -> bool:
+    return isinstance(schema, dict) and "default" in schema and same_value(value, schema["default"])
+
+
+def is_accepted(value: Any, options: list[Any], schema: Any = None) -> bool:
+    """BFCL also ignores inner spaces and some punctuation, and lists options for each key of an object."""
+    if type(value) is str and value in options:
+        return True
+    return any(_is_option(value, option, schema) for option in options)
+
+
+def may_be_omitted(options: list[Any], schema: Any) -> bool:
+    has_default = isinstance(schema, dict) and "default" in schema
+    return OMITTED in options or (has_default and is_accepted(schema["default"], options))
+
+
+def _is_option(value: Any, option: Any, schema: Any) -> bool:
+    match value, option:
+        case str(), str():
+            return _as_bfcl_reads(value) == _as_bfcl_reads(option)
+        case list(), list():
+            items = schema_for(value, schema).get("items")
+            pairs = zip(value, option, strict=False)
+            return len(value) == len(option) and all(_is_option(*each, items) for each in pairs)
+        case dict(), dict():
+            properties = schema_for(value, schema).get("properties", {})
+            listed = {key: each if isinstance(each, list) else [each] for key, each in option.items()}
+            return all(
+                is_accepted(each, listed[key], properties.get(key))
+                if key in listed
+                else is_default(each, properties.get(key))
+                for key, each in value.items()
+            ) and all(
+                may_be_omitted(listed[key], properties.get(key)) for key in listed.keys() - value.keys()
+            )
+    return isinstance(value, bool) == isinstance(option, bool) and bool(value == option)
+
+
+def _as_bfcl_reads(text: str) -> str:
+    return _BFCL_IGNORES.sub("", text).lower().replace("'", '"')

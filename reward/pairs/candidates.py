@@ -1,0 +1,77 @@
+"""The pairs that one case could give."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reward.grading.prose import stance
+from reward.grading.rules import full_marks
+from reward.pairs.settings import PairSettings
+from toolchat.identity import content_id
+from toolchat.records import Case, Grade, GradedReply, Message, Pair, Reject
+
+MIN_TRIES = 2
+"""One reply says nothing about how hard its case is."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    case: Case
+    replies: Sequence[GradedReply]
+    source: str = ""
+    """The data set or the traffic that the case is from."""
+
+
+def complexity(case: Case) -> int:
+    return sum(1 + len(call.arguments) for call in case.reference.calls)
+
+
+def candidates(contest: Contest, settings: PairSettings) -> Iterator[Pair | Reject]:
+    """One result for each reply."""
+    case, chosen, unfit = contest.case, _chosen(contest), _why_unfit(contest, settings)
+    if unfit or not chosen:
+        yield from (Reject(id=each.reply.id, reason=unfit or "no_right_reply") for each in contest.replies)
+        return
+    best, best_grade = chosen
+    taken: set[str] = set()
+    for graded in sorted(contest.replies, key=lambda each: each.reply.source == "injected"):
+        reply, grade = (
+            graded.reply.model_copy(update={"message": _as_shown(graded.reply.message)}),
+            graded.grade,
+        )
+        pair_id = content_id(case.id, reply.message)
+        if not grade.faults or grade.rank >= best_grade.rank:
+            yield Reject(id=reply.id, reason="correct_reply")
+        elif pair_id in taken or reply.message == best:
+            yield Reject(id=reply.id, reason="duplicate")
+        else:
+            taken.add(pair_id)
+            gap = max(round(best_grade.overall - grade.overall, 4), 0)
+            yield Pair(id=pair_id, case=case, chosen=best, rejected=reply, gap=gap, faults=grade.faults)
+
+
+def _why_unfit(contest: Contest, settings: PairSettings) -> str | None:
+    if complexity(contest.case) > settings.max_complexity:
+        return "too_complex"
+    tries = [each.grade for each in contest.replies if each.reply.source != "injected"]
+    # A held-out set must not depend on who tried it.
+    if len(tries) < MIN_TRIES or contest.case.split != "train":
+        return None
+    if not any(each.faults for each in tries) and not settings.keep_easy:
+        return "all_right"
+    return None if any(each.correct for each in tries) or settings.keep_unsolved else "none_right"
+
+
+def _chosen(contest: Contest) -> tuple[Message, Grade] | None:
+    """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference."""
+    right = [each for each in contest.replies if each.reply.source == "logged" and each.grade.correct]
+    options = [(_as_shown(each.reply.message), each.grade) for each in right]
+    options = options or [(_as_shown(contest.case.reference), full_marks(contest.case.action))]
+    spoken = [(message, grade) for message, grade in options if stance(message) != "silent"]
+    return max(spoken, key=lambda each: (each[1].rank, each[0].content != "[]"), default=None)
+
+
+def _as_shown(message: Message) -> Message:
+    """A reward model must not learn from reasoning, or from whose call ids these are."""
+    return Message(
+        role="assistant", content=message.content, calls=message.calls, malformed=message.malformed
+    )

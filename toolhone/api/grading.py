@@ -1,0 +1,159 @@
+"""Grade replies against references, pair them, and see where they go wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from reward.grading.diagnosis import Diagnosis
+    from reward.grading.reports import Graded, Unusable
+    from reward.grading.settings import GradingSettings, JudgeSettings
+    from reward.pairs.settings import PairSettings
+    from toolchat.formats.rows import Row
+    from toolchat.records import Note
+
+_ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
+
+
+@dataclass(frozen=True)
+class Pairing:
+    read: int
+    written: int
+    reasons: dict[str, int]
+    """Why the other rows are no pair's rejected side."""
+    win_rates: Mapping[Any, float | None]
+    """How often the side that makes a `call` wins, and the side of greater `length`."""
+    rejects: Path | None
+
+
+@dataclass(frozen=True)
+class _Sections:
+    grading: "GradingSettings"
+    judge: "JudgeSettings | None"
+    pairs: "PairSettings"
+    seed: int = 0
+
+
+def grade(
+    source: str | Path,
+    out: str | Path,
+    *,
+    config: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    checks: bool = False,
+) -> "Diagnosis":
+    """Write one row for each row of `source`, in order. `checks` adds those that need no reference."""
+    from pydantic_core import to_json
+
+    from reward.grading.diagnosis import Tally
+    from reward.grading.reports import report_row
+    from toolhone.api.outputs import check_output, write_json_lines
+
+    check_output(Path(out), [source, config])
+    results, tally = _graded(Path(source), _sections(config, overrides)), Tally()
+
+    def lines() -> Iterator[str]:
+        for result in results:
+            tally.add(report := report_row(result, with_checks=checks))
+            yield to_json(report, inf_nan_mode="null").decode()
+
+    write_json_lines(Path(out), lines())
+    return tally.diagnosis()
+
+
+def grade_reply(row: Mapping[str, Any], *, checks: bool = False) -> dict[str, Any]:
+    """What `grade` writes for this one row, with the default settings."""
+    from pydantic_core import to_jsonable_python
+
+    from reward.grading.reports import grade_rows, report_row
+    from reward.grading.rules import DEFAULTS
+    from toolchat.formats.rows import Row
+
+    [result] = grade_rows([Row("the row", to_jsonable_python(row))], DEFAULTS, None)
+    return dict(to_jsonable_python(report_row(result, with_checks=checks)))
+
+
+def pairs(
+    source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
+) -> Pairing:
+    """Write preference pairs to `out`, and beside it the reason for each row that gave none."""
+    from reward.pairs.logs import gather
+    from reward.pairs.selection import build_pairs
+    from reward.pairs.shortcuts import win_rates
+    from toolchat.formats.openai import logged_pair_row
+    from toolchat.records import Pair, Reject
+    from toolhone.api.outputs import check_output, write_rows
+
+    out = Path(out)
+    beside = None if out.exists() and not out.is_file() else out.with_name(f"{out.stem}.rejects.jsonl")
+    for path in filter(None, [out, beside]):
+        check_output(path, [source, config])
+    sections = _sections(config, overrides)
+    contests, rejects = gather(_graded(Path(source), sections), sections.grading)
+    if not contests and all(reject.reason == "unusable" for reject in rejects):
+        raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
+    results = list(build_pairs(contests, sections.pairs, sections.seed))
+    kept = [each for each in results if isinstance(each, Pair)]
+    rejects += [each for each in results if isinstance(each, Reject)]
+    sources = {contest.case.id: contest.source for contest in contests}
+    write_rows(out, (logged_pair_row(pair, sources[pair.case.id]) for pair in kept))
+    if beside:
+        write_rows(beside, (reject.model_dump(exclude_defaults=True) for reject in rejects))
+    reasons = Counter(reject.reason for reject in rejects)
+    return Pairing(len(kept) + len(rejects), len(kept), dict(reasons.most_common()), win_rates(kept), beside)
+
+
+def diagnose(source: str | Path) -> "Diagnosis":
+    """For a file that `grade` wrote, or for the students' replies in a run folder."""
+    from reward.grading import diagnosis
+    from toolchat.records import Note
+
+    if Path(source).is_dir():
+        from loops.folder import RunFolder
+        from loops.stages.grade import student_reports
+
+        return diagnosis.diagnose(student_reports(RunFolder(Path(source))))
+
+    def reports() -> Iterator[dict[str, Any]]:
+        for row in _rows(Path(source), "Name a file that `toolhone grade` wrote."):
+            if isinstance(row, Note) or not diagnosis.is_report(row.value):
+                cause = row.cause if isinstance(row, Note) else "this is not a graded row"
+                raise InputError(row.place, cause, "Name a file that `toolhone grade` wrote.")
+            yield row.value
+
+    return diagnosis.diagnose(reports())
+
+
+def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
+    from reward.grading.rules import DEFAULTS
+    from reward.pairs.settings import PairSettings
+
+    if config is None and not overrides:
+        return _Sections(DEFAULTS, None, PairSettings())
+    from loops.config_file import load_config
+    from loops.preflight import check_grading
+
+    loaded = load_config(None if config is None else Path(config), overrides, needs_tools=False)
+    check_grading(loaded)
+    return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed)
+
+
+def _graded(source: Path, sections: _Sections) -> Iterator["Graded | Unusable"]:
+    from reward.grading.reports import grade_rows
+    from toolchat.progress import track
+
+    return grade_rows(track(_rows(source, _ROW_SHAPE), "grading"), sections.grading, sections.judge)
+
+
+def _rows(source: Path, remedy: str) -> Iterator["Row | Note"]:
+    from toolchat.formats.rows import read_rows
+
+    rows = read_rows(source)
+    if (first := next(rows, None)) is None:
+        raise InputError(source, "the file has no rows", remedy)
+    yield first
+    yield from rows
