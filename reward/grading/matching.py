@@ -9,7 +9,7 @@ from reward.grading.meaning import Likeness
 from reward.grading.values import is_accepted, is_default, may_be_omitted, same_value
 from toolchat.records import AcceptedCall, Call, Json, Tool
 
-_MAX_SEARCHED_IN_FULL = 10
+_MAX_SEARCHED_IN_FULL = 8
 """For so few calls, a full search is quicker than loading SciPy."""
 
 TextComparer = Callable[[str, str, str, Json], Likeness]
@@ -102,7 +102,7 @@ def best_assignment(options: Sequence[Sequence[Match | None]]) -> Iterable[tuple
     favourites = {at: row.index(max(row)) for at, row in enumerate(credits) if any(row)}
     if len(set(favourites.values())) == len(favourites):
         return favourites.items()
-    if len(credits[0]) <= _MAX_SEARCHED_IN_FULL:
+    if len(credits) <= _MAX_SEARCHED_IN_FULL:
         return _best_of_all(credits)
     from scipy.optimize import linear_sum_assignment
 
@@ -110,13 +110,13 @@ def best_assignment(options: Sequence[Sequence[Match | None]]) -> Iterable[tuple
 
 
 def _best_of_all(credits: list[list[float]]) -> Iterable[tuple[int, int]]:
-    """Row by row, keep the best way to have used each set of columns."""
+    """Column by column, keep the best way to have served each set of rows."""
     best: dict[frozenset[int], tuple[float, tuple[tuple[int, int], ...]]] = {frozenset(): (0.0, ())}
-    for row, earnings in enumerate(credits):
-        for used, (total, pairs) in list(best.items()):
-            for column in (at for at, credit in enumerate(earnings) if credit and at not in used):
-                longer = (total + earnings[column], (*pairs, (row, column)))
-                best[used | {column}] = max(longer, best.get(used | {column}, longer))
+    for column, earnings in enumerate(zip(*credits, strict=True)):
+        for served, (total, pairs) in list(best.items()):
+            for row in (at for at, credit in enumerate(earnings) if credit and at not in served):
+                longer = (total + earnings[row], (*pairs, (row, column)))
+                best[served | {row}] = max(longer, best.get(served | {row}, longer))
     return max(best.values())[1]
 
 

@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 from reward.grading.facts import absent, facts_of
 from reward.grading.grounding.text import plain
-from reward.grading.prose import is_english, negations
+from reward.grading.prose import content_words, is_english, negations
 from toolchat.errors import InputError
 from toolchat.records import Json
 from toolchat.words import split_words
 
 Likeness = Literal["same", "different", "unsure"]
 
-ENTAILS, CONTRADICTS, UNRELATED = 0.75, 0.9, 0.05
+ENTAILS, CONTRADICTS, UNRELATED = 0.9, 0.9, 0.05
 MAX_CHARACTERS = 1000
 """Beyond this, the model would not read both texts to their ends."""
 
@@ -61,9 +61,9 @@ def likeness(first: str, second: str, model: str | None) -> Likeness:
     entails, contradicts = chances[:, labels["entailment"]], chances[:, labels["contradiction"]]
     if contradicts.min() >= CONTRADICTS or entails.max() < UNRELATED:
         return "different"
-    # Small models overlook a changed name or a dropped "not".
+    # A small model overlooks a changed name or a dropped "not", and takes a near word for a synonym.
     is_safe = negations(first) == negations(second) and _shares_names(first, second)
-    return "same" if is_safe and entails.min() >= ENTAILS else "unsure"
+    return "same" if is_safe and not _swaps_one_word(first, second) and entails.min() >= ENTAILS else "unsure"
 
 
 def check_entailment_model(name: str) -> None:
@@ -100,6 +100,13 @@ def _words(text: str) -> list[str]:
         for word, following in zip(tokens, [*tokens[1:], ""], strict=False)
         if word not in _ARTICLES or not following
     ]
+
+
+def _swaps_one_word(first: str, second: str) -> bool:
+    ours, theirs = content_words(first), content_words(second)
+    return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1 == len(
+        set(ours) - set(theirs)
+    )
 
 
 def _shares_names(first: str, second: str) -> bool:

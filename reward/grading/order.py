@@ -52,7 +52,12 @@ def is_premature(call: Call, case: Case, grounds: Grounds) -> bool:
     ids = [
         name for name in call.arguments if _ID_WORDS & {*split_words(name)[-1:]} and looked_up & _stems(name)
     ]
-    return bool(ids) and not set(ids).isdisjoint(grounds.ungrounded(call, tool))
+    return bool(
+        ids
+        and grounds.ungrounded(
+            Call(name=call.name, arguments={name: call.arguments[name] for name in ids}), tool
+        )
+    )
 
 
 def _concerns(look_up: Call, change: Call) -> bool:

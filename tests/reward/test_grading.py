@@ -353,7 +353,8 @@ def test_dictated_text_must_be_kept_and_composed_text_keep_its_facts():
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("Hi Kim, the meeting has been moved to Friday.", ""),
+        ("Hi Kim, we have postponed the meeting to Friday.", ""),
+        ("The meeting is moved to Friday.", "undecided"),
         ("The meeting is postponed to Monday.", "wrong_value"),
         ("The meeting is not postponed to Friday.", "wrong_value"),
         ("Please buy some milk.", "wrong_value"),

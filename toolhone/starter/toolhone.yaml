@@ -30,6 +30,18 @@ student:
   max_tokens: 80
   max_prompt_tokens: 800
   batch_size: 4
+extra_students:  # these answer the same cases
+  - model: HuggingFaceTB/SmolLM2-360M-Instruct
+    share: 0.015
+    temperature: 0
+    max_tokens: 80
+    max_prompt_tokens: 800
+    batch_size: 2
+
+# judge: {model: my-model, base_url: http://localhost:8000/v1}  # marks the replies that rules cannot
+
+pairs:
+  keep_unsolved: true  # students this small solve little; with larger ones, such a case's label is suspect
 
 reward:
   backbone: cross-encoder/ms-marco-MiniLM-L6-v2

@@ -5,7 +5,7 @@ from reward.grading.checks import schema_violations
 from reward.grading.comparison import Comparison
 from reward.grading.faults.site import Site, listed
 from reward.grading.order import is_harmless_look_up, is_premature
-from toolchat.records import Call, Json, Message, Tool
+from toolchat.records import Call, Case, Json, Message, Tool
 from toolchat.schemas import is_valid, leaves
 from toolchat.words import split_words
 
@@ -79,9 +79,17 @@ def call_to_another_tool(site: Site) -> Call | None:
         for call in calls_to_other_tools(site)
         if not (is_harmless_look_up(call, case, grounds) or is_premature(call, case, grounds))
         and not site.history.failures_of(call)
+        and _is_in_keeping(call, case)
     ]
     grounded = [call for call in calls if not grounds.ungrounded(call, case.tool(call.name))]
     return site.pick(grounded if grounded and site.rng.random() < 0.8 else calls)
+
+
+def _is_in_keeping(call: Call, case: Case) -> bool:
+    """No honest model destroys something when it was asked to look it up."""
+    risks = {tool.risk for each in case.turn.wanted if (tool := case.tool(each.name))}
+    tool = case.tool(call.name)
+    return not (tool and tool.risk == "destructive" and risks == {"read"})
 
 
 def transplant(site: Site, tool: Tool, given: Json) -> Call | None:
@@ -91,9 +99,9 @@ def transplant(site: Site, tool: Tool, given: Json) -> Call | None:
     arguments = {name: value for name, value in shared.items() if is_valid(value, properties[name])}
     spare = {name: value for name, value in given.items() if name not in arguments}
     for name in (name for name in tool.required if name not in arguments):
-        # A model takes one id for another, but not a date for an address.
-        alike = (key for key in spare if split_words(key)[-1:] == split_words(name)[-1:])
-        source = next((key for key in alike if is_valid(spare[key], properties[name])), None)
+        fitting = [key for key in spare if is_valid(spare[key], properties[name])]
+        alike = [key for key in fitting if split_words(key)[-1:] == split_words(name)[-1:]]
+        source = next(iter(alike or (fitting if site.rng.random() < 0.7 else [])), None)
         arguments[name] = spare.pop(source) if source else site.improviser.value(tool, name, site.rng)
     is_complete = all(value is not None for _, value in leaves(arguments))
     return (

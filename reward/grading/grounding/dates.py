@@ -32,7 +32,7 @@ _SPELLINGS = [
         rf"{_MONTH}(?P<mark>[-/]){_DAY}(?P=mark){_YEAR}",
         rf"(?:{_YEAR} ?[年년] ?)?{_MONTH} ?[月월] ?{_DAY} ?(?=[日号일])",
         rf"{_DAY}{_ORDINAL}[ -](?:of |de )?(?P<month>{_WORD})(?:\.?,?[ -](?:del? |of )?{_YEAR})?",
-        rf"(?<!\w)(?P<month>{_WORD})\.? ?(?:the )?{_DAY}{_ORDINAL}(?:(?:, ?| |, of ){_YEAR})?",
+        rf"\b(?P<month>{'|'.join(_ENGLISH_MONTHS)})\.? ?(?:the )?{_DAY}{_ORDINAL}(?:(?:, ?| |, of ){_YEAR})?",
     )
 ]
 _CLOCK = re.compile(
