@@ -102,7 +102,10 @@ def _grouped(offered: Sequence[tuple[str, Pair]], seed: int) -> list[_Group]:
 
 def _fault_cap(pairs: Sequence[Pair], settings: PairSettings) -> int:
     """The most pairs that one fault may have, for its share of all that will be kept."""
-    supply = sorted(Counter(pair.faults[0] for pair in pairs).values(), reverse=True)
+    usable: Counter[str] = Counter()
+    for (_, fault), count in Counter((pair.case.id, pair.faults[0]) for pair in pairs).items():
+        usable[fault] += min(count, settings.per_case)
+    supply = sorted(usable.values(), reverse=True)
     if len(supply) < 2 or settings.max_fault_share == 1:
         return len(pairs)
     room = sum(min(count, settings.per_case) for count in Counter(pair.case.id for pair in pairs).values())

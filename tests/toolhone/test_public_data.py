@@ -141,3 +141,22 @@ def test_a_hub_dataset_is_read_exactly(data, cli, save, tmp_path):
             assert (absent.returncode, absent.stderr.count("\n")) == (2, 1)
         finally:
             process.kill()
+
+
+def test_grades_agree_with_bfcls_published_verdicts(data, save, tmp_path):
+    questions = map(json.loads, (data / "bfcl/verdicts.jsonl").read_bytes().splitlines())
+    rows = [
+        {
+            "id": output["valid"],
+            "tools": each["function"],
+            "prompt": each["question"],
+            "reference": each["ground_truth"],
+            "reply": output["raw"],
+        }
+        for each in questions
+        for output in each["outputs"]
+    ]
+    toolhone.grade(save("rows.jsonl", rows), tmp_path / "graded.jsonl")
+    reports = [json.loads(line) for line in (tmp_path / "graded.jsonl").read_bytes().splitlines()]
+    assert len(reports) == len(rows)
+    assert sum(report["correct"] is report["id"] for report in reports) >= 0.97 * len(rows)
