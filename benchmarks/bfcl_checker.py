@@ -15,7 +15,7 @@ from bfcl_eval.eval_checker.ast_eval.ast_checker import ast_checker
 
 REPEATS = 5
 MODEL = "Qwen/Qwen3-8B"
-"""The checker asks for a model only to learn whether dots in names were changed. For this one, they were not."""
+"""The checker asks for a model only to learn whether dots in names were changed. Here they were not."""
 
 
 def main() -> None:
@@ -36,10 +36,8 @@ def main() -> None:
         for tools, calls, reference, category in checks:
             ast_checker(tools, calls, reference, Language.PYTHON, category, MODEL)
         seconds.append(time.perf_counter() - started)
-    rate = len(checks) / median(seconds)
-    print(
-        f"bfcl-eval {version('bfcl-eval')}'s checker alone, on {len(checks):,} parsed replies: {rate:,.0f} replies/s"
-    )
+    checker, rate = f"bfcl-eval {version('bfcl-eval')}'s checker", len(checks) / median(seconds)
+    print(f"{checker} alone, on {len(checks):,} parsed replies: {rate:,.0f} replies/s")
 
 
 if __name__ == "__main__":

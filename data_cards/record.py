@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reward.model.evaluation import Accuracy
+from toolchat.models.spending import Usage
 from toolchat.records import Action, Json, Origin, Record, Split
 
 
@@ -55,3 +56,5 @@ class RunRecord(Record):
     setup: RoundRecord
     """The index, and the validation and test sets."""
     rounds: list[RoundRecord]
+    usage: dict[str, Usage] = {}
+    """Requests, tokens and cost so far, by model."""

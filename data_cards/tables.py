@@ -1,9 +1,13 @@
 """A run at a glance, for the terminal."""
 
+from collections.abc import Mapping
+
 from rich import box
 from rich.table import Table
+from rich.text import Text
 
 from data_cards.record import RoundRecord, RunRecord
+from toolchat.models.spending import Usage
 
 
 def results_table(run: RunRecord) -> Table:
@@ -30,6 +34,16 @@ def stages_table(run: RunRecord) -> Table:
     table = _table("kept / read", "setup", *(f"round {record.round}" for record in run.rounds))
     for stage in dict.fromkeys(stage for record in records for stage in record.counts):
         table.add_row(stage, *(_funnel(record, stage) for record in records))
+    return table
+
+
+def usage_table(usage: Mapping[str, Usage]) -> Table:
+    table = _table("model", "requests", "tokens in", "tokens out", "cost")
+    for model, used in usage.items():
+        counts = (f"{count:,}" for count in (used.requests, used.input_tokens, used.output_tokens))
+        table.add_row(
+            Text(model), *counts, f"{used.cost:,.{2 if used.cost >= 1 else 4}f}" if used.cost else ""
+        )
     return table
 
 

@@ -10,6 +10,7 @@ from reward.model.settings import RewardSettings
 from reward.pairs.settings import PairSettings
 from synth.settings import PlanSettings, SeedSettings, Share, VerifySettings, WriterSettings
 from toolchat.models.chat import ModelSettings
+from toolchat.models.spending import Budget
 from toolchat.records import Settings
 
 
@@ -64,6 +65,7 @@ class Config(Settings):
     pairs: PairSettings = PairSettings()
     reward: RewardSettings = RewardSettings()
     evolve: EvolveSettings = EvolveSettings()
+    budget: Budget = Budget()
 
     @property
     def students(self) -> list[StudentSettings]:

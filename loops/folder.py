@@ -11,6 +11,8 @@ from pydantic import ValidationError
 
 from data_cards.record import RunRecord
 from toolchat.errors import InputError
+from toolchat.models.journal import usage_in
+from toolchat.models.spending import Usage, total_by_model
 from toolchat.records import Json, Record
 
 R = TypeVar("R", bound=Record)
@@ -31,6 +33,8 @@ class Marker(Record):
     reasons: dict[str, int]
     facts: Json
     seconds: float
+    usage: dict[str, Usage] = {}
+    """By model."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,14 @@ class RunFolder:
     def markers(self) -> Iterator[Marker]:
         for pattern in ("setup/*/*.done", "rounds/*/*/*.done"):
             yield from (_read_stamped(Marker, path) for path in sorted(self.root.glob(pattern)))
+
+    def usage(self) -> dict[str, Usage]:
+        """By model, with that of shards that were stopped halfway."""
+        journals = (
+            path for pattern in ("setup/*", "rounds/*/*") for path in self.root.glob(f"{pattern}/*.journal")
+        )
+        unfinished = (usage_in(path) for path in journals if not path.with_suffix(".done").exists())
+        return total_by_model([*(marker.usage for marker in self.markers()), *unfinished])
 
     def last_round_begun(self) -> int:
         return max((int(marker.parents[1].name) for marker in self.root.glob("rounds/*/*/*.done")), default=0)

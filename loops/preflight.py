@@ -50,6 +50,10 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
 
 
 def check_models(config: Config) -> None:
+    roles = [config.writer, config.judge, *config.students]
+    if config.budget.cost is not None and not any(role and role.price for role in roles):
+        remedy = "Give each paid model one, such as writer.price: {input: 0.15, output: 0.6}."
+        raise InputError("budget.cost", "no model has a price, so nothing would count", remedy)
     check_model(config.embedder, "embedder")
     check_model(config.reward.backbone, "reward.backbone")
     extras = ((f"extra_students.{at}", each) for at, each in enumerate(config.extra_students))
@@ -70,4 +74,5 @@ def check_grading(config: Config) -> None:
 
 
 def _check_role(role: str, settings: ModelSettings) -> None:
-    check_chat_model(settings, f"{role}.base_url" if settings.base_url else f"{role}.model")
+    key = "distilabel" if settings.distilabel else "base_url" if settings.base_url else "model"
+    check_chat_model(settings, f"{role}.{key}")

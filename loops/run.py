@@ -10,6 +10,7 @@ from loops.folder import SETUP, RunFolder
 from loops.stages import stages_of
 from loops.stages.stage import Round
 from loops.summary import write_summary
+from toolchat.errors import WorkError
 from toolchat.formats.documents import dump_yaml
 
 
@@ -29,7 +30,12 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
         for number in range(SETUP, config.rounds + 1):
             round, changed = Round(config, folder, number), False
             for stage in stages_of(round):
-                if run_locally(stage, round):
+                try:
+                    has_run = run_locally(stage, round)
+                except WorkError:
+                    write_summary(config, folder)  # What the stage has spent still counts.
+                    raise
+                if has_run:
                     summary, changed = write_summary(config, folder), True
             if number == config.rounds or (changed and number != SETUP):
                 export(round, summary)

@@ -31,6 +31,7 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
         tools=tool_splits(rounds[0]),
         setup=setup,
         rounds=[record for record in records if record.counts],
+        usage=folder.usage(),
     )
     write_lines(folder.summary, [summary.model_dump_json(indent=1)])
     return summary

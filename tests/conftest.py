@@ -72,7 +72,7 @@ def smoke_run(cli, tmp_path_factory):
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    """Speaks the chat protocol on loopback. `script` maps a request to a text, or to a status and body."""
+    """Speaks the chat protocol on loopback. `script` gives a text, or a status, body and headers."""
 
     request_queue_size = 128
 
@@ -95,8 +95,10 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.script(request)
         if isinstance(reply, str):
             reply = 200, {"choices": [{"message": {"content": reply}, "finish_reason": "stop"}]}
-        status, body = reply
+        status, body, *headers = reply
         self.send_response(status)
+        for name, value in (headers[0] if headers else {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 

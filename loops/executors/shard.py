@@ -6,6 +6,8 @@ from collections import Counter
 from loops.files import digest, write_lines
 from loops.folder import Marker
 from loops.stages.stage import Shard, Stage
+from toolchat.models.journal import usage_in
+from toolchat.models.spending import Budget, Meter, Usage, metered
 from toolchat.records import Reject
 
 
@@ -22,7 +24,10 @@ def run_shard(stage: Stage, shard: Shard) -> None:
     folder.path.mkdir(parents=True, exist_ok=True)
     folder.file(shard.number, "done").unlink(missing_ok=True)
 
-    output = stage.work(shard)
+    budget = shard.round.config.budget
+    spent = sum(shard.round.folder.usage().values(), Usage()) if budget != Budget() else Usage()
+    with metered(Meter(budget, spent)):
+        output = stage.work(shard)
     rejects = [result for result in output.results if isinstance(result, Reject)]
     kept = [result for result in output.results if not isinstance(result, Reject)]
     assert output.read == len(kept) + len(rejects), f"{stage.name} lost track of a row"
@@ -41,5 +46,6 @@ def run_shard(stage: Stage, shard: Shard) -> None:
         reasons=Counter(reject.reason for reject in rejects),
         facts=output.facts,
         seconds=round(time.monotonic() - started, 1),
+        usage=usage_in(shard.journal(stage.name)),
     )
     write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -191,3 +192,53 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(exampl
     save("log.jsonl", [])
     with pytest.raises(toolhone.InputError, match="seed_dialogues names a set of dialogues that differs"):
         toolhone.run(config, tmp_path / "run", overrides)
+
+
+def reworded(request):
+    return request["messages"][-1]["content"].replace("Reword: ", "Hello! ")
+
+
+def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_a_reason(
+    serve, examples, tmp_path
+):
+    rng, faults = random.Random(0), [(429, {}), (500, {}), (200, b'{"choices": [{"mess'), "late"]
+
+    def script(request):
+        fault = rng.choice(faults) if request["max_tokens"] > 1 and rng.random() < 0.2 else None
+        time.sleep(1.5 if fault == "late" else 0)
+        return fault or reworded(request)
+
+    writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 1}}"
+    [record] = toolhone.run(examples / "smoke.yaml", tmp_path, [writer, "rounds=1", "dialogues=300"]).rounds
+    rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
+    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 300
+    assert all(reject["reason"] and reject["detail"] for reject in rejects)
+    assert 0 < record.counts["write"].reasons["writer_failed"] < 30, "a second try saves most"
+
+
+def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, examples, tmp_path):
+    server = serve(reworded)
+    overrides = [f"writer={{model: m, base_url: '{server.url}', concurrency: 2}}", "rounds=1"]
+    for _ in range(2):
+        with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
+            toolhone.run(examples / "smoke.yaml", tmp_path, [*overrides, "budget.tokens=10000"])
+        stopped = toolhone.status(tmp_path)
+        assert stopped.next_stage == "round 1, write"
+        assert 10_000 <= stopped.usage["m"].tokens < 11_500
+    summary = toolhone.run(examples / "smoke.yaml", tmp_path, [*overrides, "budget.tokens=100000"])
+    paid = [json.dumps(request) for request in server.requests if request["max_tokens"] > 1]
+    assert summary.usage["m"].requests == len(paid) == len(set(paid))
+
+
+def test_a_distilabel_llm_can_be_the_writer(examples, tmp_path):
+    llm = {
+        "llm": "TransformersLLM",
+        "init": {"model": "HuggingFaceTB/SmolLM2-360M-Instruct", "torch_dtype": "float32"},
+        "generate": {"max_new_tokens": 64, "do_sample": False, "repetition_penalty": 1.0},
+    }
+    writer = {"model": "through-distilabel", "share": 0.2, "distilabel": llm}
+    summary = toolhone.run(examples / "smoke.yaml", tmp_path, [f"writer={json.dumps(writer)}", "rounds=1"])
+    assert summary.rounds[0].writers["through-distilabel"]
+    assert summary.usage["through-distilabel"].output_tokens
+    with pytest.raises(toolhone.InputError, match="NoSuchLLM is not a distilabel LLM"):
+        toolhone.run(examples / "smoke.yaml", tmp_path / "other", ["writer.distilabel.llm=NoSuchLLM"])

@@ -1,18 +1,22 @@
 import json
+import threading
+import time
+from email.utils import formatdate
 
 import pytest
 
 from toolchat.errors import InputError, WorkError
-from toolchat.models import server as server_module
+from toolchat.models import transport
 from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import Completion, Failure, ModelSettings, Request
-from toolchat.models.journal import complete_all
+from toolchat.models.journal import complete_all, usage_in
+from toolchat.models.spending import Budget, Meter, Price, Usage, metered
 from toolchat.records import Call, Message
 
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(server_module, "FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(transport, "FIRST_BACKOFF_SECONDS", 0)
 
 
 def asking(*texts, tools=()):
@@ -91,3 +95,93 @@ def test_tools_reach_the_model_even_if_the_server_drops_them(serve, tools, reads
     [outcome] = complete_all(at(server), asking("hello", tools=(tools["get_order"],)), None)
     assert outcome.message.calls == (Call(name="get_order", arguments={"saw": True}),)
     assert ("tools" in server.requests[-1]) == reads_tools
+
+
+def reply(text, finish_reason="stop", **usage):
+    return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish_reason}], "usage": usage}
+
+
+def numbered(count):
+    return asking(*map(str, range(count)))
+
+
+def test_a_slow_request_holds_up_no_other(serve):
+    last_is_in = threading.Event()
+
+    def script(request):
+        if said(request) == "19":
+            last_is_in.set()
+        return "waited" if said(request) != "0" or last_is_in.wait(20) else "stuck"
+
+    outcomes = complete_all(at(serve(script), concurrency=2), numbered(20), None)
+    assert outcomes[0].message.content == "waited"
+
+
+def test_the_set_number_of_requests_is_in_flight(serve):
+    together, inside, counts = threading.Barrier(5, timeout=20), [], []
+
+    def script(_):
+        inside.append(1)
+        counts.append(len(inside))
+        together.wait()
+        inside.pop()
+        return "ok"
+
+    complete_all(at(serve(script), concurrency=5), numbered(20), None)
+    assert max(counts) == 5
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_honoured(serve, as_date):
+    times = []
+
+    def script(_):
+        times.append(time.time())
+        wait = formatdate(times[0] + 1.5, usegmt=True) if as_date else "0.5"
+        return (429, {}, {"Retry-After": wait}) if len(times) == 1 else "ok"
+
+    complete_all(at(serve(script)), numbered(1), None)
+    assert times[1] - times[0] >= 0.5
+
+
+def test_servers_share_the_work_and_a_dead_one_costs_no_row(serve):
+    servers = [serve(said) for _ in range(3)]
+    servers[0].stop()
+    settings = ModelSettings(model="m", base_url=[each.url for each in servers], retries=0)
+    outcomes = complete_all(settings, numbered(40), None)
+    assert [outcome.message.content for outcome in outcomes] == [*map(str, range(40))]
+    assert all(each.requests for each in servers[1:])
+    with pytest.raises(InputError, match=f"{servers[0].url} cannot be reached"):
+        check_chat_model(settings, "writer")
+
+
+@pytest.mark.parametrize("refusal", [(401, {}), (429, {"error": {"code": "insufficient_quota"}})])
+def test_a_key_that_stops_working_stops_the_work_at_once(serve, tmp_path, refusal):
+    server = serve(lambda request: "ok" if said(request) == "0" else refusal)
+    with pytest.raises(WorkError, match=r"refused the key|out of credit"):
+        complete_all(at(server, concurrency=1), numbered(100), tmp_path / "journal")
+    assert (len(server.requests), usage_in(tmp_path / "journal")["m"].requests) == (2, 1)
+
+
+def test_a_reply_that_reaches_the_limit_is_cut_off(serve):
+    script = {
+        "0": reply("a", "length"),
+        "1": reply("b", completion_tokens=8),
+        "2": reply("c", completion_tokens=7),
+    }
+    outcomes = complete_all(at(serve(lambda request: script[said(request)]), max_tokens=8), numbered(3), None)
+    assert [outcome.cut_off for outcome in outcomes] == [True, True, False]
+
+
+def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
+    server, journal = (
+        serve(lambda _: reply("ok", prompt_tokens=1000, completion_tokens=100)),
+        tmp_path / "journal",
+    )
+    settings = at(server, concurrency=4, price=Price(input=100, output=1000))
+    with metered(Meter(Budget(cost=1.9), Usage())), pytest.raises(WorkError, match=r"budget\.cost"):
+        complete_all(settings, numbered(30), journal)
+    assert len(server.requests) == 10 + 3, "the ten that reach it, and those that were in flight"
+    complete_all(settings, numbered(30), journal)
+    used = usage_in(journal)["m"]
+    assert (len(server.requests), used.requests, used.tokens, used.cost) == (30, 30, 33_000, pytest.approx(6))

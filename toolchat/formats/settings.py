@@ -43,8 +43,8 @@ def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, st
     rule = first["msg"].partition("should ")[2] or first["msg"]
     if first["type"] == "model_type":
         rule = f"be a section of its own, such as {{{_keys_of(model, first['loc'])[0]}: ...}}"
-    # A refused address may hold a key.
-    value = "not usable" if key.endswith("base_url") else f"{first['input']!r:.60}"
+    # A refused address or constructor may hold a key.
+    value = "not usable" if key.endswith(("base_url", "init")) else f"{first['input']!r:.60}"
     return key, f"{key} is {value}", f"It should {rule}."
 
 

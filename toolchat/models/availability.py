@@ -27,6 +27,11 @@ def check_model(name: str, place: str) -> None:
 
 
 def check_chat_model(settings: ModelSettings, place: str) -> None:
+    if settings.distilabel:
+        from toolchat.models.foreign import build_llm
+
+        build_llm(settings.distilabel, place)
+        return
     if settings.base_url:
         ServerModel(settings).check(place)
         return

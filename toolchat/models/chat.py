@@ -1,18 +1,39 @@
 """What a chat model is given, and what it gives back."""
 
-from collections.abc import Iterator, Sequence
-from typing import ClassVar, Protocol
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, Protocol
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from toolchat.models.spending import Price, Usage
 from toolchat.records import Json, Message, Record, Settings, Tool
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+class DistilabelSettings(Settings):
+    llm: str
+    """A class of `distilabel.models`, or the dotted path to any subclass of its `LLM`."""
+    init: Json = {}
+    generate: Json = {}
+
+    @field_validator("init")
+    @classmethod
+    def _holds_no_key(cls, init: Json) -> Json:
+        if init.keys() & {"api_key", "token"}:
+            raise ValueError("should hold no key, since the config is saved; the LLM reads its own variable")
+        return init
 
 
 class ModelSettings(Settings):
     model: str = Field(min_length=1)
     """A Hub id or a folder, run in this process; or, with `base_url`, the server's name for it."""
-    base_url: str | None = None
+    base_url: str | list[str] | None = None
+    """Several servers share the requests."""
+    distilabel: DistilabelSettings | None = None
+    """With this, `model` only names the writer in records."""
     temperature: float = Field(0.7, ge=0)
     max_tokens: int = Field(256, gt=0)
     max_prompt_tokens: int = Field(4096, gt=0)
@@ -23,6 +44,7 @@ class ModelSettings(Settings):
     timeout: float = Field(120, gt=0)
     retries: int = Field(3, ge=0)
     api_key_env: str = "OPENAI_API_KEY"
+    price: Price | None = None
 
     TRANSPORT: ClassVar[set[str]] = {
         "base_url",
@@ -31,20 +53,34 @@ class ModelSettings(Settings):
         "timeout",
         "retries",
         "api_key_env",
+        "price",
     }
     """These change how a reply is fetched, not what it says, so a run may resume with new values."""
 
-    @field_validator("base_url")
+    @property
+    def base_urls(self) -> list[str]:
+        return [self.base_url] if isinstance(self.base_url, str) else self.base_url or []
+
+    @field_validator("base_url", mode="before")
     @classmethod
-    def _is_plain_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("should look like http://localhost:8000/v1")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("should hold no key or query; name the key's variable in api_key_env")
-        return url.rstrip("/")
+    def _are_plain_addresses(cls, urls: Any) -> Any:
+        if isinstance(urls, list) and urls:
+            return list(dict.fromkeys(map(_plain_address, urls)))
+        return None if urls is None else _plain_address(urls)
+
+
+def _plain_address(url: Any) -> str:
+    parts = urlsplit(url if isinstance(url, str) else "")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("should look like http://localhost:8000/v1")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("should hold no key or query; name the key's variable in api_key_env")
+    return str(url.rstrip("/"))
+
+
+def estimate_tokens(text: str) -> int:
+    """For a backend that does not count them."""
+    return math.ceil(len(text) / _CHARACTERS_PER_TOKEN)
 
 
 class Request(Record):
@@ -56,6 +92,7 @@ class Request(Record):
 class Completion(Record):
     message: Message
     cut_off: bool = False
+    usage: Usage = Usage()
 
 
 class Failure(Record):
@@ -68,5 +105,7 @@ Outcome = Completion | Failure
 
 
 class ChatModel(Protocol):
-    def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
-        """Yield each request's position and outcome, as soon as it is known."""
+    def complete(
+        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+    ) -> Iterator[tuple[int, Outcome]]:
+        """Yield each request's position and outcome once it is known. Start none unless `may_go_on`."""

@@ -1,7 +1,7 @@
 """A model in this process, through transformers."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -13,6 +13,7 @@ from toolchat.formats.openai import message_rows, tool_row
 from toolchat.formats.prompts import abridge, with_tools_as_text
 from toolchat.formats.replies import parse_reply
 from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
+from toolchat.models.spending import Usage
 from toolchat.records import Message, Tool
 
 MIN_P = 0.1
@@ -45,7 +46,9 @@ class LocalModel:
         ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id
         self.end_tokens: list[int] = ends if isinstance(ends, list) else [ends]
 
-    def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
+    def complete(
+        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+    ) -> Iterator[tuple[int, Outcome]]:
         prompts = {}
         for at, request in enumerate(requests):
             prompt = self._encode(request)
@@ -55,10 +58,12 @@ class LocalModel:
                 prompts[at] = prompt
         by_length = sorted(prompts, key=lambda at: len(prompts[at]))
         for start in range(0, len(by_length), self.settings.batch_size):
+            if not may_go_on():
+                return
             batch = by_length[start : start + self.settings.batch_size]
             replies = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
             for at, tokens in zip(batch, replies, strict=True):
-                yield at, self._decode(tokens, requests[at].tools)
+                yield at, self._decode(tokens, len(prompts[at]), requests[at].tools)
 
     def _encode(self, request: Request) -> list[int] | Failure:
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
@@ -114,7 +119,8 @@ class LocalModel:
         cache.batch_repeat_interleave(len(prompts))
         return shared, cache
 
-    def _decode(self, tokens: list[int], tools: Sequence[Tool]) -> Completion:
+    def _decode(self, tokens: list[int], prompt_length: int, tools: Sequence[Tool]) -> Completion:
         end = next((at for at, token in enumerate(tokens) if token in self.end_tokens), None)
         message = parse_reply(self.tokenizer.decode(tokens[:end]), tools)
-        return Completion(message=message, cut_off=end is None)
+        usage = Usage(requests=1, input_tokens=prompt_length, output_tokens=len(tokens[:end]))
+        return Completion(message=message, cut_off=end is None, usage=usage)

@@ -1,26 +1,23 @@
 """A model on any OpenAI-compatible server."""
 
 import json
-import os
-import time
-from collections.abc import Iterator, Sequence
-from multiprocessing.pool import ThreadPool
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from queue import SimpleQueue
 from typing import Any
 
-import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.calls.objects import read_call
 from toolchat.formats.openai import message_rows, tool_row
 from toolchat.formats.prompts import with_tools_as_text
-from toolchat.formats.replies import assistant_message, parse_reply
-from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
+from toolchat.formats.replies import assistant_message, parse_reply, render_reply
+from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request, estimate_tokens
+from toolchat.models.spending import Usage
+from toolchat.models.transport import Transport, Unusable
 from toolchat.records import Json, Message, Tool
 
-FIRST_BACKOFF_SECONDS = 0.5
-MAX_BACKOFF_SECONDS = 60
-_WORTH_RETRYING = {408, 409, 429, 500, 502, 503, 504}
 _GREETING = (Message(role="user", content="Hello"),)
 
 
@@ -35,6 +32,8 @@ class _ToolCall(BaseModel):
 
 class _Message(BaseModel):
     content: str | None = None
+    reasoning_content: str | None = None
+    reasoning: Any = None
     tool_calls: list[_ToolCall] | None = None
 
 
@@ -45,6 +44,7 @@ class _Choice(BaseModel):
 
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
+    completion_tokens: int | None = None
 
 
 class _Response(BaseModel):
@@ -52,106 +52,126 @@ class _Response(BaseModel):
     usage: _Usage | None = None
 
 
-class _Unusable(Exception):
-    """No request can succeed: bad input before the work starts, and a failure of the work after."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        self.cause, self.remedy = cause, remedy
-
-
 class ServerModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
-        self.key = os.environ.get(settings.api_key_env, "").strip()
 
     def check(self, place: str) -> None:
-        """Ask for one token, so that a wrong address, key or model name shows before any work."""
-        try:
-            with self._client() as client:
-                outcome = self._post(client, self._body(message_rows(_GREETING), max_tokens=1))
-        except _Unusable as error:
-            raise InputError(place, error.cause, error.remedy) from error
-        if isinstance(outcome, Failure):
-            cause = f"{self.settings.base_url} gave no reply from {self.settings.model}: {outcome.reason}"
-            raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
+        """Ask each server for one token, so that a wrong address, key or model name shows before any work."""
+        for url in self.settings.base_urls:
+            try:
+                with Transport(self.settings, [url]) as transport:
+                    outcome = _post(transport, self._greeting())
+            except Unusable as error:
+                raise InputError(place, error.cause, error.remedy) from error
+            if isinstance(outcome, Failure):
+                cause = f"{url} gave no reply from {self.settings.model}: {outcome.reason}"
+                raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
 
-    def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
+    def complete(
+        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+    ) -> Iterator[tuple[int, Outcome]]:
         try:
-            with self._client() as client, ThreadPool(self.settings.concurrency) as pool:
-                native = any(request.tools for request in requests) and self._reads_tools(client)
-                yield from pool.imap_unordered(
-                    lambda at: (at, self._complete_one(client, requests[at], native)), range(len(requests))
+            with Transport(self.settings, self.settings.base_urls) as transport:
+                native = any(request.tools for request in requests) and self._reads_tools(transport)
+                yield from _keep_in_flight(
+                    lambda at: self._complete_one(transport, requests[at], native),
+                    len(requests),
+                    self.settings.concurrency,
+                    may_go_on,
                 )
-        except _Unusable as error:
+        except Unusable as error:
             raise WorkError(f"{error.cause}. {error.remedy}") from error
 
-    def _complete_one(self, client: httpx.Client, request: Request, native: bool) -> Outcome:
+    def _complete_one(self, transport: Transport, request: Request, native: bool) -> Outcome:
         if native and request.tools:
             # `weight` belongs to training files, and strict servers refuse it.
             messages = [message.model_copy(update={"weight": None}) for message in request.messages]
             body = self._body(message_rows(messages), tools=[tool_row(t) for t in request.tools])
         else:
             body = self._body(with_tools_as_text(request.messages, request.tools))
-        response = self._post(client, {"seed": request.seed} | body)
+        response = _post(transport, {"seed": request.seed} | body)
         if isinstance(response, Failure):
             return response
-        choice = response.choices[0]
+        choice, counted = response.choices[0], response.usage or _Usage()
+        if choice.finish_reason == "content_filter":
+            return Failure(reason="the server's content filter ended the reply")
+        message = _read_message(choice.message, request.tools)
+        usage = Usage(
+            requests=1,
+            input_tokens=counted.prompt_tokens
+            or estimate_tokens(json.dumps([body["messages"], body.get("tools")])),
+            output_tokens=counted.completion_tokens
+            or estimate_tokens(message.reasoning + render_reply(message)),
+        )
+        # Some servers say "stop" whatever ended the reply.
+        is_at_limit = (counted.completion_tokens or 0) >= (body.get("max_tokens") or float("inf"))
         return Completion(
-            message=_read_message(choice.message, request.tools), cut_off=choice.finish_reason == "length"
+            message=message, cut_off=choice.finish_reason == "length" or is_at_limit, usage=usage
         )
 
-    def _reads_tools(self, client: httpx.Client) -> bool:
+    def _reads_tools(self, transport: Transport) -> bool:
         """Some servers accept `tools` and drop them. Then the prompt is no longer than without."""
         tool = Tool(name="ping", description="Ping a host.", parameters={"type": "object", "properties": {}})
-        plain = self._body(message_rows(_GREETING), max_tokens=1)
-        without, offered = self._post(client, plain), self._post(client, plain | {"tools": [tool_row(tool)]})
+        without = _post(transport, self._greeting())
+        offered = _post(transport, self._greeting() | {"tools": [tool_row(tool)]})
         if isinstance(offered, Failure):
             return False
-        if isinstance(without, Failure) or not (without.usage and without.usage.prompt_tokens):
+        if isinstance(without, Failure) or not (
+            without.usage and without.usage.prompt_tokens and offered.usage
+        ):
             return True
-        return offered.usage != without.usage
+        return offered.usage.prompt_tokens != without.usage.prompt_tokens
 
-    def _client(self) -> httpx.Client:
-        return httpx.Client(
-            headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
-            timeout=httpx.Timeout(self.settings.timeout, connect=5),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
-        )
+    def _greeting(self) -> Json:
+        return self._body(message_rows(_GREETING), max_tokens=1)
 
     def _body(self, messages: list[Json], **fields: object) -> Json:
-        sampling = self.settings.model_dump(include={"model", "temperature", "max_tokens"})
-        return sampling | {"messages": messages} | fields | self.settings.extra_body
+        settings = self.settings
+        sampling = {
+            "model": settings.model,
+            "temperature": settings.temperature,
+            "max_tokens": settings.max_tokens,
+        }
+        return sampling | {"messages": messages} | fields | settings.extra_body
 
-    def _post(self, client: httpx.Client, body: Json) -> _Response | Failure:
-        """A fault of this request is a `Failure`. One that all requests would share is raised."""
-        address, wait = self.settings.base_url, 0.0
-        for attempt in range(self.settings.retries + 1):
-            time.sleep(min(wait, MAX_BACKOFF_SECONDS))
-            wait = FIRST_BACKOFF_SECONDS * 2**attempt
+
+def _keep_in_flight(
+    work: Callable[[int], Outcome], count: int, width: int, may_go_on: Callable[[], bool]
+) -> Iterator[tuple[int, Outcome]]:
+    """Each outcome that has been taken frees its place at once, so a slow request holds up no other."""
+    tasks: SimpleQueue[int | None] = SimpleQueue()
+    results: SimpleQueue[tuple[int, Outcome | Exception]] = SimpleQueue()
+
+    def serve() -> None:
+        while (at := tasks.get()) is not None:
             try:
-                response = client.post(f"{address}/chat/completions", json=body)
-                if response.is_success:
-                    return _Response.model_validate_json(response.content)
-            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-                if attempt == self.settings.retries:
-                    remedy = "Start the server, or correct base_url."
-                    raise _Unusable(f"{address} cannot be reached ({error})", remedy) from error
-                continue
-            except (httpx.RequestError, ValidationError) as error:
-                reason = (
-                    "not a chat completion" if isinstance(error, ValidationError) else type(error).__name__
-                )
-                continue
-            if response.status_code == httpx.codes.UNAUTHORIZED:
-                remedy = f"Put a valid key in the variable {self.settings.api_key_env}."
-                raise _Unusable(f"{address} refused the key", remedy)
-            said = response.text.replace(self.key, "***") if self.key else response.text
-            reason = f"HTTP {response.status_code} {said[:200]}"
-            if response.status_code not in _WORTH_RETRYING:
-                break
-            if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                wait = float(asked)
-        return Failure(reason=reason)
+                results.put((at, work(at)))
+            except Exception as error:
+                results.put((at, error))
+
+    sent = workers = min(width, count)
+    try:
+        for at in range(workers):
+            # As daemons, so that Ctrl-C does not wait for a server.
+            threading.Thread(target=serve, daemon=True).start()
+            tasks.put(at)
+        taken = 0
+        while taken < sent:
+            (at, outcome), taken = results.get(), taken + 1
+            if isinstance(outcome, Exception):
+                raise outcome
+            yield at, outcome
+            if sent < count and may_go_on():
+                tasks.put(sent)
+                sent += 1
+    finally:
+        for _ in range(workers):
+            tasks.put(None)
+
+
+def _post(transport: Transport, body: Json) -> _Response | Failure:
+    return transport.post(body, _Response.model_validate_json)
 
 
 def _read_message(message: _Message, tools: Sequence[Tool]) -> Message:
@@ -160,4 +180,7 @@ def _read_message(message: _Message, tools: Sequence[Tool]) -> Message:
         read_call(function.name, function.arguments, raw=json.dumps(function.model_dump()))
         for function in (call.function for call in message.tool_calls or [])
     ]
-    return assistant_message(parsed.content, native or [*parsed.calls, *parsed.malformed], parsed.reasoning)
+    apart = message.reasoning_content or (message.reasoning if isinstance(message.reasoning, str) else "")
+    return assistant_message(
+        parsed.content, native or [*parsed.calls, *parsed.malformed], apart or parsed.reasoning
+    )

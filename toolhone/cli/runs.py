@@ -73,10 +73,12 @@ def status(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
 
 
 def _show_results(summary: "RunRecord", root: Path) -> None:
-    from data_cards.tables import results_table
+    from data_cards.tables import results_table, usage_table
     from loops.folder import RunFolder
 
     folder = RunFolder(root)
+    if summary.usage:
+        output.print(usage_table(summary.usage), soft_wrap=False)
     if summary.best_round:
         output.print(results_table(summary), soft_wrap=False)
         output.print()

@@ -1,0 +1,98 @@
+"""Any distilabel `LLM` as a chat model."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from typing import Any
+
+from pydantic import ValidationError
+
+from toolchat.errors import InputError
+from toolchat.formats.prompts import with_tools_as_text
+from toolchat.formats.replies import parse_reply
+from toolchat.models.chat import (
+    Completion,
+    DistilabelSettings,
+    Failure,
+    ModelSettings,
+    Outcome,
+    Request,
+    estimate_tokens,
+)
+from toolchat.models.spending import Usage
+
+
+def build_llm(settings: DistilabelSettings, place: str = "distilabel") -> Any:
+    """Not yet loaded, so this is also how its settings are checked."""
+    module, _, name = settings.llm.rpartition(".")
+    # Importing distilabel installs a hook that prints local variables, keys among them, on any crash.
+    excepthook = sys.excepthook
+    try:
+        from distilabel.models import LLM
+
+        kind = getattr(import_module(module or "distilabel.models"), name)
+        if not (isinstance(kind, type) and issubclass(kind, LLM)):
+            raise AttributeError(name)
+        return kind(**settings.init)
+    except (ImportError, AttributeError) as error:
+        remedy = "Name a class of distilabel.models, or give a subclass's dotted path."
+        raise InputError(place, f"{settings.llm} is not a distilabel LLM ({error})", remedy) from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{settings.llm} refuses {'.'.join(map(str, first['loc']))}: {first['msg']}"
+        raise InputError(place, cause, "Correct `init`.") from None
+    finally:
+        sys.excepthook = excepthook
+
+
+class DistilabelModel:
+    """Its interface has no tools, seeds or finish reasons. So tools go as text, and the limit shows a cut."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        assert settings.distilabel
+        self.settings, self.options = settings, settings.distilabel.generate
+        self.llm = build_llm(settings.distilabel)
+
+    def complete(
+        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+    ) -> Iterator[tuple[int, Outcome]]:
+        self.llm.load()
+        try:
+            for start in range(0, len(requests), self.settings.batch_size):
+                if may_go_on():
+                    yield from enumerate(
+                        self._generate(requests[start : start + self.settings.batch_size]), start
+                    )
+        finally:
+            self.llm.unload()
+
+    def _generate(self, requests: Sequence[Request]) -> list[Outcome]:
+        chats = [with_tools_as_text(request.messages, request.tools) for request in requests]
+        try:
+            outputs = self.llm.generate_outputs(
+                inputs=chats, **self.llm.get_generation_kwargs() | self.options
+            )
+        except Exception as error:  # Each LLM has errors of its own, and one bad row fails its whole batch.
+            if len(requests) == 1:
+                return [Failure(reason=f"{type(self.llm).__name__} raised {type(error).__name__}")]
+            return [outcome for request in requests for outcome in self._generate([request])]
+        return [self._read(*each) for each in zip(requests, chats, outputs, strict=True)]
+
+    def _read(self, request: Request, chat: Any, output: Any) -> Outcome:
+        if not isinstance(text := next(iter(output["generations"]), None), str):
+            return Failure(reason="the LLM gave no text")
+        counted = {
+            name: sum(counts)
+            for name, counts in (output.get("statistics") or {}).items()
+            if isinstance(counts, list)
+        }
+        usage = Usage(
+            requests=1,
+            input_tokens=counted.get("input_tokens") or estimate_tokens(json.dumps(chat)),
+            output_tokens=counted.get("output_tokens") or estimate_tokens(text),
+        )
+        limit = self.options.get("max_new_tokens") or self.options.get("max_tokens") or float("inf")
+        return Completion(
+            message=parse_reply(text, request.tools), cut_off=usage.output_tokens >= limit, usage=usage
+        )
