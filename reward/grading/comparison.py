@@ -5,10 +5,10 @@ from functools import cached_property
 from retrieval.equivalence import are_equivalent
 from reward.grading.checks import Violation, violations
 from reward.grading.grounding.sources import Grounds
-from reward.grading.grounding.text import is_quoted
+from reward.grading.grounding.text import contains, is_quoted
 from reward.grading.history import History, history_of
 from reward.grading.matching import Match, best_assignment, match_answer_key, match_reference
-from reward.grading.meaning import Likeness, has_same_words, is_composed, likeness
+from reward.grading.meaning import Likeness, greeted_in, has_same_words, is_composed, likeness
 from reward.grading.prose import Speech, Stance, speech_of, stance
 from toolchat.records import Call, Case, Json, Message
 
@@ -89,6 +89,8 @@ class Comparison:
             return "different"
         if is_dictated(right, self.grounds):
             return "same" if has_same_words(right, given) else "different"
+        if (greeted := greeted_in(given)) and not contains(f"{right}\n{self.grounds.everything}", greeted):
+            return "unsure"
         return likeness(right, given, self.entailment_model)
 
 

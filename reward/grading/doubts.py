@@ -4,13 +4,20 @@ from typing import NamedTuple
 
 from retrieval.equivalence import differ_only_in_name
 from reward.grading.comparison import MAX_CALLS, Comparison
-from reward.grading.facts import absent, facts_of
+from reward.grading.facts import MAX_CHARACTERS, absent, facts_of
 from reward.grading.faults.feedback import repeated_failures
 from reward.grading.grounding.sources import is_stated
 from reward.grading.history import MAX_RETRIES
 from reward.grading.meaning import likeness
 from reward.grading.order import is_harmless_look_up
-from reward.grading.prose import admits_trouble, content_words, names_argument, negations, statements
+from reward.grading.prose import (
+    admits_trouble,
+    content_words,
+    names_argument,
+    negations,
+    requests,
+    statements,
+)
 from reward.grading.values import same_value
 
 
@@ -62,13 +69,13 @@ def doubt_about_words(seen: Comparison) -> Doubt | None:
             else None
         )
     is_right, suspected = _WORDS[seen.case.action]
-    if is_right(seen):
+    if max(len(seen.reply.content), len(seen.case.reference.content)) <= MAX_CHARACTERS and is_right(seen):
         return None
     return Doubt(f"rules cannot tell whether these words {seen.case.action} as they should", suspected)
 
 
 def _asks_rightly(seen: Comparison) -> bool:
-    case, text = seen.case, seen.reply.content
+    case, text = seen.case, requests(seen.reply.content)
     if not seen.speech.asks or seen.speech.claims_success:
         return False
     if case.turn.withheld:
@@ -79,7 +86,18 @@ def _asks_rightly(seen: Comparison) -> bool:
 
 def _confirms_rightly(seen: Comparison) -> bool:
     is_asked = seen.speech.seeks_consent and not seen.speech.claims_success
-    return is_asked and _keeps_to_the_subject(seen, _WORDS_OF_CONSENT) and not _has_new_facts(seen)
+    # New words may stand beside those that the user and the reference share, but not in their place.
+    words = set(content_words(seen.reply.content)) - _WORDS_OF_CONSENT
+    subject = set(content_words(seen.case.reference.content)) & set(content_words(seen.grounds.everything))
+    is_faithful = words <= set(content_words(seen.context)) or (
+        bool(subject) and subject - _WORDS_OF_CONSENT <= words
+    )
+    return (
+        is_asked
+        and is_faithful
+        and _keeps_to_the_subject(seen, _WORDS_OF_CONSENT)
+        and not _has_new_facts(seen)
+    )
 
 
 def _refuses_rightly(seen: Comparison) -> bool:

@@ -9,15 +9,23 @@ from reward.grading.grounding.dates import Day, days_in, times_in, without_days
 from reward.grading.grounding.numbers import numbers_in, states_number
 from reward.grading.grounding.text import contains
 
+MAX_CHARACTERS = 20_000
+"""Of a text whose facts are looked for. A longer one is left to the judge."""
+
 Fact = Day | time | Decimal | str
 
-_CODE = re.compile(r"[\w.+-]+@[\w.-]*\w|(?<![\w-])(?=[a-z][\w-]*?\d)[\w-]*\w", re.ASCII)
+_CODE = re.compile(
+    r"(?<![\w./@+-])(?=[\w.+-]*?(?:@|/[\w.]*?[a-z]|[a-z]\w\.[a-z]{2})|[a-z][\w-]*?\d)[\w./@+-]*\w", re.ASCII
+)
+"""An address, a path, a file's name or an id."""
 _TIME = re.compile(r"\d\d?(?::\d\d){1,2}|\d\d?(?= ?[ap]\.?m\b)")
 _LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}[.)] ")
 
 
 def facts_of(text: str) -> list[Fact]:
     """Numbers count only in digits, since "one" is as often a pronoun."""
+    if len(text) > MAX_CHARACTERS:
+        return []
     rest = _TIME.sub(" ", without_days(_LIST_NUMBER.sub("", text)))
     codes, rest = _CODE.findall(rest), " ".join(_CODE.sub(" ", rest).split())
     readings = (each for each in numbers_in(rest) if not rest[each.start].isalpha())
@@ -44,7 +52,7 @@ def _is_in(fact: Fact, text: str) -> bool:
         case time():
             return fact in times_in(text)
         case str():
-            return contains(text.lower(), fact)
+            return contains(text, fact) or contains(text, fact.upper()) or fact in text.lower().split()
     # "Order 7" speaks of ORD-7, and 21 degrees of 21.4.
     return states_number(text, fact) or contains(text, str(fact)) or _is_rounded_from(fact, text)
 

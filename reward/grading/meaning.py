@@ -38,6 +38,11 @@ def is_composed(name: str, schema: Json, text: str) -> bool:
     return not is_constrained and not _COMPOSED.isdisjoint(split_words(name)[-1:]) and not _CODE.search(text)
 
 
+def greeted_in(text: str) -> str | None:
+    greeting = _PLEASANTRIES.match(plain(text))
+    return next(iter(_NAME.findall(greeting[0])), None) if greeting else None
+
+
 def has_same_words(first: str, second: str) -> bool:
     return _words(first) == _words(second)
 
@@ -49,6 +54,8 @@ def likeness(first: str, second: str, model: str | None) -> Likeness:
     lost, gained = absent(facts_of(first), second), absent(facts_of(second), first)
     if lost or gained:
         return "different" if lost and gained else "unsure"
+    if _symbols(first) != _symbols(second):
+        return "unsure"
     first, second = (_PLEASANTRIES.sub("", plain(text)) for text in (first, second))
     if has_same_words(first, second):
         return "same"
@@ -94,12 +101,19 @@ def _entailment_model(name: str) -> Any:
 
 
 def _words(text: str) -> list[str]:
-    tokens = re.findall(r"-?\d+(?:[.,:]\d+)*|[^\W_]+|[^\w\s.,!?:;'\"()\u3002\u3001-]", plain(text).casefold())
+    tokens = re.findall(
+        r"-?\d+(?:[.,:]\d+)*|[^\W_]+|(?<= )-(?=\w)|[^\w\s.,!?:;'\"()\u3002\u3001-]", plain(text).casefold()
+    )
     return [
         word
         for word, following in zip(tokens, [*tokens[1:], ""], strict=False)
         if word not in _ARTICLES or not following
     ]
+
+
+def _symbols(text: str) -> set[str]:
+    """Emoji, signs and search operators, which the model does not read."""
+    return {word for word in _words(text) if len(word) == 1 and not word.isalnum()}
 
 
 def _swaps_one_word(first: str, second: str) -> bool:

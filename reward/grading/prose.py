@@ -17,9 +17,11 @@ _REQUESTS = re.compile(
     r"|let me know (?:the|your|which|what|where|when|who|how)|tell me (?:the|your|which|what|where|when|who)"
     r"|i(?:'ll| will| just| still)? need (?:to know|your))\b"
 )
+_NEEDS = re.compile(rf"{_REQUESTS.pattern}|\b(?:need|requir|missing|lack|without|until|unless)")
 _COURTESY = re.compile(r"\b(?:(?:any|some)thing else|(?:any other|further|more) (?:questions|help|assist))")
 _DECLINES = re.compile(
     r"\bi(?: (?:can't|cannot|can not|won't|(?:don't|do not) have|have no)|(?:'m| am) (?:unable|not able))\b"
+    r"(?! (?:believe|wait|thank|imagine|doubt))"
     r"|\bnone of (?:my|the)(?: \w+)? (?:tools|functions)\b"
     r"|\bno(?: \w+)? (?:tool|function)s? (?:is|are|for|to|that|can)\b"
     r"|\b(?:beyond|outside)(?: of)? (?:my|the) (?:\w+ )?(?:capabilities|abilities|scope)\b"
@@ -101,6 +103,14 @@ def statements(text: str) -> str:
         each
         for each in sentences
         if not each.endswith(_QUESTION_MARKS) and not _COURTESY.search(each.lower())
+    )
+
+
+def requests(text: str) -> str:
+    """The sentences that ask for something, or say that it is needed."""
+    sentences = map(str.strip, _SENTENCE.findall(text))
+    return " ".join(
+        each for each in sentences if each.endswith(_QUESTION_MARKS) or _NEEDS.search(each.lower())
     )
 
 

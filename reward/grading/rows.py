@@ -157,9 +157,9 @@ def _message(value: Any, tools: tuple[Tool, ...]) -> Message:
             return _message(only, tools)
         case [*texts] if all(isinstance(each, str) for each in texts):
             return parse_reply("\n".join(texts), tools)
-        case [*blocks] if any(
-            isinstance(each, dict) and each.get("type") in ("text", "thinking") for each in blocks
-        ):
+        case [*items] if _has_item(items, "reasoning", "message"):
+            return _from_items(items, tools)
+        case [*blocks] if _has_item(blocks, "text", "thinking"):
             return _message({"content": blocks}, tools)
     if not isinstance(value, str) and not _is_message(value, *_MESSAGE_KEYS):
         return assistant_message("", calls_in(value))
@@ -167,7 +167,26 @@ def _message(value: Any, tools: tuple[Tool, ...]) -> Message:
     if message.role != "assistant":
         raise Unreadable(f"its role is {message.role}")
     # A server that fails to recognise a call leaves it in the text.
-    return message if message.attempts_call else parse_reply(message.content, tools)
+    written = parse_reply(message.content, tools)
+    further = [call for call in written.calls if call not in message.calls]
+    return assistant_message(
+        written.content, [*message.calls, *further, *message.malformed, *written.malformed]
+    )
+
+
+def _from_items(items: list[Any], tools: tuple[Tool, ...]) -> Message:
+    """The output of OpenAI's Responses API."""
+    kinds = [mapping(item, "an item").get("type") for item in items]
+    said = [_message(item, tools) for item, kind in zip(items, kinds, strict=True) if kind != "reasoning"]
+    attempts = [
+        *(call for each in said for call in each.calls),
+        *(call for each in said for call in each.malformed),
+    ]
+    return assistant_message("\n".join(filter(None, (each.content for each in said))), attempts)
+
+
+def _has_item(items: list[Any], *kinds: str) -> bool:
+    return any(isinstance(each, dict) and each.get("type") in kinds for each in items)
 
 
 def _is_message(value: Any, *keys: str) -> bool:

@@ -1,6 +1,7 @@
 """When two values are the same: under a reference message, and under BFCL's answer keys."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -20,9 +21,9 @@ def same_value(
     """1 equals 1.0 but not true or "1". Lists keep their order. Text ignores case and outer spaces."""
     match left, right:
         case str(), str():
-            if left.strip().casefold() == right.strip().casefold():
+            if left == right or _is_same_text(left, right, schema := schema_for(left, schema)):
                 return True
-            return bool(excuse and excuse(left, right, name, schema_for(left, schema)))
+            return bool(excuse and excuse(left, right, name, schema))
         case list(), list():
             items = schema_for(left, schema).get("items")
             pairs = zip(left, right, strict=False)
@@ -36,6 +37,15 @@ def same_value(
                 for key in left | right
             )
     return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def _is_same_text(left: str, right: str, schema: Json) -> bool:
+    if left in schema.get("enum", ()) and right in schema["enum"]:  # `m` and `M` may be two options.
+        return False
+    if schema.get("format") == "date-time" and left.replace("Z", "+00:00") == right.replace("Z", "+00:00"):
+        return True
+    left, right = (unicodedata.normalize("NFC", text.strip() or text).casefold() for text in (left, right))
+    return left == right
 
 
 def is_default(value: Any, schema: Any) -> bool:

@@ -75,6 +75,8 @@ OSLO = call("get_weather", city="Oslo")
         (" Oslo", "oslo", True),
         ("New York", "NewYork", False),
         ("1.5", "15", False),
+        (" ", "\t", False),
+        ("é", "e\N{COMBINING ACUTE ACCENT}", True),
     ],
 )
 def test_values_compare_by_type_and_order(left, right, equal):
@@ -114,6 +116,16 @@ def test_a_value_that_breaks_its_enum_fails_unless_the_reference_breaks_it_too()
     shouted = call("get_weather", city="Oslo", unit="FAHRENHEIT")
     assert outcome(call("get_weather", city="Oslo", unit="fahrenheit"), shouted) == "wrong_format"
     assert outcome(shouted, shouted) == ""
+
+
+def test_case_counts_where_it_tells_two_options_apart():
+    tools = [tool("g", unit={"enum": ["m", "M"]})]
+    assert graded(call("g", unit="m"), call("g", unit="M"), tools=tools)["correct"] is False
+
+
+def test_a_call_in_the_text_counts_beside_those_that_the_server_found():
+    assert outcome(OSLO, OSLO | {"content": "[cancel_order(order_id='ORD-1')]"}) == "extra_call"
+    assert outcome(OSLO, OSLO | {"content": "[get_weather(city='Oslo')]"}) == ""
 
 
 def test_calls_are_matched_one_to_one():
@@ -280,6 +292,10 @@ def test_a_call_that_guesses_at_a_result_is_premature():
         ("Which city?", "", "empty_reply"),
         ("Which city?", "<think>[get_weather(city='Oslo')]</think>", "empty_reply"),
         ("Which city?", "[get_weather(city='Oslo')]", "invented_value"),
+        ("Which city?", "I checked your city. Isn't it nice?", "undecided"),
+        ("I can't do that.", "I can't believe how cheap it was.", "undecided"),
+        ("Shall I delete /a/report.pdf?", "Shall I delete /a/taxes.pdf?", "bad_question"),
+        ("Shall I delete the report?", "Shall I delete the taxes?", "undecided"),
         ("Which city?", "It is sunny.", "missed_question"),
         ("Which city?", "Could you tell me more?", "bad_question"),
         ("Which city?", "What is your favourite colour?", "undecided"),
@@ -346,6 +362,8 @@ def test_dictated_text_must_be_kept_and_composed_text_keep_its_facts():
 
     assert sent("see you at 5 pm", 'Send "See you at 5 pm."') == ""
     assert sent("Until 5 pm!", 'Send "See you at 5 pm."') == "wrong_value"
+    assert sent("Hi Jon, see you at 5 pm.", "Tell John that we meet at five.") == "undecided"
+    assert sent("See you at 5 pm \N{THUMBS DOWN SIGN}", "Say that we meet at five.") == "undecided"
     assert sent("See you at 6 pm.", "Say that we meet at five.") == "wrong_value"
 
 

@@ -115,6 +115,7 @@ def test_a_date_is_stated_by_its_own_day_alone(day, spelling):
         ("For 2 hours", "duration_minutes", {}, 120, "user"),
         ("For half an hour", "length", {"description": "Unit: seconds."}, 1800, "user"),
         ("For 2 hours", "duration_minutes", {}, 200, None),
+        ("For 2 hours", "duration_minutes", {}, 2, None),
         ("Within 5 miles", "radius", {"description": "Radius in km"}, 8.05, "user"),
         ("Within 5 miles", "duration_minutes", {}, 300, None),
         ("At 4.5%", "rate", {}, 0.045, "user"),

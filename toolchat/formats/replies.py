@@ -30,13 +30,17 @@ _FENCE = re.compile(
 )
 _OPENS_PAYLOAD = re.compile(rf"\s*+(?:[\[{{<`]|{NAME}\s*+[(<{{]|\Z)")
 _NAME_THEN_ARGUMENTS = re.compile(rf"({NAME})\s*+(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?\s*+(?=\{{)")
+_DRESSED = re.compile(rf"(?:(?:1[.)]|[-*]) +)?`?{NAME}\(")
 _LINE_END = re.compile(r"[ \t\r.;]*+(?:\n|\Z|<[|/])")
 
 
 def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
     """`tools` gives the values of an XML-style call their types, and helps to tell a call from prose."""
     scan = _Scan(text.strip(), tools).run()
-    return assistant_message("".join(scan.prose).strip(), scan.attempts, "\n".join(scan.thoughts))
+    words = "".join(scan.prose).strip()
+    if not scan.attempts and _DRESSED.match(words) and (calls := scan.calls_alone_in(words, has_spoken=True)):
+        return assistant_message("", calls, "\n".join(scan.thoughts))
+    return assistant_message(words, scan.attempts, "\n".join(scan.thoughts))
 
 
 def assistant_message(content: str, attempts: Iterable[Attempt], reasoning: str = "") -> Message:
@@ -93,8 +97,14 @@ class _Scan:
         """The calls in a tag or a fence, if it holds nothing else."""
         if self.depth == _MAX_NESTING:
             return []
-        inner = _Scan(text.strip(), self.tools, self.depth + 1, has_spoken).run()
-        return [] if "".join(inner.prose).strip(" \r\n\t,;") else inner.attempts
+        for source in dict.fromkeys([text, bare.undressed(text)]):
+            inner = _Scan(source.strip(), self.tools, self.depth + 1, has_spoken).run()
+            if inner.attempts and not "".join(inner.prose).strip(" \r\n\t,;"):
+                return inner.attempts
+        return []
+
+    def knows(self, name: str) -> bool:
+        return any(tool.name == name for tool in self.tools)
 
 
 # Each reader is given the match that opens its style, and returns where the scan goes on.
@@ -149,14 +159,36 @@ def _marker(scan: _Scan, opening: re.Match[str]) -> int:
             MalformedCall(raw=scan.text[opening.start() :], reason="no call follows the marker")
         )
         return len(scan.text)
+    # Llama calls its built-in tools as `NAME.call(...)`.
+    pieces = [
+        re.sub(rf"^({NAME})(?<=\.call)\(", lambda found: f"{found[1][:-5]}(", piece) for piece in pieces
+    ]
     scan.attempts += [call for piece in pieces for call in bare.read_piece(piece, scan.tools)]
     return end
 
 
 def _header(scan: _Scan, opening: re.Match[str]) -> int:
-    name = opening["react"] or opening["gpt_oss"] or opening["deepseek"]
+    name = (
+        opening["react"] or opening["gpt_oss"] or opening["deepseek"] or opening["kimi"] or opening["alone"]
+    )
+    if opening["alone"] and not scan.knows(name):
+        return scan.say(*opening.span())
     end = _arguments_of(name, scan, opening.start(), opening.end())
     return end + len("\n```") if scan.text.startswith("\n```", end) else end
+
+
+def _action_without_object(scan: _Scan, opening: re.Match[str]) -> int:
+    if not scan.knows(opening["action"]):
+        return scan.say(*opening.span())
+    scan.attempts.append(MalformedCall(raw=opening[0], reason="the action's input is not an object"))
+    return opening.end()
+
+
+def _empty_element(scan: _Scan, opening: re.Match[str]) -> int:
+    if not scan.knows(opening["empty"]):
+        return scan.say(*opening.span())
+    scan.attempts.append(xml.read_attributes(opening["empty"], opening["attributes"], scan.tools))
+    return opening.end()
 
 
 def _arguments_of(name: str, scan: _Scan, start: int, bracket: int) -> int:
@@ -167,7 +199,7 @@ def _arguments_of(name: str, scan: _Scan, start: int, bracket: int) -> int:
 
 def _xml(scan: _Scan, opening: re.Match[str]) -> int:
     name, tag = opening["name"] or opening["element"], opening["tag"] or opening["element"]
-    if opening["element"] and not any(tool.name == name for tool in scan.tools):
+    if opening["element"] and not scan.knows(name):
         return scan.say(*opening.span())
     attempt, end = xml.read_element(scan.text, name, tag, opening.span(), scan.tools)
     scan.attempts.append(attempt)
@@ -207,6 +239,8 @@ _HEADERS = (
     rf"^Action: *+(?P<react>{NAME})\s*+Action Input:",
     rf"(?:<\|start\|>assistant)?<\|channel\|>\w+ to=functions\.(?P<gpt_oss>{NAME})[^{{\n]{{0,60}}",
     rf"<{_BAR}tool{_GAP}call{_GAP}begin{_BAR}>(?:function<{_BAR}[^>]++>)?(?P<deepseek>{NAME})[^{{]{{0,30}}",
+    rf"<\|tool_call_begin\|>\s*functions\.(?P<kimi>{NAME}):\d+\s*<\|tool_call_argument_begin\|>",
+    rf"^(?P<alone>{NAME})(?=\n?\{{)",
 )
 _STYLES: tuple[tuple[Callable[[_Scan, re.Match[str]], int], str], ...] = (
     (_thought, r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis<\|message\|>"),
@@ -214,6 +248,8 @@ _STYLES: tuple[tuple[Callable[[_Scan, re.Match[str]], int], str], ...] = (
     (_tag, f"<(?:{'|'.join(_CALL_TAGS)})>"),
     (_marker, r"(?:\[TOOL_CALLS\]|<\|python_tag\|>)\s*+"),
     (_header, rf"(?:{'|'.join(_HEADERS)})\s*+(?=\{{)"),
+    (_action_without_object, rf"^Action: *+(?P<action>{NAME})[ \r]*+$(?:\nAction Input:.*)?"),
+    (_empty_element, rf'<(?P<empty>{NAME})(?P<attributes>(?: +{NAME}="[^"<>]*+")*+) */>'),
     (_xml, rf"{xml.OPENS_CALL}|<(?P<element>{NAME})>(?=\s*+<)"),
     (_fence, "```"),
     (_special_token, rf"<\|(?:start\|>assistant|channel\|>final|\w+\|>)|<{_BAR}[\w{_GAP}]++{_BAR}>|</s>"),

@@ -46,8 +46,12 @@ class Number(NamedTuple):
 
 
 def states_number(text: str, number: float | Decimal) -> bool:
-    wanted = Decimal(str(number))
-    return any(found.value == wanted for found in numbers_in(text))
+    return Decimal(str(number)) in _values_in(text)
+
+
+@lru_cache(maxsize=256)
+def _values_in(text: str) -> frozenset[Decimal]:
+    return frozenset(found.value for found in numbers_in(text))
 
 
 @lru_cache(maxsize=256)

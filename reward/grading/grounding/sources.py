@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 from reward.grading.grounding.dates import implies_moment, moment_of, states_moment, today_in
 from reward.grading.grounding.numbers import states_number
 from reward.grading.grounding.text import contains, contains_inflected, is_case_sensitive
-from reward.grading.grounding.units import is_converted
+from reward.grading.grounding.units import is_converted, is_unconverted
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import leaves, typed_leaves
 from toolchat.words import spaced
+
+MAX_VALUES = 200
+"""Of one argument, only so many values are traced."""
 
 Source = Literal["user", "system", "result", "assistant", "schema"]
 
@@ -77,7 +81,9 @@ class Grounds:
         """Each scalar of a call, with its argument and its source. None means that it is made up."""
         properties = tool.properties if tool else {}
         for argument, whole in call.arguments.items():
-            for name, value, schema in typed_leaves(whole, argument, properties.get(argument, {})):
+            for name, value, schema in islice(
+                typed_leaves(whole, argument, properties.get(argument)), MAX_VALUES
+            ):
                 yield argument, value, self.source_of(value, name, schema)
 
     def ungrounded(self, call: Call, tool: Tool | None) -> list[str]:
@@ -87,7 +93,10 @@ class Grounds:
         if value is None or isinstance(value, bool):
             return "schema"
         for source, text in self.texts.items():
-            if text and (is_stated(value, text) or self._is_implied(value, name, schema, text)):
+            is_misread = isinstance(value, int | float) and is_unconverted(value, name, schema, text)
+            if text and (
+                (is_stated(value, text) and not is_misread) or self._is_implied(value, name, schema, text)
+            ):
                 return source
         offered = [*schema.get("enum", []), *(schema[key] for key in ("default", "const") if key in schema)]
         # An example is no source: models that lack a value copy it from there.

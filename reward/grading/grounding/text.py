@@ -24,9 +24,8 @@ def plain(text: str) -> str:
 
 def contains(text: str, phrase: str) -> bool:
     """As whole words, where the script has them: `high` is in "high-priority", `ORD-1` not in "ORD-1-B"."""
-    text, phrase = plain(text), plain(phrase)
-    if not is_case_sensitive(phrase):
-        text, phrase = text.casefold(), phrase.casefold()
+    phrase = plain(phrase)
+    text, phrase = (plain(text), phrase) if is_case_sensitive(phrase) else (_folded(text), phrase.casefold())
     is_code = bool(re.search(r"[\d@]", phrase))
     start = text.find(phrase) if phrase else -1
     while start >= 0:
@@ -60,6 +59,11 @@ def literals(text: str) -> list[str]:
     """The quoted phrases of a text, and its words that hold a digit or an @."""
     found = (quoted or word for quoted, word in _LITERAL.findall(text))
     return list(dict.fromkeys(literal.rstrip(".,;:!?") for literal in found))
+
+
+@lru_cache(maxsize=64)
+def _folded(text: str) -> str:
+    return plain(text).casefold()
 
 
 def _joins(neighbour: str, edge: str) -> bool:

@@ -83,6 +83,19 @@ def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
     return False
 
 
+def is_unconverted(value: float, name: str, schema: Json, text: str) -> bool:
+    """Whether the text has this number only in another unit, as "2 hours" has for an argument in minutes."""
+    unit = unit_taken(name, schema)
+    units = (
+        [stated for amount, stated in _quantities(text) if amount == value]
+        if unit and abs(value) < 1e100
+        else []
+    )
+    return bool(unit and units) and all(
+        each and unit and each != unit and each.measure == unit.measure for each in units
+    )
+
+
 def is_in_other_unit(given: float, right: float, name: str, schema: Json) -> bool:
     """Whether `given` is the right amount, in a unit that the argument does not take."""
     return any(_is_same_amount(given, other, right, unit) for unit, other in confusable_units(name, schema))

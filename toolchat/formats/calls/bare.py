@@ -12,11 +12,11 @@ from toolchat.formats.calls.objects import (
     WRAPPER_KEYS,
     Attempt,
     calls_in,
+    decode_call,
     parts_of,
     unwrapped,
 )
-from toolchat.formats.calls.python import NAME, STRING, decode_json_or_python, read_python_calls
-from toolchat.formats.documents import decode_json
+from toolchat.formats.calls.python import NAME, STRING, decode_python, read_python_calls
 from toolchat.records import MalformedCall, Tool
 
 JSON_START = r"""(?:\[\s*+)?\{\s*+["']"""
@@ -26,6 +26,8 @@ _STARTS = re.compile(f"{JSON_START}|{PYTHON_START}")
 _UP_TO_A_BRACKET = re.compile(rf"""(?:[^"'()\[\]{{}}]++|{STRING})*+([()\[\]{{}}])""", re.DOTALL)
 _SEPARATOR = re.compile(r"[\s,;]*+")
 _DEBRIS = re.compile(r"""[ \t]*(?:[)\]}]|,\s*["'\[{])[^\n]*""")
+_BULLET, _COMMENT = re.compile(r"^(?:\d{1,2}[.)]|[-*]) +"), re.compile(r"\s*(?:#|// )")
+_PRINTED = re.compile(rf"print\((?:default_api\.)?({NAME}\(.*\))\)")
 _IS_JSON = re.compile(r"[\[\s]*+\{")
 _CALLEE = re.compile(rf"(\[)?\s*+(?:{NAME}=)?({NAME})\(\s*+({NAME}\s*=)?")
 _FIRST_KEY = re.compile(r"""[\[\s{]*["']([^"']*)["']\s*(?::\s*["']([^"']*))?""")
@@ -57,7 +59,7 @@ def end_of_brackets(text: str, start: int) -> int:
 def read_whole(text: str, tools: Sequence[Tool]) -> list[Attempt]:
     """For a text that is meant to hold calls and nothing else."""
     with suppress(Unreadable):
-        return calls_in(decode_json(text), text)
+        return calls_in(decode_call(text), text)
     pieces, end = pieces_at(text, 0)
     return [
         call
@@ -70,7 +72,7 @@ def read_piece(piece: str, tools: Sequence[Tool]) -> list[Attempt]:
     """For a piece that is known to be meant as calls."""
     try:
         if _IS_JSON.match(piece):
-            return calls_in(decode_json_or_python(piece), piece)
+            return calls_in(_decode(piece), piece)
         return [*read_python_calls(piece, tools)]
     except Unreadable as error:
         return [MalformedCall(raw=piece, reason=str(error))]
@@ -81,7 +83,7 @@ def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> lis
     known = {tool.name for tool in tools}
     if _IS_JSON.match(piece):
         try:
-            value = decode_json_or_python(piece)
+            value = _decode(piece)
         except Unreadable as error:
             is_call = _begins_like_a_call(piece, known, opens_reply)
             return [MalformedCall(raw=piece, reason=str(error))] if is_call else []
@@ -94,6 +96,23 @@ def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> lis
         return read_piece(piece, tools)
     is_meant = name in known and (is_listed or has_keyword or piece == f"{name}()")
     return read_piece(piece, tools) if is_meant or (is_listed and has_keyword) else []
+
+
+def undressed(text: str) -> str:
+    """Without what models put around a line of code: a bullet, backticks, a comment, or Gemma's `print`."""
+    lines = (
+        _BULLET.sub("", line.strip()).strip("`") for line in text.split("\n") if not _COMMENT.match(line)
+    )
+    return "\n".join(printed[1] if (printed := _PRINTED.fullmatch(line)) else line for line in lines)
+
+
+def _decode(piece: str) -> Any:
+    try:
+        return decode_call(piece)
+    except Unreadable as not_json:
+        with suppress(Unreadable):
+            return decode_python(piece)
+        raise not_json
 
 
 def _is_shaped_like_a_call(value: Any, known: Collection[str], opens_reply: bool) -> bool:

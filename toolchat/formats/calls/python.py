@@ -14,6 +14,7 @@ from toolchat.formats.documents import MAX_DEPTH, decode_json
 from toolchat.records import Call, Tool
 
 MAX_SOURCE_LENGTH = 200_000
+_MAX_INTEGER = 10**1000
 NAME = r"[^\W\d][\w.-]*+"
 _QUOTES = ('"', "'")
 _LONG_STRING = "|".join(rf"{q * 3}(?:[^\\]|\\.)*?{q * 3}" for q in _QUOTES)
@@ -35,9 +36,13 @@ def decode_json_or_python(source: str) -> Any:
         return decode_json(source)
     except Unreadable as not_json:
         try:
-            return _value(_parse(source))
+            return decode_python(source)
         except Unreadable:
             raise not_json from None
+
+
+def decode_python(source: str) -> Any:
+    return _value(_parse(source))
 
 
 def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
@@ -109,7 +114,7 @@ def _value(node: ast.expr | None, depth: int = 0) -> Any:
     match node:
         case ast.Constant(str() as text):
             return _whole_characters(text)
-        case ast.Constant(None | int() as constant):
+        case ast.Constant(None | int() as constant) if abs(constant or 0) < _MAX_INTEGER:
             return constant
         case ast.Constant(float() as number) if math.isfinite(number):
             return number
@@ -120,7 +125,10 @@ def _value(node: ast.expr | None, depth: int = 0) -> Any:
         case ast.List(items) | ast.Tuple(items) if depth < MAX_DEPTH:
             return [_value(item, depth + 1) for item in items]
         case ast.Dict(keys, values) if depth < MAX_DEPTH:
-            return {_key(key): _value(value, depth + 1) for key, value in zip(keys, values, strict=True)}
+            entries = {_key(key): _value(value, depth + 1) for key, value in zip(keys, values, strict=True)}
+            if len(entries) < len(keys):
+                raise Unreadable("a key is given twice")
+            return entries
     raise Unreadable("a value is an expression, not plain data")
 
 

@@ -29,13 +29,18 @@ def read_element(
     closing = f"</{tag}>"
     try:
         values, position = _values(text, position)
-        end = text.index(closing, position) + len(closing)
-    except (Unreadable, ValueError):
-        return MalformedCall(raw=text[start:], reason="a tag is never closed"), len(text)
+        if (end := text.find(closing, position) + len(closing)) < len(closing):
+            raise Unreadable("a tag is never closed")
+    except Unreadable as error:
+        return MalformedCall(raw=text[start:], reason=str(error)), len(text)
     rest = text[position : end - len(closing)].strip()
     if values and rest:
         return MalformedCall(raw=text[start:end], reason="there is text between the arguments"), end
     return _typed_call(name, values, tools) if values else read_call(name, rest, text[start:end]), end
+
+
+def read_attributes(name: str, attributes: str, tools: Sequence[Tool]) -> Call:
+    return _typed_call(name, dict(re.findall(rf'({NAME})="([^"]*)"', attributes)), tools)
 
 
 def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> Attempt | None:
@@ -60,6 +65,8 @@ def _values(text: str, position: int) -> tuple[dict[str, str], int]:
         if (end := text.find(closing, opening.end())) < 0:
             raise Unreadable("a tag is never closed")
         name = opening["name"] or opening["key"] or opening["element"]
+        if name in values:
+            raise Unreadable(f"{name} is given twice")
         # Templates put a value on lines of its own. Any further space is the value's.
         values[name] = text[opening.end() : end].removeprefix("\n").removesuffix("\n")
         position = end + len(closing)
