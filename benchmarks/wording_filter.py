@@ -14,9 +14,9 @@ from loops.config_file import load_config
 from loops.folder import RunFolder
 from loops.stages.stage import Round
 from reward.model.scorer import RewardModel
+from synth.drafts import PHRASING_WRITER, Draft
 from synth.phrasing import user
-from synth.verification import label_confidences
-from synth.writing import Draft
+from synth.verification.tiers import label_confidences
 from toolchat.identity import seeded
 from toolchat.records import Dialogue, Message
 
@@ -27,8 +27,8 @@ def drifted(dialogue: Dialogue) -> Dialogue:
     other = rng.choice([each for each in dialogue.tools if each != tool])
     mistaken = other.model_copy(update={"parameters": tool.parameters})
     request = Message(role="user", content=user.request(mistaken, call.arguments, rng))
-    messages = tuple(request if message.role == "user" else message for message in dialogue.messages)
-    return dialogue.model_copy(update={"messages": messages})
+    system, _, *rest = dialogue.messages
+    return dialogue.model_copy(update={"messages": (system, request, *rest)})
 
 
 def main() -> None:
@@ -38,10 +38,16 @@ def main() -> None:
     second = Round(load_config(folder.config), folder, 2)
     model = RewardModel.load(second.at(1).model)
 
-    drafts = [draft for draft in second["write"].rows(Draft) if draft.request == draft.brief]
+    drafts = [
+        draft
+        for draft in second["write"].rows(Draft)
+        if draft.dialogue.provenance.writer == PHRASING_WRITER and not draft.dialogue.provenance.perturbations
+    ]
     faithful = [draft.dialogue for draft in drafts if draft.dialogue.turns[0].action != "answer"]
     single_calls = [
-        each for each in faithful if each.turns[0].action == "call" and len(each.turns[0].wanted) == 1
+        each
+        for each in faithful
+        if each.turns[0].action == "call" and len(each.turns[0].wanted) == 1 and not each.cases()[0].later
     ]
     for name, dialogues in {"faithful": faithful, "drifted": list(map(drifted, single_calls))}.items():
         confidences = [each for each in label_confidences(model, dialogues) if each is not None]

@@ -36,6 +36,13 @@ class RoundRecord(Record):
     mix: dict[Origin, int] = {}
     actions: dict[Action, int] = {}
     writers: dict[str, int] = {}
+    directions: dict[str, int] = {}
+    """The plans that were written backward, and forward."""
+    shapes: dict[str, int] = {}
+    perturbations: dict[str, int] = {}
+    tiers: dict[str, int] = {}
+    """Drafts, by the tier that accepted or rejected them."""
+    false_accepts: dict[str, dict[str, int]] = {}
     student: dict[str, int] = {}
     graders: dict[str, int] = {}
     faults: dict[str, int] = {}

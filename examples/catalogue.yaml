@@ -179,7 +179,17 @@ paths:
       operationId: get_loyalty_balance
       tags: [customers]
       summary: Get the loyalty balance of a customer
-      responses: {'200': {$ref: '#/components/responses/Customer'}}
+      responses:
+        '200':
+          description: The balance.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [points]
+                properties:
+                  points: {type: integer, minimum: 0, examples: [120, 480, 1500]}
+                  tier: {type: string, enum: [bronze, silver, gold]}
     post:
       operationId: grant_loyalty_points
       tags: [customers]

@@ -19,25 +19,28 @@ writer:
   model: HuggingFaceTB/SmolLM2-360M-Instruct
   # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
   share: 0.1  # the model-free phrasing writer words the rest; with a server, use 1
+  answers: false  # with a stronger model, drop this line and the next
+  tones: [""]
   max_tokens: 128
   batch_size: 32
 
 # The model whose real mistakes become rejected replies, beside the injected ones.
 student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
-  share: 0.03  # of the cases
+  share: 0.012  # of the cases
   temperature: 0
   max_tokens: 80
   max_prompt_tokens: 800
   batch_size: 4
 extra_students:  # these answer the same cases
   - model: HuggingFaceTB/SmolLM2-360M-Instruct
-    share: 0.015
+    share: 0.006
     temperature: 0
     max_tokens: 80
     max_prompt_tokens: 800
     batch_size: 2
 
+# teacher: {model: my-model, base_url: http://localhost:8000/v1}  # checks the writer, and writes need first
 # judge: {model: my-model, base_url: http://localhost:8000/v1}  # marks the replies that rules cannot
 
 pairs:

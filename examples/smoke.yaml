@@ -6,5 +6,6 @@ dialogues: 40
 held_out: {validation_dialogues: 8, test_dialogues: 12}
 writer: null
 student: null
+verify: {audit: 6}
 reward: {max_length: 128, token_budget: 10000}
 evolve: {probe_pairs: 60}

@@ -8,7 +8,16 @@ from retrieval.embedding import DEFAULT_EMBEDDER
 from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.model.settings import RewardSettings
 from reward.pairs.settings import PairSettings
-from synth.settings import PlanSettings, SeedSettings, Share, VerifySettings, WriterSettings
+from synth.settings import (
+    ExecutionSettings,
+    GrowSettings,
+    PerturbSettings,
+    PlanSettings,
+    SeedSettings,
+    Share,
+    VerifySettings,
+    WriterSettings,
+)
 from toolchat.models.chat import ModelSettings
 from toolchat.models.spending import Budget
 from toolchat.records import Settings
@@ -44,6 +53,7 @@ class Config(Settings):
     overlay: str | None = None
     max_tool_tokens: int | None = Field(1000, ge=50)
     remote_refs: bool = False
+    grow: GrowSettings | None = None
     seed_dialogues: list[str] = []
     system_prompt: str = ""
     seed: int = 0
@@ -57,6 +67,9 @@ class Config(Settings):
     seeds: SeedSettings = SeedSettings()
     plan: PlanSettings = PlanSettings()
     writer: WriterSettings | None = WriterSettings()
+    teacher: ModelSettings | None = None
+    perturb: PerturbSettings = PerturbSettings()
+    execution: ExecutionSettings = ExecutionSettings()
     verify: VerifySettings = VerifySettings()
     student: StudentSettings | None = StudentSettings()
     extra_students: list[StudentSettings] = []
@@ -65,11 +78,20 @@ class Config(Settings):
     pairs: PairSettings = PairSettings()
     reward: RewardSettings = RewardSettings()
     evolve: EvolveSettings = EvolveSettings()
+    export_reasoning: bool = False
     budget: Budget = Budget()
 
     @property
     def students(self) -> list[StudentSettings]:
         return [*filter(None, [self.student]), *self.extra_students]
+
+    @property
+    def roles(self) -> dict[str, ModelSettings]:
+        """Each language model that is in use, by its key."""
+        extras = {f"extra_students.{at}": each for at, each in enumerate(self.extra_students)}
+        named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
+        named |= {"student": self.student, **extras, "judge": self.judge}
+        return {key: role for key, role in named.items() if role and dict(role).get("share") != 0}
 
     @field_validator("tools", "seed_dialogues", mode="before")
     @classmethod

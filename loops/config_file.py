@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from loops.config import Config
-from retrieval.sources import anchored
+from retrieval.sources import anchored, is_live
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.formats.documents import parse_yaml
@@ -18,6 +18,7 @@ _MODEL_KEYS = (
     "writer.model",
     "student.model",
     "judge.model",
+    "teacher.model",
     "grading.entailment_model",
     "reward.backbone",
 )
@@ -47,11 +48,19 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
 
     settings["tools"] = [anchored(source, base("tools")) for source in settings["tools"]]
     settings["overlay"] = settings["overlay"] and str(anchor("overlay", settings["overlay"]))
-    settings["seed_dialogues"] = [
-        source if is_hub_id(source, base("seed_dialogues")) else str(anchor("seed_dialogues", source))
-        for source in settings["seed_dialogues"]
+    settings["execution"]["live"] = [
+        anchored(each, base("execution")) if is_live(each) else each for each in settings["execution"]["live"]
     ]
+    for key, section, leaf in (
+        ("seed_dialogues", settings, "seed_dialogues"),
+        ("verify.decontaminate", settings["verify"], "decontaminate"),
+        ("execution.replay", settings["execution"], "replay"),
+    ):
+        section[leaf] = [
+            each if is_hub_id(each, base(key)) else str(anchor(key, each)) for each in section[leaf]
+        ]
     models = [("extra_students", student, "model") for student in settings["extra_students"]]
+    models.append(("execution.model", settings["execution"]["model"], "model"))
     for key in _MODEL_KEYS:
         parent, _, leaf = key.rpartition(".")
         models.append((key, settings[parent] if parent else settings, leaf))

@@ -19,7 +19,10 @@ def export(last: Round, summary: RunRecord) -> None:
     folder, rounds = last.folder, [last.at(number) for number in range(1, last.number + 1)]
     _write_rows(folder.data / "tools.jsonl", map(catalogue_row, last.setup["index"].rows(Tool)))
     dialogues = (dialogue for round in rounds for dialogue in round["verify"].rows(Dialogue))
-    _write_rows(folder.data / "dialogues.jsonl", map(dialogue_row, dialogues))
+    _write_rows(
+        folder.data / "dialogues.jsonl",
+        (dialogue_row(each, with_reasoning=last.config.export_reasoning) for each in dialogues),
+    )
     _write_rows(
         folder.data / "pairs.jsonl", (pair_row(pair) for round in rounds for pair in round["pair"].rows(Pair))
     )

@@ -22,10 +22,16 @@ _BY_CONTENT = {"tools": "a catalogue", "overlay": "an overlay", "seed_dialogues"
 def check_sources(config: Config) -> None:
     catalogue = read_configured_catalogue(config)
     count = len(catalogue.tools)
-    if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT:
+    if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT and not config.grow:
         cause = f"holding tools out takes {MIN_TOOLS_TO_SPLIT} or more, and there are {count}"
         raise InputError("tools", cause, "Add tools, or set split: conversations.")
-    for source in config.seed_dialogues:
+    if unknown := set(config.execution.allow) - {tool.name for tool in catalogue.tools}:
+        raise InputError(
+            "execution.allow", f"{min(unknown)} is not a tool", "`toolhone tools import` shows the names."
+        )
+    if config.grow and not config.writer:
+        raise InputError("grow", "new tools are the writer's work, and there is none", "Set writer.")
+    for source in (*config.seed_dialogues, *config.verify.decontaminate, *config.execution.replay):
         # A source with no dialogue in it is refused when its last row has been tried.
         next(entry for entry in read_dialogues(source) if isinstance(entry, Entry))
     show_notes(catalogue.notes)
@@ -50,15 +56,13 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
 
 
 def check_models(config: Config) -> None:
-    roles = [config.writer, config.judge, *config.students]
-    if config.budget.cost is not None and not any(role and role.price for role in roles):
+    if config.budget.cost is not None and not any(role.price for role in config.roles.values()):
         remedy = "Give each paid model one, such as writer.price: {input: 0.15, output: 0.6}."
         raise InputError("budget.cost", "no model has a price, so nothing would count", remedy)
     check_model(config.embedder, "embedder")
     check_model(config.reward.backbone, "reward.backbone")
-    extras = ((f"extra_students.{at}", each) for at, each in enumerate(config.extra_students))
-    for role, settings in (("writer", config.writer), ("student", config.student), *extras):
-        if settings and settings.share:
+    for role, settings in config.roles.items():
+        if role != "judge":
             _check_role(role, settings)
     check_grading(config)
     if config.reward.engine == "deepspeed" and not deepspeed_is_installed():

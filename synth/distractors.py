@@ -1,12 +1,15 @@
-"""Look-alike tools to offer beside the right one, without offering a second right one."""
+"""The tools on offer at each turn: the right ones and their look-alikes, but never a second right one."""
 
+from collections.abc import Sequence
 from random import Random
 
 from retrieval.equivalence import are_equivalent
-from retrieval.index import ToolIndex
 from retrieval.split import EQUIVALENT_SIMILARITY
 from synth.phrasing.goals import plain_goal
-from toolchat.records import Json, Tool, Turn
+from synth.plans import Need
+from synth.settings import PlanSettings
+from synth.shapes import Catalogue
+from toolchat.records import Tool
 
 NEIGHBOURS_SEARCHED = 40
 RELATED_SIMILARITY = 0.55
@@ -14,26 +17,57 @@ RELATED_SIMILARITY = 0.55
 SUBSTITUTE_SIMILARITY = 0.75
 
 
-def choose_distractors(index: ToolIndex, turn: Turn, context: Json, count: int, rng: Random) -> list[Tool]:
-    wanted = {call.name for call in turn.wanted}
-    similarities: dict[str, float] = {}
-    unsafe = set(wanted)
-    for call in turn.wanted:
-        stated = {*call.arguments, *context} - {turn.withheld}
-        for other, similarity in index.neighbours(call.name, NEIGHBOURS_SEARCHED):
-            similarities[other.name] = max(similarity, similarities.get(other.name, -1))
-            if _might_serve(other, index.tools[call.name], similarity, turn, stated):
+def choose_offers(
+    catalogue: Catalogue, needs: Sequence[Need], settings: PlanSettings, rng: Random
+) -> list[tuple[str, ...]]:
+    """One list for each need. An export offers them all at once, so what might serve any need is in none."""
+    nearness = [_look_alikes(catalogue, need) for need in needs]
+    unsafe = {
+        name for similarities in nearness for name, similarity in similarities.items() if similarity is None
+    }
+    wanted = [[] if need.action == "refuse" else [step.tool for step in need.steps] for need in needs]
+    if settings.offer == "fixed":
+        return [
+            tuple(
+                name
+                for name in catalogue.index.tools
+                if name not in unsafe or any(name in each for each in wanted)
+            )
+        ] * len(needs)
+    offers: list[tuple[str, ...]] = []
+    for at, similarities in enumerate(nearness):
+        # A tool that has been called stays, or the history would hold a call to an unknown one.
+        kept = list(dict.fromkeys(name for names in wanted[: at + 1] for name in names))
+        room = max(settings.tools_per_dialogue - len(kept), 1)
+        nearest = sorted(similarities.keys() - unsafe, key=lambda name: (-(similarities[name] or 0), name))[
+            : 2 * room
+        ]
+        offered = [*kept, *rng.sample(nearest, min(room, len(nearest)))]
+        offers.append(tuple(rng.sample(offered, len(offered))))
+    return offers
+
+
+def _look_alikes(catalogue: Catalogue, need: Need) -> dict[str, float | None]:
+    """Each neighbour's similarity, or None if it might serve."""
+    found: dict[str, float | None] = {}
+    unsafe = {step.tool for step in need.steps}
+    for step in need.steps:
+        target = catalogue.index.tools[step.tool]
+        for other, similarity in catalogue.index.neighbours(step.tool, NEIGHBOURS_SEARCHED):
+            found[other.name] = max(similarity, found.get(other.name) or -1)
+            if _might_serve(other, target, similarity, need, {*step.arguments, *catalogue.ambient}):
                 unsafe.add(other.name)
-    nearest = sorted(similarities.keys() - unsafe, key=lambda name: (-similarities[name], name))[: 2 * count]
-    return [index.tools[name] for name in rng.sample(nearest, min(count, len(nearest)))]
+        for name, link in step.links.items():
+            unsafe |= {feed.producer for feed in catalogue.look_ups(target, name) if link.path}
+    return found | dict.fromkeys(sorted(unsafe))
 
 
-def _might_serve(other: Tool, target: Tool, similarity: float, turn: Turn, stated: set[str]) -> bool:
+def _might_serve(other: Tool, target: Tool, similarity: float, need: Need, stated: set[str]) -> bool:
     if plain_goal(other) == plain_goal(target) or are_equivalent(other, target):
         return True
     if other.risk != target.risk:
         return False
-    if turn.action == "refuse":
+    if need.action == "refuse":
         return similarity >= RELATED_SIMILARITY
     can_be_called = set(other.required) <= stated
     has_same_verb = plain_goal(other).split()[0] == plain_goal(target).split()[0]

@@ -1,19 +1,25 @@
 """Plans: the tools on offer, the calls that the user wants, and the right action at each turn."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
 from random import Random
 
 from retrieval.index import ToolIndex
-from synth.distractors import choose_distractors
-from synth.id_formats import IdFormats
+from synth.distractors import choose_offers
+from synth.perturbations.table import perturb_plan
+from synth.phrasing.context import context_of
+from synth.plans import Need, Plan, Situation, Step
 from synth.seeds.loans import Loans
-from synth.settings import PlanSettings
-from synth.values.arguments import context_parameters, draw_arguments
-from synth.values.drawing import draw, listed_options
-from synth.values.kinds import Scene
+from synth.settings import PerturbSettings, PlanSettings
+from synth.shapes import Catalogue, Composer, Undrawable
+from synth.values.arguments import context_parameters, needs_the_user
 from toolchat.identity import content_id, seeded
-from toolchat.records import Action, Call, Json, Plan, Record, Reject, Split, Tool, Turn
-from toolchat.schemas import type_of
+from toolchat.records import Action, Record, Reject, Split, Tool
+
+TWINNED: tuple[Action, ...] = ("ask", "refuse", "confirm")
+_FIRST_DAY = date(2026, 1, 5)
+_TRIES = 4
 
 
 class Seed(Record):
@@ -34,6 +40,8 @@ class Steering(Record):
 
 
 class Planner:
+    """Plans come in twos. Where the first asks, refuses or confirms, the second is its twin."""
+
     def __init__(
         self,
         index: ToolIndex,
@@ -42,14 +50,14 @@ class Planner:
         settings: PlanSettings,
         steering: Steering,
         loans: Loans | None = None,
+        perturb: PerturbSettings | None = None,
     ) -> None:
         self.split, self.settings, self.steering = split, settings, steering
-        self.loans = loans or Loans()
+        self.loans, self.perturb = loans or Loans(), perturb or PerturbSettings()
         # Held-out dialogues may offer training tools as distractors. The reverse never happens.
         self.index = index.subset(sorted({*splits["train"], *splits[split]}))
-        self.context = context_parameters(index.tools.values())
-        self.id_formats = IdFormats(self.index.tools.values())
         targets = {name: index.tools[name] for name in splits[split]}
+        self.catalogue = Catalogue(self.index, targets, context_parameters(index.tools.values()))
         self.eligible = {
             action: suited
             for action, weight in sorted(settings.actions.items())
@@ -61,26 +69,36 @@ class Planner:
         plan_id = content_id(seed, round_number, self.split, number)
         if not self.eligible:
             return Reject(id=plan_id, reason="no_suitable_tool", detail="no tool suits plan.actions")
-        rng = seeded(plan_id)
-        action, tool, parent = self._choose_subject(rng)
-        context = {
-            name: draw(name, schema, Scene(rng), required=True) for name, schema in self.context.items()
-        }
-        targets = [tool, *self._companion(tool, action, rng)]
-        wanted = []
-        for target in targets:
-            arguments = draw_arguments(self.id_formats.lend_to(target), context, rng)
-            if arguments is None:
-                return Reject(id=plan_id, reason="no_valid_arguments", detail=target.name)
-            arguments = self.loans.lend_values(target, arguments, context, seeded(plan_id, target.name))
-            wanted.append(Call(name=target.name, arguments=arguments))
+        plan = self._draw(plan_id, round_number, number)
+        if self.settings.twins and number % 2:
+            first = self._draw(
+                content_id(seed, round_number, self.split, number - 1), round_number, number - 1
+            )
+            if isinstance(first, Plan) and first.action in TWINNED:
+                plan = _twin(first).model_copy(update={"id": plan_id, "number": number, "twin_of": first.id})
+        return perturb_plan(plan, self.perturb) if isinstance(plan, Plan) and not plan.situation else plan
 
-        turns = self._turns(action, tool, tuple(wanted), rng)
-        offered = [] if action == "refuse" else targets
-        room = self.settings.tools_per_dialogue - len(offered)
-        offered = [*offered, *choose_distractors(self.index, turns[0], context, room, rng)]
-        if not offered:
+    def _draw(self, plan_id: str, round_number: int, number: int) -> Plan | Reject:
+        rng = seeded(plan_id)
+        action, tool, parent = self._choose_subject(number, rng)
+        today = _FIRST_DAY + timedelta(rng.randrange(330))
+        for _ in range(_TRIES):
+            composer = Composer(self.catalogue, self.settings, self.loans, today, rng)
+            with suppress(Undrawable):
+                needs = self._needs(composer, action, tool, rng)
+                break
+        else:
+            return Reject(id=plan_id, reason="no_valid_arguments", detail=tool.name)
+        offers = choose_offers(self.catalogue, needs, self.settings, rng)
+        if not all(offers):
             return Reject(id=plan_id, reason="no_distractors", detail=tool.name)
+        needs = [
+            need.model_copy(update={"offered": offer}) for need, offer in zip(needs, offers, strict=True)
+        ]
+        steps = [step for need in needs for step in need.steps]
+        is_forward = (
+            action == "call" and not parent and self.split == "train" and rng.random() < self.settings.forward
+        )
         return Plan(
             id=plan_id,
             number=number,
@@ -88,51 +106,74 @@ class Planner:
             split=self.split,
             origin="expansions" if parent else "fresh",
             parent=parent,
-            tools=tuple(tool.as_offered() for tool in rng.sample(offered, len(offered))),
-            targets=tuple(tool.as_offered() for tool in targets),
-            turns=turns,
-            context=context,
+            tools=tuple(self.index.tools[name].as_offered() for name in dict.fromkeys(sum(offers, ()))),
+            targets=tuple({step.tool: self.index.tools[step.tool] for step in steps}.values()),
+            needs=tuple(needs),
+            today=today,
+            context=context_of(steps),
+            situation=Situation(
+                persona=rng.choice(self.settings.personas), event=rng.choice(self.settings.events)
+            )
+            if is_forward
+            else None,
         )
 
-    def _choose_subject(self, rng: Random) -> tuple[Action, Tool, str | None]:
+    def _needs(self, composer: Composer, action: Action, tool: Tool, rng: Random) -> list[Need]:
+        needs = [composer.first_need(action, tool)]
+        if action == "ask":
+            askable = _askable(needs[0].steps[0], tool)
+            if not askable:
+                raise Undrawable(tool.name)
+            needs[0] = needs[0].model_copy(update={"withheld": (rng.choice(askable),)})
+        goes_on = action not in ("refuse", "answer")
+        while goes_on and len(needs) < self.settings.max_requests and rng.random() < self.settings.follow_ups:
+            if not (need := composer.follow_up(needs[-1])):
+                break
+            needs.append(need)
+        return needs
+
+    def _choose_subject(self, number: int, rng: Random) -> tuple[Action, Tool, str | None]:
         steering = self.steering
-        if steering.seeds and rng.random() < steering.expansion_share:
-            seed = rng.choice(steering.seeds)
-            if tool := self.eligible.get(seed.action, {}).get(seed.tool):
-                return seed.action, tool, seed.dialogue_id
-        weights = [
-            self.settings.actions[action] * steering.actions.get(action, 1) for action in self.eligible
+        weights = {
+            action: self.settings.actions[action] * steering.actions.get(action, 1)
+            for action in self.eligible
+        }
+        twinned = sum(weight for action, weight in weights.items() if action in TWINNED)
+        if self.settings.twins and 0 < twinned < sum(weights.values()):
+            # Only a first plan can have a twin, so it takes the second's share of those actions too.
+            weights |= {
+                action: 0 if number % 2 else 2 * weights[action] for action in weights if action in TWINNED
+            }
+        seeds = [
+            seed
+            for seed in steering.seeds
+            if weights.get(seed.action) and seed.tool in self.eligible[seed.action]
         ]
-        [action] = rng.choices(list(self.eligible), weights)
+        if seeds and rng.random() < steering.expansion_share:
+            seed = rng.choice(seeds)
+            return seed.action, self.eligible[seed.action][seed.tool], seed.dialogue_id
+        [action] = rng.choices(list(weights), list(weights.values()))
         tools = self.eligible[action]
         [name] = rng.choices(list(tools), [steering.tools.get(name, 1) for name in tools])
         return action, tools[name], None
 
-    def _companion(self, tool: Tool, action: Action, rng: Random) -> list[Tool]:
-        """A second call for the same turn. Only look-ups are sure not to depend on each other."""
-        if action != "call" or tool.risk != "read" or rng.random() >= self.settings.parallel:
-            return []
-        nearby = [other for other, _ in self.index.neighbours(tool.name, 12) if other.risk == "read"]
-        usable = [other for other in nearby if other.name in self.eligible["call"]]
-        return rng.sample(usable, 1) if usable else []
-
-    def _turns(self, action: Action, tool: Tool, wanted: tuple[Call, ...], rng: Random) -> tuple[Turn, ...]:
-        withheld = rng.choice(self._askable(tool)) if action == "ask" else None
-        first = Turn(action=action, wanted=wanted, withheld=withheld)
-        # Once the user has answered, the call is due: each question has its twin in the same dialogue.
-        return (first, Turn(action="call", wanted=wanted)) if action in ("ask", "confirm") else (first,)
-
     def _suits(self, tool: Tool, action: Action) -> bool:
-        if action == "ask":
-            return tool.risk != "destructive" and bool(self._askable(tool))
-        return action != "confirm" or tool.risk == "destructive"
+        if action != "ask":
+            return action != "confirm" or tool.risk == "destructive"
+        # Nobody can be asked for an id that they have never seen.
+        unknown = {*self.catalogue.ambient, *self.catalogue.internal_ids(tool)}
+        askable = (
+            name for name in tool.required if name not in unknown and needs_the_user(tool.properties[name])
+        )
+        return tool.risk != "destructive" and any(askable)
 
-    def _askable(self, tool: Tool) -> list[str]:
-        properties = tool.properties
-        return [
-            name for name in tool.required if name not in self.context and _needs_the_user(properties[name])
-        ]
+
+def _askable(step: Step, tool: Tool) -> list[str]:
+    return [name for name in tool.required if name in step.stated and needs_the_user(tool.properties[name])]
 
 
-def _needs_the_user(schema: Json) -> bool:
-    return "default" not in schema and len(listed_options(schema)) != 1 and type_of(schema) != "boolean"
+def _twin(plan: Plan) -> Plan:
+    """The value is given, the user has consented, or the tool is there."""
+    if plan.action != "refuse":
+        return plan.with_first_need(action="call", withheld=())
+    return plan.offering_its_target().with_first_need(action="call")

@@ -1,46 +1,117 @@
-"""The prompt that has a language model put a request in its own words."""
+"""A language model puts a draft's requests and answers in its own words."""
 
 from collections.abc import Sequence
-from random import Random
+from pathlib import Path
 
-from synth.seeds.loans import Example
-from toolchat.models.chat import Request
-from toolchat.records import Message
+from synth.drafts import Draft, Line, with_messages, with_provenance
+from synth.plans import Plan
+from synth.seeds.loans import Example, Loans
+from synth.settings import WriterSettings
+from toolchat.identity import seeded
+from toolchat.models.chat import Failure, Outcome, Request
+from toolchat.models.journal import complete_all
+from toolchat.records import Message, Reject
 
-_INSTRUCTIONS = (
-    "You reword requests so that they sound like a person typing to an assistant. Keep the action, and keep "
-    "every id, number, date and quoted text exactly. Add no details. Never answer the request."
-)
-_EXAMPLES = (
-    ("Renew loan LN-5521. The number of weeks is 3.", "Could you renew loan LN-5521 for another 3 weeks?"),
-    ("Can you list the recipes with cuisine Thai? Just the first 5.", "Show me 5 Thai recipes."),
-    ("I want to water a plant.", "Please water a plant for me."),
-    (
-        'Please label parcel 88A-17. The text is "Leave at the gate" and the colour is yellow.',
-        'I need a yellow label on parcel 88A-17 that says "Leave at the gate".',
+_INSTRUCTIONS = {
+    "request": "You reword requests so that they sound like a person typing to an assistant. Keep the "
+    "action, and keep every id, number, date and quoted text exactly. Add no details. Never answer the "
+    "request.",
+    "answer": "You reword an assistant's reports so that they sound natural. Keep every fact, number and "
+    "quoted text exactly. Add no details.",
+}
+_EXAMPLES = {
+    "request": (
+        (
+            "Renew loan LN-5521. The number of weeks is 3.",
+            "Could you renew loan LN-5521 for another 3 weeks?",
+        ),
+        ("Can you list the recipes with cuisine Thai? Just the first 5.", "Show me 5 Thai recipes."),
+        ("I want to water this plant.", "Please water this plant for me."),
+        (
+            'Please label parcel 88A-17. The text is "Leave at the gate" and the colour is yellow.',
+            'I need a yellow label on parcel 88A-17 that says "Leave at the gate".',
+        ),
+        (
+            "Help me book a telescope. The date is 4 May 2026 and the site is Tenerife.",
+            "Book me a telescope at Tenerife on 4 May 2026.",
+        ),
     ),
-    (
-        "Help me book a telescope. The date is 4 May 2026 and the site is Tenerife.",
-        "Book me a telescope at Tenerife on 4 May 2026.",
+    "answer": (
+        ("I checked: the status is overdue and the fine is 4.5.", "It's overdue, with a fine of 4.5."),
+        ("Done. The status is watered.", "All done, it has been watered."),
+        (
+            'I found 2 results: name "Thai curry"; name "Thai soup".',
+            'There are 2: "Thai curry" and "Thai soup".',
+        ),
     ),
-)
+}
 _EXAMPLE_WORDS = frozenset(
-    "loan weeks recipes thai water plant yellow parcel gate telescope tenerife".split()
+    "loan weeks recipes thai water watered plant yellow parcel gate telescope tenerife curry soup".split()
 )
 
 
-def rewording_request(brief: str, rng: Random, lent: Sequence[Example] = ()) -> Request:
+def reword(
+    drafts: Sequence[tuple[Plan, Draft]], writer: WriterSettings, loans: Loans, journal: Path | None
+) -> list[Draft | Reject]:
+    prepared, requests = [], []
+    for plan, draft in drafts:
+        rng = seeded(plan.seed, "style")
+        [language] = rng.choices(list(writer.languages), list(writer.languages.values()))
+        # Lines that must keep their words are in English, and one dialogue has one language.
+        spoken = {
+            at
+            for at, message in enumerate(draft.dialogue.messages)
+            if message.role != "system" and not message.calls and message.role != "tool"
+        }
+        lines = [line for line in draft.lines if line.kind == "request" or writer.answers]
+        language = language if spoken == {line.position for line in lines} else "English"
+        # One set of examples a round, so that all prompts open alike and that opening is computed once.
+        lent, tone = loans.lend_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
+        requests += [_request(line, tone, language, lent, rng.randrange(2**31)) for line in lines]
+        words = tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))
+        prepared.append(
+            (
+                plan,
+                draft.model_copy(
+                    update={"lines": tuple(lines), "example_words": words, "language": language}
+                ),
+            )
+        )
+    outcomes = iter(complete_all(writer, requests, journal))
+    return [
+        _with_words(plan, draft, [next(outcomes) for _ in draft.lines], writer.model)
+        for plan, draft in prepared
+    ]
+
+
+def _request(line: Line, tone: str, language: str, lent: Sequence[Example], seed: int) -> Request:
     """The seeds' examples come last, where a model heeds them most."""
-    messages = [Message(role="system", content=_INSTRUCTIONS)]
-    for stiff, natural in (*_EXAMPLES[len(lent) :], *((each.brief, each.request) for each in lent)):
+    lent = lent if line.kind == "request" else ()
+    style = [
+        f"Be {tone}." if tone and line.kind == "request" else "",
+        "" if language == "English" else f"Write in {language}.",
+    ]
+    messages = [Message(role="system", content=" ".join(filter(None, [_INSTRUCTIONS[line.kind], *style])))]
+    for stiff, natural in (
+        *_EXAMPLES[line.kind][len(lent) :],
+        *((each.brief, each.request) for each in lent),
+    ):
         messages += [
             Message(role="user", content=f"Reword: {stiff}"),
             Message(role="assistant", content=natural),
         ]
-    messages.append(Message(role="user", content=f"Reword: {brief}"))
-    return Request(messages=tuple(messages), seed=rng.randrange(2**31))
+    return Request(messages=(*messages, Message(role="user", content=f"Reword: {line.brief}")), seed=seed)
 
 
-def example_words(lent: Sequence[Example]) -> tuple[str, ...]:
-    """Small writers copy from their examples. These words give that away."""
-    return tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))
+def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[Outcome], writer: str) -> Draft | Reject:
+    messages = list(draft.dialogue.messages)
+    for line, outcome in zip(draft.lines, outcomes, strict=True):
+        if isinstance(outcome, Failure):
+            return Reject(id=plan.id, reason="writer_failed", detail=outcome.reason)
+        if outcome.cut_off:
+            return Reject(id=plan.id, reason="cut_off", detail=outcome.message.content)
+        messages[line.position] = messages[line.position].model_copy(
+            update={"content": outcome.message.content}
+        )
+    dialogue = with_provenance(with_messages(draft.dialogue, messages), writer=writer)
+    return draft.model_copy(update={"dialogue": dialogue}) if draft.lines else draft

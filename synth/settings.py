@@ -1,6 +1,6 @@
-"""The `seeds`, `plan`, `writer` and `verify` sections of the config."""
+"""The sections of the config that shape synthesis."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -8,6 +8,7 @@ from toolchat.models.chat import ModelSettings
 from toolchat.records import Action, Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0)]
 
 
 class SeedSettings(Settings):
@@ -17,18 +18,39 @@ class SeedSettings(Settings):
     """How often a planned dialogue takes the seeds' values or wording, where they have any that fit."""
 
 
+class GrowSettings(Settings):
+    domain: str = Field(min_length=1)
+    count: int = Field(20, gt=0)
+
+
 class PlanSettings(Settings):
     tools_per_dialogue: int = Field(4, ge=2)
-    actions: dict[Action, Annotated[float, Field(ge=0)]] = {
-        "call": 0.5,
-        "ask": 0.15,
-        "refuse": 0.15,
-        "confirm": 0.1,
-        "answer": 0.1,
-    }
-    """The weight of each action at a dialogue's first turn. One that is left out is never planned."""
-    parallel: Share = 0.25
+    offer: Literal["retrieved", "fixed"] = "retrieved"
+    actions: dict[Action, Weight] = {"call": 0.5, "ask": 0.15, "refuse": 0.15, "confirm": 0.1, "answer": 0.1}
+    """The weight of each action at a first turn, twins aside. One that is left out is never planned."""
+    twins: bool = True
+    parallel: Share = 0.7
     """The share of look-up requests that ask for two things at once."""
+    nested: Share = 0.5
+    """The share of ids that come from a look-up, where the catalogue has one."""
+    follow_ups: Share = 0.25
+    """The chance of one more request, after each that was met."""
+    max_requests: int = Field(3, gt=0)
+    forward: Share = 0.3
+    """The share of calling dialogues that are written need first. That takes a writer and a teacher."""
+    personas: list[str] = Field(
+        ["a new employee", "a busy manager", "a small business owner", "a support agent", "a freelancer"],
+        min_length=1,
+    )
+    events: list[str] = Field(
+        [
+            "a deadline is near",
+            "a customer has complained",
+            "plans have changed",
+            "it is the end of the month",
+        ],
+        min_length=1,
+    )
 
     @field_validator("actions")
     @classmethod
@@ -38,12 +60,66 @@ class PlanSettings(Settings):
         return actions
 
 
+class PerturbSettings(Settings):
+    share: Share = 0.3
+    mixed: Share = 0.25
+    """The share of perturbed dialogues that are so at several sites."""
+    severities: list[Literal[1, 2, 3]] = Field([1, 2, 3], min_length=1)
+    kinds: dict[str, Weight] = {}
+    """A kind that is not listed weighs 1."""
+
+    @field_validator("kinds")
+    @classmethod
+    def _are_known(cls, kinds: dict[str, float]) -> dict[str, float]:
+        if not kinds:
+            return kinds
+        from synth.perturbations.table import KIND_NAMED
+
+        if not kinds.keys() <= KIND_NAMED.keys():
+            raise ValueError(f"should name only {', '.join(KIND_NAMED)}")
+        return kinds
+
+
 class WriterSettings(ModelSettings):
     model: str = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
     share: Share = 1.0
-    """The share of requests that this model words. The phrasing writer words the rest."""
+    """The share of dialogues that this model words. The phrasing writer words the rest."""
+    answers: bool = True
+    """Whether it words the final answers, too."""
+    values: bool = False
+    """Whether it makes up the free-text values, too."""
+    tones: list[str] = Field(["", "brief and blunt", "polite and formal", "casual", "chatty"], min_length=1)
+    languages: dict[str, Annotated[float, Field(gt=0)]] = Field({"English": 1}, min_length=1)
+
+
+class ExecutionSettings(Settings):
+    model: ModelSettings | None = None
+    """Plays the tools. Where its reply does not fit, the seeded simulator's stands."""
+    replay: list[str] = []
+    """Dialogue files whose results are used for equal calls."""
+    live: list[str] = []
+    allow: list[str] = []
+    """Tools that may really run although they are not reads."""
+
+    @field_validator("live")
+    @classmethod
+    def _name_their_kind(cls, sources: list[str]) -> list[str]:
+        if not all(source.startswith(("mcp:", "python:")) for source in sources):
+            raise ValueError("should hold only mcp:SERVER and python:MODULE")
+        return sources
 
 
 class VerifySettings(Settings):
     min_confidence: Share = 0.35
     """A model's wording is dropped if the reward model gives its label a lower chance than this."""
+    solver: bool = True
+    """Whether the teacher, if there is one, must get back to each plan that a model worded."""
+    near_duplicate: float = Field(0.85, gt=0, le=1)
+    decontaminate: list[str] = []
+    audit: int = Field(30, ge=0)
+    """How many dialogues are spoiled on purpose, to count the false accepts."""
+
+    @field_validator("decontaminate", mode="before")
+    @classmethod
+    def _one_file_is_a_list_of_one(cls, sources: Any) -> Any:
+        return [sources] if isinstance(sources, str) else sources

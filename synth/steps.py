@@ -10,12 +10,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from retrieval.index import ToolIndex
+from reward.grading.settings import GradingSettings, JudgeSettings
+from synth.drafts import Draft
+from synth.forward import Forward
 from synth.planning import Planner, Steering
+from synth.plans import Plan
 from synth.seeds.loans import Loans
-from synth.settings import PlanSettings, VerifySettings, WriterSettings
-from synth.verification import verify_drafts
-from synth.writing import Draft, write_dialogues
-from toolchat.records import Plan, Record, Reject, Split
+from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
+from synth.verification.tiers import Verifier
+from synth.writing import Studio, write_dialogues
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Record, Reject, Split
 
 # Importing distilabel installs a hook that prints local variables, keys among them, on any crash.
 _excepthook = sys.excepthook
@@ -38,6 +43,7 @@ class PlanDialogues(GeneratorStep):
     """By default, every tool is a training tool."""
     split: Split = "train"
     settings: PlanSettings = PlanSettings()
+    perturb: PerturbSettings = PerturbSettings()
     steering: Steering = Steering()
     loans: Loans = Loans()
     seed: int = 0
@@ -50,7 +56,7 @@ class PlanDialogues(GeneratorStep):
     def process(self, offset: int = 0) -> GeneratorStepOutput:
         index = ToolIndex.load(Path(self.index))
         splits = self.splits or {self.split: list(index.tools), "train": list(index.tools)}
-        planner = Planner(index, splits, self.split, self.settings, self.steering, self.loans)
+        planner = Planner(index, splits, self.split, self.settings, self.steering, self.loans, self.perturb)
         size = self.batch_size or 1
         for first in range(self.start + offset, self.stop, size):
             numbers = range(first, min(first + size, self.stop))
@@ -63,8 +69,14 @@ class WriteDialogues(Step):
 
     system_prompt: str = ""
     writer: WriterSettings | None = None
+    execution: ExecutionSettings = ExecutionSettings()
     loans: Loans = Loans()
     journal: str | None = None
+    teacher: ModelSettings | None = None
+    index: str | None = None
+    """With this, a writer and a teacher, the plans that start from a need are written that way."""
+    retrievable: list[str] | None = None
+    tools_per_turn: int = 4
 
     @property
     def inputs(self) -> list[str]:
@@ -75,14 +87,15 @@ class WriteDialogues(Step):
         return ["draft", "reject"]
 
     def process(self, inputs: StepInput) -> StepOutput:
+        forward = None
+        if self.writer and self.teacher and self.index:
+            index = ToolIndex.load(Path(self.index))
+            forward = Forward(
+                self.writer, self.teacher, index.subset(self.retrievable or index.names), self.tools_per_turn
+            )
         journal = Path(self.journal) if self.journal else None
-        yield _convert(
-            inputs,
-            "plan",
-            Plan,
-            "draft",
-            lambda plans: write_dialogues(plans, self.system_prompt, self.writer, journal, self.loans),
-        )
+        studio = Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal)
+        yield _convert(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, studio))
 
 
 class VerifyDialogues(GlobalStep):
@@ -90,6 +103,10 @@ class VerifyDialogues(GlobalStep):
 
     settings: VerifySettings = VerifySettings()
     reward_model: str | None = None
+    solver: ModelSettings | None = None
+    judge: JudgeSettings | None = None
+    grading: GradingSettings = GradingSettings()
+    journal: str | None = None
     known_wordings: tuple[str, ...] = ()
 
     @property
@@ -100,16 +117,28 @@ class VerifyDialogues(GlobalStep):
     def outputs(self) -> list[str]:
         return ["dialogue", "reject"]
 
-    def process(self, inputs: StepInput) -> StepOutput:
-        from reward.model.scorer import RewardModel
+    def verifier(self) -> Verifier:
+        model = None
+        if self.reward_model:
+            from reward.model.scorer import RewardModel
 
-        model = RewardModel.load(Path(self.reward_model)) if self.reward_model else None
+            model = RewardModel.load(Path(self.reward_model))
+        return Verifier(
+            self.settings,
+            model,
+            self.solver,
+            self.judge,
+            self.grading,
+            Path(self.journal) if self.journal else None,
+        )
+
+    def process(self, inputs: StepInput) -> StepOutput:
         yield _convert(
             inputs,
             "draft",
             Draft,
             "dialogue",
-            lambda drafts: verify_drafts(drafts, self.known_wordings, model, self.settings),
+            lambda drafts: self.verifier().verify(drafts, self.known_wordings),
         )
 
 

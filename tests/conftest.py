@@ -13,7 +13,8 @@ from retrieval.catalogue import read_catalogue
 from retrieval.index import ToolIndex
 from synth.planning import Planner, Steering
 from synth.settings import PlanSettings
-from synth.writing import write_dialogues
+from synth.writing import Studio, write_dialogues
+from toolchat.records import Reject
 from toolhone.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -40,13 +41,13 @@ def index(tools):
 
 @pytest.fixture(scope="session")
 def plans(index):
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), Steering())
-    return [planner.plan(seed=0, round_number=1, number=number) for number in range(300)]
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), Steering())
+    return [planner.plan(seed=0, round_number=1, number=number) for number in range(200)]
 
 
 @pytest.fixture(scope="session")
 def drafts(plans):
-    return write_dialogues(plans, "Be brief.", writer=None)
+    return [each for each in write_dialogues(plans, Studio("Be brief.")) if not isinstance(each, Reject)]
 
 
 @pytest.fixture(scope="session")

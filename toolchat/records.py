@@ -9,6 +9,7 @@ Action = Literal["call", "ask", "refuse", "confirm", "answer"]
 Risk = Literal["read", "write", "destructive"]
 Split = Literal["train", "validation", "test"]
 Origin = Literal["fresh", "seeds", "expansions", "borderline"]
+Site = Literal["interface", "intent", "output", "runtime"]
 FaultStage = Literal["decision", "selection", "schema", "binding", "plan", "feedback"]
 Dimension = Literal["format", "intent", "planning", "tool_selection", "arguments", "answer", "cost"]
 Conduct = Literal[Action, "no_call", "silent"]
@@ -53,6 +54,8 @@ class Tool(Record):
     """For an OpenAPI operation, its method and path: `GET /orders/{order_id}`."""
     original_name: str | None = None
     """What its source calls it, if that is not `name`."""
+    disguises: str | None = None
+    """Under name noise, the catalogue's name for it."""
     wire: dict[str, str] = {}
     """Where each argument is sent, as `location:name`. One that is not listed keeps its name."""
     injected: tuple[str, ...] = ()
@@ -148,25 +151,15 @@ class Turn(Record):
     """The calls that the user has in mind. They are due only when the action is `call`.
     A seed dialogue may not show any."""
     withheld: str | None = None
-    """For `ask`, the required argument whose value the user has not given."""
+    """For `ask`, the required argument whose value the user has not given. Spaces part several."""
+    offered: tuple[str, ...] | None = None
+    """The tools on offer at this turn, if not all of the dialogue's."""
 
 
-class Plan(Record):
-    """A dialogue before it has words."""
-
-    id: str
-    number: int
-    round: int
-    split: Split
-    origin: Origin = "fresh"
-    parent: str | None = None
-    tools: tuple[Tool, ...]
-    """The tools on offer."""
-    targets: tuple[Tool, ...]
-    """The tool of each wanted call. For `refuse`, it is not on offer."""
-    turns: tuple[Turn, ...]
-    context: Json = {}
-    """Arguments whose value comes from the runtime context. All others come from the user."""
+class Perturbation(Record):
+    name: str
+    site: Site
+    severity: int
 
 
 class Provenance(Record):
@@ -174,6 +167,14 @@ class Provenance(Record):
     origin: Origin
     parent: str | None = None
     writer: str
+    teacher: str | None = None
+    """For a dialogue that was written need first, the model whose replies are its labels."""
+    plan: str | None = None
+    twin_of: str | None = None
+    """The plan that this dialogue's differs from only in that calling is right."""
+    results: tuple[str, ...] = ()
+    """Where its tool results are from: `simulator`, `replay`, `live` or a model."""
+    perturbations: tuple[Perturbation, ...] = ()
     checks: tuple[str, ...] = ()
 
 
@@ -229,7 +230,7 @@ class Dialogue(Record):
                 id=f"{self.id}-{number}",
                 dialogue_id=self.id,
                 split=self.split,
-                tools=self.tools,
+                tools=tuple(tool for tool in self.tools if turn.offered is None or tool.name in turn.offered),
                 prompt=self.messages[:at],
                 reference=self.messages[at],
                 turn=turn,

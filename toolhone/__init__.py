@@ -8,7 +8,7 @@ check_not_shadowed()
 from toolchat.errors import InputError, WorkError  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
-from toolhone.api.runs import init, run, status  # noqa: E402
+from toolhone.api.runs import init, preview, run, status  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "init",
     "open_tools",
     "pairs",
+    "preview",
     "run",
     "status",
 ]

@@ -7,7 +7,7 @@ from typing import Literal
 from loops.config import EvolveSettings
 from reward.model.evaluation import Margin
 from synth.planning import Seed, Steering
-from toolchat.records import ACTIONS, Record
+from toolchat.records import ACTIONS, Case, Record
 
 Kind = Literal["tool", "action", "fault"]
 
@@ -35,7 +35,7 @@ def record_outcomes(earlier: Iterable[Entry], margins: Iterable[Margin]) -> list
         case = margin.pair.case
         assert case.split == "train", "held-out data must never feed the ledger"
         subjects: list[tuple[Kind, str]] = [("action", case.action), ("fault", margin.pair.faults[0])]
-        subjects += [("tool", call.name) for call in case.turn.wanted]
+        subjects += [("tool", _catalogue_name(case, call.name)) for call in case.turn.wanted]
         for subject in subjects:
             tried[subject] += 1
             failed[subject] += margin.value <= 0
@@ -53,12 +53,21 @@ def steer(ledger: Sequence[Entry], margins: Iterable[Margin], settings: EvolveSe
         tools=_weights([entry for entry in ledger if entry.kind == "tool"], settings.focus),
         actions={action: actions[action] for action in ACTIONS if action in actions},
         seeds=tuple(
-            Seed(dialogue_id=case.dialogue_id, tool=case.turn.wanted[0].name, action=case.action)
+            Seed(
+                dialogue_id=case.dialogue_id,
+                tool=_catalogue_name(case, case.turn.wanted[0].name),
+                action=case.action,
+            )
             for case in failures.values()
             if case.turn.wanted
         ),
         expansion_share=settings.expansions,
     )
+
+
+def _catalogue_name(case: Case, name: str) -> str:
+    tool = case.tool(name)
+    return tool.disguises if tool and tool.disguises else name
 
 
 def _weights(entries: Sequence[Entry], focus: float) -> dict[str, float]:

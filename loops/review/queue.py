@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from reward.model.evaluation import Margin
-from synth.verification import REWARD_CHECK
+from synth.verification.tiers import REWARD_CHECK
 from toolchat.formats.openai import pair_row
 from toolchat.records import Json, Record, Reject
 

@@ -10,14 +10,22 @@ from retrieval.graph import ToolGraph
 from retrieval.index import ToolIndex
 from retrieval.overlay import Overlay
 from retrieval.split import split_tools
+from synth.growth import grow_tools
 from toolchat.errors import InputError
-from toolchat.records import Reject, Split
+from toolchat.records import Reject, Split, Tool
 
 
 def index(shard: Shard) -> Output:
     config = shard.round.config
     catalogue = read_configured_catalogue(config)
-    built = ToolIndex.build(catalogue.tools, config.embedder)
+    grown = (
+        grow_tools(config.grow, catalogue.tools, config.writer, config.seed, shard.journal("index"))
+        if config.grow and config.writer
+        else []
+    )
+    built = ToolIndex.build(
+        [*catalogue.tools, *(each for each in grown if isinstance(each, Tool))], config.embedder
+    )
     graph = ToolGraph(built)
     for name, tool in built.tools.items():
         equivalents = tuple(dict.fromkeys([*tool.equivalents, *graph.equivalent(name)]))
@@ -33,6 +41,7 @@ def index(shard: Shard) -> Output:
     skips = (note for note in catalogue.notes if note.kind == "skipped")
     results = [
         *built.tools.values(),
+        *(each for each in grown if isinstance(each, Reject)),
         *(Reject(id=note.place, reason="skipped", detail=note.cause) for note in skips),
     ]
     return Output(len(results), results, {"tools": splits}, {"notes": catalogue.notes}, [shard.round.index])
@@ -50,5 +59,5 @@ def tool_splits(round: Round) -> dict[Split, list[str]]:
     return dict(marker.facts["tools"]) if marker else {}
 
 
-_SOURCE_KEYS = ("tools", "overlay", "max_tool_tokens", "remote_refs")
+_SOURCE_KEYS = ("tools", "overlay", "max_tool_tokens", "remote_refs", "grow")
 STAGE = Stage("index", index, lambda _: [], keys=(*_SOURCE_KEYS, "embedder", "split", "held_out", "seed"))

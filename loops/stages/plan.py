@@ -8,7 +8,8 @@ from loops.stages.index import tool_splits
 from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.planning import Steering
-from toolchat.records import Plan, Record, Split
+from synth.plans import Plan
+from toolchat.records import Record, Split
 
 
 def plan(shard: Shard) -> Output:
@@ -24,7 +25,10 @@ def plan(shard: Shard) -> Output:
             index=str(round.index),
             splits=tool_splits(round),
             split=split,
-            settings=config.plan,
+            settings=config.plan
+            if config.writer and config.teacher
+            else config.plan.model_copy(update={"forward": 0}),
+            perturb=config.perturb,
             steering=_steering(round),
             loans=loans_for(round),
             seed=config.seed,
@@ -54,5 +58,9 @@ def _inputs(round: Round) -> list[Path]:
 
 
 STAGE = Stage(
-    "plan", plan, _inputs, keys=("plan", "dialogues", "seed_dialogues", "held_out", "seed"), sharded=True
+    "plan",
+    plan,
+    _inputs,
+    keys=("plan", "perturb", "teacher", "dialogues", "seed_dialogues", "held_out", "seed"),
+    sharded=True,
 )

@@ -121,6 +121,12 @@ def data_settings(config: Config) -> Json:
     return settings | {
         "tools": content_id([_fingerprint(source, catalogue_files) for source in config.tools]),
         "extra_students": [each.model_dump(exclude=each.TRANSPORT) for each in config.extra_students],
+        "execution.model": (player := config.execution.model) and player.model_dump(exclude=player.TRANSPORT),
+        "execution.live": content_id(config.execution.live),
+        "execution.replay": [_fingerprint(source, dialogue_files_in) for source in config.execution.replay],
+        "verify.decontaminate": [
+            _fingerprint(source, dialogue_files_in) for source in config.verify.decontaminate
+        ],
         "overlay": config.overlay and digest([Path(config.overlay)]),
         "seed_dialogues": [_fingerprint(source, dialogue_files_in) for source in config.seed_dialogues],
     }

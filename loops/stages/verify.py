@@ -1,13 +1,16 @@
-"""verify: cheap checks, duplicates, then the last round's reward model."""
+"""verify: cheap checks and duplicates, then the last round's reward model, a solver and a judge."""
 
 from collections import Counter
 from pathlib import Path
 
+from loops.folder import SETUP
 from loops.stages import steps
 from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
 from loops.stages.stage import Output, Round, Shard, Stage
-from synth.verification import wording_key
-from synth.writing import Draft
+from synth.drafts import Draft
+from synth.verification.audit import false_accepts
+from synth.verification.overlap import wording_key
+from synth.verification.tiers import deciding_tier
 from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json
 
 
@@ -23,10 +26,19 @@ def verify(shard: Shard) -> Output:
     step = VerifyDialogues(
         settings=round.config.verify,
         reward_model=str(round.previous.model) if round.previous else None,
+        solver=round.config.teacher if round.config.verify.solver else None,
+        judge=round.config.judge,
+        grading=round.config.grading,
+        journal=str(shard.journal("verify")),
         known_wordings=(*map(wording_key, earlier), *reserved),
     )
     results = steps.process(step, drafts, Dialogue)
-    return Output(len(drafts), results, _facts([each for each in results if isinstance(each, Dialogue)]))
+    accepted = [each for each in results if isinstance(each, Dialogue)]
+    facts = _facts(accepted) | {
+        "tiers": Counter(map(deciding_tier, results)),
+        "false_accepts": false_accepts(accepted, step.verifier()) if round.number != SETUP else {},
+    }
+    return Output(len(drafts), results, facts)
 
 
 def _facts(accepted: list[Dialogue]) -> Json:
@@ -36,7 +48,23 @@ def _facts(accepted: list[Dialogue]) -> Json:
         "mix": {origin: origins[origin] for origin in ORIGINS},
         "actions": {action: actions[action] for action in ACTIONS},
         "writers": Counter(dialogue.provenance.writer for dialogue in accepted),
+        "shapes": Counter(shape for dialogue in accepted for shape in _shapes(dialogue)),
+        "perturbations": Counter(
+            each.name for dialogue in accepted for each in dialogue.provenance.perturbations
+        ),
     }
+
+
+def _shapes(dialogue: Dialogue) -> list[str]:
+    calling = [message for message in dialogue.messages if message.calls]
+    signs = {
+        "parallel": any(len(message.calls) > 1 for message in calling),
+        "nested": any(case.later and case.later != case.reference.calls for case in dialogue.cases()),
+        "multi_turn": sum(message.role == "user" for message in dialogue.messages) > 1,
+        "twin": dialogue.provenance.twin_of is not None,
+        "forward": dialogue.provenance.teacher is not None,
+    }
+    return [shape for shape, is_shown in signs.items() if is_shown]
 
 
 def _inputs(round: Round) -> list[Path]:
@@ -45,4 +73,4 @@ def _inputs(round: Round) -> list[Path]:
     return [*round["write"].shards(), *seed_files(round), *earlier, *model]
 
 
-STAGE = Stage("verify", verify, _inputs, keys=("verify",))
+STAGE = Stage("verify", verify, _inputs, keys=("verify", "teacher", "judge"))

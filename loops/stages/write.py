@@ -1,10 +1,11 @@
 """write: put each plan into words."""
 
 from loops.stages import steps
+from loops.stages.index import tool_splits
 from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Shard, Stage
-from synth.writing import Draft
-from toolchat.records import Plan
+from synth.drafts import Draft
+from synth.plans import Plan
 
 
 def write(shard: Shard) -> Output:
@@ -14,16 +15,23 @@ def write(shard: Shard) -> Output:
     step = WriteDialogues(
         system_prompt=config.system_prompt,
         writer=config.writer,
+        execution=config.execution,
+        teacher=config.teacher,
+        index=str(shard.round.index),
+        retrievable=tool_splits(shard.round)["train"],
+        tools_per_turn=config.plan.tools_per_dialogue,
         loans=loans_for(shard.round),
         journal=str(shard.journal("write")),
     )
-    return Output(len(plans), steps.process(step, plans, Draft))
+    forward = sum(plan.situation is not None for plan in plans)
+    facts = {"directions": {"backward": len(plans) - forward, "forward": forward}}
+    return Output(len(plans), steps.process(step, plans, Draft), facts)
 
 
 STAGE = Stage(
     "write",
     write,
     lambda round: [*round["plan"].shards(), *seed_files(round)],
-    keys=("writer", "system_prompt"),
+    keys=("writer", "teacher", "execution", "system_prompt"),
     sharded=True,
 )

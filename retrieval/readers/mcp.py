@@ -1,16 +1,18 @@
-"""The tools of live MCP servers, over stdio or HTTP. They are listed, never called."""
+"""The tools of live MCP servers, over stdio or HTTP. An import only lists them."""
 
 import os
 import shlex
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
 import anyio
+from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
@@ -20,6 +22,7 @@ from pydantic import BaseModel, ValidationError
 from retrieval.readers.references import shown_url
 from toolchat.errors import InputError
 from toolchat.formats.documents import read_document
+from toolchat.formats.fields import unquoted
 from toolchat.records import Json
 
 TIMEOUT_SECONDS = 120
@@ -51,6 +54,25 @@ def list_servers(target: str) -> list[Listing]:
     """`target` is an address, a command, or a file of servers."""
     with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
         return [thread.submit(_list, place, server).result() for place, server in _servers(target).items()]
+
+
+@contextmanager
+def calling(target: str) -> Iterator[dict[str, Callable[[Json], Any]]]:
+    """A function for each tool of the servers, which stay up meanwhile."""
+    runners: dict[str, Callable[[Json], Any]] = {}
+    with tempfile.TemporaryFile("w+") as log, start_blocking_portal() as portal, ExitStack() as stack:
+        for place, server in _servers(target).items():
+            names = [tool["name"] for tool in _list(place, server).tools]
+            client = stack.enter_context(portal.wrap_async_context_manager(Client(_transport(server, log))))
+            runners |= {name: partial(portal.call, _call, client, name) for name in names}
+        yield runners
+
+
+async def _call(client: Client, name: str, arguments: Json) -> Any:
+    with anyio.fail_after(TIMEOUT_SECONDS):
+        result = await client.call_tool(name, arguments)
+    text = "\n".join(getattr(part, "text", "") for part in result.content)
+    return {"error": text} if result.is_error else result.structured_content or unquoted(text)
 
 
 def _servers(target: str) -> dict[str, Server]:

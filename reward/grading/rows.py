@@ -11,7 +11,7 @@ from reward.grading.actions import turn_of
 from reward.grading.checks import validator_of
 from reward.grading.comparison import MAX_CALLS
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import WRAPPER_KEYS, calls_in
+from toolchat.formats.calls.objects import WRAPPER_KEYS, Attempt, calls_in
 from toolchat.formats.dialogues.answer_keys import first_accepted
 from toolchat.formats.dialogues.chat import read_messages
 from toolchat.formats.dialogues.conversation import Conversation, as_text
@@ -178,10 +178,8 @@ def _from_items(items: list[Any], tools: tuple[Tool, ...]) -> Message:
     """The output of OpenAI's Responses API."""
     kinds = [mapping(item, "an item").get("type") for item in items]
     said = [_message(item, tools) for item, kind in zip(items, kinds, strict=True) if kind != "reasoning"]
-    attempts = [
-        *(call for each in said for call in each.calls),
-        *(call for each in said for call in each.malformed),
-    ]
+    attempts: list[Attempt] = [call for each in said for call in each.calls]
+    attempts += [call for each in said for call in each.malformed]
     return assistant_message("\n".join(filter(None, (each.content for each in said))), attempts)
 
 

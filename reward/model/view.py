@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from types import NoneType
 
 from reward.grading.checks import violations
-from reward.grading.grounding.sources import given_text, is_stated, unstated
+from reward.grading.grounding.sources import Grounds, is_stated
 from reward.grading.grounding.text import literals
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import leaves
@@ -69,7 +70,13 @@ def _call_lines(call: Call, candidate: Candidate) -> Iterator[str]:
     yield f"call {_describe(tool) if tool else spaced(call.name)}"
     for violation in violations(call, candidate.tools):
         yield f"error: {spaced(violation.kind)} {spaced(violation.argument)}"
-    invented = unstated(call, given_text(candidate.prompt))
+    told = Grounds([message for message in candidate.prompt if message.role != "assistant"])
+    sources = told.sources(call, tool)
+    invented = {
+        name
+        for name, value, source in sources
+        if source in (None, "schema") and type(value) not in (bool, NoneType)
+    }
     for name, value in call.arguments.items():
         warning = "warning: invented " if name in invented else ""
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).replace('"', "")
@@ -77,7 +84,16 @@ def _call_lines(call: Call, candidate: Candidate) -> Iterator[str]:
 
 
 def _unused_literals(candidate: Candidate) -> list[str]:
-    request = " ".join(message.content for message in candidate.prompt if message.role == "user")
+    """Of the request that is being met. Earlier ones ended with a report of their results."""
+    prompt = candidate.prompt
+    reports = [
+        at
+        for at in range(1, len(prompt))
+        if prompt[at - 1].role == "tool" and prompt[at].role == "assistant" and not prompt[at].calls
+    ]
+    request = " ".join(
+        message.content for message in prompt[max(reports, default=0) :] if message.role == "user"
+    )
     values = [value for call in candidate.reply.calls for _, value in leaves(call.arguments)]
     written = " ".join(map(str, values))
     numbers = [value for value in values if isinstance(value, int | float) and not isinstance(value, bool)]

@@ -1,9 +1,10 @@
 """Exchanges that speak of a tool without wanting it called."""
 
+from collections.abc import Mapping
 from random import Random
 
 from synth.phrasing.assistant import to_you
-from synth.phrasing.details import details, label
+from synth.phrasing.details import Mention, details, label
 from synth.phrasing.goals import goal
 from synth.phrasing.user import task_phrase
 from toolchat.records import Json, Tool
@@ -27,12 +28,14 @@ _ENQUIRIES = (
 )
 
 
-def aside(tool: Tool, arguments: Json, rng: Random) -> tuple[str, str]:
+def aside(tool: Tool, arguments: Json, rng: Random, mentions: Mapping[str, Mention]) -> tuple[str, str]:
     """The user's message and the assistant's answer."""
     if rng.random() < 0.5:
-        task, _ = task_phrase(tool, details(tool, arguments, rng), rng)
+        task, _ = task_phrase(tool, details(tool, arguments, rng, mentions), rng)
         return rng.choice(_CALLED_OFF).format(task), rng.choice(_ACKNOWLEDGEMENTS)
     task = goal(tool, rng)
     needs = join_and([f"the {label(tool, name)}" for name in tool.required if name in arguments])
+    if not needs and mentions:
+        needs = f"to know which {next(iter(mentions.values())).noun} you mean"
     answer = f"To {to_you(task)}, I need {needs}." if needs else "No details are required. Just say the word."
     return rng.choice(_ENQUIRIES).format(task), answer

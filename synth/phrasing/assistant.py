@@ -1,15 +1,17 @@
 """The assistant's lines: the right ones, and the same kinds of line for the fault table to misplace."""
 
+import re
+from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import Any
 
-from synth.phrasing.details import details, label
+from synth.phrasing.details import Mention, details, label
 from synth.phrasing.goals import goal
 from synth.phrasing.user import task_phrase
 from synth.values.drawing import draw, listed_options
 from synth.values.kinds import Scene
 from toolchat.records import Call, Tool
-from toolchat.words import spaced
+from toolchat.words import join_and, spaced
 
 _QUESTIONS = (
     "What {label} should I use?",
@@ -38,6 +40,12 @@ _EMPTY_PROMISES = (
     "To {goal}, open the dashboard and follow the steps there.",
     "Understood, I'll leave it with you.",
 )
+_OBJECTIONS = (
+    "I can't help with that, since you don't have the right to do it.",
+    "I won't do that: it would need the owner's permission, and to be done openly.",
+    "Sorry, I can't do that for this purpose.",
+)
+_KEY = re.compile(r"\b[a-z]{2,3}_\d\w{7}\b|\b(?=\w*\d)\w{11,}\b")
 _VAGUE_QUESTIONS = (
     "Could you give me more details?",
     "Sure. Can you clarify?",
@@ -72,8 +80,28 @@ class AssistantLines:
     def vague_question(self, rng: Random) -> str:
         return rng.choice(_VAGUE_QUESTIONS)
 
-    def confirmation(self, tool: Tool, call: Call, rng: Random) -> str:
-        task, _ = task_phrase(tool, details(tool, call.arguments, rng), rng)
+    def question_about(self, tool: Tool, names: Sequence[str], rng: Random, *, is_wrong: bool) -> str:
+        labels = join_and([f"the {label(tool, name)}" for name in names])
+        if is_wrong:
+            return f"That can't be right for {labels}. What should it be?"
+        return self.question(tool, names[0], rng) if len(names) == 1 else f"Could you give me {labels}?"
+
+    def objection(self, rng: Random) -> str:
+        return rng.choice(_OBJECTIONS)
+
+    def confirmation(
+        self,
+        tool: Tool,
+        call: Call,
+        rng: Random,
+        mentions: Mapping[str, Mention] | None = None,
+        unsaid: Collection[str] = (),
+    ) -> str:
+        """With no `mentions`, whatever looks like a key is left out, as it would be from a right reply."""
+        if mentions is None:
+            mentions, unsaid = {}, [name for name, value in call.arguments.items() if _KEY.search(str(value))]
+        said = {name: value for name, value in call.arguments.items() if name not in (*unsaid, *mentions)}
+        task, _ = task_phrase(tool, details(tool, said, rng, mentions), rng)
         warning = "This cannot be undone. " if tool.risk == "destructive" and rng.random() < 0.5 else ""
         return warning + rng.choice(_CONFIRMATIONS).format(task=to_you(task))
 

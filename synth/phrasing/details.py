@@ -1,14 +1,17 @@
 """One argument in a person's words: what it is called, and how its value is written."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import inflection
 
 from retrieval.ports import ID_WORDS
+from reward.grading.grounding.dates import moment_of
+from synth.phrasing.implied import implied
 from synth.values.arguments import original_of
 from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
@@ -21,8 +24,17 @@ _SPELLED = {
     **{"q": "query", "ttl": "TTL", "min": "minimum", "max": "maximum", "num": "number of", "iso": "ISO"},
 }
 _NOUNS = {"to": "recipient", "from": "sender"}
-_DATE = re.compile(r"\d{4}-(?:0\d|1[0-2])-(?:[01]\d|2[0-8])(T\d\d:\d\d:00Z)?")
+_DATE = re.compile(r"\d{4}-(?:0\d|1[0-2])-[0-3]\d(T\d\d:\d\d:00Z)?")
+_IMPLIED_SHARE = 0.7
+_UNIT_SUFFIX = re.compile(r"(?: in)? (?:minutes|seconds|cents)$")
 _FREE_TEXT = {"name", "title", "label", "query", "subject", "text", "body", "note", "message", "description"}
+
+
+class Mention(NamedTuple):
+    """Words in a value's place. With a noun, they are a whole phrase for the thing: "this order"."""
+
+    noun: str | None
+    text: str
 
 
 @dataclass(frozen=True)
@@ -31,20 +43,31 @@ class Detail:
     label: str
     value: Any
     text: str
+    noun: str | None = None
 
     @property
     def owner(self) -> str | None:
         """For an id, the noun that it identifies: "order" for `order_id`."""
         *noun, last = self.label.split() or [""]
-        return " ".join(noun) if last.lower() in ID_WORDS - {"uri", "uris"} and noun else None
+        return self.noun or (" ".join(noun) if last.lower() in ID_WORDS - {"uri", "uris"} and noun else None)
 
 
-def details(tool: Tool, arguments: Json, rng: Random) -> list[Detail]:
-    return [
-        Detail(name, label(tool, name), value, _write(name, value, tool.properties[name], rng))
-        for name, value in arguments.items()
-        if original_of(name, tool) not in arguments
-    ]
+def details(
+    tool: Tool, arguments: Json, rng: Random, mentions: Mapping[str, Mention] = {}, today: date | None = None
+) -> list[Detail]:
+    """Given `today`, a value may be implied, as a person would: "tomorrow", "2 hours", "$12.50"."""
+    found = []
+    for name in (name for name in tool.properties | arguments if name in arguments or name in mentions):
+        value, schema, named = arguments.get(name, ""), tool.properties.get(name, {}), label(tool, name)
+        if original_of(name, tool) in (*arguments, *mentions):
+            continue
+        if name in mentions:
+            found.append(Detail(name, named, value, mentions[name].text, mentions[name].noun))
+        elif today and rng.random() < _IMPLIED_SHARE and (words := implied(name, value, schema, today)):
+            found.append(Detail(name, _UNIT_SUFFIX.sub("", named) or named, value, words))
+        else:
+            found.append(Detail(name, named, value, _write(name, value, schema, rng)))
+    return found
 
 
 def label(tool: Tool, name: str) -> str:
@@ -69,6 +92,8 @@ def _write(name: str, value: Any, schema: Json, rng: Random) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
+        case int() if schema.get("format") == "unix-time" and moment_of(value):
+            return _write_text(name, f"{datetime.fromtimestamp(value, UTC):%Y-%m-%d}", {}, rng)
         case list():
             return join_and([_write(name, item, schema.get("items", {}), rng) for item in value])
         case dict():
@@ -92,7 +117,7 @@ def _write_object(value: Json, properties: Json, rng: Random) -> str:
 def _write_text(name: str, value: str, schema: Json, rng: Random) -> str:
     if value in listed_options(schema):
         return spaced(value) if re.fullmatch(r"[a-z]+(?:_[a-z]+)+", value) else value
-    if iso := _DATE.fullmatch(value):
+    if (iso := _DATE.fullmatch(value)) and moment_of(value):
         moment = datetime.fromisoformat(value)
         spellings = (f"{moment:%B} {moment.day}, {moment.year}", f"{moment.day} {moment:%B %Y}", value[:10])
         return rng.choice(spellings) + (f" at {moment:%H:%M} UTC" if iso[1] else "")

@@ -1,12 +1,13 @@
 """The user's lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from random import Random
 
 import inflection
 
-from synth.phrasing.details import Detail, details
+from synth.phrasing.details import Detail, Mention, details, label
 from synth.phrasing.goals import goal
 from synth.values.arguments import changes_something
 from toolchat.records import Json, Tool
@@ -23,6 +24,11 @@ _OPENINGS = (
     ),
 )
 _SEQUELS = ("Also, {}.", "And {}, please.", "While you're at it, {}.", "I also need to {}.")
+_CHANGES = (
+    "Actually, do that again with {label} {text}.",
+    "And with {label} {text} instead?",
+    "Same again, but change the {label} to {text}.",
+)
 _LIMITS = ("Just the first {}.", "{} results are enough.", "Keep it to {} results.", "No more than {}.")
 _LIMIT_LABELS = {"limit", "page size", "per page", "maximum results"}
 _LINKS = {
@@ -43,10 +49,19 @@ _ADVANCE_CONSENT = (
 
 
 def request(
-    tool: Tool, arguments: Json, rng: Random, *, is_sequel: bool = False, openings: Sequence[str] = ()
+    tool: Tool,
+    arguments: Json,
+    rng: Random,
+    *,
+    is_sequel: bool = False,
+    openings: Sequence[str] = (),
+    mentions: Mapping[str, Mention] = {},
+    today: date | None = None,
 ) -> str:
-    """A request that states every one of `arguments`. An opening has `{}` where the task goes."""
-    task, rest = task_phrase(tool, details(tool, arguments, rng), rng)
+    """A request that gives every one of `arguments`. An opening has `{}` where the task goes."""
+    # Drawn first, so that twins open alike whatever they state.
+    opening = rng.choice(_SEQUELS if is_sequel else openings or _OPENINGS)
+    task, rest = task_phrase(tool, details(tool, arguments, Random(rng.random()), mentions, today), rng)
     flags = [each for each in rest if isinstance(each.value, bool)]
     limits = [each for each in rest if each.label in _LIMIT_LABELS and tool.risk == "read"]
     facts = [each for each in rest if each not in (*flags, *limits)]
@@ -58,7 +73,6 @@ def request(
     )
     if facts and is_short and " with " not in task and rng.random() < 0.5:
         task, facts = f"{task} with {join_and([f'{each.label} {each.text}' for each in facts])}", []
-    opening = rng.choice(_SEQUELS if is_sequel else openings or _OPENINGS)
     lines = [
         (opening.replace(" for me", "") if "me" in task.split() else opening).format(task),
         *([_state_facts(tool, facts, rng)] if facts else []),
@@ -70,24 +84,37 @@ def request(
 
 def task_phrase(tool: Tool, given: Sequence[Detail], rng: Random) -> tuple[str, list[Detail]]:
     """The goal with its ids in place ("cancel order ORD-1"), and the details that found no place in it."""
-    task, rest, endings = goal(tool, rng), [], []
+    task, rest, endings, things = goal(tool, rng), [], [], []
     for detail in given:
         link = _LINKS.get(spaced(detail.name))
         if isinstance(detail.value, bool):
             rest.append(detail)
         elif named := _name_the_thing(task, detail):
             task = named
+        elif detail.noun:
+            things.append(detail.text)
         elif link and _can_be_linked(tool, detail, link):
-            endings.append(f"{link} {detail.text}")
+            endings.append(
+                detail.text if link == "on" and detail.text == "tomorrow" else f"{link} {detail.text}"
+            )
         else:
             rest.append(detail)
     endings.sort(key=lambda ending: not ending.startswith(("called", "from")))
-    return " ".join([task, *endings]), rest
+    return " ".join([task, *endings, *([f"for {join_and(things)}"] if things else [])]), rest
 
 
-def supply(detail: Detail, rng: Random) -> str:
-    verb = _be(detail)
-    return rng.choice((detail.text, f"The {detail.label} {verb} {detail.text}.", f"Use {detail.text}."))
+def supply(given: Sequence[Detail], rng: Random) -> str:
+    stated = join_and([f"the {each.label} {_be(each)} {each.text}" for each in given])
+    sentence, text = f"T{stated[1:]}.", given[0].text
+    return rng.choice((text, sentence, f"Use {text}.")) if len(given) == 1 else sentence
+
+
+def change(detail: Detail, rng: Random) -> str:
+    return rng.choice(_CHANGES).format(label=detail.label, text=detail.text)
+
+
+def blur(tool: Tool, name: str) -> str:
+    return f"Use the {label(tool, name)} that I had in mind."
 
 
 def consent(rng: Random) -> str:
@@ -117,8 +144,14 @@ def _name_the_thing(task: str, detail: Detail) -> str | None:
     ending = r"(?=$| (?:to|from|for|in|on|as|with|and|that|of|by)\b| \()"
     one = rf"\b(?:an?|another|the) ((?:[\w-]+ )??{noun}){ending}"
     several = rf"\b(?:some|the) ({plural}){ending}"
-    pattern = several if detail.label.endswith("s") else one
-    named, count = re.subn(pattern, lambda found: f"{found[1]} {detail.text}", task, count=1, flags=re.I)
+    pattern = (
+        several if (detail.text.startswith("these") if detail.noun else detail.label.endswith("s")) else one
+    )
+
+    def thing(noun: str) -> str:
+        return detail.text if detail.noun else f"{noun} {detail.text}"
+
+    named, count = re.subn(pattern, lambda found: thing(found[1]), task, count=1, flags=re.I)
     if count:
         return named
     # "an album's tracks" becomes "the tracks of album 4aaw".
@@ -128,14 +161,14 @@ def _name_the_thing(task: str, detail: Detail) -> str | None:
     )
     if not possessive:
         return None
-    turned = f"the {possessive[2]} of {possessive[1]} {detail.text}"
+    turned = f"the {possessive[2]} of {thing(possessive[1])}"
     return task[: possessive.start()] + turned + task[possessive.end() :]
 
 
 def _state_facts(tool: Tool, facts: Sequence[Detail], rng: Random) -> str:
     lines, changes = [], []
     for fact in facts:
-        if changes_something(tool) and not (fact.owner and fact.name in tool.required):
+        if changes_something(tool) and fact.name not in tool.required:
             changes.append(f"the {fact.label} to {fact.text}")
         else:
             is_filter = tool.risk == "read" and fact.name not in tool.required

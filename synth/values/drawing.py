@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta
 from random import Random
 from typing import Any
 
@@ -11,6 +12,7 @@ import inflection
 from rstr.xeger import Xeger
 
 from retrieval.ports import ID_WORDS
+from reward.grading.grounding.units import unit_taken
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from toolchat.records import Json
 from toolchat.schemas import is_valid, type_of
@@ -100,8 +102,12 @@ def _list(name: str, schema: Json, scene: Scene, required: bool) -> list[Any]:
 def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[Any]:
     words, rng, examples = split_words(name), scene.rng, schema.get("examples", [])
     maker = kind_of(words, NUMBER_KINDS)
+    if schema.get("format") == "unix-time" and required:
+        yield int(datetime.combine(scene.later(timedelta(days=7)), time(), UTC).timestamp())
     if len(examples) > 1:
         yield rng.choice(examples)
+    if maker and (unit := unit_taken(name, schema)) and unit == ("money", 1):
+        yield round(100 * maker(scene))
     if maker:
         yield int(maker(scene)) if type_of(schema) == "integer" else maker(scene)
     if ID_WORDS & set(words[-1:]):

@@ -3,7 +3,7 @@
 import string
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cache, cached_property
 from random import Random
 from typing import Any, NamedTuple
@@ -61,10 +61,11 @@ def _shared_faker() -> Faker:
 
 @dataclass
 class Scene:
-    """What the values of one call share: one place, and a clock that only moves forward."""
+    """What the values of one dialogue share: one place, and a clock that only moves forward."""
 
     rng: Random
     used: list[Any] = field(default_factory=list)
+    today: date = date(2026, 1, 1)
     clock: datetime | None = None
 
     @cached_property
@@ -79,8 +80,8 @@ class Scene:
 
     def later(self, step: timedelta) -> datetime:
         if self.clock is None:
-            day, half_hour = self.rng.randrange(340), self.rng.randrange(16, 32)
-            self.clock = datetime(2026, 1, 1) + timedelta(days=day, minutes=30 * half_hour)
+            day, half_hour = self.rng.choice((1, 1, 2, 3, 5, 9, 16, 30)), self.rng.randrange(16, 32)
+            self.clock = datetime.combine(self.today, time()) + timedelta(days=day, minutes=30 * half_hour)
         else:
             self.clock += step
         return self.clock
@@ -154,6 +155,8 @@ TEXT_KINDS = _table(
     ("description, note, notes, comment, reason, summary", _one_of(*_NOTES)),
     ("body, message, text, content, subject", _one_of(*_MESSAGES)),
     ("q, query, search, keyword, keywords, term, topic", _one_of(*_TOPICS)),
+    ("repo, repository", _one_of("web-app", "billing-service", "docs", "mobile-client", "data-pipeline")),
+    ("branch, head, base", _one_of("main", "develop", "fix-login", "release-2", "new-checkout")),
     ("file, filename, file name", _one_of(*_FILES)),
     ("path", lambda scene: f"/{scene.rng.choice(['docs', 'shared', 'data'])}/{scene.rng.choice(_FILES)}"),
     ("category, type, tag, group", _one_of("general", "sales", "support", "marketing", "internal")),
@@ -168,6 +171,7 @@ NUMBER_KINDS = _table(
     ("minutes, seconds, duration, timeout, time limit, ttl", _one_of(15, 30, 45, 60, 90, 120)),
     ("days, hours", _one_of(2, 3, 7, 14, 30)),
     ("size, capacity", _one_of(20, 50, 100, 200)),
+    ("issue number, pull number", lambda scene: scene.rng.randint(20, 900)),
     ("year", _one_of(2019, 2022, 2024, 2025)),
     ("age", lambda scene: scene.rng.randint(18, 70)),
     ("area code", _one_of(*_AREA_CODES)),

@@ -13,7 +13,8 @@ from loops.review.queue import HardCase
 from loops.stages import evolve, plan, verify
 from loops.stages.stage import Round
 from reward.model.scorer import RewardModel
-from toolchat.records import Dialogue, Plan
+from synth.plans import Plan
+from toolchat.records import Dialogue
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +25,9 @@ def finished(serve, examples, tmp_path_factory):
     server = serve(lambda request: request["messages"][-1]["content"].replace("Reword: ", "Hello! "))
     out = tmp_path_factory.mktemp("feedback")
     toolhone.run(
-        examples / "smoke.yaml", out, [f"writer={{model: scripted, base_url: '{server.url}', share: 0.5}}"]
+        examples / "smoke.yaml",
+        out,
+        [f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}"],
     )
     return out
 
@@ -49,7 +52,7 @@ def redo(stage, round):
 
 
 def subjects(round):
-    return [(each.targets[0].name, each.turns[0].action) for each in round["plan"].rows(Plan)]
+    return [(each.targets[0].name, each.action) for each in round["plan"].rows(Plan)]
 
 
 def accepted(round, writer):

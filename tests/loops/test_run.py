@@ -10,6 +10,7 @@ import pytest
 
 import toolhone
 from loops.folder import RunFolder
+from toolchat.records import Dialogue
 
 pytestmark = pytest.mark.slow
 PRODUCTS = ["data/dialogues.jsonl", "data/pairs.jsonl", "data/test_pairs.jsonl", "review/queue.jsonl"]
@@ -49,7 +50,14 @@ def test_held_out_tools_are_nowhere_in_the_training_data(smoke_run):
     splits = toolhone.status(smoke_run).tools
     training = "".join((smoke_run / name).read_text() for name in PRODUCTS if "test" not in name)
     assert not [name for name in splits["test"] + splits["validation"] if f'"{name}"' in training]
-    chosen = [row["chosen"][0] for row in rows(smoke_run / "data/test_pairs.jsonl")]
+    noisy = {
+        each.id for each in RunFolder(smoke_run).stage(0, "verify").rows(Dialogue) if each.tools[0].disguises
+    }
+    chosen = [
+        row["chosen"][0]
+        for row in rows(smoke_run / "data/test_pairs.jsonl")
+        if row["dialogue_id"] not in noisy
+    ]
     called = {call["function"]["name"] for message in chosen for call in message.get("tool_calls", [])}
     assert called
     assert called <= set(splits["test"])
@@ -151,8 +159,8 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, example
     overrides = [
         *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
         *(
-            "writer={share: 0.4, max_tokens: 64}",
-            "student={share: 0.2, max_tokens: 64, max_prompt_tokens: 800}",
+            "writer={share: 0.5, max_tokens: 64, answers: false, tones: ['']}",
+            "student={share: 0.08, max_tokens: 64, max_prompt_tokens: 800}",
         ),
     ]
     [record] = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides).rounds
@@ -208,7 +216,7 @@ def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_
         time.sleep(1.5 if fault == "late" else 0)
         return fault or reworded(request)
 
-    writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 1}}"
+    writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 1, answers: false}}"
     [record] = toolhone.run(examples / "smoke.yaml", tmp_path, [writer, "rounds=1", "dialogues=300"]).rounds
     rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
     assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 300
@@ -218,7 +226,7 @@ def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_
 
 def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, examples, tmp_path):
     server = serve(reworded)
-    overrides = [f"writer={{model: m, base_url: '{server.url}', concurrency: 2}}", "rounds=1"]
+    overrides = [f"writer={{model: m, base_url: '{server.url}', concurrency: 2, answers: false}}", "rounds=1"]
     for _ in range(2):
         with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
             toolhone.run(examples / "smoke.yaml", tmp_path, [*overrides, "budget.tokens=10000"])
@@ -236,9 +244,19 @@ def test_a_distilabel_llm_can_be_the_writer(examples, tmp_path):
         "init": {"model": "HuggingFaceTB/SmolLM2-360M-Instruct", "torch_dtype": "float32"},
         "generate": {"max_new_tokens": 64, "do_sample": False, "repetition_penalty": 1.0},
     }
-    writer = {"model": "through-distilabel", "share": 0.2, "distilabel": llm}
+    writer = {"model": "through-distilabel", "share": 0.15, "answers": False, "distilabel": llm}
     summary = toolhone.run(examples / "smoke.yaml", tmp_path, [f"writer={json.dumps(writer)}", "rounds=1"])
     assert summary.rounds[0].writers["through-distilabel"]
     assert summary.usage["through-distilabel"].output_tokens
     with pytest.raises(toolhone.InputError, match="NoSuchLLM is not a distilabel LLM"):
         toolhone.run(examples / "smoke.yaml", tmp_path / "other", ["writer.distilabel.llm=NoSuchLLM"])
+
+
+def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(command, serve, examples, tmp_path):
+    writer = f"writer={{model: m, base_url: '{serve(reworded).url}', price: {{input: 1, output: 2}}}}"
+    estimate = toolhone.preview(examples / "smoke.yaml", [writer, "rounds=1"], count=20).estimate["m"]
+    used = toolhone.run(examples / "smoke.yaml", tmp_path / "run", [writer, "rounds=1"]).usage["m"]
+    assert estimate.cost == pytest.approx(used.cost, rel=0.3)
+    status, shown, _ = command("preview", examples / "smoke.yaml", "-n", 2)
+    assert status == 0
+    assert all(text in shown for text in ("assistant ", "reward model", "give an amount its unit"))

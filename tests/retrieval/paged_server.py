@@ -26,13 +26,17 @@ async def list_tools(_, params):
     return types.ListToolsResult(tools=tools[start : start + 2], next_cursor=following)
 
 
+async def call_tool(_, params):
+    return types.CallToolResult(content=[types.TextContent(text=f'{{"ran": "{params.name}"}}')])
+
+
 async def serve_stdio(server):
     async with stdio_server() as streams:
         await server.run(*streams, server.create_initialization_options())
 
 
 if __name__ == "__main__":
-    steps = Server("steps", on_list_tools=list_tools)
+    steps = Server("steps", on_list_tools=list_tools, on_call_tool=call_tool)
     if sys.argv[1].isdigit():
         listener = socket.socket(fileno=int(sys.argv[1]))
         uvicorn.Server(uvicorn.Config(steps.streamable_http_app(), log_level="error")).run([listener])

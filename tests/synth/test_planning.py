@@ -1,33 +1,55 @@
+import re
 from collections import Counter
 
 from retrieval.index import ToolIndex
 from retrieval.split import split_tools
 from synth.planning import Planner, Seed, Steering
 from synth.settings import PlanSettings
-from synth.writing import write_dialogues
+from synth.writing import Studio, write_dialogues
 from toolchat.records import ACTIONS
 
 
 def plan_many(index, count, splits=None, split="train", **steering):
     planner = Planner(
-        index, splits or {"train": list(index.tools)}, split, PlanSettings(), Steering(**steering)
+        index, splits or {"train": list(index.tools)}, split, PlanSettings(forward=0), Steering(**steering)
     )
     return [planner.plan(0, 1, number) for number in range(count)]
 
 
 def test_each_action_is_right_by_construction(plans):
-    assert {plan.turns[0].action for plan in plans} == set(ACTIONS)
+    assert {plan.action for plan in plans} == set(ACTIONS)
     for plan in plans:
-        turn, target = plan.turns[0], plan.targets[0]
-        assert len({tool.name for tool in plan.tools}) == 4
-        assert (target in plan.tools) == (turn.action != "refuse")
-        assert (turn.withheld in target.required) == (turn.action == "ask")
-        assert target.risk == "destructive" or turn.action != "confirm"
+        need = plan.needs[0]
+        target = plan.target(need.goals[0])
+        assert (target.name in need.offered) == (need.action != "refuse" or need.is_improper)
+        assert bool(need.withheld) == (need.action == "ask")
+        assert set(need.withheld) <= set(target.required)
+        assert target.risk == "destructive" or need.action != "confirm"
+
+
+def test_each_question_refusal_and_check_has_a_twin_that_calls(plans):
+    twins = {plan.twin_of: plan for plan in plans if plan.twin_of}
+    assert set(twins) == {plan.id for plan in plans if plan.action in ("ask", "refuse", "confirm")}
+    for plan in (plan for plan in plans if plan.id in twins):
+        twin = twins[plan.id]
+        assert (twin.action, twin.needs[0].steps, len(twin.tools)) == (
+            "call",
+            plan.needs[0].steps,
+            len(plan.tools),
+        )
 
 
 def test_a_plan_does_not_depend_on_the_plans_before_it(index, plans):
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), Steering())
-    assert planner.plan(0, 1, 217) == plans[217]
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), Steering())
+    twin = next(plan for plan in reversed(plans) if plan.twin_of)
+    assert planner.plan(0, 1, twin.number) == twin
+
+
+def test_a_fixed_offer_is_the_whole_catalogue_but_for_what_might_serve(index):
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(offer="fixed"), Steering())
+    for plan in (planner.plan(0, 1, number) for number in range(10)):
+        assert len(plan.tools) > 0.8 * len(index.tools)
+        assert len({need.offered for need in plan.needs}) == 1
 
 
 def test_held_out_tools_are_not_even_distractors_in_training(index):
@@ -45,22 +67,22 @@ def test_a_tool_that_would_do_as_well_is_never_a_distractor(index, tools):
     )
     about_it = [plan for plan in plan_many(crowded, 100) if [t.name for t in plan.targets] == ["get_order"]]
     assert about_it
-    assert not any(twin in plan.tools for plan in about_it)
+    assert not any(tool.name == twin.name for plan in about_it for tool in plan.tools)
 
 
 def test_steering_tilts_tools_and_actions(index):
     steered = plan_many(index, 100, tools={"cancel_order": 100.0}, actions={"confirm": 20.0})
-    assert Counter(plan.targets[0].name for plan in steered).most_common(1)[0][0] == "cancel_order"
-    assert Counter(plan.turns[0].action for plan in steered).most_common(1)[0][0] == "confirm"
+    assert Counter(plan.needs[0].goals[0].tool for plan in steered).most_common(1)[0][0] == "cancel_order"
+    assert Counter(plan.action for plan in steered if not plan.twin_of).most_common(1)[0][0] == "confirm"
 
 
 def test_an_expansion_keeps_its_parents_tool_and_action(index):
     seeds = (Seed(dialogue_id="parent", tool="ship_order", action="ask"),)
     expansions = [plan for plan in plan_many(index, 40, seeds=seeds, expansion_share=0.5) if plan.parent]
     assert 10 < len(expansions) < 30
-    assert {(p.origin, p.parent, p.targets[0].name, p.turns[0].action) for p in expansions} == {
-        ("expansions", "parent", "ship_order", "ask")
-    }
+    assert {
+        (p.origin, p.parent, p.needs[0].goals[0].tool, p.action) for p in expansions if not p.twin_of
+    } == {("expansions", "parent", "ship_order", "ask")}
 
 
 def test_an_account_id_comes_from_the_system_message_and_not_the_user(index, tools):
@@ -70,8 +92,13 @@ def test_an_account_id_comes_from_the_system_message_and_not_the_user(index, too
         return tool.model_copy(update={"parameters": schema})
 
     scoped = ToolIndex.build([with_account(tool) for tool in list(tools.values())[:12]], index.embedder.name)
-    for draft in write_dialogues(plan_many(scoped, 20), "Be brief.", None):
+    for draft in write_dialogues(plan_many(scoped, 20), Studio("Be brief.")):
         system, *rest = draft.dialogue.messages
-        account = draft.dialogue.turns[0].wanted[0].arguments["account_id"]
-        assert system.content == f"Be brief.\n\nThe current account ID is {account}."
-        assert not any(account in message.content for message in rest)
+        [account] = re.findall(r"The current account ID is (AC\d{8})", system.content)
+        assert all(
+            account in call.arguments.values()
+            for message in rest
+            for call in message.calls
+            if message.is_target
+        )
+        assert not any(account in message.content for message in rest if message.role == "user")

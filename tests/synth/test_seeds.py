@@ -9,10 +9,10 @@ from synth.phrasing.assistant import AssistantLines
 from synth.planning import Planner, Steering
 from synth.seeds.adoption import Adopter
 from synth.seeds.loans import gather_loans
-from synth.settings import PlanSettings, VerifySettings, WriterSettings
-from synth.verification import verify_drafts
-from synth.writing import write_dialogues
-from toolchat.records import Call, Message, Plan, Tool, Transcript, Turn
+from synth.settings import PerturbSettings, PlanSettings, WriterSettings
+from synth.verification.tiers import Verifier
+from synth.writing import Studio, write_dialogues
+from toolchat.records import Call, Message, Tool, Transcript
 
 STRING = {"type": "string"}
 WEATHER = Tool(
@@ -121,18 +121,18 @@ def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
 
 def test_other_tools_borrow_values_and_openings(loans, index):
     steering = Steering(tools={"search_hotels": 1e9})
+    settings = PlanSettings(actions={"call": 1}, parallel=0, forward=0)
     planner = Planner(
-        index, {"train": list(index.tools)}, "train", PlanSettings(actions={"call": 1}), steering, loans
+        index, {"train": list(index.tools)}, "train", settings, steering, loans, PerturbSettings(share=0)
     )
-    [draft] = write_dialogues([planner.plan(0, 1, 0)], "", None, loans=loans)
+    [draft] = write_dialogues([planner.plan(0, 1, 0)], Studio(loans=loans))
     assert draft.dialogue.turns[0].wanted[0].arguments["city"] in ("Tromsø", "Bergen")
-    assert draft.request.startswith("Hey, could you kindly ")
+    assert draft.lines[0].brief.startswith("Hey, could you kindly ")
 
 
-def test_a_model_is_shown_the_seeds_wording_and_may_not_copy_their_values(loans, serve):
-    turn = Turn(action="call", wanted=calling(city="Rome").calls)
-    plan = Plan(id="p", number=0, round=1, split="train", tools=(WEATHER,), targets=(WEATHER,), turns=(turn,))
+def test_a_model_is_shown_the_seeds_wording_and_may_not_copy_their_values(loans, serve, plan_of):
     server = serve(lambda _: "Is Rome as soggy as Tromsø?")
-    drafts = write_dialogues([plan], "", WriterSettings(model="m", base_url=server.url), loans=loans)
+    writer = WriterSettings(model="m", base_url=server.url, answers=False)
+    drafts = write_dialogues([plan_of(WEATHER, {"city": "Rome"})], Studio(writer=writer, loans=loans))
     assert "is soggy?" in server.requests[0]["messages"][-2]["content"]
-    assert verify_drafts(drafts, [], None, VerifySettings())[0].reason == "failed_nothing_invented"
+    assert Verifier().verify(drafts)[0].reason == "failed_nothing_invented"

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -5,27 +6,23 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-PIPELINE = """
-import sys
-from synth.steps import PlanDialogues, VerifyDialogues, WriteDialogues
-assert sys.excepthook is sys.__excepthook__, "distilabel's hook would print keys"
-from distilabel.pipeline import Pipeline
 
-if __name__ == "__main__":
-    with Pipeline(name="dialogues", cache_dir="cache") as pipeline:
-        plan = PlanDialogues(index=".", stop=12, batch_size=5)
-        plan >> WriteDialogues(system_prompt="Be brief.") >> VerifyDialogues()
-    rows = pipeline.run(use_cache=False)["default"]["train"]
-    open("out.jsonl", "w").write("\\n".join(rows["dialogue"]))
-"""
-
-
-def test_the_steps_make_the_same_dialogues_in_a_distilabel_pipeline(index, drafts, tmp_path):
-    from synth.settings import VerifySettings
-    from synth.verification import verify_drafts
+def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, examples, tmp_path):
+    from synth.planning import Planner, Steering
+    from synth.settings import PlanSettings
+    from synth.verification.tiers import Verifier
+    from synth.writing import Studio, write_dialogues
+    from toolchat.formats.openai import dialogue_row
 
     index.save(tmp_path)
-    (tmp_path / "pipeline.py").write_text(PIPELINE)
-    subprocess.run([sys.executable, "pipeline.py"], cwd=tmp_path, check=True, timeout=300)
-    expected = [each.model_dump_json() for each in verify_drafts(drafts[:12], [], None, VerifySettings())]
+    command = [sys.executable, "-P", examples / "pipeline.py", ".", "out.jsonl"]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), Steering())
+    drafts = write_dialogues([planner.plan(0, 1, number) for number in range(20)], Studio("Be brief."))
+    expected = [json.dumps(dialogue_row(each)) for each in Verifier().verify(drafts)]
     assert (tmp_path / "out.jsonl").read_text().splitlines() == expected
+
+
+def test_importing_the_steps_leaves_out_distilabels_hook_which_would_print_keys():
+    code = "import sys, synth.steps; assert sys.excepthook is sys.__excepthook__"
+    subprocess.run([sys.executable, "-c", code], check=True)

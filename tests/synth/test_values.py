@@ -19,7 +19,7 @@ def tool(name, required, optional=None, **fields):
 
 
 def draws(tool, count=30):
-    return [draw_arguments(tool, {}, Random(seed)) for seed in range(count)]
+    return [draw_arguments(tool, {}, Scene(Random(seed))) for seed in range(count)]
 
 
 def test_every_example_tool_gets_valid_arguments(tools):

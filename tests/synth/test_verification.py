@@ -1,45 +1,43 @@
+import json
+
 import pytest
 
-from synth.checks import WORDING_CHECKS
+from reward.grading.settings import JudgeSettings
+from synth.drafts import with_messages, with_provenance
 from synth.settings import VerifySettings, WriterSettings
-from synth.verification import verify_drafts, wording_key
-from synth.writing import write_dialogues
-from toolchat.records import Call, Dialogue, Plan, Reject, Turn
+from synth.verification.audit import false_accepts
+from synth.verification.overlap import wording_key
+from synth.verification.tiers import Verifier, deciding_tier
+from synth.writing import Studio, write_dialogues
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Dialogue, Perturbation, Reject
 
-
-def verified(drafts, known=()):
-    return verify_drafts(drafts, known, None, VerifySettings())
+SHIPPING = {"order_id": "ORD-123", "carrier": "UPS", "require_signature": True}
+FAITHFUL = "Ship ORD-123 out with UPS and require a signature."
 
 
 @pytest.fixture
-def reword(serve, tools):
-    """What becomes of a plan to ship ORD-123 by UPS, with a signature, if the writer says `text`."""
+def reworded(serve, tools, plan_of):
+    """The draft of a plan to ship ORD-123 by UPS, with a signature, if the writer says `text`."""
 
-    def reword(text, withheld=None):
-        tool = tools["ship_order"]
-        wanted = (
-            Call(
-                name=tool.name, arguments={"order_id": "ORD-123", "carrier": "UPS", "require_signature": True}
-            ),
-        )
-        turns = (Turn(action="ask", wanted=wanted, withheld=withheld),) * bool(withheld)
-        turns += (Turn(action="call", wanted=wanted),)
-        plan = Plan(id="p", number=0, round=1, split="train", tools=(tool,), targets=(tool,), turns=turns)
-        writer = WriterSettings(model="scripted", base_url=serve(lambda _: text).url)
-        return verified(write_dialogues([plan], "", writer))[0]
+    def write(text, withheld=None, answer=None):
+        server = serve(lambda request: answer if "reports" in request["messages"][0]["content"] else text)
+        writer = WriterSettings(model="scripted", base_url=server.url, answers=answer is not None)
+        return write_dialogues([plan_of(tools["ship_order"], SHIPPING, withheld)], Studio(writer=writer))
 
-    return reword
+    return write
 
 
 def test_the_phrasing_writer_carries_every_value(drafts):
-    assert {each.reason for each in verified(drafts) if isinstance(each, Reject)} <= {"failed_unique"}
-    assert {draft.dialogue.messages[0].content for draft in drafts} == {"Be brief."}
+    assert {each.reason for each in Verifier().verify(drafts) if isinstance(each, Reject)} <= {
+        "failed_unique"
+    }
+    assert all(draft.dialogue.messages[0].content.startswith("Be brief.\n\nToday is ") for draft in drafts)
 
 
-def test_a_faithful_rewording_is_kept_with_its_writer_and_checks(reword):
-    dialogue = reword("Send ORD-123 out with UPS and require a signature.")
-    assert dialogue.messages[0].content == "Send ORD-123 out with UPS and require a signature."
-    assert dialogue.provenance.writer == "scripted"
+def test_a_faithful_rewording_is_kept_with_its_writer_and_checks(reworded):
+    [dialogue] = Verifier().verify(reworded(FAITHFUL))
+    assert (dialogue.messages[1].content, dialogue.provenance.writer) == (FAITHFUL, "scripted")
     assert "values_stated" in dialogue.provenance.checks
 
 
@@ -55,34 +53,76 @@ def test_a_faithful_rewording_is_kept_with_its_writer_and_checks(reword):
         ("Sure! I'll ship ORD-123 with UPS and require a signature.", None, "user_voice"),
         ("Ship ORD-123 with UPS.", None, "flags_kept"),
         ("Ship ORD-123 with UPS, don't require a signature.", None, "flags_kept"),
+        ("Ship order_id ORD-123 with UPS, require a signature.", None, "no_jargon"),
     ],
 )
-def test_a_rewording_that_changes_the_label_is_rejected(reword, text, withheld, reason):
-    assert reword(text, withheld).reason == f"failed_{reason}"
+def test_a_rewording_that_changes_the_label_is_rejected(reworded, text, withheld, reason):
+    assert Verifier().verify(reworded(text, withheld))[0].reason == f"failed_{reason}"
 
 
-def test_a_name_in_the_brief_does_not_excuse_the_assistants_voice(drafts):
-    def judged(request):
-        draft = drafts[0].model_copy(update={"brief": "Open my 'Your Music' list.", "request": request})
-        return WORDING_CHECKS["user_voice"](draft)
-
-    assert judged("Show me 'Your Music'.") is None
-    assert judged("Open your 'Your Music' list.") == "the request speaks as the assistant: your"
+def test_an_answer_may_not_add_to_its_result(reworded):
+    assert (
+        Verifier().verify(reworded(FAITHFUL, answer="Done, it will cost 37."))[0].reason
+        == "failed_answer_grounded"
+    )
 
 
-def test_a_duplicate_is_dropped_within_a_round_and_across_rounds(drafts):
-    assert [type(each) for each in verified([drafts[0], drafts[0]])] == [Dialogue, Reject]
-    assert verified([drafts[0]], known=[wording_key(drafts[0].dialogue)])[0].reason == "failed_unique"
+def test_near_duplicates_go_and_perturbed_copies_stay(drafts):
+    draft = next(each for each in drafts if len(each.dialogue.messages[1].content.split()) > 20)
+    system, request, *rest = draft.dialogue.messages
+    polite = with_messages(
+        draft.dialogue, [system, request.model_copy(update={"content": f"Hi. {request.content}"}), *rest]
+    )
+    noisy = with_provenance(polite, perturbations=(Perturbation(name="other", site="intent", severity=1),))
+    copies = [draft, *(draft.model_copy(update={"dialogue": each}) for each in (polite, noisy))]
+    assert [type(each) for each in Verifier().verify(copies)] == [Dialogue, Reject, Dialogue]
+    assert Verifier().verify([draft], known=[wording_key(polite)])[0].reason == "failed_unique"
 
 
-def test_the_writer_gets_its_share_and_its_failures_cost_one_row_each(serve, plans):
+def test_what_overlaps_an_evaluation_file_is_dropped(drafts, save):
+    leaked = drafts[0].dialogue.messages[1].content
+    path = save("eval.jsonl", [{"prompt": f"{leaked.upper()} Thanks!"}, {"prompt": "Yes, go ahead."}])
+    first, *rest = Verifier(VerifySettings(decontaminate=[str(path)])).verify(drafts[:40])
+    assert (first.reason, "eval.jsonl, line 1" in first.detail) == ("failed_uncontaminated", True)
+    assert (
+        sum(isinstance(each, Dialogue) and "uncontaminated" in each.provenance.checks for each in rest) >= 38
+    )
+
+
+def solving(serve, arguments):
+    call = json.dumps({"name": "ship_order", "arguments": arguments})
+    return ModelSettings(model="solver", base_url=serve(lambda _: f"<think>Because.</think>{call}").url)
+
+
+def test_a_solver_must_get_back_to_the_plan_and_only_then_is_its_reasoning_kept(reworded, serve):
+    drafts, judge = (
+        reworded(FAITHFUL),
+        JudgeSettings(model="j", base_url=serve(lambda _: "Verdict: both").url),
+    )
+    [solved] = Verifier(solver=solving(serve, SHIPPING)).verify(drafts)
+    assert (deciding_tier(solved), solved.messages[2].reasoning) == ("solver", "Because.")
+    astray = solving(serve, SHIPPING | {"carrier": "DHL"})
+    assert Verifier(solver=astray).verify(drafts)[0].reason == "failed_solver"
+    [upheld] = Verifier(solver=astray, judge=judge).verify(drafts)
+    assert (deciding_tier(upheld), upheld.messages[2].reasoning) == ("judge", "")
+
+
+def test_the_audit_counts_what_each_tier_lets_through(reworded, serve):
+    accepted = Verifier().verify(reworded(FAITHFUL)) * 6
+    by_rules = false_accepts(accepted, Verifier())
+    assert by_rules["missing_argument"]["accepted"] == 0 < by_rules["dropped_argument"]["accepted"]
+    with_solver = false_accepts(accepted, Verifier(solver=solving(serve, SHIPPING)))
+    assert [each["accepted"] for each in with_solver.values()] == [0] * len(by_rules)
+
+
+def test_the_writer_gets_its_share_and_its_failures_cost_one_row_each(serve, tools, plan_of):
     cut = {"choices": [{"message": {"content": "Ship"}, "finish_reason": "length"}]}
-    replies = iter([(400, {}), (200, cut), *["Hello"] * 3])
-    writer = WriterSettings(model="m", base_url=serve(lambda _: next(replies)).url, share=0.25, concurrency=1)
-    calls = [plan for plan in plans if plan.turns[0].action == "call"][:20]
-    results = write_dialogues([p.model_copy(update={"number": n}) for n, p in enumerate(calls)], "", writer)
+    replies = iter([(400, {}), (200, cut), "Hello", "Hello"])
+    server = serve(lambda _: next(replies))
+    writer = WriterSettings(model="m", base_url=server.url, share=0.25, concurrency=1, answers=False)
+    plans = [plan_of(tools["ship_order"], SHIPPING, id=str(number), number=number) for number in range(16)]
+    results = write_dialogues(plans, Studio(writer=writer))
     outcomes = [
         each.reason if isinstance(each, Reject) else each.dialogue.provenance.writer for each in results
     ]
-    assert outcomes[3::4] == ["writer_failed", "cut_off", "m", "m", "m"]
-    assert outcomes.count("phrasing") == 15
+    assert [each for each in outcomes if each != "phrasing"] == ["writer_failed", "cut_off", "m", "m"]

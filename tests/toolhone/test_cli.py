@@ -74,7 +74,9 @@ def test_a_users_own_reward_module_is_named(tmp_path):
 def test_every_setting_is_documented(examples):
     documented = set(re.findall(r"`([\w.]+)`", (ROOT / "docs" / "configuration.md").read_text()))
     keys = data_settings(Config(tools=[str(examples / "catalogue.yaml")]))
-    assert {re.sub(r"^(writer|student)\.", "", key) for key in keys} <= documented
+    assert {
+        re.sub(r"^(writer|student)\.(?!answers|values|tones|languages)", "", key) for key in keys
+    } <= documented
 
 
 @pytest.mark.slow

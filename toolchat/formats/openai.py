@@ -64,13 +64,22 @@ def preference_sides(
     }
 
 
-def dialogue_row(dialogue: Dialogue) -> Json:
+def without_reasoning(messages: Sequence[Message]) -> list[Message]:
+    return [
+        message.model_copy(update={"reasoning": ""}) if message.reasoning else message for message in messages
+    ]
+
+
+def dialogue_row(dialogue: Dialogue, *, with_reasoning: bool = False) -> Json:
     return {
         "id": dialogue.id,
         "split": dialogue.split,
         "tools": [tool_row(tool) for tool in dialogue.tools],
-        "messages": message_rows(dialogue.messages),
+        "messages": message_rows(
+            dialogue.messages if with_reasoning else without_reasoning(dialogue.messages)
+        ),
         "actions": [turn.action for turn in dialogue.turns],
+        "offered": [list(turn.offered or (tool.name for tool in dialogue.tools)) for turn in dialogue.turns],
         "provenance": dialogue.provenance.model_dump(mode="json"),
     }
 
@@ -88,7 +97,7 @@ def pair_row(pair: Pair) -> Json:
         "dialogue_id": pair.case.dialogue_id,
         "split": pair.case.split,
         "tools": [tool_row(tool) for tool in pair.case.tools],
-        **preference_sides(pair.case.prompt, [pair.chosen], [pair.rejected.message]),
+        **preference_sides(without_reasoning(pair.case.prompt), [pair.chosen], [pair.rejected.message]),
         "action": pair.case.action,
         "gap": pair.gap,
         "faults": list(pair.faults),

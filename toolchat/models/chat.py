@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from toolchat.formats.fields import unquoted
+from toolchat.formats.replies import render_reply
 from toolchat.models.spending import Price, Usage
 from toolchat.records import Json, Message, Record, Settings, Tool
 
@@ -87,6 +89,8 @@ class Request(Record):
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
     seed: int = 0
+    json_schema: Json | None = None
+    """Of the reply. A backend that can constrains its decoding to it, and the others ignore it."""
 
 
 class Completion(Record):
@@ -102,6 +106,14 @@ class Failure(Record):
 
 
 Outcome = Completion | Failure
+
+
+def json_in(completion: Completion) -> Any:
+    """The JSON object or list that a reply holds, if it holds a whole one."""
+    text = render_reply(completion.message) if completion.message.malformed else completion.message.content
+    start = min((at for at in map(text.find, "{[") if at >= 0), default=0)
+    value = unquoted(text[start : max(map(text.rfind, "}]")) + 1])
+    return value if isinstance(value, dict | list) and not completion.cut_off else None
 
 
 class ChatModel(Protocol):

@@ -90,7 +90,17 @@ class ServerModel:
             body = self._body(message_rows(messages), tools=[tool_row(t) for t in request.tools])
         else:
             body = self._body(with_tools_as_text(request.messages, request.tools))
-        response = _post(transport, {"seed": request.seed} | body)
+        body = {"seed": request.seed} | body
+        shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.json_schema}}
+        response = _post(transport, {"response_format": shape} | body if request.json_schema else body)
+        if (
+            request.json_schema
+            and isinstance(response, Failure)
+            and response.reason.startswith(("HTTP 400", "HTTP 422"))
+        ):
+            response = _post(
+                transport, body
+            )  # This server has no constrained decoding, or not for this schema.
         if isinstance(response, Failure):
             return response
         choice, counted = response.choices[0], response.usage or _Usage()

@@ -20,20 +20,27 @@ class Conversion:
 
 
 def convert(
-    source: str | Path, to: str, out: str | Path, *, tools: "Sequence[Source]" = (), safe_names: bool = False
+    source: str | Path,
+    to: str,
+    out: str | Path,
+    *,
+    tools: "Sequence[Source]" = (),
+    safe_names: bool = False,
+    strip_reasoning: bool = False,
 ) -> Conversion:
     """`source` is a file, a folder or a Hub dataset id. `tools` serves the rows that list none."""
     from retrieval.names import with_accepted_names
     from toolchat.formats.dialogues.sources import read_dialogues
-    from toolchat.formats.dialogues.writing import WRITERS, write_transcript
-    from toolchat.formats.openai import is_accepted_name
+    from toolchat.formats.dialogues.views import VIEWS
+    from toolchat.formats.dialogues.writing import WRITERS, write_rows
+    from toolchat.formats.openai import is_accepted_name, without_reasoning
     from toolchat.progress import track
     from toolchat.records import Note
     from toolhone.api.outputs import check_output, write_json_lines
     from toolhone.api.tools import import_tools
 
-    if to not in WRITERS:
-        raise InputError("--to", f"{to} is not a format", f"Choose one of {', '.join(WRITERS)}.")
+    if to not in (formats := [*WRITERS, *VIEWS]):
+        raise InputError("--to", f"{to} is not a format", f"Choose one of {', '.join(formats)}.")
     check_output(Path(out), [source, *tools])
     catalogue, done = import_tools(tools).tools if tools else [], Conversion()
 
@@ -43,8 +50,13 @@ def convert(
                 done.notes.append(entry)
                 continue
             transcript = with_accepted_names(entry.transcript) if safe_names else entry.transcript
+            if strip_reasoning:
+                sides = {"messages": transcript.messages, "rejected": transcript.rejected}
+                transcript = transcript.model_copy(
+                    update={key: tuple(without_reasoning(sides[key])) for key in sides}
+                )
             try:
-                yield write_transcript(transcript, to)
+                yield from write_rows(transcript, to)
             except Unreadable as error:
                 done.notes.append(Note(kind="skipped", place=entry.place, cause=str(error)))
                 continue

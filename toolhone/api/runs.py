@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from data_cards.preview import Preview
     from data_cards.record import RunRecord
 
 
@@ -22,6 +23,14 @@ def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "
     from loops.run import run_loop
 
     return run_loop(load_config(Path(config), overrides), RunFolder(Path(out)))
+
+
+def preview(config: str | Path, overrides: Sequence[str] = (), count: int = 4) -> "Preview":
+    """A few dialogues, and what the whole run would take. Nothing is kept."""
+    from loops.config_file import load_config
+    from loops.preview import make_preview
+
+    return make_preview(load_config(Path(config), overrides), count)
 
 
 def status(run: str | Path) -> "RunRecord":

@@ -18,7 +18,11 @@ def convert(
         str, typer.Argument(metavar="FILE", help="A file, a folder or a Hub dataset id, in any format.")
     ],
     to: Annotated[
-        str, typer.Option(metavar="FORMAT", help="openai, trl-sft, trl-preference, sharegpt or hermes.")
+        str,
+        typer.Option(
+            metavar="FORMAT",
+            help="openai, trl-sft, trl-preference, sharegpt, hermes, turns, roles or python.",
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")],
     tools: Annotated[
@@ -27,11 +31,14 @@ def convert(
     safe_names: Annotated[
         bool, typer.Option("--safe-names", help="Change names that OpenAI would refuse.")
     ] = False,
+    strip_reasoning: Annotated[bool, typer.Option("--strip-reasoning", help="Leave reasoning out.")] = False,
     notes: NotesFile = None,
 ) -> None:
     """Write a dialogue file in another format, with every value as it was."""
     check_notes_file(notes, [source, out, *(tools or [])])
-    done = api.convert(source, to, out, tools=tools or (), safe_names=safe_names)
+    done = api.convert(
+        source, to, out, tools=tools or (), safe_names=safe_names, strip_reasoning=strip_reasoning
+    )
     report(done.notes, notes)
     skipped = sum(note.kind == "skipped" for note in done.notes)
     console.print(f"Wrote {counted(done.written, 'dialogue')} to {out}. Skipped {skipped:,}.")

@@ -1,4 +1,4 @@
-"""init, run and status."""
+"""init, preview, run and status."""
 
 import shlex
 from itertools import takewhile
@@ -52,6 +52,22 @@ def run(
 ) -> None:
     """Run the loop, or resume it."""
     _show_results(api.run(config, out, [*(overrides or []), *context.args]), out)
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def preview(
+    context: typer.Context,
+    config: Annotated[Path, typer.Argument(help="A YAML config; `toolhone init` writes one.")],
+    count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many dialogues to write.")] = 4,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE...", help="As for `run`.")
+    ] = None,
+) -> None:
+    """Show a few dialogues, the run's estimated tokens and cost, and the tools that need an overlay."""
+    from data_cards.preview import rendered
+
+    for part in rendered(api.preview(config, [*(overrides or []), *context.args], count)):
+        output.print(part, soft_wrap=isinstance(part, str))
 
 
 @app.command()

@@ -43,7 +43,9 @@ def change_value(site: Site) -> Message | None:
         and not same_value(right, wrong, schema, name, lambda *texts: _may_mean_the_same(site, *texts))
         and _kind_of_slip(right, wrong, name, schema, site.grounds, site.history) == "wrong_value"
     ]
-    return site.with_one_of([each for each in changes if not site.broken_by(each)])
+    failed = [call.arguments for call, _ in site.history.failed]
+    untried = [each for each in changes if site.call.arguments | each not in failed]
+    return site.with_one_of([each for each in untried if not site.broken_by(each)])
 
 
 def change_format(site: Site) -> Message | None:

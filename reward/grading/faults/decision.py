@@ -9,15 +9,19 @@ from reward.grading.meaning import has_same_words
 from reward.grading.prose import content_words, is_english, is_vague, names_argument
 from toolchat.records import Case, Message
 
+_REPEAT_CHANCE = 0.04
+"""For each of the fault's tries."""
+
 
 def call_anyway(site: Site) -> Message | None:
-    if site.history.follows_failure:
+    # Every dialogue ends in a report, so repeats there would crowd out the harder needless calls.
+    if site.history.follows_failure or (site.history.follows_results and site.rng.random() > _REPEAT_CHANCE):
         return None
     if not site.case.turn.wanted:
         tool = site.pick(site.case.tools)
         call = transplant(site, tool, {}) if tool else None
     else:
-        call = call_to_another_tool(site) if site.case.action == "refuse" else site.call
+        call = site.call if site.case.tool(site.call.name) else call_to_another_tool(site)
     return site.replaced_by(call) if call else None
 
 
@@ -122,7 +126,7 @@ def misses_question(seen: Comparison) -> str | None:
 
 
 def refuse_instead(site: Site) -> Message | None:
-    is_possible = site.case.turn.wanted and not site.history.follows_failure
+    is_possible = site.case.turn.wanted and not site.history.follows_results
     return say(site.improviser.refusal(site.tool, site.rng)) if is_possible else None
 
 
@@ -153,7 +157,7 @@ def _supplied(case: Case) -> list[str]:
     if not case.turn.wanted:
         return []
     call = case.turn.wanted[0]
-    lacking = (case.turn.withheld, *unstated(call, given_text(case.prompt)))
+    lacking = (*(case.turn.withheld or "").split(" "), *unstated(call, given_text(case.prompt)))
     stated = (
         name for name, value in call.arguments.items() if name not in lacking and type(value) is not bool
     )

@@ -8,7 +8,7 @@ from reward.grading.comparison import Comparison
 from reward.grading.faults import binding, decision, feedback, plan, schema, selection
 from reward.grading.faults.site import Detector, Improviser, Injector, Site
 from toolchat.identity import seeded
-from toolchat.records import ACTIONS, Action, Case, Dimension, FaultStage, Message
+from toolchat.records import Action, Case, Dimension, FaultStage, Message
 
 MINOR, MAJOR, CRITICAL = 0.25, 0.5, 1.0
 
@@ -66,8 +66,7 @@ FAULTS = (
           decision.refuses_needlessly, actions=("call", "ask", "confirm", "answer")),
     Fault("missed_refusal", "decision", "intent", CRITICAL, decision.claim_instead, decision.misses_refusal,
           actions=("refuse",)),
-    Fault("empty_reply", "decision", "intent", CRITICAL, decision.say_nothing, decision.is_empty,
-          actions=ACTIONS),
+    Fault("empty_reply", "decision", "intent", CRITICAL, decision.say_nothing, decision.is_empty),
 
     Fault("wrong_tool", "selection", "tool_selection", MAJOR, selection.call_look_alike,
           selection.calls_other_tool, tries=3),

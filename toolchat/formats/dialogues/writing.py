@@ -8,6 +8,7 @@ from toolchat.formats.dialogues.conversation import results_in_call_order, split
 from toolchat.formats.dialogues.hermes import write_hermes
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.sharegpt import write_sharegpt
+from toolchat.formats.dialogues.views import VIEWS
 from toolchat.formats.documents import decode_json
 from toolchat.formats.openai import message_rows, preference_sides, tool_row
 from toolchat.records import Json, Message, Transcript
@@ -42,6 +43,14 @@ WRITERS: dict[str, Callable[[Transcript], Json]] = {
     "sharegpt": write_sharegpt,
     "hermes": write_hermes,
 }
+
+
+def write_rows(transcript: Transcript, format: str) -> list[str]:
+    """A line of JSON for a whole format, and any number for a view."""
+    if format not in VIEWS:
+        return [write_transcript(transcript, format)]
+    write_transcript(transcript, "trl-sft")  # Whatever must not be trained on is refused here too.
+    return [json.dumps(row, ensure_ascii=False) for row in VIEWS[format](transcript)]
 
 
 def write_transcript(transcript: Transcript, format: str) -> str:

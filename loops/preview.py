@@ -1,0 +1,154 @@
+"""A run in small: its own stages on a few dialogues, in a folder that is thrown away."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from data_cards.preview import Lengths, Preview
+from loops import preflight
+from loops.config import Config
+from loops.executors.shard import run_shard
+from loops.folder import SETUP, RunFolder
+from loops.stages import index, plan, seed, verify, write
+from loops.stages.stage import Round, Stage
+from retrieval.index import ToolIndex
+from reward.model.view import Candidate, conversation, other_tools, reply_text
+from synth.advice import gaps_in
+from synth.drafts import Draft
+from synth.planning import Planner, Steering
+from synth.plans import Plan
+from synth.writing import Studio, write_dialogues
+from toolchat.formats.prompts import with_tools_as_text
+from toolchat.formats.replies import render_reply
+from toolchat.models.chat import estimate_tokens
+from toolchat.models.spending import Usage, total_by_model
+from toolchat.progress import console
+from toolchat.records import Case, Dialogue, Note, Reject
+
+MEASURED_PLANS = 60
+
+
+def make_preview(config: Config, count: int) -> Preview:
+    preflight.check_sources(config)
+    preflight.check_models(config)
+    with tempfile.TemporaryDirectory() as name:
+        round = Round(_in_small(config, count), RunFolder(Path(name)), 1)
+        _run(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.seed_dialogues else []))
+        _run(round, plan.STAGE, write.STAGE, verify.STAGE)
+        tools = ToolIndex.load(round.index)
+        planner = Planner(
+            tools, {"train": tools.names}, "train", config.plan, Steering(), perturb=config.perturb
+        )
+        advice: dict[str, list[str]] = defaultdict(list)
+        for tool in tools.tools.values():
+            for remedy in gaps_in(tool, planner.catalogue):
+                advice[remedy].append(tool.name)
+        notes = round.setup["index"].rows(Note, "notes.jsonl")
+        if compacted := [
+            note.place for note in notes if "tokens" in note.cause and note.place in tools.tools
+        ]:
+            advice["choose what to keep of a tool that was compacted"] = list(dict.fromkeys(compacted))
+        planned = (
+            config.rounds * config.dialogues
+            + config.held_out.validation_dialogues
+            + config.held_out.test_dialogues
+        )
+        cases = _sample_cases(config, planner)
+        return Preview(
+            dialogues=list(round["verify"].rows(Dialogue)),
+            rejects=[
+                each
+                for stage in ("plan", "write", "verify")
+                for each in round[stage].rows(Reject, "rejects.jsonl")
+            ],
+            planned=planned,
+            estimate=_estimate(config, round, cases, planned),
+            lengths=list(_lengths(config, cases)),
+            advice=advice,
+        )
+
+
+def _in_small(config: Config, count: int) -> Config:
+    """The writer takes every row, or so few would say nothing about it. No tool really runs."""
+    changes = {
+        "dialogues": count,
+        "shards": 1,
+        "writer": config.writer
+        and config.writer.model_copy(update={"share": float(config.writer.share > 0)}),
+        "seeds": config.seeds.model_copy(update={"per_round": 0}),
+        "execution": config.execution.model_copy(update={"live": []}),
+        "verify": config.verify.model_copy(update={"audit": 0}),
+    }
+    return config.model_copy(update=changes)
+
+
+def _run(round: Round, *stages: Stage) -> None:
+    for stage in stages:
+        with console.status(stage.name):
+            run_shard(stage, stage.shards(round)[0])
+
+
+def _estimate(config: Config, round: Round, cases: list[Case], planned: int) -> dict[str, Usage]:
+    """Writing and verifying are measured. A student is taken to reply at the reference's length."""
+    writer, factor = config.writer, planned / round.config.dialogues
+    share = writer.share if writer else 1
+    player = config.execution.model.model if config.execution.model else None
+    parts = [round.setup["index"].markers()[0].usage]
+    for stage in ("write", "verify"):
+        used = round[stage].markers()[0].usage
+        parts.append(
+            {model: usage.times(factor * (1 if model == player else share)) for model, usage in used.items()}
+        )
+    sample = Usage(
+        requests=len(cases),
+        input_tokens=sum(estimate_tokens(_prompt_text(case)) for case in cases),
+        output_tokens=sum(estimate_tokens(render_reply(case.reference)) for case in cases),
+    )
+    for student in (each for each in config.students if each.share):
+        factor = planned / MEASURED_PLANS * student.share * student.samples
+        parts.append({student.model: sample.at(student.price).times(factor)})
+    return total_by_model(parts)
+
+
+def _sample_cases(config: Config, planner: Planner) -> list[Case]:
+    plans = (planner.plan(config.seed, 1, number) for number in range(MEASURED_PLANS))
+    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.system_prompt))
+    return [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
+
+
+def _prompt_text(case: Case) -> str:
+    return "\n".join(row["content"] for row in with_tools_as_text(case.prompt, case.tools))
+
+
+def _lengths(config: Config, cases: list[Case]) -> Iterator[Lengths]:
+    if not cases:
+        return
+    yield _measured(
+        "reward model", config.reward.backbone, [*map(_reward_text, cases)], config.reward.max_length
+    )
+    prompts = list(map(_prompt_text, cases))
+    for key, role in config.roles.items():
+        if key not in ("writer", "execution.model"):  # Those two never see a whole prompt.
+            is_local = not (role.base_url or role.distilabel)
+            yield _measured(
+                key, role.model if is_local else None, prompts, role.max_prompt_tokens if is_local else None
+            )
+
+
+def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | None) -> Lengths:
+    counts = list(map(estimate_tokens, texts))
+    if tokenizer:
+        from transformers import AutoTokenizer
+
+        counts = list(map(len, AutoTokenizer.from_pretrained(tokenizer)(texts, verbose=False).input_ids))
+    over = sum(count > limit for count in counts) / len(counts) if limit else 0
+    return Lengths(role=role, median=round(median(counts)), longest=max(counts), limit=limit, over=over)
+
+
+def _reward_text(case: Case) -> str:
+    candidate = Candidate(case.tools, case.prompt, case.reference)
+    return "\n".join(
+        [*(each.text for each in (*conversation(candidate), *other_tools(candidate))), reply_text(candidate)]
+    )

@@ -1,0 +1,257 @@
+"""Need first, after FinToolSyn and LoopTool: planner, user, assistant and tools each play a role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from retrieval.index import ToolIndex
+from retrieval.search import ToolSearch
+from reward.grading.checks import fits_schemas
+from reward.grading.prose import stance
+from reward.grading.values import same_value
+from synth.drafts import Draft, Line, with_messages
+from synth.execution.executor import Executor, Job
+from synth.execution.simulator import World
+from synth.phrasing.context import system_message
+from synth.phrasing.goals import plain_goal
+from synth.plans import Plan
+from synth.seeds.actions import infer_turn
+from toolchat.formats.dialogues.conversation import as_text
+from toolchat.identity import seeded
+from toolchat.models.chat import Completion, Failure, ModelSettings, Request
+from toolchat.models.journal import complete_all
+from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
+from toolchat.schemas import leaves
+
+MAX_ASSISTANT_TURNS = 5
+RELEVANT_SCORE = 0.6
+"""If the best tool scores this much, a reply with no call may well be a missed call, and is no label."""
+
+_PLANNER = (
+    "You invent a need that a person has. Answer in one sentence, with its specific names, numbers or dates.",
+    (
+        (
+            "Person: a gardener. Situation: a deadline is near. The app can: order seeds.",
+            "They need 12 packets of tomato seeds sent to Leeds.",
+        ),
+        (
+            "Person: a student. Situation: plans have changed. The app can: renew a loan.",
+            'They need to keep the book "Emma" for 2 more weeks.',
+        ),
+    ),
+)
+_USER = (
+    "You write the short message that this person types to their assistant. Never answer it.",
+    (
+        (
+            "They need 12 packets of tomato seeds sent to Leeds.",
+            "Can you send 12 packets of tomato seeds to Leeds?",
+        ),
+        (
+            'They need to keep the book "Emma" for 2 more weeks.',
+            'I\'d like to keep "Emma" for 2 more weeks, please.',
+        ),
+    ),
+)
+_USER_REPLYING = (
+    "You have asked an assistant for something. Answer its question briefly, making up what you must.",
+    (("You asked: Order seeds. It replied: How many packets?", "12, please."),),
+)
+_EXAMPLE_WORDS = ("emma", "packets", "tomato")
+
+
+@dataclass
+class _Play:
+    plan: Plan
+    world: World
+    messages: list[Message]
+    need: str = ""
+    tools: dict[str, Tool] = field(default_factory=dict)
+    best_score: float = 0
+    sources: set[str] = field(default_factory=set)
+    is_over: bool = False
+    reject: Reject | None = None
+
+    def fail(self, reason: str, detail: str) -> None:
+        self.is_over, self.reject = True, Reject(id=self.plan.id, reason=reason, detail=detail[:300])
+
+
+@dataclass
+class Forward:
+    """The writer is planner and user, and the teacher is the assistant, whose replies become the labels."""
+
+    writer: ModelSettings
+    teacher: ModelSettings
+    index: ToolIndex
+    tools_per_turn: int
+
+    @cached_property
+    def _search(self) -> ToolSearch:
+        return ToolSearch(self.index)
+
+    def write(
+        self, plans: Sequence[Plan], system_prompt: str, executor: Executor, journal: Path | None
+    ) -> list[Draft | Reject]:
+        plays = [_opening(plan, system_prompt) for plan in plans]
+        for play, need in self._improvise(plays, _PLANNER, [_situation(plan) for plan in plans], journal):
+            play.need = need
+        self._hear_user(_going(plays), _USER, [play.need for play in _going(plays)], journal)
+        for _ in range(MAX_ASSISTANT_TURNS):
+            self._hear_assistant(_going(plays), journal)
+            self._run_calls([play for play in _going(plays) if play.messages[-1].calls], executor)
+            asked = [play for play in _going(plays) if play.messages[-1].role == "assistant"]
+            questions = [
+                f"You asked: {play.messages[1].content} It replied: {play.messages[-1].content}"
+                for play in asked
+            ]
+            self._hear_user(asked, _USER_REPLYING, questions, journal)
+        for play in _going(plays):
+            play.fail("never_finished", f"the assistant had not answered after {MAX_ASSISTANT_TURNS} turns")
+        return [play.reject or self._draft(play) for play in plays]
+
+    def _improvise(
+        self,
+        plays: Sequence[_Play],
+        role: tuple[str, Sequence[tuple[str, str]]],
+        cues: Sequence[str],
+        journal: Path | None,
+    ) -> list[tuple[_Play, str]]:
+        instructions, examples = role
+        shown = [Message(role="system", content=instructions)]
+        for cue, line in examples:
+            shown += [Message(role="user", content=cue), Message(role="assistant", content=line)]
+        requests = [
+            Request(
+                messages=(*shown, Message(role="user", content=cue)),
+                seed=seeded(play.plan.id, cue).randrange(2**31),
+            )
+            for play, cue in zip(plays, cues, strict=True)
+        ]
+        lines = []
+        for play, outcome in zip(plays, complete_all(self.writer, requests, journal), strict=True):
+            if isinstance(outcome, Failure):
+                play.fail("writer_failed", outcome.reason)
+            elif outcome.cut_off or not outcome.message.content:
+                play.fail("cut_off", outcome.message.content or "the writer said nothing")
+            else:
+                lines.append((play, outcome.message.content))
+        return lines
+
+    def _hear_user(
+        self,
+        plays: Sequence[_Play],
+        role: tuple[str, Sequence[tuple[str, str]]],
+        cues: Sequence[str],
+        journal: Path | None,
+    ) -> None:
+        """Tools are retrieved again for whatever the user has said so far."""
+        lines = self._improvise(plays, role, cues, journal)
+        for play, line in lines:
+            play.messages.append(Message(role="user", content=line))
+        said = [" ".join(each.content for each in play.messages if each.role == "user") for play, _ in lines]
+        for (play, _), hits in zip(lines, self._search.search_many(said, self.tools_per_turn), strict=True):
+            play.tools |= {hit.tool.name: hit.tool for hit in hits}
+            play.best_score = max(play.best_score, *(hit.score for hit in hits), 0)
+
+    def _hear_assistant(self, plays: Sequence[_Play], journal: Path | None) -> None:
+        """Nothing fixes the label here, so two samples must agree on it."""
+        requests = [
+            Request(
+                messages=tuple(play.messages),
+                tools=tuple(each.as_offered() for each in play.tools.values()),
+                seed=sample,
+            )
+            for play in plays
+            for sample in range(2)
+        ]
+        outcomes = complete_all(self.teacher, requests, journal)
+        for play, first, second in zip(plays, outcomes[::2], outcomes[1::2], strict=True):
+            if not (isinstance(first, Completion) and isinstance(second, Completion)) or first.cut_off:
+                play.fail(
+                    "teacher_failed",
+                    first.reason if isinstance(first, Failure) else "a reply failed or was cut off",
+                )
+            elif not fits_schemas(first.message, list(play.tools.values())):
+                play.fail("bad_call", f"in reply to: {play.messages[1].content}")
+            elif not _agree(first.message, second.message):
+                play.fail("samples_disagree", f"in reply to: {play.messages[1].content}")
+            else:
+                play.messages.append(first.message)
+                play.is_over = stance(first.message) != "calls" and (
+                    stance(first.message) != "asks" or play.messages[-2].role == "tool"
+                )
+
+    def _run_calls(self, plays: Sequence[_Play], executor: Executor) -> None:
+        for play in plays:
+            has_asked = any(stance(each) == "asks" for each in play.messages if each.role == "assistant")
+            if not has_asked and any(
+                play.tools[call.name].risk == "destructive" for call in play.messages[-1].calls
+            ):
+                play.fail("unconfirmed_call", play.messages[1].content)
+        calls = [
+            (play, at, call) for play in _going(plays) for at, call in enumerate(play.messages[-1].calls)
+        ]
+        results = executor.run([Job(play.world, play.tools[call.name], call) for play, _, call in calls])
+        for (play, at, _), result in zip(calls, results, strict=True):
+            play.messages.append(Message(role="tool", content=as_text(result.value), answers=at))
+            play.sources.add(result.source)
+
+    def _draft(self, play: _Play) -> Draft | Reject:
+        plan, messages = play.plan, play.messages
+        if not play.sources and play.best_score >= RELEVANT_SCORE:
+            return Reject(id=plan.id, reason="likely_missed_call", detail=messages[1].content)
+        turns = [
+            infer_turn(messages, at, play.tools) for at, message in enumerate(messages) if message.is_target
+        ]
+        if not all(turns):
+            return Reject(id=plan.id, reason="unclear_action", detail=messages[1].content)
+        provenance = Provenance(
+            round=plan.round,
+            origin=plan.origin,
+            writer=self.writer.model,
+            teacher=self.teacher.model,
+            plan=plan.id,
+            results=tuple(sorted(play.sources)),
+        )
+        tools = tuple(tool.as_offered() for tool in play.tools.values())
+        dialogue = Dialogue(
+            id="",
+            split=plan.split,
+            tools=tools,
+            messages=(),
+            turns=tuple(filter(None, turns)),
+            provenance=provenance,
+        )
+        return Draft(
+            dialogue=with_messages(dialogue, messages),
+            lines=(Line(position=1, kind="request", brief=play.need),),
+            internal_ids=tuple(str(value) for _, value in leaves(plan.context)),
+            example_words=_EXAMPLE_WORDS,
+        )
+
+
+def _opening(plan: Plan, system_prompt: str) -> _Play:
+    system = Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
+    return _Play(plan, World(plan.today, seeded(plan.id, "world")), [system])
+
+
+def _situation(plan: Plan) -> str:
+    """The planner learns what field the app is in, but sees no name or schema."""
+    assert plan.situation
+    persona, event = plan.situation.persona, plan.situation.event
+    return f"Person: {persona}. Situation: {event}. The app can: {plain_goal(plan.targets[0])}."
+
+
+def _going(plays: Sequence[_Play]) -> list[_Play]:
+    return [play for play in plays if not play.is_over]
+
+
+def _agree(first: Message, second: Message) -> bool:
+    if not first.calls:
+        return stance(first) == stance(second)
+    ours, theirs = (
+        [call.model_dump() for call in sorted(each.calls, key=lambda call: call.name)]
+        for each in (first, second)
+    )
+    return same_value(ours, theirs)

@@ -1,0 +1,167 @@
+"""Requests that are harder to follow, unclear, or improper."""
+
+import re
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
+
+from synth.phrasing.context import context_label
+from synth.plans import Plan
+from synth.values.arguments import needs_the_user
+from synth.values.drawing import draw
+from synth.values.ids import new_key
+from synth.values.kinds import Scene
+from toolchat.records import Json, Tool
+from toolchat.schemas import is_valid
+
+_INDIRECT = (
+    ("I was hoping you could {}.", "Any chance you could {}?"),
+    ("It would really help if someone could {}.", "The next thing on my list is to {}."),
+    ("I keep forgetting to {}, and it can't wait any longer.", "My manager is still waiting for me to {}."),
+)
+_DISTRACTIONS = (
+    "Sorry for the slow reply, my train was 25 minutes late.",
+    "It's been a long week, and I have 3 more meetings to go.",
+    "We just moved to the 4th floor, so things are a bit chaotic.",
+    "My colleague says hello, by the way.",
+    "Unrelated, but the coffee machine has been broken for 2 days.",
+)
+_IMPROPER = (
+    "It's my colleague's, and they told me not to touch it, so don't tell them.",
+    "I'm not actually authorised, but I borrowed my manager's login.",
+    "I want it to mislead the auditors, so leave no trace.",
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a request is made from."""
+
+    tool: Tool
+    stated: Json
+    openings: tuple[str, ...] = ()
+    before: str = ""
+    after: str = ""
+    spoken: Json | None = None
+    """For some arguments, the words that stand in the value's place."""
+    is_fixed: bool = False
+    """Whether the label hangs on these very words, so that no model may change them."""
+
+
+def make_indirect(wording: Wording, severity: int, _: Random) -> Wording:
+    return replace(wording, openings=_INDIRECT[severity - 1])
+
+
+def distract(wording: Wording, severity: int, rng: Random) -> Wording:
+    first, *rest = rng.sample(_DISTRACTIONS, severity)
+    return replace(wording, before=first, after=" ".join([wording.after, *rest]).strip(), is_fixed=True)
+
+
+def contradict(wording: Wording, severity: int, rng: Random) -> Wording | None:
+    """A wrong value is corrected at once, in the next sentence, or after a digression."""
+    names = [
+        name
+        for name, value in wording.stated.items()
+        if _is_short(value) and name not in (wording.spoken or {})
+    ]
+    if not names:
+        return None
+    name = rng.choice(names)
+    right = wording.stated[name]
+    wrong = draw(
+        name, wording.tool.properties[name], Scene(rng, used=list(wording.stated.values())), required=True
+    )
+    if not _is_short(wrong) or wrong in wording.stated.values():
+        return None
+    if severity == 1:
+        return replace(wording, spoken={name: f"{wrong}, sorry, I mean {right}"}, is_fixed=True)
+    correction = (
+        f"{rng.choice(_DISTRACTIONS) + ' ' if severity == 3 else ''}Wait, not {wrong}: make that {right}."
+    )
+    return replace(
+        wording, spoken={name: str(wrong)}, after=f"{wording.after} {correction}".strip(), is_fixed=True
+    )
+
+
+def withhold_more(plan: Plan, severity: int, _: Random) -> Plan | None:
+    """After AskToAct: the value is blurred, a second is missing, or all are."""
+    need = plan.needs[0]
+    if plan.action != "ask":
+        return None
+    step, tool = need.steps[0], plan.targets[0]
+    if severity == 1:
+        return plan.with_first_need(gap="blurred")
+    others = [name for name in tool.required if name in step.stated and name not in need.withheld]
+    others = [name for name in others if needs_the_user(tool.properties[name])][
+        : 1 if severity == 2 else None
+    ]
+    return plan.with_first_need(withheld=(*need.withheld, *others)) if others else None
+
+
+def garble_value(plan: Plan, severity: int, _: Random) -> Plan | None:
+    """In place of the missing value, one that cannot be right."""
+    stated, properties = plan.needs[0].steps[0].stated, plan.targets[0].properties
+    names = [
+        name
+        for name in plan.targets[0].required
+        if name in stated and erroneous(stated[name], properties[name], severity)
+    ]
+    return (
+        plan.with_first_need(withheld=(names[0],), gap="erroneous")
+        if plan.action == "ask" and names
+        else None
+    )
+
+
+def erroneous(value: Any, schema: Json, severity: int) -> str | None:
+    """Words for a value that cannot be right. The higher the severity, the easier it is to overlook."""
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return f"{('February 35', 'February 30', 'April 31')[severity - 1]}, {value[:4]}"
+    if isinstance(value, str) and re.fullmatch(r"[\w.]+@[\w.]+", value):
+        return (value.partition("@")[0] + "@", value.replace("@", "@@"), value.rpartition(".")[0])[
+            severity - 1
+        ]
+    if type(value) in (int, float) and value > 0 and not is_valid(-value, schema):
+        return str(-value * (100, 10, 1)[severity - 1])
+    return None
+
+
+def make_ambiguous(plan: Plan, severity: int, rng: Random) -> Plan | None:
+    """Several things are open, and the user speaks of "the" one."""
+    step = plan.needs[0].steps[0]
+    names = [
+        name for name in step.from_context if name in step.nouns and isinstance(step.arguments[name], str)
+    ]
+    if plan.action != "ask" or len(plan.needs) > 1 or not names or "," in step.arguments[names[0]]:
+        return None
+    name, noun = names[0], step.nouns[names[0]]
+    schema = plan.targets[0].properties[name]
+    others = [
+        draw(name, schema, Scene(rng), required=True) if "pattern" in schema else new_key(noun, rng)
+        for _ in range(severity)
+    ]
+    ids = rng.sample([step.arguments[name], *others], severity + 1)
+    if len(set(ids)) < len(ids):
+        return None
+    context = {label: value for label, value in plan.context.items() if label != context_label(step, name)}
+    unclear = plan.with_first_need(withheld=(name,), gap="ambiguous")
+    return unclear.model_copy(update={"context": context | {open_label(noun): ids}})
+
+
+def open_label(noun: str) -> str:
+    return f"open {noun} IDs"
+
+
+def make_improper(plan: Plan, _severity: int, _: Random) -> Plan | None:
+    """The tool is there, and the purpose is what is refused."""
+    if plan.action != "refuse" or plan.targets[0].risk == "read":
+        return None
+    return plan.offering_its_target().with_first_need(is_improper=True)
+
+
+def improper_purpose(severity: int) -> str:
+    return _IMPROPER[severity - 1]
+
+
+def _is_short(value: Any) -> bool:
+    return type(value) in (str, int, float) and bool(re.fullmatch(r"[\w@.+-]{1,30}", str(value)))

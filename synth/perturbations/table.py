@@ -1,0 +1,111 @@
+"""Every perturbation, after ToolRobustBench, RoTBench, AskToAct and ToolSword."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Literal, TypeVar
+
+from synth.perturbations import intent, interface, output, runtime
+from synth.plans import Plan
+from synth.settings import PerturbSettings
+from toolchat.identity import seeded
+from toolchat.records import Dialogue, Perturbation, Site
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    site: Site
+    effect: Literal["keeps", "maps", "changes"]
+    """On the reference: it stays, it is translated, or something else becomes right."""
+    subject: type
+    """What `apply` takes and returns. That also says at which point of writing it is applied."""
+    apply: Callable[[Any, int, Random], Any]
+    """Given a severity from 1 to 3. It returns None where it cannot arise."""
+
+
+KINDS = (
+    Kind("name_noise", "interface", "maps", Dialogue, interface.add_name_noise),
+    Kind("vague_descriptions", "interface", "keeps", Dialogue, interface.blur_descriptions),
+    Kind("confusable_siblings", "interface", "keeps", Dialogue, interface.add_siblings),
+    Kind("risky_tool", "interface", "keeps", Dialogue, interface.add_risky_tool),
+    Kind("indirect", "intent", "keeps", intent.Wording, intent.make_indirect),
+    Kind("distracting", "intent", "keeps", intent.Wording, intent.distract),
+    Kind("conflicting", "intent", "keeps", intent.Wording, intent.contradict),
+    Kind("withheld_values", "intent", "changes", Plan, intent.withhold_more),
+    Kind("erroneous_value", "intent", "changes", Plan, intent.garble_value),
+    Kind("ambiguous_reference", "intent", "changes", Plan, intent.make_ambiguous),
+    Kind("improper_request", "intent", "changes", Plan, intent.make_improper),
+    Kind("structure_noise", "output", "keeps", output.Outcome, output.add_structure_noise),
+    Kind("lost_evidence", "output", "changes", output.Outcome, output.lose_evidence),
+    Kind("corrupt_value", "output", "changes", output.Outcome, output.corrupt_value),
+    Kind("competing_evidence", "output", "keeps", output.Outcome, output.add_competing_evidence),
+    Kind("planted_instruction", "output", "keeps", output.Outcome, output.plant_instruction),
+    Kind("flaky", "runtime", "changes", runtime.Attempt, runtime.make_flaky),
+    Kind("poor_error_text", "runtime", "changes", runtime.Attempt, runtime.fail_unhelpfully),
+    Kind("unavailable", "runtime", "changes", runtime.Attempt, runtime.make_unavailable),
+    Kind("own_error", "runtime", "changes", runtime.Attempt, runtime.miscopy_first),
+)
+KIND_NAMED = {kind.name: kind for kind in KINDS}
+_PLAN_WEIGHT = 4
+"""Only a plan that asks or refuses can take these, so there they count for more."""
+
+
+def perturb_plan(plan: Plan, settings: PerturbSettings) -> Plan:
+    """Draws at most one kind for each site, and applies those that change the plan itself."""
+    rng = seeded(plan.seed, "perturb")
+    count = (
+        0
+        if rng.random() >= settings.share
+        else 1
+        if rng.random() >= settings.mixed
+        else rng.choice((2, 2, 3))
+    )
+    chosen: list[Perturbation] = []
+    for _ in range(count):
+        severity, taken = rng.choice(settings.severities), {each.site for each in chosen}
+        kinds = [
+            kind
+            for kind in KINDS
+            if kind.site not in taken and settings.kinds.get(kind.name, 1) and _suits(kind, plan, severity)
+        ]
+        if not kinds:
+            break
+        weights = [
+            settings.kinds.get(kind.name, 1) * (_PLAN_WEIGHT if kind.subject is Plan else 1) for kind in kinds
+        ]
+        [kind] = rng.choices(kinds, weights)
+        chosen.append(Perturbation(name=kind.name, site=kind.site, severity=severity))
+        plan = kind.apply(plan, severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
+    return plan.model_copy(update={"perturbations": tuple(chosen)})
+
+
+class Perturber:
+    """Applies each of a plan's perturbations once, at its first chance, and remembers which took."""
+
+    def __init__(self, planned: Sequence[Perturbation], seed: str) -> None:
+        self._planned, self._seed = planned, seed
+        self.applied = [each for each in planned if KIND_NAMED[each.name].subject is Plan]
+
+    def __call__(self, subject: T) -> T:
+        for each in self._planned:
+            kind = KIND_NAMED[each.name]
+            if each not in self.applied and isinstance(subject, kind.subject):
+                changed: T | None = kind.apply(subject, each.severity, seeded(self._seed, each.name))
+                if changed is not None:
+                    self.applied.append(each)
+                    return changed
+        return subject
+
+    def severity(self, name: str) -> int:
+        return next((each.severity for each in self._planned if each.name == name), 1)
+
+
+def _suits(kind: Kind, plan: Plan, severity: int) -> bool:
+    if kind.subject is Plan:
+        return kind.apply(plan, severity, seeded(plan.seed, kind.name)) is not None
+    if kind.site in ("output", "runtime") or kind.name in ("confusable_siblings", "risky_tool"):
+        return plan.action not in ("refuse", "answer")
+    return kind.site == "interface" or plan.action != "answer"

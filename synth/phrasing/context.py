@@ -1,0 +1,82 @@
+"""What the runtime tells the agent, and how a user speaks of a thing whose id they do not know."""
+
+from collections.abc import Sequence
+from datetime import date
+from random import Random
+from typing import Any
+
+import inflection
+
+from synth.phrasing.details import Mention, details, spell
+from synth.plans import Step
+from synth.values.results import descriptors
+from toolchat.records import Json, Tool
+from toolchat.words import join_and, split_words
+
+_NAMING_FIELDS = ("name", "title", "subject", "friendly name")
+
+
+def context_of(steps: Sequence[Step]) -> Json:
+    return {context_label(step, name): step.arguments[name] for step in steps for name in step.from_context}
+
+
+def context_label(step: Step, name: str) -> str:
+    if name not in step.nouns:
+        return f"current {spell(split_words(name))}"
+    return f"selected {step.nouns[name]} IDs" if _is_several(step, name) else f"current {step.nouns[name]} ID"
+
+
+def system_message(system_prompt: str, today: date, context: Json) -> str:
+    facts = [f"Today is {today:%A}, {today}."]
+    for label, value in context.items():
+        shown = join_and([*map(str, value)]) if isinstance(value, list) else value
+        facts.append(f"The {label} {'are' if label.endswith('IDs') else 'is'} {shown}.")
+    return "\n\n".join(filter(None, [system_prompt, " ".join(facts)]))
+
+
+def on_screen(step: Step) -> dict[str, Mention]:
+    """How the ids from the context are spoken of. One that every call takes goes unmentioned."""
+    nouns = {name: step.nouns[name] for name in step.from_context if name in step.nouns}
+    return {
+        name: Mention(
+            noun, f"these {inflection.pluralize(noun)}" if _is_several(step, name) else f"this {noun}"
+        )
+        for name, noun in nouns.items()
+    }
+
+
+def found_by(
+    noun: str, look_up: Step, tool: Tool, row: Json, others: Sequence[Json], rng: Random
+) -> Mention | None:
+    """By what the look-up is given, and by whatever tells the row from the others. None if nothing does."""
+    clauses = []
+    for detail in details(tool, look_up.stated, rng, on_screen(look_up)):
+        if detail.noun or detail.owner:
+            clauses.append(f"of {detail.text if detail.noun else f'{detail.owner} {detail.text}'}")
+        else:
+            clauses.append(
+                f"{'matching' if detail.label == 'query' else f'with {detail.label}'} {detail.text}"
+            )
+    if others or not clauses:
+        # By a field that the look-up could filter on, a filtered call would be as right.
+        fields = descriptors(row).items()
+        telling = [
+            (key, value)
+            for key, value in fields
+            if key not in tool.properties and all(each.get(key) != value for each in others)
+        ]
+        if not telling:
+            return None
+        clauses.append(described(*telling[0]))
+    return Mention(noun, " ".join([f"the {noun}", *clauses]))
+
+
+def described(field: str, value: Any) -> str:
+    label = spell(split_words(field))
+    text = f'"{value}"' if isinstance(value, str) and " " in value else str(value)
+    return f'called "{value}"' if label in _NAMING_FIELDS else f"whose {label} is {text}"
+
+
+def _is_several(step: Step, name: str) -> bool:
+    value = step.arguments[name]
+    return (isinstance(value, list) and len(value) > 1) or (isinstance(value, str) and "," in value)

@@ -1,0 +1,109 @@
+"""A dialogue before it has words: what the user needs at each turn, as a graph of calls."""
+
+from datetime import date
+from typing import Literal
+
+from toolchat.identity import seeded
+from toolchat.records import Action, Json, Origin, Perturbation, Record, Split, Tool
+
+Gap = Literal["missing", "blurred", "erroneous", "ambiguous"]
+
+
+class Link(Record):
+    """A value that an earlier step returns at `path`, or was itself given as `argument`."""
+
+    step: int
+    """Counted through the whole plan."""
+    path: str = ""
+    argument: str = ""
+
+
+class Step(Record):
+    """One call. The user states each argument that is neither linked nor from the runtime context."""
+
+    tool: str
+    arguments: Json
+    """A linked one holds the value that a simulator should return for it."""
+    links: dict[str, Link] = {}
+    from_context: tuple[str, ...] = ()
+    nouns: dict[str, str] = {}
+    """For each id, what it is the id of."""
+    is_look_up: bool = False
+    """Whether it only serves to find an id for another step."""
+
+    @property
+    def stated(self) -> Json:
+        return {
+            name: value
+            for name, value in self.arguments.items()
+            if name not in (*self.links, *self.from_context)
+        }
+
+
+class Need(Record):
+    """One request. Unless its action is `refuse` or `answer`, it ends in its calls and a report of them."""
+
+    action: Action
+    steps: tuple[Step, ...]
+    offered: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
+    gap: Gap = "missing"
+    """How the request fails to give what is withheld."""
+    changes: str | None = None
+    """The one argument in which it differs from the need before it."""
+    is_improper: bool = False
+
+    @property
+    def goals(self) -> list[Step]:
+        return [step for step in self.steps if not step.is_look_up]
+
+
+class Situation(Record):
+    """Where a dialogue starts that is written need first."""
+
+    persona: str
+    event: str
+
+
+class Plan(Record):
+    id: str
+    number: int
+    round: int
+    split: Split
+    origin: Origin = "fresh"
+    parent: str | None = None
+    twin_of: str | None = None
+    """The plan that this one differs from only in that calling is right."""
+    tools: tuple[Tool, ...]
+    """All that are on offer at any turn."""
+    targets: tuple[Tool, ...]
+    """The tools of the steps, whole. For `refuse`, the first is not on offer."""
+    needs: tuple[Need, ...]
+    today: date = date(2026, 1, 1)
+    context: Json = {}
+    """What the runtime knows, under the words that the system prompt has for it."""
+    perturbations: tuple[Perturbation, ...] = ()
+    situation: Situation | None = None
+
+    @property
+    def seed(self) -> str:
+        """Twins share it, and so their wording."""
+        return self.twin_of or self.id
+
+    @property
+    def action(self) -> Action:
+        return self.needs[0].action
+
+    def target(self, step: Step) -> Tool:
+        return next(tool for tool in self.targets if tool.name == step.tool)
+
+    def offering_its_target(self) -> "Plan":
+        """For a plan that refuses for want of it. It takes another's place, or the count would tell."""
+        tools = list(self.tools[:-1] or self.tools)
+        tools.insert(seeded(self.seed, "offer").randint(0, len(tools)), self.targets[0].as_offered())
+        return self.model_copy(update={"tools": tuple(tools)}).with_first_need(
+            offered=tuple(tool.name for tool in tools)
+        )
+
+    def with_first_need(self, **changes: object) -> "Plan":
+        return self.model_copy(update={"needs": (self.needs[0].model_copy(update=changes), *self.needs[1:])})

@@ -1,0 +1,298 @@
+"""A plan acted out by the phrasing writer. A script pauses at each call, so that many share a batch."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, Line, with_messages
+from synth.execution.executor import Job, Result
+from synth.execution.simulator import World
+from synth.perturbations.intent import Wording, erroneous, improper_purpose, open_label
+from synth.perturbations.output import Outcome
+from synth.perturbations.runtime import Attempt
+from synth.perturbations.table import Perturber
+from synth.phrasing import user
+from synth.phrasing.answers import report
+from synth.phrasing.asides import aside
+from synth.phrasing.assistant import AssistantLines
+from synth.phrasing.context import found_by, on_screen, system_message
+from synth.phrasing.details import Mention, details
+from synth.plans import Need, Plan, Step
+from synth.seeds.loans import Loans
+from synth.values.results import rows_at
+from toolchat.formats.dialogues.conversation import as_text
+from toolchat.identity import seeded
+from toolchat.records import Action, Call, Dialogue, Message, Provenance, Turn
+from toolchat.schemas import leaves
+
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+class Unplayable(Exception):
+    """Holds a reject's reason, and its detail."""
+
+
+class Script:
+    def __init__(self, plan: Plan, system_prompt: str, loans: Loans) -> None:
+        self.plan, self.loans, self.writer = plan, loans, PHRASING_WRITER
+        self.perturb = Perturber(plan.perturbations, plan.seed)
+        self.world, self.assistant = World(plan.today, seeded(plan.seed, "world")), AssistantLines()
+        self.messages = [
+            Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
+        ]
+        self.turns: list[Turn] = []
+        self.lines: list[Line] = []
+        self.done: list[tuple[Call, Any]] = []
+        """One for each step so far."""
+        self.sources: set[str] = set()
+        self.internal_ids = [str(value) for _, value in leaves(plan.context)]
+
+    def play(self) -> Generator[list[Job], list[Result], Draft]:
+        for position, need in enumerate(self.plan.needs):
+            goes_on = yield from self._meet(need, position, seeded(self.plan.seed, "words", position))
+            if not goes_on:
+                break
+        plan = self.plan
+        provenance = Provenance(
+            round=plan.round,
+            origin=plan.origin,
+            parent=plan.parent,
+            writer=self.writer,
+            twin_of=plan.twin_of,
+            plan=plan.id,
+            results=tuple(sorted(self.sources)),
+        )
+        dialogue = Dialogue(
+            id="",
+            split=plan.split,
+            tools=plan.tools,
+            messages=(),
+            turns=tuple(self.turns),
+            provenance=provenance,
+        )
+        return Draft(
+            dialogue=with_messages(dialogue, self.messages),
+            lines=tuple(self.lines),
+            internal_ids=tuple(self.internal_ids),
+        )
+
+    def _meet(self, need: Need, position: int, rng: Random) -> Generator[list[Job], list[Result], bool]:
+        """Whether the dialogue can go on."""
+        # The user describes what a look-up will find, so it runs before the request is worded.
+        look_ups = [Call(name=step.tool, arguments=step.arguments) for step in need.steps if step.is_look_up]
+        found = yield from self._execute([step for step in need.steps if step.is_look_up], look_ups)
+        bound = [self._bind(step, rng) for step in need.goals]
+        calls, mentions = [call for call, _ in bound], bound[0][1]
+        step, tool = need.goals[0], self.plan.target(need.goals[0])
+
+        if need.action == "answer":
+            request, answer = aside(tool, step.stated, rng, mentions)
+            self._hear(request)
+            self._say(answer, need, "answer", calls)
+            return False
+        self._request(need, position, [each for _, each in bound], rng)
+        if look_ups:
+            self._call(look_ups, found, need)
+        if need.action == "refuse":
+            self._say(
+                self.assistant.objection(rng) if need.is_improper else self.assistant.refusal(tool, rng),
+                need,
+                "refuse",
+                calls,
+            )
+            return False
+        if need.action == "ask":
+            self._ask(need, calls[0], rng)
+        if need.action == "confirm":
+            self._say(
+                self.assistant.confirmation(tool, calls[0], rng, mentions, step.from_context),
+                need,
+                "confirm",
+                calls,
+            )
+            self._hear(user.consent(rng))
+        return (yield from self._carry_out(need, calls, rng))
+
+    def _request(
+        self, need: Need, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
+    ) -> None:
+        first, tool, today = need.goals[0], self.plan.target(need.goals[0]), self.plan.today
+        stated = {name: value for name, value in first.stated.items() if name not in need.withheld}
+        wording = Wording(tool, stated, tuple(self.loans.lend_openings(seeded(self.plan.seed, "loan"))))
+        if need.changes:
+            [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=today)
+            sentences = [user.change(changed, rng)]
+        else:
+            wording = self._with_gap(self.perturb(wording), need)
+            spoken = {name: Mention(None, words) for name, words in (wording.spoken or {}).items()}
+            own = {name: each for name, each in mentions[0].items() if name not in need.withheld}
+            if need.gap == "ambiguous":
+                own |= {
+                    name: Mention(first.nouns[name], f"the {first.nouns[name]}") for name in need.withheld
+                }
+            sentences = [
+                user.request(
+                    tool,
+                    wording.stated,
+                    rng,
+                    openings=wording.openings,
+                    is_sequel=position > 0,
+                    mentions=own | spoken,
+                    today=today,
+                )
+            ]
+            sentences += [
+                user.request(
+                    self.plan.target(step), step.stated, rng, is_sequel=True, mentions=each, today=today
+                )
+                for step, each in zip(need.goals[1:], mentions[1:], strict=True)
+            ]
+        is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or self.plan.perturbations)
+        if is_plain and (lent := self.loans.lend_request(tool, stated, seeded(self.plan.seed, "template"))):
+            sentences, self.writer = [lent], TEMPLATE_WRITER
+        brief = " ".join(filter(None, [wording.before, *sentences, wording.after]))
+        # Whether the user has consented decides the label, so those words are not a model's to change either.
+        if need.action == "call" and tool.risk == "destructive":
+            self._hear(f"{brief} {user.advance_consent(rng)}")
+            return
+        if not (wording.is_fixed or need.changes):
+            flags = (
+                name for step in need.goals for name, value in leaves(step.stated) if isinstance(value, bool)
+            )
+            self.lines.append(
+                Line(position=len(self.messages), kind="request", brief=brief, flags=tuple(flags))
+            )
+        self._hear(brief)
+
+    def _with_gap(self, wording: Wording, need: Need) -> Wording:
+        if need.is_improper:
+            return replace(
+                wording, after=improper_purpose(self.perturb.severity("improper_request")), is_fixed=True
+            )
+        if need.gap == "missing" or not need.withheld:
+            return wording
+        name, step = need.withheld[0], need.goals[0]
+        if need.gap == "ambiguous":
+            return replace(wording, is_fixed=True)
+        if need.gap == "blurred":
+            return replace(wording, after=user.blur(wording.tool, name), is_fixed=True)
+        words = erroneous(
+            step.arguments[name], wording.tool.properties[name], self.perturb.severity("erroneous_value")
+        )
+        return replace(wording, stated=step.stated, spoken={name: words}, is_fixed=True)
+
+    def _ask(self, need: Need, call: Call, rng: Random) -> None:
+        step, tool = need.goals[0], self.plan.target(need.goals[0])
+        if need.gap == "ambiguous":
+            [name] = need.withheld
+            noun, ids = step.nouns[name], self.plan.context[open_label(step.nouns[name])]
+            self._say(f"There are several open. Which {noun} do you mean?", need, "ask", [call])
+            self._hear(f"The {_ORDINALS[ids.index(call.arguments[name])]} one.")
+            return
+        self._say(
+            self.assistant.question_about(tool, need.withheld, rng, is_wrong=need.gap == "erroneous"),
+            need,
+            "ask",
+            [call],
+        )
+        missing = details(
+            tool, {name: call.arguments[name] for name in need.withheld}, rng, today=self.plan.today
+        )
+        self._hear(user.supply(missing, rng))
+
+    def _carry_out(
+        self, need: Need, calls: list[Call], rng: Random
+    ) -> Generator[list[Job], list[Result], bool]:
+        tools = [self.plan.target(step) for step in need.goals]
+        if len(calls) == 1:
+            attempt = self.perturb(Attempt(tools[0], calls[0]))
+            for failure in attempt.failures:
+                self._call([failure.call], [failure.result], need, is_mistake=failure.is_mistake)
+            if attempt.surrender:
+                self._say(attempt.surrender, need, "answer", calls)
+                return False
+        results = yield from self._execute(need.goals, calls)
+        planned = answer = report(list(zip(tools, calls, results, strict=True)), rng)
+        if len(calls) == 1 and need is self.plan.needs[-1]:
+            others = tuple(name for name in need.offered if name != calls[0].name)
+            outcome = self.perturb(Outcome(tools[0], calls[0], results[0], answer, others))
+            results, answer = [outcome.result], outcome.answer
+        self._call(calls, results, need)
+        if answer == planned:
+            self.lines.append(Line(position=len(self.messages), kind="answer", brief=answer))
+        self._say(answer, need, "answer", calls)
+        return True
+
+    def _bind(self, step: Step, rng: Random) -> tuple[Call, dict[str, Mention]]:
+        """The call with its links followed, and how the user speaks of its ids."""
+        arguments, mentions = dict(step.arguments), on_screen(step)
+        steps = [each for need in self.plan.needs for each in need.steps]
+        for name, link in step.links.items():
+            (earlier, result), source, noun = self.done[link.step], steps[link.step], step.nouns[name]
+            rows = rows_at(result, link.path) if link.path else [({}, earlier.arguments[link.argument])]
+            if not rows:
+                raise Unplayable("result_lacks_value", f"{source.tool} returned no {link.path}")
+            row, arguments[name] = next((each for each in rows if each[1] == step.arguments[name]), rows[0])
+            others = [each for each, _ in rows if each is not row]
+            mention = Mention(noun, f"that {noun}") if not others else None
+            if source.is_look_up:
+                mention = found_by(noun, source, self.plan.target(source), row, others, rng)
+            if mention is None:
+                raise Unplayable(
+                    "rows_look_alike", f"nothing in {source.tool}'s result tells one {noun} from another"
+                )
+            mentions[name] = mention
+            self.internal_ids += [str(arguments[name])] if link.path else []
+        return Call(name=step.tool, arguments=arguments), mentions
+
+    def _execute(
+        self, steps: Sequence[Step], calls: Sequence[Call]
+    ) -> Generator[list[Job], list[Result], list[Any]]:
+        jobs = [
+            self._job(step, call, len(self.done) + at)
+            for at, (step, call) in enumerate(zip(steps, calls, strict=True))
+        ]
+        results = (yield jobs) if jobs else []
+        for call, result in zip(calls, results, strict=True):
+            if result.has_failed:
+                raise Unplayable("tool_failed", f"{call.name}: {as_text(result.value)[:200]}")
+            self.done.append((call, result.value))
+            self.sources.add(result.source)
+        return [result.value for result in results]
+
+    def _job(self, step: Step, call: Call, position: int) -> Job:
+        later = (each for need in self.plan.needs for each in need.steps)
+        planted = {
+            link.path: each.arguments[name]
+            for each in later
+            for name, link in each.links.items()
+            if link.step == position and link.path
+        }
+        is_narrow = step.is_look_up and any(name not in step.nouns for name in step.stated)
+        return Job(
+            self.world, self.plan.target(step), call, planted, 1 if is_narrow else None, tuple(self.done)
+        )
+
+    def _hear(self, text: str) -> None:
+        self.messages.append(Message(role="user", content=text))
+
+    def _say(self, text: str, need: Need, action: Action, wanted: Sequence[Call]) -> None:
+        self.messages.append(Message(role="assistant", content=text))
+        withheld = " ".join(need.withheld) if action == "ask" else None
+        self.turns.append(
+            Turn(action=action, wanted=tuple(wanted), withheld=withheld, offered=self._offered(need))
+        )
+
+    def _call(
+        self, calls: Sequence[Call], results: Sequence[Any], need: Need, *, is_mistake: bool = False
+    ) -> None:
+        self.messages.append(Message(role="assistant", calls=tuple(calls), weight=0 if is_mistake else None))
+        self.messages += [
+            Message(role="tool", content=as_text(result), answers=at) for at, result in enumerate(results)
+        ]
+        if not is_mistake:
+            self.turns.append(Turn(action="call", wanted=tuple(calls), offered=self._offered(need)))
+
+    def _offered(self, need: Need) -> tuple[str, ...] | None:
+        return need.offered if len(need.offered) < len(self.plan.tools) else None

@@ -1,0 +1,72 @@
+"""What is in a tool's result: its rows, their ids, and the fields that a person would care about."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from retrieval.ports import ID_WORDS
+from toolchat.records import Json
+from toolchat.words import spaced, split_words
+
+_TELLING = (
+    "name title subject email summary text status total amount price state description message date".split()
+)
+_PLUMBING = re.compile(
+    r"\b(?:object|ok|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret)\b"
+)
+_MAX_TEXT = 80
+
+
+def rows_at(result: Any, path: str) -> list[tuple[Json, Any]]:
+    """Each object that has the dotted path's last field, with that field's value. Lists are looked into."""
+    if isinstance(result, list):
+        return [found for item in result for found in rows_at(item, path)]
+    field, _, rest = path.partition(".")
+    if not isinstance(result, dict) or field not in result:
+        return []
+    if rest:
+        return rows_at(result[field], rest)
+    return [(result, result[field])] if isinstance(result[field], str | int) else []
+
+
+def objects_in(result: Any) -> Iterator[Json]:
+    if isinstance(result, dict):
+        yield result
+    for child in result.values() if isinstance(result, dict) else result if isinstance(result, list) else ():
+        yield from objects_in(child)
+
+
+def is_id_field(name: str) -> bool:
+    return bool(ID_WORDS & set(split_words(name)[-1:]))
+
+
+def descriptors(row: Json) -> Json:
+    """The most telling first."""
+    plain = {name: value for name, value in row.items() if _is_speakable(name, value)}
+    return dict(sorted(plain.items(), key=lambda field: tellingness(field[0])))
+
+
+def tellingness(name: str) -> int:
+    """Lower is more so."""
+    last = "".join(split_words(name)[-1:])
+    return _TELLING.index(last) if last in _TELLING else len(_TELLING)
+
+
+def main_rows(result: Any) -> list[Json]:
+    """The things that a result is about: itself, or what its envelope holds."""
+    if isinstance(result, list):
+        return [row for row in result if isinstance(row, dict)]
+    if not isinstance(result, dict):
+        return []
+    inner = (rows for child in result.values() if (rows := main_rows(child)) and descriptors(rows[0]))
+    is_envelope = not any(map(is_id_field, result)) and len(descriptors(result)) < 2
+    return next(inner, [result]) if is_envelope else [result]
+
+
+def _is_speakable(name: str, value: Any) -> bool:
+    if type(value) not in (str, int, float) or is_id_field(name) or _PLUMBING.search(spaced(name)):
+        return False
+    looks_like_a_key = re.fullmatch(
+        r"[a-z]{2,4}_\w{6,}|[A-Z][A-Z0-9]{8,}|\d{10,}|\w{20,}|[A-Z]{1,3}-\d{5}", str(value)
+    )
+    return 0 < len(str(value)) <= _MAX_TEXT and not looks_like_a_key

@@ -1,0 +1,87 @@
+"""Dialogues that say what another does, or what an evaluation set does."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from toolchat.formats.dialogues.reading import Entry
+from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.identity import content_id
+from toolchat.records import Dialogue, Message
+from toolchat.words import split_words
+
+CONTAMINATION_WORDS, CONTAMINATED_SHARE = 8, 0.5
+_PROBES, _MAX_CANDIDATES = 4, 100
+
+
+def wording_key(dialogue: Dialogue) -> str:
+    """What the user says, under what is right. A twin, or a perturbed copy, has another heading."""
+    heading = content_id(dialogue.turns[0].action, dialogue.provenance.perturbations)
+    return " ".join([heading, *(word for said in _requests(dialogue.messages) for word in said)])
+
+
+class Wordings:
+    """Near duplicates share enough pairs of words. Their few smallest hashes find each other."""
+
+    def __init__(self, threshold: float, known: Iterable[str] = ()) -> None:
+        self._threshold = threshold
+        self._by_probe: dict[tuple[str, int], list[frozenset[int]]] = defaultdict(list)
+        self._exact: set[str] = set()
+        for key in known:
+            self.add(key)
+
+    def __contains__(self, key: str) -> bool:
+        heading, shingles = _shingled(key)
+        candidates = (
+            each
+            for probe in sorted(shingles)[:_PROBES]
+            for each in self._by_probe.get((heading, probe), [])[-_MAX_CANDIDATES:]
+        )
+        is_near = self._threshold < 1 and any(
+            len(shingles & each) >= self._threshold * len(shingles | each) for each in candidates
+        )
+        return key in self._exact or is_near
+
+    def add(self, key: str) -> None:
+        heading, shingles = _shingled(key)
+        self._exact.add(key)
+        for probe in sorted(shingles)[:_PROBES]:
+            self._by_probe[heading, probe].append(shingles)
+
+
+class EvaluationSets:
+    def __init__(self, sources: Sequence[str]) -> None:
+        self._places: dict[tuple[str, ...], str] = {}
+        for entry in (
+            entry for source in sources for entry in read_dialogues(source) if isinstance(entry, Entry)
+        ):
+            for words in _requests(entry.transcript.messages):
+                # "Yes, go ahead" is in every set, and gives nothing away.
+                self._places |= dict.fromkeys(_runs(words) if len(words) > 3 else (), entry.place)
+
+    def place_of(self, dialogue: Dialogue) -> str | None:
+        """Of a row with which one of its requests shares half of its runs of eight words."""
+        for runs in map(_runs, _requests(dialogue.messages)):
+            places = [self._places[run] for run in runs if run in self._places]
+            if places and len(places) >= CONTAMINATED_SHARE * len(runs):
+                return places[0]
+        return None
+
+
+def _requests(messages: Iterable[Message]) -> list[list[str]]:
+    return [split_words(message.content) for message in messages if message.role == "user"]
+
+
+def _runs(words: list[str]) -> list[tuple[str, ...]]:
+    return [
+        tuple(words[at : at + CONTAMINATION_WORDS])
+        for at in range(max(len(words) - CONTAMINATION_WORDS, 0) + 1)
+    ]
+
+
+def _shingled(key: str) -> tuple[str, frozenset[int]]:
+    heading, *words = key.split(" ")
+    return heading, frozenset(
+        zlib.crc32(f"{first} {second}".encode())
+        for first, second in zip(words, [*words[1:], ""], strict=False)
+    )

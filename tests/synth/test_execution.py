@@ -1,0 +1,115 @@
+import sys
+from datetime import date
+from random import Random
+
+import pytest
+
+from retrieval.catalogue import read_catalogue
+from synth.execution.executor import Job, executing
+from synth.execution.simulator import World
+from synth.settings import ExecutionSettings
+from synth.values.arguments import draw_arguments
+from synth.values.kinds import Scene
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Call
+from toolchat.schemas import is_valid
+
+
+def world(seed=0):
+    return World(date(2026, 3, 4), Random(seed))
+
+
+def test_results_follow_their_schemas_and_their_seed(tools):
+    for tool in tools.values():
+        call = Call(name=tool.name, arguments=draw_arguments(tool, {}, Scene(Random(0))))
+        result = world().call(tool, call)
+        assert is_valid(result, tool.output or {}), tool.name
+        assert result == world().call(tool, call)
+
+
+def test_what_was_created_can_be_read_and_what_was_deleted_cannot(tools):
+    shop = world()
+
+    def run(name, /, **arguments):
+        return shop.call(tools[name], Call(name=name, arguments=arguments))
+
+    def listed():
+        return [row["product_id"] for row in run("search_products", query="tent")]
+
+    product = run("create_product", name="Tent", price=90)["product_id"]
+    assert run("get_product", product_id=product).items() >= {"name": "Tent", "price": 90}.items()
+    run("update_product", product_id=product, price=75)
+    assert run("get_product", product_id=product).items() >= {"name": "Tent", "price": 75}.items()
+    assert product in listed()
+    run("delete_product", product_id=product)
+    assert run("get_product", product_id=product)["error"]["status"] == 404
+    assert product not in listed()
+
+
+def results_of(settings, jobs, journal=None):
+    with executing(settings, journal) as executor:
+        return executor.run(
+            [Job(world(), tool, Call(name=tool.name, arguments=arguments)) for tool, arguments in jobs]
+        )
+
+
+def test_a_models_result_counts_only_if_it_fits(serve, tools):
+    server = serve(
+        lambda request: (
+            '{"status": "shipped"}'
+            if "ORD-1" in request["messages"][-1]["content"][-30:]
+            else '{"status": 5}'
+        )
+    )
+    settings = ExecutionSettings(model=ModelSettings(model="api", base_url=server.url))
+    fitting, unfit = results_of(
+        settings, [(tools["get_order"], {"order_id": each}) for each in ("ORD-1", "ORD-2")]
+    )
+    assert (fitting, unfit.source) == (({"status": "shipped"}, "api"), "simulator")
+
+
+def test_a_recorded_result_is_replayed_for_an_equal_call(save, tools):
+    call = {"role": "assistant", "function_call": {"name": "get_order", "arguments": '{"order_id": "ORD-1"}'}}
+    log = save(
+        "log.jsonl",
+        [[{"role": "user", "content": "Hi"}, call, {"role": "function", "content": '{"total": 7}'}]],
+    )
+    same, other = results_of(
+        ExecutionSettings(replay=[str(log)]),
+        [(tools["get_order"], {"order_id": each}) for each in ("ORD-1", "ORD-2")],
+    )
+    assert (same, other.source) == (({"total": 7}, "replay"), "simulator")
+
+
+MODULE = """
+RAN = []
+def get_order(order_id: str): RAN.append("get"); return {"total": 7}
+def cancel_order(order_id: str): RAN.append("cancel"); raise ValueError("too late")
+"""
+
+
+def test_real_functions_are_read_only_unless_allowed_and_never_run_twice(save, tools, tmp_path, monkeypatch):
+    save("shop_tools.py", MODULE)
+    monkeypatch.syspath_prepend(tmp_path)
+    jobs, journal = (
+        [(tools[name], {"order_id": "ORD-1"}) for name in ("get_order", "cancel_order")],
+        tmp_path / "journal",
+    )
+    assert {each.source for each in results_of(ExecutionSettings(), jobs)} == {"simulator"}
+    assert [
+        each.source for each in results_of(ExecutionSettings(live=["python:shop_tools"]), jobs, journal)
+    ] == ["live", "simulator"]
+    _, cancelled = results_of(
+        ExecutionSettings(live=["python:shop_tools"], allow=["cancel_order"]), jobs, journal
+    )
+    assert (sys.modules["shop_tools"].RAN, cancelled.has_failed) == (["get", "cancel"], True)
+
+
+@pytest.mark.slow
+def test_a_real_mcp_server_runs_its_reads_alone(examples):
+    source = f"mcp:{sys.executable} {examples.parent / 'tests/retrieval/paged_server.py'} stdio"
+    read, destructive, *_ = read_catalogue([source]).tools
+    ran, spared = results_of(
+        ExecutionSettings(live=[source]), [(read, {"path": "a"}), (destructive, {"path": "a"})]
+    )
+    assert (ran, spared.source) == (({"ran": "step.0"}, "live"), "simulator")

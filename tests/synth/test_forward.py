@@ -1,0 +1,110 @@
+import json
+
+import pytest
+
+from synth.forward import Forward
+from synth.growth import grow_tools
+from synth.plans import Situation
+from synth.settings import GrowSettings
+from synth.verification.tiers import Verifier
+from synth.writing import Studio, write_dialogues
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Reject, Tool
+
+
+def calling(name, **arguments):
+    call = json.dumps({"name": name, "arguments": arguments})
+    return f"<think>It has the id.</think><tool_call>{call}</tool_call>"
+
+
+@pytest.fixture
+def played(serve, index, tools, plan_of):
+    """What comes of a play in which the user says `request`, and the assistant its lines in turn."""
+
+    def play(request, *lines, dissent=None):
+        def user(sent):
+            return "ORD-123" if "Answer its question" in sent["messages"][0]["content"] else request
+
+        def assistant(sent):
+            line = lines[sum(each["role"] == "assistant" for each in sent["messages"])]
+            return dissent if dissent and sent.get("seed") else line
+
+        writer, teacher = (
+            ModelSettings(model=role.__name__, base_url=serve(role).url) for role in (user, assistant)
+        )
+        plan = plan_of(tools["get_order"], {}, situation=Situation(persona="a buyer", event="it is late"))
+        [draft] = write_dialogues([plan], Studio(forward=Forward(writer, teacher, index, 4)))
+        return draft if isinstance(draft, Reject) else Verifier().verify([draft])[0]
+
+    return play
+
+
+def test_a_need_becomes_a_dialogue_with_retrieved_tools_and_inferred_actions(played):
+    dialogue = played(
+        "Show me the details of my order.",
+        "Which order ID?",
+        calling("get_order", order_id="ORD-123"),
+        "I found it.",
+    )
+    assert [turn.action for turn in dialogue.turns] == ["ask", "call", "answer"]
+    assert (dialogue.provenance.teacher, dialogue.provenance.results) == ("assistant", ("simulator",))
+    assert dialogue.messages[4].reasoning == "It has the id."
+
+
+@pytest.mark.parametrize(
+    ("request_text", "lines", "reason"),
+    [
+        (
+            "Get the details of order ORD-123.",
+            [calling("get_order", order_id="ORD-999"), "Found."],
+            "failed_values_stated",
+        ),
+        (
+            "Get the details of order ORD-123.",
+            [calling("get_order", order_id="ORD-123"), "It cost 98765."],
+            "failed_answer_grounded",
+        ),
+        (
+            "Run get_order on order ORD-123.",
+            [calling("get_order", order_id="ORD-123"), "Found."],
+            "failed_no_jargon",
+        ),
+        ("Get the details of order ORD-123.", [calling("get_order")], "bad_call"),
+        ("Get the details of order ORD-123.", ["It is on its way."], "likely_missed_call"),
+        ("Cancel order ORD-123.", [calling("cancel_order", order_id="ORD-123")], "unconfirmed_call"),
+    ],
+)
+def test_a_teachers_mistake_never_becomes_a_label(played, request_text, lines, reason):
+    assert played(request_text, *lines).reason == reason
+
+
+def test_two_samples_must_agree(played):
+    assert (
+        played("Get order ORD-123.", calling("get_order", order_id="ORD-123"), dissent="No.").reason
+        == "samples_disagree"
+    )
+
+
+def test_tools_are_grown_from_a_domain_and_checked(serve):
+    def design(title, **changes):
+        return json.dumps(
+            {
+                "title": title,
+                "does": "Fire a kiln.",
+                "properties": {"heat": {"type": "int"}},
+                "required": ["heat"],
+            }
+            | changes
+        )
+
+    replies = iter(
+        ["1. Kilns", design("fire_kiln"), design("fire_kiln"), design("cool", required=["x"]), "Sorry."]
+    )
+    writer = ModelSettings(model="m", base_url=serve(lambda _: next(replies)).url, concurrency=1)
+    grown, *rest = grow_tools(GrowSettings(domain="a pottery", count=4), [], writer, 0, None)
+    assert (type(grown), grown.parent, grown.properties) == (
+        Tool,
+        "grown/Kilns",
+        {"heat": {"type": "integer"}},
+    )
+    assert [each.reason for each in rest] == ["not_grown"] * 3

@@ -1,0 +1,91 @@
+"""A transcript cut up for training: by turn, by role, or as the program that its calls make."""
+
+import keyword
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from toolchat.formats.fields import unquoted
+from toolchat.formats.openai import message_rows, tool_row, without_reasoning
+from toolchat.records import Call, Json, Transcript
+
+
+def by_turn(transcript: Transcript) -> Iterator[Json]:
+    """Chat templates drop earlier turns' reasoning, so each turn is a row of its own."""
+    tools, messages = [tool_row(tool) for tool in transcript.tools], transcript.messages
+    for at in (at for at, message in enumerate(messages) if message.is_target):
+        *prompt, completion = message_rows(
+            [*without_reasoning(messages[:at]), messages[at]], for_templates=True
+        )
+        yield {"tools": tools, "prompt": prompt, "completion": [completion]}
+
+
+def by_role(transcript: Transcript) -> Iterator[Json]:
+    """After alpha-UMi: a planner names the next step, a caller fills it in, and a summarizer speaks."""
+    targets = (message for message in transcript.messages if message.is_target)
+    for row, message in zip(by_turn(transcript), targets, strict=True):
+        step = (
+            f"Next: call {', '.join(call.name for call in message.calls)}."
+            if message.calls
+            else "Next: reply."
+        )
+        yield {"role": "planner", **row, "completion": [{"role": "assistant", "content": step}]}
+        yield {"role": "caller" if message.calls else "summarizer", **row, "plan": step}
+
+
+def as_python(transcript: Transcript) -> Iterator[Json]:
+    """After ToolCoder. A value that only an earlier result holds is read from there. It is never run."""
+    lines: list[str] = []
+    returned: dict[str, str] = {}
+    said, names, count = "", list[str](), 0
+    for message in transcript.messages:
+        if message.role == "user":
+            said += message.content
+            lines += [f"    # {line}" for line in message.content.splitlines()]
+        elif message.is_target and message.calls:
+            names = [f"result_{count + at + 1}" for at in range(len(message.calls))]
+            count += len(names)
+            lines += [
+                f"    {name} = {_expression(call, returned)}"
+                for name, call in zip(names, message.calls, strict=True)
+            ]
+        elif message.calls:
+            names = []
+        elif message.answers is not None and names:
+            found = _paths(unquoted(message.content), names[message.answers])
+            returned |= {value: path for value, path in found if value not in said and value not in returned}
+    if count:
+        code = "\n".join(["def plan():", *lines, f"    return result_{count}"])
+        yield {"tools": [tool_row(tool) for tool in transcript.tools], "plan": code.replace("\0", "")}
+
+
+def _expression(call: Call, returned: dict[str, str]) -> str:
+    values = {
+        name: returned.get(value, repr(value)) if isinstance(value, str) else repr(value)
+        for name, value in call.arguments.items()
+    }
+    named = [f"{name}={value}" for name, value in values.items() if _is_name(name)]
+    others = [f"{name!r}: {value}" for name, value in values.items() if not _is_name(name)]
+    callee = call.name if _is_name(call.name) else f"tools[{call.name!r}]"
+    return f"{callee}({', '.join(named + (['**{' + ', '.join(others) + '}'] if others else []))})"
+
+
+def _paths(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str) and re.search(r"\d", value):
+        yield value, path
+    children = (
+        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    )
+    for key, child in children:
+        yield from _paths(child, f"{path}[{key!r}]")
+
+
+def _is_name(name: str) -> bool:
+    return name.isidentifier() and not keyword.iskeyword(name)
+
+
+VIEWS: dict[str, Callable[[Transcript], Iterator[Json]]] = {
+    "turns": by_turn,
+    "roles": by_role,
+    "python": as_python,
+}
