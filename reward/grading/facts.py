@@ -33,6 +33,11 @@ def facts_of(text: str) -> list[Fact]:
     return [*days_in(text), *sorted(times_in(text)), *codes, *(numbers[start] for start in sorted(numbers))]
 
 
+def without_counts(text: str) -> str:
+    """The number of rows is a fact that no result spells out."""
+    return re.sub(r"\b\d\d? results\b|(?<=There are )\d\d?\b", "", text)
+
+
 def absent(facts: Iterable[Fact], text: str) -> list[Fact]:
     return [fact for fact in facts if not _is_in(fact, text)]
 

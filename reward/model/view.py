@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from types import NoneType
 
 from reward.grading.checks import violations
+from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.sources import Grounds, is_stated
 from reward.grading.grounding.text import literals
 from toolchat.records import Call, Message, Tool
@@ -46,6 +47,8 @@ def reply_text(candidate: Candidate) -> str:
     """The reply, with what the reference-free checks found written beside each part."""
     reply = candidate.reply
     lines = [f"say {reply.content}"] if reply.content or not reply.attempts_call else []
+    if made_up := absent(facts_of(without_counts(reply.content)), Grounds(candidate.prompt).everything):
+        lines.append(f"warning: invented {', '.join(map(spelled, made_up[:3]))}")
     lines += [f"error: broken call {call.raw}" for call in reply.malformed]
     for position, call in enumerate(reply.calls):
         if call in reply.calls[:position]:

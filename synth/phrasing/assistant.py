@@ -101,7 +101,9 @@ class AssistantLines:
         if mentions is None:
             mentions, unsaid = {}, [name for name, value in call.arguments.items() if _KEY.search(str(value))]
         said = {name: value for name, value in call.arguments.items() if name not in (*unsaid, *mentions)}
-        task, _ = task_phrase(tool, details(tool, said, rng, mentions), rng)
+        task, rest = task_phrase(tool, details(tool, said, rng, mentions), rng)
+        needed = join_and([f"{each.label} {each.text}" for each in rest if each.name in tool.required])
+        task += f" ({needed})" if needed else ""
         warning = "This cannot be undone. " if tool.risk == "destructive" and rng.random() < 0.5 else ""
         return warning + rng.choice(_CONFIRMATIONS).format(task=to_you(task))
 

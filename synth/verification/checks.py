@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from reward.grading.checks import fits_schemas
-from reward.grading.facts import absent, facts_of, spelled
+from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.sources import Grounds, is_stated
 from reward.grading.grounding.text import contains, literals
 from reward.grading.meaning import is_composed
@@ -71,8 +71,7 @@ def _reveals_withheld(draft: Draft) -> str | None:
 def _answer_is_unsupported(draft: Draft) -> str | None:
     for case in draft.dialogue.cases():
         if case.action == "answer" and case.prompt[-1].role == "tool":
-            # The number of rows is a fact that no result spells out.
-            text = re.sub(r"\b\d\d? results\b|(?<=There are )\d\d?\b", "", case.reference.content)
+            text = without_counts(case.reference.content)
             if made_up := absent(facts_of(text), Grounds(case.prompt).everything):
                 return f"the answer says {spelled(made_up[0])}, which no result does"
     return None

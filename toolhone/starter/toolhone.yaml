@@ -49,7 +49,7 @@ pairs:
 reward:
   backbone: cross-encoder/ms-marco-MiniLM-L6-v2
   max_length: 256
-  token_budget: 70000  # in each round; null trains on every pair
+  token_budget: 100000  # in each round; null trains on every pair
 
 evolve:
   probe_pairs: 240  # training pairs searched for failures; null searches them all
