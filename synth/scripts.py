@@ -156,7 +156,9 @@ class Script:
         if need.action == "call" and tool.risk == "destructive":
             self._hear(f"{brief} {user.advance_consent(rng)}")
             return
-        if not (wording.is_fixed or need.changes):
+        # A model merges two calls to one tool, and then each one's options seem meant for both.
+        is_twofold = len({step.tool for step in need.goals}) < len(need.goals)
+        if not (wording.is_fixed or need.changes or is_twofold):
             flags = (
                 name for step in need.goals for name, value in leaves(step.stated) if isinstance(value, bool)
             )

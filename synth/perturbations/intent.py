@@ -49,7 +49,7 @@ class Wording:
 
 
 def make_indirect(wording: Wording, severity: int, _: Random) -> Wording:
-    return replace(wording, openings=_INDIRECT[severity - 1])
+    return replace(wording, openings=_INDIRECT[severity - 1], is_fixed=True)
 
 
 def distract(wording: Wording, severity: int, rng: Random) -> Wording:

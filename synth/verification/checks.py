@@ -18,12 +18,21 @@ from toolchat.words import split_words
 _ASSISTANT_VOICE = re.compile(
     r"\b(?:sorry|as an AI|sure[,!]|here (?:is|are)|here's|(?:has|have) been|I(?:'ve| have) \w+ed"
     r"|I(?:'ll| will| would(?! like))|I can(?:not|'t)?|you (?:can|should|need|must|will)|would you like"
-    r"|do you want|let me know|your|reword\w*|they need)\b",
+    r"|do you want|let me know|for you|your|reword\w*|they need)\b",
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"\b(?:not|no|non|never|without|off|disabled?)\b|n't\b", re.IGNORECASE)
 _FLAG_FILLERS = {"is", "are", "enable", "enabled"}
-_POINTER = re.compile(r"\b(?:this|these|that) (\w+)", re.IGNORECASE)
+_POINTER = re.compile(r"\b(?:this|these|that) (?!coming|are|is)\w", re.IGNORECASE)
+_ANY_POINTER = re.compile(r"(?i)\b(?:this|these|that|(?<!at )it|them|current|same)\b")
+_BOUNDS = [
+    re.compile(rf"(?i)\b(?:{words})\b")
+    for words in (
+        "since|after|starting|onwards",
+        "before|until|prior",
+        "max|maximum|under|below|at most|up to",
+    )
+]
 
 Check = Callable[[Draft], str | None]
 
@@ -149,13 +158,12 @@ def _drops_detail(draft: Draft, line: Line, text: str) -> str | None:
 
 
 def _strays(_: Draft, line: Line, text: str) -> str | None:
-    """A rewording keeps what it points at, and most of what it speaks of."""
-    if (
-        line.kind == "request"
-        and _POINTER.search(line.brief)
-        and not re.search(r"(?i)\b(?:this|these|that|it|them|current)\b", text)
-    ):
+    """A rewording keeps what it points at, the direction of a bound, and most of what it speaks of."""
+    if line.kind == "request" and _POINTER.search(line.brief) and not _ANY_POINTER.search(text):
         return "the request no longer points at anything"
+    for bound in _BOUNDS if line.kind == "request" else ():
+        if bound.search(line.brief) and not bound.search(text):
+            return "the request drops the direction of a bound"
     stems, ours = ({word[:5] for word in content_words(each)} for each in (text, line.brief))
     return f"the {line.kind} strays from its brief" if 2 * len(stems & ours) < len(stems) else None
 
