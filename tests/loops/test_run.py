@@ -147,7 +147,11 @@ def test_two_runs_cannot_write_one_folder(smoke_run, examples):
 def test_a_writer_that_ruins_every_row_ends_the_run_with_true_counts(serve, examples, tmp_path):
     writer = f"writer={{model: m, base_url: '{serve(lambda _: '').url}'}}"
     with pytest.raises(toolhone.WorkError, match="No validation pairs"):
-        toolhone.run(examples / "smoke.yaml", tmp_path, [writer, "plan.actions={call: 1}"])
+        toolhone.run(
+            examples / "smoke.yaml",
+            tmp_path,
+            [writer, "plan={actions: {call: 1}, nested: 0}", "perturb.share=0"],
+        )
     counts = toolhone.status(tmp_path).setup.counts["verify"]
     assert (counts.read, counts.kept, counts.rejected) == (20, 0, 20)
 

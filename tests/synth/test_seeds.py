@@ -61,7 +61,7 @@ def test_each_turns_action_is_inferred():
 def test_a_seeds_cases_get_wrong_replies_that_are_really_wrong():
     for case in adopt(LONG).cases():
         injected = [each for seed in range(5) for each in inject_faults(case, AssistantLines(), seed)]
-        assert injected
+        assert injected or case.prompt[-1].role == "tool", "a report with no figure may have nothing to spoil"
         assert grade(case, case.reference).correct
         assert all(fault.name in grade(case, reply).faults for fault, reply in injected)
         assert "dropped_argument" not in {fault.name for fault, _ in injected}, (

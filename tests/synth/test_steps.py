@@ -8,6 +8,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, examples, tmp_path):
+    from synth.drafts import Draft
     from synth.planning import Planner, Steering
     from synth.settings import PlanSettings
     from synth.verification.tiers import Verifier
@@ -19,7 +20,10 @@ def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, exampl
     subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
     planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), Steering())
     drafts = write_dialogues([planner.plan(0, 1, number) for number in range(20)], Studio("Be brief."))
-    expected = [json.dumps(dialogue_row(each)) for each in Verifier().verify(drafts)]
+    expected = [
+        json.dumps(dialogue_row(each))
+        for each in Verifier().verify([each for each in drafts if isinstance(each, Draft)])
+    ]
     assert (tmp_path / "out.jsonl").read_text().splitlines() == expected
 
 

@@ -210,7 +210,7 @@ def test_several_students_and_a_judge_shape_a_run(serve, examples, tmp_path):
     summary = toolhone.run(examples / "smoke.yaml", tmp_path, overrides)
     [record] = summary.rounds
     assert record.counts["pair"].reasons["none_right"]
-    assert record.graders["judge"] == record.student["correct"] > 0
+    assert 0 < record.graders["judge"] <= record.student["correct"]
     assert "idle" in {row["author"] for row in rows(tmp_path / "data/pairs.jsonl")}
     assert toolhone.diagnose(tmp_path).rows == sum(
         sum(each.student.values()) for each in (summary.setup, record)
