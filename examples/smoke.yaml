@@ -1,4 +1,4 @@
-# Every stage, twice, in about a minute, with no language model. It makes the same data each time.
+# Every stage, twice, in a minute or two, with no language model. It makes the same data each time.
 tools: [catalogue.yaml]
 system_prompt: You are a helpful assistant with tools.
 rounds: 2

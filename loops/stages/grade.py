@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from loops.folder import SETUP, RunFolder
 from loops.stages.stage import Output, Shard, Stage
 from reward.grading.judge import grade_all
+from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
 from toolchat.records import Grade, GradedReply, Json, Reject, Reply
 
@@ -16,6 +17,7 @@ def grade(shard: Shard) -> Output:
     cases = {case.id: case for case in shard.round.cases() if case.id in needed}
     attempts = [(cases[reply.case_id], reply.message) for reply in replies]
     grades = grade_all(attempts, config.grading, config.judge, shard.journal("grade"))
+    release_entailment_model()  # Training comes next, and needs the memory.
 
     results: list[GradedReply | Reject] = []
     student: Counter[str] = Counter()

@@ -85,6 +85,10 @@ def check_entailment_model(name: str) -> None:
         raise InputError(place, f"{name} has no labels for entailment", "Name a model trained on NLI.")
 
 
+def release_entailment_model() -> None:
+    _entailment_model.cache_clear()
+
+
 @cache
 def _entailment_model(name: str) -> Any:
     """Loaded when first needed, which for most files is never. Without it, those rows are undecided."""
