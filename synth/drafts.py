@@ -14,7 +14,8 @@ class Line(Record):
     """A message that a model may put in its own words."""
 
     position: int
-    kind: Literal["request", "answer"]
+    kind: Literal["request", "answer", "fixed"]
+    """A label hangs on a fixed line, so a model may only translate it."""
     brief: str
     """As the phrasing writer put it."""
     flags: tuple[str, ...] = ()

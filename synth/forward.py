@@ -13,7 +13,8 @@ from reward.grading.values import same_value
 from synth.drafts import Draft, Line, with_messages
 from synth.execution.executor import Executor, Job
 from synth.execution.simulator import World
-from synth.phrasing.context import system_message
+from synth.phrasing.context import on_screen, system_message
+from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
 from synth.plans import Plan
 from synth.seeds.actions import infer_turn
@@ -23,6 +24,7 @@ from toolchat.models.chat import Completion, Failure, ModelSettings, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
 from toolchat.schemas import leaves
+from toolchat.words import join_and
 
 MAX_ASSISTANT_TURNS = 5
 RELEVANT_SCORE = 0.6
@@ -36,8 +38,9 @@ _PLANNER = (
             "They need 12 packets of tomato seeds sent to Leeds.",
         ),
         (
-            "Person: a student. Situation: plans have changed. The app can: renew a loan.",
-            'They need to keep the book "Emma" for 2 more weeks.',
+            "Person: a student. Situation: plans have changed. The app can: renew a loan. "
+            "They have at hand: loan ID LN-5521.",
+            "They need to extend loan LN-5521 by 2 more weeks.",
         ),
     ),
 )
@@ -49,8 +52,8 @@ _USER = (
             "Can you send 12 packets of tomato seeds to Leeds?",
         ),
         (
-            'They need to keep the book "Emma" for 2 more weeks.',
-            'I\'d like to keep "Emma" for 2 more weeks, please.',
+            "They need to extend loan LN-5521 by 2 more weeks.",
+            "I'd like to extend loan LN-5521 by 2 more weeks, please.",
         ),
     ),
 )
@@ -58,7 +61,7 @@ _USER_REPLYING = (
     "You have asked an assistant for something. Answer its question briefly, making up what you must.",
     (("You asked: Order seeds. It replied: How many packets?", "12, please."),),
 )
-_EXAMPLE_WORDS = ("emma", "packets", "tomato")
+_EXAMPLE_WORDS = ("5521", "packets", "tomato")
 
 
 @dataclass
@@ -237,10 +240,15 @@ def _opening(plan: Plan, system_prompt: str) -> _Play:
 
 
 def _situation(plan: Plan) -> str:
-    """The planner learns what field the app is in, but sees no name or schema."""
+    """The planner learns what field the app is in and which records exist, but sees no name or schema."""
     assert plan.situation
-    persona, event = plan.situation.persona, plan.situation.event
-    return f"Person: {persona}. Situation: {event}. The app can: {plain_goal(plan.targets[0])}."
+    step = plan.needs[0].goals[0]
+    persona, event, tool = plan.situation.persona, plan.situation.event, plan.target(step)
+    cue = f"Person: {persona}. Situation: {event}. The app can: {plain_goal(tool)}."
+    ids = {name: value for name, value in step.stated.items() if name in step.nouns}
+    known = details(tool, ids, seeded(plan.id, "records"), on_screen(step))
+    records = [each.text if each.noun else f"{each.label} {each.text}" for each in known]
+    return f"{cue} They have at hand: {join_and(records)}." if records else cue
 
 
 def _going(plays: Sequence[_Play]) -> list[_Play]:

@@ -18,6 +18,8 @@ _INSTRUCTIONS = {
     "request.",
     "answer": "You reword an assistant's reports so that they sound natural. Keep every fact, number and "
     "quoted text exactly. Add no details.",
+    "fixed": "You translate one line of a conversation. Keep its exact meaning, and every id, number, date "
+    "and quoted text. Never answer it.",
 }
 _EXAMPLES = {
     "request": (
@@ -57,14 +59,9 @@ def reword(
     for plan, draft in drafts:
         rng = seeded(plan.seed, "style")
         [language] = rng.choices(list(writer.languages), list(writer.languages.values()))
-        # Lines that must keep their words are in English, and one dialogue has one language.
-        spoken = {
-            at
-            for at, message in enumerate(draft.dialogue.messages)
-            if message.role != "system" and not message.calls and message.role != "tool"
-        }
         lines = [line for line in draft.lines if line.kind == "request" or writer.answers]
-        language = language if spoken == {line.position for line in lines} else "English"
+        if language != "English":
+            lines += _other_lines(draft, lines)
         # One set of examples a round, so that all prompts open alike and that opening is computed once.
         lent, tone = loans.lend_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
         requests += [_request(line, tone, language, lent, rng.randrange(2**31)) for line in lines]
@@ -84,18 +81,25 @@ def reword(
     ]
 
 
-def _request(line: Line, tone: str, language: str, lent: Sequence[Example], seed: int) -> Request:
-    """The seeds' examples come last, where a model heeds them most."""
-    lent = lent if line.kind == "request" else ()
-    style = [
-        f"Be {tone}." if tone and line.kind == "request" else "",
-        "" if language == "English" else f"Write in {language}.",
+def _other_lines(draft: Draft, reworded: Sequence[Line]) -> list[Line]:
+    taken = {line.position for line in reworded}
+    return [
+        Line(position=at, kind="fixed", brief=message.content)
+        for at, message in enumerate(draft.dialogue.messages)
+        if message.role in ("user", "assistant") and not message.calls and at not in taken
     ]
-    messages = [Message(role="system", content=" ".join(filter(None, [_INSTRUCTIONS[line.kind], *style])))]
-    for stiff, natural in (
-        *_EXAMPLES[line.kind][len(lent) :],
-        *((each.brief, each.request) for each in lent),
-    ):
+
+
+def _request(line: Line, tone: str, language: str, lent: Sequence[Example], seed: int) -> Request:
+    manner = f" Be {tone}." if tone and line.kind == "request" else ""
+    messages = [Message(role="system", content=_INSTRUCTIONS[line.kind] + manner)]
+    if language != "English":
+        # Shown examples in English, a model answers in English.
+        task = Message(role="user", content=f"Translate into {language}:\n{line.brief}")
+        return Request(messages=(*messages, task), seed=seed)
+    # The seeds' examples come last, where a model heeds them most.
+    borrowed = [(each.brief, each.request) for each in lent if line.kind == "request"]
+    for stiff, natural in (*_EXAMPLES[line.kind][len(borrowed) :], *borrowed):
         messages += [
             Message(role="user", content=f"Reword: {stiff}"),
             Message(role="assistant", content=natural),

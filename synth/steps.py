@@ -4,8 +4,8 @@ Records cross between steps as JSON text, since distilabel's writer would pad di
 Each row holds one record or one reject, and a reject passes through later steps untouched.
 """
 
-import sys
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,15 +19,13 @@ from synth.seeds.loans import Loans
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
+from toolchat.excepthook import keeping_excepthook
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Record, Reject, Split
 
-# Importing distilabel installs a hook that prints local variables, keys among them, on any crash.
-_excepthook = sys.excepthook
-from distilabel.steps import GeneratorStep, GlobalStep, Step, StepInput  # noqa: E402
-from distilabel.typing import GeneratorStepOutput, StepOutput  # noqa: E402
-
-sys.excepthook = _excepthook
+with keeping_excepthook():
+    from distilabel.steps import GeneratorStep, GlobalStep, Step, StepInput
+    from distilabel.typing import GeneratorStepOutput, StepOutput
 
 R = TypeVar("R", bound=Record)
 Row = dict[str, Any]
@@ -117,6 +115,7 @@ class VerifyDialogues(GlobalStep):
     def outputs(self) -> list[str]:
         return ["dialogue", "reject"]
 
+    @cached_property
     def verifier(self) -> Verifier:
         model = None
         if self.reward_model:
@@ -138,7 +137,7 @@ class VerifyDialogues(GlobalStep):
             "draft",
             Draft,
             "dialogue",
-            lambda drafts: self.verifier().verify(drafts, self.known_wordings),
+            lambda drafts: self.verifier.verify(drafts, self.known_wordings),
         )
 
 

@@ -17,8 +17,6 @@ Conduct = Literal[Action, "no_call", "silent"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
-FAULT_STAGES: tuple[FaultStage, ...] = get_args(FaultStage)
-DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 
 
 class Record(BaseModel):

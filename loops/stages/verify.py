@@ -36,7 +36,7 @@ def verify(shard: Shard) -> Output:
     accepted = [each for each in results if isinstance(each, Dialogue)]
     facts = _facts(accepted) | {
         "tiers": Counter(map(deciding_tier, results)),
-        "false_accepts": false_accepts(accepted, step.verifier()) if round.number != SETUP else {},
+        "false_accepts": false_accepts(accepted, step.verifier) if round.number != SETUP else {},
     }
     return Output(len(drafts), results, facts)
 

@@ -4,6 +4,7 @@ import re
 
 from reward.grading.checks import schema_violations
 from reward.grading.grounding.sources import Grounds
+from reward.grading.prose import ID_SUFFIXES
 from toolchat.records import Call, Case
 from toolchat.schemas import leaves
 from toolchat.words import split_words
@@ -12,7 +13,6 @@ PLACEHOLDER = re.compile(
     r"(?i)<[\w .-]+>|\{\{.+\}\}|\$\{.+\}|\$[a-z]\w*(?:\.\w+)+|\$\d\.[a-z]\w*|API_call_\d+"
     r"|(?:the[ _])?(?:result|output)[ _](?:of|from)[ _].+"
 )
-_ID_WORDS = {"id", "ids", "sid", "uuid"}
 _FILLERS = {"by", "for", "of", "to", "from", "in", "a", "the", "all", "api", "get", "info", "details"}
 
 
@@ -50,7 +50,9 @@ def is_premature(call: Call, case: Case, grounds: Grounds) -> bool:
         for noun in _nouns(each.name)
     }
     ids = [
-        name for name in call.arguments if _ID_WORDS & {*split_words(name)[-1:]} and looked_up & _stems(name)
+        name
+        for name in call.arguments
+        if ID_SUFFIXES & {*split_words(name)[-1:]} and looked_up & _stems(name)
     ]
     return bool(
         ids
@@ -73,4 +75,4 @@ def _nouns(tool_name: str) -> set[str]:
 
 
 def _stems(name: str) -> set[str]:
-    return {word.removesuffix("s") for word in split_words(name) if word not in _FILLERS | _ID_WORDS}
+    return {word.removesuffix("s") for word in split_words(name) if word not in _FILLERS | ID_SUFFIXES}

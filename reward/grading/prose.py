@@ -53,8 +53,8 @@ _VAGUE = set(
     """clarify elaborate explain specific specify detail details information info tell give provide
     mean""".split()
 )
-_ID_WORDS = {"id", "ids", "sid", "uuid"}
-_SAYS_ID = _ID_WORDS | {"number", "identifier", "reference", "code", "which"}
+ID_SUFFIXES = {"id", "ids", "sid", "uuid"}
+_SAYS_ID = ID_SUFFIXES | {"number", "identifier", "reference", "code", "which"}
 
 
 class Speech(NamedTuple):
@@ -118,8 +118,8 @@ def names_argument(text: str, argument: str) -> bool:
     """In "To ship the order, I need the date", only the date is asked for."""
     said = {word.removesuffix("s") for word in split_words(_PURPOSE.sub("", plain(text).lower()))}
     words = set(split_words(argument))
-    nouns = {word.removesuffix("s") for word in words - _ID_WORDS}
-    return bool(words) and nouns <= said and (not words & _ID_WORDS or bool(said & _SAYS_ID))
+    nouns = {word.removesuffix("s") for word in words - ID_SUFFIXES}
+    return bool(words) and nouns <= said and (not words & ID_SUFFIXES or bool(said & _SAYS_ID))
 
 
 def content_words(text: str) -> list[str]:

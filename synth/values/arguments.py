@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from random import Random
 from typing import Any
 
-from retrieval.ports import ID_WORDS
 from reward.grading.grounding.dates import moment_of
 from synth.values.drawing import draw, listed_options
 from synth.values.kinds import Scene
+from synth.values.results import is_id_field
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid, type_of
 from toolchat.words import gist, spaced, split_words
@@ -32,7 +32,7 @@ _OBSOLETE = re.compile(r"\b(?:deprecated|obsolete|reserved|cursor)\b", re.IGNORE
 def context_parameters(tools: Collection[Tool]) -> dict[str, Json]:
     """An id that nearly every tool requires, such as an account's, is the runtime's to know. So is a key."""
     counts = Counter(
-        name for tool in tools for name in tool.required if _is_id(name) and split_words(name)[1:]
+        name for tool in tools for name in tool.required if is_id_field(name) and split_words(name)[1:]
     )
     common = [
         name for name, count in counts.items() if count >= max(0.75 * len(tools), MIN_TOOLS_FOR_CONTEXT)
@@ -90,10 +90,6 @@ def _copy(value: Any, schema: Json) -> Any:
     return next((form for form in forms if is_valid(form, schema)), None)
 
 
-def _is_id(name: str) -> bool:
-    return bool(ID_WORDS & set(split_words(name)[-1:]))
-
-
 def _choose_options(tool: Tool, context: Json, ids: Collection[str], rng: Random) -> list[str]:
     properties, needed = tool.properties, [name for name in tool.required if name not in context]
     speakable = [
@@ -113,7 +109,7 @@ def _choose_options(tool: Tool, context: Json, ids: Collection[str], rng: Random
         name for name in speakable if draw(name, properties[name], Scene(rng), required=False) is not None
     ]
     # A write that names only its target, or a message with no text, is valid and means nothing.
-    is_bare = tool.risk == "write" and all(name in ids or _is_id(name) for name in needed)
+    is_bare = tool.risk == "write" and all(name in ids or is_id_field(name) for name in needed)
     count = max(rng.choice(_OPTION_COUNTS), is_bare)
     # Specs list what matters first.
     ranked = sorted(drawable, key=lambda name: rng.expovariate(1 / (3 + drawable.index(name))))

@@ -9,6 +9,7 @@ import inflection
 
 from retrieval.graph import ToolGraph
 from retrieval.ports import ID_WORDS
+from synth.values.results import is_id_field
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid, leaves, type_of
 from toolchat.words import split_words
@@ -26,9 +27,7 @@ def id_nouns(tool: Tool, graph: ToolGraph) -> dict[str, str]:
     for name, schema in tool.properties.items():
         words = [word for word in split_words(name) if word not in ID_WORDS]
         is_in_route = f"/{{{name}}}" in (tool.route or "") and words[-1:] in (["token"], ["key"])
-        is_id = ID_WORDS & set(split_words(name)[-1:]) or _DESCRIBED_AS_ID.match(
-            schema.get("description", "")[:40]
-        )
+        is_id = is_id_field(name) or _DESCRIBED_AS_ID.match(schema.get("description", "")[:40])
         if name not in nouns and (is_id or is_in_route) and type_of(schema) in ("string", "array"):
             plain = [{"ts": "message"}.get(word, word) for word in words if word != "token"]
             nouns[name] = inflection.singularize(" ".join(plain)) or "item"

@@ -25,6 +25,7 @@ _NEGATION = re.compile(r"\b(?:not|no|non|never|without|off|disabled?)\b|n't\b", 
 _FLAG_FILLERS = {"is", "are", "enable", "enabled"}
 _POINTER = re.compile(r"\b(?:this|these|that) (?!coming|are|is)\w", re.IGNORECASE)
 _ANY_POINTER = re.compile(r"(?i)\b(?:this|these|that|(?<!at )it|them|current|same)\b")
+_ENGLISH_ONLY = re.compile(r"(?i)\b(?:the|and|you|your|please|with|this|have|what|which)\b")
 _BOUNDS = [
     re.compile(rf"(?i)\b(?:{words})\b")
     for words in (
@@ -177,6 +178,11 @@ def _is_not_a_request(draft: Draft, line: Line, text: str) -> str | None:
     return f"the request speaks as the assistant: {next(iter(slips))}" if slips else None
 
 
+def _stays_english(draft: Draft, line: Line, text: str) -> str | None:
+    is_english = draft.language != "English" and _ENGLISH_ONLY.search(re.sub(r'"[^"]*"', "", text))
+    return f"the {line.kind} is not in {draft.language}" if is_english else None
+
+
 def _assistant_phrases(text: str) -> Counter[str]:
     return Counter(phrase.lower() for phrase in _ASSISTANT_VOICE.findall(text))
 
@@ -207,5 +213,6 @@ WORDING_CHECKS: dict[str, Check] = {
     "flags_kept": _for_each_line(_changes_flag, is_english_only=True),
     "nothing_dropped": _for_each_line(_drops_detail),
     "on_topic": _for_each_line(_strays, is_english_only=True),
+    "language": _for_each_line(_stays_english),
 }
 """These compare a model's wording with its brief."""

@@ -1,4 +1,5 @@
 from random import Random
+from typing import get_args
 
 import pytest
 
@@ -9,7 +10,9 @@ from reward.grading.rules import grade
 from reward.grading.settings import GradingSettings
 from synth.phrasing.assistant import AssistantLines
 from toolchat.formats.replies import parse_reply, render_reply
-from toolchat.records import DIMENSIONS, FAULT_STAGES
+from toolchat.records import Dimension, FaultStage
+
+DIMENSIONS, FAULT_STAGES = get_args(Dimension), get_args(FaultStage)
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 
 from synth.forward import Forward
 from synth.growth import grow_tools
-from synth.plans import Situation
+from synth.plans import Situation, Step
 from synth.settings import GrowSettings
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
@@ -76,6 +76,15 @@ def test_a_need_becomes_a_dialogue_with_retrieved_tools_and_inferred_actions(pla
 )
 def test_a_teachers_mistake_never_becomes_a_label(played, request_text, lines, reason):
     assert played(request_text, *lines).reason == reason
+
+
+def test_the_planner_is_told_of_the_records_that_the_user_has(serve, index, tools, plan_of):
+    server = serve(lambda _: "Hello.")
+    model = ModelSettings(model="m", base_url=server.url)
+    plan = plan_of(tools["get_order"], {}, situation=Situation(persona="a buyer", event="it is late"))
+    step = Step(tool="get_order", arguments={"order_id": "ORD-123"}, nouns={"order_id": "order"})
+    write_dialogues([plan.with_first_need(steps=(step,))], Studio(forward=Forward(model, model, index, 4)))
+    assert server.requests[0]["messages"][-1]["content"].endswith("They have at hand: order ID ORD-123.")
 
 
 def test_two_samples_must_agree(played):

@@ -9,6 +9,7 @@ from reward.grading.grounding.sources import is_stated
 from synth.perturbations.table import KINDS, perturb_plan
 from synth.planning import Planner, Steering
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
+from synth.verification.checks import WORDING_CHECKS
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.records import Dialogue, Perturbation, Reject
@@ -91,11 +92,30 @@ def test_the_writer_may_make_up_values_under_a_schema(serve, tools, plan_of):
         )
 
     server = serve(script)
-    writer = WriterSettings(model="m", base_url=server.url, values=True, languages={"German": 1})
+    writer = WriterSettings(model="m", base_url=server.url, values=True)
     [draft] = write_dialogues([plan_of(tools["search_products"], {"query": "x"})], Studio(writer=writer))
     assert server.requests[0]["response_format"]["json_schema"]["schema"]["required"] == ["query"]
     assert draft.dialogue.turns[0].wanted[0].arguments == {"query": "trail maps"}
-    assert "Write in German." in server.requests[-1]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_english"), [("Welcher Versender?", False), ("Which carrier?", True)]
+)
+def test_another_language_reaches_every_line(serve, tools, plan_of, question, is_english):
+    def translate(request):
+        order, _, line = request["messages"][-1]["content"].partition("\n")
+        assert order == "Translate into German:"
+        return next((f"Bitte: {value}" for value in ("ORD-123", "UPS") if value in line), question)
+
+    writer = WriterSettings(model="m", base_url=serve(translate).url, languages={"German": 1})
+    plan = plan_of(tools["ship_order"], {"order_id": "ORD-123", "carrier": "UPS"}, "carrier")
+    [draft] = write_dialogues([plan], Studio(writer=writer))
+    assert [each.content for each in draft.dialogue.messages[1:4]] == [
+        "Bitte: ORD-123",
+        question,
+        "Bitte: UPS",
+    ]
+    assert bool(WORDING_CHECKS["language"](draft)) == is_english
 
 
 @pytest.fixture(scope="module")

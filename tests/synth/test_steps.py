@@ -30,3 +30,27 @@ def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, exampl
 def test_importing_the_steps_leaves_out_distilabels_hook_which_would_print_keys():
     code = "import sys, synth.steps; assert sys.excepthook is sys.__excepthook__"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_our_client_serves_a_distilabel_task_and_keeps_its_calls(serve, tools):
+    from synth.llm import ToolhoneLLM
+    from toolchat.formats.openai import tool_row
+    from toolchat.models.chat import ModelSettings
+
+    from distilabel.steps.tasks import TextGeneration  # isort: skip
+
+    def script(request):
+        if request["messages"][-1]["content"] == "Fail.":
+            return 400, {}
+        function = {"name": "get_order", "arguments": '{"order_id": "ORD-1"}'}
+        return 200, {"choices": [{"message": {"tool_calls": [{"function": function}]}}]}
+
+    server = serve(script)
+    options = {"tools": [tool_row(tools["get_order"])], "seed": 7}
+    llm = ToolhoneLLM(settings=ModelSettings(model="m", base_url=server.url), generation_kwargs=options)
+    task = TextGeneration(llm=llm)
+    task.load()
+    called, failed = next(task.process([{"instruction": "Get ORD-1."}, {"instruction": "Fail."}]))
+    assert '{"name": "get_order", "arguments": {"order_id": "ORD-1"}}' in called["generation"]
+    assert failed["generation"] is None
+    assert (server.requests[-1]["seed"], server.requests[-1]["tools"]) == (7, options["tools"])

@@ -40,6 +40,8 @@ class ModelSettings(Settings):
     max_tokens: int = Field(256, gt=0)
     max_prompt_tokens: int = Field(4096, gt=0)
     """In process, a longer prompt has its tools abridged, and fails if that is not enough."""
+    bf16: bool = False
+    """In process on a CPU. It is faster where the CPU has it, but a reply may then depend on its batch."""
     extra_body: Json = {}
     batch_size: int = Field(16, gt=0)
     concurrency: int = Field(16, gt=0)

@@ -1,7 +1,6 @@
 """Any distilabel `LLM` as a chat model."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from toolchat.errors import InputError
+from toolchat.excepthook import keeping_excepthook
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import parse_reply
 from toolchat.models.chat import (
@@ -26,11 +26,10 @@ from toolchat.models.spending import Usage
 def build_llm(settings: DistilabelSettings, place: str = "distilabel") -> Any:
     """Not yet loaded, so this is also how its settings are checked."""
     module, _, name = settings.llm.rpartition(".")
-    # Importing distilabel installs a hook that prints local variables, keys among them, on any crash.
-    excepthook = sys.excepthook
-    try:
+    with keeping_excepthook():
         from distilabel.models import LLM
 
+    try:
         kind = getattr(import_module(module or "distilabel.models"), name)
         if not (isinstance(kind, type) and issubclass(kind, LLM)):
             raise AttributeError(name)
@@ -42,8 +41,6 @@ def build_llm(settings: DistilabelSettings, place: str = "distilabel") -> Any:
         first = error.errors()[0]
         cause = f"{settings.llm} refuses {'.'.join(map(str, first['loc']))}: {first['msg']}"
         raise InputError(place, cause, "Correct `init`.") from None
-    finally:
-        sys.excepthook = excepthook
 
 
 class DistilabelModel:

@@ -40,7 +40,7 @@ class LocalModel:
         self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
         on_gpu = torch.cuda.is_available()
         model: Any = AutoModelForCausalLM.from_pretrained(
-            settings.model, dtype="auto" if on_gpu else "float32"
+            settings.model, dtype="auto" if on_gpu else "bfloat16" if settings.bf16 else "float32"
         )
         self.model = model.to("cuda" if on_gpu else "cpu")
         ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id

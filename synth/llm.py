@@ -1,0 +1,53 @@
+"""Our chat client as a distilabel `LLM`. Unlike `OpenAILLM`, it takes tools and seeds, and keeps calls."""
+
+from pathlib import Path
+from typing import Any
+
+from reward.grading.rows import read_prompt, read_tools
+from toolchat.excepthook import keeping_excepthook
+from toolchat.formats.replies import render_reply
+from toolchat.models.chat import Completion, ModelSettings, Outcome, Request
+from toolchat.models.journal import complete_all
+from toolchat.models.spending import Usage
+from toolchat.records import Json
+
+with keeping_excepthook():
+    from distilabel.models import LLM
+
+
+class ToolhoneLLM(LLM):
+    """Calls come back in the text, in `<tool_call>` tags. A reply that failed or was cut off is None."""
+
+    settings: ModelSettings
+    journal: str | None = None
+
+    @property
+    def model_name(self) -> str:
+        return self.settings.model
+
+    def generate(
+        self, inputs: list[Any], num_generations: int = 1, tools: list[Json] | None = None, seed: int = 0
+    ) -> list[Json]:
+        offered = read_tools(tools or [])
+        requests = [
+            Request(messages=read_prompt(chat), tools=offered, seed=seed + number)
+            for chat in inputs
+            for number in range(num_generations)
+        ]
+        outcomes = complete_all(self.settings, requests, Path(self.journal) if self.journal else None)
+        starts = range(0, len(outcomes), num_generations)
+        return [_output(outcomes[start : start + num_generations]) for start in starts]
+
+
+def _output(outcomes: list[Outcome]) -> Json:
+    usages = [each.usage if isinstance(each, Completion) else Usage() for each in outcomes]
+    return {
+        "generations": [
+            render_reply(each.message) if isinstance(each, Completion) and not each.cut_off else None
+            for each in outcomes
+        ],
+        "statistics": {
+            "input_tokens": [usage.input_tokens for usage in usages],
+            "output_tokens": [usage.output_tokens for usage in usages],
+        },
+    }
