@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reward.model.evaluation import Accuracy
+from reward.model.accuracy import Accuracy
 from toolchat.models.spending import Usage
 from toolchat.records import Action, Json, Origin, Record, Split
 
@@ -20,6 +20,9 @@ class Metrics(Record):
     """Pairwise accuracy on the test set, unless named otherwise."""
 
     reward_model: Accuracy
+    evidence: Accuracy
+    network: Accuracy
+    heuristic: Accuracy
     length: Accuracy
     schema_only: Accuracy
     validation: Accuracy

@@ -11,7 +11,7 @@ from toolchat.models.spending import Usage
 
 
 def results_table(run: RunRecord) -> Table:
-    table = _table("round", "dialogues", "pairs", "hard cases", "reward model", "length", "schema only")
+    table = _table("round", "dialogues", "pairs", "hard cases", "reward model", "heuristic", "schema only")
     for record in run.rounds:
         if metrics := record.metrics:
             model = metrics.reward_model
@@ -21,7 +21,7 @@ def results_table(run: RunRecord) -> Table:
                 f"{record.counts['pair'].kept:,}",
                 f"{record.hard_cases:,}",
                 f"{model.accuracy:.1%} ({100 * model.low:.0f}-{100 * model.high:.0f})",
-                f"{metrics.length.accuracy:.1%}",
+                f"{metrics.heuristic.accuracy:.1%}",
                 f"{metrics.schema_only.accuracy:.1%}",
             )
             table.caption = f"Accuracy on {model.pairs:,} test pairs (95% interval). * Best on validation."

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from retrieval.embedding import DEFAULT_EMBEDDER
+from reward.critic.settings import CriticSettings
 from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.model.settings import RewardSettings
 from reward.pairs.settings import PairSettings
@@ -77,6 +78,7 @@ class Config(Settings):
     judge: JudgeSettings | None = None
     pairs: PairSettings = PairSettings()
     reward: RewardSettings = RewardSettings()
+    critic: CriticSettings = CriticSettings()
     evolve: EvolveSettings = EvolveSettings()
     export_reasoning: bool = False
     budget: Budget = Budget()

@@ -21,6 +21,7 @@ _MODEL_KEYS = (
     "teacher.model",
     "grading.entailment_model",
     "reward.backbone",
+    "critic.model",
 )
 
 

@@ -14,7 +14,8 @@ from loops.folder import SETUP, RunFolder
 from loops.stages import index, plan, seed, verify, write
 from loops.stages.stage import Round, Stage
 from retrieval.index import ToolIndex
-from reward.model.view import Candidate, conversation, other_tools, reply_text
+from reward.evidence.context import Context
+from reward.model.view import annotated, conversation, offer
 from synth.advice import gaps_in
 from synth.drafts import Draft
 from synth.planning import Planner, Steering
@@ -148,7 +149,6 @@ def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | N
 
 
 def _reward_text(case: Case) -> str:
-    candidate = Candidate(case.tools, case.prompt, case.reference)
-    return "\n".join(
-        [*(each.text for each in (*conversation(candidate), *other_tools(candidate))), reply_text(candidate)]
-    )
+    context, reply = Context(case.tools, case.prompt), case.reference
+    passages = (*conversation(context), *annotated(context, reply, ()), *offer(context, reply))
+    return "\n".join(each.text for each in passages)

@@ -9,7 +9,7 @@ from synth.phrasing.goals import plain_goal
 from synth.plans import Need
 from synth.settings import PlanSettings
 from synth.shapes import Catalogue
-from toolchat.records import Tool
+from toolchat.records import Action, Tool
 
 NEIGHBOURS_SEARCHED = 40
 RELATED_SIMILARITY = 0.55
@@ -55,19 +55,19 @@ def _look_alikes(catalogue: Catalogue, need: Need) -> dict[str, float | None]:
         target = catalogue.index.tools[step.tool]
         for other, similarity in catalogue.index.neighbours(step.tool, NEIGHBOURS_SEARCHED):
             found[other.name] = max(similarity, found.get(other.name) or -1)
-            if _might_serve(other, target, similarity, need, {*step.arguments, *catalogue.ambient}):
+            if might_serve(other, target, similarity, need.action, {*step.arguments, *catalogue.ambient}):
                 unsafe.add(other.name)
         for name, link in step.links.items():
             unsafe |= {feed.producer for feed in catalogue.look_ups(target, name) if link.path}
     return found | dict.fromkeys(sorted(unsafe))
 
 
-def _might_serve(other: Tool, target: Tool, similarity: float, need: Need, stated: set[str]) -> bool:
+def might_serve(other: Tool, target: Tool, similarity: float, action: Action, stated: set[str]) -> bool:
     if plain_goal(other) == plain_goal(target) or are_equivalent(other, target):
         return True
     if other.risk != target.risk:
         return False
-    if need.action == "refuse":
+    if action == "refuse":
         return similarity >= RELATED_SIMILARITY
     can_be_called = set(other.required) <= stated
     has_same_verb = plain_goal(other).split()[0] == plain_goal(target).split()[0]

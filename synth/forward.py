@@ -7,6 +7,9 @@ from pathlib import Path
 
 from retrieval.index import ToolIndex
 from retrieval.search import ToolSearch
+from reward.evidence.clues import KINDS
+from reward.evidence.context import Context
+from reward.evidence.ranker import clues_of
 from reward.grading.checks import fits_schemas
 from reward.grading.prose import stance
 from reward.grading.values import same_value
@@ -18,6 +21,7 @@ from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
 from synth.plans import Plan
 from synth.seeds.actions import infer_turn
+from synth.verification.checks import assistant_phrases
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
 from toolchat.models.chat import Completion, Failure, ModelSettings, Request
@@ -29,6 +33,11 @@ from toolchat.words import join_and
 MAX_ASSISTANT_TURNS = 5
 RELEVANT_SCORE = 0.6
 """If the best tool scores this much, a reply with no call may well be a missed call, and is no label."""
+
+_DOUBTS = {
+    *("already_done", "duplicate_call", "copied_example", "placeholder", "other_choice"),
+    *("invented_number", "invented_date", "invented_option", "unnamed_choice"),
+}
 
 _PLANNER = (
     "You invent a need that a person has. Answer in one sentence, with its specific names, numbers or dates.",
@@ -45,15 +54,19 @@ _PLANNER = (
     ),
 )
 _USER = (
-    "You write the short message that this person types to their assistant. Never answer it.",
+    "You reword a note about a person's need as the request that they type to an assistant. Never answer it.",
     (
         (
-            "They need 12 packets of tomato seeds sent to Leeds.",
+            "Reword as their request: They need 12 packets of tomato seeds sent to Leeds.",
             "Can you send 12 packets of tomato seeds to Leeds?",
         ),
         (
-            "They need to extend loan LN-5521 by 2 more weeks.",
-            "I'd like to extend loan LN-5521 by 2 more weeks, please.",
+            "Reword as their request: They need to extend loan LN-5521, because their exam has moved.",
+            "My exam has moved, so please extend loan LN-5521.",
+        ),
+        (
+            "Reword as their request: They need to see which telescopes are free on 4 May.",
+            "Show me which telescopes are free on 4 May.",
         ),
     ),
 )
@@ -61,7 +74,7 @@ _USER_REPLYING = (
     "You have asked an assistant for something. Answer its question briefly, making up what you must.",
     (("You asked: Order seeds. It replied: How many packets?", "12, please."),),
 )
-_EXAMPLE_WORDS = ("5521", "packets", "tomato")
+_EXAMPLE_WORDS = ("5521", "packets", "tomato", "telescopes")
 
 
 @dataclass
@@ -99,7 +112,11 @@ class Forward:
         plays = [_opening(plan, system_prompt) for plan in plans]
         for play, need in self._improvise(plays, _PLANNER, [_situation(plan) for plan in plans], journal):
             play.need = need
-        self._hear_user(_going(plays), _USER, [play.need for play in _going(plays)], journal)
+        notes = [f"Reword as their request: {play.need}" for play in _going(plays)]
+        self._hear_user(_going(plays), _USER, notes, journal)
+        for play in _going(plays):  # Verification would drop these too, but only once the teacher is paid.
+            if slips := assistant_phrases(play.messages[1].content):
+                play.fail("failed_user_voice", f"the request speaks as the assistant: {next(iter(slips))}")
         for _ in range(MAX_ASSISTANT_TURNS):
             self._hear_assistant(_going(plays), journal)
             self._run_calls([play for play in _going(plays) if play.messages[-1].calls], executor)
@@ -158,12 +175,12 @@ class Forward:
             play.best_score = max(play.best_score, *(hit.score for hit in hits), 0)
 
     def _hear_assistant(self, plays: Sequence[_Play], journal: Path | None) -> None:
-        """Nothing fixes the label here, so two samples must agree on it."""
+        """Nothing fixes the label here, so two samples must agree on it. A greedy teacher is asked once."""
         requests = [
             Request(
                 messages=tuple(play.messages),
                 tools=tuple(each.as_offered() for each in play.tools.values()),
-                seed=sample,
+                seed=sample if self.teacher.temperature else 0,
             )
             for play in plays
             for sample in range(2)
@@ -179,6 +196,8 @@ class Forward:
                 play.fail("bad_call", f"in reply to: {play.messages[1].content}")
             elif not _agree(first.message, second.message):
                 play.fail("samples_disagree", f"in reply to: {play.messages[1].content}")
+            elif doubt := _doubt(play, first.message):
+                play.fail("doubtful_call", doubt)
             else:
                 play.messages.append(first.message)
                 play.is_over = stance(first.message) != "calls" and (
@@ -249,6 +268,15 @@ def _situation(plan: Plan) -> str:
     known = details(tool, ids, seeded(plan.id, "records"), on_screen(step))
     records = [each.text if each.noun else f"{each.label} {each.text}" for each in known]
     return f"{cue} They have at hand: {join_and(records)}." if records else cue
+
+
+def _doubt(play: _Play, reply: Message) -> str | None:
+    """A call that repeats one, or holds what nobody asked for, is no label, and not worth another turn."""
+    clues = clues_of(Context(list(play.tools.values()), play.messages), reply)
+    doubts = (
+        f"{clue.argument or 'a call'}: {KINDS[clue.kind].meaning}" for clue in clues if clue.kind in _DOUBTS
+    )
+    return next(doubts, None)
 
 
 def _going(plays: Sequence[_Play]) -> list[_Play]:

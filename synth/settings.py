@@ -14,6 +14,8 @@ Weight = Annotated[float, Field(ge=0)]
 class SeedSettings(Settings):
     per_round: int | None = Field(None, ge=0)
     """The most seed dialogues that join one round. With None, all of them join the first."""
+    twins: Share = 0.0
+    """The share of seeds whose first request is set again among look-alike tools, and with those alone."""
     lend: Share = 0.5
     """How often a planned dialogue takes the seeds' values or wording, where they have any that fit."""
 

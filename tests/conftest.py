@@ -9,12 +9,20 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import toolhone
 from retrieval.catalogue import read_catalogue
 from retrieval.index import ToolIndex
+from reward.grading.faults.table import inject_faults
+from reward.grading.rules import grade
+from reward.pairs.candidates import Contest
+from reward.pairs.selection import build_pairs
+from reward.pairs.settings import PairSettings
+from synth.phrasing.assistant import AssistantLines
 from synth.planning import Planner, Steering
 from synth.settings import PlanSettings
 from synth.writing import Studio, write_dialogues
-from toolchat.records import Reject
+from toolchat.formats.openai import pair_row
+from toolchat.records import GradedReply, Pair, Reject, Reply
 from toolhone.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -164,3 +172,60 @@ def save(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """Folders of a small encoder and a small decoder, with random weights and real tokenizers."""
+    import torch
+    from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
+
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    kinds = {
+        "encoder": ("cross-encoder/ms-marco-MiniLM-L6-v2", AutoModel, {}),
+        "decoder": (
+            "HuggingFaceTB/SmolLM2-135M-Instruct",
+            AutoModelForCausalLM,
+            {"num_key_value_heads": 2, "head_dim": 16},
+        ),
+    }
+    folders = {kind: tmp_path_factory.mktemp(kind) for kind in kinds}
+    torch.manual_seed(0)
+    for kind, (name, family, own) in kinds.items():
+        config = AutoConfig.from_pretrained(name, initializer_range=0.2, **sizes, **own)
+        family.from_config(config, dtype=torch.float32).save_pretrained(folders[kind])
+        AutoTokenizer.from_pretrained(name).save_pretrained(folders[kind])
+    return folders
+
+
+@pytest.fixture(scope="session")
+def contests(cases):
+    def graded(case):
+        for at, (fault, wrong) in enumerate(inject_faults(case, AssistantLines(), 0)):
+            reply = Reply(
+                id=f"{case.id}-{at}", case_id=case.id, message=wrong, source="injected", author=fault.name
+            )
+            yield GradedReply(reply=reply, grade=grade(case, wrong))
+
+    return [Contest(case, list(graded(case))) for case in cases]
+
+
+@pytest.fixture(scope="session")
+def pairs(contests):
+    return [each for each in build_pairs(contests, PairSettings(), 0) if isinstance(each, Pair)]
+
+
+@pytest.fixture(scope="session")
+def pairs_file(pairs, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pairs") / "pairs.jsonl"
+    some = sorted(pairs, key=lambda pair: pair.case.id)[:60]
+    path.write_text("".join(f"{json.dumps(pair_row(pair))}\n" for pair in some))
+    return path
+
+
+@pytest.fixture(scope="session")
+def trained(tiny, pairs_file, tmp_path_factory):
+    """The folder of a reward model whose evidence does the work."""
+    out = tmp_path_factory.mktemp("trained") / "model"
+    toolhone.train(pairs_file, out, overrides=[f"reward={{backbone: {tiny['encoder']}, engine: torch}}"])
+    return out

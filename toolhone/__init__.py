@@ -6,8 +6,10 @@ from toolhone.shadowing import check_not_shadowed
 check_not_shadowed()
 
 from toolchat.errors import InputError, WorkError  # noqa: E402
+from toolhone.api.critic import critique_reward, evaluate_critic, export_critiques, train_critic  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
+from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, run, status  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
@@ -15,15 +17,25 @@ __all__ = [
     "InputError",
     "WorkError",
     "convert",
+    "critique_reward",
     "diagnose",
+    "evaluate",
+    "evaluate_critic",
+    "export_critiques",
+    "filter_dialogues",
     "grade",
     "grade_reply",
     "import_tools",
     "index_tools",
     "init",
+    "load_scorer",
     "open_tools",
     "pairs",
     "preview",
     "run",
+    "score",
+    "serve",
     "status",
+    "train",
+    "train_critic",
 ]

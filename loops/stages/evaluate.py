@@ -2,32 +2,32 @@
 
 from data_cards.record import Metrics
 from loops.stages.stage import Output, Shard, Stage
-from reward.model.evaluation import accuracy, accuracy_by, baseline_margins, model_margins
-from toolchat.errors import WorkError
+from reward.model import evaluation
+from reward.preferences import preferences_of
 from toolchat.records import Pair
 
 
 def evaluate(shard: Shard) -> Output:
     from reward.model.scorer import RewardModel
 
-    pairs = list(shard.round.setup["pair"].rows(Pair))
-    margins, rejects = model_margins(RewardModel.load(shard.round.model), pairs)
-    test = [margin for margin in margins if margin.pair.case.split == "test"]
-    validation = [margin for margin in margins if margin.pair.case.split == "validation"]
-    if not (test and validation):
-        raise WorkError("The held-out replies are too long to score. Raise reward.max_length in a new run.")
-    test_pairs = [margin.pair for margin in test]
+    model, held_out = RewardModel.load(shard.round.model), list(shard.round.setup["pair"].rows(Pair))
+    measured, margins = {}, []
+    for split in ("validation", "test"):
+        pairs = [pair for pair in held_out if pair.case.split == split]
+        sides = evaluation.score_sides(model, preferences := preferences_of(pairs))
+        measured[split] = evaluation.evaluate(preferences, sides)
+        margins += evaluation.margins_of(pairs, sides)
+    scorers = measured["test"].scorers
     metrics = Metrics(
-        reward_model=accuracy(test),
-        length=accuracy(baseline_margins("length", test_pairs)),
-        schema_only=accuracy(baseline_margins("schema_only", test_pairs)),
-        validation=accuracy(validation),
-        by_action=accuracy_by(lambda pair: pair.case.action, test),
-        by_fault=accuracy_by(lambda pair: pair.faults[0], test),
-        by_source=accuracy_by(lambda pair: pair.rejected.source, test),
+        **{name: each.overall for name, each in scorers.items()},
+        validation=measured["validation"].scorers["reward_model"].overall,
+        by_action=scorers["reward_model"].by_action,
+        by_fault=scorers["reward_model"].by_kind,
+        by_source=scorers["reward_model"].by_source,
     )
-    results = [*(margin.row() for margin in margins), *rejects]
-    return Output(len(pairs), results, facts={"metrics": metrics.model_dump()})
+    return Output(
+        len(held_out), [margin.row() for margin in margins], facts={"metrics": metrics.model_dump()}
+    )
 
 
 STAGE = Stage("evaluate", evaluate, lambda round: [round.model, *round.setup["pair"].shards()], keys=())

@@ -17,8 +17,8 @@ def evolve(shard: Shard) -> Output:
     round, settings = shard.round, shard.round.config.evolve
     pairs = _in_probing_order(round, shard.rows("pair", Pair))
     probed = pairs[: settings.probe_pairs]
-    margins, rejects = model_margins(RewardModel.load(round.model), probed)
-    rejects += [Reject(id=pair.id, reason="over_probe_budget") for pair in pairs[len(probed) :]]
+    margins = model_margins(RewardModel.load(round.model), probed)
+    rejects = [Reject(id=pair.id, reason="over_probe_budget") for pair in pairs[len(probed) :]]
 
     earlier = round.previous["evolve"].rows(Entry, "ledger.jsonl") if round.previous else []
     ledger = record_outcomes(earlier, margins)

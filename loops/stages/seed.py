@@ -1,6 +1,6 @@
 """seed: the user's own dialogues as training data, and what they lend to planned ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -26,12 +26,30 @@ def seed(shard: Shard) -> Output:
         for source in config.seed_dialogues
         for entry in track(read_dialogues(source, catalogue), "reading")
     ]
-    # Shuffled, so that each round's part is a fair sample of files that are often sorted.
-    dialogues = [each for each in results if isinstance(each, Dialogue)]
-    dialogues.sort(key=lambda dialogue: seeded(config.seed, dialogue.id).random())
+
+    def shuffled(dialogues: Iterable[Dialogue]) -> list[Dialogue]:
+        """So that each round's part is a fair sample of files that are often sorted. Twins stay together."""
+        return sorted(
+            dialogues, key=lambda each: seeded(config.seed, each.provenance.twin_of or each.id).random()
+        )
+
+    own = shuffled(each for each in results if isinstance(each, Dialogue))
+    twins = _twins(
+        round, [each for each in own if seeded(config.seed, "twinned", each.id).random() < config.seeds.twins]
+    )
     rejects = [each for each in results if isinstance(each, Reject)]
-    loans = gather_loans(dialogues, config.seeds.lend)
-    return Output(len(results), [*dialogues, *rejects], tables={"loans": [loans]})
+    loans = gather_loans(own, config.seeds.lend)
+    return Output(len(results) + len(twins), [*shuffled([*own, *twins]), *rejects], tables={"loans": [loans]})
+
+
+def _twins(round: Round, seeds: list[Dialogue]) -> list[Dialogue]:
+    if not seeds:
+        return []
+    from retrieval.index import ToolIndex
+    from synth.seeds.twins import twin_seeds
+
+    index = ToolIndex.load(round.index).subset(tool_splits(round)["train"])
+    return list(twin_seeds(seeds, index, round.config.plan.tools_per_dialogue, round.config.seed))
 
 
 def seeds_joining(round: Round) -> Iterator[Dialogue]:
@@ -62,5 +80,8 @@ def seed_files(round: Round) -> list[Path]:
 
 
 STAGE = Stage(
-    "seed", seed, lambda round: round["index"].shards(), keys=("seed_dialogues", "seeds", "system_prompt")
+    "seed",
+    seed,
+    lambda round: round["index"].shards(),
+    keys=("seed_dialogues", "seeds", "system_prompt", "plan"),
 )

@@ -1,10 +1,10 @@
 """train: carry the last round's reward model on with this round's pairs."""
 
 from pathlib import Path
-from statistics import fmean
 
 from loops.files import writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
+from reward.preferences import preferences_of
 from toolchat.identity import seeded
 from toolchat.records import Pair, Record
 
@@ -19,19 +19,16 @@ def train(shard: Shard) -> Output:
 
     round, config = shard.round, shard.round.config
     pairs = shard.rows("pair", Pair)
-    start = round.previous.model if round.previous else config.reward.backbone
-    done = training.train(start, pairs, config.reward, seeded(config.seed, round.number).randrange(2**31))
+    start, seed = (
+        round.previous.model if round.previous else None,
+        seeded(config.seed, round.number).randrange(2**31),
+    )
+    done = training.train(preferences_of(pairs), config.reward, seed, round["train"].path, start)
+    assert done, "a run is one process"
     with writing_folder(round.model) as folder:
         done.model.save(folder)
-    facts = {
-        "engine": done.engine,
-        "steps": len(done.losses),
-        "tokens": done.tokens,
-        "mean_loss": fmean(done.losses),
-        "shortened_share": done.shortened_share,
-    }
     results = [*(Trained(id=pair.id) for pair in done.trained), *done.rejects]
-    return Output(len(pairs), results, facts={"training": facts}, artefacts=[round.model])
+    return Output(len(pairs), results, facts={"training": done.facts.model_dump()}, artefacts=[round.model])
 
 
 def _inputs(round: Round) -> list[Path]:

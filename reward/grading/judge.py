@@ -13,7 +13,7 @@ from reward.grading.settings import GradingSettings, JudgeSettings
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import Failure, Outcome, Request
-from toolchat.records import Case, Grade, Mark, Message, Ungraded, Verdict
+from toolchat.records import Case, Grade, Mark, Message, Tool, Ungraded, Verdict
 
 Right = Literal["first", "second", "both", "neither"]
 
@@ -84,15 +84,21 @@ def _marked(case: Case, reply: Message, verdict: Verdict, settings: GradingSetti
     return marked.model_copy(update={"grader": "judge"})
 
 
-def _request(case: Case, first: Message, second: Message) -> Request:
+def shown_for_review(
+    tools: Sequence[Tool], prompt: Sequence[Message], first: Message, second: Message
+) -> str:
     """As JSON, so that no text in it can pose as a part of the form."""
     record = {
-        "tools": [tool_row(tool)["function"] for tool in case.tools],
-        "conversation": [{message.role: render_reply(message)} for message in case.prompt],
+        "tools": [tool_row(tool)["function"] for tool in tools],
+        "conversation": [{message.role: render_reply(message)} for message in prompt],
         "A": render_reply(first),
         "B": render_reply(second),
     }
-    shown = json.dumps(record, ensure_ascii=False)
+    return json.dumps(record, ensure_ascii=False)
+
+
+def _request(case: Case, first: Message, second: Message) -> Request:
+    shown = shown_for_review(case.tools, case.prompt, first, second)
     return Request(
         messages=(Message(role="system", content=_INSTRUCTIONS), Message(role="user", content=shown))
     )

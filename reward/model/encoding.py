@@ -1,55 +1,80 @@
-"""A candidate as tokens, within a length limit. Context is shortened by priority, and the reply never."""
+"""A reply in its context as tokens, within a limit. Context is shortened by priority, and the reply never."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from reward.model.view import Candidate, Passage, conversation, other_tools, reply_text
+from reward.evidence.clues import Clue
+from reward.evidence.context import Context
+from reward.model.view import REPLY, Passage, annotated, conversation, offer
+from toolchat.records import Message
 
 MIN_CONTEXT_TOKENS = 16
+REPLY_SHARE = 0.25
+"""Of the limit, a decoder keeps this much for any reply, so that most replies leave it the same context."""
+_MAX_CHARACTERS_PER_TOKEN = 20
+
+Tokens = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Encoded:
-    features: dict[str, list[int]]
-    shortened: bool
+class Encoded(NamedTuple):
+    context: Tokens
+    reply: Tokens
+    lost: int
+    """The tokens that did not fit."""
 
-    def __len__(self) -> int:
-        return len(self.features["input_ids"])
+    @property
+    def length(self) -> int:
+        return len(self.context) + len(self.reply)
 
 
 class Encoder:
-    def __init__(self, tokenizer: Any, max_length: int) -> None:
-        self.tokenizer = tokenizer
-        self.max_length = min(max_length, tokenizer.model_max_length)
+    def __init__(self, tokenizer: Any, max_length: int, *, is_decoder: bool) -> None:
+        self.tokenizer, self.max_length, self.is_decoder = tokenizer, max_length, is_decoder
+        self._tokens = lru_cache(maxsize=2**14)(self._tokenize)
+        sample = tokenizer("a", "b")
+        ids, parts = tuple(sample.input_ids), sample.sequence_ids()
+        ends = [len(parts) - parts[::-1].index(part) for part in (0, 1)]
+        self._opening, self._middle = ids[: parts.index(0)], ids[ends[0] : parts.index(1)]
+        self._closing = (tokenizer.eos_token_id,) if is_decoder else ids[ends[1] :]
+        self._room = max_length - len(self._opening + self._middle + self._closing)
 
-    def encode(self, candidate: Candidate) -> Encoded | None:
+    def encode(self, context: Context, reply: Message, clues: Sequence[Clue]) -> Encoded | None:
         """None if the reply leaves no room for any context."""
-        reply, talk, tools = reply_text(candidate), conversation(candidate), other_tools(candidate)
-        room = (
-            self.max_length - self.tokenizer.num_special_tokens_to_add(pair=True) - len(self._tokens(reply))
-        )
-        if room < MIN_CONTEXT_TOKENS:
+        own = annotated(context, reply, clues)
+        needed = sum(len(self._tokens(each.text)) for each in own if each.priority == REPLY)
+        if self._room - needed < MIN_CONTEXT_TOKENS:
             return None
-        passages = [*talk, *tools]
-        texts = self._fit(passages, room)
-        first = "\n".join(filter(None, texts[: len(talk)]))
-        second = "\n".join(filter(None, [reply, *texts[len(talk) :]]))
-        features = self.tokenizer(
-            first, second, truncation="only_first", max_length=self.max_length, split_special_tokens=True
-        )
-        return Encoded(dict(features), shortened=texts != [passage.text for passage in passages])
+        if self.is_decoder:
+            reserved = max(needed, int(REPLY_SHARE * self._room))
+            [first], lost = self._fit([[*offer(context), *conversation(context)]], self._room - reserved)
+            [second], lost_beside = self._fit([own], self._room - len(first))
+            lost += lost_beside
+        else:
+            (first, second), lost = self._fit(
+                [conversation(context), own + offer(context, reply)], self._room
+            )
+        return Encoded(self._opening + first + self._middle, second + self._closing, lost)
 
-    def _fit(self, passages: list[Passage], room: int) -> list[str]:
-        texts = [""] * len(passages)
+    def _fit(self, parts: Sequence[Sequence[Passage]], room: int) -> tuple[list[Tokens], int]:
+        """Each part's tokens, and how many were cut."""
+        passages = [passage for part in parts for passage in part]
+        kept: list[Tokens] = [()] * len(passages)
+        lost = 0
         for at in sorted(range(len(passages)), key=lambda at: passages[at].priority):
-            text = passages[at].text
-            spans = self._tokens(text)
-            if room > 0:
-                texts[at] = text if len(spans) <= room else text[: spans[room - 1][1]]
-            room -= len(spans)
-        return texts
+            tokens = self._tokens(passages[at].text)
+            # One long message may not crowd out all else, and what it wants is as often at its end.
+            size = min(
+                len(tokens), room if passages[at].priority == REPLY else room - room // 4 * (room > 64)
+            )
+            kept[at] = tokens[: size - size // 2] + tokens[len(tokens) - size // 2 :]
+            room, lost = room - size, lost + len(tokens) - size
+        pieces = iter(kept)
+        return [tuple(token for _ in part for token in next(pieces)) for part in parts], lost
 
-    def _tokens(self, text: str) -> list[tuple[int, int]]:
-        """Where each token lies. A user's literal `[SEP]` is text like any other."""
+    def _tokenize(self, text: str) -> Tokens:
+        """A user's literal `[SEP]` is text like any other."""
+        half = _MAX_CHARACTERS_PER_TOKEN * self.max_length
+        text = text if len(text) <= 2 * half else text[:half] + text[-half:]
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
-        return list(self.tokenizer(f"{text}\n", return_offsets_mapping=True, **options).offset_mapping)
+        return tuple(self.tokenizer(f"{text}\n", **options).input_ids)

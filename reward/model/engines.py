@@ -1,85 +1,127 @@
 """What turns a loss into an update: DeepSpeed where it is installed, plain torch elsewhere."""
 
-import atexit
 import logging
-import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
-from typing import Any, Literal, Protocol
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Literal, Protocol
 
 import torch
 from torch.optim import Optimizer
 
+from reward.model.encoding import Encoded
+from reward.model.network import has_bf16
+from reward.model.settings import RewardSettings
+
 MAX_GRADIENT_NORM = 1.0
 EngineName = Literal["deepspeed", "torch"]
+Weights = dict[str, torch.Tensor]
 
 
 class Engine(Protocol):
-    """The part of DeepSpeed's engine that a training step uses."""
+    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor: ...
 
-    def __call__(self, **inputs: torch.Tensor) -> Any: ...
+    def learn(self, loss: torch.Tensor) -> None:
+        """From one part of a step. The losses of all parts and ranks are averaged."""
 
-    def backward(self, loss: torch.Tensor) -> None: ...
+    def save(self, folder: Path) -> None: ...
 
-    def step(self) -> None: ...
+    def load(self, folder: Path) -> None: ...
 
-
-class _TorchEngine:
-    def __init__(self, network: torch.nn.Module, optimizer: Optimizer) -> None:
-        self.network, self.optimizer = network, optimizer
-
-    def __call__(self, **inputs: torch.Tensor) -> Any:
-        return self.network(**inputs)
-
-    def backward(self, loss: torch.Tensor) -> None:
-        loss.backward()
-
-    def step(self) -> None:
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+    def finish(self) -> Weights:
+        """The weights that were trained, whole and in fp32."""
 
 
-@contextmanager
-def _on_torch(network: torch.nn.Module, optimizer: Optimizer) -> Iterator[Engine]:
-    yield _TorchEngine(network, optimizer)
+def uses_bf16(settings: RewardSettings) -> bool:
+    return settings.precision == "bf16" or (settings.precision == "auto" and has_bf16())
 
 
-@contextmanager
-def _on_deepspeed(network: torch.nn.Module, optimizer: Optimizer) -> Iterator[Engine]:
-    _form_group_of_one()
-    # DeepSpeed logs to standard output, which is for results.
-    with redirect_stdout(sys.__stderr__):
-        import deepspeed
+class _Torch:
+    def __init__(self, network: torch.nn.Module, optimizer: Optimizer, settings: RewardSettings) -> None:
+        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.network, self.optimizer, self.settings = network.to(self.device), optimizer, settings
+        self.parts = 0
 
-    logging.getLogger("DeepSpeed").setLevel(logging.ERROR)
-    # Shared memory is no use to one rank, and compiling it takes a minute and needs g++.
-    deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
-    config = {
-        "train_micro_batch_size_per_gpu": 1,
-        "gradient_clipping": MAX_GRADIENT_NORM,
-        "steps_per_print": sys.maxsize,
-    }
-    engine, *_ = deepspeed.initialize(model=network, optimizer=optimizer, config=config)
-    try:
-        yield engine
-    finally:
-        engine.destroy()
+    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
+        with torch.autocast(self.device, torch.bfloat16, enabled=uses_bf16(self.settings)):
+            return torch.as_tensor(self.network(rows))
+
+    def learn(self, loss: torch.Tensor) -> None:
+        (loss / self.settings.accumulation).backward()
+        self.parts += 1
+        if self.parts % self.settings.accumulation == 0:
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        torch.save([self.finish(), self.optimizer.state_dict()], folder / "state.pt")
+
+    def load(self, folder: Path) -> None:
+        weights, optimizer = torch.load(folder / "state.pt", weights_only=True)
+        self.network.load_state_dict(weights, strict=False)
+        self.optimizer.load_state_dict(optimizer)
+
+    def finish(self) -> Weights:
+        return {
+            name: each.detach().cpu() for name, each in self.network.named_parameters() if each.requires_grad
+        }
 
 
-def _form_group_of_one() -> None:
-    """DeepSpeed would listen on every interface. It caches the group, so this one lasts until exit."""
-    if torch.distributed.is_initialized():
-        return
-    on_gpu = torch.cuda.is_available()
-    os.environ.update(LOCAL_RANK="0", GLOO_SOCKET_IFNAME="lo", DS_ACCELERATOR="cuda" if on_gpu else "cpu")
-    store = torch.distributed.HashStore()  # type: ignore[attr-defined]
-    torch.distributed.init_process_group("nccl" if on_gpu else "gloo", store=store, rank=0, world_size=1)
-    atexit.register(torch.distributed.destroy_process_group)
+class _DeepSpeed:
+    def __init__(self, network: torch.nn.Module, optimizer: Optimizer, settings: RewardSettings) -> None:
+        # DeepSpeed logs to standard output, which is for results.
+        with redirect_stdout(sys.__stderr__):
+            import deepspeed
+
+        logging.getLogger("DeepSpeed").setLevel(logging.ERROR)
+        # Compiling this takes a minute and needs g++. Gloo serves as well.
+        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        config = {
+            "train_micro_batch_size_per_gpu": 1,
+            "gradient_accumulation_steps": settings.accumulation,
+            "gradient_clipping": MAX_GRADIENT_NORM,
+            "bf16": {"enabled": uses_bf16(settings)},
+            "zero_optimization": {"stage": settings.zero_stage, **_buckets(network)},
+            "steps_per_print": sys.maxsize,
+        }
+        self.engine, *_ = deepspeed.initialize(model=network, optimizer=optimizer, config=config)
+
+    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
+        return torch.as_tensor(self.engine(rows))
+
+    def learn(self, loss: torch.Tensor) -> None:
+        self.engine.backward(loss)
+        self.engine.step()
+
+    def save(self, folder: Path) -> None:
+        self.engine.save_checkpoint(str(folder.parent), folder.name, save_latest=False)
+
+    def load(self, folder: Path) -> None:
+        self.engine.load_checkpoint(str(folder.parent), folder.name)
+
+    def finish(self) -> Weights:
+        from deepspeed.utils import safe_get_full_fp32_param
+
+        weights = {}
+        for name, parameter in self.engine.module.named_parameters():
+            if parameter.requires_grad:
+                master = safe_get_full_fp32_param(parameter)  # Every rank takes part in gathering it.
+                if torch.distributed.get_rank() == 0:
+                    weights[name] = (parameter if master is None else master).detach().float().cpu().clone()
+        self.engine.destroy()
+        return weights
 
 
-ENGINES: dict[EngineName, Callable[[torch.nn.Module, Optimizer], AbstractContextManager[Engine]]] = {
-    "deepspeed": _on_deepspeed,
-    "torch": _on_torch,
+def _buckets(network: torch.nn.Module) -> dict[str, int]:
+    """The defaults are 2 GB each, whatever the model's size."""
+    size = min(sum(each.numel() for each in network.parameters()), 2 * 10**8) // 2 * 2
+    return {"reduce_bucket_size": size, "allgather_bucket_size": size}
+
+
+ENGINES: dict[EngineName, Callable[[torch.nn.Module, Optimizer, RewardSettings], Engine]] = {
+    "deepspeed": _DeepSpeed,
+    "torch": _Torch,
 }

@@ -1,27 +1,39 @@
-"""How often a scorer prefers the chosen reply, beside two baselines that learn nothing."""
+"""How often the reward model prefers the chosen reply, beside its two halves and the baselines."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from reward.grading.checks import fits_schemas
-from reward.model.view import Candidate
-from toolchat.formats.replies import render_reply
-from toolchat.records import Message, Pair, Record, Reject
+from reward.model.accuracy import Breakdown, break_down
+from reward.model.baselines import BASELINES, Rank
+from reward.model.calibration import calibration_error
+from reward.model.scores import Score
+from reward.preferences import Preference, preferences_of
+from toolchat.records import Pair, Record
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
-BOOTSTRAP_SAMPLES = 1000
+Sides = tuple[Score, Score]
+"""Chosen, and rejected."""
 
-
-BASELINES: dict[str, Callable[[Pair, Message], float]] = {
-    "length": lambda _, reply: len(render_reply(reply)),
-    "schema_only": lambda pair, reply: fits_schemas(reply, pair.case.tools),
+_PARTS: dict[str, Callable[[Score], float]] = {
+    "reward_model": lambda score: score.score,
+    "evidence": lambda score: score.evidence,
+    "network": lambda score: score.network or 0,
 }
+
+
+class Evaluation(Record):
+    scorers: dict[str, Breakdown]
+    threshold_accuracy: float
+    """The share of replies on their own side of 0, each judged alone."""
+    calibration_error: float
+    shortened_share: float
+    """Of the replies, those whose context was cut."""
+    unread: int
+    """Replies that were too long for the network."""
 
 
 class MarginRow(Record):
@@ -35,56 +47,46 @@ class Margin:
     value: float
     """The chosen reply's score less the rejected reply's."""
 
-    @property
-    def credit(self) -> float:
-        return 0.5 if self.value == 0 else float(self.value > 0)
-
     def row(self) -> MarginRow:
         return MarginRow(id=self.pair.id, margin=self.value)
 
 
-class Accuracy(Record):
-    accuracy: float
-    """A tie earns half."""
-    low: float
-    high: float
-    """A 95% bootstrap interval. Dialogues are resampled whole, since their pairs are not independent."""
-    pairs: int
+def score_sides(model: "RewardModel", pairs: Sequence[Preference]) -> list[Sides]:
+    scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in pairs])
+    return [(chosen, rejected) for chosen, rejected in scores]
 
 
-def model_margins(model: "RewardModel", pairs: Sequence[Pair]) -> tuple[list[Margin], list[Reject]]:
-    sides = {(pair.case.id, "chosen"): (pair.case, pair.chosen) for pair in pairs}
-    sides |= {(pair.case.id, pair.id): (pair.case, pair.rejected.message) for pair in pairs}
-    candidates = [Candidate(case.tools, case.prompt, reply) for case, reply in sides.values()]
-    scores = dict(zip(sides, model.score(candidates), strict=True))
-    margins, rejects = [], []
-    for pair in pairs:
-        chosen, rejected = scores[pair.case.id, "chosen"], scores[pair.case.id, pair.id]
-        if chosen is None or rejected is None:
-            rejects.append(Reject(id=pair.id, reason="reply_too_long"))
-        else:
-            margins.append(Margin(pair, round(chosen - rejected, 4)))
-    return margins, rejects
+def margins_of(pairs: Sequence[Pair], sides: Sequence[Sides]) -> list[Margin]:
+    return [
+        Margin(pair, round(good.score - bad.score, 4)) for pair, (good, bad) in zip(pairs, sides, strict=True)
+    ]
 
 
-def baseline_margins(name: str, pairs: Sequence[Pair]) -> list[Margin]:
-    score = BASELINES[name]
-    return [Margin(pair, score(pair, pair.chosen) - score(pair, pair.rejected.message)) for pair in pairs]
+def model_margins(model: "RewardModel", pairs: Sequence[Pair]) -> list[Margin]:
+    return margins_of(pairs, score_sides(model, preferences_of(pairs)))
 
 
-def accuracy(margins: Sequence[Margin]) -> Accuracy:
-    by_dialogue = defaultdict(list)
-    for margin in margins:
-        by_dialogue[margin.pair.case.dialogue_id].append(margin.credit)
-    earned, counts = np.array([(sum(credits), len(credits)) for credits in by_dialogue.values()]).T
-    draws = np.random.default_rng(0).integers(len(counts), size=(BOOTSTRAP_SAMPLES, len(counts)))
-    low, high = np.percentile(earned[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
-    mean = earned.sum() / counts.sum()
-    return Accuracy(accuracy=round(mean, 4), low=round(low, 4), high=round(high, 4), pairs=len(margins))
+def evaluate(pairs: Sequence[Preference], sides: Sequence[Sides]) -> Evaluation:
+    credits = {
+        name: [_credit((part(chosen),), (part(rejected),)) for chosen, rejected in sides]
+        for name, part in _PARTS.items()
+    }
+    credits |= {name: baseline_credits(name, pairs) for name in BASELINES}
+    chosen, rejected = ([each[side].probability for each in sides] for side in (0, 1))
+    scores = [score for both in sides for score in both]
+    return Evaluation(
+        scorers={name: break_down(pairs, earned) for name, earned in credits.items()},
+        threshold_accuracy=round(fmean((good.score > 0) + (bad.score <= 0) for good, bad in sides) / 2, 4),
+        calibration_error=calibration_error(chosen, rejected),
+        shortened_share=round(fmean(score.lost_tokens > 0 for score in scores), 4),
+        unread=sum(score.network is None for score in scores),
+    )
 
 
-def accuracy_by(kind_of: Callable[[Pair], str], margins: Sequence[Margin]) -> dict[str, Accuracy]:
-    by_kind = defaultdict(list)
-    for margin in margins:
-        by_kind[kind_of(margin.pair)].append(margin)
-    return {kind: accuracy(by_kind[kind]) for kind in sorted(by_kind)}
+def baseline_credits(name: str, pairs: Sequence[Preference]) -> list[float]:
+    rank = BASELINES[name]
+    return [_credit(rank(pair.context, pair.chosen), rank(pair.context, pair.rejected)) for pair in pairs]
+
+
+def _credit(chosen: Rank, rejected: Rank) -> float:
+    return 0.5 if chosen == rejected else float(chosen > rejected)

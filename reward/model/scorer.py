@@ -1,77 +1,127 @@
-"""The reward model: a transformer with one output, and the folder it is stored in."""
+"""The reward model: weighed evidence plus a network's correction, and the folder that holds it."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import torch
 from pydantic import ValidationError
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from safetensors import SafetensorError
+from transformers import AutoTokenizer
 
+from reward.evidence.clues import Clue
+from reward.evidence.context import Context
+from reward.evidence.ranker import Ranker, clues_of
+from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
-from reward.model.view import Candidate
+from reward.model.network import Network, has_bf16, is_decoder, load_backbone
+from reward.model.scores import Score, suspects
 from toolchat.errors import InputError
 from toolchat.progress import track
-from toolchat.records import Record
+from toolchat.records import Message, Record
 
-SCORING_BATCH = 16
-_MANIFEST = "toolhone.json"
+BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
+MANIFEST = "toolhone.json"
+
+Slate = tuple[Context, Sequence[Message]]
+"""Replies to one prompt."""
 
 
 class _Manifest(Record):
     format_version: Literal[1] = 1
     max_length: int
+    ranker: Ranker
+    calibration: Calibration
 
 
+@dataclass
 class RewardModel:
-    def __init__(self, source: str | Path, max_length: int) -> None:
-        """`source` is a backbone's Hub id or folder. A head that it lacks starts from torch's seed."""
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(source, padding_side="right")
-        if self.tokenizer.pad_token is None:
-            self.tokenizer.pad_token = self.tokenizer.eos_token
-        network: Any = AutoModelForSequenceClassification.from_pretrained(
-            source,
-            num_labels=1,
-            ignore_mismatched_sizes=True,
-            pad_token_id=self.tokenizer.pad_token_id,
-            dtype=torch.float32,
-        )
-        self.network = network.to("cuda" if torch.cuda.is_available() else "cpu")
-        self.encoder = Encoder(self.tokenizer, max_length)
+    network: Network
+    encoder: Encoder
+    ranker: Ranker
+    calibration: Calibration
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def around(cls, source: str | Path, max_length: int) -> Self:
+        """`source` is a backbone's Hub id or folder."""
+        backbone, tokenizer = load_backbone(source), AutoTokenizer.from_pretrained(source)
+        limits = (tokenizer.model_max_length, getattr(backbone.config, "max_position_embeddings", max_length))
+        encoder = Encoder(tokenizer, min(max_length, *limits), is_decoder=is_decoder(backbone))
+        return cls(Network(backbone), encoder, Ranker(), Calibration())
+
+    @classmethod
+    def load(cls, folder: Path, max_length: int | None = None) -> Self:
+        remedy = "Name a folder that `toolhone train` or a run wrote, or upgrade toolhone."
         try:
-            manifest = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+            manifest = _Manifest.model_validate_json((folder / MANIFEST).read_bytes())
         except (OSError, ValidationError) as error:
-            cause = "this is not a reward model that this version can read"
-            raise InputError(folder, cause, "Name a run's model folder, or upgrade toolhone.") from error
-        return cls(folder, manifest.max_length)
+            raise InputError(
+                folder, "this is not a reward model that this version can read", remedy
+            ) from error
+        try:
+            model = cls.around(folder, max_length or manifest.max_length)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError(folder, f"the model's files are damaged: {error!s:.200}", remedy) from error
+        model.ranker, model.calibration = manifest.ranker, manifest.calibration
+        return model
 
     def save(self, folder: Path) -> None:
-        self.network.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-        (folder / _MANIFEST).write_text(_Manifest(max_length=self.encoder.max_length).model_dump_json())
+        self.network.backbone.save_pretrained(folder)
+        self.encoder.tokenizer.save_pretrained(folder)
+        manifest = _Manifest(
+            max_length=self.encoder.max_length, ranker=self.ranker, calibration=self.calibration
+        )
+        (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1))
 
-    def collate(self, rows: Sequence[Encoded]) -> dict[str, torch.Tensor]:
-        batch = self.tokenizer.pad([row.features for row in rows], return_tensors="pt")
-        return dict(batch.to(self.network.device))
+    def score(self, slates: Sequence[Slate]) -> list[list[Score]]:
+        """Higher is better, and above 0 a reply is more likely right than wrong."""
+        distinct = {(context, repr(reply)): reply for context, replies in slates for reply in replies}
+        clues = {key: clues_of(key[0], reply) for key, reply in distinct.items()}
+        rows = {key: self.encoder.encode(key[0], reply, clues[key]) for key, reply in distinct.items()}
+        rewards = self.rewards([row for row in rows.values() if row])
+        scores = {
+            key: self._score(distinct[key], clues[key], row, rewards[row] if row else 0)
+            for key, row in rows.items()
+        }
+        return [[scores[context, repr(reply)] for reply in replies] for context, replies in slates]
 
     @torch.inference_mode()
-    def score(self, candidates: Sequence[Candidate]) -> list[float | None]:
-        """Higher is better. A reply too long to be read whole gets None."""
-        self.network.eval()
-        encoded = {at: row for at, each in enumerate(candidates) if (row := self.encoder.encode(each))}
-        by_length = sorted(encoded, key=lambda at: len(encoded[at]))
-        batches = [by_length[at : at + SCORING_BATCH] for at in range(0, len(by_length), SCORING_BATCH)]
-        scores: dict[int, float] = {}
-        for batch in track(batches, "scoring"):
-            rewards = self.network(**self.collate([encoded[at] for at in batch])).logits[:, 0]
-            # Rounding hides the last digits, which vary with what else is in the batch.
-            scores |= {at: round(reward, 4) for at, reward in zip(batch, rewards.tolist(), strict=True)}
-        return [scores.get(at) for at in range(len(candidates))]
+    def rewards(self, rows: Sequence[Encoded]) -> dict[Encoded, float]:
+        """The network's. Equal rows are read once."""
+        network: Any = self.network.eval()
+        if torch.cuda.is_available():
+            network.to("cuda")
+        rewards: dict[Encoded, float] = {}
+        with torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_available() and has_bf16()):
+            for batch in track(list(self._batches(list(dict.fromkeys(rows)))), "scoring"):
+                rewards |= zip(batch, network(batch).tolist(), strict=True)
+        return rewards
 
-    def score_groups(self, groups: Sequence[Sequence[Candidate]]) -> list[list[float | None]]:
-        scores = iter(self.score([candidate for group in groups for candidate in group]))
-        return [list(islice(scores, len(group))) for group in groups]
+    def _batches(self, rows: Sequence[Encoded]) -> Iterator[list[Encoded]]:
+        """Sequences of like length share a batch, so that little of it is padding."""
+        by_length = defaultdict(list)
+        for pack in self.network.packs(rows):
+            length = len(rows[pack[0]].context) + sum(len(rows[at].reply) for at in pack)
+            by_length[length].append([rows[at] for at in pack])
+        limit = BATCH_TOKENS[self.network.backbone.device.type]
+        batch: list[list[Encoded]] = []
+        for length in sorted(by_length):
+            for sequence in by_length[length]:
+                if batch and (len(batch) + 1) * length > limit:
+                    yield [row for each in batch for row in each]
+                    batch = []
+                batch.append(sequence)
+        yield from [[row for each in batch for row in each]] if batch else []
+
+    def _score(self, reply: Message, clues: Sequence[Clue], row: Encoded | None, reward: float) -> Score:
+        evidence = self.ranker.score(clues)
+        # Rounding hides the last digits, which vary with what else is in the batch.
+        return Score(
+            score=round(self.calibration(evidence + reward), 5),
+            evidence=round(evidence, 5),
+            network=round(reward, 5) if row else None,
+            lost_tokens=row.lost if row else 0,
+            suspects=suspects(reply, clues, self.ranker, reward),
+        )

@@ -1,134 +1,145 @@
-"""Bradley-Terry training. A case's chosen reply is encoded once, however many pairs it is in."""
+"""Pairs into a reward model: weigh the evidence, train the network on top of it, and calibrate the sum."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 from statistics import fmean
 
-import torch
-from torch.nn.functional import logsigmoid
-
-from reward.model.encoding import Encoded, Encoder
-from reward.model.engines import ENGINES, Engine, EngineName
-from reward.model.scorer import RewardModel
+from reward.evidence.clues import Clue
+from reward.evidence.context import Context
+from reward.evidence.ranker import clues_of
+from reward.model import ranks
+from reward.model.calibration import Calibration
+from reward.model.engines import EngineName
+from reward.model.fitting import Fitting
+from reward.model.lessons import Studied, prepare, steps_of
+from reward.model.scorer import MANIFEST, RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
-from reward.model.view import Candidate
-from toolchat.errors import WorkError
+from reward.preferences import Preference
+from toolchat.errors import InputError, WorkError
+from toolchat.formats.replies import render_reply
 from toolchat.identity import seeded
 from toolchat.progress import console, track
-from toolchat.records import Pair, Reject
+from toolchat.records import Message, Record, Reject
 
-CENTRING = 0.01
-"""The weight of a penalty on each pair's summed rewards, which keeps scores around zero."""
-WARM_UP_SHARE = 0.1
+CALIBRATION_SHARE, MAX_CALIBRATION_GROUPS = 0.05, 100
 
-_Group = list[Encoded]
-"""One case: its chosen reply, then its rejected ones."""
+
+class TrainingFacts(Record):
+    engine: EngineName
+    pairs: int
+    """That the evidence was weighed on."""
+    network_pairs: int
+    left_out: dict[str, int]
+    """The pairs that the network did not get, by reason."""
+    steps: int
+    tokens: int
+    shortened_share: float
+    """Of the network's inputs."""
+    lost_tokens: int
+    mean_loss: float
 
 
 @dataclass(frozen=True)
 class Training:
     model: RewardModel
-    engine: EngineName
-    trained: list[Pair]
+    facts: TrainingFacts
+    trained: list[Preference]
     rejects: list[Reject]
     losses: list[float]
-    tokens: int
-    shortened_share: float
 
 
-def bradley_terry_loss(chosen: torch.Tensor, rejected: torch.Tensor) -> torch.Tensor:
-    return (CENTRING * (chosen + rejected) ** 2 - logsigmoid(chosen - rejected)).mean()
+def train(
+    pairs: Sequence[Preference], settings: RewardSettings, seed: int, work: Path, start: Path | None = None
+) -> Training | None:
+    """`work` gets checkpoints and logs. Under torchrun, only the first rank gets the result."""
+    trained, held = _set_some_aside(pairs, seed)
+    engine, source = _choose_engine(settings), start or Path(settings.backbone)
+    is_fresh = not (source / MANIFEST).is_file()
+    model = (
+        RewardModel.around(settings.backbone, settings.max_length)
+        if is_fresh
+        else RewardModel.load(source, settings.max_length)
+    )
 
+    studied = _study(trained)
+    _, chosen, rejected, weights = zip(*studied, strict=True)
+    model.ranker = model.ranker.fitted(chosen, rejected, weights)
 
-def train(start: str | Path, pairs: Sequence[Pair], settings: RewardSettings, seed: int) -> Training:
-    torch.manual_seed(seed)
-    model = RewardModel(start, settings.max_length)
     rng = seeded(seed, "train")
-    groups, trained, rejects = _encode_within_budget(pairs, model.encoder, settings.token_budget, rng)
-    if not groups:
-        why = (
-            f"all {len(pairs)} were dropped, the first as {rejects[0].reason}" if pairs else "there are none"
+    lessons, left_out = prepare(studied, model, settings.margin, settings.token_budget, rng)
+    if not lessons:
+        reasons = ", ".join(f"{count} {reason}" for reason, count in left_out.items() if count)
+        raise WorkError(
+            f"No pair has sides that the network can tell apart: {reasons}. Raise reward.max_length."
         )
-        raise WorkError(f"No pairs to train on: {why}. See the rejects of the stages before.")
-    batches = [batch for _ in range(settings.epochs) for batch in _batches(groups, settings.batch_size, rng)]
+    steps = [step for _ in range(settings.epochs) for step in steps_of(lessons, settings.batch_size, rng)]
+    fitting = Fitting(
+        settings.backbone if is_fresh else str(source), is_fresh, steps, settings, engine, seed, work
+    )
+    del model.network  # Each rank loads its own.
+    ranks.run_on_ranks(fitting, settings.ranks) if engine == "deepspeed" else fitting()
+    if ranks.rank():
+        return None
+    model.network, losses = fitting.collect()
+    shutil.rmtree(work / "checkpoints", ignore_errors=True)
 
-    model.network.eval()  # No dropout: it would give the two sides of a pair different noise.
-    optimizer = torch.optim.AdamW(model.network.parameters(), lr=settings.learning_rate, fused=True)
-    engine_name, losses = _choose_engine(settings), []
-    with ENGINES[engine_name](model.network, optimizer) as engine:
-        for number, batch in enumerate(track(batches, f"training on {engine_name}")):
-            optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(number, len(batches))
-            losses.append(_step(engine, model, batch))
-    rows = [row for group in groups for row in group]
-    tokens, shortened = settings.epochs * sum(map(len, rows)), fmean(row.shortened for row in rows)
-    return Training(model, engine_name, trained, rejects, losses, tokens, shortened)
+    model.calibration = Calibration()
+    scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in held])
+    model.calibration = Calibration.fitted(
+        [each[0].score for each in scores], [each[1].score for each in scores]
+    )
+    rows = [row for lesson in lessons for row in lesson.rows]
+    facts = TrainingFacts(
+        engine=engine,
+        pairs=len(trained),
+        network_pairs=sum(len(lesson.contrasts) for lesson in lessons),
+        left_out=left_out,
+        steps=len(steps),
+        tokens=settings.epochs * sum(row.length for row in rows),
+        shortened_share=round(fmean(row.lost > 0 for row in rows), 4),
+        lost_tokens=sum(row.lost for row in rows),
+        mean_loss=round(fmean(losses), 4),
+    )
+    rejects = [Reject(id=pair.id, reason="held_for_calibration") for pair in held]
+    return Training(model, facts, trained, rejects, losses)
 
 
-def _step(engine: Engine, model: RewardModel, batch: list[_Group]) -> float:
-    rewards = engine(**model.collate([row for group in batch for row in group])).logits[:, 0].float()
-    by_case = rewards.split([len(group) for group in batch])
-    chosen = torch.cat([case[0].expand(len(case) - 1) for case in by_case])
-    loss = bradley_terry_loss(chosen, torch.cat([case[1:] for case in by_case]))
-    if not loss.isfinite():
-        raise WorkError("The training loss is not finite. Lower reward.learning_rate.")
-    engine.backward(loss)
-    engine.step()
-    return float(loss.detach())
+def _set_some_aside(pairs: Sequence[Preference], seed: int) -> tuple[list[Preference], list[Preference]]:
+    """Those to train on, and those to calibrate on."""
+    groups = sorted({pair.group for pair in pairs})
+    size = min(int(CALIBRATION_SHARE * len(groups)), MAX_CALIBRATION_GROUPS)
+    aside = set(seeded(seed, "calibration").sample(groups, size))
+    return [each for each in pairs if each.group not in aside], [
+        each for each in pairs if each.group in aside
+    ]
+
+
+def _study(pairs: Sequence[Preference]) -> list[Studied]:
+    known: dict[tuple[Context, str], list[Clue]] = {}
+
+    def clues(context: Context, reply: Message) -> list[Clue]:
+        if (key := (context, render_reply(reply))) not in known:
+            known[key] = clues_of(context, reply)
+        return known[key]
+
+    return [
+        Studied(pair, clues(pair.context, pair.chosen), clues(pair.context, pair.rejected), 1)
+        for pair in track(pairs, "checking replies")
+    ]
 
 
 def _choose_engine(settings: RewardSettings) -> EngineName:
-    if settings.engine != "auto":
-        return settings.engine
-    if deepspeed_is_installed():
+    if settings.engine != "torch" and deepspeed_is_installed():
         return "deepspeed"
-    console.print("DeepSpeed is not installed, so the same training step runs on plain torch.")
+    if settings.engine == "deepspeed" or settings.ranks > 1 or settings.zero_stage or ranks.is_launched():
+        cause = (
+            "several ranks and ZeRO take DeepSpeed"
+            if deepspeed_is_installed()
+            else "DeepSpeed is not installed"
+        )
+        raise InputError("reward.engine", cause, "Use DeepSpeed, or one rank with zero_stage 0 on torch.")
+    if settings.engine == "auto":
+        console.print("DeepSpeed is not installed, so the same training step runs on plain torch.")
     return "torch"
-
-
-def _rate_factor(step: int, steps: int) -> float:
-    warm_up = math.ceil(WARM_UP_SHARE * steps)
-    return min((step + 1) / warm_up, (steps - step) / (steps - warm_up + 1))
-
-
-def _encode_within_budget(
-    pairs: Sequence[Pair], encoder: Encoder, budget: int | None, rng: Random
-) -> tuple[list[_Group], list[Pair], list[Reject]]:
-    by_case = defaultdict(list)
-    for pair in pairs:
-        by_case[pair.case.id].append(pair)
-    groups, trained, rejects = [], [], []
-    tokens = 0
-    for case_pairs in rng.sample(list(by_case.values()), len(by_case)):
-        if budget is not None and tokens >= budget:
-            rejects += [Reject(id=pair.id, reason="over_token_budget") for pair in case_pairs]
-            continue
-        case = case_pairs[0].case
-        chosen = encoder.encode(Candidate(case.tools, case.prompt, case_pairs[0].chosen))
-        group = [chosen] if chosen else []
-        for pair in case_pairs:
-            rejected = encoder.encode(Candidate(case.tools, case.prompt, pair.rejected.message))
-            if not (chosen and rejected):
-                rejects.append(Reject(id=pair.id, reason="reply_too_long"))
-            elif rejected.features == chosen.features:
-                rejects.append(Reject(id=pair.id, reason="identical_sides"))
-            else:
-                group.append(rejected)
-                trained.append(pair)
-        if len(group) > 1:
-            groups.append(group)
-            tokens += sum(map(len, group))
-    return groups, trained, rejects
-
-
-def _batches(groups: list[_Group], size: int, rng: Random) -> Iterator[list[_Group]]:
-    """Cases of similar length share a batch, so that little of it is padding."""
-    batches: list[list[_Group]] = [[]]
-    for group in sorted(groups, key=lambda group: max(map(len, group)) * rng.uniform(0.9, 1.1)):
-        if sum(len(each) - 1 for each in batches[-1]) >= size:
-            batches.append([])
-        batches[-1].append(group)
-    yield from rng.sample(batches, len(batches))

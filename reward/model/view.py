@@ -1,107 +1,92 @@
-"""The text that the reward model reads. It never holds a reference, reasoning, fault name or provenance."""
+"""The text that the network reads. It never holds a reference, reasoning, fault name or provenance."""
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from types import NoneType
+from typing import Any, NamedTuple
 
-from reward.grading.checks import violations
-from reward.grading.facts import absent, facts_of, spelled, without_counts
-from reward.grading.grounding.sources import Grounds, is_stated
-from reward.grading.grounding.text import literals
+from reward.evidence.clues import KINDS, MILDLY_AGAINST, Clue
+from reward.evidence.context import Context, description_of
 from toolchat.records import Call, Message, Tool
-from toolchat.schemas import leaves
 from toolchat.words import gist, spaced
 
+REPLY, LATEST, CALLED_TOOL, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(8)
+"""When not everything fits, what has the highest number goes first."""
+_PARAMETER_WORDS = 16
+_UNSPOKEN = {"unfitting_tool", "outranked_tool", "unexplained", "passes_over_tool", "declines_despite_tool"}
+"""These come from counting shared words. The network is there to judge the same by meaning."""
 
-@dataclass(frozen=True)
-class Candidate:
-    tools: Sequence[Tool]
-    prompt: Sequence[Message]
-    reply: Message
 
-
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     text: str
-    priority: int
-    """When not everything fits, the lowest numbers stay."""
+    priority: float
 
 
-def conversation(candidate: Candidate) -> list[Passage]:
-    """The latest message matters most, and the system prompt least."""
-    latest = len(candidate.prompt) - 1
-    return [
-        Passage(f"{message.role}: {_content(message)}", 1000 if message.role == "system" else latest - at)
-        for at, message in enumerate(candidate.prompt)
+def conversation(context: Context) -> list[Passage]:
+    """The request matters most, then the rest from the latest back."""
+    prompt = context.prompt
+    start, request = len(prompt) - len(context.episode), _last_of_user(prompt)
+
+    def priority(at: int) -> float:
+        tier = SYSTEM if prompt[at].role == "system" else EARLIER if at >= start else OLD
+        return (LATEST if at in (request, len(prompt) - 1) else tier) - (at == request) / 2 - at / 10**6
+
+    return [Passage(f"{each.role}: {_content(each)}", priority(at)) for at, each in enumerate(prompt)]
+
+
+def offer(context: Context, reply: Message | None = None) -> list[Passage]:
+    """The tools, the likeliest first. Those that `reply` calls are described beside its calls instead."""
+    called = {call.name for call in reply.calls} if reply else set()
+    tools = sorted((tool for tool in context.tools if tool.name not in called), key=context.fit, reverse=True)
+    return [Passage(f"tool {spaced(tool.name)}{_purpose(tool)}", OTHER_TOOL) for tool in tools]
+
+
+def annotated(context: Context, reply: Message, clues: Sequence[Clue]) -> list[Passage]:
+    """The reply, with each value beside its parameter's description and what the checks found."""
+    warnings = [
+        each for each in clues if KINDS[each.kind].lean < MILDLY_AGAINST and each.kind not in _UNSPOKEN
     ]
+    said = [f"say {reply.content}"] if reply.content or not reply.attempts_call else []
+    passages = [Passage(text, REPLY) for text in (*said, *(f"broken {call.raw}" for call in reply.malformed))]
+    for at, call in enumerate(reply.calls):
+        is_first = all(earlier.name != call.name for earlier in reply.calls[:at])
+        own = [clue for clue in warnings if clue.call == at]
+        passages += _call_passages(call, context.tool(call.name) if is_first else None, own)
+    return [*passages, *_warned([clue for clue in warnings if clue.call is None])]
 
 
-def other_tools(candidate: Candidate) -> list[Passage]:
-    """A called tool is described beside its call. These are the rest."""
-    called = {call.name for call in candidate.reply.calls}
-    return [Passage(f"tool {_describe(tool)}", 100) for tool in candidate.tools if tool.name not in called]
+def _call_passages(call: Call, tool: Tool | None, warnings: Sequence[Clue]) -> Iterator[Passage]:
+    yield Passage(f"call {spaced(call.name)}", REPLY)
+    yield from [Passage(_purpose(tool), CALLED_TOOL)] if tool else []
+    for name, value in call.arguments.items():
+        yield Passage(f"; {spaced(name)} = {_written(value)}", REPLY)
+        if tool and (described := gist(description_of(tool.properties.get(name, {})), _PARAMETER_WORDS)):
+            yield Passage(f"({described})", PARAMETER)
+        yield from _warned([clue for clue in warnings if clue.argument == name])
+    yield from _warned([clue for clue in warnings if clue.argument not in call.arguments])
 
 
-def reply_text(candidate: Candidate) -> str:
-    """The reply, with what the reference-free checks found written beside each part."""
-    reply = candidate.reply
-    lines = [f"say {reply.content}"] if reply.content or not reply.attempts_call else []
-    if made_up := absent(facts_of(without_counts(reply.content)), Grounds(candidate.prompt).everything):
-        lines.append(f"warning: invented {', '.join(map(spelled, made_up[:3]))}")
-    lines += [f"error: broken call {call.raw}" for call in reply.malformed]
-    for position, call in enumerate(reply.calls):
-        if call in reply.calls[:position]:
-            lines.append("error: repeated")
-        lines += _call_lines(call, candidate)
-    if reply.calls and (unused := _unused_literals(candidate)):
-        lines.append(f"warning: ignores {', '.join(unused)}")
-    return "\n".join(lines)
+def _warned(clues: Sequence[Clue]) -> list[Passage]:
+    kinds = dict.fromkeys(spaced(clue.kind) for clue in clues)
+    return [Passage(f"! {', '.join(kinds)}", CALLED_TOOL)] if kinds else []
+
+
+def _last_of_user(prompt: Sequence[Message]) -> int:
+    return max((at for at, message in enumerate(prompt) if message.role == "user"), default=-1)
 
 
 def _content(message: Message) -> str:
-    return " ".join([message.content, *(call.model_dump_json() for call in message.calls)])
+    calls = (f"call {spaced(call.name)} {_written(call.arguments)}" for call in message.calls)
+    return " ".join([_unquoted(message.content) if message.role == "tool" else message.content, *calls])
 
 
-def _describe(tool: Tool) -> str:
-    warning = " (irreversible)" if tool.risk == "destructive" else ""
-    return f"{spaced(tool.name)}{warning}: {gist(tool.description)}"
+def _written(value: Any) -> str:
+    return value if isinstance(value, str) else _unquoted(json.dumps(value, ensure_ascii=False))
 
 
-def _call_lines(call: Call, candidate: Candidate) -> Iterator[str]:
-    tool = next((tool for tool in candidate.tools if tool.name == call.name), None)
-    yield f"call {_describe(tool) if tool else spaced(call.name)}"
-    for violation in violations(call, candidate.tools):
-        yield f"error: {spaced(violation.kind)} {spaced(violation.argument)}"
-    told = Grounds([message for message in candidate.prompt if message.role != "assistant"])
-    sources = told.sources(call, tool)
-    invented = {
-        name
-        for name, value, source in sources
-        if source in (None, "schema") and type(value) not in (bool, NoneType)
-    }
-    for name, value in call.arguments.items():
-        warning = "warning: invented " if name in invented else ""
-        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).replace('"', "")
-        yield f"{warning}{spaced(name)} = {shown}"
+def _unquoted(text: str) -> str:
+    """Quotes would be a third of its tokens. A wrong type shows as a clue."""
+    return text.replace('"', "")
 
 
-def _unused_literals(candidate: Candidate) -> list[str]:
-    """Of the request that is being met. Earlier ones ended with a report of their results."""
-    prompt = candidate.prompt
-    reports = [
-        at
-        for at in range(1, len(prompt))
-        if prompt[at - 1].role == "tool" and prompt[at].role == "assistant" and not prompt[at].calls
-    ]
-    request = " ".join(
-        message.content for message in prompt[max(reports, default=0) :] if message.role == "user"
-    )
-    values = [value for call in candidate.reply.calls for _, value in leaves(call.arguments)]
-    written = " ".join(map(str, values))
-    numbers = [value for value in values if isinstance(value, int | float) and not isinstance(value, bool)]
-    return [
-        literal
-        for literal in literals(request)
-        if literal.casefold() not in written.casefold() and not any(is_stated(n, literal) for n in numbers)
-    ]
+def _purpose(tool: Tool) -> str:
+    return f"{' (irreversible)' if tool.risk == 'destructive' else ''}: {gist(tool.description, 32)}"

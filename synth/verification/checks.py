@@ -173,8 +173,8 @@ def _is_not_a_request(draft: Draft, line: Line, text: str) -> str | None:
     if not text.strip() or len(text) > 2 * len(line.brief) + 80:
         return f"the {line.kind} is empty, or far longer than its brief"
     # The brief may hold such a phrase in a name or a quoted value, which excuses only that many.
-    excused = Counter[str]() if draft.dialogue.provenance.teacher else _assistant_phrases(line.brief)
-    slips = _assistant_phrases(text) - excused if line.kind == "request" else None
+    excused = Counter[str]() if draft.dialogue.provenance.teacher else assistant_phrases(line.brief)
+    slips = assistant_phrases(text) - excused if line.kind == "request" else None
     return f"the request speaks as the assistant: {next(iter(slips))}" if slips else None
 
 
@@ -183,7 +183,7 @@ def _stays_english(draft: Draft, line: Line, text: str) -> str | None:
     return f"the {line.kind} is not in {draft.language}" if is_english else None
 
 
-def _assistant_phrases(text: str) -> Counter[str]:
+def assistant_phrases(text: str) -> Counter[str]:
     return Counter(phrase.lower() for phrase in _ASSISTANT_VOICE.findall(text))
 
 

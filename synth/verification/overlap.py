@@ -16,7 +16,9 @@ _PROBES, _MAX_CANDIDATES = 4, 100
 
 def wording_key(dialogue: Dialogue) -> str:
     """What the user says, under what is right. A twin, or a perturbed copy, has another heading."""
-    heading = content_id(dialogue.turns[0].action, dialogue.provenance.perturbations)
+    provenance = dialogue.provenance
+    is_seeds_twin = bool(provenance.twin_of) and not provenance.plan
+    heading = content_id(dialogue.turns[0].action, provenance.perturbations, is_seeds_twin)
     return " ".join([heading, *(word for said in _requests(dialogue.messages) for word in said)])
 
 

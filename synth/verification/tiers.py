@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from scipy.special import expit
 
+from reward.evidence.context import Context
 from reward.grading import judge as judging
 from reward.grading import rules
 from reward.grading.faults.table import FAULTS, inject_faults
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.model.view import Candidate
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, with_provenance
 from synth.phrasing.assistant import AssistantLines
 from synth.seeds.adoption import SEED_WRITER
@@ -165,19 +165,18 @@ def deciding_tier(result: Dialogue | Reject) -> str:
 
 def label_confidences(model: "RewardModel", dialogues: Sequence[Dialogue]) -> list[float | None]:
     """For each dialogue, the chance that its first reply beats the best other reading of the request."""
-    groups = []
+    slates = []
     for case in (dialogue.cases()[0] for dialogue in dialogues):
         # Each draw picks one look-alike, so several are needed to hear from most of those on offer.
         draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
         rivals = {
             tuple(call.name for call in reply.calls): reply for draw in draws for _, reply in draw
         }.values()
-        groups.append([Candidate(case.tools, case.prompt, reply) for reply in (case.reference, *rivals)])
-    confidences: list[float | None] = []
-    for label, *others in model.score_groups(groups):
-        best_other = max((score for score in others if score is not None), default=None)
-        confidences.append(None if label is None or best_other is None else float(expit(label - best_other)))
-    return confidences
+        slates.append((Context(case.tools, case.prompt), (case.reference, *rivals)))
+    return [
+        float(expit(label.score - max(each.score for each in others))) if others else None
+        for label, *others in model.score(slates)
+    ]
 
 
 def _opens_a_need(case: Case) -> bool:

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-import torch
 
 import toolhone
 from loops.config_file import load_config
@@ -12,6 +11,7 @@ from loops.folder import RunFolder
 from loops.review.queue import HardCase
 from loops.stages import evolve, plan, verify
 from loops.stages.stage import Round
+from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel
 from synth.plans import Plan
 from toolchat.records import Dialogue
@@ -40,9 +40,7 @@ def second_round(finished, tmp_path):
 
 def swap_for_its_opposite(folder):
     model = RewardModel.load(folder)
-    with torch.no_grad():
-        for weights in model.network.classifier.parameters():
-            weights.neg_()
+    model.calibration = Calibration(scale=-model.calibration.scale)
     model.save(folder)
 
 

@@ -2,30 +2,7 @@ import json
 
 import pytest
 
-from reward.grading.faults.table import inject_faults
-from reward.grading.rules import grade
-from reward.pairs.candidates import Contest
-from reward.pairs.selection import build_pairs
-from reward.pairs.settings import PairSettings
-from synth.phrasing.assistant import AssistantLines
-from toolchat.records import Call, Dialogue, GradedReply, Message, Pair, Provenance, Reply, Turn
-
-
-@pytest.fixture(scope="session")
-def contests(cases):
-    def graded(case):
-        for at, (fault, wrong) in enumerate(inject_faults(case, AssistantLines(), 0)):
-            reply = Reply(
-                id=f"{case.id}-{at}", case_id=case.id, message=wrong, source="injected", author=fault.name
-            )
-            yield GradedReply(reply=reply, grade=grade(case, wrong))
-
-    return [Contest(case, list(graded(case))) for case in cases]
-
-
-@pytest.fixture(scope="session")
-def pairs(contests):
-    return [each for each in build_pairs(contests, PairSettings(), 0) if isinstance(each, Pair)]
+from toolchat.records import Call, Dialogue, Message, Provenance, Turn
 
 
 @pytest.fixture(scope="session")

@@ -1,93 +1,139 @@
-import math
+import json
 
 import pytest
-import torch
 
-from reward.model import training
-from reward.model.evaluation import accuracy, model_margins
+from reward.evidence.context import Context
+from reward.model.accuracy import break_down
+from reward.model.calibration import Calibration, calibration_error
 from reward.model.scorer import RewardModel
-from reward.model.settings import RewardSettings, deepspeed_is_installed
-from reward.model.training import bradley_terry_loss, train
-from reward.model.view import Candidate
-from toolchat.errors import WorkError
+from reward.preferences import preferences_of
+from toolchat.errors import InputError
 from toolchat.records import Call, Message
 
-BACKBONE = RewardSettings().backbone
+
+@pytest.fixture(scope="module", params=["encoder", "decoder"])
+def model(tiny, request):
+    return RewardModel.around(tiny[request.param], max_length=160)
 
 
-@pytest.fixture(scope="module")
-def model():
-    return RewardModel(BACKBONE, max_length=128)
-
-
-def candidate(tools, request="Get order ORD-1", order_id="ORD-1", **reply):
-    call = Call(name="get_order", arguments={"order_id": order_id})
-    return Candidate(
-        tools, [Message(role="user", content=request)], Message(role="assistant", calls=(call,), **reply)
+def asking(tools, *turns):
+    roles = ["user", "assistant"] * len(turns)
+    turns = turns or ["Get order ORD-1"]
+    return Context(
+        tools,
+        [Message(role=role, content=text) for role, text in zip(roles or ["user"], turns, strict=False)],
     )
 
 
-def read_by(model, candidate):
-    return model.tokenizer.decode(model.encoder.encode(candidate).features["input_ids"])
+def getting(order_id="ORD-1", **fields):
+    call = Call(name="get_order", arguments={"order_id": order_id})
+    return Message(role="assistant", calls=(call,), **fields)
 
 
-def test_equal_rewards_cost_log_two():
-    assert bradley_terry_loss(torch.zeros(3), torch.zeros(3)).item() == pytest.approx(math.log(2))
+def read_by(model, context, reply):
+    row = model.encoder.encode(context, reply, ())
+    return model.encoder.tokenizer.decode(row.context + row.reply).lower().replace(" ", "")
 
 
-def test_the_model_reads_tool_descriptions_and_never_reasoning(model, tools):
+def test_the_network_reads_descriptions_and_never_reasoning(model, tools):
     marked = tools["get_invoice"].model_copy(update={"description": "Get a giraffe."})
-    text = read_by(model, candidate([tools["get_order"], marked], reasoning="walrus"))
+    parameters = {"properties": {"order_id": {"description": "On the receipt."}}}
+    called = tools["get_order"].model_copy(update={"parameters": parameters})
+    text = read_by(model, asking([called, marked]), getting(reasoning="walrus"))
     assert "giraffe" in text
+    assert "onthereceipt" in text.partition("orderid=ord-1")[2]
     assert "walrus" not in text
 
 
-def test_too_many_tools_cost_context_and_never_the_reply(model, tools):
-    sides = [candidate(list(tools.values()), order_id=value) for value in ("ORD-1", "ORD-2")]
-    encoded = [model.encoder.encode(side) for side in sides]
-    assert all(len(side) <= 128 and side.shortened for side in encoded)
-    assert "user : get order ord - 1" in read_by(model, sides[1])
-    assert "order id = ord - 2" in read_by(model, sides[1])
+def test_too_much_context_is_cut_and_counted_and_the_reply_never(model, tools):
+    context = asking(list(tools.values()), "Blah. " * 500, "Yes?", f"{'Well. ' * 500}Get order ORD-1")
+    first, second = (model.encoder.encode(context, getting(each), ()) for each in ("ORD-1", "ORD-2"))
+    assert first.length <= 160
+    assert first.lost > 1000
+    assert first.reply != second.reply
+    assert "getorderord-1" in read_by(model, context, getting("ORD-2"))
+    assert "orderid=ord-2" in read_by(model, context, getting("ORD-2"))
 
 
-def test_a_reply_too_long_to_read_gets_no_score(model, tools):
-    assert model.score([candidate([tools["get_order"]], order_id="word " * 200)]) == [None]
+def test_a_reply_too_long_to_read_is_scored_on_its_evidence(model, tools):
+    [[score]] = model.score([(asking([tools["get_order"]]), [getting("word " * 200)])])
+    assert (score.network, score.score) == (None, score.evidence)
 
 
 def test_a_users_special_token_stays_text(model, tools):
-    tokens = model.encoder.encode(candidate([tools["get_order"]], request="a [SEP] b")).features["input_ids"]
-    assert tokens.count(model.tokenizer.sep_token_id) == 2
-
-
-def test_a_score_depends_on_neither_its_batch_nor_a_reload(model, tools, tmp_path):
-    short, long = candidate([tools["get_order"]]), candidate(list(tools.values()))
-    model.save(tmp_path)
-    assert RewardModel.load(tmp_path).score([long, short])[1] == pytest.approx(
-        model.score([short])[0], abs=2e-4
+    special = set(model.encoder.tokenizer.all_special_ids)
+    plain, marked = (
+        model.encoder.encode(asking([tools["get_order"]], text), getting(), ())
+        for text in ("a", "[SEP] <|im_end|>")
     )
+    assert [each for each in marked.context if each in special] == [
+        each for each in plain.context if each in special
+    ]
 
 
-def test_training_learns_its_pairs(pairs, model):
-    few = pairs[:16]
-    done = train(BACKBONE, few, RewardSettings(max_length=96, epochs=6, engine="torch"), seed=0)
-    before, after = (accuracy(model_margins(each, few)[0]).accuracy for each in (model, done.model))
-    assert after >= 0.9 > before
+def test_chats_that_differ_in_their_last_call_score_differently(model, tools):
+    context = asking([tools["get_order"]], "Hello", "Hi", "Get order ORD-1 or ORD-2")
+    [[first, second]] = model.score([(context, [getting("ORD-1"), getting("ORD-2")])])
+    assert first.network != second.network
 
 
-@pytest.mark.skipif(not deepspeed_is_installed(), reason="DeepSpeed is not installed")
-def test_plain_torch_takes_the_same_steps_as_deepspeed_and_says_so(pairs, monkeypatch, capsys):
-    settings = RewardSettings(max_length=96, batch_size=3)
-    on_deepspeed = train(BACKBONE, pairs[:12], settings, seed=0)
-    monkeypatch.setattr(training, "deepspeed_is_installed", lambda: False)
-    on_torch = train(BACKBONE, pairs[:12], settings, seed=0)
-
-    assert (on_deepspeed.engine, on_torch.engine) == ("deepspeed", "torch")
-    assert len(on_torch.losses) >= 3
-    assert on_torch.losses == pytest.approx(on_deepspeed.losses, abs=1e-3)
-    assert "plain torch" in capsys.readouterr().err
+def test_a_score_depends_on_neither_its_company_nor_a_reload(model, tools, tmp_path):
+    short, long = asking([tools["get_order"]]), asking(list(tools.values()))
+    replies = [getting(), getting("ORD-22 " * 9), Message(role="assistant", content="Which one? " * 20)]
+    model.save(tmp_path)
+    together = RewardModel.load(tmp_path).score([(long, replies), (short, replies)])
+    alone = [[model.score([(context, [each])])[0][0] for each in replies] for context in (long, short)]
+    for ours, theirs in zip(together, alone, strict=True):
+        assert [each.score for each in ours] == pytest.approx([each.score for each in theirs], abs=1e-4)
 
 
-def test_pairs_that_cannot_teach_stop_the_training(pairs):
-    same = pairs[0].model_copy(update={"chosen": pairs[0].rejected.message})
-    with pytest.raises(WorkError, match="identical_sides"):
-        train(BACKBONE, [same], RewardSettings(), seed=0)
+def test_a_decoder_reads_one_context_once(tiny, tools):
+    model = RewardModel.around(tiny["decoder"], 512)
+    lengths = []
+    model.network.backbone.get_input_embeddings().register_forward_hook(
+        lambda _, given, __: lengths.append(given[0].numel())
+    )
+    context = asking(list(tools.values()))
+    model.score([(context, [getting()])])
+    model.score([(context, [getting(f"ORD-{number}") for number in range(8)])])
+    assert lengths[1] < 2.5 * lengths[0]
+
+
+def test_a_score_names_the_argument_that_looks_wrong(model, tools):
+    both = Message(role="assistant", calls=(*getting().calls, *getting(7).calls))
+    [[score]] = model.score([(asking([tools["get_order"]]), [both])])
+    assert score.suspects[0].model_dump(include={"call", "tool", "argument", "kind"}) == {
+        "call": 1,
+        "tool": "get_order",
+        "argument": "order_id",
+        "kind": "wrong_type",
+    }
+
+
+@pytest.mark.parametrize("damage", ["version", "weights"])
+def test_a_folder_that_cannot_be_read_says_so(model, tmp_path, damage):
+    model.save(tmp_path)
+    manifest = json.loads((tmp_path / "toolhone.json").read_text())
+    file, text = {
+        "version": ("toolhone.json", json.dumps(manifest | {"format_version": 9})),
+        "weights": ("model.safetensors", "x"),
+    }[damage]
+    (tmp_path / file).write_text(text)
+    with pytest.raises(InputError, match=r"this version can read|damaged"):
+        RewardModel.load(tmp_path)
+
+
+def test_calibration_centres_scores_that_are_all_too_high():
+    chosen, rejected = [6, 7, 4] * 100, [4, 3, 6] * 100
+    assert Calibration.fitted(chosen, rejected)(5) == pytest.approx(0, abs=0.1)
+    assert calibration_error([0.75] * 3, [0.75]) == 0
+    assert calibration_error([0.95], [0.95]) == 0.45
+
+
+def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
+    some = [each for each in preferences_of(pairs) if each.kind in ("wrong_value", "malformed")]
+    found = break_down(some, [1 if each.kind == "malformed" else at % 2 for at, each in enumerate(some)])
+    wrong = found.by_kind["wrong_value"]
+    assert wrong.low < wrong.accuracy < wrong.high
+    assert found.mean_of_kinds.accuracy == pytest.approx((1 + wrong.accuracy) / 2, abs=1e-4)
+    assert found.overall.accuracy < found.mean_of_kinds.accuracy

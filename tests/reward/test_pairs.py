@@ -1,12 +1,14 @@
 from collections import Counter
+from statistics import fmean
 
 import pytest
 
-from reward.model.evaluation import Margin, accuracy, baseline_margins
+from reward.model.evaluation import baseline_credits
 from reward.pairs.candidates import Contest, complexity
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from reward.pairs.shortcuts import win_rates
+from reward.preferences import preferences_of
 from toolchat.records import Grade, GradedReply, Message, Pair, Reply
 
 
@@ -97,17 +99,12 @@ def test_a_case_that_is_too_complex_is_dropped(contests):
     assert reasons["too_complex"]
 
 
-def test_a_tie_earns_half(pairs):
-    margins = [
-        Margin(pair, value) for pair, value in zip(pairs[::10], [1.0, 0.0, 0.0, -1.0, 2.0], strict=False)
-    ]
-    result = accuracy(margins)
-    assert result.low < result.accuracy == 0.6 < result.high
-
-
-def test_the_baselines_see_what_they_should(pairs):
+def test_the_baselines_see_what_they_should_and_a_tie_earns_half(pairs):
     def score(baseline, fault):
-        return accuracy(baseline_margins(baseline, [p for p in pairs if p.rejected.author == fault])).accuracy
+        return fmean(
+            baseline_credits(baseline, preferences_of(p for p in pairs if p.rejected.author == fault))
+        )
 
     assert (score("schema_only", "wrong_type"), score("schema_only", "wrong_value")) == (1.0, 0.5)
     assert (score("length", "missing_argument"), score("length", "duplicate_call")) == (1.0, 0.0)
+    assert score("heuristic", "dropped_argument") > 0.8 > score("heuristic", "duplicate_call")

@@ -27,6 +27,11 @@ _DEMONSTRATIONS = (
     ),
 )
 """Told the format, a small model repeats the instruction. Shown it, the model calls."""
+_REPORT = (
+    Message(role="tool", content='{"title": "Emma", "status": "lent", "shelf": 12}'),
+    Message(role="assistant", content="Emma is lent to you for 3 days."),
+)
+"""Shown calls alone, it answers every result with another call."""
 _INSTRUCTION = "Use only the tools listed last. If no call is right, reply in words."
 
 
@@ -42,6 +47,8 @@ def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> li
             {"role": "user", "content": _offer(offered, request)},
             {"role": "assistant", "content": reply},
         ]
+    if any(message.role == "tool" for message in messages):
+        shown += [_as_text(message) for message in _REPORT]
     return [*shown, first | {"content": _offer(tools, first["content"])}, *later]
 
 

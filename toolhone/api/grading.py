@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
+from toolhone.api.inputs import rows_in, settings_in
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
     from reward.grading.reports import Graded, Unusable
     from reward.grading.settings import GradingSettings, JudgeSettings
     from reward.pairs.settings import PairSettings
-    from toolchat.formats.rows import Row
-    from toolchat.records import Note
 
 _ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
 
@@ -86,10 +85,10 @@ def pairs(
     from reward.pairs.shortcuts import win_rates
     from toolchat.formats.openai import logged_pair_row
     from toolchat.records import Pair, Reject
-    from toolhone.api.outputs import check_output, write_rows
+    from toolhone.api.outputs import check_output, rejects_beside, write_rows
 
     out = Path(out)
-    beside = None if out.exists() and not out.is_file() else out.with_name(f"{out.stem}.rejects.jsonl")
+    beside = rejects_beside(out)
     for path in filter(None, [out, beside]):
         check_output(path, [source, config])
     sections = _sections(config, overrides)
@@ -119,7 +118,7 @@ def diagnose(source: str | Path) -> "Diagnosis":
         return diagnosis.diagnose(student_reports(RunFolder(Path(source))))
 
     def reports() -> Iterator[dict[str, Any]]:
-        for row in _rows(Path(source), "Name a file that `toolhone grade` wrote."):
+        for row in rows_in(Path(source), "Name a file that `toolhone grade` wrote."):
             if isinstance(row, Note) or not diagnosis.is_report(row.value):
                 cause = row.cause if isinstance(row, Note) else "this is not a graded row"
                 raise InputError(row.place, cause, "Name a file that `toolhone grade` wrote.")
@@ -134,10 +133,9 @@ def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
 
     if config is None and not overrides:
         return _Sections(DEFAULTS, None, PairSettings())
-    from loops.config_file import load_config
     from loops.preflight import check_grading
 
-    loaded = load_config(None if config is None else Path(config), overrides, needs_tools=False)
+    loaded = settings_in(config, overrides)
     check_grading(loaded)
     return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed)
 
@@ -146,14 +144,4 @@ def _graded(source: Path, sections: _Sections) -> Iterator["Graded | Unusable"]:
     from reward.grading.reports import grade_rows
     from toolchat.progress import track
 
-    return grade_rows(track(_rows(source, _ROW_SHAPE), "grading"), sections.grading, sections.judge)
-
-
-def _rows(source: Path, remedy: str) -> Iterator["Row | Note"]:
-    from toolchat.formats.rows import read_rows
-
-    rows = read_rows(source)
-    if (first := next(rows, None)) is None:
-        raise InputError(source, "the file has no rows", remedy)
-    yield first
-    yield from rows
+    return grade_rows(track(rows_in(source, _ROW_SHAPE), "grading"), sections.grading, sections.judge)

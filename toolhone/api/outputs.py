@@ -1,6 +1,7 @@
 """Files that a user names as outputs. None is left half written, and none takes an input's place."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,6 +19,21 @@ def check_output(out: Path, inputs: Iterable[object]) -> None:
     paths = (Path(each) for each in inputs if isinstance(each, str | Path))
     if any(out.resolve() == path.resolve() for path in paths):
         raise InputError(out, "this is one of the inputs", "Name another file.")
+
+
+def rejects_beside(out: Path) -> Path | None:
+    """None for a pipe."""
+    return None if out.exists() and not out.is_file() else out.with_name(f"{out.stem}.rejects.jsonl")
+
+
+def check_model_folder(out: Path, mark: str) -> Path:
+    """A new model replaces the folder, so it must be empty or hold `mark`. Returns its work folder."""
+    if out.exists() and not (out.is_dir() and ((out / mark).is_file() or not any(out.iterdir()))):
+        raise InputError(out, "this holds something other than such a model", "Name a new or empty folder.")
+    work = out.resolve().with_name(f"{out.resolve().name}.training")
+    if not os.access(next(each for each in work.parents if each.exists()), os.W_OK | os.X_OK):
+        raise InputError(out, "this cannot be written", "Name another folder.")
+    return work
 
 
 def write_rows(out: Path, rows: Iterable[object]) -> None:

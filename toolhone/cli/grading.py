@@ -8,6 +8,7 @@ from rich.console import Console
 
 from toolchat.progress import console
 from toolhone.api import grading as api
+from toolhone.cli.options import AsJson, Out, Overrides
 from toolhone.cli.terminal import counted, output
 
 if TYPE_CHECKING:
@@ -16,12 +17,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Rows = Annotated[Path, typer.Argument(metavar="FILE", help="Rows of id, tools, prompt, reference and reply.")]
-Out = Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")]
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="CONFIG", help="For its grading, judge and pairs sections.")
-]
-Overrides = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE...", help="Override settings. VALUE is YAML.")
 ]
 _CUES = {"call": "The side that calls", "length": "The longer side"}
 _FAIR, _MIN_PAIRS_TO_WARN = (0.4, 0.6), 50
@@ -70,7 +67,7 @@ def pairs(
 @app.command()
 def diagnose(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="What `grade` wrote, or a run folder.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show faults by stage, and recall and precision for each action."""
     diagnosis = api.diagnose(source)

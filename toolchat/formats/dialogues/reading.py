@@ -34,6 +34,8 @@ class Entry:
     place: str
     transcript: Transcript
     notes: tuple[Note, ...]
+    row: Any
+    """As the file has it."""
 
 
 @dataclass
@@ -77,7 +79,7 @@ def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[Ent
             yield Note(kind="skipped", place=row.place, cause=str(error))
         else:
             notes = (Note(kind="simplified", place=row.place, cause=each) for each in dict.fromkeys(causes))
-            yield Entry(row.place, transcript, tuple(notes))
+            yield Entry(row.place, transcript, tuple(notes), row.value)
 
 
 def read_transcript(value: Any, report: Report, companions: Companions | None = None) -> Transcript:

@@ -1,0 +1,137 @@
+"""Train a reward model with the product's own pipeline, and measure it on real mistakes.
+
+python -P benchmarks/reward.py --data FOLDER --track unseen|logs --out OUT [KEY=VALUE ...]
+
+`unseen` trains on no BFCL data. `logs` carries that model on with BFCL's logged outputs, and is measured by
+cross-validation over tool sets. Run again with the same OUT, and the first part is not repeated.
+"""
+
+import argparse
+import hashlib
+import json
+import shutil
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from rich.console import Console
+
+import toolhone
+from data_cards.scoring import accuracy_table, calibration_line
+from reward.grading.rows import read_reply
+from reward.model.evaluation import Sides, evaluate, score_sides
+from reward.model.scorer import RewardModel
+from reward.preferences import Preference, read_context
+from reward.use.choosing import VOTE_WEIGHT, choose, votes_of
+from toolhone.api.inputs import pairs_in
+
+HERE = Path(__file__).resolve().parent
+CATALOGUES = [
+    "seal_tools/tool.jsonl",
+    "dialogues/nestools.jsonl",
+    "catalogues/mcp",
+    *(f"catalogues/openapi/{name}.json" for name in ("slack", "spotify", "stripe")),
+    *(f"catalogues/openapi/{name}.yaml" for name in ("twilio", "petstore", "museum")),
+]
+SEEDS = ["seal_tools/dev.jsonl", "dialogues"]
+FOLDS = 4
+"""Errors were read in the even folds alone."""
+ON_LOGS = ["reward.max_length=320", "reward.learning_rate=5e-5"]
+LOGGED_PAIRS = ["pairs.per_case=5", "pairs.max_fault_share=1", "grading.entailment_model=null"]
+
+Row = dict[str, Any]
+console = Console(width=120, markup=False, highlight=False)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--track", choices=["unseen", "logs"], required=True)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("overrides", nargs="*")
+    options = parser.parse_args()
+    started, data, out = time.monotonic(), options.data.resolve(), options.out.resolve()
+
+    tools = [*(str(data / each) for each in CATALOGUES), str(HERE.parent / "examples/catalogue.yaml")]
+    sources = [f"tools={json.dumps(tools)}", f"seed_dialogues={json.dumps([str(data / s) for s in SEEDS])}"]
+    toolhone.run(HERE / "reward.yaml", out / "run", [*sources, *options.overrides])
+
+    with (data / "bfcl/verdicts.jsonl").open(encoding="utf-8") as lines:
+        questions = list(map(json.loads, lines))
+    models = dict.fromkeys(range(FOLDS), base := out / "run/model")
+    if options.track == "unseen":
+        shutil.copytree(base, out / "model", dirs_exist_ok=True)
+    else:
+        for fold in range(FOLDS):
+            others = [each for each in questions if fold_of(each) != fold]
+            models[fold] = train_on_logs(others, base, out / f"fold-{fold}")
+        train_on_logs(questions, base, out / "model")
+    console.print(f"{out / 'model'} is there after {(time.monotonic() - started) / 60:.1f} minutes.")
+    measure(models, pairs_in(data / "bfcl/mistakes.jsonl")[0], questions)
+    console.print(f"In all, {(time.monotonic() - started) / 60:.1f} minutes.")
+
+
+def fold_of(question: Row) -> int:
+    names = sorted(tool["name"] for tool in question["function"])
+    return int(hashlib.sha256(json.dumps(names).encode()).hexdigest(), 16) % FOLDS
+
+
+def train_on_logs(questions: list[Row], start: Path, model: Path) -> Path:
+    logs, pairs = (model.with_name(f"{model.name}.{kind}.jsonl") for kind in ("logs", "pairs"))
+    with logs.open("w", encoding="utf-8") as file:
+        for each in questions:
+            case = {"tools": each["function"], "prompt": each["question"], "reference": each["ground_truth"]}
+            for output in each["outputs"]:
+                file.write(json.dumps(case | {"reply": output["raw"], "model": output["model"]}) + "\n")
+    toolhone.pairs(logs, pairs, overrides=LOGGED_PAIRS)
+    logs.unlink()
+    toolhone.train(pairs, model, overrides=[f"reward.backbone={json.dumps(str(start))}", *ON_LOGS])
+    return model
+
+
+def measure(models: dict[int, Path], mistakes: list[Preference], questions: list[Row]) -> None:
+    folds = {each["id"]: fold_of(each) for each in questions}
+    halves: dict[int, list[tuple[Preference, Sides]]] = defaultdict(list)
+    picks: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for fold, folder in models.items():
+        model = RewardModel.load(folder)
+        own = [pair for pair in mistakes if folds[pair.id.rpartition("/")[0]] == fold]
+        halves[fold % 2] += zip(own, score_sides(model, own), strict=True)
+        for method, verdict in best_of_ten(model, [each for each in questions if folds[each["id"]] == fold]):
+            picks[method, fold % 2].append(verdict)
+
+    for label, chosen in {"The half that was read": [0], "The other half": [1], "Both": [0, 1]}.items():
+        pairs, sides = zip(*(each for half in chosen for each in halves[half]), strict=True)
+        evaluation = evaluate(pairs, sides)
+        console.rule(label)
+        console.print(accuracy_table(evaluation.scorers), calibration_line(evaluation))
+        methods = dict.fromkeys(method for method, _ in picks)
+        shares = (f"{each} {fmean(v for half in chosen for v in picks[each, half]):.1%}" for each in methods)
+        console.print(f"Best of 10: {', '.join(shares)}")
+
+
+def best_of_ten(model: RewardModel, questions: list[Row]) -> list[tuple[str, float]]:
+    """For each question and way to pick, BFCL's published verdict on the pick."""
+    slates = []
+    for each in questions:
+        context = read_context({"tools": each["function"], "prompt": each["question"]})
+        slates.append(
+            (context, [read_reply({"reply": o["raw"]}, tuple(context.tools)) for o in each["outputs"]])
+        )
+    found = []
+    for question, slate, scores in zip(questions, slates, model.score(slates), strict=True):
+        valid, votes = [output["valid"] for output in question["outputs"]], votes_of(*slate)
+        found += [
+            ("random", fmean(valid)),
+            ("votes", fmean(each for each, count in zip(valid, votes, strict=True) if count == max(votes))),
+            ("reward", valid[choose(scores, votes, 0).index]),
+            ("reward and votes", valid[choose(scores, votes, VOTE_WEIGHT).index]),
+            ("oracle", any(valid)),
+        ]
+    return found
+
+
+if __name__ == "__main__":
+    main()

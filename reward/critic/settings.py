@@ -1,0 +1,16 @@
+"""The `critic` section of the config."""
+
+from pydantic import Field
+
+from toolchat.models.chat import ModelSettings
+
+
+class CriticSettings(ModelSettings):
+    model: str = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
+    temperature: float = Field(0.0, ge=0)
+    """When it is evaluated. Training samples at 1."""
+    steps: int = Field(100, gt=0)
+    tasks_per_step: int = Field(2, gt=0)
+    generations: int = Field(8, ge=2)
+    learning_rate: float = Field(1e-5, gt=0)
+    lora_rank: int | None = Field(16, gt=0)

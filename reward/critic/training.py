@@ -1,0 +1,89 @@
+"""A critic learns from its own sampled critiques, through TRL's GRPO."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from datasets import Dataset
+from peft import LoraConfig
+from transformers import AutoTokenizer
+from trl.trainer.grpo_config import GRPOConfig
+from trl.trainer.grpo_trainer import GRPOTrainer
+
+from reward.critic.settings import CriticSettings
+from reward.critic.tasks import critique_reward, task_rows
+from reward.preferences import Preference
+from toolchat.errors import WorkError
+from toolchat.records import Record
+
+_MAX_CHARACTERS_PER_TOKEN = 20
+
+
+class CriticTraining(Record):
+    tasks: int
+    too_long: int
+    rewards: list[float]
+    """Each step's mean."""
+    idle_share: float
+    """Of the tasks, those whose critiques all earned the same, and so taught nothing."""
+
+
+def train_critic(
+    pairs: Sequence[Preference], settings: CriticSettings, seed: int, work: Path, out: Path
+) -> CriticTraining:
+    tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
+    tasks = [row for pair in pairs for row in task_rows(pair)]
+    fitting = [task for task in tasks if _fits(task["prompt"], tokenizer, settings.max_prompt_tokens)]
+    if len(fitting) < settings.tasks_per_step:
+        raise WorkError(
+            f"Only {len(fitting)} of {len(tasks):,} tasks fit in critic.max_prompt_tokens. Raise it."
+        )
+    on_gpu, rank = torch.cuda.is_available(), settings.lora_rank
+    config = GRPOConfig(
+        output_dir=str(work / "logs"),
+        max_steps=settings.steps,
+        learning_rate=settings.learning_rate,
+        num_generations=settings.generations,
+        per_device_train_batch_size=settings.generations,
+        gradient_accumulation_steps=settings.tasks_per_step,
+        max_completion_length=settings.max_tokens,
+        use_cpu=not on_gpu,
+        bf16=on_gpu or settings.bf16,
+        seed=seed,
+        logging_steps=1,
+        save_strategy="no",
+        report_to="tensorboard",
+    )
+    adapters = (
+        LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
+        if rank
+        else None
+    )
+    with redirect_stdout(sys.stderr):
+        trainer: Any = GRPOTrainer(
+            settings.model, critique_reward, config, Dataset.from_list(fitting), peft_config=adapters
+        )
+        trainer.train()
+    model = trainer.model.merge_and_unload() if adapters else trainer.model
+    if not all(weights.isfinite().all() for weights in model.parameters()):
+        raise WorkError(
+            "The critic's weights are not finite, so it was not saved. Lower critic.learning_rate."
+        )
+    model.save_pretrained(out)
+    tokenizer.save_pretrained(out)
+    steps = [entry for entry in trainer.state.log_history if "reward" in entry]
+    return CriticTraining(
+        tasks=len(fitting),
+        too_long=len(tasks) - len(fitting),
+        rewards=[entry["reward"] for entry in steps],
+        idle_share=fmean(entry["frac_reward_zero_std"] for entry in steps),
+    )
+
+
+def _fits(prompt: Any, tokenizer: Any, limit: int) -> bool:
+    text = tokenizer.apply_chat_template(prompt, tokenize=False, add_generation_prompt=True)
+    return len(tokenizer(text[: _MAX_CHARACTERS_PER_TOKEN * limit], verbose=False).input_ids) <= limit

@@ -1,0 +1,63 @@
+"""Where an interrupted training resumes. A checkpoint counts once its progress file is there."""
+
+import shutil
+from pathlib import Path
+from typing import Literal
+
+from reward.model import ranks
+from reward.model.engines import Engine
+from toolchat.errors import InputError
+from toolchat.progress import console
+from toolchat.records import Record
+
+_PROGRESS = "progress.json"
+
+
+class _Progress(Record):
+    format_version: Literal[1] = 1
+    fingerprint: str
+    ranks: int
+    losses: list[float]
+
+
+class Checkpoints:
+    def __init__(self, folder: Path, fingerprint: str) -> None:
+        """`fingerprint` stands for the data and settings. Checkpoints of others are passed over."""
+        self.folder, self.fingerprint = folder, fingerprint
+
+    def resume(self, engine: Engine) -> list[float]:
+        """The losses of the steps that are done."""
+        found = {
+            file.parent: _Progress.model_validate_json(file.read_bytes())
+            for file in self.folder.glob(f"step-*/{_PROGRESS}")
+        }
+        own = [(folder, each) for folder, each in found.items() if each.fingerprint == self.fingerprint]
+        if not own:
+            _say("The checkpoints are of other data or settings, so training starts afresh." if found else "")
+            return []
+        folder, progress = max(own, key=lambda each: len(each[1].losses))
+        if progress.ranks != ranks.world_size():
+            cause = (
+                f"this checkpoint is split for {progress.ranks} ranks, and now there are {ranks.world_size()}"
+            )
+            raise InputError(folder, cause, f"Resume on {progress.ranks}, or delete it to start afresh.")
+        engine.load(folder)
+        _say(f"Resuming after step {len(progress.losses)}.")
+        return progress.losses
+
+    def save(self, engine: Engine, losses: list[float]) -> None:
+        folder = self.folder / f"step-{len(losses)}"
+        (folder / _PROGRESS).unlink(missing_ok=True)
+        engine.save(folder)
+        ranks.summed(0)
+        if ranks.rank() == 0:
+            progress = _Progress(fingerprint=self.fingerprint, ranks=ranks.world_size(), losses=losses)
+            (unfinished := folder / f".{_PROGRESS}").write_text(progress.model_dump_json())
+            unfinished.replace(folder / _PROGRESS)
+            for earlier in set(self.folder.glob("step-*")) - {folder}:
+                shutil.rmtree(earlier)
+
+
+def _say(text: str) -> None:
+    if text and ranks.rank() == 0:
+        console.print(text)

@@ -1,0 +1,172 @@
+"""One rank's part in training the network to correct the evidence, by Bradley-Terry."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch.nn.functional import softplus
+from torch.utils.tensorboard import SummaryWriter
+
+from reward.evidence.ranker import POINTWISE
+from reward.model import ranks
+from reward.model.checkpoints import Checkpoints
+from reward.model.engines import ENGINES, Engine, EngineName
+from reward.model.lessons import Lesson
+from reward.model.network import Network, head_of, load_backbone
+from reward.model.settings import RewardSettings
+from toolchat.errors import WorkError
+from toolchat.identity import content_id
+from toolchat.progress import track
+
+CENTRING = 0.01
+"""The weight of a penalty on the network's squared output. It keeps quiet where the evidence is enough."""
+WARM_UP_SHARE = 0.1
+FRESH_HEAD_SCALE = 0.1
+_LOSSES = "losses"
+
+
+def bradley_terry_loss(chosen: torch.Tensor, rejected: torch.Tensor, margin: Any = 0) -> torch.Tensor:
+    return softplus(margin - (chosen - rejected))
+
+
+@dataclass(frozen=True)
+class Fitting:
+    start: str
+    is_fresh: bool
+    """Whether `start` is a backbone, as opposed to an earlier reward model."""
+    steps: list[list[Lesson]]
+    settings: RewardSettings
+    engine: EngineName
+    seed: int
+    work: Path
+
+    def __call__(self) -> None:
+        settings, is_first = self.settings, ranks.rank() == 0
+        network, _ = self._network()
+        trained = [each for each in network.parameters() if each.requires_grad]
+        optimizer = torch.optim.AdamW(trained, lr=settings.learning_rate, weight_decay=0, fused=True)
+        engine = ENGINES[self.engine](network, optimizer, settings)
+        checkpoints = Checkpoints(self.work / "checkpoints", self._fingerprint())
+        losses = checkpoints.resume(engine)
+        log = SummaryWriter(self.work / "logs", purge_step=len(losses) + 1) if is_first else None
+        remaining = self.steps[len(losses) :]
+        for step in track(remaining, f"training on {self.engine}") if is_first else remaining:
+            rate = settings.learning_rate * _rate_factor(len(losses), len(self.steps))
+            optimizer.param_groups[0]["lr"] = rate
+            losses.append(_learn(engine, step, settings.accumulation))
+            if log:
+                log.add_scalar("loss", losses[-1], len(losses))
+                log.add_scalar("learning_rate", rate, len(losses))
+            if len(losses) % settings.checkpoint_steps == 0 and len(losses) < len(self.steps):
+                checkpoints.save(engine, losses)
+        weights = engine.finish()
+        if log:
+            log.close()
+            save_file(weights | {_LOSSES: torch.tensor(losses)}, self._result)
+
+    def collect(self) -> tuple[Network, list[float]]:
+        """A plain network with the trained weights, and each step's loss."""
+        weights = load_file(self._result)
+        self._result.unlink()
+        if not all(each.isfinite().all() for each in weights.values()):
+            raise _diverged()
+        losses, (network, adapters) = weights.pop(_LOSSES).tolist(), self._network()
+        assert not network.load_state_dict(weights, strict=False).unexpected_keys
+        return Network(adapters.merge_and_unload()) if adapters else network, losses
+
+    @property
+    def _result(self) -> Path:
+        return self.work / "trained.safetensors"
+
+    def _fingerprint(self) -> str:
+        lessons = [(each.rows, each.evidence, each.contrasts) for step in self.steps for each in step]
+        settings = self.settings.model_dump(exclude={"ranks", "checkpoint_steps", "gradient_checkpointing"})
+        # Tuples of numbers hash alike in every process.
+        return content_id(
+            self.start,
+            self.engine,
+            self.seed,
+            settings,
+            hash(tuple(hash(tuple(part)) for each in lessons for part in each)),
+        )
+
+    def _network(self) -> tuple[Network, Any]:
+        """And PEFT's handle on its adapters, if it has any."""
+        torch.manual_seed(self.seed)
+        backbone, adapters = load_backbone(self.start), None
+        head = head_of(backbone)
+        if self.is_fresh:  # The evidence is a good start, which a loud head would drown.
+            for parameter in head.parameters():
+                parameter.data *= FRESH_HEAD_SCALE
+        # Most words are in no pair. If some embeddings moved, the rest would be left behind.
+        backbone.get_input_embeddings().requires_grad_(False)
+        if rank := self.settings.lora_rank:
+            from peft import LoraConfig, LoraModel
+
+            linear = [
+                name
+                for name, each in backbone.named_modules()
+                if type(each) is torch.nn.Linear and each is not head
+            ]
+            adapters = LoraModel(
+                backbone,
+                LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear or "all-linear"),
+                "default",
+            )
+            head.requires_grad_()
+        if self.settings.gradient_checkpointing:
+            backbone.gradient_checkpointing_enable({"use_reentrant": False})
+        return Network(_without_dropout(backbone.train())), adapters
+
+
+def _without_dropout(backbone: Any) -> Any:
+    """It would give the two sides of a pair different noise. `eval` would also turn checkpointing off."""
+    for module in backbone.modules():
+        module.training = hasattr(module, "gradient_checkpointing")
+    return backbone
+
+
+def _learn(engine: Engine, step: Sequence[Lesson], accumulation: int) -> float:
+    """One update. Each pair has the same say, however the step is cut into ranks and parts."""
+    parts, loss = ranks.world_size() * accumulation, 0.0
+    whole = sum(contrast.weight for lesson in step for contrast in lesson.contrasts)
+    for part in range(ranks.rank(), parts, ranks.world_size()):
+        own = step[part::parts]
+        # A rank with nothing to do must still take part in gathering weights and reducing gradients.
+        share = _summed_loss(engine, own or step[:1]) * bool(own) / whole
+        engine.learn(share * parts)
+        loss += float(share.detach())
+    if not math.isfinite(loss := ranks.summed(loss)):
+        raise _diverged()
+    return loss
+
+
+def _summed_loss(engine: Engine, lessons: Sequence[Lesson]) -> torch.Tensor:
+    corrections = engine.rewards([row for lesson in lessons for row in lesson.rows])
+    rewards = corrections + corrections.new_tensor([each for lesson in lessons for each in lesson.evidence])
+    start, sides = 0, []
+    for lesson in lessons:
+        sides += [(start + each.chosen, start + each.rejected) for each in lesson.contrasts]
+        start += len(lesson.rows)
+    positions = torch.tensor(sides).T
+    chosen, rejected = rewards[positions]
+    terms = [(each.margin, each.weight) for lesson in lessons for each in lesson.contrasts]
+    margins, weights = rewards.new_tensor(terms).T
+    pointwise = (softplus(-chosen) + softplus(rejected)) / 2
+    noise = corrections[positions].square().sum(dim=0)
+    return torch.dot(
+        weights, bradley_terry_loss(chosen, rejected, margins) + POINTWISE * pointwise + CENTRING * noise
+    )
+
+
+def _rate_factor(step: int, steps: int) -> float:
+    warm_up = math.ceil(WARM_UP_SHARE * steps)
+    return min((step + 1) / warm_up, (steps - step) / (steps - warm_up + 1))
+
+
+def _diverged() -> WorkError:
+    return WorkError("The training loss is not finite, so no model was saved. Lower reward.learning_rate.")

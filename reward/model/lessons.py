@@ -1,0 +1,91 @@
+"""Pairs as the network learns from them: each reply encoded once, in steps of cases of like length."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+from reward.evidence.clues import Clue
+from reward.model.encoding import Encoded
+from reward.model.scorer import RewardModel
+from reward.preferences import Preference
+
+_DOUBT_SCALE = 1.5
+"""A pair that the evidence decides by this much more is e times less likely to be among a budget's."""
+
+
+class Studied(NamedTuple):
+    pair: Preference
+    chosen: Sequence[Clue]
+    rejected: Sequence[Clue]
+    weight: float
+
+
+class Contrast(NamedTuple):
+    """A pair, by its replies' positions in a lesson."""
+
+    chosen: int
+    rejected: int
+    margin: float
+    weight: float
+
+
+@dataclass
+class Lesson:
+    """One case."""
+
+    rows: list[Encoded] = field(default_factory=list)
+    evidence: list[float] = field(default_factory=list)
+    contrasts: list[Contrast] = field(default_factory=list)
+
+    def position(self, row: Encoded, evidence: float) -> int:
+        if (row, evidence) not in (known := list(zip(self.rows, self.evidence, strict=True))):
+            self.rows.append(row)
+            self.evidence.append(evidence)
+            return len(known)
+        return known.index((row, evidence))
+
+
+def prepare(
+    studied: Sequence[Studied], model: RewardModel, margin: float, budget: int | None, rng: Random
+) -> tuple[list[Lesson], dict[str, int]]:
+    """The lessons, and how many pairs the network does not get, by reason."""
+    ranker, encoder = model.ranker, model.encoder
+
+    def wait(each: Studied) -> float:
+        # Which side the evidence prefers plays no part, or the network would learn to overturn it.
+        sureness = abs(ranker.score(each.chosen) - ranker.score(each.rejected))
+        return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE
+
+    lessons: dict[object, Lesson] = defaultdict(Lesson)
+    left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
+    tokens = 0
+    for pair, *clues, weight in studied if budget is None else sorted(studied, key=wait):
+        if budget is not None and tokens >= budget:
+            left_out["over_token_budget"] += 1
+            continue
+        sides = zip((pair.chosen, pair.rejected), clues, strict=True)
+        chosen, rejected = (encoder.encode(pair.context, *side) for side in sides)
+        if not (chosen and rejected) or chosen == rejected:
+            left_out["same_tokens" if chosen and rejected else "reply_too_long"] += 1
+            continue
+        lesson = lessons[pair.context]
+        known = len(lesson.rows)
+        first, second = map(lesson.position, (chosen, rejected), map(ranker.score, clues))
+        lesson.contrasts.append(Contrast(first, second, margin * pair.gap, weight if budget is None else 1))
+        tokens += sum(row.length for row in lesson.rows[known:])
+    return list(lessons.values()), left_out
+
+
+def steps_of(lessons: Sequence[Lesson], size: int, rng: Random) -> Iterator[list[Lesson]]:
+    """One epoch. The order does not depend on the ranks, so neither does the result."""
+    steps: list[list[Lesson]] = [[]]
+    for lesson in sorted(
+        lessons, key=lambda each: max(row.length for row in each.rows) * rng.uniform(0.8, 1.2)
+    ):
+        if sum(len(each.contrasts) for each in steps[-1]) >= size:
+            steps.append([])
+        steps[-1].append(lesson)
+    yield from rng.sample(steps, len(steps))

@@ -1,0 +1,86 @@
+"""The processes that train together: this one alone, several that it starts, or those of a torchrun."""
+
+import atexit
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.distributed as distributed
+
+from toolchat.errors import InputError, WorkError
+
+
+def is_launched() -> bool:
+    """By torchrun, which runs the whole command once for each rank."""
+    return {"RANK", "WORLD_SIZE", "MASTER_ADDR"} <= os.environ.keys()
+
+
+def rank() -> int:
+    return (
+        distributed.get_rank()
+        if distributed.is_initialized()
+        else int(os.environ["RANK"])
+        if is_launched()
+        else 0
+    )
+
+
+def world_size() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def summed(value: float) -> float:
+    """Over all ranks, each of which waits here for the others."""
+    if world_size() == 1:
+        return value
+    total = torch.tensor(value, dtype=torch.float64, device="cuda" if torch.cuda.is_available() else "cpu")
+    distributed.all_reduce(total)
+    return total.item()
+
+
+def run_on_ranks(work: Callable[[], None], count: int) -> None:
+    """`work` is pickled if there are several."""
+    if is_launched():
+        _join(int(os.environ.get("LOCAL_RANK", 0)))
+        return work()
+    if count == 1:
+        _join(0, store=distributed.HashStore(), rank=0, world_size=1)  # type: ignore[attr-defined]
+        return work()
+    if 0 < torch.cuda.device_count() < count:
+        cause = f"{count} ranks cannot share {torch.cuda.device_count()} GPUs"
+        raise InputError("reward.ranks", cause, "Use one for each GPU.")
+    errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            torch.multiprocessing.spawn(_serve, (work, count, Path(folder, "store"), errors), count)  # type: ignore[attr-defined, no-untyped-call]
+        except torch.multiprocessing.ProcessExitedException as ended:  # type: ignore[attr-defined]
+            if not errors.empty():
+                raise errors.get() from None
+            raise WorkError(f"A training {ended}. The same command resumes at the last checkpoint.") from None
+
+
+def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors: Any) -> None:
+    torch.set_num_threads(max(torch.get_num_threads() // count, 1))
+    _join(rank, init_method=store.as_uri(), rank=rank, world_size=count)
+    try:
+        work()
+    except (InputError, WorkError, OSError) as error:
+        errors.put(error)
+        raise SystemExit(1) from None
+
+
+def _join(local_rank: int, /, **rendezvous: Any) -> None:
+    """DeepSpeed would listen on every interface. It caches the group, so this one lasts until exit."""
+    if distributed.is_initialized():
+        return
+    on_gpu = torch.cuda.is_available()
+    os.environ.update(LOCAL_RANK=str(local_rank), DS_ACCELERATOR="cuda" if on_gpu else "cpu")
+    if rendezvous:
+        os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
+    if on_gpu:
+        torch.cuda.set_device(local_rank)
+    distributed.init_process_group("nccl" if on_gpu else "gloo", **rendezvous)
+    atexit.register(distributed.destroy_process_group)

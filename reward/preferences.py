@@ -1,0 +1,131 @@
+"""A pair as the reward model takes it, whether from a run or from anyone's file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from reward.evidence.context import Context
+from reward.grading.actions import turn_of
+from reward.grading.prose import stance
+from reward.grading.rows import read_prompt, read_reply, read_tools
+from toolchat.errors import Unreadable
+from toolchat.formats.dialogues.reading import read_transcript
+from toolchat.formats.fields import mapping
+from toolchat.formats.replies import render_reply
+from toolchat.formats.rows import Row
+from toolchat.identity import content_id
+from toolchat.records import Json, Message, Note, Pair, Reject
+
+_UNNAMED = "unnamed"
+
+
+@dataclass(frozen=True)
+class Preference:
+    id: str
+    context: Context
+    """One object for all the pairs that share it, so that it is read once."""
+    chosen: Message
+    rejected: Message
+    group: str
+    """Pairs of one group are not independent, so they are resampled and held out together."""
+    kind: str
+    """What is wrong with the rejected reply."""
+    action: str
+    source: str
+    gap: float = 0.0
+
+
+class _Labels(BaseModel):
+    id: Any = None
+    dialogue_id: str | int | None = None
+    kind: str | None = None
+    faults: list[str] | None = None
+    action: str | None = None
+    source: str | None = None
+    gap: float | None = Field(None, ge=0, allow_inf_nan=False)
+    margin: float | None = Field(None, ge=0, allow_inf_nan=False)
+
+
+def preferences_of(pairs: Iterable[Pair]) -> list[Preference]:
+    contexts: dict[str, Context] = {}
+    return [
+        Preference(
+            id=pair.id,
+            context=contexts.setdefault(pair.case.id, Context(pair.case.tools, pair.case.prompt)),
+            chosen=pair.chosen,
+            rejected=pair.rejected.message,
+            group=pair.case.dialogue_id,
+            kind=pair.faults[0],
+            action=pair.case.action,
+            source=pair.rejected.source,
+            gap=pair.gap,
+        )
+        for pair in pairs
+    ]
+
+
+def read_preferences(rows: Iterable[Row | Note]) -> Iterator[Preference | Reject]:
+    """One result for each row."""
+    contexts: dict[str, Context] = {}
+    for row in rows:
+        if isinstance(row, Note):
+            yield Reject(id=row.place, reason="unreadable", detail=row.cause)
+            continue
+        try:
+            pair = _preference(mapping(row.value, "the row"), row.place, contexts)
+        except Unreadable as error:
+            yield Reject(id=row.place, reason="unreadable", detail=str(error))
+            continue
+        is_tie = render_reply(pair.chosen).strip() == render_reply(pair.rejected).strip()
+        yield (
+            Reject(id=row.place, reason="identical_sides", detail="its sides are identical")
+            if is_tie
+            else pair
+        )
+
+
+def read_context(row: Json) -> Context:
+    return Context(read_tools(row.get("tools")), read_prompt(row.get("prompt")))
+
+
+def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preference:
+    if missing := [side for side in ("chosen", "rejected") if row.get(side) is None]:
+        raise Unreadable(f"the row has no `{missing[0]}`")
+    try:
+        labels = _Labels.model_validate(row)
+    except ValidationError as error:
+        raise Unreadable(f"`{error.errors()[0]['loc'][0]}`: {error.errors()[0]['msg']}") from error
+    context, chosen, rejected = _sides(row)
+    key = content_id(context.tools, context.prompt)
+    action = turn_of(chosen, context.prompt, (), None).action if stance(chosen) != "silent" else "no_call"
+    return Preference(
+        id=place if labels.id is None else str(labels.id),
+        context=contexts.setdefault(key, context),
+        chosen=chosen,
+        rejected=rejected,
+        group=str(labels.dialogue_id or key),
+        kind=labels.kind or next(iter(labels.faults or ()), _UNNAMED),
+        action=labels.action or action,
+        source=labels.source or _UNNAMED,
+        gap=labels.margin or labels.gap or 0,
+    )
+
+
+def _sides(row: Json) -> tuple[Context, Message, Message]:
+    sides = (row["chosen"], row["rejected"])
+    if row.get("prompt") is not None and not any(map(_is_conversation, sides)):
+        context = read_context(row)
+        chosen, rejected = (read_reply({"reply": side}, tuple(context.tools)) for side in sides)
+        return context, chosen, rejected
+    # In TRL's implicit form, both sides repeat the prompt.
+    whole = read_transcript(row, lambda _: None)
+    length = whole.prompt_length or 0
+    if len(whole.messages) != length + 1 or len(whole.rejected) != 1:
+        raise Unreadable("each side should be one assistant message")
+    return Context(whole.tools, whole.messages[:length]), whole.messages[-1], whole.rejected[0]
+
+
+def _is_conversation(side: Any) -> bool:
+    return isinstance(side, list) and sum(isinstance(each, dict) and "role" in each for each in side) > 1

@@ -1,0 +1,46 @@
+"""Anyone's dialogues, each scored by its weakest assistant turn."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from reward.evidence.context import Context
+from reward.model.scorer import RewardModel, Slate
+from reward.model.scores import Score
+from reward.use.rows import chunks
+from toolchat.formats.dialogues.reading import Entry
+from toolchat.records import Note, Reject, Transcript
+
+
+class Scored(NamedTuple):
+    entry: Entry
+    weakest: Score
+
+
+def score_dialogues(model: RewardModel, entries: Iterable[Entry | Note]) -> Iterator[Scored | Reject]:
+    """One result for each entry, in order."""
+    for chunk in chunks(entries):
+        turns = [_turns(each.transcript) if isinstance(each, Entry) else [] for each in chunk]
+        scores = iter(model.score([slate for slates in turns for slate in slates]))
+        for entry, slates in zip(chunk, turns, strict=True):
+            if isinstance(entry, Note):
+                yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
+            elif not slates:
+                yield Reject(id=entry.place, reason="no_reply", detail="there is no assistant turn to score")
+            else:
+                yield Scored(entry, min((next(scores)[0] for _ in slates), key=lambda each: each.score))
+
+
+def best_positions(scores: Sequence[float], share: float, least: float) -> set[int]:
+    """Of equal scores, the earlier goes first."""
+    ranked = sorted(range(len(scores)), key=lambda at: -scores[at])
+    return {at for at in ranked[: math.ceil(round(share * len(scores), 6))] if scores[at] >= least}
+
+
+def _turns(transcript: Transcript) -> list[Slate]:
+    messages = transcript.messages
+    return [
+        (Context(transcript.tools, messages[:at]), [each])
+        for at, each in enumerate(messages)
+        if each.is_target and at
+    ]

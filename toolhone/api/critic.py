@@ -1,0 +1,75 @@
+"""Export critique tasks, train a generative critic on them, and measure any critic."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from reward.critic.evaluation import CriticEvaluation
+    from reward.critic.training import CriticTraining
+    from reward.preferences import Preference
+
+_MARK = "critic.json"
+
+
+def export_critiques(pairs: str | Path, out: str | Path) -> int:
+    """Returns the number of tasks, which is two for each pair."""
+    from reward.critic.tasks import task_rows
+    from toolhone.api.outputs import check_output, write_rows
+
+    check_output(Path(out), [pairs])
+    usable = _pairs(pairs)
+    write_rows(Path(out), (row for pair in usable for row in task_rows(pair)))
+    return 2 * len(usable)
+
+
+def critique_reward(completions: Sequence[Any], answer: Sequence[str], **_: Any) -> list[float | None]:
+    """The reward function of those tasks, for TRL's `GRPOTrainer`."""
+    from reward.critic import tasks
+
+    return tasks.critique_reward(completions, answer)
+
+
+def train_critic(
+    pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
+) -> "CriticTraining":
+    from loops.files import writing_folder
+    from toolchat.models.availability import check_chat_model
+    from toolhone.api.inputs import settings_in
+    from toolhone.api.outputs import check_model_folder
+
+    settings = settings_in(config, overrides)
+    if settings.critic.base_url or settings.critic.distilabel:
+        raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
+    work, usable = check_model_folder(Path(out), _MARK), _pairs(pairs)
+    check_chat_model(settings.critic, "critic.model")
+
+    from reward.critic import training
+
+    with writing_folder(Path(out).resolve()) as folder:
+        done = training.train_critic(usable, settings.critic, settings.seed, work, folder)
+        (folder / _MARK).write_text(done.model_dump_json())
+    return done
+
+
+def evaluate_critic(
+    pairs: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
+) -> "CriticEvaluation":
+    from reward.critic import evaluation
+    from toolchat.models.availability import check_chat_model
+    from toolhone.api.inputs import settings_in
+
+    critic, usable = settings_in(config, overrides).critic, _pairs(pairs)
+    check_chat_model(critic, "critic")
+    return evaluation.evaluate_critic(usable, critic)
+
+
+def _pairs(source: str | Path) -> list["Preference"]:
+    from toolhone.api.inputs import pairs_in
+    from toolhone.api.reward import show_rejects
+
+    usable, rejects = pairs_in(source)
+    show_rejects(rejects)
+    return usable

@@ -1,0 +1,48 @@
+"""What several commands read: a file of rows, a file of pairs, and the sections of a config."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from loops.config import Config
+    from reward.preferences import Preference
+    from toolchat.formats.rows import Row
+    from toolchat.records import Note, Reject
+
+_PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`."
+
+
+def rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
+    from toolchat.formats.rows import read_rows
+
+    rows = read_rows(source)
+    if (first := next(rows, None)) is None:
+        raise InputError(source, "the file has no rows", remedy)
+    yield first
+    yield from rows
+
+
+def pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
+    """The pairs that can be learnt from, and why each other row cannot."""
+    from reward.preferences import Preference, read_preferences
+    from toolchat.progress import track
+    from toolchat.records import Reject
+
+    results = list(track(read_preferences(rows_in(Path(source), _PAIR_SHAPE)), "reading"))
+    pairs = [each for each in results if isinstance(each, Preference)]
+    rejects = [each for each in results if isinstance(each, Reject)]
+    if not pairs:
+        raise InputError(
+            source, f"there is no usable pair ({rejects[0].id}: {rejects[0].detail})", _PAIR_SHAPE
+        )
+    return pairs, rejects
+
+
+def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config":
+    """For a command that is no run, so the config needs no `tools`."""
+    from loops.config_file import load_config
+
+    return load_config(None if config is None else Path(config), overrides, needs_tools=False)

@@ -1,0 +1,194 @@
+"""Train a reward model, measure it, and put it to work."""
+
+import math
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from retrieval.sources import Source
+    from reward.model.evaluation import Evaluation
+    from reward.model.scorer import RewardModel
+    from reward.model.training import TrainingFacts
+    from reward.use.scorer import Scorer
+    from toolchat.records import Reject
+
+TOKEN_VARIABLE = "TOOLHONE_TOKEN"
+_ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`."
+
+
+@dataclass(frozen=True)
+class Tally:
+    read: int
+    kept: int
+    rejects: Path | None = None
+
+
+def train(
+    pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
+) -> "TrainingFacts | None":
+    """Or resume. Under torchrun, only the first rank saves the model and returns its facts."""
+    from toolhone.api.inputs import pairs_in, settings_in
+    from toolhone.api.outputs import check_model_folder, write_rows
+
+    settings = settings_in(config, overrides)
+    work = check_model_folder(Path(out), "toolhone.json")
+    usable, rejects = pairs_in(pairs)
+
+    from loops.files import writing_folder
+    from reward.model import ranks, training
+    from toolchat.models.availability import check_model
+
+    check_model(settings.reward.backbone, "reward.backbone")
+    if ranks.rank() == 0:
+        show_rejects(rejects)
+    if not (done := training.train(usable, settings.reward, settings.seed, work)):
+        return None
+    with writing_folder(Path(out).resolve()) as folder:
+        done.model.save(folder)
+    write_rows(
+        work / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects + done.rejects)
+    )
+    write_rows(work / "facts.jsonl", [done.facts.model_dump()])
+    return done.facts
+
+
+def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
+    from toolhone.api.inputs import pairs_in
+
+    usable, rejects = pairs_in(pairs)
+
+    from reward.model import evaluation
+
+    loaded = _load(model)
+    show_rejects(rejects)
+    return evaluation.evaluate(usable, evaluation.score_sides(loaded, usable))
+
+
+def load_scorer(model: str | Path) -> "Scorer":
+    from reward.use.scorer import Scorer
+
+    return Scorer(_load(model))
+
+
+def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
+    """Write one row for each row of `source`, in order. One that cannot be read gets an `error`."""
+    from pydantic_core import to_json
+
+    from toolhone.api.inputs import rows_in
+    from toolhone.api.outputs import check_output, write_json_lines
+
+    check_output(Path(out), [source])
+    rows = rows_in(Path(source), _ROW_SHAPE)
+    first = next(rows)  # A missing file is told before the model is loaded.
+
+    from reward.use.rows import score_rows
+
+    loaded, errors = _load(model), []
+
+    def lines() -> Iterator[str]:
+        for row in score_rows(loaded, chain([first], rows)):
+            errors.append(row.get("error"))
+            yield to_json(row, inf_nan_mode="null").decode()
+        if all(errors):
+            raise InputError(source, f"no row can be scored ({errors[0]})", _ROW_SHAPE)
+
+    write_json_lines(Path(out), lines())
+    return Tally(len(errors), errors.count(None))
+
+
+def filter_dialogues(
+    model: str | Path,
+    source: str | Path,
+    out: str | Path,
+    *,
+    keep: float | None = None,
+    min_score: float | None = None,
+    tools: "Sequence[Source]" = (),
+) -> Tally:
+    """Write the best rows as they are, in order: the share `keep`, those from `min_score` up, or half."""
+    from pydantic_core import to_json
+
+    from toolchat.formats.dialogues.sources import read_dialogues
+    from toolchat.records import Reject
+    from toolhone.api.outputs import check_output, rejects_beside, write_json_lines, write_rows
+    from toolhone.api.tools import import_tools
+
+    if keep is not None and not 0 < keep <= 1:
+        raise InputError("--keep", f"{keep} is not a share", "Give a number above 0, and at most 1.")
+    beside = rejects_beside(Path(out))
+    for path in filter(None, [Path(out), beside]):
+        check_output(path, [source, *tools])
+    entries = read_dialogues(str(source), import_tools(tools).tools if tools else [])
+
+    from reward.use.filtering import best_positions, score_dialogues
+
+    rejects, candidates, scores = [], [], []
+    with tempfile.TemporaryFile() as spool:
+        for result in score_dialogues(_load(model), entries):
+            if isinstance(result, Reject):
+                rejects.append(result)
+                continue
+            entry, weakest = result
+            spool.write(to_json(entry.row) + b"\n")
+            why = "; ".join([f"it scores {weakest.score:.2f}", *(each.reason for each in weakest.suspects)])
+            candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
+            scores.append(weakest.score)
+        share = keep or (0.5 if min_score is None else 1)
+        best = best_positions(scores, share, -math.inf if min_score is None else min_score)
+        spool.seek(0)
+        write_json_lines(Path(out), (line[:-1].decode() for at, line in enumerate(spool) if at in best))
+    rejects += [each for at, each in enumerate(candidates) if at not in best]
+    if beside:
+        write_rows(beside, (each.model_dump(exclude_defaults=True) for each in rejects))
+    return Tally(len(best) + len(rejects), len(best), beside)
+
+
+def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
+    """Until it is stopped. Beyond loopback it takes a token, from TOOLHONE_TOKEN."""
+    import ipaddress
+    import socket
+
+    from toolchat.progress import console
+
+    token, remedy = os.environ.get(TOKEN_VARIABLE), "Name another --host or --port."
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if not (token or ipaddress.ip_address(address[0]).is_loopback):
+            cause = f"at {host}, anyone who can reach this machine could use the model"
+            raise InputError("--host", cause, f"Set {TOKEN_VARIABLE} to a secret that callers must send.")
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        raise InputError(f"{host}:{port}", f"cannot listen here: {error.strerror}", remedy) from error
+
+    import uvicorn
+
+    from reward.use.server import build_app
+
+    with listener:
+        app = build_app(_load(model), token)
+        console.print(
+            f"Scoring at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/score"
+        )
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+def show_rejects(rejects: Sequence["Reject"]) -> None:
+    from toolchat.progress import show_notes
+    from toolchat.records import Note
+
+    show_notes(Note(kind="skipped", place=each.id, cause=each.detail) for each in rejects)
+
+
+def _load(model: str | Path) -> "RewardModel":
+    """A run folder stands for its best model."""
+    from reward.model.scorer import RewardModel
+
+    folder = Path(model)
+    return RewardModel.load(folder / "model" if (folder / "summary.json").is_file() else folder)
