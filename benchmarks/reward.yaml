@@ -18,5 +18,5 @@ student:
 verify: {audit: 0}
 grading: {entailment_model: null}
 pairs: {keep_unsolved: true, per_case: 4}
-reward: {max_length: 320, token_budget: 2500000}
+reward: {max_length: 256, token_budget: 2400000, accumulation: 4}
 evolve: {probe_pairs: 1}

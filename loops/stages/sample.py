@@ -10,12 +10,15 @@ from synth.phrasing.assistant import AssistantLines
 from toolchat.identity import content_id, seeded
 from toolchat.models.chat import Failure, Request
 from toolchat.models.journal import complete_all
-from toolchat.records import Case, Dialogue, Reject, Reply
+from toolchat.records import Case, Dialogue, Message, Reject, Reply
+
+_MISPLACED_LINES = 4
 
 
 def sample(shard: Shard) -> Output:
     config, improviser = shard.round.config, AssistantLines()
-    cases = [case for dialogue in shard.rows("verify", Dialogue) for case in dialogue.cases()]
+    dialogues = {dialogue.id: dialogue for dialogue in shard.rows("verify", Dialogue)}
+    cases = [case for dialogue in dialogues.values() for case in dialogue.cases()]
     from_students = defaultdict(list)
     for position, student in enumerate(config.students):
         for case, result in _ask(student, position, shard, cases):
@@ -23,12 +26,20 @@ def sample(shard: Shard) -> Output:
     results: list[Reply | Reject] = []
     for case in cases:
         results += from_students[case.id]
-        for fault, message in inject_faults(case, improviser, config.seed):
-            reply_id = content_id(case.id, fault.name, message)
+        wrong = [(fault.name, message) for fault, message in inject_faults(case, improviser, config.seed)]
+        for author, message in (*_misplaced_lines(case, dialogues[case.dialogue_id]), *wrong):
+            reply_id = content_id(case.id, author, message)
             results.append(
-                Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=fault.name)
+                Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=author)
             )
     return Output(len(results), results)
+
+
+def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]]:
+    """Its own words where a call is due. If a seed's voice were only ever right, it would give the label away."""
+    lines = {each.content: None for each in dialogue.messages if each.role == "assistant" and not each.calls}
+    chosen = list(lines)[:_MISPLACED_LINES] if case.action == "call" else []
+    return [("misplaced_line", Message(role="assistant", content=text)) for text in chosen]
 
 
 def _ask(

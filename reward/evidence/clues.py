@@ -50,7 +50,7 @@ KINDS = {
     "unconverted": Kind(AGAINST, "the request gives this number in another unit"),
     "misplaced": Kind(AGAINST, "the request gives this value for another argument"),
     "reused": Kind(MILDLY_AGAINST, "one value fills two arguments"),
-    "cut_short": Kind(AGAINST, "this is only part of what the user quoted"),
+    "cut_short": Kind(AGAINST, "this is only part of what the user wrote"),
     "superseded": Kind(AGAINST, "the user has corrected this value"),
     "dropped_choice": Kind(AGAINST, "the request names a choice that is left out"),
     "dropped_option": Kind(AGAINST, "the request speaks of an argument that is left out"),

@@ -26,6 +26,7 @@ _STAND_IN = re.compile(
 )
 _CORRECTS = re.compile(r"(?i)\b(?:sorry|actually|i meant?|make (?:that|it)|instead|rather|correction|wait)\b")
 _QUOTATION = re.compile(r"""(?<!\w)(['"])(\S.{0,300}?)\1(?!\w)""")
+_CODE = re.compile(r"\b[A-Z]+[-_]\d+\b")
 _CLAUSE_END = re.compile(r"[,.;!?] | and | but ")
 _STANDS_FOR = r"""['"]?(?: (?:for|is|means|represents|indicates)| ?[:=]) ?([^,;.]+)"""
 _RELATIVE_DAY = re.compile(r"(?i)\b(?:tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
@@ -139,7 +140,7 @@ def _given_value_clues(context: Context, value: Any, name: str) -> Iterator[tupl
     if isinstance(value, str) and (words := text.split()) and topic(words[-1]) & topic(name):
         yield "echoed_label", 1 / len(words)
     quotations = [found[2] for found in _QUOTATION.finditer(plain(request))]
-    holding = [each for each in quotations if contains(each, text)]
+    holding = [each for each in (*quotations, *_CODE.findall(request)) if contains(each, text)]
     if holding and isinstance(value, str) and all(len(each) > len(text) + 2 for each in holding):
         yield "cut_short", 1
     corrections = list(_CORRECTS.finditer(request))
@@ -158,7 +159,8 @@ def _unsourced_clues(
     if isinstance(value, str) and (PLACEHOLDER.fullmatch(text) or _STAND_IN.search(text[:100])):
         yield "placeholder", 1
     words = frozenset(terms(text[:1000]))
-    known = share_in(words, frozenset(terms(told[-20_000:]))) if isinstance(value, str) else 0
+    is_code = not isinstance(value, str) or (" " not in value and bool(re.search(r"[\d@/]", value)))
+    known = 0 if is_code else share_in(words, frozenset(terms(told[-20_000:])))
     if moment := moment_of(value):
         has_its_day = any(day[1:] == each[1:] for day in moment.days for each in days_in(told))
         yield "invented_date", 0.5 if has_its_day else 1

@@ -20,6 +20,7 @@ Tokens = tuple[int, ...]
 class Encoded(NamedTuple):
     context: Tokens
     reply: Tokens
+    calls: bool
     lost: int
     """The tokens that did not fit."""
 
@@ -54,7 +55,9 @@ class Encoder:
             (first, second), lost = self._fit(
                 [conversation(context), own + offer(context, reply)], self._room
             )
-        return Encoded(self._opening + first + self._middle, second + self._closing, lost)
+        return Encoded(
+            self._opening + first + self._middle, second + self._closing, reply.attempts_call, lost
+        )
 
     def _fit(self, parts: Sequence[Sequence[Passage]], room: int) -> tuple[list[Tokens], int]:
         """Each part's tokens, and how many were cut."""

@@ -14,7 +14,7 @@ from torch.utils.tensorboard import SummaryWriter
 from reward.evidence.ranker import POINTWISE
 from reward.model import ranks
 from reward.model.checkpoints import Checkpoints
-from reward.model.engines import ENGINES, Engine, EngineName
+from reward.model.engines import ENGINES, Engine, EngineName, uses_bf16
 from reward.model.lessons import Lesson
 from reward.model.network import Network, head_of, load_backbone
 from reward.model.settings import RewardSettings
@@ -99,6 +99,8 @@ class Fitting:
         torch.manual_seed(self.seed)
         backbone, adapters = load_backbone(self.start), None
         head = head_of(backbone)
+        if uses_bf16(self.settings) and not torch.cuda.is_available():
+            backbone.set_attn_implementation("eager")  # The fused kernel's backward pass is slow there.
         if self.is_fresh:  # The evidence is a good start, which a loud head would drown.
             for parameter in head.parameters():
                 parameter.data *= FRESH_HEAD_SCALE

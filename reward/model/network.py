@@ -50,7 +50,8 @@ class Network(torch.nn.Module):
     def forward(self, rows: Sequence[Encoded]) -> torch.Tensor:
         """One reward for each row."""
         rewards: torch.Tensor = self._decode(rows) if is_decoder(self.backbone) else self._encode(rows)
-        return rewards[:, 0].float()
+        # A reranker starts out saying how well the tools suit the request, which tells against not calling.
+        return rewards[:, 0].float() * rewards.new_tensor([1 if row.calls else -1 for row in rows])
 
     def packs(self, rows: Sequence[Encoded]) -> list[list[int]]:
         """The positions of the rows that are read as one sequence."""
