@@ -22,6 +22,7 @@ import toolhone
 from data_cards.scoring import accuracy_table, calibration_line
 from reward.grading.rows import read_reply
 from reward.model.evaluation import Sides, evaluate, score_sides
+from reward.model.network import has_bf16
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference, read_context
 from reward.use.choosing import VOTE_WEIGHT, choose, votes_of
@@ -38,7 +39,14 @@ CATALOGUES = [
 SEEDS = ["seal_tools/dev.jsonl", "dialogues"]
 FOLDS = 4
 """Errors were read in the even folds alone."""
-ON_LOGS = ["reward.max_length=320", "reward.learning_rate=5e-5"]
+TOKENS, TOKENS_ON_LOGS = (2_400_000, 300_000) if has_bf16() else (1_000_000, 120_000)
+"""Without bf16, training is less than half as fast."""
+ON_LOGS = [
+    "reward.max_length=256",
+    "reward.accumulation=4",
+    "reward.learning_rate=5e-5",
+    f"reward.token_budget={TOKENS_ON_LOGS}",
+]
 LOGGED_PAIRS = ["pairs.per_case=5", "pairs.max_fault_share=1", "grading.entailment_model=null"]
 
 Row = dict[str, Any]
@@ -56,7 +64,9 @@ def main() -> None:
 
     tools = [*(str(data / each) for each in CATALOGUES), str(HERE.parent / "examples/catalogue.yaml")]
     sources = [f"tools={json.dumps(tools)}", f"seed_dialogues={json.dumps([str(data / s) for s in SEEDS])}"]
-    toolhone.run(HERE / "reward.yaml", out / "run", [*sources, *options.overrides])
+    toolhone.run(
+        HERE / "reward.yaml", out / "run", [*sources, f"reward.token_budget={TOKENS}", *options.overrides]
+    )
 
     with (data / "bfcl/verdicts.jsonl").open(encoding="utf-8") as lines:
         questions = list(map(json.loads, lines))
@@ -64,11 +74,11 @@ def main() -> None:
     if options.track == "unseen":
         shutil.copytree(base, out / "model", dirs_exist_ok=True)
     else:
+        train_on_logs(questions, base, out / "model")
         for fold in range(FOLDS):
             others = [each for each in questions if fold_of(each) != fold]
             models[fold] = train_on_logs(others, base, out / f"fold-{fold}")
-        train_on_logs(questions, base, out / "model")
-    console.print(f"{out / 'model'} is there after {(time.monotonic() - started) / 60:.1f} minutes.")
+    console.print(f"Trained after {(time.monotonic() - started) / 60:.1f} minutes.")
     measure(models, pairs_in(data / "bfcl/mistakes.jsonl")[0], questions)
     console.print(f"In all, {(time.monotonic() - started) / 60:.1f} minutes.")
 

@@ -1,4 +1,4 @@
-# The run behind benchmarks/reward.py, which fills in `tools` and `seed_dialogues`.
+# The run behind benchmarks/reward.py, which fills in `tools`, `seed_dialogues` and the token budget.
 rounds: 1
 dialogues: 2000
 held_out: {validation_tools: 0.01, test_tools: 0.02, validation_dialogues: 30, test_dialogues: 120}
@@ -18,5 +18,5 @@ student:
 verify: {audit: 0}
 grading: {entailment_model: null}
 pairs: {keep_unsolved: true, per_case: 4}
-reward: {max_length: 256, token_budget: 2400000, accumulation: 4}
+reward: {max_length: 256, accumulation: 4}
 evolve: {probe_pairs: 1}

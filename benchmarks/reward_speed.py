@@ -2,7 +2,7 @@
 
 python -P benchmarks/reward_speed.py [--pairs 600] [--random-weights small|qwen3-0.6b]
 
-With --random-weights, the model is built from a config and nothing is downloaded. It uses a GPU if there is one.
+It uses a GPU if there is one. With --random-weights, the model is built from a config, with no download.
 """
 
 import argparse
@@ -63,9 +63,7 @@ def main() -> None:
         make_pairs(tools[12:], 2 * options.pairs, PAIRS_PER_CASE),
         make_pairs(tools[:12], 600, PAIRS_PER_CASE),
     )
-    print(
-        f"On {torch.cuda.get_device_name() if ON_GPU else 'the CPU'}, training in {'bf16' if has_bf16() else 'fp32'}"
-    )
+    print("Device:", torch.cuda.get_device_name() if ON_GPU else "CPU", "with bf16" * has_bf16())
     with tempfile.TemporaryDirectory() as name:
         backbone, decoder = ENCODER, DECODER
         if options.random_weights:
@@ -161,7 +159,7 @@ def line(name: str, pairs: int, tokens: int, seconds: float, accuracy: float) ->
 
 
 def train_with_toolhone(backbone: str, pairs: list[Preference], test: list[Preference], work: Path) -> str:
-    """The time includes loading, the checks, tokenizing and calibration. Only pairs that the network got count."""
+    """Timed with loading, checks, tokenizing and calibration. Only the network's pairs count."""
     started = time.perf_counter()
     done = training.train(
         pairs, RewardSettings(backbone=backbone, max_length=MAX_LENGTH, batch_size=BATCH), 0, work

@@ -36,7 +36,7 @@ def sample(shard: Shard) -> Output:
 
 
 def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]]:
-    """Its own words where a call is due. If a seed's voice were only ever right, it would give the label away."""
+    """Its own words where a call is due. A voice that is only ever right gives the label away."""
     lines = {each.content: None for each in dialogue.messages if each.role == "assistant" and not each.calls}
     chosen = list(lines)[:_MISPLACED_LINES] if case.action == "call" else []
     return [("misplaced_line", Message(role="assistant", content=text)) for text in chosen]

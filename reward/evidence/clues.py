@@ -40,6 +40,7 @@ KINDS = {
     "blank_option": Kind(MILDLY_AGAINST, "an optional argument is sent blank"),
     "copied_example": Kind(AGAINST, "this value is the documentation's example"),
     "echoed_label": Kind(AGAINST, "this value repeats its parameter's name"),
+    "word_as_id": Kind(AGAINST, "plain words stand for an id"),
     "unnamed_choice": Kind(MILDLY_AGAINST, "the request does not name this choice"),
     "other_choice": Kind(AGAINST, "the request names another choice"),
     "unasked_flag": Kind(AGAINST, "the request does not speak of this flag"),

@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 
 POINTWISE = 0.5
 """The weight of a second loss, by which a chosen reply scores above 0 and a rejected one below."""
-PULL = 0.01
+PULL = 0.02
 """Towards each kind's lean. It does not fade with more pairs, since injected ones are all alike."""
 _PRIOR_PAIRS = 2
 _LEAST_SHARE_OF_LEAN = 0.25

@@ -11,14 +11,15 @@ from reward.evidence.context import MAX_REQUEST_CHARACTERS, Context, description
 from reward.evidence.shapes import described_default, examples_of, fits_template, is_like_examples
 from reward.grading.grounding.dates import days_in, moment_of
 from reward.grading.grounding.sources import MAX_VALUES, is_stated
-from reward.grading.grounding.text import contains, plain
+from reward.grading.grounding.text import contains, is_quoted, plain
 from reward.grading.grounding.units import is_unconverted
 from reward.grading.meaning import is_composed
 from reward.grading.order import PLACEHOLDER
-from reward.grading.prose import negations
+from reward.grading.prose import ID_SUFFIXES, negations
 from reward.grading.values import is_default, same_value
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import leaves, type_of, typed_leaves
+from toolchat.words import split_words
 
 _BLANKS = {"", "null", "none", "n/a", "na", "unknown", "unspecified", "undefined", "string", "?", "..."}
 _STAND_IN = re.compile(
@@ -27,6 +28,7 @@ _STAND_IN = re.compile(
 _CORRECTS = re.compile(r"(?i)\b(?:sorry|actually|i meant?|make (?:that|it)|instead|rather|correction|wait)\b")
 _QUOTATION = re.compile(r"""(?<!\w)(['"])(\S.{0,300}?)\1(?!\w)""")
 _CODE = re.compile(r"\b[A-Z]+[-_]\d+\b")
+_FLAG_FILLERS = set(terms("include enable use"))
 _CLAUSE_END = re.compile(r"[,.;!?] | and | but ")
 _STANDS_FOR = r"""['"]?(?: (?:for|is|means|represents|indicates)| ?[:=]) ?([^,;.]+)"""
 _RELATIVE_DAY = re.compile(r"(?i)\b(?:tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
@@ -56,6 +58,14 @@ def argument_clues(context: Context, call: Call, tool: Tool, siblings: Sequence[
 def is_given(context: Context, value: Any, name: str, schema: Json) -> bool:
     source = context.grounds.source_of(value, name, schema)
     return source not in (None, "schema") or _is_code_for_request(context, str(value), schema)
+
+
+def is_id(name: str) -> bool:
+    return not ID_SUFFIXES.isdisjoint(split_words(name)[-1:])
+
+
+def speaks_of_a_day(text: str) -> bool:
+    return bool(days_in(text) or _RELATIVE_DAY.search(text))
 
 
 def choices_named(text: str, schema: Json) -> list[Any]:
@@ -114,8 +124,8 @@ def _choice_clues(
 def _flag_clues(
     context: Context, value: bool, name: str, schema: Json, is_required: bool
 ) -> Iterator[tuple[str, float]]:
-    label = topic(name) - topic("include is has enable with")
-    clauses = [each for each in _CLAUSE_END.split(context.request) if label & topic(each)]
+    label = set(terms(name)) - _FLAG_FILLERS
+    clauses = [each for each in _CLAUSE_END.split(context.request) if label.intersection(terms(each))]
     if clauses and all(bool(negations(each)) == value for each in clauses) and not negations(name):
         yield "contrary_flag", 1
     elif clauses:
@@ -139,6 +149,8 @@ def _given_value_clues(context: Context, value: Any, name: str) -> Iterator[tupl
     request, text = context.request, str(value)
     if isinstance(value, str) and (words := text.split()) and topic(words[-1]) & topic(name):
         yield "echoed_label", 1 / len(words)
+    if is_id(name) and re.fullmatch(r"[a-z ]+", text) and not is_quoted(request, text):
+        yield "word_as_id", 1
     quotations = [found[2] for found in _QUOTATION.finditer(plain(request))]
     holding = [each for each in (*quotations, *_CODE.findall(request)) if contains(each, text)]
     if holding and isinstance(value, str) and all(len(each) > len(text) + 2 for each in holding):
@@ -194,8 +206,9 @@ def _omission_clues(context: Context, tool: Tool, argument: str, used: Sequence[
     if wanted := [each for each in named if not _is_left_at_default(each, schema)]:
         yield Clue("dropped_choice", argument=argument, detail=wanted[0])
     elif "date" in topic(f"{argument} {schema.get('format', '')}"):
-        has_day = days_in(request) or _RELATIVE_DAY.search(request)
-        yield Clue("dropped_option", bool(has_day) and not any(map(moment_of, used)), argument=argument)
+        yield Clue(
+            "dropped_option", speaks_of_a_day(request) and not any(map(moment_of, used)), argument=argument
+        )
     elif not named and (type_of(schema) != "boolean" or not schema.get("default")):
         others = topic(" ".join(name for name in tool.properties if name != argument))
         if spoken := share_in(topic(argument) - spent - others, topic(request)):
@@ -218,11 +231,11 @@ def _placement_clues(context: Context, call: Call) -> Iterator[Clue]:
                 "reused", (list(plain_values.values()).count(text) > 1) / 2, argument=name, detail=text
             )
 
-    def agreement(*placed: tuple[str, str]) -> int:
-        return sum(len(labels[holder] & _labels(name)) for holder, name in placed)
+    def suits(holder: str, name: str) -> int:
+        return len(labels[holder] & _labels(name))
 
     for one, other in combinations(labels, 2):
-        is_swapped = agreement((one, other), (other, one)) > agreement((one, one), (other, other))
+        is_swapped = suits(one, other) > suits(one, one) and suits(other, one) > suits(other, other)
         if is_swapped and type(call.arguments[one]) is type(call.arguments[other]):
             yield Clue("misplaced", argument=one, detail=f"it may belong to {other}")
 

@@ -6,16 +6,26 @@ from collections.abc import Iterator
 from reward.evidence.calls import has_consent
 from reward.evidence.clues import Clue
 from reward.evidence.context import Context, share_in, topic
-from reward.evidence.values import choices_named
+from reward.evidence.values import choices_named, is_id, speaks_of_a_day
 from reward.grading.facts import absent, facts_of, spelled, without_counts
+from reward.grading.grounding.dates import times_in, without_days
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import MAX_VALUES, Grounds, is_stated
 from reward.grading.history import MAX_RETRIES
-from reward.grading.prose import admits_trouble, is_vague, names_argument, requests, speech_of
+from reward.grading.prose import (
+    admits_trouble,
+    is_open_question,
+    is_vague,
+    names_argument,
+    requests,
+    speech_of,
+)
 from toolchat.records import Tool
 from toolchat.schemas import type_of
 
 _MAX_FACTS = 3
+_CODE = re.compile(r"""\d\d|[a-z][_\d]|\s['"]\w""")
+_OF_TIME = topic("date time day")
 
 
 def word_clues(context: Context, text: str) -> Iterator[Clue]:
@@ -33,7 +43,7 @@ def word_clues(context: Context, text: str) -> Iterator[Clue]:
     yield Clue("vague_question", speech.asks and is_vague(text))
     has_asked = any(each.role == "assistant" and speech_of(each.content).asks for each in context.episode)
     yield Clue("asks_again", speech.asks and has_asked)
-    if speech.seeks_consent:
+    if speech.seeks_consent and not is_open_question(text):
         yield from _fact_clues(context, text)
     if not (context.tools and context.shares_a_script):
         return
@@ -82,17 +92,19 @@ def _lacking(context: Context, tool: Tool) -> list[str]:
     """The required arguments for which the conversation shows nothing of the right sort."""
     told, request = context.grounds.everything, context.request
     numbers = len({each.start for each in numbers_in(request)})
-    has_name = bool(re.search(r"""[a-z,] [A-Z'"]|\w[\d@_]""", request))
+    spare_words = len(topic(request) - topic(f"{tool.name} {tool.description}"))
     lacking = []
     for name in tool.required:
         schema = tool.properties.get(name, {})
         if "enum" in schema:
             is_there = bool(choices_named(told, schema))
+        elif is_id(name):
+            is_there = bool(_CODE.search(without_days(told)))
         elif type_of(schema) in ("integer", "number"):
             is_there, numbers = numbers > 0, numbers - 1
+        elif topic(name) & _OF_TIME:
+            is_there = speaks_of_a_day(request) or bool(times_in(request))
         else:
-            is_there = share_in(topic(name) - topic(tool.name), topic(told)) > 0 or (
-                has_name and len(tool.required) == 1
-            )
+            is_there, spare_words = spare_words > 0 or topic(name) <= topic(request), spare_words - 2
         lacking += [] if is_there else [name]
     return lacking

@@ -1,17 +1,22 @@
 """Pairs as the network learns from them: each reply encoded once, in steps of cases of like length."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
 from reward.evidence.clues import Clue
+from reward.evidence.context import Context
+from reward.evidence.ranker import clues_of
 from reward.model.encoding import Encoded
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference
+from toolchat.progress import track
+from toolchat.records import Message
 
+_SMOOTHING = 20
 _DOUBT_SCALE = 1.5
 """A pair that the evidence decides by this much more is e times less likely to be among a budget's."""
 
@@ -48,6 +53,20 @@ class Lesson:
         return known.index((row, evidence))
 
 
+def study(pairs: Sequence[Preference]) -> list[Studied]:
+    known: dict[tuple[Context, str], list[Clue]] = {}
+
+    def clues(context: Context, reply: Message) -> list[Clue]:
+        if (key := (context, repr(reply))) not in known:
+            known[key] = clues_of(context, reply)
+        return known[key]
+
+    return [
+        Studied(pair, clues(pair.context, pair.chosen), clues(pair.context, pair.rejected), weight)
+        for pair, weight in zip(track(pairs, "checking replies"), _balanced(pairs), strict=True)
+    ]
+
+
 def prepare(
     studied: Sequence[Studied], model: RewardModel, margin: float, budget: int | None, rng: Random
 ) -> tuple[list[Lesson], dict[str, int]]:
@@ -59,10 +78,10 @@ def prepare(
         sureness = abs(ranker.score(each.chosen) - ranker.score(each.rejected))
         return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE
 
-    lessons: dict[object, Lesson] = defaultdict(Lesson)
+    lessons: dict[Context, Lesson] = defaultdict(Lesson)
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
-    tokens = 0
-    for pair, *clues, weight in studied if budget is None else sorted(studied, key=wait):
+    taken, tokens = [], 0
+    for pair, *clues, _ in studied if budget is None else sorted(studied, key=wait):
         if budget is not None and tokens >= budget:
             left_out["over_token_budget"] += 1
             continue
@@ -73,10 +92,18 @@ def prepare(
             continue
         lesson = lessons[pair.context]
         known = len(lesson.rows)
-        first, second = map(lesson.position, (chosen, rejected), map(ranker.score, clues))
-        lesson.contrasts.append(Contrast(first, second, margin * pair.gap, weight if budget is None else 1))
+        taken.append((pair, [*map(lesson.position, (chosen, rejected), map(ranker.score, clues))]))
         tokens += sum(row.length for row in lesson.rows[known:])
+    for (pair, (first, second)), weight in zip(taken, _balanced([pair for pair, _ in taken]), strict=True):
+        lessons[pair.context].contrasts.append(Contrast(first, second, margin * pair.gap, weight))
     return list(lessons.values()), left_out
+
+
+def _balanced(pairs: Sequence[Preference]) -> list[float]:
+    """Weights by which the side that calls wins half. In logs it mostly loses, and teaches not to call."""
+    leans = [pair.chosen.attempts_call - pair.rejected.attempts_call for pair in pairs]
+    counts = Counter(leans)
+    return [math.sqrt((counts[-lean] + _SMOOTHING) / (counts[lean] + _SMOOTHING)) for lean in leans]
 
 
 def steps_of(lessons: Sequence[Lesson], size: int, rng: Random) -> Iterator[list[Lesson]]:

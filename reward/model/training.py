@@ -6,22 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from reward.evidence.clues import Clue
-from reward.evidence.context import Context
-from reward.evidence.ranker import clues_of
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName
 from reward.model.fitting import Fitting
-from reward.model.lessons import Studied, prepare, steps_of
+from reward.model.lessons import prepare, steps_of, study
 from reward.model.scorer import MANIFEST, RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.preferences import Preference
 from toolchat.errors import InputError, WorkError
-from toolchat.formats.replies import render_reply
 from toolchat.identity import seeded
-from toolchat.progress import console, track
-from toolchat.records import Message, Record, Reject
+from toolchat.progress import console
+from toolchat.records import Record, Reject
 
 CALIBRATION_SHARE, MAX_CALIBRATION_GROUPS = 0.05, 100
 
@@ -63,7 +59,7 @@ def train(
         else RewardModel.load(source, settings.max_length)
     )
 
-    studied = _study(trained)
+    studied = study(trained)
     _, chosen, rejected, weights = zip(*studied, strict=True)
     model.ranker = model.ranker.fitted(chosen, rejected, weights)
 
@@ -113,20 +109,6 @@ def _set_some_aside(pairs: Sequence[Preference], seed: int) -> tuple[list[Prefer
     aside = set(seeded(seed, "calibration").sample(groups, size))
     return [each for each in pairs if each.group not in aside], [
         each for each in pairs if each.group in aside
-    ]
-
-
-def _study(pairs: Sequence[Preference]) -> list[Studied]:
-    known: dict[tuple[Context, str], list[Clue]] = {}
-
-    def clues(context: Context, reply: Message) -> list[Clue]:
-        if (key := (context, render_reply(reply))) not in known:
-            known[key] = clues_of(context, reply)
-        return known[key]
-
-    return [
-        Studied(pair, clues(pair.context, pair.chosen), clues(pair.context, pair.rejected), 1)
-        for pair in track(pairs, "checking replies")
     ]
 
 

@@ -10,8 +10,8 @@ from reward.grading.values import is_default
 from reward.model.scores import Score
 from toolchat.records import Call, Message, Record
 
-VOTE_WEIGHT = 1.0
-"""As in Bayes' rule: the vote share is a prior, and the score is in log-odds."""
+VOTE_WEIGHT = 3.0
+"""Twice the votes are worth about 2 in score."""
 
 
 class Choice(Record):

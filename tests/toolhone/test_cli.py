@@ -8,6 +8,7 @@ import pytest
 from loops.config import Config
 from loops.config_file import load_config
 from loops.stages.stage import data_settings
+from toolchat.models.chat import ModelSettings
 
 ROOT = Path(__file__).parents[2]
 
@@ -72,11 +73,12 @@ def test_a_users_own_reward_module_is_named(tmp_path):
 
 
 def test_every_setting_is_documented(examples):
+    def shared_or_own(section):
+        return "" if section[2] in (*ModelSettings.model_fields, "share", "samples") else section[0]
+
     documented = set(re.findall(r"`([\w.]+)`", (ROOT / "docs" / "configuration.md").read_text()))
     keys = data_settings(Config(tools=[str(examples / "catalogue.yaml")]))
-    assert {
-        re.sub(r"^(writer|student)\.(?!answers|values|tones|languages)", "", key) for key in keys
-    } <= documented
+    assert {re.sub(r"^(writer|student|critic)\.(?=(\w+))", shared_or_own, key) for key in keys} <= documented
 
 
 @pytest.mark.slow

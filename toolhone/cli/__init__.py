@@ -36,6 +36,7 @@ def main() -> None:
     for name, value in _LIBRARY_DEFAULTS.items():
         os.environ.setdefault(name, value)
     warnings.filterwarnings("ignore", "The 'default' attribute")  # pydantic's remark on distilabel's classes
+    warnings.filterwarnings("ignore", category=FutureWarning, module="torch|deepspeed")
     gc.set_threshold(20_000)  # The default stops to look for cycles every few rows.
     try:
         app(prog_name="toolhone")
