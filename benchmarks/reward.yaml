@@ -10,7 +10,7 @@ writer: null
 student:
   model: HuggingFaceTB/SmolLM2-360M-Instruct
   bf16: true
-  share: 0.03
+  share: 0.015
   temperature: 0
   max_tokens: 96
   max_prompt_tokens: 700

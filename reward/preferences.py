@@ -1,10 +1,9 @@
 """A pair as the reward model takes it, whether from a run or from anyone's file."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
-
-from pydantic import BaseModel, Field, ValidationError
 
 from reward.evidence.context import Context
 from reward.grading.actions import turn_of
@@ -35,17 +34,6 @@ class Preference:
     action: str
     source: str
     gap: float = 0.0
-
-
-class _Labels(BaseModel):
-    id: Any = None
-    dialogue_id: str | int | None = None
-    kind: str | None = None
-    faults: list[str] | None = None
-    action: str | None = None
-    source: str | None = None
-    gap: float | None = Field(None, ge=0, allow_inf_nan=False)
-    margin: float | None = Field(None, ge=0, allow_inf_nan=False)
 
 
 def preferences_of(pairs: Iterable[Pair]) -> list[Preference]:
@@ -93,24 +81,29 @@ def read_context(row: Json) -> Context:
 def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preference:
     if missing := [side for side in ("chosen", "rejected") if row.get(side) is None]:
         raise Unreadable(f"the row has no `{missing[0]}`")
-    try:
-        labels = _Labels.model_validate(row)
-    except ValidationError as error:
-        raise Unreadable(f"`{error.errors()[0]['loc'][0]}`: {error.errors()[0]['msg']}") from error
     context, chosen, rejected = _sides(row)
     key = content_id(context.tools, context.prompt)
     action = turn_of(chosen, context.prompt, (), None).action if stance(chosen) != "silent" else "no_call"
+    gaps = (
+        each for each in map(row.get, ("margin", "gap")) if type(each) in (int, float) and 0 < each < math.inf
+    )
     return Preference(
-        id=place if labels.id is None else str(labels.id),
+        id=_label(row, "id") or place,
         context=contexts.setdefault(key, context),
         chosen=chosen,
         rejected=rejected,
-        group=str(labels.dialogue_id or key),
-        kind=labels.kind or next(iter(labels.faults or ()), _UNNAMED),
-        action=labels.action or action,
-        source=labels.source or _UNNAMED,
-        gap=labels.margin or labels.gap or 0,
+        group=_label(row, "dialogue_id") or key,
+        kind=_label(row, "kind") or _label(row, "faults") or _UNNAMED,
+        action=_label(row, "action") or action,
+        source=_label(row, "source") or _UNNAMED,
+        gap=next(gaps, 0),
     )
+
+
+def _label(row: Json, key: str) -> str:
+    """Of a list, the first. Other data sets use these keys in their own ways, at no cost to the pair."""
+    label = next(iter(row[key]), None) if isinstance(row.get(key), list) else row.get(key)
+    return str(label) if isinstance(label, str | int) else ""
 
 
 def _sides(row: Json) -> tuple[Context, Message, Message]:

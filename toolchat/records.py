@@ -61,7 +61,11 @@ class Tool(Record):
 
     @property
     def properties(self) -> dict[str, Json]:
-        return dict(self.parameters.get("properties", {}))
+        """`true` is a schema too, and says as little as `{}`."""
+        return {
+            name: each if isinstance(each, dict) else {}
+            for name, each in self.parameters.get("properties", {}).items()
+        }
 
     @property
     def required(self) -> list[str]:

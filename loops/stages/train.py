@@ -27,6 +27,7 @@ def train(shard: Shard) -> Output:
     assert done, "a run is one process"
     with writing_folder(round.model) as folder:
         done.model.save(folder)
+    training.discard_checkpoints(round["train"].path)
     results = [*(Trained(id=pair.id) for pair in done.trained), *done.rejects]
     return Output(len(pairs), results, facts={"training": done.facts.model_dump()}, artefacts=[round.model])
 

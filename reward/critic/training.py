@@ -54,6 +54,7 @@ def train_critic(
         use_cpu=not on_gpu,
         bf16=on_gpu or settings.bf16,
         seed=seed,
+        chat_template_kwargs=settings.extra_body.get("chat_template_kwargs"),
         logging_steps=1,
         save_strategy="no",
         report_to="tensorboard",

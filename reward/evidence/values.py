@@ -226,6 +226,8 @@ def _placement_clues(context: Context, call: Call) -> Iterator[Clue]:
     for name, text in plain_values.items():
         if len(places := list(re.finditer(rf"(?<!\w){re.escape(text[:100])}(?!\w)", request))) == 1:
             before = _CLAUSE_END.split(request[: places[0].start()][-_NEAR:])[-1]
+            for other in plain_values.values():  # What comes before another value is that one's label.
+                before = before.rpartition(f" {other} ")[2]
             labels[name] = _labels(" ".join(before.split()[-3:]))
             yield Clue(
                 "reused", (list(plain_values.values()).count(text) > 1) / 2, argument=name, detail=text

@@ -12,7 +12,8 @@ from toolchat.records import Message
 MIN_CONTEXT_TOKENS = 16
 REPLY_SHARE = 0.25
 """Of the limit, a decoder keeps this much for any reply, so that most replies leave it the same context."""
-_MAX_CHARACTERS_PER_TOKEN = 20
+_SPARED_SHARE, _SMALL_ROOM = 0.25, 64
+_USUAL_CHARACTERS_PER_TOKEN, _MAX_CHARACTERS_PER_TOKEN = 4, 40
 
 Tokens = tuple[int, ...]
 
@@ -33,6 +34,7 @@ class Encoder:
     def __init__(self, tokenizer: Any, max_length: int, *, is_decoder: bool) -> None:
         self.tokenizer, self.max_length, self.is_decoder = tokenizer, max_length, is_decoder
         self._tokens = lru_cache(maxsize=2**14)(self._tokenize)
+        self._max_characters = _MAX_CHARACTERS_PER_TOKEN * max_length
         sample = tokenizer("a", "b")
         ids, parts = tuple(sample.input_ids), sample.sequence_ids()
         ends = [len(parts) - parts[::-1].index(part) for part in (0, 1)]
@@ -45,7 +47,11 @@ class Encoder:
         own = annotated(context, reply, clues)
         needed = sum(len(self._tokens(each.text)) for each in own if each.priority == REPLY)
         if self._room - needed < MIN_CONTEXT_TOKENS:
-            return None
+            # Or a policy could hide a wrong call from the network by talking at length beside it.
+            is_padded = reply.calls and reply.content
+            return (
+                self.encode(context, reply.model_copy(update={"content": ""}), clues) if is_padded else None
+            )
         if self.is_decoder:
             reserved = max(needed, int(REPLY_SHARE * self._room))
             [first], lost = self._fit([[*offer(context), *conversation(context)]], self._room - reserved)
@@ -62,22 +68,26 @@ class Encoder:
     def _fit(self, parts: Sequence[Sequence[Passage]], room: int) -> tuple[list[Tokens], int]:
         """Each part's tokens, and how many were cut."""
         passages = [passage for part in parts for passage in part]
-        kept: list[Tokens] = [()] * len(passages)
-        lost = 0
-        for at in sorted(range(len(passages)), key=lambda at: passages[at].priority):
-            tokens = self._tokens(passages[at].text)
-            # One long message may not crowd out all else, and what it wants is as often at its end.
-            size = min(
-                len(tokens), room if passages[at].priority == REPLY else room - room // 4 * (room > 64)
-            )
-            kept[at] = tokens[: size - size // 2] + tokens[len(tokens) - size // 2 :]
-            room, lost = room - size, lost + len(tokens) - size
-        pieces = iter(kept)
+        tokens = [self._tokens(passage.text) for passage in passages]
+        order, sizes = sorted(range(len(passages)), key=lambda at: passages[at].priority), [0] * len(passages)
+        # At first, one long message may not crowd out all else. Then it gets what is left.
+        for spared in (_SPARED_SHARE, 0):
+            for at in order:
+                is_capped = passages[at].priority != REPLY and room > _SMALL_ROOM
+                more = min(len(tokens[at]) - sizes[at], room - int(spared * room) * is_capped)
+                sizes[at], room = sizes[at] + more, room - more
+        # What a message wants is as often at its end as at its start.
+        pieces = (
+            each[: size - size // 2] + each[len(each) - size // 2 :]
+            for each, size in zip(tokens, sizes, strict=True)
+        )
+        untokenized = sum(max(len(each.text) - self._max_characters, 0) for each in passages)
+        lost = sum(map(len, tokens)) - sum(sizes) + untokenized // _USUAL_CHARACTERS_PER_TOKEN
         return [tuple(token for _ in part for token in next(pieces)) for part in parts], lost
 
     def _tokenize(self, text: str) -> Tokens:
         """A user's literal `[SEP]` is text like any other."""
-        half = _MAX_CHARACTERS_PER_TOKEN * self.max_length
+        half = self._max_characters // 2
         text = text if len(text) <= 2 * half else text[:half] + text[-half:]
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         return tuple(self.tokenizer(f"{text}\n", **options).input_ids)

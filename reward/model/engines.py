@@ -30,7 +30,7 @@ class Engine(Protocol):
     def load(self, folder: Path) -> None: ...
 
     def finish(self) -> Weights:
-        """The weights that were trained, whole and in fp32."""
+        """The weights that were trained, whole."""
 
 
 def uses_bf16(settings: RewardSettings) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,13 @@ from reward.model.network import Network, head_of, load_backbone
 from reward.model.settings import RewardSettings
 from toolchat.errors import WorkError
 from toolchat.identity import content_id
-from toolchat.progress import track
+from toolchat.progress import console, track
 
 CENTRING = 0.01
 """The weight of a penalty on the network's squared output. It keeps quiet where the evidence is enough."""
 WARM_UP_SHARE = 0.1
 FRESH_HEAD_SCALE = 0.1
+CHECKPOINTS = "checkpoints"
 _LOSSES = "losses"
 
 
@@ -45,12 +47,16 @@ class Fitting:
     work: Path
 
     def __call__(self) -> None:
+        if ranks.summed(self._result.is_file()):
+            return
         settings, is_first = self.settings, ranks.rank() == 0
+        if is_first and (parts := ranks.world_size() * settings.accumulation) > 2 * max(map(len, self.steps)):
+            console.print(f"Most of a step's {parts} parts will be empty. Raise reward.batch_size.")
         network, _ = self._network()
         trained = [each for each in network.parameters() if each.requires_grad]
         optimizer = torch.optim.AdamW(trained, lr=settings.learning_rate, weight_decay=0, fused=True)
         engine = ENGINES[self.engine](network, optimizer, settings)
-        checkpoints = Checkpoints(self.work / "checkpoints", self._fingerprint())
+        checkpoints = Checkpoints(self.work / CHECKPOINTS, self._fingerprint)
         losses = checkpoints.resume(engine)
         log = SummaryWriter(self.work / "logs", purge_step=len(losses) + 1) if is_first else None
         remaining = self.steps[len(losses) :]
@@ -66,12 +72,15 @@ class Fitting:
         weights = engine.finish()
         if log:
             log.close()
-            save_file(weights | {_LOSSES: torch.tensor(losses)}, self._result)
+            self._result.parent.mkdir(exist_ok=True)
+            save_file(
+                weights | {_LOSSES: torch.tensor(losses)}, unfinished := self._result.with_suffix(".tmp")
+            )
+            unfinished.replace(self._result)
 
     def collect(self) -> tuple[Network, list[float]]:
         """A plain network with the trained weights, and each step's loss."""
         weights = load_file(self._result)
-        self._result.unlink()
         if not all(each.isfinite().all() for each in weights.values()):
             raise _diverged()
         losses, (network, adapters) = weights.pop(_LOSSES).tolist(), self._network()
@@ -80,19 +89,16 @@ class Fitting:
 
     @property
     def _result(self) -> Path:
-        return self.work / "trained.safetensors"
+        return self.work / CHECKPOINTS / f"{self._fingerprint}.safetensors"
 
+    @cached_property
     def _fingerprint(self) -> str:
-        lessons = [(each.rows, each.evidence, each.contrasts) for step in self.steps for each in step]
-        settings = self.settings.model_dump(exclude={"ranks", "checkpoint_steps", "gradient_checkpointing"})
         # Tuples of numbers hash alike in every process.
-        return content_id(
-            self.start,
-            self.engine,
-            self.seed,
-            settings,
-            hash(tuple(hash(tuple(part)) for each in lessons for part in each)),
-        )
+        lessons = [
+            hash((*each.rows, *each.evidence, *each.contrasts)) for step in self.steps for each in step
+        ]
+        settings = self.settings.model_dump(exclude={"ranks", "checkpoint_steps", "gradient_checkpointing"})
+        return content_id(self.start, self.engine, self.seed, settings, lessons)
 
     def _network(self) -> tuple[Network, Any]:
         """And PEFT's handle on its adapters, if it has any."""

@@ -12,10 +12,13 @@ from reward.evidence.context import Context
 from reward.evidence.ranker import clues_of
 from reward.model.encoding import Encoded
 from reward.model.scorer import RewardModel
+from reward.model.settings import RewardSettings
 from reward.preferences import Preference
 from toolchat.progress import track
 from toolchat.records import Message
 
+MAX_CONTRASTS = 8
+"""A lesson is read in one pass, so a case with more pairs makes several."""
 _SMOOTHING = 20
 _DOUBT_SCALE = 1.5
 """A pair that the evidence decides by this much more is e times less likely to be among a budget's."""
@@ -68,17 +71,18 @@ def study(pairs: Sequence[Preference]) -> list[Studied]:
 
 
 def prepare(
-    studied: Sequence[Studied], model: RewardModel, margin: float, budget: int | None, rng: Random
+    studied: Sequence[Studied], model: RewardModel, settings: RewardSettings, rng: Random
 ) -> tuple[list[Lesson], dict[str, int]]:
     """The lessons, and how many pairs the network does not get, by reason."""
-    ranker, encoder = model.ranker, model.encoder
+    ranker, encoder, budget = model.ranker, model.encoder, settings.token_budget
 
     def wait(each: Studied) -> float:
         # Which side the evidence prefers plays no part, or the network would learn to overturn it.
         sureness = abs(ranker.score(each.chosen) - ranker.score(each.rejected))
         return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE
 
-    lessons: dict[Context, Lesson] = defaultdict(Lesson)
+    lessons: dict[tuple[Context, int], Lesson] = defaultdict(Lesson)
+    seen: Counter[Context] = Counter()
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
     taken, tokens = [], 0
     for pair, *clues, _ in studied if budget is None else sorted(studied, key=wait):
@@ -90,12 +94,15 @@ def prepare(
         if not (chosen and rejected) or chosen == rejected:
             left_out["same_tokens" if chosen and rejected else "reply_too_long"] += 1
             continue
-        lesson = lessons[pair.context]
+        lesson = lessons[pair.context, seen[pair.context] // MAX_CONTRASTS]
+        seen[pair.context] += 1
         known = len(lesson.rows)
-        taken.append((pair, [*map(lesson.position, (chosen, rejected), map(ranker.score, clues))]))
+        taken.append((pair, lesson, [*map(lesson.position, (chosen, rejected), map(ranker.score, clues))]))
         tokens += sum(row.length for row in lesson.rows[known:])
-    for (pair, (first, second)), weight in zip(taken, _balanced([pair for pair, _ in taken]), strict=True):
-        lessons[pair.context].contrasts.append(Contrast(first, second, margin * pair.gap, weight))
+    for (pair, lesson, (first, second)), weight in zip(
+        taken, _balanced([each[0] for each in taken]), strict=True
+    ):
+        lesson.contrasts.append(Contrast(first, second, settings.margin * pair.gap, weight))
     return list(lessons.values()), left_out
 
 

@@ -43,8 +43,14 @@ class Network(torch.nn.Module):
     def __init__(self, backbone: Any) -> None:
         super().__init__()
         self.backbone = backbone
-        # A sliding window or a recurrent layer would not heed the mask that keeps replies apart.
-        layers = DynamicCache(config=backbone.config).layers if is_decoder(backbone) else []
+        # ALiBi, a sliding window or a recurrent layer would count the replies that the mask hides.
+        config = backbone.config
+        is_rotary = (
+            is_decoder(backbone)
+            and hasattr(config, "rope_parameters")
+            and not getattr(config, "alibi", False)
+        )
+        layers = DynamicCache(config=config).layers if is_rotary else []
         self.shares_contexts = bool(layers) and all(type(layer) is DynamicLayer for layer in layers)
 
     def forward(self, rows: Sequence[Encoded]) -> torch.Tensor:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 import torch.distributed as distributed
@@ -47,8 +48,9 @@ def run_on_ranks(work: Callable[[], None], count: int) -> None:
         _join(int(os.environ.get("LOCAL_RANK", 0)))
         return work()
     if count == 1:
-        _join(0, store=distributed.HashStore(), rank=0, world_size=1)  # type: ignore[attr-defined]
-        return work()
+        with patch.dict(os.environ):  # Or a later trainer in this process would take itself for a rank.
+            _join(0, store=distributed.HashStore(), rank=0, world_size=1)  # type: ignore[attr-defined]
+            return work()
     if 0 < torch.cuda.device_count() < count:
         cause = f"{count} ranks cannot share {torch.cuda.device_count()} GPUs"
         raise InputError("reward.ranks", cause, "Use one for each GPU.")
@@ -74,10 +76,10 @@ def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors:
 
 def _join(local_rank: int, /, **rendezvous: Any) -> None:
     """DeepSpeed would listen on every interface. It caches the group, so this one lasts until exit."""
-    if distributed.is_initialized():
-        return
     on_gpu = torch.cuda.is_available()
     os.environ.update(LOCAL_RANK=str(local_rank), DS_ACCELERATOR="cuda" if on_gpu else "cpu")
+    if distributed.is_initialized():
+        return
     if rendezvous:
         os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
     if on_gpu:

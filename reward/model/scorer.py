@@ -34,6 +34,7 @@ class _Manifest(Record):
     max_length: int
     ranker: Ranker
     calibration: Calibration
+    bf16: bool
 
 
 @dataclass
@@ -42,6 +43,8 @@ class RewardModel:
     encoder: Encoder
     ranker: Ranker
     calibration: Calibration
+    bf16: bool = False
+    """Whether it was trained so. Then a GPU scores so, too."""
 
     @classmethod
     def around(cls, source: str | Path, max_length: int) -> Self:
@@ -64,14 +67,17 @@ class RewardModel:
             model = cls.around(folder, max_length or manifest.max_length)
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(folder, f"the model's files are damaged: {error!s:.200}", remedy) from error
-        model.ranker, model.calibration = manifest.ranker, manifest.calibration
+        model.ranker, model.calibration, model.bf16 = manifest.ranker, manifest.calibration, manifest.bf16
         return model
 
     def save(self, folder: Path) -> None:
         self.network.backbone.save_pretrained(folder)
         self.encoder.tokenizer.save_pretrained(folder)
         manifest = _Manifest(
-            max_length=self.encoder.max_length, ranker=self.ranker, calibration=self.calibration
+            max_length=self.encoder.max_length,
+            ranker=self.ranker,
+            calibration=self.calibration,
+            bf16=self.bf16,
         )
         (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1))
 
@@ -94,7 +100,9 @@ class RewardModel:
         if torch.cuda.is_available():
             network.to("cuda")
         rewards: dict[Encoded, float] = {}
-        with torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_available() and has_bf16()):
+        with torch.autocast(
+            "cuda", torch.bfloat16, enabled=self.bf16 and torch.cuda.is_available() and has_bf16()
+        ):
             for batch in track(list(self._batches(list(dict.fromkeys(rows)))), "scoring"):
                 rewards |= zip(batch, network(batch).tolist(), strict=True)
         return rewards

@@ -8,8 +8,8 @@ from statistics import fmean
 
 from reward.model import ranks
 from reward.model.calibration import Calibration
-from reward.model.engines import EngineName
-from reward.model.fitting import Fitting
+from reward.model.engines import EngineName, uses_bf16
+from reward.model.fitting import CHECKPOINTS, Fitting
 from reward.model.lessons import prepare, steps_of, study
 from reward.model.scorer import MANIFEST, RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
@@ -64,7 +64,7 @@ def train(
     model.ranker = model.ranker.fitted(chosen, rejected, weights)
 
     rng = seeded(seed, "train")
-    lessons, left_out = prepare(studied, model, settings.margin, settings.token_budget, rng)
+    lessons, left_out = prepare(studied, model, settings, rng)
     if not lessons:
         reasons = ", ".join(f"{count} {reason}" for reason, count in left_out.items() if count)
         raise WorkError(
@@ -75,11 +75,14 @@ def train(
         settings.backbone if is_fresh else str(source), is_fresh, steps, settings, engine, seed, work
     )
     del model.network  # Each rank loads its own.
-    ranks.run_on_ranks(fitting, settings.ranks) if engine == "deepspeed" else fitting()
+    if engine == "deepspeed":
+        ranks.run_on_ranks(fitting, settings.ranks)
+    else:
+        fitting()
     if ranks.rank():
         return None
     model.network, losses = fitting.collect()
-    shutil.rmtree(work / "checkpoints", ignore_errors=True)
+    model.bf16 = uses_bf16(settings)
 
     model.calibration = Calibration()
     scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in held])
@@ -100,6 +103,11 @@ def train(
     )
     rejects = [Reject(id=pair.id, reason="held_for_calibration") for pair in held]
     return Training(model, facts, trained, rejects, losses)
+
+
+def discard_checkpoints(work: Path) -> None:
+    """Once the model is saved."""
+    shutil.rmtree(work / CHECKPOINTS, ignore_errors=True)
 
 
 def _set_some_aside(pairs: Sequence[Preference], seed: int) -> tuple[list[Preference], list[Preference]]:

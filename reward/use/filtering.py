@@ -9,7 +9,11 @@ from reward.model.scorer import RewardModel, Slate
 from reward.model.scores import Score
 from reward.use.rows import chunks
 from toolchat.formats.dialogues.reading import Entry
-from toolchat.records import Note, Reject, Transcript
+from toolchat.records import Message, Note, Reject, Transcript
+
+WINDOW = 60
+"""Messages. Each turn reads its own prompt, so without this, time would be quadratic."""
+_DIALOGUES_AT_ONCE = 64
 
 
 class Scored(NamedTuple):
@@ -19,7 +23,7 @@ class Scored(NamedTuple):
 
 def score_dialogues(model: RewardModel, entries: Iterable[Entry | Note]) -> Iterator[Scored | Reject]:
     """One result for each entry, in order."""
-    for chunk in chunks(entries):
+    for chunk in chunks(entries, _DIALOGUES_AT_ONCE):
         turns = [_turns(each.transcript) if isinstance(each, Entry) else [] for each in chunk]
         scores = iter(model.score([slate for slates in turns for slate in slates]))
         for entry, slates in zip(chunk, turns, strict=True):
@@ -39,8 +43,13 @@ def best_positions(scores: Sequence[float], share: float, least: float) -> set[i
 
 def _turns(transcript: Transcript) -> list[Slate]:
     messages = transcript.messages
-    return [
-        (Context(transcript.tools, messages[:at]), [each])
-        for at, each in enumerate(messages)
-        if each.is_target and at
-    ]
+    targets = (at for at, each in enumerate(messages) if each.is_target and at)
+    return [(Context(transcript.tools, _before(messages, at)), [messages[at]]) for at in targets]
+
+
+def _before(messages: Sequence[Message], end: int) -> Sequence[Message]:
+    """The opening, and the latest messages. A result stays with its call."""
+    start = max(end - WINDOW, 1)
+    while start > 1 and messages[start].role == "tool":
+        start -= 1
+    return (messages[0], *messages[start:end])

@@ -19,9 +19,9 @@ CHUNK_ROWS = 512
 """Enough to batch by length, and few enough that a file of any size streams."""
 
 
-def chunks(items: Iterable[T]) -> Iterator[list[T]]:
+def chunks(items: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
     remaining = iter(items)
-    return iter(lambda: list(islice(remaining, CHUNK_ROWS)), [])
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def score_rows(model: RewardModel, rows: Iterable[Row | Note]) -> Iterator[Json]:

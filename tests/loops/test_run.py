@@ -264,3 +264,10 @@ def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(command, ser
     status, shown, _ = command("preview", examples / "smoke.yaml", "-n", 2)
     assert status == 0
     assert all(text in shown for text in ("assistant ", "reward model", "give an amount its unit"))
+
+
+def test_a_dialogues_own_words_are_wrong_replies_where_a_call_is_due(smoke_run):
+    misplaced = [row for row in rows(smoke_run / "data/pairs.jsonl") if row["author"] == "misplaced_line"]
+    said = {each["content"] for row in rows(smoke_run / "data/dialogues.jsonl") for each in row["messages"]}
+    assert misplaced
+    assert all(row["action"] == "call" and row["rejected"][0]["content"] in said for row in misplaced)

@@ -137,3 +137,22 @@ def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
     assert wrong.low < wrong.accuracy < wrong.high
     assert found.mean_of_kinds.accuracy == pytest.approx((1 + wrong.accuracy) / 2, abs=1e-4)
     assert found.overall.accuracy < found.mean_of_kinds.accuracy
+
+
+def test_a_prompt_that_fits_loses_nothing(model, tools):
+    assert model.encoder.encode(asking([], "word " * 100), getting(), ()).lost == 0
+
+
+def test_long_talk_hides_no_call_from_the_network(model, tools):
+    [[padded, bare]] = model.score(
+        [(asking([tools["get_order"]]), [getting(content="word " * 500), getting()])]
+    )
+    assert padded.network == bare.network
+
+
+def test_a_schema_may_be_a_boolean(model, tools):
+    tool = tools["get_order"].model_copy(
+        update={"parameters": {"properties": {"order_id": True, "other": False}}}
+    )
+    [[right, wrong]] = model.score([(asking([tool]), [getting(), getting("X-9")])])
+    assert right.evidence > wrong.evidence

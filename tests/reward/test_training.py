@@ -65,6 +65,12 @@ def test_saving_memory_changes_no_loss(train, kind, change):
     assert train(kind, **change).losses == pytest.approx(train(kind).losses, abs=1e-4)
 
 
+def test_a_finished_training_is_not_repeated_if_saving_failed(train, monkeypatch):
+    losses = train().losses
+    monkeypatch.delattr("reward.model.fitting._learn")
+    assert train().losses == losses
+
+
 def test_a_margin_raises_the_loss(train):
     assert train(margin=3).losses[0] > train().losses[0]
 

@@ -5,10 +5,12 @@ import pytest
 from retrieval.overlay import Overlay
 from reward.grading.faults.table import inject_faults
 from reward.grading.rules import grade
+from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
 from synth.planning import Planner, Steering
 from synth.seeds.adoption import Adopter
 from synth.seeds.loans import gather_loans
+from synth.seeds.twins import twin_seeds
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
@@ -136,3 +138,17 @@ def test_a_model_is_shown_the_seeds_wording_and_may_not_copy_their_values(loans,
     drafts = write_dialogues([plan_of(WEATHER, {"city": "Rome"})], Studio(writer=writer, loans=loans))
     assert "is soggy?" in server.requests[0]["messages"][-2]["content"]
     assert Verifier().verify(drafts)[0].reason == "failed_nothing_invented"
+
+
+def test_a_seeds_twins_call_among_look_alikes_and_refuse_without_the_tool(index, tools):
+    transcript = chat(
+        "U Where is ORD-12345?", calling("get_order", order_id="ORD-12345"), tools=(tools["get_order"],)
+    )
+    seed = Adopter([], [], "").adopt(transcript, "here")
+    calls, refuses = twins = list(twin_seeds([seed], index, 4, 0))
+    assert [[turn.action for turn in each.turns] for each in twins] == [["call"], ["refuse"]]
+    assert (len(calls.tools), calls.messages) == (4, seed.messages)
+    assert "get_order" not in [tool.name for tool in refuses.tools]
+    assert (
+        Verifier().verify([Draft(dialogue=each) for each in (seed, *twins)])[1].provenance.twin_of == seed.id
+    )

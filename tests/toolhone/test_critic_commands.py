@@ -53,4 +53,4 @@ def test_a_critic_trains_through_grpo_and_can_then_be_measured(command, pairs_fi
     few = tmp_path / "few.jsonl"
     few.write_text(pairs_file.read_text().splitlines()[0])
     _, shown, _ = command("critic", "eval", few, "--set", "critic={model: critic, max_tokens: 4}")
-    assert "1 no_choice" in shown
+    assert "1 cut_off" in shown

@@ -31,10 +31,10 @@ def scorer(trained):
 
 def test_train_takes_each_shape_of_pair_and_lists_the_rest(command, save, tiny, tmp_path):
     implicit = {"tools": json.dumps(TOOLS), "chosen": [*PROMPT, OSLO], "rejected": [*PROMPT, PARIS]}
-    raw = PAIR | {"chosen": "[get_weather(city='Oslo')]", "rejected": "I can't."}
+    raw = PAIR | {"chosen": "[get_weather(city='Oslo')]", "rejected": "I can't.", "source": {}, "gap": -1}
     save(
         "pairs.jsonl",
-        [PAIR, implicit, raw, PAIR | {"rejected": [OSLO]}, {"prompt": "Hi"}, PAIR | {"gap": -1}],
+        [PAIR, implicit, raw, PAIR | {"rejected": [OSLO]}, {"prompt": "Hi"}, PAIR | {"tools": 5}],
     )
     status, _, said = command(
         "train",

@@ -43,7 +43,7 @@ def train_critic(
     settings = settings_in(config, overrides)
     if settings.critic.base_url or settings.critic.distilabel:
         raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    work, usable = check_model_folder(Path(out), _MARK), _pairs(pairs)
+    work, usable = check_model_folder(Path(out), _MARK, [pairs, config]), _pairs(pairs)
     check_chat_model(settings.critic, "critic.model")
 
     from reward.critic import training

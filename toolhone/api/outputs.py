@@ -26,10 +26,12 @@ def rejects_beside(out: Path) -> Path | None:
     return None if out.exists() and not out.is_file() else out.with_name(f"{out.stem}.rejects.jsonl")
 
 
-def check_model_folder(out: Path, mark: str) -> Path:
+def check_model_folder(out: Path, mark: str, inputs: Iterable[str | Path | None]) -> Path:
     """A new model replaces the folder, so it must be empty or hold `mark`. Returns its work folder."""
     if out.exists() and not (out.is_dir() and ((out / mark).is_file() or not any(out.iterdir()))):
         raise InputError(out, "this holds something other than such a model", "Name a new or empty folder.")
+    if any(Path(each).resolve().is_relative_to(out.resolve()) for each in inputs if each):
+        raise InputError(out, "one of the inputs is in this folder, which would be replaced", "Move it out.")
     work = out.resolve().with_name(f"{out.resolve().name}.training")
     if not os.access(next(each for each in work.parents if each.exists()), os.W_OK | os.X_OK):
         raise InputError(out, "this cannot be written", "Name another folder.")

@@ -38,7 +38,7 @@ def train(
     from toolhone.api.outputs import check_model_folder, write_rows
 
     settings = settings_in(config, overrides)
-    work = check_model_folder(Path(out), "toolhone.json")
+    work = check_model_folder(Path(out), "toolhone.json", [pairs, config])
     usable, rejects = pairs_in(pairs)
 
     from loops.files import writing_folder
@@ -52,6 +52,7 @@ def train(
         return None
     with writing_folder(Path(out).resolve()) as folder:
         done.model.save(folder)
+    training.discard_checkpoints(work)
     write_rows(
         work / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects + done.rejects)
     )
