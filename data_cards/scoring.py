@@ -14,12 +14,12 @@ def accuracy_table(scorers: Mapping[str, Breakdown]) -> Table:
     """The first scorer's intervals are shown. The others' are in the JSON."""
     first, *others = scorers.values()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, caption_justify="left")
-    table.add_column("", no_wrap=True, max_width=22)
+    table.add_column("", overflow="fold")
     for header in ("pairs", *scorers):
         table.add_column(header.replace("_", "\n"), justify="right", no_wrap=True)
 
     def add(label: str, main: Accuracy, *rest: Accuracy) -> None:
-        interval = f"{100 * main.accuracy:.1f} ({100 * main.low:.0f}-{100 * main.high:.0f})"
+        interval = f"{100 * main.accuracy:.1f} {100 * main.low:3.0f}-{100 * main.high:<3.0f}"
         table.add_row(
             Text(label), f"{main.pairs:,}", interval, *(f"{100 * each.accuracy:.1f}" for each in rest)
         )
@@ -30,7 +30,7 @@ def accuracy_table(scorers: Mapping[str, Breakdown]) -> Table:
         table.add_section()
         for name in getattr(first, field):
             add(name + suffix, *(getattr(each, field)[name] for each in scorers.values()))
-    table.caption = "Percent of pairs ranked rightly (95% interval)."
+    table.caption = "Percent of pairs ranked rightly, with the first column's 95% interval."
     return table
 
 
