@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from reward.evidence.arguments import argument_clues
 from reward.evidence.clues import Clue
 from reward.evidence.context import Context, share_in, topic
-from reward.evidence.values import argument_clues, is_given
+from reward.evidence.values import is_given
 from reward.grading.checks import repeated, violations
 from reward.grading.comparison import MAX_CALLS
 from reward.grading.facts import absent, facts_of, spelled

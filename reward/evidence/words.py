@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reward.evidence.calls import has_consent
 from reward.evidence.clues import Clue
 from reward.evidence.context import Context, share_in, topic
-from reward.evidence.values import choices_named, is_id, speaks_of_a_day
+from reward.evidence.mentions import choices_named, is_id, speaks_of_a_day
 from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.dates import times_in, without_days
 from reward.grading.grounding.numbers import numbers_in

@@ -11,6 +11,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.nn.functional import softplus
 from torch.utils.tensorboard import SummaryWriter
+from transformers.pytorch_utils import Conv1D
 
 from reward.evidence.ranker import POINTWISE
 from reward.model import ranks
@@ -73,9 +74,8 @@ class Fitting:
         if log:
             log.close()
             self._result.parent.mkdir(exist_ok=True)
-            save_file(
-                weights | {_LOSSES: torch.tensor(losses)}, unfinished := self._result.with_suffix(".tmp")
-            )
+            unfinished = self._result.with_suffix(".tmp")
+            save_file(weights | {_LOSSES: torch.tensor(losses)}, unfinished)
             unfinished.replace(self._result)
 
     def collect(self) -> tuple[Network, list[float]]:
@@ -103,32 +103,31 @@ class Fitting:
     def _network(self) -> tuple[Network, Any]:
         """And PEFT's handle on its adapters, if it has any."""
         torch.manual_seed(self.seed)
-        backbone, adapters = load_backbone(self.start), None
-        head = head_of(backbone)
+        backbone = load_backbone(self.start)
         if uses_bf16(self.settings) and not torch.cuda.is_available():
             backbone.set_attn_implementation("eager")  # The fused kernel's backward pass is slow there.
         if self.is_fresh:  # The evidence is a good start, which a loud head would drown.
-            for parameter in head.parameters():
+            for parameter in head_of(backbone).parameters():
                 parameter.data *= FRESH_HEAD_SCALE
         # Most words are in no pair. If some embeddings moved, the rest would be left behind.
         backbone.get_input_embeddings().requires_grad_(False)
-        if rank := self.settings.lora_rank:
-            from peft import LoraConfig, LoraModel
-
-            linear = [
-                name
-                for name, each in backbone.named_modules()
-                if type(each) is torch.nn.Linear and each is not head
-            ]
-            adapters = LoraModel(
-                backbone,
-                LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear or "all-linear"),
-                "default",
-            )
-            head.requires_grad_()
+        adapters = _with_adapters(backbone, rank) if (rank := self.settings.lora_rank) else None
         if self.settings.gradient_checkpointing:
             backbone.gradient_checkpointing_enable({"use_reentrant": False})
         return Network(_without_dropout(backbone.train())), adapters
+
+
+def _with_adapters(backbone: Any, rank: int) -> Any:
+    """Beside each linear layer. The head is trained in full."""
+    from peft import LoraConfig, LoraModel
+
+    head, kinds = head_of(backbone), (torch.nn.Linear, Conv1D)
+    targets = [
+        name for name, each in backbone.named_modules() if isinstance(each, kinds) and each is not head
+    ]
+    adapters = LoraModel(backbone, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), "default")
+    head.requires_grad_()
+    return adapters
 
 
 def _without_dropout(backbone: Any) -> Any:

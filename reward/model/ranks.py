@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import torch
 import torch.distributed as distributed
+from torch.multiprocessing.spawn import ProcessException, start_processes
 
 from toolchat.errors import InputError, WorkError
 
@@ -20,13 +21,9 @@ def is_launched() -> bool:
 
 
 def rank() -> int:
-    return (
-        distributed.get_rank()
-        if distributed.is_initialized()
-        else int(os.environ["RANK"])
-        if is_launched()
-        else 0
-    )
+    if distributed.is_initialized():
+        return distributed.get_rank()
+    return int(os.environ["RANK"]) if is_launched() else 0
 
 
 def world_size() -> int:
@@ -57,11 +54,14 @@ def run_on_ranks(work: Callable[[], None], count: int) -> None:
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     with tempfile.TemporaryDirectory() as folder:
         try:
-            torch.multiprocessing.spawn(_serve, (work, count, Path(folder, "store"), errors), count)  # type: ignore[attr-defined, no-untyped-call]
-        except torch.multiprocessing.ProcessExitedException as ended:  # type: ignore[attr-defined]
+            start_processes(_serve, (work, count, Path(folder, "store"), errors), count)
+        except ProcessException as ended:
+            # One rank's own error says more than the lost connection that the others report.
             if not errors.empty():
                 raise errors.get() from None
-            raise WorkError(f"A training {ended}. The same command resumes at the last checkpoint.") from None
+            raise WorkError(
+                f"{str(ended).strip()}\nThe same command resumes at the last checkpoint."
+            ) from None
 
 
 def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors: Any) -> None:

@@ -9,6 +9,7 @@ from statistics import fmean
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
+from reward.model.evaluation import score_sides
 from reward.model.fitting import CHECKPOINTS, Fitting
 from reward.model.lessons import prepare, steps_of, study
 from reward.model.scorer import MANIFEST, RewardModel
@@ -85,10 +86,9 @@ def train(
     model.bf16 = uses_bf16(settings)
 
     model.calibration = Calibration()
-    scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in held])
-    model.calibration = Calibration.fitted(
-        [each[0].score for each in scores], [each[1].score for each in scores]
-    )
+    sides = score_sides(model, held)
+    model.calibration = Calibration.fitted([good.score for good, _ in sides], [bad.score for _, bad in sides])
+
     rows = [row for lesson in lessons for row in lesson.rows]
     facts = TrainingFacts(
         engine=engine,
@@ -115,20 +115,15 @@ def _set_some_aside(pairs: Sequence[Preference], seed: int) -> tuple[list[Prefer
     groups = sorted({pair.group for pair in pairs})
     size = min(int(CALIBRATION_SHARE * len(groups)), MAX_CALIBRATION_GROUPS)
     aside = set(seeded(seed, "calibration").sample(groups, size))
-    return [each for each in pairs if each.group not in aside], [
-        each for each in pairs if each.group in aside
-    ]
+    held = [each for each in pairs if each.group in aside]
+    return [each for each in pairs if each.group not in aside], held
 
 
 def _choose_engine(settings: RewardSettings) -> EngineName:
     if settings.engine != "torch" and deepspeed_is_installed():
         return "deepspeed"
     if settings.engine == "deepspeed" or settings.ranks > 1 or settings.zero_stage or ranks.is_launched():
-        cause = (
-            "several ranks and ZeRO take DeepSpeed"
-            if deepspeed_is_installed()
-            else "DeepSpeed is not installed"
-        )
+        cause = "these settings take DeepSpeed, which is turned off or not installed"
         raise InputError("reward.engine", cause, "Use DeepSpeed, or one rank with zero_stage 0 on torch.")
     if settings.engine == "auto":
         console.print("DeepSpeed is not installed, so the same training step runs on plain torch.")

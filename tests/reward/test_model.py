@@ -3,6 +3,7 @@ import json
 import pytest
 
 from reward.evidence.context import Context
+from reward.grading.rows import read_reply
 from reward.model.accuracy import break_down
 from reward.model.calibration import Calibration, calibration_error
 from reward.model.scorer import RewardModel
@@ -156,3 +157,11 @@ def test_a_schema_may_be_a_boolean(model, tools):
     )
     [[right, wrong]] = model.score([(asking([tool]), [getting(), getting("X-9")])])
     assert right.evidence > wrong.evidence
+
+
+@pytest.mark.parametrize("content", [{"content": None}, {"content": ""}, {}])
+@pytest.mark.parametrize("arguments", [{"order_id": "ORD-1"}, '{"order_id":"ORD-1"}'])
+def test_how_a_call_is_saved_changes_no_token(model, tools, content, arguments):
+    saved = {"role": "assistant", "tool_calls": [{"function": {"name": "get_order", "arguments": arguments}}]}
+    context, reply = asking([tools["get_order"]]), read_reply({"reply": saved | content}, ())
+    assert read_by(model, context, reply) == read_by(model, context, getting())
