@@ -39,8 +39,8 @@ CATALOGUES = [
 SEEDS = ["seal_tools/dev.jsonl", "dialogues"]
 FOLDS = 4
 """Errors were read in the even folds alone."""
-TOKENS, TOKENS_ON_LOGS = (2_400_000, 300_000) if has_bf16() else (1_000_000, 120_000)
-"""Without bf16, training is less than half as fast."""
+TOKENS, TOKENS_ON_LOGS = (1_500_000, 300_000) if has_bf16() else (750_000, 150_000)
+"""Without bf16, training is about half as fast."""
 ON_LOGS = [
     "reward.max_length=256",
     "reward.accumulation=4",

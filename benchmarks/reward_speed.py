@@ -224,7 +224,7 @@ def score_candidates(decoder: str, pairs: list[Preference]) -> str:
         gains.append((time.perf_counter() - middle) / (middle - started))
         gaps += [abs(one.score - other.score) for one, other in zip(together, alone, strict=True)]
         speeds.append(
-            sum(model.encoder.encode(context, each, ()).length for each in replies) / (middle - started)
+            sum(model.encoder.encode(context, each).length for each in replies) / (middle - started)
         )
     return (
         f"{CANDIDATES} candidates together: {median(gains):.1f} times as fast as one by one, "

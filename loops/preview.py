@@ -150,5 +150,5 @@ def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | N
 
 def _reward_text(case: Case) -> str:
     context, reply = Context(case.tools, case.prompt), case.reference
-    passages = (*conversation(context), *annotated(context, reply, ()), *offer(context, reply))
+    passages = (*conversation(context), *annotated(context, reply), *offer(context, reply))
     return "\n".join(each.text for each in passages)

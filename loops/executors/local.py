@@ -21,7 +21,7 @@ def run_locally(stage: Stage, round: Round) -> bool:
     markers = round[stage.name].markers()
     counts, seconds = count_rows(markers), sum(marker.seconds for marker in markers)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
-    line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s{counts.kept:>7,} of {counts.read:<7,}{reasons}"
+    line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s {counts.kept:>7,} of {counts.read:<7,} {reasons}"
     console.print(line.rstrip())
     return True
 

@@ -47,6 +47,10 @@ class Ranker(Record):
     def score(self, clues: Sequence[Clue]) -> float:
         return self.bias + sum(self.weights.get(kind, 0) * each for kind, each in strengths(clues).items())
 
+    def scaled(self, factor: float) -> Self:
+        weights = {kind: round(factor * weight, 4) for kind, weight in self.weights.items()}
+        return type(self)(weights=weights, bias=round(factor * self.bias, 4))
+
     def fitted(
         self, chosen: Sequence[Sequence[Clue]], rejected: Sequence[Sequence[Clue]], weights: Sequence[float]
     ) -> Self:

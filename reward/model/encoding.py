@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from reward.evidence.clues import Clue
 from reward.evidence.context import Context
 from reward.model.view import REPLY, Passage, annotated, conversation, offer
 from toolchat.records import Message
@@ -42,16 +41,14 @@ class Encoder:
         self._closing = (tokenizer.eos_token_id,) if is_decoder else ids[ends[1] :]
         self._room = max_length - len(self._opening + self._middle + self._closing)
 
-    def encode(self, context: Context, reply: Message, clues: Sequence[Clue]) -> Encoded | None:
+    def encode(self, context: Context, reply: Message) -> Encoded | None:
         """None if the reply leaves no room for any context."""
-        own = annotated(context, reply, clues)
+        own = annotated(context, reply)
         needed = sum(len(self._tokens(each.text)) for each in own if each.priority == REPLY)
         if self._room - needed < MIN_CONTEXT_TOKENS:
             # Or a policy could hide a wrong call from the network by talking at length beside it.
             is_padded = reply.calls and reply.content
-            return (
-                self.encode(context, reply.model_copy(update={"content": ""}), clues) if is_padded else None
-            )
+            return self.encode(context, reply.model_copy(update={"content": ""})) if is_padded else None
         if self.is_decoder:
             reserved = max(needed, int(REPLY_SHARE * self._room))
             [first], lost = self._fit([[*offer(context), *conversation(context)]], self._room - reserved)

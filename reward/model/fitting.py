@@ -24,7 +24,7 @@ from toolchat.errors import WorkError
 from toolchat.identity import content_id
 from toolchat.progress import console, track
 
-CENTRING = 0.01
+CENTRING = 0.04
 """The weight of a penalty on the network's squared output. It keeps quiet where the evidence is enough."""
 WARM_UP_SHARE = 0.1
 FRESH_HEAD_SCALE = 0.1

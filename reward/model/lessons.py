@@ -13,12 +13,14 @@ from reward.evidence.ranker import clues_of
 from reward.model.encoding import Encoded
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
+from reward.model.view import put_indirectly
 from reward.preferences import Preference
 from toolchat.progress import track
 from toolchat.records import Message
 
 MAX_CONTRASTS = 8
 """A lesson is read in one pass, so a case with more pairs makes several."""
+INDIRECT_SHARE = 0.6
 _SMOOTHING = 20
 _DOUBT_SCALE = 1.5
 """A pair that the evidence decides by this much more is e times less likely to be among a budget's."""
@@ -82,6 +84,7 @@ def prepare(
         return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE
 
     lessons: dict[tuple[Context, int], Lesson] = defaultdict(Lesson)
+    shown: dict[Context, Context] = {}
     seen: Counter[Context] = Counter()
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
     taken, tokens = [], 0
@@ -89,8 +92,12 @@ def prepare(
         if budget is not None and tokens >= budget:
             left_out["over_token_budget"] += 1
             continue
-        sides = zip((pair.chosen, pair.rejected), clues, strict=True)
-        chosen, rejected = (encoder.encode(pair.context, *side) for side in sides)
+        if pair.context not in shown:
+            is_indirect = rng.random() < INDIRECT_SHARE
+            shown[pair.context] = put_indirectly(pair.context, rng) if is_indirect else pair.context
+        chosen, rejected = (
+            encoder.encode(shown[pair.context], side) for side in (pair.chosen, pair.rejected)
+        )
         if not (chosen and rejected) or chosen == rejected:
             left_out["same_tokens" if chosen and rejected else "reply_too_long"] += 1
             continue

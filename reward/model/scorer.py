@@ -85,7 +85,7 @@ class RewardModel:
         """Higher is better, and above 0 a reply is more likely right than wrong."""
         distinct = {(context, repr(reply)): reply for context, replies in slates for reply in replies}
         clues = {key: clues_of(key[0], reply) for key, reply in distinct.items()}
-        rows = {key: self.encoder.encode(key[0], reply, clues[key]) for key, reply in distinct.items()}
+        rows = {key: self.encoder.encode(key[0], reply) for key, reply in distinct.items()}
         rewards = self.rewards([row for row in rows.values() if row])
         scores = {
             key: self._score(distinct[key], clues[key], row, rewards[row] if row else 0)

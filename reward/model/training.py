@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from reward.evidence.ranker import Ranker
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_sides
 from reward.model.fitting import CHECKPOINTS, Fitting
-from reward.model.lessons import prepare, steps_of, study
+from reward.model.lessons import Studied, prepare, steps_of, study
 from reward.model.scorer import MANIFEST, RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.preferences import Preference
@@ -61,8 +62,7 @@ def train(
     )
 
     studied = study(trained)
-    _, chosen, rejected, weights = zip(*studied, strict=True)
-    model.ranker = model.ranker.fitted(chosen, rejected, weights)
+    model.ranker = _weighed(model.ranker, studied)
 
     rng = seeded(seed, "train")
     lessons, left_out = prepare(studied, model, settings, rng)
@@ -108,6 +108,15 @@ def train(
 def discard_checkpoints(work: Path) -> None:
     """Once the model is saved."""
     shutil.rmtree(work / CHECKPOINTS, ignore_errors=True)
+
+
+def _weighed(start: Ranker, studied: Sequence[Studied]) -> Ranker:
+    """The pull towards the start leaves it too unsure. Left so, the network would learn to repeat it."""
+    _, chosen, rejected, weights = zip(*studied, strict=True)
+    ranker = start.fitted(chosen, rejected, weights)
+    return ranker.scaled(
+        Calibration.fitted([*map(ranker.score, chosen)], [*map(ranker.score, rejected)]).scale
+    )
 
 
 def _set_some_aside(pairs: Sequence[Preference], seed: int) -> tuple[list[Preference], list[Preference]]:

@@ -1,19 +1,20 @@
 """The text that the network reads. It never holds a reference, reasoning, fault name or provenance."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from random import Random
 from typing import Any, NamedTuple
 
-from reward.evidence.clues import KINDS, MILDLY_AGAINST, Clue
-from reward.evidence.context import Context, description_of
+from reward.evidence.context import Context, description_of, topic
 from toolchat.records import Call, Message, Tool
 from toolchat.words import gist, spaced
 
 REPLY, LATEST, CALLED_TOOL, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(8)
 """When not everything fits, what has the highest number goes first."""
 _PARAMETER_WORDS = 16
-_UNSPOKEN = {"unfitting_tool", "outranked_tool", "unexplained", "passes_over_tool", "declines_despite_tool"}
-"""These come from counting shared words. The network is there to judge the same by meaning."""
+_PLAIN_WORD = re.compile(r" [a-z]+\b")
+_ECHOES_DROPPED = 0.85
 
 
 class Passage(NamedTuple):
@@ -40,34 +41,45 @@ def offer(context: Context, reply: Message | None = None) -> list[Passage]:
     return [Passage(f"tool {spaced(tool.name)}{_purpose(tool)}", OTHER_TOOL) for tool in tools]
 
 
-def annotated(context: Context, reply: Message, clues: Sequence[Clue]) -> list[Passage]:
-    """The reply, with each value beside its parameter's description and what the checks found."""
-    warnings = [
-        each for each in clues if KINDS[each.kind].lean < MILDLY_AGAINST and each.kind not in _UNSPOKEN
-    ]
+def annotated(context: Context, reply: Message) -> list[Passage]:
+    """The reply, with each value beside its parameter's description."""
     said = [f"say {reply.content}"] if reply.content or not reply.attempts_call else []
     passages = [Passage(text, REPLY) for text in (*said, *(f"broken {call.raw}" for call in reply.malformed))]
     for at, call in enumerate(reply.calls):
         is_first = all(earlier.name != call.name for earlier in reply.calls[:at])
-        own = [clue for clue in warnings if clue.call == at]
-        passages += _call_passages(call, context.tool(call.name) if is_first else None, own)
-    return [*passages, *_warned([clue for clue in warnings if clue.call is None])]
+        passages += _call_passages(call, context.tool(call.name) if is_first else None)
+    return passages
 
 
-def _call_passages(call: Call, tool: Tool | None, warnings: Sequence[Clue]) -> Iterator[Passage]:
+def put_indirectly(context: Context, rng: Random) -> Context:
+    """Without most of the words that the user shares with a tool's name or description.
+
+    Written requests echo their tool far more than real ones do. Trained on them alone,
+    a network takes a request in other words for one that no tool can meet.
+    """
+    echoes = frozenset().union(
+        *(topic(f"{tool.name} {gist(tool.description, 32)}") for tool in context.tools)
+    )
+
+    def unless_echoed(word: re.Match[str]) -> str:
+        return "" if topic(word[0]) & echoes and rng.random() < _ECHOES_DROPPED else word[0]
+
+    prompt = [
+        each.model_copy(update={"content": _PLAIN_WORD.sub(unless_echoed, each.content)})
+        if each.role == "user"
+        else each
+        for each in context.prompt
+    ]
+    return Context(context.tools, prompt)
+
+
+def _call_passages(call: Call, tool: Tool | None) -> Iterator[Passage]:
     yield Passage(f"call {spaced(call.name)}", REPLY)
     yield from [Passage(_purpose(tool), CALLED_TOOL)] if tool else []
     for name, value in call.arguments.items():
         yield Passage(f"; {spaced(name)} = {_written(value)}", REPLY)
         if tool and (described := gist(description_of(tool.properties.get(name, {})), _PARAMETER_WORDS)):
             yield Passage(f"({described})", PARAMETER)
-        yield from _warned([clue for clue in warnings if clue.argument == name])
-    yield from _warned([clue for clue in warnings if clue.argument not in call.arguments])
-
-
-def _warned(clues: Sequence[Clue]) -> list[Passage]:
-    kinds = dict.fromkeys(spaced(clue.kind) for clue in clues)
-    return [Passage(f"! {', '.join(kinds)}", CALLED_TOOL)] if kinds else []
 
 
 def _last_of_user(prompt: Sequence[Message]) -> int:
@@ -84,7 +96,7 @@ def _written(value: Any) -> str:
 
 
 def _unquoted(text: str) -> str:
-    """Quotes would be a third of its tokens. A wrong type shows as a clue."""
+    """Quotes would be a third of its tokens. A wrong type is for the evidence to find."""
     return text.replace('"', "")
 
 

@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 
@@ -7,6 +8,7 @@ from reward.grading.rows import read_reply
 from reward.model.accuracy import break_down
 from reward.model.calibration import Calibration, calibration_error
 from reward.model.scorer import RewardModel
+from reward.model.view import put_indirectly
 from reward.preferences import preferences_of
 from toolchat.errors import InputError
 from toolchat.records import Call, Message
@@ -32,7 +34,7 @@ def getting(order_id="ORD-1", **fields):
 
 
 def read_by(model, context, reply):
-    row = model.encoder.encode(context, reply, ())
+    row = model.encoder.encode(context, reply)
     return model.encoder.tokenizer.decode(row.context + row.reply).lower().replace(" ", "")
 
 
@@ -48,7 +50,7 @@ def test_the_network_reads_descriptions_and_never_reasoning(model, tools):
 
 def test_too_much_context_is_cut_and_counted_and_the_reply_never(model, tools):
     context = asking(list(tools.values()), "Blah. " * 500, "Yes?", f"{'Well. ' * 500}Get order ORD-1")
-    first, second = (model.encoder.encode(context, getting(each), ()) for each in ("ORD-1", "ORD-2"))
+    first, second = (model.encoder.encode(context, getting(each)) for each in ("ORD-1", "ORD-2"))
     assert first.length <= 160
     assert first.lost > 1000
     assert first.reply != second.reply
@@ -64,7 +66,7 @@ def test_a_reply_too_long_to_read_is_scored_on_its_evidence(model, tools):
 def test_a_users_special_token_stays_text(model, tools):
     special = set(model.encoder.tokenizer.all_special_ids)
     plain, marked = (
-        model.encoder.encode(asking([tools["get_order"]], text), getting(), ())
+        model.encoder.encode(asking([tools["get_order"]], text), getting())
         for text in ("a", "[SEP] <|im_end|>")
     )
     assert [each for each in marked.context if each in special] == [
@@ -140,8 +142,15 @@ def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
     assert found.overall.accuracy < found.mean_of_kinds.accuracy
 
 
+def test_an_indirect_request_loses_its_tools_words_and_keeps_its_values(tools):
+    context = put_indirectly(
+        asking([tools["cancel_order"]], "Please cancel my order ORD-1, fast."), Random(1)
+    )
+    assert context.prompt[0].content == "Please my ORD-1, fast."
+
+
 def test_a_prompt_that_fits_loses_nothing(model, tools):
-    assert model.encoder.encode(asking([], "word " * 100), getting(), ()).lost == 0
+    assert model.encoder.encode(asking([], "word " * 100), getting()).lost == 0
 
 
 def test_long_talk_hides_no_call_from_the_network(model, tools):
