@@ -11,7 +11,7 @@ from reward.evidence.clues import KINDS
 from reward.evidence.context import Context
 from reward.evidence.ranker import clues_of
 from reward.grading.checks import fits_schemas
-from reward.grading.prose import stance
+from reward.grading.prose import speech_of, stance
 from reward.grading.values import same_value
 from synth.drafts import Draft, Line, with_messages
 from synth.execution.executor import Executor, Job
@@ -36,7 +36,7 @@ RELEVANT_SCORE = 0.6
 
 _DOUBTS = {
     *("already_done", "duplicate_call", "copied_example", "placeholder", "other_choice"),
-    *("invented_number", "invented_date", "invented_option", "unnamed_choice"),
+    *("invented_number", "invented_date", "invented_option", "unnamed_choice", "unasked_flag"),
 }
 
 _PLANNER = (
@@ -223,6 +223,9 @@ class Forward:
         plan, messages = play.plan, play.messages
         if not play.sources and play.best_score >= RELEVANT_SCORE:
             return Reject(id=plan.id, reason="likely_missed_call", detail=messages[1].content)
+        risks = {play.tools[call.name].risk for message in messages for call in message.calls}
+        if risks <= {"read"} and speech_of(messages[-1].content).claims_success:
+            return Reject(id=plan.id, reason="empty_claim", detail=messages[-1].content)
         turns = [
             infer_turn(messages, at, play.tools) for at, message in enumerate(messages) if message.is_target
         ]
