@@ -85,7 +85,9 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
     key = content_id(context.tools, context.prompt)
     action = turn_of(chosen, context.prompt, (), None).action if stance(chosen) != "silent" else "no_call"
     gaps = (
-        each for each in map(row.get, ("margin", "gap")) if type(each) in (int, float) and 0 < each < math.inf
+        each
+        for each in map(row.get, ("margin", "gap"))
+        if isinstance(each, int | float) and 0 < each < math.inf
     )
     return Preference(
         id=_label(row, "id") or place,
