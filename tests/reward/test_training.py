@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -19,6 +20,7 @@ from reward.model.fitting import bradley_terry_loss
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.preferences import preferences_of
 from toolchat.errors import WorkError
+from toolchat.records import Message
 
 COMMAND = [sys.executable, "-P", "-m", "toolhone"]
 needs_deepspeed = pytest.mark.skipif(not deepspeed_is_installed(), reason="DeepSpeed is not installed")
@@ -52,10 +54,15 @@ def test_equal_rewards_cost_log_two_and_a_margin_costs_more():
 
 @pytest.mark.parametrize("kind", ["encoder", "decoder"])
 @pytest.mark.parametrize("lora_rank", [None, 4])
-def test_the_network_learns_its_pairs(train, kind, lora_rank):
-    done = train(kind, epochs=12, lora_rank=lora_rank, learning_rate=1e-2 if lora_rank else 3e-3)
-    found = evaluate(done.trained, score_sides(done.model, done.trained))
-    assert found.scorers["network"].overall.accuracy >= 0.85
+def test_the_network_learns_what_the_evidence_cannot_tell(tiny, pairs, tmp_path, kind, lora_rank):
+    liked, disliked = (Message(role="assistant", content=f"It is {each}.") for each in ("green", "brown"))
+    tastes = [replace(each, chosen=liked, rejected=disliked) for each in preferences_of(pairs[:24])]
+    fields = {"max_length": 128, "batch_size": 6, "engine": "torch", "precision": "fp32", "epochs": 12}
+    settings = RewardSettings(backbone=str(tiny[kind]), lora_rank=lora_rank, learning_rate=3e-3, **fields)
+    done = training.train(tastes, settings, 0, tmp_path)
+    found = evaluate(done.trained, score_sides(done.model, done.trained)).scorers
+    assert found["evidence"].overall.accuracy == 0.5
+    assert found["reward_model"].overall.accuracy >= 0.95
     assert not any("lora" in name for name in done.model.network.state_dict())
 
 

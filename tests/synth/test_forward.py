@@ -72,7 +72,7 @@ def test_a_need_becomes_a_dialogue_with_retrieved_tools_and_inferred_actions(pla
         ("Get the details of order ORD-123.", [calling("get_order")], "bad_call"),
         ("Get order ORD-123.", [calling("get_order", order_id="ORD-123")] * 2, "doubtful_call"),
         (
-            "Ship order ORD-123.",
+            "Get the details of order ORD-123, and ship it.",
             [calling("get_order", order_id="ORD-123"), "It has been shipped."],
             "empty_claim",
         ),
