@@ -20,3 +20,4 @@ grading: {entailment_model: null}
 pairs: {keep_unsolved: true, per_case: 4}
 reward: {max_length: 256, accumulation: 4}
 evolve: {probe_pairs: 1}
+experience: null

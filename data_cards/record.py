@@ -4,7 +4,7 @@ from typing import Literal
 
 from reward.model.accuracy import Accuracy
 from toolchat.models.spending import Usage
-from toolchat.records import Action, Json, Origin, Record, Split
+from toolchat.records import Action, Json, Origin, Record, Site, Split
 
 
 class Counts(Record):
@@ -31,6 +31,54 @@ class Metrics(Record):
     by_source: dict[str, Accuracy]
 
 
+class Rate(Record):
+    share: float
+    low: float
+    high: float
+    """A 95% interval."""
+    count: int
+
+
+class SiteRates(Record):
+    clean: Rate | None
+    """On the unperturbed turns that this site could reach."""
+    alone: Rate | None
+    by_severity: dict[int, Rate]
+
+
+class Mixture(Record):
+    sites: tuple[Site, ...]
+    together: Rate
+    expected: float | None
+    """From its parts, if they were independent."""
+
+
+class Robustness(Record):
+    sites: dict[Site, SiteRates]
+    mixed: list[Mixture]
+    by_action: dict[Action, Rate]
+
+
+class Exam(Record):
+    """The student's greedy replies on the test set, unless named otherwise."""
+
+    correct: Rate | None
+    exact_calls: Rate | None
+    """Where a call is due, the share that match it."""
+    no_call: Rate | None
+    """Where none is, the share that reply in words."""
+    validation: Rate | None
+    robustness: Robustness
+
+
+class Diversity(Record):
+    tools: int
+    effective_tools: float
+    """As many evenly used tools would have the same entropy."""
+    distinct_phrases: float
+    """Of the users' runs of three words."""
+
+
 class RoundRecord(Record):
     round: int
     counts: dict[str, Counts]
@@ -53,7 +101,19 @@ class RoundRecord(Record):
     win_rates: dict[str, float | None] = {}
     training: Json = {}
     metrics: Metrics | None = None
+    robustness: Robustness | None = None
+    """The reward model's."""
+    diversity: Diversity | None = None
+    probes: dict[str, dict[str, int]] = {}
+    """For each model, its trials by state."""
+    label_checks: dict[str, dict[str, int]] = {}
+    """For each outcome, the disputes by the tier that decided them."""
     hard_cases: int = 0
+    experience: dict[str, int] = {}
+    teaching: Json = {}
+    exam: Exam | None = None
+    skipped: list[str] = []
+    """What could not be done, and why."""
 
 
 class RunRecord(Record):
@@ -61,7 +121,11 @@ class RunRecord(Record):
     planned_rounds: int
     next_stage: str | None
     """Where the run would resume, or None once it is complete."""
+    has_plateaued: bool = False
+    """Whether that ended the run before its planned rounds."""
     best_round: int | None
+    best_student: int | None = None
+    """The round that trained it."""
     tools: dict[Split, list[str]]
     setup: RoundRecord
     """The index, and the validation and test sets."""

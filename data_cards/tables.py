@@ -6,8 +6,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from data_cards.record import RoundRecord, RunRecord
+from data_cards.record import Rate, RoundRecord, RunRecord
 from toolchat.models.spending import Usage
+from toolchat.records import ORIGINS
 
 
 def results_table(run: RunRecord) -> Table:
@@ -28,6 +29,28 @@ def results_table(run: RunRecord) -> Table:
     return table
 
 
+def student_table(run: RunRecord) -> Table:
+    table = _table("student", "exact calls", "no call where none is due", "all right")
+    for record in (run.setup, *run.rounds):
+        if exam := record.exam:
+            name = f"{'*' if record.round == run.best_student else ''}round {record.round}"
+            rates = (exam.exact_calls, exam.no_call, exam.correct)
+            table.add_row(name if record.round else "untrained", *map(_rate, rates))
+    return table
+
+
+def mix_table(run: RunRecord) -> Table:
+    table = _table("round", *ORIGINS, "repaired", "dropped", "tools", "phrases")
+    for record in run.rounds:
+        if variety := record.diversity:
+            checks = (record.label_checks.get(each, {}) for each in ("label_wrong", "both_wrong"))
+            counts = [*(record.mix[origin] for origin in ORIGINS), *(sum(each.values()) for each in checks)]
+            spread = (f"{variety.effective_tools:,.0f}", f"{variety.distinct_phrases:.0%}")
+            table.add_row(str(record.round), *(f"{count:,}" for count in counts), *spread)
+    table.caption = "Dialogues by origin, wrong labels, evenly used tools and distinct phrases."
+    return table
+
+
 def stages_table(run: RunRecord) -> Table:
     """Rows kept of rows read, for each finished stage."""
     records = [run.setup, *run.rounds]
@@ -45,6 +68,10 @@ def usage_table(usage: Mapping[str, Usage]) -> Table:
             Text(model), *counts, f"{used.cost:,.{2 if used.cost >= 1 else 4}f}" if used.cost else ""
         )
     return table
+
+
+def _rate(rate: Rate | None) -> str:
+    return f"{rate.share:.1%} ({100 * rate.low:.0f}-{100 * rate.high:.0f})" if rate else ""
 
 
 def _funnel(record: RoundRecord, stage: str) -> str:

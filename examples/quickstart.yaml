@@ -12,7 +12,7 @@ system_prompt: >-
   and confirm before anything that cannot be undone.
 
 rounds: 2
-dialogues: 190  # planned in each round; verification drops some
+dialogues: 190  # in each round; after the first, many are aimed at the last one's failures
 
 # The model that words the requests. Set it to null to use no model.
 writer:
@@ -32,6 +32,7 @@ student:
   max_tokens: 80
   max_prompt_tokens: 800
   batch_size: 4
+  # train: {method: sft}  # or dpo or grpo; it is then trained in each round, and saved in RUN/student
 extra_students:  # these answer the same cases
   - model: HuggingFaceTB/SmolLM2-360M-Instruct
     share: 0.006

@@ -8,4 +8,3 @@ writer: null
 student: null
 verify: {audit: 6}
 reward: {max_length: 128, token_budget: 10000}
-evolve: {probe_pairs: 60}

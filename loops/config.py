@@ -4,6 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from loops.evolution.settings import EvolveSettings, StopSettings
+from loops.experience.settings import ExperienceSettings, SolveSettings
+from loops.student.settings import RespondentSettings, StudentSettings
 from retrieval.embedding import DEFAULT_EMBEDDER
 from reward.critic.settings import CriticSettings
 from reward.grading.settings import GradingSettings, JudgeSettings
@@ -15,7 +18,6 @@ from synth.settings import (
     PerturbSettings,
     PlanSettings,
     SeedSettings,
-    Share,
     VerifySettings,
     WriterSettings,
 )
@@ -29,24 +31,8 @@ class HeldOutSettings(Settings):
     test_tools: float = Field(0.2, gt=0, le=0.4)
     validation_dialogues: int = Field(60, gt=0)
     test_dialogues: int = Field(80, gt=0)
-
-
-class StudentSettings(ModelSettings):
-    model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
-    share: Share = 1.0
-    """The share of cases that the student answers."""
-    samples: int = Field(1, gt=0)
-    """Its replies to each of them."""
-
-
-class EvolveSettings(Settings):
-    probe_pairs: int | None = Field(None, gt=0)
-    """The most training pairs that the reward model is tried on, to find its failures."""
-    focus: float = Field(3.0, ge=0)
-    """A tool or action that always fails is planned `1 + focus` times as often as one that never does."""
-    expansions: Share = 0.3
-    """The share of the next round that revisits a failed case's tool and action."""
-    review_budget: int = Field(25, ge=0)
+    perturb: PerturbSettings | None = None
+    """In the place of the run's, such as to fill the robustness report."""
 
 
 class Config(Settings):
@@ -73,18 +59,21 @@ class Config(Settings):
     execution: ExecutionSettings = ExecutionSettings()
     verify: VerifySettings = VerifySettings()
     student: StudentSettings | None = StudentSettings()
-    extra_students: list[StudentSettings] = []
+    extra_students: list[RespondentSettings] = []
     grading: GradingSettings = GradingSettings()
     judge: JudgeSettings | None = None
     pairs: PairSettings = PairSettings()
     reward: RewardSettings = RewardSettings()
     critic: CriticSettings = CriticSettings()
     evolve: EvolveSettings = EvolveSettings()
+    experience: ExperienceSettings | None = ExperienceSettings()
+    solve: SolveSettings = SolveSettings()
+    stop: StopSettings = StopSettings()
     export_reasoning: bool = False
     budget: Budget = Budget()
 
     @property
-    def students(self) -> list[StudentSettings]:
+    def students(self) -> list[RespondentSettings]:
         return [*filter(None, [self.student]), *self.extra_students]
 
     @property

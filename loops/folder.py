@@ -35,6 +35,7 @@ class Marker(Record):
     seconds: float
     usage: dict[str, Usage] = {}
     """By model."""
+    skipped: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,18 @@ class RunFolder:
     @property
     def model(self) -> Path:
         return self.root / "model"
+
+    @property
+    def student(self) -> Path:
+        return self.root / "student"
+
+    @property
+    def experience(self) -> Path:
+        return self.root / "experience"
+
+    @property
+    def ledger(self) -> Path:
+        return self.root / "ledger.txt"
 
     @property
     def review_queue(self) -> Path:

@@ -18,8 +18,9 @@ from reward.evidence.context import Context
 from reward.model.view import annotated, conversation, offer
 from synth.advice import gaps_in
 from synth.drafts import Draft
-from synth.planning import Planner, Steering
+from synth.planning import Planner
 from synth.plans import Plan
+from synth.steering import Steering
 from synth.writing import Studio, write_dialogues
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply

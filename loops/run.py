@@ -3,6 +3,7 @@
 from data_cards.record import RunRecord
 from loops import preflight
 from loops.config import Config
+from loops.evolution.diversity import narrowing
 from loops.executors.local import run_locally
 from loops.exports import export
 from loops.files import write_lines
@@ -12,6 +13,7 @@ from loops.stages.stage import Round
 from loops.summary import write_summary
 from toolchat.errors import WorkError
 from toolchat.formats.documents import dump_yaml
+from toolchat.progress import console
 
 
 def run_loop(config: Config, folder: RunFolder) -> RunRecord:
@@ -37,6 +39,18 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
                     raise
                 if has_run:
                     summary, changed = write_summary(config, folder), True
-            if number == config.rounds or (changed and number != SETUP):
+            is_last = number == config.rounds or (
+                summary.has_plateaued and number == summary.rounds[-1].round
+            )
+            if is_last or (changed and number != SETUP):
                 export(round, summary)
+                _warn_if_narrowed(summary, number)
+            if is_last:
+                break
     return summary
+
+
+def _warn_if_narrowed(summary: RunRecord, number: int) -> None:
+    first, latest = summary.rounds[0].diversity, summary.rounds[number - 1].diversity
+    if first and latest and (warning := narrowing(first, latest)):
+        console.print(f"The data is narrowing: {warning}")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from data_cards.record import Counts, RoundRecord, RunRecord
 from loops.config import Config
+from loops.evolution.stopping import best_round, has_plateaued
 from loops.files import write_lines
 from loops.folder import SETUP, Marker, RunFolder
 from loops.stages import stages_of
@@ -15,6 +16,9 @@ from toolchat.records import Json
 
 def write_summary(config: Config, folder: RunFolder) -> RunRecord:
     rounds = [Round(config, folder, number) for number in range(SETUP, config.rounds + 1)]
+    # Rounds that were begun under a longer patience stay.
+    flat = next(filter(_has_plateaued, rounds[max(folder.last_round_begun(), 1) : -1]), None)
+    rounds = rounds[: flat.number + 1] if flat else rounds
     setup, *records = map(_round_record, rounds)
     unfinished = (
         f"{round}, {stage.name}"
@@ -22,12 +26,14 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
         for stage in stages_of(round)
         if stage.name not in record.counts
     )
-    # A later model replaces an earlier one if it is no worse on validation.
-    evaluated = [(record.metrics.validation.accuracy, record.round) for record in records if record.metrics]
+    taught = {number: each for number, each in rounds[-1].curve("examine").items() if number != SETUP}
+    last_taught = max((record.round for record in records if record.teaching), default=None)
     summary = RunRecord(
         planned_rounds=config.rounds,
         next_stage=next(unfinished, None),
-        best_round=max(evaluated)[1] if evaluated else None,
+        has_plateaued=flat is not None,
+        best_round=best_round(rounds[-1].curve("evaluate")),
+        best_student=best_round(taught) or last_taught,
         tools=tool_splits(rounds[0]),
         setup=setup,
         rounds=[record for record in records if record.counts],
@@ -35,6 +41,13 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
     )
     write_lines(folder.summary, [summary.model_dump_json(indent=1)])
     return summary
+
+
+def _has_plateaued(round: Round) -> bool:
+    if not round[stages_of(round)[-1].name].markers():
+        return False
+    student = round.curve("examine") if round["examine"].markers() else {}
+    return has_plateaued([round.curve("evaluate"), *filter(None, [student])], round.number, round.config.stop)
 
 
 def count_rows(markers: Sequence[Marker]) -> Counts:
@@ -49,6 +62,7 @@ def count_rows(markers: Sequence[Marker]) -> Counts:
 
 def _round_record(round: Round) -> RoundRecord:
     counts, seconds = {}, {}
+    skipped: list[str] = []
     facts: Json = {}
     for stage in stages_of(round):
         markers = round[stage.name].markers()
@@ -56,8 +70,10 @@ def _round_record(round: Round) -> RoundRecord:
             break
         counts[stage.name] = count_rows(markers)
         seconds[stage.name] = sum(marker.seconds for marker in markers)
+        skipped += dict.fromkeys(skip for marker in markers for skip in marker.skipped)
         for name, fact in (item for marker in markers for item in marker.facts.items()):
+            if name not in RoundRecord.model_fields:  # It is for later stages.
+                continue
             # Only tallies come from more than one shard.
             facts[name] = Counter(facts[name]) + Counter(fact) if name in facts else fact
-    facts.pop("tools", None)
-    return RoundRecord(round=round.number, counts=counts, seconds=seconds, **facts)
+    return RoundRecord(round=round.number, counts=counts, seconds=seconds, skipped=skipped, **facts)

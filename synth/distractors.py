@@ -1,4 +1,4 @@
-"""The tools on offer at each turn: the right ones and their look-alikes, but never a second right one."""
+"""The tools on offer at each turn: the right ones and their look-alikes, and no other that might serve."""
 
 from collections.abc import Sequence
 from random import Random
@@ -9,6 +9,7 @@ from synth.phrasing.goals import plain_goal
 from synth.plans import Need
 from synth.settings import PlanSettings
 from synth.shapes import Catalogue
+from synth.steering import look_alike_edge
 from toolchat.records import Action, Tool
 
 NEIGHBOURS_SEARCHED = 40
@@ -42,9 +43,27 @@ def choose_offers(
         nearest = sorted(similarities.keys() - unsafe, key=lambda name: (-(similarities[name] or 0), name))[
             : 2 * room
         ]
-        offered = [*kept, *rng.sample(nearest, min(room, len(nearest)))]
+        favoured = [*_dearer(catalogue, needs[at]), *_confused(catalogue, needs[at], nearest, rng)]
+        others = dict.fromkeys([*favoured, *rng.sample(nearest, min(room, len(nearest)))])
+        offered = [*kept, *[name for name in others if name not in kept][:room]]
         offers.append(tuple(rng.sample(offered, len(offered))))
     return offers
+
+
+def _dearer(catalogue: Catalogue, need: Need) -> list[str]:
+    """The one second right tool that is offered: a call to it is correct, and ranks lower."""
+    called = [catalogue.index.tools[step.tool] for step in need.goals] if need.action == "call" else []
+    routes = catalogue.steering.routes
+    return [name for tool in called for name in tool.equivalents if routes.get(name) == tool.name][:1]
+
+
+def _confused(catalogue: Catalogue, need: Need, nearest: Sequence[str], rng: Random) -> list[str]:
+    """The heavier its edge, the likelier a look-alike is to get a place before the draw."""
+    edges = catalogue.steering.edges
+    weights = {
+        name: max(edges.get(look_alike_edge(step.tool, name), 1) for step in need.steps) for name in nearest
+    }
+    return [name for name, weight in weights.items() if weight > 1 and rng.random() > 1 / weight]
 
 
 def _look_alikes(catalogue: Catalogue, need: Need) -> dict[str, float | None]:

@@ -4,39 +4,32 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from random import Random
+from typing import NamedTuple
 
 from retrieval.index import ToolIndex
 from synth.distractors import choose_offers
-from synth.perturbations.table import perturb_plan
+from synth.expansion import aimed_at, difficulty_of, other_tools
+from synth.perturbations.table import inherit, perturb_plan
 from synth.phrasing.context import context_of
 from synth.plans import Need, Plan, Situation, Step
 from synth.seeds.loans import Loans
 from synth.settings import PerturbSettings, PlanSettings
 from synth.shapes import Catalogue, Composer, Undrawable
+from synth.steering import Seed, Steering
 from synth.values.arguments import context_parameters, needs_the_user
 from toolchat.identity import content_id, seeded
-from toolchat.records import Action, Record, Reject, Split, Tool
+from toolchat.records import Action, Reject, Split, Tool
 
 TWINNED: tuple[Action, ...] = ("ask", "refuse", "confirm")
 _FIRST_DAY = date(2026, 1, 5)
 _TRIES = 4
 
 
-class Seed(Record):
-    """A case that the model got wrong. Its expansions keep the tool and the action, with new values."""
-
-    dialogue_id: str
-    tool: str
+class _Subject(NamedTuple):
     action: Action
-
-
-class Steering(Record):
-    """How one round's failures tilt the next round's plans. A weight that is not listed is 1."""
-
-    tools: dict[str, float] = {}
-    actions: dict[Action, float] = {}
-    seeds: tuple[Seed, ...] = ()
-    expansion_share: float = 0.0
+    tools: Sequence[Tool]
+    """To try, in order."""
+    seed: Seed | None = None
 
 
 class Planner:
@@ -57,7 +50,7 @@ class Planner:
         # Held-out dialogues may offer training tools as distractors. The reverse never happens.
         self.index = index.subset(sorted({*splits["train"], *splits[split]}))
         targets = {name: index.tools[name] for name in splits[split]}
-        self.catalogue = Catalogue(self.index, targets, context_parameters(index.tools.values()))
+        self.catalogue = Catalogue(self.index, targets, context_parameters(index.tools.values()), steering)
         self.eligible = {
             action: suited
             for action, weight in sorted(settings.actions.items())
@@ -76,18 +69,22 @@ class Planner:
             )
             if isinstance(first, Plan) and first.action in TWINNED:
                 plan = _twin(first).model_copy(update={"id": plan_id, "number": number, "twin_of": first.id})
-        return perturb_plan(plan, self.perturb) if isinstance(plan, Plan) and not plan.situation else plan
+        if isinstance(plan, Reject) or plan.situation:
+            return plan
+        return inherit(plan) if plan.parent else perturb_plan(plan, self.perturb, self.steering.perturbations)
 
-    def _draw(self, plan_id: str, round_number: int, number: int) -> Plan | Reject:
+    def plan_call(self, tool: str, plan_id: str, round_number: int, number: int) -> Plan | Reject:
+        """A request for this tool, with no twin or perturbation."""
+        return self._draw(plan_id, round_number, number, _Subject("call", [self.index.tools[tool]] * _TRIES))
+
+    def _draw(
+        self, plan_id: str, round_number: int, number: int, subject: _Subject | None = None
+    ) -> Plan | Reject:
         rng = seeded(plan_id)
-        action, tool, parent = self._choose_subject(number, rng)
+        subject = subject or self._choose_subject(number, rng)
+        action, (tool, *_), seed = subject
         today = _FIRST_DAY + timedelta(rng.randrange(330))
-        for _ in range(_TRIES):
-            composer = Composer(self.catalogue, self.settings, self.loans, today, rng)
-            with suppress(Undrawable):
-                needs = self._needs(composer, action, tool, rng)
-                break
-        else:
+        if not (needs := self._nearest_needs(subject, today, rng)):
             return Reject(id=plan_id, reason="no_valid_arguments", detail=tool.name)
         offers = choose_offers(self.catalogue, needs, self.settings, rng)
         if not all(offers):
@@ -97,15 +94,16 @@ class Planner:
         ]
         steps = [step for need in needs for step in need.steps]
         is_forward = (
-            action == "call" and not parent and self.split == "train" and rng.random() < self.settings.forward
+            action == "call" and not seed and self.split == "train" and rng.random() < self.settings.forward
         )
         return Plan(
             id=plan_id,
             number=number,
             round=round_number,
             split=self.split,
-            origin="expansions" if parent else "fresh",
-            parent=parent,
+            origin="expansions" if seed else "fresh",
+            parent=seed.dialogue_id if seed else None,
+            perturbations=seed.perturbations if seed else (),
             tools=tuple(self.index.tools[name].as_offered() for name in dict.fromkeys(sum(offers, ()))),
             targets=tuple({step.tool: self.index.tools[step.tool] for step in steps}.values()),
             needs=tuple(needs),
@@ -118,6 +116,22 @@ class Planner:
             else None,
         )
 
+    def _nearest_needs(self, subject: _Subject, today: date, rng: Random) -> list[Need]:
+        """The first that can be drawn or, for an expansion, those nearest to its seed's difficulty."""
+        aim = subject.seed.difficulty if subject.seed else None
+        settings = aimed_at(aim, self.settings) if aim else self.settings
+        drawn: list[list[Need]] = []
+        for tool in subject.tools:
+            composer = Composer(self.catalogue, settings, self.loans, today, rng)
+            with suppress(Undrawable):
+                drawn.append(self._needs(composer, subject.action, self._routed(tool, subject.action), rng))
+                if aim is None or difficulty_of(drawn[-1]) == aim:
+                    return drawn[-1]
+        return min(drawn, key=lambda needs: difficulty_of(needs).distance(aim)) if aim and drawn else []
+
+    def _routed(self, tool: Tool, action: Action) -> Tool:
+        return self.eligible.get(action, {}).get(self.steering.routes.get(tool.name, ""), tool)
+
     def _needs(self, composer: Composer, action: Action, tool: Tool, rng: Random) -> list[Need]:
         needs = [composer.first_need(action, tool)]
         if action == "ask":
@@ -125,15 +139,18 @@ class Planner:
             if not askable:
                 raise Undrawable(tool.name)
             needs[0] = needs[0].model_copy(update={"withheld": (rng.choice(askable),)})
-        goes_on = action not in ("refuse", "answer")
-        while goes_on and len(needs) < self.settings.max_requests and rng.random() < self.settings.follow_ups:
+        goes_on, settings = action not in ("refuse", "answer"), composer.settings
+        while goes_on and len(needs) < settings.max_requests and rng.random() < settings.follow_ups:
             if not (need := composer.follow_up(needs[-1])):
                 break
             needs.append(need)
         return needs
 
-    def _choose_subject(self, number: int, rng: Random) -> tuple[Action, Tool, str | None]:
+    def _choose_subject(self, number: int, rng: Random) -> _Subject:
         steering = self.steering
+        seed = steering.seeds[number // 2 % len(steering.seeds)] if number < steering.expansions else None
+        if seed and seed.action in self.eligible:
+            return _Subject(seed.action, other_tools(seed, self.eligible[seed.action], self.index, rng), seed)
         weights = {
             action: self.settings.actions[action] * steering.actions.get(action, 1)
             for action in self.eligible
@@ -144,18 +161,10 @@ class Planner:
             weights |= {
                 action: 0 if number % 2 else 2 * weights[action] for action in weights if action in TWINNED
             }
-        seeds = [
-            seed
-            for seed in steering.seeds
-            if weights.get(seed.action) and seed.tool in self.eligible[seed.action]
-        ]
-        if seeds and rng.random() < steering.expansion_share:
-            seed = rng.choice(seeds)
-            return seed.action, self.eligible[seed.action][seed.tool], seed.dialogue_id
         [action] = rng.choices(list(weights), list(weights.values()))
         tools = self.eligible[action]
         [name] = rng.choices(list(tools), [steering.tools.get(name, 1) for name in tools])
-        return action, tools[name], None
+        return _Subject(action, [tools[name]] * _TRIES)
 
     def _suits(self, tool: Tool, action: Action) -> bool:
         if action != "ask":

@@ -62,8 +62,9 @@ def reword(
         lines = [line for line in draft.lines if line.kind == "request" or writer.answers]
         if language != "English":
             lines += _other_lines(draft, lines)
-        # One set of examples a round, so that all prompts open alike and that opening is computed once.
+        # One set a round, so that all prompts open alike and that opening is computed once.
         lent, tone = loans.lend_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
+        lent += loans.lend_solved(plan.targets[0].name, rng)
         requests += [_request(line, tone, language, lent, rng.randrange(2**31)) for line in lines]
         words = tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))
         prepared.append(
@@ -99,7 +100,7 @@ def _request(line: Line, tone: str, language: str, lent: Sequence[Example], seed
         return Request(messages=(*messages, task), seed=seed)
     # The seeds' examples come last, where a model heeds them most.
     borrowed = [(each.brief, each.request) for each in lent if line.kind == "request"]
-    for stiff, natural in (*_EXAMPLES[line.kind][len(borrowed) :], *borrowed):
+    for stiff, natural in (*_EXAMPLES[line.kind], *borrowed):
         messages += [
             Message(role="user", content=f"Reword: {stiff}"),
             Message(role="assistant", content=natural),

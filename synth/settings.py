@@ -18,6 +18,8 @@ class SeedSettings(Settings):
     """The share of seeds whose first request is set again among look-alike tools, and with those alone."""
     lend: Share = 0.5
     """How often a planned dialogue takes the seeds' values or wording, where they have any that fit."""
+    trusted: bool = False
+    """Whether their labels are certain, so that no check may overturn one."""
 
 
 class GrowSettings(Settings):

@@ -10,6 +10,7 @@ from synth.id_formats import IdFormats
 from synth.plans import Link, Need, Step
 from synth.seeds.loans import Loans
 from synth.settings import PlanSettings
+from synth.steering import Steering, feed_edge
 from synth.values.arguments import draw_arguments
 from synth.values.drawing import draw
 from synth.values.ids import as_internal, id_nouns, is_recitable
@@ -30,10 +31,15 @@ class Catalogue:
     """What one split may call, and how those tools relate."""
 
     def __init__(
-        self, index: ToolIndex, callable_tools: Mapping[str, Tool], ambient: Mapping[str, Json]
+        self,
+        index: ToolIndex,
+        callable_tools: Mapping[str, Tool],
+        ambient: Mapping[str, Json],
+        steering: Steering,
     ) -> None:
         self.index, self.callable, self.ambient = index, callable_tools, ambient
         """`ambient` holds the schemas of the arguments that the runtime gives to nearly every call."""
+        self.steering = steering
         self.graph, self.id_formats = ToolGraph(index), IdFormats(index.tools.values())
 
     def nouns(self, tool: Tool) -> dict[str, str]:
@@ -154,9 +160,12 @@ class Composer:
         is_plain = type_of(tool.properties[argument]) != "array" and noun not in self.on_screen
         # A look-up returns the thing itself, so to fetch it afterwards would be a needless call.
         is_fetch = tool.risk == "read" and {noun.split()[-1], "id", "info"} & {*split_words(tool.name)[-1:]}
-        if is_fetch or not (feeds and is_plain and self.rng.random() < self.settings.nested):
+        if is_fetch or not (feeds and is_plain):
             return None
         feed = min(feeds, key=lambda feed: (self.catalogue.callable[feed.producer].cost, len(feed.producer)))
+        weight = self.catalogue.steering.edges.get(feed_edge(feed.producer, tool.name), 1)
+        if self.rng.random() >= self.settings.nested * weight:
+            return None
         self._add(self.catalogue.callable[feed.producer], may_look_up=False, is_look_up=True)
         return Link(step=len(self.steps) - 1, path=feed.field)
 

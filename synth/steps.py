@@ -13,10 +13,11 @@ from retrieval.index import ToolIndex
 from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import Draft
 from synth.forward import Forward
-from synth.planning import Planner, Steering
+from synth.planning import Planner
 from synth.plans import Plan
 from synth.seeds.loans import Loans
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
+from synth.steering import Steering
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.excepthook import keeping_excepthook

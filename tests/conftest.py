@@ -18,8 +18,9 @@ from reward.pairs.candidates import Contest
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from synth.phrasing.assistant import AssistantLines
-from synth.planning import Planner, Steering
+from synth.planning import Planner
 from synth.settings import PlanSettings
+from synth.steering import Steering
 from synth.writing import Studio, write_dialogues
 from toolchat.formats.openai import pair_row
 from toolchat.records import GradedReply, Pair, Reject, Reply

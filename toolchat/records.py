@@ -164,10 +164,25 @@ class Perturbation(Record):
     severity: int
 
 
+class Repair(Record):
+    """A label that was found wrong, and replaced."""
+
+    round: int
+    dialogue_id: str
+    """From before the repair."""
+    turn: int
+    old_label: str
+    author: str
+    """Of the new label."""
+    decided_by: str
+    explanation: str
+
+
 class Provenance(Record):
     round: int
     origin: Origin
     parent: str | None = None
+    """For an expansion, the dialogue that a model failed."""
     writer: str
     teacher: str | None = None
     """For a dialogue that was written need first, the model whose replies are its labels."""
@@ -178,6 +193,7 @@ class Provenance(Record):
     """Where its tool results are from: `simulator`, `replay`, `live` or a model."""
     perturbations: tuple[Perturbation, ...] = ()
     checks: tuple[str, ...] = ()
+    repairs: tuple[Repair, ...] = ()
 
 
 class AcceptedCall(Record):
@@ -251,6 +267,8 @@ class Reply(Record):
     source: Literal["student", "injected", "logged"]
     author: str
     """The model that wrote it, or the fault that was injected."""
+    log_prob: float | None = None
+    """The mean over its tokens, where it was asked for and is known."""
 
 
 class Mark(Record):

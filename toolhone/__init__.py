@@ -10,7 +10,7 @@ from toolhone.api.critic import critique_reward, evaluate_critic, export_critiqu
 from toolhone.api.dialogues import convert  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
-from toolhone.api.runs import init, preview, run, status  # noqa: E402
+from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
 __all__ = [
@@ -32,9 +32,11 @@ __all__ = [
     "open_tools",
     "pairs",
     "preview",
+    "robustness",
     "run",
     "score",
     "serve",
+    "solve",
     "status",
     "train",
     "train_critic",

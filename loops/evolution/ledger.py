@@ -1,79 +1,105 @@
-"""The ledger of the reward model's failures on training data, and the steering that follows from it."""
+"""The ledger of outcomes on training data, and the weights that follow from it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import geometric_mean
 from typing import Literal
 
-from loops.config import EvolveSettings
-from reward.model.evaluation import Margin
-from synth.planning import Seed, Steering
-from toolchat.records import ACTIONS, Case, Record
+from data_cards.ledger import Entry
+from loops.evolution.probing import State, Trial
+from synth.expansion import catalogue_name
+from synth.steering import Steering, feed_edge, look_alike_edge
+from toolchat.records import ACTIONS, Case, Dialogue, Perturbation
 
-Kind = Literal["tool", "action", "fault"]
+Kind = Literal["tool", "edge", "perturbation", "fault", "action"]
 
 MEMORY = 0.5
 """What the previous round's counts are worth. The model has moved on since."""
-PRIOR_PAIRS = 3
-"""A tool with few tries is judged as if it also had this many at the overall failure rate."""
+BORDERLINE = 0.25
+"""Of a failure."""
+PRIOR_TRIES = 3
+"""What has had few tries is judged as if it also had this many at its kind's failure rate."""
 
 
-class Entry(Record):
-    kind: Kind
-    name: str
-    tried: float
-    failed: float
-
-
-def record_outcomes(earlier: Iterable[Entry], margins: Iterable[Margin]) -> list[Entry]:
-    """The ledger after these outcomes, most failures first."""
-    tried: dict[tuple[Kind, str], float] = defaultdict(float)
-    failed: dict[tuple[Kind, str], float] = defaultdict(float)
+def record_outcomes(
+    earlier: Iterable[Entry], trials: Sequence[Trial], dialogues: Mapping[str, Dialogue], focus: float
+) -> list[Entry]:
+    """The ledger after these trials. Within each model and kind, the heaviest entry comes first."""
+    counts: dict[tuple[str, str], dict[str, dict[State, float]]] = defaultdict(
+        lambda: defaultdict(lambda: dict.fromkeys(("mastered", "borderline", "failed"), 0.0))
+    )
     for entry in earlier:
-        tried[entry.kind, entry.name] += MEMORY * entry.tried
-        failed[entry.kind, entry.name] += MEMORY * entry.failed
-    for margin in margins:
-        case = margin.pair.case
-        assert case.split == "train", "held-out data must never feed the ledger"
-        subjects: list[tuple[Kind, str]] = [("action", case.action), ("fault", margin.pair.faults[0])]
-        subjects += [("tool", _catalogue_name(case, call.name)) for call in case.turn.wanted]
-        for subject in subjects:
-            tried[subject] += 1
-            failed[subject] += margin.value <= 0
-    entries = [
-        Entry(kind=kind, name=name, tried=tried[kind, name], failed=failed[kind, name])
-        for kind, name in tried
+        for state in (own := counts[entry.model, entry.kind][entry.name]):
+            own[state] += MEMORY * getattr(entry, state)
+    student_faults = Counter(each.faults[0] for each in trials if each.learner == "student" and each.faults)
+    for trial in trials:
+        assert trial.case.split == "train", "held-out data must never feed the ledger"
+        for kind, name, state in _subjects(trial, dialogues[trial.case.dialogue_id], student_faults):
+            counts[trial.learner, kind][name][state] += 1
+    return [
+        Entry(model=model, kind=kind, name=name, weight=weight, **counts[model, kind][name])
+        for model, kind in sorted(counts)
+        for name, weight in _weights(counts[model, kind], focus)
     ]
-    return sorted(entries, key=lambda entry: (entry.kind, -entry.failed, entry.name))
 
 
-def steer(ledger: Sequence[Entry], margins: Iterable[Margin], settings: EvolveSettings) -> Steering:
-    actions = _weights([entry for entry in ledger if entry.kind == "action"], settings.focus)
-    failures = {margin.pair.case.id: margin.pair.case for margin in margins if margin.value <= 0}
+def steer(ledger: Iterable[Entry]) -> Steering:
+    """The two models have an equal say."""
+    votes: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for entry in ledger:
+        votes[entry.kind][entry.name].append(entry.weight)
+
+    def weights(kind: Kind) -> dict[str, float]:
+        return {name: round(geometric_mean(each), 3) for name, each in votes[kind].items()}
+
     return Steering(
-        tools=_weights([entry for entry in ledger if entry.kind == "tool"], settings.focus),
-        actions={action: actions[action] for action in ACTIONS if action in actions},
-        seeds=tuple(
-            Seed(
-                dialogue_id=case.dialogue_id,
-                tool=_catalogue_name(case, case.turn.wanted[0].name),
-                action=case.action,
-            )
-            for case in failures.values()
-            if case.turn.wanted
-        ),
-        expansion_share=settings.expansions,
+        tools=weights("tool"),
+        actions={action: weights("action")[action] for action in ACTIONS if action in votes["action"]},
+        edges={name: weight for name, weight in weights("edge").items() if weight > 1},
+        perturbations=weights("perturbation"),
+        faults=weights("fault"),
     )
 
 
-def _catalogue_name(case: Case, name: str) -> str:
-    tool = case.tool(name)
-    return tool.disguises if tool and tool.disguises else name
+def felt_in(case: Case, dialogue: Dialogue) -> list[Perturbation]:
+    """What is done to a tool's result plays no part in the turns before it."""
+    perturbations = dialogue.provenance.perturbations
+    return [each for each in perturbations if each.site in ("interface", "intent") or has_result(case)]
 
 
-def _weights(entries: Sequence[Entry], focus: float) -> dict[str, float]:
-    """The overall failure rate weighs 1, as does anything that has not been tried."""
-    overall = sum(entry.failed for entry in entries) / (sum(entry.tried for entry in entries) or 1)
-    rates = {
-        entry.name: (entry.failed + PRIOR_PAIRS * overall) / (entry.tried + PRIOR_PAIRS) for entry in entries
-    }
-    return {name: round((1 + focus * rate) / (1 + focus * overall), 3) for name, rate in rates.items()}
+def has_result(case: Case) -> bool:
+    return any(message.role == "tool" for message in case.prompt)
+
+
+def _subjects(
+    trial: Trial, dialogue: Dialogue, student_faults: Iterable[str]
+) -> Iterator[tuple[Kind, str, State]]:
+    case, state = trial.case, trial.state
+    wanted = list(dict.fromkeys(catalogue_name(case, call.name) for call in case.turn.wanted))
+    yield "action", case.action, state
+    yield from (("tool", name, state) for name in wanted)
+    yield from (("perturbation", each.name, state) for each in felt_in(case, dialogue))
+
+    # The student could have made any mistake. The reward model was shown just one.
+    is_free = trial.learner == "student"
+    for fault in student_faults if is_free else trial.faults[:1]:
+        yield "fault", fault, state if fault in trial.faults[:1] else "mastered"
+    called = {call.name for call in trial.reply.message.calls}
+    for rival in (tool.name for tool in case.tools if is_free or tool.name in called):
+        if wanted and (name := catalogue_name(case, rival)) not in wanted:
+            yield "edge", look_alike_edge(wanted[0], name), state if rival in called else "mastered"
+
+    if case.action == "call" and case.prompt[-1].role == "tool":
+        answered = next(message for message in reversed(case.prompt) if message.calls)
+        producers = dict.fromkeys(catalogue_name(case, call.name) for call in answered.calls)
+        yield from (("edge", feed_edge(each, wanted[0]), state) for each in producers if each not in wanted)
+
+
+def _weights(counts: Mapping[str, Mapping[State, float]], focus: float) -> list[tuple[str, float]]:
+    """The kind's own failure rate weighs 1, as does anything that has not been tried."""
+    tried = {name: sum(own.values()) for name, own in counts.items()}
+    failed = {name: own["failed"] + BORDERLINE * own["borderline"] for name, own in counts.items()}
+    overall = sum(failed.values()) / sum(tried.values())
+    rates = {name: (failed[name] + PRIOR_TRIES * overall) / (tried[name] + PRIOR_TRIES) for name in counts}
+    weights = {name: round((1 + focus * rate) / (1 + focus * overall), 3) for name, rate in rates.items()}
+    return sorted(weights.items(), key=lambda each: (-each[1], each[0]))

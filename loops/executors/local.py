@@ -23,6 +23,8 @@ def run_locally(stage: Stage, round: Round) -> bool:
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
     line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s {counts.kept:>7,} of {counts.read:<7,} {reasons}"
     console.print(line.rstrip())
+    for skip in dict.fromkeys(skip for marker in markers for skip in marker.skipped):
+        console.print(f"{'':<9}Skipped {skip}.")
     return True
 
 

@@ -47,5 +47,6 @@ def run_shard(stage: Stage, shard: Shard) -> None:
         facts=output.facts,
         seconds=round(time.monotonic() - started, 1),
         usage=usage_in(shard.journal(stage.name)),
+        skipped=list(output.skipped),
     )
     write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])

@@ -1,13 +1,36 @@
 """One module for each stage. A stage reads the folders of earlier stages, and returns rows and rejects."""
 
 from loops.folder import SETUP
-from loops.stages import evaluate, evolve, grade, index, pair, plan, sample, seed, train, verify, write
+from loops.stages import (
+    evaluate,
+    evolve,
+    examine,
+    explore,
+    grade,
+    index,
+    pair,
+    plan,
+    sample,
+    seed,
+    teach,
+    train,
+    verify,
+    write,
+)
 from loops.stages.stage import Round, Stage
 
-_MAKE_DATA = (plan.STAGE, write.STAGE, verify.STAGE, sample.STAGE, grade.STAGE, pair.STAGE)
+_MAKE_DATA = (plan, write, verify, sample, grade, pair)
+_SETUP = (index, seed, *_MAKE_DATA, examine)
+_ROUND = (*_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
 
 
 def stages_of(round: Round) -> tuple[Stage, ...]:
-    if round.number == SETUP:
-        return (index.STAGE, *([seed.STAGE] if round.config.seed_dialogues else []), *_MAKE_DATA)
-    return (*_MAKE_DATA, train.STAGE, evaluate.STAGE, evolve.STAGE)
+    config, is_setup = round.config, round.number == SETUP
+    is_taught = bool(config.student and config.student.train)
+    is_wanted = {
+        seed: bool(config.seed_dialogues),
+        explore: config.experience is not None,
+        teach: is_taught,
+        examine: is_taught or (is_setup and config.student is not None),
+    }
+    return tuple(module.STAGE for module in (_SETUP if is_setup else _ROUND) if is_wanted.get(module, True))

@@ -1,6 +1,7 @@
 """evaluate: the round's model on the fixed validation and test sets, beside the baselines."""
 
 from data_cards.record import Metrics
+from loops.evolution.robustness import robustness_of
 from loops.stages.stage import Output, Shard, Stage
 from reward.model import evaluation
 from reward.preferences import preferences_of
@@ -25,9 +26,14 @@ def evaluate(shard: Shard) -> Output:
         by_fault=scorers["reward_model"].by_kind,
         by_source=scorers["reward_model"].by_source,
     )
-    return Output(
-        len(held_out), [margin.row() for margin in margins], facts={"metrics": metrics.model_dump()}
-    )
+    tested = [each for each in margins if each.pair.case.split == "test"]
+    credits = ((each.pair.case, 0.5 if each.value == 0 else float(each.value > 0)) for each in tested)
+    facts = {
+        "metrics": metrics.model_dump(),
+        "validation": metrics.validation.accuracy,
+        "robustness": robustness_of(credits, shard.round.setup.dialogues()).model_dump(),
+    }
+    return Output(len(held_out), [margin.row() for margin in margins], facts)
 
 
 STAGE = Stage("evaluate", evaluate, lambda round: [round.model, *round.setup["pair"].shards()], keys=())

@@ -1,48 +1,134 @@
-"""evolve: find the model's failures on training data, steer the next plan by them, and queue hard cases."""
+"""evolve: probe the models, check the labels that they dispute, and compose the next round."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-from loops.evolution.ledger import Entry, record_outcomes, steer
+from data_cards.ledger import Entry
+from loops.evolution.composition import compose
+from loops.evolution.hearing import hear
+from loops.evolution.label_check import check_labels
+from loops.evolution.ledger import record_outcomes, steer
+from loops.evolution.probing import Learner, State, Trial, reward_trials, student_trials, with_borderline
+from loops.evolution.rulings import Corrections, Ruling
 from loops.review.queue import select_hard_cases
+from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.stages.train import Trained
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
-from toolchat.records import Pair, Reject
+from toolchat.records import Case, Pair, Record, Reject
+
+_WORST_FIRST: tuple[State, ...] = ("failed", "borderline", "mastered")
+
+
+class Probed(Record):
+    id: str
+    """Of a case."""
+    states: dict[Learner, State]
 
 
 def evolve(shard: Shard) -> Output:
     from reward.model.scorer import RewardModel
 
-    round, settings = shard.round, shard.round.config.evolve
-    pairs = _in_probing_order(round, shard.rows("pair", Pair))
-    probed = pairs[: settings.probe_pairs]
-    margins = model_margins(RewardModel.load(round.model), probed)
-    rejects = [Reject(id=pair.id, reason="over_probe_budget") for pair in pairs[len(probed) :]]
+    round, config, settings = shard.round, shard.round.config, shard.round.config.evolve
+    dialogues, cases, model = round.dialogues(), list(round.cases()), RewardModel.load(round.model)
+    pairs = sorted(
+        shard.rows("pair", Pair), key=lambda pair: seeded(config.seed, round.number, pair.case.id).random()
+    )
+    margins = model_margins(model, pairs[: settings.probe_pairs])
+    probes = [*student_trials(greedy_attempts(round, cases)), *reward_trials(margins)]
 
-    earlier = round.previous["evolve"].rows(Entry, "ledger.jsonl") if round.previous else []
-    ledger = record_outcomes(earlier, margins)
+    check = partial(
+        check_labels,
+        settings=settings.check,
+        model=model if round.best_model == round.model else RewardModel.load(round.best_model),
+        judge=config.judge,
+        journal=shard.journal("evolve"),
+    )
+    trials, rulings = hear(probes, dialogues, check, round.number, trusts_seeds=config.seeds.trusted)
+    trials, corrections = with_borderline(trials, settings.borderline), Corrections(rulings)
+
+    ledger = record_outcomes(round.inherited(Entry, "ledger"), trials, dialogues, settings.focus)
+    repaired = list(filter(None, corrections.replacements.values()))
+    rng = seeded(config.seed, round.number, "compose")
+    mix = compose(trials, dialogues, repaired, config.dialogues, settings, rng)
+    steering = steer(ledger).model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
+
     filtered = round["verify"].rows(Reject, "rejects.jsonl")
-    hard_cases = select_hard_cases(round.number, margins, filtered, settings.review_budget)
+    hard_cases = select_hard_cases(round.number, probes, rulings, margins, filtered, settings.review_budget)
     return Output(
-        len(pairs),
-        [*(margin.row() for margin in margins), *rejects],
-        facts={"hard_cases": len(hard_cases)},
-        tables={"ledger": ledger, "steering": [steer(ledger, margins, settings)], "hard_cases": hard_cases},
+        len(cases),
+        list(_results(cases, trials, rulings, corrections)),
+        facts={
+            "probes": _tally((each.learner, each.state) for each in trials),
+            "label_checks": _tally((each.outcome, each.tier) for each in rulings),
+            "hard_cases": len(hard_cases),
+        },
+        tables={
+            "rulings": rulings,
+            "ledger": ledger,
+            "steering": [steering],
+            "carried": mix.carried,
+            "focus": mix.focus,
+            "hard_cases": hard_cases,
+        },
+        skipped=list(
+            _skipped(
+                round,
+                probes,
+                rulings,
+                has_failures=bool(repaired) or "failed" in {each.state for each in trials},
+            )
+        ),
     )
 
 
-def _in_probing_order(round: Round, pairs: list[Pair]) -> list[Pair]:
-    """Case by case, and those that training did not reach first: the model has not been told their answer."""
-    trained = {each.id for each in round["train"].rows(Trained)}
-    return sorted(
-        pairs, key=lambda pair: (pair.id in trained, seeded(round.config.seed, pair.case.id).random())
-    )
+def _results(
+    cases: Sequence[Case], trials: Sequence[Trial], rulings: Sequence[Ruling], corrections: Corrections
+) -> Iterator[Probed | Reject]:
+    states: dict[str, dict[Learner, State]] = defaultdict(dict)
+    for trial in sorted(trials, key=lambda each: _WORST_FIRST.index(each.state)):
+        states[trial.case.id].setdefault(trial.learner, trial.state)
+    disputed = {each.case_id for each in rulings}
+    for case in cases:
+        if case.dialogue_id in corrections.replacements:
+            is_repaired = corrections.replacements[case.dialogue_id]
+            yield Reject(id=case.id, reason="label_repaired" if is_repaired else "label_dropped")
+        elif case.id in states:
+            yield Probed(id=case.id, states=states[case.id])
+        else:
+            yield Reject(id=case.id, reason="unsure" if case.id in disputed else "not_probed")
+
+
+def _tally(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
+    tally: dict[str, dict[str, int]] = defaultdict(dict)
+    for (outer, inner), count in sorted(Counter(entries).items()):
+        tally[outer][inner] = count
+    return tally
+
+
+def _skipped(
+    round: Round, probes: Sequence[Trial], rulings: Sequence[Ruling], *, has_failures: bool
+) -> Iterator[str]:
+    own = [each for each in probes if each.learner == "student"]
+    if not own:
+        yield f"probing the student: {'it gave no whole reply' if round.config.students else 'there is none'}"
+    elif all(each.confidence is None for each in own):
+        yield "the student's borderline cases: its backend gives no log-probabilities"
+    if not round.config.judge:
+        unsure = sum(each.outcome == "unsure" for each in rulings)
+        yield "the judge's label check: there is none" + (
+            f", and {unsure:,} disputed labels stay unsure" if unsure else ""
+        )
+    if not has_failures:
+        yield "seeds and expansions: no failure was confirmed"
 
 
 def _inputs(round: Round) -> list[Path]:
-    ledger = round.previous["evolve"].shards("ledger.jsonl") if round.previous else []
-    return [round.model, *round["pair"].shards(), *round["verify"].shards("rejects.jsonl"), *ledger]
+    own = [path for stage in ("verify", "sample", "grade", "pair") for path in round[stage].shards()]
+    filtered = round["verify"].shards("rejects.jsonl")
+    return [round.model, round.best_model, *own, *filtered, *round.inherited_files("ledger")]
 
 
-STAGE = Stage("evolve", evolve, _inputs, keys=("evolve", "seed"))
+STAGE = Stage("evolve", evolve, _inputs, keys=("evolve", "dialogues", "seeds", "judge", "seed"))

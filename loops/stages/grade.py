@@ -1,14 +1,16 @@
 """grade: score each reply against its case's reference, by rule, and by the judge where rules cannot."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from loops.evolution.probing import Attempt
 from loops.folder import SETUP, RunFolder
-from loops.stages.stage import Output, Shard, Stage
+from loops.stages.stage import Output, Round, Shard, Stage
+from loops.student.asking import asked_of, reply_id
 from reward.grading.judge import grade_all
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
-from toolchat.records import Grade, GradedReply, Json, Reject, Reply
+from toolchat.records import Case, Grade, GradedReply, Json, Reject, Reply
 
 
 def grade(shard: Shard) -> Output:
@@ -33,6 +35,16 @@ def grade(shard: Shard) -> Output:
             student[outcome] += 1
     graders = Counter(each.grader for each in grades if isinstance(each, Grade))
     return Output(len(replies), results, facts={"student": student, "graders": graders})
+
+
+def greedy_attempts(round: Round, cases: Sequence[Case]) -> list[Attempt]:
+    """The first student's, at those of the cases that it was asked."""
+    student = next(iter(round.config.students), None)
+    asked = {reply_id(case): case for case in asked_of(student, cases, round.config.seed)} if student else {}
+    replies = {each.id: each for each in round["sample"].rows(Reply) if each.id in asked} if asked else {}
+    graded = round["grade"].rows(GradedReply) if asked else ()
+    grades = {each.reply.id: each.grade for each in graded if each.reply.id in asked}
+    return [Attempt(case, replies.get(name), grades.get(name)) for name, case in asked.items()]
 
 
 def student_reports(folder: RunFolder) -> Iterator[Json]:

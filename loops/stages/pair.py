@@ -1,12 +1,15 @@
 """pair: set each case's reference against its most instructive wrong replies."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 
+from loops.evolution.composition import Focus
 from loops.folder import SETUP
-from loops.stages.stage import Output, Shard, Stage
+from loops.stages.stage import Output, Round, Shard, Stage
 from reward.pairs.candidates import Contest
 from reward.pairs.selection import build_pairs
 from reward.pairs.shortcuts import win_rates
+from synth.steering import Steering
 from toolchat.errors import WorkError
 from toolchat.records import GradedReply, Pair, Reject
 
@@ -16,12 +19,20 @@ def pair(shard: Shard) -> Output:
     by_case = defaultdict(list)
     for graded in replies:
         by_case[graded.reply.case_id].append(graded)
-    contests = [Contest(case, by_case[case.id]) for case in round.cases()]
+    focus = {each.dialogue_id: each.faults for each in round.inherited(Focus, "focus")}
+    contests = [
+        Contest(
+            case, by_case[case.id], focus=focus.get(name) or focus.get(dialogue.provenance.parent or "", ())
+        )
+        for name, dialogue in round.dialogues().items()
+        for case in dialogue.cases()
+    ]
+    emphasis = next(round.inherited(Steering, "steering"), Steering()).faults
 
     results: list[Pair | Reject] = []
     for split in ("validation", "test") if round.number == SETUP else ("train",):
         own = (contest for contest in contests if contest.case.split == split)
-        results += (made := list(build_pairs(own, round.config.pairs, round.config.seed)))
+        results += (made := list(build_pairs(own, round.config.pairs, round.config.seed, emphasis)))
         if not any(isinstance(each, Pair) for each in made):
             reasons = ", ".join(dict(Counter(each.reason for each in made if isinstance(each, Reject))))
             why = (
@@ -30,6 +41,13 @@ def pair(shard: Shard) -> Output:
                 else f"The *.rejects.jsonl files in {round['pair'].path.parent} say why."
             )
             raise WorkError(f"No {split} pairs could be made. {why}")
+    withdrawn = round.previous.corrections().withdrawn_pairs if round.previous else set()
+    results = [
+        Reject(id=each.rejected.id, reason="found_right")
+        if isinstance(each, Pair) and each.id in withdrawn
+        else each
+        for each in results
+    ]
     pairs = [each for each in results if isinstance(each, Pair)]
     facts = {
         "faults": dict(Counter(each.faults[0] for each in pairs).most_common()),
@@ -38,6 +56,9 @@ def pair(shard: Shard) -> Output:
     return Output(len(replies), results, facts)
 
 
-STAGE = Stage(
-    "pair", pair, lambda round: [*round["verify"].shards(), *round["grade"].shards()], keys=("pairs", "seed")
-)
+def _inputs(round: Round) -> list[Path]:
+    feedback = round.inherited_files("focus", "steering", "rulings")
+    return [*round["verify"].shards(), *round["grade"].shards(), *feedback]
+
+
+STAGE = Stage("pair", pair, _inputs, keys=("pairs", "seed"))

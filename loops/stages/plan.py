@@ -5,11 +5,12 @@ from pathlib import Path
 from loops.folder import SETUP
 from loops.stages import steps
 from loops.stages.index import tool_splits
+from loops.stages.inheritance import bank_files, inherited_bank
 from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Round, Shard, Stage
-from synth.planning import Steering
 from synth.plans import Plan
-from toolchat.records import Record, Split
+from synth.steering import Steering
+from toolchat.records import Dialogue, Record, Split
 
 
 def plan(shard: Shard) -> Output:
@@ -28,7 +29,7 @@ def plan(shard: Shard) -> Output:
             settings=config.plan
             if config.writer and config.teacher
             else config.plan.model_copy(update={"forward": 0}),
-            perturb=config.perturb,
+            perturb=(split != "train" and config.held_out.perturb) or config.perturb,
             steering=_steering(round),
             loans=loans_for(round),
             seed=config.seed,
@@ -45,16 +46,21 @@ def _budgets(round: Round) -> dict[Split, int]:
     held_out = round.config.held_out
     if round.number == SETUP:
         return {"validation": held_out.validation_dialogues, "test": held_out.test_dialogues}
-    return {"train": round.config.dialogues}
+    return {"train": round.config.dialogues - sum(1 for _ in round.inherited(Dialogue, "carried"))}
 
 
 def _steering(round: Round) -> Steering:
-    return next(round.previous["evolve"].rows(Steering, "steering.jsonl")) if round.previous else Steering()
+    steering, bank = next(round.inherited(Steering, "steering"), Steering()), inherited_bank(round)
+    return steering.model_copy(update={"routes": bank.preferred_tools}) if bank else steering
 
 
 def _inputs(round: Round) -> list[Path]:
-    steering = round.previous["evolve"].shards("steering.jsonl") if round.previous else []
-    return [round.index, *steering, *seed_files(round)]
+    return [
+        round.index,
+        *round.inherited_files("steering", "carried"),
+        *bank_files(round),
+        *seed_files(round),
+    ]
 
 
 STAGE = Stage(

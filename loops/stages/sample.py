@@ -1,15 +1,13 @@
 """sample: cut dialogues into cases, and get replies from the students and from the fault table."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
-from loops.config import StudentSettings
+from loops.stages.inheritance import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Shard, Stage
+from loops.student.asking import asked_of, probe, sample_more
 from reward.grading.faults.table import inject_faults
 from synth.phrasing.assistant import AssistantLines
-from toolchat.identity import content_id, seeded
-from toolchat.models.chat import Failure, Request
-from toolchat.models.journal import complete_all
+from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Message, Reject, Reply
 
 _MISPLACED_LINES = 4
@@ -19,10 +17,7 @@ def sample(shard: Shard) -> Output:
     config, improviser = shard.round.config, AssistantLines()
     dialogues = {dialogue.id: dialogue for dialogue in shard.rows("verify", Dialogue)}
     cases = [case for dialogue in dialogues.values() for case in dialogue.cases()]
-    from_students = defaultdict(list)
-    for position, student in enumerate(config.students):
-        for case, result in _ask(student, position, shard, cases):
-            from_students[case.id].append(result)
+    from_students = _student_replies(shard, cases)
     results: list[Reply | Reject] = []
     for case in cases:
         results += from_students[case.id]
@@ -42,37 +37,23 @@ def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]
     return [("misplaced_line", Message(role="assistant", content=text)) for text in chosen]
 
 
-def _ask(
-    student: StudentSettings, position: int, shard: Shard, cases: list[Case]
-) -> Iterator[tuple[Case, Reply | Reject]]:
-    """One draw decides for all students, so a case that one of them answers is answered by the others too."""
-    seed = shard.round.config.seed
-    asked = [case for case in cases if seeded(seed, "asked", case.id).random() < student.share]
-    tries = [
-        (case, content_id(case.id, position, number)) for case in asked for number in range(student.samples)
-    ]
-    requests = [
-        Request(messages=case.prompt, tools=case.tools, seed=seeded(seed, reply_id).randrange(2**31))
-        for case, reply_id in tries
-    ]
-    outcomes = complete_all(student, requests, shard.journal("sample"))
-    for (case, reply_id), outcome in zip(tries, outcomes, strict=True):
-        if isinstance(outcome, Failure):
-            yield case, Reject(id=reply_id, reason="student_failed", detail=outcome.reason)
-        elif outcome.cut_off:
-            # Our limit ended it, so whatever is missing is not the student's mistake.
-            yield case, Reject(id=reply_id, reason="cut_off", row=outcome.message.model_dump(mode="json"))
-        else:
-            reply = Reply(
-                id=reply_id, case_id=case.id, message=outcome.message, source="student", author=student.model
-            )
-            yield case, reply
+def _student_replies(shard: Shard, cases: list[Case]) -> dict[str, list[Reply | Reject]]:
+    round, journal, seed = shard.round, shard.journal("sample"), shard.round.config.seed
+    students = [*filter(None, [inherited_student(round)]), *round.config.extra_students]
+    bank = inherited_bank(round) if any(each.samples > 1 for each in students) else None
+    by_case = defaultdict(list)
+    for position, student in enumerate(students):
+        asked = asked_of(student, cases, seed)
+        greedy = zip(asked, probe(student, asked, journal, position), strict=True)
+        for case, result in (*greedy, *sample_more(student, asked, journal, position, seed, bank)):
+            by_case[case.id].append(result)
+    return by_case
 
 
 STAGE = Stage(
     "sample",
     sample,
-    lambda round: round["verify"].shards(),
+    lambda round: [*round["verify"].shards(), *student_files(round), *bank_files(round)],
     keys=("student", "extra_students", "seed"),
     sharded=True,
 )

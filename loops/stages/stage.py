@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 from loops.config import Config
+from loops.evolution.rulings import Corrections, Ruling
+from loops.evolution.stopping import Curve, best_round
 from loops.files import digest
 from loops.folder import SETUP, RunFolder, StageFolder
+from loops.student.settings import StudentSettings, TrainedStudent
 from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
@@ -50,6 +53,57 @@ class Round:
     def model(self) -> Path:
         return self["train"].path / "model"
 
+    @property
+    def best_model(self) -> Path:
+        """Of the reward models up to this round's."""
+        return self.at(best_round(self.curve("evaluate")) or self.number).model
+
+    @property
+    def trained_student(self) -> Path:
+        return self["teach"].path / "student"
+
+    @property
+    def bank(self) -> Path:
+        return self["explore"].path / "bank"
+
+    @property
+    def student(self) -> StudentSettings | None:
+        """As this round leaves it."""
+        student = self.config.student
+        if not (student and student.train) or self.number == SETUP:
+            return student
+        own = {
+            "model": f"{Path(student.model).name}@round-{self.number}",
+            "folder": str(self.trained_student),
+        }
+        return TrainedStudent.model_validate(dict(student) | own | {"digest": digest([self.trained_student])})
+
+    def curve(self, stage: Literal["evaluate", "examine"]) -> Curve:
+        """The accuracy on validation, up to this round, of the model that this stage measures."""
+        markers = {number: self.at(number)[stage].marker(0) for number in range(self.number + 1)}
+        measured = {number: marker.facts["validation"] for number, marker in markers.items() if marker}
+        return {number: accuracy for number, accuracy in measured.items() if accuracy is not None}
+
+    def dialogues(self) -> dict[str, Dialogue]:
+        return {dialogue.id: dialogue for dialogue in self["verify"].rows(Dialogue)}
+
+    def corrections(self) -> Corrections:
+        """Those of this round, and all before it."""
+        rounds = map(self.at, range(1, self.number + 1))
+        return Corrections(each for round in rounds for each in round["evolve"].rows(Ruling, "rulings.jsonl"))
+
+    def inherited(self, record: type[R], table: str) -> Iterator[R]:
+        """From the last round's evolve stage."""
+        return self.previous["evolve"].rows(record, f"{table}.jsonl") if self.previous else iter(())
+
+    def inherited_files(self, *tables: str) -> list[Path]:
+        earlier = self.previous
+        return (
+            [path for table in tables for path in earlier["evolve"].shards(f"{table}.jsonl")]
+            if earlier
+            else []
+        )
+
     def cases(self) -> Iterator[Case]:
         return (case for dialogue in self["verify"].rows(Dialogue) for case in dialogue.cases())
 
@@ -85,6 +139,8 @@ class Output:
     """More JSON Lines files to write beside the shard."""
     artefacts: Sequence[Path] = ()
     """What the stage wrote itself."""
+    skipped: Sequence[str] = ()
+    """Each finishes the sentence "Skipped ..."."""
 
 
 @dataclass(frozen=True)

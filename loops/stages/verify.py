@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
+from loops.evolution.diversity import diversity_of
 from loops.folder import SETUP
 from loops.stages import steps
 from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
@@ -25,7 +26,7 @@ def verify(shard: Shard) -> Output:
     reserved = set(map(wording_key, seeds_waiting(round))) - set(map(wording_key, seeds))
     step = VerifyDialogues(
         settings=round.config.verify,
-        reward_model=str(round.previous.model) if round.previous else None,
+        reward_model=str(round.previous.best_model) if round.previous else None,
         solver=round.config.teacher if round.config.verify.solver else None,
         judge=round.config.judge,
         grading=round.config.grading,
@@ -34,11 +35,12 @@ def verify(shard: Shard) -> Output:
     )
     results = steps.process(step, drafts, Dialogue)
     accepted = [each for each in results if isinstance(each, Dialogue)]
-    facts = _facts(accepted) | {
+    carried = list(round.inherited(Dialogue, "carried"))  # These have passed before.
+    facts = _facts([*carried, *accepted]) | {
         "tiers": Counter(map(deciding_tier, results)),
         "false_accepts": false_accepts(accepted, step.verifier) if round.number != SETUP else {},
     }
-    return Output(len(drafts), results, facts)
+    return Output(len(carried) + len(drafts), [*carried, *results], facts)
 
 
 def _facts(accepted: list[Dialogue]) -> Json:
@@ -47,6 +49,7 @@ def _facts(accepted: list[Dialogue]) -> Json:
     return {
         "mix": {origin: origins[origin] for origin in ORIGINS},
         "actions": {action: actions[action] for action in ACTIONS},
+        "diversity": diversity_of(accepted).model_dump(),
         "writers": Counter(dialogue.provenance.writer for dialogue in accepted),
         "shapes": Counter(shape for dialogue in accepted for shape in _shapes(dialogue)),
         "perturbations": Counter(
@@ -69,8 +72,8 @@ def _shapes(dialogue: Dialogue) -> list[str]:
 
 def _inputs(round: Round) -> list[Path]:
     earlier = [shard for number in range(round.number) for shard in round.at(number)["verify"].shards()]
-    model = [round.previous.model] if round.previous else []
-    return [*round["write"].shards(), *seed_files(round), *earlier, *model]
+    model = [round.previous.best_model] if round.previous else []
+    return [*round["write"].shards(), *seed_files(round), *earlier, *model, *round.inherited_files("carried")]
 
 
 STAGE = Stage("verify", verify, _inputs, keys=("verify", "teacher", "judge"))

@@ -2,6 +2,7 @@
 
 from loops.stages import steps
 from loops.stages.index import tool_splits
+from loops.stages.inheritance import bank_files, inherited_bank
 from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Shard, Stage
 from synth.drafts import Draft
@@ -12,6 +13,8 @@ def write(shard: Shard) -> Output:
     from synth.steps import WriteDialogues
 
     config, plans = shard.round.config, shard.rows("plan", Plan)
+    bank = inherited_bank(shard.round) if config.writer else None
+    solved = bank.for_writer({each.targets[0].name: each.targets[0] for each in plans}) if bank else {}
     step = WriteDialogues(
         system_prompt=config.system_prompt,
         writer=config.writer,
@@ -20,7 +23,7 @@ def write(shard: Shard) -> Output:
         index=str(shard.round.index),
         retrievable=tool_splits(shard.round)["train"],
         tools_per_turn=config.plan.tools_per_dialogue,
-        loans=loans_for(shard.round),
+        loans=loans_for(shard.round).model_copy(update={"solved": solved}),
         journal=str(shard.journal("write")),
     )
     forward = sum(plan.situation is not None for plan in plans)
@@ -31,7 +34,7 @@ def write(shard: Shard) -> Output:
 STAGE = Stage(
     "write",
     write,
-    lambda round: [*round["plan"].shards(), *seed_files(round)],
+    lambda round: [*round["plan"].shards(), *bank_files(round), *seed_files(round)],
     keys=("writer", "teacher", "execution", "system_prompt"),
     sharded=True,
 )

@@ -1,6 +1,6 @@
 """The pairs that one case could give."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from reward.grading.prose import stance
@@ -19,10 +19,16 @@ class Contest:
     replies: Sequence[GradedReply]
     source: str = ""
     """The data set or the traffic that the case is from."""
+    focus: Collection[str] = ()
+    """Faults that a model has fallen for, here or in the case that this one expands."""
 
 
 def complexity(case: Case) -> int:
     return sum(1 + len(call.arguments) for call in case.reference.calls)
+
+
+def pair_id(case: Case, rejected: Message) -> str:
+    return content_id(case.id, as_shown(rejected))
 
 
 def candidates(contest: Contest, settings: PairSettings) -> Iterator[Pair | Reject]:
@@ -35,18 +41,18 @@ def candidates(contest: Contest, settings: PairSettings) -> Iterator[Pair | Reje
     taken: set[str] = set()
     for graded in sorted(contest.replies, key=lambda each: each.reply.source == "injected"):
         reply, grade = (
-            graded.reply.model_copy(update={"message": _as_shown(graded.reply.message)}),
+            graded.reply.model_copy(update={"message": as_shown(graded.reply.message)}),
             graded.grade,
         )
-        pair_id = content_id(case.id, reply.message)
+        own_id = pair_id(case, reply.message)
         if not grade.faults or grade.rank >= best_grade.rank:
             yield Reject(id=reply.id, reason="correct_reply")
-        elif pair_id in taken or reply.message == best:
+        elif own_id in taken or reply.message == best:
             yield Reject(id=reply.id, reason="duplicate")
         else:
-            taken.add(pair_id)
+            taken.add(own_id)
             gap = max(round(best_grade.overall - grade.overall, 4), 0)
-            yield Pair(id=pair_id, case=case, chosen=best, rejected=reply, gap=gap, faults=grade.faults)
+            yield Pair(id=own_id, case=case, chosen=best, rejected=reply, gap=gap, faults=grade.faults)
 
 
 def _why_unfit(contest: Contest, settings: PairSettings) -> str | None:
@@ -64,13 +70,13 @@ def _why_unfit(contest: Contest, settings: PairSettings) -> str | None:
 def _chosen(contest: Contest) -> tuple[Message, Grade] | None:
     """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference."""
     right = [each for each in contest.replies if each.reply.source == "logged" and each.grade.correct]
-    options = [(_as_shown(each.reply.message), each.grade) for each in right]
-    options = options or [(_as_shown(contest.case.reference), full_marks(contest.case.action))]
+    options = [(as_shown(each.reply.message), each.grade) for each in right]
+    options = options or [(as_shown(contest.case.reference), full_marks(contest.case.action))]
     spoken = [(message, grade) for message, grade in options if stance(message) != "silent"]
     return max(spoken, key=lambda each: (each[1].rank, each[0].content != "[]"), default=None)
 
 
-def _as_shown(message: Message) -> Message:
+def as_shown(message: Message) -> Message:
     """A reward model must not learn from reasoning, or from whose call ids these are."""
     return Message(
         role="assistant", content=message.content, calls=message.calls, malformed=message.malformed

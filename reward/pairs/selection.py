@@ -1,7 +1,7 @@
 """Balanced sampling, after ToolRM: groups by source and score gap take turns to give a pair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reward.pairs.candidates import Contest, candidates, complexity
 from reward.pairs.settings import PairSettings
@@ -25,34 +25,39 @@ _Group = dict[tuple[str, Lean], list[Pair]]
 """A stack for each fault and lean, with the most complex pair on top."""
 
 
-def build_pairs(contests: Iterable[Contest], settings: PairSettings, seed: int) -> Iterator[Pair | Reject]:
-    """Every reply gives a pair or a reject. Real mistakes go first, and injected ones even out their cues."""
+def build_pairs(
+    contests: Iterable[Contest], settings: PairSettings, seed: int, emphasis: Mapping[str, float] = {}
+) -> Iterator[Pair | Reject]:
+    """Every reply gives a pair or a reject. Real and focal mistakes go first. Fillers even out the cues."""
     offered: list[tuple[str, Pair]] = []
+    fillers: set[str] = set()
     for contest in contests:
         for result in candidates(contest, settings):
             if isinstance(result, Reject):
                 yield result
             else:
                 offered.append((contest.source, result))
-    draw = _Draw(settings, _fault_cap([pair for _, pair in offered], settings))
-    for is_injected in (False, True):
-        tier = [each for each in offered if (each[1].rejected.source == "injected") == is_injected]
-        draw.take_turns(_grouped(tier, seed), is_injected)
+                if result.rejected.source == "injected" and result.faults[0] not in contest.focus:
+                    fillers.add(result.id)
+    draw = _Draw(settings, _fault_cap([pair for _, pair in offered], settings), emphasis)
+    for is_filler in (False, True):
+        tier = [each for each in offered if (each[1].id in fillers) == is_filler]
+        draw.take_turns(_grouped(tier, seed), is_filler)
     for _, pair in offered:
         yield pair if pair.id in draw.taken else Reject(id=pair.rejected.id, reason=draw.why_not(pair))
 
 
 class _Draw:
-    def __init__(self, settings: PairSettings, fault_cap: int) -> None:
-        self.settings, self.fault_cap = settings, fault_cap
+    def __init__(self, settings: PairSettings, fault_cap: int, emphasis: Mapping[str, float]) -> None:
+        self.settings, self.fault_cap, self.emphasis = settings, fault_cap, emphasis
         self.taken: set[str] = set()
         self.by_case: Counter[str] = Counter()
         self.by_fault: Counter[str] = Counter()
         self.by_lean: Counter[Lean] = Counter()
 
-    def take_turns(self, groups: Sequence[_Group], is_injected: bool) -> None:
+    def take_turns(self, groups: Sequence[_Group], is_filler: bool) -> None:
         """Small groups are used up first, and the large ones share what room is left."""
-        while sum(self._take_from(group, is_injected) for group in groups):
+        while sum(self._take_from(group, is_filler) for group in groups):
             pass
 
     def why_not(self, pair: Pair) -> str:
@@ -62,9 +67,10 @@ class _Draw:
             return "fault_has_enough"
         return "over_limit" if len(self.taken) == self.settings.limit else "adds_shortcut"
 
-    def _take_from(self, group: _Group, is_injected: bool) -> bool:
+    def _take_from(self, group: _Group, is_filler: bool) -> bool:
         def usage(key: tuple[str, Lean]) -> tuple[float, int]:
-            share = self.by_fault[key[0]] / _EMPHASIS.get(key[0], 1) if is_injected else 0
+            weight = _EMPHASIS.get(key[0], 1) * self.emphasis.get(key[0], 1)
+            share = self.by_fault[key[0]] / weight if is_filler else 0
             return share, -complexity(group[key][-1].case)
 
         for key, stack in list(group.items()):
@@ -72,7 +78,7 @@ class _Draw:
                 stack.pop()
             if not stack or self.by_fault[key[0]] == self.fault_cap:
                 del group[key]
-        allowed = [key for key in group if not (is_injected and self._leans_too_far(*key[1]))]
+        allowed = [key for key in group if not (is_filler and self._leans_too_far(*key[1]))]
         if not allowed or len(self.taken) == self.settings.limit:
             return False
         fault, lean = min(allowed, key=usage)

@@ -1,6 +1,6 @@
 """Every perturbation, after ToolRobustBench, RoTBench, AskToAct and ToolSword."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal, TypeVar
@@ -53,7 +53,7 @@ _PLAN_WEIGHT = 4
 """Only a plan that asks or refuses can take these, so there they count for more."""
 
 
-def perturb_plan(plan: Plan, settings: PerturbSettings) -> Plan:
+def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, float] = {}) -> Plan:
     """Draws at most one kind for each site, and applies those that change the plan itself."""
     rng = seeded(plan.seed, "perturb")
     count = (
@@ -74,12 +74,25 @@ def perturb_plan(plan: Plan, settings: PerturbSettings) -> Plan:
         if not kinds:
             break
         weights = [
-            settings.kinds.get(kind.name, 1) * (_PLAN_WEIGHT if kind.subject is Plan else 1) for kind in kinds
+            settings.kinds.get(kind.name, 1)
+            * emphasis.get(kind.name, 1)
+            * (_PLAN_WEIGHT if kind.subject is Plan else 1)
+            for kind in kinds
         ]
         [kind] = rng.choices(kinds, weights)
         chosen.append(Perturbation(name=kind.name, site=kind.site, severity=severity))
-        plan = kind.apply(plan, severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
+        plan = _applied(plan, chosen[-1])
     return plan.model_copy(update={"perturbations": tuple(chosen)})
+
+
+def inherit(plan: Plan) -> Plan:
+    """An expansion comes with its seed's perturbations, and keeps those that can arise in it."""
+    kept: list[Perturbation] = []
+    for each in plan.perturbations:
+        if _suits(KIND_NAMED[each.name], plan, each.severity):
+            kept.append(each)
+            plan = _applied(plan, each)
+    return plan.model_copy(update={"perturbations": tuple(kept)})
 
 
 class Perturber:
@@ -101,6 +114,11 @@ class Perturber:
 
     def severity(self, name: str) -> int:
         return next((each.severity for each in self._planned if each.name == name), 1)
+
+
+def _applied(plan: Plan, chosen: Perturbation) -> Plan:
+    kind = KIND_NAMED[chosen.name]
+    return kind.apply(plan, chosen.severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
 
 
 def _suits(kind: Kind, plan: Plan, severity: int) -> bool:

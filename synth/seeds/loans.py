@@ -60,6 +60,8 @@ class Loans(Record):
     templates: dict[str, list[Template]] = {}
     openings: list[str] = []
     examples: list[Example] = []
+    solved: dict[str, list[Example]] = {}
+    """By tool, from the bank of verified examples."""
 
     def lend_values(self, tool: Tool, arguments: Json, fixed: Collection[str], rng: Random) -> Json:
         """The values of one seed call are taken together, since they agree with each other."""
@@ -89,6 +91,14 @@ class Loans(Record):
     def lend_examples(self, rng: Random) -> list[Example]:
         return rng.sample(self.examples, min(EXAMPLES_SHOWN, len(self.examples))) if self.share else []
 
+    def lend_solved(self, tool: str, rng: Random) -> list[Example]:
+        return [rng.choice(self.solved[tool])] if tool in self.solved else []
+
+
+def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
+    words = {word for _, value in leaves(stated) for word in split_words(str(value)) if len(word) > 3}
+    return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
+
 
 def gather_loans(dialogues: Sequence[Dialogue], share: float) -> Loans:
     calls: dict[str, list[Json]] = defaultdict(list)
@@ -104,11 +114,7 @@ def gather_loans(dialogues: Sequence[Dialogue], share: float) -> Loans:
         tool, request = case.tool(call.name), _whole_request(case)
         if tool and request and (template := _template(request, call)):
             _keep(templates[call.name], template)
-            words = sorted(
-                {word for _, value in leaves(stated) for word in split_words(str(value)) if len(word) > 3}
-            )
-            brief = user.request(tool, stated, seeded(case.id))
-            _keep(examples, Example(brief=brief, request=request, value_words=tuple(words)))
+            _keep(examples, example_of(tool, stated, request, seeded(case.id)))
     return Loans(
         share=share,
         calls=calls,

@@ -1,37 +1,97 @@
+from collections import Counter
+from random import Random
+
 import pytest
 
-from loops.config import EvolveSettings
-from loops.evolution.ledger import record_outcomes, steer
-from reward.model.evaluation import Margin
-from toolchat.records import Pair, Reply
+from data_cards.ledger import ledger_lines
+from loops.evolution.composition import compose
+from loops.evolution.ledger import felt_in, record_outcomes, steer
+from loops.evolution.probing import with_borderline
+from loops.evolution.settings import EvolveSettings
+from toolchat.records import ACTIONS, Call, Message
 
 
-def margin(case, value):
-    reply = Reply(id="r", case_id=case.id, message=case.reference, source="injected", author="wrong_value")
-    return Margin(
-        Pair(id=case.id, case=case, chosen=case.reference, rejected=reply, gap=1, faults=("f",)), value
-    )
+def heaviest(weights):
+    return max(weights, key=weights.get)
 
 
-def test_what_the_model_fails_is_planned_more_and_seeds_expansions(cases):
-    weak = cases[0].turn.wanted[0].name
-    margins = [margin(case, -1 if case.turn.wanted[0].name == weak else 1) for case in cases]
-    steering = steer(record_outcomes([], margins), margins, EvolveSettings())
-    assert max(steering.tools, key=steering.tools.get) == weak
-    assert {seed.tool for seed in steering.seeds} == {weak}
+def test_the_least_sure_of_the_right_replies_are_borderline_among_calls_and_among_words(cases, trial):
+    call, words = (next(each for each in cases if each.action == action) for action in ("call", "ask"))
+    trials = [trial(call, "mastered", confidence=each) for each in (0.9, 0.8, 0.95, 0.97)]
+    trials += [trial(words, "mastered", confidence=each) for each in (0.3, 0.2, 0.4, None)]
+    trials += [
+        trial(call, "failed", confidence=0.1),
+        trial(call, "mastered", None, "reward_model", (), 0.999),
+    ]
+    marked = with_borderline(trials, 0.25)
+    assert [each.confidence for each in marked if each.state == "borderline"] == [0.8, 0.2]
 
 
-def test_with_no_failures_nothing_is_steered(cases):
-    margins = [margin(case, 1) for case in cases]
-    steering = steer(record_outcomes([], margins), margins, EvolveSettings())
-    assert ({*steering.tools.values(), *steering.actions.values()}, steering.seeds) == ({1.0}, ())
+def test_a_failing_tool_edge_fault_and_perturbation_each_weigh_most(cases, dialogues, trial):
+    def steered(fails, **failure):
+        trials = [
+            trial(each, "failed", **failure) if fails(each) else trial(each, "mastered") for each in cases
+        ]
+        return steer(record_outcomes([], trials, dialogues, 3))
+
+    case = next(each for each in cases if each.action == "call" and not each.tools[0].disguises)
+    weak = case.reference.calls[0].name
+    rival = next(tool.name for tool in case.tools if tool.name not in [c.name for c in case.turn.wanted])
+    mistake = Message(role="assistant", calls=(Call(name=rival, arguments={}),))
+    steering = steered(lambda each: each.turn.wanted[0].name == weak, message=mistake)
+    assert (heaviest(steering.tools), heaviest(steering.edges)) == (weak, f"{weak} ~ {rival}")
+
+    def is_flaky(each):
+        return "flaky" in [one.name for one in felt_in(each, dialogues[each.dialogue_id])]
+
+    assert heaviest(steered(is_flaky).perturbations) == "flaky"
+    assert heaviest(steered(lambda each: each.action == "refuse").actions) == "refuse"
+    assert " > " in heaviest(steered(lambda each: each.prompt[-1].role == "tool").edges)
+
+    shown = [
+        trial(case, state, None, "reward_model", (fault,))
+        for fault, state in [("a", "mastered"), ("b", "failed")]
+    ]
+    assert heaviest(steer(record_outcomes([], shown, dialogues, 3)).faults) == "b"
 
 
-def test_old_failures_fade(cases):
-    ledger = record_outcomes(record_outcomes([], [margin(cases[0], -1)]), [margin(cases[0], 1)])
-    assert {(entry.tried, entry.failed) for entry in ledger} == {(1.5, 0.5)}
+@pytest.mark.parametrize("state", ["mastered", "failed"])
+def test_a_model_that_fails_nothing_or_everything_favours_no_tool(cases, dialogues, trial, state):
+    steering = steer(record_outcomes([], [trial(case, state) for case in cases], dialogues, 3))
+    assert {*steering.tools.values(), *steering.actions.values()} == {1.0}
 
 
-def test_held_out_data_cannot_feed_the_ledger(cases):
+def test_old_failures_fade_and_people_can_read_them(cases, dialogues, trial):
+    first = record_outcomes([], [trial(cases[0], "failed")], dialogues, 3)
+    ledger = record_outcomes(first, [trial(cases[0], "mastered")], dialogues, 3)
+    lines = list(ledger_lines(ledger, 2))
+    assert f"1.00 0.5 0.0 1.0 {cases[0].action}".split() in [line.split() for line in lines]
+    assert "\nStudent, by tool" in lines
+
+
+def test_held_out_data_cannot_feed_the_ledger(cases, dialogues, trial):
     with pytest.raises(AssertionError, match="held-out"):
-        record_outcomes([], [margin(cases[0].model_copy(update={"split": "test"}), -1)])
+        record_outcomes([], [trial(cases[0].model_copy(update={"split": "test"}), "failed")], dialogues, 3)
+
+
+@pytest.mark.parametrize("budget", [1, 7, 100, 1000])
+@pytest.mark.parametrize("failure_rate", [0, 0.01, 0.3])
+def test_the_mix_keeps_to_its_shares_of_any_budget(cases, dialogues, trial, budget, failure_rate):
+    rng = Random(budget)
+    states = rng.choices(["failed", "borderline", "mastered"], [failure_rate, 0.2, 0.5], k=len(cases))
+    trials = list(map(trial, cases, states))
+    failing = {each.case.dialogue_id for each in trials if each.state == "failed"}
+    mix = compose(trials, dialogues, [], budget, EvolveSettings(), rng)
+    origins = Counter(each.provenance.origin for each in mix.carried)
+    assert origins["seeds"] == min(budget // 10, len(failing))
+    assert origins["borderline"] <= 0.23 * budget
+    assert mix.expansions == min(int(0.36 * budget) // 2 * 2, 4 * len(failing))
+    assert all((each.id in failing) == (each.provenance.origin == "seeds") for each in mix.carried)
+    assert {seed.dialogue_id for seed in mix.seeds} <= failing
+    assert len({each.id for each in mix.carried}) == len(mix.carried)
+
+
+def test_failures_where_no_call_is_due_get_their_turn(dialogues, trial):
+    trials = [trial(each.cases()[0], "failed") for each in dialogues.values()]
+    mix = compose(trials, dialogues, [], 50, EvolveSettings(), Random(0))
+    assert {seed.action for seed in mix.seeds} == set(ACTIONS)

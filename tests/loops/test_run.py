@@ -13,7 +13,13 @@ from loops.folder import RunFolder
 from toolchat.records import Dialogue
 
 pytestmark = pytest.mark.slow
-PRODUCTS = ["data/dialogues.jsonl", "data/pairs.jsonl", "data/test_pairs.jsonl", "review/queue.jsonl"]
+PRODUCTS = [
+    "data/dialogues.jsonl",
+    "data/pairs.jsonl",
+    "data/test_pairs.jsonl",
+    "review/queue.jsonl",
+    "ledger.txt",
+]
 
 
 def rows(*paths):
@@ -33,7 +39,10 @@ def test_counts_add_up_and_match_the_files(smoke_run):
     summary = json.loads((smoke_run / "summary.json").read_text())
     assert (summary["format_version"], summary["next_stage"], len(summary["rounds"])) == (1, None, 2)
     for record in summary["rounds"]:
-        assert " ".join(record["counts"]) == "plan write verify sample grade pair train evaluate evolve"
+        assert (
+            " ".join(record["counts"]) == "plan write verify sample grade pair train evaluate evolve explore"
+        )
+        assert record["counts"].pop("explore")["read"] == 0
         for stage, counts in record["counts"].items():
             folder = smoke_run / f"rounds/{record['round']:02}" / stage
             assert counts["read"] == counts["kept"] + counts["rejected"]
@@ -42,8 +51,8 @@ def test_counts_add_up_and_match_the_files(smoke_run):
         assert sum(record["mix"].values()) == record["counts"]["verify"]["kept"]
         assert {"reward_model", "length", "schema_only"} <= set(record["metrics"])
     for name, stage in (("dialogues", "verify"), ("pairs", "pair")):
-        kept = sum(record["counts"][stage]["kept"] for record in summary["rounds"])
-        assert len({row["id"] for row in rows(smoke_run / "data" / f"{name}.jsonl")}) == kept
+        made = {row["id"] for row in rows(*smoke_run.glob(f"rounds/*/{stage}/00000.jsonl"))}
+        assert sorted(row["id"] for row in rows(smoke_run / "data" / f"{name}.jsonl")) == sorted(made)
 
 
 def test_held_out_tools_are_nowhere_in_the_training_data(smoke_run):
@@ -68,6 +77,30 @@ def test_round_two_expands_round_ones_failures(smoke_run):
     parents = [each["parent"] for each in dialogues.values() if each["origin"] == "expansions"]
     assert parents
     assert {dialogues[parent]["round"] for parent in parents} == {1}
+
+
+def test_round_two_is_composed_of_all_four_origins_at_round_ones_budget(smoke_run):
+    first, second = toolhone.status(smoke_run).rounds
+    assert all(second.mix.values())
+    carried = second.mix["seeds"] + second.mix["borderline"]
+    assert second.counts["plan"].read + carried == first.counts["plan"].read
+
+
+def test_a_round_says_what_it_skipped_and_leaves_a_ledger_and_examples(smoke_run):
+    skipped = " ".join(toolhone.status(smoke_run).rounds[0].skipped)
+    assert all(each in skipped for each in ("probing the student", "the judge's label check", "exploring"))
+    assert "Reward model, by fault" in (smoke_run / "ledger.txt").read_text()
+    banked = rows(smoke_run / "experience/examples.jsonl")[0]["call"]
+    tools = {row["function"]["name"]: row["toolhone"] for row in rows(smoke_run / "data/tools.jsonl")}
+    assert banked["arguments"] in tools[banked["name"]]["examples"]
+
+
+def test_a_run_stops_on_a_plateau(copy, examples):
+    overrides = ["rounds=3", "stop={patience: 1, min_gain: 1}"]
+    for _ in range(2):
+        summary = toolhone.run(examples / "smoke.yaml", copy, overrides)
+        assert (summary.has_plateaued, summary.next_stage, len(summary.rounds)) == (True, None, 2)
+    assert not (copy / "rounds/03").exists()
 
 
 def test_a_hard_case_with_a_certain_label_is_queued_and_kept(smoke_run):
@@ -112,9 +145,7 @@ def test_raising_rounds_continues(copy, examples):
     before, pairs = marker_times(copy), (copy / "data/pairs.jsonl").read_bytes()
     summary = toolhone.run(examples / "smoke.yaml", copy, ["rounds=3"])
     assert before.items() < marker_times(copy).items()
-    assert (copy / "data/pairs.jsonl").read_bytes().removeprefix(pairs).count(b"\n") == summary.rounds[
-        2
-    ].counts["pair"].kept
+    assert (copy / "data/pairs.jsonl").read_bytes().startswith(pairs + b"{")
     best = max(summary.rounds, key=lambda record: (record.metrics.validation.accuracy, record.round)).round
     weights = (copy / f"rounds/{best:02}/train/model/model.safetensors").read_bytes()
     assert (copy / "model/model.safetensors").read_bytes() == weights
@@ -189,12 +220,16 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(exampl
         f'tools: "mcp:{sys.executable} server.py stdio"\noverlay: overlay.yaml\nseed_dialogues: log.jsonl'
     )
     config = save("c.yaml", (examples / "smoke.yaml").read_text().replace("tools: [catalogue.yaml]", sources))
-    overrides = ["split=conversations", "seeds={per_round: 2, lend: 1}"]
+    overrides = [
+        "split=conversations",
+        "seeds={per_round: 2, lend: 1}",
+        "evolve.mix={seeds: 0, borderline: 0}",
+    ]
     toolhone.run(config, tmp_path / "run", [*overrides, "rounds=1"])
     server.write_text("raise SystemExit(1)")
     summary = toolhone.run(config, tmp_path / "run", overrides)
 
-    assert [record.mix["seeds"] for record in summary.rounds] == [2, 1]
+    assert [record.writers["seed"] for record in summary.rounds] == [2, 1]
     assert rows(tmp_path / "run/data/tools.jsonl")[0]["toolhone"]["wire"] == {"file": "argument:path"}
     seeds = [
         row for row in rows(tmp_path / "run/data/dialogues.jsonl") if row["provenance"]["writer"] == "seed"

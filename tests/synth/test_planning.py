@@ -3,8 +3,9 @@ from collections import Counter
 
 from retrieval.index import ToolIndex
 from retrieval.split import split_tools
-from synth.planning import Planner, Seed, Steering
+from synth.planning import Planner
 from synth.settings import PlanSettings
+from synth.steering import Steering
 from synth.writing import Studio, write_dialogues
 from toolchat.records import ACTIONS
 
@@ -76,13 +77,35 @@ def test_steering_tilts_tools_and_actions(index):
     assert Counter(plan.action for plan in steered if not plan.twin_of).most_common(1)[0][0] == "confirm"
 
 
-def test_an_expansion_keeps_its_parents_tool_and_action(index):
-    seeds = (Seed(dialogue_id="parent", tool="ship_order", action="ask"),)
-    expansions = [plan for plan in plan_many(index, 40, seeds=seeds, expansion_share=0.5) if plan.parent]
-    assert 10 < len(expansions) < 30
-    assert {
-        (p.origin, p.parent, p.needs[0].goals[0].tool, p.action) for p in expansions if not p.twin_of
-    } == {("expansions", "parent", "ship_order", "ask")}
+def test_steering_tilts_look_alikes_look_ups_and_perturbations(index):
+    def about(tool, **steering):
+        plans = plan_many(index, 120, tools={tool: 1e6}, actions={"call": 1e6}, **steering)
+        return [plan for plan in plans if plan.needs[0].goals[0].tool == tool]
+
+    def share(plans, holds):
+        return sum(map(holds, plans)) / len(plans)
+
+    plain = about("ship_order")
+    rival = Counter(tool.name for plan in plain for tool in plan.tools).most_common()[-1][0]
+    steered = about("ship_order", edges={f"ship_order ~ {rival}": 100}, perturbations={"name_noise": 1e3})
+    for holds, least in (
+        (lambda plan: rival in plan.needs[0].offered, 0.3),
+        (lambda plan: "name_noise" in [each.name for each in plan.perturbations], 0.1),
+    ):
+        assert share(steered, holds) > share(plain, holds) + least
+
+    producer = next(plan for plan in plain if plan.needs[0].steps[0].is_look_up).needs[0].steps[0].tool
+    nested = about("ship_order", edges={f"{producer} > ship_order": 2})
+    assert all(plan.needs[0].steps[0].is_look_up for plan in nested)
+
+
+def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index, tools):
+    cheap = tools["get_order"].model_copy(update={"equivalents": ("get_order_pro",)})
+    dear = cheap.model_copy(update={"name": "get_order_pro", "cost": 9, "equivalents": ("get_order",)})
+    both = ToolIndex.build([*(tools | {cheap.name: cheap}).values(), dear], index.embedder.name)
+    plans = plan_many(both, 20, tools={dear.name: 1e6}, actions={"call": 1e6}, routes={dear.name: cheap.name})
+    assert {plan.needs[0].goals[0].tool for plan in plans} == {cheap.name}
+    assert all(dear.name in plan.needs[0].offered for plan in plans)
 
 
 def test_an_account_id_comes_from_the_system_message_and_not_the_user(index, tools):

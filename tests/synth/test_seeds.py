@@ -7,11 +7,12 @@ from reward.grading.faults.table import inject_faults
 from reward.grading.rules import grade
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
-from synth.planning import Planner, Steering
+from synth.planning import Planner
 from synth.seeds.adoption import Adopter
 from synth.seeds.loans import gather_loans
 from synth.seeds.twins import twin_seeds
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
+from synth.steering import Steering
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.records import Call, Message, Tool, Transcript

@@ -7,8 +7,9 @@ import pytest
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import is_stated
 from synth.perturbations.table import KINDS, perturb_plan
-from synth.planning import Planner, Steering
+from synth.planning import Planner
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
+from synth.steering import Steering
 from synth.verification.checks import WORDING_CHECKS
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues

@@ -9,8 +9,9 @@ pytestmark = pytest.mark.slow
 
 def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, examples, tmp_path):
     from synth.drafts import Draft
-    from synth.planning import Planner, Steering
+    from synth.planning import Planner
     from synth.settings import PlanSettings
+    from synth.steering import Steering
     from synth.verification.tiers import Verifier
     from synth.writing import Studio, write_dialogues
     from toolchat.formats.openai import dialogue_row

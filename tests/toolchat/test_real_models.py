@@ -33,6 +33,25 @@ def test_a_sampled_reply_depends_on_its_seed_and_not_on_its_batch():
     assert together[0].cut_off
 
 
+def test_a_replys_log_probability_is_the_models_own_loss_on_it():
+    import torch
+
+    from toolchat.models.local import LocalModel
+
+    model = LocalModel(ModelSettings(model=MODEL, temperature=0, max_tokens=24))
+    texts = ("What is the capital of France?", "Tell me a long story about a lake.")
+    requests = [asking(text).model_copy(update={"wants_log_prob": True}) for text in texts]
+    outcome = dict(model.complete(requests, lambda: True))[0]
+    prompt, reply = (
+        model._encode(requests[0]),
+        model.tokenizer(f"{outcome.message.content}<|im_end|>").input_ids,
+    )
+    loss = model.model(
+        torch.tensor([prompt + reply]), labels=torch.tensor([[-100] * len(prompt) + reply])
+    ).loss
+    assert outcome.log_prob == pytest.approx(-loss.item(), abs=1e-3)
+
+
 def test_tools_reach_a_model_whose_template_ignores_them(tools):
     from toolchat.models.local import LocalModel
 

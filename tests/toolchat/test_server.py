@@ -185,3 +185,17 @@ def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
     complete_all(settings, numbered(30), journal)
     used = usage_in(journal)["m"]
     assert (len(server.requests), used.requests, used.tokens, used.cost) == (30, 30, 33_000, pytest.approx(6))
+
+
+def test_log_probabilities_are_read_where_a_server_gives_them_and_done_without_elsewhere(serve):
+    def script(request):
+        if said(request) == "refuses" and request.get("logprobs"):
+            return 422, {}
+        tokens = [{"token": "a", "logprob": -1.0}, {"token": "b", "logprob": -0.5}]
+        given = {"content": tokens} if said(request) == "gives" and request.get("logprobs") else None
+        return 200, {"choices": [{"message": {"content": "ab"}, "logprobs": given}]}
+
+    requests = [
+        each.model_copy(update={"wants_log_prob": True}) for each in asking("gives", "ignores", "refuses")
+    ]
+    assert [each.log_prob for each in complete_all(at(serve(script)), requests, None)] == [-0.75, None, None]

@@ -62,6 +62,11 @@ class ModelSettings(Settings):
     """These change how a reply is fetched, not what it says, so a run may resume with new values."""
 
     @property
+    def source(self) -> str:
+        """Where the weights are, in process."""
+        return self.model
+
+    @property
     def base_urls(self) -> list[str]:
         return [self.base_url] if isinstance(self.base_url, str) else self.base_url or []
 
@@ -93,11 +98,14 @@ class Request(Record):
     seed: int = 0
     json_schema: Json | None = None
     """Of the reply. A backend that can constrains its decoding to it, and the others ignore it."""
+    wants_log_prob: bool = False
 
 
 class Completion(Record):
     message: Message
     cut_off: bool = False
+    log_prob: float | None = None
+    """The mean over its tokens. None unless it was asked for, and the backend tells."""
     usage: Usage = Usage()
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -34,13 +35,34 @@ class _SeededSampler(LogitsProcessor):
         return probabilities.masked_fill(unlikely, 0) / torch.stack(noise).to(scores.device)
 
 
+class _Recorder(LogitsProcessor):
+    """The log-probability of each token that was chosen. Keeping every step's logits would take gigabytes."""
+
+    def __init__(self) -> None:
+        self._chosen: list[torch.Tensor] = []
+        self._last: torch.Tensor | None = None
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        self._take(input_ids)
+        self._last = scores.float().log_softmax(dim=-1)
+        return scores
+
+    def log_probs(self, generated: torch.Tensor) -> list[list[float]]:
+        self._take(generated)
+        return list(torch.cat(self._chosen, dim=1).tolist())
+
+    def _take(self, tokens: torch.Tensor) -> None:
+        if self._last is not None:
+            self._chosen.append(self._last.gather(1, tokens[:, -1:]))
+
+
 class LocalModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.source)
         on_gpu = torch.cuda.is_available()
         model: Any = AutoModelForCausalLM.from_pretrained(
-            settings.model, dtype="auto" if on_gpu else "bfloat16" if settings.bf16 else "float32"
+            settings.source, dtype="auto" if on_gpu else "bfloat16" if settings.bf16 else "float32"
         )
         self.model = model.to("cuda" if on_gpu else "cpu")
         ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id
@@ -62,8 +84,8 @@ class LocalModel:
                 return
             batch = by_length[start : start + self.settings.batch_size]
             replies = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
-            for at, tokens in zip(batch, replies, strict=True):
-                yield at, self._decode(tokens, len(prompts[at]), requests[at].tools)
+            for at, (tokens, log_probs) in zip(batch, replies, strict=True):
+                yield at, self._decode(tokens, log_probs, len(prompts[at]), requests[at])
 
     def _encode(self, request: Request) -> list[int] | Failure:
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
@@ -88,24 +110,24 @@ class LocalModel:
         return apply(with_tools_as_text(messages, tools))
 
     @torch.inference_mode()
-    def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[list[int]]:
+    def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[tuple[list[int], list[float]]]:
         shared, cache = self._prefill_shared_opening(prompts)
         width, pad = max(map(len, prompts)), self.end_tokens[0]
         # Padding sits between the shared opening and the rest. Positions follow the mask, so it is unseen.
         tokens = [row[:shared] + [pad] * (width - len(row)) + row[shared:] for row in prompts]
         mask = [[1] * shared + [0] * (width - len(row)) + [1] * (len(row) - shared) for row in prompts]
-        temperature = self.settings.temperature
+        temperature, recorder = self.settings.temperature, _Recorder()
         generated = self.model.generate(
             torch.tensor(tokens, device=self.model.device),
             attention_mask=torch.tensor(mask, device=self.model.device),
             cache=cache,
             do_sample=False,
-            logits_processor=[_SeededSampler(seeds, temperature)] if temperature else None,
+            logits_processor=[recorder, *([_SeededSampler(seeds, temperature)] if temperature else [])],
             max_new_tokens=self.settings.max_tokens,
             eos_token_id=self.end_tokens,
             pad_token_id=pad,
         )
-        return list(generated[:, width:].tolist())
+        return list(zip(generated[:, width:].tolist(), recorder.log_probs(generated), strict=True))
 
     def _prefill_shared_opening(self, prompts: list[list[int]]) -> tuple[int, DynamicCache | None]:
         """A writer's instructions and examples are most of each prompt. They are computed once a batch."""
@@ -119,8 +141,11 @@ class LocalModel:
         cache.batch_repeat_interleave(len(prompts))
         return shared, cache
 
-    def _decode(self, tokens: list[int], prompt_length: int, tools: Sequence[Tool]) -> Completion:
+    def _decode(
+        self, tokens: list[int], log_probs: list[float], prompt_length: int, request: Request
+    ) -> Completion:
         end = next((at for at, token in enumerate(tokens) if token in self.end_tokens), None)
-        message = parse_reply(self.tokenizer.decode(tokens[:end]), tools)
+        message = parse_reply(self.tokenizer.decode(tokens[:end]), request.tools)
         usage = Usage(requests=1, input_tokens=prompt_length, output_tokens=len(tokens[:end]))
-        return Completion(message=message, cut_off=end is None, usage=usage)
+        log_prob = round(fmean(log_probs[: usage.output_tokens + 1]), 4) if request.wants_log_prob else None
+        return Completion(message=message, cut_off=end is None, log_prob=log_prob, usage=usage)

@@ -1,9 +1,11 @@
 """A model on any OpenAI-compatible server."""
 
 import json
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from queue import SimpleQueue
+from statistics import fmean
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -37,9 +39,24 @@ class _Message(BaseModel):
     tool_calls: list[_ToolCall] | None = None
 
 
+class _Token(BaseModel):
+    logprob: float | None = None
+
+
+class _Tokens(BaseModel):
+    content: list[_Token] | None = None
+
+
 class _Choice(BaseModel):
     message: _Message
     finish_reason: str | None = None
+    logprobs: _Tokens | None = None
+
+    @property
+    def log_prob(self) -> float | None:
+        tokens = (self.logprobs or _Tokens()).content or []
+        known = [each.logprob for each in tokens if each.logprob is not None and math.isfinite(each.logprob)]
+        return round(fmean(known), 4) if known else None
 
 
 class _Usage(BaseModel):
@@ -92,15 +109,11 @@ class ServerModel:
             body = self._body(with_tools_as_text(request.messages, request.tools))
         body = {"seed": request.seed} | body
         shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.json_schema}}
-        response = _post(transport, {"response_format": shape} | body if request.json_schema else body)
-        if (
-            request.json_schema
-            and isinstance(response, Failure)
-            and response.reason.startswith(("HTTP 400", "HTTP 422"))
-        ):
-            response = _post(
-                transport, body
-            )  # This server has no constrained decoding, or not for this schema.
+        wishes: Json = {"response_format": shape} if request.json_schema else {}
+        wishes |= {"logprobs": True} if request.wants_log_prob else {}
+        response = _post(transport, wishes | body)
+        if wishes and isinstance(response, Failure) and response.reason.startswith(("HTTP 400", "HTTP 422")):
+            response = _post(transport, body)  # Not every server grants them.
         if isinstance(response, Failure):
             return response
         choice, counted = response.choices[0], response.usage or _Usage()
@@ -116,9 +129,8 @@ class ServerModel:
         )
         # Some servers say "stop" whatever ended the reply.
         is_at_limit = (counted.completion_tokens or 0) >= (body.get("max_tokens") or float("inf"))
-        return Completion(
-            message=message, cut_off=choice.finish_reason == "length" or is_at_limit, usage=usage
-        )
+        is_cut_off = choice.finish_reason == "length" or is_at_limit
+        return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
 
     def _reads_tools(self, transport: Transport) -> bool:
         """Some servers accept `tools` and drop them. Then the prompt is no longer than without."""

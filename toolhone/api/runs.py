@@ -1,12 +1,15 @@
-"""Start a config, run it, and ask how far it has come."""
+"""Start a config, run it, ask how far it has come, and use its student."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from toolchat.errors import InputError
+
 if TYPE_CHECKING:
     from data_cards.preview import Preview
-    from data_cards.record import RunRecord
+    from data_cards.record import Robustness, RunRecord
+    from toolhone.api.reward import Tally
 
 
 def init(folder: str | Path = ".", tools: Sequence[str | Path] = ()) -> Path:
@@ -38,3 +41,39 @@ def status(run: str | Path) -> "RunRecord":
     from loops.folder import RunFolder
 
     return RunFolder(Path(run)).read_summary()
+
+
+def robustness(run: str | Path) -> dict[str, "Robustness"]:
+    """By model: the best reward model, and the student before and after any training."""
+    from data_cards.robustness import reports_of
+
+    if not (reports := reports_of(status(run))):
+        raise InputError(run, "no model has been measured yet", "Let its first round finish.")
+    return reports
+
+
+def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "Tally":
+    """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
+    from itertools import chain
+
+    from loops.experience.rows import solve_rows, solver_of
+    from loops.folder import RunFolder
+    from toolhone.api.inputs import rows_in
+    from toolhone.api.outputs import check_output, write_rows
+    from toolhone.api.reward import Tally
+
+    remedy = "Each row needs `tools` and `prompt`."
+    check_output(Path(out), [source])
+    rows = rows_in(Path(source), remedy)
+    first = next(rows)  # A missing file is told before any model is loaded.
+    solver, errors = solver_of(RunFolder(Path(run)), overrides), []
+
+    def solved() -> Iterator[object]:
+        for row in solve_rows(solver, chain([first], rows)):
+            errors.append(None if row["reply"] else row["error"])
+            yield row
+        if all(errors):
+            raise InputError(source, f"no row got a reply ({errors[0]})", remedy)
+
+    write_rows(Path(out), solved())
+    return Tally(len(errors), errors.count(None))

@@ -1,4 +1,4 @@
-"""init, preview, run and status."""
+"""init, preview, run, and the commands that read a run: status, robustness and solve."""
 
 import shlex
 from itertools import takewhile
@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from toolhone.api import runs as api
+from toolhone.cli.options import AsJson, Out, Overrides
 from toolhone.cli.terminal import output
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def status(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
 
     summary, folder = api.status(run), RunFolder(run)
     if summary.next_stage is None:
-        output.print(f"Complete: {summary.planned_rounds} of {summary.planned_rounds} rounds.")
+        output.print(f"Complete: {len(summary.rounds)} of {summary.planned_rounds} rounds.")
     elif folder.is_running():
         output.print(f"Running: {summary.next_stage}.")
     else:
@@ -88,21 +89,60 @@ def status(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
     _show_results(summary, run)
 
 
+@app.command()
+def robustness(run: Annotated[Path, typer.Argument(help="A run folder.")], as_json: AsJson = False) -> None:
+    """Show the models' accuracy by perturbation site and severity, mixed and alone, and by action."""
+    from pydantic_core import to_json
+
+    from data_cards.robustness import LEGEND, robustness_tables
+
+    reports = api.robustness(run)
+    if as_json:
+        output.print(to_json(reports, indent=1).decode())
+        return
+    for name, report in reports.items():
+        output.print(*robustness_tables(name, report), soft_wrap=False)
+    output.print(LEGEND)
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def solve(
+    context: typer.Context,
+    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    source: Annotated[Path, typer.Argument(metavar="FILE", help="Rows of tools and prompt.")],
+    out: Out,
+    overrides: Overrides = None,
+) -> None:
+    """Have the run's student reply to each row, with its solved examples and a vote among samples."""
+    tally = api.solve(run, source, out, [*(overrides or []), *context.args])
+    output.print(f"Replied to {tally.kept:,} of {tally.read:,} rows in {out}")
+
+
 def _show_results(summary: "RunRecord", root: Path) -> None:
-    from data_cards.tables import results_table, usage_table
+    from data_cards.tables import mix_table, results_table, student_table, usage_table
     from loops.folder import RunFolder
 
     folder = RunFolder(root)
     if summary.usage:
         output.print(usage_table(summary.usage), soft_wrap=False)
     if summary.best_round:
+        output.print(mix_table(summary), soft_wrap=False)
         output.print(results_table(summary), soft_wrap=False)
+        if summary.best_student:
+            output.print(student_table(summary), soft_wrap=False)
+        if summary.has_plateaued:
+            output.print(
+                "Stopped early, as no model is gaining on validation. To go on, raise stop.patience."
+            )
         output.print()
     made = {
         "dialogues": folder.data / "dialogues.jsonl",
         "pairs": folder.data / "pairs.jsonl",
         "tools": folder.data / "tools.jsonl",
         "reward model": folder.model,
+        "student": folder.student,
+        "examples": folder.experience,
+        "ledger": folder.ledger,
         "hard cases": folder.review_queue,
         "summary": folder.summary,
     }

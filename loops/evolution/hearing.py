@@ -1,0 +1,74 @@
+"""A round's trials go through label checking, so that only a confirmed failure counts as one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from loops.evolution.label_check import Dispute, Finding
+from loops.evolution.probing import Trial
+from loops.evolution.rulings import OVERTURNING, Ruling, rule
+from synth.drafts import PHRASING_WRITER
+from synth.seeds.adoption import SEED_WRITER
+from toolchat.records import Dialogue
+
+
+def hear(
+    trials: Sequence[Trial],
+    dialogues: Mapping[str, Dialogue],
+    check: Callable[[Sequence[Dispute]], list[Finding]],
+    round: int,
+    *,
+    trusts_seeds: bool = False,
+) -> tuple[list[Trial], list[Ruling]]:
+    """The trials that say something about a model, and a ruling on each case that was disputed."""
+    by_case: dict[str, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        by_case[trial.case.id].append(trial)
+    writers = {PHRASING_WRITER, *([SEED_WRITER] if trusts_seeds else [])}
+    plaintiffs, disputes = [], []
+    for dialogue in dialogues.values():
+        for own in (by_case[case.id] for case in dialogue.cases()):
+            # A label that the student arrived at by itself has a second witness.
+            is_certain = dialogue.provenance.writer in writers or any(
+                each.learner == "student" and not each.disagrees for each in own
+            )
+            for trial in _plaintiffs(own):
+                plaintiffs.append(trial)
+                disputes.append(
+                    Dispute(
+                        trial.case,
+                        trial.reply.message,
+                        is_certain,
+                        differs=trial.state == "failed",
+                        is_reward_models=trial.learner == "reward_model",
+                    )
+                )
+    rulings = [
+        rule(trial, finding, dialogues[trial.case.dialogue_id], round)
+        for trial, finding in zip(plaintiffs, check(disputes), strict=True)
+    ]
+    return _upheld(trials, rulings), rulings
+
+
+def _plaintiffs(trials: Iterable[Trial]) -> list[Trial]:
+    """For each model that disagrees with one case's label, the reply that it likes best."""
+    disagreeing = sorted(
+        (each for each in trials if each.disagrees), key=lambda each: -(each.confidence or 0)
+    )
+    by_learner = {each.learner: each for each in disagreeing}
+    return [by_learner[learner] for learner in sorted(by_learner, reverse=True)]
+
+
+def _upheld(trials: Iterable[Trial], rulings: Sequence[Ruling]) -> list[Trial]:
+    overturned = {each.dialogue_id for each in rulings if each.outcome in OVERTURNING}
+    outcomes = {(each.case_id, each.learner): each.outcome for each in rulings}
+    upheld = []
+    for trial in (each for each in trials if each.case.dialogue_id not in overturned):
+        match outcomes[trial.case.id, trial.learner] if trial.disagrees else None:
+            case None:
+                upheld.append(trial)
+            case "prediction_wrong":
+                upheld.append(replace(trial, state="failed"))
+            case "both_right":
+                upheld.append(replace(trial, state="mastered", faults=()))
+    return upheld

@@ -1,0 +1,83 @@
+"""Accuracy on the test set by perturbation site and severity, and of mixed ones beside their parts."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple, get_args
+
+from data_cards.record import Mixture, Rate, Robustness, SiteRates
+from loops.evolution.ledger import felt_in, has_result
+from toolchat.records import ACTIONS, Case, Dialogue, Site
+
+_Z = 1.96
+
+
+class _Result(NamedTuple):
+    case: Case
+    credit: float
+    severities: dict[Site, int]
+
+
+def rate_of(credits: Sequence[tuple[Case, float]]) -> Rate | None:
+    """Wilson's interval, in which a dialogue counts once. A bootstrap of a few would claim certainty."""
+    if not credits:
+        return None
+    share, size = fmean(credit for _, credit in credits), len({case.dialogue_id for case, _ in credits})
+    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    reach = _Z * math.sqrt(share * (1 - share) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
+    low, high = (round(abs(centre + side * reach), 4) for side in (-1, 1))
+    return Rate(share=round(share, 4), low=low, high=high, count=len(credits))
+
+
+def robustness_of(credits: Iterable[tuple[Case, float]], dialogues: Mapping[str, Dialogue]) -> Robustness:
+    results = [
+        _Result(
+            case, credit, {each.site: each.severity for each in felt_in(case, dialogues[case.dialogue_id])}
+        )
+        for case, credit in credits
+    ]
+    clean = [each for each in results if not each.severities]
+
+    def at(site: Site) -> SiteRates:
+        alone = [each for each in results if [*each.severities] == [site]]
+        levels = {
+            level: _rate([each for each in alone if each.severities[site] == level]) for level in (1, 2, 3)
+        }
+        is_late = site in ("output", "runtime")
+        return SiteRates(
+            clean=_rate([each for each in clean if has_result(each.case) or not is_late]),
+            alone=_rate(alone),
+            by_severity={level: rate for level, rate in levels.items() if rate},
+        )
+
+    def mixture(parts: tuple[Site, ...]) -> Mixture:
+        together = _rate([each for each in results if each.severities.keys() == set(parts)])
+        assert together
+        return Mixture(sites=parts, together=together, expected=_expected([sites[part] for part in parts]))
+
+    sites = {site: at(site) for site in get_args(Site)}
+    mixes = {tuple(site for site in sites if site in each.severities) for each in results}
+    by_action = {
+        action: _rate([each for each in results if each.case.action == action]) for action in ACTIONS
+    }
+    return Robustness(
+        sites=sites,
+        mixed=[mixture(parts) for parts in sorted(mixes) if len(parts) > 1],
+        by_action={action: rate for action, rate in by_action.items() if rate},
+    )
+
+
+def _rate(results: Iterable[_Result]) -> Rate | None:
+    return rate_of([(each.case, each.credit) for each in results])
+
+
+def _expected(parts: Sequence[SiteRates]) -> float | None:
+    """If each part cost the same share of the clean accuracy as it does alone."""
+    known = [
+        (each.alone.share, each.clean.share)
+        for each in parts
+        if each.alone and each.clean and each.clean.share
+    ]
+    if len(known) < len(parts):
+        return None
+    return round(min(known[-1][1] * math.prod(alone / clean for alone, clean in known), 1), 4)

@@ -1,0 +1,55 @@
+"""The `evolve` and `stop` sections of the config."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from synth.settings import Share
+from toolchat.records import Settings
+
+
+class Mix(Settings):
+    """The most of a round's budget that each origin may take. Fresh dialogues take the rest."""
+
+    seeds: Share = 0.10
+    expansions: Share = 0.36
+    borderline: Share = 0.23
+
+    @model_validator(mode="after")
+    def _fits_the_budget(self) -> Self:
+        if round(self.seeds + self.expansions + self.borderline, 6) > 1:
+            raise ValueError("should have shares that add up to 1 or less")
+        return self
+
+
+class LabelCheckSettings(Settings):
+    doubt: Share = 0.1
+    """The reward model finds a reply wrong below this probability."""
+    trust: Share = 0.85
+    """It lets a prediction replace a label only from this probability up."""
+
+    @model_validator(mode="after")
+    def _are_in_order(self) -> Self:
+        if self.doubt >= self.trust:
+            raise ValueError("should have a doubt below its trust")
+        return self
+
+
+class EvolveSettings(Settings):
+    probe_pairs: int | None = Field(None, gt=0)
+    """The most training pairs that the reward model is tried on, to find its failures."""
+    borderline: Share = 0.25
+    """The share of a model's right replies that count as borderline: those that it is least sure of."""
+    check: LabelCheckSettings = LabelCheckSettings()
+    mix: Mix = Mix()
+    per_failure: int = Field(4, gt=0)
+    """The most expansions of one failure."""
+    focus: float = Field(3.0, ge=0)
+    """What always fails is planned `1 + focus` times as often as what never does."""
+    review_budget: int = Field(25, ge=0)
+
+
+class StopSettings(Settings):
+    patience: int | None = Field(3, gt=0)
+    """The run ends after this many rounds in which no model gained on validation."""
+    min_gain: Share = 0.002

@@ -1,0 +1,27 @@
+"""The `experience` section of the config."""
+
+from pydantic import Field
+
+from synth.settings import Share
+from toolchat.records import Settings
+
+
+class ExperienceSettings(Settings):
+    tools: int = Field(3, ge=0)
+    """How many of the weakest are explored in each round."""
+    trials: int = Field(2, gt=0)
+    """Requests for each of them."""
+    tries: int = Field(3, gt=0)
+    per_tool: int = Field(5, gt=0)
+    """Examples in the bank."""
+    shown: int = Field(3, ge=0)
+    """Examples in a prompt."""
+    min_similarity: Share = 0.5
+    adequate: Share = 0.9
+    """A cheaper tool is preferred if it serves this share of the calls that the dearer one does."""
+
+
+class SolveSettings(Settings):
+    samples: int = Field(5, gt=0)
+    agreement: float = Field(0.8, gt=0.5, le=1)
+    """The share of its samples that must give one answer without tools, for a look-up to be skipped."""

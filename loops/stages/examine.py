@@ -1,0 +1,40 @@
+"""examine: the student on the fixed validation and test sets. In the setup, before any training."""
+
+from pathlib import Path
+
+from loops.folder import SETUP
+from loops.stages.grade import greedy_attempts
+from loops.stages.stage import Output, Round, Shard, Stage
+from loops.student.asking import asked_of
+from loops.student.exam import marked, sit
+from reward.grading.meaning import release_entailment_model
+from toolchat.records import GradedReply, Reject
+
+
+def examine(shard: Shard) -> Output:
+    round, config = shard.round, shard.round.config
+    student, cases = round.student, list(round.setup.cases())
+    assert student
+    if round.number == SETUP:  # It has answered these already, to give the held-out pairs real mistakes.
+        attempts = greedy_attempts(round, cases)
+    else:
+        asked = asked_of(student, cases, config.seed)
+        attempts = sit(student, asked, config.grading, config.judge, shard.journal("examine"))
+        release_entailment_model()
+    results = [
+        GradedReply(reply=reply, grade=grade)
+        if reply and grade
+        else Reject(id=case.id, reason="ungraded" if reply else "no_whole_reply")
+        for case, reply, grade in attempts
+    ]
+    exam = marked(attempts, round.setup.dialogues())
+    facts = {"exam": exam.model_dump(), "validation": exam.validation.share if exam.validation else None}
+    return Output(len(attempts), results, facts)
+
+
+def _inputs(round: Round) -> list[Path]:
+    own = round["grade"].shards() if round.number == SETUP else [round.trained_student]
+    return [*round.setup["verify"].shards(), *own]
+
+
+STAGE = Stage("examine", examine, _inputs, keys=("student", "grading", "judge", "seed"))

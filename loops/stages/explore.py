@@ -1,0 +1,125 @@
+"""explore: try the weakest tools out, bank what is verified, and learn which equivalent tool to prefer."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from loops.evolution.rulings import Ruling
+from loops.experience.bank import Bank, Solved, solved_in
+from loops.experience.exploration import Exploration, Explorer, banked, imagine
+from loops.experience.routing import CALLS_PER_ROUND, Route, cheaper_than, learn_route
+from loops.experience.settings import ExperienceSettings
+from loops.files import writing_folder
+from loops.stages.index import tool_splits
+from loops.stages.inheritance import bank_files, inherited_bank, inherited_student, student_files
+from loops.stages.stage import Output, Round, Shard, Stage
+from retrieval.index import ToolIndex
+from synth.drafts import Draft
+from synth.execution.executor import executing
+from synth.planning import Planner
+from synth.plans import Plan
+from synth.steering import Steering
+from synth.verification.tiers import Verifier
+from synth.writing import Studio, write_dialogues
+from toolchat.identity import content_id
+from toolchat.records import Dialogue, Reject
+
+_ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0}
+
+
+def explore(shard: Shard) -> Output:
+    round, config, settings = shard.round, shard.round.config, shard.round.config.experience
+    assert settings
+    index = ToolIndex.load(round.index)
+    planner = Planner(
+        index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), Steering()
+    )
+    bank = inherited_bank(round) or Bank.empty(index.embedder, settings)
+    bank = bank.holding(_verified(round, bank), settings.per_tool)
+
+    weights = next(round["evolve"].rows(Steering, "steering.jsonl")).tools
+    weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
+    weak = sorted(weak, key=lambda name: (-weights[name], name))[: settings.tools]
+    results: list[Exploration | Reject] = []
+    found: list[Solved] = []
+    skipped = []
+    if weak and (model := config.teacher or inherited_student(round)):
+        explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.journal("explore"))
+        results, found = _try_out(shard, _imagined(round, weak, planner, bank, settings), explorer, bank)
+    elif settings.tools:
+        skipped = [
+            f"exploring: {'there is no teacher or student' if weak else 'no tool is weaker than the rest'}"
+        ]
+
+    bank = bank.holding([*bank.examples, *found], settings.per_tool)
+    bank = replace(bank, routes=list(_routes(shard, planner, bank, settings)))
+    with writing_folder(round.bank) as folder:
+        bank.save(folder)
+    facts = {"solved": len(found), "examples": len(bank.examples), "routes": len(bank.preferred_tools)}
+    return Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
+
+
+def _verified(round: Round, bank: Bank) -> list[Solved]:
+    """What the bank has, and what the round adds, unless label checking has cast doubt on it."""
+    rulings = round["evolve"].rows(Ruling, "rulings.jsonl")
+    doubted = {each.dialogue_id for each in rulings if each.outcome not in ("prediction_wrong", "both_right")}
+    candidates = [*bank.examples, *filter(None, map(solved_in, round.dialogues().values()))]
+    return [each for each in candidates if each.dialogue_id not in doubted]
+
+
+def _imagined(
+    round: Round, tools: list[str], planner: Planner, bank: Bank, settings: ExperienceSettings
+) -> list[Plan]:
+    earlier = (
+        each for number in range(1, round.number) for each in round.at(number)["explore"].rows(Exploration)
+    )
+    remembered = [*(each.call for each in earlier), *(each.call for each in bank.examples)]
+    seed = content_id(round.config.seed, round.number, "explore")
+    return [
+        plan
+        for tool in tools
+        for plan in imagine(tool, settings.trials, planner, remembered, seed, round.number)
+    ]
+
+
+def _try_out(
+    shard: Shard, plans: list[Plan], explorer: Explorer, bank: Bank
+) -> tuple[list[Exploration | Reject], list[Solved]]:
+    config = shard.round.config
+    writer = config.writer and config.writer.model_copy(update={"answers": False})
+    written = write_dialogues(plans, Studio(config.system_prompt, writer, journal=explorer.journal))
+    verified = Verifier(config.verify).verify([each for each in written if isinstance(each, Draft)])
+    dialogues = [each for each in verified if isinstance(each, Dialogue)]
+    days = {plan.id: plan.today for plan in plans}
+    explored = explorer.explore(
+        [(each.cases()[0], days[each.provenance.plan or ""]) for each in dialogues], bank
+    )
+    found = [
+        banked(exploration, dialogue.provenance.writer)
+        for dialogue, exploration in zip(dialogues, explored, strict=True)
+        if exploration.is_solved and solved_in(dialogue)
+    ]
+    return [*explored, *(each for each in (*written, *verified) if isinstance(each, Reject))], found
+
+
+def _routes(shard: Shard, planner: Planner, bank: Bank, settings: ExperienceSettings) -> Iterator[Route]:
+    round, tools = shard.round, planner.catalogue.callable
+    if not (dear := {name: rivals for name, tool in tools.items() if (rivals := cheaper_than(tool, tools))}):
+        return
+    earlier = {route.tool: route for route in bank.routes}
+    with executing(round.config.execution, shard.journal("explore")) as executor:
+        for name, rivals in dear.items():
+            seed = content_id(round.config.seed, round.number, "route")
+            plans = imagine(name, CALLS_PER_ROUND, planner, (), seed, round.number)
+            calls = [(plan.needs[0].steps[0].arguments, plan.today) for plan in plans]
+            yield learn_route(tools[name], rivals, calls, executor, earlier.get(name), settings.adequate)
+
+
+def _inputs(round: Round) -> list[Path]:
+    feedback = [
+        path for table in ("steering", "rulings") for path in round["evolve"].shards(f"{table}.jsonl")
+    ]
+    return [*round["verify"].shards(), *feedback, *bank_files(round), *student_files(round)]
+
+
+STAGE = Stage("explore", explore, _inputs, keys=("experience", "teacher", "execution", "seed"))

@@ -1,0 +1,53 @@
+"""The student on the held-out sets. A reply that is cut off, or that nothing can grade, is not right."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from data_cards.record import Exam, Rate
+from loops.evolution.probing import Attempt
+from loops.evolution.robustness import rate_of, robustness_of
+from loops.student.asking import probe
+from loops.student.settings import RespondentSettings
+from reward.grading.judge import grade_all
+from reward.grading.prose import stance
+from reward.grading.settings import GradingSettings, JudgeSettings
+from toolchat.records import Case, Dialogue, Grade, Reply
+
+
+def sit(
+    student: RespondentSettings,
+    cases: Sequence[Case],
+    grading: GradingSettings,
+    judge: JudgeSettings | None = None,
+    journal: Path | None = None,
+) -> list[Attempt]:
+    replies = [each if isinstance(each, Reply) else None for each in probe(student, cases, journal)]
+    given = [(case, reply.message) for case, reply in zip(cases, replies, strict=True) if reply]
+    grades = (each if isinstance(each, Grade) else None for each in grade_all(given, grading, judge, journal))
+    return [
+        Attempt(case, reply, next(grades) if reply else None)
+        for case, reply in zip(cases, replies, strict=True)
+    ]
+
+
+def marked(attempts: Sequence[Attempt], dialogues: Mapping[str, Dialogue]) -> Exam:
+    tested = [each for each in attempts if each.case.split == "test"]
+
+    def rate(chosen: Sequence[Attempt], earns: Callable[[Attempt], bool] = is_right) -> Rate | None:
+        return rate_of([(each.case, earns(each)) for each in chosen])
+
+    return Exam(
+        correct=rate(tested),
+        exact_calls=rate([each for each in tested if each.case.action == "call"]),
+        no_call=rate([each for each in tested if each.case.action != "call"], _is_in_words),
+        validation=rate([each for each in attempts if each.case.split == "validation"]),
+        robustness=robustness_of(((each.case, is_right(each)) for each in tested), dialogues),
+    )
+
+
+def is_right(attempt: Attempt) -> bool:
+    return attempt.grade is not None and attempt.grade.correct
+
+
+def _is_in_words(attempt: Attempt) -> bool:
+    return attempt.reply is not None and stance(attempt.reply.message) not in ("calls", "silent")

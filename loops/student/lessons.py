@@ -1,0 +1,87 @@
+"""What each method trains on: dialogues, pairs or cases as rows for TRL, within the budget."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, NamedTuple
+
+from jinja2 import TemplateError
+
+from loops.student.rendering import Renderer
+from loops.student.settings import Teaching
+from toolchat.progress import track
+from toolchat.records import Case, Dialogue, Json, Pair, Record, Reject
+
+
+@dataclass(frozen=True)
+class Material:
+    dialogues: Sequence[Dialogue]
+    pairs: Sequence[Pair]
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for dialogue in self.dialogues for case in dialogue.cases()]
+
+
+class Lesson(Record):
+    id: str
+    """Of a dialogue, a pair or a case."""
+    tokens: int
+
+
+class _Row(NamedTuple):
+    columns: Json
+    length: int
+    copies: int = 1
+    """The sequences of about that length that the model reads for it."""
+
+
+def _imitation(renderer: Renderer, dialogue: Dialogue, _: Teaching) -> Iterator[_Row]:
+    return (_Row(each._asdict(), len(each.input_ids)) for each in renderer.labelled(dialogue.cases()))
+
+
+def _preference(renderer: Renderer, pair: Pair, _: Teaching) -> Iterator[_Row]:
+    prompt = renderer.prompt(pair.case)
+    chosen, rejected = (renderer.completion(pair.case, each) for each in (pair.chosen, pair.rejected.message))
+    length = max(len(renderer.tokens(prompt + side)) for side in (chosen, rejected))
+    yield _Row({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
+
+
+def _task(renderer: Renderer, case: Case, settings: Teaching) -> Iterator[_Row]:
+    prompt = renderer.prompt(case)
+    length = len(renderer.tokens(prompt + renderer.completion(case, case.reference)))
+    yield _Row({"prompt": prompt, "case_id": case.id}, length, settings.generations)
+
+
+_METHODS: dict[str, tuple[str, Callable[[Renderer, Any, Teaching], Iterator[_Row]]]] = {
+    "sft": ("dialogues", _imitation),
+    "dpo": ("pairs", _preference),
+    "grpo": ("cases", _task),
+}
+
+
+def prepare(
+    material: Material, renderer: Renderer, settings: Teaching, rng: Random
+) -> tuple[list[Json], list[Lesson | Reject]]:
+    """The rows, and what became of each item. Nothing is cut short: a reply would lose its end."""
+    field, render = _METHODS[settings.method]
+    items = getattr(material, field)
+    rows: list[Json] = []
+    results: list[Lesson | Reject] = []
+    spent = 0
+    for item in track(rng.sample(items, len(items)), "rendering"):
+        if settings.token_budget and spent >= settings.token_budget:
+            results.append(Reject(id=item.id, reason="over_token_budget"))
+            continue
+        try:
+            own = list(render(renderer, item, settings))
+        except TemplateError as error:
+            results.append(Reject(id=item.id, reason="template_refused", detail=str(error)))
+            continue
+        if (longest := max(row.length for row in own)) > settings.max_length:
+            results.append(Reject(id=item.id, reason="too_long", detail=f"it has {longest:,} tokens"))
+            continue
+        rows += [row.columns for row in own]
+        results.append(lesson := Lesson(id=item.id, tokens=sum(row.length * row.copies for row in own)))
+        spent += lesson.tokens
+    return rows, results

@@ -1,0 +1,51 @@
+"""How one round's failures tilt the next round's plans."""
+
+from toolchat.records import Action, Perturbation, Record
+
+
+class Difficulty(Record):
+    """Of one request, wherever it is set."""
+
+    position: int = 1
+    """Among its dialogue's requests."""
+    calls: int = 1
+    is_nested: bool = False
+    arguments: int = 0
+
+    def distance(self, other: "Difficulty") -> int:
+        in_shape = abs(self.position - other.position) + abs(self.calls - other.calls)
+        return 4 * (in_shape + (self.is_nested != other.is_nested)) + abs(self.arguments - other.arguments)
+
+
+class Seed(Record):
+    """A request that a model got wrong."""
+
+    dialogue_id: str
+    tool: str | None
+    """None where the dialogue does not show which tool the user had in mind."""
+    action: Action
+    difficulty: Difficulty = Difficulty()
+    perturbations: tuple[Perturbation, ...] = ()
+
+
+class Steering(Record):
+    """A weight that is not listed is 1."""
+
+    tools: dict[str, float] = {}
+    actions: dict[Action, float] = {}
+    edges: dict[str, float] = {}
+    perturbations: dict[str, float] = {}
+    faults: dict[str, float] = {}
+    seeds: tuple[Seed, ...] = ()
+    expansions: int = 0
+    """The first this many plans expand the seeds, which take turns."""
+    routes: dict[str, str] = {}
+    """For a tool, the cheaper one that has proved to do its job."""
+
+
+def look_alike_edge(wanted: str, other: str) -> str:
+    return f"{wanted} ~ {other}"
+
+
+def feed_edge(producer: str, consumer: str) -> str:
+    return f"{producer} > {consumer}"

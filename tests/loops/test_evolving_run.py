@@ -1,0 +1,90 @@
+"""Whole runs in which a student takes part."""
+
+import json
+
+import pytest
+
+import toolhone
+from toolchat.formats.openai import tool_row
+from toolchat.formats.replies import render_call
+from toolchat.records import Call
+
+pytestmark = pytest.mark.slow
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round(
+    serve, examples, save, tmp_path
+):
+    wrong = {
+        "role": "assistant",
+        "function_call": {"name": "get_order", "arguments": {"order_id": "ORD-777"}},
+    }
+    log = save("log.jsonl", [[{"role": "user", "content": "Gimme the details of order ORD-123"}, wrong]])
+
+    def student(request):
+        is_known = "Gimme" in request["messages"][-1]["content"]
+        return render_call(Call(name="get_order", arguments={"order_id": "ORD-123"})) if is_known else "Hmm."
+
+    def judge(request):
+        shown = request["messages"][-1]["content"]
+        return f"Verdict: {'A' if 'ORD-123' in json.loads(shown)['A'] else 'B'}" if "Gimme" in shown else "?"
+
+    overrides = [
+        *(f"seed_dialogues={log}", "split=conversations", "grading.entailment_model=null", "dialogues=20"),
+        f"student={{model: s, base_url: '{serve(student).url}'}}",
+        f"judge={{model: j, base_url: '{serve(judge).url}'}}",
+    ]
+    first, second = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides).rounds
+    assert sum(first.label_checks["label_wrong"].values()) == 1
+    assert any("no log-probabilities" in each for each in first.skipped)
+    assert first.counts["explore"].kept and second.writers["seed"] == 1
+
+    exported = rows(tmp_path / "run/data/dialogues.jsonl")
+    [repaired] = [row for row in exported if row["provenance"]["writer"] == "seed"]
+    assert "ORD-123" in repaired["messages"][-1]["tool_calls"][0]["function"]["arguments"]
+    assert "ORD-777" in repaired["provenance"]["repairs"][0]["old_label"]
+    assert repaired["id"] in [row["provenance"]["parent"] for row in exported]
+    own = [row for row in rows(tmp_path / "run/data/pairs.jsonl") if "Gimme" in json.dumps(row["prompt"])]
+    assert {row["dialogue_id"] for row in own} == {repaired["id"]}
+
+
+def test_a_round_with_no_failures_is_followed_by_a_fresh_one(examples, tmp_path):
+    overrides = ["evolve={probe_pairs: 1, borderline: 0}", "experience=null", "dialogues=12"]
+    first, second = toolhone.run(examples / "smoke.yaml", tmp_path, overrides).rounds
+    assert "seeds and expansions: no failure was confirmed" in first.skipped
+    assert second.mix["fresh"] == sum(second.mix.values()) > 0
+
+
+def test_a_real_student_is_trained_probed_anew_and_put_to_work(command, examples, tools, save, tmp_path):
+    overrides = [
+        "student={share: 0.06, max_tokens: 64, max_prompt_tokens: 900}",
+        "student.train={token_budget: 4000, batch_size: 1}",
+        "experience={tools: 1, trials: 1, tries: 1}",
+        "dialogues=24",
+    ]
+    summary = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides)
+    first, second = summary.rounds
+    assert second.teaching["mean_loss"] < first.teaching["mean_loss"]
+    probed = [
+        row for row in rows(tmp_path / "run/rounds/02/sample/00000.jsonl") if row["source"] == "student"
+    ]
+    assert {row["author"] for row in probed} == {"SmolLM2-135M-Instruct@round-1"}
+    assert all(row["log_prob"] < 0 for row in probed)
+    assert str(tmp_path) not in (tmp_path / "run/summary.json").read_text()
+    assert (tmp_path / "run/student/chat_template.jinja").is_file()
+
+    status, shown, _ = command("robustness", "run")
+    assert (status, "Student, untrained" in shown, "Reward model" in shown) == (0, True, True)
+    row = {"id": 7, "tools": [tool_row(tools["get_order"])], "prompt": "Get order ORD-123."}
+    save("rows.jsonl", [row, {"id": 8}])
+    assert command("solve", "run", "rows.jsonl", "--out", "out.jsonl", "--set", "solve.samples=2")[0] == 0
+    solved, unreadable = rows(tmp_path / "out.jsonl")
+    assert (solved["id"], solved["reply"]["role"], "no `prompt`" in unreadable["error"]) == (
+        7,
+        "assistant",
+        True,
+    )

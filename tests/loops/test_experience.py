@@ -1,0 +1,188 @@
+import json
+from dataclasses import replace
+from datetime import date
+from itertools import cycle
+
+import pytest
+
+from loops.experience.bank import Bank, Solved, solved_in
+from loops.experience.exploration import Explorer, imagine
+from loops.experience.routing import Route, cheaper_than, learn_route
+from loops.experience.settings import ExperienceSettings, SolveSettings
+from loops.experience.solving import Solver
+from reward.evidence.context import Context
+from reward.grading.rules import DEFAULTS
+from synth.execution.executor import Result
+from synth.planning import Planner
+from synth.seeds.loans import Loans
+from synth.settings import PlanSettings, WriterSettings
+from synth.steering import Steering
+from synth.writing import Studio, write_dialogues
+from toolchat.errors import InputError
+from toolchat.formats.replies import render_call
+from toolchat.models.chat import Failure, ModelSettings
+from toolchat.records import Call, Message
+
+TODAY = date(2026, 1, 1)
+ASKED = (Message(role="user", content="Get the details of order ORD-123."),)
+
+
+def getting(order, name="get_order"):
+    return Call(name=name, arguments={"order_id": order})
+
+
+@pytest.fixture(scope="module")
+def bank(index):
+    examples = [
+        Solved(dialogue_id="", request=request, call=call, writer="a-model")
+        for request, call in [
+            ("Pull up the details of order ORD-555 for me.", getting("ORD-555")),
+            (ASKED[0].content, getting("ORD-123")),
+            ("Cancel order ORD-777.", getting("ORD-777", "cancel_order")),
+            ("Where did the llamas go, ORD-1?", getting("ORD-1")),
+        ]
+    ]
+    return Bank.empty(index.embedder, ExperienceSettings()).holding(examples, 5)
+
+
+@pytest.fixture(scope="module")
+def planner(index):
+    settings = PlanSettings(parallel=0, nested=0, follow_ups=0, forward=0)
+    return Planner(index, {"train": index.names}, "train", settings, Steering())
+
+
+def test_a_saved_bank_recalls_near_examples_of_offered_tools_but_never_the_requests_own(
+    bank, tools, tmp_path
+):
+    bank.save(tmp_path)
+    [recalled] = Bank.load(tmp_path).recall([([tools["get_order"]], ASKED)])
+    assert [each.call for each in recalled] == [getting("ORD-555")]
+    assert bank.attach(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}
+    (tmp_path / "examples.jsonl").write_text(bank.examples[0].model_dump_json())
+    with pytest.raises(InputError, match="damaged"):
+        Bank.load(tmp_path)
+
+
+def test_a_full_bank_keeps_what_was_explored_and_then_new_sets_of_arguments(bank):
+    explored = bank.examples[1].model_copy(update={"request": "Explored.", "is_explored": True})
+    novel = explored.model_copy(
+        update={"request": "Novel.", "is_explored": False, "call": Call(name="get_order", arguments={})}
+    )
+    kept = bank.holding([*bank.examples, novel, explored], 3).by_tool["get_order"]
+    assert [each.request for each in kept] == ["Explored.", bank.examples[0].request, "Novel."]
+
+
+def test_only_a_request_that_stands_alone_is_banked(dialogues):
+    found = list(filter(None, map(solved_in, dialogues.values())))
+    assert 5 < len(found) < len(dialogues) / 2
+    assert all(dialogues[each.dialogue_id].turns[0].wanted == (each.call,) for each in found)
+
+
+def test_the_writer_is_shown_a_solved_request_for_its_tool(bank, tools, planner, serve):
+    server = serve(lambda _: "Hello.")
+    writer = WriterSettings(model="m", base_url=server.url, answers=False)
+    plan = planner.plan_call("cancel_order", "plan", 1, 0)
+    write_dialogues([plan], Studio(writer=writer, loans=Loans(solved=bank.for_writer(tools))))
+    assert server.requests[0]["messages"][-2] == {"role": "assistant", "content": "Cancel order ORD-777."}
+
+
+def test_new_trials_use_arguments_that_earlier_ones_did_not(planner):
+    def imagined(remembered):
+        [plan] = imagine("search_products", 1, planner, remembered, "seed", 1)
+        return Call(name="search_products", arguments=plan.needs[0].steps[0].arguments)
+
+    first = imagined([])
+    assert imagined([first]).arguments.keys() != first.arguments.keys()
+
+
+def test_an_explorer_reads_its_error_and_tries_again(bank, tools, planner, serve):
+    [draft] = write_dialogues([planner.plan_call("get_order", "plan", 1, 0)], Studio())
+    case = draft.dialogue.cases()[0]
+
+    def script(request):
+        has_heard = (
+            "order_id" in request["messages"][-1]["content"] and request["messages"][-1]["role"] == "tool"
+        )
+        return render_call(case.reference.calls[0] if has_heard else Call(name="get_order", arguments={}))
+
+    def explored(script):
+        model = ModelSettings(model="m", base_url=serve(script).url)
+        return Explorer(model, tools, DEFAULTS, 3).explore([(case, TODAY)], bank)[0]
+
+    found = explored(script)
+    assert (found.is_solved, len(found.tries), found.mistakes) == (True, 2, ("missing_argument",))
+    stubborn = explored(lambda _: render_call(getting("ORD-0")))
+    assert (stubborn.is_solved, stubborn.mistakes) == (False, ("wrong_value",) * 3)
+
+
+def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools):
+    costs = {"empty": 1, "flaky": 2, "thin": 3, "fine": 4, "also_fine": 5, "dear": 9}
+    changes = {"equivalents": tuple(costs), "output": {"required": ["status"]}}
+    family = {
+        name: tools["get_order"].model_copy(update=changes | {"name": name, "cost": cost})
+        for name, cost in costs.items()
+    }
+    flaky = cycle([{"error": "timed out"}, {"status": "ok"}])
+
+    class Played:
+        def run(self, jobs):
+            own = {"empty": lambda: {}, "flaky": lambda: next(flaky), "thin": lambda: {"id": 1}}
+            return [Result(own.get(job.tool.name, lambda: {"status": "ok"})(), "live") for job in jobs]
+
+    calls = [({"order_id": f"ORD-{number}"}, TODAY) for number in range(100, 104)]
+    arguments = (family["dear"], cheaper_than(family["dear"], family), calls, Played())
+    route = learn_route(*arguments, learn_route(*arguments, None, 0.9), 0.9)
+    assert (route.preferred, route.tried, route.served["flaky"]) == ("fine", 8, 4)
+
+
+@pytest.fixture
+def solved(serve, tools):
+    """The model gives these five samples with tools, and those five without."""
+
+    def solved(samples, unaided=("Hmm?",) * 5, bank=None, offered=None):
+        def script(request):
+            sample = (samples if request.get("tools") else unaided)[request.get("seed", 0)]
+            return render_call(sample) if isinstance(sample, Call) else sample
+
+        server = serve(script)
+        solver = Solver(ModelSettings(model="m", base_url=server.url, retries=0), SolveSettings(), bank)
+        [solution] = solver.solve([Context(offered or [tools["get_order"], tools["ship_order"]], ASKED)])
+        return solution, json.dumps(server.requests)
+
+    return solved
+
+
+def test_calls_that_differ_in_a_detail_still_outvote_words(solved, bank):
+    solution, sent = solved(
+        [getting("ORD-1"), "No.", getting("ORD-123"), "No.", getting("ORD-123")], bank=bank
+    )
+    assert (solution.reply.calls, solution.agreement) == ((getting("ORD-123"),), 0.4)
+    assert "ORD-555" in sent
+    assert not solved(["No.", "Never.", getting("ORD-1"), "No.", getting("ORD-1")])[0].reply.calls
+
+
+def test_no_tool_is_needed_where_the_model_gives_one_answer_without_any(solved):
+    unsure = [getting(f"ORD-{number}") for number in range(5)]
+    known, _ = solved(unsure, ["It is a lamp."] * 4 + ["It is a desk."])
+    assert (known.reply.content, known.basis, known.agreement) == ("It is a lamp.", "own_knowledge", 0.8)
+    for answers in (
+        ["It is a lamp."] * 3 + ["It is a desk."] * 2,
+        ["I can't see orders."] * 5,
+        ["All done."] * 5,
+    ):
+        assert solved(unsure, answers)[0].reply.calls
+    assert solved([getting("ORD-123")] * 5, ["It is a lamp."] * 5)[0].reply.calls
+
+
+def test_a_call_goes_to_the_preferred_tool_only_if_that_is_on_offer(solved, bank, tools):
+    routed = replace(bank, routes=[Route(tool="get_order", tried=1, served={}, preferred="cheap")])
+    both = [tools["get_order"], tools["get_order"].renamed("cheap")]
+    names = [
+        solved([getting("ORD-123")] * 5, bank=routed, offered=each)[0].reply.calls[0].name
+        for each in (both, both[:1])
+    ]
+    assert names == ["cheap", "get_order"]
+
+
+def test_a_row_whose_samples_all_fail_is_a_failure(solved):
+    assert isinstance(solved([(500, {})] * 5)[0], Failure)

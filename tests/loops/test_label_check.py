@@ -1,0 +1,178 @@
+import json
+from functools import partial
+from types import SimpleNamespace
+
+import pytest
+
+from loops.evolution.hearing import hear
+from loops.evolution.label_check import Dispute, check_labels
+from loops.evolution.rulings import Corrections
+from loops.evolution.settings import LabelCheckSettings
+from loops.review.queue import select_hard_cases
+from reward.grading.settings import JudgeSettings
+from reward.model.scorer import RewardModel
+from synth.drafts import with_messages
+from toolchat.records import Call, Dialogue, Message, Provenance, Turn
+
+SETTINGS = LabelCheckSettings()
+
+
+def getting(**arguments):
+    return Message(role="assistant", calls=(Call(name="get_order", arguments=arguments),))
+
+
+RIGHT, WRONG, OTHER_WRONG = (getting(order_id=each) for each in ("ORD-123", "ORD-777", "ORD-888"))
+BROKEN = getting()
+
+
+@pytest.fixture
+def labelled(tools):
+    def labelled(label, writer="some-model"):
+        messages = [
+            Message(role="user", content="Get the details of order ORD-123."),
+            label,
+            Message(role="tool", content='{"status": "shipped"}', answers=0),
+            Message(role="assistant", content="It has shipped."),
+        ]
+        dialogue = Dialogue(
+            id="",
+            split="train",
+            tools=(tools["get_order"].as_offered(),),
+            messages=(),
+            turns=tuple(Turn(action=action, wanted=label.calls) for action in ("call", "answer")),
+            provenance=Provenance(round=1, origin="fresh", writer=writer),
+        )
+        return with_messages(dialogue, messages)
+
+    return labelled
+
+
+@pytest.fixture
+def dispute(labelled):
+    return lambda label, prediction, **options: Dispute(labelled(label).cases()[0], prediction, **options)
+
+
+def believing(*probabilities):
+    scores = [SimpleNamespace(probability=each, suspects=()) for each in probabilities]
+    return SimpleNamespace(score=lambda slates: [scores for _ in slates])
+
+
+@pytest.fixture
+def judge(serve):
+    """One that finds right the replies which hold one of these texts."""
+
+    def judge(*texts):
+        def script(request):
+            shown = json.loads(request["messages"][-1]["content"])
+            right = [side for side in "AB" if any(text in shown[side] for text in texts)]
+            return f"So.\nVerdict: {'both' if len(right) == 2 else ''.join(right) or 'neither'}"
+
+        return JudgeSettings(model="j", base_url=serve(script).url)
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "outcome"),
+    [
+        ((0.9, 0.02), "prediction_wrong"),
+        ((0.02, 0.95), "label_wrong"),
+        ((0.02, 0.02), "both_wrong"),
+        ((0.02, 0.6), "both_wrong"),
+        ((0.9, 0.95), "unsure"),
+    ],
+)
+def test_the_reward_model_rules_only_where_it_is_sure(dispute, probabilities, outcome):
+    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(*probabilities))
+    assert finding[:2] == (outcome, "reward_model")
+
+
+@pytest.mark.parametrize(
+    ("texts", "outcome"),
+    [(["123"], "prediction_wrong"), (["777"], "label_wrong"), ([], "both_wrong"), (["ORD"], "both_right")],
+)
+def test_the_judge_gives_each_of_the_four_outcomes(dispute, judge, texts, outcome):
+    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.6, 0.7), judge(*texts))
+    assert finding[:2] == (outcome, "judge")
+
+
+def test_a_judge_that_flips_with_the_order_decides_nothing(dispute, serve):
+    flipping = JudgeSettings(model="j", base_url=serve(lambda _: "Verdict: A").url)
+    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.6, 0.7), flipping)
+    assert (finding.outcome, "changes with the order" in finding.explanation) == ("unsure", True)
+
+
+def test_a_later_tier_is_not_asked_what_an_earlier_one_has_settled(dispute, serve):
+    server = serve(lambda _: "Verdict: both")
+    disputes = [
+        dispute(BROKEN, getting(order_id=[])),
+        dispute(RIGHT, WRONG, is_certain=True),
+        dispute(RIGHT, WRONG),
+    ]
+    findings = check_labels(
+        disputes, SETTINGS, believing(0.9, 0.01), JudgeSettings(model="j", base_url=server.url)
+    )
+    assert ([each.tier for each in findings], server.requests) == (["rules", "rules", "reward_model"], [])
+
+
+def test_no_model_overturns_a_certain_label_or_makes_a_broken_call_one(dispute, judge):
+    disputes = [dispute(RIGHT, WRONG, is_certain=True, differs=False), dispute(RIGHT, BROKEN)]
+    findings = check_labels(disputes, SETTINGS, believing(0.3, 0.99), judge("777", "{}"))
+    assert [each.outcome for each in findings] == ["unsure", "prediction_wrong"]
+
+
+def test_the_reward_model_does_not_hear_its_own_appeal(dispute):
+    [finding] = check_labels([dispute(RIGHT, WRONG, is_reward_models=True)], SETTINGS, believing(0.01, 0.99))
+    assert finding.outcome == "unsure"
+
+
+def test_a_real_reward_model_sides_with_the_request(dispute, trained):
+    disputes = [dispute(RIGHT, WRONG), dispute(WRONG, RIGHT), dispute(WRONG, OTHER_WRONG)]
+    findings = check_labels(disputes, LabelCheckSettings(doubt=0.3, trust=0.6), RewardModel.load(trained))
+    assert [each.outcome for each in findings] == ["prediction_wrong", "label_wrong", "both_wrong"]
+
+
+@pytest.fixture
+def heard(trial):
+    def heard(dialogue, prediction, model=None, judge=None):
+        first, last = dialogue.cases()
+        trials = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
+        check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
+        upheld, rulings = hear(trials, {dialogue.id: dialogue}, check, 1)
+        return upheld, rulings, select_hard_cases(1, trials, rulings, [], [], 5)
+
+    return heard
+
+
+def test_a_repaired_label_keeps_its_history_and_is_no_failure_of_the_student(labelled, heard):
+    dialogue = labelled(WRONG)
+    upheld, rulings, [queued] = heard(dialogue, RIGHT, believing(0.01, 0.99))
+    [repaired] = Corrections(rulings).dialogues([dialogue, dialogue])
+    [repair] = repaired.provenance.repairs
+    assert [case.reference for case in repaired.cases()] == [RIGHT]
+    assert (repair.dialogue_id, repair.author, repair.decided_by) == (dialogue.id, "m", "reward_model")
+    assert "ORD-777" in repair.old_label
+    assert (upheld, queued.reason) == ([], "label_overturned")
+
+
+def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, heard, pairs):
+    dialogue = labelled(WRONG)
+    corrections = Corrections(heard(dialogue, OTHER_WRONG, believing(0.01, 0.01))[1])
+    own = pairs[0].model_copy(update={"case": dialogue.cases()[1]})
+    assert (list(corrections.dialogues([dialogue])), list(corrections.pairs([own, pairs[1]]))) == (
+        [],
+        pairs[1:2],
+    )
+
+
+def test_where_both_are_right_the_student_has_not_failed_and_the_pair_is_withdrawn(labelled, heard, judge):
+    upheld, rulings, _ = heard(labelled(RIGHT), WRONG, judge=judge("ORD"))
+    assert [each.state for each in upheld] == ["mastered", "mastered"]
+    assert Corrections(rulings).withdrawn_pairs == {rulings[0].id}
+
+
+def test_what_stays_unsure_goes_to_review_and_seeds_nothing(labelled, heard):
+    upheld, rulings, [queued] = heard(dialogue := labelled(RIGHT), WRONG)
+    assert ([each.state for each in upheld], queued.reason) == (["mastered"], "label_unsure")
+    assert list(Corrections(rulings).dialogues([dialogue])) == [dialogue]
+    assert heard(labelled(RIGHT, "phrasing"), WRONG)[0][0].state == "failed"

@@ -1,0 +1,162 @@
+import json
+import math
+from itertools import groupby
+from random import Random
+
+import pytest
+from safetensors.torch import load_file
+from transformers import AutoTokenizer
+
+from loops.evolution.probing import Attempt
+from loops.student import rewards, training
+from loops.student.exam import marked
+from loops.student.lessons import Material, prepare
+from loops.student.rendering import IGNORED, Renderer
+from loops.student.settings import StudentSettings, Teaching
+from reward.grading.rules import DEFAULTS, grade
+from toolchat.errors import WorkError
+from toolchat.formats.openai import message_rows, tool_row
+from toolchat.formats.replies import parse_reply, render_reply
+from toolchat.records import Call, Message, Reject, Reply, Tool
+
+
+@pytest.fixture(scope="module")
+def renderer(tiny):
+    return Renderer(StudentSettings(model=str(tiny["decoder"])))
+
+
+def test_loss_falls_on_each_assistant_turn_and_its_end_and_on_nothing_else(renderer, dialogues):
+    merged = 0
+    for dialogue in dialogues.values():
+        rows = renderer.labelled(cases := dialogue.cases())
+        runs = (groupby(row.labels, lambda label: label != IGNORED) for row in rows)
+        learnt = [renderer.tokenizer.decode(list(run)) for own in runs for is_learnt, run in own if is_learnt]
+        assert learnt == [f"{render_reply(case.reference)}<|im_end|>" for case in cases]
+        assert all(label in (IGNORED, token) for row in rows for token, label in zip(*row, strict=True))
+        merged += len(rows) < len(cases)
+    assert merged > len(dialogues) / 2
+
+
+def test_a_template_that_ignores_tools_is_made_to_show_them_whole(renderer, cases):
+    nested = {"type": "object", "properties": {"depth": {"enum": ["marker-enum"]}}}
+    properties = {
+        "items": {"type": ["string", "null"], "description": "marker-text"},
+        "deep": nested,
+        "any": True,
+    }
+    tool = Tool(name="t", description="marker-purpose", parameters={"properties": properties})
+    case = cases[0].model_copy(update={"tools": (tool,)})
+    assert all(f"marker-{each}" in renderer.prompt(case) for each in ("purpose", "text", "enum"))
+
+    reply = Message(role="assistant", calls=(Call(name="t", arguments={"items": "R&D <5, O'Neil, Åse"}),))
+    assert parse_reply(renderer.completion(case, reply).removesuffix("<|im_end|>")) == reply
+
+
+def test_arguments_as_text_and_null_content_render_the_same(renderer, dialogues):
+    dialogue = next(each for each in dialogues.values() if len(each.turns[0].wanted) > 1)
+    as_sent = [row | {"content": row["content"] or None} for row in message_rows(dialogue.messages)]
+    texts = [
+        renderer.tokenizer.apply_chat_template(
+            rows, [tool_row(each) for each in dialogue.tools], tokenize=False
+        )
+        for rows in (as_sent, message_rows(dialogue.messages, for_templates=True))
+    ]
+    assert texts[0] == texts[1]
+
+
+def test_a_template_that_shows_tools_is_left_alone(renderer, tmp_path):
+    renderer.tokenizer.save_pretrained(tmp_path)
+    again = Renderer(StudentSettings(model=str(tmp_path)))
+    assert again.tokenizer.chat_template == renderer.tokenizer.chat_template
+
+
+@pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
+def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, dialogues, pairs, method):
+    material = Material(list(dialogues.values())[:60], pairs[::10])
+    _, results = prepare(
+        material, renderer, Teaching(method=method, max_length=420, token_budget=6000), Random(0)
+    )
+    assert {each.reason for each in results if isinstance(each, Reject)} == {"too_long", "over_token_budget"}
+    assert 6000 <= sum(getattr(each, "tokens", 0) for each in results) < 6000 + 4 * 420
+
+
+def test_both_rewards_prefer_the_reference(pairs, trained):
+    some = [pair for pair in pairs if pair.faults[0] == "missing_argument"][:5]
+    for rewarder in (rewards.by_rules(DEFAULTS), rewards.by_model(trained)):
+        reward = rewards.for_trl(rewarder, [pair.case for pair in some])
+        for pair in some:
+            texts = [render_reply(side) for side in (pair.chosen, pair.rejected.message)]
+            good, bad = reward(completions=texts, case_id=[pair.case.id] * 2, prompts=["", ""])
+            assert 1 >= good > bad >= 0
+
+
+def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_gets_nothing(
+    cases, dialogues
+):
+    words = Message(role="assistant", content="Hello there.")
+    tested = [case.model_copy(update={"split": "test"}) for case in cases[:40]]
+    replies = [Reply(id="", case_id=case.id, message=words, source="student", author="m") for case in tested]
+    grades = [grade(case, words) if case.action == "call" else None for case in tested]
+    exam = marked(list(map(Attempt, tested, replies, grades)), dialogues)
+    assert (exam.exact_calls.share, exam.no_call.share) == (0, 1)
+    assert marked([Attempt(case, None, None) for case in tested], dialogues).no_call.share == 0
+
+
+@pytest.fixture
+def teach(tiny, dialogues, pairs, tmp_path):
+    def teach(out="student", rewarder=None, **changes):
+        student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=Teaching(**changes))
+        material = Material(list(dialogues.values())[:4], pairs[:8])
+        return training.teach(student, material, lambda: rewarder, 0, tmp_path / out / "student")[0]
+
+    return teach
+
+
+@pytest.mark.slow
+class TestTraining:
+    def test_dpo_moves_off_log_two(self, teach):
+        assert teach(method="dpo", epochs=4, learning_rate=5e-3).mean_loss < math.log(2) - 0.1
+
+    def test_grpo_takes_its_rewards_from_the_rewarder_and_moves_the_weights(self, teach, tiny, tmp_path):
+        def by_length(replies):
+            return [len(reply.content) / 100 for _, reply in replies]
+
+        assert 0 < teach(method="grpo", rewarder=by_length, batch_size=2, lora_rank=None).mean_reward < 1
+        before, after = (
+            load_file(each / "model.safetensors") for each in (tiny["decoder"], tmp_path / "student/student")
+        )
+        assert any((before[name] != after[name]).any() for name in before)
+
+    def test_sft_resumes_to_the_same_merged_weights_and_saves_its_template(
+        self, teach, tmp_path, monkeypatch
+    ):
+        settings = {"epochs": 3, "batch_size": 2, "accumulation": 2, "checkpoint_steps": 2}
+        whole = teach("whole", **settings)
+        steps = []
+
+        def stop_once(_, args, state, control, **__):
+            steps.append(state.global_step)
+            if steps == [1, 2, 3]:
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(training._MarksWhole, "on_step_end", stop_once)
+        with pytest.raises(KeyboardInterrupt):
+            teach("stopped", **settings)
+        assert teach("stopped", **settings) == whole
+        assert steps[:5] == [1, 2, 3, 3, 4]
+        first, second = (
+            load_file(tmp_path / each / "student/model.safetensors") for each in ("whole", "stopped")
+        )
+        assert all((first[name] == second[name]).all() and "lora" not in name for name in first)
+        assert "tool_call" in AutoTokenizer.from_pretrained(tmp_path / "whole/student").chat_template
+        assert [each.name for each in (tmp_path / "stopped").iterdir()] == ["student"]
+
+    def test_nothing_to_learn_from_is_a_clear_error(self, teach):
+        with pytest.raises(WorkError, match=r"4 too_long. Raise student.train.max_length"):
+            teach(max_length=10)
+
+
+def test_a_served_student_cannot_be_trained(command, examples):
+    student = json.dumps({"base_url": "http://127.0.0.1:9/v1", "train": {}})
+    status, _, error = command("run", examples / "smoke.yaml", "--out", "run", "--set", f"student={student}")
+    assert (status, "run in process to be trained" in error) == (2, True)

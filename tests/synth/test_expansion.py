@@ -1,0 +1,60 @@
+from statistics import fmean
+
+import pytest
+
+from synth.expansion import difficulty_of, seed_of
+from synth.planning import Planner
+from synth.settings import PlanSettings
+from synth.steering import Seed, Steering
+from toolchat.records import ACTIONS
+
+
+def expand(index, seeds, count, total=None):
+    steering = Steering(seeds=tuple(seeds), expansions=count)
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), steering)
+    return [planner.plan(0, 2, number) for number in range(total or count)]
+
+
+@pytest.fixture(scope="module")
+def families(index, drafts):
+    """As if the last turn of each dialogue had been failed: its seed, and two expansions."""
+    seeds = [seed_of(draft.dialogue, draft.dialogue.cases()[-1]) for draft in drafts[:80]]
+    plans = expand(index, seeds, 2 * len(seeds))
+    return list(zip(seeds, plans[::2], plans[1::2], strict=True))
+
+
+def test_a_seed_reads_from_the_dialogue_the_difficulty_that_was_planned(plans, drafts):
+    planned = {plan.id: plan for plan in plans}
+    for dialogue in (each.dialogue for each in drafts if not each.dialogue.provenance.perturbations):
+        needs = planned[dialogue.provenance.plan].needs
+        assert seed_of(dialogue, dialogue.cases()[-1]).difficulty == difficulty_of(needs)
+
+
+def test_an_expansion_names_its_parent_keeps_its_action_and_changes_its_tool(families):
+    assert {seed.action for seed, *_ in families} == set(ACTIONS)
+    for seed, first, second in families:
+        assert {(each.origin, each.parent) for each in (first, second)} == {("expansions", seed.dialogue_id)}
+        assert first.action == seed.action
+        assert first.needs[0].goals[0].tool != seed.tool
+        assert (second.twin_of == first.id) == (seed.action in ("ask", "refuse", "confirm"))
+
+
+def test_an_expansion_is_far_nearer_to_its_seeds_difficulty_than_a_fresh_plan(families, plans):
+    own = fmean(difficulty_of(first.needs).distance(seed.difficulty) for seed, first, _ in families)
+    chance = fmean(
+        difficulty_of(plan.needs).distance(seed.difficulty) for seed, *_ in families for plan in plans[:40]
+    )
+    assert own < chance / 4
+
+
+def test_an_expansion_keeps_its_seeds_perturbations_and_takes_no_others(families):
+    assert all(set(first.perturbations) <= set(seed.perturbations) for seed, first, _ in families)
+    kept = sum(len(first.perturbations) for _, first, _ in families)
+    assert kept > 0.8 * sum(len(seed.perturbations) for seed, *_ in families) > 0
+
+
+@pytest.mark.parametrize("tool", [None, "not_in_the_catalogue"])
+def test_a_refusal_whose_tool_is_unknown_is_expanded_too_and_the_rest_is_fresh(index, tool):
+    plans = expand(index, [Seed(dialogue_id="parent", tool=tool, action="refuse")], 4, total=6)
+    assert [plan.origin for plan in plans] == ["expansions"] * 4 + ["fresh"] * 2
+    assert [plan.action for plan in plans[:4]] == ["refuse", "call"] * 2
