@@ -30,10 +30,7 @@ from loops.config_file import load_config
 from loops.evolution.hearing import hear
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.probing import Attempt, student_trials
-from loops.evolution.robustness import rate_of
 from loops.evolution.rulings import Corrections
-from loops.experience.bank import Bank
-from loops.experience.solving import Solution, Solver
 from loops.folder import SETUP, RunFolder
 from loops.stages.index import tool_splits
 from loops.stages.stage import Round
@@ -43,7 +40,6 @@ from loops.student.rewards import by_rules
 from loops.student.settings import StudentSettings
 from loops.student.training import teach
 from retrieval.index import ToolIndex
-from reward.evidence.context import Context
 from reward.grading import rules
 from reward.grading.actions import turn_of
 from reward.grading.checks import fits_schemas
@@ -67,13 +63,13 @@ SEAL_TOOLS = 500
 SEEDS = (0, 1, 2)
 UNSTEERED = ["evolve={focus: 0, probe_pairs: 1, mix: {seeds: 0, expansions: 0, borderline: 0}}"]
 TAUGHT = [
-    *("rounds=2", "dialogues=300", "held_out.validation_dialogues=60", "reward.token_budget=150000"),
-    "experience={}",
-    "student={share: 0.08, bf16: true, max_tokens: 128, train: {accumulation: 4}}",
+    *("rounds=2", "dialogues=160", "plan.tools_per_dialogue=3", "reward.token_budget=100000"),
+    "held_out={validation_dialogues: 30, test_dialogues: 75}",
+    "student={share: 0.04, bf16: true, max_tokens: 96, train: {accumulation: 4, learning_rate: 0.001}}",
 ]
 CORRUPTED, SCHEMA_SHARE = 0.15, 0.1
 """About a tenth of real mistakes break the schema."""
-POOL, POOL_NOISE = 480, 0.4
+POOL, POOL_NOISE = 240, 0.4
 
 
 def main() -> None:
@@ -131,20 +127,6 @@ def student(options: argparse.Namespace) -> None:
     dialogues, cases = last.setup.dialogues(), _held_out(last, "test")
     for name, round in (("untrained", last.setup), ("trained", last)):
         _show_exam(name, _sit(round.student, cases, last, options.out), dialogues)
-
-    assert last.student
-    sampler = last.student.model_copy(update={"temperature": 1.0})
-    parts = (Bank.load(last.bank), RewardModel.load(last.best_model), ToolIndex.load(last.index).tools)
-    solver = Solver(sampler, last.config.solve, *parts, options.out / "exams.journal")
-    due = [case for case in cases if case.action == "call"][::2]
-    solutions = solver.solve([Context(case.tools, case.prompt) for case in due])
-    voted = [
-        isinstance(each, Solution) and _is_right(case, each.reply)
-        for case, each in zip(due, solutions, strict=True)
-    ]
-    aided = rate_of([*zip(due, voted, strict=True)])
-    greedy = marked(_sit(last.student, due, last, options.out), dialogues).exact_calls
-    print(f"on half of the calls, greedy {_shown(greedy)}, `solve` {_shown(aided)}")
 
 
 def labels(options: argparse.Namespace) -> None:

@@ -1,5 +1,6 @@
 """The student learns through TRL and PEFT, and is saved whole, with the template that it learnt."""
 
+import math
 import shutil
 import sys
 from collections import Counter
@@ -12,7 +13,8 @@ from typing import Any
 import torch
 from datasets import Dataset
 from peft import LoraConfig
-from transformers import AutoModelForCausalLM, PrinterCallback, TrainerCallback, set_seed
+from torch.nn.functional import cross_entropy
+from transformers import AutoModelForCausalLM, PrinterCallback, ProgressCallback, TrainerCallback, set_seed
 from trl.trainer.dpo_config import DPOConfig
 from trl.trainer.dpo_trainer import DPOTrainer
 from trl.trainer.grpo_config import GRPOConfig
@@ -22,15 +24,17 @@ from trl.trainer.sft_trainer import SFTTrainer
 
 from loops.files import writing_folder
 from loops.student.lessons import Lesson, Material, prepare
-from loops.student.rendering import Renderer
+from loops.student.rendering import IGNORED, Renderer
 from loops.student.rewards import Rewarder, for_trl
 from loops.student.settings import StudentSettings, Teaching
 from toolchat.errors import WorkError
 from toolchat.identity import content_id, seeded
+from toolchat.progress import console
 from toolchat.records import Json, Record, Reject
 
 WARM_UP_SHARE = 0.05
 _WHOLE = "whole"
+_REPORTS = 10
 
 
 class TeachingFacts(Record):
@@ -42,9 +46,29 @@ class TeachingFacts(Record):
     mean_reward: float | None
 
 
-class _MarksWhole(TrainerCallback):
+class _Bookkeeper(TrainerCallback):
+    def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        step, loss = state.global_step, state.log_history[-1].get("loss")
+        if loss is not None and not math.isfinite(loss):
+            raise _diverged()
+        if loss is not None and step % max(state.max_steps // _REPORTS, _REPORTS) == 0:
+            console.print(f"  step {step:,} of {state.max_steps:,}, loss {loss:.3f}")
+
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         (Path(args.output_dir) / f"checkpoint-{state.global_step}" / _WHOLE).touch()
+
+
+class _CpuSFTTrainer(SFTTrainer):
+    """Without Triton, TRL projects every position onto the vocabulary. For prompts, that is half the time."""
+
+    def compute_loss(
+        self, model: Any, inputs: Any, *_: Any, num_items_in_batch: Any = None, **__: Any
+    ) -> Any:
+        targets = inputs.pop("labels")[:, 1:]
+        needed = (targets != IGNORED).any(dim=0).nonzero().flatten()
+        logits = model(**inputs, logits_to_keep=needed, use_cache=False).logits.float()
+        summed = cross_entropy(logits.flatten(0, 1), targets[:, needed].flatten(), reduction="sum")
+        return summed / (num_items_in_batch or (targets != IGNORED).sum())
 
 
 def teach(
@@ -73,13 +97,14 @@ def teach(
             train_dataset=Dataset.from_list(rows),
             processing_class=renderer.tokenizer,
             peft_config=_adapters(settings.lora_rank),
-            callbacks=[_MarksWhole()],
+            callbacks=[_Bookkeeper()],
         )
         trainer.remove_callback(PrinterCallback)
+        trainer.remove_callback(ProgressCallback)
         trainer.train(resume_from_checkpoint=latest and str(latest))
     model = trainer.model.merge_and_unload() if settings.lora_rank else trainer.model
     if not all(weights.isfinite().all() for weights in model.parameters()):
-        raise WorkError("The student's weights are not finite. Lower student.train.learning_rate.")
+        raise _diverged()
     with writing_folder(out) as folder:
         model.config.use_cache = True
         model.save_pretrained(folder)
@@ -101,7 +126,8 @@ def teach(
 def _trainer(student: StudentSettings, options: Json, reward: Callable[[], Any], **parts: Any) -> Any:
     settings = student.train or Teaching()
     if settings.method == "sft":  # Its rows come with labels, on the assistant's tokens alone.
-        return SFTTrainer(args=SFTConfig(max_length=None, **options), **parts)
+        kind = _CpuSFTTrainer if options["use_cpu"] else SFTTrainer
+        return kind(args=SFTConfig(max_length=None, **options), **parts)
     if settings.method == "dpo":
         return DPOTrainer(args=DPOConfig(max_length=None, **options), **parts)
     options["per_device_train_batch_size"] *= settings.generations
@@ -141,6 +167,12 @@ def _load(student: StudentSettings, settings: Teaching) -> Any:
     attention = "eager" if student.bf16 and not on_gpu else None
     return AutoModelForCausalLM.from_pretrained(
         student.source, dtype="bfloat16" if is_halved else "float32", attn_implementation=attention
+    )
+
+
+def _diverged() -> WorkError:
+    return WorkError(
+        "The student's loss is not finite, so it was not saved. Lower student.train.learning_rate."
     )
 
 

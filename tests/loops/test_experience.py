@@ -81,9 +81,11 @@ def test_only_a_request_that_stands_alone_is_banked(dialogues):
 def test_the_writer_is_shown_a_solved_request_for_its_tool(bank, tools, planner, serve):
     server = serve(lambda _: "Hello.")
     writer = WriterSettings(model="m", base_url=server.url, answers=False)
-    plan = planner.plan_call("cancel_order", "plan", 1, 0)
+    plan = planner.plan_call("get_order", "plan", 1, 0)
     write_dialogues([plan], Studio(writer=writer, loans=Loans(solved=bank.for_writer(tools))))
-    assert server.requests[0]["messages"][-2] == {"role": "assistant", "content": "Cancel order ORD-777."}
+    assert server.requests[0]["messages"][-2] in [
+        {"role": "assistant", "content": each.request} for each in bank.by_tool["get_order"]
+    ]
 
 
 def test_new_trials_use_arguments_that_earlier_ones_did_not(planner):
@@ -185,4 +187,4 @@ def test_a_call_goes_to_the_preferred_tool_only_if_that_is_on_offer(solved, bank
 
 
 def test_a_row_whose_samples_all_fail_is_a_failure(solved):
-    assert isinstance(solved([(500, {})] * 5)[0], Failure)
+    assert isinstance(solved([(500, {})] * 5, [(500, {})] * 5)[0], Failure)

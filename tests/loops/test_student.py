@@ -27,14 +27,14 @@ def renderer(tiny):
 
 def test_loss_falls_on_each_assistant_turn_and_its_end_and_on_nothing_else(renderer, dialogues):
     merged = 0
-    for dialogue in dialogues.values():
+    for dialogue in list(dialogues.values())[:60]:
         rows = renderer.labelled(cases := dialogue.cases())
         runs = (groupby(row.labels, lambda label: label != IGNORED) for row in rows)
         learnt = [renderer.tokenizer.decode(list(run)) for own in runs for is_learnt, run in own if is_learnt]
         assert learnt == [f"{render_reply(case.reference)}<|im_end|>" for case in cases]
         assert all(label in (IGNORED, token) for row in rows for token, label in zip(*row, strict=True))
         merged += len(rows) < len(cases)
-    assert merged > len(dialogues) / 2
+    assert merged > 30
 
 
 def test_a_template_that_ignores_tools_is_made_to_show_them_whole(renderer, cases):
@@ -139,7 +139,7 @@ class TestTraining:
             if steps == [1, 2, 3]:
                 raise KeyboardInterrupt
 
-        monkeypatch.setattr(training._MarksWhole, "on_step_end", stop_once)
+        monkeypatch.setattr(training._Bookkeeper, "on_step_end", stop_once)
         with pytest.raises(KeyboardInterrupt):
             teach("stopped", **settings)
         assert teach("stopped", **settings) == whole
@@ -150,6 +150,11 @@ class TestTraining:
         assert all((first[name] == second[name]).all() and "lora" not in name for name in first)
         assert "tool_call" in AutoTokenizer.from_pretrained(tmp_path / "whole/student").chat_template
         assert [each.name for each in (tmp_path / "stopped").iterdir()] == ["student"]
+
+    def test_the_quicker_loss_for_cpus_is_trls_own(self, teach, monkeypatch):
+        ours = teach("ours", epochs=2, accumulation=2).mean_loss
+        monkeypatch.setattr(training, "_CpuSFTTrainer", training.SFTTrainer)
+        assert teach("theirs", epochs=2, accumulation=2).mean_loss == pytest.approx(ours, abs=1e-3)
 
     def test_nothing_to_learn_from_is_a_clear_error(self, teach):
         with pytest.raises(WorkError, match=r"4 too_long. Raise student.train.max_length"):

@@ -86,7 +86,9 @@ def test_steering_tilts_look_alikes_look_ups_and_perturbations(index):
         return sum(map(holds, plans)) / len(plans)
 
     plain = about("ship_order")
-    rival = Counter(tool.name for plan in plain for tool in plan.tools).most_common()[-1][0]
+    rival = Counter(
+        name for plan in plain if len(plan.needs) == 1 for name in plan.needs[0].offered
+    ).most_common()[-1][0]
     steered = about("ship_order", edges={f"ship_order ~ {rival}": 100}, perturbations={"name_noise": 1e3})
     for holds, least in (
         (lambda plan: rival in plan.needs[0].offered, 0.3),
