@@ -65,7 +65,8 @@ UNSTEERED = ["evolve={focus: 0, probe_pairs: 1, mix: {seeds: 0, expansions: 0, b
 TAUGHT = [
     *("rounds=2", "dialogues=160", "plan.tools_per_dialogue=3", "reward.token_budget=100000"),
     "held_out={validation_dialogues: 30, test_dialogues: 75}",
-    "student={share: 0.04, bf16: true, max_tokens: 96, train: {accumulation: 4, learning_rate: 0.001}}",
+    "student={share: 0.04, exam_share: 0.04, bf16: true, max_tokens: 96}",
+    "student.train={accumulation: 4, learning_rate: 0.001}",
 ]
 CORRUPTED, SCHEMA_SHARE = 0.15, 0.1
 """About a tenth of real mistakes break the schema."""

@@ -125,7 +125,7 @@ class RunRecord(Record):
     """Whether that ended the run before its planned rounds."""
     best_round: int | None
     best_student: int | None = None
-    """The round that trained it."""
+    """The round that trained it. None if no trained student is as good as the untrained one."""
     tools: dict[Split, list[str]]
     setup: RoundRecord
     """The index, and the validation and test sets."""

@@ -54,3 +54,5 @@ reward:
 
 evolve:
   probe_pairs: 240  # training pairs searched for failures; null searches them all
+
+experience: {tools: 1, tries: 2}  # the weakest tools, tried out in the simulator

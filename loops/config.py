@@ -82,9 +82,14 @@ class Config(Settings):
         extras = {f"extra_students.{at}": each for at, each in enumerate(self.extra_students)}
         named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
         named |= {"student": self.student, **extras, "judge": self.judge}
-        return {key: role for key, role in named.items() if role and dict(role).get("share") != 0}
+        return {key: role for key, role in named.items() if role and not _is_idle(role)}
 
     @field_validator("tools", "seed_dialogues", mode="before")
     @classmethod
     def _one_file_is_a_list_of_one(cls, sources: Any) -> Any:
         return [sources] if isinstance(sources, str) else sources
+
+
+def _is_idle(role: ModelSettings) -> bool:
+    fields = dict(role)
+    return fields.get("share") == 0 and not (fields.get("train") or fields.get("exam_share"))

@@ -26,14 +26,14 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
         for stage in stages_of(round)
         if stage.name not in record.counts
     )
-    taught = {number: each for number, each in rounds[-1].curve("examine").items() if number != SETUP}
-    last_taught = max((record.round for record in records if record.teaching), default=None)
+    # With no validation case answered, there is nothing to hold against the latest student.
+    students = rounds[-1].curve("examine") or {record.round: 0 for record in records if record.teaching}
     summary = RunRecord(
         planned_rounds=config.rounds,
         next_stage=next(unfinished, None),
         has_plateaued=flat is not None,
         best_round=best_round(rounds[-1].curve("evaluate")),
-        best_student=best_round(taught) or last_taught,
+        best_student=best_round(students) or None,
         tools=tool_splits(rounds[0]),
         setup=setup,
         rounds=[record for record in records if record.counts],

@@ -18,15 +18,17 @@ def seed_of(dialogue: Dialogue, failed: Case) -> Seed:
     position, cases = next(
         (at, each) for at, each in enumerate(requests, 1) if failed.id in {c.id for c in each}
     )
+    # After a call, only a check before the next one is the request's own. The rest answers the tool.
+    action = "confirm" if "confirm" in [case.action for case in cases] else cases[0].action
     # A question, a retry and a report all want the same calls again.
     levels = {repr(case.turn.wanted): case.turn.wanted for case in cases if case.turn.wanted}
     calls = [call for level in levels.values() for call in level]
     return Seed(
         dialogue_id=dialogue.id,
         tool=catalogue_name(failed, calls[-1].name) if calls else None,
-        action=cases[0].action if position == 1 else "call",
+        action=action,
         difficulty=Difficulty(
-            position=position,
+            position=position if action == "call" else 1,  # A plan's later requests all call.
             calls=len(calls) or 1,
             is_nested=len(levels) > 1,
             arguments=sum(len(call.arguments) for call in calls),

@@ -49,7 +49,7 @@ def compose(
         return [with_provenance(each, origin=origin) for each in candidates[: int(share * budget)]]
 
     # Plans come in twos, so that one that asks, refuses or confirms has its twin.
-    couples = min(int(mix.expansions * budget), settings.per_failure * len(failures) + 1) // 2
+    couples = min(int(mix.expansions * budget), settings.per_failure * len(failures)) // 2
     faults: dict[str, dict[str, None]] = defaultdict(dict)
     for trial in (each for each in trials if each.state in ("failed", "borderline")):
         faults[trial.case.dialogue_id] |= dict.fromkeys(trial.faults[:1])

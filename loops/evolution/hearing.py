@@ -27,11 +27,12 @@ def hear(
     writers = {PHRASING_WRITER, *([SEED_WRITER] if trusts_seeds else [])}
     plaintiffs, disputes = [], []
     for dialogue in dialogues.values():
+        provenance = dialogue.provenance
+        is_planned = bool(provenance.plan) and not (provenance.teacher or provenance.repairs)
         for own in (by_case[case.id] for case in dialogue.cases()):
-            # A label that the student arrived at by itself has a second witness.
-            is_certain = dialogue.provenance.writer in writers or any(
-                each.learner == "student" and not each.disagrees for each in own
-            )
+            # A student is a second witness only to a label that it has neither been taught nor given.
+            is_witnessed = any(each.learner == "student" and not each.disagrees for each in own)
+            is_certain = provenance.writer in writers or (is_witnessed and provenance.round == round)
             for trial in _plaintiffs(own):
                 plaintiffs.append(trial)
                 disputes.append(
@@ -41,6 +42,7 @@ def hear(
                         is_certain,
                         differs=trial.state == "failed",
                         is_reward_models=trial.learner == "reward_model",
+                        is_planned=is_planned,
                     )
                 )
     rulings = [

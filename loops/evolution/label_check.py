@@ -38,6 +38,8 @@ class Dispute:
     """Whether the rule grade has found that the two cannot be the same reply in other words."""
     is_reward_models: bool = False
     """Whether the prediction is the reward model's pick. It does not hear its own appeal."""
+    is_planned: bool = False
+    """Whether a program fixed the label before the words, which verification has since checked."""
 
 
 class Finding(NamedTuple):
@@ -92,6 +94,8 @@ def _by_rules(dispute: Dispute, context: Context) -> Finding:
         return Finding("both_wrong", "rules", f"in the label, {label_flaw}", is_final=bool(prediction_flaw))
     if prediction_flaw:  # That says nothing for the label, which a later tier may still find wrong.
         return Finding("prediction_wrong", "rules", f"in the prediction, {prediction_flaw}", is_final=False)
+    if dispute.is_reward_models and dispute.is_planned:
+        return Finding("prediction_wrong", "rules", "the label was planned", is_final=False)
     return Finding("unsure", "rules", "both replies are well formed", is_final=False)
 
 
@@ -105,9 +109,9 @@ def _by_scores(
     why = f"it gives the label {for_label:.0%}, and the prediction {for_prediction:.0%}"
     if for_label < settings.doubt:
         why += "".join(f"; in the label, {each.reason}" for each in label.suspects[:1])
-        if for_prediction >= settings.trust:
-            return Finding("label_wrong", "reward_model", why)
-        return Finding("both_wrong", "reward_model", why, is_final=for_prediction < settings.doubt)
+        # Data is at stake, so a judge has the last word where there is one.
+        outcome: Outcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
+        return Finding(outcome, "reward_model", why, is_final=False)
     if for_prediction < settings.doubt or (dispute.differs and for_prediction < for_label):
         is_clear = for_label >= 0.5 > for_prediction
         return Finding("prediction_wrong", "reward_model", why, is_final=is_clear)

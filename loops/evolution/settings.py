@@ -42,7 +42,7 @@ class EvolveSettings(Settings):
     """The share of a model's right replies that count as borderline: those that it is least sure of."""
     check: LabelCheckSettings = LabelCheckSettings()
     mix: Mix = Mix()
-    per_failure: int = Field(4, gt=0)
+    per_failure: int = Field(4, gt=0, multiple_of=2)
     """The most expansions of one failure."""
     focus: float = Field(3.0, ge=0)
     """What always fails is planned `1 + focus` times as often as what never does."""

@@ -18,6 +18,7 @@ from retrieval.index import store_vectors
 from reward.evidence.context import Context
 from reward.grading.grounding.sources import unstated
 from synth.drafts import PHRASING_WRITER
+from synth.seeds.adoption import SEED_WRITER
 from synth.seeds.loans import MAX_REQUEST_LENGTH, Example, example_of
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
@@ -142,10 +143,10 @@ class Bank:
         return tool.model_copy(update={"examples": (*tool.examples, *new)})
 
     def for_writer(self, tools: Mapping[str, Tool]) -> dict[str, list[Example]]:
-        """The phrasing writer's own requests would only teach a model to sound like it."""
+        """The phrasing writer's would only teach a model to sound like it. Seeds lend their own."""
         lent: dict[str, list[Example]] = defaultdict(list)
         for each in self.examples:
-            if each.writer != PHRASING_WRITER and (tool := tools.get(each.call.name)):
+            if each.writer not in (PHRASING_WRITER, SEED_WRITER) and (tool := tools.get(each.call.name)):
                 lent[tool.name].append(
                     example_of(tool, each.call.arguments, each.request, seeded(each.request))
                 )

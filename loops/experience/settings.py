@@ -23,5 +23,6 @@ class ExperienceSettings(Settings):
 
 class SolveSettings(Settings):
     samples: int = Field(5, gt=0)
+    temperature: float = Field(0.7, ge=0)
     agreement: float = Field(0.8, gt=0.5, le=1)
     """The share of its samples that must give one answer without tools, for a look-up to be skipped."""

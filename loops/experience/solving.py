@@ -60,7 +60,8 @@ class Solver:
     def _sample(self, requests: Sequence[Request]) -> list[list[Message] | Failure]:
         count = self.settings.samples
         seeded = [each.model_copy(update={"seed": seed}) for each in requests for seed in range(count)]
-        outcomes = complete_all(self.model, seeded, self.journal)
+        sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
+        outcomes = complete_all(sampler, seeded, self.journal)
         drawn: list[list[Message] | Failure] = []
         for own in (outcomes[start : start + count] for start in range(0, len(outcomes), count)):
             whole = [each.message for each in own if isinstance(each, Completion) and not each.cut_off]
@@ -92,7 +93,7 @@ class Solver:
 
     def _may_be_needless(self, context: Context, result: Solution | Failure) -> bool:
         """Only a look-up can be replaced by knowing, and only samples that are free to differ can agree."""
-        if isinstance(result, Failure) or self.settings.samples < 3 or not self.model.temperature:
+        if isinstance(result, Failure) or self.settings.samples < 3 or not self.settings.temperature:
             return False
         tools = [self.catalogue.get(call.name) or context.tool(call.name) for call in result.reply.calls]
         is_look_up = bool(tools) and all(tool and tool.risk == "read" for tool in tools)

@@ -113,7 +113,8 @@ def _skipped(
 ) -> Iterator[str]:
     own = [each for each in probes if each.learner == "student"]
     if not own:
-        yield f"probing the student: {'it gave no whole reply' if round.config.students else 'there is none'}"
+        why = "it was asked nothing, or gave no whole reply" if round.config.students else "there is none"
+        yield f"probing the student: {why}"
     elif all(each.confidence is None for each in own):
         yield "the student's borderline cases: its backend gives no log-probabilities"
     if not round.config.judge:
@@ -131,4 +132,4 @@ def _inputs(round: Round) -> list[Path]:
     return [round.model, round.best_model, *own, *filtered, *round.inherited_files("ledger")]
 
 
-STAGE = Stage("evolve", evolve, _inputs, keys=("evolve", "dialogues", "seeds", "judge", "seed"))
+STAGE = Stage("evolve", evolve, _inputs, keys=("evolve", "experience", "dialogues", "seeds", "judge", "seed"))

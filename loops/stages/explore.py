@@ -1,6 +1,6 @@
 """explore: try the weakest tools out, bank what is verified, and learn which equivalent tool to prefer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,15 +14,17 @@ from loops.stages.index import tool_splits
 from loops.stages.inheritance import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from retrieval.index import ToolIndex
+from reward.grading.checks import schema_violations
 from synth.drafts import Draft
 from synth.execution.executor import executing
 from synth.planning import Planner
 from synth.plans import Plan
 from synth.steering import Steering
+from synth.verification.overlap import wording_key
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.identity import content_id
-from toolchat.records import Dialogue, Reject
+from toolchat.records import Dialogue, Reject, Tool
 
 _ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0}
 
@@ -35,7 +37,7 @@ def explore(shard: Shard) -> Output:
         index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), Steering()
     )
     bank = inherited_bank(round) or Bank.empty(index.embedder, settings)
-    bank = bank.holding(_verified(round, bank), settings.per_tool)
+    bank = bank.holding(_verified(round, bank, index.tools), settings.per_tool)
 
     weights = next(round["evolve"].rows(Steering, "steering.jsonl")).tools
     weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
@@ -43,7 +45,8 @@ def explore(shard: Shard) -> Output:
     results: list[Exploration | Reject] = []
     found: list[Solved] = []
     skipped = []
-    if weak and (model := config.teacher or inherited_student(round)):
+    model = config.teacher or (inherited_student(round) if "student" in config.roles else None)
+    if weak and model:
         explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.journal("explore"))
         results, found = _try_out(shard, _imagined(round, weak, planner, bank, settings), explorer, bank)
     elif settings.tools:
@@ -59,12 +62,18 @@ def explore(shard: Shard) -> Output:
     return Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
 
 
-def _verified(round: Round, bank: Bank) -> list[Solved]:
+def _verified(round: Round, bank: Bank, tools: Mapping[str, Tool]) -> list[Solved]:
     """What the bank has, and what the round adds, unless label checking has cast doubt on it."""
     rulings = round["evolve"].rows(Ruling, "rulings.jsonl")
     doubted = {each.dialogue_id for each in rulings if each.outcome not in ("prediction_wrong", "both_right")}
     candidates = [*bank.examples, *filter(None, map(solved_in, round.dialogues().values()))]
-    return [each for each in candidates if each.dialogue_id not in doubted]
+    # A seed dialogue may bring a tool of its own, under the name of one of ours.
+    return [
+        each
+        for each in candidates
+        if each.dialogue_id not in doubted
+        and not (each.call.name in tools and schema_violations(each.call.arguments, tools[each.call.name]))
+    ]
 
 
 def _imagined(
@@ -88,7 +97,8 @@ def _try_out(
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
     written = write_dialogues(plans, Studio(config.system_prompt, writer, journal=explorer.journal))
-    verified = Verifier(config.verify).verify([each for each in written if isinstance(each, Draft)])
+    held_out = map(wording_key, shard.round.setup["verify"].rows(Dialogue))
+    verified = Verifier(config.verify).verify([each for each in written if isinstance(each, Draft)], held_out)
     dialogues = [each for each in verified if isinstance(each, Dialogue)]
     days = {plan.id: plan.today for plan in plans}
     explored = explorer.explore(

@@ -13,7 +13,7 @@ from toolchat.records import Case, Reject, Reply
 
 def asked_of(student: RespondentSettings, cases: Sequence[Case], seed: int) -> list[Case]:
     """One draw decides for all students, so a case that one of them answers is answered by the others too."""
-    return [case for case in cases if seeded(seed, "asked", case.id).random() < student.share]
+    return [case for case in cases if seeded(seed, "asked", case.id).random() < student.share_of(case.split)]
 
 
 def reply_id(case: Case, position: int = 0, number: int = 0) -> str:

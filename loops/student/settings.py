@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from synth.settings import Share
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Settings
+from toolchat.records import Settings, Split
 
 _RATES = {"sft": 5e-4, "dpo": 5e-5, "grpo": 5e-5}
 _FULL_RATE_FACTOR = 0.1
@@ -49,9 +49,19 @@ class RespondentSettings(ModelSettings):
     samples: int = Field(1, gt=0)
     """Its replies to each of them."""
 
+    def share_of(self, split: Split) -> float:
+        return self.share
+
 
 class StudentSettings(RespondentSettings):
     train: Teaching | None = None
+    exam_share: Share | None = None
+    """Of the held-out cases. By default all of them if it is trained, and otherwise `share`."""
+
+    def share_of(self, split: Split) -> float:
+        if split == "train":
+            return self.share
+        return (1 if self.train else self.share) if self.exam_share is None else self.exam_share
 
     @model_validator(mode="after")
     def _has_weights_to_train(self) -> Self:

@@ -61,7 +61,7 @@ def test_a_round_with_no_failures_is_followed_by_a_fresh_one(examples, tmp_path)
 
 def test_a_real_student_is_trained_probed_anew_and_put_to_work(command, examples, tools, save, tmp_path):
     overrides = [
-        "student={share: 0.06, max_tokens: 64, max_prompt_tokens: 900}",
+        "student={share: 0.06, exam_share: 0.06, max_tokens: 64, max_prompt_tokens: 900}",
         "student.train={token_budget: 4000, batch_size: 1}",
         "experience={tools: 1, trials: 1, tries: 1}",
         "dialogues=24",

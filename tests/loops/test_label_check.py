@@ -126,6 +126,17 @@ def test_the_reward_model_does_not_hear_its_own_appeal(dispute):
     assert finding.outcome == "unsure"
 
 
+def test_its_own_failure_on_a_planned_label_counts_unless_a_judge_says_otherwise(dispute, judge):
+    own = [dispute(RIGHT, WRONG, is_reward_models=True, is_planned=True)]
+    outcomes = [check_labels(own, SETTINGS, None, each)[0].outcome for each in (None, judge("777"))]
+    assert outcomes == ["prediction_wrong", "label_wrong"]
+
+
+def test_a_judge_can_save_a_label_from_the_reward_model(dispute, judge):
+    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.01, 0.01), judge("123"))
+    assert finding[:2] == ("prediction_wrong", "judge")
+
+
 def test_a_real_reward_model_sides_with_the_request(dispute, trained):
     disputes = [dispute(RIGHT, WRONG), dispute(WRONG, RIGHT), dispute(WRONG, OTHER_WRONG)]
     findings = check_labels(disputes, LabelCheckSettings(doubt=0.3, trust=0.6), RewardModel.load(trained))

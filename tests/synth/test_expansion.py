@@ -27,7 +27,8 @@ def test_a_seed_reads_from_the_dialogue_the_difficulty_that_was_planned(plans, d
     planned = {plan.id: plan for plan in plans}
     for dialogue in (each.dialogue for each in drafts if not each.dialogue.provenance.perturbations):
         needs = planned[dialogue.provenance.plan].needs
-        assert seed_of(dialogue, dialogue.cases()[-1]).difficulty == difficulty_of(needs)
+        seed = seed_of(dialogue, dialogue.cases()[-1])
+        assert (seed.action, seed.difficulty) == (needs[-1].action, difficulty_of(needs))
 
 
 def test_an_expansion_names_its_parent_keeps_its_action_and_changes_its_tool(families):

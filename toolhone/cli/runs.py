@@ -128,8 +128,12 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
     if summary.best_round:
         output.print(mix_table(summary), soft_wrap=False)
         output.print(results_table(summary), soft_wrap=False)
-        if summary.best_student:
+        if any(record.exam for record in summary.rounds):
             output.print(student_table(summary), soft_wrap=False)
+            if not summary.best_student:
+                output.print(
+                    "Training made the student worse on validation. Its rounds are in rounds/NN/teach."
+                )
         if summary.has_plateaued:
             output.print(
                 "Stopped early, as no model is gaining on validation. To go on, raise stop.patience."
