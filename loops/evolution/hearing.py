@@ -45,11 +45,13 @@ def hear(
                         is_planned=is_planned,
                     )
                 )
-    rulings = [
-        rule(trial, finding, dialogues[trial.case.dialogue_id], round)
-        for trial, finding in zip(plaintiffs, check(disputes), strict=True)
-    ]
-    return _upheld(trials, rulings), rulings
+    rulings: list[Ruling] = []
+    overturned: set[str] = set()
+    for trial, finding in zip(plaintiffs, check(disputes), strict=True):
+        if (name := trial.case.dialogue_id) not in overturned:  # All that follows a wrong label is moot.
+            rulings.append(rule(trial, finding, dialogues[name], round))
+            overturned |= {name} if finding.outcome in OVERTURNING else set()
+    return _upheld([each for each in trials if each.case.dialogue_id not in overturned], rulings), rulings
 
 
 def _plaintiffs(trials: Iterable[Trial]) -> list[Trial]:
@@ -62,10 +64,9 @@ def _plaintiffs(trials: Iterable[Trial]) -> list[Trial]:
 
 
 def _upheld(trials: Iterable[Trial], rulings: Sequence[Ruling]) -> list[Trial]:
-    overturned = {each.dialogue_id for each in rulings if each.outcome in OVERTURNING}
     outcomes = {(each.case_id, each.learner): each.outcome for each in rulings}
     upheld = []
-    for trial in (each for each in trials if each.case.dialogue_id not in overturned):
+    for trial in trials:
         match outcomes[trial.case.id, trial.learner] if trial.disagrees else None:
             case None:
                 upheld.append(trial)

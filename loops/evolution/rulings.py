@@ -62,12 +62,11 @@ def _repaired(dialogue: Dialogue, trial: Trial, finding: Finding, round: int) ->
 
 class Corrections:
     def __init__(self, rulings: Iterable[Ruling]) -> None:
-        """`rulings` are in the order of their turns. Of a dialogue's wrong labels, the first one counts."""
         self.replacements: dict[str, Dialogue | None] = {}
         self.withdrawn_pairs: set[str] = set()
         for ruling in rulings:
             if ruling.outcome in OVERTURNING:
-                self.replacements.setdefault(ruling.dialogue_id, ruling.repaired)
+                self.replacements[ruling.dialogue_id] = ruling.repaired
             elif ruling.outcome == "both_right":
                 self.withdrawn_pairs.add(ruling.id)
 

@@ -120,7 +120,7 @@ def _skipped(
     if not round.config.judge:
         unsure = sum(each.outcome == "unsure" for each in rulings)
         yield "the judge's label check: there is none" + (
-            f", and {unsure:,} disputed labels stay unsure" if unsure else ""
+            f", which leaves {unsure:,} unsure" if unsure else ""
         )
     if not has_failures:
         yield "seeds and expansions: no failure was confirmed"

@@ -1,5 +1,6 @@
 import pytest
 
+import toolhone
 from loops.evolution.probing import Trial
 from toolchat.records import Reply
 
@@ -18,3 +19,14 @@ def trial():
         return Trial(learner, case, reply, faults, state, confidence)
 
     return trial
+
+
+@pytest.fixture(scope="session")
+def run_lightly(examples, tiny):
+    """The smoke example with a tiny reward network and no bank, for tests that are about neither."""
+
+    def run(out, *overrides, config=examples / "smoke.yaml"):
+        light = [f"reward.backbone={tiny['encoder']}", "reward.engine=torch", "experience=null"]
+        return toolhone.run(config, out, [*light, *overrides])
+
+    return run

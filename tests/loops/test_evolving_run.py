@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-import toolhone
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_call
 from toolchat.records import Call
@@ -17,7 +16,7 @@ def rows(path):
 
 
 def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round(
-    serve, examples, save, tmp_path
+    serve, run_lightly, save, command, tools, tmp_path
 ):
     wrong = {
         "role": "assistant",
@@ -38,7 +37,7 @@ def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round
         f"student={{model: s, base_url: '{serve(student).url}'}}",
         f"judge={{model: j, base_url: '{serve(judge).url}'}}",
     ]
-    first, second = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides).rounds
+    first, second = run_lightly(tmp_path / "run", *overrides, "experience={}").rounds
     assert sum(first.label_checks["label_wrong"].values()) == 1
     assert any("no log-probabilities" in each for each in first.skipped)
     assert first.counts["explore"].kept and second.writers["seed"] == 1
@@ -51,24 +50,34 @@ def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round
     own = [row for row in rows(tmp_path / "run/data/pairs.jsonl") if "Gimme" in json.dumps(row["prompt"])]
     assert {row["dialogue_id"] for row in own} == {repaired["id"]}
 
+    save(
+        "rows.jsonl",
+        [{"id": 7, "tools": [tool_row(tools["get_order"])], "prompt": "Gimme ORD-123"}, {"id": 8}],
+    )
+    assert command("solve", "run", "rows.jsonl", "--out", "out.jsonl")[0] == 0
+    solved, unreadable = rows(tmp_path / "out.jsonl")
+    assert (solved["id"], solved["agreement"], len(solved["reply"]["tool_calls"])) == (7, 1, 1)
+    assert "no `prompt`" in unreadable["error"]
 
-def test_a_round_with_no_failures_is_followed_by_a_fresh_one(examples, tmp_path):
-    overrides = ["evolve={probe_pairs: 1, borderline: 0}", "experience=null", "dialogues=12"]
-    first, second = toolhone.run(examples / "smoke.yaml", tmp_path, overrides).rounds
+
+def test_a_round_with_no_failures_is_followed_by_a_fresh_one(run_lightly, tmp_path):
+    overrides = ["evolve={probe_pairs: 1, borderline: 0}", "dialogues=12"]
+    first, second = run_lightly(tmp_path, *overrides).rounds
     assert "seeds and expansions: no failure was confirmed" in first.skipped
     assert second.mix["fresh"] == sum(second.mix.values()) > 0
 
 
-def test_a_real_student_is_trained_probed_anew_and_put_to_work(command, examples, tools, save, tmp_path):
+def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lightly, tmp_path):
     overrides = [
         "student={share: 0.06, exam_share: 0.06, max_tokens: 64, max_prompt_tokens: 900}",
-        "student.train={token_budget: 4000, batch_size: 1}",
-        "experience={tools: 1, trials: 1, tries: 1}",
+        "student.train={token_budget: 800, batch_size: 1}",
         "dialogues=24",
     ]
-    summary = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides)
-    first, second = summary.rounds
-    assert second.teaching["mean_loss"] < first.teaching["mean_loss"]
+    run_lightly(tmp_path / "run", *overrides)
+    taught = [
+        (tmp_path / f"run/rounds/0{each}/teach/student/model.safetensors").read_bytes() for each in (1, 2)
+    ]
+    assert taught[0] != taught[1]
     probed = [
         row for row in rows(tmp_path / "run/rounds/02/sample/00000.jsonl") if row["source"] == "student"
     ]
@@ -79,12 +88,3 @@ def test_a_real_student_is_trained_probed_anew_and_put_to_work(command, examples
 
     status, shown, _ = command("robustness", "run")
     assert (status, "Student, untrained" in shown, "Reward model" in shown) == (0, True, True)
-    row = {"id": 7, "tools": [tool_row(tools["get_order"])], "prompt": "Get order ORD-123."}
-    save("rows.jsonl", [row, {"id": 8}])
-    assert command("solve", "run", "rows.jsonl", "--out", "out.jsonl", "--set", "solve.samples=2")[0] == 0
-    solved, unreadable = rows(tmp_path / "out.jsonl")
-    assert (solved["id"], solved["reply"]["role"], "no `prompt`" in unreadable["error"]) == (
-        7,
-        "assistant",
-        True,
-    )

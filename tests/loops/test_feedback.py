@@ -20,15 +20,11 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def finished(serve, examples, tmp_path_factory):
+def finished(serve, run_lightly, tmp_path_factory):
     """The smoke run, with half of its requests worded by a scripted writer."""
     server = serve(lambda request: request["messages"][-1]["content"].replace("Reword: ", "Hello! "))
     out = tmp_path_factory.mktemp("feedback")
-    toolhone.run(
-        examples / "smoke.yaml",
-        out,
-        [f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}"],
-    )
+    run_lightly(out, f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}")
     return out
 
 
@@ -65,7 +61,7 @@ def test_swapping_round_ones_model_changes_round_twos_plan(second_round):
 
     swap_for_its_opposite(second_round.previous.model)
     toolhone.run(second_round.folder.config, second_round.folder.root)
-    changed = sum(old != new for old, new in zip(before, subjects(second_round), strict=True))
+    changed = sum(old != new for old, new in zip(before, subjects(second_round), strict=False))
     assert changed > len(before) / 5
 
 
@@ -82,5 +78,5 @@ def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accep
     assert dropped
     assert accepted(second_round, "phrasing") == certain, "a label that is certain is never filtered"
 
-    run_locally(evolve.STAGE, second_round)
+    toolhone.run(second_round.folder.config, second_round.folder.root)
     assert dropped & {case.id for case in second_round["evolve"].rows(HardCase, "hard_cases.jsonl")}

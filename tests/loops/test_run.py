@@ -187,7 +187,7 @@ def test_a_writer_that_ruins_every_row_ends_the_run_with_true_counts(serve, exam
     assert (counts.read, counts.kept, counts.rejected) == (20, 0, 20)
 
 
-def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, examples, tmp_path):
+def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lightly, tmp_path):
     from toolchat.formats.openai import tool_row
 
     (tmp_path / "tools.json").write_text(json.dumps([tool_row(tool) for tool in list(tools.values())[18:22]]))
@@ -198,12 +198,14 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, example
             "student={share: 0.08, max_tokens: 64, max_prompt_tokens: 800}",
         ),
     ]
-    [record] = toolhone.run(examples / "smoke.yaml", tmp_path / "run", overrides).rounds
+    [record] = run_lightly(tmp_path / "run", *overrides).rounds
     assert set(record.writers) == {"phrasing", "HuggingFaceTB/SmolLM2-360M-Instruct"}
     assert "student" in {row["source"] for row in rows(tmp_path / "run/data/pairs.jsonl")}
 
 
-def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(examples, save, tmp_path):
+def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(
+    run_lightly, examples, save, tmp_path
+):
     server = shutil.copy(examples.parent / "tests/retrieval/paged_server.py", tmp_path / "server.py")
     save(
         "overlay.yaml",
@@ -225,9 +227,9 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(exampl
         "seeds={per_round: 2, lend: 1}",
         "evolve.mix={seeds: 0, borderline: 0}",
     ]
-    toolhone.run(config, tmp_path / "run", [*overrides, "rounds=1"])
+    run_lightly(tmp_path / "run", *overrides, "rounds=1", config=config)
     server.write_text("raise SystemExit(1)")
-    summary = toolhone.run(config, tmp_path / "run", overrides)
+    summary = run_lightly(tmp_path / "run", *overrides, config=config)
 
     assert [record.writers["seed"] for record in summary.rounds] == [2, 1]
     assert rows(tmp_path / "run/data/tools.jsonl")[0]["toolhone"]["wire"] == {"file": "argument:path"}
@@ -238,7 +240,7 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(exampl
     assert "Gimme" not in (tmp_path / "run/data/test_pairs.jsonl").read_text()
     save("log.jsonl", [])
     with pytest.raises(toolhone.InputError, match="seed_dialogues names a set of dialogues that differs"):
-        toolhone.run(config, tmp_path / "run", overrides)
+        run_lightly(tmp_path / "run", *overrides, config=config)
 
 
 def reworded(request):
@@ -246,7 +248,7 @@ def reworded(request):
 
 
 def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_a_reason(
-    serve, examples, tmp_path
+    serve, run_lightly, tmp_path
 ):
     rng, faults = random.Random(0), [(429, {}), (500, {}), (200, b'{"choices": [{"mess'), "late"]
 
@@ -256,45 +258,47 @@ def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_
         return fault or reworded(request)
 
     writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 1, answers: false}}"
-    [record] = toolhone.run(examples / "smoke.yaml", tmp_path, [writer, "rounds=1", "dialogues=300"]).rounds
+    [record] = run_lightly(tmp_path, writer, "rounds=1", "dialogues=300", "evolve.probe_pairs=9").rounds
     rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
     assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 300
     assert all(reject["reason"] and reject["detail"] for reject in rejects)
     assert 0 < record.counts["write"].reasons["writer_failed"] < 30, "a second try saves most"
 
 
-def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, examples, tmp_path):
+def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, run_lightly, tmp_path):
     server = serve(reworded)
     overrides = [f"writer={{model: m, base_url: '{server.url}', concurrency: 2, answers: false}}", "rounds=1"]
     for _ in range(2):
         with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
-            toolhone.run(examples / "smoke.yaml", tmp_path, [*overrides, "budget.tokens=10000"])
+            run_lightly(tmp_path, *overrides, "budget.tokens=10000")
         stopped = toolhone.status(tmp_path)
         assert stopped.next_stage == "round 1, write"
         assert 10_000 <= stopped.usage["m"].tokens < 11_500
-    summary = toolhone.run(examples / "smoke.yaml", tmp_path, [*overrides, "budget.tokens=100000"])
+    summary = run_lightly(tmp_path, *overrides, "budget.tokens=100000")
     paid = [json.dumps(request) for request in server.requests if request["max_tokens"] > 1]
     assert summary.usage["m"].requests == len(paid) == len(set(paid))
 
 
-def test_a_distilabel_llm_can_be_the_writer(examples, tmp_path):
+def test_a_distilabel_llm_can_be_the_writer(run_lightly, tmp_path):
     llm = {
         "llm": "TransformersLLM",
         "init": {"model": "HuggingFaceTB/SmolLM2-360M-Instruct", "torch_dtype": "float32"},
         "generate": {"max_new_tokens": 64, "do_sample": False, "repetition_penalty": 1.0},
     }
     writer = {"model": "through-distilabel", "share": 0.15, "answers": False, "distilabel": llm}
-    summary = toolhone.run(examples / "smoke.yaml", tmp_path, [f"writer={json.dumps(writer)}", "rounds=1"])
+    summary = run_lightly(tmp_path, f"writer={json.dumps(writer)}", "rounds=1")
     assert summary.rounds[0].writers["through-distilabel"]
     assert summary.usage["through-distilabel"].output_tokens
     with pytest.raises(toolhone.InputError, match="NoSuchLLM is not a distilabel LLM"):
-        toolhone.run(examples / "smoke.yaml", tmp_path / "other", ["writer.distilabel.llm=NoSuchLLM"])
+        run_lightly(tmp_path / "other", "writer.distilabel.llm=NoSuchLLM")
 
 
-def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(command, serve, examples, tmp_path):
+def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(
+    command, serve, examples, run_lightly, tmp_path
+):
     writer = f"writer={{model: m, base_url: '{serve(reworded).url}', price: {{input: 1, output: 2}}}}"
     estimate = toolhone.preview(examples / "smoke.yaml", [writer, "rounds=1"], count=20).estimate["m"]
-    used = toolhone.run(examples / "smoke.yaml", tmp_path / "run", [writer, "rounds=1"]).usage["m"]
+    used = run_lightly(tmp_path / "run", writer, "rounds=1").usage["m"]
     assert estimate.cost == pytest.approx(used.cost, rel=0.3)
     status, shown, _ = command("preview", examples / "smoke.yaml", "-n", 2)
     assert status == 0

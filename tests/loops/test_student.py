@@ -106,7 +106,7 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
 def teach(tiny, dialogues, pairs, tmp_path):
     def teach(out="student", rewarder=None, **changes):
         student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=Teaching(**changes))
-        material = Material(list(dialogues.values())[:4], pairs[:8])
+        material = Material(list(dialogues.values())[:4], pairs[:4])
         return training.teach(student, material, lambda: rewarder, 0, tmp_path / out / "student")[0]
 
     return teach
