@@ -66,7 +66,12 @@ class Solver:
         for own in (outcomes[start : start + count] for start in range(0, len(outcomes), count)):
             whole = [each.message for each in own if isinstance(each, Completion) and not each.cut_off]
             drawn.append(
-                whole or (own[0] if isinstance(own[0], Failure) else Failure(reason="it was cut off"))
+                whole
+                or (
+                    own[0]
+                    if isinstance(own[0], Failure)
+                    else Failure(reason="max_tokens cut every sample off")
+                )
             )
         return drawn
 
