@@ -27,10 +27,10 @@ from scipy.stats import t
 import toolhone
 from data_cards.record import Rate
 from loops.config_file import load_config
+from loops.corrections import Corrections
 from loops.evolution.hearing import hear
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.probing import Attempt, student_trials
-from loops.evolution.rulings import Corrections
 from loops.folder import SETUP, RunFolder
 from loops.stages.index import tool_splits
 from loops.stages.stage import Round
@@ -100,7 +100,7 @@ def evolution(options: argparse.Namespace) -> None:
         evolved, fresh = (options.out / f"{arm}-{seed}" for arm in ("evolved", "fresh"))
         if not fresh.exists():
             toolhone.run(HERE / "loop.yaml", evolved, [*settings, "rounds=1"])
-            shutil.copytree(evolved, fresh, ignore=shutil.ignore_patterns("evolve"))
+            shutil.copytree(evolved, fresh, ignore=shutil.ignore_patterns("evolve", "review"))
             shutil.copy(evolved / "data/pairs.jsonl", options.out / f"static-{seed}.jsonl")
         for arm, folder, changes in (("evolved", evolved, []), ("fresh", fresh, UNSTEERED)):
             rounds = toolhone.run(HERE / "loop.yaml", folder, [*settings, *changes]).rounds

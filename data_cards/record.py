@@ -79,6 +79,28 @@ class Diversity(Record):
     """Of the users' runs of three words."""
 
 
+class ReviewReport(Record):
+    queued: int = 0
+    verdicts: dict[str, int] = {}
+    """The answered cases: `confirmed`, `flipped`, `corrected`, `tie`, `dropped` or `split`."""
+    reviewers: int = 0
+    agreement: Rate | None = None
+    """The chance that two reviewers of one case give the same answer."""
+    alpha: float | None = None
+    """Krippendorff's: 1 if they always agree, and 0 if only by chance."""
+    tiers_on_hard_cases: dict[str, Rate] = {}
+    """How often each tier agrees with the reviewers. These cases were picked for being doubtful."""
+    tiers_on_audit: dict[str, Rate] = {}
+    audit_errors: Rate | None = None
+    """An estimate of the share of the accepted turns whose label is wrong."""
+    refused: list[str] = []
+    """Each reply that could not become a label, and why."""
+
+    @property
+    def answered(self) -> int:
+        return sum(self.verdicts.values())
+
+
 class RoundRecord(Record):
     round: int
     counts: dict[str, Counts]
@@ -109,6 +131,8 @@ class RoundRecord(Record):
     label_checks: dict[str, dict[str, int]] = {}
     """For each outcome, the disputes by the tier that decided them."""
     hard_cases: int = 0
+    new_verdicts: int = 0
+    """Those that this round was the first to follow."""
     experience: dict[str, int] = {}
     teaching: Json = {}
     exam: Exam | None = None
@@ -132,3 +156,4 @@ class RunRecord(Record):
     rounds: list[RoundRecord]
     usage: dict[str, Usage] = {}
     """Requests, tokens and cost so far, by model."""
+    review: ReviewReport = ReviewReport()

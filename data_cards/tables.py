@@ -80,7 +80,7 @@ def _funnel(record: RoundRecord, stage: str) -> str:
 
 
 def _table(*headers: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, caption_justify="left", pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, caption_justify="left", pad_edge=False, collapse_padding=True)
     for header in headers:
         table.add_column(header, justify="right")
     return table

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from loops.evolution.settings import EvolveSettings, StopSettings
 from loops.experience.settings import ExperienceSettings, SolveSettings
+from loops.review.settings import ReviewSettings
 from loops.student.settings import RespondentSettings, StudentSettings
 from retrieval.embedding import DEFAULT_EMBEDDER
 from reward.critic.settings import CriticSettings
@@ -66,6 +67,7 @@ class Config(Settings):
     reward: RewardSettings = RewardSettings()
     critic: CriticSettings = CriticSettings()
     evolve: EvolveSettings = EvolveSettings()
+    review: ReviewSettings = ReviewSettings()
     experience: ExperienceSettings | None = ExperienceSettings()
     solve: SolveSettings = SolveSettings()
     stop: StopSettings = StopSettings()

@@ -1,15 +1,15 @@
-"""What the run is for: its data, its best models and its review queue, gathered from the finished rounds."""
+"""What the run is for: its data and its best models, from the finished rounds and the latest verdicts."""
 
 import json
 import shutil
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from data_cards.ledger import Entry, ledger_lines
 from data_cards.record import RunRecord
 from loops.experience.bank import Bank
 from loops.files import digest, write_lines, writing_folder
-from loops.review.queue import HardCase
 from loops.stages.stage import Round
 from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
@@ -20,20 +20,20 @@ def export(last: Round, summary: RunRecord) -> None:
     """Held-out rows get files of their own, so that training on `pairs.jsonl` cannot touch them."""
     folder, rounds = last.folder, [last.at(number) for number in range(1, last.number + 1)]
     _write_rows(folder.data / "tools.jsonl", map(catalogue_row, _tools(last)))
-    corrections = last.corrections()
-    dialogues = corrections.dialogues(each for round in rounds for each in round["verify"].rows(Dialogue))
+    corrections = last.corrections(last.desk.reviews())
+    accepted = (each for round in rounds for each in round["verify"].rows(Dialogue))
+    dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
     _write_rows(
         folder.data / "dialogues.jsonl",
         (dialogue_row(each, with_reasoning=last.config.export_reasoning) for each in dialogues),
     )
-    pairs = corrections.pairs(pair for round in rounds for pair in round["pair"].rows(Pair))
+    made = (pair for round in rounds for pair in round["pair"].rows(Pair))
+    pairs = corrections.pairs(chain(made, corrections.reviewed_pairs.values()))
     _write_rows(folder.data / "pairs.jsonl", map(pair_row, pairs))
     for split in ("validation", "test"):
         held_out = (pair for pair in last.setup["pair"].rows(Pair) if pair.case.split == split)
         _write_rows(folder.data / f"{split}_pairs.jsonl", map(pair_row, held_out))
 
-    queued = (case for round in rounds for case in round["evolve"].rows(HardCase, "hard_cases.jsonl"))
-    write_lines(folder.review_queue, {case.id: case.model_dump_json() for case in queued}.values())
     write_lines(folder.ledger, ledger_lines(last["evolve"].rows(Entry, "ledger.jsonl"), last.number))
 
     _copy(last.at(summary.best_round or last.number).model, folder.model)

@@ -101,6 +101,10 @@ class RunFolder:
     def review_queue(self) -> Path:
         return self.root / "review" / "queue.jsonl"
 
+    @property
+    def review_cases(self) -> Path:
+        return self.root / "review" / "cases.jsonl"
+
     def stage(self, round_number: int, name: str) -> StageFolder:
         parent = self.root / ("setup" if round_number == SETUP else f"rounds/{round_number:02}")
         return StageFolder(parent / name)

@@ -2,6 +2,7 @@
 
 from loops.config import Config
 from loops.folder import RunFolder
+from loops.review.server import Server
 from loops.stages.index import read_configured_catalogue
 from loops.stages.stage import data_settings
 from reward.grading.meaning import check_entailment_model
@@ -56,6 +57,8 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
 
 
 def check_models(config: Config) -> None:
+    if config.review.auto:
+        Server.from_environment()
     if config.budget.cost is not None and not any(role.price for role in config.roles.values()):
         remedy = "Give each paid model one, such as writer.price: {input: 0.15, output: 0.6}."
         raise InputError("budget.cost", "no model has a price, so nothing would count", remedy)

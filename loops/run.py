@@ -8,7 +8,8 @@ from loops.executors.local import run_locally
 from loops.exports import export
 from loops.files import write_lines
 from loops.folder import SETUP, RunFolder
-from loops.stages import stages_of
+from loops.review.exchange import await_answers, exchange
+from loops.stages import evolve, stages_of
 from loops.stages.stage import Round
 from loops.summary import write_summary
 from toolchat.errors import WorkError
@@ -39,9 +40,16 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
                     raise
                 if has_run:
                     summary, changed = write_summary(config, folder), True
+                if has_run and stage is evolve.STAGE:
+                    exchange(round.desk)  # People can start while the student is trained.
             is_last = number == config.rounds or (
                 summary.has_plateaued and number == summary.rounds[-1].round
             )
+            if is_last:
+                exchange(round.desk, is_quiet=changed)
+                if changed:
+                    await_answers(round.desk, number)
+                summary = write_summary(config, folder)
             if is_last or (changed and number != SETUP):
                 export(round, summary)
                 _warn_if_narrowed(summary, number)

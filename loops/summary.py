@@ -38,6 +38,7 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
         setup=setup,
         rounds=[record for record in records if record.counts],
         usage=folder.usage(),
+        review=rounds[0].desk.report(),
     )
     write_lines(folder.summary, [summary.model_dump_json(indent=1)])
     return summary

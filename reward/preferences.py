@@ -34,6 +34,7 @@ class Preference:
     action: str
     source: str
     gap: float = 0.0
+    is_reviewed: bool = False
 
 
 def preferences_of(pairs: Iterable[Pair]) -> list[Preference]:
@@ -49,6 +50,7 @@ def preferences_of(pairs: Iterable[Pair]) -> list[Preference]:
             action=pair.case.action,
             source=pair.rejected.source,
             gap=pair.gap,
+            is_reviewed=pair.reviewers > 0,
         )
         for pair in pairs
     ]
@@ -99,6 +101,7 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
         action=_label(row, "action") or action,
         source=_label(row, "source") or _UNNAMED,
         gap=next(gaps, 0),
+        is_reviewed=row.get("decided_by") == "review",
     )
 
 

@@ -132,6 +132,17 @@ def serve():
 def pytest_addoption(parser):
     default = EXAMPLES.parents[1] / "shared" / "data"
     parser.addoption("--data", type=Path, default=default, help="the folder of public data sets")
+    parser.addoption("--require-services", action="store_true", help="fail a test whose service is absent")
+
+
+@pytest.fixture(scope="session")
+def needs(request):
+    def needs(found, reason):
+        if not found:
+            (pytest.fail if request.config.getoption("--require-services") else pytest.skip)(reason)
+        return found
+
+    return needs
 
 
 @pytest.fixture(scope="session")

@@ -264,7 +264,8 @@ class Reply(Record):
     id: str
     case_id: str
     message: Message
-    source: Literal["student", "injected", "logged"]
+    source: Literal["student", "injected", "logged", "label"]
+    """A `label` is one that reviewers have overturned."""
     author: str
     """The model that wrote it, or the fault that was injected."""
     log_prob: float | None = None
@@ -328,6 +329,8 @@ class Pair(Record):
     rejected: Reply
     gap: float
     faults: tuple[str, ...]
+    reviewers: int = 0
+    """The people who found it so."""
 
 
 class Reject(Record):

@@ -9,6 +9,7 @@ from toolchat.errors import InputError, WorkError  # noqa: E402
 from toolhone.api.critic import critique_reward, evaluate_critic, export_critiques, train_critic  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
+from toolhone.api.review import export_review, import_review, pull_review, push_review, review_status  # noqa: E402
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
@@ -22,9 +23,11 @@ __all__ = [
     "evaluate",
     "evaluate_critic",
     "export_critiques",
+    "export_review",
     "filter_dialogues",
     "grade",
     "grade_reply",
+    "import_review",
     "import_tools",
     "index_tools",
     "init",
@@ -32,6 +35,9 @@ __all__ = [
     "open_tools",
     "pairs",
     "preview",
+    "pull_review",
+    "push_review",
+    "review_status",
     "robustness",
     "run",
     "score",

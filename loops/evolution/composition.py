@@ -1,10 +1,11 @@
 """The next round at a fixed budget, after LoopTool: error seeds, their expansions, and borderline cases."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from random import Random
+from typing import NamedTuple
 
 from loops.evolution.probing import State, Trial
 from loops.evolution.settings import EvolveSettings
@@ -18,6 +19,12 @@ class Focus(Record):
     """The mistakes to set against a dialogue again, and against its expansions."""
 
     dialogue_id: str
+    faults: tuple[str, ...]
+
+
+class Failure(NamedTuple):
+    dialogue: Dialogue
+    case: Case
     faults: tuple[str, ...]
 
 
@@ -48,8 +55,7 @@ def compose(
     def carried(candidates: Sequence[Dialogue], origin: Origin, share: float) -> list[Dialogue]:
         return [with_provenance(each, origin=origin) for each in candidates[: int(share * budget)]]
 
-    # Plans come in twos, so that one that asks, refuses or confirms has its twin.
-    couples = min(int(mix.expansions * budget), settings.per_failure * len(failures)) // 2
+    couples = _couples(len(failures), budget, settings)
     faults: dict[str, dict[str, None]] = defaultdict(dict)
     for trial in (each for each in trials if each.state in ("failed", "borderline")):
         faults[trial.case.dialogue_id] |= dict.fromkeys(trial.faults[:1])
@@ -62,6 +68,36 @@ def compose(
         expansions=2 * couples,
         focus=[Focus(dialogue_id=name, faults=tuple(own)) for name, own in faults.items() if own],
     )
+
+
+def amend(
+    mix: Composition, failures: Sequence[Failure], void: Container[str], budget: int, settings: EvolveSettings
+) -> Composition:
+    """Failures that people have confirmed go first, within the same shares. The `void` dialogues go."""
+    first = {each.dialogue.id: each for each in failures}
+
+    def stays(name: str) -> bool:
+        return name not in void and name not in first
+
+    carried = [with_provenance(each.dialogue, origin="seeds") for each in failures]
+    carried += [each for each in mix.carried if stays(each.id)]
+    repeated = [each for each in carried if each.provenance.origin == "seeds"]
+    borderline = [each for each in carried if each.provenance.origin == "borderline"]
+    seeds = [seed_of(each.dialogue, each.case) for each in failures]
+    seeds += [each for each in mix.seeds if stays(each.dialogue_id)]
+    couples = _couples(len(seeds), budget, settings)
+    focus = [Focus(dialogue_id=name, faults=each.faults) for name, each in first.items()]
+    return Composition(
+        carried=[*repeated[: int(settings.mix.seeds * budget)], *borderline],
+        seeds=tuple(seeds[:couples]),
+        expansions=2 * couples,
+        focus=[*focus, *(each for each in mix.focus if stays(each.dialogue_id))],
+    )
+
+
+def _couples(failures: int, budget: int, settings: EvolveSettings) -> int:
+    """Expansions come in twos, so that one that asks, refuses or confirms has its twin."""
+    return min(int(settings.mix.expansions * budget), settings.per_failure * failures) // 2
 
 
 def _in_state(

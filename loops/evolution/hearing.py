@@ -1,7 +1,7 @@
 """A round's trials go through label checking, so that only a confirmed failure counts as one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from loops.evolution.label_check import Dispute, Finding
@@ -17,10 +17,12 @@ def hear(
     dialogues: Mapping[str, Dialogue],
     check: Callable[[Sequence[Dispute]], list[Finding]],
     round: int,
+    settled: Container[str] = (),
     *,
     trusts_seeds: bool = False,
 ) -> tuple[list[Trial], list[Ruling]]:
-    """The trials that say something about a model, and a ruling on each case that was disputed."""
+    """The trials that say something about a model, and a ruling on each case that was disputed.
+    People have reviewed the `settled` cases."""
     by_case: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:
         by_case[trial.case.id].append(trial)
@@ -29,10 +31,12 @@ def hear(
     for dialogue in dialogues.values():
         provenance = dialogue.provenance
         is_planned = bool(provenance.plan) and not (provenance.teacher or provenance.repairs)
-        for own in (by_case[case.id] for case in dialogue.cases()):
+        for case in dialogue.cases():
+            own = by_case[case.id]
             # A student is a second witness only to a label that it has neither been taught nor given.
             is_witnessed = any(each.learner == "student" and not each.disagrees for each in own)
-            is_certain = provenance.writer in writers or (is_witnessed and provenance.round == round)
+            is_trusted = provenance.writer in writers or case.id in settled
+            is_certain = is_trusted or (is_witnessed and provenance.round == round)
             for trial in _plaintiffs(own):
                 plaintiffs.append(trial)
                 disputes.append(

@@ -46,7 +46,6 @@ class EvolveSettings(Settings):
     """The most expansions of one failure."""
     focus: float = Field(3.0, ge=0)
     """What always fails is planned `1 + focus` times as often as what never does."""
-    review_budget: int = Field(25, ge=0)
 
 
 class StopSettings(Settings):

@@ -1,1 +1,1 @@
-"""The cases that deserve a person's look."""
+"""People's part in the loop: which cases they get, what they see, and what their verdicts change."""

@@ -10,6 +10,7 @@ from loops.stages import (
     index,
     pair,
     plan,
+    review,
     sample,
     seed,
     teach,
@@ -21,7 +22,7 @@ from loops.stages.stage import Round, Stage
 
 _MAKE_DATA = (plan, write, verify, sample, grade, pair)
 _SETUP = (index, seed, *_MAKE_DATA, examine)
-_ROUND = (*_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
+_ROUND = (review, *_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
 
 
 def stages_of(round: Round) -> tuple[Stage, ...]:
@@ -29,6 +30,7 @@ def stages_of(round: Round) -> tuple[Stage, ...]:
     is_taught = bool(config.student and config.student.train)
     is_wanted = {
         seed: bool(config.seed_dialogues),
+        review: round.previous is not None,
         explore: config.experience is not None,
         teach: is_taught,
         examine: is_taught or (is_setup and config.student is not None),

@@ -6,14 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from data_cards.ledger import Entry
+from loops.corrections import Corrections
 from loops.evolution.composition import compose
 from loops.evolution.hearing import hear
 from loops.evolution.label_check import check_labels
 from loops.evolution.ledger import record_outcomes, steer
 from loops.evolution.probing import Learner, State, Trial, reward_trials, student_trials, with_borderline
-from loops.evolution.rulings import Corrections, Ruling
-from loops.review.queue import select_hard_cases
+from loops.evolution.rulings import Ruling
 from loops.stages.grade import greedy_attempts
+from loops.stages.routing import hard_cases, routing_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
@@ -33,9 +34,8 @@ def evolve(shard: Shard) -> Output:
 
     round, config, settings = shard.round, shard.round.config, shard.round.config.evolve
     dialogues, cases, model = round.dialogues(), list(round.cases()), RewardModel.load(round.model)
-    pairs = sorted(
-        shard.rows("pair", Pair), key=lambda pair: seeded(config.seed, round.number, pair.case.id).random()
-    )
+    own = (pair for pair in round["pair"].rows(Pair) if pair.case.dialogue_id in dialogues)
+    pairs = sorted(own, key=lambda pair: seeded(config.seed, round.number, pair.case.id).random())
     margins = model_margins(model, pairs[: settings.probe_pairs])
     probes = [*student_trials(greedy_attempts(round, cases)), *reward_trials(margins)]
 
@@ -46,24 +46,25 @@ def evolve(shard: Shard) -> Output:
         judge=config.judge,
         journal=shard.journal("evolve"),
     )
-    trials, rulings = hear(probes, dialogues, check, round.number, trusts_seeds=config.seeds.trusted)
+    settled = {each.case.id for each in round.reviews() if each.case}
+    trials, rulings = hear(probes, dialogues, check, round.number, settled, trusts_seeds=config.seeds.trusted)
     trials, corrections = with_borderline(trials, settings.borderline), Corrections(rulings)
 
-    ledger = record_outcomes(round.inherited(Entry, "ledger"), trials, dialogues, settings.focus)
+    past = round.previous["evolve"].rows(Entry, "ledger.jsonl") if round.previous else ()
+    ledger = record_outcomes(past, trials, dialogues, settings.focus)
     repaired = list(filter(None, corrections.replacements.values()))
     rng = seeded(config.seed, round.number, "compose")
     mix = compose(trials, dialogues, repaired, config.dialogues, settings, rng)
     steering = steer(ledger).model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
 
-    filtered = round["verify"].rows(Reject, "rejects.jsonl")
-    hard_cases = select_hard_cases(round.number, probes, rulings, margins, filtered, settings.review_budget)
+    queued = hard_cases(shard, probes, rulings, margins, model)
     return Output(
         len(cases),
         list(_results(cases, trials, rulings, corrections)),
         facts={
             "probes": _tally((each.learner, each.state) for each in trials),
             "label_checks": _tally((each.outcome, each.tier) for each in rulings),
-            "hard_cases": len(hard_cases),
+            "hard_cases": len(queued),
         },
         tables={
             "rulings": rulings,
@@ -71,7 +72,7 @@ def evolve(shard: Shard) -> Output:
             "steering": [steering],
             "carried": mix.carried,
             "focus": mix.focus,
-            "hard_cases": hard_cases,
+            "hard_cases": queued,
         },
         skipped=list(
             _skipped(
@@ -127,9 +128,11 @@ def _skipped(
 
 
 def _inputs(round: Round) -> list[Path]:
-    own = [path for stage in ("verify", "sample", "grade", "pair") for path in round[stage].shards()]
-    filtered = round["verify"].shards("rejects.jsonl")
-    return [round.model, round.best_model, *own, *filtered, *round.inherited_files("ledger")]
+    own = [
+        path for stage in ("review", "verify", "sample", "grade", "pair") for path in round[stage].shards()
+    ]
+    ledger = round.previous["evolve"].shards("ledger.jsonl") if round.previous else []
+    return [round.model, round.best_model, *own, *ledger, *routing_files(round)]
 
 
 STAGE = Stage("evolve", evolve, _inputs, keys=("evolve", "experience", "dialogues", "seeds", "judge", "seed"))

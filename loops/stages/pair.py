@@ -1,8 +1,10 @@
 """pair: set each case's reference against its most instructive wrong replies."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 from pathlib import Path
 
+from loops.corrections import Corrections
 from loops.evolution.composition import Focus
 from loops.folder import SETUP
 from loops.stages.stage import Output, Round, Shard, Stage
@@ -41,24 +43,30 @@ def pair(shard: Shard) -> Output:
                 else f"The *.rejects.jsonl files in {round['pair'].path.parent} say why."
             )
             raise WorkError(f"No {split} pairs could be made. {why}")
-    withdrawn = round.previous.corrections().withdrawn_pairs if round.previous else set()
-    results = [
-        Reject(id=each.rejected.id, reason="found_right")
-        if isinstance(each, Pair) and each.id in withdrawn
-        else each
-        for each in results
-    ]
+    reviewed = {each.id: each for each in round.inherited(Pair, "pairs")}
+    if round.previous:
+        corrections = round.previous.corrections(round.reviews())
+        results = [*reviewed.values(), *(_corrected(each, corrections, reviewed) for each in results)]
     pairs = [each for each in results if isinstance(each, Pair)]
     facts = {
         "faults": dict(Counter(each.faults[0] for each in pairs).most_common()),
         "win_rates": win_rates(pairs),
     }
-    return Output(len(replies), results, facts)
+    return Output(len(replies) + len(reviewed), results, facts)
+
+
+def _corrected(result: Pair | Reject, corrections: Corrections, taken: Container[str]) -> Pair | Reject:
+    if isinstance(result, Reject):
+        return result
+    if result.id in taken or corrections.withdraws(result):
+        return Reject(id=result.rejected.id, reason="duplicate" if result.id in taken else "found_right")
+    return corrections.reviewed_pairs.get(result.id, result)
 
 
 def _inputs(round: Round) -> list[Path]:
-    feedback = round.inherited_files("focus", "steering", "rulings")
-    return [*round["verify"].shards(), *round["grade"].shards(), *feedback]
+    feedback = [*round["review"].shards(), *round.inherited_files("focus", "steering", "pairs")]
+    rulings = round.previous["evolve"].shards("rulings.jsonl") if round.previous else []
+    return [*round["verify"].shards(), *round["grade"].shards(), *feedback, *rulings]
 
 
 STAGE = Stage("pair", pair, _inputs, keys=("pairs", "seed"))

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from loops.config import Config
-from loops.evolution.rulings import Corrections, Ruling
+from loops.corrections import Corrections
+from loops.evolution.rulings import Ruling
 from loops.evolution.stopping import Curve, best_round
 from loops.files import digest
 from loops.folder import SETUP, RunFolder, StageFolder
+from loops.review.desk import Desk
+from loops.review.verdicts import Review
 from loops.student.settings import StudentSettings, TrainedStudent
 from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
@@ -87,22 +90,29 @@ class Round:
     def dialogues(self) -> dict[str, Dialogue]:
         return {dialogue.id: dialogue for dialogue in self["verify"].rows(Dialogue)}
 
-    def corrections(self) -> Corrections:
-        """Those of this round, and all before it."""
-        rounds = map(self.at, range(1, self.number + 1))
-        return Corrections(each for round in rounds for each in round["evolve"].rows(Ruling, "rulings.jsonl"))
+    @property
+    def desk(self) -> Desk:
+        return Desk(self.folder, self.config.review)
+
+    def reviews(self) -> list[Review]:
+        """People's verdicts, as they stood when this round began."""
+        return list(self["review"].rows(Review))
+
+    def corrections(self, reviews: Sequence[Review] | None = None) -> Corrections:
+        """Those of this round and all before it, with later verdicts if any are given."""
+        rounds = [self.at(number) for number in range(1, self.number + 1)]
+        return Corrections(
+            (each for round in rounds for each in round["evolve"].rows(Ruling, "rulings.jsonl")),
+            self.reviews() if reviews is None else reviews,
+            past=(each for round in rounds for each in round.reviews()),
+        )
 
     def inherited(self, record: type[R], table: str) -> Iterator[R]:
-        """From the last round's evolve stage."""
-        return self.previous["evolve"].rows(record, f"{table}.jsonl") if self.previous else iter(())
+        """What the last round composed, as this round's review stage has amended it."""
+        return self["review"].rows(record, f"{table}.jsonl")
 
     def inherited_files(self, *tables: str) -> list[Path]:
-        earlier = self.previous
-        return (
-            [path for table in tables for path in earlier["evolve"].shards(f"{table}.jsonl")]
-            if earlier
-            else []
-        )
+        return [path for table in tables for path in self["review"].shards(f"{table}.jsonl")]
 
     def cases(self) -> Iterator[Case]:
         return (case for dialogue in self["verify"].rows(Dialogue) for case in dialogue.cases())

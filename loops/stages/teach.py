@@ -33,7 +33,7 @@ def teach(shard: Shard) -> Output:
 
 def _inputs(round: Round) -> list[Path]:
     data = [*round["verify"].shards(), *round["pair"].shards(), *round["evolve"].shards("rulings.jsonl")]
-    return [*data, round.best_model, *student_files(round)]
+    return [*data, *round["review"].shards(), round.best_model, *student_files(round)]
 
 
 STAGE = Stage("teach", teach, _inputs, keys=("student", "grading", "seed"))

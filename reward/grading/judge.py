@@ -32,6 +32,7 @@ _VERDICT = re.compile(r"(?i)[*`]*verdict[*`:\s]++(?:reply |candidate )?(a|b|both
 _IN_ORDER: dict[str, Right] = {"a": "first", "b": "second", "both": "both", "neither": "neither"}
 _REVERSED: dict[str, Right] = _IN_ORDER | {"a": "second", "b": "first"}
 _MAX_EXPLANATION = 300
+FLIPPED = "the judge's verdict changes with the order"
 
 
 def compare(
@@ -115,5 +116,5 @@ def _verdict(forwards: Outcome, backwards: Outcome, judge: str) -> Verdict | Ung
         found.append((meanings[line[1].lower()], " ".join(text[: line.start()].split())))
     (right, explanation), (reversed_right, _) = found
     if right != reversed_right:
-        return Ungraded(reason="the judge's verdict changes with the order")
+        return Ungraded(reason=FLIPPED)
     return Verdict(right=right, explanation=explanation[:_MAX_EXPLANATION] or "no reason given", judge=judge)

@@ -79,6 +79,8 @@ def prepare(
     ranker, encoder, budget = model.ranker, model.encoder, settings.token_budget
 
     def wait(each: Studied) -> float:
+        if each.pair.is_reviewed:
+            return -math.inf
         # Which side the evidence prefers plays no part, or the network would learn to overturn it.
         sureness = abs(ranker.score(each.chosen) - ranker.score(each.rejected))
         return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE

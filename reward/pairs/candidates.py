@@ -7,7 +7,7 @@ from reward.grading.prose import stance
 from reward.grading.rules import full_marks
 from reward.pairs.settings import PairSettings
 from toolchat.identity import content_id
-from toolchat.records import Case, Grade, GradedReply, Message, Pair, Reject
+from toolchat.records import Case, Grade, GradedReply, Message, Pair, Reject, Reply
 
 MIN_TRIES = 2
 """One reply says nothing about how hard its case is."""
@@ -29,6 +29,13 @@ def complexity(case: Case) -> int:
 
 def pair_id(case: Case, rejected: Message) -> str:
     return content_id(case.id, as_shown(rejected))
+
+
+def pair_of(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
+    """The case's label against this reply, with no claim about how much better it is."""
+    shown = rejected.model_copy(update={"message": as_shown(rejected.message)})
+    name = pair_id(case, shown.message)
+    return Pair(id=name, case=case, chosen=as_shown(case.reference), rejected=shown, gap=0, faults=faults)
 
 
 def candidates(contest: Contest, settings: PairSettings) -> Iterator[Pair | Reject]:

@@ -10,7 +10,7 @@ from scipy.special import expit
 from reward.evidence.context import Context
 from reward.grading import judge as judging
 from reward.grading import rules
-from reward.grading.faults.table import FAULTS, inject_faults
+from reward.grading.faults.table import FAULTS, Fault, inject_faults
 from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, with_provenance
 from synth.phrasing.assistant import AssistantLines
@@ -165,18 +165,23 @@ def deciding_tier(result: Dialogue | Reject) -> str:
 
 def label_confidences(model: "RewardModel", dialogues: Sequence[Dialogue]) -> list[float | None]:
     """For each dialogue, the chance that its first reply beats the best other reading of the request."""
-    slates = []
-    for case in (dialogue.cases()[0] for dialogue in dialogues):
-        # Each draw picks one look-alike, so several are needed to hear from most of those on offer.
-        draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
-        rivals = {
-            tuple(call.name for call in reply.calls): reply for draw in draws for _, reply in draw
-        }.values()
-        slates.append((Context(case.tools, case.prompt), (case.reference, *rivals)))
+    slates = [
+        (Context(case.tools, case.prompt), (case.reference, *(reply for _, reply in other_readings(case))))
+        for case in (dialogue.cases()[0] for dialogue in dialogues)
+    ]
     return [
         float(expit(label.score - max(each.score for each in others))) if others else None
         for label, *others in model.score(slates)
     ]
+
+
+def other_readings(case: Case) -> list[tuple[Fault, Message]]:
+    """Each draw picks one look-alike, so several are needed to hear from most of those on offer."""
+    draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
+    by_tools = {
+        tuple(call.name for call in reply.calls): (fault, reply) for draw in draws for fault, reply in draw
+    }
+    return list(by_tools.values())
 
 
 def _opens_a_need(case: Case) -> bool:

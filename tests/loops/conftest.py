@@ -1,8 +1,14 @@
+import shutil
+
 import pytest
 
 import toolhone
 from loops.evolution.probing import Trial
-from toolchat.records import Reply
+from loops.review.cases import HardCase
+from loops.review.sheets import Response, meanings
+from reward.pairs.candidates import pair_id
+from synth.drafts import with_messages
+from toolchat.records import Dialogue, Message, Provenance, Reply, Turn
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +25,64 @@ def trial():
         return Trial(learner, case, reply, faults, state, confidence)
 
     return trial
+
+
+@pytest.fixture
+def labelled(tools):
+    def labelled(label, writer="some-model", request="Get the details of order ORD-123."):
+        messages = [
+            Message(role="user", content=request),
+            label,
+            Message(role="tool", content='{"status": "shipped"}', answers=0),
+            Message(role="assistant", content="It has shipped."),
+        ]
+        dialogue = Dialogue(
+            id="",
+            split="train",
+            tools=(tools["get_order"].as_offered(),),
+            messages=(),
+            turns=tuple(Turn(action=action, wanted=label.calls) for action in ("call", "answer")),
+            provenance=Provenance(round=1, origin="fresh", writer=writer),
+        )
+        return with_messages(dialogue, messages)
+
+    return labelled
+
+
+@pytest.fixture
+def hard(labelled):
+    def hard(label, rival, *, request="Get the details of order ORD-123.", **fields):
+        dialogue = labelled(label, request=request)
+        case = dialogue.cases()[0]
+        reply = Reply(id="r", case_id=case.id, message=rival, source="student", author="m")
+        usual = {"round": 1, "reasons": ["label_unsure"], "dialogue": dialogue, "turn": 0, "rival": reply}
+        return HardCase(id=pair_id(case, rival), **usual | fields)
+
+    return hard
+
+
+@pytest.fixture(scope="session")
+def says():
+    """The response that finds the label (`first`), its rival (`second`), `both` or `neither` right."""
+
+    def says(case_id, right, reviewer="one", **fields):
+        choice = next((choice for choice, meant in meanings(case_id).items() if meant == right), None)
+        return Response(reviewer=reviewer, choice=choice, **fields)
+
+    return says
+
+
+@pytest.fixture(scope="session")
+def first_round(run_lightly, tmp_path_factory):
+    out = tmp_path_factory.mktemp("first_round") / "run"
+    run_lightly(out, "rounds=1")
+    return out
+
+
+@pytest.fixture
+def reviewable(first_round, tmp_path):
+    """A run of one round, whose cases nobody has answered."""
+    return shutil.copytree(first_round, tmp_path / "run")
 
 
 @pytest.fixture(scope="session")

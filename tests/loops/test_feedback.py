@@ -8,8 +8,8 @@ import toolhone
 from loops.config_file import load_config
 from loops.executors.local import run_locally
 from loops.folder import RunFolder
-from loops.review.queue import HardCase
-from loops.stages import evolve, plan, verify
+from loops.review.cases import HardCase
+from loops.stages import evolve, plan, review, verify
 from loops.stages.stage import Round
 from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel
@@ -56,6 +56,7 @@ def accepted(round, writer):
 def test_swapping_round_ones_model_changes_round_twos_plan(second_round):
     before = subjects(second_round)
     redo(evolve.STAGE, second_round.previous)
+    redo(review.STAGE, second_round)
     redo(plan.STAGE, second_round)
     assert subjects(second_round) == before, "with the same model, the plan is the same"
 
@@ -79,4 +80,5 @@ def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accep
     assert accepted(second_round, "phrasing") == certain, "a label that is certain is never filtered"
 
     toolhone.run(second_round.folder.config, second_round.folder.root)
-    assert dropped & {case.id for case in second_round["evolve"].rows(HardCase, "hard_cases.jsonl")}
+    queued = second_round["evolve"].rows(HardCase, "hard_cases.jsonl")
+    assert dropped & {each.dialogue.id for each in queued if "filtered_by_model" in each.reasons}

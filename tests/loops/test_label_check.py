@@ -4,15 +4,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from loops.corrections import Corrections
 from loops.evolution.hearing import hear
 from loops.evolution.label_check import Dispute, check_labels
-from loops.evolution.rulings import Corrections
 from loops.evolution.settings import LabelCheckSettings
-from loops.review.queue import select_hard_cases
+from loops.review.doubts import doubts_of_label_check
+from loops.review.routing import Router
 from reward.grading.settings import JudgeSettings
 from reward.model.scorer import RewardModel
-from synth.drafts import with_messages
-from toolchat.records import Call, Dialogue, Message, Provenance, Turn
+from toolchat.records import Call, Message
 
 SETTINGS = LabelCheckSettings()
 
@@ -23,28 +23,6 @@ def getting(**arguments):
 
 RIGHT, WRONG, OTHER_WRONG = (getting(order_id=each) for each in ("ORD-123", "ORD-777", "ORD-888"))
 BROKEN = getting()
-
-
-@pytest.fixture
-def labelled(tools):
-    def labelled(label, writer="some-model"):
-        messages = [
-            Message(role="user", content="Get the details of order ORD-123."),
-            label,
-            Message(role="tool", content='{"status": "shipped"}', answers=0),
-            Message(role="assistant", content="It has shipped."),
-        ]
-        dialogue = Dialogue(
-            id="",
-            split="train",
-            tools=(tools["get_order"].as_offered(),),
-            messages=(),
-            turns=tuple(Turn(action=action, wanted=label.calls) for action in ("call", "answer")),
-            provenance=Provenance(round=1, origin="fresh", writer=writer),
-        )
-        return with_messages(dialogue, messages)
-
-    return labelled
 
 
 @pytest.fixture
@@ -145,12 +123,13 @@ def test_a_real_reward_model_sides_with_the_request(dispute, trained):
 
 @pytest.fixture
 def heard(trial):
-    def heard(dialogue, prediction, model=None, judge=None):
+    def heard(dialogue, prediction, model=None, judge=None, settled=()):
         first, last = dialogue.cases()
         trials = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
         check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
-        upheld, rulings = hear(trials, {dialogue.id: dialogue}, check, 1)
-        return upheld, rulings, select_hard_cases(1, trials, rulings, [], [], 5)
+        upheld, rulings = hear(trials, {dialogue.id: dialogue}, check, 1, settled)
+        router = Router(1, {dialogue.id: dialogue}, [])
+        return upheld, rulings, router.hardest(doubts_of_label_check(trials, rulings), 5)
 
     return heard
 
@@ -163,7 +142,7 @@ def test_a_repaired_label_keeps_its_history_and_is_no_failure_of_the_student(lab
     assert [case.reference for case in repaired.cases()] == [RIGHT]
     assert (repair.dialogue_id, repair.author, repair.decided_by) == (dialogue.id, "m", "reward_model")
     assert "ORD-777" in repair.old_label
-    assert (upheld, queued.reason) == ([], "label_overturned")
+    assert (upheld, queued.reasons) == ([], ("label_overturned",))
 
 
 def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, heard, pairs):
@@ -184,6 +163,18 @@ def test_where_both_are_right_the_student_has_not_failed_and_the_pair_is_withdra
 
 def test_what_stays_unsure_goes_to_review_and_seeds_nothing(labelled, heard):
     upheld, rulings, [queued] = heard(dialogue := labelled(RIGHT), WRONG)
-    assert ([each.state for each in upheld], queued.reason) == (["mastered"], "label_unsure")
+    assert ([each.state for each in upheld], queued.reasons) == (["mastered"], ("label_unsure",))
     assert list(Corrections(rulings).dialogues([dialogue])) == [dialogue]
     assert heard(labelled(RIGHT, "phrasing"), WRONG)[0][0].state == "failed"
+
+
+def test_a_judge_that_always_picks_the_first_reply_sends_its_case_to_review(labelled, heard, serve):
+    judge = JudgeSettings(model="j", base_url=serve(lambda _: "Verdict: A").url)
+    [queued] = heard(labelled(RIGHT), WRONG, judge=judge)[2]
+    assert queued.reasons == ("label_unsure", "judge_flips")
+
+
+def test_no_machine_overturns_a_label_that_people_have_settled(labelled, heard):
+    dialogue = labelled(RIGHT)
+    [ruling] = heard(dialogue, WRONG, believing(0.01, 0.99), settled={dialogue.cases()[0].id})[1]
+    assert ruling.outcome == "prediction_wrong"

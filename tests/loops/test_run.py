@@ -38,6 +38,7 @@ def copy(smoke_run, tmp_path):
 def test_counts_add_up_and_match_the_files(smoke_run):
     summary = json.loads((smoke_run / "summary.json").read_text())
     assert (summary["format_version"], summary["next_stage"], len(summary["rounds"])) == (1, None, 2)
+    assert summary["rounds"][1]["counts"].pop("review")["read"] == 0
     for record in summary["rounds"]:
         assert (
             " ".join(record["counts"]) == "plan write verify sample grade pair train evaluate evolve explore"
@@ -105,8 +106,9 @@ def test_a_run_stops_on_a_plateau(copy, examples):
 
 def test_a_hard_case_with_a_certain_label_is_queued_and_kept(smoke_run):
     queue = rows(smoke_run / "review/queue.jsonl")
-    assert "model_disagrees" in {case["reason"] for case in queue}
-    assert {case["id"] for case in queue} <= {row["id"] for row in rows(smoke_run / "data/pairs.jsonl")}
+    disputed = {case["id"] for case in queue if "model_disagrees" in case["filters"]["reason"]}
+    assert disputed
+    assert disputed <= {row["id"] for row in rows(smoke_run / "data/pairs.jsonl")}
 
 
 def test_the_exports_load_in_datasets(smoke_run, tmp_path):

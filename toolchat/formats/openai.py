@@ -8,6 +8,7 @@ from toolchat.identity import content_id
 from toolchat.records import Call, Dialogue, Json, Message, Pair, Tool
 
 MAX_NAME_LENGTH = 64
+_OF_A_RUN = ("dialogue_id", "split", "decided_by", "reviewers")
 
 
 def is_accepted_name(name: str) -> bool:
@@ -86,7 +87,7 @@ def dialogue_row(dialogue: Dialogue, *, with_reasoning: bool = False) -> Json:
 
 def logged_pair_row(pair: Pair, source: str) -> Json:
     """For a pair from a user's log, which belongs to no dialogue or split of ours."""
-    row = {key: value for key, value in pair_row(pair).items() if key not in ("dialogue_id", "split")}
+    row = {key: value for key, value in pair_row(pair).items() if key not in _OF_A_RUN}
     action = "no_call" if pair.case.accepted == () else pair.case.action
     return row | {"action": action, "source": source or row["source"], "rejected_id": pair.rejected.id}
 
@@ -103,4 +104,6 @@ def pair_row(pair: Pair) -> Json:
         "faults": list(pair.faults),
         "source": pair.rejected.source,
         "author": pair.rejected.author,
+        "decided_by": "review" if pair.reviewers else "machine",
+        "reviewers": pair.reviewers,
     }

@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from toolchat.errors import InputError, WorkError
-from toolhone.cli import critic, dialogues, grading, reward, runs, tools
+from toolhone.cli import critic, dialogues, grading, review, reward, runs, tools
 
 # The libraries' own bars and advice would bury ours. A user who wants them sets these.
 _LIBRARY_DEFAULTS = {
@@ -29,6 +29,7 @@ app.add_typer(dialogues.app)
 app.add_typer(grading.app)
 app.add_typer(reward.app)
 app.add_typer(tools.app, name="tools")
+app.add_typer(review.app, name="review")
 app.add_typer(critic.app, name="critic")
 
 

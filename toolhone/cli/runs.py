@@ -119,6 +119,7 @@ def solve(
 
 
 def _show_results(summary: "RunRecord", root: Path) -> None:
+    from data_cards.review import review_lines
     from data_cards.tables import mix_table, results_table, student_table, usage_table
     from loops.folder import RunFolder
 
@@ -138,6 +139,8 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
             output.print(
                 "Stopped early, as no model is gaining on validation. To go on, raise stop.patience."
             )
+        if summary.review.answered:
+            output.print("\n".join(review_lines(summary.review)))
         output.print()
     made = {
         "dialogues": folder.data / "dialogues.jsonl",

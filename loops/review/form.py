@@ -1,0 +1,62 @@
+"""Sheets in Argilla's terms: the dataset's questions and filters, its records, and their responses."""
+
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+import argilla as rg
+
+from loops.review.page import page_of
+from loops.review.sheets import Choice, Response, Sheet
+
+_CHOICES: dict[Choice, str] = {"A": "A", "B": "B", "tie": "Tie: both right", "both_wrong": "Both wrong"}
+_FAULTS = {
+    "wrong_tool": "Wrong tool",
+    "wrong_value": "Wrong value",
+    "invented_value": "Made up a value",
+    "dropped_argument": "Left out an argument",
+    "dropped_call": "Left out a call",
+    "needless_call": "Needless call",
+    "missed_call": "Should have called",
+    "unconfirmed_call": "Should have confirmed",
+    "ignored_error": "Ignored an error",
+    "unsupported_answer": "Untrue answer",
+}
+
+
+def settings_for(reviewers: int) -> rg.Settings:
+    return rg.Settings(
+        guidelines=files("loops.review").joinpath("guidelines.md").read_text(encoding="utf-8"),
+        # A chat field drops calls. A custom one pastes the whole record, answers and all, into a script.
+        fields=[rg.TextField("case", title="Case", use_markdown=True)],
+        questions=[
+            rg.LabelQuestion("choice", _CHOICES, title="Which reply is right?"),
+            rg.TextQuestion("correction", title="Corrected call", required=False),
+            rg.MultiLabelQuestion("faults", _FAULTS, title="Faults", required=False),
+            rg.TextQuestion("note", title="Note", required=False),
+        ],
+        metadata=[
+            *(rg.TermsMetadataProperty(name) for name in ("reason", "tool", "origin")),
+            *(rg.IntegerMetadataProperty(name) for name in ("round", "turn")),
+            rg.FloatMetadataProperty("closeness"),
+        ],
+        distribution=rg.TaskDistribution(min_submitted=reviewers),
+    )
+
+
+def record_of(sheet: Sheet) -> rg.Record:
+    filters = sheet.filters.model_dump(mode="json") | {"tool": list(map(escape, sheet.filters.tool))}
+    return rg.Record(
+        id=sheet.id,
+        fields={"case": page_of(sheet)},
+        metadata={name: value for name, value in filters.items() if value not in (None, [])},
+        suggestions=[rg.Suggestion("choice", sheet.suggestion, type="model")] if sheet.suggestion else [],
+    )
+
+
+def response_of(given: Any) -> Response:
+    """From the SDK's model of a response. A reviewer is known by an id, never by name."""
+    if given.status != "submitted":
+        return Response(reviewer=str(given.user_id), choice=None)
+    answers = {name: each["value"] for name, each in given.values.items() if each["value"]}
+    return Response(reviewer=str(given.user_id), **answers)

@@ -1,0 +1,128 @@
+"""Push a queue to Argilla, and pull its responses. Either can be repeated, or stopped at any point."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from json import JSONDecodeError
+from typing import TYPE_CHECKING, Any, Self
+
+import httpx
+
+from loops.review.queue import Queue
+from toolchat.errors import InputError, WorkError
+from toolchat.progress import track
+
+if TYPE_CHECKING:
+    import argilla as rg
+
+URL, KEY = "ARGILLA_API_URL", "ARGILLA_API_KEY"
+BATCH, PAGE = 100, 500
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    key: str = field(repr=False)
+    workspace: str | None = None
+
+    @classmethod
+    def from_environment(cls, workspace: str | None = None) -> Self:
+        url, key = (os.environ.get(name, "").strip() for name in (URL, KEY))
+        if not (url and key):
+            remedy = (
+                "Set it to your Argilla's address."
+                if not url
+                else "The key is in Argilla, under My settings."
+            )
+            raise InputError(KEY if url else URL, "this environment variable is not set", remedy)
+        if not url.startswith(("http://", "https://")):
+            raise InputError(URL, "this is not an address", "Start it with http:// or https://.")
+        return cls(url.rstrip("/"), key, workspace)
+
+    def push(self, queue: Queue) -> tuple[int, str | None]:
+        """Only what the server lacks. Returns how many that was, and the address for reviewers."""
+        from loops.review.form import record_of, settings_for
+
+        if not (sheets := list(queue.read().values())):
+            return 0, None
+        with self._connected() as client:
+            dataset = self._find(client, sheets[0].dataset) or self._create(
+                client, sheets[0].dataset, settings_for(sheets[0].reviewers)
+            )
+            stored = {each.external_id for each in _records(client, dataset)}
+            new = [each for each in sheets if each.id not in stored]
+            for start in track(range(0, len(new), BATCH), "pushing"):
+                batch = list(map(record_of, new[start : start + BATCH]))
+                dataset.records.log(batch, batch_size=len(batch))
+        return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode"
+
+    def pull(self, queue: Queue) -> int | None:
+        """How many cases have a new or changed response. None if the server has no such dataset."""
+        from loops.review.form import response_of
+
+        first = next(iter(queue.read().values()), None)
+        with self._connected() as client:
+            if not (dataset := first and self._find(client, first.dataset)):
+                return None
+            records = _records(client, dataset)
+            responses = {each.external_id: list(map(response_of, each.responses or ())) for each in records}
+        return queue.record(responses)
+
+    @contextmanager
+    def _connected(self) -> Iterator["rg.Argilla"]:
+        import argilla as rg
+        from argilla._exceptions import ArgillaCredentialsError, ArgillaError, ForbiddenError
+
+        try:
+            client = rg.Argilla(self.url, self.key, timeout=_TIMEOUT_SECONDS, retries=1)
+            with closing(client.http_client):
+                yield client
+        except ArgillaCredentialsError:
+            raise InputError(KEY, "Argilla refuses this key", "Copy it from My settings.") from None
+        except ForbiddenError:
+            raise InputError(
+                KEY, "this user may not manage datasets", "Use an owner's or admin's key."
+            ) from None
+        except (ArgillaError, httpx.HTTPError, JSONDecodeError) as error:
+            cause = " ".join(str(error.__cause__ or error).split())[:200] or type(error).__name__
+            place = httpx.URL(self.url).netloc.decode()
+            raise WorkError(f"Argilla at {place} failed: {cause}. The cases stay queued.") from error
+
+    def _find(self, client: "rg.Argilla", name: str) -> "rg.Dataset | None":
+        workspaces = {each.id for each in self._workspaces(client)}
+        for each in client.api.datasets.list():
+            if each.name == name and each.workspace_id in workspaces and each.status == "ready":
+                dataset = client.datasets(id=each.id).get()
+                if "case" not in [each.name for each in dataset.fields]:
+                    raise InputError(name, "this Argilla dataset is not toolhone's", "Name another.")
+                return dataset
+        return None
+
+    def _create(self, client: "rg.Argilla", name: str, settings: "rg.Settings") -> "rg.Dataset":
+        import argilla as rg
+
+        workspace = self._workspaces(client)[0]
+        # A push that was stopped here leaves a draft, which holds the name and can hold no record.
+        draft = client.api.datasets.get_by_name_and_workspace_id(name, workspace.id)
+        if draft and draft.status == "draft":
+            client.api.datasets.delete(draft.id)
+        return rg.Dataset(name, workspace, settings, client).create()
+
+    def _workspaces(self, client: "rg.Argilla") -> list["rg.Workspace"]:
+        own = list(client.workspaces)
+        if chosen := [each for each in own if self.workspace in (None, each.name)]:
+            return chosen
+        remedy = f"Yours are: {', '.join(each.name for each in own)}." if own else "Create one in Argilla."
+        raise InputError(self.workspace or "workspace", "Argilla has no such workspace for this user", remedy)
+
+
+def _records(client: "rg.Argilla", dataset: "rg.Dataset") -> Iterator[Any]:
+    """Through the SDK's lower layer. Its `Record` fails on a response that holds no values."""
+    for offset in count(0, PAGE):
+        page = client.api.records.list(dataset.id, offset, PAGE, with_suggestions=False)
+        yield from page
+        if len(page) < PAGE:
+            return

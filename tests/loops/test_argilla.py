@@ -1,0 +1,234 @@
+"""Against a real Argilla and its pages. `tests/services/argilla make test` starts one."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import toolhone
+from loops.folder import RunFolder
+from loops.review.cases import HardCase
+from loops.review.queue import Queue
+from loops.review.sheets import meanings, sheet_of
+from reward.grading.checks import fits_schemas
+from toolchat.records import Call, Message, Pair
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=30_000)
+
+MARKUP = (
+    "</script><script>top.hacked = 1</script><img src=x onerror='top.hacked = 1'>"
+    " <think>hm</think> List<int> <!-- {{record}} $& $` $x_1$ **b** \\n ![i](x) &lt; R&D <5, O'Neil, Åse"
+)
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+
+
+@pytest.fixture
+def api(needs, monkeypatch):
+    url = needs(os.environ.get("TOOLHONE_TEST_ARGILLA"), "no Argilla: run under tests/services/argilla")
+    monkeypatch.setenv("ARGILLA_API_URL", url)
+    monkeypatch.setenv("ARGILLA_API_KEY", "test-key")
+    hooks = {"response": [httpx.Response.raise_for_status]}
+    headers = {"X-Argilla-Api-Key": "test-key"}
+    with httpx.Client(base_url=f"{url}/api/v1", headers=headers, event_hooks=hooks, timeout=120) as client:
+        yield client
+
+
+@pytest.fixture
+def page(api, needs):
+    """Logged in, and able to reach the test's own server alone."""
+    chromium, url = needs(shutil.which("chromium"), "no Chromium on the PATH"), os.environ["ARGILLA_API_URL"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.route(lambda address: not address.startswith(f"{url}/"), lambda route: route.abort())
+        page.goto(f"{url}/sign-in")
+        page.get_by_label("Username").fill("owner")
+        page.get_by_label("Password").fill("test-password")
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url(lambda address: "sign-in" not in address)
+        yield page
+
+
+@pytest.fixture
+def name():
+    return f"test-{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def queue_of(tmp_path):
+    def queue_of(sheets):
+        with (queue := Queue(tmp_path / "carried.jsonl")).editing() as own:
+            own |= {each.id: each for each in sheets}
+        return queue
+
+    return queue_of
+
+
+def getting(order_id):
+    return Message(role="assistant", calls=(Call(name="get_order", arguments={"order_id": order_id}),))
+
+
+def dataset_id(api, name):
+    return next(
+        (each["id"] for each in api.get("/me/datasets").json()["items"] if each["name"] == name), None
+    )
+
+
+def records(api, name):
+    address = f"/datasets/{dataset_id(api, name)}/records"
+    total = api.get(address, params={"limit": 1}).json()["total"]
+    pages = (api.get(address, params={"offset": start, "limit": 1000}) for start in range(0, total, 1000))
+    return [record for each in pages for record in each.json()["items"]]
+
+
+def respond(client, record, status, choice=None):
+    values = {"choice": {"value": choice}} if choice else {}
+    client.post(f"/records/{record['id']}/responses", json={"status": status, "values": values})
+
+
+def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, command, name):
+    run, folder = reviewable, RunFolder(reviewable)
+    toolhone.run(folder.config, run, [f"review={{dataset: {name}, suggestions: true}}"])
+    cases = [HardCase.model_validate_json(line) for line in folder.review_cases.read_bytes().splitlines()]
+    code, shown, _ = command("review", "push", run)
+    assert (code, f"Sent {len(cases)} new cases" in shown) == (0, True)
+    assert toolhone.pull_review(run) == toolhone.review_status(run).answered == 0, "a suggestion is no label"
+
+    at, case = next(
+        (at, each)
+        for at, each in enumerate(cases, 1)
+        if each.rival.message.calls and fits_schemas(each.rival.message, each.case.tools)
+    )
+    rival = next(choice for choice, right in meanings(case.id).items() if right == "second")
+    page.goto(f"{shown.split()[-1]}?page={at}")
+    expect(page.locator(".reply").nth("AB".index(rival))).to_contain_text(
+        case.rival.message.calls[0].name
+    )
+    for choice in ("tie", rival):  # A second click on the suggestion would clear it.
+        page.locator(f"label[for='choice_{choice}']").click()
+    with page.expect_response(
+        lambda response: response.request.method == "POST" and "responses" in response.url
+    ):
+        page.get_by_role("button", name="Submit").click()
+
+    assert "1 flipped" in command("review", "pull", run)[1]
+    assert (toolhone.push_review(run).sent, toolhone.pull_review(run)) == (0, 0)
+    toolhone.run(folder.config, run, ["rounds=2", "review.auto=true"])
+    [pair] = (each for each in folder.stage(2, "pair").rows(Pair) if each.reviewers)
+    assert (pair.chosen, pair.rejected.message) == (case.rival.message, case.case.reference)
+    assert pair.id in {json.loads(line)["id"] for line in folder.stage(2, "train").lines()}
+    assert toolhone.review_status(run).queued > len(cases)
+    assert toolhone.push_review(run).sent == 0, "the run has pushed its second round by itself"
+
+
+def test_markup_is_shown_as_typed_and_never_runs(page, hard, queue_of, name):
+    sheet = sheet_of(hard(getting(MARKUP), Message(role="assistant", content=MARKUP), request=MARKUP), name)
+    schema = {"properties": {MARKUP: {"description": MARKUP, "type": MARKUP}}}
+    changes = {
+        "tools": (sheet.tools[0].model_copy(update={"description": MARKUP, "parameters": schema}),),
+        "prompt": (
+            Message(role="system", content=MARKUP),
+            *sheet.prompt,
+            Message(role="tool", content=MARKUP),
+        ),
+        "filters": sheet.filters.model_copy(update={"tool": (MARKUP,)}),
+    }
+    page.goto(toolhone.push_review(queue_of([sheet.model_copy(update=changes)]).path).address)
+    shown = page.locator(".sheet")
+    expect(shown).to_contain_text("Tools on offer")
+    assert shown.inner_text().count(MARKUP) == 9
+    assert shown.locator("script, img, think, int").count() == 0
+    assert page.evaluate("window.hacked") is None
+
+
+def test_drafts_and_discards_are_no_labels_and_reviewers_are_kept_apart(api, hard, queue_of, name):
+    requests = [f"Get ORD-1, try {at}." for at in range(3)]
+    queue = queue_of(
+        sheet_of(hard(getting("ORD-1"), getting("ORD-2"), request=each), name, 2) for each in requests
+    )
+    toolhone.push_review(queue.path)
+    other = api.post(
+        "/users", json={"first_name": "Second", "username": name, "password": name, "role": "owner"}
+    ).json()
+    draft, discard, both = records(api, name)
+    respond(api, draft, "draft", "A")
+    respond(api, discard, "discarded")
+    respond(api, both, "submitted", "A")
+    api.headers["X-Argilla-Api-Key"] = other["api_key"]
+    respond(api, both, "submitted", "tie")
+    assert toolhone.pull_review(queue.path) == 3
+    assert [sorted(label.choice for label in each.labels) for each in queue.read().values()] == [
+        [],
+        [],
+        ["A", "tie"],
+    ]
+    assert name not in {each.reviewer for sheet in queue.read().values() for each in sheet.responses}
+
+
+def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name):
+    sheet, ids = sheet_of(hard(getting("ORD-1"), getting("ORD-2")), name), [f"{at:016}" for at in range(2500)]
+    queue = queue_of(sheet.model_copy(update={"id": each}) for each in ids)
+    with subprocess.Popen([sys.executable, "-P", "-m", "toolhone", "review", "push", queue.path]) as push:
+        while push.poll() is None and not (dataset_id(api, name) and records(api, name)):
+            time.sleep(0.3)
+        push.kill()
+    assert 0 < toolhone.push_review(queue.path).sent < 2500
+    stored = records(api, name)
+    assert sorted(each["external_id"] for each in stored) == ids
+
+    def answer(case_id):
+        values = {"choice": {"value": "AB"[int(case_id) % 2]}, "note": {"value": case_id}}
+        return {
+            "external_id": case_id,
+            "responses": [{"user_id": me, "status": "submitted", "values": values}],
+        }
+
+    me = api.get("/me").json()["id"]
+    for start in range(0, 2500, 500):
+        api.put(
+            f"/datasets/{dataset_id(api, name)}/records/bulk",
+            json={"items": list(map(answer, ids[start : start + 500]))},
+        )
+    assert (
+        toolhone.pull_review(queue.path),
+        toolhone.push_review(queue.path).sent,
+        toolhone.pull_review(queue.path),
+    ) == (2500, 0, 0)
+    pulled = [(each.id, label.note, label.choice) for each in queue.read().values() for label in each.labels]
+    assert pulled == [(each, each, "AB"[int(each) % 2]) for each in ids]
+
+
+def test_a_push_that_was_killed_while_it_made_the_dataset_can_be_repeated(api, hard, queue_of, name):
+    api.post(
+        "/datasets", json={"name": name, "workspace_id": api.get("/me/workspaces").json()["items"][0]["id"]}
+    )
+    assert (
+        toolhone.push_review(queue_of([sheet_of(hard(getting("ORD-1"), getting("ORD-2")), name)]).path).sent
+        == 1
+    )
+
+
+def test_a_bad_key_or_workspace_and_a_pull_before_any_push_are_explained(
+    api, hard, queue_of, name, command, monkeypatch
+):
+    path = queue_of([sheet_of(hard(getting("ORD-1"), getting("ORD-2")), name)]).path
+    results = [command("review", "pull", path), command("review", "push", path, "--workspace", "nowhere")]
+    monkeypatch.setenv("ARGILLA_API_KEY", "wrong-key")
+    results.append(command("review", "push", path))
+    for (code, _, error), cause in zip(
+        results, ["push` first", "Yours are: default", "refuses this key"], strict=True
+    ):
+        assert (code, cause in error, "wrong-key" in error) == (2, True, False)

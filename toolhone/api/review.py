@@ -1,0 +1,84 @@
+"""Send a run's hard cases to people, and bring their answers back. All of it works during a run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from data_cards.record import ReviewReport
+    from loops.review.desk import Desk
+    from loops.review.queue import Queue
+    from loops.review.server import Server
+
+
+class Pushed(NamedTuple):
+    sent: int
+    address: str | None
+    """Where reviewers go. None if there is nothing to review."""
+
+
+def push_review(source: str | Path, workspace: str | None = None) -> Pushed:
+    """Send Argilla the cases that it lacks. `source` is a run folder, or a file from `export_review`."""
+    server, queue = _ends(Path(source), workspace)
+    return Pushed(*server.push(queue))
+
+
+def pull_review(source: str | Path, workspace: str | None = None) -> int:
+    """Store Argilla's responses in `source`, and return how many cases have a new or changed one."""
+    server, queue = _ends(Path(source), workspace)
+    if (changed := server.pull(queue)) is None:
+        raise InputError(source, "Argilla has none of its cases", "Run `toolhone review push` first.")
+    return changed
+
+
+def export_review(run: str | Path, out: str | Path) -> int:
+    """Write the queue to a file that stands alone, and return its size. Responses in that file are kept."""
+    from loops.review.queue import Queue
+    from toolhone.api.outputs import check_output
+
+    queue = _desk(Path(run)).collect()
+    check_output(Path(out), [queue.path])
+    if Path(out).suffix.lower() != ".jsonl":
+        raise InputError(out, "a queue is written as JSON Lines", "End the name in .jsonl.")
+    with Queue(Path(out)).editing() as copies:
+        for name, sheet in (sheets := queue.read()).items():
+            copies[name] = sheet.with_responses(copies[name].responses if name in copies else ())
+    return len(sheets)
+
+
+def import_review(run: str | Path, source: str | Path) -> int:
+    """Store the responses in a file from `export_review`, and return how many cases have changed."""
+    from loops.review.queue import Queue
+
+    queue, sheets = _desk(Path(run)).collect(), Queue(Path(source)).read()
+    if not sheets.keys() & queue.read().keys():
+        raise InputError(source, "none of its cases is this run's", "Name the run that it was exported from.")
+    return queue.record({name: sheet.responses for name, sheet in sheets.items()})
+
+
+def review_status(run: str | Path) -> "ReviewReport":
+    """The verdicts so far, the audit's error rate, and who agrees with whom."""
+    desk = _desk(Path(run))
+    desk.collect()
+    return desk.report()
+
+
+def _ends(source: Path, workspace: str | None) -> tuple["Server", "Queue"]:
+    from loops.review.queue import Queue
+    from loops.review.server import Server
+
+    if source.is_file():
+        return Server.from_environment(workspace), Queue(source)
+    desk = _desk(source)
+    return Server.from_environment(workspace or desk.settings.workspace), desk.collect()
+
+
+def _desk(run: Path) -> "Desk":
+    from loops.config_file import load_config
+    from loops.folder import RunFolder
+    from loops.review.desk import Desk
+
+    folder = RunFolder(run)
+    folder.read_summary()
+    return Desk(folder, load_config(folder.config).review)

@@ -1,0 +1,71 @@
+"""review push, pull, export, import and status."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from toolhone.api import review as api
+from toolhone.cli.options import AsJson
+from toolhone.cli.terminal import counted, output
+
+app = typer.Typer(
+    help="Have people review hard cases, in the Argilla that ARGILLA_API_URL and ARGILLA_API_KEY name.",
+    no_args_is_help=True,
+)
+
+Run = Annotated[Path, typer.Argument(help="A run folder.")]
+Source = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a file from `review export`.")]
+Workspace = Annotated[str | None, typer.Option(metavar="NAME", help="In the place of review.workspace.")]
+
+
+@app.command()
+def push(source: Source, workspace: Workspace = None) -> None:
+    """Send Argilla the cases that it does not have yet."""
+    sent, address = api.push_review(source, workspace)
+    output.print(
+        f"Sent {counted(sent, 'new case')}. Review at {address}" if address else "No case is queued yet."
+    )
+
+
+@app.command()
+def pull(source: Source, workspace: Workspace = None) -> None:
+    """Fetch the reviewers' responses."""
+    _show_changes(api.pull_review(source, workspace), source)
+
+
+@app.command()
+def export(run: Run, out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines.")]) -> None:
+    """Write the queue to a file, to push and pull on another machine."""
+    output.print(f"Wrote {counted(api.export_review(run, out), 'case')} to {out}")
+
+
+@app.command("import")
+def import_(run: Run, source: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+    """Take the responses from an exported file."""
+    _show_changes(api.import_review(run, source), run)
+
+
+@app.command()
+def status(run: Run, as_json: AsJson = False) -> None:
+    """Show the verdicts, the audit's error rate, and how far reviewers and machines agree."""
+    from data_cards.review import review_lines
+
+    report = api.review_status(run)
+    output.print(report.model_dump_json(indent=1) if as_json else "\n".join(review_lines(report)))
+
+
+def _show_changes(count: int, source: Path) -> None:
+    from loops.folder import RunFolder
+
+    output.print(f"New or changed responses: {counted(count, 'case')}.")
+    if source.is_file():
+        output.print(f"Next, beside the run:\n  toolhone review import RUN {shlex.quote(source.name)}")
+        return
+    status(source)
+    if count and not (folder := RunFolder(source)).is_running():
+        command = shlex.join(["toolhone", "run", str(folder.config), "--out", str(source)])
+        output.print(
+            f"To apply them to the exports, or with a higher --set rounds=N to a new round:\n  {command}"
+        )
