@@ -37,15 +37,16 @@ def settings_for(reviewers: int) -> rg.Settings:
         ],
         metadata=[
             *(rg.TermsMetadataProperty(name) for name in ("reason", "tool", "origin")),
-            *(rg.IntegerMetadataProperty(name) for name in ("round", "turn")),
+            *(rg.IntegerMetadataProperty(name) for name in ("position", "round", "turn")),
             rg.FloatMetadataProperty("closeness"),
         ],
         distribution=rg.TaskDistribution(min_submitted=reviewers),
     )
 
 
-def record_of(sheet: Sheet) -> rg.Record:
-    filters = sheet.filters.model_dump(mode="json") | {"tool": list(map(escape, sheet.filters.tool))}
+def record_of(sheet: Sheet, position: int) -> rg.Record:
+    filters = sheet.filters.model_dump(mode="json")
+    filters |= {"tool": list(map(escape, sheet.filters.tool)), "position": position}
     return rg.Record(
         id=sheet.id,
         fields={"case": page_of(sheet)},

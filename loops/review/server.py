@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, starmap
 from json import JSONDecodeError
 from typing import TYPE_CHECKING, Any, Self
 
@@ -53,11 +53,12 @@ class Server:
                 client, sheets[0].dataset, settings_for(sheets[0].reviewers)
             )
             stored = {each.external_id for each in _records(client, dataset)}
-            new = [each for each in sheets if each.id not in stored]
+            new = [(each, position) for position, each in enumerate(sheets, 1) if each.id not in stored]
             for start in track(range(0, len(new), BATCH), "pushing"):
-                batch = list(map(record_of, new[start : start + BATCH]))
+                batch = list(starmap(record_of, new[start : start + BATCH]))
                 dataset.records.log(batch, batch_size=len(batch))
-        return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode"
+        # Unless it is told to sort, Argilla shuffles the records for each user.
+        return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode?sort=metadata.position.asc"
 
     def pull(self, queue: Queue) -> int | None:
         """How many cases have a new or changed response. None if the server has no such dataset."""

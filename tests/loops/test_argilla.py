@@ -99,6 +99,11 @@ def respond(client, record, status, choice=None):
     client.post(f"/records/{record['id']}/responses", json={"status": status, "values": values})
 
 
+def submit(page):
+    with page.expect_response(lambda each: each.request.method == "POST" and "responses" in each.url):
+        page.get_by_role("button", name="Submit").click()
+
+
 def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, command, name):
     run, folder = reviewable, RunFolder(reviewable)
     toolhone.run(folder.config, run, [f"review={{dataset: {name}, suggestions: true}}"])
@@ -113,16 +118,11 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
         if each.rival.message.calls and fits_schemas(each.rival.message, each.case.tools)
     )
     rival = next(choice for choice, right in meanings(case.id).items() if right == "second")
-    page.goto(f"{shown.split()[-1]}?page={at}")
-    expect(page.locator(".reply").nth("AB".index(rival))).to_contain_text(
-        case.rival.message.calls[0].name
-    )
+    page.goto(f"{shown.split()[-1]}&page={at}")
+    expect(page.locator(".reply").nth("AB".index(rival))).to_contain_text(case.rival.message.calls[0].name)
     for choice in ("tie", rival):  # A second click on the suggestion would clear it.
         page.locator(f"label[for='choice_{choice}']").click()
-    with page.expect_response(
-        lambda response: response.request.method == "POST" and "responses" in response.url
-    ):
-        page.get_by_role("button", name="Submit").click()
+    submit(page)
 
     assert "1 flipped" in command("review", "pull", run)[1]
     assert (toolhone.push_review(run).sent, toolhone.pull_review(run)) == (0, 0)
@@ -146,11 +146,20 @@ def test_markup_is_shown_as_typed_and_never_runs(page, hard, queue_of, name):
         ),
         "filters": sheet.filters.model_copy(update={"tool": (MARKUP,)}),
     }
-    page.goto(toolhone.push_review(queue_of([sheet.model_copy(update=changes)]).path).address)
+    queue = queue_of([sheet.model_copy(update=changes)])
+    page.goto(toolhone.push_review(queue.path).address)
     shown = page.locator(".sheet")
     expect(shown).to_contain_text("Tools on offer")
-    assert shown.inner_text().count(MARKUP) == 9
+    assert shown.inner_text().count(MARKUP) == 8
+    assert json.dumps(MARKUP, ensure_ascii=False) in shown.inner_text(), "as an argument"
     assert shown.locator("script, img, think, int").count() == 0
+
+    typed = 'get_order(order_id="R&D <5, O\'Neil, Åse")\nget_order(order_id="<b>2</b>")'
+    page.locator("label[for='choice_both_wrong']").click()
+    page.locator("[contenteditable=true]").first.press_sequentially(typed)
+    submit(page)
+    toolhone.pull_review(queue.path)
+    assert [each.correction.strip() for each in queue.read()[sheet.id].labels] == [typed]
     assert page.evaluate("window.hacked") is None
 
 
