@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install demo test quick lint
 
@@ -9,10 +10,10 @@ demo: install
 	$(BIN)/toolhone run examples/quickstart.yaml --out runs/quickstart
 
 test: install
-	$(BIN)/pytest
+	$(PYTEST)
 
 quick: install
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 lint: install
 	$(BIN)/ruff check .
