@@ -18,6 +18,7 @@ from toolchat.identity import content_id
 from toolchat.records import Json, Message, Note, Pair, Reject
 
 _UNNAMED = "unnamed"
+_WORDLESS = {"calls": "call", "silent": "no_call"}
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
         raise Unreadable(f"the row has no `{missing[0]}`")
     context, chosen, rejected = _sides(row)
     key = content_id(context.tools, context.prompt)
-    action = turn_of(chosen, context.prompt, (), None).action if stance(chosen) != "silent" else "no_call"
+    action = _WORDLESS.get(stance(chosen)) or turn_of(chosen, context.prompt, (), None).action
     gaps = (
         each
         for each in map(row.get, ("margin", "gap"))

@@ -44,7 +44,7 @@ def _likely_action(text: str, prompt: Sequence[Message]) -> Action:
     is_offer = speech.asks and speech.states and not is_open_question(text) and "confirm" not in text.lower()
     if history.follows_results and (is_offer or speech.declines):
         return "answer"
-    return _possible_actions(text, history.follows_failure)[0]
+    return next(iter(_possible_actions(text, history.follows_failure)), "answer")
 
 
 def _possible_actions(text: str, follows_failure: bool) -> list[Action]:

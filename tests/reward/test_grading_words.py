@@ -113,3 +113,7 @@ def test_only_composed_text_is_compared_by_meaning():
         outcome(call("send_message", body="SELECT a FROM t"), call("send_message", body="SELECT b FROM t"))
         == "wrong_value"
     )
+
+
+def test_a_reference_of_punctuation_alone_is_an_answer():
+    assert outcome("?!", OSLO) == "needless_call"

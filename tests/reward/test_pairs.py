@@ -8,7 +8,8 @@ from reward.pairs.candidates import Contest, complexity
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from reward.pairs.shortcuts import win_rates
-from reward.preferences import preferences_of
+from reward.preferences import preferences_of, read_preferences
+from toolchat.formats.rows import Row
 from toolchat.records import Grade, GradedReply, Message, Pair, Reply
 
 
@@ -108,3 +109,11 @@ def test_the_baselines_see_what_they_should_and_a_tie_earns_half(pairs):
     assert (score("schema_only", "wrong_type"), score("schema_only", "wrong_value")) == (1.0, 0.5)
     assert (score("length", "missing_argument"), score("length", "duplicate_call")) == (1.0, 0.0)
     assert score("heuristic", "dropped_argument") > 0.8 > score("heuristic", "duplicate_call")
+
+
+@pytest.mark.parametrize(
+    ("chosen", "action"), [('<tool_call>{"name": "a", "argu', "call"), ("?!", "no_call")]
+)
+def test_a_chosen_reply_with_no_whole_call_and_no_words_is_still_read(chosen, action):
+    [pair] = read_preferences([Row("line 1", {"prompt": "Hello", "chosen": chosen, "rejected": "No."})])
+    assert pair.action == action
