@@ -1,11 +1,12 @@
 """The assistant's report of what its calls returned. It says nothing that is not in the results."""
 
 from collections.abc import Sequence
+from itertools import islice
 from random import Random
 from typing import Any
 
 from synth.phrasing.details import spell
-from synth.values.results import descriptors, main_rows
+from synth.values.results import descriptors, flags, main_rows
 from toolchat.records import Call, Json, Tool
 from toolchat.words import join_and, split_words
 
@@ -49,7 +50,7 @@ def _report_one(tool: Tool, call: Call, result: Any, rng: Random) -> str:
     if len(rows) > 1:
         listed = "; ".join(filter(None, (_briefly(findings(call, row)) for row in rows[:_MAX_ROWS])))
         return f"I found {len(rows)} results" + (f": {listed}." if listed else ".")
-    if facts:
+    if facts := facts or dict(islice(flags(rows[0] if rows else {}).items(), _MAX_FINDINGS)):
         return f"{rng.choice(_FOUND)} t{_sentence(facts)[1:]}"
     if isinstance(result, str) and result.strip():
         return f"It says: {' '.join(result.split())[:200]}"
@@ -66,4 +67,6 @@ def _briefly(facts: Json) -> str:
 
 
 def _spoken(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     return f'"{value}"' if isinstance(value, str) and " " in value else str(value)

@@ -46,6 +46,12 @@ def descriptors(row: Json) -> Json:
     return dict(sorted(plain.items(), key=lambda field: tellingness(field[0])))
 
 
+def flags(row: Json) -> Json:
+    """Its yes-or-no facts, but not those about the request itself."""
+    facts = {name: value for name, value in row.items() if isinstance(value, bool) and name != "success"}
+    return {name: value for name, value in facts.items() if not _PLUMBING.search(spaced(name))}
+
+
 def tellingness(name: str) -> int:
     """Lower is more so."""
     last = "".join(split_words(name)[-1:])

@@ -2,9 +2,10 @@ from random import Random
 
 import pytest
 
+from synth.phrasing.answers import report
 from synth.phrasing.goals import plain_goal
 from synth.phrasing.user import request
-from toolchat.records import Tool
+from toolchat.records import Call, Tool
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,9 @@ def test_an_owner_follows_everything_that_it_owns(description, phrase):
 def test_a_wish_about_the_speaker_is_not_also_for_them():
     tool = Tool(name="profile", description="Get facts about the current user.", parameters={})
     assert request(tool, {}, Random(0), openings=["Can you {} for me?"]) == "Can you get facts about me?"
+
+
+def test_a_result_that_is_only_a_flag_is_reported():
+    tool = Tool(name="kiln", parameters={}, risk="read")
+    exchange = (tool, Call(name="kiln", arguments={}), {"ok": True, "success": True, "door_lock": False})
+    assert report([exchange], Random(0)).endswith(": the door lock is false.")
