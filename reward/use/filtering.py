@@ -1,7 +1,9 @@
 """Anyone's dialogues, each scored by its weakest assistant turn."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from reward.evidence.context import Context
@@ -35,9 +37,20 @@ def score_dialogues(model: RewardModel, entries: Iterable[Entry | Note]) -> Iter
                 yield Scored(entry, min((next(scores)[0] for _ in slates), key=lambda each: each.score))
 
 
-def best_positions(scores: Sequence[float], share: float, least: float) -> set[int]:
-    """Of equal scores, the earlier goes first."""
-    ranked = sorted(range(len(scores)), key=lambda at: -scores[at])
+def holds_back(transcript: Transcript) -> bool:
+    """Whether the assistant meets some request with words alone."""
+    turns = pairwise(transcript.messages)
+    return any(before.role == "user" and reply.is_target and not reply.calls for before, reply in turns)
+
+
+def best_positions(scores: Sequence[float], kinds: Sequence[bool], share: float, least: float) -> set[int]:
+    """Each kind keeps its share. A right call has more evidence for it than a right refusal has, so one
+    ranking would leave data that teaches a model always to call. Of equal scores, the earlier goes first."""
+    groups = defaultdict(list)
+    for at in sorted(range(len(scores)), key=lambda at: -scores[at]):
+        groups[kinds[at]].append(at)
+    depths = {at: (rank + 0.5) / len(group) for group in groups.values() for rank, at in enumerate(group)}
+    ranked = sorted(depths, key=depths.__getitem__)
     return {at for at in ranked[: math.ceil(round(share * len(scores), 6))] if scores[at] >= least}
 
 

@@ -107,6 +107,13 @@ def test_filter_keeps_the_best_rows_as_they_were(command, save, trained, tmp_pat
     )
 
 
+def test_filter_keeps_the_share_of_replies_in_words(save, trained, tmp_path):
+    declining = {"role": "assistant", "content": "Sorry, I can't do that."}
+    calls, words = ({"tools": TOOLS, "messages": [*PROMPT, each]} for each in (OSLO, declining))
+    toolhone.filter_dialogues(trained, save("in.jsonl", [*[calls] * 6, words, words]), tmp_path / "out.jsonl")
+    assert rows_of(tmp_path / "out.jsonl") == [*[calls] * 3, words]
+
+
 def test_best_of_n_weighs_votes_beside_rewards(scorer):
     replies = [PARIS, "[get_weather(city='paris', unit='celsius')]", PARIS, OSLO]
     assert scorer.best_of(TOOLS, PROMPT, replies, vote_weight=0).index == 3

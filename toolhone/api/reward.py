@@ -128,9 +128,9 @@ def filter_dialogues(
         check_output(path, [source, *tools])
     entries = read_dialogues(str(source), import_tools(tools).tools if tools else [])
 
-    from reward.use.filtering import best_positions, score_dialogues
+    from reward.use.filtering import best_positions, holds_back, score_dialogues
 
-    rejects, candidates, scores = [], [], []
+    rejects, candidates, scores, kinds = [], [], [], []
     with tempfile.TemporaryFile() as spool:
         for result in score_dialogues(_load(model), entries):
             if isinstance(result, Reject):
@@ -141,8 +141,9 @@ def filter_dialogues(
             why = "; ".join([f"it scores {weakest.score:.2f}", *(each.reason for each in weakest.suspects)])
             candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
             scores.append(weakest.score)
+            kinds.append(holds_back(entry.transcript))
         share = keep or (0.5 if min_score is None else 1)
-        best = best_positions(scores, share, -math.inf if min_score is None else min_score)
+        best = best_positions(scores, kinds, share, -math.inf if min_score is None else min_score)
         spool.seek(0)
         write_json_lines(Path(out), (line[:-1].decode() for at, line in enumerate(spool) if at in best))
     rejects += [each for at, each in enumerate(candidates) if at not in best]
