@@ -140,10 +140,9 @@ def labels(options: argparse.Namespace) -> None:
     fates: dict[str, Counter[str]] = {"corrupted": Counter(), "good": Counter()}
     for seed in SEEDS:
         rows, regraded = {}, []
+        corrupted = _corrupted([each.case for each in attempts], seed)
         for case, reply, _ in attempts:
-            rng = seeded(seed, case.id)
-            label = _wrong_label(case, rng) if rng.random() < CORRUPTED else case.reference
-            row = _ending_in(dialogues[case.dialogue_id], case, label)
+            row = _ending_in(dialogues[case.dialogue_id], case, corrupted.get(case.id, case.reference))
             rows[row.id] = (row, case)
             grade = rules.grade(row.cases()[-1], reply.message, last.config.grading) if reply else None
             regraded.append(Attempt(row.cases()[-1], reply, grade if isinstance(grade, Grade) else None))
@@ -156,6 +155,12 @@ def labels(options: argparse.Namespace) -> None:
             fates["good" if row.messages[-1] == case.reference else "corrupted"][fate] += 1
     _show_fates("injected faults", fates)
     _show_fates("real mistakes", _on_real_mistakes(options, check))
+
+
+def _corrupted(cases: Sequence[Case], seed: int) -> dict[str, Message]:
+    wrong = ((case, _wrong_label(case, seeded(seed, case.id))) for case in cases)
+    labels = [(case.id, label) for case, label in wrong if label != case.reference]
+    return dict(Random(seed).sample(labels, round(CORRUPTED * len(cases))))
 
 
 def _on_real_mistakes(options: argparse.Namespace, check: partial) -> dict[str, Counter[str]]:
@@ -255,11 +260,13 @@ def _sit(model: StudentSettings | None, cases: Sequence[Case], round: Round, out
 
 
 def _wrong_label(case: Case, rng: Random) -> Message:
-    """Any fault that the grader confirms, but not an empty reply."""
+    """Any fault that the grader confirms, but not an empty reply. A case that takes none keeps its label."""
     made = inject_faults(case, AssistantLines(), rng.randrange(2**31))
     wrong = {
         fault: reply for fault, reply in made if fault.name != "empty_reply" and not _is_right(case, reply)
     }
+    if not wrong:
+        return case.reference
     breaks_schema = rng.random() < SCHEMA_SHARE
     return wrong[
         rng.choice([each for each in wrong if (each.stage == "schema") == breaks_schema] or [*wrong])

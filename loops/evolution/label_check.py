@@ -102,13 +102,14 @@ def _by_rules(dispute: Dispute, context: Context) -> Finding:
 def _by_scores(
     dispute: Dispute, context: Context, label: Score, prediction: Score, settings: LabelCheckSettings
 ) -> Finding:
-    for_label = (
-        1.0 if dispute.is_certain else 0.0 if _flaw(context, dispute.case.reference) else label.probability
-    )
+    label_flaw = _flaw(context, dispute.case.reference)
+    for_label = 1.0 if dispute.is_certain else 0.0 if label_flaw else label.probability
     for_prediction = 0.0 if _flaw(context, dispute.prediction) else prediction.probability
     why = f"it gives the label {for_label:.0%}, and the prediction {for_prediction:.0%}"
     if for_label < settings.doubt:
-        why += "".join(f"; in the label, {each.reason}" for each in label.suspects[:1])
+        if not (fault := label_flaw or _own_fault(label, prediction)):
+            return Finding("unsure", "reward_model", why, is_final=False)
+        why += f"; in the label, {fault}"
         # Data is at stake, so a judge has the last word where there is one.
         outcome: Outcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
         return Finding(outcome, "reward_model", why, is_final=False)
@@ -116,6 +117,13 @@ def _by_scores(
         is_clear = for_label >= 0.5 > for_prediction
         return Finding("prediction_wrong", "reward_model", why, is_final=is_clear)
     return Finding("unsure", "reward_model", why, is_final=False)
+
+
+def _own_fault(label: Score, prediction: Score) -> str | None:
+    """A clue that both replies share says more about the prompt than about the label."""
+    shared = {each.reason for each in prediction.suspects}
+    clues = (each.reason for each in label.suspects if each.kind in KINDS)
+    return next((reason for reason in clues if reason not in shared), None)
 
 
 def _by_verdict(dispute: Dispute, context: Context, verdict: Verdict) -> Finding | None:

@@ -23,9 +23,9 @@ class Mix(Settings):
 
 
 class LabelCheckSettings(Settings):
-    doubt: Share = 0.1
-    """The reward model finds a reply wrong below this probability."""
-    trust: Share = 0.85
+    doubt: Share = 0.5
+    """The reward model finds a label wrong below this probability, if it can name the fault."""
+    trust: Share = 0.95
     """It lets a prediction replace a label only from this probability up."""
 
     @model_validator(mode="after")

@@ -30,8 +30,11 @@ def dispute(labelled):
     return lambda label, prediction, **options: Dispute(labelled(label).cases()[0], prediction, **options)
 
 
-def believing(*probabilities):
-    scores = [SimpleNamespace(probability=each, suspects=()) for each in probabilities]
+def believing(*probabilities, kind="invented_text", reasons=("one value is made up", "another is")):
+    scores = [
+        SimpleNamespace(probability=each, suspects=[SimpleNamespace(kind=kind, reason=reason)])
+        for each, reason in zip(probabilities, reasons, strict=True)
+    ]
     return SimpleNamespace(score=lambda slates: [scores for _ in slates])
 
 
@@ -65,6 +68,12 @@ def test_the_reward_model_rules_only_where_it_is_sure(dispute, probabilities, ou
     assert finding[:2] == (outcome, "reward_model")
 
 
+@pytest.mark.parametrize("suspects", [{"kind": "network"}, {"reasons": ("a name is unused",) * 2}])
+def test_a_low_score_overturns_no_label_without_a_fault_of_its_own(dispute, suspects):
+    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.02, 0.02, **suspects))
+    assert finding.outcome == "unsure"
+
+
 @pytest.mark.parametrize(
     ("texts", "outcome"),
     [(["123"], "prediction_wrong"), (["777"], "label_wrong"), ([], "both_wrong"), (["ORD"], "both_right")],
@@ -95,7 +104,7 @@ def test_a_later_tier_is_not_asked_what_an_earlier_one_has_settled(dispute, serv
 
 def test_no_model_overturns_a_certain_label_or_makes_a_broken_call_one(dispute, judge):
     disputes = [dispute(RIGHT, WRONG, is_certain=True, differs=False), dispute(RIGHT, BROKEN)]
-    findings = check_labels(disputes, SETTINGS, believing(0.3, 0.99), judge("777", "{}"))
+    findings = check_labels(disputes, SETTINGS, believing(0.6, 0.99), judge("777", "{}"))
     assert [each.outcome for each in findings] == ["unsure", "prediction_wrong"]
 
 
