@@ -106,17 +106,22 @@ def _by_scores(
     for_label = 1.0 if dispute.is_certain else 0.0 if label_flaw else label.probability
     for_prediction = 0.0 if _flaw(context, dispute.prediction) else prediction.probability
     why = f"it gives the label {for_label:.0%}, and the prediction {for_prediction:.0%}"
-    if for_label < settings.doubt:
+    if for_label < _doubt(dispute.case.reference, settings):
         if not (fault := label_flaw or _own_fault(label, prediction)):
             return Finding("unsure", "reward_model", why, is_final=False)
         why += f"; in the label, {fault}"
         # Data is at stake, so a judge has the last word where there is one.
         outcome: Outcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
         return Finding(outcome, "reward_model", why, is_final=False)
-    if for_prediction < settings.doubt or (dispute.differs and for_prediction < for_label):
+    is_outscored = dispute.differs and for_prediction < for_label
+    if is_outscored or for_prediction < _doubt(dispute.prediction, settings):
         is_clear = for_label >= 0.5 > for_prediction
         return Finding("prediction_wrong", "reward_model", why, is_final=is_clear)
     return Finding("unsure", "reward_model", why, is_final=False)
+
+
+def _doubt(reply: Message, settings: LabelCheckSettings) -> float:
+    return settings.doubt if reply.calls else settings.doubt_of_words
 
 
 def _own_fault(label: Score, prediction: Score) -> str | None:

@@ -25,12 +25,14 @@ class Mix(Settings):
 class LabelCheckSettings(Settings):
     doubt: Share = 0.5
     """The reward model finds a label wrong below this probability, if it can name the fault."""
+    doubt_of_words: Share = 0.25
+    """The same for a label that makes no call. A right one has less evidence for it, and scores lower."""
     trust: Share = 0.95
     """It lets a prediction replace a label only from this probability up."""
 
     @model_validator(mode="after")
     def _are_in_order(self) -> Self:
-        if self.doubt >= self.trust:
+        if max(self.doubt, self.doubt_of_words) >= self.trust:
             raise ValueError("should have a doubt below its trust")
         return self
 

@@ -68,6 +68,12 @@ def test_the_reward_model_rules_only_where_it_is_sure(dispute, probabilities, ou
     assert finding[:2] == (outcome, "reward_model")
 
 
+def test_a_label_in_words_gets_more_benefit_of_the_doubt(dispute):
+    declining = Message(role="assistant", content="Sorry, I can't do that.")
+    findings = check_labels([dispute(declining, WRONG), dispute(RIGHT, WRONG)], SETTINGS, believing(0.3, 0.6))
+    assert [each.outcome for each in findings] == ["unsure", "both_wrong"]
+
+
 @pytest.mark.parametrize("suspects", [{"kind": "network"}, {"reasons": ("a name is unused",) * 2}])
 def test_a_low_score_overturns_no_label_without_a_fault_of_its_own(dispute, suspects):
     [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.02, 0.02, **suspects))
