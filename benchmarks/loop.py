@@ -64,7 +64,7 @@ SEAL_TOOLS = 500
 SEEDS = (0, 1, 2)
 UNSTEERED = ["evolve={focus: 0, probe_pairs: 1, mix: {seeds: 0, expansions: 0, borderline: 0}}"]
 TAUGHT = [
-    *("rounds=2", "dialogues=160", "plan.tools_per_dialogue=3", "reward.token_budget=100000"),
+    *("dialogues=160", "plan.tools_per_dialogue=3", "reward.token_budget=100000"),
     "held_out={validation_dialogues: 30, test_dialogues: 75}",
     f"student={{share: 0.04, exam_share: 0.04, bf16: {has_bf16()}, max_tokens: 96}}",
     "student.train={accumulation: 4, learning_rate: 0.001}",
@@ -235,7 +235,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
     drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.system_prompt))
     pool, correct = {}, set()
     for dialogue in (each.dialogue for each in drafts if isinstance(each, Draft)):
-        case = rng.choice([each for each in dialogue.cases() if each.action != "answer"] or dialogue.cases())
+        case = rng.choice(dialogue.cases())
         row = _ending_in(
             dialogue, case, _wrong_label(case, rng) if rng.random() < POOL_NOISE else case.reference
         )
