@@ -45,7 +45,7 @@ def holds_back(transcript: Transcript) -> bool:
 
 def best_positions(scores: Sequence[float], kinds: Sequence[bool], share: float, least: float) -> set[int]:
     """Each kind keeps its share. A right call has more evidence for it than a right refusal has, so one
-    ranking would leave data that teaches a model always to call. Of equal scores, the earlier goes first."""
+    ranking would drop most of the dialogues that hold back. Of equal scores, the earlier goes first."""
     groups = defaultdict(list)
     for at in sorted(range(len(scores)), key=lambda at: -scores[at]):
         groups[kinds[at]].append(at)
