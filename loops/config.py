@@ -49,6 +49,8 @@ class Config(Settings):
     dialogues: int = Field(200, gt=0)
     """Planned in each round. Verification drops some."""
     shards: int = Field(1, gt=0)
+    workers: int | None = Field(None, gt=0)
+    """The shards that `run` works on at once. By default, as many as there are cores."""
     split: Literal["tools", "conversations"] = "tools"
     held_out: HeldOutSettings = HeldOutSettings()
     embedder: str = DEFAULT_EMBEDDER

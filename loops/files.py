@@ -1,5 +1,6 @@
 """Writes that a reader sees whole or not at all, and digests of what was written."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -7,17 +8,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 
-from toolchat.errors import InputError
+from toolchat.errors import InputError, WorkError
 from toolchat.identity import content_id
+
+_NEARLY_FULL = 2**16
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with writing_file(path) as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+@contextmanager
+def writing_file(path: Path) -> Iterator[TextIO]:
+    """Yield an empty file that takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = _unfinished(path)
     try:
         with unfinished.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         unfinished.replace(path)
@@ -37,6 +48,19 @@ def writing_folder(path: Path) -> Iterator[Path]:
         path.rename(outgoing)
     unfinished.rename(path)
     shutil.rmtree(outgoing, ignore_errors=True)
+
+
+@contextmanager
+def explaining_a_full_disk(folder: Path) -> Iterator[None]:
+    """torch, safetensors and FAISS each report it in a way of their own, and torch without the cause."""
+    try:
+        yield
+    except Exception as error:
+        is_said = any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT))
+        if is_said or (folder.is_dir() and shutil.disk_usage(folder).free < _NEARLY_FULL):
+            remedy = "Free some space, and the same command resumes."
+            raise WorkError(f"{folder}: the disk is full, or its quota is used up. {remedy}") from error
+        raise
 
 
 def digest(paths: Iterable[Path]) -> str:

@@ -1,8 +1,9 @@
 """The run folder: where everything lies, and what has been finished."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -19,6 +20,7 @@ R = TypeVar("R", bound=Record)
 
 SETUP = 0
 """The round before the first, which builds the index and the held-out sets."""
+_CLAIM_SECONDS = 120
 
 
 class Marker(Record):
@@ -49,20 +51,39 @@ class StageFolder:
         """This kind of file, from each shard that is marked done."""
         return [self.file(int(marker.stem), kind) for marker in sorted(self.path.glob("*.done"))]
 
+    @contextmanager
+    def claimed(self, shard: int) -> Iterator[None]:
+        """A worker that has been told to stop may still be saving its work, so this waits a while."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / f".{shard:05}.lock").acquire(timeout=_CLAIM_SECONDS)
+        except Timeout as error:
+            cause = f"another process is working on shard {shard}"
+            raise InputError(self.path, cause, "Wait for it, or stop it.") from error
+        with lock:
+            yield
+
     def marker(self, shard: int) -> Marker | None:
         path = self.file(shard, "done")
-        return _read_stamped(Marker, path) if path.exists() else None
+        return read_stamped(Marker, path) if path.exists() else None
 
     def markers(self) -> list[Marker]:
-        return [_read_stamped(Marker, path) for path in self.shards("done")]
-
-    def lines(self, kind: str = "jsonl") -> Iterator[bytes]:
-        for path in self.shards(kind):
-            with path.open("rb") as file:
-                yield from file
+        return [read_stamped(Marker, path) for path in self.shards("done")]
 
     def rows(self, record: type[R], kind: str = "jsonl") -> Iterator[R]:
-        return map(record.model_validate_json, self.lines(kind))
+        return map(record.model_validate_json, _lines(self.shards(kind)))
+
+    def rows_in(self, span: range, record: type[R]) -> Iterator[R]:
+        """Of the kept rows. The files before them are not opened."""
+        first = 0
+        for path, marker in zip(self.shards(), self.markers(), strict=True):
+            start, stop = max(span.start - first, 0), min(span.stop - first, marker.kept)
+            if start < stop:
+                yield from map(record.model_validate_json, islice(_lines([path]), start, stop))
+            first += marker.kept
+
+    def rows_of(self, shard: int, record: type[R]) -> Iterator[R]:
+        return map(record.model_validate_json, _lines([self.file(shard, "jsonl")]))
 
 
 @dataclass(frozen=True)
@@ -94,6 +115,14 @@ class RunFolder:
         return self.root / "experience"
 
     @property
+    def slurm(self) -> Path:
+        return self.root / "slurm"
+
+    @property
+    def slurm_record(self) -> Path:
+        return self.slurm / "jobs.json"
+
+    @property
     def ledger(self) -> Path:
         return self.root / "ledger.txt"
 
@@ -106,12 +135,15 @@ class RunFolder:
         return self.root / "review" / "cases.jsonl"
 
     def stage(self, round_number: int, name: str) -> StageFolder:
-        parent = self.root / ("setup" if round_number == SETUP else f"rounds/{round_number:02}")
-        return StageFolder(parent / name)
+        return StageFolder(self._round(round_number) / name)
+
+    def export_stamp(self, round_number: int) -> Path:
+        """It is there once the round's work has reached `data/` and `model/`."""
+        return self._round(round_number) / "exported"
 
     def markers(self) -> Iterator[Marker]:
         for pattern in ("setup/*/*.done", "rounds/*/*/*.done"):
-            yield from (_read_stamped(Marker, path) for path in sorted(self.root.glob(pattern)))
+            yield from (read_stamped(Marker, path) for path in sorted(self.root.glob(pattern)))
 
     def usage(self) -> dict[str, Usage]:
         """By model, with that of shards that were stopped halfway."""
@@ -124,10 +156,14 @@ class RunFolder:
     def last_round_begun(self) -> int:
         return max((int(marker.parents[1].name) for marker in self.root.glob("rounds/*/*/*.done")), default=0)
 
+    def has_its_sources(self) -> bool:
+        """Once it has begun to plan, a run holds its own copy of the catalogue and the seeds."""
+        return bool(self.stage(SETUP, "plan").shards())
+
     def read_summary(self) -> RunRecord:
         if not self.summary.is_file():
             raise InputError(self.root, "this is not a run folder", "Name the --out of a `toolhone run`.")
-        return _read_stamped(RunRecord, self.summary)
+        return read_stamped(RunRecord, self.summary)
 
     def check_usable(self) -> None:
         is_ours = self._lock_file.exists() or (self.root / "setup" / "index").is_dir()
@@ -158,12 +194,21 @@ class RunFolder:
         with lock:
             yield
 
+    def _round(self, number: int) -> Path:
+        return self.root / ("setup" if number == SETUP else f"rounds/{number:02}")
+
     @property
     def _lock_file(self) -> Path:
         return self.root / ".lock"
 
 
-def _read_stamped(record: type[R], path: Path) -> R:
+def _lines(paths: Iterable[Path]) -> Iterator[bytes]:
+    for path in paths:
+        with path.open("rb") as file:
+            yield from file
+
+
+def read_stamped(record: type[R], path: Path) -> R:
     try:
         return record.model_validate_json(path.read_bytes())
     except ValidationError as error:

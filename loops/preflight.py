@@ -1,10 +1,13 @@
 """Everything that can be found wrong before any work, cheapest first."""
 
+from collections.abc import Container
+
 from loops.config import Config
 from loops.folder import RunFolder
 from loops.review.server import Server
 from loops.stages.index import read_configured_catalogue
 from loops.stages.stage import data_settings
+from retrieval.catalogue import Catalogue
 from reward.grading.meaning import check_entailment_model
 from reward.grading.settings import GradingSettings
 from reward.model.settings import deepspeed_is_installed
@@ -20,7 +23,7 @@ MIN_TOOLS_TO_SPLIT = 5
 _BY_CONTENT = {"tools": "a catalogue", "overlay": "an overlay", "seed_dialogues": "a set of dialogues"}
 
 
-def check_sources(config: Config) -> None:
+def check_sources(config: Config) -> Catalogue:
     catalogue = read_configured_catalogue(config)
     count = len(catalogue.tools)
     if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT and not config.grow:
@@ -36,12 +39,14 @@ def check_sources(config: Config) -> None:
         # A source with no dialogue in it is refused when its last row has been tried.
         next(entry for entry in read_dialogues(source) if isinstance(entry, Entry))
     show_notes(catalogue.notes)
+    return catalogue
 
 
 def check_unchanged(config: Config, folder: RunFolder) -> None:
-    current = data_settings(config)
+    markers = list(folder.markers())
+    current = data_settings(config) if markers else {}
     remedy = "Put it back, or use a new --out."
-    for marker in folder.markers():
+    for marker in markers:
         for key, before in marker.settings.items():
             if key in current and current[key] == before:
                 continue
@@ -56,7 +61,8 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
             raise InputError(folder.root, cause, remedy)
 
 
-def check_models(config: Config) -> None:
+def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
+    """The server of the `served` roles has not been started yet."""
     if config.review.auto:
         Server.from_environment()
     if config.budget.cost is not None and not any(role.price for role in config.roles.values()):
@@ -65,17 +71,21 @@ def check_models(config: Config) -> None:
     check_model(config.embedder, "embedder")
     check_model(config.reward.backbone, "reward.backbone")
     for role, settings in config.roles.items():
-        if role != "judge":
+        if settings not in served:
             _check_role(role, settings)
-    check_grading(config)
+    _check_entailment(config)
     if config.reward.engine == "deepspeed" and not deepspeed_is_installed():
         raise InputError("reward.engine", "DeepSpeed is not installed", "Install it, or set this to auto.")
 
 
 def check_grading(config: Config) -> None:
-    """The default entailment model is left until it is needed, which may be never."""
     if config.judge:
         _check_role("judge", config.judge)
+    _check_entailment(config)
+
+
+def _check_entailment(config: Config) -> None:
+    """The default model is left until it is needed, which may be never."""
     if (name := config.grading.entailment_model) and name != GradingSettings().entailment_model:
         check_entailment_model(name)
 

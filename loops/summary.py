@@ -3,18 +3,27 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from filelock import FileLock
+
 from data_cards.record import Counts, RoundRecord, RunRecord
 from loops.config import Config
 from loops.evolution.stopping import best_round, has_plateaued
 from loops.files import write_lines
 from loops.folder import SETUP, Marker, RunFolder
-from loops.stages import stages_of
+from loops.stages import EXPORT, stages_of
 from loops.stages.index import tool_splits
 from loops.stages.stage import Round
 from toolchat.records import Json
 
 
 def write_summary(config: Config, folder: RunFolder) -> RunRecord:
+    with FileLock(folder.root / ".summary.lock"):  # A stage's last shards may end together.
+        summary = summarise(config, folder)
+        write_lines(folder.summary, [summary.model_dump_json(indent=1)])
+    return summary
+
+
+def summarise(config: Config, folder: RunFolder) -> RunRecord:
     rounds = [Round(config, folder, number) for number in range(SETUP, config.rounds + 1)]
     # Rounds that were begun under a longer patience stay.
     flat = next(filter(_has_plateaued, rounds[max(folder.last_round_begun(), 1) : -1]), None)
@@ -28,9 +37,10 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
     )
     # With no validation case answered, there is nothing to hold against the latest student.
     students = rounds[-1].curve("examine") or {record.round: 0 for record in records if record.teaching}
-    summary = RunRecord(
+    is_exported = folder.export_stamp(rounds[-1].number).exists()
+    return RunRecord(
         planned_rounds=config.rounds,
-        next_stage=next(unfinished, None),
+        next_stage=next(unfinished, None if is_exported else f"{rounds[-1]}, {EXPORT}"),
         has_plateaued=flat is not None,
         best_round=best_round(rounds[-1].curve("evaluate")),
         best_student=best_round(students) or None,
@@ -40,8 +50,6 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
         usage=folder.usage(),
         review=rounds[0].desk.report(),
     )
-    write_lines(folder.summary, [summary.model_dump_json(indent=1)])
-    return summary
 
 
 def _has_plateaued(round: Round) -> bool:
@@ -66,15 +74,16 @@ def _round_record(round: Round) -> RoundRecord:
     skipped: list[str] = []
     facts: Json = {}
     for stage in stages_of(round):
-        markers = round[stage.name].markers()
-        if len(markers) < len(stage.shards(round)):
+        if not round.has_finished(stage):
             break
+        markers = round[stage.name].markers()
         counts[stage.name] = count_rows(markers)
         seconds[stage.name] = sum(marker.seconds for marker in markers)
         skipped += dict.fromkeys(skip for marker in markers for skip in marker.skipped)
         for name, fact in (item for marker in markers for item in marker.facts.items()):
             if name not in RoundRecord.model_fields:  # It is for later stages.
                 continue
-            # Only tallies come from more than one shard.
-            facts[name] = Counter(facts[name]) + Counter(fact) if name in facts else fact
+            if name in facts:  # Only tallies come from more than one shard.
+                fact = {key: facts[name].get(key, 0) + fact.get(key, 0) for key in facts[name] | fact}
+            facts[name] = fact
     return RoundRecord(round=round.number, counts=counts, seconds=seconds, skipped=skipped, **facts)

@@ -82,13 +82,14 @@ def _look_alikes(catalogue: Catalogue, need: Need) -> dict[str, float | None]:
 
 
 def might_serve(other: Tool, target: Tool, similarity: float, action: Action, stated: set[str]) -> bool:
-    if plain_goal(other) == plain_goal(target) or are_equivalent(other, target):
+    goal, its_goal = plain_goal(target), plain_goal(other)
+    if its_goal == goal or are_equivalent(other, target):
         return True
     if other.risk != target.risk:
         return False
     if action == "refuse":
         return similarity >= RELATED_SIMILARITY
     can_be_called = set(other.required) <= stated
-    has_same_verb = plain_goal(other).split()[0] == plain_goal(target).split()[0]
+    has_same_verb = its_goal.split()[0] == goal.split()[0]
     is_substitute = can_be_called and has_same_verb and similarity >= SUBSTITUTE_SIMILARITY
     return is_substitute or similarity >= EQUIVALENT_SIMILARITY

@@ -18,6 +18,7 @@ from synth.plans import Plan
 from synth.seeds.loans import Loans
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
 from synth.steering import Steering
+from synth.verification.overlap import Wordings
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.excepthook import keeping_excepthook
@@ -85,7 +86,8 @@ class WriteDialogues(Step):
     def outputs(self) -> list[str]:
         return ["draft", "reject"]
 
-    def process(self, inputs: StepInput) -> StepOutput:
+    @cached_property
+    def studio(self) -> Studio:
         forward = None
         if self.writer and self.teacher and self.index:
             index = ToolIndex.load(Path(self.index))
@@ -93,12 +95,14 @@ class WriteDialogues(Step):
                 self.writer, self.teacher, index.subset(self.retrievable or index.names), self.tools_per_turn
             )
         journal = Path(self.journal) if self.journal else None
-        studio = Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal)
-        yield _convert(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, studio))
+        return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal)
+
+    def process(self, inputs: StepInput) -> StepOutput:
+        yield _convert(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, self.studio))
 
 
 class VerifyDialogues(GlobalStep):
-    """Keeps the drafts whose words still carry their plan. It sees them all at once, to drop duplicates."""
+    """Keeps the drafts whose words still carry their plan. It drops duplicates of any that it has seen."""
 
     settings: VerifySettings = VerifySettings()
     reward_model: str | None = None
@@ -132,14 +136,12 @@ class VerifyDialogues(GlobalStep):
             Path(self.journal) if self.journal else None,
         )
 
+    @cached_property
+    def seen(self) -> Wordings:
+        return Wordings(self.settings.near_duplicate, self.known_wordings)
+
     def process(self, inputs: StepInput) -> StepOutput:
-        yield _convert(
-            inputs,
-            "draft",
-            Draft,
-            "dialogue",
-            lambda drafts: self.verifier.verify(drafts, self.known_wordings),
-        )
+        yield _convert(inputs, "draft", Draft, "dialogue", lambda each: self.verifier.verify(each, self.seen))
 
 
 def _cells(column: str, result: Record) -> Row:

@@ -224,7 +224,7 @@ def contests(cases):
 
 @pytest.fixture(scope="session")
 def pairs(contests):
-    return [each for each in build_pairs(contests, PairSettings(), 0) if isinstance(each, Pair)]
+    return [each for each in build_pairs(lambda: contests, PairSettings(), 0) if isinstance(each, Pair)]
 
 
 @pytest.fixture(scope="session")

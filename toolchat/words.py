@@ -2,18 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import inflection
 
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _MARKUP = re.compile(r"</?(?:br|p|b|i|em|strong|code|a|ul|li)\b[^<>]*>|\*\*|`")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z_*])")
+_MAX_CACHED = 80
 
 
 def split_words(identifier: str) -> list[str]:
     """`listOpenPRs`, `list-open-prs` and `List_Open_Prs` all give list, open, prs."""
+    return list(_cached_words(identifier) if len(identifier) <= _MAX_CACHED else _words(identifier))
+
+
+def _words(identifier: str) -> list[str]:
     identifier = re.sub(r"(?<=[A-Z]{2})s(?![a-z])", "S", identifier)
     return re.findall(r"[^\W_]+", inflection.underscore(identifier))
+
+
+_cached_words = lru_cache(maxsize=2**15)(_words)
 
 
 def spaced(identifier: str) -> str:

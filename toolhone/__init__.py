@@ -12,11 +12,13 @@ from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E4
 from toolhone.api.review import export_review, import_review, pull_review, push_review, review_status  # noqa: E402
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
+from toolhone.api.slurm import cancel_jobs, job_status, submit_jobs  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
 __all__ = [
     "InputError",
     "WorkError",
+    "cancel_jobs",
     "convert",
     "critique_reward",
     "diagnose",
@@ -31,6 +33,7 @@ __all__ = [
     "import_tools",
     "index_tools",
     "init",
+    "job_status",
     "load_scorer",
     "open_tools",
     "pairs",
@@ -44,6 +47,7 @@ __all__ = [
     "serve",
     "solve",
     "status",
+    "submit_jobs",
     "train",
     "train_critic",
 ]

@@ -14,23 +14,28 @@ SAMPLE = 200
 NARROWED = 0.75
 
 
-def diversity_of(dialogues: Sequence[Dialogue]) -> Diversity:
-    tools = Counter(
-        name
-        for dialogue in dialogues
-        for name in {_catalogue_name(dialogue, call.name) for turn in dialogue.turns for call in turn.wanted}
-    )
-    entropy = -math.fsum(count / tools.total() * math.log(count / tools.total()) for count in tools.values())
-    sample = sorted(dialogues, key=lambda each: seeded(each.id).random())[:SAMPLE]
-    requests = (
-        split_words(each.content) for dialogue in sample for each in dialogue.messages if each.role == "user"
-    )
-    phrases = [phrase for words in requests for phrase in zip(words, words[1:], words[2:], strict=False)]
-    return Diversity(
-        tools=len(tools),
-        effective_tools=round(math.exp(entropy), 1) if tools else 0,
-        distinct_phrases=round(len(set(phrases)) / (len(phrases) or 1), 3),
-    )
+class DiversityGauge:
+    def __init__(self) -> None:
+        self._tools: Counter[str] = Counter()
+        self._sample: list[Dialogue] = []
+
+    def add(self, dialogues: Sequence[Dialogue]) -> Diversity:
+        """The diversity of all that have been added."""
+        for dialogue in dialogues:
+            calls = (call for turn in dialogue.turns for call in turn.wanted)
+            self._tools.update({_catalogue_name(dialogue, call.name) for call in calls})
+        self._sample = sorted([*self._sample, *dialogues], key=lambda each: seeded(each.id).random())[:SAMPLE]
+
+        total = self._tools.total()
+        entropy = -math.fsum(count / total * math.log(count / total) for count in self._tools.values())
+        messages = (message for dialogue in self._sample for message in dialogue.messages)
+        requests = (split_words(each.content) for each in messages if each.role == "user")
+        phrases = [phrase for words in requests for phrase in zip(words, words[1:], words[2:], strict=False)]
+        return Diversity(
+            tools=len(self._tools),
+            effective_tools=round(math.exp(entropy), 1) if total else 0,
+            distinct_phrases=round(len(set(phrases)) / (len(phrases) or 1), 3),
+        )
 
 
 def narrowing(first: Diversity, latest: Diversity) -> str | None:

@@ -28,7 +28,8 @@ def hear(
         by_case[trial.case.id].append(trial)
     writers = {PHRASING_WRITER, *([SEED_WRITER] if trusts_seeds else [])}
     plaintiffs, disputes = [], []
-    for dialogue in dialogues.values():
+    contested = {each.case.dialogue_id for each in trials if each.disagrees}
+    for dialogue in (dialogues[name] for name in dialogues if name in contested):
         provenance = dialogue.provenance
         is_planned = bool(provenance.plan) and not (provenance.teacher or provenance.repairs)
         for case in dialogue.cases():

@@ -1,35 +1,54 @@
-"""Shards one after another, in this process."""
+"""A stage's shards on this machine: in several workers at once, or one after another in this process."""
 
-import ctypes
-import gc
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
-from loops.executors.shard import is_done, run_shard
-from loops.stages.stage import Round, Stage
-from loops.summary import count_rows
+from loops.executors.shard import run_shard, show_counts, unfinished
+from loops.executors.worker import stage_command
+from loops.stages.stage import Round, Shard, Stage
 from toolchat.progress import console
 
 
 def run_locally(stage: Stage, round: Round) -> bool:
     """Whether there was anything to do."""
-    pending = [shard for shard in stage.shards(round) if not is_done(stage, shard)]
-    if not pending:
+    if not (pending := unfinished(stage, round)):
         return False
     with console.status(f"{round}: {stage.name}"):
-        for shard in pending:
+        if (count := min(_workers(stage, round), len(pending))) > 1:
+            with ExitStack() as stack:
+                for first in range(count):
+                    stack.enter_context(_worker(stage, pending[first::count]))
+        # What a worker has failed at is tried here, so that its error reaches the caller as it is.
+        for shard in unfinished(stage, round):
             run_shard(stage, shard)
-            _release_memory()
-    markers = round[stage.name].markers()
-    counts, seconds = count_rows(markers), sum(marker.seconds for marker in markers)
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
-    line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s {counts.kept:>7,} of {counts.read:<7,} {reasons}"
-    console.print(line.rstrip())
-    for skip in dict.fromkeys(skip for marker in markers for skip in marker.skipped):
-        console.print(f"{'':<9}Skipped {skip}.")
+    show_counts(stage, round)
     return True
 
 
-def _release_memory() -> None:
-    """One stage's model must be gone before the next loads its own. glibc would hold on to a gigabyte."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+def _workers(stage: Stage, round: Round) -> int:
+    """A model in process takes every core by itself, and each worker would load a copy."""
+    asked = [role for role in stage.asks(round.config) if role in round.config.roles.values()]
+    is_in_process = any(role and not role.base_url for role in asked)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return round.config.workers or (1 if is_in_process else cores or 1)
+
+
+@contextmanager
+def _worker(stage: Stage, shards: Sequence[Shard]) -> Iterator[None]:
+    """Leaving the block waits for it to finish or, after an exception, ends it."""
+    command = [*stage_command(sys.executable, shards[0].round, stage.name), "--child"]
+    command += [f"--shard={shard.number}" for shard in shards]
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        # Popen closes the worker's input on the way out, which ends it.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log) as process:
+            yield
+            process.wait()
+        log.seek(0)
+        if process.returncode:
+            console.print(f"A worker ended with status {process.returncode}. Its shards are tried again.")
+        else:
+            console.print(log.read(), end="")

@@ -1,14 +1,27 @@
 """One shard of one stage: whether it is done, and how it is worked, written and marked."""
 
+import ctypes
+import gc
 import time
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import TextIO
 
-from loops.files import digest, write_lines
+from loops.files import digest, write_lines, writing_file
 from loops.folder import Marker
-from loops.stages.stage import Shard, Stage
+from loops.stages.stage import Output, Round, Shard, Stage
+from loops.summary import count_rows
 from toolchat.models.journal import usage_in
 from toolchat.models.spending import Budget, Meter, Usage, metered
-from toolchat.records import Reject
+from toolchat.progress import console
+from toolchat.records import Json, Record, Reject
+
+
+def unfinished(stage: Stage, round: Round) -> list[Shard]:
+    return [shard for shard in stage.shards(round) if not is_done(stage, shard)]
 
 
 def is_done(stage: Stage, shard: Shard) -> bool:
@@ -20,33 +33,84 @@ def is_done(stage: Stage, shard: Shard) -> bool:
 
 
 def run_shard(stage: Stage, shard: Shard) -> None:
+    """Unless another process does it first."""
+    round, folder = shard.round, shard.round[stage.name]
+    with folder.claimed(shard.number):
+        if is_done(stage, shard):
+            return
+        round.folder.export_stamp(round.number).unlink(missing_ok=True)
+        folder.file(shard.number, "done").unlink(missing_ok=True)
+        with metered(_meter(round)):
+            marker = _written(stage.work(shard), stage, shard)
+        write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])
+    _release_memory()
+
+
+def show_counts(stage: Stage, round: Round) -> None:
+    markers = round[stage.name].markers()
+    counts, seconds = count_rows(markers), sum(marker.seconds for marker in markers)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
+    line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s {counts.kept:>7,} of {counts.read:<7,} {reasons}"
+    console.print(line.rstrip())
+    for skip in dict.fromkeys(skip for marker in markers for skip in marker.skipped):
+        console.print(f"{'':<9}Skipped {skip}.")
+
+
+def _release_memory() -> None:
+    """One stage's model must be gone before the next loads its own. glibc would hold on to a gigabyte."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
+def _meter(round: Round) -> Meter:
+    def recount() -> Usage:
+        return sum(round.folder.usage().values(), Usage())
+
+    if (budget := round.config.budget) == Budget():
+        return Meter(budget, Usage())
+    return Meter(budget, recount(), recount if round.config.shards > 1 else None)
+
+
+def _written(outputs: Iterable[Output], stage: Stage, shard: Shard) -> Marker:
     started, folder = time.monotonic(), shard.round[stage.name]
-    folder.path.mkdir(parents=True, exist_ok=True)
-    folder.file(shard.number, "done").unlink(missing_ok=True)
+    read, kept, reasons = 0, 0, Counter[str]()
+    facts: Json = {}
+    files: list[Path] = []
+    skipped: list[str] = []
+    with ExitStack() as stack:
 
-    budget = shard.round.config.budget
-    spent = sum(shard.round.folder.usage().values(), Usage()) if budget != Budget() else Usage()
-    with metered(Meter(budget, spent)):
-        output = stage.work(shard)
-    rejects = [result for result in output.results if isinstance(result, Reject)]
-    kept = [result for result in output.results if not isinstance(result, Reject)]
-    assert output.read == len(kept) + len(rejects), f"{stage.name} lost track of a row"
+        @cache
+        def opened(kind: str) -> TextIO:
+            files.append(folder.file(shard.number, kind))
+            return stack.enter_context(writing_file(files[-1]))
 
-    tables = {f"{name}.jsonl": rows for name, rows in output.tables.items()}
-    tables |= {"jsonl": kept, "rejects.jsonl": rejects}
-    files = {folder.file(shard.number, kind): rows for kind, rows in tables.items()}
-    for path, rows in files.items():
-        write_lines(path, (row.model_dump_json() for row in rows))
-    marker = Marker(
+        def append(kind: str, rows: Sequence[Record]) -> None:
+            opened(kind).writelines(f"{row.model_dump_json()}\n" for row in rows)
+
+        for output in outputs:
+            rejects = [each for each in output.results if isinstance(each, Reject)]
+            append("jsonl", [each for each in output.results if not isinstance(each, Reject)])
+            append("rejects.jsonl", rejects)
+            for name, rows in output.tables.items():
+                append(f"{name}.jsonl", rows)
+            read, kept = read + output.read, kept + len(output.results) - len(rejects)
+            reasons.update(reject.reason for reject in rejects)
+            facts |= output.facts
+            files += output.artefacts
+            skipped += output.skipped
+        for kind in ("jsonl", "rejects.jsonl"):  # Even a shard with no rows has these.
+            opened(kind)
+    assert read == kept + reasons.total(), f"{stage.name} lost track of a row"
+    return Marker(
         settings=stage.settings(shard.round.config),
         inputs=digest(stage.inputs(shard.round)),
-        files=[path.name for path in (*files, *output.artefacts)],
-        read=output.read,
-        kept=len(kept),
-        reasons=Counter(reject.reason for reject in rejects),
-        facts=output.facts,
+        files=[path.name for path in files],
+        read=read,
+        kept=kept,
+        reasons=reasons,
+        facts=facts,
         seconds=round(time.monotonic() - started, 1),
         usage=usage_in(shard.journal(stage.name)),
-        skipped=list(output.skipped),
+        skipped=skipped,
     )
-    write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])

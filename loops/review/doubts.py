@@ -53,7 +53,9 @@ def unsolved(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Iterator[
         if each.reply.source != "injected":
             by_case[each.reply.case_id].append(each)
     for case in cases:
-        if len(tries := by_case[case.id]) >= MIN_TRIES and not any(each.grade.correct for each in tries):
+        if len(tries := by_case.get(case.id, ())) >= MIN_TRIES and not any(
+            each.grade.correct for each in tries
+        ):
             best = max(tries, key=lambda each: each.grade.rank)
             yield pair_of(case, best.reply, best.grade.faults)
 

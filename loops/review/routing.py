@@ -3,7 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from heapq import nsmallest
+from itertools import groupby, islice
+from operator import itemgetter
 from random import Random
 
 from loops.review.cases import HardCase, Reason
@@ -37,14 +39,16 @@ class Router:
         for each in earlier:
             self._note(each.case)
 
-    def audit(self, cases: Sequence[Case], pairs: Iterable[Pair], count: int, rng: Random) -> list[HardCase]:
+    def audit(self, cases: Iterable[Case], pairs: Iterable[Pair], count: int, rng: Random) -> list[HardCase]:
         """Draw it first. Any other choice among the cases would bias the estimate."""
-        by_case: dict[str, list[Pair]] = defaultdict(list)
-        for pair in pairs:
+        lots = ((rng.random(), case) for case in cases)
+        firsts = (min(own, key=itemgetter(0)) for _, own in groupby(lots, lambda lot: lot[1].dialogue_id))
+        open_lots = (lot for lot in firsts if not self._was_asked(lot[1]))
+        drawn = [case for _, case in nsmallest(count, open_lots, key=itemgetter(0))]
+        by_case: dict[str, list[Pair]] = {case.id: [] for case in drawn}
+        for pair in (each for each in pairs if each.case.id in by_case):
             by_case[pair.case.id].append(pair)
-        drawn = (each for each in rng.sample(cases, len(cases)) if not self._was_asked(each))
-        contests = (by_case[case.id] or _injected(case, rng) for case in drawn)
-        return [self._take(rng.choice(own), ["audit"]) for own in islice(contests, count)]
+        return [self._take(rng.choice(by_case[case.id] or _injected(case, rng)), ["audit"]) for case in drawn]
 
     def hardest(self, doubts: Doubts, count: int) -> list[HardCase]:
         return list(islice(self._by_worth(doubts), count))

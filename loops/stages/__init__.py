@@ -20,9 +20,13 @@ from loops.stages import (
 )
 from loops.stages.stage import Round, Stage
 
+EXPORT = "export"
+"""The step after a round's stages. It has no rows of its own."""
+
 _MAKE_DATA = (plan, write, verify, sample, grade, pair)
 _SETUP = (index, seed, *_MAKE_DATA, examine)
 _ROUND = (review, *_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
+STAGE_NAMES = tuple(dict.fromkeys(module.STAGE.name for module in (index, seed, *_ROUND)))
 
 
 def stages_of(round: Round) -> tuple[Stage, ...]:

@@ -1,5 +1,7 @@
 """evaluate: the round's model on the fixed validation and test sets, beside the baselines."""
 
+from collections.abc import Iterator
+
 from data_cards.record import Metrics
 from loops.evolution.robustness import robustness_of
 from loops.stages.stage import Output, Shard, Stage
@@ -8,7 +10,7 @@ from reward.preferences import preferences_of
 from toolchat.records import Pair
 
 
-def evaluate(shard: Shard) -> Output:
+def evaluate(shard: Shard) -> Iterator[Output]:
     from reward.model.scorer import RewardModel
 
     model, held_out = RewardModel.load(shard.round.model), list(shard.round.setup["pair"].rows(Pair))
@@ -33,7 +35,7 @@ def evaluate(shard: Shard) -> Output:
         "validation": metrics.validation.accuracy,
         "robustness": robustness_of(credits, shard.round.setup.dialogues()).model_dump(),
     }
-    return Output(len(held_out), [margin.row() for margin in margins], facts)
+    yield Output(len(held_out), [margin.row() for margin in margins], facts)
 
 
 STAGE = Stage("evaluate", evaluate, lambda round: [round.model, *round.setup["pair"].shards()], keys=())

@@ -16,6 +16,7 @@ from loops.evolution.rulings import Ruling
 from loops.stages.grade import greedy_attempts
 from loops.stages.routing import hard_cases, routing_files
 from loops.stages.stage import Output, Round, Shard, Stage
+from loops.streams import batches
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
 from toolchat.records import Case, Pair, Record, Reject
@@ -29,15 +30,15 @@ class Probed(Record):
     states: dict[Learner, State]
 
 
-def evolve(shard: Shard) -> Output:
+def evolve(shard: Shard) -> Iterator[Output]:
     from reward.model.scorer import RewardModel
 
     round, config, settings = shard.round, shard.round.config, shard.round.config.evolve
-    dialogues, cases, model = round.dialogues(), list(round.cases()), RewardModel.load(round.model)
+    dialogues, model = round.dialogues(), RewardModel.load(round.model)
     own = (pair for pair in round["pair"].rows(Pair) if pair.case.dialogue_id in dialogues)
     pairs = sorted(own, key=lambda pair: seeded(config.seed, round.number, pair.case.id).random())
     margins = model_margins(model, pairs[: settings.probe_pairs])
-    probes = [*student_trials(greedy_attempts(round, cases)), *reward_trials(margins)]
+    probes = [*student_trials(greedy_attempts(round, round.cases())), *reward_trials(margins)]
 
     check = partial(
         check_labels,
@@ -58,9 +59,11 @@ def evolve(shard: Shard) -> Output:
     steering = steer(ledger).model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
 
     queued = hard_cases(shard, probes, rulings, margins, model)
-    return Output(
-        len(cases),
-        list(_results(cases, trials, rulings, corrections)),
+    for results in batches(_results(round.cases(), trials, rulings, corrections)):
+        yield Output(len(results), results)
+    yield Output(
+        0,
+        [],
         facts={
             "probes": _tally((each.learner, each.state) for each in trials),
             "label_checks": _tally((each.outcome, each.tier) for each in rulings),
@@ -86,7 +89,7 @@ def evolve(shard: Shard) -> Output:
 
 
 def _results(
-    cases: Sequence[Case], trials: Sequence[Trial], rulings: Sequence[Ruling], corrections: Corrections
+    cases: Iterable[Case], trials: Sequence[Trial], rulings: Sequence[Ruling], corrections: Corrections
 ) -> Iterator[Probed | Reject]:
     states: dict[str, dict[Learner, State]] = defaultdict(dict)
     for trial in sorted(trials, key=lambda each: _WORST_FIRST.index(each.state)):
@@ -135,4 +138,10 @@ def _inputs(round: Round) -> list[Path]:
     return [round.model, round.best_model, *own, *ledger, *routing_files(round)]
 
 
-STAGE = Stage("evolve", evolve, _inputs, keys=("evolve", "experience", "dialogues", "seeds", "judge", "seed"))
+STAGE = Stage(
+    "evolve",
+    evolve,
+    _inputs,
+    keys=("evolve", "experience", "dialogues", "seeds", "judge", "seed"),
+    asks=lambda config: [config.judge],
+)

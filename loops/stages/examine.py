@@ -1,5 +1,6 @@
 """examine: the student on the fixed validation and test sets. In the setup, before any training."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from loops.folder import SETUP
@@ -11,7 +12,7 @@ from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject
 
 
-def examine(shard: Shard) -> Output:
+def examine(shard: Shard) -> Iterator[Output]:
     round, config = shard.round, shard.round.config
     student, cases = round.student, list(round.setup.cases())
     assert student
@@ -29,7 +30,7 @@ def examine(shard: Shard) -> Output:
     ]
     exam = marked(attempts, round.setup.dialogues())
     facts = {"exam": exam.model_dump(), "validation": exam.validation.share if exam.validation else None}
-    return Output(len(attempts), results, facts)
+    yield Output(len(attempts), results, facts)
 
 
 def _inputs(round: Round) -> list[Path]:
@@ -37,4 +38,10 @@ def _inputs(round: Round) -> list[Path]:
     return [*round.setup["verify"].shards(), *own]
 
 
-STAGE = Stage("examine", examine, _inputs, keys=("student", "grading", "judge", "seed"))
+STAGE = Stage(
+    "examine",
+    examine,
+    _inputs,
+    keys=("student", "grading", "judge", "seed"),
+    asks=lambda config: [config.judge] if config.student and config.student.train else [],
+)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from loops.config import Config
 from loops.evolution.rulings import Ruling
 from loops.experience.bank import Bank, Solved, solved_in
 from loops.experience.exploration import Exploration, Explorer, banked, imagine
@@ -20,16 +21,17 @@ from synth.execution.executor import executing
 from synth.planning import Planner
 from synth.plans import Plan
 from synth.steering import Steering
-from synth.verification.overlap import wording_key
+from synth.verification.overlap import Wordings, wording_key
 from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.identity import content_id
+from toolchat.models.chat import ModelSettings
 from toolchat.records import Dialogue, Reject, Tool
 
 _ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0}
 
 
-def explore(shard: Shard) -> Output:
+def explore(shard: Shard) -> Iterator[Output]:
     round, config, settings = shard.round, shard.round.config, shard.round.config.experience
     assert settings
     index = ToolIndex.load(round.index)
@@ -59,14 +61,14 @@ def explore(shard: Shard) -> Output:
     with writing_folder(round.bank) as folder:
         bank.save(folder)
     facts = {"solved": len(found), "examples": len(bank.examples), "routes": len(bank.preferred_tools)}
-    return Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
+    yield Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
 
 
 def _verified(round: Round, bank: Bank, tools: Mapping[str, Tool]) -> list[Solved]:
     """What the bank has, and what the round adds, unless label checking has cast doubt on it."""
     rulings = round["evolve"].rows(Ruling, "rulings.jsonl")
     doubted = {each.dialogue_id for each in rulings if each.outcome not in ("prediction_wrong", "both_right")}
-    candidates = [*bank.examples, *filter(None, map(solved_in, round.dialogues().values()))]
+    candidates = [*bank.examples, *filter(None, map(solved_in, round["verify"].rows(Dialogue)))]
     # A seed dialogue may bring a tool of its own, under the name of one of ours.
     return [
         each
@@ -97,7 +99,9 @@ def _try_out(
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
     written = write_dialogues(plans, Studio(config.system_prompt, writer, journal=explorer.journal))
-    held_out = map(wording_key, shard.round.setup["verify"].rows(Dialogue))
+    held_out = Wordings(
+        config.verify.near_duplicate, map(wording_key, shard.round.setup["verify"].rows(Dialogue))
+    )
     verified = Verifier(config.verify).verify([each for each in written if isinstance(each, Draft)], held_out)
     dialogues = [each for each in verified if isinstance(each, Dialogue)]
     days = {plan.id: plan.today for plan in plans}
@@ -132,4 +136,10 @@ def _inputs(round: Round) -> list[Path]:
     return [*round["verify"].shards(), *feedback, *bank_files(round), *student_files(round)]
 
 
-STAGE = Stage("explore", explore, _inputs, keys=("experience", "teacher", "execution", "seed"))
+def _asks(config: Config) -> list[ModelSettings | None]:
+    explorer = config.teacher or config.roles.get("student")
+    is_explored = explorer and config.experience and config.experience.tools
+    return [config.execution.model, *([config.writer, explorer] if is_explored else [])]
+
+
+STAGE = Stage("explore", explore, _inputs, keys=("experience", "teacher", "execution", "seed"), asks=_asks)

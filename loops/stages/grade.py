@@ -1,43 +1,44 @@
 """grade: score each reply against its case's reference, by rule, and by the judge where rules cannot."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from loops.evolution.probing import Attempt
 from loops.folder import SETUP, RunFolder
 from loops.stages.stage import Output, Round, Shard, Stage
+from loops.streams import batches, by_case
 from loops.student.asking import asked_of, reply_id
 from reward.grading.judge import grade_all
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
-from toolchat.records import Case, Grade, GradedReply, Json, Reject, Reply
+from toolchat.records import Case, Dialogue, Grade, GradedReply, Json, Reject, Reply
 
 
-def grade(shard: Shard) -> Output:
-    config, replies = shard.round.config, shard.rows("sample", Reply)
-    needed = {reply.case_id for reply in replies}
-    cases = {case.id: case for case in shard.round.cases() if case.id in needed}
-    attempts = [(cases[reply.case_id], reply.message) for reply in replies]
-    grades = grade_all(attempts, config.grading, config.judge, shard.journal("grade"))
+def grade(shard: Shard) -> Iterator[Output]:
+    config = shard.round.config
+    cases = (case for dialogue in shard.rows("verify", Dialogue) for case in dialogue.cases())
+    sampled = shard.round["sample"].rows_of(shard.number, Reply)
+    student, graders = Counter[str](), Counter[str]()
+    for batch in batches(by_case(cases, sampled, lambda reply: reply.case_id)):
+        attempts = [(case, reply.message) for case, own in batch for reply in own]
+        grades = grade_all(attempts, config.grading, config.judge, shard.journal("grade"))
+        results: list[GradedReply | Reject] = []
+        for reply, verdict in zip((reply for _, own in batch for reply in own), grades, strict=True):
+            if isinstance(verdict, Grade):
+                results.append(GradedReply(reply=reply, grade=verdict))
+                outcome = "correct" if verdict.correct else "wrong"
+                graders[verdict.grader] += 1
+            else:
+                row = reply.model_dump(mode="json")
+                results.append(Reject(id=reply.id, reason="ungraded", detail=verdict.reason, row=row))
+                outcome = "ungraded"
+            if reply.source == "student":
+                student[outcome] += 1
+        yield Output(len(attempts), results, facts={"student": student, "graders": graders})
     release_entailment_model()  # Training comes next, and needs the memory.
 
-    results: list[GradedReply | Reject] = []
-    student: Counter[str] = Counter()
-    for reply, verdict in zip(replies, grades, strict=True):
-        if isinstance(verdict, Grade):
-            results.append(GradedReply(reply=reply, grade=verdict))
-            outcome = "correct" if verdict.correct else "wrong"
-        else:
-            row = reply.model_dump(mode="json")
-            results.append(Reject(id=reply.id, reason="ungraded", detail=verdict.reason, row=row))
-            outcome = "ungraded"
-        if reply.source == "student":
-            student[outcome] += 1
-    graders = Counter(each.grader for each in grades if isinstance(each, Grade))
-    return Output(len(replies), results, facts={"student": student, "graders": graders})
 
-
-def greedy_attempts(round: Round, cases: Sequence[Case]) -> list[Attempt]:
+def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[Attempt]:
     """The first student's, at those of the cases that it was asked."""
     student = next(iter(round.config.students), None)
     asked = {reply_id(case): case for case in asked_of(student, cases, round.config.seed)} if student else {}
@@ -64,4 +65,5 @@ STAGE = Stage(
     lambda round: [*round["verify"].shards(), *round["sample"].shards()],
     keys=("grading", "judge"),
     sharded=True,
+    asks=lambda config: [config.judge],
 )

@@ -1,9 +1,11 @@
 """index: embed the catalogue, and split its tools before any data is made."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from loops.config import Config
-from loops.files import writing_folder
+from loops.files import write_lines, writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
 from retrieval.catalogue import Catalogue, read_catalogue
 from retrieval.graph import ToolGraph
@@ -12,12 +14,18 @@ from retrieval.overlay import Overlay
 from retrieval.split import split_tools
 from synth.growth import grow_tools
 from toolchat.errors import InputError
-from toolchat.records import Reject, Split, Tool
+from toolchat.identity import content_id
+from toolchat.records import Record, Reject, Split, Tool
 
 
-def index(shard: Shard) -> Output:
+class _Snapshot(Record):
+    format_version: Literal[1] = 1
+    catalogue: Catalogue
+
+
+def index(shard: Shard) -> Iterator[Output]:
     config = shard.round.config
-    catalogue = read_configured_catalogue(config)
+    catalogue = _snapshot(shard.round) or read_configured_catalogue(config)
     grown = (
         grow_tools(config.grow, catalogue.tools, config.writer, config.seed, shard.journal("index"))
         if config.grow and config.writer
@@ -44,7 +52,7 @@ def index(shard: Shard) -> Output:
         *(each for each in grown if isinstance(each, Reject)),
         *(Reject(id=note.place, reason="skipped", detail=note.cause) for note in skips),
     ]
-    return Output(len(results), results, {"tools": splits}, {"notes": catalogue.notes}, [shard.round.index])
+    yield Output(len(results), results, {"tools": splits}, {"notes": catalogue.notes}, [shard.round.index])
 
 
 def read_configured_catalogue(config: Config) -> Catalogue:
@@ -54,10 +62,30 @@ def read_configured_catalogue(config: Config) -> Catalogue:
     )
 
 
+def save_snapshot(catalogue: Catalogue, setup: Round) -> None:
+    """For a node that cannot reach the catalogue's servers."""
+    write_lines(_snapshot_file(setup), [_Snapshot(catalogue=catalogue).model_dump_json()])
+
+
+def _snapshot(setup: Round) -> Catalogue | None:
+    path = _snapshot_file(setup)
+    return _Snapshot.model_validate_json(path.read_bytes()).catalogue if path.exists() else None
+
+
+def _snapshot_file(setup: Round) -> Path:
+    return setup.folder.slurm / f"catalogue-{content_id(STAGE.settings(setup.config))}.json"
+
+
 def tool_splits(round: Round) -> dict[Split, list[str]]:
     marker = round.setup["index"].marker(0)
     return dict(marker.facts["tools"]) if marker else {}
 
 
 _SOURCE_KEYS = ("tools", "overlay", "max_tool_tokens", "remote_refs", "grow")
-STAGE = Stage("index", index, lambda _: [], keys=(*_SOURCE_KEYS, "embedder", "split", "held_out", "seed"))
+STAGE = Stage(
+    "index",
+    index,
+    lambda _: [],
+    keys=(*_SOURCE_KEYS, "embedder", "split", "held_out", "seed"),
+    asks=lambda config: [config.writer] if config.grow else [],
+)

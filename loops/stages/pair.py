@@ -1,58 +1,66 @@
 """pair: set each case's reference against its most instructive wrong replies."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from loops.corrections import Corrections
 from loops.evolution.composition import Focus
 from loops.folder import SETUP
 from loops.stages.stage import Output, Round, Shard, Stage
+from loops.streams import batches, by_case
 from reward.pairs.candidates import Contest
 from reward.pairs.selection import build_pairs
-from reward.pairs.shortcuts import win_rates
+from reward.pairs.shortcuts import Lean, count_leans, win_rates
 from synth.steering import Steering
 from toolchat.errors import WorkError
-from toolchat.records import GradedReply, Pair, Reject
+from toolchat.records import Dialogue, GradedReply, Pair, Reject, Split
 
 
-def pair(shard: Shard) -> Output:
-    round, replies = shard.round, shard.rows("grade", GradedReply)
-    by_case = defaultdict(list)
-    for graded in replies:
-        by_case[graded.reply.case_id].append(graded)
-    focus = {each.dialogue_id: each.faults for each in round.inherited(Focus, "focus")}
-    contests = [
-        Contest(
-            case, by_case[case.id], focus=focus.get(name) or focus.get(dialogue.provenance.parent or "", ())
-        )
-        for name, dialogue in round.dialogues().items()
-        for case in dialogue.cases()
-    ]
-    emphasis = next(round.inherited(Steering, "steering"), Steering()).faults
-
-    results: list[Pair | Reject] = []
-    for split in ("validation", "test") if round.number == SETUP else ("train",):
-        own = (contest for contest in contests if contest.case.split == split)
-        results += (made := list(build_pairs(own, round.config.pairs, round.config.seed, emphasis)))
-        if not any(isinstance(each, Pair) for each in made):
-            reasons = ", ".join(dict(Counter(each.reason for each in made if isinstance(each, Reject))))
-            why = (
-                f"Replies were dropped as {reasons}."
-                if reasons
-                else f"The *.rejects.jsonl files in {round['pair'].path.parent} say why."
-            )
-            raise WorkError(f"No {split} pairs could be made. {why}")
+def pair(shard: Shard) -> Iterator[Output]:
+    round = shard.round
     reviewed = {each.id: each for each in round.inherited(Pair, "pairs")}
-    if round.previous:
-        corrections = round.previous.corrections(round.reviews())
-        results = [*reviewed.values(), *(_corrected(each, corrections, reviewed) for each in results)]
-    pairs = [each for each in results if isinstance(each, Pair)]
-    facts = {
-        "faults": dict(Counter(each.faults[0] for each in pairs).most_common()),
-        "win_rates": win_rates(pairs),
-    }
-    return Output(len(replies) + len(reviewed), results, facts)
+    corrections = round.previous.corrections(round.reviews()) if round.previous else Corrections([])
+    splits: tuple[Split, ...] = ("validation", "test") if round.number == SETUP else ("train",)
+    made = (_corrected(each, corrections, reviewed) for split in splits for each in _results(round, split))
+    faults, leans = Counter[str](), Counter[Lean]()
+    for results in batches(chain(reviewed.values(), made)):
+        pairs = [each for each in results if isinstance(each, Pair)]
+        faults.update(each.faults[0] for each in pairs)
+        leans += count_leans(pairs)
+        yield Output(0, results, {"faults": dict(faults.most_common()), "win_rates": win_rates(leans)})
+    yield Output(len(reviewed) + sum(marker.kept for marker in round["grade"].markers()), [])
+
+
+def _results(round: Round, split: Split) -> Iterator[Pair | Reject]:
+    emphasis = next(round.inherited(Steering, "steering"), Steering()).faults
+    contests = partial(_contests, round, split)
+    has_pairs, reasons = False, dict[str, None]()
+    for result in build_pairs(contests, round.config.pairs, round.config.seed, emphasis):
+        if isinstance(result, Pair):
+            has_pairs = True
+        else:
+            reasons[result.reason] = None
+        yield result
+    if not has_pairs:
+        why = (
+            f"Replies were dropped as {', '.join(reasons)}."
+            if reasons
+            else f"The *.rejects.jsonl files in {round['pair'].path.parent} say why."
+        )
+        raise WorkError(f"No {split} pairs could be made. {why}")
+
+
+def _contests(round: Round, split: Split) -> Iterator[Contest]:
+    focus = {each.dialogue_id: each.faults for each in round.inherited(Focus, "focus")}
+    parents = {each.id: each.provenance.parent for each in round["verify"].rows(Dialogue)} if focus else {}
+    graded = round["grade"].rows(GradedReply)
+    for case, replies in by_case(round.cases(), graded, lambda each: each.reply.case_id):
+        if case.split == split:
+            inherited = focus.get(parents.get(case.dialogue_id) or "", ())
+            yield Contest(case, replies, focus=focus.get(case.dialogue_id) or inherited)
 
 
 def _corrected(result: Pair | Reject, corrections: Corrections, taken: Container[str]) -> Pair | Reject:

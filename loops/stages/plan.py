@@ -1,5 +1,6 @@
 """plan: draw scenarios from the index, weighted by the ledger of past failures."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from loops.folder import SETUP
@@ -10,14 +11,13 @@ from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.plans import Plan
 from synth.steering import Steering
-from toolchat.records import Dialogue, Record, Split
+from toolchat.records import Dialogue, Split
 
 
-def plan(shard: Shard) -> Output:
+def plan(shard: Shard) -> Iterator[Output]:
     from synth.steps import PlanDialogues
 
     round, config = shard.round, shard.round.config
-    results: list[Record] = []
     first = 0
     budgets = _budgets(round)
     span = shard.span(sum(budgets.values()))
@@ -37,9 +37,9 @@ def plan(shard: Shard) -> Output:
             start=max(span.start - first, 0),
             stop=min(span.stop - first, budget),
         )
-        results += steps.generate(step, Plan)
+        yield from (Output(0, results) for results in steps.generate(step, Plan))
         first += budget
-    return Output(len(span), results)
+    yield Output(len(span), [])
 
 
 def _budgets(round: Round) -> dict[Split, int]:

@@ -1,6 +1,6 @@
 """review: take people's verdicts as they stand, and amend what the last round composed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from loops.evolution.composition import Composition, Failure, Focus, amend
@@ -13,7 +13,7 @@ from toolchat.records import Dialogue, Record
 _COMPOSED = ("steering", "carried", "focus")
 
 
-def review(shard: Shard) -> Output:
+def review(shard: Shard) -> Iterator[Output]:
     round, last = shard.round, shard.round.previous
     assert last
     exchange(round.desk)
@@ -38,7 +38,7 @@ def review(shard: Shard) -> Output:
         "focus": mix.focus,
         "pairs": [pair for each in new for pair in each.pairs()],
     }
-    return Output(len(reviews), reviews, {"new_verdicts": len(new)}, tables)
+    yield Output(len(reviews), reviews, {"new_verdicts": len(new)}, tables)
 
 
 def _says_more(review: Review, earlier: Review) -> bool:

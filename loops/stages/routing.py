@@ -1,5 +1,6 @@
 """The evolve stage's last step: gather the round's doubts, and pick the cases for review."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from loops.review.cases import HardCase
 from loops.review.opinions import with_opinions
 from loops.review.routing import Router
 from loops.stages.stage import Round, Shard
+from loops.streams import by_case
 from reward.grading.judge import FLIPPED
 from reward.model.evaluation import Margin
 from reward.pairs.candidates import pair_of
@@ -34,25 +36,22 @@ def hard_cases(
 ) -> list[HardCase]:
     round, config, budget = shard.round, shard.round.config, shard.round.config.review.budget
     accepted, filtered = round.dialogues(), _filtered(round)
-    cases = {case.id: case for dialogue in accepted.values() for case in dialogue.cases()}
     earlier = (each for stage in _earlier(round) for each in stage.rows(HardCase, "hard_cases.jsonl"))
-    router = Router(round.number, accepted | filtered, earlier)
+    router = Router(round.number, ChainMap(filtered, accepted), earlier)  # type: ignore[arg-type]
 
     rng = seeded(config.seed, round.number, "audit")
     overturned = Corrections(rulings).replacements
-    new = {
-        name for name, each in accepted.items() if each.provenance.round == round.number
-    } - overturned.keys()
+    new = (each for each in round["verify"].rows(Dialogue) if each.provenance.round == round.number)
     audit = router.audit(
-        [case for case in cases.values() if case.dialogue_id in new],
+        (case for each in new if each.id not in overturned for case in each.cases()),
         round["pair"].rows(Pair),
         config.review.audited,
         rng,
     )
 
     found = doubts.doubts_of_label_check(trials, rulings) | doubts.doubts_of_margins(margins)
-    found["judge_flips"] += (pair_of(cases[each.case_id], each, ()) for each in _ungraded_on_a_flip(round))
-    found["no_reply_right"] = list(doubts.unsolved(cases.values(), round["grade"].rows(GradedReply)))
+    found["judge_flips"] += _ungraded_on_a_flip(round)
+    found["no_reply_right"] = list(doubts.unsolved(round.cases(), round["grade"].rows(GradedReply)))
     found["filtered_by_model"] = list(doubts.filtered(list(filtered.values())[:budget], model))
     queued = router.hardest(found, budget - len(audit))
     for each in audit:  # Spread out, so that a queue that is left half done still has a fair audit.
@@ -76,6 +75,8 @@ def _filtered(round: Round) -> dict[str, Dialogue]:
     return {each.id: each for each in map(apply_rules, drafts) if isinstance(each, Dialogue)}
 
 
-def _ungraded_on_a_flip(round: Round) -> Iterator[Reply]:
+def _ungraded_on_a_flip(round: Round) -> Iterator[Pair]:
     rejects = round["grade"].rows(Reject, "rejects.jsonl")
-    return (Reply.model_validate(each.row) for each in rejects if FLIPPED in each.detail)
+    flipped = (Reply.model_validate(each.row) for each in rejects if FLIPPED in each.detail)
+    for case, replies in by_case(round.cases(), flipped, lambda each: each.case_id):
+        yield from (pair_of(case, reply, ()) for reply in replies)

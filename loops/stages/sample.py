@@ -1,9 +1,12 @@
 """sample: cut dialogues into cases, and get replies from the students and from the fault table."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
+from loops.experience.bank import Bank
 from loops.stages.inheritance import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Shard, Stage
+from loops.streams import batches
 from loops.student.asking import asked_of, probe, sample_more
 from reward.grading.faults.table import inject_faults
 from synth.phrasing.assistant import AssistantLines
@@ -13,21 +16,21 @@ from toolchat.records import Case, Dialogue, Message, Reject, Reply
 _MISPLACED_LINES = 4
 
 
-def sample(shard: Shard) -> Output:
+def sample(shard: Shard) -> Iterator[Output]:
     config, improviser = shard.round.config, AssistantLines()
-    dialogues = {dialogue.id: dialogue for dialogue in shard.rows("verify", Dialogue)}
-    cases = [case for dialogue in dialogues.values() for case in dialogue.cases()]
-    from_students = _student_replies(shard, cases)
-    results: list[Reply | Reject] = []
-    for case in cases:
-        results += from_students[case.id]
-        wrong = [(fault.name, message) for fault, message in inject_faults(case, improviser, config.seed)]
-        for author, message in (*_misplaced_lines(case, dialogues[case.dialogue_id]), *wrong):
-            reply_id = content_id(case.id, author, message)
-            results.append(
-                Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=author)
-            )
-    return Output(len(results), results)
+    bank = inherited_bank(shard.round) if any(each.samples > 1 for each in config.students) else None
+    for dialogues in batches(shard.rows("verify", Dialogue)):
+        cases = [(case, dialogue) for dialogue in dialogues for case in dialogue.cases()]
+        from_students = _student_replies(shard, [case for case, _ in cases], bank)
+        for case, dialogue in cases:
+            results = from_students[case.id]
+            wrong = [(fault.name, message) for fault, message in inject_faults(case, improviser, config.seed)]
+            for author, message in (*_misplaced_lines(case, dialogue), *wrong):
+                reply_id = content_id(case.id, author, message)
+                results.append(
+                    Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=author)
+                )
+            yield Output(len(results), results)
 
 
 def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]]:
@@ -37,10 +40,9 @@ def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]
     return [("misplaced_line", Message(role="assistant", content=text)) for text in chosen]
 
 
-def _student_replies(shard: Shard, cases: list[Case]) -> dict[str, list[Reply | Reject]]:
+def _student_replies(shard: Shard, cases: list[Case], bank: Bank | None) -> dict[str, list[Reply | Reject]]:
     round, journal, seed = shard.round, shard.journal("sample"), shard.round.config.seed
     students = [*filter(None, [inherited_student(round)]), *round.config.extra_students]
-    bank = inherited_bank(round) if any(each.samples > 1 for each in students) else None
     by_case = defaultdict(list)
     for position, student in enumerate(students):
         asked = asked_of(student, cases, seed)
@@ -56,4 +58,5 @@ STAGE = Stage(
     lambda round: [*round["verify"].shards(), *student_files(round), *bank_files(round)],
     keys=("student", "extra_students", "seed"),
     sharded=True,
+    asks=lambda config: config.students,
 )

@@ -15,7 +15,7 @@ from toolchat.progress import track
 from toolchat.records import Dialogue, Note, Reject, Tool
 
 
-def seed(shard: Shard) -> Output:
+def seed(shard: Shard) -> Iterator[Output]:
     round, config = shard.round, shard.round.config
     catalogue = list(round["index"].rows(Tool))
     adopter = Adopter(catalogue, tool_splits(round)["train"], config.system_prompt)
@@ -39,7 +39,7 @@ def seed(shard: Shard) -> Output:
     )
     rejects = [each for each in results if isinstance(each, Reject)]
     loans = gather_loans(own, config.seeds.lend)
-    return Output(len(results) + len(twins), [*shuffled([*own, *twins]), *rejects], tables={"loans": [loans]})
+    yield Output(len(results) + len(twins), [*shuffled([*own, *twins]), *rejects], tables={"loans": [loans]})
 
 
 def _twins(round: Round, seeds: list[Dialogue]) -> list[Dialogue]:

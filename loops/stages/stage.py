@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -14,6 +13,7 @@ from loops.files import digest
 from loops.folder import SETUP, RunFolder, StageFolder
 from loops.review.desk import Desk
 from loops.review.verdicts import Review
+from loops.streams import Shelf
 from loops.student.settings import StudentSettings, TrainedStudent
 from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
@@ -81,14 +81,17 @@ class Round:
         }
         return TrainedStudent.model_validate(dict(student) | own | {"digest": digest([self.trained_student])})
 
+    def has_finished(self, stage: "Stage") -> bool:
+        return len(self[stage.name].shards()) >= len(stage.shards(self))
+
     def curve(self, stage: Literal["evaluate", "examine"]) -> Curve:
         """The accuracy on validation, up to this round, of the model that this stage measures."""
         markers = {number: self.at(number)[stage].marker(0) for number in range(self.number + 1)}
         measured = {number: marker.facts["validation"] for number, marker in markers.items() if marker}
         return {number: accuracy for number, accuracy in measured.items() if accuracy is not None}
 
-    def dialogues(self) -> dict[str, Dialogue]:
-        return {dialogue.id: dialogue for dialogue in self["verify"].rows(Dialogue)}
+    def dialogues(self) -> Mapping[str, Dialogue]:
+        return Shelf(self["verify"].shards())
 
     @property
     def desk(self) -> Desk:
@@ -128,11 +131,10 @@ class Shard:
         """Shards are consecutive, so rows keep one order however many there are."""
         return range(total * self.number // self.count, total * (self.number + 1) // self.count)
 
-    def rows(self, stage: str, record: type[R]) -> list[R]:
+    def rows(self, stage: str, record: type[R]) -> Iterator[R]:
         """This shard's part of an earlier stage's rows."""
         source = self.round[stage]
-        span = self.span(sum(marker.kept for marker in source.markers()))
-        return [record.model_validate_json(line) for line in islice(source.lines(), span.start, span.stop)]
+        return source.rows_in(self.span(sum(marker.kept for marker in source.markers())), record)
 
     def journal(self, stage: str) -> Path:
         return self.round[stage].file(self.number, "journal")
@@ -140,11 +142,13 @@ class Shard:
 
 @dataclass(frozen=True)
 class Output:
+    """A stage yields one, or one for each batch of its rows."""
+
     read: int
     results: Sequence[Record]
     """For each row read, what it became or a `Reject`."""
     facts: Json = field(default_factory=dict)
-    """What the stage adds to its round in `summary.json`."""
+    """What the stage adds to its round in `summary.json`. A later batch's replace an earlier one's."""
     tables: Mapping[str, Sequence[Record]] = field(default_factory=dict)
     """More JSON Lines files to write beside the shard."""
     artefacts: Sequence[Path] = ()
@@ -156,12 +160,14 @@ class Output:
 @dataclass(frozen=True)
 class Stage:
     name: str
-    work: Callable[[Shard], Output]
+    work: Callable[[Shard], Iterator[Output]]
     inputs: Callable[[Round], Sequence[Path]]
     """If one of these changes, the stage is done again."""
     keys: tuple[str, ...]
     """The settings that shape its output. Once a shard is done, they cannot change."""
     sharded: bool = False
+    asks: Callable[[Config], Sequence[ModelSettings | None]] = lambda _: ()
+    """The language models that it may send requests to."""
 
     def shards(self, round: Round) -> list[Shard]:
         count = round.config.shards if self.sharded else 1

@@ -1,15 +1,16 @@
 """teach: carry the student on with this round's data, as label checking has left it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from loops.stages.inheritance import inherited_student, student_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student import rewards
 from toolchat.identity import seeded
-from toolchat.records import Pair
+from toolchat.records import Dialogue, Pair
 
 
-def teach(shard: Shard) -> Output:
+def teach(shard: Shard) -> Iterator[Output]:
     from loops.student import training
     from loops.student.lessons import Material
 
@@ -17,7 +18,7 @@ def teach(shard: Shard) -> Output:
     student, corrections = inherited_student(round), round.corrections()
     assert student and student.train
     material = Material(
-        list(corrections.dialogues(round.dialogues().values())),
+        list(corrections.dialogues(round["verify"].rows(Dialogue))),
         list(corrections.pairs(round["pair"].rows(Pair))),
     )
     is_learnt = student.train.reward == "model"
@@ -28,7 +29,7 @@ def teach(shard: Shard) -> Output:
         seeded(config.seed, round.number, "teach").randrange(2**31),
         round.trained_student,
     )
-    return Output(len(results), results, {"teaching": facts.model_dump()}, artefacts=[round.trained_student])
+    yield Output(len(results), results, {"teaching": facts.model_dump()}, artefacts=[round.trained_student])
 
 
 def _inputs(round: Round) -> list[Path]:

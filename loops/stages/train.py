@@ -1,6 +1,8 @@
 """train: carry the last round's reward model on with this round's pairs."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loops.files import writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
@@ -8,28 +10,49 @@ from reward.preferences import preferences_of
 from toolchat.identity import seeded
 from toolchat.records import Pair, Record
 
+if TYPE_CHECKING:
+    from reward.model.training import Training
+
 
 class Trained(Record):
     id: str
     """Of a pair that the model was trained on."""
 
 
-def train(shard: Shard) -> Output:
+def train(shard: Shard) -> Iterator[Output]:
     from reward.model import training
 
-    round, config = shard.round, shard.round.config
-    pairs = shard.rows("pair", Pair)
-    start, seed = (
-        round.previous.model if round.previous else None,
-        seeded(config.seed, round.number).randrange(2**31),
-    )
-    done = training.train(preferences_of(pairs), config.reward, seed, round["train"].path, start)
-    assert done, "a run is one process"
+    round, done = shard.round, _training(shard)
+    assert done, "only the first rank gets here"
     with writing_folder(round.model) as folder:
         done.model.save(folder)
     training.discard_checkpoints(round["train"].path)
     results = [*(Trained(id=pair.id) for pair in done.trained), *done.rejects]
-    return Output(len(pairs), results, facts={"training": done.facts.model_dump()}, artefacts=[round.model])
+    yield Output(
+        sum(marker.kept for marker in round["pair"].markers()),
+        results,
+        facts={"training": done.facts.model_dump()},
+        artefacts=[round.model],
+    )
+
+
+def follow(shard: Shard) -> bool:
+    """Under torchrun, every rank but the first only takes part in training. Returns whether this is one."""
+    from reward.model import ranks
+
+    if is_follower := ranks.rank() > 0:
+        _training(shard)
+    return is_follower
+
+
+def _training(shard: Shard) -> "Training | None":
+    from reward.model import training
+
+    round, config = shard.round, shard.round.config
+    start = round.previous.model if round.previous else None
+    seed = seeded(config.seed, round.number).randrange(2**31)
+    pairs = preferences_of(list(shard.rows("pair", Pair)))
+    return training.train(pairs, config.reward, seed, round["train"].path, start)
 
 
 def _inputs(round: Round) -> list[Path]:

@@ -1,29 +1,31 @@
 """verify: cheap checks and duplicates, then the last round's reward model, a solver and a judge."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
-from loops.evolution.diversity import diversity_of
+from loops.evolution.diversity import DiversityGauge
 from loops.folder import SETUP
 from loops.stages import steps
 from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
 from loops.stages.stage import Output, Round, Shard, Stage
+from loops.streams import batches
 from synth.drafts import Draft
-from synth.verification.audit import false_accepts
+from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import wording_key
 from synth.verification.tiers import deciding_tier
 from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json
 
 
-def verify(shard: Shard) -> Output:
+def verify(shard: Shard) -> Iterator[Output]:
     from synth.steps import VerifyDialogues
 
     round = shard.round
-    seeds = list(seeds_joining(round))
-    drafts = [*(Draft(dialogue=dialogue) for dialogue in seeds), *shard.rows("write", Draft)]
+    drafts = chain((Draft(dialogue=each) for each in seeds_joining(round)), shard.rows("write", Draft))
     earlier = (each for number in range(round.number) for each in round.at(number)["verify"].rows(Dialogue))
     # A borrowed wording can repeat a seed that joins later. The copy is the one to drop.
-    reserved = set(map(wording_key, seeds_waiting(round))) - set(map(wording_key, seeds))
+    reserved = set(map(wording_key, seeds_waiting(round))) - set(map(wording_key, seeds_joining(round)))
     step = VerifyDialogues(
         settings=round.config.verify,
         reward_model=str(round.previous.best_model) if round.previous else None,
@@ -31,31 +33,37 @@ def verify(shard: Shard) -> Output:
         judge=round.config.judge,
         grading=round.config.grading,
         journal=str(shard.journal("verify")),
-        known_wordings=(*map(wording_key, earlier), *reserved),
+        known_wordings=(*map(wording_key, earlier), *sorted(reserved)),
     )
-    results = steps.process(step, drafts, Dialogue)
-    accepted = [each for each in results if isinstance(each, Dialogue)]
-    carried = list(round.inherited(Dialogue, "carried"))  # These have passed before.
-    facts = _facts([*carried, *accepted]) | {
-        "tiers": Counter(map(deciding_tier, results)),
-        "false_accepts": false_accepts(accepted, step.verifier) if round.number != SETUP else {},
-    }
-    return Output(len(carried) + len(drafts), [*carried, *results], facts)
+    census, tiers, audited = _Census(), Counter[str](), list[Dialogue]()
+    for carried in batches(round.inherited(Dialogue, "carried")):  # These have passed before.
+        yield Output(len(carried), carried, census.add(carried))
+    for read, results in steps.process(step, drafts, Dialogue):
+        accepted = [each for each in results if isinstance(each, Dialogue)]
+        tiers.update(map(deciding_tier, results))
+        if round.number != SETUP and len(audited) < 2 * round.config.verify.audit:  # Not all can be spoiled.
+            audited += filter(is_auditable, accepted)
+        yield Output(read, results, census.add(accepted))
+    yield Output(0, [], {"tiers": tiers, "false_accepts": false_accepts(audited, step.verifier)})
 
 
-def _facts(accepted: list[Dialogue]) -> Json:
-    origins = Counter(dialogue.provenance.origin for dialogue in accepted)
-    actions = Counter(turn.action for dialogue in accepted for turn in dialogue.turns)
-    return {
-        "mix": {origin: origins[origin] for origin in ORIGINS},
-        "actions": {action: actions[action] for action in ACTIONS},
-        "diversity": diversity_of(accepted).model_dump(),
-        "writers": Counter(dialogue.provenance.writer for dialogue in accepted),
-        "shapes": Counter(shape for dialogue in accepted for shape in _shapes(dialogue)),
-        "perturbations": Counter(
-            each.name for dialogue in accepted for each in dialogue.provenance.perturbations
-        ),
-    }
+class _Census:
+    def __init__(self) -> None:
+        self._gauge = DiversityGauge()
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._counts["mix"].update(dict.fromkeys(ORIGINS, 0))
+        self._counts["actions"].update(dict.fromkeys(ACTIONS, 0))
+
+    def add(self, accepted: Sequence[Dialogue]) -> Json:
+        """The facts of all that have been added."""
+        counts = self._counts
+        for dialogue in accepted:
+            counts["mix"][dialogue.provenance.origin] += 1
+            counts["writers"][dialogue.provenance.writer] += 1
+            counts["actions"].update(turn.action for turn in dialogue.turns)
+            counts["shapes"].update(_shapes(dialogue))
+            counts["perturbations"].update(each.name for each in dialogue.provenance.perturbations)
+        return {**counts, "diversity": self._gauge.add(accepted).model_dump()}
 
 
 def _shapes(dialogue: Dialogue) -> list[str]:
@@ -76,4 +84,10 @@ def _inputs(round: Round) -> list[Path]:
     return [*round["write"].shards(), *seed_files(round), *earlier, *model, *round.inherited_files("carried")]
 
 
-STAGE = Stage("verify", verify, _inputs, keys=("verify", "teacher", "judge"))
+STAGE = Stage(
+    "verify",
+    verify,
+    _inputs,
+    keys=("verify", "teacher", "judge"),
+    asks=lambda config: [config.teacher, config.judge] if config.teacher and config.verify.solver else [],
+)

@@ -1,5 +1,7 @@
 """write: put each plan into words."""
 
+from collections.abc import Iterator
+
 from loops.stages import steps
 from loops.stages.index import tool_splits
 from loops.stages.inheritance import bank_files, inherited_bank
@@ -7,14 +9,20 @@ from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Shard, Stage
 from synth.drafts import Draft
 from synth.plans import Plan
+from toolchat.records import Tool
 
 
-def write(shard: Shard) -> Output:
+def write(shard: Shard) -> Iterator[Output]:
     from synth.steps import WriteDialogues
 
-    config, plans = shard.round.config, shard.rows("plan", Plan)
+    config = shard.round.config
+    directions = {"backward": 0, "forward": 0}
+    targets: dict[str, Tool] = {}
+    for plan in shard.rows("plan", Plan):
+        directions["forward" if plan.situation else "backward"] += 1
+        targets[plan.targets[0].name] = plan.targets[0]
     bank = inherited_bank(shard.round) if config.writer else None
-    solved = bank.for_writer({each.targets[0].name: each.targets[0] for each in plans}) if bank else {}
+    solved = bank.for_writer(targets) if bank else {}
     step = WriteDialogues(
         system_prompt=config.system_prompt,
         writer=config.writer,
@@ -26,9 +34,8 @@ def write(shard: Shard) -> Output:
         loans=loans_for(shard.round).model_copy(update={"solved": solved}),
         journal=str(shard.journal("write")),
     )
-    forward = sum(plan.situation is not None for plan in plans)
-    facts = {"directions": {"backward": len(plans) - forward, "forward": forward}}
-    return Output(len(plans), steps.process(step, plans, Draft), facts)
+    for read, results in steps.process(step, shard.rows("plan", Plan), Draft):
+        yield Output(read, results, {"directions": directions})
 
 
 STAGE = Stage(
@@ -37,4 +44,5 @@ STAGE = Stage(
     lambda round: [*round["plan"].shards(), *bank_files(round), *seed_files(round)],
     keys=("writer", "teacher", "execution", "system_prompt"),
     sharded=True,
+    asks=lambda config: [config.writer, config.teacher, config.execution.model],
 )

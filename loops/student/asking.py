@@ -1,6 +1,6 @@
 """A student's replies to cases. Its first is greedy and unaided, and so shows what it knows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from loops.experience.bank import Bank
@@ -11,7 +11,7 @@ from toolchat.models.journal import complete_all
 from toolchat.records import Case, Reject, Reply
 
 
-def asked_of(student: RespondentSettings, cases: Sequence[Case], seed: int) -> list[Case]:
+def asked_of(student: RespondentSettings, cases: Iterable[Case], seed: int) -> list[Case]:
     """One draw decides for all students, so a case that one of them answers is answered by the others too."""
     return [case for case in cases if seeded(seed, "asked", case.id).random() < student.share_of(case.split)]
 

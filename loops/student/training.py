@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from statistics import fmean
+from threading import Event
 from typing import Any
 
 import torch
@@ -31,6 +32,7 @@ from toolchat.errors import WorkError
 from toolchat.identity import content_id, seeded
 from toolchat.progress import console
 from toolchat.records import Json, Record, Reject
+from toolchat.signals import deferring_term
 
 WARM_UP_SHARE = 0.05
 _WHOLE = "whole"
@@ -47,6 +49,13 @@ class TeachingFacts(Record):
 
 
 class _Bookkeeper(TrainerCallback):
+    def __init__(self, is_asked_to_stop: Event) -> None:
+        self._is_asked_to_stop = is_asked_to_stop
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self._is_asked_to_stop.is_set():
+            control.should_save = control.should_training_stop = True
+
     def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         step, loss = state.global_step, state.log_history[-1].get("loss")
         if loss is not None and not math.isfinite(loss):
@@ -97,11 +106,12 @@ def teach(
             train_dataset=Dataset.from_list(rows),
             processing_class=renderer.tokenizer,
             peft_config=_adapters(settings.lora_rank),
-            callbacks=[_Bookkeeper()],
         )
         trainer.remove_callback(PrinterCallback)
         trainer.remove_callback(ProgressCallback)
-        trainer.train(resume_from_checkpoint=latest and str(latest))
+        with deferring_term() as is_asked_to_stop:
+            trainer.add_callback(_Bookkeeper(is_asked_to_stop))
+            trainer.train(resume_from_checkpoint=latest and str(latest))
     model = trainer.model.merge_and_unload() if settings.lora_rank else trainer.model
     if not all(weights.isfinite().all() for weights in model.parameters()):
         raise _diverged()

@@ -56,6 +56,7 @@ class Checkpoints:
             unfinished.replace(folder / _PROGRESS)
             for earlier in set(self.folder.glob("step-*")) - {folder}:
                 shutil.rmtree(earlier)
+        ranks.summed(0)  # A rank that ended now would bring the first one down before it has written that.
 
 
 def _say(text: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,13 +17,14 @@ from transformers.pytorch_utils import Conv1D
 from reward.evidence.ranker import POINTWISE
 from reward.model import ranks
 from reward.model.checkpoints import Checkpoints
-from reward.model.engines import ENGINES, Engine, EngineName, uses_bf16
+from reward.model.engines import ENGINES, Engine, EngineName, Weights, uses_bf16
 from reward.model.lessons import Lesson
 from reward.model.network import Network, head_of, load_backbone
 from reward.model.settings import RewardSettings
 from toolchat.errors import WorkError
 from toolchat.identity import content_id
 from toolchat.progress import console, track
+from toolchat.signals import TERMINATED, deferring_term
 
 CENTRING = 0.04
 """The weight of a penalty on the network's squared output. It keeps quiet where the evidence is enough."""
@@ -61,22 +63,23 @@ class Fitting:
         losses = checkpoints.resume(engine)
         log = SummaryWriter(self.work / "logs", purge_step=len(losses) + 1) if is_first else None
         remaining = self.steps[len(losses) :]
-        for step in track(remaining, f"training on {self.engine}") if is_first else remaining:
-            rate = settings.learning_rate * _rate_factor(len(losses), len(self.steps))
-            optimizer.param_groups[0]["lr"] = rate
-            losses.append(_learn(engine, step, settings.accumulation))
-            if log:
-                log.add_scalar("loss", losses[-1], len(losses))
-                log.add_scalar("learning_rate", rate, len(losses))
-            if len(losses) % settings.checkpoint_steps == 0 and len(losses) < len(self.steps):
-                checkpoints.save(engine, losses)
-        weights = engine.finish()
-        if log:
-            log.close()
-            self._result.parent.mkdir(exist_ok=True)
-            unfinished = self._result.with_suffix(".tmp")
-            save_file(weights | {_LOSSES: torch.tensor(losses)}, unfinished)
-            unfinished.replace(self._result)
+        with deferring_term() as is_asked_to_stop, log or nullcontext():
+            for step in track(remaining, f"training on {self.engine}") if is_first else remaining:
+                rate = settings.learning_rate * _rate_factor(len(losses), len(self.steps))
+                optimizer.param_groups[0]["lr"] = rate
+                losses.append(_learn(engine, step, settings.accumulation))
+                if log:
+                    log.add_scalar("loss", losses[-1], len(losses))
+                    log.add_scalar("learning_rate", rate, len(losses))
+                if len(losses) == len(self.steps):
+                    break
+                # The signal may reach the ranks in different steps, and they must all stop after one.
+                must_stop = ranks.summed(is_asked_to_stop.is_set())
+                if must_stop or len(losses) % settings.checkpoint_steps == 0:
+                    checkpoints.save(engine, losses)
+                if must_stop:
+                    raise SystemExit(TERMINATED)
+            self._save_result(engine.finish(), losses)
 
     def collect(self) -> tuple[Network, list[float]]:
         """A plain network with the trained weights, and each step's loss."""
@@ -86,6 +89,13 @@ class Fitting:
         losses, (network, adapters) = weights.pop(_LOSSES).tolist(), self._network()
         assert not network.load_state_dict(weights, strict=False).unexpected_keys
         return Network(adapters.merge_and_unload()) if adapters else network, losses
+
+    def _save_result(self, weights: Weights, losses: list[float]) -> None:
+        if ranks.rank() == 0:
+            self._result.parent.mkdir(exist_ok=True)
+            unfinished = self._result.with_suffix(".tmp")
+            save_file(weights | {_LOSSES: torch.tensor(losses)}, unfinished)
+            unfinished.replace(self._result)
 
     @property
     def _result(self) -> Path:

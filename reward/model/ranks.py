@@ -1,6 +1,7 @@
 """The processes that train together: this one alone, several that it starts, or those of a torchrun."""
 
 import atexit
+import multiprocessing
 import os
 import tempfile
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import torch.distributed as distributed
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
 from toolchat.errors import InputError, WorkError
+from toolchat.signals import end_with_parent
 
 
 def is_launched() -> bool:
@@ -53,8 +55,10 @@ def run_on_ranks(work: Callable[[], None], count: int) -> None:
         raise InputError("reward.ranks", cause, "Use one for each GPU.")
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     with tempfile.TemporaryDirectory() as folder:
+        started = start_processes(_serve, (work, count, Path(folder, "store"), errors), count, join=False)
         try:
-            start_processes(_serve, (work, count, Path(folder, "store"), errors), count)
+            while not started.join(grace_period=0):
+                pass
         except ProcessException as ended:
             # One rank's own error says more than the lost connection that the others report.
             if not errors.empty():
@@ -62,9 +66,15 @@ def run_on_ranks(work: Callable[[], None], count: int) -> None:
             raise WorkError(
                 f"{str(ended).strip()}\nThe same command resumes at the last checkpoint."
             ) from None
+        finally:
+            for process in started.processes:
+                process.kill()
 
 
 def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors: Any) -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    end_with_parent(parent.sentinel)
     torch.set_num_threads(max(torch.get_num_threads() // count, 1))
     _join(rank, init_method=store.as_uri(), rank=rank, world_size=count)
     try:

@@ -1,7 +1,9 @@
 """Balanced sampling, after ToolRM: groups by source and score gap take turns to give a pair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from reward.pairs.candidates import Contest, candidates, complexity
 from reward.pairs.settings import PairSettings
@@ -21,30 +23,63 @@ _EMPHASIS = {
 }
 """Real models mostly pick the wrong tool or value, and seldom pretend or fall silent. Others weigh 1."""
 
-_Group = dict[tuple[str, Lean], list[Pair]]
+
+class _Kind(NamedTuple):
+    source: str
+    author: str
+    gap_bin: int
+    fault: str
+    lean: Lean
+    is_filler: bool
+
+
+class _Offer(NamedTuple):
+    """What the draw needs to know of a pair. A large round has millions."""
+
+    id: str
+    case_id: str
+    complexity: int
+    kind: _Kind
+
+
+_Group = dict[tuple[str, Lean], list[_Offer]]
 """A stack for each fault and lean, with the most complex pair on top."""
 
 
 def build_pairs(
-    contests: Iterable[Contest], settings: PairSettings, seed: int, emphasis: Mapping[str, float] = {}
+    contests: Callable[[], Iterable[Contest]],
+    settings: PairSettings,
+    seed: int,
+    emphasis: Mapping[str, float] = {},
 ) -> Iterator[Pair | Reject]:
-    """Every reply gives a pair or a reject. Real and focal mistakes go first. Fillers even out the cues."""
-    offered: list[tuple[str, Pair]] = []
-    fillers: set[str] = set()
-    for contest in contests:
-        for result in candidates(contest, settings):
-            if isinstance(result, Reject):
-                yield result
-            else:
-                offered.append((contest.source, result))
-                if result.rejected.source == "injected" and result.faults[0] not in contest.focus:
-                    fillers.add(result.id)
-    draw = _Draw(settings, _fault_cap([pair for _, pair in offered], settings), emphasis)
+    """Every reply gives a pair or a reject. Real and focal mistakes go first. Fillers even out the cues.
+    The contests are read twice: for the draw, and for the pairs that it has picked."""
+    offers = list(_offers(contests(), settings))
+    draw = _Draw(settings, _fault_cap(offers, settings), emphasis)
     for is_filler in (False, True):
-        tier = [each for each in offered if (each[1].id in fillers) == is_filler]
+        tier = (each for each in offers if each.kind.is_filler == is_filler)
         draw.take_turns(_grouped(tier, seed), is_filler)
-    for _, pair in offered:
-        yield pair if pair.id in draw.taken else Reject(id=pair.rejected.id, reason=draw.why_not(pair))
+    for result in (each for contest in contests() for each in candidates(contest, settings)):
+        if isinstance(result, Pair) and result.id not in draw.taken:
+            result = Reject(id=result.rejected.id, reason=draw.why_not(result))
+        yield result
+
+
+def _offers(contests: Iterable[Contest], settings: PairSettings) -> Iterator[_Offer]:
+    kinds: dict[_Kind, _Kind] = {}  # One copy of each.
+    for contest in contests:
+        case, size = contest.case, complexity(contest.case)
+        for pair in (each for each in candidates(contest, settings) if isinstance(each, Pair)):
+            is_injected, fault = pair.rejected.source == "injected", pair.faults[0]
+            kind = _Kind(
+                contest.source,
+                author="" if is_injected else pair.rejected.author,
+                gap_bin=min(int(pair.gap * GAP_BINS), GAP_BINS - 1),
+                fault=fault,
+                lean=lean_of(pair),
+                is_filler=is_injected and fault not in contest.focus,
+            )
+            yield _Offer(pair.id, case.id, size, kinds.setdefault(kind, kind))
 
 
 class _Draw:
@@ -71,10 +106,10 @@ class _Draw:
         def usage(key: tuple[str, Lean]) -> tuple[float, int]:
             weight = _EMPHASIS.get(key[0], 1) * self.emphasis.get(key[0], 1)
             share = self.by_fault[key[0]] / weight if is_filler else 0
-            return share, -complexity(group[key][-1].case)
+            return share, -group[key][-1].complexity
 
         for key, stack in list(group.items()):
-            while stack and self.by_case[stack[-1].case.id] == self.settings.per_case:
+            while stack and self.by_case[stack[-1].case_id] == self.settings.per_case:
                 stack.pop()
             if not stack or self.by_fault[key[0]] == self.fault_cap:
                 del group[key]
@@ -82,9 +117,9 @@ class _Draw:
         if not allowed or len(self.taken) == self.settings.limit:
             return False
         fault, lean = min(allowed, key=usage)
-        pair = group[fault, lean].pop()
-        self.taken.add(pair.id)
-        self.by_case[pair.case.id] += 1
+        offer = group[fault, lean].pop()
+        self.taken.add(offer.id)
+        self.by_case[offer.case_id] += 1
         self.by_fault[fault] += 1
         self.by_lean[lean] += 1
         return True
@@ -94,27 +129,25 @@ class _Draw:
         return same - opposite >= LEAN_SLACK + MAX_LEAN * (same + opposite)
 
 
-def _grouped(offered: Sequence[tuple[str, Pair]], seed: int) -> list[_Group]:
+def _grouped(offers: Iterable[_Offer], seed: int) -> list[_Group]:
     """Smallest first."""
     groups: dict[tuple[str, str, int], _Group] = defaultdict(lambda: defaultdict(list))
-    for source, pair in sorted(
-        offered, key=lambda each: (complexity(each[1].case), content_id(seed, each[1].id))
-    ):
-        author = "" if pair.rejected.source == "injected" else pair.rejected.author
-        gap_bin = min(int(pair.gap * GAP_BINS), GAP_BINS - 1)
-        groups[source, author, gap_bin][pair.faults[0], lean_of(pair)].append(pair)
+    for offer in sorted(offers, key=lambda each: (each.complexity, content_id(seed, each.id))):
+        kind = offer.kind
+        groups[kind.source, kind.author, kind.gap_bin][kind.fault, kind.lean].append(offer)
     return sorted(groups.values(), key=lambda group: sum(map(len, group.values())))
 
 
-def _fault_cap(pairs: Sequence[Pair], settings: PairSettings) -> int:
+def _fault_cap(offers: Sequence[_Offer], settings: PairSettings) -> int:
     """The most pairs that one fault may have, for its share of all that will be kept."""
-    usable: Counter[str] = Counter()
-    for (_, fault), count in Counter((pair.case.id, pair.faults[0]) for pair in pairs).items():
-        usable[fault] += min(count, settings.per_case)
+    usable, room = Counter[str](), 0
+    for _, own in groupby(offers, lambda offer: offer.case_id):
+        faults = Counter(offer.kind.fault for offer in own)
+        usable.update({fault: min(count, settings.per_case) for fault, count in faults.items()})
+        room += min(faults.total(), settings.per_case)
     supply = sorted(usable.values(), reverse=True)
     if len(supply) < 2 or settings.max_fault_share == 1:
-        return len(pairs)
-    room = sum(min(count, settings.per_case) for count in Counter(pair.case.id for pair in pairs).values())
+        return len(offers)
     room = min(room, settings.limit or room)
     # Each cut lowers the total, and so the cap. With few faults, it stops at the runner-up.
     cap = int(settings.max_fault_share * room)

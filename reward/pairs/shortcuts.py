@@ -1,12 +1,14 @@
 """Cues that would give a pair's winner away with no need to read it: its length, or that it calls."""
 
+from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from toolchat.formats.replies import render_reply
 from toolchat.records import Pair
 
 Cue = Literal["call", "length"]
+_CUES: tuple[Cue, ...] = get_args(Cue)
 
 
 class Lean(NamedTuple):
@@ -20,13 +22,14 @@ def lean_of(pair: Pair) -> Lean:
     return Lean("call", sign) if (sign := _sign(pair, "call")) else Lean("length", _sign(pair, "length"))
 
 
-def win_rates(pairs: Iterable[Pair]) -> dict[Cue, float | None]:
+def count_leans(pairs: Iterable[Pair]) -> Counter[Lean]:
+    return Counter(Lean(cue, _sign(pair, cue)) for pair in pairs for cue in _CUES)
+
+
+def win_rates(leans: Counter[Lean]) -> dict[Cue, float | None]:
     """How often the calling side wins, and the longer one, among the pairs that have such a side."""
-    signs: dict[Cue, list[int]] = {"call": [], "length": []}
-    for pair in pairs:
-        for cue, seen in signs.items():
-            seen += filter(None, [_sign(pair, cue)])
-    return {cue: round(seen.count(1) / len(seen), 4) if seen else None for cue, seen in signs.items()}
+    sides = {cue: (leans[Lean(cue, 1)], leans[Lean(cue, -1)]) for cue in _CUES}
+    return {cue: round(won / (won + lost), 4) if won + lost else None for cue, (won, lost) in sides.items()}
 
 
 def _sign(pair: Pair, cue: Cue) -> int:

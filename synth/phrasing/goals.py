@@ -82,7 +82,7 @@ def with_article(noun: str) -> str:
     return f"{'an' if re.match(r'(?!us|uni|one)[aeiouAEIOU]|S[MK]|IP', noun) else 'a'} {noun}"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**16)
 def _plain_goal(name: str, description: str, route: str, names_a_user: bool) -> str:
     opening = sentences(description.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))[:2]
     # After a Title Case summary, the second sentence says the same in better English.

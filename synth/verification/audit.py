@@ -20,13 +20,15 @@ _FAULTS = (
 )
 
 
+def is_auditable(dialogue: Dialogue) -> bool:
+    return dialogue.turns[0].action == "call" and dialogue.provenance.origin != "seeds"
+
+
 def false_accepts(dialogues: Sequence[Dialogue], verifier: Verifier) -> Json:
     """For each fault, how many were `tried` and `accepted`. Every tier is asked, as for a model's wording."""
     spoiled: list[tuple[str, Dialogue]] = []
     starts = cycle(range(len(_FAULTS)))
-    for dialogue in (
-        each for each in dialogues if each.turns[0].action == "call" and each.provenance.origin != "seeds"
-    ):
+    for dialogue in filter(is_auditable, dialogues):
         if len(spoiled) >= verifier.settings.audit:
             break
         start, case = next(starts), dialogue.cases()[0]

@@ -1,6 +1,7 @@
 """Dialogues that say what another does, or what an evaluation set does."""
 
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -27,7 +28,7 @@ class Wordings:
 
     def __init__(self, threshold: float, known: Iterable[str] = ()) -> None:
         self._threshold = threshold
-        self._by_probe: dict[tuple[str, int], list[frozenset[int]]] = defaultdict(list)
+        self._by_probe: dict[tuple[str, int], list[Sequence[int]]] = defaultdict(list)
         self._exact: set[str] = set()
         for key in known:
             self.add(key)
@@ -39,16 +40,21 @@ class Wordings:
             for probe in sorted(shingles)[:_PROBES]
             for each in self._by_probe.get((heading, probe), [])[-_MAX_CANDIDATES:]
         )
-        is_near = self._threshold < 1 and any(
-            len(shingles & each) >= self._threshold * len(shingles | each) for each in candidates
-        )
+        is_near = self._threshold < 1 and any(self._is_near(shingles, each) for each in candidates)
         return key in self._exact or is_near
 
     def add(self, key: str) -> None:
         heading, shingles = _shingled(key)
         self._exact.add(key)
-        for probe in sorted(shingles)[:_PROBES]:
-            self._by_probe[heading, probe].append(shingles)
+        packed = array("I", sorted(shingles))  # A set takes twenty times the memory.
+        for probe in packed[:_PROBES]:
+            self._by_probe[heading, probe].append(packed)
+
+    def _is_near(self, shingles: frozenset[int], other: Sequence[int]) -> bool:
+        if not self._threshold * len(shingles) <= len(other) <= len(shingles) / self._threshold:
+            return False
+        shared = len(shingles.intersection(other))
+        return shared >= self._threshold * (len(shingles) + len(other) - shared)
 
 
 class EvaluationSets:

@@ -1,7 +1,8 @@
 """Each tier sees only what the cheaper ones passed, and only what is not certain by construction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,16 +47,12 @@ class Verifier:
     grading: GradingSettings = rules.DEFAULTS
     journal: Path | None = None
 
-    def verify(self, drafts: Sequence[Draft], known: Iterable[str] = ()) -> list[Dialogue | Reject]:
-        """One result for each draft, in order. `known` holds the wording keys of earlier dialogues."""
-        seen, evaluation = (
-            Wordings(self.settings.near_duplicate, known),
-            EvaluationSets(self.settings.decontaminate),
-        )
+    def verify(self, drafts: Sequence[Draft], seen: Wordings | None = None) -> list[Dialogue | Reject]:
+        """One result for each draft, in order. `seen` holds earlier dialogues' wordings, and gains these."""
+        seen = seen or Wordings(self.settings.near_duplicate)
         results = [apply_rules(draft) for draft in drafts]
         results = [
-            self._check_overlap(each, seen, evaluation) if isinstance(each, Dialogue) else each
-            for each in results
+            self._check_overlap(each, seen) if isinstance(each, Dialogue) else each for each in results
         ]
         # The phrasing writer's labels are certain, and a seed's are the user's. No model overrules either.
         unsettled = {
@@ -87,12 +84,14 @@ class Verifier:
             results[at] = result
         return results
 
-    def _check_overlap(
-        self, dialogue: Dialogue, seen: Wordings, evaluation: EvaluationSets
-    ) -> Dialogue | Reject:
+    @cached_property
+    def _evaluation_sets(self) -> EvaluationSets:
+        return EvaluationSets(self.settings.decontaminate)
+
+    def _check_overlap(self, dialogue: Dialogue, seen: Wordings) -> Dialogue | Reject:
         checks = ["unique"]
         if self.settings.decontaminate and dialogue.split == "train":
-            if place := evaluation.place_of(dialogue):
+            if place := self._evaluation_sets.place_of(dialogue):
                 return _reject(dialogue, "uncontaminated", f"it overlaps {place}")
             checks.append("uncontaminated")
         if (key := wording_key(dialogue)) in seen:

@@ -1,7 +1,7 @@
 import pytest
 
 from data_cards.robustness import robustness_tables
-from loops.evolution.diversity import diversity_of, narrowing
+from loops.evolution.diversity import DiversityGauge, narrowing
 from loops.evolution.ledger import felt_in
 from loops.evolution.robustness import rate_of, robustness_of
 from loops.evolution.settings import StopSettings
@@ -35,8 +35,8 @@ def test_a_plateau_takes_its_patience_and_every_model(curves, is_flat):
 
 def test_data_that_dwells_on_a_few_tools_is_found_narrow(dialogues):
     varied = list(dialogues.values())
-    wide, narrow = diversity_of(varied[:100]), diversity_of(varied[:5] * 20)
-    assert narrowing(wide, diversity_of(varied[100:])) is None
+    wide, narrow = DiversityGauge().add(varied[:100]), DiversityGauge().add(varied[:5] * 20)
+    assert narrowing(wide, DiversityGauge().add(varied[100:])) is None
     assert "effective_tools has fallen" in narrowing(wide, narrow)
     assert narrow.distinct_phrases < wide.distinct_phrases / 4
 

@@ -7,7 +7,7 @@ from reward.model.evaluation import baseline_credits
 from reward.pairs.candidates import Contest, complexity
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
-from reward.pairs.shortcuts import win_rates
+from reward.pairs.shortcuts import count_leans, win_rates
 from reward.preferences import preferences_of, read_preferences
 from toolchat.formats.rows import Row
 from toolchat.records import Grade, GradedReply, Message, Pair, Reply
@@ -23,7 +23,7 @@ def by_student(case, number, overall=0.5, fault="wrong_value"):
 
 
 def chosen_from(contests, **settings):
-    results = list(build_pairs(contests, PairSettings(**settings), 0))
+    results = list(build_pairs(lambda: contests, PairSettings(**settings), 0))
     assert len(results) == sum(len(contest.replies) for contest in contests)
     reasons = Counter(each.reason for each in results if not isinstance(each, Pair))
     return [each for each in results if isinstance(each, Pair)], reasons
@@ -35,7 +35,7 @@ def test_no_case_or_fault_dominates(pairs):
 
 
 def test_neither_length_nor_calling_gives_the_winner_away(pairs):
-    assert all(0.4 < rate < 0.6 for rate in win_rates(pairs).values())
+    assert all(0.4 < rate < 0.6 for rate in win_rates(count_leans(pairs)).values())
 
 
 def test_a_students_mistake_goes_first(contests):

@@ -1,13 +1,27 @@
-"""Whether a named model can be used, found out before any work and without its weights."""
+"""Whether a named model can be used, found out before any work and fetching one ahead."""
 
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, is_offline_mode, snapshot_download
 from huggingface_hub.errors import GatedRepoError
 
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
 from toolchat.models.server import ServerModel
+from toolchat.progress import console
+
+_OTHER_FORMATS = [
+    "onnx/*",
+    "openvino/*",
+    "original/*",
+    "runs/*",
+    "*.onnx",
+    "*.h5",
+    "*.msgpack",
+    "*.ot",
+    "*.gguf",
+]
+_PICKLED = "pytorch_model*"
 
 
 def check_model(name: str, place: str) -> None:
@@ -24,6 +38,23 @@ def check_model(name: str, place: str) -> None:
         cause = f"the model {name} is not a folder, and was not found on the Hugging Face Hub"
         remedy = "Check its name (OWNER/MODEL) and your connection; a private model needs HF_TOKEN."
         raise InputError(place, cause, remedy) from error
+
+
+def fetch_model(name: str, place: str) -> None:
+    """Into the Hub's cache, with one copy of its weights."""
+    check_model(name, place)
+    if Path(name).is_dir() or is_offline_mode():
+        return
+    try:
+        with console.status(f"fetching {name}"):
+            folder = Path(snapshot_download(name, ignore_patterns=[*_OTHER_FORMATS, _PICKLED]))
+            if not any(folder.glob("*.safetensors")):
+                snapshot_download(name, allow_patterns=_PICKLED)
+    except OSError as error:
+        remedy = (
+            "Check your connection and the space in HF_HOME. If it is there already, set HF_HUB_OFFLINE=1."
+        )
+        raise InputError(place, f"{name} could not be fetched: {error!s:.300}", remedy) from error
 
 
 def check_chat_model(settings: ModelSettings, place: str) -> None:

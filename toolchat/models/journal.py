@@ -22,9 +22,14 @@ class _Entry(Record):
 
 def complete_all(settings: ModelSettings, requests: Sequence[Request], journal: Path | None) -> list[Outcome]:
     """The outcome of each request, in order. The model is not loaded unless a request needs it."""
+    if not requests:
+        return []
     model_key = content_id(settings.model_dump(exclude=settings.TRANSPORT))
     keys = [content_id(model_key, request) for request in requests]
-    outcomes: dict[str, Outcome] = {entry.key: entry.completion for entry in _entries(journal)}
+    wanted = set(keys)
+    outcomes: dict[str, Outcome] = {
+        each.key: each.completion for each in _entries(journal) if each.key in wanted
+    }
     pending = list({key: at for at, key in enumerate(keys) if key not in outcomes}.values())
     meter = current_meter()
     if pending and not meter.exceeded:
@@ -34,14 +39,14 @@ def complete_all(settings: ModelSettings, requests: Sequence[Request], journal: 
                 key = keys[pending[position]]
                 if isinstance(outcome, Completion):
                     outcome = outcome.model_copy(update={"usage": outcome.usage.at(settings.price)})
-                    meter.spent += outcome.usage
                     # The newline comes first, to close a line that a crash left torn.
                     file.write(
                         "\n" + _Entry(key=key, model=settings.model, completion=outcome).model_dump_json()
                     )
                     file.flush()
+                    meter.charge(outcome.usage)
                 outcomes[key] = outcome
-    if not outcomes.keys() >= set(keys):
+    if not outcomes.keys() >= wanted:
         raise meter.stop()
     return [outcomes[key] for key in keys]
 

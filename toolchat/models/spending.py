@@ -1,6 +1,7 @@
 """Tokens and money: what requests have used, and the budget that they draw on."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from pydantic import Field
 
 from toolchat.errors import WorkError
 from toolchat.records import Record, Settings
+
+_RECOUNTING_SHARE = 0.05
+"""Of the time."""
 
 
 class Price(Settings):
@@ -56,6 +60,15 @@ def total_by_model(parts: Iterable[Mapping[str, Usage]]) -> dict[str, Usage]:
 class Meter:
     budget: Budget
     spent: Usage
+    recount: Callable[[], Usage] | None = None
+    """What the whole run has spent, where other processes draw on the budget too."""
+    _recount_at: float = 0
+
+    def charge(self, usage: Usage) -> None:
+        self.spent += usage
+        if self.recount and (started := time.monotonic()) >= self._recount_at:
+            self.spent = self.recount()
+            self._recount_at = started + (time.monotonic() - started) / _RECOUNTING_SHARE
 
     @property
     def exceeded(self) -> str | None:

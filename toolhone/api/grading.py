@@ -82,7 +82,7 @@ def pairs(
     """Write preference pairs to `out`, and beside it the reason for each row that gave none."""
     from reward.pairs.logs import gather
     from reward.pairs.selection import build_pairs
-    from reward.pairs.shortcuts import win_rates
+    from reward.pairs.shortcuts import count_leans, win_rates
     from toolchat.formats.openai import logged_pair_row
     from toolchat.records import Pair, Reject
     from toolhone.api.outputs import check_output, rejects_beside, write_rows
@@ -95,7 +95,7 @@ def pairs(
     contests, rejects = gather(_graded(Path(source), sections), sections.grading)
     if not contests and all(reject.reason == "unusable" for reject in rejects):
         raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
-    results = list(build_pairs(contests, sections.pairs, sections.seed))
+    results = list(build_pairs(lambda: contests, sections.pairs, sections.seed))
     kept = [each for each in results if isinstance(each, Pair)]
     rejects += [each for each in results if isinstance(each, Reject)]
     sources = {contest.case.id: contest.source for contest in contests}
@@ -103,7 +103,9 @@ def pairs(
     if beside:
         write_rows(beside, (reject.model_dump(exclude_defaults=True) for reject in rejects))
     reasons = Counter(reject.reason for reject in rejects)
-    return Pairing(len(kept) + len(rejects), len(kept), dict(reasons.most_common()), win_rates(kept), beside)
+    return Pairing(
+        len(kept) + len(rejects), len(kept), dict(reasons.most_common()), win_rates(count_leans(kept)), beside
+    )
 
 
 def diagnose(source: str | Path) -> "Diagnosis":

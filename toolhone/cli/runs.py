@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from toolchat.signals import stopping_on_signals
 from toolhone.api import runs as api
 from toolhone.cli.options import AsJson, Out, Overrides
 from toolhone.cli.terminal import output
@@ -52,7 +53,8 @@ def run(
     ] = None,
 ) -> None:
     """Run the loop, or resume it."""
-    _show_results(api.run(config, out, [*(overrides or []), *context.args]), out)
+    with stopping_on_signals():
+        _show_results(api.run(config, out, [*(overrides or []), *context.args]), out)
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -82,6 +84,9 @@ def status(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
         output.print(f"Complete: {len(summary.rounds)} of {summary.planned_rounds} rounds.")
     elif folder.is_running():
         output.print(f"Running: {summary.next_stage}.")
+    elif folder.slurm_record.exists():
+        command = shlex.join(["toolhone", "slurm", "status", str(run)])
+        output.print(f"Submitted to Slurm, and next is {summary.next_stage}. For its jobs:\n  {command}")
     else:
         command = shlex.join(["toolhone", "run", str(folder.config), "--out", str(run)])
         output.print(f"Stopped at {summary.next_stage}. To resume:\n  {command}")

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import Entry, read_transcripts
 from toolchat.formats.rows import LINE_SUFFIXES
-from toolchat.records import Note, Tool
+from toolchat.identity import content_id
+from toolchat.records import Note, Record, Tool
 
 SUFFIXES = (".json", ".parquet", *LINE_SUFFIXES)
 _EXPECTED = "Give OpenAI, Anthropic, ShareGPT, Hermes, xLAM, Seal-Tools, NesTools or BFCL rows."
@@ -37,7 +38,7 @@ def is_hub_id(source: str, base: Path = Path()) -> bool:
 
 def dialogue_files(source: str) -> list[Path]:
     if is_hub_id(source):
-        return _download(source)
+        return _hub_files(source)
     if not Path(source).is_dir():
         return [Path(source)]
     return dialogue_files_in(Path(source))
@@ -47,6 +48,23 @@ def dialogue_files_in(folder: Path) -> list[Path]:
     files = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in SUFFIXES)
     if not files:
         raise InputError(folder, "the folder has no JSON, JSON Lines or Parquet files", "Name another.")
+    return files
+
+
+class _Listing(Record):
+    format_version: Literal[1] = 1
+    files: list[Path]
+
+
+def _hub_files(source: str) -> list[Path]:
+    """`datasets` cannot find a split's files offline, so their places in the cache are noted for then."""
+    from huggingface_hub import cached_assets_path, is_offline_mode
+
+    noted = cached_assets_path("toolhone") / f"{content_id(source)}.json"
+    if is_offline_mode() and noted.exists():
+        return _Listing.model_validate_json(noted.read_bytes()).files
+    files = _download(source)
+    noted.write_text(_Listing(files=[file.absolute() for file in files]).model_dump_json(), encoding="utf-8")
     return files
 
 

@@ -1,0 +1,66 @@
+"""A server that another job starts for the writer's model, and whose address is known only then."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from loops.config import Config
+from toolchat.errors import InputError, WorkError
+from toolchat.formats.documents import read_text
+from toolchat.models.chat import ModelSettings
+from toolchat.models.server import ServerModel
+from toolchat.progress import console
+
+_POLL_SECONDS = 2
+
+
+def is_served(role: ModelSettings | None, config: Config) -> bool:
+    """Every role shares it that names the writer's model, and no other way to reach it."""
+    return bool(
+        role
+        and config.writer
+        and role.model == config.writer.model
+        and not (role.base_url or role.distilabel or dict(role).get("train"))
+    )
+
+
+def with_address(config: Config, url: str) -> Config:
+    def pointed(role: ModelSettings | None) -> ModelSettings | None:
+        return role.model_copy(update={"base_url": url}) if role and is_served(role, config) else role
+
+    roles = {key: pointed(getattr(config, key)) for key in ("writer", "teacher", "student", "judge")}
+    execution = config.execution.model_copy(update={"model": pointed(config.execution.model)})
+    extras = list(map(pointed, config.extra_students))
+    return config.model_copy(update={**roles, "execution": execution, "extra_students": extras})
+
+
+@dataclass(frozen=True)
+class AwaitedServer:
+    address_file: Path
+    minutes: float
+
+    def connect(self, config: Config) -> Config:
+        """Wait until it answers, and return the config with its address."""
+        console.print(f"Waiting for the server that {self.address_file} names.")
+        deadline = time.monotonic() + 60 * self.minutes
+        while True:
+            try:
+                return self._reached(config)
+            except InputError as error:
+                if time.monotonic() > deadline:
+                    remedy = "See the serve job's log, or raise serve.wait_minutes."
+                    cause = f"No server answered in {self.minutes:g} minutes: {error.cause}"
+                    raise WorkError(f"{cause}. {remedy}") from error
+            time.sleep(_POLL_SECONDS)
+
+    def is_up(self, config: Config) -> bool:
+        try:
+            return bool(self._reached(config))
+        except InputError:
+            return False
+
+    def _reached(self, config: Config) -> Config:
+        url = read_text(self.address_file).strip()
+        role = next(each for each in config.roles.values() if is_served(each, config))
+        ServerModel(role.model_copy(update={"base_url": url, "retries": 0})).check("serve")
+        return with_address(config, url)

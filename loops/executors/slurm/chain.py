@@ -1,0 +1,94 @@
+"""Bring the queue in line with the work that is left: add what is missing, and double nothing."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from loops.executors.slurm import queue
+from loops.executors.slurm.scripts import address_of, array_option, script_of
+from loops.executors.slurm.site import Site
+from loops.executors.slurm.steps import Server, Step, work_left
+from loops.files import write_lines
+from loops.folder import RunFolder, read_stamped
+from toolchat.records import Record
+
+
+class JobRecord(Record):
+    """`jobs.json`, which outlives `squeue`'s memory of a job."""
+
+    format_version: Literal[1] = 1
+    tasks: dict[str, dict[int, str]] = {}
+    """For each step and shard, the id that it was last submitted under."""
+
+
+def read_record(folder: RunFolder) -> JobRecord:
+    return read_stamped(JobRecord, folder.slurm_record) if folder.slurm_record.exists() else JobRecord()
+
+
+def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -> dict[str, str]:
+    """The id of each new job, by its step. They are held until all are in, so a refusal leaves none."""
+    folder = steps[0].round.folder
+    chain = _Chain(folder, site)  # The queue is read first. A job that ends meanwhile has left its marker.
+    try:
+        for step, shards in work_left(steps):
+            if server := servers.get(step.name):
+                chain.add_server(server)
+            chain.add(step, shards, server)
+        write_lines(folder.slurm_record, [chain.record.model_dump_json(indent=1)])
+    except BaseException:
+        queue.cancel(chain.new.values())
+        raise
+    # Also those of a submit that was killed before this line.
+    queue.release({each.job for each in queue.live_tasks(folder) if each.reason == "JobHeldUser"})
+    return chain.new
+
+
+class _Chain:
+    def __init__(self, folder: RunFolder, site: Site) -> None:
+        self.folder, self.site, self.record = folder, site, read_record(folder).model_copy(deep=True)
+        self.new: dict[str, str] = {}
+        self._live: dict[str, list[queue.Task]] = defaultdict(list)
+        for task in queue.settled_tasks(folder):
+            self._live[task.step].append(task)
+        self._servers: dict[str, str] = {}
+        self._last: list[str] = []
+        """What the next job waits for."""
+        self._is_broken = False
+        """Once a link is replaced, the jobs behind it are waiting for one that will never succeed."""
+
+    def add(self, step: Step, shards: Sequence[int], server: Server | None) -> None:
+        live = self._live[step.name]
+        if self._is_broken:
+            queue.cancel({task.job for task in live})
+            live = []
+        ids = [task.id for task in live]
+        if missing := sorted(set(shards) - {task.shard for task in live}):
+            throttle = self.site.resources(step.kind).throttle
+            options = [array_option(missing, throttle)] if step.is_array else []
+            job = self._submit(step.name, options, self._servers[server.name] if server else None)
+            own = {shard: f"{job}_{shard}" if step.is_array else job for shard in missing}
+            self.record.tasks.setdefault(step.name, {}).update(own)
+            ids.append(job)
+            self._is_broken = True
+        self._last = ids
+
+    def add_server(self, server: Server) -> None:
+        if server.name in self._servers:
+            return
+        live = self._live[server.name]
+        if live and not (self._is_broken and live[0].is_pending):
+            self._servers[server.name] = live[0].id
+            return
+        queue.cancel(task.id for task in live)
+        address_of(self.folder, server).unlink(missing_ok=True)
+        self._servers[server.name] = self._submit(server.name, [], None)
+        self.record.tasks[server.name] = {0: self._servers[server.name]}
+
+    def _submit(self, name: str, options: Sequence[str], server: str | None) -> str:
+        waits = [f"afterok:{':'.join(self._last)}"] if self._last else []
+        waits += [f"after:{server}"] if server else []
+        if waits:
+            options = [*options, f"--dependency={','.join(waits)}", "--kill-on-invalid-dep=yes"]
+        script = script_of(self.folder, name)
+        self.new[name] = queue.submit_held(script, queue.job_name(self.folder, name), options)
+        return self.new[name]

@@ -1,0 +1,110 @@
+"""Slurm's own commands. A run's jobs are found by name, so no record can lose track of one."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from loops.folder import RunFolder
+from toolchat.errors import InputError, WorkError
+from toolchat.identity import content_id
+
+_ENDING_SECONDS = 180
+_INHERITED = ("SLURM_CONF", "SLURM_JWT", "SLURM_CLUSTERS")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A job that is queued or running, or one task of an array."""
+
+    id: str
+    step: str
+    state: str
+    reason: str
+
+    @property
+    def job(self) -> str:
+        """For a task, its whole array."""
+        return self.id.partition("_")[0]
+
+    @property
+    def shard(self) -> int:
+        return int(self.id.partition("_")[2] or 0)
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state == "PENDING"
+
+
+def job_name(folder: RunFolder, step: str) -> str:
+    return f"toolhone-{content_id(str(folder.root.resolve()))[:8]}-{step}"
+
+
+def live_tasks(folder: RunFolder) -> list[Task]:
+    """Of every step that has a script. A machine without Slurm knows of none."""
+    steps = {job_name(folder, script.stem): script.stem for script in folder.slurm.glob("*.sbatch")}
+    if not (steps and shutil.which("squeue")):
+        return []
+    listed = _ask(
+        "squeue", "--noheader", "--all", "--array", f"--name={','.join(steps)}", "--format=%i|%j|%T|%r"
+    )
+    rows = (line.split("|", 3) for line in listed.splitlines() if "|" in line)
+    return [Task(own_id, steps[name], state, reason) for own_id, name, state, reason in rows]
+
+
+def settled_tasks(folder: RunFolder) -> list[Task]:
+    """A job that is ending may be gone in a moment, or back in the queue. This waits to see which."""
+    deadline = time.monotonic() + _ENDING_SECONDS
+    while True:
+        tasks = live_tasks(folder)
+        if not (ending := [each.id for each in tasks if each.state == "COMPLETING"]):
+            return tasks
+        if time.monotonic() > deadline:
+            raise WorkError(f"Job {ending[0]} is still ending. Try again once squeue no longer lists it.")
+        time.sleep(1)
+
+
+def check_no_jobs(folder: RunFolder) -> None:
+    if folder.slurm_record.exists() and live_tasks(folder):
+        remedy = "Wait for them, or run `toolhone slurm cancel` on it."
+        raise InputError(folder.root, "Slurm jobs are working on this folder", remedy)
+
+
+def check_slurm() -> None:
+    if missing := [name for name in ("sbatch", "squeue", "scancel", "scontrol") if not shutil.which(name)]:
+        raise InputError(missing[0], "there is no such command here", "Run this on a cluster's login node.")
+
+
+def submit_held(script: Path, name: str, options: Sequence[str]) -> str:
+    """Its id. The name is repeated here, where no variable of the user's can outrank it."""
+    try:
+        said = _ask("sbatch", "--parsable", "--hold", f"--job-name={name}", *options, str(script.resolve()))
+    except WorkError as error:
+        raise InputError(script, str(error), "Check the site profile, and the site's limits.") from error
+    return said.splitlines()[-1].partition(";")[0]
+
+
+def release(ids: Iterable[str]) -> None:
+    if listed := ",".join(ids):
+        _ask("scontrol", "release", listed)
+
+
+def cancel(ids: Iterable[str]) -> None:
+    if listed := list(ids):
+        _ask("scancel", "--quiet", *listed)
+
+
+def _ask(*command: str) -> str:
+    # A user's filters would hide jobs, and the job that we may be running in would leak into the new ones.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(_INHERITED) or not name.startswith(("SLURM_", "SQUEUE_", "SCANCEL_"))
+    }
+    result = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+    if result.returncode:
+        raise WorkError(f"{command[0]} failed: {' '.join(result.stderr.split())}")
+    return result.stdout

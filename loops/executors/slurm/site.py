@@ -1,0 +1,136 @@
+"""A site profile: what each stage asks of one cluster. It never shapes the data."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from loops.stages import EXPORT, STAGE_NAMES
+from toolchat.errors import InputError
+from toolchat.formats.settings import read_settings
+from toolchat.records import Settings
+
+SHIPPED = Path(__file__).with_name("shipped")
+"""The repository's `slurm/` folder."""
+_TIME = re.compile(r"(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?")
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _on_one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("should be on one line")
+    return text
+
+
+def _as_words(value: Any) -> Any:
+    try:
+        return shlex.split(value or "") if isinstance(value, str | None) else value
+    except ValueError:
+        raise ValueError("should close every quote") from None
+
+
+def _names_no_key(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError("should be the name of a variable")
+    if re.search(r"(?i)(?:^|_)(?:key|token|secret|password)$", name):
+        raise ValueError(
+            "should not be written to a script; export it before you submit, and jobs inherit it"
+        )
+    return name
+
+
+def _names_a_stage(name: str) -> str:
+    if name not in (*STAGE_NAMES, EXPORT):
+        raise ValueError(f"should be one of {', '.join(STAGE_NAMES)} and {EXPORT}")
+    return name
+
+
+def _is_a_time(text: str) -> str:
+    seconds_in(text)
+    return text
+
+
+def seconds_in(time: str) -> int:
+    """As Slurm reads it: minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S."""
+    if not (found := _TIME.fullmatch(time)):
+        raise ValueError("should look like 90, 1:30:00 or 2-00:00:00")
+    days, *parts = found.groups()
+    units = (3600, 60, 1) if days or parts[2] else (60, 1, 0)
+    return 86_400 * int(days or 0) + sum(
+        unit * int(part or 0) for unit, part in zip(units, parts, strict=True)
+    )
+
+
+Text = Annotated[str, BeforeValidator(_as_text), AfterValidator(_on_one_line)]
+Words = Annotated[list[Text], BeforeValidator(_as_words)]
+
+
+class Resources(Settings):
+    partition: Text | None = None
+    account: Text | None = None
+    qos: Text | None = None
+    time: Annotated[Text, AfterValidator(_is_a_time)] | None = None
+    nodes: int = Field(1, gt=0)
+    cpus: int = Field(1, gt=0)
+    memory: Annotated[Text, Field(pattern=r"^\d+[KMGT]?B?$")] | None = None
+    gpus: int = Field(0, ge=0)
+    """On each node, as are `cpus` and `memory`."""
+    gpu_type: Text | None = None
+    throttle: int | None = Field(None, gt=0)
+    """The most shards that run at once."""
+    warning_seconds: int = Field(180, gt=0, lt=2**16)
+    """How long before its time limit a job is told to save its work."""
+    requeues: int = Field(20, ge=0)
+    modules: Words = []
+    setup: list[str] = []
+    """Lines of bash, which run as they are."""
+    env: dict[Annotated[str, AfterValidator(_names_no_key)], Text] = {}
+    container: Words = []
+    """The command that the work runs under, such as `apptainer exec --nv image.sif`."""
+    python: Text | None = None
+    """By default the one that submits or, in a container, `python3`."""
+    sbatch: Words = []
+    srun: Words = []
+
+
+class Serve(Resources):
+    command: Words = Field(
+        shlex.split("vllm serve {model} --host {host} --port {port} --tensor-parallel-size {gpus}"),
+        min_length=1,
+    )
+    wait_minutes: float = Field(30, gt=0)
+    """From the start of a job that needs the server, to the server's first answer."""
+
+
+class Site(Settings):
+    defaults: Resources = Resources()
+    stages: dict[Annotated[str, AfterValidator(_names_a_stage)], Resources] = {}
+    serve: Serve | None = None
+
+    def resources(self, stage: str) -> Resources:
+        own = self.serve if stage == "serve" else self.stages.get(stage)
+        given = own.model_dump(include=own.model_fields_set & Resources.model_fields.keys()) if own else {}
+        return self.defaults.model_copy(update=given | {"env": self.defaults.env | given.get("env", {})})
+
+
+def load_site(profile: str | Path) -> Site:
+    """A file, or the name of a profile that ships with toolhone."""
+    shipped = {name: path for path in sorted(SHIPPED.glob("sites/*.yaml")) for name in (path.stem, path.name)}
+    path = Path(profile) if Path(profile).is_file() else shipped.get(str(profile))
+    if not path:
+        names = ", ".join(dict.fromkeys(each.stem for each in shipped.values()))
+        raise InputError(profile, "there is no such site profile", f"Name a file, or one of {names}.")
+    site = read_settings(Site, path)
+    for stage in (*STAGE_NAMES, EXPORT, "serve"):
+        own = site.resources(stage)
+        if own.nodes > 1 and stage != "train":
+            raise InputError(path, f"{stage} asks for {own.nodes} nodes", "Only train can use more than one.")
+        if own.time and 0 < seconds_in(own.time) <= own.warning_seconds:
+            cause = f"{stage} has a time of {own.time}, so it would be told to stop as it starts"
+            raise InputError(path, cause, f"Raise it, or lower warning_seconds from {own.warning_seconds}.")
+    return site

@@ -1,0 +1,103 @@
+"""Where each step of a submitted run stands, from its folder and `squeue` alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from loops.config import Config
+from loops.executors.slurm import queue
+from loops.executors.slurm.chain import read_record
+from loops.executors.slurm.logs import cause_in
+from loops.executors.slurm.scripts import log_of
+from loops.executors.slurm.steps import servers_of, steps_of
+from loops.folder import RunFolder
+from toolchat.formats.settings import read_settings
+from toolchat.records import Record
+
+State = Literal["done", "running", "pending", "failed", "not queued"]
+
+
+class JobFailure(Record):
+    job: str
+    cause: str
+    log: Path | None
+    """None if it never started."""
+
+
+class StepStatus(Record):
+    name: str
+    state: State
+    shards: int
+    done: int
+    running: int
+    pending: int
+    jobs: list[str]
+    reason: str
+    """Slurm's, for a job that is pending."""
+    failures: list[JobFailure]
+
+
+def status_of(folder: RunFolder) -> list[StepStatus]:
+    folder.read_summary()
+    queue.check_slurm()
+    return list(_statuses(folder))
+
+
+def _statuses(folder: RunFolder) -> Iterator[StepStatus]:
+    live: dict[str, list[queue.Task]] = defaultdict(list)
+    for task in queue.live_tasks(folder):  # Before the markers, or a job that just ended would seem lost.
+        live[task.step].append(task)
+    submitted, steps = read_record(folder).tasks, steps_of(read_settings(Config, folder.config), folder)
+    servers, is_due = servers_of(steps), True
+    for step in steps:
+        server = servers.get(step.name)
+        if server and server.users[0] is step and server.name in submitted:
+            is_needed = any(len(user.marked()) < len(user.shards) for user in server.users)
+            marked = [] if is_needed or live[server.name] else [0]
+            yield _status(folder, server.name, 1, marked, live[server.name], submitted[server.name], is_due)
+        own = submitted.get(step.name, {})
+        status = _status(folder, step.name, len(step.shards), step.marked(), live[step.name], own, is_due)
+        is_due &= status.done >= status.shards and not status.running
+        yield status
+
+
+def _status(
+    folder: RunFolder,
+    name: str,
+    shards: int,
+    marked: Sequence[int],
+    live: Sequence[queue.Task],
+    submitted: Mapping[int, str],
+    is_due: bool,
+) -> StepStatus:
+    """A job behind an unfinished step has not failed. Slurm has only taken it out of the queue."""
+    pending = [task for task in live if task.is_pending]
+    accounted = {*marked, *(task.shard for task in live)}
+    lost = [job for shard, job in submitted.items() if shard < shards and shard not in accounted]
+    failures = [_failure(job, log_of(folder, name, job)) for job in lost if is_due]
+    signs: dict[State, bool] = {
+        "failed": bool(failures),
+        "running": len(live) > len(pending),
+        "pending": bool(pending),
+        "done": len(marked) >= shards,
+        "not queued": True,
+    }
+    return StepStatus(
+        name=name,
+        state=next(state for state, holds in signs.items() if holds),
+        shards=shards,
+        done=len(marked),
+        running=len(live) - len(pending),
+        pending=len(pending),
+        jobs=list(dict.fromkeys(job.partition("_")[0] for job in submitted.values())),
+        reason=pending[0].reason if pending else "",
+        failures=failures,
+    )
+
+
+def _failure(job: str, log: Path) -> JobFailure:
+    if log.exists():
+        return JobFailure(job=job, cause=cause_in(log), log=log)
+    cause = "It left no log: it was cancelled in the queue, or its node cannot write to the run folder."
+    return JobFailure(job=job, cause=cause, log=None)

@@ -1,0 +1,95 @@
+"""A run as one line of steps, each of which is a job, and the servers that stand beside some of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from loops.config import Config
+from loops.executors.serving import is_served
+from loops.executors.shard import unfinished
+from loops.folder import SETUP, RunFolder
+from loops.stages import EXPORT, evaluate, stages_of, teach, train
+from loops.stages.stage import Round, Stage
+from loops.summary import summarise
+
+_LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)
+
+
+@dataclass(frozen=True)
+class Step:
+    round: Round
+    stage: Stage | None
+    """None for the round's export."""
+
+    @property
+    def kind(self) -> str:
+        return self.stage.name if self.stage else EXPORT
+
+    @property
+    def name(self) -> str:
+        return f"{self.round.number:02}-{self.kind}"
+
+    @property
+    def is_array(self) -> bool:
+        return bool(self.stage and self.stage.sharded)
+
+    @property
+    def shards(self) -> list[int]:
+        return [shard.number for shard in self.stage.shards(self.round)] if self.stage else [0]
+
+    @property
+    def needs_the_server(self) -> bool:
+        config = self.round.config
+        asked = self.stage.asks(config) if self.stage else ()
+        return any(role in config.roles.values() and is_served(role, config) for role in asked)
+
+    def marked(self) -> list[int]:
+        """The shards that say that they are done. A later round's export takes an earlier one's place."""
+        folder, number = self.round.folder, self.round.number
+        if self.stage:
+            return [int(path.stem) for path in self.round[self.kind].shards()]
+        return [0] if folder.export_stamp(number).exists() or folder.last_round_begun() > number else []
+
+    def unfinished(self) -> list[int]:
+        """This holds each marker against its inputs, so every earlier step must be done."""
+        if self.stage:
+            return [shard.number for shard in unfinished(self.stage, self.round)]
+        return [] if self.marked() else [0]
+
+
+@dataclass(frozen=True)
+class Server:
+    users: tuple[Step, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.users[0].name}-serve"
+
+
+def steps_of(config: Config, folder: RunFolder) -> list[Step]:
+    summary = summarise(config, folder)
+    last = (
+        summary.rounds[-1].round if summary.has_plateaued else max(config.rounds, folder.last_round_begun())
+    )
+    rounds = (Round(config, folder, number) for number in range(SETUP, last + 1))
+    return [
+        Step(round, stage)
+        for round in rounds
+        for stage in (*stages_of(round), *([] if round.number == SETUP else [None]))
+    ]
+
+
+def servers_of(steps: Sequence[Step]) -> dict[str, Server]:
+    """By the name of each step that uses one. No server holds its GPUs while a model is trained."""
+    stretches = groupby(steps, lambda step: step.stage in _LONG_WITHOUT_A_SERVER)
+    servers = (Server(tuple(step for step in own if step.needs_the_server)) for _, own in stretches)
+    return {user.name: server for server in servers for user in server.users}
+
+
+def work_left(steps: Sequence[Step]) -> Iterator[tuple[Step, list[int]]]:
+    """What follows unfinished work may turn out to be done already. Its job then ends at once."""
+    for at, step in enumerate(steps):
+        if shards := step.unfinished():
+            yield step, shards
+            yield from ((later, later.shards) for later in steps[at + 1 :])
+            return

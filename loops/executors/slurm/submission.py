@@ -1,0 +1,72 @@
+"""Submit a run, and cancel one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from loops import preflight
+from loops.config import Config
+from loops.executors.serving import is_served
+from loops.executors.slurm import queue, snapshots
+from loops.executors.slurm.chain import extend_chain
+from loops.executors.slurm.scripts import write_scripts
+from loops.executors.slurm.site import Site
+from loops.executors.slurm.steps import servers_of, steps_of
+from loops.files import explaining_a_full_disk
+from loops.folder import RunFolder
+from loops.milestones import open_run
+from loops.stages.index import save_snapshot
+from retrieval.catalogue import Catalogue
+from toolchat.errors import InputError
+from toolchat.formats.settings import read_settings
+
+
+@dataclass(frozen=True)
+class Submission:
+    scripts: list[Path]
+    """Of the whole run, in order."""
+    jobs: dict[str, str]
+    """The id of each job that was added, by the name of its script."""
+
+
+def submit(config: Config, folder: RunFolder, site: Site, *, is_dry_run: bool) -> Submission:
+    if not str(folder.root.resolve()).isprintable():
+        raise InputError(repr(str(folder.root)), "Slurm cannot take this path", "Use one on a single line.")
+    folder.check_usable()
+    preflight.check_unchanged(config, folder)
+    catalogue = None if is_dry_run else _prepare(config, folder, site)
+
+    with explaining_a_full_disk(folder.root), folder.locked():
+        is_live = folder.slurm_record.exists() and bool(queue.live_tasks(folder))
+        if is_live and not is_dry_run and config != read_settings(Config, folder.config):
+            remedy = f"Submit {folder.config}, or run `toolhone slurm cancel` first."
+            raise InputError(folder.root, "its live jobs were submitted with other settings", remedy)
+        if not (is_dry_run and (is_live or any(folder.markers()))):
+            config = open_run(config, folder)
+        steps = steps_of(config, folder)
+        servers = servers_of(steps) if site.serve else {}
+        scripts = write_scripts(steps, servers, site)
+        if catalogue and not is_live:
+            save_snapshot(catalogue, steps[0].round)
+        return Submission(scripts, {} if is_dry_run else extend_chain(steps, servers, site))
+
+
+def cancel(folder: RunFolder) -> list[str]:
+    """The ids of the jobs. It returns once they have ended."""
+    folder.read_summary()
+    queue.check_slurm()
+    jobs = sorted({task.job for task in queue.live_tasks(folder)}, key=int)
+    queue.cancel(reversed(jobs))
+    queue.settled_tasks(folder)
+    return jobs
+
+
+def _prepare(config: Config, folder: RunFolder, site: Site) -> Catalogue | None:
+    """Find what is wrong now, not after hours in the queue, and fetch what the nodes cannot."""
+    queue.check_slurm()
+    catalogue = None if folder.has_its_sources() else preflight.check_sources(config)
+    served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
+    preflight.check_models(config, served)
+    loads_the_model = site.serve and any("{model}" in word for word in site.serve.command)
+    snapshots.fetch_models(config, elsewhere=[] if loads_the_model else served)
+    snapshots.fetch_datasets(config)
+    return catalogue

@@ -1,0 +1,100 @@
+"""The stage command. A laptop's workers and a cluster's jobs run it alike, on a run's saved config."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from loops import preflight
+from loops.config import Config
+from loops.executors.serving import AwaitedServer
+from loops.executors.shard import is_done, run_shard, show_counts
+from loops.files import explaining_a_full_disk
+from loops.folder import SETUP, RunFolder
+from loops.milestones import close_round, close_stage
+from loops.stages import EXPORT, stages_of, train
+from loops.stages.stage import Round, Shard, Stage
+from toolchat.errors import InputError, WorkError
+from toolchat.formats.settings import read_settings
+
+
+def stage_command(python: str, round: Round, name: str) -> list[str]:
+    return [
+        python,
+        "-P",
+        "-m",
+        "toolhone",
+        "stage",
+        str(round.folder.root.resolve()),
+        str(round.number),
+        name,
+    ]
+
+
+def work_on(
+    folder: RunFolder,
+    number: int,
+    name: str,
+    numbers: Sequence[int],
+    server: AwaitedServer | None,
+    *,
+    is_child: bool,
+) -> None:
+    """Those shards of one stage, or all if none is named. What is done already is not done again.
+    A child of a local run leaves the reporting to its parent."""
+    folder.read_summary()
+    round = Round(read_settings(Config, folder.config), folder, number)
+    stage = _stage_named(name, round)
+    preflight.check_unchanged(round.config, folder)
+    with explaining_a_full_disk(folder.root):
+        if stage is None:
+            close_round(round, has_changed=True)
+            return
+        for shard in _shards_numbered(numbers, stage, round):
+            if is_done(stage, shard):
+                continue
+            if stage is train.STAGE and train.follow(shard):
+                return
+            _run(stage, shard, server)
+        if round.has_finished(stage) and not is_child:
+            close_stage(stage, round)
+            show_counts(stage, round)
+
+
+def _run(stage: Stage, shard: Shard, server: AwaitedServer | None) -> None:
+    if not server:
+        return run_shard(stage, shard)
+    config = shard.round.config
+    while True:
+        connected = replace(shard.round, config=server.connect(config))
+        try:
+            return run_shard(stage, replace(shard, round=connected))
+        except WorkError:
+            if server.is_up(config):  # Otherwise its job may have been requeued, and will be back.
+                raise
+
+
+def _stage_named(name: str, round: Round) -> Stage | None:
+    """None is the export, which follows a round's stages."""
+    root, rounds = round.folder.root, round.config.rounds
+    if not SETUP <= round.number <= rounds:
+        raise InputError(
+            root, f"there is no round {round.number}", f"Name 0 for the setup, or 1 to {rounds}."
+        )
+    stages: dict[str, Stage | None] = {stage.name: stage for stage in stages_of(round)}
+    stages |= {} if round.number == SETUP else {EXPORT: None}
+    if name not in stages:
+        raise InputError(root, f"{round} has no stage {name}", f"Its stages are {', '.join(stages)}.")
+    for earlier in map(round.at, range(round.number + 1)):
+        for stage in stages_of(earlier):
+            if (earlier.number, stage.name) == (round.number, name):
+                break
+            if not earlier.has_finished(stage):
+                raise InputError(root, f"{earlier}, {stage.name} is not done", "Run that stage first.")
+    return stages[name]
+
+
+def _shards_numbered(numbers: Sequence[int], stage: Stage, round: Round) -> list[Shard]:
+    shards = stage.shards(round)
+    if unknown := set(numbers) - {shard.number for shard in shards}:
+        cause = f"{stage.name} has no shard {min(unknown)}"
+        raise InputError("--shard", cause, f"It has {len(shards)}, numbered from 0.")
+    return [shards[number] for number in numbers] or shards

@@ -1,0 +1,50 @@
+"""What opens a run, and what follows a finished stage or round, wherever they run."""
+
+from data_cards.record import RunRecord
+from loops.config import Config
+from loops.evolution.diversity import narrowing
+from loops.exports import export
+from loops.files import write_lines
+from loops.folder import RunFolder
+from loops.review.exchange import await_answers, exchange
+from loops.stages import evolve
+from loops.stages.stage import Round, Stage
+from loops.summary import write_summary
+from toolchat.formats.documents import dump_yaml
+from toolchat.progress import console
+
+
+def open_run(config: Config, folder: RunFolder) -> Config:
+    """Save the config for the workers. Asking for fewer rounds than there are must not drop any."""
+    config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
+    write_lines(folder.config, [dump_yaml(config.model_dump())])
+    write_summary(config, folder)
+    return config
+
+
+def close_stage(stage: Stage, round: Round) -> None:
+    write_summary(round.config, round.folder)
+    if stage is evolve.STAGE:
+        exchange(round.desk)  # People can start while the student is trained.
+
+
+def close_round(round: Round, *, has_changed: bool) -> bool:
+    """Export what there is so far. Returns whether the run ends here."""
+    config, folder = round.config, round.folder
+    summary = write_summary(config, folder)
+    is_last = round.number == (summary.rounds[-1].round if summary.has_plateaued else config.rounds)
+    if is_last:
+        exchange(round.desk, is_quiet=has_changed)
+        if has_changed:
+            await_answers(round.desk, round.number)
+    if is_last or has_changed:
+        export(round, summary)
+        folder.export_stamp(round.number).touch()
+        _warn_if_narrowed(write_summary(config, folder), round.number)
+    return is_last
+
+
+def _warn_if_narrowed(summary: RunRecord, number: int) -> None:
+    first, latest = summary.rounds[0].diversity, summary.rounds[number - 1].diversity
+    if first and latest and (warning := narrowing(first, latest)):
+        console.print(f"The data is narrowing: {warning}")

@@ -1,0 +1,56 @@
+"""How long work ends on Ctrl-C and TERM. Whatever it has saved stays whole, so it can end at once."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+GRACE_SECONDS = 10
+"""For tidying up. A library can swallow an exception, but not the alarm that follows."""
+TERMINATED = 128 + signal.SIGTERM
+
+
+@contextmanager
+def stopping_on_signals() -> Iterator[None]:
+    """Unwind on either signal, so that child processes and half-written files are cleared away."""
+
+    def stop(number: int, _frame: Any) -> None:
+        signal.alarm(GRACE_SECONDS)
+        raise SystemExit(128 + number)
+
+    with _handling(signal.SIGINT, stop), _handling(signal.SIGTERM, stop):
+        yield
+
+
+@contextmanager
+def deferring_term() -> Iterator[threading.Event]:
+    """A trainer watches the event, saves a checkpoint and leaves the block. Then the process ends."""
+    is_asked = threading.Event()
+    with _handling(signal.SIGTERM, lambda *_: is_asked.set()):
+        yield is_asked
+    if is_asked.is_set():
+        raise SystemExit(TERMINATED)
+
+
+def end_with_parent(lifeline: int) -> None:
+    """Only the parent holds the other end of this pipe, and the system closes it however the parent dies."""
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os._exit(TERMINATED)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _handling(number: signal.Signals, handler: Callable[[int, Any], None]) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # No other thread gets signals.
+        yield
+        return
+    previous = signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        signal.signal(number, previous)

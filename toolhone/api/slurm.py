@@ -1,0 +1,44 @@
+"""Run the loop as Slurm jobs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from loops.executors.slurm.status import StepStatus
+    from loops.executors.slurm.submission import Submission
+
+
+def submit_jobs(
+    config: str | Path,
+    out: str | Path,
+    site: str | Path,
+    overrides: Sequence[str] = (),
+    *,
+    dry_run: bool = False,
+) -> "Submission":
+    """Queue whatever is neither done nor queued. `site` is a profile's file, or a shipped one's name."""
+    from loops.config_file import load_config
+    from loops.executors.slurm.site import load_site
+    from loops.executors.slurm.submission import submit
+    from loops.folder import RunFolder
+
+    return submit(
+        load_config(Path(config), overrides), RunFolder(Path(out)), load_site(site), is_dry_run=dry_run
+    )
+
+
+def job_status(run: str | Path) -> list["StepStatus"]:
+    """Each step in order, with the cause and the log of any job that has failed."""
+    from loops.executors.slurm.status import status_of
+    from loops.folder import RunFolder
+
+    return status_of(RunFolder(Path(run)))
+
+
+def cancel_jobs(run: str | Path) -> list[str]:
+    """End the run's jobs, and return their ids. Submitting again resumes it."""
+    from loops.executors.slurm.submission import cancel
+    from loops.folder import RunFolder
+
+    return cancel(RunFolder(Path(run)))

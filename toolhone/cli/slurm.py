@@ -1,0 +1,90 @@
+"""slurm: submit, status and cancel."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from toolchat.signals import stopping_on_signals
+from toolhone.api import slurm as api
+from toolhone.cli.options import AsJson, Overrides
+from toolhone.cli.terminal import counted, output
+
+if TYPE_CHECKING:
+    from loops.executors.slurm.status import JobFailure, StepStatus
+
+app = typer.Typer(help="Run the loop on a Slurm cluster.", no_args_is_help=True)
+
+Run = Annotated[Path, typer.Argument(help="A run folder.")]
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def submit(
+    context: typer.Context,
+    config: Annotated[Path, typer.Argument(help="A YAML config, as for `run`.")],
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder, which every node can reach.")],
+    site: Annotated[str, typer.Option(metavar="PROFILE", help="A file, or cpu, gpu or multi-node.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write the scripts.")] = False,
+    overrides: Overrides = None,
+) -> None:
+    """Queue a whole run as a chain of jobs. The same command queues whatever is still missing."""
+    with stopping_on_signals():
+        done = api.submit_jobs(config, out, site, [*(overrides or []), *context.args], dry_run=dry_run)
+    if dry_run:
+        output.print("\n".join(map(str, done.scripts)))
+        output.print(f"Wrote {counted(len(done.scripts), 'script')}, and submitted nothing.")
+        return
+    for name, job in done.jobs.items():
+        output.print(f"{name:<18}job {job}")
+    added = (
+        f"Submitted {counted(len(done.jobs), 'job')}" if done.jobs else "Everything is done or queued already"
+    )
+    output.print(f"{added}. To follow the run:\n  {shlex.join(['toolhone', 'slurm', 'status', str(out)])}")
+
+
+@app.command()
+def status(run: Run, as_json: AsJson = False) -> None:
+    """Show each stage's jobs, and a failed job's cause and log."""
+    from pydantic_core import to_json
+
+    steps = api.job_status(run)
+    if as_json:
+        output.print(to_json(steps, indent=1).decode())
+        return
+    output.print(f"{'stage':<18}{'state':<12}{'shards':<9}jobs")
+    for step in steps:
+        notes = [f"{step.running} running"] if step.running and step.shards > 1 else []
+        notes += [step.reason] if step.reason not in ("", "None", "Dependency") else []
+        shards, jobs = f"{step.done}/{step.shards}", ",".join(step.jobs)
+        output.print(f"{step.name:<18}{step.state:<12}{shards:<9}{jobs:<12}{', '.join(notes)}".rstrip())
+    for step in steps:
+        _show_failures(step)
+    output.print(f"\n{_outlook(steps, run)}")
+
+
+@app.command()
+def cancel(run: Run) -> None:
+    """End a run's jobs. Its finished work stays, and submitting again resumes it."""
+    jobs = api.cancel_jobs(run)
+    output.print(f"Cancelled {counted(len(jobs), 'job')}." if jobs else "The run has no live job.")
+
+
+def _show_failures(step: "StepStatus") -> None:
+    """Shards tend to fail for one cause, which is told once."""
+    by_cause: dict[str, list[JobFailure]] = defaultdict(list)
+    for failure in step.failures:
+        by_cause[failure.cause].append(failure)
+    for cause, (first, *others) in by_cause.items():
+        jobs = f"job {first.job}" + (f" and {len(others):,} more" if others else "")
+        output.print(f"\n{step.name}, {jobs}: {cause}" + (f"\n  Log: {first.log}" if first.log else ""))
+
+
+def _outlook(steps: Sequence["StepStatus"], run: Path) -> str:
+    if all(step.state == "done" for step in steps):
+        return f"Complete. For the results:\n  {shlex.join(['toolhone', 'status', str(run)])}"
+    if any(step.state in ("failed", "not queued") for step in steps):
+        return "Submit again to queue what is missing."
+    return "Under way."
