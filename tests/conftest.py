@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import subprocess
@@ -79,6 +80,17 @@ def smoke_run(cli, tmp_path_factory):
     result = cli("run", EXAMPLES / "smoke.yaml", "--out", out)
     assert result.returncode == 0, result.stderr
     return out
+
+
+@pytest.fixture(scope="session")
+def products():
+    """A digest of each thing that a run is for."""
+
+    def products(run):
+        files = [*run.glob("data/*"), *run.glob("model/*"), run / "review/queue.jsonl", run / "ledger.txt"]
+        return {str(path.relative_to(run)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+    return products
 
 
 class ScriptedServer(ThreadingHTTPServer):

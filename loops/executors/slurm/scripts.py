@@ -120,11 +120,11 @@ def _rendered(
     template: str, folder: RunFolder, name: str, resources: Resources, array: str | None, **values: object
 ) -> str:
     gpu = ":".join(filter(None, ["gpu", resources.gpu_type, str(resources.gpus)]))
+    unpatterned = RunFolder(Path(str(folder.root.resolve()).replace("%", "%%")))
     options = {
         "job-name": job_name(folder, name),
         "chdir": folder.slurm.resolve(),
-        # Relative, since Slurm would read a % or a backslash in the folder's path as a pattern.
-        "output": log_of(folder, name, "%A_%a" if array else "%j").relative_to(folder.slurm),
+        "output": log_of(unpatterned, name, "%A_%a" if array else "%j"),
         "partition": resources.partition,
         "account": resources.account,
         "qos": resources.qos,

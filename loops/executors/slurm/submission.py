@@ -29,8 +29,9 @@ class Submission:
 
 
 def submit(config: Config, folder: RunFolder, site: Site, *, is_dry_run: bool) -> Submission:
-    if not str(folder.root.resolve()).isprintable():
-        raise InputError(repr(str(folder.root)), "Slurm cannot take this path", "Use one on a single line.")
+    if not (path := str(folder.root.resolve())).isprintable() or "\\" in path:
+        cause = "Slurm cannot write logs under a path with a backslash or a line break"
+        raise InputError(repr(path), cause, "Choose another --out.")
     folder.check_usable()
     preflight.check_unchanged(config, folder)
     catalogue = None if is_dry_run else _prepare(config, folder, site)
