@@ -1,7 +1,7 @@
 """Kill runs with KILL, TERM and INT at seeded moments in every stage, resume them, and compare their data.
 
-    python benchmarks/chaos.py --out /tmp/chaos           # 30 moments, over five runs
-    python benchmarks/chaos.py --out /tmp/chaos --short   # 3 moments in one small run, as the tests do
+    python -P benchmarks/chaos.py --out /tmp/chaos           # 30 moments, over five runs
+    python -P benchmarks/chaos.py --out /tmp/chaos --short   # 3 moments in one small run, as the tests do
 
 The language models are a scripted server, which sees every request that is repeated. The embedder, the reward
 network and the student are real, the last two with small random weights. It reads /proc, and so needs Linux.

@@ -1,6 +1,6 @@
 """How the data stages' time and memory grow with the number of dialogues, with the model-free writer.
 
-    python benchmarks/scale.py SEAL_TOOLS/tool.jsonl --out /tmp/scale
+    python -P benchmarks/scale.py SEAL_TOOLS/tool.jsonl --out /tmp/scale
 
 Each stage runs as one shard, in a process of its own, through the stage command.
 150,000 dialogues take 7 GB of disk.

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import toolhone
@@ -76,9 +77,12 @@ def cli():
 @pytest.fixture(scope="session")
 def smoke_run(cli, tmp_path_factory):
     """A finished run of the smoke example. Tests that change it work on a copy."""
-    out = tmp_path_factory.mktemp("smoke") / "run"
-    result = cli("run", EXAMPLES / "smoke.yaml", "--out", out)
-    assert result.returncode == 0, result.stderr
+    own = tmp_path_factory.getbasetemp()
+    out = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "smoke"  # One for all processes.
+    with FileLock(f"{out}.lock"):
+        if not out.exists():
+            result = cli("run", EXAMPLES / "smoke.yaml", "--out", out)
+            assert result.returncode == 0, result.stderr
     return out
 
 

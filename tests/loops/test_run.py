@@ -1,8 +1,6 @@
 import json
-import os
 import random
 import shutil
-import subprocess
 import sys
 import time
 
@@ -118,25 +116,6 @@ def test_the_exports_load_in_datasets(smoke_run, tmp_path):
     assert list(pairs["id"]) == [row["id"] for row in rows(smoke_run / "data/pairs.jsonl")]
 
 
-def test_a_sharded_run_that_is_killed_and_resumed_makes_the_same_data(smoke_run, examples, cli, tmp_path):
-    out = tmp_path / "run"
-    arguments = ["run", examples / "smoke.yaml", "--out", out, "--set", "shards=3"]
-    environment = os.environ | {"PYTHONHASHSEED": "7"}
-    with subprocess.Popen([sys.executable, "-P", "-m", "toolhone", *arguments], env=environment) as process:
-        while process.poll() is None and not (out / "rounds/01/train").exists():
-            time.sleep(0.05)
-        was_running = RunFolder(out).is_running()
-        process.kill()
-    finished = marker_times(out)
-    assert was_running
-    assert "Stopped at round 1, train" in cli("status", out).stdout
-
-    assert cli(*arguments).returncode == 0
-    assert finished.items() < marker_times(out).items()
-    for name in (*PRODUCTS, "model/model.safetensors"):
-        assert (out / name).read_bytes() == (smoke_run / name).read_bytes(), name
-
-
 def test_a_finished_run_does_nothing_even_when_moved_or_asked_for_fewer_rounds(copy):
     before = marker_times(copy)
     assert len(toolhone.run(copy / "config.yaml", copy, ["rounds=1"]).rounds) == 2
@@ -172,9 +151,11 @@ def test_an_edited_catalogue_is_refused(smoke_run, examples, tmp_path):
         toolhone.run(examples / "smoke.yaml", smoke_run, [f"tools={tmp_path / 'c.yaml'}"])
 
 
-def test_two_runs_cannot_write_one_folder(smoke_run, examples):
-    with RunFolder(smoke_run).locked(), pytest.raises(toolhone.InputError, match="another run"):
-        toolhone.run(examples / "smoke.yaml", smoke_run)
+def test_two_runs_cannot_write_one_folder(copy, examples):
+    with RunFolder(copy).locked(), pytest.raises(toolhone.InputError, match="another run"):
+        assert RunFolder(copy).is_running()
+        toolhone.run(examples / "smoke.yaml", copy)
+    assert not RunFolder(copy).is_running()
 
 
 def test_a_writer_that_ruins_every_row_ends_the_run_with_true_counts(serve, examples, tmp_path):

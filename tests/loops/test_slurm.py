@@ -75,7 +75,7 @@ def run_up_to(name, config, out, overrides):
 
 
 def test_the_smoke_run_survives_cancels_and_a_requeue_and_makes_the_local_runs_data(
-    out, smoke_run, examples, cli, products, tmp_path
+    out, examples, cli, products, tmp_path, request
 ):
     # The cache starts empty, so the offline workers have only what submitting has fetched.
     environment = os.environ | {"HF_HOME": str(tmp_path / "hub"), "OPENAI_API_KEY": "sk-not-for-any-file"}
@@ -113,7 +113,7 @@ def test_the_smoke_run_survives_cancels_and_a_requeue_and_makes_the_local_runs_d
     assert {step.state for step in toolhone.job_status(out)} == {"done"}
     assert toolhone.status(out).next_stage is None
     assert all(path.stat().st_mtime_ns == then for path, then in finished.items())
-    assert products(out) == products(smoke_run)
+    assert products(out) == products(request.getfixturevalue("smoke_run"))
     assert not [path for path in out.rglob("*") if path.is_file() and b"sk-not-for" in path.read_bytes()]
     assert "done or queued already" in submit()
 

@@ -1,5 +1,6 @@
 import json
 import math
+import signal
 from itertools import groupby
 from random import Random
 
@@ -131,17 +132,22 @@ class TestTraining:
         self, teach, tmp_path, monkeypatch
     ):
         settings = {"epochs": 3, "batch_size": 2, "accumulation": 2, "checkpoint_steps": 2}
+        on_step_end = training._Bookkeeper.on_step_end
         whole = teach("whole", **settings)
         steps = []
 
-        def stop_once(_, args, state, control, **__):
+        def crash_and_then_terminate(keeper, args, state, control, **_):
             steps.append(state.global_step)
             if steps == [1, 2, 3]:
                 raise KeyboardInterrupt
+            if steps == [1, 2, 3, 3]:
+                signal.raise_signal(signal.SIGTERM)
+            on_step_end(keeper, args, state, control)
 
-        monkeypatch.setattr(training._Bookkeeper, "on_step_end", stop_once)
-        with pytest.raises(KeyboardInterrupt):
-            teach("stopped", **settings)
+        monkeypatch.setattr(training._Bookkeeper, "on_step_end", crash_and_then_terminate)
+        for ending in (KeyboardInterrupt, SystemExit):
+            with pytest.raises(ending):
+                teach("stopped", **settings)
         assert teach("stopped", **settings) == whole
         assert steps[:5] == [1, 2, 3, 3, 4]
         first, second = (

@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 import pytest
 import torch
@@ -14,7 +15,7 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import toolhone
-from reward.model import training
+from reward.model import fitting, training
 from reward.model.evaluation import evaluate, score_sides
 from reward.model.fitting import bradley_terry_loss
 from reward.model.settings import RewardSettings, deepspeed_is_installed
@@ -76,6 +77,22 @@ def test_a_finished_training_is_not_repeated_if_saving_failed(train, monkeypatch
     losses = train().losses
     monkeypatch.delattr("reward.model.fitting._learn")
     assert train().losses == losses
+
+
+def test_term_saves_the_step_under_way_and_training_resumes_after_it(train, monkeypatch, capsys, tmp_path):
+    whole, learn, steps = train().losses, fitting._learn, count(1)
+    training.discard_checkpoints(tmp_path)
+
+    def interrupted(*arguments):
+        if next(steps) == 2:
+            signal.raise_signal(signal.SIGTERM)
+        return learn(*arguments)
+
+    monkeypatch.setattr(fitting, "_learn", interrupted)
+    with pytest.raises(SystemExit):
+        train()
+    assert train().losses == whole
+    assert "Resuming after step 2." in capsys.readouterr().err
 
 
 def test_a_margin_raises_the_loss(train):

@@ -10,7 +10,10 @@ _ATTEMPT = re.compile(r"^toolhone: job \S+ starts", re.MULTILINE)
 _CAUSES = (
     (r"(?i)oom[-_]kill", "It ran out of memory. Raise its memory in the site profile."),
     (r"DUE TO TIME LIMIT", "It reached its time limit. Raise its time in the site profile."),
-    (r"DUE TO JOB REQUEUE|job \S+ is requeued", "It was requeued, and left the queue without starting again."),
+    (
+        r"DUE TO JOB REQUEUE|job \S+ is requeued",
+        "It was requeued, and left the queue without starting again.",
+    ),
     (r"DUE TO PREEMPTION", "It was preempted."),
     (r"DUE TO NODE FAILURE", "Its node failed."),
     (r"\*\*\* JOB \S+ ON \S+ CANCELLED", "It was cancelled."),

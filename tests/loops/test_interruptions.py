@@ -1,0 +1,61 @@
+"""A run that is killed, starved of disk or budget, or worked on out of turn."""
+
+import subprocess
+import sys
+
+import pytest
+
+import toolhone
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_sharded_run_survives_kill_term_and_int(examples, tmp_path):
+    chaos = [sys.executable, "-P", examples.parent / "benchmarks/chaos.py", "--short", "--out", tmp_path]
+    result = subprocess.run(chaos, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.stdout.count("| True |") == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it writes to /dev/full")
+def test_a_full_disk_is_named_and_the_run_resumes(reviewable, first_round, run_lightly, products, command):
+    stage = reviewable / "rounds/01/grade"
+    (stage / "00000.done").unlink()
+    (stage / ".00000.jsonl.tmp").symlink_to("/dev/full")
+    with pytest.raises(toolhone.WorkError, match="the disk is full"):
+        run_lightly(reviewable, "rounds=1")
+    assert "Stopped at round 1, grade" in command("status", reviewable)[1]
+    run_lightly(reviewable, "rounds=1")
+    assert products(reviewable) == products(first_round)
+
+
+def test_a_run_is_not_complete_until_it_is_exported(reviewable, first_round, products, command):
+    for path in ("rounds/01/evolve/00000.done", "data/pairs.jsonl"):
+        (reviewable / path).unlink()
+    status, _, error = command("stage", reviewable, 1, "export")
+    assert (status, "round 1, evolve is not done" in error) == (2, True)
+    assert command("stage", reviewable, 1, "evolve")[0] == 0
+    assert toolhone.status(reviewable).next_stage == "round 1, export"
+    assert command("stage", reviewable, 1, "export")[0] == 0
+    assert (toolhone.status(reviewable).next_stage, products(reviewable)) == (None, products(first_round))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((2, "plan"), "there is no round 2"),
+        ((0, "train"), "setup has no stage train"),
+        ((1, "plan", "--shard", 1), "plan has no shard 1"),
+    ],
+)
+def test_the_stage_command_names_what_is_wrong(first_round, command, arguments, message):
+    status, _, error = command("stage", first_round, *arguments)
+    assert (status, message in error) == (2, True)
+
+
+def test_parallel_shards_draw_on_one_budget(serve, run_lightly, tmp_path):
+    writer = f"writer={{model: m, base_url: '{serve(lambda _: 'Hello').url}', concurrency: 1, share: 1}}"
+    sizes = ["held_out.test_dialogues=300", "shards=2", "workers=2"]
+    with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
+        run_lightly(tmp_path, writer, *sizes, "budget.tokens=20000")
+    assert 20_000 <= toolhone.status(tmp_path).usage["m"].tokens < 30_000
