@@ -57,7 +57,7 @@ def run_on_ranks(work: Callable[[], None], count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         started = start_processes(_serve, (work, count, Path(folder, "store"), errors), count, join=False)
         try:
-            while not started.join(grace_period=0):
+            while not started.join():
                 pass
         except ProcessException as ended:
             # One rank's own error says more than the lost connection that the others report.

@@ -29,12 +29,13 @@ def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Sit
     """The id of each new job, by its step. They are held until all are in, so a refusal leaves none."""
     folder = steps[0].round.folder
     chain = _Chain(folder, site)  # The queue is read first. A job that ends meanwhile has left its marker.
+    chain.save_record()  # From here on, the folder may have jobs.
     try:
         for step, shards in work_left(steps):
             if server := servers.get(step.name):
                 chain.add_server(server)
             chain.add(step, shards, server)
-        write_lines(folder.slurm_record, [chain.record.model_dump_json(indent=1)])
+        chain.save_record()
     except BaseException:
         queue.cancel(chain.new.values())
         raise
@@ -83,6 +84,9 @@ class _Chain:
         address_of(self.folder, server).unlink(missing_ok=True)
         self._servers[server.name] = self._submit(server.name, [], None)
         self.record.tasks[server.name] = {0: self._servers[server.name]}
+
+    def save_record(self) -> None:
+        write_lines(self.folder.slurm_record, [self.record.model_dump_json(indent=1)])
 
     def _submit(self, name: str, options: Sequence[str], server: str | None) -> str:
         waits = [f"afterok:{':'.join(self._last)}"] if self._last else []
