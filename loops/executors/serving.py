@@ -1,8 +1,11 @@
 """A server that another job starts for the writer's model, and whose address is known only then."""
 
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import getproxies_environment
 
 from loops.config import Config
 from toolchat.errors import InputError, WorkError
@@ -40,14 +43,16 @@ class AwaitedServer:
     minutes: float
 
     def connect(self, config: Config) -> Config:
-        """Wait until it answers, and return the config with its address."""
+        """Wait until it answers, and return the config with its address. Its time in the queue is free."""
         console.print(f"Waiting for the server that {self.address_file} names.")
         deadline = time.monotonic() + 60 * self.minutes
         while True:
             try:
                 return self._reached(config)
             except InputError as error:
-                if time.monotonic() > deadline:
+                if not self.address_file.exists():
+                    deadline = time.monotonic() + 60 * self.minutes
+                elif time.monotonic() > deadline:
                     remedy = "See the serve job's log, or raise serve.wait_minutes."
                     cause = f"No server answered in {self.minutes:g} minutes: {error.cause}"
                     raise WorkError(f"{cause}. {remedy}") from error
@@ -61,6 +66,13 @@ class AwaitedServer:
 
     def _reached(self, config: Config) -> Config:
         url = read_text(self.address_file).strip()
+        _bypass_proxies(url)
         role = next(each for each in config.roles.values() if is_served(each, config))
         ServerModel(role.model_copy(update={"base_url": url, "retries": 0})).check("serve")
         return with_address(config, url)
+
+
+def _bypass_proxies(url: str) -> None:
+    """Jobs inherit the login node's way to the internet, which is no way to another node."""
+    hosts = [*getproxies_environment().get("no", "").split(","), urlsplit(url).hostname]
+    os.environ["no_proxy"] = ",".join(dict.fromkeys(filter(None, hosts)))

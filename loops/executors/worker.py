@@ -61,15 +61,21 @@ def work_on(
 
 def _run(stage: Stage, shard: Shard, server: AwaitedServer | None) -> None:
     if not server:
-        return run_shard(stage, shard)
+        run_shard(stage, shard)
+        return
     config = shard.round.config
     while True:
         connected = replace(shard.round, config=server.connect(config))
         try:
-            return run_shard(stage, replace(shard, round=connected))
+            run_shard(stage, replace(shard, round=connected))
         except WorkError:
-            if server.is_up(config):  # Otherwise its job may have been requeued, and will be back.
+            if server.is_up(config):
                 raise
+        else:
+            if server.is_up(config):
+                return
+        # The rows that failed as the server went are not to blame, and its job may be back.
+        shard.round[stage.name].file(shard.number, "done").unlink(missing_ok=True)
 
 
 def _stage_named(name: str, round: Round) -> Stage | None:

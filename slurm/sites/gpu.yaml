@@ -19,6 +19,7 @@ stages:
   write: *one_gpu
   verify: *one_gpu
   sample: *one_gpu
+  grade: *one_gpu  # for a judge; without one, drop this line
   evaluate: *one_gpu
   evolve: *one_gpu
   explore: *one_gpu
@@ -26,5 +27,5 @@ stages:
   examine: *one_gpu
   train: {<<: *one_gpu, gpus: 2, cpus: 8, memory: 96G, time: "8:00:00"}  # one rank for each GPU
 
-# To serve the writer with vLLM, uncomment this and take write off the list above.
+# To serve the writer with vLLM, uncomment this and take write and grade off the list above.
 # serve: {<<: *one_gpu, time: "12:00:00"}

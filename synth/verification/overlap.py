@@ -4,6 +4,7 @@ import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from toolchat.formats.dialogues.reading import Entry
 from toolchat.formats.dialogues.sources import read_dialogues
@@ -13,6 +14,7 @@ from toolchat.words import split_words
 
 CONTAMINATION_WORDS, CONTAMINATED_SHARE = 8, 0.5
 _PROBES, _MAX_CANDIDATES = 4, 100
+_SKETCH_BITS = 256
 
 
 def wording_key(dialogue: Dialogue) -> str:
@@ -23,38 +25,41 @@ def wording_key(dialogue: Dialogue) -> str:
     return " ".join([heading, *(word for said in _requests(dialogue.messages) for word in said)])
 
 
+class _Sketch(NamedTuple):
+    bits: int
+    """One for each shingle. Two differ in no more bits than shingles, which rules most out at once."""
+    shingles: Sequence[int]
+
+
 class Wordings:
     """Near duplicates share enough pairs of words. Their few smallest hashes find each other."""
 
     def __init__(self, threshold: float, known: Iterable[str] = ()) -> None:
         self._threshold = threshold
-        self._by_probe: dict[tuple[str, int], list[Sequence[int]]] = defaultdict(list)
+        self._by_probe: dict[tuple[str, int], list[_Sketch]] = defaultdict(list)
         self._exact: set[str] = set()
         for key in known:
             self.add(key)
 
     def __contains__(self, key: str) -> bool:
-        heading, shingles = _shingled(key)
+        heading, (bits, shingles) = _sketched(key)
+        own, most_unshared = set(shingles), len(shingles) * (1 / self._threshold - 1) + 1
         candidates = (
-            each
-            for probe in sorted(shingles)[:_PROBES]
-            for each in self._by_probe.get((heading, probe), [])[-_MAX_CANDIDATES:]
+            other
+            for probe in shingles[:_PROBES]
+            for its_bits, other in self._by_probe.get((heading, probe), [])[-_MAX_CANDIDATES:]
+            if (bits ^ its_bits).bit_count() <= most_unshared
         )
-        is_near = self._threshold < 1 and any(self._is_near(shingles, each) for each in candidates)
+        is_near = self._threshold < 1 and any(
+            len(own.intersection(each)) >= self._threshold * len(own.union(each)) for each in candidates
+        )
         return key in self._exact or is_near
 
     def add(self, key: str) -> None:
-        heading, shingles = _shingled(key)
+        heading, sketch = _sketched(key)
         self._exact.add(key)
-        packed = array("I", sorted(shingles))  # A set takes twenty times the memory.
-        for probe in packed[:_PROBES]:
-            self._by_probe[heading, probe].append(packed)
-
-    def _is_near(self, shingles: frozenset[int], other: Sequence[int]) -> bool:
-        if not self._threshold * len(shingles) <= len(other) <= len(shingles) / self._threshold:
-            return False
-        shared = len(shingles.intersection(other))
-        return shared >= self._threshold * (len(shingles) + len(other) - shared)
+        for probe in sketch.shingles[:_PROBES]:
+            self._by_probe[heading, probe].append(sketch)
 
 
 class EvaluationSets:
@@ -87,9 +92,9 @@ def _runs(words: list[str]) -> list[tuple[str, ...]]:
     ]
 
 
-def _shingled(key: str) -> tuple[str, frozenset[int]]:
+def _sketched(key: str) -> tuple[str, _Sketch]:
     heading, *words = key.split(" ")
-    return heading, frozenset(
-        zlib.crc32(f"{first} {second}".encode())
-        for first, second in zip(words, [*words[1:], ""], strict=False)
-    )
+    pairs = zip(words, [*words[1:], ""], strict=False)
+    shingles = {zlib.crc32(f"{first} {second}".encode()) for first, second in pairs}
+    bits = sum({1 << shingle % _SKETCH_BITS for shingle in shingles})
+    return heading, _Sketch(bits, array("I", sorted(shingles)))

@@ -7,6 +7,7 @@ import pytest
 import toolhone
 from loops.config_file import load_config
 from loops.executors.local import run_locally
+from loops.files import digest
 from loops.folder import RunFolder
 from loops.review.cases import HardCase
 from loops.stages import evolve, plan, review, verify
@@ -67,14 +68,14 @@ def test_swapping_round_ones_model_changes_round_twos_plan(second_round):
 
 
 def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accepted(second_round):
-    drafts = list(second_round["write"].lines())
+    drafts = digest(second_round["write"].shards())
     worded, certain = accepted(second_round, "scripted"), accepted(second_round, "phrasing")
     redo(verify.STAGE, second_round)
     assert accepted(second_round, "scripted") == worded, "with the same model, the same are accepted"
 
     swap_for_its_opposite(second_round.previous.model)
     run_locally(verify.STAGE, second_round)
-    assert list(second_round["write"].lines()) == drafts
+    assert digest(second_round["write"].shards()) == drafts
     dropped = worded - accepted(second_round, "scripted")
     assert dropped
     assert accepted(second_round, "phrasing") == certain, "a label that is certain is never filtered"

@@ -1,11 +1,18 @@
 """A run that is killed, starved of disk or budget, or worked on out of turn."""
 
+import os
 import subprocess
 import sys
+from itertools import count
 
 import pytest
 
 import toolhone
+from loops.config_file import load_config
+from loops.executors import serving, worker
+from loops.folder import RunFolder
+from loops.stages import write
+from loops.stages.stage import Round
 
 pytestmark = pytest.mark.slow
 
@@ -59,3 +66,22 @@ def test_parallel_shards_draw_on_one_budget(serve, run_lightly, tmp_path):
     with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
         run_lightly(tmp_path, writer, *sizes, "budget.tokens=20000")
     assert 20_000 <= toolhone.status(tmp_path).usage["m"].tokens < 30_000
+
+
+def test_rows_that_fail_as_a_served_writer_goes_are_written_once_it_is_back(
+    serve, reviewable, save, monkeypatch
+):
+    asked, outage = count(), range(4, 60)
+
+    def script(request):
+        broken_off = {"choices": [{"message": {"content": "Please"}, "finish_reason": "abort"}]}
+        return (200, broken_off) if next(asked) in outage else request["messages"][-1]["content"]
+
+    config = load_config(reviewable / "config.yaml", ["writer={model: m, retries: 0, answers: false}"])
+    shard = write.STAGE.shards(Round(config, RunFolder(reviewable), 1))[0]
+    (reviewable / "rounds/01/write/00000.done").unlink()
+    monkeypatch.setattr(serving, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(os, "environ", {"http_proxy": serve(lambda _: (503, {})).url})
+    worker._run(write.STAGE, shard, serving.AwaitedServer(save("address", serve(script).url), minutes=0.5))
+    marker = shard.round["write"].marker(0)
+    assert (marker.kept, next(asked) > outage.stop) == (marker.read, True)

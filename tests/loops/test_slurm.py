@@ -141,7 +141,8 @@ def test_a_task_that_is_lost_from_a_live_array_is_replaced_and_the_chain_behind_
     assert (failure.cause, failure.log.exists()) == ("It was cancelled.", True)
 
 
-def test_a_profile_that_slurm_refuses_leaves_no_job(out, examples, save):
+def test_a_profile_that_slurm_refuses_leaves_no_job(out, examples, save, monkeypatch):
+    monkeypatch.setenv("SBATCH_PARTITION", "main")
     site = save("site.yaml", "stages: {train: {partition: absent}}")
     with pytest.raises(toolhone.InputError, match=r"01-train\.sbatch: sbatch failed: .*partition"):
         toolhone.submit_jobs(examples / "smoke.yaml", out, site)
@@ -166,7 +167,7 @@ def test_two_nodes_train_under_srun_through_a_preemption_as_two_local_ranks_do(o
     assert (out / "rounds/01/train/model/model.safetensors").read_bytes() == weights
 
 
-def test_a_served_writer_is_waited_for_and_released(out, examples, light, serve, save):
+def test_a_served_writer_is_waited_for_through_a_requeue_and_released(out, examples, light, serve, save):
     settings = [
         *light,
         f"writer={{model: {WRITER}, share: 0.1, answers: false, max_tokens: 16}}",
@@ -181,6 +182,9 @@ def test_a_served_writer_is_waited_for_and_released(out, examples, light, serve,
     }
     jobs = toolhone.submit_jobs(examples / "smoke.yaml", out, save("site.yaml", profile), settings).jobs
     assert list(jobs)[:2] == ["00-write-serve", "01-write"]
+    until(lambda: log_of(out, "01-write"), out)
+    slurm("scontrol", "requeue", jobs["00-write-serve"])
+    hurry_back(jobs["00-write-serve"], out)
     until(lambda: not jobs_of(out), out)
 
     steps = {step.name: step for step in toolhone.job_status(out)}
@@ -206,8 +210,8 @@ def test_a_server_that_dies_ends_the_jobs_that_wait_for_it(out, examples, save):
     run_up_to("00-write", examples / "smoke.yaml", out, settings)
     toolhone.submit_jobs(examples / "smoke.yaml", out, site, settings)
     until(lambda: not jobs_of(out), out)
-    [server] = (step for step in toolhone.job_status(out) if step.name == "00-write-serve")
-    assert server.failures[0].cause == "CUDA is absent."
+    causes = [failure.cause for step in toolhone.job_status(out) for failure in step.failures]
+    assert causes == ["CUDA is absent.", "Its server, 00-write-serve, has ended."]
 
 
 @pytest.mark.parametrize("site", ["cpu", "gpu", "multi-node"])

@@ -40,14 +40,15 @@ def check_model(name: str, place: str) -> None:
         raise InputError(place, cause, remedy) from error
 
 
-def fetch_model(name: str, place: str) -> None:
-    """Into the Hub's cache, with one copy of its weights."""
+def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
+    """Into the Hub's cache. Unless it is wanted whole, with one copy of its weights."""
     check_model(name, place)
     if Path(name).is_dir() or is_offline_mode():
         return
     try:
         with console.status(f"fetching {name}"):
-            folder = Path(snapshot_download(name, ignore_patterns=[*_OTHER_FORMATS, _PICKLED]))
+            spare = [] if is_whole else [*_OTHER_FORMATS, _PICKLED]
+            folder = Path(snapshot_download(name, ignore_patterns=spare))
             if not any(folder.glob("*.safetensors")):
                 snapshot_download(name, allow_patterns=_PICKLED)
     except OSError as error:

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from statistics import fmean
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.calls.objects import read_call
@@ -51,6 +51,13 @@ class _Choice(BaseModel):
     message: _Message
     finish_reason: str | None = None
     logprobs: _Tokens | None = None
+
+    @field_validator("finish_reason")
+    @classmethod
+    def _is_the_models_own_end(cls, reason: str | None) -> str | None:
+        if reason in ("abort", "error"):  # As from a vLLM that is shutting down. It is asked again.
+            raise ValueError("the server broke off")
+        return reason
 
     @property
     def log_prob(self) -> float | None:

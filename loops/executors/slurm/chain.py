@@ -58,10 +58,7 @@ class _Chain:
         """Once a link is replaced, the jobs behind it are waiting for one that will never succeed."""
 
     def add(self, step: Step, shards: Sequence[int], server: Server | None) -> None:
-        live = self._live[step.name]
-        if self._is_broken:
-            queue.cancel({task.job for task in live})
-            live = []
+        live, doomed = ([], self._live[step.name]) if self._is_broken else (self._live[step.name], [])
         ids = [task.id for task in live]
         if missing := sorted(set(shards) - {task.shard for task in live}):
             throttle = self.site.resources(step.kind).throttle
@@ -71,17 +68,19 @@ class _Chain:
             self.record.tasks.setdefault(step.name, {}).update(own)
             ids.append(job)
             self._is_broken = True
+        queue.cancel({task.job for task in doomed})  # Only now, or a server might find that it has no users.
         self._last = ids
 
     def add_server(self, server: Server) -> None:
         if server.name in self._servers:
             return
-        live = self._live[server.name]
-        if live and not (self._is_broken and live[0].is_pending):
+        live, address = self._live[server.name], address_of(self.folder, server)
+        # One that runs with no address has withdrawn it, and is about to end.
+        if live and (not self._is_broken if live[0].is_pending else address.exists()):
             self._servers[server.name] = live[0].id
             return
         queue.cancel(task.id for task in live)
-        address_of(self.folder, server).unlink(missing_ok=True)
+        address.unlink(missing_ok=True)
         self._servers[server.name] = self._submit(server.name, [], None)
         self.record.tasks[server.name] = {0: self._servers[server.name]}
 
@@ -93,6 +92,5 @@ class _Chain:
         waits += [f"after:{server}"] if server else []
         if waits:
             options = [*options, f"--dependency={','.join(waits)}", "--kill-on-invalid-dep=yes"]
-        script = script_of(self.folder, name)
-        self.new[name] = queue.submit_held(script, queue.job_name(self.folder, name), options)
+        self.new[name] = queue.submit_held(script_of(self.folder, name), options)
         return self.new[name]

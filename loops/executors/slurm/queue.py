@@ -13,6 +13,7 @@ from toolchat.errors import InputError, WorkError
 from toolchat.identity import content_id
 
 _ENDING_SECONDS = 180
+_HABITS = ("account", "partition", "qos", "reservation")
 _INHERITED = ("SLURM_CONF", "SLURM_JWT", "SLURM_CLUSTERS")
 
 
@@ -78,10 +79,13 @@ def check_slurm() -> None:
         raise InputError(missing[0], "there is no such command here", "Run this on a cluster's login node.")
 
 
-def submit_held(script: Path, name: str, options: Sequence[str]) -> str:
-    """Its id. The name is repeated here, where no variable of the user's can outrank it."""
+def submit_held(script: Path, options: Sequence[str]) -> str:
+    """Its id. SBATCH_ variables would outrank the script, so they count only where the profile is silent."""
+    text = script.read_text(encoding="utf-8")
+    habits = {option: os.environ.get(f"SBATCH_{option.upper()}") for option in _HABITS}
+    defaults = [f"--{key}={value}" for key, value in habits.items() if value and f"--{key}=" not in text]
     try:
-        said = _ask("sbatch", "--parsable", "--hold", f"--job-name={name}", *options, str(script.resolve()))
+        said = _ask("sbatch", "--parsable", "--hold", *defaults, *options, str(script.resolve()))
     except WorkError as error:
         raise InputError(script, str(error), "Check the site profile, and the site's limits.") from error
     return said.splitlines()[-1].partition(";")[0]
@@ -102,7 +106,7 @@ def _ask(*command: str) -> str:
     environment = {
         name: value
         for name, value in os.environ.items()
-        if name.startswith(_INHERITED) or not name.startswith(("SLURM_", "SQUEUE_", "SCANCEL_"))
+        if name.startswith(_INHERITED) or not name.startswith(("SLURM_", "SBATCH_", "SQUEUE_", "SCANCEL_"))
     }
     result = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
     if result.returncode:

@@ -16,6 +16,7 @@ from loops.executors.slurm.steps import Server, Step
 from loops.executors.worker import stage_command
 from loops.files import write_lines
 from loops.folder import RunFolder
+from reward.model.settings import RewardSettings
 from toolchat.errors import InputError
 
 _MIN_KEY_LENGTH = 12
@@ -82,10 +83,21 @@ def _step_script(step: Step, before: Step | None, server: Server | None, site: S
         server=server,
         python=python,
         command=command,
-        ranks=(resources.gpus or round.config.reward.ranks) if step.kind == "train" else 1,
+        address=server and address_of(round.folder, server),
+        ranks=_torchrun_ranks(round.config.reward, resources) if step.kind == "train" else None,
         summary=round.folder.summary.resolve(),
         run_prefix=job_name(round.folder, ""),
     )
+
+
+def _torchrun_ranks(reward: RewardSettings, resources: Resources) -> int | None:
+    """On each node. None if one plain process will do."""
+    if max(resources.nodes, resources.gpus, reward.ranks) == 1:
+        return None
+    if reward.engine == "torch":
+        cause = "plain torch trains in one process, and train has several nodes, GPUs or ranks"
+        raise InputError("reward.engine", cause, "Use DeepSpeed, or give train one of each.")
+    return resources.gpus or reward.ranks
 
 
 def _server_script(server: Server, before: Step | None, site: Site) -> str:

@@ -85,7 +85,7 @@ class Resources(Settings):
     """The most shards that run at once."""
     warning_seconds: int = Field(180, gt=0, lt=2**16)
     """How long before its time limit a job is told to save its work."""
-    requeues: int = Field(20, ge=0)
+    requeues: int = Field(5, ge=0)
     modules: Words = []
     setup: list[str] = []
     """Lines of bash, which run as they are."""

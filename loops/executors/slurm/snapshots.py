@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from loops.config import Config
+from loops.executors.slurm.site import Serve
 from reward.grading.settings import GradingSettings
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import dialogue_files, is_hub_id
@@ -11,23 +12,26 @@ from toolchat.models.chat import ModelSettings
 from toolchat.progress import console
 
 
-def fetch_models(config: Config, elsewhere: Container[ModelSettings]) -> None:
-    """The roles `elsewhere` have a server that brings its own weights."""
-    roles = {key: role for key, role in config.roles.items() if not (role.base_url or role.distilabel)}
-    models = {f"{key}.model": role.model for key, role in roles.items() if role not in elsewhere}
-    for place, name in {
-        "embedder": config.embedder,
-        "reward.backbone": config.reward.backbone,
-        **models,
-    }.items():
-        fetch_model(name, place)
-    if name := config.grading.entailment_model or "":
+def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
+    """Those that jobs load in process."""
+    fetch_model(config.embedder, "embedder")
+    fetch_model(config.reward.backbone, "reward.backbone")
+    for key, role in config.roles.items():
+        if not (role.base_url or role.distilabel or role in served):
+            fetch_model(role.model, f"{key}.model")
+    if name := config.grading.entailment_model:
         try:
             fetch_model(name, "grading.entailment_model")
         except InputError as error:
             if name != GradingSettings().entailment_model:
                 raise
             console.print(f"{error} Until then, composed text that differs is undecided.")
+
+
+def fetch_served_model(model: str, serve: Serve) -> None:
+    """Offline, vLLM asks for the whole repository. A command that does not name the model brings its own."""
+    if any("{model}" in word for word in serve.command):
+        fetch_model(model, "writer.model", is_whole=True)
 
 
 def fetch_datasets(config: Config) -> None:

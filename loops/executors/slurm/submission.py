@@ -67,7 +67,8 @@ def _prepare(config: Config, folder: RunFolder, site: Site) -> Catalogue | None:
     catalogue = None if folder.has_its_sources() else preflight.check_sources(config)
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
     preflight.check_models(config, served)
-    loads_the_model = site.serve and any("{model}" in word for word in site.serve.command)
-    snapshots.fetch_models(config, elsewhere=[] if loads_the_model else served)
+    snapshots.fetch_models(config, served)
+    if site.serve and served:
+        snapshots.fetch_served_model(served[0].model, site.serve)
     snapshots.fetch_datasets(config)
     return catalogue
