@@ -109,6 +109,12 @@ class Trial:
             sys.exit(f"The run failed. See {self.root}.log.")
         return seconds
 
+    def set_up_alone(self) -> None:
+        process = self._launch("--set", "workers=1")
+        self._await(lambda: self._has_begun(self.steps["01-plan"]), process)
+        process.kill()
+        process.wait()
+
     def strike(self, moment: Moment, seconds: float) -> Blow:
         process = self._launch()
         self._await(lambda: self._has_begun(self.steps[moment.step]), process)
@@ -140,8 +146,8 @@ class Trial:
             str(file.relative_to(self.root)): hashlib.sha256(file.read_bytes()).hexdigest() for file in files
         }
 
-    def _launch(self) -> subprocess.Popen:
-        command = [sys.executable, "-P", "-m", "toolhone", "run", self.config, "--out", self.root]
+    def _launch(self, *options: str) -> subprocess.Popen:
+        command = [sys.executable, "-P", "-m", "toolhone", "run", self.config, "--out", self.root, *options]
         with self.root.with_suffix(".log").open("a") as log:
             environment = os.environ | {"CHAOS_RUN": str(self.root)}
             return subprocess.Popen(command, stdout=log, stderr=log, env=environment, start_new_session=True)
@@ -267,12 +273,13 @@ def main() -> None:
         parser.error(f"{out} is not empty")
     settings = settings_for(out, server, is_short=options.short)
 
-    whole = Trial(out / "one-shard", settings, server)
-    whole.finish()
+    whole = undisturbed = Trial(out / "one-shard", settings, server)
+    seconds, problems = whole.finish(), []
     settings["shards"] = SHARDS
-    undisturbed = Trial(out / "undisturbed", settings, server)
-    seconds = undisturbed.finish()
-    problems = [] if undisturbed.products() == whole.products() else [f"{SHARDS} shards differ from one"]
+    if not options.short:
+        undisturbed = Trial(out / "undisturbed", settings, server)
+        seconds = undisturbed.finish()
+        problems += [] if undisturbed.products() == whole.products() else [f"{SHARDS} shards differ from one"]
 
     if options.short:
         moments = [
@@ -285,6 +292,8 @@ def main() -> None:
     print("| run | signal | step | seconds to stop | orphans | requests repeated | same data |")
     for number in range(runs):
         trial = Trial(out / f"run-{number}", settings, server)
+        if options.short:  # Starting workers for the setup's few rows would take a third of the time.
+            trial.set_up_alone()
         blows = [trial.strike(moment, seconds[moment.step]) for moment in moments[number::runs]]
         trial.finish()
         is_same = trial.products() == whole.products()

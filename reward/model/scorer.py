@@ -72,6 +72,7 @@ class RewardModel:
 
     def save(self, folder: Path) -> None:
         self.network.backbone.save_pretrained(folder)
+        self.encoder.tokenizer.init_kwargs.pop("local_files_only", None)  # Or offline nodes save other files.
         self.encoder.tokenizer.save_pretrained(folder)
         manifest = _Manifest(
             max_length=self.encoder.max_length,

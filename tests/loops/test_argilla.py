@@ -17,6 +17,7 @@ from loops.folder import RunFolder
 from loops.review.cases import HardCase
 from loops.review.queue import Queue
 from loops.review.sheets import meanings, sheet_of
+from loops.stages.train import Trained
 from reward.grading.checks import fits_schemas
 from toolchat.records import Call, Message, Pair
 
@@ -129,7 +130,7 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
     toolhone.run(folder.config, run, ["rounds=2", "review.auto=true"])
     [pair] = (each for each in folder.stage(2, "pair").rows(Pair) if each.reviewers)
     assert (pair.chosen, pair.rejected.message) == (case.rival.message, case.case.reference)
-    assert pair.id in {json.loads(line)["id"] for line in folder.stage(2, "train").lines()}
+    assert pair.id in {each.id for each in folder.stage(2, "train").rows(Trained)}
     assert toolhone.review_status(run).queued > len(cases)
     assert toolhone.push_review(run).sent == 0, "the run has pushed its second round by itself"
 

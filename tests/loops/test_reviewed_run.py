@@ -74,7 +74,7 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
     ] * 2
     repaired = {each.case.dialogue_id for each in reviewed}
     assert repaired <= second.dialogues().keys() & {each.parent for each in second["plan"].rows(Plan)}
-    assert second.config.dialogues == len(list(second["plan"].lines())) + sum(
+    assert second.config.dialogues == len(list(second["plan"].rows(Plan))) + sum(
         map(summary.rounds[1].mix.get, ("seeds", "borderline"))
     )
 

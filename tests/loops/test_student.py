@@ -1,6 +1,8 @@
 import json
 import math
 import signal
+from functools import partial
+from heapq import nsmallest
 from itertools import groupby
 from random import Random
 
@@ -107,7 +109,8 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
 def teach(tiny, dialogues, pairs, tmp_path):
     def teach(out="student", rewarder=None, **changes):
         student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=Teaching(**changes))
-        material = Material(list(dialogues.values())[:4], pairs[:4])
+        shortest = partial(nsmallest, 4, key=lambda each: len(each.model_dump_json()))
+        material = Material(shortest(dialogues.values()), shortest(pairs))
         return training.teach(student, material, lambda: rewarder, 0, tmp_path / out / "student")[0]
 
     return teach

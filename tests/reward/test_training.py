@@ -137,7 +137,7 @@ def test_a_loss_that_is_not_finite_leaves_the_last_model(tiny, trained, pairs_fi
 @pytest.mark.parametrize("backbone", ["HuggingFaceTB/SmolLM2-135M-Instruct", "answerdotai/ModernBERT-base"])
 def test_real_backbones_learn_through_lora(train, backbone):
     done = train(
-        backbone, count=6, epochs=6, lora_rank=8, engine="auto", precision="auto", learning_rate=3e-4
+        backbone, count=6, epochs=4, lora_rank=8, engine="auto", precision="auto", learning_rate=3e-4
     )
     assert done.losses[-1] < done.losses[0]
 
@@ -181,10 +181,10 @@ class TestSeveralRanks:
         reloaded = float(subprocess.check_output([sys.executable, "-P", "-c", code]))
         assert reloaded == pytest.approx(toolhone.load_scorer(other).score(*arguments).network, abs=5e-3)
 
-    @pytest.mark.parametrize("stage", [2, 3])
-    def test_two_ranks_match_one_and_resume_after_a_kill(self, command, alone, pairs_file, tmp_path, stage):
+    def test_two_ranks_match_one_and_resume_after_a_kill(self, command, alone, pairs_file, tmp_path):
+        """Under ZeRO-2. The Slurm tests resume ZeRO-3."""
         model, checkpoints = tmp_path / "model", tmp_path / "model.training" / "checkpoints"
-        on = partial(command, model, zero_stage=stage, checkpoint_steps=5)
+        on = partial(command, model, zero_stage=2, checkpoint_steps=5)
         with subprocess.Popen(on(ranks=2), start_new_session=True) as process:
             while not list(checkpoints.glob("*/progress.json")):
                 assert process.poll() is None

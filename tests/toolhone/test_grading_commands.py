@@ -198,14 +198,14 @@ def test_diagnose_counts_faults_by_stage_and_each_action(command, save):
 
 
 @pytest.mark.slow
-def test_several_students_and_a_judge_shape_a_run(serve, examples, tmp_path):
+def test_several_students_and_a_judge_shape_a_run(serve, examples, tiny, tmp_path):
     asking, idle = serve(lambda _: "What do you have in mind, friend?"), serve(lambda _: "Done.")
     judge = serve(lambda _: "Either will do.\nVerdict: both")
     overrides = [
         f"student={{model: asking, base_url: '{asking.url}', share: 0.5, samples: 2}}",
         f"extra_students=[{{model: idle, base_url: '{idle.url}', share: 0.5}}]",
         f"judge={{model: judge, base_url: '{judge.url}'}}",
-        *("grading.entailment_model=null", "rounds=1"),
+        *("grading.entailment_model=null", "rounds=1", f"reward.backbone={tiny['encoder']}"),
     ]
     summary = toolhone.run(examples / "smoke.yaml", tmp_path, overrides)
     [record] = summary.rounds
