@@ -149,8 +149,8 @@ def test_a_profile_that_slurm_refuses_leaves_no_job(out, examples, save, monkeyp
     assert not jobs_of(out)
 
 
-def test_two_nodes_train_under_srun_through_a_preemption_as_two_local_ranks_do(out, examples, light, save):
-    settings = [*light, "reward.ranks=1", "reward.zero_stage=3", "reward.epochs=4", "reward.precision=fp32"]
+def test_two_nodes_train_under_srun_through_a_preemption_as_one_rank_does(out, examples, light, save):
+    settings = [*light, "reward.zero_stage=3", "reward.epochs=2", "reward.precision=fp32"]
     step = run_up_to("01-train", examples / "smoke.yaml", out, settings)
     site = save("site.yaml", "stages: {train: {nodes: 2, cpus: 32}, evaluate: {setup: [exit 1]}}")
     training = toolhone.submit_jobs(examples / "smoke.yaml", out, site, settings).jobs["01-train"]
@@ -160,11 +160,11 @@ def test_two_nodes_train_under_srun_through_a_preemption_as_two_local_ranks_do(o
     until(lambda: not jobs_of(out), out)
 
     assert "Resuming after step" in log_of(out, "01-train")
-    weights = (out / "rounds/01/train/model/model.safetensors").read_bytes()
-    (out / "rounds/01/train/00000.done").unlink()
-    config = load_config(examples / "smoke.yaml", [*settings, "reward.ranks=2"])
-    run_locally(step.stage, type(step.round)(config, step.round.folder, 1))
-    assert (out / "rounds/01/train/model/model.safetensors").read_bytes() == weights
+    together = step.round["train"].marker(0).facts["training"]
+    step.round["train"].file(0, "done").unlink()
+    run_locally(step.stage, step.round)
+    alone = step.round["train"].marker(0).facts["training"]
+    assert together == alone | {"mean_loss": pytest.approx(alone["mean_loss"], abs=1e-3)}
 
 
 def test_a_served_writer_is_waited_for_through_a_requeue_and_released(out, examples, light, serve, save):

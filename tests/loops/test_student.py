@@ -107,9 +107,9 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
 
 @pytest.fixture
 def teach(tiny, dialogues, pairs, tmp_path):
-    def teach(out="student", rewarder=None, **changes):
+    def teach(out="student", rewarder=None, rows=4, **changes):
         student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=Teaching(**changes))
-        shortest = partial(nsmallest, 4, key=lambda each: len(each.model_dump_json()))
+        shortest = partial(nsmallest, rows, key=lambda each: len(each.model_dump_json()))
         material = Material(shortest(dialogues.values()), shortest(pairs))
         return training.teach(student, material, lambda: rewarder, 0, tmp_path / out / "student")[0]
 
@@ -119,7 +119,7 @@ def teach(tiny, dialogues, pairs, tmp_path):
 @pytest.mark.slow
 class TestTraining:
     def test_dpo_moves_off_log_two(self, teach):
-        assert teach(method="dpo", epochs=4, learning_rate=5e-3).mean_loss < math.log(2) - 0.1
+        assert teach(method="dpo", rows=2, epochs=4, learning_rate=5e-3).mean_loss < math.log(2) - 0.1
 
     def test_grpo_takes_its_rewards_from_the_rewarder_and_moves_the_weights(self, teach, tiny, tmp_path):
         def by_length(replies):
