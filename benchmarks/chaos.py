@@ -1,6 +1,6 @@
 """Kill runs with KILL, TERM and INT at seeded moments in every stage, resume them, and compare their data.
 
-    python -P benchmarks/chaos.py --out /tmp/chaos           # 30 moments, over five runs
+    python -P benchmarks/chaos.py --out /tmp/chaos           # 30 moments, over two runs
     python -P benchmarks/chaos.py --out /tmp/chaos --short   # 3 moments in one small run, as the tests do
 
 The language models are a scripted server, which sees every request that is repeated. The embedder, the reward
@@ -39,8 +39,15 @@ SHORT_STEPS = ("01-write", "01-sample", "01-train")
 class Moment(NamedTuple):
     step: str
     fraction: float
-    """Of the time that the step takes undisturbed."""
+    """Of the step's requests or, if it makes none, of its time."""
     signal: signal.Signals
+
+
+class Extent(NamedTuple):
+    """Of a step, undisturbed."""
+
+    seconds: float
+    requests: int
 
 
 class Blow(NamedTuple):
@@ -97,17 +104,16 @@ class Trial:
         self.steps = {step.name: step for step in steps_of(Config.model_validate(settings), RunFolder(root))}
         self.requests = server.requests = []
 
-    def finish(self) -> dict[str, float]:
-        """The seconds that each step took."""
-        process, seconds = self._launch(), {}
+    def finish(self) -> dict[str, Extent]:
+        process, extents = self._launch(), {}
         for name, step in self.steps.items():
             self._await(lambda step=step: self._has_begun(step), process)
-            started = time.monotonic()
+            started, seen = time.monotonic(), len(self.requests)
             self._await(lambda step=step: is_done(step), process)
-            seconds[name] = time.monotonic() - started
+            extents[name] = Extent(time.monotonic() - started, len(self.requests) - seen)
         if process.wait():
             sys.exit(f"The run failed. See {self.root}.log.")
-        return seconds
+        return extents
 
     def set_up_alone(self) -> None:
         process = self._launch("--set", "workers=1")
@@ -115,10 +121,14 @@ class Trial:
         process.kill()
         process.wait()
 
-    def strike(self, moment: Moment, seconds: float) -> Blow:
-        process = self._launch()
-        self._await(lambda: self._has_begun(self.steps[moment.step]), process)
-        time.sleep(moment.fraction * seconds)
+    def strike(self, moment: Moment, extent: Extent) -> Blow:
+        process, step = self._launch(), self.steps[moment.step]
+        self._await(lambda: self._has_begun(step), process)
+        if extent.requests:
+            due = len(self.requests) + moment.fraction * extent.requests
+            self._await(lambda: len(self.requests) > due or is_done(step), process)
+        else:
+            time.sleep(moment.fraction * extent.seconds)
         ahead = list(self.steps)[list(self.steps).index(moment.step) :]
         at = next((name for name in ahead if not is_done(self.steps[name])), "the end")
         # Ctrl-C reaches the whole process group. The others reach one process, whose children must follow.
@@ -263,7 +273,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True, help="a new or empty folder")
     parser.add_argument("--moments", type=int, default=30)
-    parser.add_argument("--runs", type=int, default=5, help="each is resumed after each of its moments")
+    parser.add_argument("--runs", type=int, default=2, help="each is resumed after each of its moments")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--short", action="store_true")
     options = parser.parse_args()
@@ -274,11 +284,11 @@ def main() -> None:
     settings = settings_for(out, server, is_short=options.short)
 
     whole = undisturbed = Trial(out / "one-shard", settings, server)
-    seconds, problems = whole.finish(), []
+    extents, problems = whole.finish(), []
     settings["shards"] = SHARDS
     if not options.short:
         undisturbed = Trial(out / "undisturbed", settings, server)
-        seconds = undisturbed.finish()
+        extents = undisturbed.finish()
         problems += [] if undisturbed.products() == whole.products() else [f"{SHARDS} shards differ from one"]
 
     if options.short:
@@ -287,14 +297,14 @@ def main() -> None:
         ]
     else:
         moments = draw_moments(undisturbed.steps, options.moments, rng)
-    moments.sort(key=lambda moment: list(seconds).index(moment.step))
+    moments.sort(key=lambda moment: list(extents).index(moment.step))
     runs, struck = 1 if options.short else min(options.runs, len(moments)), set()
     print("| run | signal | step | seconds to stop | orphans | requests repeated | same data |")
     for number in range(runs):
         trial = Trial(out / f"run-{number}", settings, server)
         if options.short:  # Starting workers for the setup's few rows would take a third of the time.
             trial.set_up_alone()
-        blows = [trial.strike(moment, seconds[moment.step]) for moment in moments[number::runs]]
+        blows = [trial.strike(moment, extents[moment.step]) for moment in moments[number::runs]]
         trial.finish()
         is_same = trial.products() == whole.products()
         problems += [] if is_same else [f"run {number} has other data"]
