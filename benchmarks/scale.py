@@ -3,7 +3,7 @@
     python -P benchmarks/scale.py SEAL_TOOLS/tool.jsonl --out /tmp/scale
 
 Each stage runs as one shard, in a process of its own, through the stage command.
-150,000 dialogues take 7 GB of disk.
+150,000 dialogues take 6 GB of disk.
 """
 
 import argparse
