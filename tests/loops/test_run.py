@@ -122,14 +122,14 @@ def test_a_finished_run_does_nothing_even_when_moved_or_asked_for_fewer_rounds(c
     assert marker_times(copy) == before
 
 
-def test_raising_rounds_continues(copy, examples):
-    before, pairs = marker_times(copy), (copy / "data/pairs.jsonl").read_bytes()
-    summary = toolhone.run(examples / "smoke.yaml", copy, ["rounds=3"])
-    assert before.items() < marker_times(copy).items()
-    assert (copy / "data/pairs.jsonl").read_bytes().startswith(pairs + b"{")
+def test_raising_rounds_continues(reviewable, run_lightly):
+    before, pairs = marker_times(reviewable), (reviewable / "data/pairs.jsonl").read_bytes()
+    summary = run_lightly(reviewable, "rounds=2")
+    assert before.items() < marker_times(reviewable).items()
+    assert (reviewable / "data/pairs.jsonl").read_bytes().startswith(pairs + b"{")
     best = max(summary.rounds, key=lambda record: (record.metrics.validation.accuracy, record.round)).round
-    weights = (copy / f"rounds/{best:02}/train/model/model.safetensors").read_bytes()
-    assert (copy / "model/model.safetensors").read_bytes() == weights
+    weights = (reviewable / f"rounds/{best:02}/train/model/model.safetensors").read_bytes()
+    assert (reviewable / "model/model.safetensors").read_bytes() == weights
 
 
 @pytest.mark.parametrize(
@@ -176,6 +176,7 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
     (tmp_path / "tools.json").write_text(json.dumps([tool_row(tool) for tool in list(tools.values())[18:22]]))
     overrides = [
         *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
+        "held_out={validation_dialogues: 4, test_dialogues: 4}",
         *(
             "writer={share: 0.5, max_tokens: 64, answers: false, tones: ['']}",
             "student={share: 0.08, max_tokens: 64, max_prompt_tokens: 800}",
