@@ -70,6 +70,9 @@ class StageFolder:
     def markers(self) -> list[Marker]:
         return [read_stamped(Marker, path) for path in self.shards("done")]
 
+    def kept(self) -> int:
+        return sum(marker.kept for marker in self.markers())
+
     def rows(self, record: type[R], kind: str = "jsonl") -> Iterator[R]:
         return map(record.model_validate_json, _lines(self.shards(kind)))
 

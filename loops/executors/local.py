@@ -31,8 +31,7 @@ def run_locally(stage: Stage, round: Round) -> bool:
 
 def _workers(stage: Stage, round: Round) -> int:
     """A model in process takes every core by itself, and each worker would load a copy."""
-    asked = [role for role in stage.asks(round.config) if role in round.config.roles.values()]
-    is_in_process = any(role and not role.base_url for role in asked)
+    is_in_process = any(not role.base_url for role in stage.roles(round.config))
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return round.config.workers or (1 if is_in_process else cores or 1)
 

@@ -31,7 +31,7 @@ def pair(shard: Shard) -> Iterator[Output]:
         faults.update(each.faults[0] for each in pairs)
         leans += count_leans(pairs)
         yield Output(0, results, {"faults": dict(faults.most_common()), "win_rates": win_rates(leans)})
-    yield Output(len(reviewed) + sum(marker.kept for marker in round["grade"].markers()), [])
+    yield Output(len(reviewed) + round["grade"].kept(), [])
 
 
 def _results(round: Round, split: Split) -> Iterator[Pair | Reject]:

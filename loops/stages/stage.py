@@ -134,7 +134,7 @@ class Shard:
     def rows(self, stage: str, record: type[R]) -> Iterator[R]:
         """This shard's part of an earlier stage's rows."""
         source = self.round[stage]
-        return source.rows_in(self.span(sum(marker.kept for marker in source.markers())), record)
+        return source.rows_in(self.span(source.kept()), record)
 
     def journal(self, stage: str) -> Path:
         return self.round[stage].file(self.number, "journal")
@@ -172,6 +172,11 @@ class Stage:
     def shards(self, round: Round) -> list[Shard]:
         count = round.config.shards if self.sharded else 1
         return [Shard(round, number, count) for number in range(count)]
+
+    def roles(self, config: Config) -> list[ModelSettings]:
+        """Those of the models that it asks which are in use."""
+        asked = self.asks(config)
+        return [role for role in config.roles.values() if role in asked]
 
     def settings(self, config: Config) -> Json:
         keys = (*self.keys, "shards") if self.sharded else self.keys

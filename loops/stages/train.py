@@ -29,7 +29,7 @@ def train(shard: Shard) -> Iterator[Output]:
     training.discard_checkpoints(round["train"].path)
     results = [*(Trained(id=pair.id) for pair in done.trained), *done.rejects]
     yield Output(
-        sum(marker.kept for marker in round["pair"].markers()),
+        round["pair"].kept(),
         results,
         facts={"training": done.facts.model_dump()},
         artefacts=[round.model],

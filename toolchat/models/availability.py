@@ -1,4 +1,4 @@
-"""Whether a named model can be used, found out before any work and fetching one ahead."""
+"""A named model, before any work: whether it can be used, and fetching it."""
 
 from pathlib import Path
 

@@ -46,7 +46,7 @@ def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Sit
 
 class _Chain:
     def __init__(self, folder: RunFolder, site: Site) -> None:
-        self.folder, self.site, self.record = folder, site, read_record(folder).model_copy(deep=True)
+        self.folder, self.site, self.record = folder, site, read_record(folder)
         self.new: dict[str, str] = {}
         self._live: dict[str, list[queue.Task]] = defaultdict(list)
         for task in queue.settled_tasks(folder):

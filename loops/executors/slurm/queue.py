@@ -68,8 +68,12 @@ def settled_tasks(folder: RunFolder) -> list[Task]:
         time.sleep(1)
 
 
+def has_jobs(folder: RunFolder) -> bool:
+    return folder.slurm_record.exists() and bool(live_tasks(folder))
+
+
 def check_no_jobs(folder: RunFolder) -> None:
-    if folder.slurm_record.exists() and live_tasks(folder):
+    if has_jobs(folder):
         remedy = "Wait for them, or run `toolhone slurm cancel` on it."
         raise InputError(folder.root, "Slurm jobs are working on this folder", remedy)
 

@@ -104,7 +104,7 @@ class Serve(Resources):
         min_length=1,
     )
     wait_minutes: float = Field(30, gt=0)
-    """From the start of a job that needs the server, to the server's first answer."""
+    """How long a job waits for the server's first answer, once its address is there."""
 
 
 class Site(Settings):

@@ -40,8 +40,8 @@ class Step:
     @property
     def needs_the_server(self) -> bool:
         config = self.round.config
-        asked = self.stage.asks(config) if self.stage else ()
-        return any(role in config.roles.values() and is_served(role, config) for role in asked)
+        roles = self.stage.roles(config) if self.stage else ()
+        return any(is_served(role, config) for role in roles)
 
     def marked(self) -> list[int]:
         """The shards that say that they are done. A later round's export takes an earlier one's place."""

@@ -37,7 +37,7 @@ def submit(config: Config, folder: RunFolder, site: Site, *, is_dry_run: bool) -
     catalogue = None if is_dry_run else _prepare(config, folder, site)
 
     with explaining_a_full_disk(folder.root), folder.locked():
-        is_live = folder.slurm_record.exists() and bool(queue.live_tasks(folder))
+        is_live = queue.has_jobs(folder)
         if is_live and not is_dry_run and config != read_settings(Config, folder.config):
             remedy = f"Submit {folder.config}, or run `toolhone slurm cancel` first."
             raise InputError(folder.root, "its live jobs were submitted with other settings", remedy)
