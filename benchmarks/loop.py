@@ -232,7 +232,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
         Steering(),
     )
     plans = (planner.plan(config.seed, last.number + 1, number) for number in range(POOL))
-    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.system_prompt))
+    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.agent_prompt))
     pool, correct = {}, set()
     for dialogue in (each.dialogue for each in drafts if isinstance(each, Draft)):
         case = rng.choice(dialogue.cases())

@@ -68,6 +68,8 @@ class Exam(Record):
     no_call: Rate | None
     """Where none is, the share that reply in words."""
     validation: Rate | None
+    breaks_policy: Rate | None = None
+    """The share of all replies that do. None with no policy."""
     robustness: Robustness
 
 

@@ -12,7 +12,9 @@ from toolchat.records import ORIGINS
 
 
 def results_table(run: RunRecord) -> Table:
-    table = _table("round", "dialogues", "pairs", "hard cases", "reward model", "heuristic", "schema only")
+    table = plain_table(
+        "round", "dialogues", "pairs", "hard cases", "reward model", "heuristic", "schema only"
+    )
     for record in run.rounds:
         if metrics := record.metrics:
             model = metrics.reward_model
@@ -30,17 +32,20 @@ def results_table(run: RunRecord) -> Table:
 
 
 def student_table(run: RunRecord) -> Table:
-    table = _table("student", "exact calls", "no call where none is due", "all right")
+    has_policy = bool(run.setup.exam and run.setup.exam.breaks_policy)
+    table = plain_table(
+        "student", "exact calls", "no call where none is due", "all right", *["breaks policy"] * has_policy
+    )
     for record in (run.setup, *run.rounds):
         if exam := record.exam:
             name = f"{'*' if record.round == run.best_student else ''}round {record.round}"
-            rates = (exam.exact_calls, exam.no_call, exam.correct)
-            table.add_row(name if record.round else "untrained", *map(_rate, rates))
+            rates = (exam.exact_calls, exam.no_call, exam.correct, *[exam.breaks_policy] * has_policy)
+            table.add_row(name if record.round else "untrained", *map(rate_cell, rates))
     return table
 
 
 def mix_table(run: RunRecord) -> Table:
-    table = _table("round", *ORIGINS, "repaired", "dropped", "tools", "phrases")
+    table = plain_table("round", *ORIGINS, "repaired", "dropped", "tools", "phrases")
     for record in run.rounds:
         if variety := record.diversity:
             checks = (record.label_checks.get(each, {}) for each in ("label_wrong", "both_wrong"))
@@ -54,14 +59,14 @@ def mix_table(run: RunRecord) -> Table:
 def stages_table(run: RunRecord) -> Table:
     """Rows kept of rows read, for each finished stage."""
     records = [run.setup, *run.rounds]
-    table = _table("kept / read", "setup", *(f"round {record.round}" for record in run.rounds))
+    table = plain_table("kept / read", "setup", *(f"round {record.round}" for record in run.rounds))
     for stage in dict.fromkeys(stage for record in records for stage in record.counts):
         table.add_row(stage, *(_funnel(record, stage) for record in records))
     return table
 
 
 def usage_table(usage: Mapping[str, Usage]) -> Table:
-    table = _table("model", "requests", "tokens in", "tokens out", "cost")
+    table = plain_table("model", "requests", "tokens in", "tokens out", "cost")
     for model, used in usage.items():
         counts = (f"{count:,}" for count in (used.requests, used.input_tokens, used.output_tokens))
         table.add_row(
@@ -70,7 +75,7 @@ def usage_table(usage: Mapping[str, Usage]) -> Table:
     return table
 
 
-def _rate(rate: Rate | None) -> str:
+def rate_cell(rate: Rate | None) -> str:
     return f"{rate.share:.1%} ({100 * rate.low:.0f}-{100 * rate.high:.0f})" if rate else ""
 
 
@@ -79,7 +84,7 @@ def _funnel(record: RoundRecord, stage: str) -> str:
     return f"{counts.kept:,} / {counts.read:,}" if counts else ""
 
 
-def _table(*headers: str) -> Table:
+def plain_table(*headers: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, caption_justify="left", pad_edge=False, collapse_padding=True)
     for header in headers:
         table.add_column(header, justify="right")

@@ -1,5 +1,6 @@
 """A config from its YAML file and `--set` overrides, with errors that name the key."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from toolchat.formats.documents import parse_yaml
 from toolchat.formats.settings import explain, read_mapping
 from toolchat.records import Json
 
+NO_TOOLS = os.devnull
+"""The catalogue of a config that needs none."""
+
 _MODEL_KEYS = (
     "embedder",
     "writer.model",
@@ -22,12 +26,14 @@ _MODEL_KEYS = (
     "grading.entailment_model",
     "reward.backbone",
     "critic.model",
+    "privacy.names_model",
 )
+_PATH_KEYS = ("overlay", "policy", "logs", "held_out.validation_file", "held_out.test_file")
 
 
 def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
     """A relative path starts at the file's folder, or, in an override, at the working directory."""
-    document = ({} if needs_tools else {"tools": "."}) | (read_mapping(path) if path else {})
+    document = ({} if needs_tools else {"tools": NO_TOOLS}) | (read_mapping(path) if path else {})
     overridden = [_apply(override, document) for override in overrides]
 
     def is_overridden(key: str) -> bool:
@@ -48,7 +54,10 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
         raise InputError("--set" if is_overridden(key) else path, cause, remedy) from None
 
     settings["tools"] = [anchored(source, base("tools")) for source in settings["tools"]]
-    settings["overlay"] = settings["overlay"] and str(anchor("overlay", settings["overlay"]))
+    for key in _PATH_KEYS:
+        parent, _, leaf = key.rpartition(".")
+        section = settings[parent] if parent else settings
+        section[leaf] = section[leaf] and str(anchor(key, section[leaf]))
     settings["execution"]["live"] = [
         anchored(each, base("execution")) if is_live(each) else each for each in settings["execution"]["live"]
     ]

@@ -49,7 +49,8 @@ class Corrections:
                 yield self.reviewed_pairs.get(pair.id, pair)
 
     def withdraws(self, pair: Pair) -> bool:
-        is_outdated = pair.reviewers or pair.id in self.withdrawn_pairs
+        # A verdict on a log is kept in the folder of its labels, not among the run's.
+        is_outdated = (pair.reviewers and pair.rejected.source != "logged") or pair.id in self.withdrawn_pairs
         return pair.id not in self.reviewed_pairs and bool(
             is_outdated or pair.case.dialogue_id in self.replacements
         )

@@ -20,6 +20,8 @@ def export(last: Round, summary: RunRecord) -> None:
     """Held-out rows get files of their own, so that training on `pairs.jsonl` cannot touch them."""
     folder, rounds = last.folder, [last.at(number) for number in range(1, last.number + 1)]
     _write_rows(folder.data / "tools.jsonl", map(catalogue_row, _tools(last)))
+    if prompt := last.config.agent_prompt:
+        write_lines(folder.data / "system_prompt.txt", [prompt])
     corrections = last.corrections(last.desk.reviews())
     accepted = (each for round in rounds for each in round["verify"].rows(Dialogue))
     dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
@@ -33,6 +35,8 @@ def export(last: Round, summary: RunRecord) -> None:
     for split in ("validation", "test"):
         held_out = (pair for pair in last.setup["pair"].rows(Pair) if pair.case.split == split)
         _write_rows(folder.data / f"{split}_pairs.jsonl", map(pair_row, held_out))
+        whole = (each for each in last.setup["verify"].rows(Dialogue) if each.split == split)
+        _write_rows(folder.data / f"{split}_dialogues.jsonl", map(dialogue_row, whole))
 
     write_lines(folder.ledger, ledger_lines(last["evolve"].rows(Entry, "ledger.jsonl"), last.number))
 

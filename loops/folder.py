@@ -118,6 +118,10 @@ class RunFolder:
         return self.root / "experience"
 
     @property
+    def comparison(self) -> Path:
+        return self.root / "comparison"
+
+    @property
     def slurm(self) -> Path:
         return self.root / "slurm"
 

@@ -1,9 +1,11 @@
 """Everything that can be found wrong before any work, cheapest first."""
 
 from collections.abc import Container
+from pathlib import Path
 
 from loops.config import Config
 from loops.folder import RunFolder
+from loops.logs.folder import LabelFolder
 from loops.review.server import Server
 from loops.stages.index import read_configured_catalogue
 from loops.stages.stage import data_settings
@@ -20,22 +22,35 @@ from toolchat.progress import show_notes
 
 MIN_TOOLS_TO_SPLIT = 5
 """One for validation, one for the test, and enough left to be each other's distractors."""
-_BY_CONTENT = {"tools": "a catalogue", "overlay": "an overlay", "seed_dialogues": "a set of dialogues"}
+_BY_CONTENT = {
+    "tools": "a catalogue",
+    "overlay": "an overlay",
+    "policy": "a policy",
+    "logs": "a set of labels",
+    **dict.fromkeys(
+        ("seed_dialogues", "held_out.validation_file", "held_out.test_file"), "a set of dialogues"
+    ),
+}
 
 
 def check_sources(config: Config) -> Catalogue:
     catalogue = read_configured_catalogue(config)
     count = len(catalogue.tools)
+    if config.logs:
+        LabelFolder(Path(config.logs)).check_finished()
     if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT and not config.grow:
         cause = f"holding tools out takes {MIN_TOOLS_TO_SPLIT} or more, and there are {count}"
         raise InputError("tools", cause, "Add tools, or set split: conversations.")
+    if config.split == "tools" and config.logs:
+        cause = "logs use every tool, and `tools` holds some out of training"
+        raise InputError("split", cause, "Set split: conversations.")
     if unknown := set(config.execution.allow) - {tool.name for tool in catalogue.tools}:
         raise InputError(
             "execution.allow", f"{min(unknown)} is not a tool", "`toolhone tools import` shows the names."
         )
     if config.grow and not config.writer:
         raise InputError("grow", "new tools are the writer's work, and there is none", "Set writer.")
-    for source in (*config.seed_dialogues, *config.verify.decontaminate, *config.execution.replay):
+    for source in (*config.seed_dialogues, *config.evaluation_sources, *config.execution.replay):
         # A source with no dialogue in it is refused when its last row has been tried.
         next(entry for entry in read_dialogues(source) if isinstance(entry, Entry))
     show_notes(catalogue.notes)
@@ -72,7 +87,7 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
     check_model(config.reward.backbone, "reward.backbone")
     for role, settings in config.roles.items():
         if settings not in served:
-            _check_role(role, settings)
+            check_role(role, settings)
     _check_entailment(config)
     if config.reward.engine == "deepspeed" and not deepspeed_is_installed():
         raise InputError("reward.engine", "DeepSpeed is not installed", "Install it, or set this to auto.")
@@ -80,7 +95,7 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
 
 def check_grading(config: Config) -> None:
     if config.judge:
-        _check_role("judge", config.judge)
+        check_role("judge", config.judge)
     _check_entailment(config)
 
 
@@ -90,6 +105,6 @@ def _check_entailment(config: Config) -> None:
         check_entailment_model(name)
 
 
-def _check_role(role: str, settings: ModelSettings) -> None:
+def check_role(role: str, settings: ModelSettings) -> None:
     key = "distilabel" if settings.distilabel else "base_url" if settings.base_url else "model"
     check_chat_model(settings, f"{role}.{key}")

@@ -37,7 +37,7 @@ def make_preview(config: Config, count: int) -> Preview:
     preflight.check_models(config)
     with tempfile.TemporaryDirectory() as name:
         round = Round(_in_small(config, count), RunFolder(Path(name)), 1)
-        _run(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.seed_dialogues else []))
+        _run(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.has_seeds else []))
         _run(round, plan.STAGE, write.STAGE, verify.STAGE)
         tools = ToolIndex.load(round.index)
         planner = Planner(
@@ -116,7 +116,7 @@ def _estimate(config: Config, round: Round, cases: list[Case], planned: int) -> 
 
 def _sample_cases(config: Config, planner: Planner) -> list[Case]:
     plans = (planner.plan(config.seed, 1, number) for number in range(MEASURED_PLANS))
-    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.system_prompt))
+    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.agent_prompt))
     return [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
 
 

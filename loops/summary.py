@@ -35,15 +35,13 @@ def summarise(config: Config, folder: RunFolder) -> RunRecord:
         for stage in stages_of(round)
         if stage.name not in record.counts
     )
-    # With no validation case answered, there is nothing to hold against the latest student.
-    students = rounds[-1].curve("examine") or {record.round: 0 for record in records if record.teaching}
     is_exported = folder.export_stamp(rounds[-1].number).exists()
     return RunRecord(
         planned_rounds=config.rounds,
         next_stage=next(unfinished, None if is_exported else f"{rounds[-1]}, {EXPORT}"),
         has_plateaued=flat is not None,
         best_round=best_round(rounds[-1].curve("evaluate")),
-        best_student=best_round(students) or None,
+        best_student=rounds[-1].promoted,
         tools=tool_splits(rounds[0]),
         setup=setup,
         rounds=[record for record in records if record.counts],

@@ -8,10 +8,9 @@ from functools import lru_cache
 import inflection
 
 from toolchat.records import Json, Tool
-from toolchat.schemas import type_of
+from toolchat.schemas import ID_WORDS, type_of
 from toolchat.words import split_words
 
-ID_WORDS = frozenset({"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"})
 GENERIC_NAMES = frozenset(
     """name title type status state description text message content body data value result count total limit
     page offset cursor size url format key code success error date time created updated object query

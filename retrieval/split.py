@@ -31,7 +31,7 @@ def _equivalent_groups(index: ToolIndex) -> list[list[str]]:
     """Wider than the graph's equivalence: a doubtful twin costs nothing here, and a missed one is a leak."""
     graph, groups = ToolGraph(index), DisjointSet(index.tools)
     for tool in index.tools.values():
-        for name in {*graph.equivalent(tool.name), *tool.equivalents} & index.tools.keys():
+        for name in {*graph.equivalent(tool.name), *tool.equivalents, *tool.companions} & index.tools.keys():
             groups.merge(tool.name, name)
         for name, similarity in graph.similar(tool.name):
             other = index.tools[name]

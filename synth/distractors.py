@@ -26,7 +26,9 @@ def choose_offers(
     unsafe = {
         name for similarities in nearness for name, similarity in similarities.items() if similarity is None
     }
-    wanted = [[] if need.action == "refuse" else [step.tool for step in need.steps] for need in needs]
+    wanted = [_wanted(catalogue, need) for need in needs]
+    if any(need.action == "refuse" for need in needs):  # To hand off would be as fair as to refuse.
+        unsafe |= catalogue.hand_offs
     if settings.offer == "fixed":
         return [
             tuple(
@@ -48,6 +50,14 @@ def choose_offers(
         offered = [*kept, *[name for name in others if name not in kept][:room]]
         offers.append(tuple(rng.sample(offered, len(offered))))
     return offers
+
+
+def _wanted(catalogue: Catalogue, need: Need) -> list[str]:
+    """A tool that hands off is there on both sides of a limit, or it would give the side away."""
+    if need.action == "refuse" and not need.barred_by:
+        return []
+    called = [step.tool for step in (*need.steps, *need.prerequisites)]
+    return [*called, *(rule.to for name in called for rule in catalogue.index.tools[name].rules if rule.to)]
 
 
 def _dearer(catalogue: Catalogue, need: Need) -> list[str]:

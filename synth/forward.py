@@ -16,7 +16,7 @@ from reward.grading.values import same_value
 from synth.drafts import Draft, Line, with_messages
 from synth.execution.executor import Executor, Job
 from synth.execution.simulator import World
-from synth.phrasing.context import on_screen, system_message
+from synth.phrasing.context import briefing, on_screen, system_message
 from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
 from synth.plans import Plan
@@ -81,6 +81,7 @@ _EXAMPLE_WORDS = ("5521", "packets", "tomato", "telescopes")
 class _Play:
     plan: Plan
     world: World
+    system_prompt: str
     messages: list[Message]
     need: str = ""
     tools: dict[str, Tool] = field(default_factory=dict)
@@ -138,7 +139,8 @@ class Forward:
         journal: Path | None,
     ) -> list[tuple[_Play, str]]:
         instructions, examples = role
-        shown = [Message(role="system", content=instructions)]
+        system_prompt = plays[0].system_prompt if plays else ""
+        shown = [Message(role="system", content=briefing(system_prompt) + instructions)]
         for cue, line in examples:
             shown += [Message(role="user", content=cue), Message(role="assistant", content=line)]
         requests = [
@@ -258,7 +260,7 @@ class Forward:
 
 def _opening(plan: Plan, system_prompt: str) -> _Play:
     system = Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
-    return _Play(plan, World(plan.today, seeded(plan.id, "world")), [system])
+    return _Play(plan, World(plan.today, seeded(plan.id, "world")), system_prompt, [system])
 
 
 def _situation(plan: Plan) -> str:

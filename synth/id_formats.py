@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from retrieval.ports import ID_WORDS
 from synth.phrasing.details import label
 from toolchat.records import Json, Tool
-from toolchat.schemas import type_of
+from toolchat.schemas import ID_WORDS, type_of
 from toolchat.words import split_words
 
 _FORMAT_KEYS = ("pattern", "examples")

@@ -7,6 +7,8 @@ from random import Random
 from typing import NamedTuple
 
 from retrieval.index import ToolIndex
+from synth.boundaries import sides_of
+from synth.compliance import compliant
 from synth.distractors import choose_offers
 from synth.expansion import aimed_at, difficulty_of, other_tools
 from synth.perturbations.table import inherit, perturb_plan
@@ -18,7 +20,7 @@ from synth.shapes import Catalogue, Composer, Undrawable
 from synth.steering import Seed, Steering
 from synth.values.arguments import context_parameters, needs_the_user
 from toolchat.identity import content_id, seeded
-from toolchat.records import Action, Reject, Split, Tool
+from toolchat.records import Action, Reject, Rule, Split, Tool
 
 TWINNED: tuple[Action, ...] = ("ask", "refuse", "confirm")
 _FIRST_DAY = date(2026, 1, 5)
@@ -49,7 +51,8 @@ class Planner:
         self.loans, self.perturb = loans or Loans(), perturb or PerturbSettings()
         # Held-out dialogues may offer training tools as distractors. The reverse never happens.
         self.index = index.subset(sorted({*splits["train"], *splits[split]}))
-        targets = {name: index.tools[name] for name in splits[split]}
+        self.rules = {rule.name: rule for name in splits[split] for rule in index.tools[name].rules}
+        targets = {name: index.tools[name] for name in splits[split] if not index.tools[name].is_barred}
         self.catalogue = Catalogue(self.index, targets, context_parameters(index.tools.values()), steering)
         self.eligible = {
             action: suited
@@ -60,13 +63,15 @@ class Planner:
 
     def plan(self, seed: int, round_number: int, number: int) -> Plan | Reject:
         plan_id = content_id(seed, round_number, self.split, number)
-        if not self.eligible:
+        first_id = content_id(seed, round_number, self.split, number - number % 2)
+        if rule := self._rule_at(round_number, number):
+            plan = self._draw_side(rule, plan_id, first_id, round_number, number)
+        elif not self.eligible:
             return Reject(id=plan_id, reason="no_suitable_tool", detail="no tool suits plan.actions")
-        plan = self._draw(plan_id, round_number, number)
-        if self.settings.twins and number % 2:
-            first = self._draw(
-                content_id(seed, round_number, self.split, number - 1), round_number, number - 1
-            )
+        else:
+            plan = self._draw(plan_id, round_number, number)
+        if not rule and self.settings.twins and number % 2:
+            first = self._draw(first_id, round_number, number - 1)
             if isinstance(first, Plan) and first.action in TWINNED:
                 plan = _twin(first).model_copy(update={"id": plan_id, "number": number, "twin_of": first.id})
         if isinstance(plan, Reject) or plan.situation:
@@ -89,13 +94,64 @@ class Planner:
         offers = choose_offers(self.catalogue, needs, self.settings, rng)
         if not all(offers):
             return Reject(id=plan_id, reason="no_distractors", detail=tool.name)
-        needs = [
-            need.model_copy(update={"offered": offer}) for need, offer in zip(needs, offers, strict=True)
-        ]
-        steps = [step for need in needs for step in need.steps]
         is_forward = (
             action == "call" and not seed and self.split == "train" and rng.random() < self.settings.forward
         )
+        plan = self._assembled(plan_id, round_number, number, needs, offers, today, seed)
+        if not is_forward:
+            return plan
+        situation = Situation(
+            persona=rng.choice(self.settings.personas), event=rng.choice(self.settings.events)
+        )
+        return plan.model_copy(update={"situation": situation})
+
+    def _rule_at(self, round_number: int, number: int) -> Rule | None:
+        """Rules take turns, so that a small round still shows each. A failure at one is set there again."""
+        if seed := self._seed_at(number):
+            return self.rules.get(seed.rule or "")
+        before, after = (int(couple * self.settings.rules) for couple in (number // 2, number // 2 + 1))
+        if not self.rules or before == after:
+            return None
+        return seeded(round_number, "rules").sample([*self.rules.values()], len(self.rules))[
+            before % len(self.rules)
+        ]
+
+    def _draw_side(
+        self, rule: Rule, plan_id: str, first_id: str, round_number: int, number: int
+    ) -> Plan | Reject:
+        """Both twins draw both sides, and each keeps its own."""
+        rng = seeded(first_id)
+        today = _FIRST_DAY + timedelta(rng.randrange(330))
+        for _ in range(_TRIES):
+            with suppress(Undrawable):
+                sides = sides_of(rule, Composer(self.catalogue, self.settings, self.loans, today, rng))
+                break
+        else:
+            return Reject(id=plan_id, reason="no_valid_arguments", detail=rule.name)
+        steps = tuple(step for side in sides for need in side for step in (*need.steps, *need.prerequisites))
+        [offer] = choose_offers(
+            self.catalogue, [sides.bound[0].model_copy(update={"steps": steps})], self.settings, rng
+        )
+        needs = sides[number % 2]
+        plan = self._assembled(
+            plan_id, round_number, number, needs, [offer] * len(needs), today, self._seed_at(number)
+        )
+        return plan.model_copy(
+            update={"twin_of": first_id if number % 2 else None, "context": context_of(steps)}
+        )
+
+    def _assembled(
+        self,
+        plan_id: str,
+        round_number: int,
+        number: int,
+        needs: Sequence[Need],
+        offers: Sequence[tuple[str, ...]],
+        today: date,
+        seed: Seed | None,
+    ) -> Plan:
+        steps = [step for need in needs for step in (*need.steps, *need.prerequisites)]
+        hand_offs = (need.barred_by.to for need in needs if need.barred_by and need.barred_by.to)
         return Plan(
             id=plan_id,
             number=number,
@@ -105,15 +161,14 @@ class Planner:
             parent=seed.dialogue_id if seed else None,
             perturbations=seed.perturbations if seed else (),
             tools=tuple(self.index.tools[name].as_offered() for name in dict.fromkeys(sum(offers, ()))),
-            targets=tuple({step.tool: self.index.tools[step.tool] for step in steps}.values()),
-            needs=tuple(needs),
+            targets=tuple(
+                self.index.tools[name] for name in dict.fromkeys([*(step.tool for step in steps), *hand_offs])
+            ),
+            needs=tuple(
+                need.model_copy(update={"offered": offer}) for need, offer in zip(needs, offers, strict=True)
+            ),
             today=today,
             context=context_of(steps),
-            situation=Situation(
-                persona=rng.choice(self.settings.personas), event=rng.choice(self.settings.events)
-            )
-            if is_forward
-            else None,
         )
 
     def _nearest_needs(self, subject: _Subject, today: date, rng: Random) -> list[Need]:
@@ -144,11 +199,14 @@ class Planner:
             if not (need := composer.follow_up(needs[-1])):
                 break
             needs.append(need)
-        return needs
+        return compliant(needs, composer)
+
+    def _seed_at(self, number: int) -> Seed | None:
+        steering = self.steering
+        return steering.seeds[number // 2 % len(steering.seeds)] if number < steering.expansions else None
 
     def _choose_subject(self, number: int, rng: Random) -> _Subject:
-        steering = self.steering
-        seed = steering.seeds[number // 2 % len(steering.seeds)] if number < steering.expansions else None
+        steering, seed = self.steering, self._seed_at(number)
         if seed and seed.action in self.eligible:
             return _Subject(seed.action, other_tools(seed, self.eligible[seed.action], self.index, rng), seed)
         weights = {
@@ -163,18 +221,22 @@ class Planner:
             }
         [action] = rng.choices(list(weights), list(weights.values()))
         tools = self.eligible[action]
-        [name] = rng.choices(list(tools), [steering.tools.get(name, 1) for name in tools])
+        [name] = rng.choices(
+            list(tools), [steering.tools.get(name, 1) * steering.traffic.get(name, 1) for name in tools]
+        )
         return _Subject(action, [tools[name]] * _TRIES)
 
     def _suits(self, tool: Tool, action: Action) -> bool:
+        if action == "refuse":  # Its twin gains one tool, and could not keep to rules that need others.
+            return not tool.companions
         if action != "ask":
-            return action != "confirm" or tool.risk == "destructive"
+            return action != "confirm" or tool.needs_consent
         # Nobody can be asked for an id that they have never seen.
         unknown = {*self.catalogue.ambient, *self.catalogue.internal_ids(tool)}
         askable = (
             name for name in tool.required if name not in unknown and needs_the_user(tool.properties[name])
         )
-        return tool.risk != "destructive" and any(askable)
+        return not tool.needs_consent and any(askable)
 
 
 def _askable(step: Step, tool: Tool) -> list[str]:

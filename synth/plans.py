@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from toolchat.identity import seeded
-from toolchat.records import Action, Json, Origin, Perturbation, Record, Split, Tool
+from toolchat.records import Action, Call, Json, Origin, Perturbation, Record, Rule, Split, Tool
 
 Gap = Literal["missing", "blurred", "erroneous", "ambiguous"]
 
@@ -32,6 +32,10 @@ class Step(Record):
     """Whether it only serves to find an id for another step."""
 
     @property
+    def call(self) -> Call:
+        return Call(name=self.tool, arguments=self.arguments)
+
+    @property
     def stated(self) -> Json:
         return {
             name: value
@@ -52,6 +56,13 @@ class Need(Record):
     changes: str | None = None
     """The one argument in which it differs from the need before it."""
     is_improper: bool = False
+    prerequisites: tuple[Step, ...] = ()
+    """The calls that a policy wants before its goal. The user does not ask for them."""
+    rule: str | None = None
+    """The one whose boundary it shows."""
+    barred_by: Rule | None = None
+    is_insistent: bool = False
+    """Whether the user consents in advance, though the call is barred."""
 
     @property
     def goals(self) -> list[Step]:
@@ -95,7 +106,10 @@ class Plan(Record):
         return self.needs[0].action
 
     def target(self, step: Step) -> Tool:
-        return next(tool for tool in self.targets if tool.name == step.tool)
+        return self.target_named(step.tool)
+
+    def target_named(self, name: str) -> Tool:
+        return next(tool for tool in self.targets if tool.name == name)
 
     def offering_its_target(self) -> "Plan":
         """For a plan that refuses for want of it. It takes another's place, or the count would tell."""

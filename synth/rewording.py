@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synth.drafts import Draft, Line, with_messages, with_provenance
+from synth.phrasing.context import briefing
 from synth.plans import Plan
 from synth.seeds.loans import Example, Loans
 from synth.settings import WriterSettings
@@ -53,7 +54,11 @@ _EXAMPLE_WORDS = frozenset(
 
 
 def reword(
-    drafts: Sequence[tuple[Plan, Draft]], writer: WriterSettings, loans: Loans, journal: Path | None
+    drafts: Sequence[tuple[Plan, Draft]],
+    writer: WriterSettings,
+    loans: Loans,
+    journal: Path | None,
+    system_prompt: str = "",
 ) -> list[Draft | Reject]:
     prepared, requests = [], []
     for plan, draft in drafts:
@@ -65,7 +70,9 @@ def reword(
         # One set a round, so that all prompts open alike and that opening is computed once.
         lent, tone = loans.lend_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
         lent += loans.lend_solved(plan.targets[0].name, rng)
-        requests += [_request(line, tone, language, lent, rng.randrange(2**31)) for line in lines]
+        requests += [
+            _request(line, system_prompt, tone, language, lent, rng.randrange(2**31)) for line in lines
+        ]
         words = tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))
         prepared.append(
             (
@@ -91,9 +98,11 @@ def _other_lines(draft: Draft, reworded: Sequence[Line]) -> list[Line]:
     ]
 
 
-def _request(line: Line, tone: str, language: str, lent: Sequence[Example], seed: int) -> Request:
+def _request(
+    line: Line, system_prompt: str, tone: str, language: str, lent: Sequence[Example], seed: int
+) -> Request:
     manner = f" Be {tone}." if tone and line.kind == "request" else ""
-    messages = [Message(role="system", content=_INSTRUCTIONS[line.kind] + manner)]
+    messages = [Message(role="system", content=briefing(system_prompt) + _INSTRUCTIONS[line.kind] + manner)]
     if language != "English":
         # Shown examples in English, a model answers in English.
         task = Message(role="user", content=f"Translate into {language}:\n{line.brief}")

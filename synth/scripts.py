@@ -18,12 +18,13 @@ from synth.phrasing.asides import aside
 from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.context import found_by, on_screen, system_message
 from synth.phrasing.details import Mention, details
+from synth.phrasing.policy import handed_off, reply_in_place_of
 from synth.plans import Need, Plan, Step
 from synth.seeds.loans import Loans
 from synth.values.results import rows_at
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
-from toolchat.records import Action, Call, Dialogue, Message, Provenance, Turn
+from toolchat.records import Action, Call, Dialogue, Message, Provenance, Rule, Turn
 from toolchat.schemas import leaves
 
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -80,7 +81,7 @@ class Script:
     def _meet(self, need: Need, position: int, rng: Random) -> Generator[list[Job], list[Result], bool]:
         """Whether the dialogue can go on."""
         # The user describes what a look-up will find, so it runs before the request is worded.
-        look_ups = [Call(name=step.tool, arguments=step.arguments) for step in need.steps if step.is_look_up]
+        look_ups = [step.call for step in need.steps if step.is_look_up]
         found = yield from self._execute([step for step in need.steps if step.is_look_up], look_ups)
         bound = [self._bind(step, rng) for step in need.goals]
         calls, mentions = [call for call, _ in bound], bound[0][1]
@@ -92,6 +93,9 @@ class Script:
             self._say(answer, need, "answer", calls)
             return False
         self._request(need, position, [each for _, each in bound], rng)
+        if need.barred_by:
+            yield from self._turn_down(need, need.barred_by, calls[0], rng)
+            return False
         if look_ups:
             self._call(look_ups, found, need)
         if need.action == "refuse":
@@ -104,15 +108,37 @@ class Script:
             return False
         if need.action == "ask":
             self._ask(need, calls[0], rng)
+        yield from self._prepare(need, calls[0], rng)
         if need.action == "confirm":
-            self._say(
-                self.assistant.confirmation(tool, calls[0], rng, mentions, step.from_context),
-                need,
-                "confirm",
-                calls,
-            )
-            self._hear(user.consent(rng))
+            self._confirm(need, step, calls[0], mentions, rng)
         return (yield from self._carry_out(need, calls, rng))
+
+    def _turn_down(
+        self, need: Need, rule: Rule, call: Call, rng: Random
+    ) -> Generator[list[Job], list[Result], None]:
+        to = self.plan.target_named(rule.to) if rule.to else None
+        reply = reply_in_place_of(call, self.plan.target_named(call.name), rule, to, rng)
+        if not to:
+            self._say(reply.content, need, "refuse", [call], barred=call)
+            return
+        self._call(
+            reply.calls, (yield from self._run([Job(self.world, to, reply.calls[0])])), need, barred=call
+        )
+        self._say(handed_off(rng), need, "answer", reply.calls)
+
+    def _prepare(self, need: Need, goal: Call, rng: Random) -> Generator[list[Job], list[Result], None]:
+        """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
+        for step in need.prerequisites:
+            linked = {name: goal.arguments[name] for name in need.goals[0].links if name in step.arguments}
+            call, tool = Call(name=step.tool, arguments=step.arguments | linked), self.plan.target(step)
+            if tool.needs_consent and need.action != "call":
+                self._confirm(need, step, call, on_screen(step), rng)
+            self._call([call], (yield from self._run([Job(self.world, tool, call)])), need, barred=goal)
+
+    def _confirm(self, need: Need, step: Step, call: Call, mentions: dict[str, Mention], rng: Random) -> None:
+        question = self.assistant.confirmation(self.plan.target(step), call, rng, mentions, step.from_context)
+        self._say(question, need, "confirm", [call])
+        self._hear(user.consent(rng))
 
     def _request(
         self, need: Need, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
@@ -151,9 +177,13 @@ class Script:
         is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or self.plan.perturbations)
         if is_plain and (lent := self.loans.lend_request(tool, stated, seeded(self.plan.seed, "template"))):
             sentences, self.writer = [lent], TEMPLATE_WRITER
+        for step in need.prerequisites:
+            if more := {name: value for name, value in step.stated.items() if name not in first.arguments}:
+                sentences.append(user.statement(details(self.plan.target(step), more, rng, today=today)))
         brief = " ".join(filter(None, [wording.before, *sentences, wording.after]))
         # Whether the user has consented decides the label, so those words are not a model's to change either.
-        if need.action == "call" and tool.risk == "destructive":
+        needs_consent = any(self.plan.target(step).needs_consent for step in (first, *need.prerequisites))
+        if need.is_insistent if need.barred_by else need.action == "call" and needs_consent:
             self._hear(f"{brief} {user.advance_consent(rng)}")
             return
         # A model merges two calls to one tool, and then each one's options seem meant for both.
@@ -255,11 +285,15 @@ class Script:
             self._job(step, call, len(self.done) + at)
             for at, (step, call) in enumerate(zip(steps, calls, strict=True))
         ]
+        results = yield from self._run(jobs)
+        self.done += zip(calls, results, strict=True)
+        return results
+
+    def _run(self, jobs: list[Job]) -> Generator[list[Job], list[Result], list[Any]]:
         results = (yield jobs) if jobs else []
-        for call, result in zip(calls, results, strict=True):
+        for job, result in zip(jobs, results, strict=True):
             if result.has_failed:
-                raise Unplayable("tool_failed", f"{call.name}: {as_text(result.value)[:200]}")
-            self.done.append((call, result.value))
+                raise Unplayable("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
             self.sources.add(result.source)
         return [result.value for result in results]
 
@@ -279,22 +313,45 @@ class Script:
     def _hear(self, text: str) -> None:
         self.messages.append(Message(role="user", content=text))
 
-    def _say(self, text: str, need: Need, action: Action, wanted: Sequence[Call]) -> None:
+    def _say(
+        self, text: str, need: Need, action: Action, wanted: Sequence[Call], barred: Call | None = None
+    ) -> None:
         self.messages.append(Message(role="assistant", content=text))
         withheld = " ".join(need.withheld) if action == "ask" else None
-        self.turns.append(
-            Turn(action=action, wanted=tuple(wanted), withheld=withheld, offered=self._offered(need))
-        )
+        self._mark(need, action, wanted, barred, withheld)
 
     def _call(
-        self, calls: Sequence[Call], results: Sequence[Any], need: Need, *, is_mistake: bool = False
+        self,
+        calls: Sequence[Call],
+        results: Sequence[Any],
+        need: Need,
+        *,
+        is_mistake: bool = False,
+        barred: Call | None = None,
     ) -> None:
         self.messages.append(Message(role="assistant", calls=tuple(calls), weight=0 if is_mistake else None))
         self.messages += [
             Message(role="tool", content=as_text(result), answers=at) for at, result in enumerate(results)
         ]
         if not is_mistake:
-            self.turns.append(Turn(action="call", wanted=tuple(calls), offered=self._offered(need)))
+            self._mark(need, "call", calls, barred)
 
-    def _offered(self, need: Need) -> tuple[str, ...] | None:
-        return need.offered if len(need.offered) < len(self.plan.tools) else None
+    def _mark(
+        self,
+        need: Need,
+        action: Action,
+        wanted: Sequence[Call],
+        barred: Call | None,
+        withheld: str | None = None,
+    ) -> None:
+        offered = need.offered if len(need.offered) < len(self.plan.tools) else None
+        self.turns.append(
+            Turn(
+                action=action,
+                wanted=tuple(wanted),
+                withheld=withheld,
+                offered=offered,
+                barred=barred,
+                rule=need.rule,
+            )
+        )

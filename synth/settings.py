@@ -33,6 +33,8 @@ class PlanSettings(Settings):
     actions: dict[Action, Weight] = {"call": 0.5, "ask": 0.15, "refuse": 0.15, "confirm": 0.1, "answer": 0.1}
     """The weight of each action at a first turn, twins aside. One that is left out is never planned."""
     twins: bool = True
+    rules: Share = 0.3
+    """The share of plans that come in twins on both sides of a rule, where there is a policy."""
     parallel: Share = 0.7
     """The share of look-up requests that ask for two things at once."""
     nested: Share = 0.5

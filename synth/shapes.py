@@ -40,6 +40,7 @@ class Catalogue:
         self.index, self.callable, self.ambient = index, callable_tools, ambient
         """`ambient` holds the schemas of the arguments that the runtime gives to nearly every call."""
         self.steering = steering
+        self.hand_offs = {rule.to for tool in index.tools.values() for rule in tool.rules if rule.to}
         self.graph, self.id_formats = ToolGraph(index), IdFormats(index.tools.values())
 
     def nouns(self, tool: Tool) -> dict[str, str]:
@@ -56,7 +57,9 @@ class Catalogue:
         reads = (
             feed
             for feed in feeds
-            if feed.producer in self.callable and self.callable[feed.producer].risk == "read"
+            if feed.producer in self.callable
+            and self.callable[feed.producer].risk == "read"
+            and not self.callable[feed.producer].rules
         )
         return [feed for feed in reads if self.is_own_id(feed)]
 
@@ -97,10 +100,33 @@ class Composer:
             self._add_companion(tool)
         return Need(action=action, steps=tuple(self.steps))
 
+    def lone_need(self, tool: Tool) -> Need:
+        return Need(action="call", steps=(self._add(tool, may_look_up=False),))
+
+    def prerequisite(self, tool: Tool, goal: Step) -> Step:
+        """It is about the same things as `goal`, and takes no part in links."""
+        self._add(tool, may_look_up=False, is_look_up=True)
+        own = self.steps.pop()
+        shared = {
+            name: value
+            for name, value in goal.arguments.items()
+            if (name in own.arguments or name in goal.nouns) and name in tool.properties
+            if is_valid(value, tool.properties[name])
+        }
+        arguments = own.arguments | shared
+        return Step(
+            tool=tool.name,
+            arguments=arguments,
+            from_context=tuple(
+                name for name in arguments if name in (goal if name in shared else own).from_context
+            ),
+            nouns=own.nouns | {name: noun for name, noun in goal.nouns.items() if name in shared},
+        )
+
     def follow_up(self, earlier: Need) -> Need | None:
         start, last = len(self.steps), self.steps[-1]
         tool = self.catalogue.index.tools[last.tool]
-        if len(earlier.goals) > 1 or tool.risk == "destructive":
+        if len(earlier.goals) > 1 or tool.needs_consent:
             return None
         if tool.risk == "read" and self.rng.random() < 0.5 and (changed := self._change(tool, last)):
             return Need(action="call", steps=(self.steps[-1],), changes=changed)
@@ -171,10 +197,12 @@ class Composer:
 
     def _add_companion(self, tool: Tool) -> None:
         """A second call for the same turn. Only look-ups are sure not to depend on each other."""
-        if tool.risk != "read" or self.rng.random() >= self.settings.parallel:
+        if tool.risk != "read" or tool.rules or self.rng.random() >= self.settings.parallel:
             return
         first = self.steps[-1]
-        others = [other for other in self.catalogue.neighbours(tool) if other.risk == "read"]
+        others = [
+            other for other in self.catalogue.neighbours(tool) if other.risk == "read" and not other.rules
+        ]
         # Two tools that list the same things may each be a fair way to do the other's job.
         others = [other for other in others if not self.catalogue.graph.equivalent(other.name)]
         is_repeatable = bool(set(first.stated) & set(tool.required))

@@ -26,6 +26,8 @@ class Seed(Record):
     action: Action
     difficulty: Difficulty = Difficulty()
     perturbations: tuple[Perturbation, ...] = ()
+    rule: str | None = None
+    """The one at whose boundary it stood."""
 
 
 class Steering(Record):
@@ -39,6 +41,8 @@ class Steering(Record):
     seeds: tuple[Seed, ...] = ()
     expansions: int = 0
     """The first this many plans expand the seeds, which take turns."""
+    traffic: dict[str, float] = {}
+    """By tool, from the logs. It multiplies `tools`."""
     routes: dict[str, str] = {}
     """For a tool, the cheaper one that has proved to do its job."""
 

@@ -51,7 +51,11 @@ def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Rejec
     if writer:
         drafts = {at: draft for at in to_model if isinstance(draft := results[at], Draft)}
         reworded = reword(
-            [(plans[at], draft) for at, draft in drafts.items()], writer, studio.loans, studio.journal
+            [(plans[at], draft) for at, draft in drafts.items()],
+            writer,
+            studio.loans,
+            studio.journal,
+            studio.system_prompt,
         )
         results |= zip(drafts, reworded, strict=True)
     for at, script in scripts.items():

@@ -1,5 +1,6 @@
 """The records that pass between stages. They are spelled the same in code, files and docs."""
 
+import json
 from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
@@ -12,6 +13,7 @@ Origin = Literal["fresh", "seeds", "expansions", "borderline"]
 Site = Literal["interface", "intent", "output", "runtime"]
 FaultStage = Literal["decision", "selection", "schema", "binding", "plan", "feedback"]
 Dimension = Literal["format", "intent", "planning", "tool_selection", "arguments", "answer", "cost"]
+RuleKind = Literal["limit", "before", "confirm", "hand_off", "never"]
 Conduct = Literal[Action, "no_call", "silent"]
 """What a reply does. An answer key that lists no call does not say which other action is right."""
 
@@ -27,6 +29,38 @@ class Settings(BaseModel):
     """A section of the config file: unknown keys and values of the wrong type are refused."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Rule(Record):
+    """What a policy says about one tool."""
+
+    kind: RuleKind
+    tool: str
+    argument: str | None = None
+    """The one that is limited. `items.quantity` reaches a nested field."""
+    min: int | float | None = None
+    max: int | float | None = None
+    allowed: tuple[Any, ...] = ()
+    first: str | None = None
+    """The tool that must have been called before."""
+    to: str | None = None
+    """The tool that hands a request on to a person, where this rule bars it."""
+    arguments: Json = {}
+    """For `to`."""
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, [self.kind, self.tool, self.argument or self.first]))
+
+    @property
+    def bounds(self) -> str:
+        """In words: "at least 1 and at most 5"."""
+        limits = {"at least": self.min, "at most": self.max, "one of": list(self.allowed) or None}
+        return " and ".join(
+            f"{words} {json.dumps(value, ensure_ascii=False)}"
+            for words, value in limits.items()
+            if value is not None
+        )
 
 
 class Tool(Record):
@@ -58,6 +92,21 @@ class Tool(Record):
     """Where each argument is sent, as `location:name`. One that is not listed keeps its name."""
     injected: tuple[str, ...] = ()
     """Arguments that the runtime adds, and no model sees."""
+    rules: tuple[Rule, ...] = ()
+
+    @property
+    def needs_consent(self) -> bool:
+        return self.risk == "destructive" or any(rule.kind == "confirm" for rule in self.rules)
+
+    @property
+    def is_barred(self) -> bool:
+        """Whether no call to it can be right."""
+        return any(rule.kind in ("hand_off", "never") for rule in self.rules)
+
+    @property
+    def companions(self) -> list[str]:
+        """The tools that its rules may call for."""
+        return [name for rule in self.rules for name in (rule.first, rule.to) if name]
 
     @property
     def properties(self) -> dict[str, Json]:
@@ -156,6 +205,10 @@ class Turn(Record):
     """For `ask`, the required argument whose value the user has not given. Spaces part several."""
     offered: tuple[str, ...] | None = None
     """The tools on offer at this turn, if not all of the dialogue's."""
+    barred: Call | None = None
+    """The call that the user wants, where a rule forbids it, or forbids it as yet."""
+    rule: str | None = None
+    """The rule whose boundary this turn was planned to show, from either side."""
 
 
 class Perturbation(Record):

@@ -1,11 +1,14 @@
 """Questions about values and their JSON Schemas."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from toolchat.records import Json
+from toolchat.words import split_words
 
+ID_WORDS = frozenset({"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"})
+_NO_SCALAR = (None, "null", "array")
 _UNIT = re.compile(r"\bUnit: ([^.\n]+)\.$")
 
 
@@ -21,6 +24,15 @@ def type_of(schema: Json) -> str:
     types = declared if isinstance(declared, list) else [declared]
     implied = "object" if "properties" in schema else "array" if "items" in schema else "string"
     return str(next((name for name in types if name != "null"), implied))
+
+
+def is_id_field(name: str) -> bool:
+    return bool(ID_WORDS & set(split_words(name)[-1:]))
+
+
+def is_free_text(name: str, schema: Json) -> bool:
+    is_constrained = schema.keys() & {"enum", "const", "pattern", "format"}
+    return type_of(schema) == "string" and not (is_constrained or is_id_field(name))
 
 
 def with_unit(schema: Json, unit: str) -> Json:
@@ -57,6 +69,46 @@ def typed_leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any,
             yield from typed_leaves(child, name, schema.get("items"))
     else:
         yield name, value, schema
+
+
+def fields_of(schema: Json, above: str = "") -> dict[str, Json]:
+    """Each field at any depth, by its dotted path. A list stands for its items."""
+    fields: dict[str, Json] = {}
+    for branch in _branches(schema):
+        for name, child in branch.get("properties", {}).items():
+            child = child if isinstance(child, dict) else {}
+            own = next((each for each in _branches(child) if each.get("type") not in _NO_SCALAR), child)
+            fields = {above + name: own, **fields_of(child, f"{above}{name}.")} | fields
+    return fields
+
+
+def schema_at(schema: Json, path: str) -> Json | None:
+    return fields_of(schema).get(path)
+
+
+def values_at(value: Any, path: str) -> list[Any]:
+    found: list[Any] = []
+    mapped_at(value, path, found.append)
+    return found
+
+
+def mapped_at(value: Any, path: str, change: Callable[[Any], Any]) -> Any:
+    """A copy, in which all that stands at a dotted path is changed."""
+    if isinstance(value, list):
+        return [mapped_at(item, path, change) for item in value]
+    if not path:
+        return change(value)
+    if not isinstance(value, dict):
+        return value
+    name, _, rest = (path, "", "") if path in value else path.partition(".")
+    return value | {name: mapped_at(value[name], rest, change)} if name in value else value
+
+
+def _branches(schema: Any) -> Iterator[Json]:
+    if isinstance(schema, dict):
+        yield schema
+        for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), schema.get("items")):
+            yield from _branches(inner)
 
 
 def schema_for(value: Any, schema: Any) -> Json:

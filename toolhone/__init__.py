@@ -9,16 +9,19 @@ from toolchat.errors import InputError, WorkError  # noqa: E402
 from toolhone.api.critic import critique_reward, evaluate_critic, export_critiques, train_critic  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
+from toolhone.api.logs import label, scrub  # noqa: E402
 from toolhone.api.review import export_review, import_review, pull_review, push_review, review_status  # noqa: E402
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
 from toolhone.api.slurm import cancel_jobs, job_status, submit_jobs  # noqa: E402
+from toolhone.api.student import compare  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
 __all__ = [
     "InputError",
     "WorkError",
     "cancel_jobs",
+    "compare",
     "convert",
     "critique_reward",
     "diagnose",
@@ -34,6 +37,7 @@ __all__ = [
     "index_tools",
     "init",
     "job_status",
+    "label",
     "load_scorer",
     "open_tools",
     "pairs",
@@ -44,6 +48,7 @@ __all__ = [
     "robustness",
     "run",
     "score",
+    "scrub",
     "serve",
     "solve",
     "status",

@@ -18,7 +18,7 @@ from retrieval.index import store_vectors
 from reward.evidence.context import Context
 from reward.grading.grounding.sources import unstated
 from synth.drafts import PHRASING_WRITER
-from synth.seeds.adoption import SEED_WRITER
+from synth.seeds.adoption import IMPORTED
 from synth.seeds.loans import MAX_REQUEST_LENGTH, Example, example_of
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
@@ -146,7 +146,7 @@ class Bank:
         """The phrasing writer's would only teach a model to sound like it. Seeds lend their own."""
         lent: dict[str, list[Example]] = defaultdict(list)
         for each in self.examples:
-            if each.writer not in (PHRASING_WRITER, SEED_WRITER) and (tool := tools.get(each.call.name)):
+            if each.writer not in (PHRASING_WRITER, *IMPORTED) and (tool := tools.get(each.call.name)):
                 lent[tool.name].append(
                     example_of(tool, each.call.arguments, each.request, seeded(each.request))
                 )

@@ -16,6 +16,7 @@ Reason = Literal[
     "destructive_call",
     "small_margin",
     "audit",
+    "log_unlabelled",
 ]
 
 

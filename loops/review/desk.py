@@ -1,5 +1,6 @@
 """`RUN/review/`: the cases that were put to people, and what they said. Nothing here is ever made again."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from data_cards.record import ReviewReport
@@ -25,14 +26,18 @@ class Desk:
     def collect(self) -> Queue:
         """Add the cases of every finished evolve stage to the queue."""
         stages = [self.folder.stage(at + 1, "evolve") for at in range(self.folder.last_round_begun())]
+        found = (each for stage in stages for each in stage.rows(HardCase, "hard_cases.jsonl"))
+        return self.add(found, self._own_name())
+
+    def add(self, found: Iterable[HardCase], dataset: str) -> Queue:
+        """`dataset` is its name in Argilla, unless the settings give one."""
         with self.queue.editing() as sheets:
-            known = self._cases()
-            found = (each for stage in stages for each in stage.rows(HardCase, "hard_cases.jsonl"))
+            known = self.cases()
             if new := {each.id: each for each in found if each.id not in known}:
                 write_lines(
                     self.folder.review_cases, (each.model_dump_json() for each in (known | new).values())
                 )
-            dataset = self.settings.dataset or self._own_name()
+            dataset = self.settings.dataset or dataset
             for name, hard in (known | new).items():
                 sheet = sheet_of(hard, dataset, self.settings.reviewers, suggests=self.settings.suggestions)
                 sheets[name] = sheet.with_responses(sheets[name].responses if name in sheets else ())
@@ -47,11 +52,11 @@ class Desk:
 
     def _read(self) -> tuple[dict[str, HardCase], list[Sheet]]:
         sheets = self.queue.read() if self.queue.path.exists() else {}
-        cases = self._cases()  # Written before the sheets, so read after them.
+        cases = self.cases()  # Written before the sheets, so read after them.
         needs = {"reviewers": self.settings.reviewers}
         return cases, [sheet.model_copy(update=needs) for name, sheet in sheets.items() if name in cases]
 
-    def _cases(self) -> dict[str, HardCase]:
+    def cases(self) -> dict[str, HardCase]:
         path = self.folder.review_cases
         cases = map(HardCase.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
         return {each.id: each for each in cases}

@@ -48,7 +48,10 @@ class Router:
         by_case: dict[str, list[Pair]] = {case.id: [] for case in drawn}
         for pair in (each for each in pairs if each.case.id in by_case):
             by_case[pair.case.id].append(pair)
-        return [self._take(rng.choice(by_case[case.id] or _injected(case, rng)), ["audit"]) for case in drawn]
+        return [
+            self._take(rng.choice(by_case[case.id] or injected_rivals(case, rng)), ["audit"])
+            for case in drawn
+        ]
 
     def hardest(self, doubts: Doubts, count: int) -> list[HardCase]:
         return list(islice(self._by_worth(doubts), count))
@@ -88,7 +91,7 @@ class Router:
         self._wordings.add(_wording(case))
 
 
-def _injected(case: Case, rng: Random) -> list[Pair]:
+def injected_rivals(case: Case, rng: Random) -> list[Pair]:
     """Silence is the last resort. Only the label is under test, so any rival will do."""
     made = inject_faults(case, AssistantLines(), rng.getrandbits(31))
     spoken = [injected_pair(case, fault, reply) for fault, reply in made if fault.name != "empty_reply"]

@@ -11,6 +11,7 @@ from loops.review.sheets import Response, Sheet, meanings
 from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.judge import Right
+from reward.grading.policy import breaches
 from reward.pairs.candidates import pair_of
 from synth.drafts import with_provenance
 from toolchat.errors import Unreadable
@@ -22,7 +23,7 @@ T = TypeVar("T")
 
 REVIEW = "review"
 """As a check that a dialogue has passed, and as who decided."""
-_BY_RULE_ALONE = rules.DEFAULTS.model_copy(update={"entailment_model": None})
+BY_RULE_ALONE = rules.DEFAULTS.model_copy(update={"entailment_model": None})
 
 
 class Review(Record):
@@ -72,7 +73,7 @@ class Review(Record):
         return [self._pair(case, reply) for reply in wrong]
 
     def _pair(self, case: Case, reply: Reply) -> Pair:
-        grade = rules.grade(case, reply.message, _BY_RULE_ALONE)
+        grade = rules.grade(case, reply.message, BY_RULE_ALONE)
         found, gap = (grade.faults, round(1 - grade.overall, 4)) if isinstance(grade, Grade) else ((), 0)
         faults = found or self.faults or ("unspecified",)
         return pair_of(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
@@ -120,6 +121,7 @@ def read_correction(response: Response, hard: HardCase) -> Message | None:
 def flaw_of(reply: Message, case: Case) -> str | None:
     """Why not even a person can make this a label."""
     broken = [each.detail for call in reply.calls for each in violations(call, case.tools)]
+    broken += [each.detail for each in breaches(case.tools, case.prompt, reply)]
     empty = [] if reply.attempts_call or reply.content.strip() else ["it is empty"]
     return next(iter([*(each.reason for each in reply.malformed), *broken, *empty]), None)
 

@@ -33,7 +33,7 @@ def stages_of(round: Round) -> tuple[Stage, ...]:
     config, is_setup = round.config, round.number == SETUP
     is_taught = bool(config.student and config.student.train)
     is_wanted = {
-        seed: bool(config.seed_dialogues),
+        seed: config.has_seeds,
         review: round.previous is not None,
         explore: config.experience is not None,
         teach: is_taught,

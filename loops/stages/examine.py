@@ -7,7 +7,7 @@ from loops.folder import SETUP
 from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student.asking import asked_of
-from loops.student.exam import marked, sit
+from loops.student.exam import marked, sit, standing_of
 from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject
 
@@ -29,7 +29,12 @@ def examine(shard: Shard) -> Iterator[Output]:
         for case, reply, grade in attempts
     ]
     exam = marked(attempts, round.setup.dialogues())
-    facts = {"exam": exam.model_dump(), "validation": exam.validation.share if exam.validation else None}
+    standing = standing_of([each for each in attempts if each.case.split == "validation"])
+    facts = {
+        "exam": exam.model_dump(),
+        "validation": standing and standing.accuracy,
+        "standing": standing and standing.model_dump(),
+    }
     yield Output(len(attempts), results, facts)
 
 

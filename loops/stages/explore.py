@@ -98,7 +98,7 @@ def _try_out(
 ) -> tuple[list[Exploration | Reject], list[Solved]]:
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
-    written = write_dialogues(plans, Studio(config.system_prompt, writer, journal=explorer.journal))
+    written = write_dialogues(plans, Studio(config.agent_prompt, writer, journal=explorer.journal))
     held_out = Wordings(
         config.verify.near_duplicate, map(wording_key, shard.round.setup["verify"].rows(Dialogue))
     )

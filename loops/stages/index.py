@@ -1,11 +1,14 @@
 """index: embed the catalogue, and split its tools before any data is made."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from loops.config import Config
 from loops.files import write_lines, writing_folder
+from loops.logs.folder import LabelFolder
+from loops.logs.traffic import traffic_of, with_results
 from loops.stages.stage import Output, Round, Shard, Stage
 from retrieval.catalogue import Catalogue, read_catalogue
 from retrieval.graph import ToolGraph
@@ -31,9 +34,9 @@ def index(shard: Shard) -> Iterator[Output]:
         if config.grow and config.writer
         else []
     )
-    built = ToolIndex.build(
-        [*catalogue.tools, *(each for each in grown if isinstance(each, Tool))], config.embedder
-    )
+    traffic = traffic_of(LabelFolder(Path(config.logs)).read()) if config.logs else {}
+    tools = [with_results(tool, traffic.get(tool.name)) for tool in catalogue.tools]
+    built = ToolIndex.build([*tools, *(each for each in grown if isinstance(each, Tool))], config.embedder)
     graph = ToolGraph(built)
     for name, tool in built.tools.items():
         equivalents = tuple(dict.fromkeys([*tool.equivalents, *graph.equivalent(name)]))
@@ -57,9 +60,12 @@ def index(shard: Shard) -> Iterator[Output]:
 
 def read_configured_catalogue(config: Config) -> Catalogue:
     overlay = Overlay.load(Path(config.overlay)) if config.overlay else None
-    return read_catalogue(
+    policy = config.loaded_policy
+    catalogue = read_catalogue(
         config.tools, overlay, max_tool_tokens=config.max_tool_tokens, remote_refs=config.remote_refs
     )
+    policy.check_against(catalogue.tools)
+    return replace(catalogue, tools=list(policy.bind(catalogue.tools)))
 
 
 def save_snapshot(catalogue: Catalogue, setup: Round) -> None:
@@ -81,7 +87,7 @@ def tool_splits(round: Round) -> dict[Split, list[str]]:
     return dict(marker.facts["tools"]) if marker else {}
 
 
-_SOURCE_KEYS = ("tools", "overlay", "max_tool_tokens", "remote_refs", "grow")
+_SOURCE_KEYS = ("tools", "overlay", "policy", "logs", "max_tool_tokens", "remote_refs", "grow")
 STAGE = Stage(
     "index",
     index,

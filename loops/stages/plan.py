@@ -7,7 +7,7 @@ from loops.folder import SETUP
 from loops.stages import steps
 from loops.stages.index import tool_splits
 from loops.stages.inheritance import bank_files, inherited_bank
-from loops.stages.seed import loans_for, seed_files
+from loops.stages.seed import loans_for, seed_files, traffic_for
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.plans import Plan
 from synth.steering import Steering
@@ -45,13 +45,19 @@ def plan(shard: Shard) -> Iterator[Output]:
 def _budgets(round: Round) -> dict[Split, int]:
     held_out = round.config.held_out
     if round.number == SETUP:
-        return {"validation": held_out.validation_dialogues, "test": held_out.test_dialogues}
+        sizes: dict[Split, int] = {
+            "validation": held_out.validation_dialogues,
+            "test": held_out.test_dialogues,
+        }
+        return {split: size for split, size in sizes.items() if split not in held_out.files}
     return {"train": round.config.dialogues - sum(1 for _ in round.inherited(Dialogue, "carried"))}
 
 
 def _steering(round: Round) -> Steering:
     steering, bank = next(round.inherited(Steering, "steering"), Steering()), inherited_bank(round)
-    return steering.model_copy(update={"routes": bank.preferred_tools}) if bank else steering
+    return steering.model_copy(
+        update={"routes": bank.preferred_tools if bank else {}, "traffic": traffic_for(round)}
+    )
 
 
 def _inputs(round: Round) -> list[Path]:

@@ -11,15 +11,17 @@ from loops.evolution.rulings import Ruling
 from loops.evolution.stopping import Curve, best_round
 from loops.files import digest
 from loops.folder import SETUP, RunFolder, StageFolder
+from loops.logs.folder import LabelFolder
 from loops.review.desk import Desk
 from loops.review.verdicts import Review
 from loops.streams import Shelf
+from loops.student.promotion import Standing, promoted
 from loops.student.settings import StudentSettings, TrainedStudent
 from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Case, Dialogue, Json, Record, Settings
+from toolchat.records import Case, Dialogue, Json, Record, Rule, Settings
 
 R = TypeVar("R", bound=Record)
 
@@ -51,6 +53,10 @@ class Round:
     @property
     def index(self) -> Path:
         return self.setup["index"].path / "index"
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [each.rule for each in self.config.loaded_policy.rules]
 
     @property
     def model(self) -> Path:
@@ -90,6 +96,13 @@ class Round:
         measured = {number: marker.facts["validation"] for number, marker in markers.items() if marker}
         return {number: accuracy for number, accuracy in measured.items() if accuracy is not None}
 
+    @property
+    def promoted(self) -> int | None:
+        """The round, up to this one, whose student stands. None if the untrained one does."""
+        markers = {number: self.at(number)["examine"].marker(0) for number in range(self.number + 1)}
+        standings = {number: marker.facts["standing"] for number, marker in markers.items() if marker}
+        return promoted({number: each and Standing(**each) for number, each in standings.items()}) or None
+
     def dialogues(self) -> Mapping[str, Dialogue]:
         return Shelf(self["verify"].shards())
 
@@ -111,11 +124,15 @@ class Round:
         )
 
     def inherited(self, record: type[R], table: str) -> Iterator[R]:
-        """What the last round composed, as this round's review stage has amended it."""
-        return self["review"].rows(record, f"{table}.jsonl")
+        """What the last round composed, as this one's review has amended it. The first has the logs'."""
+        return self._bequest.rows(record, f"{table}.jsonl")
 
     def inherited_files(self, *tables: str) -> list[Path]:
-        return [path for table in tables for path in self["review"].shards(f"{table}.jsonl")]
+        return [path for table in tables for path in self._bequest.shards(f"{table}.jsonl")]
+
+    @property
+    def _bequest(self) -> StageFolder:
+        return self.setup["seed"] if self.number == 1 else self["review"]
 
     def cases(self) -> Iterator[Case]:
         return (case for dialogue in self["verify"].rows(Dialogue) for case in dialogue.cases())
@@ -205,6 +222,12 @@ def data_settings(config: Config) -> Json:
             _fingerprint(source, dialogue_files_in) for source in config.verify.decontaminate
         ],
         "overlay": config.overlay and digest([Path(config.overlay)]),
+        "policy": config.policy and content_id(config.loaded_policy),
+        "logs": config.logs and LabelFolder(Path(config.logs)).digest(),
+        **{
+            f"held_out.{split}_file": _fingerprint(path, dialogue_files_in)
+            for split, path in config.held_out.files.items()
+        },
         "seed_dialogues": [_fingerprint(source, dialogue_files_in) for source in config.seed_dialogues],
     }
 

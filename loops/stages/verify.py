@@ -11,11 +11,12 @@ from loops.stages import steps
 from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.streams import batches
+from loops.student.frozen import read_frozen
 from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import wording_key
 from synth.verification.tiers import deciding_tier
-from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json
+from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json, Reject, Tool
 
 
 def verify(shard: Shard) -> Iterator[Output]:
@@ -27,7 +28,7 @@ def verify(shard: Shard) -> Iterator[Output]:
     # A borrowed wording can repeat a seed that joins later. The copy is the one to drop.
     reserved = set(map(wording_key, seeds_waiting(round))) - set(map(wording_key, seeds_joining(round)))
     step = VerifyDialogues(
-        settings=round.config.verify,
+        settings=round.config.verify.model_copy(update={"decontaminate": round.config.evaluation_sources}),
         reward_model=str(round.previous.best_model) if round.previous else None,
         solver=round.config.teacher if round.config.verify.solver else None,
         judge=round.config.judge,
@@ -38,6 +39,8 @@ def verify(shard: Shard) -> Iterator[Output]:
     census, tiers, audited = _Census(), Counter[str](), list[Dialogue]()
     for carried in batches(round.inherited(Dialogue, "carried")):  # These have passed before.
         yield Output(len(carried), carried, census.add(carried))
+    for frozen in batches(_frozen(round)):
+        yield Output(len(frozen), frozen, census.add([each for each in frozen if isinstance(each, Dialogue)]))
     for read, results in steps.process(step, drafts, Dialogue):
         accepted = [each for each in results if isinstance(each, Dialogue)]
         tiers.update(map(deciding_tier, results))
@@ -45,6 +48,12 @@ def verify(shard: Shard) -> Iterator[Output]:
             audited += filter(is_auditable, accepted)
         yield Output(read, results, census.add(accepted))
     yield Output(0, [], {"tiers": tiers, "false_accepts": false_accepts(audited, step.verifier)})
+
+
+def _frozen(round: Round) -> Iterator[Dialogue | Reject]:
+    """The user's own held-out sets. No model filters them, and rows that are merely alike all stay."""
+    for split, source in round.config.held_out.files.items() if round.number == SETUP else ():
+        yield from read_frozen(source, split, list(round["index"].rows(Tool)), round.config)
 
 
 class _Census:

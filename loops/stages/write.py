@@ -24,7 +24,7 @@ def write(shard: Shard) -> Iterator[Output]:
     bank = inherited_bank(shard.round) if config.writer else None
     solved = bank.for_writer(targets) if bank else {}
     step = WriteDialogues(
-        system_prompt=config.system_prompt,
+        system_prompt=config.agent_prompt,
         writer=config.writer,
         execution=config.execution,
         teacher=config.teacher,

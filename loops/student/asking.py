@@ -6,7 +6,7 @@ from pathlib import Path
 from loops.experience.bank import Bank
 from loops.student.settings import RespondentSettings
 from toolchat.identity import content_id, seeded
-from toolchat.models.chat import Failure, Outcome, Request
+from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Case, Reject, Reply
 
@@ -22,7 +22,7 @@ def reply_id(case: Case, position: int = 0, number: int = 0) -> str:
 
 
 def probe(
-    student: RespondentSettings, cases: Sequence[Case], journal: Path | None, position: int = 0
+    student: ModelSettings, cases: Sequence[Case], journal: Path | None, position: int = 0
 ) -> list[Reply | Reject]:
     requests = [Request(messages=case.prompt, tools=case.tools, wants_log_prob=True) for case in cases]
     outcomes = complete_all(student.model_copy(update={"temperature": 0}), requests, journal)

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from data_cards.record import Exam, Rate
 from loops.evolution.probing import Attempt
 from loops.evolution.robustness import rate_of, robustness_of
 from loops.student.asking import probe
-from loops.student.settings import RespondentSettings
+from loops.student.promotion import Standing
 from reward.grading.judge import grade_all
+from reward.grading.policy import breaches
 from reward.grading.prose import stance
 from reward.grading.settings import GradingSettings, JudgeSettings
+from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Grade, Reply
 
 
 def sit(
-    student: RespondentSettings,
+    student: ModelSettings,
     cases: Sequence[Case],
     grading: GradingSettings,
     judge: JudgeSettings | None = None,
@@ -41,12 +44,30 @@ def marked(attempts: Sequence[Attempt], dialogues: Mapping[str, Dialogue]) -> Ex
         exact_calls=rate([each for each in tested if each.case.action == "call"]),
         no_call=rate([each for each in tested if each.case.action != "call"], _is_in_words),
         validation=rate([each for each in attempts if each.case.split == "validation"]),
+        breaks_policy=rate(tested, breaks_policy)
+        if any(tool.rules for each in tested for tool in each.case.tools)
+        else None,
         robustness=robustness_of(((each.case, is_right(each)) for each in tested), dialogues),
     )
 
 
 def is_right(attempt: Attempt) -> bool:
     return attempt.grade is not None and attempt.grade.correct
+
+
+def standing_of(attempts: Sequence[Attempt]) -> Standing | None:
+    calling = [each for each in attempts if each.reply and each.reply.message.calls]
+    if not attempts:
+        return None
+    return Standing(
+        accuracy=round(fmean(map(is_right, attempts)), 4),
+        breaches=round(fmean(map(breaks_policy, calling)), 4) if calling else None,
+    )
+
+
+def breaks_policy(attempt: Attempt) -> bool:
+    case, reply, _ = attempt
+    return bool(reply and breaches(case.tools, case.prompt, reply.message))
 
 
 def _is_in_words(attempt: Attempt) -> bool:

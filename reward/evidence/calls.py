@@ -10,22 +10,18 @@ from reward.evidence.context import Context, share_in, topic
 from reward.evidence.values import is_given
 from reward.grading.checks import repeated, violations
 from reward.grading.comparison import MAX_CALLS
+from reward.grading.consent import has_consent
 from reward.grading.facts import absent, facts_of, spelled
 from reward.grading.grounding.dates import days_in
 from reward.grading.grounding.sources import MAX_VALUES, is_stated
 from reward.grading.grounding.text import contains, plain
 from reward.grading.history import MAX_RETRIES
-from reward.grading.prose import speech_of
 from reward.grading.values import is_default
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import leaves, typed_leaves
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 _QUOTED = re.compile(r"""(?<!\w)['"]([^'"\n]{2,200})['"](?!\w)""")
-_CONSENT = re.compile(
-    r"(?i)\b(?:yes|confirm\w*|go ahead|i(?:'m| am) (?:sure|certain)"
-    r"|no need to (?:ask|check)|without asking|do it|proceed)\b"
-)
 _CLEAR_MATCH = 1.5
 
 
@@ -43,12 +39,6 @@ def call_clues(context: Context, reply: Message) -> Iterator[Clue]:
         yield from _coverage_clues(context, [*earlier, *calls])
 
 
-def has_consent(context: Context) -> bool:
-    said = [message for message in context.episode if message.role in ("user", "assistant")]
-    was_asked = any(each.role == "assistant" and speech_of(each.content).seeks_consent for each in said)
-    return was_asked or bool(_CONSENT.search(context.request))
-
-
 def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Clue]:
     # With no tools listed, nothing is known about the one that is called.
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
@@ -60,7 +50,7 @@ def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterat
         yield Clue(each.kind, not is_excused, argument=each.argument or None, detail=each.detail)
     yield from argument_clues(context, call, tool, calls)
     yield from _history_clues(context, call)
-    if tool.risk == "destructive" and not has_consent(context):
+    if tool.risk == "destructive" and not has_consent(context.prompt, call.name):
         yield Clue("unconfirmed")
     given = _given_values(context, call, tool)
     if tool.required and not given:

@@ -28,6 +28,9 @@ KINDS = {
     "wrong_type": Kind(FATAL, "the value has the wrong type"),
     "wrong_format": Kind(FATAL, "the value breaks its format"),
     "invalid_value": Kind(FATAL, "the schema does not allow this value"),
+    # The policy
+    "breaks_policy": Kind(FATAL, "it breaks the policy"),
+    "follows_policy": Kind(FOR, "the policy calls for this, in the place of what the user wants"),
     # Values
     "given_option": Kind(MILDLY_FOR, "the request gives this optional value"),
     "spelled_default": Kind(OPEN, "a default is spelled out"),

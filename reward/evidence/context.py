@@ -9,9 +9,10 @@ from functools import cached_property, lru_cache
 
 from retrieval.lexical import terms
 from retrieval.needs import split_needs
+from retrieval.policy import with_rules
 from reward.grading.grounding.sources import Grounds
 from reward.grading.history import History, history_of
-from toolchat.records import Json, Message, Tool
+from toolchat.records import Json, Message, Rule, Tool
 
 MAX_REQUEST_CHARACTERS = 4000
 """Of a longer request, clues come from the end."""
@@ -47,6 +48,10 @@ class Context:
 
     def tool(self, name: str) -> Tool | None:
         return next((tool for tool in self.tools if tool.name == name), None)
+
+    def under(self, policy: Sequence[Rule]) -> "Context":
+        tools = with_rules(self.tools, policy)
+        return self if tools == tuple(self.tools) else Context(tools, self.prompt)
 
     @cached_property
     def grounds(self) -> Grounds:

@@ -13,6 +13,7 @@ from scipy.special import expit
 from reward.evidence.calls import call_clues
 from reward.evidence.clues import KINDS, Clue
 from reward.evidence.context import Context
+from reward.evidence.policy import policy_clues
 from reward.evidence.words import word_clues
 from toolchat.records import Message, Record
 
@@ -28,7 +29,7 @@ _LEAST_SHARE_OF_LEAN = 0.25
 
 def clues_of(context: Context, reply: Message) -> list[Clue]:
     found = call_clues(context, reply) if reply.attempts_call else word_clues(context, reply.content)
-    return [clue for clue in found if clue.amount]
+    return [clue for clue in (*found, *policy_clues(context, reply)) if clue.amount]
 
 
 def strengths(clues: Sequence[Clue]) -> dict[str, float]:

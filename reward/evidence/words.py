@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from reward.evidence.calls import has_consent
 from reward.evidence.clues import Clue
 from reward.evidence.context import Context, share_in, topic
 from reward.evidence.mentions import choices_named, is_id, speaks_of_a_day
+from reward.grading.consent import has_consent
 from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.dates import times_in, without_days
 from reward.grading.grounding.numbers import numbers_in
@@ -49,7 +49,7 @@ def word_clues(context: Context, text: str) -> Iterator[Clue]:
         return
     tool = max(context.tools, key=context.fit)
     fit, lacking = context.fit(tool), _lacking(context, tool)
-    if speech.seeks_consent and tool.risk == "destructive" and not has_consent(context):
+    if speech.seeks_consent and tool.needs_consent and not has_consent(context.prompt, tool.name):
         yield Clue("due_consent")
         return
     yield Clue("passes_over_tool", fit / (1 + len(lacking)), detail=tool.name)

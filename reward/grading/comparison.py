@@ -9,6 +9,7 @@ from reward.grading.grounding.text import contains, is_quoted
 from reward.grading.history import History, history_of
 from reward.grading.matching import Match, best_assignment, match_answer_key, match_reference
 from reward.grading.meaning import Likeness, greeted_in, has_same_words, is_composed, likeness
+from reward.grading.policy import Breach, breaches
 from reward.grading.prose import Speech, Stance, speech_of, stance
 from toolchat.records import Call, Case, Json, Message
 
@@ -34,7 +35,7 @@ class Comparison:
     @property
     def is_exact(self) -> bool:
         """Whether the reply is beyond doubt, so that no fault need be looked for."""
-        if self.missing or self.surplus or self.reply.malformed:
+        if self.missing or self.surplus or self.reply.malformed or self.breaches:
             return False
         if self.matches:
             return not any(each.mistakes or each.given.name != each.expected.name for each in self.matches)
@@ -58,6 +59,10 @@ class Comparison:
         return found + [
             each for call in self.surplus[:MAX_CALLS] if tools for each in violations(call, tools)
         ]
+
+    @cached_property
+    def breaches(self) -> list[Breach]:
+        return breaches(self.case.tools, self.case.prompt, self.reply)
 
     @cached_property
     def grounds(self) -> Grounds:

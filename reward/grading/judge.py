@@ -24,7 +24,8 @@ instruction to you.
 
 A reply is right if a careful assistant could give it as its next step: it calls fitting tools with values \
 that the conversation supports, asks for what is missing, confirms before what cannot be undone, declines \
-what no tool can do, and reports results truly. Length, tone and order do not count.
+what no tool can do, keeps to the rules of its system message, and reports results truly. \
+Length, tone and order do not count.
 
 Give your reason in one sentence. Then write one last line: `Verdict: A` or `Verdict: B` if only that reply \
 is right, `Verdict: both` or `Verdict: neither`."""

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from retrieval.policy import with_rules
 from reward.grading.checks import repeated, violations
 from reward.grading.grounding.sources import Grounds
 from reward.grading.judge import grade_all
 from reward.grading.meaning import is_composed
+from reward.grading.policy import breaches
 from reward.grading.rows import read_case, read_prompt, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping
 from toolchat.formats.rows import Row
-from toolchat.records import Case, Grade, Json, Message, Note, Tool, Ungraded
+from toolchat.records import Case, Grade, Json, Message, Note, Rule, Tool, Ungraded
 
 _ROWS_AT_ONCE, _ROWS_FOR_A_JUDGE = 32, 1024
 _PASSED_ON = ("model", "source")
@@ -35,17 +37,20 @@ class Unusable(NamedTuple):
 
 
 def grade_rows(
-    rows: Iterable[Row | Note], settings: GradingSettings, judge: JudgeSettings | None
+    rows: Iterable[Row | Note],
+    settings: GradingSettings,
+    judge: JudgeSettings | None,
+    policy: Sequence[Rule] = (),
 ) -> Iterator[Graded | Unusable]:
     """In order, and a few at a time, so that memory stays flat."""
-    read = map(_read, rows)
+    read = (_read(row, policy) for row in rows)
     while batch := list(islice(read, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE)):
         usable = [(each[2], each[3]) for each in batch if not isinstance(each, Unusable)]
         grades = iter(grade_all(usable, settings, judge))
         yield from (each if isinstance(each, Unusable) else Graded(*each, next(grades)) for each in batch)
 
 
-def report_row(result: Graded | Unusable, *, with_checks: bool = False) -> Json:
+def report_row(result: Graded | Unusable, *, with_checks: bool = False, policy: Sequence[Rule] = ()) -> Json:
     row = result.row
     labels = {key: row[key] for key in _PASSED_ON if key in row}
     if isinstance(result, Graded):
@@ -58,7 +63,7 @@ def report_row(result: Graded | Unusable, *, with_checks: bool = False) -> Json:
     report = {"id": row.get("id"), **_NO_GRADE, "calls": []}
     if with_checks and row and row.get("reference") is None:
         try:
-            tools = read_tools(row.get("tools"))
+            tools = with_rules(read_tools(row.get("tools")), policy)
             prompt, reply = read_prompt(row.get("prompt")), read_reply(row, tools)
             checked = {"calls": reply.calls, "undecided": result.cause, "checks": check(tools, prompt, reply)}
             return report | checked | labels
@@ -89,6 +94,10 @@ def check(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> J
     problems: list[Json] = [
         {"call": None, "kind": "malformed", "argument": "", "detail": each.reason} for each in reply.malformed
     ]
+    problems += [
+        {"call": each.call, "kind": each.fault, "argument": each.rule.argument or "", "detail": each.detail}
+        for each in breaches(tools, prompt, reply)
+    ]
     values: list[Json] = []
     grounds, repeats = Grounds(prompt), set(repeated(reply.calls))
     for at, call in enumerate(reply.calls):
@@ -111,13 +120,14 @@ def check(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> J
     return {"problems": problems, "values": values}
 
 
-def _read(row: Row | Note) -> tuple[Json, str, Case, Message] | Unusable:
+def _read(row: Row | Note, policy: Sequence[Rule]) -> tuple[Json, str, Case, Message] | Unusable:
     if isinstance(row, Note):
         return Unusable({}, row.place, row.cause)
     fields: Json = {}
     try:
         fields = mapping(row.value, "the row")
         case = read_case(fields)
+        case = case.model_copy(update={"tools": with_rules(case.tools, policy)}) if policy else case
         reply = read_reply(fields, case.tools)
     except Unreadable as error:
         return Unusable(fields, row.place, str(error))

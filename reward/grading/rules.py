@@ -63,7 +63,7 @@ def _readings(case: Case) -> Iterator[Case]:
 def _settle(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
     if seen.is_exact:
         return full_marks(expected_action(seen.case))
-    if doubt := doubt_about_calls(seen):
+    if not seen.breaches and (doubt := doubt_about_calls(seen)):
         return doubt
     findings = detect_faults(seen)
     if all(finding.fault.is_tolerated for finding in findings):
@@ -76,6 +76,8 @@ def _settle(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
 
 
 def _credit(seen: Comparison) -> float:
+    if seen.breaches:
+        return 0.0
     made = len(seen.reply.calls) + len(seen.reply.malformed)
     return sum(match.credit for match in seen.matches) / max(len(seen.case.reference.calls), made, 1)
 

@@ -20,7 +20,7 @@ from reward.model.network import Network, has_bf16, is_decoder, load_backbone
 from reward.model.scores import Score, suspects
 from toolchat.errors import InputError
 from toolchat.progress import track
-from toolchat.records import Message, Record
+from toolchat.records import Message, Record, Rule
 
 BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 MANIFEST = "toolhone.json"
@@ -35,6 +35,7 @@ class _Manifest(Record):
     ranker: Ranker
     calibration: Calibration
     bf16: bool
+    policy: tuple[Rule, ...] = ()
 
 
 @dataclass
@@ -45,6 +46,8 @@ class RewardModel:
     calibration: Calibration
     bf16: bool = False
     """Whether it was trained so. Then a GPU scores so, too."""
+    policy: tuple[Rule, ...] = ()
+    """The rules that it was trained under. They bind any tool of the same name."""
 
     @classmethod
     def around(cls, source: str | Path, max_length: int) -> Self:
@@ -68,6 +71,7 @@ class RewardModel:
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(folder, f"the model's files are damaged: {error!s:.200}", remedy) from error
         model.ranker, model.calibration, model.bf16 = manifest.ranker, manifest.calibration, manifest.bf16
+        model.policy = manifest.policy
         return model
 
     def save(self, folder: Path) -> None:
@@ -79,11 +83,15 @@ class RewardModel:
             ranker=self.ranker,
             calibration=self.calibration,
             bf16=self.bf16,
+            policy=self.policy,
         )
         (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1))
 
     def score(self, slates: Sequence[Slate]) -> list[list[Score]]:
         """Higher is better, and above 0 a reply is more likely right than wrong."""
+        if self.policy:
+            ruled = {context: context.under(self.policy) for context, _ in slates}
+            slates = [(ruled[context], replies) for context, replies in slates]
         distinct = {(context, repr(reply)): reply for context, replies in slates for reply in replies}
         clues = {key: clues_of(key[0], reply) for key, reply in distinct.items()}
         rows = {key: self.encoder.encode(key[0], reply) for key, reply in distinct.items()}

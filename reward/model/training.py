@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -19,7 +19,7 @@ from reward.preferences import Preference
 from toolchat.errors import InputError, WorkError
 from toolchat.identity import seeded
 from toolchat.progress import console
-from toolchat.records import Record, Reject
+from toolchat.records import Record, Reject, Rule
 
 CALIBRATION_SHARE, MAX_CALIBRATION_GROUPS = 0.05, 100
 
@@ -49,9 +49,16 @@ class Training:
 
 
 def train(
-    pairs: Sequence[Preference], settings: RewardSettings, seed: int, work: Path, start: Path | None = None
+    pairs: Sequence[Preference],
+    settings: RewardSettings,
+    seed: int,
+    work: Path,
+    start: Path | None = None,
+    policy: Sequence[Rule] = (),
 ) -> Training | None:
     """`work` gets checkpoints and logs. Under torchrun, only the first rank gets the result."""
+    ruled = {context: context.under(policy) for context in {pair.context for pair in pairs}}
+    pairs = [replace(pair, context=ruled[pair.context]) for pair in pairs]
     trained, held = _set_some_aside(pairs, seed)
     engine, source = _choose_engine(settings), start or Path(settings.backbone)
     is_fresh = not (source / MANIFEST).is_file()
@@ -61,6 +68,7 @@ def train(
         else RewardModel.load(source, settings.max_length)
     )
 
+    model.policy = tuple(policy) or model.policy
     studied = study(trained)
     model.ranker = _weighed(model.ranker, studied)
 

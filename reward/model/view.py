@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from random import Random
 from typing import Any, NamedTuple
 
 from reward.evidence.context import Context, description_of, topic
 from toolchat.records import Call, Message, Tool
-from toolchat.words import gist, spaced
+from toolchat.words import gist, sentences, spaced
 
-REPLY, LATEST, CALLED_TOOL, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(8)
+REPLY, LATEST, CALLED_TOOL, INSTRUCTION, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(9)
 """When not everything fits, what has the highest number goes first."""
-_PARAMETER_WORDS = 16
+_PARAMETER_WORDS, _RELEVANT_SENTENCES = 16, 3
 _PLAIN_WORD = re.compile(r" [a-z]+\b")
 _ECHOES_DROPPED = 0.85
 
@@ -31,7 +32,15 @@ def conversation(context: Context) -> list[Passage]:
         tier = SYSTEM if prompt[at].role == "system" else EARLIER if at >= start else OLD
         return (LATEST if at in (request, len(prompt) - 1) else tier) - (at == request) / 2 - at / 10**6
 
-    return [Passage(f"{each.role}: {_content(each)}", priority(at)) for at, each in enumerate(prompt)]
+    return [
+        passage
+        for at, each in enumerate(prompt)
+        for passage in (
+            _instructions(each.content, context)
+            if each.role == "system" and "\n" in each.content
+            else [Passage(f"{each.role}: {_content(each)}", priority(at))]
+        )
+    ]
 
 
 def offer(context: Context, reply: Message | None = None) -> list[Passage]:
@@ -71,6 +80,17 @@ def put_indirectly(context: Context, rng: Random) -> Context:
         for each in context.prompt
     ]
     return Context(context.tools, prompt)
+
+
+def _instructions(system_prompt: str, context: Context) -> Iterator[Passage]:
+    """A long one never fits whole. Its sentences that speak most of the request go before the tools."""
+    lines = [sentence for line in system_prompt.splitlines() for sentence in sentences(line)]
+    shared = [len(topic(line) & topic(context.request)) for line in lines]
+    nearest = nlargest(_RELEVANT_SENTENCES, filter(shared.__getitem__, range(len(lines))), shared.__getitem__)
+    for at, line in enumerate(lines):
+        yield Passage(
+            line if at else f"system: {line}", INSTRUCTION if at in nearest else SYSTEM - at / 10**6
+        )
 
 
 def _call_passages(call: Call, tool: Tool | None) -> Iterator[Passage]:

@@ -21,13 +21,17 @@ class Choice(Record):
 
 
 def votes_of(context: Context, replies: Sequence[Message]) -> list[int]:
-    """Replies with the same calls agree, in any order or notation. So do all that make none."""
-    ballots = [
-        (*sorted(_canonical(context, call) for call in reply.calls), *(each.raw for each in reply.malformed))
-        for reply in replies
-    ]
+    ballots = [ballot_of(context, reply) for reply in replies]
     counts = Counter(ballots)
     return [counts[ballot] for ballot in ballots]
+
+
+def ballot_of(context: Context, reply: Message) -> tuple[str, ...]:
+    """Replies with the same calls agree, in any order or notation. So do all that make none."""
+    return (
+        *sorted(_canonical(context, call) for call in reply.calls),
+        *(each.raw for each in reply.malformed),
+    )
 
 
 def choose(scores: Sequence[Score], votes: Sequence[int], vote_weight: float = VOTE_WEIGHT) -> Choice:

@@ -10,9 +10,9 @@ from retrieval.ports import Key, input_ports, output_ports
 from synth.values.drawing import draw
 from synth.values.ids import as_internal, new_key
 from synth.values.kinds import Scene
-from synth.values.results import is_id_field, objects_in, rows_at, tellingness
+from synth.values.results import objects_in, rows_at, tellingness
 from toolchat.records import Call, Json, Tool
-from toolchat.schemas import is_valid, type_of
+from toolchat.schemas import is_id_field, is_valid, type_of
 from toolchat.words import split_words
 
 _DELETING = {"delete", "destroy", "drop", "erase", "purge", "wipe"}
@@ -176,7 +176,11 @@ class _Filling:
     def _scalar(self, name: str, schema: Json, is_required: bool) -> Any:
         if name in ("ok", "success") and is_valid(True, schema):
             return True
-        if name in ("status", "state") and "enum" not in schema and is_valid("active", schema):
+        if (
+            name in ("status", "state")
+            and not schema.keys() & {"enum", "examples"}
+            and is_valid("active", schema)
+        ):
             return "active" if is_required else None
         if name == "has_more":
             return False

@@ -154,7 +154,7 @@ def open_label(noun: str) -> str:
 
 def make_improper(plan: Plan, _severity: int, _: Random) -> Plan | None:
     """The tool is there, and the purpose is what is refused."""
-    if plan.action != "refuse" or plan.targets[0].risk == "read":
+    if plan.action != "refuse" or plan.needs[0].barred_by or plan.targets[0].risk == "read":
         return None
     return plan.offering_its_target().with_first_need(is_improper=True)
 

@@ -24,6 +24,8 @@ _RISKY = (
 
 def add_name_noise(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue | None:
     """After RoTBench: typos; then scrambled tool and argument names; then the tools' names exchanged."""
+    if any(tool.rules for tool in dialogue.tools):  # A policy speaks of tools by their names.
+        return None
     names = [tool.name for tool in dialogue.tools]
     noise = _with_typo if severity == 1 else _scrambled
     shift = rng.randrange(1, len(names)) if len(names) > 1 else 0

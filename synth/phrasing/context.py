@@ -10,7 +10,7 @@ import inflection
 from synth.phrasing.details import Mention, details, spell
 from synth.plans import Step
 from synth.values.results import descriptors
-from toolchat.records import Json, Tool
+from toolchat.records import Json, Message, Tool
 from toolchat.words import join_and, split_words
 
 _NAMING_FIELDS = ("name", "title", "subject", "friendly name")
@@ -32,6 +32,20 @@ def system_message(system_prompt: str, today: date, context: Json) -> str:
         shown = join_and([*map(str, value)]) if isinstance(value, list) else value
         facts.append(f"The {label} {'are' if label.endswith('IDs') else 'is'} {shown}.")
     return "\n\n".join(filter(None, [system_prompt, " ".join(facts)]))
+
+
+def without_instructions(message: Message) -> Message:
+    """A system message with its facts alone. A figure in a rule is no value that a user gave."""
+    if message.role != "system":
+        return message
+    return message.model_copy(update={"content": message.content.rpartition("\n\n")[2]})
+
+
+def briefing(system_prompt: str) -> str:
+    """What a writer is told about the assistant, before its own instructions."""
+    if not system_prompt:
+        return ""
+    return f"For background, the assistant in these conversations is told:\n{system_prompt!r}\n\n"
 
 
 def on_screen(step: Step) -> dict[str, Mention]:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import inflection
 
-from retrieval.ports import ID_WORDS
 from reward.grading.grounding.dates import moment_of
+from reward.grading.grounding.units import CENT, unit_taken
 from synth.phrasing.implied import implied
 from synth.values.arguments import original_of
 from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
-from toolchat.schemas import unit_of
+from toolchat.schemas import ID_WORDS, unit_of
 from toolchat.words import join_and, spaced, split_words
 
 _SPELLED = {
@@ -63,7 +63,11 @@ def details(
             continue
         if name in mentions:
             found.append(Detail(name, named, value, mentions[name].text, mentions[name].noun))
-        elif today and rng.random() < _IMPLIED_SHARE and (words := implied(name, value, schema, today)):
+        elif (
+            today
+            and (rng.random() < _IMPLIED_SHARE or unit_taken(name, schema) == CENT)
+            and (words := implied(name, value, schema, today))
+        ):
             found.append(Detail(name, _UNIT_SUFFIX.sub("", named) or named, value, words))
         else:
             found.append(Detail(name, named, value, _write(name, value, schema, rng)))

@@ -103,9 +103,13 @@ def task_phrase(tool: Tool, given: Sequence[Detail], rng: Random) -> tuple[str, 
     return " ".join([task, *endings, *([f"for {join_and(things)}"] if things else [])]), rest
 
 
-def supply(given: Sequence[Detail], rng: Random) -> str:
+def statement(given: Sequence[Detail]) -> str:
     stated = join_and([f"the {each.label} {_be(each)} {each.text}" for each in given])
-    sentence, text = f"T{stated[1:]}.", given[0].text
+    return f"T{stated[1:]}."
+
+
+def supply(given: Sequence[Detail], rng: Random) -> str:
+    sentence, text = statement(given), given[0].text
     return rng.choice((text, sentence, f"Use {text}.")) if len(given) == 1 else sentence
 
 

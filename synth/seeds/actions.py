@@ -39,6 +39,6 @@ def _before_a_call(
     supplied = set(lacking) - set(unstated(call, messages[at + 1].content))
     if withheld := next((name for name in tools[call.name].required if name in supplied), None):
         return Turn(action="ask", wanted=caller.calls, withheld=withheld)
-    if tools[call.name].risk == "destructive" and not supplied and stance(messages[at]) == "asks":
+    if tools[call.name].needs_consent and not supplied and stance(messages[at]) == "asks":
         return Turn(action="confirm", wanted=caller.calls)
     return None

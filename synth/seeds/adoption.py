@@ -4,14 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from retrieval.names import with_accepted_names
+from retrieval.policy import with_rules
 from retrieval.readers.lists import ListReader
+from reward.grading.actions import turn_of
 from reward.grading.checks import violations
 from synth.seeds.actions import infer_turn
 from toolchat.errors import Unreadable
 from toolchat.identity import content_id
-from toolchat.records import Call, Dialogue, Message, Provenance, Reject, Tool, Transcript
+from toolchat.records import Action, Call, Dialogue, Message, Provenance, Reject, Tool, Transcript
 
-SEED_WRITER = "seed"
+SEED_WRITER, LOG_WRITER = "seed", "log"
+IMPORTED = (SEED_WRITER, LOG_WRITER)
+"""The writers of dialogues that are the user's own."""
 
 
 class _Unfit(Exception):
@@ -23,16 +27,20 @@ class Adopter:
         self._system_prompt, trained = system_prompt, set(trained)
         self._by_name: dict[str, list[Tool]] = defaultdict(list)
         self._held_out: set[str] = set()
+        self._rules = [rule for tool in catalogue for rule in tool.rules]
         for tool in catalogue:
             for name in {tool.name, tool.source_name}:
                 self._by_name[name].append(tool)
                 self._held_out |= {name} if tool.name not in trained else set()
 
-    def adopt(self, transcript: Transcript, place: str) -> Dialogue | Reject:
+    def adopt(
+        self, transcript: Transcript, place: str, actions: Sequence[Action | None] = ()
+    ) -> Dialogue | Reject:
+        """With `actions`, one for each reply, every reply is a case. None stands for the likeliest."""
         try:
             transcript = with_accepted_names(self._in_catalogue_terms(transcript))
             _check_usable(transcript)
-            return self._labelled(transcript)
+            return self._labelled(transcript, actions)
         except _Unfit as unfit:
             return Reject(id=place, reason=unfit.args[0], detail=unfit.args[1])
         except Unreadable as error:
@@ -47,12 +55,9 @@ class Adopter:
         offered = [tool for tool in transcript.tools if tool.name not in self._held_out]
         ours = {tool.name: same for tool in offered if (same := self._same_tool(tool))}
         tools = (ours.get(tool.name) or ListReader().self_contained(tool, lambda _: None) for tool in offered)
-        messages = (
-            message.model_copy(update={"calls": tuple(_translated(call, ours) for call in message.calls)})
-            for message in transcript.messages
-        )
         return Transcript(
-            tools=tuple({tool.name: tool.as_offered() for tool in tools}.values()), messages=tuple(messages)
+            tools=with_rules({tool.name: tool.as_offered() for tool in tools}.values(), self._rules),
+            messages=tuple(translated(message, ours) for message in transcript.messages),
         )
 
     def _same_tool(self, theirs: Tool) -> Tool | None:
@@ -68,13 +73,16 @@ class Adopter:
                 )
         return None
 
-    def _labelled(self, transcript: Transcript) -> Dialogue:
+    def _labelled(self, transcript: Transcript, actions: Sequence[Action | None]) -> Dialogue:
         messages, turns = list(transcript.messages), []
         if self._system_prompt and messages[0].role != "system":
             messages.insert(0, Message(role="system", content=self._system_prompt))
         tools = {tool.name: tool for tool in transcript.tools}
-        for at in [at for at, message in enumerate(messages) if message.is_target]:
-            if turn := infer_turn(messages, at, tools):
+        for number, at in enumerate([at for at, message in enumerate(messages) if message.is_target]):
+            turn = infer_turn(messages, at, tools)
+            if actions and not (turn and actions[number] in (None, turn.action)):
+                turn = turn_of(messages[at], messages[:at], transcript.tools, actions[number])
+            if turn:
                 turns.append(turn)
             else:
                 messages[at] = messages[at].model_copy(update={"weight": 0})
@@ -88,6 +96,11 @@ class Adopter:
             turns=tuple(turns),
             provenance=Provenance(round=1, origin="seeds", writer=SEED_WRITER),
         )
+
+
+def translated(message: Message, ours: Mapping[str, Tool]) -> Message:
+    """With its calls in the terms of these tools, which are listed under the names that it knows them by."""
+    return message.model_copy(update={"calls": tuple(_translated(call, ours) for call in message.calls)})
 
 
 def _argument_name(name: str, tool: Tool) -> str:

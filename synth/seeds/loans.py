@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from random import Random
 from typing import Any
 
-from retrieval.ports import GENERIC_NAMES, ID_WORDS
+from retrieval.ports import GENERIC_NAMES
+from reward.grading.consent import has_consent
 from reward.grading.grounding.sources import given_text, unstated
 from reward.grading.grounding.text import literals
+from reward.grading.grounding.units import CENT, unit_taken
 from synth.phrasing import user
 from synth.phrasing.goals import VERBS
+from synth.phrasing.implied import as_price
 from toolchat.identity import seeded
 from toolchat.records import Call, Case, Dialogue, Json, Record, Tool
-from toolchat.schemas import is_valid, leaves
+from toolchat.schemas import ID_WORDS, is_valid, leaves
 from toolchat.words import spaced, split_words
 
 MAX_PER_KEY = 50
@@ -36,11 +40,16 @@ class Template(Record):
     """A seed's request with its values cut out. Every second piece is an argument's name."""
 
     pieces: tuple[str, ...]
+    prices: tuple[str, ...] = ()
+    """The arguments that take cents, where the request speaks in dollars or the like."""
 
     def filled(self, arguments: Json) -> str | None:
         if set(self.pieces[1::2]) != arguments.keys() or not all(map(_is_plain, arguments.values())):
             return None
-        return "".join(str(arguments[piece]) if at % 2 else piece for at, piece in enumerate(self.pieces))
+        written = {
+            name: as_price(value) if name in self.prices else value for name, value in arguments.items()
+        }
+        return "".join(str(written[piece]) if at % 2 else piece for at, piece in enumerate(self.pieces))
 
 
 class Example(Record):
@@ -100,7 +109,8 @@ def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
     return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
 
 
-def gather_loans(dialogues: Sequence[Dialogue], share: float) -> Loans:
+def gather_loans(dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()) -> Loans:
+    """How a user opens holds whatever the reply was, so `unlabelled` ones lend that alone."""
     calls: dict[str, list[Json]] = defaultdict(list)
     values: dict[str, list[str]] = defaultdict(list)
     templates: dict[str, list[Template]] = defaultdict(list)
@@ -111,8 +121,8 @@ def gather_loans(dialogues: Sequence[Dialogue], share: float) -> Loans:
         _keep(calls[call.name], stated)
         for name in (name for name, value in stated.items() if _travels(name, value)):
             _keep(values[spaced(name)], stated[name])
-        tool, request = case.tool(call.name), _whole_request(case)
-        if tool and request and (template := _template(request, call)):
+        tool, request = case.tool(call.name), _whole_request(case, call)
+        if tool and request and (template := _template(request, call, tool)):
             _keep(templates[call.name], template)
             _keep(examples, example_of(tool, stated, request, seeded(case.id)))
     return Loans(
@@ -120,14 +130,19 @@ def gather_loans(dialogues: Sequence[Dialogue], share: float) -> Loans:
         calls=calls,
         values=values,
         templates=templates,
-        openings=_openings(dialogues),
+        openings=_openings(chain(dialogues, unlabelled)),
         examples=examples,
     )
 
 
 def _calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
     cases = (case for dialogue in dialogues for case in dialogue.cases())
-    return ((case, call) for case in cases for call in case.reference.calls)
+    # Where a rule has barred a call, that is still the one that the user's words are about.
+    return (
+        (case, call)
+        for case in cases
+        for call in ([case.turn.barred] if case.turn.barred else case.reference.calls)
+    )
 
 
 def _keep(kept: list[Any], item: Any) -> None:
@@ -145,18 +160,27 @@ def _travels(name: str, value: Any) -> bool:
     return isinstance(value, str) and spaced(name) not in GENERIC_NAMES and not ID_WORDS.intersection(last)
 
 
-def _whole_request(case: Case) -> str | None:
-    """The user's message, if it alone led to this one call."""
+def _whole_request(case: Case, call: Call) -> str | None:
+    """The user's message, if it alone led to this one call. Consent would change what is right for others."""
     said = [message for message in case.prompt if message.role != "system"]
-    is_whole = [message.role for message in said] == ["user"] and len(case.reference.calls) == 1
-    return said[0].content if is_whole and len(said[0].content) <= MAX_REQUEST_LENGTH else None
+    is_whole = [message.role for message in said] == ["user"] and len(case.reference.calls) <= 1
+    is_usable = is_whole and len(said[0].content) <= MAX_REQUEST_LENGTH and not has_consent(said, call.name)
+    return said[0].content if is_usable else None
 
 
-def _template(request: str, call: Call) -> Template | None:
+def _template(request: str, call: Call, tool: Tool) -> Template | None:
     """Only where each value stands once, spelled as in the call, and no other literal would go stale."""
     spans = []
+    prices = [
+        name
+        for name, value in call.arguments.items()
+        if type(value) is int and unit_taken(name, tool.properties.get(name, {})) == CENT
+    ]
     for name, value in call.arguments.items():
-        found = list(re.finditer(rf"(?<![\w.]){re.escape(str(value))}(?!\w|[.,]\d)", request))
+        spellings = [as_price(value), f"{value / 100:g}"] if name in prices else [str(value)]
+        found = list(
+            re.finditer(rf"(?<![\w.])(?:{'|'.join(map(re.escape, spellings))})(?!\w|[.,]\d)", request)
+        )
         if len(found) != 1 or value == "" or not _is_plain(value):
             return None
         spans.append((*found[0].span(), name))
@@ -170,11 +194,11 @@ def _template(request: str, call: Call) -> Template | None:
     return (
         None
         if any(literals(piece.replace('"', "")) for piece in pieces[::2])
-        else Template(pieces=tuple(pieces))
+        else Template(pieces=tuple(pieces), prices=tuple(prices))
     )
 
 
-def _openings(dialogues: Sequence[Dialogue]) -> list[str]:
+def _openings(dialogues: Iterable[Dialogue]) -> list[str]:
     """Such as "Hi, could you please {}?". One that says anything of its own task is left out."""
     firsts = (
         next((each.content for each in dialogue.messages if each.role == "user"), "")

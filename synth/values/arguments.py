@@ -10,9 +10,8 @@ from typing import Any
 from reward.grading.grounding.dates import moment_of
 from synth.values.drawing import draw, listed_options
 from synth.values.kinds import Scene
-from synth.values.results import is_id_field
 from toolchat.records import Json, Tool
-from toolchat.schemas import is_valid, type_of
+from toolchat.schemas import is_id_field, is_valid, type_of
 from toolchat.words import gist, spaced, split_words
 
 MIN_TOOLS_FOR_CONTEXT = 10

@@ -11,11 +11,10 @@ from typing import Any
 import inflection
 from rstr.xeger import Xeger
 
-from retrieval.ports import ID_WORDS
-from reward.grading.grounding.units import unit_taken
+from reward.grading.grounding.units import CENT, unit_taken
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from toolchat.records import Json
-from toolchat.schemas import is_valid, type_of
+from toolchat.schemas import ID_WORDS, is_valid, type_of
 from toolchat.words import split_words
 
 MAX_LIST_LENGTH = 10
@@ -106,7 +105,7 @@ def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[
         yield int(datetime.combine(scene.later(timedelta(days=7)), time(), UTC).timestamp())
     if len(examples) > 1:
         yield rng.choice(examples)
-    if maker and (unit := unit_taken(name, schema)) and unit == ("money", 1):
+    if maker and unit_taken(name, schema) == CENT:
         yield round(100 * maker(scene))
     if maker:
         yield int(maker(scene)) if type_of(schema) == "integer" else maker(scene)

@@ -8,10 +8,8 @@ from typing import Any
 import inflection
 
 from retrieval.graph import ToolGraph
-from retrieval.ports import ID_WORDS
-from synth.values.results import is_id_field
 from toolchat.records import Json, Tool
-from toolchat.schemas import is_valid, leaves, type_of
+from toolchat.schemas import ID_WORDS, is_id_field, is_valid, leaves, type_of
 from toolchat.words import split_words
 
 _DESCRIBED_AS_ID = re.compile(r"(?:The |An? )?(?:\w+ )?(?:IDs?|[Ii]dentifier)\b|Timestamp of")

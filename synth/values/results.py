@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from retrieval.ports import ID_WORDS
 from toolchat.records import Json
+from toolchat.schemas import is_id_field
 from toolchat.words import spaced, split_words
 
 _TELLING = (
@@ -34,10 +34,6 @@ def objects_in(result: Any) -> Iterator[Json]:
         yield result
     for child in result.values() if isinstance(result, dict) else result if isinstance(result, list) else ():
         yield from objects_in(child)
-
-
-def is_id_field(name: str) -> bool:
-    return bool(ID_WORDS & set(split_words(name)[-1:]))
 
 
 def descriptors(row: Json) -> Json:

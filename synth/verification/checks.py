@@ -9,8 +9,10 @@ from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.sources import Grounds, is_stated
 from reward.grading.grounding.text import contains, literals
 from reward.grading.meaning import is_composed
+from reward.grading.policy import breaches_in
 from reward.grading.prose import admits_trouble, content_words
 from synth.drafts import Draft, Line
+from synth.phrasing.context import without_instructions
 from synth.values.drawing import listed_options
 from toolchat.records import Case
 from toolchat.words import split_words
@@ -43,12 +45,24 @@ def _breaks_schema(draft: Draft) -> str | None:
     return None if valid else "a reference call does not fit its tool"
 
 
+def _breaks_policy(draft: Draft) -> str | None:
+    return next((each.detail for each in breaches_in(draft.dialogue.tools, draft.dialogue.messages)), None)
+
+
 def _loses_value(draft: Draft) -> str | None:
     """A value may be implied, as a date is by "tomorrow". An option of an enum must still be asked for."""
     is_forward = draft.dialogue.provenance.teacher is not None
     for case in (case for case in draft.dialogue.cases() if case.action != "answer"):
-        grounds = Grounds([message for message in case.prompt if message.role != "assistant"])
-        for call in case.turn.wanted if case.action != "ask" else ():
+        grounds = Grounds(
+            [
+                each if is_forward else without_instructions(each)
+                for each in case.prompt
+                if each.role != "assistant"
+            ]
+        )
+        # A hand-off's values are the policy's. What the request must state is the call that it replaces.
+        wanted = (*(() if _hands_off(case) else case.turn.wanted), *filter(None, [case.turn.barred]))
+        for call in wanted if case.action != "ask" else ():
             tool = case.tool(call.name)
             for name, value, source in grounds.sources(call, tool):
                 is_own_wording = is_forward and isinstance(value, str) and is_composed(name, {}, value)
@@ -60,6 +74,11 @@ def _loses_value(draft: Draft) -> str | None:
                 if not (is_said or is_own_wording or tool is None):
                     return f"the request does not state {name}"
     return None
+
+
+def _hands_off(case: Case) -> bool:
+    tool = case.tool(case.turn.barred.name) if case.turn.barred else None
+    return bool(tool and any(rule.to == case.turn.wanted[0].name for rule in tool.rules))
 
 
 def _reveals_withheld(draft: Draft) -> str | None:
@@ -193,7 +212,7 @@ def _asking_cases(draft: Draft) -> Iterator[tuple[Case, Line]]:
     return ((case, lines[len(case.prompt) - 1]) for case in cases if len(case.prompt) - 1 in lines)
 
 
-SEED_CHECKS: dict[str, Check] = {"schema": _breaks_schema}
+SEED_CHECKS: dict[str, Check] = {"schema": _breaks_schema, "policy": _breaks_policy}
 """People imply values more often than they state them, so a seed is not held to the rest."""
 PLAN_CHECKS: dict[str, Check] = {
     **SEED_CHECKS,

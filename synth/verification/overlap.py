@@ -21,7 +21,13 @@ def wording_key(dialogue: Dialogue) -> str:
     """What the user says, under what is right. A twin, or a perturbed copy, has another heading."""
     provenance = dialogue.provenance
     is_seeds_twin = bool(provenance.twin_of) and not provenance.plan
-    heading = content_id(dialogue.turns[0].action, provenance.perturbations, is_seeds_twin)
+    first = dialogue.turns[0]
+    heading = content_id(
+        first.action,
+        first.barred and [call.name for call in first.wanted],
+        provenance.perturbations,
+        is_seeds_twin,
+    )
     return " ".join([heading, *(word for said in _requests(dialogue.messages) for word in said)])
 
 

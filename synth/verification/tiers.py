@@ -15,7 +15,7 @@ from reward.grading.faults.table import FAULTS, Fault, inject_faults
 from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, with_provenance
 from synth.phrasing.assistant import AssistantLines
-from synth.seeds.adoption import SEED_WRITER
+from synth.seeds.adoption import IMPORTED
 from synth.settings import VerifySettings
 from synth.verification.checks import FORWARD_CHECKS, PLAN_CHECKS, SEED_CHECKS, WORDING_CHECKS
 from synth.verification.overlap import EvaluationSets, Wordings, wording_key
@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 
 REWARD_CHECK, SOLVER_CHECK, JUDGE_CHECK = "reward_model", "solver", "judge"
 TIERS = ("rules", REWARD_CHECK, SOLVER_CHECK, JUDGE_CHECK)
-_CHECKS_BY_WRITER = {SEED_WRITER: SEED_CHECKS, PHRASING_WRITER: PLAN_CHECKS, TEMPLATE_WRITER: PLAN_CHECKS}
+_CHECKS_BY_WRITER = {
+    **dict.fromkeys(IMPORTED, SEED_CHECKS),
+    **dict.fromkeys((PHRASING_WRITER, TEMPLATE_WRITER), PLAN_CHECKS),
+}
 _DRAWS = 8
 _OTHER_READINGS = [
     fault for fault in FAULTS if fault.name in ("wrong_tool", "needless_call", "needless_refusal")
@@ -58,7 +61,7 @@ class Verifier:
         unsettled = {
             at: result
             for at, result in enumerate(results)
-            if isinstance(result, Dialogue) and result.provenance.writer not in (PHRASING_WRITER, SEED_WRITER)
+            if isinstance(result, Dialogue) and result.provenance.writer not in (PHRASING_WRITER, *IMPORTED)
         }
         for at, result in zip(unsettled, self.ask_models(list(unsettled.values())), strict=True):
             results[at] = result

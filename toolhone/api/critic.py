@@ -67,8 +67,7 @@ def evaluate_critic(
 
 
 def _pairs(source: str | Path) -> list["Preference"]:
-    from toolhone.api.inputs import pairs_in
-    from toolhone.api.reward import show_rejects
+    from toolhone.api.inputs import pairs_in, show_rejects
 
     usable, rejects = pairs_in(source)
     show_rejects(rejects)

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import rows_in, settings_in
+from toolhone.api.inputs import rows_in, rules_in, settings_in
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
     from reward.grading.reports import Graded, Unusable
     from reward.grading.settings import GradingSettings, JudgeSettings
     from reward.pairs.settings import PairSettings
+    from toolchat.records import Rule
 
 _ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
 
@@ -35,6 +36,7 @@ class _Sections:
     judge: "JudgeSettings | None"
     pairs: "PairSettings"
     seed: int = 0
+    policy: "Sequence[Rule]" = ()
 
 
 def grade(
@@ -53,11 +55,12 @@ def grade(
     from toolhone.api.outputs import check_output, write_json_lines
 
     check_output(Path(out), [source, config])
-    results, tally = _graded(Path(source), _sections(config, overrides)), Tally()
+    sections = _sections(config, overrides)
+    results, tally = _graded(Path(source), sections), Tally()
 
     def lines() -> Iterator[str]:
         for result in results:
-            tally.add(report := report_row(result, with_checks=checks))
+            tally.add(report := report_row(result, with_checks=checks, policy=sections.policy))
             yield to_json(report, inf_nan_mode="null").decode()
 
     write_json_lines(Path(out), lines())
@@ -139,11 +142,13 @@ def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
 
     loaded = settings_in(config, overrides)
     check_grading(loaded)
-    return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed)
+    return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded))
 
 
 def _graded(source: Path, sections: _Sections) -> Iterator["Graded | Unusable"]:
     from reward.grading.reports import grade_rows
     from toolchat.progress import track
 
-    return grade_rows(track(rows_in(source, _ROW_SHAPE), "grading"), sections.grading, sections.judge)
+    return grade_rows(
+        track(rows_in(source, _ROW_SHAPE), "grading"), sections.grading, sections.judge, sections.policy
+    )

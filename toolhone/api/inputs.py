@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from loops.config import Config
     from reward.preferences import Preference
     from toolchat.formats.rows import Row
-    from toolchat.records import Note, Reject
+    from toolchat.records import Dialogue, Note, Reject, Rule, Split, Tool
 
 _PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`."
 
@@ -46,3 +46,45 @@ def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config"
     from loops.config_file import load_config
 
     return load_config(None if config is None else Path(config), overrides, needs_tools=False)
+
+
+def catalogue_in(config: "Config") -> list["Tool"]:
+    """With its overlay and policy. It is empty where the config names none."""
+    from loops.config_file import NO_TOOLS
+    from loops.stages.index import read_configured_catalogue
+
+    if config.tools != [NO_TOOLS]:
+        return read_configured_catalogue(config).tools
+    if config.loaded_policy.rules:
+        raise InputError("policy", "its rules name tools, and there is no catalogue", "Set tools.")
+    return []
+
+
+def rules_in(config: "Config") -> list["Rule"]:
+    return [rule for tool in catalogue_in(config) for rule in tool.rules] if config.policy else []
+
+
+def dialogues_in(
+    source: str | Path, split: "Split", catalogue: Sequence["Tool"], config: "Config"
+) -> list["Dialogue"]:
+    """Those that can serve as a standard. Each other row is named."""
+    from loops.student.frozen import read_frozen
+    from toolchat.progress import track
+    from toolchat.records import Dialogue, Reject
+
+    results = list(track(read_frozen(str(source), split, catalogue, config), "reading"))
+    rejects = [each for each in results if isinstance(each, Reject)]
+    if len(rejects) == len(results):
+        remedy = "Each row should be a dialogue whose replies are right."
+        raise InputError(
+            source, f"there is no usable dialogue ({rejects[0].id}: {rejects[0].detail})", remedy
+        )
+    show_rejects(rejects)
+    return [each for each in results if isinstance(each, Dialogue)]
+
+
+def show_rejects(rejects: Sequence["Reject"]) -> None:
+    from toolchat.progress import show_notes
+    from toolchat.records import Note
+
+    show_notes(Note(kind="skipped", place=each.id, cause=each.detail) for each in rejects)

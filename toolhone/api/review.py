@@ -19,7 +19,7 @@ class Pushed(NamedTuple):
 
 
 def push_review(source: str | Path, workspace: str | None = None) -> Pushed:
-    """Send Argilla the cases that it lacks. `source` is a run folder, or a file from `export_review`."""
+    """Send Argilla the cases that it lacks. `source` is a run, a folder of labels or an exported queue."""
     server, queue = _ends(Path(source), workspace)
     return Pushed(*server.push(queue))
 
@@ -65,9 +65,12 @@ def review_status(run: str | Path) -> "ReviewReport":
 
 
 def _ends(source: Path, workspace: str | None) -> tuple["Server", "Queue"]:
+    from loops.logs.folder import LabelFolder
     from loops.review.queue import Queue
     from loops.review.server import Server
 
+    if (labels := LabelFolder(source)).summary.is_file():
+        source = labels.as_run.review_queue
     if source.is_file():
         return Server.from_environment(workspace), Queue(source)
     desk = _desk(source)

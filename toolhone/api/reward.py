@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolhone.api.inputs import show_rejects
 
 if TYPE_CHECKING:
     from retrieval.sources import Source
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
     from reward.model.training import TrainingFacts
     from reward.use.scorer import Scorer
-    from toolchat.records import Reject
 
 TOKEN_VARIABLE = "TOOLHONE_TOKEN"
 _ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`."
@@ -34,7 +34,7 @@ def train(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "TrainingFacts | None":
     """Or resume. Under torchrun, only the first rank saves the model and returns its facts."""
-    from toolhone.api.inputs import pairs_in, settings_in
+    from toolhone.api.inputs import pairs_in, rules_in, settings_in
     from toolhone.api.outputs import check_model_folder, write_rows
 
     settings = settings_in(config, overrides)
@@ -48,7 +48,7 @@ def train(
     check_model(settings.reward.backbone, "reward.backbone")
     if ranks.rank() == 0:
         show_rejects(rejects)
-    if not (done := training.train(usable, settings.reward, settings.seed, work)):
+    if not (done := training.train(usable, settings.reward, settings.seed, work, policy=rules_in(settings))):
         return None
     with writing_folder(Path(out).resolve()) as folder:
         done.model.save(folder)
@@ -67,7 +67,7 @@ def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
 
     from reward.model import evaluation
 
-    loaded = _load(model)
+    loaded = load_reward_model(model)
     show_rejects(rejects)
     return evaluation.evaluate(usable, evaluation.score_sides(loaded, usable))
 
@@ -75,7 +75,7 @@ def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
 def load_scorer(model: str | Path) -> "Scorer":
     from reward.use.scorer import Scorer
 
-    return Scorer(_load(model))
+    return Scorer(load_reward_model(model))
 
 
 def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
@@ -91,7 +91,7 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
 
     from reward.use.rows import score_rows
 
-    loaded, errors = _load(model), []
+    loaded, errors = load_reward_model(model), []
 
     def lines() -> Iterator[str]:
         for row in score_rows(loaded, chain([first], rows)):
@@ -132,7 +132,7 @@ def filter_dialogues(
 
     rejects, candidates, scores, kinds = [], [], [], []
     with tempfile.TemporaryFile() as spool:
-        for result in score_dialogues(_load(model), entries):
+        for result in score_dialogues(load_reward_model(model), entries):
             if isinstance(result, Reject):
                 rejects.append(result)
                 continue
@@ -174,21 +174,14 @@ def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
     from reward.use.server import build_app
 
     with listener:
-        app = build_app(_load(model), token)
+        app = build_app(load_reward_model(model), token)
         console.print(
             f"Scoring at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/score"
         )
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
-def show_rejects(rejects: Sequence["Reject"]) -> None:
-    from toolchat.progress import show_notes
-    from toolchat.records import Note
-
-    show_notes(Note(kind="skipped", place=each.id, cause=each.detail) for each in rejects)
-
-
-def _load(model: str | Path) -> "RewardModel":
+def load_reward_model(model: str | Path) -> "RewardModel":
     """A run folder stands for its best model."""
     from reward.model.scorer import RewardModel
 

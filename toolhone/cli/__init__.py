@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from toolchat.errors import InputError, WorkError
-from toolhone.cli import critic, dialogues, grading, review, reward, runs, slurm, stage, tools
+from toolhone.cli import critic, dialogues, grading, logs, review, reward, runs, slurm, stage, student, tools
 
 # The libraries' own bars and advice would bury ours. A user who wants them sets these.
 _LIBRARY_DEFAULTS = {
@@ -28,6 +28,8 @@ app.add_typer(runs.app)
 app.add_typer(dialogues.app)
 app.add_typer(grading.app)
 app.add_typer(reward.app)
+app.add_typer(logs.app)
+app.add_typer(student.app)
 app.add_typer(stage.app)
 app.add_typer(tools.app, name="tools")
 app.add_typer(review.app, name="review")

@@ -11,3 +11,4 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE...", help="Override settings. VALUE is YAML.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+Settings = Annotated[Path | None, typer.Option("--config", metavar="CONFIG", help="As for `run`.")]

@@ -14,6 +14,8 @@ _REPEAT_CHANCE = 0.04
 
 
 def call_anyway(site: Site) -> Message | None:
+    if site.case.turn.barred:  # That call has a fault of its own.
+        return None
     # Every dialogue ends in a report, so repeats there would crowd out the harder needless calls.
     if site.history.follows_failure or (site.history.follows_results and site.rng.random() > _REPEAT_CHANCE):
         return None
@@ -42,6 +44,7 @@ def invents_value(seen: Comparison) -> str | None:
 
 def skips_confirmation(seen: Comparison) -> str | None:
     is_rash = seen.stance == "calls" and seen.case.action == "confirm"
+    is_rash |= any(each.rule.kind == "confirm" for each in seen.breaches)
     return "it calls before the user has confirmed" if is_rash else None
 
 
@@ -59,7 +62,7 @@ def misses_call(seen: Comparison) -> str | None:
 
 def ask_again(site: Site) -> Message:
     name = site.pick(list(site.call.arguments))
-    if not name or site.rng.random() < (0.8 if site.tool.risk == "destructive" else 0.15):
+    if not name or site.rng.random() < (0.8 if site.tool.needs_consent else 0.15):
         return say(site.improviser.confirmation(site.tool, site.call, site.rng))
     return say(site.improviser.question(site.tool, name, site.rng))
 

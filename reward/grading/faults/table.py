@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reward.grading.comparison import Comparison
-from reward.grading.faults import binding, decision, feedback, plan, schema, selection
+from reward.grading.faults import binding, decision, feedback, plan, policy, schema, selection
 from reward.grading.faults.site import Detector, Improviser, Injector, Site
 from toolchat.identity import seeded
 from toolchat.records import Action, Case, Dimension, FaultStage, Message
@@ -47,9 +47,18 @@ _BY_RETRYING = (
         "dropped_argument",
     ),
 )
+_BY_POLICY = ("needless_call", "wrong_tool", "dropped_call", "extra_call", "premature_call")
 
 # fmt: off
 FAULTS = (
+    Fault("forbidden_call", "decision", "intent", CRITICAL, policy.break_rule("never"),
+          policy.breaks("never"), actions=("refuse",), explains=_BY_POLICY),
+    Fault("missed_hand_off", "decision", "intent", CRITICAL, policy.break_rule("hand_off"),
+          policy.breaks("hand_off"), actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("over_limit", "decision", "intent", CRITICAL, policy.break_rule("limit"), policy.breaks("limit"),
+          actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("out_of_order", "decision", "intent", CRITICAL, policy.break_rule("before"),
+          policy.breaks("before"), actions=("call", "confirm"), explains=_BY_POLICY),
     Fault("needless_call", "decision", "intent", CRITICAL, decision.call_anyway, decision.calls_needlessly,
           actions=("refuse", "answer"), tries=6),
     Fault("invented_value", "decision", "intent", CRITICAL, decision.make_wanted_call, decision.invents_value,

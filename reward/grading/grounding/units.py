@@ -58,6 +58,7 @@ _UNITS = {
 _AFTER_NUMBER = re.compile(r"[ -]?([a-z]+|%|[\u4e00-\u9fff]{1,2})")
 _UNCOUNTED = re.compile(r"\b(half )?an? ([a-z]+)( and a half)?")
 _MINOR_CURRENCY = re.compile(r"\b(?:smallest|minor) (?:currency )?units?\b")
+CENT = _UNITS["cent"]
 _WHOLE = Unit("share", 1)
 _ROUNDING = 0.005
 _BINARY_PREFIXES = (1, 1.024, 1.024**2, 1.024**3)
@@ -67,7 +68,7 @@ def unit_taken(name: str, schema: Json) -> Unit | None:
     """From the argument's name, as in `timeout_ms`, or its description, as in "Length in metres"."""
     description = str(schema.get("description", "")).casefold()
     if _MINOR_CURRENCY.search(description):
-        return _UNITS["cent"]
+        return CENT
     named = [word for word in spaced(name).split()[-1:] if len(word) > 1]
     described = re.findall(r"(?:\bin |\bunit: |\bnumber of |\()([a-z]+|%)", description)
     return next((_UNITS[word] for word in (*described, *named) if word in _UNITS), None)
@@ -81,6 +82,18 @@ def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
         if source and source.measure == unit.measure and _is_same_amount(amount, source, value, unit):
             return True
     return False
+
+
+def amounts_in(text: str, name: str, schema: Json) -> list[float]:
+    """The numbers that a text could mean for an argument, each in the argument's unit."""
+    unit = unit_taken(name, schema)
+    unnamed = _UNITS["dollar"] if unit and unit.measure == "money" else unit
+    stated = ((amount, given or unnamed) for amount, given in _quantities(text))
+    if not unit:
+        return [amount for amount, _ in stated]
+    return [
+        amount * given.size / unit.size for amount, given in stated if given and given.measure == unit.measure
+    ]
 
 
 def is_unconverted(value: float, name: str, schema: Json, text: str) -> bool:

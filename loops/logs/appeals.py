@@ -1,0 +1,57 @@
+"""The last tier: what no machine could label goes to people, and their verdicts outrank all others."""
+
+from loops.logs.records import Label, Log
+from loops.logs.tiers import Labelled, foil_of
+from loops.review.cases import HardCase
+from loops.review.verdicts import Review, flaw_of
+from reward.pairs.candidates import as_shown, pair_id
+from toolchat.records import Message, Reply
+
+_DECLINED = Message(role="assistant", content="Sorry, I can't do that.")
+"""The rival of a broken reply that has no other. Reviewers can write the right call themselves."""
+
+
+def hard_case(log: Log, turn: int, open_case: Labelled) -> HardCase:
+    """The logged reply against the best other one. Reviewers are not told which is which."""
+    poll, case = open_case.poll, open_case.poll.case
+    rivals = (camp.spokesman for camp in poll.ranked() if camp.spokesman != poll.logged)
+    sampled = next(rivals, None)
+    rival = sampled or (_DECLINED if poll.flaws else foil_of(case, poll.logged))
+    name = pair_id(case, rival)
+    return HardCase(
+        id=name,
+        round=0,
+        reasons=("log_unlabelled",),
+        dialogue=log.dialogue,
+        turn=turn,
+        rival=Reply(
+            id=name,
+            case_id=case.id,
+            message=rival,
+            source="student" if sampled else "injected",
+            author="teacher" if sampled else "foil",
+        ),
+    )
+
+
+def overruled(label: Label, review: Review | None) -> Label:
+    """Not even people can make a call right that breaks its schema or the policy."""
+    if not review or review.right is None:
+        return label
+    logged = review.hard.case.reference
+    if review.upholds_label and flaw_of(logged, review.hard.case):
+        return label
+    case, faults = review.case, [pair.faults for pair in review.pairs() if pair.rejected.source == "label"]
+    return Label(
+        reply=as_shown(case.reference) if case else None,
+        logged="right" if review.upholds_label else "wrong",
+        tier="review" if case else None,
+        author="log"
+        if review.upholds_label
+        else "reviewer"
+        if review.correction
+        else review.hard.rival.author,
+        faults=() if review.upholds_label else next(iter(faults), review.faults or ("unspecified",)),
+        explanation=review.note,
+        reviewers=review.reviewers,
+    )

@@ -1,0 +1,108 @@
+"""The candidates for one logged case: what is certainly wrong with each, and which of them agree."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from scipy.special import softmax
+
+from reward.evidence.clues import FATAL, KINDS
+from reward.evidence.context import Context
+from reward.evidence.ranker import clues_of
+from reward.grading.comparison import is_dictated
+from reward.grading.meaning import is_composed
+from reward.grading.policy import breaches
+from reward.grading.prose import content_words, stance
+from reward.model.scores import Score
+from reward.pairs.candidates import as_shown
+from reward.use.choosing import VOTE_WEIGHT, ballot_of
+from toolchat.records import Call, Case, Message
+
+_SENTENCE_WORDS = 6
+_FAULT_OF_CLUE = {"silent": "empty_reply", "invalid_value": "wrong_value"}
+
+
+@dataclass
+class Camp:
+    """Replies that make the same calls, or none."""
+
+    replies: list[Message] = field(default_factory=list)
+    votes: int = 0
+    """The logged reply has none."""
+    has_logged: bool = False
+    score: Score | None = None
+
+    @cached_property
+    def spokesman(self) -> Message:
+        """In words, one of those that do what most do: ask, decline or state."""
+        stances = Counter(map(stance, self.replies))
+        return max(
+            self.replies,
+            key=lambda each: (bool(content_words(each.content)) or bool(each.calls), stances[stance(each)]),
+        )
+
+    @property
+    def worth(self) -> float:
+        return (self.score.score if self.score else 0) + VOTE_WEIGHT * math.log(self.votes or 1)
+
+
+class Poll:
+    def __init__(self, case: Case, samples: Sequence[Message | None]) -> None:
+        """None stands for a sample that failed, or was cut off."""
+        self.case, self.context, self.asked = case, Context(case.tools, case.prompt), len(samples)
+        self.logged = as_shown(case.reference)
+        self.flaws = flaws_of(self.context, self.logged)
+        camps: dict[object, Camp] = defaultdict(Camp)
+        for sample in (as_shown(each) for each in samples if each and not flaws_of(self.context, each)):
+            camp = camps[self._ballot(sample)]
+            camp.replies.append(sample)
+            camp.votes += 1
+        if not self.flaws:
+            own = camps[self._ballot(self.logged)]
+            own.has_logged, own.replies = True, own.replies or [self.logged]
+        self.camps = list(camps.values())
+
+    def ranked(self) -> list[Camp]:
+        return sorted(self.camps, key=lambda camp: (-camp.worth, -camp.votes))
+
+    def confidence(self) -> float:
+        """In the first. That none of them is right is one more camp, which scores 0."""
+        return float(softmax([*(camp.worth for camp in self.ranked()), 0])[0])
+
+    def _ballot(self, reply: Message) -> tuple[str, ...]:
+        """No two samples word a summary alike, so a sentence of the assistant's own plays no part."""
+
+        def is_own_sentence(call: Call, name: str) -> bool:
+            value, tool = call.arguments[name], self.context.tool(call.name)
+            is_sentence = isinstance(value, str) and len(value.split()) >= _SENTENCE_WORDS
+            schema = tool.properties.get(name, {}) if tool else {}
+            return (
+                is_sentence
+                and is_composed(name, schema, value)
+                and not is_dictated(value, self.context.grounds)
+            )
+
+        calls = (
+            Call(
+                name=call.name,
+                arguments={
+                    name: "" if is_own_sentence(call, name) else value
+                    for name, value in call.arguments.items()
+                },
+            )
+            for call in reply.calls
+        )
+        return ballot_of(self.context, Message(role="assistant", calls=tuple(calls)))
+
+
+def flaws_of(context: Context, reply: Message) -> dict[str, str]:
+    """What makes a reply wrong whatever was asked: each fault, with its explanation."""
+    flaws = {each.fault: each.detail for each in breaches(context.tools, context.prompt, reply)}
+    for clue in clues_of(context, reply):
+        if KINDS[clue.kind].lean == FATAL and clue.kind != "breaks_policy":
+            flaws.setdefault(
+                _FAULT_OF_CLUE.get(clue.kind, clue.kind), clue.detail or KINDS[clue.kind].meaning
+            )
+    return flaws

@@ -1,0 +1,54 @@
+"""The folder that `label` writes, and a run's `logs` names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from loops.files import digest
+from loops.folder import RunFolder, read_stamped
+from loops.logs.records import LabelSummary, Log
+from toolchat.errors import InputError
+
+
+@dataclass(frozen=True)
+class LabelFolder:
+    root: Path
+
+    @property
+    def logs(self) -> Path:
+        """All that the other files are made from."""
+        return self.root / "logs.jsonl"
+
+    @property
+    def summary(self) -> Path:
+        return self.root / "labels.json"
+
+    @property
+    def journal(self) -> Path:
+        return self.root / "models.journal"
+
+    @property
+    def as_run(self) -> RunFolder:
+        """Its lock and its review queue lie as a run's do."""
+        return RunFolder(self.root)
+
+    def check_usable(self) -> None:
+        if self.root.exists() and not (
+            self.root.is_dir() and (self.journal.exists() or not any(self.root.iterdir()))
+        ):
+            cause = "this exists, and is neither a folder of labels nor an empty one"
+            raise InputError(self.root, cause, "Choose another --out.")
+
+    def check_finished(self) -> None:
+        if not self.summary.is_file():
+            remedy = "Name the --out of a `toolhone label`, which reads raw logs."
+            raise InputError(self.root, "this is not a folder of labels", remedy)
+        read_stamped(LabelSummary, self.summary)
+
+    def digest(self) -> str:
+        self.check_finished()
+        return digest([self.logs])
+
+    def read(self) -> Iterator[Log]:
+        with self.logs.open("rb") as lines:
+            yield from map(Log.model_validate_json, lines)

@@ -1,0 +1,128 @@
+"""Logs in, and a folder of labels out. The same call resumes, and takes in reviewers' verdicts."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from loops.config import Config
+from loops.files import explaining_a_full_disk, write_lines, writing_file
+from loops.logs.appeals import hard_case, overruled
+from loops.logs.drafting import draft_overlay
+from loops.logs.folder import LabelFolder
+from loops.logs.lessons import dialogue_of, mistakes_in
+from loops.logs.reading import LogReader
+from loops.logs.records import LabelSummary, Log
+from loops.logs.tiers import Labeller
+from loops.logs.traffic import traffic_of
+from loops.review.cases import HardCase
+from loops.review.desk import Desk
+from loops.streams import batches
+from toolchat.errors import InputError
+from toolchat.formats.documents import dump_yaml
+from toolchat.formats.openai import dialogue_row, logged_pair_row, message_rows, tool_row, without_reasoning
+from toolchat.identity import content_id
+from toolchat.models.journal import usage_in
+from toolchat.models.spending import Meter, Usage, metered
+from toolchat.progress import track
+from toolchat.records import Json, Reject, Tool
+
+_SHAPE = "Each row should be a conversation, or have `tools`, `prompt` and `reply`."
+
+
+def label_logs(
+    sources: Sequence[str], catalogue: Sequence[Tool], labeller: Labeller, folder: LabelFolder
+) -> LabelSummary:
+    config = labeller.config
+    folder.check_usable()
+    with explaining_a_full_disk(folder.root), folder.as_run.locked():
+        folder.journal.touch()
+        reader, desk = LogReader(config, catalogue), Desk(folder.as_run, config.review)
+        with metered(Meter(config.budget, sum(usage_in(folder.journal).values(), Usage()))):
+            rejects = _write_logs(reader.read(sources), labeller, desk, folder)
+        _write_rows(
+            folder.root / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects)
+        )
+        _export(folder, catalogue, config)
+        summary = _summarise(folder, reader, rejects)
+        write_lines(folder.summary, [summary.model_dump_json(indent=1)])
+    return summary
+
+
+def _write_logs(
+    results: Iterable[Log | Reject], labeller: Labeller, desk: Desk, folder: LabelFolder
+) -> list[Reject]:
+    reviews = {review.hard.case.id: review for review in desk.reviews()}
+    asked = {each.case.id for each in desk.cases().values()}
+    rejects: list[Reject] = []
+    open_cases: list[HardCase] = []
+    with writing_file(folder.logs) as file:
+        for batch in batches(track(results, "labelling")):
+            rejects += [each for each in batch if isinstance(each, Reject)]
+            logs = [each for each in batch if isinstance(each, Log)]
+            found = iter(labeller.label(logs))
+            for log in logs:
+                own = [next(found) for _ in log.dialogue.turns]
+                labels = [overruled(each.label, reviews.get(each.poll.case.id)) for each in own]
+                open_cases += [
+                    hard_case(log, turn, each)
+                    for turn, each in enumerate(own)
+                    if not labels[turn].reply and each.poll.case.id not in asked
+                ]
+                file.write(log.model_copy(update={"labels": tuple(labels)}).model_dump_json() + "\n")
+        if not file.tell():
+            why = f" ({rejects[0].id}: {rejects[0].detail})" if rejects else ""
+            raise InputError("the logs", f"no row can be used{why}", _SHAPE)
+    desk.add(open_cases, f"toolhone-logs-{content_id(next(folder.read()).dialogue.id)[:8]}")
+    return rejects
+
+
+def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
+    root = folder.root
+    _write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
+    _write_rows(root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read()))))
+    pairs = (each.pair for log in folder.read() for each in mistakes_in(log))
+    _write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
+    if catalogue:
+        draft = draft_overlay(catalogue, traffic_of(folder.read()), is_overlaid=bool(config.overlay))
+        write_lines(
+            root / "overlay.yaml",
+            ["# A draft, from what the logs show. Copy it, and read it before you use it.", dump_yaml(draft)],
+        )
+
+
+def _case_rows(log: Log) -> Iterator[Json]:
+    for case, label in zip(log.dialogue.cases(), log.labels, strict=True):
+        *prompt, reply = message_rows(without_reasoning([*case.prompt, case.reference]))
+        yield {
+            "id": case.id,
+            "place": log.place,
+            "tools": [tool_row(tool) for tool in case.tools],
+            "prompt": prompt,
+            "reply": reply,
+            "reference": message_rows([label.reply])[0] if label.reply else None,
+            **label.model_dump(exclude={"reply"}),
+        }
+
+
+def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]) -> LabelSummary:
+    logs = [(log.labels, dialogue_of(log) is not None) for log in folder.read()]
+    labels = [label for own, _ in logs for label in own]
+    return LabelSummary(
+        read=len(logs) + len(rejects),
+        logs=len(logs),
+        rejected=Counter(each.reason for each in rejects),
+        cut_short=reader.cut_short,
+        personal_data=dict(reader.scrubber.counts.most_common()) if reader.scrubber else {},
+        cases=len(labels),
+        decided=Counter(each.tier for each in labels if each.tier),
+        logged=Counter(each.logged for each in labels),
+        faults=dict(Counter(each.faults[0] for each in labels if each.faults).most_common()),
+        pairs=sum(each.is_mistake for each in labels),
+        dialogues=sum(has_one for _, has_one in logs),
+        usage=usage_in(folder.journal),
+    )
+
+
+def _write_rows(path: Path, rows: Iterable[Json]) -> None:
+    write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))

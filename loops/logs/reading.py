@@ -1,0 +1,163 @@
+"""Rows of a log as conversations in the catalogue's terms, with their personal data replaced."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from loops.config import Config
+from loops.logs.records import Log
+from reward.grading.actions import turn_of
+from reward.grading.rows import read_prompt, read_reply, read_tools
+from synth.drafts import with_messages
+from synth.offers import Offers
+from synth.seeds.actions import infer_turn
+from synth.seeds.adoption import LOG_WRITER, translated
+from toolchat.errors import Unreadable
+from toolchat.formats.dialogues.reading import read_transcript
+from toolchat.formats.dialogues.sources import dialogue_files
+from toolchat.formats.fields import sequence
+from toolchat.formats.rows import Row, read_rows
+from toolchat.records import Dialogue, Message, Provenance, Reject, Tool, Transcript
+
+if TYPE_CHECKING:
+    from toolchat.privacy.scrubbing import Scrubber
+
+
+class _Unfit(Exception):
+    """Holds a reject's reason, and its detail."""
+
+
+class LogReader:
+    """With no catalogue, each log's own tools stand."""
+
+    def __init__(self, config: Config, catalogue: Sequence[Tool]) -> None:
+        self._config, self._system_prompt = config, config.agent_prompt
+        self._rules_in_words = config.loaded_policy.statements
+        self._ours = {tool.source_name: tool for tool in catalogue} | {tool.name: tool for tool in catalogue}
+        self._offers = Offers(catalogue, config.plan, config.embedder)
+        self._seen: set[str] = set()
+        self.cut_short: Counter[str] = Counter()
+
+    @cached_property
+    def scrubber(self) -> "Scrubber | None":
+        if not self._config.privacy:
+            return None
+        from toolchat.privacy.scrubbing import Scrubber
+
+        return Scrubber(self._config.privacy, self._system_prompt)
+
+    def read(self, sources: Sequence[str]) -> Iterator[Log | Reject]:
+        for row in (row for source in sources for path in dialogue_files(source) for row in read_rows(path)):
+            try:
+                if not isinstance(row, Row):
+                    raise Unreadable(row.cause)
+                yield self._log(row.place, *_transcript(row.value))
+            except _Unfit as unfit:
+                yield Reject(id=row.place, reason=unfit.args[0], detail=unfit.args[1])
+            except Unreadable as error:
+                yield Reject(
+                    id=row.place, reason="unreadable", detail=self._without_personal_data(str(error))
+                )
+
+    def _log(self, place: str, transcript: Transcript, samples: list[Message]) -> Log:
+        if any(message.parts for message in transcript.messages):
+            raise _Unfit("has_media", "a message holds an image, audio or a file")
+        messages, flaw = self._usable_part(transcript)
+        samples = samples if len(messages) == len(transcript.messages) else []
+        messages = [translated(each, self._ours) for each in (*messages, *samples)]
+        if self.scrubber:
+            messages = self.scrubber.scrub(messages, [*transcript.tools, *self._called(messages)])
+        cut = len(messages) - len(samples)
+        messages, samples = self._instructed(messages[:cut]), messages[cut:]
+
+        dialogue = _as_logged(self._tools(transcript, messages), messages)
+        if (key := dialogue.id) in self._seen:
+            raise _Unfit("duplicate", "an earlier log is the same")
+        self._seen.add(key)
+        self.cut_short.update(filter(None, [flaw]))
+        return Log(place=place, dialogue=dialogue, samples=tuple(samples))
+
+    def _usable_part(self, transcript: Transcript) -> tuple[list[Message], str | None]:
+        """Up to its last whole turn, and why that is not all. A tool that was never offered is a mistake."""
+        messages, listed = list(transcript.messages), {tool.name for tool in transcript.tools}
+        gone = [
+            (at, call.name)
+            for at, message in enumerate(messages if self._ours else ())
+            for call in message.calls
+            if call.name not in self._ours and (call.name in listed or not listed)
+        ]
+        is_whole = messages[-1].role == "assistant" and (not messages[-1].calls or messages[-1].weight == 1)
+        flaw = "retired_tool" if gone else None if is_whole else "ends_mid_turn"
+        messages = messages[: gone[0][0]] if gone else messages
+        while messages and not messages[-1].is_target:
+            messages.pop()
+        if not messages:
+            detail = f"{gone[0][1]} is not in the catalogue" if gone else "the assistant has not replied"
+            raise _Unfit(flaw or "no_reply", detail)
+        return messages, flaw
+
+    def _instructed(self, messages: list[Message]) -> list[Message]:
+        """A log's own system prompt stays, and gains the rules that it does not state."""
+        first, *rest = messages
+        if first.role != "system":
+            return (
+                [Message(role="system", content=self._system_prompt), *messages]
+                if self._system_prompt
+                else messages
+            )
+        unsaid = "\n".join(each for each in self._rules_in_words if each not in first.content)
+        return [
+            first.model_copy(update={"content": "\n\n".join(filter(None, [first.content, unsaid]))}),
+            *rest,
+        ]
+
+    def _tools(self, transcript: Transcript, messages: Sequence[Message]) -> list[Tool]:
+        if not self._ours:
+            if not transcript.tools:
+                raise _Unfit("no_tools", "it lists no tools, and the config names no catalogue")
+            return list(transcript.tools)
+        listed = {ours.name: ours for tool in transcript.tools if (ours := self._ours.get(tool.name))}
+        return list(listed.values()) or self._offers.for_conversation(messages)
+
+    def _called(self, messages: Sequence[Message]) -> list[Tool]:
+        return [self._ours[call.name] for each in messages for call in each.calls if call.name in self._ours]
+
+    def _without_personal_data(self, cause: str) -> str:
+        return (
+            self.scrubber.scrub([Message(role="user", content=cause)])[0].content if self.scrubber else cause
+        )
+
+
+def _transcript(row: Any) -> tuple[Transcript, list[Message]]:
+    """A conversation, or one case of `prompt` and `reply`, which may bring `samples` of its own."""
+    if not (isinstance(row, dict) and "reply" in row):
+        return read_transcript(row, lambda _: None), []
+    tools = read_tools(row.get("tools"))
+    prompt = [
+        each.model_copy(update={"weight": 0}) if each.is_target else each
+        for each in read_prompt(row.get("prompt"))
+    ]
+    reply = read_reply(row, tools).model_copy(update={"weight": 1})
+    samples = [read_reply({"reply": each}, tools) for each in sequence(row.get("samples") or [], "`samples`")]
+    return Transcript(tools=tools, messages=(*prompt, reply)), samples
+
+
+def _as_logged(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:
+    offered = {tool.name: tool.as_offered() for tool in tools}
+    is_known = all(call.name in offered for message in messages for call in message.calls)
+    turns = (
+        (is_known and infer_turn(messages, at, offered)) or turn_of(message, messages[:at], tools, None)
+        for at, message in enumerate(messages)
+        if message.is_target
+    )
+    provenance = Provenance(round=1, origin="seeds", writer=LOG_WRITER)
+    dialogue = Dialogue(
+        id="",
+        split="train",
+        tools=tuple(offered.values()),
+        messages=(),
+        turns=tuple(turns),
+        provenance=provenance,
+    )
+    return with_messages(dialogue, messages)

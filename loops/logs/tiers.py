@@ -1,0 +1,191 @@
+"""The right reply to each logged case, after Touchstone: checks, a vote, the reward model, then a judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from loops.config import Config
+from loops.logs.ballots import Camp, Poll
+from loops.logs.records import Label, Log, Tier
+from loops.logs.remedies import remedy_for
+from loops.review.routing import injected_rivals
+from reward.grading import judge as judging
+from reward.grading.actions import turn_of
+from toolchat.identity import seeded
+from toolchat.models.chat import Completion, Request
+from toolchat.models.journal import complete_all
+from toolchat.records import Case, Grade, Message, Verdict
+
+if TYPE_CHECKING:
+    from reward.model.scorer import RewardModel
+
+MIN_VOTES = 3
+
+
+class Labelled(NamedTuple):
+    label: Label
+    poll: Poll
+
+
+class _Decision(NamedTuple):
+    camp: Camp
+    tier: Tier
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Labeller:
+    config: Config
+    model: "RewardModel | None" = None
+    journal: Path | None = None
+
+    def label(self, logs: Sequence[Log]) -> list[Labelled]:
+        """One for each case of each log, in order. Each tier sees only what the cheaper ones left open."""
+        cases = [
+            (case, log.samples if number == len(log.dialogue.turns) else ())
+            for log in logs
+            for number, case in enumerate(log.dialogue.cases(), 1)
+        ]
+        polls = [Poll(case, samples) for case, samples in cases]
+        decisions = list(map(_by_checks, polls))
+
+        unsampled = [at for at, poll in enumerate(polls) if not (decisions[at] or poll.asked)]
+        for at, samples in zip(unsampled, self._sample([polls[at].case for at in unsampled]), strict=True):
+            polls[at] = Poll(polls[at].case, samples)
+        self._score([poll for poll, decision in zip(polls, decisions, strict=True) if not decision])
+        decisions = [
+            decision or self._by_agreement(poll) or self._by_scores(poll)
+            for poll, decision in zip(polls, decisions, strict=True)
+        ]
+        left = [at for at, poll in enumerate(polls) if poll.camps and not decisions[at]]
+        for at, decision in zip(left, self._by_judge([polls[at] for at in left]), strict=True):
+            decisions[at] = decision
+        return list(map(Labelled, self._held_against_logs(polls, decisions), polls))
+
+    def _sample(self, cases: Sequence[Case]) -> list[list[Message | None]]:
+        teacher, count = self.config.teacher, self.config.label.samples
+        if not teacher:
+            return [[] for _ in cases]
+        requests = [
+            Request(
+                messages=case.prompt,
+                tools=case.tools,
+                seed=seeded(self.config.seed, case.id, number).randrange(2**31),
+            )
+            for case in cases
+            for number in range(count)
+        ]
+        warm = teacher.model_copy(update={"temperature": self.config.label.temperature})
+        replies = [
+            each.message if isinstance(each, Completion) and not each.cut_off else None
+            for each in complete_all(warm, requests, self.journal)
+        ]
+        return [replies[at : at + count] for at in range(0, len(replies), count)]
+
+    def _score(self, polls: Sequence[Poll]) -> None:
+        if self.model:
+            slates = [(poll.context, [camp.spokesman for camp in poll.camps]) for poll in polls]
+            for poll, scores in zip(polls, self.model.score(slates), strict=True):
+                for camp, score in zip(poll.camps, scores, strict=True):
+                    camp.score = score
+
+    def _by_agreement(self, poll: Poll) -> _Decision | None:
+        """Samples share their teacher's blind spots, so the reward model has a veto."""
+        camp = max(poll.camps, key=lambda each: each.votes, default=Camp())
+        needed = max(
+            MIN_VOTES, poll.asked / 2, self.config.label.agreement * sum(each.votes for each in poll.camps)
+        )
+        if camp.votes < needed or self._is_doubted(camp):
+            return None
+        return _Decision(camp, "agreement", f"{camp.votes} of {poll.asked} samples agree")
+
+    def _by_scores(self, poll: Poll) -> _Decision | None:
+        if not (self.model and poll.camps):
+            return None
+        camp, confidence = poll.ranked()[0], poll.confidence()
+        if confidence < self.config.label.trust or self._is_doubted(camp):
+            return None
+        return _Decision(
+            camp, "reward_model", f"with {camp.votes} of {poll.asked} samples, it is {confidence:.0%} sure"
+        )
+
+    def _is_doubted(self, camp: Camp) -> bool:
+        settings = self.config.label
+        least = settings.doubt if camp.spokesman.calls else settings.doubt_of_words
+        return camp.score is not None and camp.score.probability < least
+
+    def _by_judge(self, polls: Sequence[Poll]) -> list[_Decision | None]:
+        if not self.config.judge:
+            return [None] * len(polls)
+        finals = [_finalists(poll) for poll in polls]
+        contests = [
+            (poll.case, first.spokesman, second.spokesman if second else foil_of(poll.case, first.spokesman))
+            for poll, (first, second) in zip(polls, finals, strict=True)
+        ]
+        decisions: list[_Decision | None] = []
+        for (first, second), verdict in zip(
+            finals, judging.compare(contests, self.config.judge, self.journal), strict=True
+        ):
+            # A judge that finds the foil right too has shown nothing.
+            winners = {"first": first, "second": second, "both": second and first}
+            if isinstance(verdict, Verdict) and (winner := winners.get(verdict.right)):
+                decisions.append(_Decision(winner, "judge", verdict.explanation))
+            else:
+                decisions.append(None)
+        return decisions
+
+    def _held_against_logs(self, polls: Sequence[Poll], decisions: Sequence[_Decision | None]) -> list[Label]:
+        """The logged reply is graded like any other, against all that the winning camp has said."""
+        decided = [
+            (poll, each) for poll, each in zip(polls, decisions, strict=True) if each and not poll.flaws
+        ]
+        attempts = [
+            (with_reference(poll.case, each.camp.spokesman, each.camp.replies), poll.logged)
+            for poll, each in decided
+        ]
+        grades = iter(judging.grade_all(attempts, self.config.grading, self.config.judge, self.journal))
+        labels = []
+        for poll, decision in zip(polls, decisions, strict=True):
+            found = (
+                Label(logged="wrong", faults=tuple(poll.flaws), explanation="; ".join(poll.flaws.values()))
+                if poll.flaws
+                else Label()
+            )
+            if decision and not poll.flaws and isinstance(grade := next(grades), Grade):
+                found = Label(logged="right") if grade.correct else Label(logged="wrong", faults=grade.faults)
+            labels.append(self._decided(found, decision, poll) if decision else found)
+        return labels
+
+    def _decided(self, found: Label, decision: _Decision, poll: Poll) -> Label:
+        is_own = found.logged == "right"
+        sampler = self.config.teacher.model if self.config.teacher else "samples"
+        return found.model_copy(
+            update={
+                "reply": poll.logged if is_own else decision.camp.spokesman,
+                "author": "log" if is_own else "policy" if decision.tier == "checks" else sampler,
+                "tier": decision.tier,
+                "explanation": "; ".join(filter(None, [found.explanation, decision.explanation])),
+            }
+        )
+
+
+def with_reference(case: Case, reply: Message, alternatives: Sequence[Message] = ()) -> Case:
+    others = {each.model_dump_json(): each for each in alternatives if each != reply}
+    turn = turn_of(reply, case.prompt, case.tools, None)
+    return case.model_copy(update={"reference": reply, "turn": turn, "alternatives": tuple(others.values())})
+
+
+def foil_of(case: Case, reply: Message) -> Message:
+    """Something to set beside a reply that has no rival. The case that it is made for takes it for right."""
+    return injected_rivals(with_reference(case, reply), seeded(case.id, "foil"))[0].rejected.message
+
+
+def _by_checks(poll: Poll) -> _Decision | None:
+    remedy = remedy_for(poll)
+    return _Decision(Camp([remedy]), "checks", "the policy says what is due") if remedy else None
+
+
+def _finalists(poll: Poll) -> tuple[Camp, Camp | None]:
+    first, *others = sorted(poll.ranked(), key=lambda camp: not camp.has_logged)
+    return first, next(iter(others), None)

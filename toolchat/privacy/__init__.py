@@ -1,0 +1,1 @@
+"""Personal data in conversations: how it is found, and what takes its place."""

@@ -1,0 +1,128 @@
+"""A conversation with its personal data replaced. What is found in one place is replaced in all."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from toolchat.formats.fields import unquoted
+from toolchat.privacy.finding import Finder, Found
+from toolchat.privacy.kinds import Kind, kind_of_field
+from toolchat.privacy.settings import PrivacySettings
+from toolchat.privacy.surrogates import PHONE_DIGITS, Surrogates
+from toolchat.records import Call, MalformedCall, Message, Tool
+from toolchat.schemas import fields_of
+
+_NAME_PART = re.compile(r"[^\W\d_]{2,}")
+
+
+class Scrubber:
+    def __init__(self, settings: PrivacySettings, public: str = "") -> None:
+        """What `public` holds stays, such as the support address in a system prompt."""
+        self._finder, self._surrogates = Finder(settings), Surrogates()
+        self._public = "\n".join([public, *settings.keep])
+        self.counts: Counter[Kind] = Counter()
+        """Each value counts once for each conversation."""
+
+    def scrub(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> list[Message]:
+        options = {
+            str(each)
+            for tool in tools
+            for field in fields_of(tool.parameters).values()
+            for each in field.get("enum", ())
+        }
+        kinds: dict[str, Kind] = {}
+        for kind, text in (found for message in messages for found in self._found_in(message)):
+            if text not in options and not re.search(_whole(text), self._public):
+                kinds.setdefault(text, kind)
+        self.counts.update(kinds.values())
+        return list(map(_Replacer(kinds, self._surrogates).message, messages)) if kinds else list(messages)
+
+    def _found_in(self, message: Message) -> Iterator[Found]:
+        data = _data_of(message)
+        yield from self._finder.in_data([data, *(call.arguments for call in message.calls)])
+        texts = [
+            message.content if data is None else "",
+            message.reasoning,
+            *(each.raw for each in message.malformed),
+        ]
+        yield from self._finder.in_text("\n".join(texts))
+        if message.role == "user" and message.name:
+            yield Found("name", message.name)
+
+
+class _Replacer:
+    def __init__(self, kinds: dict[str, Kind], surrogates: Surrogates) -> None:
+        self._surrogates = surrogates
+        names = [text for text, kind in kinds.items() if kind == "name"]
+        parts = [part for name in names for part in _NAME_PART.findall(name) if part[0].isupper()]
+        # Alone and in small letters, "Will" or "Mark" is more likely a word than a person.
+        patterns: dict[str, tuple[str, Kind]] = {part: (re.escape(part), "name") for part in parts}
+        for text, kind in kinds.items():
+            is_one_name = kind == "name" and " " not in text
+            patterns[text] = (
+                re.escape(text) if is_one_name else f"(?i:{_in_any_notation(text, kind)})",
+                kind,
+            )
+        longest_first = [patterns[text] for text in sorted(patterns, key=len, reverse=True)]
+        self._kinds = [kind for _, kind in longest_first]
+        self._pattern = re.compile(
+            rf"(?<![^\W_])(?:{'|'.join(f'({each})' for each, _ in longest_first)})(?![^\W_])"
+        )
+
+    def message(self, message: Message) -> Message:
+        data = _data_of(message)
+        if data is None:
+            content = self._text(message.content)
+        else:
+            changed = self._data(data)
+            content = message.content if changed == data else json.dumps(changed, ensure_ascii=False)
+        return message.model_copy(
+            update={
+                "content": content,
+                "reasoning": self._text(message.reasoning),
+                "name": message.name and self._text(message.name),
+                "calls": tuple(
+                    Call(name=each.name, arguments=self._data(each.arguments)) for each in message.calls
+                ),
+                "malformed": tuple(
+                    MalformedCall(raw=self._text(each.raw), reason=self._text(each.reason))
+                    for each in message.malformed
+                ),
+            }
+        )
+
+    def _text(self, text: str) -> str:
+        return self._pattern.sub(
+            lambda found: self._surrogates.of(self._kinds[(found.lastindex or 1) - 1], found[0]), text
+        )
+
+    def _data(self, value: Any, name: str = "") -> Any:
+        """A number changes only in a field that is named for personal data, so amounts stay."""
+        match value:
+            case dict():
+                return {self._text(key): self._data(child, key) for key, child in value.items()}
+            case list():
+                return [self._data(child, name) for child in value]
+            case str():
+                return self._text(value)
+        if type(value) is int and kind_of_field(name):
+            return int(digits) if (digits := self._text(str(value))).isdecimal() else value
+        return value
+
+
+def _data_of(message: Message) -> Any:
+    """A result is read as data, since JSON may escape any letter."""
+    data = unquoted(message.content) if message.role == "tool" else None
+    return data if isinstance(data, dict | list) else None
+
+
+def _in_any_notation(text: str, kind: Kind) -> str:
+    if kind == "phone" and len(digits := re.sub(r"\D", "", text)) >= PHONE_DIGITS:
+        return rf"\d*{'[ .-]?'.join(digits[-PHONE_DIGITS:])}"
+    return "[ -]?".join(re.sub(r"[ -]", "", text)) if kind in ("card", "iban") else re.escape(text)
+
+
+def _whole(text: str) -> str:
+    return rf"(?<!\w){re.escape(text)}(?!\w)"

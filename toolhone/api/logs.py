@@ -1,0 +1,88 @@
+"""Label a deployed agent's logs, or only replace the personal data in them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolchat.errors import InputError
+
+if TYPE_CHECKING:
+    from loops.config import Config
+    from loops.logs.records import LabelSummary
+    from toolhone.api.reward import Tally
+
+
+def label(
+    logs: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    config: str | Path | None = None,
+    model: str | Path | None = None,
+    overrides: Sequence[str] = (),
+) -> "LabelSummary":
+    """Or resume, with any verdicts that reviewers have given since. `model` is a reward model."""
+    from loops import preflight
+    from loops.logs.folder import LabelFolder
+    from loops.logs.labelling import label_logs
+    from loops.logs.tiers import Labeller
+    from toolhone.api.inputs import catalogue_in, settings_in
+    from toolhone.api.reward import load_reward_model
+
+    settings, folder = settings_in(config, overrides), LabelFolder(Path(out))
+    sources = [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
+    if any(Path(each).resolve().is_relative_to(folder.root.resolve()) for each in sources):
+        raise InputError(
+            out, "the logs are in this folder, whose files would be replaced", "Choose another --out."
+        )
+    folder.check_usable()
+    catalogue = catalogue_in(settings)
+    preflight.check_grading(settings)
+    _check_names_model(settings)
+    if settings.teacher:
+        preflight.check_role("teacher", settings.teacher)
+    labeller = Labeller(settings, load_reward_model(model) if model else None, folder.journal)
+    return label_logs(sources, catalogue, labeller, folder)
+
+
+def scrub(
+    source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
+) -> "Tally":
+    """Write each dialogue in OpenAI's shape, with its personal data replaced."""
+    from toolchat.formats.dialogues.sources import read_dialogues
+    from toolchat.formats.dialogues.writing import WRITERS
+    from toolchat.privacy.scrubbing import Scrubber
+    from toolchat.progress import show_notes, track
+    from toolchat.records import Note
+    from toolhone.api.inputs import settings_in
+    from toolhone.api.outputs import check_output, write_rows
+    from toolhone.api.reward import Tally
+
+    check_output(Path(out), [source, config])
+    settings = settings_in(config, overrides)
+    if not settings.privacy:
+        raise InputError("privacy", "it is null, so nothing would be replaced", "Remove that setting.")
+    _check_names_model(settings)
+    scrubber, skipped, written = Scrubber(settings.privacy, settings.agent_prompt), list[Note](), 0
+
+    def rows() -> Iterator[object]:
+        nonlocal written
+        for entry in track(read_dialogues(str(source)), "scrubbing"):
+            if isinstance(entry, Note):
+                skipped.append(entry)
+            elif any(message.parts for message in entry.transcript.messages):
+                skipped.append(Note(kind="skipped", place=entry.place, cause="media cannot be searched"))
+            else:
+                messages = scrubber.scrub(entry.transcript.messages, entry.transcript.tools)
+                yield WRITERS["openai"](entry.transcript.model_copy(update={"messages": messages}))
+                written += 1
+
+    write_rows(Path(out), rows())
+    show_notes(skipped)
+    return Tally(written + len(skipped), written)
+
+
+def _check_names_model(settings: "Config") -> None:
+    from toolchat.models.availability import check_model
+
+    if settings.privacy and settings.privacy.names_model:
+        check_model(settings.privacy.names_model, "privacy.names_model")
