@@ -89,6 +89,8 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
         if settings not in served:
             check_role(role, settings)
     _check_entailment(config)
+    if config.student and config.student.train:
+        config.student.train.check_ranks(config.student.train.ranks)
     if config.reward.engine == "deepspeed" and not deepspeed_is_installed():
         raise InputError("reward.engine", "DeepSpeed is not installed", "Install it, or set this to auto.")
 

@@ -27,8 +27,8 @@ class RuleSettings(Settings):
     kind: RuleKind
     tool: str
     argument: str | None = None
-    min: int | float | None = None
-    max: int | float | None = None
+    min: float | None = None
+    max: float | None = None
     allowed: list[Any] | None = None
     first: str | None = None
     to: str | None = None
@@ -36,7 +36,11 @@ class RuleSettings(Settings):
 
     @property
     def rule(self) -> Rule:
-        return Rule.model_validate(self.model_dump(exclude_none=True))
+        fields = self.model_dump(exclude_none=True)
+        whole = {
+            key: int(fields[key]) for key in ("min", "max") if key in fields and fields[key].is_integer()
+        }
+        return Rule.model_validate(fields | whole)
 
 
 class Policy(Settings):

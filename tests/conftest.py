@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from filelock import FileLock
 from hypothesis import settings
 
 import toolhone
+from loops.config_file import load_config
+from loops.stages.index import read_configured_catalogue
 from retrieval.catalogue import read_catalogue
 from retrieval.index import ToolIndex
 from reward.grading.faults.table import inject_faults
@@ -25,7 +28,7 @@ from synth.settings import PlanSettings
 from synth.steering import Steering
 from synth.writing import Studio, write_dialogues
 from toolchat.formats.openai import pair_row
-from toolchat.records import GradedReply, Pair, Reject, Reply
+from toolchat.records import Call, GradedReply, Message, Pair, Reject, Reply
 from toolhone.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -64,6 +67,62 @@ def drafts(plans):
 @pytest.fixture(scope="session")
 def cases(drafts):
     return list({case.id: case for draft in drafts for case in draft.dialogue.cases()}.values())
+
+
+@pytest.fixture(scope="session")
+def agent():
+    """The config of the support agent, whose policy has a rule of each kind."""
+    return EXAMPLES / "support-agent/toolhone.yaml"
+
+
+@pytest.fixture(scope="session")
+def agent_tools(agent):
+    return {tool.name: tool for tool in read_configured_catalogue(load_config(agent)).tools}
+
+
+@pytest.fixture(scope="session")
+def write_under():
+    """Plans and writes dialogues for tools that have rules."""
+
+    def write(tools, count, system_prompt="", steering=None, **settings):
+        index = ToolIndex.build(list(tools), "sentence-transformers/all-MiniLM-L6-v2")
+        planner = Planner(
+            index,
+            {"train": index.names},
+            "train",
+            PlanSettings(forward=0, **settings),
+            steering or Steering(),
+        )
+        plans = [planner.plan(0, 1, number) for number in range(count)]
+        written = write_dialogues(
+            [each for each in plans if not isinstance(each, Reject)], Studio(system_prompt)
+        )
+        return [each for each in written if not isinstance(each, Reject)]
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def ruled_drafts(agent, agent_tools, write_under):
+    return write_under(agent_tools.values(), 240, load_config(agent).agent_prompt, rules=0.5)
+
+
+@pytest.fixture(scope="session")
+def talk():
+    """Messages from turns. Texts alternate from the user on, and a call is its name, arguments and result."""
+
+    def talk(*turns):
+        messages, speakers = [], cycle(["user", "assistant"])
+        for turn in turns:
+            if isinstance(turn, str):
+                messages.append(Message(role=next(speakers), content=turn))
+                continue
+            name, arguments, *result = turn
+            messages.append(Message(role="assistant", calls=(Call(name=name, arguments=arguments),)))
+            messages += [Message(role="tool", content=json.dumps(each), answers=0) for each in result]
+        return messages
+
+    return talk
 
 
 @pytest.fixture(scope="session")

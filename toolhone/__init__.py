@@ -14,7 +14,7 @@ from toolhone.api.review import export_review, import_review, pull_review, push_
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
 from toolhone.api.slurm import cancel_jobs, job_status, submit_jobs  # noqa: E402
-from toolhone.api.student import compare  # noqa: E402
+from toolhone.api.student import compare, submit_teaching, teach  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 
 __all__ = [
@@ -53,6 +53,8 @@ __all__ = [
     "solve",
     "status",
     "submit_jobs",
+    "submit_teaching",
+    "teach",
     "train",
     "train_critic",
 ]

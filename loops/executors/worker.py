@@ -10,7 +10,7 @@ from loops.executors.shard import is_done, run_shard, show_counts
 from loops.files import explaining_a_full_disk
 from loops.folder import SETUP, RunFolder
 from loops.milestones import close_round, close_stage
-from loops.stages import EXPORT, stages_of, train
+from loops.stages import EXPORT, stages_of
 from loops.stages.stage import Round, Shard, Stage
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.settings import read_settings
@@ -51,12 +51,19 @@ def work_on(
         for shard in _shards_numbered(numbers, stage, round):
             if is_done(stage, shard):
                 continue
-            if stage is train.STAGE and train.follow(shard):
+            if stage.follow and _is_follower():
+                stage.follow(shard)
                 return
             _run(stage, shard, server)
         if round.has_finished(stage) and not is_child:
             close_stage(stage, round)
             show_counts(stage, round)
+
+
+def _is_follower() -> bool:
+    from reward.model import ranks
+
+    return ranks.rank() > 0
 
 
 def _run(stage: Stage, shard: Shard, server: AwaitedServer | None) -> None:

@@ -18,6 +18,7 @@ from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.sources import dialogue_files
 from toolchat.formats.fields import sequence
 from toolchat.formats.rows import Row, read_rows
+from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message, Provenance, Reject, Tool, Transcript
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class LogReader:
         messages, samples = self._instructed(messages[:cut]), messages[cut:]
 
         dialogue = _as_logged(self._tools(transcript, messages), messages)
-        if (key := dialogue.id) in self._seen:
+        if (key := content_id(dialogue.id, samples)) in self._seen:
             raise _Unfit("duplicate", "an earlier log is the same")
         self._seen.add(key)
         self.cut_short.update(filter(None, [flaw]))
@@ -90,9 +91,7 @@ class LogReader:
         is_whole = messages[-1].role == "assistant" and (not messages[-1].calls or messages[-1].weight == 1)
         flaw = "retired_tool" if gone else None if is_whole else "ends_mid_turn"
         messages = messages[: gone[0][0]] if gone else messages
-        while messages and not messages[-1].is_target:
-            messages.pop()
-        if not messages:
+        if not any(message.is_target for message in messages):
             detail = f"{gone[0][1]} is not in the catalogue" if gone else "the assistant has not replied"
             raise _Unfit(flaw or "no_reply", detail)
         return messages, flaw

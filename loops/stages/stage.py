@@ -185,6 +185,8 @@ class Stage:
     sharded: bool = False
     asks: Callable[[Config], Sequence[ModelSettings | None]] = lambda _: ()
     """The language models that it may send requests to."""
+    follow: Callable[[Shard], object] | None = None
+    """If it can run on several ranks, the part that every rank but the first takes."""
 
     def shards(self, round: Round) -> list[Shard]:
         count = round.config.shards if self.sharded else 1

@@ -1,7 +1,9 @@
 """teach: carry the student on with this round's data, as label checking has left it."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from loops.stages.inheritance import inherited_student, student_files
 from loops.stages.stage import Output, Round, Shard, Stage
@@ -9,8 +11,20 @@ from loops.student import rewards
 from toolchat.identity import seeded
 from toolchat.records import Dialogue, Pair
 
+if TYPE_CHECKING:
+    from loops.student.training import Taught
+
 
 def teach(shard: Shard) -> Iterator[Output]:
+    taught = _teaching(shard)
+    assert taught, "only the first rank gets here"
+    facts, results = taught
+    yield Output(
+        len(results), results, {"teaching": facts.model_dump()}, artefacts=[shard.round.trained_student]
+    )
+
+
+def _teaching(shard: Shard) -> "Taught | None":
     from loops.student import training
     from loops.student.lessons import Material
 
@@ -22,14 +36,15 @@ def teach(shard: Shard) -> Iterator[Output]:
         list(corrections.pairs(round["pair"].rows(Pair))),
     )
     is_learnt = student.train.reward == "model"
-    facts, results = training.teach(
+    return training.teach(
         student,
         material,
-        lambda: rewards.by_model(round.best_model) if is_learnt else rewards.by_rules(config.grading),
+        partial(rewards.by_model, round.best_model)
+        if is_learnt
+        else partial(rewards.by_rules, config.grading),
         seeded(config.seed, round.number, "teach").randrange(2**31),
         round.trained_student,
     )
-    yield Output(len(results), results, {"teaching": facts.model_dump()}, artefacts=[round.trained_student])
 
 
 def _inputs(round: Round) -> list[Path]:
@@ -37,4 +52,4 @@ def _inputs(round: Round) -> list[Path]:
     return [*data, *round["review"].shards(), round.best_model, *student_files(round)]
 
 
-STAGE = Stage("teach", teach, _inputs, keys=("student", "grading", "seed"))
+STAGE = Stage("teach", teach, _inputs, keys=("student", "grading", "seed"), follow=_teaching)

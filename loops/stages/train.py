@@ -36,15 +36,6 @@ def train(shard: Shard) -> Iterator[Output]:
     )
 
 
-def follow(shard: Shard) -> bool:
-    """Under torchrun, every rank but the first only takes part in training. Returns whether this is one."""
-    from reward.model import ranks
-
-    if is_follower := ranks.rank() > 0:
-        _training(shard)
-    return is_follower
-
-
 def _training(shard: Shard) -> "Training | None":
     from reward.model import training
 
@@ -59,4 +50,4 @@ def _inputs(round: Round) -> list[Path]:
     return [*round["pair"].shards(), *([round.previous.model] if round.previous else [])]
 
 
-STAGE = Stage("train", train, _inputs, keys=("reward", "seed"))
+STAGE = Stage("train", train, _inputs, keys=("reward", "seed"), follow=_training)

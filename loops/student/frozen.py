@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from loops.config import Config
+from retrieval.policy import with_rules
 from synth.drafts import Draft
 from synth.offers import Offers
 from synth.seeds.adoption import Adopter
@@ -17,6 +18,10 @@ def read_frozen(
 ) -> Iterator[Dialogue | Reject]:
     """One whose own replies break a schema or the policy can be no standard, and is rejected."""
     adopter = Adopter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
+    verbatim, rules = (
+        Adopter([], [], config.agent_prompt),
+        [rule for tool in catalogue for rule in tool.rules],
+    )
     offers, seen = Offers(catalogue, config.plan, config.embedder), set[str]()
     for entry in read_dialogues(source):
         if isinstance(entry, Note):
@@ -27,8 +32,11 @@ def read_frozen(
             transcript = transcript.model_copy(
                 update={"tools": tuple(offers.for_conversation(transcript.messages))}
             )
-        result = adopter.adopt(transcript, entry.place, _actions(entry.row, transcript))
+        result = (verbatim if _is_disguised(entry.row) else adopter).adopt(
+            transcript, entry.place, _actions(entry.row, transcript)
+        )
         if isinstance(result, Dialogue):
+            result = result.model_copy(update={"tools": with_rules(result.tools, rules)})
             result = apply_rules(
                 Draft(dialogue=_as_offered(result, entry.row).model_copy(update={"split": split}))
             )
@@ -39,6 +47,14 @@ def read_frozen(
         else:
             seen.add(result.id)
             yield result
+
+
+def _is_disguised(row: Any) -> bool:
+    """Whether a run has changed its tools on purpose, so that the catalogue's must not take their place."""
+    match row:
+        case {"provenance": {"perturbations": list(applied)}}:
+            return any(isinstance(each, dict) and each.get("site") == "interface" for each in applied)
+    return False
 
 
 def _actions(row: Any, transcript: Transcript) -> list[Action | None]:

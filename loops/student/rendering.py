@@ -37,13 +37,17 @@ class Renderer:
             prelude = (files(__package__) / "tools.jinja").read_text(encoding="utf-8")
             self.tokenizer.chat_template = prelude + self.tokenizer.get_chat_template()
 
+    @property
+    def sample_call(self) -> str:
+        """How its template writes one."""
+        return self._reply(_PROBE[:1], [_PROBE_TOOL], _PROBE[1])
+
     def prompt(self, case: Case) -> str:
         return self._text(case.prompt, case.tools, add_generation_prompt=True)
 
     def completion(self, case: Case, reply: Message) -> str:
         """Up to the token that ends the turn."""
-        whole = self._text([*case.prompt, reply], case.tools)
-        return whole.removeprefix(os.path.commonprefix([whole, self.prompt(case)])).rstrip()  # noqa: RUF071
+        return self._reply(case.prompt, case.tools, reply)
 
     def tokens(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids)
@@ -57,6 +61,13 @@ class Renderer:
             earlier = rows.pop().labels if carries_on else []
             rows.append(Labelled(prompt + reply, earlier + [IGNORED] * (len(prompt) - len(earlier)) + reply))
         return rows
+
+    def _reply(self, prompt: Sequence[Message], tools: Sequence[Tool], reply: Message) -> str:
+        whole, opening = (
+            self._text([*prompt, reply], tools),
+            self._text(prompt, tools, add_generation_prompt=True),
+        )
+        return whole.removeprefix(os.path.commonprefix([whole, opening])).rstrip()  # noqa: RUF071
 
     def _text(self, messages: Sequence[Message], tools: Sequence[Tool], **options: Any) -> str:
         rows, offered = message_rows(without_reasoning(messages), for_templates=True), map(tool_row, tools)

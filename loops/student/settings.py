@@ -4,7 +4,9 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from reward.model.settings import deepspeed_is_installed
 from synth.settings import Share
+from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Settings, Split
 
@@ -24,7 +26,11 @@ class Teaching(Settings):
     token_budget: int | None = Field(None, gt=0)
     max_length: int = Field(4096, gt=0)
     batch_size: int = Field(4, gt=0)
-    """Rows in one step."""
+    """Rows in one step, over all ranks."""
+    ranks: int = Field(1, gt=0)
+    """Processes on this machine. Under torchrun, its own count holds."""
+    zero_stage: Literal[0, 1, 2, 3] = 2
+    """DeepSpeed's, on several ranks."""
     accumulation: int = Field(1, gt=0)
     gradient_checkpointing: bool = False
     checkpoint_steps: int = Field(200, gt=0)
@@ -32,6 +38,15 @@ class Teaching(Settings):
     @property
     def rate(self) -> float:
         return self.learning_rate or _RATES[self.method] * (1 if self.lora_rank else _FULL_RATE_FACTOR)
+
+    def check_ranks(self, count: int) -> None:
+        if self.batch_size % (parts := count * self.accumulation):
+            cause = f"it is {self.batch_size}, which {count} ranks cannot share"
+            raise InputError("student.train.batch_size", cause, f"Use a multiple of {parts}.")
+        if count > 1 and not deepspeed_is_installed():
+            raise InputError(
+                "student.train.ranks", "DeepSpeed is not installed", "Install it, or use one rank."
+            )
 
     @model_validator(mode="after")
     def _cuts_evenly(self) -> Self:

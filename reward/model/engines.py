@@ -2,10 +2,11 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import torch
 from torch.optim import Optimizer
@@ -72,13 +73,7 @@ class _Torch:
 
 class _DeepSpeed:
     def __init__(self, network: torch.nn.Module, optimizer: Optimizer, settings: RewardSettings) -> None:
-        # DeepSpeed logs to standard output, which is for results.
-        with redirect_stdout(sys.__stderr__):
-            import deepspeed
-
-        logging.getLogger("DeepSpeed").setLevel(logging.ERROR)
-        # Compiling this takes a minute and needs g++. Gloo serves as well.
-        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        deepspeed = import_deepspeed()
         config = {
             "train_micro_batch_size_per_gpu": 1,
             "gradient_accumulation_steps": settings.accumulation,
@@ -103,16 +98,33 @@ class _DeepSpeed:
         self.engine.load_checkpoint(str(folder.parent), folder.name)
 
     def finish(self) -> Weights:
-        from deepspeed.utils import safe_get_full_fp32_param
-
-        weights = {}
-        for name, parameter in self.engine.module.named_parameters():
-            if parameter.requires_grad:
-                master = safe_get_full_fp32_param(parameter)  # Every rank takes part in gathering it.
-                if torch.distributed.get_rank() == 0:
-                    weights[name] = (parameter if master is None else master).detach().float().cpu().clone()
+        weights = trained_weights(self.engine.module)
         self.engine.destroy()
         return weights
+
+
+def import_deepspeed() -> Any:
+    with redirect_stdout(sys.__stderr__):  # It logs to standard output, which is for results.
+        import deepspeed
+
+    warnings.filterwarnings("ignore", category=FutureWarning, module="torch.distributed")  # At every step.
+    logging.getLogger("DeepSpeed").setLevel(logging.ERROR)
+    # Compiling this takes a minute and needs g++. Gloo serves as well.
+    deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+    return deepspeed
+
+
+def trained_weights(module: torch.nn.Module) -> Weights:
+    """Whole and in fp32, on the first rank. Every rank takes part in gathering them."""
+    from deepspeed.utils import safe_get_full_fp32_param
+
+    weights = {}
+    for name, parameter in module.named_parameters():
+        if parameter.requires_grad:
+            master = safe_get_full_fp32_param(parameter)
+            if torch.distributed.get_rank() == 0:
+                weights[name] = (parameter if master is None else master).detach().float().cpu().clone()
+    return weights
 
 
 def _buckets(network: torch.nn.Module) -> dict[str, int]:

@@ -32,6 +32,11 @@ def world_size() -> int:
     return distributed.get_world_size() if distributed.is_initialized() else 1
 
 
+def planned(count: int) -> int:
+    """How many will train, where the settings ask for `count`."""
+    return int(os.environ["WORLD_SIZE"]) if is_launched() else count
+
+
 def summed(value: float) -> float:
     """Over all ranks, each of which waits here for the others."""
     if world_size() == 1:
@@ -41,8 +46,8 @@ def summed(value: float) -> float:
     return total.item()
 
 
-def run_on_ranks(work: Callable[[], None], count: int) -> None:
-    """`work` is pickled if there are several."""
+def run_on_ranks(work: Callable[[], None], count: int, key: str = "reward.ranks") -> None:
+    """`work` is pickled if there are several. `key` is the setting that `count` is from."""
     if is_launched():
         _join(int(os.environ.get("LOCAL_RANK", 0)))
         return work()
@@ -52,7 +57,7 @@ def run_on_ranks(work: Callable[[], None], count: int) -> None:
             return work()
     if 0 < torch.cuda.device_count() < count:
         cause = f"{count} ranks cannot share {torch.cuda.device_count()} GPUs"
-        raise InputError("reward.ranks", cause, "Use one for each GPU.")
+        raise InputError(key, cause, "Use one for each GPU.")
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     with tempfile.TemporaryDirectory() as folder:
         started = start_processes(_serve, (work, count, Path(folder, "store"), errors), count, join=False)
@@ -76,6 +81,8 @@ def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors:
     assert parent
     end_with_parent(parent.sentinel)
     torch.set_num_threads(max(torch.get_num_threads() // count, 1))
+    # Accelerate reads these, and not the group.
+    os.environ.update(RANK=str(rank), WORLD_SIZE=str(count), LOCAL_WORLD_SIZE=str(count))
     _join(rank, init_method=store.as_uri(), rank=rank, world_size=count)
     try:
         work()

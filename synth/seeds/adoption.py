@@ -127,7 +127,8 @@ def _check_usable(transcript: Transcript) -> None:
             raise _Unfit("has_media", "a message holds an image, audio or a file")
         if message.malformed:
             raise _Unfit("bad_call", message.malformed[0].reason)
-        for call in message.calls:
+        # A mistake that bears no loss is there to be recovered from.
+        for call in (call for call in message.calls if message.is_target or call.name not in declared):
             if broken := violations(call, transcript.tools):
                 raise _Unfit("bad_call", f"{call.name}: {broken[0].kind} {broken[0].argument}".strip())
             if undeclared := call.arguments.keys() - declared[call.name]:

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from transformers import AutoTokenizer
 
 from loops.evolution.probing import Attempt
-from loops.student import rewards, training
+from loops.student import course, rewards, training
 from loops.student.exam import marked
 from loops.student.lessons import Material, prepare
 from loops.student.rendering import IGNORED, Renderer
@@ -135,7 +135,7 @@ class TestTraining:
         self, teach, tmp_path, monkeypatch
     ):
         settings = {"epochs": 3, "batch_size": 2, "accumulation": 2, "checkpoint_steps": 2}
-        on_step_end = training._Bookkeeper.on_step_end
+        on_step_end = course._Bookkeeper.on_step_end
         whole = teach("whole", **settings)
         steps = []
 
@@ -147,7 +147,7 @@ class TestTraining:
                 signal.raise_signal(signal.SIGTERM)
             on_step_end(keeper, args, state, control)
 
-        monkeypatch.setattr(training._Bookkeeper, "on_step_end", crash_and_then_terminate)
+        monkeypatch.setattr(course._Bookkeeper, "on_step_end", crash_and_then_terminate)
         for ending in (KeyboardInterrupt, SystemExit):
             with pytest.raises(ending):
                 teach("stopped", **settings)
@@ -162,7 +162,7 @@ class TestTraining:
 
     def test_the_quicker_loss_for_cpus_is_trls_own(self, teach, monkeypatch):
         ours = teach("ours", epochs=2, accumulation=2).mean_loss
-        monkeypatch.setattr(training, "_CpuSFTTrainer", training.SFTTrainer)
+        monkeypatch.setattr(course, "_CpuSFTTrainer", course.SFTTrainer)
         assert teach("theirs", epochs=2, accumulation=2).mean_loss == pytest.approx(ours, abs=1e-3)
 
     def test_nothing_to_learn_from_is_a_clear_error(self, teach):

@@ -6,6 +6,7 @@ import pytest
 from reward.grading.actions import action_taken
 from reward.grading.comparison import Comparison
 from reward.grading.faults.table import FAULTS, inject_faults
+from reward.grading.policy import FAULT_OF
 from reward.grading.rules import grade
 from reward.grading.settings import GradingSettings
 from synth.phrasing.assistant import AssistantLines
@@ -31,7 +32,9 @@ def test_a_reference_is_correct_in_any_call_order(every_case):
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
-def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case, fault):
+def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case, ruled_drafts, fault):
+    if fault.name in FAULT_OF.values():
+        every_case = [case for draft in ruled_drafts for case in draft.dialogue.cases()]
     injected = [
         (case, reply)
         for case in every_case
@@ -41,7 +44,11 @@ def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case,
     assert injected
     for case, reply in injected:
         verdict = grade(case, reply)
-        assert (verdict.faults, verdict.stage) == ((fault.name,), fault.stage), reply
+        # One call can break several rules.
+        named = verdict.faults[:1] + tuple(
+            each for each in verdict.faults[1:] if each not in FAULT_OF.values()
+        )
+        assert (named, verdict.stage) == ((fault.name,), fault.stage), reply
         assert verdict.overall < 1
         assert verdict.correct == fault.is_tolerated
         assert verdict.dimensions[fault.dimension].score < 1

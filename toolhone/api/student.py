@@ -10,8 +10,77 @@ from toolchat.errors import InputError
 if TYPE_CHECKING:
     from data_cards.comparison import Comparison
     from loops.config import Config
+    from loops.executors.slurm.teaching import TeachingJob
     from loops.folder import RunFolder
+    from loops.student.training import TeachingFacts
     from toolchat.records import Dialogue, Tool
+
+
+def teach(
+    data: str | Path,
+    out: str | Path,
+    *,
+    config: str | Path | None = None,
+    model: str | Path | None = None,
+    overrides: Sequence[str] = (),
+) -> "TeachingFacts | None":
+    """Or resume. `data` is dialogues, pairs for DPO, or a run. Only the first rank returns facts."""
+    from loops import preflight
+    from loops.student.alone import as_pair, teach_alone
+    from loops.student.lessons import Material
+    from toolchat.records import Reject
+    from toolhone.api.inputs import catalogue_in, dialogues_in, pairs_in, show_rejects
+    from toolhone.api.outputs import write_rows
+
+    settings, file, work = _course(data, Path(out), config, overrides)
+    assert settings.student and settings.student.train
+    method, catalogue = settings.student.train.method, catalogue_in(settings)
+    reward_model = None
+    if method == "grpo" and settings.student.train.reward == "model":
+        if not (named := model or (data if _is_run(data) else None)):
+            raise InputError(
+                "student.train.reward", "it is `model`, and none is named", "Name one as --model."
+            )
+        reward_model = Path(named, "model") if _is_run(named) else Path(named)
+    if method == "dpo":
+        preferences, rejects = pairs_in(file)
+        show_rejects(rejects)
+        material = Material([], list(map(as_pair, preferences)))
+    else:
+        material = Material(dialogues_in(file, "train", catalogue, settings), [])
+    held_out = settings.held_out.validation_file
+    validation = dialogues_in(held_out, "validation", catalogue, settings) if held_out else []
+    preflight.check_role("student", settings.student)
+
+    if not (taught := teach_alone(settings, material, validation, reward_model, Path(out).resolve(), work)):
+        return None
+    unused = (each.model_dump(exclude_defaults=True) for each in taught.results if isinstance(each, Reject))
+    write_rows(work / "rejects.jsonl", unused)
+    return taught.facts
+
+
+def submit_teaching(
+    data: str | Path,
+    out: str | Path,
+    site: str | Path,
+    *,
+    config: str | Path | None = None,
+    model: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    dry_run: bool = False,
+) -> "TeachingJob":
+    """As `teach`, in one Slurm job with the resources that `site` gives the teach stage."""
+    from loops.executors.slurm import teaching
+    from loops.executors.slurm.site import load_site
+    from loops.folder import RunFolder
+
+    settings, file, work = _course(data, Path(out), config, overrides)
+    if not Path(file).exists():
+        raise InputError(file, "there is no such file", "Name one that every node can reach.")
+    arguments = [str(Path(data).resolve()), *([f"--model={Path(model).resolve()}"] if model else [])]
+    return teaching.submit_teaching(
+        settings, arguments, Path(out), RunFolder(work), load_site(site), is_dry_run=dry_run
+    )
 
 
 def compare(
@@ -55,6 +124,34 @@ def compare(
         write_rows(folder / "transcripts.jsonl", transcript_rows(sittings, dialogues))
         write_lines(folder / "comparison.json", [comparison.model_dump_json(indent=1)])
     return comparison
+
+
+def _course(
+    data: str | Path, out: Path, config: str | Path | None, overrides: Sequence[str]
+) -> tuple["Config", str | Path, Path]:
+    """The settings, the file to learn from, and the work folder. A run brings its own validation set."""
+    from loops.folder import RunFolder
+    from loops.student.serving import MANIFEST
+    from loops.student.settings import StudentSettings, Teaching
+    from toolhone.api.inputs import settings_in
+    from toolhone.api.outputs import check_model_folder
+
+    run = RunFolder(Path(data)) if _is_run(data) else None
+    settings = settings_in(config or (run.config if run else None), overrides)
+    student = settings.student or StudentSettings()
+    if student.base_url or student.distilabel:
+        raise InputError("student", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
+    teaching, held_out, file = student.train or Teaching(), settings.held_out, data
+    if run:
+        file = run.data / ("pairs.jsonl" if teaching.method == "dpo" else "dialogues.jsonl")
+        own = str(run.data.resolve() / "validation_dialogues.jsonl")
+        held_out = held_out.model_copy(update={"validation_file": held_out.validation_file or own})
+    changes = {"student": student.model_copy(update={"train": teaching}), "held_out": held_out}
+    return settings.model_copy(update=changes), file, check_model_folder(out, MANIFEST, [data, config])
+
+
+def _is_run(path: str | Path) -> bool:
+    return Path(path, "summary.json").is_file()
 
 
 def _frozen_set(

@@ -127,6 +127,7 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
     from data_cards.review import review_lines
     from data_cards.tables import mix_table, results_table, student_table, usage_table
     from loops.folder import RunFolder
+    from loops.student.serving import serve_command
 
     folder = RunFolder(root)
     if summary.usage:
@@ -138,7 +139,7 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
             output.print(student_table(summary), soft_wrap=False)
             if not summary.best_student:
                 output.print(
-                    "Training made the student worse on validation. Its rounds are in rounds/NN/teach."
+                    "No student was promoted: each is worse on validation. They are in rounds/NN/teach."
                 )
         if summary.has_plateaued:
             output.print(
@@ -161,3 +162,5 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
     for name, path in made.items():
         if path.exists():
             output.print(f"{name:<14}{path}")
+    if folder.student.exists():
+        output.print(f"\nTo serve the student:\n  {serve_command(folder.student)}")

@@ -5,12 +5,51 @@ from typing import Annotated
 
 import typer
 
+from toolchat.errors import InputError
 from toolchat.signals import stopping_on_signals
 from toolhone.api import student as api
-from toolhone.cli.options import AsJson, Overrides
-from toolhone.cli.terminal import output
+from toolhone.cli.options import AsJson, Overrides, Settings
+from toolhone.cli.terminal import counted, output
 
 app = typer.Typer()
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def teach(
+    context: typer.Context,
+    data: Annotated[str, typer.Argument(metavar="DATA", help="Dialogues, pairs for DPO, or a run folder.")],
+    out: Annotated[Path, typer.Option(metavar="STUDENT", help="A folder. The same command resumes.")],
+    config: Settings = None,
+    model: Annotated[
+        Path | None, typer.Option("--model", metavar="MODEL", help="A reward model, for GRPO.")
+    ] = None,
+    site: Annotated[str | None, typer.Option(metavar="PROFILE", help="Train in a Slurm job.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write that job's script.")] = False,
+    overrides: Overrides = None,
+) -> None:
+    """Train a student on its own, and save it ready to serve."""
+    from loops.student.serving import serve_command
+
+    changes = [*(overrides or []), *context.args]
+    if site:
+        job = api.submit_teaching(
+            data, out, site, config=config, model=model, overrides=changes, dry_run=dry_run
+        )
+        logs = job.script.with_name("logs")
+        output.print(
+            f"Submitted job {job.id}. Its log will be in {logs}." if job.id else f"Wrote {job.script}."
+        )
+        return
+    if dry_run:
+        raise InputError("--dry-run", "there is no job to write", "Name a --site, too.")
+    with stopping_on_signals():
+        done = api.teach(data, out, config=config, model=model, overrides=changes)
+    if done:
+        output.print(
+            f"Learnt {counted(done.rows, 'row')} by {done.method.upper()}, in {counted(done.steps, 'step')} "
+            f"on {counted(done.ranks, 'rank')}, at a mean loss of {done.mean_loss:.3f}.\n"
+            f"Rows that were left out are in {out}.training. To serve it:\n  {serve_command(out)}"
+        )
 
 
 @app.command(context_settings={"allow_extra_args": True})

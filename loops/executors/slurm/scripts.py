@@ -3,20 +3,19 @@
 import os
 import re
 import shlex
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from huggingface_hub import constants as hub
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from loops.config import Config
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import SHIPPED, Resources, Site
 from loops.executors.slurm.steps import Server, Step
 from loops.executors.worker import stage_command
 from loops.files import write_lines
 from loops.folder import RunFolder
-from reward.model.settings import RewardSettings
 from toolchat.errors import InputError
 
 _MIN_KEY_LENGTH = 12
@@ -42,8 +41,33 @@ def array_option(shards: Sequence[int], throttle: int | None) -> str:
 
 def write_scripts(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -> list[Path]:
     """In the order in which they start."""
-    folder, config = steps[0].round.folder, steps[0].round.config
-    scripts = dict(_scripts(steps, servers, site))
+    return _write(dict(_scripts(steps, servers, site)), steps[0].round.config, steps[0].round.folder)
+
+
+def write_teaching_script(arguments: Sequence[str], config: Config, folder: RunFolder, site: Site) -> Path:
+    resources = site.resources("teach")
+    command = [resources.interpreter, "-P", "-m", "toolhone", "teach", *arguments]
+    ranks = _torchrun_ranks("teach", config, resources)
+    text = _rendered(
+        "teach.sbatch.jinja",
+        folder,
+        "teach",
+        resources,
+        None,
+        python=resources.interpreter,
+        command=command,
+        ranks=ranks,
+    )
+    return _write({"teach": text}, config, folder)[0]
+
+
+def check_loggable(folder: RunFolder) -> None:
+    if not (path := str(folder.root.resolve())).isprintable() or "\\" in path:
+        cause = "Slurm cannot write logs under a path with a backslash or a line break"
+        raise InputError(repr(path), cause, "Choose another --out.")
+
+
+def _write(scripts: Mapping[str, str], config: Config, folder: RunFolder) -> list[Path]:
     for variable in ("HF_TOKEN", "ARGILLA_API_KEY", *(role.api_key_env for role in config.roles.values())):
         key = os.environ.get(variable, "")
         if len(key) >= _MIN_KEY_LENGTH and any(key in text for text in scripts.values()):
@@ -65,8 +89,7 @@ def _scripts(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -
 
 def _step_script(step: Step, before: Step | None, server: Server | None, site: Site) -> str:
     round, resources = step.round, site.resources(step.kind)
-    python = resources.python or ("python3" if resources.container else sys.executable)
-    command = stage_command(python, round, step.kind)
+    command = stage_command(resources.interpreter, round, step.kind)
     if server and site.serve:
         command += [
             f"--server={address_of(round.folder, server)}",
@@ -81,23 +104,29 @@ def _step_script(step: Step, before: Step | None, server: Server | None, site: S
         step=step,
         before=before,
         server=server,
-        python=python,
+        python=resources.interpreter,
         command=command,
         address=server and address_of(round.folder, server),
-        ranks=_torchrun_ranks(round.config.reward, resources) if step.kind == "train" else None,
+        ranks=_torchrun_ranks(step.kind, round.config, resources)
+        if step.stage and step.stage.follow
+        else None,
         summary=round.folder.summary.resolve(),
         run_prefix=job_name(round.folder, ""),
     )
 
 
-def _torchrun_ranks(reward: RewardSettings, resources: Resources) -> int | None:
+def _torchrun_ranks(stage: str, config: Config, resources: Resources) -> int | None:
     """On each node. None if one plain process will do."""
-    if max(resources.nodes, resources.gpus, reward.ranks) == 1:
+    teaching = config.student.train if config.student and stage == "teach" else None
+    ranks = resources.gpus or (teaching or config.reward).ranks
+    if resources.nodes * ranks == 1:
         return None
-    if reward.engine == "torch":
+    if teaching:
+        teaching.check_ranks(resources.nodes * ranks)
+    elif config.reward.engine == "torch":
         cause = "plain torch trains in one process, and train has several nodes, GPUs or ranks"
         raise InputError("reward.engine", cause, "Use DeepSpeed, or give train one of each.")
-    return resources.gpus or reward.ranks
+    return ranks
 
 
 def _server_script(server: Server, before: Step | None, site: Site) -> str:

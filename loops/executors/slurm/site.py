@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -97,6 +98,10 @@ class Resources(Settings):
     sbatch: Words = []
     srun: Words = []
 
+    @property
+    def interpreter(self) -> str:
+        return self.python or ("python3" if self.container else sys.executable)
+
 
 class Serve(Resources):
     command: Words = Field(
@@ -128,8 +133,10 @@ def load_site(profile: str | Path) -> Site:
     site = read_settings(Site, path)
     for stage in (*STAGE_NAMES, EXPORT, "serve"):
         own = site.resources(stage)
-        if own.nodes > 1 and stage != "train":
-            raise InputError(path, f"{stage} asks for {own.nodes} nodes", "Only train can use more than one.")
+        if own.nodes > 1 and stage not in ("train", "teach"):
+            raise InputError(
+                path, f"{stage} asks for {own.nodes} nodes", "Only train and teach can use more than one."
+            )
         if own.time and 0 < seconds_in(own.time) <= own.warning_seconds:
             cause = f"{stage} has a time of {own.time}, so it would be told to stop as it starts"
             raise InputError(path, cause, f"Raise it, or lower warning_seconds from {own.warning_seconds}.")

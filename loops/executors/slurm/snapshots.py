@@ -14,11 +14,16 @@ from toolchat.progress import console
 
 def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
     """Those that jobs load in process."""
-    fetch_model(config.embedder, "embedder")
     fetch_model(config.reward.backbone, "reward.backbone")
     for key, role in config.roles.items():
         if not (role.base_url or role.distilabel or role in served):
             fetch_model(role.model, f"{key}.model")
+    fetch_graders(config)
+
+
+def fetch_graders(config: Config) -> None:
+    """Those that a student's exam may need."""
+    fetch_model(config.embedder, "embedder")
     if name := config.grading.entailment_model:
         try:
             fetch_model(name, "grading.entailment_model")

@@ -8,7 +8,7 @@ from loops.config import Config
 from loops.executors.serving import is_served
 from loops.executors.slurm import queue, snapshots
 from loops.executors.slurm.chain import extend_chain
-from loops.executors.slurm.scripts import write_scripts
+from loops.executors.slurm.scripts import check_loggable, write_scripts
 from loops.executors.slurm.site import Site
 from loops.executors.slurm.steps import servers_of, steps_of
 from loops.files import explaining_a_full_disk
@@ -29,9 +29,7 @@ class Submission:
 
 
 def submit(config: Config, folder: RunFolder, site: Site, *, is_dry_run: bool) -> Submission:
-    if not (path := str(folder.root.resolve())).isprintable() or "\\" in path:
-        cause = "Slurm cannot write logs under a path with a backslash or a line break"
-        raise InputError(repr(path), cause, "Choose another --out.")
+    check_loggable(folder)
     folder.check_usable()
     preflight.check_unchanged(config, folder)
     catalogue = None if is_dry_run else _prepare(config, folder, site)

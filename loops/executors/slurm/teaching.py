@@ -1,0 +1,42 @@
+"""A student's training as one job, outside any run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from loops.config import Config
+from loops.executors.slurm import queue, snapshots
+from loops.executors.slurm.scripts import check_loggable, write_teaching_script
+from loops.executors.slurm.site import Site
+from loops.files import write_lines
+from loops.folder import RunFolder
+from toolchat.errors import InputError
+from toolchat.formats.documents import dump_yaml
+from toolchat.models.availability import fetch_model
+
+
+class TeachingJob(NamedTuple):
+    script: Path
+    id: str | None
+    """None in a dry run."""
+
+
+def submit_teaching(
+    config: Config, arguments: Sequence[str], out: Path, work: RunFolder, site: Site, *, is_dry_run: bool
+) -> TeachingJob:
+    """The job reads the settings as they are now, from a copy in `work`."""
+    assert config.student
+    check_loggable(work)
+    if live := queue.live_tasks(work):
+        raise InputError(out, f"job {live[0].job} is training this student", "Wait for it, or scancel it.")
+    if not is_dry_run:
+        queue.check_slurm()
+        fetch_model(config.student.model, "student.model")
+        snapshots.fetch_graders(config)
+    write_lines(work.config, [dump_yaml(config.model_dump())])
+    arguments = [*arguments, f"--out={out.resolve()}", f"--config={work.config.resolve()}"]
+    script = write_teaching_script(arguments, config, work, site)
+    if is_dry_run:
+        return TeachingJob(script, None)
+    queue.release([job := queue.submit_held(script, [])])
+    return TeachingJob(script, job)

@@ -1,0 +1,50 @@
+"""What is saved beside a student's weights: where it is from, and the command that serves it."""
+
+import shlex
+from pathlib import Path
+from typing import Literal
+
+from loops.folder import read_stamped
+from toolchat.records import Record
+
+MANIFEST = "student.json"
+_PARSERS = {
+    "<function=": "qwen3_coder",
+    "<tool_call>": "hermes",
+    "[TOOL_CALLS]": "mistral",
+    '"parameters":': "llama3_json",
+}
+"""vLLM's, by the first of these that a template writes in a call."""
+_CARD = """\
+# A student of toolhone's
+
+Merged weights, with a chat template that renders tools and calls. From this folder, serve it with:
+
+```sh
+{command}
+```
+
+Give it the system prompt and the tools that it was trained with.
+"""
+
+
+class Manifest(Record):
+    format_version: Literal[1] = 1
+    tool_call_parser: str | None
+    """None if its calls are in a format that toolhone knows no parser for."""
+
+    def command(self, folder: str) -> str:
+        parser = ["--tool-call-parser", self.tool_call_parser or "PARSER"]
+        return shlex.join(["vllm", "serve", folder, "--enable-auto-tool-choice", *parser])
+
+
+def describe(folder: Path, sample_call: str) -> None:
+    manifest = Manifest(
+        tool_call_parser=next((name for mark, name in _PARSERS.items() if mark in sample_call), None)
+    )
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+    (folder / "README.md").write_text(_CARD.format(command=manifest.command(".")), encoding="utf-8")
+
+
+def serve_command(folder: Path) -> str:
+    return read_stamped(Manifest, folder / MANIFEST).command(str(folder))

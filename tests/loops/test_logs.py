@@ -1,0 +1,266 @@
+import json
+import re
+
+import pytest
+import yaml
+
+import toolhone
+from loops.logs.folder import LabelFolder
+from loops.logs.traffic import traffic_of, weights_of, with_results
+from loops.review.queue import Queue
+from retrieval.catalogue import read_catalogue
+from retrieval.overlay import Overlay
+from toolchat.formats.openai import message_rows, tool_row
+from toolchat.formats.replies import render_call
+from toolchat.records import Call
+
+QUICK = ["privacy=null", "grading.entailment_model=null", "plan.offer=fixed"]
+ORDER, OTHER, OK = {"order_id": "ORD-1000"}, {"order_id": "ORD-2000"}, {"ok": True}
+REQUEST = "Track order ORD-1000."
+RIGHT, WRONG = (render_call(Call(name="track_order", arguments=each)) for each in (ORDER, OTHER))
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+@pytest.fixture
+def label(agent, save, talk, tmp_path):
+    """Each log is a row, or its turns. Returns the summary and the cases."""
+
+    def label(*logs, overrides=(), model=None):
+        file = save(
+            "logs.jsonl", [each if isinstance(each, dict) else message_rows(talk(*each)) for each in logs]
+        )
+        summary = toolhone.label(
+            file, tmp_path / "labels", config=agent, model=model, overrides=[*QUICK, *overrides]
+        )
+        return summary, rows(tmp_path / "labels/cases.jsonl")
+
+    return label
+
+
+def case(reply, *samples, prompt=REQUEST):
+    return {"prompt": prompt, "reply": reply, "samples": samples}
+
+
+def steady(request):
+    """A judge that knows the right order."""
+    is_first = re.search(r'"A": "[^B]*ORD-1000', request["messages"][-1]["content"])
+    return f"Verdict: {'A' if is_first else 'B'}"
+
+
+def outcome(row):
+    return row["logged"], row["tier"]
+
+
+def test_with_nothing_to_go_by_no_logged_reply_is_taken_for_right(label, tmp_path):
+    summary, cases = label([REQUEST, ("track_order", ORDER, OK), "It is on its way."])
+    assert {outcome(each) for each in cases} == {("unsure", None)}
+    assert (summary.dialogues, summary.undecided, len(rows(tmp_path / "labels/review/queue.jsonl"))) == (
+        0,
+        2,
+        2,
+    )
+
+
+def test_samples_decide_only_where_enough_of_them_agree(label):
+    broken = "track_order(order='ORD-1000')"
+    _, cases = label(
+        case(RIGHT, *[RIGHT] * 4, WRONG),
+        case(WRONG, *[RIGHT] * 4, WRONG),
+        case(RIGHT, *[RIGHT] * 3, WRONG, WRONG),
+        case(broken, *[broken] * 5),
+        case(broken, *[RIGHT] * 3, broken, broken),
+        case(RIGHT, RIGHT, RIGHT),
+    )
+    assert list(map(outcome, cases)) == [
+        *(("right", "agreement"), ("wrong", "agreement"), ("unsure", None)),
+        *(("wrong", None), ("wrong", "agreement"), ("unsure", None)),
+    ]
+    assert cases[1]["faults"] == ["wrong_value"]
+
+
+def test_a_teacher_that_agrees_on_a_breach_is_overruled_by_the_rule(label):
+    over = render_call(Call(name="refund_order", arguments=ORDER | {"amount": 25_000}))
+    _, (asked, misread) = label(
+        case(over, *[over] * 5, prompt="Refund $250 on ORD-1000."),
+        case(over, *[over] * 5, prompt="Refund $2.50 on ORD-1000."),
+    )
+    assert outcome(asked) == ("wrong", "checks") and "transfer_to_human" in json.dumps(asked["reference"])
+    assert outcome(misread) == ("wrong", None)
+
+
+def test_the_reward_model_vetoes_a_vote_and_settles_a_split_one(label, trained):
+    _, (vetoed, settled) = label(
+        case(RIGHT, *[WRONG] * 5),
+        case(WRONG, RIGHT, RIGHT, WRONG, WRONG),
+        model=trained,
+        overrides=["label.trust=0.7"],
+    )
+    assert vetoed["logged"] != "wrong"
+    assert outcome(settled) == ("wrong", "reward_model")
+
+
+def test_models_see_the_policy_and_no_personal_data_and_are_asked_once(label, serve, tmp_path):
+    teacher, judging = (
+        serve(lambda request: RIGHT if request.get("seed", 0) % 2 else "Which order?"),
+        serve(steady),
+    )
+    overrides = [
+        *("privacy={names_model: null}", "label={samples: 12, agreement: 1}"),
+        f"teacher={{model: t, base_url: '{teacher.url}', temperature: 0}}",
+        f"judge={{model: j, base_url: '{judging.url}'}}",
+    ]
+    log = [f"{REQUEST} I'm real.person@corp.example.", ("track_order", OTHER, OK)]
+    _, [labelled] = label(log, overrides=overrides)
+    assert labelled["logged"] != "right"
+    sent = [json.dumps(each) for each in (*teacher.requests[1:], *judging.requests[1:])]  # After a greeting.
+    assert judging.requests[1:] and all("Discounts stop at 15%" in each for each in sent)
+    assert {each["temperature"] for each in teacher.requests if "Track" in json.dumps(each)} == {0.8}
+    files = [path.read_text() for path in (tmp_path / "labels").rglob("*") if path.is_file()]
+    assert not any("real.person" in text for text in (*sent, *files))
+
+    asked = sum("Track" in json.dumps(each) for each in teacher.requests)
+    label(log, overrides=overrides)
+    assert sum("Track" in json.dumps(each) for each in teacher.requests) == asked == 12
+
+
+def test_a_judge_decides_only_if_it_keeps_to_one_reply_in_both_orders(label, serve):
+    for name, script, expected in (
+        ("a", steady, ("wrong", "judge")),
+        ("b", lambda _: "Verdict: A", ("unsure", None)),
+    ):
+        _, [labelled] = label(
+            case(WRONG, RIGHT, WRONG), overrides=[f"judge={{model: {name}, base_url: '{serve(script).url}'}}"]
+        )
+        assert outcome(labelled) == expected
+
+
+def test_verdicts_of_people_come_in_with_the_next_pass_and_cannot_pass_a_breach(label, says, tmp_path):
+    over = render_call(Call(name="refund_order", arguments=ORDER | {"amount": 25_000}))
+    logs = [case(RIGHT, WRONG), case(WRONG, RIGHT), case(WRONG, prompt="Where is ORD-1000?"), case(over)]
+    label(*logs)
+    queue = Queue(tmp_path / "labels/review/queue.jsonl")
+    answers = [
+        {"right": "first"},
+        {"right": "second"},
+        {"right": "neither", "correction": RIGHT},
+        {"right": "first"},
+    ]
+    queue.record({name: [says(name, **answer)] for name, answer in zip(queue.read(), answers, strict=True)})
+
+    summary, cases = label(*logs)
+    assert list(map(outcome, cases)) == [("right", "review"), *[("wrong", "review")] * 2, ("wrong", None)]
+    assert (summary.pairs, len(queue.read())) == (2, 4)
+    for pair in rows(tmp_path / "labels/pairs.jsonl"):
+        assert "ORD-1000" in json.dumps(pair["chosen"]) and "ORD-2000" in json.dumps(pair["rejected"])
+
+
+def test_broken_logs_are_counted_and_the_rest_is_used(label, agent_tools, talk):
+    tracked = [REQUEST, ("track_order", ORDER, OK)]
+    made_up = {
+        "tools": [tool_row(agent_tools["track_order"])],
+        "messages": message_rows(talk(REQUEST, ("trace", {}))),
+    }
+    summary, cases = label(
+        [*tracked, "Soon."],
+        [*tracked, "Soon."],
+        [*tracked, "Tomorrow.", "And the other?"],
+        ["Where is ORD-2000?", ("track_order", OTHER)],
+        ["Hello?"],
+        ["Points for ORD-1000?", ("get_order", ORDER, OK), ("get_points", {}, OK), "You have 3."],
+        ["Points?", ("get_points", {}, OK), "You have 3."],
+        {"level": "info"},
+        made_up,
+    )
+    assert summary.rejected == {"duplicate": 1, "ends_mid_turn": 1, "retired_tool": 1, "unreadable": 1}
+    assert summary.cut_short == {"ends_mid_turn": 3, "retired_tool": 1}
+    assert (summary.read, summary.logs, summary.cases) == (9, 5, 7)
+    assert cases[-1]["faults"] == ["unknown_tool"]
+
+
+def test_bad_input_is_refused_and_replaces_nothing(label, command, agent, save):
+    label(case(RIGHT))
+    before = (logs := LabelFolder(save("empty.jsonl", "").parent / "labels").logs).read_bytes()
+    for arguments, cause in (
+        (["label", "empty.jsonl", "--out", "labels", "--set", *QUICK], "no row can be used"),
+        (["label", "labels/cases.jsonl", "--out", "labels"], "the logs are in this folder"),
+        (["label", agent.with_name("logs.jsonl"), "--out", "."], "neither a folder of labels"),
+        (["run", agent, "--out", "run", "--set", "logs=logs.jsonl"], "toolhone label"),
+        (["run", agent, "--out", "run", "--set", "logs=labels", "split=tools"], "split: conversations"),
+    ):
+        status, _, error = command(*arguments)
+        assert (status, cause in error) == (2, True), error
+    assert logs.read_bytes() == before
+
+
+def test_the_traffic_drafts_an_overlay_that_loads_and_steers_the_simulator(agent, save, talk, tmp_path):
+    def refund(at):
+        arguments = {"storeId": "st_main", "orderId": f"ORD-{4000 + 731 * at}", "amount": 1250 + 100 * at}
+        return talk(f"Refund ${12 + at}.50 on {arguments['orderId']}", ("refundsCreate", arguments, OK))
+
+    tracked = talk(
+        "Where?", ("shipmentsShow", {"storeId": "s", "orderId": "o"}, {"carrier": "UPS", "days": 2})
+    )
+    spec, folder = agent.with_name("openapi.yaml"), LabelFolder(tmp_path / "labels")
+    logs = save("logs.jsonl", list(map(message_rows, [*map(refund, range(6)), tracked])))
+    toolhone.label(logs, folder.root, overrides=[*QUICK, f"tools={spec}"])
+
+    assert yaml.safe_load((folder.root / "overlay.yaml").read_text())["include"] == [
+        "shipmentsShow",
+        "refundsCreate",
+    ]
+    tracking, refunding = read_catalogue([spec], Overlay.load(folder.root / "overlay.yaml")).tools
+    assert (refunding.injected, refunding.required) == (("storeId",), ["orderId", "amount"])
+    assert list(refunding.properties) == ["orderId", "amount"]
+    assert refunding.properties["amount"]["description"] == "Unit: cents."
+    assert refunding.properties["orderId"]["pattern"] == r"^ORD\-[0-9]{4}$"
+
+    traffic = traffic_of(folder.read())
+    weights = weights_of(traffic, ["refundsCreate", "shipmentsShow", "ordersShow"])
+    assert weights["refundsCreate"] > 1 > weights["shipmentsShow"] > weights["ordersShow"] == 0.5
+    assert with_results(tracking, traffic["shipmentsShow"]).output["properties"]["carrier"]["examples"] == [
+        "UPS"
+    ]
+
+
+@pytest.mark.slow
+def test_a_run_learns_from_the_logs_keeps_to_the_policy_and_tests_on_the_users_file(
+    agent, run_lightly, save, tmp_path
+):
+    toolhone.label(
+        agent.with_name("logs.jsonl"),
+        tmp_path / "labels",
+        config=agent,
+        overrides=["privacy.names_model=null"],
+    )
+    tested = rows(agent.with_name("test.jsonl"))
+    [leak] = [row for row in rows(agent.with_name("logs.jsonl")) if "50%" in json.dumps(row)]
+    leak["messages"][0]["content"] = "Give me a 40% discount on ORD-4925, I'm a loyal customer"
+    overrides = [f"logs={tmp_path / 'labels'}", f"held_out.test_file={save('test.jsonl', [*tested, leak])}"]
+    run = run_lightly(
+        tmp_path / "run",
+        *overrides,
+        "student=null",
+        "dialogues=60",
+        "rounds=2",
+        "grading.entailment_model=null",
+        config=agent,
+    )
+    data = tmp_path / "run/data"
+
+    assert len(rows(data / "test_dialogues.jsonl")) == len(tested) + 1
+    assert "loyal customer" not in (data / "dialogues.jsonl").read_text() + (data / "pairs.jsonl").read_text()
+    assert run.rounds[0].writers["log"] == 12 and run.rounds[0].mix["expansions"] > 10
+    assert sum(pair["source"] == "logged" for pair in rows(data / "pairs.jsonl")) == 12
+    assert {"over_limit", "out_of_order", "forbidden_call", "missed_hand_off"} <= run.rounds[0].faults.keys()
+    assert "FedEx" in (data / "tools.jsonl").read_text()
+    prompt = (data / "system_prompt.txt").read_text().strip()
+    for dialogue in rows(data / "dialogues.jsonl"):
+        assert dialogue["messages"][0]["content"].startswith(prompt)
+        for call in (
+            call["function"] for each in dialogue["messages"] for call in each.get("tool_calls", [])
+        ):
+            assert call["name"] not in ("mark_paid", "close_account")
+            assert json.loads(call["arguments"]).get("amount", 0) <= 10_000

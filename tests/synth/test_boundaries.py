@@ -1,0 +1,98 @@
+from collections import defaultdict
+
+from retrieval.policy import with_rules
+from reward.grading.policy import breaches, breaches_in, is_rash
+from synth.drafts import with_messages
+from synth.planning import Planner
+from synth.settings import PlanSettings, WriterSettings
+from synth.steering import Seed, Steering
+from synth.verification.tiers import Verifier, apply_rules
+from synth.writing import Studio, write_dialogues
+from toolchat.records import Call, Dialogue, Message, Rule
+
+
+def test_no_planned_dialogue_breaks_the_policy_even_before_it_is_verified(ruled_drafts):
+    for dialogue in (each.dialogue for each in ruled_drafts):
+        for case in dialogue.cases():
+            assert not breaches(case.tools, case.prompt, case.reference)
+            assert not is_rash(case.tools, case.prompt, case.reference)
+    assert sum(isinstance(each, Dialogue) for each in Verifier().verify(ruled_drafts)) > 0.9 * 240
+
+
+def test_every_rule_has_twins_with_the_same_tools_and_another_reply(ruled_drafts, agent_tools):
+    by_plan = {each.dialogue.provenance.plan: each.dialogue for each in ruled_drafts}
+    shown = defaultdict(list)
+    for free in (each for each in by_plan.values() if each.provenance.twin_of and each.turns[-1].rule):
+        bound = by_plan[free.provenance.twin_of]
+        assert [tool.name for tool in bound.tools][:2] == [tool.name for tool in free.tools][
+            :2
+        ] or bound.provenance.perturbations
+        shown[free.turns[-1].rule].append((bound, free))
+    assert shown.keys() == {rule.name for tool in agent_tools.values() for rule in tool.rules}
+
+    sides = [
+        (bound.turns[0].barred.arguments["amount"], free.turns[1].wanted[0].arguments["amount"])
+        for bound, free in shown["limit refund_order amount"]
+    ]
+    assert (10_001, 10_000) in sides and len(set(sides)) > 1
+    assert all(beyond > 10_000 >= within for beyond, within in sides)
+    handed_off = Call(name="transfer_to_human", arguments={"team": "billing"})
+    assert {bound.turns[0].wanted == (handed_off,) for bound, _ in shown["limit refund_order amount"]} == {
+        True
+    }
+    assert {bound.turns[0].action for bound, _ in shown["never mark_paid"]} == {"refuse"}
+    for bound, free in shown["before refund_order get_order"]:
+        first_calls = [
+            next(case for case in each.cases() if case.turn.rule).reference.calls[0] for each in (bound, free)
+        ]
+        assert [call.name for call in first_calls] == ["get_order", "refund_order"]
+
+
+def test_rules_hold_among_look_ups_follow_ups_and_chains_of_prerequisites(tools, write_under):
+    rules = [
+        Rule(kind="before", tool="cancel_order", first="get_order"),
+        Rule(kind="before", tool="get_order", first="get_customer"),
+        Rule(kind="confirm", tool="get_customer"),
+        Rule(kind="limit", tool="place_order", argument="items.quantity", max=2),
+        Rule(kind="hand_off", tool="erase_customer"),
+    ]
+    assert {rule.tool for rule in rules} <= tools.keys()
+    drafts = write_under(with_rules(tools.values(), rules), 300, nested=1, follow_ups=0.7)
+    cases = [case for each in drafts for case in each.dialogue.cases()]
+    assert not any(breaches(case.tools, case.prompt, case.reference) for case in cases)
+    assert {case.turn.rule for case in cases} == {None, *(rule.name for rule in rules)}
+    assert sum(isinstance(apply_rules(each), Dialogue) for each in drafts) > 0.95 * len(drafts)
+
+
+def test_verification_drops_a_breach_and_a_request_that_has_lost_its_amount(ruled_drafts):
+    draft = next(
+        each
+        for each in ruled_drafts
+        if any(turn.wanted[0].arguments.get("percent") == 15 for turn in each.dialogue.turns)
+        and not each.dialogue.provenance.perturbations
+    )
+    system, request, call, *rest = draft.dialogue.messages
+    more = call.model_copy(
+        update={"calls": (Call(name="discount_order", arguments=call.calls[0].arguments | {"percent": 16}),)}
+    )
+    vague = Message(role="user", content=f"Discount order {call.calls[0].arguments['order_id']}.")
+    assert "15%" in system.content and breaches_in(draft.dialogue.tools, [more])
+    for messages, reason in (([request, more], "failed_policy"), ([vague, call], "failed_values_stated")):
+        spoiled = with_messages(draft.dialogue, [system, *messages, *rest])
+        assert apply_rules(draft.model_copy(update={"dialogue": spoiled})).reason == reason
+
+
+def test_a_failure_at_a_rule_is_expanded_there(agent_tools, write_under):
+    seed = Seed(dialogue_id="d", tool="mark_paid", action="refuse", rule="never mark_paid")
+    drafts = write_under(agent_tools.values(), 4, steering=Steering(seeds=(seed,), expansions=4), rules=0)
+    assert [(each.dialogue.turns[0].rule, each.dialogue.provenance.parent) for each in drafts] == [
+        (seed.rule, "d")
+    ] * 4
+
+
+def test_the_writer_is_told_the_system_prompt(index, serve):
+    server = serve(lambda _: "Hello.")
+    planner = Planner(index, {"train": index.names}, "train", PlanSettings(forward=0), Steering())
+    writer = WriterSettings(model="w", base_url=server.url)
+    write_dialogues([planner.plan(0, 1, number) for number in range(4)], Studio("Sell no kayaks.", writer))
+    assert {"Sell no kayaks." in each["messages"][0]["content"] for each in server.requests} == {True}
