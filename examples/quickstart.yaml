@@ -3,7 +3,9 @@
 
 tools: ["catalogue.yaml"]  # OpenAPI specs, tool lists, folders of them, or mcp:SERVER
 # overlay: overlay.yaml  # leave out, rename or describe what the spec gets wrong
-# seed_dialogues: [logs.jsonl]  # your own dialogues: trained on, and borrowed from
+# policy: policy.yaml  # your agent's rules: limits, orders, confirmations and hand-offs
+# seed_dialogues: [dialogues.jsonl]  # your own, taken as right: trained on, and borrowed from
+# logs: labels  # what `toolhone label` made of your agent's logs
 split: tools  # tools: test on tools never trained on. conversations: train on every tool.
 
 # Your agent's system prompt. It opens every dialogue.

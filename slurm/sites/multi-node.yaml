@@ -23,7 +23,7 @@ stages:
   evaluate: *one_gpu
   evolve: *one_gpu
   explore: *one_gpu
-  teach: *one_gpu
+  teach: {<<: *one_gpu, gpus: 4, cpus: 16, memory: 200G}  # student.train.batch_size is a multiple of this
   examine: *one_gpu
   train:
     <<: *one_gpu

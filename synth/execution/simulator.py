@@ -18,6 +18,7 @@ from toolchat.words import split_words
 _DELETING = {"delete", "destroy", "drop", "erase", "purge", "wipe"}
 _LISTING = {"list", "search", "find", "query"}
 _STATUS_AFTER = {"cancel": "cancelled canceled", "ship": "shipped", "close": "closed", "refund": "refunded"}
+_ENDED = ("cancel", "fail", "void")
 _TROUBLE = {"error", "errors", "warning", "warnings"}
 _EXTRA_FIELDS, _MAX_DEPTH = 4, 3
 _ANY_ROW: Json = {
@@ -134,8 +135,13 @@ class _Filling:
         own_id = next(
             (name for name in ("id", "sid", *filter(is_id_field, properties)) if name in properties), None
         )
+        is_page = (
+            not path
+            and own_id not in ("id", "sid")
+            and any("page" in split_words(name) for name in properties)
+        )
         row: Json = {}
-        if own_id:
+        if own_id and not is_page:
             title = schema.get("title") or "".join(split_words(self.tool.name)[-1:])
             row[own_id] = self.value(
                 own_id if own_id != "id" else f"{title} id",
@@ -151,7 +157,8 @@ class _Filling:
         extras = 0
         for name in sorted(properties, key=tellingness):
             child = properties[name]
-            is_needed = name in required or self._is_wanted_below(below[name])
+            is_content = is_page and type_of(child) == "array" and name not in _TROUBLE
+            is_needed = name in required or is_content or self._is_wanted_below(below[name])
             if name in row or (name in _TROUBLE and not is_needed):
                 continue
             if (status := self._status_after(name, child)) is not None:
@@ -166,7 +173,8 @@ class _Filling:
             ):
                 row[name] = None
             elif is_needed or (not is_lean and extras < _EXTRA_FIELDS):
-                value = self.value(name, child, below[name], is_required=is_needed)
+                kind = "full_name" if name == "name" and "email" in properties else name
+                value = self.value(kind, child, below[name], is_required=is_needed)
                 if is_needed or value not in (None, {}, []):
                     row[name], extras = value, extras + (not is_needed and not is_id_field(name))
         return {name: row[name] for name in properties if name in row} | {
@@ -213,7 +221,8 @@ class _Filling:
             states = (each for each in (*states, "canceled", "cancelled", "void", "deleted"))
         options = [each for each in schema.get("enum", []) if isinstance(each, str)]
         # A thing that was just made or changed is in its first state, not in one drawn by lot.
-        return next((state for state in states if state in options), next(iter(options), None))
+        hopeful = [each for each in options if not each.startswith(_ENDED)] or options
+        return next((state for state in states if state in options), next(iter(hopeful), None))
 
     def _is_wanted_below(self, path: str) -> bool:
         paths = (*self.in_every_row, *(each for each, values in self.by_row.items() if values))

@@ -11,7 +11,7 @@ import inflection
 
 from reward.grading.grounding.dates import moment_of
 from reward.grading.grounding.units import CENT, unit_taken
-from synth.phrasing.implied import implied
+from synth.phrasing.implied import as_price, implied
 from synth.values.arguments import original_of
 from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
@@ -63,11 +63,9 @@ def details(
             continue
         if name in mentions:
             found.append(Detail(name, named, value, mentions[name].text, mentions[name].noun))
-        elif (
-            today
-            and (rng.random() < _IMPLIED_SHARE or unit_taken(name, schema) == CENT)
-            and (words := implied(name, value, schema, today))
-        ):
+        elif type(value) is int and unit_taken(name, schema) == CENT:  # Nobody speaks in cents.
+            found.append(Detail(name, _UNIT_SUFFIX.sub("", named) or named, value, as_price(value)))
+        elif today and rng.random() < _IMPLIED_SHARE and (words := implied(name, value, schema, today)):
             found.append(Detail(name, _UNIT_SUFFIX.sub("", named) or named, value, words))
         else:
             found.append(Detail(name, named, value, _write(name, value, schema, rng)))

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from reward.grading.grounding.dates import moment_of
-from reward.grading.grounding.units import CENT, unit_taken
+from reward.grading.grounding.units import unit_taken
 from toolchat.records import Json
 
 _NUMBER_WORDS = "two three four five six seven eight nine ten".split()
@@ -34,8 +34,6 @@ def implied(name: str, value: Any, schema: Json, today: date) -> str | None:
             if 2 <= value <= 10 and "enum" not in schema and "number" not in name.lower()
             else None
         )
-    if unit == CENT:
-        return as_price(value)
     return _SPANS.get(int(value * unit.size)) if unit.measure == "time" and 1 <= unit.size <= 60 else None
 
 

@@ -147,6 +147,8 @@ def _texts(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[An
         return
     if "pattern" in schema:
         yield _matching(schema["pattern"], rng)
+    if words[-1:] in (["amount"], ["price"]) and (price := kind_of(words, NUMBER_KINDS)):
+        yield f"{price(scene):.2f}"
     if words[-1:] in (["uri"], ["uris"]):
         yield TEXT_KINDS["uri"](scene)
     if is_id or words[-1:] in (["key"], ["token"], ["code"], ["number"]):

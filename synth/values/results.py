@@ -12,8 +12,10 @@ _TELLING = (
     "name title subject email summary text status total amount price state description message date".split()
 )
 _PLUMBING = re.compile(
-    r"\b(?:object|ok|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret)\b"
+    r"\b(?:object|ok|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret|page)\b"
+    r"|^(?:start|end)$"
 )
+_MONEY = re.compile(r"\b(?:amount|total|subtotal|balance|fee|price|tax)\b")
 _MAX_TEXT = 80
 
 
@@ -39,6 +41,12 @@ def objects_in(result: Any) -> Iterator[Json]:
 def descriptors(row: Json) -> Json:
     """The most telling first."""
     plain = {name: value for name, value in row.items() if _is_speakable(name, value)}
+    if "currency" in row:  # Beside one, a whole number is often in cents, and would be misread.
+        plain = {
+            name: value
+            for name, value in plain.items()
+            if not (type(value) is int and _MONEY.search(spaced(name)))
+        }
     return dict(sorted(plain.items(), key=lambda field: tellingness(field[0])))
 
 
@@ -61,7 +69,8 @@ def main_rows(result: Any) -> list[Json]:
     if not isinstance(result, dict):
         return []
     inner = (rows for child in result.values() if (rows := main_rows(child)) and descriptors(rows[0]))
-    is_envelope = not any(map(is_id_field, result)) and len(descriptors(result)) < 2
+    has_id = any(is_id_field(name) and not _PLUMBING.search(spaced(name)) for name in result)
+    is_envelope = not has_id and len(descriptors(result)) < 2
     return next(inner, [result]) if is_envelope else [result]
 
 

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from safetensors.torch import load_file
 
 import toolhone
 from loops.config_file import load_config
@@ -165,6 +166,33 @@ def test_two_nodes_train_under_srun_through_a_preemption_as_one_rank_does(out, e
     run_locally(step.stage, step.round)
     alone = step.round["train"].marker(0).facts["training"]
     assert together == alone | {"mean_loss": pytest.approx(alone["mean_loss"], abs=1e-3)}
+
+
+def test_a_student_is_trained_on_two_nodes_from_a_file_and_merged(out, tiny, save):
+    site = save("site.yaml", "stages: {teach: {nodes: 2}}")
+    settings = [f"student={{model: {tiny['decoder']}, train: {{token_budget: 2000}}}}"]
+    data = save(
+        "data.jsonl",
+        [
+            {
+                "tools": [{"name": "ping"}],
+                "query": f"Ping {at}.",
+                "answers": [{"name": "ping", "arguments": {}}],
+            }
+            for at in range(8)
+        ],
+    )
+    job = toolhone.submit_teaching(data, out, site, overrides=settings)
+    work = RunFolder(job.script.parents[1])
+    with pytest.raises(toolhone.InputError, match=f"job {job.id} is training"):
+        toolhone.submit_teaching(data, out, site, overrides=settings)
+    deadline = time.monotonic() + 400
+    while live_tasks(work) and time.monotonic() < deadline:
+        time.sleep(0.25)
+
+    assert "on 2 ranks" in log_of(work.root, "teach")
+    before, after = (load_file(each / "model.safetensors") for each in (tiny["decoder"], out))
+    assert before.keys() == after.keys() and any((before[name] != after[name]).any() for name in before)
 
 
 def test_a_served_writer_is_waited_for_through_a_requeue_and_released(out, examples, light, serve, save):

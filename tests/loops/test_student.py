@@ -11,9 +11,10 @@ from safetensors.torch import load_file
 from transformers import AutoTokenizer
 
 from loops.evolution.probing import Attempt
-from loops.student import course, rewards, training
+from loops.student import alone, course, rewards, training
 from loops.student.exam import marked
 from loops.student.lessons import Material, prepare
+from loops.student.promotion import Standing
 from loops.student.rendering import IGNORED, Renderer
 from loops.student.settings import StudentSettings, Teaching
 from reward.grading.rules import DEFAULTS, grade
@@ -165,6 +166,38 @@ class TestTraining:
         monkeypatch.setattr(course, "_CpuSFTTrainer", course.SFTTrainer)
         assert teach("theirs", epochs=2, accumulation=2).mean_loss == pytest.approx(ours, abs=1e-3)
 
+    def test_two_ranks_under_zero_3_give_the_student_that_one_does(self, teach, tmp_path):
+        settings = {"epochs": 2, "learning_rate": 1e-3, "lora_rank": None, "zero_stage": 3}
+        one, two = (teach(str(count), ranks=count, **settings) for count in (1, 2))
+        assert (two.ranks, two.mean_loss) == (2, pytest.approx(one.mean_loss, abs=1e-3))
+        single, shared = (load_file(tmp_path / each / "student/model.safetensors") for each in "12")
+        assert single.keys() == shared.keys()
+        assert max((single[name] - shared[name]).abs().mean() for name in single) < 1e-4
+
+    def test_on_its_own_it_is_promoted_only_if_it_is_no_worse(
+        self, command, agent, tiny, tmp_path, monkeypatch
+    ):
+        file, standings = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
+        monkeypatch.setattr(alone, "sit", lambda *_: [])
+        monkeypatch.setattr(alone, "standing_of", lambda _: Standing(accuracy=next(standings), breaches=None))
+        settings = [
+            f"student.model={tiny['decoder']}",
+            "student.train.token_budget=1500",
+            f"held_out.validation_file={file}",
+        ]
+        arguments = ["teach", file, "--out", "student", "--config", agent, "--set", *settings]
+        status, shown, _ = command(*arguments)
+        assert (
+            status,
+            shown.endswith("vllm serve student --enable-auto-tool-choice --tool-call-parser hermes\n"),
+        ) == (0, True)
+        first = (tmp_path / "student/model.safetensors").read_bytes()
+
+        status, _, error = command(*arguments, "seed=1")
+        assert (status, "not promoted" in error) == (1, True)
+        assert (tmp_path / "student/model.safetensors").read_bytes() == first
+        assert (tmp_path / "student.training/candidate/model.safetensors").read_bytes() != first
+
     def test_nothing_to_learn_from_is_a_clear_error(self, teach):
         with pytest.raises(WorkError, match=r"4 too_long. Raise student.train.max_length"):
             teach(max_length=10)
@@ -174,3 +207,17 @@ def test_a_served_student_cannot_be_trained(command, examples):
     student = json.dumps({"base_url": "http://127.0.0.1:9/v1", "train": {}})
     status, _, error = command("run", examples / "smoke.yaml", "--out", "run", "--set", f"student={student}")
     assert (status, "run in process to be trained" in error) == (2, True)
+
+
+def test_a_batch_that_the_ranks_cannot_share_is_refused_before_a_job_is_written(command, agent):
+    arguments = [
+        "teach",
+        agent.with_name("test.jsonl"),
+        "--out",
+        "student",
+        "--site",
+        "multi-node",
+        "--dry-run",
+    ]
+    status, _, error = command(*arguments, "--set", "student.train.batch_size=6")
+    assert (status, "Use a multiple of 4" in error) == (2, True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -162,3 +163,23 @@ def test_grades_agree_with_bfcls_published_verdicts(data, save, tmp_path):
     reports = [json.loads(line) for line in (tmp_path / "graded.jsonl").read_bytes().splitlines()]
     assert len(reports) == len(rows)
     assert sum(report["correct"] is report["id"] for report in reports) >= 0.97 * len(rows)
+
+
+@pytest.mark.slow
+def test_with_the_overlay_nobody_recites_an_id_and_money_is_spoken_in_whole_units(
+    data, examples, write_under
+):
+    specs = [data / "catalogues/openapi" / name for name in ("stripe.json", "twilio.yaml")]
+    tools = toolhone.import_tools(specs, overlay=examples / "stripe-twilio.overlay.yaml").tools
+    assert len(tools) == 20
+    amounts = 0
+    for dialogue in (each.dialogue for each in write_under(tools, 150)):
+        said = " ".join(each.content for each in dialogue.messages if each.role == "user")
+        assert not re.search(r"cents|\b(?:AC|cus_|ch_|sub_|in_|PN|SM)\w{14}", said)
+        for case in (case for case in dialogue.cases() if case.reference.calls):
+            for call in (call for call in case.reference.calls if not case.tool(call.name).disguises):
+                assert call.name not in ("update_customer", "send_sms") or len(call.arguments) > 1
+                if "amount" in call.arguments:
+                    amounts += 1
+                    assert f"{call.arguments['amount'] / 100:,.2f}" in said
+    assert amounts > 10
