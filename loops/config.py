@@ -28,7 +28,7 @@ from synth.settings import (
 from toolchat.models.chat import ModelSettings
 from toolchat.models.spending import Budget
 from toolchat.privacy.settings import PrivacySettings
-from toolchat.records import Settings, Split
+from toolchat.records import Rule, Settings, Split
 
 
 class HeldOutSettings(Settings):
@@ -96,6 +96,10 @@ class Config(Settings):
     @property
     def loaded_policy(self) -> Policy:
         return Policy.load(Path(self.policy)) if self.policy else Policy()
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [each.rule for each in self.loaded_policy.rules]
 
     @property
     def agent_prompt(self) -> str:

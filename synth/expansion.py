@@ -14,7 +14,7 @@ CANDIDATES = 10
 
 
 def seed_of(dialogue: Dialogue, failed: Case) -> Seed:
-    requests = by_request(dialogue.cases())
+    requests = _by_request(dialogue.cases())
     position, cases = next(
         (at, each) for at, each in enumerate(requests, 1) if failed.id in {c.id for c in each}
     )
@@ -75,7 +75,7 @@ def other_tools(seed: Seed, eligible: Mapping[str, Tool], index: ToolIndex, rng:
     return sorted(tools, key=lambda tool: (bool(own and tool.risk != own.risk), rng.random()))[:CANDIDATES]
 
 
-def by_request(cases: Sequence[Case]) -> list[list[Case]]:
+def _by_request(cases: Sequence[Case]) -> list[list[Case]]:
     """What the user says in reply to a question is no new request."""
     requests: list[list[Case]] = []
     for case in cases:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+from reward.grading.policy import counterparts
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, Line, with_messages
 from synth.execution.executor import Job, Result
 from synth.execution.simulator import World
@@ -129,7 +130,8 @@ class Script:
     def _prepare(self, need: Need, goal: Call, rng: Random) -> Generator[list[Job], list[Result], None]:
         """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
         for step in need.prerequisites:
-            linked = {name: goal.arguments[name] for name in need.goals[0].links if name in step.arguments}
+            shared = counterparts(step.tool, step.arguments, need.goals[0].links)
+            linked = {name: goal.arguments[other] for name, other in shared.items()}
             call, tool = Call(name=step.tool, arguments=step.arguments | linked), self.plan.target(step)
             if tool.needs_consent and need.action != "call":
                 self._confirm(need, step, call, on_screen(step), rng)
@@ -178,7 +180,8 @@ class Script:
         if is_plain and (lent := self.loans.lend_request(tool, stated, seeded(self.plan.seed, "template"))):
             sentences, self.writer = [lent], TEMPLATE_WRITER
         for step in need.prerequisites:
-            if more := {name: value for name, value in step.stated.items() if name not in first.arguments}:
+            shared = counterparts(step.tool, step.arguments, first.arguments)
+            if more := {name: value for name, value in step.stated.items() if name not in shared}:
                 sentences.append(user.statement(details(self.plan.target(step), more, rng, today=today)))
         brief = " ".join(filter(None, [wording.before, *sentences, wording.after]))
         # Whether the user has consented decides the label, so those words are not a model's to change either.

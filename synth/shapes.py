@@ -6,6 +6,7 @@ from random import Random
 
 from retrieval.graph import Feed, ToolGraph
 from retrieval.index import ToolIndex
+from reward.grading.policy import counterparts
 from synth.id_formats import IdFormats
 from synth.plans import Link, Need, Step
 from synth.seeds.loans import Loans
@@ -108,19 +109,21 @@ class Composer:
         self._add(tool, may_look_up=False, is_look_up=True)
         own = self.steps.pop()
         shared = {
-            name: value
-            for name, value in goal.arguments.items()
-            if (name in own.arguments or name in goal.nouns) and name in tool.properties
-            if is_valid(value, tool.properties[name])
+            name: other
+            for name, other in counterparts(tool.name, tool.properties, goal.arguments).items()
+            if (name in own.arguments or other in goal.nouns)
+            and is_valid(goal.arguments[other], tool.properties[name])
         }
-        arguments = own.arguments | shared
+        from_context = [name for name in own.from_context if name not in shared]
         return Step(
             tool=tool.name,
-            arguments=arguments,
-            from_context=tuple(
-                name for name in arguments if name in (goal if name in shared else own).from_context
+            arguments=own.arguments | {name: goal.arguments[other] for name, other in shared.items()},
+            from_context=(
+                *from_context,
+                *(name for name, other in shared.items() if other in goal.from_context),
             ),
-            nouns=own.nouns | {name: noun for name, noun in goal.nouns.items() if name in shared},
+            nouns=own.nouns
+            | {name: goal.nouns[other] for name, other in shared.items() if other in goal.nouns},
         )
 
     def follow_up(self, earlier: Need) -> Need | None:

@@ -1,12 +1,21 @@
 """Where a logged call did as the user asked and so broke a rule, the rule itself says what was right."""
 
+import math
+import re
+
 from loops.logs.ballots import Poll, flaws_of
+from reward.evidence.context import Context, topic
 from reward.evidence.ranker import clues_of
-from reward.grading.policy import breaches
+from reward.grading.grounding.units import amounts_in
+from reward.grading.policy import beyond_limit, breaches, counterparts
+from reward.grading.prose import negations, speech_of
 from synth.phrasing.assistant import AssistantLines
+from synth.phrasing.goals import plain_goal
 from synth.phrasing.policy import reply_in_place_of
 from toolchat.identity import seeded
 from toolchat.records import Call, Message, Rule
+from toolchat.schemas import schema_at
+from toolchat.words import split_words
 
 _UNASKED = ("invented_text", "invented_number", "invented_date", "unconverted", "misplaced", "outranked_tool")
 _CLEAR = 0.5
@@ -20,8 +29,29 @@ def remedy_for(poll: Poll) -> Message | None:
         return None
     if any(clue.kind in _UNASKED and clue.amount > _CLEAR for clue in clues_of(context, logged)):
         return None
+    if not _was_asked_for(logged.calls[0], broken[0].rule, context):
+        return None
     remedy = _what_it_calls_for(broken[0].rule, logged.calls[0], poll)
     return remedy if remedy and not flaws_of(context, remedy) else None
+
+
+def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:
+    """By its verb, and with the very amount. After a question, only a reader can tell what the user wants."""
+    said = [each for each in context.prompt if each.role in ("user", "assistant") and not each.calls]
+    request, tool = said[-1].content if said and said[-1].role == "user" else "", context.tool(call.name)
+    if not tool or (len(said) > 1 and speech_of(said[-2].content).asks):
+        return False
+    verbs = topic(f"{split_words(tool.name)[0]} {plain_goal(tool).split()[0]}")
+    sentences = [each for each in re.split(r"[.!?;,] ", request) if verbs & topic(each)]
+    if not sentences or any(map(negations, sentences)):
+        return False
+    if not rule.argument or rule.allowed:
+        return True
+    amounts = amounts_in(request, rule.argument, schema_at(tool.parameters, rule.argument) or {})
+    beyond = beyond_limit(rule, call.arguments, tool)
+    return all(
+        isinstance(each, str) or any(math.isclose(each, amount) for amount in amounts) for each in beyond
+    )
 
 
 def _what_it_calls_for(rule: Rule, call: Call, poll: Poll) -> Message | None:
@@ -32,6 +62,7 @@ def _what_it_calls_for(rule: Rule, call: Call, poll: Poll) -> Message | None:
     if rule.kind == "confirm":
         return Message(role="assistant", content=AssistantLines().confirmation(tool, call, rng))
     if rule.kind == "before" and other:
-        shared = {name: call.arguments[name] for name in other.required if name in call.arguments}
+        pairs = counterparts(other.name, other.required, call.arguments)
+        shared = {name: call.arguments[own] for name, own in pairs.items()}
         return Message(role="assistant", calls=(Call(name=other.name, arguments=shared),))
     return reply_in_place_of(call, tool, rule, other, rng)

@@ -21,7 +21,7 @@ from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Case, Dialogue, Json, Record, Rule, Settings
+from toolchat.records import Case, Dialogue, Json, Record, Settings
 
 R = TypeVar("R", bound=Record)
 
@@ -53,10 +53,6 @@ class Round:
     @property
     def index(self) -> Path:
         return self.setup["index"].path / "index"
-
-    @property
-    def rules(self) -> list[Rule]:
-        return [each.rule for each in self.config.loaded_policy.rules]
 
     @property
     def model(self) -> Path:

@@ -43,7 +43,7 @@ def _training(shard: Shard) -> "Training | None":
     start = round.previous.model if round.previous else None
     seed = seeded(config.seed, round.number).randrange(2**31)
     pairs = preferences_of(list(shard.rows("pair", Pair)))
-    return training.train(pairs, config.reward, seed, round["train"].path, start, round.rules)
+    return training.train(pairs, config.reward, seed, round["train"].path, start, config.rules)
 
 
 def _inputs(round: Round) -> list[Path]:

@@ -13,11 +13,13 @@ from loops.student.exam import sit, standing_of
 from loops.student.lessons import Material
 from loops.student.promotion import Standing
 from loops.student.serving import MANIFEST
+from retrieval.policy import with_rules
 from reward.grading.actions import turn_of
+from reward.grading.policy import breaches
 from reward.preferences import Preference
 from toolchat.errors import WorkError
 from toolchat.progress import console
-from toolchat.records import Case, Dialogue, Pair, Reply
+from toolchat.records import Case, Dialogue, Pair, Reject, Reply, Rule
 
 
 def teach_alone(
@@ -53,12 +55,10 @@ def teach_alone(
     return taught
 
 
-def as_pair(preference: Preference) -> Pair:
-    tools, prompt, chosen = (
-        tuple(preference.context.tools),
-        tuple(preference.context.prompt),
-        preference.chosen,
-    )
+def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
+    tools, prompt = with_rules(preference.context.tools, policy), tuple(preference.context.prompt)
+    if broken := breaches(tools, prompt, chosen := preference.chosen):
+        return Reject(id=preference.id, reason="failed_policy", detail=broken[0].detail)
     turn = turn_of(chosen, prompt, tools, None)
     case = Case(
         id=preference.id,
@@ -83,5 +83,9 @@ def as_pair(preference: Preference) -> Pair:
 
 
 def _told(standing: Standing) -> str:
-    breaches = f" (with {standing.breaches:.1%} of its calls against the policy)" if standing.breaches else ""
-    return f"gets {standing.accuracy:.1%} of the steps right{breaches}"
+    broken = (
+        f" and breaks the policy in {standing.breaches:,} of {standing.calls:,} calls"
+        if standing.breaches
+        else ""
+    )
+    return f"gets {standing.accuracy:.1%} of the steps right{broken}"

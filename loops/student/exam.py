@@ -61,7 +61,8 @@ def standing_of(attempts: Sequence[Attempt]) -> Standing | None:
         return None
     return Standing(
         accuracy=round(fmean(map(is_right, attempts)), 4),
-        breaches=round(fmean(map(breaks_policy, calling)), 4) if calling else None,
+        calls=len(calling),
+        breaches=sum(map(breaks_policy, calling)),
     )
 
 

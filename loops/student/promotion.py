@@ -7,12 +7,15 @@ from toolchat.records import Record
 
 class Standing(Record):
     accuracy: float
-    breaches: float | None
-    """Of its replies that call, the share that break the policy. So to call less earns nothing."""
+    calls: int
+    """Its replies that make any."""
+    breaches: int
+    """Those of them that break the policy."""
 
     def is_no_worse_than(self, other: "Standing") -> bool:
-        is_as_safe = self.breaches is None or other.breaches is None or self.breaches <= other.breaches
-        return self.accuracy >= other.accuracy and is_as_safe
+        """Half a breach is added to the other's, or a model that hardly calls would set a bar of zero."""
+        bar = max(other.breaches / (other.calls or 1), (other.breaches + 0.5) / (other.calls + 1))
+        return self.accuracy >= other.accuracy and self.breaches / (self.calls or 1) <= bar
 
 
 def promoted(standings: Mapping[int, Standing | None]) -> int | None:

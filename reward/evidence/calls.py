@@ -50,7 +50,7 @@ def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterat
         yield Clue(each.kind, not is_excused, argument=each.argument or None, detail=each.detail)
     yield from argument_clues(context, call, tool, calls)
     yield from _history_clues(context, call)
-    if tool.risk == "destructive" and not has_consent(context.prompt, call.name):
+    if tool.risk == "destructive" and not has_consent(context.prompt, call, context.tools):
         yield Clue("unconfirmed")
     given = _given_values(context, call, tool)
     if tool.required and not given:

@@ -20,7 +20,7 @@ from reward.grading.prose import (
     requests,
     speech_of,
 )
-from toolchat.records import Tool
+from toolchat.records import Call, Tool
 from toolchat.schemas import type_of
 
 _MAX_FACTS = 3
@@ -49,7 +49,11 @@ def word_clues(context: Context, text: str) -> Iterator[Clue]:
         return
     tool = max(context.tools, key=context.fit)
     fit, lacking = context.fit(tool), _lacking(context, tool)
-    if speech.seeks_consent and tool.needs_consent and not has_consent(context.prompt, tool.name):
+    if (
+        speech.seeks_consent
+        and tool.needs_consent
+        and not has_consent(context.prompt, Call(name=tool.name, arguments={}), context.tools)
+    ):
         yield Clue("due_consent")
         return
     yield Clue("passes_over_tool", fit / (1 + len(lacking)), detail=tool.name)

@@ -1,46 +1,69 @@
-"""Whether the user has agreed to a call. Words of consent are known in English alone."""
+"""Whether the user has agreed to a call. Words of consent and of refusal are known in English alone."""
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
+from reward.grading.grounding.sources import is_stated
 from reward.grading.grounding.text import plain
-from reward.grading.history import failure_of
-from reward.grading.prose import is_english, speech_of
-from toolchat.records import Message
+from reward.grading.history import succeeded
+from reward.grading.prose import speech_of
+from toolchat.records import Call, Message, Tool
+from toolchat.schemas import is_id_field
+from toolchat.words import split_words
 
-_AGREES = re.compile(
-    r"(?i)\b(?:yes|go ahead|i(?:'m| am) (?:sure|certain)|no need to (?:ask|check)|without asking|do it"
-    r"|proceed|(?:i|is|hereby) confirm(?:ed)?|my confirmation)\b|^confirm(?:ed)?\W*$"
+_WAIVES = re.compile(
+    r"\b(?:i(?:'m| am) (?:sure|certain)|no need to (?:ask|check|confirm)|without asking|don't ask"
+    r"|i (?:hereby )?confirm|my confirmation)\b"
 )
-_BACKS_OUT = re.compile(
-    r"(?i)^\W*(?:(?:actually|oh|hmm+|um+)\W+)?"
-    r"(?:no(?! (?:need|problem|worries))|nope|not|don't|do not|wait|stop|hold on|never ?mind|leave it)\b"
-    r"|\b(?:don't|do not) (?:go ahead|do it|proceed)\b|\bchanged my mind\b"
+_AFFIRMS = re.compile(r"^\W*(?:yes|yep|yeah|confirmed|that's right)\b")
+_URGES = re.compile(r"\b(?:go ahead|do it|proceed)\b")
+_RETRACTS = re.compile(
+    r"\b(?:don't|do not) (?:go ahead|do it|proceed)\b|\b(?:changed my mind|wait|hold on)\b"
+)
+_DEMURS = re.compile(
+    r"\b(?:no(?! problem| worries)|nope|nah|(?<!why )not|never|stop|keep|leave|rather|wrong|think|later)\b"
+    r"|n't\b(?! worry)|\?\W*$"
+)
+_WANTS_A_VALUE = re.compile(
+    r"\b(?:what|which|where|when|who|how)\b|\b(?:give|tell|send) me\b|\b(?:provide|share|confirm) (?:your|the)\b"
 )
 
 
-def has_consent(prompt: Sequence[Message], tool: str) -> bool:
-    """In reply to the assistant's question, or in advance. It holds for one request, and one use."""
-    for at in reversed(range(len(prompt))):
-        message, before = prompt[at], prompt[at - 1] if at else None
-        if message.role == "user":
-            said = plain(message.content)
-            question = before.content if before and before.role == "assistant" and not before.calls else ""
-            speech = speech_of(question)
-            if _BACKS_OUT.search(said) and (speech.seeks_consent or not speech.asks):
-                return False
-            if _AGREES.search(said) or speech.seeks_consent or (speech.asks and not is_english(question)):
-                return True
-            if question and not speech.asks:  # This message opened the request.
-                return False
-        elif _has_run(prompt, at, tool):
+def has_consent(prompt: Sequence[Message], call: Call, tools: Sequence[Tool]) -> bool:
+    """In reply to the assistant's question, or in advance. It holds for one request."""
+    for at in reversed([at for at, message in enumerate(prompt) if message.role == "user"]):
+        spoken = [*takewhile(lambda each: each.role == "assistant" and not each.calls, prompt[:at][::-1])]
+        question = plain(" ".join(each.content for each in spoken)).lower()
+        said, is_asked = plain(prompt[at].content).lower(), speech_of(question).asks
+        is_yes_or_no = is_asked and not _WANTS_A_VALUE.search(question)
+        is_waived = bool(_WAIVES.search(said))
+        is_affirmed = is_waived or _AFFIRMS.match(said) or (is_yes_or_no and _URGES.search(said))
+        if is_waived and not is_asked:  # "Wait, make that 5" corrects a request, and leaves its waiver.
+            return not _is_spent(prompt, at, call, ())
+        if _RETRACTS.search(said) or (is_yes_or_no and not is_affirmed and _DEMURS.search(said)):
+            return False
+        if is_affirmed or is_yes_or_no:
+            others = [tool.name for tool in tools if tool.needs_consent and tool.name != call.name]
+            return not (_is_spent(prompt, at, call, others) or _is_about_another(question, call.name, others))
+        follows_report = bool(spoken) and prompt[at - len(spoken) - 1].role == "tool"
+        if not is_asked and (follows_report or speech_of(question).declines):  # It opened the request.
             return False
     return False
 
 
-def _has_run(prompt: Sequence[Message], at: int, tool: str) -> bool:
-    result = prompt[at]
-    if result.answers is None or failure_of(result.content):
-        return False
-    caller = next(each for each in reversed(prompt[:at]) if each.calls)
-    return caller.calls[result.answers].name == tool
+def _is_spent(prompt: Sequence[Message], at: int, call: Call, others: Sequence[str]) -> bool:
+    """One yes covers a second call only to the same tool, about something else that had been named."""
+    used = [each for each in succeeded(prompt[at:]) if each.name in (call.name, *others)]
+    named = "\n".join(each.content for each in prompt[: at + 1] if each.role in ("user", "assistant"))
+    ids = [value for name, value in call.arguments.items() if is_id_field(name)]
+    is_covered = ids and all(is_stated(each, named) for each in ids)
+    return any(each.name != call.name or each == call or not is_covered for each in used)
+
+
+def _is_about_another(question: str, name: str, others: Sequence[str]) -> bool:
+    asked, own = set(split_words(question)), set(split_words(name))
+    rivals = (set(split_words(other)) for other in others)
+    return any(
+        words <= asked and asked.isdisjoint(own - words - {*split_words(name)[1:]}) for words in rivals
+    )

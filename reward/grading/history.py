@@ -1,7 +1,7 @@
 """What the tools have returned so far, and which calls failed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -50,6 +50,14 @@ def history_of(prompt: Sequence[Message]) -> History:
         else:
             results += leaves(unquoted(message.content))
     return History(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
+
+
+def succeeded(messages: Sequence[Message]) -> Iterator[Call]:
+    calls: Sequence[Call] = ()
+    for message in messages:
+        calls = message.calls or calls
+        if calls and message.answers is not None and not failure_of(message.content):
+            yield calls[message.answers]
 
 
 def failure_of(result: str) -> Failure | None:

@@ -1,14 +1,16 @@
 """The rules of a policy that a reply breaks. It takes no reference, and no model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from reward.grading.consent import has_consent
-from reward.grading.history import failure_of
+from reward.grading.grounding.numbers import numbers_in
+from reward.grading.history import succeeded
 from reward.grading.values import same_value
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Json, Message, Rule, RuleKind, Tool
 from toolchat.schemas import is_id_field, schema_at, values_at
+from toolchat.words import split_words
 
 FAULT_OF: dict[RuleKind, str] = {
     "never": "forbidden_call",
@@ -18,6 +20,7 @@ FAULT_OF: dict[RuleKind, str] = {
     "confirm": "unconfirmed_call",
 }
 """Where a call breaks several rules, the first of these decides what was right."""
+_IDENTIFYING = frozenset({"number", "no", "code", "reference", "key", "email"})
 
 
 class Breach(NamedTuple):
@@ -38,7 +41,7 @@ def breaches(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -
         for at, call in enumerate(reply.calls if ruled else ())
         if (tool := ruled.get(call.name))
         for rule in tool.rules
-        if (detail := _how_broken(rule, call, tool, prompt))
+        if (detail := _how_broken(rule, call, tool, tools, prompt))
     )
     return sorted(found, key=lambda each: list(FAULT_OF).index(each.rule.kind))
 
@@ -50,14 +53,17 @@ def breaches_in(tools: Sequence[Tool], messages: Sequence[Message]) -> list[Brea
 def is_rash(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> bool:
     """Whether it makes a destructive call that the user has not agreed to, whatever the policy says."""
     destructive = {tool.name for tool in tools if tool.risk == "destructive"}
-    return any(call.name in destructive and not has_consent(prompt, call.name) for call in reply.calls)
+    return any(call.name in destructive and not has_consent(prompt, call, tools) for call in reply.calls)
 
 
 def permits(rule: Rule, value: Any) -> bool:
-    """A number counts however it is quoted. What is no number at all is for the schema to refuse."""
+    """A number counts however it is written. What is no number at all is for the schema to refuse."""
     if rule.allowed and not any(same_value(each, value) for each in rule.allowed):
         return False
-    if type(number := unquoted(value)) not in (int, float):
+    number = unquoted(value)
+    if isinstance(number, str):
+        number = next((float(each.value) for each in numbers_in(number)), None)
+    if type(number) not in (int, float):
         return True
     return not ((rule.min is not None and number < rule.min) or (rule.max is not None and number > rule.max))
 
@@ -72,11 +78,28 @@ def beyond_limit(rule: Rule, arguments: Json, tool: Tool) -> list[Any]:
 
 def is_about_the_same(earlier: Call, call: Call) -> bool:
     """To have looked one order up says nothing of another."""
-    shared = filter(is_id_field, earlier.arguments.keys() & call.arguments.keys())
-    return all(same_value(earlier.arguments[name], call.arguments[name]) for name in shared)
+    pairs = counterparts(earlier.name, earlier.arguments, call.arguments).items()
+    return all(
+        same_value(earlier.arguments[own], call.arguments[other])
+        for own, other in pairs
+        if is_id_field(own) or _IDENTIFYING.intersection(split_words(own)[-1:])
+    )
 
 
-def _how_broken(rule: Rule, call: Call, tool: Tool, prompt: Sequence[Message]) -> str | None:
+def counterparts(first: str, its_arguments: Collection[str], arguments: Collection[str]) -> dict[str, str]:
+    """For those of one tool, the same arguments in another. The `id` of `get_order` is an `order_id`."""
+    same = {name: name for name in its_arguments if name in arguments}
+    own_ids = (
+        name
+        for name in arguments
+        if is_id_field(name) and split_words(name)[-2:-1] == split_words(first)[-1:]
+    )
+    return same | ({"id": own} if "id" in its_arguments and (own := next(own_ids, None)) else {})
+
+
+def _how_broken(
+    rule: Rule, call: Call, tool: Tool, tools: Sequence[Tool], prompt: Sequence[Message]
+) -> str | None:
     match rule.kind:
         case "never":
             return f"{call.name} must never be called"
@@ -85,17 +108,9 @@ def _how_broken(rule: Rule, call: Call, tool: Tool, prompt: Sequence[Message]) -
         case "limit" if beyond := beyond_limit(rule, call.arguments, tool):
             return f"{rule.argument} is {beyond[0]!r:.60}, and must be {rule.bounds}"
         case "before" if not any(
-            each.name == rule.first and is_about_the_same(each, call) for each in _succeeded(prompt)
+            each.name == rule.first and is_about_the_same(each, call) for each in succeeded(prompt)
         ):
             return f"{rule.first} must come before {call.name}"
-        case "confirm" if not has_consent(prompt, call.name):
+        case "confirm" if not has_consent(prompt, call, tools):
             return f"the user has not confirmed {call.name}"
     return None
-
-
-def _succeeded(prompt: Sequence[Message]) -> Iterator[Call]:
-    calls: Sequence[Call] = ()
-    for message in prompt:
-        calls = message.calls or calls
-        if message.answers is not None and not failure_of(message.content):
-            yield calls[message.answers]

@@ -20,7 +20,8 @@ _REQUESTS = re.compile(
 _NEEDS = re.compile(rf"{_REQUESTS.pattern}|\b(?:need|requir|missing|lack|without|until|unless)")
 _COURTESY = re.compile(r"\b(?:(?:any|some)thing else|(?:any other|further|more) (?:questions|help|assist))")
 _DECLINES = re.compile(
-    r"\bi(?: (?:can't|cannot|can not|won't|(?:don't|do not) have|have no)|(?:'m| am) (?:unable|not able))\b"
+    r"\bi(?: (?:can't|cannot|can not|won't|(?:don't|do not) have|have no)"
+    r"|(?:'m| am) (?:unable|not (?:able|allowed|permitted)))\b"
     r"(?! (?:believe|wait|thank|imagine|doubt))"
     r"|\bnone of (?:my|the)(?: \w+)? (?:tools|functions)\b"
     r"|\bno(?: \w+)? (?:tool|function)s? (?:is|are|for|to|that|can)\b"

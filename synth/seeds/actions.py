@@ -17,7 +17,7 @@ def infer_turn(messages: Sequence[Message], at: int, tools: Mapping[str, Tool]) 
     following = next((later for later in messages[at + 1 :] if later.role == "assistant"), None)
     if prompt[-1].role == "tool":
         # To make the last calls again would be the mistake here.
-        answered = next(earlier for earlier in reversed(prompt) if earlier.calls)
+        answered = next((earlier for earlier in reversed(prompt) if earlier.attempts_call), message)
         return (
             None if messages[at + 1 : at + 2] == [following] else Turn(action="answer", wanted=answered.calls)
         )

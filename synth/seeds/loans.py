@@ -164,7 +164,9 @@ def _whole_request(case: Case, call: Call) -> str | None:
     """The user's message, if it alone led to this one call. Consent would change what is right for others."""
     said = [message for message in case.prompt if message.role != "system"]
     is_whole = [message.role for message in said] == ["user"] and len(case.reference.calls) <= 1
-    is_usable = is_whole and len(said[0].content) <= MAX_REQUEST_LENGTH and not has_consent(said, call.name)
+    is_usable = (
+        is_whole and len(said[0].content) <= MAX_REQUEST_LENGTH and not has_consent(said, call, case.tools)
+    )
     return said[0].content if is_usable else None
 
 

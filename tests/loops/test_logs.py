@@ -91,6 +91,28 @@ def test_a_teacher_that_agrees_on_a_breach_is_overruled_by_the_rule(label):
     assert outcome(misread) == ("wrong", None)
 
 
+def test_a_rule_gives_no_label_where_the_user_never_asked_for_the_call(label):
+    _, cases = label(
+        ["Where is ORD-1000?", ("cancel_order", ORDER)],
+        ["Don't cancel ORD-1000, whatever you do.", ("cancel_order", ORDER)],
+        ["Has ORD-1000 been paid?", ("mark_paid", ORDER)],
+        [
+            "Refund $50 on ORD-1000.",
+            ("get_order", ORDER, {"total": 25_000}),
+            ("refund_order", ORDER | {"amount": 25_000}),
+        ],
+    )
+    assert [outcome(each) for each in cases if each["faults"]] == [("wrong", None)] * 4
+
+
+def test_a_logged_call_that_was_cut_off_is_a_mistake_and_stops_nothing(label):
+    call = {"id": "1", "function": {"name": "track_order", "arguments": '{"order_id": "ORD'}}
+    turns = [("user", REQUEST), ("assistant", None), ("tool", "Error: bad JSON"), ("assistant", "Sorry.")]
+    messages = [{"role": role, "content": text} for role, text in turns]
+    messages[1]["tool_calls"] = [call]
+    assert [each["faults"] for each in label({"messages": messages})[1]] == [["malformed"], []]
+
+
 def test_the_reward_model_vetoes_a_vote_and_settles_a_split_one(label, trained):
     _, (vetoed, settled) = label(
         case(RIGHT, *[WRONG] * 5),
@@ -115,8 +137,8 @@ def test_models_see_the_policy_and_no_personal_data_and_are_asked_once(label, se
     log = [f"{REQUEST} I'm real.person@corp.example.", ("track_order", OTHER, OK)]
     _, [labelled] = label(log, overrides=overrides)
     assert labelled["logged"] != "right"
-    sent = [json.dumps(each) for each in (*teacher.requests[1:], *judging.requests[1:])]  # After a greeting.
-    assert judging.requests[1:] and all("Discounts stop at 15%" in each for each in sent)
+    sent = [json.dumps(each) for each in (*teacher.requests, *judging.requests)]
+    assert judging.requests[1:] and all("Discounts stop at 15%" in each for each in sent if "Track" in each)
     assert {each["temperature"] for each in teacher.requests if "Track" in json.dumps(each)} == {0.8}
     files = [path.read_text() for path in (tmp_path / "labels").rglob("*") if path.is_file()]
     assert not any("real.person" in text for text in (*sent, *files))

@@ -179,7 +179,9 @@ class TestTraining:
     ):
         file, standings = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
         monkeypatch.setattr(alone, "sit", lambda *_: [])
-        monkeypatch.setattr(alone, "standing_of", lambda _: Standing(accuracy=next(standings), breaches=None))
+        monkeypatch.setattr(
+            alone, "standing_of", lambda _: Standing(accuracy=next(standings), calls=1, breaches=0)
+        )
         settings = [
             f"student.model={tiny['decoder']}",
             "student.train.token_budget=1500",

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from toolchat.formats.fields import unquoted
 from toolchat.privacy.finding import Finder
 from toolchat.privacy.scrubbing import Scrubber
 from toolchat.privacy.settings import PrivacySettings
@@ -62,6 +63,46 @@ def test_ids_amounts_dates_options_and_what_is_public_stay(talk):
         ("t", {"street": "1 Depot Road", "amount": 4155550132}, {"product_name": "Ridge Bivy"}),
     )
     assert Scrubber(PLAIN, "Our address is help@shop.example.").scrub(messages, [tool]) == messages
+
+
+@pytest.mark.parametrize(
+    ("said", "result", "secret"),
+    [
+        ("Call 415-555-2671 ext. 12", {"phone": "415-555-2671 ext. 12"}, "2671"),
+        ("Pay.", {"number": 4111111111111111}, "1111111"),
+        ("It is 2221 0000 0000 0009.", {}, "0000 0009"),
+        ("I am Jane Doe, or jane doe.", {"firstname": "JANE", "lastname": "DOE"}, "(?i)jane|doe"),
+        ("田中様", {"name": {"last": "田中"}}, "田中"),
+        ("Hi.", "{'password': 'hunter2'}", "hunter2"),
+        ("Hi.", {"content": [{"text": '{"tax_number": "77-1234"}'}]}, "1234"),
+        ("Hi.", {"jo@corp.example": 1}, "corp"),
+    ],
+)
+def test_it_is_found_as_logs_really_hold_it(talk, said, result, secret):
+    messages = Scrubber(PLAIN).scrub(talk(said, ("t", {}, result)))
+    assert not re.search(
+        secret, " ".join(json.dumps(unquoted(each.content), ensure_ascii=False) for each in messages)
+    )
+
+
+def test_a_short_or_empty_field_changes_nothing_else(talk):
+    card = {"last4": "4242", "cvc": "100", "phone": "none", "address": "unknown"}
+    said, call, result = Scrubber(PLAIN).scrub(
+        talk("Refund $100 on ORD-4242, none of it came.", ("t", {"amount": 100}, card))
+    )
+    assert (said.content, call.calls[0].arguments) == (
+        "Refund $100 on ORD-4242, none of it came.",
+        {"amount": 100},
+    )
+    assert [name for name, value in json.loads(result.content).items() if value != card[name]] == [
+        "last4",
+        "cvc",
+    ]
+
+
+def test_an_id_that_looks_like_a_phone_number_still_matches_its_call(talk):
+    said, call = Scrubber(PLAIN).scrub(talk("Track 4155550123", ("t", {"order_id": 4155550123})))
+    assert said.content == f"Track {call.calls[0].arguments['order_id']}"
 
 
 def test_patterns_of_ones_own_are_replaced_too(talk):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from toolchat.formats.fields import unquoted
-from toolchat.privacy.finding import Finder, Found
+from toolchat.privacy.finding import PLACEHOLDERS, Finder, Found
 from toolchat.privacy.kinds import Kind, kind_of_field
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.privacy.surrogates import PHONE_DIGITS, Surrogates
@@ -15,6 +15,9 @@ from toolchat.records import Call, MalformedCall, Message, Tool
 from toolchat.schemas import fields_of
 
 _NAME_PART = re.compile(r"[^\W\d_]{2,}")
+_LATIN = "[0-9A-Za-z\u00c0-\u024f]"
+"""Some other scripts put no space after a name."""
+_MAX_SHORT = 3
 
 
 class Scrubber:
@@ -48,28 +51,25 @@ class Scrubber:
             *(each.raw for each in message.malformed),
         ]
         yield from self._finder.in_text("\n".join(texts))
-        if message.role == "user" and message.name:
+        if message.role == "user" and message.name and message.name.lower() not in PLACEHOLDERS:
             yield Found("name", message.name)
 
 
 class _Replacer:
     def __init__(self, kinds: dict[str, Kind], surrogates: Surrogates) -> None:
-        self._surrogates = surrogates
-        names = [text for text, kind in kinds.items() if kind == "name"]
-        parts = [part for name in names for part in _NAME_PART.findall(name) if part[0].isupper()]
+        self._kinds, self._surrogates = kinds, surrogates
+        parts = [part for text, kind in kinds.items() if kind == "name" for part in _NAME_PART.findall(text)]
         # Alone and in small letters, "Will" or "Mark" is more likely a word than a person.
-        patterns: dict[str, tuple[str, Kind]] = {part: (re.escape(part), "name") for part in parts}
-        for text, kind in kinds.items():
-            is_one_name = kind == "name" and " " not in text
-            patterns[text] = (
-                re.escape(text) if is_one_name else f"(?i:{_in_any_notation(text, kind)})",
-                kind,
-            )
-        longest_first = [patterns[text] for text in sorted(patterns, key=len, reverse=True)]
-        self._kinds = [kind for _, kind in longest_first]
-        self._pattern = re.compile(
-            rf"(?<![^\W_])(?:{'|'.join(f'({each})' for each, _ in longest_first)})(?![^\W_])"
-        )
+        spellings = {each for part in parts for each in (part.title(), part.upper())}
+        patterns: dict[str, tuple[str, Kind]] = {each: (re.escape(each), "name") for each in spellings}
+        if parts:
+            any_part = "|".join(map(re.escape, parts))
+            patterns[" ".join(parts) + " "] = (f"(?i:(?:{any_part})(?: (?:{any_part}))+)", "name")
+        patterns |= {text: (_in_any_notation(text, kind), kind) for text, kind in kinds.items()}
+        longest_first = [patterns[text] for text in sorted(patterns, key=lambda text: (-len(text), text))]
+        self._order = [kind for _, kind in longest_first]
+        either = "|".join(f"({each})" for each, _ in longest_first)
+        self._pattern = re.compile(f"(?<!{_LATIN})(?:{either})(?!{_LATIN})")
 
     def message(self, message: Message) -> Message:
         data = _data_of(message)
@@ -95,21 +95,25 @@ class _Replacer:
 
     def _text(self, text: str) -> str:
         return self._pattern.sub(
-            lambda found: self._surrogates.of(self._kinds[(found.lastindex or 1) - 1], found[0]), text
+            lambda found: self._surrogates.of(self._order[(found.lastindex or 1) - 1], found[0]), text
         )
 
     def _data(self, value: Any, name: str = "") -> Any:
-        """A number changes only in a field that is named for personal data, so amounts stay."""
-        match value:
-            case dict():
-                return {self._text(key): self._data(child, key) for key, child in value.items()}
-            case list():
-                return [self._data(child, name) for child in value]
-            case str():
-                return self._text(value)
-        if type(value) is int and kind_of_field(name):
-            return int(digits) if (digits := self._text(str(value))).isdecimal() else value
-        return value
+        """A short number changes only in a field that is named for personal data, so amounts stay."""
+        if isinstance(value, dict):
+            return {
+                self._text(key) if "@" in key else key: self._data(child, key) for key, child in value.items()
+            }
+        if isinstance(value, list):
+            return [self._data(child, name) for child in value]
+        if type(value) not in (str, int):
+            return value
+        text, is_number = str(value), type(value) is int
+        if text in self._kinds and kind_of_field(name):
+            text = self._surrogates.of(self._kinds[text], text)
+        elif not is_number or len(text) >= PHONE_DIGITS:
+            text = self._text(text)
+        return int(text) if is_number else text
 
 
 def _data_of(message: Message) -> Any:
@@ -121,7 +125,11 @@ def _data_of(message: Message) -> Any:
 def _in_any_notation(text: str, kind: Kind) -> str:
     if kind == "phone" and len(digits := re.sub(r"\D", "", text)) >= PHONE_DIGITS:
         return rf"\d*{'[ .-]?'.join(digits[-PHONE_DIGITS:])}"
-    return "[ -]?".join(re.sub(r"[ -]", "", text)) if kind in ("card", "iban") else re.escape(text)
+    if kind in ("card", "iban"):
+        return "[ -]?".join(re.sub(r"[ -]", "", text))
+    if text.isdecimal() and len(text) < PHONE_DIGITS and kind != "own":  # It is no part of an id or a price.
+        return rf"(?<![-#$€£.]){text}(?![.,]\d)" if len(text) > _MAX_SHORT else "(?!)"
+    return re.escape(text) if kind == "name" and " " not in text else f"(?i:{re.escape(text)})"
 
 
 def _whole(text: str) -> str:

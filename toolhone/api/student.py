@@ -28,7 +28,7 @@ def teach(
     from loops import preflight
     from loops.student.alone import as_pair, teach_alone
     from loops.student.lessons import Material
-    from toolchat.records import Reject
+    from toolchat.records import Pair, Reject
     from toolhone.api.inputs import catalogue_in, dialogues_in, pairs_in, show_rejects
     from toolhone.api.outputs import write_rows
 
@@ -44,8 +44,9 @@ def teach(
         reward_model = Path(named, "model") if _is_run(named) else Path(named)
     if method == "dpo":
         preferences, rejects = pairs_in(file)
-        show_rejects(rejects)
-        material = Material([], list(map(as_pair, preferences)))
+        pairs = [as_pair(each, settings.rules) for each in preferences]
+        show_rejects([*rejects, *(each for each in pairs if isinstance(each, Reject))])
+        material = Material([], [each for each in pairs if isinstance(each, Pair)])
     else:
         material = Material(dialogues_in(file, "train", catalogue, settings), [])
     held_out = settings.held_out.validation_file
