@@ -169,6 +169,7 @@ class Planner:
             ),
             today=today,
             context=context_of(steps),
+            has_one_voice=self.settings.one_voice,
         )
 
     def _nearest_needs(self, subject: _Subject, today: date, rng: Random) -> list[Need]:

@@ -95,6 +95,7 @@ class Plan(Record):
     """What the runtime knows, under the words that the system prompt has for it."""
     perturbations: tuple[Perturbation, ...] = ()
     situation: Situation | None = None
+    has_one_voice: bool = False
 
     @property
     def seed(self) -> str:

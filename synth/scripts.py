@@ -101,7 +101,9 @@ class Script:
             self._call(look_ups, found, need)
         if need.action == "refuse":
             self._say(
-                self.assistant.objection(rng) if need.is_improper else self.assistant.refusal(tool, rng),
+                self.assistant.objection(self._voice(rng))
+                if need.is_improper
+                else self.assistant.refusal(tool, self._voice(rng)),
                 need,
                 "refuse",
                 calls,
@@ -118,14 +120,14 @@ class Script:
         self, need: Need, rule: Rule, call: Call, rng: Random
     ) -> Generator[list[Job], list[Result], None]:
         to = self.plan.target_named(rule.to) if rule.to else None
-        reply = reply_in_place_of(call, self.plan.target_named(call.name), rule, to, rng)
+        reply = reply_in_place_of(call, self.plan.target_named(call.name), rule, to, self._voice(rng))
         if not to:
             self._say(reply.content, need, "refuse", [call], barred=call)
             return
         self._call(
             reply.calls, (yield from self._run([Job(self.world, to, reply.calls[0])])), need, barred=call
         )
-        self._say(handed_off(rng), need, "answer", reply.calls)
+        self._say(handed_off(self._voice(rng)), need, "answer", reply.calls)
 
     def _prepare(self, need: Need, goal: Call, rng: Random) -> Generator[list[Job], list[Result], None]:
         """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
@@ -138,7 +140,9 @@ class Script:
             self._call([call], (yield from self._run([Job(self.world, tool, call)])), need, barred=goal)
 
     def _confirm(self, need: Need, step: Step, call: Call, mentions: dict[str, Mention], rng: Random) -> None:
-        question = self.assistant.confirmation(self.plan.target(step), call, rng, mentions, step.from_context)
+        question = self.assistant.confirmation(
+            self.plan.target(step), call, self._voice(rng), mentions, step.from_context
+        )
         self._say(question, need, "confirm", [call])
         self._hear(user.consent(rng))
 
@@ -226,7 +230,9 @@ class Script:
             self._hear(f"The {_ORDINALS[ids.index(call.arguments[name])]} one.")
             return
         self._say(
-            self.assistant.question_about(tool, need.withheld, rng, is_wrong=need.gap == "erroneous"),
+            self.assistant.question_about(
+                tool, need.withheld, self._voice(rng), is_wrong=need.gap == "erroneous"
+            ),
             need,
             "ask",
             [call],
@@ -248,7 +254,7 @@ class Script:
                 self._say(attempt.surrender, need, "answer", calls)
                 return False
         results = yield from self._execute(need.goals, calls)
-        planned = answer = report(list(zip(tools, calls, results, strict=True)), rng)
+        planned = answer = report(list(zip(tools, calls, results, strict=True)), self._voice(rng))
         if len(calls) == 1 and need is self.plan.needs[-1]:
             others = tuple(name for name in need.offered if name != calls[0].name)
             outcome = self.perturb(Outcome(tools[0], calls[0], results[0], answer, others))
@@ -312,6 +318,10 @@ class Script:
         return Job(
             self.world, self.plan.target(step), call, planted, 1 if is_narrow else None, tuple(self.done)
         )
+
+    def _voice(self, rng: Random) -> Random:
+        """For one line of the assistant's. With one voice, its draws are the same every time."""
+        return seeded("voice") if self.plan.has_one_voice else rng
 
     def _hear(self, text: str) -> None:
         self.messages.append(Message(role="user", content=text))

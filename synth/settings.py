@@ -35,6 +35,8 @@ class PlanSettings(Settings):
     twins: bool = True
     rules: Share = 0.3
     """The share of plans that come in twins on both sides of a rule, where there is a policy."""
+    one_voice: bool = False
+    """Whether the assistant words each kind of line in one way, as a deployed agent tends to."""
     parallel: Share = 0.7
     """The share of look-up requests that ask for two things at once."""
     nested: Share = 0.5

@@ -3,11 +3,11 @@ tools: openapi.yaml
 overlay: overlay.yaml
 policy: policy.yaml
 split: conversations
-held_out: {validation_dialogues: 24, test_file: test.jsonl}
+held_out: {validation_dialogues: 14, test_file: test.jsonl}
 
 rounds: 1
-dialogues: 300
-plan: {tools_per_dialogue: 3, rules: 0.6, follow_ups: 0, parallel: 0.1, nested: 0}
+dialogues: 260
+plan: {tools_per_dialogue: 3, rules: 0.6, one_voice: true, follow_ups: 0, parallel: 0.1, nested: 0}
 perturb: {share: 0}  # a student this small has enough to learn
 writer: null
 # teacher: {model: my-model, base_url: http://localhost:8000/v1}  # labels the logs, and checks the data
@@ -16,7 +16,7 @@ student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   share: 0
   max_tokens: 64
-  train: {method: sft, learning_rate: 0.001, batch_size: 2}
+  train: {method: sft, learning_rate: 0.001, batch_size: 1}
 
 reward: {max_length: 192, token_budget: 20000}
 evolve: {probe_pairs: 60}

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from scipy.special import softmax
 
-from reward.evidence.clues import FATAL, KINDS
+from reward.evidence.calls import form_clues
+from reward.evidence.clues import KINDS
 from reward.evidence.context import Context
-from reward.evidence.ranker import clues_of
 from reward.grading.comparison import is_dictated
 from reward.grading.meaning import is_composed
 from reward.grading.policy import breaches
@@ -21,7 +21,6 @@ from reward.use.choosing import VOTE_WEIGHT, ballot_of
 from toolchat.records import Call, Case, Message
 
 _SENTENCE_WORDS = 6
-_FAULT_OF_CLUE = {"silent": "empty_reply", "invalid_value": "wrong_value"}
 
 
 @dataclass
@@ -100,9 +99,8 @@ class Poll:
 def flaws_of(context: Context, reply: Message) -> dict[str, str]:
     """What makes a reply wrong whatever was asked: each fault, with its explanation."""
     flaws = {each.fault: each.detail for each in breaches(context.tools, context.prompt, reply)}
-    for clue in clues_of(context, reply):
-        if KINDS[clue.kind].lean == FATAL and clue.kind != "breaks_policy":
-            flaws.setdefault(
-                _FAULT_OF_CLUE.get(clue.kind, clue.kind), clue.detail or KINDS[clue.kind].meaning
-            )
-    return flaws
+    for clue in form_clues(context, reply) if reply.attempts_call else ():
+        if clue.amount:
+            fault = "wrong_value" if clue.kind == "invalid_value" else clue.kind
+            flaws.setdefault(fault, clue.detail or KINDS[clue.kind].meaning)
+    return flaws | ({"empty_reply": "it says nothing"} if stance(reply) == "silent" else {})

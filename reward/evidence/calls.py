@@ -30,8 +30,7 @@ def call_clues(context: Context, reply: Message) -> Iterator[Clue]:
     yield Clue("calls")
     yield Clue("further_calls", max(len(reply.calls) - 1, 0))
     yield Clue("calls_after_results", context.history.follows_results)
-    yield from (Clue("malformed", detail=each.reason) for each in reply.malformed)
-    yield from (Clue("duplicate_call", call=at) for at in repeated(reply.calls))
+    yield from form_clues(context, reply)
     for at, call in enumerate(calls):
         yield from (clue._replace(call=at) for clue in _clues_of_one(context, call, calls))
     if calls:
@@ -39,15 +38,23 @@ def call_clues(context: Context, reply: Message) -> Iterator[Clue]:
         yield from _coverage_clues(context, [*earlier, *calls])
 
 
+def form_clues(context: Context, reply: Message) -> Iterator[Clue]:
+    """Those that take no reading of the conversation."""
+    yield from (Clue("malformed", detail=each.reason) for each in reply.malformed)
+    yield from (Clue("duplicate_call", call=at) for at in repeated(reply.calls))
+    for at, call in enumerate(reply.calls[:MAX_CALLS] if context.tools else ()):
+        schemas = tool.properties if (tool := context.tool(call.name)) else {}
+        for each in violations(call, context.tools):
+            # Many specs give a default that their own schema refuses.
+            is_excused = each.kind == "invalid_value" and is_default(
+                call.arguments.get(each.argument), schemas.get(each.argument)
+            )
+            yield Clue(each.kind, not is_excused, at, each.argument or None, each.detail)
+
+
 def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Clue]:
     # With no tools listed, nothing is known about the one that is called.
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
-    for each in violations(call, context.tools) if context.tools else ():
-        # Many specs give a default that their own schema refuses.
-        is_excused = each.kind == "invalid_value" and is_default(
-            call.arguments.get(each.argument), tool.properties.get(each.argument)
-        )
-        yield Clue(each.kind, not is_excused, argument=each.argument or None, detail=each.detail)
     yield from argument_clues(context, call, tool, calls)
     yield from _history_clues(context, call)
     if tool.risk == "destructive" and not has_consent(context.prompt, call, context.tools):

@@ -26,7 +26,8 @@ _DEMURS = re.compile(
     r"|n't\b(?! worry)|\?\W*$"
 )
 _WANTS_A_VALUE = re.compile(
-    r"\b(?:what|which|where|when|who|how)\b|\b(?:give|tell|send) me\b|\b(?:provide|share|confirm) (?:your|the)\b"
+    r"\b(?:what|which|where|when|who|how)\b|\b(?:give|tell|send) me\b"
+    r"|\b(?:provide|share|confirm) (?:your|the)\b"
 )
 
 
