@@ -7,6 +7,7 @@ MODEL is what `reward.py --track unseen` trains, on no BFCL data.
 """
 
 import argparse
+import hashlib
 import json
 import time
 from collections import Counter
@@ -22,6 +23,7 @@ from reward.grading.rows import read_reply
 from reward.pairs.candidates import as_shown
 from reward.preferences import read_context
 from reward.use.choosing import votes_of
+from toolchat.identity import content_id
 
 Row = dict[str, Any]
 VOTES_NEEDED = 0.75
@@ -51,10 +53,27 @@ def main() -> None:
     toolhone.label(logs, folder.root, model=options.model, overrides=["privacy=null", *options.overrides])
     print(f"Labelled in {(time.monotonic() - started) / 60:.1f} minutes.")
 
-    labels = {int(log.place.rpartition(" ")[2]) - 1: log.labels[-1] for log in folder.read()}
-    report([checked(labels.get(number, Label()), *case) for number, case in enumerate(cases)])
-    voted = [each for question in questions for each in by_votes_alone(question)]
-    print(f"Voting alone decides {len(voted) / len(cases):.1%}, of which {fmean(voted):.1%} are right.")
+    # `label` passes over a row that repeats another, so equal rows share a label here.
+    labels = {key_of(*cases[int(log.place.rpartition(" ")[2]) - 1]): log.labels[-1] for log in folder.read()}
+    for title, halves in {"The half that was read": [0], "The other half": [1], "Both": [0, 1]}.items():
+        own = [(question, at) for question, at in cases if half_of(question) in halves]
+        print(f"\n{title}: {len(own):,} cases")
+        report([checked(labels.get(key_of(*case), Label()), *case) for case in own])
+        voted = [
+            each for question in questions if half_of(question) in halves for each in by_votes_alone(question)
+        ]
+        print(f"Voting alone decides {len(voted) / len(own):.1%}, of which {fmean(voted):.1%} are right.")
+
+
+def half_of(question: Row) -> int:
+    """By tool set, as in reward.py."""
+    names = sorted(tool["name"] for tool in question["function"])
+    return int(hashlib.sha256(json.dumps(names).encode()).hexdigest(), 16) % 2
+
+
+def key_of(question: Row, at: int) -> str:
+    context, replies = replies_of(question)
+    return content_id(context.tools, context.prompt, replies[at], replies[:at] + replies[at + 1 :])
 
 
 def hidden(question: Row, at: int) -> Row:

@@ -182,7 +182,9 @@ class Script:
             ]
         is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or self.plan.perturbations)
         if is_plain and (lent := self.loans.lend_request(tool, stated, seeded(self.plan.seed, "template"))):
-            sentences, self.writer = [lent], TEMPLATE_WRITER
+            # People leave the full stop out, but more may follow.
+            is_closed = lent.endswith((".", "?", "!")) or not (tool.needs_consent or need.prerequisites)
+            sentences, self.writer = [lent if is_closed else f"{lent}."], TEMPLATE_WRITER
         for step in need.prerequisites:
             shared = counterparts(step.tool, step.arguments, first.arguments)
             if more := {name: value for name, value in step.stated.items() if name not in shared}:

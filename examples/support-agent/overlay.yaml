@@ -37,5 +37,5 @@ tools:
   accountsDestroy: {name: close_account, description: Close an account.}
   escalationsCreate:
     name: transfer_to_human
-    description: Transfer me to a person.
+    description: Transfer the chat to a person.
     parameters: {team: {required: true}}
