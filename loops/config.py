@@ -92,6 +92,8 @@ class Config(Settings):
     stop: StopSettings = StopSettings()
     export_reasoning: bool = False
     budget: Budget = Budget()
+    licenses: dict[str, str] = {}
+    """Of sources and models, by their names on the cards."""
 
     @property
     def loaded_policy(self) -> Policy:

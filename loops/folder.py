@@ -102,6 +102,14 @@ class RunFolder:
         return self.root / "summary.json"
 
     @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def hub(self) -> Path:
+        return self.root / "hub"
+
+    @property
     def data(self) -> Path:
         return self.root / "data"
 

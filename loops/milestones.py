@@ -2,6 +2,7 @@
 
 from data_cards.record import RunRecord
 from loops.config import Config
+from loops.dossier import write_report
 from loops.evolution.diversity import narrowing
 from loops.exports import export
 from loops.files import write_lines
@@ -41,6 +42,7 @@ def close_round(round: Round, *, has_changed: bool) -> bool:
         export(round, summary)
         folder.export_stamp(round.number).touch()
         _warn_if_narrowed(write_summary(config, folder), round.number)
+        write_report(config, folder)
     return is_last
 
 

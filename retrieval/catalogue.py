@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from retrieval.compaction import compact
 from retrieval.names import unique_names
 from retrieval.overlay import Overlay
+from retrieval.readers.openapi import Licence
 from retrieval.sources import EXPECTED, Source, describe, read_source
 from toolchat.errors import InputError
 from toolchat.identity import content_id
@@ -16,6 +17,8 @@ from toolchat.records import Note, Tool
 class Catalogue:
     tools: list[Tool]
     notes: list[Note]
+    licences: tuple[str, ...] = ()
+    """For each source, what it says of its own. That may be nothing."""
 
 
 def read_catalogue(
@@ -30,14 +33,16 @@ def read_catalogue(
         raise InputError("tools", "no source was given", EXPECTED)
     found: dict[str, Tool] = {}
     notes: list[Note] = []
+    licences = []
     for source in sources:
         entries = list(read_source(source, fetch_remote=remote_refs))
         remarks = [entry for entry in entries if isinstance(entry, Note)]
-        if len(remarks) == len(entries):
+        if not any(isinstance(entry, Tool) for entry in entries):
             why = f" that can be read ({remarks[0].place}: {remarks[0].cause})" if remarks else ""
             raise InputError(describe(source), f"the catalogue has no tools{why}", EXPECTED)
         found |= {content_id(entry): entry for entry in entries if isinstance(entry, Tool)}
         notes += remarks
+        licences.append("; ".join(sorted({each.terms for each in entries if isinstance(each, Licence)})))
 
     tools = []
     for tool, name in zip(found.values(), unique_names([tool.name for tool in found.values()]), strict=True):
@@ -57,4 +62,4 @@ def read_catalogue(
         compacted, causes = compact(tool, budget, pinned) if budget else (tool, [])
         shaped.append(compacted)
         notes += (Note(kind="simplified", place=tool.name, cause=cause) for cause in causes)
-    return Catalogue(shaped, notes)
+    return Catalogue(shaped, notes, tuple(licences))

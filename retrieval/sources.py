@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from retrieval.readers.lists import ListReader
-from retrieval.readers.openapi import read_openapi
+from retrieval.readers.openapi import Licence, read_openapi
 from retrieval.readers.references import References, fetch_document, shown_url
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import Companions, is_dialogue
@@ -19,6 +19,7 @@ from toolchat.records import Json, Note, Tool
 
 Source = str | Path | Json | Callable[..., Any]
 """A file, folder, address or `mcp:` server; a document that is loaded already; or a typed function."""
+Found = Tool | Note | Licence
 
 MCP_PREFIX = "mcp:"
 EXPECTED = "Give an OpenAPI spec, a list of tools, a dialogue file, a folder of those, or mcp:SERVER."
@@ -72,7 +73,7 @@ def catalogue_files(folder: Path) -> list[Path]:
     )
 
 
-def read_source(source: Source, *, fetch_remote: bool) -> Iterator[Tool | Note]:
+def read_source(source: Source, *, fetch_remote: bool) -> Iterator[Found]:
     if callable(source):
         from retrieval.readers.python import define_function
 
@@ -87,7 +88,7 @@ def read_source(source: Source, *, fetch_remote: bool) -> Iterator[Tool | Note]:
     return _read_folder(path, fetch_remote) if path.is_dir() else _read_file(path, fetch_remote)
 
 
-def _read_servers(target: str) -> Iterator[Tool | Note]:
+def _read_servers(target: str) -> Iterator[Found]:
     from retrieval.readers.mcp import list_servers
 
     for listing in list_servers(target):
@@ -96,7 +97,7 @@ def _read_servers(target: str) -> Iterator[Tool | Note]:
             yield Note(kind="skipped", place=listing.place, cause=listing.warning)
 
 
-def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[Tool | Note]:
+def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[Found]:
     """A file that is no catalogue, such as a part of a spec, costs only itself."""
     for path in catalogue_files(folder):
         try:
@@ -105,7 +106,7 @@ def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[Tool | Note]:
             yield Note(kind="skipped", place=error.place, cause=error.cause)
 
 
-def _read_file(path: Path, fetch_remote: bool) -> Iterator[Tool | Note]:
+def _read_file(path: Path, fetch_remote: bool) -> Iterator[Found]:
     check_size(path)
     location = path.absolute().as_uri()
     if path.suffix.lower() in _YAML_SUFFIXES or not holds_rows(path):
@@ -116,7 +117,7 @@ def _read_file(path: Path, fetch_remote: bool) -> Iterator[Tool | Note]:
         yield from [row] if isinstance(row, Note) else reader.read(row.value, row.place)
 
 
-def _read_document(document: Any, place: str, location: str, fetch_remote: bool) -> Iterator[Tool | Note]:
+def _read_document(document: Any, place: str, location: str, fetch_remote: bool) -> Iterator[Found]:
     match document:
         case {"openapi": version} | {"swagger": version}:
             if not str(version).startswith(("2", "3")):

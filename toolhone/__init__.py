@@ -10,6 +10,7 @@ from toolhone.api.critic import critique_reward, evaluate_critic, export_critiqu
 from toolhone.api.dialogues import convert  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
 from toolhone.api.logs import label, scrub  # noqa: E402
+from toolhone.api.publishing import publish, report  # noqa: E402
 from toolhone.api.review import export_review, import_review, pull_review, push_review, review_status  # noqa: E402
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
@@ -42,8 +43,10 @@ __all__ = [
     "open_tools",
     "pairs",
     "preview",
+    "publish",
     "pull_review",
     "push_review",
+    "report",
     "review_status",
     "robustness",
     "run",

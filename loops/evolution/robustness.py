@@ -7,9 +7,8 @@ from typing import NamedTuple, get_args
 
 from data_cards.record import Mixture, Rate, Robustness, SiteRates
 from loops.evolution.ledger import felt_in, has_result
+from reward.model.accuracy import wilson_interval
 from toolchat.records import ACTIONS, Case, Dialogue, Site
-
-_Z = 1.96
 
 
 class _Result(NamedTuple):
@@ -19,13 +18,11 @@ class _Result(NamedTuple):
 
 
 def rate_of(credits: Sequence[tuple[Case, float]]) -> Rate | None:
-    """Wilson's interval, in which a dialogue counts once. A bootstrap of a few would claim certainty."""
+    """In its interval, a dialogue counts once."""
     if not credits:
         return None
     share, size = fmean(credit for _, credit in credits), len({case.dialogue_id for case, _ in credits})
-    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    reach = _Z * math.sqrt(share * (1 - share) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
-    low, high = (round(abs(centre + side * reach), 4) for side in (-1, 1))
+    low, high = wilson_interval(share, size)
     return Rate(share=round(share, 4), low=low, high=high, count=len(credits))
 
 

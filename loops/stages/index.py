@@ -55,7 +55,8 @@ def index(shard: Shard) -> Iterator[Output]:
         *(each for each in grown if isinstance(each, Reject)),
         *(Reject(id=note.place, reason="skipped", detail=note.cause) for note in skips),
     ]
-    yield Output(len(results), results, {"tools": splits}, {"notes": catalogue.notes}, [shard.round.index])
+    facts = {"tools": splits, "licences": catalogue.licences}
+    yield Output(len(results), results, facts, {"notes": catalogue.notes}, [shard.round.index])
 
 
 def read_configured_catalogue(config: Config) -> Catalogue:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from transformers import AutoTokenizer
 
+from loops.student.serving import TOOLS_PRELUDE
 from toolchat.formats.openai import message_rows, tool_row, without_reasoning
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Call, Case, Message, Tool
@@ -34,7 +34,7 @@ class Renderer:
         self._options = student.extra_body.get("chat_template_kwargs", {})
         probed = self._text(_PROBE, [_PROBE_TOOL])
         if not ("Offered." in probed and "Called." in probed):
-            prelude = (files(__package__) / "tools.jinja").read_text(encoding="utf-8")
+            prelude = TOOLS_PRELUDE.read_text(encoding="utf-8")
             self.tokenizer.chat_template = prelude + self.tokenizer.get_chat_template()
 
     @property

@@ -1,6 +1,7 @@
 """What is saved beside a student's weights: where it is from, and the command that serves it."""
 
 import shlex
+from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,8 @@ from loops.folder import read_stamped
 from toolchat.records import Record
 
 MANIFEST = "student.json"
+TOOLS_PRELUDE = files(__package__) / "tools.jinja"
+"""Goes before a chat template that would drop tools and calls."""
 _PARSERS = {
     "<function=": "qwen3_coder",
     "<tool_call>": "hermes",
@@ -46,5 +49,5 @@ def describe(folder: Path, sample_call: str) -> None:
     (folder / "README.md").write_text(_CARD.format(command=manifest.command(".")), encoding="utf-8")
 
 
-def serve_command(folder: Path) -> str:
-    return read_stamped(Manifest, folder / MANIFEST).command(str(folder))
+def serve_command(folder: Path, hub_id: str | None = None) -> str:
+    return read_stamped(Manifest, folder / MANIFEST).command(hub_id or str(folder))

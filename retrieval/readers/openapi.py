@@ -29,9 +29,22 @@ class _Argument:
     required: bool
 
 
-def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note]:
+@dataclass(frozen=True)
+class Licence:
+    """As a spec states its own."""
+
+    terms: str
+
+
+def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | Licence]:
     """A note's place is a route."""
-    title = str(_section(spec, "info").get("title") or "").strip()
+    info = _section(spec, "info")
+    title = str(info.get("title") or "").strip()
+    match info:
+        case {"license": {"name": str(name)} | str(name)}:
+            yield Licence(name)
+        case {"termsOfService": str(address)}:
+            yield Licence(f"the terms at {address}")
     for path, node in _section(spec, "paths").items():
         if path.startswith("x-"):
             continue

@@ -1,5 +1,6 @@
 """The share of pairs that are ranked rightly, with intervals."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from reward.preferences import Preference
 from toolchat.records import Record
 
 BOOTSTRAP_SAMPLES = 1000
+_Z = 1.96
 
 
 class Accuracy(Record):
@@ -15,7 +17,8 @@ class Accuracy(Record):
     """A tie earns half."""
     low: float
     high: float
-    """A 95% bootstrap interval. Dialogues are resampled whole, since their pairs are not independent."""
+    """A 95% bootstrap interval. Dialogues are resampled whole, since their pairs are not independent.
+    A bootstrap of a few would claim certainty, so it is never narrower than Wilson's over the pairs."""
     pairs: int
 
 
@@ -25,6 +28,13 @@ class Breakdown(Record):
     by_kind: dict[str, Accuracy]
     by_action: dict[str, Accuracy]
     by_source: dict[str, Accuracy]
+
+
+def wilson_interval(share: float, size: int) -> tuple[float, float]:
+    """At 95%."""
+    centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    reach = _Z * math.sqrt(share * (1 - share) / size + (_Z / (2 * size)) ** 2) / (1 + _Z**2 / size)
+    return round(abs(centre - reach), 4), round(centre + reach, 4)
 
 
 def break_down(pairs: Sequence[Preference], credits: Sequence[float]) -> Breakdown:
@@ -43,8 +53,8 @@ def break_down(pairs: Sequence[Preference], credits: Sequence[float]) -> Breakdo
 
     def accuracy(chosen: list[int]) -> Accuracy:
         mean, *resampled = np.ma.masked_invalid(rates[:, chosen]).mean(axis=1).compressed()
-        low, high = np.percentile(resampled, [2.5, 97.5])
         total = int(counts[:, chosen].sum())
+        low, *_, high = sorted([*np.percentile(resampled, [2.5, 97.5]), *wilson_interval(mean, total)])
         return Accuracy(accuracy=round(mean, 4), low=round(low, 4), high=round(high, 4), pairs=total)
 
     def by(field: str) -> dict[str, Accuracy]:

@@ -6,6 +6,7 @@ from huggingface_hub import hf_hub_download, is_offline_mode, snapshot_download
 from huggingface_hub.errors import GatedRepoError
 
 from toolchat.errors import InputError
+from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.models.chat import ModelSettings
 from toolchat.models.server import ServerModel
 from toolchat.progress import console
@@ -56,6 +57,20 @@ def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
             "Check your connection and the space in HF_HOME. If it is there already, set HF_HUB_OFFLINE=1."
         )
         raise InputError(place, f"{name} could not be fetched: {error!s:.300}", remedy) from error
+
+
+def model_folder(name: str, mark: str) -> Path:
+    """A path as it is, or a Hub id's files. Its weights are fetched only if it has the file `mark`."""
+    repo, _, revision = name.partition("@")
+    if Path(name).exists() or not is_hub_id(repo):
+        return Path(name)
+    try:
+        hf_hub_download(repo, mark, revision=revision or None)
+        return Path(snapshot_download(repo, revision=revision or None))
+    except (OSError, ValueError) as error:
+        cause = f"this is not a folder, and the Hugging Face Hub has no such model with a {mark}"
+        remedy = "Check its name and your connection; a private model needs HF_TOKEN."
+        raise InputError(name, cause, remedy) from error
 
 
 def check_chat_model(settings: ModelSettings, place: str) -> None:

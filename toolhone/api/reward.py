@@ -182,8 +182,9 @@ def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
 
 
 def load_reward_model(model: str | Path) -> "RewardModel":
-    """A run folder stands for its best model."""
-    from reward.model.scorer import RewardModel
+    """A run folder stands for its best model. A Hub id may end in `@TAG`."""
+    from reward.model.scorer import MANIFEST, RewardModel
+    from toolchat.models.availability import model_folder
 
-    folder = Path(model)
+    folder = model_folder(str(model), MANIFEST)
     return RewardModel.load(folder / "model" if (folder / "summary.json").is_file() else folder)

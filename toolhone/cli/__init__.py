@@ -8,7 +8,20 @@ import warnings
 import typer
 
 from toolchat.errors import InputError, WorkError
-from toolhone.cli import critic, dialogues, grading, logs, review, reward, runs, slurm, stage, student, tools
+from toolhone.cli import (
+    critic,
+    dialogues,
+    grading,
+    logs,
+    publishing,
+    review,
+    reward,
+    runs,
+    slurm,
+    stage,
+    student,
+    tools,
+)
 
 # The libraries' own bars and advice would bury ours. A user who wants them sets these.
 _LIBRARY_DEFAULTS = {
@@ -25,6 +38,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(runs.app)
+app.add_typer(publishing.app)
 app.add_typer(dialogues.app)
 app.add_typer(grading.app)
 app.add_typer(reward.app)

@@ -149,6 +149,7 @@ def _show_results(summary: "RunRecord", root: Path) -> None:
             output.print("\n".join(review_lines(summary.review)))
         output.print()
     made = {
+        "report": folder.report,
         "dialogues": folder.data / "dialogues.jsonl",
         "pairs": folder.data / "pairs.jsonl",
         "tools": folder.data / "tools.jsonl",

@@ -1,0 +1,72 @@
+"""All that the report and the cards may draw on: a run's record, its recipe and its exported rows."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Literal
+from urllib.parse import urlsplit
+
+from data_cards.record import RoundRecord, RunRecord
+from toolchat.records import Json, Record, Split
+
+RowKind = Literal["dialogues", "pairs"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+class Source(Record):
+    role: str
+    name: str
+    licence: str = ""
+    """Empty where neither the source nor the config states one."""
+
+
+class Recipe(Record):
+    """What the run was made from, with no path, address or command of the user's."""
+
+    sources: list[Source]
+    models: list[Source]
+    config: Json
+    choices: Json
+    """The part of `config` that differs from the defaults."""
+    kept_apart: list[str]
+    """The evaluation sets that training dialogues were checked against."""
+    has_imported_text: bool
+    """Whether any words or results are real ones: from seeds, logs, evaluation files or live tools."""
+
+    def model(self, role: str) -> str | None:
+        return next((each.name for each in self.models if each.role == role), None)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    run: RunRecord
+    """As of its last exported round."""
+    recipe: Recipe
+    data: Path
+
+    @property
+    def last_round(self) -> int:
+        return self.run.rounds[-1].round
+
+    def round(self, number: int) -> RoundRecord:
+        return (self.run.setup, *self.run.rounds)[number]
+
+    def rows(self, kind: RowKind, split: Split) -> Iterator[Json]:
+        return self._read(f"{kind}.jsonl" if split == "train" else f"{split}_{kind}.jsonl")
+
+    def tools(self) -> Iterator[Json]:
+        return self._read("tools.jsonl")
+
+    def _read(self, name: str) -> Iterator[Json]:
+        with (self.data / name).open("rb") as lines:
+            yield from map(json.loads, lines)
+
+
+def public_name(name: str) -> str:
+    """A path or an address shrinks to its last part, and a server's command to its kind."""
+    if name.startswith(("mcp:", "python:")):
+        return "mcp:SERVER" if name.startswith("mcp:") else "python:MODULE"
+    if name.startswith(("http://", "https://")):
+        return PurePath(urlsplit(name).path).name or "SERVER"
+    return PurePath(name).name if PurePath(name).is_absolute() else name

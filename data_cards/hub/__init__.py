@@ -1,0 +1,1 @@
+"""A run as repositories on the Hugging Face Hub: Parquet files, cards, the scan, and the upload."""

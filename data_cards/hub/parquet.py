@@ -1,0 +1,122 @@
+"""The dataset's configs and splits as Parquet files."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from data_cards.census import labeller_of
+from data_cards.dossier import SPLITS, Dossier, public_name
+from toolchat.formats.tools import EXTRAS
+from toolchat.records import Json, Split
+
+_ROW_GROUP = 1000
+_TEXT = pa.string()
+_CALL = pa.struct({"id": _TEXT, "type": _TEXT, "function": pa.struct({"name": _TEXT, "arguments": _TEXT})})
+_MESSAGES = pa.list_(
+    pa.struct(
+        {
+            **dict.fromkeys(("role", "content", "reasoning_content", "name", "tool_call_id"), _TEXT),
+            "tool_calls": pa.list_(_CALL),
+            "weight": pa.int64(),
+        }
+    )
+)
+# Arrow would pad each tool with every other tool's keys, so schemas and arguments travel as JSON text.
+_COLUMNS = {
+    "sft": {
+        **dict.fromkeys(("id", "tools"), _TEXT),
+        "messages": _MESSAGES,
+        "actions": pa.list_(_TEXT),
+        "offered": pa.list_(pa.list_(_TEXT)),
+        **dict.fromkeys(("labelled_by", "provenance"), _TEXT),
+    },
+    "preferences": {
+        **dict.fromkeys(("id", "dialogue_id", "tools"), _TEXT),
+        **dict.fromkeys(("prompt", "chosen", "rejected"), _MESSAGES),
+        "faults": pa.list_(_TEXT),
+        "gap": pa.float64(),
+        **dict.fromkeys(("action", "source", "author", "decided_by"), _TEXT),
+    },
+    "tools": dict.fromkeys(("name", "description", "parameters", "output", "rules", "risk", "parent"), _TEXT),
+}
+
+
+class Part(NamedTuple):
+    config: str
+    split: Split
+
+    @property
+    def path(self) -> str:
+        return f"{self.config}/{self.split}.parquet"
+
+    def rows(self, folder: Path) -> Iterator[Json]:
+        for batch in pq.ParquetFile(folder / self.path).iter_batches(_ROW_GROUP):
+            yield from batch.to_pylist()
+
+
+def write_parts(dossier: Dossier, folder: Path) -> list[Part]:
+    """`datasets` refuses an empty split, so one gets no file."""
+    tables: dict[Part, Iterable[Json]] = {}
+    for split in SPLITS:
+        tables[Part("sft", split)] = map(_dialogue, dossier.rows("dialogues", split))
+        tables[Part("preferences", split)] = map(_pair, dossier.rows("pairs", split))
+        tables[Part("tools", split)] = _tools(dossier, split)
+    written = [part for part, rows in tables.items() if _write(rows, folder / part.path, part.config)]
+    return sorted(written, key=lambda part: list(_COLUMNS).index(part.config))
+
+
+def _write(rows: Iterable[Json], path: Path, config: str) -> bool:
+    remaining, schema = iter(rows), pa.schema(_COLUMNS[config])
+    if not (batch := list(islice(remaining, _ROW_GROUP))):
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with pq.ParquetWriter(path, schema, compression="zstd", write_page_index=True) as writer:
+        while batch:
+            writer.write_table(pa.Table.from_pylist(batch, schema))
+            batch = list(islice(remaining, _ROW_GROUP))
+    return True
+
+
+def _dialogue(row: Json) -> Json:
+    provenance = row["provenance"]
+    shown = provenance | {
+        "writer": public_name(provenance["writer"]),
+        "teacher": provenance["teacher"] and public_name(provenance["teacher"]),
+        "results": list(map(public_name, provenance["results"])),
+        "repairs": list(map(_repair, provenance["repairs"])),
+    }
+    return row | {
+        "tools": _as_text(row["tools"]),
+        "labelled_by": labeller_of(provenance),
+        "provenance": _as_text(shown),
+    }
+
+
+def _repair(repair: Json) -> Json:
+    """A reviewer's note may say who wrote it."""
+    explanation = "" if repair["decided_by"] == "review" else repair["explanation"]
+    return repair | {"author": public_name(repair["author"]), "explanation": explanation}
+
+
+def _pair(row: Json) -> Json:
+    return row | {"tools": _as_text(row["tools"]), "author": public_name(row["author"])}
+
+
+def _tools(dossier: Dossier, split: Split) -> Iterator[Json]:
+    """Without the routes and hidden arguments, which only the user's own runtime needs."""
+    by_split = dossier.run.tools
+    names = set(by_split[split]) - set(() if split == "train" else by_split["train"])
+    for row in dossier.tools():
+        if (tool := row["function"] | row[EXTRAS])["name"] in names:
+            yield tool | {
+                key: _as_text(tool[key]) for key in ("parameters", "output", "rules") if key in tool
+            }
+
+
+def _as_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

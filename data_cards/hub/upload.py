@@ -1,0 +1,148 @@
+"""A folder as one commit and a tag. The same folder again changes nothing, so any step can be repeated."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+import httpx2
+from huggingface_hub import (
+    CommitOperation,
+    CommitOperationAdd,
+    CommitOperationDelete,
+    DatasetInfo,
+    HfApi,
+    ModelInfo,
+)
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    LocalEntryNotFoundError,
+    OfflineModeIsEnabled,
+    RemoteEntryNotFoundError,
+    RevisionNotFoundError,
+)
+from pydantic import ValidationError
+
+from toolchat.errors import InputError, WorkError
+from toolchat.records import Record
+
+CONTENTS = "toolhone-contents.json"
+_OF_A_NEW_REPO = {".gitattributes", "README.md"}
+
+
+class Contents(Record):
+    format_version: Literal[1] = 1
+    files: dict[str, str]
+    """Each path, with its SHA-256."""
+
+
+class Published(Record):
+    repo: str
+    kind: Literal["dataset", "model"]
+    folder: Path
+    url: str | None = None
+    """None in a dry run."""
+    tag: str | None = None
+    has_changed: bool = False
+
+
+def list_contents(folder: Path) -> None:
+    files = {}
+    for path in sorted(each for each in folder.rglob("*") if each.is_file()):
+        with path.open("rb") as file:
+            files[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+    (folder / CONTENTS).write_text(Contents(files=files).model_dump_json(indent=1), encoding="utf-8")
+
+
+@dataclass
+class Repository:
+    target: Published
+    is_public: bool
+    _api: HfApi = field(default_factory=HfApi)
+
+    def claim(self) -> None:
+        """Make it if need be. Creating one that exists changes nothing, not even who can see it."""
+        name, kind = self.target.repo, self.target.kind
+        with self._explaining():
+            self._api.create_repo(name, repo_type=kind, private=not self.is_public, exist_ok=True)
+            info = self._info()
+        if info.private is False and not self.is_public:
+            raise InputError(name, f"this {kind} is public already", "Add --public, or name another --repo.")
+        files = {each.rfilename for each in info.siblings or ()}
+        if CONTENTS not in files and files - _OF_A_NEW_REPO:
+            raise InputError(
+                name, f"this {kind} holds files that toolhone did not publish", "Name another --repo."
+            )
+
+    def upload(self, round: int) -> Published:
+        name, kind, folder = self.target.repo, self.target.kind, self.target.folder
+        wanted = Contents.model_validate_json((folder / CONTENTS).read_bytes())
+        with self._explaining():
+            info = self._info()
+            head, present = info.sha, self._contents(info.sha)
+            if present != wanted:
+                there = {each.rfilename for each in info.siblings or ()}
+                outdated = there.intersection(present.files if present else ()) - wanted.files.keys()
+                changes: list[CommitOperation] = [
+                    *(CommitOperationAdd(path, folder / path) for path in (*wanted.files, CONTENTS)),
+                    *map(CommitOperationDelete, sorted(outdated)),
+                ]
+                message = f"Publish round {round}"
+                head = self._api.create_commit(
+                    name, changes, commit_message=message, repo_type=kind, parent_commit=head
+                ).oid
+            tag = self._tag(round, head, wanted)
+            if self.is_public and info.private:
+                self._api.update_repo_settings(name, repo_type=kind, private=False)
+        url = f"{self._api.endpoint}/{'datasets/' if kind == 'dataset' else ''}{name}"
+        return self.target.model_copy(update={"url": url, "tag": tag, "has_changed": present != wanted})
+
+    def _info(self) -> DatasetInfo | ModelInfo:
+        name = self.target.repo
+        return self._api.dataset_info(name) if self.target.kind == "dataset" else self._api.model_info(name)
+
+    def _tag(self, round: int, commit: str | None, contents: Contents) -> str:
+        """People pin a tag, so none is ever moved. A round whose files have changed gets another."""
+        tags = (f"round-{round}" + (f"-v{version}" if version > 1 else "") for version in count(1))
+        for tag in tags:
+            try:
+                if self._contents(tag) == contents:
+                    break
+            except RevisionNotFoundError:
+                self._api.create_tag(self.target.repo, tag=tag, revision=commit, repo_type=self.target.kind)
+                break
+        return tag
+
+    def _contents(self, revision: str | None) -> Contents | None:
+        name, kind = self.target.repo, self.target.kind
+        with tempfile.TemporaryDirectory() as cache:
+            try:
+                path = self._api.hf_hub_download(
+                    name, CONTENTS, repo_type=kind, revision=revision, cache_dir=cache
+                )
+                return Contents.model_validate_json(Path(path).read_bytes())
+            except RemoteEntryNotFoundError:
+                return None
+            except ValidationError as error:
+                cause = f"its {CONTENTS} is damaged, or was written by a newer toolhone"
+                raise InputError(name, cause, "Upgrade toolhone, or name another --repo.") from error
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        name = self.target.repo
+        try:
+            yield
+        except OfflineModeIsEnabled as error:
+            raise InputError(
+                name, "the Hub is switched off", "Unset HF_HUB_OFFLINE, or add --dry-run."
+            ) from error
+        except (httpx2.HTTPError, LocalEntryNotFoundError, RuntimeError, ValueError) as error:
+            if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
+                remedy = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to that owner."
+                raise InputError(name, "the Hub refuses this login", remedy) from error
+            cause = " ".join(str(error).split())[:300].rstrip(".")
+            raise WorkError(f"{name}: the upload failed: {cause}. The same command carries on.") from error

@@ -1,0 +1,54 @@
+"""report and publish."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from toolchat.signals import stopping_on_signals
+from toolhone.api import publishing as api
+from toolhone.cli.options import Overrides
+from toolhone.cli.terminal import output
+
+app = typer.Typer()
+
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+
+
+@app.command()
+def report(run: Run) -> None:
+    """Write the run's report.html anew: is the data good, and did the loop help?"""
+    output.print(f"Wrote {api.report(run)}")
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def publish(
+    context: typer.Context,
+    run: Run,
+    repo: Annotated[str, typer.Option(metavar="OWNER/NAME", help="Models add -reward and -student to it.")],
+    public: Annotated[bool, typer.Option("--public", help="Let anyone see them.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write the folders, in RUN/hub.")] = False,
+    license: Annotated[str, typer.Option(metavar="ID", help="The Hub's id, such as apache-2.0.")] = "unknown",
+    allow: Annotated[
+        list[str] | None, typer.Option(metavar="FINGERPRINT", help="A find of the scan that is harmless.")
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Upload the dataset, the reward model and any student to the Hugging Face Hub, in private."""
+    with stopping_on_signals():
+        published = api.publish(
+            run,
+            repo,
+            public=public,
+            dry_run=dry_run,
+            license=license,
+            allow=allow or (),
+            overrides=[*(overrides or []), *context.args],
+        )
+    for each in published:
+        if dry_run:
+            output.print(f"Wrote {each.folder}, for the {each.kind} {each.repo}")
+        else:
+            output.print(f"{'Published' if each.has_changed else 'Unchanged'} {each.url}, tagged {each.tag}")
+    if not dry_run:
+        output.print(f"They are {'public' if public else 'private'}.")
