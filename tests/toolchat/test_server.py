@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 import time
 from email.utils import formatdate
@@ -155,9 +156,9 @@ def test_servers_share_the_work_and_a_dead_one_costs_no_row(serve):
         check_chat_model(settings, "writer")
 
 
-@pytest.mark.parametrize("refusal", [(401, {}), (429, {"error": {"code": "insufficient_quota"}})])
-def test_a_key_that_stops_working_stops_the_work_at_once(serve, tmp_path, refusal):
-    server = serve(lambda request: "ok" if said(request) == "0" else refusal)
+@pytest.mark.parametrize("refused", [(401, {}), (429, {"error": {"code": "insufficient_quota"}})])
+def test_a_key_that_stops_working_stops_the_work_at_once(serve, tmp_path, refused):
+    server = serve(lambda request: "ok" if said(request) == "0" else refused)
     with pytest.raises(WorkError, match=r"refused the key|out of credit"):
         complete_all(at(server, concurrency=1), numbered(100), tmp_path / "journal")
     assert (len(server.requests), usage_in(tmp_path / "journal")["m"].requests) == (2, 1)
@@ -171,6 +172,73 @@ def test_a_reply_that_reaches_the_limit_is_cut_off(serve):
     }
     outcomes = complete_all(at(serve(lambda request: script[said(request)]), max_tokens=8), numbered(3), None)
     assert [outcome.cut_off for outcome in outcomes] == [True, True, False]
+
+
+def test_a_limit_in_extra_body_is_the_one_that_counts(serve):
+    server = serve(lambda _: reply("a", completion_tokens=300))
+    [outcome] = complete_all(at(server, extra_body={"max_completion_tokens": 4000}), numbered(1), None)
+    assert not outcome.cut_off
+
+
+def refusal(message):
+    return 400, {"error": {"message": message}}
+
+
+def test_a_reasoning_model_of_openais_is_asked_in_its_own_terms(serve, tools):
+    def script(request):
+        if "max_tokens" in request:
+            return refusal("Unsupported parameter: 'max_tokens' is not supported with this model.")
+        if "temperature" in request:
+            return refusal("Unsupported value: 'temperature' does not support 0.7 with this model.")
+        if request["max_completion_tokens"] < 256 or said(request) == "long":
+            return refusal(
+                "Could not finish the message because max_tokens or model output limit was reached."
+            )
+        return request["tools"][0]["function"]["name"]
+
+    settings = at(serve(script))
+    check_chat_model(settings, "writer")
+    short, long = complete_all(settings, asking("short", "long", tools=(tools["get_order"],)), None)
+    assert (short.message.content, short.cut_off, long.cut_off) == ("get_order", False, True)
+
+
+@pytest.mark.parametrize(
+    ("field", "refused"),
+    [
+        ("seed", (422, {"detail": [{"type": "extra_forbidden", "loc": ["body", "seed"]}]})),
+        ("seed", refusal('Invalid JSON payload received. Unknown name "seed": Cannot find field.')),
+        ("reasoning_content", refusal("'messages.0' : property 'reasoning_content' is unsupported")),
+    ],
+)
+def test_a_field_that_a_server_refuses_is_sent_once(serve, tools, field, refused):
+    server = serve(lambda request: refused if f'"{field}"' in json.dumps(request) else "ok")
+    thought = Message(role="assistant", content="Yes?", reasoning="They greet me.")
+    requests = [
+        Request(messages=(thought, *each.messages), tools=(tools["get_order"],)) for each in numbered(3)
+    ]
+    outcomes = complete_all(at(server, concurrency=1), requests, None)
+    assert [outcome.message.content for outcome in outcomes] == ["ok"] * 3
+    assert sum(f'"{field}"' in json.dumps(each) for each in server.requests) == 1
+
+
+def test_a_refusal_that_no_concession_ends_costs_one_row(serve):
+    server = serve(lambda _: refusal("Unsupported parameter: 'max_tokens'"))
+    [outcome] = complete_all(at(server), numbered(1), None)
+    assert (type(outcome), len(server.requests)) == (Failure, 2)
+
+
+def test_a_logged_call_is_sent_under_an_id_that_mistral_takes(serve, tools):
+    call = Message(role="assistant", calls=(Call(name="get_order", arguments={}),), call_ids=("toolu_01",))
+    request = Request(messages=(call, Message(role="tool", answers=0)), tools=(tools["get_order"],))
+    complete_all(at(server := serve(lambda _: "ok")), [request], None)
+    asked, answered = server.requests[-1]["messages"]
+    assert asked["tool_calls"][0]["id"] == answered["tool_call_id"]
+    assert re.fullmatch(r"[A-Za-z0-9]{9}", answered["tool_call_id"])
+
+
+def test_a_models_refusal_is_its_reply(serve):
+    server = serve(lambda _: (200, {"choices": [{"message": {"content": None, "refusal": "I cannot."}}]}))
+    assert complete_all(at(server), numbered(1), None)[0].message.content == "I cannot."
 
 
 def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
@@ -191,7 +259,7 @@ def test_log_probabilities_are_read_where_a_server_gives_them_and_done_without_e
     def script(request):
         if said(request) == "refuses" and request.get("logprobs"):
             return 422, {}
-        tokens = [{"token": "a", "logprob": -1.0}, {"token": "b", "logprob": -0.5}]
+        tokens = [{"token": "a", "logprob": -1.0}, {"token": "b", "logprob": -0.5}, {"logprob": -9999.0}]
         given = {"content": tokens} if said(request) == "gives" and request.get("logprobs") else None
         return 200, {"choices": [{"message": {"content": "ab"}, "logprobs": given}]}
 

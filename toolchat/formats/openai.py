@@ -8,6 +8,8 @@ from toolchat.identity import content_id
 from toolchat.records import Call, Dialogue, Json, Message, Pair, Tool
 
 MAX_NAME_LENGTH = 64
+_CALL_ID_LENGTH = 9
+"""Mistral's templates and servers refuse any id but one of nine letters and digits."""
 _OF_A_RUN = ("dialogue_id", "split", "decided_by", "reviewers")
 
 
@@ -32,8 +34,8 @@ def message_rows(messages: Sequence[Message], *, for_templates: bool = False) ->
         if message.reasoning:
             row["reasoning_content"] = message.reasoning
         if message.calls:
-            ids = message.call_ids or [f"call_{content_id(at, *each)}" for each in enumerate(message.calls)]
-            pairs = zip(ids, message.calls, strict=True)
+            own_ids = (content_id(at, *each)[:_CALL_ID_LENGTH] for each in enumerate(message.calls))
+            pairs = zip(message.call_ids or own_ids, message.calls, strict=True)
             open_calls = row["tool_calls"] = [_call_row(*pair, for_templates) for pair in pairs]
         if message.answers is not None:
             answered = open_calls[message.answers]
@@ -69,6 +71,11 @@ def without_reasoning(messages: Sequence[Message]) -> list[Message]:
     return [
         message.model_copy(update={"reasoning": ""}) if message.reasoning else message for message in messages
     ]
+
+
+def as_prompt(messages: Sequence[Message]) -> list[Message]:
+    """Without what a strict model refuses: a training file's weights, and another provider's call ids."""
+    return [message.model_copy(update={"weight": None, "call_ids": ()}) for message in messages]
 
 
 def dialogue_row(dialogue: Dialogue, *, with_reasoning: bool = False) -> Json:

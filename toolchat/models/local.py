@@ -10,7 +10,7 @@ from jinja2 import TemplateError
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, LogitsProcessor
 from transformers.cache_utils import DynamicLayer
 
-from toolchat.formats.openai import message_rows, tool_row
+from toolchat.formats.openai import as_prompt, message_rows, tool_row
 from toolchat.formats.prompts import abridge, with_tools_as_text
 from toolchat.formats.replies import parse_reply
 from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
@@ -104,7 +104,7 @@ class LocalModel:
             template = self.tokenizer.apply_chat_template
             return str(template(rows, tokenize=False, add_generation_prompt=True, **options))
 
-        rows = message_rows(messages, for_templates=True)
+        rows = message_rows(as_prompt(messages), for_templates=True)
         if tools and (native := apply(rows, tools=[tool_row(tool) for tool in tools])) != apply(rows):
             return native
         return apply(with_tools_as_text(messages, tools))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from queue import SimpleQueue
@@ -12,7 +13,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.calls.objects import read_call
-from toolchat.formats.openai import message_rows, tool_row
+from toolchat.formats.openai import as_prompt, message_rows, tool_row
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import assistant_message, parse_reply, render_reply
 from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request, estimate_tokens
@@ -21,6 +22,10 @@ from toolchat.models.transport import Transport, Unusable
 from toolchat.records import Json, Message, Tool
 
 _GREETING = (Message(role="user", content="Hello"),)
+_UNKNOWN_LOG_PROB = -9999
+"""OpenAI's placeholder for a token outside its top 20."""
+_OUT_OF_TOKENS = "max_tokens or model output limit was reached"
+"""OpenAI's reasoning models may refuse a request in these words, in place of a reply that is cut off."""
 
 
 class _Function(BaseModel):
@@ -34,6 +39,7 @@ class _ToolCall(BaseModel):
 
 class _Message(BaseModel):
     content: str | None = None
+    refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: Any = None
     tool_calls: list[_ToolCall] | None = None
@@ -62,7 +68,8 @@ class _Choice(BaseModel):
     @property
     def log_prob(self) -> float | None:
         tokens = (self.logprobs or _Tokens()).content or []
-        known = [each.logprob for each in tokens if each.logprob is not None and math.isfinite(each.logprob)]
+        given = (each.logprob for each in tokens if each.logprob is not None)
+        known = [each for each in given if _UNKNOWN_LOG_PROB < each < math.inf]
         return round(fmean(known), 4) if known else None
 
 
@@ -76,16 +83,39 @@ class _Response(BaseModel):
     usage: _Usage | None = None
 
 
+def _without(row: Json, key: str) -> Json:
+    return {name: value for name, value in row.items() if name != key}
+
+
+def _rename_limit(body: Json) -> Json:
+    return {"max_completion_tokens": body["max_tokens"]} | _without(body, "max_tokens")
+
+
+def _drop_reasoning(body: Json) -> Json:
+    return body | {"messages": [_without(row, "reasoning_content") for row in body["messages"]]}
+
+
+_CONCESSIONS: dict[str, Callable[[Json], Json]] = {
+    r"Unsupported parameter: 'max_tokens'": _rename_limit,
+    r"Unsupported (parameter|value): 'temperature'": lambda body: _without(body, "temperature"),
+    r'"body", ?"seed"|Unknown name \\"seed\b': lambda body: _without(body, "seed"),
+    r"reasoning_content' is unsupported": _drop_reasoning,
+}
+"""The words in which a provider refuses a field, and how a request does without it."""
+
+
 class ServerModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
+        self._refusals: set[str] = set()
+        """Those of `_CONCESSIONS` that have been met."""
 
     def check(self, place: str) -> None:
         """Ask each server for one token, so that a wrong address, key or model name shows before any work."""
         for url in self.settings.base_urls:
             try:
                 with Transport(self.settings, [url]) as transport:
-                    outcome = _post(transport, self._greeting())
+                    outcome = self._post(transport, self._greeting())
             except Unusable as error:
                 raise InputError(place, error.cause, error.remedy) from error
             if isinstance(outcome, Failure):
@@ -109,18 +139,17 @@ class ServerModel:
 
     def _complete_one(self, transport: Transport, request: Request, native: bool) -> Outcome:
         if native and request.tools:
-            # `weight` belongs to training files, and strict servers refuse it.
-            messages = [message.model_copy(update={"weight": None}) for message in request.messages]
-            body = self._body(message_rows(messages), tools=[tool_row(t) for t in request.tools])
+            offered = [tool_row(tool) for tool in request.tools]
+            body = self._body(message_rows(as_prompt(request.messages)), tools=offered)
         else:
             body = self._body(with_tools_as_text(request.messages, request.tools))
         body = {"seed": request.seed} | body
         shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.json_schema}}
         wishes: Json = {"response_format": shape} if request.json_schema else {}
         wishes |= {"logprobs": True} if request.wants_log_prob else {}
-        response = _post(transport, wishes | body)
+        response = self._post(transport, wishes | body)
         if wishes and isinstance(response, Failure) and response.reason.startswith(("HTTP 400", "HTTP 422")):
-            response = _post(transport, body)  # Not every server grants them.
+            response = self._post(transport, body)  # Not every server grants them.
         if isinstance(response, Failure):
             return response
         choice, counted = response.choices[0], response.usage or _Usage()
@@ -134,16 +163,17 @@ class ServerModel:
             output_tokens=counted.completion_tokens
             or estimate_tokens(message.reasoning + render_reply(message)),
         )
+        limit = body.get("max_completion_tokens") or body["max_tokens"] or math.inf
         # Some servers say "stop" whatever ended the reply.
-        is_at_limit = (counted.completion_tokens or 0) >= (body.get("max_tokens") or float("inf"))
+        is_at_limit = (counted.completion_tokens or 0) >= limit
         is_cut_off = choice.finish_reason == "length" or is_at_limit
         return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
 
     def _reads_tools(self, transport: Transport) -> bool:
         """Some servers accept `tools` and drop them. Then the prompt is no longer than without."""
         tool = Tool(name="ping", description="Ping a host.", parameters={"type": "object", "properties": {}})
-        without = _post(transport, self._greeting())
-        offered = _post(transport, self._greeting() | {"tools": [tool_row(tool)]})
+        without = self._post(transport, self._greeting())
+        offered = self._post(transport, self._greeting() | {"tools": [tool_row(tool)]})
         if isinstance(offered, Failure):
             return False
         if isinstance(without, Failure) or not (
@@ -151,6 +181,22 @@ class ServerModel:
         ):
             return True
         return offered.usage.prompt_tokens != without.usage.prompt_tokens
+
+    def _post(self, transport: Transport, body: Json) -> _Response | Failure:
+        """Once a server has refused a field, this request and every later one do without it."""
+        conceded = self._refusals.copy()
+        sent = body
+        for refusal in conceded:
+            sent = _CONCESSIONS[refusal](sent)
+        response = transport.post(sent, _Response.model_validate_json)
+        if not isinstance(response, Failure):
+            return response
+        if _OUT_OF_TOKENS in response.reason:
+            return _Response(choices=[_Choice(message=_Message(), finish_reason="length")])
+        if new := {each for each in _CONCESSIONS if re.search(each, response.reason)} - conceded:
+            self._refusals.update(new)
+            return self._post(transport, body)
+        return response
 
     def _greeting(self) -> Json:
         return self._body(message_rows(_GREETING), max_tokens=1)
@@ -199,12 +245,8 @@ def _keep_in_flight(
             tasks.put(None)
 
 
-def _post(transport: Transport, body: Json) -> _Response | Failure:
-    return transport.post(body, _Response.model_validate_json)
-
-
 def _read_message(message: _Message, tools: Sequence[Tool]) -> Message:
-    parsed = parse_reply(message.content or "", tools)
+    parsed = parse_reply(message.content or message.refusal or "", tools)
     native = [
         read_call(function.name, function.arguments, raw=json.dumps(function.model_dump()))
         for function in (call.function for call in message.tool_calls or [])
