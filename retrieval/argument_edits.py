@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from toolchat.formats.keywords import map_subschemas
 from toolchat.records import Json, Settings, Tool
-from toolchat.schemas import is_valid, with_unit
+from toolchat.schemas import branches_of, is_valid, with_unit
 
 ArgumentPath = tuple[str, ...]
 
@@ -70,11 +70,11 @@ def edit_arguments(
 
 
 def _find(schema: Json, steps: list[str]) -> Iterator[ArgumentPath]:
-    for name, child in schema.get("properties", {}).items():
-        if name == steps[0] or fnmatchcase(name, steps[0]):
-            yield from ((name, *rest) for rest in (_find(child, steps[1:]) if steps[1:] else [()]))
-    for branch in (*schema.get("anyOf", []), *schema.get("oneOf", []), schema.get("items")):
-        yield from _find(branch, steps) if isinstance(branch, dict) else ()
+    step, *below = steps
+    for branch in branches_of(schema):
+        for name, child in branch.get("properties", {}).items():
+            if name == step or fnmatchcase(name, step):
+                yield from ((name, *rest) for rest in (_find(child, below) if below else [()]))
 
 
 def _edited(
@@ -97,11 +97,10 @@ def _edited(
             raise ValueError(f"two parameters would be called {edit.name or name}", "Rename one of them.")
         properties[edit.name or name] = _described(_edited(child, path, edits, excluded), edit, name)
         required += [edit.name or name] * is_required
-    return (
-        edited
-        | {"properties": properties}
-        | ({"required": required} if required or "required" in schema else {})
-    )
+    edited["properties"] = properties
+    if required or "required" in schema:
+        edited["required"] = required
+    return edited
 
 
 def _described(schema: Json, edit: ArgumentEdit, name: str) -> Json:

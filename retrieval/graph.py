@@ -33,12 +33,9 @@ class ToolGraph:
         self._similar: dict[str, dict[str, float]] = {name: {} for name in index.names}
         similarities, rows = index.nearest(index.vectors, NEIGHBOURS + 1)
         for name, nearness, others in zip(index.names, similarities.tolist(), rows.tolist(), strict=True):
-            for similarity, other in (
-                (round(each, 4), index.names[row])
-                for each, row in zip(nearness, others, strict=True)
-                if row >= 0
-            ):
-                if similarity >= SIMILAR and other != name:
+            for exact, row in zip(nearness, others, strict=True):
+                similarity, other = round(exact, 4), index.names[row]
+                if row >= 0 and similarity >= SIMILAR and other != name:
                     self._similar[name][other] = self._similar[other][name] = similarity
 
         self.inputs: dict[str, list[Port]] = {}

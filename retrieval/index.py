@@ -142,8 +142,10 @@ class ToolIndex:
 
 
 def store_vectors(vectors: Vectors, *, approximate: bool | None = None) -> Any:
+    if approximate is None:
+        approximate = len(vectors) > APPROXIMATE_ABOVE
     store: Any = faiss.IndexFlatIP(vectors.shape[1])
-    if len(vectors) > APPROXIMATE_ABOVE if approximate is None else approximate:
+    if approximate:
         store = faiss.IndexHNSWFlat(vectors.shape[1], _HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
         store.hnsw.efConstruction, store.hnsw.efSearch = _HNSW_BUILD_EFFORT, _HNSW_SEARCH_EFFORT
     store.add(vectors)

@@ -1,5 +1,6 @@
 """The separate needs within one request."""
 
+import math
 import re
 
 MAX_NEEDS = 12
@@ -20,5 +21,5 @@ def split_needs(request: str) -> list[str]:
             needs[-1] += f" {piece}"
         else:
             needs.append(piece)
-    size = -(-len(needs) // MAX_NEEDS) or 1
+    size = math.ceil(len(needs) / MAX_NEEDS) or 1
     return [" ".join(needs[start : start + size]) for start in range(0, len(needs), size)]

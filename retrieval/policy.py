@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 from pydantic import PrivateAttr
 
@@ -74,10 +74,7 @@ class Policy(Settings):
 
     def _check(self, number: int, problems: Iterator[tuple[str, str]]) -> None:
         for cause, remedy in problems:
-            self._refuse(f"in rule {number}, {cause}", remedy)
-
-    def _refuse(self, cause: str, remedy: str) -> NoReturn:
-        raise InputError(self._path or "the policy", cause, remedy)
+            raise InputError(self._path or "the policy", f"in rule {number}, {cause}", remedy)
 
 
 def with_rules(tools: Iterable[Tool], rules: Sequence[Rule]) -> tuple[Tool, ...]:

@@ -21,6 +21,9 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
     """Show a bar while `items` is consumed. A log file gets no bars."""
+    if not console.is_terminal:
+        yield from items
+        return
     bar = progress.Progress(
         progress.TextColumn("  {task.description}", markup=False),
         progress.BarColumn(),
@@ -29,9 +32,6 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
         console=console,
         transient=True,
     )
-    if not console.is_terminal:
-        yield from items
-        return
     with bar:
         yield from bar.track(items, total=total, description=label)
 

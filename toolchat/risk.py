@@ -11,8 +11,12 @@ _VERBS: dict[Risk, str] = {
     "write": "add create edit modify post put save send set update write",
 }
 _RISK_OF_VERB = {verb: risk for risk, verbs in _VERBS.items() for verb in verbs.split()}
-_RISK_OF_METHOD: dict[str | None, Risk] = {"get": "read", "head": "read", "options": "read"}
-_RISK_OF_METHOD["delete"] = "destructive"
+_RISK_OF_METHOD: dict[str | None, Risk] = {
+    "get": "read",
+    "head": "read",
+    "options": "read",
+    "delete": "destructive",
+}
 
 
 def infer_risk(name: str, method: str | None = None) -> Risk:

@@ -71,13 +71,21 @@ def typed_leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any,
         yield name, value, schema
 
 
+def branches_of(schema: Any) -> Iterator[Json]:
+    """The schema itself, its alternatives and its items, and theirs in turn."""
+    if isinstance(schema, dict):
+        yield schema
+        for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), schema.get("items")):
+            yield from branches_of(inner)
+
+
 def fields_of(schema: Json, above: str = "") -> dict[str, Json]:
     """Each field at any depth, by its dotted path. A list stands for its items."""
     fields: dict[str, Json] = {}
-    for branch in _branches(schema):
+    for branch in branches_of(schema):
         for name, child in branch.get("properties", {}).items():
             child = child if isinstance(child, dict) else {}
-            own = next((each for each in _branches(child) if each.get("type") not in _NO_SCALAR), child)
+            own = next((each for each in branches_of(child) if each.get("type") not in _NO_SCALAR), child)
             fields = {above + name: own, **fields_of(child, f"{above}{name}.")} | fields
     return fields
 
@@ -102,13 +110,6 @@ def mapped_at(value: Any, path: str, change: Callable[[Any], Any]) -> Any:
         return value
     name, _, rest = (path, "", "") if path in value else path.partition(".")
     return value | {name: mapped_at(value[name], rest, change)} if name in value else value
-
-
-def _branches(schema: Any) -> Iterator[Json]:
-    if isinstance(schema, dict):
-        yield schema
-        for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), schema.get("items")):
-            yield from _branches(inner)
 
 
 def schema_for(value: Any, schema: Any) -> Json:

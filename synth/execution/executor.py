@@ -14,8 +14,7 @@ from synth.settings import ExecutionSettings
 from synth.values.results import rows_at
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.formats.dialogues.reading import Entry
-from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.formats.dialogues.sources import readable_entries
 from toolchat.formats.documents import decode_json
 from toolchat.formats.fields import unquoted
 from toolchat.identity import content_id, seeded
@@ -121,9 +120,7 @@ def _request(job: Job) -> Request:
 
 
 def _recorded(sources: Sequence[str]) -> Iterator[tuple[str, Any]]:
-    for entry in (
-        entry for source in sources for entry in read_dialogues(source) if isinstance(entry, Entry)
-    ):
+    for entry in readable_entries(sources):
         calls: Sequence[Call] = ()
         for message in entry.transcript.messages:
             calls = message.calls or calls

@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from toolchat.formats.dialogues.reading import Entry
-from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.formats.dialogues.sources import readable_entries
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message
 from toolchat.words import split_words
@@ -71,9 +70,7 @@ class Wordings:
 class EvaluationSets:
     def __init__(self, sources: Sequence[str]) -> None:
         self._places: dict[tuple[str, ...], str] = {}
-        for entry in (
-            entry for source in sources for entry in read_dialogues(source) if isinstance(entry, Entry)
-        ):
+        for entry in readable_entries(sources):
             for words in _requests(entry.transcript.messages):
                 # "Yes, go ahead" is in every set, and gives nothing away.
                 self._places |= dict.fromkeys(_runs(words) if len(words) > 3 else (), entry.place)

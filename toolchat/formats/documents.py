@@ -108,9 +108,8 @@ def parse_yaml(text: str, place: object) -> Any:
 
 
 def dump_yaml(document: object) -> str:
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110).removesuffix(
-        "\n"
-    )
+    text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+    return text.removesuffix("\n")
 
 
 def _check_yaml_limits(text: str, place: object) -> None:

@@ -23,8 +23,8 @@ def _is_names(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
-_ONE_SCHEMA = "items additionalProperties not if then else contains propertyNames contentSchema".split()
-_ONE_SCHEMA += ["unevaluatedItems", "unevaluatedProperties"]
+_ONE_SCHEMA = """items additionalProperties not if then else contains propertyNames contentSchema
+    unevaluatedItems unevaluatedProperties""".split()
 _LIST_OF_SCHEMAS = "anyOf oneOf allOf prefixItems".split()
 _SCHEMAS_BY_NAME = "properties patternProperties dependentSchemas $defs definitions".split()
 _KINDS: tuple[tuple[list[str], Callable[[Any], bool]], ...] = (
@@ -48,8 +48,13 @@ _KINDS: tuple[tuple[list[str], Callable[[Any], bool]], ...] = (
 KEYWORDS = {keyword: fits for keywords, fits in _KINDS for keyword in keywords}
 """JSON Schema's keywords, each with the test that its value must pass."""
 
-_SNAKE_CASE = {"any_of": "anyOf", "min_items": "minItems", "max_items": "maxItems"}
-_SNAKE_CASE |= {"min_length": "minLength", "max_length": "maxLength"}
+_SNAKE_CASE = {
+    "any_of": "anyOf",
+    "min_items": "minItems",
+    "max_items": "maxItems",
+    "min_length": "minLength",
+    "max_length": "maxLength",
+}
 
 
 def repair(node: Any, report: Report) -> Any:

@@ -160,17 +160,14 @@ def _read_toolbench(api: Json, report: Report) -> Tool:
         properties.setdefault(str(parameter.get("name")), schema)
     names = [str(parameter.get("name")) for parameter in required]
     template = api.get("template_response")
+    slugs = (re.sub(r"\W+", "_", part).strip("_").lower() for part in (api_name, tool_name) if part)
+    parents = (str(api[key]).replace("/", " ") for key in ("category_name", "tool_name") if api.get(key))
     return Tool(
-        name="_for_".join(
-            re.sub(r"\W+", "_", part).strip("_").lower() for part in (api_name, tool_name) if part
-        ),
+        name="_for_".join(slugs),
         description=str(first_of(api, "api_description", "description") or ""),
         parameters=repair({"type": "object", "properties": properties, "required": names}, report),
         risk=infer_risk(api_name, str(api.get("method", "")).lower()),
-        parent="/".join(
-            str(api[key]).replace("/", " ") for key in ("category_name", "tool_name") if api.get(key)
-        )
-        or None,
+        parent="/".join(parents) or None,
         output=_schema_of_template(template, 0) if isinstance(template, dict) and template else None,
         original_name=api_name,
     )

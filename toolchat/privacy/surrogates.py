@@ -70,9 +70,8 @@ class Surrogates:
         if key not in self._given:
             rng = seeded("surrogate", len(self._given))
             self._faker.seed_instance(rng.getrandbits(32))
-            others = [each for each in (draw(rng) for _ in range(_DRAWS)) if each.casefold() != key[1]] or [
-                real
-            ]
+            drawn = [draw(rng) for _ in range(_DRAWS)]
+            others = [each for each in drawn if each.casefold() != real.casefold()] or [real]
             self._given[key] = next((each for each in others if each not in self._used), others[0])
             self._used.add(self._given[key])
         return self._given[key]

@@ -103,9 +103,8 @@ def _assistant_turn(turn: Json, blocks: list[Json], calls_in_text: bool) -> Mess
     thoughts = [
         text(block.get("thinking"), "thinking") for block in blocks if block.get("type") == "thinking"
     ]
-    reasoning = text(first_of(turn, "reasoning_content", "reasoning", "thinking"), "reasoning") or "\n".join(
-        thoughts
-    )
+    apart = text(first_of(turn, "reasoning_content", "reasoning", "thinking"), "reasoning")
+    reasoning = apart or "\n".join(thoughts)
     if not reasoning and (calls_in_text or "value" in turn):
         reasoning, words = split_thought(words)
 

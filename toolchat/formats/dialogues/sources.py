@@ -1,7 +1,7 @@
 """The files behind a dialogue source: a file, a folder, or a dataset on the Hugging Face Hub."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,6 +28,11 @@ def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[Entr
     if not has_dialogue:
         why = f" that can be read ({first_skip.place}: {first_skip.cause})" if first_skip else ""
         raise InputError(source, f"there are no dialogues{why}", _EXPECTED)
+
+
+def readable_entries(sources: Iterable[str]) -> Iterator[Entry]:
+    for source in sources:
+        yield from (entry for entry in read_dialogues(source) if isinstance(entry, Entry))
 
 
 def is_hub_id(source: str, base: Path = Path()) -> bool:
