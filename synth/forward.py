@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from retrieval.index import ToolIndex
 from retrieval.search import ToolSearch
@@ -16,10 +17,11 @@ from reward.grading.values import same_value
 from synth.drafts import Draft, Line, with_messages
 from synth.execution.executor import Executor, Job
 from synth.execution.simulator import World
-from synth.phrasing.context import briefing, on_screen, system_message
+from synth.phrasing.context import on_screen, system_message
 from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
 from synth.plans import Plan
+from synth.prompts import briefing, prompt_for
 from synth.seeds.actions import infer_turn
 from synth.verification.checks import assistant_phrases
 from toolchat.formats.dialogues.conversation import as_text
@@ -39,7 +41,13 @@ _DOUBTS = {
     *("invented_number", "invented_date", "invented_option", "unnamed_choice", "unasked_flag"),
 }
 
-_PLANNER = (
+
+class _Role(NamedTuple):
+    instructions: str
+    examples: Sequence[tuple[str, str]]
+
+
+_PLANNER = _Role(
     "You invent a need that a person has. Answer in one sentence, with its specific names, numbers or dates.",
     (
         (
@@ -53,7 +61,7 @@ _PLANNER = (
         ),
     ),
 )
-_USER = (
+_USER = _Role(
     "You reword a note about a person's need as the request that they type to an assistant. Never answer it.",
     (
         (
@@ -70,7 +78,7 @@ _USER = (
         ),
     ),
 )
-_USER_REPLYING = (
+_USER_REPLYING = _Role(
     "You have asked an assistant for something. Answer its question briefly, making up what you must.",
     (("You asked: Order seeds. It replied: How many packets?", "12, please."),),
 )
@@ -132,20 +140,11 @@ class Forward:
         return [play.reject or self._draft(play) for play in plays]
 
     def _improvise(
-        self,
-        plays: Sequence[_Play],
-        role: tuple[str, Sequence[tuple[str, str]]],
-        cues: Sequence[str],
-        journal: Path | None,
+        self, plays: Sequence[_Play], role: _Role, cues: Sequence[str], journal: Path | None
     ) -> list[tuple[_Play, str]]:
-        instructions, examples = role
-        system_prompt = plays[0].system_prompt if plays else ""
-        shown = [Message(role="system", content=briefing(system_prompt) + instructions)]
-        for cue, line in examples:
-            shown += [Message(role="user", content=cue), Message(role="assistant", content=line)]
         requests = [
             Request(
-                messages=(*shown, Message(role="user", content=cue)),
+                messages=prompt_for(cue, briefing(play.system_prompt) + role.instructions, role.examples),
                 seed=seeded(play.plan.id, cue).randrange(2**31),
             )
             for play, cue in zip(plays, cues, strict=True)
@@ -161,11 +160,7 @@ class Forward:
         return lines
 
     def _hear_user(
-        self,
-        plays: Sequence[_Play],
-        role: tuple[str, Sequence[tuple[str, str]]],
-        cues: Sequence[str],
-        journal: Path | None,
+        self, plays: Sequence[_Play], role: _Role, cues: Sequence[str], journal: Path | None
     ) -> None:
         """Tools are retrieved again for whatever the user has said so far."""
         lines = self._improvise(plays, role, cues, journal)

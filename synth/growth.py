@@ -1,5 +1,6 @@
 """New tools from a domain's description, after LoopTool: its areas, crossed with jobs and shapes."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import cycle
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from retrieval.readers.lists import ListReader
 from reward.grading.checks import validator_of
+from synth.prompts import prompt_for
 from synth.settings import GrowSettings
 from toolchat.errors import Unreadable
 from toolchat.formats.openai import is_accepted_name
@@ -40,6 +42,7 @@ _SCHEMA: Json = {
     },
     "required": ["title", "does", "properties", "required"],
 }
+_INSTRUCTIONS = "You design one API tool, as a JSON object."
 _EXAMPLE = (
     "Domain: a library. Area: loans. The tool changes something, and has an optional number.",
     '{"title": "renew_loan", "does": "Extend a loan.", "properties": {"book_title": {"type": "string", '
@@ -60,12 +63,7 @@ def grow_tools(
         rng = seeded(seed, "grow", number)
         job = _JOBS[number // len(areas) % len(_JOBS)]
         cue = f"Domain: {settings.domain}. Area: {area}. The tool {job}, and has {rng.choice(_SHAPES)}."
-        turns = (
-            ("system", "You design one API tool, as a JSON object."),
-            *zip(("user", "assistant"), _EXAMPLE, strict=True),
-            ("user", cue),
-        )
-        messages = tuple(Message.model_validate({"role": role, "content": text}) for role, text in turns)
+        messages = prompt_for(cue, _INSTRUCTIONS, [_EXAMPLE])
         requests.append(Request(messages=messages, seed=rng.randrange(2**31), json_schema=_SCHEMA))
 
     results: list[Tool | Reject] = []
@@ -84,7 +82,7 @@ def grow_tools(
 
 
 def _areas(settings: GrowSettings, writer: ModelSettings, seed: int, journal: Path | None) -> list[str]:
-    count = -(-settings.count // _TOOLS_PER_AREA)
+    count = math.ceil(settings.count / _TOOLS_PER_AREA)
     cue = f"List {count} areas of this domain, one to a line, in a word or two each: {settings.domain}"
     [outcome] = complete_all(
         writer, [Request(messages=(Message(role="user", content=cue),), seed=seed)], journal

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synth.drafts import Draft, Line, with_messages, with_provenance
-from synth.phrasing.context import briefing
 from synth.plans import Plan
+from synth.prompts import briefing, prompt_for
 from synth.seeds.loans import Example, Loans
 from synth.settings import WriterSettings
 from toolchat.identity import seeded
 from toolchat.models.chat import Failure, Outcome, Request
 from toolchat.models.journal import complete_all
-from toolchat.records import Message, Reject
+from toolchat.records import Reject
 
 _INSTRUCTIONS = {
     "request": "You reword requests so that they sound like a person typing to an assistant. Keep the "
@@ -74,14 +74,8 @@ def reword(
             _request(line, system_prompt, tone, language, lent, rng.randrange(2**31)) for line in lines
         ]
         words = tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))
-        prepared.append(
-            (
-                plan,
-                draft.model_copy(
-                    update={"lines": tuple(lines), "example_words": words, "language": language}
-                ),
-            )
-        )
+        changes = {"lines": tuple(lines), "example_words": words, "language": language}
+        prepared.append((plan, draft.model_copy(update=changes)))
     outcomes = iter(complete_all(writer, requests, journal))
     return [
         _with_words(plan, draft, [next(outcomes) for _ in draft.lines], writer.model)
@@ -102,19 +96,15 @@ def _request(
     line: Line, system_prompt: str, tone: str, language: str, lent: Sequence[Example], seed: int
 ) -> Request:
     manner = f" Be {tone}." if tone and line.kind == "request" else ""
-    messages = [Message(role="system", content=briefing(system_prompt) + _INSTRUCTIONS[line.kind] + manner)]
+    instructions = briefing(system_prompt) + _INSTRUCTIONS[line.kind] + manner
     if language != "English":
         # Shown examples in English, a model answers in English.
-        task = Message(role="user", content=f"Translate into {language}:\n{line.brief}")
-        return Request(messages=(*messages, task), seed=seed)
+        cue = f"Translate into {language}:\n{line.brief}"
+        return Request(messages=prompt_for(cue, instructions), seed=seed)
     # The seeds' examples come last, where a model heeds them most.
     borrowed = [(each.brief, each.request) for each in lent if line.kind == "request"]
-    for stiff, natural in (*_EXAMPLES[line.kind], *borrowed):
-        messages += [
-            Message(role="user", content=f"Reword: {stiff}"),
-            Message(role="assistant", content=natural),
-        ]
-    return Request(messages=(*messages, Message(role="user", content=f"Reword: {line.brief}")), seed=seed)
+    examples = [(f"Reword: {stiff}", natural) for stiff, natural in (*_EXAMPLES[line.kind], *borrowed)]
+    return Request(messages=prompt_for(f"Reword: {line.brief}", instructions, examples), seed=seed)
 
 
 def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[Outcome], writer: str) -> Draft | Reject:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from reward.grading.history import failure_of
 from synth.execution.live import LiveTools, connected
 from synth.execution.simulator import World
+from synth.prompts import prompt_for
 from synth.settings import ExecutionSettings
 from synth.values.results import rows_at
 from toolchat.errors import Unreadable
@@ -20,7 +21,7 @@ from toolchat.formats.fields import unquoted
 from toolchat.identity import content_id, seeded
 from toolchat.models.chat import Completion, Request, json_in
 from toolchat.models.journal import complete_all
-from toolchat.records import Call, Json, Message, Tool
+from toolchat.records import Call, Json, Tool
 from toolchat.schemas import is_valid
 
 MAX_RESULT_CHARACTERS = 20_000
@@ -115,7 +116,7 @@ def _request(job: Job) -> Request:
         "earlier": [{"call": call.model_dump(), "result": result} for call, result in job.earlier],
         "call": job.call.model_dump(),
     }
-    messages = (Message(role="system", content=_INSTRUCTIONS), Message(role="user", content=as_text(record)))
+    messages = prompt_for(as_text(record), _INSTRUCTIONS)
     return Request(messages=messages, seed=seeded(job.call).randrange(2**31), json_schema=job.tool.output)
 
 

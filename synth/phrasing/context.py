@@ -41,13 +41,6 @@ def without_instructions(message: Message) -> Message:
     return message.model_copy(update={"content": message.content.rpartition("\n\n")[2]})
 
 
-def briefing(system_prompt: str) -> str:
-    """What a writer is told about the assistant, before its own instructions."""
-    if not system_prompt:
-        return ""
-    return f"For background, the assistant in these conversations is told:\n{system_prompt!r}\n\n"
-
-
 def on_screen(step: Step) -> dict[str, Mention]:
     """How the ids from the context are spoken of. One that every call takes goes unmentioned."""
     nouns = {name: step.nouns[name] for name in step.from_context if name in step.nouns}

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synth.plans import Plan
+from synth.prompts import prompt_for
 from synth.values.drawing import listed_options
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
 from toolchat.models.chat import Completion, ModelSettings, Request, json_in
 from toolchat.models.journal import complete_all
-from toolchat.records import Json, Message
+from toolchat.records import Json
 from toolchat.schemas import is_valid
 from toolchat.words import gist
 
@@ -65,5 +66,5 @@ def _request(plan: Plan, schema: Json) -> Request:
         "others": others,
         "wanted": schema["properties"],
     }
-    messages = (Message(role="system", content=_INSTRUCTIONS), Message(role="user", content=as_text(task)))
+    messages = prompt_for(as_text(task), _INSTRUCTIONS)
     return Request(messages=messages, seed=seeded(plan.seed, "values").randrange(2**31), json_schema=schema)
