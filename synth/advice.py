@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from reward.grading.grounding.units import unit_taken
-from synth.shapes import Catalogue
+from synth.catalogue import Catalogue
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
 from toolchat.records import Tool

@@ -5,10 +5,10 @@ from random import Random
 
 from retrieval.equivalence import are_equivalent
 from retrieval.split import EQUIVALENT_SIMILARITY
+from synth.catalogue import Catalogue
 from synth.phrasing.goals import plain_goal
 from synth.plans import Need
 from synth.settings import PlanSettings
-from synth.shapes import Catalogue
 from synth.steering import look_alike_edge
 from toolchat.records import Action, Tool
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from toolchat.identity import content_id
-from toolchat.records import Dialogue, Message, Record
+from toolchat.records import Dialogue, Message, Record, Reject, Tool
 
 PHRASING_WRITER = "phrasing"
 TEMPLATE_WRITER = "seed_template"
@@ -34,12 +34,25 @@ class Draft(Record):
         return self.dialogue.messages[line.position].content
 
 
+class Unfit(Exception):
+    """This one plan or transcript makes no dialogue."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+    def as_reject(self, row_id: str) -> Reject:
+        return Reject(id=row_id, reason=self.reason, detail=self.detail)
+
+
+def dialogue_id(tools: Sequence[Tool], messages: Sequence[Message]) -> str:
+    return content_id([tool.name for tool in tools], messages)
+
+
 def with_messages(dialogue: Dialogue, messages: Sequence[Message], **changes: object) -> Dialogue:
     """Its id follows its content."""
     changed = dialogue.model_copy(update={"messages": tuple(messages), **changes})
-    return changed.model_copy(
-        update={"id": content_id([tool.name for tool in changed.tools], changed.messages)}
-    )
+    return changed.model_copy(update={"id": dialogue_id(changed.tools, changed.messages)})
 
 
 def with_provenance(dialogue: Dialogue, **changes: object) -> Dialogue:

@@ -14,7 +14,7 @@ from reward.evidence.ranker import clues_of
 from reward.grading.checks import fits_schemas
 from reward.grading.prose import speech_of, stance
 from reward.grading.values import same_value
-from synth.drafts import Draft, Line, with_messages
+from synth.drafts import Draft, Line, dialogue_id
 from synth.execution.executor import Executor, Job
 from synth.execution.simulator import World
 from synth.phrasing.context import on_screen, system_message
@@ -238,15 +238,15 @@ class Forward:
         )
         tools = tuple(tool.as_offered() for tool in play.tools.values())
         dialogue = Dialogue(
-            id="",
+            id=dialogue_id(tools, messages),
             split=plan.split,
             tools=tools,
-            messages=(),
+            messages=tuple(messages),
             turns=tuple(filter(None, turns)),
             provenance=provenance,
         )
         return Draft(
-            dialogue=with_messages(dialogue, messages),
+            dialogue=dialogue,
             lines=(Line(position=1, kind="request", brief=play.need),),
             internal_ids=tuple(str(value) for _, value in leaves(plan.context)),
             example_words=_EXAMPLE_WORDS,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from retrieval.index import ToolIndex
 from synth.boundaries import sides_of
+from synth.catalogue import Catalogue
 from synth.compliance import compliant
 from synth.distractors import choose_offers
 from synth.expansion import aimed_at, difficulty_of, other_tools
@@ -16,7 +17,7 @@ from synth.phrasing.context import context_of
 from synth.plans import Need, Plan, Situation, Step
 from synth.seeds.loans import Loans
 from synth.settings import PerturbSettings, PlanSettings
-from synth.shapes import Catalogue, Composer, Undrawable
+from synth.shapes import Composer, Undrawable
 from synth.steering import Seed, Steering
 from synth.values.arguments import context_parameters, needs_the_user
 from toolchat.identity import content_id, seeded

@@ -1,15 +1,14 @@
 """A plan acted out by the phrasing writer. A script pauses at each call, so that many share a batch."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import replace
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from reward.grading.policy import counterparts
-from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, Line, with_messages
+from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, Line, Unfit, dialogue_id
 from synth.execution.executor import Job, Result
 from synth.execution.simulator import World
-from synth.perturbations.intent import Wording, erroneous, improper_purpose, open_label
+from synth.perturbations.intent import open_label
 from synth.perturbations.output import Outcome
 from synth.perturbations.runtime import Attempt
 from synth.perturbations.table import Perturber
@@ -21,6 +20,7 @@ from synth.phrasing.context import found_by, on_screen, system_message
 from synth.phrasing.details import Mention, details
 from synth.phrasing.policy import handed_off, reply_in_place_of
 from synth.plans import Need, Plan, Step
+from synth.requests import word_request
 from synth.seeds.loans import Loans
 from synth.values.results import rows_at
 from toolchat.formats.dialogues.conversation import as_text
@@ -28,11 +28,11 @@ from toolchat.identity import seeded
 from toolchat.records import Action, Call, Dialogue, Message, Provenance, Rule, Turn
 from toolchat.schemas import leaves
 
+T = TypeVar("T")
+_Pausing = Generator[list[Job], list[Result], T]
+"""Yields the calls that it waits for, and is sent their results."""
+
 _ORDINALS = ("first", "second", "third", "fourth")
-
-
-class Unplayable(Exception):
-    """Holds a reject's reason, and its detail."""
 
 
 class Script:
@@ -50,7 +50,7 @@ class Script:
         self.sources: set[str] = set()
         self.internal_ids = [str(value) for _, value in leaves(plan.context)]
 
-    def play(self) -> Generator[list[Job], list[Result], Draft]:
+    def play(self) -> _Pausing[Draft]:
         for position, need in enumerate(self.plan.needs):
             goes_on = yield from self._meet(need, position, seeded(self.plan.seed, "words", position))
             if not goes_on:
@@ -66,20 +66,16 @@ class Script:
             results=tuple(sorted(self.sources)),
         )
         dialogue = Dialogue(
-            id="",
+            id=dialogue_id(plan.tools, self.messages),
             split=plan.split,
             tools=plan.tools,
-            messages=(),
+            messages=tuple(self.messages),
             turns=tuple(self.turns),
             provenance=provenance,
         )
-        return Draft(
-            dialogue=with_messages(dialogue, self.messages),
-            lines=tuple(self.lines),
-            internal_ids=tuple(self.internal_ids),
-        )
+        return Draft(dialogue=dialogue, lines=tuple(self.lines), internal_ids=tuple(self.internal_ids))
 
-    def _meet(self, need: Need, position: int, rng: Random) -> Generator[list[Job], list[Result], bool]:
+    def _meet(self, need: Need, position: int, rng: Random) -> _Pausing[bool]:
         """Whether the dialogue can go on."""
         # The user describes what a look-up will find, so it runs before the request is worded.
         look_ups = [step.call for step in need.steps if step.is_look_up]
@@ -100,14 +96,11 @@ class Script:
         if look_ups:
             self._call(look_ups, found, need)
         if need.action == "refuse":
-            self._say(
-                self.assistant.objection(self._voice(rng))
-                if need.is_improper
-                else self.assistant.refusal(tool, self._voice(rng)),
-                need,
-                "refuse",
-                calls,
+            voice = self._voice(rng)
+            text = (
+                self.assistant.objection(voice) if need.is_improper else self.assistant.refusal(tool, voice)
             )
+            self._say(text, need, "refuse", calls)
             return False
         if need.action == "ask":
             self._ask(need, calls[0], rng)
@@ -116,20 +109,17 @@ class Script:
             self._confirm(need, step, calls[0], mentions, rng)
         return (yield from self._carry_out(need, calls, rng))
 
-    def _turn_down(
-        self, need: Need, rule: Rule, call: Call, rng: Random
-    ) -> Generator[list[Job], list[Result], None]:
+    def _turn_down(self, need: Need, rule: Rule, call: Call, rng: Random) -> _Pausing[None]:
         to = self.plan.target_named(rule.to) if rule.to else None
         reply = reply_in_place_of(call, self.plan.target_named(call.name), rule, to, self._voice(rng))
         if not to:
             self._say(reply.content, need, "refuse", [call], barred=call)
             return
-        self._call(
-            reply.calls, (yield from self._run([Job(self.world, to, reply.calls[0])])), need, barred=call
-        )
+        results = yield from self._run([Job(self.world, to, reply.calls[0])])
+        self._call(reply.calls, results, need, barred=call)
         self._say(handed_off(self._voice(rng)), need, "answer", reply.calls)
 
-    def _prepare(self, need: Need, goal: Call, rng: Random) -> Generator[list[Job], list[Result], None]:
+    def _prepare(self, need: Need, goal: Call, rng: Random) -> _Pausing[None]:
         """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
         for step in need.prerequisites:
             shared = counterparts(step.tool, step.arguments, need.goals[0].links)
@@ -137,7 +127,8 @@ class Script:
             call, tool = Call(name=step.tool, arguments=step.arguments | linked), self.plan.target(step)
             if tool.needs_consent and need.action != "call":
                 self._confirm(need, step, call, on_screen(step), rng)
-            self._call([call], (yield from self._run([Job(self.world, tool, call)])), need, barred=goal)
+            results = yield from self._run([Job(self.world, tool, call)])
+            self._call([call], results, need, barred=goal)
 
     def _confirm(self, need: Need, step: Step, call: Call, mentions: dict[str, Mention], rng: Random) -> None:
         question = self.assistant.confirmation(
@@ -149,79 +140,16 @@ class Script:
     def _request(
         self, need: Need, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
     ) -> None:
-        first, tool, today = need.goals[0], self.plan.target(need.goals[0]), self.plan.today
-        stated = {name: value for name, value in first.stated.items() if name not in need.withheld}
-        wording = Wording(tool, stated, tuple(self.loans.lend_openings(seeded(self.plan.seed, "loan"))))
-        if need.changes:
-            [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=today)
-            sentences = [user.change(changed, rng)]
-        else:
-            wording = self._with_gap(self.perturb(wording), need)
-            spoken = {name: Mention(None, words) for name, words in (wording.spoken or {}).items()}
-            own = {name: each for name, each in mentions[0].items() if name not in need.withheld}
-            if need.gap == "ambiguous":
-                own |= {
-                    name: Mention(first.nouns[name], f"the {first.nouns[name]}") for name in need.withheld
-                }
-            sentences = [
-                user.request(
-                    tool,
-                    wording.stated,
-                    rng,
-                    openings=wording.openings,
-                    is_sequel=position > 0,
-                    mentions=own | spoken,
-                    today=today,
-                )
-            ]
-            sentences += [
-                user.request(
-                    self.plan.target(step), step.stated, rng, is_sequel=True, mentions=each, today=today
-                )
-                for step, each in zip(need.goals[1:], mentions[1:], strict=True)
-            ]
-        is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or self.plan.perturbations)
-        if is_plain and (lent := self.loans.lend_request(tool, stated, seeded(self.plan.seed, "template"))):
-            # People leave the full stop out, but more may follow.
-            is_closed = lent.endswith((".", "?", "!")) or not (tool.needs_consent or need.prerequisites)
-            sentences, self.writer = [lent if is_closed else f"{lent}."], TEMPLATE_WRITER
-        for step in need.prerequisites:
-            shared = counterparts(step.tool, step.arguments, first.arguments)
-            if more := {name: value for name, value in step.stated.items() if name not in shared}:
-                sentences.append(user.statement(details(self.plan.target(step), more, rng, today=today)))
-        brief = " ".join(filter(None, [wording.before, *sentences, wording.after]))
-        # Whether the user has consented decides the label, so those words are not a model's to change either.
-        needs_consent = any(self.plan.target(step).needs_consent for step in (first, *need.prerequisites))
-        if need.is_insistent if need.barred_by else need.action == "call" and needs_consent:
-            self._hear(f"{brief} {user.advance_consent(rng)}")
-            return
-        # A model merges two calls to one tool, and then each one's options seem meant for both.
-        is_twofold = len({step.tool for step in need.goals}) < len(need.goals)
-        if not (wording.is_fixed or need.changes or is_twofold):
-            flags = (
-                name for step in need.goals for name, value in leaves(step.stated) if isinstance(value, bool)
-            )
+        request = word_request(self.plan, position, mentions, self.loans, self.perturb, rng)
+        if request.is_lent:
+            self.writer = TEMPLATE_WRITER
+        if not request.is_fixed:
+            stated = leaves([step.stated for step in need.goals])
+            flags = tuple(name for name, value in stated if isinstance(value, bool))
             self.lines.append(
-                Line(position=len(self.messages), kind="request", brief=brief, flags=tuple(flags))
+                Line(position=len(self.messages), kind="request", brief=request.text, flags=flags)
             )
-        self._hear(brief)
-
-    def _with_gap(self, wording: Wording, need: Need) -> Wording:
-        if need.is_improper:
-            return replace(
-                wording, after=improper_purpose(self.perturb.severity("improper_request")), is_fixed=True
-            )
-        if need.gap == "missing" or not need.withheld:
-            return wording
-        name, step = need.withheld[0], need.goals[0]
-        if need.gap == "ambiguous":
-            return replace(wording, is_fixed=True)
-        if need.gap == "blurred":
-            return replace(wording, after=user.blur(wording.tool, name), is_fixed=True)
-        words = erroneous(
-            step.arguments[name], wording.tool.properties[name], self.perturb.severity("erroneous_value")
-        )
-        return replace(wording, stated=step.stated, spoken={name: words}, is_fixed=True)
+        self._hear(request.text)
 
     def _ask(self, need: Need, call: Call, rng: Random) -> None:
         step, tool = need.goals[0], self.plan.target(need.goals[0])
@@ -231,22 +159,14 @@ class Script:
             self._say(f"There are several open. Which {noun} do you mean?", need, "ask", [call])
             self._hear(f"The {_ORDINALS[ids.index(call.arguments[name])]} one.")
             return
-        self._say(
-            self.assistant.question_about(
-                tool, need.withheld, self._voice(rng), is_wrong=need.gap == "erroneous"
-            ),
-            need,
-            "ask",
-            [call],
-        )
-        missing = details(
-            tool, {name: call.arguments[name] for name in need.withheld}, rng, today=self.plan.today
-        )
+        is_wrong = need.gap == "erroneous"
+        question = self.assistant.question_about(tool, need.withheld, self._voice(rng), is_wrong=is_wrong)
+        self._say(question, need, "ask", [call])
+        withheld = {name: call.arguments[name] for name in need.withheld}
+        missing = details(tool, withheld, rng, today=self.plan.today)
         self._hear(user.supply(missing, rng))
 
-    def _carry_out(
-        self, need: Need, calls: list[Call], rng: Random
-    ) -> Generator[list[Job], list[Result], bool]:
+    def _carry_out(self, need: Need, calls: list[Call], rng: Random) -> _Pausing[bool]:
         tools = [self.plan.target(step) for step in need.goals]
         if len(calls) == 1:
             attempt = self.perturb(Attempt(tools[0], calls[0]))
@@ -275,23 +195,21 @@ class Script:
             (earlier, result), source, noun = self.done[link.step], steps[link.step], step.nouns[name]
             rows = rows_at(result, link.path) if link.path else [({}, earlier.arguments[link.argument])]
             if not rows:
-                raise Unplayable("result_lacks_value", f"{source.tool} returned no {link.path}")
+                raise Unfit("result_lacks_value", f"{source.tool} returned no {link.path}")
             row, arguments[name] = next((each for each in rows if each[1] == step.arguments[name]), rows[0])
             others = [each for each, _ in rows if each is not row]
             mention = Mention(noun, f"that {noun}") if not others else None
             if source.is_look_up:
                 mention = found_by(noun, source, self.plan.target(source), row, others, rng)
             if mention is None:
-                raise Unplayable(
+                raise Unfit(
                     "rows_look_alike", f"nothing in {source.tool}'s result tells one {noun} from another"
                 )
             mentions[name] = mention
             self.internal_ids += [str(arguments[name])] if link.path else []
         return Call(name=step.tool, arguments=arguments), mentions
 
-    def _execute(
-        self, steps: Sequence[Step], calls: Sequence[Call]
-    ) -> Generator[list[Job], list[Result], list[Any]]:
+    def _execute(self, steps: Sequence[Step], calls: Sequence[Call]) -> _Pausing[list[Any]]:
         jobs = [
             self._job(step, call, len(self.done) + at)
             for at, (step, call) in enumerate(zip(steps, calls, strict=True))
@@ -300,11 +218,11 @@ class Script:
         self.done += zip(calls, results, strict=True)
         return results
 
-    def _run(self, jobs: list[Job]) -> Generator[list[Job], list[Result], list[Any]]:
+    def _run(self, jobs: list[Job]) -> _Pausing[list[Any]]:
         results = (yield jobs) if jobs else []
         for job, result in zip(jobs, results, strict=True):
             if result.has_failed:
-                raise Unplayable("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
+                raise Unfit("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
             self.sources.add(result.source)
         return [result.value for result in results]
 
@@ -332,8 +250,7 @@ class Script:
         self, text: str, need: Need, action: Action, wanted: Sequence[Call], barred: Call | None = None
     ) -> None:
         self.messages.append(Message(role="assistant", content=text))
-        withheld = " ".join(need.withheld) if action == "ask" else None
-        self._mark(need, action, wanted, barred, withheld)
+        self._mark(need, action, wanted, barred)
 
     def _call(
         self,
@@ -351,14 +268,8 @@ class Script:
         if not is_mistake:
             self._mark(need, "call", calls, barred)
 
-    def _mark(
-        self,
-        need: Need,
-        action: Action,
-        wanted: Sequence[Call],
-        barred: Call | None,
-        withheld: str | None = None,
-    ) -> None:
+    def _mark(self, need: Need, action: Action, wanted: Sequence[Call], barred: Call | None) -> None:
+        withheld = " ".join(need.withheld) if action == "ask" else None
         offered = need.offered if len(need.offered) < len(self.plan.tools) else None
         self.turns.append(
             Turn(

@@ -1,15 +1,15 @@
 """Plans in words. The phrasing writer drafts every line, and a language model may then reword some."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from synth.drafts import Draft, with_provenance
+from synth.drafts import Draft, Unfit, with_provenance
 from synth.execution.executor import Executor, Job, Result, executing
 from synth.forward import Forward
 from synth.plans import Plan
 from synth.rewording import reword
-from synth.scripts import Script, Unplayable
+from synth.scripts import Script
 from synth.seeds.loans import Loans
 from synth.settings import ExecutionSettings, WriterSettings
 from synth.values.written import with_written_values
@@ -70,9 +70,7 @@ def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Rejec
 def _play_all(scripts: dict[int, Script], executor: Executor) -> dict[int, Draft | Reject]:
     """In step, so that a model that plays the tools gets every dialogue's call in one batch."""
     finished: dict[int, Draft | Reject] = {}
-    playing: dict[int, Generator[list[Job], list[Result], Draft]] = {
-        at: each.play() for at, each in scripts.items()
-    }
+    playing = {at: script.play() for at, script in scripts.items()}
     answers: dict[int, list[Result] | None] = dict.fromkeys(playing)
     while answers:
         waiting: dict[int, list[Job]] = {}
@@ -81,8 +79,8 @@ def _play_all(scripts: dict[int, Script], executor: Executor) -> dict[int, Draft
                 waiting[at] = next(playing[at]) if answer is None else playing[at].send(answer)
             except StopIteration as end:
                 finished[at] = end.value
-            except Unplayable as error:
-                finished[at] = Reject(id=scripts[at].plan.id, reason=error.args[0], detail=error.args[1])
+            except Unfit as unfit:
+                finished[at] = unfit.as_reject(scripts[at].plan.id)
         results = iter(executor.run([job for jobs in waiting.values() for job in jobs]))
         answers = {at: [next(results) for _ in jobs] for at, jobs in waiting.items()}
     return finished

@@ -8,18 +8,14 @@ from retrieval.policy import with_rules
 from retrieval.readers.lists import ListReader
 from reward.grading.actions import turn_of
 from reward.grading.checks import violations
+from synth.drafts import Unfit, dialogue_id
 from synth.seeds.actions import infer_turn
 from toolchat.errors import Unreadable
-from toolchat.identity import content_id
 from toolchat.records import Action, Call, Dialogue, Message, Provenance, Reject, Tool, Transcript
 
 SEED_WRITER, LOG_WRITER = "seed", "log"
 IMPORTED = (SEED_WRITER, LOG_WRITER)
 """The writers of dialogues that are the user's own."""
-
-
-class _Unfit(Exception):
-    """Holds a reject's reason, and its detail."""
 
 
 class Adopter:
@@ -41,17 +37,16 @@ class Adopter:
             transcript = with_accepted_names(self._in_catalogue_terms(transcript))
             _check_usable(transcript)
             return self._labelled(transcript, actions)
-        except _Unfit as unfit:
-            return Reject(id=place, reason=unfit.args[0], detail=unfit.args[1])
+        except Unfit as unfit:
+            return unfit.as_reject(place)
         except Unreadable as error:
             return Reject(id=place, reason="unreadable", detail=str(error))
 
     def _in_catalogue_terms(self, transcript: Transcript) -> Transcript:
         """Held-out tools are taken off the offer, and the overlay's changes reach tools and calls alike."""
-        if held_out := self._held_out & {
-            call.name for message in transcript.messages for call in message.calls
-        }:
-            raise _Unfit("held_out_tool", min(held_out))
+        called = {call.name for message in transcript.messages for call in message.calls}
+        if held_out := self._held_out & called:
+            raise Unfit("held_out_tool", min(held_out))
         offered = [tool for tool in transcript.tools if tool.name not in self._held_out]
         ours = {tool.name: same for tool in offered if (same := self._same_tool(tool))}
         tools = (ours.get(tool.name) or ListReader().self_contained(tool, lambda _: None) for tool in offered)
@@ -87,9 +82,9 @@ class Adopter:
             else:
                 messages[at] = messages[at].model_copy(update={"weight": 0})
         if not turns:
-            raise _Unfit("no_clear_turn", "there is no assistant turn whose action can be told")
+            raise Unfit("no_clear_turn", "there is no assistant turn whose action can be told")
         return Dialogue(
-            id=content_id(list(tools), messages),
+            id=dialogue_id(transcript.tools, messages),
             split="train",
             tools=transcript.tools,
             messages=tuple(messages),
@@ -120,16 +115,16 @@ def _translated(call: Call, ours: Mapping[str, Tool]) -> Call:
 
 def _check_usable(transcript: Transcript) -> None:
     if not transcript.tools:
-        raise _Unfit("no_tools", "no tool is on offer")
+        raise Unfit("no_tools", "no tool is on offer")
     declared = {tool.name: tool.properties.keys() for tool in transcript.tools}
     for message in transcript.messages:
         if message.parts:
-            raise _Unfit("has_media", "a message holds an image, audio or a file")
+            raise Unfit("has_media", "a message holds an image, audio or a file")
         if message.malformed:
-            raise _Unfit("bad_call", message.malformed[0].reason)
+            raise Unfit("bad_call", message.malformed[0].reason)
         # A mistake that bears no loss is there to be recovered from.
         for call in (call for call in message.calls if message.is_target or call.name not in declared):
             if broken := violations(call, transcript.tools):
-                raise _Unfit("bad_call", f"{call.name}: {broken[0].kind} {broken[0].argument}".strip())
+                raise Unfit("bad_call", f"{call.name}: {broken[0].kind} {broken[0].argument}".strip())
             if undeclared := call.arguments.keys() - declared[call.name]:
-                raise _Unfit("bad_call", f"{call.name}: unknown_argument {min(undeclared)}")
+                raise Unfit("bad_call", f"{call.name}: unknown_argument {min(undeclared)}")
