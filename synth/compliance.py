@@ -53,7 +53,7 @@ def astride(rule: Rule, tool: Tool, rng: Random) -> tuple[Any, Any]:
     """A value that the limit forbids, and one that it permits. Half are as near to it as can be."""
     schema, bounds = _schema(rule, tool), [each for each in (rule.min, rule.max) if each is not None]
     if bounds and not rule.allowed:
-        unit = schema.get("multipleOf", 1 if type_of(schema) == "integer" else 0.01)
+        unit = _grid_of(schema)
         reach = unit if rng.random() < 0.5 else max(abs(max(bounds)) * rng.uniform(0.05, 2), unit)
         options = [_as_typed(bound + side * reach, schema, unit) for bound in bounds for side in (-1, 1)]
         inside = [_as_typed(each, schema, unit) for each in bounds] if reach == unit else []
@@ -83,7 +83,7 @@ def _inside(rule: Rule, tool: Tool, rng: Random) -> list[Any]:
     if not options:
         low = rule.min if rule.min is not None else min(0, 2 * (rule.max or 0))
         high = rule.max if rule.max is not None else low + 2 * max(abs(low), 5)
-        unit = schema.get("multipleOf", 1 if type_of(schema) == "integer" else 0.01)
+        unit = _grid_of(schema)
         shares = (rng.uniform(0.1, 1) for _ in range(_DRAWS))
         options = [_as_typed(low + share * (high - low), schema, unit) for share in shares]
     return [each for each in options if is_valid(each, schema) and permits(rule, each)]
@@ -93,6 +93,11 @@ def _drawn(rule: Rule, schema: Json, rng: Random) -> list[Any]:
     name = (rule.argument or "").rpartition(".")[2]
     values = [draw(name, schema, Scene(rng), required=True) for _ in range(_DRAWS)]
     return [each for each in values if each is not None]
+
+
+def _grid_of(schema: Json) -> float:
+    unit: float = schema.get("multipleOf", 1 if type_of(schema) == "integer" else 0.01)
+    return unit
 
 
 def _as_typed(number: float, schema: Json, unit: float) -> Any:

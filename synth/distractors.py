@@ -30,21 +30,15 @@ def choose_offers(
     if any(need.action == "refuse" for need in needs):  # To hand off would be as fair as to refuse.
         unsafe |= catalogue.hand_offs
     if settings.offer == "fixed":
-        return [
-            tuple(
-                name
-                for name in catalogue.index.tools
-                if name not in unsafe or any(name in each for each in wanted)
-            )
-        ] * len(needs)
+        withdrawn = unsafe.difference(*wanted)
+        return [tuple(name for name in catalogue.index.tools if name not in withdrawn)] * len(needs)
     offers: list[tuple[str, ...]] = []
     for at, similarities in enumerate(nearness):
         # A tool that has been called stays, or the history would hold a call to an unknown one.
         kept = list(dict.fromkeys(name for names in wanted[: at + 1] for name in names))
         room = max(settings.tools_per_dialogue - len(kept), 1)
-        nearest = sorted(similarities.keys() - unsafe, key=lambda name: (-(similarities[name] or 0), name))[
-            : 2 * room
-        ]
+        safe = sorted(similarities.keys() - unsafe, key=lambda name: (-(similarities[name] or 0), name))
+        nearest = safe[: 2 * room]
         favoured = [*_dearer(catalogue, needs[at]), *_confused(catalogue, needs[at], nearest, rng)]
         others = dict.fromkeys([*favoured, *rng.sample(nearest, min(room, len(nearest)))])
         offered = [*kept, *[name for name in others if name not in kept][:room]]

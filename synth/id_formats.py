@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from synth.phrasing.details import label
 from toolchat.records import Json, Tool
-from toolchat.schemas import ID_WORDS, type_of
-from toolchat.words import split_words
+from toolchat.schemas import is_id_field, type_of
 
 _FORMAT_KEYS = ("pattern", "examples")
 
@@ -16,7 +15,7 @@ class IdFormats:
         for tool in tools:
             for name, schema in tool.properties.items():
                 known = {key: schema[key] for key in _FORMAT_KEYS if key in schema}
-                if known and ID_WORDS & set(split_words(name)[-1:]) and label(tool, name) != "ID":
+                if known and is_id_field(name) and label(tool, name) != "ID":
                     self._by_label.setdefault(label(tool, name), known)
 
     def lend_to(self, tool: Tool) -> Tool:

@@ -89,7 +89,7 @@ class Planner:
         rng = seeded(plan_id)
         subject = subject or self._choose_subject(number, rng)
         action, (tool, *_), seed = subject
-        today = _FIRST_DAY + timedelta(rng.randrange(330))
+        today = _draw_day(rng)
         if not (needs := self._nearest_needs(subject, today, rng)):
             return Reject(id=plan_id, reason="no_valid_arguments", detail=tool.name)
         offers = choose_offers(self.catalogue, needs, self.settings, rng)
@@ -113,16 +113,15 @@ class Planner:
         before, after = (int(couple * self.settings.rules) for couple in (number // 2, number // 2 + 1))
         if not self.rules or before == after:
             return None
-        return seeded(round_number, "rules").sample([*self.rules.values()], len(self.rules))[
-            before % len(self.rules)
-        ]
+        shuffled = seeded(round_number, "rules").sample([*self.rules.values()], len(self.rules))
+        return shuffled[before % len(shuffled)]
 
     def _draw_side(
         self, rule: Rule, plan_id: str, first_id: str, round_number: int, number: int
     ) -> Plan | Reject:
         """Both twins draw both sides, and each keeps its own."""
         rng = seeded(first_id)
-        today = _FIRST_DAY + timedelta(rng.randrange(330))
+        today = _draw_day(rng)
         for _ in range(_TRIES):
             with suppress(Undrawable):
                 sides = sides_of(rule, Composer(self.catalogue, self.settings, self.loans, today, rng))
@@ -239,6 +238,10 @@ class Planner:
             name for name in tool.required if name not in unknown and needs_the_user(tool.properties[name])
         )
         return not tool.needs_consent and any(askable)
+
+
+def _draw_day(rng: Random) -> date:
+    return _FIRST_DAY + timedelta(rng.randrange(330))
 
 
 def _askable(step: Step, tool: Tool) -> list[str]:

@@ -10,7 +10,7 @@ from retrieval.ports import Key, input_ports, output_ports
 from synth.values.drawing import draw
 from synth.values.ids import as_internal, new_key
 from synth.values.kinds import Scene
-from synth.values.results import objects_in, rows_at, tellingness
+from synth.values.results import is_telling, objects_in, rows_at, tellingness
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import is_id_field, is_valid, type_of
 from toolchat.words import split_words
@@ -77,10 +77,7 @@ class World:
                 self.records[identity] = self.records.get(identity, {}) | call.arguments
             for key, value in made:
                 self._created[key].append(value)
-        elif tool.risk == "destructive" and _DELETING & {
-            *split_words(tool.name),
-            (tool.route or "").split(" ")[0].lower(),
-        }:
+        elif _deletes(tool):
             self._deleted.update(subject)
         return result
 
@@ -132,9 +129,7 @@ class _Filling:
     def _object(self, schema: Json, path: str, *, is_lean: bool) -> Json:
         properties, required = schema.get("properties", {}), schema.get("required", [])
         below = {name: f"{path}.{name}".lstrip(".") for name in properties}
-        own_id = next(
-            (name for name in ("id", "sid", *filter(is_id_field, properties)) if name in properties), None
-        )
+        own_id = _own_id(properties)
         is_page = (
             not path
             and own_id not in ("id", "sid")
@@ -168,7 +163,7 @@ class _Filling:
             elif (
                 is_needed
                 and is_valid(None, child)
-                and tellingness(name) >= tellingness("")
+                and not is_telling(name)
                 and not self._is_wanted_below(below[name])
             ):
                 row[name] = None
@@ -195,8 +190,7 @@ class _Filling:
         if schema.get("format") == "unix-time":
             midnight = datetime.combine(self.today, time(), UTC).timestamp()
             return int(midnight) - self.rng.randrange(30 * 86_400) if is_required else None
-        is_telling = tellingness(name) < tellingness("")
-        value = draw(name, schema, self.scene, required=is_required or (is_telling))
+        value = draw(name, schema, self.scene, required=is_required or is_telling(name))
         if is_id_field(name) and value is not None:
             return as_internal(value, name, schema, self.rng)
         query = next(
@@ -214,11 +208,10 @@ class _Filling:
     def _status_after(self, name: str, schema: Json) -> str | None:
         if name != "status" or self.tool.risk == "read":
             return None
-        states = (
-            state for word in split_words(self.tool.name) for state in _STATUS_AFTER.get(word, "").split()
-        )
+        verbs = split_words(self.tool.name)
+        states = [state for verb in verbs for state in _STATUS_AFTER.get(verb, "").split()]
         if self.tool.risk == "destructive":
-            states = (each for each in (*states, "canceled", "cancelled", "void", "deleted"))
+            states += ["canceled", "cancelled", "void", "deleted"]
         options = [each for each in schema.get("enum", []) if isinstance(each, str)]
         # A thing that was just made or changed is in its first state, not in one drawn by lot.
         hopeful = [each for each in options if not each.startswith(_ENDED)] or options
@@ -232,14 +225,23 @@ class _Filling:
         return bool(path) and path.rpartition(".")[0] in self.identified
 
 
+def _deletes(tool: Tool) -> bool:
+    method = (tool.route or "").partition(" ")[0].lower()
+    return tool.risk == "destructive" and not _DELETING.isdisjoint([*split_words(tool.name), method])
+
+
 def _subject(tool: Tool, call: Call, ids: list[Any]) -> list[Any]:
     """The id of the thing that a call is about, if it has one: the last in its route."""
     in_route = (call.arguments.get(name) for name in re.findall(r"\{(.*?)\}", tool.route or ""))
     return ([each for each in in_route if type(each) in (str, int)] or ids)[-1:]
 
 
+def _own_id(fields: Json) -> str | None:
+    return next((name for name in ("id", "sid", *filter(is_id_field, fields)) if name in fields), None)
+
+
 def _identity(row: Json) -> Any:
-    value = next((row[name] for name in ("id", "sid", *filter(is_id_field, row)) if name in row), None)
+    value = row[name] if (name := _own_id(row)) else None
     return value if type(value) in (str, int) else None
 
 

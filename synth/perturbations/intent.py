@@ -92,9 +92,8 @@ def withhold_more(plan: Plan, severity: int, _: Random) -> Plan | None:
     if severity == 1:
         return plan.with_first_need(gap="blurred")
     others = [name for name in tool.required if name in step.stated and name not in need.withheld]
-    others = [name for name in others if needs_the_user(tool.properties[name])][
-        : 1 if severity == 2 else None
-    ]
+    askable = [name for name in others if needs_the_user(tool.properties[name])]
+    others = askable[:1] if severity == 2 else askable
     return plan.with_first_need(withheld=(*need.withheld, *others)) if others else None
 
 
@@ -118,9 +117,8 @@ def erroneous(value: Any, schema: Json, severity: int) -> str | None:
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         return f"{('February 35', 'February 30', 'April 31')[severity - 1]}, {value[:4]}"
     if isinstance(value, str) and re.fullmatch(r"[\w.]+@[\w.]+", value):
-        return (value.partition("@")[0] + "@", value.replace("@", "@@"), value.rpartition(".")[0])[
-            severity - 1
-        ]
+        broken = (value.partition("@")[0] + "@", value.replace("@", "@@"), value.rpartition(".")[0])
+        return broken[severity - 1]
     if type(value) in (int, float) and value > 0 and not is_valid(-value, schema):
         return str(-value * (100, 10, 1)[severity - 1])
     return None

@@ -29,15 +29,9 @@ def add_name_noise(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue |
     names = [tool.name for tool in dialogue.tools]
     noise = _with_typo if severity == 1 else _scrambled
     shift = rng.randrange(1, len(names)) if len(names) > 1 else 0
-    renamed = dict(
-        zip(
-            names,
-            names[shift:] + names[:shift]
-            if severity == 3 and shift
-            else [noise(name, rng) for name in names],
-            strict=True,
-        )
-    )
+    is_exchanged = severity == 3 and shift > 0
+    new_names = names[shift:] + names[:shift] if is_exchanged else [noise(name, rng) for name in names]
+    renamed = dict(zip(names, new_names, strict=True))
     arguments = {
         tool.name: _new_argument_names(tool, noise if severity > 1 else lambda name, _: name, rng)
         for tool in dialogue.tools
@@ -46,23 +40,16 @@ def add_name_noise(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue |
     if len({*renamed.values(), *refused}) < len(names) + len(refused):
         return None
 
-    def mapped(calls: tuple[Call, ...]) -> tuple[Call, ...]:
-        return tuple(
-            Call(
-                name=renamed[call.name],
-                arguments={
-                    arguments[call.name].get(key, key): value for key, value in call.arguments.items()
-                },
-            )
-            if call.name in renamed
-            else call
-            for call in calls
-        )
+    def mapped(call: Call) -> Call:
+        if call.name not in renamed:
+            return call
+        values = {arguments[call.name].get(key, key): value for key, value in call.arguments.items()}
+        return Call(name=renamed[call.name], arguments=values)
 
     turns = (
         turn.model_copy(
             update={
-                "wanted": mapped(turn.wanted),
+                "wanted": tuple(map(mapped, turn.wanted)),
                 "offered": turn.offered and tuple(map(renamed.__getitem__, turn.offered)),
             }
         )
@@ -70,7 +57,7 @@ def add_name_noise(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue |
     )
     return with_messages(
         dialogue,
-        [message.model_copy(update={"calls": mapped(message.calls)}) for message in dialogue.messages],
+        [each.model_copy(update={"calls": tuple(map(mapped, each.calls))}) for each in dialogue.messages],
         tools=tuple(_renamed(tool, renamed[tool.name], arguments[tool.name]) for tool in dialogue.tools),
         turns=tuple(turns),
     )
@@ -137,22 +124,17 @@ def _new_argument_names(tool: Tool, noise: Callable[[str, Random], str], rng: Ra
     names = {
         name: noise(name, rng) for name, schema in tool.properties.items() if not unit_taken(name, schema)
     }
-    return (
-        names
-        if is_plain and len({*names.values(), *tool.properties.keys() - names.keys()}) == len(tool.properties)
-        else {}
-    )
+    spelled = {names.get(name, name) for name in tool.properties}
+    return names if is_plain and len(spelled) == len(tool.properties) else {}
 
 
 def _renamed(tool: Tool, name: str, arguments: dict[str, str]) -> Tool:
     """What a name said, its description now says."""
-    properties = {
-        arguments.get(key, key): schema
-        | {"description": f"The {spaced(key)}. {schema.get('description', '')}".strip()}
-        if arguments.get(key, key) != key
-        else schema
-        for key, schema in tool.properties.items()
-    }
+    properties: Json = {}
+    for key, schema in tool.properties.items():
+        new_key = arguments.get(key, key)
+        description = f"The {spaced(key)}. {schema.get('description', '')}".strip()
+        properties[new_key] = schema if new_key == key else schema | {"description": description}
     required = {"required": [arguments.get(key, key) for key in tool.required]} if tool.required else {}
     changes = {
         "description": tool.description or f"{spaced(tool.name).capitalize()}.",

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from synth.phrasing.answers import field_label, findings
+from synth.phrasing.answers import findings
+from synth.phrasing.details import field_label
 from synth.values.results import main_rows
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Call, Tool

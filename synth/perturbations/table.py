@@ -56,15 +56,8 @@ _PLAN_WEIGHT = 4
 def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, float] = {}) -> Plan:
     """Draws at most one kind for each site, and applies those that change the plan itself."""
     rng = seeded(plan.seed, "perturb")
-    count = (
-        0
-        if rng.random() >= settings.share
-        else 1
-        if rng.random() >= settings.mixed
-        else rng.choice((2, 2, 3))
-    )
     chosen: list[Perturbation] = []
-    for _ in range(count):
+    for _ in range(_draw_count(settings, rng)):
         severity, taken = rng.choice(settings.severities), {each.site for each in chosen}
         kinds = [
             kind
@@ -114,6 +107,12 @@ class Perturber:
 
     def severity(self, name: str) -> int:
         return next((each.severity for each in self._planned if each.name == name), 1)
+
+
+def _draw_count(settings: PerturbSettings, rng: Random) -> int:
+    if rng.random() >= settings.share:
+        return 0
+    return rng.choice((2, 2, 3)) if rng.random() < settings.mixed else 1
 
 
 def _applied(plan: Plan, chosen: Perturbation) -> Plan:

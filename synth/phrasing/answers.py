@@ -5,10 +5,10 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from synth.phrasing.details import spell
+from synth.phrasing.details import field_label, quoted
 from synth.values.results import descriptors, flags, main_rows
 from toolchat.records import Call, Json, Tool
-from toolchat.words import join_and, split_words
+from toolchat.words import join_and
 
 _DONE = ("Done.", "That's done.", "All set.", "That went through.")
 _FOUND = ("Here is what I found:", "I checked:", "I looked it up:")
@@ -36,10 +36,6 @@ def report(exchanges: Sequence[tuple[Tool, Call, Any]], rng: Random) -> str:
     )
 
 
-def field_label(name: str) -> str:
-    return spell(split_words(name))
-
-
 def _report_one(tool: Tool, call: Call, result: Any, rng: Random) -> str:
     rows, facts = main_rows(result), findings(call, result)
     if tool.risk != "read":
@@ -58,15 +54,9 @@ def _report_one(tool: Tool, call: Call, result: Any, rng: Random) -> str:
 
 
 def _sentence(facts: Json) -> str:
-    stated = join_and([f"the {field_label(name)} is {_spoken(value)}" for name, value in facts.items()])
+    stated = join_and([f"the {field_label(name)} is {quoted(value)}" for name, value in facts.items()])
     return f"T{stated[1:]}." if stated else ""
 
 
 def _briefly(facts: Json) -> str:
-    return ", ".join(f"{field_label(name)} {_spoken(value)}" for name, value in list(facts.items())[:2])
-
-
-def _spoken(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f'"{value}"' if isinstance(value, str) and " " in value else str(value)
+    return ", ".join(f"{field_label(name)} {quoted(value)}" for name, value in list(facts.items())[:2])

@@ -7,11 +7,11 @@ from typing import Any
 
 import inflection
 
-from synth.phrasing.details import Mention, details, spell
+from synth.phrasing.details import Mention, details, field_label, quoted
 from synth.plans import Step
 from synth.values.results import descriptors
 from toolchat.records import Json, Message, Tool
-from toolchat.words import join_and, split_words
+from toolchat.words import join_and
 
 _NAMING_FIELDS = ("name", "title", "subject", "friendly name")
 
@@ -22,7 +22,7 @@ def context_of(steps: Sequence[Step]) -> Json:
 
 def context_label(step: Step, name: str) -> str:
     if name not in step.nouns:
-        return f"current {spell(split_words(name))}"
+        return f"current {field_label(name)}"
     return f"selected {step.nouns[name]} IDs" if _is_several(step, name) else f"current {step.nouns[name]} ID"
 
 
@@ -74,14 +74,13 @@ def found_by(
         ]
         if not telling:
             return None
-        clauses.append(described(*telling[0]))
+        clauses.append(_described(*telling[0]))
     return Mention(noun, " ".join([f"the {noun}", *clauses]))
 
 
-def described(field: str, value: Any) -> str:
-    label = spell(split_words(field))
-    text = f'"{value}"' if isinstance(value, str) and " " in value else str(value)
-    return f'called "{value}"' if label in _NAMING_FIELDS else f"whose {label} is {text}"
+def _described(field: str, value: Any) -> str:
+    label = field_label(field)
+    return f'called "{value}"' if label in _NAMING_FIELDS else f"whose {label} is {quoted(value)}"
 
 
 def _is_several(step: Step, name: str) -> bool:

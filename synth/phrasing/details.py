@@ -83,10 +83,21 @@ def label(tool: Tool, name: str) -> str:
                 *split_words(inflection.singularize(collection) if collection[-1:] == "s" else collection),
                 *words,
             ]
-    return _NOUNS.get(" ".join(words)) or spell(words)
+    return _NOUNS.get(" ".join(words)) or _spell(words)
 
 
-def spell(words: list[str]) -> str:
+def field_label(name: str) -> str:
+    return _spell(split_words(name))
+
+
+def quoted(value: Any) -> str:
+    """A result's value. Quotes show where one of several words ends."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f'"{value}"' if isinstance(value, str) and " " in value else str(value)
+
+
+def _spell(words: list[str]) -> str:
     return " ".join(_SPELLED.get(word, word) for word in words)
 
 
@@ -109,7 +120,7 @@ def _write_object(value: Json, properties: Json, rng: Random) -> str:
     if "city" in value and all(isinstance(part, str) for part in value.values()):
         return ", ".join(value.values())
     texts = {key: _write(key, child, properties.get(key, {}), rng) for key, child in value.items()}
-    first, *rest = (f"{spell(split_words(key))} {text}" for key, text in texts.items())
+    first, *rest = (f"{field_label(key)} {text}" for key, text in texts.items())
     # A leading name or id speaks for itself: "PRD-7018 (quantity 5)".
     if isinstance(next(iter(value.values())), str):
         first = next(iter(texts.values()))
@@ -125,5 +136,5 @@ def _write_text(name: str, value: str, schema: Json, rng: Random) -> str:
         return rng.choice(spellings) + (f" at {moment:%H:%M} UTC" if iso[1] else "")
     if "," in value and " " not in value:
         return join_and(value.split(","))
-    is_free_text = _FREE_TEXT & set(spell(split_words(name)).split()[-1:]) or len(value.split()) > 2
+    is_free_text = _FREE_TEXT & set(field_label(name).split()[-1:]) or len(value.split()) > 2
     return f'"{value}"' if is_free_text else value

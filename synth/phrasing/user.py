@@ -14,14 +14,18 @@ from toolchat.records import Json, Tool
 from toolchat.words import join_and, spaced
 
 _OPENINGS = (
-    *("{}.", "{}.", "Please {}.", "Can you {}?", "Could you {}, please?", "I need to {}.", "I'd like to {}."),
-    *(
-        "Hi, can you {} for me?",
-        "Would you {}?",
-        "I want to {}.",
-        "When you get a moment, {}.",
-        "Help me {}.",
-    ),
+    "{}.",
+    "{}.",
+    "Please {}.",
+    "Can you {}?",
+    "Could you {}, please?",
+    "I need to {}.",
+    "I'd like to {}.",
+    "Hi, can you {} for me?",
+    "Would you {}?",
+    "I want to {}.",
+    "When you get a moment, {}.",
+    "Help me {}.",
 )
 _SEQUELS = ("Also, {}.", "And {}, please.", "While you're at it, {}.", "I also need to {}.")
 _CHANGES = (

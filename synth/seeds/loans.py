@@ -17,7 +17,7 @@ from synth.phrasing.goals import VERBS
 from synth.phrasing.implied import as_price
 from toolchat.identity import seeded
 from toolchat.records import Call, Case, Dialogue, Json, Record, Tool
-from toolchat.schemas import ID_WORDS, is_valid, leaves
+from toolchat.schemas import is_id_field, is_valid, leaves
 from toolchat.words import spaced, split_words
 
 MAX_PER_KEY = 50
@@ -156,8 +156,7 @@ def _is_plain(value: Any) -> bool:
 
 def _travels(name: str, value: Any) -> bool:
     """Whether a value would suit another tool's argument of that name. A film's `title` is no ticket's."""
-    last = split_words(name)[-1:]
-    return isinstance(value, str) and spaced(name) not in GENERIC_NAMES and not ID_WORDS.intersection(last)
+    return isinstance(value, str) and spaced(name) not in GENERIC_NAMES and not is_id_field(name)
 
 
 def _whole_request(case: Case, call: Call) -> str | None:

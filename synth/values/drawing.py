@@ -14,7 +14,7 @@ from rstr.xeger import Xeger
 from reward.grading.grounding.units import CENT, unit_taken
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from toolchat.records import Json
-from toolchat.schemas import ID_WORDS, is_valid, type_of
+from toolchat.schemas import is_id_field, is_valid, type_of
 from toolchat.words import split_words
 
 MAX_LIST_LENGTH = 10
@@ -109,7 +109,7 @@ def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[
         yield round(100 * maker(scene))
     if maker:
         yield int(maker(scene)) if type_of(schema) == "integer" else maker(scene)
-    if ID_WORDS & set(words[-1:]):
+    if is_id_field(name):
         yield rng.randint(100, 99999)
     if not required:
         return
@@ -122,7 +122,7 @@ def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[
 
 def _texts(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[Any]:
     words, rng = split_words(name), scene.rng
-    is_id = bool(ID_WORDS & set(words[-1:]))
+    is_id = is_id_field(name)
     if words[-1:] == ["country"] and re.search(r"ISO|two-letter|alpha-2", schema.get("description", "")):
         words = ["country", "code"]
     by_format = kind_of(split_words(schema.get("format", "")), TEXT_KINDS)

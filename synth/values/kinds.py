@@ -41,13 +41,13 @@ _NOTES = (
     *("Set up for the new office", "Only for testing", "Requested by a customer", "Updated for this season"),
 )
 _MESSAGES = (
-    *(
-        "Running ten minutes late",
-        "Your order is ready for pickup",
-        "Please call me back",
-        "See you tomorrow",
-    ),
-    *("Thanks, that worked", "The meeting has moved to the afternoon", "Your appointment is confirmed"),
+    "Running ten minutes late",
+    "Your order is ready for pickup",
+    "Please call me back",
+    "See you tomorrow",
+    "Thanks, that worked",
+    "The meeting has moved to the afternoon",
+    "Your appointment is confirmed",
 )
 _TOPICS = ("summer", "getting started", "blue moon", "holiday", "new york", "coffee", "winter classics")
 _FILES = ("report.pdf", "notes.md", "budget.xlsx", "logo.png", "export.csv", "contract.docx")

@@ -62,6 +62,10 @@ def tellingness(name: str) -> int:
     return _TELLING.index(last) if last in _TELLING else len(_TELLING)
 
 
+def is_telling(name: str) -> bool:
+    return tellingness(name) < len(_TELLING)
+
+
 def main_rows(result: Any) -> list[Json]:
     """The things that a result is about: itself, or what its envelope holds."""
     if isinstance(result, list):

@@ -85,11 +85,11 @@ def _reveals_withheld(draft: Draft) -> str | None:
     for case, line in _asking_cases(draft):
         call, request = case.turn.wanted[0], draft.text(line)
         tool = case.tool(call.name)
-        for name in (
-            name for name in (case.turn.withheld or "").split(" ") if tool and name in call.arguments
-        ):
+        if tool is None:
+            continue
+        for name in (name for name in (case.turn.withheld or "").split(" ") if name in call.arguments):
             # The brief may name an option for another argument: the currency to convert to, say.
-            options = [call.arguments[name], *listed_options(tool.properties[name] if tool else {})]
+            options = [call.arguments[name], *listed_options(tool.properties[name])]
             if is_stated(call.arguments[name], request) or any(
                 is_stated(each, request) > is_stated(each, line.brief) for each in options
             ):
@@ -114,13 +114,11 @@ def _speaks_jargon(draft: Draft) -> str | None:
         if re.search(r"[a-z][_A-Z]", name)
     }
     for line in (line for line in draft.lines if line.kind == "request"):
-        spoken = set(re.findall(r"\w+", draft.text(line)))
-        jargon = (spoken & names) - set(
-            re.findall(r"\w+", line.brief) if not draft.dialogue.provenance.teacher else ()
-        )
-        if jargon := jargon | {
-            each for each in draft.internal_ids if len(each) > 5 and contains(draft.text(line), each)
-        }:
+        text = draft.text(line)
+        excused = [] if draft.dialogue.provenance.teacher else re.findall(r"\w+", line.brief)
+        spoken = names.intersection(re.findall(r"\w+", text)).difference(excused)
+        ids = {each for each in draft.internal_ids if len(each) > 5 and contains(text, each)}
+        if jargon := spoken | ids:
             return f"the user says {min(jargon)}"
     return None
 
