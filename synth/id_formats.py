@@ -26,7 +26,7 @@ class IdFormats:
         if "properties" in schema:
             properties = schema["properties"].items()
             return schema | {"properties": {key: self._filled(tool, key, child) for key, child in properties}}
-        if "items" in schema:
+        if isinstance(schema.get("items"), dict):
             return schema | {"items": self._filled(tool, name, schema["items"])}
         is_bare = type_of(schema) == "string" and not any(key in schema for key in _FORMAT_KEYS)
         return schema | self._by_label.get(label(tool, name), {}) if is_bare else schema

@@ -26,6 +26,12 @@ def type_of(schema: Json) -> str:
     return str(next((name for name in types if name != "null"), implied))
 
 
+def items_of(schema: Json) -> Json:
+    """`true` is a schema too, and says as little as `{}`."""
+    items = schema.get("items")
+    return items if isinstance(items, dict) else {}
+
+
 def is_id_field(name: str) -> bool:
     return bool(ID_WORDS & set(split_words(name)[-1:]))
 

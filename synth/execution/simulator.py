@@ -12,7 +12,7 @@ from synth.values.ids import as_internal, new_key
 from synth.values.kinds import Scene
 from synth.values.results import is_telling, objects_in, rows_at, tellingness
 from toolchat.records import Call, Json, Tool
-from toolchat.schemas import is_id_field, is_valid, type_of
+from toolchat.schemas import is_id_field, is_valid, items_of, type_of
 from toolchat.words import split_words
 
 _DELETING = {"delete", "destroy", "drop", "erase", "purge", "wipe"}
@@ -115,7 +115,7 @@ class _Filling:
                 schema, path, is_lean=depth >= _MAX_DEPTH - 1 and not self._is_wanted_below(path)
             )
         if type_of(schema) == "array":
-            items = schema.get("items", {})
+            items = items_of(schema)
             is_listing = (
                 depth <= 1 and type_of(_simplest(items, True)) == "object" and not self._has_row_above(path)
             )

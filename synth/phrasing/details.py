@@ -15,7 +15,7 @@ from synth.phrasing.implied import as_price, implied
 from synth.values.arguments import original_of
 from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
-from toolchat.schemas import ID_WORDS, unit_of
+from toolchat.schemas import ID_WORDS, items_of, unit_of
 from toolchat.words import join_and, spaced, split_words
 
 _SPELLED = {
@@ -108,7 +108,7 @@ def _write(name: str, value: Any, schema: Json, rng: Random) -> str:
         case int() if schema.get("format") == "unix-time" and moment_of(value):
             return _write_text(name, f"{datetime.fromtimestamp(value, UTC):%Y-%m-%d}", {}, rng)
         case list():
-            return join_and([_write(name, item, schema.get("items", {}), rng) for item in value])
+            return join_and([_write(name, item, items_of(schema), rng) for item in value])
         case dict():
             return _write_object(value, schema.get("properties", {}), rng)
         case str():
@@ -117,6 +117,8 @@ def _write(name: str, value: Any, schema: Json, rng: Random) -> str:
 
 
 def _write_object(value: Json, properties: Json, rng: Random) -> str:
+    if not value:
+        return "empty"
     if "city" in value and all(isinstance(part, str) for part in value.values()):
         return ", ".join(value.values())
     texts = {key: _write(key, child, properties.get(key, {}), rng) for key, child in value.items()}

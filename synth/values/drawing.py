@@ -14,7 +14,7 @@ from rstr.xeger import Xeger
 from reward.grading.grounding.units import CENT, unit_taken
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from toolchat.records import Json
-from toolchat.schemas import is_id_field, is_valid, type_of
+from toolchat.schemas import is_id_field, is_valid, items_of, type_of
 from toolchat.words import split_words
 
 MAX_LIST_LENGTH = 10
@@ -88,10 +88,10 @@ def _object(schema: Json, scene: Scene, required: bool) -> Json | None:
 
 def _list(name: str, schema: Json, scene: Scene, required: bool) -> list[Any]:
     examples = [each for each in schema.get("examples", []) if isinstance(each, list) and 0 < len(each) <= 4]
-    if examples and "examples" not in schema.get("items", {}):
+    if examples and "examples" not in items_of(schema):
         return list(scene.rng.choice(examples))
     # A list's description and format usually speak of its items.
-    item = {key: schema[key] for key in ("description", "format") if key in schema} | schema.get("items", {})
+    item = {key: schema[key] for key in ("description", "format") if key in schema} | items_of(schema)
     length = max(schema.get("minItems", 1), min(scene.rng.randint(1, 2), schema.get("maxItems", 2)))
     singular = inflection.singularize(name)
     drawn = [draw(singular, item, scene, required=required) for _ in range(min(int(length), MAX_LIST_LENGTH))]

@@ -9,7 +9,7 @@ import inflection
 
 from retrieval.graph import ToolGraph
 from toolchat.records import Json, Tool
-from toolchat.schemas import ID_WORDS, is_id_field, is_valid, leaves, type_of
+from toolchat.schemas import ID_WORDS, is_id_field, is_valid, items_of, leaves, type_of
 from toolchat.words import split_words
 
 _DESCRIBED_AS_ID = re.compile(r"(?:The |An? )?(?:\w+ )?(?:IDs?|[Ii]dentifier)\b|Timestamp of")
@@ -62,4 +62,4 @@ def new_key(noun: str, rng: Random) -> str:
 
 
 def _has_shape(schema: Json) -> bool:
-    return any(key in each for each in (schema, schema.get("items", {})) for key in _SHAPE_KEYS)
+    return any(key in each for each in (schema, items_of(schema)) for key in _SHAPE_KEYS)

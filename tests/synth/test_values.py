@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from synth.id_formats import IdFormats
+from synth.phrasing.user import request
 from synth.values.arguments import context_parameters, draw_arguments
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
@@ -81,3 +82,13 @@ def test_a_bare_id_borrows_its_format_from_another_tool(schema):
     bare = tool("mute", {"CallSid": schema})
     [drawn] = draws(IdFormats([described, bare]).lend_to(bare), 1)
     assert re.fullmatch(r"CA\d{6}", drawn["CallSid"])
+
+
+def test_a_list_of_anything_is_drawn_and_put_into_words():
+    tagging = tool("add_tags", {"tags": {"type": "array", "items": True}})
+    [drawn] = draws(IdFormats([tagging]).lend_to(tagging), 1)
+    assert drawn["tags"][0] in request(tagging, drawn, Random(0))
+
+
+def test_an_empty_object_is_put_into_words():
+    assert "empty" in request(tool("save", {"metadata": {"type": "object"}}), {"metadata": {}}, Random(0))
