@@ -7,6 +7,7 @@ from data_cards.record import Rate, RunRecord
 from reward.model.accuracy import Accuracy
 
 Measure = Literal["correct", "exact_calls", "no_call", "breaks_policy"]
+Role = Literal["baseline", "earlier", "kept"]
 _BASELINES = {"heuristic": "heuristic", "schema_only": "schema check", "length": "longer reply"}
 
 
@@ -17,12 +18,10 @@ class Estimate:
     low: float
     high: float
     count: int
-    role: Literal["baseline", "earlier", "kept"] = "baseline"
+    role: Role = "baseline"
 
     @classmethod
-    def of(
-        cls, name: str, found: Rate | Accuracy, role: Literal["baseline", "earlier", "kept"] = "baseline"
-    ) -> Self:
+    def of(cls, name: str, found: Rate | Accuracy, role: Role = "baseline") -> Self:
         share, count = (
             (found.share, found.count) if isinstance(found, Rate) else (found.accuracy, found.pairs)
         )

@@ -6,7 +6,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from data_cards.estimates import Estimate
 from data_cards.record import Rate, RoundRecord, RunRecord
+from reward.model.accuracy import Accuracy
 from toolchat.models.spending import Usage
 from toolchat.records import ORIGINS
 
@@ -23,7 +25,7 @@ def results_table(run: RunRecord) -> Table:
                 f"{record.counts['verify'].kept:,}",
                 f"{record.counts['pair'].kept:,}",
                 f"{record.hard_cases:,}",
-                f"{model.accuracy:.1%} ({100 * model.low:.0f}-{100 * model.high:.0f})",
+                rate_cell(model),
                 f"{metrics.heuristic.accuracy:.1%}",
                 f"{metrics.schema_only.accuracy:.1%}",
             )
@@ -75,8 +77,8 @@ def usage_table(usage: Mapping[str, Usage]) -> Table:
     return table
 
 
-def rate_cell(rate: Rate | None) -> str:
-    return f"{rate.share:.1%} ({100 * rate.low:.0f}-{100 * rate.high:.0f})" if rate else ""
+def rate_cell(rate: Rate | Accuracy | None) -> str:
+    return str(Estimate.of("", rate)) if rate else ""
 
 
 def _funnel(record: RoundRecord, stage: str) -> str:

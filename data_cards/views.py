@@ -65,21 +65,16 @@ def view_of(dossier: Dossier) -> dict[str, Any]:
         "funnel": _funnel(run),
         "labellers": {_LABELLERS[name]: count for name, count in census.labellers.most_common()},
         "distributions": _distributions(census),
-        "sizes": Grid(
-            ["split", "dialogues", "pairs", "tools"],
-            [
-                [
-                    split,
-                    f"{census.dialogues[split]:,}",
-                    f"{census.pairs[split]:,}",
-                    f"{len(run.tools[split]):,}",
-                ]
-                for split in SPLITS
-            ],
-        ),
+        "sizes": _sizes(run, census),
         "mix": Grid.of(mix_table(run)),
         "usage": Grid.of(usage_table(usage)),
     }
+
+
+def _sizes(run: RunRecord, census: Census) -> Grid:
+    sizes = {split: (census.dialogues[split], census.pairs[split], len(run.tools[split])) for split in SPLITS}
+    rows = [[split, *(f"{count:,}" for count in counts)] for split, counts in sizes.items()]
+    return Grid(["split", "dialogues", "pairs", "tools"], rows)
 
 
 def _student_results(run: RunRecord) -> dict[str, list[Estimate]]:

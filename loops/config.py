@@ -33,14 +33,19 @@ from toolchat.records import Rule, Settings, Split
 
 class HeldOutSettings(Settings):
     validation_tools: float = Field(0.1, gt=0, le=0.4)
+    """The share of the tools that is held out for validation."""
     test_tools: float = Field(0.2, gt=0, le=0.4)
+    """The same, for the test."""
     validation_dialogues: int = Field(60, gt=0)
+    """Planned once, before round one."""
     test_dialogues: int = Field(80, gt=0)
+    """The same, for the test."""
     validation_file: str | None = None
+    """Dialogues of your own, in the place of planned ones."""
     test_file: str | None = None
-    """Dialogues of the user's own, in the place of planned ones."""
+    """The same, for the test."""
     perturb: PerturbSettings | None = None
-    """In the place of the run's, such as to fill the robustness report."""
+    """The held-out sets' own perturbations, in the place of the run's. It takes the keys of `perturb`."""
 
     @property
     def files(self) -> dict[Split, str]:
@@ -50,50 +55,71 @@ class HeldOutSettings(Settings):
 
 class Config(Settings):
     tools: list[str] = Field(min_length=1)
+    """Catalogues: specs, tool lists, folders of them, or MCP servers."""
     overlay: str | None = None
+    """An overlay on them."""
     max_tool_tokens: int | None = Field(1000, ge=50)
+    """A larger tool is compacted. An overlay's own budget goes first, and `null` keeps tools whole."""
     policy: str | None = None
+    """A file with a system prompt and rules for them."""
     remote_refs: bool = False
+    """Whether a spec's references to other hosts are fetched."""
     grow: GrowSettings | None = None
+    """Has the writer design more tools."""
     seed_dialogues: list[str] = []
+    """Your own dialogues: files, folders or Hub dataset ids."""
     logs: str | None = None
-    """A folder that `label` wrote."""
+    """A folder that `toolhone label` wrote."""
     system_prompt: str = ""
+    """Opens every dialogue, before the policy's own."""
     seed: int = 0
+    """Seeds every random draw."""
     rounds: int = Field(2, gt=0)
+    """Raise it to continue a finished run."""
     dialogues: int = Field(200, gt=0)
-    """Planned in each round. Verification drops some."""
+    """In each round, with those carried over. Verification drops some."""
     shards: int = Field(1, gt=0)
+    """Parts that plan, write, sample and grade are cut into. The data does not depend on their number."""
     workers: int | None = Field(None, gt=0)
-    """The shards that `run` works on at once. By default, as many as there are cores."""
+    """Shards at work at once. By default one for each core, or one where a model runs in process."""
     split: Literal["tools", "conversations"] = "tools"
+    """`tools` tests on tools that were never trained on, and needs 5. `conversations` trains on all."""
     held_out: HeldOutSettings = HeldOutSettings()
     embedder: str = DEFAULT_EMBEDDER
+    """Any sentence-transformers model."""
     seeds: SeedSettings = SeedSettings()
     plan: PlanSettings = PlanSettings()
     writer: WriterSettings | None = WriterSettings()
+    """Words the dialogues. With `null`, the model-free writer words them all."""
     teacher: ModelSettings | None = None
+    """Checks the writer's wording, writes dialogues need first, and labels logs."""
     perturb: PerturbSettings = PerturbSettings()
     execution: ExecutionSettings = ExecutionSettings()
     verify: VerifySettings = VerifySettings()
     student: StudentSettings | None = StudentSettings()
+    """The model whose mistakes become pairs, and which may be trained."""
     extra_students: list[RespondentSettings] = []
+    """More, which are never trained. Those with the same `share` answer the same cases."""
     grading: GradingSettings = GradingSettings()
     judge: JudgeSettings | None = None
+    """Decides what rules and the reward model leave open."""
     pairs: PairSettings = PairSettings()
     reward: RewardSettings = RewardSettings()
     critic: CriticSettings = CriticSettings()
     evolve: EvolveSettings = EvolveSettings()
     review: ReviewSettings = ReviewSettings()
     experience: ExperienceSettings | None = ExperienceSettings()
+    """Explores the weakest tools, and keeps a bank of examples. `null` turns that off."""
     label: LabelSettings = LabelSettings()
     privacy: PrivacySettings | None = PrivacySettings()
+    """Replaces personal data in logs. `null` replaces nothing."""
     solve: SolveSettings = SolveSettings()
     stop: StopSettings = StopSettings()
     export_reasoning: bool = False
+    """Whether `dialogues.jsonl` holds the reasoning that was kept."""
     budget: Budget = Budget()
     licenses: dict[str, str] = {}
-    """Of sources and models, by their names on the cards."""
+    """The licence of each source or model, under its name on the cards."""
 
     @property
     def loaded_policy(self) -> Policy:

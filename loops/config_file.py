@@ -1,7 +1,7 @@
 """A config from its YAML file and `--set` overrides, with errors that name the key."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -17,18 +17,20 @@ from toolchat.records import Json
 NO_TOOLS = os.devnull
 """The catalogue of a config that needs none."""
 
+_PATH_KEYS = ("overlay", "policy", "logs", "held_out.validation_file", "held_out.test_file")
+_DIALOGUE_KEYS = ("seed_dialogues", "verify.decontaminate", "execution.replay")
 _MODEL_KEYS = (
     "embedder",
     "writer.model",
     "student.model",
     "judge.model",
     "teacher.model",
+    "execution.model.model",
     "grading.entailment_model",
     "reward.backbone",
     "critic.model",
     "privacy.names_model",
 )
-_PATH_KEYS = ("overlay", "policy", "logs", "held_out.validation_file", "held_out.test_file")
 
 
 def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
@@ -41,43 +43,43 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
             f"{key}.".startswith(f"{prefix}.") or prefix.startswith(f"{key}.") for prefix in overridden
         )
 
-    def base(key: str) -> Path:
-        return Path.cwd() if is_overridden(key) or not path else path.parent
-
-    def anchor(key: str, name: str) -> Path:
-        return (base(key) / Path(name).expanduser()).resolve()
-
     try:
         settings = Config.model_validate(document).model_dump()
     except ValidationError as error:
         key, cause, remedy = explain(Config, error)
         raise InputError("--set" if is_overridden(key) else path, cause, remedy) from None
+    _anchor_paths(settings, lambda key: Path.cwd() if is_overridden(key) or not path else path.parent)
+    return Config.model_validate(settings)
+
+
+def _anchor_paths(settings: Json, base: Callable[[str], Path]) -> None:
+    def anchor(key: str, name: str) -> Path:
+        return (base(key) / Path(name).expanduser()).resolve()
 
     settings["tools"] = [anchored(source, base("tools")) for source in settings["tools"]]
-    for key in _PATH_KEYS:
-        parent, _, leaf = key.rpartition(".")
-        section = settings[parent] if parent else settings
+    for key, section, leaf in _located(_PATH_KEYS, settings):
         section[leaf] = section[leaf] and str(anchor(key, section[leaf]))
-    settings["execution"]["live"] = [
-        anchored(each, base("execution")) if is_live(each) else each for each in settings["execution"]["live"]
-    ]
-    for key, section, leaf in (
-        ("seed_dialogues", settings, "seed_dialogues"),
-        ("verify.decontaminate", settings["verify"], "decontaminate"),
-        ("execution.replay", settings["execution"], "replay"),
-    ):
+    for key, section, leaf in _located(["execution.live"], settings):
+        section[leaf] = [anchored(each, base(key)) if is_live(each) else each for each in section[leaf]]
+    for key, section, leaf in _located(_DIALOGUE_KEYS, settings):
         section[leaf] = [
             each if is_hub_id(each, base(key)) else str(anchor(key, each)) for each in section[leaf]
         ]
-    models = [("extra_students", student, "model") for student in settings["extra_students"]]
-    models.append(("execution.model", settings["execution"]["model"], "model"))
-    for key in _MODEL_KEYS:
-        parent, _, leaf = key.rpartition(".")
-        models.append((key, settings[parent] if parent else settings, leaf))
-    for key, section, leaf in models:
-        if section and section[leaf] and not section.get("base_url") and anchor(key, section[leaf]).is_dir():
+    students = (("extra_students", student, "model") for student in settings["extra_students"])
+    for key, section, leaf in (*students, *_located(_MODEL_KEYS, settings)):
+        if section[leaf] and not section.get("base_url") and anchor(key, section[leaf]).is_dir():
             section[leaf] = str(anchor(key, section[leaf]))
-    return Config.model_validate(settings)
+
+
+def _located(keys: Iterable[str], settings: Json) -> Iterator[tuple[str, Json, str]]:
+    """Each dotted key with the section that holds it and its name there, unless that section is off."""
+    for key in keys:
+        *parents, leaf = key.split(".")
+        section = settings
+        for parent in parents:
+            section = section[parent]
+        if section:
+            yield key, section, leaf
 
 
 def _apply(override: str, document: Json) -> str:

@@ -1,6 +1,5 @@
 """What the run is for: its data and its best models, from the finished rounds and the latest verdicts."""
 
-import json
 import shutil
 from collections.abc import Iterable
 from itertools import chain
@@ -9,34 +8,34 @@ from pathlib import Path
 from data_cards.ledger import Entry, ledger_lines
 from data_cards.record import RunRecord
 from loops.experience.bank import Bank
-from loops.files import digest, write_lines, writing_folder
+from loops.files import digest, write_lines, write_rows, writing_folder
 from loops.stages.stage import Round
 from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
-from toolchat.records import Dialogue, Json, Pair, Tool
+from toolchat.records import Dialogue, Pair, Tool
 
 
 def export(last: Round, summary: RunRecord) -> None:
     """Held-out rows get files of their own, so that training on `pairs.jsonl` cannot touch them."""
     folder, rounds = last.folder, [last.at(number) for number in range(1, last.number + 1)]
-    _write_rows(folder.data / "tools.jsonl", map(catalogue_row, _tools(last)))
+    write_rows(folder.data / "tools.jsonl", map(catalogue_row, _tools(last)))
     if prompt := last.config.agent_prompt:
         write_lines(folder.data / "system_prompt.txt", [prompt])
     corrections = last.corrections(last.desk.reviews())
     accepted = (each for round in rounds for each in round["verify"].rows(Dialogue))
     dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
-    _write_rows(
+    write_rows(
         folder.data / "dialogues.jsonl",
         (dialogue_row(each, with_reasoning=last.config.export_reasoning) for each in dialogues),
     )
     made = (pair for round in rounds for pair in round["pair"].rows(Pair))
     pairs = corrections.pairs(chain(made, corrections.reviewed_pairs.values()))
-    _write_rows(folder.data / "pairs.jsonl", map(pair_row, pairs))
+    write_rows(folder.data / "pairs.jsonl", map(pair_row, pairs))
     for split in ("validation", "test"):
         held_out = (pair for pair in last.setup["pair"].rows(Pair) if pair.case.split == split)
-        _write_rows(folder.data / f"{split}_pairs.jsonl", map(pair_row, held_out))
+        write_rows(folder.data / f"{split}_pairs.jsonl", map(pair_row, held_out))
         whole = (each for each in last.setup["verify"].rows(Dialogue) if each.split == split)
-        _write_rows(folder.data / f"{split}_dialogues.jsonl", map(dialogue_row, whole))
+        write_rows(folder.data / f"{split}_dialogues.jsonl", map(dialogue_row, whole))
 
     write_lines(folder.ledger, ledger_lines(last["evolve"].rows(Entry, "ledger.jsonl"), last.number))
 
@@ -56,7 +55,3 @@ def _copy(source: Path, target: Path) -> None:
     if not target.is_dir() or digest([target]) != digest([source]):
         with writing_folder(target) as copy:
             shutil.copytree(source, copy, dirs_exist_ok=True)
-
-
-def _write_rows(path: Path, rows: Iterable[Json]) -> None:
-    write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))

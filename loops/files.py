@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,10 @@ _NEARLY_FULL = 2**16
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     with writing_file(path) as file:
         file.writelines(f"{line}\n" for line in lines)
+
+
+def write_rows(path: Path, rows: Iterable[object]) -> None:
+    write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
 
 @contextmanager

@@ -4,11 +4,11 @@ from collections.abc import Container
 from pathlib import Path
 
 from loops.config import Config
+from loops.fingerprint import data_settings
 from loops.folder import RunFolder
 from loops.logs.folder import LabelFolder
 from loops.review.server import Server
 from loops.stages.index import read_configured_catalogue
-from loops.stages.stage import data_settings
 from retrieval.catalogue import Catalogue
 from reward.grading.meaning import check_entailment_model
 from reward.grading.settings import GradingSettings

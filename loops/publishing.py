@@ -1,6 +1,5 @@
 """A run's dataset and models, packed as the folders that the Hub gets."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from data_cards.hub.upload import Published, Repository, list_contents
 from loops.config import Config
 from loops.dossier import open_dossier
 from loops.executors.slurm.queue import check_no_jobs
-from loops.files import explaining_a_full_disk, write_lines, writing_folder
+from loops.files import explaining_a_full_disk, write_lines, write_rows, writing_folder
 from loops.folder import RunFolder
 from loops.review.desk import Desk
 from loops.student.serving import TOOLS_PRELUDE, serve_command
@@ -111,7 +110,7 @@ def _check_personal_data(scan: Scan, dossier: Dossier, listing: Path, release: R
     if not scan.personal:
         return
     rows = ({"kind": kind, "text": text, "place": place} for (kind, text), place in scan.personal.items())
-    write_lines(listing, (json.dumps(row, ensure_ascii=False) for row in rows))
+    write_rows(listing, rows)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in scan.personal_counts.items())
     if release.is_public and dossier.recipe.has_imported_text and PERSONAL_DATA not in release.allowed:
         cause = f"the run has imported text, and these values may be real people's ({counts})"

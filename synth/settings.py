@@ -13,7 +13,7 @@ Weight = Annotated[float, Field(ge=0)]
 
 class SeedSettings(Settings):
     per_round: int | None = Field(None, ge=0)
-    """The most seed dialogues that join one round. With None, all of them join the first."""
+    """The most seed dialogues that join one round. By default, all of them join the first."""
     twins: Share = 0.0
     """The share of seeds whose first request is set again among look-alike tools, and with those alone."""
     lend: Share = 0.5
@@ -24,19 +24,24 @@ class SeedSettings(Settings):
 
 class GrowSettings(Settings):
     domain: str = Field(min_length=1)
+    """What the new tools are for, in words."""
     count: int = Field(20, gt=0)
+    """How many are asked for."""
 
 
 class PlanSettings(Settings):
     tools_per_dialogue: int = Field(4, ge=2)
+    """The wanted tools and their look-alikes."""
     offer: Literal["retrieved", "fixed"] = "retrieved"
+    """`fixed` offers the whole catalogue at every turn."""
     actions: dict[Action, Weight] = {"call": 0.5, "ask": 0.15, "refuse": 0.15, "confirm": 0.1, "answer": 0.1}
     """The weight of each action at a first turn, twins aside. One that is left out is never planned."""
     twins: bool = True
+    """Whether some plans get a twin whose right action differs. Twins count among `dialogues`."""
     rules: Share = 0.3
     """The share of plans that come in twins on both sides of a rule, where there is a policy."""
     one_voice: bool = False
-    """Whether the assistant words each kind of line in one way, as a deployed agent tends to."""
+    """Whether the assistant words each kind of line in one way, which leaves a student less to learn."""
     parallel: Share = 0.7
     """The share of look-up requests that ask for two things at once."""
     nested: Share = 0.5
@@ -44,12 +49,14 @@ class PlanSettings(Settings):
     follow_ups: Share = 0.25
     """The chance of one more request, after each that was met."""
     max_requests: int = Field(3, gt=0)
+    """The most in one dialogue."""
     forward: Share = 0.3
     """The share of calling dialogues that are written need first. That takes a writer and a teacher."""
     personas: list[str] = Field(
         ["a new employee", "a busy manager", "a small business owner", "a support agent", "a freelancer"],
         min_length=1,
     )
+    """Who asks, in those dialogues."""
     events: list[str] = Field(
         [
             "a deadline is near",
@@ -59,6 +66,7 @@ class PlanSettings(Settings):
         ],
         min_length=1,
     )
+    """What has prompted them to."""
 
     @field_validator("actions")
     @classmethod
@@ -70,11 +78,13 @@ class PlanSettings(Settings):
 
 class PerturbSettings(Settings):
     share: Share = 0.3
+    """The share of dialogues that are perturbed."""
     mixed: Share = 0.25
     """The share of perturbed dialogues that are so at several sites."""
     severities: list[Literal[1, 2, 3]] = Field([1, 2, 3], min_length=1)
+    """Drawn evenly."""
     kinds: dict[str, Weight] = {}
-    """A kind that is not listed weighs 1."""
+    """Weights by name. A kind that is not listed weighs 1, and 0 turns one off."""
 
     @field_validator("kinds")
     @classmethod
@@ -90,22 +100,26 @@ class PerturbSettings(Settings):
 
 class WriterSettings(ModelSettings):
     model: str = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
+    """The writer's default."""
     share: Share = 1.0
-    """The share of dialogues that this model words. The phrasing writer words the rest."""
+    """The share of dialogues that this model words. The model-free writer words the rest."""
     answers: bool = True
     """Whether it words the final answers, too."""
     values: bool = False
     """Whether it makes up the free-text values, too."""
     tones: list[str] = Field(["", "brief and blunt", "polite and formal", "casual", "chatty"], min_length=1)
+    """Each finishes the instruction "Be …". An empty one asks for none."""
     languages: dict[str, Annotated[float, Field(gt=0)]] = Field({"English": 1}, min_length=1)
+    """The weight of each."""
 
 
 class ExecutionSettings(Settings):
     model: ModelSettings | None = None
-    """Plays the tools. Where its reply does not fit, the seeded simulator's stands."""
+    """A language model that plays the tools. Where its reply does not fit, the simulator's stands."""
     replay: list[str] = []
     """Dialogue files whose results are used for equal calls."""
     live: list[str] = []
+    """Sources whose reads really run: `mcp:SERVER` or `python:MODULE`."""
     allow: list[str] = []
     """Tools that may really run although they are not reads."""
 
@@ -123,7 +137,9 @@ class VerifySettings(Settings):
     solver: bool = True
     """Whether the teacher, if there is one, must get back to each plan that a model worded."""
     near_duplicate: float = Field(0.85, gt=0, le=1)
+    """The likeness from which a dialogue is dropped. 1 drops only equal ones."""
     decontaminate: list[str] = []
+    """Evaluation files, folders or Hub dataset ids, which training data must not overlap."""
     audit: int = Field(30, ge=0)
     """How many dialogues are spoiled on purpose, to count the false accepts."""
 

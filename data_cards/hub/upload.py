@@ -143,6 +143,9 @@ class Repository:
         except (httpx2.HTTPError, LocalEntryNotFoundError, RuntimeError, ValueError) as error:
             if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
                 remedy = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to that owner."
-                raise InputError(name, "the Hub refuses this login", remedy) from error
+                # A full storage quota is a 403 too, and only the Hub's own words tell.
+                said = " ".join((error.server_message or "").split())[:200].rstrip(".")
+                cause = f"the Hub refuses this login ({said})" if said else "the Hub refuses this login"
+                raise InputError(name, cause, remedy) from error
             cause = " ".join(str(error).split())[:300].rstrip(".")
             raise WorkError(f"{name}: the upload failed: {cause}. The same command carries on.") from error

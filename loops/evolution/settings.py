@@ -12,8 +12,11 @@ class Mix(Settings):
     """The most of a round's budget that each origin may take. Fresh dialogues take the rest."""
 
     seeds: Share = 0.10
+    """The most of `dialogues` that failed dialogues take, carried over as they are."""
     expansions: Share = 0.36
+    """The most that new dialogues around those failures take."""
     borderline: Share = 0.23
+    """The most that borderline ones take. Fresh dialogues take the rest."""
 
     @model_validator(mode="after")
     def _fits_the_budget(self) -> Self:
@@ -39,7 +42,7 @@ class LabelCheckSettings(Settings):
 
 class EvolveSettings(Settings):
     probe_pairs: int | None = Field(None, gt=0)
-    """The most training pairs that the reward model is tried on, to find its failures."""
+    """The most training pairs that are searched for the reward model's failures. By default, all."""
     borderline: Share = 0.25
     """The share of a model's right replies that count as borderline: those that it is least sure of."""
     check: LabelCheckSettings = LabelCheckSettings()
@@ -52,5 +55,6 @@ class EvolveSettings(Settings):
 
 class StopSettings(Settings):
     patience: int | None = Field(3, gt=0)
-    """The run ends after this many rounds in which no model gained on validation."""
+    """The run ends after this many rounds with no gain on validation. `null` never ends it."""
     min_gain: Share = 0.002
+    """A smaller gain in accuracy counts as none."""

@@ -12,7 +12,7 @@ from reward.evidence.context import Context
 from reward.grading.checks import fits_schemas
 from reward.grading.prose import content_words, speech_of, stance
 from reward.use.choosing import choose, votes_of
-from toolchat.models.chat import Completion, Failure, ModelSettings, Request
+from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Message, Record, Tool
 
@@ -62,18 +62,7 @@ class Solver:
         seeded = [each.model_copy(update={"seed": seed}) for each in requests for seed in range(count)]
         sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
         outcomes = complete_all(sampler, seeded, self.journal)
-        drawn: list[list[Message] | Failure] = []
-        for own in (outcomes[start : start + count] for start in range(0, len(outcomes), count)):
-            whole = [each.message for each in own if isinstance(each, Completion) and not each.cut_off]
-            drawn.append(
-                whole
-                or (
-                    own[0]
-                    if isinstance(own[0], Failure)
-                    else Failure(reason="max_tokens cut every sample off")
-                )
-            )
-        return drawn
+        return [_whole_replies(outcomes[start : start + count]) for start in range(0, len(outcomes), count)]
 
     def _vote(self, context: Context, replies: Sequence[Message]) -> Solution:
         """First on whether to call, or words would beat calls that differ only in a detail."""
@@ -118,3 +107,10 @@ class Solver:
                 reply = answers[claims.index(claim)]
                 return Solution(reply=reply, agreement=round(agreement, 3), basis="own_knowledge")
         return None
+
+
+def _whole_replies(samples: Sequence[Outcome]) -> list[Message] | Failure:
+    if whole := [each.message for each in samples if isinstance(each, Completion) and not each.cut_off]:
+        return whole
+    first = samples[0]
+    return first if isinstance(first, Failure) else Failure(reason="max_tokens cut every sample off")

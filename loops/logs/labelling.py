@@ -1,12 +1,10 @@
 """Logs in, and a folder of labels out. The same call resumes, and takes in reviewers' verdicts."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from loops.config import Config
-from loops.files import explaining_a_full_disk, write_lines, writing_file
+from loops.files import explaining_a_full_disk, write_lines, write_rows, writing_file
 from loops.logs.appeals import hard_case, overruled
 from loops.logs.drafting import draft_overlay
 from loops.logs.folder import LabelFolder
@@ -40,7 +38,7 @@ def label_logs(
         reader, desk = LogReader(config, catalogue), Desk(folder.as_run, config.review)
         with metered(Meter(config.budget, sum(usage_in(folder.journal).values(), Usage()))):
             rejects = _write_logs(reader.read(sources), labeller, desk, folder)
-        _write_rows(
+        write_rows(
             folder.root / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects)
         )
         _export(folder, catalogue, config)
@@ -79,10 +77,10 @@ def _write_logs(
 
 def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
     root = folder.root
-    _write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
-    _write_rows(root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read()))))
+    write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
+    write_rows(root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read()))))
     pairs = (each.pair for log in folder.read() for each in mistakes_in(log))
-    _write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
+    write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
     if catalogue:
         draft = draft_overlay(catalogue, traffic_of(folder.read()), is_overlaid=bool(config.overlay))
         write_lines(
@@ -122,7 +120,3 @@ def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]
         dialogues=sum(has_one for _, has_one in logs),
         usage=usage_in(folder.journal),
     )
-
-
-def _write_rows(path: Path, rows: Iterable[Json]) -> None:
-    write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import nsmallest
 from itertools import groupby, islice
 from operator import itemgetter
@@ -32,8 +32,10 @@ _WORTH: dict[Reason, float] = {
 class Router:
     """Over a whole run, it asks about a dialogue once."""
 
-    def __init__(self, round: int, dialogues: Mapping[str, Dialogue], earlier: Iterable[HardCase]) -> None:
-        self._round, self._dialogues = round, dialogues
+    def __init__(
+        self, round: int, dialogue_named: Callable[[str], Dialogue], earlier: Iterable[HardCase]
+    ) -> None:
+        self._round, self._dialogue_named = round, dialogue_named
         self._asked: set[str] = set()
         self._wordings = Wordings(NEAR_DUPLICATE)
         for each in earlier:
@@ -71,7 +73,7 @@ class Router:
                 yield self._take(pair, list(worth[pair.id]))
 
     def _was_asked(self, case: Case) -> bool:
-        repairs = self._dialogues[case.dialogue_id].provenance.repairs
+        repairs = self._dialogue_named(case.dialogue_id).provenance.repairs
         return not self._asked.isdisjoint([case.dialogue_id, *(each.dialogue_id for each in repairs)])
 
     def _take(self, pair: Pair, reasons: Sequence[Reason]) -> HardCase:
@@ -80,7 +82,7 @@ class Router:
             id=pair.id,
             round=self._round,
             reasons=tuple(reasons),
-            dialogue=self._dialogues[pair.case.dialogue_id],
+            dialogue=self._dialogue_named(pair.case.dialogue_id),
             turn=sum(message.is_target for message in pair.case.prompt),
             rival=pair.rejected,
             faults=pair.faults,

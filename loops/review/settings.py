@@ -14,14 +14,17 @@ class ReviewSettings(Settings):
     audit: Share = 0.2
     """The share of the budget that is drawn at random from the accepted data."""
     reviewers: int = Field(1, gt=0)
-    """The answers that a case needs before it has a verdict."""
+    """The answers that a case needs. Argilla keeps the number that it had at the first push."""
     suggestions: bool = False
+    """Whether a model's pick is preselected."""
     dataset: str | None = Field(None, min_length=1, max_length=200)
+    """Its name in Argilla. By default, `toolhone-` and a hash of the run."""
     workspace: str | None = None
+    """By default, your first."""
     wait: Share = 0
-    """The loop goes on once this share of a round's cases has its answers,"""
+    """The share of a round's cases whose answers the next round waits for."""
     wait_minutes: float = Field(60, gt=0)
-    """or after this long."""
+    """The longest that it waits."""
 
     @property
     def audited(self) -> int:

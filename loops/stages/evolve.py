@@ -59,6 +59,7 @@ def evolve(shard: Shard) -> Iterator[Output]:
     steering = steer(ledger).model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
 
     queued = hard_cases(shard, probes, rulings, margins, model)
+    has_failures = bool(repaired) or any(each.state == "failed" for each in trials)
     for results in batches(_results(round.cases(), trials, rulings, corrections)):
         yield Output(len(results), results)
     yield Output(
@@ -77,14 +78,7 @@ def evolve(shard: Shard) -> Iterator[Output]:
             "focus": mix.focus,
             "hard_cases": queued,
         },
-        skipped=list(
-            _skipped(
-                round,
-                probes,
-                rulings,
-                has_failures=bool(repaired) or "failed" in {each.state for each in trials},
-            )
-        ),
+        skipped=list(_skipped(round, probes, rulings, has_failures=has_failures)),
     )
 
 

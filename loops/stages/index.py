@@ -7,6 +7,7 @@ from typing import Literal
 
 from loops.config import Config
 from loops.files import write_lines, writing_folder
+from loops.folder import read_stamped
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, with_results
 from loops.stages.stage import Output, Round, Shard, Stage
@@ -76,7 +77,7 @@ def save_snapshot(catalogue: Catalogue, setup: Round) -> None:
 
 def _snapshot(setup: Round) -> Catalogue | None:
     path = _snapshot_file(setup)
-    return _Snapshot.model_validate_json(path.read_bytes()).catalogue if path.exists() else None
+    return read_stamped(_Snapshot, path).catalogue if path.exists() else None
 
 
 def _snapshot_file(setup: Round) -> Path:

@@ -1,7 +1,7 @@
 """pair: set each case's reference against its most instructive wrong replies."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -36,7 +36,7 @@ def pair(shard: Shard) -> Iterator[Output]:
 
 def _results(round: Round, split: Split) -> Iterator[Pair | Reject]:
     emphasis = next(round.inherited(Steering, "steering"), Steering()).faults
-    contests = partial(_contests, round, split)
+    contests = partial(_contests, round, split, _focus(round))
     has_pairs, reasons = False, dict[str, None]()
     for result in build_pairs(contests, round.config.pairs, round.config.seed, emphasis):
         if isinstance(result, Pair):
@@ -53,14 +53,18 @@ def _results(round: Round, split: Split) -> Iterator[Pair | Reject]:
         raise WorkError(f"No {split} pairs could be made. {why}")
 
 
-def _contests(round: Round, split: Split) -> Iterator[Contest]:
-    focus = {each.dialogue_id: each.faults for each in round.inherited(Focus, "focus")}
-    parents = {each.id: each.provenance.parent for each in round["verify"].rows(Dialogue)} if focus else {}
+def _focus(round: Round) -> dict[str, tuple[str, ...]]:
+    """By dialogue. An expansion with none of its own has its parent's."""
+    own = {each.dialogue_id: each.faults for each in round.inherited(Focus, "focus")}
+    dialogues = round["verify"].rows(Dialogue) if own else ()
+    return {each.id: own.get(each.id) or own.get(each.provenance.parent or "", ()) for each in dialogues}
+
+
+def _contests(round: Round, split: Split, focus: Mapping[str, tuple[str, ...]]) -> Iterator[Contest]:
     graded = round["grade"].rows(GradedReply)
     for case, replies in by_case(round.cases(), graded, lambda each: each.reply.case_id):
         if case.split == split:
-            inherited = focus.get(parents.get(case.dialogue_id) or "", ())
-            yield Contest(case, replies, focus=focus.get(case.dialogue_id) or inherited)
+            yield Contest(case, replies, focus=focus.get(case.dialogue_id, ()))
 
 
 def _corrected(result: Pair | Reject, corrections: Corrections, taken: Container[str]) -> Pair | Reject:

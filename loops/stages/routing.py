@@ -1,6 +1,5 @@
 """The evolve stage's last step: gather the round's doubts, and pick the cases for review."""
 
-from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,7 +36,7 @@ def hard_cases(
     round, config, budget = shard.round, shard.round.config, shard.round.config.review.budget
     accepted, filtered = round.dialogues(), _filtered(round)
     earlier = (each for stage in _earlier(round) for each in stage.rows(HardCase, "hard_cases.jsonl"))
-    router = Router(round.number, ChainMap(filtered, accepted), earlier)  # type: ignore[arg-type]
+    router = Router(round.number, lambda name: filtered.get(name) or accepted[name], earlier)
 
     rng = seeded(config.seed, round.number, "audit")
     overturned = Corrections(rulings).replacements

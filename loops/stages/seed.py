@@ -11,6 +11,7 @@ from loops.logs.lessons import dialogue_of, mistakes_in
 from loops.logs.traffic import traffic_of, weights_of
 from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
+from synth.drafts import with_provenance
 from synth.seeds.adoption import Adopter
 from synth.seeds.loans import Loans, gather_loans
 from synth.steering import Steering
@@ -91,8 +92,7 @@ def seeds_joining(round: Round) -> Iterator[Dialogue]:
         return
     span = (0, None) if size is None else (size * (round.number - 1), size * round.number)
     for dialogue in islice(round.setup["seed"].rows(Dialogue), *span):
-        provenance = dialogue.provenance.model_copy(update={"round": round.number})
-        yield dialogue.model_copy(update={"provenance": provenance})
+        yield with_provenance(dialogue, round=round.number)
 
 
 def seeds_waiting(round: Round) -> Iterator[Dialogue]:

@@ -3,25 +3,22 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from loops.config import Config
 from loops.corrections import Corrections
 from loops.evolution.rulings import Ruling
 from loops.evolution.stopping import Curve, best_round
 from loops.files import digest
+from loops.fingerprint import data_settings
 from loops.folder import SETUP, RunFolder, StageFolder
-from loops.logs.folder import LabelFolder
 from loops.review.desk import Desk
 from loops.review.verdicts import Review
 from loops.streams import Shelf
 from loops.student.promotion import Standing, promoted
 from loops.student.settings import StudentSettings, TrainedStudent
-from retrieval.sources import catalogue_files
-from toolchat.formats.dialogues.sources import dialogue_files_in
-from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Case, Dialogue, Json, Record, Settings
+from toolchat.records import Case, Dialogue, Json, Record
 
 R = TypeVar("R", bound=Record)
 
@@ -88,16 +85,18 @@ class Round:
 
     def curve(self, stage: Literal["evaluate", "examine"]) -> Curve:
         """The accuracy on validation, up to this round, of the model that this stage measures."""
-        markers = {number: self.at(number)[stage].marker(0) for number in range(self.number + 1)}
-        measured = {number: marker.facts["validation"] for number, marker in markers.items() if marker}
+        measured = self._by_round(stage, "validation")
         return {number: accuracy for number, accuracy in measured.items() if accuracy is not None}
 
     @property
     def promoted(self) -> int | None:
         """The round, up to this one, whose student stands. None if the untrained one does."""
-        markers = {number: self.at(number)["examine"].marker(0) for number in range(self.number + 1)}
-        standings = {number: marker.facts["standing"] for number, marker in markers.items() if marker}
+        standings = self._by_round("examine", "standing")
         return promoted({number: each and Standing(**each) for number, each in standings.items()}) or None
+
+    def _by_round(self, stage: str, fact: str) -> dict[int, Any]:
+        markers = {number: self.at(number)[stage].marker(0) for number in range(self.number + 1)}
+        return {number: marker.facts[fact] for number, marker in markers.items() if marker}
 
     def dialogues(self) -> Mapping[str, Dialogue]:
         return Shelf(self["verify"].shards())
@@ -196,43 +195,3 @@ class Stage:
     def settings(self, config: Config) -> Json:
         keys = (*self.keys, "shards") if self.sharded else self.keys
         return {key: value for key, value in data_settings(config).items() if key.split(".")[0] in keys}
-
-
-def data_settings(config: Config) -> Json:
-    """Each setting that can shape data, by its dotted key. A file counts by content, not by path."""
-    settings: Json = {}
-    for key, value in config:
-        if isinstance(value, ModelSettings):
-            section = value.model_dump(exclude=value.TRANSPORT)
-        elif isinstance(value, Settings):
-            section = value.model_dump()
-        else:
-            settings[key] = value
-            continue
-        settings |= {f"{key}.{name}": each for name, each in section.items()}
-    return settings | {
-        "tools": content_id([_fingerprint(source, catalogue_files) for source in config.tools]),
-        "extra_students": [each.model_dump(exclude=each.TRANSPORT) for each in config.extra_students],
-        "execution.model": (player := config.execution.model) and player.model_dump(exclude=player.TRANSPORT),
-        "execution.live": content_id(config.execution.live),
-        "execution.replay": [_fingerprint(source, dialogue_files_in) for source in config.execution.replay],
-        "verify.decontaminate": [
-            _fingerprint(source, dialogue_files_in) for source in config.verify.decontaminate
-        ],
-        "overlay": config.overlay and digest([Path(config.overlay)]),
-        "policy": config.policy and content_id(config.loaded_policy),
-        "logs": config.logs and LabelFolder(Path(config.logs)).digest(),
-        **{
-            f"held_out.{split}_file": _fingerprint(path, dialogue_files_in)
-            for split, path in config.held_out.files.items()
-        },
-        "seed_dialogues": [_fingerprint(source, dialogue_files_in) for source in config.seed_dialogues],
-    }
-
-
-def _fingerprint(source: str, files_in: Callable[[Path], list[Path]]) -> str:
-    """A server or a Hub dataset counts by its name. The run keeps what it read there at the start."""
-    path = Path(source)
-    if not path.is_absolute():
-        return content_id(source)
-    return digest(files_in(path) if path.is_dir() else [path])

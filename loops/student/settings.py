@@ -16,15 +16,21 @@ _FULL_RATE_FACTOR = 0.1
 
 class Teaching(Settings):
     method: Literal["sft", "dpo", "grpo"] = "sft"
+    """How it learns."""
     reward: Literal["rules", "model"] = "rules"
-    """GRPO's."""
+    """GRPO's: the grade by rules, or the reward model's score."""
     generations: int = Field(4, ge=2)
     """GRPO's samples for each case."""
     lora_rank: int | None = Field(16, gt=0)
+    """Adapters on every linear layer. `null` trains every weight."""
     learning_rate: float | None = Field(None, gt=0)
+    """By default 5e-4 for SFT and 5e-5 for the others, and a tenth of that without LoRA."""
     epochs: int = Field(1, gt=0)
+    """In each round."""
     token_budget: int | None = Field(None, gt=0)
+    """Caps the tokens of one epoch."""
     max_length: int = Field(4096, gt=0)
+    """Tokens in a row."""
     batch_size: int = Field(4, gt=0)
     """Rows in one step, over all ranks."""
     ranks: int = Field(1, gt=0)
@@ -32,8 +38,11 @@ class Teaching(Settings):
     zero_stage: Literal[0, 1, 2, 3] = 2
     """DeepSpeed's, on several ranks."""
     accumulation: int = Field(1, gt=0)
+    """The parts that a rank cuts its share of a step into. On a CPU, parts of one row are fastest."""
     gradient_checkpointing: bool = False
+    """Saves memory, for more time."""
     checkpoint_steps: int = Field(200, gt=0)
+    """Steps between checkpoints."""
 
     @property
     def rate(self) -> float:
@@ -59,10 +68,11 @@ class RespondentSettings(ModelSettings):
     """A model that answers cases."""
 
     model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
+    """The students' default."""
     share: Share = 1.0
     """The share of cases that it answers."""
     samples: int = Field(1, gt=0)
-    """Its replies to each of them."""
+    """Its replies to each of them. The first is always greedy."""
 
     def share_of(self, split: Split) -> float:
         return self.share
@@ -70,8 +80,9 @@ class RespondentSettings(ModelSettings):
 
 class StudentSettings(RespondentSettings):
     train: Teaching | None = None
+    """`{}` has it trained in each round."""
     exam_share: Share | None = None
-    """Of the held-out cases. By default all of them if it is trained, and otherwise `share`."""
+    """The share of held-out cases that it answers. By default all if it is trained, and otherwise `share`."""
 
     def share_of(self, split: Split) -> float:
         if split == "train":

@@ -1,22 +1,26 @@
 """The tools of live MCP servers, over stdio or HTTP. An import only lists them."""
 
 import os
+import re
 import shlex
 import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
+from urllib.parse import urlsplit
 
 import anyio
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+import httpx2
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import METHOD_NOT_FOUND, ContentBlock, EmbeddedResource, ResourceLink
 from pydantic import BaseModel, ValidationError
 
 from retrieval.readers.references import shown_url
@@ -27,6 +31,11 @@ from toolchat.records import Json
 
 TIMEOUT_SECONDS = 120
 """For all of one server. `npx` and `uvx` may have to install it first."""
+_EMPTY_CURSOR_SINCE = "2026-07-28"
+"""From this version of the protocol on, an empty cursor leads to another page. Older servers end with one."""
+_VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
+
+Runner = Callable[[Json], Any]
 
 
 class Server(BaseModel):
@@ -57,22 +66,41 @@ def list_servers(target: str) -> list[Listing]:
 
 
 @contextmanager
-def calling(target: str) -> Iterator[dict[str, Callable[[Json], Any]]]:
+def calling(target: str) -> Iterator[dict[str, Runner]]:
     """A function for each tool of the servers, which stay up meanwhile."""
-    runners: dict[str, Callable[[Json], Any]] = {}
-    with tempfile.TemporaryFile("w+") as log, start_blocking_portal() as portal, ExitStack() as stack:
+    runners: dict[str, Runner] = {}
+    with start_blocking_portal() as portal, ExitStack() as stack:
         for place, server in _servers(target).items():
-            names = [tool["name"] for tool in _list(place, server).tools]
-            client = stack.enter_context(portal.wrap_async_context_manager(Client(_transport(server, log))))
-            runners |= {name: partial(portal.call, _call, client, name) for name in names}
+            runners |= stack.enter_context(_runners(portal, place, server))
         yield runners
+
+
+@contextmanager
+def _runners(portal: BlockingPortal, place: str, server: Server) -> Iterator[dict[str, Runner]]:
+    # `closing` keeps the caller's error from the client, which would wrap it in an ExceptionGroup.
+    with tempfile.TemporaryFile("w+", errors="replace") as log, closing(ExitStack()) as stack:
+        with _explaining(place, server, log):
+            unopened = Client(_transport(server, log), read_timeout_seconds=TIMEOUT_SECONDS)
+            client = stack.enter_context(portal.wrap_async_context_manager(unopened))
+            # The client checks each result against the listing that it has read itself.
+            tools, _ = portal.call(_read_pages, client)
+        yield {tool["name"]: partial(portal.call, _call, client, tool["name"]) for tool in tools}
 
 
 async def _call(client: Client, name: str, arguments: Json) -> Any:
     with anyio.fail_after(TIMEOUT_SECONDS):
         result = await client.call_tool(name, arguments)
-    text = "\n".join(getattr(part, "text", "") for part in result.content)
-    return {"error": text} if result.is_error else result.structured_content or unquoted(text)
+    text = "\n".join(filter(None, map(_text_of, result.content)))
+    if result.is_error:
+        return {"error": text}
+    return unquoted(text) if result.structured_content is None else result.structured_content
+
+
+def _text_of(part: ContentBlock) -> str:
+    """An image or a sound has none."""
+    if isinstance(part, ResourceLink):
+        return str(part.uri)
+    return getattr(part.resource if isinstance(part, EmbeddedResource) else part, "text", "")
 
 
 def _servers(target: str) -> dict[str, Server]:
@@ -112,47 +140,58 @@ def _configured_servers(path: Path) -> dict[str, Server]:
 
 
 def _list(place: str, server: Server) -> Listing:
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
-        try:
-            return anyio.run(_list_pages, place, server, log)
-        except Exception as error:
-            failure: BaseException = error
-            while isinstance(failure, BaseExceptionGroup):
-                failure = failure.exceptions[0]
-            log.seek(0)
-            last_words = log.read().strip().rpartition("\n")[2]
-            why = f"no answer in {TIMEOUT_SECONDS} s" if isinstance(failure, TimeoutError) else str(failure)
-            if server.url:
-                why = why.replace(_expanded(server.url), place)
-            cause = (
-                f"the MCP server did not list its tools: {why or type(failure).__name__}. {last_words:.300}"
-            )
-            remedy = (
-                "Check the address; a spec's must end in .json or .yaml."
-                if server.url
-                else "Try the command alone."
-            )
-            raise InputError(place, cause, remedy) from None
+    async def read(log: TextIO) -> Listing:
+        with anyio.fail_after(TIMEOUT_SECONDS):
+            async with Client(_transport(server, log)) as client:
+                tools, warning = await _read_pages(client)
+                name = client.server_info.name if client.server_info else place
+        return Listing(place, name, tools, warning)
+
+    with tempfile.TemporaryFile("w+", errors="replace") as log, _explaining(place, server, log):
+        return anyio.run(read, log)
 
 
-async def _list_pages(place: str, server: Server, log: TextIO) -> Listing:
+async def _read_pages(client: Client) -> tuple[list[Json], str | None]:
+    """The tools, and a warning if some may be missing."""
     tools: list[Json] = []
     cursors: list[str | None] = [None]
-    warning = None
-    with anyio.fail_after(TIMEOUT_SECONDS):
-        async with Client(_transport(server, log)) as client:
-            while not warning:
+    may_be_empty = client.protocol_version >= _EMPTY_CURSOR_SINCE
+    deadline = anyio.current_time() + TIMEOUT_SECONDS
+    while True:
+        try:
+            with anyio.fail_after(deadline - anyio.current_time()):
                 page = await client.list_tools(cursor=cursors[-1])
-                listed = [tool.model_dump(by_alias=True, exclude_unset=True) for tool in page.tools]
-                is_repeat = bool(listed) and listed == tools[-len(listed) :]
-                tools += listed
-                if not page.next_cursor:
-                    break
-                if page.next_cursor in cursors or is_repeat:
-                    warning = "the server's cursor does not advance, so later pages could not be read"
-                cursors.append(page.next_cursor)
-            name = client.server_info.name if client.server_info else place
-    return Listing(place, name, tools, warning)
+        except MCPError as error:
+            if error.code != METHOD_NOT_FOUND:
+                raise
+            return tools, "the server offers no tools"
+        listed = [tool.model_dump(by_alias=True, exclude_unset=True) for tool in page.tools]
+        is_repeat = bool(listed) and listed == tools[-len(listed) :]
+        tools += listed
+        if page.next_cursor is None or not (page.next_cursor or may_be_empty):
+            return tools, None
+        if page.next_cursor in cursors or is_repeat:
+            return tools, "the server's cursor does not advance, so later pages could not be read"
+        cursors.append(page.next_cursor)
+
+
+@contextmanager
+def _explaining(place: str, server: Server, log: TextIO) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        failure: BaseException = error
+        while isinstance(failure, BaseExceptionGroup):
+            failure = failure.exceptions[0]
+        log.seek(0)
+        last_words = log.read().strip().rpartition("\n")[2]
+        why = f"no answer in {TIMEOUT_SECONDS} s" if isinstance(failure, TimeoutError) else str(failure)
+        remedy = "Try the command alone."
+        if server.url:
+            why = why.replace(_expanded(server.url), place)
+            remedy = "Check the address; a spec's must end in .json or .yaml."
+        cause = f"the MCP server did not list its tools: {why or type(failure).__name__}. {last_words:.300}"
+        raise InputError(place, cause, remedy) from None
 
 
 @asynccontextmanager
@@ -168,12 +207,10 @@ async def _transport(server: Server, log: TextIO) -> AsyncIterator[Any]:
         )
         async with stdio_client(process, errlog=log) as streams:
             yield streams
-    elif server.type == "sse" or url.rstrip("/").endswith("/sse"):
+    elif server.type == "sse" or (not server.type and urlsplit(url).path.rstrip("/").endswith("/sse")):
         async with sse_client(url, headers) as streams:
             yield streams
     else:
-        import httpx2
-
         async with (
             httpx2.AsyncClient(headers=headers, timeout=TIMEOUT_SECONDS) as http,
             streamable_http_client(url, http_client=http) as streams,
@@ -183,4 +220,10 @@ async def _transport(server: Server, log: TextIO) -> AsyncIterator[Any]:
 
 def _expanded(text: str) -> str:
     """`${NAME}` comes from the environment, so that no key need be written down."""
-    return os.path.expandvars(text)
+
+    def value_of(found: re.Match[str]) -> str:
+        if found["default"] is None:
+            return os.environ.get(found["name"], found[0])
+        return os.environ.get(found["name"]) or found["default"]
+
+    return _VARIABLE.sub(value_of, text)

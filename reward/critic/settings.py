@@ -7,10 +7,16 @@ from toolchat.models.chat import ModelSettings
 
 class CriticSettings(ModelSettings):
     model: str = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
+    """The critic's default."""
     temperature: float = Field(0.0, ge=0)
     """When it is evaluated. Training samples at 1."""
     steps: int = Field(100, gt=0)
+    """Updates of the weights."""
     tasks_per_step: int = Field(2, gt=0)
+    """Tasks in each."""
     generations: int = Field(8, ge=2)
+    """Critiques that are sampled for each task."""
     learning_rate: float = Field(1e-5, gt=0)
+    """The peak rate."""
     lora_rank: int | None = Field(16, gt=0)
+    """`null` trains every weight."""

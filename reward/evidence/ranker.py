@@ -1,7 +1,7 @@
 """A reply's clues, and the weight that pairs have given to each kind."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
 
@@ -34,9 +34,9 @@ def clues_of(context: Context, reply: Message) -> list[Clue]:
 
 def strengths(clues: Sequence[Clue]) -> dict[str, float]:
     """By kind. The second clue of a kind tells less than the first."""
-    amounts: Counter[str] = Counter()
+    amounts: dict[str, float] = defaultdict(float)
     for clue in clues:
-        amounts[clue.kind] += clue.amount  # type: ignore[assignment]
+        amounts[clue.kind] += clue.amount
     return {kind: math.log2(1 + amount) for kind, amount in amounts.items()}
 
 

@@ -28,9 +28,11 @@ class Weights(Settings):
 
 class GradingSettings(Settings):
     weights: Weights = Weights()
+    """Of each dimension in the score. One of `format`, `intent` and `cost` must be above 0."""
     entailment_model: str | None = Field("cross-encoder/nli-deberta-v3-xsmall", min_length=1)
-    """Compares composed text by meaning. With None, such text is undecided where rules cannot tell."""
+    """An NLI cross-encoder, which compares composed text. With `null`, what it would decide is undecided."""
 
 
 class JudgeSettings(ModelSettings):
     temperature: float = Field(0, ge=0)
+    """The judge is greedy by default."""

@@ -18,8 +18,15 @@ MAX_LEAN, LEAN_SLACK = 0.04, 3
 """How much more often a cue may point one way than the other: a share of its pairs, plus a few."""
 
 _EMPHASIS = {
-    **{"wrong_tool": 6, "wrong_value": 6, "needless_call": 3, "needless_question": 2, "needless_refusal": 2},
-    **{"missed_question": 0.3, "missed_refusal": 0.3, "unsupported_answer": 0.5, "empty_reply": 0.1},
+    "wrong_tool": 6,
+    "wrong_value": 6,
+    "needless_call": 3,
+    "needless_question": 2,
+    "needless_refusal": 2,
+    "missed_question": 0.3,
+    "missed_refusal": 0.3,
+    "unsupported_answer": 0.5,
+    "empty_reply": 0.1,
 }
 """Real models mostly pick the wrong tool or value, and seldom pretend or fall silent. Others weigh 1."""
 

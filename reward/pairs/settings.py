@@ -7,11 +7,13 @@ from toolchat.records import Settings
 
 class PairSettings(Settings):
     per_case: int = Field(3, gt=0)
+    """The most rejected replies that are set against one chosen reply."""
     limit: int | None = Field(None, gt=0)
-    """The most pairs in one round, or from one file."""
+    """The most pairs from a file, a round or a held-out set."""
     max_fault_share: float = Field(0.3, gt=0, le=1)
+    """The most that one fault may have of the pairs. 1 lifts the cap."""
     max_complexity: int = Field(50, gt=0)
-    """Calls plus arguments, of the reference."""
+    """A reference with more calls and arguments than this gives no pair."""
     keep_easy: bool = False
     """Whether to keep a case that two or more replies tried, and all got right."""
     keep_unsolved: bool = False

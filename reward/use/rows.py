@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from reward.evidence.context import Context
 from reward.grading.rows import read_reply
@@ -31,24 +31,24 @@ def score_rows(model: RewardModel, rows: Iterable[Row | Note]) -> Iterator[Json]
 
 def _score_chunk(model: RewardModel, rows: Sequence[Row | Note]) -> Iterator[Json]:
     contexts: dict[str, Context] = {}
-    slates: dict[int, Slate] = {}
-    errors = {at: row.cause for at, row in enumerate(rows) if isinstance(row, Note)}
-    for at, row in enumerate(rows):
-        try:
-            slates |= {at: _slate(row.value, contexts)} if isinstance(row, Row) else {}
-        except Unreadable as error:
-            errors[at] = str(error)
-    scores = dict(zip(slates, model.score(list(slates.values())), strict=True))
-    for at, row in enumerate(rows):
+    slates = [_slate(row, contexts) for row in rows]
+    scores = iter(model.score([each for each in slates if not isinstance(each, str)]))
+    for row, slate in zip(rows, slates, strict=True):
         row_id = row.value.get("id") if isinstance(row, Row) and isinstance(row.value, dict) else None
-        if at in errors:
-            yield {"id": row_id, "score": None, "error": f"{row.place}: {errors[at]}"}
+        if isinstance(slate, str):
+            yield {"id": row_id, "score": None, "error": f"{row.place}: {slate}"}
         else:
-            yield {"id": row_id, **scores[at][0].model_dump(mode="json")}
+            yield {"id": row_id, **next(scores)[0].model_dump(mode="json")}
 
 
-def _slate(value: Any, contexts: dict[str, Context]) -> Slate:
-    row = mapping(value, "the row")
-    if (key := repr([row.get("tools"), row.get("prompt")])) not in contexts:
-        contexts[key] = read_context(row)
-    return contexts[key], [read_reply(row, tuple(contexts[key].tools))]
+def _slate(row: Row | Note, contexts: dict[str, Context]) -> Slate | str:
+    """Or why the row has none."""
+    if isinstance(row, Note):
+        return row.cause
+    try:
+        fields = mapping(row.value, "the row")
+        if (key := repr([fields.get("tools"), fields.get("prompt")])) not in contexts:
+            contexts[key] = read_context(fields)
+        return contexts[key], [read_reply(fields, tuple(contexts[key].tools))]
+    except Unreadable as error:
+        return str(error)

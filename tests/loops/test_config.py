@@ -51,3 +51,12 @@ def test_paths_start_at_the_file_or_at_the_working_directory(load, tmp_path, mon
     assert load("tools: [a.json]").tools == [str(tmp_path / "a.json")]
     assert load("tools: [a.json]", "tools=[b.json]").tools == [str(tmp_path / "elsewhere" / "b.json")]
     assert load("tools: a\nembedder: elsewhere").embedder == str(tmp_path / "elsewhere")
+
+
+def test_an_override_moves_no_path_of_its_neighbours(load, tmp_path):
+    (tmp_path / "player").mkdir()
+    (tmp_path / "servers.json").touch()
+    text = "tools: a\nexecution: {live: ['mcp:servers.json'], model: {model: player}}"
+    execution = load(text, "execution.model.temperature=0").execution
+    assert execution.live == [f"mcp:{tmp_path / 'servers.json'}"]
+    assert execution.model.model == str(tmp_path / "player")

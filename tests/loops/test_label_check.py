@@ -143,7 +143,7 @@ def heard(trial):
         trials = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
         check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
         upheld, rulings = hear(trials, {dialogue.id: dialogue}, check, 1, settled)
-        router = Router(1, {dialogue.id: dialogue}, [])
+        router = Router(1, lambda _: dialogue, [])
         return upheld, rulings, router.hardest(doubts_of_label_check(trials, rulings), 5)
 
     return heard

@@ -15,7 +15,7 @@ def of_distinct_dialogues(pairs):
 def test_the_most_valuable_go_first_and_no_reason_crowds_out_the_rest(dialogues, pairs):
     some = of_distinct_dialogues(pairs)
     found = {"small_margin": some[:50], "label_overturned": some[50:100], "destructive_call": some[51:52]}
-    queued = Router(1, dialogues, []).hardest(found, 25)
+    queued = Router(1, dialogues.get, []).hardest(found, 25)
     assert [each.reasons for each in queued[:2]] == [
         ("label_overturned", "destructive_call"),
         ("label_overturned",),
@@ -25,8 +25,8 @@ def test_the_most_valuable_go_first_and_no_reason_crowds_out_the_rest(dialogues,
 
 
 def test_a_dialogue_is_asked_about_once_in_a_run(dialogues, pairs):
-    first = Router(1, dialogues, []).hardest({"small_margin": pairs}, 40)
-    second = Router(2, dialogues, first).hardest({"small_margin": pairs}, 40)
+    first = Router(1, dialogues.get, []).hardest({"small_margin": pairs}, 40)
+    second = Router(2, dialogues.get, first).hardest({"small_margin": pairs}, 40)
     assert len({each.dialogue.id for each in first + second}) == 80
 
 
@@ -39,7 +39,7 @@ def test_a_near_duplicate_is_left_out(dialogues, labelled, pairs):
     ]
     own = [labelled(label, request=each) for each in asked]
     found = {"small_margin": [pair_of(each.cases()[0], pairs[0].rejected, ()) for each in own]}
-    queued = Router(1, {each.id: each for each in own}, []).hardest(found, 3)
+    queued = Router(1, {each.id: each for each in own}.get, []).hardest(found, 3)
     assert [each.dialogue.messages[0].content for each in queued] == asked[::2]
 
 
@@ -48,7 +48,7 @@ def test_the_audit_is_a_fair_draw_even_of_turns_that_have_no_pair(dialogues, cas
     drawn = [
         each
         for seed in range(40)
-        for each in Router(1, dialogues, []).audit(cases, of_calls, 10, Random(seed))
+        for each in Router(1, dialogues.get, []).audit(cases, of_calls, 10, Random(seed))
     ]
     share, whole = (
         sum(each.action == "call" for each in own) / len(own) for own in ([d.case for d in drawn], cases)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import httpx2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,11 +17,13 @@ from loops.config_file import load_config
 from loops.executors.local import run_locally
 from loops.executors.serving import with_address
 from loops.executors.slurm.logs import cause_in
+from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import load_site, seconds_in
 from loops.folder import SETUP, RunFolder
 from loops.stages import index
 from loops.stages.stage import Round, data_settings
 from toolchat.formats.dialogues import sources
+from toolchat.models import availability
 
 HOSTILE = st.text(st.sampled_from(list(" '\"$`;&|<>(){}*#%!~=-aÅ")), min_size=1, max_size=12)
 
@@ -118,8 +121,8 @@ def test_the_cluster_recipe_serves_its_writer_around_training_and_never_during_i
         ("stages: {training: {}}", "should be one of index, seed"),
         ("stages: {train: {gpu: 1}}", "Did you mean gpus?"),
         ("defaults: {time: 2h}", "should look like 90"),
-        ("defaults: {time: 2}", "told to stop as it starts"),
-        ("defaults: {nodes: 2}", "Only train can use more than one"),
+        ("defaults: {time: 4}", "told to stop as it starts"),
+        ("defaults: {nodes: 2}", "Only train and teach can use more than one"),
         ('defaults: {account: "a\\n#SBATCH -N9"}', "should be on one line"),
         ("defaults: {env: {HF_TOKEN: hf_secret_value}}", "export it before you submit"),
         ("defaults: {setup: [curl -u hf_secret_value]}", "holds the value of HF_TOKEN"),
@@ -153,6 +156,11 @@ def test_times_are_read_as_slurm_reads_them():
             "slurmstepd: error: *** JOB 7 ON a CANCELLED AT 10:00 DUE TO TIME LIMIT ***",
             "It reached its time limit.",
         ),
+        (
+            "slurmstepd: error: Exceeded job memory limit\n*** JOB 7 ON a CANCELLED AT 10:00 ***",
+            "It ran out of memory.",
+        ),
+        ("srun: error: a: task 0: Out Of Memory", "It ran out of memory."),
         ("srun: error: a: task 0: Killed", "A signal ended it: Killed."),
         (
             "toolhone failed: Old.\ntoolhone: job 7 starts on a\nmodule: not found\nsrun: bye",
@@ -162,6 +170,30 @@ def test_times_are_read_as_slurm_reads_them():
 )
 def test_a_failures_cause_is_found_in_its_last_attempt(save, log, cause):
     assert cause_in(save("log", f"toolhone: job 7 starts on a\n{log}\n")).startswith(cause)
+
+
+@pytest.mark.parametrize(
+    ("state", "shown"), [("RUNNING", "running"), ("CONFIGURING", "pending"), ("REQUEUE_HOLD", "pending")]
+)
+def test_a_job_that_has_not_started_is_pending_under_any_of_its_names(
+    scripts, save, tmp_path, monkeypatch, state, shown
+):
+    scripts("cpu", "rounds=1")
+    name = job_name(RunFolder(tmp_path / "run"), "00-index")
+    for command in ("sbatch", "squeue", "scancel", "scontrol"):
+        save(f"bin/{command}", f"#!/bin/sh\necho '7|{name}|{state}|None'").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert toolhone.job_status(tmp_path / "run")[0].state == shown
+
+
+def test_a_download_that_breaks_off_is_explained(monkeypatch):
+    def broken(*_, **__):
+        raise httpx2.ReadError("Connection reset")
+
+    monkeypatch.setattr(availability, "is_offline_mode", lambda: False)
+    monkeypatch.setattr(availability, "snapshot_download", broken)
+    with pytest.raises(toolhone.InputError, match="could not be fetched: Connection reset"):
+        availability.fetch_model("team/model", "writer.model")
 
 
 def test_a_hub_dataset_that_was_fetched_once_is_found_offline(save, tmp_path, monkeypatch):

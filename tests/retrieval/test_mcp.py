@@ -1,5 +1,6 @@
 """Against a real server, built on the official SDK and started here."""
 
+import json
 import shlex
 import socket
 import subprocess
@@ -13,6 +14,34 @@ from retrieval.readers import mcp
 from toolchat.errors import InputError
 
 SERVER = str(Path(__file__).with_name("paged_server.py"))
+
+# It speaks the protocol by hand, and answers each request from its argument, by method and cursor or tool.
+SCRIPTED = """
+import json, sys
+for request in map(json.loads, sys.stdin):
+    given = request.get("params", {})
+    result = json.loads(sys.argv[1]).get(f"{request['method']} {given.get('cursor', given.get('name'))}")
+    answer = {"result": result} if result else {"error": {"code": -32601, "message": "Method not found"}}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+"""
+MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+DISCOVERY = {"server/discover None": MODERN | {"supportedVersions": ["2026-07-28"], "capabilities": {}}}
+HANDSHAKE = {
+    "initialize None": {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "serverInfo": {"name": "old", "version": "1"},
+    }
+}
+
+
+def scripted(results):
+    return shlex.join([sys.executable, "-IS", "-c", SCRIPTED, json.dumps(results)])
+
+
+def page(*names, **fields):
+    return MODERN | {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in names], **fields}
 
 
 def over_stdio(*arguments):
@@ -57,7 +86,51 @@ def test_a_file_of_servers_takes_keys_from_the_environment(save, monkeypatch):
     assert {tool.description for tool in read_catalogue([f"mcp:{file}"]).tools} == {"Hello"}
 
 
+@pytest.mark.parametrize(("opening", "names"), [(DISCOVERY, ["a", "b"]), (HANDSHAKE, ["a"])])
+def test_an_empty_cursor_ends_the_list_only_under_the_older_protocol(opening, names):
+    pages = {"tools/list None": page("a", nextCursor=""), "tools/list ": page("b")}
+    [listing] = mcp.list_servers(scripted(opening | pages))
+    assert ([tool["name"] for tool in listing.tools], listing.warning) == (names, None)
+
+
+def test_a_server_of_resources_alone_costs_only_a_warning():
+    [listing] = mcp.list_servers(scripted(HANDSHAKE))
+    assert (listing.tools, listing.warning) == ([], "the server offers no tools")
+
+
+def test_a_result_is_read_from_each_kind_of_content():
+    file = {"type": "resource", "resource": {"uri": "file:///a", "text": "Its text."}}
+    link = {"type": "resource_link", "uri": "file:///b", "name": "b"}
+    results = {
+        "tools/list None": page("read", "empty"),
+        "tools/call read": {"content": [file, {"type": "image", "data": "", "mimeType": "image/png"}, link]},
+        "tools/call empty": {"content": [{"type": "text", "text": "Nothing."}], "structuredContent": {}},
+    }
+    with mcp.calling(scripted(HANDSHAKE | results)) as runners:
+        assert [run({}) for run in runners.values()] == ["Its text.\nfile:///b", {}]
+
+
+def test_the_callers_own_error_is_not_wrapped():
+    with pytest.raises(LookupError), mcp.calling(scripted(HANDSHAKE)):
+        raise LookupError
+
+
+def test_variables_are_read_as_other_clients_write_them(save, monkeypatch):
+    monkeypatch.setenv("WORD", "Hello")
+    monkeypatch.delenv("ABSENT", raising=False)
+    words = ["${WORD}", "${env:WORD}", "${WORD:-Hi}", "${ABSENT:-Hi}", "${ABSENT}"]
+    server = {
+        "command": sys.executable,
+        "args": ["-c", "import sys; sys.exit(' '.join(sys.argv[1:]))", *words],
+    }
+    with pytest.raises(InputError, match=r"Hello Hello Hello Hi \$\{ABSENT\}"):
+        mcp.list_servers(str(save("servers.json", {"servers": {"echo": server}})))
+
+
 def test_a_server_that_dies_is_reported_with_its_last_words():
+    command = shlex.join([sys.executable, "-c", "raise SystemExit('No token')"])
+    with pytest.raises(InputError, match="No token"), mcp.calling(command):
+        pass
     with pytest.raises(InputError, match=r"did not list its tools.*No token"):
         over_stdio("-c", "raise SystemExit('No token')")
 

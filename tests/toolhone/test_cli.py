@@ -1,16 +1,9 @@
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from loops.config import Config
 from loops.config_file import load_config
-from loops.stages.stage import data_settings
-from toolchat.models.chat import ModelSettings
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(
@@ -70,15 +63,6 @@ def test_a_users_own_reward_module_is_named(tmp_path):
         [sys.executable, "-c", "import toolhone"], cwd=tmp_path, capture_output=True, text=True
     )
     assert "reward.py hides toolhone's own package `reward`" in result.stderr
-
-
-def test_every_setting_is_documented(examples):
-    def shared_or_own(section):
-        return "" if section[2] in (*ModelSettings.model_fields, "share", "samples") else section[0]
-
-    documented = set(re.findall(r"`([\w.]+)`", (ROOT / "docs" / "configuration.md").read_text()))
-    keys = data_settings(Config(tools=[str(examples / "catalogue.yaml")]))
-    assert {re.sub(r"^(writer|student|critic)\.(?=(\w+))", shared_or_own, key) for key in keys} <= documented
 
 
 @pytest.mark.slow

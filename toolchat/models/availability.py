@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import httpx2
 from huggingface_hub import hf_hub_download, is_offline_mode, snapshot_download
 from huggingface_hub.errors import GatedRepoError
 
@@ -16,6 +17,7 @@ _OTHER_FORMATS = [
     "openvino/*",
     "original/*",
     "runs/*",
+    "consolidated*",
     "*.onnx",
     "*.h5",
     "*.msgpack",
@@ -23,6 +25,8 @@ _OTHER_FORMATS = [
     "*.gguf",
 ]
 _PICKLED = "pytorch_model*"
+_HUB_ERRORS = (OSError, ValueError, httpx2.HTTPError)
+"""A proxy's refusal, or a download that breaks off, arrives as the HTTP client's own error."""
 
 
 def check_model(name: str, place: str) -> None:
@@ -35,15 +39,14 @@ def check_model(name: str, place: str) -> None:
     except GatedRepoError as error:
         remedy = "Accept its terms on the Hub, and set HF_TOKEN."
         raise InputError(place, f"the model {name} is gated", remedy) from error
-    except (OSError, ValueError) as error:
+    except _HUB_ERRORS as error:
         cause = f"the model {name} is not a folder, and was not found on the Hugging Face Hub"
         remedy = "Check its name (OWNER/MODEL) and your connection; a private model needs HF_TOKEN."
         raise InputError(place, cause, remedy) from error
 
 
 def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
-    """Into the Hub's cache. Unless it is wanted whole, with one copy of its weights."""
-    check_model(name, place)
+    """One that has been checked, into the Hub's cache. Unless it is wanted whole, with its weights once."""
     if Path(name).is_dir() or is_offline_mode():
         return
     try:
@@ -52,7 +55,7 @@ def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
             folder = Path(snapshot_download(name, ignore_patterns=spare))
             if not any(folder.glob("*.safetensors")):
                 snapshot_download(name, allow_patterns=_PICKLED)
-    except OSError as error:
+    except _HUB_ERRORS as error:
         remedy = (
             "Check your connection and the space in HF_HOME. If it is there already, set HF_HUB_OFFLINE=1."
         )
@@ -67,7 +70,7 @@ def model_folder(name: str, mark: str) -> Path:
     try:
         hf_hub_download(repo, mark, revision=revision or None)
         return Path(snapshot_download(repo, revision=revision or None))
-    except (OSError, ValueError) as error:
+    except _HUB_ERRORS as error:
         cause = f"this is not a folder, and the Hugging Face Hub has no such model with a {mark}"
         remedy = "Check its name and your connection; a private model needs HF_TOKEN."
         raise InputError(name, cause, remedy) from error

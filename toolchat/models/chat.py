@@ -33,22 +33,31 @@ class ModelSettings(Settings):
     model: str = Field(min_length=1)
     """A Hub id or a folder, run in this process; or, with `base_url`, the server's name for it."""
     base_url: str | list[str] | None = None
-    """Several servers share the requests."""
+    """An OpenAI-compatible server, such as `http://localhost:8000/v1`, or several that share the work."""
     distilabel: DistilabelSettings | None = None
-    """With this, `model` only names the writer in records."""
+    """A distilabel `LLM` to ask instead. `model` then only names it in records."""
     temperature: float = Field(0.7, ge=0)
+    """0 is greedy."""
     max_tokens: int = Field(256, gt=0)
+    """A reply that this cuts off is dropped, not counted as a mistake."""
     max_prompt_tokens: int = Field(4096, gt=0)
-    """In process, a longer prompt has its tools abridged, and fails if that is not enough."""
+    """In process, a longer prompt has its tools abridged, and is dropped if that is not enough."""
     bf16: bool = False
     """In process on a CPU. It is faster where the CPU has it, but a reply may then depend on its batch."""
     extra_body: Json = {}
+    """Added to each request. In process, only its `chat_template_kwargs` is used."""
     batch_size: int = Field(16, gt=0)
+    """In process."""
     concurrency: int = Field(16, gt=0)
+    """Requests in flight, over all servers."""
     timeout: float = Field(120, gt=0)
+    """Seconds for one request."""
     retries: int = Field(3, ge=0)
+    """Further tries of one that failed."""
     api_key_env: str = "OPENAI_API_KEY"
+    """The variable that holds the key. The key reaches no file or log."""
     price: Price | None = None
+    """Of a million tokens, as `{input: 0.15, output: 0.6}`."""
 
     TRANSPORT: ClassVar[set[str]] = {
         "base_url",

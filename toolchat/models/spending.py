@@ -24,7 +24,9 @@ class Price(Settings):
 
 class Budget(Settings):
     tokens: int | None = Field(None, ge=0)
+    """For the whole run. At this many, the requests in flight finish and it exits 1. Raise it to resume."""
     cost: float | None = Field(None, ge=0)
+    """The same, by each model's `price`. Parallel shards learn of each other's spending a little late."""
 
 
 class Usage(Record):

@@ -9,12 +9,13 @@ from toolchat.records import Settings
 
 class PrivacySettings(Settings):
     names_model: str | None = Field("dslim/bert-base-NER", min_length=1)
-    """Finds people's names in prose. With None, only those are found that some field gives as a name."""
+    """A token classifier that finds names in prose. `null` finds only those that some field gives."""
     phone_regions: list[str] = ["US", "GB", "DE", "FR", "IN", "BR"]
     """For numbers with no country code."""
     patterns: list[str] = []
     """Regular expressions for anything else to replace."""
     keep: list[str] = []
+    """Values to leave as they are."""
 
     @field_validator("patterns")
     @classmethod

@@ -35,6 +35,7 @@ def critique_reward(completions: Sequence[Any], answer: Sequence[str], **_: Any)
 def train_critic(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticTraining":
+    """Teach `critic.model` to judge two replies and explain its verdict."""
     from loops.files import writing_folder
     from toolchat.models.availability import check_chat_model
     from toolhone.api.inputs import settings_in
@@ -57,6 +58,7 @@ def train_critic(
 def evaluate_critic(
     pairs: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticEvaluation":
+    """How often `critic.model` picks the chosen reply."""
     from reward.critic import evaluation
     from toolchat.models.availability import check_chat_model
     from toolhone.api.inputs import settings_in

@@ -88,7 +88,7 @@ def pairs(
     from reward.pairs.shortcuts import count_leans, win_rates
     from toolchat.formats.openai import logged_pair_row
     from toolchat.records import Pair, Reject
-    from toolhone.api.outputs import check_output, rejects_beside, write_rows
+    from toolhone.api.outputs import check_output, rejects_beside, write_rejects, write_rows
 
     out = Path(out)
     beside = rejects_beside(out)
@@ -104,7 +104,7 @@ def pairs(
     sources = {contest.case.id: contest.source for contest in contests}
     write_rows(out, (logged_pair_row(pair, sources[pair.case.id]) for pair in kept))
     if beside:
-        write_rows(beside, (reject.model_dump(exclude_defaults=True) for reject in rejects))
+        write_rejects(beside, rejects)
     reasons = Counter(reject.reason for reject in rejects)
     return Pairing(
         len(kept) + len(rejects), len(kept), dict(reasons.most_common()), win_rates(count_leans(kept)), beside

@@ -1,6 +1,7 @@
-"""What several commands read: a file of rows, a file of pairs, and the sections of a config."""
+"""What several commands read: a file of rows, a file of pairs, the sections of a config, and a run."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from toolchat.errors import InputError
 
 if TYPE_CHECKING:
     from loops.config import Config
+    from loops.folder import RunFolder
     from reward.preferences import Preference
     from toolchat.formats.rows import Row
     from toolchat.records import Dialogue, Note, Reject, Rule, Split, Tool
@@ -16,13 +18,13 @@ _PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`."
 
 
 def rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
+    """A missing or empty file is told at once, before any model is loaded."""
     from toolchat.formats.rows import read_rows
 
     rows = read_rows(source)
     if (first := next(rows, None)) is None:
         raise InputError(source, "the file has no rows", remedy)
-    yield first
-    yield from rows
+    return chain([first], rows)
 
 
 def pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
@@ -46,6 +48,15 @@ def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config"
     from loops.config_file import load_config
 
     return load_config(None if config is None else Path(config), overrides, needs_tools=False)
+
+
+def run_in(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", "RunFolder"]:
+    from loops.config_file import load_config
+    from loops.folder import RunFolder
+
+    folder = RunFolder(Path(run))
+    folder.read_summary()  # It refuses a folder that holds no run.
+    return load_config(folder.config, overrides), folder
 
 
 def catalogue_in(config: "Config") -> list["Tool"]:

@@ -20,7 +20,7 @@ def label(
     model: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> "LabelSummary":
-    """Or resume, with any verdicts that reviewers have given since. `model` is a reward model."""
+    """Label logs, or resume with the verdicts that reviewers have given since. `model` is a reward model."""
     from loops import preflight
     from loops.logs.folder import LabelFolder
     from loops.logs.labelling import label_logs

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from loops.files import write_lines
 from toolchat.errors import InputError
+from toolchat.records import Reject
 
 
 def check_output(out: Path, inputs: Iterable[object]) -> None:
@@ -40,6 +41,10 @@ def check_model_folder(out: Path, mark: str, inputs: Iterable[str | Path | None]
 
 def write_rows(out: Path, rows: Iterable[object]) -> None:
     write_json_lines(out, (json.dumps(row, ensure_ascii=False) for row in rows))
+
+
+def write_rejects(out: Path, rejects: Iterable[Reject]) -> None:
+    write_rows(out, (each.model_dump(exclude_defaults=True) for each in rejects))
 
 
 def write_json_lines(out: Path, lines: Iterable[str]) -> None:

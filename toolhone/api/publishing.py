@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolhone.api.inputs import run_in
 
 if TYPE_CHECKING:
     from data_cards.hub.upload import Published
@@ -13,13 +14,10 @@ if TYPE_CHECKING:
 
 def report(run: str | Path) -> Path:
     """Write `report.html` anew, as each round does, and return its path."""
-    from loops.config_file import load_config
     from loops.dossier import write_report
-    from loops.folder import RunFolder
 
-    folder = RunFolder(Path(run))
-    folder.read_summary()
-    write_report(load_config(folder.config), folder)
+    config, folder = run_in(run)
+    write_report(config, folder)
     return folder.report
 
 
@@ -34,21 +32,15 @@ def publish(
     overrides: Sequence[str] = (),
 ) -> list["Published"]:
     """The dataset, then the reward model and any student. A dry run only writes their folders, in RUN/hub."""
-    from loops.config_file import load_config
-    from loops.folder import RunFolder
-
     _check_names(repo, license)
     if other := next((each for each in overrides if not re.match(r"licenses[.=]", each)), None):
         cause = "the cards tell how the run was made, so only `licenses` can be set now"
         raise InputError(f"--set {other}", cause, "Leave it out.")
-    folder = RunFolder(Path(run))
-    folder.read_summary()
+    config, folder = run_in(run, overrides)
 
     from loops.publishing import Release, publish_run
 
-    return publish_run(
-        load_config(folder.config, overrides), folder, Release(repo, license, public, allow, dry_run)
-    )
+    return publish_run(config, folder, Release(repo, license, public, allow, dry_run))
 
 
 def _check_names(repo: str, license: str) -> None:

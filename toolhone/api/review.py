@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchat.errors import InputError
+from toolhone.api.inputs import run_in
 
 if TYPE_CHECKING:
     from data_cards.record import ReviewReport
@@ -37,7 +38,7 @@ def export_review(run: str | Path, out: str | Path) -> int:
     from loops.review.queue import Queue
     from toolhone.api.outputs import check_output
 
-    queue = _desk(Path(run)).collect()
+    queue = _desk(run).collect()
     check_output(Path(out), [queue.path])
     if Path(out).suffix.lower() != ".jsonl":
         raise InputError(out, "a queue is written as JSON Lines", "End the name in .jsonl.")
@@ -51,7 +52,7 @@ def import_review(run: str | Path, source: str | Path) -> int:
     """Store the responses in a file from `export_review`, and return how many cases have changed."""
     from loops.review.queue import Queue
 
-    queue, sheets = _desk(Path(run)).collect(), Queue(Path(source)).read()
+    queue, sheets = _desk(run).collect(), Queue(Path(source)).read()
     if not sheets.keys() & queue.read().keys():
         raise InputError(source, "none of its cases is this run's", "Name the run that it was exported from.")
     return queue.record({name: sheet.responses for name, sheet in sheets.items()})
@@ -59,7 +60,7 @@ def import_review(run: str | Path, source: str | Path) -> int:
 
 def review_status(run: str | Path) -> "ReviewReport":
     """The verdicts so far, the audit's error rate, and who agrees with whom."""
-    desk = _desk(Path(run))
+    desk = _desk(run)
     desk.collect()
     return desk.report()
 
@@ -77,11 +78,8 @@ def _ends(source: Path, workspace: str | None) -> tuple["Server", "Queue"]:
     return Server.from_environment(workspace or desk.settings.workspace), desk.collect()
 
 
-def _desk(run: Path) -> "Desk":
-    from loops.config_file import load_config
-    from loops.folder import RunFolder
+def _desk(run: str | Path) -> "Desk":
     from loops.review.desk import Desk
 
-    folder = RunFolder(run)
-    folder.read_summary()
-    return Desk(folder, load_config(folder.config).review)
+    config, folder = run_in(run)
+    return Desk(folder, config.review)

@@ -5,12 +5,11 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import show_rejects
+from toolhone.api.inputs import pairs_in, rows_in, rules_in, settings_in, show_rejects
 
 if TYPE_CHECKING:
     from retrieval.sources import Source
@@ -33,9 +32,8 @@ class Tally:
 def train(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "TrainingFacts | None":
-    """Or resume. Under torchrun, only the first rank saves the model and returns its facts."""
-    from toolhone.api.inputs import pairs_in, rules_in, settings_in
-    from toolhone.api.outputs import check_model_folder, write_rows
+    """Train a reward model, or resume. Under torchrun, only the first rank saves it and returns facts."""
+    from toolhone.api.outputs import check_model_folder, write_rejects, write_rows
 
     settings = settings_in(config, overrides)
     work = check_model_folder(Path(out), "toolhone.json", [pairs, config])
@@ -53,16 +51,13 @@ def train(
     with writing_folder(Path(out).resolve()) as folder:
         done.model.save(folder)
     training.discard_checkpoints(work)
-    write_rows(
-        work / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects + done.rejects)
-    )
+    write_rejects(work / "rejects.jsonl", rejects + done.rejects)
     write_rows(work / "facts.jsonl", [done.facts.model_dump()])
     return done.facts
 
 
 def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
-    from toolhone.api.inputs import pairs_in
-
+    """A reward model's accuracy on these pairs, beside the baselines'."""
     usable, rejects = pairs_in(pairs)
 
     from reward.model import evaluation
@@ -73,6 +68,7 @@ def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
 
 
 def load_scorer(model: str | Path) -> "Scorer":
+    """`model` is a reward model's folder or Hub id."""
     from reward.use.scorer import Scorer
 
     return Scorer(load_reward_model(model))
@@ -82,19 +78,17 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
     """Write one row for each row of `source`, in order. One that cannot be read gets an `error`."""
     from pydantic_core import to_json
 
-    from toolhone.api.inputs import rows_in
     from toolhone.api.outputs import check_output, write_json_lines
 
     check_output(Path(out), [source])
     rows = rows_in(Path(source), _ROW_SHAPE)
-    first = next(rows)  # A missing file is told before the model is loaded.
 
     from reward.use.rows import score_rows
 
     loaded, errors = load_reward_model(model), []
 
     def lines() -> Iterator[str]:
-        for row in score_rows(loaded, chain([first], rows)):
+        for row in score_rows(loaded, rows):
             errors.append(row.get("error"))
             yield to_json(row, inf_nan_mode="null").decode()
         if all(errors):
@@ -118,7 +112,7 @@ def filter_dialogues(
 
     from toolchat.formats.dialogues.sources import read_dialogues
     from toolchat.records import Reject
-    from toolhone.api.outputs import check_output, rejects_beside, write_json_lines, write_rows
+    from toolhone.api.outputs import check_output, rejects_beside, write_json_lines, write_rejects
     from toolhone.api.tools import import_tools
 
     if keep is not None and not 0 < keep <= 1:
@@ -148,7 +142,7 @@ def filter_dialogues(
         write_json_lines(Path(out), (line[:-1].decode() for at, line in enumerate(spool) if at in best))
     rejects += [each for at, each in enumerate(candidates) if at not in best]
     if beside:
-        write_rows(beside, (each.model_dump(exclude_defaults=True) for each in rejects))
+        write_rejects(beside, rejects)
     return Tally(len(best) + len(rejects), len(best), beside)
 
 

@@ -54,8 +54,6 @@ def robustness(run: str | Path) -> dict[str, "Robustness"]:
 
 def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "Tally":
     """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
-    from itertools import chain
-
     from loops.experience.rows import solve_rows, solver_of
     from loops.folder import RunFolder
     from toolhone.api.inputs import rows_in
@@ -65,11 +63,10 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
     remedy = "Each row needs `tools` and `prompt`."
     check_output(Path(out), [source])
     rows = rows_in(Path(source), remedy)
-    first = next(rows)  # A missing file is told before any model is loaded.
     solver, errors = solver_of(RunFolder(Path(run)), overrides), []
 
     def solved() -> Iterator[object]:
-        for row in solve_rows(solver, chain([first], rows)):
+        for row in solve_rows(solver, rows):
             errors.append(None if row["reply"] else row["error"])
             yield row
         if all(errors):

@@ -24,13 +24,13 @@ def teach(
     model: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> "TeachingFacts | None":
-    """Or resume. `data` is dialogues, pairs for DPO, or a run. Only the first rank returns facts."""
+    """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns facts."""
     from loops import preflight
     from loops.student.alone import as_pair, teach_alone
     from loops.student.lessons import Material
     from toolchat.records import Pair, Reject
     from toolhone.api.inputs import catalogue_in, dialogues_in, pairs_in, show_rejects
-    from toolhone.api.outputs import write_rows
+    from toolhone.api.outputs import write_rejects
 
     settings, file, work = _course(data, Path(out), config, overrides)
     assert settings.student and settings.student.train
@@ -55,8 +55,7 @@ def teach(
 
     if not (taught := teach_alone(settings, material, validation, reward_model, Path(out).resolve(), work)):
         return None
-    unused = (each.model_dump(exclude_defaults=True) for each in taught.results if isinstance(each, Reject))
-    write_rows(work / "rejects.jsonl", unused)
+    write_rejects(work / "rejects.jsonl", (each for each in taught.results if isinstance(each, Reject)))
     return taught.facts
 
 
@@ -96,16 +95,14 @@ def compare(
     from loops import preflight
     from loops.config_file import load_config
     from loops.files import write_lines
-    from loops.folder import RunFolder
     from loops.student.comparing import compared, sit_all, transcript_rows
     from loops.student.contestants import contestants, earlier_journals
     from toolchat.models.spending import Meter, Usage, metered
+    from toolhone.api.inputs import run_in
     from toolhone.api.outputs import write_rows
 
-    run = RunFolder(Path(source)) if Path(source).is_dir() else None
-    if run:
-        run.read_summary()
-    config = load_config(run.config if run else Path(source), overrides)
+    is_run = Path(source).is_dir()
+    config, run = run_in(source, overrides) if is_run else (load_config(Path(source), overrides), None)
     catalogue, dialogues = _frozen_set(config, run, on)
     sitting = contestants(config, run, models)
     preflight.check_grading(config)

@@ -7,8 +7,8 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import critic as api
-from toolhone.cli.options import AsJson, Out, Overrides, Pairs
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.options import AsJson, Out, Overrides, Pairs, TakesOverrides
+from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer(help="A language model that critiques two replies, and chooses.", no_args_is_help=True)
 
@@ -23,16 +23,15 @@ def export(pairs: Pairs, out: Out) -> None:
     console.print(f"Wrote {counted(api.export_critiques(pairs, out), 'task')} to {out}.")
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def train(
-    context: typer.Context,
     pairs: Pairs,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="A folder.")],
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
     """Train a critic through TRL's GRPO."""
-    done = api.train_critic(pairs, out, config=config, overrides=[*(overrides or []), *context.args])
+    done = api.train_critic(pairs, out, config=config, overrides=overrides or ())
     console.print(
         f"Saved to {out}, after {counted(len(done.rewards), 'step')} on {counted(done.tasks, 'task')} "
         f"({done.too_long:,} more were too long). "
@@ -44,9 +43,8 @@ def train(
         )
 
 
-@app.command("eval", context_settings={"allow_extra_args": True})
+@app.command("eval", cls=TakesOverrides)
 def evaluate(
-    context: typer.Context,
     pairs: Pairs,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -55,9 +53,9 @@ def evaluate(
     """Measure any chat model as a critic, in both orders."""
     from data_cards.scoring import accuracy_table
 
-    done = api.evaluate_critic(pairs, config=config, overrides=[*(overrides or []), *context.args])
+    done = api.evaluate_critic(pairs, config=config, overrides=overrides or ())
     if as_json:
         output.print(done.model_dump_json())
     else:
-        outcomes = ", ".join(f"{count:,} {name}" for name, count in done.outcomes.items())
+        outcomes = listed(done.outcomes)
         output.print(accuracy_table({"both_orders": done.accuracy}), f"Pairs: {outcomes}.", soft_wrap=False)

@@ -1,12 +1,12 @@
 """convert."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from toolchat.progress import console
 from toolhone.api import dialogues as api
+from toolhone.cli.options import Out
 from toolhone.cli.terminal import NotesFile, check_notes_file, counted, report
 
 app = typer.Typer()
@@ -24,7 +24,7 @@ def convert(
             help="openai, trl-sft, trl-preference, sharegpt, hermes, turns, roles or python.",
         ),
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")],
+    out: Out,
     tools: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="A catalogue, for rows that list no tools.")
     ] = None,

@@ -8,8 +8,8 @@ from rich.console import Console
 
 from toolchat.progress import console
 from toolhone.api import grading as api
-from toolhone.cli.options import AsJson, Out, Overrides
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.options import AsJson, Out, Overrides, TakesOverrides
+from toolhone.cli.terminal import counted, listed, output
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
@@ -24,9 +24,8 @@ _CUES = {"call": "The side that calls", "length": "The longer side"}
 _FAIR, _MIN_PAIRS_TO_WARN = (0.4, 0.6), 50
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def grade(
-    context: typer.Context,
     source: Rows,
     out: Out,
     config: ConfigFile = None,
@@ -37,23 +36,19 @@ def grade(
     ] = False,
 ) -> None:
     """Grade each reply against its reference."""
-    diagnosis = api.grade(
-        source, out, config=config, overrides=[*(overrides or []), *context.args], checks=checks
-    )
+    diagnosis = api.grade(source, out, config=config, overrides=overrides or (), checks=checks)
     _show(diagnosis, console)
     where = " Each unusable row has its cause under `error`." if diagnosis.unusable else ""
     console.print(f"Wrote {counted(diagnosis.rows, 'row')} to {out}.{where}")
 
 
-@app.command(context_settings={"allow_extra_args": True})
-def pairs(
-    context: typer.Context, source: Rows, out: Out, config: ConfigFile = None, overrides: Overrides = None
-) -> None:
+@app.command(cls=TakesOverrides)
+def pairs(source: Rows, out: Out, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Make preference pairs from logged replies. Rows that share tools and prompt are one case."""
-    done = api.pairs(source, out, config=config, overrides=[*(overrides or []), *context.args])
+    done = api.pairs(source, out, config=config, overrides=overrides or ())
     console.print(f"Wrote {counted(done.written, 'pair')} from {counted(done.read, 'row')} to {out}.")
     if done.reasons:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in done.reasons.items())
+        reasons = listed(done.reasons)
         console.print(f"The other rows{f', listed in {done.rejects}' if done.rejects else ''}: {reasons}.")
     if "none_right" in done.reasons:
         console.print(

@@ -1,23 +1,21 @@
 """label and scrub."""
 
 import shlex
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import logs as api
-from toolhone.cli.options import Out, Overrides, Settings
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.options import Out, Overrides, Settings, TakesOverrides
+from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer()
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def label(
-    context: typer.Context,
     logs: Annotated[str, typer.Argument(metavar="LOGS", help="Conversations: a file, or a folder of them.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A folder. The same command resumes.")],
     config: Settings = None,
@@ -30,15 +28,15 @@ def label(
     from data_cards.tables import usage_table
 
     with stopping_on_signals():
-        done = api.label(logs, out, config=config, model=model, overrides=[*(overrides or []), *context.args])
+        done = api.label(logs, out, config=config, model=model, overrides=overrides or ())
     lines = {
         "logs": f"{done.logs:,} of {counted(done.read, 'row')}, with {counted(done.cases, 'case')}",
-        "left out": _listed(done.rejected),
-        "cut short": _listed(done.cut_short),
-        "replaced": _listed(done.personal_data),
-        "labelled by": _listed(done.decided) or "nothing",
-        "logged reply": _listed(done.logged),
-        "faults": _listed(done.faults),
+        "left out": listed(done.rejected),
+        "cut short": listed(done.cut_short),
+        "replaced": listed(done.personal_data),
+        "labelled by": listed(done.decided) or "nothing",
+        "logged reply": listed(done.logged),
+        "faults": listed(done.faults),
         "to learn from": f"{counted(done.dialogues, 'dialogue')} and {counted(done.pairs, 'pair')}",
     }
     output.print("\n".join(f"{name:<15}{line}" for name, line in lines.items() if line))
@@ -52,18 +50,13 @@ def label(
         )
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def scrub(
-    context: typer.Context,
     source: Annotated[str, typer.Argument(metavar="FILE", help="Dialogues: a file, a folder or a Hub id.")],
     out: Out,
     config: Settings = None,
     overrides: Overrides = None,
 ) -> None:
     """Replace the personal data in dialogues, as `label` does."""
-    done = api.scrub(source, out, config=config, overrides=[*(overrides or []), *context.args])
+    done = api.scrub(source, out, config=config, overrides=overrides or ())
     output.print(f"Wrote {done.kept:,} of {counted(done.read, 'row')} to {out}.")
-
-
-def _listed(counts: Mapping[Any, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -1,18 +1,15 @@
 """report and publish."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import publishing as api
-from toolhone.cli.options import Overrides
+from toolhone.cli.options import Overrides, Run, TakesOverrides
 from toolhone.cli.terminal import output
 
 app = typer.Typer()
-
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
 
 
 @app.command()
@@ -21,9 +18,8 @@ def report(run: Run) -> None:
     output.print(f"Wrote {api.report(run)}")
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def publish(
-    context: typer.Context,
     run: Run,
     repo: Annotated[str, typer.Option(metavar="OWNER/NAME", help="Models add -reward and -student to it.")],
     public: Annotated[bool, typer.Option("--public", help="Let anyone see them.")] = False,
@@ -43,7 +39,7 @@ def publish(
             dry_run=dry_run,
             license=license,
             allow=allow or (),
-            overrides=[*(overrides or []), *context.args],
+            overrides=overrides or (),
         )
     for each in published:
         if dry_run:

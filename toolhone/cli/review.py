@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from toolhone.api import review as api
-from toolhone.cli.options import AsJson
+from toolhone.cli.options import AsJson, Run
 from toolhone.cli.terminal import counted, output
 
 app = typer.Typer(
@@ -15,7 +15,6 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-Run = Annotated[Path, typer.Argument(help="A run folder.")]
 Source = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a file from `review export`.")]
 Workspace = Annotated[str | None, typer.Option(metavar="NAME", help="In the place of review.workspace.")]
 
@@ -58,10 +57,14 @@ def status(run: Run, as_json: AsJson = False) -> None:
 
 def _show_changes(count: int, source: Path) -> None:
     from loops.folder import RunFolder
+    from loops.logs.folder import LabelFolder
 
     output.print(f"New or changed responses: {counted(count, 'case')}.")
     if source.is_file():
         output.print(f"Next, beside the run:\n  toolhone review import RUN {shlex.quote(source.name)}")
+        return
+    if LabelFolder(source).summary.is_file():
+        output.print("To take them in, run the same `toolhone label` command again.")
         return
     status(source)
     if count and not (folder := RunFolder(source)).is_running():

@@ -7,17 +7,16 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import reward as api
-from toolhone.cli.options import AsJson, Out, Overrides, Pairs
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.options import AsJson, Out, Overrides, Pairs, TakesOverrides
+from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer()
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="What `train` wrote, or a run folder.")]
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def train(
-    context: typer.Context,
     pairs: Pairs,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="A folder. The same command resumes.")],
     config: Annotated[
@@ -26,9 +25,9 @@ def train(
     overrides: Overrides = None,
 ) -> None:
     """Train a reward model on preference pairs."""
-    if not (done := api.train(pairs, out, config=config, overrides=[*(overrides or []), *context.args])):
+    if not (done := api.train(pairs, out, config=config, overrides=overrides or ())):
         return
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in done.left_out.items() if count)
+    left_out = listed({reason: count for reason, count in done.left_out.items() if count})
     console.print(
         f"Weighed the evidence on {counted(done.pairs, 'pair')}. The network got {done.network_pairs:,}"
         f"{f' (not {left_out})' if left_out else ''}, in {counted(done.steps, 'step')} on {done.engine}.\n"

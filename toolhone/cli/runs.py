@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import runs as api
-from toolhone.cli.options import AsJson, Out, Overrides
+from toolhone.cli.options import AsJson, Config, Out, Overrides, Run, TakesOverrides
 from toolhone.cli.terminal import output
 
 if TYPE_CHECKING:
@@ -42,10 +42,9 @@ def init(
     output.print(f"Wrote {config}. Next:\n  {command}")
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def run(
-    context: typer.Context,
-    config: Annotated[Path, typer.Argument(help="A YAML config; `toolhone init` writes one.")],
+    config: Config,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder. The same command resumes it.")],
     overrides: Annotated[
         list[str] | None,
@@ -54,13 +53,12 @@ def run(
 ) -> None:
     """Run the loop, or resume it."""
     with stopping_on_signals():
-        _show_results(api.run(config, out, [*(overrides or []), *context.args]), out)
+        _show_results(api.run(config, out, overrides or ()), out)
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def preview(
-    context: typer.Context,
-    config: Annotated[Path, typer.Argument(help="A YAML config; `toolhone init` writes one.")],
+    config: Config,
     count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many dialogues to write.")] = 4,
     overrides: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE...", help="As for `run`.")
@@ -69,12 +67,12 @@ def preview(
     """Show a few dialogues, the run's estimated tokens and cost, and the tools that need an overlay."""
     from data_cards.preview import rendered
 
-    for part in rendered(api.preview(config, [*(overrides or []), *context.args], count)):
+    for part in rendered(api.preview(config, overrides or (), count)):
         output.print(part, soft_wrap=isinstance(part, str))
 
 
 @app.command()
-def status(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
+def status(run: Run) -> None:
     """Show how far a run has come, and its results so far."""
     from data_cards.tables import stages_table
     from loops.folder import RunFolder
@@ -95,7 +93,7 @@ def status(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
 
 
 @app.command()
-def robustness(run: Annotated[Path, typer.Argument(help="A run folder.")], as_json: AsJson = False) -> None:
+def robustness(run: Run, as_json: AsJson = False) -> None:
     """Show the models' accuracy by perturbation site and severity, mixed and alone, and by action."""
     from pydantic_core import to_json
 
@@ -110,16 +108,15 @@ def robustness(run: Annotated[Path, typer.Argument(help="A run folder.")], as_js
     output.print(LEGEND)
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def solve(
-    context: typer.Context,
-    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    run: Run,
     source: Annotated[Path, typer.Argument(metavar="FILE", help="Rows of tools and prompt.")],
     out: Out,
     overrides: Overrides = None,
 ) -> None:
     """Have the run's student reply to each row, with its solved examples and a vote among samples."""
-    tally = api.solve(run, source, out, [*(overrides or []), *context.args])
+    tally = api.solve(run, source, out, overrides or ())
     output.print(f"Replied to {tally.kept:,} of {tally.read:,} rows in {out}")
 
 

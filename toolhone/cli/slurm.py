@@ -10,7 +10,7 @@ import typer
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import slurm as api
-from toolhone.cli.options import AsJson, Overrides
+from toolhone.cli.options import AsJson, Config, Overrides, Run, TakesOverrides
 from toolhone.cli.terminal import counted, output
 
 if TYPE_CHECKING:
@@ -18,13 +18,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Run the loop on a Slurm cluster.", no_args_is_help=True)
 
-Run = Annotated[Path, typer.Argument(help="A run folder.")]
 
-
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def submit(
-    context: typer.Context,
-    config: Annotated[Path, typer.Argument(help="A YAML config, as for `run`.")],
+    config: Config,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder, which every node can reach.")],
     site: Annotated[str, typer.Option(metavar="PROFILE", help="A file, or cpu, gpu or multi-node.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write the scripts.")] = False,
@@ -32,7 +29,7 @@ def submit(
 ) -> None:
     """Queue a whole run as a chain of jobs. The same command queues whatever is still missing."""
     with stopping_on_signals():
-        done = api.submit_jobs(config, out, site, [*(overrides or []), *context.args], dry_run=dry_run)
+        done = api.submit_jobs(config, out, site, overrides or (), dry_run=dry_run)
     if dry_run:
         output.print("\n".join(map(str, done.scripts)))
         output.print(f"Wrote {counted(len(done.scripts), 'script')}, and submitted nothing.")

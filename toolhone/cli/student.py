@@ -8,15 +8,14 @@ import typer
 from toolchat.errors import InputError
 from toolchat.signals import stopping_on_signals
 from toolhone.api import student as api
-from toolhone.cli.options import AsJson, Overrides, Settings
+from toolhone.cli.options import AsJson, Overrides, Settings, TakesOverrides
 from toolhone.cli.terminal import counted, output
 
 app = typer.Typer()
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def teach(
-    context: typer.Context,
     data: Annotated[str, typer.Argument(metavar="DATA", help="Dialogues, pairs for DPO, or a run folder.")],
     out: Annotated[Path, typer.Option(metavar="STUDENT", help="A folder. The same command resumes.")],
     config: Settings = None,
@@ -30,10 +29,9 @@ def teach(
     """Train a student on its own, and save it ready to serve."""
     from loops.student.serving import serve_command
 
-    changes = [*(overrides or []), *context.args]
     if site:
         job = api.submit_teaching(
-            data, out, site, config=config, model=model, overrides=changes, dry_run=dry_run
+            data, out, site, config=config, model=model, overrides=overrides or (), dry_run=dry_run
         )
         logs = job.script.with_name("logs")
         output.print(
@@ -43,7 +41,7 @@ def teach(
     if dry_run:
         raise InputError("--dry-run", "there is no job to write", "Name a --site, too.")
     with stopping_on_signals():
-        done = api.teach(data, out, config=config, model=model, overrides=changes)
+        done = api.teach(data, out, config=config, model=model, overrides=overrides or ())
     if done:
         output.print(
             f"Learnt {counted(done.rows, 'row')} by {done.method.upper()}, in {counted(done.steps, 'step')} "
@@ -52,9 +50,8 @@ def teach(
         )
 
 
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(cls=TakesOverrides)
 def compare(
-    context: typer.Context,
     source: Annotated[
         Path, typer.Argument(metavar="RUN_OR_CONFIG", help="Its students and teacher take part.")
     ],
@@ -77,7 +74,5 @@ def compare(
     from data_cards.comparison import comparison_table
 
     with stopping_on_signals():
-        done = api.compare(
-            source, on=on, models=models or (), out=out, overrides=[*(overrides or []), *context.args]
-        )
+        done = api.compare(source, on=on, models=models or (), out=out, overrides=overrides or ())
     output.print(done.model_dump_json() if as_json else comparison_table(done), soft_wrap=as_json)

@@ -9,6 +9,7 @@ import typer
 from toolchat.errors import InputError
 from toolchat.progress import console
 from toolhone.api import tools as api
+from toolhone.cli.options import Out
 from toolhone.cli.terminal import NotesFile, check_notes_file, counted, output, report
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ Embedder = Annotated[str | None, typer.Option(metavar="MODEL", help="A sentence-
 @app.command("import")
 def import_(
     sources: Sources,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")],
+    out: Out,
     overlay: OverlayFile = None,
     max_tool_tokens: MaxToolTokens = None,
     remote_refs: RemoteRefs = False,

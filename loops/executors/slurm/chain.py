@@ -1,6 +1,5 @@
 """Bring the queue in line with the work that is left: add what is missing, and double nothing."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -48,9 +47,7 @@ class _Chain:
     def __init__(self, folder: RunFolder, site: Site) -> None:
         self.folder, self.site, self.record = folder, site, read_record(folder)
         self.new: dict[str, str] = {}
-        self._live: dict[str, list[queue.Task]] = defaultdict(list)
-        for task in queue.settled_tasks(folder):
-            self._live[task.step].append(task)
+        self._live = queue.by_step(queue.settled_tasks(folder))
         self._servers: dict[str, str] = {}
         self._last: list[str] = []
         """What the next job waits for."""

@@ -8,7 +8,10 @@ FAILED = "toolhone failed: "
 _TAIL_BYTES = 2**18
 _ATTEMPT = re.compile(r"^toolhone: job \S+ starts", re.MULTILINE)
 _CAUSES = (
-    (r"(?i)oom[-_]kill", "It ran out of memory. Raise its memory in the site profile."),
+    (
+        r"oom[-_]kill|: Out Of Memory|[Ee]xceeded (job |virtual )?memory limit",
+        "It ran out of memory. Raise its memory in the site profile.",
+    ),
     (r"DUE TO TIME LIMIT", "It reached its time limit. Raise its time in the site profile."),
     (
         r"DUE TO JOB REQUEUE|job \S+ is requeued",

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,15 @@ from toolchat.errors import InputError, WorkError
 from toolchat.identity import content_id
 
 _ENDING_SECONDS = 180
+_NOT_STARTED = (
+    "PENDING",
+    "CONFIGURING",
+    "REQUEUED",
+    "REQUEUE_FED",
+    "REQUEUE_HOLD",
+    "RESV_DEL_HOLD",
+    "SPECIAL_EXIT",
+)
 _HABITS = ("account", "partition", "qos", "reservation")
 _INHERITED = ("SLURM_CONF", "SLURM_JWT", "SLURM_CLUSTERS")
 
@@ -37,7 +47,7 @@ class Task:
 
     @property
     def is_pending(self) -> bool:
-        return self.state == "PENDING"
+        return self.state in _NOT_STARTED
 
 
 def job_name(folder: RunFolder, step: str) -> str:
@@ -66,6 +76,13 @@ def settled_tasks(folder: RunFolder) -> list[Task]:
         if time.monotonic() > deadline:
             raise WorkError(f"Job {ending[0]} is still ending. Try again once squeue no longer lists it.")
         time.sleep(1)
+
+
+def by_step(tasks: Iterable[Task]) -> defaultdict[str, list[Task]]:
+    grouped: defaultdict[str, list[Task]] = defaultdict(list)
+    for task in tasks:
+        grouped[task.step].append(task)
+    return grouped
 
 
 def has_jobs(folder: RunFolder) -> bool:

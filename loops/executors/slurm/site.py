@@ -15,6 +15,8 @@ from toolchat.records import Settings
 
 SHIPPED = Path(__file__).with_name("shipped")
 """The repository's `slurm/` folder."""
+_EARLY_WARNING_SECONDS = 60
+"""Slurm may send a signal this much earlier than it was asked to."""
 _TIME = re.compile(r"(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?")
 
 
@@ -137,7 +139,7 @@ def load_site(profile: str | Path) -> Site:
             raise InputError(
                 path, f"{stage} asks for {own.nodes} nodes", "Only train and teach can use more than one."
             )
-        if own.time and 0 < seconds_in(own.time) <= own.warning_seconds:
-            cause = f"{stage} has a time of {own.time}, so it would be told to stop as it starts"
+        if own.time and 0 < seconds_in(own.time) <= own.warning_seconds + _EARLY_WARNING_SECONDS:
+            cause = f"{stage} has a time of {own.time}, so it may be told to stop as it starts"
             raise InputError(path, cause, f"Raise it, or lower warning_seconds from {own.warning_seconds}.")
     return site

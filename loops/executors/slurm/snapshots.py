@@ -7,26 +7,32 @@ from loops.executors.slurm.site import Serve
 from reward.grading.settings import GradingSettings
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import dialogue_files, is_hub_id
-from toolchat.models.availability import fetch_model
+from toolchat.models.availability import check_model, fetch_model
 from toolchat.models.chat import ModelSettings
 from toolchat.progress import console
 
 
 def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
-    """Those that jobs load in process."""
+    """Those that jobs load in process, once the preflight has checked them."""
     fetch_model(config.reward.backbone, "reward.backbone")
     for key, role in config.roles.items():
         if not (role.base_url or role.distilabel or role in served):
             fetch_model(role.model, f"{key}.model")
-    fetch_graders(config)
-
-
-def fetch_graders(config: Config) -> None:
-    """Those that a student's exam may need."""
     fetch_model(config.embedder, "embedder")
+    _fetch_entailment_model(config)
+
+
+def fetch_student(model: str, config: Config) -> None:
+    """With the models that its exam may need."""
+    _check_and_fetch(model, "student.model")
+    _check_and_fetch(config.embedder, "embedder")
+    _fetch_entailment_model(config)
+
+
+def _fetch_entailment_model(config: Config) -> None:
     if name := config.grading.entailment_model:
         try:
-            fetch_model(name, "grading.entailment_model")
+            _check_and_fetch(name, "grading.entailment_model")
         except InputError as error:
             if name != GradingSettings().entailment_model:
                 raise
@@ -36,7 +42,12 @@ def fetch_graders(config: Config) -> None:
 def fetch_served_model(model: str, serve: Serve) -> None:
     """Offline, vLLM asks for the whole repository. A command that does not name the model brings its own."""
     if any("{model}" in word for word in serve.command):
-        fetch_model(model, "writer.model", is_whole=True)
+        _check_and_fetch(model, "writer.model", is_whole=True)
+
+
+def _check_and_fetch(name: str, place: str, *, is_whole: bool = False) -> None:
+    check_model(name, place)
+    fetch_model(name, place, is_whole=is_whole)
 
 
 def fetch_datasets(config: Config) -> None:

@@ -1,6 +1,5 @@
 """Where each step of a submitted run stands, from its folder and `squeue` alone."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
@@ -45,9 +44,8 @@ def status_of(folder: RunFolder) -> list[StepStatus]:
 
 
 def _statuses(folder: RunFolder) -> Iterator[StepStatus]:
-    live: dict[str, list[queue.Task]] = defaultdict(list)
-    for task in queue.live_tasks(folder):  # Before the markers, or a job that just ended would seem lost.
-        live[task.step].append(task)
+    # Before the markers, or a job that just ended would seem lost.
+    live = queue.by_step(queue.live_tasks(folder))
     submitted, steps = read_record(folder).tasks, steps_of(read_settings(Config, folder.config), folder)
     servers, is_due = servers_of(steps), True
     for step in steps:

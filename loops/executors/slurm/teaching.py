@@ -12,7 +12,6 @@ from loops.files import write_lines
 from loops.folder import RunFolder
 from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
-from toolchat.models.availability import fetch_model
 
 
 class TeachingJob(NamedTuple):
@@ -31,8 +30,7 @@ def submit_teaching(
         raise InputError(out, f"job {live[0].job} is training this student", "Wait for it, or scancel it.")
     if not is_dry_run:
         queue.check_slurm()
-        fetch_model(config.student.model, "student.model")
-        snapshots.fetch_graders(config)
+        snapshots.fetch_student(config.student.model, config)
     write_lines(work.config, [dump_yaml(config.model_dump())])
     arguments = [*arguments, f"--out={out.resolve()}", f"--config={work.config.resolve()}"]
     script = write_teaching_script(arguments, config, work, site)

@@ -11,6 +11,8 @@ from toolchat.records import Case, Message
 
 _REPEAT_CHANCE = 0.04
 """For each of the fault's tries."""
+_WORDS_OF_NEED = set("need needs needed missing require requires required lacks confirm say".split())
+"""To say "The date is missing" is to ask for it, after a fashion."""
 
 
 def call_anyway(site: Site) -> Message | None:
@@ -111,20 +113,7 @@ def misses_question(seen: Comparison) -> str | None:
     case, text = seen.case, seen.reply.content
     if seen.stance != "states" or case.action not in ("ask", "confirm"):
         return None
-    # "The date is missing" asks for it, after a fashion.
-    hints = {
-        "need",
-        "needs",
-        "needed",
-        "missing",
-        "require",
-        "requires",
-        "required",
-        "lacks",
-        "confirm",
-        "say",
-    }
-    is_plain = is_english(text) and hints.isdisjoint(content_words(text))
+    is_plain = is_english(text) and _WORDS_OF_NEED.isdisjoint(content_words(text))
     return "it does not ask, where a question is due" if seen.speech.claims_success or is_plain else None
 
 

@@ -36,20 +36,12 @@ class Finding(NamedTuple):
     explanation: str
 
 
-_BY_RETRYING = (
-    *("needless_call", "invented_value", "missed_call", "missed_question", "wrong_tool", "extra_call"),
-    *(
-        "missing_argument",
-        "unknown_argument",
-        "wrong_type",
-        "wrong_value",
-        "wrong_format",
-        "dropped_argument",
-    ),
-)
+# fmt: off
+_BY_RETRYING = ("needless_call", "invented_value", "missed_call", "missed_question", "wrong_tool",
+                "extra_call", "missing_argument", "unknown_argument", "wrong_type", "wrong_value",
+                "wrong_format", "dropped_argument")
 _BY_POLICY = ("needless_call", "wrong_tool", "dropped_call", "extra_call", "premature_call")
 
-# fmt: off
 FAULTS = (
     Fault("forbidden_call", "decision", "intent", CRITICAL, policy.break_rule("never"),
           policy.breaks("never"), actions=("refuse",), explains=_BY_POLICY),

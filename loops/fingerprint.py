@@ -1,0 +1,53 @@
+"""A config as the markers of finished work hold it, so that a changed setting can be refused by name."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from loops.config import Config
+from loops.files import digest
+from loops.logs.folder import LabelFolder
+from retrieval.sources import catalogue_files
+from toolchat.formats.dialogues.sources import dialogue_files_in
+from toolchat.identity import content_id
+from toolchat.models.chat import ModelSettings
+from toolchat.records import Json, Settings
+
+
+def data_settings(config: Config) -> Json:
+    """Each setting that can shape data, by its dotted key. A file counts by content, not by path."""
+    settings: Json = {}
+    for key, value in config:
+        if isinstance(value, ModelSettings):
+            section = value.model_dump(exclude=value.TRANSPORT)
+        elif isinstance(value, Settings):
+            section = value.model_dump()
+        else:
+            settings[key] = value
+            continue
+        settings |= {f"{key}.{name}": each for name, each in section.items()}
+    return settings | {
+        "tools": content_id([_fingerprint(source, catalogue_files) for source in config.tools]),
+        "extra_students": [each.model_dump(exclude=each.TRANSPORT) for each in config.extra_students],
+        "execution.model": (player := config.execution.model) and player.model_dump(exclude=player.TRANSPORT),
+        "execution.live": content_id(config.execution.live),
+        "execution.replay": [_fingerprint(source, dialogue_files_in) for source in config.execution.replay],
+        "verify.decontaminate": [
+            _fingerprint(source, dialogue_files_in) for source in config.verify.decontaminate
+        ],
+        "overlay": config.overlay and digest([Path(config.overlay)]),
+        "policy": config.policy and content_id(config.loaded_policy),
+        "logs": config.logs and LabelFolder(Path(config.logs)).digest(),
+        **{
+            f"held_out.{split}_file": _fingerprint(path, dialogue_files_in)
+            for split, path in config.held_out.files.items()
+        },
+        "seed_dialogues": [_fingerprint(source, dialogue_files_in) for source in config.seed_dialogues],
+    }
+
+
+def _fingerprint(source: str, files_in: Callable[[Path], list[Path]]) -> str:
+    """A server or a Hub dataset counts by its name. The run keeps what it read there at the start."""
+    path = Path(source)
+    if not path.is_absolute():
+        return content_id(source)
+    return digest(files_in(path) if path.is_dir() else [path])
