@@ -31,7 +31,7 @@ _DETECTORS: list[Any] = [
     for each in get_plugins_from_module(import_module(f"detect_secrets.plugins.{name}"))
 ]
 _FORMATS = [
-    *((each.secret_type, pattern) for each in _DETECTORS for pattern in each.denylist),
+    *((detector.secret_type, pattern) for detector in _DETECTORS for pattern in detector.denylist),
     *((kind, re.compile(pattern)) for kind, pattern in _NEWER.items()),
 ]
 _NAMED = re.compile(

@@ -1,12 +1,12 @@
 # Sized for a laptop: two rounds in under ten minutes on two cores.
 # Paths are relative to this file. Override any key with --set, such as --set rounds=3.
 
-tools: ["catalogue.yaml"]  # OpenAPI specs, tool lists, folders of them, or mcp:SERVER
+tools: $tools  # OpenAPI specs, tool lists, folders of them, or mcp:SERVER
 # overlay: overlay.yaml  # leave out, rename or describe what the spec gets wrong
 # policy: policy.yaml  # your agent's rules: limits, orders, confirmations and hand-offs
 # seed_dialogues: [dialogues.jsonl]  # your own, taken as right: trained on, and borrowed from
 # logs: labels  # what `toolhone label` made of your agent's logs
-split: tools  # tools: test on tools never trained on. conversations: train on every tool.
+split: $split  # tools: test on tools never trained on. conversations: train on every tool.
 
 # Your agent's system prompt. It opens every dialogue.
 system_prompt: >-
