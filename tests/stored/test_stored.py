@@ -1,0 +1,66 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import toolhone
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def stored(request, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4.
+        archive.extractall(tmp_path)
+    for path in (tmp_path / "run/config.yaml", *tmp_path.rglob("*.done")):
+        path.write_text(path.read_text().replace("$FOLDER", str(tmp_path)))
+    return tmp_path
+
+
+@pytest.fixture
+def expected(stored):
+    return json.loads((stored / "expected.json").read_bytes())
+
+
+def test_a_stored_index_finds_what_it_found(stored, expected):
+    hits = toolhone.open_tools(stored / "index").search(expected["query"], k=3)
+    assert [hit.tool.name for hit in hits] == expected["found"]
+
+
+def test_a_stored_model_scores_as_it_did(stored, expected):
+    scores = toolhone.load_scorer(stored / "run/model").score_all(**expected["sample"])
+    assert [[each.score, each.network] for each in scores] == [
+        pytest.approx(each, abs=1e-3) for each in expected["scores"]
+    ]
+
+
+@pytest.mark.slow
+def test_a_stored_run_is_shown_and_carries_on_from_where_it_was(stored):
+    run = stored / "run"
+    before, dialogues = toolhone.status(run), (run / "data/dialogues.jsonl").read_text()
+    markers = {path: path.read_bytes() for path in run.rglob("*.done")}
+    toolhone.report(run)
+    assert len(toolhone.publish(run, "acme/shop", dry_run=True)) == 2
+    assert toolhone.export_review(run, stored / "queue.jsonl") > 0
+
+    after = toolhone.run(run / "config.yaml", run, ["rounds=2"])
+    assert (len(after.rounds), after.rounds[0].counts) == (2, before.rounds[0].counts)
+    assert {path: path.read_bytes() for path in markers} == markers
+    assert (run / "data/dialogues.jsonl").read_text().startswith(dialogues)
+
+
+@pytest.mark.parametrize(
+    ("stamped", "opener"),
+    [
+        ("index/index.json", toolhone.open_tools),
+        ("run/model/toolhone.json", toolhone.load_scorer),
+        ("run/summary.json", toolhone.status),
+    ],
+)
+def test_a_later_version_is_refused(stored, stamped, opener):
+    path = stored / stamped
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": 99}))
+    with pytest.raises(toolhone.InputError, match=r"[Uu]pgrade toolhone"):
+        opener(path.parent)
