@@ -53,6 +53,8 @@ class Policy(Settings):
     @classmethod
     def load(cls, path: Path) -> Self:
         policy = read_settings(cls, path)
+        if not (policy.system_prompt or policy.rules):
+            raise InputError(path, "it has no system_prompt and no rules", "Add some, or set `policy: null`.")
         policy._path = path
         for number, each in enumerate(policy.rules, 1):
             policy._check(number, _misused_keys(each))

@@ -57,6 +57,11 @@ def test_a_bad_rule_is_refused_with_its_place_and_remedy(load, rules, message):
         load(*rules)
 
 
+def test_an_empty_file_is_not_taken_for_a_policy_that_allows_everything(save):
+    with pytest.raises(InputError, match="no system_prompt and no rules"):
+        Policy.load(save("policy.yaml", ""))
+
+
 def test_a_limit_reaches_a_field_in_a_list_of_objects(save):
     items = {"type": "array", "items": {"type": "object", "properties": {"quantity": {"type": "integer"}}}}
     tool = Tool(name="buy", parameters={"properties": {"items": items}})
