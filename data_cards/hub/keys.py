@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import chain
 from typing import Any, NamedTuple
 
 from detect_secrets.core.plugins.util import get_plugins_from_module
@@ -25,11 +26,8 @@ _NEWER = {
     "JSON Web Token": r"\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{32,}",
     "private key": r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\+[rn])+[A-Za-z0-9+/]{40,}",
 }
-_DETECTORS: list[Any] = [
-    each
-    for name in _PLUGINS
-    for each in get_plugins_from_module(import_module(f"detect_secrets.plugins.{name}"))
-]
+_MODULES = [import_module(f"detect_secrets.plugins.{name}") for name in _PLUGINS]
+_DETECTORS: list[Any] = list(chain.from_iterable(map(get_plugins_from_module, _MODULES)))
 _FORMATS = [
     *((detector.secret_type, pattern) for detector in _DETECTORS for pattern in detector.denylist),
     *((kind, re.compile(pattern)) for kind, pattern in _NEWER.items()),
