@@ -1,7 +1,7 @@
 """seed: the user's own dialogues and labelled logs as training data, and what they lend to planned ones."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from loops.evolution.composition import Composition, Failure, amend
@@ -48,8 +48,12 @@ def seed(shard: Shard) -> Iterator[Output]:
         round, [each for each in own if seeded(config.seed, "twinned", each.id).random() < config.seeds.twins]
     )
     rejects = [each for each in results if isinstance(each, Reject)]
-    loans = gather_loans(own, config.seeds.lend, (log.dialogue for log in logs.read()) if logs else ())
-    tables = {"loans": [loans], **_steered_by(logs, round)}
+    held_out = EvaluationSets(config.evaluation_sources)
+    # With other values in it, an evaluation request's wording would get past `verify`.
+    lenders = list(filterfalse(held_out.place_of, own))
+    unlabelled = filterfalse(held_out.place_of, (log.dialogue for log in logs.read())) if logs else ()
+    loans = gather_loans(lenders, config.seeds.lend, unlabelled)
+    tables = {"loans": [loans], **_steered_by(logs, held_out, round)}
     yield Output(len(results) + len(twins), [*shuffled([*own, *twins]), *rejects], tables=tables)
 
 
@@ -58,9 +62,11 @@ def _from_logs(logs: LabelFolder) -> Iterator[Dialogue | Reject]:
         yield dialogue_of(log) or Reject(id=log.place, reason="no_confirmed_turn")
 
 
-def _steered_by(logs: LabelFolder | None, round: Round) -> dict[str, Sequence[Record]]:
+def _steered_by(
+    logs: LabelFolder | None, held_out: EvaluationSets, round: Round
+) -> dict[str, Sequence[Record]]:
     """The deployed agent's mistakes are to the first round what the student's are to later ones."""
-    config, held_out = round.config, EvaluationSets(round.config.evaluation_sources)
+    config = round.config
     found = (each for log in logs.read() for each in mistakes_in(log)) if logs else ()
     mistakes = [each for each in found if not held_out.place_of(each.dialogue)]
     failures = [Failure(dialogue, pair.case, pair.faults) for dialogue, pair in mistakes]
