@@ -1,5 +1,6 @@
 """The loop is closed: round two depends on what round one's reward model thinks."""
 
+import json
 import shutil
 
 import pytest
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def finished(serve, run_lightly, tmp_path_factory):
-    """The smoke run, with half of its requests worded by a scripted writer."""
+    """The smoke run, with half of its requests worded by a scripted writer, and a model that fails some."""
     server = serve(lambda request: request["messages"][-1]["content"].replace("Reword: ", "Hello! "))
     out = tmp_path_factory.mktemp("feedback")
     run_lightly(out, f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}")
@@ -52,6 +53,20 @@ def subjects(round):
 
 def accepted(round, writer):
     return {each.id for each in round["verify"].rows(Dialogue) if each.provenance.writer == writer}
+
+
+def test_round_two_expands_round_ones_failures(finished):
+    lines = (finished / "data/dialogues.jsonl").read_bytes().splitlines()
+    dialogues = {row["id"]: row["provenance"] for row in map(json.loads, lines)}
+    parents = [each["parent"] for each in dialogues.values() if each["origin"] == "expansions"]
+    assert {dialogues[parent]["round"] for parent in parents} == {1}
+
+
+def test_round_two_is_composed_of_all_four_origins_at_round_ones_budget(finished):
+    first, second = toolhone.status(finished).rounds
+    assert all(second.mix.values())
+    carried = second.mix["seeds"] + second.mix["borderline"]
+    assert second.counts["plan"].read + carried == first.counts["plan"].read
 
 
 def test_swapping_round_ones_model_changes_round_twos_plan(second_round):

@@ -71,20 +71,6 @@ def test_held_out_tools_are_nowhere_in_the_training_data(smoke_run):
     assert called <= set(splits["test"])
 
 
-def test_round_two_expands_round_ones_failures(smoke_run):
-    dialogues = {row["id"]: row["provenance"] for row in rows(smoke_run / "data/dialogues.jsonl")}
-    parents = [each["parent"] for each in dialogues.values() if each["origin"] == "expansions"]
-    assert parents
-    assert {dialogues[parent]["round"] for parent in parents} == {1}
-
-
-def test_round_two_is_composed_of_all_four_origins_at_round_ones_budget(smoke_run):
-    first, second = toolhone.status(smoke_run).rounds
-    assert all(second.mix.values())
-    carried = second.mix["seeds"] + second.mix["borderline"]
-    assert second.counts["plan"].read + carried == first.counts["plan"].read
-
-
 def test_a_round_says_what_it_skipped_and_leaves_a_ledger_and_examples(smoke_run):
     skipped = " ".join(toolhone.status(smoke_run).rounds[0].skipped)
     assert all(each in skipped for each in ("probing the student", "the judge's label check", "exploring"))
