@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from synth.phrasing.context import context_label
+from synth.phrasing.details import price_of
 from synth.plans import Plan
 from synth.values.arguments import needs_the_user
 from synth.values.drawing import draw
@@ -67,19 +68,18 @@ def contradict(wording: Wording, severity: int, rng: Random) -> Wording | None:
     if not names:
         return None
     name = rng.choice(names)
-    right = wording.stated[name]
-    wrong = draw(
-        name, wording.tool.properties[name], Scene(rng, used=list(wording.stated.values())), required=True
-    )
-    if not _is_short(wrong) or wrong in wording.stated.values():
+    schema, stated = wording.tool.properties[name], list(wording.stated.values())
+    other = draw(name, schema, Scene(rng, used=list(stated)), required=True)
+    if not _is_short(other) or other in stated:
         return None
+    wrong, right = (price_of(name, each, schema) or str(each) for each in (other, wording.stated[name]))
     if severity == 1:
         return replace(wording, spoken={name: f"{wrong}, sorry, I mean {right}"}, is_fixed=True)
     correction = (
         f"{rng.choice(_DISTRACTIONS) + ' ' if severity == 3 else ''}Wait, not {wrong}: make that {right}."
     )
     return replace(
-        wording, spoken={name: str(wrong)}, after=f"{wording.after} {correction}".strip(), is_fixed=True
+        wording, spoken={name: wrong}, after=f"{wording.after} {correction}".strip(), is_fixed=True
     )
 
 

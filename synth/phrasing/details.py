@@ -61,15 +61,22 @@ def details(
         value, schema, named = arguments.get(name, ""), tool.properties.get(name, {}), label(tool, name)
         if original_of(name, tool) in (*arguments, *mentions):
             continue
+        price, unitless = price_of(name, value, schema), _UNIT_SUFFIX.sub("", named) or named
         if name in mentions:
-            found.append(Detail(name, named, value, mentions[name].text, mentions[name].noun))
-        elif type(value) is int and unit_taken(name, schema) == CENT:  # Nobody speaks in cents.
-            found.append(Detail(name, _UNIT_SUFFIX.sub("", named) or named, value, as_price(value)))
+            mention = mentions[name]
+            found.append(Detail(name, unitless if price else named, value, mention.text, mention.noun))
+        elif price:
+            found.append(Detail(name, unitless, value, price))
         elif today and rng.random() < _IMPLIED_SHARE and (words := implied(name, value, schema, today)):
-            found.append(Detail(name, _UNIT_SUFFIX.sub("", named) or named, value, words))
+            found.append(Detail(name, unitless, value, words))
         else:
             found.append(Detail(name, named, value, _write(name, value, schema, rng)))
     return found
+
+
+def price_of(name: str, value: Any, schema: Json) -> str | None:
+    """Nobody speaks in cents. None for an argument that takes anything else."""
+    return as_price(value) if type(value) is int and unit_taken(name, schema) == CENT else None
 
 
 def label(tool: Tool, name: str) -> str:
