@@ -49,6 +49,7 @@ def workspace(smoke_run, trained, examples, index, tmp_path):
     folders = {"examples": examples, "runs/first": smoke_run, "model": trained}
     files = {
         "openapi.yaml": examples / "catalogue.yaml",
+        "tools.jsonl": smoke_run / "data/tools.jsonl",
         "replies.jsonl": examples / "replies.jsonl",
         "logs.jsonl": examples / "support-agent/logs.jsonl",
         "dialogues.jsonl": smoke_run / "data/test_dialogues.jsonl",

@@ -20,7 +20,6 @@ from loops.milestones import open_run
 
 pytestmark = pytest.mark.slow
 AWKWARD = 'it\'s a "run" $HOME `id` %j #1'
-WRITER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture
@@ -195,10 +194,13 @@ def test_a_student_is_trained_on_two_nodes_from_a_file_and_merged(out, tiny, sav
     assert before.keys() == after.keys() and any((before[name] != after[name]).any() for name in before)
 
 
-def test_a_served_writer_is_waited_for_through_a_requeue_and_released(out, examples, light, serve, save):
+def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
+    out, examples, light, tiny, serve, save
+):
+    writer = str(tiny["decoder"])
     settings = [
         *light,
-        f"writer={{model: {WRITER}, share: 0.1, answers: false, max_tokens: 16}}",
+        f"writer={{model: {writer}, share: 0.1, answers: false, max_tokens: 16}}",
         "shards=2",
     ]
     stand_in = f"writer.base_url={serve(lambda _: '').url}"
@@ -225,7 +227,7 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(out, examp
     written = RunFolder(out).stage(1, "write").markers()
     assert (
         0
-        < sum(each.usage[WRITER].requests for each in written)
+        < sum(each.usage[writer].requests for each in written)
         <= log_of(out, "00-write-serve").count("POST")
     )
     assert "JobState=COMPLETED" in slurm("scontrol", "show", "job", jobs["00-write-serve"])

@@ -112,7 +112,9 @@ def teach(tiny, dialogues, pairs, tmp_path):
         student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=Teaching(**changes))
         shortest = partial(nsmallest, rows, key=lambda each: len(each.model_dump_json()))
         material = Material(shortest(dialogues.values()), shortest(pairs))
-        return training.teach(student, material, lambda: rewarder, 0, tmp_path / out / "student")[0]
+        # Ranks get it by pickle, which refuses a lambda.
+        build = (lambda: rewarder) if rewarder else partial(rewards.by_rules, DEFAULTS)
+        return training.teach(student, material, build, 0, tmp_path / out / "student")[0]
 
     return teach
 
