@@ -32,6 +32,8 @@ VOTES_NEEDED = 0.75
 class Checked(NamedTuple):
     label: Label
     is_label_valid: bool
+    are_all_alike_valid: bool
+    """BFCL can fail one of two outputs that read as the same call, for its notation."""
     is_logged_valid: bool
 
 
@@ -94,12 +96,13 @@ def replies_of(question: Row) -> tuple[Any, list[Any]]:
 
 
 def checked(label: Label, question: Row, at: int) -> Checked:
-    """A label is one of the outputs. Where several read alike, the worst of their verdicts counts."""
+    """A label has the verdict of the output that it comes from: the logged one, or the first such sample."""
     verdicts = [output["valid"] for output in question["outputs"]]
-    same = [
-        valid for valid, reply in zip(verdicts, replies_of(question)[1], strict=True) if reply == label.reply
-    ]
-    return Checked(label, bool(same) and all(same), verdicts[at])
+    alike = [place for place, reply in enumerate(replies_of(question)[1]) if reply == label.reply]
+    if not alike:
+        return Checked(label, False, False, verdicts[at])
+    source = at if label.author == "log" else next((place for place in alike if place != at), at)
+    return Checked(label, verdicts[source], all(verdicts[place] for place in alike), verdicts[at])
 
 
 def by_votes_alone(question: Row) -> Iterator[bool]:
@@ -118,6 +121,8 @@ def report(cases: list[Checked]) -> None:
         own = [each for each in decided if tier in (each.label.tier, None)]
         right = fmean(each.is_label_valid for each in own)
         print(f"{tier or 'In all'} decides {len(own) / len(cases):.1%}, of which {right:.1%} are right.")
+    strictly = fmean(each.are_all_alike_valid for each in decided)
+    print(f"If every output that reads as the label must pass, {strictly:.1%} are right.")
     for found in ("right", "wrong"):
         own = [each for each in cases if each.label.logged == found]
         agreed = fmean(each.is_logged_valid == (found == "right") for each in own)

@@ -111,9 +111,12 @@ class Labeller:
         )
 
     def _is_doubted(self, camp: Camp) -> bool:
+        """A mistake that the evidence can name is worth a look, however well the rest of the reply scores."""
+        if camp.score is None:
+            return False
         settings = self.config.label
         least = settings.doubt if camp.spokesman.calls else settings.doubt_of_words
-        return camp.score is not None and camp.score.probability < least
+        return camp.score.probability < least or any(each.kind != "network" for each in camp.score.suspects)
 
     def _by_judge(self, polls: Sequence[Poll]) -> list[_Decision | None]:
         if not self.config.judge:

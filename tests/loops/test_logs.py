@@ -10,6 +10,8 @@ from loops.logs.traffic import traffic_of, weights_of, with_results
 from loops.review.queue import Queue
 from retrieval.catalogue import read_catalogue
 from retrieval.overlay import Overlay
+from reward.model.scorer import RewardModel
+from reward.model.scores import Score, Suspect
 from toolchat.formats.openai import message_rows, tool_row
 from toolchat.formats.replies import render_call
 from toolchat.records import Call
@@ -122,6 +124,15 @@ def test_the_reward_model_vetoes_a_vote_and_settles_a_split_one(label, trained):
     )
     assert vetoed["logged"] != "wrong"
     assert outcome(settled) == ("wrong", "reward_model")
+
+
+@pytest.mark.parametrize(("kind", "tier"), [("network", "agreement"), ("ungrounded", None)])
+def test_a_suspect_that_the_evidence_names_outweighs_any_score(label, trained, monkeypatch, kind, tier):
+    suspect = Suspect(call=0, tool="track_order", argument=None, kind=kind, reason="", cost=1)
+    score = Score(score=9, evidence=9, network=0, lost_tokens=0, suspects=(suspect,))
+    monkeypatch.setattr(RewardModel, "score", lambda _, slates: [[score] * len(each) for _, each in slates])
+    _, [row] = label(case(RIGHT, *[RIGHT] * 5), model=trained)
+    assert row["tier"] == tier
 
 
 def test_models_see_the_policy_and_no_personal_data_and_are_asked_once(label, serve, tmp_path):
