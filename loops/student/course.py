@@ -30,6 +30,7 @@ from loops.student.rewards import Rewarder, for_trl
 from loops.student.settings import StudentSettings, Teaching
 from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
+from reward.model.network import save_weights
 from toolchat.errors import InputError, WorkError
 from toolchat.progress import console
 from toolchat.records import Case, Json
@@ -223,7 +224,7 @@ class Course:
             raise _diverged()
         with writing_folder(self.out) as folder:
             model.config.use_cache = True
-            model.save_pretrained(folder)
+            save_weights(model, folder)
             renderer.tokenizer.save_pretrained(folder)
             serving.describe(folder, renderer.sample_call)
 

@@ -16,6 +16,7 @@ from trl.trainer.grpo_trainer import GRPOTrainer
 
 from reward.critic.settings import CriticSettings
 from reward.critic.tasks import critique_reward, task_rows
+from reward.model.network import save_weights
 from reward.preferences import Preference
 from toolchat.errors import WorkError
 from toolchat.records import Record
@@ -74,7 +75,7 @@ def train_critic(
         raise WorkError(
             "The critic's weights are not finite, so it was not saved. Lower critic.learning_rate."
         )
-    model.save_pretrained(out)
+    save_weights(model, out)
     tokenizer.save_pretrained(out)
     steps = [entry for entry in trainer.state.log_history if "reward" in entry]
     return CriticTraining(

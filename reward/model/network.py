@@ -1,5 +1,6 @@
 """A backbone from the Hub with one output. A decoder reads a context once, however many replies follow it."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,13 @@ def load_backbone(source: str | Path) -> Any:
     return AutoModelForSequenceClassification.from_pretrained(
         source, num_labels=1, ignore_mismatched_sizes=True, dtype=torch.float32
     )
+
+
+def save_weights(model: Any, folder: Path) -> None:
+    """safetensors writes for the owner alone, which would lock out a team or a serving container."""
+    model.save_pretrained(folder)
+    for weights in folder.glob("*.safetensors"):
+        shutil.copymode(folder / "config.json", weights)
 
 
 def has_bf16() -> bool:

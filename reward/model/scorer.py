@@ -16,7 +16,7 @@ from reward.evidence.context import Context
 from reward.evidence.ranker import Ranker, clues_of
 from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
-from reward.model.network import Network, has_bf16, is_decoder, load_backbone
+from reward.model.network import Network, has_bf16, is_decoder, load_backbone, save_weights
 from reward.model.scores import Score, suspects
 from toolchat.errors import InputError
 from toolchat.progress import track
@@ -75,7 +75,7 @@ class RewardModel:
         return model
 
     def save(self, folder: Path) -> None:
-        self.network.backbone.save_pretrained(folder)
+        save_weights(self.network.backbone, folder)
         self.encoder.tokenizer.init_kwargs.pop("local_files_only", None)  # Or offline nodes save other files.
         self.encoder.tokenizer.save_pretrained(folder)
         manifest = _Manifest(

@@ -90,6 +90,10 @@ def test_a_score_depends_on_neither_its_company_nor_a_reload(model, tools, tmp_p
         assert [each.score for each in ours] == pytest.approx([each.score for each in theirs], abs=1e-4)
 
 
+def test_whoever_may_read_a_models_config_may_read_its_weights(trained):
+    assert (trained / "model.safetensors").stat().st_mode == (trained / "config.json").stat().st_mode
+
+
 def test_a_decoder_reads_one_context_once(tiny, tools):
     model = RewardModel.around(tiny["decoder"], 512)
     lengths = []
