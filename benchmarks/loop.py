@@ -45,7 +45,6 @@ from reward.grading.actions import turn_of
 from reward.grading.checks import fits_schemas
 from reward.grading.faults.table import inject_faults
 from reward.grading.rows import read_reply
-from reward.model.network import has_bf16
 from reward.model.scorer import RewardModel
 from reward.preferences import read_context
 from reward.use.choosing import votes_of
@@ -66,7 +65,7 @@ UNSTEERED = ["evolve={focus: 0, probe_pairs: 1, mix: {seeds: 0, expansions: 0, b
 TAUGHT = [
     *("dialogues=160", "plan.tools_per_dialogue=3", "reward.token_budget=100000"),
     "held_out={validation_dialogues: 30, test_dialogues: 75}",
-    f"student={{share: 0.04, exam_share: 0.04, bf16: {has_bf16()}, max_tokens: 96}}",
+    "student={share: 0.04, exam_share: 0.04, bf16: true, max_tokens: 96}",
     "student.train={accumulation: 4, learning_rate: 0.001}",
 ]
 CORRUPTED, SCHEMA_SHARE = 0.15, 0.1

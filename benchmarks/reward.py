@@ -22,10 +22,10 @@ import toolhone
 from data_cards.scoring import accuracy_table, calibration_line
 from reward.grading.rows import read_reply
 from reward.model.evaluation import Sides, evaluate, score_sides
-from reward.model.network import has_bf16
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference, read_context
 from reward.use.choosing import VOTE_WEIGHT, choose, votes_of
+from toolchat.models.hardware import has_bf16
 from toolhone.api.inputs import pairs_in
 
 HERE = Path(__file__).resolve().parent

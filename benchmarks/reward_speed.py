@@ -29,7 +29,7 @@ from reward.evidence.context import Context
 from reward.grading.faults.table import inject_faults
 from reward.model import training
 from reward.model.evaluation import evaluate, score_sides
-from reward.model.network import has_bf16, load_backbone
+from reward.model.network import load_backbone
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
 from reward.preferences import Preference
@@ -41,6 +41,7 @@ from synth.values.kinds import Scene
 from synth.writing import Studio, write_dialogues
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
+from toolchat.models.hardware import has_bf16
 from toolchat.records import Tool
 
 ENCODER, DECODER = RewardSettings().backbone, "HuggingFaceTB/SmolLM2-135M-Instruct"

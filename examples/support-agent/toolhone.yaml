@@ -16,6 +16,7 @@ student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   share: 0
   max_tokens: 64
+  bf16: true  # where the CPU has it
   train: {method: sft, learning_rate: 0.001, batch_size: 1}
 
 reward: {max_length: 192, token_budget: 20000}

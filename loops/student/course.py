@@ -32,6 +32,7 @@ from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
 from reward.model.network import save_weights
 from toolchat.errors import InputError, WorkError
+from toolchat.models.hardware import has_bf16
 from toolchat.progress import console
 from toolchat.records import Case, Json
 from toolchat.signals import deferring_term
@@ -95,6 +96,10 @@ class Course:
     @property
     def settings(self) -> Teaching:
         return self.student.train or Teaching()
+
+    @property
+    def _is_halved_on_cpu(self) -> bool:
+        return self.student.bf16 and not torch.cuda.is_available() and has_bf16() and ranks.world_size() == 1
 
     def check_resumable(self) -> None:
         begun = {mark.parents[1] for mark in self.work.parent.glob(f"*/*/{_WHOLE}")}
@@ -165,7 +170,7 @@ class Course:
             "activation_checkpointing": settings.gradient_checkpointing,
             "use_cpu": not on_gpu,  # Left unsaid, each CPU rank would take itself for the only one.
             "deepspeed": self._deepspeed() if count > 1 else None,
-            "bf16": on_gpu or (self.student.bf16 and count == 1),
+            "bf16": on_gpu or self._is_halved_on_cpu,
             "dataloader_pin_memory": on_gpu,
             "seed": self.seed,
             "logging_steps": 1,
@@ -191,8 +196,7 @@ class Course:
 
     def _load(self) -> Any:
         """Weights that are trained stay in fp32, or small updates would be rounded away."""
-        on_gpu = torch.cuda.is_available()
-        is_halved_on_cpu = self.student.bf16 and not on_gpu and ranks.world_size() == 1
+        on_gpu, is_halved_on_cpu = torch.cuda.is_available(), self._is_halved_on_cpu
         return AutoModelForCausalLM.from_pretrained(
             self.student.source,
             dtype="bfloat16" if self.settings.lora_rank and (on_gpu or is_halved_on_cpu) else "float32",

@@ -12,8 +12,8 @@ import torch
 from torch.optim import Optimizer
 
 from reward.model.encoding import Encoded
-from reward.model.network import has_bf16
 from reward.model.settings import RewardSettings
+from toolchat.models.hardware import has_bf16
 
 MAX_GRADIENT_NORM = 1.0
 EngineName = Literal["deepspeed", "torch"]

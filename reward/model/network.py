@@ -31,13 +31,6 @@ def save_weights(model: Any, folder: Path) -> None:
         shutil.copymode(folder / "config.json", weights)
 
 
-def has_bf16() -> bool:
-    """In hardware. Emulated, it is slower than fp32."""
-    if torch.cuda.is_available():
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())
-
-
 def is_decoder(backbone: Any) -> bool:
     """Transformers gives every decoder's head this name, and no encoder's."""
     return hasattr(backbone, "score")

@@ -16,9 +16,10 @@ from reward.evidence.context import Context
 from reward.evidence.ranker import Ranker, clues_of
 from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
-from reward.model.network import Network, has_bf16, is_decoder, load_backbone, save_weights
+from reward.model.network import Network, is_decoder, load_backbone, save_weights
 from reward.model.scores import Score, suspects
 from toolchat.errors import InputError
+from toolchat.models.hardware import has_bf16
 from toolchat.progress import track
 from toolchat.records import Message, Record, Rule
 

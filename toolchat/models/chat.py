@@ -43,7 +43,7 @@ class ModelSettings(Settings):
     max_prompt_tokens: int = Field(4096, gt=0)
     """In process, a longer prompt has its tools abridged, and is dropped if that is not enough."""
     bf16: bool = False
-    """In process on a CPU. It is faster where the CPU has it, but a reply may then depend on its batch."""
+    """In process, on a CPU that has it. It is faster, but a reply may then depend on its batch."""
     extra_body: Json = {}
     """Added to each request. In process, only its `chat_template_kwargs` is used."""
     batch_size: int = Field(16, gt=0)

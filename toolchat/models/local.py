@@ -14,6 +14,7 @@ from toolchat.formats.openai import as_prompt, message_rows, tool_row
 from toolchat.formats.prompts import abridge, with_tools_as_text
 from toolchat.formats.replies import parse_reply
 from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
+from toolchat.models.hardware import has_bf16
 from toolchat.models.spending import Usage
 from toolchat.records import Message, Tool
 
@@ -61,9 +62,8 @@ class LocalModel:
         self.settings = settings
         self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.source)
         on_gpu = torch.cuda.is_available()
-        model: Any = AutoModelForCausalLM.from_pretrained(
-            settings.source, dtype="auto" if on_gpu else "bfloat16" if settings.bf16 else "float32"
-        )
+        on_cpu = "bfloat16" if settings.bf16 and has_bf16() else "float32"
+        model: Any = AutoModelForCausalLM.from_pretrained(settings.source, dtype="auto" if on_gpu else on_cpu)
         self.model = model.to("cuda" if on_gpu else "cpu")
         ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id
         self.end_tokens: list[int] = ends if isinstance(ends, list) else [ends]
