@@ -7,7 +7,14 @@ held_out: {validation_dialogues: 14, test_file: test.jsonl}
 
 rounds: 1
 dialogues: 260
-plan: {tools_per_dialogue: 3, rules: 0.6, one_voice: true, follow_ups: 0, parallel: 0.1, nested: 0}
+plan:
+  actions: {call: 0.25, confirm: 0.45, ask: 0.1, refuse: 0.1, answer: 0.1}  # twins add many calls
+  rules: 0.6
+  tools_per_dialogue: 3
+  one_voice: true
+  follow_ups: 0
+  parallel: 0.1
+  nested: 0
 perturb: {share: 0}  # a student this small has enough to learn
 writer: null
 # teacher: {model: my-model, base_url: http://localhost:8000/v1}  # labels the logs, and checks the data
