@@ -19,6 +19,7 @@ from reward.critic.tasks import critique_reward, task_rows
 from reward.model.network import save_weights
 from reward.preferences import Preference
 from toolchat.errors import WorkError
+from toolchat.models.hardware import has_bf16
 from toolchat.records import Record
 
 _MAX_CHARACTERS_PER_TOKEN = 20
@@ -53,7 +54,7 @@ def train_critic(
         gradient_accumulation_steps=settings.tasks_per_step,
         max_completion_length=settings.max_tokens,
         use_cpu=not on_gpu,
-        bf16=on_gpu or settings.bf16,
+        bf16=on_gpu or (settings.bf16 and has_bf16()),
         seed=seed,
         chat_template_kwargs=settings.extra_body.get("chat_template_kwargs"),
         logging_steps=1,
