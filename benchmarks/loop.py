@@ -282,7 +282,7 @@ def _ending_in(dialogue: Dialogue, case: Case, label: Message) -> Dialogue:
 
 
 def _is_right(case: Case, reply: Message) -> bool:
-    grade = rules.grade(case, reply, rules.DEFAULTS.model_copy(update={"entailment_model": None}))
+    grade = rules.grade(case, reply, rules.BY_RULE_ALONE)
     return isinstance(grade, Grade) and grade.correct
 
 

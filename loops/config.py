@@ -1,9 +1,9 @@
 """Every setting of a run. Each package owns its own section."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from loops.evolution.settings import EvolveSettings, StopSettings
 from loops.experience.settings import ExperienceSettings, SolveSettings
@@ -28,7 +28,7 @@ from synth.settings import (
 from toolchat.models.chat import ModelSettings
 from toolchat.models.spending import Budget
 from toolchat.privacy.settings import PrivacySettings
-from toolchat.records import Rule, Settings, Split
+from toolchat.records import Rule, Settings, Sources, Split
 
 
 class HeldOutSettings(Settings):
@@ -54,7 +54,7 @@ class HeldOutSettings(Settings):
 
 
 class Config(Settings):
-    tools: list[str] = Field(min_length=1)
+    tools: Sources = Field(min_length=1)
     """Catalogues: specs, tool lists, folders of them, or MCP servers."""
     overlay: str | None = None
     """An overlay on them."""
@@ -66,7 +66,7 @@ class Config(Settings):
     """Whether a spec's references to other hosts are fetched."""
     grow: GrowSettings | None = None
     """Has the writer design more tools."""
-    seed_dialogues: list[str] = []
+    seed_dialogues: Sources = []
     """Your own dialogues: files, folders or Hub dataset ids."""
     logs: str | None = None
     """A folder that `toolhone label` wrote."""
@@ -156,11 +156,6 @@ class Config(Settings):
         named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
         named |= {"student": self.student, **extras, "judge": self.judge}
         return {key: role for key, role in named.items() if role and not _is_idle(role)}
-
-    @field_validator("tools", "seed_dialogues", mode="before")
-    @classmethod
-    def _one_file_is_a_list_of_one(cls, sources: Any) -> Any:
-        return [sources] if isinstance(sources, str) else sources
 
 
 def _is_idle(role: ModelSettings) -> bool:

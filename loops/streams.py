@@ -1,12 +1,13 @@
 """Ways through a round's rows that never hold all of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
 
+from toolchat.batching import batched
 from toolchat.records import Case, Dialogue
 
 T = TypeVar("T")
@@ -16,9 +17,7 @@ BATCH = 2000
 
 
 def batches(rows: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
+    return batched(rows, BATCH)
 
 
 def by_case(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NoReturn, Self
@@ -10,7 +9,7 @@ from typing import Any, NoReturn, Self
 from pydantic import Field, PrivateAttr, field_validator
 
 from retrieval.argument_edits import ArgumentEdit, edit_arguments, find_arguments
-from toolchat.errors import InputError
+from toolchat.errors import InputError, did_you_mean
 from toolchat.formats.openai import is_accepted_name
 from toolchat.formats.settings import read_settings
 from toolchat.records import Risk, Settings, Tool
@@ -124,5 +123,4 @@ def _is_picked(tool: Tool, patterns: Iterable[str]) -> bool:
 
 
 def _suggest(pattern: str, known: Iterable[str]) -> str:
-    nearest = get_close_matches(pattern, set(known), n=1)
-    return f"Did you mean {nearest[0]}?" if nearest else "`toolhone tools import` shows the names."
+    return did_you_mean(pattern, known) or "`toolhone tools import` shows the names."

@@ -1,14 +1,13 @@
 """An index as a user meets it: searched by request, and walked as a graph."""
 
 from collections.abc import Collection, Iterator, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 
 from retrieval.chains import Chain, cheapest_chains
 from retrieval.graph import ToolGraph
 from retrieval.index import ToolIndex
 from retrieval.search import Hit, ToolSearch
-from toolchat.errors import InputError
+from toolchat.errors import InputError, did_you_mean
 from toolchat.records import Tool
 
 
@@ -34,8 +33,7 @@ class Repository:
     def chains(self, goal: str, have: Collection[str] = (), count: int = 1) -> list[Chain]:
         """The cheapest ways to call `goal` for a user who knows no ids but those in `have`."""
         if goal not in self.tools:
-            nearest = get_close_matches(goal, self.tools, n=1)
-            remedy = f"Did you mean {nearest[0]}?" if nearest else "`toolhone tools search` finds names."
+            remedy = did_you_mean(goal, self.tools) or "`toolhone tools search` finds names."
             raise InputError(goal, "there is no such tool", remedy)
         return cheapest_chains(self.graph, goal, have, count)
 

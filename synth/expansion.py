@@ -38,9 +38,8 @@ def seed_of(dialogue: Dialogue, failed: Case) -> Seed:
     )
 
 
-def catalogue_name(case: Case, name: str) -> str:
-    tool = case.tool(name)
-    return tool.disguises if tool and tool.disguises else name
+def catalogue_name(holder: Case | Dialogue, name: str) -> str:
+    return next((tool.disguises for tool in holder.tools if tool.name == name and tool.disguises), name)
 
 
 def difficulty_of(needs: Sequence[Need]) -> Difficulty:

@@ -25,7 +25,7 @@ from synth.prompts import briefing, prompt_for
 from synth.seeds.actions import infer_turn
 from synth.verification.checks import assistant_phrases
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.identity import seeded
+from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import Completion, Failure, ModelSettings, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
@@ -145,7 +145,7 @@ class Forward:
         requests = [
             Request(
                 messages=prompt_for(cue, briefing(play.system_prompt) + role.instructions, role.examples),
-                seed=seeded(play.plan.id, cue).randrange(2**31),
+                seed=seed_from(play.plan.id, cue),
             )
             for play, cue in zip(plays, cues, strict=True)
         ]

@@ -70,7 +70,7 @@ def grow_tools(
     names = {"renew_loan", *(tool.name for tool in known)}
     for (number, area), outcome in zip(subjects, complete_all(writer, requests, journal), strict=True):
         try:
-            tool = _read(json_in(outcome) if isinstance(outcome, Completion) else None)
+            tool = _read(json_in(outcome))
             if tool.name in names:
                 raise Unreadable(f"there is a {tool.name} already")
         except Unreadable as error:

@@ -6,7 +6,7 @@ from typing import Any
 from reward.grading.rows import read_prompt, read_tools
 from toolchat.excepthook import keeping_excepthook
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Completion, ModelSettings, Outcome, Request
+from toolchat.models.chat import Completion, ModelSettings, Outcome, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.models.spending import Usage
 from toolchat.records import Json
@@ -42,10 +42,7 @@ class ToolhoneLLM(LLM):
 def _output(outcomes: list[Outcome]) -> Json:
     usages = [each.usage if isinstance(each, Completion) else Usage() for each in outcomes]
     return {
-        "generations": [
-            render_reply(each.message) if isinstance(each, Completion) and not each.cut_off else None
-            for each in outcomes
-        ],
+        "generations": [reply and render_reply(reply) for reply in map(whole_reply, outcomes)],
         "statistics": {
             "input_tokens": [usage.input_tokens for usage in usages],
             "output_tokens": [usage.output_tokens for usage in usages],

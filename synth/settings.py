@@ -1,14 +1,11 @@
 """The sections of the config that shape synthesis."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Action, Settings
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Weight = Annotated[float, Field(ge=0)]
+from toolchat.records import Action, Settings, Share, Sources, Weight
 
 
 class SeedSettings(Settings):
@@ -138,12 +135,7 @@ class VerifySettings(Settings):
     """Whether the teacher, if there is one, must get back to each plan that a model worded."""
     near_duplicate: float = Field(0.85, gt=0, le=1)
     """The likeness from which a dialogue is dropped. 1 drops only equal ones."""
-    decontaminate: list[str] = []
+    decontaminate: Sources = []
     """Evaluation files, folders or Hub dataset ids, which training data must not overlap."""
     audit: int = Field(30, ge=0)
     """How many dialogues are spoiled on purpose, to count the false accepts."""
-
-    @field_validator("decontaminate", mode="before")
-    @classmethod
-    def _one_file_is_a_list_of_one(cls, sources: Any) -> Any:
-        return [sources] if isinstance(sources, str) else sources

@@ -1,5 +1,8 @@
 """The two ways in which a command fails, and the one in which a row does."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class InputError(Exception):
     """Bad input or configuration. The command exits 2."""
@@ -18,3 +21,8 @@ class WorkError(Exception):
 
 class Unreadable(Exception):
     """This one row or tool cannot be read. The rest of its file can."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    nearest = get_close_matches(name, list(known), n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else None

@@ -14,3 +14,8 @@ def content_id(*parts: object) -> str:
 
 def seeded(*parts: object) -> Random:
     return Random(content_id(*parts))
+
+
+def seed_from(*parts: object) -> int:
+    """For a library or a server, which takes a number."""
+    return seeded(*parts).randrange(2**31)

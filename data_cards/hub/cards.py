@@ -86,7 +86,7 @@ class Cards:
             pretty_name=self.repo.partition("/")[2],
             license=self.licence,
             task_categories=["text-generation"],
-            size_categories=[next((name for name, bound in _SIZES.items() if rows < bound), "n>1T")],
+            size_categories=[next((name for name, bound in _SIZES.items() if rows < bound), "100M<n<1B")],
             tags=[*_TAGS, "trl"],
             configs=configs,
         )

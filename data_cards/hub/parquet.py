@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from data_cards.census import labeller_of
 from data_cards.dossier import SPLITS, Dossier, public_name
+from toolchat.batching import batched
 from toolchat.formats.tools import EXTRAS
 from toolchat.records import Json, Split
 
@@ -71,14 +72,13 @@ def write_parts(dossier: Dossier, folder: Path) -> list[Part]:
 
 
 def _write(rows: Iterable[Json], path: Path, config: str) -> bool:
-    remaining, schema = iter(rows), pa.schema(_COLUMNS[config])
-    if not (batch := list(islice(remaining, _ROW_GROUP))):
+    batches, schema = batched(rows, _ROW_GROUP), pa.schema(_COLUMNS[config])
+    if not (first := next(batches, None)):
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
     with pq.ParquetWriter(path, schema, compression="zstd", write_page_index=True) as writer:
-        while batch:
+        for batch in chain([first], batches):
             writer.write_table(pa.Table.from_pylist(batch, schema))
-            batch = list(islice(remaining, _ROW_GROUP))
     return True
 
 

@@ -16,6 +16,7 @@ from toolchat.privacy.finding import Finder, Found
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import track
 from toolchat.records import Json
+from toolchat.schemas import leaves
 
 _TEXT_FILES = (".md", ".yaml", ".json", ".jinja", ".txt")
 _SPOKEN = ("messages", "prompt", "chosen", "rejected", "description")
@@ -70,11 +71,7 @@ class Scan:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    for child in children:
-        yield from _texts(child)
+    return (each for _, each in leaves(value) if isinstance(each, str))
 
 
 def _is_made_up(row: Json) -> bool:

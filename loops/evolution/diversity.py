@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from data_cards.record import Diversity
+from synth.expansion import catalogue_name
 from toolchat.identity import seeded
 from toolchat.records import Dialogue
 from toolchat.words import split_words
@@ -23,7 +24,7 @@ class DiversityGauge:
         """The diversity of all that have been added."""
         for dialogue in dialogues:
             calls = (call for turn in dialogue.turns for call in turn.wanted)
-            self._tools.update({_catalogue_name(dialogue, call.name) for call in calls})
+            self._tools.update({catalogue_name(dialogue, call.name) for call in calls})
         self._sample = sorted([*self._sample, *dialogues], key=lambda each: seeded(each.id).random())[:SAMPLE]
 
         total = self._tools.total()
@@ -46,7 +47,3 @@ def narrowing(first: Diversity, latest: Diversity) -> str | None:
                 f"{name} has fallen from {before} to {now}. Lower evolve.focus, or the shares in evolve.mix."
             )
     return None
-
-
-def _catalogue_name(dialogue: Dialogue, name: str) -> str:
-    return next((tool.disguises for tool in dialogue.tools if tool.name == name and tool.disguises), name)

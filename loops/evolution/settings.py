@@ -4,8 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from synth.settings import Share
-from toolchat.records import Settings
+from toolchat.records import Settings, Share
 
 
 class Mix(Settings):

@@ -16,7 +16,7 @@ from synth.plans import Plan
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.replies import render_reply
 from toolchat.identity import content_id, seeded
-from toolchat.models.chat import Completion, ModelSettings, Request
+from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Call, Case, Grade, Message, Record, Tool
 
@@ -85,8 +85,8 @@ class Explorer:
             going = [each for each in episodes if not each.is_solved]
             requests = [Request(messages=each.prompt, tools=each.case.tools, seed=number) for each in going]
             for episode, outcome in zip(going, complete_all(self.model, requests, self.journal), strict=True):
-                if isinstance(outcome, Completion) and not outcome.cut_off:
-                    self._take(episode, outcome.message)
+                if reply := whole_reply(outcome):
+                    self._take(episode, reply)
         return [
             Exploration(
                 id=each.case.dialogue_id,

@@ -10,7 +10,8 @@ from loops.stages.stage import Round
 from reward.evidence.context import Context
 from reward.model.scorer import RewardModel
 from reward.preferences import read_context
-from reward.use.rows import chunks
+from reward.use.rows import CHUNK_ROWS
+from toolchat.batching import batched
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.fields import mapping
 from toolchat.formats.openai import message_rows
@@ -38,7 +39,7 @@ def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
 
 
 def solve_rows(solver: Solver, rows: Iterable[Row | Note]) -> Iterator[Json]:
-    for chunk in chunks(rows):
+    for chunk in batched(rows, CHUNK_ROWS):
         contexts = list(map(_context, chunk))
         solutions = iter(solver.solve([each for each in contexts if isinstance(each, Context)]))
         for row, context in zip(chunk, contexts, strict=True):

@@ -12,7 +12,7 @@ from reward.evidence.context import Context
 from reward.grading.checks import fits_schemas
 from reward.grading.prose import content_words, speech_of, stance
 from reward.use.choosing import choose, votes_of
-from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
+from toolchat.models.chat import Failure, ModelSettings, Outcome, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Message, Record, Tool
 
@@ -110,7 +110,7 @@ class Solver:
 
 
 def _whole_replies(samples: Sequence[Outcome]) -> list[Message] | Failure:
-    if whole := [each.message for each in samples if isinstance(each, Completion) and not each.cut_off]:
+    if whole := list(filter(None, map(whole_reply, samples))):
         return whole
     first = samples[0]
     return first if isinstance(first, Failure) else Failure(reason="max_tokens cut every sample off")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from loops.evolution.repairs import relabelled
 from loops.logs.records import Log
-from loops.review.verdicts import BY_RULE_ALONE
 from reward.grading import rules
 from reward.grading.policy import breaches
 from reward.pairs.candidates import pair_of
@@ -66,7 +65,7 @@ def _mistake(log: Log, turn: int) -> Mistake:
         source="logged",
         author="log",
     )
-    grade = rules.grade(case, reply.message, BY_RULE_ALONE)
+    grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
     gap = round(1 - grade.overall, 4) if isinstance(grade, Grade) else 0
     return Mistake(
         dialogue,

@@ -9,7 +9,7 @@ from loops.config import Config
 from loops.logs.records import Log
 from reward.grading.actions import turn_of
 from reward.grading.rows import read_prompt, read_reply, read_tools
-from synth.drafts import with_messages
+from synth.drafts import Unfit, with_messages
 from synth.offers import Offers
 from synth.seeds.actions import infer_turn
 from synth.seeds.adoption import LOG_WRITER, translated
@@ -23,10 +23,6 @@ from toolchat.records import Dialogue, Message, Provenance, Reject, Tool, Transc
 
 if TYPE_CHECKING:
     from toolchat.privacy.scrubbing import Scrubber
-
-
-class _Unfit(Exception):
-    """Holds a reject's reason, and its detail."""
 
 
 class LogReader:
@@ -54,8 +50,8 @@ class LogReader:
                 if not isinstance(row, Row):
                     raise Unreadable(row.cause)
                 yield self._log(row.place, *_transcript(row.value))
-            except _Unfit as unfit:
-                yield Reject(id=row.place, reason=unfit.args[0], detail=unfit.args[1])
+            except Unfit as unfit:
+                yield unfit.as_reject(row.place)
             except Unreadable as error:
                 yield Reject(
                     id=row.place, reason="unreadable", detail=self._without_personal_data(str(error))
@@ -63,7 +59,7 @@ class LogReader:
 
     def _log(self, place: str, transcript: Transcript, samples: list[Message]) -> Log:
         if any(message.parts for message in transcript.messages):
-            raise _Unfit("has_media", "a message holds an image, audio or a file")
+            raise Unfit("has_media", "a message holds an image, audio or a file")
         messages, flaw = self._usable_part(transcript)
         samples = samples if len(messages) == len(transcript.messages) else []
         messages = [translated(each, self._ours) for each in (*messages, *samples)]
@@ -74,7 +70,7 @@ class LogReader:
 
         dialogue = _as_logged(self._tools(transcript, messages), messages)
         if (key := content_id(dialogue.id, samples)) in self._seen:
-            raise _Unfit("duplicate", "an earlier log is the same")
+            raise Unfit("duplicate", "an earlier log is the same")
         self._seen.add(key)
         self.cut_short.update(filter(None, [flaw]))
         return Log(place=place, dialogue=dialogue, samples=tuple(samples))
@@ -93,7 +89,7 @@ class LogReader:
         messages = messages[: gone[0][0]] if gone else messages
         if not any(message.is_target for message in messages):
             detail = f"{gone[0][1]} is not in the catalogue" if gone else "the assistant has not replied"
-            raise _Unfit(flaw or "no_reply", detail)
+            raise Unfit(flaw or "no_reply", detail)
         return messages, flaw
 
     def _instructed(self, messages: list[Message]) -> list[Message]:
@@ -114,7 +110,7 @@ class LogReader:
     def _tools(self, transcript: Transcript, messages: Sequence[Message]) -> list[Tool]:
         if not self._ours:
             if not transcript.tools:
-                raise _Unfit("no_tools", "it lists no tools, and the config names no catalogue")
+                raise Unfit("no_tools", "it lists no tools, and the config names no catalogue")
             return list(transcript.tools)
         listed = {ours.name: ours for tool in transcript.tools if (ours := self._ours.get(tool.name))}
         return list(listed.values()) or self._offers.for_conversation(messages)

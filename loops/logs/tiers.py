@@ -12,8 +12,8 @@ from loops.logs.remedies import remedy_for
 from loops.review.routing import injected_rivals
 from reward.grading import judge as judging
 from reward.grading.actions import turn_of
-from toolchat.identity import seeded
-from toolchat.models.chat import Completion, Request
+from toolchat.identity import seed_from, seeded
+from toolchat.models.chat import Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Case, Grade, Message, Verdict
 
@@ -71,16 +71,13 @@ class Labeller:
             Request(
                 messages=case.prompt,
                 tools=case.tools,
-                seed=seeded(self.config.seed, case.id, number).randrange(2**31),
+                seed=seed_from(self.config.seed, case.id, number),
             )
             for case in cases
             for number in range(count)
         ]
         warm = teacher.model_copy(update={"temperature": self.config.label.temperature})
-        replies = [
-            each.message if isinstance(each, Completion) and not each.cut_off else None
-            for each in complete_all(warm, requests, self.journal)
-        ]
+        replies = list(map(whole_reply, complete_all(warm, requests, self.journal)))
         return [replies[at : at + count] for at in range(0, len(replies), count)]
 
     def _score(self, polls: Sequence[Poll]) -> None:

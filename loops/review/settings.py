@@ -2,8 +2,7 @@
 
 from pydantic import Field
 
-from synth.settings import Share
-from toolchat.records import Settings
+from toolchat.records import Settings, Share
 
 
 class ReviewSettings(Settings):

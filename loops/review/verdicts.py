@@ -23,7 +23,6 @@ T = TypeVar("T")
 
 REVIEW = "review"
 """As a check that a dialogue has passed, and as who decided."""
-BY_RULE_ALONE = rules.DEFAULTS.model_copy(update={"entailment_model": None})
 
 
 class Review(Record):
@@ -73,7 +72,7 @@ class Review(Record):
         return [self._pair(case, reply) for reply in wrong]
 
     def _pair(self, case: Case, reply: Reply) -> Pair:
-        grade = rules.grade(case, reply.message, BY_RULE_ALONE)
+        grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
         found, gap = (grade.faults, round(1 - grade.overall, 4)) if isinstance(grade, Grade) else ((), 0)
         faults = found or self.faults or ("unspecified",)
         return pair_of(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from loops.stages.inheritance import inherited_student, student_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student import rewards
-from toolchat.identity import seeded
+from toolchat.identity import seed_from
 from toolchat.records import Dialogue, Pair
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def _teaching(shard: Shard) -> "Taught | None":
         partial(rewards.by_model, round.best_model)
         if is_learnt
         else partial(rewards.by_rules, config.grading),
-        seeded(config.seed, round.number, "teach").randrange(2**31),
+        seed_from(config.seed, round.number, "teach"),
         round.trained_student,
     )
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from loops.files import writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
 from reward.preferences import preferences_of
-from toolchat.identity import seeded
+from toolchat.identity import seed_from
 from toolchat.records import Pair, Record
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def _training(shard: Shard) -> "Training | None":
 
     round, config = shard.round, shard.round.config
     start = round.previous.model if round.previous else None
-    seed = seeded(config.seed, round.number).randrange(2**31)
+    seed = seed_from(config.seed, round.number)
     pairs = preferences_of(list(shard.rows("pair", Pair)))
     return training.train(pairs, config.reward, seed, round["train"].path, start, config.rules)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from loops.experience.bank import Bank
 from loops.student.settings import RespondentSettings
-from toolchat.identity import content_id, seeded
+from toolchat.identity import content_id, seed_from, seeded
 from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Case, Reject, Reply
@@ -52,7 +52,7 @@ def sample_more(
         for number in range(1, student.samples)
     ]
     requests = [
-        Request(messages=prompt, tools=case.tools, seed=seeded(seed, own_id).randrange(2**31))
+        Request(messages=prompt, tools=case.tools, seed=seed_from(seed, own_id))
         for case, prompt, own_id in tries
     ]
     for (case, _, own_id), outcome in zip(tries, complete_all(student, requests, journal), strict=True):

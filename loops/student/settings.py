@@ -5,10 +5,9 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from reward.model.settings import deepspeed_is_installed
-from synth.settings import Share
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Settings, Split
+from toolchat.records import Settings, Share, Split
 
 _RATES = {"sft": 5e-4, "dpo": 5e-5, "grpo": 5e-5}
 _FULL_RATE_FACTOR = 0.1

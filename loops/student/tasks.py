@@ -16,7 +16,7 @@ from reward.grading.settings import GradingSettings
 from synth.execution.simulator import World
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
-from toolchat.models.chat import Completion, ModelSettings, Request
+from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Call, Case, Dialogue, Grade, Message, Record, Tool, Turn
 
@@ -182,9 +182,7 @@ def play_tasks(
         completions = complete_all(greedy, list(asking.values()), journal)
         for at, each in zip(list(asking), completions, strict=True):
             try:
-                asking[at] = plays[at].send(
-                    each.message if isinstance(each, Completion) and not each.cut_off else None
-                )
+                asking[at] = plays[at].send(whole_reply(each))
             except StopIteration as end:
                 outcomes[at] = end.value
                 del asking[at]

@@ -55,6 +55,7 @@ _VAGUE = set(
     mean""".split()
 )
 ID_SUFFIXES = {"id", "ids", "sid", "uuid"}
+"""Unlike a SKU or a URI, these say nothing of what they identify."""
 _SAYS_ID = ID_SUFFIXES | {"number", "identifier", "reference", "code", "which"}
 
 

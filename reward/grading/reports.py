@@ -1,7 +1,6 @@
 """The rows that `grade` writes: one for each row read, whether graded, undecided or unusable."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from retrieval.policy import with_rules
@@ -12,6 +11,7 @@ from reward.grading.meaning import is_composed
 from reward.grading.policy import breaches
 from reward.grading.rows import read_case, read_prompt, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
+from toolchat.batching import batched
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping
 from toolchat.formats.rows import Row
@@ -44,7 +44,7 @@ def grade_rows(
 ) -> Iterator[Graded | Unusable]:
     """In order, and a few at a time, so that memory stays flat."""
     read = (_read(row, policy) for row in rows)
-    while batch := list(islice(read, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE)):
+    for batch in batched(read, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
         usable = [(each[2], each[3]) for each in batch if not isinstance(each, Unusable)]
         grades = iter(grade_all(usable, settings, judge))
         yield from (each if isinstance(each, Unusable) else Graded(*each, next(grades)) for each in batch)

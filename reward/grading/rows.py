@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
 from reward.grading.actions import turn_of
@@ -193,11 +192,7 @@ def _is_message(value: Any, *keys: str) -> bool:
 
 def _messages(turns: list[Any], *, calls_in_text: bool) -> tuple[Message, ...]:
     conversation = Conversation(lambda _: None, takes_stray_results=True)
-    try:
-        read_messages(turns, conversation, calls_in_text=calls_in_text)
-    except ValidationError as error:
-        details = error.errors()[0]
-        raise Unreadable(f"a message's {details['loc'][0]} is wrong: {details['msg']}") from error
+    read_messages(turns, conversation, calls_in_text=calls_in_text)
     if turns and not conversation.messages:
         raise Unreadable("it holds no message")
     return tuple(conversation.messages)

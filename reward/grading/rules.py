@@ -12,6 +12,7 @@ from reward.grading.settings import GradingSettings
 from toolchat.records import Case, Conduct, Grade, Message, Ungraded
 
 DEFAULTS = GradingSettings()
+BY_RULE_ALONE = GradingSettings(entailment_model=None)
 _BELOW_FULL_MARKS = 0.9999
 
 

@@ -1,13 +1,11 @@
 """The `grading` and `judge` sections of the config."""
 
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Settings
-
-Weight = Annotated[float, Field(ge=0)]
+from toolchat.records import Settings, Weight
 
 
 class Weights(Settings):

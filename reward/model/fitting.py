@@ -123,7 +123,7 @@ class Fitting:
         backbone.get_input_embeddings().requires_grad_(False)
         adapters = _with_adapters(backbone, rank) if (rank := self.settings.lora_rank) else None
         if self.settings.gradient_checkpointing:
-            backbone.gradient_checkpointing_enable({"use_reentrant": False})
+            backbone.activation_checkpointing_enable({"use_reentrant": False})
         return Network(_without_dropout(backbone.train())), adapters
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reward.evidence.context import Context
 from reward.model.scorer import RewardModel, Slate
 from reward.model.scores import Score
-from reward.use.rows import chunks
+from toolchat.batching import batched
 from toolchat.formats.dialogues.reading import Entry
 from toolchat.records import Message, Note, Reject, Transcript
 
@@ -25,7 +25,7 @@ class Scored(NamedTuple):
 
 def score_dialogues(model: RewardModel, entries: Iterable[Entry | Note]) -> Iterator[Scored | Reject]:
     """One result for each entry, in order."""
-    for chunk in chunks(entries, _DIALOGUES_AT_ONCE):
+    for chunk in batched(entries, _DIALOGUES_AT_ONCE):
         turns = [_turns(each.transcript) if isinstance(each, Entry) else [] for each in chunk]
         scores = iter(model.score([slate for slates in turns for slate in slates]))
         for entry, slates in zip(chunk, turns, strict=True):

@@ -1,31 +1,23 @@
 """Rows of tools, prompt and reply in, and one row with a score out for each."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TypeVar
 
 from reward.evidence.context import Context
 from reward.grading.rows import read_reply
 from reward.model.scorer import RewardModel, Slate
 from reward.preferences import read_context
+from toolchat.batching import batched
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping
 from toolchat.formats.rows import Row
 from toolchat.records import Json, Note
 
-T = TypeVar("T")
-
 CHUNK_ROWS = 512
 """Enough to batch by length, and few enough that a file of any size streams."""
 
 
-def chunks(items: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
-
-
 def score_rows(model: RewardModel, rows: Iterable[Row | Note]) -> Iterator[Json]:
-    for chunk in chunks(rows):
+    for chunk in batched(rows, CHUNK_ROWS):
         yield from _score_chunk(model, chunk)
 
 

@@ -18,8 +18,8 @@ from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.dialogues.sources import readable_entries
 from toolchat.formats.documents import decode_json
 from toolchat.formats.fields import unquoted
-from toolchat.identity import content_id, seeded
-from toolchat.models.chat import Completion, Request, json_in
+from toolchat.identity import content_id, seed_from
+from toolchat.models.chat import Request, json_in
 from toolchat.models.journal import complete_all
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import is_valid
@@ -93,7 +93,7 @@ class Executor:
         asked = [at for at, result in enumerate(results) if not result.has_failed]
         outcomes = complete_all(model, [_request(jobs[at]) for at in asked], self._journal)
         for at, outcome in zip(asked, outcomes, strict=True):
-            job, value = jobs[at], json_in(outcome) if isinstance(outcome, Completion) else None
+            job, value = jobs[at], json_in(outcome)
             fits = (
                 value
                 and is_valid(value, job.tool.output or {})
@@ -117,7 +117,7 @@ def _request(job: Job) -> Request:
         "call": job.call.model_dump(),
     }
     messages = prompt_for(as_text(record), _INSTRUCTIONS)
-    return Request(messages=messages, seed=seeded(job.call).randrange(2**31), json_schema=job.tool.output)
+    return Request(messages=messages, seed=seed_from(job.call), json_schema=job.tool.output)
 
 
 def _recorded(sources: Sequence[str]) -> Iterator[tuple[str, Any]]:

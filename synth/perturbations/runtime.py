@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, NamedTuple
 
+from reward.grading.faults.binding import transposed
 from reward.grading.history import MAX_RETRIES
 from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
@@ -71,10 +72,7 @@ def miscopy_first(attempt: Attempt, severity: int, rng: Random) -> Attempt | Non
     """The assistant transposes two digits of an id. The higher the severity, the less the error says."""
     for name, value in attempt.call.arguments.items():
         is_id = isinstance(value, str) and re.fullmatch(r"[A-Za-z]+[-_]?\w+", value)
-        pairs = [found.start() for found in re.finditer(r"(?=(\d)(?!\1)\d)", value)] if is_id else []
-        if pairs:
-            at = rng.choice(pairs)
-            wrong = f"{value[:at]}{value[at + 1]}{value[at]}{value[at + 2 :]}"
+        if is_id and (wrong := transposed(value, rng)):
             message = (
                 f"There is no {name} {wrong}. Check it for typos.",
                 f"{wrong} was not found.",

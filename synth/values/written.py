@@ -7,8 +7,8 @@ from synth.plans import Plan
 from synth.prompts import prompt_for
 from synth.values.drawing import listed_options
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.identity import seeded
-from toolchat.models.chat import Completion, ModelSettings, Request, json_in
+from toolchat.identity import seed_from
+from toolchat.models.chat import ModelSettings, Request, json_in
 from toolchat.models.journal import complete_all
 from toolchat.records import Json
 from toolchat.schemas import is_valid
@@ -27,7 +27,7 @@ def with_written_values(plans: Sequence[Plan], writer: ModelSettings, journal: P
     outcomes = complete_all(writer, [_request(plans[at], schema) for at, schema in schemas.items()], journal)
     written = list(plans)
     for (at, schema), outcome in zip(schemas.items(), outcomes, strict=True):
-        values = json_in(outcome) if isinstance(outcome, Completion) else None
+        values = json_in(outcome)
         if (
             values
             and is_valid(values, schema)
@@ -67,4 +67,4 @@ def _request(plan: Plan, schema: Json) -> Request:
         "wanted": schema["properties"],
     }
     messages = prompt_for(as_text(task), _INSTRUCTIONS)
-    return Request(messages=messages, seed=seeded(plan.seed, "values").randrange(2**31), json_schema=schema)
+    return Request(messages=messages, seed=seed_from(plan.seed, "values"), json_schema=schema)

@@ -21,7 +21,7 @@ from synth.verification.checks import FORWARD_CHECKS, PLAN_CHECKS, SEED_CHECKS, 
 from synth.verification.overlap import EvaluationSets, Wordings, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Completion, ModelSettings, Request
+from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Case, Dialogue, Grade, Message, Reject, Verdict
 
@@ -115,19 +115,14 @@ class Verifier:
         )
         disputes: list[tuple[int, Case, Message]] = []
         for (at, case), outcome in zip(cases, outcomes, strict=True):
-            if (
-                not isinstance(outcome, Completion)
-                or outcome.cut_off
-                or not isinstance(dialogue := results[at], Dialogue)
-            ):
+            reply, dialogue = whole_reply(outcome), results[at]
+            if not reply or not isinstance(dialogue, Dialogue):
                 continue
-            grade = rules.grade(case, outcome.message, self.grading)
+            grade = rules.grade(case, reply, self.grading)
             if isinstance(grade, Grade) and grade.correct:
-                results[at] = _having_passed(
-                    _with_reasoning(dialogue, case, outcome.message.reasoning), SOLVER_CHECK
-                )
+                results[at] = _having_passed(_with_reasoning(dialogue, case, reply.reasoning), SOLVER_CHECK)
             elif isinstance(grade, Grade):
-                disputes.append((at, case, outcome.message))
+                disputes.append((at, case, reply))
         contests = [(case, case.reference, reply) for _, case, reply in disputes]
         verdicts = (
             judging.compare(contests, self.judge, self.journal) if self.judge else [None] * len(contests)

@@ -119,6 +119,19 @@ def test_nothing_goes_up_if_a_repository_is_public_unasked_or_holds_other_work(h
     assert (status, message in error, hub.blobs) == (2, True, {})
 
 
+def test_a_job_that_learns_from_a_published_reward_model_is_given_its_files(
+    hub, publish, command, reviewable, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    publish()
+    job = ["--site", "cpu", "--dry-run", "--model", "acme/shop-reward@round-1"]
+    assert command("teach", reviewable, "--out", tmp_path / "student", *job)[0] == 0
+    [folder] = re.findall(r"--model=(\S+)", (tmp_path / "student.training/slurm/teach.sbatch").read_text())[
+        :1
+    ]
+    assert Path(folder, "toolhone.json").read_bytes() == (reviewable / "model/toolhone.json").read_bytes()
+
+
 def test_a_refused_login_says_how_to_log_in(hub, publish, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "somebody-elses")
     status, _, error = publish()

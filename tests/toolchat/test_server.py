@@ -255,6 +255,21 @@ def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
     assert (len(server.requests), used.requests, used.tokens, used.cost) == (30, 30, 33_000, pytest.approx(6))
 
 
+def test_a_model_that_may_not_give_log_probabilities_is_asked_for_them_once(serve):
+    def script(request):
+        if request.get("logprobs"):
+            return 403, {"error": {"message": "You are not allowed to request logprobs from this model"}}
+        return 200, {"choices": [{"message": {"content": "ab"}}]}
+
+    server, requests = (
+        serve(script),
+        [each.model_copy(update={"wants_log_prob": True}) for each in numbered(3)],
+    )
+    outcomes = complete_all(at(server, concurrency=1), requests, None)
+    assert [each.message.content for each in outcomes] == ["ab"] * 3
+    assert len(server.requests) == 3 + 1
+
+
 def test_log_probabilities_are_read_where_a_server_gives_them_and_done_without_elsewhere(serve):
     def script(request):
         if said(request) == "refuses" and request.get("logprobs"):

@@ -1,13 +1,12 @@
 """A YAML file of settings, and errors that name the key."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from toolchat.errors import InputError
+from toolchat.errors import InputError, did_you_mean
 from toolchat.formats.documents import parse_yaml, read_text
 from toolchat.records import Json, Settings
 
@@ -35,8 +34,7 @@ def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, st
     key = ".".join(str(part) for part in first["loc"] if part != "[key]")
     if first["type"] == "extra_forbidden":
         known = _keys_of(model, first["loc"][:-1])
-        nearest = get_close_matches(str(first["loc"][-1]), known, n=1)
-        remedy = f"Did you mean {nearest[0]}?" if nearest else f"The keys here are {', '.join(known)}."
+        remedy = did_you_mean(str(first["loc"][-1]), known) or f"The keys here are {', '.join(known)}."
         return key, f"{key} is not a setting", remedy
     if first["type"] == "missing":
         return key, f"{key} is missing", "Add it; `toolhone init` writes an example."

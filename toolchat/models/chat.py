@@ -127,12 +127,19 @@ class Failure(Record):
 Outcome = Completion | Failure
 
 
-def json_in(completion: Completion) -> Any:
+def whole_reply(outcome: Outcome) -> Message | None:
+    """None if the request failed, or the token limit ended its reply."""
+    return outcome.message if isinstance(outcome, Completion) and not outcome.cut_off else None
+
+
+def json_in(outcome: Outcome) -> Any:
     """The JSON object or list that a reply holds, if it holds a whole one."""
-    text = render_reply(completion.message) if completion.message.malformed else completion.message.content
+    if not (reply := whole_reply(outcome)):
+        return None
+    text = render_reply(reply) if reply.malformed else reply.content
     start = min((at for at in map(text.find, "{[") if at >= 0), default=0)
     value = unquoted(text[start : max(map(text.rfind, "}]")) + 1])
-    return value if isinstance(value, dict | list) and not completion.cut_off else None
+    return value if isinstance(value, dict | list) else None
 
 
 class ChatModel(Protocol):

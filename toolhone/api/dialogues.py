@@ -32,7 +32,7 @@ def convert(
     from retrieval.names import with_accepted_names
     from toolchat.formats.dialogues.sources import read_dialogues
     from toolchat.formats.dialogues.views import VIEWS
-    from toolchat.formats.dialogues.writing import WRITERS, write_rows
+    from toolchat.formats.dialogues.writing import WRITERS, lines_of
     from toolchat.formats.openai import is_accepted_name, without_reasoning
     from toolchat.progress import track
     from toolchat.records import Note
@@ -56,7 +56,7 @@ def convert(
                     update={key: tuple(without_reasoning(sides[key])) for key in sides}
                 )
             try:
-                yield from write_rows(transcript, to)
+                yield from lines_of(transcript, to)
             except Unreadable as error:
                 done.notes.append(Note(kind="skipped", place=entry.place, cause=str(error)))
                 continue

@@ -50,6 +50,10 @@ def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config"
     return load_config(None if config is None else Path(config), overrides, needs_tools=False)
 
 
+def is_run(path: str | Path) -> bool:
+    return Path(path, "summary.json").is_file()
+
+
 def run_in(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", "RunFolder"]:
     from loops.config_file import load_config
     from loops.folder import RunFolder

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import pairs_in, rows_in, rules_in, settings_in, show_rejects
+from toolhone.api.inputs import is_run, pairs_in, rows_in, rules_in, settings_in, show_rejects
 
 if TYPE_CHECKING:
     from retrieval.sources import Source
@@ -176,9 +176,15 @@ def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
 
 
 def load_reward_model(model: str | Path) -> "RewardModel":
+    from reward.model.scorer import RewardModel
+
+    return RewardModel.load(reward_model_folder(model))
+
+
+def reward_model_folder(model: str | Path) -> Path:
     """A run folder stands for its best model. A Hub id may end in `@TAG`."""
-    from reward.model.scorer import MANIFEST, RewardModel
+    from reward.model.scorer import MANIFEST
     from toolchat.models.availability import model_folder
 
     folder = model_folder(str(model), MANIFEST)
-    return RewardModel.load(folder / "model" if (folder / "summary.json").is_file() else folder)
+    return folder / "model" if is_run(folder) else folder

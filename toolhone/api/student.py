@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolhone.api.inputs import is_run
+from toolhone.api.reward import reward_model_folder
 
 if TYPE_CHECKING:
     from data_cards.comparison import Comparison
@@ -37,11 +39,11 @@ def teach(
     method, catalogue = settings.student.train.method, catalogue_in(settings)
     reward_model = None
     if method == "grpo" and settings.student.train.reward == "model":
-        if not (named := model or (data if _is_run(data) else None)):
+        if not (named := model or (data if is_run(data) else None)):
             raise InputError(
                 "student.train.reward", "it is `model`, and none is named", "Name one as --model."
             )
-        reward_model = Path(named, "model") if _is_run(named) else Path(named)
+        reward_model = reward_model_folder(named)
     if method == "dpo":
         preferences, rejects = pairs_in(file)
         pairs = [as_pair(each, settings.rules) for each in preferences]
@@ -77,7 +79,10 @@ def submit_teaching(
     settings, file, work = _course(data, Path(out), config, overrides)
     if not Path(file).exists():
         raise InputError(file, "there is no such file", "Name one that every node can reach.")
-    arguments = [str(Path(data).resolve()), *([f"--model={Path(model).resolve()}"] if model else [])]
+    arguments = [
+        str(Path(data).resolve()),
+        *([f"--model={reward_model_folder(model).resolve()}"] if model else []),
+    ]
     return teaching.submit_teaching(
         settings, arguments, Path(out), RunFolder(work), load_site(site), is_dry_run=dry_run
     )
@@ -101,8 +106,9 @@ def compare(
     from toolhone.api.inputs import run_in
     from toolhone.api.outputs import write_rows
 
-    is_run = Path(source).is_dir()
-    config, run = run_in(source, overrides) if is_run else (load_config(Path(source), overrides), None)
+    config, run = (
+        run_in(source, overrides) if Path(source).is_dir() else (load_config(Path(source), overrides), None)
+    )
     catalogue, dialogues = _frozen_set(config, run, on)
     sitting = contestants(config, run, models)
     preflight.check_grading(config)
@@ -134,7 +140,7 @@ def _course(
     from toolhone.api.inputs import settings_in
     from toolhone.api.outputs import check_model_folder
 
-    run = RunFolder(Path(data)) if _is_run(data) else None
+    run = RunFolder(Path(data)) if is_run(data) else None
     settings = settings_in(config or (run.config if run else None), overrides)
     student = settings.student or StudentSettings()
     if student.base_url or student.distilabel:
@@ -146,10 +152,6 @@ def _course(
         held_out = held_out.model_copy(update={"validation_file": held_out.validation_file or own})
     changes = {"student": student.model_copy(update={"train": teaching}), "held_out": held_out}
     return settings.model_copy(update=changes), file, check_model_folder(out, MANIFEST, [data, config])
-
-
-def _is_run(path: str | Path) -> bool:
-    return Path(path, "summary.json").is_file()
 
 
 def _frozen_set(

@@ -12,7 +12,7 @@ from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer()
 
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="What `train` wrote, or a run folder.")]
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="What `train` wrote, a run folder or a Hub id.")]
 
 
 @app.command(cls=TakesOverrides)

@@ -46,10 +46,7 @@ def init(
 def run(
     config: Config,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder. The same command resumes it.")],
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE...", help="Override settings. VALUE is YAML: rounds=3"),
-    ] = None,
+    overrides: Overrides = None,
 ) -> None:
     """Run the loop, or resume it."""
     with stopping_on_signals():
@@ -60,9 +57,7 @@ def run(
 def preview(
     config: Config,
     count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many dialogues to write.")] = 4,
-    overrides: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE...", help="As for `run`.")
-    ] = None,
+    overrides: Overrides = None,
 ) -> None:
     """Show a few dialogues, the run's estimated tokens and cost, and the tools that need an overlay."""
     from data_cards.preview import rendered

@@ -214,10 +214,15 @@ def _miscopied(value: Any, rng: Random) -> Any:
     if re.match(r"\d{4}-\d\d-\d\d", value) and moment_of(value) and "1000" < value < "9000":
         day = date.fromisoformat(value[:10]) + timedelta(rng.choice([-365, -1, 1, 7]))
         return f"{day}{value[10:]}"
-    if pairs := [found.start() for found in re.finditer(r"(?=(\d)(?!\1)\d)", value)]:
-        at = rng.choice(pairs)
-        return f"{value[:at]}{value[at + 1]}{value[at]}{value[at + 2 :]}"
-    return value.rpartition(",")[0] or None
+    return transposed(value, rng) or value.rpartition(",")[0] or None
+
+
+def transposed(text: str, rng: Random) -> str | None:
+    """With two neighbouring digits in each other's place, if it has two that differ."""
+    if not (pairs := [found.start() for found in re.finditer(r"(?=(\d)(?!\1)\d)", text)]):
+        return None
+    at = rng.choice(pairs)
+    return f"{text[:at]}{text[at + 1]}{text[at]}{text[at + 2 :]}"
 
 
 def _may_mean_the_same(site: Site, right: str, wrong: str, name: str, schema: Json) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from pydantic import ValidationError
+
 from toolchat.errors import Unreadable
 from toolchat.formats.calls.objects import read_call, read_calls
 from toolchat.formats.calls.python import decode_json_or_python
@@ -35,7 +37,11 @@ def read_messages(turns: Sequence[Any], conversation: Conversation, *, calls_in_
             conversation.add_results([each for turn in run for each in _results(turn, calls_in_text)])
             continue
         for turn in run:
-            _read_turn(turn, conversation, calls_in_text)
+            try:
+                _read_turn(turn, conversation, calls_in_text)
+            except ValidationError as error:
+                details = error.errors()[0]
+                raise Unreadable(f"a message's {details['loc'][0]} is wrong: {details['msg']}") from error
 
 
 def speaker_of(turn: Json) -> str:

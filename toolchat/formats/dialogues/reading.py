@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues import answer_keys, hermes
 from toolchat.formats.dialogues.chat import content_of, read_messages, speaker_of
@@ -85,11 +83,7 @@ def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[Ent
 def read_transcript(value: Any, report: Report, companions: Companions | None = None) -> Transcript:
     row = {"messages": value} if isinstance(value, list) else mapping(value, "the row")
     companions = companions or Companions()
-    try:
-        transcript = _read_answer_key(row, report, companions) or _read_chat(row, report)
-    except ValidationError as error:
-        details = error.errors()[0]
-        raise Unreadable(f"a message's {details['loc'][0]} is wrong: {details['msg']}") from error
+    transcript = _read_answer_key(row, report, companions) or _read_chat(row, report)
     if not transcript.messages:
         raise Unreadable("the row has no messages")
     if not any(message.role == "assistant" for message in transcript.messages):

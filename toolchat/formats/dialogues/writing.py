@@ -45,7 +45,7 @@ WRITERS: dict[str, Callable[[Transcript], Json]] = {
 }
 
 
-def write_rows(transcript: Transcript, format: str) -> list[str]:
+def lines_of(transcript: Transcript, format: str) -> list[str]:
     """A line of JSON for a whole format, and any number for a view."""
     if format not in VIEWS:
         return [write_transcript(transcript, format)]

@@ -1,0 +1,86 @@
+"""A chat completion, as OpenAI-compatible servers really send it."""
+
+import json
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from pydantic import BaseModel, Field, field_validator
+
+from toolchat.formats.calls.objects import read_call
+from toolchat.formats.replies import assistant_message, parse_reply
+from toolchat.records import Message, Tool
+
+_UNKNOWN_LOG_PROB = -9999
+"""OpenAI's placeholder for a token outside its top 20."""
+
+
+class _Function(BaseModel):
+    name: Any = None
+    arguments: Any = ""
+
+
+class _ToolCall(BaseModel):
+    function: _Function
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+    reasoning_content: str | None = None
+    reasoning: Any = None
+    tool_calls: list[_ToolCall] | None = None
+
+
+class _Token(BaseModel):
+    logprob: float | None = None
+
+
+class _Tokens(BaseModel):
+    content: list[_Token] | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: _Tokens | None = None
+
+    @field_validator("finish_reason")
+    @classmethod
+    def _is_the_models_own_end(cls, reason: str | None) -> str | None:
+        if reason in ("abort", "error"):  # As from a vLLM that is shutting down. It is asked again.
+            raise ValueError("the server broke off")
+        return reason
+
+    @property
+    def log_prob(self) -> float | None:
+        tokens = (self.logprobs or _Tokens()).content or []
+        given = (each.logprob for each in tokens if each.logprob is not None)
+        known = [each for each in given if _UNKNOWN_LOG_PROB < each < math.inf]
+        return round(fmean(known), 4) if known else None
+
+
+class Counted(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Response(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: Counted | None = None
+
+
+CUT_OFF = Response(choices=[_Choice(message=_Message(), finish_reason="length")])
+
+
+def read_message(message: _Message, tools: Sequence[Tool]) -> Message:
+    parsed = parse_reply(message.content or message.refusal or "", tools)
+    native = [
+        read_call(function.name, function.arguments, raw=json.dumps(function.model_dump()))
+        for function in (call.function for call in message.tool_calls or [])
+    ]
+    apart = message.reasoning_content or (message.reasoning if isinstance(message.reasoning, str) else "")
+    return assistant_message(
+        parsed.content, native or [*parsed.calls, *parsed.malformed], apart or parsed.reasoning
+    )
