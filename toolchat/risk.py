@@ -11,6 +11,10 @@ _VERBS: dict[Risk, str] = {
     "write": "add create edit modify post put save send set update write",
 }
 _RISK_OF_VERB = {verb: risk for risk, verbs in _VERBS.items() for verb in verbs.split()}
+_ACTS = set(
+    "approve clear close insert mark move pause play reset resume skip start stop submit upload".split()
+)
+"""After one of these, `track`, `list` or `check` is a noun."""
 _RISK_OF_METHOD: dict[str | None, Risk] = {
     "get": "read",
     "head": "read",
@@ -26,6 +30,8 @@ def infer_risk(name: str, method: str | None = None) -> Risk:
         # Such a name is a route, as in `PostChargesChargeRefund`. Only its last word can be a verb.
         words = words[1:][-1:]
     by_verb: Risk = next((_RISK_OF_VERB[word] for word in words if word in _RISK_OF_VERB), "write")
+    if by_verb == "read" and (method in ("put", "patch") or _ACTS.intersection(words[:1])):
+        by_verb = "write"
     # RPC-style APIs, such as Slack's `auth.revoke`, destroy things over GET too.
     if method == "get" and {"delete", "remove", "revoke", "uninstall"} & {*words[:1], *words[-1:]}:
         return "destructive" if by_verb == "destructive" else "read"

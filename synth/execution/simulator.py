@@ -10,7 +10,7 @@ from retrieval.ports import Key, input_ports, output_ports
 from synth.values.drawing import draw
 from synth.values.ids import as_internal, new_key
 from synth.values.kinds import Scene
-from synth.values.results import is_telling, objects_in, rows_at, tellingness
+from synth.values.results import is_paged, is_telling, listed_in, objects_in, rows_at, tellingness
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import is_id_field, is_valid, items_of, type_of
 from toolchat.words import split_words
@@ -99,6 +99,11 @@ class _Filling:
         self.scene = Scene(self.rng, today=self.today)
         self.identified: set[str] = set()
         """The paths at which an object has an id of its own."""
+        fields = (tool.output or {}).get("properties", {})
+        self.pages = [
+            name for name in fields if len(fields) == 1 and is_paged(fields[name].get("properties", {}))
+        ]
+        """The result's only field, if that is a page of a list."""
 
     def value(self, name: str, schema: Json, path: str, *, is_required: bool) -> Any:
         for value in [*self.by_row.get(path, [])[:1], *filter(None, [self.in_every_row.get(path)])]:
@@ -117,7 +122,9 @@ class _Filling:
         if type_of(schema) == "array":
             items = items_of(schema)
             is_listing = (
-                depth <= 1 and type_of(_simplest(items, True)) == "object" and not self._has_row_above(path)
+                (depth <= 1 or path.rpartition(".")[0] in self.pages)
+                and type_of(_simplest(items, True)) == "object"
+                and not self._has_row_above(path)
             )
             count = max(
                 self.rows if is_listing or self._is_wanted_below(path) else 0,
@@ -130,10 +137,8 @@ class _Filling:
         properties, required = schema.get("properties", {}), schema.get("required", [])
         below = {name: f"{path}.{name}".lstrip(".") for name in properties}
         own_id = _own_id(properties)
-        is_page = (
-            not path
-            and own_id not in ("id", "sid")
-            and any("page" in split_words(name) for name in properties)
+        is_page = own_id not in ("id", "sid") and (
+            path in self.pages or (not path and any("page" in split_words(name) for name in properties))
         )
         row: Json = {}
         if own_id and not is_page:
@@ -153,6 +158,7 @@ class _Filling:
         for name in sorted(properties, key=tellingness):
             child = properties[name]
             is_content = is_page and type_of(child) == "array" and name not in _TROUBLE
+            is_content |= name == "name" and is_lean and not self._has_row_above(path)
             is_needed = name in required or is_content or self._is_wanted_below(below[name])
             if name in row or (name in _TROUBLE and not is_needed):
                 continue
@@ -172,6 +178,8 @@ class _Filling:
                 value = self.value(kind, child, below[name], is_required=is_needed)
                 if is_needed or value not in (None, {}, []):
                     row[name], extras = value, extras + (not is_needed and not is_id_field(name))
+        if (items := listed_in(row)) is not None and type(row.get("total")) is int:
+            row["total"] = len(items) if is_valid(len(items), properties["total"]) else row["total"]
         return {name: row[name] for name in properties if name in row} | {
             name: "" for name in required if name not in properties
         }

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from synth.phrasing.details import field_label, quoted
-from synth.values.results import descriptors, flags, main_rows
+from synth.values.results import descriptors, flags, listed_in, main_rows, objects_in
 from toolchat.records import Call, Json, Tool
 from toolchat.words import join_and
 
@@ -50,7 +50,8 @@ def _report_one(tool: Tool, call: Call, result: Any, rng: Random) -> str:
         return f"{rng.choice(_FOUND)} t{_sentence(facts)[1:]}"
     if isinstance(result, str) and result.strip():
         return f"It says: {' '.join(result.split())[:200]}"
-    return "I found nothing." if result in ([], None, "") else "That worked, but no details came back."
+    is_empty = result in ([], None, "") or [] in map(listed_in, objects_in(result))
+    return "I found nothing." if is_empty else "That worked, but no details came back."
 
 
 def _sentence(facts: Json) -> str:

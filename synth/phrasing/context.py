@@ -11,6 +11,7 @@ from synth.phrasing.details import Mention, details, field_label, quoted
 from synth.plans import Step
 from synth.values.results import descriptors
 from toolchat.records import Json, Message, Tool
+from toolchat.schemas import leaves
 from toolchat.words import join_and
 
 _NAMING_FIELDS = ("name", "title", "subject", "friendly name")
@@ -29,7 +30,7 @@ def context_label(step: Step, name: str) -> str:
 def system_message(system_prompt: str, today: date, context: Json) -> str:
     facts = [f"Today is {today:%A}, {today}."]
     for label, value in context.items():
-        shown = join_and([*map(str, value)]) if isinstance(value, list) else value
+        shown = join_and([str(each) for _, each in leaves(value)])
         facts.append(f"The {label} {'are' if label.endswith('IDs') else 'is'} {shown}.")
     return "\n\n".join(filter(None, [system_prompt, " ".join(facts)]))
 

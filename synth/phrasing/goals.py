@@ -39,7 +39,7 @@ _PLAIN_SPEECH = [
         # How the API finds the thing is no part of what a person wants.
         (r"(?:[;:,]| - ).*|[.!]$", ""),
         (r" (?:used to|(?:specified|identified) by|based on|using|representing|associated with)\b.*", ""),
-        (r" (?:that belongs?|belonging) to\b.*", ""),
+        (r" (?:that belongs? to|belonging to|owned by an?)\b.*", ""),
         (r" (?:by|with) (?:its|their|the (?:new|given|specified|following|provided))\b.*", ""),
         (r" (?:from|for|within|to|on) (?:an|the|your) (?:\w+ )?account\b.*", ""),
         (r" specified$| (?:requested|specified|given|specific|single)(?= )", ""),

@@ -150,7 +150,7 @@ def _name_the_thing(task: str, detail: Detail) -> str | None:
     plural = re.escape(inflection.pluralize(owner))
     # The noun must end its phrase: "an order" can take an id, but "an order number" cannot.
     ending = r"(?=$| (?:to|from|for|in|on|as|with|and|that|of|by)\b| \()"
-    one = rf"\b(?:an?|another|the) ((?:[\w-]+ )??{noun}){ending}"
+    one = rf"\b(?:an?|another|the|my) ((?:[\w-]+ )??{noun}){ending}"
     several = rf"\b(?:some|the) ({plural}){ending}"
     pattern = (
         several if (detail.text.startswith("these") if detail.noun else detail.label.endswith("s")) else one
@@ -162,6 +162,8 @@ def _name_the_thing(task: str, detail: Detail) -> str | None:
     named, count = re.subn(pattern, lambda found: thing(found[1]), task, count=1, flags=re.I)
     if count:
         return named
+    if detail.noun and (anything := re.search(rf"\bsome items{ending}", task)):
+        return task[: anything.start()] + detail.text + task[anything.end() :]
     # "an album's tracks" becomes "the tracks of album 4aaw".
     owned = r"[\w/ ]+?(?: and (?!an? |the )[\w/ ]+?)?"
     possessive = re.search(

@@ -40,6 +40,8 @@ def objects_in(result: Any) -> Iterator[Json]:
 
 def descriptors(row: Json) -> Json:
     """The most telling first."""
+    if listed_in(row) is not None:
+        return {}
     plain = {name: value for name, value in row.items() if _is_speakable(name, value)}
     if "currency" in row:  # Beside one, a whole number is often in cents, and would be misread.
         plain = {
@@ -48,6 +50,16 @@ def descriptors(row: Json) -> Json:
             if not (type(value) is int and _MONEY.search(spaced(name)))
         }
     return dict(sorted(plain.items(), key=lambda field: tellingness(field[0])))
+
+
+def listed_in(row: Json) -> list[Any] | None:
+    """The items of a page, whose other fields only say which part of a list it is. None for anything else."""
+    lists = [value for value in row.values() if isinstance(value, list)]
+    return lists[0] if len(lists) == 1 and is_paged(row) else None
+
+
+def is_paged(fields: Json) -> bool:
+    return bool(fields.keys() & {"limit", "offset"}) and "id" not in fields
 
 
 def flags(row: Json) -> Json:

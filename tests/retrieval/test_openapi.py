@@ -203,6 +203,10 @@ def test_a_spec_saved_on_windows_reads_the_same(read, examples, tools):
         ("get_refund", None, "read"),
         ("unfollow", "delete", "destructive"),
         ("frobnicate", None, "write"),
+        ("skip-playback-to-next-track", "post", "write"),
+        ("approve_check", None, "write"),
+        ("list_order", "put", "write"),
+        ("documents_search", "post", "read"),
     ],
 )
 def test_risk_follows_the_method_then_the_first_verb(name, method, risk):

@@ -11,7 +11,7 @@ from synth.settings import ExecutionSettings
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Call
+from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
 
 
@@ -113,3 +113,12 @@ def test_a_real_mcp_server_runs_its_reads_alone(examples):
         ExecutionSettings(live=[source]), [(read, {"path": "a"}), (destructive, {"path": "a"})]
     )
     assert (ran, spared.source) == (({"ran": "step.0"}, "live"), "simulator")
+
+
+def test_a_page_inside_an_envelope_holds_named_rows_and_counts_them():
+    number, text = {"type": "integer"}, {"type": "string"}
+    items = {"type": "array", "items": {"properties": {"id": text, "name": text}}}
+    output = {"properties": {"pots": {"properties": {"limit": number, "total": number, "items": items}}}}
+    tool = Tool(name="list_pots", parameters={}, risk="read", output=output)
+    page = World(date(2026, 1, 5), Random(0)).call(tool, Call(name="list_pots", arguments={}))["pots"]
+    assert page["total"] == len([each["name"] for each in page["items"]]) > 1

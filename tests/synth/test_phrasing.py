@@ -1,8 +1,11 @@
+from datetime import date
 from random import Random
 
 import pytest
 
 from synth.phrasing.answers import report
+from synth.phrasing.context import system_message
+from synth.phrasing.details import Mention
 from synth.phrasing.goals import plain_goal
 from synth.phrasing.user import request
 from toolchat.records import Call, Tool
@@ -62,3 +65,30 @@ def test_a_result_that_is_only_a_flag_is_reported():
     tool = Tool(name="kiln", parameters={}, risk="read")
     exchange = (tool, Call(name="kiln", arguments={}), {"ok": True, "success": True, "door_lock": False})
     assert report([exchange], Random(0)).endswith(": the door lock is false.")
+
+
+@pytest.mark.parametrize(
+    ("items", "answer"),
+    [
+        ([{"name": "Bowl"}, {"name": "Vase"}], "I found 2 results: name Bowl; name Vase."),
+        ([], "I found nothing."),
+    ],
+)
+def test_a_page_is_reported_by_its_items(items, answer):
+    tool, page = Tool(name="pots", parameters={}, risk="read"), {"limit": 20, "offset": 0, "total": 2}
+    assert report([(tool, Call(name="pots", arguments={}), page | {"items": items})], Random(0)) == answer
+
+
+def test_things_on_screen_take_the_place_of_vaguer_words():
+    parameters = {"properties": {"kiln_id": {"type": "string"}, "pots": {"type": "array"}}}
+    tool = Tool(name="unload", description="Remove one or more items from your kiln.", parameters=parameters)
+    mentions = {"kiln_id": Mention("kiln", "this kiln"), "pots": Mention("pot", "these pots")}
+    assert (
+        request(tool, {}, Random(0), openings=["{}."], mentions=mentions)
+        == "Remove these pots from this kiln."
+    )
+
+
+def test_an_id_within_an_object_is_told_as_its_value():
+    told = system_message("", date(2026, 1, 5), {"current pot ID": [{"uri": "pot:7"}]})
+    assert told.endswith("The current pot ID is pot:7.")
