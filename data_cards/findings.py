@@ -94,6 +94,8 @@ def limits_of(dossier: Dossier, census: Census) -> Iterator[str]:
             "an injected fault. "
             "Those are easier to spot than models' real mistakes, so accuracy on them flatters."
         )
+    if metrics and (untested := [each for each in census.actions if each not in metrics.by_action]):
+        yield f"No test pair has {' or '.join(untested)} as its right action, so that is unmeasured."
     if not dossier.recipe.config["held_out"]["test_file"]:
         yield "The test set was made as the training data was. Results on real traffic will differ."
     if census.uncalled:
@@ -106,7 +108,9 @@ def limits_of(dossier: Dossier, census: Census) -> Iterator[str]:
 def _grounds_of_data(run: RunRecord, census: Census) -> Iterator[str]:
     counts = [record.counts["verify"] for record in run.rounds]
     kept, read = sum(each.kept for each in counts), sum(each.read for each in counts)
-    yield f"Verification accepted {kept:,} of {read:,} drafts. {audit_of(run)}"
+    drafts = sum(record.counts["write"].kept for record in run.rounds)
+    others = f" and {read - drafts:,} dialogues that were given or carried over" if read > drafts else ""
+    yield f"Of {drafts:,} drafts{others}, verification accepted {kept:,}. {audit_of(run)}"
     trials = [each for record in run.rounds for each in record.false_accepts.values()]
     if tried := sum(each["tried"] for each in trials):
         passed = sum(each["accepted"] for each in trials)

@@ -10,6 +10,7 @@ from toolchat.models.spending import Usage
 from toolchat.records import Dialogue, Message, Record, Reject
 
 _MAX_RESULT, _TOOLS_SHOWN = 160, 4
+_MOST = 0.5
 
 
 class Lengths(Record):
@@ -43,7 +44,7 @@ def rendered(preview: Preview) -> Iterator[str | Table]:
     for reject in preview.rejects:
         yield f"── rejected as {reject.reason}: {reject.detail}\n"
     if preview.estimate:
-        yield f"For the run's {preview.planned:,} dialogues, roughly:"
+        yield f"For the run's {preview.planned:,} dialogues, held-out ones included, roughly:"
         yield usage_table(preview.estimate)
     else:
         yield f"The run's {preview.planned:,} dialogues need no language model."
@@ -58,6 +59,12 @@ def rendered(preview: Preview) -> Iterator[str | Table]:
             *((f"{each.limit:,}", f"{each.over:.0%}") if each.limit else ()),
         )
     yield table
+    for each in preview.lengths:
+        if each.over > _MOST and each.role != "reward model":
+            yield (
+                f"Most prompts are too long for the {each.role}. Their tools will be abridged, and those "
+                f"that still do not fit left out. To avoid that, raise {each.role}.max_prompt_tokens.\n"
+            )
     yield "An overlay should:" if preview.advice else "No tool needs an overlay."
     for remedy, names in preview.advice.items():
         others = f" and {len(names) - _TOOLS_SHOWN:,} more" if names[_TOOLS_SHOWN:] else ""

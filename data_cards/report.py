@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.census import labeller_of, writer_of
 from data_cards.dossier import Dossier
+from data_cards.record import Robustness
 from data_cards.robustness import reports_of
 from data_cards.views import view_of
 from toolchat.identity import content_id
@@ -15,6 +16,8 @@ from toolchat.records import Json
 
 SAMPLE = 100
 """Dialogues, and as many pairs."""
+MIN_TRIES = 10
+"""A robustness grid of fewer says nothing."""
 
 _PAGES = Environment(
     loader=PackageLoader("data_cards"),
@@ -32,11 +35,16 @@ def report_page(dossier: Dossier, title: str) -> str:
     return _PAGES.get_template("report.html.jinja").render(
         view_of(dossier),
         title=title,
-        robustness=reports_of(dossier.run),
+        robustness=_telling(reports_of(dossier.run)),
         seconds={stage: round(time) for stage, time in seconds.most_common()},
         dialogues=_sample(dossier.rows("dialogues", "train")),
         pairs=_sample(dossier.rows("pairs", "train")),
     )
+
+
+def _telling(reports: dict[str, Robustness]) -> dict[str, Robustness]:
+    tried = {name: sum(rate.count for rate in each.by_action.values()) for name, each in reports.items()}
+    return {name: each for name, each in reports.items() if tried[name] >= MIN_TRIES}
 
 
 def _sample(rows: Iterable[Json]) -> list[Json]:

@@ -50,6 +50,8 @@ def show_counts(stage: Stage, round: Round) -> None:
     markers = round[stage.name].markers()
     counts, seconds = count_rows(markers), sum(marker.seconds for marker in markers)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
+    if others := sum(list(counts.reasons.values())[3:]):
+        reasons += f" and {others:,} more"
     line = f"{round!s:<9}{stage.name:<9}{seconds:>5.0f} s {counts.kept:>7,} of {counts.read:<7,} {reasons}"
     console.print(line.rstrip())
     for skip in dict.fromkeys(skip for marker in markers for skip in marker.skipped):

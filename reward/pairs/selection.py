@@ -107,7 +107,7 @@ class _Draw:
             return "case_has_enough"
         if self.by_fault[pair.faults[0]] == self.fault_cap:
             return "fault_has_enough"
-        return "over_limit" if len(self.taken) == self.settings.limit else "adds_shortcut"
+        return "limit_reached" if len(self.taken) == self.settings.limit else "adds_shortcut"
 
     def _take_from(self, group: _Group, is_filler: bool) -> bool:
         def usage(key: tuple[str, Lean]) -> tuple[float, int]:

@@ -24,7 +24,7 @@ def round_of(number, reward=0.9, student=None):
     exam = student and Exam(
         correct=near(student), exact_calls=None, no_call=None, validation=None, robustness=robustness
     )
-    counts = {"verify": Counts(read=1, kept=1, rejected=0, reasons={})}
+    counts = dict.fromkeys(("write", "verify"), Counts(read=1, kept=1, rejected=0, reasons={}))
     return RoundRecord(round=number, counts=counts, seconds={}, metrics=metrics, exam=exam)
 
 

@@ -76,7 +76,7 @@ def test_small_groups_are_filled_first_and_complex_cases_go_first(cases):
         ("a", 0.85): 13,
         ("b", 0.05): 4,
     }
-    assert reasons == {"over_limit": 174}
+    assert reasons == {"limit_reached": 174}
     hardest = sorted(complexity(contest.case) for contest in contests[100:200])[-13:]
     assert sorted(complexity(pair.case) for pair in kept if pair.gap == 0.85) == hardest
 

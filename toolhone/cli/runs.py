@@ -38,8 +38,8 @@ def init(
 ) -> None:
     """Write a commented toolhone.yaml that runs as it is."""
     config = api.init(folder, tools or ())
-    command = shlex.join(["toolhone", "run", str(config), "--out", str(config.parent / "runs" / "first")])
-    output.print(f"Wrote {config}. Next:\n  {command}")
+    path = shlex.quote(str(config))
+    output.print(f"Wrote {config}. Next:\n  toolhone preview {path}\n  toolhone run {path} --out runs/first")
 
 
 @app.command(cls=TakesOverrides)
