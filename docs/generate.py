@@ -18,7 +18,7 @@ from pydantic.fields import FieldInfo
 import toolhone
 from loops.config import Config
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Settings
+from toolchat.settings import Settings
 
 DOCS = Path(__file__).parent
 TABLE = re.compile(r"(<!-- (\w+): ([^>]*) -->\n).*?(<!-- end -->)", re.DOTALL)

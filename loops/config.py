@@ -28,7 +28,8 @@ from synth.settings import (
 from toolchat.models.chat import ModelSettings
 from toolchat.models.spending import Budget
 from toolchat.privacy.settings import PrivacySettings
-from toolchat.records import Rule, Settings, Sources, Split
+from toolchat.records import Rule, Split
+from toolchat.settings import Settings, Sources
 
 
 class HeldOutSettings(Settings):

@@ -10,7 +10,8 @@ from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Json, Settings
+from toolchat.records import Json
+from toolchat.settings import Settings
 
 
 def data_settings(config: Config) -> Json:

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from toolchat.formats.keywords import map_subschemas
-from toolchat.records import Json, Settings, Tool
+from toolchat.records import Json, Tool
 from toolchat.schemas import branches_of, is_valid, with_unit
+from toolchat.settings import Settings
 
 ArgumentPath = tuple[str, ...]
 

@@ -12,7 +12,8 @@ from retrieval.argument_edits import ArgumentEdit, edit_arguments, find_argument
 from toolchat.errors import InputError, did_you_mean
 from toolchat.formats.openai import is_accepted_name
 from toolchat.formats.settings import read_settings
-from toolchat.records import Risk, Settings, Tool
+from toolchat.records import Risk, Tool
+from toolchat.settings import Settings
 
 
 class ToolEdit(Settings):

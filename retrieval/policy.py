@@ -10,8 +10,9 @@ from pydantic import PrivateAttr
 
 from toolchat.errors import InputError
 from toolchat.formats.settings import read_settings
-from toolchat.records import Json, Rule, RuleKind, Settings, Tool
+from toolchat.records import Json, Rule, RuleKind, Tool
 from toolchat.schemas import fields_of, is_free_text, is_valid, schema_at, type_of
+from toolchat.settings import Settings
 
 _KEYS: dict[RuleKind, tuple[set[str], set[str]]] = {
     "limit": ({"argument"}, {"min", "max", "allowed", "to", "arguments"}),

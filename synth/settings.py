@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Action, Settings, Share, Sources, Weight
+from toolchat.records import Action
+from toolchat.settings import Settings, Share, Sources, Weight
 
 
 class SeedSettings(Settings):

@@ -1,9 +1,9 @@
 """The records that pass between stages. They are spelled the same in code, files and docs."""
 
 import json
-from typing import Annotated, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 Json = dict[str, Any]
 Action = Literal["call", "ask", "refuse", "confirm", "answer"]
@@ -23,18 +23,6 @@ ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Settings(BaseModel):
-    """A section of the config file: unknown keys and values of the wrong type are refused."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
-
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Weight = Annotated[float, Field(ge=0)]
-Sources = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
-"""One may be named without a list around it."""
 
 
 class Rule(Record):

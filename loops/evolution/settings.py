@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from toolchat.records import Settings, Share
+from toolchat.settings import Settings, Share
 
 
 class Mix(Settings):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from toolchat.records import Settings, Share
+from toolchat.settings import Settings, Share
 
 
 class ReviewSettings(Settings):

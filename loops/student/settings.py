@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from reward.model.settings import deepspeed_is_installed
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Settings, Share, Split
+from toolchat.records import Split
+from toolchat.settings import Settings, Share
 
 _RATES = {"sft": 5e-4, "dpo": 5e-5, "grpo": 5e-5}
 _FULL_RATE_FACTOR = 0.1

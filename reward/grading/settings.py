@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Settings, Weight
+from toolchat.settings import Settings, Weight
 
 
 class Weights(Settings):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from toolchat.records import Settings
+from toolchat.settings import Settings
 
 
 class RewardSettings(Settings):

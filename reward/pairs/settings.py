@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from toolchat.records import Settings
+from toolchat.settings import Settings
 
 
 class PairSettings(Settings):

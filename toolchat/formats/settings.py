@@ -8,7 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 from toolchat.errors import InputError, did_you_mean
 from toolchat.formats.documents import parse_yaml, read_text
-from toolchat.records import Json, Settings
+from toolchat.records import Json
+from toolchat.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 

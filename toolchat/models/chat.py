@@ -10,7 +10,8 @@ from pydantic import Field, field_validator
 from toolchat.formats.fields import unquoted
 from toolchat.formats.replies import render_reply
 from toolchat.models.spending import Price, Usage
-from toolchat.records import Json, Message, Record, Settings, Tool
+from toolchat.records import Json, Message, Record, Tool
+from toolchat.settings import Settings
 
 _CHARACTERS_PER_TOKEN = 4
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from toolchat.errors import WorkError
-from toolchat.records import Record, Settings
+from toolchat.records import Record
+from toolchat.settings import Settings
 
 _RECOUNTING_SHARE = 0.05
 """Of the time."""

@@ -4,7 +4,7 @@ import re
 
 from pydantic import Field, field_validator
 
-from toolchat.records import Settings
+from toolchat.settings import Settings
 
 
 class PrivacySettings(Settings):

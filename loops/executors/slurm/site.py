@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from loops.stages import EXPORT, STAGE_NAMES
 from toolchat.errors import InputError
 from toolchat.formats.settings import read_settings
-from toolchat.records import Settings
+from toolchat.settings import Settings
 
 SHIPPED = Path(__file__).with_name("shipped")
 """The repository's `slurm/` folder."""
