@@ -26,7 +26,7 @@ from synth.seeds.actions import infer_turn
 from synth.verification.checks import assistant_phrases
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from, seeded
-from toolchat.models.chat import Completion, Failure, ModelSettings, Request
+from toolchat.models.chat import Failure, ModelSettings, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
 from toolchat.schemas import leaves
@@ -183,22 +183,21 @@ class Forward:
             for sample in range(2)
         ]
         outcomes = complete_all(self.teacher, requests, journal)
-        for play, first, second in zip(plays, outcomes[::2], outcomes[1::2], strict=True):
-            if not (isinstance(first, Completion) and isinstance(second, Completion)) or first.cut_off:
-                play.fail(
-                    "teacher_failed",
-                    first.reason if isinstance(first, Failure) else "a reply failed or was cut off",
-                )
-            elif not fits_schemas(first.message, list(play.tools.values())):
+        for play, *samples in zip(plays, outcomes[::2], outcomes[1::2], strict=True):
+            first, second = map(whole_reply, samples)
+            if not (first and second):
+                reasons = (each.reason for each in samples if isinstance(each, Failure))
+                play.fail("teacher_failed", next(reasons, "a reply was cut off"))
+            elif not fits_schemas(first, list(play.tools.values())):
                 play.fail("bad_call", f"in reply to: {play.messages[1].content}")
-            elif not _agree(first.message, second.message):
+            elif not _agree(first, second):
                 play.fail("samples_disagree", f"in reply to: {play.messages[1].content}")
-            elif doubt := _doubt(play, first.message):
+            elif doubt := _doubt(play, first):
                 play.fail("doubtful_call", doubt)
             else:
-                play.messages.append(first.message)
-                play.is_over = stance(first.message) != "calls" and (
-                    stance(first.message) != "asks" or play.messages[-2].role == "tool"
+                play.messages.append(first)
+                play.is_over = stance(first) != "calls" and (
+                    stance(first) != "asks" or play.messages[-2].role == "tool"
                 )
 
     def _run_calls(self, plays: Sequence[_Play], executor: Executor) -> None:

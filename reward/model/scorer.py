@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import torch
 from pydantic import ValidationError
@@ -16,27 +16,18 @@ from reward.evidence.context import Context
 from reward.evidence.ranker import Ranker, clues_of
 from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
+from reward.model.manifest import MANIFEST, Manifest
 from reward.model.network import Network, is_decoder, load_backbone, save_weights
 from reward.model.scores import Score, suspects
 from toolchat.errors import InputError
 from toolchat.models.hardware import has_bf16
 from toolchat.progress import track
-from toolchat.records import Message, Record, Rule
+from toolchat.records import Message, Rule
 
 BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
-MANIFEST = "toolhone.json"
 
 Slate = tuple[Context, Sequence[Message]]
 """Replies to one prompt."""
-
-
-class _Manifest(Record):
-    format_version: Literal[1] = 1
-    max_length: int
-    ranker: Ranker
-    calibration: Calibration
-    bf16: bool
-    policy: tuple[Rule, ...] = ()
 
 
 @dataclass
@@ -62,7 +53,7 @@ class RewardModel:
     def load(cls, folder: Path, max_length: int | None = None) -> Self:
         remedy = "Name a folder that `toolhone train` or a run wrote, or upgrade toolhone."
         try:
-            manifest = _Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+            manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
         except (OSError, ValidationError) as error:
             raise InputError(
                 folder, "this is not a reward model that this version can read", remedy
@@ -79,7 +70,7 @@ class RewardModel:
         save_weights(self.network.backbone, folder)
         self.encoder.tokenizer.init_kwargs.pop("local_files_only", None)  # Or offline nodes save other files.
         self.encoder.tokenizer.save_pretrained(folder)
-        manifest = _Manifest(
+        manifest = Manifest(
             max_length=self.encoder.max_length,
             ranker=self.ranker,
             calibration=self.calibration,

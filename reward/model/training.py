@@ -13,7 +13,8 @@ from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_sides
 from reward.model.fitting import CHECKPOINTS, Fitting
 from reward.model.lessons import Studied, prepare, steps_of, study
-from reward.model.scorer import MANIFEST, RewardModel
+from reward.model.manifest import MANIFEST
+from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.preferences import Preference
 from toolchat.errors import InputError, WorkError

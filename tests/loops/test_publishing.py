@@ -126,9 +126,8 @@ def test_a_job_that_learns_from_a_published_reward_model_is_given_its_files(
     publish()
     job = ["--site", "cpu", "--dry-run", "--model", "acme/shop-reward@round-1"]
     assert command("teach", reviewable, "--out", tmp_path / "student", *job)[0] == 0
-    [folder] = re.findall(r"--model=(\S+)", (tmp_path / "student.training/slurm/teach.sbatch").read_text())[
-        :1
-    ]
+    script = (tmp_path / "student.training/slurm/teach.sbatch").read_text()
+    folder = re.search(r"--model=(\S+)", script)[1]
     assert Path(folder, "toolhone.json").read_bytes() == (reviewable / "model/toolhone.json").read_bytes()
 
 

@@ -101,6 +101,12 @@ def test_two_samples_must_agree(played):
     )
 
 
+def test_a_sample_that_was_cut_off_confirms_nothing(played):
+    cut_off = 200, {"choices": [{"message": {"content": "Which order"}, "finish_reason": "length"}]}
+    reject = played("Show me the details of my order.", "Which order ID?", dissent=cut_off)
+    assert (reject.reason, reject.detail) == ("teacher_failed", "a reply was cut off")
+
+
 def test_tools_are_grown_from_a_domain_and_checked(serve):
     def design(title, **changes):
         return json.dumps(

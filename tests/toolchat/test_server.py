@@ -261,10 +261,8 @@ def test_a_model_that_may_not_give_log_probabilities_is_asked_for_them_once(serv
             return 403, {"error": {"message": "You are not allowed to request logprobs from this model"}}
         return 200, {"choices": [{"message": {"content": "ab"}}]}
 
-    server, requests = (
-        serve(script),
-        [each.model_copy(update={"wants_log_prob": True}) for each in numbered(3)],
-    )
+    server = serve(script)
+    requests = [each.model_copy(update={"wants_log_prob": True}) for each in numbered(3)]
     outcomes = complete_all(at(server, concurrency=1), requests, None)
     assert [each.message.content for each in outcomes] == ["ab"] * 3
     assert len(server.requests) == 3 + 1

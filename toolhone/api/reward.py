@@ -33,10 +33,11 @@ def train(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "TrainingFacts | None":
     """Train a reward model, or resume. Under torchrun, only the first rank saves it and returns facts."""
+    from reward.model.manifest import MANIFEST
     from toolhone.api.outputs import check_model_folder, write_rejects, write_rows
 
     settings = settings_in(config, overrides)
-    work = check_model_folder(Path(out), "toolhone.json", [pairs, config])
+    work = check_model_folder(Path(out), MANIFEST, [pairs, config])
     usable, rejects = pairs_in(pairs)
 
     from loops.files import writing_folder
@@ -183,7 +184,7 @@ def load_reward_model(model: str | Path) -> "RewardModel":
 
 def reward_model_folder(model: str | Path) -> Path:
     """A run folder stands for its best model. A Hub id may end in `@TAG`."""
-    from reward.model.scorer import MANIFEST
+    from reward.model.manifest import MANIFEST
     from toolchat.models.availability import model_folder
 
     folder = model_folder(str(model), MANIFEST)

@@ -1,0 +1,18 @@
+"""What a reward model's folder holds beside its network. Reading it needs no torch."""
+
+from typing import Literal
+
+from reward.evidence.ranker import Ranker
+from reward.model.calibration import Calibration
+from toolchat.records import Record, Rule
+
+MANIFEST = "toolhone.json"
+
+
+class Manifest(Record):
+    format_version: Literal[1] = 1
+    max_length: int
+    ranker: Ranker
+    calibration: Calibration
+    bf16: bool
+    policy: tuple[Rule, ...] = ()
