@@ -123,6 +123,10 @@ class Tool(Record):
     def source_name(self) -> str:
         return self.original_name or self.name
 
+    def wire_name(self, argument: str) -> str:
+        """What its source calls an argument."""
+        return self.wire.get(argument, "").partition(":")[2] or argument
+
     def renamed(self, name: str) -> "Tool":
         original = self.original_name or (self.name if name != self.name else None)
         return self.model_copy(update={"name": name, "original_name": original})

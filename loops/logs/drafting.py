@@ -29,7 +29,7 @@ def draft_overlay(catalogue: Sequence[Tool], traffic: dict[str, Use], *, is_over
 
 def _edit(tool: Tool, use: Use, is_overlaid: bool) -> Json:
     def spelled(name: str) -> str:
-        return tool.wire.get(name, "").partition(":")[2] or name if is_overlaid else name
+        return tool.wire_name(name) if is_overlaid else name
 
     parameters = {spelled(name): edit for name in tool.properties if (edit := _argument(name, tool, use))}
     given = {name for _, call in use.calls for name in call.arguments}

@@ -31,9 +31,7 @@ class LiveTools:
     def call(self, tool: Tool, call: Call) -> Any:
         assert self.may_run(tool)
         # An overlay may have renamed arguments. The tool knows only its own names.
-        arguments = {
-            tool.wire.get(name, f":{name}").partition(":")[2]: value for name, value in call.arguments.items()
-        }
+        arguments = {tool.wire_name(name): value for name, value in call.arguments.items()}
         try:
             return self._runners[tool.source_name](arguments)
         except Exception as error:  # Someone else's code. Its failure costs one dialogue.

@@ -74,7 +74,7 @@ class World:
                 if port.key not in given and (found := rows_at(result, port.path))
             ]
             for identity in [value for _, value in made] or subject:
-                self.records[identity] = self.records.get(identity, {}) | call.arguments
+                self.records[identity] = self.records.get(identity, {}) | _as_fields(tool, call)
             for key, value in made:
                 self._created[key].append(value)
         elif _deletes(tool):
@@ -93,7 +93,7 @@ class _Filling:
         rows: int,
     ) -> None:
         self.tool, self.rows = tool, rows
-        self.arguments = {name.removeprefix("new_"): value for name, value in call.arguments.items()}
+        self.arguments = {name.removeprefix("new_"): value for name, value in _as_fields(tool, call).items()}
         self.in_every_row, self.by_row = in_every_row, by_row
         self.records, self.rng, self.today = world.records, world.rng, world.today
         self.scene = Scene(self.rng, today=self.today)
@@ -231,6 +231,12 @@ class _Filling:
 
     def _has_row_above(self, path: str) -> bool:
         return bool(path) and path.rpartition(".")[0] in self.identified
+
+
+def _as_fields(tool: Tool, call: Call) -> Json:
+    """The arguments, under each name that a result may give them: the spec's too, and that in snake case."""
+    sent = {tool.wire_name(name): value for name, value in call.arguments.items() if name in tool.wire}
+    return {"_".join(split_words(name)): value for name, value in sent.items()} | sent | call.arguments
 
 
 def _deletes(tool: Tool) -> bool:

@@ -100,7 +100,7 @@ def translated(message: Message, ours: Mapping[str, Tool]) -> Message:
 
 def _argument_name(name: str, tool: Tool) -> str:
     """What the catalogue's tool calls the argument that its source called `name`."""
-    renamed = (ours for ours, target in tool.wire.items() if target.partition(":")[2] == name)
+    renamed = (ours for ours in tool.wire if tool.wire_name(ours) == name)
     return name if name in tool.properties else next(renamed, name)
 
 

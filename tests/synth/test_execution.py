@@ -122,3 +122,17 @@ def test_a_page_inside_an_envelope_holds_named_rows_and_counts_them():
     tool = Tool(name="list_pots", parameters={}, risk="read", output=output)
     page = World(date(2026, 1, 5), Random(0)).call(tool, Call(name="list_pots", arguments={}))["pots"]
     assert page["total"] == len([each["name"] for each in page["items"]]) > 1
+
+
+def test_a_result_repeats_an_argument_under_the_name_that_the_spec_gives_it():
+    def about_texts(name, risk, arguments, **wire):
+        fields = {field: {"type": "string"} for field in ("id", "body", "sender_name")}
+        parameters = {"properties": {argument: {"type": "string"} for argument in arguments}}
+        output = {"properties": fields, "required": list(fields)}
+        tool = Tool(name=name, parameters=parameters, risk=risk, output=output, wire=wire)
+        return phone.call(tool, Call(name=name, arguments=arguments))
+
+    phone, said = world(), {"text": "On my way", "SenderName": "Depot"}
+    sent = about_texts("send_text", "write", said, text="body:Body", SenderName="body:SenderName")
+    assert (sent["body"], sent["sender_name"]) == ("On my way", "Depot")
+    assert about_texts("get_text", "read", {"id": sent["id"]}) == sent
