@@ -58,8 +58,9 @@ class Census:
 
     @property
     def programmed_share(self) -> float:
-        """Of the dialogues, those that no model or person worded."""
-        return self.writers[_WRITERS[PHRASING_WRITER]] / (self.writers.total() or 1)
+        """Of the dialogues, those that a program put together, from its own phrases or from a seed's."""
+        programmed = sum(self.writers[_WRITERS[each]] for each in (PHRASING_WRITER, TEMPLATE_WRITER))
+        return programmed / (self.writers.total() or 1)
 
     @property
     def uncalled(self) -> list[str]:

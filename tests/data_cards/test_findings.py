@@ -1,6 +1,8 @@
+from collections import Counter
+
 import pytest
 
-from data_cards.census import Census, labeller_of
+from data_cards.census import Census, labeller_of, writer_of
 from data_cards.findings import did_the_loop_help, is_the_data_good
 from data_cards.record import Counts, Exam, Metrics, Rate, ReviewReport, Robustness, RoundRecord, RunRecord
 from reward.model.accuracy import Accuracy
@@ -55,6 +57,13 @@ def test_the_loop_has_helped_only_if_a_kept_model_is_beyond_its_intervals(run, t
 def test_only_an_audit_settles_whether_the_data_is_good(errors, tone):
     run = run_of([0.9], review=ReviewReport(audit_errors=errors and near(errors)))
     assert is_the_data_good(run, Census()).tone == tone
+
+
+def test_a_request_filled_into_a_seed_s_template_counts_as_worded_by_a_program():
+    writers = Counter(
+        writer_of({"writer": each}) for each in ("phrasing", "seed_template", "log", "org/model")
+    )
+    assert Census(writers=writers).programmed_share == 0.5
 
 
 @pytest.mark.parametrize(
