@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -26,8 +26,21 @@ def write_rows(path: Path, rows: Iterable[object]) -> None:
     write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
 
+def replace(new: Path, target: Path) -> None:
+    """Put a file or a folder in the place of another."""
+    if not new.is_dir():
+        new.replace(target)
+        return
+    outgoing = target.with_name(f".{target.name}.old")
+    shutil.rmtree(outgoing, ignore_errors=True)
+    if target.exists():
+        target.rename(outgoing)
+    new.rename(target)
+    shutil.rmtree(outgoing, ignore_errors=True)
+
+
 @contextmanager
-def writing_file(path: Path) -> Iterator[TextIO]:
+def writing_file(path: Path, install: Callable[[Path, Path], None] = replace) -> Iterator[TextIO]:
     """Yield an empty file that takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = _unfinished(path)
@@ -36,23 +49,19 @@ def writing_file(path: Path) -> Iterator[TextIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        unfinished.replace(path)
+        install(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)
 
 
 @contextmanager
-def writing_folder(path: Path) -> Iterator[Path]:
+def writing_folder(path: Path, install: Callable[[Path, Path], None] = replace) -> Iterator[Path]:
     """Yield an empty folder that takes the place of `path` if the block succeeds."""
-    unfinished, outgoing = _unfinished(path), path.with_name(f".{path.name}.old")
-    for leftover in (unfinished, outgoing):
-        shutil.rmtree(leftover, ignore_errors=True)
+    unfinished = _unfinished(path)
+    shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir(parents=True)
     yield unfinished
-    if path.exists():
-        path.rename(outgoing)
-    unfinished.rename(path)
-    shutil.rmtree(outgoing, ignore_errors=True)
+    install(unfinished, path)
 
 
 @contextmanager
@@ -69,17 +78,29 @@ def explaining_a_full_disk(folder: Path) -> Iterator[None]:
 
 
 def digest(paths: Iterable[Path]) -> str:
-    """Of the contents of files and folders, wherever they lie."""
-    files = [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    """Return one digest of the contents of files and folders, wherever they lie."""
     try:
-        stats = ((file, file.stat()) for file in files)
-        return content_id([_file_digest(file, stat.st_size, stat.st_ctime_ns) for file, stat in stats])
+        return content_id([file_digest(file) for path in paths for file in _files_in(path)])
     except OSError as error:
         raise InputError(error.filename, f"cannot be read: {error.strerror}", "Check the path.") from error
 
 
+def file_digests(path: Path) -> dict[str, str]:
+    """Return the digest of each file that is there, by its path from `path`. A file's own is under "."."""
+    return {str(file.relative_to(path)): file_digest(file) for file in _files_in(path) if file.is_file()}
+
+
+def file_digest(file: Path) -> str:
+    stat = file.stat()
+    return _file_digest(file.absolute(), stat.st_ino, stat.st_size, stat.st_ctime_ns)
+
+
+def _files_in(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
 @cache
-def _file_digest(file: Path, _size: int, _changed: int) -> str:
+def _file_digest(file: Path, _inode: int, _size: int, _changed: int) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 

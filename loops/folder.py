@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from data_cards.record import RunRecord
+from loops.edits import RECORDS, Outputs
 from toolchat.errors import InputError
 from toolchat.models.journal import usage_in
 from toolchat.models.spending import Usage, total_by_model
@@ -92,6 +93,11 @@ class StageFolder:
 @dataclass(frozen=True)
 class RunFolder:
     root: Path
+
+    @property
+    def outputs(self) -> Outputs:
+        """The writer of every file here that a user may have edited."""
+        return Outputs(self.root)
 
     @property
     def config(self) -> Path:
@@ -181,10 +187,26 @@ class RunFolder:
         return read_stamped(RunRecord, self.summary)
 
     def check_usable(self) -> None:
-        is_ours = self._lock_file.exists() or (self.root / "setup" / "index").is_dir()
-        if self.root.exists() and not is_ours and (not self.root.is_dir() or any(self.root.iterdir())):
+        has_run = (self.root / "setup" / "index").is_dir() or self.outputs.has_written(self.config)
+        if not (has_run or self._has_summary() or self.is_unused()):
             cause = "this exists, and is neither a run folder nor an empty one"
             raise InputError(self.root, cause, "Choose another --out.")
+
+    def is_unused(self) -> bool:
+        """Whether it is missing, is empty, or holds only what a run leaves that is killed as it starts."""
+        if not self.root.is_dir():
+            return not self.root.exists()
+        return all(
+            path.name in (RECORDS, f".{self.config.name}.tmp")
+            or (path == self._lock_file and path.is_file() and not path.stat().st_size)
+            for path in self.root.iterdir()
+        )
+
+    def _has_summary(self) -> bool:
+        try:
+            return bool(self.read_summary())
+        except InputError:
+            return False
 
     def is_running(self) -> bool:
         try:

@@ -8,7 +8,6 @@ from filelock import FileLock
 from data_cards.record import Counts, RoundRecord, RunRecord
 from loops.config import Config
 from loops.evolution.stopping import best_round, has_plateaued
-from loops.files import write_lines
 from loops.folder import SETUP, Marker, RunFolder
 from loops.stages import EXPORT, stages_of
 from loops.stages.index import tool_splits
@@ -19,7 +18,7 @@ from toolchat.records import Json
 def write_summary(config: Config, folder: RunFolder) -> RunRecord:
     with FileLock(folder.root / ".summary.lock"):  # A stage's last shards may end together.
         summary = summarise(config, folder)
-        write_lines(folder.summary, [summary.model_dump_json(indent=1)])
+        folder.outputs.write_lines(folder.summary, [summary.model_dump_json(indent=1)])
     return summary
 
 
