@@ -27,7 +27,9 @@ _DRAWS = 20
 class Surrogates:
     """One value always gets the same one, and two values get different ones while there are any left."""
 
-    def __init__(self) -> None:
+    def __init__(self, salt: str = "") -> None:
+        """Each `salt` gives another sequence of surrogates."""
+        self._seed = ("surrogate", salt) if salt else ("surrogate",)
         self._faker = Faker("en_US")
         self._given: dict[tuple[str, str], str] = {}
         self._used: set[str] = set()
@@ -68,7 +70,7 @@ class Surrogates:
     def _once(self, kind: str, real: str, draw: Callable[[Random], str]) -> str:
         key = (kind, real.casefold())
         if key not in self._given:
-            rng = seeded("surrogate", len(self._given))
+            rng = seeded(*self._seed, len(self._given))
             self._faker.seed_instance(rng.getrandbits(32))
             drawn = [draw(rng) for _ in range(_DRAWS)]
             others = [each for each in drawn if each.casefold() != real.casefold()] or [real]
