@@ -1,6 +1,5 @@
 """What an overlay can do to one argument, at any depth of a tool's schema."""
 
-import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from toolchat.formats.keywords import map_subschemas
+from toolchat.patterns import schema_pattern
 from toolchat.records import Json, Tool
 from toolchat.schemas import branches_of, is_valid, with_unit
 from toolchat.settings import Settings
@@ -29,10 +29,8 @@ class ArgumentEdit(Settings):
     @field_validator("id_format")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            re.compile(_anchored(pattern or ""))
-        except re.error as error:
-            raise ValueError(f"should be a regular expression ({error})") from error
+        if schema_pattern(_anchored(pattern or "")) is None:
+            raise ValueError("should be a regular expression, as JSON Schema's `pattern` takes it")
         return pattern
 
 

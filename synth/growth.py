@@ -7,7 +7,6 @@ from itertools import cycle
 from pathlib import Path
 
 from retrieval.readers.lists import ListReader
-from reward.grading.checks import validator_of
 from synth.prompts import prompt_for
 from synth.settings import GrowSettings
 from toolchat.errors import Unreadable
@@ -17,6 +16,7 @@ from toolchat.identity import seeded
 from toolchat.models.chat import Completion, ModelSettings, Request, json_in
 from toolchat.models.journal import complete_all
 from toolchat.records import Json, Message, Reject, Tool
+from toolchat.validation import validator_of
 
 _JOBS = (
     "looks one thing up",

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from toolchat.errors import Unreadable
 from toolchat.records import Json
+from toolchat.validation import validator_of
 from toolchat.words import split_words
 
 ID_WORDS = frozenset({"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"})
@@ -13,9 +15,11 @@ _UNIT = re.compile(r"\bUnit: ([^.\n]+)\.$")
 
 
 def is_valid(value: Any, schema: Json) -> bool:
-    from jsonschema import Draft202012Validator
-
-    return Draft202012Validator(schema).is_valid(value)
+    """Return whether the value fits, whatever its `format`. Nothing fits a schema that is not valid."""
+    try:
+        return validator_of(schema, checks_formats=False).is_valid(value)
+    except (Unreadable, ValueError):  # The second is for a value that JSON cannot hold.
+        return False
 
 
 def type_of(schema: Json) -> str:

@@ -1,6 +1,5 @@
 """A catalogue's schema as one valid, self-contained JSON Schema: references inlined, `allOf` merged."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ from retrieval.readers.references import Dangling, References
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import unquoted
 from toolchat.formats.keywords import KEYWORDS, Report, map_subschemas, repair_keywords
+from toolchat.patterns import schema_pattern
 from toolchat.records import Json
 from toolchat.schemas import type_of
 
@@ -131,12 +131,9 @@ class _Inliner:
             ("pattern", [schema.get("pattern", "")]),
             ("patternProperties", schema.get("patternProperties", {})),
         ):
-            try:
-                for pattern in patterns:
-                    re.compile(pattern)
-            except (re.error, OverflowError, RecursionError):
+            if None in map(schema_pattern, patterns):
                 del schema[keyword]
-                self.report(f"a `{keyword}` that Python cannot read was dropped")
+                self.report(f"a `{keyword}` that is not valid, or is too large, was dropped")
         return schema
 
 

@@ -1,18 +1,13 @@
 """What can be said about a reply with no reference: do its calls fit their schemas, and are any repeated?"""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from jsonschema_rs import Draft202012Validator, ValidationError
-from pydantic_core import from_json, to_json
+from jsonschema_rs import ValidationError
 
-from toolchat.errors import Unreadable
-from toolchat.formats.keywords import map_subschemas
 from toolchat.records import Call, Json, Message, Tool
+from toolchat.validation import validator_of as validator_of
 
 Kind = Literal[
     "unknown_tool", "missing_argument", "unknown_argument", "wrong_type", "wrong_format", "invalid_value"
@@ -67,57 +62,6 @@ def repeated(calls: Sequence[Call]) -> list[int]:
     first: dict[str, int] = {}
     keys = (json.dumps([call.name, call.arguments], sort_keys=True) for call in calls)
     return [at for at, key in enumerate(keys) if first.setdefault(key, at) != at]
-
-
-def validator_of(schema: Json) -> Draft202012Validator:
-    return _compiled(to_json(schema))
-
-
-@lru_cache(maxsize=4096)
-def _compiled(source: bytes) -> Draft202012Validator:
-    schema = from_json(source)
-    try:
-        return _validator(schema)
-    except ValueError:
-        pass
-    try:
-        return _validator(_without_bad_patterns(schema))
-    except ValueError as error:
-        raise Unreadable(f"a tool's schema is not valid: {str(error).splitlines()[0]}") from error
-
-
-def _validator(schema: Json) -> Draft202012Validator:
-    # RFC 3339 wants an offset on every time. Few APIs do.
-    formats = {"date-time": _is_date_time, "time": _is_time}
-    return Draft202012Validator(schema, formats=formats, validate_formats=True, offline=True)
-
-
-def _without_bad_patterns(schema: Any) -> Any:
-    """Specs hold patterns in every dialect. One that cannot be read checks nothing."""
-    if not isinstance(schema, dict):
-        return schema
-    kept = {key: value for key, value in schema.items() if key != "$id"}
-    for keyword in ("pattern", "patternProperties"):
-        try:
-            patterns = [kept[keyword]] if keyword == "pattern" else list(kept[keyword])
-            _validator({"allOf": [True, *({"pattern": each} for each in patterns)]})
-        except (KeyError, ValueError):
-            kept.pop(keyword, None)
-    return map_subschemas(kept, _without_bad_patterns)
-
-
-def _is_date_time(text: str) -> bool:
-    try:
-        return bool(re.match(r"\d{4}-\d\d-\d\d[T ]", text) and datetime.fromisoformat(text))
-    except ValueError:
-        return False
-
-
-def _is_time(text: str) -> bool:
-    try:
-        return bool(":" in text and time.fromisoformat(text))
-    except ValueError:
-        return False
 
 
 def _admits(schema: Json, name: str) -> bool:

@@ -3,16 +3,15 @@
 import re
 import string
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from random import Random
 from typing import Any
 
 import inflection
-from rstr.xeger import Xeger
 
 from reward.grading.grounding.units import CENT, unit_taken
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
+from synth.values.patterns import draw_matching
 from toolchat.records import Json
 from toolchat.schemas import is_id_field, is_valid, items_of, type_of
 from toolchat.words import split_words
@@ -27,7 +26,6 @@ _EXAMPLES_FOLLOW = re.compile(
     r"\b(?:e\.g\.|for example|such as)[,:]? (.{2,200}?)(?:\)|\.\s|\.?$)", re.I | re.M
 )
 _QUOTED = re.compile(r"[`'\"]([\w.+-]{1,30})[`'\"]")
-_ANY_CHARACTER = re.compile(r"\[\^(?:\\.|[^\]])*\]|\\[SDW]|(\[(?:\\.|[^\]])*\]|\\.)|\.")
 _SERIAL = re.compile(r"\d{3,}$|(?=[A-Za-z]*\d)[A-Za-z0-9]{12,}")
 
 
@@ -146,7 +144,7 @@ def _texts(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[An
     if not required:
         return
     if "pattern" in schema:
-        yield _matching(schema["pattern"], rng)
+        yield draw_matching(schema["pattern"], rng)
     if words[-1:] in (["amount"], ["price"]) and (price := kind_of(words, NUMBER_KINDS)):
         yield f"{price(scene):.2f}"
     if words[-1:] in (["uri"], ["uris"]):
@@ -178,11 +176,3 @@ def _with_new_serials(example: str, rng: Random) -> str:
         )
 
     return example if " " in example or example.isdigit() else _SERIAL.sub(redraw, example)
-
-
-def _matching(pattern: str, rng: Random) -> str | None:
-    # Left open, "any character" would come out as control codes, in an order that varies by process.
-    readable = _ANY_CHARACTER.sub(lambda found: found[1] or "[a-z]", pattern).replace("a-fA-F", "a-f")
-    with suppress(re.error, KeyError, IndexError, ValueError):
-        return Xeger(rng, star_plus_limit=8).xeger(readable)
-    return None

@@ -93,7 +93,7 @@ def test_one_bad_operation_costs_one_tool(read, broken):
         (ref("Absent"), "does not exist"),
         ({"$ref": "other.yaml#/Pet"}, "other.yaml is not a file"),
         ({"type": "widget"}, "unknown type"),
-        (STRING | {"pattern": "("}, "`pattern` that Python cannot read"),
+        (STRING | {"pattern": "("}, "`pattern` that is not valid"),
         ({"type": "integer", "minimum": "low"}, "invalid `minimum`"),
         ({"oneOf": [STRING, {"type": "integer"}]}, "oneOf became anyOf"),
     ],
