@@ -25,7 +25,7 @@ _OTHER_FORMATS = [
     "*.gguf",
 ]
 _PICKLED = "pytorch_model*"
-_HUB_ERRORS = (OSError, ValueError, httpx2.HTTPError)
+HUB_ERRORS = (OSError, ValueError, httpx2.HTTPError)
 """A proxy's refusal, or a download that breaks off, arrives as the HTTP client's own error."""
 
 
@@ -39,7 +39,7 @@ def check_model(name: str, place: str) -> None:
     except GatedRepoError as error:
         remedy = "Accept its terms on the Hub, and set HF_TOKEN."
         raise InputError(place, f"the model {name} is gated", remedy) from error
-    except _HUB_ERRORS as error:
+    except HUB_ERRORS as error:
         cause = f"the model {name} is not a folder, and was not found on the Hugging Face Hub"
         remedy = "Check its name (OWNER/MODEL) and your connection; a private model needs HF_TOKEN."
         raise InputError(place, cause, remedy) from error
@@ -55,7 +55,7 @@ def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
             folder = Path(snapshot_download(name, ignore_patterns=spare))
             if not any(folder.glob("*.safetensors")):
                 snapshot_download(name, allow_patterns=_PICKLED)
-    except _HUB_ERRORS as error:
+    except HUB_ERRORS as error:
         remedy = (
             "Check your connection and the space in HF_HOME. If it is there already, set HF_HUB_OFFLINE=1."
         )
@@ -70,7 +70,7 @@ def model_folder(name: str, mark: str) -> Path:
     try:
         hf_hub_download(repo, mark, revision=revision or None)
         return Path(snapshot_download(repo, revision=revision or None))
-    except _HUB_ERRORS as error:
+    except HUB_ERRORS as error:
         cause = f"this is not a folder, and the Hugging Face Hub has no such model with a {mark}"
         remedy = "Check its name and your connection; a private model needs HF_TOKEN."
         raise InputError(name, cause, remedy) from error
