@@ -85,6 +85,8 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
     if missing := [side for side in ("chosen", "rejected") if row.get(side) is None]:
         raise Unreadable(f"the row has no `{missing[0]}`")
     context, chosen, rejected = _sides(row)
+    if not chosen.is_target:
+        raise Unreadable("`chosen` has `weight: 0`, which marks it as a reply not to learn")
     key = content_id(context.tools, context.prompt)
     action = _WORDLESS.get(stance(chosen)) or turn_of(chosen, context.prompt, (), None).action
     gaps = (

@@ -57,7 +57,9 @@ def teach_alone(
 
 def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
     tools, prompt = with_rules(preference.context.tools, policy), tuple(preference.context.prompt)
-    if broken := breaches(tools, prompt, chosen := preference.chosen):
+    if (chosen := preference.chosen).malformed:
+        return Reject(id=preference.id, reason="bad_call", detail=f"`chosen`: {chosen.malformed[0].reason}")
+    if broken := breaches(tools, prompt, chosen):
         return Reject(id=preference.id, reason="failed_policy", detail=broken[0].detail)
     turn = turn_of(chosen, prompt, tools, None)
     case = Case(

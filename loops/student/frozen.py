@@ -9,7 +9,7 @@ from synth.drafts import Draft
 from synth.offers import Offers
 from synth.seeds.adoption import Adopter
 from synth.verification.tiers import apply_rules
-from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.formats.dialogues.sources import read_dialogues, read_training_dialogues
 from toolchat.records import ACTIONS, Action, Dialogue, Note, Reject, Split, Tool, Transcript
 
 
@@ -23,7 +23,7 @@ def read_frozen(
         [rule for tool in catalogue for rule in tool.rules],
     )
     offers, seen = Offers(catalogue, config.plan, config.embedder), set[str]()
-    for entry in read_dialogues(source):
+    for entry in (read_training_dialogues if split == "train" else read_dialogues)(source):
         if isinstance(entry, Note):
             yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
             continue

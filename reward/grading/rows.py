@@ -139,6 +139,8 @@ def _right_reply(value: Any, tools: tuple[Tool, ...], what: str) -> Message:
         message = _message(value, tools)
     except Unreadable as error:
         raise Unreadable(f"{what} cannot be read: {error}") from error
+    if not message.is_target:
+        raise Unreadable(f"{what} has `weight: 0`, which marks it as a reply not to learn")
     if message.malformed:
         raise Unreadable(f"{what} holds a broken call: {message.malformed[0].reason}")
     return message
@@ -168,9 +170,10 @@ def _message(value: Any, tools: tuple[Tool, ...]) -> Message:
     # A server that fails to recognise a call leaves it in the text.
     written = parse_reply(message.content, tools)
     further = [call for call in written.calls if call not in message.calls]
-    return assistant_message(
+    reply = assistant_message(
         written.content, [*message.calls, *further, *message.malformed, *written.malformed]
     )
+    return reply if message.is_target else reply.model_copy(update={"weight": 0})
 
 
 def _from_items(items: list[Any], tools: tuple[Tool, ...]) -> Message:

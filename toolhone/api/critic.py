@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
+from toolhone.api.inputs import pairs_in, settings_in, show_rejects, training_pairs_in
 
 if TYPE_CHECKING:
     from reward.critic.evaluation import CriticEvaluation
     from reward.critic.training import CriticTraining
     from reward.preferences import Preference
+    from toolchat.records import Reject
 
 _MARK = "critic.json"
 
@@ -20,7 +22,7 @@ def export_critiques(pairs: str | Path, out: str | Path) -> int:
     from toolhone.api.outputs import check_output, write_rows
 
     check_output(Path(out), [pairs])
-    usable = _pairs(pairs)
+    usable = _usable(*training_pairs_in(pairs))
     write_rows(Path(out), (row for pair in usable for row in task_rows(pair)))
     return 2 * len(usable)
 
@@ -38,13 +40,13 @@ def train_critic(
     """Teach `critic.model` to judge two replies and explain its verdict."""
     from loops.files import writing_folder
     from toolchat.models.availability import check_chat_model
-    from toolhone.api.inputs import settings_in
     from toolhone.api.outputs import check_model_folder
 
     settings = settings_in(config, overrides)
     if settings.critic.base_url or settings.critic.distilabel:
         raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    work, usable = check_model_folder(Path(out), _MARK, [pairs, config]), _pairs(pairs)
+    work = check_model_folder(Path(out), _MARK, [pairs, config])
+    usable = _usable(*training_pairs_in(pairs))
     check_chat_model(settings.critic, "critic.model")
 
     from reward.critic import training
@@ -61,16 +63,12 @@ def evaluate_critic(
     """How often `critic.model` picks the chosen reply."""
     from reward.critic import evaluation
     from toolchat.models.availability import check_chat_model
-    from toolhone.api.inputs import settings_in
 
-    critic, usable = settings_in(config, overrides).critic, _pairs(pairs)
+    critic, usable = settings_in(config, overrides).critic, _usable(*pairs_in(pairs))
     check_chat_model(critic, "critic")
     return evaluation.evaluate_critic(usable, critic)
 
 
-def _pairs(source: str | Path) -> list["Preference"]:
-    from toolhone.api.inputs import pairs_in, show_rejects
-
-    usable, rejects = pairs_in(source)
+def _usable(pairs: list["Preference"], rejects: list["Reject"]) -> list["Preference"]:
     show_rejects(rejects)
-    return usable
+    return pairs

@@ -1,7 +1,8 @@
 """Convert a dialogue file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,8 @@ from toolchat.errors import InputError, Unreadable
 
 if TYPE_CHECKING:
     from retrieval.sources import Source
-    from toolchat.records import Note
+    from toolchat.formats.dialogues.reading import Entry
+    from toolchat.records import Note, Transcript
 
 
 @dataclass
@@ -17,6 +19,8 @@ class Conversion:
     written: int = 0
     notes: list["Note"] = field(default_factory=list)
     """Among them, one of kind `skipped` for each row that was not written."""
+    split: int = 0
+    """The dialogues that were written in parts, to keep turns with `weight: 0` out of the loss."""
 
 
 def convert(
@@ -28,43 +32,42 @@ def convert(
     safe_names: bool = False,
     strip_reasoning: bool = False,
 ) -> Conversion:
-    """`source` is a file, a folder or a Hub dataset id. `tools` serves the rows that list none."""
+    """`source` is a file, a folder, a run or a Hub dataset id. `tools` serves the rows that list none."""
     from retrieval.names import with_accepted_names
-    from toolchat.formats.dialogues.sources import read_dialogues
+    from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.formats.dialogues.views import VIEWS
     from toolchat.formats.dialogues.writing import WRITERS, lines_of
-    from toolchat.formats.openai import is_accepted_name, without_reasoning
     from toolchat.progress import track
     from toolchat.records import Note
+    from toolhone.api.inputs import training_source
     from toolhone.api.outputs import check_output, write_json_lines
     from toolhone.api.tools import import_tools
 
     if to not in (formats := [*WRITERS, *VIEWS]):
         raise InputError("--to", f"{to} is not a format", f"Choose one of {', '.join(formats)}.")
+    source = training_source(source, "pairs" if to == "trl-preference" else "dialogues")
     check_output(Path(out), [source, *tools])
     catalogue, done = import_tools(tools).tools if tools else [], Conversion()
 
-    def lines() -> Iterator[str]:
-        for entry in track(read_dialogues(str(source), catalogue), "converting"):
+    def entries() -> Iterator["Entry"]:
+        for entry in track(read_training_dialogues(str(source), catalogue), "converting"):
             if isinstance(entry, Note):
                 done.notes.append(entry)
                 continue
             transcript = with_accepted_names(entry.transcript) if safe_names else entry.transcript
-            if strip_reasoning:
-                sides = {"messages": transcript.messages, "rejected": transcript.rejected}
-                transcript = transcript.model_copy(
-                    update={key: tuple(without_reasoning(sides[key])) for key in sides}
-                )
+            transcript = _without_reasoning(transcript) if strip_reasoning else transcript
+            yield replace(entry, transcript=transcript, row=None)
+
+    def lines() -> Iterator[str]:
+        for entry, is_split in _with_shape(entries(), to):
             try:
-                yield from lines_of(transcript, to)
+                yield from lines_of(entry.transcript, to, split=is_split)
             except Unreadable as error:
                 done.notes.append(Note(kind="skipped", place=entry.place, cause=str(error)))
                 continue
             done.written += 1
-            done.notes += entry.notes
-            if to == "openai" and not all(is_accepted_name(tool.name) for tool in transcript.tools):
-                cause = "a name that OpenAI would refuse was kept; --safe-names changes it"
-                done.notes.append(Note(kind="warning", place=entry.place, cause=cause))
+            done.split += is_split
+            done.notes += [*entry.notes, *_notes_on_writing(entry, to)]
         if not done.written:
             first = done.notes[0]
             raise InputError(
@@ -73,3 +76,45 @@ def convert(
 
     write_json_lines(Path(out), lines())
     return done
+
+
+def _with_shape(entries: Iterator["Entry"], to: str) -> Iterator[tuple["Entry", bool]]:
+    """Yield each entry, and whether it is to be split at its masked turns.
+
+    TRL takes a data set's shape from its first row, so there one masked turn decides for the whole file.
+    """
+    from toolchat.formats.dialogues.writing import needs_splitting
+    from toolchat.spool import temporary_spool
+
+    if to != "trl-sft":
+        yield from ((entry, needs_splitting(entry.transcript, to)) for entry in entries)
+        return
+    with temporary_spool() as undecided:
+        for entry in entries:
+            undecided.append(entry)
+            if needs_splitting(entry.transcript, to):
+                yield from zip(chain(undecided, entries), repeat(True))
+                return
+        yield from zip(undecided, repeat(False))
+
+
+def _without_reasoning(transcript: "Transcript") -> "Transcript":
+    from toolchat.formats.openai import without_reasoning
+
+    sides = {"messages": transcript.messages, "rejected": transcript.rejected}
+    return transcript.model_copy(update={key: tuple(without_reasoning(sides[key])) for key in sides})
+
+
+def _notes_on_writing(entry: "Entry", to: str) -> Iterator["Note"]:
+    from toolchat.formats.openai import is_accepted_name
+    from toolchat.records import Note
+
+    transcript = entry.transcript
+    if transcript.rejected and to != "trl-preference":
+        yield Note(kind="simplified", place=entry.place, cause=f"{to} has no place for the rejected reply")
+    if any(message.malformed for message in transcript.messages):
+        cause = "a malformed call with `weight: 0` was kept as text, and so were its results"
+        yield Note(kind="simplified", place=entry.place, cause=cause)
+    if to == "openai" and not all(is_accepted_name(tool.name) for tool in transcript.tools):
+        cause = "a name that OpenAI would refuse was kept; --safe-names changes it"
+        yield Note(kind="warning", place=entry.place, cause=cause)

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import rows_in, rules_in, settings_in
+from toolhone.api.inputs import rows_in, rules_in, settings_in, training_rows_in
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
     from reward.grading.reports import Graded, Unusable
     from reward.grading.settings import GradingSettings, JudgeSettings
     from reward.pairs.settings import PairSettings
-    from toolchat.records import Rule
+    from toolchat.formats.rows import Row
+    from toolchat.records import Note, Rule
 
 _ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
 
@@ -56,7 +57,7 @@ def grade(
 
     check_output(Path(out), [source, config])
     sections = _sections(config, overrides)
-    results, tally = _graded(Path(source), sections), Tally()
+    results, tally = _graded(rows_in(Path(source), _ROW_SHAPE), sections), Tally()
 
     def lines() -> Iterator[str]:
         for result in results:
@@ -95,7 +96,8 @@ def pairs(
     for path in filter(None, [out, beside]):
         check_output(path, [source, config])
     sections = _sections(config, overrides)
-    contests, rejects = gather(_graded(Path(source), sections), sections.grading)
+    rows = training_rows_in(Path(source), _ROW_SHAPE)
+    contests, rejects = gather(_graded(rows, sections), sections.grading)
     if not contests and all(reject.reason == "unusable" for reject in rejects):
         raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
     results = list(build_pairs(lambda: contests, sections.pairs, sections.seed))
@@ -145,10 +147,8 @@ def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
     return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded))
 
 
-def _graded(source: Path, sections: _Sections) -> Iterator["Graded | Unusable"]:
+def _graded(rows: Iterator["Row | Note"], sections: _Sections) -> Iterator["Graded | Unusable"]:
     from reward.grading.reports import grade_rows
     from toolchat.progress import track
 
-    return grade_rows(
-        track(rows_in(source, _ROW_SHAPE), "grading"), sections.grading, sections.judge, sections.policy
-    )
+    return grade_rows(track(rows, "grading"), sections.grading, sections.judge, sections.policy)

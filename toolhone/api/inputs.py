@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from toolchat.errors import InputError
 
@@ -27,13 +27,40 @@ def rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
     return chain([first], rows)
 
 
+def training_rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
+    """As `rows_in`, but validation and test rows are skipped where they lie among others."""
+    from toolchat.formats.held_out import without_held_out_rows
+
+    return without_held_out_rows(rows_in(source, remedy), lambda row: row.value)
+
+
+def training_source(source: str | Path, kind: Literal["dialogues", "pairs"]) -> str | Path:
+    """Return the training file of a run or of its `data` folder, and any other source as it is."""
+    from toolchat.progress import console
+
+    data = Path(source, "data") if is_run(source) else Path(source)
+    if not (is_run(data.resolve().parent) and data.resolve().name == "data"):
+        return source
+    console.print(f"Reading {(file := data / f'{kind}.jsonl')} alone: it has the run's training {kind}.")
+    return file
+
+
+def training_pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
+    """As `pairs_in`, but validation and test pairs are rejected where they lie among others."""
+    return _pairs(training_rows_in(Path(training_source(source, "pairs")), _PAIR_SHAPE), source)
+
+
 def pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
     """The pairs that can be learnt from, and why each other row cannot."""
+    return _pairs(rows_in(Path(source), _PAIR_SHAPE), source)
+
+
+def _pairs(rows: Iterator["Row | Note"], source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
     from reward.preferences import Preference, read_preferences
     from toolchat.progress import track
     from toolchat.records import Reject
 
-    results = list(track(read_preferences(rows_in(Path(source), _PAIR_SHAPE)), "reading"))
+    results = list(track(read_preferences(rows), "reading"))
     pairs = [each for each in results if isinstance(each, Preference)]
     rejects = [each for each in results if isinstance(each, Reject)]
     if not pairs:

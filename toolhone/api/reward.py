@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import is_run, pairs_in, rows_in, rules_in, settings_in, show_rejects
+from toolhone.api.inputs import (
+    is_run,
+    pairs_in,
+    rows_in,
+    rules_in,
+    settings_in,
+    show_rejects,
+    training_pairs_in,
+    training_source,
+)
 
 if TYPE_CHECKING:
     from retrieval.sources import Source
@@ -38,7 +47,7 @@ def train(
 
     settings = settings_in(config, overrides)
     work = check_model_folder(Path(out), MANIFEST, [pairs, config])
-    usable, rejects = pairs_in(pairs)
+    usable, rejects = training_pairs_in(pairs)
 
     from loops.files import writing_folder
     from reward.model import ranks, training
@@ -111,17 +120,17 @@ def filter_dialogues(
     """Write the best rows as they are, in order: the share `keep`, those from `min_score` up, or half."""
     from pydantic_core import to_json
 
-    from toolchat.formats.dialogues.sources import read_dialogues
+    from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.records import Reject
     from toolhone.api.outputs import check_output, rejects_beside, write_json_lines, write_rejects
     from toolhone.api.tools import import_tools
 
     if keep is not None and not 0 < keep <= 1:
         raise InputError("--keep", f"{keep} is not a share", "Give a number above 0, and at most 1.")
-    beside = rejects_beside(Path(out))
+    source, beside = training_source(source, "dialogues"), rejects_beside(Path(out))
     for path in filter(None, [Path(out), beside]):
         check_output(path, [source, *tools])
-    entries = read_dialogues(str(source), import_tools(tools).tools if tools else [])
+    entries = read_training_dialogues(str(source), import_tools(tools).tools if tools else [])
 
     from reward.use.filtering import best_positions, holds_back, score_dialogues
 

@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def convert(
     source: Annotated[
-        str, typer.Argument(metavar="FILE", help="A file, a folder or a Hub dataset id, in any format.")
+        str, typer.Argument(metavar="FILE", help="A file, a folder, a run or a Hub dataset id.")
     ],
     to: Annotated[
         str,
@@ -41,4 +41,7 @@ def convert(
     )
     report(done.notes, notes)
     skipped = sum(note.kind == "skipped" for note in done.notes)
+    if done.split:
+        shape = "have `prompt` and `completion`" if to == "trl-sft" else "quote them in a user turn"
+        console.print(f"Trainers ignore `weight: 0`. To keep such turns out of the loss, rows {shape}.")
     console.print(f"Wrote {counted(done.written, 'dialogue')} to {out}. Skipped {skipped:,}.")

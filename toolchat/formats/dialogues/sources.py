@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import Entry, read_transcripts
+from toolchat.formats.held_out import HELD_OUT, held_out_files, without_held_out_rows
 from toolchat.formats.rows import LINE_SUFFIXES
 from toolchat.identity import content_id
 from toolchat.records import Note, Record, Tool
@@ -19,12 +21,34 @@ _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]*))?(?::(\w+))?")
 
 def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
     """For each row, its transcript or why it was skipped. `catalogue` serves rows that list no tools."""
+    return _at_least_one(_entries(dialogue_files(source), catalogue), source)
+
+
+def read_training_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
+    """As `read_dialogues`, but validation and test rows are skipped where they lie among others."""
+    files, left_out = training_files(source)
+    entries = without_held_out_rows(_entries(files, catalogue), lambda entry: entry.row)
+    return _at_least_one(chain(left_out, entries), source)
+
+
+def training_files(source: str) -> tuple[list[Path], list[Note]]:
+    """Return the source's files, but a note for each one that is named as a validation or test set."""
+    files = dialogue_files(source)
+    held_out = held_out_files(files)
+    notes = [Note(kind="skipped", place=str(file), cause=HELD_OUT) for file in held_out]
+    return [file for file in files if file not in held_out], notes
+
+
+def _entries(files: Iterable[Path], catalogue: Sequence[Tool]) -> Iterator[Entry | Note]:
+    return (entry for file in files for entry in read_transcripts(file, catalogue))
+
+
+def _at_least_one(entries: Iterable[Entry | Note], source: str) -> Iterator[Entry | Note]:
     first_skip, has_dialogue = None, False
-    for path in dialogue_files(source):
-        for entry in read_transcripts(path, catalogue):
-            has_dialogue |= isinstance(entry, Entry)
-            first_skip = first_skip or (entry if isinstance(entry, Note) else None)
-            yield entry
+    for entry in entries:
+        has_dialogue |= isinstance(entry, Entry)
+        first_skip = first_skip or (entry if isinstance(entry, Note) else None)
+        yield entry
     if not has_dialogue:
         why = f" that can be read ({first_skip.place}: {first_skip.cause})" if first_skip else ""
         raise InputError(source, f"there are no dialogues{why}", _EXPECTED)

@@ -1,17 +1,26 @@
-"""A transcript as a row of the format asked for, and only if that row reads back the same."""
+"""A transcript as rows of the format asked for, and only if each row reads back the same."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.conversation import results_in_call_order, split_thought
 from toolchat.formats.dialogues.hermes import write_hermes
 from toolchat.formats.dialogues.reading import read_transcript
+from toolchat.formats.dialogues.segments import (
+    is_masked,
+    segments,
+    with_history_as_text,
+    with_masked_malformed_as_text,
+)
 from toolchat.formats.dialogues.sharegpt import write_sharegpt
 from toolchat.formats.dialogues.views import VIEWS
 from toolchat.formats.documents import decode_json
 from toolchat.formats.openai import message_rows, preference_sides, tool_row
 from toolchat.records import Json, Message, Transcript
+
+_IGNORES_WEIGHTS = ("trl-sft", "sharegpt", "hermes")
+"""The formats whose trainers put loss on every assistant turn of a conversation."""
 
 
 def _tools(transcript: Transcript) -> Json:
@@ -33,6 +42,8 @@ def _write_trl_preference(transcript: Transcript) -> Json:
         transcript.messages[: transcript.prompt_length],
         transcript.messages[transcript.prompt_length :],
     )
+    if any(map(is_masked, chosen)):
+        raise Unreadable("a turn of `chosen` has `weight: 0`, and DPO would train on it")
     return _tools(transcript) | preference_sides(prompt, chosen, transcript.rejected, for_templates=True)
 
 
@@ -45,19 +56,56 @@ WRITERS: dict[str, Callable[[Transcript], Json]] = {
 }
 
 
-def lines_of(transcript: Transcript, format: str) -> list[str]:
-    """A line of JSON for a whole format, and any number for a view."""
-    if format not in VIEWS:
-        return [write_transcript(transcript, format)]
-    write_transcript(transcript, "trl-sft")  # Whatever must not be trained on is refused here too.
-    return [json.dumps(row, ensure_ascii=False) for row in VIEWS[format](transcript)]
+def needs_splitting(transcript: Transcript, format: str) -> bool:
+    """Return whether this format's trainer would put loss on a masked turn, if given the whole dialogue."""
+    return format in _IGNORES_WEIGHTS and any(map(is_masked, transcript.messages))
+
+
+def lines_of(transcript: Transcript, format: str, *, split: bool = False) -> list[str]:
+    """Return the lines of JSON that train on the transcript's targets, and on no masked turn.
+
+    `split` gives a dialogue with no masked turn the same shape as one that has some.
+    """
+    transcript = with_masked_malformed_as_text(transcript)
+    if format in VIEWS:
+        write_transcript(transcript, "openai")  # Whatever must not be trained on is refused here too.
+        lines = [json.dumps(row, ensure_ascii=False) for row in VIEWS[format](transcript)]
+    elif split or needs_splitting(transcript, format):
+        lines = list(_split_lines(transcript, format))
+    else:
+        lines = [write_transcript(transcript, format)]
+    if not lines:
+        raise Unreadable(f"it has no {'call' if format == 'python' else 'reply'} to train on")
+    return lines
 
 
 def write_transcript(transcript: Transcript, format: str) -> str:
-    """One line of JSON. Raises `Unreadable` rather than teach a broken call or change a value."""
+    """Return one line of JSON. Raises `Unreadable` rather than teach a broken call or change a value."""
+    _check_calls(transcript)
+    return _exact_line(WRITERS[format](transcript), transcript, format)
+
+
+def _split_lines(transcript: Transcript, format: str) -> Iterator[str]:
+    _check_calls(transcript)
+    for prompt, completion in segments(transcript):
+        if format == "trl-sft":
+            segment = Transcript(tools=transcript.tools, messages=(*prompt, *completion))
+            rows = message_rows(segment.messages, for_templates=True)
+            row = _tools(segment) | {"prompt": rows[: len(prompt)], "completion": rows[len(prompt) :]}
+        else:
+            messages = (*with_history_as_text(prompt), *completion)
+            segment = Transcript(tools=transcript.tools, messages=messages)
+            row = WRITERS[format](segment)
+        yield _exact_line(row, segment, format)
+
+
+def _check_calls(transcript: Transcript) -> None:
     if broken := [call for message in transcript.messages for call in message.malformed]:
         raise Unreadable(f"a call is malformed, and must not be trained on: {broken[0].reason}")
-    line = json.dumps(WRITERS[format](transcript), ensure_ascii=False)
+
+
+def _exact_line(row: Json, transcript: Transcript, format: str) -> str:
+    line = json.dumps(row, ensure_ascii=False)
     try:
         is_exact = _essence(read_transcript(decode_json(line), lambda _: None)) == _essence(transcript)
     except Unreadable:
