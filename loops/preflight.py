@@ -18,6 +18,7 @@ from toolchat.formats.dialogues.reading import Entry
 from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
+from toolchat.models.journal import check_price
 from toolchat.progress import show_notes
 
 MIN_TOOLS_TO_SPLIT = 5
@@ -80,6 +81,8 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
     """The server of the `served` roles has not been started yet."""
     if config.review.auto:
         Server.from_environment()
+    for settings in config.roles.values():
+        check_price(settings, config.budget)
     if config.budget.cost is not None and not any(role.price for role in config.roles.values()):
         remedy = "Give each paid model one, such as writer.price: {input: 0.15, output: 0.6}."
         raise InputError("budget.cost", "no model has a price, so nothing would count", remedy)
@@ -97,6 +100,7 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
 
 def check_grading(config: Config) -> None:
     if config.judge:
+        check_price(config.judge, config.budget)
         check_role("judge", config.judge)
     _check_entailment(config)
 

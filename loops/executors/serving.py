@@ -11,7 +11,9 @@ from loops.config import Config
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.documents import read_text
 from toolchat.models.chat import ModelSettings
+from toolchat.models.outages import Outage
 from toolchat.models.server import ServerModel
+from toolchat.models.spending import Price
 from toolchat.progress import console
 
 _POLL_SECONDS = 2
@@ -29,7 +31,9 @@ def is_served(role: ModelSettings | None, config: Config) -> bool:
 
 def with_address(config: Config, url: str) -> Config:
     def pointed(role: ModelSettings | None) -> ModelSettings | None:
-        return role.model_copy(update={"base_url": url}) if role and is_served(role, config) else role
+        if not (role and is_served(role, config)):
+            return role
+        return role.model_copy(update={"base_url": url, "price": role.price or Price(input=0, output=0)})
 
     roles = {key: pointed(getattr(config, key)) for key in ("writer", "teacher", "student", "judge")}
     execution = config.execution.model_copy(update={"model": pointed(config.execution.model)})
@@ -49,7 +53,7 @@ class AwaitedServer:
         while True:
             try:
                 return self._reached(config)
-            except InputError as error:
+            except (InputError, Outage) as error:
                 if not self.address_file.exists():
                     deadline = time.monotonic() + 60 * self.minutes
                 elif time.monotonic() > deadline:
@@ -61,7 +65,7 @@ class AwaitedServer:
     def is_up(self, config: Config) -> bool:
         try:
             return bool(self._reached(config))
-        except InputError:
+        except (InputError, Outage):
             return False
 
     def _reached(self, config: Config) -> Config:

@@ -249,7 +249,7 @@ def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
     settings = at(server, concurrency=4, price=Price(input=100, output=1000))
     with metered(Meter(Budget(cost=1.9), Usage())), pytest.raises(WorkError, match=r"budget\.cost"):
         complete_all(settings, numbered(30), journal)
-    assert len(server.requests) == 10 + 3, "the ten that reach it, and those that were in flight"
+    assert len(server.requests) == 10
     complete_all(settings, numbered(30), journal)
     used = usage_in(journal)["m"]
     assert (len(server.requests), used.requests, used.tokens, used.cost) == (30, 30, 33_000, pytest.approx(6))

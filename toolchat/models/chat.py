@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
@@ -14,6 +14,10 @@ from toolchat.records import Json, Message, Record, Tool
 from toolchat.settings import Settings
 
 _CHARACTERS_PER_TOKEN = 4
+
+GREETING = (Message(role="user", content="Hello"),)
+PING = Tool(name="ping", description="Ping a host.", parameters={"type": "object", "properties": {}})
+"""A prompt and a tool that no model has cause to refuse."""
 
 
 class DistilabelSettings(Settings):
@@ -52,7 +56,7 @@ class ModelSettings(Settings):
     concurrency: int = Field(16, gt=0)
     """Requests in flight, over all servers."""
     timeout: float = Field(120, gt=0)
-    """Seconds for one request."""
+    """Seconds for one try of a request to `base_url`, from connecting to the reply's last byte."""
     retries: int = Field(3, ge=0)
     """Further tries of one that failed."""
     api_key_env: str = "OPENAI_API_KEY"
@@ -119,10 +123,16 @@ class Completion(Record):
     usage: Usage = Usage()
 
 
+Blame = Literal["request", "server", "unknown"]
+
+
 class Failure(Record):
-    """One request failed. It costs one row."""
+    """A request that got no reply. Within a command it was refused for its content, and costs one row."""
 
     reason: str
+    blame: Blame = "request"
+    usage: Usage = Usage()
+    """A reply that a filter ended is still paid for."""
 
 
 Outcome = Completion | Failure
@@ -145,6 +155,6 @@ def json_in(outcome: Outcome) -> Any:
 
 class ChatModel(Protocol):
     def complete(
-        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+        self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, Outcome]]:
-        """Yield each request's position and outcome once it is known. Start none unless `may_go_on`."""
+        """Yield each request's position and outcome once it is known. Start only what `may_start`."""

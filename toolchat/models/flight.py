@@ -8,9 +8,12 @@ from toolchat.models.chat import Outcome
 
 
 def keep_in_flight(
-    work: Callable[[int], Outcome], count: int, width: int, may_go_on: Callable[[], bool]
+    work: Callable[[int], Outcome], count: int, width: int, may_start: Callable[[int], bool]
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each outcome that has been taken frees its place at once, so a slow request holds up no other."""
+    """Yield outcomes as they come, so that a slow request holds up no other.
+
+    An error is raised once the other requests in flight have been yielded, since they are paid for.
+    """
     tasks: SimpleQueue[int | None] = SimpleQueue()
     results: SimpleQueue[tuple[int, Outcome | Exception]] = SimpleQueue()
 
@@ -21,21 +24,25 @@ def keep_in_flight(
             except Exception as error:
                 results.put((at, error))
 
-    sent = workers = min(width, count)
+    workers, sent, taken = min(width, count), 0, 0
+    errors: list[Exception] = []
     try:
-        for at in range(workers):
+        for _ in range(workers):
             # As daemons, so that Ctrl-C does not wait for a server.
             threading.Thread(target=serve, daemon=True).start()
-            tasks.put(at)
-        taken = 0
-        while taken < sent:
-            (at, outcome), taken = results.get(), taken + 1
-            if isinstance(outcome, Exception):
-                raise outcome
-            yield at, outcome
-            if sent < count and may_go_on():
+        while True:
+            while not errors and sent < min(count, taken + workers) and may_start(sent):
                 tasks.put(sent)
                 sent += 1
+            if taken == sent:
+                break
+            (at, outcome), taken = results.get(), taken + 1
+            if isinstance(outcome, Exception):
+                errors.append(outcome)
+            else:
+                yield at, outcome
     finally:
         for _ in range(workers):
             tasks.put(None)
+    if errors:
+        raise errors[0]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
+from itertools import takewhile
 from typing import Any
 
 from pydantic import ValidationError
@@ -52,15 +53,14 @@ class DistilabelModel:
         self.llm = build_llm(settings.distilabel)
 
     def complete(
-        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+        self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, Outcome]]:
         self.llm.load()
         try:
-            for start in range(0, len(requests), self.settings.batch_size):
-                if may_go_on():
-                    yield from enumerate(
-                        self._generate(requests[start : start + self.settings.batch_size]), start
-                    )
+            waiting = range(len(requests))
+            while batch := list(takewhile(may_start, waiting[: self.settings.batch_size])):
+                waiting = waiting[len(batch) :]
+                yield from zip(batch, self._generate([requests[at] for at in batch]), strict=True)
         finally:
             self.llm.unload()
 
@@ -72,13 +72,14 @@ class DistilabelModel:
             )
         except Exception as error:  # Each LLM has errors of its own, and one bad row fails its whole batch.
             if len(requests) == 1:
-                return [Failure(reason=f"{type(self.llm).__name__} raised {type(error).__name__}")]
+                reason = f"{type(self.llm).__name__} raised {type(error).__name__}"
+                return [Failure(reason=reason, blame="unknown")]
             return [outcome for request in requests for outcome in self._generate([request])]
         return [self._read(*each) for each in zip(requests, chats, outputs, strict=True)]
 
     def _read(self, request: Request, chat: Any, output: Any) -> Outcome:
         if not isinstance(text := next(iter(output["generations"]), None), str):
-            return Failure(reason="the LLM gave no text")
+            return Failure(reason="the LLM gave no text", blame="unknown")
         counted = {
             name: sum(counts)
             for name, counts in (output.get("statistics") or {}).items()

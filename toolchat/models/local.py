@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
@@ -69,7 +70,7 @@ class LocalModel:
         self.end_tokens: list[int] = ends if isinstance(ends, list) else [ends]
 
     def complete(
-        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+        self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, Outcome]]:
         prompts = {}
         for at, request in enumerate(requests):
@@ -79,10 +80,8 @@ class LocalModel:
             else:
                 prompts[at] = prompt
         by_length = sorted(prompts, key=lambda at: len(prompts[at]))
-        for start in range(0, len(by_length), self.settings.batch_size):
-            if not may_go_on():
-                return
-            batch = by_length[start : start + self.settings.batch_size]
+        while batch := list(takewhile(may_start, by_length[: self.settings.batch_size])):
+            del by_length[: len(batch)]
             replies = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
             for at, (tokens, log_probs) in zip(batch, replies, strict=True):
                 yield at, self._decode(tokens, log_probs, len(prompts[at]), requests[at])

@@ -9,14 +9,23 @@ from toolchat.errors import InputError, WorkError
 from toolchat.formats.openai import as_prompt, message_rows, tool_row
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request, estimate_tokens
+from toolchat.models.chat import (
+    GREETING,
+    PING,
+    Completion,
+    Failure,
+    ModelSettings,
+    Outcome,
+    Request,
+    estimate_tokens,
+)
 from toolchat.models.flight import keep_in_flight
+from toolchat.models.outages import Outage
 from toolchat.models.responses import CUT_OFF, Counted, Response, read_message
 from toolchat.models.spending import Usage
 from toolchat.models.transport import Transport, Unusable
-from toolchat.records import Json, Message, Tool
+from toolchat.records import Json
 
-_GREETING = (Message(role="user", content="Hello"),)
 _OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 """OpenAI's reasoning models may refuse a request in these words, in place of a reply that is cut off."""
 
@@ -48,6 +57,7 @@ class ServerModel:
         self.settings = settings
         self._refusals: set[str] = set()
         """Those of `_CONCESSIONS` that have been met."""
+        self._passes_tools: bool | None = None
 
     def check(self, place: str) -> None:
         """Ask each server for one token, so that a wrong address, key or model name shows before any work."""
@@ -58,26 +68,32 @@ class ServerModel:
             except Unusable as error:
                 raise InputError(place, error.cause, error.remedy) from error
             if isinstance(outcome, Failure):
+                if outcome.blame == "server":
+                    raise Outage(self.settings.model_copy(update={"base_url": url}), outcome)
                 cause = f"{url} gave no reply from {self.settings.model}: {outcome.reason}"
                 raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
 
     def complete(
-        self, requests: Sequence[Request], may_go_on: Callable[[], bool]
+        self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, Outcome]]:
         try:
             with Transport(self.settings, self.settings.base_urls) as transport:
-                native = any(request.tools for request in requests) and self._reads_tools(transport)
+                if self._passes_tools is None and any(request.tools for request in requests):
+                    if isinstance(found := self._reads_tools(transport), Failure):
+                        yield from ((at, found) for at in range(len(requests)))
+                        return
+                    self._passes_tools = found
                 yield from keep_in_flight(
-                    lambda at: self._complete_one(transport, requests[at], native),
+                    lambda at: self._complete_one(transport, requests[at]),
                     len(requests),
                     self.settings.concurrency,
-                    may_go_on,
+                    may_start,
                 )
         except Unusable as error:
             raise WorkError(f"{error.cause}. {error.remedy}") from error
 
-    def _complete_one(self, transport: Transport, request: Request, native: bool) -> Outcome:
-        if native and request.tools:
+    def _complete_one(self, transport: Transport, request: Request) -> Outcome:
+        if self._passes_tools and request.tools:
             offered = [tool_row(tool) for tool in request.tools]
             body = self._body(message_rows(as_prompt(request.messages)), tools=offered)
         else:
@@ -92,8 +108,6 @@ class ServerModel:
         if isinstance(response, Failure):
             return response
         choice, counted = response.choices[0], response.usage or Counted()
-        if choice.finish_reason == "content_filter":
-            return Failure(reason="the server's content filter ended the reply")
         message = read_message(choice.message, request.tools)
         usage = Usage(
             requests=1,
@@ -102,19 +116,25 @@ class ServerModel:
             output_tokens=counted.completion_tokens
             or estimate_tokens(message.reasoning + render_reply(message)),
         )
+        if choice.finish_reason == "content_filter":
+            return Failure(reason="the server's content filter ended the reply", usage=usage)
         limit = body.get("max_completion_tokens") or body["max_tokens"] or math.inf
         # Some servers say "stop" whatever ended the reply.
         is_at_limit = (counted.completion_tokens or 0) >= limit
         is_cut_off = choice.finish_reason == "length" or is_at_limit
         return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
 
-    def _reads_tools(self, transport: Transport) -> bool:
-        """Some servers accept `tools` and drop them. Then the prompt is no longer than without."""
-        tool = Tool(name="ping", description="Ping a host.", parameters={"type": "object", "properties": {}})
+    def _reads_tools(self, transport: Transport) -> bool | Failure:
+        """Return whether the server passes `tools` on, or the outage that hides the answer.
+
+        Some servers accept them and drop them. Then the prompt is no longer than without.
+        """
         without = self._post(transport, self._greeting())
-        offered = self._post(transport, self._greeting() | {"tools": [tool_row(tool)]})
+        if isinstance(without, Failure) and without.blame != "request":
+            return without.model_copy(update={"blame": "server"})
+        offered = self._post(transport, self._greeting() | {"tools": [tool_row(PING)]})
         if isinstance(offered, Failure):
-            return False
+            return offered if offered.blame == "server" else False
         if isinstance(without, Failure) or not (
             without.usage and without.usage.prompt_tokens and offered.usage
         ):
@@ -138,7 +158,7 @@ class ServerModel:
         return response
 
     def _greeting(self) -> Json:
-        return self._body(message_rows(_GREETING), max_tokens=1)
+        return self._body(message_rows(GREETING), max_tokens=1)
 
     def _body(self, messages: list[Json], **fields: object) -> Json:
         settings = self.settings

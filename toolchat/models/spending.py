@@ -1,16 +1,21 @@
 """Tokens and money: what requests have used, and the budget that they draw on."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
 
 from pydantic import Field
 
 from toolchat.errors import WorkError
 from toolchat.records import Record
 from toolchat.settings import Settings
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _RECOUNTING_SHARE = 0.05
 """Of the time."""
@@ -25,9 +30,13 @@ class Price(Settings):
 
 class Budget(Settings):
     tokens: int | None = Field(None, ge=0)
-    """For the whole run. At this many, the requests in flight finish and it exits 1. Raise it to resume."""
+    """For a whole run, or one other command. At this many it exits 1. Raise it to resume."""
     cost: float | None = Field(None, ge=0)
-    """The same, by each model's `price`. Parallel shards learn of each other's spending a little late."""
+    """The same, by each model's `price`. It is refused if a model on a server has none."""
+
+
+class BudgetReached(WorkError):
+    """The work stopped, since its budget is spent."""
 
 
 class Usage(Record):
@@ -61,10 +70,16 @@ def total_by_model(parts: Iterable[Mapping[str, Usage]]) -> dict[str, Usage]:
 
 @dataclass
 class Meter:
+    """One command's spending. Every command that asks a model does so under one."""
+
     budget: Budget
     spent: Usage
     recount: Callable[[], Usage] | None = None
     """What the whole run has spent, where other processes draw on the budget too."""
+    processes: int = 1
+    """How many may draw on it at once."""
+    journal: Path | None = None
+    """For requests that name no journal of their own."""
     _recount_at: float = 0
 
     def charge(self, usage: Usage) -> None:
@@ -74,19 +89,43 @@ class Meter:
             self._recount_at = started + (time.monotonic() - started) / _RECOUNTING_SHARE
 
     @property
+    def is_limited(self) -> bool:
+        return self.budget.tokens is not None or self.budget.cost is not None
+
+    @property
     def exceeded(self) -> str | None:
         """The setting whose limit has been reached."""
-        if self.budget.tokens is not None and self.spent.tokens >= self.budget.tokens:
-            return "budget.tokens"
-        return "budget.cost" if self.budget.cost is not None and self.spent.cost >= self.budget.cost else None
+        return self._limit_reached(self.spent)
 
-    def stop(self) -> WorkError:
+    def has_room(self, in_flight: Usage) -> bool:
+        """Whether some budget would be left if every process spent this much."""
+        return not self._limit_reached(self.spent + in_flight.times(self.processes))
+
+    def stop(self) -> BudgetReached:
         spent = f"{self.spent.tokens:,} tokens" + (
             f", at a cost of {self.spent.cost:,.4g}" if self.spent.cost else ""
         )
-        return WorkError(
-            f"The run has used {spent}, and reached {self.exceeded}. Raise it, and the same command resumes."
+        return BudgetReached(
+            f"The work has used {spent}, and reached {self.exceeded}. Raise it, and run the command again."
         )
+
+    def _limit_reached(self, usage: Usage) -> str | None:
+        if self.budget.tokens is not None and usage.tokens >= self.budget.tokens:
+            return "budget.tokens"
+        return "budget.cost" if self.budget.cost is not None and usage.cost >= self.budget.cost else None
+
+
+def until_budget(work: Callable[[Sequence[T]], Sequence[R]], rows: Sequence[T]) -> Iterator[R]:
+    """Yield a batch's results. At the budget, first yield those of the leading rows that are paid for."""
+    try:
+        results = work(rows)
+    except BudgetReached:
+        if len(rows) == 1:
+            raise
+        for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]):
+            yield from until_budget(work, half)
+    else:
+        yield from results
 
 
 # Requests are made inside distilabel steps, whose fields must be plain data. So the meter is ambient.
@@ -102,5 +141,6 @@ def metered(meter: Meter) -> Iterator[None]:
         _METER.reset(token)
 
 
-def current_meter() -> Meter:
-    return _METER.get() or Meter(Budget(), Usage())
+def current_meter() -> Meter | None:
+    """Return the meter of the command under way. In a user's own distilabel pipeline there is none."""
+    return _METER.get()

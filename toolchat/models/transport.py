@@ -2,16 +2,19 @@
 
 import os
 import random
+import re
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Self, TypeVar
 
 import httpx
 
-from toolchat.models.chat import Failure, ModelSettings
+from toolchat.models.chat import Blame, Failure, ModelSettings
+from toolchat.models.connection import Connection
 from toolchat.records import Json
 
 T = TypeVar("T")
@@ -21,7 +24,13 @@ MAX_BACKOFF_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 600
 BENCH_SECONDS = 30
 """How long a server that cannot be reached is passed over, while another can."""
-_CONNECT_SECONDS = 5
+_STATED_REFUSAL = re.compile(
+    r"(?i)context.(length|size|window)|(prompt|input|request) (is )?too (long|large)|content.(filter|policy)"
+)
+"""How providers name a prompt that is too long or filtered. Some send it with status 429."""
+
+_certificates = cache(httpx.create_ssl_context)
+"""Loading them takes longer than a request does."""
 
 
 class Unusable(Exception):
@@ -42,35 +51,35 @@ class _Server:
 
 
 class Transport:
-    """Shared by threads. Each has a connection pool of its own, since httpx searches one pool in full."""
+    """Shared by threads. Each has connections of its own, since httpx searches one pool in full."""
 
     def __init__(self, settings: ModelSettings, urls: list[str]) -> None:
         self._settings, self._servers = settings, [_Server(url) for url in urls]
         self._key = os.environ.get(settings.api_key_env, "").strip()
-        self._certificates = httpx.create_ssl_context()
         self._lock, self._closed = threading.Lock(), threading.Event()
-        self._clients: dict[int, httpx.Client] = {}
+        self._connections: dict[tuple[int, str], Connection] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closed.set()
-        for client in list(self._clients.values()):
-            client.close()
+        for connection in list(self._connections.values()):
+            connection.close()
 
     def post(self, body: Json, read: Callable[[bytes], T]) -> T | Failure:
-        """A fault of this request is a `Failure`. One that all requests would share is raised."""
+        """Return the reply, or how the last try failed. Raise `Unusable` where no request can succeed."""
         if not self._key.isascii() or not self._key.isprintable():
             raise Unusable("the key holds characters that no key has", self._key_remedy)
-        attempts, reason = 0, "the work was stopped"
-        while attempts <= self._settings.retries and (server := self._take_server()):
+        attempts, failure = 0, Failure(reason="the work was stopped", blame="server")
+        server: _Server | None = None
+        while attempts <= self._settings.retries and (server := self._take_server(avoided=server)):
             try:
-                response = self._client().post(f"{server.url}/chat/completions", json=body)
+                response = self._connection(server).post(f"{server.url}/chat/completions", body)
                 if response.is_success:
                     return read(response.content)
-                reason = self._explain(response, server)
-                if response.status_code < 500 and response.status_code not in (408, 409, 429):
+                failure = self._explain(response, server)
+                if failure.blame != "server" and not response.is_server_error:
                     break
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
                 if self._bench(server):
@@ -78,8 +87,13 @@ class Transport:
                 if attempts == self._settings.retries:
                     remedy = "Start the server, or correct base_url."
                     raise Unusable(f"{server.url} cannot be reached ({error})", remedy) from error
-            except (httpx.RequestError, ValueError) as error:
-                reason = "not a chat completion" if isinstance(error, ValueError) else type(error).__name__
+            except TimeoutError:
+                reason = f"the request timed out (timeout is {self._settings.timeout:g} s)"
+                failure = Failure(reason=reason, blame="server")
+            except httpx.RequestError as error:
+                failure = Failure(reason=f"the connection broke ({type(error).__name__})", blame="unknown")
+            except ValueError:
+                failure = Failure(reason="the reply is not a chat completion", blame="unknown")
             finally:
                 with self._lock:
                     server.in_flight -= 1
@@ -87,13 +101,14 @@ class Transport:
             if attempts <= self._settings.retries and server.quiet_until < time.monotonic():
                 longest = min(FIRST_BACKOFF_SECONDS * 2 ** min(attempts - 1, 16), MAX_BACKOFF_SECONDS)
                 self._closed.wait(random.uniform(longest / 2, longest))
-        return Failure(reason=reason)
+        return failure
 
-    def _take_server(self) -> _Server | None:
+    def _take_server(self, avoided: _Server | None) -> _Server | None:
         while not self._closed.is_set():
             with self._lock:
                 now = time.monotonic()
                 up = [each for each in self._servers if each.down_until <= now] or self._servers
+                up = [other for other in up if other is not avoided] or up
                 server = min(up, key=lambda each: (max(each.quiet_until, now), each.in_flight, each.asked))
                 if server.quiet_until <= now:
                     server.in_flight, server.asked = server.in_flight + 1, server.asked + 1
@@ -106,7 +121,7 @@ class Transport:
         server.down_until = time.monotonic() + BENCH_SECONDS
         return any(each.down_until <= time.monotonic() for each in self._servers)
 
-    def _explain(self, response: httpx.Response, server: _Server) -> str:
+    def _explain(self, response: httpx.Response, server: _Server) -> Failure:
         said = response.text.replace(self._key, "***") if self._key else response.text
         # A 403 may also be one request's fault, as when a filter refuses its text.
         if response.status_code == 401 or (response.status_code == 403 and "key" in said.lower()):
@@ -115,20 +130,24 @@ class Transport:
             raise Unusable(f"{server.url} says that the account is out of credit", "Add some, and resume.")
         if seconds := min(_retry_after(response), MAX_RETRY_AFTER_SECONDS):
             server.quiet_until = max(server.quiet_until, time.monotonic() + seconds)
-        return f"HTTP {response.status_code} {said[:200]}"
+        return Failure(reason=f"HTTP {response.status_code} {said[:200]}", blame=_blame(response))
 
     @property
     def _key_remedy(self) -> str:
         return f"Put a valid key in the variable {self._settings.api_key_env}."
 
-    def _client(self) -> httpx.Client:
-        if (thread := threading.get_ident()) not in self._clients:
-            self._clients[thread] = httpx.Client(
-                headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-                timeout=httpx.Timeout(self._settings.timeout, connect=_CONNECT_SECONDS),
-                verify=self._certificates,
-            )
-        return self._clients[thread]
+    def _connection(self, server: _Server) -> Connection:
+        if (own := (threading.get_ident(), server.url)) not in self._connections:
+            self._connections[own] = Connection(self._key, self._settings.timeout, _certificates())
+        return self._connections[own]
+
+
+def _blame(response: httpx.Response) -> Blame:
+    """Return whose fault an error is. A status such as 400 or 500 is given for either's."""
+    status = response.status_code
+    if status in (413, 451) or (response.is_client_error and _STATED_REFUSAL.search(response.text)):
+        return "request"
+    return "server" if status > 500 or status in (408, 409, 429) else "unknown"
 
 
 def _retry_after(response: httpx.Response) -> float:
