@@ -39,9 +39,12 @@ class Result(Record):
     """By the keys of `MEASURES`. One that the set or the config gives no occasion for is left out."""
     differences: dict[str, Difference]
     no_reply: int
-    """Steps at which its request failed, or its reply was cut off."""
+    """Steps at which its reply was cut off."""
     ungraded: int
     """Steps that neither rules nor a judge could grade. Both kinds count as not exact."""
+    refused_steps: int = 0
+    refused_tasks: int = 0
+    """Those with a request that was refused for its content. They are left out of its rates."""
 
 
 class Comparison(Record):
@@ -61,6 +64,13 @@ def comparison_table(comparison: Comparison) -> Table:
             table.add_row(label, *(_cell(each, key) for each in results.values()))
     table.add_row("steps with no whole reply", *(f"{each.no_reply:,} " for each in results.values()))
     table.add_row("steps left ungraded", *(f"{each.ungraded:,} " for each in results.values()))
+    if any(result.refused_steps or result.refused_tasks for result in results.values()):
+        table.add_row(
+            "steps refused, left out", *(f"{result.refused_steps:,} " for result in results.values())
+        )
+        table.add_row(
+            "tasks refused, left out", *(f"{result.refused_tasks:,} " for result in results.values())
+        )
     table.caption = Text(
         f"{comparison.steps:,} steps of {comparison.dialogues:,} tasks, with 95% intervals. "
         f"* Differs from {next(iter(results))} on the same tasks."

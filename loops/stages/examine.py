@@ -6,7 +6,7 @@ from pathlib import Path
 from loops.folder import SETUP
 from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.student.asking import asked_of
+from loops.student.asking import REFUSED, asked_of
 from loops.student.exam import marked, sit, standing_of
 from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject
@@ -16,10 +16,10 @@ def examine(shard: Shard) -> Iterator[Output]:
     round, config = shard.round, shard.round.config
     student, cases = round.student, list(round.setup.cases())
     assert student
+    asked = asked_of(student, cases, config.seed)
     if round.number == SETUP:  # It has answered these already, to give the held-out pairs real mistakes.
         attempts = greedy_attempts(round, cases)
     else:
-        asked = asked_of(student, cases, config.seed)
         attempts = sit(student, asked, config.grading, config.judge, shard.journal("examine"))
         release_entailment_model()
     results = [
@@ -28,6 +28,8 @@ def examine(shard: Shard) -> Iterator[Output]:
         else Reject(id=case.id, reason="ungraded" if reply else "no_whole_reply")
         for case, reply, grade in attempts
     ]
+    attempted = {attempt.case.id for attempt in attempts}
+    results += [Reject(id=case.id, reason=REFUSED) for case in asked if case.id not in attempted]
     exam = marked(attempts, round.setup.dialogues())
     standing = standing_of([each for each in attempts if each.case.split == "validation"])
     facts = {
@@ -35,7 +37,7 @@ def examine(shard: Shard) -> Iterator[Output]:
         "validation": standing and standing.accuracy,
         "standing": standing and standing.model_dump(),
     }
-    yield Output(len(attempts), results, facts)
+    yield Output(len(results), results, facts)
 
 
 def _inputs(round: Round) -> list[Path]:

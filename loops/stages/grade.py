@@ -7,7 +7,7 @@ from loops.evolution.probing import Attempt
 from loops.folder import SETUP, RunFolder
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.streams import batches, by_case
-from loops.student.asking import asked_of, reply_id
+from loops.student.asking import asked_of, is_refusal, reply_id
 from reward.grading.judge import grade_all
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
@@ -39,13 +39,19 @@ def grade(shard: Shard) -> Iterator[Output]:
 
 
 def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[Attempt]:
-    """The first student's, at those of the cases that it was asked."""
+    """Return the first student's attempts at the cases that it was asked, unless the request was refused."""
     student = next(iter(round.config.students), None)
     asked = {reply_id(case): case for case in asked_of(student, cases, round.config.seed)} if student else {}
     replies = {each.id: each for each in round["sample"].rows(Reply) if each.id in asked} if asked else {}
     graded = round["grade"].rows(GradedReply) if asked else ()
     grades = {each.reply.id: each.grade for each in graded if each.reply.id in asked}
-    return [Attempt(case, replies.get(name), grades.get(name)) for name, case in asked.items()]
+    rejects = round["sample"].rows(Reject, "rejects.jsonl") if asked else ()
+    refused = {reject.id for reject in rejects if is_refusal(reject)}
+    return [
+        Attempt(case, replies.get(name), grades.get(name))
+        for name, case in asked.items()
+        if name not in refused
+    ]
 
 
 def student_reports(folder: RunFolder) -> Iterator[Json]:

@@ -10,10 +10,17 @@ from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Case, Reject, Reply
 
+REFUSED = "student_failed"
+"""Why a request that was refused for its content gave no reply."""
+
 
 def asked_of(student: RespondentSettings, cases: Iterable[Case], seed: int) -> list[Case]:
     """One draw decides for all students, so a case that one of them answers is answered by the others too."""
     return [case for case in cases if seeded(seed, "asked", case.id).random() < student.share_of(case.split)]
+
+
+def is_refusal(result: Reply | Reject) -> bool:
+    return isinstance(result, Reject) and result.reason == REFUSED
 
 
 def reply_id(case: Case, position: int = 0, number: int = 0) -> str:
@@ -61,7 +68,7 @@ def sample_more(
 
 def _result(own_id: str, case: Case, outcome: Outcome, author: str) -> Reply | Reject:
     if isinstance(outcome, Failure):
-        return Reject(id=own_id, reason="student_failed", detail=outcome.reason)
+        return Reject(id=own_id, reason=REFUSED, detail=outcome.reason)
     if outcome.cut_off:  # Our limit ended it, so whatever is missing is not the student's mistake.
         return Reject(id=own_id, reason="cut_off", row=outcome.message.model_dump(mode="json"))
     return Reply(

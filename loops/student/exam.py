@@ -7,7 +7,7 @@ from statistics import fmean
 from data_cards.record import Exam, Rate
 from loops.evolution.probing import Attempt
 from loops.evolution.robustness import rate_of, robustness_of
-from loops.student.asking import probe
+from loops.student.asking import is_refusal, probe
 from loops.student.promotion import Standing
 from reward.grading.judge import grade_all
 from reward.grading.policy import breaches
@@ -24,13 +24,15 @@ def sit(
     judge: JudgeSettings | None = None,
     journal: Path | None = None,
 ) -> list[Attempt]:
-    replies = [each if isinstance(each, Reply) else None for each in probe(student, cases, journal)]
-    given = [(case, reply.message) for case, reply in zip(cases, replies, strict=True) if reply]
-    grades = (each if isinstance(each, Grade) else None for each in grade_all(given, grading, judge, journal))
-    return [
-        Attempt(case, reply, next(grades) if reply else None)
-        for case, reply in zip(cases, replies, strict=True)
+    """Return an attempt for each case, but for those whose request was refused for its content."""
+    replies = [
+        (case, result if isinstance(result, Reply) else None)
+        for case, result in zip(cases, probe(student, cases, journal), strict=True)
+        if not is_refusal(result)
     ]
+    given = [(case, reply.message) for case, reply in replies if reply]
+    grades = (each if isinstance(each, Grade) else None for each in grade_all(given, grading, judge, journal))
+    return [Attempt(case, reply, next(grades) if reply else None) for case, reply in replies]
 
 
 def marked(attempts: Sequence[Attempt], dialogues: Mapping[str, Dialogue]) -> Exam:

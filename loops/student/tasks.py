@@ -4,7 +4,6 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise, takewhile
-from pathlib import Path
 
 from reward.grading import rules
 from reward.grading.checks import violations
@@ -16,7 +15,7 @@ from reward.grading.settings import GradingSettings
 from synth.execution.simulator import World
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
-from toolchat.models.chat import ModelSettings, Request, whole_reply
+from toolchat.models.chat import Failure, ModelSettings, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Call, Case, Dialogue, Grade, Message, Record, Tool, Turn
 
@@ -31,6 +30,8 @@ class Outcome(Record):
     """Why the task was not completed, if it was not."""
     breaks_policy: bool
     is_rash: bool
+    is_refused: bool = False
+    """Whether it ended at a request that was refused for its content, which is no mistake of the model's."""
 
 
 @dataclass
@@ -172,18 +173,17 @@ def play_tasks(
     dialogues: Sequence[Dialogue],
     catalogue: Sequence[Tool],
     grading: GradingSettings,
-    journal: Path | None,
 ) -> list[Outcome]:
     """In step, so that each turn of all dialogues is one batch."""
     greedy, whole = model.model_copy(update={"temperature": 0}), {tool.name: tool for tool in catalogue}
     plays = [_Task(dialogue, whole, grading).play() for dialogue in dialogues]
     asking, outcomes = {at: next(play) for at, play in enumerate(plays)}, dict[int, Outcome]()
     while asking:
-        completions = complete_all(greedy, list(asking.values()), journal)
-        for at, each in zip(list(asking), completions, strict=True):
+        completions = complete_all(greedy, list(asking.values()), None)
+        for at, completion in zip(list(asking), completions, strict=True):
             try:
-                asking[at] = plays[at].send(whole_reply(each))
+                asking[at] = plays[at].send(whole_reply(completion))
             except StopIteration as end:
-                outcomes[at] = end.value
+                outcomes[at] = end.value.model_copy(update={"is_refused": isinstance(completion, Failure)})
                 del asking[at]
     return [outcomes[at] for at in range(len(plays))]

@@ -11,6 +11,7 @@ from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
 from toolchat.models.journal import complete_all
 from toolchat.records import Record
 
+_FAILED = "failed"
 _OUTCOMES: dict[tuple[str, ...], str] = {
     ("A", "B"): "right",
     ("B", "A"): "wrong",
@@ -21,25 +22,31 @@ _OUTCOMES: dict[tuple[str, ...], str] = {
 
 class CriticEvaluation(Record):
     accuracy: Breakdown
-    """A guess scores 25%."""
+    """A guess scores 25%. A pair whose request was refused is left out."""
     outcomes: dict[str, int]
 
 
 def evaluate_critic(pairs: Sequence[Preference], critic: ModelSettings) -> CriticEvaluation:
     requests = [Request(messages=task.messages) for pair in pairs for task in tasks_of(pair)]
-    choices = list(map(_choice, replies := complete_all(critic, requests, None)))
-    if isinstance(replies[0], Failure) and set(choices) == {"failed"}:
-        raise WorkError(f"The critic gave no reply: {replies[0].reason}.")
-    outcomes = [
-        _OUTCOMES.get(both) or next(each for each in both if each not in ("A", "B"))
-        for both in zip(choices[::2], choices[1::2], strict=True)
-    ]
-    credits = [float(outcome == "right") for outcome in outcomes]
-    return CriticEvaluation(accuracy=break_down(pairs, credits), outcomes=Counter(outcomes))
+    replies = complete_all(critic, requests, None)
+    choices = list(map(_choice, replies))
+    outcomes = list(map(_outcome, zip(choices[::2], choices[1::2], strict=True)))
+    answered = [at for at, outcome in enumerate(outcomes) if outcome != _FAILED]
+    if not answered:
+        reason = next(reply.reason for reply in replies if isinstance(reply, Failure))
+        raise WorkError(f"The critic gave no reply: {reason}.")
+    accuracy = break_down([pairs[at] for at in answered], [float(outcomes[at] == "right") for at in answered])
+    return CriticEvaluation(accuracy=accuracy, outcomes=Counter(outcomes))
+
+
+def _outcome(choices: tuple[str, str]) -> str:
+    if _FAILED in choices:
+        return _FAILED
+    return _OUTCOMES.get(choices) or next(choice for choice in choices if choice not in ("A", "B"))
 
 
 def _choice(reply: Outcome) -> str:
     """A letter, or why there is none."""
     if isinstance(reply, Failure):
-        return "failed"
+        return _FAILED
     return "cut_off" if reply.cut_off else choice_in(reply.message.content) or "no_choice"

@@ -21,7 +21,7 @@ from synth.verification.checks import FORWARD_CHECKS, PLAN_CHECKS, SEED_CHECKS, 
 from synth.verification.overlap import EvaluationSets, Wordings, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import ModelSettings, Request, whole_reply
+from toolchat.models.chat import Failure, ModelSettings, Request, whole_reply
 from toolchat.models.journal import complete_all
 from toolchat.records import Case, Dialogue, Grade, Message, Reject, Verdict
 
@@ -113,9 +113,13 @@ class Verifier:
         outcomes = complete_all(
             self.solver, [Request(messages=case.prompt, tools=case.tools) for _, case in cases], self.journal
         )
+        answered = {at for (at, _), outcome in zip(cases, outcomes, strict=True) if whole_reply(outcome)}
         disputes: list[tuple[int, Case, Message]] = []
         for (at, case), outcome in zip(cases, outcomes, strict=True):
             reply, dialogue = whole_reply(outcome), results[at]
+            if at not in answered:
+                why = outcome.reason if isinstance(outcome, Failure) else "max_tokens cut it off"
+                results[at] = _reject(dialogues[at], SOLVER_CHECK, f"the solver gave no whole reply: {why}")
             if not reply or not isinstance(dialogue, Dialogue):
                 continue
             grade = rules.grade(case, reply, self.grading)

@@ -107,6 +107,12 @@ def test_a_solver_must_get_back_to_the_plan_and_only_then_is_its_reasoning_kept(
     assert (deciding_tier(upheld), upheld.messages[2].reasoning) == ("judge", "")
 
 
+def test_a_dialogue_that_the_solver_never_answered_is_rejected(reworded, serve):
+    solver = ModelSettings(model="solver", base_url=serve(lambda _: (413, {})).url)
+    [reject] = Verifier(solver=solver).verify(reworded(FAITHFUL))
+    assert (reject.reason, "HTTP 413" in reject.detail) == ("failed_solver", True)
+
+
 def test_the_audit_counts_what_each_tier_lets_through(reworded, serve):
     accepted = Verifier().verify(reworded(FAITHFUL)) * 6
     by_rules = false_accepts(accepted, Verifier())
