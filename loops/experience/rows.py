@@ -18,6 +18,7 @@ from toolchat.formats.openai import message_rows
 from toolchat.formats.rows import Row
 from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import Failure
+from toolchat.models.spending import until_budget
 from toolchat.records import Json, Note, Tool
 
 
@@ -40,16 +41,20 @@ def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
 
 def solve_rows(solver: Solver, rows: Iterable[Row | Note]) -> Iterator[Json]:
     for chunk in batched(rows, CHUNK_ROWS):
-        contexts = list(map(_context, chunk))
-        solutions = iter(solver.solve([each for each in contexts if isinstance(each, Context)]))
-        for row, context in zip(chunk, contexts, strict=True):
-            given = row.value if isinstance(row, Row) and isinstance(row.value, dict) else {}
-            result = next(solutions) if isinstance(context, Context) else context
-            if isinstance(result, Solution):
-                [reply] = message_rows([result.reply])
-                yield given | {"reply": reply, "agreement": result.agreement, "basis": result.basis}
-            else:
-                yield given | {"reply": None, "error": f"{row.place}: {result.reason}"}
+        yield from until_budget(lambda part: list(_solved(solver, part)), chunk)
+
+
+def _solved(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
+    contexts = list(map(_context, rows))
+    solutions = iter(solver.solve([context for context in contexts if isinstance(context, Context)]))
+    for row, context in zip(rows, contexts, strict=True):
+        given = row.value if isinstance(row, Row) and isinstance(row.value, dict) else {}
+        result = next(solutions) if isinstance(context, Context) else context
+        if isinstance(result, Solution):
+            [reply] = message_rows([result.reply])
+            yield given | {"reply": reply, "agreement": result.agreement, "basis": result.basis}
+        else:
+            yield given | {"reply": None, "error": f"{row.place}: {result.reason}"}
 
 
 def _context(row: Row | Note) -> Context | Failure:

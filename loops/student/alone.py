@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from loops.config import Config
-from loops.files import writing_folder
+from loops.edits import Outputs
 from loops.student import rewards, training
 from loops.student.contestants import as_trained
 from loops.student.exam import sit, standing_of
@@ -40,15 +40,17 @@ def teach_alone(
     if cases := [case for dialogue in validation for case in dialogue.cases()]:
         standing = as_trained(out, student) if (out / MANIFEST).exists() else student
         old, new = (
-            standing_of(sit(each, cases, config.grading, config.judge, work / "exams.journal"))
+            standing_of(sit(each, cases, config.grading, config.judge))
             for each in (standing, as_trained(candidate, student))
         )
-        assert old and new
+        if not (old and new):
+            remedy = "Raise student.max_prompt_tokens."
+            raise WorkError(f"No validation prompt got a reply, so {candidate} was not promoted. {remedy}")
         report = f"On validation, the new student {_told(new)}, and {standing.model} {_told(old)}."
         if not new.is_no_worse_than(old):
             raise WorkError(f"{report} So it was not promoted, and lies in {candidate}.")
         console.print(report)
-    with writing_folder(out) as folder:
+    with Outputs(work).writing_folder(out) as folder:
         for file in candidate.iterdir():
             shutil.move(file, folder)
     candidate.rmdir()

@@ -1,8 +1,6 @@
 """Models side by side on a frozen set: step by step against its references, and alone in the simulator."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -34,61 +32,73 @@ def sit_all(
     dialogues: Sequence[Dialogue],
     catalogue: Sequence[Tool],
     config: Config,
-    journal: Path,
-) -> dict[str, Sitting]:
-    cases, sittings = [case for dialogue in dialogues for case in dialogue.cases()], {}
+) -> Iterator[tuple[str, Sitting]]:
+    """Yield each model's name and results, once it has finished."""
+    cases = [case for dialogue in dialogues for case in dialogue.cases()]
     for name, model in models.items():
         console.print(f"Asking {name}: {len(cases):,} steps, then {len(dialogues):,} tasks.")
-        attempts = sit(model, cases, config.grading, config.judge, journal)
+        attempts = sit(model, cases, config.grading, config.judge)
         if not any(each.reply for each in attempts):
             raise WorkError(
                 f"{name} gave no whole reply. Check its server, max_tokens and max_prompt_tokens."
             )
-        sittings[name] = Sitting(attempts, play_tasks(model, dialogues, catalogue, config.grading, journal))
-    return sittings
+        yield name, Sitting(attempts, play_tasks(model, dialogues, catalogue, config.grading))
 
 
 def compared(
     models: Mapping[str, ModelSettings], sittings: Mapping[str, Sitting], dialogues: Sequence[Dialogue]
 ) -> Comparison:
     credits = {name: _credits(sitting, dialogues) for name, sitting in sittings.items()}
-    first = next(iter(credits.values()))
+    first, steps = next(iter(credits.values())), sum(len(dialogue.cases()) for dialogue in dialogues)
     results = {
         name: Result(
             model=models[name].model,
             rates={key: rate for key, each in own.items() if (rate := rate_of(each))},
             differences={
-                key: _difference(own[key], first[key]) for key in own if own[key] and own is not first
+                key: difference
+                for key in own
+                if own is not first and (difference := _difference(own[key], first[key]))
             },
             no_reply=sum(not each.reply for each in sittings[name].attempts),
             ungraded=sum(bool(each.reply and not each.grade) for each in sittings[name].attempts),
+            refused_steps=steps - len(sittings[name].attempts),
+            refused_tasks=sum(outcome.is_refused for outcome in sittings[name].outcomes),
         )
         for name, own in credits.items()
     }
-    return Comparison(dialogues=len(dialogues), steps=len(first["exact_steps"]), results=results)
+    return Comparison(dialogues=len(dialogues), steps=steps, results=results)
 
 
 def transcript_rows(sittings: Mapping[str, Sitting], dialogues: Sequence[Dialogue]) -> Iterator[Json]:
     for name, sitting in sittings.items():
-        steps: dict[str, list[Json]] = defaultdict(list)
-        for case, reply, grade in sitting.attempts:
-            steps[case.dialogue_id].append(
-                {
-                    "reply": reply and message_rows([reply.message])[0],
-                    "correct": grade and grade.correct,
-                    "faults": grade.faults if grade else (),
-                }
-            )
+        attempts = {_key(attempt.case): attempt for attempt in sitting.attempts}
         for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True):
-            played = {"failure": outcome.failure, "messages": message_rows(outcome.messages)}
-            yield {"model": name, "id": dialogue.id, **played, "steps": steps[dialogue.id]}
+            failure = "a request was refused" if outcome.is_refused else outcome.failure
+            played = {"failure": failure, "messages": message_rows(outcome.messages)}
+            steps = [_step_row(attempts.get(_key(case))) for case in dialogue.cases()]
+            yield {"model": name, "id": dialogue.id, **played, "steps": steps}
+
+
+def _key(case: Case) -> tuple[str, str]:
+    return case.dialogue_id, case.id
+
+
+def _step_row(attempt: Attempt | None) -> Json:
+    reply, grade = (attempt.reply, attempt.grade) if attempt else (None, None)
+    return {
+        "reply": reply and message_rows([reply.message])[0],
+        "correct": grade and grade.correct,
+        "faults": grade.faults if grade else (),
+    }
 
 
 def _credits(sitting: Sitting, dialogues: Sequence[Dialogue]) -> dict[str, Credits]:
     steps, tools = sitting.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
     due = [each for each in steps if each.case.action == "call"]
     tasks = [
-        (dialogue.cases()[0], outcome) for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True)
+        (dialogue.cases()[0], outcome)
+        for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True)
+        if not outcome.is_refused
     ]
     credits: dict[str, Credits] = {
         "exact_steps": [(each.case, is_right(each)) for each in steps],
@@ -108,10 +118,13 @@ def _credits(sitting: Sitting, dialogues: Sequence[Dialogue]) -> dict[str, Credi
     return credits
 
 
-def _difference(own: Credits, other: Credits) -> Difference:
-    """Both models are resampled on the same dialogues, which is far tighter than two intervals."""
-    groups = np.unique([case.dialogue_id for case, _ in own], return_inverse=True)[1]
-    gaps = [ours - theirs for (_, ours), (_, theirs) in zip(own, other, strict=True)]
+def _difference(own: Credits, other: Credits) -> Difference | None:
+    """Return the gap on the cases that both models have. Resampling them together is far tighter."""
+    theirs = {_key(case): credit for case, credit in other}
+    if not (shared := [(case, credit) for case, credit in own if _key(case) in theirs]):
+        return None
+    groups = np.unique([case.dialogue_id for case, _ in shared], return_inverse=True)[1]
+    gaps = [credit - theirs[_key(case)] for case, credit in shared]
     gained, counts = np.bincount(groups, gaps), np.bincount(groups)
     draws = np.random.default_rng(0).integers(len(counts), size=(BOOTSTRAP_SAMPLES, len(counts)))
     low, high = np.percentile(100 * gained[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])

@@ -7,14 +7,20 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from loops.config import Config
-from loops.files import digest
+from loops.files import digest, write_lines
 from loops.folder import SETUP, RunFolder
 from loops.stages.stage import Round
 from loops.student.settings import StudentSettings, TrainedStudent
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
+from toolchat.models.journal import unpaid_lines
 
 _AT_A_SERVER = re.compile(r"(.+?)@(https?://.+)")
+
+
+class _NamedAtServer(ModelSettings):
+    address: str
+    """Journals ignore `base_url`, and would give two servers' models of one name each other's replies."""
 
 
 def contestants(config: Config, run: RunFolder | None, named: Sequence[str]) -> dict[str, ModelSettings]:
@@ -35,15 +41,14 @@ def contestants(config: Config, run: RunFolder | None, named: Sequence[str]) -> 
     return found
 
 
-def earlier_journals(run: RunFolder) -> list[Path]:
-    """A run's exams have asked its students at each step already."""
-    exams = (run.stage(number, "examine") for number in range(1, run.last_round_begun() + 1))
-    return [
-        path
-        for stage in (run.stage(SETUP, "sample"), *exams)
-        for path in stage.shards("journal")
-        if path.exists()
-    ]
+def comparison_journal(folder: Path, run: RunFolder | None) -> Path:
+    """Return a comparison's journal. A new one starts with the replies that the run's exams have paid for."""
+    journal = folder / "models.journal"
+    if run and not journal.exists():
+        exams = (run.stage(number, "examine") for number in range(1, run.last_round_begun() + 1))
+        earlier = (path for stage in (run.stage(SETUP, "sample"), *exams) for path in stage.shards("journal"))
+        write_lines(journal, unpaid_lines(earlier))
+    return journal
 
 
 def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:
@@ -67,7 +72,9 @@ def _named(name: str, student: StudentSettings) -> ModelSettings:
         raise InputError("--model", "this is a server, and names no model", "Write it as MODEL@URL.")
     limits = student.model_dump(include={"max_tokens", "max_prompt_tokens", "batch_size", "bf16"})
     try:
-        return ModelSettings(model=served[1] if served else name, base_url=served and served[2], **limits)
+        if served:
+            return _NamedAtServer(model=served[1], base_url=served[2], address=served[2], **limits)
+        return ModelSettings(model=name, **limits)
     except ValidationError as error:
         raise InputError(
             "--model", "this is not usable", "Write it like my-model@http://localhost:8000/v1."

@@ -15,8 +15,10 @@ from toolchat.batching import batched
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping
 from toolchat.formats.rows import Row
+from toolchat.models.spending import until_budget
 from toolchat.records import Case, Grade, Json, Message, Note, Rule, Tool, Ungraded
 
+_Read = tuple[Json, str, Case, Message]
 _ROWS_AT_ONCE, _ROWS_FOR_A_JUDGE = 32, 1024
 _PASSED_ON = ("model", "source")
 _NO_GRADE: Json = {"score": None, "correct": None, "faults": [], "dimensions": {}}
@@ -43,11 +45,14 @@ def grade_rows(
     policy: Sequence[Rule] = (),
 ) -> Iterator[Graded | Unusable]:
     """In order, and a few at a time, so that memory stays flat."""
-    read = (_read(row, policy) for row in rows)
-    for batch in batched(read, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
-        usable = [(each[2], each[3]) for each in batch if not isinstance(each, Unusable)]
+
+    def graded(batch: Sequence[_Read | Unusable]) -> list[Graded | Unusable]:
+        usable = [(read[2], read[3]) for read in batch if not isinstance(read, Unusable)]
         grades = iter(grade_all(usable, settings, judge))
-        yield from (each if isinstance(each, Unusable) else Graded(*each, next(grades)) for each in batch)
+        return [read if isinstance(read, Unusable) else Graded(*read, next(grades)) for read in batch]
+
+    for batch in batched((_read(row, policy) for row in rows), _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
+        yield from until_budget(graded, batch)
 
 
 def report_row(result: Graded | Unusable, *, with_checks: bool = False, policy: Sequence[Rule] = ()) -> Json:
@@ -120,7 +125,7 @@ def check(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> J
     return {"problems": problems, "values": values}
 
 
-def _read(row: Row | Note, policy: Sequence[Rule]) -> tuple[Json, str, Case, Message] | Unusable:
+def _read(row: Row | Note, policy: Sequence[Rule]) -> _Read | Unusable:
     if isinstance(row, Note):
         return Unusable({}, row.place, row.cause)
     fields: Json = {}

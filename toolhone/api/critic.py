@@ -38,7 +38,7 @@ def train_critic(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticTraining":
     """Teach `critic.model` to judge two replies and explain its verdict."""
-    from loops.files import writing_folder
+    from loops.edits import Outputs
     from toolchat.models.availability import check_chat_model
     from toolhone.api.outputs import check_model_folder
 
@@ -51,7 +51,7 @@ def train_critic(
 
     from reward.critic import training
 
-    with writing_folder(Path(out).resolve()) as folder:
+    with Outputs(work).writing_folder(Path(out).resolve()) as folder:
         done = training.train_critic(usable, settings.critic, settings.seed, work, folder)
         (folder / _MARK).write_text(done.model_dump_json())
     return done
@@ -63,10 +63,12 @@ def evaluate_critic(
     """How often `critic.model` picks the chosen reply."""
     from reward.critic import evaluation
     from toolchat.models.availability import check_chat_model
+    from toolchat.models.spending import Meter, Usage, metered
 
-    critic, usable = settings_in(config, overrides).critic, _usable(*pairs_in(pairs))
-    check_chat_model(critic, "critic")
-    return evaluation.evaluate_critic(usable, critic)
+    settings, usable = settings_in(config, overrides), _usable(*pairs_in(pairs))
+    check_chat_model(settings.critic, "critic")
+    with metered(Meter(settings.budget, Usage())):
+        return evaluation.evaluate_critic(usable, settings.critic)
 
 
 def _usable(pairs: list["Preference"], rejects: list["Reject"]) -> list["Preference"]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from reward.grading.settings import GradingSettings, JudgeSettings
     from reward.pairs.settings import PairSettings
     from toolchat.formats.rows import Row
+    from toolchat.models.spending import Budget
     from toolchat.records import Note, Rule
 
 _ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
@@ -38,6 +40,7 @@ class _Sections:
     pairs: "PairSettings"
     seed: int = 0
     policy: "Sequence[Rule]" = ()
+    budget: "Budget | None" = None
 
 
 def grade(
@@ -57,14 +60,15 @@ def grade(
 
     check_output(Path(out), [source, config])
     sections = _sections(config, overrides)
-    results, tally = _graded(rows_in(Path(source), _ROW_SHAPE), sections), Tally()
+    tally = Tally()
 
-    def lines() -> Iterator[str]:
+    def lines(results: Iterator["Graded | Unusable"]) -> Iterator[str]:
         for result in results:
             tally.add(report := report_row(result, with_checks=checks, policy=sections.policy))
             yield to_json(report, inf_nan_mode="null").decode()
 
-    write_json_lines(Path(out), lines())
+    with _graded(rows_in(Path(source), _ROW_SHAPE), sections, Path(out)) as results:
+        write_json_lines(Path(out), lines(results))
     return tally.diagnosis()
 
 
@@ -96,17 +100,17 @@ def pairs(
     for path in filter(None, [out, beside]):
         check_output(path, [source, config])
     sections = _sections(config, overrides)
-    rows = training_rows_in(Path(source), _ROW_SHAPE)
-    contests, rejects = gather(_graded(rows, sections), sections.grading)
-    if not contests and all(reject.reason == "unusable" for reject in rejects):
-        raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
-    results = list(build_pairs(lambda: contests, sections.pairs, sections.seed))
-    kept = [each for each in results if isinstance(each, Pair)]
-    rejects += [each for each in results if isinstance(each, Reject)]
-    sources = {contest.case.id: contest.source for contest in contests}
-    write_rows(out, (logged_pair_row(pair, sources[pair.case.id]) for pair in kept))
-    if beside:
-        write_rejects(beside, rejects)
+    with _graded(training_rows_in(Path(source), _ROW_SHAPE), sections, out) as graded:
+        contests, rejects = gather(graded, sections.grading)
+        if not contests and all(reject.reason == "unusable" for reject in rejects):
+            raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
+        results = list(build_pairs(lambda: contests, sections.pairs, sections.seed))
+        kept = [each for each in results if isinstance(each, Pair)]
+        rejects += [each for each in results if isinstance(each, Reject)]
+        sources = {contest.case.id: contest.source for contest in contests}
+        write_rows(out, (logged_pair_row(pair, sources[pair.case.id]) for pair in kept))
+        if beside:
+            write_rejects(beside, rejects)
     reasons = Counter(reject.reason for reject in rejects)
     return Pairing(
         len(kept) + len(rejects), len(kept), dict(reasons.most_common()), win_rates(count_leans(kept)), beside
@@ -144,11 +148,18 @@ def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
 
     loaded = settings_in(config, overrides)
     check_grading(loaded)
-    return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded))
+    return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded), loaded.budget)
 
 
-def _graded(rows: Iterator["Row | Note"], sections: _Sections) -> Iterator["Graded | Unusable"]:
+def _graded(
+    rows: Iterator["Row | Note"], sections: _Sections, out: Path
+) -> AbstractContextManager[Iterator["Graded | Unusable"]]:
     from reward.grading.reports import grade_rows
     from toolchat.progress import track
 
-    return grade_rows(track(rows, "grading"), sections.grading, sections.judge, sections.policy)
+    results = grade_rows(track(rows, "grading"), sections.grading, sections.judge, sections.policy)
+    if not (sections.judge and sections.budget):
+        return nullcontext(results)
+    from toolhone.api.spending import within_budget
+
+    return within_budget(results, sections.budget, out)

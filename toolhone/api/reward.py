@@ -49,7 +49,7 @@ def train(
     work = check_model_folder(Path(out), MANIFEST, [pairs, config])
     usable, rejects = training_pairs_in(pairs)
 
-    from loops.files import writing_folder
+    from loops.edits import Outputs
     from reward.model import ranks, training
     from toolchat.models.availability import check_model
 
@@ -58,7 +58,7 @@ def train(
         show_rejects(rejects)
     if not (done := training.train(usable, settings.reward, settings.seed, work, policy=rules_in(settings))):
         return None
-    with writing_folder(Path(out).resolve()) as folder:
+    with Outputs(work).writing_folder(Path(out).resolve()) as folder:
         done.model.save(folder)
     training.discard_checkpoints(work)
     write_rejects(work / "rejects.jsonl", rejects + done.rejects)

@@ -9,6 +9,7 @@ from toolchat.errors import InputError
 if TYPE_CHECKING:
     from data_cards.preview import Preview
     from data_cards.record import Robustness, RunRecord
+    from toolchat.records import Json
     from toolhone.api.reward import Tally
 
 
@@ -56,21 +57,24 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
     """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
     from loops.experience.rows import solve_rows, solver_of
     from loops.folder import RunFolder
-    from toolhone.api.inputs import rows_in
+    from toolhone.api.inputs import rows_in, run_in
     from toolhone.api.outputs import check_output, write_rows
     from toolhone.api.reward import Tally
+    from toolhone.api.spending import within_budget
 
     remedy = "Each row needs `tools` and `prompt`."
     check_output(Path(out), [source])
     rows = rows_in(Path(source), remedy)
     solver, errors = solver_of(RunFolder(Path(run)), overrides), []
 
-    def solved() -> Iterator[object]:
-        for row in solve_rows(solver, rows):
+    def counted(solved: Iterator["Json"]) -> Iterator["Json"]:
+        for row in solved:
             errors.append(None if row["reply"] else row["error"])
             yield row
         if all(errors):
             raise InputError(source, f"no row got a reply ({errors[0]})", remedy)
 
-    write_rows(Path(out), solved())
+    config, _ = run_in(run, overrides)
+    with within_budget(solve_rows(solver, rows), config.budget, Path(out)) as solved:
+        write_rows(Path(out), counted(solved))
     return Tally(len(errors), errors.count(None))

@@ -1,6 +1,5 @@
 """Train a student on its own, and compare it with other models."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +29,8 @@ def teach(
     from loops import preflight
     from loops.student.alone import as_pair, teach_alone
     from loops.student.lessons import Material
+    from toolchat.models.journal import resumed_meter
+    from toolchat.models.spending import metered
     from toolchat.records import Pair, Reject
     from toolhone.api.inputs import catalogue_in, dialogues_in, pairs_in, show_rejects
     from toolhone.api.outputs import write_rejects
@@ -54,8 +55,12 @@ def teach(
     held_out = settings.held_out.validation_file
     validation = dialogues_in(held_out, "validation", catalogue, settings) if held_out else []
     preflight.check_role("student", settings.student)
+    if validation:
+        preflight.check_grading(settings)
 
-    if not (taught := teach_alone(settings, material, validation, reward_model, Path(out).resolve(), work)):
+    with metered(resumed_meter(settings.budget, work / "exams.journal")):
+        taught = teach_alone(settings, material, validation, reward_model, Path(out).resolve(), work)
+    if not taught:
         return None
     write_rejects(work / "rejects.jsonl", (each for each in taught.results if isinstance(each, Reject)))
     return taught.facts
@@ -99,35 +104,42 @@ def compare(
     """`source` is a run folder or a config. Each of `models` is a Hub id, a folder or `MODEL@URL`."""
     from loops import preflight
     from loops.config_file import load_config
-    from loops.files import write_lines
-    from loops.student.comparing import compared, sit_all, transcript_rows
-    from loops.student.contestants import contestants, earlier_journals
-    from toolchat.models.spending import Meter, Usage, metered
+    from loops.edits import Outputs
+    from loops.student.comparing import Sitting, compared, sit_all, transcript_rows
+    from loops.student.contestants import comparison_journal, contestants
+    from toolchat.models.journal import check_price, resumed_meter
+    from toolchat.models.spending import BudgetReached, metered
     from toolhone.api.inputs import run_in
-    from toolhone.api.outputs import write_rows
 
     config, run = (
         run_in(source, overrides) if Path(source).is_dir() else (load_config(Path(source), overrides), None)
     )
     catalogue, dialogues = _frozen_set(config, run, on)
-    sitting = contestants(config, run, models)
+    named = contestants(config, run, models)
+    folder = Path(out) if out else run.comparison if run else None
+    if folder and folder.is_file():
+        raise InputError(folder, "this is a file", "Name a folder.")
     preflight.check_grading(config)
-    for name, model in sitting.items():
+    for name, model in named.items():
+        check_price(model, config.budget)
         preflight.check_role(name, model.model_copy(update={"model": model.source}))
+    sittings: dict[str, Sitting] = {}
 
-    with tempfile.TemporaryDirectory() as scratch, metered(Meter(config.budget, Usage())):
-        folder = Path(out or (run.comparison if run else scratch))
-        if folder.is_file():
-            raise InputError(folder, "this is a file", "Name a folder.")
-        if not (journal := folder / "models.journal").exists():
-            write_lines(
-                journal, (each.read_text(encoding="utf-8") for each in (earlier_journals(run) if run else ()))
-            )
-        sittings = sit_all(sitting, dialogues, catalogue, config, journal)
-        comparison = compared(sitting, sittings, dialogues)
-        write_rows(folder / "transcripts.jsonl", transcript_rows(sittings, dialogues))
-        write_lines(folder / "comparison.json", [comparison.model_dump_json(indent=1)])
-    return comparison
+    def save() -> "Comparison":
+        comparison = compared(named, sittings, dialogues)
+        if folder:
+            Outputs(folder).write_rows(folder / "transcripts.jsonl", transcript_rows(sittings, dialogues))
+            Outputs(folder).write_lines(folder / "comparison.json", [comparison.model_dump_json(indent=1)])
+        return comparison
+
+    try:
+        with metered(resumed_meter(config.budget, folder and comparison_journal(folder, run))):
+            sittings.update(sit_all(named, dialogues, catalogue, config))
+    except BudgetReached:
+        if sittings:
+            save()
+        raise
+    return save()
 
 
 def _course(
