@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import TextIO
 
-from toolchat.errors import InputError, WorkError
+from toolchat.errors import WRITE_ADVICE, InputError, WorkError, write_advice
 from toolchat.identity import content_id
 
 _NEARLY_FULL = 2**16
@@ -66,14 +66,13 @@ def writing_folder(path: Path, install: Callable[[Path, Path], None] = replace) 
 
 @contextmanager
 def explaining_a_full_disk(folder: Path) -> Iterator[None]:
-    """torch, safetensors and FAISS each report it in a way of their own, and torch without the cause."""
+    """Raise a failed write as a `WorkError`, however the library that met it has worded it."""
     try:
         yield
     except Exception as error:
-        is_said = any(os.strerror(number) in str(error) for number in (errno.ENOSPC, errno.EDQUOT))
-        if is_said or (folder.is_dir() and shutil.disk_usage(folder).free < _NEARLY_FULL):
-            remedy = "Free some space, and the same command resumes."
-            raise WorkError(f"{folder}: the disk is full, or its quota is used up. {remedy}") from error
+        is_full = folder.is_dir() and shutil.disk_usage(folder).free < _NEARLY_FULL
+        if advice := write_advice(error) or (is_full and WRITE_ADVICE[errno.ENOSPC]):
+            raise WorkError(f"{folder}: {advice}") from error
         raise
 
 

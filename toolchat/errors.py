@@ -1,7 +1,16 @@
 """The two ways in which a command fails, and the one in which a row does."""
 
+import errno
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+WRITE_ADVICE = {
+    errno.ENOSPC: "the disk is full. Free some space, and the same command resumes.",
+    errno.EDQUOT: "the disk is full up to your quota. Free some space, and the same command resumes.",
+    errno.EFBIG: "a file is too large to be written. Raise `ulimit -f`, and the same command resumes.",
+    errno.EROFS: "the file system is read-only. Make it writable, or work on a copy elsewhere.",
+}
 
 
 class InputError(Exception):
@@ -21,6 +30,16 @@ class WorkError(Exception):
 
 class Unreadable(Exception):
     """This one row or tool cannot be read. The rest of its file can."""
+
+
+def write_advice(error: BaseException | None) -> str | None:
+    """Return the cause and remedy if a write failed. safetensors and FAISS give only the system's words."""
+    while error and not isinstance(error, InputError | WorkError):
+        for number, advice in WRITE_ADVICE.items():
+            if os.strerror(number) in str(error):
+                return advice
+        error = error.__cause__ or error.__context__
+    return None
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:

@@ -1,6 +1,10 @@
+import errno
+import os
+
 import pytest
 
-from loops.files import digest, write_lines, writing_folder
+from loops.files import digest, explaining_a_full_disk, write_lines, writing_folder
+from toolchat.errors import WorkError
 
 
 def test_a_write_that_fails_leaves_the_old_file(tmp_path):
@@ -28,3 +32,11 @@ def test_a_digest_follows_content_and_not_place(tmp_path):
     for name, text in {"a": "same", "b": "same", "c": "diff"}.items():
         (tmp_path / name).write_text(text)
     assert digest([tmp_path / "a"]) == digest([tmp_path / "b"]) != digest([tmp_path / "c"])
+
+
+@pytest.mark.parametrize(
+    ("number", "cause"), [(errno.ENOSPC, "the disk is full"), (errno.EFBIG, "Raise `ulimit -f`")]
+)
+def test_a_failed_write_is_explained_however_a_library_wraps_it(tmp_path, number, cause):
+    with pytest.raises(WorkError, match=cause), explaining_a_full_disk(tmp_path):
+        raise RuntimeError("it cannot be saved") from Exception(f"I/O error: {os.strerror(number)}")

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from toolchat.errors import InputError, WorkError
+from toolchat.errors import InputError, WorkError, write_advice
 from toolhone.cli import (
     critic,
     dialogues,
@@ -59,6 +59,9 @@ def main() -> None:
     gc.set_threshold(20_000)  # The default stops to look for cycles every few rows.
     try:
         app(prog_name="toolhone")
-    except (InputError, WorkError, OSError) as error:
-        print(error, file=sys.stderr)
+    except Exception as error:
+        advice = write_advice(error)
+        if not (advice or isinstance(error, InputError | WorkError | OSError)):
+            raise
+        print(f"The output cannot be written: {advice}" if advice else error, file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
