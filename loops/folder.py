@@ -12,6 +12,8 @@ from pydantic import ValidationError
 
 from data_cards.record import RunRecord
 from loops.edits import RECORDS, Outputs
+from loops.files import file_digests
+from loops.integrity import holds_weights, is_replaced_model, is_well_formed, line_count
 from toolchat.errors import InputError
 from toolchat.models.journal import usage_in
 from toolchat.models.spending import Usage, total_by_model
@@ -31,6 +33,8 @@ class Marker(Record):
     settings: Json
     inputs: str
     files: list[str]
+    digests: dict[str, str] = {}
+    """Of each file, with those in its folders. Markers from before this field have none."""
     read: int
     kept: int
     reasons: dict[str, int]
@@ -39,6 +43,11 @@ class Marker(Record):
     usage: dict[str, Usage] = {}
     """By model."""
     skipped: list[str] = []
+
+    def digests_of(self, name: str) -> dict[str, str]:
+        """Return the digests of one of `files`, named as `file_digests` names them."""
+        own = (path for path in map(Path, self.digests) if path.is_relative_to(name))
+        return {str(path.relative_to(name)): self.digests[str(path)] for path in own}
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class StageFolder:
         return sum(marker.kept for marker in self.markers())
 
     def rows(self, record: type[R], kind: str = "jsonl") -> Iterator[R]:
-        return map(record.model_validate_json, _lines(self.shards(kind)))
+        return map(record.model_validate_json, self._lines(self.shards(kind)))
 
     def rows_in(self, span: range, record: type[R]) -> Iterator[R]:
         """Of the kept rows. The files before them are not opened."""
@@ -83,11 +92,51 @@ class StageFolder:
         for path, marker in zip(self.shards(), self.markers(), strict=True):
             start, stop = max(span.start - first, 0), min(span.stop - first, marker.kept)
             if start < stop:
-                yield from map(record.model_validate_json, islice(_lines([path]), start, stop))
+                yield from map(record.model_validate_json, islice(self._lines([path]), start, stop))
             first += marker.kept
 
     def rows_of(self, shard: int, record: type[R]) -> Iterator[R]:
-        return map(record.model_validate_json, _lines([self.file(shard, "jsonl")]))
+        return map(record.model_validate_json, self._lines([self.file(shard, "jsonl")]))
+
+    def damaged_files(self, shard: int) -> list[Path]:
+        """Return the files and folders of a finished shard that are missing, or not as they were written.
+
+        A whole model that the user has put in the place of a trained one is no damage.
+        """
+        marker = read_stamped(Marker, self.file(shard, "done"))
+        return [self.path / name for name in marker.files if not self._is_sound(self.path / name, marker)]
+
+    def edited_files(self, shard: int) -> list[Path]:
+        """Return the files that redoing this shard would take from the user."""
+        if not (marker := self.marker(shard)):
+            return []
+        paths = [
+            path
+            for path in (self.path / name for name in marker.files)
+            if (
+                file_digests(path) != marker.digests_of(path.name)
+                if marker.digests
+                else holds_weights(path) or not self._is_sound(path, marker)
+            )
+        ]
+        return [path / name for path in paths for name in file_digests(path)]
+
+    def _is_sound(self, path: Path, marker: Marker) -> bool:
+        if marker.digests:
+            written = marker.digests_of(path.name)
+            return written.items() <= file_digests(path).items() or is_replaced_model(path, written)
+        counts = {"jsonl": marker.kept, "rejects.jsonl": sum(marker.reasons.values())}
+        count = counts.get(path.name.partition(".")[2])
+        return is_well_formed(path) and (count is None or line_count(path) == count)
+
+    def _lines(self, paths: Iterable[Path]) -> Iterator[bytes]:
+        for path in paths:
+            marker = read_stamped(Marker, self.path / f"{path.name.partition('.')[0]}.done")
+            if not self._is_sound(path, marker):
+                remedy = "Resume the run, which rebuilds it."
+                raise InputError(path, "this is missing, or has changed since it was written", remedy)
+            with path.open("rb") as file:
+                yield from file
 
 
 @dataclass(frozen=True)
@@ -237,12 +286,6 @@ class RunFolder:
     @property
     def _lock_file(self) -> Path:
         return self.root / ".lock"
-
-
-def _lines(paths: Iterable[Path]) -> Iterator[bytes]:
-    for path in paths:
-        with path.open("rb") as file:
-            yield from file
 
 
 def read_stamped(record: type[R], path: Path) -> R:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TextIO
 
-from loops.files import digest, write_lines, writing_file
+from loops.files import digest, file_digests, write_lines, writing_file
 from loops.folder import Marker
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.summary import count_rows
@@ -27,7 +27,7 @@ def unfinished(stage: Stage, round: Round) -> list[Shard]:
 def is_done(stage: Stage, shard: Shard) -> bool:
     folder = shard.round[stage.name]
     marker = folder.marker(shard.number)
-    if marker is None or not all((folder.path / name).exists() for name in marker.files):
+    if marker is None or folder.damaged_files(shard.number):
         return False
     return marker.inputs == digest(stage.inputs(shard.round))
 
@@ -38,9 +38,12 @@ def run_shard(stage: Stage, shard: Shard) -> None:
     with folder.claimed(shard.number):
         if is_done(stage, shard):
             return
+        if edited := folder.edited_files(shard.number):
+            why = f"Shard {shard.number} of {round}, {stage.name} is not as its marker says, and is rebuilt"
+            round.folder.outputs.keep_aside(edited, why)
         round.folder.export_stamp(round.number).unlink(missing_ok=True)
         folder.file(shard.number, "done").unlink(missing_ok=True)
-        with metered(_meter(round)):
+        with metered(_meter(stage, round)):
             marker = _written(stage.work(shard), stage, shard)
         write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])
     _release_memory()
@@ -65,13 +68,14 @@ def _release_memory() -> None:
         trim(0)
 
 
-def _meter(round: Round) -> Meter:
+def _meter(stage: Stage, round: Round) -> Meter:
     def recount() -> Usage:
         return sum(round.folder.usage().values(), Usage())
 
     if (budget := round.config.budget) == Budget():
         return Meter(budget, Usage())
-    return Meter(budget, recount(), recount if round.config.shards > 1 else None)
+    processes = round.config.shards if stage.sharded else 1
+    return Meter(budget, recount(), recount if processes > 1 else None, processes)
 
 
 def _written(outputs: Iterable[Output], stage: Stage, shard: Shard) -> Marker:
@@ -108,6 +112,9 @@ def _written(outputs: Iterable[Output], stage: Stage, shard: Shard) -> Marker:
         settings=stage.settings(shard.round.config),
         inputs=digest(stage.inputs(shard.round)),
         files=[path.name for path in files],
+        digests={
+            str(path.name / Path(name)): found for path in files for name, found in file_digests(path).items()
+        },
         read=read,
         kept=kept,
         reasons=reasons,
