@@ -37,6 +37,15 @@ class Outputs:
     def writing_folder(self, path: Path) -> AbstractContextManager[Path]:
         return files.writing_folder(path, self._replace)
 
+    def copy_folder(self, source: Path, target: Path) -> None:
+        """Copy a folder, unless the target has all its files. What the user has added there then stays."""
+        wanted = files.file_digests(source)
+        if wanted.items() <= files.file_digests(target).items():
+            files.write_lines(self._records(target)[0], [json.dumps(wanted)])
+            return
+        with self.writing_folder(target) as copy:
+            shutil.copytree(source, copy, dirs_exist_ok=True)
+
     def has_written(self, path: Path) -> bool:
         return any(record.exists() for record in self._records(path))
 

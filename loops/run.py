@@ -5,12 +5,12 @@ from loops import preflight
 from loops.config import Config
 from loops.executors.local import run_locally
 from loops.executors.slurm.queue import check_no_jobs
+from loops.exports import record_stop
 from loops.files import explaining_a_full_disk
 from loops.folder import SETUP, RunFolder
 from loops.milestones import close_round, close_stage, open_run
 from loops.stages import stages_of
 from loops.stages.stage import Round
-from loops.summary import write_summary
 from toolchat.errors import WorkError
 
 
@@ -30,8 +30,8 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
             for stage in stages_of(round):
                 try:
                     has_run = run_locally(stage, round)
-                except WorkError:
-                    write_summary(config, folder)  # What the stage has spent still counts.
+                except WorkError as error:
+                    record_stop(stage, round, error)
                     raise
                 if has_run:
                     close_stage(stage, round)

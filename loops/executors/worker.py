@@ -7,6 +7,7 @@ from loops import preflight
 from loops.config import Config
 from loops.executors.serving import AwaitedServer
 from loops.executors.shard import is_done, run_shard, show_counts
+from loops.exports import record_stop
 from loops.files import explaining_a_full_disk
 from loops.folder import SETUP, RunFolder
 from loops.milestones import close_round, close_stage
@@ -54,7 +55,12 @@ def work_on(
             if stage.follow and _is_follower():
                 stage.follow(shard)
                 return
-            _run(stage, shard, server)
+            try:
+                _run(stage, shard, server)
+            except WorkError as error:
+                if not is_child:
+                    record_stop(stage, round, error)
+                raise
         if round.has_finished(stage) and not is_child:
             close_stage(stage, round)
             show_counts(stage, round)
@@ -75,14 +81,10 @@ def _run(stage: Stage, shard: Shard, server: AwaitedServer | None) -> None:
         connected = replace(shard.round, config=server.connect(config))
         try:
             run_shard(stage, replace(shard, round=connected))
+            return
         except WorkError:
-            if server.is_up(config):
+            if server.is_up(config):  # Otherwise its job may come back.
                 raise
-        else:
-            if server.is_up(config):
-                return
-        # The rows that failed as the server went are not to blame, and its job may be back.
-        shard.round[stage.name].file(shard.number, "done").unlink(missing_ok=True)
 
 
 def _stage_named(name: str, round: Round) -> Stage | None:

@@ -1,17 +1,21 @@
 """A run that is killed, starved of disk or budget, or worked on out of turn."""
 
 import os
+import shutil
 import subprocess
 import sys
-from itertools import count
+from itertools import count, dropwhile
 
 import pytest
 
 import toolhone
 from loops.config_file import load_config
 from loops.executors import serving, worker
+from loops.executors.local import run_locally
+from loops.executors.slurm.steps import steps_of, work_left
+from loops.exports import record_stop
 from loops.folder import RunFolder
-from loops.stages import write
+from loops.stages import sample, stages_of, write
 from loops.stages.stage import Round
 
 pytestmark = pytest.mark.slow
@@ -34,6 +38,40 @@ def test_a_full_disk_is_named_and_the_run_resumes(reviewable, first_round, run_l
     assert "Stopped at round 1, grade" in command("status", reviewable)[1]
     run_lightly(reviewable, "rounds=1")
     assert products(reviewable) == products(first_round)
+
+
+def test_a_cut_shard_is_rebuilt_for_a_local_run_and_for_slurm(reviewable, first_round, run_lightly, products):
+    shard = reviewable / "rounds/01/verify/00000.jsonl"
+    shard.write_bytes(shard.read_bytes()[:-9])
+    steps = steps_of(load_config(reviewable / "config.yaml"), RunFolder(reviewable))
+    left = [step.name for step, _ in work_left(steps)]
+    assert (left[0], left[-1]) == ("01-verify", "01-export")
+    run_lightly(reviewable, "rounds=1")
+    assert products(reviewable) == products(first_round)
+
+
+@pytest.mark.parametrize(
+    ("script", "budget", "is_exported"),
+    [(lambda _: (503, {}), "{}", False), (lambda _: "Done.", "{tokens: 1}", True)],
+    ids=["outage", "budget"],
+)
+def test_a_stopped_stage_is_not_marked_and_only_the_budget_exports(
+    serve, reviewable, first_round, script, budget, is_exported
+):
+    student = f"student={{model: m, base_url: '{serve(script).url}', retries: 0, share: 1}}"
+    config = load_config(reviewable / "config.yaml", [student, f"budget={budget}"])
+    round = Round(config, RunFolder(reviewable), 1)
+    for stage in dropwhile(lambda stage: stage is not sample.STAGE, stages_of(round)):
+        shutil.rmtree(round[stage.name].path)
+    shutil.rmtree(round.folder.data)
+    with pytest.raises(toolhone.WorkError) as stop:
+        run_locally(sample.STAGE, round)
+    record_stop(sample.STAGE, round, stop.value)
+    assert not round["sample"].markers()
+    exported = {path.name: path.read_bytes() for path in reviewable.glob("data/*")}
+    finished = {path.name: path.read_bytes() for path in first_round.glob("data/*")}
+    del finished["pairs.jsonl"]
+    assert exported == (finished if is_exported else {})
 
 
 def test_a_run_is_not_complete_until_it_is_exported(reviewable, first_round, products, command):

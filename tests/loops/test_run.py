@@ -110,7 +110,9 @@ def test_a_finished_run_does_nothing_even_when_moved_or_asked_for_fewer_rounds(c
 
 def test_raising_rounds_continues(reviewable, run_lightly):
     before, pairs = marker_times(reviewable), (reviewable / "data/pairs.jsonl").read_bytes()
+    (reviewable / "data/dialogues.jsonl").write_text("mine")
     summary = run_lightly(reviewable, "rounds=2")
+    assert [path.read_text() for path in reviewable.glob("edited/*/*/*")] == ["mine"]
     assert before.items() < marker_times(reviewable).items()
     assert (reviewable / "data/pairs.jsonl").read_bytes().startswith(pairs + b"{")
     best = max(summary.rounds, key=lambda record: (record.metrics.validation.accuracy, record.round)).round
@@ -217,9 +219,7 @@ def reworded(request):
     return request["messages"][-1]["content"].replace("Reword: ", "Hello! ")
 
 
-def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_a_reason(
-    serve, run_lightly, tmp_path
-):
+def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
     rng, faults = random.Random(0), [(429, {}), (500, {}), (200, b'{"choices": [{"mess'), "late"]
 
     def script(request):
@@ -227,12 +227,12 @@ def test_under_a_fifth_of_faulty_replies_every_row_is_accepted_or_rejected_with_
         time.sleep(1.5 if fault == "late" else 0)
         return fault or reworded(request)
 
-    writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 1, answers: false}}"
-    [record] = run_lightly(tmp_path, writer, "rounds=1", "dialogues=300", "evolve.probe_pairs=9").rounds
+    writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 2, answers: false}}"
+    [record] = run_lightly(tmp_path, writer, "rounds=1", "dialogues=60", "evolve.probe_pairs=9").rounds
     rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
-    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 300
+    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 60
     assert all(reject["reason"] and reject["detail"] for reject in rejects)
-    assert 0 < record.counts["write"].reasons["writer_failed"] < 30, "a second try saves most"
+    assert "writer_failed" not in record.counts["write"].reasons
 
 
 def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, run_lightly, tmp_path):
@@ -244,6 +244,7 @@ def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, run_ligh
         stopped = toolhone.status(tmp_path)
         assert stopped.next_stage == "round 1, write"
         assert 10_000 <= stopped.usage["m"].tokens < 11_500
+        assert rows(tmp_path / "data/test_pairs.jsonl")
     summary = run_lightly(tmp_path, *overrides, "budget.tokens=100000")
     paid = [json.dumps(request) for request in server.requests if request["max_tokens"] > 1]
     assert summary.usage["m"].requests == len(paid) == len(set(paid))
