@@ -9,7 +9,7 @@ from typing import Any
 from loops.logs.traffic import Use
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import is_stated
-from toolchat.privacy.kinds import kind_of_field
+from toolchat.privacy.fields import field_at
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_id_field, is_valid, unit_of
 
@@ -57,7 +57,7 @@ def _argument(name: str, tool: Tool, use: Use) -> Json:
         return edit | ({"id_format": shape} if shape else {})
     if not unit_of(schema) and 2 * sum(_is_in_cents(*each) for each in seen) > max(len(seen), _EXAMPLES):
         edit["unit"] = "cents"
-    if len(counts) > 1 and "enum" not in schema and not kind_of_field(name):
+    if len(counts) > 1 and "enum" not in schema and not field_at(name):
         edit["examples"] = [value for value, _ in counts.most_common(_EXAMPLES)]
     return edit
 

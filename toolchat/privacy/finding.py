@@ -1,77 +1,36 @@
-"""Personal data in a text, by Presidio's recognisers, and in JSON, by the names of its fields."""
+"""Personal data in a text: by its form, by its label, and by a model that reads names."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
-from presidio_analyzer import EntityRecognizer, Pattern, PatternRecognizer, RecognizerResult
-from presidio_analyzer import predefined_recognizers as known
+from presidio_analyzer.predefined_recognizers import HuggingFaceNerRecognizer
 
-from toolchat.privacy.kinds import Kind, kind_of_field
+from toolchat.patterns import find_spans
+from toolchat.privacy.documents import Piece, pieces_of
+from toolchat.privacy.fields import names_no_person
+from toolchat.privacy.forms import Forms, card_spans, private_key_spans
+from toolchat.privacy.kinds import Kind, Span
+from toolchat.privacy.labels import labelled_spans
 from toolchat.privacy.settings import PrivacySettings
-from toolchat.privacy.surrogates import PHONE_DIGITS, STREET_WORDS
+from toolchat.privacy.spelling import PlainText
 
-_MIN_SCORE = 0.3
-"""Presidio scores a bare run of digits below this."""
 _MIN_NAME_SCORE = 0.6
-_STREET = rf"\b\d{{1,5}}[A-Za-z]? (?:\p{{Lu}}[\p{{L}}'-]+ ){{1,3}}(?i:{'|'.join(sorted(STREET_WORDS))})\b"
-_MIN_FIELD_LENGTH = 2
-PLACEHOLDERS = {
-    "unknown",
-    "none",
-    "null",
-    "n/a",
-    "not set",
-    "not given",
-    "guest",
-    "anonymous",
-    "customer",
-    "user",
-}
-_FIELD = re.compile(
-    r"""(?<!\w)(\w{3,30})["']?\s*[:=]\s*(?:["']([^"'\n]{1,100})["']|([\w.@+-]*\d[\w.@+-]*(?<!\.)))"""
-)
-_EXTENSION = re.compile(r"(?i)[ ,;]*(?:ext\w*\.?|x|#)[ =]*\d+$")
-_NEWER_CARDS = Pattern("Mastercard's 2-series", r"\b2[2-7]\d\d(?:[- ]?\d{4}){3}\b", 0.3)
 
 
 class Found(NamedTuple):
     kind: Kind
     text: str
-
-
-class _Emails(known.EmailRecognizer):
-    def validate_result(self, pattern_text: str) -> bool:
-        """Presidio's own check downloads a list of domain endings, and passes over internal ones."""
-        return pattern_text.rpartition(".")[2].isalpha()
-
-
-class _Phones(known.PhoneRecognizer):
-    def analyze(self, text: str, entities: list[str], nlp_artifacts: Any = None) -> list[RecognizerResult]:
-        """Some countries have numbers as short as an order's, and those are nobody's own."""
-
-        def is_long(part: str) -> bool:
-            return sum(map(str.isdecimal, part)) >= PHONE_DIGITS
-
-        hits = super().analyze(text, entities, nlp_artifacts) if is_long(text) else []
-        return [hit for hit in hits if is_long(text[hit.start : hit.end])]
+    """In plain characters."""
 
 
 class Finder:
     def __init__(self, settings: PrivacySettings) -> None:
-        self._recognisers: list[tuple[Kind, EntityRecognizer]] = [
-            *(("own", _matching(each)) for each in settings.patterns),
-            ("email", _Emails()),
-            ("iban", known.IbanRecognizer()),
-            ("card", known.CreditCardRecognizer([*known.CreditCardRecognizer.PATTERNS, _NEWER_CARDS])),
-            ("ip", known.IpRecognizer()),
-            ("code", known.UsSsnRecognizer()),
-            ("code", known.UkNinoRecognizer()),
-            ("phone", _Phones(supported_regions=settings.phone_regions)),
-            ("street", _matching(_STREET)),
-        ]
-        self._names = settings.names_model and known.HuggingFaceNerRecognizer(
+        self._patterns, self._forms = settings.patterns, Forms(settings.phone_regions)
+        self._names = settings.names_model and HuggingFaceNerRecognizer(
             supported_entities=["PERSON"],
             model_name=settings.names_model,
             threshold=_MIN_NAME_SCORE,
@@ -81,49 +40,48 @@ class Finder:
         self._in_line = lru_cache(maxsize=2**14)(self._search)
 
     def in_text(self, text: str) -> Iterator[Found]:
-        """Fields are looked for here too, since a result may hold JSON as text, or a Python dict."""
-        yield from (found for line in text.splitlines() for found in self._in_line(line))
-        for name, quoted, bare in _FIELD.findall(text):
-            yield from self._in_field(name, quoted or bare)
+        """Yield each value once, from prose and from JSON at any depth of encoding."""
+        pieces = pieces_of(text)
+        found = list(chain.from_iterable(map(self._in_piece, pieces)))
+        if self._patterns and pieces != [Piece(text)]:  # A pattern may look at a value's key.
+            plain = PlainText(text).text
+            found += (Found("own", plain[start:end]) for start, end, _ in self._own_spans(plain))
+        return iter(dict.fromkeys(found))
 
-    def in_data(self, data: Any, name: str = "", above: str = "") -> Iterator[Found]:
-        if isinstance(data, dict):
-            for key, child in data.items():
-                yield from self._in_line(key) if "@" in key else ()
-                yield from self.in_data(child, key, name)
-        elif isinstance(data, list):
-            yield from (found for child in data for found in self.in_data(child, name, above))
-        elif type(data) in (str, int):
-            in_it = self.in_text(str(data))
-            yield from (each for each in in_it if isinstance(data, str) or each.kind == "card")
-            yield from self._in_field(name if kind_of_field(name) else f"{above} {name}", str(data))
+    def in_data(self, data: Any) -> Iterator[Found]:
+        return self.in_text(json.dumps(data, ensure_ascii=False))
 
-    def _in_field(self, name: str, value: str) -> Iterator[Found]:
-        """A value such as "unknown" or "no" is nobody's."""
-        kind, text = kind_of_field(name), value.strip()
-        has_substance = kind == "name" or "password" in name.lower() or re.search(r"[\d@]|\w \w", text)
-        if kind and has_substance and len(text) >= _MIN_FIELD_LENGTH and text.lower() not in PLACEHOLDERS:
-            yield _found(kind, text)
+    def _in_piece(self, piece: Piece) -> Iterator[Found]:
+        text = PlainText(piece.text).text
+        if piece.is_number:
+            by_form = [Found("card", text[start:end]) for start, end, _ in card_spans(text)]
+        else:
+            by_form = [found for line in text.splitlines() for found in self._in_line(line)]
+        if text.isdecimal() and names_no_person(piece.name):
+            by_form = [found for found in by_form if found.kind == "own"]
+        labelled = [
+            Found(kind, text[start:end])
+            for start, end, kind in (*labelled_spans(text, piece.field), *private_key_spans(text))
+        ]
+        # The names model takes some passwords, and parts of them, for people.
+        secrets = "\n".join(found.text for found in labelled if found.kind in ("password", "key"))
+        yield from (found for found in by_form if found.kind != "name" or found.text not in secrets)
+        yield from labelled
 
     def _search(self, line: str) -> tuple[Found, ...]:
-        """Where two overlap, the earlier recogniser's stands."""
-        recognisers = self._recognisers
+        """Where two overlap, the surer kind stands."""
+        is_taken, found = bytearray(len(line)), list[Found]()
+        for start, end, kind in chain(self._own_spans(line), self._forms.spans(line), self._name_spans(line)):
+            if end - start > 1 and not any(is_taken[start:end]):
+                is_taken[start:end] = b"\1" * (end - start)
+                found.append(Found(kind, line[start:end].strip()))
+        return tuple(found)
+
+    def _own_spans(self, text: str) -> Iterator[Span]:
+        for pattern in self._patterns:
+            yield from (Span(*span, "own") for span in find_spans(pattern, text, "privacy.patterns"))
+
+    def _name_spans(self, line: str) -> Iterator[Span]:
         if self._names and re.search(r"[^\W\d_]{2}", line) and line != line.lower():
-            recognisers = [*recognisers, ("name", self._names)]
-        taken: list[tuple[int, int, Kind]] = []
-        for kind, recogniser in recognisers:
-            for hit in recogniser.analyze(line, recogniser.supported_entities, None):  # type: ignore[arg-type]
-                is_free = all(hit.end <= start or end <= hit.start for start, end, _ in taken)
-                if is_free and hit.score >= _MIN_SCORE and hit.entity_type in recogniser.supported_entities:
-                    taken.append((hit.start, hit.end, kind))
-        return tuple(_found(kind, line[start:end].strip()) for start, end, kind in taken if end - start > 1)
-
-
-def _found(kind: Kind, text: str) -> Found:
-    return Found(kind, _EXTENSION.sub("", text) if kind == "phone" else text)
-
-
-def _matching(pattern: str) -> PatternRecognizer:
-    return PatternRecognizer(
-        "PATTERN", patterns=[Pattern("own", pattern, 1)], global_regex_flags=re.MULTILINE
-    )
+            hits = self._names.analyze(line, ["PERSON"], None)
+            yield from (Span(hit.start, hit.end, "name") for hit in hits if hit.entity_type == "PERSON")

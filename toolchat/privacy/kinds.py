@@ -1,26 +1,35 @@
-"""The kinds of personal data, and the names of the fields that hold them."""
+"""The kinds of personal data, and where in a text one stands."""
 
-import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from toolchat.words import spaced
+Kind = Literal[
+    "name",
+    "email",
+    "phone",
+    "card",
+    "iban",
+    "ip",
+    "street",
+    "location",
+    "birthday",
+    "password",
+    "key",
+    "code",
+    "own",
+]
+"""`key` is an API key or a token. `own` is whatever `privacy.patterns` match."""
 
-Kind = Literal["name", "email", "phone", "card", "iban", "ip", "street", "birthday", "code", "own"]
-"""`own` is whatever `privacy.patterns` match."""
-
-_FIELDS: dict[Kind, str] = {
-    "email": r"e ?mail(?: address)?",
-    "phone": r"(?:phone|telephone|mobile|fax)(?: number| no)?|tel",
-    "name": r"(?:sur|first|last|middle|given|family|full|customer|contact|recipient|\w*holder|legal) ?name"
-    r"|name (?:first|last|middle|given|family)",
-    "ip": r"ip(?: address)?",
-    "street": r"street|address|(?:street|address|line) ?\d",
-    "birthday": r"dob|birth ?(?:day|date)|date of birth",
-    "code": r"post(?:al)? ?code|zip(?: ?code)?|ssn|last ?4|password|cv[cv]|(?:tax|national) id"
-    r"|passport|(?:passport|account|routing|card|tax|licen[cs]e) (?:number|no)",
-}
-_FIELD_KINDS = {kind: re.compile(rf"(?:^| )(?:{names})e?s?$") for kind, names in _FIELDS.items()}
+PHONE_DIGITS = 7
+"""The country and area stay. What follows them is the same in any notation of one number."""
+LATIN = "0-9A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f"
+"""The characters that can prolong a value. Some other scripts put no space after one."""
+STREET_WORDS = frozenset(
+    """street st road rd avenue ave lane ln drive dr boulevard blvd way court ct place pl close crescent
+    terrace square highway parkway""".split()
+)
 
 
-def kind_of_field(name: str) -> Kind | None:
-    return next((kind for kind, names in _FIELD_KINDS.items() if names.search(spaced(name))), None)
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: Kind

@@ -1,92 +1,170 @@
-"""Messages with known values replaced by their surrogates."""
+"""Messages with known values replaced by their surrogates, in time linear in their length."""
 
 import json
 import re
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from toolchat.formats.fields import unquoted
-from toolchat.privacy.kinds import Kind, kind_of_field
-from toolchat.privacy.surrogates import PHONE_DIGITS, Surrogates
+from toolchat.privacy.dates import DATE, day_of
+from toolchat.privacy.documents import Piece, rewritten
+from toolchat.privacy.fields import names_no_person
+from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, Kind, Span
+from toolchat.privacy.labels import labelled_spans
+from toolchat.privacy.spelling import PlainText
+from toolchat.privacy.surrogates import Surrogates
 from toolchat.records import Call, MalformedCall, Message
 
 _NAME_PART = re.compile(r"[^\W\d_]{2,}")
-_LATIN = "[0-9A-Za-z\u00c0-\u024f]"
-"""Some other scripts put no space after a name."""
+_UNIT = re.compile(rf"\d+|[{LATIN.removeprefix('0-9')}]+|\S")
+_INSIDE_A_WORD = re.compile(f"(?<=[{LATIN}])(?=[{LATIN}])")
+_SEPARATORS = re.compile(r"[ ()./-]{0,3}")
+_ID_OR_AMOUNT = re.compile(r"(?<=[-#$€£.])|\d+[.,]\d")
 _MAX_SHORT = 3
+
+
+class _Lexicon:
+    """Finds any of many texts, whatever their case, without trying each in turn."""
+
+    def __init__(self, texts: Iterable[tuple[str, Kind]]) -> None:
+        self._kinds = {_folded(text): kind for text, kind in texts}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for text in self._kinds:
+            self._lengths["".join(_UNIT.findall(text)[:1])].add(len(text))
+
+    def spans(self, text: str) -> Iterator[Span]:
+        folded = _folded(text)
+        for unit in _UNIT.finditer(folded) if self._kinds else ():
+            start = unit.start()
+            for end in (start + length for length in self._lengths.get(unit[0], ())):
+                kind = self._kinds.get(folded[start:end]) if end <= len(text) else None
+                if kind and (kind == "own" or _stands_alone(text, start, end)):
+                    yield Span(start, end, kind)
 
 
 class Replacer:
     def __init__(self, kinds: dict[str, Kind], surrogates: Surrogates) -> None:
         self._kinds, self._surrogates = kinds, surrogates
-        parts = [part for text, kind in kinds.items() if kind == "name" for part in _NAME_PART.findall(text)]
+        names = [text for text, kind in kinds.items() if kind == "name"]
+        parts = {part for name in names for part in _NAME_PART.findall(name)}
+        self._name_parts = _Lexicon((part, "name") for part in parts)
         # Alone and in small letters, "Will" or "Mark" is more likely a word than a person.
-        spellings = {each for part in parts for each in (part.title(), part.upper())}
-        patterns: dict[str, tuple[str, Kind]] = {each: (re.escape(each), "name") for each in spellings}
-        if parts:
-            any_part = "|".join(map(re.escape, parts))
-            patterns[" ".join(parts) + " "] = (f"(?i:(?:{any_part})(?: (?:{any_part}))+)", "name")
-        patterns |= {text: (_in_any_notation(text, kind), kind) for text, kind in kinds.items()}
-        longest_first = [patterns[text] for text in sorted(patterns, key=lambda text: (-len(text), text))]
-        self._order = [kind for _, kind in longest_first]
-        either = "|".join(f"({each})" for each, _ in longest_first)
-        self._pattern = re.compile(f"(?<!{_LATIN})(?:{either})(?!{_LATIN})")
+        self._lone_names = {*names, *map(str.title, parts), *map(str.upper, parts)}
+        self._literals = _Lexicon(
+            (text, kind)
+            for text, kind in kinds.items()
+            if not (kind == "name" and text in parts) and not _is_only_in_its_field(text, kind)
+        )
+        self._birthdays = {
+            day_of(text) for text, kind in kinds.items() if kind == "birthday" and DATE.fullmatch(text)
+        }
+        self._numbers = {key: kind for text, kind in kinds.items() if (key := _number_key(text, kind))}
+        self._number_lengths = sorted(set(map(len, self._numbers)))
 
     def message(self, message: Message) -> Message:
-        data = data_of(message)
-        if data is None:
-            content = self._text(message.content)
+        answer = message.content.strip(". \n")
+        if message.role == "user" and answer.isdecimal() and answer in self._kinds:
+            content = message.content.replace(answer, self._surrogates.of(self._kinds[answer], answer))
         else:
-            changed = self._data(data)
-            content = message.content if changed == data else json.dumps(changed, ensure_ascii=False)
+            content = self._text(message.content)
         return message.model_copy(
             update={
                 "content": content,
                 "reasoning": self._text(message.reasoning),
                 "name": message.name and self._text(message.name),
-                "calls": tuple(
-                    Call(name=each.name, arguments=self._data(each.arguments)) for each in message.calls
-                ),
+                "calls": tuple(map(self._call, message.calls)),
                 "malformed": tuple(
-                    MalformedCall(raw=self._text(each.raw), reason=self._text(each.reason))
-                    for each in message.malformed
+                    MalformedCall(raw=self._text(call.raw), reason=self._text(call.reason))
+                    for call in message.malformed
                 ),
             }
         )
+
+    def _call(self, call: Call) -> Call:
+        arguments = self._text(json.dumps(call.arguments, ensure_ascii=False))
+        return Call(name=call.name, arguments=json.loads(arguments))
 
     def _text(self, text: str) -> str:
-        return self._pattern.sub(
-            lambda found: self._surrogates.of(self._order[(found.lastindex or 1) - 1], found[0]), text
-        )
+        return text and rewritten(Piece(text), self._piece)
 
-    def _data(self, value: Any, name: str = "") -> Any:
-        """A short number changes only in a field that is named for personal data, so amounts stay."""
-        if isinstance(value, dict):
-            return {
-                self._text(key) if "@" in key else key: self._data(child, key) for key, child in value.items()
-            }
-        if isinstance(value, list):
-            return [self._data(child, name) for child in value]
-        if type(value) not in (str, int):
-            return value
-        text, is_number = str(value), type(value) is int
-        if text in self._kinds and kind_of_field(name):
-            text = self._surrogates.of(self._kinds[text], text)
-        elif not is_number or len(text) >= PHONE_DIGITS:
-            text = self._text(text)
-        return int(text) if is_number else text
+    def _piece(self, piece: Piece) -> str:
+        """A short number changes only where it has a label for personal data, so amounts stay."""
+        plain = PlainText(piece.text)
+        text = plain.text
+        spans = [
+            Span(start, end, self._kinds[text[start:end]])
+            for start, end, _ in labelled_spans(text, piece.field)
+            if text[start:end] in self._kinds
+        ]
+        if piece.is_number:
+            spans += self._number_spans(text.partition(".")[0])
+        else:
+            literals = (span for span in self._literals.spans(text) if not _is_coincidence(span, text, piece))
+            spans += (*literals, *self._name_spans(text), *self._number_spans(text), *self._date_spans(text))
+        changes: list[tuple[int, int, str]] = []
+        for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
+            if not changes or start >= changes[-1][1]:
+                changes.append((start, end, self._surrogates.of(kind, text[start:end])))
+        return plain.replaced(changes)
+
+    def _name_spans(self, text: str) -> Iterator[Span]:
+        """Yield each part of a name that is spelled as one, and any two or more in a row."""
+        run_starts: dict[int, int] = {}
+        for start, end, _ in self._name_parts.spans(text):
+            follows_a_part = start - 1 in run_starts and text[start - 1] == " "
+            run_starts[end] = run_starts[start - 1] if follows_a_part else run_starts.get(end, start)
+            if follows_a_part or text[start:end] in self._lone_names:
+                yield Span(run_starts[end], end, "name")
+
+    def _number_spans(self, text: str) -> Iterator[Span]:
+        """Yield the long numbers however they are grouped. A phone number is known by its last digits."""
+        run, positions = list[str](), list[int]()
+        for group in re.finditer("[0-9A-Za-z]+", text) if self._numbers else ():
+            if positions and not _SEPARATORS.fullmatch(text, positions[-1] + 1, group.start()):
+                run, positions = [], []
+            run += group[0].lower()
+            positions += range(*group.span())
+            for length in self._number_lengths:
+                if length <= len(run) and (kind := self._numbers.get("".join(run[-length:]))):
+                    start = positions[-length]
+                    if kind == "phone" or _stands_alone(text, start, group.end()):
+                        yield Span(start, group.end(), kind)
+
+    def _date_spans(self, text: str) -> Iterator[Span]:
+        dates = DATE.finditer(text) if self._birthdays else ()
+        return (Span(*date.span(), "birthday") for date in dates if day_of(date[0]) in self._birthdays)
 
 
-def data_of(message: Message) -> Any:
-    """A result is read as data, since JSON may escape any letter."""
-    data = unquoted(message.content) if message.role == "tool" else None
-    return data if isinstance(data, dict | list) else None
+def _folded(text: str) -> str:
+    """Return a text in small letters, each at its own position."""
+    return text.replace("İ", "I").lower().replace("ς", "σ")  # noqa: RUF001
 
 
-def _in_any_notation(text: str, kind: Kind) -> str:
-    if kind == "phone" and len(digits := re.sub(r"\D", "", text)) >= PHONE_DIGITS:
-        return rf"\d*{'[ .-]?'.join(digits[-PHONE_DIGITS:])}"
-    if kind in ("card", "iban"):
-        return "[ -]?".join(re.sub(r"[ -]", "", text))
-    if text.isdecimal() and len(text) < PHONE_DIGITS and kind != "own":  # It is no part of an id or a price.
-        return rf"(?<![-#$€£.]){text}(?![.,]\d)" if len(text) > _MAX_SHORT else "(?!)"
-    return re.escape(text) if kind == "name" and " " not in text else f"(?i:{re.escape(text)})"
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    return not (_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, end))
+
+
+def _is_only_in_its_field(text: str, kind: Kind) -> bool:
+    """Return whether this is a number too short to tell from others, such as a CVV or a year of birth."""
+    longest = PHONE_DIGITS if kind == "birthday" else _MAX_SHORT
+    return text.isdecimal() and len(text) <= longest and kind != "own"
+
+
+def _is_coincidence(span: Span, text: str, piece: Piece) -> bool:
+    """Return whether the digits of a PIN or a postcode stand here in an id, an amount or a date."""
+    start, end, kind = span
+    if kind == "own" or end - start >= PHONE_DIGITS or not text[start:end].isdecimal():
+        return False
+    dates = DATE.finditer(text, max(start - 20, 0), end + 20)
+    return (
+        bool(_ID_OR_AMOUNT.match(text, start))
+        or names_no_person(text[max(start - 40, 0) : start] or piece.name)
+        or any(date.start() <= start < date.end() for date in dates)
+    )
+
+
+def _number_key(text: str, kind: Kind) -> str | None:
+    """Return what is the same in all notations of a long number."""
+    digits = re.sub(r"\D", "", text)
+    if kind not in ("phone", "card", "iban", "code") or len(digits) < PHONE_DIGITS:
+        return None
+    return digits[-PHONE_DIGITS:] if kind == "phone" else re.sub(r"[\W_]", "", text).lower()

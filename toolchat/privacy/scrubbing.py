@@ -3,11 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from toolchat.privacy.finding import PLACEHOLDERS, Finder, Found
+from toolchat.privacy.fields import PLACEHOLDERS
+from toolchat.privacy.finding import Finder, Found
 from toolchat.privacy.kinds import Kind
-from toolchat.privacy.replacing import Replacer, data_of
+from toolchat.privacy.labels import answer_span
+from toolchat.privacy.replacing import Replacer
 from toolchat.privacy.settings import PrivacySettings
+from toolchat.privacy.spelling import PlainText
 from toolchat.privacy.surrogates import Surrogates
 from toolchat.records import Message, Tool
 from toolchat.schemas import fields_of
@@ -17,7 +21,7 @@ class Scrubber:
     def __init__(self, settings: PrivacySettings, public: str = "") -> None:
         """What `public` holds stays, such as the support address in a system prompt."""
         self._finder, self._surrogates = Finder(settings), Surrogates()
-        self._public = "\n".join([public, *settings.keep])
+        self._public = PlainText("\n".join([public, *settings.keep])).text
         self.counts: Counter[Kind] = Counter()
         """Each value counts once for each conversation."""
 
@@ -36,23 +40,26 @@ class Scrubber:
             for each in field.get("enum", ())
         }
         kinds: dict[str, Kind] = {}
-        for kind, text in (found for message in messages for found in self._found_in(message)):
-            if text not in options and not re.search(_whole(text), self._public):
-                kinds.setdefault(text, kind)
+        for previous, message in pairwise([Message(role="system"), *messages]):
+            for kind, text in self._found_in(message, previous):
+                if text not in kinds and text not in options and not self._is_public(text):
+                    kinds[text] = kind
         return kinds
 
-    def _found_in(self, message: Message) -> Iterator[Found]:
-        data = data_of(message)
-        yield from self._finder.in_data([data, *(call.arguments for call in message.calls)])
-        texts = [
-            message.content if data is None else "",
-            message.reasoning,
-            *(each.raw for each in message.malformed),
-        ]
-        yield from self._finder.in_text("\n".join(texts))
-        if message.role == "user" and message.name and message.name.lower() not in PLACEHOLDERS:
+    def _found_in(self, message: Message, previous: Message) -> Iterator[Found]:
+        for call in message.calls:
+            yield from self._finder.in_data(call.arguments)
+        for text in filter(
+            None, [message.content, message.reasoning, *(call.raw for call in message.malformed)]
+        ):
+            yield from self._finder.in_text(text)
+        if message.role != "user":
+            return
+        if message.name and message.name.lower() not in PLACEHOLDERS:
             yield Found("name", message.name)
+        answer = PlainText(message.content).text
+        if previous.role == "assistant" and (span := answer_span(previous.content, answer)):
+            yield Found(span.kind, answer[span.start : span.end])
 
-
-def _whole(text: str) -> str:
-    return rf"(?<!\w){re.escape(text)}(?!\w)"
+    def _is_public(self, text: str) -> bool:
+        return text in self._public and bool(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", self._public))

@@ -6,22 +6,18 @@ Each is drawn by its order of appearance, never from the real value, so no key e
 import re
 import string
 from collections.abc import Callable
-from datetime import date, timedelta
 from random import Random
 
 from faker import Faker
 
 from toolchat.identity import seeded
-from toolchat.privacy.kinds import Kind
+from toolchat.privacy.dates import DATE, Day, day_of, written_like
+from toolchat.privacy.kinds import PHONE_DIGITS, STREET_WORDS, Kind
 
-STREET_WORDS = frozenset(
-    """street st road rd avenue ave lane ln drive dr boulevard blvd way court ct place pl close crescent
-    terrace square highway parkway""".split()
-)
-PHONE_DIGITS = 7
-"""The country and area stay. What follows them is the same in any notation of one number."""
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORD = re.compile(r"\d+(?:st|nd|rd|th)\b|[^\W\d_]+|\d+")
 _DRAWS = 20
+_KEY_MARK = "EXAMPLE"
+"""It ends a long made-up key, so that no scan takes that for a real one."""
 
 
 class Surrogates:
@@ -42,8 +38,14 @@ class Surrogates:
                 return self._once(
                     kind, text, lambda _: self._faker.ipv6() if ":" in text else self._faker.ipv4_private()
                 )
-            case "birthday" if re.match(r"\d{4}-\d\d-\d\d", text):
-                return self._once(kind, text[:10], _birthday) + text[10:]
+            case "birthday" if DATE.fullmatch(text):
+                day = self._once(kind, " ".join(map(str, day_of(text))), _birthday)
+                return written_like(Day(*map(int, day.split())), text)
+            case "birthday" if text.isdecimal() and len(text) <= 4:  # A year, a month or a day.
+                choices = range(1950, 2000) if len(text) == 4 else range(1, 13)
+                return self._once(kind, text, lambda rng: str(rng.choice(choices)))
+            case "location" if found := re.fullmatch(r"(-?\d+\.\d)(\d+)", text):  # The town stays the same.
+                return found[1] + self.of("code", found[2])
             case "name" | "street":
                 return _WORD.sub(lambda word: self._word(kind, word), text)
             case "phone" if len(digits := re.sub(r"\D", "", text)) >= PHONE_DIGITS:
@@ -51,7 +53,7 @@ class Surrogates:
                     kind, digits[-PHONE_DIGITS:], lambda rng: str(rng.randrange(2 * 10**6, 10**7))
                 )
                 return _poured(digits[:-PHONE_DIGITS] + line, text, r"\d")
-        plain = re.sub(r"[\W_]", "", text).upper()
+        plain = "".join(char.upper()[0] for char in re.sub(r"[\W_]", "", text))
         return _poured(
             self._once(kind, plain, lambda rng: _CODES.get(kind, _like)(plain, rng)), text, r"[^\W_]"
         )
@@ -72,9 +74,12 @@ class Surrogates:
         if key not in self._given:
             rng = seeded(*self._seed, len(self._given))
             self._faker.seed_instance(rng.getrandbits(32))
-            drawn = [draw(rng) for _ in range(_DRAWS)]
-            others = [each for each in drawn if each.casefold() != real.casefold()] or [real]
-            self._given[key] = next((each for each in others if each not in self._used), others[0])
+            others: list[str] = []
+            for drawn in (draw(rng) for _ in range(_DRAWS)):
+                others += [drawn] if drawn.casefold() != real.casefold() else []
+                if others and others[-1] not in self._used:
+                    break
+            self._given[key] = others[-1] if others else real
             self._used.add(self._given[key])
         return self._given[key]
 
@@ -100,8 +105,16 @@ def _iban(plain: str, rng: Random) -> str:
     return f"{country}{98 - number % 97:02}{account}"
 
 
+def _key(plain: str, rng: Random) -> str:
+    if set(plain) <= set(string.hexdigits):
+        return "".join(rng.choices("123456789ABCDEF", k=len(plain)))
+    made_up = _like(plain, rng)
+    return made_up[: -len(_KEY_MARK)] + _KEY_MARK if len(plain) > 2 * len(_KEY_MARK) else made_up
+
+
 def _birthday(rng: Random) -> str:
-    return str(date(1950, 1, 1) + timedelta(rng.randrange(50 * 365)))
+    """Return a `Day` as text. Either small number can be the month, so any notation is valid."""
+    return " ".join(map(str, [rng.randrange(50, 100), *rng.sample(range(1, 13), 2)]))
 
 
 def _poured(characters: str, mould: str, place: str) -> str:
@@ -110,4 +123,4 @@ def _poured(characters: str, mould: str, place: str) -> str:
     return re.sub(place, lambda old: next(stream).lower() if old[0].islower() else next(stream), mould)
 
 
-_CODES: dict[Kind, Callable[[str, Random], str]] = {"card": _card, "iban": _iban}
+_CODES: dict[Kind, Callable[[str, Random], str]] = {"card": _card, "iban": _iban, "key": _key}

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolchat.errors import InputError
+from toolchat.errors import InputError, Unreadable
 
 if TYPE_CHECKING:
     from loops.config import Config
     from loops.logs.records import LabelSummary
+    from toolchat.privacy.scrubbing import Scrubber
+    from toolchat.records import Json, Transcript
     from toolhone.api.reward import Tally
 
 
@@ -47,9 +49,8 @@ def label(
 def scrub(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "Tally":
-    """Write each dialogue in OpenAI's shape, with its personal data replaced."""
-    from toolchat.formats.dialogues.sources import read_dialogues
-    from toolchat.formats.dialogues.writing import WRITERS
+    """Write each dialogue in OpenAI's shape, with its personal data replaced. A pair keeps both sides."""
+    from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.privacy.scrubbing import Scrubber
     from toolchat.progress import show_notes, track
     from toolchat.records import Note
@@ -66,19 +67,37 @@ def scrub(
 
     def rows() -> Iterator[object]:
         nonlocal written
-        for entry in track(read_dialogues(str(source)), "scrubbing"):
+        for entry in track(read_training_dialogues(str(source)), "scrubbing"):
             if isinstance(entry, Note):
                 skipped.append(entry)
-            elif any(message.parts for message in entry.transcript.messages):
-                skipped.append(Note(kind="skipped", place=entry.place, cause="media cannot be searched"))
-            else:
-                messages = scrubber.scrub(entry.transcript.messages, entry.transcript.tools)
-                yield WRITERS["openai"](entry.transcript.model_copy(update={"messages": messages}))
+                continue
+            try:
+                yield _scrubbed_row(entry.transcript, scrubber)
                 written += 1
+            except Unreadable as error:
+                skipped.append(Note(kind="skipped", place=entry.place, cause=str(error)))
 
     write_rows(Path(out), rows())
     show_notes(skipped)
     return Tally(written + len(skipped), written)
+
+
+def _scrubbed_row(transcript: "Transcript", scrubber: "Scrubber") -> "Json":
+    from toolchat.formats.openai import message_rows, preference_sides, tool_row
+
+    if any(message.parts for message in (*transcript.messages, *transcript.rejected)):
+        raise Unreadable("media cannot be searched")
+    messages = scrubber.scrub([*transcript.messages, *transcript.rejected], transcript.tools)
+    if broken := [call for message in messages for call in message.malformed]:
+        raise Unreadable(f"a call is malformed, and would pass for the assistant's words: {broken[0].reason}")
+    tools, fork, end = (
+        list(map(tool_row, transcript.tools)),
+        transcript.prompt_length,
+        len(transcript.messages),
+    )
+    if fork is None:
+        return {"tools": tools, "messages": message_rows(messages)}
+    return {"tools": tools, **preference_sides(messages[:fork], messages[fork:end], messages[end:])}
 
 
 def _check_names_model(settings: "Config") -> None:
