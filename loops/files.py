@@ -1,6 +1,5 @@
 """Writes that a reader sees whole or not at all, and digests of what was written."""
 
-import errno
 import hashlib
 import json
 import os
@@ -11,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TextIO
 
-from toolchat.errors import WRITE_ADVICE, InputError, WorkError, write_advice
+from toolchat.errors import FULL_DISK, InputError, WorkError, write_advice
 from toolchat.identity import content_id
 
 _NEARLY_FULL = 2**16
@@ -71,7 +70,7 @@ def explaining_a_full_disk(folder: Path) -> Iterator[None]:
         yield
     except Exception as error:
         is_full = folder.is_dir() and shutil.disk_usage(folder).free < _NEARLY_FULL
-        if advice := write_advice(error) or (is_full and WRITE_ADVICE[errno.ENOSPC]):
+        if advice := write_advice(error) or (is_full and FULL_DISK):
             raise WorkError(f"{folder}: {advice}") from error
         raise
 

@@ -11,6 +11,7 @@ from loops.files import file_digests
 
 _REQUIRED_FILES = {
     "index": ("index.json", "tools.jsonl", "vectors.faiss"),
+    "bank": ("bank.json", "examples.jsonl"),
     "model": ("toolhone.json", "config.json", "tokenizer_config.json"),
 }
 
@@ -44,12 +45,16 @@ def _parses(file: Path, _digest: str) -> bool:
     try:
         if file.suffix == ".safetensors":
             safe_open(file, framework="numpy")
+        elif file.suffix == ".faiss":
+            import faiss
+
+            faiss.read_index(str(file))
         elif file.suffix == ".json":
             from_json(file.read_bytes())
         elif file.suffix == ".jsonl":
             with file.open("rb") as lines:
                 for line in lines:
                     from_json(line)
-    except (ValueError, SafetensorError):
+    except (ValueError, RuntimeError, SafetensorError):
         return False
     return True

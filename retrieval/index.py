@@ -82,7 +82,7 @@ class ToolIndex:
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         lines = (f"{tool.model_dump_json(exclude_defaults=True)}\n" for tool in self.tools.values())
         (folder / _TOOLS).write_text("".join(lines), encoding="utf-8")
-        faiss.write_index(self._store, str(folder / _VECTORS))
+        write_vectors(self._store, folder / _VECTORS)
 
     @property
     def is_approximate(self) -> bool:
@@ -139,6 +139,11 @@ class ToolIndex:
             if row not in (-1, self.rows[name])
         ]
         return sorted(found, key=lambda hit: (-hit[1], hit[0].name))[:count]
+
+
+def write_vectors(store: faiss.Index, path: Path) -> None:
+    """Save a FAISS index. `faiss.write_index` raises nothing if its last bytes cannot be written."""
+    path.write_bytes(faiss.serialize_index(store).data)
 
 
 def store_vectors(vectors: Vectors, *, approximate: bool | None = None) -> Any:

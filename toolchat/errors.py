@@ -5,11 +5,14 @@ import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-WRITE_ADVICE = {
-    errno.ENOSPC: "the disk is full. Free some space, and the same command resumes.",
-    errno.EDQUOT: "the disk is full up to your quota. Free some space, and the same command resumes.",
-    errno.EFBIG: "a file is too large to be written. Raise `ulimit -f`, and the same command resumes.",
-    errno.EROFS: "the file system is read-only. Make it writable, or work on a copy elsewhere.",
+FULL_DISK = "the disk is full. Free some space, and the same command resumes."
+_WRITE_ADVICE = {
+    os.strerror(errno.ENOSPC): FULL_DISK,
+    os.strerror(errno.EDQUOT): "the disk is full up to your quota. Free some, and the same command resumes.",
+    os.strerror(errno.EFBIG): "a file is too large. Raise `ulimit -f`, and the same command resumes.",
+    os.strerror(errno.EROFS): "the file system is read-only. Make it writable, or work on a copy elsewhere.",
+    # torch.save drops the system's error.
+    "] . unexpected pos ": "the disk is full, or a checkpoint is over `ulimit -f`. Make room, and resume.",
 }
 
 
@@ -35,11 +38,20 @@ class Unreadable(Exception):
 def write_advice(error: BaseException | None) -> str | None:
     """Return the cause and remedy if a write failed. safetensors and FAISS give only the system's words."""
     while error and not isinstance(error, InputError | WorkError):
-        for number, advice in WRITE_ADVICE.items():
-            if os.strerror(number) in str(error):
+        for wording, advice in _WRITE_ADVICE.items():
+            if wording in str(error):
                 return advice
         error = error.__cause__ or error.__context__
     return None
+
+
+def as_reported(error: Exception) -> Exception:
+    """Return the error as it is told to the user in one line. Raise it again if it is a bug."""
+    if advice := write_advice(error):
+        return WorkError(f"The output cannot be written: {advice}")
+    if isinstance(error, InputError | WorkError | OSError):
+        return error
+    raise error
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from loops.experience.routing import Route
 from loops.experience.settings import ExperienceSettings
 from retrieval.embedding import Embedder
-from retrieval.index import store_vectors
+from retrieval.index import store_vectors, write_vectors
 from reward.evidence.context import Context
 from reward.grading.grounding.sources import unstated
 from synth.drafts import PHRASING_WRITER
@@ -101,7 +101,7 @@ class Bank:
         lines = (f"{each.model_dump_json()}\n" for each in self.examples)
         (folder / _EXAMPLES).write_text("".join(lines), encoding="utf-8")
         if self.store:
-            faiss.write_index(self.store, str(folder / _VECTORS))
+            write_vectors(self.store, folder / _VECTORS)
 
     def holding(self, candidates: Iterable[Solved], per_tool: int) -> Self:
         """For each tool, the explored ones first, then those that show a new set of arguments."""

@@ -13,7 +13,7 @@ import torch
 import torch.distributed as distributed
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
-from toolchat.errors import InputError, WorkError
+from toolchat.errors import InputError, WorkError, as_reported
 from toolchat.signals import end_with_parent
 
 
@@ -86,8 +86,8 @@ def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors:
     _join(rank, init_method=store.as_uri(), rank=rank, world_size=count)
     try:
         work()
-    except (InputError, WorkError, OSError) as error:
-        errors.put(error)
+    except Exception as error:
+        errors.put(as_reported(error))
         raise SystemExit(1) from None
 
 

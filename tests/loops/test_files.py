@@ -1,9 +1,11 @@
-import errno
-import os
+import resource
 
 import pytest
+import torch
+from safetensors.torch import save_file
 
 from loops.files import digest, explaining_a_full_disk, write_lines, writing_folder
+from retrieval.index import store_vectors, write_vectors
 from toolchat.errors import WorkError
 
 
@@ -34,9 +36,19 @@ def test_a_digest_follows_content_and_not_place(tmp_path):
     assert digest([tmp_path / "a"]) == digest([tmp_path / "b"]) != digest([tmp_path / "c"])
 
 
-@pytest.mark.parametrize(
-    ("number", "cause"), [(errno.ENOSPC, "the disk is full"), (errno.EFBIG, "Raise `ulimit -f`")]
-)
-def test_a_failed_write_is_explained_however_a_library_wraps_it(tmp_path, number, cause):
-    with pytest.raises(WorkError, match=cause), explaining_a_full_disk(tmp_path):
-        raise RuntimeError("it cannot be saved") from Exception(f"I/O error: {os.strerror(number)}")
+WRITERS = {
+    "safetensors": lambda path: save_file({"weight": torch.ones(999)}, path),
+    "torch": lambda path: torch.save(torch.ones(99_999), path),
+    "faiss": lambda path: write_vectors(store_vectors(torch.ones(1, 400).numpy(), approximate=False), path),
+}
+
+
+@pytest.mark.parametrize("library", WRITERS)
+def test_a_limit_on_file_size_is_named_whichever_library_meets_it(tmp_path, library):
+    soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(WorkError, match="ulimit -f"), explaining_a_full_disk(tmp_path):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1024, hard))
+        try:
+            WRITERS[library](tmp_path / "file")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from toolchat.errors import InputError, WorkError, write_advice
+from toolchat.errors import InputError, as_reported
 from toolhone.cli import (
     critic,
     dialogues,
@@ -60,8 +60,5 @@ def main() -> None:
     try:
         app(prog_name="toolhone")
     except Exception as error:
-        advice = write_advice(error)
-        if not (advice or isinstance(error, InputError | WorkError | OSError)):
-            raise
-        print(f"The output cannot be written: {advice}" if advice else error, file=sys.stderr)
+        print(as_reported(error), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
