@@ -237,19 +237,17 @@ class RunFolder:
 
     def check_usable(self) -> None:
         has_run = (self.root / "setup" / "index").is_dir() or self.outputs.has_written(self.config)
-        if not (has_run or self._has_summary() or self.is_unused()):
+        if not (has_run or self._has_summary() or self._is_unused()):
             cause = "this exists, and is neither a run folder nor an empty one"
             raise InputError(self.root, cause, "Choose another --out.")
 
-    def is_unused(self) -> bool:
+    def _is_unused(self) -> bool:
         """Whether it is missing, is empty, or holds only what a run leaves that is killed as it starts."""
         if not self.root.is_dir():
             return not self.root.exists()
-        return all(
-            path.name in (RECORDS, f".{self.config.name}.tmp")
-            or (path == self._lock_file and path.is_file() and not path.stat().st_size)
-            for path in self.root.iterdir()
-        )
+        names = {path.name for path in self.root.iterdir()}
+        leftovers = {RECORDS, self._lock_file.name, f".{self.config.name}.tmp"}
+        return not names or (RECORDS in names and names <= leftovers)
 
     def _has_summary(self) -> bool:
         try:
@@ -268,7 +266,7 @@ class RunFolder:
     def locked(self) -> Iterator[None]:
         """The system releases the lock with its process, so a dead run blocks nothing."""
         try:
-            self.root.mkdir(parents=True, exist_ok=True)
+            (self.root / RECORDS).mkdir(parents=True, exist_ok=True)
             lock = FileLock(self._lock_file).acquire(timeout=1)
         except Timeout as error:
             cause = "another run is writing this folder"

@@ -67,7 +67,7 @@ def test_an_interrupted_write_is_not_taken_for_an_edit(tmp_path, monkeypatch, is
 
 @pytest.mark.parametrize(
     "held",
-    [{".lock": "pid 7"}, {".lock": "", "config.yaml": "mine: 1"}, {".lock": "", "summary.json": "[]"}],
+    [{".lock": ""}, {".lock": "", "config.yaml": "mine: 1"}, {".lock": "", "summary.json": "[]"}],
 )
 def test_a_lock_file_does_not_make_a_folder_a_run(tmp_path, save, held):
     for name, text in held.items():
