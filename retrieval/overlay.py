@@ -20,6 +20,7 @@ class ToolEdit(Settings):
     name: str | None = None
     description: str | None = None
     risk: Risk | None = None
+    """`read` declares the tool read-only, so that `execution.live` may run it."""
     cost: float | None = Field(None, ge=0)
     parent: str | None = None
     include: list[str] | None = None
@@ -77,6 +78,8 @@ class Overlay(Settings):
         fields: dict[str, Any] = {}
         for edit in edits:
             fields |= edit.model_dump(exclude={"exclude", "parameters"}, exclude_none=True)
+        if "risk" in fields:
+            fields["read_only"] = fields["risk"] == "read"
         own = [entry for edit in edits for entry in edit.parameters.items()]
         named = {
             path[0]

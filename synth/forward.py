@@ -210,7 +210,9 @@ class Forward:
         calls = [
             (play, at, call) for play in _going(plays) for at, call in enumerate(play.messages[-1].calls)
         ]
-        results = executor.run([Job(play.world, play.tools[call.name], call) for play, _, call in calls])
+        results = executor.run(
+            [Job(play.world, play.tools[call.name], call, dialogue=play.plan.id) for play, _, call in calls]
+        )
         for (play, at, _), result in zip(calls, results, strict=True):
             play.messages.append(Message(role="tool", content=as_text(result.value), answers=at))
             play.sources.add(result.source)

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from reward.grading.policy import counterparts
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, Line, Unfit, dialogue_id
-from synth.execution.executor import Job, Result
+from synth.execution.executor import Job
+from synth.execution.real import Result
 from synth.execution.simulator import World
 from synth.perturbations.intent import open_label
 from synth.perturbations.output import Outcome
@@ -115,7 +116,7 @@ class Script:
         if not to:
             self._say(reply.content, need, "refuse", [call], barred=call)
             return
-        results = yield from self._run([Job(self.world, to, reply.calls[0])])
+        results = yield from self._run([Job(self.world, to, reply.calls[0], dialogue=self.plan.id)])
         self._call(reply.calls, results, need, barred=call)
         self._say(handed_off(self._voice(rng)), need, "answer", reply.calls)
 
@@ -127,7 +128,7 @@ class Script:
             call, tool = Call(name=step.tool, arguments=step.arguments | linked), self.plan.target(step)
             if tool.needs_consent and need.action != "call":
                 self._confirm(need, step, call, on_screen(step), rng)
-            results = yield from self._run([Job(self.world, tool, call)])
+            results = yield from self._run([Job(self.world, tool, call, dialogue=self.plan.id)])
             self._call([call], results, need, barred=goal)
 
     def _confirm(self, need: Need, step: Step, call: Call, mentions: dict[str, Mention], rng: Random) -> None:
@@ -235,9 +236,8 @@ class Script:
             if link.step == position and link.path
         }
         is_narrow = step.is_look_up and any(name not in step.nouns for name in step.stated)
-        return Job(
-            self.world, self.plan.target(step), call, planted, 1 if is_narrow else None, tuple(self.done)
-        )
+        rows = 1 if is_narrow else None
+        return Job(self.world, self.plan.target(step), call, planted, rows, tuple(self.done), self.plan.id)
 
     def _voice(self, rng: Random) -> Random:
         """For one line of the assistant's. With one voice, its draws are the same every time."""

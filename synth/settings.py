@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Action
+from toolchat.records import Action, Tool
 from toolchat.settings import Settings, Share, Sources, Weight
 
 
@@ -115,11 +115,11 @@ class ExecutionSettings(Settings):
     model: ModelSettings | None = None
     """A language model that plays the tools. Where its reply does not fit, the simulator's stands."""
     replay: list[str] = []
-    """Dialogue files whose results are used for equal calls."""
+    """Dialogue files whose results are used for equal calls that follow the same writes."""
     live: list[str] = []
-    """Sources whose reads really run: `mcp:SERVER` or `python:MODULE`."""
+    """Sources whose tools really run, if declared read-only: `mcp:SERVER` or `python:MODULE`."""
     allow: list[str] = []
-    """Tools that may really run although they are not reads."""
+    """Tools that may really run although they are not declared read-only."""
 
     @field_validator("live")
     @classmethod
@@ -127,6 +127,10 @@ class ExecutionSettings(Settings):
         if not all(source.startswith(("mcp:", "python:")) for source in sources):
             raise ValueError("should hold only mcp:SERVER and python:MODULE")
         return sources
+
+    def permits(self, tool: Tool) -> bool:
+        """Return whether a tool may really run. A risk that was guessed from a name is not enough."""
+        return (tool.read_only and tool.risk == "read") or tool.name in self.allow
 
 
 class VerifySettings(Settings):

@@ -23,6 +23,8 @@ from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.excepthook import keeping_excepthook
 from toolchat.models.chat import ModelSettings
+from toolchat.privacy.imports import ImportScrubber
+from toolchat.privacy.settings import PrivacySettings
 from toolchat.records import Record, Reject, Split
 
 with keeping_excepthook():
@@ -70,6 +72,8 @@ class WriteDialogues(Step):
     system_prompt: str = ""
     writer: WriterSettings | None = None
     execution: ExecutionSettings = ExecutionSettings()
+    privacy: PrivacySettings | None = PrivacySettings()
+    """Replaces personal data in recorded and real results."""
     loans: Loans = Loans()
     journal: str | None = None
     teacher: ModelSettings | None = None
@@ -95,7 +99,8 @@ class WriteDialogues(Step):
                 self.writer, self.teacher, index.subset(self.retrievable or index.names), self.tools_per_turn
             )
         journal = Path(self.journal) if self.journal else None
-        return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal)
+        privacy = ImportScrubber(self.privacy, self.system_prompt)
+        return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal, privacy)
 
     def process(self, inputs: StepInput) -> StepOutput:
         yield _convert(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, self.studio))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from synth.drafts import Draft, Unfit, with_provenance
-from synth.execution.executor import Executor, Job, Result, executing
+from synth.execution.executor import Executor, Job, executing
+from synth.execution.real import Result
 from synth.forward import Forward
 from synth.plans import Plan
 from synth.rewording import reword
@@ -13,6 +14,7 @@ from synth.scripts import Script
 from synth.seeds.loans import Loans
 from synth.settings import ExecutionSettings, WriterSettings
 from synth.values.written import with_written_values
+from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Reject
 
 
@@ -26,6 +28,7 @@ class Studio:
     loans: Loans = field(default_factory=Loans)
     forward: Forward | None = None
     journal: Path | None = None
+    privacy: ImportScrubber = field(default_factory=ImportScrubber)
 
 
 def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Reject]:
@@ -40,7 +43,7 @@ def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Rejec
         )
 
     scripts = {at: Script(plan, studio.system_prompt, studio.loans) for at, plan in backward.items()}
-    with executing(studio.execution, studio.journal) as executor:
+    with executing(studio.execution, studio.journal, studio.privacy) as executor:
         results = _play_all(scripts, executor)
         if studio.forward:
             results |= zip(

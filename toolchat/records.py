@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Json = dict[str, Any]
 Action = Literal["call", "ask", "refuse", "confirm", "answer"]
@@ -65,6 +65,9 @@ class Tool(Record):
     strict: bool | None = None
     """OpenAI's flag of that name, where the source sets it."""
     risk: Risk = "write"
+    # Left out of JSON when false, since ids and cache keys hash every field that is written.
+    read_only: bool = Field(False, strict=True, exclude_if=lambda declared: not declared)
+    """Whether its source or an overlay declares that it changes nothing. `risk` may be only a guess."""
     cost: float = 1.0
     """Of one call, relative to the catalogue's other tools."""
     equivalents: tuple[str, ...] = ()
@@ -140,7 +143,7 @@ class Tool(Record):
 
     def as_offered(self) -> "Tool":
         """Without what only the catalogue needs, which every dialogue and pair would repeat."""
-        return self.model_copy(update={"output": None, "examples": (), "wire": {}})
+        return self.model_copy(update={"output": None, "examples": (), "wire": {}, "read_only": False})
 
 
 class Call(Record):

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
 from reward.grading.checks import schema_violations
-from synth.execution.executor import Executor, Job, Result
+from synth.execution.executor import Executor, Job
+from synth.execution.real import Result
 from synth.execution.simulator import World
 from synth.values.results import objects_in
-from toolchat.identity import seeded
+from toolchat.identity import content_id, seeded
 from toolchat.records import Call, Json, Record, Tool
 
 CALLS_PER_ROUND = 8
@@ -46,8 +47,13 @@ def learn_route(
 
 def _served(tool: Tool, standard: Tool, calls: Iterable[tuple[Json, date]], executor: Executor) -> int:
     jobs = [
-        Job(World(today, seeded(arguments)), tool, Call(name=tool.name, arguments=arguments))
-        for arguments, today in calls
+        Job(
+            World(today, seeded(arguments)),
+            tool,
+            Call(name=tool.name, arguments=arguments),
+            dialogue=content_id(standard.name, tool.name, number),
+        )
+        for number, (arguments, today) in enumerate(calls)
         if not schema_violations(arguments, tool)
     ]
     return sum(_is_adequate(result, standard) for result in executor.run(jobs))

@@ -26,6 +26,7 @@ from synth.verification.tiers import Verifier
 from synth.writing import Studio, write_dialogues
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
+from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Dialogue, Reject, Tool
 
 _ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0}
@@ -121,7 +122,8 @@ def _routes(shard: Shard, planner: Planner, bank: Bank, settings: ExperienceSett
     if not (dear := {name: rivals for name, tool in tools.items() if (rivals := cheaper_than(tool, tools))}):
         return
     earlier = {route.tool: route for route in bank.routes}
-    with executing(round.config.execution, shard.journal("explore")) as executor:
+    privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
+    with executing(round.config.execution, shard.journal("explore"), privacy) as executor:
         for name, rivals in dear.items():
             seed = content_id(round.config.seed, round.number, "route")
             plans = imagine(name, CALLS_PER_ROUND, planner, (), seed, round.number)

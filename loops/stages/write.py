@@ -27,6 +27,7 @@ def write(shard: Shard) -> Iterator[Output]:
         system_prompt=config.agent_prompt,
         writer=config.writer,
         execution=config.execution,
+        privacy=config.privacy,
         teacher=config.teacher,
         index=str(shard.round.index),
         retrievable=tool_splits(shard.round)["train"],
@@ -42,7 +43,7 @@ STAGE = Stage(
     "write",
     write,
     lambda round: [*round["plan"].shards(), *bank_files(round), *seed_files(round)],
-    keys=("writer", "teacher", "execution", "system_prompt"),
+    keys=("writer", "teacher", "execution", "system_prompt", "privacy"),
     sharded=True,
     asks=lambda config: [config.writer, config.teacher, config.execution.model],
 )

@@ -20,6 +20,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.types import METHOD_NOT_FOUND, ContentBlock, EmbeddedResource, ResourceLink
 from pydantic import BaseModel, ValidationError
 
@@ -66,17 +67,16 @@ def list_servers(target: str) -> list[Listing]:
 
 
 @contextmanager
-def calling(target: str) -> Iterator[dict[str, Runner]]:
-    """A function for each tool of the servers, which stay up meanwhile."""
-    runners: dict[str, Runner] = {}
+def calling(target: str) -> Iterator[list[tuple[str, dict[str, Runner]]]]:
+    """Yield each server's name, with a function for each of its tools. The servers stay up meanwhile."""
     with start_blocking_portal() as portal, ExitStack() as stack:
-        for place, server in _servers(target).items():
-            runners |= stack.enter_context(_runners(portal, place, server))
-        yield runners
+        yield [
+            stack.enter_context(_runners(portal, place, server)) for place, server in _servers(target).items()
+        ]
 
 
 @contextmanager
-def _runners(portal: BlockingPortal, place: str, server: Server) -> Iterator[dict[str, Runner]]:
+def _runners(portal: BlockingPortal, place: str, server: Server) -> Iterator[tuple[str, dict[str, Runner]]]:
     # `closing` keeps the caller's error from the client, which would wrap it in an ExceptionGroup.
     with tempfile.TemporaryFile("w+", errors="replace") as log, closing(ExitStack()) as stack:
         with _explaining(place, server, log):
@@ -84,12 +84,23 @@ def _runners(portal: BlockingPortal, place: str, server: Server) -> Iterator[dic
             client = stack.enter_context(portal.wrap_async_context_manager(unopened))
             # The client checks each result against the listing that it has read itself.
             tools, _ = portal.call(_read_pages, client)
-        yield {tool["name"]: partial(portal.call, _call, client, tool["name"]) for tool in tools}
+        runners: dict[str, Runner] = {
+            tool["name"]: partial(portal.call, _call, client, tool["name"]) for tool in tools
+        }
+        yield _name_of(client, place), runners
+
+
+def _name_of(client: Client, place: str) -> str:
+    """Return the name that the server's tools have as their parent."""
+    return (client.server_info.name if client.server_info else place).replace("/", " ")
 
 
 async def _call(client: Client, name: str, arguments: Json) -> Any:
-    with anyio.fail_after(TIMEOUT_SECONDS):
-        result = await client.call_tool(name, arguments)
+    try:
+        with anyio.fail_after(TIMEOUT_SECONDS):
+            result = await client.call_tool(name, arguments)
+    except (ConnectionClosedError, RequestTimeoutError, httpx2.HTTPError) as error:
+        raise ConnectionError from error
     text = "\n".join(filter(None, map(_text_of, result.content)))
     if result.is_error:
         return {"error": text}
@@ -144,7 +155,7 @@ def _list(place: str, server: Server) -> Listing:
         with anyio.fail_after(TIMEOUT_SECONDS):
             async with Client(_transport(server, log)) as client:
                 tools, warning = await _read_pages(client)
-                name = client.server_info.name if client.server_info else place
+                name = _name_of(client, place)
         return Listing(place, name, tools, warning)
 
     with tempfile.TemporaryFile("w+", errors="replace") as log, _explaining(place, server, log):

@@ -1,30 +1,26 @@
 """Results for a batch of calls, each from the first source that has one."""
 
-import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from reward.grading.history import failure_of
-from synth.execution.live import LiveTools, connected
+from synth.execution.live import connected
+from synth.execution.real import RealResults, Result
+from synth.execution.recording import Recording
+from synth.execution.replay import Replay
 from synth.execution.simulator import World
 from synth.prompts import prompt_for
 from synth.settings import ExecutionSettings
 from synth.values.results import rows_at
-from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.formats.dialogues.sources import readable_entries
-from toolchat.formats.documents import decode_json
-from toolchat.formats.fields import unquoted
-from toolchat.identity import content_id, seed_from
+from toolchat.identity import seed_from
 from toolchat.models.chat import Request, json_in
 from toolchat.models.journal import complete_all
+from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import is_valid
-
-MAX_RESULT_CHARACTERS = 20_000
 
 _INSTRUCTIONS = (
     "You are an API. The next message gives your documentation, the calls that you have answered so far, "
@@ -42,46 +38,19 @@ class Job:
     """Values that later calls will take from the result, by dotted path."""
     rows: int | None = None
     earlier: Sequence[tuple[Call, Any]] = ()
-
-
-class Result(NamedTuple):
-    value: Any
-    source: str
-
-    @property
-    def has_failed(self) -> bool:
-        return failure_of(as_text(self.value)) is not None
+    dialogue: str = ""
+    """The id that the calls of one dialogue share. They have one state, and one set of pseudonyms."""
 
 
 class Executor:
-    def __init__(self, settings: ExecutionSettings, live: LiveTools, journal: Path | None) -> None:
-        self._settings, self._live, self._journal = settings, live, journal
-        self._recording = journal.with_suffix(".results") if journal else None
-        self._replays = {key: Result(value, "replay") for key, value in _recorded(settings.replay)}
-        if self._recording and self._recording.exists():
-            for line in self._recording.read_bytes().splitlines():
-                with suppress(Unreadable, ValueError):
-                    key, value = decode_json(line)
-                    self._replays[key] = Result(value, "live")
+    def __init__(self, settings: ExecutionSettings, real: RealResults | None, journal: Path | None) -> None:
+        self._settings, self._real, self._journal = settings, real, journal
 
     def run(self, jobs: Sequence[Job]) -> list[Result]:
-        real = [self._real(job) for job in jobs]
+        real = [self._real.get(job.dialogue, job.tool, job.call) if self._real else None for job in jobs]
         rest = [job for job, result in zip(jobs, real, strict=True) if result is None]
         played = iter(self._played(rest))
         return [result or next(played) for result in real]
-
-    def _real(self, job: Job) -> Result | None:
-        key = content_id(job.call)
-        if key not in self._replays and self._live.may_run(job.tool):
-            value = self._live.call(job.tool, job.call)
-            value = (
-                value if len(as_text(value)) <= MAX_RESULT_CHARACTERS else {"error": "the result is too long"}
-            )
-            self._replays[key] = Result(value, "live")
-            if self._recording:  # So that a restart runs no real tool a second time.
-                with self._recording.open("a", encoding="utf-8") as file:
-                    file.write("\n" + json.dumps([key, value]))
-        return self._replays.get(key)
 
     def _played(self, jobs: Sequence[Job]) -> list[Result]:
         """A model's result counts if it fits the schema and holds what later calls need."""
@@ -105,9 +74,18 @@ class Executor:
 
 
 @contextmanager
-def executing(settings: ExecutionSettings, journal: Path | None) -> Iterator[Executor]:
-    with connected(settings.live, settings.allow) as live:
-        yield Executor(settings, live, journal)
+def executing(
+    settings: ExecutionSettings, journal: Path | None, privacy: ImportScrubber | None = None
+) -> Iterator[Executor]:
+    """Yield an executor for dialogues that end within the block. By default, real results are scrubbed."""
+    if not (settings.live or settings.replay):
+        yield Executor(settings, None, journal)
+        return
+    recording = Recording(journal.with_suffix(".results") if journal and settings.live else None)
+    with connected(settings) as live:
+        real = RealResults(Replay(settings.replay), live, recording, privacy or ImportScrubber())
+        yield Executor(settings, real, journal)
+    real.forget_originals()
 
 
 def _request(job: Job) -> Request:
@@ -118,12 +96,3 @@ def _request(job: Job) -> Request:
     }
     messages = prompt_for(as_text(record), _INSTRUCTIONS)
     return Request(messages=messages, seed=seed_from(job.call), json_schema=job.tool.output)
-
-
-def _recorded(sources: Sequence[str]) -> Iterator[tuple[str, Any]]:
-    for entry in readable_entries(sources):
-        calls: Sequence[Call] = ()
-        for message in entry.transcript.messages:
-            calls = message.calls or calls
-            if message.answers is not None and not failure_of(message.content):
-                yield content_id(calls[message.answers]), unquoted(message.content)

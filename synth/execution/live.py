@@ -11,7 +11,8 @@ from pydantic import validate_call
 from pydantic_core import to_jsonable_python
 
 from retrieval.sources import MCP_PREFIX
-from toolchat.errors import InputError
+from synth.settings import ExecutionSettings
+from toolchat.errors import InputError, WorkError
 from toolchat.records import Call, Json, Tool
 
 PYTHON_PREFIX = "python:"
@@ -20,36 +21,54 @@ Runner = Callable[[Json], Any]
 
 
 class LiveTools:
-    """Only a read is ever run, unless `allowed` names the tool."""
+    """A tool is run only if the settings permit it."""
 
-    def __init__(self, runners: dict[str, Runner], allowed: Sequence[str]) -> None:
-        self._runners, self._allowed = runners, allowed
+    def __init__(self, servers: Sequence[tuple[str, dict[str, Runner]]], settings: ExecutionSettings) -> None:
+        self._servers, self._settings = servers, settings
 
     def may_run(self, tool: Tool) -> bool:
-        return tool.source_name in self._runners and (tool.risk == "read" or tool.name in self._allowed)
+        return self._runner_of(tool) is not None
 
     def call(self, tool: Tool, call: Call) -> Any:
-        assert self.may_run(tool)
+        runner = self._runner_of(tool)
+        assert runner
         # An overlay may have renamed arguments. The tool knows only its own names.
         arguments = {tool.wire_name(name): value for name, value in call.arguments.items()}
         try:
-            return self._runners[tool.source_name](arguments)
+            return runner(arguments)
+        except (ConnectionError, TimeoutError) as error:  # An outage is not the tool's answer.
+            cause = f"{tool.name} could not be reached ({type(error).__name__})"
+            raise WorkError(f"execution.live: {cause}. The same command resumes.") from error
         except Exception as error:  # Someone else's code. Its failure costs one dialogue.
             return {"error": f"{type(error).__name__}: {error}"[:300]}
 
+    def _runner_of(self, tool: Tool) -> Runner | None:
+        if not self._settings.permits(tool):
+            return None
+        name = tool.source_name
+        offers = [(server, runners[name]) for server, runners in self._servers if name in runners]
+        if len(offers) > 1:  # One server's `search` may be a read, and another's not.
+            offers = [(server, runner) for server, runner in offers if server == tool.family]
+            if len(offers) != 1:
+                cause = f"several sources have a tool called {name}, and its parent names none of them"
+                remedy = f"In an overlay, set the parent of {tool.name} to its server's or module's name."
+                raise InputError("execution.live", cause, remedy)
+        return offers[0][1] if offers else None
+
 
 @contextmanager
-def connected(sources: Sequence[str], allowed: Sequence[str]) -> Iterator[LiveTools]:
-    runners: dict[str, Runner] = {}
+def connected(settings: ExecutionSettings) -> Iterator[LiveTools]:
+    servers: list[tuple[str, dict[str, Runner]]] = []
     with ExitStack() as stack:
-        for source in sources:
+        for source in dict.fromkeys(settings.live):
             if source.startswith(MCP_PREFIX):
                 from retrieval.readers.mcp import calling
 
-                runners |= stack.enter_context(calling(source.removeprefix(MCP_PREFIX)))
+                servers += stack.enter_context(calling(source.removeprefix(MCP_PREFIX)))
             else:
-                runners |= _functions_of(source.removeprefix(PYTHON_PREFIX))
-        yield LiveTools(runners, allowed)
+                module = source.removeprefix(PYTHON_PREFIX)
+                servers.append((module, _functions_of(module)))
+        yield LiveTools(servers, settings)
 
 
 def _functions_of(module_name: str) -> dict[str, Runner]:

@@ -12,7 +12,7 @@ from loops.experience.settings import ExperienceSettings, SolveSettings
 from loops.experience.solving import Solver
 from reward.evidence.context import Context
 from reward.grading.rules import DEFAULTS
-from synth.execution.executor import Result
+from synth.execution.real import Result
 from synth.planning import Planner
 from synth.seeds.loans import Loans
 from synth.settings import PlanSettings, WriterSettings

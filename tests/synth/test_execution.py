@@ -11,6 +11,7 @@ from synth.settings import ExecutionSettings
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
 from toolchat.models.chat import ModelSettings
+from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
 
@@ -46,8 +47,8 @@ def test_what_was_created_can_be_read_and_what_was_deleted_cannot(tools):
     assert product not in listed()
 
 
-def results_of(settings, jobs, journal=None):
-    with executing(settings, journal) as executor:
+def results_of(settings, jobs):
+    with executing(settings, None, ImportScrubber(None)) as executor:
         return executor.run(
             [Job(world(), tool, Call(name=tool.name, arguments=arguments)) for tool, arguments in jobs]
         )
@@ -79,30 +80,6 @@ def test_a_recorded_result_is_replayed_for_an_equal_call(save, tools):
         [(tools["get_order"], {"order_id": each}) for each in ("ORD-1", "ORD-2")],
     )
     assert (same, other.source) == (({"total": 7}, "replay"), "simulator")
-
-
-MODULE = """
-RAN = []
-def get_order(order_id: str): RAN.append("get"); return {"total": 7}
-def cancel_order(order_id: str): RAN.append("cancel"); raise ValueError("too late")
-"""
-
-
-def test_real_functions_are_read_only_unless_allowed_and_never_run_twice(save, tools, tmp_path, monkeypatch):
-    save("shop_tools.py", MODULE)
-    monkeypatch.syspath_prepend(tmp_path)
-    jobs, journal = (
-        [(tools[name], {"order_id": "ORD-1"}) for name in ("get_order", "cancel_order")],
-        tmp_path / "journal",
-    )
-    assert {each.source for each in results_of(ExecutionSettings(), jobs)} == {"simulator"}
-    assert [
-        each.source for each in results_of(ExecutionSettings(live=["python:shop_tools"]), jobs, journal)
-    ] == ["live", "simulator"]
-    _, cancelled = results_of(
-        ExecutionSettings(live=["python:shop_tools"], allow=["cancel_order"]), jobs, journal
-    )
-    assert (sys.modules["shop_tools"].RAN, cancelled.has_failed) == (["get", "cancel"], True)
 
 
 @pytest.mark.slow

@@ -66,12 +66,14 @@ def read_tool(entry: Any, report: Report) -> Tool:
     if not isinstance(name, str) or not name.strip():
         raise Unreadable("the tool has no name")
     output = first_of(function, *_OUTPUT_KEYS, *_OUTPUT_KEYS_OF_DATASETS)
+    declared_risk = _annotated_risk(function.get("annotations"), name)
     fields = {
         "name": name,
         "description": str(first_of(function, "description", "api_description") or ""),
         "parameters": _read_parameters(parameters, function.get("required"), report),
         "strict": function.get("strict"),
-        "risk": _annotated_risk(function.get("annotations"), name) or infer_risk(name),
+        "risk": declared_risk or infer_risk(name),
+        "read_only": declared_risk == "read",
         "parent": function.get("field"),
         "output": repair(_as_schema(output, []), _ignore) if isinstance(output, dict) and output else None,
         "examples": function.get("input_examples") or (),

@@ -1,10 +1,11 @@
 """The `privacy` section of the config."""
 
-import re
+from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from toolchat.settings import Settings
+from toolchat.patterns import search_pattern
+from toolchat.settings import Settings, Sources
 
 
 class PrivacySettings(Settings):
@@ -16,14 +17,28 @@ class PrivacySettings(Settings):
     """Regular expressions for anything else to replace."""
     keep: list[str] = []
     """Values to leave as they are."""
+    public: Sources = []
+    """Public data sets, which are left as they are: Hub ids, or the names or paths of files and folders."""
+
+    def is_public(self, source: str) -> bool:
+        """Return whether `public` names a source. A Hub id covers its configs and splits."""
+        if source.startswith(("mcp:", "python:")):  # A real tool is no data set.
+            return False
+        if source.startswith(tuple(f"{name}:" for name in self.public if "/" in name)):
+            return True
+        # A config's sources have been made absolute, so a relative path is matched from its end.
+        paths = (
+            tuple(part for part in Path(name).expanduser().parts if part != "..") for name in self.public
+        )
+        return any(parts and Path(source).parts[-len(parts) :] == parts for parts in paths)
 
     @field_validator("patterns")
     @classmethod
     def _compile(cls, patterns: list[str]) -> list[str]:
         try:
             for pattern in patterns:
-                re.compile(pattern)
-        except re.error as error:
+                search_pattern(pattern)
+        except ValueError as error:
             raise ValueError(f"should hold regular expressions ({error})") from error
         return patterns
 
