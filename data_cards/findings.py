@@ -133,4 +133,5 @@ def _answer(changes: dict[str, int], rounds: int, best: Estimate, baseline: Esti
 
 
 def _dropped(run: RunRecord, check: str) -> int:
-    return sum(record.counts["verify"].reasons.get(f"failed_{check}", 0) for record in run.rounds)
+    stages = [run.setup.counts.get("seed"), *(record.counts["verify"] for record in run.rounds)]
+    return sum(counts.reasons.get(f"failed_{check}", 0) for counts in stages if counts)

@@ -113,7 +113,7 @@ class Config(Settings):
     """Explores the weakest tools, and keeps a bank of examples. `null` turns that off."""
     label: LabelSettings = LabelSettings()
     privacy: PrivacySettings | None = PrivacySettings()
-    """Replaces personal data in logs. `null` replaces nothing."""
+    """Replaces personal data in logs, seeds, evaluation files and tool results. `null` replaces nothing."""
     solve: SolveSettings = SolveSettings()
     stop: StopSettings = StopSettings()
     export_reasoning: bool = False

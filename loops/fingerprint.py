@@ -5,6 +5,7 @@ from pathlib import Path
 
 from loops.config import Config
 from loops.files import digest
+from loops.imported_text import sources_to_scrub
 from loops.logs.folder import LabelFolder
 from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
@@ -18,6 +19,8 @@ def data_settings(config: Config) -> Json:
     """Each setting that can shape data, by its dotted key. A file counts by content, not by path."""
     settings: Json = {}
     for key, value in config:
+        if key == "privacy" and not sources_to_scrub(config):
+            continue
         if isinstance(value, ModelSettings):
             section = value.model_dump(exclude=value.TRANSPORT)
         elif isinstance(value, Settings):

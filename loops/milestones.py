@@ -7,6 +7,8 @@ from loops.evolution.diversity import narrowing
 from loops.exports import export
 from loops.files import write_lines
 from loops.folder import RunFolder
+from loops.imported_text import warn_of_raw_imports
+from loops.live_tools import check_live_tools
 from loops.review.exchange import await_answers, exchange
 from loops.stages import evolve
 from loops.stages.stage import Round, Stage
@@ -17,6 +19,8 @@ from toolchat.progress import console
 
 def open_run(config: Config, folder: RunFolder) -> Config:
     """Save the config for the workers. Asking for fewer rounds than there are must not drop any."""
+    check_live_tools(config, folder)
+    warn_of_raw_imports(config, folder)
     config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
     write_lines(folder.config, [dump_yaml(config.model_dump())])
     write_summary(config, folder)

@@ -6,6 +6,7 @@ from pathlib import Path
 from loops.config import Config
 from loops.fingerprint import data_settings
 from loops.folder import RunFolder
+from loops.imported_text import names_model_of
 from loops.logs.folder import LabelFolder
 from loops.review.server import Server
 from loops.stages.index import read_configured_catalogue
@@ -23,6 +24,8 @@ from toolchat.progress import show_notes
 
 MIN_TOOLS_TO_SPLIT = 5
 """One for validation, one for the test, and enough left to be each other's distractors."""
+_MAY_CHANGE = {"execution.allow"}
+"""A permission can be given or taken back at any time. It holds for the work that is left."""
 _BY_CONTENT = {
     "tools": "a catalogue",
     "overlay": "an overlay",
@@ -64,7 +67,7 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
     remedy = "Put it back, or use a new --out."
     for marker in markers:
         for key, before in marker.settings.items():
-            if key in current and current[key] == before:
+            if key in _MAY_CHANGE or (key in current and current[key] == before):
                 continue
             if key in _BY_CONTENT:
                 raise InputError(
@@ -88,6 +91,8 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
         raise InputError("budget.cost", "no model has a price, so nothing would count", remedy)
     check_model(config.embedder, "embedder")
     check_model(config.reward.backbone, "reward.backbone")
+    if names_model := names_model_of(config):
+        check_model(names_model, "privacy.names_model")
     for role, settings in config.roles.items():
         if settings not in served:
             check_role(role, settings)

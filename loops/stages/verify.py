@@ -16,6 +16,7 @@ from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import wording_key
 from synth.verification.tiers import deciding_tier
+from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json, Reject, Tool
 
 
@@ -52,8 +53,9 @@ def verify(shard: Shard) -> Iterator[Output]:
 
 def _frozen(round: Round) -> Iterator[Dialogue | Reject]:
     """The user's own held-out sets. No model filters them, and rows that are merely alike all stay."""
+    privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
     for split, source in round.config.held_out.files.items() if round.number == SETUP else ():
-        yield from read_frozen(source, split, list(round["index"].rows(Tool)), round.config)
+        yield from read_frozen(source, split, list(round["index"].rows(Tool)), round.config, privacy)
 
 
 class _Census:
@@ -97,6 +99,6 @@ STAGE = Stage(
     "verify",
     verify,
     _inputs,
-    keys=("verify", "teacher", "judge"),
+    keys=("verify", "teacher", "judge", "privacy"),
     asks=lambda config: [config.teacher, config.judge] if config.teacher and config.verify.solver else [],
 )

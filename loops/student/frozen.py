@@ -10,11 +10,16 @@ from synth.offers import Offers
 from synth.seeds.adoption import Adopter
 from synth.verification.tiers import apply_rules
 from toolchat.formats.dialogues.sources import read_dialogues, read_training_dialogues
+from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, Action, Dialogue, Note, Reject, Split, Tool, Transcript
 
 
 def read_frozen(
-    source: str, split: Split, catalogue: Sequence[Tool], config: Config
+    source: str,
+    split: Split,
+    catalogue: Sequence[Tool],
+    config: Config,
+    privacy: ImportScrubber | None = None,
 ) -> Iterator[Dialogue | Reject]:
     """One whose own replies break a schema or the policy can be no standard, and is rejected."""
     adopter = Adopter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
@@ -32,6 +37,8 @@ def read_frozen(
             transcript = transcript.model_copy(
                 update={"tools": tuple(offers.for_conversation(transcript.messages))}
             )
+        if privacy:
+            transcript = privacy.scrub(transcript, source, catalogue)
         result = (verbatim if _is_disguised(entry.row) else adopter).adopt(
             transcript, entry.place, _actions(entry.row, transcript)
         )

@@ -3,12 +3,12 @@
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from toolchat.formats.dialogues.sources import readable_entries
 from toolchat.identity import content_id
-from toolchat.records import Dialogue, Message
+from toolchat.records import Dialogue, Message, Transcript
 from toolchat.words import split_words
 
 CONTAMINATION_WORDS, CONTAMINATED_SHARE = 8, 0.5
@@ -68,24 +68,26 @@ class Wordings:
 
 
 class EvaluationSets:
-    def __init__(self, sources: Sequence[str]) -> None:
+    def __init__(self, sources: Sequence[str], mask: Callable[[str], str] = str) -> None:
+        """`mask` removes what should not count from the requests on both sides."""
+        self._mask = mask
         self._places: dict[tuple[str, ...], str] = {}
         for entry in readable_entries(sources):
-            for words in _requests(entry.transcript.messages):
+            for words in _requests(entry.transcript.messages, mask):
                 # "Yes, go ahead" is in every set, and gives nothing away.
                 self._places |= dict.fromkeys(_runs(words) if len(words) > 3 else (), entry.place)
 
-    def place_of(self, dialogue: Dialogue) -> str | None:
-        """Of a row with which one of its requests shares half of its runs of eight words."""
-        for runs in map(_runs, _requests(dialogue.messages)):
+    def place_of(self, dialogue: Dialogue | Transcript) -> str | None:
+        """Return the place of a row with which one of its requests shares half of its runs of eight words."""
+        for runs in map(_runs, _requests(dialogue.messages, self._mask) if self._places else ()):
             places = [self._places[run] for run in runs if run in self._places]
             if places and len(places) >= CONTAMINATED_SHARE * len(runs):
                 return places[0]
         return None
 
 
-def _requests(messages: Iterable[Message]) -> list[list[str]]:
-    return [split_words(message.content) for message in messages if message.role == "user"]
+def _requests(messages: Iterable[Message], mask: Callable[[str], str] = str) -> list[list[str]]:
+    return [split_words(mask(message.content)) for message in messages if message.role == "user"]
 
 
 def _runs(words: list[str]) -> list[tuple[str, ...]]:

@@ -197,6 +197,7 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(
     overrides = [
         "split=conversations",
         "seeds={per_round: 2, lend: 1}",
+        "privacy.names_model=null",
         "evolve.mix={seeds: 0, borderline: 0}",
     ]
     run_lightly(tmp_path / "run", *overrides, "rounds=1", config=config)

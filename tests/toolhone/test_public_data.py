@@ -97,9 +97,8 @@ def test_every_call_survives_a_trip_through_every_format(data, name, tmp_path):
 
 def test_a_run_seeded_with_glaive_makes_pairs_from_it(data, examples, tmp_path):
     seeds = f"seed_dialogues={data / 'dialogues/glaive_sharegpt_en.json'}"
-    [record] = toolhone.run(
-        examples / "smoke.yaml", tmp_path, [seeds, "rounds=1", "evolve.probe_pairs=40"]
-    ).rounds
+    overrides = [seeds, "privacy.public=glaive_sharegpt_en.json", "rounds=1", "evolve.probe_pairs=40"]
+    [record] = toolhone.run(examples / "smoke.yaml", tmp_path, overrides).rounds
     seeded = {
         row["id"] for row in rows(tmp_path / "data/dialogues.jsonl") if row["provenance"]["origin"] == "seeds"
     }

@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from loops.config import Config
 from loops.executors.slurm.site import Serve
+from loops.imported_text import names_model_of
 from reward.grading.settings import GradingSettings
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import dialogue_files, is_hub_id
@@ -19,6 +20,8 @@ def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
         if not (role.base_url or role.distilabel or role in served):
             fetch_model(role.model, f"{key}.model")
     fetch_model(config.embedder, "embedder")
+    if names_model := names_model_of(config):
+        fetch_model(names_model, "privacy.names_model")
     _fetch_entailment_model(config)
 
 
