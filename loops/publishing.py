@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from data_cards.dossier import Dossier
 from data_cards.hub.cards import Cards, Product, repos_of
-from data_cards.hub.parquet import write_parts
+from data_cards.hub.parquet import Part, write_parts
 from data_cards.hub.scan import Scan
 from data_cards.hub.upload import Published, Repository, list_contents
 from loops.config import Config
 from loops.dossier import open_dossier
 from loops.executors.slurm.queue import check_no_jobs
-from loops.files import explaining_a_full_disk, write_lines, write_rows, writing_folder
+from loops.files import explaining_a_full_disk, write_lines, write_rows
 from loops.folder import RunFolder
+from loops.imported_text import Import, imports_of, roles_by_treatment
 from loops.review.desk import Desk
 from loops.student.serving import TOOLS_PRELUDE, serve_command
 from toolchat.errors import InputError
@@ -25,6 +25,7 @@ from toolchat.progress import console
 PERSONAL_DATA = "personal-data"
 """Among what is allowed."""
 _KEYS_SHOWN = 5
+_LISTING = "personal_data.jsonl"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Release:
     is_public: bool
     allowed: Sequence[str]
     is_dry: bool
+    has_evaluation_files: bool = False
+    """Whether the user's own validation and test files are published."""
 
 
 def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Published]:
@@ -45,14 +48,25 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
             raise InputError(
                 folder.root, "reviewers' verdicts have come in since its data was written", remedy
             )
+        withheld = [] if release.has_evaluation_files else list(config.held_out.files)
+        imports = [found for found in imports_of(config, folder) if found.split not in withheld]
+        _check_imports(imports, config, folder, release)
         scan = Scan(config.privacy or PrivacySettings())
-        with writing_folder(folder.hub) as root:
-            products = _pack(dossier, folder, release, scan, root)
+        with folder.outputs.writing_folder(folder.hub) as root:
+            products = _pack(
+                Cards(dossier, release.repo, release.licence, withheld), imports, folder, scan, root
+            )
             scan.read_files(root)
             _check_keys(scan, release.allowed)
             for product in products:
                 list_contents(root / product)
-        _check_personal_data(scan, dossier, folder.hub / "personal_data.jsonl", release)
+            _list_personal_data(scan, root / _LISTING)
+        _check_personal_data(scan, imports, folder.hub / _LISTING, release)
+        if withheld:
+            console.print(
+                f"Left out your own {' and '.join(withheld)} dialogues, and the pairs made from them. "
+                "--with-evaluation-files publishes them."
+            )
 
         repos = repos_of(release.repo)
         targets = [
@@ -66,23 +80,27 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         repositories = [Repository(target, release.is_public) for target in targets]
         for repository in repositories:  # Nothing goes up unless all of it may.
             repository.claim()
+        withheld_files = [Part(name, split).path for name in ("sft", "preferences") for split in withheld]
+        repositories[0].check_history(withheld_files, dossier.last_round)
         return [repository.upload(dossier.last_round) for repository in repositories]
 
 
-def _pack(dossier: Dossier, folder: RunFolder, release: Release, scan: Scan, root: Path) -> list[Product]:
-    cards, data = Cards(dossier, release.repo, release.licence), root / "dataset"
-    parts = write_parts(dossier, data)
+def _pack(
+    cards: Cards, imports: Sequence[Import], folder: RunFolder, scan: Scan, root: Path
+) -> list[Product]:
+    dossier, data = cards.dossier, root / "dataset"
+    parts = write_parts(dossier, data, cards.withheld)
     scan.read_parts(data, parts)
     write_lines(data / "toolhone.yaml", [dump_yaml(dossier.recipe.config)])
     (data / TOOLS_PRELUDE.name).write_bytes(TOOLS_PRELUDE.read_bytes())
     shutil.copytree(folder.model, root / "reward")
     texts: dict[Product, str] = {
-        "dataset": cards.dataset(parts, scan.personal_counts),
+        "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports)),
         "reward": cards.reward(),
     }
     if dossier.run.best_student:
         shutil.copytree(folder.student, root / "student")
-        texts["student"] = cards.student(serve_command(folder.student, repos_of(release.repo)["student"]))
+        texts["student"] = cards.student(serve_command(folder.student, repos_of(cards.repo)["student"]))
         if (prompt := folder.data / "system_prompt.txt").exists():
             shutil.copy(prompt, root / "student")
     for product, text in texts.items():
@@ -105,14 +123,30 @@ def _check_keys(scan: Scan, allowed: Sequence[str]) -> None:
     raise InputError(place, cause + (f". There are {len(others):,} more" if others else ""), remedy)
 
 
-def _check_personal_data(scan: Scan, dossier: Dossier, listing: Path, release: Release) -> None:
+def _check_imports(imports: Sequence[Import], config: Config, folder: RunFolder, release: Release) -> None:
+    """Refuse text that was never scrubbed. The models have learnt it too, so it cannot be scrubbed now."""
+    raw = roles_by_treatment(imports)["raw"]
+    is_meant = config.privacy is None and not release.is_public
+    if raw and not is_meant and PERSONAL_DATA not in release.allowed:
+        cause = f"personal data was not replaced in its {' or its '.join(raw)}, so nothing was published"
+        remedy = (
+            f"Run again with `privacy` on, in a new --out. If they name nobody, add --allow {PERSONAL_DATA}."
+        )
+        raise InputError(folder.root, cause, remedy)
+
+
+def _list_personal_data(scan: Scan, listing: Path) -> None:
+    if scan.personal:
+        finds = scan.personal.items()
+        write_rows(listing, ({"kind": kind, "text": text, "place": place} for (kind, text), place in finds))
+
+
+def _check_personal_data(scan: Scan, imports: Sequence[Import], listing: Path, release: Release) -> None:
     """Made-up phone numbers look like real ones, so only imported text in public is a reason to stop."""
     if not scan.personal:
         return
-    rows = ({"kind": kind, "text": text, "place": place} for (kind, text), place in scan.personal.items())
-    write_rows(listing, rows)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in scan.personal_counts.items())
-    if release.is_public and dossier.recipe.has_imported_text and PERSONAL_DATA not in release.allowed:
+    if release.is_public and imports and PERSONAL_DATA not in release.allowed:
         cause = f"the run has imported text, and these values may be real people's ({counts})"
         raise InputError(
             listing, cause, f"Read them, then add --allow {PERSONAL_DATA}, or leave out --public."

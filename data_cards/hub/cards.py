@@ -9,11 +9,13 @@ from huggingface_hub import DatasetCardData, EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.census import Census
-from data_cards.dossier import Dossier
+from data_cards.dossier import SPLITS, Dossier
 from data_cards.estimates import exams_of, reward_models_of
 from data_cards.hub.parquet import Part
+from data_cards.hub.scan import KINDS_SOUGHT
 from data_cards.views import view_of
 from toolchat.formats.documents import dump_yaml
+from toolchat.records import Split
 
 Product = Literal["dataset", "reward", "student"]
 ANY_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -65,13 +67,18 @@ class Cards:
     dossier: Dossier
     repo: str
     licence: str
+    withheld: Sequence[Split] = ()
+    """The splits that are the user's own files, and are not published."""
 
     def __post_init__(self) -> None:
         self._view = view_of(self.dossier)
 
-    def dataset(self, parts: Sequence[Part], personal_data: dict[str, int]) -> str:
+    def dataset(self, parts: Sequence[Part], found: dict[str, int], imports: dict[str, list[str]]) -> str:
+        """`found` counts the scan's finds by kind. `imports` lists the imported text by its treatment."""
         census: Census = self._view["census"]
-        rows = census.dialogues.total() + census.pairs.total()
+        rows = sum(
+            census.dialogues[split] + census.pairs[split] for split in SPLITS if split not in self.withheld
+        )
         configs = [
             {
                 "config_name": name,
@@ -91,7 +98,14 @@ class Cards:
             configs=configs,
         )
         student = self._on_hub("student") or ANY_CHAT_MODEL
-        return self._render("dataset", metadata.to_yaml(), personal_data=personal_data, chat_model=student)
+        return self._render(
+            "dataset",
+            metadata.to_yaml(),
+            found=found,
+            sought=KINDS_SOUGHT,
+            imports=imports,
+            chat_model=student,
+        )
 
     def reward(self) -> str:
         run = self.dossier.run
@@ -116,7 +130,7 @@ class Cards:
             license=self.licence,
             base_model=self._on_hub(role),
             datasets=[self.repo],
-            eval_results=results or None,
+            eval_results=results if results and "test" not in self.withheld else None,
             **more,
         ).to_yaml()
 
@@ -134,6 +148,6 @@ class Cards:
     def _render(self, product: Product, metadata: str, **facts: Any) -> str:
         repos = {name: _Markdown(each) for name, each in repos_of(self.repo).items()}
         body = _CARDS.get_template(f"{product}.md.jinja").render(
-            self._view, repos=repos, licence=self.licence, **facts
+            self._view, repos=repos, licence=self.licence, withheld=self.withheld, **facts
         )
         return f"---\n{metadata}\n---\n\n{body}"

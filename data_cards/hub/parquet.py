@@ -1,7 +1,7 @@
 """The dataset's configs and splits as Parquet files."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -29,12 +29,17 @@ _MESSAGES = pa.list_(
 )
 # Arrow would pad each tool with every other tool's keys, so schemas and arguments travel as JSON text.
 _COLUMNS = {
-    "sft": {
+    "dialogues": {
         **dict.fromkeys(("id", "tools"), _TEXT),
         "messages": _MESSAGES,
         "actions": pa.list_(_TEXT),
         "offered": pa.list_(pa.list_(_TEXT)),
         **dict.fromkeys(("labelled_by", "provenance"), _TEXT),
+    },
+    "sft": {
+        **dict.fromkeys(("id", "dialogue_id", "tools"), _TEXT),
+        **dict.fromkeys(("prompt", "completion"), _MESSAGES),
+        **dict.fromkeys(("action", "labelled_by"), _TEXT),
     },
     "preferences": {
         **dict.fromkeys(("id", "dialogue_id", "tools"), _TEXT),
@@ -60,13 +65,18 @@ class Part(NamedTuple):
             yield from batch.to_pylist()
 
 
-def write_parts(dossier: Dossier, folder: Path) -> list[Part]:
-    """`datasets` refuses an empty split, so one gets no file."""
+def write_parts(dossier: Dossier, folder: Path, withheld: Collection[Split]) -> list[Part]:
+    """Write each config's splits, but no dialogue or pair of a `withheld` one, and return those written.
+
+    `datasets` refuses an empty split, so one gets no file.
+    """
     tables: dict[Part, Iterable[Json]] = {}
     for split in SPLITS:
-        tables[Part("sft", split)] = map(_dialogue, dossier.rows("dialogues", split))
-        tables[Part("preferences", split)] = map(_pair, dossier.rows("pairs", split))
         tables[Part("tools", split)] = _tools(dossier, split)
+        if split not in withheld:
+            tables[Part("dialogues", split)] = map(_dialogue, dossier.rows("dialogues", split))
+            tables[Part("sft", split)] = chain.from_iterable(map(_turns, dossier.rows("dialogues", split)))
+            tables[Part("preferences", split)] = map(_pair, dossier.rows("pairs", split))
     written = [part for part, rows in tables.items() if _write(rows, folder / part.path, part.config)]
     return sorted(written, key=lambda part: list(_COLUMNS).index(part.config))
 
@@ -95,6 +105,29 @@ def _dialogue(row: Json) -> Json:
         "labelled_by": labeller_of(provenance),
         "provenance": _as_text(shown),
     }
+
+
+def _turns(row: Json) -> Iterator[Json]:
+    """Yield a row for each turn to learn. TRL ignores `weight`, so a mistake appears only in prompts."""
+    messages = row["messages"]
+    targets = [
+        at
+        for at, message in enumerate(messages)
+        if message["role"] == "assistant" and message.get("weight") != 0
+    ]
+    labels = list(zip(row["actions"], row["offered"], strict=False))
+    if len(labels) != len(targets):  # The user has changed a weight or a turn by hand.
+        labels = [(None, [tool["function"]["name"] for tool in row["tools"]])] * len(targets)
+    for number, (at, (action, offered)) in enumerate(zip(targets, labels, strict=True)):
+        yield {
+            "id": f"{row['id']}-{number}",
+            "dialogue_id": row["id"],
+            "tools": _as_text([tool for tool in row["tools"] if tool["function"]["name"] in offered]),
+            "prompt": messages[:at],
+            "completion": [messages[at]],
+            "action": action,
+            "labelled_by": labeller_of(row["provenance"]),
+        }
 
 
 def _repair(repair: Json) -> Json:

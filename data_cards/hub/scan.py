@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from data_cards.hub.keys import Key, KeyFinder
 from data_cards.hub.parquet import Part
@@ -13,13 +13,16 @@ from synth.drafts import TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.formats.fields import unquoted
 from toolchat.privacy.finding import Finder, Found
+from toolchat.privacy.kinds import Kind
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import track
 from toolchat.records import Json
 from toolchat.schemas import leaves
 
+KINDS_SOUGHT = tuple(kind for kind in get_args(Kind) if kind not in ("name", "own"))
+"""A name is found only in a field that is named for one, which is too little to vouch for."""
 _TEXT_FILES = (".md", ".yaml", ".json", ".jinja", ".txt")
-_SPOKEN = ("messages", "prompt", "chosen", "rejected", "description")
+_SPOKEN = ("messages", "prompt", "completion", "chosen", "rejected", "description")
 _RESERVED_ADDRESS = re.compile(r"[@.](?:example(?:\.(?:com|org|net))?|test|invalid)$", re.IGNORECASE)
 
 
@@ -38,7 +41,7 @@ class Scan:
         return dict(Counter(each.kind for each in self.personal).most_common())
 
     def read_parts(self, folder: Path, parts: Sequence[Part]) -> None:
-        """Dialogues come first, and a pair's prompt then counts as its dialogue did."""
+        """Dialogues come first, and a turn's or a pair's prompt then counts as its dialogue did."""
         for part in parts:
             for row in track(part.rows(folder), f"scanning {part.path}"):
                 place = f"{part.path}, {row.get('id') or row['name']}"

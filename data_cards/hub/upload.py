@@ -2,8 +2,8 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -58,6 +58,10 @@ def list_contents(folder: Path) -> None:
     (folder / CONTENTS).write_text(Contents(files=files).model_dump_json(indent=1), encoding="utf-8")
 
 
+def _tags(round: int) -> Iterator[str]:
+    return (f"round-{round}" + (f"-v{version}" if version > 1 else "") for version in count(1))
+
+
 @dataclass
 class Repository:
     target: Published
@@ -77,6 +81,20 @@ class Repository:
             raise InputError(
                 name, f"this {kind} holds files that toolhone did not publish", "Name another --repo."
             )
+
+    def check_history(self, withheld: Collection[str], last_round: int) -> None:
+        """Refuse to make a repository public if one of its tags holds a file that is now withheld."""
+        with self._explaining():
+            if not (withheld and self.is_public and self._info().private):
+                return
+            for round in range(1, last_round + 1):
+                with suppress(RevisionNotFoundError):
+                    for tag in _tags(round):
+                        contents = self._contents(tag)
+                        if contents and not contents.files.keys().isdisjoint(withheld):
+                            cause = f"its tag {tag} holds evaluation dialogues, which would become public too"
+                            remedy = "Name another --repo, or add --with-evaluation-files."
+                            raise InputError(self.target.repo, cause, remedy)
 
     def upload(self, round: int) -> Published:
         name, kind, folder = self.target.repo, self.target.kind, self.target.folder
@@ -107,8 +125,7 @@ class Repository:
 
     def _tag(self, round: int, commit: str | None, contents: Contents) -> str:
         """People pin a tag, so none is ever moved. A round whose files have changed gets another."""
-        tags = (f"round-{round}" + (f"-v{version}" if version > 1 else "") for version in count(1))
-        for tag in tags:
+        for tag in _tags(round):
             try:
                 if self._contents(tag) == contents:
                     break

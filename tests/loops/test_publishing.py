@@ -44,6 +44,11 @@ def say_in_a_dialogue(run, words, arguments=None):
     (run / "data/dialogues.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in dialogues))
 
 
+def amend_config(run, *overrides):
+    config = run / "config.yaml"
+    config.write_text(json.dumps(load_config(config, overrides).model_dump()))
+
+
 def without_nulls(messages):
     return [{key: value for key, value in each.items() if value is not None} for each in messages]
 
@@ -141,15 +146,14 @@ def test_a_likely_key_stops_it_unshown_until_it_is_allowed(hub, publish, reviewa
     key = "ghp_" + "q7Xk2Lm9Rt4Vb8Nc3Zw6Hs1Jd5Fg0PyAeUoi"
     say_in_a_dialogue(reviewable, f"My token is {key}.")
     status, _, error = publish()
-    assert (status, "sft/train.parquet" in error, key in error, hub.requests) == (2, True, False, [])
+    assert (status, "dialogues/train.parquet" in error, key in error, hub.requests) == (2, True, False, [])
     assert not (reviewable / "hub").exists()
     assert publish("--allow", re.search(r"--allow (\w+)", error)[1])[0] == 0
 
 
 def test_personal_data_is_listed_and_keeps_imported_text_from_going_public(hub, publish, reviewable):
     say_in_a_dialogue(reviewable, "Write to someone@mailhost.org, or to nobody@example.com.")
-    config = reviewable / "config.yaml"
-    config.write_text(config.read_text().replace("seed_dialogues: []", "seed_dialogues: [seeds.jsonl]"))
+    amend_config(reviewable, "seed_dialogues=seeds.jsonl")
     status, _, error = publish("--public")
     assert (status, "--allow personal-data" in error, hub.requests) == (2, True, [])
     listed = rows(reviewable / "hub/personal_data.jsonl")
@@ -157,17 +161,64 @@ def test_personal_data_is_listed_and_keeps_imported_text_from_going_public(hub, 
     assert publish("--public", "--allow", "personal-data")[0] == 0
 
 
+def test_text_that_an_earlier_version_took_in_raw_is_refused_until_it_is_allowed(publish, reviewable):
+    amend_config(reviewable, "execution.replay=[calls.jsonl]")
+    path = reviewable / "rounds/01/write/00000.done"
+    marker = json.loads(path.read_text())
+    marker["settings"] = {key: value for key, value in marker["settings"].items() if "privacy" not in key}
+    path.write_text(json.dumps(marker))
+    status, _, error = publish("--dry-run")
+    assert (status, "not replaced in its tool results" in error) == (2, True)
+    assert publish("--dry-run", "--allow", "personal-data")[0] == 0
+    card = (reviewable / "hub/dataset/README.md").read_text()
+    assert "not replaced in the tool results" in card
+    assert "name" not in re.search("of these kinds: (.*)", card)[1]
+
+
+def test_the_users_own_test_set_is_published_only_on_request_and_never_through_an_old_tag(
+    hub, publish, reviewable
+):
+    def tests_published():
+        return sorted(path for path in hub.repos[DATASET].files if path.endswith("/test.parquet"))
+
+    amend_config(reviewable, "held_out.test_file=ours.jsonl", "privacy=null")
+    assert publish("--with-evaluation-files")[0] == 0
+    assert len(tests_published()) == 4
+    assert publish()[0] == 0
+    assert tests_published() == ["tools/test.parquet"]
+    status, _, error = publish("--public")
+    assert (status, "its tag round-1 holds" in error, hub.repos[DATASET].private) == (2, True, True)
+
+
+def test_the_sft_config_has_a_mistake_only_in_prompts_and_its_correction_as_a_completion(publish, reviewable):
+    path = reviewable / "data/dialogues.jsonl"
+    row = rows(path)[0]
+    mistake, correction = ({"role": "assistant", "content": text} for text in ("It is 5.", "It is 4."))
+    asked = [
+        {"role": "user", "content": "2 + 2?"},
+        mistake | {"weight": 0},
+        {"role": "user", "content": "No."},
+    ]
+    path.write_text(
+        json.dumps(row | {"messages": [*asked, correction], "actions": ["answer"], "offered": [[]]})
+    )
+    assert publish("--dry-run")[0] == 0
+    [turn] = pq.read_table(reviewable / "hub/dataset/sft/train.parquet").to_pylist()
+    assert (without_nulls(turn["prompt"]), without_nulls(turn["completion"])) == (asked, [correction])
+    assert ("messages" in turn, turn["tools"]) == (False, "[]")
+
+
 def test_the_dataset_loads_exactly_as_it_was_exported(publish, reviewable, tmp_path):
     awkward = {"tiny": 1e-12, "big": 2**70, "day": "2024-01-01", "whole": 1.0, "none": None, "text": "Å\n"}
     say_in_a_dialogue(reviewable, "2024-01-01", awkward)
     publish("--dry-run")
-    sft, preferences, tools = (
+    dialogues, preferences, tools = (
         load_dataset(str(reviewable / "hub/dataset"), name, cache_dir=tmp_path / "cache")
-        for name in ("sft", "preferences", "tools")
+        for name in ("dialogues", "preferences", "tools")
     )
     for split, prefix in {"train": "", "validation": "validation_", "test": "test_"}.items():
         for loaded, kind, keys in (
-            (sft, "dialogues", ["messages"]),
+            (dialogues, "dialogues", ["messages"]),
             (preferences, "pairs", ["prompt", "chosen", "rejected"]),
         ):
             for ours, theirs in zip(
@@ -188,7 +239,7 @@ def test_cards_have_metadata_keep_text_as_text_and_tell_of_no_machine(publish, r
     assert publish("--dry-run", "--license", "mit", "--set", "licenses={catalogue.yaml: CC0}")[0] == 0
 
     card = DatasetCard.load(reviewable / "hub/dataset/README.md")
-    assert [each["config_name"] for each in card.data.configs] == ["sft", "preferences", "tools"]
+    assert [each["config_name"] for each in card.data.configs] == ["dialogues", "sft", "preferences", "tools"]
     page = MarkdownIt("commonmark").enable("table").render(card.text)
     assert not re.search("<img|<a |<strong>b", page)
     assert "<td>catalogue.yaml</td>\n<td>CC0</td>" in page

@@ -29,9 +29,13 @@ def publish(
     dry_run: bool = False,
     license: str = "unknown",
     allow: Sequence[str] = (),
+    with_evaluation_files: bool = False,
     overrides: Sequence[str] = (),
 ) -> list["Published"]:
-    """The dataset, then the reward model and any student. A dry run only writes their folders, in RUN/hub."""
+    """Publish the dataset, the reward model and any student. A dry run only writes RUN/hub.
+
+    Your own validation and test files are left out, unless `with_evaluation_files` is set.
+    """
     _check_names(repo, license)
     if other := next((each for each in overrides if not re.match(r"licenses[.=]", each)), None):
         cause = "the cards tell how the run was made, so only `licenses` can be set now"
@@ -40,7 +44,7 @@ def publish(
 
     from loops.publishing import Release, publish_run
 
-    return publish_run(config, folder, Release(repo, license, public, allow, dry_run))
+    return publish_run(config, folder, Release(repo, license, public, allow, dry_run, with_evaluation_files))
 
 
 def _check_names(repo: str, license: str) -> None:

@@ -28,6 +28,9 @@ def publish(
     allow: Annotated[
         list[str] | None, typer.Option(metavar="FINGERPRINT", help="A find of the scan that is harmless.")
     ] = None,
+    with_evaluation_files: Annotated[
+        bool, typer.Option("--with-evaluation-files", help="Publish your own validation and test files too.")
+    ] = False,
     overrides: Overrides = None,
 ) -> None:
     """Upload the dataset, the reward model and any student to the Hugging Face Hub, in private."""
@@ -39,6 +42,7 @@ def publish(
             dry_run=dry_run,
             license=license,
             allow=allow or (),
+            with_evaluation_files=with_evaluation_files,
             overrides=overrides or (),
         )
     for each in published:
