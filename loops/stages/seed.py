@@ -18,7 +18,7 @@ from synth.seeds.adoption import SEED_WRITER, Adopter
 from synth.seeds.loans import Loans, gather_loans
 from synth.steering import Steering
 from synth.verification.overlap import EvaluationSets
-from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.formats.dialogues.sources import read_training_dialogues
 from toolchat.identity import seeded
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.progress import track
@@ -66,7 +66,7 @@ def _from_files(
     catalogue = list(round["index"].rows(Tool))
     adopter = Adopter(catalogue, tool_splits(round)["train"], round.config.agent_prompt)
     for source in round.config.seed_dialogues:
-        for entry in track(read_dialogues(source, catalogue), "reading"):
+        for entry in track(read_training_dialogues(source, catalogue), "reading"):
             if isinstance(entry, Note):
                 yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
                 continue
