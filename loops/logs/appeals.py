@@ -1,29 +1,35 @@
 """The last tier: what no machine could label goes to people, and their verdicts outrank all others."""
 
-from loops.logs.records import Label, Log
-from loops.logs.tiers import Labelled, foil_of
+from loops.logs.ballots import Poll
+from loops.logs.excerpts import FOR_PEOPLE, LogCases
+from loops.logs.records import Label
+from loops.logs.tiers import foil_of
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, flaw_of
 from reward.pairs.candidates import as_shown, pair_id
+from toolchat.formats.dialogues.segments import as_context
 from toolchat.records import Message, Reply
 
 _DECLINED = Message(role="assistant", content="Sorry, I can't do that.")
 """The rival of a broken reply that has no other. Reviewers can write the right call themselves."""
 
 
-def hard_case(log: Log, turn: int, open_case: Labelled) -> HardCase:
-    """The logged reply against the best other one. Reviewers are not told which is which."""
-    poll, case = open_case.poll, open_case.poll.case
+def hard_case(cases: LogCases, turn: int, poll: Poll) -> HardCase:
+    """Return the logged reply against the best other one. Reviewers are not told which is which."""
     rivals = (camp.spokesman for camp in poll.ranked() if camp.spokesman != poll.logged)
     sampled = next(rivals, None)
+    case = cases.case(turn, [sampled], FOR_PEOPLE)
     rival = sampled or (_DECLINED if poll.flaws else foil_of(case, poll.logged))
     name = pair_id(case, rival)
+    shown = {"messages": (*as_context(case.prompt), case.reference), "turns": (case.turn,)}
     return HardCase(
         id=name,
         round=0,
         reasons=("log_unlabelled",),
-        dialogue=log.dialogue,
-        turn=turn,
+        dialogue=cases.dialogue.model_copy(update=shown),
+        turn=0,
+        earlier_turns=turn,
+        omitted=cases.targets[turn] - len(case.prompt),
         rival=Reply(
             id=name,
             case_id=case.id,
@@ -34,9 +40,9 @@ def hard_case(log: Log, turn: int, open_case: Labelled) -> HardCase:
     )
 
 
-def overruled(label: Label, review: Review | None) -> Label:
+def overruled(label: Label, review: Review) -> Label:
     """Not even people can make a call right that breaks its schema or the policy."""
-    if not review or review.right is None:
+    if review.right is None:
         return label
     logged = review.hard.case.reference
     if review.upholds_label and flaw_of(logged, review.hard.case):

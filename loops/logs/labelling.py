@@ -1,18 +1,20 @@
 """Logs in, and a folder of labels out. The same call resumes, and takes in reviewers' verdicts."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from loops.config import Config
-from loops.files import explaining_a_full_disk, write_lines, write_rows, writing_file
-from loops.logs.appeals import hard_case, overruled
+from loops.files import explaining_a_full_disk
+from loops.logs.appeals import hard_case
 from loops.logs.drafting import draft_overlay
+from loops.logs.excerpts import FOR_PEOPLE, LogCases
 from loops.logs.folder import LabelFolder
 from loops.logs.lessons import dialogue_of, mistakes_in
 from loops.logs.reading import LogReader
 from loops.logs.records import LabelSummary, Log
 from loops.logs.tiers import Labeller
 from loops.logs.traffic import traffic_of
+from loops.logs.verdicts import Verdicts
 from loops.review.cases import HardCase
 from loops.review.desk import Desk
 from loops.streams import batches
@@ -31,41 +33,44 @@ _SHAPE = "Each row should be a conversation, or have `tools`, `prompt` and `repl
 def label_logs(
     sources: Sequence[str], catalogue: Sequence[Tool], labeller: Labeller, folder: LabelFolder
 ) -> LabelSummary:
-    config = labeller.config
+    config, outputs = labeller.config, folder.as_run.outputs
     folder.check_usable()
     with explaining_a_full_disk(folder.root), folder.as_run.locked():
         folder.journal.touch()
         reader, desk = LogReader(config, catalogue), Desk(folder.as_run, config.review)
         with metered(Meter(config.budget, sum(usage_in(folder.journal).values(), Usage()))):
-            rejects = _write_logs(reader.read(sources), labeller, desk, folder)
-        write_rows(
+            rejects = _write_logs(sources, reader, labeller, desk, folder)
+        outputs.write_rows(
             folder.root / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects)
         )
         _export(folder, catalogue, config)
         summary = _summarise(folder, reader, rejects)
-        write_lines(folder.summary, [summary.model_dump_json(indent=1)])
+        outputs.write_lines(folder.summary, [summary.model_dump_json(indent=1)])
     return summary
 
 
 def _write_logs(
-    results: Iterable[Log | Reject], labeller: Labeller, desk: Desk, folder: LabelFolder
+    sources: Sequence[str], reader: LogReader, labeller: Labeller, desk: Desk, folder: LabelFolder
 ) -> list[Reject]:
-    reviews = {review.hard.case.id: review for review in desk.reviews()}
-    asked = {each.case.id for each in desk.cases().values()}
+    verdicts = Verdicts(desk.reviews())
+    asked = {hard.rival.case_id for hard in desk.cases().values()}
     rejects: list[Reject] = []
     open_cases: list[HardCase] = []
-    with writing_file(folder.logs) as file:
-        for batch in batches(track(results, "labelling")):
+    with folder.as_run.outputs.writing_file(folder.logs) as file:
+        for batch in batches(track(reader.read(sources), "labelling")):
             rejects += [each for each in batch if isinstance(each, Reject)]
             logs = [each for each in batch if isinstance(each, Log)]
             found = iter(labeller.label(logs))
             for log in logs:
                 own = [next(found) for _ in log.dialogue.turns]
-                labels = [overruled(each.label, reviews.get(each.poll.case.id)) for each in own]
+                cases, substitutes = LogCases(log.dialogue), reader.substitutes[log.dialogue.id]
+                labels = [
+                    verdicts.applied(label, cases, turn, substitutes) for turn, (label, _) in enumerate(own)
+                ]
                 open_cases += [
-                    hard_case(log, turn, each)
-                    for turn, each in enumerate(own)
-                    if not labels[turn].reply and each.poll.case.id not in asked
+                    hard_case(cases, turn, poll)
+                    for turn, (_, poll) in enumerate(own)
+                    if not labels[turn].reply and poll.case.id not in asked
                 ]
                 file.write(log.model_copy(update={"labels": tuple(labels)}).model_dump_json() + "\n")
         if not file.tell():
@@ -76,27 +81,32 @@ def _write_logs(
 
 
 def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
-    root = folder.root
-    write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
-    write_rows(root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read()))))
+    root, outputs = folder.root, folder.as_run.outputs
+    outputs.write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
+    outputs.write_rows(
+        root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read())))
+    )
     pairs = (each.pair for log in folder.read() for each in mistakes_in(log))
-    write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
+    outputs.write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
     if catalogue:
         draft = draft_overlay(catalogue, traffic_of(folder.read()), is_overlaid=bool(config.overlay))
-        write_lines(
-            root / "overlay.yaml",
+        outputs.write_lines(
+            folder.overlay,
             ["# A draft, from what the logs show. Copy it, and read it before you use it.", dump_yaml(draft)],
         )
 
 
 def _case_rows(log: Log) -> Iterator[Json]:
-    for case, label in zip(log.dialogue.cases(), log.labels, strict=True):
+    cases = LogCases(log.dialogue)
+    for turn, label in enumerate(log.labels):
+        case = cases.case(turn, [label.reply], FOR_PEOPLE)
         *prompt, reply = message_rows(without_reasoning([*case.prompt, case.reference]))
         yield {
             "id": case.id,
             "place": log.place,
             "tools": [tool_row(tool) for tool in case.tools],
             "prompt": prompt,
+            "omitted": cases.targets[turn] - len(prompt),
             "reply": reply,
             "reference": message_rows([label.reply])[0] if label.reply else None,
             **label.model_dump(exclude={"reply"}),

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from loops.config import Config
+from loops.logs.excerpts import FOR_MODELS, Excerpts
 from loops.logs.records import Log
+from loops.logs.verdicts import words_in
 from reward.grading.actions import turn_of
 from reward.grading.rows import read_prompt, read_reply, read_tools
 from synth.drafts import Unfit, with_messages
@@ -15,11 +17,12 @@ from synth.seeds.actions import infer_turn
 from synth.seeds.adoption import LOG_WRITER, translated
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
-from toolchat.formats.dialogues.sources import dialogue_files
+from toolchat.formats.dialogues.sources import training_files
 from toolchat.formats.fields import sequence
+from toolchat.formats.held_out import HELD_OUT, without_held_out_rows
 from toolchat.formats.rows import Row, read_rows
 from toolchat.identity import content_id
-from toolchat.records import Dialogue, Message, Provenance, Reject, Tool, Transcript
+from toolchat.records import Dialogue, Message, Note, Provenance, Reject, Tool, Transcript, Turn
 
 if TYPE_CHECKING:
     from toolchat.privacy.scrubbing import Scrubber
@@ -35,6 +38,8 @@ class LogReader:
         self._offers = Offers(catalogue, config.plan, config.embedder)
         self._seen: set[str] = set()
         self.cut_short: Counter[str] = Counter()
+        self.substitutes: dict[str, set[str]] = {}
+        """The made-up words in each dialogue, by its id."""
 
     @cached_property
     def scrubber(self) -> "Scrubber | None":
@@ -45,10 +50,10 @@ class LogReader:
         return Scrubber(self._config.privacy, self._system_prompt)
 
     def read(self, sources: Sequence[str]) -> Iterator[Log | Reject]:
-        for row in (row for source in sources for path in dialogue_files(source) for row in read_rows(path)):
+        for row in (row for source in sources for row in _rows(source)):
             try:
                 if not isinstance(row, Row):
-                    raise Unreadable(row.cause)
+                    raise Unfit("held_out", row.cause) if row.cause == HELD_OUT else Unreadable(row.cause)
                 yield self._log(row.place, *_transcript(row.value))
             except Unfit as unfit:
                 yield unfit.as_reject(row.place)
@@ -62,9 +67,10 @@ class LogReader:
             raise Unfit("has_media", "a message holds an image, audio or a file")
         messages, flaw = self._usable_part(transcript)
         samples = samples if len(messages) == len(transcript.messages) else []
-        messages = [translated(each, self._ours) for each in (*messages, *samples)]
+        messages = real = [translated(each, self._ours) for each in (*messages, *samples)]
         if self.scrubber:
             messages = self.scrubber.scrub(messages, [*transcript.tools, *self._called(messages)])
+        changed = [(old, new) for old, new in zip(real, messages, strict=True) if old != new]
         cut = len(messages) - len(samples)
         messages, samples = self._instructed(messages[:cut]), messages[cut:]
 
@@ -72,6 +78,9 @@ class LogReader:
         if (key := content_id(dialogue.id, samples)) in self._seen:
             raise Unfit("duplicate", "an earlier log is the same")
         self._seen.add(key)
+        self.substitutes[dialogue.id] = {
+            word for old, new in changed for word in set(words_in(new)).difference(words_in(old))
+        }
         self.cut_short.update(filter(None, [flaw]))
         return Log(place=place, dialogue=dialogue, samples=tuple(samples))
 
@@ -124,6 +133,14 @@ class LogReader:
         )
 
 
+def _rows(source: str) -> Iterator[Row | Note]:
+    files, left_out = training_files(source)
+    yield from left_out
+    yield from without_held_out_rows(
+        (row for file in files for row in read_rows(file)), lambda row: row.value
+    )
+
+
 def _transcript(row: Any) -> tuple[Transcript, list[Message]]:
     """A conversation, or one case of `prompt` and `reply`, which may bring `samples` of its own."""
     if not (isinstance(row, dict) and "reply" in row):
@@ -141,11 +158,14 @@ def _transcript(row: Any) -> tuple[Transcript, list[Message]]:
 def _as_logged(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:
     offered = {tool.name: tool.as_offered() for tool in tools}
     is_known = all(call.name in offered for message in messages for call in message.calls)
-    turns = (
-        (is_known and infer_turn(messages, at, offered)) or turn_of(message, messages[:at], tools, None)
-        for at, message in enumerate(messages)
-        if message.is_target
-    )
+    excerpts = Excerpts(messages, tools)
+
+    def turn_at(at: int) -> Turn:
+        prompt = excerpts.prompt(at)
+        inferred = is_known and infer_turn([*prompt, *messages[at : at + FOR_MODELS]], len(prompt), offered)
+        return inferred or turn_of(messages[at], prompt, tools, None)
+
+    turns = (turn_at(at) for at, message in enumerate(messages) if message.is_target)
     provenance = Provenance(round=1, origin="seeds", writer=LOG_WRITER)
     dialogue = Dialogue(
         id="",

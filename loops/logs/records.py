@@ -22,6 +22,12 @@ class Label(Record):
     reviewers: int = 0
 
     @property
+    def is_confirmed(self) -> bool:
+        """Whether the logged reply is right, on more than the reward model's word, which once sufficed."""
+        is_unsupported = self.tier == "reward_model" and self.explanation.startswith("with 0 of ")
+        return self.logged == "right" and not is_unsupported
+
+    @property
     def is_mistake(self) -> bool:
         """Whether the logged reply is wrong, and a right one is known."""
         return self.logged == "wrong" and self.reply is not None

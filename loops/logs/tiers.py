@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from loops.config import Config
 from loops.logs.ballots import Camp, Poll
+from loops.logs.excerpts import LogCases
 from loops.logs.records import Label, Log, Tier
 from loops.logs.remedies import remedy_for
 from loops.review.routing import injected_rivals
@@ -42,17 +43,19 @@ class Labeller:
 
     def label(self, logs: Sequence[Log]) -> list[Labelled]:
         """One for each case of each log, in order. Each tier sees only what the cheaper ones left open."""
-        cases = [
-            (case, log.samples if number == len(log.dialogue.turns) else ())
+        turns = [
+            (cases, turn, log.samples if turn == len(cases.targets) - 1 else ())
             for log in logs
-            for number, case in enumerate(log.dialogue.cases(), 1)
+            for cases in [LogCases(log.dialogue)]
+            for turn in range(len(cases.targets))
         ]
-        polls = [Poll(case, samples) for case, samples in cases]
+        polls = [Poll(cases.case(turn, samples), samples) for cases, turn, samples in turns]
         decisions = list(map(_by_checks, polls))
 
         unsampled = [at for at, poll in enumerate(polls) if not (decisions[at] or poll.asked)]
         for at, samples in zip(unsampled, self._sample([polls[at].case for at in unsampled]), strict=True):
-            polls[at] = Poll(polls[at].case, samples)
+            cases, turn, _ = turns[at]
+            polls[at] = Poll(cases.case(turn, samples), samples) if samples else polls[at]
         self._score([poll for poll, decision in zip(polls, decisions, strict=True) if not decision])
         decisions = [
             decision or self._by_agreement(poll) or self._by_scores(poll)
@@ -98,10 +101,11 @@ class Labeller:
         return _Decision(camp, "agreement", f"{camp.votes} of {poll.asked} samples agree")
 
     def _by_scores(self, poll: Poll) -> _Decision | None:
+        """A reply needs a sample's vote too, since the model passes whatever looks like a right one."""
         if not (self.model and poll.camps):
             return None
         camp, confidence = poll.ranked()[0], poll.confidence()
-        if confidence < self.config.label.trust or self._is_doubted(camp):
+        if not camp.votes or confidence < self.config.label.trust or self._is_doubted(camp):
             return None
         return _Decision(
             camp, "reward_model", f"with {camp.votes} of {poll.asked} samples, it is {confidence:.0%} sure"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from loops.logs.excerpts import LogCases
 from loops.logs.records import Log
 from reward.grading.history import failure_of
 from toolchat.formats.fields import unquoted
@@ -28,12 +29,13 @@ def traffic_of(logs: Iterable[Log]) -> dict[str, Use]:
     """By tool. Where a reply was found wrong, the right one's calls count in its place."""
     uses: dict[str, Use] = defaultdict(Use)
     for log in logs:
-        for case, label in zip(log.dialogue.cases(), log.labels, strict=True):
-            reply = label.reply if label.logged == "wrong" else case.reference
+        cases = LogCases(log.dialogue)
+        for turn, label in enumerate(log.labels):
+            reply = label.reply if label.logged == "wrong" else cases.logged(turn)
             for call in reply.calls if reply else ():
                 use = uses[call.name]
                 use.count += 1
-                use.calls += [(case, call)][: MAX_KEPT - len(use.calls)]
+                use.calls += [(cases.case(turn, [reply]), call)] if len(use.calls) < MAX_KEPT else []
         calls: Sequence[Call] = ()
         for message in log.dialogue.messages:
             calls = message.calls or calls

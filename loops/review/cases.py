@@ -38,6 +38,10 @@ class HardCase(Record):
     """The reward model's score for the label, less that for the rival."""
     opinions: dict[Tier, Right] = {}
     """Of each tier that has one. The label is `first`."""
+    earlier_turns: int = 0
+    """From a log, `dialogue` has only the turn in question. This many came before it."""
+    omitted: int = 0
+    """The messages of a long log that `dialogue` leaves out before that turn."""
 
     @property
     def case(self) -> Case:

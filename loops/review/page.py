@@ -31,6 +31,7 @@ def page_of(sheet: Sheet) -> str:
     called = {call.name for reply in (sheet.a, sheet.b) for call in reply.calls}
     page = _PAGE.render(
         prompt=sheet.prompt,
+        omitted=sheet.omitted,
         replies=marked(as_typed(sheet.a), as_typed(sheet.b)),
         tools=sorted(sheet.tools, key=lambda tool: tool.name not in called),
         called=called,

@@ -42,6 +42,8 @@ class Sheet(Record):
     reviewers: int
     tools: tuple[Tool, ...]
     prompt: tuple[Message, ...]
+    omitted: int = 0
+    """The messages of a long log that `prompt` leaves out."""
     a: Message
     b: Message
     filters: Filters
@@ -80,6 +82,7 @@ def sheet_of(hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool
         reviewers=reviewers,
         tools=case.tools,
         prompt=tuple(without_reasoning(case.prompt)),
+        omitted=hard.omitted,
         a=sides[meant["A"]],
         b=sides[meant["B"]],
         filters=Filters(
@@ -87,7 +90,7 @@ def sheet_of(hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool
             reason=hard.reasons,
             origin=hard.dialogue.provenance.origin,
             tool=tuple(sorted({call.name for side in sides.values() for call in side.calls})),
-            turn=hard.turn + 1,
+            turn=hard.earlier_turns + hard.turn + 1,
             closeness=None if hard.margin is None else abs(hard.margin),
         ),
         suggestion=suggestion if suggests and not hard.is_audit else None,

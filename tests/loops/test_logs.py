@@ -6,12 +6,14 @@ import yaml
 
 import toolhone
 from loops.logs.folder import LabelFolder
+from loops.logs.lessons import dialogue_of
 from loops.logs.traffic import traffic_of, weights_of, with_results
 from loops.review.queue import Queue
 from retrieval.catalogue import read_catalogue
 from retrieval.overlay import Overlay
 from reward.model.scorer import RewardModel
 from reward.model.scores import Score, Suspect
+from toolchat.errors import InputError, WorkError
 from toolchat.formats.openai import message_rows, tool_row
 from toolchat.formats.replies import render_call
 from toolchat.records import Call
@@ -133,6 +135,63 @@ def test_a_suspect_that_the_evidence_names_outweighs_any_score(label, trained, m
     monkeypatch.setattr(RewardModel, "score", lambda _, slates: [[score] * len(each) for _, each in slates])
     _, [row] = label(case(RIGHT, *[RIGHT] * 5), model=trained)
     assert row["tier"] == tier
+
+
+def test_the_reward_models_word_alone_makes_no_target(label, trained, monkeypatch, tmp_path):
+    score = Score(score=9, evidence=9, network=0, lost_tokens=0, suspects=())
+    monkeypatch.setattr(RewardModel, "score", lambda _, slates: [[score] * len(each) for _, each in slates])
+    summary, cases = label(case(RIGHT), case(RIGHT, "track_order()"), case(RIGHT, RIGHT), model=trained)
+    assert list(map(outcome, cases)) == [("unsure", None), ("unsure", None), ("right", "reward_model")]
+    assert summary.dialogues == 1
+
+    *_, log = LabelFolder(tmp_path / "labels").read()
+    stored = log.labels[0].model_copy(update={"explanation": "with 0 of 0 samples, it is 99% sure"})
+    assert dialogue_of(log) and not dialogue_of(log.model_copy(update={"labels": (stored,)}))
+
+
+def test_an_outage_leaves_no_label_and_is_asked_again(label, serve, tmp_path):
+    is_down = True
+    server = serve(lambda request: (503, {}) if is_down and "Track" in json.dumps(request) else RIGHT)
+    teacher = [f"teacher={{model: t, base_url: '{server.url}', retries: 0}}"]
+    with pytest.raises(WorkError, match="not answering"):
+        label(case(RIGHT), overrides=teacher)
+    assert not list((tmp_path / "labels").rglob("*.jsonl"))
+    is_down = False
+    assert outcome(label(case(RIGHT), overrides=teacher)[1][0]) == ("right", "agreement")
+
+
+def test_an_edited_file_is_kept_aside_and_an_input_is_never_replaced(label, tmp_path):
+    label(case(RIGHT))
+    for name in (names := ["cases.jsonl", "dialogues.jsonl", "overlay.yaml"]):
+        (tmp_path / "labels" / name).write_text("mine")
+    label(case(RIGHT), case(WRONG))
+    assert {path.name: path.read_text() for path in tmp_path.glob("labels/edited/*/*")} == dict.fromkeys(
+        names, "mine"
+    )
+    with pytest.raises(InputError, match="Copy it out"):
+        label(case(RIGHT), overrides=[f"overlay={tmp_path / 'labels/overlay.yaml'}"])
+
+
+def test_held_out_rows_are_left_out(label):
+    summary, _ = label(case(RIGHT), case(WRONG) | {"split": "test"})
+    assert (summary.logs, summary.rejected) == (1, {"held_out": 1})
+
+
+def test_a_verdict_outlives_a_change_of_substitutes_but_not_of_the_log(label, says, tmp_path):
+    def finding(address, order="ORD-1000"):
+        reply = render_call(Call(name="search_products", arguments={"query": address}))
+        return case(WRONG, reply, prompt=f"I am {address}, and {order} is late.")
+
+    private = ["privacy={names_model: null}"]
+    label(finding("ida@corp.example"), overrides=private)
+    queue = Queue(tmp_path / "labels/review/queue.jsonl")
+    queue.record({name: [says(name, right="second")] for name in queue.read()})
+
+    logs = [finding("max@corp.example", "ORD-1001"), finding("ida@corp.example")]
+    _, (other, reviewed) = label(*logs, overrides=private)
+    assert (outcome(other), outcome(reviewed)) == (("unsure", None), ("wrong", "review"))
+    [address] = json.loads(reviewed["reference"]["tool_calls"][0]["function"]["arguments"]).values()
+    assert f"I am {address}," in reviewed["prompt"][-1]["content"]
 
 
 def test_models_see_the_policy_and_no_personal_data_and_are_asked_once(label, serve, tmp_path):

@@ -27,6 +27,7 @@ def label(
     from loops.logs.folder import LabelFolder
     from loops.logs.labelling import label_logs
     from loops.logs.tiers import Labeller
+    from toolchat.formats.dialogues.sources import dialogue_files
     from toolhone.api.inputs import catalogue_in, settings_in
     from toolhone.api.reward import load_reward_model
 
@@ -37,6 +38,8 @@ def label(
             out, "the logs are in this folder, whose files would be replaced", "Choose another --out."
         )
     folder.check_usable()
+    files = [file for source in sources for file in dialogue_files(source)]
+    folder.check_apart_from([*files, config, *settings.tools, settings.overlay, settings.policy])
     catalogue = catalogue_in(settings)
     preflight.check_grading(settings)
     _check_names_model(settings)
