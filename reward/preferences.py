@@ -8,7 +8,7 @@ from typing import Any
 from reward.evidence.context import Context
 from reward.grading.actions import turn_of
 from reward.grading.prose import stance
-from reward.grading.rows import read_prompt, read_reply, read_tools
+from reward.grading.rows import prompt_of, read_reply, read_tools
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.fields import mapping
@@ -78,7 +78,7 @@ def read_preferences(rows: Iterable[Row | Note]) -> Iterator[Preference | Reject
 
 
 def read_context(row: Json) -> Context:
-    return Context(read_tools(row.get("tools")), read_prompt(row.get("prompt")))
+    return Context(read_tools(row.get("tools")), prompt_of(row))
 
 
 def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preference:
@@ -125,6 +125,8 @@ def _sides(row: Json) -> tuple[Context, Message, Message]:
     length = whole.prompt_length or 0
     if len(whole.messages) != length + 1 or len(whole.rejected) != 1:
         raise Unreadable("each side should be one assistant message")
+    if whole.messages[-1].parts or whole.rejected[0].parts:
+        raise Unreadable("a side holds an image, audio or a file")
     return Context(whole.tools, whole.messages[:length]), whole.messages[-1], whole.rejected[0]
 
 

@@ -9,7 +9,7 @@ from reward.grading.grounding.sources import Grounds
 from reward.grading.judge import grade_all
 from reward.grading.meaning import is_composed
 from reward.grading.policy import breaches
-from reward.grading.rows import read_case, read_prompt, read_reply, read_tools
+from reward.grading.rows import prompt_of, read_case, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
@@ -69,7 +69,7 @@ def report_row(result: Graded | Unusable, *, with_checks: bool = False, policy: 
     if with_checks and row and row.get("reference") is None:
         try:
             tools = with_rules(read_tools(row.get("tools")), policy)
-            prompt, reply = read_prompt(row.get("prompt")), read_reply(row, tools)
+            prompt, reply = prompt_of(row), read_reply(row, tools)
             checked = {"calls": reply.calls, "undecided": result.cause, "checks": check(tools, prompt, reply)}
             return report | checked | labels
         except Unreadable as error:

@@ -10,17 +10,19 @@ from reward.grading.actions import turn_of
 from reward.grading.checks import validator_of
 from reward.grading.comparison import MAX_CALLS
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import WRAPPER_KEYS, Attempt, calls_in
+from toolchat.formats.calls.objects import (
+    WRAPPER_KEYS,
+)
 from toolchat.formats.dialogues.answer_keys import first_accepted
-from toolchat.formats.dialogues.chat import read_messages
-from toolchat.formats.dialogues.conversation import Conversation, as_text
-from toolchat.formats.fields import mapping, sequence, unquoted
-from toolchat.formats.replies import assistant_message, parse_reply
+from toolchat.formats.fields import sequence, unquoted
+from toolchat.formats.replies import assistant_message
+from toolchat.formats.stored_replies import read_stored_reply, read_turns
 from toolchat.formats.tools import read_tool, tool_entries
-from toolchat.records import ACTIONS, AcceptedCall, Call, Case, Json, MalformedCall, Message, Tool, Turn
+from toolchat.formats.unread import check_case_read
+from toolchat.records import ACTIONS, AcceptedCall, Call, Case, Json, Message, Tool, Turn
 
-_CASE_KEYS = ("tools", "prompt", "reference", "alternatives", "action")
-_MESSAGE_KEYS = {"role", "content", "tool_calls", "function_call", "refusal"}
+_CASE_KEYS = ("tools", "prompt", "reference", "alternatives", "action", "system")
+_READ_KEYS = frozenset([*_CASE_KEYS, "reply", "chosen", "rejected"])
 _NEEDS_RESOLVING = re.compile(rb'"(?:\$ref|allOf|nullable)":')
 _MAX_CACHED_BYTES = 2**15
 
@@ -29,18 +31,19 @@ def read_case(row: Json) -> Case:
     """Several replies mostly share a case, so the latest cases are remembered."""
     if row.get("reference") is None:
         raise Unreadable("the row has no `reference`")
+    check_prompt_read(row)
     source = to_json([row.get(key) for key in _CASE_KEYS], inf_nan_mode="null")
     return _cached_case(source) if len(source) < _MAX_CACHED_BYTES else _case(*map(row.get, _CASE_KEYS))
 
 
 def read_reply(row: Json, tools: tuple[Tool, ...]) -> Message:
-    """Whatever stands under `reply` is a model's doing, so it is never the row that is unusable."""
+    """Return the row's `reply`. An unknown shape is no fault of the model, so it raises `Unreadable`."""
     if "reply" not in row:
         raise Unreadable("the row has no `reply`")
     try:
-        return _message(row["reply"], tools)
+        return read_stored_reply(row["reply"], tools)
     except Unreadable as error:
-        return assistant_message("", [MalformedCall(raw=as_text(row["reply"]), reason=str(error))])
+        raise Unreadable(f"a reply cannot be read: {error}") from error
 
 
 def read_tools(listed: Any) -> tuple[Tool, ...]:
@@ -56,7 +59,21 @@ def read_tools(listed: Any) -> tuple[Tool, ...]:
     return tuple(tools)
 
 
-def read_prompt(prompt: Any) -> tuple[Message, ...]:
+def check_prompt_read(row: Json) -> None:
+    """Raise `Unreadable` if a key that no reader takes, such as `history`, holds a piece of the prompt."""
+    check_case_read(row, _READ_KEYS)
+
+
+def prompt_of(row: Json) -> tuple[Message, ...]:
+    """Return the row's `system` and `prompt`."""
+    check_prompt_read(row)
+    return read_prompt(row.get("prompt"), row.get("system"))
+
+
+def read_prompt(prompt: Any, system: Any = None) -> tuple[Message, ...]:
+    if system:
+        opening, rest = read_prompt([{"role": "system", "content": system}]), read_prompt(prompt)
+        return rest if rest[:1] == opening else (*opening, *rest)
     if prompt is None:
         raise Unreadable("the row has no `prompt`")
     if isinstance(prompt, str) and not isinstance(unquoted(prompt), list):
@@ -64,11 +81,11 @@ def read_prompt(prompt: Any) -> tuple[Message, ...]:
     turns = sequence(prompt, "`prompt`")
     # BFCL wraps each turn's messages in a list of their own.
     turns = [each for turn in turns for each in (turn if isinstance(turn, list) else [turn])]
-    return _messages(turns, calls_in_text=True)
+    return read_turns(turns, calls_in_text=True)
 
 
-def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any) -> Case:
-    tools, prompt = read_tools(listed), read_prompt(turns)
+def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any, system: Any) -> Case:
+    tools, prompt = read_tools(listed), read_prompt(turns, system)
     accepted = _answer_key(unquoted(right))
     if accepted is None:
         reference = _right_reply(right, tools, "`reference`")
@@ -136,7 +153,7 @@ def _answer_key(reference: Any) -> tuple[AcceptedCall, ...] | None:
 
 def _right_reply(value: Any, tools: tuple[Tool, ...], what: str) -> Message:
     try:
-        message = _message(value, tools)
+        message = read_stored_reply(value, tools)
     except Unreadable as error:
         raise Unreadable(f"{what} cannot be read: {error}") from error
     if not message.is_target:
@@ -144,58 +161,3 @@ def _right_reply(value: Any, tools: tuple[Tool, ...], what: str) -> Message:
     if message.malformed:
         raise Unreadable(f"{what} holds a broken call: {message.malformed[0].reason}")
     return message
-
-
-def _message(value: Any, tools: tuple[Tool, ...]) -> Message:
-    match value:
-        case str() if not (value.startswith("{") and _is_message(unquoted(value), "role")):
-            return parse_reply(value, tools)
-        case None | []:
-            return parse_reply("" if value is None else "[]")
-        case {"choices": [{"message": inner}, *_]} | {"message": {"role": _} as inner}:
-            return _message(inner, tools)
-        case [only] if _is_message(only, "role"):
-            return _message(only, tools)
-        case [*texts] if all(isinstance(each, str) for each in texts):
-            return parse_reply("\n".join(texts), tools)
-        case [*items] if _has_item(items, "reasoning", "message"):
-            return _from_items(items, tools)
-        case [*blocks] if _has_item(blocks, "text", "thinking"):
-            return _message({"content": blocks}, tools)
-    if not isinstance(value, str) and not _is_message(value, *_MESSAGE_KEYS):
-        return assistant_message("", calls_in(value))
-    [message, *_] = _messages([{"role": "assistant"} | mapping(value, "it")], calls_in_text=False)
-    if message.role != "assistant":
-        raise Unreadable(f"its role is {message.role}")
-    # A server that fails to recognise a call leaves it in the text.
-    written = parse_reply(message.content, tools)
-    further = [call for call in written.calls if call not in message.calls]
-    reply = assistant_message(
-        written.content, [*message.calls, *further, *message.malformed, *written.malformed]
-    )
-    return reply if message.is_target else reply.model_copy(update={"weight": 0})
-
-
-def _from_items(items: list[Any], tools: tuple[Tool, ...]) -> Message:
-    """The output of OpenAI's Responses API."""
-    kinds = [mapping(item, "an item").get("type") for item in items]
-    said = [_message(item, tools) for item, kind in zip(items, kinds, strict=True) if kind != "reasoning"]
-    attempts: list[Attempt] = [call for each in said for call in each.calls]
-    attempts += [call for each in said for call in each.malformed]
-    return assistant_message("\n".join(filter(None, (each.content for each in said))), attempts)
-
-
-def _has_item(items: list[Any], *kinds: str) -> bool:
-    return any(isinstance(each, dict) and each.get("type") in kinds for each in items)
-
-
-def _is_message(value: Any, *keys: str) -> bool:
-    return isinstance(value, dict) and not value.keys().isdisjoint(keys)
-
-
-def _messages(turns: list[Any], *, calls_in_text: bool) -> tuple[Message, ...]:
-    conversation = Conversation(lambda _: None, takes_stray_results=True)
-    read_messages(turns, conversation, calls_in_text=calls_in_text)
-    if turns and not conversation.messages:
-        raise Unreadable("it holds no message")
-    return tuple(conversation.messages)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from reward.evidence.context import Context
-from reward.grading.rows import read_reply
+from reward.grading.rows import check_prompt_read, read_reply
 from reward.model.scorer import RewardModel, Slate
 from reward.preferences import read_context
 from toolchat.batching import batched
@@ -39,7 +39,8 @@ def _slate(row: Row | Note, contexts: dict[str, Context]) -> Slate | str:
         return row.cause
     try:
         fields = mapping(row.value, "the row")
-        if (key := repr([fields.get("tools"), fields.get("prompt")])) not in contexts:
+        check_prompt_read(fields)
+        if (key := repr([fields.get(name) for name in ("tools", "system", "prompt")])) not in contexts:
             contexts[key] = read_context(fields)
         return contexts[key], [read_reply(fields, tuple(contexts[key].tools))]
     except Unreadable as error:

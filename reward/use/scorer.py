@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from reward.grading.rows import read_reply
 from reward.model.scorer import RewardModel, Slate
 from reward.model.scores import Score
 from reward.preferences import read_context
@@ -13,7 +12,8 @@ from reward.use.choosing import VOTE_WEIGHT, Choice, choose, votes_of
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_reply
-from toolchat.records import Json, Message
+from toolchat.formats.stored_replies import read_stored_reply
+from toolchat.records import Json, MalformedCall, Message
 
 _FEEDBACK = (
     "A check of that reply found:\n{findings}\n"
@@ -75,7 +75,7 @@ class Scorer:
             # The trainer may append results and further turns. The first is the reply to the prompt.
             firsts = [each[:1] if isinstance(each, list) else each for each in completions]
             slates = [
-                _slate(offer, prompt, [first])
+                _sampled_slate(offer, prompt, first)
                 for offer, prompt, first in zip(offers, prompts, firsts, strict=True)
             ]
             return [score.probability for [score] in self._model.score(slates)]
@@ -90,9 +90,20 @@ def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> Slate:
         context = read_context(to_jsonable_python({"tools": tools, "prompt": prompt}))
     except Unreadable as error:
         raise InputError("the row", str(error), "Give a list of tools, and a list of messages.") from error
-    return context, [
-        read_reply({"reply": each}, tuple(context.tools)) for each in to_jsonable_python(replies)
-    ]
+    try:
+        return context, [read_stored_reply(reply, context.tools) for reply in to_jsonable_python(replies)]
+    except Unreadable as error:
+        raise InputError("the reply", str(error), "Give an assistant message, or a model's text.") from error
+
+
+def _sampled_slate(tools: Any, prompt: Any, completion: Any) -> Slate:
+    """As `_slate`, for a trainer's sample. Whatever cannot be read of that is the model's own mistake."""
+    context, _ = _slate(tools, prompt, [])
+    try:
+        reply = read_stored_reply(to_jsonable_python(completion), context.tools)
+    except Unreadable as error:
+        reply = Message(role="assistant", malformed=(MalformedCall(raw=str(completion), reason=str(error)),))
+    return context, [reply]
 
 
 def _feedback(score: Score) -> Message:

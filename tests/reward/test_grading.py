@@ -281,4 +281,4 @@ def test_any_row_gives_a_report(key, value):
     )
     report = grade_reply(row, checks=True)
     assert (report["correct"] is None) == ("error" in report or "undecided" in report)
-    assert key != "reply" or "error" not in report
+    assert key != "reply" or isinstance(value, dict | list) or "error" not in report

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
-from pydantic_core import from_json
+from jiter import from_json
 
 from toolchat.errors import InputError, Unreadable
 
@@ -71,20 +71,20 @@ def read_document(path: Path) -> Any:
 
 def parse_json(text: str, place: object) -> Any:
     try:
-        return decode_json(text)
+        return decode_json(text, allows_duplicates=True)
     except Unreadable as error:
         raise InputError(place, str(error), "Correct it there.") from error
 
 
-def decode_json(text: str | bytes) -> Any:
+def decode_json(text: str | bytes, *, allows_duplicates: bool = False) -> Any:
+    """Return the value. A key that is given twice is refused, since one of its values would be lost."""
     try:
-        document = from_json(text, allow_inf_nan=False)
+        source = text.encode() if isinstance(text, str) else text
+        document = from_json(source, allow_inf_nan=False, catch_duplicate_keys=not allows_duplicates)
     except ValueError as error:
         is_deep = "recursion limit" in str(error)
         raise Unreadable(_TOO_DEEP if is_deep else f"not valid JSON: {error}") from error
-    brackets = (
-        text.count("[") + text.count("{") if isinstance(text, str) else text.count(b"[") + text.count(b"{")
-    )
+    brackets = source.count(b"[") + source.count(b"{")
     level = [document] if brackets > MAX_DEPTH else []
     for _ in range(MAX_DEPTH + 1):
         containers = [node for node in level if isinstance(node, dict | list)]

@@ -41,6 +41,12 @@ def first_of(node: Json, *keys: str) -> Any:
     return next((node[key] for key in keys if node.get(key) is not None), None)
 
 
+def first_key(node: Json, *keys: str) -> str:
+    """Return whichever of these spellings holds something, or else the first that is set, or the first."""
+    given = [key for key in keys if node.get(key) is not None]
+    return next((key for key in given if node[key] not in ("", [], {})), (given or keys)[0])
+
+
 def _decoded(node: Any, what: str) -> Any:
     if not (isinstance(node, str) and node.lstrip().startswith(("{", "["))):
         return node

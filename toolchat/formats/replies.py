@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
+from toolchat.errors import Unreadable
 from toolchat.formats.calls import bare, xml
-from toolchat.formats.calls.objects import Attempt, read_call
-from toolchat.formats.calls.python import NAME
+from toolchat.formats.calls.objects import REMARK_KEYS, Attempt, read_call, remarks_in
+from toolchat.formats.calls.python import NAME, decode_json_or_python
 from toolchat.records import Call, MalformedCall, Message, Tool
 
 _CALL_TAGS = "tool_call tool_calls TOOLCALL function_call function_calls functioncall tool_use".split()
@@ -31,6 +33,7 @@ _FENCE = re.compile(
 _OPENS_PAYLOAD = re.compile(rf"\s*+(?:[\[{{<`]|{NAME}\s*+[(<{{]|\Z)")
 _NAME_THEN_ARGUMENTS = re.compile(rf"({NAME})\s*+(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?\s*+(?=\{{)")
 _DRESSED = re.compile(rf"(?:(?:1[.)]|[-*]) +)?`?{NAME}\(")
+_REMARK = re.compile(rf"""["'](?:{"|".join(REMARK_KEYS)})["']""")
 _LINE_END = re.compile(r"[ \t\r.;]*+(?:\n|\Z|<[|/])")
 
 
@@ -39,7 +42,8 @@ def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
     scan = _Scan(text.strip(), tools).run()
     words = "".join(scan.prose).strip()
     if not scan.attempts and _DRESSED.match(words) and (calls := scan.calls_alone_in(words, has_spoken=True)):
-        return assistant_message("", calls, "\n".join(scan.thoughts))
+        scan.attempts, words = calls, ""
+    words = "\n".join(filter(None, [words, *scan.remarks])) if scan.remarks else words
     return assistant_message(words, scan.attempts, "\n".join(scan.thoughts))
 
 
@@ -77,6 +81,8 @@ class _Scan:
     false_starts: int = 0
     prose: list[str] = field(default_factory=list)
     thoughts: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What is said within a call's JSON."""
     attempts: list[Attempt] = field(default_factory=list)
 
     def run(self) -> Self:
@@ -100,8 +106,17 @@ class _Scan:
         for source in dict.fromkeys([text, bare.undressed(text)]):
             inner = _Scan(source.strip(), self.tools, self.depth + 1, has_spoken).run()
             if inner.attempts and not "".join(inner.prose).strip(" \r\n\t,;"):
+                self.thoughts += inner.thoughts
+                self.remarks += inner.remarks
                 return inner.attempts
         return []
+
+    def keep_remarks(self, pieces: Iterable[str]) -> None:
+        """Keep what these calls' JSON holds beside their names and arguments."""
+        for piece in filter(_REMARK.search, pieces):
+            with suppress(Unreadable):
+                for key, remark in remarks_in(decode_json_or_python(piece)):
+                    (self.remarks if key == "content" else self.thoughts).append(remark)
 
     def knows(self, name: str) -> bool:
         return any(tool.name == name for tool in self.tools)
@@ -121,7 +136,7 @@ def _end_of_thought(scan: _Scan, opening: re.Match[str]) -> int:
     """Some templates open the block themselves, so that the reply only closes it."""
     if not scan.thoughts:
         scan.thoughts = [scan.text[: opening.start()].strip()]
-        scan.prose, scan.attempts, scan.has_spoken = [], [], False
+        scan.prose, scan.remarks, scan.attempts, scan.has_spoken = [], [], [], False
     return opening.end()
 
 
@@ -137,6 +152,7 @@ def _tag(scan: _Scan, opening: re.Match[str]) -> int:
         calls = scan.calls_alone_in(body, has_spoken=False)
     else:
         calls = bare.read_whole(body, scan.tools)
+        scan.keep_remarks(bare.pieces_at(body, 0)[0] if _REMARK.search(body) else [])
     broken = (
         [each.reason for each in calls if isinstance(each, MalformedCall)]
         if calls
@@ -164,6 +180,7 @@ def _marker(scan: _Scan, opening: re.Match[str]) -> int:
         re.sub(rf"^({NAME})(?<=\.call)\(", lambda found: f"{found[1][:-5]}(", piece) for piece in pieces
     ]
     scan.attempts += [call for piece in pieces for call in bare.read_piece(piece, scan.tools)]
+    scan.keep_remarks(pieces)
     return end
 
 
@@ -187,7 +204,7 @@ def _action_without_object(scan: _Scan, opening: re.Match[str]) -> int:
 def _empty_element(scan: _Scan, opening: re.Match[str]) -> int:
     if not scan.knows(opening["empty"]):
         return scan.say(*opening.span())
-    scan.attempts.append(xml.read_attributes(opening["empty"], opening["attributes"], scan.tools))
+    scan.attempts.append(xml.read_attributes(opening["empty"], opening["attributes"], opening[0], scan.tools))
     return opening.end()
 
 
@@ -224,6 +241,7 @@ def _bare(scan: _Scan, opening: re.Match[str]) -> int:
     stands_alone = _LINE_END.match(scan.text, end) or (opens_reply and first[0] in "[{")
     if stands_alone and (calls := bare.read_if_call(first, scan.tools, opens_reply=opens_reply)):
         scan.attempts += [*calls, *(call for piece in rest for call in bare.read_piece(piece, scan.tools))]
+        scan.keep_remarks([first, *rest])
         return end
     is_unclosed = end == len(scan.text) and not scan.text.endswith((")", "]", "}"))
     scan.false_starts += is_unclosed

@@ -12,11 +12,11 @@ from toolchat.formats.calls.objects import (
     WRAPPER_KEYS,
     Attempt,
     calls_in,
-    decode_call,
     parts_of,
-    unwrapped,
+    wrapper_key,
 )
-from toolchat.formats.calls.python import NAME, STRING, decode_python, read_python_calls
+from toolchat.formats.calls.python import NAME, STRING, decode_json_or_python, read_python_calls
+from toolchat.formats.documents import decode_json
 from toolchat.records import MalformedCall, Tool
 
 JSON_START = r"""(?:\[\s*+)?\{\s*+["']"""
@@ -59,7 +59,7 @@ def end_of_brackets(text: str, start: int) -> int:
 def read_whole(text: str, tools: Sequence[Tool]) -> list[Attempt]:
     """For a text that is meant to hold calls and nothing else."""
     with suppress(Unreadable):
-        return calls_in(decode_call(text), text)
+        return calls_in(decode_json(text), text)
     pieces, end = pieces_at(text, 0)
     return [
         call
@@ -72,7 +72,7 @@ def read_piece(piece: str, tools: Sequence[Tool]) -> list[Attempt]:
     """For a piece that is known to be meant as calls."""
     try:
         if _IS_JSON.match(piece):
-            return calls_in(_decode(piece), piece)
+            return calls_in(decode_json_or_python(piece), piece)
         return [*read_python_calls(piece, tools)]
     except Unreadable as error:
         return [MalformedCall(raw=piece, reason=str(error))]
@@ -83,7 +83,7 @@ def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> lis
     known = {tool.name for tool in tools}
     if _IS_JSON.match(piece):
         try:
-            value = _decode(piece)
+            value = decode_json_or_python(piece)
         except Unreadable as error:
             is_call = _begins_like_a_call(piece, known, opens_reply)
             return [MalformedCall(raw=piece, reason=str(error))] if is_call else []
@@ -106,21 +106,12 @@ def undressed(text: str) -> str:
     return "\n".join(printed[1] if (printed := _PRINTED.fullmatch(line)) else line for line in lines)
 
 
-def _decode(piece: str) -> Any:
-    try:
-        return decode_call(piece)
-    except Unreadable as not_json:
-        with suppress(Unreadable):
-            return decode_python(piece)
-        raise not_json
-
-
 def _is_shaped_like_a_call(value: Any, known: Collection[str], opens_reply: bool) -> bool:
     entry = value[0] if isinstance(value, list) and value else value
     if not isinstance(entry, dict):
         return False
-    if (wrapped := unwrapped(entry)) is not entry:
-        return _is_shaped_like_a_call(wrapped, known, opens_reply)
+    if key := wrapper_key(entry):
+        return _is_shaped_like_a_call(entry[key], known, opens_reply)
     name, arguments = parts_of(entry)
     if not isinstance(name, str):
         return opens_reply and "arguments" in entry

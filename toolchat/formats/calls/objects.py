@@ -1,12 +1,13 @@
 """Calls as JSON objects, under the keys that each provider and model family uses."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from toolchat.errors import Unreadable
 from toolchat.formats.documents import decode_json
-from toolchat.formats.fields import first_of
+from toolchat.formats.fields import first_key, first_of
+from toolchat.formats.unread import check_read, unread, unread_key
 from toolchat.records import Call, Json, MalformedCall
 
 Attempt = Call | MalformedCall
@@ -14,22 +15,11 @@ Attempt = Call | MalformedCall
 NAME_KEYS = ("name", "tool_name", "tool", "function", "action")
 ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "action_input", "tool_input", "params")
 WRAPPER_KEYS = ("tool_calls", "function", "function_call", "functionCall", "tool_call")
-_LABEL_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, "id", "call_id", "type", "index", "status", "thought", "reasoning"}
-
-
-def decode_call(source: str) -> Any:
-    """Parsers differ on which of two values for one key counts, so such a call has no one meaning."""
-    value = decode_json(source)
-    _KEY_CHECKER.decode(source)
-    return value
-
-
-def _check_keys(entries: list[tuple[str, Any]]) -> None:
-    if len(dict(entries)) < len(entries):
-        raise Unreadable("not valid JSON: a key is given twice")
-
-
-_KEY_CHECKER = json.JSONDecoder(object_pairs_hook=_check_keys)
+_ID_KEYS = {"id", "call_id", "tool_call_id", "toolCallId", "type", "index", "status"}
+THOUGHT_KEYS = ("thought", "reasoning")
+REMARK_KEYS = (*THOUGHT_KEYS, "content")
+"""Under which a model that writes its calls as JSON says something beside them."""
+_LABEL_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, *_ID_KEYS, *THOUGHT_KEYS}
 
 
 def read_call(name: object, arguments: object, raw: str) -> Attempt:
@@ -38,7 +28,7 @@ def read_call(name: object, arguments: object, raw: str) -> Attempt:
         return MalformedCall(raw=raw, reason="the call has no name")
     if isinstance(arguments, str):
         try:
-            arguments = decode_call(arguments or "{}")
+            arguments = decode_json(arguments or "{}")
         except Unreadable as error:
             return MalformedCall(raw=raw, reason=f"the arguments are {error}")
     if not isinstance(arguments, dict):
@@ -47,38 +37,95 @@ def read_call(name: object, arguments: object, raw: str) -> Attempt:
 
 
 def read_calls(source: str, raw: str, decode: Callable[[str], Any] = decode_json) -> list[Attempt]:
-    """From the text of one call, or of a list of them."""
+    """Return the calls in the text of one stored call, or of a list of them."""
     try:
-        return calls_in(decode(source), raw, is_strict=False)
+        value = decode(source)
     except Unreadable as error:
         return [MalformedCall(raw=raw, reason=str(error))]
+    return stored_calls(value, raw)
 
 
-def calls_in(value: Any, raw: str | None = None, *, is_strict: bool = True) -> list[Attempt]:
-    """From a decoded call, a list of them, or whatever wraps either. A data set may add keys of its own."""
+def stored_calls(value: Any, raw: str | None = None) -> list[Attempt]:
+    """Return the calls that a program has stored. Raises `Unreadable` if content would be left over."""
     if isinstance(value, list) and value:
-        return [call for entry in value for call in calls_in(entry, raw, is_strict=is_strict)]
-    if isinstance(value, dict) and (wrapped := unwrapped(value)) is not value:
-        return calls_in(wrapped, raw, is_strict=is_strict)
+        return [call for entry in value for call in stored_calls(entry, raw)]
+    if not isinstance(value, dict):
+        return calls_in(value, raw)
+    if key := wrapper_key(value):
+        check_read("a call", value, [key], numbers=True)
+        return stored_calls(value[key], raw)
+    if _is_named_by_its_key(value):
+        name, arguments = parts_of(value)
+        if isinstance(arguments, dict) and "name" in arguments and arguments.keys() & ARGUMENT_KEYS:
+            raise unread("a call", name)  # Its one key is a wrapper of some other format.
+    else:
+        name_key, arguments_key = first_key(value, *NAME_KEYS), first_key(value, *ARGUMENT_KEYS)
+        check_arguments_read(value, arguments_key, [name_key])
+        name, arguments = value.get(name_key), value.get(arguments_key)
+    raw = json.dumps(value, ensure_ascii=False) if raw is None else raw
+    return [read_call(name, {} if arguments is None else arguments, raw)]
+
+
+def check_arguments_read(entry: Json, arguments_key: str, read: Sequence[str]) -> None:
+    """Raise `Unreadable` if a call holds more than its arguments, the `read` keys and metadata."""
+    known, arguments = {*read, arguments_key}, entry.get(arguments_key)
+    # Where a call has no arguments under their key, even an `order_id` beside its name may be one.
+    suspects = entry.keys() - _ID_KEYS if arguments is None else ARGUMENT_KEYS
+    for key, value in entry.items():
+        if key not in known and key in suspects and value not in (None, "", {}, arguments):
+            raise unread("a call", key)
+    check_read("a call", entry, known, numbers=True)
+
+
+def calls_in(value: Any, raw: str | None = None) -> list[Attempt]:
+    """Return the calls that a model wrote: one, a list, or whatever wraps either. A stray key spoils one."""
+    if isinstance(value, list) and value:
+        return [call for entry in value for call in calls_in(entry, raw)]
+    key = wrapper_key(value) if isinstance(value, dict) else None
+    if key and not unread_key(value, [key, *REMARK_KEYS]):
+        return calls_in(value[key], raw)
     raw = json.dumps(value, ensure_ascii=False) if raw is None else raw
     if not isinstance(value, dict):
         return [MalformedCall(raw=raw, reason="the call is not an object")]
     name, arguments = parts_of(value)
-    has_strays = len(value) > 1 and (value.keys() - _LABEL_KEYS or len(value.keys() & ARGUMENT_KEYS) > 1)
-    if name and has_strays and (is_strict or arguments is None):
+    if key or (name and len(value) > 1 and _has_strays(value)):
         return [MalformedCall(raw=raw, reason="some arguments stand beside the name, not under their key")]
     return [read_call(name, {} if arguments is None else arguments, raw)]
 
 
-def unwrapped(entry: Json) -> Any:
-    return next((entry[key] for key in WRAPPER_KEYS if isinstance(entry.get(key), dict | list)), entry)
+def _has_strays(entry: Json) -> bool:
+    names = {str(entry[key]) for key in NAME_KEYS if entry.get(key)}
+    return bool(entry.keys() - _LABEL_KEYS) or len(entry.keys() & ARGUMENT_KEYS) > 1 or len(names) > 1
+
+
+def remarks_in(value: Any) -> Iterator[tuple[str, str]]:
+    """Yield the key and the text of whatever a model says beside the calls that `calls_in` reads."""
+    if isinstance(value, list):
+        yield from (remark for entry in value for remark in remarks_in(entry))
+    elif isinstance(value, dict):
+        wrapper = wrapper_key(value)
+        for key in REMARK_KEYS if wrapper else THOUGHT_KEYS:
+            if remark := value.get(key):
+                yield key, remark if isinstance(remark, str) else json.dumps(remark, ensure_ascii=False)
+        if wrapper:
+            yield from remarks_in(value[wrapper])
+
+
+def wrapper_key(entry: Json) -> str | None:
+    return next((key for key in WRAPPER_KEYS if isinstance(entry.get(key), dict | list)), None)
 
 
 def parts_of(entry: Json) -> tuple[Any, Any]:
-    """The name and the arguments. BFCL's logs write a call as `{NAME: ARGUMENTS}`."""
-    if len(entry) == 1:
-        [(key, value)] = entry.items()
-        is_object = isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
-        if is_object and key not in ARGUMENT_KEYS:
-            return key, value
+    """Return the name and the arguments."""
+    if _is_named_by_its_key(entry):
+        return next(iter(entry.items()))
     return first_of(entry, *NAME_KEYS), first_of(entry, *ARGUMENT_KEYS)
+
+
+def _is_named_by_its_key(entry: Json) -> bool:
+    """Return whether it is `{NAME: ARGUMENTS}`, as BFCL's logs write a call."""
+    if len(entry) != 1:
+        return False
+    [(key, value)] = entry.items()
+    is_object = isinstance(value, dict) or (isinstance(value, str) and value.startswith("{"))
+    return is_object and key not in ARGUMENT_KEYS

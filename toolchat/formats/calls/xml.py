@@ -39,8 +39,11 @@ def read_element(
     return _typed_call(name, values, tools) if values else read_call(name, rest, text[start:end]), end
 
 
-def read_attributes(name: str, attributes: str, tools: Sequence[Tool]) -> Call:
-    return _typed_call(name, dict(re.findall(rf'({NAME})="([^"]*)"', attributes)), tools)
+def read_attributes(name: str, attributes: str, raw: str, tools: Sequence[Tool]) -> Attempt:
+    values = re.findall(rf'({NAME})="([^"]*)"', attributes)
+    if len(dict(values)) < len(values):
+        return MalformedCall(raw=raw, reason="an argument is given twice")
+    return _typed_call(name, dict(values), tools)
 
 
 def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> Attempt | None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import read_call
+from toolchat.formats.calls.objects import check_arguments_read, read_call, stored_calls
 from toolchat.formats.calls.python import read_python_calls
 from toolchat.formats.dialogues.chat import read_messages
 from toolchat.formats.dialogues.conversation import Conversation, Result, as_text
-from toolchat.formats.fields import first_of, mapping, sequence, text
+from toolchat.formats.fields import first_key, mapping, sequence, text
 from toolchat.formats.replies import assistant_message
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import leaves
@@ -17,22 +17,29 @@ OMITTED = ""
 """Among BFCL's accepted values, this says that the argument may be left out."""
 
 
-def read_xlam(row: Json, _: Sequence[Tool], conversation: Conversation) -> None:
+# Each reader returns the keys of the row that it has read.
+
+
+def read_xlam(row: Json, _: Sequence[Tool], conversation: Conversation) -> list[str]:
     _read_request(row["query"], conversation)
     answers = [mapping(answer, "an answer") for answer in sequence(row["answers"], "answers")]
     if answers:
-        calls = [read_call(each.get("name"), each.get("arguments", {}), as_text(each)) for each in answers]
-        conversation.add(assistant_message("", calls))
+        conversation.add(assistant_message("", stored_calls(answers)))
+    return ["query", "answers"]
 
 
-def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation) -> None:
+def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation) -> list[str]:
     """A call that needs another's output waits for the next turn. Results hold the row's placeholders."""
-    _read_request(first_of(row, "query", "task"), conversation)
+    request_key, calls_key = first_key(row, "query", "task"), first_key(row, "calling", "call")
+    _read_request(row.get(request_key), conversation)
     outputs = {tool.name: list((tool.output or {}).get("properties", {})) for tool in tools}
     calls: list[Any] = []
     results: list[Json] = []
-    for step in (mapping(each, "a call") for each in sequence(first_of(row, "calling", "call"), "calling")):
-        name, arguments = text(first_of(step, "api", "api_name"), "api"), step.get("parameters") or {}
+    for step in (mapping(entry, "a call") for entry in sequence(row.get(calls_key), calls_key)):
+        check_arguments_read(
+            step, "parameters", [name_key := first_key(step, "api", "api_name"), "responses"]
+        )
+        name, arguments = text(step.get(name_key), "api"), step.get("parameters") or {}
         pending = [placeholder for result in results for placeholder in result.values()]
         if any(value in pending for _, value in leaves(arguments)):
             conversation.add(assistant_message("", calls))
@@ -45,9 +52,10 @@ def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation
         results.append(dict(zip(fields, placeholders, strict=False)))
     if calls:
         conversation.add(assistant_message("", calls))
+    return [request_key, calls_key]
 
 
-def read_bfcl(row: Json, tools: Sequence[Tool], conversation: Conversation) -> None:
+def read_bfcl(row: Json, tools: Sequence[Tool], conversation: Conversation) -> list[str]:
     question = row["question"]
     if isinstance(question, list) and all(isinstance(turn, list) for turn in question):
         if len(question) != 1:
@@ -57,6 +65,7 @@ def read_bfcl(row: Json, tools: Sequence[Tool], conversation: Conversation) -> N
     answers = sequence(row.get("ground_truth") or [], "ground_truth")
     if calls := [call for answer in answers for call in _bfcl_calls(answer, tools)]:
         conversation.add(assistant_message("", calls))
+    return ["question", "ground_truth"]
 
 
 def _read_request(request: Any, conversation: Conversation) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from toolchat.errors import Unreadable
@@ -25,41 +26,42 @@ class Result:
 @dataclass
 class Conversation:
     report: Report
-    messages: list[Message] = field(default_factory=list)
     takes_stray_results: bool = False
     """Whether a result whose call is not shown is kept."""
+    messages: list[Message] = field(default_factory=list, init=False)
+    _caller: Message | None = field(default=None, init=False)
+    _unanswered: list[int] = field(default_factory=list, init=False)
+    """The positions of the caller's calls that have no result yet."""
 
     def add(self, message: Message) -> None:
         self.messages.append(message)
+        if message.attempts_call:
+            self._caller, self._unanswered = message, list(range(len(message.calls)))
 
     def add_results(self, results: Sequence[Result]) -> None:
-        """A result finds its call by id, else by the tool's name, else by its turn."""
-        if not results:
-            return
-        caller, unanswered = self._open_calls()
-        if len(results) == 1 < len(unanswered) and not (results[0].call_id or results[0].tool):
-            results = self._shared_out(results[0], len(unanswered))
+        """Add the results. Each finds its call by id, else by the tool's name, else by its turn."""
+        if not (self._caller or self.takes_stray_results):
+            raise Unreadable("a tool result comes before any call")
+        caller = self._caller or Message(role="assistant")
+        if len(results) == 1 < len(self._unanswered) and not (results[0].call_id or results[0].tool):
+            results = self._shared_out(results[0], len(self._unanswered))
         for result in results:
-            position = _position(result, caller, unanswered)
-            if position is None and not (caller.malformed or self.takes_stray_results):
+            if (position := _position(result, caller, self._unanswered)) is not None:
+                self._unanswered.remove(position)
+            elif not (caller.malformed or self.takes_stray_results):
                 raise Unreadable(f"the tool result {result.call_id or ''} answers no call")
-            unanswered = [each for each in unanswered if each != position]
             self.add(Message(role="tool", content=result.content, parts=result.parts, answers=position))
 
-    def _open_calls(self) -> tuple[Message, list[int]]:
-        answered = set()
-        for message in reversed(self.messages):
-            if message.attempts_call:
-                return message, [at for at in range(len(message.calls)) if at not in answered]
-            answered.add(message.answers)
-        if self.takes_stray_results:
-            return Message(role="assistant"), []
-        raise Unreadable("a tool result comes before any call")
+    def branch(self) -> "Conversation":
+        """Return a conversation with no messages yet, which goes on from this one."""
+        branch = Conversation(self.report, self.takes_stray_results)
+        branch._caller, branch._unanswered = self._caller, list(self._unanswered)
+        return branch
 
     def _shared_out(self, result: Result, count: int) -> list[Result]:
         """ShareGPT has one observation for all of a turn's calls."""
         listed = unquoted(result.content)
-        if isinstance(listed, list) and len(listed) == count:
+        if isinstance(listed, list) and len(listed) == count and not result.parts:
             return [Result(as_text(each)) for each in listed]
         self.report("one result stood for several calls, and each was given all of it")
         return [result] * count
@@ -91,5 +93,5 @@ def results_in_call_order(messages: Sequence[Message]) -> list[Message]:
 def _position(result: Result, caller: Message, unanswered: list[int]) -> int | None:
     if result.call_id and caller.call_ids:
         return next((at for at in unanswered if caller.call_ids[at] == str(result.call_id)), None)
-    named = [at for at in unanswered if caller.calls[at].name == result.tool]
-    return next(iter(named or unanswered), None)
+    named = (at for at in unanswered if caller.calls[at].name == result.tool) if result.tool else ()
+    return next(chain(named, unanswered), None)

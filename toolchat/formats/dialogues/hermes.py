@@ -18,6 +18,9 @@ from toolchat.records import Call, Json, MalformedCall, Message, Tool, Transcrip
 
 OPENS_CALL = re.compile(r"<tool_call>\s*[\[{]")
 _RESULT_TAG, _TOOLS_TAG = tag_pattern("tool_response"), tag_pattern("tools")
+_SENTENCE = re.compile(r"(?s).+?(?:(?<=[.!?])\s+|\n\s*|\Z)")
+_LESSON = re.compile(r"""</?(?:tools|tool_call|tool_response)>|["']FunctionCall["']|^# Tools\s*$""")
+"""`FunctionCall` is the title of the schema that Hermes shows for a call."""
 _INSTRUCTIONS = (
     "You can call the tools listed here:\n<tools>\n{tools}\n</tools>\n"
     "To call one, write its name and arguments as JSON, like this:\n"
@@ -26,29 +29,43 @@ _INSTRUCTIONS = (
 
 
 def listed_tools(system: str) -> list[Any]:
-    """The definitions within `<tools>`: a list, or one to a line."""
-    for tag in _TOOLS_TAG.finditer(system):
-        if (listing := tag[1].strip()).startswith(("[", "{")):
-            try:
-                return [decode_json_or_python(listing)]
-            except Unreadable:
-                return [decode_json_or_python(line) for line in listing.split("\n") if line.strip()]
-    return []
+    """Return the definitions within each `<tools>`: a list, or one to a line."""
+    definitions = []
+    for listing in (tag[1].strip() for tag in _TOOLS_TAG.finditer(system) if _holds_json(tag)):
+        try:
+            definitions.append(decode_json_or_python(listing))
+        except Unreadable:
+            definitions += [decode_json_or_python(line) for line in listing.split("\n") if line.strip()]
+    return definitions
 
 
 def without_instructions(system: str, tools: Sequence[Tool]) -> str:
-    """The system prompt less its tools and its lesson in tags, which other formats must not repeat."""
+    """Return the system prompt less its tools and its lesson in tags, which other formats must not repeat.
+
+    Only a sentence that names a tag, or leads up to one, is part of that lesson.
+    """
     if system.endswith(ours := _instructions(tools)):
         return system.removesuffix(ours).removesuffix("\n\n")
-    before, found, _ = system.partition("<tools>")
-    if not found:
+    if not any(map(_holds_json, _TOOLS_TAG.finditer(system))):
         return system
-    sentence_start = max(before.rfind(". "), before.rfind("\n")) + 1
-    opening = re.sub(r"(?s)(?:^|\n)# Tools\n.*", "", before[:sentence_start])
-    closing = re.split(r"</tool_call>|</tools>", system)[-1]
-    # A closing tag that is only mentioned leaves the tail of its sentence behind.
-    closing = closing.partition("\n")[2] if closing.startswith(" ") else closing
-    return "\n\n".join(filter(None, [opening.strip(), closing.strip()]))
+    for tag in (_TOOLS_TAG, CALL_TAG, _RESULT_TAG):
+        system = tag.sub(lambda found: "<tools>\n" if _is_block(found) else found[0], system)
+    kept: list[str] = []
+    for sentence in _SENTENCE.findall(system):
+        if not _LESSON.search(sentence):
+            kept.append(sentence)
+        elif sentence.lstrip().startswith("<tools>") and kept and kept[-1].rstrip().endswith(":"):
+            kept.pop()
+    return "".join(kept).strip()
+
+
+def _holds_json(tag: re.Match[str]) -> bool:
+    return tag[1].lstrip().startswith(("[", "{"))
+
+
+def _is_block(tag: re.Match[str]) -> bool:
+    """Return whether the tag is closed around JSON, and not only spoken of."""
+    return _holds_json(tag) and tag.end(1) < tag.end()
 
 
 def read_reply(words: str) -> tuple[str, list[Call | MalformedCall]]:
@@ -65,6 +82,8 @@ def is_results(content: Any) -> bool:
 
 
 def read_results(content: str) -> list[Result]:
+    if _RESULT_TAG.sub("", content).strip():
+        raise Unreadable("a message has text beside its <tool_response> tags, which cannot be read")
     return [
         _read_result(tag[1].removeprefix("\n").removesuffix("\n")) for tag in _RESULT_TAG.finditer(content)
     ]

@@ -10,13 +10,14 @@ from toolchat.errors import Unreadable
 from toolchat.formats.dialogues import answer_keys, hermes
 from toolchat.formats.dialogues.chat import content_of, read_messages, speaker_of
 from toolchat.formats.dialogues.conversation import Conversation
-from toolchat.formats.fields import first_of, mapping, sequence, unquoted
+from toolchat.formats.fields import first_key, first_of, mapping, sequence, unquoted
 from toolchat.formats.keywords import Report
 from toolchat.formats.rows import Row, read_rows
 from toolchat.formats.tools import read_tool, tool_entries
+from toolchat.formats.unread import check_dialogue_read, repeats, unread
 from toolchat.records import Json, Message, Note, Tool, Transcript
 
-_ANSWER_KEYS: tuple[tuple[set[str], Callable[[Json, Sequence[Tool], Conversation], None]], ...] = (
+_ANSWER_KEYS: tuple[tuple[set[str], Callable[[Json, Sequence[Tool], Conversation], list[str]]], ...] = (
     ({"query", "answers"}, answer_keys.read_xlam),
     ({"query", "calling"}, answer_keys.read_call_graph),
     ({"task", "call"}, answer_keys.read_call_graph),
@@ -107,7 +108,7 @@ def is_dialogue(value: Any) -> bool:
 
 
 def _listed_tools(row: Json, report: Report) -> list[Tool]:
-    listed = first_of(row, *_TOOL_KEYS)
+    listed = row.get(first_key(row, *_TOOL_KEYS))
     return read_tools(
         sequence(listed, "tools") if isinstance(unquoted(listed), str) and listed else listed, report
     )
@@ -123,7 +124,8 @@ def _read_answer_key(row: Json, report: Report, companions: Companions) -> Trans
     if "calling" in row and not tools:
         names = (str(mapping(step, "a call").get("api")) for step in sequence(row["calling"], "calling"))
         tools = _look_up(list(dict.fromkeys(names)), companions)
-    reader(row, tools, conversation)
+    read_messages(_system_turns(row), conversation, calls_in_text=False)
+    _check_read(row, reader(row, tools, conversation), conversation.messages)
     return Transcript(tools=tuple(tools), messages=tuple(conversation.messages))
 
 
@@ -131,37 +133,56 @@ def _read_chat(row: Json, report: Report) -> Transcript:
     if not is_dialogue(row):
         keys = ", ".join(list(row)[:6])
         raise Unreadable(f"this is not a dialogue in a known format; its keys are {keys:.100}")
-    if row.get("label") is False:
+    if row.get("label") is False or ("completion" in row and unquoted(row.get("label")) == 0):
         raise Unreadable("its `label` marks it as a reply not to learn")
-    system = [{"role": "system", "content": row["system"]}] if row.get("system") else []
-    opening = [*system, *_turns(first_of(row, *_OPENING_KEYS), "user")]
-    chosen, rejected = (
-        _turns(side, "assistant") for side in (first_of(row, "chosen", "completion"), row.get("rejected"))
-    )
+    opening_key, chosen_key = first_key(row, *_OPENING_KEYS), first_key(row, "chosen", "completion")
+    opening = [*_system_turns(row), *_turns(row.get(opening_key), "user")]
+    chosen, rejected = (_turns(row.get(side), "assistant") for side in (chosen_key, "rejected"))
     if rejected:
-        opening, chosen, rejected = _split_at_fork(opening, chosen, rejected)
+        opening, chosen, rejected = _split_at_fork(opening_key, opening, chosen, rejected)
 
     tools = _listed_tools(row, report)
     calls_in_text = _is_hermes(row, [*opening, *chosen, *rejected])
     prompt = Conversation(report)
     read_messages(opening, prompt, calls_in_text=calls_in_text)
     if calls_in_text and prompt.messages and prompt.messages[0].role == "system":
-        first = prompt.messages.pop(0)
-        tools = tools or read_tools(hermes.listed_tools(first.content), report)
-        if content := hermes.without_instructions(first.content, tools):
+        first, names = prompt.messages.pop(0), {tool.name for tool in tools}
+        tools += [tool for tool in _tools_in_tags(first, tools, report) if tool.name not in names]
+        content = hermes.without_instructions(first.content, tools)
+        if content or first.parts:
             prompt.messages.insert(0, first.model_copy(update={"content": content}))
 
     def continued(turns: list[Json]) -> tuple[Message, ...]:
-        conversation = Conversation(report, list(prompt.messages))
-        read_messages(turns, conversation, calls_in_text=calls_in_text)
-        return tuple(conversation.messages[len(prompt.messages) :])
+        read_messages(turns, branch := prompt.branch(), calls_in_text=calls_in_text)
+        return tuple(branch.messages)
 
+    messages = (*prompt.messages, *continued(chosen))
+    _check_read(row, [opening_key, chosen_key, "rejected"], messages)
     return Transcript(
         tools=tuple(tools),
-        messages=(*prompt.messages, *continued(chosen)),
+        messages=messages,
         prompt_length=len(prompt.messages) if rejected else None,
         rejected=continued(rejected),
     )
+
+
+def _check_read(row: Json, read: Sequence[str], messages: Sequence[Message]) -> None:
+    is_whole = {"user", "assistant"} <= {message.role for message in messages} and messages[-1].role != "user"
+    check_dialogue_read(row, [*read, "system", first_key(row, *_TOOL_KEYS)], is_whole=is_whole)
+
+
+def _system_turns(row: Json) -> list[Json]:
+    return [{"role": "system", "content": row["system"]}] if row.get("system") else []
+
+
+def _tools_in_tags(system: Message, listed: Sequence[Tool], report: Report) -> list[Tool]:
+    try:
+        return read_tools(hermes.listed_tools(system.content), report)
+    except Unreadable:
+        if not listed:
+            raise
+        report("the tools in its system prompt cannot be read, so those of its `tools` stand")
+        return []
 
 
 def _turns(value: Any, role: str) -> list[Json]:
@@ -175,7 +196,7 @@ def _turns(value: Any, role: str) -> list[Json]:
 
 
 def _split_at_fork(
-    opening: list[Json], chosen: list[Json], rejected: list[Json]
+    opening_key: str, opening: list[Json], chosen: list[Json], rejected: list[Json]
 ) -> tuple[list[Json], list[Json], list[Json]]:
     """TRL's implicit form repeats the prompt on both sides."""
     if not chosen:
@@ -185,6 +206,9 @@ def _split_at_fork(
     shortest = min(len(chosen), len(rejected)) - 1
     fork = next((at for at in range(shortest) if chosen[at] != rejected[at]), shortest)
     system = [turn for turn in opening if speaker_of(turn) == "system" != speaker_of(chosen[0])]
+    replaced = [turn | {"role": None, "from": None} for turn in opening if turn not in system]
+    if any(value for turn in replaced for value in turn.values()) and not repeats(replaced, chosen):
+        raise unread("beside sides that each hold a prompt, the row", opening_key)
     return [*system, *chosen[:fork]], chosen[fork:], rejected[fork:]
 
 

@@ -1,0 +1,141 @@
+"""A reply as a program has stored it: raw text, a message, a chat completion, or a list of calls."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.calls.objects import (
+    ARGUMENT_KEYS,
+    NAME_KEYS,
+    THOUGHT_KEYS,
+    WRAPPER_KEYS,
+    Attempt,
+    calls_in,
+    remarks_in,
+    stored_calls,
+)
+from toolchat.formats.dialogues.chat import read_messages
+from toolchat.formats.dialogues.conversation import Conversation
+from toolchat.formats.dialogues.parts import content_parts, read_content
+from toolchat.formats.fields import mapping, text, unquoted
+from toolchat.formats.replies import assistant_message, parse_reply
+from toolchat.formats.unread import check_read, unread
+from toolchat.records import Json, MalformedCall, Message, Tool
+
+_MESSAGE_KEYS = ("role", "content", "tool_calls", "function_call", "refusal")
+
+
+def read_stored_reply(value: Any, tools: Sequence[Tool]) -> Message:
+    """Return the reply, whole. Raises `Unreadable` if its shape is not known."""
+    match value:
+        case str():
+            stored = unquoted(value) if value.startswith("{") else None
+            is_stored = isinstance(stored, dict) and stored.get("role") == "assistant"
+            return read_stored_reply(stored, tools) if is_stored else parse_reply(value, tools)
+        case None | []:
+            return parse_reply("" if value is None else "[]")
+        case {"choices": [_, _, *_]}:
+            raise Unreadable("it has several `choices`; give each one a row")
+        case {"choices": [{"message": inner} as choice]}:
+            check_read("a completion", value, ["choices"])
+            check_read("a choice", choice, ["message"])
+            return read_stored_reply(inner, tools)
+        case {"message": {"role": _} as inner}:
+            check_read("a completion", value, ["message"])
+            return read_stored_reply(inner, tools)
+        case [only] if _is_message(only, "role"):
+            return read_stored_reply(only, tools)
+        case [*texts] if all(isinstance(words, str) for words in texts):
+            return parse_reply("\n".join(texts), tools)
+        case [*items] if _has_item(items, "reasoning", "message"):
+            return _from_items(items, tools)
+        case [*blocks] if _has_item(blocks, "text", "thinking"):
+            return read_stored_reply({"content": blocks}, tools)
+        case [*turns] if any(_is_message(turn, "role") for turn in turns):
+            raise Unreadable("it is several messages, and should be one")
+    if _is_message(value, *_MESSAGE_KEYS):
+        return _from_turn({"role": "assistant"} | value, tools)
+    thoughts = (thought for _, thought in remarks_in(value))
+    return assistant_message("", _listed_calls(value, tools), _lines(thoughts))
+
+
+def _from_turn(turn: Json, tools: Sequence[Tool]) -> Message:
+    [message, *_] = read_turns([turn], calls_in_text=False)
+    if message.role != "assistant":
+        raise Unreadable(f"its role is {message.role}")
+    if message.parts:
+        raise Unreadable("it holds an image, audio or a file")
+    # A server that fails to recognise a call leaves it in the text.
+    written = parse_reply(message.content, tools)
+    further = [call for call in written.calls if call not in message.calls]
+    reply = assistant_message(
+        written.content,
+        [*message.calls, *further, *message.malformed, *written.malformed],
+        _lines([message.reasoning, written.reasoning]),
+    )
+    return reply if message.is_target else reply.model_copy(update={"weight": 0})
+
+
+def _listed_calls(value: Any, tools: Sequence[Tool]) -> list[Attempt]:
+    """Return the calls in one object or a list. A tool's own arguments beside its name are a model's slip."""
+    if isinstance(value, list):
+        return [call for entry in value for call in _entry_calls(entry, tools)]
+    # Outside a list, `{NAME: ARGUMENTS}` is also how a provider's envelope looks.
+    if isinstance(value, dict) and len(value) == 1 and tools:
+        [key] = value
+        if key not in (*NAME_KEYS, *ARGUMENT_KEYS, *WRAPPER_KEYS, *(tool.name for tool in tools)):
+            raise unread("it", key)
+    return _entry_calls(value, tools)
+
+
+def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[Attempt]:
+    if not isinstance(entry, dict):
+        return stored_calls(entry)
+    try:
+        return stored_calls({key: entry[key] for key in entry if key not in THOUGHT_KEYS})
+    except Unreadable:
+        own = {name for tool in tools if tool.name == entry.get("name") for name in tool.properties}
+        if own & entry.keys() and isinstance(written := calls_in(entry)[0], MalformedCall):
+            return [written]
+        raise
+
+
+def _from_items(items: list[Any], tools: Sequence[Tool]) -> Message:
+    """Return the reply in the output of OpenAI's Responses API."""
+    objects = [mapping(item, "an item") for item in items]
+    said = [read_stored_reply(item, tools) for item in objects if item.get("type") != "reasoning"]
+    thoughts = [_thought(item) for item in objects if item.get("type") == "reasoning"]
+    return assistant_message(
+        _lines(message.content for message in said),
+        [call for message in said for call in (*message.calls, *message.malformed)],
+        _lines([*thoughts, *(message.reasoning for message in said)]),
+    )
+
+
+def _thought(item: Json) -> str:
+    check_read("a reasoning item", item, ["summary", "content", "text", "encrypted_content"])
+    parts = [*content_parts(item.get("summary")), *content_parts(item.get("content"))]
+    return _lines(
+        [text(item.get("text"), "text"), *(read_content([part | {"type": "text"}])[0] for part in parts)]
+    )
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def _has_item(items: list[Any], *kinds: str) -> bool:
+    return any(isinstance(each, dict) and each.get("type") in kinds for each in items)
+
+
+def _is_message(value: Any, *keys: str) -> bool:
+    return isinstance(value, dict) and not value.keys().isdisjoint(keys)
+
+
+def read_turns(turns: list[Any], *, calls_in_text: bool) -> tuple[Message, ...]:
+    """Return the messages of a part of a conversation, in which a result's call may be missing."""
+    conversation = Conversation(lambda _: None, takes_stray_results=True)
+    read_messages(turns, conversation, calls_in_text=calls_in_text)
+    if turns and not conversation.messages:
+        raise Unreadable("it holds no message")
+    return tuple(conversation.messages)

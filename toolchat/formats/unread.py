@@ -1,0 +1,133 @@
+"""What a reader leaves of a row, message, part or call: metadata, or content that would be lost."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from toolchat.errors import Unreadable
+from toolchat.formats.fields import unquoted
+from toolchat.records import Json
+
+_METADATA_WORDS = frozenset(
+    """id ids uuid index idx role type kind object status state version source model provider fingerprint tier
+    at time timestamp ts date datetime created updated duration latency timings ms seconds
+    usage tokens cost logprobs score scores rating ratings feedback label labels tag tags category
+    metadata meta lang language locale channel format signature control annotations citations""".split()
+)
+"""A key that ends in one of these describes a message, and is no part of it: `trace_id`, `createdAt`."""
+_METADATA_KEYS = frozenset(
+    """finish_reason native_finish_reason stop_reason done_reason stop_sequence model_name agent agent_name
+    author sender user username user_name session caller
+    content_filter_results prompt_filter_results""".split()
+)
+_PROMPT_KEYS = frozenset(
+    """system system_prompt system_message system_instruction instructions messages conversations
+    conversation history chat_history prompt tools functions tool_calls function_call
+    image images audio audios video videos""".split()
+)
+"""The keys under which rows hold a piece of a prompt, or the calls of its reply."""
+_REPLY_KEYS = frozenset("reply response responses completion output choices chosen rejected".split())
+_LOOSE_KEYS = frozenset("instruction input question query answer answers".split())
+"""Beside a whole dialogue these label it. Beside half of one, they are the rest."""
+_OPAQUE_WORDS = frozenset({"signature"})
+_LABEL_WORDS = _OPAQUE_WORDS | {"type", "index", "format"}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+def check_read(what: str, node: Json, read: Collection[str], *, numbers: bool = False) -> None:
+    """Raise `Unreadable` if a message, part or call holds content outside the keys that were read."""
+    if key := unread_key(node, read, numbers=numbers):
+        raise unread(what, key)
+
+
+def check_case_read(row: Json, read: Collection[str]) -> None:
+    """Raise `Unreadable` if a row with a prompt and replies has a piece of them that was not read."""
+    _check_row(row, read, [key for key in row if key not in read and _snake_case(key) in _PROMPT_KEYS])
+
+
+def check_dialogue_read(row: Json, read: Collection[str], *, is_whole: bool) -> None:
+    """Raise `Unreadable` if a row has a piece of its dialogue that was not read.
+
+    Data sets add columns of every kind, so here a key counts only if it is named or shaped like such a piece.
+    """
+    others = (key for key in row if key not in read and not _is_metadata(key))
+    _check_row(row, read, [key for key in others if _is_piece(key, row[key], is_whole)])
+
+
+def unread_key(node: Json, read: Collection[str], *, numbers: bool = False) -> str | None:
+    """Return a key that was not read, and holds content.
+
+    An unknown key does, unless it is named as metadata, is empty, or repeats what was read.
+    With `numbers`, so does a bare number or flag, which beside a message is a mere counter or mark.
+    """
+    others = [key for key in node if key not in read and not _is_metadata(key)]
+    return _first_with_new_content(node, others, read, numbers) if others else None
+
+
+def unread(what: str, key: str) -> Unreadable:
+    """Return the error for content under this key."""
+    return Unreadable(
+        f"{what} has `{key:.40}`, which cannot be read; if it is no content, put it in `metadata`"
+    )
+
+
+def repeats(copy: Any, original: Any) -> bool:
+    """Return whether every value in `copy` is in `original` too, however either is laid out."""
+    values = set(_scalars(copy, _LABEL_WORDS))
+    return bool(values) and values <= set(_scalars(original))
+
+
+def _check_row(row: Json, read: Collection[str], pieces: list[str]) -> None:
+    if key := _first_with_new_content(row, pieces, read, numbers=False):
+        raise unread("the row", key)
+
+
+def _is_piece(key: str, value: Any, is_whole: bool) -> bool:
+    name = _snake_case(key)
+    if name in _PROMPT_KEYS or name in _REPLY_KEYS or (name in _LOOSE_KEYS and not is_whole):
+        return True
+    first = next(iter(value), None) if isinstance(value := _decoded(value), list) else value
+    return isinstance(first, dict) and (
+        {"role", "content"} <= first.keys() or {"from", "value"} <= first.keys()
+    )
+
+
+def _first_with_new_content(
+    node: Json, keys: Iterable[str], read: Collection[str], numbers: bool
+) -> str | None:
+    for key in keys:
+        values = list(_scalars(node[key], _OPAQUE_WORDS))
+        is_content = numbers or isinstance(_decoded(node[key]), dict) or str in map(type, values)
+        if values and is_content and not repeats(node[key], [node.get(name) for name in read]):
+            return key
+    return None
+
+
+def _scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
+    """Yield the values within, also from JSON text, but not from keys that end in a `skipped` word."""
+    value = _decoded(value)
+    if isinstance(value, dict):
+        value = [child for key, child in value.items() if _snake_case(key).rpartition("_")[2] not in skipped]
+    if isinstance(value, list):
+        for child in value:
+            yield from _scalars(child, skipped)
+    elif isinstance(value, str):
+        yield from filter(None, [value.strip()])
+    elif value is not None:
+        yield value
+
+
+def _decoded(value: Any) -> Any:
+    return unquoted(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
+
+
+@lru_cache(maxsize=1024)
+def _is_metadata(key: str) -> bool:
+    name = _snake_case(key)
+    return name in _METADATA_KEYS or name.rpartition("_")[2] in _METADATA_WORDS
+
+
+@lru_cache(maxsize=1024)
+def _snake_case(key: str) -> str:
+    return "_".join(_WORD.findall(key)).lower()
