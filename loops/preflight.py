@@ -16,11 +16,12 @@ from reward.grading.settings import GradingSettings
 from reward.model.settings import deepspeed_is_installed
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import Entry
-from toolchat.formats.dialogues.sources import read_dialogues
+from toolchat.formats.dialogues.sources import evaluation_entries, read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
 from toolchat.models.journal import check_price
 from toolchat.progress import show_notes
+from toolchat.records import Note
 
 MIN_TOOLS_TO_SPLIT = 5
 """One for validation, one for the test, and enough left to be each other's distractors."""
@@ -54,10 +55,13 @@ def check_sources(config: Config) -> Catalogue:
         )
     if config.grow and not config.writer:
         raise InputError("grow", "new tools are the writer's work, and there is none", "Set writer.")
-    for source in (*config.seed_dialogues, *config.evaluation_sources, *config.execution.replay):
+    for source in (*config.seed_dialogues, *config.held_out.files.values()):
         # A source with no dialogue in it is refused when its last row has been tried.
         next(entry for entry in read_dialogues(source) if isinstance(entry, Entry))
-    show_notes(catalogue.notes)
+    for source in config.verify.decontaminate:
+        next(evaluation_entries([source]))
+    recordings = (entry for source in config.execution.replay for entry in read_dialogues(source))
+    show_notes([*catalogue.notes, *(entry for entry in recordings if isinstance(entry, Note))])
     return catalogue
 
 

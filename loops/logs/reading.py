@@ -10,7 +10,7 @@ from loops.logs.excerpts import FOR_MODELS, Excerpts
 from loops.logs.records import Log
 from loops.logs.verdicts import words_in
 from reward.grading.actions import turn_of
-from reward.grading.rows import read_prompt, read_reply, read_tools
+from reward.grading.rows import prompt_of, read_reply, read_tools
 from synth.drafts import Unfit, with_messages
 from synth.offers import Offers
 from synth.seeds.actions import infer_turn
@@ -146,10 +146,7 @@ def _transcript(row: Any) -> tuple[Transcript, list[Message]]:
     if not (isinstance(row, dict) and "reply" in row):
         return read_transcript(row, lambda _: None), []
     tools = read_tools(row.get("tools"))
-    prompt = [
-        each.model_copy(update={"weight": 0}) if each.is_target else each
-        for each in read_prompt(row.get("prompt"))
-    ]
+    prompt = [each.model_copy(update={"weight": 0}) if each.is_target else each for each in prompt_of(row)]
     reply = read_reply(row, tools).model_copy(update={"weight": 1})
     samples = [read_reply({"reply": each}, tools) for each in sequence(row.get("samples") or [], "`samples`")]
     return Transcript(tools=tools, messages=(*prompt, reply)), samples

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from toolchat.formats.dialogues.sources import readable_entries
+from toolchat.formats.dialogues.sources import evaluation_entries
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message, Transcript
 from toolchat.words import split_words
@@ -72,7 +72,7 @@ class EvaluationSets:
         """`mask` removes what should not count from the requests on both sides."""
         self._mask = mask
         self._places: dict[tuple[str, ...], str] = {}
-        for entry in readable_entries(sources):
+        for entry in evaluation_entries(sources):
             for words in _requests(entry.transcript.messages, mask):
                 # "Yes, go ahead" is in every set, and gives nothing away.
                 self._places |= dict.fromkeys(_runs(words) if len(words) > 3 else (), entry.place)

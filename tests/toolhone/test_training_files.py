@@ -173,3 +173,10 @@ def test_a_held_out_set_that_is_named_alone_is_converted_with_a_warning(convert,
 def test_a_file_of_mistakes_alone_is_refused(convert):
     with pytest.raises(InputError, match="no reply to train on"):
         convert([[says("user", "Go."), *finds("BAD", weight=0)]], "trl-sft")
+
+
+def test_a_pair_that_overlaps_an_evaluation_row_is_rejected_even_if_that_row_cannot_be_read(save):
+    request = "Where has the parcel with the blue ribbon gone?"
+    held_out = save("exam.jsonl", [{"prompt": request, "response": "Home."}])
+    [kept], [reject] = training_pairs_in(save("pairs.jsonl", [pair(request), pair("Hi")]), [str(held_out)])
+    assert (kept.context.prompt[0].content, "exam.jsonl" in reject.detail) == ("Hi", True)

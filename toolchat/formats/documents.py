@@ -9,6 +9,7 @@ import yaml
 from jiter import from_json
 
 from toolchat.errors import InputError, Unreadable
+from toolchat.formats.opened import note_input
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_DEPTH = 100
@@ -56,6 +57,7 @@ def check_size(path: Path) -> None:
 
 def read_text(path: Path) -> str:
     check_size(path)
+    note_input(path)
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:

@@ -33,7 +33,7 @@ def without_held_out_rows(items: Iterable[T | Note], row_of: Callable[[T], Any])
         for item in items:
             if isinstance(item, Note):
                 yield item
-            elif held_out_split(row_of(item)):
+            elif _held_out_split(row_of(item)):
                 held_out.append(item)
             else:
                 has_training_rows = True
@@ -41,8 +41,12 @@ def without_held_out_rows(items: Iterable[T | Note], row_of: Callable[[T], Any])
         if has_training_rows:
             yield from (Note(kind="skipped", place=item.place, cause=HELD_OUT) for item in held_out)
         elif held_out:
-            console.print("Warning: these rows are all held out. They cannot test a model that learns them.")
+            warn_of_held_out_rows()
             yield from held_out
+
+
+def warn_of_held_out_rows() -> None:
+    console.print("Warning: these rows are all held out. They cannot test a model that learns them.")
 
 
 def held_out_files(files: Sequence[Path]) -> list[Path]:
@@ -51,7 +55,7 @@ def held_out_files(files: Sequence[Path]) -> list[Path]:
     return named if len(named) < len(files) else []
 
 
-def held_out_split(row: Any) -> str | None:
+def _held_out_split(row: Any) -> str | None:
     """Return the row's `split`, if that is one for validation or testing."""
     split = row.get("split") if isinstance(row, dict) else None
     return split if isinstance(split, str) and _is_held_out(split) else None

@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.documents import decode_json
+from toolchat.formats.opened import note_input
 from toolchat.records import Note
 
 MAX_ROW_BYTES = 16 * 2**20
@@ -42,6 +43,7 @@ class Row:
 
 def read_rows(path: Path) -> Iterator[Row | Note]:
     """The content decides the layout, since JSON Lines is often named `.json`."""
+    note_input(path)
     if path.suffix.lower() == ".parquet":
         yield from _parquet_rows(path)
         return

@@ -74,8 +74,8 @@ def unread(what: str, key: str) -> Unreadable:
 
 def repeats(copy: Any, original: Any) -> bool:
     """Return whether every value in `copy` is in `original` too, however either is laid out."""
-    values = set(_scalars(copy, _LABEL_WORDS))
-    return bool(values) and values <= set(_scalars(original))
+    values = set(scalars(copy, _LABEL_WORDS))
+    return bool(values) and values <= set(scalars(original))
 
 
 def _check_row(row: Json, read: Collection[str], pieces: list[str]) -> None:
@@ -97,21 +97,21 @@ def _first_with_new_content(
     node: Json, keys: Iterable[str], read: Collection[str], numbers: bool
 ) -> str | None:
     for key in keys:
-        values = list(_scalars(node[key], _OPAQUE_WORDS))
+        values = list(scalars(node[key], _OPAQUE_WORDS))
         is_content = numbers or isinstance(_decoded(node[key]), dict) or str in map(type, values)
         if values and is_content and not repeats(node[key], [node.get(name) for name in read]):
             return key
     return None
 
 
-def _scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
+def scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
     """Yield the values within, also from JSON text, but not from keys that end in a `skipped` word."""
     value = _decoded(value)
     if isinstance(value, dict):
         value = [child for key, child in value.items() if _snake_case(key).rpartition("_")[2] not in skipped]
     if isinstance(value, list):
         for child in value:
-            yield from _scalars(child, skipped)
+            yield from scalars(child, skipped)
     elif isinstance(value, str):
         yield from filter(None, [value.strip()])
     elif value is not None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import pairs_in, settings_in, show_rejects, training_pairs_in
+from toolhone.api.inputs import pairs_in, settings_in, show_rejects, training_pairs_in, training_source
 
 if TYPE_CHECKING:
     from reward.critic.evaluation import CriticEvaluation
@@ -21,7 +21,7 @@ def export_critiques(pairs: str | Path, out: str | Path) -> int:
     from reward.critic.tasks import task_rows
     from toolhone.api.outputs import check_output, write_rows
 
-    check_output(Path(out), [pairs])
+    check_output(Path(out), [pairs := training_source(pairs, "pairs")])
     usable = _usable(*training_pairs_in(pairs))
     write_rows(Path(out), (row for pair in usable for row in task_rows(pair)))
     return 2 * len(usable)
@@ -45,8 +45,8 @@ def train_critic(
     settings = settings_in(config, overrides)
     if settings.critic.base_url or settings.critic.distilabel:
         raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    work = check_model_folder(Path(out), _MARK, [pairs, config])
-    usable = _usable(*training_pairs_in(pairs))
+    work = check_model_folder(Path(out), _MARK, [pairs, config, settings.critic.model])
+    usable = _usable(*training_pairs_in(pairs, settings.evaluation_sources))
     check_chat_model(settings.critic, "critic.model")
 
     from reward.critic import training

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError, Unreadable
+from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
     from retrieval.sources import Source
@@ -23,6 +24,7 @@ class Conversion:
     """The dialogues that were written in parts, to keep turns with `weight: 0` out of the loss."""
 
 
+@tracking_inputs()
 def convert(
     source: str | Path,
     to: str,
@@ -46,7 +48,7 @@ def convert(
     if to not in (formats := [*WRITERS, *VIEWS]):
         raise InputError("--to", f"{to} is not a format", f"Choose one of {', '.join(formats)}.")
     source = training_source(source, "pairs" if to == "trl-preference" else "dialogues")
-    check_output(Path(out), [source, *tools])
+    check_output(Path(out), [source], trees=tools)
     catalogue, done = import_tools(tools).tools if tools else [], Conversion()
 
     def entries() -> Iterator["Entry"]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
+from toolchat.formats.opened import tracking_inputs
 from toolhone.api.inputs import rows_in, rules_in, settings_in, training_rows_in
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class _Sections:
     budget: "Budget | None" = None
 
 
+@tracking_inputs()
 def grade(
     source: str | Path,
     out: str | Path,
@@ -84,6 +86,7 @@ def grade_reply(row: Mapping[str, Any], *, checks: bool = False) -> dict[str, An
     return dict(to_jsonable_python(report_row(result, with_checks=checks)))
 
 
+@tracking_inputs()
 def pairs(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> Pairing:

@@ -1,9 +1,9 @@
 """What several commands read: a file of rows, a file of pairs, the sections of a config, and a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from toolchat.errors import InputError
 
@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from loops.folder import RunFolder
     from reward.preferences import Preference
     from toolchat.formats.rows import Row
-    from toolchat.records import Dialogue, Note, Reject, Rule, Split, Tool
+    from toolchat.records import Dialogue, Message, Note, Reject, Rule, Split, Tool
+
+T = TypeVar("T", "Dialogue", "Preference")
 
 _PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`."
 
@@ -45,9 +47,36 @@ def training_source(source: str | Path, kind: Literal["dialogues", "pairs"]) -> 
     return file
 
 
-def training_pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
+def training_pairs_in(
+    source: str | Path, evaluation_sources: Sequence[str] = ()
+) -> tuple[list["Preference"], list["Reject"]]:
     """As `pairs_in`, but validation and test pairs are rejected where they lie among others."""
-    return _pairs(training_rows_in(Path(training_source(source, "pairs")), _PAIR_SHAPE), source)
+    pairs, rejects = _pairs(training_rows_in(Path(training_source(source, "pairs")), _PAIR_SHAPE), source)
+    pairs, overlaps = without_overlaps(pairs, lambda pair: pair.context.prompt, evaluation_sources)
+    return pairs, [*rejects, *overlaps]
+
+
+def without_overlaps(
+    items: list[T], messages_of: Callable[[T], Sequence["Message"]], evaluation_sources: Sequence[str]
+) -> tuple[list[T], list["Reject"]]:
+    """Return the items that overlap no evaluation row, and rejects for the others, unless all overlap."""
+    if not evaluation_sources:
+        return items, []
+    from synth.verification.overlap import EvaluationSets
+    from toolchat.formats.held_out import warn_of_held_out_rows
+    from toolchat.records import Reject, Transcript
+
+    held_out = EvaluationSets(evaluation_sources)
+    places = [held_out.place_of(Transcript(tools=(), messages=tuple(messages_of(item)))) for item in items]
+    if all(places):
+        warn_of_held_out_rows()
+        return items, []
+    placed = list(zip(items, places, strict=True))
+    return [item for item, place in placed if not place], [
+        Reject(id=item.id, reason="failed_uncontaminated", detail=f"it overlaps {place}")
+        for item, place in placed
+        if place
+    ]
 
 
 def pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
@@ -77,6 +106,11 @@ def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config"
     return load_config(None if config is None else Path(config), overrides, needs_tools=False)
 
 
+def files_named_in(config: "Config") -> list[str | None]:
+    """Return the catalogue's and the held-out sets' sources, which a command that is no run may read."""
+    return [*config.tools, config.overlay, config.policy, *config.evaluation_sources]
+
+
 def is_run(path: str | Path) -> bool:
     return Path(path, "summary.json").is_file()
 
@@ -88,6 +122,12 @@ def run_in(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", "R
     folder = RunFolder(Path(run))
     folder.read_summary()  # It refuses a folder that holds no run.
     return load_config(folder.config, overrides), folder
+
+
+def run_contents(run: str | Path) -> list[Path]:
+    """Return the files and folders in which a run keeps its work."""
+    names = ("summary.json", "setup", "rounds", "data", "model", "student", "experience")
+    return [Path(run, name) for name in names]
 
 
 def catalogue_in(config: "Config") -> list["Tool"]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError, Unreadable
+from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
     from loops.config import Config
@@ -29,14 +30,14 @@ def label(
     from loops.logs.tiers import Labeller
     from toolchat.formats.dialogues.sources import dialogue_files
     from toolhone.api.inputs import catalogue_in, settings_in
+    from toolhone.api.outputs import check_holds_no_input, check_outside
     from toolhone.api.reward import load_reward_model
 
     settings, folder = settings_in(config, overrides), LabelFolder(Path(out))
     sources = [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
-    if any(Path(each).resolve().is_relative_to(folder.root.resolve()) for each in sources):
-        raise InputError(
-            out, "the logs are in this folder, whose files would be replaced", "Choose another --out."
-        )
+    check_holds_no_input(folder.root, sources, "the logs are")
+    check_holds_no_input(folder.root, [config, model, settings.overlay, settings.policy, *settings.tools])
+    check_outside(folder.root, settings.tools)
     folder.check_usable()
     files = [file for source in sources for file in dialogue_files(source)]
     folder.check_apart_from([*files, config, *settings.tools, settings.overlay, settings.policy])
@@ -49,6 +50,7 @@ def label(
     return label_logs(sources, catalogue, labeller, folder)
 
 
+@tracking_inputs()
 def scrub(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "Tally":

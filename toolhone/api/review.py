@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import run_in
+from toolhone.api.inputs import run_contents, run_in
 
 if TYPE_CHECKING:
     from data_cards.record import ReviewReport
@@ -39,7 +39,7 @@ def export_review(run: str | Path, out: str | Path) -> int:
     from toolhone.api.outputs import check_output
 
     queue = _desk(run).collect()
-    check_output(Path(out), [queue.path])
+    check_output(Path(out), [queue.path, run_in(run)[1].review_cases], trees=run_contents(run))
     if Path(out).suffix.lower() != ".jsonl":
         raise InputError(out, "a queue is written as JSON Lines", "End the name in .jsonl.")
     with Queue(Path(out)).editing() as copies:

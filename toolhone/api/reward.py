@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolchat.formats.opened import tracking_inputs
 from toolhone.api.inputs import (
+    files_named_in,
     is_run,
     pairs_in,
     rows_in,
@@ -38,6 +40,7 @@ class Tally:
     rejects: Path | None = None
 
 
+@tracking_inputs()
 def train(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "TrainingFacts | None":
@@ -46,8 +49,10 @@ def train(
     from toolhone.api.outputs import check_model_folder, write_rejects, write_rows
 
     settings = settings_in(config, overrides)
-    work = check_model_folder(Path(out), MANIFEST, [pairs, config])
-    usable, rejects = training_pairs_in(pairs)
+    work = check_model_folder(
+        Path(out), MANIFEST, [pairs, config, settings.reward.backbone, *files_named_in(settings)]
+    )
+    usable, rejects = training_pairs_in(pairs, settings.evaluation_sources)
 
     from loops.edits import Outputs
     from reward.model import ranks, training
@@ -90,7 +95,7 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
 
     from toolhone.api.outputs import check_output, write_json_lines
 
-    check_output(Path(out), [source])
+    check_output(Path(out), [source, *_model_files(model)])
     rows = rows_in(Path(source), _ROW_SHAPE)
 
     from reward.use.rows import score_rows
@@ -108,6 +113,7 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
     return Tally(len(errors), errors.count(None))
 
 
+@tracking_inputs()
 def filter_dialogues(
     model: str | Path,
     source: str | Path,
@@ -129,7 +135,7 @@ def filter_dialogues(
         raise InputError("--keep", f"{keep} is not a share", "Give a number above 0, and at most 1.")
     source, beside = training_source(source, "dialogues"), rejects_beside(Path(out))
     for path in filter(None, [Path(out), beside]):
-        check_output(path, [source, *tools])
+        check_output(path, [source, *_model_files(model)], trees=tools)
     entries = read_training_dialogues(str(source), import_tools(tools).tools if tools else [])
 
     from reward.use.filtering import best_positions, holds_back, score_dialogues
@@ -198,3 +204,9 @@ def reward_model_folder(model: str | Path) -> Path:
 
     folder = model_folder(str(model), MANIFEST)
     return folder / "model" if is_run(folder) else folder
+
+
+def _model_files(model: str | Path) -> list[Path]:
+    """Return the files of a local model, or of a run's. Rows that were written beside them are none."""
+    folder = Path(model, "model") if is_run(model) else Path(model)
+    return [file for file in folder.glob("*") if file.is_file() and file.suffix != ".jsonl"]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
     from data_cards.preview import Preview
@@ -25,8 +26,11 @@ def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "
     from loops.config_file import load_config
     from loops.folder import RunFolder
     from loops.run import run_loop
+    from toolhone.api.outputs import check_outside
 
-    return run_loop(load_config(Path(config), overrides), RunFolder(Path(out)))
+    settings = load_config(Path(config), overrides)
+    check_outside(Path(out), settings.tools)
+    return run_loop(settings, RunFolder(Path(out)))
 
 
 def preview(config: str | Path, overrides: Sequence[str] = (), count: int = 4) -> "Preview":
@@ -53,17 +57,18 @@ def robustness(run: str | Path) -> dict[str, "Robustness"]:
     return reports
 
 
+@tracking_inputs()
 def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "Tally":
     """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
     from loops.experience.rows import solve_rows, solver_of
     from loops.folder import RunFolder
-    from toolhone.api.inputs import rows_in, run_in
+    from toolhone.api.inputs import rows_in, run_contents, run_in
     from toolhone.api.outputs import check_output, write_rows
     from toolhone.api.reward import Tally
     from toolhone.api.spending import within_budget
 
     remedy = "Each row needs `tools` and `prompt`."
-    check_output(Path(out), [source])
+    check_output(Path(out), [source], trees=run_contents(run))
     rows = rows_in(Path(source), remedy)
     solver, errors = solver_of(RunFolder(Path(run)), overrides), []
 

@@ -22,10 +22,11 @@ def submit_jobs(
     from loops.executors.slurm.site import load_site
     from loops.executors.slurm.submission import submit
     from loops.folder import RunFolder
+    from toolhone.api.outputs import check_outside
 
-    return submit(
-        load_config(Path(config), overrides), RunFolder(Path(out)), load_site(site), is_dry_run=dry_run
-    )
+    settings = load_config(Path(config), overrides)
+    check_outside(Path(out), settings.tools)
+    return submit(settings, RunFolder(Path(out)), load_site(site), is_dry_run=dry_run)
 
 
 def job_status(run: str | Path) -> list["StepStatus"]:

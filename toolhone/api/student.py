@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolchat.formats.opened import tracking_inputs
 from toolhone.api.inputs import is_run
 from toolhone.api.reward import reward_model_folder
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from toolchat.records import Dialogue, Tool
 
 
+@tracking_inputs()
 def teach(
     data: str | Path,
     out: str | Path,
@@ -32,7 +34,13 @@ def teach(
     from toolchat.models.journal import resumed_meter
     from toolchat.models.spending import metered
     from toolchat.records import Pair, Reject
-    from toolhone.api.inputs import catalogue_in, dialogues_in, pairs_in, show_rejects
+    from toolhone.api.inputs import (
+        catalogue_in,
+        dialogues_in,
+        show_rejects,
+        training_pairs_in,
+        without_overlaps,
+    )
     from toolhone.api.outputs import write_rejects
 
     settings, file, work = _course(data, Path(out), config, overrides)
@@ -45,13 +53,21 @@ def teach(
                 "student.train.reward", "it is `model`, and none is named", "Name one as --model."
             )
         reward_model = reward_model_folder(named)
+    evaluation_sources = (
+        [] if is_run(data) else settings.evaluation_sources
+    )  # A run has checked its own data.
     if method == "dpo":
-        preferences, rejects = pairs_in(file)
+        preferences, rejects = training_pairs_in(file, evaluation_sources)
         pairs = [as_pair(each, settings.rules) for each in preferences]
         show_rejects([*rejects, *(each for each in pairs if isinstance(each, Reject))])
         material = Material([], [each for each in pairs if isinstance(each, Pair)])
     else:
-        material = Material(dialogues_in(file, "train", catalogue, settings), [])
+        dialogues = dialogues_in(file, "train", catalogue, settings)
+        dialogues, rejects = without_overlaps(
+            dialogues, lambda dialogue: dialogue.messages, evaluation_sources
+        )
+        show_rejects(rejects)
+        material = Material(dialogues, [])
     held_out = settings.held_out.validation_file
     validation = dialogues_in(held_out, "validation", catalogue, settings) if held_out else []
     preflight.check_role("student", settings.student)
@@ -110,6 +126,7 @@ def compare(
     from toolchat.models.journal import check_price, resumed_meter
     from toolchat.models.spending import BudgetReached, metered
     from toolhone.api.inputs import run_in
+    from toolhone.api.outputs import check_output
 
     config, run = (
         run_in(source, overrides) if Path(source).is_dir() else (load_config(Path(source), overrides), None)
@@ -119,6 +136,8 @@ def compare(
     folder = Path(out) if out else run.comparison if run else None
     if folder and folder.is_file():
         raise InputError(folder, "this is a file", "Name a folder.")
+    if folder:
+        check_output(folder / "transcripts.jsonl", [on or config.held_out.test_file])
     preflight.check_grading(config)
     for name, model in named.items():
         check_price(model, config.budget)
@@ -149,7 +168,7 @@ def _course(
     from loops.folder import RunFolder
     from loops.student.serving import MANIFEST
     from loops.student.settings import StudentSettings, Teaching
-    from toolhone.api.inputs import settings_in
+    from toolhone.api.inputs import files_named_in, settings_in, training_source
     from toolhone.api.outputs import check_model_folder
 
     run = RunFolder(Path(data)) if is_run(data) else None
@@ -157,13 +176,14 @@ def _course(
     student = settings.student or StudentSettings()
     if student.base_url or student.distilabel:
         raise InputError("student", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    teaching, held_out, file = student.train or Teaching(), settings.held_out, data
+    teaching, held_out = student.train or Teaching(), settings.held_out
+    file = training_source(data, "pairs" if teaching.method == "dpo" else "dialogues")
     if run:
-        file = run.data / ("pairs.jsonl" if teaching.method == "dpo" else "dialogues.jsonl")
         own = str(run.data.resolve() / "validation_dialogues.jsonl")
         held_out = held_out.model_copy(update={"validation_file": held_out.validation_file or own})
     changes = {"student": student.model_copy(update={"train": teaching}), "held_out": held_out}
-    return settings.model_copy(update=changes), file, check_model_folder(out, MANIFEST, [data, config])
+    work = check_model_folder(out, MANIFEST, [data, config, student.model, *files_named_in(settings)])
+    return settings.model_copy(update=changes), file, work
 
 
 def _frozen_set(

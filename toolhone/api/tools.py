@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
+from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
     from retrieval.catalogue import Catalogue
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     Sources = Source | Sequence[Source] | Catalogue
 
 
+@tracking_inputs()
 def import_tools(
     sources: "Source | Sequence[Source]",
     out: str | Path | None = None,
@@ -33,9 +35,9 @@ def import_tools(
     from toolchat.formats.tools import catalogue_row
     from toolhone.api.outputs import check_output, write_rows
 
-    listed = list(sources) if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    listed = _listed(sources)
     if out:
-        check_output(Path(out), [*listed, overlay])
+        check_output(Path(out), [overlay], trees=listed)
     loaded = Overlay.load(Path(overlay)) if overlay else None
     catalogue = read_catalogue(listed, loaded, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs)
     if out:
@@ -59,7 +61,9 @@ def index_tools(
     from retrieval.embedding import Embedder
     from retrieval.index import ToolIndex
     from retrieval.repository import Repository
+    from toolhone.api.outputs import check_outside
 
+    check_outside(Path(out), _listed(sources))
     folder, tools = Path(out).resolve(), _catalogue(sources).tools
     old = ToolIndex.load_to_extend(folder)
     name = Embedder.named(embedder).name
@@ -97,6 +101,10 @@ def open_tools(
     else:
         index = ToolIndex.build(_catalogue(sources).tools, name)
     return Repository(index, cross_encoder)
+
+
+def _listed(sources: "Sources") -> list[Any]:
+    return list(sources) if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
 def _catalogue(sources: "Sources") -> "Catalogue":

@@ -8,6 +8,7 @@ import warnings
 import typer
 
 from toolchat.errors import InputError, as_reported
+from toolchat.formats.opened import tracking_inputs
 from toolhone.cli import (
     critic,
     dialogues,
@@ -51,6 +52,7 @@ app.add_typer(slurm.app, name="slurm")
 app.add_typer(critic.app, name="critic")
 
 
+@tracking_inputs()
 def main() -> None:
     for name, value in _LIBRARY_DEFAULTS.items():
         os.environ.setdefault(name, value)

@@ -35,7 +35,7 @@ def convert(
     notes: NotesFile = None,
 ) -> None:
     """Write a dialogue file in another format, with every value as it was."""
-    check_notes_file(notes, [source, out, *(tools or [])])
+    check_notes_file(notes, [source, out], tools or [])
     done = api.convert(
         source, to, out, tools=tools or (), safe_names=safe_names, strip_reasoning=strip_reasoning
     )

@@ -17,11 +17,11 @@ NotesFile = Annotated[
 ]
 
 
-def check_notes_file(path: Path | None, others: Sequence[object]) -> None:
+def check_notes_file(path: Path | None, others: Sequence[object], catalogues: Sequence[str]) -> None:
     from toolhone.api.outputs import check_output
 
     if path:
-        check_output(path, others)
+        check_output(path, others, trees=catalogues)
 
 
 def report(notes: Sequence["Note"], path: Path | None = None) -> None:

@@ -43,7 +43,7 @@ def import_(
     notes: NotesFile = None,
 ) -> None:
     """Write catalogues of any kind as one list of OpenAI-style tools."""
-    check_notes_file(notes, [*sources, out, overlay])
+    check_notes_file(notes, [out, overlay], sources)
     catalogue = api.import_tools(
         sources, out, overlay=overlay, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs, bare=bare
     )
@@ -71,7 +71,9 @@ def index(
 ) -> None:
     """Embed catalogues into a saved index."""
     from toolchat.formats.documents import read_text
+    from toolhone.api.outputs import check_outside
 
+    check_outside(out, sources)
     names = read_text(seen).split() if seen else []
     catalogue = api.import_tools(
         sources, overlay=overlay, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs
@@ -113,7 +115,7 @@ def search(
             "Give TEXT, or --queries FILE --out FILE.",
         )
     if out:
-        check_output(out, [source, queries])
+        check_output(out, [queries], trees=[source])
     asked = read_queries(queries) if queries else [Query(text or "")]
     repository = _open(source, embedder, cross_encoder)
     if out:

@@ -6,12 +6,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from toolchat.errors import InputError
-from toolchat.formats.dialogues.reading import Entry, read_transcripts
+from toolchat.errors import InputError, Unreadable
+from toolchat.formats.dialogues.reading import Entry, is_dialogue, read_transcript, read_transcripts
 from toolchat.formats.held_out import HELD_OUT, held_out_files, without_held_out_rows
-from toolchat.formats.rows import LINE_SUFFIXES
+from toolchat.formats.rows import LINE_SUFFIXES, Row, read_rows
+from toolchat.formats.unread import scalars
 from toolchat.identity import content_id
-from toolchat.records import Note, Record, Tool
+from toolchat.records import Message, Note, Record, Tool, Transcript
 
 SUFFIXES = (".json", ".parquet", *LINE_SUFFIXES)
 _EXPECTED = "Give OpenAI, Anthropic, ShareGPT, Hermes, xLAM, Seal-Tools, NesTools or BFCL rows."
@@ -57,6 +58,27 @@ def _at_least_one(entries: Iterable[Entry | Note], source: str) -> Iterator[Entr
 def readable_entries(sources: Iterable[str]) -> Iterator[Entry]:
     for source in sources:
         yield from (entry for entry in read_dialogues(source) if isinstance(entry, Entry))
+
+
+def evaluation_entries(sources: Iterable[str]) -> Iterator[Entry]:
+    """Yield the rows that training data must not overlap. In an unreadable one, any text is a request."""
+    for source in sources:
+        rows = (row for file in dialogue_files(source) for row in read_rows(file))
+        entries = (row if isinstance(row, Note) else _evaluation_entry(row) for row in rows)
+        yield from (entry for entry in _at_least_one(entries, source) if isinstance(entry, Entry))
+
+
+def _evaluation_entry(row: Row) -> Entry | Note:
+    try:
+        transcript = read_transcript(row.value, lambda _: None)
+    except Unreadable as error:
+        if not (is_dialogue(row.value) or isinstance(row.value, list)):
+            return Note(kind="skipped", place=row.place, cause=str(error))
+        requests = (
+            Message(role="user", content=text) for text in scalars(row.value) if isinstance(text, str)
+        )
+        transcript = Transcript(tools=(), messages=tuple(requests))
+    return Entry(row.place, transcript, (), row.value)
 
 
 def is_hub_id(source: str, base: Path = Path()) -> bool:
