@@ -1,7 +1,7 @@
 """Logs in, and a folder of labels out. The same call resumes, and takes in reviewers' verdicts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from loops.config import Config
 from loops.files import explaining_a_full_disk
@@ -12,7 +12,7 @@ from loops.logs.folder import LabelFolder
 from loops.logs.lessons import dialogue_of, mistakes_in
 from loops.logs.reading import LogReader
 from loops.logs.records import LabelSummary, Log
-from loops.logs.tiers import Labeller
+from loops.logs.tiers import Labelled, Labeller
 from loops.logs.traffic import traffic_of
 from loops.logs.verdicts import Verdicts
 from loops.review.cases import HardCase
@@ -22,8 +22,8 @@ from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
 from toolchat.formats.openai import dialogue_row, logged_pair_row, message_rows, tool_row, without_reasoning
 from toolchat.identity import content_id
-from toolchat.models.journal import usage_in
-from toolchat.models.spending import Meter, Usage, metered
+from toolchat.models.journal import resumed_meter, usage_in
+from toolchat.models.spending import PaidFor, metered, until_budget
 from toolchat.progress import track
 from toolchat.records import Json, Reject, Tool
 
@@ -38,46 +38,63 @@ def label_logs(
     with explaining_a_full_disk(folder.root), folder.as_run.locked():
         folder.journal.touch()
         reader, desk = LogReader(config, catalogue), Desk(folder.as_run, config.review)
-        with metered(Meter(config.budget, sum(usage_in(folder.journal).values(), Usage()))):
-            rejects = _write_logs(sources, reader, labeller, desk, folder)
+        rejects: list[Reject] = []
+        labelled = PaidFor(_labelled(reader.read(sources), labeller, rejects))
+        with metered(resumed_meter(config.budget, folder.journal)):
+            # Labels that were complete are not given up for a part.
+            _write_logs(
+                labelled.results if folder.summary.exists() else labelled, reader, desk, folder, rejects
+            )
         outputs.write_rows(
             folder.root / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects)
         )
         _export(folder, catalogue, config)
+        labelled.check_complete(folder.root)
         summary = _summarise(folder, reader, rejects)
         outputs.write_lines(folder.summary, [summary.model_dump_json(indent=1)])
     return summary
 
 
+def _labelled(
+    results: Iterable[Log | Reject], labeller: Labeller, rejects: list[Reject]
+) -> Iterator[tuple[Log, list[Labelled]]]:
+    """Yield each log with the labels of its turns, and add each other row to `rejects`."""
+
+    def by_log(logs: Sequence[Log]) -> list[tuple[Log, list[Labelled]]]:
+        found = iter(labeller.label(logs))
+        return [(log, [next(found) for _ in log.dialogue.turns]) for log in logs]
+
+    for batch in batches(track(results, "labelling")):
+        rejects += [result for result in batch if isinstance(result, Reject)]
+        yield from until_budget(by_log, [result for result in batch if isinstance(result, Log)])
+
+
 def _write_logs(
-    sources: Sequence[str], reader: LogReader, labeller: Labeller, desk: Desk, folder: LabelFolder
-) -> list[Reject]:
+    labelled: Iterable[tuple[Log, list[Labelled]]],
+    reader: LogReader,
+    desk: Desk,
+    folder: LabelFolder,
+    rejects: Sequence[Reject],
+) -> None:
     verdicts = Verdicts(desk.reviews())
     asked = {hard.rival.case_id for hard in desk.cases().values()}
-    rejects: list[Reject] = []
     open_cases: list[HardCase] = []
     with folder.as_run.outputs.writing_file(folder.logs) as file:
-        for batch in batches(track(reader.read(sources), "labelling")):
-            rejects += [each for each in batch if isinstance(each, Reject)]
-            logs = [each for each in batch if isinstance(each, Log)]
-            found = iter(labeller.label(logs))
-            for log in logs:
-                own = [next(found) for _ in log.dialogue.turns]
-                cases, substitutes = LogCases(log.dialogue), reader.substitutes[log.dialogue.id]
-                labels = [
-                    verdicts.applied(label, cases, turn, substitutes) for turn, (label, _) in enumerate(own)
-                ]
-                open_cases += [
-                    hard_case(cases, turn, poll)
-                    for turn, (_, poll) in enumerate(own)
-                    if not labels[turn].reply and poll.case.id not in asked
-                ]
-                file.write(log.model_copy(update={"labels": tuple(labels)}).model_dump_json() + "\n")
+        for log, own in labelled:
+            cases, substitutes = LogCases(log.dialogue), reader.substitutes[log.dialogue.id]
+            labels = [
+                verdicts.applied(label, cases, turn, substitutes) for turn, (label, _) in enumerate(own)
+            ]
+            open_cases += [
+                hard_case(cases, turn, poll)
+                for turn, (_, poll) in enumerate(own)
+                if not labels[turn].reply and poll.case.id not in asked
+            ]
+            file.write(log.model_copy(update={"labels": tuple(labels)}).model_dump_json() + "\n")
         if not file.tell():
             why = f" ({rejects[0].id}: {rejects[0].detail})" if rejects else ""
             raise InputError("the logs", f"no row can be used{why}", _SHAPE)
     desk.add(open_cases, f"toolhone-logs-{content_id(next(folder.read()).dialogue.id)[:8]}")
-    return rejects
 
 
 def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:

@@ -160,6 +160,25 @@ def test_an_outage_leaves_no_label_and_is_asked_again(label, serve, tmp_path):
     assert outcome(label(case(RIGHT), overrides=teacher)[1][0]) == ("right", "agreement")
 
 
+def test_at_the_budget_the_finished_logs_are_written_unless_whole_labels_are_there(label, serve, tmp_path):
+    reply = {
+        "choices": [{"message": {"content": RIGHT}}],
+        "usage": {"prompt_tokens": 99, "completion_tokens": 1},
+    }
+    teacher = [f"teacher={{model: t, base_url: '{serve(lambda _: (200, reply)).url}'}}", "label.samples=2"]
+    logs, folder = (
+        [case(RIGHT, prompt=f"{REQUEST} Try {number}.") for number in range(4)],
+        tmp_path / "labels",
+    )
+    with pytest.raises(WorkError, match="only the first 2 rows"):
+        label(*logs, overrides=[*teacher, "budget.tokens=400"])
+    assert (len(rows(folder / "cases.jsonl")), LabelFolder(folder).summary.exists()) == (2, False)
+    label(*logs[:3], overrides=teacher)
+    with pytest.raises(WorkError, match=r"budget\.tokens"):
+        label(logs[0], logs[3], overrides=[*teacher, "budget.tokens=400"])
+    assert len(rows(folder / "cases.jsonl")) == 3
+
+
 def test_an_edited_file_is_kept_aside_and_an_input_is_never_replaced(label, tmp_path):
     label(case(RIGHT))
     for name in (names := ["cases.jsonl", "dialogues.jsonl", "overlay.yaml"]):

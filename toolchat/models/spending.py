@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import Field
 
@@ -126,6 +126,29 @@ def until_budget(work: Callable[[Sequence[T]], Sequence[R]], rows: Sequence[T]) 
             yield from until_budget(work, half)
     else:
         yield from results
+
+
+@dataclass
+class PaidFor(Generic[T]):
+    """Lazy results that end quietly at the budget, so that those before it can be written."""
+
+    results: Iterable[T]
+    _count: int = 0
+    _stop: BudgetReached | None = None
+
+    def __iter__(self) -> Iterator[T]:
+        try:
+            for result in self.results:
+                self._count += 1
+                yield result
+        except BudgetReached as stop:
+            if not self._count:  # An earlier output is worth more than an empty one.
+                raise
+            self._stop = stop
+
+    def check_complete(self, out: Path) -> None:
+        if self._stop:
+            raise BudgetReached(f"{out} covers only the first {self._count:,} rows. {self._stop}")
 
 
 # Requests are made inside distilabel steps, whose fields must be plain data. So the meter is ambient.

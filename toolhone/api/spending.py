@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from toolchat.models.journal import resumed_meter
-from toolchat.models.spending import Budget, BudgetReached, metered
+from toolchat.models.spending import Budget, PaidFor, metered
 
 T = TypeVar("T")
 
@@ -19,22 +19,9 @@ def within_budget(results: Iterable[T], budget: Budget, out: Path) -> Iterator[I
     """
     is_pipe = out.exists() and not out.is_file()
     journal = None if is_pipe else out.with_name(f".{out.name}.journal")
-    stops: list[BudgetReached] = []
-
-    def paid_for() -> Iterator[T]:
-        count = 0
-        try:
-            for result in results:
-                yield result
-                count += 1
-        except BudgetReached as stop:
-            if not count:
-                raise
-            stops.append(BudgetReached(f"{out} covers only the first {count:,} rows. {stop}"))
-
+    paid_for = PaidFor(results)
     with metered(resumed_meter(budget, journal)):
-        yield paid_for()
-    if stops:
-        raise stops[0]
+        yield iter(paid_for)
+    paid_for.check_complete(out)
     if journal:
         journal.unlink(missing_ok=True)
