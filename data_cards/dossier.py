@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Literal
 from urllib.parse import urlsplit
 
 from data_cards.record import RoundRecord, RunRecord
 from toolchat.records import Json, Record, Split
+from toolchat.secrets.redaction import MASK, Redactor, shown_url
 
 RowKind = Literal["dialogues", "pairs"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -31,8 +32,6 @@ class Recipe(Record):
     """The part of `config` that differs from the defaults."""
     kept_apart: list[str]
     """The evaluation sets that training dialogues were checked against."""
-    has_imported_text: bool
-    """Whether any words or results are real ones: from seeds, logs, evaluation files or live tools."""
 
     def model(self, role: str) -> str | None:
         return next((each.name for each in self.models if each.role == role), None)
@@ -44,6 +43,7 @@ class Dossier:
     """As of its last exported round."""
     recipe: Recipe
     data: Path
+    redact: Redactor = field(default_factory=Redactor)
 
     @property
     def last_round(self) -> int:
@@ -60,7 +60,7 @@ class Dossier:
 
     def _read(self, name: str) -> Iterator[Json]:
         with (self.data / name).open("rb") as lines:
-            yield from map(json.loads, lines)
+            yield from map(self.redact, map(json.loads, lines))
 
 
 def public_name(name: str) -> str:
@@ -68,5 +68,6 @@ def public_name(name: str) -> str:
     if name.startswith(("mcp:", "python:")):
         return "mcp:SERVER" if name.startswith("mcp:") else "python:MODULE"
     if name.startswith(("http://", "https://")):
-        return PurePath(urlsplit(name).path).name or "SERVER"
+        last = PurePath(urlsplit(shown_url(name)).path).name
+        return last if last and last != MASK else "SERVER"
     return PurePath(name).name if PurePath(name).is_absolute() else name

@@ -121,6 +121,8 @@ class Config(Settings):
     budget: Budget = Budget()
     licenses: dict[str, str] = {}
     """The licence of each source or model, under its name on the cards."""
+    secrets_from: str | None = None
+    """In a run's saved config, your own config, from which the values that may be secret are read again."""
 
     @property
     def loaded_policy(self) -> Policy:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from loops.config import Config
+from loops.withholding import private_values, restored
 from retrieval.sources import anchored, is_live
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import is_hub_id
@@ -36,6 +37,8 @@ _MODEL_KEYS = (
 def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
     """A relative path starts at the file's folder, or, in an override, at the working directory."""
     document = ({} if needs_tools else {"tools": NO_TOOLS}) | (read_mapping(path) if path else {})
+    if path and private_values(document) and not document.get("secrets_from"):
+        document["secrets_from"] = path.name
     overridden = [_apply(override, document) for override in overrides]
 
     def is_overridden(key: str) -> bool:
@@ -48,8 +51,16 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
     except ValidationError as error:
         key, cause, remedy = explain(Config, error)
         raise InputError("--set" if is_overridden(key) else path, cause, remedy) from None
-    _anchor_paths(settings, lambda key: Path.cwd() if is_overridden(key) or not path else path.parent)
-    return Config.model_validate(settings)
+
+    def base(key: str) -> Path:
+        return Path.cwd() if is_overridden(key) or not path else path.parent
+
+    _anchor_paths(settings, base)
+    if settings["secrets_from"]:
+        # Links are not followed, since the paths in that config start beside its name.
+        origin = (base("secrets_from") / Path(settings["secrets_from"]).expanduser()).absolute()
+        settings["secrets_from"] = str(origin)
+    return Config.model_validate(restored(settings))
 
 
 def _anchor_paths(settings: Json, base: Callable[[str], Path]) -> None:

@@ -10,13 +10,14 @@ from data_cards.record import RunRecord
 from loops.experience.bank import Bank
 from loops.stages import stages_of
 from loops.stages.stage import Round, Stage
+from loops.stored_secrets import redactor_for
 from loops.summary import summarise, write_summary
 from toolchat.errors import WorkError
 from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
 from toolchat.models.spending import BudgetReached
 from toolchat.progress import console
-from toolchat.records import Dialogue, Pair, Tool
+from toolchat.records import Dialogue, Json, Pair, Tool
 
 
 def export(last: Round, summary: RunRecord) -> None:
@@ -60,8 +61,13 @@ def _has_later_work(stage: Stage, round: Round) -> bool:
 def _export_data(last: Round) -> None:
     """Held-out rows get files of their own, so that training on `pairs.jsonl` cannot touch them."""
     data, outputs = last.folder.data, last.folder.outputs
+    redact = redactor_for(last.config, last.folder)
+
+    def write(name: str, rows: Iterable[Json]) -> None:
+        outputs.write_rows(data / name, map(redact, rows))
+
     if last.setup["index"].shards():
-        outputs.write_rows(data / "tools.jsonl", map(catalogue_row, _tools(last)))
+        write("tools.jsonl", map(catalogue_row, _tools(last)))
     if prompt := last.config.agent_prompt:
         outputs.write_lines(data / "system_prompt.txt", [prompt])
     corrections = last.corrections(last.desk.reviews())
@@ -69,18 +75,18 @@ def _export_data(last: Round) -> None:
         accepted = (dialogue for round in verified for dialogue in round["verify"].rows(Dialogue))
         dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
         rows = (dialogue_row(dialogue, with_reasoning=last.config.export_reasoning) for dialogue in dialogues)
-        outputs.write_rows(data / "dialogues.jsonl", rows)
+        write("dialogues.jsonl", rows)
     if paired := _finished(last, "pair"):
         made = (pair for round in paired for pair in round["pair"].rows(Pair))
         pairs = corrections.pairs(chain(made, corrections.reviewed_pairs.values()))
-        outputs.write_rows(data / "pairs.jsonl", map(pair_row, pairs))
+        write("pairs.jsonl", map(pair_row, pairs))
     for split in ("validation", "test"):
         if last.setup["verify"].shards():
             whole = (dialogue for dialogue in last.setup["verify"].rows(Dialogue) if dialogue.split == split)
-            outputs.write_rows(data / f"{split}_dialogues.jsonl", map(dialogue_row, whole))
+            write(f"{split}_dialogues.jsonl", map(dialogue_row, whole))
         if last.setup["pair"].shards():
             held_out = (pair for pair in last.setup["pair"].rows(Pair) if pair.case.split == split)
-            outputs.write_rows(data / f"{split}_pairs.jsonl", map(pair_row, held_out))
+            write(f"{split}_pairs.jsonl", map(pair_row, held_out))
 
 
 def _export_models(last: Round, summary: RunRecord) -> None:

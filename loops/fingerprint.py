@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loops.config import Config
-from loops.files import digest
+from loops.files import digest, write_lines
+from loops.folder import Marker, RunFolder, read_stamped
 from loops.imported_text import sources_to_scrub
 from loops.logs.folder import LabelFolder
+from loops.withholding import private_values, withheld, withheld_value
 from retrieval.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
@@ -16,7 +18,33 @@ from toolchat.settings import Settings
 
 
 def data_settings(config: Config) -> Json:
-    """Each setting that can shape data, by its dotted key. A file counts by content, not by path."""
+    """Return each setting that can shape data, by its dotted key, and without what may be secret.
+
+    A file counts by content, not by path. A credential does not count, so it may be replaced."""
+    execution = config.execution.model_copy(update={"live": list(map(withheld_value, config.execution.live))})
+    sources = {"tools": list(map(withheld_value, config.tools)), "execution": execution}
+    return withheld(_flattened(config.model_copy(update=sources)))
+
+
+def marked_settings(marker: Marker, config: Config) -> Json:
+    """Return a marker's settings as they would be written now. Earlier versions withheld nothing."""
+    settings = withheld(marker.settings)
+    sources = settings.keys() & {"tools", "execution.live"}
+    if sources and private_values(config.model_dump(include={"tools", "execution"})):
+        earlier, current = _flattened(config), data_settings(config)
+        settings |= {key: current[key] for key in sources if settings[key] == earlier[key]}
+    return settings
+
+
+def upgrade_markers(config: Config, folder: RunFolder) -> None:
+    """Take the secrets out of the markers that an earlier version wrote."""
+    for path in folder.marker_files():
+        marker = read_stamped(Marker, path)
+        if (settings := marked_settings(marker, config)) != marker.settings:
+            write_lines(path, [marker.model_copy(update={"settings": settings}).model_dump_json(indent=1)])
+
+
+def _flattened(config: Config) -> Json:
     settings: Json = {}
     for key, value in config:
         if key == "privacy" and not sources_to_scrub(config):

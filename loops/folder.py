@@ -211,9 +211,11 @@ class RunFolder:
         """It is there once the round's work has reached `data/` and `model/`."""
         return self._round(round_number) / "exported"
 
+    def marker_files(self) -> list[Path]:
+        return [*sorted(self.root.glob("setup/*/*.done")), *sorted(self.root.glob("rounds/*/*/*.done"))]
+
     def markers(self) -> Iterator[Marker]:
-        for pattern in ("setup/*/*.done", "rounds/*/*/*.done"):
-            yield from (read_stamped(Marker, path) for path in sorted(self.root.glob(pattern)))
+        return (read_stamped(Marker, path) for path in self.marker_files())
 
     def usage(self) -> dict[str, Usage]:
         """By model, with that of shards that were stopped halfway."""

@@ -5,24 +5,23 @@ from loops.config import Config
 from loops.dossier import write_report
 from loops.evolution.diversity import narrowing
 from loops.exports import export
-from loops.files import write_lines
+from loops.fingerprint import upgrade_markers
 from loops.folder import RunFolder
 from loops.imported_text import warn_of_raw_imports
-from loops.live_tools import check_live_tools
 from loops.review.exchange import await_answers, exchange
+from loops.saved_config import save_config
 from loops.stages import evolve
 from loops.stages.stage import Round, Stage
 from loops.summary import write_summary
-from toolchat.formats.documents import dump_yaml
 from toolchat.progress import console
 
 
 def open_run(config: Config, folder: RunFolder) -> Config:
     """Save the config for the workers. Asking for fewer rounds than there are must not drop any."""
-    check_live_tools(config, folder)
     warn_of_raw_imports(config, folder)
     config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
-    write_lines(folder.config, [dump_yaml(config.model_dump())])
+    upgrade_markers(config, folder)
+    save_config(config, folder)
     write_summary(config, folder)
     return config
 

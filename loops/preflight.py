@@ -4,7 +4,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from loops.config import Config
-from loops.fingerprint import data_settings
+from loops.fingerprint import data_settings, marked_settings
 from loops.folder import RunFolder
 from loops.imported_text import names_model_of
 from loops.logs.folder import LabelFolder
@@ -70,7 +70,7 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
     current = data_settings(config) if markers else {}
     remedy = "Put it back, or use a new --out."
     for marker in markers:
-        for key, before in marker.settings.items():
+        for key, before in marked_settings(marker, config).items():
             if key in _MAY_CHANGE or (key in current and current[key] == before):
                 continue
             if key in _BY_CONTENT:

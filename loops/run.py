@@ -8,6 +8,7 @@ from loops.executors.slurm.queue import check_no_jobs
 from loops.exports import record_stop
 from loops.files import explaining_a_full_disk
 from loops.folder import SETUP, RunFolder
+from loops.live_tools import check_live_tools
 from loops.milestones import close_round, close_stage, open_run
 from loops.stages import stages_of
 from loops.stages.stage import Round
@@ -24,6 +25,7 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
 
     with explaining_a_full_disk(folder.root), folder.locked():
         check_no_jobs(folder)
+        check_live_tools(config, folder)
         config = open_run(config, folder)
         for number in range(SETUP, config.rounds + 1):
             round, has_changed = Round(config, folder, number), False

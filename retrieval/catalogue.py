@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from retrieval.compaction import compact
 from retrieval.names import unique_names
 from retrieval.overlay import Overlay
-from retrieval.readers.openapi import Licence
+from retrieval.readers.openapi import Credential, Licence
 from retrieval.sources import EXPECTED, Source, describe, read_source
 from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.records import Note, Tool
+from toolchat.secrets.tools import without_credentials
+
+_DROPPED_CREDENTIAL = "a default or an example that may be a credential was dropped"
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,13 @@ def read_catalogue(
         if not any(isinstance(entry, Tool) for entry in entries):
             why = f" that can be read ({remarks[0].place}: {remarks[0].cause})" if remarks else ""
             raise InputError(describe(source), f"the catalogue has no tools{why}", EXPECTED)
-        found |= {content_id(entry): entry for entry in entries if isinstance(entry, Tool)}
         notes += remarks
+        credentials = {entry.name.lower() for entry in entries if isinstance(entry, Credential)}
+        for given in (entry for entry in entries if isinstance(entry, Tool)):
+            tool, _ = without_credentials(given, credentials)
+            found[content_id(tool)] = tool
+            if tool != given:
+                notes.append(Note(kind="simplified", place=tool.name, cause=_DROPPED_CREDENTIAL))
         licences.append("; ".join(sorted({each.terms for each in entries if isinstance(each, Licence)})))
 
     tools = []

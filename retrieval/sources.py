@@ -8,18 +8,20 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from retrieval.readers.lists import ListReader
-from retrieval.readers.openapi import Licence, read_openapi
-from retrieval.readers.references import References, fetch_document, shown_url
+from retrieval.readers.openapi import Credential, Licence, read_openapi
+from retrieval.readers.references import References, fetch_document
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import Companions, is_dialogue
 from toolchat.formats.documents import check_size, read_document
 from toolchat.formats.rows import LINE_SUFFIXES, holds_rows, read_rows
 from toolchat.formats.tools import listed_tools
 from toolchat.records import Json, Note, Tool
+from toolchat.secrets.placeholders import check_known
+from toolchat.secrets.redaction import MASK, shown_command, shown_url
 
 Source = str | Path | Json | Callable[..., Any]
 """A file, folder, address or `mcp:` server; a document that is loaded already; or a typed function."""
-Found = Tool | Note | Licence
+Found = Tool | Note | Licence | Credential
 
 MCP_PREFIX = "mcp:"
 EXPECTED = "Give an OpenAPI spec, a list of tools, a dialogue file, a folder of those, or mcp:SERVER."
@@ -55,15 +57,23 @@ def _anchored_word(word: str, base: Path) -> str:
 
 
 def describe(source: Source) -> str:
+    """Return a source's name, with nothing that may be a key."""
     if isinstance(source, dict):
         return "the document"
     if callable(source):
         return str(getattr(source, "__name__", source))
-    return (
-        shown_url(source)
-        if isinstance(source, str) and source.startswith("http") and is_live(source)
-        else str(source)
-    )
+    if not (isinstance(source, str) and is_live(source)):
+        return str(source)
+    prefix = MCP_PREFIX if source.startswith(MCP_PREFIX) else ""
+    target = source.removeprefix(prefix).strip()
+    if target.startswith(("http://", "https://")):
+        return prefix + shown_url(target)
+    if target.endswith(".json") and os.path.isfile(target):  # noqa: PTH113
+        return source
+    try:
+        return prefix + shown_command(shlex.split(target))
+    except ValueError:
+        return prefix + MASK
 
 
 def catalogue_files(folder: Path) -> list[Path]:
@@ -81,6 +91,7 @@ def read_source(source: Source, *, fetch_remote: bool) -> Iterator[Found]:
     if isinstance(source, dict):
         return _read_document(source, describe(source), "", fetch_remote)
     if isinstance(source, str) and is_live(source):
+        check_known(source, describe(source))
         if source.startswith("http") and urlsplit(source).path.endswith((".json", *_YAML_SUFFIXES)):
             return _read_document(fetch_document(source), describe(source), source, fetch_remote)
         return _read_servers(source.removeprefix(MCP_PREFIX).strip())

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from loops.executors.shard import run_shard, show_counts, unfinished
 from loops.executors.worker import stage_command
 from loops.stages.stage import Round, Shard, Stage
+from loops.withholding import handover
 from toolchat.progress import console
 
 
@@ -41,9 +42,12 @@ def _worker(stage: Stage, shards: Sequence[Shard]) -> Iterator[None]:
     """Leaving the block waits for it to finish or, after an exception, ends it."""
     command = [*stage_command(sys.executable, shards[0].round, stage.name), "--child"]
     command += [f"--shard={shard.number}" for shard in shards]
+    environment = os.environ | handover(shards[0].round.config.model_dump())
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         # Popen closes the worker's input on the way out, which ends it.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log) as process:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
+        ) as process:
             yield
             process.wait()
         log.seek(0)

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from loops import preflight
-from loops.config import Config
 from loops.executors.serving import AwaitedServer
 from loops.executors.shard import is_done, run_shard, show_counts
 from loops.exports import record_stop
 from loops.files import explaining_a_full_disk
 from loops.folder import SETUP, RunFolder
 from loops.milestones import close_round, close_stage
+from loops.saved_config import read_saved_config
 from loops.stages import EXPORT, stages_of
 from loops.stages.stage import Round, Shard, Stage
 from toolchat.errors import InputError, WorkError
-from toolchat.formats.settings import read_settings
 
 
 def stage_command(python: str, round: Round, name: str) -> list[str]:
@@ -42,7 +41,7 @@ def work_on(
     """Those shards of one stage, or all if none is named. What is done already is not done again.
     A child of a local run leaves the reporting to its parent."""
     folder.read_summary()
-    round = Round(read_settings(Config, folder.config), folder, number)
+    round = Round(read_saved_config(folder), folder, number)
     stage = _stage_named(name, round)
     preflight.check_unchanged(round.config, folder)
     with explaining_a_full_disk(folder.root):

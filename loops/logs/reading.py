@@ -23,6 +23,7 @@ from toolchat.formats.held_out import HELD_OUT, without_held_out_rows
 from toolchat.formats.rows import Row, read_rows
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message, Note, Provenance, Reject, Tool, Transcript, Turn
+from toolchat.secrets.tools import without_credentials
 
 if TYPE_CHECKING:
     from toolchat.privacy.scrubbing import Scrubber
@@ -120,7 +121,7 @@ class LogReader:
         if not self._ours:
             if not transcript.tools:
                 raise Unfit("no_tools", "it lists no tools, and the config names no catalogue")
-            return list(transcript.tools)
+            return [without_credentials(tool)[0] for tool in transcript.tools]
         listed = {ours.name: ours for tool in transcript.tools if (ours := self._ours.get(tool.name))}
         return list(listed.values()) or self._offers.for_conversation(messages)
 

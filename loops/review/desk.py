@@ -12,6 +12,8 @@ from loops.review.queue import Queue
 from loops.review.settings import ReviewSettings
 from loops.review.sheets import Sheet, sheet_of
 from loops.review.verdicts import Review, review_of
+from loops.stored_secrets import keys_in_catalogue
+from toolchat.secrets.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,10 @@ class Desk:
                 write_lines(
                     self.folder.review_cases, (each.model_dump_json() for each in (known | new).values())
                 )
-            dataset = self.settings.dataset or dataset
+            dataset, redact = self.settings.dataset or dataset, Redactor(keys_in_catalogue(self.folder))
             for name, hard in (known | new).items():
                 sheet = sheet_of(hard, dataset, self.settings.reviewers, suggests=self.settings.suggestions)
-                sheets[name] = sheet.with_responses(sheets[name].responses if name in sheets else ())
+                sheets[name] = redact(sheet).with_responses(sheets[name].responses if name in sheets else ())
         return self.queue
 
     def reviews(self) -> list[Review]:

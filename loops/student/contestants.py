@@ -11,6 +11,7 @@ from loops.files import digest, write_lines
 from loops.folder import SETUP, RunFolder
 from loops.stages.stage import Round
 from loops.student.settings import StudentSettings, TrainedStudent
+from loops.withholding import withheld_value
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
 from toolchat.models.journal import unpaid_lines
@@ -35,7 +36,7 @@ def contestants(config: Config, run: RunFolder | None, named: Sequence[str]) -> 
                 config, run, number
             ).student
     models |= {"teacher": config.teacher, **{each.model: each for each in config.extra_students}}
-    models |= {name: _named(name, config.student or StudentSettings()) for name in named}
+    models |= {_shown(name): _named(name, config.student or StudentSettings()) for name in named}
     if not (found := {name: each for name, each in models.items() if each}):
         raise InputError("--model", "there is no student or teacher to compare", "Name a model.")
     return found
@@ -61,6 +62,12 @@ def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:
         "distilabel": None,
     }
     return TrainedStudent.model_validate(dict(student) | own)
+
+
+def _shown(name: str) -> str:
+    """Return a model's name in the results, with no key in its address."""
+    served = _AT_A_SERVER.fullmatch(name)
+    return f"{served[1]}@{withheld_value(served[2])}" if served else name
 
 
 def _named(name: str, student: StudentSettings) -> ModelSettings:

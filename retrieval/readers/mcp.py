@@ -24,11 +24,12 @@ from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.types import METHOD_NOT_FOUND, ContentBlock, EmbeddedResource, ResourceLink
 from pydantic import BaseModel, ValidationError
 
-from retrieval.readers.references import shown_url
 from toolchat.errors import InputError
 from toolchat.formats.documents import read_document
 from toolchat.formats.fields import unquoted
 from toolchat.records import Json
+from toolchat.secrets import finding, placeholders
+from toolchat.secrets.redaction import Redactor, shown_command, shown_url
 
 TIMEOUT_SECONDS = 120
 """For all of one server. `npx` and `uvx` may have to install it first."""
@@ -50,6 +51,19 @@ class Server(BaseModel):
     headers: dict[str, str] = {}
     type: str = ""
     disabled: bool = False
+
+    def given(self) -> Json:
+        """Return all that the server is told as it is reached."""
+        return {
+            "words": [_expanded(word) for word in (*self.args, self.url)],
+            "fields": {name: _expanded(value) for name, value in (self.env | self.headers).items()},
+        }
+
+    def redactor(self) -> Redactor:
+        """Return what masks its credentials, should a description or a result repeat one."""
+        given = self.given()
+        own = (*finding.in_command(given["words"]), *finding.in_fields(given["fields"]))
+        return Redactor([*filter(finding.is_distinctive, own), *finding.in_environment()])
 
 
 @dataclass(frozen=True)
@@ -84,10 +98,9 @@ def _runners(portal: BlockingPortal, place: str, server: Server) -> Iterator[tup
             client = stack.enter_context(portal.wrap_async_context_manager(unopened))
             # The client checks each result against the listing that it has read itself.
             tools, _ = portal.call(_read_pages, client)
-        runners: dict[str, Runner] = {
-            tool["name"]: partial(portal.call, _call, client, tool["name"]) for tool in tools
-        }
-        yield _name_of(client, place), runners
+        call = partial(portal.call, _call, client, redact := server.redactor())
+        runners: dict[str, Runner] = {tool["name"]: partial(call, tool["name"]) for tool in tools}
+        yield redact(_name_of(client, place)), runners
 
 
 def _name_of(client: Client, place: str) -> str:
@@ -95,16 +108,16 @@ def _name_of(client: Client, place: str) -> str:
     return (client.server_info.name if client.server_info else place).replace("/", " ")
 
 
-async def _call(client: Client, name: str, arguments: Json) -> Any:
+async def _call(client: Client, redact: Redactor, name: str, arguments: Json) -> Any:
     try:
         with anyio.fail_after(TIMEOUT_SECONDS):
             result = await client.call_tool(name, arguments)
     except (ConnectionClosedError, RequestTimeoutError, httpx2.HTTPError) as error:
         raise ConnectionError from error
-    text = "\n".join(filter(None, map(_text_of, result.content)))
+    text = redact("\n".join(filter(None, map(_text_of, result.content))))
     if result.is_error:
         return {"error": text}
-    return unquoted(text) if result.structured_content is None else result.structured_content
+    return unquoted(text) if result.structured_content is None else redact(result.structured_content)
 
 
 def _text_of(part: ContentBlock) -> str:
@@ -115,6 +128,7 @@ def _text_of(part: ContentBlock) -> str:
 
 
 def _servers(target: str) -> dict[str, Server]:
+    placeholders.check_known(target, "execution.live")
     if target.startswith(("http://", "https://")):
         return {shown_url(target): Server(url=target)}
     try:
@@ -124,8 +138,7 @@ def _servers(target: str) -> dict[str, Server]:
     except ValueError as error:
         cause = "this is not an address, a command or a file of servers"
         raise InputError("mcp:", cause, 'Write it like "mcp:python server.py".') from error
-    # Later arguments may hold a key.
-    return {shlex.join([command, *arguments[:1]]): Server(command=command, args=arguments)}
+    return {shown_command([command, *arguments]): Server(command=command, args=arguments)}
 
 
 def _configured_servers(path: Path) -> dict[str, Server]:
@@ -156,7 +169,7 @@ def _list(place: str, server: Server) -> Listing:
             async with Client(_transport(server, log)) as client:
                 tools, warning = await _read_pages(client)
                 name = _name_of(client, place)
-        return Listing(place, name, tools, warning)
+        return Listing(place, *server.redactor()((name, tools)), warning)
 
     with tempfile.TemporaryFile("w+", errors="replace") as log, _explaining(place, server, log):
         return anyio.run(read, log)
@@ -195,13 +208,15 @@ def _explaining(place: str, server: Server, log: TextIO) -> Iterator[None]:
         while isinstance(failure, BaseExceptionGroup):
             failure = failure.exceptions[0]
         log.seek(0)
-        last_words = log.read().strip().rpartition("\n")[2]
+        redact = Redactor([*finding.maybe_secret(server.given()), *finding.in_environment()])
+        last_words = redact(log.read()).strip().rpartition("\n")[2]
         why = f"no answer in {TIMEOUT_SECONDS} s" if isinstance(failure, TimeoutError) else str(failure)
         remedy = "Try the command alone."
         if server.url:
             why = why.replace(_expanded(server.url), place)
             remedy = "Check the address; a spec's must end in .json or .yaml."
-        cause = f"the MCP server did not list its tools: {why or type(failure).__name__}. {last_words:.300}"
+        why = redact(why) or type(failure).__name__
+        cause = f"the MCP server did not list its tools: {why}. {last_words:.300}"
         raise InputError(place, cause, remedy) from None
 
 
@@ -212,6 +227,7 @@ async def _transport(server: Server, log: TextIO) -> AsyncIterator[Any]:
     if not url:
         # As in a shell, the server sees the environment. The SDK would give it almost none.
         environment = dict(os.environ) | {name: _expanded(value) for name, value in server.env.items()}
+        environment.pop(placeholders.VARIABLE, None)  # It has the keys of the run's other servers.
         arguments = [_expanded(argument) for argument in server.args]
         process = StdioServerParameters(
             command=server.command, args=arguments, env=environment, cwd=server.cwd

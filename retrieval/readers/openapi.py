@@ -13,6 +13,7 @@ from toolchat.formats.fields import first_of, mapping, sequence, unquoted
 from toolchat.records import Json, Note, Tool
 from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
+from toolchat.secrets.redaction import without_url_keys
 
 _METHODS = ("get", "put", "post", "delete", "patch", "head", "options", "trace")
 _RESERVED_HEADERS = {"accept", "content-type", "authorization"}
@@ -36,7 +37,14 @@ class Licence:
     terms: str
 
 
-def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | Licence]:
+@dataclass(frozen=True)
+class Credential:
+    """A header, query field or cookie that a spec's security schemes name."""
+
+    name: str
+
+
+def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | Licence | Credential]:
     """A note's place is a route."""
     info = _section(spec, "info")
     title = str(info.get("title") or "").strip()
@@ -44,7 +52,8 @@ def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | L
         case {"license": {"name": str(name)} | str(name)}:
             yield Licence(name)
         case {"termsOfService": str(address)}:
-            yield Licence(f"the terms at {address}")
+            yield Licence(f"the terms at {without_url_keys(address)}")
+    yield from _credentials(spec, references)
     for path, node in _section(spec, "paths").items():
         if path.startswith("x-"):
             continue
@@ -66,6 +75,16 @@ def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | L
                 yield from (Note(kind="simplified", place=route, cause=each) for each in operation.causes)
     for name in _section(spec, "webhooks") | _section(spec, "x-webhooks"):
         yield Note(kind="skipped", place=name, cause="a webhook is a call from the API, not to it")
+
+
+def _credentials(spec: Json, references: References) -> Iterator[Credential]:
+    schemes = _section(spec, "securityDefinitions") | _section(
+        _section(spec, "components"), "securitySchemes"
+    )
+    for node in schemes.values():
+        with suppress(Unreadable):
+            if name := references.follow(node, "a security scheme").get("name"):
+                yield Credential(str(name))
 
 
 @dataclass

@@ -11,6 +11,8 @@ from toolchat.errors import InputError, Unreadable
 from toolchat.formats.documents import MAX_FILE_BYTES, parse_json, parse_yaml, read_document
 from toolchat.formats.fields import mapping
 from toolchat.records import Json
+from toolchat.secrets.finding import in_addresses
+from toolchat.secrets.redaction import Redactor, shown_url
 
 MAX_HOPS = 40
 MAX_DOCUMENTS = 10_000
@@ -58,7 +60,12 @@ class References:
         return uri, pointer
 
     def _short(self, reference: str) -> str:
-        return reference.removeprefix(self._location[: self._location.rfind("/") + 1])
+        """Return a reference as a note shows it."""
+        uri, mark, pointer = reference.removeprefix(
+            self._location[: self._location.rfind("/") + 1]
+        ).partition("#")
+        is_remote = "//" in uri and not uri.startswith("file:")
+        return (shown_url(uri) if is_remote else uri.partition("?")[0]) + mark + pointer
 
     def _document(self, uri: str) -> Any:
         if uri not in self._documents:
@@ -76,7 +83,7 @@ class References:
             raise Dangling(f"the spec refers to more than {MAX_DOCUMENTS:,} files")
         if address.scheme in ("http", "https"):
             if not self._fetch_remote:
-                raise Dangling(f"{uri} is remote, and remote references are off")
+                raise Dangling(f"{shown_url(uri)} is remote, and remote references are off")
             return fetch_document(uri)
         path = Path(url2pathname(address.path))
         if not (address.scheme == "file" and self._location.startswith("file:") and path.is_file()):
@@ -96,14 +103,9 @@ def fetch_document(url: str) -> Any:
                     raise InputError(place, "the file is larger than 256 MB", "Split it into several files.")
         text = content.decode("utf-8-sig")
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeDecodeError) as error:
-        raise InputError(place, f"cannot be fetched: {error}", "Check the address.") from error
+        cause = Redactor(in_addresses(url))(f"cannot be fetched: {error}")
+        raise InputError(place, cause, "Check the address.") from None
     return (parse_json if urlsplit(url).path.endswith(".json") else parse_yaml)(text, place)
-
-
-def shown_url(url: str) -> str:
-    """Without its user and query, either of which may be a key."""
-    address = urlsplit(url)
-    return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
 
 
 def _with_absolute_references(document: Any, uri: str) -> Any:

@@ -14,6 +14,8 @@ from retrieval.sources import MCP_PREFIX
 from synth.settings import ExecutionSettings
 from toolchat.errors import InputError, WorkError
 from toolchat.records import Call, Json, Tool
+from toolchat.secrets.finding import in_environment
+from toolchat.secrets.redaction import Redactor, without_url_keys
 
 PYTHON_PREFIX = "python:"
 
@@ -25,6 +27,7 @@ class LiveTools:
 
     def __init__(self, servers: Sequence[tuple[str, dict[str, Runner]]], settings: ExecutionSettings) -> None:
         self._servers, self._settings = servers, settings
+        self._redact = Redactor(in_environment())
 
     def may_run(self, tool: Tool) -> bool:
         return self._runner_of(tool) is not None
@@ -35,12 +38,12 @@ class LiveTools:
         # An overlay may have renamed arguments. The tool knows only its own names.
         arguments = {tool.wire_name(name): value for name, value in call.arguments.items()}
         try:
-            return runner(arguments)
+            return self._redact(runner(arguments))
         except (ConnectionError, TimeoutError) as error:  # An outage is not the tool's answer.
             cause = f"{tool.name} could not be reached ({type(error).__name__})"
             raise WorkError(f"execution.live: {cause}. The same command resumes.") from error
         except Exception as error:  # Someone else's code. Its failure costs one dialogue.
-            return {"error": f"{type(error).__name__}: {error}"[:300]}
+            return {"error": self._redact(without_url_keys(f"{type(error).__name__}: {error}"))[:300]}
 
     def _runner_of(self, tool: Tool) -> Runner | None:
         if not self._settings.permits(tool):

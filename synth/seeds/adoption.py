@@ -12,6 +12,7 @@ from synth.drafts import Unfit, dialogue_id
 from synth.seeds.actions import infer_turn
 from toolchat.errors import Unreadable
 from toolchat.records import Action, Call, Dialogue, Message, Provenance, Reject, Tool, Transcript
+from toolchat.secrets.tools import without_credentials
 
 SEED_WRITER, LOG_WRITER = "seed", "log"
 IMPORTED = (SEED_WRITER, LOG_WRITER)
@@ -49,7 +50,7 @@ class Adopter:
             raise Unfit("held_out_tool", min(held_out))
         offered = [tool for tool in transcript.tools if tool.name not in self._held_out]
         ours = {tool.name: same for tool in offered if (same := self._same_tool(tool))}
-        tools = (ours.get(tool.name) or ListReader().self_contained(tool, lambda _: None) for tool in offered)
+        tools = (ours.get(tool.name) or _as_imported(tool) for tool in offered)
         return Transcript(
             tools=with_rules({tool.name: tool.as_offered() for tool in tools}.values(), self._rules),
             messages=tuple(translated(message, ours) for message in transcript.messages),
@@ -91,6 +92,10 @@ class Adopter:
             turns=tuple(turns),
             provenance=Provenance(round=1, origin="seeds", writer=SEED_WRITER),
         )
+
+
+def _as_imported(tool: Tool) -> Tool:
+    return without_credentials(ListReader().self_contained(tool, lambda _: None))[0]
 
 
 def translated(message: Message, ours: Mapping[str, Tool]) -> Message:

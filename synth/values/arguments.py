@@ -24,7 +24,7 @@ _PLUMBING = re.compile(
     r"|\b(?:callback|url|voice|sms|wait|hold|announce|status) method$|callback event|^method$|\d$|\d "
 )
 _LOOKS_BACK = re.compile(r"\b(?:since|after|before|until|created|updated|sent|start date|end date)\b")
-_CREDENTIAL = re.compile(r"(?:(?:access|auth) )?token|api key")
+_CREDENTIAL = re.compile(r"(?:x )?(?:(?:(?:access|auth) )?token|api key)")
 _OBSOLETE = re.compile(r"\b(?:deprecated|obsolete|reserved|cursor)\b", re.IGNORECASE)
 
 

@@ -1,5 +1,6 @@
 """A YAML file of settings, and errors that name the key."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -12,6 +13,10 @@ from toolchat.records import Json
 from toolchat.settings import Settings
 
 S = TypeVar("S", bound=Settings)
+
+_MAY_HOLD_A_KEY = re.compile(
+    r"^tools(?:\.\d+)?$|\b(?:live|base_url|extra_body|distilabel|env|setup|container|srun|sbatch|command)\b"
+)
 
 
 def read_mapping(path: Path) -> Json:
@@ -42,8 +47,8 @@ def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, st
     rule = first["msg"].partition("should ")[2] or first["msg"]
     if first["type"] == "model_type":
         rule = f"be a section of its own, such as {{{_keys_of(model, first['loc'])[0]}: ...}}"
-    # A refused address or constructor may hold a key.
-    value = "not usable" if key.endswith(("base_url", "init")) else f"{first['input']!r:.60}"
+    given = f"{first['input']!r:.60}"
+    value = "not usable" if _MAY_HOLD_A_KEY.search(key) or _MAY_HOLD_A_KEY.search(given) else given
     return key, f"{key} is {value}", f"It should {rule}."
 
 

@@ -11,6 +11,7 @@ from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.models.chat import ModelSettings
 from toolchat.models.server import ServerModel
 from toolchat.progress import console
+from toolchat.secrets.placeholders import check_known
 
 _OTHER_FORMATS = [
     "onnx/*",
@@ -77,6 +78,7 @@ def model_folder(name: str, mark: str) -> Path:
 
 
 def check_chat_model(settings: ModelSettings, place: str) -> None:
+    check_known(settings.model_dump(), place.rpartition(".")[0] or place)
     if settings.distilabel:
         from toolchat.models.foreign import build_llm
 

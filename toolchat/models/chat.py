@@ -50,7 +50,7 @@ class ModelSettings(Settings):
     bf16: bool = False
     """In process, on a CPU that has it. It is faster, but a reply may then depend on its batch."""
     extra_body: Json = {}
-    """Added to each request. In process, only its `chat_template_kwargs` is used."""
+    """Added to each request, and never published. In process, only its `chat_template_kwargs` is used."""
     batch_size: int = Field(16, gt=0)
     """In process."""
     concurrency: int = Field(16, gt=0)

@@ -14,6 +14,7 @@ from toolchat.models.outages import ask_until_settled, check_any_answered
 from toolchat.models.spending import Budget, Meter, Usage, current_meter, total_by_model
 from toolchat.progress import console, track
 from toolchat.records import Record
+from toolchat.secrets.placeholders import check_known
 
 _CONTROL = "control"
 """The key of control requests, which are journalled only for what they cost."""
@@ -121,6 +122,7 @@ def _entries(journal: Path | None) -> Iterator[_Entry]:
 
 
 def _connect(settings: ModelSettings) -> ChatModel:
+    check_known(settings.model_dump(), settings.model)
     if settings.distilabel:
         from toolchat.models.foreign import DistilabelModel
 

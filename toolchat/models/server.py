@@ -25,6 +25,7 @@ from toolchat.models.responses import CUT_OFF, Counted, Response, read_message
 from toolchat.models.spending import Usage
 from toolchat.models.transport import Transport, Unusable
 from toolchat.records import Json
+from toolchat.secrets.redaction import shown_url
 
 _OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 """OpenAI's reasoning models may refuse a request in these words, in place of a reply that is cut off."""
@@ -70,7 +71,7 @@ class ServerModel:
             if isinstance(outcome, Failure):
                 if outcome.blame == "server":
                     raise Outage(self.settings.model_copy(update={"base_url": url}), outcome)
-                cause = f"{url} gave no reply from {self.settings.model}: {outcome.reason}"
+                cause = f"{shown_url(url)} gave no reply from {self.settings.model}: {outcome.reason}"
                 raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
 
     def complete(

@@ -16,6 +16,8 @@ import httpx
 from toolchat.models.chat import Blame, Failure, ModelSettings
 from toolchat.models.connection import Connection
 from toolchat.records import Json
+from toolchat.secrets.finding import maybe_secret
+from toolchat.secrets.redaction import MASK, Redactor, shown_url
 
 T = TypeVar("T")
 
@@ -56,6 +58,7 @@ class Transport:
     def __init__(self, settings: ModelSettings, urls: list[str]) -> None:
         self._settings, self._servers = settings, [_Server(url) for url in urls]
         self._key = os.environ.get(settings.api_key_env, "").strip()
+        self._redact = Redactor([self._key, *maybe_secret([settings.extra_body, urls])])
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._connections: dict[tuple[int, str], Connection] = {}
 
@@ -86,7 +89,7 @@ class Transport:
                     continue
                 if attempts == self._settings.retries:
                     remedy = "Start the server, or correct base_url."
-                    raise Unusable(f"{server.url} cannot be reached ({error})", remedy) from error
+                    raise Unusable(f"{shown_url(server.url)} cannot be reached ({error})", remedy) from error
             except TimeoutError:
                 reason = f"the request timed out (timeout is {self._settings.timeout:g} s)"
                 failure = Failure(reason=reason, blame="server")
@@ -122,12 +125,13 @@ class Transport:
         return any(each.down_until <= time.monotonic() for each in self._servers)
 
     def _explain(self, response: httpx.Response, server: _Server) -> Failure:
-        said = response.text.replace(self._key, "***") if self._key else response.text
+        said = self._redact(response.text.replace(self._key, MASK) if self._key else response.text)
         # A 403 may also be one request's fault, as when a filter refuses its text.
         if response.status_code == 401 or (response.status_code == 403 and "key" in said.lower()):
-            raise Unusable(f"{server.url} refused the key", self._key_remedy)
+            raise Unusable(f"{shown_url(server.url)} refused the key", self._key_remedy)
         if response.status_code == 402 or "insufficient_quota" in said:
-            raise Unusable(f"{server.url} says that the account is out of credit", "Add some, and resume.")
+            cause = f"{shown_url(server.url)} says that the account is out of credit"
+            raise Unusable(cause, "Add some, and resume.")
         if seconds := min(_retry_after(response), MAX_RETRY_AFTER_SECONDS):
             server.quiet_until = max(server.quiet_until, time.monotonic() + seconds)
         return Failure(reason=f"HTTP {response.status_code} {said[:200]}", blame=_blame(response))

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from loops.config import Config
 from loops.executors.slurm import queue
+from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import address_of, array_option, script_of
 from loops.executors.slurm.site import Site
 from loops.executors.slurm.steps import Server, Step, work_left
@@ -26,8 +28,9 @@ def read_record(folder: RunFolder) -> JobRecord:
 
 def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -> dict[str, str]:
     """The id of each new job, by its step. They are held until all are in, so a refusal leaves none."""
-    folder = steps[0].round.folder
-    chain = _Chain(folder, site)  # The queue is read first. A job that ends meanwhile has left its marker.
+    config, folder = steps[0].round.config, steps[0].round.folder
+    # The queue is read first. A job that ends meanwhile has left its marker.
+    chain = _Chain(config, folder, site)
     chain.save_record()  # From here on, the folder may have jobs.
     try:
         for step, shards in work_left(steps):
@@ -44,8 +47,8 @@ def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Sit
 
 
 class _Chain:
-    def __init__(self, folder: RunFolder, site: Site) -> None:
-        self.folder, self.site, self.record = folder, site, read_record(folder)
+    def __init__(self, config: Config, folder: RunFolder, site: Site) -> None:
+        self.config, self.folder, self.site, self.record = config, folder, site, read_record(folder)
         self.new: dict[str, str] = {}
         self._live = queue.by_step(queue.settled_tasks(folder))
         self._servers: dict[str, str] = {}
@@ -60,7 +63,7 @@ class _Chain:
         if missing := sorted(set(shards) - {task.shard for task in live}):
             throttle = self.site.resources(step.kind).throttle
             options = [array_option(missing, throttle)] if step.is_array else []
-            job = self._submit(step.name, options, self._servers[server.name] if server else None)
+            job = self._submit(step.name, step.kind, options, self._servers[server.name] if server else None)
             own = {shard: f"{job}_{shard}" if step.is_array else job for shard in missing}
             self.record.tasks.setdefault(step.name, {}).update(own)
             ids.append(job)
@@ -78,16 +81,17 @@ class _Chain:
             return
         queue.cancel(task.id for task in live)
         address.unlink(missing_ok=True)
-        self._servers[server.name] = self._submit(server.name, [], None)
+        self._servers[server.name] = self._submit(server.name, "serve", [], None)
         self.record.tasks[server.name] = {0: self._servers[server.name]}
 
     def save_record(self) -> None:
         write_lines(self.folder.slurm_record, [self.record.model_dump_json(indent=1)])
 
-    def _submit(self, name: str, options: Sequence[str], server: str | None) -> str:
+    def _submit(self, name: str, kind: str, options: Sequence[str], server: str | None) -> str:
         waits = [f"afterok:{':'.join(self._last)}"] if self._last else []
         waits += [f"after:{server}"] if server else []
         if waits:
             options = [*options, f"--dependency={','.join(waits)}", "--kill-on-invalid-dep=yes"]
-        self.new[name] = queue.submit_held(script_of(self.folder, name), options)
+        variables = submit_environment(self.config, self.site.resources(kind))
+        self.new[name] = queue.submit_held(script_of(self.folder, name), options, variables)
         return self.new[name]

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,13 +100,15 @@ def check_slurm() -> None:
         raise InputError(missing[0], "there is no such command here", "Run this on a cluster's login node.")
 
 
-def submit_held(script: Path, options: Sequence[str]) -> str:
+def submit_held(script: Path, options: Sequence[str], variables: Mapping[str, str]) -> str:
     """Its id. SBATCH_ variables would outrank the script, so they count only where the profile is silent."""
     text = script.read_text(encoding="utf-8")
     habits = {option: os.environ.get(f"SBATCH_{option.upper()}") for option in _HABITS}
     defaults = [f"--{key}={value}" for key, value in habits.items() if value and f"--{key}=" not in text]
     try:
-        said = _ask("sbatch", "--parsable", "--hold", *defaults, *options, str(script.resolve()))
+        said = _ask(
+            "sbatch", "--parsable", "--hold", *defaults, *options, str(script.resolve()), variables=variables
+        )
     except WorkError as error:
         raise InputError(script, str(error), "Check the site profile, and the site's limits.") from error
     return said.splitlines()[-1].partition(";")[0]
@@ -122,13 +124,13 @@ def cancel(ids: Iterable[str]) -> None:
         _ask("scancel", "--quiet", *listed)
 
 
-def _ask(*command: str) -> str:
+def _ask(*command: str, variables: Mapping[str, str] | None = None) -> str:
     # A user's filters would hide jobs, and the job that we may be running in would leak into the new ones.
     environment = {
         name: value
         for name, value in os.environ.items()
         if name.startswith(_INHERITED) or not name.startswith(("SLURM_", "SBATCH_", "SQUEUE_", "SCANCEL_"))
-    }
+    } | dict(variables or {})
     result = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
     if result.returncode:
         raise WorkError(f"{command[0]} failed: {' '.join(result.stderr.split())}")

@@ -10,13 +10,14 @@ from huggingface_hub import constants as hub
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from loops.config import Config
+from loops.executors.slurm.environment import exports
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import SHIPPED, Resources, Site
 from loops.executors.slurm.steps import Server, Step
 from loops.executors.worker import stage_command
-from loops.files import write_lines
 from loops.folder import RunFolder
 from toolchat.errors import InputError
+from toolchat.secrets.finding import in_environment
 
 _MIN_KEY_LENGTH = 12
 
@@ -68,14 +69,14 @@ def check_loggable(folder: RunFolder) -> None:
 
 
 def _write(scripts: Mapping[str, str], config: Config, folder: RunFolder) -> list[Path]:
-    for variable in ("HF_TOKEN", "ARGILLA_API_KEY", *(role.api_key_env for role in config.roles.values())):
-        key = os.environ.get(variable, "")
+    keys = {os.environ.get(role.api_key_env, ""): role.api_key_env for role in config.roles.values()}
+    for key, variable in (keys | in_environment()).items():
         if len(key) >= _MIN_KEY_LENGTH and any(key in text for text in scripts.values()):
             remedy = "Take it out. Jobs inherit the variable."
             raise InputError("--site", f"the profile holds the value of {variable}", remedy)
     (folder.slurm / "logs").mkdir(parents=True, exist_ok=True)
     for name, text in scripts.items():
-        write_lines(script_of(folder, name), [text])
+        folder.outputs.write_lines(script_of(folder, name), [text])
     return [script_of(folder, name) for name in scripts]
 
 
@@ -182,10 +183,10 @@ def _rendered(
     env = {
         "HF_HUB_OFFLINE": "1",
         **resources.env,
-        **{key: Path(path).resolve() for key, path in caches.items()},
+        **{key: str(Path(path).resolve()) for key, path in caches.items()},
     }
     return _TEMPLATES.get_template(template).render(
-        values, directives=directives, resources=resources, env=env, is_array=bool(array)
+        values, directives=directives, resources=resources, exports=exports(env), is_array=bool(array)
     )
 
 

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from loops.stages import EXPORT, STAGE_NAMES
 from toolchat.errors import InputError
 from toolchat.formats.settings import read_settings
+from toolchat.secrets import finding
+from toolchat.secrets.issuers import issued_keys
 from toolchat.settings import Settings
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -47,6 +49,16 @@ def _names_no_key(name: str) -> str:
     return name
 
 
+def _spells_no_key(words: list[str]) -> list[str]:
+    """These go into a script as they are."""
+    pieces = [piece.strip("\"'") for word in words for piece in word.split()]
+    found = (*finding.in_command(words), *finding.in_command(pieces))
+    # A path says where a key is kept.
+    if any(not key.startswith(("/", "~")) for key in found) or any(issued_keys(" ".join(words))):
+        raise ValueError("should spell out no key; export it before you submit, and jobs inherit it")
+    return words
+
+
 def _names_a_stage(name: str) -> str:
     if name not in (*STAGE_NAMES, EXPORT):
         raise ValueError(f"should be one of {', '.join(STAGE_NAMES)} and {EXPORT}")
@@ -70,7 +82,7 @@ def seconds_in(time: str) -> int:
 
 
 Text = Annotated[str, BeforeValidator(_as_text), AfterValidator(_on_one_line)]
-Words = Annotated[list[Text], BeforeValidator(_as_words)]
+Words = Annotated[list[Text], BeforeValidator(_as_words), AfterValidator(_spells_no_key)]
 
 
 class Resources(Settings):
@@ -90,7 +102,7 @@ class Resources(Settings):
     """How long before its time limit a job is told to save its work."""
     requeues: int = Field(5, ge=0)
     modules: Words = []
-    setup: list[str] = []
+    setup: Annotated[list[str], AfterValidator(_spells_no_key)] = []
     """Lines of bash, which run as they are."""
     env: dict[Annotated[str, AfterValidator(_names_no_key)], Text] = {}
     container: Words = []

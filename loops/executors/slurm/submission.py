@@ -13,11 +13,13 @@ from loops.executors.slurm.site import Site
 from loops.executors.slurm.steps import servers_of, steps_of
 from loops.files import explaining_a_full_disk
 from loops.folder import RunFolder
+from loops.live_tools import check_live_tools
 from loops.milestones import open_run
+from loops.saved_config import is_saved
 from loops.stages.index import save_snapshot
 from retrieval.catalogue import Catalogue
 from toolchat.errors import InputError
-from toolchat.formats.settings import read_settings
+from toolchat.secrets.placeholders import check_known
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def submit(config: Config, folder: RunFolder, site: Site, *, is_dry_run: bool) -
 
     with explaining_a_full_disk(folder.root), folder.locked():
         is_live = queue.has_jobs(folder)
-        if is_live and not is_dry_run and config != read_settings(Config, folder.config):
+        if is_live and not is_dry_run and not is_saved(config, folder):
             remedy = f"Submit {folder.config}, or run `toolhone slurm cancel` first."
             raise InputError(folder.root, "its live jobs were submitted with other settings", remedy)
         if not (is_dry_run and (is_live or any(folder.markers()))):
@@ -65,6 +67,9 @@ def _prepare(config: Config, folder: RunFolder, site: Site) -> Catalogue | None:
     catalogue = None if folder.has_its_sources() else preflight.check_sources(config)
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
     preflight.check_models(config, served)
+    check_known(config.execution.live, "execution.live")
+    check_live_tools(config, folder)
+    check_known([role.extra_body for role in served], "extra_body")
     snapshots.fetch_models(config, served)
     if site.serve and served:
         snapshots.fetch_served_model(served[0].model, site.serve)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from loops.config import Config
 from loops.executors.slurm import queue, snapshots
+from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import check_loggable, write_teaching_script
 from loops.executors.slurm.site import Site
-from loops.files import write_lines
 from loops.folder import RunFolder
+from loops.saved_config import save_config
 from toolchat.errors import InputError
-from toolchat.formats.documents import dump_yaml
 
 
 class TeachingJob(NamedTuple):
@@ -31,10 +31,11 @@ def submit_teaching(
     if not is_dry_run:
         queue.check_slurm()
         snapshots.fetch_student(config.student.model, config)
-    write_lines(work.config, [dump_yaml(config.model_dump())])
+    save_config(config, work)
     arguments = [*arguments, f"--out={out.resolve()}", f"--config={work.config.resolve()}"]
     script = write_teaching_script(arguments, config, work, site)
     if is_dry_run:
         return TeachingJob(script, None)
-    queue.release([job := queue.submit_held(script, [])])
+    job = queue.submit_held(script, [], submit_environment(config, site.resources("teach")))
+    queue.release([job])
     return TeachingJob(script, job)

@@ -1,0 +1,44 @@
+"""What stands in a saved config for a value that may be secret."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from toolchat.errors import InputError
+from toolchat.identity import content_id
+from toolchat.schemas import leaves
+from toolchat.secrets.redaction import MASK
+
+VARIABLE = "TOOLHONE_WITHHELD"
+"""Carries the real values to a run's workers and jobs, as JSON."""
+
+_PLACEHOLDER = re.compile(r"WITHHELD-[0-9a-f]{16}$")
+
+
+def placeholder_for(value: Any, credentials: Iterable[str]) -> str:
+    """Return a digest of all but the credentials. It tells nothing of a key, and outlasts a change of one."""
+    return f"WITHHELD-{content_id(_without(value, sorted(set(credentials), key=len, reverse=True)))}"
+
+
+def has_placeholder(value: Any) -> bool:
+    return any(isinstance(leaf, str) and _PLACEHOLDER.search(leaf) for _, leaf in leaves(value))
+
+
+def check_known(value: Any, place: object) -> None:
+    """Refuse a setting that is about to be used, if its real value could not be read again."""
+    if has_placeholder(value):
+        cause = (
+            "a run does not save what may be secret, and this could not be read again from your own config"
+        )
+        remedy = "Name that config with --set secrets_from=FILE, or give the value again with --set."
+        raise InputError(place, cause, remedy)
+
+
+def _without(value: Any, credentials: list[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _without(child, credentials) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_without(child, credentials) for child in value]
+    for credential in credentials if isinstance(value, str) else ():
+        value = re.sub(rf"(?<![^\W_]){re.escape(credential)}(?![^\W_])", MASK, value)
+    return value
