@@ -74,9 +74,10 @@ def _ask_control(model: ChatModel, settings: ModelSettings, *, with_tools: bool)
         [(_, outcome)] = model.complete([control], lambda _: True)
         if isinstance(outcome, Completion):
             return outcome
-        if outcome.blame == "server" and settings.retries >= PASSES:  # Its retries were tries enough.
+        failure = outcome
+        if failure.blame == "server" and settings.retries >= PASSES:  # Its retries were tries enough.
             break
-    raise Outage(settings, outcome)
+    raise Outage(settings, failure)
 
 
 def _unexplained(outcome: Outcome) -> Failure | None:
