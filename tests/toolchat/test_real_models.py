@@ -41,7 +41,7 @@ def test_a_replys_log_probability_is_the_models_own_loss_on_it():
     model = LocalModel(ModelSettings(model=MODEL, temperature=0, max_tokens=24))
     texts = ("What is the capital of France?", "Tell me a long story about a lake.")
     requests = [asking(text).model_copy(update={"wants_log_prob": True}) for text in texts]
-    outcome = dict(model.complete(requests, lambda: True))[0]
+    outcome = dict(model.complete(requests, lambda _: True))[0]
     prompt, reply = (
         model._encode(requests[0]),
         model.tokenizer(f"{outcome.message.content}<|im_end|>").input_ids,
