@@ -13,6 +13,7 @@ from toolchat.errors import Unreadable
 from toolchat.formats.keywords import map_subschemas
 from toolchat.patterns import SCHEMA_ENGINE, schema_pattern
 from toolchat.records import Json
+from toolchat.schema_work import is_cheap_to_compile
 
 
 def validator_of(schema: Json, *, checks_formats: bool = True) -> Draft202012Validator:
@@ -33,6 +34,8 @@ def _compile(source: bytes, checks_formats: bool) -> Draft202012Validator:
         )
 
     schema = _with_runnable_patterns(from_json(source)) if b'"pattern' in source else from_json(source)
+    if b'"unevaluated' in source and not is_cheap_to_compile(schema):
+        raise Unreadable("a tool's schema nests too many `unevaluated` keywords to be checked")
     with suppress(ValueError):
         return build(schema)
     try:

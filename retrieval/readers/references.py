@@ -1,5 +1,6 @@
 """What a `$ref` points to: in its own document, in a file beside it, or, only if allowed, on the web."""
 
+import time
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
@@ -17,6 +18,9 @@ from toolchat.secrets.redaction import Redactor, shown_url
 MAX_HOPS = 40
 MAX_DOCUMENTS = 10_000
 TIMEOUT_SECONDS = 30
+"""For each part of a reply."""
+DEADLINE_SECONDS = 120
+"""For all of it."""
 
 
 class Dangling(Unreadable):
@@ -93,6 +97,7 @@ class References:
 
 def fetch_document(url: str) -> Any:
     place, content = shown_url(url), bytearray()
+    deadline = time.monotonic() + DEADLINE_SECONDS
     try:
         with httpx.stream("GET", url, timeout=TIMEOUT_SECONDS, follow_redirects=True) as response:
             if not response.is_success:
@@ -101,6 +106,9 @@ def fetch_document(url: str) -> Any:
                 content += chunk
                 if len(content) > MAX_FILE_BYTES:
                     raise InputError(place, "the file is larger than 256 MB", "Split it into several files.")
+                if time.monotonic() > deadline:
+                    cause = f"the server has not sent it in {DEADLINE_SECONDS} s"
+                    raise InputError(place, cause, "Download it, and name the file.")
         text = content.decode("utf-8-sig")
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeDecodeError) as error:
         cause = Redactor(in_addresses(url))(f"cannot be fetched: {error}")

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic_core import to_json
+
 from retrieval.readers.references import Dangling, References
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import unquoted
 from toolchat.formats.keywords import KEYWORDS, Report, map_subschemas, repair_keywords
+from toolchat.identity import content_id
 from toolchat.patterns import schema_pattern
 from toolchat.records import Json
 from toolchat.schemas import type_of
@@ -14,6 +17,7 @@ from toolchat.schemas import type_of
 MAX_NODES = 20_000
 MAX_OUTPUT_NODES = 400
 MAX_DEPTH = 40
+MAX_BYTES = 16 * 2**20
 TIMES_UNROLLED = 2
 """A schema that contains itself is written out this many times. Below that, only its type is kept."""
 
@@ -41,7 +45,7 @@ def read_input(node: Any, references: References, report: Report, *, is_openapi:
         for cause in inliner.causes:
             report(cause)
         return schema
-    raise Unreadable(f"the schema expands past {MAX_NODES:,} nodes or {MAX_DEPTH} levels")
+    raise Unreadable(f"the schema expands past {MAX_NODES:,} nodes, {MAX_DEPTH} levels or 16 MB")
 
 
 def read_output(node: Any, references: References) -> Json | None:
@@ -66,6 +70,8 @@ class _Inliner:
     """How many references deep to go."""
     is_openapi: bool
     met_cycle: bool = False
+    size: int = 0
+    """In bytes. A long text or enum counts each time that a reference leads to it."""
     causes: dict[str, None] = field(default_factory=dict)
 
     def report(self, cause: str) -> None:
@@ -85,6 +91,9 @@ class _Inliner:
             return self._read_reference(schema, trail, depth)
 
         own = {key: value for key, value in schema.items() if key in _KEPT}
+        self.size += len(to_json([map_subschemas(own, lambda _: None), schema.get("example")]))
+        if self.size > MAX_BYTES:
+            raise _TooLarge
         own = map_subschemas(own, lambda child: self.read(child, trail, depth + 1))
         for part in own.pop("allOf", []):
             own = _merge(own, part)
@@ -149,7 +158,7 @@ def _merge(schema: Json, part: Json) -> Json:
         elif keyword == "required":
             merged[keyword] = list(dict.fromkeys([*ours, *theirs]))
         elif keyword == "enum":
-            merged[keyword] = [option for option in ours if option in theirs] or ours
+            merged[keyword] = _shared_options(ours, theirs) or ours
         elif keyword == "items" and isinstance(ours, dict) and isinstance(theirs, dict):
             merged[keyword] = _merge(ours, theirs)
         elif keyword in _TIGHTER:
@@ -157,6 +166,14 @@ def _merge(schema: Json, part: Json) -> Json:
         elif keyword in ("anyOf", "oneOf") and ours != theirs:
             merged["allOf"] = [*merged.get("allOf", []), {keyword: theirs}]
     return merged
+
+
+def _shared_options(ours: list[Any], theirs: list[Any]) -> list[Any]:
+    def key(option: Any) -> Any:
+        return (content_id(option),) if isinstance(option, dict | list) else option
+
+    known = set(map(key, theirs))
+    return [option for option in ours if key(option) in known]
 
 
 def _with_typed_values(schema: Json, node: Json) -> Json:

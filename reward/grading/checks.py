@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from jsonschema_rs import ValidationError
 
 from toolchat.records import Call, Json, Message, Tool
+from toolchat.schema_work import is_cheap_to_explain
 from toolchat.validation import validator_of as validator_of
 
 Kind = Literal[
@@ -50,10 +51,13 @@ def schema_violations(arguments: Json, tool: Tool) -> list[Violation]:
         for name in (name for name in arguments if name in undeclared and not _admits(schema, name)):
             found[name] = Violation("unknown_argument", name, f"{tool.name} has no argument {name}")
     validator = validator_of(schema)
-    if not validator.is_valid(arguments):
-        for error in validator.iter_errors(arguments):
-            for violation in _read_error(error):
-                found.setdefault(violation.argument, violation)
+    if validator.is_valid(arguments):
+        return list(found.values())
+    if not is_cheap_to_explain(schema, arguments):
+        return [*found.values(), Violation("invalid_value", detail=f"the arguments do not fit {tool.name}")]
+    for error in validator.iter_errors(arguments):
+        for violation in _read_error(error):
+            found.setdefault(violation.argument, violation)
     return list(found.values())
 
 

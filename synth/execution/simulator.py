@@ -21,6 +21,8 @@ _STATUS_AFTER = {"cancel": "cancelled canceled", "ship": "shipped", "close": "cl
 _ENDED = ("cancel", "fail", "void")
 _TROUBLE = {"error", "errors", "warning", "warnings"}
 _EXTRA_FIELDS, _MAX_DEPTH = 4, 3
+_MAX_ITEMS = 1000
+"""In all the lists of one result. Nested ones multiply."""
 _ANY_ROW: Json = {
     "type": "object",
     "properties": {name: {"type": "string"} for name in ("id", "name", "description")},
@@ -92,7 +94,7 @@ class _Filling:
         by_row: dict[str, list[Any]],
         rows: int,
     ) -> None:
-        self.tool, self.rows = tool, rows
+        self.tool, self.rows, self.items_left = tool, rows, _MAX_ITEMS
         self.arguments = {name.removeprefix("new_"): value for name, value in _as_fields(tool, call).items()}
         self.in_every_row, self.by_row = in_every_row, by_row
         self.records, self.rng, self.today = world.records, world.rng, world.today
@@ -130,6 +132,8 @@ class _Filling:
                 self.rows if is_listing or self._is_wanted_below(path) else 0,
                 min(int(schema.get("minItems", 0)), 5),
             )
+            count = min(count, self.items_left)
+            self.items_left -= count
             return [self.value(name, items, path, is_required=True) for _ in range(count)]
         return self._scalar(name, schema, is_required)
 

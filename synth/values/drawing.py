@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -18,6 +19,9 @@ from toolchat.words import split_words
 
 MAX_LIST_LENGTH = 10
 _ATTEMPTS = 4
+_MAX_DRAWS = 2000
+"""For one value. Each level of a nested schema multiplies them, by its length or by its attempts."""
+_MAX_ID_LENGTH = 200
 
 _OPTIONS_FOLLOW = re.compile(
     r"\b(?:can be|one of|either|(?:valid|possible|allowed) \w+)\b(.{0,200})", re.I | re.S
@@ -31,9 +35,13 @@ _SERIAL = re.compile(r"\d{3,}$|(?=[A-Za-z]*\d)[A-Za-z0-9]{12,}")
 
 def draw(name: str, schema: Json, scene: Scene, *, required: bool) -> Any:
     """A value, or None. An optional parameter gets none rather than a made-up one that means nothing."""
+    return _draw(name, schema, scene, required, iter(range(_MAX_DRAWS)))
+
+
+def _draw(name: str, schema: Json, scene: Scene, required: bool, budget: Iterator[int]) -> Any:
     repeated = None
-    for _ in range(_ATTEMPTS):
-        for value in _candidates(name, schema, scene, required):
+    for _ in islice(budget, _ATTEMPTS):
+        for value in _candidates(name, schema, scene, required, budget):
             if value in (None, "", [], {}) or not is_valid(value, schema):
                 continue
             if isinstance(value, bool) or value not in scene.used:
@@ -53,7 +61,9 @@ def listed_options(schema: Json) -> list[Any]:
     return options if len(options) > 1 and type_of(schema) == "string" else []
 
 
-def _candidates(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[Any]:
+def _candidates(
+    name: str, schema: Json, scene: Scene, required: bool, budget: Iterator[int]
+) -> Iterator[Any]:
     rng, kind = scene.rng, type_of(schema)
     if options := listed_options(schema):
         unusual = [option for option in options if option != schema.get("default")]
@@ -61,30 +71,30 @@ def _candidates(name: str, schema: Json, scene: Scene, required: bool) -> Iterat
     elif "anyOf" in schema and "properties" not in schema:
         shared = {key: value for key, value in schema.items() if key != "anyOf"}
         for branch in schema["anyOf"]:
-            yield from _candidates(name, shared | branch, scene, required)
+            yield from _candidates(name, shared | branch, scene, required, budget)
     elif kind == "boolean":
         yield not schema["default"] if "default" in schema and not required else rng.random() < 0.6
     elif kind == "object":
-        yield _object(schema, scene, required)
+        yield _object(schema, scene, required, budget)
     elif kind == "array":
-        yield _list(name, schema, scene, required)
+        yield _list(name, schema, scene, required, budget)
     elif kind in ("integer", "number"):
         yield from _numbers(name, schema, scene, required)
     elif kind == "string":
         yield from _texts(name, schema, scene, required)
 
 
-def _object(schema: Json, scene: Scene, required: bool) -> Json | None:
+def _object(schema: Json, scene: Scene, required: bool, budget: Iterator[int]) -> Json | None:
     properties, needed = schema.get("properties", {}), schema.get("required", [])
     names = [name for name in properties if name in needed] or list(properties)[:2]
     drawn = {
-        name: draw(name, properties[name], scene, required=required and (name in needed or not needed))
+        name: _draw(name, properties[name], scene, required and (name in needed or not needed), budget)
         for name in names
     }
     return {name: value for name, value in drawn.items() if value is not None} or None
 
 
-def _list(name: str, schema: Json, scene: Scene, required: bool) -> list[Any]:
+def _list(name: str, schema: Json, scene: Scene, required: bool, budget: Iterator[int]) -> list[Any]:
     examples = [each for each in schema.get("examples", []) if isinstance(each, list) and 0 < len(each) <= 4]
     if examples and "examples" not in items_of(schema):
         return list(scene.rng.choice(examples))
@@ -92,7 +102,7 @@ def _list(name: str, schema: Json, scene: Scene, required: bool) -> list[Any]:
     item = {key: schema[key] for key in ("description", "format") if key in schema} | items_of(schema)
     length = max(schema.get("minItems", 1), min(scene.rng.randint(1, 2), schema.get("maxItems", 2)))
     singular = inflection.singularize(name)
-    drawn = [draw(singular, item, scene, required=required) for _ in range(min(int(length), MAX_LIST_LENGTH))]
+    drawn = [_draw(singular, item, scene, required, budget) for _ in range(min(int(length), MAX_LIST_LENGTH))]
     return [value for at, value in enumerate(drawn) if value is not None and value not in drawn[:at]]
 
 
@@ -175,4 +185,5 @@ def _with_new_serials(example: str, rng: Random) -> str:
             rng.choice(next((each for each in alphabets if char in each), char)) for char in serial[0]
         )
 
-    return example if " " in example or example.isdigit() else _SERIAL.sub(redraw, example)
+    is_id = " " not in example and not example.isdigit() and len(example) <= _MAX_ID_LENGTH
+    return _SERIAL.sub(redraw, example) if is_id else example

@@ -6,6 +6,8 @@ from typing import Any
 
 from rstr.xeger import Xeger
 
+from toolchat.patterns import schema_pattern
+
 _ANY_CHARACTER = re.compile(r"\[\^(?:\\.|[^\\\]])*\]|\\[SDW]|\\p\{Ll?\}|(\[(?:\\.|[^\\\]])*\]|\\.)|\.")
 _MAX_WORK = 20_000
 _MAX_OPTIONAL_REPEATS = 64
@@ -14,6 +16,8 @@ _MAX_RANGE_WIDTH = 256
 
 def draw_matching(pattern: str, rng: Random) -> str | None:
     """Return a string that is likely to match, or None if the pattern cannot be read or needs a huge one."""
+    if schema_pattern(pattern) is None:
+        return None
     # Left open, "any character" would come out as control codes, in an order that varies by process.
     readable = _ANY_CHARACTER.sub(lambda found: found[1] or "[a-z]", pattern).replace("a-fA-F", "a-f")
     try:

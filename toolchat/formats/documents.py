@@ -14,6 +14,8 @@ from toolchat.formats.opened import note_input
 MAX_FILE_BYTES = 256 * 2**20
 MAX_DEPTH = 100
 MAX_ALIAS_NODES = 1_000_000
+_CHARACTERS_PER_NODE = 100
+"""A long text counts as many nodes."""
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 
@@ -128,6 +130,9 @@ def _check_yaml_limits(text: str, place: object) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = open_nodes.pop()
             anchor_sizes[anchor] = nodes - start
+        elif isinstance(event, yaml.ScalarEvent):
+            size = len(event.value) // _CHARACTERS_PER_NODE
+            nodes, anchor_sizes[event.anchor] = nodes + size, size
         elif isinstance(event, yaml.AliasEvent):
             size = anchor_sizes.get(event.anchor, 1)
             nodes, aliased = nodes + size, aliased + size

@@ -9,13 +9,14 @@ from importlib import import_module
 from itertools import chain
 from typing import Any
 
-_PLUGINS = """aws azure_storage_key basic_auth discord github_token gitlab_token mailchimp npm pypi_token
+_PLUGINS = """aws azure_storage_key basic_auth discord github_token gitlab_token mailchimp pypi_token
 sendgrid slack square_oauth stripe telegram_token""".split()
-"""detect-secrets' others take ids for keys, as Twilio's does, or match a mere header."""
+"""detect-secrets' others take ids for keys, as Twilio's does, match a mere header, or take quadratic time."""
 _NEWER = {
     "OpenAI or Anthropic key": r"\bsk-(?:(?:proj|svcacct|admin|ant|or)-[\w-]{32,}|[A-Za-z0-9]{32,})",
     "Hugging Face token": r"\bhf_[A-Za-z0-9]{34}",
     "GitHub Token": r"\bgithub_pat_\w{60,}",
+    "npm token": r"\bnpm_[A-Za-z0-9]{36}|:_authToken=[A-Fa-f0-9-]{36}",
     "Google API key": r"\bAIza[\w-]{35}",
     "Stripe webhook secret": r"\bwhsec_[A-Za-z0-9]{32}",
     "JSON Web Token": r"\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{32,}",

@@ -1,0 +1,85 @@
+"""How much work a schema makes for the validator. A few references can multiply it without bound."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from pydantic_core import to_json
+
+from toolchat.records import Json
+
+MAX_STEPS = 50_000
+
+_UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
+_ANCHORS = ("$id", "$anchor", "$dynamicAnchor")
+_IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
+_OF_ANY_FIELD = ("additionalProperties", "unevaluatedProperties", "propertyNames")
+_OF_ANY_ITEM = ("items", "prefixItems", "contains", "unevaluatedItems")
+
+
+def is_cheap_to_explain(schema: Json, value: Any) -> bool:
+    """Return whether all of a value's errors can be listed. That visits each alternative, each time."""
+    return not re.search(rb'"\$(?:ref|dynamicRef)"', to_json(schema)) or _fits(schema, [(schema, value)])
+
+
+def is_cheap_to_compile(schema: Json) -> bool:
+    """Return whether the `unevaluated` keywords can be afforded. Each looks at its whole schema again."""
+    return _fits(schema, [(node, None) for node in _objects(schema) if node.keys() & _UNEVALUATED])
+
+
+def _fits(root: Json, pending: list[tuple[Any, Any]]) -> bool:
+    steps, anchored = 0, [node for node in _objects(root) if node.keys() & _ANCHORS]
+    while pending and steps + len(pending) <= MAX_STEPS:
+        schema, value = pending.pop()
+        steps += 1
+        if isinstance(schema, list):
+            pending += ((part, value) for part in schema)
+        elif isinstance(schema, dict):
+            passes = 2 if schema.keys() & _UNEVALUATED else 1
+            pending += [(part, value) for part in _in_place(schema, root, anchored)] * passes
+            pending += _below(schema, value)
+    return not pending
+
+
+def _in_place(schema: Json, root: Json, anchored: list[Json]) -> Iterator[Any]:
+    """Yield the schemas, or lists of them, that apply to the same value."""
+    yield from (schema[keyword] for keyword in _IN_PLACE if keyword in schema)
+    yield from _named(schema, "dependentSchemas").values()
+    for reference in (schema.get("$ref"), schema.get("$dynamicRef")):
+        if isinstance(reference, str):
+            # A reference by name may lead to any schema that has one.
+            yield _target(reference, root) if reference == "#" or reference.startswith("#/") else anchored
+
+
+def _below(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(value, dict):
+        shared = [schema[keyword] for keyword in _OF_ANY_FIELD if keyword in schema]
+        shared += _named(schema, "patternProperties").values()
+        properties = _named(schema, "properties")
+        yield from (([properties.get(name), *shared], field) for name, field in value.items())
+    elif isinstance(value, list):
+        shared = [schema[keyword] for keyword in _OF_ANY_ITEM if keyword in schema]
+        yield from ((shared, item) for item in value)
+
+
+def _target(pointer: str, root: Json) -> Any:
+    target: Any = root
+    try:
+        for step in unquote(pointer).split("/")[1:]:
+            key = step.replace("~1", "/").replace("~0", "~")
+            target = target[int(key) if isinstance(target, list) else key]
+    except (LookupError, TypeError, ValueError):
+        return None
+    return target
+
+
+def _named(schema: Json, keyword: str) -> Json:
+    return schema[keyword] if isinstance(schema.get(keyword), dict) else {}
+
+
+def _objects(node: Any) -> Iterator[Json]:
+    if isinstance(node, dict):
+        yield node
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _objects(child)
