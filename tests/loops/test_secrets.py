@@ -15,8 +15,10 @@ import toolhone
 from loops import preflight
 from loops.config import Config
 from loops.config_file import load_config
-from loops.executors.slurm.environment import submit_environment
+from loops.executors.slurm.chain import extend_chain
+from loops.executors.slurm.scripts import write_scripts
 from loops.executors.slurm.site import load_site
+from loops.executors.slurm.steps import steps_of
 from loops.fingerprint import data_settings
 from loops.folder import SETUP, Marker, RunFolder
 from loops.milestones import open_run
@@ -231,22 +233,28 @@ def test_a_published_config_has_only_what_is_listed():
     assert (changed.split, changed.tools, changed.student.model) == ("conversations", ["mcp:SERVER"], "m")
 
 
-def test_a_job_gets_the_variables_that_its_script_lacks(opened, save):
+def test_a_job_inherits_from_sbatch_what_its_script_and_the_saved_config_lack(opened, save, monkeypatch):
     own, folder = opened
     variables = {"NCCL_DEBUG": "WARN", "GATEWAY": "CANARY 'one' $(two)"}
-    site = save("site.json", {"defaults": {"env": variables}})
-    script = toolhone.submit_jobs(own, folder.root, site, dry_run=True).scripts[0].read_text()
-    assert "export NCCL_DEBUG=WARN" in script and not canaries_in(folder.root)
+    site = load_site(save("site.json", {"stages": {"index": {"env": variables}}}))
+    steps = steps_of(load_config(own), folder)[:1]
+    [script] = write_scripts(steps, {}, site)
+    assert "export NCCL_DEBUG=WARN" in script.read_text() and not canaries_in(folder.root)
 
-    save("bin/srun", '#!/bin/sh\necho "$GATEWAY $TOOLHONE_WITHHELD"').chmod(0o755)
-    bare = {"PATH": f"{site.parent / 'bin'}:{os.environ['PATH']}"}
-    inherited = submit_environment(load_config(own), load_site(site).defaults)
-    whole, lacking = (
-        subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
-        for environment in (bare | inherited, bare)
-    )
-    assert variables["GATEWAY"] in whole.stdout and OPTIONS["api_key"] in whole.stdout
-    assert lacking.returncode and "GATEWAY: is not written to scripts" in lacking.stderr
+    log = own.with_name("job.log")
+    programs = {
+        "sbatch": f'bash "{script}" >"{log}"; echo 7',
+        "srun": 'echo "$GATEWAY $TOOLHONE_WITHHELD"',
+        **dict.fromkeys(("squeue", "scontrol", "scancel"), ""),
+    }
+    for name, body in programs.items():
+        save(f"bin/{name}", f"#!/bin/sh\n{body}").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{own.with_name('bin')}:{os.environ['PATH']}")
+    extend_chain(steps, {}, site)
+    assert variables["GATEWAY"] in log.read_text() and OPTIONS["api_key"] in log.read_text()
+
+    by_hand = subprocess.run(["bash", script], capture_output=True, text=True)
+    assert by_hand.returncode and "GATEWAY: is not written to scripts" in by_hand.stderr
 
 
 @pytest.mark.parametrize(

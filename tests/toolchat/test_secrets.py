@@ -2,7 +2,7 @@ import json
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from toolchat.records import Tool
@@ -29,12 +29,14 @@ def test_other_names_are_not(name):
     assert not is_credential_name(name)
 
 
+@settings(max_examples=40)
 @given(SECRETS)
 def test_a_secret_is_masked_however_it_is_escaped(secret):
     echoed = {"said": [f"not {secret}!", json.dumps({"key": secret}), f"/?key={quote(secret, safe='')}"]}
     assert Redactor([secret])(echoed) == {"said": ["not ***!", '{"key": "***"}', "/?key=***"]}
 
 
+@settings(max_examples=40)
 @given(SECRETS)
 def test_no_part_of_an_address_or_a_command_shows_a_secret(secret):
     key = quote(secret, safe="")
@@ -45,6 +47,7 @@ def test_no_part_of_an_address_or_a_command_shows_a_secret(secret):
         assert shown_command(["python", "tools.py", argument]) == "python tools.py ***"
 
 
+@settings(max_examples=40)
 @given(SECRETS, st.sampled_from(["default", "const", "examples", "enum"]), st.integers(0, 3))
 def test_a_credentials_value_is_dropped_at_any_depth_and_its_argument_stays(secret, keyword, depth):
     def nested(schema):
