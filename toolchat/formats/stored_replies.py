@@ -1,6 +1,7 @@
 """A reply as a program has stored it: raw text, a message, a chat completion, or a list of calls."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from toolchat.errors import Unreadable
@@ -91,6 +92,8 @@ def _listed_calls(value: Any, tools: Sequence[Tool]) -> list[Attempt]:
 def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[Attempt]:
     if not isinstance(entry, dict):
         return stored_calls(entry)
+    if len(entry) == 1 and any(tool.name in entry for tool in tools):
+        return calls_in(entry)
     try:
         return stored_calls({key: entry[key] for key in entry if key not in THOUGHT_KEYS})
     except Unreadable:
@@ -107,7 +110,7 @@ def _from_items(items: list[Any], tools: Sequence[Tool]) -> Message:
     thoughts = [_thought(item) for item in objects if item.get("type") == "reasoning"]
     return assistant_message(
         _lines(message.content for message in said),
-        [call for message in said for call in (*message.calls, *message.malformed)],
+        [*chain(*(message.calls for message in said)), *chain(*(message.malformed for message in said))],
         _lines([*thoughts, *(message.reasoning for message in said)]),
     )
 

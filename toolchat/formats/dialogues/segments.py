@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from toolchat.formats.openai import without_reasoning
+from toolchat.formats.openai import message_rows, without_reasoning
 from toolchat.formats.replies import render_reply
-from toolchat.records import Message, Transcript
+from toolchat.records import Json, Message, Transcript
 
 
 def is_masked(message: Message) -> bool:
@@ -40,14 +40,29 @@ def trained_spans(messages: Sequence[Message]) -> list[range]:
     return spans
 
 
-def segments(transcript: Transcript) -> Iterator[tuple[list[Message], Sequence[Message]]]:
-    """Yield a prompt and a completion for each trained span. The prompt is all that came before it.
+def prompts_and_completions(messages: Sequence[Message]) -> Iterator[Json]:
+    """Yield TRL's `prompt` and `completion` for each trained span. The prompt is all that came before it.
 
     Prompts have no reasoning: a template that drops it from earlier turns would move the start of the loss.
     """
-    context = without_reasoning(as_context(transcript.messages))
-    for span in trained_spans(transcript.messages):
-        yield context[: span.start], transcript.messages[span.start : span.stop]
+    rows = message_rows(messages, for_templates=True)
+    history = message_rows(without_reasoning(as_context(messages)), for_templates=True)
+    for span in trained_spans(messages):
+        yield {"prompt": history[: span.start], "completion": rows[span.start : span.stop]}
+
+
+def with_history_as_text(messages: Sequence[Message]) -> Iterator[tuple[Message, ...]]:
+    """Yield a dialogue for each trained span, for formats that put loss on every assistant turn.
+
+    Earlier turns are quoted in one user message. To drop them would leave calls with values from nowhere.
+    """
+    system = messages[:1] if messages[0].role == "system" else ()
+    quotes = [f"{message.role.capitalize()}: {render_reply(message)}" for message in messages]
+    for span in trained_spans(messages):
+        history = messages[len(system) : span.start]
+        if any(message.role == "assistant" for message in history):
+            history = [Message(role="user", content="\n\n".join(quotes[len(system) : span.start]))]
+        yield (*system, *history, *messages[span.start : span.stop])
 
 
 def with_masked_malformed_as_text(transcript: Transcript) -> Transcript:
@@ -67,16 +82,3 @@ def with_masked_malformed_as_text(transcript: Transcript) -> Transcript:
             message = Message(role="user", content=f"Tool: {message.content}", parts=message.parts)
         messages.append(message)
     return transcript.model_copy(update={"messages": tuple(messages)})
-
-
-def with_history_as_text(prompt: Sequence[Message]) -> list[Message]:
-    """Return a prompt that has no assistant turn, for formats that put loss on every one.
-
-    Its turns are quoted in one user message. Dropping them would leave later calls with values from nowhere.
-    """
-    if not any(message.role == "assistant" for message in prompt):
-        return list(prompt)
-    system, history = (prompt[:1], prompt[1:]) if prompt[0].role == "system" else ((), prompt)
-    quoted = "\n\n".join(f"{message.role.capitalize()}: {render_reply(message)}" for message in history)
-    media = tuple(part for message in history for part in message.parts)
-    return [*system, Message(role="user", content=quoted, parts=media)]

@@ -9,15 +9,16 @@ from toolchat.formats.fields import unquoted
 from toolchat.formats.openai import message_rows, tool_row, without_reasoning
 from toolchat.records import Call, Json, Transcript
 
+_WORD = re.compile(r"\w+", re.ASCII)
+
 
 def by_turn(transcript: Transcript) -> Iterator[Json]:
     """Chat templates drop earlier turns' reasoning, so each turn is a row of its own."""
     tools, messages = [tool_row(tool) for tool in transcript.tools], transcript.messages
-    for at in (at for at, message in enumerate(messages) if message.is_target):
-        *prompt, completion = message_rows(
-            [*without_reasoning(messages[:at]), messages[at]], for_templates=True
-        )
-        yield {"tools": tools, "prompt": prompt, "completion": [completion]}
+    history = message_rows(without_reasoning(messages), for_templates=True)
+    for at, completion in enumerate(message_rows(messages, for_templates=True)):
+        if messages[at].is_target:
+            yield {"tools": tools, "prompt": history[:at], "completion": [completion]}
 
 
 def by_role(transcript: Transcript) -> Iterator[Json]:
@@ -37,10 +38,10 @@ def as_python(transcript: Transcript) -> Iterator[Json]:
     """After ToolCoder. A value that only an earlier result holds is read from there. It is never run."""
     lines: list[str] = []
     returned: dict[str, str] = {}
-    said, names, count = "", list[str](), 0
+    said, names, count = set[str](), list[str](), 0
     for message in transcript.messages:
         if message.role == "user":
-            said += message.content
+            said.update(_WORD.findall(message.content))
             lines += [f"    # {line}" for line in message.content.splitlines()]
         elif message.is_target and message.calls:
             names = [f"result_{count + at + 1}" for at in range(len(message.calls))]
@@ -52,8 +53,9 @@ def as_python(transcript: Transcript) -> Iterator[Json]:
         elif message.calls:
             names = []
         elif message.answers is not None and names:
-            found = _paths(unquoted(message.content), names[message.answers])
-            returned |= {value: path for value, path in found if value not in said and value not in returned}
+            for value, path in _paths(unquoted(message.content), names[message.answers]):
+                if not said.issuperset(_WORD.findall(value)):
+                    returned.setdefault(value, path)
     if count:
         code = "\n".join(["def plan():", *lines, f"    return result_{count}"])
         yield {"tools": [tool_row(tool) for tool in transcript.tools], "plan": code.replace("\0", "")}

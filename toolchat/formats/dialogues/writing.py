@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.conversation import results_in_call_order, split_thought
@@ -9,7 +10,7 @@ from toolchat.formats.dialogues.hermes import write_hermes
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.segments import (
     is_masked,
-    segments,
+    prompts_and_completions,
     with_history_as_text,
     with_masked_malformed_as_text,
 )
@@ -61,51 +62,28 @@ def needs_splitting(transcript: Transcript, format: str) -> bool:
     return format in _IGNORES_WEIGHTS and any(map(is_masked, transcript.messages))
 
 
-def lines_of(transcript: Transcript, format: str, *, split: bool = False) -> list[str]:
-    """Return the lines of JSON that train on the transcript's targets, and on no masked turn.
+def lines_of(transcript: Transcript, format: str, *, split: bool = False) -> Iterator[str]:
+    """Yield the lines of JSON that train on the transcript's targets, and on no masked turn.
 
     `split` gives a dialogue with no masked turn the same shape as one that has some.
+    `Unreadable` is raised before the first line, or not at all.
     """
     transcript = with_masked_malformed_as_text(transcript)
-    if format in VIEWS:
-        write_transcript(transcript, "openai")  # Whatever must not be trained on is refused here too.
-        lines = [json.dumps(row, ensure_ascii=False) for row in VIEWS[format](transcript)]
-    elif split or needs_splitting(transcript, format):
-        lines = list(_split_lines(transcript, format))
-    else:
-        lines = [write_transcript(transcript, format)]
-    if not lines:
+    whole = write_transcript(transcript, "openai" if format in VIEWS else format)
+    if not (format in VIEWS or split or needs_splitting(transcript, format)):
+        yield whole
+        return
+    rows = VIEWS[format](transcript) if format in VIEWS else _split_rows(transcript, format)
+    if (first := next(rows, None)) is None:
         raise Unreadable(f"it has no {'call' if format == 'python' else 'reply'} to train on")
-    return lines
+    yield from (json.dumps(row, ensure_ascii=False) for row in chain([first], rows))
 
 
 def write_transcript(transcript: Transcript, format: str) -> str:
     """Return one line of JSON. Raises `Unreadable` rather than teach a broken call or change a value."""
-    _check_calls(transcript)
-    return _exact_line(WRITERS[format](transcript), transcript, format)
-
-
-def _split_lines(transcript: Transcript, format: str) -> Iterator[str]:
-    _check_calls(transcript)
-    for prompt, completion in segments(transcript):
-        if format == "trl-sft":
-            segment = Transcript(tools=transcript.tools, messages=(*prompt, *completion))
-            rows = message_rows(segment.messages, for_templates=True)
-            row = _tools(segment) | {"prompt": rows[: len(prompt)], "completion": rows[len(prompt) :]}
-        else:
-            messages = (*with_history_as_text(prompt), *completion)
-            segment = Transcript(tools=transcript.tools, messages=messages)
-            row = WRITERS[format](segment)
-        yield _exact_line(row, segment, format)
-
-
-def _check_calls(transcript: Transcript) -> None:
     if broken := [call for message in transcript.messages for call in message.malformed]:
         raise Unreadable(f"a call is malformed, and must not be trained on: {broken[0].reason}")
-
-
-def _exact_line(row: Json, transcript: Transcript, format: str) -> str:
-    line = json.dumps(row, ensure_ascii=False)
+    line = json.dumps(WRITERS[format](transcript), ensure_ascii=False)
     try:
         is_exact = _essence(read_transcript(decode_json(line), lambda _: None)) == _essence(transcript)
     except Unreadable:
@@ -115,6 +93,13 @@ def _exact_line(row: Json, transcript: Transcript, format: str) -> str:
         what = "images, audio or files" if has_media else "this dialogue without changing it"
         raise Unreadable(f"{format} cannot hold {what}")
     return line
+
+
+def _split_rows(transcript: Transcript, format: str) -> Iterator[Json]:
+    if format == "trl-sft":
+        return (_tools(transcript) | row for row in prompts_and_completions(transcript.messages))
+    parts = with_history_as_text(transcript.messages)
+    return (WRITERS[format](Transcript(tools=transcript.tools, messages=part)) for part in parts)
 
 
 def _essence(transcript: Transcript) -> str:
