@@ -11,7 +11,7 @@ from reward.grading.prose import stance
 from reward.grading.rows import prompt_of, read_reply, read_tools
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
-from toolchat.formats.fields import mapping
+from toolchat.formats.fields import mapping, unquoted
 from toolchat.formats.replies import render_reply
 from toolchat.formats.rows import Row
 from toolchat.identity import content_id
@@ -89,11 +89,8 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
         raise Unreadable("`chosen` has `weight: 0`, which marks it as a reply not to learn")
     key = content_id(context.tools, context.prompt)
     action = _WORDLESS.get(stance(chosen)) or turn_of(chosen, context.prompt, (), None).action
-    gaps = (
-        each
-        for each in map(row.get, ("margin", "gap"))
-        if isinstance(each, int | float) and 0 < each < math.inf
-    )
+    stated = (unquoted(row.get(name)) for name in ("margin", "gap"))
+    gaps = (gap for gap in stated if isinstance(gap, int | float) and 0 < gap < math.inf)
     return Preference(
         id=_label(row, "id") or place,
         context=contexts.setdefault(key, context),

@@ -36,8 +36,13 @@ class _Row(NamedTuple):
     """The sequences of about that length that the model reads for it."""
 
 
-def _imitation(renderer: Renderer, dialogue: Dialogue, _: Teaching) -> Iterator[_Row]:
-    return (_Row(each._asdict(), len(each.input_ids)) for each in renderer.labelled(dialogue.cases()))
+def _imitation(renderer: Renderer, dialogue: Dialogue, settings: Teaching) -> Iterator[_Row]:
+    """Each turn renders all that came before it, so the last one is tried first, in case it cannot fit."""
+    cases = dialogue.cases()
+    rows = renderer.labelled(cases[-1:])
+    if len(cases) > 1 and len(rows[0].input_ids) <= settings.max_length:
+        rows = renderer.labelled(cases)
+    return (_Row(row._asdict(), len(row.input_ids)) for row in rows)
 
 
 def _preference(renderer: Renderer, pair: Pair, _: Teaching) -> Iterator[_Row]:

@@ -236,6 +236,19 @@ def test_a_logged_call_is_sent_under_an_id_that_mistral_takes(serve, tools):
     assert re.fullmatch(r"[A-Za-z0-9]{9}", answered["tool_call_id"])
 
 
+@pytest.mark.parametrize("key", ["tool_calls", "function_call"])
+def test_a_call_that_the_server_left_in_the_text_stands_beside_those_that_it_found(serve, key):
+    found = {"name": "first", "arguments": "{}"}
+    message = {
+        "content": '<tool_call>{"name": "second", "arguments": {}}</tool_call>',
+        key: [{"function": found}] if key == "tool_calls" else found,
+    }
+    [outcome] = complete_all(
+        at(serve(lambda _: (200, {"choices": [{"message": message}]}))), numbered(1), None
+    )
+    assert [call.name for call in outcome.message.calls] == ["first", "second"]
+
+
 def test_a_models_refusal_is_its_reply(serve):
     server = serve(lambda _: (200, {"choices": [{"message": {"content": None, "refusal": "I cannot."}}]}))
     assert complete_all(at(server), numbered(1), None)[0].message.content == "I cannot."

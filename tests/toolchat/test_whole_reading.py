@@ -235,7 +235,14 @@ def test_an_argument_beside_its_name_is_the_models_fault():
 def test_metadata_and_copies_cost_no_row():
     call = {"id": "a", "name": "find", "args": {"code": "A7"}, "type": "tool_call"}
     copy = {"id": "a", "type": "function", "function": {"name": "find", "arguments": '{"code": "A7"}'}}
-    labels = {"createdAt": "noon", "trace_id": "t", "turn": 3, "audio": None, "metadata": {"note": "Any."}}
+    labels = {
+        "createdAt": "noon",
+        "trace_id": "t",
+        "turn": 3,
+        "mood": "calm",
+        "audio": None,
+        "metadata": {"note": "Any."},
+    }
     turn = {"role": "assistant", "tool_calls": [call], "additional_kwargs": {"tool_calls": [copy]}, **labels}
     row = {"messages": [ASK, turn], "prompt": TEXT, "answer": "42", "topic": "parcels"}
     assert as_dialogue(row).messages[1].calls == (Call(name="find", arguments={"code": "A7"}),)
@@ -254,6 +261,13 @@ def test_metadata_and_copies_cost_no_row():
 def test_a_piece_of_a_dialogue_in_another_column_is_named(row, cause):
     with pytest.raises(Unreadable, match=cause):
         as_dialogue(row)
+
+
+def test_a_gap_may_be_saved_as_text():
+    [pair] = read_preferences(
+        [Row("here", {"prompt": "Hi", "chosen": "Hello", "rejected": "Bye", "gap": "0.5"})]
+    )
+    assert pair.gap == 0.5
 
 
 def test_a_key_that_is_given_twice_loses_no_value(save):

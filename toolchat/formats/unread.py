@@ -30,6 +30,14 @@ _PROMPT_KEYS = frozenset(
 _REPLY_KEYS = frozenset("reply response responses completion output choices chosen rejected".split())
 _LOOSE_KEYS = frozenset("instruction input question query answer answers".split())
 """Beside a whole dialogue these label it. Beside half of one, they are the rest."""
+_CONTENT_WORDS = frozenset(
+    """text content contents value body data payload message parts prompt input output result response reply
+    answer refusal error reasoning thinking thought thoughts analysis plan caption transcript attachment
+    audio image images video file files url tool call calls function action recipient
+    args kwargs arguments parameters""".split()
+)
+"""A key with one of these holds content, however short its value."""
+_ONE_WORD = re.compile(r"[\w.:-]{1,64}", re.ASCII)
 _OPAQUE_WORDS = frozenset({"signature"})
 _LABEL_WORDS = _OPAQUE_WORDS | {"type", "index", "format"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -39,6 +47,14 @@ def check_read(what: str, node: Json, read: Collection[str], *, numbers: bool = 
     """Raise `Unreadable` if a message, part or call holds content outside the keys that were read."""
     if key := unread_key(node, read, numbers=numbers):
         raise unread(what, key)
+
+
+def check_message_read(turn: Json, read: Collection[str]) -> None:
+    """As `check_read`. But a message that says something may have labels too, such as `"mood": "calm"`."""
+    if unread_key(turn, read):
+        says_something = any(turn.get(key) for key in read if key not in ("role", "from", "name", "weight"))
+        labels = [key for key in turn if _is_label(key, turn[key])] if says_something else []
+        check_read("a message", {key: turn[key] for key in turn if key in read or key not in labels}, read)
 
 
 def check_case_read(row: Json, read: Collection[str]) -> None:
@@ -81,6 +97,11 @@ def repeats(copy: Any, original: Any) -> bool:
 def _check_row(row: Json, read: Collection[str], pieces: list[str]) -> None:
     if key := _first_with_new_content(row, pieces, read, numbers=False):
         raise unread("the row", key)
+
+
+def _is_label(key: str, value: Any) -> bool:
+    is_one_word = isinstance(value, str) and _ONE_WORD.fullmatch(value)
+    return bool(is_one_word) and _CONTENT_WORDS.isdisjoint(_snake_case(key).split("_"))
 
 
 def _is_piece(key: str, value: Any, is_whole: bool) -> bool:

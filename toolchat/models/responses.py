@@ -31,6 +31,7 @@ class _Message(BaseModel):
     reasoning_content: str | None = None
     reasoning: Any = None
     tool_calls: list[_ToolCall] | None = None
+    function_call: _Function | None = None
 
 
 class _Token(BaseModel):
@@ -76,11 +77,11 @@ CUT_OFF = Response(choices=[_Choice(message=_Message(), finish_reason="length")]
 
 def read_message(message: _Message, tools: Sequence[Tool]) -> Message:
     parsed = parse_reply(message.content or message.refusal or "", tools)
-    native = [
-        read_call(function.name, function.arguments, raw=json.dumps(function.model_dump()))
-        for function in (call.function for call in message.tool_calls or [])
-    ]
+    functions = [call.function for call in message.tool_calls or []] or filter(None, [message.function_call])
+    native = [read_call(call.name, call.arguments, raw=json.dumps(call.model_dump())) for call in functions]
+    # A server that fails to recognise a call leaves it in the text.
+    further = [call for call in parsed.calls if call not in native]
     apart = message.reasoning_content or (message.reasoning if isinstance(message.reasoning, str) else "")
     return assistant_message(
-        parsed.content, native or [*parsed.calls, *parsed.malformed], apart or parsed.reasoning
+        parsed.content, [*native, *further, *parsed.malformed], apart or parsed.reasoning
     )

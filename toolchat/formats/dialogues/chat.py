@@ -15,7 +15,7 @@ from toolchat.formats.dialogues.conversation import Conversation, Result, as_tex
 from toolchat.formats.dialogues.parts import content_parts, read_content, read_result_content
 from toolchat.formats.fields import first_key, first_of, mapping, sequence, text, unquoted
 from toolchat.formats.replies import assistant_message
-from toolchat.formats.unread import check_read, unread
+from toolchat.formats.unread import check_message_read, check_read, unread
 from toolchat.records import Call, Json, Message
 
 _SPEAKERS = {
@@ -75,7 +75,7 @@ def _role(turn: Json) -> str:
 
 
 def _check_turn(turn: Json, *read: str) -> None:
-    check_read("a message", turn, (*_HEADER_KEYS, _content_key(turn), *read))
+    check_message_read(turn, (*_HEADER_KEYS, _content_key(turn), *read))
 
 
 def _is_result(turn: Json, calls_in_text: bool) -> bool:
@@ -95,7 +95,9 @@ def _result(node: Json, conversation: Conversation) -> Result:
     """Return what a tool's message, or a `tool_result` block, holds."""
     key = _content_key(node)
     read = (*_HEADER_KEYS, key, "tool_name", "is_error")
-    check_read("a tool result", node, read, numbers=node.get(key) in (None, ""))
+    if node.get(key) in (None, ""):
+        check_read("a tool result", node, read, numbers=True)
+    check_message_read(node, read)
     if node.get("is_error"):
         conversation.report("a result's `is_error` flag was dropped, and its text kept")
     words, parts = read_result_content(node.get(key))
