@@ -121,6 +121,12 @@ def pair(request, **labels):
     return {"tools": TOOLS, "prompt": [says("user", request)], **sides, **labels}
 
 
+@pytest.mark.parametrize("sides", [{"completion": "GOOD"}, {"chosen": "GOOD", "rejected": "BAD"}])
+def test_a_turn_in_a_prompt_gains_no_loss(convert, sides):
+    [row], _ = convert([{"prompt": [says("user", "Go."), *finds("BAD")], **sides}], "trl-sft")
+    assert ("GOOD" in under_loss(row), "BAD" in under_loss(row)) == (True, False)
+
+
 def test_a_masked_turn_is_never_the_chosen_side(convert, save):
     pairs = [pair("First?"), pair("Second?", chosen=[says("assistant", "BAD", weight=0)])]
     [row], [note] = convert(pairs, "trl-preference")

@@ -36,6 +36,7 @@ def convert(
 ) -> Conversion:
     """`source` is a file, a folder, a run or a Hub dataset id. `tools` serves the rows that list none."""
     from retrieval.names import with_accepted_names
+    from toolchat.formats.dialogues.segments import chosen_side
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.formats.dialogues.views import VIEWS
     from toolchat.formats.dialogues.writing import WRITERS, lines_of
@@ -58,6 +59,8 @@ def convert(
                 continue
             transcript = with_accepted_names(entry.transcript) if safe_names else entry.transcript
             transcript = _without_reasoning(transcript) if strip_reasoning else transcript
+            if transcript.rejected and to != "trl-preference":
+                transcript = chosen_side(transcript)
             yield replace(entry, transcript=transcript, row=None)
 
     def lines() -> Iterator[str]:

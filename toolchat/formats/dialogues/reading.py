@@ -10,6 +10,7 @@ from toolchat.errors import Unreadable
 from toolchat.formats.dialogues import answer_keys, hermes
 from toolchat.formats.dialogues.chat import content_of, read_messages, speaker_of
 from toolchat.formats.dialogues.conversation import Conversation
+from toolchat.formats.dialogues.segments import as_context
 from toolchat.formats.fields import first_key, first_of, mapping, sequence, unquoted
 from toolchat.formats.keywords import Report
 from toolchat.formats.rows import Row, read_rows
@@ -156,7 +157,9 @@ def _read_chat(row: Json, report: Report) -> Transcript:
         read_messages(turns, branch := prompt.branch(), calls_in_text=calls_in_text)
         return tuple(branch.messages)
 
-    messages = (*prompt.messages, *continued(chosen))
+    # A prompt bears no loss, and may hold the very mistake that its completion corrects.
+    history = as_context(prompt.messages) if chosen and not rejected else prompt.messages
+    messages = (*history, *continued(chosen))
     _check_read(row, [opening_key, chosen_key, "rejected"], messages)
     return Transcript(
         tools=tuple(tools),

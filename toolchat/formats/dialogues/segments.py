@@ -19,6 +19,12 @@ def as_context(messages: Sequence[Message]) -> list[Message]:
     ]
 
 
+def chosen_side(pair: Transcript) -> Transcript:
+    """Return a preference as a dialogue in which only the chosen turns bear loss."""
+    prompt, chosen = pair.messages[: pair.prompt_length], pair.messages[pair.prompt_length :]
+    return pair.model_copy(update={"messages": (*as_context(prompt), *chosen)})
+
+
 def trained_spans(messages: Sequence[Message]) -> list[range]:
     """Return the longest spans that start and end with a target, and hold no masked turn.
 
@@ -70,7 +76,7 @@ def with_masked_malformed_as_text(transcript: Transcript) -> Transcript:
 
     No format has a place for such a call, and to refuse the dialogue would lose the correction.
     """
-    if transcript.rejected or not any(message.malformed for message in transcript.messages):
+    if not any(message.malformed for message in transcript.messages):
         return transcript
     messages, is_quoting = [], False
     for message in transcript.messages:
