@@ -36,7 +36,6 @@ def label(
     settings, folder = settings_in(config, overrides), LabelFolder(Path(out))
     sources = [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
     check_holds_no_input(folder.root, sources, "the logs are")
-    check_holds_no_input(folder.root, [config, model, settings.overlay, settings.policy, *settings.tools])
     check_outside(folder.root, settings.tools)
     folder.check_usable()
     files = [file for source in sources for file in dialogue_files(source)]
