@@ -5,10 +5,10 @@ from typing import Any
 
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.fields import unquoted
-from toolchat.privacy.kinds import Kind
+from toolchat.privacy.kinds import PHONE_DIGITS, Kind
 from toolchat.privacy.replacing import Replacer
 from toolchat.privacy.scrubbing import Scrubber
-from toolchat.privacy.surrogates import PHONE_DIGITS, Surrogates
+from toolchat.privacy.surrogates import Surrogates
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import leaves
 
