@@ -1,6 +1,6 @@
 """The folder that `label` writes, and a run's `logs` names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,15 +42,6 @@ class LabelFolder:
         ):
             cause = "this exists, and is neither a folder of labels nor an empty one"
             raise InputError(self.root, cause, "Choose another --out.")
-
-    def check_apart_from(self, inputs: Iterable[str | Path | None]) -> None:
-        """Refuse an input that labelling would write anew, such as the draft overlay."""
-        exports = (self.root / f"{name}.jsonl" for name in ("cases", "dialogues", "pairs", "rejects"))
-        outputs = {path.resolve() for path in (self.logs, self.summary, self.overlay, *exports)}
-        for source in filter(None, inputs):
-            if Path(source).resolve() in outputs:
-                cause = f"this input is one of the files that are written to {self.root}"
-                raise InputError(source, cause, "Copy it out of that folder, and name the copy.")
 
     def check_finished(self) -> None:
         if not self.summary.is_file():

@@ -187,7 +187,7 @@ def test_an_edited_file_is_kept_aside_and_an_input_is_never_replaced(label, tmp_
     assert {path.name: path.read_text() for path in tmp_path.glob("labels/edited/*/*")} == dict.fromkeys(
         names, "mine"
     )
-    with pytest.raises(InputError, match="Copy it out"):
+    with pytest.raises(InputError, match="one of the inputs is in this folder"):
         label(case(RIGHT), overrides=[f"overlay={tmp_path / 'labels/overlay.yaml'}"])
 
 

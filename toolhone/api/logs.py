@@ -28,7 +28,6 @@ def label(
     from loops.logs.folder import LabelFolder
     from loops.logs.labelling import label_logs
     from loops.logs.tiers import Labeller
-    from toolchat.formats.dialogues.sources import dialogue_files
     from toolhone.api.inputs import catalogue_in, settings_in
     from toolhone.api.outputs import check_holds_no_input, check_outside
     from toolhone.api.reward import load_reward_model
@@ -38,8 +37,6 @@ def label(
     check_holds_no_input(folder.root, sources, "the logs are")
     check_outside(folder.root, settings.tools)
     folder.check_usable()
-    files = [file for source in sources for file in dialogue_files(source)]
-    folder.check_apart_from([*files, config, *settings.tools, settings.overlay, settings.policy])
     catalogue = catalogue_in(settings)
     preflight.check_grading(settings)
     _check_names_model(settings)
