@@ -28,8 +28,9 @@ _NAME = r"^(?=.*[^\W\d_])[^\n@]{2,80}$"
 _NAME_IN_PROSE = r"[^\W\d_][\w'-]+(?: (?![\w-]+ ?[:=])[^\W\d_a-z][\w'-]+){0,3}"
 _PHONE = rf"(?!{DATE.pattern}|\d+\.\d\d(?![\d.]))[+(]{{0,2}}\d(?:(?!\.0$)[ ()./-]{{0,2}}\d)"
 _POSTCODE = r"(?i:[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d])"
-_CODE = rf"{_POSTCODE}|\d{{3}} \d\d \d{{4}}|[A-Za-z]{{0,4}}-?\d[A-Za-z\d]*(?:-\d+)*"
+_CODE = rf"{_POSTCODE}|\d{{3,4}}(?: \d{{2,4}}){{2,3}}|[A-Za-z]{{0,4}}-?\d[A-Za-z\d]*(?:-\d+)*"
 _KEY = r"(?=\S{0,40}[A-Za-z])(?=\S{0,16}\d|\S{16})[\w+/~-][\w+/.=~-]{4,4000}[\w=]"
+_MIXED = r"(?=\S{0,40}\d)(?=\S{0,40}[a-z])[!-~]{6,100}"
 _PEOPLE = """customer contact recipient sender patient passenger guest employee applicant beneficiary
 payee payer buyer traveller traveler driver student person cardholder holder""".split()
 
@@ -81,11 +82,12 @@ FIELDS = (
         rf"^(?!/\w+/|(?:is|must|too|can't) )(?=[\W_]*[^\W_]){_ALL}",
         r"""(?:(?!&\w+=|[,;]\w+=|</)[!-~\xa1-\u04ff]){3,200}""",
     ),
+    Field("password", "pass", rf"^{_MIXED}$", _MIXED),
     Field(
         "key",
-        "(?:api|secret|access|private|licen[cs]e|subscription) key|secret|credential"
+        "(?:api|secret|access|private|licen[cs]e|subscription) key|secret"
         "|(?:access|auth|refresh|api|bearer|session|id|secret|reset|oauth) token|bearer|jwt",
-        rf"^(?:(?:Bearer|Basic) )?(?P<value>{_KEY})$",
+        rf"^(?:(?:Bearer|Basic) )?(?P<value>{_KEY}|[A-Za-z]{{8,}})$",
         _KEY,
     ),
     Field(
@@ -120,6 +122,7 @@ FIELD_NAME = re.compile(rf"{_WORD_START}(?i:(?:{_ANY_NAME})(?:e?s)?)(?![A-Za-z_]
 """The number of the group that matches is the field's in `FIELDS`."""
 _WHOLE_NAME = re.compile(rf"{FIELD_NAME.pattern}$")
 _VAGUE_NAMES = frozenset("value values val answer number raw formatted e164 date text data s n".split())
+_QUALIFIER = re.compile(r" (?:new|old|current|home|work|primary|secondary|iso|raw|plain|str|value|\d)$")
 _IMPERSONAL = re.compile(
     r"(?i)(?<![a-z])(?:order|invoice|tracking|ticket|booking|transaction|sku|amount|total|price|balance"
     r"|quantity|timestamp)(?:[ _]?(?:id|number|no\.?))?(?: is|:)? ?#?$"
@@ -129,8 +132,8 @@ _IMPERSONAL = re.compile(
 @lru_cache(maxsize=2**12)
 def field_at(name: str, parent: str = "", label: str = "") -> Field | None:
     """Return the field that a value is in, by its own name, its parent's, or a label beside it."""
-    own, above = spaced(name[-80:]), spaced(parent[-80:])
-    names = [own, f"{above} {own}", f"{above.removesuffix('s')} {own}"]
+    own, above = spaced(name[:80].partition("(")[0]), spaced(parent[:80])
+    names = [own, _QUALIFIER.sub("", own), f"{above} {own}", f"{above.removesuffix('s')} {own}"]
     names += [spaced(label[-80:]), above] if own in _VAGUE_NAMES else []
     found = next(filter(None, map(_WHOLE_NAME.search, names)), None)
     return field_of(found) if found else None

@@ -66,7 +66,11 @@ class Finder:
         # The names model takes some passwords, and parts of them, for people.
         secrets = "\n".join(found.text for found in labelled if found.kind in ("password", "key"))
         yield from (found for found in by_form if found.kind != "name" or found.text not in secrets)
-        yield from labelled
+        # A label does not say where a phone number ends, and its form does.
+        phones = {found.text for found in by_form if found.kind == "phone"}
+        for found in labelled:
+            starts = (found.text[:end] for end in range(len(found.text)) if found.text[end] == " ")
+            yield from [] if found.kind == "phone" and phones.intersection(starts) else [found]
 
     def _search(self, line: str) -> tuple[Found, ...]:
         """Where two overlap, the surer kind stands."""

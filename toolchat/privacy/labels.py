@@ -18,13 +18,13 @@ _VERBS = "is|was|are|to|as|be|should|will|now|still|just|it's|its|on|the|ist|lau
 _VERB = rf",? (?:{_VERBS})\b|'s| ?[是为為は는은]"
 _LINK = re.compile(
     rf"(?i){_OWNER}(?:(?P<sign>{_SIGN})|(?P<verb>(?:{_VERB}){{1,4}}):?|[,#]| [-|#]|)"
-    r"""[ \t]{0,20}(?:(?P<quote>["'`“\u2018「])(?P<quoted>[^\n]{1,200}?)"""
+    r"""(?(sign)(?P<new_line> ?\r?\n)?)[ \t]{0,20}(?:(?P<quote>["'`“\u2018「])(?P<quoted>[^\n]{1,200}?)"""
     r"(?:(?P=quote)|[”」]|$)(?![A-Za-z0-9]))?"
 )
 _TAG = re.compile(r"<(/?)(?:\w+:)?([^\W\d][\w.-]*+)([^<>]*+)>(?:\s*+<!\[CDATA\[)?((?:(?!\]\]>)[^<])*+)")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)=["']([^"']*+)["']""")
 _CELL_TAGS = ("td", "dd", "string", "value")
-_COLUMN_NAME = re.compile(r"[\w#./()-]{0,30}(?: [\w#./()-]{1,30}){0,2}")
+_COLUMN_NAME = re.compile(r"[\w#./()-]{0,30}(?: [\w#./-]{1,30}){0,2}(?: [A-Z]\w*)?(?: ?\([^()]*\))?")
 _STATES = frozenset(
     """incorrect invalid valid okay gone missing mandatory optional hidden forgotten stolen broken
     sent set reset null empty casesensitive""".split()
@@ -136,7 +136,7 @@ def _in_prose(text: str) -> Iterator[Span]:
 
 def _link_of(link: re.Match[str], name: re.Match[str]) -> _Link:
     if not link["verb"]:
-        return "sign" if link["sign"] else "adjacent"
+        return "sign" if link["sign"] and not link["new_line"] else "adjacent"
     is_set = link["verb"] == " to" and _SETS.search(name.string, max(name.start() - 40, 0), name.start())
     return "equates" if is_set or _EQUATES.search(link["verb"]) else "leads_to"
 
