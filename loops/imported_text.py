@@ -1,10 +1,15 @@
 """The real text that a run imports, and whether its personal data was replaced on the way in."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from loops.config import Config
-from loops.folder import SETUP, Marker, RunFolder
+from loops.folder import SETUP, Marker, RunFolder, read_stamped
+from loops.logs.folder import LabelFolder
+from loops.logs.records import LabelSummary
+from toolchat.errors import InputError
+from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import console
 from toolchat.records import Split
 
@@ -33,6 +38,14 @@ def names_model_of(config: Config) -> str | None:
     )
 
 
+def check_logs_are_scrubbed(logs: str, privacy: PrivacySettings | None) -> None:
+    """Refuse labels that were made without `privacy`, in a run that has it on."""
+    summary = read_stamped(LabelSummary, LabelFolder(Path(logs)).summary)
+    if privacy and not privacy.is_public(logs) and not summary.is_scrubbed:
+        cause = "these logs were labelled under `privacy: null`, so they keep their personal data"
+        raise InputError(logs, cause, "Label them again with `privacy` on, or name them in privacy.public.")
+
+
 def imports_of(config: Config, folder: RunFolder) -> Iterator[Import]:
     """Yield each source of real text, with what the stages that are done did to it."""
 
@@ -41,18 +54,20 @@ def imports_of(config: Config, folder: RunFolder) -> Iterator[Import]:
             return "public"
         return "scrubbed" if config.privacy and all(map(_has_scrubbed, markers)) else "raw"
 
+    def markers_of(stage: str) -> list[Marker]:
+        rounds = range(folder.last_round_begun() + 1)
+        return [marker for number in rounds for marker in folder.stage(number, stage).markers()]
+
     for source in config.seed_dialogues:
-        yield Import("seed dialogues", source, treatment(source, folder.stage(SETUP, "seed").markers()))
+        yield Import("seed dialogues", source, treatment(source, markers_of("seed")))
     if config.logs:
         yield Import("labelled logs", config.logs, treatment(config.logs, ()))
     for split, source in config.held_out.files.items():
         yield Import(
             f"{split} set", source, treatment(source, folder.stage(SETUP, "verify").markers()), split
         )
-    rounds = range(folder.last_round_begun() + 1)
     for source in (*config.execution.replay, *config.execution.live):
-        written = (marker for number in rounds for marker in folder.stage(number, "write").markers())
-        yield Import("tool results", source, treatment(source, written))
+        yield Import("tool results", source, treatment(source, markers_of("write")))
 
 
 def roles_by_treatment(imports: Iterable[Import]) -> dict[str, list[str]]:
@@ -74,7 +89,7 @@ def warn_of_raw_imports(config: Config, folder: RunFolder) -> None:
     if roles and config.privacy:
         console.print(
             f"This run took in its {' and '.join(roles)} without replacing personal data. Its finished work "
-            "keeps that data, so `publish` will refuse it. Start a new --out to have all of it replaced."
+            "keeps that data, and `publish` will not send it. Start a new --out to have it replaced."
         )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from loops.config import Config
 from loops.fingerprint import data_settings, marked_settings
 from loops.folder import RunFolder
-from loops.imported_text import names_model_of
+from loops.imported_text import check_logs_are_scrubbed, names_model_of
 from loops.logs.folder import LabelFolder
 from loops.review.server import Server
 from loops.stages.index import read_configured_catalogue
@@ -43,6 +43,7 @@ def check_sources(config: Config) -> Catalogue:
     count = len(catalogue.tools)
     if config.logs:
         LabelFolder(Path(config.logs)).check_finished()
+        check_logs_are_scrubbed(config.logs, config.privacy)
     if config.split == "tools" and count < MIN_TOOLS_TO_SPLIT and not config.grow:
         cause = f"holding tools out takes {MIN_TOOLS_TO_SPLIT} or more, and there are {count}"
         raise InputError("tools", cause, "Add tools, or set split: conversations.")

@@ -21,6 +21,7 @@ from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import console
+from toolchat.records import Split
 
 PERSONAL_DATA = "personal-data"
 """Among what is allowed."""
@@ -59,7 +60,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
             scan.read_files(root)
             _check_keys(scan, release.allowed)
             for product in products:
-                list_contents(root / product)
+                list_contents(root / product, is_scrubbed=not roles_by_treatment(imports)["raw"])
             _list_personal_data(scan, root / _LISTING)
         _check_personal_data(scan, imports, folder.hub / _LISTING, release)
         if withheld:
@@ -80,8 +81,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         repositories = [Repository(target, release.is_public) for target in targets]
         for repository in repositories:  # Nothing goes up unless all of it may.
             repository.claim()
-        withheld_files = [Part(name, split).path for name in ("sft", "preferences") for split in withheld]
-        repositories[0].check_history(withheld_files, dossier.last_round)
+            _check_history(repository, dossier.last_round, withheld, imports)
         return [repository.upload(dossier.last_round) for repository in repositories]
 
 
@@ -133,6 +133,24 @@ def _check_imports(imports: Sequence[Import], config: Config, folder: RunFolder,
             f"Run again with `privacy` on, in a new --out. If they name nobody, add --allow {PERSONAL_DATA}."
         )
         raise InputError(folder.root, cause, remedy)
+
+
+def _check_history(
+    repository: Repository, last_round: int, withheld: Sequence[Split], imports: Sequence[Import]
+) -> None:
+    """Refuse to make a repository public if an earlier commit holds what this one keeps out."""
+    withheld_files = {Part(config, split).path for config in ("sft", "preferences") for split in withheld}
+    has_scrubbed = {found.treatment for found in imports} - {"public"} == {"scrubbed"}
+    if not (withheld or has_scrubbed):
+        return
+    for revision, contents in repository.history_to_expose(last_round).items():
+        if not withheld_files.isdisjoint(contents.files):
+            cause = f"its revision {revision} holds evaluation dialogues, which would become public too"
+            remedy = "Name another --repo, or add --with-evaluation-files."
+            raise InputError(repository.target.repo, cause, remedy)
+        if has_scrubbed and not contents.is_scrubbed:
+            cause = f"its revision {revision} may come from unscrubbed text, and would become public too"
+            raise InputError(repository.target.repo, cause, "Name another --repo.")
 
 
 def _list_personal_data(scan: Scan, listing: Path) -> None:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from data_cards.hub.keys import Key, KeyFinder
 from data_cards.hub.parquet import Part
@@ -13,14 +13,16 @@ from synth.drafts import TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.formats.fields import unquoted
 from toolchat.privacy.finding import Finder, Found
-from toolchat.privacy.kinds import Kind
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import track
 from toolchat.records import Json
 from toolchat.schemas import leaves
 
-KINDS_SOUGHT = tuple(kind for kind in get_args(Kind) if kind not in ("name", "own"))
-"""A name is found only in a field that is named for one, which is too little to vouch for."""
+KINDS_SOUGHT = (
+    *("email and IP addresses", "phone numbers", "card numbers", "IBANs", "street addresses", "coordinates"),
+    *("birth dates", "passwords", "API keys", "postcodes", "identity and account numbers"),
+)
+"""For the card. A name is found only where it has a label, which is too little to vouch for."""
 _TEXT_FILES = (".md", ".yaml", ".json", ".jinja", ".txt")
 _SPOKEN = ("messages", "prompt", "completion", "chosen", "rejected", "description")
 _RESERVED_ADDRESS = re.compile(r"[@.](?:example(?:\.(?:com|org|net))?|test|invalid)$", re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -28,16 +28,20 @@ from huggingface_hub.errors import (
 from pydantic import ValidationError
 
 from toolchat.errors import InputError, WorkError
+from toolchat.progress import console
 from toolchat.records import Record
 
 CONTENTS = "toolhone-contents.json"
 _OF_A_NEW_REPO = {".gitattributes", "README.md"}
+_EDITABLE = (".md", ".yaml", ".jinja", ".txt", "config.json")
 
 
 class Contents(Record):
     format_version: Literal[1] = 1
     files: dict[str, str]
     """Each path, with its SHA-256."""
+    is_scrubbed: bool = False
+    """Whether the personal data in all of the run's imported text was replaced."""
 
 
 class Published(Record):
@@ -50,12 +54,13 @@ class Published(Record):
     has_changed: bool = False
 
 
-def list_contents(folder: Path) -> None:
+def list_contents(folder: Path, *, is_scrubbed: bool) -> None:
     files = {}
     for path in sorted(each for each in folder.rglob("*") if each.is_file()):
         with path.open("rb") as file:
             files[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-    (folder / CONTENTS).write_text(Contents(files=files).model_dump_json(indent=1), encoding="utf-8")
+    contents = Contents(files=files, is_scrubbed=is_scrubbed)
+    (folder / CONTENTS).write_text(contents.model_dump_json(indent=1), encoding="utf-8")
 
 
 def _tags(round: int) -> Iterator[str]:
@@ -82,19 +87,17 @@ class Repository:
                 name, f"this {kind} holds files that toolhone did not publish", "Name another --repo."
             )
 
-    def check_history(self, withheld: Collection[str], last_round: int) -> None:
-        """Refuse to make a repository public if one of its tags holds a file that is now withheld."""
+    def history_to_expose(self, last_round: int) -> dict[str, Contents]:
+        """Return what `main` and each round's tags hold, if this upload would make them public."""
+        history: dict[str, Contents | None] = {}
         with self._explaining():
-            if not (withheld and self.is_public and self._info().private):
-                return
-            for round in range(1, last_round + 1):
-                with suppress(RevisionNotFoundError):
-                    for tag in _tags(round):
-                        contents = self._contents(tag)
-                        if contents and not contents.files.keys().isdisjoint(withheld):
-                            cause = f"its tag {tag} holds evaluation dialogues, which would become public too"
-                            remedy = "Name another --repo, or add --with-evaluation-files."
-                            raise InputError(self.target.repo, cause, remedy)
+            if self.is_public and self._info().private:
+                for round in range(1, last_round + 1):
+                    with suppress(RevisionNotFoundError):
+                        for tag in _tags(round):
+                            history[tag] = self._contents(tag)
+                history["main"] = self._contents("main")
+        return {revision: contents for revision, contents in history.items() if contents}
 
     def upload(self, round: int) -> Published:
         name, kind, folder = self.target.repo, self.target.kind, self.target.folder
@@ -105,6 +108,8 @@ class Repository:
             if present != wanted:
                 there = {each.rfilename for each in info.siblings or ()}
                 outdated = there.intersection(present.files if present else ()) - wanted.files.keys()
+                replaced = outdated | there.intersection(wanted.files)
+                self._name_edits(replaced, head, [wanted, present] if present else [wanted])
                 changes: list[CommitOperation] = [
                     *(CommitOperationAdd(path, folder / path) for path in (*wanted.files, CONTENTS)),
                     *map(CommitOperationDelete, sorted(outdated)),
@@ -116,8 +121,7 @@ class Repository:
             tag = self._tag(round, head, wanted)
             if self.is_public and info.private:
                 self._api.update_repo_settings(name, repo_type=kind, private=False)
-        url = f"{self._api.endpoint}/{'datasets/' if kind == 'dataset' else ''}{name}"
-        return self.target.model_copy(update={"url": url, "tag": tag, "has_changed": present != wanted})
+        return self.target.model_copy(update={"url": self._url, "tag": tag, "has_changed": present != wanted})
 
     def _info(self) -> DatasetInfo | ModelInfo:
         name = self.target.repo
@@ -134,19 +138,34 @@ class Repository:
                 break
         return tag
 
+    def _name_edits(self, paths: Iterable[str], commit: str | None, known: Sequence[Contents]) -> None:
+        """Say where each text file that was edited on the Hub stays once a commit has replaced it."""
+        for path in sorted(path for path in paths if path.endswith(_EDITABLE)):
+            digest = hashlib.sha256(self._read(path, commit)).hexdigest()
+            if all(contents.files.get(path) != digest for contents in known):
+                address = f"{self._url}/blob/{commit}/{path}"
+                console.print(f"{path} was edited on the Hub, and is written anew. Yours stays at {address}")
+
     def _contents(self, revision: str | None) -> Contents | None:
+        try:
+            return Contents.model_validate_json(self._read(CONTENTS, revision))
+        except RemoteEntryNotFoundError:
+            return None
+        except ValidationError as error:
+            cause = f"its {CONTENTS} is damaged, or was written by a newer toolhone"
+            raise InputError(self.target.repo, cause, "Upgrade toolhone, or name another --repo.") from error
+
+    def _read(self, path: str, revision: str | None) -> bytes:
         name, kind = self.target.repo, self.target.kind
         with tempfile.TemporaryDirectory() as cache:
-            try:
-                path = self._api.hf_hub_download(
-                    name, CONTENTS, repo_type=kind, revision=revision, cache_dir=cache
-                )
-                return Contents.model_validate_json(Path(path).read_bytes())
-            except RemoteEntryNotFoundError:
-                return None
-            except ValidationError as error:
-                cause = f"its {CONTENTS} is damaged, or was written by a newer toolhone"
-                raise InputError(name, cause, "Upgrade toolhone, or name another --repo.") from error
+            copy = self._api.hf_hub_download(name, path, repo_type=kind, revision=revision, cache_dir=cache)
+            return Path(copy).read_bytes()
+
+    @property
+    def _url(self) -> str:
+        return (
+            f"{self._api.endpoint}/{'datasets/' if self.target.kind == 'dataset' else ''}{self.target.repo}"
+        )
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -139,6 +139,7 @@ def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]
         rejected=Counter(each.reason for each in rejects),
         cut_short=reader.cut_short,
         personal_data=dict(reader.scrubber.counts.most_common()) if reader.scrubber else {},
+        is_scrubbed=reader.scrubber is not None,
         cases=len(labels),
         decided=Counter(each.tier for each in labels if each.tier),
         logged=Counter(each.logged for each in labels),

@@ -53,6 +53,8 @@ class LabelSummary(Record):
     cut_short: dict[str, int]
     """The logs of which only a part could be used, by reason."""
     personal_data: dict[str, int]
+    is_scrubbed: bool = True
+    """False under `privacy: null`."""
     cases: int
     decided: dict[Tier, int]
     logged: dict[str, int]

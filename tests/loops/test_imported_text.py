@@ -6,8 +6,9 @@ import pytest
 from loops.config_file import load_config
 from loops.executors.shard import run_shard
 from loops.folder import SETUP, RunFolder
-from loops.imported_text import imports_of
+from loops.imported_text import check_logs_are_scrubbed, imports_of
 from loops.live_tools import check_live_tools
+from loops.logs.records import LabelSummary
 from loops.stages import index, seed
 from loops.stages.stage import Round
 from loops.student.frozen import read_frozen
@@ -114,6 +115,14 @@ def test_seeds_that_an_earlier_version_stored_raw_name_nobody_in_later_work(
     round = Round(configured(seed_dialogues="seeds.jsonl"), stored.folder, 1)
     assert (EMAIL in given_to(stored), EMAIL in given_to(round)) == (True, False)
     assert [found.treatment for found in imports_of(round.config, round.folder)] == ["raw"]
+
+
+def test_logs_that_were_labelled_without_privacy_are_refused_unless_they_are_public(save):
+    counts = {name: 0 if field.annotation is int else {} for name, field in LabelSummary.model_fields.items()}
+    summary = save("labels/labels.json", json.dumps(counts | {"format_version": 1, "is_scrubbed": False}))
+    check_logs_are_scrubbed(str(summary.parent), PrivacySettings(public=["labels"]))
+    with pytest.raises(InputError, match="keep their personal data"):
+        check_logs_are_scrubbed(str(summary.parent), PLAIN)
 
 
 @pytest.mark.parametrize(

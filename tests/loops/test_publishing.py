@@ -104,9 +104,10 @@ def test_a_change_gets_a_new_tag_and_removes_only_our_own_outdated_files(hub, pu
     publish()
     repo = hub.repos[DATASET]
     first = repo.head
-    repo.commits["1" * 40] = repo.files | {"NOTES.md": b"Theirs."}
+    repo.commits["1" * 40] = repo.files | {"NOTES.md": b"Theirs.", "README.md": b"Their card."}
     (reviewable / "data/validation_pairs.jsonl").write_text("")
-    assert publish("--public", "--license", "mit")[0] == 0
+    status, _, error = publish("--public", "--license", "mit")
+    assert (status, re.findall(r"/blob/(\S+)", error)) == (0, ["1" * 40 + "/README.md"])
     assert (repo.private, repo.tags) == (False, {"round-1": first, "round-1-v2": repo.head})
     assert ("NOTES.md" in repo.files, "preferences/validation.parquet" in repo.files) == (True, False)
 
@@ -158,15 +159,16 @@ def test_personal_data_is_listed_and_keeps_imported_text_from_going_public(hub, 
     assert (status, "--allow personal-data" in error, hub.requests) == (2, True, [])
     listed = rows(reviewable / "hub/personal_data.jsonl")
     assert [each["text"] for each in listed if each["kind"] == "email"] == ["someone@mailhost.org"]
+    earlier = {"toolhone-contents.json": b'{"format_version": 1, "files": {}}'}
+    hub.repos[DATASET] = Repo(private=True, commits={"1" * 40: earlier})
+    status, _, error = publish("--public", "--allow", "personal-data")
+    assert (status, "may come from unscrubbed text" in error, hub.blobs) == (2, True, {})
+    del hub.repos[DATASET]
     assert publish("--public", "--allow", "personal-data")[0] == 0
 
 
 def test_text_that_an_earlier_version_took_in_raw_is_refused_until_it_is_allowed(publish, reviewable):
-    amend_config(reviewable, "execution.replay=[calls.jsonl]")
-    path = reviewable / "rounds/01/write/00000.done"
-    marker = json.loads(path.read_text())
-    marker["settings"] = {key: value for key, value in marker["settings"].items() if "privacy" not in key}
-    path.write_text(json.dumps(marker))
+    amend_config(reviewable, "execution.replay=[calls.jsonl]")  # No marker of this run holds `privacy`.
     status, _, error = publish("--dry-run")
     assert (status, "not replaced in its tool results" in error) == (2, True)
     assert publish("--dry-run", "--allow", "personal-data")[0] == 0
@@ -187,7 +189,7 @@ def test_the_users_own_test_set_is_published_only_on_request_and_never_through_a
     assert publish()[0] == 0
     assert tests_published() == ["tools/test.parquet"]
     status, _, error = publish("--public")
-    assert (status, "its tag round-1 holds" in error, hub.repos[DATASET].private) == (2, True, True)
+    assert (status, "its revision round-1 holds" in error, hub.repos[DATASET].private) == (2, True, True)
 
 
 def test_the_sft_config_has_a_mistake_only_in_prompts_and_its_correction_as_a_completion(publish, reviewable):

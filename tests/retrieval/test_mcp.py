@@ -106,7 +106,7 @@ def test_a_result_is_read_from_each_kind_of_content():
         "tools/call read": {"content": [file, {"type": "image", "data": "", "mimeType": "image/png"}, link]},
         "tools/call empty": {"content": [{"type": "text", "text": "Nothing."}], "structuredContent": {}},
     }
-    with mcp.calling(scripted(HANDSHAKE | results)) as runners:
+    with mcp.calling(scripted(HANDSHAKE | results)) as [(_, runners)]:
         assert [run({}) for run in runners.values()] == ["Its text.\nfile:///b", {}]
 
 
