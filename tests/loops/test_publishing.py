@@ -290,6 +290,17 @@ def test_verdicts_must_be_taken_in_first_and_then_count_without_their_reviewers(
     assert ("| 2 | people" in card, "Of 1 turns drawn at random, people found 0.0%" in card) == (True, True)
 
 
+CHECK_LABELS = """
+args = trl.SFTConfig("sft", **OPTIONS)
+trainer = trl.SFTTrainer(MODEL, args=args, train_dataset=turns, processing_class=tokenizer)
+batch = trainer.data_collator(list(trainer.train_dataset))
+read = tokenizer.decode(batch["input_ids"][0])
+learnt = tokenizer.decode(batch["labels"][batch["labels"] >= 0])
+assert "Tools:" in read and "<tool_call>{" in learnt
+assert "Blunder" in read and "Blunder" not in learnt
+"""
+
+
 def test_the_cards_own_snippets_train_in_trl_and_load_the_model_by_its_id(
     hub, publish, reviewable, tiny, tmp_path
 ):
@@ -301,12 +312,16 @@ def test_the_cards_own_snippets_train_in_trl_and_load_the_model_by_its_id(
                 key=lambda row: (b"tool_calls" not in row, len(row)),
             )
         )
+    [row] = rows(reviewable / "data/dialogues.jsonl")
+    mistake = {"role": "assistant", "content": "Blunder", "weight": 0}
+    row["messages"][2:2] = [mistake, {"role": "user", "content": "No."}]
+    (reviewable / "data/dialogues.jsonl").write_text(json.dumps(row))
     publish()
     cards = "".join(repo.files["README.md"].decode() for repo in hub.repos.values())
     code = "\n".join(re.findall(r"```python\n(.*?)```", cards, re.DOTALL))
     offline = "import datasets.config as c; c.HF_UPDATE_DOWNLOAD_COUNTS = c.USE_PARQUET_EXPORT = False\n"
-    checks = "assert 'Tools:' in turns[0]['prompt'] and '<tool_call>{' in str(turns[:]['completion'])"
-    script = offline + code.replace("HuggingFaceTB/SmolLM2-135M-Instruct", str(tiny["decoder"])) + checks
+    script = offline + code.replace("HuggingFaceTB/SmolLM2-135M-Instruct", str(tiny["decoder"]))
+    script += CHECK_LABELS
     environment = os.environ | {
         "HF_ENDPOINT": hub.url,
         "HF_HOME": str(tmp_path / "home"),
