@@ -150,7 +150,8 @@ class _Operation:
                 if parameter and not parameter.get("name"):
                     raise Unreadable("a parameter has no name")
                 if parameter:
-                    declared[str(parameter.get("in", "query")).lower(), str(parameter["name"])] = parameter
+                    location = str(parameter.get("in", "query")).lower().replace("formdata", "formData")
+                    declared[location, str(parameter["name"])] = parameter
         for name in _PLACEHOLDER.findall(self.path):
             declared.setdefault(("path", name), {"type": "string"})
 
