@@ -274,3 +274,42 @@ def test_a_key_that_is_given_twice_loses_no_value(save):
     [note] = read_rows(save("rows.jsonl", '{"messages": [], "messages": [1]}\n'))
     assert "duplicate key" in note.cause
     assert parse_reply('<find code="a" code="b"/>', as_dialogue(DIALOGUES[0]).tools).malformed
+
+
+def exchange(calling=None, result=None):
+    """Return the messages of a call and its result, as read with these further keys."""
+    turns = [ASK, CALLING | (calling or {}), OPENAI[2] | (result or {})]
+    return as_dialogue({"messages": turns}).messages
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"reasoning_details": [{"type": "reasoning.encrypted", "data": "Zm9v+/==", "id": "rs_4"}]},
+        {"reasoning_content": None, "tool_plan": TEXT},
+        {"raw_data": {"finish_reason": "tool_calls", "index": 0, "message": CALLING}},
+        {"tool_calls": [{"id": "a", **CALL, "requestor": "assistant"}]},
+        {"providerOptions": {"anthropic": {"cacheControl": {"type": "ephemeral"}}}},
+        {"country": "New Zealand", "header": {"user-agent": "Lynx 2.9"}},
+    ],
+)
+def test_what_sdks_add_to_a_message_costs_no_row(keys):
+    assert exchange(calling=keys) == exchange()
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"content": [PART | {"annotations": None, "meta": None, "image_url": None}]},
+        {"content": [PART | {"id": "lc_5f"}]},
+        {"tool_args": CALL["arguments"]},
+        {"arguments": json.dumps(CALL["arguments"])},
+    ],
+)
+def test_what_sdks_add_to_a_result_leaves_its_text_alone(keys):
+    assert exchange(result=keys) == exchange()
+
+
+def test_a_result_may_not_name_other_arguments_than_its_call():
+    with pytest.raises(Unreadable, match="`arguments`"):
+        exchange(result={"arguments": {"code": "another"}})

@@ -11,16 +11,18 @@ from toolchat.records import Json
 
 _METADATA_WORDS = frozenset(
     """id ids uuid index idx role type kind object status state version source model provider fingerprint tier
-    at time timestamp ts date datetime created updated duration latency timings ms seconds
+    at time timestamp ts date datetime created updated duration elapsed latency timings ms seconds
     usage tokens cost logprobs score scores rating ratings feedback label labels tag tags category
     metadata meta lang language locale channel format signature control annotations citations""".split()
 )
 """A key that ends in one of these describes a message, and is no part of it: `trace_id`, `createdAt`."""
 _METADATA_KEYS = frozenset(
     """finish_reason native_finish_reason stop_reason done_reason stop_sequence model_name agent agent_name
-    author sender user username user_name session caller
+    author sender user username user_name session caller requestor provider_options
     content_filter_results prompt_filter_results""".split()
 )
+_SENDER_KEYS = frozenset("country header headers metrics models".split())
+"""On a message these tell how it came about. On a call they may be arguments."""
 _PROMPT_KEYS = frozenset(
     """system system_prompt system_message system_instruction instructions messages conversations
     conversation history chat_history prompt tools functions tool_calls function_call
@@ -39,7 +41,8 @@ _CONTENT_WORDS = frozenset(
 """A key with one of these holds content, however short its value."""
 _ONE_WORD = re.compile(r"[\w.:-]{1,64}", re.ASCII)
 _OPAQUE_WORDS = frozenset({"signature"})
-_LABEL_WORDS = _OPAQUE_WORDS | {"type", "index", "format"}
+_LABEL_WORDS = _OPAQUE_WORDS | {"type", "index", "format", "role", "finish_reason"}
+_ENCRYPTED_TYPES = ("reasoning.encrypted", "redacted_thinking")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -94,12 +97,19 @@ def repeats(copy: Any, original: Any) -> bool:
     return bool(values) and values <= set(scalars(original))
 
 
+def is_encrypted(value: Any) -> bool:
+    """Return whether this is reasoning that only its provider can read."""
+    return isinstance(value, dict) and value.get("type") in _ENCRYPTED_TYPES
+
+
 def _check_row(row: Json, read: Collection[str], pieces: list[str]) -> None:
     if key := _first_with_new_content(row, pieces, read, numbers=False):
         raise unread("the row", key)
 
 
 def _is_label(key: str, value: Any) -> bool:
+    if key in _SENDER_KEYS:
+        return True
     is_one_word = isinstance(value, str) and _ONE_WORD.fullmatch(value)
     return bool(is_one_word) and _CONTENT_WORDS.isdisjoint(_snake_case(key).split("_"))
 
@@ -126,10 +136,11 @@ def _first_with_new_content(
 
 
 def scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
-    """Yield the values within, also from JSON text, but not from keys that end in a `skipped` word."""
+    """Yield the values within, also from JSON text, but not from ciphers or keys that end as `skipped`."""
     value = _decoded(value)
     if isinstance(value, dict):
-        value = [child for key, child in value.items() if _snake_case(key).rpartition("_")[2] not in skipped]
+        fields = () if is_encrypted(value) else value.items()
+        value = [child for key, child in fields if not _ends_in(key, skipped)]
     if isinstance(value, list):
         for child in value:
             yield from scalars(child, skipped)
@@ -139,14 +150,18 @@ def scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
         yield value
 
 
+def _ends_in(key: str, endings: Collection[str]) -> bool:
+    name = _snake_case(key)
+    return name in endings or name.rpartition("_")[2] in endings
+
+
 def _decoded(value: Any) -> Any:
     return unquoted(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
 
 
 @lru_cache(maxsize=1024)
 def _is_metadata(key: str) -> bool:
-    name = _snake_case(key)
-    return name in _METADATA_KEYS or name.rpartition("_")[2] in _METADATA_WORDS
+    return _snake_case(key) in _METADATA_KEYS or _ends_in(key, _METADATA_WORDS)
 
 
 @lru_cache(maxsize=1024)

@@ -8,14 +8,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import Attempt, read_calls, stored_calls
+from toolchat.formats.calls.objects import ARGUMENT_KEYS, Attempt, read_calls, stored_calls
 from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.dialogues import hermes
 from toolchat.formats.dialogues.conversation import Conversation, Result, as_text, split_thought
 from toolchat.formats.dialogues.parts import content_parts, read_content, read_result_content
 from toolchat.formats.fields import first_key, first_of, mapping, sequence, text, unquoted
 from toolchat.formats.replies import assistant_message
-from toolchat.formats.unread import check_message_read, check_read, unread
+from toolchat.formats.unread import check_message_read, check_read, is_encrypted, unread
 from toolchat.records import Call, Json, Message
 
 _SPEAKERS = {
@@ -27,8 +27,10 @@ _SPEAKERS = {
 _ROLE_OF = {speaker: role for role, speakers in _SPEAKERS.items() for speaker in speakers.split()}
 _HEADER_KEYS = ("role", "from", "name", "weight")
 _CONTENT_KEYS = ("content", "value", "refusal")
-_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
+_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking", "tool_plan")
 _CALL_ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId")
+_ECHO_KEYS = (*ARGUMENT_KEYS, "tool_args")
+"""Under which a result may repeat its call's arguments."""
 _LOSS_KEYS = ("loss", "train", "training")
 """Set to false, they are ms-swift's and Axolotl's way to say `weight: 0`."""
 _ASSISTANT_BLOCKS = ("tool_use", "thinking", "redacted_thinking")
@@ -94,7 +96,10 @@ def _results(turn: Json, conversation: Conversation, calls_in_text: bool) -> lis
 def _result(node: Json, conversation: Conversation) -> Result:
     """Return what a tool's message, or a `tool_result` block, holds."""
     key = _content_key(node)
-    read = (*_HEADER_KEYS, key, "tool_name", "is_error")
+    echoes = [
+        name for name in _ECHO_KEYS if name in node and conversation.was_called_with(unquoted(node[name]))
+    ]
+    read = (*_HEADER_KEYS, key, "tool_name", "is_error", *echoes)
     if node.get(key) in (None, ""):
         check_read("a tool result", node, read, numbers=True)
     check_message_read(node, read)
@@ -142,7 +147,8 @@ def _assistant_turn(turn: Json, conversation: Conversation, calls_in_text: bool)
     reasoning = "\n".join(dict.fromkeys(filter(None, thoughts)))
     if not reasoning and (calls_in_text or "value" in turn):
         reasoning, words = split_thought(words)
-    if _blocks(content, "redacted_thinking"):
+    lists = (value for value in turn.values() if isinstance(value, list))
+    if any(is_encrypted(block) for blocks in lists for block in blocks):
         conversation.report("reasoning that its provider has encrypted was left out")
 
     listed = [mapping(call, "a call") for call in sequence(turn.get("tool_calls") or [], "tool_calls")]

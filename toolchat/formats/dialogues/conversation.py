@@ -52,6 +52,10 @@ class Conversation:
                 raise Unreadable(f"the tool result {result.call_id or ''} answers no call")
             self.add(Message(role="tool", content=result.content, parts=result.parts, answers=position))
 
+    def was_called_with(self, arguments: Any) -> bool:
+        """Return whether one of the latest calls had just these arguments."""
+        return any(call.arguments == arguments for call in self._caller.calls) if self._caller else False
+
     def branch(self) -> "Conversation":
         """Return a conversation with no messages yet, which goes on from this one."""
         branch = Conversation(self.report, self.takes_stray_results)

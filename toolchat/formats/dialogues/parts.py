@@ -13,7 +13,7 @@ _TEXT = ("text", "input_text", "output_text", "refusal")
 _IMAGES = ("image", "image_url", "input_image")
 _MEDIA = (*_IMAGES, *"audio audio_url input_audio video video_url file input_file document".split())
 """They are kept as they are."""
-_TEXT_PART_KEYS = {"type", "text", "cache_control", "citations", "annotations", "_meta"}
+_TEXT_PART_KEYS = {"type", "text", "cache_control", "citations", "annotations", "_meta", "meta"}
 
 
 def content_parts(content: Any) -> list[Json]:
@@ -48,7 +48,11 @@ def read_result_content(content: Any) -> tuple[str, tuple[Json, ...]]:
 def _is_plain_part(value: Any) -> bool:
     """A search hit may have a `type` and a `text` too, and then its other keys are no metadata."""
     kind = value.get("type") if isinstance(value, dict) else None
-    return kind in _IMAGES or (kind in _TEXT and value.keys() <= _TEXT_PART_KEYS)
+    if kind not in _TEXT:
+        return kind in _IMAGES
+    # SDKs and Parquet fill absent keys with nulls, and LangChain gives each part an id of its own.
+    filled = {key for key in value if value[key] is not None}
+    return filled - _TEXT_PART_KEYS <= ({"id"} if str(value.get("id")).startswith("lc_") else set())
 
 
 def _text_of(part: Json) -> str:
