@@ -159,6 +159,10 @@ def test_a_birth_date_is_the_same_day_in_every_notation(born, notation):
         '{"max_tokens": 2048, "next_page_token": "c29tZS1wYWdlLTI5OQ", "pin": 13, "r": 0.5425233430109903}',
         '{"shipping": {"name": "Standard Delivery"}, "password": "****", "required": ["email", "password"]}',
         "id,created,total\n7,1971-11-23,19.99",
+        '{"created": "2025550147", "has_password": "yes", "reset_password": "pending"}',
+        '{"address": "0x52908400098527886E0F70", "web_address": "https://shop.example/v3"}',
+        '{"boarding_pass": "Lh4471b"}',
+        "pwd: /var/www",
     ],
 )
 def test_harmless_values_stay(text):

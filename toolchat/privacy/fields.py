@@ -9,7 +9,8 @@ from toolchat.privacy.kinds import Kind
 from toolchat.words import spaced
 
 PLACEHOLDERS = frozenset(
-    "unknown none null n/a guest anonymous customer user true false string password redacted".split()
+    """unknown none null n/a guest anonymous customer user true false string password redacted
+    yes required optional success pending failed""".split()
 ) | {"not set", "not given", "[redacted]"}
 
 
@@ -62,7 +63,7 @@ FIELDS = (
     Field(
         "street",
         r"street|address|(?:street|address|line) \d",
-        r"(?s)^(?=.*(?:\d|\w \w)).{2,200}$",
+        r"(?s)^(?!0x|\w+://)(?=.*(?:\d|\w \w)).{2,200}$",
         r"\d{1,5}[A-Za-z]? (?:[A-Z\d][\w'-]*)(?: [A-Z][\w'-]*){0,4}",
     ),
     Field("location", "lat|latitude|lon|lng|longitude", *[r"(?<![\d.])-?\d{1,3}\.\d{4,}"] * 2),
@@ -80,9 +81,9 @@ FIELDS = (
         "|(?:security|secret) answer|passwort|kennwort|mot de passe|contraseña|senha|пароль"
         "|密码|密碼|パスワード|비밀번호",
         rf"^(?!/\w+/|(?:is|must|too|can't) )(?=[\W_]*[^\W_]){_ALL}",
-        r"""(?:(?!&\w+=|[,;]\w+=|</)[!-~\xa1-\u04ff]){3,200}""",
+        r"""(?!/\w+/)(?:(?!&\w+=|[,;]\w+=|</)[!-~\xa1-\u04ff]){3,200}""",
     ),
-    Field("password", "pass", rf"^{_MIXED}$", _MIXED),
+    Field("password", "(?<!boarding.)(?<!season.)pass", rf"^{_MIXED}$", _MIXED),
     Field(
         "key",
         "(?:api|secret|access|private|licen[cs]e|subscription) key|secret"
@@ -125,7 +126,8 @@ _VAGUE_NAMES = frozenset("value values val answer number raw formatted e164 date
 _QUALIFIER = re.compile(r" (?:new|old|current|home|work|primary|secondary|iso|raw|plain|str|value|\d)$")
 _IMPERSONAL = re.compile(
     r"(?i)(?<![a-z])(?:order|invoice|tracking|ticket|booking|transaction|sku|amount|total|price|balance"
-    r"|quantity|timestamp)(?:[ _]?(?:id|number|no\.?))?(?: is|:)? ?#?$"
+    r"|quantity|timestamp|epoch|^created|(?:created|updated|modified|expires)[ _]?at)"
+    r"(?:[ _]?(?:id|number|no\.?))?(?: is|:)? ?#?$"
 )
 
 
