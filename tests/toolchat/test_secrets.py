@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from toolchat.records import Tool
-from toolchat.secrets.finding import in_environment, is_credential_name
+from toolchat.secrets.finding import in_command, in_environment, is_credential, is_credential_name
 from toolchat.secrets.redaction import Redactor, shown_command, shown_url
 from toolchat.secrets.tools import without_credentials
 
@@ -80,3 +80,38 @@ def test_the_environments_keys_are_found_by_name_or_in_an_address(monkeypatch, t
     monkeypatch.setenv("DEPOT_KEY", str(tmp_path))
     found = {secret for secret, name in in_environment().items() if name.startswith("DEPOT")}
     assert found == {"one long credential", "another-long-one"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_secret"),
+    [
+        ("token", "EURC", False),
+        ("pin", "7", False),
+        ("pad_token", "<pad>", False),
+        ("token_budget", "250000", False),
+        ("with_credentials", "omit", False),
+        ("signature_algorithm", "ES384", False),
+        ("pin", "7302", True),
+        ("token", "swordfish", True),
+        ("devkey", "q7w8e9r0t1y2", True),
+        ("accessCode", "q7w8e9r0t1y2", True),
+    ],
+)
+def test_a_name_and_its_value_together_make_a_credential(name, value, is_secret):
+    assert is_credential(name, value) == is_secret
+
+
+@pytest.mark.parametrize(
+    ("command", "secrets"),
+    [
+        ("curl -u ada:tulip https://files.example", ["tulip"]),
+        ("podman login -u ada -p tulip images.example", ["tulip"]),
+        ("wandb login 5d41402abc4b2a76b9719d911017c592", ["5d41402abc4b2a76b9719d911017c592"]),
+        ("curl -u ada:$PASS https://files.example", []),
+        ("docker run -u 1000:1000 -p 80:80 image", []),
+        ("wandb login && mkdir -p logs", []),
+        ("export OPENAI_API_KEY=EMPTY", []),
+    ],
+)
+def test_a_login_spells_out_a_credential_with_no_name(command, secrets):
+    assert list(in_command(command.split())) == secrets

@@ -14,7 +14,7 @@ from toolchat.words import spaced
 MIN_LENGTH = 6
 """A shorter value cannot be told from ordinary text."""
 
-_MIN_KEY_LENGTH, _MIN_VARIABLE_LENGTH = 8, 12
+_MIN_PIN_LENGTH, _MIN_KEY_LENGTH, _MIN_VARIABLE_LENGTH = 3, 8, 12
 _CREDENTIAL_NAME = re.compile(
     r"""(?:
         (?:api|access|account|admin|app|application|auth|client|consumer|developer|encryption|functions?
@@ -25,9 +25,18 @@ _CREDENTIAL_NAME = re.compile(
     re.VERBOSE,
 )
 _SUSPECT_WORD = re.compile(
-    r"\b(?:keys?|apikey|token|secret|password|o?auth|authentication|sig|signature|hmac|session)\b"
+    r"\b(?:(?!wc)[a-z]*keys?|token|secret|password|o?auth|authentication|sig|signature|hmac|session"
+    r"|access code)\b"
 )
-_NAMES_A_PLACE = re.compile(r"\b(?:path|file|dir|name|type|sock|env|length|parallelism)$")
+_NAMES_A_PROPERTY = re.compile(
+    r"\b(?:path|file|dir|name|type|sock|env|length|parallelism"
+    r"|limit|count|size|budget|timeout|ttl|algorithm|method|address)$"
+)
+_NAMES_ANOTHER_THING = re.compile(
+    r"^(?:include|with|use|has|require) |\b(?:page|next|eos|bos|pad|stop|per|from|to|base|quote) token$"
+)
+"""A switch, or the token of a page, a text or a currency."""
+_SYMBOL = re.compile(r"[A-Z]{2,5}")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{0,15}|[A-Z]{1,5}|[a-z]{0,6}\d{1,4}[A-Za-z]{0,2}|v\d+[a-z]{0,5}\d?")
 _USER = re.compile(r"://([^/\s?#]+)@")
 _URL = re.compile(r"://[^\s\"'<>)]+")
@@ -36,19 +45,30 @@ _ASSIGNMENT = re.compile(
         (?=(?:(?i:bearer|basic|token)\ )?(?P<value>[^\s&"',;}]{1,4096}))""",
     re.VERBOSE,
 )
+_LOGIN = re.compile(
+    r"""\b(?: curl(?:\ -\w+|\ [A-Z]+|\ \w+://\S+){0,8}\ (?:-u|--user)\ [^\s:]++:
+            | (?:login|sshpass)(?:\ [\w-]++\.\S+)?(?:\ (?:-u|--username)\ \S+)?\ -p[ ]
+            | login\ (?=\w{0,40}\d)(?=\w{20})
+        )["']?([^\s"']+)""",
+    re.VERBOSE,
+)
+"""No name marks these: `curl -u USER:PASSWORD`, `docker login -p PASSWORD`, `wandb login KEY`."""
 
 
 @lru_cache(maxsize=2**14)
 def is_credential_name(name: str) -> bool:
     """Return whether a field, header, flag or variable of this name holds a credential."""
-    return bool(_CREDENTIAL_NAME.search(spaced(name)))
+    words = spaced(name)
+    return bool(_CREDENTIAL_NAME.search(words)) and not _NAMES_ANOTHER_THING.search(words)
 
 
 @lru_cache(maxsize=2**14)
 def may_name_credential(name: str) -> bool:
     """Also count names such as `key`, which holds a credential in one API and a row's name in another."""
     words = spaced(name)
-    return is_credential_name(name) or bool(_SUSPECT_WORD.search(words) and not _NAMES_A_PLACE.search(words))
+    return is_credential_name(name) or bool(
+        _SUSPECT_WORD.search(words) and not _NAMES_A_PROPERTY.search(words)
+    )
 
 
 def is_plain(text: str) -> bool:
@@ -65,6 +85,10 @@ def is_distinctive(text: str) -> bool:
 
 
 def is_credential(name: str, value: str) -> bool:
+    """Return whether a named value is a credential, unlike `pin: 7`, `token: EUR` or `api_key: EMPTY`."""
+    is_symbol = _SYMBOL.fullmatch(value) and name.lower().endswith(("token", "key"))
+    if is_symbol or (value.isdecimal() and len(value) < _MIN_PIN_LENGTH):
+        return False
     return is_credential_name(name) or (may_name_credential(name) and not is_plain(value))
 
 
@@ -91,6 +115,7 @@ def in_command(words: Sequence[str]) -> Iterator[str]:
     named += [(found["name"], found["value"]) for word in words for found in _ASSIGNMENT.finditer(word)]
     values = [value for name, value in named if is_credential(name, value) and not value.startswith("-")]
     values += [value for word in words for value in in_addresses(word)]
+    values += _LOGIN.findall(" ".join(words))
     yield from (value for value in values if value and value[0] not in "$`")  # Those are read from elsewhere.
 
 

@@ -81,7 +81,8 @@ class _Remover:
         own_name = self.tool.wire_name(name)
         is_header = self.tool.wire.get(name, "").startswith(("header:", "cookie:"))
         is_named = is_marked or own_name.lower() in self.declared or finding.is_credential(own_name, text)
-        if is_named or (is_header and not finding.is_plain(text)):
+        is_opaque = len(text) >= finding.MIN_LENGTH and not finding.is_plain(text)
+        if is_named or (is_header and is_opaque and own_name.lower() != "user-agent"):
             yield from finding.spellings_of(text)
         yield from finding.in_addresses(text)
         yield from (key for key in list(self.keys) if key in text)

@@ -49,12 +49,16 @@ def _names_no_key(name: str) -> str:
     return name
 
 
+def _is_a_path(value: str) -> bool:
+    """Return whether it only says where a key is kept."""
+    return value.startswith(("/", "~", "./", "../")) or value.endswith((".json", ".pem"))
+
+
 def _spells_no_key(words: list[str]) -> list[str]:
     """These go into a script as they are."""
     pieces = [piece.strip("\"'") for word in words for piece in word.split()]
     found = (*finding.in_command(words), *finding.in_command(pieces))
-    # A path says where a key is kept.
-    if any(not key.startswith(("/", "~")) for key in found) or any(issued_keys(" ".join(words))):
+    if not all(map(_is_a_path, found)) or any(issued_keys(" ".join(words))):
         raise ValueError("should spell out no key; export it before you submit, and jobs inherit it")
     return words
 
