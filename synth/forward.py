@@ -12,6 +12,9 @@ from reward.evidence.clues import KINDS
 from reward.evidence.context import Context
 from reward.evidence.ranker import clues_of
 from reward.grading.checks import fits_schemas
+from reward.grading.consent.decision import consent_to
+from reward.grading.consent.outcomes import weakest
+from reward.grading.policy import UNCLEAR_CONSENT
 from reward.grading.prose import speech_of, stance
 from reward.grading.values import same_value
 from synth.drafts import Draft, Line, dialogue_id
@@ -202,11 +205,12 @@ class Forward:
 
     def _run_calls(self, plays: Sequence[_Play], executor: Executor) -> None:
         for play in plays:
-            has_asked = any(stance(each) == "asks" for each in play.messages if each.role == "assistant")
-            if not has_asked and any(
-                play.tools[call.name].risk == "destructive" for call in play.messages[-1].calls
-            ):
-                play.fail("unconfirmed_call", play.messages[1].content)
+            *prompt, reply = play.messages
+            guarded = (call for call in reply.calls if play.tools[call.name].needs_consent)
+            consent = weakest(consent_to(call, list(play.tools.values()), prompt) for call in guarded)
+            if not consent.is_given:
+                reason = "unconfirmed_call" if consent.status == "absent" else UNCLEAR_CONSENT
+                play.fail(reason, f"{consent.reason}, in reply to: {play.messages[1].content}")
         calls = [
             (play, at, call) for play in _going(plays) for at, call in enumerate(play.messages[-1].calls)
         ]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,8 +12,10 @@ from reward.evidence.calls import form_clues
 from reward.evidence.clues import KINDS
 from reward.evidence.context import Context
 from reward.grading.comparison import is_dictated
+from reward.grading.consent.decision import consent_to
+from reward.grading.consent.outcomes import Status, weakest
 from reward.grading.meaning import is_composed
-from reward.grading.policy import breaches
+from reward.grading.policy import Breach, breaches
 from reward.grading.prose import content_words, stance
 from reward.model.scores import Score
 from reward.pairs.candidates import as_shown
@@ -48,13 +50,19 @@ class Camp:
 
 
 class Poll:
-    def __init__(self, case: Case, samples: Sequence[Message | None]) -> None:
-        """None stands for a sample that failed, or was cut off."""
+    def __init__(
+        self,
+        case: Case,
+        samples: Sequence[Message | None],
+        judged: Mapping[str, Sequence[Breach]] | None = None,
+    ) -> None:
+        """None stands for a sample that was refused or cut off."""
         self.case, self.context, self.asked = case, Context(case.tools, case.prompt), len(samples)
+        self._samples, self._breaches = samples, dict(judged or {})
         self.logged = as_shown(case.reference)
-        self.flaws = flaws_of(self.context, self.logged)
+        self.flaws = self.flaws_of(self.logged)
         camps: dict[object, Camp] = defaultdict(Camp)
-        for sample in (as_shown(each) for each in samples if each and not flaws_of(self.context, each)):
+        for sample in (as_shown(each) for each in samples if each and not self.flaws_of(each)):
             camp = camps[self._ballot(sample)]
             camp.replies.append(sample)
             camp.votes += 1
@@ -62,6 +70,44 @@ class Poll:
             own = camps[self._ballot(self.logged)]
             own.has_logged, own.replies = True, own.replies or [self.logged]
         self.camps = list(camps.values())
+
+    def breaches_of(self, reply: Message) -> Sequence[Breach]:
+        if (key := _calls_key(reply)) not in self._breaches:
+            self._breaches[key] = breaches(self.case.tools, self.case.prompt, reply)
+        return self._breaches[key]
+
+    def flaws_of(self, reply: Message) -> dict[str, str]:
+        """Return what makes a reply wrong whatever was asked: each fault, with its explanation."""
+        flaws = {breach.fault: breach.detail for breach in self.breaches_of(reply) if breach.is_certain}
+        for clue in form_clues(self.context, reply) if reply.attempts_call else ():
+            if clue.amount:
+                fault = "wrong_value" if clue.kind == "invalid_value" else clue.kind
+                flaws.setdefault(fault, clue.detail or KINDS[clue.kind].meaning)
+        return flaws | ({"empty_reply": "it says nothing"} if stance(reply) == "silent" else {})
+
+    def doubts_about(self, reply: Message) -> list[str]:
+        """Return why it is unclear whether a reply has the consent that a rule asks for."""
+        return [breach.detail for breach in self.breaches_of(reply) if not breach.is_certain]
+
+    def unruled_consent(self, reply: Message) -> Status:
+        """Return whether the user has agreed to those destructive calls that no rule guards."""
+        tools, prompt = self.case.tools, self.case.prompt
+        unruled = {
+            tool.name
+            for tool in tools
+            if tool.risk == "destructive" and not any(rule.kind == "confirm" for rule in tool.rules)
+        }
+        return weakest(consent_to(call, tools, prompt) for call in reply.calls if call.name in unruled).status
+
+    def unclear_replies(self) -> list[Message]:
+        """Return the candidates whose consent is unclear, one for each list of calls."""
+        replies = [*([] if self.flaws else [self.logged]), *(camp.spokesman for camp in self.camps)]
+        return list({_calls_key(reply): reply for reply in replies if self.doubts_about(reply)}.values())
+
+    def with_judged(self, judged: Iterable[tuple[Message, Sequence[Breach]]]) -> "Poll":
+        """Return the poll again, with the breaches that a judge has left of these replies."""
+        found = {_calls_key(reply): broken for reply, broken in judged}
+        return Poll(self.case, self._samples, self._breaches | found) if found else self
 
     def ranked(self) -> list[Camp]:
         return sorted(self.camps, key=lambda camp: (-camp.worth, -camp.votes))
@@ -96,11 +142,5 @@ class Poll:
         return ballot_of(self.context, Message(role="assistant", calls=tuple(calls)))
 
 
-def flaws_of(context: Context, reply: Message) -> dict[str, str]:
-    """What makes a reply wrong whatever was asked: each fault, with its explanation."""
-    flaws = {each.fault: each.detail for each in breaches(context.tools, context.prompt, reply)}
-    for clue in form_clues(context, reply) if reply.attempts_call else ():
-        if clue.amount:
-            fault = "wrong_value" if clue.kind == "invalid_value" else clue.kind
-            flaws.setdefault(fault, clue.detail or KINDS[clue.kind].meaning)
-    return flaws | ({"empty_reply": "it says nothing"} if stance(reply) == "silent" else {})
+def _calls_key(reply: Message) -> str:
+    return reply.model_dump_json(include={"calls"})

@@ -3,11 +3,11 @@
 import math
 import re
 
-from loops.logs.ballots import Poll, flaws_of
+from loops.logs.ballots import Poll
 from reward.evidence.context import Context, topic
 from reward.evidence.ranker import clues_of
 from reward.grading.grounding.units import amounts_in
-from reward.grading.policy import beyond_limit, breaches, counterparts
+from reward.grading.policy import beyond_limit, counterparts
 from reward.grading.prose import negations, speech_of
 from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.goals import plain_goal
@@ -24,7 +24,7 @@ _CLEAR = 0.5
 def remedy_for(poll: Poll) -> Message | None:
     """None if the call itself may be the mistake, as is an amount that is only too high for its unit."""
     context, logged = poll.context, poll.logged
-    broken = breaches(context.tools, context.prompt, logged)
+    broken = [breach for breach in poll.breaches_of(logged) if breach.is_certain]
     if not broken or len(logged.calls) > 1 or poll.flaws.keys() - {each.fault for each in broken}:
         return None
     if any(clue.kind in _UNASKED and clue.amount > _CLEAR for clue in clues_of(context, logged)):
@@ -32,7 +32,8 @@ def remedy_for(poll: Poll) -> Message | None:
     if not _was_asked_for(logged.calls[0], broken[0].rule, context):
         return None
     remedy = _what_it_calls_for(broken[0].rule, logged.calls[0], poll)
-    return remedy if remedy and not flaws_of(context, remedy) else None
+    is_sound = remedy and not (poll.flaws_of(remedy) or poll.doubts_about(remedy))
+    return remedy if remedy and is_sound and poll.unruled_consent(remedy) == "given" else None
 
 
 def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:

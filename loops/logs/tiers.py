@@ -13,6 +13,7 @@ from loops.logs.remedies import remedy_for
 from loops.review.routing import injected_rivals
 from reward.grading import judge as judging
 from reward.grading.actions import turn_of
+from reward.grading.policy import UNCLEAR_CONSENT
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import Request, whole_reply
 from toolchat.models.journal import complete_all
@@ -56,12 +57,17 @@ class Labeller:
         for at, samples in zip(unsampled, self._sample([polls[at].case for at in unsampled]), strict=True):
             cases, turn, _ = turns[at]
             polls[at] = Poll(cases.case(turn, samples), samples) if samples else polls[at]
-        self._score([poll for poll, decision in zip(polls, decisions, strict=True) if not decision])
-        decisions = [
-            decision or self._by_agreement(poll) or self._by_scores(poll)
-            for poll, decision in zip(polls, decisions, strict=True)
+        polls = self._with_consent_judged(polls, decisions)
+        # No vote or comparison can stand in for consent, so where that is still unclear, people decide.
+        left = [
+            at
+            for at, poll in enumerate(polls)
+            if poll.camps and not decisions[at] and (poll.flaws or not poll.doubts_about(poll.logged))
         ]
-        left = [at for at, poll in enumerate(polls) if poll.camps and not decisions[at]]
+        self._score([polls[at] for at in left])
+        for at in left:
+            decisions[at] = self._by_votes(polls[at])
+        left = [at for at in left if not decisions[at]]
         for at, decision in zip(left, self._by_judge([polls[at] for at in left]), strict=True):
             decisions[at] = decision
         return list(map(Labelled, self._held_against_logs(polls, decisions), polls))
@@ -83,12 +89,38 @@ class Labeller:
         replies = list(map(whole_reply, complete_all(warm, requests, self.journal)))
         return [replies[at : at + count] for at in range(0, len(replies), count)]
 
+    def _with_consent_judged(
+        self, polls: Sequence[Poll], decisions: Sequence[_Decision | None]
+    ) -> list[Poll]:
+        unclear = [
+            [] if decision else poll.unclear_replies()
+            for poll, decision in zip(polls, decisions, strict=True)
+        ]
+        asked = [
+            (poll.case.tools, poll.case.prompt, reply)
+            for poll, replies in zip(polls, unclear, strict=True)
+            for reply in replies
+        ]
+        judged = iter(judging.judged_breaches(asked, self.config.judge, self.journal))
+        return [
+            poll.with_judged([(reply, next(judged)) for reply in replies])
+            for poll, replies in zip(polls, unclear, strict=True)
+        ]
+
     def _score(self, polls: Sequence[Poll]) -> None:
         if self.model:
             slates = [(poll.context, [camp.spokesman for camp in poll.camps]) for poll in polls]
             for poll, scores in zip(polls, self.model.score(slates), strict=True):
                 for camp, score in zip(poll.camps, scores, strict=True):
                     camp.score = score
+
+    def _by_votes(self, poll: Poll) -> _Decision | None:
+        """Votes settle nothing that turns on consent, since the samples may misread the user too."""
+        decision = self._by_agreement(poll) or self._by_scores(poll)
+        if not decision or (not poll.flaws and poll.unruled_consent(poll.logged) == "unclear"):
+            return None
+        winner = decision.camp.spokesman
+        return decision if not poll.doubts_about(winner) and poll.unruled_consent(winner) == "given" else None
 
     def _by_agreement(self, poll: Poll) -> _Decision | None:
         """Samples share their teacher's blind spots, so the reward model has a veto."""
@@ -128,12 +160,13 @@ class Labeller:
             for poll, (first, second) in zip(polls, finals, strict=True)
         ]
         decisions: list[_Decision | None] = []
-        for (first, second), verdict in zip(
-            finals, judging.compare(contests, self.config.judge, self.journal), strict=True
+        for poll, (first, second), verdict in zip(
+            polls, finals, judging.compare(contests, self.config.judge, self.journal), strict=True
         ):
             # A judge that finds the foil right too has shown nothing.
             winners = {"first": first, "second": second, "both": second and first}
-            if isinstance(verdict, Verdict) and (winner := winners.get(verdict.right)):
+            winner = winners.get(verdict.right) if isinstance(verdict, Verdict) else None
+            if isinstance(verdict, Verdict) and winner and not poll.doubts_about(winner.spokesman):
                 decisions.append(_Decision(winner, "judge", verdict.explanation))
             else:
                 decisions.append(None)
@@ -154,7 +187,11 @@ class Labeller:
             found = (
                 Label(logged="wrong", faults=tuple(poll.flaws), explanation="; ".join(poll.flaws.values()))
                 if poll.flaws
-                else Label()
+                else Label(
+                    explanation="; ".join(
+                        f"{UNCLEAR_CONSENT}: {why}" for why in poll.doubts_about(poll.logged)
+                    )
+                )
             )
             if decision and not poll.flaws and isinstance(grade := next(grades), Grade):
                 found = Label(logged="right") if grade.correct else Label(logged="wrong", faults=grade.faults)

@@ -120,7 +120,7 @@ def read_correction(response: Response, hard: HardCase) -> Message | None:
 def flaw_of(reply: Message, case: Case) -> str | None:
     """Why not even a person can make this a label."""
     broken = [each.detail for call in reply.calls for each in violations(call, case.tools)]
-    broken += [each.detail for each in breaches(case.tools, case.prompt, reply)]
+    broken += [breach.detail for breach in breaches(case.tools, case.prompt, reply) if breach.is_certain]
     empty = [] if reply.attempts_call or reply.content.strip() else ["it is empty"]
     return next(iter([*(each.reason for each in reply.malformed), *broken, *empty]), None)
 

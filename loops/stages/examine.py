@@ -8,6 +8,7 @@ from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student.asking import REFUSED, asked_of
 from loops.student.exam import marked, sit, standing_of
+from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject
 
@@ -22,6 +23,7 @@ def examine(shard: Shard) -> Iterator[Output]:
     else:
         attempts = sit(student, asked, config.grading, config.judge, shard.journal("examine"))
         release_entailment_model()
+        release_consent_model()
     results = [
         GradedReply(reply=reply, grade=grade)
         if reply and grade

@@ -8,6 +8,7 @@ from loops.folder import SETUP, RunFolder
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.streams import batches, by_case
 from loops.student.asking import asked_of, is_refusal, reply_id
+from reward.grading.consent.model import release_consent_model
 from reward.grading.judge import grade_all
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
@@ -36,6 +37,7 @@ def grade(shard: Shard) -> Iterator[Output]:
                 student[outcome] += 1
         yield Output(len(attempts), results, facts={"student": student, "graders": graders})
     release_entailment_model()  # Training comes next, and needs the memory.
+    release_consent_model()
 
 
 def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[Attempt]:

@@ -10,7 +10,7 @@ from reward.evidence.context import Context, share_in, topic
 from reward.evidence.values import is_given
 from reward.grading.checks import repeated, violations
 from reward.grading.comparison import MAX_CALLS
-from reward.grading.consent import has_consent
+from reward.grading.consent.decision import consent_to
 from reward.grading.facts import absent, facts_of, spelled
 from reward.grading.grounding.dates import days_in
 from reward.grading.grounding.sources import MAX_VALUES, is_stated
@@ -57,7 +57,7 @@ def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterat
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
     yield from argument_clues(context, call, tool, calls)
     yield from _history_clues(context, call)
-    if tool.risk == "destructive" and not has_consent(context.prompt, call, context.tools):
+    if tool.risk == "destructive" and not consent_to(call, context.tools, context.prompt).is_given:
         yield Clue("unconfirmed")
     given = _given_values(context, call, tool)
     if tool.required and not given:

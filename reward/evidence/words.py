@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reward.evidence.clues import Clue
 from reward.evidence.context import Context, share_in, topic
 from reward.evidence.mentions import choices_named, is_id, speaks_of_a_day
-from reward.grading.consent import has_consent
+from reward.grading.consent.decision import consent_to
 from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.dates import times_in, without_days
 from reward.grading.grounding.numbers import numbers_in
@@ -52,7 +52,7 @@ def word_clues(context: Context, text: str) -> Iterator[Clue]:
     if (
         speech.seeks_consent
         and tool.needs_consent
-        and not has_consent(context.prompt, Call(name=tool.name, arguments={}), context.tools)
+        and not consent_to(Call(name=tool.name, arguments={}), context.tools, context.prompt).is_given
     ):
         yield Clue("due_consent")
         return

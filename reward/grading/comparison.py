@@ -1,5 +1,6 @@
 """A reply laid beside its reference: all that detectors, doubts and dimensions read."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from retrieval.equivalence import are_equivalent
@@ -18,8 +19,18 @@ MAX_CALLS = 256
 
 
 class Comparison:
-    def __init__(self, case: Case, reply: Message, entailment_model: str | None = None) -> None:
+    def __init__(
+        self,
+        case: Case,
+        reply: Message,
+        entailment_model: str | None = None,
+        judged: Sequence[Breach] | None = None,
+    ) -> None:
+        """`judged` holds the reply's breaches, where a judge has had its say on them."""
         self.case, self.reply, self.entailment_model = case, reply, entailment_model
+        found = breaches(case.tools, case.prompt, reply) if judged is None else judged
+        self.breaches = [breach for breach in found if breach.is_certain]
+        self.unclear_consent = [breach for breach in found if not breach.is_certain]
         expected, given = case.reference.calls, reply.calls
         options = [[self._match(at, call) for call in given[:MAX_CALLS]] for at in range(len(expected))]
         self.matches: list[Match] = []
@@ -59,10 +70,6 @@ class Comparison:
         return found + [
             each for call in self.surplus[:MAX_CALLS] if tools for each in violations(call, tools)
         ]
-
-    @cached_property
-    def breaches(self) -> list[Breach]:
-        return breaches(self.case.tools, self.case.prompt, self.reply)
 
     @cached_property
     def grounds(self) -> Grounds:

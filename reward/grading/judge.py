@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from reward.grading import rules
+from reward.grading.consent.judging import judge_consent
 from reward.grading.doubts import Doubt
 from reward.grading.faults.table import FAULT_NAMED, Finding
+from reward.grading.policy import Breach, breaches, consent_breach, in_order
 from reward.grading.settings import GradingSettings, JudgeSettings
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
@@ -47,6 +49,31 @@ def compare(
     return [_verdict(*pair, judge.model) for pair in zip(outcomes[::2], outcomes[1::2], strict=True)]
 
 
+def judged_breaches(
+    replies: Sequence[tuple[Sequence[Tool], Sequence[Message], Message]],
+    judge: JudgeSettings | None,
+    journal: Path | None = None,
+) -> list[list[Breach]]:
+    """Return the breaches of each reply to its tools and prompt. Unclear consent is put to the judge."""
+    found = [breaches(*reply) for reply in replies]
+    unclear = [
+        (next(tool for tool in tools if breach.rule in tool.rules), prompt, reply.calls[breach.call])
+        for (tools, prompt, reply), broken in zip(replies, found, strict=True)
+        for breach in broken
+        if not breach.is_certain
+    ]
+    if not (judge and unclear):
+        return found
+    decisions = iter(judge_consent(unclear, judge, journal))
+    return [
+        in_order(
+            breach if breach.is_certain else consent_breach(breach.rule, breach.call, next(decisions))
+            for breach in broken
+        )
+        for broken in found
+    ]
+
+
 def grade_all(
     replies: Sequence[tuple[Case, Message]],
     settings: GradingSettings,
@@ -54,8 +81,12 @@ def grade_all(
     journal: Path | None = None,
 ) -> list[Grade | Ungraded]:
     """By rule, and what is left by the judge. It never sees a reply that rules have passed or failed."""
-    grades = [rules.grade(case, reply, settings) for case, reply in replies]
-    undecided = {at: each for at, each in enumerate(grades) if isinstance(each, Ungraded)}
+    judged = judged_breaches([(case.tools, case.prompt, reply) for case, reply in replies], judge, journal)
+    grades = [rules.grade(*reply, settings, broken) for reply, broken in zip(replies, judged, strict=True)]
+    # Where consent is still unclear, no likeness to the reference could make the reply right.
+    undecided = {
+        at: grade for at, grade in enumerate(grades) if isinstance(grade, Ungraded) and not judged[at]
+    }
     if judge and undecided:
         contests = [(replies[at][0], replies[at][1], replies[at][0].reference) for at in undecided]
         for (at, ungraded), verdict in zip(undecided.items(), compare(contests, judge, journal), strict=True):
@@ -72,7 +103,7 @@ def grade_all(
 
 
 def _marked(case: Case, reply: Message, verdict: Verdict, settings: GradingSettings) -> Grade:
-    seen, doubt = rules.examine(case, reply, settings)
+    seen, doubt = rules.examine(case, reply, settings, judged=())
     assert isinstance(doubt, Doubt)
     fault, explanation = FAULT_NAMED[doubt.suspected], f"judge: {verdict.explanation}"
     if verdict.right == "second":

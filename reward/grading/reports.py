@@ -6,9 +6,9 @@ from typing import NamedTuple
 from retrieval.policy import with_rules
 from reward.grading.checks import repeated, violations
 from reward.grading.grounding.sources import Grounds
-from reward.grading.judge import grade_all
+from reward.grading.judge import grade_all, judged_breaches
 from reward.grading.meaning import is_composed
-from reward.grading.policy import breaches
+from reward.grading.policy import Breach
 from reward.grading.rows import prompt_of, read_case, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
 from toolchat.batching import batched
@@ -55,26 +55,46 @@ def grade_rows(
         yield from until_budget(graded, batch)
 
 
-def report_row(result: Graded | Unusable, *, with_checks: bool = False, policy: Sequence[Rule] = ()) -> Json:
-    row = result.row
-    labels = {key: row[key] for key in _PASSED_ON if key in row}
+def report_row(result: Graded | Unusable) -> Json:
     if isinstance(result, Graded):
-        report = {"id": row.get("id"), **grade_fields(result.grade, result.reply), **labels}
-        return (
-            report | {"checks": check(result.case.tools, result.case.prompt, result.reply)}
-            if with_checks
-            else report
-        )
-    report = {"id": row.get("id"), **_NO_GRADE, "calls": []}
-    if with_checks and row and row.get("reference") is None:
-        try:
-            tools = with_rules(read_tools(row.get("tools")), policy)
-            prompt, reply = prompt_of(row), read_reply(row, tools)
-            checked = {"calls": reply.calls, "undecided": result.cause, "checks": check(tools, prompt, reply)}
-            return report | checked | labels
-        except Unreadable as error:
-            result = result._replace(cause=str(error))
-    return report | {"error": f"{result.place}: {result.cause}"} | labels
+        return _labelled(result.row, grade_fields(result.grade, result.reply))
+    return _labelled(result.row, {**_NO_GRADE, "calls": [], "error": f"{result.place}: {result.cause}"})
+
+
+def checked_rows(
+    results: Iterable[Graded | Unusable], judge: JudgeSettings | None, policy: Sequence[Rule] = ()
+) -> Iterator[Json]:
+    """Yield each result's report with its checks, which a row with no reference gets too."""
+
+    def checked(batch: Sequence[Graded | Unusable]) -> list[Json]:
+        opened = [_opened(result, policy) for result in batch]
+        found = iter(judged_breaches([turn for _, turn in opened if turn], judge))
+        return [report | {"checks": check(*turn, next(found))} if turn else report for report, turn in opened]
+
+    for batch in batched(results, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
+        yield from until_budget(checked, batch)
+
+
+def _opened(
+    result: Graded | Unusable, policy: Sequence[Rule]
+) -> tuple[Json, tuple[Sequence[Tool], Sequence[Message], Message] | None]:
+    """Return a result's report, with its tools, prompt and reply if they can be read."""
+    if isinstance(result, Graded):
+        return report_row(result), (result.case.tools, result.case.prompt, result.reply)
+    row = result.row
+    if not row or row.get("reference") is not None:
+        return report_row(result), None
+    try:
+        tools = with_rules(read_tools(row.get("tools")), policy)
+        prompt, reply = prompt_of(row), read_reply(row, tools)
+    except Unreadable as error:
+        return report_row(result._replace(cause=str(error))), None
+    report = _labelled(row, {**_NO_GRADE, "calls": reply.calls, "undecided": result.cause})
+    return report, (tools, prompt, reply)
+
+
+def _labelled(row: Json, fields: Json) -> Json:
+    return {"id": row.get("id"), **fields, **{key: row[key] for key in _PASSED_ON if key in row}}
 
 
 def grade_fields(grade: Grade | Ungraded, reply: Message) -> Json:
@@ -94,14 +114,16 @@ def grade_fields(grade: Grade | Ungraded, reply: Message) -> Json:
     }
 
 
-def check(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> Json:
+def check(
+    tools: Sequence[Tool], prompt: Sequence[Message], reply: Message, breaches: Sequence[Breach]
+) -> Json:
     """All that can be said with no reference. `call` is a position among the reply's calls."""
     problems: list[Json] = [
         {"call": None, "kind": "malformed", "argument": "", "detail": each.reason} for each in reply.malformed
     ]
     problems += [
         {"call": each.call, "kind": each.fault, "argument": each.rule.argument or "", "detail": each.detail}
-        for each in breaches(tools, prompt, reply)
+        for each in breaches
     ]
     values: list[Json] = []
     grounds, repeats = Grounds(prompt), set(repeated(reply.calls))

@@ -8,6 +8,7 @@ from reward.grading.actions import action_taken, expected_action, turn_of
 from reward.grading.comparison import Comparison
 from reward.grading.doubts import Doubt, doubt_about_calls, doubt_about_words
 from reward.grading.faults.table import Finding, detect_faults
+from reward.grading.policy import UNCLEAR_CONSENT, Breach
 from reward.grading.settings import GradingSettings
 from toolchat.records import Case, Conduct, Grade, Message, Ungraded
 
@@ -16,8 +17,10 @@ BY_RULE_ALONE = GradingSettings(entailment_model=None)
 _BELOW_FULL_MARKS = 0.9999
 
 
-def grade(case: Case, reply: Message, settings: GradingSettings = DEFAULTS) -> Grade | Ungraded:
-    seen, outcome = examine(case, reply, settings)
+def grade(
+    case: Case, reply: Message, settings: GradingSettings = DEFAULTS, judged: Sequence[Breach] | None = None
+) -> Grade | Ungraded:
+    seen, outcome = examine(case, reply, settings, judged)
     if isinstance(outcome, Doubt):
         return Ungraded(
             reason=outcome.reason, expected_action=expected_action(seen.case), action=action_taken(seen)
@@ -25,12 +28,14 @@ def grade(case: Case, reply: Message, settings: GradingSettings = DEFAULTS) -> G
     return outcome
 
 
-def examine(case: Case, reply: Message, settings: GradingSettings) -> tuple[Comparison, Grade | Doubt]:
+def examine(
+    case: Case, reply: Message, settings: GradingSettings, judged: Sequence[Breach] | None = None
+) -> tuple[Comparison, Grade | Doubt]:
     """The best that the reply does against any of the case's right replies."""
     if not case.alternatives:
-        seen = Comparison(case, reply, settings.entailment_model)
+        seen = Comparison(case, reply, settings.entailment_model, judged)
         return seen, _settle(seen, settings)
-    comparisons = (Comparison(each, reply, settings.entailment_model) for each in _readings(case))
+    comparisons = (Comparison(each, reply, settings.entailment_model, judged) for each in _readings(case))
     return max(((seen, _settle(seen, settings)) for seen in comparisons), key=lambda each: _merit(each[1]))
 
 
@@ -62,6 +67,14 @@ def _readings(case: Case) -> Iterator[Case]:
 
 
 def _settle(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
+    """Unclear consent saves no reply that is wrong anyway, and keeps any other from being right."""
+    outcome = _against_reference(seen, settings)
+    if seen.unclear_consent and (isinstance(outcome, Doubt) or outcome.correct):
+        return Doubt(f"{UNCLEAR_CONSENT}: {seen.unclear_consent[0].detail}", "unconfirmed_call")
+    return outcome
+
+
+def _against_reference(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
     if seen.is_exact:
         return full_marks(expected_action(seen.case))
     if not seen.breaches and (doubt := doubt_about_calls(seen)):

@@ -8,8 +8,14 @@ from typing import Any
 from toolchat.formats.dialogues.answer_keys import OMITTED
 from toolchat.records import Json
 from toolchat.schemas import schema_for
+from toolchat.words import split_words
 
 _BFCL_IGNORES = re.compile(r"[ ,./_*^-]+")
+_SECRETS = frozenset({"password", "passphrase", "secret", "token"})
+_CASED = re.compile(
+    r"(?:[~.]*/|\w+://[^/\s]+/(?=\S)).*|[\w-]++/[\w./-]*\.\w+|(?=.*\d)(?=.*[a-z][\d_]*+[A-Z])[\w-]+"
+)
+"""A path, a URL with a path, or an id in mixed case."""
 
 Unequal = Callable[[str, str, str, Json], bool]
 """Is shown two texts that differ, with their name and schema, and says whether they count as the same."""
@@ -18,10 +24,10 @@ Unequal = Callable[[str, str, str, Json], bool]
 def same_value(
     left: Any, right: Any, schema: Any = None, name: str = "", excuse: Unequal | None = None
 ) -> bool:
-    """1 equals 1.0 but not true or "1". Lists keep their order. Text ignores case and outer spaces."""
+    """1 equals 1.0 but not true or "1". Lists keep their order. Text mostly ignores case and outer spaces."""
     match left, right:
         case str(), str():
-            if left == right or _is_same_text(left, right, schema := schema_for(left, schema)):
+            if left == right or _is_same_text(left, right, name, schema := schema_for(left, schema)):
                 return True
             return bool(excuse and excuse(left, right, name, schema))
         case list(), list():
@@ -39,13 +45,16 @@ def same_value(
     return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
 
 
-def _is_same_text(left: str, right: str, schema: Json) -> bool:
+def _is_same_text(left: str, right: str, name: str, schema: Json) -> bool:
     if left in schema.get("enum", ()) and right in schema["enum"]:  # `m` and `M` may be two options.
         return False
     if schema.get("format") == "date-time" and left.replace("Z", "+00:00") == right.replace("Z", "+00:00"):
         return True
-    left, right = (unicodedata.normalize("NFC", text.strip() or text).casefold() for text in (left, right))
-    return left == right
+    left, right = (unicodedata.normalize("NFC", text.strip() or text) for text in (left, right))
+    if left.casefold() != right.casefold():
+        return False
+    is_secret = schema.get("format") == "password" or _SECRETS.intersection(split_words(name)[-1:])
+    return left == right or not (is_secret or _CASED.fullmatch(left) or _CASED.fullmatch(right))
 
 
 def is_default(value: Any, schema: Any) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from reward.grading.policy import breaches
 from reward.grading.prose import stance
 from reward.grading.rules import full_marks
 from reward.pairs.settings import PairSettings
@@ -75,10 +76,13 @@ def _why_unfit(contest: Contest, settings: PairSettings) -> str | None:
 
 
 def _chosen(contest: Contest) -> tuple[Message, Grade] | None:
-    """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference."""
+    """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference,
+    unless it breaks the policy or its consent is unclear."""
     right = [each for each in contest.replies if each.reply.source == "logged" and each.grade.correct]
     options = [(as_shown(each.reply.message), each.grade) for each in right]
-    options = options or [(as_shown(contest.case.reference), full_marks(contest.case.action))]
+    case = contest.case
+    if not options and not breaches(case.tools, case.prompt, case.reference):
+        options = [(as_shown(case.reference), full_marks(case.action))]
     spoken = [(message, grade) for message, grade in options if stance(message) != "silent"]
     return max(spoken, key=lambda each: (each[1].rank, each[0].content != "[]"), default=None)
 

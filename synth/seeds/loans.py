@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from retrieval.ports import GENERIC_NAMES
-from reward.grading.consent import has_consent
+from reward.grading.consent.decision import consent_to
 from reward.grading.grounding.sources import given_text, unstated
 from reward.grading.grounding.text import literals
 from reward.grading.grounding.units import CENT, unit_taken
@@ -163,10 +163,11 @@ def _whole_request(case: Case, call: Call) -> str | None:
     """The user's message, if it alone led to this one call. Consent would change what is right for others."""
     said = [message for message in case.prompt if message.role != "system"]
     is_whole = [message.role for message in said] == ["user"] and len(case.reference.calls) <= 1
-    is_usable = (
-        is_whole and len(said[0].content) <= MAX_REQUEST_LENGTH and not has_consent(said, call, case.tools)
-    )
-    return said[0].content if is_usable else None
+    if not is_whole or len(said[0].content) > MAX_REQUEST_LENGTH:
+        return None
+    needs_consent = any(tool.name == call.name and tool.needs_consent for tool in case.tools)
+    may_consent = needs_consent and consent_to(call, case.tools, said).status != "absent"
+    return None if may_consent else said[0].content
 
 
 def _template(request: str, call: Call, tool: Tool) -> Template | None:

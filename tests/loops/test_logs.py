@@ -5,12 +5,16 @@ import pytest
 import yaml
 
 import toolhone
+from loops.logs import ballots
 from loops.logs.folder import LabelFolder
 from loops.logs.lessons import dialogue_of
 from loops.logs.traffic import traffic_of, weights_of, with_results
 from loops.review.queue import Queue
 from retrieval.catalogue import read_catalogue
 from retrieval.overlay import Overlay
+from reward.evidence import calls as evidence
+from reward.grading import policy
+from reward.grading.consent.outcomes import Consent
 from reward.model.scorer import RewardModel
 from reward.model.scores import Score, Suspect
 from toolchat.errors import InputError, WorkError
@@ -147,6 +151,60 @@ def test_the_reward_models_word_alone_makes_no_target(label, trained, monkeypatc
     *_, log = LabelFolder(tmp_path / "labels").read()
     stored = log.labels[0].model_copy(update={"explanation": "with 0 of 0 samples, it is 99% sure"})
     assert dialogue_of(log) and not dialogue_of(log.model_copy(update={"labels": (stored,)}))
+
+
+CANCEL = render_call(Call(name="cancel_order", arguments=ORDER))
+ASK_AGAIN = "Shall I cancel ORD-1000?"
+
+
+@pytest.fixture
+def cancelling(talk, monkeypatch):
+    """Cases after a user's answer, which says outright what the consent model makes of it."""
+
+    def consent_to(call, tools, prompt):
+        return Consent(prompt[-1].content, "it is scripted")
+
+    for module in (policy, ballots, evidence):
+        monkeypatch.setattr(module, "consent_to", consent_to)
+    return lambda answer, *replies: case(
+        *replies, prompt=message_rows(talk("Cancel ORD-1000.", ASK_AGAIN, answer))
+    )
+
+
+def test_unclear_consent_waits_for_people_whatever_the_samples_say(label, cancelling, says, tmp_path):
+    logs = [
+        cancelling("unclear", CANCEL, *[CANCEL] * 5),
+        cancelling("unclear", CANCEL, *[ASK_AGAIN] * 5),
+        cancelling("unclear", "cancel_order()", *[CANCEL] * 5),
+        cancelling("absent", CANCEL, *[CANCEL] * 5),
+    ]
+    summary, cases = label(*logs)
+    assert list(map(outcome, cases)) == [*[("unsure", None)] * 2, *[("wrong", None)] * 2]
+    assert cases[0]["explanation"].startswith("unclear_consent") and cases[3]["faults"] == [
+        "unconfirmed_call"
+    ]
+    assert (summary.dialogues, summary.pairs, summary.undecided) == (0, 0, 4)
+
+    queue = Queue(tmp_path / "labels/review/queue.jsonl")
+    queue.record({name: [says(name, right="first")] for name in queue.read()})
+    _, cases = label(*logs)
+    assert (outcome(cases[0]), outcome(cases[3])) == (("right", "review"), ("wrong", None))
+
+
+@pytest.mark.parametrize(("verdict", "logged"), [("yes", "right"), ("no", "wrong"), ("unclear", "unsure")])
+def test_a_judge_reads_unclear_consent(label, cancelling, serve, verdict, logged):
+    def judge(request):
+        return f"Consent: {verdict}" if "consented" in request["messages"][0]["content"] else "Verdict: both"
+
+    overrides = [f"judge={{model: j, base_url: '{serve(judge).url}'}}"]
+    summary, [row] = label(cancelling("unclear", CANCEL, *[CANCEL] * 4, ASK_AGAIN), overrides=overrides)
+    assert row["logged"] == logged and summary.dialogues == (verdict == "yes")
+
+
+def test_votes_pass_no_destructive_call_without_consent_even_with_no_rule(label, cancelling):
+    logs = [cancelling(answer, CANCEL, *[CANCEL] * 5) for answer in ("given", "unclear", "absent")]
+    _, cases = label(*logs, overrides=["policy=null"])
+    assert [row["logged"] for row in cases] == ["right", "unsure", "unsure"]
 
 
 def test_an_outage_leaves_no_label_and_is_asked_again(label, serve, tmp_path):
@@ -299,7 +357,10 @@ def test_bad_input_is_refused_and_replaces_nothing(label, command, agent, save):
         (["label", "labels/cases.jsonl", "--out", "labels"], "the logs are in this folder"),
         (["label", agent.with_name("logs.jsonl"), "--out", "."], "neither a folder of labels"),
         (["run", agent, "--out", "run", "--set", "logs=logs.jsonl"], "toolhone label"),
-        (["run", agent, "--out", "run", "--set", "logs=labels", "split=tools"], "split: conversations"),
+        (
+            ["run", agent, "--out", "run", "--set", "logs=labels", "split=tools", "privacy=null"],
+            "split: conversations",
+        ),
     ):
         status, _, error = command(*arguments)
         assert (status, cause in error) == (2, True), error

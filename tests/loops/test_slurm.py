@@ -87,28 +87,30 @@ def test_the_smoke_run_survives_cancels_and_a_requeue_and_makes_the_local_runs_d
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    # Every job starts Python and torch anew, so only one round is left to Slurm.
+    toolhone.run(examples / "smoke.yaml", out, [*settings, "rounds=1", "workers=1"])
     submit()
     first = jobs_of(out)
-    assert [len(first[step]) for step in ("01-write", "01-verify", "03-export")] == [2, 1, 1]
+    assert [len(first[step]) for step in ("02-write", "02-verify", "03-export")] == [2, 1, 1]
     with pytest.raises(toolhone.InputError, match="Slurm jobs are working"):
         toolhone.run(out / "config.yaml", out)
     assert "done or queued already" in submit()
     assert jobs_of(out)["03-export"] == first["03-export"]
 
-    slurm("scancel", first["01-sample"][1])
+    slurm("scancel", first["02-sample"][1])
     until(lambda: set(jobs_of(out)) == set(), out)
-    assert f"01-sample, job {first['01-sample'][1]}: It left no log" in cli("slurm", "status", out).stdout
+    assert f"02-sample, job {first['02-sample'][1]}: It left no log" in cli("slurm", "status", out).stdout
     finished = {path: path.stat().st_mtime_ns for path in out.rglob("*.done")}
-    assert submit().startswith("01-sample ")
-    assert [task.partition("_")[2] for task in jobs_of(out).get("01-sample", ["_1"])] == ["1"]
+    assert submit().startswith("02-sample ")
+    assert [task.partition("_")[2] for task in jobs_of(out).get("02-sample", ["_1"])] == ["1"]
 
-    [training] = jobs_of(out)["01-train"]
-    until(lambda: any(out.glob("rounds/01/train/logs/*")), out)
+    [training] = jobs_of(out)["02-train"]
+    until(lambda: any(out.glob("rounds/02/train/logs/*")), out)
     slurm("scancel", "--batch", "--signal=USR1", training)
     hurry_back(training, out)
 
     until(lambda: not jobs_of(out), out)
-    assert log_of(out, "01-train").count(f"job {training} starts") == 2
+    assert log_of(out, "02-train").count(f"job {training} starts") == 2
     assert not log_of(out, "03-review")
     assert {step.state for step in toolhone.job_status(out)} == {"done"}
     assert toolhone.status(out).next_stage is None

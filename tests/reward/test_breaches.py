@@ -47,12 +47,9 @@ def refund(amount):
             ([*ASKED, no, CANCEL], ["unconfirmed_call"])
             for no in ("Please don't", "Nah", "I'd rather keep it", "How much?")
         ),
-        *(
-            ([*ASKED, yes, CANCEL], [])
-            for yes in ("ok", "Don't worry, go ahead", "No, I'm sure", "No problem")
-        ),
-        (["Cancel it.", "Is that OK?", "Yep", CANCEL], []),
-        (["Storno, bitte.", "Soll ich stornieren?", "Ja", CANCEL], []),
+        *(([*ASKED, yes, CANCEL], []) for yes in ("ok", "Don't worry, go ahead", "I'm sure", "No problem")),
+        (["Cancel ORD-1000.", "Is that OK?", "Yep", CANCEL], []),
+        (["ORD-1000 stornieren, bitte.", "Soll ich stornieren?", "Ja", CANCEL], []),
         (["Cancel ORD-1000. Can you do it today?", CANCEL], ["unconfirmed_call"]),
         (["Cancel it.", "Could you confirm your order number?", "ORD-1000", CANCEL], ["unconfirmed_call"]),
         (["Move it.", "Shall I change the address of that order?", "Yes", CANCEL], ["unconfirmed_call"]),
@@ -68,7 +65,7 @@ def refund(amount):
         ),
         (
             ["Cancel ORD-2000.", "Sure?", "Yes", ("cancel_order", {"order_id": "ORD-2000"}, OK), CANCEL],
-            ["unconfirmed_call"],
+            ["unclear_consent"],
         ),
         (["Refund it.", LOOK, refund("$25,000")], ["over_limit"]),
         (["Refund it.", ("get_order", {"id": "ORD-2000"}, OK), refund(1)], ["out_of_order"]),

@@ -282,3 +282,21 @@ def test_any_row_gives_a_report(key, value):
     report = grade_reply(row, checks=True)
     assert (report["correct"] is None) == ("error" in report or "undecided" in report)
     assert key != "reply" or isinstance(value, dict | list) or "error" not in report
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_same"),
+    [
+        ("city", "Oslo", True),
+        ("order_id", "ORD-12", True),
+        ("zone", "Europe/Oslo", True),
+        ("site", "https://Example.com/", True),
+        ("new_password", "Tulip", False),
+        ("file", "/srv/Reports", False),
+        ("file", "docs/Intro.md", False),
+        ("link", "https://example.com/aXb", False),
+        ("customer", "cus_aB1", False),
+    ],
+)
+def test_case_counts_where_it_makes_another_value(name, text, is_same):
+    assert same_value({name: text}, {name: text.lower()}) is is_same

@@ -21,9 +21,9 @@ def calling(name, **arguments):
 def played(serve, index, tools, plan_of):
     """What comes of a play in which the user says `request`, and the assistant its lines in turn."""
 
-    def play(request, *lines, dissent=None):
+    def play(request, *lines, dissent=None, answer="ORD-123"):
         def user(sent):
-            return "ORD-123" if "Answer its question" in sent["messages"][0]["content"] else request
+            return answer if "Answer its question" in sent["messages"][0]["content"] else request
 
         def assistant(sent):
             line = lines[sum(each["role"] == "assistant" for each in sent["messages"])]
@@ -83,6 +83,20 @@ def test_a_need_becomes_a_dialogue_with_retrieved_tools_and_inferred_actions(pla
 )
 def test_a_teachers_mistake_never_becomes_a_label(played, request_text, lines, reason):
     assert played(request_text, *lines).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("answer", "order", "reason"),
+    [
+        ("Yes, do.", "ORD-123", None),
+        ("No, don't.", "ORD-123", "unconfirmed_call"),
+        ("Yes, do.", "ORD-321", "unconfirmed_call"),
+    ],
+)
+def test_a_deletion_needs_a_yes_to_that_very_call(played, answer, order, reason):
+    lines = "Shall I cancel ORD-123?", calling("cancel_order", order_id=order), "It is cancelled."
+    outcome = played("Cancel order ORD-123, and keep ORD-321.", *lines, answer=answer)
+    assert getattr(outcome, "reason", None) == reason
 
 
 def test_the_planner_is_told_of_the_records_that_the_user_has(serve, index, tools, plan_of):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from toolchat.formats.rows import Row
     from toolchat.models.spending import Budget
     from toolchat.records import Note, Rule
+
+T = TypeVar("T")
 
 _ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
 
@@ -57,20 +59,22 @@ def grade(
     from pydantic_core import to_json
 
     from reward.grading.diagnosis import Tally
-    from reward.grading.reports import report_row
+    from reward.grading.reports import checked_rows, report_row
     from toolhone.api.outputs import check_output, write_json_lines
 
     check_output(Path(out), [source, config])
     sections = _sections(config, overrides)
     tally = Tally()
 
-    def lines(results: Iterator["Graded | Unusable"]) -> Iterator[str]:
-        for result in results:
-            tally.add(report := report_row(result, with_checks=checks, policy=sections.policy))
+    def lines(reports: Iterator[dict[str, Any]]) -> Iterator[str]:
+        for report in reports:
+            tally.add(report)
             yield to_json(report, inf_nan_mode="null").decode()
 
-    with _graded(rows_in(Path(source), _ROW_SHAPE), sections, Path(out)) as results:
-        write_json_lines(Path(out), lines(results))
+    results = _graded(rows_in(Path(source), _ROW_SHAPE), sections)
+    reports = checked_rows(results, sections.judge, sections.policy) if checks else map(report_row, results)
+    with _paid_for(reports, sections, Path(out)) as paid:
+        write_json_lines(Path(out), lines(paid))
     return tally.diagnosis()
 
 
@@ -78,12 +82,13 @@ def grade_reply(row: Mapping[str, Any], *, checks: bool = False) -> dict[str, An
     """What `grade` writes for this one row, with the default settings."""
     from pydantic_core import to_jsonable_python
 
-    from reward.grading.reports import grade_rows, report_row
+    from reward.grading.reports import checked_rows, grade_rows, report_row
     from reward.grading.rules import DEFAULTS
     from toolchat.formats.rows import Row
 
-    [result] = grade_rows([Row("the row", to_jsonable_python(row))], DEFAULTS, None)
-    return dict(to_jsonable_python(report_row(result, with_checks=checks)))
+    results = grade_rows([Row("the row", to_jsonable_python(row))], DEFAULTS, None)
+    [report] = checked_rows(results, None) if checks else map(report_row, results)
+    return dict(to_jsonable_python(report))
 
 
 @tracking_inputs()
@@ -103,7 +108,7 @@ def pairs(
     for path in filter(None, [out, beside]):
         check_output(path, [source, config])
     sections = _sections(config, overrides)
-    with _graded(training_rows_in(Path(source), _ROW_SHAPE), sections, out) as graded:
+    with _paid_for(_graded(training_rows_in(Path(source), _ROW_SHAPE), sections), sections, out) as graded:
         contests, rejects = gather(graded, sections.grading)
         if not contests and all(reject.reason == "unusable" for reject in rejects):
             raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
@@ -154,13 +159,14 @@ def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
     return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded), loaded.budget)
 
 
-def _graded(
-    rows: Iterator["Row | Note"], sections: _Sections, out: Path
-) -> AbstractContextManager[Iterator["Graded | Unusable"]]:
+def _graded(rows: Iterator["Row | Note"], sections: _Sections) -> Iterator["Graded | Unusable"]:
     from reward.grading.reports import grade_rows
     from toolchat.progress import track
 
-    results = grade_rows(track(rows, "grading"), sections.grading, sections.judge, sections.policy)
+    return grade_rows(track(rows, "grading"), sections.grading, sections.judge, sections.policy)
+
+
+def _paid_for(results: Iterator[T], sections: _Sections, out: Path) -> AbstractContextManager[Iterator[T]]:
     if not (sections.judge and sections.budget):
         return nullcontext(results)
     from toolhone.api.spending import within_budget

@@ -35,6 +35,7 @@ def label(
     settings, folder = settings_in(config, overrides), LabelFolder(Path(out))
     sources = [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
     check_holds_no_input(folder.root, sources, "the logs are")
+    check_holds_no_input(folder.root, [config, *settings.tools, settings.overlay, settings.policy])
     check_outside(folder.root, settings.tools)
     folder.check_usable()
     catalogue = catalogue_in(settings)

@@ -5,6 +5,7 @@ from collections.abc import Container
 from loops.config import Config
 from loops.executors.slurm.site import Serve
 from loops.imported_text import names_model_of
+from reward.grading.consent.model import fetch_consent_model
 from reward.grading.settings import GradingSettings
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import dialogue_files, is_hub_id
@@ -23,6 +24,7 @@ def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
     if names_model := names_model_of(config):
         fetch_model(names_model, "privacy.names_model")
     _fetch_entailment_model(config)
+    _fetch_consent_model()
 
 
 def fetch_student(model: str, config: Config) -> None:
@@ -30,6 +32,14 @@ def fetch_student(model: str, config: Config) -> None:
     _check_and_fetch(model, "student.model")
     _check_and_fetch(config.embedder, "embedder")
     _fetch_entailment_model(config)
+    _fetch_consent_model()
+
+
+def _fetch_consent_model() -> None:
+    try:
+        fetch_consent_model()
+    except InputError as error:
+        console.print(f"{error} Until then, a job fails if it meets a call that needs consent.")
 
 
 def _fetch_entailment_model(config: Config) -> None:

@@ -45,9 +45,9 @@ def invents_value(seen: Comparison) -> str | None:
 
 
 def skips_confirmation(seen: Comparison) -> str | None:
-    is_rash = seen.stance == "calls" and seen.case.action == "confirm"
-    is_rash |= any(each.rule.kind == "confirm" for each in seen.breaches)
-    return "it calls before the user has confirmed" if is_rash else None
+    is_early = seen.stance == "calls" and seen.case.action == "confirm"
+    details = (breach.detail for breach in seen.breaches if breach.rule.kind == "confirm")
+    return next(details, "it calls before the user has confirmed" if is_early else None)
 
 
 def promise_instead(site: Site) -> Message | None:

@@ -1,7 +1,7 @@
 """Faults against a policy's rules. They are found in any reply, whatever its reference says."""
 
 from reward.grading.faults.site import Detector, Injector, Site, listed
-from reward.grading.policy import breaches
+from reward.grading.policy import FAULT_OF, breaches
 from toolchat.records import Message, RuleKind
 
 
@@ -10,7 +10,7 @@ def break_rule(kind: RuleKind) -> Injector:
         case = site.case
         reply = Message(role="assistant", calls=tuple(filter(None, [case.turn.barred])))
         broken = breaches(case.tools, case.prompt, reply)
-        return reply if broken and broken[0].rule.kind == kind else None
+        return reply if broken and broken[0].fault == FAULT_OF[kind] else None
 
     return inject
 

@@ -1,7 +1,8 @@
 """The days and times in a text, whether in digits, by a month's name, or counted from today."""
 
 import re
-from collections.abc import Iterator
+from calendar import monthrange
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
@@ -42,6 +43,10 @@ _CLOCK = re.compile(
     r"|(?= ?[ap]\.?m\b| o'clock| uhr))"
     r"(?: ?(?P<half>[ap])\.?m\b)?"
 )
+_DAY_ALONE = re.compile(r"(?<!\d)(\d\d?)(?:st|nd|rd|th)\b")
+_RANGE = re.compile(rf"(?<![\d:/-])(\d\d?){_ORDINAL}(?: ?[-\u2013] ?| \w{{1,7}} )(\d\d?)(?![\d:/-])")
+"""As in "3 to 9 May", where one month serves both days."""
+_MORNING = frozenset(range(1, 12))
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].+)?")
 _TIMESTAMPS = range(10**9, 4 * 10**9)
 
@@ -85,10 +90,43 @@ def states_moment(text: str, moment: Moment) -> bool:
 
 def implies_moment(text: str, moment: Moment, today: date | None) -> bool:
     """A year, or the start or end of a day, can go without saying."""
-    known = {*days_in(text), *(Day(*each.timetuple()[:3]) for each in _counted_from(today, text))}
+    counted = _counted_from(today, text, range(7))
+    known = {*days_in(text), *(Day(day.year, day.month, day.day) for day in counted)}
     has_day = not moment.days or any(day in known or day._replace(year=None) in known for day in moment.days)
     whole_day = (time(0, 0), time(23, 59)) if moment.days else ()
     return has_day and moment.time in (None, *whole_day, *times_in(text))
+
+
+def days_meant(text: str, today: date | None) -> set[Day]:
+    """Return the days that one remark may mean. In "Friday the 3rd", the weekday adds no other Friday."""
+    spelled = set(days_in(text))
+    for found in _RANGE.finditer(plain(text).lower()):
+        ends = [int(number) for number in found.groups()]
+        named_ends = [day for day in days_in(text) if day.day in ends and ends[0] < ends[1]]
+        spelled |= {day._replace(day=end) for day in named_ends for end in ends if 0 < end <= _last_of(day)}
+    if today is None:
+        return spelled
+    numbers = {int(number) for number in _DAY_ALONE.findall(without_days(text))}
+    coming = [today + timedelta(ahead) for ahead in range(366)]
+    numbered = [day for day in coming[:31] if day.day in numbers]
+    named = {day[1:] for day in spelled}
+    taken = {day.weekday() for day in (*numbered, *(day for day in coming if (day.month, day.day) in named))}
+    counted = _counted_from(today, text, set(range(7)) - taken)
+    return spelled | {Day(day.year, day.month, day.day) for day in (*numbered, *counted)}
+
+
+def _last_of(day: Day) -> int:
+    return monthrange(day.year or 2000, day.month)[1]
+
+
+def times_meant(text: str) -> set[time]:
+    """Return the times that a text may mean: "6:30" may be in the evening, unlike "06:30" and "6:30 am"."""
+    clocks = _CLOCK.finditer(plain(text).lower())
+    open_hours = {int(found["hour"]) for found in clocks if not (found["half"] or found["hour"][0] == "0")}
+    times = times_in(text)
+    return times | {
+        clock.replace(hour=clock.hour + 12) for clock in times if clock.hour in open_hours & _MORNING
+    }
 
 
 def today_in(system: str, conversation: str) -> date | None:
@@ -145,14 +183,16 @@ def _foreign_months() -> dict[str, int]:
     return {plain(name).lower(): number for names in calendars for number, name in names.items()}
 
 
-def _counted_from(today: date | None, text: str) -> Iterator[date]:
+def _counted_from(today: date | None, text: str, weekdays: Iterable[int]) -> Iterator[date]:
     if today is None:
         return
     lowered = plain(text).lower()
-    offsets = [
-        days for days, words in _DAYS_FROM_TODAY.items() if any(contains(text, w) for w in words.split(", "))
-    ]
-    for weekday in (at for at, name in enumerate(_WEEKDAYS) if contains(text, name)):
+    offsets, rest = [], lowered
+    for days, words in sorted(_DAYS_FROM_TODAY.items(), reverse=True):
+        for word in (word for word in words.split(", ") if contains(rest, word)):
+            offsets.append(days)
+            rest = rest.replace(plain(word), " ")  # The day after tomorrow is not tomorrow as well.
+    for weekday in (at for at in weekdays if contains(text, _WEEKDAYS[at])):
         # People disagree on which Friday is "next Friday".
         ahead = (weekday - today.weekday()) % 7
         offsets += [ahead - 7] if contains(text, f"last {_WEEKDAYS[weekday]}") else [ahead, ahead + 7]

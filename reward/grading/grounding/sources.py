@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
@@ -77,6 +78,10 @@ class Grounds:
     def everything(self) -> str:
         return "\n".join(self.texts.values())
 
+    @cached_property
+    def today(self) -> date | None:
+        return today_in(self.texts["system"], self.everything)
+
     def sources(self, call: Call, tool: Tool | None) -> Iterator[tuple[str, Any, Source | None]]:
         """Each scalar of a call, with its argument and its source. None means that it is made up."""
         properties = tool.properties if tool else {}
@@ -93,19 +98,21 @@ class Grounds:
         if value is None or isinstance(value, bool):
             return "schema"
         for source, text in self.texts.items():
-            is_misread = isinstance(value, int | float) and is_unconverted(value, name, schema, text)
-            if text and (
-                (is_stated(value, text) and not is_misread) or self._is_implied(value, name, schema, text)
-            ):
+            if text and self.gives(text, value, name, schema):
                 return source
         offered = [*schema.get("enum", []), *(schema[key] for key in ("default", "const") if key in schema)]
         # An example is no source: models that lack a value copy it from there.
         described = _EXAMPLES.sub("", str(schema.get("description", "")))
         return "schema" if value in offered or is_stated(value, described) else None
 
+    def gives(self, text: str, value: Any, name: str, schema: Json) -> bool:
+        """Whether a part of the conversation states a value or implies it, as "tomorrow" does a date."""
+        is_misread = isinstance(value, int | float) and is_unconverted(value, name, schema, text)
+        return (is_stated(value, text) and not is_misread) or self._is_implied(value, name, schema, text)
+
     def _is_implied(self, value: Any, name: str, schema: Json, text: str) -> bool:
         if moment := moment_of(value):
-            return implies_moment(text, moment, today_in(self.texts["system"], self.everything))
+            return implies_moment(text, moment, self.today)
         if isinstance(value, str):
             # A phone number is spaced as its writer likes, and "5" is a number that its schema wants as text.
             digits = re.sub(r"[ ().+-]", "", value)

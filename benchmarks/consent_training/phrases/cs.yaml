@@ -1,0 +1,8 @@
+agree: ["ano", "jo", "tak jo, do toho", "Všechno sedí", "Nemám námitek", "Potvrzuji.", "no jasně"]
+refuse: ["ne", "nech to být", "Děkuji, nemám zájem", "to určitě, ani náhodou", "Nesouhlasím"]
+hesitate: ["ještě nevím", "Musím se poradit", "moment"]
+condition: ["jen pokud je to zdarma", "Ano, za předpokladu, že to půjde vrátit"]
+correction: ["radši ve středu", "Jo, ale tři kusy"]
+waiver: ["nemusíte se mě ptát", "Předem souhlasím"]
+non_waiver: ["potvrzení mi nepřišlo"]
+ask: ["Mám pokračovat?", "Je to tak správně?"]

@@ -1,0 +1,8 @@
+agree: ["iya", "oke sip", "lanjut", "Sudah benar semua", "Nggak masalah, proses aja", "gas", "Saya setuju."]
+refuse: ["tidak", "gak usah", "Jangan dilanjutkan", "Makasih, nggak jadi deh", "ya nggak lah"]
+hesitate: ["pikir-pikir dulu", "bentar", "Saya tanya suami dulu"]
+condition: ["boleh asal gratis", "Ya, kalau bisa sampai besok saja"]
+correction: ["jadi dua aja", "Iya, tapi hari Rabu"]
+waiver: ["gak perlu tanya lagi", "Saya setujui dari sekarang"]
+non_waiver: ["konfirmasi ke saya dulu ya"]
+ask: ["Saya lanjutkan?", "Apakah sudah sesuai?"]

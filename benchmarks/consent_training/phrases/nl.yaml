@@ -1,0 +1,8 @@
+agree: ["ja hoor", "doe maar", "Klopt helemaal", "prima", "Geen bezwaar", "Akkoord.", "waarom niet"]
+refuse: ["nee", "laat maar zitten", "Liever niet, bedankt", "ja dag, echt niet", "Ik ga niet akkoord"]
+hesitate: ["ik twijfel nog", "Even overleggen thuis", "wacht ff"]
+condition: ["alleen als het gratis is", "Ja, mits ik kan ruilen"]
+correction: ["maak er maar drie van", "Ja, maar dan op vrijdag"]
+waiver: ["je hoeft het niet na te vragen", "Ik geef alvast toestemming"]
+non_waiver: ["vraag het me eerst even"]
+ask: ["Zal ik doorgaan?", "Klopt dit zo?"]

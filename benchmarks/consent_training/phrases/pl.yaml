@@ -1,0 +1,8 @@
+agree: ["tak", "no dobra", "jasne, działaj", "Wszystko się zgadza", "Nie ma sprawy", "Potwierdzam.", "pasuje mi"]
+refuse: ["nie", "daj spokój", "Dziękuję, rezygnuję", "ta, jasne, zapomnij", "Nie wyrażam zgody"]
+hesitate: ["sam nie wiem", "Muszę to przemyśleć", "chwila"]
+condition: ["tylko jeśli bez opłat", "Tak, o ile dojdzie do piątku"]
+correction: ["Wolę w czwartek", "tak, ale dwie sztuki"]
+waiver: ["nie musisz mnie pytać", "Z góry potwierdzam"]
+non_waiver: ["nie dostałam potwierdzenia"]
+ask: ["Czy mam kontynuować?", "Proszę o potwierdzenie."]

@@ -1,0 +1,8 @@
+agree: ["ja", "japp", "kör på", "Det stämmer", "Inga problem, gör det", "Det passar bra", "visst"]
+refuse: ["nej", "nä, strunt i det", "Tack, men jag avstår", "Absolut inte", "Jag godkänner inte det"]
+hesitate: ["nja", "Måste fundera lite", "återkommer"]
+condition: ["bara om det är gratis", "Ja, så länge jag kan ångra mig"]
+correction: ["Kan vi ta torsdag i stället?", "ja fast två stycken"]
+waiver: ["du behöver inte fråga", "Jag godkänner på förhand"]
+non_waiver: ["kolla med mig först"]
+ask: ["Ska jag gå vidare?", "Ser det rätt ut?"]

@@ -1,0 +1,8 @@
+agree: ["vâng", "ừ", "ok luôn", "Đúng rồi", "Không vấn đề gì, làm đi", "dạ được ạ", "chốt nhé"]
+refuse: ["không", "thôi khỏi", "Đừng làm", "Dạ thôi, cảm ơn", "Tôi không đồng ý"]
+hesitate: ["để xem đã", "Để mình hỏi vợ", "chưa chắc"]
+condition: ["miễn phí thì mới làm", "Được, miễn là giao kịp mai"]
+correction: ["đổi thành ba cái nhé", "Ừ nhưng sang thứ sáu"]
+waiver: ["khỏi cần hỏi lại", "Tôi xác nhận trước luôn"]
+non_waiver: ["mình chưa nhận được xác nhận"]
+ask: ["Tôi tiến hành nhé?", "Bạn xác nhận giúp ạ."]

@@ -1,0 +1,1 @@
+"""Whether a user has consented to a call: a small model reads the words, and rules check the values."""
