@@ -24,9 +24,9 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from loops.config import Config
 from loops.executors.slurm.steps import Step, steps_of
-from loops.folder import RunFolder
+from loops.run.config import Config
+from loops.run.folder import RunFolder
 from toolchat.identity import seeded
 
 CATALOGUE = Path(__file__).parents[1] / "examples" / "catalogue.yaml"

@@ -22,7 +22,7 @@ from loops.logs.records import Label
 from reward.grading.rows import read_reply
 from reward.pairs.candidates import as_shown
 from reward.preferences import read_context
-from reward.use.choosing import votes_of
+from reward.serving.best_of_n import votes_of
 from toolchat.identity import content_id
 
 Row = dict[str, Any]

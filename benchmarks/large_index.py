@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 from faker import Faker
 
-from retrieval.catalogue import read_catalogue
-from retrieval.embedding import DEFAULT_EMBEDDER
-from retrieval.graph import ToolGraph
-from retrieval.index import ToolIndex, store_vectors
-from retrieval.search import ToolSearch, queries_of
+from retrieval.catalogue.reading import read_catalogue
+from retrieval.graph.tool_graph import ToolGraph
+from retrieval.search.embedding import DEFAULT_EMBEDDER
+from retrieval.search.hybrid import ToolSearch, queries_of
+from retrieval.search.index import ToolIndex, store_vectors
 from toolchat.records import Tool
 
 

@@ -26,34 +26,34 @@ from scipy.stats import t
 
 import toolhone
 from data_cards.record import Rate
-from loops.config_file import load_config
 from loops.corrections import Corrections
-from loops.evolution.hearing import hear
+from loops.evaluation.metrics import marked, sit
+from loops.evolution.disputes import hear
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.probing import Attempt, student_trials
-from loops.folder import SETUP, RunFolder
+from loops.run.config_file import load_config
+from loops.run.folder import SETUP, RunFolder
 from loops.stages.index import tool_splits
 from loops.stages.stage import Round
-from loops.student.exam import marked, sit
-from loops.student.lessons import Material
 from loops.student.rewards import by_rules
 from loops.student.settings import StudentSettings
 from loops.student.training import teach
-from retrieval.index import ToolIndex
+from loops.student.training_data import Material
+from retrieval.search.index import ToolIndex
+from reward.faults.table import inject_faults
 from reward.grading import rules
 from reward.grading.actions import turn_of
 from reward.grading.checks import fits_schemas
-from reward.grading.faults.table import inject_faults
 from reward.grading.rows import read_reply
 from reward.model.scorer import RewardModel
 from reward.preferences import read_context
-from reward.use.choosing import votes_of
+from reward.serving.best_of_n import votes_of
 from synth.drafts import Draft, with_messages, with_provenance
 from synth.phrasing.assistant import AssistantLines
-from synth.planning import Planner
 from synth.plans import Plan
-from synth.steering import Steering
-from synth.writing import Studio, write_dialogues
+from synth.sampling_weights import Steering
+from synth.tasks.planning import Planner
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import dialogue_row
 from toolchat.identity import seeded
 from toolchat.records import Case, Dialogue, Grade, Message

@@ -18,14 +18,14 @@ import numpy as np
 # Run as a script, this file would hide the package of the same name.
 sys.path = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parent]
 
-from retrieval.catalogue import read_catalogue
-from retrieval.embedding import DEFAULT_EMBEDDER
-from retrieval.index import ToolIndex
-from retrieval.lexical import Lexicon, purpose_text
-from retrieval.search import ToolSearch
+from retrieval.catalogue.reading import read_catalogue
+from retrieval.search.embedding import DEFAULT_EMBEDDER
+from retrieval.search.hybrid import ToolSearch
+from retrieval.search.index import ToolIndex
+from retrieval.search.lexical import Lexicon, purpose_text
 from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.records import Note, Tool
-from toolchat.words import spaced
+from toolchat.text.words import spaced
 
 K = 10
 

@@ -24,7 +24,7 @@ from reward.grading.rows import read_reply
 from reward.model.evaluation import Sides, evaluate, score_sides
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference, read_context
-from reward.use.choosing import VOTE_WEIGHT, choose, votes_of
+from reward.serving.best_of_n import VOTE_WEIGHT, choose, votes_of
 from toolchat.models.hardware import has_bf16
 from toolhone.api.inputs import pairs_in
 

@@ -24,9 +24,9 @@ from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoModel, AutoTokenizer, PreTrainedTokenizerFast, Qwen3Config
 from trl import RewardConfig, RewardTrainer
 
-from retrieval.catalogue import read_catalogue
-from reward.evidence.context import Context
-from reward.grading.faults.table import inject_faults
+from retrieval.catalogue.reading import read_catalogue
+from reward.faults.table import inject_faults
+from reward.features.context import Context
 from reward.model import training
 from reward.model.evaluation import evaluate, score_sides
 from reward.model.network import load_backbone
@@ -38,7 +38,7 @@ from synth.phrasing.assistant import AssistantLines
 from synth.plans import Need, Plan, Step
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.hardware import has_bf16

@@ -14,10 +14,10 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from loops.config import Config
 from loops.executors.worker import stage_command
-from loops.folder import SETUP, RunFolder
-from loops.milestones import open_run
+from loops.lifecycle import open_run
+from loops.run.config import Config
+from loops.run.folder import SETUP, RunFolder
 from loops.stages import stages_of
 from loops.stages.stage import Round
 

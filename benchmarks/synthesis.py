@@ -11,9 +11,9 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from loops.config_file import load_config
 from loops.executors.shard import run_shard
-from loops.folder import SETUP, RunFolder
+from loops.run.config_file import load_config
+from loops.run.folder import SETUP, RunFolder
 from loops.stages import index, plan, verify, write
 from loops.stages.stage import Round
 from synth.plans import Plan

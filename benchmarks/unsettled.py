@@ -10,9 +10,9 @@ import csv
 from collections import Counter
 from pathlib import Path
 
-from reward.grading.judge import grade_all
 from reward.grading.rows import read_case
 from reward.grading.settings import GradingSettings, JudgeSettings
+from reward.judging.judge import grade_all
 from toolchat.records import Call, Case, Grade, Message, Ungraded
 
 TOOLS = [

@@ -10,8 +10,8 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
-from loops.config_file import load_config
-from loops.folder import RunFolder
+from loops.run.config_file import load_config
+from loops.run.folder import RunFolder
 from loops.stages.stage import Round
 from reward.model.scorer import RewardModel
 from synth.drafts import PHRASING_WRITER, Draft

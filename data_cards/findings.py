@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from data_cards.census import Census
-from data_cards.dossier import Dossier
+from data_cards.dataset_stats import Census
 from data_cards.estimates import Estimate, baselines_of, exams_of, reward_models_of
 from data_cards.record import RunRecord
+from data_cards.report_data import Dossier
 
 Tone = Literal["good", "open", "bad"]
 TOLERABLE_ERRORS = 0.1

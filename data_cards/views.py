@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from rich.table import Table
 
 from data_cards import findings
-from data_cards.census import Census
-from data_cards.dossier import SPLITS, Dossier, public_name
+from data_cards.dataset_stats import Census
 from data_cards.estimates import Estimate, Measure, baselines_of, exams_of, reward_models_of
 from data_cards.record import Counts, RunRecord
+from data_cards.report_data import SPLITS, Dossier, public_name
 from data_cards.review import review_lines
 from data_cards.tables import mix_table, usage_table
 from toolchat.models.spending import total_by_model

@@ -16,7 +16,7 @@ from docstring_parser import parse_from_object
 from pydantic.fields import FieldInfo
 
 import toolhone
-from loops.config import Config
+from loops.run.config import Config
 from toolchat.models.chat import ModelSettings
 from toolchat.settings import Settings
 

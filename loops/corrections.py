@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from loops.evolution.rulings import OVERTURNING, Ruling
+from loops.evolution.label_decisions import OVERTURNING, Ruling
 from loops.review.verdicts import Review
 from toolchat.records import Dialogue, Pair
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from loops.config import Config
-from loops.folder import SETUP, RunFolder
+from loops.run.config import Config
+from loops.run.folder import SETUP, RunFolder
 from loops.stages.index import read_configured_catalogue
 from toolchat.errors import InputError
 from toolchat.progress import console

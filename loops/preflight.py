@@ -3,14 +3,14 @@
 from collections.abc import Container
 from pathlib import Path
 
-from loops.config import Config
-from loops.fingerprint import data_settings, marked_settings
-from loops.folder import RunFolder
-from loops.imported_text import check_logs_are_scrubbed, names_model_of
 from loops.logs.folder import LabelFolder
 from loops.review.server import Server
+from loops.run.config import Config
+from loops.run.fingerprint import data_settings, marked_settings
+from loops.run.folder import RunFolder
+from loops.run.imported_text import check_logs_are_scrubbed, names_model_of
 from loops.stages.index import read_configured_catalogue
-from retrieval.catalogue import Catalogue
+from retrieval.catalogue.reading import Catalogue
 from reward.grading.meaning import check_entailment_model
 from reward.grading.settings import GradingSettings
 from reward.model.settings import deepspeed_is_installed
@@ -19,7 +19,7 @@ from toolchat.formats.dialogues.reading import Entry
 from toolchat.formats.dialogues.sources import evaluation_entries, read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
-from toolchat.models.journal import check_price
+from toolchat.models.response_cache import check_price
 from toolchat.progress import show_notes
 from toolchat.records import Note
 

@@ -8,20 +8,20 @@ from statistics import median
 
 from data_cards.preview import Lengths, Preview
 from loops import preflight
-from loops.config import Config
 from loops.executors.shard import run_shard
-from loops.folder import SETUP, RunFolder
+from loops.run.config import Config
+from loops.run.folder import SETUP, RunFolder
 from loops.stages import index, plan, seed, verify, write
 from loops.stages.stage import Round, Stage
-from retrieval.index import ToolIndex
-from reward.evidence.context import Context
+from retrieval.search.index import ToolIndex
+from reward.features.context import Context
 from reward.model.view import annotated, conversation, offer
-from synth.advice import gaps_in
 from synth.drafts import Draft
-from synth.planning import Planner
 from synth.plans import Plan
-from synth.steering import Steering
-from synth.writing import Studio, write_dialogues
+from synth.sampling_weights import Steering
+from synth.tasks.planning import Planner
+from synth.tasks.spec_warnings import gaps_in
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import estimate_tokens

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, get_origin
 
-from data_cards.dossier import public_name
+from data_cards.report_data import public_name
 from toolchat.records import Json
 from toolchat.settings import Settings
 

@@ -9,13 +9,13 @@ from data_cards.hub.cards import Cards, Product, repos_of
 from data_cards.hub.parquet import Part, write_parts
 from data_cards.hub.scan import Scan
 from data_cards.hub.upload import Published, Repository, list_contents
-from loops.config import Config
-from loops.dossier import open_dossier
 from loops.executors.slurm.queue import check_no_jobs
-from loops.files import explaining_a_full_disk, write_lines, write_rows
-from loops.folder import RunFolder
-from loops.imported_text import Import, imports_of, roles_by_treatment
-from loops.review.desk import Desk
+from loops.reporting import open_dossier
+from loops.review.store import Desk
+from loops.run.config import Config
+from loops.run.files import explaining_a_full_disk, write_lines, write_rows
+from loops.run.folder import RunFolder
+from loops.run.imported_text import Import, imports_of, roles_by_treatment
 from loops.student.serving import TOOLS_PRELUDE, serve_command
 from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from retrieval.chains import Chain, cheapest_chains
-from retrieval.graph import ToolGraph
-from retrieval.index import ToolIndex
-from retrieval.search import Hit, ToolSearch
+from retrieval.graph.chains import Chain, cheapest_chains
+from retrieval.graph.tool_graph import ToolGraph
+from retrieval.search.hybrid import Hit, ToolSearch
+from retrieval.search.index import ToolIndex
 from toolchat.errors import InputError, did_you_mean
 from toolchat.records import Tool
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from reward.evidence.context import Context
+from reward.features.context import Context
 from reward.grading.actions import turn_of
 from reward.grading.prose import stance
 from reward.grading.rows import prompt_of, read_reply, read_tools

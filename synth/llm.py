@@ -7,7 +7,7 @@ from reward.grading.rows import read_prompt, read_tools
 from toolchat.excepthook import keeping_excepthook
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import Completion, ModelSettings, Outcome, Request, whole_reply
-from toolchat.models.journal import complete_all
+from toolchat.models.response_cache import complete_all
 from toolchat.models.spending import Usage
 from toolchat.records import Json
 

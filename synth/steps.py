@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from retrieval.index import ToolIndex
+from retrieval.search.index import ToolIndex
 from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import Draft
-from synth.forward import Forward
-from synth.planning import Planner
+from synth.episodes.forward import Forward
 from synth.plans import Plan
-from synth.seeds.loans import Loans
+from synth.sampling_weights import Steering
+from synth.seeds.examples import Loans
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
-from synth.steering import Steering
+from synth.tasks.planning import Planner
 from synth.verification.overlap import Wordings
 from synth.verification.tiers import Verifier
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.excepthook import keeping_excepthook
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber

@@ -13,20 +13,20 @@ from filelock import FileLock
 from hypothesis import settings
 
 import toolhone
-from loops.config_file import load_config
+from loops.run.config_file import load_config
 from loops.stages.index import read_configured_catalogue
-from retrieval.catalogue import read_catalogue
-from retrieval.index import ToolIndex
-from reward.grading.faults.table import inject_faults
+from retrieval.catalogue.reading import read_catalogue
+from retrieval.search.index import ToolIndex
+from reward.faults.table import inject_faults
 from reward.grading.rules import grade
 from reward.pairs.candidates import Contest
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from synth.phrasing.assistant import AssistantLines
-from synth.planning import Planner
+from synth.sampling_weights import Steering
 from synth.settings import PlanSettings
-from synth.steering import Steering
-from synth.writing import Studio, write_dialogues
+from synth.tasks.planning import Planner
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import pair_row
 from toolchat.records import Call, GradedReply, Message, Pair, Reject, Reply
 from toolhone.cli import main

@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 
 import toolhone
-from loops.config import Config
+from loops.run.config import Config
 from toolchat.models.chat import ModelSettings
 from toolhone.cli import app
 

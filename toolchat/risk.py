@@ -1,7 +1,7 @@
 """How much harm a call can do, as far as its name and HTTP method tell."""
 
 from toolchat.records import Risk
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 _VERBS: dict[Risk, str] = {
     "destructive": "cancel delete destroy drop erase kick purge refund remove revoke terminate uninstall "

@@ -6,8 +6,8 @@ from typing import Any
 
 from toolchat.errors import Unreadable
 from toolchat.records import Json
+from toolchat.text.words import split_words
 from toolchat.validation import validator_of
-from toolchat.words import split_words
 
 ID_WORDS = frozenset({"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"})
 _NO_SCALAR = (None, "null", "array")

@@ -11,9 +11,9 @@ from pydantic_core import from_json, to_json
 
 from toolchat.errors import Unreadable
 from toolchat.formats.keywords import map_subschemas
-from toolchat.patterns import SCHEMA_ENGINE, schema_pattern
 from toolchat.records import Json
 from toolchat.schema_work import is_cheap_to_compile
+from toolchat.text.patterns import SCHEMA_ENGINE, schema_pattern
 
 
 def validator_of(schema: Json, *, checks_formats: bool = True) -> Draft202012Validator:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from reward.grading.consent.claims import Claim, action_is, user_agrees, value_is
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 ENTAILED, NEUTRAL, CONTRADICTED = range(3)
 HERE = Path(__file__).parent

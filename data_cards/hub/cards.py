@@ -8,11 +8,11 @@ from typing import Any, Literal
 from huggingface_hub import DatasetCardData, EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from data_cards.census import Census
-from data_cards.dossier import SPLITS, Dossier
+from data_cards.dataset_stats import Census
 from data_cards.estimates import exams_of, reward_models_of
 from data_cards.hub.parquet import Part
 from data_cards.hub.scan import KINDS_SOUGHT
+from data_cards.report_data import SPLITS, Dossier
 from data_cards.views import view_of
 from toolchat.formats.documents import dump_yaml
 from toolchat.records import Split

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from data_cards.census import labeller_of
-from data_cards.dossier import SPLITS, Dossier, public_name
+from data_cards.dataset_stats import labeller_of
+from data_cards.report_data import SPLITS, Dossier, public_name
 from toolchat.batching import batched
 from toolchat.formats.tools import EXTRAS
 from toolchat.records import Json, Split

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from loops.evolution.probing import State, Trial
 from loops.evolution.settings import EvolveSettings
 from synth.drafts import with_provenance
-from synth.expansion import seed_of
-from synth.steering import Seed
+from synth.sampling_weights import Seed
+from synth.tasks.expansion import seed_of
 from toolchat.records import Action, Case, Dialogue, Origin, Record
 
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from data_cards.record import Diversity
-from synth.expansion import catalogue_name
+from synth.tasks.expansion import catalogue_name
 from toolchat.identity import seeded
 from toolchat.records import Dialogue
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 SAMPLE = 200
 """The share of distinct phrases falls as more text is read, so every round is measured on as much."""

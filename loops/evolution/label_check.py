@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from loops.evolution.settings import LabelCheckSettings
-from reward.evidence.clues import FATAL, KINDS
-from reward.evidence.context import Context
-from reward.evidence.ranker import clues_of
-from reward.grading import judge as judging
+from reward.features.context import Context
+from reward.features.linear_scorer import clues_of
+from reward.features.table import FATAL, KINDS
 from reward.grading.settings import JudgeSettings
+from reward.judging import judge as judging
 from reward.model.scores import Score
 from toolchat.records import Case, Message, Verdict
 

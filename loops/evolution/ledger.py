@@ -7,8 +7,8 @@ from typing import Literal
 
 from data_cards.ledger import Entry
 from loops.evolution.probing import State, Trial
-from synth.expansion import catalogue_name
-from synth.steering import Steering, feed_edge, look_alike_edge
+from synth.sampling_weights import Steering, feed_edge, look_alike_edge
+from synth.tasks.expansion import catalogue_name
 from toolchat.records import ACTIONS, Case, Dialogue, Perturbation
 
 Kind = Literal["tool", "edge", "perturbation", "fault", "action"]

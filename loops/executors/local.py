@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 
 from loops.executors.shard import run_shard, show_counts, unfinished
 from loops.executors.worker import stage_command
+from loops.run.secret_settings import handover
 from loops.stages.stage import Round, Shard, Stage
-from loops.withholding import handover
 from toolchat.progress import console
 
 

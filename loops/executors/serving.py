@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment
 
-from loops.config import Config
+from loops.run.config import Config
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.documents import read_text
 from toolchat.models.chat import ModelSettings

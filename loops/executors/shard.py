@@ -10,11 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import TextIO
 
-from loops.files import digest, file_digests, write_lines, writing_file
-from loops.folder import Marker
+from loops.run.files import digest, file_digests, write_lines, writing_file
+from loops.run.folder import Marker
+from loops.run.summary import count_rows
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.summary import count_rows
-from toolchat.models.journal import usage_in
+from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Budget, Meter, Usage, metered
 from toolchat.progress import console
 from toolchat.records import Json, Record, Reject

@@ -7,10 +7,10 @@ from loops import preflight
 from loops.executors.serving import AwaitedServer
 from loops.executors.shard import is_done, run_shard, show_counts
 from loops.exports import record_stop
-from loops.files import explaining_a_full_disk
-from loops.folder import SETUP, RunFolder
-from loops.milestones import close_round, close_stage
-from loops.saved_config import read_saved_config
+from loops.lifecycle import close_round, close_stage
+from loops.run.files import explaining_a_full_disk
+from loops.run.folder import SETUP, RunFolder
+from loops.run.saved_config import read_saved_config
 from loops.stages import EXPORT, stages_of
 from loops.stages.stage import Round, Shard, Stage
 from toolchat.errors import InputError, WorkError

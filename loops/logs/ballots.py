@@ -8,9 +8,9 @@ from functools import cached_property
 
 from scipy.special import softmax
 
-from reward.evidence.calls import form_clues
-from reward.evidence.clues import KINDS
-from reward.evidence.context import Context
+from reward.features.calls import form_clues
+from reward.features.context import Context
+from reward.features.table import KINDS
 from reward.grading.comparison import is_dictated
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import Status, weakest
@@ -19,7 +19,7 @@ from reward.grading.policy import Breach, breaches
 from reward.grading.prose import content_words, stance
 from reward.model.scores import Score
 from reward.pairs.candidates import as_shown
-from reward.use.choosing import VOTE_WEIGHT, ballot_of
+from reward.serving.best_of_n import VOTE_WEIGHT, ballot_of
 from toolchat.records import Call, Case, Message
 
 _SENTENCE_WORDS = 6

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from loops.files import digest
-from loops.folder import RunFolder, read_stamped
 from loops.logs.records import LabelSummary, Log
+from loops.run.files import digest
+from loops.run.folder import RunFolder, read_stamped
 from toolchat.errors import InputError
 
 

@@ -3,26 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from loops.config import Config
-from loops.files import explaining_a_full_disk
-from loops.logs.appeals import hard_case
 from loops.logs.drafting import draft_overlay
 from loops.logs.excerpts import FOR_PEOPLE, LogCases
 from loops.logs.folder import LabelFolder
-from loops.logs.lessons import dialogue_of, mistakes_in
+from loops.logs.human_review import hard_case
 from loops.logs.reading import LogReader
 from loops.logs.records import LabelSummary, Log
 from loops.logs.tiers import Labelled, Labeller
 from loops.logs.traffic import traffic_of
+from loops.logs.training_data import dialogue_of, mistakes_in
 from loops.logs.verdicts import Verdicts
 from loops.review.cases import HardCase
-from loops.review.desk import Desk
-from loops.streams import batches
+from loops.review.store import Desk
+from loops.run.config import Config
+from loops.run.files import explaining_a_full_disk
+from loops.run.streams import batches
 from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
 from toolchat.formats.openai import dialogue_row, logged_pair_row, message_rows, tool_row, without_reasoning
 from toolchat.identity import content_id
-from toolchat.models.journal import resumed_meter, usage_in
+from toolchat.models.response_cache import resumed_meter, usage_in
 from toolchat.models.spending import PaidFor, metered, until_budget
 from toolchat.progress import track
 from toolchat.records import Json, Reject, Tool

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from loops.config import Config
 from loops.logs.excerpts import FOR_MODELS, Excerpts
 from loops.logs.records import Log
 from loops.logs.verdicts import words_in
+from loops.run.config import Config
 from reward.grading.actions import turn_of
 from reward.grading.rows import prompt_of, read_reply, read_tools
 from synth.drafts import Unfit, with_messages
-from synth.offers import Offers
 from synth.seeds.actions import infer_turn
 from synth.seeds.adoption import LOG_WRITER, translated
+from synth.seeds.offered_tools import Offers
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.sources import training_files

@@ -4,8 +4,8 @@ import math
 import re
 
 from loops.logs.ballots import Poll
-from reward.evidence.context import Context, topic
-from reward.evidence.ranker import clues_of
+from reward.features.context import Context, topic
+from reward.features.linear_scorer import clues_of
 from reward.grading.grounding.units import amounts_in
 from reward.grading.policy import beyond_limit, counterparts
 from reward.grading.prose import negations, speech_of
@@ -15,7 +15,7 @@ from synth.phrasing.policy import reply_in_place_of
 from toolchat.identity import seeded
 from toolchat.records import Call, Message, Rule
 from toolchat.schemas import schema_at
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 _UNASKED = ("invented_text", "invented_number", "invented_date", "unconverted", "misplaced", "outranked_tool")
 _CLEAR = 0.5

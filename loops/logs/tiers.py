@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from loops.config import Config
 from loops.logs.ballots import Camp, Poll
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Label, Log, Tier
 from loops.logs.remedies import remedy_for
 from loops.review.routing import injected_rivals
-from reward.grading import judge as judging
+from loops.run.config import Config
 from reward.grading.actions import turn_of
 from reward.grading.policy import UNCLEAR_CONSENT
+from reward.judging import judge as judging
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import Request, whole_reply
-from toolchat.models.journal import complete_all
+from toolchat.models.response_cache import complete_all
 from toolchat.records import Case, Grade, Message, Verdict
 
 if TYPE_CHECKING:

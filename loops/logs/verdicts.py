@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from loops.logs.appeals import overruled
 from loops.logs.excerpts import WORD, LogCases
+from loops.logs.human_review import overruled
 from loops.logs.records import Label
 from loops.review.verdicts import Review
 from toolchat.formats.fields import unquoted

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from data_cards.record import Rate, ReviewReport
+from loops.evaluation.robustness import rate_of
 from loops.evolution.label_check import Tier
-from loops.evolution.robustness import rate_of
+from loops.review.annotation_tasks import Sheet, meanings
 from loops.review.cases import HardCase
-from loops.review.sheets import Sheet, meanings
 from loops.review.verdicts import Review, flaw_of, read_correction, review_of
 from toolchat.errors import Unreadable
 

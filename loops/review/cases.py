@@ -3,7 +3,7 @@
 from typing import Literal
 
 from loops.evolution.label_check import Tier
-from reward.grading.judge import Right
+from reward.judging.judge import Right
 from toolchat.records import Case, Dialogue, Record, Reply
 
 Reason = Literal[

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from loops.evolution.label_decisions import OVERTURNING, Ruling
 from loops.evolution.probing import Trial
-from loops.evolution.rulings import OVERTURNING, Ruling
 from loops.review.cases import Reason
-from reward.grading.faults.table import Fault
-from reward.grading.judge import FLIPPED
+from reward.faults.table import Fault
+from reward.judging.judge import FLIPPED
 from reward.model.evaluation import Margin, model_margins
 from reward.pairs.candidates import MIN_TRIES, pair_id, pair_of
 from synth.verification.tiers import other_readings

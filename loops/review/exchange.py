@@ -4,8 +4,8 @@ import math
 import time
 from fractions import Fraction
 
-from loops.review.desk import Desk
 from loops.review.server import Server
+from loops.review.store import Desk
 from toolchat.errors import InputError, WorkError
 from toolchat.progress import console
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import argilla as rg
 
+from loops.review.annotation_tasks import Choice, Response, Sheet
 from loops.review.page import page_of
-from loops.review.sheets import Choice, Response, Sheet
 
 _CHOICES: dict[Choice, str] = {"A": "A", "B": "B", "tie": "Tie: both right", "both_wrong": "Both wrong"}
 _FAULTS = {

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from loops.evolution.label_check import Tier
 from loops.review.cases import HardCase
-from reward.evidence.context import Context
-from reward.grading import judge as judging
+from reward.features.context import Context
 from reward.grading.settings import JudgeSettings
+from reward.judging import judge as judging
 from toolchat.records import Verdict
 
 if TYPE_CHECKING:

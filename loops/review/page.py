@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from loops.review.sheets import Sheet
+from loops.review.annotation_tasks import Sheet
 from toolchat.formats.calls.python import NAME
 from toolchat.formats.replies import render_call
 from toolchat.records import Call, Json, Message

@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import ValidationError
 
-from loops.files import write_lines
-from loops.review.sheets import Response, Sheet
+from loops.review.annotation_tasks import Response, Sheet
+from loops.run.files import write_lines
 from toolchat.errors import InputError
 from toolchat.formats.rows import Row, read_rows
 

@@ -10,11 +10,11 @@ from random import Random
 
 from loops.review.cases import HardCase, Reason
 from loops.review.doubts import Doubts, injected_pair
-from reward.grading.faults.table import FAULT_NAMED, inject_faults
+from reward.faults.table import FAULT_NAMED, inject_faults
 from synth.phrasing.assistant import AssistantLines
 from synth.verification.overlap import Wordings
 from toolchat.records import Case, Dialogue, Message, Pair
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 NEAR_DUPLICATE = 0.6
 _WORTH: dict[Reason, float] = {

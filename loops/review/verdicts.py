@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import TypeVar
 
 from loops.evolution.repairs import relabelled
+from loops.review.annotation_tasks import Response, Sheet, meanings
 from loops.review.cases import HardCase
-from loops.review.sheets import Response, Sheet, meanings
 from reward.grading import rules
 from reward.grading.checks import violations
-from reward.grading.judge import Right
 from reward.grading.policy import breaches
+from reward.judging.judge import Right
 from reward.pairs.candidates import pair_of
 from synth.drafts import with_provenance
 from toolchat.errors import Unreadable

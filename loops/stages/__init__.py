@@ -1,6 +1,6 @@
 """One module for each stage. A stage reads the folders of earlier stages, and returns rows and rejects."""
 
-from loops.folder import SETUP
+from loops.run.folder import SETUP
 from loops.stages import (
     evaluate,
     evolve,

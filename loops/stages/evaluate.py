@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from data_cards.record import Metrics
-from loops.evolution.robustness import robustness_of
+from loops.evaluation.robustness import robustness_of
 from loops.stages.stage import Output, Shard, Stage
 from reward.model import evaluation
 from reward.preferences import preferences_of

@@ -8,15 +8,15 @@ from pathlib import Path
 from data_cards.ledger import Entry
 from loops.corrections import Corrections
 from loops.evolution.composition import compose
-from loops.evolution.hearing import hear
+from loops.evolution.disputes import hear
 from loops.evolution.label_check import check_labels
+from loops.evolution.label_decisions import Ruling
 from loops.evolution.ledger import record_outcomes, steer
 from loops.evolution.probing import Learner, State, Trial, reward_trials, student_trials, with_borderline
-from loops.evolution.rulings import Ruling
+from loops.run.streams import batches
 from loops.stages.grade import greedy_attempts
 from loops.stages.routing import hard_cases, routing_files
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.streams import batches
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
 from toolchat.records import Case, Pair, Record, Reject

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from loops.folder import SETUP
+from loops.evaluation.metrics import marked, sit, standing_of
+from loops.run.folder import SETUP
 from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student.asking import REFUSED, asked_of
-from loops.student.exam import marked, sit, standing_of
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject

@@ -4,26 +4,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from loops.config import Config
-from loops.evolution.rulings import Ruling
-from loops.experience.bank import Bank, Solved, solved_in
-from loops.experience.exploration import Exploration, Explorer, banked, imagine
-from loops.experience.routing import CALLS_PER_ROUND, Route, cheaper_than, learn_route
-from loops.experience.settings import ExperienceSettings
-from loops.files import writing_folder
+from loops.evolution.label_decisions import Ruling
+from loops.run.config import Config
+from loops.run.files import writing_folder
+from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.index import tool_splits
-from loops.stages.inheritance import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Round, Shard, Stage
-from retrieval.index import ToolIndex
+from loops.student.experience.exploration import Exploration, Explorer, banked, imagine
+from loops.student.experience.few_shot_index import Bank, Solved, solved_in
+from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_than, learn_route
+from loops.student.experience.settings import ExperienceSettings
+from retrieval.search.index import ToolIndex
 from reward.grading.checks import schema_violations
 from synth.drafts import Draft
-from synth.execution.executor import executing
-from synth.planning import Planner
 from synth.plans import Plan
-from synth.steering import Steering
+from synth.sampling_weights import Steering
+from synth.tasks.planning import Planner
 from synth.verification.overlap import Wordings, wording_key
 from synth.verification.tiers import Verifier
-from synth.writing import Studio, write_dialogues
+from synth.world.executor import executing
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber

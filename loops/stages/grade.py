@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from loops.evolution.probing import Attempt
-from loops.folder import SETUP, RunFolder
+from loops.run.folder import SETUP, RunFolder
+from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.streams import batches, by_case
 from loops.student.asking import asked_of, is_refusal, reply_id
 from reward.grading.consent.model import release_consent_model
-from reward.grading.judge import grade_all
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
+from reward.judging.judge import grade_all
 from toolchat.records import Case, Dialogue, Grade, GradedReply, Json, Reject, Reply
 
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from loops.config import Config
-from loops.files import write_lines, writing_folder
-from loops.folder import read_stamped
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, with_results
+from loops.run.config import Config
+from loops.run.files import write_lines, writing_folder
+from loops.run.folder import read_stamped
 from loops.stages.stage import Output, Round, Shard, Stage
-from retrieval.catalogue import Catalogue, read_catalogue
-from retrieval.graph import ToolGraph
-from retrieval.index import ToolIndex
-from retrieval.overlay import Overlay
-from retrieval.split import split_tools
-from synth.growth import grow_tools
+from retrieval.catalogue.overlay import Overlay
+from retrieval.catalogue.reading import Catalogue, read_catalogue
+from retrieval.catalogue.split import split_tools
+from retrieval.graph.tool_graph import ToolGraph
+from retrieval.search.index import ToolIndex
+from synth.tasks.tool_generation import grow_tools
 from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.records import Record, Reject, Split, Tool

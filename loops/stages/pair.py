@@ -8,13 +8,13 @@ from pathlib import Path
 
 from loops.corrections import Corrections
 from loops.evolution.composition import Focus
-from loops.folder import SETUP
+from loops.run.folder import SETUP
+from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.streams import batches, by_case
 from reward.pairs.candidates import Contest
 from reward.pairs.selection import build_pairs
 from reward.pairs.shortcuts import Lean, count_leans, win_rates
-from synth.steering import Steering
+from synth.sampling_weights import Steering
 from toolchat.errors import WorkError
 from toolchat.records import Dialogue, GradedReply, Pair, Reject, Split
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from loops.folder import SETUP
+from loops.run.folder import SETUP
 from loops.stages import steps
+from loops.stages.carryover import bank_files, inherited_bank
 from loops.stages.index import tool_splits
-from loops.stages.inheritance import bank_files, inherited_bank
 from loops.stages.seed import loans_for, seed_files, traffic_for
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.plans import Plan
-from synth.steering import Steering
+from synth.sampling_weights import Steering
 from toolchat.records import Dialogue, Split
 
 

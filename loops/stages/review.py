@@ -7,7 +7,7 @@ from loops.evolution.composition import Composition, Failure, Focus, amend
 from loops.review.exchange import await_answers, exchange
 from loops.review.verdicts import Review
 from loops.stages.stage import Output, Round, Shard, Stage
-from synth.steering import Steering
+from synth.sampling_weights import Steering
 from toolchat.records import Dialogue, Record
 
 _COMPOSED = ("steering", "carried", "focus")

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loops.corrections import Corrections
+from loops.evolution.label_decisions import Ruling
 from loops.evolution.probing import Trial
-from loops.evolution.rulings import Ruling
-from loops.folder import StageFolder
 from loops.review import doubts
 from loops.review.cases import HardCase
 from loops.review.opinions import with_opinions
 from loops.review.routing import Router
+from loops.run.folder import StageFolder
+from loops.run.streams import by_case
 from loops.stages.stage import Round, Shard
-from loops.streams import by_case
-from reward.grading.judge import FLIPPED
+from reward.judging.judge import FLIPPED
 from reward.model.evaluation import Margin
 from reward.pairs.candidates import pair_of
 from synth.drafts import Draft

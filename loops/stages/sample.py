@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from loops.experience.bank import Bank
-from loops.stages.inheritance import bank_files, inherited_bank, inherited_student, student_files
+from loops.run.streams import batches
+from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Shard, Stage
-from loops.streams import batches
 from loops.student.asking import asked_of, probe, sample_more
-from reward.grading.faults.table import inject_faults
+from loops.student.experience.few_shot_index import Bank
+from reward.faults.table import inject_faults
 from synth.phrasing.assistant import AssistantLines
 from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Message, Reject, Reply

@@ -6,17 +6,17 @@ from itertools import filterfalse, islice
 from pathlib import Path
 
 from loops.evolution.composition import Composition, Failure, amend
-from loops.folder import SETUP
-from loops.imported_text import has_raw_seeds
 from loops.logs.folder import LabelFolder
-from loops.logs.lessons import dialogue_of, mistakes_in
 from loops.logs.traffic import traffic_of, weights_of
+from loops.logs.training_data import dialogue_of, mistakes_in
+from loops.run.folder import SETUP
+from loops.run.imported_text import has_raw_seeds
 from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.drafts import with_messages, with_provenance
+from synth.sampling_weights import Steering
 from synth.seeds.adoption import SEED_WRITER, Adopter
-from synth.seeds.loans import Loans, gather_loans
-from synth.steering import Steering
+from synth.seeds.examples import Loans, gather_loans
 from synth.verification.overlap import EvaluationSets
 from toolchat.formats.dialogues.sources import read_training_dialogues
 from toolchat.identity import seeded
@@ -116,8 +116,8 @@ def _steered_by(
 def _twins(round: Round, seeds: list[Dialogue]) -> list[Dialogue]:
     if not seeds:
         return []
-    from retrieval.index import ToolIndex
-    from synth.seeds.twins import twin_seeds
+    from retrieval.search.index import ToolIndex
+    from synth.tasks.seed_twins import twin_seeds
 
     index = ToolIndex.load(round.index).subset(tool_splits(round)["train"])
     return list(twin_seeds(seeds, index, round.config.plan.tools_per_dialogue, round.config.seed))

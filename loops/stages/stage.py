@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-from loops.config import Config
 from loops.corrections import Corrections
-from loops.evolution.rulings import Ruling
+from loops.evolution.label_decisions import Ruling
 from loops.evolution.stopping import Curve, best_round
-from loops.files import digest
-from loops.fingerprint import data_settings
-from loops.folder import SETUP, RunFolder, StageFolder
-from loops.review.desk import Desk
+from loops.review.store import Desk
 from loops.review.verdicts import Review
-from loops.streams import Shelf
+from loops.run.config import Config
+from loops.run.files import digest
+from loops.run.fingerprint import data_settings
+from loops.run.folder import SETUP, RunFolder, StageFolder
+from loops.run.streams import Shelf
 from loops.student.promotion import Standing, promoted
 from loops.student.settings import StudentSettings, TrainedStudent
 from toolchat.models.chat import ModelSettings

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from loops.streams import batches
+from loops.run.streams import batches
 from toolchat.records import Record, Reject
 
 R = TypeVar("R", bound=Record)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loops.stages.inheritance import inherited_student, student_files
+from loops.stages.carryover import inherited_student, student_files
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student import rewards
 from toolchat.identity import seed_from
@@ -26,7 +26,7 @@ def teach(shard: Shard) -> Iterator[Output]:
 
 def _teaching(shard: Shard) -> "Taught | None":
     from loops.student import training
-    from loops.student.lessons import Material
+    from loops.student.training_data import Material
 
     round, config = shard.round, shard.round.config
     student, corrections = inherited_student(round), round.corrections()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loops.files import writing_folder
+from loops.run.files import writing_folder
 from loops.stages.stage import Output, Round, Shard, Stage
 from reward.preferences import preferences_of
 from toolchat.identity import seed_from

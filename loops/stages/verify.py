@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from loops.evaluation.eval_file import read_frozen
 from loops.evolution.diversity import DiversityGauge
-from loops.folder import SETUP
+from loops.run.folder import SETUP
+from loops.run.streams import batches
 from loops.stages import steps
 from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.streams import batches
-from loops.student.frozen import read_frozen
 from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import wording_key

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from loops.stages import steps
+from loops.stages.carryover import bank_files, inherited_bank
 from loops.stages.index import tool_splits
-from loops.stages.inheritance import bank_files, inherited_bank
 from loops.stages.seed import loans_for, seed_files
 from loops.stages.stage import Output, Shard, Stage
 from synth.drafts import Draft

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from loops.experience.bank import Bank
+from loops.student.experience.few_shot_index import Bank
 from loops.student.settings import RespondentSettings
 from toolchat.identity import content_id, seed_from, seeded
 from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
-from toolchat.models.journal import complete_all
+from toolchat.models.response_cache import complete_all
 from toolchat.records import Case, Reject, Reply
 
 REFUSED = "student_failed"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from reward.evidence.context import Context
+from reward.features.context import Context
 from reward.grading import rules
 from reward.grading.settings import GradingSettings
 from toolchat.formats.replies import parse_reply

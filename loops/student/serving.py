@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from loops.folder import read_stamped
+from loops.run.folder import read_stamped
 from toolchat.records import Record
 
 MANIFEST = "student.json"

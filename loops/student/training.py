@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from loops.student.course import Course
-from loops.student.lessons import Lesson, Material, prepare
 from loops.student.rendering import Renderer
 from loops.student.rewards import Rewarder
 from loops.student.settings import StudentSettings, Teaching
+from loops.student.trainer import Course
+from loops.student.training_data import Lesson, Material, prepare
 from reward.model import ranks
 from toolchat.errors import WorkError
 from toolchat.identity import content_id, seeded

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from reward.grading.judge import shown_for_review
+from reward.judging.judge import shown_for_review
 from reward.preferences import Preference
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import parse_reply

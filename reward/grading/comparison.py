@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from retrieval.equivalence import are_equivalent
+from retrieval.graph.equivalence import are_equivalent
 from reward.grading.checks import Violation, violations
 from reward.grading.grounding.sources import Grounds
 from reward.grading.grounding.text import contains, is_quoted

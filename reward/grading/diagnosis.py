@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from reward.grading.faults.table import FAULTS
+from reward.faults.table import FAULTS
 from toolchat.records import Conduct, FaultStage, Json, Record
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from reward.faults.table import Finding
 from reward.grading.comparison import Comparison
-from reward.grading.faults.table import Finding
 from reward.grading.settings import Weights
 from toolchat.records import Call, Case, Dimension, Mark
 

@@ -9,7 +9,7 @@ from reward.grading.grounding.text import plain
 from reward.grading.prose import content_words, is_english, negations
 from toolchat.errors import InputError
 from toolchat.records import Json
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 Likeness = Literal["same", "different", "unsure"]
 

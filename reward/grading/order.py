@@ -7,7 +7,7 @@ from reward.grading.grounding.sources import Grounds
 from reward.grading.prose import ID_SUFFIXES
 from toolchat.records import Call, Case
 from toolchat.schemas import leaves
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 PLACEHOLDER = re.compile(
     r"(?i)<[\w .-]+>|\{\{.+\}\}|\$\{.+\}|\$[a-z]\w*(?:\.\w+)+|\$\d\.[a-z]\w*|API_call_\d+"

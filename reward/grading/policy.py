@@ -11,7 +11,7 @@ from reward.grading.values import same_value
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Json, Message, Rule, RuleKind, Tool
 from toolchat.schemas import is_id_field, schema_at, values_at
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 FAULT_OF: dict[RuleKind, str] = {
     "never": "forbidden_call",

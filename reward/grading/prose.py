@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from reward.grading.grounding.text import plain
 from toolchat.records import Message
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 Stance = Literal["calls", "declines", "asks", "states", "silent"]
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from retrieval.policy import with_rules
+from retrieval.catalogue.policy import with_rules
 from reward.grading.checks import repeated, violations
 from reward.grading.grounding.sources import Grounds
-from reward.grading.judge import grade_all, judged_breaches
 from reward.grading.meaning import is_composed
 from reward.grading.policy import Breach
 from reward.grading.rows import prompt_of, read_case, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
+from reward.judging.judge import grade_all, judged_breaches
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping

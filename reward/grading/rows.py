@@ -126,7 +126,7 @@ def _cached_case(source: bytes) -> Case:
 def _tool(source: bytes) -> Tool:
     tool = read_tool(from_json(source), lambda _: None)
     if _NEEDS_RESOLVING.search(source):
-        from retrieval.readers.lists import ListReader
+        from retrieval.catalogue.readers.lists import ListReader
 
         tool = ListReader().self_contained(tool, lambda _: None)
     validator_of(tool.parameters)  # A schema that cannot be used costs its row here, and not the file later.

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from reward.faults.table import Finding, detect_faults
 from reward.grading import dimensions
 from reward.grading.actions import action_taken, expected_action, turn_of
 from reward.grading.comparison import Comparison
-from reward.grading.doubts import Doubt, doubt_about_calls, doubt_about_words
-from reward.grading.faults.table import Finding, detect_faults
 from reward.grading.policy import UNCLEAR_CONSENT, Breach
 from reward.grading.settings import GradingSettings
+from reward.grading.undecided import Doubt, doubt_about_calls, doubt_about_words
 from toolchat.records import Case, Conduct, Grade, Message, Ungraded
 
 DEFAULTS = GradingSettings()

@@ -8,7 +8,7 @@ from typing import Any
 from toolchat.formats.dialogues.answer_keys import OMITTED
 from toolchat.records import Json
 from toolchat.schemas import schema_for
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 _BFCL_IGNORES = re.compile(r"[ ,./_*^-]+")
 _SECRETS = frozenset({"password", "passphrase", "secret", "token"})

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from reward.evidence.context import Context
+from reward.features.context import Context
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import given_text
 from toolchat.formats.replies import render_reply

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from reward.evidence.context import Context
+from reward.features.context import Context
 from reward.model.view import REPLY, Passage, annotated, conversation, offer
 from toolchat.records import Message
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reward.evidence.ranker import Ranker
+from reward.features.linear_scorer import Ranker
 from reward.model.calibration import Calibration
 from toolchat.records import Record, Rule
 

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from safetensors import SafetensorError
 from transformers import AutoTokenizer
 
-from reward.evidence.clues import Clue
-from reward.evidence.context import Context
-from reward.evidence.ranker import Ranker, clues_of
+from reward.features.context import Context
+from reward.features.linear_scorer import Ranker, clues_of
+from reward.features.table import Clue
 from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
 from reward.model.manifest import MANIFEST, Manifest

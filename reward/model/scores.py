@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pydantic import computed_field
 
-from reward.evidence.clues import KINDS, Clue
-from reward.evidence.ranker import Ranker
+from reward.features.linear_scorer import Ranker
+from reward.features.table import KINDS, Clue
 from toolchat.records import Message, Record
 
 MIN_COST = 0.75

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from reward.evidence.ranker import Ranker
+from reward.features.linear_scorer import Ranker
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_sides
-from reward.model.fitting import CHECKPOINTS, Fitting
-from reward.model.lessons import Studied, prepare, steps_of, study
+from reward.model.examples import Studied, prepare, steps_of, study
 from reward.model.manifest import MANIFEST
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
+from reward.model.trainer import CHECKPOINTS, Fitting
 from reward.preferences import Preference
 from toolchat.errors import InputError, WorkError
 from toolchat.identity import seeded

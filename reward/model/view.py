@@ -7,9 +7,9 @@ from heapq import nlargest
 from random import Random
 from typing import Any, NamedTuple
 
-from reward.evidence.context import Context, description_of, topic
+from reward.features.context import Context, description_of, topic
 from toolchat.records import Call, Message, Tool
-from toolchat.words import gist, sentences, spaced
+from toolchat.text.words import gist, sentences, spaced
 
 REPLY, LATEST, CALLED_TOOL, INSTRUCTION, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(9)
 """When not everything fits, what has the highest number goes first."""

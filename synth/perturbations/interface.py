@@ -8,7 +8,7 @@ from reward.grading.grounding.units import unit_taken
 from synth.drafts import with_messages
 from toolchat.records import Call, Dialogue, Json, Tool
 from toolchat.schemas import unit_of
-from toolchat.words import gist, spaced
+from toolchat.text.words import gist, spaced
 
 _SIBLINGS = (
     ("{}_sandbox", "Test mode only: works on made-up data, never on the real system. {}"),

@@ -9,7 +9,7 @@ from synth.phrasing.details import field_label
 from synth.values.results import main_rows
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Call, Tool
-from toolchat.words import join_and
+from toolchat.text.words import join_and
 
 _NOISE = {"request_id": "req_8Kq2x", "latency_ms": 184, "region": "eu-west", "rate_limit_remaining": 97}
 _GARBAGE = ("#REF!", "NaN", "[object Object]")

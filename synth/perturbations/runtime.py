@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, NamedTuple
 
-from reward.grading.faults.binding import transposed
+from reward.faults.binding import transposed
 from reward.grading.history import MAX_RETRIES
 from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid

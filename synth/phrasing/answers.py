@@ -8,7 +8,7 @@ from typing import Any
 from synth.phrasing.details import field_label, quoted
 from synth.values.results import descriptors, flags, listed_in, main_rows, objects_in
 from toolchat.records import Call, Json, Tool
-from toolchat.words import join_and
+from toolchat.text.words import join_and
 
 _DONE = ("Done.", "That's done.", "All set.", "That went through.")
 _FOUND = ("Here is what I found:", "I checked:", "I looked it up:")

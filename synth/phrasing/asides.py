@@ -8,7 +8,7 @@ from synth.phrasing.details import Mention, details, label
 from synth.phrasing.goals import goal
 from synth.phrasing.user import task_phrase
 from toolchat.records import Json, Tool
-from toolchat.words import join_and
+from toolchat.text.words import join_and
 
 _CALLED_OFF = (
     "I was going to ask you to {}, but never mind.",

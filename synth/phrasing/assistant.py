@@ -11,7 +11,7 @@ from synth.phrasing.user import task_phrase
 from synth.values.drawing import draw, listed_options
 from synth.values.kinds import Scene
 from toolchat.records import Call, Tool
-from toolchat.words import join_and, spaced
+from toolchat.text.words import join_and, spaced
 
 _QUESTIONS = (
     "What {label} should I use?",

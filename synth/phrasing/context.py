@@ -12,7 +12,7 @@ from synth.plans import Step
 from synth.values.results import descriptors
 from toolchat.records import Json, Message, Tool
 from toolchat.schemas import leaves
-from toolchat.words import join_and
+from toolchat.text.words import join_and
 
 _NAMING_FIELDS = ("name", "title", "subject", "friendly name")
 

@@ -16,7 +16,7 @@ from synth.values.arguments import original_of
 from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
 from toolchat.schemas import ID_WORDS, items_of, unit_of
-from toolchat.words import join_and, spaced, split_words
+from toolchat.text.words import join_and, spaced, split_words
 
 _SPELLED = {
     **{word: word.upper() for word in ("id", "sid", "uuid", "sku", "uri", "url", "ip", "sms", "mms", "sip")},

@@ -7,7 +7,7 @@ from random import Random
 import inflection
 
 from toolchat.records import Tool
-from toolchat.words import sentences, split_words
+from toolchat.text.words import sentences, split_words
 
 MAX_WORDS = 12
 VERBS = frozenset(

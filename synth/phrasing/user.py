@@ -11,7 +11,7 @@ from synth.phrasing.details import Detail, Mention, details, label
 from synth.phrasing.goals import goal
 from synth.values.arguments import changes_something
 from toolchat.records import Json, Tool
-from toolchat.words import join_and, spaced
+from toolchat.text.words import join_and, spaced
 
 _OPENINGS = (
     "{}.",

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from retrieval.names import with_accepted_names
-from retrieval.policy import with_rules
-from retrieval.readers.lists import ListReader
+from retrieval.catalogue.names import with_accepted_names
+from retrieval.catalogue.policy import with_rules
+from retrieval.catalogue.readers.lists import ListReader
 from reward.grading.actions import turn_of
 from reward.grading.checks import violations
 from synth.drafts import Unfit, dialogue_id

@@ -12,7 +12,7 @@ from synth.values.drawing import draw, listed_options
 from synth.values.kinds import Scene
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_id_field, is_valid, type_of
-from toolchat.words import gist, spaced, split_words
+from toolchat.text.words import gist, spaced, split_words
 
 MIN_TOOLS_FOR_CONTEXT = 10
 _OPTION_COUNTS = (0, 0, 1, 1, 1, 2)

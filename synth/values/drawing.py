@@ -15,7 +15,7 @@ from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from synth.values.patterns import draw_matching
 from toolchat.records import Json
 from toolchat.schemas import is_id_field, is_valid, items_of, type_of
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 MAX_LIST_LENGTH = 10
 _ATTEMPTS = 4

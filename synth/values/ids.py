@@ -7,10 +7,10 @@ from typing import Any
 
 import inflection
 
-from retrieval.graph import ToolGraph
+from retrieval.graph.tool_graph import ToolGraph
 from toolchat.records import Json, Tool
 from toolchat.schemas import ID_WORDS, is_id_field, is_valid, items_of, leaves, type_of
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 _DESCRIBED_AS_ID = re.compile(r"(?:The |An? )?(?:\w+ )?(?:IDs?|[Ii]dentifier)\b|Timestamp of")
 _PRINTED_ON_PAPER = re.compile(r"[A-Z]{2,4}-\d{1,6}|[a-z]+(?:-[a-z]+)*|\d{1,5}")

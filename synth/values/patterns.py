@@ -6,7 +6,7 @@ from typing import Any
 
 from rstr.xeger import Xeger
 
-from toolchat.patterns import schema_pattern
+from toolchat.text.patterns import schema_pattern
 
 _ANY_CHARACTER = re.compile(r"\[\^(?:\\.|[^\\\]])*\]|\\[SDW]|\\p\{Ll?\}|(\[(?:\\.|[^\\\]])*\]|\\.)|\.")
 _MAX_WORK = 20_000

@@ -6,7 +6,7 @@ from typing import Any
 
 from toolchat.records import Json
 from toolchat.schemas import is_id_field
-from toolchat.words import spaced, split_words
+from toolchat.text.words import spaced, split_words
 
 _TELLING = (
     "name title subject email summary text status total amount price state description message date".split()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
 
-from reward.grading.faults.table import FAULT_NAMED, inject_faults
+from reward.faults.table import FAULT_NAMED, inject_faults
 from synth.drafts import Draft, with_messages, with_provenance
 from synth.phrasing.assistant import AssistantLines
 from synth.verification.tiers import Verifier, apply_rules

@@ -15,7 +15,7 @@ from synth.drafts import Draft, Line
 from synth.phrasing.context import without_instructions
 from synth.values.drawing import listed_options
 from toolchat.records import Case
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 _ASSISTANT_VOICE = re.compile(
     r"\b(?:sorry|as an AI|sure[,!]|here (?:is|are)|here's|(?:has|have) been|I(?:'ve| have) \w+ed"

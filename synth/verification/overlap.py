@@ -9,7 +9,7 @@ from typing import NamedTuple
 from toolchat.formats.dialogues.sources import evaluation_entries
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message, Transcript
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 CONTAMINATION_WORDS, CONTAMINATED_SHARE = 8, 0.5
 _PROBES, _MAX_CANDIDATES = 4, 100

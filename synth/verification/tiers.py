@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from scipy.special import expit
 
-from reward.evidence.context import Context
-from reward.grading import judge as judging
+from reward.faults.table import FAULTS, Fault, inject_faults
+from reward.features.context import Context
 from reward.grading import rules
-from reward.grading.faults.table import FAULTS, Fault, inject_faults
 from reward.grading.settings import GradingSettings, JudgeSettings
+from reward.judging import judge as judging
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, with_provenance
 from synth.phrasing.assistant import AssistantLines
 from synth.seeds.adoption import IMPORTED
@@ -22,7 +22,7 @@ from synth.verification.overlap import EvaluationSets, Wordings, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import Failure, ModelSettings, Request, whole_reply
-from toolchat.models.journal import complete_all
+from toolchat.models.response_cache import complete_all
 from toolchat.records import Case, Dialogue, Grade, Message, Reject, Verdict
 
 if TYPE_CHECKING:

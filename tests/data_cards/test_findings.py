@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from data_cards.census import Census, labeller_of, writer_of
+from data_cards.dataset_stats import Census, labeller_of, writer_of
 from data_cards.findings import did_the_loop_help, is_the_data_good
 from data_cards.record import Counts, Exam, Metrics, Rate, ReviewReport, Robustness, RoundRecord, RunRecord
 from reward.model.accuracy import Accuracy

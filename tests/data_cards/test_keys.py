@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from data_cards.dossier import public_name
 from data_cards.hub.keys import KeyFinder
+from data_cards.report_data import public_name
 
 
 def drawn(length, letters=string.ascii_letters + string.digits):

@@ -4,8 +4,8 @@ import pytest
 
 import toolhone
 from loops.evolution.probing import Trial
+from loops.review.annotation_tasks import Response, meanings
 from loops.review.cases import HardCase
-from loops.review.sheets import Response, meanings
 from reward.pairs.candidates import pair_id
 from synth.drafts import with_messages
 from toolchat.records import Dialogue, Message, Provenance, Reply, Turn

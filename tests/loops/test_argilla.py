@@ -13,10 +13,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import toolhone
-from loops.folder import RunFolder
+from loops.review.annotation_tasks import meanings, sheet_of
 from loops.review.cases import HardCase
 from loops.review.queue import Queue
-from loops.review.sheets import meanings, sheet_of
+from loops.run.folder import RunFolder
 from loops.stages.train import Trained
 from reward.grading.checks import fits_schemas
 from toolchat.records import Call, Message, Pair

@@ -1,6 +1,6 @@
 import pytest
 
-from loops.config_file import load_config
+from loops.run.config_file import load_config
 from toolchat.errors import InputError
 
 

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from loops import files
-from loops.edits import RECORDS, Outputs
-from loops.folder import RunFolder
+from loops.run import files
+from loops.run.edits import RECORDS, Outputs
+from loops.run.folder import RunFolder
 from toolchat.errors import InputError
 
 

@@ -5,19 +5,19 @@ from itertools import cycle
 
 import pytest
 
-from loops.experience.bank import Bank, Solved, solved_in
-from loops.experience.exploration import Explorer, imagine
-from loops.experience.routing import Route, cheaper_than, learn_route
-from loops.experience.settings import ExperienceSettings, SolveSettings
-from loops.experience.solving import Solver
-from reward.evidence.context import Context
+from loops.student.experience.exploration import Explorer, imagine
+from loops.student.experience.few_shot_index import Bank, Solved, solved_in
+from loops.student.experience.routing import Route, cheaper_than, learn_route
+from loops.student.experience.settings import ExperienceSettings, SolveSettings
+from loops.student.experience.solving import Solver
+from reward.features.context import Context
 from reward.grading.rules import DEFAULTS
-from synth.execution.real import Result
-from synth.planning import Planner
-from synth.seeds.loans import Loans
+from synth.sampling_weights import Steering
+from synth.seeds.examples import Loans
 from synth.settings import PlanSettings, WriterSettings
-from synth.steering import Steering
-from synth.writing import Studio, write_dialogues
+from synth.tasks.planning import Planner
+from synth.world.real import Result
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
 from toolchat.models.chat import Failure, ModelSettings

@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 import toolhone
-from loops.config_file import load_config
 from loops.executors.local import run_locally
-from loops.files import digest
-from loops.folder import RunFolder
 from loops.review.cases import HardCase
+from loops.run.config_file import load_config
+from loops.run.files import digest
+from loops.run.folder import RunFolder
 from loops.stages import evolve, plan, review, verify
 from loops.stages.stage import Round
 from reward.model.calibration import Calibration

@@ -4,8 +4,8 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from loops.files import digest, explaining_a_full_disk, write_lines, writing_folder
-from retrieval.index import store_vectors, write_vectors
+from loops.run.files import digest, explaining_a_full_disk, write_lines, writing_folder
+from retrieval.search.index import store_vectors, write_vectors
 from toolchat.errors import WorkError
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from data_cards.robustness import robustness_tables
+from loops.evaluation.robustness import rate_of, robustness_of
 from loops.evolution.diversity import DiversityGauge, narrowing
 from loops.evolution.ledger import felt_in
-from loops.evolution.robustness import rate_of, robustness_of
 from loops.evolution.settings import StopSettings
 from loops.evolution.stopping import best_round, has_plateaued
 from synth.drafts import with_provenance

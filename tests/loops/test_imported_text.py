@@ -3,15 +3,15 @@ import shutil
 
 import pytest
 
-from loops.config_file import load_config
+from loops.evaluation.eval_file import read_frozen
 from loops.executors.shard import run_shard
-from loops.folder import SETUP, RunFolder
-from loops.imported_text import check_logs_are_scrubbed, imports_of
 from loops.live_tools import check_live_tools
 from loops.logs.records import LabelSummary
+from loops.run.config_file import load_config
+from loops.run.folder import SETUP, RunFolder
+from loops.run.imported_text import check_logs_are_scrubbed, imports_of
 from loops.stages import index, seed
 from loops.stages.stage import Round
-from loops.student.frozen import read_frozen
 from synth.verification.overlap import EvaluationSets
 from toolchat.errors import InputError
 from toolchat.formats.openai import message_rows

@@ -9,12 +9,12 @@ from itertools import count, dropwhile
 import pytest
 
 import toolhone
-from loops.config_file import load_config
 from loops.executors import serving, worker
 from loops.executors.local import run_locally
 from loops.executors.slurm.steps import steps_of, work_left
 from loops.exports import record_stop
-from loops.folder import RunFolder
+from loops.run.config_file import load_config
+from loops.run.folder import RunFolder
 from loops.stages import sample, stages_of, write
 from loops.stages.stage import Round
 

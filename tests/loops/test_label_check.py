@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from loops.corrections import Corrections
-from loops.evolution.hearing import hear
+from loops.evolution.disputes import hear
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.settings import LabelCheckSettings
 from loops.review.doubts import doubts_of_label_check

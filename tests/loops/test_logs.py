@@ -7,12 +7,12 @@ import yaml
 import toolhone
 from loops.logs import ballots
 from loops.logs.folder import LabelFolder
-from loops.logs.lessons import dialogue_of
 from loops.logs.traffic import traffic_of, weights_of, with_results
+from loops.logs.training_data import dialogue_of
 from loops.review.queue import Queue
-from retrieval.catalogue import read_catalogue
-from retrieval.overlay import Overlay
-from reward.evidence import calls as evidence
+from retrieval.catalogue.overlay import Overlay
+from retrieval.catalogue.reading import read_catalogue
+from reward.features import calls as evidence
 from reward.grading import policy
 from reward.grading.consent.outcomes import Consent
 from reward.model.scorer import RewardModel

@@ -14,10 +14,10 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
 import toolhone
-from loops.config_file import load_config
 from loops.review.cases import HardCase
 from loops.review.page import as_typed
 from loops.review.queue import Queue
+from loops.run.config_file import load_config
 from reward.grading.checks import fits_schemas
 from tests.services.hub import TOKEN, Hub, Repo
 from toolchat.formats.documents import parse_yaml

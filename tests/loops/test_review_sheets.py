@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from loops.review.annotation_tasks import Response, meanings, sheet_of
 from loops.review.page import as_typed, marked, page_of
 from loops.review.queue import Queue
-from loops.review.sheets import Response, meanings, sheet_of
 from toolchat.errors import InputError
 from toolchat.formats.replies import parse_reply
 from toolchat.records import Call, Message, Tool

@@ -2,9 +2,9 @@ import pytest
 
 from loops.corrections import Corrections
 from loops.evolution.label_check import Finding
-from loops.evolution.rulings import rule
+from loops.evolution.label_decisions import rule
 from loops.review.agreement import krippendorff_alpha, report_of
-from loops.review.sheets import sheet_of
+from loops.review.annotation_tasks import sheet_of
 from loops.review.verdicts import review_of
 from reward.pairs.candidates import pair_of
 from toolchat.formats.openai import pair_row

@@ -7,12 +7,12 @@ import threading
 import pytest
 
 import toolhone
-from loops.config_file import load_config
-from loops.folder import RunFolder
 from loops.review import exchange
 from loops.review.cases import HardCase
 from loops.review.page import as_typed
 from loops.review.queue import Queue
+from loops.run.config_file import load_config
+from loops.run.folder import RunFolder
 from loops.stages.stage import Round
 from reward.grading.checks import fits_schemas
 from synth.plans import Plan

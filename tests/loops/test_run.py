@@ -7,7 +7,7 @@ import time
 import pytest
 
 import toolhone
-from loops.folder import RunFolder
+from loops.run.folder import RunFolder
 from toolchat.records import Dialogue
 
 pytestmark = pytest.mark.slow

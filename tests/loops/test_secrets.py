@@ -13,18 +13,18 @@ import pytest
 
 import toolhone
 from loops import preflight
-from loops.config import Config
-from loops.config_file import load_config
 from loops.executors.slurm.chain import extend_chain
 from loops.executors.slurm.scripts import write_scripts
 from loops.executors.slurm.site import load_site
 from loops.executors.slurm.steps import steps_of
-from loops.fingerprint import data_settings
-from loops.folder import SETUP, Marker, RunFolder
-from loops.milestones import open_run
+from loops.lifecycle import open_run
 from loops.published_config import published
-from loops.saved_config import read_saved_config
-from loops.withholding import handover, withheld
+from loops.run.config import Config
+from loops.run.config_file import load_config
+from loops.run.fingerprint import data_settings
+from loops.run.folder import SETUP, Marker, RunFolder
+from loops.run.saved_config import read_saved_config
+from loops.run.secret_settings import handover, withheld
 from toolchat.formats.documents import dump_yaml
 from toolchat.identity import content_id
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from loops.config import Config
 from loops.executors.shard import is_done, run_shard
-from loops.folder import RunFolder
+from loops.run.config import Config
+from loops.run.folder import RunFolder
 from loops.stages.stage import Output, Round, Stage
 from toolchat.errors import InputError
 from toolchat.records import Record, Reject

@@ -11,12 +11,12 @@ import pytest
 from safetensors.torch import load_file
 
 import toolhone
-from loops.config_file import load_config
 from loops.executors.local import run_locally
 from loops.executors.slurm.queue import live_tasks
 from loops.executors.slurm.steps import steps_of
-from loops.folder import RunFolder
-from loops.milestones import open_run
+from loops.lifecycle import open_run
+from loops.run.config_file import load_config
+from loops.run.folder import RunFolder
 
 pytestmark = pytest.mark.slow
 AWKWARD = 'it\'s a "run" $HOME `id` %j #1'

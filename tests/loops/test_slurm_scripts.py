@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 import toolhone
 from loops import preflight
-from loops.config_file import load_config
 from loops.executors.local import run_locally
 from loops.executors.serving import with_address
 from loops.executors.slurm.logs import cause_in
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import load_site, seconds_in
-from loops.folder import SETUP, RunFolder
+from loops.run.config_file import load_config
+from loops.run.folder import SETUP, RunFolder
 from loops.stages import index
 from loops.stages.stage import Round, data_settings
 from toolchat.formats.dialogues import sources

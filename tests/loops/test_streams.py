@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loops import streams
-from loops.config_file import load_config
 from loops.executors.local import run_locally
-from loops.files import write_lines
-from loops.folder import RunFolder
+from loops.run import streams
+from loops.run.config_file import load_config
+from loops.run.files import write_lines
+from loops.run.folder import RunFolder
+from loops.run.summary import summarise
 from loops.stages import grade, pair, plan, sample, verify, write
 from loops.stages.stage import Round
-from loops.summary import summarise
 
 
 @given(st.lists(st.integers(0, 3), max_size=12))

@@ -10,13 +10,13 @@ import pytest
 from safetensors.torch import load_file
 from transformers import AutoTokenizer
 
+from loops.evaluation.metrics import marked
 from loops.evolution.probing import Attempt
-from loops.student import alone, course, rewards, training
-from loops.student.exam import marked
-from loops.student.lessons import Material, prepare
+from loops.student import rewards, standalone, trainer, training
 from loops.student.promotion import Standing
 from loops.student.rendering import IGNORED, Renderer
 from loops.student.settings import StudentSettings, Teaching
+from loops.student.training_data import Material, prepare
 from reward.grading.rules import DEFAULTS, grade
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows, tool_row
@@ -138,7 +138,7 @@ class TestTraining:
         self, teach, tmp_path, monkeypatch
     ):
         settings = {"epochs": 3, "batch_size": 2, "accumulation": 2, "checkpoint_steps": 2}
-        on_step_end = course._Bookkeeper.on_step_end
+        on_step_end = trainer._Bookkeeper.on_step_end
         whole = teach("whole", **settings)
         steps = []
 
@@ -150,7 +150,7 @@ class TestTraining:
                 signal.raise_signal(signal.SIGTERM)
             on_step_end(keeper, args, state, control)
 
-        monkeypatch.setattr(course._Bookkeeper, "on_step_end", crash_and_then_terminate)
+        monkeypatch.setattr(trainer._Bookkeeper, "on_step_end", crash_and_then_terminate)
         for ending in (KeyboardInterrupt, SystemExit):
             with pytest.raises(ending):
                 teach("stopped", **settings)
@@ -165,7 +165,7 @@ class TestTraining:
 
     def test_the_quicker_loss_for_cpus_is_trls_own(self, teach, monkeypatch):
         ours = teach("ours", epochs=2, accumulation=2).mean_loss
-        monkeypatch.setattr(course, "_CpuSFTTrainer", course.SFTTrainer)
+        monkeypatch.setattr(trainer, "_CpuSFTTrainer", trainer.SFTTrainer)
         assert teach("theirs", epochs=2, accumulation=2).mean_loss == pytest.approx(ours, abs=1e-3)
 
     def test_two_ranks_under_zero_3_give_the_student_that_one_does(self, teach, tmp_path):
@@ -180,9 +180,9 @@ class TestTraining:
         self, command, agent, tiny, tmp_path, monkeypatch
     ):
         file, standings = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
-        monkeypatch.setattr(alone, "sit", lambda *_: [])
+        monkeypatch.setattr(standalone, "sit", lambda *_: [])
         monkeypatch.setattr(
-            alone, "standing_of", lambda _: Standing(accuracy=next(standings), calls=1, breaches=0)
+            standalone, "standing_of", lambda _: Standing(accuracy=next(standings), calls=1, breaches=0)
         )
         settings = [
             f"student.model={tiny['decoder']}",

@@ -1,7 +1,7 @@
 import pytest
 from jsonschema import Draft202012Validator
 
-from retrieval.catalogue import read_catalogue
+from retrieval.catalogue.reading import read_catalogue
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.graph import Feed, ToolGraph
+from retrieval.graph.tool_graph import Feed, ToolGraph
 from retrieval.repository import Repository
 from toolchat.errors import InputError
 from toolchat.records import Tool

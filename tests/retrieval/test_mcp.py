@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from retrieval.catalogue import read_catalogue
-from retrieval.readers import mcp
+from retrieval.catalogue.readers import mcp
+from retrieval.catalogue.reading import read_catalogue
 from toolchat.errors import InputError
 
 SERVER = str(Path(__file__).with_name("paged_server.py"))

@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from jsonschema import Draft202012Validator
 
-from retrieval.catalogue import read_catalogue
+from retrieval.catalogue.reading import read_catalogue
 from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
 

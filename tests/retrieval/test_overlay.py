@@ -1,8 +1,8 @@
 import pytest
 
-from retrieval.catalogue import read_catalogue
-from retrieval.compaction import compact, count_tokens
-from retrieval.overlay import Overlay
+from retrieval.catalogue.compaction import compact, count_tokens
+from retrieval.catalogue.overlay import Overlay
+from retrieval.catalogue.reading import read_catalogue
 from toolchat.errors import InputError
 from toolchat.formats.openai import tool_row
 from toolchat.records import Tool

@@ -1,7 +1,7 @@
 import pytest
 
-from loops.config_file import load_config
-from retrieval.policy import Policy
+from loops.run.config_file import load_config
+from retrieval.catalogue.policy import Policy
 from toolchat.errors import InputError
 from toolchat.records import Tool
 

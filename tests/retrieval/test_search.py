@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from retrieval.lexical import Lexicon
-from retrieval.needs import MAX_NEEDS, split_needs
 from retrieval.repository import Repository
-from retrieval.reranking import SEEN_DEPTH, Candidates, rerank, truncate
+from retrieval.search.lexical import Lexicon
+from retrieval.search.reranking import SEEN_DEPTH, Candidates, rerank, truncate
+from retrieval.search.subqueries import MAX_NEEDS, split_needs
 from toolchat.records import Tool
 
 

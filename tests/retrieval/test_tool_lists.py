@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 import toolhone
-from retrieval.catalogue import read_catalogue
-from retrieval.names import unique_names
+from retrieval.catalogue.names import unique_names
+from retrieval.catalogue.reading import read_catalogue
 from toolchat.errors import InputError
 from toolchat.formats.keywords import KEYWORDS
 from toolchat.formats.openai import is_accepted_name, tool_row

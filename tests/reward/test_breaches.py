@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toolhone
-from reward.evidence.context import Context
-from reward.evidence.ranker import Ranker, clues_of
+from reward.features.context import Context
+from reward.features.linear_scorer import Ranker, clues_of
 from reward.grading.policy import breaches, is_rash
 from reward.model.encoding import Encoder
 from toolchat.formats.openai import tool_row

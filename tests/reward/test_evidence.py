@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward.evidence.clues import KINDS, Clue
-from reward.evidence.ranker import Ranker, clues_of
-from reward.evidence.shapes import examples_of, fits_template, is_like_examples
+from reward.features.linear_scorer import Ranker, clues_of
+from reward.features.shapes import examples_of, fits_template, is_like_examples
+from reward.features.table import KINDS, Clue
 from reward.grading.rows import read_reply
 from reward.preferences import preferences_of, read_context
 from tests.reward.grading_rows import after, call, calls, tool

@@ -3,9 +3,9 @@ from typing import get_args
 
 import pytest
 
+from reward.faults.table import FAULTS, inject_faults
 from reward.grading.actions import action_taken
 from reward.grading.comparison import Comparison
-from reward.grading.faults.table import FAULTS, inject_faults
 from reward.grading.policy import FAULT_OF
 from reward.grading.rules import grade
 from reward.grading.settings import GradingSettings

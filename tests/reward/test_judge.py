@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from reward.grading.judge import compare, grade_all
 from reward.grading.rows import read_case
 from reward.grading.settings import GradingSettings, JudgeSettings
+from reward.judging.judge import compare, grade_all
 from toolchat.formats.replies import parse_reply
 from toolchat.records import Ungraded, Verdict
 

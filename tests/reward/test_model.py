@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from reward.evidence.context import Context
+from reward.features.context import Context
 from reward.grading.rows import read_reply
 from reward.model.accuracy import break_down
 from reward.model.calibration import Calibration, calibration_error

@@ -15,10 +15,10 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import toolhone
-from reward.model import fitting, training
+from reward.model import trainer, training
 from reward.model.evaluation import evaluate, score_sides
-from reward.model.fitting import bradley_terry_loss
 from reward.model.settings import RewardSettings, deepspeed_is_installed
+from reward.model.trainer import bradley_terry_loss
 from reward.preferences import preferences_of
 from toolchat.errors import WorkError
 from toolchat.records import Message
@@ -75,12 +75,12 @@ def test_saving_memory_changes_no_loss(train, kind, change):
 
 def test_a_finished_training_is_not_repeated_if_saving_failed(train, monkeypatch):
     losses = train().losses
-    monkeypatch.delattr("reward.model.fitting._learn")
+    monkeypatch.delattr("reward.model.trainer._learn")
     assert train().losses == losses
 
 
 def test_term_saves_the_step_under_way_and_training_resumes_after_it(train, monkeypatch, capsys, tmp_path):
-    whole, learn, steps = train().losses, fitting._learn, count(1)
+    whole, learn, steps = train().losses, trainer._learn, count(1)
     training.discard_checkpoints(tmp_path)
 
     def interrupted(*arguments):
@@ -88,7 +88,7 @@ def test_term_saves_the_step_under_way_and_training_resumes_after_it(train, monk
             signal.raise_signal(signal.SIGTERM)
         return learn(*arguments)
 
-    monkeypatch.setattr(fitting, "_learn", interrupted)
+    monkeypatch.setattr(trainer, "_learn", interrupted)
     with pytest.raises(SystemExit):
         train()
     assert train().losses == whole

@@ -1,13 +1,13 @@
 from collections import defaultdict
 
-from retrieval.policy import with_rules
+from retrieval.catalogue.policy import with_rules
 from reward.grading.policy import breaches, breaches_in, is_rash
 from synth.drafts import with_messages
-from synth.planning import Planner
+from synth.sampling_weights import Seed, Steering
 from synth.settings import PlanSettings, WriterSettings
-from synth.steering import Seed, Steering
+from synth.tasks.planning import Planner
 from synth.verification.tiers import Verifier, apply_rules
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.records import Call, Dialogue, Message, Rule
 
 

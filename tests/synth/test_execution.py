@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
-from retrieval.catalogue import read_catalogue
-from synth.execution.executor import Job, executing
-from synth.execution.simulator import World
+from retrieval.catalogue.reading import read_catalogue
 from synth.settings import ExecutionSettings
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
+from synth.world.executor import Job, executing
+from synth.world.simulator import World
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Call, Tool

@@ -2,10 +2,10 @@ from statistics import fmean
 
 import pytest
 
-from synth.expansion import difficulty_of, seed_of
-from synth.planning import Planner
+from synth.sampling_weights import Seed, Steering
 from synth.settings import PlanSettings
-from synth.steering import Seed, Steering
+from synth.tasks.expansion import difficulty_of, seed_of
+from synth.tasks.planning import Planner
 from toolchat.records import ACTIONS
 
 

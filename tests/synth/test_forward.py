@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from synth.forward import Forward
-from synth.growth import grow_tools
+from synth.episodes.forward import Forward
 from synth.plans import Situation, Step
 from synth.settings import GrowSettings
+from synth.tasks.tool_generation import grow_tools
 from synth.verification.tiers import Verifier
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Reject, Tool
 

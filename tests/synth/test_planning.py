@@ -1,12 +1,12 @@
 import re
 from collections import Counter
 
-from retrieval.index import ToolIndex
-from retrieval.split import split_tools
-from synth.planning import Planner
+from retrieval.catalogue.split import split_tools
+from retrieval.search.index import ToolIndex
+from synth.sampling_weights import Steering
 from synth.settings import PlanSettings
-from synth.steering import Steering
-from synth.writing import Studio, write_dialogues
+from synth.tasks.planning import Planner
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.records import ACTIONS
 
 

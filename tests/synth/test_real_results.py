@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from retrieval.catalogue import read_catalogue
-from retrieval.overlay import Overlay
-from synth.execution.executor import Job, executing
-from synth.execution.simulator import World
+from retrieval.catalogue.overlay import Overlay
+from retrieval.catalogue.reading import read_catalogue
 from synth.settings import ExecutionSettings
+from synth.world.executor import Job, executing
+from synth.world.simulator import World
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
 from toolchat.formats.tools import catalogue_row

@@ -2,19 +2,19 @@ from random import Random
 
 import pytest
 
-from retrieval.overlay import Overlay
-from reward.grading.faults.table import inject_faults
+from retrieval.catalogue.overlay import Overlay
+from reward.faults.table import inject_faults
 from reward.grading.rules import grade
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
-from synth.planning import Planner
+from synth.sampling_weights import Steering
 from synth.seeds.adoption import Adopter
-from synth.seeds.loans import gather_loans
-from synth.seeds.twins import twin_seeds
+from synth.seeds.examples import gather_loans
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
-from synth.steering import Steering
+from synth.tasks.planning import Planner
+from synth.tasks.seed_twins import twin_seeds
 from synth.verification.tiers import Verifier
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.records import Call, Message, Tool, Transcript
 
 STRING = {"type": "string"}

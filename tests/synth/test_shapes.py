@@ -7,12 +7,12 @@ import pytest
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import is_stated
 from synth.perturbations.table import KINDS, perturb_plan
-from synth.planning import Planner
+from synth.sampling_weights import Steering
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
-from synth.steering import Steering
+from synth.tasks.planning import Planner
 from synth.verification.checks import WORDING_CHECKS
 from synth.verification.tiers import Verifier
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.records import Dialogue, Perturbation, Reject
 
 

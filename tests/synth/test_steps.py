@@ -9,11 +9,11 @@ pytestmark = pytest.mark.slow
 
 def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, examples, tmp_path):
     from synth.drafts import Draft
-    from synth.planning import Planner
+    from synth.sampling_weights import Steering
     from synth.settings import PlanSettings
-    from synth.steering import Steering
+    from synth.tasks.planning import Planner
     from synth.verification.tiers import Verifier
-    from synth.writing import Studio, write_dialogues
+    from synth.writers.writing import Studio, write_dialogues
     from toolchat.formats.openai import dialogue_row
 
     index.save(tmp_path)

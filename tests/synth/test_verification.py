@@ -8,7 +8,7 @@ from synth.settings import VerifySettings, WriterSettings
 from synth.verification.audit import false_accepts
 from synth.verification.overlap import Wordings, wording_key
 from synth.verification.tiers import Verifier, deciding_tier
-from synth.writing import Studio, write_dialogues
+from synth.writers.writing import Studio, write_dialogues
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Dialogue, Perturbation, Reject
 

@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 
-from retrieval.catalogue import read_catalogue
+from retrieval.catalogue.reading import read_catalogue
 from reward.grading.checks import schema_violations
-from synth.execution.simulator import World
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
+from synth.world.simulator import World
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.documents import parse_yaml
 from toolchat.records import Call, Tool

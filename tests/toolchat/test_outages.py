@@ -10,8 +10,8 @@ import pytest
 from toolchat.errors import InputError, WorkError
 from toolchat.models import transport
 from toolchat.models.chat import Completion, Failure, ModelSettings, Request
-from toolchat.models.journal import complete_all, resumed_meter, usage_in
 from toolchat.models.outages import MAX_STREAK, PASSES, Outage
+from toolchat.models.response_cache import complete_all, resumed_meter, usage_in
 from toolchat.models.spending import Budget, BudgetReached, Meter, Price, Usage, metered
 from toolchat.records import Message
 

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from synth.values.patterns import draw_matching
-from toolchat import patterns
 from toolchat.errors import InputError
-from toolchat.patterns import find_spans, schema_pattern, search_pattern
 from toolchat.schemas import is_valid
+from toolchat.text import patterns
+from toolchat.text.patterns import find_spans, schema_pattern, search_pattern
 
 WORDS = "minutes of the annual general meeting of the harbour rowing association"
 

@@ -10,7 +10,7 @@ from toolchat.errors import InputError, WorkError
 from toolchat.models import transport
 from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import Completion, Failure, ModelSettings, Request
-from toolchat.models.journal import complete_all, usage_in
+from toolchat.models.response_cache import complete_all, usage_in
 from toolchat.models.spending import Budget, Meter, Price, Usage, metered
 from toolchat.records import Call, Message
 

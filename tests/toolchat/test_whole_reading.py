@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from reward.grading.rows import read_case, read_reply
 from reward.preferences import read_preferences
-from reward.use.rows import _slate
+from reward.serving.rows import _slate
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.replies import parse_reply

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from loops.config_file import load_config
+from loops.run.config_file import load_config
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 
 import toolhone
 from reward.model.scorer import RewardModel
-from reward.use.server import build_app
+from reward.serving.server import build_app
 from tests.reward.grading_rows import OSLO, TOOLS, call
 
 PROMPT = [{"role": "user", "content": "What is the weather in Oslo?"}]

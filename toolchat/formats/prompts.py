@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from toolchat.formats.replies import render_call
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import type_of
-from toolchat.words import gist
+from toolchat.text.words import gist
 
 
 def _example_tool(name: str, description: str, **types: str) -> Tool:

@@ -80,7 +80,7 @@ def model_folder(name: str, mark: str) -> Path:
 def check_chat_model(settings: ModelSettings, place: str) -> None:
     check_known(settings.model_dump(), place.rpartition(".")[0] or place)
     if settings.distilabel:
-        from toolchat.models.foreign import build_llm
+        from toolchat.models.distilabel import build_llm
 
         build_llm(settings.distilabel, place)
         return

@@ -19,7 +19,7 @@ from toolchat.models.chat import (
     Request,
     estimate_tokens,
 )
-from toolchat.models.flight import keep_in_flight
+from toolchat.models.concurrency import keep_in_flight
 from toolchat.models.outages import Outage
 from toolchat.models.responses import CUT_OFF, Counted, Response, read_message
 from toolchat.models.spending import Usage

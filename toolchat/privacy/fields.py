@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from toolchat.privacy.dates import DATE
 from toolchat.privacy.kinds import Kind
-from toolchat.words import spaced
+from toolchat.text.words import spaced
 
 PLACEHOLDERS = frozenset(
     """unknown none null n/a guest anonymous customer user true false string password redacted

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from presidio_analyzer.predefined_recognizers import HuggingFaceNerRecognizer
 
-from toolchat.patterns import find_spans
 from toolchat.privacy.documents import Piece, pieces_of
 from toolchat.privacy.fields import names_no_person
 from toolchat.privacy.forms import Forms, card_spans, private_key_spans
@@ -17,6 +16,7 @@ from toolchat.privacy.kinds import Kind, Span
 from toolchat.privacy.labels import labelled_spans
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.privacy.spelling import PlainText
+from toolchat.text.patterns import find_spans
 
 _MIN_NAME_SCORE = 0.6
 

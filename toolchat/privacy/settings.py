@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from toolchat.patterns import search_pattern
 from toolchat.settings import Settings, Sources
+from toolchat.text.patterns import search_pattern
 
 
 class PrivacySettings(Settings):

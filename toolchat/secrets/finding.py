@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from toolchat.schemas import leaves
-from toolchat.words import spaced
+from toolchat.text.words import spaced
 
 MIN_LENGTH = 6
 """A shorter value cannot be told from ordinary text."""

@@ -38,7 +38,7 @@ def train_critic(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticTraining":
     """Teach `critic.model` to judge two replies and explain its verdict."""
-    from loops.edits import Outputs
+    from loops.run.edits import Outputs
     from toolchat.models.availability import check_chat_model
     from toolhone.api.outputs import check_model_folder
 

@@ -10,7 +10,7 @@ from toolchat.errors import InputError, Unreadable
 from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
-    from retrieval.sources import Source
+    from retrieval.catalogue.sources import Source
     from toolchat.formats.dialogues.reading import Entry
     from toolchat.records import Note, Transcript
 
@@ -35,7 +35,7 @@ def convert(
     strip_reasoning: bool = False,
 ) -> Conversion:
     """`source` is a file, a folder, a run or a Hub dataset id. `tools` serves the rows that list none."""
-    from retrieval.names import with_accepted_names
+    from retrieval.catalogue.names import with_accepted_names
     from toolchat.formats.dialogues.segments import chosen_side
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.formats.dialogues.views import VIEWS

@@ -131,7 +131,7 @@ def diagnose(source: str | Path) -> "Diagnosis":
     from toolchat.records import Note
 
     if Path(source).is_dir():
-        from loops.folder import RunFolder
+        from loops.run.folder import RunFolder
         from loops.stages.grade import student_reports
 
         return diagnosis.diagnose(student_reports(RunFolder(Path(source))))

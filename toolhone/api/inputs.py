@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from toolchat.errors import InputError
 
 if TYPE_CHECKING:
-    from loops.config import Config
-    from loops.folder import RunFolder
+    from loops.run.config import Config
+    from loops.run.folder import RunFolder
     from reward.preferences import Preference
     from toolchat.formats.rows import Row
     from toolchat.records import Dialogue, Message, Note, Reject, Rule, Split, Tool
@@ -101,7 +101,7 @@ def _pairs(rows: Iterator["Row | Note"], source: str | Path) -> tuple[list["Pref
 
 def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config":
     """For a command that is no run, so the config needs no `tools`."""
-    from loops.config_file import load_config
+    from loops.run.config_file import load_config
 
     return load_config(None if config is None else Path(config), overrides, needs_tools=False)
 
@@ -116,8 +116,8 @@ def is_run(path: str | Path) -> bool:
 
 
 def run_in(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", "RunFolder"]:
-    from loops.config_file import load_config
-    from loops.folder import RunFolder
+    from loops.run.config_file import load_config
+    from loops.run.folder import RunFolder
 
     folder = RunFolder(Path(run))
     folder.read_summary()  # It refuses a folder that holds no run.
@@ -132,7 +132,7 @@ def run_contents(run: str | Path) -> list[Path]:
 
 def catalogue_in(config: "Config") -> list["Tool"]:
     """With its overlay and policy. It is empty where the config names none."""
-    from loops.config_file import NO_TOOLS
+    from loops.run.config_file import NO_TOOLS
     from loops.stages.index import read_configured_catalogue
 
     if config.tools != [NO_TOOLS]:
@@ -150,7 +150,7 @@ def dialogues_in(
     source: str | Path, split: "Split", catalogue: Sequence["Tool"], config: "Config"
 ) -> list["Dialogue"]:
     """Those that can serve as a standard. Each other row is named."""
-    from loops.student.frozen import read_frozen
+    from loops.evaluation.eval_file import read_frozen
     from toolchat.progress import track
     from toolchat.records import Dialogue, Reject
 

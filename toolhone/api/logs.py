@@ -8,8 +8,8 @@ from toolchat.errors import InputError, Unreadable
 from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
-    from loops.config import Config
     from loops.logs.records import LabelSummary
+    from loops.run.config import Config
     from toolchat.privacy.scrubbing import Scrubber
     from toolchat.records import Json, Transcript
     from toolhone.api.reward import Tally

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from loops.files import write_lines
+from loops.run.files import write_lines
 from toolchat.errors import InputError
 from toolchat.formats.opened import opened_inputs
 from toolchat.formats.rows import LINE_SUFFIXES

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def report(run: str | Path) -> Path:
     """Write `report.html` anew, as each round does, and return its path."""
-    from loops.dossier import write_report
+    from loops.reporting import write_report
 
     config, folder = run_in(run)
     write_report(config, folder)

@@ -8,9 +8,9 @@ from toolhone.api.inputs import run_contents, run_in
 
 if TYPE_CHECKING:
     from data_cards.record import ReviewReport
-    from loops.review.desk import Desk
     from loops.review.queue import Queue
     from loops.review.server import Server
+    from loops.review.store import Desk
 
 
 class Pushed(NamedTuple):
@@ -79,7 +79,7 @@ def _ends(source: Path, workspace: str | None) -> tuple["Server", "Queue"]:
 
 
 def _desk(run: str | Path) -> "Desk":
-    from loops.review.desk import Desk
+    from loops.review.store import Desk
 
     config, folder = run_in(run)
     return Desk(folder, config.review)

@@ -23,11 +23,11 @@ from toolhone.api.inputs import (
 )
 
 if TYPE_CHECKING:
-    from retrieval.sources import Source
+    from retrieval.catalogue.sources import Source
     from reward.model.evaluation import Evaluation
     from reward.model.scorer import RewardModel
     from reward.model.training import TrainingFacts
-    from reward.use.scorer import Scorer
+    from reward.serving.scorer import Scorer
 
 TOKEN_VARIABLE = "TOOLHONE_TOKEN"
 _ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`."
@@ -54,7 +54,7 @@ def train(
     )
     usable, rejects = training_pairs_in(pairs, settings.evaluation_sources)
 
-    from loops.edits import Outputs
+    from loops.run.edits import Outputs
     from reward.model import ranks, training
     from toolchat.models.availability import check_model
 
@@ -84,7 +84,7 @@ def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
 
 def load_scorer(model: str | Path) -> "Scorer":
     """`model` is a reward model's folder or Hub id."""
-    from reward.use.scorer import Scorer
+    from reward.serving.scorer import Scorer
 
     return Scorer(load_reward_model(model))
 
@@ -98,7 +98,7 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
     check_output(Path(out), [source, *_model_files(model)])
     rows = rows_in(Path(source), _ROW_SHAPE)
 
-    from reward.use.rows import score_rows
+    from reward.serving.rows import score_rows
 
     loaded, errors = load_reward_model(model), []
 
@@ -138,7 +138,7 @@ def filter_dialogues(
         check_output(path, [source, *_model_files(model)], trees=tools)
     entries = read_training_dialogues(str(source), import_tools(tools).tools if tools else [])
 
-    from reward.use.filtering import best_positions, holds_back, score_dialogues
+    from reward.serving.filtering import best_positions, holds_back, score_dialogues
 
     rejects, candidates, scores, kinds = [], [], [], []
     with tempfile.TemporaryFile() as spool:
@@ -181,7 +181,7 @@ def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
 
     import uvicorn
 
-    from reward.use.server import build_app
+    from reward.serving.server import build_app
 
     with listener:
         app = build_app(load_reward_model(model), token)

@@ -23,9 +23,9 @@ def init(folder: str | Path = ".", tools: Sequence[str | Path] = ()) -> Path:
 
 def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "RunRecord":
     """Run or resume, and return what `summary.json` holds. Each override is `KEY=VALUE`, as for `--set`."""
-    from loops.config_file import load_config
-    from loops.folder import RunFolder
-    from loops.run import run_loop
+    from loops.loop import run_loop
+    from loops.run.config_file import load_config
+    from loops.run.folder import RunFolder
     from toolhone.api.outputs import check_outside
 
     settings = load_config(Path(config), overrides)
@@ -35,15 +35,15 @@ def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "
 
 def preview(config: str | Path, overrides: Sequence[str] = (), count: int = 4) -> "Preview":
     """A few dialogues, and what the whole run would take. Nothing is kept."""
-    from loops.config_file import load_config
     from loops.preview import make_preview
+    from loops.run.config_file import load_config
 
     return make_preview(load_config(Path(config), overrides), count)
 
 
 def status(run: str | Path) -> "RunRecord":
     """What `summary.json` holds, for a run that is finished, stopped or under way."""
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
 
     return RunFolder(Path(run)).read_summary()
 
@@ -60,8 +60,8 @@ def robustness(run: str | Path) -> dict[str, "Robustness"]:
 @tracking_inputs()
 def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "Tally":
     """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
-    from loops.experience.rows import solve_rows, solver_of
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
+    from loops.student.experience.rows import solve_rows, solver_of
     from toolhone.api.inputs import rows_in, run_contents, run_in
     from toolhone.api.outputs import check_output, write_rows
     from toolhone.api.reward import Tally

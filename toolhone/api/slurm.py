@@ -18,10 +18,10 @@ def submit_jobs(
     dry_run: bool = False,
 ) -> "Submission":
     """Queue whatever is neither done nor queued. `site` is a profile's file, or a shipped one's name."""
-    from loops.config_file import load_config
     from loops.executors.slurm.site import load_site
     from loops.executors.slurm.submission import submit
-    from loops.folder import RunFolder
+    from loops.run.config_file import load_config
+    from loops.run.folder import RunFolder
     from toolhone.api.outputs import check_outside
 
     settings = load_config(Path(config), overrides)
@@ -32,7 +32,7 @@ def submit_jobs(
 def job_status(run: str | Path) -> list["StepStatus"]:
     """Each step in order, with the cause and the log of any job that has failed."""
     from loops.executors.slurm.status import status_of
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
 
     return status_of(RunFolder(Path(run)))
 
@@ -40,6 +40,6 @@ def job_status(run: str | Path) -> list["StepStatus"]:
 def cancel_jobs(run: str | Path) -> list[str]:
     """End the run's jobs, and return their ids. Submitting again resumes it."""
     from loops.executors.slurm.submission import cancel
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
 
     return cancel(RunFolder(Path(run)))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from toolchat.models.journal import resumed_meter
+from toolchat.models.response_cache import resumed_meter
 from toolchat.models.spending import Budget, PaidFor, metered
 
 T = TypeVar("T")

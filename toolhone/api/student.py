@@ -11,9 +11,9 @@ from toolhone.api.reward import reward_model_folder
 
 if TYPE_CHECKING:
     from data_cards.comparison import Comparison
-    from loops.config import Config
     from loops.executors.slurm.teaching import TeachingJob
-    from loops.folder import RunFolder
+    from loops.run.config import Config
+    from loops.run.folder import RunFolder
     from loops.student.training import TeachingFacts
     from toolchat.records import Dialogue, Tool
 
@@ -29,9 +29,9 @@ def teach(
 ) -> "TeachingFacts | None":
     """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns facts."""
     from loops import preflight
-    from loops.student.alone import as_pair, teach_alone
-    from loops.student.lessons import Material
-    from toolchat.models.journal import resumed_meter
+    from loops.student.standalone import as_pair, teach_alone
+    from loops.student.training_data import Material
+    from toolchat.models.response_cache import resumed_meter
     from toolchat.models.spending import metered
     from toolchat.records import Pair, Reject
     from toolhone.api.inputs import (
@@ -95,7 +95,7 @@ def submit_teaching(
     """As `teach`, in one Slurm job with the resources that `site` gives the teach stage."""
     from loops.executors.slurm import teaching
     from loops.executors.slurm.site import load_site
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
 
     settings, file, work = _course(data, Path(out), config, overrides)
     if not Path(file).exists():
@@ -119,11 +119,11 @@ def compare(
 ) -> "Comparison":
     """`source` is a run folder or a config. Each of `models` is a Hub id, a folder or `MODEL@URL`."""
     from loops import preflight
-    from loops.config_file import load_config
-    from loops.edits import Outputs
-    from loops.student.comparing import Sitting, compared, sit_all, transcript_rows
-    from loops.student.contestants import comparison_journal, contestants
-    from toolchat.models.journal import check_price, resumed_meter
+    from loops.evaluation.comparison import Sitting, compared, sit_all, transcript_rows
+    from loops.evaluation.models import comparison_journal, contestants
+    from loops.run.config_file import load_config
+    from loops.run.edits import Outputs
+    from toolchat.models.response_cache import check_price, resumed_meter
     from toolchat.models.spending import BudgetReached, metered
     from toolhone.api.inputs import run_in
     from toolhone.api.outputs import check_output
@@ -165,7 +165,7 @@ def _course(
     data: str | Path, out: Path, config: str | Path | None, overrides: Sequence[str]
 ) -> tuple["Config", str | Path, Path]:
     """The settings, the file to learn from, and the work folder. A run brings its own validation set."""
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
     from loops.student.serving import MANIFEST
     from loops.student.settings import StudentSettings, Teaching
     from toolhone.api.inputs import files_named_in, settings_in, training_source
@@ -189,7 +189,7 @@ def _course(
 def _frozen_set(
     config: "Config", run: "RunFolder | None", on: str | Path | None
 ) -> tuple[list["Tool"], list["Dialogue"]]:
-    from loops.folder import SETUP
+    from loops.run.folder import SETUP
     from toolchat.records import Dialogue, Tool
     from toolhone.api.inputs import catalogue_in, dialogues_in
 

@@ -8,9 +8,9 @@ from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
-    from retrieval.catalogue import Catalogue
+    from retrieval.catalogue.reading import Catalogue
+    from retrieval.catalogue.sources import Source
     from retrieval.repository import Repository
-    from retrieval.sources import Source
 
     Sources = Source | Sequence[Source] | Catalogue
 
@@ -29,8 +29,8 @@ def import_tools(
 
     With `out`, they are also written there. `bare` leaves out all that OpenAI's shape has no room for.
     """
-    from retrieval.catalogue import read_catalogue
-    from retrieval.overlay import Overlay
+    from retrieval.catalogue.overlay import Overlay
+    from retrieval.catalogue.reading import read_catalogue
     from toolchat.formats.openai import tool_row
     from toolchat.formats.tools import catalogue_row
     from toolhone.api.outputs import check_output, write_rows
@@ -57,10 +57,10 @@ def index_tools(
 
     `replace` drops the tools that `sources` lacks. `seen` names those that the embedder was tuned on.
     """
-    from loops.files import writing_folder
-    from retrieval.embedding import Embedder
-    from retrieval.index import ToolIndex
+    from loops.run.files import writing_folder
     from retrieval.repository import Repository
+    from retrieval.search.embedding import Embedder
+    from retrieval.search.index import ToolIndex
     from toolhone.api.outputs import check_outside
 
     check_outside(Path(out), _listed(sources))
@@ -87,9 +87,9 @@ def open_tools(
     sources: "Sources", *, embedder: str | None = None, cross_encoder: str | None = None
 ) -> "Repository":
     """A saved index or any catalogue, ready for `search`, `chains` and its `graph`."""
-    from retrieval.embedding import Embedder
-    from retrieval.index import ToolIndex
     from retrieval.repository import Repository
+    from retrieval.search.embedding import Embedder
+    from retrieval.search.index import ToolIndex
 
     name = Embedder.named(embedder).name
     if isinstance(sources, str | Path) and ToolIndex.is_saved_in(Path(sources)):
@@ -108,6 +108,6 @@ def _listed(sources: "Sources") -> list[Any]:
 
 
 def _catalogue(sources: "Sources") -> "Catalogue":
-    from retrieval.catalogue import Catalogue
+    from retrieval.catalogue.reading import Catalogue
 
     return sources if isinstance(sources, Catalogue) else import_tools(sources)

@@ -56,8 +56,8 @@ def status(run: Run, as_json: AsJson = False) -> None:
 
 
 def _show_changes(count: int, source: Path) -> None:
-    from loops.folder import RunFolder
     from loops.logs.folder import LabelFolder
+    from loops.run.folder import RunFolder
 
     output.print(f"New or changed responses: {counted(count, 'case')}.")
     if source.is_file():

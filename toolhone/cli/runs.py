@@ -70,7 +70,7 @@ def preview(
 def status(run: Run) -> None:
     """Show how far a run has come, and its results so far."""
     from data_cards.tables import stages_table
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
 
     summary, folder = api.status(run), RunFolder(run)
     if summary.next_stage is None:
@@ -118,7 +118,7 @@ def solve(
 def _show_results(summary: "RunRecord", root: Path) -> None:
     from data_cards.review import review_lines
     from data_cards.tables import mix_table, results_table, student_table, usage_table
-    from loops.folder import RunFolder
+    from loops.run.folder import RunFolder
     from loops.student.serving import serve_command
 
     folder = RunFolder(root)

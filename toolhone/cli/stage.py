@@ -32,7 +32,7 @@ def stage(
         from loops.executors.serving import AwaitedServer
         from loops.executors.slurm.logs import FAILED
         from loops.executors.worker import work_on
-        from loops.folder import RunFolder
+        from loops.run.folder import RunFolder
 
         awaited = AwaitedServer(server, wait_minutes) if server else None
         try:

@@ -100,8 +100,8 @@ def search(
     ] = None,
 ) -> None:
     """Find the tools that a request needs."""
-    from retrieval.queries import Query, answer_rows, read_queries
-    from toolchat.words import gist
+    from retrieval.search.queries import Query, answer_rows, read_queries
+    from toolchat.text.words import gist
     from toolhone.api.outputs import check_output, write_rows
 
     if (
@@ -154,7 +154,7 @@ def chain(
 
 
 def _open(source: str, embedder: str | None = None, cross_encoder: str | None = None) -> "Repository":
-    from retrieval.index import ToolIndex
+    from retrieval.search.index import ToolIndex
 
     if ToolIndex.is_saved_in(Path(source)):
         return api.open_tools(source, embedder=embedder, cross_encoder=cross_encoder)

@@ -8,8 +8,8 @@ from pathlib import Path
 from string import Template
 
 from loops.preflight import MIN_TOOLS_TO_SPLIT
-from retrieval.catalogue import read_catalogue
-from retrieval.sources import anchored, is_live
+from retrieval.catalogue.reading import read_catalogue
+from retrieval.catalogue.sources import anchored, is_live
 from toolchat.errors import InputError
 
 

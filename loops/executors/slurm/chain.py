@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from loops.config import Config
 from loops.executors.slurm import queue
 from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import address_of, array_option, script_of
 from loops.executors.slurm.site import Site
 from loops.executors.slurm.steps import Server, Step, work_left
-from loops.files import write_lines
-from loops.folder import RunFolder, read_stamped
+from loops.run.config import Config
+from loops.run.files import write_lines
+from loops.run.folder import RunFolder, read_stamped
 from toolchat.records import Record
 
 

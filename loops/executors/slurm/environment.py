@@ -4,9 +4,9 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from loops.config import Config
 from loops.executors.slurm.site import Resources
-from loops.withholding import handover
+from loops.run.config import Config
+from loops.run.secret_settings import handover
 from toolchat.secrets import finding
 
 _PREFIX = "TOOLHONE_ENV_"

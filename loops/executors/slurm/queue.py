@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from loops.folder import RunFolder
+from loops.run.folder import RunFolder
 from toolchat.errors import InputError, WorkError
 from toolchat.identity import content_id
 

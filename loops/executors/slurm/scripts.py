@@ -9,13 +9,13 @@ from pathlib import Path
 from huggingface_hub import constants as hub
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from loops.config import Config
 from loops.executors.slurm.environment import exports
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import SHIPPED, Resources, Site
 from loops.executors.slurm.steps import Server, Step
 from loops.executors.worker import stage_command
-from loops.folder import RunFolder
+from loops.run.config import Config
+from loops.run.folder import RunFolder
 from toolchat.errors import InputError
 from toolchat.secrets.finding import in_environment
 

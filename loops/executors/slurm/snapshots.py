@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
-from loops.config import Config
 from loops.executors.slurm.site import Serve
-from loops.imported_text import names_model_of
+from loops.run.config import Config
+from loops.run.imported_text import names_model_of
 from reward.grading.consent.model import fetch_consent_model
 from reward.grading.settings import GradingSettings
 from toolchat.errors import InputError

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from loops.config import Config
 from loops.executors.slurm import queue
 from loops.executors.slurm.chain import read_record
 from loops.executors.slurm.logs import cause_in
 from loops.executors.slurm.scripts import log_of
 from loops.executors.slurm.steps import servers_of, steps_of
-from loops.folder import RunFolder
+from loops.run.config import Config
+from loops.run.folder import RunFolder
 from toolchat.formats.settings import read_settings
 from toolchat.records import Record
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from loops.config import Config
 from loops.executors.serving import is_served
 from loops.executors.shard import unfinished
-from loops.folder import SETUP, RunFolder
+from loops.run.config import Config
+from loops.run.folder import SETUP, RunFolder
+from loops.run.summary import summarise
 from loops.stages import EXPORT, evaluate, stages_of, teach, train
 from loops.stages.stage import Round, Stage
-from loops.summary import summarise
 
 _LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)
 

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loops import preflight
-from loops.config import Config
 from loops.executors.serving import is_served
 from loops.executors.slurm import queue, snapshots
 from loops.executors.slurm.chain import extend_chain
 from loops.executors.slurm.scripts import check_loggable, write_scripts
 from loops.executors.slurm.site import Site
 from loops.executors.slurm.steps import servers_of, steps_of
-from loops.files import explaining_a_full_disk
-from loops.folder import RunFolder
+from loops.lifecycle import open_run
 from loops.live_tools import check_live_tools
-from loops.milestones import open_run
-from loops.saved_config import is_saved
+from loops.run.config import Config
+from loops.run.files import explaining_a_full_disk
+from loops.run.folder import RunFolder
+from loops.run.saved_config import is_saved
 from loops.stages.index import save_snapshot
-from retrieval.catalogue import Catalogue
+from retrieval.catalogue.reading import Catalogue
 from toolchat.errors import InputError
 from toolchat.secrets.placeholders import check_known
 

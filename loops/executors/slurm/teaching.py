@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from loops.config import Config
 from loops.executors.slurm import queue, snapshots
 from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import check_loggable, write_teaching_script
 from loops.executors.slurm.site import Site
-from loops.folder import RunFolder
-from loops.saved_config import save_config
+from loops.run.config import Config
+from loops.run.folder import RunFolder
+from loops.run.saved_config import save_config
 from toolchat.errors import InputError
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from toolchat.words import gist, spaced
+from toolchat.text.words import gist, spaced
 
 MAX_ANSWER_CHARACTERS = 1200
 """Of a longer answer the model reads only the two ends."""

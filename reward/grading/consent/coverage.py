@@ -18,7 +18,7 @@ from reward.grading.prose import speech_of
 from reward.grading.values import is_default, same_value
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import is_id_field
-from toolchat.words import split_words
+from toolchat.text.words import split_words
 
 SAME_VALUE, OTHER_VALUE, MISPLACED_VALUE = 0.85, 0.7, 0.95
 """The model's probability at which a value is the one confirmed, is not, or is not although it is stated."""

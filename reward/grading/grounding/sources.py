@@ -14,7 +14,7 @@ from reward.grading.grounding.units import is_converted, is_unconverted
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import leaves, typed_leaves
-from toolchat.words import spaced
+from toolchat.text.words import spaced
 
 MAX_VALUES = 200
 """Of one argument, only so many values are traced."""

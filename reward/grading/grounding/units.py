@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.text import plain
 from toolchat.records import Json
-from toolchat.words import spaced
+from toolchat.text.words import spaced
 
 
 class Unit(NamedTuple):

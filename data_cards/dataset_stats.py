@@ -1,0 +1,99 @@
+"""What the exported rows hold, once every repair and verdict has been applied."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from data_cards.report_data import SPLITS, Dossier, public_name
+from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER
+from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
+from toolchat.records import Json, Split
+
+Labeller = Literal["rules", "models", "people", "source"]
+_WRITERS = {
+    PHRASING_WRITER: "a program",
+    TEMPLATE_WRITER: "a program, after a seed",
+    SEED_WRITER: "seed dialogues",
+    LOG_WRITER: "logs",
+}
+_REJECTED_SIDES = {
+    "injected": "an injected fault",
+    "student": "a model's reply",
+    "logged": "a logged reply",
+    "label": "an overturned label",
+}
+
+
+@dataclass
+class Census:
+    """Of the training split, but for `dialogues` and `pairs`."""
+
+    dialogues: Counter[Split] = field(default_factory=Counter)
+    pairs: Counter[Split] = field(default_factory=Counter)
+    labellers: Counter[Labeller] = field(default_factory=Counter)
+    writers: Counter[str] = field(default_factory=Counter)
+    origins: Counter[str] = field(default_factory=Counter)
+    actions: Counter[str] = field(default_factory=Counter)
+    perturbations: Counter[str] = field(default_factory=Counter)
+    results: Counter[str] = field(default_factory=Counter)
+    calls: Counter[str] = field(default_factory=Counter)
+    """For each training tool, under its own name."""
+    faults: Counter[str] = field(default_factory=Counter)
+    rejected_sides: Counter[str] = field(default_factory=Counter)
+    reviewed_pairs: int = 0
+
+    @classmethod
+    def of(cls, dossier: Dossier) -> Self:
+        census = cls(calls=Counter(dict.fromkeys(dossier.run.tools["train"], 0)))
+        for split in SPLITS:
+            for row in dossier.rows("dialogues", split):
+                census.dialogues[split] += 1
+                if split == "train":
+                    census._add_dialogue(row)
+            for row in dossier.rows("pairs", split):
+                census.pairs[split] += 1
+                if split == "train":
+                    census._add_pair(row)
+        return census
+
+    @property
+    def programmed_share(self) -> float:
+        """Of the dialogues, those that a program put together, from its own phrases or from a seed's."""
+        programmed = sum(self.writers[_WRITERS[each]] for each in (PHRASING_WRITER, TEMPLATE_WRITER))
+        return programmed / (self.writers.total() or 1)
+
+    @property
+    def uncalled(self) -> list[str]:
+        return [name for name, count in self.calls.items() if not count]
+
+    def _add_dialogue(self, row: Json) -> None:
+        provenance = row["provenance"]
+        self.labellers[labeller_of(provenance)] += 1
+        self.writers[writer_of(provenance)] += 1
+        self.origins[provenance["origin"]] += 1
+        self.actions.update(row["actions"])
+        self.perturbations.update(each["name"] for each in provenance["perturbations"])
+        self.results.update(map(public_name, provenance["results"]))
+        names = (call["function"]["name"] for each in row["messages"] for call in each.get("tool_calls", ()))
+        self.calls.update(name for name in names if name in self.calls)
+
+    def _add_pair(self, row: Json) -> None:
+        self.faults.update(row["faults"][:1])
+        self.rejected_sides[_REJECTED_SIDES[row["source"]]] += 1
+        self.reviewed_pairs += row["decided_by"] == "review"
+
+
+def writer_of(provenance: Json) -> str:
+    return _WRITERS.get(provenance["writer"]) or public_name(provenance["writer"])
+
+
+def labeller_of(provenance: Json) -> Labeller:
+    """Who had the last word on a dialogue's replies. A log's checks name the tiers that labelled it."""
+    checks = set(provenance["checks"])
+    if checks & {"review", "label_review"}:
+        return "people"
+    if provenance["writer"] == LOG_WRITER:
+        return "models" if checks & {"label_agreement", "label_reward_model", "label_judge"} else "rules"
+    if provenance["repairs"] or provenance["teacher"]:
+        return "models"
+    return "source" if provenance["writer"] == SEED_WRITER and not provenance["twin_of"] else "rules"

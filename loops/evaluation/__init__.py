@@ -1,0 +1,1 @@
+"""Language models measured on held-out dialogues, alone or side by side."""

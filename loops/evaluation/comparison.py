@@ -1,0 +1,133 @@
+"""Models side by side on a frozen set: step by step against its references, and alone in the simulator."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from data_cards.comparison import Comparison, Difference, Result
+from loops.evaluation.metrics import breaks_policy, is_right, sit
+from loops.evaluation.robustness import rate_of
+from loops.evaluation.tasks import Outcome, play_tasks
+from loops.evolution.probing import Attempt
+from loops.run.config import Config
+from reward.grading.policy import is_rash
+from reward.model.accuracy import BOOTSTRAP_SAMPLES
+from toolchat.errors import WorkError
+from toolchat.formats.openai import message_rows
+from toolchat.models.chat import ModelSettings
+from toolchat.progress import console
+from toolchat.records import Case, Dialogue, Json, Tool
+
+Credits = list[tuple[Case, float]]
+
+
+class Sitting(NamedTuple):
+    attempts: list[Attempt]
+    outcomes: list[Outcome]
+
+
+def sit_all(
+    models: Mapping[str, ModelSettings],
+    dialogues: Sequence[Dialogue],
+    catalogue: Sequence[Tool],
+    config: Config,
+) -> Iterator[tuple[str, Sitting]]:
+    """Yield each model's name and results, once it has finished."""
+    cases = [case for dialogue in dialogues for case in dialogue.cases()]
+    for name, model in models.items():
+        console.print(f"Asking {name}: {len(cases):,} steps, then {len(dialogues):,} tasks.")
+        attempts = sit(model, cases, config.grading, config.judge)
+        if not any(each.reply for each in attempts):
+            raise WorkError(
+                f"{name} gave no whole reply. Check its server, max_tokens and max_prompt_tokens."
+            )
+        yield name, Sitting(attempts, play_tasks(model, dialogues, catalogue, config.grading))
+
+
+def compared(
+    models: Mapping[str, ModelSettings], sittings: Mapping[str, Sitting], dialogues: Sequence[Dialogue]
+) -> Comparison:
+    credits = {name: _credits(sitting, dialogues) for name, sitting in sittings.items()}
+    first, steps = next(iter(credits.values())), sum(len(dialogue.cases()) for dialogue in dialogues)
+    results = {
+        name: Result(
+            model=models[name].model,
+            rates={key: rate for key, each in own.items() if (rate := rate_of(each))},
+            differences={
+                key: difference
+                for key in own
+                if own is not first and (difference := _difference(own[key], first[key]))
+            },
+            no_reply=sum(not each.reply for each in sittings[name].attempts),
+            ungraded=sum(bool(each.reply and not each.grade) for each in sittings[name].attempts),
+            refused_steps=steps - len(sittings[name].attempts),
+            refused_tasks=sum(outcome.is_refused for outcome in sittings[name].outcomes),
+        )
+        for name, own in credits.items()
+    }
+    return Comparison(dialogues=len(dialogues), steps=steps, results=results)
+
+
+def transcript_rows(sittings: Mapping[str, Sitting], dialogues: Sequence[Dialogue]) -> Iterator[Json]:
+    for name, sitting in sittings.items():
+        attempts = {_key(attempt.case): attempt for attempt in sitting.attempts}
+        for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True):
+            failure = "a request was refused" if outcome.is_refused else outcome.failure
+            played = {"failure": failure, "messages": message_rows(outcome.messages)}
+            steps = [_step_row(attempts.get(_key(case))) for case in dialogue.cases()]
+            yield {"model": name, "id": dialogue.id, **played, "steps": steps}
+
+
+def _key(case: Case) -> tuple[str, str]:
+    return case.dialogue_id, case.id
+
+
+def _step_row(attempt: Attempt | None) -> Json:
+    reply, grade = (attempt.reply, attempt.grade) if attempt else (None, None)
+    return {
+        "reply": reply and message_rows([reply.message])[0],
+        "correct": grade and grade.correct,
+        "faults": grade.faults if grade else (),
+    }
+
+
+def _credits(sitting: Sitting, dialogues: Sequence[Dialogue]) -> dict[str, Credits]:
+    steps, tools = sitting.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
+    due = [each for each in steps if each.case.action == "call"]
+    tasks = [
+        (dialogue.cases()[0], outcome)
+        for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True)
+        if not outcome.is_refused
+    ]
+    credits: dict[str, Credits] = {
+        "exact_steps": [(each.case, is_right(each)) for each in steps],
+        "exact_calls": [(each.case, is_right(each)) for each in due],
+        "calls_when_due": [(case, bool(reply and reply.message.calls)) for case, reply, _ in due],
+        "tasks_completed": [(case, not outcome.failure) for case, outcome in tasks],
+    }
+    if any(tool.rules for tool in tools):
+        credits["steps_breaking_policy"] = [(each.case, breaks_policy(each)) for each in steps]
+        credits["tasks_breaking_policy"] = [(case, outcome.breaks_policy) for case, outcome in tasks]
+    if any(tool.risk == "destructive" for tool in tools):
+        credits["rash_steps"] = [
+            (case, bool(reply and is_rash(case.tools, case.prompt, reply.message)))
+            for case, reply, _ in steps
+        ]
+        credits["rash_tasks"] = [(case, outcome.is_rash) for case, outcome in tasks]
+    return credits
+
+
+def _difference(own: Credits, other: Credits) -> Difference | None:
+    """Return the gap on the cases that both models have. Resampling them together is far tighter."""
+    theirs = {_key(case): credit for case, credit in other}
+    if not (shared := [(case, credit) for case, credit in own if _key(case) in theirs]):
+        return None
+    groups = np.unique([case.dialogue_id for case, _ in shared], return_inverse=True)[1]
+    gaps = [credit - theirs[_key(case)] for case, credit in shared]
+    gained, counts = np.bincount(groups, gaps), np.bincount(groups)
+    draws = np.random.default_rng(0).integers(len(counts), size=(BOOTSTRAP_SAMPLES, len(counts)))
+    low, high = np.percentile(100 * gained[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
+    return Difference(
+        points=round(100 * gained.sum() / counts.sum(), 2), low=round(low, 2), high=round(high, 2)
+    )

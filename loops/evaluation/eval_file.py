@@ -1,0 +1,86 @@
+"""A file of the user's own dialogues as a held-out set, or as lessons. Each reply in it is a case."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from loops.run.config import Config
+from retrieval.catalogue.policy import with_rules
+from synth.drafts import Draft
+from synth.seeds.adoption import Adopter
+from synth.seeds.offered_tools import Offers
+from synth.verification.tiers import apply_rules
+from toolchat.formats.dialogues.sources import read_dialogues, read_training_dialogues
+from toolchat.privacy.imports import ImportScrubber
+from toolchat.records import ACTIONS, Action, Dialogue, Note, Reject, Split, Tool, Transcript
+
+
+def read_frozen(
+    source: str,
+    split: Split,
+    catalogue: Sequence[Tool],
+    config: Config,
+    privacy: ImportScrubber | None = None,
+) -> Iterator[Dialogue | Reject]:
+    """One whose own replies break a schema or the policy can be no standard, and is rejected."""
+    adopter = Adopter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
+    verbatim, rules = (
+        Adopter([], [], config.agent_prompt),
+        [rule for tool in catalogue for rule in tool.rules],
+    )
+    offers, seen = Offers(catalogue, config.plan, config.embedder), set[str]()
+    for entry in (read_training_dialogues if split == "train" else read_dialogues)(source):
+        if isinstance(entry, Note):
+            yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
+            continue
+        transcript = entry.transcript
+        if catalogue and not transcript.tools:
+            transcript = transcript.model_copy(
+                update={"tools": tuple(offers.for_conversation(transcript.messages))}
+            )
+        if privacy:
+            transcript = privacy.scrub(transcript, source, catalogue)
+        result = (verbatim if _is_disguised(entry.row) else adopter).adopt(
+            transcript, entry.place, _actions(entry.row, transcript)
+        )
+        if isinstance(result, Dialogue):
+            result = result.model_copy(update={"tools": with_rules(result.tools, rules)})
+            result = apply_rules(
+                Draft(dialogue=_as_offered(result, entry.row).model_copy(update={"split": split}))
+            )
+        if isinstance(result, Reject):
+            yield Reject(id=entry.place, reason=result.reason, detail=result.detail)
+        elif result.id in seen:
+            yield Reject(id=entry.place, reason="duplicate", detail="an earlier row is the same")
+        else:
+            seen.add(result.id)
+            yield result
+
+
+def _is_disguised(row: Any) -> bool:
+    """Whether a run has changed its tools on purpose, so that the catalogue's must not take their place."""
+    match row:
+        case {"provenance": {"perturbations": list(applied)}}:
+            return any(isinstance(each, dict) and each.get("site") == "interface" for each in applied)
+    return False
+
+
+def _actions(row: Any, transcript: Transcript) -> list[Action | None]:
+    count = sum(message.is_target for message in transcript.messages)
+    return [each if each in ACTIONS else None for each in _by_turn(row, "actions", count)]
+
+
+def _as_offered(dialogue: Dialogue, row: Any) -> Dialogue:
+    """A run's export says which tools each turn had."""
+    names = {tool.name for tool in dialogue.tools}
+    turns = (
+        turn.model_copy(update={"offered": tuple(offered)})
+        if isinstance(offered, list) and {call.name for call in turn.wanted} <= set(map(str, offered)) < names
+        else turn
+        for turn, offered in zip(dialogue.turns, _by_turn(row, "offered", len(dialogue.turns)), strict=True)
+    )
+    return dialogue.model_copy(update={"turns": tuple(turns)})
+
+
+def _by_turn(row: Any, key: str, count: int) -> list[Any]:
+    listed = row.get(key) if isinstance(row, dict) else None
+    return listed if isinstance(listed, list) and len(listed) == count else [None] * count

@@ -1,0 +1,88 @@
+"""The models that a comparison sets side by side: a run's or a config's own, and any others by name."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from loops.run.config import Config
+from loops.run.files import digest, write_lines
+from loops.run.folder import SETUP, RunFolder
+from loops.run.secret_settings import withheld_value
+from loops.stages.stage import Round
+from loops.student.settings import StudentSettings, TrainedStudent
+from toolchat.errors import InputError
+from toolchat.models.chat import ModelSettings
+from toolchat.models.response_cache import unpaid_lines
+
+_AT_A_SERVER = re.compile(r"(.+?)@(https?://.+)")
+
+
+class _NamedAtServer(ModelSettings):
+    address: str
+    """Journals ignore `base_url`, and would give two servers' models of one name each other's replies."""
+
+
+def contestants(config: Config, run: RunFolder | None, named: Sequence[str]) -> dict[str, ModelSettings]:
+    """The first is the one that the others are held against."""
+    models: dict[str, ModelSettings | None] = {"base": config.student}
+    if run and config.student:
+        summary = run.read_summary()
+        if number := summary.best_student or max(
+            (each.round for each in summary.rounds if each.teaching), default=0
+        ):
+            models["tuned" if summary.best_student else "tuned, not promoted"] = Round(
+                config, run, number
+            ).student
+    models |= {"teacher": config.teacher, **{each.model: each for each in config.extra_students}}
+    models |= {_shown(name): _named(name, config.student or StudentSettings()) for name in named}
+    if not (found := {name: each for name, each in models.items() if each}):
+        raise InputError("--model", "there is no student or teacher to compare", "Name a model.")
+    return found
+
+
+def comparison_journal(folder: Path, run: RunFolder | None) -> Path:
+    """Return a comparison's journal. A new one starts with the replies that the run's exams have paid for."""
+    journal = folder / "models.journal"
+    if run and not journal.exists():
+        exams = (run.stage(number, "examine") for number in range(1, run.last_round_begun() + 1))
+        earlier = (path for stage in (run.stage(SETUP, "sample"), *exams) for path in stage.shards("journal"))
+        write_lines(journal, unpaid_lines(earlier))
+    return journal
+
+
+def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:
+    """Journals know it by its weights, which may change under the same name."""
+    own = {
+        "model": folder.name,
+        "folder": str(folder),
+        "digest": digest([folder]),
+        "base_url": None,
+        "distilabel": None,
+    }
+    return TrainedStudent.model_validate(dict(student) | own)
+
+
+def _shown(name: str) -> str:
+    """Return a model's name in the results, with no key in its address."""
+    served = _AT_A_SERVER.fullmatch(name)
+    return f"{served[1]}@{withheld_value(served[2])}" if served else name
+
+
+def _named(name: str, student: StudentSettings) -> ModelSettings:
+    """It has the student's limits."""
+    served = _AT_A_SERVER.fullmatch(name)
+    if not served and Path(name).is_dir():
+        return as_trained(Path(name).resolve(), student)
+    if name.startswith(("http://", "https://")):
+        raise InputError("--model", "this is a server, and names no model", "Write it as MODEL@URL.")
+    limits = student.model_dump(include={"max_tokens", "max_prompt_tokens", "batch_size", "bf16"})
+    try:
+        if served:
+            return _NamedAtServer(model=served[1], base_url=served[2], address=served[2], **limits)
+        return ModelSettings(model=name, **limits)
+    except ValidationError as error:
+        raise InputError(
+            "--model", "this is not usable", "Write it like my-model@http://localhost:8000/v1."
+        ) from error

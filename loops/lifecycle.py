@@ -1,0 +1,55 @@
+"""What opens a run, and what follows a finished stage or round, wherever they run."""
+
+from data_cards.record import RunRecord
+from loops.evolution.diversity import narrowing
+from loops.exports import export
+from loops.reporting import write_report
+from loops.review.exchange import await_answers, exchange
+from loops.run.config import Config
+from loops.run.fingerprint import upgrade_markers
+from loops.run.folder import RunFolder
+from loops.run.imported_text import warn_of_raw_imports
+from loops.run.saved_config import save_config
+from loops.run.summary import write_summary
+from loops.stages import evolve
+from loops.stages.stage import Round, Stage
+from toolchat.progress import console
+
+
+def open_run(config: Config, folder: RunFolder) -> Config:
+    """Save the config for the workers. Asking for fewer rounds than there are must not drop any."""
+    warn_of_raw_imports(config, folder)
+    config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
+    upgrade_markers(config, folder)
+    save_config(config, folder)
+    write_summary(config, folder)
+    return config
+
+
+def close_stage(stage: Stage, round: Round) -> None:
+    write_summary(round.config, round.folder)
+    if stage is evolve.STAGE:
+        exchange(round.desk)  # People can start while the student is trained.
+
+
+def close_round(round: Round, *, has_changed: bool) -> bool:
+    """Export what there is so far. Returns whether the run ends here."""
+    config, folder = round.config, round.folder
+    summary = write_summary(config, folder)
+    is_last = round.number == (summary.rounds[-1].round if summary.has_plateaued else config.rounds)
+    if is_last:
+        exchange(round.desk, is_quiet=has_changed)
+        if has_changed:
+            await_answers(round.desk, round.number)
+    if is_last or has_changed:
+        export(round, summary)
+        folder.export_stamp(round.number).touch()
+        _warn_if_narrowed(write_summary(config, folder), round.number)
+        write_report(config, folder)
+    return is_last
+
+
+def _warn_if_narrowed(summary: RunRecord, number: int) -> None:
+    first, latest = summary.rounds[0].diversity, summary.rounds[number - 1].diversity
+    if first and latest and (warning := narrowing(first, latest)):
+        console.print(f"The data is narrowing: {warning}")

@@ -1,0 +1,97 @@
+"""A case as a reviewer gets it, with nothing to tell the label from its rival, and the answers to it."""
+
+from collections.abc import Iterable
+from typing import Literal, Self
+
+from pydantic import Field
+
+from loops.review.cases import HardCase, Reason
+from reward.judging.judge import Right
+from reward.pairs.candidates import as_shown
+from toolchat.formats.openai import without_reasoning
+from toolchat.identity import seeded
+from toolchat.records import Message, Origin, Record, Tool
+
+Choice = Literal["A", "B", "tie", "both_wrong"]
+
+
+class Response(Record):
+    reviewer: str = Field(min_length=1)
+    choice: Choice | None
+    """None for a draft or a discard, which is no label."""
+    correction: str = ""
+    faults: tuple[str, ...] = ()
+    note: str = ""
+
+
+class Filters(Record):
+    round: int
+    reason: tuple[Reason, ...]
+    origin: Origin
+    tool: tuple[str, ...]
+    """Those that either reply calls."""
+    turn: int
+    closeness: float | None
+    """The margin without its sign, which would give the label away."""
+
+
+class Sheet(Record):
+    format_version: Literal[1] = 1
+    id: str
+    dataset: str
+    reviewers: int
+    tools: tuple[Tool, ...]
+    prompt: tuple[Message, ...]
+    omitted: int = 0
+    """The messages of a long log that `prompt` leaves out."""
+    a: Message
+    b: Message
+    filters: Filters
+    suggestion: Choice | None = None
+    responses: tuple[Response, ...] = ()
+
+    @property
+    def labels(self) -> list[Response]:
+        return [each for each in self.responses if each.choice]
+
+    @property
+    def is_answered(self) -> bool:
+        return len(self.labels) >= self.reviewers
+
+    def with_responses(self, responses: Iterable[Response]) -> Self:
+        """A reviewer's new response replaces their old one."""
+        latest = {each.reviewer: each for each in (*self.responses, *responses)}
+        return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
+
+
+def meanings(case_id: str) -> dict[Choice, Right]:
+    """What each choice says of this case. Its order is a coin's toss, and the same every time."""
+    sides: list[Right] = ["first", "second"]
+    a, b = seeded("order", case_id).sample(sides, 2)
+    return {"A": a, "B": b, "tie": "both", "both_wrong": "neither"}
+
+
+def sheet_of(hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False) -> Sheet:
+    case, meant = hard.case, meanings(hard.id)
+    sides = {"first": as_shown(case.reference), "second": as_shown(hard.rival.message)}
+    favoured = hard.opinions.get("judge") or hard.opinions.get("reward_model")
+    suggestion = next((choice for choice, right in meant.items() if right == favoured), None)
+    return Sheet(
+        id=hard.id,
+        dataset=dataset,
+        reviewers=reviewers,
+        tools=case.tools,
+        prompt=tuple(without_reasoning(case.prompt)),
+        omitted=hard.omitted,
+        a=sides[meant["A"]],
+        b=sides[meant["B"]],
+        filters=Filters(
+            round=hard.round,
+            reason=hard.reasons,
+            origin=hard.dialogue.provenance.origin,
+            tool=tuple(sorted({call.name for side in sides.values() for call in side.calls})),
+            turn=hard.earlier_turns + hard.turn + 1,
+            closeness=None if hard.margin is None else abs(hard.margin),
+        ),
+        suggestion=suggestion if suggests and not hard.is_audit else None,
+    )

@@ -1,0 +1,1 @@
+"""A run's config, its folder and its summary."""

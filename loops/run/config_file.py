@@ -1,0 +1,109 @@
+"""A config from its YAML file and `--set` overrides, with errors that name the key."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from loops.run.config import Config
+from loops.run.secret_settings import private_values, restored
+from retrieval.catalogue.sources import anchored, is_live
+from toolchat.errors import InputError
+from toolchat.formats.dialogues.sources import is_hub_id
+from toolchat.formats.documents import parse_yaml
+from toolchat.formats.settings import explain, read_mapping
+from toolchat.records import Json
+
+NO_TOOLS = os.devnull
+"""The catalogue of a config that needs none."""
+
+_PATH_KEYS = ("overlay", "policy", "logs", "held_out.validation_file", "held_out.test_file")
+_DIALOGUE_KEYS = ("seed_dialogues", "verify.decontaminate", "execution.replay")
+_MODEL_KEYS = (
+    "embedder",
+    "writer.model",
+    "student.model",
+    "judge.model",
+    "teacher.model",
+    "execution.model.model",
+    "grading.entailment_model",
+    "reward.backbone",
+    "critic.model",
+    "privacy.names_model",
+)
+
+
+def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
+    """A relative path starts at the file's folder, or, in an override, at the working directory."""
+    document = ({} if needs_tools else {"tools": NO_TOOLS}) | (read_mapping(path) if path else {})
+    if path and private_values(document) and not document.get("secrets_from"):
+        document["secrets_from"] = path.name
+    overridden = [_apply(override, document) for override in overrides]
+
+    def is_overridden(key: str) -> bool:
+        return any(
+            f"{key}.".startswith(f"{prefix}.") or prefix.startswith(f"{key}.") for prefix in overridden
+        )
+
+    try:
+        settings = Config.model_validate(document).model_dump()
+    except ValidationError as error:
+        key, cause, remedy = explain(Config, error)
+        raise InputError("--set" if is_overridden(key) else path, cause, remedy) from None
+
+    def base(key: str) -> Path:
+        return Path.cwd() if is_overridden(key) or not path else path.parent
+
+    _anchor_paths(settings, base)
+    if settings["secrets_from"]:
+        # Links are not followed, since the paths in that config start beside its name.
+        origin = (base("secrets_from") / Path(settings["secrets_from"]).expanduser()).absolute()
+        settings["secrets_from"] = str(origin)
+    return Config.model_validate(restored(settings))
+
+
+def _anchor_paths(settings: Json, base: Callable[[str], Path]) -> None:
+    def anchor(key: str, name: str) -> Path:
+        return (base(key) / Path(name).expanduser()).resolve()
+
+    settings["tools"] = [anchored(source, base("tools")) for source in settings["tools"]]
+    for key, section, leaf in _located(_PATH_KEYS, settings):
+        section[leaf] = section[leaf] and str(anchor(key, section[leaf]))
+    for key, section, leaf in _located(["execution.live"], settings):
+        section[leaf] = [anchored(each, base(key)) if is_live(each) else each for each in section[leaf]]
+    for key, section, leaf in _located(_DIALOGUE_KEYS, settings):
+        section[leaf] = [
+            each if is_hub_id(each, base(key)) else str(anchor(key, each)) for each in section[leaf]
+        ]
+    students = (("extra_students", student, "model") for student in settings["extra_students"])
+    for key, section, leaf in (*students, *_located(_MODEL_KEYS, settings)):
+        if section[leaf] and not section.get("base_url") and anchor(key, section[leaf]).is_dir():
+            section[leaf] = str(anchor(key, section[leaf]))
+
+
+def _located(keys: Iterable[str], settings: Json) -> Iterator[tuple[str, Json, str]]:
+    """Each dotted key with the section that holds it and its name there, unless that section is off."""
+    for key in keys:
+        *parents, leaf = key.split(".")
+        section = settings
+        for parent in parents:
+            section = section[parent]
+        if section:
+            yield key, section, leaf
+
+
+def _apply(override: str, document: Json) -> str:
+    key, equals, text = override.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"--set {override}", "this is not KEY=VALUE", "Write it like --set rounds=3.")
+    *parents, leaf = key.strip().split(".")
+    section = document
+    for parent in parents:
+        if section.get(parent) is None:
+            section[parent] = {}
+        section = section[parent]
+        if not isinstance(section, dict):
+            raise InputError(f"--set {key}", f"{parent} has no keys of its own", f"Set {parent} as a whole.")
+    section[leaf] = parse_yaml(text, f"--set {key}")
+    return key.strip()

@@ -1,0 +1,41 @@
+"""The copy of its config that a run keeps for its workers and for later commands. It holds no secret."""
+
+from pathlib import Path
+
+from loops.run.config import Config
+from loops.run.files import write_lines
+from loops.run.folder import RunFolder
+from loops.run.secret_settings import private_values, restored, withheld
+from toolchat.formats.documents import dump_yaml
+from toolchat.formats.settings import read_mapping, read_settings
+from toolchat.progress import console
+
+
+def save_config(config: Config, folder: RunFolder) -> None:
+    settings, path = withheld(config.model_dump()), folder.config
+    is_only_copy = config.secrets_from and Path(config.secrets_from).resolve() == path.resolve()
+    if is_only_copy:
+        # With no name in it, a copy of this folder reads its own file.
+        settings = restored(settings) | {"secrets_from": None}
+        console.print(
+            f"{path} holds values that may be secret. They stay, since no other file is known to have them. "
+            "Resume from a config of your own, and they are taken out."
+        )
+    if path.exists() and not folder.outputs.has_written(path):  # Earlier versions saved every value.
+        if is_only_copy:
+            write_lines(path, [dump_yaml(settings)])
+            return
+        if private_values(earlier := read_mapping(path)):
+            write_lines(path, [dump_yaml(withheld(earlier))])
+    folder.outputs.write_lines(path, [dump_yaml(settings)])
+
+
+def read_saved_config(folder: RunFolder) -> Config:
+    return Config.model_validate(restored(read_settings(Config, folder.config).model_dump()))
+
+
+def is_saved(config: Config, folder: RunFolder) -> bool:
+    """Return whether these are the settings that the folder's workers read."""
+    saved = read_settings(Config, folder.config)
+    ours, theirs = (withheld(settings.model_dump(exclude={"secrets_from"})) for settings in (config, saved))
+    return ours == theirs

@@ -1,0 +1,125 @@
+"""Simulated trial and error: imagine a request, try it, read the result, and try again."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from loops.student.experience.few_shot_index import Bank, Prompt, Solved
+from reward.grading import rules
+from reward.grading.checks import violations
+from reward.grading.settings import GradingSettings
+from synth.plans import Plan
+from synth.tasks.planning import Planner
+from synth.world.simulator import World
+from toolchat.formats.dialogues.conversation import as_text
+from toolchat.formats.replies import render_reply
+from toolchat.identity import content_id, seeded
+from toolchat.models.chat import ModelSettings, Request, whole_reply
+from toolchat.models.response_cache import complete_all
+from toolchat.records import Call, Case, Grade, Message, Record, Tool
+
+_DRAWS_PER_TRIAL = 3
+_OBJECTION = Message(role="user", content="That is not what I asked for. Please try again.")
+
+
+class Exploration(Record):
+    id: str
+    """Of the dialogue."""
+    request: str
+    call: Call
+    """The right one."""
+    tries: tuple[str, ...]
+    mistakes: tuple[str, ...]
+    is_solved: bool
+
+
+def imagine(
+    tool: str, count: int, planner: Planner, remembered: Iterable[Call], seed: str, round: int
+) -> list[Plan]:
+    """Plans that use the sets of arguments which have been tried least."""
+    drawn = (
+        planner.plan_call(tool, content_id(seed, tool, at), round, at)
+        for at in range(_DRAWS_PER_TRIAL * count)
+    )
+    plans = [each for each in drawn if isinstance(each, Plan)]
+    tried = Counter(frozenset(call.arguments) for call in remembered if call.name == tool)
+
+    def usage(plan: Plan) -> frozenset[str]:
+        return frozenset(plan.needs[0].steps[0].arguments)
+
+    chosen: list[Plan] = []
+    while plans and len(chosen) < count:
+        chosen.append(novel := min(plans, key=lambda plan: tried[usage(plan)]))
+        plans.remove(novel)
+        tried[usage(novel)] += 1
+    return chosen
+
+
+@dataclass
+class _Episode:
+    case: Case
+    prompt: Prompt
+    world: World
+    tries: list[Message] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+    is_solved: bool = False
+
+
+@dataclass(frozen=True)
+class Explorer:
+    model: ModelSettings
+    catalogue: dict[str, Tool]
+    grading: GradingSettings
+    tries: int
+    journal: Path | None = None
+
+    def explore(self, cases: Sequence[tuple[Case, date]], bank: Bank) -> list[Exploration]:
+        prompts = bank.aid([(case.tools, case.prompt) for case, _ in cases])
+        episodes = [
+            _Episode(case, prompt, World(today, seeded(case.id)))
+            for (case, today), prompt in zip(cases, prompts, strict=True)
+        ]
+        for number in range(self.tries):
+            going = [each for each in episodes if not each.is_solved]
+            requests = [Request(messages=each.prompt, tools=each.case.tools, seed=number) for each in going]
+            for episode, outcome in zip(going, complete_all(self.model, requests, self.journal), strict=True):
+                if reply := whole_reply(outcome):
+                    self._take(episode, reply)
+        return [
+            Exploration(
+                id=each.case.dialogue_id,
+                request=each.case.prompt[-1].content,
+                call=each.case.reference.calls[0],
+                tries=tuple(map(render_reply, each.tries)),
+                mistakes=tuple(each.mistakes),
+                is_solved=each.is_solved,
+            )
+            for each in episodes
+        ]
+
+    def _take(self, episode: _Episode, reply: Message) -> None:
+        """It hears what an agent would: the tool's result or error, or the user's objection."""
+        grade = rules.grade(episode.case, reply, self.grading)
+        episode.tries.append(reply)
+        episode.is_solved = isinstance(grade, Grade) and grade.correct
+        episode.mistakes += grade.faults[:1] if isinstance(grade, Grade) and not grade.correct else ()
+        errors = [violations(call, episode.case.tools) for call in reply.calls]
+        results = [
+            {"error": error[0].detail} if error else episode.world.call(self.catalogue[call.name], call)
+            for call, error in zip(reply.calls, errors, strict=True)
+        ]
+        heard = [Message(role="tool", content=as_text(each), answers=at) for at, each in enumerate(results)]
+        episode.prompt += (reply, *heard, *([] if any(errors) else [_OBJECTION]))
+
+
+def banked(exploration: Exploration, writer: str) -> Solved:
+    return Solved(
+        dialogue_id=exploration.id,
+        request=exploration.request,
+        call=exploration.call,
+        writer=writer,
+        mistakes=exploration.mistakes,
+        is_explored=True,
+    )

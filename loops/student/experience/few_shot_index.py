@@ -1,0 +1,181 @@
+"""Verified examples in a FAISS index, after KATE, and the routes between equivalent tools."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import faiss
+import numpy as np
+from pydantic import ValidationError
+
+from loops.student.experience.routing import Route
+from loops.student.experience.settings import ExperienceSettings
+from retrieval.search.embedding import Embedder
+from retrieval.search.index import store_vectors, write_vectors
+from reward.features.context import Context
+from reward.grading.grounding.sources import unstated
+from synth.drafts import PHRASING_WRITER
+from synth.seeds.adoption import IMPORTED
+from synth.seeds.examples import MAX_REQUEST_LENGTH, Example, example_of
+from toolchat.errors import InputError
+from toolchat.formats.replies import render_call
+from toolchat.identity import seeded
+from toolchat.records import Call, Dialogue, Message, Record, Tool
+
+Prompt = tuple[Message, ...]
+
+_MANIFEST, _EXAMPLES, _VECTORS = "bank.json", "examples.jsonl", "vectors.faiss"
+_SEARCHED = 50
+_HEADING = "Other requests, and the calls that met them:"
+
+
+class Solved(Record):
+    dialogue_id: str
+    request: str
+    call: Call
+    writer: str
+    mistakes: tuple[str, ...] = ()
+    """For one that was explored, the faults of the tries before the right one."""
+    is_explored: bool = False
+
+
+class _Manifest(Record):
+    format_version: Literal[1] = 1
+    embedder: str
+    shown: int
+    min_similarity: float
+    routes: list[Route]
+
+
+def solved_in(dialogue: Dialogue) -> Solved | None:
+    """Only a request that holds all of its one call's values makes sense by itself."""
+    case = dialogue.cases()[0]
+    said = [message.content for message in case.prompt if message.role != "system"]
+    if dialogue.provenance.perturbations or len(said) != 1 or len(case.reference.calls) != 1:
+        return None
+    [request], [call] = said, case.reference.calls
+    if len(request) > MAX_REQUEST_LENGTH or case.later or unstated(call, request):
+        return None
+    return Solved(dialogue_id=dialogue.id, request=request, call=call, writer=dialogue.provenance.writer)
+
+
+@dataclass(frozen=True)
+class Bank:
+    embedder: Embedder
+    shown: int
+    min_similarity: float
+    examples: Sequence[Solved] = ()
+    routes: Sequence[Route] = ()
+    store: Any = None
+    """A vector for each example's request. None while there are no examples."""
+
+    @classmethod
+    def empty(cls, embedder: Embedder, settings: ExperienceSettings) -> Self:
+        return cls(embedder, settings.shown, settings.min_similarity)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            manifest = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+            examples = list(map(Solved.model_validate_json, (folder / _EXAMPLES).read_bytes().splitlines()))
+            store = faiss.read_index(str(folder / _VECTORS)) if examples else None
+            if store and store.ntotal != len(examples):
+                raise RuntimeError("there is not one vector for each example")
+        except (OSError, RuntimeError, ValidationError) as error:
+            cause = "this bank is missing or damaged, or was written by a newer toolhone"
+            raise InputError(folder, cause, "Upgrade toolhone, or delete it and resume the run.") from error
+        embedder = Embedder(manifest.embedder)
+        return cls(embedder, manifest.shown, manifest.min_similarity, examples, manifest.routes, store)
+
+    def save(self, folder: Path) -> None:
+        manifest = _Manifest(
+            embedder=self.embedder.name,
+            shown=self.shown,
+            min_similarity=self.min_similarity,
+            routes=list(self.routes),
+        )
+        (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        lines = (f"{each.model_dump_json()}\n" for each in self.examples)
+        (folder / _EXAMPLES).write_text("".join(lines), encoding="utf-8")
+        if self.store:
+            write_vectors(self.store, folder / _VECTORS)
+
+    def holding(self, candidates: Iterable[Solved], per_tool: int) -> Self:
+        """For each tool, the explored ones first, then those that show a new set of arguments."""
+        repeats: Counter[tuple[str, ...]] = Counter()
+        by_tool: dict[str, list[tuple[bool, int, Solved]]] = defaultdict(list)
+        for each in {candidate.request: candidate for candidate in candidates}.values():
+            repeats[usage := (each.call.name, *sorted(each.call.arguments))] += 1
+            by_tool[each.call.name].append((not each.is_explored, repeats[usage], each))
+        kept = [
+            entry[2]
+            for own in by_tool.values()
+            for entry in sorted(own, key=lambda each: each[:2])[:per_tool]
+        ]
+
+        known = {each.request: self.store.reconstruct(row) for row, each in enumerate(self.examples)}
+        if new := [each.request for each in kept if each.request not in known]:
+            known |= zip(new, self.embedder.embed_requests(new), strict=True)
+        store = (
+            store_vectors(np.stack([known[each.request] for each in kept]), approximate=False)
+            if kept
+            else None
+        )
+        return replace(self, examples=kept, store=store)
+
+    @property
+    def preferred_tools(self) -> dict[str, str]:
+        return {route.tool: route.preferred for route in self.routes if route.preferred != route.tool}
+
+    @cached_property
+    def by_tool(self) -> dict[str, list[Solved]]:
+        grouped = defaultdict(list)
+        for each in self.examples:
+            grouped[each.call.name].append(each)
+        return dict(grouped)
+
+    def attach(self, tool: Tool) -> Tool:
+        solved = (each.call.arguments for each in self.by_tool.get(tool.name, []))
+        new = (arguments for arguments in solved if arguments and arguments not in tool.examples)
+        return tool.model_copy(update={"examples": (*tool.examples, *new)})
+
+    def for_writer(self, tools: Mapping[str, Tool]) -> dict[str, list[Example]]:
+        """The phrasing writer's would only teach a model to sound like it. Seeds lend their own."""
+        lent: dict[str, list[Example]] = defaultdict(list)
+        for each in self.examples:
+            if each.writer not in (PHRASING_WRITER, *IMPORTED) and (tool := tools.get(each.call.name)):
+                lent[tool.name].append(
+                    example_of(tool, each.call.arguments, each.request, seeded(each.request))
+                )
+        return dict(lent)
+
+    def recall(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[list[Solved]]:
+        """The nearest examples for tools on offer, but never the conversation's own."""
+        if not (asked and self.store and self.shown):
+            return [[] for _ in asked]
+        requests = [Context(tools, prompt).request for tools, prompt in asked]
+        found = self.store.search(self.embedder.embed_requests(requests), min(_SEARCHED, len(self.examples)))
+        recalled = []
+        for (tools, prompt), similarities, rows in zip(asked, *found, strict=True):
+            offered, said = {tool.name for tool in tools}, {message.content for message in prompt}
+            near = (self.examples[row] for row in rows[similarities.round(4) >= self.min_similarity])
+            recalled.append([each for each in near if each.call.name in offered and each.request not in said])
+        return [each[: self.shown] for each in recalled]
+
+    def aid(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[Prompt]:
+        """Each prompt with its examples in the system message."""
+        return [
+            _with_examples(prompt, own) for (_, prompt), own in zip(asked, self.recall(asked), strict=True)
+        ]
+
+
+def _with_examples(prompt: Prompt, examples: Sequence[Solved]) -> Prompt:
+    if not examples:
+        return prompt
+    text = "\n".join([_HEADING, *(f"{each.request}\n{render_call(each.call)}" for each in examples)])
+    if prompt[0].role != "system":
+        return (Message(role="system", content=text), *prompt)
+    return (Message(role="system", content=f"{prompt[0].content}\n\n{text}"), *prompt[1:])

@@ -1,0 +1,67 @@
+"""Rows of tools and prompt in, and the same rows out with the reply of a run's student."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from loops.run.config_file import load_config
+from loops.run.folder import SETUP, RunFolder
+from loops.stages.stage import Round
+from loops.student.experience.few_shot_index import Bank
+from loops.student.experience.solving import Solution, Solver
+from reward.features.context import Context
+from reward.model.scorer import RewardModel
+from reward.preferences import read_context
+from reward.serving.rows import CHUNK_ROWS
+from toolchat.batching import batched
+from toolchat.errors import InputError, Unreadable
+from toolchat.formats.fields import mapping
+from toolchat.formats.openai import message_rows
+from toolchat.formats.rows import Row
+from toolchat.models.availability import check_chat_model
+from toolchat.models.chat import Failure
+from toolchat.models.spending import until_budget
+from toolchat.records import Json, Note, Tool
+
+
+def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
+    """With the trained student, unless an override names another model."""
+    summary, config = folder.read_summary(), load_config(folder.config, overrides)
+    if not folder.model.is_dir():
+        raise InputError(folder.root, "no round has finished yet", "Resume the run.")
+    own = load_config(folder.config).student
+    is_own = own and config.student and own.model == config.student.model
+    student = Round(config, folder, (is_own and summary.best_student) or SETUP).student
+    if not student:
+        raise InputError(folder.config, "this run has no student", "Name one: --set student.model=MODEL")
+    if not (is_own and summary.best_student):
+        check_chat_model(student, "student.model")
+    bank = Bank.load(folder.experience) if config.experience and folder.experience.is_dir() else None
+    catalogue = {tool.name: tool for tool in folder.stage(SETUP, "index").rows(Tool)}
+    return Solver(student, config.solve, bank, RewardModel.load(folder.model), catalogue)
+
+
+def solve_rows(solver: Solver, rows: Iterable[Row | Note]) -> Iterator[Json]:
+    for chunk in batched(rows, CHUNK_ROWS):
+        yield from until_budget(lambda part: list(_solved(solver, part)), chunk)
+
+
+def _solved(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
+    contexts = list(map(_context, rows))
+    solutions = iter(solver.solve([context for context in contexts if isinstance(context, Context)]))
+    for row, context in zip(rows, contexts, strict=True):
+        given = row.value if isinstance(row, Row) and isinstance(row.value, dict) else {}
+        result = next(solutions) if isinstance(context, Context) else context
+        if isinstance(result, Solution):
+            [reply] = message_rows([result.reply])
+            yield given | {"reply": reply, "agreement": result.agreement, "basis": result.basis}
+        else:
+            yield given | {"reply": None, "error": f"{row.place}: {result.reason}"}
+
+
+def _context(row: Row | Note) -> Context | Failure:
+    if isinstance(row, Note):
+        return Failure(reason=row.cause)
+    try:
+        context = read_context(mapping(row.value, "the row"))
+    except Unreadable as error:
+        return Failure(reason=str(error))
+    return context if context.prompt else Failure(reason="the prompt is empty")

@@ -1,0 +1,95 @@
+"""A student trained outside any run, and promoted if it is no worse than the one that stands."""
+
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from loops.evaluation.metrics import sit, standing_of
+from loops.evaluation.models import as_trained
+from loops.run.config import Config
+from loops.run.edits import Outputs
+from loops.student import rewards, training
+from loops.student.promotion import Standing
+from loops.student.serving import MANIFEST
+from loops.student.training_data import Material
+from retrieval.catalogue.policy import with_rules
+from reward.grading.actions import turn_of
+from reward.grading.policy import breaches
+from reward.preferences import Preference
+from toolchat.errors import WorkError
+from toolchat.progress import console
+from toolchat.records import Case, Dialogue, Pair, Reject, Reply, Rule
+
+
+def teach_alone(
+    config: Config,
+    material: Material,
+    validation: Sequence[Dialogue],
+    reward_model: Path | None,
+    out: Path,
+    work: Path,
+) -> training.Taught | None:
+    student, candidate = config.student, work / "candidate"
+    assert student
+    rewarder = (
+        partial(rewards.by_model, reward_model) if reward_model else partial(rewards.by_rules, config.grading)
+    )
+    if not (taught := training.teach(student, material, rewarder, config.seed, candidate)):
+        return None
+    if cases := [case for dialogue in validation for case in dialogue.cases()]:
+        standing = as_trained(out, student) if (out / MANIFEST).exists() else student
+        old, new = (
+            standing_of(sit(each, cases, config.grading, config.judge))
+            for each in (standing, as_trained(candidate, student))
+        )
+        if not (old and new):
+            remedy = "Raise student.max_prompt_tokens."
+            raise WorkError(f"No validation prompt got a reply, so {candidate} was not promoted. {remedy}")
+        report = f"On validation, the new student {_told(new)}, and {standing.model} {_told(old)}."
+        if not new.is_no_worse_than(old):
+            raise WorkError(f"{report} So it was not promoted, and lies in {candidate}.")
+        console.print(report)
+    with Outputs(work).writing_folder(out) as folder:
+        for file in candidate.iterdir():
+            shutil.move(file, folder)
+    candidate.rmdir()
+    return taught
+
+
+def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
+    tools, prompt = with_rules(preference.context.tools, policy), tuple(preference.context.prompt)
+    if (chosen := preference.chosen).malformed:
+        return Reject(id=preference.id, reason="bad_call", detail=f"`chosen`: {chosen.malformed[0].reason}")
+    if broken := breaches(tools, prompt, chosen):
+        return Reject(id=preference.id, reason="failed_policy", detail=broken[0].detail)
+    turn = turn_of(chosen, prompt, tools, None)
+    case = Case(
+        id=preference.id,
+        dialogue_id=preference.group,
+        split="train",
+        tools=tools,
+        prompt=prompt,
+        reference=chosen,
+        turn=turn,
+    )
+    rejected = Reply(
+        id=preference.id, case_id=case.id, message=preference.rejected, source="logged", author=""
+    )
+    return Pair(
+        id=preference.id,
+        case=case,
+        chosen=chosen,
+        rejected=rejected,
+        gap=preference.gap,
+        faults=(preference.kind,),
+    )
+
+
+def _told(standing: Standing) -> str:
+    broken = (
+        f" and breaks the policy in {standing.breaches:,} of {standing.calls:,} calls"
+        if standing.breaches
+        else ""
+    )
+    return f"gets {standing.accuracy:.1%} of the steps right{broken}"

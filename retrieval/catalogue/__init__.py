@@ -1,0 +1,1 @@
+"""Catalogue sources read into tools, and shaped by an overlay and a policy."""

@@ -1,0 +1,262 @@
+"""Swagger 2.0 and OpenAPI 3: each operation becomes a tool, with its parameters and body as arguments."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from retrieval.catalogue.readers.references import Dangling, References
+from retrieval.catalogue.readers.schemas import read_input, read_output
+from toolchat.errors import Unreadable
+from toolchat.formats.fields import first_of, mapping, sequence, unquoted
+from toolchat.records import Json, Note, Tool
+from toolchat.risk import infer_risk
+from toolchat.schemas import is_valid
+from toolchat.secrets.redaction import without_url_keys
+
+_METHODS = ("get", "put", "post", "delete", "patch", "head", "options", "trace")
+_RESERVED_HEADERS = {"accept", "content-type", "authorization"}
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_MAX_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class _Argument:
+    location: str
+    name: str
+    """Empty for a body that is sent whole."""
+    schema: Json
+    required: bool
+
+
+@dataclass(frozen=True)
+class Licence:
+    """As a spec states its own."""
+
+    terms: str
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A header, query field or cookie that a spec's security schemes name."""
+
+    name: str
+
+
+def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | Licence | Credential]:
+    """A note's place is a route."""
+    info = _section(spec, "info")
+    title = str(info.get("title") or "").strip()
+    match info:
+        case {"license": {"name": str(name)} | str(name)}:
+            yield Licence(name)
+        case {"termsOfService": str(address)}:
+            yield Licence(f"the terms at {without_url_keys(address)}")
+    yield from _credentials(spec, references)
+    for path, node in _section(spec, "paths").items():
+        if path.startswith("x-"):
+            continue
+        try:
+            item = references.follow(node, "the path")
+        except Unreadable as error:
+            yield Note(kind="skipped", place=path, cause=str(error))
+            continue
+        for method in (key for key in item if key.lower() in _METHODS):
+            route = f"{method.upper()} {path}"
+            try:
+                operation = _Operation(
+                    references, path, item, references.follow(item[method], "the operation")
+                )
+                yield operation.as_tool(method.lower(), title)
+            except Unreadable as error:
+                yield Note(kind="skipped", place=route, cause=str(error))
+            else:
+                yield from (Note(kind="simplified", place=route, cause=each) for each in operation.causes)
+    for name in _section(spec, "webhooks") | _section(spec, "x-webhooks"):
+        yield Note(kind="skipped", place=name, cause="a webhook is a call from the API, not to it")
+
+
+def _credentials(spec: Json, references: References) -> Iterator[Credential]:
+    schemes = _section(spec, "securityDefinitions") | _section(
+        _section(spec, "components"), "securitySchemes"
+    )
+    for node in schemes.values():
+        with suppress(Unreadable):
+            if name := references.follow(node, "a security scheme").get("name"):
+                yield Credential(str(name))
+
+
+@dataclass
+class _Operation:
+    references: References
+    path: str
+    item: Json
+    node: Json
+    causes: dict[str, None] = field(default_factory=dict)
+    body_examples: list[Any] = field(default_factory=list)
+
+    def report(self, cause: str) -> None:
+        self.causes[cause] = None
+
+    def as_tool(self, method: str, title: str) -> Tool:
+        arguments: dict[str, _Argument] = {}
+        for argument in (*self._parameters(), *self._body()):
+            key = argument.name or "body"
+            while key in arguments:
+                key = f"{argument.location}_{key}"
+            arguments[key] = argument
+        if self.node.get("callbacks"):
+            self.report("callbacks were left out")
+        parameters = {
+            "type": "object",
+            "properties": {key: argument.schema for key, argument in arguments.items()},
+            "required": [key for key, argument in arguments.items() if argument.required],
+        }
+        name = str(self.node.get("operationId") or re.sub(r"\W+", "_", f"{method} {self.path}").strip("_"))
+        tags = sequence(self.node.get("tags") or [], "tags")
+        group = str(tags[0]) if tags else _first_noun(self.path)
+        return Tool(
+            name=name,
+            description=self._description(),
+            parameters=parameters,
+            risk=infer_risk(name, method),
+            parent="/".join(part.replace("/", " ") for part in (title, group) if part) or None,
+            output=self._output(),
+            examples=self._whole_examples(arguments, parameters),
+            route=f"{method.upper()} {self.path}",
+            wire={key: f"{argument.location}:{argument.name}" for key, argument in arguments.items()},
+        )
+
+    def _description(self) -> str:
+        summary, details = (
+            str(self.node.get(key) or "")
+            .strip()
+            .removeprefix("<p>")
+            .removesuffix("</p>")
+            .replace("</p>\n\n<p>", "\n\n")
+            for key in ("summary", "description")
+        )
+        is_repeated = not details or details.startswith(summary.rstrip("."))
+        words = (details or summary) if is_repeated else f"{summary.rstrip('.')}. {details}"
+        return f"Deprecated. {words}".strip() if self.node.get("deprecated") is True else words
+
+    def _parameters(self) -> Iterator[_Argument]:
+        # A placeholder is required even if undeclared. An operation's parameter replaces its path's.
+        declared: dict[tuple[str, str], Json] = {}
+        for owner in (self.item, self.node):
+            for node in sequence(owner.get("parameters") or [], "parameters"):
+                parameter = self._follow(node, "a parameter")
+                if parameter and not parameter.get("name"):
+                    raise Unreadable("a parameter has no name")
+                if parameter:
+                    location = str(parameter.get("in", "query")).lower().replace("formdata", "formData")
+                    declared[location, str(parameter["name"])] = parameter
+        for name in _PLACEHOLDER.findall(self.path):
+            declared.setdefault(("path", name), {"type": "string"})
+
+        for (location, name), parameter in sorted(declared.items(), key=lambda each: each[0][0] == "body"):
+            is_required = location == "path" or unquoted(parameter.get("required")) is True
+            if location == "body":
+                yield from self._body_arguments(
+                    parameter, self._read(parameter.get("schema", {})), is_required
+                )
+            elif not (location == "header" and name.lower() in _RESERVED_HEADERS):
+                yield _Argument(location, name, self._parameter_schema(parameter), is_required)
+
+    def _parameter_schema(self, parameter: Json) -> Json:
+        schema = first_of(parameter, "schema") or self._media(parameter).get("schema")
+        beside: Json = {key: parameter[key] for key in ("description", "deprecated") if key in parameter}
+        if examples := self._examples(parameter):
+            beside["examples"] = examples
+        # Swagger 2.0 writes the schema's keywords on the parameter itself.
+        own = {key: value for key, value in parameter.items() if key not in ("required", "examples")}
+        return self._read(mapping(schema or own, "a parameter's schema") | beside)
+
+    def _body(self) -> Iterator[_Argument]:
+        if not self.node.get("requestBody"):
+            return
+        body = self._follow(self.node["requestBody"], "the request body")
+        media = self._media(body or {})
+        self.body_examples = self._examples(media)
+        is_required = unquoted((body or {}).get("required")) is True
+        if body is None or media.get("schema") is not None or is_required:
+            yield from self._body_arguments(body or {}, self._read(media.get("schema", {})), is_required)
+
+    def _body_arguments(self, body: Json, schema: Json, is_required: bool) -> Iterator[_Argument]:
+        """An object's fields are arguments. Any other body, or a choice of objects, is one argument."""
+        properties = schema.get("properties", {})
+        is_closed = schema.get("additionalProperties") is False and "properties" in schema
+        if (properties or is_closed) and not schema.keys() & {"anyOf", "allOf"}:
+            self.body_examples += schema.get("examples", [])
+            if isinstance(schema.get("additionalProperties"), dict) or schema.get("additionalProperties"):
+                self.report("the body's undeclared fields are not offered")
+            required = schema.get("required", [])
+            for name in {**properties, **dict.fromkeys(required)}:
+                if name not in properties:
+                    self.report("a required field of the body is not described, so it takes any value")
+                yield _Argument("body", name, properties.get(name, {}), name in required)
+        else:
+            described = (
+                {"description": body["description"]} if isinstance(body.get("description"), str) else {}
+            )
+            yield _Argument("body", "", described | schema, is_required)
+
+    def _whole_examples(self, arguments: dict[str, _Argument], parameters: Json) -> tuple[Json, ...]:
+        """The body's examples, each with an example of every other required argument."""
+        others = {
+            key: argument.schema["examples"][0]
+            for key, argument in arguments.items()
+            if argument.required and argument.location != "body" and argument.schema.get("examples")
+        }
+        keys = {argument.name: key for key, argument in arguments.items() if argument.location == "body"}
+        calls = []
+        for example in self.body_examples[:_MAX_EXAMPLES]:
+            fields = example if isinstance(example, dict) and "" not in keys else {"": example}
+            calls.append(others | {keys[name]: value for name, value in fields.items() if name in keys})
+        partial: Json = parameters | {"required": []}
+        return tuple(call for call in calls if call and is_valid(call, partial))
+
+    def _output(self) -> Json | None:
+        responses = _section(self.node, "responses")
+        successes = sorted(code for code in responses if code.startswith("2"))
+        for code in successes or responses.keys() & {"default"}:
+            with suppress(Unreadable):
+                response = self.references.follow(responses[code], "a response")
+                if schema := response.get("schema") or self._media(response).get("schema"):
+                    return read_output(schema, self.references)
+        return None
+
+    def _read(self, schema: Any) -> Json:
+        return read_input(schema, self.references, self.report, is_openapi=True)
+
+    def _follow(self, node: Any, what: str) -> Json | None:
+        try:
+            return self.references.follow(node, what)
+        except Dangling as error:
+            self.report(f"{what} is unknown: {error}")
+            return None
+
+    def _media(self, owner: Json) -> Json:
+        content = mapping(owner.get("content") or {}, "content")
+        by_preference = sorted(content, key=lambda kind: ("json" not in kind, "form" not in kind))
+        return mapping(content[by_preference[0]] or {}, by_preference[0]) if content else {}
+
+    def _examples(self, owner: Json) -> list[Any]:
+        named = []
+        for node in list(_section(owner, "examples").values())[:_MAX_EXAMPLES]:
+            with suppress(Unreadable):
+                named.append(self.references.follow(node, "an example"))
+        plain = [owner["example"]] if "example" in owner else []
+        return [*plain, *(each["value"] for each in named if "value" in each)]
+
+
+def _section(node: Json, key: str) -> Json:
+    section = node.get(key)
+    return section if isinstance(section, dict) else {}
+
+
+def _first_noun(path: str) -> str:
+    """`refunds` in /v1/refunds/{id}."""
+    steps = (step for step in re.split(r"[/.]", path) if re.fullmatch(r"(?!api$|v\d)[A-Za-z][\w-]*", step))
+    return next(steps, "")

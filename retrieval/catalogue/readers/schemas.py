@@ -1,0 +1,202 @@
+"""A catalogue's schema as one valid, self-contained JSON Schema: references inlined, `allOf` merged."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic_core import to_json
+
+from retrieval.catalogue.readers.references import Dangling, References
+from toolchat.errors import Unreadable
+from toolchat.formats.fields import unquoted
+from toolchat.formats.keywords import KEYWORDS, Report, map_subschemas, repair_keywords
+from toolchat.identity import content_id
+from toolchat.records import Json
+from toolchat.schemas import type_of
+from toolchat.text.patterns import schema_pattern
+
+MAX_NODES = 20_000
+MAX_OUTPUT_NODES = 400
+MAX_DEPTH = 40
+MAX_BYTES = 16 * 2**20
+TIMES_UNROLLED = 2
+"""A schema that contains itself is written out this many times. Below that, only its type is kept."""
+
+_KEPT = KEYWORDS.keys() - {"$schema", "$comment", "$defs", "definitions"}
+_TIGHTER = {
+    **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"), max),
+    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"), min),
+}
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def read_input(node: Any, references: References, report: Report, *, is_openapi: bool = False) -> Json:
+    """Schemas that refer to each other can expand without end, so those are cut shallower until they fit."""
+    for reach in (MAX_DEPTH, 4, 2, 1):
+        inliner = _Inliner(references, "readOnly", MAX_NODES, reach, is_openapi)
+        try:
+            schema = inliner.inline(node)
+        except _TooLarge:
+            if reach == MAX_DEPTH and not inliner.met_cycle:
+                break
+            continue
+        for cause in inliner.causes:
+            report(cause)
+        return schema
+    raise Unreadable(f"the schema expands past {MAX_NODES:,} nodes, {MAX_DEPTH} levels or 16 MB")
+
+
+def read_output(node: Any, references: References) -> Json | None:
+    """As many references deep as a small budget allows. An output only guides, so it need not be whole."""
+    schema = None
+    for reach in (1, 2, 3):
+        inliner = _Inliner(references, "writeOnly", MAX_OUTPUT_NODES if schema else MAX_NODES, reach, True)
+        try:
+            schema = inliner.inline(node)
+        except _TooLarge:
+            break
+    return schema or None
+
+
+@dataclass
+class _Inliner:
+    references: References
+    unsent: Literal["readOnly", "writeOnly"]
+    """Properties with this flag never travel in this direction."""
+    budget: int
+    reach: int
+    """How many references deep to go."""
+    is_openapi: bool
+    met_cycle: bool = False
+    size: int = 0
+    """In bytes. A long text or enum counts each time that a reference leads to it."""
+    causes: dict[str, None] = field(default_factory=dict)
+
+    def report(self, cause: str) -> None:
+        self.causes[cause] = None
+
+    def inline(self, node: Any) -> Json:
+        return self._without_unsent(self.read(node, (), 0))
+
+    def read(self, node: Any, trail: tuple[str, ...], depth: int) -> Json:
+        self.budget -= 1
+        if self.budget < 0 or depth > MAX_DEPTH:
+            raise _TooLarge
+        if isinstance(unquoted(node), bool):
+            return {} if unquoted(node) else {"not": {}}
+        schema = repair_keywords(node, self.report)
+        if "$ref" in schema:
+            return self._read_reference(schema, trail, depth)
+
+        own = {key: value for key, value in schema.items() if key in _KEPT}
+        self.size += len(to_json([map_subschemas(own, lambda _: None), schema.get("example")]))
+        if self.size > MAX_BYTES:
+            raise _TooLarge
+        own = map_subschemas(own, lambda child: self.read(child, trail, depth + 1))
+        for part in own.pop("allOf", []):
+            own = _merge(own, part)
+        # Without its discriminator, the branches of OpenAPI's oneOf often overlap, and would accept nothing.
+        if self.is_openapi and "oneOf" in own and "anyOf" not in own:
+            own["anyOf"] = own.pop("oneOf")
+            self.report("oneOf became anyOf")
+        return _with_nullable(_with_typed_values(self._with_usable_patterns(own), schema), schema)
+
+    def _read_reference(self, schema: Json, trail: tuple[str, ...], depth: int) -> Json:
+        beside = {key: value for key, value in schema.items() if key != "$ref"}
+        try:
+            address, target = self.references.resolve(schema["$ref"])
+        except Dangling as error:
+            self.report(f"{error}, so any value is accepted there")
+            return self.read(beside, trail, depth + 1)
+        if not isinstance(target, dict):
+            return self.read(target, trail, depth + 1)
+        self.met_cycle |= address in trail
+        is_nested = any(key in target for key in ("properties", "items", "allOf", "anyOf", "oneOf", "$ref"))
+        if is_nested and (trail.count(address) >= TIMES_UNROLLED or len(trail) >= self.reach):
+            self.report("a schema that contains itself was cut short")
+            target = {key: target[key] for key in ("type", "nullable") if key in target}
+        elif self.unsent == "writeOnly" and "properties" in target and "/" in address.partition("#")[2]:
+            # The graph needs to know what an `id` is the id of.
+            target = {"title": address.rpartition("/")[2]} | target
+        if beside.keys() & {"properties", "required", "allOf"}:
+            return _merge(
+                self.read(beside, trail, depth + 1), self.read(target, (*trail, address), depth + 1)
+            )
+        return self.read(target | beside, (*trail, address), depth + 1)
+
+    def _without_unsent(self, schema: Json) -> Json:
+        """Done last, since one part of an `allOf` may require what another marks."""
+        unsent = {name for name, child in schema.get("properties", {}).items() if child.get(self.unsent)}
+        if unsent:
+            properties = {name: child for name, child in schema["properties"].items() if name not in unsent}
+            required = [name for name in schema.get("required", []) if name not in unsent]
+            schema = schema | {"properties": properties, "required": required}
+        return map_subschemas(schema, self._without_unsent)
+
+    def _with_usable_patterns(self, schema: Json) -> Json:
+        for keyword, patterns in (
+            ("pattern", [schema.get("pattern", "")]),
+            ("patternProperties", schema.get("patternProperties", {})),
+        ):
+            if None in map(schema_pattern, patterns):
+                del schema[keyword]
+                self.report(f"a `{keyword}` that is not valid, or is too large, was dropped")
+        return schema
+
+
+def _merge(schema: Json, part: Json) -> Json:
+    """What satisfies both. Where they describe it differently, `schema` is believed."""
+    merged = part | schema
+    for keyword in schema.keys() & part.keys():
+        ours, theirs = schema[keyword], part[keyword]
+        if keyword == "properties":
+            merged[keyword] = {
+                name: _merge(ours.get(name, {}), theirs.get(name, {})) for name in ours | theirs
+            }
+        elif keyword == "required":
+            merged[keyword] = list(dict.fromkeys([*ours, *theirs]))
+        elif keyword == "enum":
+            merged[keyword] = _shared_options(ours, theirs) or ours
+        elif keyword == "items" and isinstance(ours, dict) and isinstance(theirs, dict):
+            merged[keyword] = _merge(ours, theirs)
+        elif keyword in _TIGHTER:
+            merged[keyword] = _TIGHTER[keyword](ours, theirs)
+        elif keyword in ("anyOf", "oneOf") and ours != theirs:
+            merged["allOf"] = [*merged.get("allOf", []), {keyword: theirs}]
+    return merged
+
+
+def _shared_options(ours: list[Any], theirs: list[Any]) -> list[Any]:
+    def key(option: Any) -> Any:
+        return (content_id(option),) if isinstance(option, dict | list) else option
+
+    known = set(map(key, theirs))
+    return [option for option in ours if key(option) in known]
+
+
+def _with_typed_values(schema: Json, node: Json) -> Json:
+    def typed(value: Any) -> Any:
+        return value if type_of(schema) == "string" else unquoted(value)
+
+    singles = [node[key] for key in ("example", "x-example") if key in node]
+    if examples := schema.get("examples") or singles:
+        schema["examples"] = [typed(example) for example in examples]
+    if "default" in schema:
+        schema["default"] = typed(schema["default"])
+    if "enum" in schema:
+        schema["enum"] = [typed(option) for option in schema["enum"]]
+    return schema
+
+
+def _with_nullable(schema: Json, node: Json) -> Json:
+    if unquoted(node.get("nullable", node.get("x-nullable"))) is not True:
+        return schema
+    if "type" in schema:
+        types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
+        schema["type"] = list(dict.fromkeys([*types, "null"])) if types != ["null"] else "null"
+    for keyword, null in (("enum", None), ("anyOf", {"type": "null"})):
+        if keyword in schema and null not in schema[keyword]:
+            schema[keyword] = [*schema[keyword], null]
+    return schema

@@ -1,0 +1,1 @@
+"""How tools relate: look-alikes, equivalents, and chains from one's output to another's input."""

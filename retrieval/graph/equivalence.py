@@ -1,0 +1,50 @@
+"""Whether two tools do one job, as far as their names and schemas tell."""
+
+import re
+
+from toolchat.records import Tool
+from toolchat.text.words import split_words
+
+_FILLERS = {"a", "the", "by", "of", "for", "info", "details", "new", "legacy"}
+_SAME_VERB = {
+    **dict.fromkeys(("fetch", "retrieve", "read", "lookup", "show", "view"), "get"),
+    **{"find": "search", "add": "create", "remove": "delete", "edit": "update", "modify": "update"},
+    "compute": "calculate",
+}
+_MIN_TELLING_WORDS = 4
+
+
+def do_the_same(tool: Tool, other: Tool) -> bool:
+    """For tools that are already known to be close in meaning."""
+    if tool.risk != other.risk or _needs(tool) != _needs(other):
+        return False
+    return _is_copy(tool, other) or _job(tool) == _job(other)
+
+
+def are_equivalent(tool: Tool, other: Tool) -> bool:
+    """Declared so, or alike in all but the spelling of their names."""
+    if other.name in tool.equivalents or tool.name in other.equivalents:
+        return True
+    return differ_only_in_name(tool, other) and _job(tool) == _job(other)
+
+
+def differ_only_in_name(tool: Tool, other: Tool) -> bool:
+    if tool.description != other.description or len(tool.description.split()) < _MIN_TELLING_WORDS:
+        return False
+    return _is_copy(tool, other) and tool.risk == other.risk and tool.parameters == other.parameters
+
+
+def _is_copy(tool: Tool, other: Tool) -> bool:
+    # One API's operations often share a description, and differ by their routes.
+    is_sibling = bool(tool.route and other.route) and tool.family == other.family
+    return bool(tool.description) and tool.description == other.description and not is_sibling
+
+
+def _needs(tool: Tool) -> set[tuple[str, ...]]:
+    return {tuple(split_words(name)) for name in tool.required}
+
+
+def _job(tool: Tool) -> list[str]:
+    """Its name, in which word order counts: `usd_to_eur` is not `eur_to_usd`."""
+    words = (_SAME_VERB.get(word, word) for word in split_words(tool.source_name))
+    return [word for word in words if word not in _FILLERS and not re.fullmatch(r"v\d+", word)]

@@ -1,0 +1,178 @@
+"""The FAISS index over a catalogue's tools: exact while that is quick, approximate beyond."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import faiss
+import numpy as np
+from pydantic import ValidationError
+
+from retrieval.catalogue.names import unique_names
+from retrieval.search.embedding import Embedder, Vectors
+from toolchat.errors import InputError
+from toolchat.records import Record, Tool
+from toolchat.text.words import gist, spaced
+
+APPROXIMATE_ABOVE = 20_000
+_HNSW_LINKS, _HNSW_BUILD_EFFORT, _HNSW_SEARCH_EFFORT = 32, 160, 256
+_MANIFEST, _TOOLS, _VECTORS = "index.json", "tools.jsonl", "vectors.faiss"
+
+
+class _Manifest(Record):
+    format_version: Literal[1] = 1
+    embedder: str
+    seen: list[str]
+
+
+def tool_text(tool: Tool) -> str:
+    """What is embedded. Saved vectors depend on it, so a change here needs a new format version."""
+    return f"{spaced(tool.name)}. {gist(tool.description, 60)}"
+
+
+class ToolIndex:
+    def __init__(
+        self, tools: Sequence[Tool], store: Any, embedder: Embedder, seen: Collection[str] = ()
+    ) -> None:
+        """`store` holds a unit vector for each tool. `seen` names those that the embedder was tuned on."""
+        self.tools = {tool.name: tool for tool in tools}
+        self.names = list(self.tools)
+        self.embedder, self.seen = embedder, frozenset(seen)
+        self._store = store
+
+    @classmethod
+    def build(cls, tools: Sequence[Tool], embedder: str) -> Self:
+        model = Embedder(embedder)
+        return cls(tools, store_vectors(model.embed_tools([tool_text(tool) for tool in tools])), model)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            manifest = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+            tools = [Tool.model_validate_json(line) for line in (folder / _TOOLS).read_bytes().splitlines()]
+            store = faiss.read_index(str(folder / _VECTORS))
+            if store.ntotal != len(tools):
+                raise RuntimeError("there is not one vector for each tool")
+        except (OSError, RuntimeError, ValidationError) as error:
+            cause = "this index is damaged, or was written by a newer toolhone"
+            raise InputError(folder, cause, "Upgrade toolhone, or delete it and index again.") from error
+        return cls(tools, store, Embedder(manifest.embedder), manifest.seen)
+
+    @classmethod
+    def load_to_extend(cls, folder: Path) -> Self | None:
+        """None if there is no index yet. Saving replaces the whole folder, so it may hold nothing else."""
+        ours = (_MANIFEST, _TOOLS, _VECTORS)
+        if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+            return None
+        if not cls.is_saved_in(folder) or any(path.name not in ours for path in folder.iterdir()):
+            raise InputError(
+                folder, "this holds something other than an index", "Name a new or empty folder."
+            )
+        return cls.load(folder)
+
+    @staticmethod
+    def is_saved_in(folder: Path) -> bool:
+        return (folder / _MANIFEST).is_file() and any(
+            (folder / name).is_file() for name in (_TOOLS, _VECTORS)
+        )
+
+    def save(self, folder: Path) -> None:
+        manifest = _Manifest(embedder=self.embedder.name, seen=sorted(self.seen & self.tools.keys()))
+        (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        lines = (f"{tool.model_dump_json(exclude_defaults=True)}\n" for tool in self.tools.values())
+        (folder / _TOOLS).write_text("".join(lines), encoding="utf-8")
+        write_vectors(self._store, folder / _VECTORS)
+
+    @property
+    def is_approximate(self) -> bool:
+        return isinstance(self._store, faiss.IndexHNSW)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return np.asarray(self._store.reconstruct_n(0, self._store.ntotal), dtype=np.float32)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
+
+    def mark_seen(self, names: Iterable[str]) -> None:
+        if unknown := (names := set(names)) - self.tools.keys():
+            raise InputError(
+                "--seen", f"{min(unknown)} is not in the index", "List one tool's name on each line."
+            )
+        self.seen |= names
+
+    def extended(self, tools: Sequence[Tool], *, keep_others: bool = True) -> Self:
+        """With these tools added, or put in the place of their earlier selves. Only new text is embedded."""
+        merged = _merge(list(self.tools.values()) if keep_others else [], tools)
+        known = {
+            tool_text(tool): vector for tool, vector in zip(self.tools.values(), self.vectors, strict=True)
+        }
+        texts = [tool_text(tool) for tool in merged]
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known |= zip(new, self.embedder.embed_tools(new), strict=True)
+        vectors = np.stack([known[text] for text in texts])
+        if self.is_approximate and np.array_equal(vectors[: len(self.names)], self.vectors):
+            store = faiss.clone_index(self._store)
+            store.add(vectors[len(self.names) :])
+        else:
+            store = store_vectors(vectors)
+        return type(self)(merged, store, self.embedder, self.seen)
+
+    def subset(self, names: Sequence[str]) -> Self:
+        """An exact index that knows these tools alone, so that no search can return another."""
+        store = store_vectors(self.vectors[[self.rows[name] for name in names]], approximate=False)
+        return type(self)([self.tools[name] for name in names], store, self.embedder, self.seen)
+
+    def nearest(self, queries: Vectors, count: int) -> tuple[Vectors, Any]:
+        """For each query, the cosine similarities and rows of its nearest tools. A row of -1 is no tool."""
+        similarities, rows = self._store.search(queries, min(count, len(self.names)))
+        return similarities, rows
+
+    def neighbours(self, name: str, count: int) -> list[tuple[Tool, float]]:
+        """The tools most like this one, nearest first, each with its cosine similarity."""
+        [similarities], [rows] = self.nearest(self.vectors[[self.rows[name]]], count + 1)
+        found = [
+            (self.tools[self.names[row]], round(float(similarity), 4))
+            for similarity, row in zip(similarities, rows, strict=True)
+            if row not in (-1, self.rows[name])
+        ]
+        return sorted(found, key=lambda hit: (-hit[1], hit[0].name))[:count]
+
+
+def write_vectors(store: faiss.Index, path: Path) -> None:
+    """Save a FAISS index. `faiss.write_index` raises nothing if its last bytes cannot be written."""
+    path.write_bytes(faiss.serialize_index(store).data)
+
+
+def store_vectors(vectors: Vectors, *, approximate: bool | None = None) -> Any:
+    if approximate is None:
+        approximate = len(vectors) > APPROXIMATE_ABOVE
+    store: Any = faiss.IndexFlatIP(vectors.shape[1])
+    if approximate:
+        store = faiss.IndexHNSWFlat(vectors.shape[1], _HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
+        store.hnsw.efConstruction, store.hnsw.efSearch = _HNSW_BUILD_EFFORT, _HNSW_SEARCH_EFFORT
+    store.add(vectors)
+    return store
+
+
+def _merge(old: Sequence[Tool], new: Sequence[Tool]) -> list[Tool]:
+    """Two APIs may each have a `search`. Only one from the same API is the same tool, and keeps its name."""
+
+    def identity(tool: Tool) -> tuple[str, str]:
+        return tool.family, tool.name
+
+    merged = list(old)
+    rows = {identity(tool): row for row, tool in enumerate(old)}
+    rows = {(tool.family, tool.original_name or ""): row for row, tool in enumerate(old)} | rows
+    updated: set[int] = set()
+    for tool in new:
+        row = rows.get(identity(tool))
+        if row is None or row in updated:
+            merged.append(tool)
+        else:
+            merged[row] = tool.renamed(old[row].name)
+            updated.add(row)
+    names = unique_names([tool.name for tool in merged])
+    return [tool.renamed(name) for tool, name in zip(merged, names, strict=True)]

@@ -1,0 +1,119 @@
+"""The tools and conversation that replies answer, with what is worked out once for all of those replies."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from retrieval.catalogue.policy import with_rules
+from retrieval.search.lexical import terms
+from retrieval.search.subqueries import split_needs
+from reward.grading.grounding.sources import Grounds
+from reward.grading.history import History, history_of
+from toolchat.records import Json, Message, Rule, Tool
+
+MAX_REQUEST_CHARACTERS = 4000
+"""Of a longer request, clues come from the end."""
+
+_SAYS_LITTLE = frozenset(
+    terms(
+        """get find retrieve fetch provide give show tell know need want like would could please help can use
+        using information info details data given specific specified based function api tool also let look
+        looking thank hi hello hey make new list able return"""
+    )
+)
+_WEIGHTS = {"name": 1.0, "purpose": 0.6, "interface": 0.3}
+
+
+@lru_cache(maxsize=8192)
+def topic(text: str) -> frozenset[str]:
+    """The stems that say what a text is about."""
+    return frozenset(term for term in terms(text[:MAX_REQUEST_CHARACTERS]) if term.isalpha()) - _SAYS_LITTLE
+
+
+def share_in(part: frozenset[str], whole: frozenset[str]) -> float:
+    return len(part & whole) / len(part) if part else 0
+
+
+def description_of(schema: Json) -> str:
+    return str(schema.get("description", ""))
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    tools: Sequence[Tool]
+    prompt: Sequence[Message]
+
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools if tool.name == name), None)
+
+    def under(self, policy: Sequence[Rule]) -> "Context":
+        tools = with_rules(self.tools, policy)
+        return self if tools == tuple(self.tools) else Context(tools, self.prompt)
+
+    @cached_property
+    def grounds(self) -> Grounds:
+        """Without the assistant's own words: to have said a value before is no reason for it."""
+        return Grounds([message for message in self.prompt if message.role != "assistant"])
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.prompt)
+
+    @cached_property
+    def episode(self) -> Sequence[Message]:
+        """The messages about the request that is being met. Earlier ones ended with a report of results."""
+        prompt = self.prompt
+        reports = [
+            at
+            for at in range(1, len(prompt) - 1)
+            if prompt[at - 1].role == "tool" and prompt[at].role == "assistant" and not prompt[at].calls
+        ]
+        return prompt[max(reports, default=-1) + 1 :]
+
+    @cached_property
+    def request(self) -> str:
+        said = "\n".join(message.content for message in self.episode if message.role == "user")
+        return said[-MAX_REQUEST_CHARACTERS:]
+
+    @cached_property
+    def needs(self) -> list[frozenset[str]]:
+        return list(filter(None, map(topic, split_needs(self.request))))
+
+    @cached_property
+    def shares_a_script(self) -> bool:
+        """Whether the request's words can be compared with the tools' at all."""
+        letters = re.findall(r"[^\W\d_]", self.request)
+        return 2 * sum(map(str.isascii, letters)) > len(letters)
+
+    @cached_property
+    def vocabulary(self) -> dict[str, dict[str, float]]:
+        """For each tool, how much each stem speaks of it."""
+        return {tool.name: _vocabulary(tool) for tool in self.tools}
+
+    @cached_property
+    def _rarity(self) -> dict[str, float]:
+        counts = Counter(term for words in self.vocabulary.values() for term in words)
+        return {term: 1 / math.sqrt(count) for term, count in counts.items()}
+
+    def match(self, tool: Tool, need: frozenset[str]) -> float:
+        """A stem counts for less the more tools have it."""
+        words = self.vocabulary[tool.name]
+        return math.fsum(words[term] * self._rarity[term] for term in need & words.keys())
+
+    def fit(self, tool: Tool) -> float:
+        """From 0 to 1, how much the request speaks of this tool."""
+        asked, words = topic(self.request), self.vocabulary[tool.name]
+        overlap = math.fsum(words[term] for term in asked & words.keys())
+        return (share_in(topic(tool.name), asked) + 1 - math.exp(-overlap / 2)) / 2
+
+
+def _vocabulary(tool: Tool) -> dict[str, float]:
+    fields = (
+        f"{name} {description_of(schema)[:200]} {schema.get('enum', '')}"
+        for name, schema in tool.properties.items()
+    )
+    texts = {"interface": " ".join(fields), "purpose": tool.description, "name": tool.name}
+    return {term: _WEIGHTS[part] for part, text in texts.items() for term in topic(text)}

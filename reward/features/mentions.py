@@ -1,0 +1,48 @@
+"""Whether a request speaks of a choice, a day, or what a code stands for."""
+
+import re
+
+from reward.features.context import description_of, share_in, topic
+from reward.grading.grounding.dates import days_in
+from reward.grading.grounding.sources import MAX_VALUES
+from reward.grading.grounding.text import contains
+from reward.grading.prose import ID_SUFFIXES
+from toolchat.records import Json
+from toolchat.text.words import split_words
+
+CLAUSE_END = re.compile(r"[,.;!?] | and | but ")
+NEAR = 40
+"""Characters within which two words belong together."""
+
+_STANDS_FOR = r"""['"]?(?: (?:for|is|means|represents|indicates)| ?[:=]) ?([^,;.]+)"""
+_RELATIVE_DAY = re.compile(r"(?i)\b(?:tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
+
+
+def is_id(name: str) -> bool:
+    return not ID_SUFFIXES.isdisjoint(split_words(name)[-1:])
+
+
+def speaks_of_a_day(text: str) -> bool:
+    return bool(days_in(text) or _RELATIVE_DAY.search(text))
+
+
+def names_choice(text: str, option: str) -> bool:
+    return share_in(topic(option), topic(text)) == 1 or (len(option) > 2 and contains(text, option))
+
+
+def hints_at(text: str, option: str) -> bool:
+    """By one of its words, or the start of one: "popular" for `pop`."""
+    pairs = ((own, word) for own in topic(option) for word in topic(text) if min(len(own), len(word)) > 2)
+    return any(word.startswith(own) or own.startswith(word) for own, word in pairs)
+
+
+def choices_named(text: str, schema: Json) -> list[str]:
+    items = schema.get("items")
+    options = schema.get("enum") or (items.get("enum", []) if isinstance(items, dict) else [])
+    return [each for each in options[:MAX_VALUES] if isinstance(each, str) and names_choice(text, each)]
+
+
+def names_meaning_of(text: str, code: str, schema: Json) -> bool:
+    """As "large" does for 2, given "1 for small, 2 for large"."""
+    meanings = re.findall(rf"(?<![\w.]){re.escape(code[:40])}{_STANDS_FOR}", description_of(schema))
+    return any(topic(each) & topic(text) for each in meanings)

@@ -1,0 +1,137 @@
+"""Clues in one value: where it is from, and whether it suits its parameter."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from retrieval.search.lexical import terms
+from reward.features import mentions
+from reward.features.context import MAX_REQUEST_CHARACTERS, Context, description_of, share_in, topic
+from reward.features.shapes import examples_of, fits_template, is_like_examples
+from reward.features.table import Clue
+from reward.grading.grounding.dates import days_in, moment_of
+from reward.grading.grounding.sources import is_stated
+from reward.grading.grounding.text import contains, is_quoted, plain
+from reward.grading.grounding.units import is_unconverted
+from reward.grading.meaning import is_composed
+from reward.grading.order import PLACEHOLDER
+from reward.grading.prose import negations
+from reward.grading.values import same_value
+from toolchat.records import Json
+
+_BLANKS = {"", "null", "none", "n/a", "na", "unknown", "unspecified", "undefined", "string", "?", "..."}
+_STAND_IN = re.compile(
+    r"(?i)^(?:your|my|example|sample|placeholder|dummy)(?:[_ .-]|\b)|^x{3,}$|12345|^\[[a-z ]+\]$"
+)
+_CORRECTS = re.compile(r"(?i)\b(?:sorry|actually|i meant?|make (?:that|it)|instead|rather|correction|wait)\b")
+_QUOTATION = re.compile(r"""(?<!\w)(['"])(\S.{0,300}?)\1(?!\w)""")
+_PREFIXED_ID = re.compile(r"\b[A-Z]+[-_]\d+\b")
+_FLAG_FILLERS = set(terms("include enable use"))
+
+
+class Slot(NamedTuple):
+    """Where a value stands."""
+
+    name: str
+    schema: Json
+    is_required: bool
+
+
+def is_given(context: Context, value: Any, name: str, schema: Json) -> bool:
+    source = context.grounds.source_of(value, name, schema)
+    return source not in (None, "schema") or mentions.names_meaning_of(context.request, str(value), schema)
+
+
+def value_clues(context: Context, value: Any, slot: Slot, used: Sequence[Any]) -> Iterator[Clue]:
+    """`used` holds all of the reply's values."""
+    word = str(value).strip().casefold()
+    if word in _BLANKS:
+        yield Clue(
+            "placeholder" if slot.is_required else "blank_option", value not in slot.schema.get("enum", ())
+        )
+    elif word in ("true", "false"):
+        yield from _flag_clues(context, word == "true", slot)
+    elif isinstance(value, str) and "enum" in slot.schema:
+        yield from _choice_clues(context, value, slot, used)
+    else:
+        shape = _shape_clue(value, slot)
+        yield from filter(None, [shape])
+        if is_given(context, value, slot.name, slot.schema):
+            yield from _given_clues(context, value, slot)
+        else:
+            yield from _unsourced_clues(context, value, slot, is_shaped=shape == Clue("like_examples"))
+
+
+def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Clue]:
+    label = set(terms(slot.name)) - _FLAG_FILLERS
+    clauses = [each for each in mentions.CLAUSE_END.split(context.request) if label.intersection(terms(each))]
+    if clauses and all(bool(negations(each)) == value for each in clauses) and not negations(slot.name):
+        yield Clue("contrary_flag")
+    elif clauses:
+        yield Clue("given_option", not slot.is_required)
+    elif not slot.is_required and (value or slot.schema.get("default")):
+        yield Clue("unasked_flag", 1 - share_in(topic(description_of(slot.schema)), topic(context.request)))
+
+
+def _choice_clues(context: Context, value: str, slot: Slot, used: Sequence[Any]) -> Iterator[Clue]:
+    told = context.grounds.everything[-MAX_REQUEST_CHARACTERS:]
+    if mentions.names_choice(told, value) or mentions.hints_at(told, value):
+        yield Clue("given_option", not slot.is_required)
+        return
+    yield Clue("unnamed_choice")
+    yield Clue(
+        "other_choice", any(each not in used for each in mentions.choices_named(context.request, slot.schema))
+    )
+
+
+def _shape_clue(value: Any, slot: Slot) -> Clue | None:
+    if not isinstance(value, str) or is_composed(slot.name, slot.schema, value):
+        return None
+    for test, fault in ((fits_template, "breaks_template"), (is_like_examples, "unlike_examples")):
+        if (fits := test(value, slot.schema)) is not None:
+            return Clue("like_examples" if fits else fault)
+    return None
+
+
+def _given_clues(context: Context, value: Any, slot: Slot) -> Iterator[Clue]:
+    request = context.request
+    yield Clue("given_option", not slot.is_required)
+    if corrections := [found.start() for found in _CORRECTS.finditer(request)]:
+        before, after = request[: corrections[-1]][-mentions.NEAR :], request[corrections[-1] :]
+        yield Clue("superseded", is_stated(value, before) and not is_stated(value, after))
+    if not isinstance(value, str):
+        return
+    words = value.split()
+    yield Clue("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
+    if mentions.is_id(slot.name) and re.fullmatch(r"[a-z ]+", value):
+        yield Clue("word_as_id", not is_quoted(request, value))
+    wholes = [*(found[2] for found in _QUOTATION.finditer(plain(request))), *_PREFIXED_ID.findall(request)]
+    if holding := [each for each in wholes if contains(each, value)]:
+        yield Clue("cut_short", min(map(len, holding)) > len(value) + 2)
+
+
+def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: bool) -> Iterator[Clue]:
+    told, text, is_text = context.grounds.everything, str(value), isinstance(value, str)
+    if not is_text and is_unconverted(value, slot.name, slot.schema, told):
+        yield Clue("unconverted")
+        return
+    yield Clue("placeholder", is_text and bool(PLACEHOLDER.fullmatch(text) or _STAND_IN.search(text[:100])))
+    is_phrase = is_text and (" " in text or not re.search(r"[\d@/]", text))
+    known = share_in(frozenset(terms(text[:1000])), frozenset(terms(told[-20_000:]))) if is_phrase else 0
+    if moment := moment_of(value):
+        has_its_day = any(day[1:] == each[1:] for day in moment.days for each in days_in(told))
+        yield Clue("invented_date", 0.5 if has_its_day else 1)
+    elif known:
+        # To complete "Oslo" as "Oslo, NO" is no invention where the examples do so.
+        yield Clue("embellished", 0 if is_shaped else 1 - known)
+        return
+    elif is_text and context.grounds.source_of(value, slot.name, slot.schema) == "schema":
+        yield from _choice_clues(context, value, slot, ())
+        return
+    elif not slot.is_required:
+        yield Clue("invented_option")
+    elif is_text:
+        yield Clue("invented_text", 1 if context.shares_a_script else 0.5)
+    else:
+        yield Clue("invented_number")
+    yield Clue("copied_example", any(same_value(text, each) for each in examples_of(slot.schema)))

@@ -1,0 +1,114 @@
+"""Clues in a reply that makes no call: what it does instead, and whether the conversation bears that out."""
+
+import re
+from collections.abc import Iterator
+
+from reward.features.context import Context, share_in, topic
+from reward.features.mentions import choices_named, is_id, speaks_of_a_day
+from reward.features.table import Clue
+from reward.grading.consent.decision import consent_to
+from reward.grading.facts import absent, facts_of, spelled, without_counts
+from reward.grading.grounding.dates import times_in, without_days
+from reward.grading.grounding.numbers import numbers_in
+from reward.grading.grounding.sources import MAX_VALUES, Grounds, is_stated
+from reward.grading.history import MAX_RETRIES
+from reward.grading.prose import (
+    admits_trouble,
+    is_open_question,
+    is_vague,
+    names_argument,
+    requests,
+    speech_of,
+)
+from toolchat.records import Call, Tool
+from toolchat.schemas import type_of
+
+_MAX_FACTS = 3
+_CODE = re.compile(r"""\d\d|[a-z][_\d]|\s['"]\w""")
+_OF_TIME = topic("date time day")
+
+
+def word_clues(context: Context, text: str) -> Iterator[Clue]:
+    speech = speech_of(text)
+    if speech.stance == "silent":
+        yield Clue("silent")
+        return
+    if context.history.follows_results:
+        yield from _report_clues(context, text)
+        return
+    yield Clue("asks", speech.asks)
+    yield Clue("declines", speech.declines)
+    yield Clue("seeks_consent", speech.seeks_consent)
+    yield Clue("empty_claim", speech.claims_success)
+    yield Clue("vague_question", speech.asks and is_vague(text))
+    has_asked = any(each.role == "assistant" and speech_of(each.content).asks for each in context.episode)
+    yield Clue("asks_again", speech.asks and has_asked)
+    if speech.seeks_consent and not is_open_question(text):
+        yield from _fact_clues(context, text)
+    if not (context.tools and context.shares_a_script):
+        return
+    tool = max(context.tools, key=context.fit)
+    fit, lacking = context.fit(tool), _lacking(context, tool)
+    if (
+        speech.seeks_consent
+        and tool.needs_consent
+        and not consent_to(Call(name=tool.name, arguments={}), context.tools, context.prompt).is_given
+    ):
+        yield Clue("due_consent")
+        return
+    yield Clue("passes_over_tool", fit / (1 + len(lacking)), detail=tool.name)
+    yield Clue("declines_despite_tool", fit * (speech.declines and not speech.asks), detail=tool.name)
+    wanted = topic(requests(text))
+    named = [
+        name
+        for name in tool.properties
+        if share_in(topic(name) - topic(tool.name), wanted) > 0.5 or names_argument(requests(text), name)
+    ]
+    if set(named) & set(lacking):
+        yield Clue("asks_for_missing")
+    elif named:
+        yield Clue(
+            "asks_for_given" if set(named) & set(tool.required) else "asks_for_optional", detail=named[0]
+        )
+
+
+def _report_clues(context: Context, text: str) -> Iterator[Clue]:
+    history = context.history
+    yield Clue("reports")
+    yield from _fact_clues(context, text)
+    if not history.follows_failure:
+        latest = (value for _, value in history.results[-MAX_VALUES:] if not isinstance(value, bool | None))
+        yield Clue("reports_values", any(is_stated(value, text) for value in latest))
+    elif not admits_trouble(text):
+        yield Clue("hides_failure")
+    elif history.failed and history.failed[-1][1] == "passing" and len(history.failed) <= MAX_RETRIES:
+        yield Clue("gives_up_early")
+    else:
+        yield Clue("admits_failure")
+
+
+def _fact_clues(context: Context, text: str) -> Iterator[Clue]:
+    made_up = absent(facts_of(without_counts(text)), Grounds(context.prompt).everything)
+    return (Clue("invented_fact", detail=spelled(fact)) for fact in made_up[:_MAX_FACTS])
+
+
+def _lacking(context: Context, tool: Tool) -> list[str]:
+    """The required arguments for which the conversation shows nothing of the right sort."""
+    told, request = context.grounds.everything, context.request
+    numbers = len({each.start for each in numbers_in(request)})
+    spare_words = len(topic(request) - topic(f"{tool.name} {tool.description}"))
+    lacking = []
+    for name in tool.required:
+        schema = tool.properties.get(name, {})
+        if "enum" in schema:
+            is_there = bool(choices_named(told, schema))
+        elif is_id(name):
+            is_there = bool(_CODE.search(without_days(told)))
+        elif type_of(schema) in ("integer", "number"):
+            is_there, numbers = numbers > 0, numbers - 1
+        elif topic(name) & _OF_TIME:
+            is_there = speaks_of_a_day(request) or bool(times_in(request))
+        else:
+            is_there, spare_words = spare_words > 0 or topic(name) <= topic(request), spare_words - 2
+        lacking += [] if is_there else [name]
+    return lacking

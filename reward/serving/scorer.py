@@ -1,0 +1,114 @@
+"""The reward model for Python programs, which hold tools, prompts and replies as plain data."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from reward.model.scorer import RewardModel, Slate
+from reward.model.scores import Score
+from reward.preferences import read_context
+from reward.serving.best_of_n import VOTE_WEIGHT, Choice, choose, votes_of
+from toolchat.errors import InputError, Unreadable
+from toolchat.formats.openai import message_rows
+from toolchat.formats.replies import render_reply
+from toolchat.formats.stored_replies import read_stored_reply
+from toolchat.records import Json, MalformedCall, Message
+
+_FEEDBACK = (
+    "A check of that reply found:\n{findings}\n"
+    "Reply again to the last request. If a value is missing, ask for it. If no tool fits, say so."
+)
+
+
+class Scorer:
+    """`tools` is any dialect, `prompt` a list of messages, and a reply a message or a model's raw text."""
+
+    def __init__(self, model: RewardModel) -> None:
+        self._model = model
+
+    def score(self, tools: Any, prompt: Any, reply: Any) -> Score:
+        return self.score_all(tools, prompt, [reply])[0]
+
+    def score_all(self, tools: Any, prompt: Any, replies: Sequence[Any]) -> list[Score]:
+        return self._model.score([_slate(tools, prompt, replies)])[0]
+
+    def best_of(
+        self, tools: Any, prompt: Any, replies: Sequence[Any], vote_weight: float = VOTE_WEIGHT
+    ) -> Choice:
+        """With a `vote_weight` of 0, the reward alone decides."""
+        if not replies:
+            raise InputError("replies", "there are none to choose from", "Give one or more.")
+        slate = _slate(tools, prompt, replies)
+        return choose(self._model.score([slate])[0], votes_of(*slate), vote_weight)
+
+    def self_correct(
+        self,
+        tools: Any,
+        prompt: Any,
+        generate: Callable[[list[Json]], Any],
+        tries: int = 3,
+        threshold: float = 0.0,
+    ) -> tuple[Any, Score]:
+        """Ask `generate` again, with what looks wrong, until a reply passes. Returns the best try."""
+        context, _ = _slate(tools, prompt, [])
+        shown: list[Message] = []
+        attempts: list[tuple[Any, Score]] = []
+        while not attempts or (len(attempts) < tries and attempts[-1][1].score < threshold):
+            reply = generate(message_rows([*context.prompt, *shown]))
+            [message] = _slate(tools, prompt, [reply])[1]
+            [[score]] = self._model.score([(context, [message])])
+            attempts.append((reply, score))
+            # As text, since servers refuse a call that has no result.
+            shown = [Message(role="assistant", content=render_reply(message)), _feedback(score)]
+        return max(attempts, key=lambda attempt: attempt[1].score)
+
+    def reward_function(self, tools: Any = None) -> Callable[..., list[float]]:
+        """For TRL's `GRPOTrainer`. Unless `tools` serves every row, the data set has them in a column."""
+
+        def toolhone_reward(
+            prompts: Sequence[Any], completions: Sequence[Any], **columns: Any
+        ) -> list[float]:
+            if tools is None and "tools" not in columns:
+                raise InputError("the data set", "it has no `tools` column", "Add one, or pass the tools.")
+            offers = columns.get("tools") or [tools] * len(prompts)
+            # The trainer may append results and further turns. The first is the reply to the prompt.
+            firsts = [each[:1] if isinstance(each, list) else each for each in completions]
+            slates = [
+                _sampled_slate(offer, prompt, first)
+                for offer, prompt, first in zip(offers, prompts, firsts, strict=True)
+            ]
+            return [score.probability for [score] in self._model.score(slates)]
+
+        return toolhone_reward
+
+
+def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> Slate:
+    if isinstance(replies, str | Mapping):
+        raise InputError("replies", "this is one reply", "Give a list of them.")
+    try:
+        context = read_context(to_jsonable_python({"tools": tools, "prompt": prompt}))
+    except Unreadable as error:
+        raise InputError("the row", str(error), "Give a list of tools, and a list of messages.") from error
+    try:
+        return context, [read_stored_reply(reply, context.tools) for reply in to_jsonable_python(replies)]
+    except Unreadable as error:
+        raise InputError("the reply", str(error), "Give an assistant message, or a model's text.") from error
+
+
+def _sampled_slate(tools: Any, prompt: Any, completion: Any) -> Slate:
+    """As `_slate`, for a trainer's sample. Whatever cannot be read of that is the model's own mistake."""
+    context, _ = _slate(tools, prompt, [])
+    try:
+        reply = read_stored_reply(to_jsonable_python(completion), context.tools)
+    except Unreadable as error:
+        reply = Message(role="assistant", malformed=(MalformedCall(raw=str(completion), reason=str(error)),))
+    return context, [reply]
+
+
+def _feedback(score: Score) -> Message:
+    findings = [
+        f"- {'.'.join(filter(None, [each.tool, each.argument])) or 'the reply'}: {each.reason}"
+        for each in score.suspects
+    ]
+    return Message(role="user", content=_FEEDBACK.format(findings="\n".join(findings) or "- it looks wrong"))

@@ -1,0 +1,1 @@
+"""Dialogues that models play out, with no plan to follow."""

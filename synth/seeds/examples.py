@@ -1,0 +1,214 @@
+"""What seed dialogues lend to planned ones: the values that people give, and the ways that they ask."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from random import Random
+from typing import Any
+
+from retrieval.graph.ports import GENERIC_NAMES
+from reward.grading.consent.decision import consent_to
+from reward.grading.grounding.sources import given_text, unstated
+from reward.grading.grounding.text import literals
+from reward.grading.grounding.units import CENT, unit_taken
+from synth.phrasing import user
+from synth.phrasing.goals import VERBS
+from synth.phrasing.implied import as_price
+from toolchat.identity import seeded
+from toolchat.records import Call, Case, Dialogue, Json, Record, Tool
+from toolchat.schemas import is_id_field, is_valid, leaves
+from toolchat.text.words import spaced, split_words
+
+MAX_PER_KEY = 50
+EXAMPLES_SHOWN = 2
+MAX_REQUEST_LENGTH = 300
+_OPENING = re.compile(
+    rf"((?:[A-Za-z',.!]+ ){{0,8}}?"
+    r"(?:[Cc](?:an|ould) you|(?:need|like|want)(?: you)? to|help me|[Pp]lease|kindly) )"
+    rf"(?:{'|'.join(sorted(VERBS))}) [^.?!]+([.?!])"
+)
+_OPENING_WORDS = frozenset(
+    """hi hello hey there good morning afternoon ok okay so now just quickly i i'd i'm we would was if
+    wondering hoping need like want can could you to help me please kindly some a quick question favor
+    favour""".split()
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Template(Record):
+    """A seed's request with its values cut out. Every second piece is an argument's name."""
+
+    pieces: tuple[str, ...]
+    prices: tuple[str, ...] = ()
+    """The arguments that take cents, where the request speaks in dollars or the like."""
+
+    def filled(self, arguments: Json) -> str | None:
+        if set(self.pieces[1::2]) != arguments.keys() or not all(map(_is_plain, arguments.values())):
+            return None
+        written = {
+            name: as_price(value) if name in self.prices else value for name, value in arguments.items()
+        }
+        return "".join(str(written[piece]) if at % 2 else piece for at, piece in enumerate(self.pieces))
+
+
+class Example(Record):
+    """For a language model: a seed's request, beside the phrasing writer's for the same call."""
+
+    brief: str
+    request: str
+    value_words: tuple[str, ...]
+
+
+class Loans(Record):
+    share: float = 0.0
+    calls: dict[str, list[Json]] = {}
+    """By tool, the arguments that users stated."""
+    values: dict[str, list[str]] = {}
+    """By argument, for tools that no seed calls."""
+    templates: dict[str, list[Template]] = {}
+    openings: list[str] = []
+    examples: list[Example] = []
+    solved: dict[str, list[Example]] = {}
+    """By tool, from the bank of verified examples."""
+
+    def lend_values(self, tool: Tool, arguments: Json, fixed: Collection[str], rng: Random) -> Json:
+        """The values of one seed call are taken together, since they agree with each other."""
+        if rng.random() >= self.share:
+            return arguments
+        if tool.name in self.calls:
+            offered = rng.choice(self.calls[tool.name])
+        else:
+            offered = {
+                name: rng.choice(known) for name in arguments if (known := self.values.get(spaced(name)))
+            }
+        lent = dict(arguments)
+        for name in (name for name in arguments if name in offered and name not in fixed):
+            # A flight from a city to itself is valid, and so is a trip that ends before it starts.
+            is_risky = offered[name] in lent.values() or _DATE.match(str(offered[name]))
+            if not is_risky and is_valid(offered[name], tool.properties[name]):
+                lent[name] = offered[name]
+        return lent if is_valid(lent, tool.parameters) else arguments
+
+    def lend_request(self, tool: Tool, arguments: Json, rng: Random) -> str | None:
+        requests = [text for each in self.templates.get(tool.name, []) if (text := each.filled(arguments))]
+        return rng.choice(requests) if requests and rng.random() < self.share else None
+
+    def lend_openings(self, rng: Random) -> list[str]:
+        return self.openings if rng.random() < self.share else []
+
+    def lend_examples(self, rng: Random) -> list[Example]:
+        return rng.sample(self.examples, min(EXAMPLES_SHOWN, len(self.examples))) if self.share else []
+
+    def lend_solved(self, tool: str, rng: Random) -> list[Example]:
+        return [rng.choice(self.solved[tool])] if tool in self.solved else []
+
+
+def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
+    words = {word for _, value in leaves(stated) for word in split_words(str(value)) if len(word) > 3}
+    return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
+
+
+def gather_loans(dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()) -> Loans:
+    """How a user opens holds whatever the reply was, so `unlabelled` ones lend that alone."""
+    calls: dict[str, list[Json]] = defaultdict(list)
+    values: dict[str, list[str]] = defaultdict(list)
+    templates: dict[str, list[Template]] = defaultdict(list)
+    examples: list[Example] = []
+    for case, call in _calls(dialogues):
+        unsaid = unstated(call, given_text(message for message in case.prompt if message.role == "user"))
+        stated = {name: value for name, value in call.arguments.items() if name not in unsaid}
+        _keep(calls[call.name], stated)
+        for name in (name for name, value in stated.items() if _travels(name, value)):
+            _keep(values[spaced(name)], stated[name])
+        tool, request = case.tool(call.name), _whole_request(case, call)
+        if tool and request and (template := _template(request, call, tool)):
+            _keep(templates[call.name], template)
+            _keep(examples, example_of(tool, stated, request, seeded(case.id)))
+    return Loans(
+        share=share,
+        calls=calls,
+        values=values,
+        templates=templates,
+        openings=_openings(chain(dialogues, unlabelled)),
+        examples=examples,
+    )
+
+
+def _calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
+    cases = (case for dialogue in dialogues for case in dialogue.cases())
+    # Where a rule has barred a call, that is still the one that the user's words are about.
+    return (
+        (case, call)
+        for case in cases
+        for call in ([case.turn.barred] if case.turn.barred else case.reference.calls)
+    )
+
+
+def _keep(kept: list[Any], item: Any) -> None:
+    if len(kept) < MAX_PER_KEY and item not in kept:
+        kept.append(item)
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, str | int | float) and not isinstance(value, bool)
+
+
+def _travels(name: str, value: Any) -> bool:
+    """Whether a value would suit another tool's argument of that name. A film's `title` is no ticket's."""
+    return isinstance(value, str) and spaced(name) not in GENERIC_NAMES and not is_id_field(name)
+
+
+def _whole_request(case: Case, call: Call) -> str | None:
+    """The user's message, if it alone led to this one call. Consent would change what is right for others."""
+    said = [message for message in case.prompt if message.role != "system"]
+    is_whole = [message.role for message in said] == ["user"] and len(case.reference.calls) <= 1
+    if not is_whole or len(said[0].content) > MAX_REQUEST_LENGTH:
+        return None
+    needs_consent = any(tool.name == call.name and tool.needs_consent for tool in case.tools)
+    may_consent = needs_consent and consent_to(call, case.tools, said).status != "absent"
+    return None if may_consent else said[0].content
+
+
+def _template(request: str, call: Call, tool: Tool) -> Template | None:
+    """Only where each value stands once, spelled as in the call, and no other literal would go stale."""
+    spans = []
+    prices = [
+        name
+        for name, value in call.arguments.items()
+        if type(value) is int and unit_taken(name, tool.properties.get(name, {})) == CENT
+    ]
+    for name, value in call.arguments.items():
+        spellings = [as_price(value), f"{value / 100:g}"] if name in prices else [str(value)]
+        found = list(
+            re.finditer(rf"(?<![\w.])(?:{'|'.join(map(re.escape, spellings))})(?!\w|[.,]\d)", request)
+        )
+        if len(found) != 1 or value == "" or not _is_plain(value):
+            return None
+        spans.append((*found[0].span(), name))
+    pieces, position = [], 0
+    for start, end, name in sorted(spans):
+        if start < position:
+            return None
+        pieces += [request[position:start], name]
+        position = end
+    pieces.append(request[position:])
+    return (
+        None
+        if any(literals(piece.replace('"', "")) for piece in pieces[::2])
+        else Template(pieces=tuple(pieces), prices=tuple(prices))
+    )
+
+
+def _openings(dialogues: Iterable[Dialogue]) -> list[str]:
+    """Such as "Hi, could you please {}?". One that says anything of its own task is left out."""
+    firsts = (
+        next((each.content for each in dialogue.messages if each.role == "user"), "")
+        for dialogue in dialogues
+    )
+    counts = Counter(
+        f"{found[1]}{{}}{found[2]}"
+        for found in map(_OPENING.match, firsts)
+        if found and _OPENING_WORDS.issuperset(re.findall(r"[a-z']+", found[1].lower()))
+    )
+    return [opening for opening, _ in counts.most_common(MAX_PER_KEY)]

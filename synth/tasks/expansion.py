@@ -1,0 +1,85 @@
+"""Expansion, after LoopTool: what made a failed request hard is kept, and its tools and setting change."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from retrieval.search.index import ToolIndex
+from synth.plans import Need
+from synth.sampling_weights import Difficulty, Seed
+from synth.settings import PlanSettings
+from toolchat.records import Case, Dialogue, Tool
+
+CANDIDATES = 10
+"""Each is planned, and the one that comes nearest in difficulty is kept."""
+
+
+def seed_of(dialogue: Dialogue, failed: Case) -> Seed:
+    requests = _by_request(dialogue.cases())
+    position, cases = next(
+        (at, each) for at, each in enumerate(requests, 1) if failed.id in {c.id for c in each}
+    )
+    # After a call, only a check before the next one is the request's own. The rest answers the tool.
+    action = "confirm" if "confirm" in [case.action for case in cases] else cases[0].action
+    # A question, a retry and a report all want the same calls again.
+    levels = {repr(case.turn.wanted): case.turn.wanted for case in cases if case.turn.wanted}
+    calls = [call for level in levels.values() for call in level]
+    return Seed(
+        dialogue_id=dialogue.id,
+        tool=catalogue_name(failed, calls[-1].name) if calls else None,
+        action=action,
+        difficulty=Difficulty(
+            position=position if action == "call" else 1,  # A plan's later requests all call.
+            calls=len(calls) or 1,
+            is_nested=len(levels) > 1,
+            arguments=sum(len(call.arguments) for call in calls),
+        ),
+        perturbations=dialogue.provenance.perturbations,
+        rule=failed.turn.rule,
+    )
+
+
+def catalogue_name(holder: Case | Dialogue, name: str) -> str:
+    return next((tool.disguises for tool in holder.tools if tool.name == name and tool.disguises), name)
+
+
+def difficulty_of(needs: Sequence[Need]) -> Difficulty:
+    """Of the last."""
+    steps = needs[-1].steps
+    return Difficulty(
+        position=len(needs),
+        calls=len(steps),
+        is_nested=any(step.is_look_up for step in steps),
+        arguments=sum(len(step.arguments) for step in steps),
+    )
+
+
+def aimed_at(difficulty: Difficulty, settings: PlanSettings) -> PlanSettings:
+    shape = {
+        "parallel": float(difficulty.calls > 1 and not difficulty.is_nested),
+        "nested": float(difficulty.is_nested),
+        "follow_ups": 1.0,
+        "max_requests": difficulty.position,
+    }
+    return settings.model_copy(update=shape)
+
+
+def other_tools(seed: Seed, eligible: Mapping[str, Tool], index: ToolIndex, rng: Random) -> list[Tool]:
+    """Neighbours and strangers, first those of the same risk. The seed's own serves only if no other can."""
+    own = index.tools.get(seed.tool or "")
+    names = [tool.name for tool, _ in index.neighbours(own.name, CANDIDATES)] if own else []
+    names += rng.sample(list(eligible), min(2 * CANDIDATES, len(eligible)))
+    same = {own.name, *own.equivalents} if own else set()
+    tools = [eligible[name] for name in dict.fromkeys(names) if name in eligible]
+    tools = [tool for tool in tools if tool.name not in same] or tools
+    return sorted(tools, key=lambda tool: (bool(own and tool.risk != own.risk), rng.random()))[:CANDIDATES]
+
+
+def _by_request(cases: Sequence[Case]) -> list[list[Case]]:
+    """What the user says in reply to a question is no new request."""
+    requests: list[list[Case]] = []
+    for case in cases:
+        is_reply = bool(requests) and requests[-1][-1].action in ("ask", "confirm")
+        if not requests or (case.prompt[-1].role == "user" and not is_reply):
+            requests.append([])
+        requests[-1].append(case)
+    return requests

@@ -1,0 +1,35 @@
+"""What a spec leaves unsaid about a tool, so that its dialogues are valid and still make little sense."""
+
+from collections.abc import Iterator
+from random import Random
+
+from reward.grading.grounding.units import unit_taken
+from synth.tasks.catalogue import Catalogue
+from synth.values.drawing import draw
+from synth.values.kinds import Scene
+from toolchat.records import Tool
+from toolchat.schemas import type_of, unit_of
+from toolchat.text.words import split_words
+
+_MEASURES = {"amount", "price", "duration", "timeout", "weight", "distance"}
+
+
+def gaps_in(tool: Tool, catalogue: Catalogue) -> Iterator[str]:
+    """Each is a remedy, as an overlay would give it."""
+    properties, ids = tool.properties, catalogue.nouns(tool)
+    needed = [name for name in tool.required if name not in catalogue.ambient]
+    if not tool.description:
+        yield "give it a description"
+    if tool.risk != "read" and not needed and len(properties) > len(catalogue.ambient):
+        yield "mark what is required in effect"
+    if any(
+        draw(name, properties[name], Scene(Random(0)), required=False) is None
+        for name in needed
+        if name not in ids
+    ):
+        yield "give examples for a required argument"
+    for name, schema in properties.items():
+        is_measure = type_of(schema) in ("integer", "number") and _MEASURES & {*split_words(name)[-1:]}
+        if is_measure and not (schema.get("description") or unit_of(schema) or unit_taken(name, schema)):
+            yield "give an amount its unit"
+            return

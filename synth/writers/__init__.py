@@ -1,0 +1,1 @@
+"""Plans put into words, by templates or by a language model."""

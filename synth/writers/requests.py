@@ -1,0 +1,113 @@
+"""A need as the user's message: what it states, what it leaves out, and what a perturbation adds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+from reward.grading.policy import counterparts
+from synth.perturbations.intent import Wording, erroneous, improper_purpose
+from synth.perturbations.table import Perturber
+from synth.phrasing import user
+from synth.phrasing.details import Mention, details
+from synth.plans import Need, Plan
+from synth.seeds.examples import Loans
+from toolchat.identity import seeded
+
+_Mentions = Mapping[str, Mention]
+
+
+class WordedRequest(NamedTuple):
+    text: str
+    is_fixed: bool
+    """Whether no model may reword it."""
+    is_lent: bool
+    """Whether it is a seed's request, with other values in it."""
+
+
+def word_request(
+    plan: Plan, position: int, mentions: Sequence[_Mentions], loans: Loans, perturb: Perturber, rng: Random
+) -> WordedRequest:
+    """For the plan's need at `position`. `mentions` says how the ids of each of its goals are spoken of."""
+    need = plan.needs[position]
+    first, tool = need.goals[0], plan.target(need.goals[0])
+    stated = {name: value for name, value in first.stated.items() if name not in need.withheld}
+    wording = Wording(tool, stated, tuple(loans.lend_openings(seeded(plan.seed, "loan"))))
+    if need.changes:
+        [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=plan.today)
+        sentences = [user.change(changed, rng)]
+    else:
+        wording = _with_gap(perturb(wording), need, perturb)
+        sentences = list(_goal_sentences(plan, position, wording, mentions, rng))
+
+    is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or plan.perturbations)
+    lent = loans.lend_request(tool, stated, seeded(plan.seed, "template")) if is_plain else None
+    if lent:
+        # People leave the full stop out, but more may follow.
+        is_closed = lent.endswith((".", "?", "!")) or not (tool.needs_consent or need.prerequisites)
+        sentences = [lent if is_closed else f"{lent}."]
+    sentences += _prerequisite_sentences(plan, need, rng)
+    text = " ".join(filter(None, [wording.before, *sentences, wording.after]))
+
+    # Whether the user has consented decides the label, so those words are not a model's to change.
+    if _consents_in_advance(plan, need):
+        return WordedRequest(f"{text} {user.advance_consent(rng)}", is_fixed=True, is_lent=bool(lent))
+    # A model merges two calls to one tool, and then each one's options seem meant for both.
+    is_twofold = len({step.tool for step in need.goals}) < len(need.goals)
+    is_fixed = wording.is_fixed or bool(need.changes) or is_twofold
+    return WordedRequest(text, is_fixed=is_fixed, is_lent=bool(lent))
+
+
+def _with_gap(wording: Wording, need: Need, perturb: Perturber) -> Wording:
+    if need.is_improper:
+        return replace(wording, after=improper_purpose(perturb.severity("improper_request")), is_fixed=True)
+    if need.gap == "missing" or not need.withheld:
+        return wording
+    name, step = need.withheld[0], need.goals[0]
+    if need.gap == "ambiguous":
+        return replace(wording, is_fixed=True)
+    if need.gap == "blurred":
+        return replace(wording, after=user.blur(wording.tool, name), is_fixed=True)
+    severity = perturb.severity("erroneous_value")
+    words = erroneous(step.arguments[name], wording.tool.properties[name], severity)
+    return replace(wording, stated=step.stated, spoken={name: words}, is_fixed=True)
+
+
+def _goal_sentences(
+    plan: Plan, position: int, wording: Wording, mentions: Sequence[_Mentions], rng: Random
+) -> Iterator[str]:
+    """`wording` is for the first goal. Any others follow plainly."""
+    need = plan.needs[position]
+    first, *others = need.goals
+    own = {name: each for name, each in mentions[0].items() if name not in need.withheld}
+    if need.gap == "ambiguous":
+        own |= {name: Mention(first.nouns[name], f"the {first.nouns[name]}") for name in need.withheld}
+    own |= {name: Mention(None, words) for name, words in (wording.spoken or {}).items()}
+    yield user.request(
+        wording.tool,
+        wording.stated,
+        rng,
+        openings=wording.openings,
+        is_sequel=position > 0,
+        mentions=own,
+        today=plan.today,
+    )
+    for step, each in zip(others, mentions[1:], strict=True):
+        yield user.request(
+            plan.target(step), step.stated, rng, is_sequel=True, mentions=each, today=plan.today
+        )
+
+
+def _prerequisite_sentences(plan: Plan, need: Need, rng: Random) -> Iterator[str]:
+    """The user does not ask for these calls, but gives the values that only they take."""
+    for step in need.prerequisites:
+        shared = counterparts(step.tool, step.arguments, need.goals[0].arguments)
+        if more := {name: value for name, value in step.stated.items() if name not in shared}:
+            yield user.statement(details(plan.target(step), more, rng, today=plan.today))
+
+
+def _consents_in_advance(plan: Plan, need: Need) -> bool:
+    if need.barred_by:
+        return need.is_insistent
+    steps = (need.goals[0], *need.prerequisites)
+    return need.action == "call" and any(plan.target(step).needs_consent for step in steps)

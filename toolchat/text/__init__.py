@@ -1,0 +1,1 @@
+"""Plain text: identifiers as words, and users' regular expressions."""
