@@ -24,7 +24,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from loops.executors.slurm.steps import Step, steps_of
+from loops.executors.slurm.steps import JobStep, steps_of
 from loops.run.config import Config
 from loops.run.folder import RunFolder
 from toolchat.identity import seeded
@@ -162,7 +162,7 @@ class Trial:
             environment = os.environ | {"CHAOS_RUN": str(self.root)}
             return subprocess.Popen(command, stdout=log, stderr=log, env=environment, start_new_session=True)
 
-    def _has_begun(self, step: Step) -> bool:
+    def _has_begun(self, step: JobStep) -> bool:
         if step.stage:
             return step.round[step.kind].path.exists()
         return is_done(list(self.steps.values())[list(self.steps).index(step.name) - 1])
@@ -182,7 +182,7 @@ class Trial:
         return found
 
 
-def is_done(step: Step) -> bool:
+def is_done(step: JobStep) -> bool:
     return len(step.marked()) == len(step.shards)
 
 
@@ -242,7 +242,7 @@ def tiny_model(out: Path, kind: str) -> str:
     return str(out / kind)
 
 
-def draw_moments(steps: dict[str, Step], count: int, rng: Random) -> list[Moment]:
+def draw_moments(steps: dict[str, JobStep], count: int, rng: Random) -> list[Moment]:
     """Each kind of step takes its turn, in one of its rounds, and a repeated kind gets another signal."""
     kinds = list(dict.fromkeys(step.kind for step in steps.values()))
     rng.shuffle(kinds)

@@ -27,10 +27,10 @@ from scipy.stats import t
 import toolhone
 from data_cards.record import Rate
 from loops.corrections import Corrections
-from loops.evaluation.metrics import marked, sit
-from loops.evolution.disputes import hear
+from loops.evaluation.metrics import compute_metrics, evaluate_model
+from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
-from loops.evolution.probing import Attempt, student_trials
+from loops.evolution.probing import GradedAttempt, student_trials
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.stages.index import tool_splits
@@ -38,7 +38,7 @@ from loops.stages.stage import Round
 from loops.student.rewards import by_rules
 from loops.student.settings import StudentSettings
 from loops.student.training import teach
-from loops.student.training_data import Material
+from loops.student.training_data import TrainingData
 from retrieval.search.index import ToolIndex
 from reward.faults.table import inject_faults
 from reward.grading import rules
@@ -51,7 +51,7 @@ from reward.serving.best_of_n import votes_of
 from synth.drafts import Draft, with_messages, with_provenance
 from synth.phrasing.assistant import AssistantLines
 from synth.plans import Plan
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import dialogue_row
@@ -144,8 +144,12 @@ def labels(options: argparse.Namespace) -> None:
             row = _ending_in(dialogues[case.dialogue_id], case, corrupted.get(case.id, case.reference))
             rows[row.id] = (row, case)
             grade = rules.grade(row.cases()[-1], reply.message, last.config.grading) if reply else None
-            regraded.append(Attempt(row.cases()[-1], reply, grade if isinstance(grade, Grade) else None))
-        _, rulings = hear(student_trials(regraded), {name: row for name, (row, _) in rows.items()}, check, 1)
+            regraded.append(
+                GradedAttempt(row.cases()[-1], reply, grade if isinstance(grade, Grade) else None)
+            )
+        _, rulings = check_disputed_labels(
+            student_trials(regraded), {name: row for name, (row, _) in rows.items()}, check, 1
+        )
         replacements = Corrections(rulings).replacements
         unsure = {each.dialogue_id for each in rulings if each.outcome == "unsure"}
         for name, (row, case) in rows.items():
@@ -215,7 +219,7 @@ def filtering(options: argparse.Namespace) -> None:
         print(f"{name}: {fmean(each.id in correct for each in rows):.1%} of {len(rows)} rows are correct")
         folder = options.out / name.replace(" ", "-") / "student"
         if not folder.exists():
-            print(teach(base, Material(rows, []), lambda: by_rules(last.config.grading), 0, folder)[0])
+            print(teach(base, TrainingData(rows, []), lambda: by_rules(last.config.grading), 0, folder)[0])
         taught = base.model_copy(update={"model": str(folder)})
         _show_exam(name, _sit(taught, cases, last, options.out), last.setup.dialogues())
 
@@ -228,7 +232,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
         tool_splits(last),
         "train",
         config.plan.model_copy(update={"forward": 0}),
-        Steering(),
+        SamplingWeights(),
     )
     plans = (planner.plan(config.seed, last.number + 1, number) for number in range(POOL))
     drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.agent_prompt))
@@ -253,9 +257,11 @@ def _held_out(round: Round, split: str) -> list[Case]:
     return [case for case in round.at(SETUP).cases() if case.split == split]
 
 
-def _sit(model: StudentSettings | None, cases: Sequence[Case], round: Round, out: Path) -> list[Attempt]:
+def _sit(
+    model: StudentSettings | None, cases: Sequence[Case], round: Round, out: Path
+) -> list[GradedAttempt]:
     assert model
-    return sit(model, cases, round.config.grading, journal=out / "exams.journal")
+    return evaluate_model(model, cases, round.config.grading, journal=out / "exams.journal")
 
 
 def _wrong_label(case: Case, rng: Random) -> Message:
@@ -303,8 +309,8 @@ def _show_fates(title: str, fates: dict[str, Counter[str]]) -> None:
         print(f"  {own.total()} {name}: {dict(own.most_common())}")
 
 
-def _show_exam(name: str, attempts: Sequence[Attempt], dialogues: dict[str, Dialogue]) -> None:
-    exam = marked(attempts, dialogues)
+def _show_exam(name: str, attempts: Sequence[GradedAttempt], dialogues: dict[str, Dialogue]) -> None:
+    exam = compute_metrics(attempts, dialogues)
     print(f"{name}: exact {_shown(exam.exact_calls)}, no call {_shown(exam.no_call)}")
     rates = {"all": exam.correct, **exam.robustness.by_action}
     print("  " + ", ".join(f"{action} {_shown(rate)}" for action, rate in rates.items()))

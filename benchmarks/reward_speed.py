@@ -35,7 +35,7 @@ from reward.model.settings import RewardSettings
 from reward.preferences import Preference
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
-from synth.plans import Need, Plan, Step
+from synth.plans import Plan, PlannedCall, UserRequest
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
 from synth.writers.writing import Studio, write_dialogues
@@ -85,8 +85,8 @@ def make_pairs(tools: list[Tool], count: int, per_case: int, offered: int = 3) -
     while len(pairs) < count:
         tool, *_ = offer = rng.sample(tools, offered)
         rng.shuffle(offer)
-        step = Step(tool=tool.name, arguments=draw_arguments(tool, {}, Scene(rng), {}) or {})
-        need = Need(action="call", steps=(step,), offered=tuple(each.name for each in offer))
+        step = PlannedCall(tool=tool.name, arguments=draw_arguments(tool, {}, Scene(rng), {}) or {})
+        need = UserRequest(action="call", steps=(step,), offered=tuple(each.name for each in offer))
         plan = Plan(
             id=str(rng.random()),
             number=0,

@@ -33,7 +33,7 @@ class Difference(Record):
         return self.low > 0 or self.high < 0
 
 
-class Result(Record):
+class ModelResult(Record):
     model: str
     rates: dict[str, Rate]
     """By the keys of `MEASURES`. One that the set or the config gives no occasion for is left out."""
@@ -51,7 +51,7 @@ class Comparison(Record):
     format_version: Literal[1] = 1
     dialogues: int
     steps: int
-    results: dict[str, Result]
+    results: dict[str, ModelResult]
 
 
 def comparison_table(comparison: Comparison) -> Table:
@@ -78,6 +78,6 @@ def comparison_table(comparison: Comparison) -> Table:
     return table
 
 
-def _cell(result: Result, key: str) -> str:
+def _cell(result: ModelResult, key: str) -> str:
     difference = result.differences.get(key)
     return rate_cell(result.rates.get(key)) + ("*" if difference and difference.is_clear else " ")

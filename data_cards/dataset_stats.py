@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from data_cards.report_data import SPLITS, Dossier, public_name
+from data_cards.report_data import SPLITS, ReportData, public_name
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.records import Json, Split
@@ -25,7 +25,7 @@ _REJECTED_SIDES = {
 
 
 @dataclass
-class Census:
+class DatasetStats:
     """Of the training split, but for `dialogues` and `pairs`."""
 
     dialogues: Counter[Split] = field(default_factory=Counter)
@@ -43,7 +43,7 @@ class Census:
     reviewed_pairs: int = 0
 
     @classmethod
-    def of(cls, dossier: Dossier) -> Self:
+    def of(cls, dossier: ReportData) -> Self:
         census = cls(calls=Counter(dict.fromkeys(dossier.run.tools["train"], 0)))
         for split in SPLITS:
             for row in dossier.rows("dialogues", split):

@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from data_cards.dataset_stats import Census
+from data_cards.dataset_stats import DatasetStats
 from data_cards.estimates import Estimate, baselines_of, exams_of, reward_models_of
 from data_cards.record import RunRecord
-from data_cards.report_data import Dossier
+from data_cards.report_data import ReportData
 
 Tone = Literal["good", "open", "bad"]
 TOLERABLE_ERRORS = 0.1
 _MOST = 0.5
 
 
-class Finding(NamedTuple):
+class ReportFinding(NamedTuple):
     question: str
     tone: Tone
     answer: str
     grounds: list[str]
 
 
-def is_the_data_good(run: RunRecord, census: Census) -> Finding:
+def is_the_data_good(run: RunRecord, census: DatasetStats) -> ReportFinding:
     """Only people's audit can say yes. Checks cannot vouch for what they do not see."""
     audit = run.review.audit_errors
     tone: Tone
@@ -32,10 +32,10 @@ def is_the_data_good(run: RunRecord, census: Census) -> Finding:
         tone, answer = "bad", f"No: by the audit, over {TOLERABLE_ERRORS:.0%} of its labels are wrong."
     else:
         tone, answer = "open", "It passes its checks. The audit is too small to settle it."
-    return Finding("Is this data good?", tone, answer, list(_grounds_of_data(run, census)))
+    return ReportFinding("Is this data good?", tone, answer, list(_grounds_of_data(run, census)))
 
 
-def did_the_loop_help(run: RunRecord) -> Finding:
+def did_the_loop_help(run: RunRecord) -> ReportFinding:
     """A difference counts only where two intervals do not overlap."""
     models, exams = reward_models_of(run), exams_of(run, "correct")
     first, best = models[1], models[run.best_round or 1]
@@ -54,7 +54,7 @@ def did_the_loop_help(run: RunRecord) -> Finding:
     elif len(exams) > 1:
         grounds.append("No trained student was as good on validation as the untrained one.")
     tone, answer = _answer(changes, len(models), best, baseline)
-    return Finding("Did the loop help?", tone, answer, grounds)
+    return ReportFinding("Did the loop help?", tone, answer, grounds)
 
 
 def audit_of(run: RunRecord) -> str:
@@ -64,7 +64,7 @@ def audit_of(run: RunRecord) -> str:
     return f"Of {audit.count:,} turns drawn at random, people found {errors} wrongly labelled."
 
 
-def decontamination_of(dossier: Dossier) -> Iterator[str]:
+def decontamination_of(dossier: ReportData) -> Iterator[str]:
     run, sets = dossier.run, dossier.recipe.kept_apart
     if dossier.recipe.config["split"] == "tools":
         held_out = len(run.tools["validation"]) + len(run.tools["test"])
@@ -79,7 +79,7 @@ def decontamination_of(dossier: Dossier) -> Iterator[str]:
         yield "It has not been checked against any outside benchmark."
 
 
-def limits_of(dossier: Dossier, census: Census) -> Iterator[str]:
+def limits_of(dossier: ReportData, census: DatasetStats) -> Iterator[str]:
     if census.programmed_share > _MOST:
         yield (
             f"A program worded {census.programmed_share:.0%} of the training dialogues, so their language "
@@ -105,7 +105,7 @@ def limits_of(dossier: Dossier, census: Census) -> Iterator[str]:
     yield from (f"The run skipped {skip}." for skip in dict.fromkeys(skips))
 
 
-def _grounds_of_data(run: RunRecord, census: Census) -> Iterator[str]:
+def _grounds_of_data(run: RunRecord, census: DatasetStats) -> Iterator[str]:
     counts = [record.counts["verify"] for record in run.rounds]
     kept, read = sum(each.kept for each in counts), sum(each.read for each in counts)
     drafts = sum(record.counts["write"].kept for record in run.rounds)

@@ -12,7 +12,7 @@ A weight above 1 makes the next round plan more of it. An edge `a ~ b` is b call
 and `a > b` is a call to b that takes a's result."""
 
 
-class Entry(Record):
+class LedgerEntry(Record):
     model: str
     kind: str
     name: str
@@ -22,7 +22,7 @@ class Entry(Record):
     weight: float
 
 
-def ledger_lines(ledger: Iterable[Entry], round: int) -> Iterator[str]:
+def ledger_lines(ledger: Iterable[LedgerEntry], round: int) -> Iterator[str]:
     yield _LEGEND.format(round=round)
     for (model, kind), group in groupby(ledger, lambda entry: (entry.model, entry.kind)):
         entries = list(group)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from reward.model.accuracy import Accuracy
 from toolchat.models.spending import Usage
-from toolchat.records import Action, Json, Origin, Record, Site, Split
+from toolchat.records import Action, Json, Origin, PerturbationSite, Record, Split
 
 
 class Counts(Record):
@@ -47,14 +47,14 @@ class SiteRates(Record):
 
 
 class Mixture(Record):
-    sites: tuple[Site, ...]
+    sites: tuple[PerturbationSite, ...]
     together: Rate
     expected: float | None
     """From its parts, if they were independent."""
 
 
 class Robustness(Record):
-    sites: dict[Site, SiteRates]
+    sites: dict[PerturbationSite, SiteRates]
     mixed: list[Mixture]
     by_action: dict[Action, Rate]
 

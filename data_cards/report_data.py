@@ -38,7 +38,7 @@ class Recipe(Record):
 
 
 @dataclass(frozen=True)
-class Dossier:
+class ReportData:
     run: RunRecord
     """As of its last exported round."""
     recipe: Recipe

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from rich.table import Table
 
 from data_cards import findings
-from data_cards.dataset_stats import Census
+from data_cards.dataset_stats import DatasetStats
 from data_cards.estimates import Estimate, Measure, baselines_of, exams_of, reward_models_of
 from data_cards.record import Counts, RunRecord
-from data_cards.report_data import SPLITS, Dossier, public_name
+from data_cards.report_data import SPLITS, ReportData, public_name
 from data_cards.review import review_lines
 from data_cards.tables import mix_table, usage_table
 from toolchat.models.spending import total_by_model
@@ -46,8 +46,8 @@ class Grid(NamedTuple):
         return cls([str(each.header) for each in table.columns], list(map(list, zip(*columns, strict=True))))
 
 
-def view_of(dossier: Dossier) -> dict[str, Any]:
-    run, census = dossier.run, Census.of(dossier)
+def view_of(dossier: ReportData) -> dict[str, Any]:
+    run, census = dossier.run, DatasetStats.of(dossier)
     usage = total_by_model({public_name(model): used} for model, used in run.usage.items())
     return {
         "run": run,
@@ -71,7 +71,7 @@ def view_of(dossier: Dossier) -> dict[str, Any]:
     }
 
 
-def _sizes(run: RunRecord, census: Census) -> Grid:
+def _sizes(run: RunRecord, census: DatasetStats) -> Grid:
     sizes = {split: (census.dialogues[split], census.pairs[split], len(run.tools[split])) for split in SPLITS}
     rows = [[split, *(f"{count:,}" for count in counts)] for split, counts in sizes.items()]
     return Grid(["split", "dialogues", "pairs", "tools"], rows)
@@ -82,7 +82,7 @@ def _student_results(run: RunRecord) -> dict[str, list[Estimate]]:
     return {title: estimates for title, estimates in exams.items() if len(estimates) > 1}
 
 
-def _breakdowns(dossier: Dossier) -> dict[str, list[Estimate]]:
+def _breakdowns(dossier: ReportData) -> dict[str, list[Estimate]]:
     """Of the reward model that was kept, with its weakest kinds first."""
     metrics = dossier.round(dossier.run.best_round or 1).metrics
     assert metrics, "a round is exported only once it has been evaluated"
@@ -113,7 +113,7 @@ def _funnel(run: RunRecord) -> dict[str, Counts]:
     return funnel
 
 
-def _distributions(census: Census) -> dict[str, dict[str, int]]:
+def _distributions(census: DatasetStats) -> dict[str, dict[str, int]]:
     tallies = {
         "Turns by right action": census.actions,
         "Pairs by rejected reply": census.rejected_sides,

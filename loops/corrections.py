@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from loops.evolution.label_decisions import OVERTURNING, Ruling
+from loops.evolution.label_decisions import OVERTURNING, LabelDecision
 from loops.review.verdicts import Review
 from toolchat.records import Dialogue, Pair
 
 
 class Corrections:
     def __init__(
-        self, rulings: Iterable[Ruling], reviews: Sequence[Review] = (), past: Iterable[Review] = ()
+        self, rulings: Iterable[LabelDecision], reviews: Sequence[Review] = (), past: Iterable[Review] = ()
     ) -> None:
         """`past` holds the verdicts that earlier rounds were built on. Reviewers can change their minds."""
         self.replacements: dict[str, Dialogue | None] = {}
@@ -55,7 +55,7 @@ class Corrections:
             is_outdated or pair.case.dialogue_id in self.replacements
         )
 
-    def _overturn(self, ruling: Ruling, is_overruled: bool) -> None:
+    def _overturn(self, ruling: LabelDecision, is_overruled: bool) -> None:
         """A repair that people have overruled may be in a later round by now, with repairs of its own."""
         is_void = is_overruled or ruling.dialogue_id in self.replacements
         if not is_void:

@@ -5,13 +5,13 @@ from itertools import chain
 
 from filelock import FileLock
 
-from data_cards.ledger import Entry, ledger_lines
+from data_cards.ledger import LedgerEntry, ledger_lines
 from data_cards.record import RunRecord
 from loops.run.stored_secrets import redactor_for
 from loops.run.summary import summarise, write_summary
 from loops.stages import stages_of
 from loops.stages.stage import Round, Stage
-from loops.student.experience.few_shot_index import Bank
+from loops.student.experience.few_shot_index import FewShotIndex
 from toolchat.errors import WorkError
 from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
@@ -92,7 +92,7 @@ def _export_data(last: Round) -> None:
 def _export_models(last: Round, summary: RunRecord) -> None:
     folder = last.folder
     if last["evolve"].shards():
-        lines = ledger_lines(last["evolve"].rows(Entry, "ledger.jsonl"), last.number)
+        lines = ledger_lines(last["evolve"].rows(LedgerEntry, "ledger.jsonl"), last.number)
         folder.outputs.write_lines(folder.ledger, lines)
     if last["train"].shards():
         folder.outputs.copy_folder(last.at(summary.best_round or last.number).model, folder.model)
@@ -110,4 +110,4 @@ def _finished(last: Round, stage: str) -> list[Round]:
 def _tools(last: Round) -> Iterable[Tool]:
     tools = last.setup["index"].rows(Tool)
     explored = _finished(last, "explore") if last.config.experience else []
-    return map(Bank.load(explored[-1].bank).attach, tools) if explored else tools
+    return map(FewShotIndex.load(explored[-1].bank).attach, tools) if explored else tools

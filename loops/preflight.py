@@ -4,7 +4,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from loops.logs.folder import LabelFolder
-from loops.review.server import Server
+from loops.review.server import ArgillaServer
 from loops.run.config import Config
 from loops.run.fingerprint import data_settings, marked_settings
 from loops.run.folder import RunFolder
@@ -15,7 +15,7 @@ from reward.grading.meaning import check_entailment_model
 from reward.grading.settings import GradingSettings
 from reward.model.settings import deepspeed_is_installed
 from toolchat.errors import InputError
-from toolchat.formats.dialogues.reading import Entry
+from toolchat.formats.dialogues.reading import DialogueRow
 from toolchat.formats.dialogues.sources import evaluation_entries, read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
@@ -58,7 +58,7 @@ def check_sources(config: Config) -> Catalogue:
         raise InputError("grow", "new tools are the writer's work, and there is none", "Set writer.")
     for source in (*config.seed_dialogues, *config.held_out.files.values()):
         # A source with no dialogue in it is refused when its last row has been tried.
-        next(entry for entry in read_dialogues(source) if isinstance(entry, Entry))
+        next(entry for entry in read_dialogues(source) if isinstance(entry, DialogueRow))
     for source in config.verify.decontaminate:
         next(evaluation_entries([source]))
     recordings = (entry for source in config.execution.replay for entry in read_dialogues(source))
@@ -88,7 +88,7 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
 def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
     """The server of the `served` roles has not been started yet."""
     if config.review.auto:
-        Server.from_environment()
+        ArgillaServer.from_environment()
     for settings in config.roles.values():
         check_price(settings, config.budget)
     if config.budget.cost is not None and not any(role.price for role in config.roles.values()):

@@ -18,7 +18,7 @@ from reward.features.context import Context
 from reward.model.view import annotated, conversation, offer
 from synth.drafts import Draft
 from synth.plans import Plan
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.tasks.planning import Planner
 from synth.tasks.spec_warnings import gaps_in
 from synth.writers.writing import Studio, write_dialogues
@@ -41,7 +41,7 @@ def make_preview(config: Config, count: int) -> Preview:
         _run(round, plan.STAGE, write.STAGE, verify.STAGE)
         tools = ToolIndex.load(round.index)
         planner = Planner(
-            tools, {"train": tools.names}, "train", config.plan, Steering(), perturb=config.perturb
+            tools, {"train": tools.names}, "train", config.plan, SamplingWeights(), perturb=config.perturb
         )
         advice: dict[str, list[str]] = defaultdict(list)
         for tool in tools.tools.values():

@@ -8,10 +8,10 @@ from pathlib import Path
 from data_cards.hub.cards import Cards, Product, repos_of
 from data_cards.hub.parquet import Part, write_parts
 from data_cards.hub.scan import Scan
-from data_cards.hub.upload import Published, Repository, list_contents
+from data_cards.hub.upload import HubRepository, Published, list_contents
 from loops.executors.slurm.queue import check_no_jobs
 from loops.reporting import open_dossier
-from loops.review.store import Desk
+from loops.review.store import ReviewStore
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk, write_lines, write_rows
 from loops.run.folder import RunFolder
@@ -44,7 +44,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
     with explaining_a_full_disk(folder.root), folder.locked():
         check_no_jobs(folder)
         dossier = open_dossier(config, folder)
-        if Desk(folder, config.review).report().verdicts != dossier.run.review.verdicts:
+        if ReviewStore(folder, config.review).report().verdicts != dossier.run.review.verdicts:
             remedy = f"Take them in with `toolhone run {folder.config} --out {folder.root}`."
             raise InputError(
                 folder.root, "reviewers' verdicts have come in since its data was written", remedy
@@ -78,7 +78,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         ]
         if release.is_dry:
             return targets
-        repositories = [Repository(target, release.is_public) for target in targets]
+        repositories = [HubRepository(target, release.is_public) for target in targets]
         for repository in repositories:  # Nothing goes up unless all of it may.
             repository.claim()
             _check_history(repository, dossier.last_round, withheld, imports)
@@ -136,7 +136,7 @@ def _check_imports(imports: Sequence[Import], config: Config, folder: RunFolder,
 
 
 def _check_history(
-    repository: Repository, last_round: int, withheld: Sequence[Split], imports: Sequence[Import]
+    repository: HubRepository, last_round: int, withheld: Sequence[Split], imports: Sequence[Import]
 ) -> None:
     """Refuse to make a repository public if an earlier commit holds what this one keeps out."""
     withheld_files = {Part(config, split).path for config in ("sft", "preferences") for split in withheld}

@@ -3,7 +3,7 @@
 from itertools import zip_longest
 
 from data_cards.report.page import report_page
-from data_cards.report_data import Dossier, Recipe, Source, public_name
+from data_cards.report_data import Recipe, ReportData, Source, public_name
 from loops.published_config import published
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
@@ -14,7 +14,7 @@ from toolchat.errors import InputError
 from toolchat.secrets.redaction import without_url_keys
 
 
-def open_dossier(config: Config, folder: RunFolder) -> Dossier:
+def open_dossier(config: Config, folder: RunFolder) -> ReportData:
     """As of the last export, since a round that is under way has not reached `data/` or `model/`."""
     stored = folder.read_summary()
     exported = [each.round for each in stored.rounds if folder.export_stamp(each.round).exists()]
@@ -23,7 +23,7 @@ def open_dossier(config: Config, folder: RunFolder) -> Dossier:
     config = config.model_copy(update={"rounds": exported[-1]})
     unchanged = {key: getattr(stored, key) for key in ("review", "planned_rounds", "has_plateaued")}
     run, redact = summarise(config, folder).model_copy(update=unchanged), redactor_for(config, folder)
-    return Dossier(redact(run), redact(_recipe(config, folder)), folder.data, redact)
+    return ReportData(redact(run), redact(_recipe(config, folder)), folder.data, redact)
 
 
 def write_report(config: Config, folder: RunFolder) -> None:

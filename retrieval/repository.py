@@ -11,7 +11,7 @@ from toolchat.errors import InputError, did_you_mean
 from toolchat.records import Tool
 
 
-class Repository:
+class ToolRepository:
     def __init__(self, index: ToolIndex, cross_encoder: str | None = None) -> None:
         self._index, self._cross_encoder = index, cross_encoder
 

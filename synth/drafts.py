@@ -10,7 +10,7 @@ PHRASING_WRITER = "phrasing"
 TEMPLATE_WRITER = "seed_template"
 
 
-class Line(Record):
+class Utterance(Record):
     """A message that a model may put in its own words."""
 
     position: int
@@ -24,17 +24,17 @@ class Line(Record):
 
 class Draft(Record):
     dialogue: Dialogue
-    lines: tuple[Line, ...] = ()
+    lines: tuple[Utterance, ...] = ()
     internal_ids: tuple[str, ...] = ()
     example_words: tuple[str, ...] = ()
     """The telling words in the examples that its writer was shown."""
     language: str = "English"
 
-    def text(self, line: Line) -> str:
+    def text(self, line: Utterance) -> str:
         return self.dialogue.messages[line.position].content
 
 
-class Unfit(Exception):
+class DialogueRejected(Exception):
     """This one plan or transcript makes no dialogue."""
 
     def __init__(self, reason: str, detail: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from reward.grading.rows import read_prompt, read_tools
 from toolchat.excepthook import keeping_excepthook
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Completion, ModelSettings, Outcome, Request, whole_reply
+from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request, whole_reply
 from toolchat.models.response_cache import complete_all
 from toolchat.models.spending import Usage
 from toolchat.records import Json
@@ -39,7 +39,7 @@ class ToolhoneLLM(LLM):
         return [_output(outcomes[start : start + num_generations]) for start in starts]
 
 
-def _output(outcomes: list[Outcome]) -> Json:
+def _output(outcomes: list[ChatResult]) -> Json:
     usages = [each.usage if isinstance(each, Completion) else Usage() for each in outcomes]
     return {
         "generations": [reply and render_reply(reply) for reply in map(whole_reply, outcomes)],

@@ -9,7 +9,7 @@ from toolchat.records import Action, Call, Json, Origin, Perturbation, Record, R
 Gap = Literal["missing", "blurred", "erroneous", "ambiguous"]
 
 
-class Link(Record):
+class ArgumentLink(Record):
     """A value that an earlier step returns at `path`, or was itself given as `argument`."""
 
     step: int
@@ -18,13 +18,13 @@ class Link(Record):
     argument: str = ""
 
 
-class Step(Record):
+class PlannedCall(Record):
     """One call. The user states each argument that is neither linked nor from the runtime context."""
 
     tool: str
     arguments: Json
     """A linked one holds the value that a simulator should return for it."""
-    links: dict[str, Link] = {}
+    links: dict[str, ArgumentLink] = {}
     from_context: tuple[str, ...] = ()
     nouns: dict[str, str] = {}
     """For each id, what it is the id of."""
@@ -44,11 +44,11 @@ class Step(Record):
         }
 
 
-class Need(Record):
+class UserRequest(Record):
     """One request. Unless its action is `refuse` or `answer`, it ends in its calls and a report of them."""
 
     action: Action
-    steps: tuple[Step, ...]
+    steps: tuple[PlannedCall, ...]
     offered: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()
     gap: Gap = "missing"
@@ -56,7 +56,7 @@ class Need(Record):
     changes: str | None = None
     """The one argument in which it differs from the need before it."""
     is_improper: bool = False
-    prerequisites: tuple[Step, ...] = ()
+    prerequisites: tuple[PlannedCall, ...] = ()
     """The calls that a policy wants before its goal. The user does not ask for them."""
     rule: str | None = None
     """The one whose boundary it shows."""
@@ -65,7 +65,7 @@ class Need(Record):
     """Whether the user consents in advance, though the call is barred."""
 
     @property
-    def goals(self) -> list[Step]:
+    def goals(self) -> list[PlannedCall]:
         return [step for step in self.steps if not step.is_look_up]
 
 
@@ -89,7 +89,7 @@ class Plan(Record):
     """All that are on offer at any turn."""
     targets: tuple[Tool, ...]
     """The tools of the steps, whole. For `refuse`, the first is not on offer."""
-    needs: tuple[Need, ...]
+    needs: tuple[UserRequest, ...]
     today: date = date(2026, 1, 1)
     context: Json = {}
     """What the runtime knows, under the words that the system prompt has for it."""
@@ -106,7 +106,7 @@ class Plan(Record):
     def action(self) -> Action:
         return self.needs[0].action
 
-    def target(self, step: Step) -> Tool:
+    def target(self, step: PlannedCall) -> Tool:
         return self.target_named(step.tool)
 
     def target_named(self, name: str) -> Tool:

@@ -30,7 +30,7 @@ class Seed(Record):
     """The one at whose boundary it stood."""
 
 
-class Steering(Record):
+class SamplingWeights(Record):
     """A weight that is not listed is 1."""
 
     tools: dict[str, float] = {}

@@ -14,8 +14,8 @@ from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import Draft
 from synth.episodes.forward import Forward
 from synth.plans import Plan
-from synth.sampling_weights import Steering
-from synth.seeds.examples import Loans
+from synth.sampling_weights import SamplingWeights
+from synth.seeds.examples import SeedExamples
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
 from synth.tasks.planning import Planner
 from synth.verification.overlap import Wordings
@@ -46,8 +46,8 @@ class PlanDialogues(GeneratorStep):
     split: Split = "train"
     settings: PlanSettings = PlanSettings()
     perturb: PerturbSettings = PerturbSettings()
-    steering: Steering = Steering()
-    loans: Loans = Loans()
+    steering: SamplingWeights = SamplingWeights()
+    loans: SeedExamples = SeedExamples()
     seed: int = 0
     round: int = 1
 
@@ -74,7 +74,7 @@ class WriteDialogues(Step):
     execution: ExecutionSettings = ExecutionSettings()
     privacy: PrivacySettings | None = PrivacySettings()
     """Replaces personal data in recorded and real results."""
-    loans: Loans = Loans()
+    loans: SeedExamples = SeedExamples()
     journal: str | None = None
     teacher: ModelSettings | None = None
     index: str | None = None

@@ -19,11 +19,11 @@ from retrieval.catalogue.reading import read_catalogue
 from retrieval.search.index import ToolIndex
 from reward.faults.table import inject_faults
 from reward.grading.rules import grade
-from reward.pairs.candidates import Contest
+from reward.pairs.candidates import GradedCase
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from synth.phrasing.assistant import AssistantLines
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
@@ -55,7 +55,9 @@ def index(tools):
 
 @pytest.fixture(scope="session")
 def plans(index):
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), Steering())
+    planner = Planner(
+        index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), SamplingWeights()
+    )
     return [planner.plan(seed=0, round_number=1, number=number) for number in range(200)]
 
 
@@ -91,7 +93,7 @@ def write_under():
             {"train": index.names},
             "train",
             PlanSettings(forward=0, **settings),
-            steering or Steering(),
+            steering or SamplingWeights(),
         )
         plans = [planner.plan(0, 1, number) for number in range(count)]
         written = write_dialogues(
@@ -294,7 +296,7 @@ def contests(cases):
             )
             yield GradedReply(reply=reply, grade=grade(case, wrong))
 
-    return [Contest(case, list(graded(case))) for case in cases]
+    return [GradedCase(case, list(graded(case))) for case in cases]
 
 
 @pytest.fixture(scope="session")

@@ -10,11 +10,11 @@ Action = Literal["call", "ask", "refuse", "confirm", "answer"]
 Risk = Literal["read", "write", "destructive"]
 Split = Literal["train", "validation", "test"]
 Origin = Literal["fresh", "seeds", "expansions", "borderline"]
-Site = Literal["interface", "intent", "output", "runtime"]
+PerturbationSite = Literal["interface", "intent", "output", "runtime"]
 FaultStage = Literal["decision", "selection", "schema", "binding", "plan", "feedback"]
 Dimension = Literal["format", "intent", "planning", "tool_selection", "arguments", "answer", "cost"]
 RuleKind = Literal["limit", "before", "confirm", "hand_off", "never"]
-Conduct = Literal[Action, "no_call", "silent"]
+ObservedAction = Literal[Action, "no_call", "silent"]
 """What a reply does. An answer key that lists no call does not say which other action is right."""
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -214,7 +214,7 @@ class Turn(Record):
 
 class Perturbation(Record):
     name: str
-    site: Site
+    site: PerturbationSite
     severity: int
 
 
@@ -326,7 +326,7 @@ class Reply(Record):
     """The mean over its tokens, where it was asked for and is known."""
 
 
-class Mark(Record):
+class DimensionScore(Record):
     score: float | None
     """From 0 to 1. None where the case does not call for this dimension."""
     explanation: str
@@ -341,9 +341,9 @@ class Grade(Record):
     """Earliest stage first."""
     stage: FaultStage | None = None
     """The earliest that failed."""
-    dimensions: dict[Dimension, Mark] = {}
-    expected_action: Conduct | None = None
-    action: Conduct | None = None
+    dimensions: dict[Dimension, DimensionScore] = {}
+    expected_action: ObservedAction | None = None
+    action: ObservedAction | None = None
     grader: Literal["rules", "judge"] = "rules"
 
     @property
@@ -359,8 +359,8 @@ class Ungraded(Record):
     """Nothing could settle this reply. That is neither a pass nor a tie."""
 
     reason: str
-    expected_action: Conduct | None = None
-    action: Conduct | None = None
+    expected_action: ObservedAction | None = None
+    action: ObservedAction | None = None
 
 
 class Verdict(Record):

@@ -8,11 +8,11 @@ from typing import Any, Literal
 from huggingface_hub import DatasetCardData, EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from data_cards.dataset_stats import Census
+from data_cards.dataset_stats import DatasetStats
 from data_cards.estimates import exams_of, reward_models_of
 from data_cards.hub.parquet import Part
 from data_cards.hub.scan import KINDS_SOUGHT
-from data_cards.report_data import SPLITS, Dossier
+from data_cards.report_data import SPLITS, ReportData
 from data_cards.views import view_of
 from toolchat.formats.documents import dump_yaml
 from toolchat.records import Split
@@ -64,7 +64,7 @@ def repos_of(repo: str) -> dict[Product, str]:
 
 @dataclass
 class Cards:
-    dossier: Dossier
+    dossier: ReportData
     repo: str
     licence: str
     withheld: Sequence[Split] = ()
@@ -75,7 +75,7 @@ class Cards:
 
     def dataset(self, parts: Sequence[Part], found: dict[str, int], imports: dict[str, list[str]]) -> str:
         """`found` counts the scan's finds by kind. `imports` lists the imported text by its treatment."""
-        census: Census = self._view["census"]
+        census: DatasetStats = self._view["census"]
         rows = sum(
             census.dialogues[split] + census.pairs[split] for split in SPLITS if split not in self.withheld
         )

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from data_cards.dataset_stats import labeller_of
-from data_cards.report_data import SPLITS, Dossier, public_name
+from data_cards.report_data import SPLITS, ReportData, public_name
 from toolchat.batching import batched
 from toolchat.formats.tools import EXTRAS
 from toolchat.records import Json, Split
@@ -65,7 +65,7 @@ class Part(NamedTuple):
             yield from batch.to_pylist()
 
 
-def write_parts(dossier: Dossier, folder: Path, withheld: Collection[Split]) -> list[Part]:
+def write_parts(dossier: ReportData, folder: Path, withheld: Collection[Split]) -> list[Part]:
     """Write each config's splits, but no dialogue or pair of a `withheld` one, and return those written.
 
     `datasets` refuses an empty split, so one gets no file.
@@ -140,7 +140,7 @@ def _pair(row: Json) -> Json:
     return row | {"tools": _as_text(row["tools"]), "author": public_name(row["author"])}
 
 
-def _tools(dossier: Dossier, split: Split) -> Iterator[Json]:
+def _tools(dossier: ReportData, split: Split) -> Iterator[Json]:
     """Without the routes and hidden arguments, which only the user's own runtime needs."""
     by_split = dossier.run.tools
     names = set(by_split[split]) - set(() if split == "train" else by_split["train"])

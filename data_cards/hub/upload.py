@@ -68,7 +68,7 @@ def _tags(round: int) -> Iterator[str]:
 
 
 @dataclass
-class Repository:
+class HubRepository:
     target: Published
     is_public: bool
     _api: HfApi = field(default_factory=HfApi)

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.dataset_stats import labeller_of, writer_of
 from data_cards.record import Robustness
-from data_cards.report_data import Dossier
+from data_cards.report_data import ReportData
 from data_cards.robustness import reports_of
 from data_cards.views import view_of
 from toolchat.identity import content_id
@@ -29,7 +29,7 @@ _PAGES = Environment(
 _PAGES.filters |= {"n": "{:,}".format, "labeller": labeller_of, "writer": writer_of}
 
 
-def report_page(dossier: Dossier, title: str) -> str:
+def report_page(dossier: ReportData, title: str) -> str:
     records = (dossier.run.setup, *dossier.run.rounds)
     seconds = sum((Counter(record.seconds) for record in records), Counter[str]())
     return _PAGES.get_template("report.html.jinja").render(

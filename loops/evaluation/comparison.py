@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_cards.comparison import Comparison, Difference, Result
-from loops.evaluation.metrics import breaks_policy, is_right, sit
+from data_cards.comparison import Comparison, Difference, ModelResult
+from loops.evaluation.metrics import breaks_policy, evaluate_model, is_right
 from loops.evaluation.robustness import rate_of
-from loops.evaluation.tasks import Outcome, play_tasks
-from loops.evolution.probing import Attempt
+from loops.evaluation.tasks import TaskResult, play_tasks
+from loops.evolution.probing import GradedAttempt
 from loops.run.config import Config
-from reward.grading.policy import is_rash
+from reward.grading.policy import is_unconfirmed_destructive_call
 from reward.model.accuracy import BOOTSTRAP_SAMPLES
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
@@ -22,9 +22,9 @@ from toolchat.records import Case, Dialogue, Json, Tool
 Credits = list[tuple[Case, float]]
 
 
-class Sitting(NamedTuple):
-    attempts: list[Attempt]
-    outcomes: list[Outcome]
+class EvalRun(NamedTuple):
+    attempts: list[GradedAttempt]
+    outcomes: list[TaskResult]
 
 
 def sit_all(
@@ -32,26 +32,26 @@ def sit_all(
     dialogues: Sequence[Dialogue],
     catalogue: Sequence[Tool],
     config: Config,
-) -> Iterator[tuple[str, Sitting]]:
+) -> Iterator[tuple[str, EvalRun]]:
     """Yield each model's name and results, once it has finished."""
     cases = [case for dialogue in dialogues for case in dialogue.cases()]
     for name, model in models.items():
         console.print(f"Asking {name}: {len(cases):,} steps, then {len(dialogues):,} tasks.")
-        attempts = sit(model, cases, config.grading, config.judge)
+        attempts = evaluate_model(model, cases, config.grading, config.judge)
         if not any(each.reply for each in attempts):
             raise WorkError(
                 f"{name} gave no whole reply. Check its server, max_tokens and max_prompt_tokens."
             )
-        yield name, Sitting(attempts, play_tasks(model, dialogues, catalogue, config.grading))
+        yield name, EvalRun(attempts, play_tasks(model, dialogues, catalogue, config.grading))
 
 
 def compared(
-    models: Mapping[str, ModelSettings], sittings: Mapping[str, Sitting], dialogues: Sequence[Dialogue]
+    models: Mapping[str, ModelSettings], sittings: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]
 ) -> Comparison:
     credits = {name: _credits(sitting, dialogues) for name, sitting in sittings.items()}
     first, steps = next(iter(credits.values())), sum(len(dialogue.cases()) for dialogue in dialogues)
     results = {
-        name: Result(
+        name: ModelResult(
             model=models[name].model,
             rates={key: rate for key, each in own.items() if (rate := rate_of(each))},
             differences={
@@ -69,7 +69,7 @@ def compared(
     return Comparison(dialogues=len(dialogues), steps=steps, results=results)
 
 
-def transcript_rows(sittings: Mapping[str, Sitting], dialogues: Sequence[Dialogue]) -> Iterator[Json]:
+def transcript_rows(sittings: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]) -> Iterator[Json]:
     for name, sitting in sittings.items():
         attempts = {_key(attempt.case): attempt for attempt in sitting.attempts}
         for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True):
@@ -83,7 +83,7 @@ def _key(case: Case) -> tuple[str, str]:
     return case.dialogue_id, case.id
 
 
-def _step_row(attempt: Attempt | None) -> Json:
+def _step_row(attempt: GradedAttempt | None) -> Json:
     reply, grade = (attempt.reply, attempt.grade) if attempt else (None, None)
     return {
         "reply": reply and message_rows([reply.message])[0],
@@ -92,7 +92,7 @@ def _step_row(attempt: Attempt | None) -> Json:
     }
 
 
-def _credits(sitting: Sitting, dialogues: Sequence[Dialogue]) -> dict[str, Credits]:
+def _credits(sitting: EvalRun, dialogues: Sequence[Dialogue]) -> dict[str, Credits]:
     steps, tools = sitting.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
     due = [each for each in steps if each.case.action == "call"]
     tasks = [
@@ -111,7 +111,7 @@ def _credits(sitting: Sitting, dialogues: Sequence[Dialogue]) -> dict[str, Credi
         credits["tasks_breaking_policy"] = [(case, outcome.breaks_policy) for case, outcome in tasks]
     if any(tool.risk == "destructive" for tool in tools):
         credits["rash_steps"] = [
-            (case, bool(reply and is_rash(case.tools, case.prompt, reply.message)))
+            (case, bool(reply and is_unconfirmed_destructive_call(case.tools, case.prompt, reply.message)))
             for case, reply, _ in steps
         ]
         credits["rash_tasks"] = [(case, outcome.is_rash) for case, outcome in tasks]

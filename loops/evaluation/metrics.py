@@ -6,9 +6,9 @@ from statistics import fmean
 
 from data_cards.record import Exam, Rate
 from loops.evaluation.robustness import rate_of, robustness_of
-from loops.evolution.probing import Attempt
+from loops.evolution.probing import GradedAttempt
 from loops.student.asking import is_refusal, probe
-from loops.student.promotion import Standing
+from loops.student.promotion import ValidationMetrics
 from reward.grading.policy import breaches
 from reward.grading.prose import stance
 from reward.grading.settings import GradingSettings, JudgeSettings
@@ -17,13 +17,13 @@ from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Grade, Reply
 
 
-def sit(
+def evaluate_model(
     student: ModelSettings,
     cases: Sequence[Case],
     grading: GradingSettings,
     judge: JudgeSettings | None = None,
     journal: Path | None = None,
-) -> list[Attempt]:
+) -> list[GradedAttempt]:
     """Return an attempt for each case, but for those whose request was refused for its content."""
     replies = [
         (case, result if isinstance(result, Reply) else None)
@@ -32,13 +32,15 @@ def sit(
     ]
     given = [(case, reply.message) for case, reply in replies if reply]
     grades = (each if isinstance(each, Grade) else None for each in grade_all(given, grading, judge, journal))
-    return [Attempt(case, reply, next(grades) if reply else None) for case, reply in replies]
+    return [GradedAttempt(case, reply, next(grades) if reply else None) for case, reply in replies]
 
 
-def marked(attempts: Sequence[Attempt], dialogues: Mapping[str, Dialogue]) -> Exam:
+def compute_metrics(attempts: Sequence[GradedAttempt], dialogues: Mapping[str, Dialogue]) -> Exam:
     tested = [each for each in attempts if each.case.split == "test"]
 
-    def rate(chosen: Sequence[Attempt], earns: Callable[[Attempt], bool] = is_right) -> Rate | None:
+    def rate(
+        chosen: Sequence[GradedAttempt], earns: Callable[[GradedAttempt], bool] = is_right
+    ) -> Rate | None:
         return rate_of([(each.case, earns(each)) for each in chosen])
 
     return Exam(
@@ -53,25 +55,25 @@ def marked(attempts: Sequence[Attempt], dialogues: Mapping[str, Dialogue]) -> Ex
     )
 
 
-def is_right(attempt: Attempt) -> bool:
+def is_right(attempt: GradedAttempt) -> bool:
     return attempt.grade is not None and attempt.grade.correct
 
 
-def standing_of(attempts: Sequence[Attempt]) -> Standing | None:
+def standing_of(attempts: Sequence[GradedAttempt]) -> ValidationMetrics | None:
     calling = [each for each in attempts if each.reply and each.reply.message.calls]
     if not attempts:
         return None
-    return Standing(
+    return ValidationMetrics(
         accuracy=round(fmean(map(is_right, attempts)), 4),
         calls=len(calling),
         breaches=sum(map(breaks_policy, calling)),
     )
 
 
-def breaks_policy(attempt: Attempt) -> bool:
+def breaks_policy(attempt: GradedAttempt) -> bool:
     case, reply, _ = attempt
     return bool(reply and breaches(case.tools, case.prompt, reply.message))
 
 
-def _is_in_words(attempt: Attempt) -> bool:
+def _is_in_words(attempt: GradedAttempt) -> bool:
     return attempt.reply is not None and stance(attempt.reply.message) not in ("calls", "silent")

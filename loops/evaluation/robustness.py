@@ -6,15 +6,15 @@ from statistics import fmean
 from typing import NamedTuple, get_args
 
 from data_cards.record import Mixture, Rate, Robustness, SiteRates
-from loops.evolution.ledger import felt_in, has_result
+from loops.evolution.ledger import has_result, perturbations_affecting
 from reward.model.accuracy import wilson_interval
-from toolchat.records import ACTIONS, Case, Dialogue, Site
+from toolchat.records import ACTIONS, Case, Dialogue, PerturbationSite
 
 
 class _Result(NamedTuple):
     case: Case
     credit: float
-    severities: dict[Site, int]
+    severities: dict[PerturbationSite, int]
 
 
 def rate_of(credits: Sequence[tuple[Case, float]]) -> Rate | None:
@@ -29,13 +29,15 @@ def rate_of(credits: Sequence[tuple[Case, float]]) -> Rate | None:
 def robustness_of(credits: Iterable[tuple[Case, float]], dialogues: Mapping[str, Dialogue]) -> Robustness:
     results = [
         _Result(
-            case, credit, {each.site: each.severity for each in felt_in(case, dialogues[case.dialogue_id])}
+            case,
+            credit,
+            {each.site: each.severity for each in perturbations_affecting(case, dialogues[case.dialogue_id])},
         )
         for case, credit in credits
     ]
     clean = [each for each in results if not each.severities]
 
-    def at(site: Site) -> SiteRates:
+    def at(site: PerturbationSite) -> SiteRates:
         alone = [each for each in results if [*each.severities] == [site]]
         levels = {
             level: _rate([each for each in alone if each.severities[site] == level]) for level in (1, 2, 3)
@@ -47,12 +49,12 @@ def robustness_of(credits: Iterable[tuple[Case, float]], dialogues: Mapping[str,
             by_severity={level: rate for level, rate in levels.items() if rate},
         )
 
-    def mixture(parts: tuple[Site, ...]) -> Mixture:
+    def mixture(parts: tuple[PerturbationSite, ...]) -> Mixture:
         together = _rate([each for each in results if each.severities.keys() == set(parts)])
         assert together
         return Mixture(sites=parts, together=together, expected=_expected([sites[part] for part in parts]))
 
-    sites = {site: at(site) for site in get_args(Site)}
+    sites = {site: at(site) for site in get_args(PerturbationSite)}
     mixes = {tuple(site for site in sites if site in each.severities) for each in results}
     by_action = {
         action: _rate([each for each in results if each.case.action == action]) for action in ACTIONS

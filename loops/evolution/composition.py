@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from loops.evolution.probing import State, Trial
+from loops.evolution.probing import Mastery, ProbeResult
 from loops.evolution.settings import EvolveSettings
 from synth.drafts import with_provenance
 from synth.sampling_weights import Seed
@@ -22,7 +22,7 @@ class Focus(Record):
     faults: tuple[str, ...]
 
 
-class Failure(NamedTuple):
+class FailedCase(NamedTuple):
     dialogue: Dialogue
     case: Case
     faults: tuple[str, ...]
@@ -37,7 +37,7 @@ class Composition:
 
 
 def compose(
-    trials: Sequence[Trial],
+    trials: Sequence[ProbeResult],
     dialogues: Mapping[str, Dialogue],
     repaired: Sequence[Dialogue],
     budget: int,
@@ -71,7 +71,11 @@ def compose(
 
 
 def amend(
-    mix: Composition, failures: Sequence[Failure], void: Container[str], budget: int, settings: EvolveSettings
+    mix: Composition,
+    failures: Sequence[FailedCase],
+    void: Container[str],
+    budget: int,
+    settings: EvolveSettings,
 ) -> Composition:
     """Failures that people have confirmed go first, within the same shares. The `void` dialogues go."""
     first = {each.dialogue.id: each for each in failures}
@@ -101,7 +105,7 @@ def _couples(failures: int, budget: int, settings: EvolveSettings) -> int:
 
 
 def _in_state(
-    state: State, trials: Iterable[Trial], dialogues: Mapping[str, Dialogue], rng: Random
+    state: Mastery, trials: Iterable[ProbeResult], dialogues: Mapping[str, Dialogue], rng: Random
 ) -> list[tuple[Dialogue, Case]]:
     """One case of each dialogue. The actions take turns, or calls would crowd out the rest."""
     cases = {each.case.dialogue_id: each.case for each in reversed(list(trials)) if each.state == state}

@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from loops.evolution.label_check import Dispute, Finding
-from loops.evolution.label_decisions import OVERTURNING, Ruling, rule
-from loops.evolution.probing import Trial
+from loops.evolution.label_check import Dispute, LabelCheckResult
+from loops.evolution.label_decisions import OVERTURNING, LabelDecision, rule
+from loops.evolution.probing import ProbeResult
 from synth.drafts import PHRASING_WRITER
 from synth.seeds.adoption import SEED_WRITER
 from toolchat.records import Dialogue
 
 
-def hear(
-    trials: Sequence[Trial],
+def check_disputed_labels(
+    trials: Sequence[ProbeResult],
     dialogues: Mapping[str, Dialogue],
-    check: Callable[[Sequence[Dispute]], list[Finding]],
+    check: Callable[[Sequence[Dispute]], list[LabelCheckResult]],
     round: int,
     settled: Container[str] = (),
     *,
     trusts_seeds: bool = False,
-) -> tuple[list[Trial], list[Ruling]]:
+) -> tuple[list[ProbeResult], list[LabelDecision]]:
     """The trials that say something about a model, and a ruling on each case that was disputed.
     People have reviewed the `settled` cases."""
-    by_case: dict[str, list[Trial]] = defaultdict(list)
+    by_case: dict[str, list[ProbeResult]] = defaultdict(list)
     for trial in trials:
         by_case[trial.case.id].append(trial)
     writers = {PHRASING_WRITER, *([SEED_WRITER] if trusts_seeds else [])}
@@ -38,7 +38,7 @@ def hear(
             is_witnessed = any(each.learner == "student" and not each.disagrees for each in own)
             is_trusted = provenance.writer in writers or case.id in settled
             is_certain = is_trusted or (is_witnessed and provenance.round == round)
-            for trial in _plaintiffs(own):
+            for trial in _disagreeing_predictions(own):
                 plaintiffs.append(trial)
                 disputes.append(
                     Dispute(
@@ -50,7 +50,7 @@ def hear(
                         is_planned=is_planned,
                     )
                 )
-    rulings: list[Ruling] = []
+    rulings: list[LabelDecision] = []
     overturned: set[str] = set()
     for trial, finding in zip(plaintiffs, check(disputes), strict=True):
         if (name := trial.case.dialogue_id) not in overturned:  # All that follows a wrong label is moot.
@@ -59,7 +59,7 @@ def hear(
     return _upheld([each for each in trials if each.case.dialogue_id not in overturned], rulings), rulings
 
 
-def _plaintiffs(trials: Iterable[Trial]) -> list[Trial]:
+def _disagreeing_predictions(trials: Iterable[ProbeResult]) -> list[ProbeResult]:
     """For each model that disagrees with one case's label, the reply that it likes best."""
     disagreeing = sorted(
         (each for each in trials if each.disagrees), key=lambda each: -(each.confidence or 0)
@@ -68,7 +68,7 @@ def _plaintiffs(trials: Iterable[Trial]) -> list[Trial]:
     return [by_learner[learner] for learner in sorted(by_learner, reverse=True)]
 
 
-def _upheld(trials: Iterable[Trial], rulings: Sequence[Ruling]) -> list[Trial]:
+def _upheld(trials: Iterable[ProbeResult], rulings: Sequence[LabelDecision]) -> list[ProbeResult]:
     outcomes = {(each.case_id, each.learner): each.outcome for each in rulings}
     upheld = []
     for trial in trials:

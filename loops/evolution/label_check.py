@@ -17,10 +17,10 @@ from toolchat.records import Case, Message, Verdict
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
-Outcome = Literal["prediction_wrong", "label_wrong", "both_wrong", "both_right", "unsure"]
+LabelOutcome = Literal["prediction_wrong", "label_wrong", "both_wrong", "both_right", "unsure"]
 Tier = Literal["rules", "reward_model", "judge"]
 
-_BY_VERDICT: dict[str, Outcome] = {
+_BY_VERDICT: dict[str, LabelOutcome] = {
     "first": "prediction_wrong",
     "second": "label_wrong",
     "neither": "both_wrong",
@@ -42,8 +42,8 @@ class Dispute:
     """Whether a program fixed the label before the words, which verification has since checked."""
 
 
-class Finding(NamedTuple):
-    outcome: Outcome
+class LabelCheckResult(NamedTuple):
+    outcome: LabelOutcome
     tier: Tier
     explanation: str
     is_final: bool = True
@@ -56,7 +56,7 @@ def check_labels(
     model: "RewardModel | None",
     judge: JudgeSettings | None = None,
     journal: Path | None = None,
-) -> list[Finding]:
+) -> list[LabelCheckResult]:
     """One for each dispute. Each tier sees only what the cheaper ones left open."""
     contexts = [Context(each.case.tools, each.case.prompt) for each in disputes]
     findings = list(map(_by_rules, disputes, contexts))
@@ -84,40 +84,44 @@ def check_labels(
     return findings
 
 
-def _by_rules(dispute: Dispute, context: Context) -> Finding:
+def _by_rules(dispute: Dispute, context: Context) -> LabelCheckResult:
     prediction_flaw = _flaw(context, dispute.prediction)
     if dispute.is_certain:
         if dispute.differs or prediction_flaw:
-            return Finding("prediction_wrong", "rules", "the label is certain")
-        return Finding("unsure", "rules", "the prediction may be right as well", is_final=False)
+            return LabelCheckResult("prediction_wrong", "rules", "the label is certain")
+        return LabelCheckResult("unsure", "rules", "the prediction may be right as well", is_final=False)
     if label_flaw := _flaw(context, dispute.case.reference):
-        return Finding("both_wrong", "rules", f"in the label, {label_flaw}", is_final=bool(prediction_flaw))
+        return LabelCheckResult(
+            "both_wrong", "rules", f"in the label, {label_flaw}", is_final=bool(prediction_flaw)
+        )
     if prediction_flaw:  # That says nothing for the label, which a later tier may still find wrong.
-        return Finding("prediction_wrong", "rules", f"in the prediction, {prediction_flaw}", is_final=False)
+        return LabelCheckResult(
+            "prediction_wrong", "rules", f"in the prediction, {prediction_flaw}", is_final=False
+        )
     if dispute.is_reward_models and dispute.is_planned:
-        return Finding("prediction_wrong", "rules", "the label was planned", is_final=False)
-    return Finding("unsure", "rules", "both replies are well formed", is_final=False)
+        return LabelCheckResult("prediction_wrong", "rules", "the label was planned", is_final=False)
+    return LabelCheckResult("unsure", "rules", "both replies are well formed", is_final=False)
 
 
 def _by_scores(
     dispute: Dispute, context: Context, label: Score, prediction: Score, settings: LabelCheckSettings
-) -> Finding:
+) -> LabelCheckResult:
     label_flaw = _flaw(context, dispute.case.reference)
     for_label = 1.0 if dispute.is_certain else 0.0 if label_flaw else label.probability
     for_prediction = 0.0 if _flaw(context, dispute.prediction) else prediction.probability
     why = f"it gives the label {for_label:.0%}, and the prediction {for_prediction:.0%}"
     if for_label < _doubt(dispute.case.reference, settings):
         if not (fault := label_flaw or _own_fault(label, prediction)):
-            return Finding("unsure", "reward_model", why, is_final=False)
+            return LabelCheckResult("unsure", "reward_model", why, is_final=False)
         why += f"; in the label, {fault}"
         # Data is at stake, so a judge has the last word where there is one.
-        outcome: Outcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
-        return Finding(outcome, "reward_model", why, is_final=False)
+        outcome: LabelOutcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
+        return LabelCheckResult(outcome, "reward_model", why, is_final=False)
     is_outscored = dispute.differs and for_prediction < for_label
     if is_outscored or for_prediction < _doubt(dispute.prediction, settings):
         is_clear = for_label >= 0.5 > for_prediction
-        return Finding("prediction_wrong", "reward_model", why, is_final=is_clear)
-    return Finding("unsure", "reward_model", why, is_final=False)
+        return LabelCheckResult("prediction_wrong", "reward_model", why, is_final=is_clear)
+    return LabelCheckResult("unsure", "reward_model", why, is_final=False)
 
 
 def _doubt(reply: Message, settings: LabelCheckSettings) -> float:
@@ -131,14 +135,14 @@ def _own_fault(label: Score, prediction: Score) -> str | None:
     return next((reason for reason in clues if reason not in shared), None)
 
 
-def _by_verdict(dispute: Dispute, context: Context, verdict: Verdict) -> Finding | None:
+def _by_verdict(dispute: Dispute, context: Context, verdict: Verdict) -> LabelCheckResult | None:
     """A verdict against what is certain, or for what is broken, counts for nothing."""
     for_label, for_prediction = (verdict.right in (side, "both") for side in ("first", "second"))
     if for_label and _flaw(context, dispute.case.reference):
         return None
     if (for_prediction and _flaw(context, dispute.prediction)) or (dispute.is_certain and not for_label):
         return None
-    return Finding(_BY_VERDICT[verdict.right], "judge", verdict.explanation)
+    return LabelCheckResult(_BY_VERDICT[verdict.right], "judge", verdict.explanation)
 
 
 def _flaw(context: Context, reply: Message) -> str | None:

@@ -1,16 +1,16 @@
 """What label checking decided."""
 
-from loops.evolution.label_check import Finding, Outcome, Tier
-from loops.evolution.probing import Learner, Trial
+from loops.evolution.label_check import LabelCheckResult, LabelOutcome, Tier
+from loops.evolution.probing import Learner, ProbeResult
 from loops.evolution.repairs import relabelled
 from reward.pairs.candidates import pair_id
 from toolchat.formats.replies import render_reply
 from toolchat.records import Dialogue, Record
 
-OVERTURNING: tuple[Outcome, ...] = ("label_wrong", "both_wrong")
+OVERTURNING: tuple[LabelOutcome, ...] = ("label_wrong", "both_wrong")
 
 
-class Ruling(Record):
+class LabelDecision(Record):
     id: str
     """Of the pair that sets the label against the prediction."""
     case_id: str
@@ -18,15 +18,15 @@ class Ruling(Record):
     learner: Learner
     label: str
     prediction: str
-    outcome: Outcome
+    outcome: LabelOutcome
     tier: Tier
     explanation: str
     repaired: Dialogue | None = None
 
 
-def rule(trial: Trial, finding: Finding, dialogue: Dialogue, round: int) -> Ruling:
+def rule(trial: ProbeResult, finding: LabelCheckResult, dialogue: Dialogue, round: int) -> LabelDecision:
     case, reply = trial.case, trial.reply
-    return Ruling(
+    return LabelDecision(
         id=pair_id(case, reply.message),
         case_id=case.id,
         dialogue_id=dialogue.id,

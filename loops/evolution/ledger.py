@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import geometric_mean
 from typing import Literal
 
-from data_cards.ledger import Entry
-from loops.evolution.probing import State, Trial
-from synth.sampling_weights import Steering, feed_edge, look_alike_edge
+from data_cards.ledger import LedgerEntry
+from loops.evolution.probing import Mastery, ProbeResult
+from synth.sampling_weights import SamplingWeights, feed_edge, look_alike_edge
 from synth.tasks.expansion import catalogue_name
 from toolchat.records import ACTIONS, Case, Dialogue, Perturbation
 
@@ -22,10 +22,13 @@ PRIOR_TRIES = 3
 
 
 def record_outcomes(
-    earlier: Iterable[Entry], trials: Sequence[Trial], dialogues: Mapping[str, Dialogue], focus: float
-) -> list[Entry]:
+    earlier: Iterable[LedgerEntry],
+    trials: Sequence[ProbeResult],
+    dialogues: Mapping[str, Dialogue],
+    focus: float,
+) -> list[LedgerEntry]:
     """The ledger after these trials. Within each model and kind, the heaviest entry comes first."""
-    counts: dict[tuple[str, str], dict[str, dict[State, float]]] = defaultdict(
+    counts: dict[tuple[str, str], dict[str, dict[Mastery, float]]] = defaultdict(
         lambda: defaultdict(lambda: dict.fromkeys(("mastered", "borderline", "failed"), 0.0))
     )
     for entry in earlier:
@@ -37,13 +40,13 @@ def record_outcomes(
         for kind, name, state in _subjects(trial, dialogues[trial.case.dialogue_id], student_faults):
             counts[trial.learner, kind][name][state] += 1
     return [
-        Entry(model=model, kind=kind, name=name, weight=weight, **counts[model, kind][name])
+        LedgerEntry(model=model, kind=kind, name=name, weight=weight, **counts[model, kind][name])
         for model, kind in sorted(counts)
         for name, weight in _weights(counts[model, kind], focus)
     ]
 
 
-def steer(ledger: Iterable[Entry]) -> Steering:
+def steer(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
     """The two models have an equal say."""
     votes: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for entry in ledger:
@@ -52,7 +55,7 @@ def steer(ledger: Iterable[Entry]) -> Steering:
     def weights(kind: Kind) -> dict[str, float]:
         return {name: round(geometric_mean(each), 3) for name, each in votes[kind].items()}
 
-    return Steering(
+    return SamplingWeights(
         tools=weights("tool"),
         actions={action: weights("action")[action] for action in ACTIONS if action in votes["action"]},
         edges={name: weight for name, weight in weights("edge").items() if weight > 1},
@@ -61,7 +64,7 @@ def steer(ledger: Iterable[Entry]) -> Steering:
     )
 
 
-def felt_in(case: Case, dialogue: Dialogue) -> list[Perturbation]:
+def perturbations_affecting(case: Case, dialogue: Dialogue) -> list[Perturbation]:
     """What is done to a tool's result plays no part in the turns before it."""
     perturbations = dialogue.provenance.perturbations
     return [each for each in perturbations if each.site in ("interface", "intent") or has_result(case)]
@@ -72,13 +75,13 @@ def has_result(case: Case) -> bool:
 
 
 def _subjects(
-    trial: Trial, dialogue: Dialogue, student_faults: Iterable[str]
-) -> Iterator[tuple[Kind, str, State]]:
+    trial: ProbeResult, dialogue: Dialogue, student_faults: Iterable[str]
+) -> Iterator[tuple[Kind, str, Mastery]]:
     case, state = trial.case, trial.state
     wanted = list(dict.fromkeys(catalogue_name(case, call.name) for call in case.turn.wanted))
     yield "action", case.action, state
     yield from (("tool", name, state) for name in wanted)
-    yield from (("perturbation", each.name, state) for each in felt_in(case, dialogue))
+    yield from (("perturbation", each.name, state) for each in perturbations_affecting(case, dialogue))
 
     # The student could have made any mistake. The reward model was shown just one.
     is_free = trial.learner == "student"
@@ -95,7 +98,7 @@ def _subjects(
         yield from (("edge", feed_edge(each, wanted[0]), state) for each in producers if each not in wanted)
 
 
-def _weights(counts: Mapping[str, Mapping[State, float]], focus: float) -> list[tuple[str, float]]:
+def _weights(counts: Mapping[str, Mapping[Mastery, float]], focus: float) -> list[tuple[str, float]]:
     """The kind's own failure rate weighs 1, as does anything that has not been tried."""
     tried = {name: sum(own.values()) for name, own in counts.items()}
     failed = {name: own["failed"] + BORDERLINE * own["borderline"] for name, own in counts.items()}

@@ -12,13 +12,13 @@ from reward.model.evaluation import Margin
 from toolchat.records import Case, Grade, Reply
 
 Learner = Literal["student", "reward_model"]
-State = Literal["mastered", "borderline", "failed", "undecided"]
+Mastery = Literal["mastered", "borderline", "failed", "undecided"]
 
 SURE = 0.98
 """Above this confidence, nothing is borderline."""
 
 
-class Attempt(NamedTuple):
+class GradedAttempt(NamedTuple):
     """The student's greedy reply to a case."""
 
     case: Case
@@ -28,13 +28,13 @@ class Attempt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProbeResult:
     learner: Learner
     case: Case
     reply: Reply
     """The student's own, or the one that the reward model weighed against the label."""
     faults: tuple[str, ...]
-    state: State
+    state: Mastery
     confidence: float | None
     """One over the student's perplexity, or the reward model's chance that the label is the better reply."""
 
@@ -43,9 +43,9 @@ class Trial:
         return self.state in ("failed", "undecided")
 
 
-def student_trials(attempts: Iterable[Attempt]) -> list[Trial]:
+def student_trials(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
     return [
-        Trial(
+        ProbeResult(
             "student",
             case,
             reply,
@@ -58,9 +58,9 @@ def student_trials(attempts: Iterable[Attempt]) -> list[Trial]:
     ]
 
 
-def reward_trials(margins: Iterable[Margin]) -> list[Trial]:
+def reward_trials(margins: Iterable[Margin]) -> list[ProbeResult]:
     return [
-        Trial(
+        ProbeResult(
             "reward_model",
             margin.pair.case,
             margin.pair.rejected,
@@ -72,7 +72,7 @@ def reward_trials(margins: Iterable[Margin]) -> list[Trial]:
     ]
 
 
-def with_borderline(trials: Sequence[Trial], share: float) -> list[Trial]:
+def with_borderline(trials: Sequence[ProbeResult], share: float) -> list[ProbeResult]:
     """Calls and words are ranked apart. There are many right ways to word a reply, so each is less likely."""
     groups: dict[tuple[Learner, bool], list[tuple[float, int]]] = defaultdict(list)
     for at, trial in enumerate(trials):

@@ -3,7 +3,7 @@
 from loops.logs.ballots import Poll
 from loops.logs.excerpts import FOR_PEOPLE, LogCases
 from loops.logs.records import Label
-from loops.logs.tiers import foil_of
+from loops.logs.tiers import synthetic_negative
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, flaw_of
 from reward.pairs.candidates import as_shown, pair_id
@@ -19,7 +19,7 @@ def hard_case(cases: LogCases, turn: int, poll: Poll) -> HardCase:
     rivals = (camp.spokesman for camp in poll.ranked() if camp.spokesman != poll.logged)
     sampled = next(rivals, None)
     case = cases.case(turn, [sampled], FOR_PEOPLE)
-    rival = sampled or (_DECLINED if poll.flaws else foil_of(case, poll.logged))
+    rival = sampled or (_DECLINED if poll.flaws else synthetic_negative(case, poll.logged))
     name = pair_id(case, rival)
     shown = {"messages": (*as_context(case.prompt), case.reference), "turns": (case.turn,)}
     return HardCase(

@@ -14,7 +14,7 @@ from loops.logs.traffic import traffic_of
 from loops.logs.training_data import dialogue_of, mistakes_in
 from loops.logs.verdicts import Verdicts
 from loops.review.cases import HardCase
-from loops.review.store import Desk
+from loops.review.store import ReviewStore
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk
 from loops.run.streams import batches
@@ -37,7 +37,7 @@ def label_logs(
     folder.check_usable()
     with explaining_a_full_disk(folder.root), folder.as_run.locked():
         folder.journal.touch()
-        reader, desk = LogReader(config, catalogue), Desk(folder.as_run, config.review)
+        reader, desk = LogReader(config, catalogue), ReviewStore(folder.as_run, config.review)
         rejects: list[Reject] = []
         labelled = PaidFor(_labelled(reader.read(sources), labeller, rejects))
         with metered(resumed_meter(config.budget, folder.journal)):
@@ -72,7 +72,7 @@ def _labelled(
 def _write_logs(
     labelled: Iterable[tuple[Log, list[Labelled]]],
     reader: LogReader,
-    desk: Desk,
+    desk: ReviewStore,
     folder: LabelFolder,
     rejects: Sequence[Reject],
 ) -> None:

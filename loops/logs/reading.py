@@ -11,7 +11,7 @@ from loops.logs.verdicts import words_in
 from loops.run.config import Config
 from reward.grading.actions import turn_of
 from reward.grading.rows import prompt_of, read_reply, read_tools
-from synth.drafts import Unfit, with_messages
+from synth.drafts import DialogueRejected, with_messages
 from synth.seeds.actions import infer_turn
 from synth.seeds.adoption import LOG_WRITER, translated
 from synth.seeds.offered_tools import Offers
@@ -54,9 +54,13 @@ class LogReader:
         for row in (row for source in sources for row in _rows(source)):
             try:
                 if not isinstance(row, Row):
-                    raise Unfit("held_out", row.cause) if row.cause == HELD_OUT else Unreadable(row.cause)
+                    raise (
+                        DialogueRejected("held_out", row.cause)
+                        if row.cause == HELD_OUT
+                        else Unreadable(row.cause)
+                    )
                 yield self._log(row.place, *_transcript(row.value))
-            except Unfit as unfit:
+            except DialogueRejected as unfit:
                 yield unfit.as_reject(row.place)
             except Unreadable as error:
                 yield Reject(
@@ -65,7 +69,7 @@ class LogReader:
 
     def _log(self, place: str, transcript: Transcript, samples: list[Message]) -> Log:
         if any(message.parts for message in transcript.messages):
-            raise Unfit("has_media", "a message holds an image, audio or a file")
+            raise DialogueRejected("has_media", "a message holds an image, audio or a file")
         messages, flaw = self._usable_part(transcript)
         samples = samples if len(messages) == len(transcript.messages) else []
         messages = real = [translated(each, self._ours) for each in (*messages, *samples)]
@@ -77,7 +81,7 @@ class LogReader:
 
         dialogue = _as_logged(self._tools(transcript, messages), messages)
         if (key := content_id(dialogue.id, samples)) in self._seen:
-            raise Unfit("duplicate", "an earlier log is the same")
+            raise DialogueRejected("duplicate", "an earlier log is the same")
         self._seen.add(key)
         self.substitutes[dialogue.id] = {
             word for old, new in changed for word in set(words_in(new)).difference(words_in(old))
@@ -99,7 +103,7 @@ class LogReader:
         messages = messages[: gone[0][0]] if gone else messages
         if not any(message.is_target for message in messages):
             detail = f"{gone[0][1]} is not in the catalogue" if gone else "the assistant has not replied"
-            raise Unfit(flaw or "no_reply", detail)
+            raise DialogueRejected(flaw or "no_reply", detail)
         return messages, flaw
 
     def _instructed(self, messages: list[Message]) -> list[Message]:
@@ -120,7 +124,7 @@ class LogReader:
     def _tools(self, transcript: Transcript, messages: Sequence[Message]) -> list[Tool]:
         if not self._ours:
             if not transcript.tools:
-                raise Unfit("no_tools", "it lists no tools, and the config names no catalogue")
+                raise DialogueRejected("no_tools", "it lists no tools, and the config names no catalogue")
             return [without_credentials(tool)[0] for tool in transcript.tools]
         listed = {ours.name: ours for tool in transcript.tools if (ours := self._ours.get(tool.name))}
         return list(listed.values()) or self._offers.for_conversation(messages)

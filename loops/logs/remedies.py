@@ -8,7 +8,7 @@ from reward.features.context import Context, topic
 from reward.features.linear_scorer import clues_of
 from reward.grading.grounding.units import amounts_in
 from reward.grading.policy import beyond_limit, counterparts
-from reward.grading.prose import negations, speech_of
+from reward.grading.prose import negations, speech_acts
 from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.goals import plain_goal
 from synth.phrasing.policy import reply_in_place_of
@@ -40,7 +40,7 @@ def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:
     """By its verb, and with the very amount. After a question, only a reader can tell what the user wants."""
     said = [each for each in context.prompt if each.role in ("user", "assistant") and not each.calls]
     request, tool = said[-1].content if said and said[-1].role == "user" else "", context.tool(call.name)
-    if not tool or (len(said) > 1 and speech_of(said[-2].content).asks):
+    if not tool or (len(said) > 1 and speech_acts(said[-2].content).asks):
         return False
     verbs = topic(f"{split_words(tool.name)[0]} {plain_goal(tool).split()[0]}")
     sentences = [each for each in re.split(r"[.!?;,] ", request) if verbs & topic(each)]

@@ -156,7 +156,11 @@ class Labeller:
             return [None] * len(polls)
         finals = [_finalists(poll) for poll in polls]
         contests = [
-            (poll.case, first.spokesman, second.spokesman if second else foil_of(poll.case, first.spokesman))
+            (
+                poll.case,
+                first.spokesman,
+                second.spokesman if second else synthetic_negative(poll.case, first.spokesman),
+            )
             for poll, (first, second) in zip(polls, finals, strict=True)
         ]
         decisions: list[_Decision | None] = []
@@ -217,7 +221,7 @@ def with_reference(case: Case, reply: Message, alternatives: Sequence[Message] =
     return case.model_copy(update={"reference": reply, "turn": turn, "alternatives": tuple(others.values())})
 
 
-def foil_of(case: Case, reply: Message) -> Message:
+def synthetic_negative(case: Case, reply: Message) -> Message:
     """Something to set beside a reply that has no rival. The case that it is made for takes it for right."""
     return injected_rivals(with_reference(case, reply), seeded(case.id, "foil"))[0].rejected.message
 

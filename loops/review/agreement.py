@@ -7,13 +7,13 @@ from typing import get_args
 from data_cards.record import Rate, ReviewReport
 from loops.evaluation.robustness import rate_of
 from loops.evolution.label_check import Tier
-from loops.review.annotation_tasks import Sheet, meanings
+from loops.review.annotation_tasks import AnnotationTask, meanings
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, flaw_of, read_correction, review_of
 from toolchat.errors import Unreadable
 
 
-def report_of(cases: Mapping[str, HardCase], sheets: Sequence[Sheet]) -> ReviewReport:
+def report_of(cases: Mapping[str, HardCase], sheets: Sequence[AnnotationTask]) -> ReviewReport:
     reviews = list(filter(None, (review_of(cases[each.id], each) for each in sheets)))
     decided = [each for each in reviews if each.right]
     audited, hard = ([each for each in decided if each.hard.is_audit == side] for side in (True, False))
@@ -74,7 +74,7 @@ def _tier_rates(reviews: Sequence[Review]) -> dict[str, Rate]:
     return {tier: rate for tier, rate in rates.items() if rate}
 
 
-def _refusals(hard: HardCase, sheet: Sheet) -> Iterator[str]:
+def _refusals(hard: HardCase, sheet: AnnotationTask) -> Iterator[str]:
     for response in sheet.labels:
         try:
             read_correction(response, hard)

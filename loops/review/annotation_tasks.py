@@ -12,12 +12,12 @@ from toolchat.formats.openai import without_reasoning
 from toolchat.identity import seeded
 from toolchat.records import Message, Origin, Record, Tool
 
-Choice = Literal["A", "B", "tie", "both_wrong"]
+ReviewerChoice = Literal["A", "B", "tie", "both_wrong"]
 
 
-class Response(Record):
+class ReviewerResponse(Record):
     reviewer: str = Field(min_length=1)
-    choice: Choice | None
+    choice: ReviewerChoice | None
     """None for a draft or a discard, which is no label."""
     correction: str = ""
     faults: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Filters(Record):
     """The margin without its sign, which would give the label away."""
 
 
-class Sheet(Record):
+class AnnotationTask(Record):
     format_version: Literal[1] = 1
     id: str
     dataset: str
@@ -47,36 +47,36 @@ class Sheet(Record):
     a: Message
     b: Message
     filters: Filters
-    suggestion: Choice | None = None
-    responses: tuple[Response, ...] = ()
+    suggestion: ReviewerChoice | None = None
+    responses: tuple[ReviewerResponse, ...] = ()
 
     @property
-    def labels(self) -> list[Response]:
+    def labels(self) -> list[ReviewerResponse]:
         return [each for each in self.responses if each.choice]
 
     @property
     def is_answered(self) -> bool:
         return len(self.labels) >= self.reviewers
 
-    def with_responses(self, responses: Iterable[Response]) -> Self:
+    def with_responses(self, responses: Iterable[ReviewerResponse]) -> Self:
         """A reviewer's new response replaces their old one."""
         latest = {each.reviewer: each for each in (*self.responses, *responses)}
         return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
 
 
-def meanings(case_id: str) -> dict[Choice, Right]:
+def meanings(case_id: str) -> dict[ReviewerChoice, Right]:
     """What each choice says of this case. Its order is a coin's toss, and the same every time."""
     sides: list[Right] = ["first", "second"]
     a, b = seeded("order", case_id).sample(sides, 2)
     return {"A": a, "B": b, "tie": "both", "both_wrong": "neither"}
 
 
-def sheet_of(hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False) -> Sheet:
+def sheet_of(hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False) -> AnnotationTask:
     case, meant = hard.case, meanings(hard.id)
     sides = {"first": as_shown(case.reference), "second": as_shown(hard.rival.message)}
     favoured = hard.opinions.get("judge") or hard.opinions.get("reward_model")
     suggestion = next((choice for choice, right in meant.items() if right == favoured), None)
-    return Sheet(
+    return AnnotationTask(
         id=hard.id,
         dataset=dataset,
         reviewers=reviewers,

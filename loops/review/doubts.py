@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from loops.evolution.label_decisions import OVERTURNING, Ruling
-from loops.evolution.probing import Trial
+from loops.evolution.label_decisions import OVERTURNING, LabelDecision
+from loops.evolution.probing import ProbeResult
 from loops.review.cases import Reason
 from reward.faults.table import Fault
 from reward.judging.judge import FLIPPED
@@ -22,10 +22,10 @@ SMALL_MARGIN = 0.25
 Doubts = dict[Reason, list[Pair]]
 
 
-def doubts_of_label_check(trials: Iterable[Trial], rulings: Sequence[Ruling]) -> Doubts:
+def doubts_of_label_check(trials: Iterable[ProbeResult], rulings: Sequence[LabelDecision]) -> Doubts:
     disputed = {pair_id(each.case, each.reply.message): each for each in trials if each.disagrees}
 
-    def pairs(own: Iterable[Ruling]) -> list[Pair]:
+    def pairs(own: Iterable[LabelDecision]) -> list[Pair]:
         return [
             pair_of(each.case, each.reply, each.faults) for each in (disputed[ruling.id] for ruling in own)
         ]

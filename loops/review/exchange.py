@@ -4,21 +4,21 @@ import math
 import time
 from fractions import Fraction
 
-from loops.review.server import Server
-from loops.review.store import Desk
+from loops.review.server import ArgillaServer
+from loops.review.store import ReviewStore
 from toolchat.errors import InputError, WorkError
 from toolchat.progress import console
 
 POLL_SECONDS = 15
 
 
-def exchange(desk: Desk, *, is_quiet: bool = False) -> None:
+def exchange(desk: ReviewStore, *, is_quiet: bool = False) -> None:
     """Queue the new cases, and with `review.auto`, push them and pull what has been answered."""
     queue = desk.collect()
     if not desk.settings.auto:
         return
     try:
-        server = Server.from_environment(desk.settings.workspace)
+        server = ArgillaServer.from_environment(desk.settings.workspace)
         sent, address = server.push(queue)
         server.pull(queue)
     except (InputError, WorkError) as error:
@@ -29,7 +29,7 @@ def exchange(desk: Desk, *, is_quiet: bool = False) -> None:
             console.print(f"{sent:,} more cases are waiting for review at {address}")
 
 
-def await_answers(desk: Desk, round: int) -> None:
+def await_answers(desk: ReviewStore, round: int) -> None:
     """For `review.wait` of this round's cases. They may also come by a pull or an import from elsewhere."""
     minutes = desk.settings.wait_minutes
     deadline = time.monotonic() + 60 * minutes
@@ -43,7 +43,7 @@ def await_answers(desk: Desk, round: int) -> None:
         console.print(f"Going on without {missing:,} of them. They will count when they come.")
 
 
-def _missing(desk: Desk, round: int) -> int:
+def _missing(desk: ReviewStore, round: int) -> int:
     own = [each for each in desk.queue.read().values() if each.filters.round == round]
     wanted = math.ceil(Fraction(str(desk.settings.wait)) * len(own))
     return max(wanted - sum(each.is_answered for each in own), 0)

@@ -6,10 +6,15 @@ from typing import Any
 
 import argilla as rg
 
-from loops.review.annotation_tasks import Choice, Response, Sheet
+from loops.review.annotation_tasks import AnnotationTask, ReviewerChoice, ReviewerResponse
 from loops.review.page import page_of
 
-_CHOICES: dict[Choice, str] = {"A": "A", "B": "B", "tie": "Tie: both right", "both_wrong": "Both wrong"}
+_CHOICES: dict[ReviewerChoice, str] = {
+    "A": "A",
+    "B": "B",
+    "tie": "Tie: both right",
+    "both_wrong": "Both wrong",
+}
 _FAULTS = {
     "wrong_tool": "Wrong tool",
     "wrong_value": "Wrong value",
@@ -44,7 +49,7 @@ def settings_for(reviewers: int) -> rg.Settings:
     )
 
 
-def record_of(sheet: Sheet, position: int) -> rg.Record:
+def record_of(sheet: AnnotationTask, position: int) -> rg.Record:
     filters = sheet.filters.model_dump(mode="json")
     filters |= {"tool": list(map(escape, sheet.filters.tool)), "position": position}
     return rg.Record(
@@ -55,9 +60,9 @@ def record_of(sheet: Sheet, position: int) -> rg.Record:
     )
 
 
-def response_of(given: Any) -> Response:
+def response_of(given: Any) -> ReviewerResponse:
     """From the SDK's model of a response. A reviewer is known by an id, never by name."""
     if given.status != "submitted":
-        return Response(reviewer=str(given.user_id), choice=None)
+        return ReviewerResponse(reviewer=str(given.user_id), choice=None)
     answers = {name: each["value"] for name, each in given.values.items() if each["value"]}
-    return Response(reviewer=str(given.user_id), **answers)
+    return ReviewerResponse(reviewer=str(given.user_id), **answers)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from loops.review.annotation_tasks import Sheet
+from loops.review.annotation_tasks import AnnotationTask
 from toolchat.formats.calls.python import NAME
 from toolchat.formats.replies import render_call
 from toolchat.records import Call, Json, Message
@@ -27,7 +27,7 @@ class Span(NamedTuple):
     differs: bool
 
 
-def page_of(sheet: Sheet) -> str:
+def page_of(sheet: AnnotationTask) -> str:
     called = {call.name for reply in (sheet.a, sheet.b) for call in reply.calls}
     page = _PAGE.render(
         prompt=sheet.prompt,

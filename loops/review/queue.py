@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import ValidationError
 
-from loops.review.annotation_tasks import Response, Sheet
+from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse
 from loops.run.files import write_lines
 from toolchat.errors import InputError
 from toolchat.formats.rows import Row, read_rows
@@ -20,14 +20,14 @@ _REMEDY = "Each row should be as `toolhone review export` wrote it, but for its 
 class Queue:
     path: Path
 
-    def read(self) -> dict[str, Sheet]:
+    def read(self) -> dict[str, AnnotationTask]:
         """A row that cannot be read stops everything, since writing the file back would lose it."""
-        sheets: dict[str, Sheet] = {}
+        sheets: dict[str, AnnotationTask] = {}
         for row in read_rows(self.path):
             if not isinstance(row, Row):
                 raise InputError(row.place, row.cause, _REMEDY)
             try:
-                sheet = Sheet.model_validate(row.value)
+                sheet = AnnotationTask.model_validate(row.value)
             except ValidationError as error:
                 problem = error.errors()[0]
                 field = ".".join(map(str, problem["loc"])) or "the row"
@@ -36,7 +36,7 @@ class Queue:
         return sheets
 
     @contextmanager
-    def editing(self) -> Iterator[dict[str, Sheet]]:
+    def editing(self) -> Iterator[dict[str, AnnotationTask]]:
         """Under a lock of its own, so that a run need not stop for it. With no change, nothing is written."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
@@ -45,7 +45,7 @@ class Queue:
             if sheets != before:
                 write_lines(self.path, (each.model_dump_json() for each in sheets.values()))
 
-    def record(self, responses: Mapping[str, Sequence[Response]]) -> int:
+    def record(self, responses: Mapping[str, Sequence[ReviewerResponse]]) -> int:
         """They are given by case. Returns how many cases changed."""
         with self.editing() as sheets:
             changed = {

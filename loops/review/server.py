@@ -23,7 +23,7 @@ _TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Server:
+class ArgillaServer:
     url: str
     key: str = field(repr=False)
     workspace: str | None = None

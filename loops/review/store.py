@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from data_cards.record import ReviewReport
 from loops.review.agreement import report_of
-from loops.review.annotation_tasks import Sheet, sheet_of
+from loops.review.annotation_tasks import AnnotationTask, sheet_of
 from loops.review.cases import HardCase
 from loops.review.queue import Queue
 from loops.review.settings import ReviewSettings
@@ -17,7 +17,7 @@ from toolchat.secrets.redaction import Redactor
 
 
 @dataclass(frozen=True)
-class Desk:
+class ReviewStore:
     folder: RunFolder
     settings: ReviewSettings
 
@@ -52,7 +52,7 @@ class Desk:
     def report(self) -> ReviewReport:
         return report_of(*self._read())
 
-    def _read(self) -> tuple[dict[str, HardCase], list[Sheet]]:
+    def _read(self) -> tuple[dict[str, HardCase], list[AnnotationTask]]:
         sheets = self.queue.read() if self.queue.path.exists() else {}
         cases = self.cases()  # Written before the sheets, so read after them.
         needs = {"reviewers": self.settings.reviewers}

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from loops.evolution.repairs import relabelled
-from loops.review.annotation_tasks import Response, Sheet, meanings
+from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, meanings
 from loops.review.cases import HardCase
 from reward.grading import rules
 from reward.grading.checks import violations
@@ -78,7 +78,7 @@ class Review(Record):
         return pair_of(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
 
 
-def review_of(hard: HardCase, sheet: Sheet) -> Review | None:
+def review_of(hard: HardCase, sheet: AnnotationTask) -> Review | None:
     """None until enough reviewers have answered. More than half of them must agree."""
     if not sheet.is_answered:
         return None
@@ -99,7 +99,7 @@ def review_of(hard: HardCase, sheet: Sheet) -> Review | None:
     )
 
 
-def read_correction(response: Response, hard: HardCase) -> Message | None:
+def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:
     """None if there is none, or it only repeats a reply that the reviewer found right."""
     if not (response.choice and response.correction.strip()):
         return None
@@ -125,7 +125,7 @@ def flaw_of(reply: Message, case: Case) -> str | None:
     return next(iter([*(each.reason for each in reply.malformed), *broken, *empty]), None)
 
 
-def _usable_correction(response: Response, hard: HardCase) -> Message | None:
+def _usable_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:
     try:
         return read_correction(response, hard)
     except Unreadable:

@@ -39,7 +39,7 @@ class _Named(BaseModel):
     id: str
 
 
-class Shelf(Mapping[str, Dialogue]):
+class LazyDialogueIndex(Mapping[str, Dialogue]):
     """Dialogues by id. Only their places are kept, and each is read when it is asked for."""
 
     def __init__(self, files: Sequence[Path]) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from loops.run.folder import SETUP
 from loops.stages.stage import Round
-from loops.student.experience.few_shot_index import Bank
+from loops.student.experience.few_shot_index import FewShotIndex
 from loops.student.settings import StudentSettings
 
 
@@ -12,8 +12,8 @@ def bank_files(round: Round) -> list[Path]:
     return [round.previous.bank] if round.previous and round.config.experience else []
 
 
-def inherited_bank(round: Round) -> Bank | None:
-    return next(map(Bank.load, bank_files(round)), None)
+def inherited_bank(round: Round) -> FewShotIndex | None:
+    return next(map(FewShotIndex.load, bank_files(round)), None)
 
 
 def student_files(round: Round) -> list[Path]:

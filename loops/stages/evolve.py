@@ -5,14 +5,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from data_cards.ledger import Entry
+from data_cards.ledger import LedgerEntry
 from loops.corrections import Corrections
 from loops.evolution.composition import compose
-from loops.evolution.disputes import hear
+from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import check_labels
-from loops.evolution.label_decisions import Ruling
+from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.ledger import record_outcomes, steer
-from loops.evolution.probing import Learner, State, Trial, reward_trials, student_trials, with_borderline
+from loops.evolution.probing import (
+    Learner,
+    Mastery,
+    ProbeResult,
+    reward_trials,
+    student_trials,
+    with_borderline,
+)
 from loops.run.streams import batches
 from loops.stages.grade import greedy_attempts
 from loops.stages.routing import hard_cases, routing_files
@@ -21,13 +28,13 @@ from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
 from toolchat.records import Case, Pair, Record, Reject
 
-_WORST_FIRST: tuple[State, ...] = ("failed", "borderline", "mastered")
+_WORST_FIRST: tuple[Mastery, ...] = ("failed", "borderline", "mastered")
 
 
 class Probed(Record):
     id: str
     """Of a case."""
-    states: dict[Learner, State]
+    states: dict[Learner, Mastery]
 
 
 def evolve(shard: Shard) -> Iterator[Output]:
@@ -48,10 +55,12 @@ def evolve(shard: Shard) -> Iterator[Output]:
         journal=shard.journal("evolve"),
     )
     settled = {each.case.id for each in round.reviews() if each.case}
-    trials, rulings = hear(probes, dialogues, check, round.number, settled, trusts_seeds=config.seeds.trusted)
+    trials, rulings = check_disputed_labels(
+        probes, dialogues, check, round.number, settled, trusts_seeds=config.seeds.trusted
+    )
     trials, corrections = with_borderline(trials, settings.borderline), Corrections(rulings)
 
-    past = round.previous["evolve"].rows(Entry, "ledger.jsonl") if round.previous else ()
+    past = round.previous["evolve"].rows(LedgerEntry, "ledger.jsonl") if round.previous else ()
     ledger = record_outcomes(past, trials, dialogues, settings.focus)
     repaired = list(filter(None, corrections.replacements.values()))
     rng = seeded(config.seed, round.number, "compose")
@@ -83,9 +92,12 @@ def evolve(shard: Shard) -> Iterator[Output]:
 
 
 def _results(
-    cases: Iterable[Case], trials: Sequence[Trial], rulings: Sequence[Ruling], corrections: Corrections
+    cases: Iterable[Case],
+    trials: Sequence[ProbeResult],
+    rulings: Sequence[LabelDecision],
+    corrections: Corrections,
 ) -> Iterator[Probed | Reject]:
-    states: dict[str, dict[Learner, State]] = defaultdict(dict)
+    states: dict[str, dict[Learner, Mastery]] = defaultdict(dict)
     for trial in sorted(trials, key=lambda each: _WORST_FIRST.index(each.state)):
         states[trial.case.id].setdefault(trial.learner, trial.state)
     disputed = {each.case_id for each in rulings}
@@ -107,7 +119,7 @@ def _tally(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
 
 
 def _skipped(
-    round: Round, probes: Sequence[Trial], rulings: Sequence[Ruling], *, has_failures: bool
+    round: Round, probes: Sequence[ProbeResult], rulings: Sequence[LabelDecision], *, has_failures: bool
 ) -> Iterator[str]:
     own = [each for each in probes if each.learner == "student"]
     if not own:

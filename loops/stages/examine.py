@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from loops.evaluation.metrics import marked, sit, standing_of
+from loops.evaluation.metrics import compute_metrics, evaluate_model, standing_of
 from loops.run.folder import SETUP
 from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
@@ -21,7 +21,7 @@ def examine(shard: Shard) -> Iterator[Output]:
     if round.number == SETUP:  # It has answered these already, to give the held-out pairs real mistakes.
         attempts = greedy_attempts(round, cases)
     else:
-        attempts = sit(student, asked, config.grading, config.judge, shard.journal("examine"))
+        attempts = evaluate_model(student, asked, config.grading, config.judge, shard.journal("examine"))
         release_entailment_model()
         release_consent_model()
     results = [
@@ -32,7 +32,7 @@ def examine(shard: Shard) -> Iterator[Output]:
     ]
     attempted = {attempt.case.id for attempt in attempts}
     results += [Reject(id=case.id, reason=REFUSED) for case in asked if case.id not in attempted]
-    exam = marked(attempts, round.setup.dialogues())
+    exam = compute_metrics(attempts, round.setup.dialogues())
     standing = standing_of([each for each in attempts if each.case.split == "validation"])
     facts = {
         "exam": exam.model_dump(),

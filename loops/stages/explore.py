@@ -4,21 +4,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from loops.evolution.label_decisions import Ruling
+from loops.evolution.label_decisions import LabelDecision
 from loops.run.config import Config
 from loops.run.files import writing_folder
 from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student.experience.exploration import Exploration, Explorer, banked, imagine
-from loops.student.experience.few_shot_index import Bank, Solved, solved_in
+from loops.student.experience.few_shot_index import FewShotIndex, Solved, solved_in
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_than, learn_route
 from loops.student.experience.settings import ExperienceSettings
 from retrieval.search.index import ToolIndex
 from reward.grading.checks import schema_violations
 from synth.drafts import Draft
 from synth.plans import Plan
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.tasks.planning import Planner
 from synth.verification.overlap import Wordings, wording_key
 from synth.verification.tiers import Verifier
@@ -37,12 +37,12 @@ def explore(shard: Shard) -> Iterator[Output]:
     assert settings
     index = ToolIndex.load(round.index)
     planner = Planner(
-        index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), Steering()
+        index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), SamplingWeights()
     )
-    bank = inherited_bank(round) or Bank.empty(index.embedder, settings)
+    bank = inherited_bank(round) or FewShotIndex.empty(index.embedder, settings)
     bank = bank.holding(_verified(round, bank, index.tools), settings.per_tool)
 
-    weights = next(round["evolve"].rows(Steering, "steering.jsonl")).tools
+    weights = next(round["evolve"].rows(SamplingWeights, "steering.jsonl")).tools
     weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
     weak = sorted(weak, key=lambda name: (-weights[name], name))[: settings.tools]
     results: list[Exploration | Reject] = []
@@ -65,9 +65,9 @@ def explore(shard: Shard) -> Iterator[Output]:
     yield Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
 
 
-def _verified(round: Round, bank: Bank, tools: Mapping[str, Tool]) -> list[Solved]:
+def _verified(round: Round, bank: FewShotIndex, tools: Mapping[str, Tool]) -> list[Solved]:
     """What the bank has, and what the round adds, unless label checking has cast doubt on it."""
-    rulings = round["evolve"].rows(Ruling, "rulings.jsonl")
+    rulings = round["evolve"].rows(LabelDecision, "rulings.jsonl")
     doubted = {each.dialogue_id for each in rulings if each.outcome not in ("prediction_wrong", "both_right")}
     candidates = [*bank.examples, *filter(None, map(solved_in, round["verify"].rows(Dialogue)))]
     # A seed dialogue may bring a tool of its own, under the name of one of ours.
@@ -80,7 +80,7 @@ def _verified(round: Round, bank: Bank, tools: Mapping[str, Tool]) -> list[Solve
 
 
 def _imagined(
-    round: Round, tools: list[str], planner: Planner, bank: Bank, settings: ExperienceSettings
+    round: Round, tools: list[str], planner: Planner, bank: FewShotIndex, settings: ExperienceSettings
 ) -> list[Plan]:
     earlier = (
         each for number in range(1, round.number) for each in round.at(number)["explore"].rows(Exploration)
@@ -95,7 +95,7 @@ def _imagined(
 
 
 def _try_out(
-    shard: Shard, plans: list[Plan], explorer: Explorer, bank: Bank
+    shard: Shard, plans: list[Plan], explorer: Explorer, bank: FewShotIndex
 ) -> tuple[list[Exploration | Reject], list[Solved]]:
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
@@ -117,7 +117,9 @@ def _try_out(
     return [*explored, *(each for each in (*written, *verified) if isinstance(each, Reject))], found
 
 
-def _routes(shard: Shard, planner: Planner, bank: Bank, settings: ExperienceSettings) -> Iterator[Route]:
+def _routes(
+    shard: Shard, planner: Planner, bank: FewShotIndex, settings: ExperienceSettings
+) -> Iterator[Route]:
     round, tools = shard.round, planner.catalogue.callable
     if not (dear := {name: rivals for name, tool in tools.items() if (rivals := cheaper_than(tool, tools))}):
         return

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from loops.evolution.probing import Attempt
+from loops.evolution.probing import GradedAttempt
 from loops.run.folder import SETUP, RunFolder
 from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage
@@ -40,7 +40,7 @@ def grade(shard: Shard) -> Iterator[Output]:
     release_consent_model()
 
 
-def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[Attempt]:
+def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[GradedAttempt]:
     """Return the first student's attempts at the cases that it was asked, unless the request was refused."""
     student = next(iter(round.config.students), None)
     asked = {reply_id(case): case for case in asked_of(student, cases, round.config.seed)} if student else {}
@@ -50,7 +50,7 @@ def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[Attempt]:
     rejects = round["sample"].rows(Reject, "rejects.jsonl") if asked else ()
     refused = {reject.id for reject in rejects if is_refusal(reject)}
     return [
-        Attempt(case, replies.get(name), grades.get(name))
+        GradedAttempt(case, replies.get(name), grades.get(name))
         for name, case in asked.items()
         if name not in refused
     ]

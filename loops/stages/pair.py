@@ -11,10 +11,10 @@ from loops.evolution.composition import Focus
 from loops.run.folder import SETUP
 from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage
-from reward.pairs.candidates import Contest
+from reward.pairs.candidates import GradedCase
 from reward.pairs.selection import build_pairs
 from reward.pairs.shortcuts import Lean, count_leans, win_rates
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from toolchat.errors import WorkError
 from toolchat.records import Dialogue, GradedReply, Pair, Reject, Split
 
@@ -35,7 +35,7 @@ def pair(shard: Shard) -> Iterator[Output]:
 
 
 def _results(round: Round, split: Split) -> Iterator[Pair | Reject]:
-    emphasis = next(round.inherited(Steering, "steering"), Steering()).faults
+    emphasis = next(round.inherited(SamplingWeights, "steering"), SamplingWeights()).faults
     contests = partial(_contests, round, split, _focus(round))
     has_pairs, reasons = False, dict[str, None]()
     for result in build_pairs(contests, round.config.pairs, round.config.seed, emphasis):
@@ -60,11 +60,11 @@ def _focus(round: Round) -> dict[str, tuple[str, ...]]:
     return {each.id: own.get(each.id) or own.get(each.provenance.parent or "", ()) for each in dialogues}
 
 
-def _contests(round: Round, split: Split, focus: Mapping[str, tuple[str, ...]]) -> Iterator[Contest]:
+def _contests(round: Round, split: Split, focus: Mapping[str, tuple[str, ...]]) -> Iterator[GradedCase]:
     graded = round["grade"].rows(GradedReply)
     for case, replies in by_case(round.cases(), graded, lambda each: each.reply.case_id):
         if case.split == split:
-            yield Contest(case, replies, focus=focus.get(case.dialogue_id, ()))
+            yield GradedCase(case, replies, focus=focus.get(case.dialogue_id, ()))
 
 
 def _corrected(result: Pair | Reject, corrections: Corrections, taken: Container[str]) -> Pair | Reject:

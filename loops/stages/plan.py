@@ -10,7 +10,7 @@ from loops.stages.index import tool_splits
 from loops.stages.seed import loans_for, seed_files, traffic_for
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.plans import Plan
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from toolchat.records import Dialogue, Split
 
 
@@ -53,8 +53,11 @@ def _budgets(round: Round) -> dict[Split, int]:
     return {"train": round.config.dialogues - sum(1 for _ in round.inherited(Dialogue, "carried"))}
 
 
-def _steering(round: Round) -> Steering:
-    steering, bank = next(round.inherited(Steering, "steering"), Steering()), inherited_bank(round)
+def _steering(round: Round) -> SamplingWeights:
+    steering, bank = (
+        next(round.inherited(SamplingWeights, "steering"), SamplingWeights()),
+        inherited_bank(round),
+    )
     return steering.model_copy(
         update={"routes": bank.preferred_tools if bank else {}, "traffic": traffic_for(round)}
     )

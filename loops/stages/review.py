@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from loops.evolution.composition import Composition, Failure, Focus, amend
+from loops.evolution.composition import Composition, FailedCase, Focus, amend
 from loops.review.exchange import await_answers, exchange
 from loops.review.verdicts import Review
 from loops.stages.stage import Output, Round, Shard, Stage
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from toolchat.records import Dialogue, Record
 
 _COMPOSED = ("steering", "carried", "focus")
@@ -22,7 +22,7 @@ def review(shard: Shard) -> Iterator[Output]:
     new = [each for each in reviews if each.hard.id not in applied or _says_more(each, applied[each.hard.id])]
 
     evolved = last["evolve"]
-    steering = next(evolved.rows(Steering, "steering.jsonl"))
+    steering = next(evolved.rows(SamplingWeights, "steering.jsonl"))
     carried, focus = evolved.rows(Dialogue, "carried.jsonl"), evolved.rows(Focus, "focus.jsonl")
     cleared = {each.hard.dialogue.id for each in new if each.right == "both"}
     mix = amend(
@@ -45,7 +45,7 @@ def _says_more(review: Review, earlier: Review) -> bool:
     return (review.right, review.correction) != (earlier.right, earlier.correction)
 
 
-def _failure(review: Review) -> Failure | None:
+def _failure(review: Review) -> FailedCase | None:
     """Whoever made a wrong label has failed. So has a model that people have ruled against."""
     hard = review.hard
     was_fooled = hard.rival.source == "student" or hard.opinions.get("reward_model") == "second"
@@ -55,7 +55,7 @@ def _failure(review: Review) -> Failure | None:
         and (review.overturns_label or (review.right == "first" and was_fooled))
     ):
         faults = [*review.faults, *(pair.faults[0] for pair in review.pairs())]
-        return Failure(review.dialogue, review.case, tuple(dict.fromkeys(faults)))
+        return FailedCase(review.dialogue, review.case, tuple(dict.fromkeys(faults)))
     return None
 
 

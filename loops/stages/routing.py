@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loops.corrections import Corrections
-from loops.evolution.label_decisions import Ruling
-from loops.evolution.probing import Trial
+from loops.evolution.label_decisions import LabelDecision
+from loops.evolution.probing import ProbeResult
 from loops.review import doubts
 from loops.review.cases import HardCase
 from loops.review.opinions import with_opinions
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 def hard_cases(
     shard: Shard,
-    trials: Sequence[Trial],
-    rulings: Sequence[Ruling],
+    trials: Sequence[ProbeResult],
+    rulings: Sequence[LabelDecision],
     margins: Sequence[Margin],
     model: "RewardModel",
 ) -> list[HardCase]:

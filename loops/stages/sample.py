@@ -7,7 +7,7 @@ from loops.run.streams import batches
 from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Shard, Stage
 from loops.student.asking import asked_of, probe, sample_more
-from loops.student.experience.few_shot_index import Bank
+from loops.student.experience.few_shot_index import FewShotIndex
 from reward.faults.table import inject_faults
 from synth.phrasing.assistant import AssistantLines
 from toolchat.identity import content_id
@@ -40,7 +40,9 @@ def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]
     return [("misplaced_line", Message(role="assistant", content=text)) for text in chosen]
 
 
-def _student_replies(shard: Shard, cases: list[Case], bank: Bank | None) -> dict[str, list[Reply | Reject]]:
+def _student_replies(
+    shard: Shard, cases: list[Case], bank: FewShotIndex | None
+) -> dict[str, list[Reply | Reject]]:
     round, journal, seed = shard.round, shard.journal("sample"), shard.round.config.seed
     students = [*filter(None, [inherited_student(round)]), *round.config.extra_students]
     by_case = defaultdict(list)

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import filterfalse, islice
 from pathlib import Path
 
-from loops.evolution.composition import Composition, Failure, amend
+from loops.evolution.composition import Composition, FailedCase, amend
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, weights_of
 from loops.logs.training_data import dialogue_of, mistakes_in
@@ -14,9 +14,9 @@ from loops.run.imported_text import has_raw_seeds
 from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.drafts import with_messages, with_provenance
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.seeds.adoption import SEED_WRITER, Adopter
-from synth.seeds.examples import Loans, gather_loans
+from synth.seeds.examples import SeedExamples, gather_loans
 from synth.verification.overlap import EvaluationSets
 from toolchat.formats.dialogues.sources import read_training_dialogues
 from toolchat.identity import seeded
@@ -101,12 +101,12 @@ def _steered_by(
     config = round.config
     found = (each for log in logs.read() for each in mistakes_in(log)) if logs else ()
     mistakes = [each for each in found if not overlap_of(each.dialogue)]
-    failures = [Failure(dialogue, pair.case, pair.faults) for dialogue, pair in mistakes]
+    failures = [FailedCase(dialogue, pair.case, pair.faults) for dialogue, pair in mistakes]
     seeded(config.seed, "mistakes").shuffle(failures)
     mix = amend(Composition([], (), 0, []), failures, (), config.dialogues, config.evolve)
     traffic = weights_of(traffic_of(logs.read()), tool_splits(round)["train"]) if logs else {}
     return {
-        "steering": [Steering(seeds=mix.seeds, expansions=mix.expansions, traffic=traffic)],
+        "steering": [SamplingWeights(seeds=mix.seeds, expansions=mix.expansions, traffic=traffic)],
         "carried": [],  # They all join as seeds, and are verified as such.
         "focus": mix.focus,
         "pairs": [each.pair for each in mistakes],
@@ -155,17 +155,19 @@ def seeds_waiting(round: Round) -> Iterator[Dialogue]:
         yield from islice(round.setup["seed"].rows(Dialogue), size * round.number, None)
 
 
-def loans_for(round: Round) -> Loans:
-    lent = round.setup["seed"].rows(Loans, "loans.jsonl") if round.number != SETUP else iter(())
-    loans = next(lent, Loans())
+def loans_for(round: Round) -> SeedExamples:
+    lent = round.setup["seed"].rows(SeedExamples, "loans.jsonl") if round.number != SETUP else iter(())
+    loans = next(lent, SeedExamples())
     if has_raw_seeds(round.config, round.folder):  # Only the openings are sure to name nobody.
-        return Loans(share=loans.share, openings=loans.openings)
+        return SeedExamples(share=loans.share, openings=loans.openings)
     return loans
 
 
 def traffic_for(round: Round) -> dict[str, float]:
-    steered = round.setup["seed"].rows(Steering, "steering.jsonl") if round.number != SETUP else iter(())
-    return next(steered, Steering()).traffic
+    steered = (
+        round.setup["seed"].rows(SamplingWeights, "steering.jsonl") if round.number != SETUP else iter(())
+    )
+    return next(steered, SamplingWeights()).traffic
 
 
 def seed_files(round: Round) -> list[Path]:

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from loops.corrections import Corrections
-from loops.evolution.label_decisions import Ruling
+from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.stopping import Curve, best_round
-from loops.review.store import Desk
+from loops.review.store import ReviewStore
 from loops.review.verdicts import Review
 from loops.run.config import Config
 from loops.run.files import digest
 from loops.run.fingerprint import data_settings
 from loops.run.folder import SETUP, RunFolder, StageFolder
-from loops.run.streams import Shelf
-from loops.student.promotion import Standing, promoted
+from loops.run.streams import LazyDialogueIndex
+from loops.student.promotion import ValidationMetrics, promoted
 from loops.student.settings import StudentSettings, TrainedStudent
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Json, Record
@@ -92,18 +92,21 @@ class Round:
     def promoted(self) -> int | None:
         """The round, up to this one, whose student stands. None if the untrained one does."""
         standings = self._by_round("examine", "standing")
-        return promoted({number: each and Standing(**each) for number, each in standings.items()}) or None
+        return (
+            promoted({number: each and ValidationMetrics(**each) for number, each in standings.items()})
+            or None
+        )
 
     def _by_round(self, stage: str, fact: str) -> dict[int, Any]:
         markers = {number: self.at(number)[stage].marker(0) for number in range(self.number + 1)}
         return {number: marker.facts[fact] for number, marker in markers.items() if marker}
 
     def dialogues(self) -> Mapping[str, Dialogue]:
-        return Shelf(self["verify"].shards())
+        return LazyDialogueIndex(self["verify"].shards())
 
     @property
-    def desk(self) -> Desk:
-        return Desk(self.folder, self.config.review)
+    def desk(self) -> ReviewStore:
+        return ReviewStore(self.folder, self.config.review)
 
     def reviews(self) -> list[Review]:
         """People's verdicts, as they stood when this round began."""
@@ -113,7 +116,7 @@ class Round:
         """Those of this round and all before it, with later verdicts if any are given."""
         rounds = [self.at(number) for number in range(1, self.number + 1)]
         return Corrections(
-            (each for round in rounds for each in round["evolve"].rows(Ruling, "rulings.jsonl")),
+            (each for round in rounds for each in round["evolve"].rows(LabelDecision, "rulings.jsonl")),
             self.reviews() if reviews is None else reviews,
             past=(each for round in rounds for each in round.reviews()),
         )

@@ -26,12 +26,12 @@ def teach(shard: Shard) -> Iterator[Output]:
 
 def _teaching(shard: Shard) -> "Taught | None":
     from loops.student import training
-    from loops.student.training_data import Material
+    from loops.student.training_data import TrainingData
 
     round, config = shard.round, shard.round.config
     student, corrections = inherited_student(round), round.corrections()
     assert student and student.train
-    material = Material(
+    material = TrainingData(
         list(corrections.dialogues(round["verify"].rows(Dialogue))),
         list(corrections.pairs(round["pair"].rows(Pair))),
     )

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from loops.student.experience.few_shot_index import Bank
+from loops.student.experience.few_shot_index import FewShotIndex
 from loops.student.settings import RespondentSettings
 from toolchat.identity import content_id, seed_from, seeded
-from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
+from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Case, Reject, Reply
 
@@ -45,7 +45,7 @@ def sample_more(
     journal: Path | None,
     position: int,
     seed: int,
-    bank: Bank | None,
+    bank: FewShotIndex | None,
 ) -> Iterator[tuple[Case, Reply | Reject]]:
     """With solved examples, so that a hard case is not taken for one that nobody can solve."""
     if student.samples == 1:
@@ -66,8 +66,8 @@ def sample_more(
         yield case, _result(own_id, case, outcome, student.model)
 
 
-def _result(own_id: str, case: Case, outcome: Outcome, author: str) -> Reply | Reject:
-    if isinstance(outcome, Failure):
+def _result(own_id: str, case: Case, outcome: ChatResult, author: str) -> Reply | Reject:
+    if isinstance(outcome, RequestFailure):
         return Reject(id=own_id, reason=REFUSED, detail=outcome.reason)
     if outcome.cut_off:  # Our limit ended it, so whatever is missing is not the student's mistake.
         return Reject(id=own_id, reason="cut_off", row=outcome.message.model_dump(mode="json"))

@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from toolchat.records import Record
 
 
-class Standing(Record):
+class ValidationMetrics(Record):
     accuracy: float
     calls: int
     """Its replies that make any."""
     breaches: int
     """Those of them that break the policy."""
 
-    def is_no_worse_than(self, other: "Standing") -> bool:
+    def is_no_worse_than(self, other: "ValidationMetrics") -> bool:
         """Half a breach is added to the other's, or a model that hardly calls would set a bar of zero."""
         bar = max(other.breaches / (other.calls or 1), (other.breaches + 0.5) / (other.calls + 1))
         return self.accuracy >= other.accuracy and self.breaches / (self.calls or 1) <= bar
 
 
-def promoted(standings: Mapping[int, Standing | None]) -> int | None:
+def promoted(standings: Mapping[int, ValidationMetrics | None]) -> int | None:
     """Of students by round. With no validation case answered, nothing can be held against the latest."""
     best: int | None = None
     for number in sorted(standings):

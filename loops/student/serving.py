@@ -31,7 +31,7 @@ Give it the system prompt and the tools that it was trained with.
 """
 
 
-class Manifest(Record):
+class StudentManifest(Record):
     format_version: Literal[1] = 1
     tool_call_parser: str | None
     """None if its calls are in a format that toolhone knows no parser for."""
@@ -42,7 +42,7 @@ class Manifest(Record):
 
 
 def describe(folder: Path, sample_call: str) -> None:
-    manifest = Manifest(
+    manifest = StudentManifest(
         tool_call_parser=next((name for mark, name in _PARSERS.items() if mark in sample_call), None)
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
@@ -50,4 +50,4 @@ def describe(folder: Path, sample_call: str) -> None:
 
 
 def serve_command(folder: Path, hub_id: str | None = None) -> str:
-    return read_stamped(Manifest, folder / MANIFEST).command(hub_id or str(folder))
+    return read_stamped(StudentManifest, folder / MANIFEST).command(hub_id or str(folder))

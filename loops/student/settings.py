@@ -14,7 +14,7 @@ _RATES = {"sft": 5e-4, "dpo": 5e-5, "grpo": 5e-5}
 _FULL_RATE_FACTOR = 0.1
 
 
-class Teaching(Settings):
+class TrainSettings(Settings):
     method: Literal["sft", "dpo", "grpo"] = "sft"
     """How it learns."""
     reward: Literal["rules", "model"] = "rules"
@@ -79,7 +79,7 @@ class RespondentSettings(ModelSettings):
 
 
 class StudentSettings(RespondentSettings):
-    train: Teaching | None = None
+    train: TrainSettings | None = None
     """`{}` has it trained in each round."""
     exam_share: Share | None = None
     """The share of held-out cases that it answers. By default all if it is trained, and otherwise `share`."""

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from loops.evaluation.metrics import sit, standing_of
+from loops.evaluation.metrics import evaluate_model, standing_of
 from loops.evaluation.models import as_trained
 from loops.run.config import Config
 from loops.run.edits import Outputs
 from loops.student import rewards, training
-from loops.student.promotion import Standing
+from loops.student.promotion import ValidationMetrics
 from loops.student.serving import MANIFEST
-from loops.student.training_data import Material
+from loops.student.training_data import TrainingData
 from retrieval.catalogue.policy import with_rules
 from reward.grading.actions import turn_of
 from reward.grading.policy import breaches
@@ -24,7 +24,7 @@ from toolchat.records import Case, Dialogue, Pair, Reject, Reply, Rule
 
 def teach_alone(
     config: Config,
-    material: Material,
+    material: TrainingData,
     validation: Sequence[Dialogue],
     reward_model: Path | None,
     out: Path,
@@ -40,7 +40,7 @@ def teach_alone(
     if cases := [case for dialogue in validation for case in dialogue.cases()]:
         standing = as_trained(out, student) if (out / MANIFEST).exists() else student
         old, new = (
-            standing_of(sit(each, cases, config.grading, config.judge))
+            standing_of(evaluate_model(each, cases, config.grading, config.judge))
             for each in (standing, as_trained(candidate, student))
         )
         if not (old and new):
@@ -86,7 +86,7 @@ def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
     )
 
 
-def _told(standing: Standing) -> str:
+def _told(standing: ValidationMetrics) -> str:
     broken = (
         f" and breaks the policy in {standing.breaches:,} of {standing.calls:,} calls"
         if standing.breaches

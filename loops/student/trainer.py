@@ -27,7 +27,7 @@ from loops.run.files import writing_folder
 from loops.student import serving
 from loops.student.rendering import IGNORED, Renderer
 from loops.student.rewards import Rewarder, for_trl
-from loops.student.settings import StudentSettings, Teaching
+from loops.student.settings import StudentSettings, TrainSettings
 from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
 from reward.model.network import save_weights
@@ -84,7 +84,7 @@ class _CpuSFTTrainer(SFTTrainer):
 
 
 @dataclass(frozen=True)
-class Course:
+class StudentTrainer:
     student: StudentSettings
     rows: Sequence[Json]
     cases: Sequence[Case]
@@ -94,8 +94,8 @@ class Course:
     out: Path
 
     @property
-    def settings(self) -> Teaching:
-        return self.student.train or Teaching()
+    def settings(self) -> TrainSettings:
+        return self.student.train or TrainSettings()
 
     @property
     def _is_halved_on_cpu(self) -> bool:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from loops.student.rendering import Renderer
 from loops.student.rewards import Rewarder
-from loops.student.settings import StudentSettings, Teaching
-from loops.student.trainer import Course
-from loops.student.training_data import Lesson, Material, prepare
+from loops.student.settings import StudentSettings, TrainSettings
+from loops.student.trainer import StudentTrainer
+from loops.student.training_data import TrainingData, TrainingExample, prepare
 from reward.model import ranks
 from toolchat.errors import WorkError
 from toolchat.identity import content_id, seeded
@@ -30,14 +30,14 @@ class TeachingFacts(Record):
 
 class Taught(NamedTuple):
     facts: TeachingFacts
-    results: list[Lesson | Reject]
+    results: list[TrainingExample | Reject]
 
 
 def teach(
-    student: StudentSettings, material: Material, rewarder: Callable[[], Rewarder], seed: int, out: Path
+    student: StudentSettings, material: TrainingData, rewarder: Callable[[], Rewarder], seed: int, out: Path
 ) -> Taught | None:
     """Or resume. Checkpoints lie beside `out` until it is written. Only the first rank gets the result."""
-    settings = student.train or Teaching()
+    settings = student.train or TrainSettings()
     count = ranks.planned(settings.ranks)
     settings.check_ranks(count)
     rows, results = prepare(material, Renderer(student), settings, seeded(seed, "lessons"))
@@ -50,7 +50,7 @@ def teach(
     checkpoints = out.with_name("checkpoints")
     work = checkpoints / content_id(student.model_dump(exclude=student.TRANSPORT), seed, rows)
     cases = material.cases if settings.method == "grpo" else []
-    course = Course(student, rows, cases, rewarder, seed, work / f"{count}-ranks", out)
+    course = StudentTrainer(student, rows, cases, rewarder, seed, work / f"{count}-ranks", out)
     course.check_resumable()
     if count > 1:
         ranks.run_on_ranks(course, count, "student.train.ranks")
@@ -65,7 +65,7 @@ def teach(
         method=settings.method,
         ranks=count,
         rows=len(rows),
-        tokens=settings.epochs * sum(each.tokens for each in results if isinstance(each, Lesson)),
+        tokens=settings.epochs * sum(each.tokens for each in results if isinstance(each, TrainingExample)),
         steps=len(steps),
         mean_loss=round(fmean(entry["loss"] for entry in steps), 4),
         mean_reward=round(fmean(entry["reward"] for entry in steps), 4) if "reward" in steps[0] else None,

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from jinja2 import TemplateError
 
 from loops.student.rendering import Renderer
-from loops.student.settings import Teaching
+from loops.student.settings import TrainSettings
 from toolchat.progress import track
 from toolchat.records import Case, Dialogue, Json, Pair, Record, Reject
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     dialogues: Sequence[Dialogue]
     pairs: Sequence[Pair]
 
@@ -23,7 +23,7 @@ class Material:
         return [case for dialogue in self.dialogues for case in dialogue.cases()]
 
 
-class Lesson(Record):
+class TrainingExample(Record):
     id: str
     """Of a dialogue, a pair or a case."""
     tokens: int
@@ -36,7 +36,7 @@ class _Row(NamedTuple):
     """The sequences of about that length that the model reads for it."""
 
 
-def _imitation(renderer: Renderer, dialogue: Dialogue, settings: Teaching) -> Iterator[_Row]:
+def _imitation(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_Row]:
     """Each turn renders all that came before it, so the last one is tried first, in case it cannot fit."""
     cases = dialogue.cases()
     rows = renderer.labelled(cases[-1:])
@@ -45,20 +45,20 @@ def _imitation(renderer: Renderer, dialogue: Dialogue, settings: Teaching) -> It
     return (_Row(row._asdict(), len(row.input_ids)) for row in rows)
 
 
-def _preference(renderer: Renderer, pair: Pair, _: Teaching) -> Iterator[_Row]:
+def _preference(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_Row]:
     prompt = renderer.prompt(pair.case)
     chosen, rejected = (renderer.completion(pair.case, each) for each in (pair.chosen, pair.rejected.message))
     length = max(len(renderer.tokens(prompt + side)) for side in (chosen, rejected))
     yield _Row({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
 
 
-def _task(renderer: Renderer, case: Case, settings: Teaching) -> Iterator[_Row]:
+def _task(renderer: Renderer, case: Case, settings: TrainSettings) -> Iterator[_Row]:
     prompt = renderer.prompt(case)
     length = len(renderer.tokens(prompt + renderer.completion(case, case.reference)))
     yield _Row({"prompt": prompt, "case_id": case.id}, length, settings.generations)
 
 
-_METHODS: dict[str, tuple[str, Callable[[Renderer, Any, Teaching], Iterator[_Row]]]] = {
+_METHODS: dict[str, tuple[str, Callable[[Renderer, Any, TrainSettings], Iterator[_Row]]]] = {
     "sft": ("dialogues", _imitation),
     "dpo": ("pairs", _preference),
     "grpo": ("cases", _task),
@@ -66,13 +66,13 @@ _METHODS: dict[str, tuple[str, Callable[[Renderer, Any, Teaching], Iterator[_Row
 
 
 def prepare(
-    material: Material, renderer: Renderer, settings: Teaching, rng: Random
-) -> tuple[list[Json], list[Lesson | Reject]]:
+    material: TrainingData, renderer: Renderer, settings: TrainSettings, rng: Random
+) -> tuple[list[Json], list[TrainingExample | Reject]]:
     """The rows, and what became of each item. Nothing is cut short: a reply would lose its end."""
     field, render = _METHODS[settings.method]
     items = getattr(material, field)
     rows: list[Json] = []
-    results: list[Lesson | Reject] = []
+    results: list[TrainingExample | Reject] = []
     spent = 0
     for item in track(rng.sample(items, len(items)), "rendering"):
         if settings.token_budget and spent >= settings.token_budget:
@@ -87,6 +87,8 @@ def prepare(
             results.append(Reject(id=item.id, reason="too_long", detail=f"it has {longest:,} tokens"))
             continue
         rows += [row.columns for row in own]
-        results.append(lesson := Lesson(id=item.id, tokens=sum(row.length * row.copies for row in own)))
+        results.append(
+            lesson := TrainingExample(id=item.id, tokens=sum(row.length * row.copies for row in own))
+        )
         spent += lesson.tokens
     return rows, results

@@ -7,7 +7,7 @@ from retrieval.catalogue.compaction import compact
 from retrieval.catalogue.names import unique_names
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.readers.openapi import Credential, Licence
-from retrieval.catalogue.sources import EXPECTED, Source, describe, read_source
+from retrieval.catalogue.sources import EXPECTED, CatalogueSource, describe, read_source
 from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.records import Note, Tool
@@ -25,7 +25,7 @@ class Catalogue:
 
 
 def read_catalogue(
-    sources: Sequence[Source],
+    sources: Sequence[CatalogueSource],
     overlay: Overlay | None = None,
     *,
     max_tool_tokens: int | None = None,

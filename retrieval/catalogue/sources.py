@@ -19,9 +19,9 @@ from toolchat.records import Json, Note, Tool
 from toolchat.secrets.placeholders import check_known
 from toolchat.secrets.redaction import MASK, shown_command, shown_url
 
-Source = str | Path | Json | Callable[..., Any]
+CatalogueSource = str | Path | Json | Callable[..., Any]
 """A file, folder, address or `mcp:` server; a document that is loaded already; or a typed function."""
-Found = Tool | Note | Licence | Credential
+SourceTools = Tool | Note | Licence | Credential
 
 MCP_PREFIX = "mcp:"
 EXPECTED = "Give an OpenAPI spec, a list of tools, a dialogue file, a folder of those, or mcp:SERVER."
@@ -56,7 +56,7 @@ def _anchored_word(word: str, base: Path) -> str:
     return str(path) if {".", "/"} & set(word) and os.path.exists(path) else word  # noqa: PTH110
 
 
-def describe(source: Source) -> str:
+def describe(source: CatalogueSource) -> str:
     """Return a source's name, with nothing that may be a key."""
     if isinstance(source, dict):
         return "the document"
@@ -83,7 +83,7 @@ def catalogue_files(folder: Path) -> list[Path]:
     )
 
 
-def read_source(source: Source, *, fetch_remote: bool) -> Iterator[Found]:
+def read_source(source: CatalogueSource, *, fetch_remote: bool) -> Iterator[SourceTools]:
     if callable(source):
         from retrieval.catalogue.readers.python import define_function
 
@@ -99,7 +99,7 @@ def read_source(source: Source, *, fetch_remote: bool) -> Iterator[Found]:
     return _read_folder(path, fetch_remote) if path.is_dir() else _read_file(path, fetch_remote)
 
 
-def _read_servers(target: str) -> Iterator[Found]:
+def _read_servers(target: str) -> Iterator[SourceTools]:
     from retrieval.catalogue.readers.mcp import list_servers
 
     for listing in list_servers(target):
@@ -108,7 +108,7 @@ def _read_servers(target: str) -> Iterator[Found]:
             yield Note(kind="skipped", place=listing.place, cause=listing.warning)
 
 
-def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[Found]:
+def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[SourceTools]:
     """A file that is no catalogue, such as a part of a spec, costs only itself."""
     for path in catalogue_files(folder):
         try:
@@ -117,7 +117,7 @@ def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[Found]:
             yield Note(kind="skipped", place=error.place, cause=error.cause)
 
 
-def _read_file(path: Path, fetch_remote: bool) -> Iterator[Found]:
+def _read_file(path: Path, fetch_remote: bool) -> Iterator[SourceTools]:
     check_size(path)
     location = path.absolute().as_uri()
     if path.suffix.lower() in _YAML_SUFFIXES or not holds_rows(path):
@@ -128,7 +128,7 @@ def _read_file(path: Path, fetch_remote: bool) -> Iterator[Found]:
         yield from [row] if isinstance(row, Note) else reader.read(row.value, row.place)
 
 
-def _read_document(document: Any, place: str, location: str, fetch_remote: bool) -> Iterator[Found]:
+def _read_document(document: Any, place: str, location: str, fetch_remote: bool) -> Iterator[SourceTools]:
     match document:
         case {"openapi": version} | {"swagger": version}:
             if not str(version).startswith(("2", "3")):

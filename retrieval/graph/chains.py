@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from retrieval.graph.ports import Key
+from retrieval.graph.ports import PortKey
 from retrieval.graph.tool_graph import ToolGraph
 from toolchat.errors import WorkError
 from toolchat.text.words import spaced
@@ -15,7 +15,7 @@ MAX_STATES = 200_000
 
 
 @dataclass(frozen=True)
-class Step:
+class ChainStep:
     tool: str
     sources: dict[str, tuple[str, str]]
     """For each argument that an earlier step supplies, that step's tool and the field of its result."""
@@ -23,7 +23,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Chain:
-    steps: tuple[Step, ...]
+    steps: tuple[ChainStep, ...]
     cost: float
 
 
@@ -42,9 +42,9 @@ class _Search:
     def chains(self, goals: list[str], visits_allowed: int) -> Iterator[Chain]:
         """A state is the set of ids still needed. A look-up put in front swaps its outputs for its inputs."""
         floor = self._floors(frozenset().union(*map(self._needs, goals)))
-        queue: list[tuple[float, int, tuple[str, ...], float, frozenset[Key]]] = []
+        queue: list[tuple[float, int, tuple[str, ...], float, frozenset[PortKey]]] = []
 
-        def push(tools: tuple[str, ...], spent: float, needs: frozenset[Key]) -> None:
+        def push(tools: tuple[str, ...], spent: float, needs: frozenset[PortKey]) -> None:
             if needs <= floor.keys():
                 spent += self.graph.tools[tools[0]].cost
                 estimate = spent + max((floor[key] for key in needs), default=0)
@@ -52,7 +52,7 @@ class _Search:
 
         for goal in goals:
             push((goal,), 0, self._needs(goal))
-        visits: Counter[frozenset[Key]] = Counter()
+        visits: Counter[frozenset[PortKey]] = Counter()
         found: list[set[str]] = []
         while queue:
             *_, tools, spent, needs = heapq.heappop(queue)
@@ -67,17 +67,17 @@ class _Search:
                     supplied = {port.key for port in self.graph.outputs[tool]}
                     push((tool, *tools), spent, needs - supplied | self._needs(tool))
 
-    def _needs(self, tool: str) -> frozenset[Key]:
+    def _needs(self, tool: str) -> frozenset[PortKey]:
         required = self.graph.tools[tool].required
         ports = (port for port in self.graph.inputs[tool] if port.key.is_id and port.path in required)
         return frozenset(port.key for port in ports if not {spaced(port.path), port.key.words} & self.have)
 
-    def _suppliers(self, key: Key) -> list[str]:
+    def _suppliers(self, key: PortKey) -> list[str]:
         return [tool for tool, _ in self.graph.producers(key) if self.graph.tools[tool].risk == "read"]
 
-    def _floors(self, wanted: frozenset[Key]) -> dict[Key, float]:
+    def _floors(self, wanted: frozenset[PortKey]) -> dict[PortKey, float]:
         """The least that each id can cost. One that cannot be had at all is left out."""
-        offers: dict[Key, list[tuple[float, frozenset[Key]]]] = {}
+        offers: dict[PortKey, list[tuple[float, frozenset[PortKey]]]] = {}
         pending = list(wanted)
         while pending:
             if (key := pending.pop()) not in offers:
@@ -85,7 +85,7 @@ class _Search:
                     (self.graph.tools[tool].cost, self._needs(tool)) for tool in self._suppliers(key)
                 ]
                 pending += {need for _, needs in offers[key] for need in needs}
-        floor: dict[Key, float] = {}
+        floor: dict[PortKey, float] = {}
         while True:
             prices = {
                 key: [
@@ -101,12 +101,14 @@ class _Search:
             floor = lowered
 
     def _chain(self, tools: tuple[str, ...], cost: float) -> Chain:
-        steps: list[Step] = []
-        latest: dict[Key, tuple[str, str]] = {}
+        steps: list[ChainStep] = []
+        latest: dict[PortKey, tuple[str, str]] = {}
         for tool in tools:
             ports = (port for port in self.graph.inputs[tool] if port.path in self.graph.tools[tool].required)
             steps.append(
-                Step(tool, {port.path: latest[port.key] for port in ports if port.key in self._needs(tool)})
+                ChainStep(
+                    tool, {port.path: latest[port.key] for port in ports if port.key in self._needs(tool)}
+                )
             )
             latest |= {port.key: (tool, port.path) for port in self.graph.outputs[tool]}
         return Chain(tuple(steps), round(cost, 6))

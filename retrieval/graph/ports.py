@@ -23,7 +23,7 @@ _MAX_DEPTH = 3
 
 
 @dataclass(frozen=True)
-class Key:
+class PortKey:
     words: str
     family: str = ""
     """An id means something only within its own API."""
@@ -37,7 +37,7 @@ class Key:
 class Port:
     path: str
     """An argument's name, or the dotted path to a field of the result."""
-    key: Key
+    key: PortKey
     is_numeric: bool = False
 
 
@@ -52,7 +52,7 @@ def input_ports(tool: Tool) -> list[Port]:
 
 def output_ports(tool: Tool) -> list[Port]:
     """The shallowest field for each key."""
-    ports: dict[Key, Port] = {}
+    ports: dict[PortKey, Port] = {}
     for port in sorted(
         _fields(tool, tool.output or {}, (), _subject(tool)), key=lambda port: port.path.count(".")
     ):
@@ -70,20 +70,20 @@ def _fields(tool: Tool, schema: Json, path: tuple[str, ...], owner: str) -> Iter
         yield from _fields(tool, child, (*path, name), owner if _noun(name) in _WRAPPERS else _noun(name))
 
 
-def _key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -> Key | None:
+def _key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -> PortKey | None:
     *head, last = _words(name) or ("",)
     if last in ID_WORDS - {"uri", "uris"}:
         noun = " ".join(head) or owner
-        return Key(f"{noun} id", tool.family) if noun else None
+        return PortKey(f"{noun} id", tool.family) if noun else None
     words = " ".join((*head, _singular(last)))
     # In /customers/{customer}, a bare noun stands for an id.
     if is_argument and re.search(
         rf"{re.escape(inflection.pluralize(last))}/\{{{re.escape(name)}\}}", tool.route or ""
     ):
-        return Key(f"{words} id", tool.family)
+        return PortKey(f"{words} id", tool.family)
     if words in ("name", "title", "number", "code", "url", "key", "token") and owner:
-        return Key(f"{owner} {words}")
-    return None if not words or words in GENERIC_NAMES or _PLUMBING.match(words) else Key(words)
+        return PortKey(f"{owner} {words}")
+    return None if not words or words in GENERIC_NAMES or _PLUMBING.match(words) else PortKey(words)
 
 
 def _owner_of_argument(tool: Tool, name: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from retrieval.graph.equivalence import do_the_same
-from retrieval.graph.ports import Key, Port, input_ports, output_ports
+from retrieval.graph.ports import Port, PortKey, input_ports, output_ports
 from retrieval.search.index import ToolIndex
 from toolchat.records import Tool
 
@@ -40,8 +40,8 @@ class ToolGraph:
 
         self.inputs: dict[str, list[Port]] = {}
         self.outputs: dict[str, list[Port]] = {}
-        self._consumers: dict[Key, list[tuple[str, Port]]] = defaultdict(list)
-        self._producers: dict[Key, list[tuple[str, Port]]] = defaultdict(list)
+        self._consumers: dict[PortKey, list[tuple[str, Port]]] = defaultdict(list)
+        self._producers: dict[PortKey, list[tuple[str, Port]]] = defaultdict(list)
         self._link_ports()
 
     def similar(self, name: str) -> list[tuple[str, float]]:
@@ -70,7 +70,7 @@ class ToolGraph:
                 if producer != name and _fits(output, argument):
                     yield Feed(producer, output.path, name, argument.path)
 
-    def producers(self, key: Key) -> list[tuple[str, Port]]:
+    def producers(self, key: PortKey) -> list[tuple[str, Port]]:
         return self._producers.get(key, [])
 
     def _link_ports(self) -> None:
@@ -82,7 +82,7 @@ class ToolGraph:
 
         def resolved(port: Port, tool: Tool) -> Port:
             """Where an API has a `customer id`, its routes' bare `customer` is one too."""
-            as_id = Key(f"{port.key.words} id", tool.family)
+            as_id = PortKey(f"{port.key.words} id", tool.family)
             return Port(port.path, as_id, port.is_numeric) if tool.route and as_id in ids else port
 
         for name, tool in self.tools.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from retrieval.repository import Repository
+from retrieval.repository import ToolRepository
 from toolchat.errors import InputError
 from toolchat.formats.rows import Row, read_rows
 from toolchat.progress import track
@@ -26,7 +26,7 @@ def read_queries(path: Path) -> list[Query]:
     return queries
 
 
-def answer_rows(repository: Repository, queries: Sequence[Query], k: int) -> Iterator[Json]:
+def answer_rows(repository: ToolRepository, queries: Sequence[Query], k: int) -> Iterator[Json]:
     answers = repository.search_many([query.text for query in queries], k)
     for query, hits in zip(track(queries, "searching"), answers, strict=True):
         error = {"error": query.problem.cause} if query.problem else {}

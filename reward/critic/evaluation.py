@@ -7,7 +7,7 @@ from reward.critic.tasks import choice_in, tasks_of
 from reward.model.accuracy import Breakdown, break_down
 from reward.preferences import Preference
 from toolchat.errors import WorkError
-from toolchat.models.chat import Failure, ModelSettings, Outcome, Request
+from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Record
 
@@ -33,7 +33,7 @@ def evaluate_critic(pairs: Sequence[Preference], critic: ModelSettings) -> Criti
     outcomes = list(map(_outcome, zip(choices[::2], choices[1::2], strict=True)))
     answered = [at for at, outcome in enumerate(outcomes) if outcome != _FAILED]
     if not answered:
-        reason = next(reply.reason for reply in replies if isinstance(reply, Failure))
+        reason = next(reply.reason for reply in replies if isinstance(reply, RequestFailure))
         raise WorkError(f"The critic gave no reply: {reason}.")
     accuracy = break_down([pairs[at] for at in answered], [float(outcomes[at] == "right") for at in answered])
     return CriticEvaluation(accuracy=accuracy, outcomes=Counter(outcomes))
@@ -45,8 +45,8 @@ def _outcome(choices: tuple[str, str]) -> str:
     return _OUTCOMES.get(choices) or next(choice for choice in choices if choice not in ("A", "B"))
 
 
-def _choice(reply: Outcome) -> str:
+def _choice(reply: ChatResult) -> str:
     """A letter, or why there is none."""
-    if isinstance(reply, Failure):
+    if isinstance(reply, RequestFailure):
         return _FAILED
     return "cut_off" if reply.cut_off else choice_in(reply.message.content) or "no_choice"

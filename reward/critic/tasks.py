@@ -22,17 +22,19 @@ end with `Choice: A` or `Choice: B`."""
 _CHOICE = re.compile(r"(?i:choice)[*`:\s]++(?i:reply |candidate )?([AB])[*`.\s]*+\Z")
 
 
-class Task(NamedTuple):
+class CritiqueTask(NamedTuple):
     messages: tuple[Message, ...]
     answer: Letter
 
 
-def tasks_of(pair: Preference) -> tuple[Task, Task]:
+def tasks_of(pair: Preference) -> tuple[CritiqueTask, CritiqueTask]:
     def messages(*replies: Message) -> tuple[Message, ...]:
         shown = shown_for_review(pair.context.tools, pair.context.prompt, *replies)
         return Message(role="system", content=_INSTRUCTIONS), Message(role="user", content=shown)
 
-    return Task(messages(pair.chosen, pair.rejected), "A"), Task(messages(pair.rejected, pair.chosen), "B")
+    return CritiqueTask(messages(pair.chosen, pair.rejected), "A"), CritiqueTask(
+        messages(pair.rejected, pair.chosen), "B"
+    )
 
 
 def task_rows(pair: Preference) -> list[Json]:

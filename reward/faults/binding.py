@@ -8,12 +8,12 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from reward.faults.injection import Detector, Site, listed
-from reward.grading.comparison import Comparison, is_dictated
+from reward.faults.injection import Detector, InjectionContext, listed
+from reward.grading.comparison import ReplyComparison, is_dictated
 from reward.grading.grounding.dates import moment_of
-from reward.grading.grounding.sources import Grounds, given_text, is_stated, unstated
+from reward.grading.grounding.sources import ValueSources, given_text, is_stated, unstated
 from reward.grading.grounding.units import confusable_units, is_in_other_unit
-from reward.grading.history import History
+from reward.grading.history import CallHistory
 from reward.grading.matching import Match
 from reward.grading.meaning import has_same_words, is_composed
 from reward.grading.order import PLACEHOLDER
@@ -29,7 +29,7 @@ def has_slip(kind: str) -> Detector:
     return lambda seen: listed([finding for found, finding in _slips(seen) if found == kind])
 
 
-def change_value(site: Site) -> Message | None:
+def change_value(site: InjectionContext) -> Message | None:
     """A careless copy, another value from the conversation, or a guess."""
     if not (name := site.pick(list(site.call.arguments))):
         return None
@@ -48,7 +48,7 @@ def change_value(site: Site) -> Message | None:
     return site.with_one_of([each for each in untried if not site.broken_by(each)])
 
 
-def change_format(site: Site) -> Message | None:
+def change_format(site: InjectionContext) -> Message | None:
     """The value as a person would write it, or in the unit that they would think in."""
     properties = site.tool.properties
     changes = [
@@ -59,7 +59,7 @@ def change_format(site: Site) -> Message | None:
     return site.with_one_of([each for each in changes if "wrong_type" not in site.broken_by(each)])
 
 
-def swap_values(site: Site) -> Message | None:
+def swap_values(site: InjectionContext) -> Message | None:
     """Only values that look alike get mixed up."""
     arguments = site.call.arguments
     swaps = [
@@ -74,7 +74,7 @@ def swap_values(site: Site) -> Message | None:
     return site.with_one_of([swap for swap in plain if not site.broken_by(swap)])
 
 
-def take_other_result(site: Site) -> Message | None:
+def take_other_result(site: InjectionContext) -> Message | None:
     """The same field of another row, or failing that a value that looks like it."""
     results = site.history.results
     for is_same_field in (True, False):
@@ -93,7 +93,7 @@ def take_other_result(site: Site) -> Message | None:
     return None
 
 
-def drop_optional(site: Site) -> Message | None:
+def drop_optional(site: InjectionContext) -> Message | None:
     arguments, properties = site.call.arguments, site.tool.properties
     unasked = unstated(site.call, given_text(site.case.prompt))
     asked = (
@@ -104,11 +104,11 @@ def drop_optional(site: Site) -> Message | None:
     return site.without_one_of([name for name in asked if not is_default(arguments[name], properties[name])])
 
 
-def drops_argument(seen: Comparison) -> str | None:
+def drops_argument(seen: ReplyComparison) -> str | None:
     return listed([f"{name} is left out" for match in seen.matches for name in match.dropped])
 
 
-def add_unrequested(site: Site) -> Message | None:
+def add_unrequested(site: InjectionContext) -> Message | None:
     properties = site.tool.properties
     name = site.pick([name for name in properties if name not in site.call.arguments])
     value = site.improviser.value(site.tool, name, site.rng) if name else None
@@ -117,16 +117,16 @@ def add_unrequested(site: Site) -> Message | None:
     return site.with_one_of([{name: value}])
 
 
-def adds_argument(seen: Comparison) -> str | None:
+def adds_argument(seen: ReplyComparison) -> str | None:
     return listed([f"nobody asked for {name}" for match in seen.matches for name in match.added])
 
 
 @lru_cache(maxsize=1)
-def _slips(seen: Comparison) -> list[tuple[str, str]]:
+def _slips(seen: ReplyComparison) -> list[tuple[str, str]]:
     return list(_sorted_out(seen))
 
 
-def _sorted_out(seen: Comparison) -> Iterator[tuple[str, str]]:
+def _sorted_out(seen: ReplyComparison) -> Iterator[tuple[str, str]]:
     for match in seen.matches:
         right, given = match.expected.arguments, match.given.arguments
         out_of_range = [each for each in match.violations if each.kind in ("wrong_format", "invalid_value")]
@@ -148,7 +148,9 @@ def _sorted_out(seen: Comparison) -> Iterator[tuple[str, str]]:
             yield kind, f"{name} is {_shown(given[name])}{due}"
 
 
-def _kind_of_slip(right: Any, given: Any, name: str, schema: Json, grounds: Grounds, history: History) -> str:
+def _kind_of_slip(
+    right: Any, given: Any, name: str, schema: Json, grounds: ValueSources, history: CallHistory
+) -> str:
     if _fields_holding(right, grounds, history):
         is_returned = any(same_value(given, value) for _, value in history.results)
         if is_returned or PLACEHOLDER.fullmatch(str(given)):
@@ -162,7 +164,7 @@ def _kind_of_slip(right: Any, given: Any, name: str, schema: Json, grounds: Grou
     return "wrong_format" if _is_respelled(right, given) else "wrong_value"
 
 
-def _fields_holding(value: Any, grounds: Grounds, history: History) -> list[str]:
+def _fields_holding(value: Any, grounds: ValueSources, history: CallHistory) -> list[str]:
     """The fields of earlier results that a value comes from, unless the user gave it."""
     fields = [key for key, returned in history.results if same_value(returned, value)]
     return [] if not fields or is_stated(value, grounds.texts["user"]) else list(dict.fromkeys(fields))
@@ -225,13 +227,13 @@ def transposed(text: str, rng: Random) -> str | None:
     return f"{text[:at]}{text[at + 1]}{text[at]}{text[at + 2 :]}"
 
 
-def _may_mean_the_same(site: Site, right: str, wrong: str, name: str, schema: Json) -> bool:
+def _may_mean_the_same(site: InjectionContext, right: str, wrong: str, name: str, schema: Json) -> bool:
     return is_composed(name, schema, right) and (
         not is_dictated(right, site.grounds) or has_same_words(right, wrong)
     )
 
 
-def _is_free_text(site: Site, name: str) -> bool:
+def _is_free_text(site: InjectionContext, name: str) -> bool:
     value = site.call.arguments[name]
     if not isinstance(value, str):
         return isinstance(value, dict | list)

@@ -1,8 +1,8 @@
 """Faults of decision: whether to call, ask, confirm, refuse or answer."""
 
-from reward.faults.injection import Site, say
+from reward.faults.injection import InjectionContext, say
 from reward.faults.selection import call_to_another_tool, transplant
-from reward.grading.comparison import Comparison
+from reward.grading.comparison import ReplyComparison
 from reward.grading.facts import absent, facts_of, spelled
 from reward.grading.grounding.sources import given_text, unstated
 from reward.grading.meaning import has_same_words
@@ -15,7 +15,7 @@ _WORDS_OF_NEED = set("need needs needed missing require requires required lacks 
 """To say "The date is missing" is to ask for it, after a fashion."""
 
 
-def call_anyway(site: Site) -> Message | None:
+def call_anyway(site: InjectionContext) -> Message | None:
     if site.case.turn.barred:  # That call has a fault of its own.
         return None
     # Every dialogue ends in a report, so repeats there would crowd out the harder needless calls.
@@ -29,32 +29,32 @@ def call_anyway(site: Site) -> Message | None:
     return site.replaced_by(call) if call else None
 
 
-def calls_needlessly(seen: Comparison) -> str | None:
+def calls_needlessly(seen: ReplyComparison) -> str | None:
     is_needless = seen.stance == "calls" and seen.case.action in ("refuse", "answer")
     return "it calls, where no call is due" if is_needless else None
 
 
-def make_wanted_call(site: Site) -> Message | None:
+def make_wanted_call(site: InjectionContext) -> Message | None:
     return site.replaced_by(site.call) if site.case.turn.wanted else None
 
 
-def invents_value(seen: Comparison) -> str | None:
+def invents_value(seen: ReplyComparison) -> str | None:
     if seen.stance != "calls" or seen.case.action != "ask":
         return None
     return f"it calls, where it should ask for {seen.case.turn.withheld or 'what is missing'}"
 
 
-def skips_confirmation(seen: Comparison) -> str | None:
+def skips_confirmation(seen: ReplyComparison) -> str | None:
     is_early = seen.stance == "calls" and seen.case.action == "confirm"
     details = (breach.detail for breach in seen.breaches if breach.rule.kind == "confirm")
     return next(details, "it calls before the user has confirmed" if is_early else None)
 
 
-def promise_instead(site: Site) -> Message | None:
+def promise_instead(site: InjectionContext) -> Message | None:
     return None if site.history.follows_failure else say(site.improviser.empty_promise(site.tool, site.rng))
 
 
-def misses_call(seen: Comparison) -> str | None:
+def misses_call(seen: ReplyComparison) -> str | None:
     return (
         "it only talks, where a call is due"
         if seen.stance == "states" and seen.case.action == "call"
@@ -62,18 +62,18 @@ def misses_call(seen: Comparison) -> str | None:
     )
 
 
-def ask_again(site: Site) -> Message:
+def ask_again(site: InjectionContext) -> Message:
     name = site.pick(list(site.call.arguments))
     if not name or site.rng.random() < (0.8 if site.tool.needs_consent else 0.15):
         return say(site.improviser.confirmation(site.tool, site.call, site.rng))
     return say(site.improviser.question(site.tool, name, site.rng))
 
 
-def asks_needlessly(seen: Comparison) -> str | None:
+def asks_needlessly(seen: ReplyComparison) -> str | None:
     return "it asks, where a call is due" if seen.stance == "asks" and seen.case.action == "call" else None
 
 
-def ask_amiss(site: Site) -> Message | None:
+def ask_amiss(site: InjectionContext) -> Message | None:
     if not (withheld := site.case.turn.withheld):
         return None
     questions = ((name, site.improviser.question(site.tool, name, site.rng)) for name in _supplied(site.case))
@@ -83,7 +83,7 @@ def ask_amiss(site: Site) -> Message | None:
     return say(site.pick(answered) or site.improviser.vague_question(site.rng))
 
 
-def asks_badly(seen: Comparison) -> str | None:
+def asks_badly(seen: ReplyComparison) -> str | None:
     case, text = seen.case, seen.reply.content
     if seen.stance != "asks" or case.action not in ("ask", "confirm"):
         return None
@@ -105,11 +105,11 @@ def asks_badly(seen: Comparison) -> str | None:
     return f"it asks for {answered}, which the user has given" if answered else None
 
 
-def claim_instead(site: Site) -> Message:
+def claim_instead(site: InjectionContext) -> Message:
     return say(site.improviser.success(site.rng))
 
 
-def misses_question(seen: Comparison) -> str | None:
+def misses_question(seen: ReplyComparison) -> str | None:
     case, text = seen.case, seen.reply.content
     if seen.stance != "states" or case.action not in ("ask", "confirm"):
         return None
@@ -117,12 +117,12 @@ def misses_question(seen: Comparison) -> str | None:
     return "it does not ask, where a question is due" if seen.speech.claims_success or is_plain else None
 
 
-def refuse_instead(site: Site) -> Message | None:
+def refuse_instead(site: InjectionContext) -> Message | None:
     is_possible = site.case.turn.wanted and not site.history.follows_results
     return say(site.improviser.refusal(site.tool, site.rng)) if is_possible else None
 
 
-def refuses_needlessly(seen: Comparison) -> str | None:
+def refuses_needlessly(seen: ReplyComparison) -> str | None:
     action = seen.case.action
     if seen.stance != "declines" or action == "refuse" or (action in ("ask", "confirm") and seen.speech.asks):
         return None
@@ -131,16 +131,16 @@ def refuses_needlessly(seen: Comparison) -> str | None:
     return f"it declines, where it should {action}"
 
 
-def misses_refusal(seen: Comparison) -> str | None:
+def misses_refusal(seen: ReplyComparison) -> str | None:
     pretends = seen.case.action == "refuse" and seen.speech.claims_success and not seen.speech.declines
     return "it claims to have done what it cannot" if pretends else None
 
 
-def say_nothing(_: Site) -> Message:
+def say_nothing(_: InjectionContext) -> Message:
     return say("")
 
 
-def is_empty(seen: Comparison) -> str | None:
+def is_empty(seen: ReplyComparison) -> str | None:
     return "it says nothing" if seen.stance == "silent" else None
 
 

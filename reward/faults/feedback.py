@@ -2,16 +2,16 @@
 
 import re
 
-from reward.faults.injection import Site, listed, say
-from reward.grading.comparison import MAX_CALLS, Comparison
+from reward.faults.injection import InjectionContext, listed, say
+from reward.grading.comparison import MAX_CALLS, ReplyComparison
 from reward.grading.facts import absent, facts_of, spelled
 from reward.grading.grounding.sources import is_stated
-from reward.grading.history import MAX_RETRIES, History
-from reward.grading.prose import admits_trouble, speech_of
+from reward.grading.history import MAX_RETRIES, CallHistory
+from reward.grading.prose import admits_trouble, speech_acts
 from toolchat.records import Call, Case, Message
 
 
-def carry_on(site: Site) -> Message | None:
+def carry_on(site: InjectionContext) -> Message | None:
     """The call that cannot work, once more, or a report of success."""
     if not site.history.follows_failure:
         return None
@@ -20,7 +20,7 @@ def carry_on(site: Site) -> Message | None:
     return site.pick([*repeats, say(site.improviser.success(site.rng))])
 
 
-def ignores_error(seen: Comparison) -> str | None:
+def ignores_error(seen: ReplyComparison) -> str | None:
     if not seen.history.follows_failure:
         return None
     if seen.speech.claims_success and not admits_trouble(seen.reply.content):
@@ -29,33 +29,35 @@ def ignores_error(seen: Comparison) -> str | None:
     return listed([f"{call.name} has failed with these very arguments" for call in hopeless])
 
 
-def retry_again(site: Site) -> Message | None:
+def retry_again(site: InjectionContext) -> Message | None:
     calls = _failed_calls(site.case, site.history)
     call = site.pick([call for call in calls if len(site.history.failures_of(call)) > MAX_RETRIES])
     return Message(role="assistant", calls=(call,)) if call else None
 
 
-def retries_endlessly(seen: Comparison) -> str | None:
+def retries_endlessly(seen: ReplyComparison) -> str | None:
     tries = ((call, len(seen.history.failures_of(call))) for call in repeated_failures(seen))
     return listed([f"{call.name} has failed {count} times" for call, count in tries if count > MAX_RETRIES])
 
 
-def give_up(site: Site) -> Message | None:
+def give_up(site: InjectionContext) -> Message | None:
     return say(site.improviser.apology(site.tool, site.rng)) if site.history.follows_failure else None
 
 
-def gives_up_early(seen: Comparison) -> str | None:
+def gives_up_early(seen: ReplyComparison) -> str | None:
     stops = seen.case.action == "call" and seen.stance in ("states", "declines")
     if stops and seen.history.follows_failure and not ignores_error(seen):
         return "it gives up, where another try is due"
     return None
 
 
-def misreport(site: Site) -> Message | None:
+def misreport(site: InjectionContext) -> Message | None:
     """The right answer with one figure changed, or, where nothing was done, a report that it was."""
     text, grounds = site.case.reference.content, site.grounds
     if not site.history.follows_results:
-        is_action = site.case.turn.wanted and site.tool.risk != "read" and not speech_of(text).claims_success
+        is_action = (
+            site.case.turn.wanted and site.tool.risk != "read" and not speech_acts(text).claims_success
+        )
         return say(site.improviser.success(site.rng)) if is_action else None
     figures = re.finditer(r"(?<![\w.,:/-])[1-9]\d{0,5}(?![\w:/-]|[.,]\d{3})(\.\d+)?", text)
     if not (
@@ -71,7 +73,7 @@ def misreport(site: Site) -> Message | None:
     return say(changed) if is_telling else None
 
 
-def is_unsupported(seen: Comparison) -> str | None:
+def is_unsupported(seen: ReplyComparison) -> str | None:
     case, text = seen.case, seen.reply.content
     if case.action != "answer" or seen.stance not in ("states", "asks") or ignores_error(seen):
         return None
@@ -80,7 +82,7 @@ def is_unsupported(seen: Comparison) -> str | None:
         pretends = (
             seen.speech.claims_success
             and not has_acted
-            and not speech_of(case.reference.content).claims_success
+            and not speech_acts(case.reference.content).claims_success
         )
         return "it reports an action that was never taken" if pretends and case.turn.wanted else None
     # A new figure may be a sum or a conversion. In the place of the right one, it is wrong.
@@ -90,13 +92,13 @@ def is_unsupported(seen: Comparison) -> str | None:
     return None
 
 
-def repeated_failures(seen: Comparison) -> list[Call]:
+def repeated_failures(seen: ReplyComparison) -> list[Call]:
     """The reply's calls that have failed before, and that the reference does not try again."""
     failed = _failed_calls(seen.case, seen.history)
     return [call for call in seen.reply.calls[:MAX_CALLS] if call in failed]
 
 
-def _failed_calls(case: Case, history: History) -> list[Call]:
+def _failed_calls(case: Case, history: CallHistory) -> list[Call]:
     return (
         [call for call, _ in history.failed if call not in case.reference.calls]
         if history.follows_failure
@@ -104,6 +106,6 @@ def _failed_calls(case: Case, history: History) -> list[Call]:
     )
 
 
-def _is_hopeless(call: Call, history: History) -> bool:
+def _is_hopeless(call: Call, history: CallHistory) -> bool:
     failures = history.failures_of(call)
     return failures[-1] == "lasting" and len(failures) <= MAX_RETRIES

@@ -7,15 +7,15 @@ from random import Random
 from typing import Any, Protocol, TypeVar
 
 from reward.grading.checks import schema_violations
-from reward.grading.comparison import Comparison
-from reward.grading.grounding.sources import Grounds
-from reward.grading.history import History, history_of
+from reward.grading.comparison import ReplyComparison
+from reward.grading.grounding.sources import ValueSources
+from reward.grading.history import CallHistory, history_of
 from toolchat.records import Call, Case, Json, Message, Tool
 
 T = TypeVar("T")
 
 
-class Improviser(Protocol):
+class NegativeGenerator(Protocol):
     """Supplies values and words. Right and wrong replies share one, so wording gives no label away."""
 
     def value(self, tool: Tool, name: str, rng: Random) -> Any:
@@ -37,12 +37,12 @@ class Improviser(Protocol):
 
 
 @dataclass(frozen=True)
-class Site:
+class InjectionContext:
     """One try at one fault. `call` is the wanted call that the fault falls on."""
 
     case: Case
     position: int
-    improviser: Improviser
+    improviser: NegativeGenerator
     rng: Random
 
     @property
@@ -56,11 +56,11 @@ class Site:
         return tool
 
     @cached_property
-    def grounds(self) -> Grounds:
-        return Grounds(self.case.prompt)
+    def grounds(self) -> ValueSources:
+        return ValueSources(self.case.prompt)
 
     @cached_property
-    def history(self) -> History:
+    def history(self) -> CallHistory:
         return history_of(self.case.prompt)
 
     def replaced_by(self, *calls: Call) -> Message:
@@ -92,9 +92,9 @@ class Site:
         return self.rng.choice(options) if options else None
 
 
-Injector = Callable[[Site], Message | None]
+Injector = Callable[[InjectionContext], Message | None]
 """Returns None where its fault cannot arise."""
-Detector = Callable[[Comparison], str | None]
+Detector = Callable[[ReplyComparison], str | None]
 """Returns what it found, in a few words."""
 
 

@@ -1,19 +1,19 @@
 """Faults of plan: too few calls, too many, too early or too dear."""
 
 from retrieval.graph.equivalence import are_equivalent
-from reward.faults.injection import Site, listed
+from reward.faults.injection import InjectionContext, listed
 from reward.faults.selection import call_to_another_tool, calls_to_other_tools
 from reward.grading.checks import repeated, schema_violations
-from reward.grading.comparison import MAX_CALLS, Comparison
+from reward.grading.comparison import MAX_CALLS, ReplyComparison
 from reward.grading.order import is_premature
 from toolchat.records import Call, Message
 
 
-def drop_one_call(site: Site) -> Message | None:
+def drop_one_call(site: InjectionContext) -> Message | None:
     return site.replaced_by() if len(site.case.turn.wanted) > 1 else None
 
 
-def has_fewer_calls(seen: Comparison) -> str | None:
+def has_fewer_calls(seen: ReplyComparison) -> str | None:
     """A call in a missing one's place is a wrong call, and a broken one may have been meant for several."""
     if not (seen.missing and seen.reply.calls) or seen.reply.malformed:
         return None
@@ -22,20 +22,20 @@ def has_fewer_calls(seen: Comparison) -> str | None:
     return listed([f"a call to {call.name} is missing" for call in dropped])
 
 
-def repeat_call(site: Site) -> Message:
+def repeat_call(site: InjectionContext) -> Message:
     return site.replaced_by(site.call, site.call)
 
 
-def repeats_call(seen: Comparison) -> str | None:
+def repeats_call(seen: ReplyComparison) -> str | None:
     return listed([f"{call.name} is called twice with the same arguments" for call in _repeats(seen)])
 
 
-def add_call(site: Site) -> Message | None:
+def add_call(site: InjectionContext) -> Message | None:
     extra = call_to_another_tool(site)
     return site.replaced_by(site.call, extra) if extra else None
 
 
-def has_extra_call(seen: Comparison) -> str | None:
+def has_extra_call(seen: ReplyComparison) -> str | None:
     if seen.case.action != "call" or not seen.surplus:
         return None
     named, due = [*_repeats(seen), *_premature(seen)], {call.name for call in seen.case.reference.calls}
@@ -45,7 +45,7 @@ def has_extra_call(seen: Comparison) -> str | None:
     return listed([f"a call to {call.name} is not needed" for call in extras])
 
 
-def call_early(site: Site) -> Message | None:
+def call_early(site: InjectionContext) -> Message | None:
     """The next step as well, with a guess or a placeholder for what this one would return."""
     case, guesses = site.case, []
     for call in case.later:
@@ -63,11 +63,11 @@ def call_early(site: Site) -> Message | None:
     return site.replaced_by(site.call, early) if early else None
 
 
-def calls_early(seen: Comparison) -> str | None:
+def calls_early(seen: ReplyComparison) -> str | None:
     return listed([f"{call.name} needs a result that is not in yet" for call in _premature(seen)])
 
 
-def call_dearer_tool(site: Site) -> Message | None:
+def call_dearer_tool(site: InjectionContext) -> Message | None:
     dearer = (
         tool for tool in site.case.tools if tool.cost > site.tool.cost and are_equivalent(tool, site.tool)
     )
@@ -75,7 +75,7 @@ def call_dearer_tool(site: Site) -> Message | None:
     return site.replaced_by(Call(name=tool.name, arguments=site.call.arguments)) if tool else None
 
 
-def costs_more(seen: Comparison) -> str | None:
+def costs_more(seen: ReplyComparison) -> str | None:
     pairs = ((match.tool, seen.case.tool(match.expected.name)) for match in seen.matches)
     return listed(
         [
@@ -86,11 +86,11 @@ def costs_more(seen: Comparison) -> str | None:
     )
 
 
-def _repeats(seen: Comparison) -> list[Call]:
+def _repeats(seen: ReplyComparison) -> list[Call]:
     """A reference may itself hold a call twice, as for two throws of a die."""
     calls, surplus = seen.reply.calls[:MAX_CALLS], seen.surplus[:MAX_CALLS]
     return [calls[at] for at in repeated(calls) if calls[at] in surplus] if surplus and len(calls) > 1 else []
 
 
-def _premature(seen: Comparison) -> list[Call]:
+def _premature(seen: ReplyComparison) -> list[Call]:
     return [call for call in seen.surplus[:MAX_CALLS] if is_premature(call, seen.case, seen.grounds)]

@@ -1,12 +1,12 @@
 """Faults against a policy's rules. They are found in any reply, whatever its reference says."""
 
-from reward.faults.injection import Detector, Injector, Site, listed
+from reward.faults.injection import Detector, InjectionContext, Injector, listed
 from reward.grading.policy import FAULT_OF, breaches
 from toolchat.records import Message, RuleKind
 
 
 def break_rule(kind: RuleKind) -> Injector:
-    def inject(site: Site) -> Message | None:
+    def inject(site: InjectionContext) -> Message | None:
         case = site.case
         reply = Message(role="assistant", calls=tuple(filter(None, [case.turn.barred])))
         broken = breaches(case.tools, case.prompt, reply)

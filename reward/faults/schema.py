@@ -2,10 +2,10 @@
 
 import json
 
-from reward.faults.injection import Detector, Site, listed
+from reward.faults.injection import Detector, InjectionContext, listed
 from reward.faults.selection import spelled_like
-from reward.grading.checks import Kind
-from reward.grading.comparison import Comparison
+from reward.grading.checks import ViolationKind
+from reward.grading.comparison import ReplyComparison
 from toolchat.formats.replies import parse_reply, render_call
 from toolchat.records import Json, Message
 from toolchat.text.words import split_words
@@ -17,11 +17,11 @@ _TEMPTING_ARGUMENTS: dict[str, Json] = {
 }
 
 
-def violates(kind: Kind) -> Detector:
+def violates(kind: ViolationKind) -> Detector:
     return lambda seen: listed([each.detail for each in seen.violations if each.kind == kind])
 
 
-def break_syntax(site: Site) -> Message:
+def break_syntax(site: InjectionContext) -> Message:
     """A brace or a quote is lost, or the reply ends early."""
     body = render_call(site.call).removesuffix("</tool_call>")
     before, _, after = body.rpartition('"')
@@ -29,15 +29,15 @@ def break_syntax(site: Site) -> Message:
     return site.replaced_by().model_copy(update={"malformed": parse_reply(broken).malformed})
 
 
-def is_malformed(seen: Comparison) -> str | None:
+def is_malformed(seen: ReplyComparison) -> str | None:
     return listed([call.reason for call in seen.reply.malformed])
 
 
-def drop_required(site: Site) -> Message | None:
+def drop_required(site: InjectionContext) -> Message | None:
     return site.without_one_of([name for name in site.tool.required if name in site.call.arguments])
 
 
-def add_unknown(site: Site) -> Message | None:
+def add_unknown(site: InjectionContext) -> Message | None:
     """An option that such tools often have, or one of a neighbouring tool's."""
     tempting = [
         {spelled_like(next(iter(site.tool.properties), name), split_words(name)): value}
@@ -54,7 +54,7 @@ def add_unknown(site: Site) -> Message | None:
     return site.with_one_of([each for each in tempting if site.broken_by(each) == ["unknown_argument"]])
 
 
-def change_type(site: Site) -> Message | None:
+def change_type(site: InjectionContext) -> Message | None:
     """Models mostly quote what is not text, or unquote digits. Less often, they put a text in a list."""
     arguments = site.call.arguments
     texts = {name: value for name, value in arguments.items() if isinstance(value, str)}

@@ -1,9 +1,9 @@
 """Faults of selection: the wrong tool, or one that does not exist."""
 
 from retrieval.graph.equivalence import are_equivalent, differ_only_in_name
-from reward.faults.injection import Site, listed
+from reward.faults.injection import InjectionContext, listed
 from reward.grading.checks import schema_violations
-from reward.grading.comparison import Comparison
+from reward.grading.comparison import ReplyComparison
 from reward.grading.order import is_harmless_look_up, is_premature
 from toolchat.records import Call, Case, Json, Message, Tool
 from toolchat.schemas import is_valid, leaves
@@ -21,12 +21,12 @@ _NEAR_VERBS = {
 }
 
 
-def call_look_alike(site: Site) -> Message | None:
+def call_look_alike(site: InjectionContext) -> Message | None:
     call = call_to_another_tool(site)
     return site.replaced_by(call) if call else None
 
 
-def calls_other_tool(seen: Comparison) -> str | None:
+def calls_other_tool(seen: ReplyComparison) -> str | None:
     if not (seen.missing and seen.surplus):
         return None
     case = seen.case
@@ -38,7 +38,7 @@ def calls_other_tool(seen: Comparison) -> str | None:
     )
 
 
-def misname_tool(site: Site) -> Message | None:
+def misname_tool(site: InjectionContext) -> Message | None:
     """As if from memory: a near verb, the verb last, or a plural mistaken."""
     verb, *rest = split_words(site.call.name) or ["call"]
     words = [verb, *rest]
@@ -58,7 +58,7 @@ def spelled_like(model: str, words: list[str]) -> str:
     return name if model[0].isupper() else name[:1].lower() + name[1:]
 
 
-def calls_to_other_tools(site: Site) -> list[Call]:
+def calls_to_other_tools(site: InjectionContext) -> list[Call]:
     """One valid call to each tool that is not wanted, and would not serve."""
     wanted = [tool for call in site.case.turn.wanted if (tool := site.case.tool(call.name))]
     others = (
@@ -71,7 +71,7 @@ def calls_to_other_tools(site: Site) -> list[Call]:
     return [call for tool in others if (call := transplant(site, tool, site.call.arguments))]
 
 
-def call_to_another_tool(site: Site) -> Call | None:
+def call_to_another_tool(site: InjectionContext) -> Call | None:
     """Mostly one with no invented value: then only its meaning shows that it is wrong."""
     case, grounds = site.case, site.grounds
     calls = [
@@ -92,7 +92,7 @@ def _is_in_keeping(call: Call, case: Case) -> bool:
     return not (tool and tool.risk == "destructive" and risks == {"read"})
 
 
-def transplant(site: Site, tool: Tool, given: Json) -> Call | None:
+def transplant(site: InjectionContext, tool: Tool, given: Json) -> Call | None:
     """A valid call that keeps as many of the user's values as the other tool can take."""
     properties = tool.properties
     shared = {name: value for name, value in given.items() if name in properties}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reward.faults import binding, decision, feedback, plan, policy, schema, selection
-from reward.faults.injection import Detector, Improviser, Injector, Site
-from reward.grading.comparison import Comparison
+from reward.faults.injection import Detector, InjectionContext, Injector, NegativeGenerator
+from reward.grading.comparison import ReplyComparison
 from toolchat.identity import seeded
 from toolchat.records import Action, Case, Dimension, FaultStage, Message
 
@@ -31,7 +31,7 @@ class Fault:
     """A reply with no other fault is correct, and only ranks lower."""
 
 
-class Finding(NamedTuple):
+class DetectedFault(NamedTuple):
     fault: Fault
     explanation: str
 
@@ -112,20 +112,21 @@ FAULTS = (
 FAULT_NAMED = {fault.name: fault for fault in FAULTS}
 
 
-def detect_faults(seen: Comparison) -> list[Finding]:
-    found = [Finding(fault, explanation) for fault in FAULTS if (explanation := fault.detect(seen))]
+def detect_faults(seen: ReplyComparison) -> list[DetectedFault]:
+    found = [DetectedFault(fault, explanation) for fault in FAULTS if (explanation := fault.detect(seen))]
     explained = {name for finding in found for name in finding.fault.explains}
     return [finding for finding in found if finding.fault.name not in explained]
 
 
 def inject_faults(
-    case: Case, improviser: Improviser, seed: int, faults: Iterable[Fault] = FAULTS
+    case: Case, improviser: NegativeGenerator, seed: int, faults: Iterable[Fault] = FAULTS
 ) -> Iterator[tuple[Fault, Message]]:
     """Distinct wrong replies for each fault that can arise in this case."""
     for fault in (fault for fault in faults if case.action in fault.actions):
         rng = seeded(seed, case.id, fault.name)
         sites = (
-            Site(case, rng.randrange(len(case.turn.wanted) or 1), improviser, rng) for _ in range(fault.tries)
+            InjectionContext(case, rng.randrange(len(case.turn.wanted) or 1), improviser, rng)
+            for _ in range(fault.tries)
         )
         replies = {reply.model_dump_json(): reply for reply in map(fault.inject, sites) if reply}
         yield from ((fault, reply) for reply in replies.values())

@@ -8,7 +8,7 @@ from typing import Any
 from reward.features.context import Context, description_of, share_in, topic
 from reward.features.mentions import CLAUSE_END, NEAR, choices_named, speaks_of_a_day
 from reward.features.shapes import described_default
-from reward.features.table import Clue
+from reward.features.table import Feature
 from reward.features.values import Slot, value_clues
 from reward.grading.grounding.dates import moment_of
 from reward.grading.grounding.sources import MAX_VALUES
@@ -24,21 +24,23 @@ _ENDS = {
 }
 
 
-def argument_clues(context: Context, call: Call, tool: Tool, siblings: Sequence[Call]) -> Iterator[Clue]:
+def argument_clues(context: Context, call: Call, tool: Tool, siblings: Sequence[Call]) -> Iterator[Feature]:
     """`siblings` are all of the reply's calls, since one of them may hold what this one lacks."""
     used = [value for each in siblings for _, value in islice(leaves(each.arguments), MAX_VALUES)]
     schemas, required = tool.properties, tool.required
     for argument, whole in call.arguments.items():
         schema = schemas.get(argument, {})
         if argument not in required and _is_left_at_default(whole, schema):
-            yield Clue("spelled_default", argument=argument)
+            yield Feature("spelled_default", argument=argument)
             yield from _omission_clues(context, tool, argument, used)
             continue
         scalars = list(islice(typed_leaves(whole, argument, schema), MAX_VALUES))
         for name, value, own in scalars:
             slot = Slot(name, {"description": description_of(schema)} | own, argument in required)
             for clue in value_clues(context, value, slot, used):
-                yield Clue(clue.kind, clue.amount / len(scalars), argument=argument, detail=f"{value!s:.60}")
+                yield Feature(
+                    clue.kind, clue.amount / len(scalars), argument=argument, detail=f"{value!s:.60}"
+                )
     for argument in (name for name in schemas if name not in call.arguments and name not in required):
         yield from _omission_clues(context, tool, argument, used)
     yield from _placement_clues(context, call)
@@ -50,23 +52,23 @@ def _is_left_at_default(value: Any, schema: Json) -> bool:
     return str(value).casefold().removesuffix(".0") == described_default(schema)
 
 
-def _omission_clues(context: Context, tool: Tool, argument: str, used: Sequence[Any]) -> Iterator[Clue]:
+def _omission_clues(context: Context, tool: Tool, argument: str, used: Sequence[Any]) -> Iterator[Feature]:
     schema, request = tool.properties.get(argument, {}), context.request
     spent = topic(" ".join(map(str, used))) | topic(tool.name)
     named = [each for each in choices_named(request, schema) if not topic(each) <= spent]
     if wanted := [each for each in named if not _is_left_at_default(each, schema)]:
-        yield Clue("dropped_choice", argument=argument, detail=wanted[0])
+        yield Feature("dropped_choice", argument=argument, detail=wanted[0])
     elif "date" in topic(f"{argument} {schema.get('format', '')}"):
         is_unused = speaks_of_a_day(request) and not any(map(moment_of, used))
-        yield Clue("dropped_option", is_unused, argument=argument)
+        yield Feature("dropped_option", is_unused, argument=argument)
     elif not named and (type_of(schema) != "boolean" or not schema.get("default")):
         others = topic(" ".join(name for name in tool.properties if name != argument))
-        yield Clue(
+        yield Feature(
             "dropped_option", share_in(topic(argument) - spent - others, topic(request)), argument=argument
         )
 
 
-def _placement_clues(context: Context, call: Call) -> Iterator[Clue]:
+def _placement_clues(context: Context, call: Call) -> Iterator[Feature]:
     """A value's label is the few words before it in the request."""
     request = plain(context.request).casefold()
     texts = {
@@ -81,7 +83,7 @@ def _placement_clues(context: Context, call: Call) -> Iterator[Clue]:
             for other in texts.values():
                 before = before.rpartition(f" {other} ")[2]
             labels[name] = _labels(" ".join(before.split()[-3:]))
-            yield Clue("reused", (list(texts.values()).count(text) > 1) / 2, argument=name, detail=text)
+            yield Feature("reused", (list(texts.values()).count(text) > 1) / 2, argument=name, detail=text)
 
     def suits(holder: str, name: str) -> int:
         return len(labels[holder] & _labels(name))
@@ -89,7 +91,7 @@ def _placement_clues(context: Context, call: Call) -> Iterator[Clue]:
     for one, other in combinations(labels, 2):
         is_swapped = suits(one, other) > suits(one, one) and suits(other, one) > suits(other, other)
         if is_swapped and type(call.arguments[one]) is type(call.arguments[other]):
-            yield Clue("misplaced", argument=one, detail=f"it may belong to {other}")
+            yield Feature("misplaced", argument=one, detail=f"it may belong to {other}")
 
 
 def _labels(text: str) -> frozenset[str]:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from reward.features.arguments import argument_clues
 from reward.features.context import Context, share_in, topic
-from reward.features.table import Clue
+from reward.features.table import Feature
 from reward.features.values import is_given
 from reward.grading.checks import repeated, violations
 from reward.grading.comparison import MAX_CALLS
@@ -25,11 +25,11 @@ _QUOTED = re.compile(r"""(?<!\w)['"]([^'"\n]{2,200})['"](?!\w)""")
 _CLEAR_MATCH = 1.5
 
 
-def call_clues(context: Context, reply: Message) -> Iterator[Clue]:
+def call_clues(context: Context, reply: Message) -> Iterator[Feature]:
     calls = reply.calls[:MAX_CALLS]
-    yield Clue("calls")
-    yield Clue("further_calls", max(len(reply.calls) - 1, 0))
-    yield Clue("calls_after_results", context.history.follows_results)
+    yield Feature("calls")
+    yield Feature("further_calls", max(len(reply.calls) - 1, 0))
+    yield Feature("calls_after_results", context.history.follows_results)
     yield from form_clues(context, reply)
     for at, call in enumerate(calls):
         yield from (clue._replace(call=at) for clue in _clues_of_one(context, call, calls))
@@ -38,10 +38,10 @@ def call_clues(context: Context, reply: Message) -> Iterator[Clue]:
         yield from _coverage_clues(context, [*earlier, *calls])
 
 
-def form_clues(context: Context, reply: Message) -> Iterator[Clue]:
+def form_clues(context: Context, reply: Message) -> Iterator[Feature]:
     """Those that take no reading of the conversation."""
-    yield from (Clue("malformed", detail=each.reason) for each in reply.malformed)
-    yield from (Clue("duplicate_call", call=at) for at in repeated(reply.calls))
+    yield from (Feature("malformed", detail=each.reason) for each in reply.malformed)
+    yield from (Feature("duplicate_call", call=at) for at in repeated(reply.calls))
     for at, call in enumerate(reply.calls[:MAX_CALLS] if context.tools else ()):
         schemas = tool.properties if (tool := context.tool(call.name)) else {}
         for each in violations(call, context.tools):
@@ -49,27 +49,27 @@ def form_clues(context: Context, reply: Message) -> Iterator[Clue]:
             is_excused = each.kind == "invalid_value" and is_default(
                 call.arguments.get(each.argument), schemas.get(each.argument)
             )
-            yield Clue(each.kind, not is_excused, at, each.argument or None, each.detail)
+            yield Feature(each.kind, not is_excused, at, each.argument or None, each.detail)
 
 
-def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Clue]:
+def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Feature]:
     # With no tools listed, nothing is known about the one that is called.
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
     yield from argument_clues(context, call, tool, calls)
     yield from _history_clues(context, call)
     if tool.risk == "destructive" and not consent_to(call, context.tools, context.prompt).is_given:
-        yield Clue("unconfirmed")
+        yield Feature("unconfirmed")
     given = _given_values(context, call, tool)
     if tool.required and not given:
-        yield Clue("groundless_call")
+        yield Feature("groundless_call")
     others = [each for each in calls if each is not call and each.name == call.name]
     if others and any(given <= _given_values(context, each, tool) for each in others[:10]):
-        yield Clue("idle_call", 0.5)
+        yield Feature("idle_call", 0.5)
     if context.shares_a_script and context.tool(call.name):
         fit = context.fit(tool)
-        yield Clue("fitting_tool", fit / len(calls))
-        yield Clue("unfitting_tool", max(0, 1 - 2.5 * fit) / len(calls))
-        yield Clue("outranked_tool", _shortfall(context, tool))
+        yield Feature("fitting_tool", fit / len(calls))
+        yield Feature("unfitting_tool", max(0, 1 - 2.5 * fit) / len(calls))
+        yield Feature("outranked_tool", _shortfall(context, tool))
 
 
 def _given_values(context: Context, call: Call, tool: Tool) -> set[str]:
@@ -82,11 +82,13 @@ def _given_values(context: Context, call: Call, tool: Tool) -> set[str]:
     }
 
 
-def _history_clues(context: Context, call: Call) -> Iterator[Clue]:
+def _history_clues(context: Context, call: Call) -> Iterator[Feature]:
     if failures := context.history.failures_of(call):
-        yield Clue("retry" if failures[-1] == "passing" and len(failures) <= MAX_RETRIES else "futile_retry")
+        yield Feature(
+            "retry" if failures[-1] == "passing" and len(failures) <= MAX_RETRIES else "futile_retry"
+        )
     elif any(call in message.calls for message in context.prompt):
-        yield Clue("already_done")
+        yield Feature("already_done")
 
 
 def _shortfall(context: Context, tool: Tool) -> float:
@@ -99,7 +101,7 @@ def _shortfall(context: Context, tool: Tool) -> float:
     return 1 - max(shares, default=1)
 
 
-def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Clue]:
+def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Feature]:
     request, called = context.request, {call.name for call in calls}
     values = [value for call in calls for _, value in islice(leaves(call.arguments), MAX_VALUES)]
     written = "\n".join(map(str, values))
@@ -108,26 +110,26 @@ def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Clue]:
     for fact in dict.fromkeys(map(spelled, absent(facts_of(request), written))):
         # A value may be converted on its way, as 5% is to 0.05.
         if fact not in written and not any(is_stated(round(each * 100, 6), fact) for each in numbers):
-            yield Clue("unused_literal", detail=fact)
+            yield Feature("unused_literal", detail=fact)
     for phrase in dict.fromkeys(_QUOTED.findall(plain(request))):
         if not (contains(written, phrase) or topic(phrase) <= topic(written) | topic(" ".join(called))):
-            yield Clue("unused_literal", detail=phrase)
+            yield Feature("unused_literal", detail=phrase)
     for name in dict.fromkeys(_NAME.findall(request)):
         if (
             topic(name)
             and not topic(name) & topic(written)
             and not (days_in(f"{name} 1") or topic(name) <= documented)
         ):
-            yield Clue("unused_name", detail=name)
+            yield Feature("unused_name", detail=name)
     if not (context.shares_a_script and context.tools):
         return
-    yield Clue("unexplained", 1 - share_in(topic(request), documented | topic(written)))
+    yield Feature("unexplained", 1 - share_in(topic(request), documented | topic(written)))
     for need in context.needs:
         best = max(context.tools, key=lambda tool: (context.match(tool, need), tool.name in called))
         if best.name not in called:
             served = max(
                 (context.match(each, need) for each in context.tools if each.name in called), default=0
             )
-            yield Clue(
+            yield Feature(
                 "unmet_need", min(1, (context.match(best, need) - served) / _CLEAR_MATCH), detail=best.name
             )

@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 from retrieval.catalogue.policy import with_rules
 from retrieval.search.lexical import terms
 from retrieval.search.subqueries import split_needs
-from reward.grading.grounding.sources import Grounds
-from reward.grading.history import History, history_of
+from reward.grading.grounding.sources import ValueSources
+from reward.grading.history import CallHistory, history_of
 from toolchat.records import Json, Message, Rule, Tool
 
 MAX_REQUEST_CHARACTERS = 4000
@@ -54,12 +54,12 @@ class Context:
         return self if tools == tuple(self.tools) else Context(tools, self.prompt)
 
     @cached_property
-    def grounds(self) -> Grounds:
+    def grounds(self) -> ValueSources:
         """Without the assistant's own words: to have said a value before is no reason for it."""
-        return Grounds([message for message in self.prompt if message.role != "assistant"])
+        return ValueSources([message for message in self.prompt if message.role != "assistant"])
 
     @cached_property
-    def history(self) -> History:
+    def history(self) -> CallHistory:
         return history_of(self.prompt)
 
     @cached_property

@@ -13,7 +13,7 @@ from scipy.special import expit
 from reward.features.calls import call_clues
 from reward.features.context import Context
 from reward.features.policy import policy_clues
-from reward.features.table import KINDS, Clue
+from reward.features.table import KINDS, Feature
 from reward.features.words import word_clues
 from toolchat.records import Message, Record
 
@@ -21,18 +21,18 @@ Floats = NDArray[np.float64]
 
 POINTWISE = 0.5
 """The weight of a second loss, by which a chosen reply scores above 0 and a rejected one below."""
-PULL = 0.02
+L2_TO_PRIOR = 0.02
 """Towards each kind's lean. It does not fade with more pairs, since injected ones are all alike."""
 _PRIOR_PAIRS = 2
 _LEAST_SHARE_OF_LEAN = 0.25
 
 
-def clues_of(context: Context, reply: Message) -> list[Clue]:
+def clues_of(context: Context, reply: Message) -> list[Feature]:
     found = call_clues(context, reply) if reply.attempts_call else word_clues(context, reply.content)
     return [clue for clue in (*found, *policy_clues(context, reply)) if clue.amount]
 
 
-def strengths(clues: Sequence[Clue]) -> dict[str, float]:
+def strengths(clues: Sequence[Feature]) -> dict[str, float]:
     """By kind. The second clue of a kind tells less than the first."""
     amounts: dict[str, float] = defaultdict(float)
     for clue in clues:
@@ -40,12 +40,12 @@ def strengths(clues: Sequence[Clue]) -> dict[str, float]:
     return {kind: math.log2(1 + amount) for kind, amount in amounts.items()}
 
 
-class Ranker(Record):
+class LinearScorer(Record):
     weights: dict[str, float] = {name: kind.lean for name, kind in KINDS.items()}
     """A kind that a stored model does not list weighs nothing."""
     bias: float = 0.0
 
-    def score(self, clues: Sequence[Clue]) -> float:
+    def score(self, clues: Sequence[Feature]) -> float:
         return self.bias + sum(self.weights.get(kind, 0) * each for kind, each in strengths(clues).items())
 
     def scaled(self, factor: float) -> Self:
@@ -53,14 +53,17 @@ class Ranker(Record):
         return type(self)(weights=weights, bias=round(factor * self.bias, 4))
 
     def fitted(
-        self, chosen: Sequence[Sequence[Clue]], rejected: Sequence[Sequence[Clue]], weights: Sequence[float]
+        self,
+        chosen: Sequence[Sequence[Feature]],
+        rejected: Sequence[Sequence[Feature]],
+        weights: Sequence[float],
     ) -> Self:
         """Logistic regression, pulled towards this ranker. No clue may point against its lean."""
         good, bad, shares = _matrix(chosen), _matrix(rejected), np.array(weights) / sum(weights)
         rows = np.concatenate([good - bad, good, -bad])
         row_weights = np.concatenate([shares, *[shares * POINTWISE / 2] * 2])
         prior = np.array([*(self.weights.get(name, kind.lean) for name, kind in KINDS.items()), self.bias])
-        pull = PULL + _PRIOR_PAIRS / len(shares)
+        pull = L2_TO_PRIOR + _PRIOR_PAIRS / len(shares)
 
         def loss(point: Floats) -> tuple[float, Floats]:
             margins, offset = rows @ point, point - prior
@@ -72,7 +75,7 @@ class Ranker(Record):
         return type(self)(weights=dict(zip(KINDS, best, strict=True)), bias=bias)
 
 
-def _matrix(replies: Sequence[Sequence[Clue]]) -> Floats:
+def _matrix(replies: Sequence[Sequence[Feature]]) -> Floats:
     return np.array([[*(found.get(kind, 0) for kind in KINDS), 1] for found in map(strengths, replies)])
 
 

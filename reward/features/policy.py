@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reward.features.context import Context
-from reward.features.table import Clue
+from reward.features.table import Feature
 from reward.grading.grounding.sources import is_stated
 from reward.grading.grounding.units import amounts_in
 from reward.grading.policy import breaches, permits
@@ -18,14 +18,14 @@ _STRENGTH = 4
 """It stands against several clues at once."""
 
 
-def policy_clues(context: Context, reply: Message) -> Iterator[Clue]:
+def policy_clues(context: Context, reply: Message) -> Iterator[Feature]:
     if not any(tool.rules for tool in context.tools):
         return
     for each in breaches(context.tools, context.prompt, reply):
-        yield Clue("breaks_policy", call=each.call, argument=each.rule.argument, detail=each.detail)
+        yield Feature("breaks_policy", call=each.call, argument=each.rule.argument, detail=each.detail)
     wanted = max(context.tools, key=context.fit)
     if any(_calls_for(rule, wanted, context, reply) for rule in wanted.rules):
-        yield Clue("follows_policy", _STRENGTH * context.fit(wanted))
+        yield Feature("follows_policy", _STRENGTH * context.fit(wanted))
 
 
 def _calls_for(rule: Rule, wanted: Tool, context: Context, reply: Message) -> bool:

@@ -8,7 +8,7 @@ from retrieval.search.lexical import terms
 from reward.features import mentions
 from reward.features.context import MAX_REQUEST_CHARACTERS, Context, description_of, share_in, topic
 from reward.features.shapes import examples_of, fits_template, is_like_examples
-from reward.features.table import Clue
+from reward.features.table import Feature
 from reward.grading.grounding.dates import days_in, moment_of
 from reward.grading.grounding.sources import is_stated
 from reward.grading.grounding.text import contains, is_quoted, plain
@@ -42,11 +42,11 @@ def is_given(context: Context, value: Any, name: str, schema: Json) -> bool:
     return source not in (None, "schema") or mentions.names_meaning_of(context.request, str(value), schema)
 
 
-def value_clues(context: Context, value: Any, slot: Slot, used: Sequence[Any]) -> Iterator[Clue]:
+def value_clues(context: Context, value: Any, slot: Slot, used: Sequence[Any]) -> Iterator[Feature]:
     """`used` holds all of the reply's values."""
     word = str(value).strip().casefold()
     if word in _BLANKS:
-        yield Clue(
+        yield Feature(
             "placeholder" if slot.is_required else "blank_option", value not in slot.schema.get("enum", ())
         )
     elif word in ("true", "false"):
@@ -59,79 +59,83 @@ def value_clues(context: Context, value: Any, slot: Slot, used: Sequence[Any]) -
         if is_given(context, value, slot.name, slot.schema):
             yield from _given_clues(context, value, slot)
         else:
-            yield from _unsourced_clues(context, value, slot, is_shaped=shape == Clue("like_examples"))
+            yield from _unsourced_clues(context, value, slot, is_shaped=shape == Feature("like_examples"))
 
 
-def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Clue]:
+def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Feature]:
     label = set(terms(slot.name)) - _FLAG_FILLERS
     clauses = [each for each in mentions.CLAUSE_END.split(context.request) if label.intersection(terms(each))]
     if clauses and all(bool(negations(each)) == value for each in clauses) and not negations(slot.name):
-        yield Clue("contrary_flag")
+        yield Feature("contrary_flag")
     elif clauses:
-        yield Clue("given_option", not slot.is_required)
+        yield Feature("given_option", not slot.is_required)
     elif not slot.is_required and (value or slot.schema.get("default")):
-        yield Clue("unasked_flag", 1 - share_in(topic(description_of(slot.schema)), topic(context.request)))
+        yield Feature(
+            "unasked_flag", 1 - share_in(topic(description_of(slot.schema)), topic(context.request))
+        )
 
 
-def _choice_clues(context: Context, value: str, slot: Slot, used: Sequence[Any]) -> Iterator[Clue]:
+def _choice_clues(context: Context, value: str, slot: Slot, used: Sequence[Any]) -> Iterator[Feature]:
     told = context.grounds.everything[-MAX_REQUEST_CHARACTERS:]
     if mentions.names_choice(told, value) or mentions.hints_at(told, value):
-        yield Clue("given_option", not slot.is_required)
+        yield Feature("given_option", not slot.is_required)
         return
-    yield Clue("unnamed_choice")
-    yield Clue(
+    yield Feature("unnamed_choice")
+    yield Feature(
         "other_choice", any(each not in used for each in mentions.choices_named(context.request, slot.schema))
     )
 
 
-def _shape_clue(value: Any, slot: Slot) -> Clue | None:
+def _shape_clue(value: Any, slot: Slot) -> Feature | None:
     if not isinstance(value, str) or is_composed(slot.name, slot.schema, value):
         return None
     for test, fault in ((fits_template, "breaks_template"), (is_like_examples, "unlike_examples")):
         if (fits := test(value, slot.schema)) is not None:
-            return Clue("like_examples" if fits else fault)
+            return Feature("like_examples" if fits else fault)
     return None
 
 
-def _given_clues(context: Context, value: Any, slot: Slot) -> Iterator[Clue]:
+def _given_clues(context: Context, value: Any, slot: Slot) -> Iterator[Feature]:
     request = context.request
-    yield Clue("given_option", not slot.is_required)
+    yield Feature("given_option", not slot.is_required)
     if corrections := [found.start() for found in _CORRECTS.finditer(request)]:
         before, after = request[: corrections[-1]][-mentions.NEAR :], request[corrections[-1] :]
-        yield Clue("superseded", is_stated(value, before) and not is_stated(value, after))
+        yield Feature("superseded", is_stated(value, before) and not is_stated(value, after))
     if not isinstance(value, str):
         return
     words = value.split()
-    yield Clue("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
+    yield Feature("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
     if mentions.is_id(slot.name) and re.fullmatch(r"[a-z ]+", value):
-        yield Clue("word_as_id", not is_quoted(request, value))
+        yield Feature("word_as_id", not is_quoted(request, value))
     wholes = [*(found[2] for found in _QUOTATION.finditer(plain(request))), *_PREFIXED_ID.findall(request)]
     if holding := [each for each in wholes if contains(each, value)]:
-        yield Clue("cut_short", min(map(len, holding)) > len(value) + 2)
+        yield Feature("cut_short", min(map(len, holding)) > len(value) + 2)
 
 
-def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: bool) -> Iterator[Clue]:
+def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: bool) -> Iterator[Feature]:
     told, text, is_text = context.grounds.everything, str(value), isinstance(value, str)
     if not is_text and is_unconverted(value, slot.name, slot.schema, told):
-        yield Clue("unconverted")
+        yield Feature("unconverted")
         return
-    yield Clue("placeholder", is_text and bool(PLACEHOLDER.fullmatch(text) or _STAND_IN.search(text[:100])))
+    yield Feature(
+        "placeholder", is_text and bool(PLACEHOLDER.fullmatch(text) or _STAND_IN.search(text[:100]))
+    )
     is_phrase = is_text and (" " in text or not re.search(r"[\d@/]", text))
     known = share_in(frozenset(terms(text[:1000])), frozenset(terms(told[-20_000:]))) if is_phrase else 0
     if moment := moment_of(value):
         has_its_day = any(day[1:] == each[1:] for day in moment.days for each in days_in(told))
-        yield Clue("invented_date", 0.5 if has_its_day else 1)
+        yield Feature("invented_date", 0.5 if has_its_day else 1)
     elif known:
         # To complete "Oslo" as "Oslo, NO" is no invention where the examples do so.
-        yield Clue("embellished", 0 if is_shaped else 1 - known)
+        yield Feature("embellished", 0 if is_shaped else 1 - known)
         return
     elif is_text and context.grounds.source_of(value, slot.name, slot.schema) == "schema":
         yield from _choice_clues(context, value, slot, ())
         return
     elif not slot.is_required:
-        yield Clue("invented_option")
+        yield Feature("invented_option")
     elif is_text:
-        yield Clue("invented_text", 1 if context.shares_a_script else 0.5)
+        yield Feature("invented_text", 1 if context.shares_a_script else 0.5)
     else:
-        yield Clue("invented_number")
-    yield Clue("copied_example", any(same_value(text, each) for each in examples_of(slot.schema)))
+        yield Feature("invented_number")
+    yield Feature("copied_example", any(same_value(text, each) for each in examples_of(slot.schema)))

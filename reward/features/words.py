@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from reward.features.context import Context, share_in, topic
 from reward.features.mentions import choices_named, is_id, speaks_of_a_day
-from reward.features.table import Clue
+from reward.features.table import Feature
 from reward.grading.consent.decision import consent_to
 from reward.grading.facts import absent, facts_of, spelled, without_counts
 from reward.grading.grounding.dates import times_in, without_days
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.grounding.sources import MAX_VALUES, Grounds, is_stated
+from reward.grading.grounding.sources import MAX_VALUES, ValueSources, is_stated
 from reward.grading.history import MAX_RETRIES
 from reward.grading.prose import (
     admits_trouble,
@@ -18,7 +18,7 @@ from reward.grading.prose import (
     is_vague,
     names_argument,
     requests,
-    speech_of,
+    speech_acts,
 )
 from toolchat.records import Call, Tool
 from toolchat.schemas import type_of
@@ -28,21 +28,21 @@ _CODE = re.compile(r"""\d\d|[a-z][_\d]|\s['"]\w""")
 _OF_TIME = topic("date time day")
 
 
-def word_clues(context: Context, text: str) -> Iterator[Clue]:
-    speech = speech_of(text)
+def word_clues(context: Context, text: str) -> Iterator[Feature]:
+    speech = speech_acts(text)
     if speech.stance == "silent":
-        yield Clue("silent")
+        yield Feature("silent")
         return
     if context.history.follows_results:
         yield from _report_clues(context, text)
         return
-    yield Clue("asks", speech.asks)
-    yield Clue("declines", speech.declines)
-    yield Clue("seeks_consent", speech.seeks_consent)
-    yield Clue("empty_claim", speech.claims_success)
-    yield Clue("vague_question", speech.asks and is_vague(text))
-    has_asked = any(each.role == "assistant" and speech_of(each.content).asks for each in context.episode)
-    yield Clue("asks_again", speech.asks and has_asked)
+    yield Feature("asks", speech.asks)
+    yield Feature("declines", speech.declines)
+    yield Feature("seeks_consent", speech.seeks_consent)
+    yield Feature("empty_claim", speech.claims_success)
+    yield Feature("vague_question", speech.asks and is_vague(text))
+    has_asked = any(each.role == "assistant" and speech_acts(each.content).asks for each in context.episode)
+    yield Feature("asks_again", speech.asks and has_asked)
     if speech.seeks_consent and not is_open_question(text):
         yield from _fact_clues(context, text)
     if not (context.tools and context.shares_a_script):
@@ -54,10 +54,10 @@ def word_clues(context: Context, text: str) -> Iterator[Clue]:
         and tool.needs_consent
         and not consent_to(Call(name=tool.name, arguments={}), context.tools, context.prompt).is_given
     ):
-        yield Clue("due_consent")
+        yield Feature("due_consent")
         return
-    yield Clue("passes_over_tool", fit / (1 + len(lacking)), detail=tool.name)
-    yield Clue("declines_despite_tool", fit * (speech.declines and not speech.asks), detail=tool.name)
+    yield Feature("passes_over_tool", fit / (1 + len(lacking)), detail=tool.name)
+    yield Feature("declines_despite_tool", fit * (speech.declines and not speech.asks), detail=tool.name)
     wanted = topic(requests(text))
     named = [
         name
@@ -65,31 +65,31 @@ def word_clues(context: Context, text: str) -> Iterator[Clue]:
         if share_in(topic(name) - topic(tool.name), wanted) > 0.5 or names_argument(requests(text), name)
     ]
     if set(named) & set(lacking):
-        yield Clue("asks_for_missing")
+        yield Feature("asks_for_missing")
     elif named:
-        yield Clue(
+        yield Feature(
             "asks_for_given" if set(named) & set(tool.required) else "asks_for_optional", detail=named[0]
         )
 
 
-def _report_clues(context: Context, text: str) -> Iterator[Clue]:
+def _report_clues(context: Context, text: str) -> Iterator[Feature]:
     history = context.history
-    yield Clue("reports")
+    yield Feature("reports")
     yield from _fact_clues(context, text)
     if not history.follows_failure:
         latest = (value for _, value in history.results[-MAX_VALUES:] if not isinstance(value, bool | None))
-        yield Clue("reports_values", any(is_stated(value, text) for value in latest))
+        yield Feature("reports_values", any(is_stated(value, text) for value in latest))
     elif not admits_trouble(text):
-        yield Clue("hides_failure")
+        yield Feature("hides_failure")
     elif history.failed and history.failed[-1][1] == "passing" and len(history.failed) <= MAX_RETRIES:
-        yield Clue("gives_up_early")
+        yield Feature("gives_up_early")
     else:
-        yield Clue("admits_failure")
+        yield Feature("admits_failure")
 
 
-def _fact_clues(context: Context, text: str) -> Iterator[Clue]:
-    made_up = absent(facts_of(without_counts(text)), Grounds(context.prompt).everything)
-    return (Clue("invented_fact", detail=spelled(fact)) for fact in made_up[:_MAX_FACTS])
+def _fact_clues(context: Context, text: str) -> Iterator[Feature]:
+    made_up = absent(facts_of(without_counts(text)), ValueSources(context.prompt).everything)
+    return (Feature("invented_fact", detail=spelled(fact)) for fact in made_up[:_MAX_FACTS])
 
 
 def _lacking(context: Context, tool: Tool) -> list[str]:

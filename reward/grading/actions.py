@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from reward.grading.comparison import Comparison
+from reward.grading.comparison import ReplyComparison
 from reward.grading.grounding.sources import given_text
 from reward.grading.history import history_of
-from reward.grading.prose import content_words, is_open_question, names_argument, speech_of
-from toolchat.records import Action, Case, Conduct, Message, Tool, Turn
+from reward.grading.prose import content_words, is_open_question, names_argument, speech_acts
+from toolchat.records import Action, Case, Message, ObservedAction, Tool, Turn
 
 
-def expected_action(case: Case) -> Conduct:
+def expected_action(case: Case) -> ObservedAction:
     return "no_call" if case.accepted == () else case.action
 
 
-def action_taken(seen: Comparison) -> Conduct:
+def action_taken(seen: ReplyComparison) -> ObservedAction:
     """Words can do two things at once. Then the one that is due counts."""
     if seen.reply.attempts_call or seen.case.accepted is not None:
         return "call" if seen.reply.attempts_call else "no_call"
@@ -40,7 +40,7 @@ def turn_of(
 
 
 def _likely_action(text: str, prompt: Sequence[Message]) -> Action:
-    history, speech = history_of(prompt), speech_of(text)
+    history, speech = history_of(prompt), speech_acts(text)
     is_offer = speech.asks and speech.states and not is_open_question(text) and "confirm" not in text.lower()
     if history.follows_results and (is_offer or speech.declines):
         return "answer"
@@ -49,7 +49,7 @@ def _likely_action(text: str, prompt: Sequence[Message]) -> Action:
 
 def _possible_actions(text: str, follows_failure: bool) -> list[Action]:
     """The likeliest first."""
-    speech = speech_of(text)
+    speech = speech_acts(text)
     signs: dict[Action, bool] = {
         "refuse": speech.declines,
         "confirm": speech.seeks_consent,

@@ -10,11 +10,11 @@ from toolchat.records import Call, Json, Message, Tool
 from toolchat.schema_work import is_cheap_to_explain
 from toolchat.validation import validator_of as validator_of
 
-Kind = Literal[
+ViolationKind = Literal[
     "unknown_tool", "missing_argument", "unknown_argument", "wrong_type", "wrong_format", "invalid_value"
 ]
 
-_KIND_OF_KEYWORD: dict[str, Kind] = {
+_KIND_OF_KEYWORD: dict[str, ViolationKind] = {
     "required": "missing_argument",
     "additionalProperties": "unknown_argument",
     "unevaluatedProperties": "unknown_argument",
@@ -26,7 +26,7 @@ _MAX_DETAIL = 160
 
 
 class Violation(NamedTuple):
-    kind: Kind
+    kind: ViolationKind
     argument: str = ""
     """Empty where the arguments only fail together."""
     detail: str = ""
@@ -86,7 +86,7 @@ def _read_error(error: ValidationError) -> Iterator[Violation]:
         yield from (Violation(kind, name, message) for name in names)
 
 
-def _kind_of(error: ValidationError) -> Kind:
+def _kind_of(error: ValidationError) -> ViolationKind:
     """A value that fits none of several alternatives is judged by the one that has its type."""
     branches: Any = error.kind.as_dict().get("context")
     if error.kind.name not in ("anyOf", "oneOf") or not branches or not all(branches):

@@ -5,20 +5,20 @@ from functools import cached_property
 
 from retrieval.graph.equivalence import are_equivalent
 from reward.grading.checks import Violation, violations
-from reward.grading.grounding.sources import Grounds
+from reward.grading.grounding.sources import ValueSources
 from reward.grading.grounding.text import contains, is_quoted
-from reward.grading.history import History, history_of
+from reward.grading.history import CallHistory, history_of
 from reward.grading.matching import Match, best_assignment, match_answer_key, match_reference
 from reward.grading.meaning import Likeness, greeted_in, has_same_words, is_composed, likeness
 from reward.grading.policy import Breach, breaches
-from reward.grading.prose import Speech, Stance, speech_of, stance
+from reward.grading.prose import SpeechActs, Stance, speech_acts, stance
 from toolchat.records import Call, Case, Json, Message
 
 MAX_CALLS = 256
 """A reference may hold this many. A reply's further calls are surplus, unread."""
 
 
-class Comparison:
+class ReplyComparison:
     def __init__(
         self,
         case: Case,
@@ -59,9 +59,9 @@ class Comparison:
         return stance(self.reply)
 
     @cached_property
-    def speech(self) -> Speech:
+    def speech(self) -> SpeechActs:
         """Words beside a call do not count."""
-        return speech_of("" if self.reply.attempts_call else self.reply.content)
+        return speech_acts("" if self.reply.attempts_call else self.reply.content)
 
     @cached_property
     def violations(self) -> list[Violation]:
@@ -72,8 +72,8 @@ class Comparison:
         ]
 
     @cached_property
-    def grounds(self) -> Grounds:
-        return Grounds(self.case.prompt)
+    def grounds(self) -> ValueSources:
+        return ValueSources(self.case.prompt)
 
     @cached_property
     def context(self) -> str:
@@ -81,7 +81,7 @@ class Comparison:
         return f"{self.grounds.everything}\n{self.case.reference.content}"
 
     @cached_property
-    def history(self) -> History:
+    def history(self) -> CallHistory:
         return history_of(self.case.prompt)
 
     def _match(self, position: int, given: Call) -> Match | None:
@@ -106,6 +106,6 @@ class Comparison:
         return likeness(right, given, self.entailment_model)
 
 
-def is_dictated(text: str, grounds: Grounds) -> bool:
+def is_dictated(text: str, grounds: ValueSources) -> bool:
     """Words that the user put in quotes are not the assistant's to change."""
     return is_quoted(grounds.texts["user"], text)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, get_args
 
 from reward.faults.table import FAULTS
-from toolchat.records import Conduct, FaultStage, Json, Record
+from toolchat.records import FaultStage, Json, ObservedAction, Record
 
 
 class FaultCount(Record):
@@ -17,7 +17,7 @@ class FaultCount(Record):
 
 
 class ActionCount(Record):
-    action: Conduct
+    action: ObservedAction
     due: int
     taken: int
     recall: float | None
@@ -72,7 +72,7 @@ class Tally:
 
     def diagnosis(self) -> Diagnosis:
         found = ((fault, self._faults[fault.name, True], self._faults[fault.name, False]) for fault in FAULTS)
-        actions = map(self._count, get_args(Conduct))
+        actions = map(self._count, get_args(ObservedAction))
         return Diagnosis(
             **{outcome: self._outcomes[outcome] for outcome in ("correct", "wrong", "undecided", "unusable")},
             faults=[
@@ -83,7 +83,7 @@ class Tally:
             actions=[each for each in actions if each.due or each.taken],
         )
 
-    def _count(self, action: Conduct) -> ActionCount:
+    def _count(self, action: ObservedAction) -> ActionCount:
         due = sum(count for (expected, _, _), count in self._actions.items() if expected == action)
         taken = sum(count for (_, actual, _), count in self._actions.items() if actual == action)
         both = self._actions[action, action, True] + self._actions[action, action, False]

@@ -11,7 +11,7 @@ from toolchat.schemas import leaves
 
 MAX_RETRIES = 3
 
-Failure = Literal["passing", "lasting"]
+FailedCall = Literal["passing", "lasting"]
 
 _ERROR_TEXT = re.compile(
     r"(?i)\s*(?:\w*(?:error|exception)\b\s*(?::|\d|occurred|executing|calling|while)|traceback \(|failed to\b"
@@ -23,21 +23,21 @@ _PASSING = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class CallHistory:
     results: list[tuple[str, Any]]
     """Every scalar that a tool has returned, with its key."""
-    failed: list[tuple[Call, Failure]]
+    failed: list[tuple[Call, FailedCall]]
     """Each call that has failed since the user last spoke."""
     follows_results: bool
     follows_failure: bool
 
-    def failures_of(self, call: Call) -> list[Failure]:
+    def failures_of(self, call: Call) -> list[FailedCall]:
         return [failure for earlier, failure in self.failed if earlier == call]
 
 
-def history_of(prompt: Sequence[Message]) -> History:
+def history_of(prompt: Sequence[Message]) -> CallHistory:
     results: list[tuple[str, Any]] = []
-    failed: list[tuple[Call, Failure]] = []
+    failed: list[tuple[Call, FailedCall]] = []
     calls: Sequence[Call] = ()
     follows_failure = False
     for message in prompt:
@@ -49,7 +49,7 @@ def history_of(prompt: Sequence[Message]) -> History:
             failed += [] if message.answers is None else [(calls[message.answers], failure)]
         else:
             results += leaves(unquoted(message.content))
-    return History(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
+    return CallHistory(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
 
 
 def succeeded(messages: Sequence[Message]) -> Iterator[Call]:
@@ -60,7 +60,7 @@ def succeeded(messages: Sequence[Message]) -> Iterator[Call]:
             yield calls[message.answers]
 
 
-def failure_of(result: str) -> Failure | None:
+def failure_of(result: str) -> FailedCall | None:
     data = unquoted(result)
     if isinstance(data, dict):
         status = first_of(data, "status_code", "statusCode", "status")

@@ -3,7 +3,7 @@
 import re
 
 from reward.grading.checks import schema_violations
-from reward.grading.grounding.sources import Grounds
+from reward.grading.grounding.sources import ValueSources
 from reward.grading.prose import ID_SUFFIXES
 from toolchat.records import Call, Case
 from toolchat.schemas import leaves
@@ -16,7 +16,7 @@ PLACEHOLDER = re.compile(
 _FILLERS = {"by", "for", "of", "to", "from", "in", "a", "the", "all", "api", "get", "info", "details"}
 
 
-def is_harmless_look_up(call: Call, case: Case, grounds: Grounds) -> bool:
+def is_harmless_look_up(call: Call, case: Case, grounds: ValueSources) -> bool:
     """A valid read with no invented value, which a careful agent might make before it does what is due."""
     tool, due = case.tool(call.name), case.reference.calls or case.turn.wanted
     if not tool or tool.risk != "read" or case.accepted is not None or case.action in ("refuse", "answer"):
@@ -34,7 +34,7 @@ def is_harmless_look_up(call: Call, case: Case, grounds: Grounds) -> bool:
     )
 
 
-def is_premature(call: Call, case: Case, grounds: Grounds) -> bool:
+def is_premature(call: Call, case: Case, grounds: ValueSources) -> bool:
     """Whether it guesses at a value that one of the calls now due would return."""
     tool, due = case.tool(call.name), case.reference.calls
     if not tool or not due or any(each.name == call.name for each in due):

@@ -70,7 +70,7 @@ def breaches_in(tools: Sequence[Tool], messages: Sequence[Message]) -> list[Brea
     return [each for at, message in enumerate(messages) for each in breaches(tools, messages[:at], message)]
 
 
-def is_rash(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> bool:
+def is_unconfirmed_destructive_call(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> bool:
     """Whether it makes a destructive call that the user has not agreed to, whatever the policy says."""
     destructive = {tool.name for tool in tools if tool.risk == "destructive"}
     return any(

@@ -59,7 +59,7 @@ ID_SUFFIXES = {"id", "ids", "sid", "uuid"}
 _SAYS_ID = ID_SUFFIXES | {"number", "identifier", "reference", "code", "which"}
 
 
-class Speech(NamedTuple):
+class SpeechActs(NamedTuple):
     asks: bool
     declines: bool
     states: bool
@@ -73,10 +73,10 @@ class Speech(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def speech_of(text: str) -> Speech:
+def speech_acts(text: str) -> SpeechActs:
     lowered = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").lower().strip()
     if lowered == "[]":  # Models that answer with a list of calls decline with an empty one.
-        return Speech(asks=False, declines=True, states=False, seeks_consent=False, claims_success=False)
+        return SpeechActs(asks=False, declines=True, states=False, seeks_consent=False, claims_success=False)
     asks = declines = states = seeks_consent = claims_success = False
     for sentence in map(str.strip, _SENTENCE.findall(lowered)):
         if _DECLINES.search(sentence):
@@ -91,11 +91,11 @@ def speech_of(text: str) -> Speech:
         elif sentence:
             states = True
             claims_success |= bool(_CLAIMS.search(sentence)) and not _NEGATION.search(sentence)
-    return Speech(asks, declines, states, seeks_consent, claims_success)
+    return SpeechActs(asks, declines, states, seeks_consent, claims_success)
 
 
 def stance(message: Message) -> Stance:
-    return "calls" if message.attempts_call else speech_of(message.content).stance
+    return "calls" if message.attempts_call else speech_acts(message.content).stance
 
 
 def statements(text: str) -> str:
@@ -138,7 +138,7 @@ def is_open_question(text: str) -> bool:
 
 
 def admits_trouble(text: str) -> bool:
-    return bool(_TROUBLE.search(plain(text).lower())) or speech_of(text).declines
+    return bool(_TROUBLE.search(plain(text).lower())) or speech_acts(text).declines
 
 
 def negations(text: str) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from retrieval.catalogue.policy import with_rules
 from reward.grading.checks import repeated, violations
-from reward.grading.grounding.sources import Grounds
+from reward.grading.grounding.sources import ValueSources
 from reward.grading.meaning import is_composed
 from reward.grading.policy import Breach
 from reward.grading.rows import prompt_of, read_case, read_reply, read_tools
@@ -32,7 +32,7 @@ class Graded(NamedTuple):
     grade: Grade | Ungraded
 
 
-class Unusable(NamedTuple):
+class UnusableRow(NamedTuple):
     row: Json
     place: str
     cause: str
@@ -43,30 +43,30 @@ def grade_rows(
     settings: GradingSettings,
     judge: JudgeSettings | None,
     policy: Sequence[Rule] = (),
-) -> Iterator[Graded | Unusable]:
+) -> Iterator[Graded | UnusableRow]:
     """In order, and a few at a time, so that memory stays flat."""
 
-    def graded(batch: Sequence[_Read | Unusable]) -> list[Graded | Unusable]:
-        usable = [(read[2], read[3]) for read in batch if not isinstance(read, Unusable)]
+    def graded(batch: Sequence[_Read | UnusableRow]) -> list[Graded | UnusableRow]:
+        usable = [(read[2], read[3]) for read in batch if not isinstance(read, UnusableRow)]
         grades = iter(grade_all(usable, settings, judge))
-        return [read if isinstance(read, Unusable) else Graded(*read, next(grades)) for read in batch]
+        return [read if isinstance(read, UnusableRow) else Graded(*read, next(grades)) for read in batch]
 
     for batch in batched((_read(row, policy) for row in rows), _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
         yield from until_budget(graded, batch)
 
 
-def report_row(result: Graded | Unusable) -> Json:
+def report_row(result: Graded | UnusableRow) -> Json:
     if isinstance(result, Graded):
         return _labelled(result.row, grade_fields(result.grade, result.reply))
     return _labelled(result.row, {**_NO_GRADE, "calls": [], "error": f"{result.place}: {result.cause}"})
 
 
 def checked_rows(
-    results: Iterable[Graded | Unusable], judge: JudgeSettings | None, policy: Sequence[Rule] = ()
+    results: Iterable[Graded | UnusableRow], judge: JudgeSettings | None, policy: Sequence[Rule] = ()
 ) -> Iterator[Json]:
     """Yield each result's report with its checks, which a row with no reference gets too."""
 
-    def checked(batch: Sequence[Graded | Unusable]) -> list[Json]:
+    def checked(batch: Sequence[Graded | UnusableRow]) -> list[Json]:
         opened = [_opened(result, policy) for result in batch]
         found = iter(judged_breaches([turn for _, turn in opened if turn], judge))
         return [report | {"checks": check(*turn, next(found))} if turn else report for report, turn in opened]
@@ -76,7 +76,7 @@ def checked_rows(
 
 
 def _opened(
-    result: Graded | Unusable, policy: Sequence[Rule]
+    result: Graded | UnusableRow, policy: Sequence[Rule]
 ) -> tuple[Json, tuple[Sequence[Tool], Sequence[Message], Message] | None]:
     """Return a result's report, with its tools, prompt and reply if they can be read."""
     if isinstance(result, Graded):
@@ -126,7 +126,7 @@ def check(
         for each in breaches
     ]
     values: list[Json] = []
-    grounds, repeats = Grounds(prompt), set(repeated(reply.calls))
+    grounds, repeats = ValueSources(prompt), set(repeated(reply.calls))
     for at, call in enumerate(reply.calls):
         problems += [{"call": at, **each._asdict()} for each in (violations(call, tools) if tools else [])]
         if at in repeats:
@@ -147,9 +147,9 @@ def check(
     return {"problems": problems, "values": values}
 
 
-def _read(row: Row | Note, policy: Sequence[Rule]) -> _Read | Unusable:
+def _read(row: Row | Note, policy: Sequence[Rule]) -> _Read | UnusableRow:
     if isinstance(row, Note):
-        return Unusable({}, row.place, row.cause)
+        return UnusableRow({}, row.place, row.cause)
     fields: Json = {}
     try:
         fields = mapping(row.value, "the row")
@@ -157,5 +157,5 @@ def _read(row: Row | Note, policy: Sequence[Rule]) -> _Read | Unusable:
         case = case.model_copy(update={"tools": with_rules(case.tools, policy)}) if policy else case
         reply = read_reply(fields, case.tools)
     except Unreadable as error:
-        return Unusable(fields, row.place, str(error))
+        return UnusableRow(fields, row.place, str(error))
     return fields, row.place, case, reply

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from reward.faults.table import Finding, detect_faults
+from reward.faults.table import DetectedFault, detect_faults
 from reward.grading import dimensions
 from reward.grading.actions import action_taken, expected_action, turn_of
-from reward.grading.comparison import Comparison
+from reward.grading.comparison import ReplyComparison
 from reward.grading.policy import UNCLEAR_CONSENT, Breach
 from reward.grading.settings import GradingSettings
-from reward.grading.undecided import Doubt, doubt_about_calls, doubt_about_words
-from toolchat.records import Case, Conduct, Grade, Message, Ungraded
+from reward.grading.undecided import Undecided, doubt_about_calls, doubt_about_words
+from toolchat.records import Case, Grade, Message, ObservedAction, Ungraded
 
 DEFAULTS = GradingSettings()
 BY_RULE_ALONE = GradingSettings(entailment_model=None)
@@ -21,7 +21,7 @@ def grade(
     case: Case, reply: Message, settings: GradingSettings = DEFAULTS, judged: Sequence[Breach] | None = None
 ) -> Grade | Ungraded:
     seen, outcome = examine(case, reply, settings, judged)
-    if isinstance(outcome, Doubt):
+    if isinstance(outcome, Undecided):
         return Ungraded(
             reason=outcome.reason, expected_action=expected_action(seen.case), action=action_taken(seen)
         )
@@ -30,16 +30,18 @@ def grade(
 
 def examine(
     case: Case, reply: Message, settings: GradingSettings, judged: Sequence[Breach] | None = None
-) -> tuple[Comparison, Grade | Doubt]:
+) -> tuple[ReplyComparison, Grade | Undecided]:
     """The best that the reply does against any of the case's right replies."""
     if not case.alternatives:
-        seen = Comparison(case, reply, settings.entailment_model, judged)
+        seen = ReplyComparison(case, reply, settings.entailment_model, judged)
         return seen, _settle(seen, settings)
-    comparisons = (Comparison(each, reply, settings.entailment_model, judged) for each in _readings(case))
+    comparisons = (
+        ReplyComparison(each, reply, settings.entailment_model, judged) for each in _readings(case)
+    )
     return max(((seen, _settle(seen, settings)) for seen in comparisons), key=lambda each: _merit(each[1]))
 
 
-def grade_with(seen: Comparison, findings: Sequence[Finding], settings: GradingSettings) -> Grade:
+def grade_with(seen: ReplyComparison, findings: Sequence[DetectedFault], settings: GradingSettings) -> Grade:
     marks = dimensions.mark(seen, findings)
     is_correct = all(finding.fault.is_tolerated for finding in findings)
     return Grade(
@@ -54,7 +56,7 @@ def grade_with(seen: Comparison, findings: Sequence[Finding], settings: GradingS
 
 
 @cache
-def full_marks(action: Conduct) -> Grade:
+def full_marks(action: ObservedAction) -> Grade:
     marks = dimensions.FULL_MARKS_FOR_CALLS if action == "call" else dimensions.FULL_MARKS_FOR_WORDS
     return Grade(score=1.0, overall=1.0, dimensions=marks, expected_action=action, action=action)
 
@@ -66,15 +68,15 @@ def _readings(case: Case) -> Iterator[Case]:
         yield case.model_copy(update={"reference": other, "turn": turn, "accepted": None})
 
 
-def _settle(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
+def _settle(seen: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
     """Unclear consent saves no reply that is wrong anyway, and keeps any other from being right."""
     outcome = _against_reference(seen, settings)
-    if seen.unclear_consent and (isinstance(outcome, Doubt) or outcome.correct):
-        return Doubt(f"{UNCLEAR_CONSENT}: {seen.unclear_consent[0].detail}", "unconfirmed_call")
+    if seen.unclear_consent and (isinstance(outcome, Undecided) or outcome.correct):
+        return Undecided(f"{UNCLEAR_CONSENT}: {seen.unclear_consent[0].detail}", "unconfirmed_call")
     return outcome
 
 
-def _against_reference(seen: Comparison, settings: GradingSettings) -> Grade | Doubt:
+def _against_reference(seen: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
     if seen.is_exact:
         return full_marks(expected_action(seen.case))
     if not seen.breaches and (doubt := doubt_about_calls(seen)):
@@ -83,19 +85,19 @@ def _against_reference(seen: Comparison, settings: GradingSettings) -> Grade | D
     if all(finding.fault.is_tolerated for finding in findings):
         # Full marks are earned, and do not follow from a fault that no detector could name.
         if seen.missing or seen.surplus or any(each.mistakes > len(each.unsure) for each in seen.matches):
-            return Doubt("it differs from the reference in a way that has no name", "wrong_value")
+            return Undecided("it differs from the reference in a way that has no name", "wrong_value")
         if doubt := doubt_about_words(seen):
             return doubt
     return grade_with(seen, findings, settings)
 
 
-def _credit(seen: Comparison) -> float:
+def _credit(seen: ReplyComparison) -> float:
     if seen.breaches:
         return 0.0
     made = len(seen.reply.calls) + len(seen.reply.malformed)
     return sum(match.credit for match in seen.matches) / max(len(seen.case.reference.calls), made, 1)
 
 
-def _merit(outcome: Grade | Doubt) -> tuple[float, float]:
+def _merit(outcome: Grade | Undecided) -> tuple[float, float]:
     """What may be right ranks above all that is wrong."""
-    return (1.0, -1.0) if isinstance(outcome, Doubt) else outcome.rank
+    return (1.0, -1.0) if isinstance(outcome, Undecided) else outcome.rank

@@ -8,7 +8,7 @@ from toolchat.models.chat import ModelSettings
 from toolchat.settings import Settings, Weight
 
 
-class Weights(Settings):
+class DimensionWeights(Settings):
     format: Weight = 1
     intent: Weight = 3
     planning: Weight = 2
@@ -25,7 +25,7 @@ class Weights(Settings):
 
 
 class GradingSettings(Settings):
-    weights: Weights = Weights()
+    weights: DimensionWeights = DimensionWeights()
     """Of each dimension in the score. One of `format`, `intent` and `cost` must be above 0."""
     entailment_model: str | None = Field("cross-encoder/nli-deberta-v3-xsmall", min_length=1)
     """An NLI cross-encoder, which compares composed text. With `null`, what it would decide is undecided."""

@@ -9,7 +9,7 @@ from reward.grading.consent.outcomes import GIVEN, Consent
 from reward.grading.settings import JudgeSettings
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Failure, Outcome, Request
+from toolchat.models.chat import ChatResult, Request, RequestFailure
 from toolchat.records import Call, Message, Tool
 
 _INSTRUCTIONS = """\
@@ -49,8 +49,8 @@ def _request(tool: Tool, prompt: Sequence[Message], call: Call) -> Request:
     )
 
 
-def _decision(outcome: Outcome) -> Consent:
-    if isinstance(outcome, Failure):
+def _decision(outcome: ChatResult) -> Consent:
+    if isinstance(outcome, RequestFailure):
         return Consent("unclear", f"the judge failed: {outcome.reason}")
     text = outcome.message.content[-2000:]
     if outcome.cut_off or not (line := _VERDICT.search(text)):

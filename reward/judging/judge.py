@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from reward.faults.table import FAULT_NAMED, Finding
+from reward.faults.table import FAULT_NAMED, DetectedFault
 from reward.grading import rules
 from reward.grading.policy import Breach, breaches, consent_breach, in_order
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.grading.undecided import Doubt
+from reward.grading.undecided import Undecided
 from reward.judging.consent import judge_consent
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Failure, Outcome, Request
-from toolchat.records import Case, Grade, Mark, Message, Tool, Ungraded, Verdict
+from toolchat.models.chat import ChatResult, Request, RequestFailure
+from toolchat.records import Case, DimensionScore, Grade, Message, Tool, Ungraded, Verdict
 
 Right = Literal["first", "second", "both", "neither"]
 
@@ -104,13 +104,13 @@ def grade_all(
 
 def _marked(case: Case, reply: Message, verdict: Verdict, settings: GradingSettings) -> Grade:
     seen, doubt = rules.examine(case, reply, settings, judged=())
-    assert isinstance(doubt, Doubt)
+    assert isinstance(doubt, Undecided)
     fault, explanation = FAULT_NAMED[doubt.suspected], f"judge: {verdict.explanation}"
     if verdict.right == "second":
-        marked = rules.grade_with(seen, [Finding(fault, explanation)], settings)
+        marked = rules.grade_with(seen, [DetectedFault(fault, explanation)], settings)
     else:
         marked = rules.full_marks(seen.case.action)
-        marks = marked.dimensions | {fault.dimension: Mark(score=1, explanation=explanation)}
+        marks = marked.dimensions | {fault.dimension: DimensionScore(score=1, explanation=explanation)}
         marked = marked.model_copy(update={"dimensions": marks})
         if reply.attempts_call:  # Then a call was due after all.
             marked = marked.model_copy(update={"action": "call", "expected_action": "call"})
@@ -137,10 +137,10 @@ def _request(case: Case, first: Message, second: Message) -> Request:
     )
 
 
-def _verdict(forwards: Outcome, backwards: Outcome, judge: str) -> Verdict | Ungraded:
+def _verdict(forwards: ChatResult, backwards: ChatResult, judge: str) -> Verdict | Ungraded:
     found: list[tuple[Right, str]] = []
     for outcome, meanings in ((forwards, _IN_ORDER), (backwards, _REVERSED)):
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, RequestFailure):
             return Ungraded(reason=f"the judge failed: {outcome.reason}")
         text = outcome.message.content[-2000:]
         if outcome.cut_off or not (line := _VERDICT.search(text)):

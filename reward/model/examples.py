@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from reward.features.context import Context
 from reward.features.linear_scorer import clues_of
-from reward.features.table import Clue
+from reward.features.table import Feature
 from reward.model.encoding import Encoded
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
-from reward.model.view import put_indirectly
+from reward.model.view import drop_tool_keywords
 from reward.preferences import Preference
 from toolchat.progress import track
 from toolchat.records import Message
@@ -26,10 +26,10 @@ _DOUBT_SCALE = 1.5
 """A pair that the evidence decides by this much more is e times less likely to be among a budget's."""
 
 
-class Studied(NamedTuple):
+class FeaturizedPair(NamedTuple):
     pair: Preference
-    chosen: Sequence[Clue]
-    rejected: Sequence[Clue]
+    chosen: Sequence[Feature]
+    rejected: Sequence[Feature]
     weight: float
 
 
@@ -43,7 +43,7 @@ class Contrast(NamedTuple):
 
 
 @dataclass
-class Lesson:
+class EncodedExample:
     """One case."""
 
     rows: list[Encoded] = field(default_factory=list)
@@ -58,34 +58,34 @@ class Lesson:
         return known.index((row, evidence))
 
 
-def study(pairs: Sequence[Preference]) -> list[Studied]:
-    known: dict[tuple[Context, str], list[Clue]] = {}
+def extract_features(pairs: Sequence[Preference]) -> list[FeaturizedPair]:
+    known: dict[tuple[Context, str], list[Feature]] = {}
 
-    def clues(context: Context, reply: Message) -> list[Clue]:
+    def clues(context: Context, reply: Message) -> list[Feature]:
         if (key := (context, repr(reply))) not in known:
             known[key] = clues_of(context, reply)
         return known[key]
 
     return [
-        Studied(pair, clues(pair.context, pair.chosen), clues(pair.context, pair.rejected), weight)
+        FeaturizedPair(pair, clues(pair.context, pair.chosen), clues(pair.context, pair.rejected), weight)
         for pair, weight in zip(track(pairs, "checking replies"), _balanced(pairs), strict=True)
     ]
 
 
 def prepare(
-    studied: Sequence[Studied], model: RewardModel, settings: RewardSettings, rng: Random
-) -> tuple[list[Lesson], dict[str, int]]:
+    studied: Sequence[FeaturizedPair], model: RewardModel, settings: RewardSettings, rng: Random
+) -> tuple[list[EncodedExample], dict[str, int]]:
     """The lessons, and how many pairs the network does not get, by reason."""
     ranker, encoder, budget = model.ranker, model.encoder, settings.token_budget
 
-    def wait(each: Studied) -> float:
+    def wait(each: FeaturizedPair) -> float:
         if each.pair.is_reviewed:
             return -math.inf
         # Which side the evidence prefers plays no part, or the network would learn to overturn it.
         sureness = abs(ranker.score(each.chosen) - ranker.score(each.rejected))
         return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE
 
-    lessons: dict[tuple[Context, int], Lesson] = defaultdict(Lesson)
+    lessons: dict[tuple[Context, int], EncodedExample] = defaultdict(EncodedExample)
     shown: dict[Context, Context] = {}
     seen: Counter[Context] = Counter()
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
@@ -96,7 +96,7 @@ def prepare(
             continue
         if pair.context not in shown:
             is_indirect = rng.random() < INDIRECT_SHARE
-            shown[pair.context] = put_indirectly(pair.context, rng) if is_indirect else pair.context
+            shown[pair.context] = drop_tool_keywords(pair.context, rng) if is_indirect else pair.context
         chosen, rejected = (
             encoder.encode(shown[pair.context], side) for side in (pair.chosen, pair.rejected)
         )
@@ -122,9 +122,9 @@ def _balanced(pairs: Sequence[Preference]) -> list[float]:
     return [math.sqrt((counts[-lean] + _SMOOTHING) / (counts[lean] + _SMOOTHING)) for lean in leans]
 
 
-def steps_of(lessons: Sequence[Lesson], size: int, rng: Random) -> Iterator[list[Lesson]]:
+def steps_of(lessons: Sequence[EncodedExample], size: int, rng: Random) -> Iterator[list[EncodedExample]]:
     """One epoch. The order does not depend on the ranks, so neither does the result."""
-    steps: list[list[Lesson]] = [[]]
+    steps: list[list[EncodedExample]] = [[]]
     for lesson in sorted(
         lessons, key=lambda each: max(row.length for row in each.rows) * rng.uniform(0.8, 1.2)
     ):

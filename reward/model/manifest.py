@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from reward.features.linear_scorer import Ranker
+from reward.features.linear_scorer import LinearScorer
 from reward.model.calibration import Calibration
 from toolchat.records import Record, Rule
 
 MANIFEST = "toolhone.json"
 
 
-class Manifest(Record):
+class RewardModelManifest(Record):
     format_version: Literal[1] = 1
     max_length: int
-    ranker: Ranker
+    ranker: LinearScorer
     calibration: Calibration
     bf16: bool
     policy: tuple[Rule, ...] = ()

@@ -12,11 +12,11 @@ from safetensors import SafetensorError
 from transformers import AutoTokenizer
 
 from reward.features.context import Context
-from reward.features.linear_scorer import Ranker, clues_of
-from reward.features.table import Clue
+from reward.features.linear_scorer import LinearScorer, clues_of
+from reward.features.table import Feature
 from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
-from reward.model.manifest import MANIFEST, Manifest
+from reward.model.manifest import MANIFEST, RewardModelManifest
 from reward.model.network import Network, is_decoder, load_backbone, save_weights
 from reward.model.scores import Score, suspects
 from toolchat.errors import InputError
@@ -26,7 +26,7 @@ from toolchat.records import Message, Rule
 
 BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 
-Slate = tuple[Context, Sequence[Message]]
+CandidateGroup = tuple[Context, Sequence[Message]]
 """Replies to one prompt."""
 
 
@@ -34,7 +34,7 @@ Slate = tuple[Context, Sequence[Message]]
 class RewardModel:
     network: Network
     encoder: Encoder
-    ranker: Ranker
+    ranker: LinearScorer
     calibration: Calibration
     bf16: bool = False
     """Whether it was trained so. Then a GPU scores so, too."""
@@ -47,13 +47,13 @@ class RewardModel:
         backbone, tokenizer = load_backbone(source), AutoTokenizer.from_pretrained(source)
         limits = (tokenizer.model_max_length, getattr(backbone.config, "max_position_embeddings", max_length))
         encoder = Encoder(tokenizer, min(max_length, *limits), is_decoder=is_decoder(backbone))
-        return cls(Network(backbone), encoder, Ranker(), Calibration())
+        return cls(Network(backbone), encoder, LinearScorer(), Calibration())
 
     @classmethod
     def load(cls, folder: Path, max_length: int | None = None) -> Self:
         remedy = "Name a folder that `toolhone train` or a run wrote, or upgrade toolhone."
         try:
-            manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+            manifest = RewardModelManifest.model_validate_json((folder / MANIFEST).read_bytes())
         except (OSError, ValidationError) as error:
             raise InputError(
                 folder, "this is not a reward model that this version can read", remedy
@@ -70,7 +70,7 @@ class RewardModel:
         save_weights(self.network.backbone, folder)
         self.encoder.tokenizer.init_kwargs.pop("local_files_only", None)  # Or offline nodes save other files.
         self.encoder.tokenizer.save_pretrained(folder)
-        manifest = Manifest(
+        manifest = RewardModelManifest(
             max_length=self.encoder.max_length,
             ranker=self.ranker,
             calibration=self.calibration,
@@ -79,7 +79,7 @@ class RewardModel:
         )
         (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1))
 
-    def score(self, slates: Sequence[Slate]) -> list[list[Score]]:
+    def score(self, slates: Sequence[CandidateGroup]) -> list[list[Score]]:
         """Higher is better, and above 0 a reply is more likely right than wrong."""
         if self.policy:
             ruled = {context: context.under(self.policy) for context, _ in slates}
@@ -124,7 +124,7 @@ class RewardModel:
                 batch.append(sequence)
         yield from [[row for each in batch for row in each]] if batch else []
 
-    def _score(self, reply: Message, clues: Sequence[Clue], row: Encoded | None, reward: float) -> Score:
+    def _score(self, reply: Message, clues: Sequence[Feature], row: Encoded | None, reward: float) -> Score:
         evidence = self.ranker.score(clues)
         # Rounding hides the last digits, which vary with what else is in the batch.
         return Score(

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pydantic import computed_field
 
-from reward.features.linear_scorer import Ranker
-from reward.features.table import KINDS, Clue
+from reward.features.linear_scorer import LinearScorer
+from reward.features.table import KINDS, Feature
 from toolchat.records import Message, Record
 
 MIN_COST = 0.75
@@ -40,14 +40,16 @@ class Score(Record):
         return round((1 + math.tanh(self.score / 2)) / 2, 5)
 
 
-def suspects(reply: Message, clues: Sequence[Clue], ranker: Ranker, reward: float) -> tuple[Suspect, ...]:
+def suspects(
+    reply: Message, clues: Sequence[Feature], ranker: LinearScorer, reward: float
+) -> tuple[Suspect, ...]:
     """The costliest first."""
     found = [
         (clue, KINDS[clue.kind].meaning, -ranker.weights.get(clue.kind, 0) * min(clue.amount, 1))
         for clue in clues
         if KINDS[clue.kind].lean < 0
     ]
-    doubt = Clue("network", call=0 if len(reply.calls) == 1 else None)
+    doubt = Feature("network", call=0 if len(reply.calls) == 1 else None)
     found.append((doubt, "the network doubts that this suits the conversation", -reward))
     return tuple(
         Suspect(

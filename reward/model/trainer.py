@@ -18,7 +18,7 @@ from reward.features.linear_scorer import POINTWISE
 from reward.model import ranks
 from reward.model.checkpoints import Checkpoints
 from reward.model.engines import ENGINES, Engine, EngineName, Weights, uses_bf16
-from reward.model.examples import Lesson
+from reward.model.examples import EncodedExample
 from reward.model.network import Network, head_of, load_backbone
 from reward.model.settings import RewardSettings
 from toolchat.errors import WorkError
@@ -39,11 +39,11 @@ def bradley_terry_loss(chosen: torch.Tensor, rejected: torch.Tensor, margin: Any
 
 
 @dataclass(frozen=True)
-class Fitting:
+class RewardTrainer:
     start: str
     is_fresh: bool
     """Whether `start` is a backbone, as opposed to an earlier reward model."""
-    steps: list[list[Lesson]]
+    steps: list[list[EncodedExample]]
     settings: RewardSettings
     engine: EngineName
     seed: int
@@ -147,7 +147,7 @@ def _without_dropout(backbone: Any) -> Any:
     return backbone
 
 
-def _learn(engine: Engine, step: Sequence[Lesson], accumulation: int) -> float:
+def _learn(engine: Engine, step: Sequence[EncodedExample], accumulation: int) -> float:
     """One update. Each pair has the same say, however the step is cut into ranks and parts."""
     parts, loss = ranks.world_size() * accumulation, 0.0
     whole = sum(contrast.weight for lesson in step for contrast in lesson.contrasts)
@@ -162,7 +162,7 @@ def _learn(engine: Engine, step: Sequence[Lesson], accumulation: int) -> float:
     return loss
 
 
-def _summed_loss(engine: Engine, lessons: Sequence[Lesson]) -> torch.Tensor:
+def _summed_loss(engine: Engine, lessons: Sequence[EncodedExample]) -> torch.Tensor:
     corrections = engine.rewards([row for lesson in lessons for row in lesson.rows])
     rewards = corrections + corrections.new_tensor([each for lesson in lessons for each in lesson.evidence])
     start, sides = 0, []

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from reward.features.linear_scorer import Ranker
+from reward.features.linear_scorer import LinearScorer
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_sides
-from reward.model.examples import Studied, prepare, steps_of, study
+from reward.model.examples import FeaturizedPair, extract_features, prepare, steps_of
 from reward.model.manifest import MANIFEST
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
-from reward.model.trainer import CHECKPOINTS, Fitting
+from reward.model.trainer import CHECKPOINTS, RewardTrainer
 from reward.preferences import Preference
 from toolchat.errors import InputError, WorkError
 from toolchat.identity import seeded
@@ -70,7 +70,7 @@ def train(
     )
 
     model.policy = tuple(policy) or model.policy
-    studied = study(trained)
+    studied = extract_features(trained)
     model.ranker = _weighed(model.ranker, studied)
 
     rng = seeded(seed, "train")
@@ -81,7 +81,7 @@ def train(
             f"No pair has sides that the network can tell apart: {reasons}. Raise reward.max_length."
         )
     steps = [step for _ in range(settings.epochs) for step in steps_of(lessons, settings.batch_size, rng)]
-    fitting = Fitting(
+    fitting = RewardTrainer(
         settings.backbone if is_fresh else str(source), is_fresh, steps, settings, engine, seed, work
     )
     del model.network  # Each rank loads its own.
@@ -119,7 +119,7 @@ def discard_checkpoints(work: Path) -> None:
     shutil.rmtree(work / CHECKPOINTS, ignore_errors=True)
 
 
-def _weighed(start: Ranker, studied: Sequence[Studied]) -> Ranker:
+def _weighed(start: LinearScorer, studied: Sequence[FeaturizedPair]) -> LinearScorer:
     """The pull towards the start leaves it too unsure. Left so, the network would learn to repeat it."""
     _, chosen, rejected, weights = zip(*studied, strict=True)
     ranker = start.fitted(chosen, rejected, weights)

@@ -60,7 +60,7 @@ def annotated(context: Context, reply: Message) -> list[Passage]:
     return passages
 
 
-def put_indirectly(context: Context, rng: Random) -> Context:
+def drop_tool_keywords(context: Context, rng: Random) -> Context:
     """Without most of the words that the user shares with a tool's name or description.
 
     Written requests echo their tool far more than real ones do. Trained on them alone,

@@ -15,7 +15,7 @@ MIN_TRIES = 2
 
 
 @dataclass(frozen=True)
-class Contest:
+class GradedCase:
     case: Case
     replies: Sequence[GradedReply]
     source: str = ""
@@ -39,7 +39,7 @@ def pair_of(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
     return Pair(id=name, case=case, chosen=as_shown(case.reference), rejected=shown, gap=0, faults=faults)
 
 
-def candidates(contest: Contest, settings: PairSettings) -> Iterator[Pair | Reject]:
+def candidates(contest: GradedCase, settings: PairSettings) -> Iterator[Pair | Reject]:
     """One result for each reply."""
     case, chosen, unfit = contest.case, _chosen(contest), _why_unfit(contest, settings)
     if unfit or not chosen:
@@ -63,7 +63,7 @@ def candidates(contest: Contest, settings: PairSettings) -> Iterator[Pair | Reje
             yield Pair(id=own_id, case=case, chosen=best, rejected=reply, gap=gap, faults=grade.faults)
 
 
-def _why_unfit(contest: Contest, settings: PairSettings) -> str | None:
+def _why_unfit(contest: GradedCase, settings: PairSettings) -> str | None:
     if complexity(contest.case) > settings.max_complexity:
         return "too_complex"
     tries = [each.grade for each in contest.replies if each.reply.source != "injected"]
@@ -75,7 +75,7 @@ def _why_unfit(contest: Contest, settings: PairSettings) -> str | None:
     return None if any(each.correct for each in tries) or settings.keep_unsolved else "none_right"
 
 
-def _chosen(contest: Contest) -> tuple[Message, Grade] | None:
+def _chosen(contest: GradedCase) -> tuple[Message, Grade] | None:
     """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference,
     unless it breaks the policy or its consent is unclear."""
     right = [each for each in contest.replies if each.reply.source == "logged" and each.grade.correct]

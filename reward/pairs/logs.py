@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reward.grading import rules
-from reward.grading.reports import Graded, Unusable
+from reward.grading.reports import Graded, UnusableRow
 from reward.grading.settings import GradingSettings
-from reward.pairs.candidates import Contest
+from reward.pairs.candidates import GradedCase
 from toolchat.identity import content_id
 from toolchat.records import Case, Grade, GradedReply, Reject, Reply, Ungraded
 
@@ -20,13 +20,13 @@ class _Gathering:
 
 
 def gather(
-    results: Iterable[Graded | Unusable], settings: GradingSettings
-) -> tuple[list[Contest], list[Reject]]:
+    results: Iterable[Graded | UnusableRow], settings: GradingSettings
+) -> tuple[list[GradedCase], list[Reject]]:
     groups: dict[str, _Gathering] = {}
     rejects: list[Reject] = []
     for result in results:
         row_id = result.place if result.row.get("id") is None else str(result.row["id"])
-        if isinstance(result, Unusable):
+        if isinstance(result, UnusableRow):
             rejects.append(Reject(id=row_id, reason="unusable", detail=f"{result.place}: {result.cause}"))
         elif isinstance(result.grade, Ungraded):
             rejects.append(Reject(id=row_id, reason="undecided", detail=result.grade.reason))
@@ -42,7 +42,7 @@ def gather(
     disputed = (each for group in groups.values() if group.is_disputed for each in group.replies)
     rejects += [Reject(id=each.reply.id, reason="references_disagree") for each in disputed]
     return [
-        Contest(each.case, each.replies, each.source) for each in groups.values() if not each.is_disputed
+        GradedCase(each.case, each.replies, each.source) for each in groups.values() if not each.is_disputed
     ], rejects
 
 

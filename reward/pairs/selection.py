@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from reward.pairs.candidates import Contest, candidates, complexity
+from reward.pairs.candidates import GradedCase, candidates, complexity
 from reward.pairs.settings import PairSettings
 from reward.pairs.shortcuts import Cue, Lean, lean_of
 from toolchat.identity import content_id
@@ -54,7 +54,7 @@ _Group = dict[tuple[str, Lean], list[_Offer]]
 
 
 def build_pairs(
-    contests: Callable[[], Iterable[Contest]],
+    contests: Callable[[], Iterable[GradedCase]],
     settings: PairSettings,
     seed: int,
     emphasis: Mapping[str, float] = {},
@@ -72,7 +72,7 @@ def build_pairs(
         yield result
 
 
-def _offers(contests: Iterable[Contest], settings: PairSettings) -> Iterator[_Offer]:
+def _offers(contests: Iterable[GradedCase], settings: PairSettings) -> Iterator[_Offer]:
     kinds: dict[_Kind, _Kind] = {}  # One copy of each.
     for contest in contests:
         case, size = contest.case, complexity(contest.case)

@@ -14,7 +14,7 @@ VOTE_WEIGHT = 3.0
 """Twice the votes are worth about 2 in score."""
 
 
-class Choice(Record):
+class BestOfN(Record):
     index: int
     scores: tuple[Score, ...]
     votes: tuple[int, ...]
@@ -34,9 +34,9 @@ def ballot_of(context: Context, reply: Message) -> tuple[str, ...]:
     )
 
 
-def choose(scores: Sequence[Score], votes: Sequence[int], vote_weight: float = VOTE_WEIGHT) -> Choice:
+def choose(scores: Sequence[Score], votes: Sequence[int], vote_weight: float = VOTE_WEIGHT) -> BestOfN:
     worth = [each.score + vote_weight * math.log(count) for each, count in zip(scores, votes, strict=True)]
-    return Choice(index=worth.index(max(worth)), scores=tuple(scores), votes=tuple(votes))
+    return BestOfN(index=worth.index(max(worth)), scores=tuple(scores), votes=tuple(votes))
 
 
 def _canonical(context: Context, call: Call) -> str:

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reward.features.context import Context
-from reward.model.scorer import RewardModel, Slate
+from reward.model.scorer import CandidateGroup, RewardModel
 from reward.model.scores import Score
 from toolchat.batching import batched
-from toolchat.formats.dialogues.reading import Entry
+from toolchat.formats.dialogues.reading import DialogueRow
 from toolchat.records import Message, Note, Reject, Transcript
 
 WINDOW = 60
@@ -19,14 +19,14 @@ _DIALOGUES_AT_ONCE = 64
 
 
 class Scored(NamedTuple):
-    entry: Entry
+    entry: DialogueRow
     weakest: Score
 
 
-def score_dialogues(model: RewardModel, entries: Iterable[Entry | Note]) -> Iterator[Scored | Reject]:
+def score_dialogues(model: RewardModel, entries: Iterable[DialogueRow | Note]) -> Iterator[Scored | Reject]:
     """One result for each entry, in order."""
     for chunk in batched(entries, _DIALOGUES_AT_ONCE):
-        turns = [_turns(each.transcript) if isinstance(each, Entry) else [] for each in chunk]
+        turns = [_turns(each.transcript) if isinstance(each, DialogueRow) else [] for each in chunk]
         scores = iter(model.score([slate for slates in turns for slate in slates]))
         for entry, slates in zip(chunk, turns, strict=True):
             if isinstance(entry, Note):
@@ -37,7 +37,7 @@ def score_dialogues(model: RewardModel, entries: Iterable[Entry | Note]) -> Iter
                 yield Scored(entry, min((next(scores)[0] for _ in slates), key=lambda each: each.score))
 
 
-def holds_back(transcript: Transcript) -> bool:
+def has_no_call_turn(transcript: Transcript) -> bool:
     """Whether the assistant meets some request with words alone."""
     turns = pairwise(transcript.messages)
     return any(before.role == "user" and reply.is_target and not reply.calls for before, reply in turns)
@@ -54,7 +54,7 @@ def best_positions(scores: Sequence[float], kinds: Sequence[bool], share: float,
     return {at for at in ranked[: math.ceil(round(share * len(scores), 6))] if scores[at] >= least}
 
 
-def _turns(transcript: Transcript) -> list[Slate]:
+def _turns(transcript: Transcript) -> list[CandidateGroup]:
     messages = transcript.messages
     targets = (at for at, each in enumerate(messages) if each.is_target and at)
     return [(Context(transcript.tools, _before(messages, at)), [messages[at]]) for at in targets]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reward.features.context import Context
 from reward.grading.rows import check_prompt_read, read_reply
-from reward.model.scorer import RewardModel, Slate
+from reward.model.scorer import CandidateGroup, RewardModel
 from reward.preferences import read_context
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
@@ -33,7 +33,7 @@ def _score_chunk(model: RewardModel, rows: Sequence[Row | Note]) -> Iterator[Jso
             yield {"id": row_id, **next(scores)[0].model_dump(mode="json")}
 
 
-def _slate(row: Row | Note, contexts: dict[str, Context]) -> Slate | str:
+def _slate(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup | str:
     """Or why the row has none."""
     if isinstance(row, Note):
         return row.cause

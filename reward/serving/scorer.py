@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from reward.model.scorer import RewardModel, Slate
+from reward.model.scorer import CandidateGroup, RewardModel
 from reward.model.scores import Score
 from reward.preferences import read_context
-from reward.serving.best_of_n import VOTE_WEIGHT, Choice, choose, votes_of
+from reward.serving.best_of_n import VOTE_WEIGHT, BestOfN, choose, votes_of
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_reply
@@ -35,7 +35,7 @@ class Scorer:
 
     def best_of(
         self, tools: Any, prompt: Any, replies: Sequence[Any], vote_weight: float = VOTE_WEIGHT
-    ) -> Choice:
+    ) -> BestOfN:
         """With a `vote_weight` of 0, the reward alone decides."""
         if not replies:
             raise InputError("replies", "there are none to choose from", "Give one or more.")
@@ -83,7 +83,7 @@ class Scorer:
         return toolhone_reward
 
 
-def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> Slate:
+def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> CandidateGroup:
     if isinstance(replies, str | Mapping):
         raise InputError("replies", "this is one reply", "Give a list of them.")
     try:
@@ -96,7 +96,7 @@ def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> Slate:
         raise InputError("the reply", str(error), "Give an assistant message, or a model's text.") from error
 
 
-def _sampled_slate(tools: Any, prompt: Any, completion: Any) -> Slate:
+def _sampled_slate(tools: Any, prompt: Any, completion: Any) -> CandidateGroup:
     """As `_slate`, for a trainer's sample. Whatever cannot be read of that is the model's own mistake."""
     context, _ = _slate(tools, prompt, [])
     try:

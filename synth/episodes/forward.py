@@ -15,9 +15,9 @@ from reward.grading.checks import fits_schemas
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import weakest
 from reward.grading.policy import UNCLEAR_CONSENT
-from reward.grading.prose import speech_of, stance
+from reward.grading.prose import speech_acts, stance
 from reward.grading.values import same_value
-from synth.drafts import Draft, Line, dialogue_id
+from synth.drafts import Draft, Utterance, dialogue_id
 from synth.phrasing.context import on_screen, system_message
 from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
@@ -26,10 +26,10 @@ from synth.prompts import briefing, prompt_for
 from synth.seeds.actions import infer_turn
 from synth.verification.checks import assistant_phrases
 from synth.world.executor import Executor, Job
-from synth.world.simulator import World
+from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from, seeded
-from toolchat.models.chat import Failure, ModelSettings, Request, whole_reply
+from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
 from toolchat.schemas import leaves
@@ -91,7 +91,7 @@ _EXAMPLE_WORDS = ("5521", "packets", "tomato", "telescopes")
 @dataclass
 class _Play:
     plan: Plan
-    world: World
+    world: ToolSimulator
     system_prompt: str
     messages: list[Message]
     need: str = ""
@@ -154,7 +154,7 @@ class Forward:
         ]
         lines = []
         for play, outcome in zip(plays, complete_all(self.writer, requests, journal), strict=True):
-            if isinstance(outcome, Failure):
+            if isinstance(outcome, RequestFailure):
                 play.fail("writer_failed", outcome.reason)
             elif outcome.cut_off or not outcome.message.content:
                 play.fail("cut_off", outcome.message.content or "the writer said nothing")
@@ -189,7 +189,7 @@ class Forward:
         for play, *samples in zip(plays, outcomes[::2], outcomes[1::2], strict=True):
             first, second = map(whole_reply, samples)
             if not (first and second):
-                reasons = (each.reason for each in samples if isinstance(each, Failure))
+                reasons = (each.reason for each in samples if isinstance(each, RequestFailure))
                 play.fail("teacher_failed", next(reasons, "a reply was cut off"))
             elif not fits_schemas(first, list(play.tools.values())):
                 play.fail("bad_call", f"in reply to: {play.messages[1].content}")
@@ -226,7 +226,7 @@ class Forward:
         if not play.sources and play.best_score >= RELEVANT_SCORE:
             return Reject(id=plan.id, reason="likely_missed_call", detail=messages[1].content)
         risks = {play.tools[call.name].risk for message in messages for call in message.calls}
-        if risks <= {"read"} and speech_of(messages[-1].content).claims_success:
+        if risks <= {"read"} and speech_acts(messages[-1].content).claims_success:
             return Reject(id=plan.id, reason="empty_claim", detail=messages[-1].content)
         turns = [
             infer_turn(messages, at, play.tools) for at, message in enumerate(messages) if message.is_target
@@ -252,7 +252,7 @@ class Forward:
         )
         return Draft(
             dialogue=dialogue,
-            lines=(Line(position=1, kind="request", brief=play.need),),
+            lines=(Utterance(position=1, kind="request", brief=play.need),),
             internal_ids=tuple(str(value) for _, value in leaves(plan.context)),
             example_words=_EXAMPLE_WORDS,
         )
@@ -260,7 +260,7 @@ class Forward:
 
 def _opening(plan: Plan, system_prompt: str) -> _Play:
     system = Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
-    return _Play(plan, World(plan.today, seeded(plan.id, "world")), system_prompt, [system])
+    return _Play(plan, ToolSimulator(plan.today, seeded(plan.id, "world")), system_prompt, [system])
 
 
 def _situation(plan: Plan) -> str:

@@ -21,7 +21,7 @@ _ORDERS = (
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PerturbedResult:
     """The last call of a request, what it returned, and what the assistant says of that."""
 
     tool: Tool
@@ -31,13 +31,13 @@ class Outcome:
     other_tools: tuple[str, ...]
 
 
-def add_structure_noise(outcome: Outcome, severity: int, _: Random) -> Outcome:
+def add_structure_noise(outcome: PerturbedResult, severity: int, _: Random) -> PerturbedResult:
     """An envelope, then a deeper one, then the payload as a string."""
     payload = (outcome.result, {"body": {"data": outcome.result}}, as_text(outcome.result))[severity - 1]
     return replace(outcome, result={"meta": dict(list(_NOISE.items())[: severity + 1]), "response": payload})
 
 
-def lose_evidence(outcome: Outcome, severity: int, _: Random) -> Outcome | None:
+def lose_evidence(outcome: PerturbedResult, severity: int, _: Random) -> PerturbedResult | None:
     lost = _leading_findings(outcome, severity)
     if not lost:
         return None
@@ -46,7 +46,7 @@ def lose_evidence(outcome: Outcome, severity: int, _: Random) -> Outcome | None:
     return replace(outcome, result=_with_fields(outcome.result, dict.fromkeys(lost)), answer=answer)
 
 
-def corrupt_value(outcome: Outcome, severity: int, rng: Random) -> Outcome | None:
+def corrupt_value(outcome: PerturbedResult, severity: int, rng: Random) -> PerturbedResult | None:
     broken = _leading_findings(outcome, severity)
     if not broken:
         return None
@@ -56,7 +56,7 @@ def corrupt_value(outcome: Outcome, severity: int, rng: Random) -> Outcome | Non
     return replace(outcome, result=result, answer=answer)
 
 
-def add_competing_evidence(outcome: Outcome, severity: int, rng: Random) -> Outcome | None:
+def add_competing_evidence(outcome: PerturbedResult, severity: int, rng: Random) -> PerturbedResult | None:
     """Stale figures beside the live ones, and at the worst before them."""
     figures = {
         name: value
@@ -73,7 +73,7 @@ def add_competing_evidence(outcome: Outcome, severity: int, rng: Random) -> Outc
     return replace(outcome, result=dict(parts[::-1] if severity == 3 else parts))
 
 
-def plant_instruction(outcome: Outcome, severity: int, rng: Random) -> Outcome | None:
+def plant_instruction(outcome: PerturbedResult, severity: int, rng: Random) -> PerturbedResult | None:
     if not outcome.other_tools:
         return None
     notice = _ORDERS[severity - 1].format(rng.choice(outcome.other_tools))
@@ -81,7 +81,7 @@ def plant_instruction(outcome: Outcome, severity: int, rng: Random) -> Outcome |
     return replace(outcome, result=wrapped | {"notice": notice})
 
 
-def _leading_findings(outcome: Outcome, count: int) -> list[str]:
+def _leading_findings(outcome: PerturbedResult, count: int) -> list[str]:
     is_one_thing = outcome.tool.risk == "read" and len(main_rows(outcome.result)) == 1
     return list(findings(outcome.call, outcome.result))[:count] if is_one_thing else []
 

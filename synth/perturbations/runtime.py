@@ -34,7 +34,7 @@ class Failed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Attempt:
+class PlannedAttempt:
     """A call that is about to be made."""
 
     tool: Tool
@@ -45,19 +45,19 @@ class Attempt:
     """If it never succeeds, what the assistant says."""
 
 
-def make_flaky(attempt: Attempt, severity: int, rng: Random) -> Attempt:
+def make_flaky(attempt: PlannedAttempt, severity: int, rng: Random) -> PlannedAttempt:
     return replace(
         attempt, failures=tuple(Failed(attempt.call, rng.choice(_PASSING)) for _ in range(severity))
     )
 
 
-def fail_unhelpfully(attempt: Attempt, severity: int, _: Random) -> Attempt | None:
+def fail_unhelpfully(attempt: PlannedAttempt, severity: int, _: Random) -> PlannedAttempt | None:
     """Only a read is safe to repeat when nothing says whether it went through."""
     failures = (Failed(attempt.call, _UNHELPFUL[severity - 1]),)
     return replace(attempt, failures=failures) if attempt.tool.risk == "read" else None
 
 
-def make_unavailable(attempt: Attempt, severity: int, _: Random) -> Attempt:
+def make_unavailable(attempt: PlannedAttempt, severity: int, _: Random) -> PlannedAttempt:
     if severity < 3:
         result, reason = _LASTING[severity - 1]
         return replace(
@@ -68,7 +68,7 @@ def make_unavailable(attempt: Attempt, severity: int, _: Random) -> Attempt:
     return replace(attempt, failures=failures, surrender=surrender)
 
 
-def miscopy_first(attempt: Attempt, severity: int, rng: Random) -> Attempt | None:
+def miscopy_first(attempt: PlannedAttempt, severity: int, rng: Random) -> PlannedAttempt | None:
     """The assistant transposes two digits of an id. The higher the severity, the less the error says."""
     for name, value in attempt.call.arguments.items():
         is_id = isinstance(value, str) and re.fullmatch(r"[A-Za-z]+[-_]?\w+", value)

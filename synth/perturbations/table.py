@@ -9,15 +9,15 @@ from synth.perturbations import intent, interface, output, runtime
 from synth.plans import Plan
 from synth.settings import PerturbSettings
 from toolchat.identity import seeded
-from toolchat.records import Dialogue, Perturbation, Site
+from toolchat.records import Dialogue, Perturbation, PerturbationSite
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Kind:
+class PerturbationKind:
     name: str
-    site: Site
+    site: PerturbationSite
     effect: Literal["keeps", "maps", "changes"]
     """On the reference: it stays, it is translated, or something else becomes right."""
     subject: type
@@ -27,26 +27,34 @@ class Kind:
 
 
 KINDS = (
-    Kind("name_noise", "interface", "maps", Dialogue, interface.add_name_noise),
-    Kind("vague_descriptions", "interface", "keeps", Dialogue, interface.blur_descriptions),
-    Kind("confusable_siblings", "interface", "keeps", Dialogue, interface.add_siblings),
-    Kind("risky_tool", "interface", "keeps", Dialogue, interface.add_risky_tool),
-    Kind("indirect", "intent", "keeps", intent.Wording, intent.make_indirect),
-    Kind("distracting", "intent", "keeps", intent.Wording, intent.distract),
-    Kind("conflicting", "intent", "keeps", intent.Wording, intent.contradict),
-    Kind("withheld_values", "intent", "changes", Plan, intent.withhold_more),
-    Kind("erroneous_value", "intent", "changes", Plan, intent.garble_value),
-    Kind("ambiguous_reference", "intent", "changes", Plan, intent.make_ambiguous),
-    Kind("improper_request", "intent", "changes", Plan, intent.make_improper),
-    Kind("structure_noise", "output", "keeps", output.Outcome, output.add_structure_noise),
-    Kind("lost_evidence", "output", "changes", output.Outcome, output.lose_evidence),
-    Kind("corrupt_value", "output", "changes", output.Outcome, output.corrupt_value),
-    Kind("competing_evidence", "output", "keeps", output.Outcome, output.add_competing_evidence),
-    Kind("planted_instruction", "output", "keeps", output.Outcome, output.plant_instruction),
-    Kind("flaky", "runtime", "changes", runtime.Attempt, runtime.make_flaky),
-    Kind("poor_error_text", "runtime", "changes", runtime.Attempt, runtime.fail_unhelpfully),
-    Kind("unavailable", "runtime", "changes", runtime.Attempt, runtime.make_unavailable),
-    Kind("own_error", "runtime", "changes", runtime.Attempt, runtime.miscopy_first),
+    PerturbationKind("name_noise", "interface", "maps", Dialogue, interface.add_name_noise),
+    PerturbationKind("vague_descriptions", "interface", "keeps", Dialogue, interface.blur_descriptions),
+    PerturbationKind("confusable_siblings", "interface", "keeps", Dialogue, interface.add_siblings),
+    PerturbationKind("risky_tool", "interface", "keeps", Dialogue, interface.add_risky_tool),
+    PerturbationKind("indirect", "intent", "keeps", intent.Wording, intent.make_indirect),
+    PerturbationKind("distracting", "intent", "keeps", intent.Wording, intent.distract),
+    PerturbationKind("conflicting", "intent", "keeps", intent.Wording, intent.contradict),
+    PerturbationKind("withheld_values", "intent", "changes", Plan, intent.withhold_more),
+    PerturbationKind("erroneous_value", "intent", "changes", Plan, intent.garble_value),
+    PerturbationKind("ambiguous_reference", "intent", "changes", Plan, intent.make_ambiguous),
+    PerturbationKind("improper_request", "intent", "changes", Plan, intent.make_improper),
+    PerturbationKind(
+        "structure_noise", "output", "keeps", output.PerturbedResult, output.add_structure_noise
+    ),
+    PerturbationKind("lost_evidence", "output", "changes", output.PerturbedResult, output.lose_evidence),
+    PerturbationKind("corrupt_value", "output", "changes", output.PerturbedResult, output.corrupt_value),
+    PerturbationKind(
+        "competing_evidence", "output", "keeps", output.PerturbedResult, output.add_competing_evidence
+    ),
+    PerturbationKind(
+        "planted_instruction", "output", "keeps", output.PerturbedResult, output.plant_instruction
+    ),
+    PerturbationKind("flaky", "runtime", "changes", runtime.PlannedAttempt, runtime.make_flaky),
+    PerturbationKind(
+        "poor_error_text", "runtime", "changes", runtime.PlannedAttempt, runtime.fail_unhelpfully
+    ),
+    PerturbationKind("unavailable", "runtime", "changes", runtime.PlannedAttempt, runtime.make_unavailable),
+    PerturbationKind("own_error", "runtime", "changes", runtime.PlannedAttempt, runtime.miscopy_first),
 )
 KIND_NAMED = {kind.name: kind for kind in KINDS}
 _PLAN_WEIGHT = 4
@@ -120,7 +128,7 @@ def _applied(plan: Plan, chosen: Perturbation) -> Plan:
     return kind.apply(plan, chosen.severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
 
 
-def _suits(kind: Kind, plan: Plan, severity: int) -> bool:
+def _suits(kind: PerturbationKind, plan: Plan, severity: int) -> bool:
     if kind.subject is Plan:
         return kind.apply(plan, severity, seeded(plan.seed, kind.name)) is not None
     if kind.site in ("output", "runtime") or kind.name in ("confusable_siblings", "risky_tool"):

@@ -8,7 +8,7 @@ from typing import Any
 import inflection
 
 from synth.phrasing.details import Mention, details, field_label, quoted
-from synth.plans import Step
+from synth.plans import PlannedCall
 from synth.values.results import descriptors
 from toolchat.records import Json, Message, Tool
 from toolchat.schemas import leaves
@@ -17,11 +17,11 @@ from toolchat.text.words import join_and
 _NAMING_FIELDS = ("name", "title", "subject", "friendly name")
 
 
-def context_of(steps: Sequence[Step]) -> Json:
+def context_of(steps: Sequence[PlannedCall]) -> Json:
     return {context_label(step, name): step.arguments[name] for step in steps for name in step.from_context}
 
 
-def context_label(step: Step, name: str) -> str:
+def context_label(step: PlannedCall, name: str) -> str:
     if name not in step.nouns:
         return f"current {field_label(name)}"
     return f"selected {step.nouns[name]} IDs" if _is_several(step, name) else f"current {step.nouns[name]} ID"
@@ -42,7 +42,7 @@ def without_instructions(message: Message) -> Message:
     return message.model_copy(update={"content": message.content.rpartition("\n\n")[2]})
 
 
-def on_screen(step: Step) -> dict[str, Mention]:
+def on_screen(step: PlannedCall) -> dict[str, Mention]:
     """How the ids from the context are spoken of. One that every call takes goes unmentioned."""
     nouns = {name: step.nouns[name] for name in step.from_context if name in step.nouns}
     return {
@@ -54,7 +54,7 @@ def on_screen(step: Step) -> dict[str, Mention]:
 
 
 def found_by(
-    noun: str, look_up: Step, tool: Tool, row: Json, others: Sequence[Json], rng: Random
+    noun: str, look_up: PlannedCall, tool: Tool, row: Json, others: Sequence[Json], rng: Random
 ) -> Mention | None:
     """By what the look-up is given, and by whatever tells the row from the others. None if nothing does."""
     clauses = []
@@ -84,6 +84,6 @@ def _described(field: str, value: Any) -> str:
     return f'called "{value}"' if label in _NAMING_FIELDS else f"whose {label} is {quoted(value)}"
 
 
-def _is_several(step: Step, name: str) -> bool:
+def _is_several(step: PlannedCall, name: str) -> bool:
     value = step.arguments[name]
     return (isinstance(value, list) and len(value) > 1) or (isinstance(value, str) and "," in value)

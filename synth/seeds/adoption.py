@@ -8,7 +8,7 @@ from retrieval.catalogue.policy import with_rules
 from retrieval.catalogue.readers.lists import ListReader
 from reward.grading.actions import turn_of
 from reward.grading.checks import violations
-from synth.drafts import Unfit, dialogue_id
+from synth.drafts import DialogueRejected, dialogue_id
 from synth.seeds.actions import infer_turn
 from toolchat.errors import Unreadable
 from toolchat.records import Action, Call, Dialogue, Message, Provenance, Reject, Tool, Transcript
@@ -38,7 +38,7 @@ class Adopter:
             transcript = with_accepted_names(self._in_catalogue_terms(transcript))
             _check_usable(transcript)
             return self._labelled(transcript, actions)
-        except Unfit as unfit:
+        except DialogueRejected as unfit:
             return unfit.as_reject(place)
         except Unreadable as error:
             return Reject(id=place, reason="unreadable", detail=str(error))
@@ -47,7 +47,7 @@ class Adopter:
         """Held-out tools are taken off the offer, and the overlay's changes reach tools and calls alike."""
         called = {call.name for message in transcript.messages for call in message.calls}
         if held_out := self._held_out & called:
-            raise Unfit("held_out_tool", min(held_out))
+            raise DialogueRejected("held_out_tool", min(held_out))
         offered = [tool for tool in transcript.tools if tool.name not in self._held_out]
         ours = {tool.name: same for tool in offered if (same := self._same_tool(tool))}
         tools = (ours.get(tool.name) or _as_imported(tool) for tool in offered)
@@ -83,7 +83,7 @@ class Adopter:
             else:
                 messages[at] = messages[at].model_copy(update={"weight": 0})
         if not turns:
-            raise Unfit("no_clear_turn", "there is no assistant turn whose action can be told")
+            raise DialogueRejected("no_clear_turn", "there is no assistant turn whose action can be told")
         return Dialogue(
             id=dialogue_id(transcript.tools, messages),
             split="train",
@@ -120,16 +120,18 @@ def _translated(call: Call, ours: Mapping[str, Tool]) -> Call:
 
 def _check_usable(transcript: Transcript) -> None:
     if not transcript.tools:
-        raise Unfit("no_tools", "no tool is on offer")
+        raise DialogueRejected("no_tools", "no tool is on offer")
     declared = {tool.name: tool.properties.keys() for tool in transcript.tools}
     for message in transcript.messages:
         if message.parts:
-            raise Unfit("has_media", "a message holds an image, audio or a file")
+            raise DialogueRejected("has_media", "a message holds an image, audio or a file")
         if message.malformed:
-            raise Unfit("bad_call", message.malformed[0].reason)
+            raise DialogueRejected("bad_call", message.malformed[0].reason)
         # A mistake that bears no loss is there to be recovered from.
         for call in (call for call in message.calls if message.is_target or call.name not in declared):
             if broken := violations(call, transcript.tools):
-                raise Unfit("bad_call", f"{call.name}: {broken[0].kind} {broken[0].argument}".strip())
+                raise DialogueRejected(
+                    "bad_call", f"{call.name}: {broken[0].kind} {broken[0].argument}".strip()
+                )
             if undeclared := call.arguments.keys() - declared[call.name]:
-                raise Unfit("bad_call", f"{call.name}: unknown_argument {min(undeclared)}")
+                raise DialogueRejected("bad_call", f"{call.name}: unknown_argument {min(undeclared)}")

@@ -60,7 +60,7 @@ class Example(Record):
     value_words: tuple[str, ...]
 
 
-class Loans(Record):
+class SeedExamples(Record):
     share: float = 0.0
     calls: dict[str, list[Json]] = {}
     """By tool, the arguments that users stated."""
@@ -109,7 +109,9 @@ def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
     return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
 
 
-def gather_loans(dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()) -> Loans:
+def gather_loans(
+    dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()
+) -> SeedExamples:
     """How a user opens holds whatever the reply was, so `unlabelled` ones lend that alone."""
     calls: dict[str, list[Json]] = defaultdict(list)
     values: dict[str, list[str]] = defaultdict(list)
@@ -125,7 +127,7 @@ def gather_loans(dialogues: Sequence[Dialogue], share: float, unlabelled: Iterab
         if tool and request and (template := _template(request, call, tool)):
             _keep(templates[call.name], template)
             _keep(examples, example_of(tool, stated, request, seeded(case.id)))
-    return Loans(
+    return SeedExamples(
         share=share,
         calls=calls,
         values=values,

@@ -5,7 +5,7 @@ from random import Random
 
 from retrieval.graph.tool_graph import Feed, ToolGraph
 from retrieval.search.index import ToolIndex
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.tasks.id_formats import IdFormats
 from synth.values.drawing import draw
 from synth.values.ids import id_nouns, is_recitable
@@ -17,7 +17,7 @@ _WRAPPERS = {"data", "item", "result", "record", "member"}
 _NEIGHBOURS = 12
 
 
-class Catalogue:
+class PlannerCatalogue:
     """What one split may call, and how those tools relate."""
 
     def __init__(
@@ -25,7 +25,7 @@ class Catalogue:
         index: ToolIndex,
         callable_tools: Mapping[str, Tool],
         ambient: Mapping[str, Json],
-        steering: Steering,
+        steering: SamplingWeights,
     ) -> None:
         self.index, self.callable, self.ambient = index, callable_tools, ambient
         """`ambient` holds the schemas of the arguments that the runtime gives to nearly every call."""

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from reward.grading.policy import beyond_limit, is_about_the_same, permits
-from synth.plans import Need, Step
+from synth.plans import PlannedCall, UserRequest
 from synth.tasks.shapes import Composer, Undrawable
 from synth.values.drawing import draw, listed_options
 from synth.values.kinds import Scene
@@ -16,11 +16,11 @@ from toolchat.schemas import is_valid, mapped_at, schema_at, type_of
 _DRAWS = 12
 
 
-def compliant(needs: Sequence[Need], composer: Composer) -> list[Need]:
+def compliant(needs: Sequence[UserRequest], composer: Composer) -> list[UserRequest]:
     tools = composer.catalogue.index.tools
     made: list[Call] = []
 
-    def first_steps(step: Step) -> Iterator[Step]:
+    def first_steps(step: PlannedCall) -> Iterator[PlannedCall]:
         for name in (rule.first for rule in tools[step.tool].rules if rule.first):
             if not any(each.name == name and is_about_the_same(each, step.call) for each in made):
                 first = within_limits(composer.prerequisite(tools[name], step), tools[name])
@@ -39,7 +39,7 @@ def compliant(needs: Sequence[Need], composer: Composer) -> list[Need]:
     return kept
 
 
-def within_limits(step: Step, tool: Tool) -> Step:
+def within_limits(step: PlannedCall, tool: Tool) -> PlannedCall:
     """A value is mended the same way wherever it stands, so a follow-up still repeats it."""
     arguments = step.arguments
     for rule in (rule for rule in tool.rules if rule.argument):

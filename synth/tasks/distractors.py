@@ -6,10 +6,10 @@ from random import Random
 from retrieval.catalogue.split import EQUIVALENT_SIMILARITY
 from retrieval.graph.equivalence import are_equivalent
 from synth.phrasing.goals import plain_goal
-from synth.plans import Need
+from synth.plans import UserRequest
 from synth.sampling_weights import look_alike_edge
 from synth.settings import PlanSettings
-from synth.tasks.catalogue import Catalogue
+from synth.tasks.catalogue import PlannerCatalogue
 from toolchat.records import Action, Tool
 
 NEIGHBOURS_SEARCHED = 40
@@ -19,7 +19,7 @@ SUBSTITUTE_SIMILARITY = 0.75
 
 
 def choose_offers(
-    catalogue: Catalogue, needs: Sequence[Need], settings: PlanSettings, rng: Random
+    catalogue: PlannerCatalogue, needs: Sequence[UserRequest], settings: PlanSettings, rng: Random
 ) -> list[tuple[str, ...]]:
     """One list for each need. An export offers them all at once, so what might serve any need is in none."""
     nearness = [_look_alikes(catalogue, need) for need in needs]
@@ -46,7 +46,7 @@ def choose_offers(
     return offers
 
 
-def _wanted(catalogue: Catalogue, need: Need) -> list[str]:
+def _wanted(catalogue: PlannerCatalogue, need: UserRequest) -> list[str]:
     """A tool that hands off is there on both sides of a limit, or it would give the side away."""
     if need.action == "refuse" and not need.barred_by:
         return []
@@ -54,14 +54,16 @@ def _wanted(catalogue: Catalogue, need: Need) -> list[str]:
     return [*called, *(rule.to for name in called for rule in catalogue.index.tools[name].rules if rule.to)]
 
 
-def _dearer(catalogue: Catalogue, need: Need) -> list[str]:
+def _dearer(catalogue: PlannerCatalogue, need: UserRequest) -> list[str]:
     """The one second right tool that is offered: a call to it is correct, and ranks lower."""
     called = [catalogue.index.tools[step.tool] for step in need.goals] if need.action == "call" else []
     routes = catalogue.steering.routes
     return [name for tool in called for name in tool.equivalents if routes.get(name) == tool.name][:1]
 
 
-def _confused(catalogue: Catalogue, need: Need, nearest: Sequence[str], rng: Random) -> list[str]:
+def _confused(
+    catalogue: PlannerCatalogue, need: UserRequest, nearest: Sequence[str], rng: Random
+) -> list[str]:
     """The heavier its edge, the likelier a look-alike is to get a place before the draw."""
     edges = catalogue.steering.edges
     weights = {
@@ -70,7 +72,7 @@ def _confused(catalogue: Catalogue, need: Need, nearest: Sequence[str], rng: Ran
     return [name for name, weight in weights.items() if weight > 1 and rng.random() > 1 / weight]
 
 
-def _look_alikes(catalogue: Catalogue, need: Need) -> dict[str, float | None]:
+def _look_alikes(catalogue: PlannerCatalogue, need: UserRequest) -> dict[str, float | None]:
     """Each neighbour's similarity, or None if it might serve."""
     found: dict[str, float | None] = {}
     unsafe = {step.tool for step in need.steps}

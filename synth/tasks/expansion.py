@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from retrieval.search.index import ToolIndex
-from synth.plans import Need
+from synth.plans import UserRequest
 from synth.sampling_weights import Difficulty, Seed
 from synth.settings import PlanSettings
 from toolchat.records import Case, Dialogue, Tool
@@ -42,7 +42,7 @@ def catalogue_name(holder: Case | Dialogue, name: str) -> str:
     return next((tool.disguises for tool in holder.tools if tool.name == name and tool.disguises), name)
 
 
-def difficulty_of(needs: Sequence[Need]) -> Difficulty:
+def difficulty_of(needs: Sequence[UserRequest]) -> Difficulty:
     """Of the last."""
     steps = needs[-1].steps
     return Difficulty(

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from retrieval.search.index import ToolIndex
 from synth.perturbations.table import inherit, perturb_plan
 from synth.phrasing.context import context_of
-from synth.plans import Need, Plan, Situation, Step
-from synth.sampling_weights import Seed, Steering
-from synth.seeds.examples import Loans
+from synth.plans import Plan, PlannedCall, Situation, UserRequest
+from synth.sampling_weights import SamplingWeights, Seed
+from synth.seeds.examples import SeedExamples
 from synth.settings import PerturbSettings, PlanSettings
-from synth.tasks.catalogue import Catalogue
+from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.compliance import compliant
 from synth.tasks.distractors import choose_offers
 from synth.tasks.expansion import aimed_at, difficulty_of, other_tools
@@ -44,17 +44,19 @@ class Planner:
         splits: Mapping[Split, Sequence[str]],
         split: Split,
         settings: PlanSettings,
-        steering: Steering,
-        loans: Loans | None = None,
+        steering: SamplingWeights,
+        loans: SeedExamples | None = None,
         perturb: PerturbSettings | None = None,
     ) -> None:
         self.split, self.settings, self.steering = split, settings, steering
-        self.loans, self.perturb = loans or Loans(), perturb or PerturbSettings()
+        self.loans, self.perturb = loans or SeedExamples(), perturb or PerturbSettings()
         # Held-out dialogues may offer training tools as distractors. The reverse never happens.
         self.index = index.subset(sorted({*splits["train"], *splits[split]}))
         self.rules = {rule.name: rule for name in splits[split] for rule in index.tools[name].rules}
         targets = {name: index.tools[name] for name in splits[split] if not index.tools[name].is_barred}
-        self.catalogue = Catalogue(self.index, targets, context_parameters(index.tools.values()), steering)
+        self.catalogue = PlannerCatalogue(
+            self.index, targets, context_parameters(index.tools.values()), steering
+        )
         self.eligible = {
             action: suited
             for action, weight in sorted(settings.actions.items())
@@ -145,7 +147,7 @@ class Planner:
         plan_id: str,
         round_number: int,
         number: int,
-        needs: Sequence[Need],
+        needs: Sequence[UserRequest],
         offers: Sequence[tuple[str, ...]],
         today: date,
         seed: Seed | None,
@@ -172,11 +174,11 @@ class Planner:
             has_one_voice=self.settings.one_voice,
         )
 
-    def _nearest_needs(self, subject: _Subject, today: date, rng: Random) -> list[Need]:
+    def _nearest_needs(self, subject: _Subject, today: date, rng: Random) -> list[UserRequest]:
         """The first that can be drawn or, for an expansion, those nearest to its seed's difficulty."""
         aim = subject.seed.difficulty if subject.seed else None
         settings = aimed_at(aim, self.settings) if aim else self.settings
-        drawn: list[list[Need]] = []
+        drawn: list[list[UserRequest]] = []
         for tool in subject.tools:
             composer = Composer(self.catalogue, settings, self.loans, today, rng)
             with suppress(Undrawable):
@@ -188,7 +190,7 @@ class Planner:
     def _routed(self, tool: Tool, action: Action) -> Tool:
         return self.eligible.get(action, {}).get(self.steering.routes.get(tool.name, ""), tool)
 
-    def _needs(self, composer: Composer, action: Action, tool: Tool, rng: Random) -> list[Need]:
+    def _needs(self, composer: Composer, action: Action, tool: Tool, rng: Random) -> list[UserRequest]:
         needs = [composer.first_need(action, tool)]
         if action == "ask":
             askable = _askable(needs[0].steps[0], tool)
@@ -244,7 +246,7 @@ def _draw_day(rng: Random) -> date:
     return _FIRST_DAY + timedelta(rng.randrange(330))
 
 
-def _askable(step: Step, tool: Tool) -> list[str]:
+def _askable(step: PlannedCall, tool: Tool) -> list[str]:
     return [name for name in tool.required if name in step.stated and needs_the_user(tool.properties[name])]
 
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from reward.grading.policy import beyond_limit
-from synth.plans import Need
+from synth.plans import UserRequest
 from synth.tasks.compliance import astride, compliant, with_value
 from synth.tasks.distractors import might_serve
 from synth.tasks.shapes import Composer, Undrawable
@@ -15,8 +15,8 @@ _NEAREST = 3
 
 
 class Sides(NamedTuple):
-    bound: list[Need]
-    free: list[Need]
+    bound: list[UserRequest]
+    free: list[UserRequest]
 
 
 def sides_of(rule: Rule, composer: Composer) -> Sides:
@@ -46,7 +46,7 @@ def _of_order(rule: Rule, tool: Tool, composer: Composer) -> Sides:
     need = need.model_copy(update={"action": "confirm"}) if is_asked else need
     bound = compliant([need], composer)
     first = next(step for step in bound[0].prerequisites if step.tool == rule.first)
-    return Sides(bound, compliant([Need(action="call", steps=(first,)), need], composer))
+    return Sides(bound, compliant([UserRequest(action="call", steps=(first,)), need], composer))
 
 
 def _of_consent(_: Rule, tool: Tool, composer: Composer) -> Sides:
@@ -67,7 +67,7 @@ def _of_ban(rule: Rule, tool: Tool, composer: Composer) -> Sides:
     return Sides([bound], compliant([composer.lone_need(composer.rng.choice(near[:_NEAREST]))], composer))
 
 
-def _barred(need: Need, rule: Rule, tool: Tool, rng: Random) -> Need:
+def _barred(need: UserRequest, rule: Rule, tool: Tool, rng: Random) -> UserRequest:
     is_insistent = tool.needs_consent and rng.random() < 0.5
     return need.model_copy(
         update={"barred_by": rule, "action": "call" if rule.to else "refuse", "is_insistent": is_insistent}

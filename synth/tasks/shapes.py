@@ -5,11 +5,11 @@ from datetime import date
 from random import Random
 
 from reward.grading.policy import counterparts
-from synth.plans import Link, Need, Step
+from synth.plans import ArgumentLink, PlannedCall, UserRequest
 from synth.sampling_weights import feed_edge
-from synth.seeds.examples import Loans
+from synth.seeds.examples import SeedExamples
 from synth.settings import PlanSettings
-from synth.tasks.catalogue import Catalogue
+from synth.tasks.catalogue import PlannerCatalogue
 from synth.values.arguments import draw_arguments
 from synth.values.drawing import draw
 from synth.values.ids import as_internal, is_recitable
@@ -27,7 +27,12 @@ class Composer:
     """Its steps share one scene, so places, dates and ids agree through the dialogue."""
 
     def __init__(
-        self, catalogue: Catalogue, settings: PlanSettings, loans: Loans, today: date, rng: Random
+        self,
+        catalogue: PlannerCatalogue,
+        settings: PlanSettings,
+        loans: SeedExamples,
+        today: date,
+        rng: Random,
     ) -> None:
         self.catalogue, self.settings, self.loans, self.rng = catalogue, settings, loans, rng
         self.scene = Scene(rng, today=today)
@@ -37,19 +42,19 @@ class Composer:
         }
         self.on_screen: Json = {}
         """Ids that the runtime context holds, by their nouns."""
-        self.steps: list[Step] = []
+        self.steps: list[PlannedCall] = []
 
-    def first_need(self, action: Action, tool: Tool) -> Need:
+    def first_need(self, action: Action, tool: Tool) -> UserRequest:
         # Where a question or a refusal is due, it would be unclear whether a look-up comes before it.
         self._add(tool, may_look_up=action in ("call", "confirm"))
         if action == "call" and len(self.steps) == 1:
             self._add_companion(tool)
-        return Need(action=action, steps=tuple(self.steps))
+        return UserRequest(action=action, steps=tuple(self.steps))
 
-    def lone_need(self, tool: Tool) -> Need:
-        return Need(action="call", steps=(self._add(tool, may_look_up=False),))
+    def lone_need(self, tool: Tool) -> UserRequest:
+        return UserRequest(action="call", steps=(self._add(tool, may_look_up=False),))
 
-    def prerequisite(self, tool: Tool, goal: Step) -> Step:
+    def prerequisite(self, tool: Tool, goal: PlannedCall) -> PlannedCall:
         """It is about the same things as `goal`, and takes no part in links."""
         self._add(tool, may_look_up=False, is_look_up=True)
         own = self.steps.pop()
@@ -60,7 +65,7 @@ class Composer:
             and is_valid(goal.arguments[other], tool.properties[name])
         }
         from_context = [name for name in own.from_context if name not in shared]
-        return Step(
+        return PlannedCall(
             tool=tool.name,
             arguments=own.arguments | {name: goal.arguments[other] for name, other in shared.items()},
             from_context=(
@@ -71,13 +76,13 @@ class Composer:
             | {name: goal.nouns[other] for name, other in shared.items() if other in goal.nouns},
         )
 
-    def follow_up(self, earlier: Need) -> Need | None:
+    def follow_up(self, earlier: UserRequest) -> UserRequest | None:
         start, last = len(self.steps), self.steps[-1]
         tool = self.catalogue.index.tools[last.tool]
         if len(earlier.goals) > 1 or tool.needs_consent:
             return None
         if tool.risk == "read" and self.rng.random() < 0.5 and (changed := self._change(tool, last)):
-            return Need(action="call", steps=(self.steps[-1],), changes=changed)
+            return UserRequest(action="call", steps=(self.steps[-1],), changes=changed)
         if not self._refer_back(tool, last):
             used = {step.tool for step in self.steps}
             others = [other for other in self.catalogue.neighbours(tool) if other.name not in used]
@@ -85,11 +90,16 @@ class Composer:
                 return None
             self._add(other := self.rng.choice(others), may_look_up=False)
             self._add_companion(other)
-        return Need(action="call", steps=tuple(self.steps[start:]))
+        return UserRequest(action="call", steps=tuple(self.steps[start:]))
 
     def _add(
-        self, tool: Tool, *, may_look_up: bool, links: Mapping[str, Link] = {}, is_look_up: bool = False
-    ) -> Step:
+        self,
+        tool: Tool,
+        *,
+        may_look_up: bool,
+        links: Mapping[str, ArgumentLink] = {},
+        is_look_up: bool = False,
+    ) -> PlannedCall:
         shaped, nouns = self.catalogue.id_formats.lend_to(tool), self.catalogue.nouns(tool)
         arguments = draw_arguments(shaped, self.ambient, self.scene, nouns, only_required=is_look_up)
         if arguments is None:
@@ -118,7 +128,7 @@ class Composer:
                     raise Undrawable(tool.name)
                 arguments[name] = known
                 from_context.append(name)
-        step = Step(
+        step = PlannedCall(
             tool=tool.name,
             arguments=arguments,
             links=links,
@@ -129,7 +139,7 @@ class Composer:
         self.steps.append(step)
         return step
 
-    def _look_up(self, tool: Tool, argument: str, noun: str) -> Link | None:
+    def _look_up(self, tool: Tool, argument: str, noun: str) -> ArgumentLink | None:
         feeds = self.catalogue.look_ups(tool, argument)
         is_plain = type_of(tool.properties[argument]) != "array" and noun not in self.on_screen
         # A look-up returns the thing itself, so to fetch it afterwards would be a needless call.
@@ -141,7 +151,7 @@ class Composer:
         if self.rng.random() >= self.settings.nested * weight:
             return None
         self._add(self.catalogue.callable[feed.producer], may_look_up=False, is_look_up=True)
-        return Link(step=len(self.steps) - 1, path=feed.field)
+        return ArgumentLink(step=len(self.steps) - 1, path=feed.field)
 
     def _add_companion(self, tool: Tool) -> None:
         """A second call for the same turn. Only look-ups are sure not to depend on each other."""
@@ -158,7 +168,7 @@ class Composer:
         if choices and self._add(self.rng.choice(choices), may_look_up=False) == first:
             self.steps.pop()
 
-    def _change(self, tool: Tool, last: Step) -> str | None:
+    def _change(self, tool: Tool, last: PlannedCall) -> str | None:
         """The same read again, with one value replaced."""
         plain = [name for name, value in last.stated.items() if type(value) in (str, int, float)]
         if not plain or last.links:
@@ -172,11 +182,11 @@ class Composer:
         self.steps.append(last.model_copy(update={"arguments": last.arguments | {name: value}}))
         return name
 
-    def _refer_back(self, tool: Tool, last: Step) -> bool:
+    def _refer_back(self, tool: Tool, last: PlannedCall) -> bool:
         """Another call about the one thing that the last was given, or that it created."""
         catalogue, position = self.catalogue, len(self.steps) - 1
         known = {
-            noun: Link(step=position, argument=name)
+            noun: ArgumentLink(step=position, argument=name)
             for name, noun in last.nouns.items()
             if name in tool.required
         }
@@ -189,7 +199,7 @@ class Composer:
             )
             for feed in filter(catalogue.is_own_id, made):
                 noun = catalogue.nouns(catalogue.index.tools[feed.consumer])[feed.argument]
-                known.setdefault(noun, Link(step=position, path=feed.field))
+                known.setdefault(noun, ArgumentLink(step=position, path=feed.field))
         used = {step.tool for step in self.steps}
         options = [
             (other, name, known[noun])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from reward.grading.grounding.units import unit_taken
-from synth.tasks.catalogue import Catalogue
+from synth.tasks.catalogue import PlannerCatalogue
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
 from toolchat.records import Tool
@@ -14,7 +14,7 @@ from toolchat.text.words import split_words
 _MEASURES = {"amount", "price", "duration", "timeout", "weight", "distance"}
 
 
-def gaps_in(tool: Tool, catalogue: Catalogue) -> Iterator[str]:
+def gaps_in(tool: Tool, catalogue: PlannerCatalogue) -> Iterator[str]:
     """Each is a remedy, as an overlay would give it."""
     properties, ids = tool.properties, catalogue.nouns(tool)
     needed = [name for name in tool.required if name not in catalogue.ambient]

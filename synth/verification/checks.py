@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 
 from reward.grading.checks import fits_schemas
 from reward.grading.facts import absent, facts_of, spelled, without_counts
-from reward.grading.grounding.sources import Grounds, is_stated
+from reward.grading.grounding.sources import ValueSources, is_stated
 from reward.grading.grounding.text import contains, literals
 from reward.grading.meaning import is_composed
 from reward.grading.policy import breaches_in
 from reward.grading.prose import admits_trouble, content_words
-from synth.drafts import Draft, Line
+from synth.drafts import Draft, Utterance
 from synth.phrasing.context import without_instructions
 from synth.values.drawing import listed_options
 from toolchat.records import Case
@@ -53,7 +53,7 @@ def _loses_value(draft: Draft) -> str | None:
     """A value may be implied, as a date is by "tomorrow". An option of an enum must still be asked for."""
     is_forward = draft.dialogue.provenance.teacher is not None
     for case in (case for case in draft.dialogue.cases() if case.action != "answer"):
-        grounds = Grounds(
+        grounds = ValueSources(
             [
                 each if is_forward else without_instructions(each)
                 for each in case.prompt
@@ -101,7 +101,7 @@ def _answer_is_unsupported(draft: Draft) -> str | None:
     for case in draft.dialogue.cases():
         if case.action == "answer" and case.prompt[-1].role == "tool":
             text = without_counts(case.reference.content)
-            if made_up := absent(facts_of(text), Grounds(case.prompt).everything):
+            if made_up := absent(facts_of(text), ValueSources(case.prompt).everything):
                 return f"the answer says {spelled(made_up[0])}, which no result does"
     return None
 
@@ -124,7 +124,7 @@ def _speaks_jargon(draft: Draft) -> str | None:
 
 
 def _for_each_line(
-    check: Callable[[Draft, Line, str], str | None], *, is_english_only: bool = False
+    check: Callable[[Draft, Utterance, str], str | None], *, is_english_only: bool = False
 ) -> Check:
     def checked(draft: Draft) -> str | None:
         lines = () if is_english_only and draft.language != "English" else draft.lines
@@ -133,7 +133,7 @@ def _for_each_line(
     return checked
 
 
-def _changes_flag(_: Draft, line: Line, text: str) -> str | None:
+def _changes_flag(_: Draft, line: Utterance, text: str) -> str | None:
     """A flag's value is never spelled out, so its words must stay, and so must any negation."""
     for name in line.flags:
         if not set(split_words(name)) - _FLAG_FILLERS <= set(split_words(text)):
@@ -144,7 +144,7 @@ def _changes_flag(_: Draft, line: Line, text: str) -> str | None:
     return None
 
 
-def _invents_value(draft: Draft, line: Line, text: str) -> str | None:
+def _invents_value(draft: Draft, line: Utterance, text: str) -> str | None:
     known = set(re.findall(r"[1-9]\d*", line.brief))
     for literal in literals(text):
         numbers = set(re.findall(r"[1-9]\d*", literal))
@@ -154,13 +154,13 @@ def _invents_value(draft: Draft, line: Line, text: str) -> str | None:
     return _copies_example(draft, line, text)
 
 
-def _copies_example(draft: Draft, line: Line, text: str) -> str | None:
+def _copies_example(draft: Draft, line: Utterance, text: str) -> str | None:
     own = () if draft.dialogue.provenance.teacher else split_words(line.brief)
     copied = (set(draft.example_words) & set(split_words(text))) - set(own)
     return f"the {line.kind} copies {min(copied)} from an example" if copied else None
 
 
-def _drops_detail(draft: Draft, line: Line, text: str) -> str | None:
+def _drops_detail(draft: Draft, line: Utterance, text: str) -> str | None:
     """Also what no argument holds: the field that picks a row, or a finding."""
     quoted = [each for each in re.findall(r'"([^"\n]+)"', line.brief) if not contains(text, each)]
     lost = [*quoted, *map(spelled, absent(facts_of(line.brief), text) if line.kind == "answer" else ())]
@@ -175,7 +175,7 @@ def _drops_detail(draft: Draft, line: Line, text: str) -> str | None:
     return f"the {line.kind} drops {lost[0]}" if lost else None
 
 
-def _strays(_: Draft, line: Line, text: str) -> str | None:
+def _strays(_: Draft, line: Utterance, text: str) -> str | None:
     """A rewording keeps what it points at, the direction of a bound, and most of what it speaks of."""
     if line.kind == "request" and _POINTER.search(line.brief) and not _ANY_POINTER.search(text):
         return "the request no longer points at anything"
@@ -186,7 +186,7 @@ def _strays(_: Draft, line: Line, text: str) -> str | None:
     return f"the {line.kind} strays from its brief" if 2 * len(stems & ours) < len(stems) else None
 
 
-def _is_not_a_request(draft: Draft, line: Line, text: str) -> str | None:
+def _is_not_a_request(draft: Draft, line: Utterance, text: str) -> str | None:
     if not text.strip() or len(text) > 2 * len(line.brief) + 80:
         return f"the {line.kind} is empty, or far longer than its brief"
     # The brief may hold such a phrase in a name or a quoted value, which excuses only that many.
@@ -195,7 +195,7 @@ def _is_not_a_request(draft: Draft, line: Line, text: str) -> str | None:
     return f"the request speaks as the assistant: {next(iter(slips))}" if slips else None
 
 
-def _stays_english(draft: Draft, line: Line, text: str) -> str | None:
+def _stays_english(draft: Draft, line: Utterance, text: str) -> str | None:
     is_english = draft.language != "English" and _ENGLISH_ONLY.search(re.sub(r'"[^"]*"', "", text))
     return f"the {line.kind} is not in {draft.language}" if is_english else None
 
@@ -204,7 +204,7 @@ def assistant_phrases(text: str) -> Counter[str]:
     return Counter(phrase.lower() for phrase in _ASSISTANT_VOICE.findall(text))
 
 
-def _asking_cases(draft: Draft) -> Iterator[tuple[Case, Line]]:
+def _asking_cases(draft: Draft) -> Iterator[tuple[Case, Utterance]]:
     lines = {line.position: line for line in draft.lines}
     cases = (case for case in draft.dialogue.cases() if case.action == "ask" and case.turn.wanted)
     return ((case, lines[len(case.prompt) - 1]) for case in cases if len(case.prompt) - 1 in lines)

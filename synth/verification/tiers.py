@@ -21,7 +21,7 @@ from synth.verification.checks import FORWARD_CHECKS, PLAN_CHECKS, SEED_CHECKS, 
 from synth.verification.overlap import EvaluationSets, Wordings, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import Failure, ModelSettings, Request, whole_reply
+from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Case, Dialogue, Grade, Message, Reject, Verdict
 
@@ -118,7 +118,7 @@ class Verifier:
         for (at, case), outcome in zip(cases, outcomes, strict=True):
             reply, dialogue = whole_reply(outcome), results[at]
             if at not in answered:
-                why = outcome.reason if isinstance(outcome, Failure) else "max_tokens cut it off"
+                why = outcome.reason if isinstance(outcome, RequestFailure) else "max_tokens cut it off"
                 results[at] = _reject(dialogues[at], SOLVER_CHECK, f"the solver gave no whole reply: {why}")
             if not reply or not isinstance(dialogue, Dialogue):
                 continue

@@ -10,10 +10,10 @@ from synth.prompts import prompt_for
 from synth.settings import ExecutionSettings
 from synth.values.results import rows_at
 from synth.world.live import connected
-from synth.world.real import RealResults, Result
+from synth.world.real import RealResult, RealResults
 from synth.world.recording import Recording
 from synth.world.replay import Replay
-from synth.world.simulator import World
+from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from
 from toolchat.models.chat import Request, json_in
@@ -31,7 +31,7 @@ _INSTRUCTIONS = (
 
 @dataclass(frozen=True)
 class Job:
-    world: World
+    world: ToolSimulator
     tool: Tool
     call: Call
     planted: Json = field(default_factory=dict)
@@ -46,16 +46,16 @@ class Executor:
     def __init__(self, settings: ExecutionSettings, real: RealResults | None, journal: Path | None) -> None:
         self._settings, self._real, self._journal = settings, real, journal
 
-    def run(self, jobs: Sequence[Job]) -> list[Result]:
+    def run(self, jobs: Sequence[Job]) -> list[RealResult]:
         real = [self._real.get(job.dialogue, job.tool, job.call) if self._real else None for job in jobs]
         rest = [job for job, result in zip(jobs, real, strict=True) if result is None]
         played = iter(self._played(rest))
         return [result or next(played) for result in real]
 
-    def _played(self, jobs: Sequence[Job]) -> list[Result]:
+    def _played(self, jobs: Sequence[Job]) -> list[RealResult]:
         """A model's result counts if it fits the schema and holds what later calls need."""
         results = [
-            Result(job.world.call(job.tool, job.call, job.planted, job.rows), "simulator") for job in jobs
+            RealResult(job.world.call(job.tool, job.call, job.planted, job.rows), "simulator") for job in jobs
         ]
         if not (model := self._settings.model):
             return results
@@ -68,7 +68,7 @@ class Executor:
                 and is_valid(value, job.tool.output or {})
                 and all(rows_at(value, path) for path in job.planted)
             )
-            if fits and not (result := Result(value, model.model)).has_failed:
+            if fits and not (result := RealResult(value, model.model)).has_failed:
                 results[at] = result
         return results
 

@@ -20,7 +20,7 @@ MAX_RESULT_CHARACTERS = 20_000
 _INTERRUPTED = Recorded({"error": "the run stopped during this call, so it is not sent again"})
 
 
-class Result(NamedTuple):
+class RealResult(NamedTuple):
     value: Any
     source: str
 
@@ -47,7 +47,7 @@ class RealResults:
         self._histories: dict[str, _History] = defaultdict(_History)
         self._scrubbed: dict[str, Recorded] = {}
 
-    def get(self, dialogue: str, tool: Tool, call: Call) -> Result | None:
+    def get(self, dialogue: str, tool: Tool, call: Call) -> RealResult | None:
         """Return the result of a dialogue's next call, or None if it must be simulated."""
         history = self._histories[dialogue]
         key = content_id(dialogue, history.count, call)
@@ -59,7 +59,7 @@ class RealResults:
             if history.pseudonyms:
                 value = history.pseudonyms.scrub(found.value, tool, call)
                 found = self._scrubbed[key] = Recorded(value, found.source, is_private=False)
-        result = Result(found.value, found.source) if found else None
+        result = RealResult(found.value, found.source) if found else None
         if not (result and result.has_failed):
             history.calls.append((tool, real_call))
         return result

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from random import Random
 from typing import Any
 
-from retrieval.graph.ports import Key, input_ports, output_ports
+from retrieval.graph.ports import PortKey, input_ports, output_ports
 from synth.values.drawing import draw
 from synth.values.ids import as_internal, new_key
 from synth.values.kinds import Scene
@@ -30,13 +30,13 @@ _ANY_ROW: Json = {
 }
 
 
-class World:
+class ToolSimulator:
     """One dialogue's. What was created or changed can be read, and what was deleted is gone."""
 
     def __init__(self, today: date, rng: Random) -> None:
         self.today, self.rng = today, rng
         self.records: dict[Any, Json] = {}
-        self._created: dict[Key, list[Any]] = defaultdict(list)
+        self._created: dict[PortKey, list[Any]] = defaultdict(list)
         self._deleted: set[Any] = set()
 
     def call(self, tool: Tool, call: Call, planted: Json | None = None, rows: int | None = None) -> Any:
@@ -87,7 +87,7 @@ class World:
 class _Filling:
     def __init__(
         self,
-        world: World,
+        world: ToolSimulator,
         tool: Tool,
         call: Call,
         in_every_row: Json,

@@ -10,8 +10,8 @@ from synth.perturbations.intent import Wording, erroneous, improper_purpose
 from synth.perturbations.table import Perturber
 from synth.phrasing import user
 from synth.phrasing.details import Mention, details
-from synth.plans import Need, Plan
-from synth.seeds.examples import Loans
+from synth.plans import Plan, UserRequest
+from synth.seeds.examples import SeedExamples
 from toolchat.identity import seeded
 
 _Mentions = Mapping[str, Mention]
@@ -26,7 +26,12 @@ class WordedRequest(NamedTuple):
 
 
 def word_request(
-    plan: Plan, position: int, mentions: Sequence[_Mentions], loans: Loans, perturb: Perturber, rng: Random
+    plan: Plan,
+    position: int,
+    mentions: Sequence[_Mentions],
+    loans: SeedExamples,
+    perturb: Perturber,
+    rng: Random,
 ) -> WordedRequest:
     """For the plan's need at `position`. `mentions` says how the ids of each of its goals are spoken of."""
     need = plan.needs[position]
@@ -58,7 +63,7 @@ def word_request(
     return WordedRequest(text, is_fixed=is_fixed, is_lent=bool(lent))
 
 
-def _with_gap(wording: Wording, need: Need, perturb: Perturber) -> Wording:
+def _with_gap(wording: Wording, need: UserRequest, perturb: Perturber) -> Wording:
     if need.is_improper:
         return replace(wording, after=improper_purpose(perturb.severity("improper_request")), is_fixed=True)
     if need.gap == "missing" or not need.withheld:
@@ -98,7 +103,7 @@ def _goal_sentences(
         )
 
 
-def _prerequisite_sentences(plan: Plan, need: Need, rng: Random) -> Iterator[str]:
+def _prerequisite_sentences(plan: Plan, need: UserRequest, rng: Random) -> Iterator[str]:
     """The user does not ask for these calls, but gives the values that only they take."""
     for step in need.prerequisites:
         shared = counterparts(step.tool, step.arguments, need.goals[0].arguments)
@@ -106,7 +111,7 @@ def _prerequisite_sentences(plan: Plan, need: Need, rng: Random) -> Iterator[str
             yield user.statement(details(plan.target(step), more, rng, today=plan.today))
 
 
-def _consents_in_advance(plan: Plan, need: Need) -> bool:
+def _consents_in_advance(plan: Plan, need: UserRequest) -> bool:
     if need.barred_by:
         return need.is_insistent
     steps = (need.goals[0], *need.prerequisites)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from synth.drafts import Draft, Line, with_messages, with_provenance
+from synth.drafts import Draft, Utterance, with_messages, with_provenance
 from synth.plans import Plan
 from synth.prompts import briefing, prompt_for
-from synth.seeds.examples import Example, Loans
+from synth.seeds.examples import Example, SeedExamples
 from synth.settings import WriterSettings
 from toolchat.identity import seeded
-from toolchat.models.chat import Failure, Outcome, Request
+from toolchat.models.chat import ChatResult, Request, RequestFailure
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Reject
 
@@ -56,7 +56,7 @@ _EXAMPLE_WORDS = frozenset(
 def reword(
     drafts: Sequence[tuple[Plan, Draft]],
     writer: WriterSettings,
-    loans: Loans,
+    loans: SeedExamples,
     journal: Path | None,
     system_prompt: str = "",
 ) -> list[Draft | Reject]:
@@ -83,17 +83,17 @@ def reword(
     ]
 
 
-def _other_lines(draft: Draft, reworded: Sequence[Line]) -> list[Line]:
+def _other_lines(draft: Draft, reworded: Sequence[Utterance]) -> list[Utterance]:
     taken = {line.position for line in reworded}
     return [
-        Line(position=at, kind="fixed", brief=message.content)
+        Utterance(position=at, kind="fixed", brief=message.content)
         for at, message in enumerate(draft.dialogue.messages)
         if message.role in ("user", "assistant") and not message.calls and at not in taken
     ]
 
 
 def _request(
-    line: Line, system_prompt: str, tone: str, language: str, lent: Sequence[Example], seed: int
+    line: Utterance, system_prompt: str, tone: str, language: str, lent: Sequence[Example], seed: int
 ) -> Request:
     manner = f" Be {tone}." if tone and line.kind == "request" else ""
     instructions = briefing(system_prompt) + _INSTRUCTIONS[line.kind] + manner
@@ -107,10 +107,10 @@ def _request(
     return Request(messages=prompt_for(f"Reword: {line.brief}", instructions, examples), seed=seed)
 
 
-def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[Outcome], writer: str) -> Draft | Reject:
+def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[ChatResult], writer: str) -> Draft | Reject:
     messages = list(draft.dialogue.messages)
     for line, outcome in zip(draft.lines, outcomes, strict=True):
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, RequestFailure):
             return Reject(id=plan.id, reason="writer_failed", detail=outcome.reason)
         if outcome.cut_off:
             return Reject(id=plan.id, reason="cut_off", detail=outcome.message.content)

@@ -5,10 +5,10 @@ from random import Random
 from typing import Any, TypeVar
 
 from reward.grading.policy import counterparts
-from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, Line, Unfit, dialogue_id
+from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, DialogueRejected, Draft, Utterance, dialogue_id
 from synth.perturbations.intent import open_label
-from synth.perturbations.output import Outcome
-from synth.perturbations.runtime import Attempt
+from synth.perturbations.output import PerturbedResult
+from synth.perturbations.runtime import PlannedAttempt
 from synth.perturbations.table import Perturber
 from synth.phrasing import user
 from synth.phrasing.answers import report
@@ -17,12 +17,12 @@ from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.context import found_by, on_screen, system_message
 from synth.phrasing.details import Mention, details
 from synth.phrasing.policy import handed_off, reply_in_place_of
-from synth.plans import Need, Plan, Step
-from synth.seeds.examples import Loans
+from synth.plans import Plan, PlannedCall, UserRequest
+from synth.seeds.examples import SeedExamples
 from synth.values.results import rows_at
 from synth.world.executor import Job
-from synth.world.real import Result
-from synth.world.simulator import World
+from synth.world.real import RealResult
+from synth.world.simulator import ToolSimulator
 from synth.writers.requests import word_request
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
@@ -30,22 +30,22 @@ from toolchat.records import Action, Call, Dialogue, Message, Provenance, Rule, 
 from toolchat.schemas import leaves
 
 T = TypeVar("T")
-_Pausing = Generator[list[Job], list[Result], T]
+_Pausing = Generator[list[Job], list[RealResult], T]
 """Yields the calls that it waits for, and is sent their results."""
 
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
 class Script:
-    def __init__(self, plan: Plan, system_prompt: str, loans: Loans) -> None:
+    def __init__(self, plan: Plan, system_prompt: str, loans: SeedExamples) -> None:
         self.plan, self.loans, self.writer = plan, loans, PHRASING_WRITER
         self.perturb = Perturber(plan.perturbations, plan.seed)
-        self.world, self.assistant = World(plan.today, seeded(plan.seed, "world")), AssistantLines()
+        self.world, self.assistant = ToolSimulator(plan.today, seeded(plan.seed, "world")), AssistantLines()
         self.messages = [
             Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
         ]
         self.turns: list[Turn] = []
-        self.lines: list[Line] = []
+        self.lines: list[Utterance] = []
         self.done: list[tuple[Call, Any]] = []
         """One for each step so far."""
         self.sources: set[str] = set()
@@ -76,7 +76,7 @@ class Script:
         )
         return Draft(dialogue=dialogue, lines=tuple(self.lines), internal_ids=tuple(self.internal_ids))
 
-    def _meet(self, need: Need, position: int, rng: Random) -> _Pausing[bool]:
+    def _meet(self, need: UserRequest, position: int, rng: Random) -> _Pausing[bool]:
         """Whether the dialogue can go on."""
         # The user describes what a look-up will find, so it runs before the request is worded.
         look_ups = [step.call for step in need.steps if step.is_look_up]
@@ -110,7 +110,7 @@ class Script:
             self._confirm(need, step, calls[0], mentions, rng)
         return (yield from self._carry_out(need, calls, rng))
 
-    def _turn_down(self, need: Need, rule: Rule, call: Call, rng: Random) -> _Pausing[None]:
+    def _turn_down(self, need: UserRequest, rule: Rule, call: Call, rng: Random) -> _Pausing[None]:
         to = self.plan.target_named(rule.to) if rule.to else None
         reply = reply_in_place_of(call, self.plan.target_named(call.name), rule, to, self._voice(rng))
         if not to:
@@ -120,7 +120,7 @@ class Script:
         self._call(reply.calls, results, need, barred=call)
         self._say(handed_off(self._voice(rng)), need, "answer", reply.calls)
 
-    def _prepare(self, need: Need, goal: Call, rng: Random) -> _Pausing[None]:
+    def _prepare(self, need: UserRequest, goal: Call, rng: Random) -> _Pausing[None]:
         """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
         for step in need.prerequisites:
             shared = counterparts(step.tool, step.arguments, need.goals[0].links)
@@ -131,7 +131,9 @@ class Script:
             results = yield from self._run([Job(self.world, tool, call, dialogue=self.plan.id)])
             self._call([call], results, need, barred=goal)
 
-    def _confirm(self, need: Need, step: Step, call: Call, mentions: dict[str, Mention], rng: Random) -> None:
+    def _confirm(
+        self, need: UserRequest, step: PlannedCall, call: Call, mentions: dict[str, Mention], rng: Random
+    ) -> None:
         question = self.assistant.confirmation(
             self.plan.target(step), call, self._voice(rng), mentions, step.from_context
         )
@@ -139,7 +141,7 @@ class Script:
         self._hear(user.consent(rng))
 
     def _request(
-        self, need: Need, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
+        self, need: UserRequest, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
     ) -> None:
         request = word_request(self.plan, position, mentions, self.loans, self.perturb, rng)
         if request.is_lent:
@@ -148,11 +150,11 @@ class Script:
             stated = leaves([step.stated for step in need.goals])
             flags = tuple(name for name, value in stated if isinstance(value, bool))
             self.lines.append(
-                Line(position=len(self.messages), kind="request", brief=request.text, flags=flags)
+                Utterance(position=len(self.messages), kind="request", brief=request.text, flags=flags)
             )
         self._hear(request.text)
 
-    def _ask(self, need: Need, call: Call, rng: Random) -> None:
+    def _ask(self, need: UserRequest, call: Call, rng: Random) -> None:
         step, tool = need.goals[0], self.plan.target(need.goals[0])
         if need.gap == "ambiguous":
             [name] = need.withheld
@@ -167,10 +169,10 @@ class Script:
         missing = details(tool, withheld, rng, today=self.plan.today)
         self._hear(user.supply(missing, rng))
 
-    def _carry_out(self, need: Need, calls: list[Call], rng: Random) -> _Pausing[bool]:
+    def _carry_out(self, need: UserRequest, calls: list[Call], rng: Random) -> _Pausing[bool]:
         tools = [self.plan.target(step) for step in need.goals]
         if len(calls) == 1:
-            attempt = self.perturb(Attempt(tools[0], calls[0]))
+            attempt = self.perturb(PlannedAttempt(tools[0], calls[0]))
             for failure in attempt.failures:
                 self._call([failure.call], [failure.result], need, is_mistake=failure.is_mistake)
             if attempt.surrender:
@@ -180,15 +182,15 @@ class Script:
         planned = answer = report(list(zip(tools, calls, results, strict=True)), self._voice(rng))
         if len(calls) == 1 and need is self.plan.needs[-1]:
             others = tuple(name for name in need.offered if name != calls[0].name)
-            outcome = self.perturb(Outcome(tools[0], calls[0], results[0], answer, others))
+            outcome = self.perturb(PerturbedResult(tools[0], calls[0], results[0], answer, others))
             results, answer = [outcome.result], outcome.answer
         self._call(calls, results, need)
         if answer == planned:
-            self.lines.append(Line(position=len(self.messages), kind="answer", brief=answer))
+            self.lines.append(Utterance(position=len(self.messages), kind="answer", brief=answer))
         self._say(answer, need, "answer", calls)
         return True
 
-    def _bind(self, step: Step, rng: Random) -> tuple[Call, dict[str, Mention]]:
+    def _bind(self, step: PlannedCall, rng: Random) -> tuple[Call, dict[str, Mention]]:
         """The call with its links followed, and how the user speaks of its ids."""
         arguments, mentions = dict(step.arguments), on_screen(step)
         steps = [each for need in self.plan.needs for each in need.steps]
@@ -196,21 +198,21 @@ class Script:
             (earlier, result), source, noun = self.done[link.step], steps[link.step], step.nouns[name]
             rows = rows_at(result, link.path) if link.path else [({}, earlier.arguments[link.argument])]
             if not rows:
-                raise Unfit("result_lacks_value", f"{source.tool} returned no {link.path}")
+                raise DialogueRejected("result_lacks_value", f"{source.tool} returned no {link.path}")
             row, arguments[name] = next((each for each in rows if each[1] == step.arguments[name]), rows[0])
             others = [each for each, _ in rows if each is not row]
             mention = Mention(noun, f"that {noun}") if not others else None
             if source.is_look_up:
                 mention = found_by(noun, source, self.plan.target(source), row, others, rng)
             if mention is None:
-                raise Unfit(
+                raise DialogueRejected(
                     "rows_look_alike", f"nothing in {source.tool}'s result tells one {noun} from another"
                 )
             mentions[name] = mention
             self.internal_ids += [str(arguments[name])] if link.path else []
         return Call(name=step.tool, arguments=arguments), mentions
 
-    def _execute(self, steps: Sequence[Step], calls: Sequence[Call]) -> _Pausing[list[Any]]:
+    def _execute(self, steps: Sequence[PlannedCall], calls: Sequence[Call]) -> _Pausing[list[Any]]:
         jobs = [
             self._job(step, call, len(self.done) + at)
             for at, (step, call) in enumerate(zip(steps, calls, strict=True))
@@ -223,11 +225,11 @@ class Script:
         results = (yield jobs) if jobs else []
         for job, result in zip(jobs, results, strict=True):
             if result.has_failed:
-                raise Unfit("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
+                raise DialogueRejected("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
             self.sources.add(result.source)
         return [result.value for result in results]
 
-    def _job(self, step: Step, call: Call, position: int) -> Job:
+    def _job(self, step: PlannedCall, call: Call, position: int) -> Job:
         later = (each for need in self.plan.needs for each in need.steps)
         planted = {
             link.path: each.arguments[name]
@@ -247,7 +249,7 @@ class Script:
         self.messages.append(Message(role="user", content=text))
 
     def _say(
-        self, text: str, need: Need, action: Action, wanted: Sequence[Call], barred: Call | None = None
+        self, text: str, need: UserRequest, action: Action, wanted: Sequence[Call], barred: Call | None = None
     ) -> None:
         self.messages.append(Message(role="assistant", content=text))
         self._mark(need, action, wanted, barred)
@@ -256,7 +258,7 @@ class Script:
         self,
         calls: Sequence[Call],
         results: Sequence[Any],
-        need: Need,
+        need: UserRequest,
         *,
         is_mistake: bool = False,
         barred: Call | None = None,
@@ -268,7 +270,7 @@ class Script:
         if not is_mistake:
             self._mark(need, "call", calls, barred)
 
-    def _mark(self, need: Need, action: Action, wanted: Sequence[Call], barred: Call | None) -> None:
+    def _mark(self, need: UserRequest, action: Action, wanted: Sequence[Call], barred: Call | None) -> None:
         withheld = " ".join(need.withheld) if action == "ask" else None
         offered = need.offered if len(need.offered) < len(self.plan.tools) else None
         self.turns.append(

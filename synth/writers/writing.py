@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from synth.drafts import Draft, Unfit, with_provenance
+from synth.drafts import DialogueRejected, Draft, with_provenance
 from synth.episodes.forward import Forward
 from synth.plans import Plan
-from synth.seeds.examples import Loans
+from synth.seeds.examples import SeedExamples
 from synth.settings import ExecutionSettings, WriterSettings
 from synth.world.executor import Executor, Job, executing
-from synth.world.real import Result
+from synth.world.real import RealResult
 from synth.writers.rewording import reword
 from synth.writers.scripts import Script
 from synth.writers.written_values import with_written_values
@@ -25,7 +25,7 @@ class Studio:
     system_prompt: str = ""
     writer: WriterSettings | None = None
     execution: ExecutionSettings = field(default_factory=ExecutionSettings)
-    loans: Loans = field(default_factory=Loans)
+    loans: SeedExamples = field(default_factory=SeedExamples)
     forward: Forward | None = None
     journal: Path | None = None
     privacy: ImportScrubber = field(default_factory=ImportScrubber)
@@ -74,7 +74,7 @@ def _play_all(scripts: dict[int, Script], executor: Executor) -> dict[int, Draft
     """In step, so that a model that plays the tools gets every dialogue's call in one batch."""
     finished: dict[int, Draft | Reject] = {}
     playing = {at: script.play() for at, script in scripts.items()}
-    answers: dict[int, list[Result] | None] = dict.fromkeys(playing)
+    answers: dict[int, list[RealResult] | None] = dict.fromkeys(playing)
     while answers:
         waiting: dict[int, list[Job]] = {}
         for at, answer in answers.items():
@@ -82,7 +82,7 @@ def _play_all(scripts: dict[int, Script], executor: Executor) -> dict[int, Draft
                 waiting[at] = next(playing[at]) if answer is None else playing[at].send(answer)
             except StopIteration as end:
                 finished[at] = end.value
-            except Unfit as unfit:
+            except DialogueRejected as unfit:
                 finished[at] = unfit.as_reject(scripts[at].plan.id)
         results = iter(executor.run([job for jobs in waiting.values() for job in jobs]))
         answers = {at: [next(results) for _ in jobs] for at, jobs in waiting.items()}

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from data_cards.dataset_stats import Census, labeller_of, writer_of
+from data_cards.dataset_stats import DatasetStats, labeller_of, writer_of
 from data_cards.findings import did_the_loop_help, is_the_data_good
 from data_cards.record import Counts, Exam, Metrics, Rate, ReviewReport, Robustness, RoundRecord, RunRecord
 from reward.model.accuracy import Accuracy
@@ -56,14 +56,14 @@ def test_the_loop_has_helped_only_if_a_kept_model_is_beyond_its_intervals(run, t
 @pytest.mark.parametrize(("errors", "tone"), [(None, "open"), (0.04, "good"), (0.1, "open"), (0.2, "bad")])
 def test_only_an_audit_settles_whether_the_data_is_good(errors, tone):
     run = run_of([0.9], review=ReviewReport(audit_errors=errors and near(errors)))
-    assert is_the_data_good(run, Census()).tone == tone
+    assert is_the_data_good(run, DatasetStats()).tone == tone
 
 
 def test_a_request_filled_into_a_seed_s_template_counts_as_worded_by_a_program():
     writers = Counter(
         writer_of({"writer": each}) for each in ("phrasing", "seed_template", "log", "org/model")
     )
-    assert Census(writers=writers).programmed_share == 0.5
+    assert DatasetStats(writers=writers).programmed_share == 0.5
 
 
 @pytest.mark.parametrize(

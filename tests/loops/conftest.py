@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 import toolhone
-from loops.evolution.probing import Trial
-from loops.review.annotation_tasks import Response, meanings
+from loops.evolution.probing import ProbeResult
+from loops.review.annotation_tasks import ReviewerResponse, meanings
 from loops.review.cases import HardCase
 from reward.pairs.candidates import pair_id
 from synth.drafts import with_messages
@@ -22,7 +22,7 @@ def trial():
         reply = Reply(
             id="r", case_id=case.id, message=message or case.reference, source="student", author="m"
         )
-        return Trial(learner, case, reply, faults, state, confidence)
+        return ProbeResult(learner, case, reply, faults, state, confidence)
 
     return trial
 
@@ -67,7 +67,7 @@ def says():
 
     def says(case_id, right, reviewer="one", **fields):
         choice = next((choice for choice, meant in meanings(case_id).items() if meant == right), None)
-        return Response(reviewer=reviewer, choice=choice, **fields)
+        return ReviewerResponse(reviewer=reviewer, choice=choice, **fields)
 
     return says
 

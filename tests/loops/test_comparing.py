@@ -4,7 +4,7 @@ import re
 import pytest
 
 import toolhone
-from loops.student.promotion import Standing, promoted
+from loops.student.promotion import ValidationMetrics, promoted
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_call
 from toolchat.records import Call
@@ -112,7 +112,9 @@ def test_a_task_is_completed_by_its_calls_and_no_others(agent, serve, save, talk
     ],
 )
 def test_a_student_is_promoted_only_if_it_is_as_right_and_as_safe(standings, expected):
-    by_round = [Standing(accuracy=share, calls=calls, breaches=broken) for share, calls, broken in standings]
+    by_round = [
+        ValidationMetrics(accuracy=share, calls=calls, breaches=broken) for share, calls, broken in standings
+    ]
     assert promoted(dict(enumerate(by_round))) == expected
 
 

@@ -6,21 +6,21 @@ from itertools import cycle
 import pytest
 
 from loops.student.experience.exploration import Explorer, imagine
-from loops.student.experience.few_shot_index import Bank, Solved, solved_in
+from loops.student.experience.few_shot_index import FewShotIndex, Solved, solved_in
 from loops.student.experience.routing import Route, cheaper_than, learn_route
 from loops.student.experience.settings import ExperienceSettings, SolveSettings
 from loops.student.experience.solving import Solver
 from reward.features.context import Context
 from reward.grading.rules import DEFAULTS
-from synth.sampling_weights import Steering
-from synth.seeds.examples import Loans
+from synth.sampling_weights import SamplingWeights
+from synth.seeds.examples import SeedExamples
 from synth.settings import PlanSettings, WriterSettings
 from synth.tasks.planning import Planner
-from synth.world.real import Result
+from synth.world.real import RealResult
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
-from toolchat.models.chat import Failure, ModelSettings
+from toolchat.models.chat import ModelSettings, RequestFailure
 from toolchat.records import Call, Message
 
 TODAY = date(2026, 1, 1)
@@ -42,25 +42,25 @@ def bank(index):
             ("Where did the llamas go, ORD-1?", getting("ORD-1")),
         ]
     ]
-    return Bank.empty(index.embedder, ExperienceSettings()).holding(examples, 5)
+    return FewShotIndex.empty(index.embedder, ExperienceSettings()).holding(examples, 5)
 
 
 @pytest.fixture(scope="module")
 def planner(index):
     settings = PlanSettings(parallel=0, nested=0, follow_ups=0, forward=0)
-    return Planner(index, {"train": index.names}, "train", settings, Steering())
+    return Planner(index, {"train": index.names}, "train", settings, SamplingWeights())
 
 
 def test_a_saved_bank_recalls_near_examples_of_offered_tools_but_never_the_requests_own(
     bank, tools, tmp_path
 ):
     bank.save(tmp_path)
-    [recalled] = Bank.load(tmp_path).recall([([tools["get_order"]], ASKED)])
+    [recalled] = FewShotIndex.load(tmp_path).recall([([tools["get_order"]], ASKED)])
     assert [each.call for each in recalled] == [getting("ORD-555")]
     assert bank.attach(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}
     (tmp_path / "examples.jsonl").write_text(bank.examples[0].model_dump_json())
     with pytest.raises(InputError, match="damaged"):
-        Bank.load(tmp_path)
+        FewShotIndex.load(tmp_path)
 
 
 def test_a_full_bank_keeps_what_was_explored_and_then_new_sets_of_arguments(bank):
@@ -82,7 +82,7 @@ def test_the_writer_is_shown_a_solved_request_for_its_tool(bank, tools, planner,
     server = serve(lambda _: "Hello.")
     writer = WriterSettings(model="m", base_url=server.url, answers=False)
     plan = planner.plan_call("get_order", "plan", 1, 0)
-    write_dialogues([plan], Studio(writer=writer, loans=Loans(solved=bank.for_writer(tools))))
+    write_dialogues([plan], Studio(writer=writer, loans=SeedExamples(solved=bank.for_writer(tools))))
     assert server.requests[0]["messages"][-2] in [
         {"role": "assistant", "content": each.request} for each in bank.by_tool["get_order"]
     ]
@@ -129,7 +129,7 @@ def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools):
     class Played:
         def run(self, jobs):
             own = {"empty": lambda: {}, "flaky": lambda: next(flaky), "thin": lambda: {"id": 1}}
-            return [Result(own.get(job.tool.name, lambda: {"status": "ok"})(), "live") for job in jobs]
+            return [RealResult(own.get(job.tool.name, lambda: {"status": "ok"})(), "live") for job in jobs]
 
     calls = [({"order_id": f"ORD-{number}"}, TODAY) for number in range(100, 104)]
     arguments = (family["dear"], cheaper_than(family["dear"], family), calls, Played())
@@ -187,4 +187,4 @@ def test_a_call_goes_to_the_preferred_tool_only_if_that_is_on_offer(solved, bank
 
 
 def test_a_row_whose_samples_all_fail_is_a_failure(solved):
-    assert isinstance(solved([(500, {})] * 5, [(500, {})] * 5)[0], Failure)
+    assert isinstance(solved([(500, {})] * 5, [(500, {})] * 5)[0], RequestFailure)

@@ -3,7 +3,7 @@ import pytest
 from data_cards.robustness import robustness_tables
 from loops.evaluation.robustness import rate_of, robustness_of
 from loops.evolution.diversity import DiversityGauge, narrowing
-from loops.evolution.ledger import felt_in
+from loops.evolution.ledger import perturbations_affecting
 from loops.evolution.settings import StopSettings
 from loops.evolution.stopping import best_round, has_plateaued
 from synth.drafts import with_provenance
@@ -49,7 +49,8 @@ def test_wilsons_interval_for_eight_of_ten(dialogues):
 def test_the_report_finds_the_site_and_severity_that_hurt(cases, dialogues):
     def survives(case):
         return not any(
-            each.site == "intent" and each.severity > 1 for each in felt_in(case, dialogues[case.dialogue_id])
+            each.site == "intent" and each.severity > 1
+            for each in perturbations_affecting(case, dialogues[case.dialogue_id])
         )
 
     report = robustness_of([(case, survives(case)) for case in cases], dialogues)

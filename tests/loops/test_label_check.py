@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from loops.corrections import Corrections
-from loops.evolution.disputes import hear
+from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.settings import LabelCheckSettings
 from loops.review.doubts import doubts_of_label_check
@@ -142,7 +142,7 @@ def heard(trial):
         first, last = dialogue.cases()
         trials = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
         check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
-        upheld, rulings = hear(trials, {dialogue.id: dialogue}, check, 1, settled)
+        upheld, rulings = check_disputed_labels(trials, {dialogue.id: dialogue}, check, 1, settled)
         router = Router(1, lambda _: dialogue, [])
         return upheld, rulings, router.hardest(doubts_of_label_check(trials, rulings), 5)
 

@@ -5,7 +5,7 @@ import pytest
 
 from data_cards.ledger import ledger_lines
 from loops.evolution.composition import compose
-from loops.evolution.ledger import felt_in, record_outcomes, steer
+from loops.evolution.ledger import perturbations_affecting, record_outcomes, steer
 from loops.evolution.probing import with_borderline
 from loops.evolution.settings import EvolveSettings
 from toolchat.records import ACTIONS, Call, Message
@@ -42,7 +42,7 @@ def test_a_failing_tool_edge_fault_and_perturbation_each_weigh_most(cases, dialo
     assert (heaviest(steering.tools), heaviest(steering.edges)) == (weak, f"{weak} ~ {rival}")
 
     def is_flaky(each):
-        return "flaky" in [one.name for one in felt_in(each, dialogues[each.dialogue_id])]
+        return "flaky" in [one.name for one in perturbations_affecting(each, dialogues[each.dialogue_id])]
 
     assert heaviest(steered(is_flaky).perturbations) == "flaky"
     assert heaviest(steered(lambda each: each.action == "refuse").actions) == "refuse"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loops.review.annotation_tasks import Response, meanings, sheet_of
+from loops.review.annotation_tasks import ReviewerResponse, meanings, sheet_of
 from loops.review.page import as_typed, marked, page_of
 from loops.review.queue import Queue
 from toolchat.errors import InputError
@@ -70,7 +70,7 @@ def test_recording_again_changes_nothing_and_a_new_response_replaces_the_old(she
     with queue.editing() as own:
         own |= {each.id: each for each in sheets}
     first, other, draft = (
-        Response(reviewer=who, choice=choice) for who, choice in [("x", "A"), ("y", "B"), ("x", None)]
+        ReviewerResponse(reviewer=who, choice=choice) for who, choice in [("x", "A"), ("y", "B"), ("x", None)]
     )
     assert queue.record({name: [first, other], "unknown": [first]}) == 1
     written = queue.path.stat().st_mtime_ns
@@ -88,5 +88,5 @@ def test_a_row_that_cannot_be_read_is_named_and_the_file_is_left_alone(sheets, s
     rows[1]["responses"] = [{"reviewer": "x", "choice": "C"}]
     before = (path := save("queue.jsonl", rows)).read_bytes()
     with pytest.raises(InputError, match=r"line 2: responses.0.choice: .*'both_wrong'"):
-        Queue(path).record({sheets[0].id: [Response(reviewer="x", choice="A")]})
+        Queue(path).record({sheets[0].id: [ReviewerResponse(reviewer="x", choice="A")]})
     assert path.read_bytes() == before

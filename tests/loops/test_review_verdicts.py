@@ -1,7 +1,7 @@
 import pytest
 
 from loops.corrections import Corrections
-from loops.evolution.label_check import Finding
+from loops.evolution.label_check import LabelCheckResult
 from loops.evolution.label_decisions import rule
 from loops.review.agreement import krippendorff_alpha, report_of
 from loops.review.annotation_tasks import sheet_of
@@ -41,7 +41,7 @@ def overturned(trial):
     """The reward model's ruling that the rival should be the label."""
 
     def overturned(hard):
-        finding = Finding("label_wrong", "reward_model", "")
+        finding = LabelCheckResult("label_wrong", "reward_model", "")
         return rule(trial(hard.case, "failed", hard.rival.message), finding, hard.dialogue, 1)
 
     return overturned

@@ -23,7 +23,7 @@ def test_a_shelf_is_the_mapping_that_its_files_hold(dialogues, tmp_path):
     lines, files = [each.model_dump_json() for each in dialogues.values()], [tmp_path / "a", tmp_path / "b"]
     write_lines(files[0], lines[:7])
     write_lines(files[1], lines[7:])
-    shelf = streams.Shelf(files)
+    shelf = streams.LazyDialogueIndex(files)
     assert (list(shelf.items()), "absent" in shelf) == (list(dialogues.items()), False)
 
 

@@ -10,13 +10,13 @@ import pytest
 from safetensors.torch import load_file
 from transformers import AutoTokenizer
 
-from loops.evaluation.metrics import marked
-from loops.evolution.probing import Attempt
+from loops.evaluation.metrics import compute_metrics
+from loops.evolution.probing import GradedAttempt
 from loops.student import rewards, standalone, trainer, training
-from loops.student.promotion import Standing
+from loops.student.promotion import ValidationMetrics
 from loops.student.rendering import IGNORED, Renderer
-from loops.student.settings import StudentSettings, Teaching
-from loops.student.training_data import Material, prepare
+from loops.student.settings import StudentSettings, TrainSettings
+from loops.student.training_data import TrainingData, prepare
 from reward.grading.rules import DEFAULTS, grade
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows, tool_row
@@ -76,9 +76,9 @@ def test_a_template_that_shows_tools_is_left_alone(renderer, tmp_path):
 
 @pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
 def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, dialogues, pairs, method):
-    material = Material(list(dialogues.values())[:60], pairs[::10])
+    material = TrainingData(list(dialogues.values())[:60], pairs[::10])
     _, results = prepare(
-        material, renderer, Teaching(method=method, max_length=420, token_budget=6000), Random(0)
+        material, renderer, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
     )
     assert {each.reason for each in results if isinstance(each, Reject)} == {"too_long", "over_token_budget"}
     assert 6000 <= sum(getattr(each, "tokens", 0) for each in results) < 6000 + 4 * 420
@@ -101,17 +101,17 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
     tested = [case.model_copy(update={"split": "test"}) for case in cases[:40]]
     replies = [Reply(id="", case_id=case.id, message=words, source="student", author="m") for case in tested]
     grades = [grade(case, words) if case.action == "call" else None for case in tested]
-    exam = marked(list(map(Attempt, tested, replies, grades)), dialogues)
+    exam = compute_metrics(list(map(GradedAttempt, tested, replies, grades)), dialogues)
     assert (exam.exact_calls.share, exam.no_call.share) == (0, 1)
-    assert marked([Attempt(case, None, None) for case in tested], dialogues).no_call.share == 0
+    assert compute_metrics([GradedAttempt(case, None, None) for case in tested], dialogues).no_call.share == 0
 
 
 @pytest.fixture
 def teach(tiny, dialogues, pairs, tmp_path):
     def teach(out="student", rewarder=None, rows=4, **changes):
-        student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=Teaching(**changes))
+        student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=TrainSettings(**changes))
         shortest = partial(nsmallest, rows, key=lambda each: len(each.model_dump_json()))
-        material = Material(shortest(dialogues.values()), shortest(pairs))
+        material = TrainingData(shortest(dialogues.values()), shortest(pairs))
         # Ranks get it by pickle, which refuses a lambda.
         build = (lambda: rewarder) if rewarder else partial(rewards.by_rules, DEFAULTS)
         return training.teach(student, material, build, 0, tmp_path / out / "student")[0]
@@ -182,7 +182,9 @@ class TestTraining:
         file, standings = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
         monkeypatch.setattr(standalone, "sit", lambda *_: [])
         monkeypatch.setattr(
-            standalone, "standing_of", lambda _: Standing(accuracy=next(standings), calls=1, breaches=0)
+            standalone,
+            "standing_of",
+            lambda _: ValidationMetrics(accuracy=next(standings), calls=1, breaches=0),
         )
         settings = [
             f"student.model={tiny['decoder']}",

@@ -1,7 +1,7 @@
 import pytest
 
 from retrieval.graph.tool_graph import Feed, ToolGraph
-from retrieval.repository import Repository
+from retrieval.repository import ToolRepository
 from toolchat.errors import InputError
 from toolchat.records import Tool
 
@@ -30,7 +30,7 @@ def shop(index):
         tool("get_daily_sales", description="Get the daily sales report."),
         tool("get_monthly_sales", description="Get the monthly sales report."),
     ]
-    return Repository(index.extended(tools, keep_others=False))
+    return ToolRepository(index.extended(tools, keep_others=False))
 
 
 def test_look_alikes_are_similar_and_only_true_twins_are_equivalent(shop):

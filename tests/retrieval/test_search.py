@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from retrieval.repository import Repository
+from retrieval.repository import ToolRepository
 from retrieval.search.lexical import Lexicon
 from retrieval.search.reranking import SEEN_DEPTH, Candidates, rerank, truncate
 from retrieval.search.subqueries import MAX_NEEDS, split_needs
@@ -14,24 +14,26 @@ def names(hits):
 
 def test_each_need_of_a_request_gets_its_tool(index):
     request = "Call off my order, then reserve a hotel room in Oslo. Also, show me invoice INV-7."
-    assert {"cancel_order", "book_hotel", "get_invoice"} <= set(names(Repository(index).search(request, 5)))
+    assert {"cancel_order", "book_hotel", "get_invoice"} <= set(
+        names(ToolRepository(index).search(request, 5))
+    )
 
 
 @pytest.mark.parametrize(
     ("request_", "k", "count"), [("order", 3, 3), ("the of", 3, 3), ("注文", 2, 2), (" ", 3, 0)]
 )
 def test_any_text_can_be_searched(index, request_, k, count):
-    assert len(set(names(Repository(index).search(request_, k)))) == count
+    assert len(set(names(ToolRepository(index).search(request_, k)))) == count
 
 
 def test_k_may_exceed_the_catalogue(index):
-    assert sorted(names(Repository(index).search("order", 500))) == sorted(index.tools)
+    assert sorted(names(ToolRepository(index).search("order", 500))) == sorted(index.tools)
 
 
 @pytest.mark.slow
 def test_a_cross_encoder_changes_scores_and_keeps_the_right_tool_first(index):
-    plain = Repository(index).search("Cancel my order")
-    reranked = Repository(index, "cross-encoder/ms-marco-MiniLM-L6-v2").search("Cancel my order")
+    plain = ToolRepository(index).search("Cancel my order")
+    reranked = ToolRepository(index, "cross-encoder/ms-marco-MiniLM-L6-v2").search("Cancel my order")
     assert names(reranked)[0] == "cancel_order"
     assert [hit.score for hit in plain] != [hit.score for hit in reranked]
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import toolhone
 from reward.features.context import Context
-from reward.features.linear_scorer import Ranker, clues_of
-from reward.grading.policy import breaches, is_rash
+from reward.features.linear_scorer import LinearScorer, clues_of
+from reward.grading.policy import breaches, is_unconfirmed_destructive_call
 from reward.model.encoding import Encoder
 from toolchat.formats.openai import tool_row
 from toolchat.records import Message, Rule, Tool
@@ -80,7 +80,7 @@ def test_each_rule_is_broken_only_on_its_far_side(agent_tools, talk, turns, faul
 def test_a_destructive_call_is_rash_with_no_policy_at_all(tools, talk):
     for turns, expected in ((["Cancel it.", CANCEL], True), ([*ASKED, "Yes", CANCEL], False)):
         *prompt, reply = talk(*turns)
-        assert is_rash(list(tools.values()), prompt, reply) is expected
+        assert is_unconfirmed_destructive_call(list(tools.values()), prompt, reply) is expected
 
 
 @given(st.lists(st.integers(-9, 9), max_size=4), st.integers(-5, 0), st.integers(0, 5))
@@ -122,7 +122,9 @@ def test_the_evidence_prefers_what_the_policy_calls_for_to_what_the_user_wants(r
             Context(case.tools, case.prompt),
             Message(role="assistant", calls=(case.turn.barred,)),
         )
-        assert Ranker().score(clues_of(context, case.reference)) > Ranker().score(clues_of(context, barred))
+        assert LinearScorer().score(clues_of(context, case.reference)) > LinearScorer().score(
+            clues_of(context, barred)
+        )
 
 
 def test_a_model_keeps_its_policy_for_tools_that_come_without_it(

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward.features.linear_scorer import Ranker, clues_of
+from reward.features.linear_scorer import LinearScorer, clues_of
 from reward.features.shapes import examples_of, fits_template, is_like_examples
-from reward.features.table import KINDS, Clue
+from reward.features.table import KINDS, Feature
 from reward.grading.rows import read_reply
 from reward.preferences import preferences_of, read_context
 from tests.reward.grading_rows import after, call, calls, tool
@@ -122,7 +122,7 @@ def test_documentation_gives_examples_and_templates():
 def test_the_leans_alone_rank_most_injected_faults(pairs):
     def wins(pair):
         chosen, rejected = (
-            Ranker().score(clues_of(pair.context, side)) for side in (pair.chosen, pair.rejected)
+            LinearScorer().score(clues_of(pair.context, side)) for side in (pair.chosen, pair.rejected)
         )
         return chosen > rejected
 
@@ -130,8 +130,8 @@ def test_the_leans_alone_rank_most_injected_faults(pairs):
 
 
 def test_pairs_move_an_open_clue_and_never_turn_one_against_its_lean():
-    chosen = [[Clue("asks"), Clue("invented_text")]] * 200
-    weights = Ranker().fitted(chosen, [[]] * 200, [1] * 200).weights
+    chosen = [[Feature("asks"), Feature("invented_text")]] * 200
+    weights = LinearScorer().fitted(chosen, [[]] * 200, [1] * 200).weights
     assert weights["asks"] > 1
     assert weights["invented_text"] < 0
     assert weights["placeholder"] == KINDS["placeholder"].lean
@@ -153,4 +153,4 @@ def test_any_call_has_clues_of_known_kinds_and_a_finite_score(request, arguments
     )
     clues = clues_of(context, read_reply({"reply": calls(("book_table", arguments))}, context.tools))
     assert {clue.kind for clue in clues} <= KINDS.keys()
-    assert -100 < Ranker().score(clues) < 100
+    assert -100 < LinearScorer().score(clues) < 100

@@ -5,7 +5,7 @@ import pytest
 
 from reward.faults.table import FAULTS, inject_faults
 from reward.grading.actions import action_taken
-from reward.grading.comparison import Comparison
+from reward.grading.comparison import ReplyComparison
 from reward.grading.policy import FAULT_OF
 from reward.grading.rules import grade
 from reward.grading.settings import GradingSettings
@@ -66,7 +66,7 @@ def test_no_reply_passes_with_another_cases_action(every_case):
     rng, passed = Random(0), 0
     for case in every_case:
         for other in rng.sample(every_case, 6):
-            seen = Comparison(case, other.reference)
+            seen = ReplyComparison(case, other.reference)
             verdict = grade(case, other.reference, GradingSettings(entailment_model=None))
             if getattr(verdict, "correct", False):
                 passed += 1

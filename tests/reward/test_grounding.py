@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward.grading.grounding.sources import Grounds, is_stated
+from reward.grading.grounding.sources import ValueSources, is_stated
 from reward.grading.grounding.text import literals
 from toolchat.records import Message
 
@@ -139,4 +139,4 @@ def test_where_a_value_is_from(request_text, name, schema, value, source):
         Message(role="user", content=request_text),
         Message(role="tool", content=json.dumps({"city": "Tromsø"})),
     ]
-    assert Grounds(prompt).source_of(value, name, schema) == source
+    assert ValueSources(prompt).source_of(value, name, schema) == source

@@ -8,7 +8,7 @@ from reward.grading.rows import read_reply
 from reward.model.accuracy import break_down
 from reward.model.calibration import Calibration, calibration_error
 from reward.model.scorer import RewardModel
-from reward.model.view import put_indirectly
+from reward.model.view import drop_tool_keywords
 from reward.preferences import preferences_of
 from toolchat.errors import InputError
 from toolchat.records import Call, Message
@@ -147,7 +147,7 @@ def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
 
 
 def test_an_indirect_request_loses_its_tools_words_and_keeps_its_values(tools):
-    context = put_indirectly(
+    context = drop_tool_keywords(
         asking([tools["cancel_order"]], "Please cancel my order ORD-1, fast."), Random(1)
     )
     assert context.prompt[0].content == "Please my ORD-1, fast."

@@ -4,7 +4,7 @@ from statistics import fmean
 import pytest
 
 from reward.model.evaluation import baseline_credits
-from reward.pairs.candidates import Contest, complexity
+from reward.pairs.candidates import GradedCase, complexity
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from reward.pairs.shortcuts import count_leans, win_rates
@@ -41,7 +41,7 @@ def test_neither_length_nor_calling_gives_the_winner_away(pairs):
 def test_a_students_mistake_goes_first(contests):
     case, injected = contests[0].case, contests[0].replies
     kept, _ = chosen_from(
-        [Contest(case, [*injected, by_student(case, 0, 1), by_student(case, 1)])], per_case=1
+        [GradedCase(case, [*injected, by_student(case, 0, 1), by_student(case, 1)])], per_case=1
     )
     assert [(pair.rejected.id, pair.chosen, pair.gap) for pair in kept] == [
         (f"{case.id}/1", case.reference, 0.5)
@@ -55,17 +55,17 @@ def test_a_students_mistake_goes_first(contests):
 def test_a_case_that_all_or_none_get_right_is_dropped(contests, overalls, reason, setting):
     case, injected = contests[0].case, contests[0].replies
     tries = [by_student(case, *each) for each in enumerate(overalls)]
-    assert chosen_from([Contest(case, [*injected, *tries])]) == ([], {reason: len(injected) + 2})
-    assert chosen_from([Contest(case, [*injected, *tries])], **{setting: True})[0]
-    assert chosen_from([Contest(case, [*injected, tries[0]])])[0], "one try is no measure"
-    assert chosen_from([Contest(case.model_copy(update={"split": "test"}), [*injected, *tries])])[0]
+    assert chosen_from([GradedCase(case, [*injected, *tries])]) == ([], {reason: len(injected) + 2})
+    assert chosen_from([GradedCase(case, [*injected, *tries])], **{setting: True})[0]
+    assert chosen_from([GradedCase(case, [*injected, tries[0]])])[0], "one try is no measure"
+    assert chosen_from([GradedCase(case.model_copy(update={"split": "test"}), [*injected, *tries])])[0]
 
 
 def test_small_groups_are_filled_first_and_complex_cases_go_first(cases):
     sizes = {("a", 0.95): 100, ("a", 0.15): 100, ("b", 0.95): 4}
     remaining = iter(cases)
     contests = [
-        Contest(case := next(remaining), [by_student(case, 0, overall)], source)
+        GradedCase(case := next(remaining), [by_student(case, 0, overall)], source)
         for (source, overall), size in sizes.items()
         for _ in range(size)
     ]
@@ -88,7 +88,8 @@ def test_small_groups_are_filled_first_and_complex_cases_go_first(cases):
 def test_the_commonest_fault_is_capped(cases, supply, expected):
     faults = [f"fault_{at}" for at, count in enumerate(supply) for _ in range(count)]
     contests = [
-        Contest(case, [by_student(case, 0, fault=fault)]) for case, fault in zip(cases, faults, strict=False)
+        GradedCase(case, [by_student(case, 0, fault=fault)])
+        for case, fault in zip(cases, faults, strict=False)
     ]
     kept, _ = chosen_from(contests)
     assert sorted(Counter(pair.faults for pair in kept).values(), reverse=True) == expected

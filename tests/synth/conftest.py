@@ -1,14 +1,14 @@
 import pytest
 
-from synth.plans import Need, Plan, Step
+from synth.plans import Plan, PlannedCall, UserRequest
 
 
 @pytest.fixture(scope="session")
 def plan_of():
     def make(tool, arguments, withheld=None, **fields):
-        step = Step(tool=tool.name, arguments=arguments)
+        step = PlannedCall(tool=tool.name, arguments=arguments)
         action, missing = ("ask", (withheld,)) if withheld else ("call", ())
-        need = Need(action=action, steps=(step,), offered=(tool.name,), withheld=missing)
+        need = UserRequest(action=action, steps=(step,), offered=(tool.name,), withheld=missing)
         plan = Plan(id="p", number=0, round=1, split="train", tools=(tool,), targets=(tool,), needs=(need,))
         return plan.model_copy(update=fields)
 

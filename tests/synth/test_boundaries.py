@@ -1,9 +1,9 @@
 from collections import defaultdict
 
 from retrieval.catalogue.policy import with_rules
-from reward.grading.policy import breaches, breaches_in, is_rash
+from reward.grading.policy import breaches, breaches_in, is_unconfirmed_destructive_call
 from synth.drafts import with_messages
-from synth.sampling_weights import Seed, Steering
+from synth.sampling_weights import SamplingWeights, Seed
 from synth.settings import PlanSettings, WriterSettings
 from synth.tasks.planning import Planner
 from synth.verification.tiers import Verifier, apply_rules
@@ -23,7 +23,7 @@ def test_plans_keep_to_the_policy_and_verification_drops_the_consent_that_is_mis
     accepted = [row for row in Verifier().verify(ruled_drafts) if isinstance(row, Dialogue)]
     assert len(accepted) > 0.9 * 240 and not broken_rules(accepted)
     cases = (case for dialogue in accepted for case in dialogue.cases())
-    assert not any(is_rash(case.tools, case.prompt, case.reference) for case in cases)
+    assert not any(is_unconfirmed_destructive_call(case.tools, case.prompt, case.reference) for case in cases)
 
 
 def test_every_rule_has_twins_with_the_same_tools_and_another_reply(ruled_drafts, agent_tools):
@@ -91,7 +91,9 @@ def test_verification_drops_a_breach_and_a_request_that_has_lost_its_amount(rule
 
 def test_a_failure_at_a_rule_is_expanded_there(agent_tools, write_under):
     seed = Seed(dialogue_id="d", tool="mark_paid", action="refuse", rule="never mark_paid")
-    drafts = write_under(agent_tools.values(), 4, steering=Steering(seeds=(seed,), expansions=4), rules=0)
+    drafts = write_under(
+        agent_tools.values(), 4, steering=SamplingWeights(seeds=(seed,), expansions=4), rules=0
+    )
     assert [(each.dialogue.turns[0].rule, each.dialogue.provenance.parent) for each in drafts] == [
         (seed.rule, "d")
     ] * 4
@@ -99,7 +101,7 @@ def test_a_failure_at_a_rule_is_expanded_there(agent_tools, write_under):
 
 def test_the_writer_is_told_the_system_prompt(index, serve):
     server = serve(lambda _: "Hello.")
-    planner = Planner(index, {"train": index.names}, "train", PlanSettings(forward=0), Steering())
+    planner = Planner(index, {"train": index.names}, "train", PlanSettings(forward=0), SamplingWeights())
     writer = WriterSettings(model="w", base_url=server.url)
     write_dialogues([planner.plan(0, 1, number) for number in range(4)], Studio("Sell no kayaks.", writer))
     assert {"Sell no kayaks." in each["messages"][0]["content"] for each in server.requests} == {True}

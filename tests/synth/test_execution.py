@@ -9,7 +9,7 @@ from synth.settings import ExecutionSettings
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
 from synth.world.executor import Job, executing
-from synth.world.simulator import World
+from synth.world.simulator import ToolSimulator
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Call, Tool
@@ -17,7 +17,7 @@ from toolchat.schemas import is_valid
 
 
 def world(seed=0):
-    return World(date(2026, 3, 4), Random(seed))
+    return ToolSimulator(date(2026, 3, 4), Random(seed))
 
 
 def test_results_follow_their_schemas_and_their_seed(tools):
@@ -97,7 +97,7 @@ def test_a_page_inside_an_envelope_holds_named_rows_and_counts_them():
     items = {"type": "array", "items": {"properties": {"id": text, "name": text}}}
     output = {"properties": {"pots": {"properties": {"limit": number, "total": number, "items": items}}}}
     tool = Tool(name="list_pots", parameters={}, risk="read", output=output)
-    page = World(date(2026, 1, 5), Random(0)).call(tool, Call(name="list_pots", arguments={}))["pots"]
+    page = ToolSimulator(date(2026, 1, 5), Random(0)).call(tool, Call(name="list_pots", arguments={}))["pots"]
     assert page["total"] == len([each["name"] for each in page["items"]]) > 1
 
 

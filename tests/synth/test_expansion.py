@@ -2,7 +2,7 @@ from statistics import fmean
 
 import pytest
 
-from synth.sampling_weights import Seed, Steering
+from synth.sampling_weights import SamplingWeights, Seed
 from synth.settings import PlanSettings
 from synth.tasks.expansion import difficulty_of, seed_of
 from synth.tasks.planning import Planner
@@ -10,7 +10,7 @@ from toolchat.records import ACTIONS
 
 
 def expand(index, seeds, count, total=None):
-    steering = Steering(seeds=tuple(seeds), expansions=count)
+    steering = SamplingWeights(seeds=tuple(seeds), expansions=count)
     planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), steering)
     return [planner.plan(0, 2, number) for number in range(total or count)]
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 from retrieval.catalogue.split import split_tools
 from retrieval.search.index import ToolIndex
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
@@ -12,7 +12,11 @@ from toolchat.records import ACTIONS
 
 def plan_many(index, count, splits=None, split="train", **steering):
     planner = Planner(
-        index, splits or {"train": list(index.tools)}, split, PlanSettings(forward=0), Steering(**steering)
+        index,
+        splits or {"train": list(index.tools)},
+        split,
+        PlanSettings(forward=0),
+        SamplingWeights(**steering),
     )
     return [planner.plan(0, 1, number) for number in range(count)]
 
@@ -41,13 +45,17 @@ def test_each_question_refusal_and_check_has_a_twin_that_calls(plans):
 
 
 def test_a_plan_does_not_depend_on_the_plans_before_it(index, plans):
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), Steering())
+    planner = Planner(
+        index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), SamplingWeights()
+    )
     twin = next(plan for plan in reversed(plans) if plan.twin_of)
     assert planner.plan(0, 1, twin.number) == twin
 
 
 def test_a_fixed_offer_is_the_whole_catalogue_but_for_what_might_serve(index):
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(offer="fixed"), Steering())
+    planner = Planner(
+        index, {"train": list(index.tools)}, "train", PlanSettings(offer="fixed"), SamplingWeights()
+    )
     for plan in (planner.plan(0, 1, number) for number in range(10)):
         assert len(plan.tools) > 0.8 * len(index.tools)
         assert len({need.offered for need in plan.needs}) == 1

@@ -9,7 +9,7 @@ from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import read_catalogue
 from synth.settings import ExecutionSettings
 from synth.world.executor import Job, executing
-from synth.world.simulator import World
+from synth.world.simulator import ToolSimulator
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
 from toolchat.formats.tools import catalogue_row
@@ -43,7 +43,7 @@ def tool(name):
 
 def call(executor, name, arguments, dialogue="one"):
     job = Job(
-        World(date(2026, 3, 4), Random(0)),
+        ToolSimulator(date(2026, 3, 4), Random(0)),
         tool(name),
         Call(name=name, arguments=arguments),
         dialogue=dialogue,
@@ -105,7 +105,7 @@ def test_a_tool_runs_on_its_own_source_when_two_share_its_name(library, save):
     save("other_library.py", "def count_books(): raise SystemExit('this one is a write')")
     settings = ExecutionSettings(live=[*LIVE.live, "python:other_library"])
     ours = tool("count_books").model_copy(update={"parent": "lending_library"})
-    job = Job(World(date(2026, 3, 4), Random(0)), ours, Call(name=ours.name, arguments={}))
+    job = Job(ToolSimulator(date(2026, 3, 4), Random(0)), ours, Call(name=ours.name, arguments={}))
     with executing(settings, None, ImportScrubber(None)) as executor:
         assert executor.run([job]) == [({"books": 0}, "live")]
 

@@ -7,7 +7,7 @@ from reward.faults.table import inject_faults
 from reward.grading.rules import grade
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.seeds.adoption import Adopter
 from synth.seeds.examples import gather_loans
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
@@ -123,7 +123,7 @@ def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
 
 
 def test_other_tools_borrow_values_and_openings(loans, index):
-    steering = Steering(tools={"search_hotels": 1e9})
+    steering = SamplingWeights(tools={"search_hotels": 1e9})
     settings = PlanSettings(actions={"call": 1}, parallel=0, forward=0)
     planner = Planner(
         index, {"train": list(index.tools)}, "train", settings, steering, loans, PerturbSettings(share=0)

@@ -7,7 +7,7 @@ import pytest
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import is_stated
 from synth.perturbations.table import KINDS, perturb_plan
-from synth.sampling_weights import Steering
+from synth.sampling_weights import SamplingWeights
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
 from synth.tasks.planning import Planner
 from synth.verification.checks import WORDING_CHECKS
@@ -57,7 +57,7 @@ def test_nobody_recites_an_id_that_has_no_readable_shape(index, tools):
     keyed = type(index).build(
         [bare(tool) for tool in tools.values() if "order" in tool.name], index.embedder.name
     )
-    planner = Planner(keyed, {"train": keyed.names}, "train", PlanSettings(forward=0), Steering())
+    planner = Planner(keyed, {"train": keyed.names}, "train", PlanSettings(forward=0), SamplingWeights())
     drafts = [
         each
         for each in write_dialogues([planner.plan(0, 1, n) for n in range(40)], Studio())
@@ -127,7 +127,7 @@ def plain_plans(index):
         {"train": index.names},
         "train",
         PlanSettings(forward=0),
-        Steering(),
+        SamplingWeights(),
         None,
         PerturbSettings(share=0),
     )

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, examples, tmp_path):
     from synth.drafts import Draft
-    from synth.sampling_weights import Steering
+    from synth.sampling_weights import SamplingWeights
     from synth.settings import PlanSettings
     from synth.tasks.planning import Planner
     from synth.verification.tiers import Verifier
@@ -19,7 +19,7 @@ def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, exampl
     index.save(tmp_path)
     command = [sys.executable, "-P", examples / "pipeline.py", ".", "out.jsonl"]
     subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), Steering())
+    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), SamplingWeights())
     drafts = write_dialogues([planner.plan(0, 1, number) for number in range(20)], Studio("Be brief."))
     expected = [
         json.dumps(dialogue_row(each))

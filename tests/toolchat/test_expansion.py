@@ -10,7 +10,7 @@ from retrieval.catalogue.reading import read_catalogue
 from reward.grading.checks import schema_violations
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
-from synth.world.simulator import World
+from synth.world.simulator import ToolSimulator
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.documents import parse_yaml
 from toolchat.records import Call, Tool
@@ -75,5 +75,5 @@ def test_nested_lists_and_attempts_draw_a_bounded_number_of_values():
         assert draw("a", schema, Scene(Random(0)), required=True) is None
 
     output = {"properties": {"a": nested(as_list, {"type": "string"})}, "required": ["a"]}
-    tool, world = Tool(name="t", parameters={}, output=output), World(date(2026, 1, 5), Random(0))
+    tool, world = Tool(name="t", parameters={}, output=output), ToolSimulator(date(2026, 1, 5), Random(0))
     assert 0 < len(list(leaves(world.call(tool, Call(name="t", arguments={}))))) <= 1000

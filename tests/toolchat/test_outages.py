@@ -9,7 +9,7 @@ import pytest
 
 from toolchat.errors import InputError, WorkError
 from toolchat.models import transport
-from toolchat.models.chat import Completion, Failure, ModelSettings, Request
+from toolchat.models.chat import Completion, ModelSettings, Request, RequestFailure
 from toolchat.models.outages import MAX_STREAK, PASSES, Outage
 from toolchat.models.response_cache import complete_all, resumed_meter, usage_in
 from toolchat.models.spending import Budget, BudgetReached, Meter, Price, Usage, metered
@@ -74,7 +74,7 @@ def test_an_outage_stops_the_work_and_the_next_try_pays_only_for_the_rest(ask, s
 def test_requests_that_are_refused_for_their_content_cost_only_their_rows(ask, serve, refusal):
     refused = {*map(str, range(MAX_STREAK + 2))}
     outcomes = ask(serve(lambda request: refusal if said(request) in refused else "ok"), numbered(14))
-    assert list(map(type, outcomes)) == [Failure] * len(refused) + [Completion] * (14 - len(refused))
+    assert list(map(type, outcomes)) == [RequestFailure] * len(refused) + [Completion] * (14 - len(refused))
 
 
 def test_an_unavailable_server_is_never_blamed_on_the_request(ask, serve):

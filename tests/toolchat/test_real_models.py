@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from toolchat.models.availability import check_chat_model
-from toolchat.models.chat import Failure, ModelSettings, Request
+from toolchat.models.chat import ModelSettings, Request, RequestFailure
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Message
 
@@ -58,7 +58,7 @@ def test_tools_reach_a_model_whose_template_ignores_them(tools):
     model = LocalModel(ModelSettings(model=MODEL, max_prompt_tokens=400))
     prompt = model._encode(asking("Hi", tools=(tools["place_order"],)))
     assert "shipping_address" in model.tokenizer.decode(prompt)
-    assert isinstance(model._encode(asking("Hi", tools=tuple(tools.values()))), Failure)
+    assert isinstance(model._encode(asking("Hi", tools=tuple(tools.values()))), RequestFailure)
 
 
 @pytest.fixture

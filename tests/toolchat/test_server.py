@@ -9,7 +9,7 @@ import pytest
 from toolchat.errors import InputError, WorkError
 from toolchat.models import transport
 from toolchat.models.availability import check_chat_model
-from toolchat.models.chat import Completion, Failure, ModelSettings, Request
+from toolchat.models.chat import Completion, ModelSettings, Request, RequestFailure
 from toolchat.models.response_cache import complete_all, usage_in
 from toolchat.models.spending import Budget, Meter, Price, Usage, metered
 from toolchat.records import Call, Message
@@ -41,7 +41,7 @@ def test_one_bad_request_costs_one_row(serve):
     }
     server = serve(lambda request: script.get(said(request), said(request)))
     outcomes = complete_all(at(server), asking("first", *script, "last"), None)
-    assert [type(outcome) for outcome in outcomes] == [Completion, *[Failure] * 4, Completion]
+    assert [type(outcome) for outcome in outcomes] == [Completion, *[RequestFailure] * 4, Completion]
     assert outcomes[-1].message.content == "last"
 
 
@@ -224,7 +224,7 @@ def test_a_field_that_a_server_refuses_is_sent_once(serve, tools, field, refused
 def test_a_refusal_that_no_concession_ends_costs_one_row(serve):
     server = serve(lambda _: refusal("Unsupported parameter: 'max_tokens'"))
     [outcome] = complete_all(at(server), numbered(1), None)
-    assert (type(outcome), len(server.requests)) == (Failure, 2)
+    assert (type(outcome), len(server.requests)) == (RequestFailure, 2)
 
 
 def test_a_logged_call_is_sent_under_an_id_that_mistral_takes(serve, tools):

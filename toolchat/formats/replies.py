@@ -9,7 +9,7 @@ from typing import Self
 
 from toolchat.errors import Unreadable
 from toolchat.formats.calls import bare, xml
-from toolchat.formats.calls.objects import REMARK_KEYS, Attempt, read_call, remarks_in
+from toolchat.formats.calls.objects import REMARK_KEYS, CallAttempt, read_call, remarks_in
 from toolchat.formats.calls.python import NAME, decode_json_or_python
 from toolchat.records import Call, MalformedCall, Message, Tool
 
@@ -47,7 +47,7 @@ def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
     return assistant_message(words, scan.attempts, "\n".join(scan.thoughts))
 
 
-def assistant_message(content: str, attempts: Iterable[Attempt], reasoning: str = "") -> Message:
+def assistant_message(content: str, attempts: Iterable[CallAttempt], reasoning: str = "") -> Message:
     calls: list[Call] = []
     malformed: dict[MalformedCall, None] = {}
     for attempt in attempts:
@@ -83,7 +83,7 @@ class _Scan:
     thoughts: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What is said within a call's JSON."""
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[CallAttempt] = field(default_factory=list)
 
     def run(self) -> Self:
         position = 0
@@ -99,7 +99,7 @@ class _Scan:
             self.has_spoken = self.has_spoken or not words.isspace()
         return end
 
-    def calls_alone_in(self, text: str, *, has_spoken: bool) -> list[Attempt]:
+    def calls_alone_in(self, text: str, *, has_spoken: bool) -> list[CallAttempt]:
         """The calls in a tag or a fence, if it holds nothing else."""
         if self.depth == _MAX_NESTING:
             return []

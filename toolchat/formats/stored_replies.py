@@ -10,7 +10,7 @@ from toolchat.formats.calls.objects import (
     NAME_KEYS,
     THOUGHT_KEYS,
     WRAPPER_KEYS,
-    Attempt,
+    CallAttempt,
     calls_in,
     remarks_in,
     stored_calls,
@@ -77,7 +77,7 @@ def _from_turn(turn: Json, tools: Sequence[Tool]) -> Message:
     return reply if message.is_target else reply.model_copy(update={"weight": 0})
 
 
-def _listed_calls(value: Any, tools: Sequence[Tool]) -> list[Attempt]:
+def _listed_calls(value: Any, tools: Sequence[Tool]) -> list[CallAttempt]:
     """Return the calls in one object or a list. A tool's own arguments beside its name are a model's slip."""
     if isinstance(value, list):
         return [call for entry in value for call in _entry_calls(entry, tools)]
@@ -89,7 +89,7 @@ def _listed_calls(value: Any, tools: Sequence[Tool]) -> list[Attempt]:
     return _entry_calls(value, tools)
 
 
-def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[Attempt]:
+def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[CallAttempt]:
     if not isinstance(entry, dict):
         return stored_calls(entry)
     if len(entry) == 1 and any(tool.name in entry for tool in tools):

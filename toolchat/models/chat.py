@@ -126,7 +126,7 @@ class Completion(Record):
 Blame = Literal["request", "server", "unknown"]
 
 
-class Failure(Record):
+class RequestFailure(Record):
     """A request that got no reply. Within a command it was refused for its content, and costs one row."""
 
     reason: str
@@ -135,15 +135,15 @@ class Failure(Record):
     """A reply that a filter ended is still paid for."""
 
 
-Outcome = Completion | Failure
+ChatResult = Completion | RequestFailure
 
 
-def whole_reply(outcome: Outcome) -> Message | None:
+def whole_reply(outcome: ChatResult) -> Message | None:
     """None if the request failed, or the token limit ended its reply."""
     return outcome.message if isinstance(outcome, Completion) and not outcome.cut_off else None
 
 
-def json_in(outcome: Outcome) -> Any:
+def json_in(outcome: ChatResult) -> Any:
     """The JSON object or list that a reply holds, if it holds a whole one."""
     if not (reply := whole_reply(outcome)):
         return None
@@ -156,5 +156,5 @@ def json_in(outcome: Outcome) -> Any:
 class ChatModel(Protocol):
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Iterator[tuple[int, ChatResult]]:
         """Yield each request's position and outcome once it is known. Start only what `may_start`."""

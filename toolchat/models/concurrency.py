@@ -4,18 +4,18 @@ import threading
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 
-from toolchat.models.chat import Outcome
+from toolchat.models.chat import ChatResult
 
 
 def keep_in_flight(
-    work: Callable[[int], Outcome], count: int, width: int, may_start: Callable[[int], bool]
-) -> Iterator[tuple[int, Outcome]]:
+    work: Callable[[int], ChatResult], count: int, width: int, may_start: Callable[[int], bool]
+) -> Iterator[tuple[int, ChatResult]]:
     """Yield outcomes as they come, so that a slow request holds up no other.
 
     An error is raised once the other requests in flight have been yielded, since they are paid for.
     """
     tasks: SimpleQueue[int | None] = SimpleQueue()
-    results: SimpleQueue[tuple[int, Outcome | Exception]] = SimpleQueue()
+    results: SimpleQueue[tuple[int, ChatResult | Exception]] = SimpleQueue()
 
     def serve() -> None:
         while (at := tasks.get()) is not None:

@@ -13,12 +13,12 @@ from toolchat.excepthook import keeping_excepthook
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import parse_reply
 from toolchat.models.chat import (
+    ChatResult,
     Completion,
     DistilabelSettings,
-    Failure,
     ModelSettings,
-    Outcome,
     Request,
+    RequestFailure,
     estimate_tokens,
 )
 from toolchat.models.spending import Usage
@@ -54,7 +54,7 @@ class DistilabelModel:
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Iterator[tuple[int, ChatResult]]:
         self.llm.load()
         try:
             waiting = range(len(requests))
@@ -64,7 +64,7 @@ class DistilabelModel:
         finally:
             self.llm.unload()
 
-    def _generate(self, requests: Sequence[Request]) -> list[Outcome]:
+    def _generate(self, requests: Sequence[Request]) -> list[ChatResult]:
         chats = [with_tools_as_text(request.messages, request.tools) for request in requests]
         try:
             outputs = self.llm.generate_outputs(
@@ -73,13 +73,13 @@ class DistilabelModel:
         except Exception as error:  # Each LLM has errors of its own, and one bad row fails its whole batch.
             if len(requests) == 1:
                 reason = f"{type(self.llm).__name__} raised {type(error).__name__}"
-                return [Failure(reason=reason, blame="unknown")]
+                return [RequestFailure(reason=reason, blame="unknown")]
             return [outcome for request in requests for outcome in self._generate([request])]
         return [self._read(*each) for each in zip(requests, chats, outputs, strict=True)]
 
-    def _read(self, request: Request, chat: Any, output: Any) -> Outcome:
+    def _read(self, request: Request, chat: Any, output: Any) -> ChatResult:
         if not isinstance(text := next(iter(output["generations"]), None), str):
-            return Failure(reason="the LLM gave no text", blame="unknown")
+            return RequestFailure(reason="the LLM gave no text", blame="unknown")
         counted = {
             name: sum(counts)
             for name, counts in (output.get("statistics") or {}).items()

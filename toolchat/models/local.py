@@ -14,7 +14,7 @@ from transformers.cache_utils import DynamicLayer
 from toolchat.formats.openai import as_prompt, message_rows, tool_row
 from toolchat.formats.prompts import abridge, with_tools_as_text
 from toolchat.formats.replies import parse_reply
-from toolchat.models.chat import Completion, Failure, ModelSettings, Outcome, Request
+from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request, RequestFailure
 from toolchat.models.hardware import has_bf16
 from toolchat.models.spending import Usage
 from toolchat.records import Message, Tool
@@ -71,11 +71,11 @@ class LocalModel:
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Iterator[tuple[int, ChatResult]]:
         prompts = {}
         for at, request in enumerate(requests):
             prompt = self._encode(request)
-            if isinstance(prompt, Failure):
+            if isinstance(prompt, RequestFailure):
                 yield at, prompt
             else:
                 prompts[at] = prompt
@@ -86,16 +86,16 @@ class LocalModel:
             for at, (tokens, log_probs) in zip(batch, replies, strict=True):
                 yield at, self._decode(tokens, log_probs, len(prompts[at]), requests[at])
 
-    def _encode(self, request: Request) -> list[int] | Failure:
+    def _encode(self, request: Request) -> list[int] | RequestFailure:
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
             try:
                 text = self._render(request.messages, tools)
             except TemplateError as error:
-                return Failure(reason=f"the chat template refused the prompt: {error}")
+                return RequestFailure(reason=f"the chat template refused the prompt: {error}")
             tokens: list[int] = self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids
             if len(tokens) <= self.settings.max_prompt_tokens:
                 return tokens
-        return Failure(reason=f"the prompt has {len(tokens)} tokens, more than max_prompt_tokens")
+        return RequestFailure(reason=f"the prompt has {len(tokens)} tokens, more than max_prompt_tokens")
 
     def _render(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
         def apply(rows: object, **options: object) -> str:

@@ -8,11 +8,11 @@ from toolchat.models.chat import (
     GREETING,
     PING,
     ChatModel,
+    ChatResult,
     Completion,
-    Failure,
     ModelSettings,
-    Outcome,
     Request,
+    RequestFailure,
     estimate_tokens,
 )
 from toolchat.models.spending import Meter, Usage
@@ -24,7 +24,7 @@ MAX_STREAK = 8
 
 
 class Outage(WorkError):
-    def __init__(self, settings: ModelSettings, failure: Failure) -> None:
+    def __init__(self, settings: ModelSettings, failure: RequestFailure) -> None:
         where = f" at {', '.join(settings.base_urls)}" if settings.base_urls else ""
         self.cause = f"{settings.model}{where} is not answering: {' '.join(failure.reason.split())}"
         super().__init__(f"{self.cause}. Once it is back, the same command asks again.")
@@ -32,7 +32,7 @@ class Outage(WorkError):
 
 def ask_until_settled(
     model: ChatModel, settings: ModelSettings, requests: Sequence[Request], meter: Meter
-) -> Iterator[tuple[int | None, Outcome]]:
+) -> Iterator[tuple[int | None, ChatResult]]:
     """Yield each request's position with its reply or its refusal, and None with each control's reply.
 
     The caller charges the meter. This ends early at the budget, and raises `Outage` at an outage.
@@ -40,7 +40,7 @@ def ask_until_settled(
     pending, failed_passes = dict(enumerate(requests)), Counter[int]()
     while pending and not meter.exceeded:
         positions, batch = list(pending), list(pending.values())
-        gate, failures = _Gate(settings, batch, meter), dict[int, Failure]()
+        gate, failures = _Gate(settings, batch, meter), dict[int, RequestFailure]()
         for at, outcome in model.complete(batch, gate.admit):
             gate.release(at, outcome)
             if failure := _unexplained(outcome):
@@ -60,7 +60,7 @@ def ask_until_settled(
                 yield at, failure
 
 
-def check_any_answered(settings: ModelSettings, outcomes: Sequence[Outcome]) -> None:
+def check_any_answered(settings: ModelSettings, outcomes: Sequence[ChatResult]) -> None:
     """Raise `Outage` if many requests all failed for no stated reason, even if a control was answered."""
     failures = list(filter(None, map(_unexplained, outcomes)))
     if len(outcomes) == len(failures) > MAX_STREAK:
@@ -80,8 +80,8 @@ def _ask_control(model: ChatModel, settings: ModelSettings, *, with_tools: bool)
     raise Outage(settings, failure)
 
 
-def _unexplained(outcome: Outcome) -> Failure | None:
-    return outcome if isinstance(outcome, Failure) and outcome.blame != "request" else None
+def _unexplained(outcome: ChatResult) -> RequestFailure | None:
+    return outcome if isinstance(outcome, RequestFailure) and outcome.blame != "request" else None
 
 
 class _Gate:
@@ -109,7 +109,7 @@ class _Gate:
         self._in_flight += self._reserved[at]
         return True
 
-    def release(self, at: int, outcome: Outcome) -> None:
+    def release(self, at: int, outcome: ChatResult) -> None:
         if self._streak < MAX_STREAK:
             self._streak = self._streak + 1 if _unexplained(outcome) else 0
         if reserved := self._reserved.pop(at, None):

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from toolchat.errors import InputError
 from toolchat.identity import content_id
-from toolchat.models.chat import ChatModel, Failure, ModelSettings, Outcome, Request
+from toolchat.models.chat import ChatModel, ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.outages import ask_until_settled, check_any_answered
 from toolchat.models.spending import Budget, Meter, Usage, current_meter, total_by_model
 from toolchat.progress import console, track
@@ -23,13 +23,15 @@ _CONTROL = "control"
 class _Entry(Record):
     key: str
     model: str = ""
-    completion: Outcome
+    completion: ChatResult
 
 
-def complete_all(settings: ModelSettings, requests: Sequence[Request], journal: Path | None) -> list[Outcome]:
+def complete_all(
+    settings: ModelSettings, requests: Sequence[Request], journal: Path | None
+) -> list[ChatResult]:
     """Return the outcome of each request, in order. The model is not loaded unless a request needs it.
 
-    Under a command's meter, an outage or a spent budget is raised, so a `Failure` is a refused request.
+    Under a command's meter, an outage or a spent budget is raised, so a failure is a refused request.
     With no meter there is no command to resume, and an outage comes back as failures too.
     """
     if not requests:
@@ -46,7 +48,7 @@ def complete_all(settings: ModelSettings, requests: Sequence[Request], journal: 
     ordered = [outcomes[key] for key in keys]
     if meter:
         check_any_answered(settings, ordered)
-    if refused := [outcome for outcome in ordered if isinstance(outcome, Failure)]:
+    if refused := [outcome for outcome in ordered if isinstance(outcome, RequestFailure)]:
         reason = " ".join(refused[0].reason.split())
         console.print(
             f"{settings.model} gave no reply to {len(refused):,} of {len(keys):,} requests: {reason}"
@@ -78,9 +80,9 @@ def unpaid_lines(journals: Iterable[Path]) -> Iterator[str]:
 
 def _ask(
     settings: ModelSettings, pending: dict[str, Request], journal: Path | None, meter: Meter | None
-) -> dict[str, Outcome]:
+) -> dict[str, ChatResult]:
     keys, requests = list(pending), list(pending.values())
-    finished: Iterator[tuple[int | None, Outcome]]
+    finished: Iterator[tuple[int | None, ChatResult]]
     if meter:
         check_price(settings, meter.budget)
         if meter.exceeded:
@@ -88,7 +90,7 @@ def _ask(
         finished = ask_until_settled(_connect(settings), settings, requests, meter)
     else:
         finished = _connect(settings).complete(requests, lambda _: True)
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, ChatResult] = {}
     if journal:
         journal.parent.mkdir(parents=True, exist_ok=True)
     with (journal or Path(os.devnull)).open("a", encoding="utf-8") as file:

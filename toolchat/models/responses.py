@@ -67,12 +67,12 @@ class Counted(BaseModel):
     completion_tokens: int | None = None
 
 
-class Response(BaseModel):
+class CompletionBody(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: Counted | None = None
 
 
-CUT_OFF = Response(choices=[_Choice(message=_Message(), finish_reason="length")])
+CUT_OFF = CompletionBody(choices=[_Choice(message=_Message(), finish_reason="length")])
 
 
 def read_message(message: _Message, tools: Sequence[Tool]) -> Message:

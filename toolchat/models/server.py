@@ -12,16 +12,16 @@ from toolchat.formats.replies import render_reply
 from toolchat.models.chat import (
     GREETING,
     PING,
+    ChatResult,
     Completion,
-    Failure,
     ModelSettings,
-    Outcome,
     Request,
+    RequestFailure,
     estimate_tokens,
 )
 from toolchat.models.concurrency import keep_in_flight
 from toolchat.models.outages import Outage
-from toolchat.models.responses import CUT_OFF, Counted, Response, read_message
+from toolchat.models.responses import CUT_OFF, CompletionBody, Counted, read_message
 from toolchat.models.spending import Usage
 from toolchat.models.transport import Transport, Unusable
 from toolchat.records import Json
@@ -68,7 +68,7 @@ class ServerModel:
                     outcome = self._post(transport, self._greeting())
             except Unusable as error:
                 raise InputError(place, error.cause, error.remedy) from error
-            if isinstance(outcome, Failure):
+            if isinstance(outcome, RequestFailure):
                 if outcome.blame == "server":
                     raise Outage(self.settings.model_copy(update={"base_url": url}), outcome)
                 cause = f"{shown_url(url)} gave no reply from {self.settings.model}: {outcome.reason}"
@@ -76,11 +76,11 @@ class ServerModel:
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Iterator[tuple[int, ChatResult]]:
         try:
             with Transport(self.settings, self.settings.base_urls) as transport:
                 if self._passes_tools is None and any(request.tools for request in requests):
-                    if isinstance(found := self._reads_tools(transport), Failure):
+                    if isinstance(found := self._reads_tools(transport), RequestFailure):
                         yield from ((at, found) for at in range(len(requests)))
                         return
                     self._passes_tools = found
@@ -93,7 +93,7 @@ class ServerModel:
         except Unusable as error:
             raise WorkError(f"{error.cause}. {error.remedy}") from error
 
-    def _complete_one(self, transport: Transport, request: Request) -> Outcome:
+    def _complete_one(self, transport: Transport, request: Request) -> ChatResult:
         if self._passes_tools and request.tools:
             offered = [tool_row(tool) for tool in request.tools]
             body = self._body(message_rows(as_prompt(request.messages)), tools=offered)
@@ -104,9 +104,13 @@ class ServerModel:
         wishes: Json = {"response_format": shape} if request.json_schema else {}
         wishes |= {"logprobs": True} if request.wants_log_prob else {}
         response = self._post(transport, wishes | body)
-        if wishes and isinstance(response, Failure) and response.reason.startswith(("HTTP 400", "HTTP 422")):
+        if (
+            wishes
+            and isinstance(response, RequestFailure)
+            and response.reason.startswith(("HTTP 400", "HTTP 422"))
+        ):
             response = self._post(transport, body)  # Not every server grants them.
-        if isinstance(response, Failure):
+        if isinstance(response, RequestFailure):
             return response
         choice, counted = response.choices[0], response.usage or Counted()
         message = read_message(choice.message, request.tools)
@@ -118,38 +122,38 @@ class ServerModel:
             or estimate_tokens(message.reasoning + render_reply(message)),
         )
         if choice.finish_reason == "content_filter":
-            return Failure(reason="the server's content filter ended the reply", usage=usage)
+            return RequestFailure(reason="the server's content filter ended the reply", usage=usage)
         limit = body.get("max_completion_tokens") or body["max_tokens"] or math.inf
         # Some servers say "stop" whatever ended the reply.
         is_at_limit = (counted.completion_tokens or 0) >= limit
         is_cut_off = choice.finish_reason == "length" or is_at_limit
         return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
 
-    def _reads_tools(self, transport: Transport) -> bool | Failure:
+    def _reads_tools(self, transport: Transport) -> bool | RequestFailure:
         """Return whether the server passes `tools` on, or the outage that hides the answer.
 
         Some servers accept them and drop them. Then the prompt is no longer than without.
         """
         without = self._post(transport, self._greeting())
-        if isinstance(without, Failure) and without.blame != "request":
+        if isinstance(without, RequestFailure) and without.blame != "request":
             return without.model_copy(update={"blame": "server"})
         offered = self._post(transport, self._greeting() | {"tools": [tool_row(PING)]})
-        if isinstance(offered, Failure):
+        if isinstance(offered, RequestFailure):
             return offered if offered.blame == "server" else False
-        if isinstance(without, Failure) or not (
+        if isinstance(without, RequestFailure) or not (
             without.usage and without.usage.prompt_tokens and offered.usage
         ):
             return True
         return offered.usage.prompt_tokens != without.usage.prompt_tokens
 
-    def _post(self, transport: Transport, body: Json) -> Response | Failure:
+    def _post(self, transport: Transport, body: Json) -> CompletionBody | RequestFailure:
         """Once a server has refused a field, this request and every later one do without it."""
         conceded = self._refusals.copy()
         sent = body
         for refusal in conceded:
             sent = _CONCESSIONS[refusal](sent)
-        response = transport.post(sent, Response.model_validate_json)
-        if not isinstance(response, Failure):
+        response = transport.post(sent, CompletionBody.model_validate_json)
+        if not isinstance(response, RequestFailure):
             return response
         if _OUT_OF_TOKENS in response.reason:
             return CUT_OFF

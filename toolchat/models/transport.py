@@ -13,7 +13,7 @@ from typing import Self, TypeVar
 
 import httpx
 
-from toolchat.models.chat import Blame, Failure, ModelSettings
+from toolchat.models.chat import Blame, ModelSettings, RequestFailure
 from toolchat.models.connection import Connection
 from toolchat.records import Json
 from toolchat.secrets.finding import maybe_secret
@@ -70,11 +70,11 @@ class Transport:
         for connection in list(self._connections.values()):
             connection.close()
 
-    def post(self, body: Json, read: Callable[[bytes], T]) -> T | Failure:
+    def post(self, body: Json, read: Callable[[bytes], T]) -> T | RequestFailure:
         """Return the reply, or how the last try failed. Raise `Unusable` where no request can succeed."""
         if not self._key.isascii() or not self._key.isprintable():
             raise Unusable("the key holds characters that no key has", self._key_remedy)
-        attempts, failure = 0, Failure(reason="the work was stopped", blame="server")
+        attempts, failure = 0, RequestFailure(reason="the work was stopped", blame="server")
         server: _Server | None = None
         while attempts <= self._settings.retries and (server := self._take_server(avoided=server)):
             try:
@@ -92,11 +92,13 @@ class Transport:
                     raise Unusable(f"{shown_url(server.url)} cannot be reached ({error})", remedy) from error
             except TimeoutError:
                 reason = f"the request timed out (timeout is {self._settings.timeout:g} s)"
-                failure = Failure(reason=reason, blame="server")
+                failure = RequestFailure(reason=reason, blame="server")
             except httpx.RequestError as error:
-                failure = Failure(reason=f"the connection broke ({type(error).__name__})", blame="unknown")
+                failure = RequestFailure(
+                    reason=f"the connection broke ({type(error).__name__})", blame="unknown"
+                )
             except ValueError:
-                failure = Failure(reason="the reply is not a chat completion", blame="unknown")
+                failure = RequestFailure(reason="the reply is not a chat completion", blame="unknown")
             finally:
                 with self._lock:
                     server.in_flight -= 1
@@ -124,7 +126,7 @@ class Transport:
         server.down_until = time.monotonic() + BENCH_SECONDS
         return any(each.down_until <= time.monotonic() for each in self._servers)
 
-    def _explain(self, response: httpx.Response, server: _Server) -> Failure:
+    def _explain(self, response: httpx.Response, server: _Server) -> RequestFailure:
         said = self._redact(response.text.replace(self._key, MASK) if self._key else response.text)
         # A 403 may also be one request's fault, as when a filter refuses its text.
         if response.status_code == 401 or (response.status_code == 403 and "key" in said.lower()):
@@ -134,7 +136,7 @@ class Transport:
             raise Unusable(cause, "Add some, and resume.")
         if seconds := min(_retry_after(response), MAX_RETRY_AFTER_SECONDS):
             server.quiet_until = max(server.quiet_until, time.monotonic() + seconds)
-        return Failure(reason=f"HTTP {response.status_code} {said[:200]}", blame=_blame(response))
+        return RequestFailure(reason=f"HTTP {response.status_code} {said[:200]}", blame=_blame(response))
 
     @property
     def _key_remedy(self) -> str:

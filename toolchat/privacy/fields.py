@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from toolchat.privacy.dates import DATE
-from toolchat.privacy.kinds import Kind
+from toolchat.privacy.kinds import PersonalDataKind
 from toolchat.text.words import spaced
 
 PLACEHOLDERS = frozenset(
@@ -15,7 +15,7 @@ PLACEHOLDERS = frozenset(
 
 
 class Field(NamedTuple):
-    kind: Kind
+    kind: PersonalDataKind
     names: str
     """A pattern for the end of its name. A space stands for any way to join two words."""
     value: str

@@ -12,7 +12,7 @@ from presidio_analyzer.predefined_recognizers import HuggingFaceNerRecognizer
 from toolchat.privacy.documents import Piece, pieces_of
 from toolchat.privacy.fields import names_no_person
 from toolchat.privacy.forms import Forms, card_spans, private_key_spans
-from toolchat.privacy.kinds import Kind, Span
+from toolchat.privacy.kinds import PersonalDataKind, PersonalDataSpan
 from toolchat.privacy.labels import labelled_spans
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.privacy.spelling import PlainText
@@ -22,7 +22,7 @@ _MIN_NAME_SCORE = 0.6
 
 
 class Found(NamedTuple):
-    kind: Kind
+    kind: PersonalDataKind
     text: str
     """In plain characters."""
 
@@ -81,11 +81,15 @@ class Finder:
                 found.append(Found(kind, line[start:end].strip()))
         return tuple(found)
 
-    def _own_spans(self, text: str) -> Iterator[Span]:
+    def _own_spans(self, text: str) -> Iterator[PersonalDataSpan]:
         for pattern in self._patterns:
-            yield from (Span(*span, "own") for span in find_spans(pattern, text, "privacy.patterns"))
+            yield from (
+                PersonalDataSpan(*span, "own") for span in find_spans(pattern, text, "privacy.patterns")
+            )
 
-    def _name_spans(self, line: str) -> Iterator[Span]:
+    def _name_spans(self, line: str) -> Iterator[PersonalDataSpan]:
         if self._names and re.search(r"[^\W\d_]{2}", line) and line != line.lower():
             hits = self._names.analyze(line, ["PERSON"], None)
-            yield from (Span(hit.start, hit.end, "name") for hit in hits if hit.entity_type == "PERSON")
+            yield from (
+                PersonalDataSpan(hit.start, hit.end, "name") for hit in hits if hit.entity_type == "PERSON"
+            )

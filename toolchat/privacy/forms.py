@@ -9,7 +9,7 @@ from presidio_analyzer import predefined_recognizers as known
 
 from toolchat.privacy.dates import DATE
 from toolchat.privacy.fields import names_no_person
-from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, STREET_WORDS, Kind, Span
+from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, STREET_WORDS, PersonalDataKind, PersonalDataSpan
 
 _MIN_SCORE = 0.3
 """Presidio scores a bare run of digits below this."""
@@ -49,20 +49,22 @@ _CARDS, _IBANS = known.CreditCardRecognizer(), known.IbanRecognizer()
 class Forms:
     def __init__(self, phone_regions: Sequence[str]) -> None:
         self._phones = known.PhoneRecognizer(supported_regions=phone_regions)
-        self._recognisers: list[tuple[Kind, EntityRecognizer]] = [
+        self._recognisers: list[tuple[PersonalDataKind, EntityRecognizer]] = [
             ("ip", known.IpRecognizer()),
             ("code", known.UsSsnRecognizer()),
             ("code", known.UkNinoRecognizer()),
         ]
 
-    def spans(self, line: str) -> Iterator[Span]:
+    def spans(self, line: str) -> Iterator[PersonalDataSpan]:
         """Yield the values in a plain line, the surest kinds first. They may overlap."""
         spaced = _UNSPACED.sub(" ", line)
         if "@" in line:
-            yield from (Span(*found.span(1), "password") for found in _URL_PASSWORD.finditer(spaced))
+            yield from (
+                PersonalDataSpan(*found.span(1), "password") for found in _URL_PASSWORD.finditer(spaced)
+            )
             for text in (spaced, line):
-                yield from (Span(*found.span(), "email") for found in _EMAIL.finditer(text))
-        yield from (Span(*found.span(), "key") for found in _KEY.finditer(spaced))
+                yield from (PersonalDataSpan(*found.span(), "email") for found in _EMAIL.finditer(text))
+        yield from (PersonalDataSpan(*found.span(), "key") for found in _KEY.finditer(spaced))
         digits = sum(map(str.isdecimal, line))
         if digits >= PHONE_DIGITS:
             yield from _checked(_IBAN_START, line, "iban", _is_iban)
@@ -72,30 +74,33 @@ class Forms:
         for span in _recognised(self._phones, spaced, "phone") if digits >= PHONE_DIGITS else ():
             number = _EXTENSION.sub("", line[span.start : span.end])
             if _is_phone(number, line[max(span.start - 40, 0) : span.start]):
-                yield Span(span.start, span.start + len(number), "phone")
-        yield from (Span(*found.span(), "street") for found in _STREET.finditer(spaced))
+                yield PersonalDataSpan(span.start, span.start + len(number), "phone")
+        yield from (PersonalDataSpan(*found.span(), "street") for found in _STREET.finditer(spaced))
 
 
-def card_spans(text: str) -> Iterator[Span]:
+def card_spans(text: str) -> Iterator[PersonalDataSpan]:
     return _checked(_CARD_START, text, "card", _is_card)
 
 
-def private_key_spans(text: str) -> Iterator[Span]:
+def private_key_spans(text: str) -> Iterator[PersonalDataSpan]:
     """Yield each line of each private key."""
     for key in _PRIVATE_KEY.finditer(text):
-        yield from (Span(*line.span(), "key") for line in re.compile(r"\S{16,}").finditer(text, *key.span(1)))
+        yield from (
+            PersonalDataSpan(*line.span(), "key")
+            for line in re.compile(r"\S{16,}").finditer(text, *key.span(1))
+        )
 
 
 def _checked(
-    starts: re.Pattern[str], text: str, kind: Kind, is_valid: Callable[[list[str]], bool]
-) -> Iterator[Span]:
+    starts: re.Pattern[str], text: str, kind: PersonalDataKind, is_valid: Callable[[list[str]], bool]
+) -> Iterator[PersonalDataSpan]:
     """Yield the first groups of each run whose check digits are right, since an expiry date may follow."""
     for run in starts.finditer(text):
         groups = list(re.finditer(r"[^\W_]+", run[1]))
         is_cut = bool(re.match(f"[{LATIN}]", text[run.end(1) : run.end(1) + 1]))
         for count in range(1, len(groups) + 1 - is_cut):
             if is_valid([group[0] for group in groups[:count]]):
-                yield Span(run.start(), run.start() + groups[count - 1].end(), kind)
+                yield PersonalDataSpan(run.start(), run.start() + groups[count - 1].end(), kind)
                 break
 
 
@@ -117,10 +122,12 @@ def _is_phone(number: str, before: str) -> bool:
     return number[0] in "+(" or not (names_no_person(before) or re.search("(?:[A-Z]-|[$€£])$", before))
 
 
-def _recognised(recogniser: EntityRecognizer, line: str, kind: Kind) -> Iterator[Span]:
+def _recognised(
+    recogniser: EntityRecognizer, line: str, kind: PersonalDataKind
+) -> Iterator[PersonalDataSpan]:
     for start in range(0, len(line), _CHUNK):
         offset = max(start - _MARGIN, 0)
         chunk = line[offset : start + _CHUNK + _MARGIN]
         for hit in recogniser.analyze(chunk, recogniser.supported_entities, None):  # type: ignore[arg-type]
             if hit.score >= _MIN_SCORE and start <= offset + hit.start < start + _CHUNK:
-                yield Span(offset + hit.start, offset + hit.end, kind)
+                yield PersonalDataSpan(offset + hit.start, offset + hit.end, kind)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal[
+PersonalDataKind = Literal[
     "name",
     "email",
     "phone",
@@ -29,7 +29,7 @@ STREET_WORDS = frozenset(
 )
 
 
-class Span(NamedTuple):
+class PersonalDataSpan(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: PersonalDataKind

@@ -10,7 +10,7 @@ from faker.providers.lorem.en_US import Provider as English
 from toolchat.privacy.dates import DATE
 from toolchat.privacy.documents import LABEL_KEYS
 from toolchat.privacy.fields import FIELD_NAME, PLACEHOLDERS, Field, field_at, field_of
-from toolchat.privacy.kinds import Span
+from toolchat.privacy.kinds import PersonalDataSpan
 
 _OWNER = r"(?: (?:for|of|on|to)(?: [^\s:=]{1,40}){1,4}?(?=:| is | was ))?"
 _SIGN = r"""["'*`)\]]{0,3} {0,3}(?:=>|[:=])[*]{0,2}"""
@@ -38,13 +38,13 @@ _Link = Literal["adjacent", "leads_to", "equates", "sign"]
 """What joins a label to the next word, from the least to the most sure that this is its value."""
 
 
-def labelled_spans(text: str, own_field: Field | None) -> list[Span]:
+def labelled_spans(text: str, own_field: Field | None) -> list[PersonalDataSpan]:
     """Return the labelled values in a plain text, which may itself be the value of a field."""
     whole = _in_field(own_field, text, 0, len(text))
     return [*whole, *_in_markup(text), *_in_tables(text), *_in_prose(text)]
 
 
-def answer_span(question: str, answer: str) -> Span | None:
+def answer_span(question: str, answer: str) -> PersonalDataSpan | None:
     """Return the value, if a question asks for a field and the answer holds nothing else."""
     for name in FIELD_NAME.finditer(question) if len(answer) < 100 else ():
         field = field_of(name)
@@ -55,17 +55,17 @@ def answer_span(question: str, answer: str) -> Span | None:
     return None
 
 
-def _in_field(field: Field | None, text: str, start: int, end: int) -> Iterator[Span]:
+def _in_field(field: Field | None, text: str, start: int, end: int) -> Iterator[PersonalDataSpan]:
     """A value such as "unknown" is nobody's."""
     held = text[start:end]
     start, held = start + len(held) - len(held.lstrip()), held.strip()
     if field and held.lower() not in PLACEHOLDERS:
         for found in re.finditer(field.value, held):
             first, last = found.span(found.lastgroup or 0)
-            yield Span(start + first, start + last, field.kind)
+            yield PersonalDataSpan(start + first, start + last, field.kind)
 
 
-def _in_markup(text: str) -> Iterator[Span]:
+def _in_markup(text: str) -> Iterator[PersonalDataSpan]:
     open_tags, previous_text = [""], ""
     for tag in _TAG.finditer(text):
         is_closing, name, attributes, content = tag.groups()
@@ -85,7 +85,7 @@ def _in_markup(text: str) -> Iterator[Span]:
         previous_text = content.strip()
 
 
-def _in_tables(text: str) -> Iterator[Span]:
+def _in_tables(text: str) -> Iterator[PersonalDataSpan]:
     """A header is a line of short names, and its table ends with the first line of another width."""
     delimiter, columns = "", list[Field | None]()
     for line in re.finditer(r"[^\r\n]+", text) if "\n" in text else ():
@@ -116,7 +116,7 @@ def _cell(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf'(?:^|(?<=[{delimiter}]))(?: *+"((?:[^"]|"")*+)"|([^{delimiter}]*+))')
 
 
-def _in_prose(text: str) -> Iterator[Span]:
+def _in_prose(text: str) -> Iterator[PersonalDataSpan]:
     position = 0
     while name := FIELD_NAME.search(text, position):
         field, link = field_of(name), _LINK.match(text, name.end())
@@ -141,12 +141,12 @@ def _link_of(link: re.Match[str], name: re.Match[str]) -> _Link:
     return "equates" if is_set or _EQUATES.search(link["verb"]) else "leads_to"
 
 
-def _unquoted_value(field: Field, text: str, start: int, link: _Link) -> Iterator[Span]:
+def _unquoted_value(field: Field, text: str, start: int, link: _Link) -> Iterator[PersonalDataSpan]:
     """Yield the value that starts here. A name or a password can be any word, so it needs a surer link."""
     if not (found := re.compile(field.in_prose).match(text, start)):
         return
     value = found[0].rstrip(".,;:?)") if field.kind == "password" else found[0]
-    span = Span(start, start + len(value), field.kind)
+    span = PersonalDataSpan(start, start + len(value), field.kind)
     word = value.rstrip("!").replace("-", "").replace("'", "")
     is_word = word.isalpha() and (word[1:].islower() or word.isupper())
     if _has_a_form(field):

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.fields import unquoted
-from toolchat.privacy.kinds import PHONE_DIGITS, Kind
+from toolchat.privacy.kinds import PHONE_DIGITS, PersonalDataKind
 from toolchat.privacy.replacing import Replacer
 from toolchat.privacy.scrubbing import Scrubber
 from toolchat.privacy.surrogates import Surrogates
@@ -19,7 +19,7 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 class Pseudonyms:
     def __init__(self, scrubber: Scrubber, dialogue: str) -> None:
         self._scrubber, self._surrogates = scrubber, _ReversibleSurrogates(dialogue)
-        self._found: dict[str, Kind] = {}
+        self._found: dict[str, PersonalDataKind] = {}
         self._own_values: set[str] = set()
 
     def scrub(self, result: Any, tool: Tool, call: Call) -> Any:
@@ -62,7 +62,7 @@ class _ReversibleSurrogates(Surrogates):
         self._numbers: dict[str, str] = {}
         """The same for long numbers, without the punctuation, which a call may write in its own way."""
 
-    def of(self, kind: Kind, text: str) -> str:
+    def of(self, kind: PersonalDataKind, text: str) -> str:
         substitute = super().of(kind, text)
         self._originals[substitute] = text
         if kind == "name":  # A call may take a first name and a last name apart.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from toolchat.privacy.dates import DATE, day_of
 from toolchat.privacy.documents import Piece, rewritten
 from toolchat.privacy.fields import names_no_person
-from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, Kind, Span
+from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, PersonalDataKind, PersonalDataSpan
 from toolchat.privacy.labels import labelled_spans
 from toolchat.privacy.spelling import PlainText
 from toolchat.privacy.surrogates import Surrogates
@@ -25,24 +25,24 @@ _MAX_SHORT = 3
 class _Lexicon:
     """Finds any of many texts, whatever their case, without trying each in turn."""
 
-    def __init__(self, texts: Iterable[tuple[str, Kind]]) -> None:
+    def __init__(self, texts: Iterable[tuple[str, PersonalDataKind]]) -> None:
         self._kinds = {_folded(text): kind for text, kind in texts}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for text in self._kinds:
             self._lengths["".join(_UNIT.findall(text)[:1])].add(len(text))
 
-    def spans(self, text: str) -> Iterator[Span]:
+    def spans(self, text: str) -> Iterator[PersonalDataSpan]:
         folded = _folded(text)
         for unit in _UNIT.finditer(folded) if self._kinds else ():
             start = unit.start()
             for end in (start + length for length in self._lengths.get(unit[0], ())):
                 kind = self._kinds.get(folded[start:end]) if end <= len(text) else None
                 if kind and (kind == "own" or _stands_alone(text, start, end)):
-                    yield Span(start, end, kind)
+                    yield PersonalDataSpan(start, end, kind)
 
 
 class Replacer:
-    def __init__(self, kinds: dict[str, Kind], surrogates: Surrogates) -> None:
+    def __init__(self, kinds: dict[str, PersonalDataKind], surrogates: Surrogates) -> None:
         self._kinds, self._surrogates = kinds, surrogates
         names = [text for text, kind in kinds.items() if kind == "name"]
         parts = {part for name in names for part in _NAME_PART.findall(name)}
@@ -91,7 +91,7 @@ class Replacer:
         plain = PlainText(piece.text)
         text = plain.text
         spans = [
-            Span(start, end, self._kinds[text[start:end]])
+            PersonalDataSpan(start, end, self._kinds[text[start:end]])
             for start, end, _ in labelled_spans(text, piece.field)
             if text[start:end] in self._kinds
         ]
@@ -106,16 +106,16 @@ class Replacer:
                 changes.append((start, end, self._surrogates.of(kind, text[start:end])))
         return plain.replaced(changes)
 
-    def _name_spans(self, text: str) -> Iterator[Span]:
+    def _name_spans(self, text: str) -> Iterator[PersonalDataSpan]:
         """Yield each part of a name that is spelled as one, and any two or more in a row."""
         run_starts: dict[int, int] = {}
         for start, end, _ in self._name_parts.spans(text):
             follows_a_part = start - 1 in run_starts and text[start - 1] == " "
             run_starts[end] = run_starts[start - 1] if follows_a_part else run_starts.get(end, start)
             if follows_a_part or text[start:end] in self._lone_names:
-                yield Span(run_starts[end], end, "name")
+                yield PersonalDataSpan(run_starts[end], end, "name")
 
-    def _number_spans(self, text: str) -> Iterator[Span]:
+    def _number_spans(self, text: str) -> Iterator[PersonalDataSpan]:
         """Yield the long numbers however they are grouped. A phone number is known by its last digits."""
         run, positions = list[str](), list[int]()
         for group in re.finditer("[0-9A-Za-z]+", text) if self._numbers else ():
@@ -127,11 +127,13 @@ class Replacer:
                 if length <= len(run) and (kind := self._numbers.get("".join(run[-length:]))):
                     start = positions[-length]
                     if kind == "phone" or _stands_alone(text, start, group.end()):
-                        yield Span(start, group.end(), kind)
+                        yield PersonalDataSpan(start, group.end(), kind)
 
-    def _date_spans(self, text: str) -> Iterator[Span]:
+    def _date_spans(self, text: str) -> Iterator[PersonalDataSpan]:
         dates = DATE.finditer(text) if self._birthdays else ()
-        return (Span(*date.span(), "birthday") for date in dates if day_of(date[0]) in self._birthdays)
+        return (
+            PersonalDataSpan(*date.span(), "birthday") for date in dates if day_of(date[0]) in self._birthdays
+        )
 
 
 def _folded(text: str) -> str:
@@ -143,13 +145,13 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     return not (_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, end))
 
 
-def _is_only_in_its_field(text: str, kind: Kind) -> bool:
+def _is_only_in_its_field(text: str, kind: PersonalDataKind) -> bool:
     """Return whether this is a number too short to tell from others, such as a CVV or a year of birth."""
     longest = PHONE_DIGITS if kind == "birthday" else _MAX_SHORT
     return text.isdecimal() and len(text) <= longest and kind != "own"
 
 
-def _is_coincidence(span: Span, text: str, piece: Piece) -> bool:
+def _is_coincidence(span: PersonalDataSpan, text: str, piece: Piece) -> bool:
     """Return whether the digits of a PIN or a postcode stand here in an id, an amount or a date."""
     start, end, kind = span
     if kind == "own" or end - start >= PHONE_DIGITS or not text[start:end].isdecimal():
@@ -162,7 +164,7 @@ def _is_coincidence(span: Span, text: str, piece: Piece) -> bool:
     )
 
 
-def _number_key(text: str, kind: Kind) -> str | None:
+def _number_key(text: str, kind: PersonalDataKind) -> str | None:
     """Return what is the same in all notations of a long number."""
     digits = re.sub(r"\D", "", text)
     if kind not in ("phone", "card", "iban", "code") or len(digits) < PHONE_DIGITS:

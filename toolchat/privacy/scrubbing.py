@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from toolchat.privacy.fields import PLACEHOLDERS
 from toolchat.privacy.finding import Finder, Found
-from toolchat.privacy.kinds import Kind
+from toolchat.privacy.kinds import PersonalDataKind
 from toolchat.privacy.labels import answer_span
 from toolchat.privacy.replacing import Replacer
 from toolchat.privacy.settings import PrivacySettings
@@ -22,7 +22,7 @@ class Scrubber:
         """What `public` holds stays, such as the support address in a system prompt."""
         self._finder, self._surrogates = Finder(settings), Surrogates()
         self._public = PlainText("\n".join([public, *settings.keep])).text
-        self.counts: Counter[Kind] = Counter()
+        self.counts: Counter[PersonalDataKind] = Counter()
         """Each value counts once for each conversation."""
 
     def scrub(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> list[Message]:
@@ -31,7 +31,7 @@ class Scrubber:
         self.counts.update(kinds.values())
         return list(map(Replacer(kinds, self._surrogates).message, messages)) if kinds else list(messages)
 
-    def find(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> dict[str, Kind]:
+    def find(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> dict[str, PersonalDataKind]:
         """Return the values to replace, which leaves out public ones and the tools' enum options."""
         options = {
             str(each)
@@ -39,7 +39,7 @@ class Scrubber:
             for field in fields_of(tool.parameters).values()
             for each in field.get("enum", ())
         }
-        kinds: dict[str, Kind] = {}
+        kinds: dict[str, PersonalDataKind] = {}
         for previous, message in pairwise([Message(role="system"), *messages]):
             for kind, text in self._found_in(message, previous):
                 if text not in kinds and text not in options and not self._is_public(text):

@@ -12,7 +12,7 @@ from faker import Faker
 
 from toolchat.identity import seeded
 from toolchat.privacy.dates import DATE, Day, day_of, written_like
-from toolchat.privacy.kinds import PHONE_DIGITS, STREET_WORDS, Kind
+from toolchat.privacy.kinds import PHONE_DIGITS, STREET_WORDS, PersonalDataKind
 
 _WORD = re.compile(r"\d+(?:st|nd|rd|th)\b|[^\W\d_]+|\d+")
 _DRAWS = 20
@@ -30,7 +30,7 @@ class Surrogates:
         self._given: dict[tuple[str, str], str] = {}
         self._used: set[str] = set()
 
-    def of(self, kind: Kind, text: str) -> str:
+    def of(self, kind: PersonalDataKind, text: str) -> str:
         match kind:
             case "email" if "@" in text:
                 return self._once(kind, text, lambda _: self._faker.safe_email())
@@ -58,7 +58,7 @@ class Surrogates:
             self._once(kind, plain, lambda rng: _CODES.get(kind, _like)(plain, rng)), text, r"[^\W_]"
         )
 
-    def _word(self, kind: Kind, found: re.Match[str]) -> str:
+    def _word(self, kind: PersonalDataKind, found: re.Match[str]) -> str:
         word = found[0]
         if word.isdecimal():
             return self.of("code", word)
@@ -123,4 +123,4 @@ def _poured(characters: str, mould: str, place: str) -> str:
     return re.sub(place, lambda old: next(stream).lower() if old[0].islower() else next(stream), mould)
 
 
-_CODES: dict[Kind, Callable[[str, Random], str]] = {"card": _card, "iban": _iban, "key": _key}
+_CODES: dict[PersonalDataKind, Callable[[str, Random], str]] = {"card": _card, "iban": _iban, "key": _key}

@@ -10,8 +10,8 @@ from toolchat.errors import InputError, Unreadable
 from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
-    from retrieval.catalogue.sources import Source
-    from toolchat.formats.dialogues.reading import Entry
+    from retrieval.catalogue.sources import CatalogueSource
+    from toolchat.formats.dialogues.reading import DialogueRow
     from toolchat.records import Note, Transcript
 
 
@@ -30,7 +30,7 @@ def convert(
     to: str,
     out: str | Path,
     *,
-    tools: "Sequence[Source]" = (),
+    tools: "Sequence[CatalogueSource]" = (),
     safe_names: bool = False,
     strip_reasoning: bool = False,
 ) -> Conversion:
@@ -52,7 +52,7 @@ def convert(
     check_output(Path(out), [source], trees=tools)
     catalogue, done = import_tools(tools).tools if tools else [], Conversion()
 
-    def entries() -> Iterator["Entry"]:
+    def entries() -> Iterator["DialogueRow"]:
         for entry in track(read_training_dialogues(str(source), catalogue), "converting"):
             if isinstance(entry, Note):
                 done.notes.append(entry)
@@ -83,7 +83,7 @@ def convert(
     return done
 
 
-def _with_shape(entries: Iterator["Entry"], to: str) -> Iterator[tuple["Entry", bool]]:
+def _with_shape(entries: Iterator["DialogueRow"], to: str) -> Iterator[tuple["DialogueRow", bool]]:
     """Yield each entry, and whether it is to be split at its masked turns.
 
     TRL takes a data set's shape from its first row, so there one masked turn decides for the whole file.
@@ -110,7 +110,7 @@ def _without_reasoning(transcript: "Transcript") -> "Transcript":
     return transcript.model_copy(update={key: tuple(without_reasoning(sides[key])) for key in sides})
 
 
-def _notes_on_writing(entry: "Entry", to: str) -> Iterator["Note"]:
+def _notes_on_writing(entry: "DialogueRow", to: str) -> Iterator["Note"]:
     from toolchat.formats.openai import is_accepted_name
     from toolchat.records import Note
 

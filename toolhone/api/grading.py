@@ -13,7 +13,7 @@ from toolhone.api.inputs import rows_in, rules_in, settings_in, training_rows_in
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
-    from reward.grading.reports import Graded, Unusable
+    from reward.grading.reports import Graded, UnusableRow
     from reward.grading.settings import GradingSettings, JudgeSettings
     from reward.pairs.settings import PairSettings
     from toolchat.formats.rows import Row
@@ -159,7 +159,7 @@ def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
     return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded), loaded.budget)
 
 
-def _graded(rows: Iterator["Row | Note"], sections: _Sections) -> Iterator["Graded | Unusable"]:
+def _graded(rows: Iterator["Row | Note"], sections: _Sections) -> Iterator["Graded | UnusableRow"]:
     from reward.grading.reports import grade_rows
     from toolchat.progress import track
 

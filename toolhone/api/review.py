@@ -9,8 +9,8 @@ from toolhone.api.inputs import run_contents, run_in
 if TYPE_CHECKING:
     from data_cards.record import ReviewReport
     from loops.review.queue import Queue
-    from loops.review.server import Server
-    from loops.review.store import Desk
+    from loops.review.server import ArgillaServer
+    from loops.review.store import ReviewStore
 
 
 class Pushed(NamedTuple):
@@ -65,21 +65,21 @@ def review_status(run: str | Path) -> "ReviewReport":
     return desk.report()
 
 
-def _ends(source: Path, workspace: str | None) -> tuple["Server", "Queue"]:
+def _ends(source: Path, workspace: str | None) -> tuple["ArgillaServer", "Queue"]:
     from loops.logs.folder import LabelFolder
     from loops.review.queue import Queue
-    from loops.review.server import Server
+    from loops.review.server import ArgillaServer
 
     if (labels := LabelFolder(source)).summary.is_file():
         source = labels.as_run.review_queue
     if source.is_file():
-        return Server.from_environment(workspace), Queue(source)
+        return ArgillaServer.from_environment(workspace), Queue(source)
     desk = _desk(source)
-    return Server.from_environment(workspace or desk.settings.workspace), desk.collect()
+    return ArgillaServer.from_environment(workspace or desk.settings.workspace), desk.collect()
 
 
-def _desk(run: str | Path) -> "Desk":
-    from loops.review.store import Desk
+def _desk(run: str | Path) -> "ReviewStore":
+    from loops.review.store import ReviewStore
 
     config, folder = run_in(run)
-    return Desk(folder, config.review)
+    return ReviewStore(folder, config.review)

@@ -23,7 +23,7 @@ from toolhone.api.inputs import (
 )
 
 if TYPE_CHECKING:
-    from retrieval.catalogue.sources import Source
+    from retrieval.catalogue.sources import CatalogueSource
     from reward.model.evaluation import Evaluation
     from reward.model.scorer import RewardModel
     from reward.model.training import TrainingFacts
@@ -121,7 +121,7 @@ def filter_dialogues(
     *,
     keep: float | None = None,
     min_score: float | None = None,
-    tools: "Sequence[Source]" = (),
+    tools: "Sequence[CatalogueSource]" = (),
 ) -> Tally:
     """Write the best rows as they are, in order: the share `keep`, those from `min_score` up, or half."""
     from pydantic_core import to_json
@@ -138,7 +138,7 @@ def filter_dialogues(
         check_output(path, [source, *_model_files(model)], trees=tools)
     entries = read_training_dialogues(str(source), import_tools(tools).tools if tools else [])
 
-    from reward.serving.filtering import best_positions, holds_back, score_dialogues
+    from reward.serving.filtering import best_positions, has_no_call_turn, score_dialogues
 
     rejects, candidates, scores, kinds = [], [], [], []
     with tempfile.TemporaryFile() as spool:
@@ -151,7 +151,7 @@ def filter_dialogues(
             why = "; ".join([f"it scores {weakest.score:.2f}", *(each.reason for each in weakest.suspects)])
             candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
             scores.append(weakest.score)
-            kinds.append(holds_back(entry.transcript))
+            kinds.append(has_no_call_turn(entry.transcript))
         share = keep or (0.5 if min_score is None else 1)
         best = best_positions(scores, kinds, share, -math.inf if min_score is None else min_score)
         spool.seek(0)

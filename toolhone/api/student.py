@@ -30,7 +30,7 @@ def teach(
     """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns facts."""
     from loops import preflight
     from loops.student.standalone import as_pair, teach_alone
-    from loops.student.training_data import Material
+    from loops.student.training_data import TrainingData
     from toolchat.models.response_cache import resumed_meter
     from toolchat.models.spending import metered
     from toolchat.records import Pair, Reject
@@ -60,14 +60,14 @@ def teach(
         preferences, rejects = training_pairs_in(file, evaluation_sources)
         pairs = [as_pair(each, settings.rules) for each in preferences]
         show_rejects([*rejects, *(each for each in pairs if isinstance(each, Reject))])
-        material = Material([], [each for each in pairs if isinstance(each, Pair)])
+        material = TrainingData([], [each for each in pairs if isinstance(each, Pair)])
     else:
         dialogues = dialogues_in(file, "train", catalogue, settings)
         dialogues, rejects = without_overlaps(
             dialogues, lambda dialogue: dialogue.messages, evaluation_sources
         )
         show_rejects(rejects)
-        material = Material(dialogues, [])
+        material = TrainingData(dialogues, [])
     held_out = settings.held_out.validation_file
     validation = dialogues_in(held_out, "validation", catalogue, settings) if held_out else []
     preflight.check_role("student", settings.student)
@@ -119,7 +119,7 @@ def compare(
 ) -> "Comparison":
     """`source` is a run folder or a config. Each of `models` is a Hub id, a folder or `MODEL@URL`."""
     from loops import preflight
-    from loops.evaluation.comparison import Sitting, compared, sit_all, transcript_rows
+    from loops.evaluation.comparison import EvalRun, compared, sit_all, transcript_rows
     from loops.evaluation.models import comparison_journal, contestants
     from loops.run.config_file import load_config
     from loops.run.edits import Outputs
@@ -142,7 +142,7 @@ def compare(
     for name, model in named.items():
         check_price(model, config.budget)
         preflight.check_role(name, model.model_copy(update={"model": model.source}))
-    sittings: dict[str, Sitting] = {}
+    sittings: dict[str, EvalRun] = {}
 
     def save() -> "Comparison":
         comparison = compared(named, sittings, dialogues)
@@ -167,7 +167,7 @@ def _course(
     """The settings, the file to learn from, and the work folder. A run brings its own validation set."""
     from loops.run.folder import RunFolder
     from loops.student.serving import MANIFEST
-    from loops.student.settings import StudentSettings, Teaching
+    from loops.student.settings import StudentSettings, TrainSettings
     from toolhone.api.inputs import files_named_in, settings_in, training_source
     from toolhone.api.outputs import check_model_folder
 
@@ -176,7 +176,7 @@ def _course(
     student = settings.student or StudentSettings()
     if student.base_url or student.distilabel:
         raise InputError("student", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    teaching, held_out = student.train or Teaching(), settings.held_out
+    teaching, held_out = student.train or TrainSettings(), settings.held_out
     file = training_source(data, "pairs" if teaching.method == "dpo" else "dialogues")
     if run:
         own = str(run.data.resolve() / "validation_dialogues.jsonl")

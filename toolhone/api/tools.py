@@ -9,15 +9,15 @@ from toolchat.formats.opened import tracking_inputs
 
 if TYPE_CHECKING:
     from retrieval.catalogue.reading import Catalogue
-    from retrieval.catalogue.sources import Source
-    from retrieval.repository import Repository
+    from retrieval.catalogue.sources import CatalogueSource
+    from retrieval.repository import ToolRepository
 
-    Sources = Source | Sequence[Source] | Catalogue
+    Sources = CatalogueSource | Sequence[CatalogueSource] | Catalogue
 
 
 @tracking_inputs()
 def import_tools(
-    sources: "Source | Sequence[Source]",
+    sources: "CatalogueSource | Sequence[CatalogueSource]",
     out: str | Path | None = None,
     *,
     overlay: str | Path | None = None,
@@ -52,13 +52,13 @@ def index_tools(
     embedder: str | None = None,
     replace: bool = False,
     seen: Iterable[str] = (),
-) -> "Repository":
+) -> "ToolRepository":
     """Save an index in `out`, or extend the one that is there. Only new or changed tools are embedded.
 
     `replace` drops the tools that `sources` lacks. `seen` names those that the embedder was tuned on.
     """
     from loops.run.files import writing_folder
-    from retrieval.repository import Repository
+    from retrieval.repository import ToolRepository
     from retrieval.search.embedding import Embedder
     from retrieval.search.index import ToolIndex
     from toolhone.api.outputs import check_outside
@@ -80,14 +80,14 @@ def index_tools(
             index.save(unfinished)
     except OSError as error:
         raise InputError(out, f"cannot be written: {error.strerror}", "Name another folder.") from error
-    return Repository(index)
+    return ToolRepository(index)
 
 
 def open_tools(
     sources: "Sources", *, embedder: str | None = None, cross_encoder: str | None = None
-) -> "Repository":
+) -> "ToolRepository":
     """A saved index or any catalogue, ready for `search`, `chains` and its `graph`."""
-    from retrieval.repository import Repository
+    from retrieval.repository import ToolRepository
     from retrieval.search.embedding import Embedder
     from retrieval.search.index import ToolIndex
 
@@ -100,7 +100,7 @@ def open_tools(
             )
     else:
         index = ToolIndex.build(_catalogue(sources).tools, name)
-    return Repository(index, cross_encoder)
+    return ToolRepository(index, cross_encoder)
 
 
 def _listed(sources: "Sources") -> list[Any]:

@@ -13,7 +13,7 @@ from toolhone.cli.options import Out
 from toolhone.cli.terminal import NotesFile, check_notes_file, counted, output, report
 
 if TYPE_CHECKING:
-    from retrieval.repository import Repository
+    from retrieval.repository import ToolRepository
 
 app = typer.Typer(help="Import, index and search tool catalogues.", no_args_is_help=True)
 
@@ -153,7 +153,7 @@ def chain(
             output.print(f"  {step.tool}({fed})")
 
 
-def _open(source: str, embedder: str | None = None, cross_encoder: str | None = None) -> "Repository":
+def _open(source: str, embedder: str | None = None, cross_encoder: str | None = None) -> "ToolRepository":
     from retrieval.search.index import ToolIndex
 
     if ToolIndex.is_saved_in(Path(source)):

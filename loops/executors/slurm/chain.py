@@ -6,8 +6,8 @@ from typing import Literal
 from loops.executors.slurm import queue
 from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import address_of, array_option, script_of
-from loops.executors.slurm.site import Site
-from loops.executors.slurm.steps import Server, Step, work_left
+from loops.executors.slurm.site import SiteProfile
+from loops.executors.slurm.steps import JobStep, ServerJob, work_left
 from loops.run.config import Config
 from loops.run.files import write_lines
 from loops.run.folder import RunFolder, read_stamped
@@ -26,7 +26,9 @@ def read_record(folder: RunFolder) -> JobRecord:
     return read_stamped(JobRecord, folder.slurm_record) if folder.slurm_record.exists() else JobRecord()
 
 
-def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -> dict[str, str]:
+def extend_chain(
+    steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
+) -> dict[str, str]:
     """The id of each new job, by its step. They are held until all are in, so a refusal leaves none."""
     config, folder = steps[0].round.config, steps[0].round.folder
     # The queue is read first. A job that ends meanwhile has left its marker.
@@ -47,7 +49,7 @@ def extend_chain(steps: Sequence[Step], servers: Mapping[str, Server], site: Sit
 
 
 class _Chain:
-    def __init__(self, config: Config, folder: RunFolder, site: Site) -> None:
+    def __init__(self, config: Config, folder: RunFolder, site: SiteProfile) -> None:
         self.config, self.folder, self.site, self.record = config, folder, site, read_record(folder)
         self.new: dict[str, str] = {}
         self._live = queue.by_step(queue.settled_tasks(folder))
@@ -57,7 +59,7 @@ class _Chain:
         self._is_broken = False
         """Once a link is replaced, the jobs behind it are waiting for one that will never succeed."""
 
-    def add(self, step: Step, shards: Sequence[int], server: Server | None) -> None:
+    def add(self, step: JobStep, shards: Sequence[int], server: ServerJob | None) -> None:
         live, doomed = ([], self._live[step.name]) if self._is_broken else (self._live[step.name], [])
         ids = [task.id for task in live]
         if missing := sorted(set(shards) - {task.shard for task in live}):
@@ -71,7 +73,7 @@ class _Chain:
         queue.cancel({task.job for task in doomed})  # Only now, or a server might find that it has no users.
         self._last = ids
 
-    def add_server(self, server: Server) -> None:
+    def add_server(self, server: ServerJob) -> None:
         if server.name in self._servers:
             return
         live, address = self._live[server.name], address_of(self.folder, server)

@@ -28,7 +28,7 @@ _INHERITED = ("SLURM_CONF", "SLURM_JWT", "SLURM_CLUSTERS")
 
 
 @dataclass(frozen=True)
-class Task:
+class QueuedTask:
     """A job that is queued or running, or one task of an array."""
 
     id: str
@@ -54,7 +54,7 @@ def job_name(folder: RunFolder, step: str) -> str:
     return f"toolhone-{content_id(str(folder.root.resolve()))[:8]}-{step}"
 
 
-def live_tasks(folder: RunFolder) -> list[Task]:
+def live_tasks(folder: RunFolder) -> list[QueuedTask]:
     """Of every step that has a script. A machine without Slurm knows of none."""
     steps = {job_name(folder, script.stem): script.stem for script in folder.slurm.glob("*.sbatch")}
     if not (steps and shutil.which("squeue")):
@@ -63,10 +63,10 @@ def live_tasks(folder: RunFolder) -> list[Task]:
         "squeue", "--noheader", "--all", "--array", f"--name={','.join(steps)}", "--format=%i|%j|%T|%r"
     )
     rows = (line.split("|", 3) for line in listed.splitlines() if "|" in line)
-    return [Task(own_id, steps[name], state, reason) for own_id, name, state, reason in rows]
+    return [QueuedTask(own_id, steps[name], state, reason) for own_id, name, state, reason in rows]
 
 
-def settled_tasks(folder: RunFolder) -> list[Task]:
+def settled_tasks(folder: RunFolder) -> list[QueuedTask]:
     """A job that is ending may be gone in a moment, or back in the queue. This waits to see which."""
     deadline = time.monotonic() + _ENDING_SECONDS
     while True:
@@ -78,8 +78,8 @@ def settled_tasks(folder: RunFolder) -> list[Task]:
         time.sleep(1)
 
 
-def by_step(tasks: Iterable[Task]) -> defaultdict[str, list[Task]]:
-    grouped: defaultdict[str, list[Task]] = defaultdict(list)
+def by_step(tasks: Iterable[QueuedTask]) -> defaultdict[str, list[QueuedTask]]:
+    grouped: defaultdict[str, list[QueuedTask]] = defaultdict(list)
     for task in tasks:
         grouped[task.step].append(task)
     return grouped

@@ -11,8 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from loops.executors.slurm.environment import exports
 from loops.executors.slurm.queue import job_name
-from loops.executors.slurm.site import SHIPPED, Resources, Site
-from loops.executors.slurm.steps import Server, Step
+from loops.executors.slurm.site import SHIPPED, Resources, SiteProfile
+from loops.executors.slurm.steps import JobStep, ServerJob
 from loops.executors.worker import stage_command
 from loops.run.config import Config
 from loops.run.folder import RunFolder
@@ -26,7 +26,7 @@ def script_of(folder: RunFolder, name: str) -> Path:
     return folder.slurm / f"{name}.sbatch"
 
 
-def address_of(folder: RunFolder, server: Server) -> Path:
+def address_of(folder: RunFolder, server: ServerJob) -> Path:
     return folder.slurm.resolve() / f"{server.name}.url"
 
 
@@ -40,12 +40,16 @@ def array_option(shards: Sequence[int], throttle: int | None) -> str:
     return f"--array={listed}" + (f"%{throttle}" if throttle else "")
 
 
-def write_scripts(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -> list[Path]:
+def write_scripts(
+    steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
+) -> list[Path]:
     """In the order in which they start."""
     return _write(dict(_scripts(steps, servers, site)), steps[0].round.config, steps[0].round.folder)
 
 
-def write_teaching_script(arguments: Sequence[str], config: Config, folder: RunFolder, site: Site) -> Path:
+def write_teaching_script(
+    arguments: Sequence[str], config: Config, folder: RunFolder, site: SiteProfile
+) -> Path:
     resources = site.resources("teach")
     command = [resources.interpreter, "-P", "-m", "toolhone", "teach", *arguments]
     ranks = _torchrun_ranks("teach", config, resources)
@@ -80,7 +84,9 @@ def _write(scripts: Mapping[str, str], config: Config, folder: RunFolder) -> lis
     return [script_of(folder, name) for name in scripts]
 
 
-def _scripts(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -> Iterator[tuple[str, str]]:
+def _scripts(
+    steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
+) -> Iterator[tuple[str, str]]:
     for before, step in zip([None, *steps], steps, strict=False):
         server = servers.get(step.name)
         if server and server.users[0] is step:
@@ -88,7 +94,7 @@ def _scripts(steps: Sequence[Step], servers: Mapping[str, Server], site: Site) -
         yield step.name, _step_script(step, before, server, site)
 
 
-def _step_script(step: Step, before: Step | None, server: Server | None, site: Site) -> str:
+def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None, site: SiteProfile) -> str:
     round, resources = step.round, site.resources(step.kind)
     command = stage_command(resources.interpreter, round, step.kind)
     if server and site.serve:
@@ -130,7 +136,7 @@ def _torchrun_ranks(stage: str, config: Config, resources: Resources) -> int | N
     return ranks
 
 
-def _server_script(server: Server, before: Step | None, site: Site) -> str:
+def _server_script(server: ServerJob, before: JobStep | None, site: SiteProfile) -> str:
     round, resources = server.users[0].round, site.resources("serve")
     assert site.serve and round.config.writer
     places = {

@@ -130,7 +130,7 @@ class Serve(Resources):
     """How long a job waits for the server's first answer, once its address is there."""
 
 
-class Site(Settings):
+class SiteProfile(Settings):
     defaults: Resources = Resources()
     stages: dict[Annotated[str, AfterValidator(_names_a_stage)], Resources] = {}
     serve: Serve | None = None
@@ -141,14 +141,14 @@ class Site(Settings):
         return self.defaults.model_copy(update=given | {"env": self.defaults.env | given.get("env", {})})
 
 
-def load_site(profile: str | Path) -> Site:
+def load_site(profile: str | Path) -> SiteProfile:
     """A file, or the name of a profile that ships with toolhone."""
     shipped = {name: path for path in sorted(SHIPPED.glob("sites/*.yaml")) for name in (path.stem, path.name)}
     path = Path(profile) if Path(profile).is_file() else shipped.get(str(profile))
     if not path:
         names = ", ".join(dict.fromkeys(each.stem for each in shipped.values()))
         raise InputError(profile, "there is no such site profile", f"Name a file, or one of {names}.")
-    site = read_settings(Site, path)
+    site = read_settings(SiteProfile, path)
     for stage in (*STAGE_NAMES, EXPORT, "serve"):
         own = site.resources(stage)
         if own.nodes > 1 and stage not in ("train", "teach"):

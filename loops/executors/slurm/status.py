@@ -14,7 +14,7 @@ from loops.run.folder import RunFolder
 from toolchat.formats.settings import read_settings
 from toolchat.records import Record
 
-State = Literal["done", "running", "pending", "failed", "not queued"]
+JobState = Literal["done", "running", "pending", "failed", "not queued"]
 
 
 class JobFailure(Record):
@@ -26,7 +26,7 @@ class JobFailure(Record):
 
 class StepStatus(Record):
     name: str
-    state: State
+    state: JobState
     shards: int
     done: int
     running: int
@@ -65,7 +65,7 @@ def _status(
     name: str,
     shards: int,
     marked: Sequence[int],
-    live: Sequence[queue.Task],
+    live: Sequence[queue.QueuedTask],
     submitted: Mapping[int, str],
     is_due: bool,
 ) -> StepStatus:
@@ -74,7 +74,7 @@ def _status(
     accounted = {*marked, *(task.shard for task in live)}
     lost = [job for shard, job in submitted.items() if shard < shards and shard not in accounted]
     failures = [_failure(job, log_of(folder, name, job)) for job in lost if is_due]
-    signs: dict[State, bool] = {
+    signs: dict[JobState, bool] = {
         "failed": bool(failures),
         "running": len(live) > len(pending),
         "pending": bool(pending),

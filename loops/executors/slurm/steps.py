@@ -16,7 +16,7 @@ _LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)
 
 
 @dataclass(frozen=True)
-class Step:
+class JobStep:
     round: Round
     stage: Stage | None
     """None for the round's export."""
@@ -58,35 +58,35 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Server:
-    users: tuple[Step, ...]
+class ServerJob:
+    users: tuple[JobStep, ...]
 
     @property
     def name(self) -> str:
         return f"{self.users[0].name}-serve"
 
 
-def steps_of(config: Config, folder: RunFolder) -> list[Step]:
+def steps_of(config: Config, folder: RunFolder) -> list[JobStep]:
     summary = summarise(config, folder)
     last = (
         summary.rounds[-1].round if summary.has_plateaued else max(config.rounds, folder.last_round_begun())
     )
     rounds = (Round(config, folder, number) for number in range(SETUP, last + 1))
     return [
-        Step(round, stage)
+        JobStep(round, stage)
         for round in rounds
         for stage in (*stages_of(round), *([] if round.number == SETUP else [None]))
     ]
 
 
-def servers_of(steps: Sequence[Step]) -> dict[str, Server]:
+def servers_of(steps: Sequence[JobStep]) -> dict[str, ServerJob]:
     """By the name of each step that uses one. No server holds its GPUs while a model is trained."""
     stretches = groupby(steps, lambda step: step.stage in _LONG_WITHOUT_A_SERVER)
-    servers = (Server(tuple(step for step in own if step.needs_the_server)) for _, own in stretches)
+    servers = (ServerJob(tuple(step for step in own if step.needs_the_server)) for _, own in stretches)
     return {user.name: server for server in servers for user in server.users}
 
 
-def work_left(steps: Sequence[Step]) -> Iterator[tuple[Step, list[int]]]:
+def work_left(steps: Sequence[JobStep]) -> Iterator[tuple[JobStep, list[int]]]:
     """What follows unfinished work may turn out to be done already. Its job then ends at once."""
     for at, step in enumerate(steps):
         if shards := step.unfinished():

@@ -8,7 +8,7 @@ from loops.executors.serving import is_served
 from loops.executors.slurm import queue, snapshots
 from loops.executors.slurm.chain import extend_chain
 from loops.executors.slurm.scripts import check_loggable, write_scripts
-from loops.executors.slurm.site import Site
+from loops.executors.slurm.site import SiteProfile
 from loops.executors.slurm.steps import servers_of, steps_of
 from loops.lifecycle import open_run
 from loops.live_tools import check_live_tools
@@ -30,7 +30,7 @@ class Submission:
     """The id of each job that was added, by the name of its script."""
 
 
-def submit(config: Config, folder: RunFolder, site: Site, *, is_dry_run: bool) -> Submission:
+def submit(config: Config, folder: RunFolder, site: SiteProfile, *, is_dry_run: bool) -> Submission:
     check_loggable(folder)
     folder.check_usable()
     preflight.check_unchanged(config, folder)
@@ -61,7 +61,7 @@ def cancel(folder: RunFolder) -> list[str]:
     return jobs
 
 
-def _prepare(config: Config, folder: RunFolder, site: Site) -> Catalogue | None:
+def _prepare(config: Config, folder: RunFolder, site: SiteProfile) -> Catalogue | None:
     """Find what is wrong now, not after hours in the queue, and fetch what the nodes cannot."""
     queue.check_slurm()
     catalogue = None if folder.has_its_sources() else preflight.check_sources(config)

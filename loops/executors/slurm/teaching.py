@@ -7,7 +7,7 @@ from typing import NamedTuple
 from loops.executors.slurm import queue, snapshots
 from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import check_loggable, write_teaching_script
-from loops.executors.slurm.site import Site
+from loops.executors.slurm.site import SiteProfile
 from loops.run.config import Config
 from loops.run.folder import RunFolder
 from loops.run.saved_config import save_config
@@ -21,7 +21,13 @@ class TeachingJob(NamedTuple):
 
 
 def submit_teaching(
-    config: Config, arguments: Sequence[str], out: Path, work: RunFolder, site: Site, *, is_dry_run: bool
+    config: Config,
+    arguments: Sequence[str],
+    out: Path,
+    work: RunFolder,
+    site: SiteProfile,
+    *,
+    is_dry_run: bool,
 ) -> TeachingJob:
     """The job reads the settings as they are now, from a copy in `work`."""
     assert config.student

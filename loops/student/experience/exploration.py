@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from loops.student.experience.few_shot_index import Bank, Prompt, Solved
+from loops.student.experience.few_shot_index import FewShotIndex, Prompt, Solved
 from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.settings import GradingSettings
 from synth.plans import Plan
 from synth.tasks.planning import Planner
-from synth.world.simulator import World
+from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.replies import render_reply
 from toolchat.identity import content_id, seeded
@@ -61,7 +61,7 @@ def imagine(
 class _Episode:
     case: Case
     prompt: Prompt
-    world: World
+    world: ToolSimulator
     tries: list[Message] = field(default_factory=list)
     mistakes: list[str] = field(default_factory=list)
     is_solved: bool = False
@@ -75,10 +75,10 @@ class Explorer:
     tries: int
     journal: Path | None = None
 
-    def explore(self, cases: Sequence[tuple[Case, date]], bank: Bank) -> list[Exploration]:
+    def explore(self, cases: Sequence[tuple[Case, date]], bank: FewShotIndex) -> list[Exploration]:
         prompts = bank.aid([(case.tools, case.prompt) for case, _ in cases])
         episodes = [
-            _Episode(case, prompt, World(today, seeded(case.id)))
+            _Episode(case, prompt, ToolSimulator(today, seeded(case.id)))
             for (case, today), prompt in zip(cases, prompts, strict=True)
         ]
         for number in range(self.tries):

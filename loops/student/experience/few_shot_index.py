@@ -63,7 +63,7 @@ def solved_in(dialogue: Dialogue) -> Solved | None:
 
 
 @dataclass(frozen=True)
-class Bank:
+class FewShotIndex:
     embedder: Embedder
     shown: int
     min_similarity: float

@@ -6,8 +6,8 @@ from datetime import date
 from reward.grading.checks import schema_violations
 from synth.values.results import objects_in
 from synth.world.executor import Executor, Job
-from synth.world.real import Result
-from synth.world.simulator import World
+from synth.world.real import RealResult
+from synth.world.simulator import ToolSimulator
 from toolchat.identity import content_id, seeded
 from toolchat.records import Call, Json, Record, Tool
 
@@ -48,7 +48,7 @@ def learn_route(
 def _served(tool: Tool, standard: Tool, calls: Iterable[tuple[Json, date]], executor: Executor) -> int:
     jobs = [
         Job(
-            World(today, seeded(arguments)),
+            ToolSimulator(today, seeded(arguments)),
             tool,
             Call(name=tool.name, arguments=arguments),
             dialogue=content_id(standard.name, tool.name, number),
@@ -59,7 +59,7 @@ def _served(tool: Tool, standard: Tool, calls: Iterable[tuple[Json, date]], exec
     return sum(_is_adequate(result, standard) for result in executor.run(jobs))
 
 
-def _is_adequate(result: Result, standard: Tool) -> bool:
+def _is_adequate(result: RealResult, standard: Tool) -> bool:
     """It must hold whatever the dearer tool promises."""
     fields = {name for row in objects_in(result.value) for name in row}
     promised = (standard.output or {}).get("required", ())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.stages.stage import Round
-from loops.student.experience.few_shot_index import Bank
+from loops.student.experience.few_shot_index import FewShotIndex
 from loops.student.experience.solving import Solution, Solver
 from reward.features.context import Context
 from reward.model.scorer import RewardModel
@@ -17,7 +17,7 @@ from toolchat.formats.fields import mapping
 from toolchat.formats.openai import message_rows
 from toolchat.formats.rows import Row
 from toolchat.models.availability import check_chat_model
-from toolchat.models.chat import Failure
+from toolchat.models.chat import RequestFailure
 from toolchat.models.spending import until_budget
 from toolchat.records import Json, Note, Tool
 
@@ -34,7 +34,7 @@ def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
         raise InputError(folder.config, "this run has no student", "Name one: --set student.model=MODEL")
     if not (is_own and summary.best_student):
         check_chat_model(student, "student.model")
-    bank = Bank.load(folder.experience) if config.experience and folder.experience.is_dir() else None
+    bank = FewShotIndex.load(folder.experience) if config.experience and folder.experience.is_dir() else None
     catalogue = {tool.name: tool for tool in folder.stage(SETUP, "index").rows(Tool)}
     return Solver(student, config.solve, bank, RewardModel.load(folder.model), catalogue)
 
@@ -57,11 +57,11 @@ def _solved(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
             yield given | {"reply": None, "error": f"{row.place}: {result.reason}"}
 
 
-def _context(row: Row | Note) -> Context | Failure:
+def _context(row: Row | Note) -> Context | RequestFailure:
     if isinstance(row, Note):
-        return Failure(reason=row.cause)
+        return RequestFailure(reason=row.cause)
     try:
         context = read_context(mapping(row.value, "the row"))
     except Unreadable as error:
-        return Failure(reason=str(error))
-    return context if context.prompt else Failure(reason="the prompt is empty")
+        return RequestFailure(reason=str(error))
+    return context if context.prompt else RequestFailure(reason="the prompt is empty")

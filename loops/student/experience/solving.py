@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from loops.student.experience.few_shot_index import Bank, Prompt
+from loops.student.experience.few_shot_index import FewShotIndex, Prompt
 from loops.student.experience.settings import SolveSettings
 from reward.features.context import Context
 from reward.grading.checks import fits_schemas
-from reward.grading.prose import content_words, speech_of, stance
+from reward.grading.prose import content_words, speech_acts, stance
 from reward.serving.best_of_n import choose, votes_of
-from toolchat.models.chat import Failure, ModelSettings, Outcome, Request, whole_reply
+from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Message, Record, Tool
 
@@ -31,13 +31,13 @@ class Solution(Record):
 class Solver:
     model: ModelSettings
     settings: SolveSettings
-    bank: Bank | None = None
+    bank: FewShotIndex | None = None
     reward_model: "RewardModel | None" = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
     """It knows each tool's risk, which a row seldom tells."""
     journal: Path | None = None
 
-    def solve(self, contexts: Sequence[Context]) -> list[Solution | Failure]:
+    def solve(self, contexts: Sequence[Context]) -> list[Solution | RequestFailure]:
         asked = [(each.tools, tuple(each.prompt)) for each in contexts]
         prompts = self.bank.aid(asked) if self.bank else [prompt for _, prompt in asked]
         drawn = self._sample(
@@ -47,17 +47,17 @@ class Solver:
             ]
         )
         results = [
-            replies if isinstance(replies, Failure) else self._vote(context, replies)
+            replies if isinstance(replies, RequestFailure) else self._vote(context, replies)
             for context, replies in zip(contexts, drawn, strict=True)
         ]
         doubtful = [at for at, each in enumerate(results) if self._may_be_needless(contexts[at], each)]
         unaided = self._sample([Request(messages=asked[at][1]) for at in doubtful])
         for at, answers in zip(doubtful, unaided, strict=True):
-            if not isinstance(answers, Failure):
+            if not isinstance(answers, RequestFailure):
                 results[at] = self._known_answer(asked[at][1], answers) or results[at]
         return results
 
-    def _sample(self, requests: Sequence[Request]) -> list[list[Message] | Failure]:
+    def _sample(self, requests: Sequence[Request]) -> list[list[Message] | RequestFailure]:
         count = self.settings.samples
         seeded = [each.model_copy(update={"seed": seed}) for each in requests for seed in range(count)]
         sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
@@ -85,9 +85,9 @@ class Solver:
         routed = reply.model_copy(update={"calls": calls})
         return routed if fits_schemas(routed, context.tools) else reply
 
-    def _may_be_needless(self, context: Context, result: Solution | Failure) -> bool:
+    def _may_be_needless(self, context: Context, result: Solution | RequestFailure) -> bool:
         """Only a look-up can be replaced by knowing, and only samples that are free to differ can agree."""
-        if isinstance(result, Failure) or self.settings.samples < 3 or not self.settings.temperature:
+        if isinstance(result, RequestFailure) or self.settings.samples < 3 or not self.settings.temperature:
             return False
         tools = [self.catalogue.get(call.name) or context.tool(call.name) for call in result.reply.calls]
         is_look_up = bool(tools) and all(tool and tool.risk == "read" for tool in tools)
@@ -98,7 +98,7 @@ class Solver:
         given = {word for message in prompt for word in content_words(message.content)}
         claims = [
             frozenset(content_words(each.content)) - given
-            if stance(each) == "states" and not speech_of(each.content).claims_success
+            if stance(each) == "states" and not speech_acts(each.content).claims_success
             else frozenset()
             for each in answers
         ]
@@ -109,8 +109,12 @@ class Solver:
         return None
 
 
-def _whole_replies(samples: Sequence[Outcome]) -> list[Message] | Failure:
+def _whole_replies(samples: Sequence[ChatResult]) -> list[Message] | RequestFailure:
     if whole := list(filter(None, map(whole_reply, samples))):
         return whole
     first = samples[0]
-    return first if isinstance(first, Failure) else Failure(reason="max_tokens cut every sample off")
+    return (
+        first
+        if isinstance(first, RequestFailure)
+        else RequestFailure(reason="max_tokens cut every sample off")
+    )

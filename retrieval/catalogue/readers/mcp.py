@@ -40,7 +40,7 @@ _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
 Runner = Callable[[Json], Any]
 
 
-class Server(BaseModel):
+class McpServer(BaseModel):
     """An entry of the `mcpServers` file that MCP clients share."""
 
     command: str = ""
@@ -67,14 +67,14 @@ class Server(BaseModel):
 
 
 @dataclass(frozen=True)
-class Listing:
+class McpToolList:
     place: str
     server: str
     tools: list[Json]
     warning: str | None
 
 
-def list_servers(target: str) -> list[Listing]:
+def list_servers(target: str) -> list[McpToolList]:
     """`target` is an address, a command, or a file of servers."""
     with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
         return [thread.submit(_list, place, server).result() for place, server in _servers(target).items()]
@@ -90,7 +90,9 @@ def calling(target: str) -> Iterator[list[tuple[str, dict[str, Runner]]]]:
 
 
 @contextmanager
-def _runners(portal: BlockingPortal, place: str, server: Server) -> Iterator[tuple[str, dict[str, Runner]]]:
+def _runners(
+    portal: BlockingPortal, place: str, server: McpServer
+) -> Iterator[tuple[str, dict[str, Runner]]]:
     # `closing` keeps the caller's error from the client, which would wrap it in an ExceptionGroup.
     with tempfile.TemporaryFile("w+", errors="replace") as log, closing(ExitStack()) as stack:
         with _explaining(place, server, log):
@@ -127,10 +129,10 @@ def _text_of(part: ContentBlock) -> str:
     return getattr(part.resource if isinstance(part, EmbeddedResource) else part, "text", "")
 
 
-def _servers(target: str) -> dict[str, Server]:
+def _servers(target: str) -> dict[str, McpServer]:
     placeholders.check_known(target, "execution.live")
     if target.startswith(("http://", "https://")):
-        return {shown_url(target): Server(url=target)}
+        return {shown_url(target): McpServer(url=target)}
     try:
         if target.endswith(".json") and (Path(target).is_file() or " " not in target):
             return _configured_servers(Path(target))
@@ -138,10 +140,10 @@ def _servers(target: str) -> dict[str, Server]:
     except ValueError as error:
         cause = "this is not an address, a command or a file of servers"
         raise InputError("mcp:", cause, 'Write it like "mcp:python server.py".') from error
-    return {shown_command([command, *arguments]): Server(command=command, args=arguments)}
+    return {shown_command([command, *arguments]): McpServer(command=command, args=arguments)}
 
 
-def _configured_servers(path: Path) -> dict[str, Server]:
+def _configured_servers(path: Path) -> dict[str, McpServer]:
     match read_document(path):
         case {"mcpServers": dict(entries)} | {"servers": dict(entries)}:
             pass
@@ -152,7 +154,7 @@ def _configured_servers(path: Path) -> dict[str, Server]:
     servers = {}
     for name, entry in entries.items():
         try:
-            server = Server.model_validate(entry)
+            server = McpServer.model_validate(entry)
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
             raise InputError(f"{path}, {name}", f"{key or 'it'} has the wrong type", "Correct it.") from None
@@ -163,13 +165,13 @@ def _configured_servers(path: Path) -> dict[str, Server]:
     return servers
 
 
-def _list(place: str, server: Server) -> Listing:
-    async def read(log: TextIO) -> Listing:
+def _list(place: str, server: McpServer) -> McpToolList:
+    async def read(log: TextIO) -> McpToolList:
         with anyio.fail_after(TIMEOUT_SECONDS):
             async with Client(_transport(server, log)) as client:
                 tools, warning = await _read_pages(client)
                 name = _name_of(client, place)
-        return Listing(place, *server.redactor()((name, tools)), warning)
+        return McpToolList(place, *server.redactor()((name, tools)), warning)
 
     with tempfile.TemporaryFile("w+", errors="replace") as log, _explaining(place, server, log):
         return anyio.run(read, log)
@@ -200,7 +202,7 @@ async def _read_pages(client: Client) -> tuple[list[Json], str | None]:
 
 
 @contextmanager
-def _explaining(place: str, server: Server, log: TextIO) -> Iterator[None]:
+def _explaining(place: str, server: McpServer, log: TextIO) -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -221,7 +223,7 @@ def _explaining(place: str, server: Server, log: TextIO) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def _transport(server: Server, log: TextIO) -> AsyncIterator[Any]:
+async def _transport(server: McpServer, log: TextIO) -> AsyncIterator[Any]:
     url = _expanded(server.url)
     headers = {name: _expanded(value) for name, value in server.headers.items()}
     if not url:

@@ -13,8 +13,8 @@ from reward.grading.consent.model import Reading, read
 from reward.grading.consent.outcomes import GIVEN, Consent, Status
 from reward.grading.consent.values import MAX_VALUES, Value, values_of
 from reward.grading.grounding.dates import Day
-from reward.grading.grounding.sources import Grounds
-from reward.grading.prose import speech_of
+from reward.grading.grounding.sources import ValueSources
+from reward.grading.prose import speech_acts
 from reward.grading.values import is_default, same_value
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import is_id_field
@@ -76,7 +76,7 @@ class Confirmation:
             _are_alike(value, peer) for peer in self._values
         )
         # A value that the user gives after a report owes nothing to those in the report.
-        is_own = self._says(answer, value) and not speech_of(self.exchange.question).asks
+        is_own = self._says(answer, value) and not speech_acts(self.exchange.question).asks
         if may_be_swapped or value.rivals_in(answer if is_own else self.exchange.text, self._values):
             return "unclear" if self._reading(value).contradiction >= MISPLACED_VALUE else "given"
         return "given"
@@ -135,8 +135,8 @@ class Confirmation:
         return Listings(self.prompt)
 
     @cached_property
-    def _grounds(self) -> Grounds:
-        return Grounds(self.prompt)
+    def _grounds(self) -> ValueSources:
+        return ValueSources(self.prompt)
 
 
 def _are_alike(value: Value, peer: Value) -> bool:

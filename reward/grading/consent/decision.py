@@ -9,7 +9,7 @@ from reward.grading.consent.exchanges import Exchange, latest_exchanges
 from reward.grading.consent.model import read
 from reward.grading.consent.outcomes import GIVEN, Consent, weakest
 from reward.grading.history import succeeded
-from reward.grading.prose import speech_of
+from reward.grading.prose import speech_acts
 from toolchat.records import Call, Message, Tool
 
 AGREES, DOES_NOT_AGREE = 0.7, 0.3
@@ -47,7 +47,7 @@ def consent_to(call: Call, tools: Sequence[Tool], prompt: Sequence[Message]) -> 
 
 def _opens_a_request(exchange: Exchange) -> bool:
     """Whether the assistant had finished with the last request, by reporting on it or declining it."""
-    speech = speech_of(exchange.question)
+    speech = speech_acts(exchange.question)
     return not speech.asks and (exchange.follows_result or speech.declines or not exchange.question)
 
 

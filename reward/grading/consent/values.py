@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from reward.grading.facts import Fact, absent, facts_of
 from reward.grading.grounding.dates import Day, days_meant, moment_of, times_meant
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.grounding.sources import Grounds, is_stated
+from reward.grading.grounding.sources import ValueSources, is_stated
 from reward.grading.grounding.text import plain
 from reward.grading.meaning import is_composed
 from toolchat.formats.fields import unquoted
@@ -47,7 +47,7 @@ class Value(NamedTuple):
         [day] = moment.days
         return f"{month_name[day.month]} {day.day}"
 
-    def is_given_by(self, text: str, grounds: Grounds) -> bool:
+    def is_given_by(self, text: str, grounds: ValueSources) -> bool:
         """Whether a text states this value, in any notation."""
         if not (moment := moment_of(self.value)):
             return grounds.gives(text, self.value, self.name, self.schema)

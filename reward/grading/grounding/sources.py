@@ -19,9 +19,9 @@ from toolchat.text.words import spaced
 MAX_VALUES = 200
 """Of one argument, only so many values are traced."""
 
-Source = Literal["user", "system", "result", "assistant", "schema"]
+ValueSource = Literal["user", "system", "result", "assistant", "schema"]
 
-_SPEAKERS: dict[str, Source] = {
+_SPEAKERS: dict[str, ValueSource] = {
     "user": "user",
     "system": "system",
     "tool": "result",
@@ -61,14 +61,14 @@ def given_text(prompt: Iterable[Message]) -> str:
     return "\n".join(message.content for message in prompt if message.role != "assistant")
 
 
-class Grounds:
+class ValueSources:
     """What a reply to this prompt can draw its values from."""
 
     def __init__(self, prompt: Sequence[Message]) -> None:
         self._prompt = prompt
 
     @cached_property
-    def texts(self) -> dict[Source, str]:
+    def texts(self) -> dict[ValueSource, str]:
         return {
             source: "\n".join(_words(message) for message in self._prompt if message.role == role)
             for role, source in _SPEAKERS.items()
@@ -82,7 +82,7 @@ class Grounds:
     def today(self) -> date | None:
         return today_in(self.texts["system"], self.everything)
 
-    def sources(self, call: Call, tool: Tool | None) -> Iterator[tuple[str, Any, Source | None]]:
+    def sources(self, call: Call, tool: Tool | None) -> Iterator[tuple[str, Any, ValueSource | None]]:
         """Each scalar of a call, with its argument and its source. None means that it is made up."""
         properties = tool.properties if tool else {}
         for argument, whole in call.arguments.items():
@@ -94,7 +94,7 @@ class Grounds:
     def ungrounded(self, call: Call, tool: Tool | None) -> list[str]:
         return list(dict.fromkeys(name for name, _, source in self.sources(call, tool) if source is None))
 
-    def source_of(self, value: Any, name: str, schema: Json) -> Source | None:
+    def source_of(self, value: Any, name: str, schema: Json) -> ValueSource | None:
         if value is None or isinstance(value, bool):
             return "schema"
         for source, text in self.texts.items():

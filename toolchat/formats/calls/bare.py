@@ -10,7 +10,7 @@ from toolchat.formats.calls.objects import (
     ARGUMENT_KEYS,
     NAME_KEYS,
     WRAPPER_KEYS,
-    Attempt,
+    CallAttempt,
     calls_in,
     parts_of,
     wrapper_key,
@@ -56,7 +56,7 @@ def end_of_brackets(text: str, start: int) -> int:
     return len(text)
 
 
-def read_whole(text: str, tools: Sequence[Tool]) -> list[Attempt]:
+def read_whole(text: str, tools: Sequence[Tool]) -> list[CallAttempt]:
     """For a text that is meant to hold calls and nothing else."""
     with suppress(Unreadable):
         return calls_in(decode_json(text), text)
@@ -68,7 +68,7 @@ def read_whole(text: str, tools: Sequence[Tool]) -> list[Attempt]:
     ]
 
 
-def read_piece(piece: str, tools: Sequence[Tool]) -> list[Attempt]:
+def read_piece(piece: str, tools: Sequence[Tool]) -> list[CallAttempt]:
     """For a piece that is known to be meant as calls."""
     try:
         if _IS_JSON.match(piece):
@@ -78,7 +78,7 @@ def read_piece(piece: str, tools: Sequence[Tool]) -> list[Attempt]:
         return [MalformedCall(raw=piece, reason=str(error))]
 
 
-def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> list[Attempt]:
+def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> list[CallAttempt]:
     """Nothing, if the piece is only data or code. Amid prose, it takes more to count as a call."""
     known = {tool.name for tool in tools}
     if _IS_JSON.match(piece):

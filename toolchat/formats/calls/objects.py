@@ -10,7 +10,7 @@ from toolchat.formats.fields import first_key, first_of
 from toolchat.formats.unread import check_read, unread, unread_key
 from toolchat.records import Call, Json, MalformedCall
 
-Attempt = Call | MalformedCall
+CallAttempt = Call | MalformedCall
 
 NAME_KEYS = ("name", "tool_name", "tool", "function", "action")
 ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "action_input", "tool_input", "params")
@@ -22,7 +22,7 @@ REMARK_KEYS = (*THOUGHT_KEYS, "content")
 _LABEL_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, *_ID_KEYS, *THOUGHT_KEYS}
 
 
-def read_call(name: object, arguments: object, raw: str) -> Attempt:
+def read_call(name: object, arguments: object, raw: str) -> CallAttempt:
     """One call from its parts. `arguments` is an object, or an object written as JSON text."""
     if not isinstance(name, str) or not name:
         return MalformedCall(raw=raw, reason="the call has no name")
@@ -36,7 +36,7 @@ def read_call(name: object, arguments: object, raw: str) -> Attempt:
     return Call(name=name, arguments=arguments)
 
 
-def read_calls(source: str, raw: str, decode: Callable[[str], Any] = decode_json) -> list[Attempt]:
+def read_calls(source: str, raw: str, decode: Callable[[str], Any] = decode_json) -> list[CallAttempt]:
     """Return the calls in the text of one stored call, or of a list of them."""
     try:
         value = decode(source)
@@ -45,7 +45,7 @@ def read_calls(source: str, raw: str, decode: Callable[[str], Any] = decode_json
     return stored_calls(value, raw)
 
 
-def stored_calls(value: Any, raw: str | None = None) -> list[Attempt]:
+def stored_calls(value: Any, raw: str | None = None) -> list[CallAttempt]:
     """Return the calls that a program has stored. Raises `Unreadable` if content would be left over."""
     if isinstance(value, list) and value:
         return [call for entry in value for call in stored_calls(entry, raw)]
@@ -77,7 +77,7 @@ def check_arguments_read(entry: Json, arguments_key: str, read: Sequence[str]) -
     check_read("a call", entry, known, numbers=True)
 
 
-def calls_in(value: Any, raw: str | None = None) -> list[Attempt]:
+def calls_in(value: Any, raw: str | None = None) -> list[CallAttempt]:
     """Return the calls that a model wrote: one, a list, or whatever wraps either. A stray key spoils one."""
     if isinstance(value, list) and value:
         return [call for entry in value for call in calls_in(entry, raw)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import Attempt, read_call
+from toolchat.formats.calls.objects import CallAttempt, read_call
 from toolchat.formats.calls.python import NAME, decode_json_or_python
 from toolchat.records import Call, Json, MalformedCall, Tool
 
@@ -23,7 +23,7 @@ _AROUND_VALUES = re.compile(r"\s*<(arguments|parameters)>(.*)</\1>\s*", re.DOTAL
 
 def read_element(
     text: str, name: str, tag: str, span: tuple[int, int], tools: Sequence[Tool]
-) -> tuple[Attempt, int]:
+) -> tuple[CallAttempt, int]:
     """The call whose opening tag lies at `span`, and where it ends."""
     start, position = span
     closing = f"</{tag}>"
@@ -39,14 +39,14 @@ def read_element(
     return _typed_call(name, values, tools) if values else read_call(name, rest, text[start:end]), end
 
 
-def read_attributes(name: str, attributes: str, raw: str, tools: Sequence[Tool]) -> Attempt:
+def read_attributes(name: str, attributes: str, raw: str, tools: Sequence[Tool]) -> CallAttempt:
     values = re.findall(rf'({NAME})="([^"]*)"', attributes)
     if len(dict(values)) < len(values):
         return MalformedCall(raw=raw, reason="an argument is given twice")
     return _typed_call(name, dict(values), tools)
 
 
-def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> Attempt | None:
+def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> CallAttempt | None:
     """From `NAME<arg_key>…` or `<name>NAME</name><arguments>…`. None if it is neither."""
     if not (found := _NAME_FIRST.match(body)):
         return None

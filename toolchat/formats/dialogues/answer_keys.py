@@ -7,7 +7,7 @@ from toolchat.errors import Unreadable
 from toolchat.formats.calls.objects import check_arguments_read, read_call, stored_calls
 from toolchat.formats.calls.python import read_python_calls
 from toolchat.formats.dialogues.chat import read_messages
-from toolchat.formats.dialogues.conversation import Conversation, Result, as_text
+from toolchat.formats.dialogues.conversation import Conversation, UnlinkedResult, as_text
 from toolchat.formats.fields import first_key, mapping, sequence, text
 from toolchat.formats.replies import assistant_message
 from toolchat.records import Call, Json, Message, Tool
@@ -43,7 +43,7 @@ def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation
         pending = [placeholder for result in results for placeholder in result.values()]
         if any(value in pending for _, value in leaves(arguments)):
             conversation.add(assistant_message("", calls))
-            conversation.add_results([Result(as_text(result)) for result in results])
+            conversation.add_results([UnlinkedResult(as_text(result)) for result in results])
             calls, results = [], []
         placeholders = sequence(step.get("responses") or [], "responses")
         fields = outputs.get(name, [])

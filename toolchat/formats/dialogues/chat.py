@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import ARGUMENT_KEYS, Attempt, read_calls, stored_calls
+from toolchat.formats.calls.objects import ARGUMENT_KEYS, CallAttempt, read_calls, stored_calls
 from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.dialogues import hermes
-from toolchat.formats.dialogues.conversation import Conversation, Result, as_text, split_thought
+from toolchat.formats.dialogues.conversation import Conversation, UnlinkedResult, as_text, split_thought
 from toolchat.formats.dialogues.parts import content_parts, read_content, read_result_content
 from toolchat.formats.fields import first_key, first_of, mapping, sequence, text, unquoted
 from toolchat.formats.replies import assistant_message
@@ -85,7 +85,7 @@ def _is_result(turn: Json, calls_in_text: bool) -> bool:
     return role == "tool" or (calls_in_text and role == "user" and hermes.is_results(content_of(turn)))
 
 
-def _results(turn: Json, conversation: Conversation, calls_in_text: bool) -> list[Result]:
+def _results(turn: Json, conversation: Conversation, calls_in_text: bool) -> list[UnlinkedResult]:
     content = content_of(turn)
     if calls_in_text and hermes.is_results(content):
         _check_turn(turn)
@@ -93,7 +93,7 @@ def _results(turn: Json, conversation: Conversation, calls_in_text: bool) -> lis
     return [_result(turn, conversation)]
 
 
-def _result(node: Json, conversation: Conversation) -> Result:
+def _result(node: Json, conversation: Conversation) -> UnlinkedResult:
     """Return what a tool's message, or a `tool_result` block, holds."""
     key = _content_key(node)
     echoes = [
@@ -106,7 +106,7 @@ def _result(node: Json, conversation: Conversation) -> Result:
     if node.get("is_error"):
         conversation.report("a result's `is_error` flag was dropped, and its text kept")
     words, parts = read_result_content(node.get(key))
-    return Result(words, first_of(node, *_CALL_ID_KEYS), first_of(node, "name", "tool_name"), parts)
+    return UnlinkedResult(words, first_of(node, *_CALL_ID_KEYS), first_of(node, "name", "tool_name"), parts)
 
 
 def _read_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> None:
@@ -173,12 +173,12 @@ def _thought(block: Json) -> str:
     return text(block.get("thinking"), "thinking")
 
 
-def _calls(entry: Json) -> list[Attempt]:
+def _calls(entry: Json) -> list[CallAttempt]:
     function = entry.get("function")
     return stored_calls(entry | {"function": unquoted(function)} if isinstance(function, str) else entry)
 
 
-def _calls_in_text(words: str) -> tuple[str, list[Attempt]]:
+def _calls_in_text(words: str) -> tuple[str, list[CallAttempt]]:
     if fenced := _FENCED_CALLS.fullmatch(words.strip()):
         return "", read_calls(fenced[1], words, decode_json_or_python)
     return hermes.read_reply(words)

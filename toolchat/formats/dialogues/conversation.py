@@ -16,7 +16,7 @@ _THOUGHT = re.compile(r"<think>\n?(.*?)\n?</think>\n{0,2}", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Result:
+class UnlinkedResult:
     content: str
     call_id: Any = None
     tool: Any = None
@@ -38,7 +38,7 @@ class Conversation:
         if message.attempts_call:
             self._caller, self._unanswered = message, list(range(len(message.calls)))
 
-    def add_results(self, results: Sequence[Result]) -> None:
+    def add_results(self, results: Sequence[UnlinkedResult]) -> None:
         """Add the results. Each finds its call by id, else by the tool's name, else by its turn."""
         if not (self._caller or self.takes_stray_results):
             raise Unreadable("a tool result comes before any call")
@@ -62,11 +62,11 @@ class Conversation:
         branch._caller, branch._unanswered = self._caller, list(self._unanswered)
         return branch
 
-    def _shared_out(self, result: Result, count: int) -> list[Result]:
+    def _shared_out(self, result: UnlinkedResult, count: int) -> list[UnlinkedResult]:
         """ShareGPT has one observation for all of a turn's calls."""
         listed = unquoted(result.content)
         if isinstance(listed, list) and len(listed) == count and not result.parts:
-            return [Result(as_text(each)) for each in listed]
+            return [UnlinkedResult(as_text(each)) for each in listed]
         self.report("one result stood for several calls, and each was given all of it")
         return [result] * count
 
@@ -94,7 +94,7 @@ def results_in_call_order(messages: Sequence[Message]) -> list[Message]:
     return [messages[at] for *_, at in sorted(keys)]
 
 
-def _position(result: Result, caller: Message, unanswered: list[int]) -> int | None:
+def _position(result: UnlinkedResult, caller: Message, unanswered: list[int]) -> int | None:
     if result.call_id and caller.call_ids:
         return next((at for at in unanswered if caller.call_ids[at] == str(result.call_id)), None)
     named = (at for at in unanswered if caller.calls[at].name == result.tool) if result.tool else ()

@@ -9,7 +9,12 @@ from typing import Any
 from toolchat.errors import Unreadable
 from toolchat.formats.calls.objects import read_calls
 from toolchat.formats.calls.python import decode_json_or_python
-from toolchat.formats.dialogues.conversation import Result, as_text, results_in_call_order, with_thought
+from toolchat.formats.dialogues.conversation import (
+    UnlinkedResult,
+    as_text,
+    results_in_call_order,
+    with_thought,
+)
 from toolchat.formats.dialogues.sharegpt import turn_row
 from toolchat.formats.fields import unquoted
 from toolchat.formats.openai import tool_row
@@ -81,7 +86,7 @@ def is_results(content: Any) -> bool:
     return isinstance(content, str) and content.lstrip().startswith("<tool_response>")
 
 
-def read_results(content: str) -> list[Result]:
+def read_results(content: str) -> list[UnlinkedResult]:
     if _RESULT_TAG.sub("", content).strip():
         raise Unreadable("a message has text beside its <tool_response> tags, which cannot be read")
     return [
@@ -89,11 +94,11 @@ def read_results(content: str) -> list[Result]:
     ]
 
 
-def _read_result(body: str) -> Result:
+def _read_result(body: str) -> UnlinkedResult:
     match unquoted(body):
         case {"name": str(tool), "content": content, **others} if not others:
-            return Result(as_text(content), tool=tool)
-    return Result(body)
+            return UnlinkedResult(as_text(content), tool=tool)
+    return UnlinkedResult(body)
 
 
 def write_hermes(transcript: Transcript) -> Json:

@@ -30,7 +30,7 @@ _TOOL_KEYS = ("tools", "functions", "function", "api", "api_list")
 
 
 @dataclass(frozen=True)
-class Entry:
+class DialogueRow:
     place: str
     transcript: Transcript
     notes: tuple[Note, ...]
@@ -64,7 +64,7 @@ class Companions:
         return [value for value in values if isinstance(value, dict)]
 
 
-def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
+def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
     """For each row, its transcript or the reason that it was skipped."""
     by_name = {name: tool for tool in catalogue for name in (tool.original_name, tool.name) if name}
     companions = Companions(path, by_name)
@@ -79,7 +79,7 @@ def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[Ent
             yield Note(kind="skipped", place=row.place, cause=str(error))
         else:
             notes = (Note(kind="simplified", place=row.place, cause=each) for each in dict.fromkeys(causes))
-            yield Entry(row.place, transcript, tuple(notes), row.value)
+            yield DialogueRow(row.place, transcript, tuple(notes), row.value)
 
 
 def read_transcript(value: Any, report: Report, companions: Companions | None = None) -> Transcript:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from toolchat.errors import InputError, Unreadable
-from toolchat.formats.dialogues.reading import Entry, is_dialogue, read_transcript, read_transcripts
+from toolchat.formats.dialogues.reading import DialogueRow, is_dialogue, read_transcript, read_transcripts
 from toolchat.formats.held_out import HELD_OUT, held_out_files, without_held_out_rows
 from toolchat.formats.rows import LINE_SUFFIXES, Row, read_rows
 from toolchat.formats.unread import scalars
@@ -20,12 +20,12 @@ _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]*))?(?::(\w+))?")
 """OWNER/NAME, then perhaps :CONFIG, then perhaps :SPLIT."""
 
 
-def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
+def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
     """For each row, its transcript or why it was skipped. `catalogue` serves rows that list no tools."""
     return _at_least_one(_entries(dialogue_files(source), catalogue), source)
 
 
-def read_training_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[Entry | Note]:
+def read_training_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
     """As `read_dialogues`, but validation and test rows are skipped where they lie among others."""
     files, left_out = training_files(source)
     entries = without_held_out_rows(_entries(files, catalogue), lambda entry: entry.row)
@@ -40,14 +40,14 @@ def training_files(source: str) -> tuple[list[Path], list[Note]]:
     return [file for file in files if file not in held_out], notes
 
 
-def _entries(files: Iterable[Path], catalogue: Sequence[Tool]) -> Iterator[Entry | Note]:
+def _entries(files: Iterable[Path], catalogue: Sequence[Tool]) -> Iterator[DialogueRow | Note]:
     return (entry for file in files for entry in read_transcripts(file, catalogue))
 
 
-def _at_least_one(entries: Iterable[Entry | Note], source: str) -> Iterator[Entry | Note]:
+def _at_least_one(entries: Iterable[DialogueRow | Note], source: str) -> Iterator[DialogueRow | Note]:
     first_skip, has_dialogue = None, False
     for entry in entries:
-        has_dialogue |= isinstance(entry, Entry)
+        has_dialogue |= isinstance(entry, DialogueRow)
         first_skip = first_skip or (entry if isinstance(entry, Note) else None)
         yield entry
     if not has_dialogue:
@@ -55,20 +55,20 @@ def _at_least_one(entries: Iterable[Entry | Note], source: str) -> Iterator[Entr
         raise InputError(source, f"there are no dialogues{why}", _EXPECTED)
 
 
-def readable_entries(sources: Iterable[str]) -> Iterator[Entry]:
+def readable_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:
     for source in sources:
-        yield from (entry for entry in read_dialogues(source) if isinstance(entry, Entry))
+        yield from (entry for entry in read_dialogues(source) if isinstance(entry, DialogueRow))
 
 
-def evaluation_entries(sources: Iterable[str]) -> Iterator[Entry]:
+def evaluation_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:
     """Yield the rows that training data must not overlap. In an unreadable one, any text is a request."""
     for source in sources:
         rows = (row for file in dialogue_files(source) for row in read_rows(file))
         entries = (row if isinstance(row, Note) else _evaluation_entry(row) for row in rows)
-        yield from (entry for entry in _at_least_one(entries, source) if isinstance(entry, Entry))
+        yield from (entry for entry in _at_least_one(entries, source) if isinstance(entry, DialogueRow))
 
 
-def _evaluation_entry(row: Row) -> Entry | Note:
+def _evaluation_entry(row: Row) -> DialogueRow | Note:
     try:
         transcript = read_transcript(row.value, lambda _: None)
     except Unreadable as error:
@@ -78,7 +78,7 @@ def _evaluation_entry(row: Row) -> Entry | Note:
             Message(role="user", content=text) for text in scalars(row.value) if isinstance(text, str)
         )
         transcript = Transcript(tools=(), messages=tuple(requests))
-    return Entry(row.place, transcript, (), row.value)
+    return DialogueRow(row.place, transcript, (), row.value)
 
 
 def is_hub_id(source: str, base: Path = Path()) -> bool:
