@@ -319,7 +319,7 @@ def test_an_earlier_run_that_is_resumed_from_its_saved_config_loses_no_value(ear
 
 @pytest.mark.slow
 def test_an_earlier_runs_secrets_are_not_published_or_sent_to_review(tmp_path):
-    with tarfile.open(Path(__file__).parents[1] / "stored/1.tar.xz") as archive:
+    with tarfile.open(Path(__file__).parents[2] / "stored/1.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(tmp_path)
     run, field = tmp_path / "run", '"X-Api-Key":{"type":"string","default":"CANARYdefault1"},'
