@@ -30,14 +30,14 @@ from loops.corrections import Corrections
 from loops.evaluation.metrics import compute_metrics, evaluate_model
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
-from loops.evolution.probing import GradedAttempt, student_trials
+from loops.evolution.probing import GradedAttempt, probe_student
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.stages.index import tool_splits
 from loops.stages.stage import Round
-from loops.student.rewards import by_rules
+from loops.student.rewards import rule_rewarder
 from loops.student.settings import StudentSettings
-from loops.student.training import teach
+from loops.student.training import train_student
 from loops.student.training_data import TrainingData
 from retrieval.search.index import ToolIndex
 from reward.faults.table import inject_faults
@@ -148,7 +148,7 @@ def labels(options: argparse.Namespace) -> None:
                 GradedAttempt(row.cases()[-1], reply, grade if isinstance(grade, Grade) else None)
             )
         _, rulings = check_disputed_labels(
-            student_trials(regraded), {name: row for name, (row, _) in rows.items()}, check, 1
+            probe_student(regraded), {name: row for name, (row, _) in rows.items()}, check, 1
         )
         replacements = Corrections(rulings).replacements
         unsure = {each.dialogue_id for each in rulings if each.outcome == "unsure"}
@@ -219,7 +219,11 @@ def filtering(options: argparse.Namespace) -> None:
         print(f"{name}: {fmean(each.id in correct for each in rows):.1%} of {len(rows)} rows are correct")
         folder = options.out / name.replace(" ", "-") / "student"
         if not folder.exists():
-            print(teach(base, TrainingData(rows, []), lambda: by_rules(last.config.grading), 0, folder)[0])
+            print(
+                train_student(
+                    base, TrainingData(rows, []), lambda: rule_rewarder(last.config.grading), 0, folder
+                )[0]
+            )
         taught = base.model_copy(update={"model": str(folder)})
         _show_exam(name, _sit(taught, cases, last, options.out), last.setup.dialogues())
 

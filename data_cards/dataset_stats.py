@@ -9,7 +9,7 @@ from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.records import Json, Split
 
-Labeller = Literal["rules", "models", "people", "source"]
+LabelledBy = Literal["rules", "models", "people", "source"]
 _WRITERS = {
     PHRASING_WRITER: "a program",
     TEMPLATE_WRITER: "a program, after a seed",
@@ -30,7 +30,7 @@ class DatasetStats:
 
     dialogues: Counter[Split] = field(default_factory=Counter)
     pairs: Counter[Split] = field(default_factory=Counter)
-    labellers: Counter[Labeller] = field(default_factory=Counter)
+    labellers: Counter[LabelledBy] = field(default_factory=Counter)
     writers: Counter[str] = field(default_factory=Counter)
     origins: Counter[str] = field(default_factory=Counter)
     actions: Counter[str] = field(default_factory=Counter)
@@ -87,7 +87,7 @@ def writer_of(provenance: Json) -> str:
     return _WRITERS.get(provenance["writer"]) or public_name(provenance["writer"])
 
 
-def labeller_of(provenance: Json) -> Labeller:
+def labeller_of(provenance: Json) -> LabelledBy:
     """Who had the last word on a dialogue's replies. A log's checks name the tiers that labelled it."""
     checks = set(provenance["checks"])
     if checks & {"review", "label_review"}:

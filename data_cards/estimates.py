@@ -7,7 +7,7 @@ from data_cards.record import Rate, RunRecord
 from reward.model.accuracy import Accuracy
 
 Measure = Literal["correct", "exact_calls", "no_call", "breaks_policy"]
-Role = Literal["baseline", "earlier", "kept"]
+EstimateRole = Literal["baseline", "earlier", "kept"]
 _BASELINES = {"heuristic": "heuristic", "schema_only": "schema check", "length": "longer reply"}
 
 
@@ -18,10 +18,10 @@ class Estimate:
     low: float
     high: float
     count: int
-    role: Role = "baseline"
+    role: EstimateRole = "baseline"
 
     @classmethod
-    def of(cls, name: str, found: Rate | Accuracy, role: Role = "baseline") -> Self:
+    def of(cls, name: str, found: Rate | Accuracy, role: EstimateRole = "baseline") -> Self:
         share, count = (
             (found.share, found.count) if isinstance(found, Rate) else (found.accuracy, found.pairs)
         )
@@ -35,7 +35,7 @@ class Estimate:
         return f"{self.share:.1%} ({100 * self.low:.0f}-{100 * self.high:.0f})"
 
 
-def reward_models_of(run: RunRecord) -> dict[int, Estimate]:
+def reward_model_estimates(run: RunRecord) -> dict[int, Estimate]:
     return {
         each.round: Estimate.of(
             f"round {each.round}",
@@ -47,12 +47,12 @@ def reward_models_of(run: RunRecord) -> dict[int, Estimate]:
     }
 
 
-def baselines_of(run: RunRecord) -> list[Estimate]:
+def baseline_estimates(run: RunRecord) -> list[Estimate]:
     metrics = run.rounds[0].metrics
     return [Estimate.of(name, getattr(metrics, key)) for key, name in _BASELINES.items()]
 
 
-def exams_of(run: RunRecord, measure: Measure) -> dict[int, Estimate]:
+def student_estimates(run: RunRecord, measure: Measure) -> dict[int, Estimate]:
     """Under 0 is the untrained student's."""
     rates = {each.round: getattr(each.exam, measure) for each in (run.setup, *run.rounds) if each.exam}
     return {

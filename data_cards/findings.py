@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from data_cards.dataset_stats import DatasetStats
-from data_cards.estimates import Estimate, baselines_of, exams_of, reward_models_of
+from data_cards.estimates import Estimate, baseline_estimates, reward_model_estimates, student_estimates
 from data_cards.record import RunRecord
 from data_cards.report_data import ReportData
 
@@ -37,9 +37,9 @@ def is_the_data_good(run: RunRecord, census: DatasetStats) -> ReportFinding:
 
 def did_the_loop_help(run: RunRecord) -> ReportFinding:
     """A difference counts only where two intervals do not overlap."""
-    models, exams = reward_models_of(run), exams_of(run, "correct")
+    models, exams = reward_model_estimates(run), student_estimates(run, "correct")
     first, best = models[1], models[run.best_round or 1]
-    baseline = max(baselines_of(run), key=lambda each: each.share)
+    baseline = max(baseline_estimates(run), key=lambda each: each.share)
     grounds = [f"The reward model ranks {best} of the test pairs rightly, and the best baseline {baseline}."]
     changes = {}
     if best is not first:

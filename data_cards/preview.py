@@ -13,7 +13,7 @@ _MAX_RESULT, _TOOLS_SHOWN = 160, 4
 _MOST = 0.5
 
 
-class Lengths(Record):
+class PromptLengths(Record):
     """Of the prompts that one model would get, in tokens."""
 
     role: str
@@ -31,7 +31,7 @@ class Preview(Record):
     """The dialogues of the whole run, held-out ones included."""
     estimate: dict[str, Usage]
     """By model. What a judge is asked depends on the students, and is left out."""
-    lengths: list[Lengths]
+    lengths: list[PromptLengths]
     advice: dict[str, list[str]]
     """For each thing that an overlay should do, the tools that need it."""
 

@@ -15,7 +15,7 @@ RowKind = Literal["dialogues", "pairs"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
 
-class Source(Record):
+class RecipeSource(Record):
     role: str
     name: str
     licence: str = ""
@@ -25,8 +25,8 @@ class Source(Record):
 class Recipe(Record):
     """What the run was made from, with no path, address or command of the user's."""
 
-    sources: list[Source]
-    models: list[Source]
+    sources: list[RecipeSource]
+    models: list[RecipeSource]
     config: Json
     choices: Json
     """The part of `config` that differs from the defaults."""

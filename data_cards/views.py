@@ -7,7 +7,13 @@ from rich.table import Table
 
 from data_cards import findings
 from data_cards.dataset_stats import DatasetStats
-from data_cards.estimates import Estimate, Measure, baselines_of, exams_of, reward_models_of
+from data_cards.estimates import (
+    Estimate,
+    Measure,
+    baseline_estimates,
+    reward_model_estimates,
+    student_estimates,
+)
 from data_cards.record import Counts, RunRecord
 from data_cards.report_data import SPLITS, ReportData, public_name
 from data_cards.review import review_lines
@@ -59,7 +65,7 @@ def view_of(dossier: ReportData) -> dict[str, Any]:
         "review": list(review_lines(run.review.model_copy(update={"refused": [], "audit_errors": None}))),
         "decontamination": list(findings.decontamination_of(dossier)),
         "limits": list(findings.limits_of(dossier, census)),
-        "reward_results": [*reward_models_of(run).values(), *baselines_of(run)],
+        "reward_results": [*reward_model_estimates(run).values(), *baseline_estimates(run)],
         "student_results": _student_results(run),
         "breakdowns": _breakdowns(dossier),
         "funnel": _funnel(run),
@@ -78,7 +84,7 @@ def _sizes(run: RunRecord, census: DatasetStats) -> Grid:
 
 
 def _student_results(run: RunRecord) -> dict[str, list[Estimate]]:
-    exams = {title: list(exams_of(run, measure).values()) for measure, title in _MEASURES.items()}
+    exams = {title: list(student_estimates(run, measure).values()) for measure, title in _MEASURES.items()}
     return {title: estimates for title, estimates in exams.items() if len(estimates) > 1}
 
 

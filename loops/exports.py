@@ -110,4 +110,4 @@ def _finished(last: Round, stage: str) -> list[Round]:
 def _tools(last: Round) -> Iterable[Tool]:
     tools = last.setup["index"].rows(Tool)
     explored = _finished(last, "explore") if last.config.experience else []
-    return map(FewShotIndex.load(explored[-1].bank).attach, tools) if explored else tools
+    return map(FewShotIndex.load(explored[-1].bank).with_tool_examples, tools) if explored else tools

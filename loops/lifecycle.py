@@ -1,10 +1,10 @@
 """What opens a run, and what follows a finished stage or round, wherever they run."""
 
 from data_cards.record import RunRecord
-from loops.evolution.diversity import narrowing
+from loops.evolution.diversity import narrowing_warning
 from loops.exports import export
 from loops.reporting import write_report
-from loops.review.exchange import await_answers, exchange
+from loops.review.sync import sync_review_queue, wait_for_responses
 from loops.run.config import Config
 from loops.run.fingerprint import upgrade_markers
 from loops.run.folder import RunFolder
@@ -29,7 +29,7 @@ def open_run(config: Config, folder: RunFolder) -> Config:
 def close_stage(stage: Stage, round: Round) -> None:
     write_summary(round.config, round.folder)
     if stage is evolve.STAGE:
-        exchange(round.desk)  # People can start while the student is trained.
+        sync_review_queue(round.desk)  # People can start while the student is trained.
 
 
 def close_round(round: Round, *, has_changed: bool) -> bool:
@@ -38,9 +38,9 @@ def close_round(round: Round, *, has_changed: bool) -> bool:
     summary = write_summary(config, folder)
     is_last = round.number == (summary.rounds[-1].round if summary.has_plateaued else config.rounds)
     if is_last:
-        exchange(round.desk, is_quiet=has_changed)
+        sync_review_queue(round.desk, is_quiet=has_changed)
         if has_changed:
-            await_answers(round.desk, round.number)
+            wait_for_responses(round.desk, round.number)
     if is_last or has_changed:
         export(round, summary)
         folder.export_stamp(round.number).touch()
@@ -51,5 +51,5 @@ def close_round(round: Round, *, has_changed: bool) -> bool:
 
 def _warn_if_narrowed(summary: RunRecord, number: int) -> None:
     first, latest = summary.rounds[0].diversity, summary.rounds[number - 1].diversity
-    if first and latest and (warning := narrowing(first, latest)):
+    if first and latest and (warning := narrowing_warning(first, latest)):
         console.print(f"The data is narrowing: {warning}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from data_cards.preview import Lengths, Preview
+from data_cards.preview import Preview, PromptLengths
 from loops import preflight
 from loops.executors.shard import run_shard
 from loops.run.config import Config
@@ -124,7 +124,7 @@ def _prompt_text(case: Case) -> str:
     return "\n".join(row["content"] for row in with_tools_as_text(case.prompt, case.tools))
 
 
-def _lengths(config: Config, cases: list[Case]) -> Iterator[Lengths]:
+def _lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths]:
     if not cases:
         return
     yield _measured(
@@ -139,14 +139,14 @@ def _lengths(config: Config, cases: list[Case]) -> Iterator[Lengths]:
             )
 
 
-def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | None) -> Lengths:
+def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | None) -> PromptLengths:
     counts = list(map(estimate_tokens, texts))
     if tokenizer:
         from transformers import AutoTokenizer
 
         counts = list(map(len, AutoTokenizer.from_pretrained(tokenizer)(texts, verbose=False).input_ids))
     over = sum(count > limit for count in counts) / len(counts) if limit else 0
-    return Lengths(role=role, median=round(median(counts)), longest=max(counts), limit=limit, over=over)
+    return PromptLengths(role=role, median=round(median(counts)), longest=max(counts), limit=limit, over=over)
 
 
 def _reward_text(case: Case) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from data_cards.hub.cards import Cards, Product, repos_of
-from data_cards.hub.parquet import Part, write_parts
-from data_cards.hub.scan import Scan
-from data_cards.hub.upload import HubRepository, Published, list_contents
+from data_cards.hub.parquet import DatasetPart, write_parts
+from data_cards.hub.scan import UploadScan
+from data_cards.hub.upload import HubRepository, Published, write_contents_file
 from loops.executors.slurm.queue import check_no_jobs
 from loops.reporting import open_dossier
 from loops.review.store import ReviewStore
@@ -52,7 +52,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         withheld = [] if release.has_evaluation_files else list(config.held_out.files)
         imports = [found for found in imports_of(config, folder) if found.split not in withheld]
         _check_imports(imports, config, folder, release)
-        scan = Scan(config.privacy or PrivacySettings())
+        scan = UploadScan(config.privacy or PrivacySettings())
         with folder.outputs.writing_folder(folder.hub) as root:
             products = _pack(
                 Cards(dossier, release.repo, release.licence, withheld), imports, folder, scan, root
@@ -60,7 +60,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
             scan.read_files(root)
             _check_keys(scan, release.allowed)
             for product in products:
-                list_contents(root / product, is_scrubbed=not roles_by_treatment(imports)["raw"])
+                write_contents_file(root / product, is_scrubbed=not roles_by_treatment(imports)["raw"])
             _list_personal_data(scan, root / _LISTING)
         _check_personal_data(scan, imports, folder.hub / _LISTING, release)
         if withheld:
@@ -86,7 +86,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
 
 
 def _pack(
-    cards: Cards, imports: Sequence[Import], folder: RunFolder, scan: Scan, root: Path
+    cards: Cards, imports: Sequence[Import], folder: RunFolder, scan: UploadScan, root: Path
 ) -> list[Product]:
     dossier, data = cards.dossier, root / "dataset"
     parts = write_parts(dossier, data, cards.withheld)
@@ -108,7 +108,7 @@ def _pack(
     return list(texts)
 
 
-def _check_keys(scan: Scan, allowed: Sequence[str]) -> None:
+def _check_keys(scan: UploadScan, allowed: Sequence[str]) -> None:
     found = {key: place for key, place in scan.keys.items() if key.fingerprint not in allowed}
     if not found:
         return
@@ -139,7 +139,9 @@ def _check_history(
     repository: HubRepository, last_round: int, withheld: Sequence[Split], imports: Sequence[Import]
 ) -> None:
     """Refuse to make a repository public if an earlier commit holds what this one keeps out."""
-    withheld_files = {Part(config, split).path for config in ("sft", "preferences") for split in withheld}
+    withheld_files = {
+        DatasetPart(config, split).path for config in ("sft", "preferences") for split in withheld
+    }
     has_scrubbed = {found.treatment for found in imports} - {"public"} == {"scrubbed"}
     if not (withheld or has_scrubbed):
         return
@@ -153,13 +155,15 @@ def _check_history(
             raise InputError(repository.target.repo, cause, "Name another --repo.")
 
 
-def _list_personal_data(scan: Scan, listing: Path) -> None:
+def _list_personal_data(scan: UploadScan, listing: Path) -> None:
     if scan.personal:
         finds = scan.personal.items()
         write_rows(listing, ({"kind": kind, "text": text, "place": place} for (kind, text), place in finds))
 
 
-def _check_personal_data(scan: Scan, imports: Sequence[Import], listing: Path, release: Release) -> None:
+def _check_personal_data(
+    scan: UploadScan, imports: Sequence[Import], listing: Path, release: Release
+) -> None:
     """Made-up phone numbers look like real ones, so only imported text in public is a reason to stop."""
     if not scan.personal:
         return

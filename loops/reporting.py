@@ -3,7 +3,7 @@
 from itertools import zip_longest
 
 from data_cards.report.page import report_page
-from data_cards.report_data import Recipe, ReportData, Source, public_name
+from data_cards.report_data import Recipe, RecipeSource, ReportData, public_name
 from loops.published_config import published
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
@@ -32,9 +32,11 @@ def write_report(config: Config, folder: RunFolder) -> None:
 
 
 def _recipe(config: Config, folder: RunFolder) -> Recipe:
-    def source(role: str, name: str, declared: str = "") -> Source:
+    def source(role: str, name: str, declared: str = "") -> RecipeSource:
         shown = public_name(name)
-        return Source(role=role, name=shown, licence=config.licenses.get(shown, without_url_keys(declared)))
+        return RecipeSource(
+            role=role, name=shown, licence=config.licenses.get(shown, without_url_keys(declared))
+        )
 
     [index] = folder.stage(SETUP, "index").markers()
     catalogues = zip_longest(config.tools, index.facts.get("licences", ()), fillvalue="")

@@ -9,8 +9,8 @@ from huggingface_hub import DatasetCardData, EvalResult, ModelCardData
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.dataset_stats import DatasetStats
-from data_cards.estimates import exams_of, reward_models_of
-from data_cards.hub.parquet import Part
+from data_cards.estimates import reward_model_estimates, student_estimates
+from data_cards.hub.parquet import DatasetPart
 from data_cards.hub.scan import KINDS_SOUGHT
 from data_cards.report_data import SPLITS, ReportData
 from data_cards.views import view_of
@@ -73,7 +73,9 @@ class Cards:
     def __post_init__(self) -> None:
         self._view = view_of(self.dossier)
 
-    def dataset(self, parts: Sequence[Part], found: dict[str, int], imports: dict[str, list[str]]) -> str:
+    def dataset(
+        self, parts: Sequence[DatasetPart], found: dict[str, int], imports: dict[str, list[str]]
+    ) -> str:
         """`found` counts the scan's finds by kind. `imports` lists the imported text by its treatment."""
         census: DatasetStats = self._view["census"]
         rows = sum(
@@ -110,7 +112,7 @@ class Cards:
     def reward(self) -> str:
         run = self.dossier.run
         result = self._result(
-            "text-classification", "preferences", reward_models_of(run)[run.best_round or 1].share
+            "text-classification", "preferences", reward_model_estimates(run)[run.best_round or 1].share
         )
         metadata = self._model("reward", "reward backbone", [result], tags=[*_TAGS, "reward-model"])
         training = self.dossier.round(run.best_round or 1).training
@@ -118,7 +120,7 @@ class Cards:
 
     def student(self, serve_command: str) -> str:
         run = self.dossier.run
-        exam = exams_of(run, "correct").get(run.best_student or 0)
+        exam = student_estimates(run, "correct").get(run.best_student or 0)
         results = [self._result("text-generation", "sft", exam.share)] if exam else []
         kinds = {"library_name": "transformers", "pipeline_tag": "text-generation"}
         metadata = self._model("student", "student", results, tags=_TAGS, **kinds)

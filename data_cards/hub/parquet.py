@@ -52,7 +52,7 @@ _COLUMNS = {
 }
 
 
-class Part(NamedTuple):
+class DatasetPart(NamedTuple):
     config: str
     split: Split
 
@@ -65,18 +65,20 @@ class Part(NamedTuple):
             yield from batch.to_pylist()
 
 
-def write_parts(dossier: ReportData, folder: Path, withheld: Collection[Split]) -> list[Part]:
+def write_parts(dossier: ReportData, folder: Path, withheld: Collection[Split]) -> list[DatasetPart]:
     """Write each config's splits, but no dialogue or pair of a `withheld` one, and return those written.
 
     `datasets` refuses an empty split, so one gets no file.
     """
-    tables: dict[Part, Iterable[Json]] = {}
+    tables: dict[DatasetPart, Iterable[Json]] = {}
     for split in SPLITS:
-        tables[Part("tools", split)] = _tools(dossier, split)
+        tables[DatasetPart("tools", split)] = _tools(dossier, split)
         if split not in withheld:
-            tables[Part("dialogues", split)] = map(_dialogue, dossier.rows("dialogues", split))
-            tables[Part("sft", split)] = chain.from_iterable(map(_turns, dossier.rows("dialogues", split)))
-            tables[Part("preferences", split)] = map(_pair, dossier.rows("pairs", split))
+            tables[DatasetPart("dialogues", split)] = map(_dialogue, dossier.rows("dialogues", split))
+            tables[DatasetPart("sft", split)] = chain.from_iterable(
+                map(_turns, dossier.rows("dialogues", split))
+            )
+            tables[DatasetPart("preferences", split)] = map(_pair, dossier.rows("pairs", split))
     written = [part for part, rows in tables.items() if _write(rows, folder / part.path, part.config)]
     return sorted(written, key=lambda part: list(_COLUMNS).index(part.config))
 

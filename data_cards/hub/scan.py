@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from data_cards.hub.keys import Key, KeyFinder
-from data_cards.hub.parquet import Part
+from data_cards.hub.parquet import DatasetPart
 from synth.drafts import TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.formats.fields import unquoted
@@ -28,7 +28,7 @@ _SPOKEN = ("messages", "prompt", "completion", "chosen", "rejected", "descriptio
 _RESERVED_ADDRESS = re.compile(r"[@.](?:example(?:\.(?:com|org|net))?|test|invalid)$", re.IGNORECASE)
 
 
-class Scan:
+class UploadScan:
     """Each find is kept with the first place that holds it."""
 
     def __init__(self, privacy: PrivacySettings) -> None:
@@ -42,7 +42,7 @@ class Scan:
     def personal_counts(self) -> dict[str, int]:
         return dict(Counter(each.kind for each in self.personal).most_common())
 
-    def read_parts(self, folder: Path, parts: Sequence[Part]) -> None:
+    def read_parts(self, folder: Path, parts: Sequence[DatasetPart]) -> None:
         """Dialogues come first, and a turn's or a pair's prompt then counts as its dialogue did."""
         for part in parts:
             for row in track(part.rows(folder), f"scanning {part.path}"):

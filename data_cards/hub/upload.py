@@ -54,7 +54,7 @@ class Published(Record):
     has_changed: bool = False
 
 
-def list_contents(folder: Path, *, is_scrubbed: bool) -> None:
+def write_contents_file(folder: Path, *, is_scrubbed: bool) -> None:
     files = {}
     for path in sorted(each for each in folder.rglob("*") if each.is_file()):
         with path.open("rb") as file:

@@ -27,7 +27,7 @@ class EvalRun(NamedTuple):
     outcomes: list[TaskResult]
 
 
-def sit_all(
+def evaluate_models(
     models: Mapping[str, ModelSettings],
     dialogues: Sequence[Dialogue],
     catalogue: Sequence[Tool],
@@ -45,7 +45,7 @@ def sit_all(
         yield name, EvalRun(attempts, play_tasks(model, dialogues, catalogue, config.grading))
 
 
-def compared(
+def compare_runs(
     models: Mapping[str, ModelSettings], sittings: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]
 ) -> Comparison:
     credits = {name: _credits(sitting, dialogues) for name, sitting in sittings.items()}

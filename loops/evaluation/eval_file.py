@@ -14,7 +14,7 @@ from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, Action, Dialogue, Note, Reject, Split, Tool, Transcript
 
 
-def read_frozen(
+def read_eval_file(
     source: str,
     split: Split,
     catalogue: Sequence[Tool],

@@ -7,7 +7,7 @@ from statistics import fmean
 from data_cards.record import Exam, Rate
 from loops.evaluation.robustness import rate_of, robustness_of
 from loops.evolution.probing import GradedAttempt
-from loops.student.asking import is_refusal, probe
+from loops.student.asking import greedy_replies, is_refusal
 from loops.student.promotion import ValidationMetrics
 from reward.grading.policy import breaches
 from reward.grading.prose import stance
@@ -27,7 +27,7 @@ def evaluate_model(
     """Return an attempt for each case, but for those whose request was refused for its content."""
     replies = [
         (case, result if isinstance(result, Reply) else None)
-        for case, result in zip(cases, probe(student, cases, journal), strict=True)
+        for case, result in zip(cases, greedy_replies(student, cases, journal), strict=True)
         if not is_refusal(result)
     ]
     given = [(case, reply.message) for case, reply in replies if reply]
@@ -59,7 +59,7 @@ def is_right(attempt: GradedAttempt) -> bool:
     return attempt.grade is not None and attempt.grade.correct
 
 
-def standing_of(attempts: Sequence[GradedAttempt]) -> ValidationMetrics | None:
+def validation_metrics(attempts: Sequence[GradedAttempt]) -> ValidationMetrics | None:
     calling = [each for each in attempts if each.reply and each.reply.message.calls]
     if not attempts:
         return None

@@ -24,7 +24,9 @@ class _NamedAtServer(ModelSettings):
     """Journals ignore `base_url`, and would give two servers' models of one name each other's replies."""
 
 
-def contestants(config: Config, run: RunFolder | None, named: Sequence[str]) -> dict[str, ModelSettings]:
+def models_to_compare(
+    config: Config, run: RunFolder | None, named: Sequence[str]
+) -> dict[str, ModelSettings]:
     """The first is the one that the others are held against."""
     models: dict[str, ModelSettings | None] = {"base": config.student}
     if run and config.student:

@@ -36,7 +36,7 @@ class Composition:
     focus: list[Focus]
 
 
-def compose(
+def compose_next_round(
     trials: Sequence[ProbeResult],
     dialogues: Mapping[str, Dialogue],
     repaired: Sequence[Dialogue],
@@ -70,7 +70,7 @@ def compose(
     )
 
 
-def amend(
+def add_reviewed_failures(
     mix: Composition,
     failures: Sequence[FailedCase],
     void: Container[str],

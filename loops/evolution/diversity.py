@@ -15,7 +15,7 @@ SAMPLE = 200
 NARROWED = 0.75
 
 
-class DiversityGauge:
+class DiversityTracker:
     def __init__(self) -> None:
         self._tools: Counter[str] = Counter()
         self._sample: list[Dialogue] = []
@@ -39,7 +39,7 @@ class DiversityGauge:
         )
 
 
-def narrowing(first: Diversity, latest: Diversity) -> str | None:
+def narrowing_warning(first: Diversity, latest: Diversity) -> str | None:
     for name in ("effective_tools", "distinct_phrases"):
         before, now = getattr(first, name), getattr(latest, name)
         if now < NARROWED * before:

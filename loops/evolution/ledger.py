@@ -11,7 +11,7 @@ from synth.sampling_weights import SamplingWeights, feed_edge, look_alike_edge
 from synth.tasks.expansion import catalogue_name
 from toolchat.records import ACTIONS, Case, Dialogue, Perturbation
 
-Kind = Literal["tool", "edge", "perturbation", "fault", "action"]
+LedgerKind = Literal["tool", "edge", "perturbation", "fault", "action"]
 
 MEMORY = 0.5
 """What the previous round's counts are worth. The model has moved on since."""
@@ -21,7 +21,7 @@ PRIOR_TRIES = 3
 """What has had few tries is judged as if it also had this many at its kind's failure rate."""
 
 
-def record_outcomes(
+def update_ledger(
     earlier: Iterable[LedgerEntry],
     trials: Sequence[ProbeResult],
     dialogues: Mapping[str, Dialogue],
@@ -46,13 +46,13 @@ def record_outcomes(
     ]
 
 
-def steer(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
+def sampling_weights_of(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
     """The two models have an equal say."""
     votes: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for entry in ledger:
         votes[entry.kind][entry.name].append(entry.weight)
 
-    def weights(kind: Kind) -> dict[str, float]:
+    def weights(kind: LedgerKind) -> dict[str, float]:
         return {name: round(geometric_mean(each), 3) for name, each in votes[kind].items()}
 
     return SamplingWeights(
@@ -76,7 +76,7 @@ def has_result(case: Case) -> bool:
 
 def _subjects(
     trial: ProbeResult, dialogue: Dialogue, student_faults: Iterable[str]
-) -> Iterator[tuple[Kind, str, Mastery]]:
+) -> Iterator[tuple[LedgerKind, str, Mastery]]:
     case, state = trial.case, trial.state
     wanted = list(dict.fromkeys(catalogue_name(case, call.name) for call in case.turn.wanted))
     yield "action", case.action, state

@@ -43,7 +43,7 @@ class ProbeResult:
         return self.state in ("failed", "undecided")
 
 
-def student_trials(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
+def probe_student(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
     return [
         ProbeResult(
             "student",
@@ -58,7 +58,7 @@ def student_trials(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
     ]
 
 
-def reward_trials(margins: Iterable[Margin]) -> list[ProbeResult]:
+def probe_reward_model(margins: Iterable[Margin]) -> list[ProbeResult]:
     return [
         ProbeResult(
             "reward_model",
@@ -72,7 +72,7 @@ def reward_trials(margins: Iterable[Margin]) -> list[ProbeResult]:
     ]
 
 
-def with_borderline(trials: Sequence[ProbeResult], share: float) -> list[ProbeResult]:
+def mark_borderline(trials: Sequence[ProbeResult], share: float) -> list[ProbeResult]:
     """Calls and words are ranked apart. There are many right ways to word a reply, so each is less likely."""
     groups: dict[tuple[Learner, bool], list[tuple[float, int]]] = defaultdict(list)
     for at, trial in enumerate(trials):

@@ -9,7 +9,7 @@ from loops.logs.ballots import Camp, Poll
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Label, Log, Tier
 from loops.logs.remedies import remedy_for
-from loops.review.routing import injected_rivals
+from loops.review.routing import injected_pairs
 from loops.run.config import Config
 from reward.grading.actions import turn_of
 from reward.grading.policy import UNCLEAR_CONSENT
@@ -223,7 +223,7 @@ def with_reference(case: Case, reply: Message, alternatives: Sequence[Message] =
 
 def synthetic_negative(case: Case, reply: Message) -> Message:
     """Something to set beside a reply that has no rival. The case that it is made for takes it for right."""
-    return injected_rivals(with_reference(case, reply), seeded(case.id, "foil"))[0].rejected.message
+    return injected_pairs(with_reference(case, reply), seeded(case.id, "foil"))[0].rejected.message
 
 
 def _by_checks(poll: Poll) -> _Decision | None:

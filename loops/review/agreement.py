@@ -7,7 +7,7 @@ from typing import get_args
 from data_cards.record import Rate, ReviewReport
 from loops.evaluation.robustness import rate_of
 from loops.evolution.label_check import Tier
-from loops.review.annotation_tasks import AnnotationTask, meanings
+from loops.review.annotation_tasks import AnnotationTask, choice_meanings
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, flaw_of, read_correction, review_of
 from toolchat.errors import Unreadable
@@ -19,7 +19,7 @@ def report_of(cases: Mapping[str, HardCase], sheets: Sequence[AnnotationTask]) -
     audited, hard = ([each for each in decided if each.hard.is_audit == side] for side in (True, False))
     # By meaning, not by letter. The letters are random, and would make chance look like a coin's toss.
     votes = {
-        sheet.id: [meanings(sheet.id)[each.choice] for each in sheet.labels if each.choice]
+        sheet.id: [choice_meanings(sheet.id)[each.choice] for each in sheet.labels if each.choice]
         for sheet in sheets
         if len(sheet.labels) > 1
     }

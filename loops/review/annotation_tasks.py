@@ -64,15 +64,17 @@ class AnnotationTask(Record):
         return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
 
 
-def meanings(case_id: str) -> dict[ReviewerChoice, Right]:
+def choice_meanings(case_id: str) -> dict[ReviewerChoice, Right]:
     """What each choice says of this case. Its order is a coin's toss, and the same every time."""
     sides: list[Right] = ["first", "second"]
     a, b = seeded("order", case_id).sample(sides, 2)
     return {"A": a, "B": b, "tie": "both", "both_wrong": "neither"}
 
 
-def sheet_of(hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False) -> AnnotationTask:
-    case, meant = hard.case, meanings(hard.id)
+def annotation_task_of(
+    hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False
+) -> AnnotationTask:
+    case, meant = hard.case, choice_meanings(hard.id)
     sides = {"first": as_shown(case.reference), "second": as_shown(hard.rival.message)}
     favoured = hard.opinions.get("judge") or hard.opinions.get("reward_model")
     suggestion = next((choice for choice, right in meant.items() if right == favoured), None)

@@ -22,7 +22,7 @@ _ENTITIES = {ord(each): f"&#{ord(each)};" for each in "\n\r$"}
 _TOKEN = re.compile(r"\w+|\s+|.")
 
 
-class Span(NamedTuple):
+class DiffSpan(NamedTuple):
     text: str
     differs: bool
 
@@ -32,20 +32,20 @@ def page_of(sheet: AnnotationTask) -> str:
     page = _PAGE.render(
         prompt=sheet.prompt,
         omitted=sheet.omitted,
-        replies=marked(as_typed(sheet.a), as_typed(sheet.b)),
+        replies=diff_spans(as_editable_text(sheet.a), as_editable_text(sheet.b)),
         tools=sorted(sheet.tools, key=lambda tool: tool.name not in called),
         called=called,
     )
     return page.replace("\n", " ")
 
 
-def as_typed(message: Message) -> str:
+def as_editable_text(message: Message) -> str:
     """In a form that a reviewer can copy, edit and send back as a correction."""
     parts = [message.content, *map(_call, message.calls), *(each.raw for each in message.malformed)]
     return "\n".join(filter(None, parts))
 
 
-def marked(first: str, second: str) -> tuple[list[Span], list[Span]]:
+def diff_spans(first: str, second: str) -> tuple[list[DiffSpan], list[DiffSpan]]:
     a, b = _TOKEN.findall(first), _TOKEN.findall(second)
     matcher = SequenceMatcher(a=a, b=b)
     blocks = matcher.get_matching_blocks()
@@ -57,9 +57,9 @@ def marked(first: str, second: str) -> tuple[list[Span], list[Span]]:
     )
 
 
-def _spans(tokens: Sequence[str], shared: set[int]) -> list[Span]:
+def _spans(tokens: Sequence[str], shared: set[int]) -> list[DiffSpan]:
     runs = groupby(range(len(tokens)), key=lambda at: at not in shared)
-    return [Span("".join(tokens[at] for at in run), differs) for differs, run in runs]
+    return [DiffSpan("".join(tokens[at] for at in run), differs) for differs, run in runs]
 
 
 def _call(call: Call) -> str:
@@ -93,5 +93,5 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
-_TEMPLATES.filters |= {"as_typed": as_typed, "constraints": _constraints}
+_TEMPLATES.filters |= {"as_editable_text": as_editable_text, "constraints": _constraints}
 _PAGE = _TEMPLATES.get_template("page.jinja")

@@ -17,7 +17,7 @@ _REMEDY = "Each row should be as `toolhone review export` wrote it, but for its 
 
 
 @dataclass(frozen=True)
-class Queue:
+class ReviewQueue:
     path: Path
 
     def read(self) -> dict[str, AnnotationTask]:

@@ -8,8 +8,8 @@ from itertools import groupby, islice
 from operator import itemgetter
 from random import Random
 
+from loops.review.candidates import ReviewCandidates, injected_pair
 from loops.review.cases import HardCase, Reason
-from loops.review.doubts import Doubts, injected_pair
 from reward.faults.table import FAULT_NAMED, inject_faults
 from synth.phrasing.assistant import AssistantLines
 from synth.verification.overlap import Wordings
@@ -29,7 +29,7 @@ _WORTH: dict[Reason, float] = {
 }
 
 
-class Router:
+class ReviewSelector:
     """Over a whole run, it asks about a dialogue once."""
 
     def __init__(
@@ -51,14 +51,13 @@ class Router:
         for pair in (each for each in pairs if each.case.id in by_case):
             by_case[pair.case.id].append(pair)
         return [
-            self._take(rng.choice(by_case[case.id] or injected_rivals(case, rng)), ["audit"])
-            for case in drawn
+            self._take(rng.choice(by_case[case.id] or injected_pairs(case, rng)), ["audit"]) for case in drawn
         ]
 
-    def hardest(self, doubts: Doubts, count: int) -> list[HardCase]:
+    def hardest(self, doubts: ReviewCandidates, count: int) -> list[HardCase]:
         return list(islice(self._by_worth(doubts), count))
 
-    def _by_worth(self, doubts: Doubts) -> Iterator[HardCase]:
+    def _by_worth(self, doubts: ReviewCandidates) -> Iterator[HardCase]:
         """Reasons add up, and each is worth less with every case, so that none crowds out the rest."""
         worth: dict[str, dict[Reason, float]] = defaultdict(dict)
         pairs: dict[str, Pair] = {}
@@ -93,7 +92,7 @@ class Router:
         self._wordings.add(_wording(case))
 
 
-def injected_rivals(case: Case, rng: Random) -> list[Pair]:
+def injected_pairs(case: Case, rng: Random) -> list[Pair]:
     """Silence is the last resort. Only the label is under test, so any rival will do."""
     made = inject_faults(case, AssistantLines(), rng.getrandbits(31))
     spoken = [injected_pair(case, fault, reply) for fault, reply in made if fault.name != "empty_reply"]

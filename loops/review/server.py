@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import httpx
 
-from loops.review.queue import Queue
+from loops.review.queue import ReviewQueue
 from toolchat.errors import InputError, WorkError
 from toolchat.progress import track
 
@@ -42,7 +42,7 @@ class ArgillaServer:
             raise InputError(URL, "this is not an address", "Start it with http:// or https://.")
         return cls(url.rstrip("/"), key, workspace)
 
-    def push(self, queue: Queue) -> tuple[int, str | None]:
+    def push(self, queue: ReviewQueue) -> tuple[int, str | None]:
         """Only what the server lacks. Returns how many that was, and the address for reviewers."""
         from loops.review.form import record_of, settings_for
 
@@ -60,7 +60,7 @@ class ArgillaServer:
         # Unless it is told to sort, Argilla shuffles the records for each user.
         return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode?sort=metadata.position.asc"
 
-    def pull(self, queue: Queue) -> int | None:
+    def pull(self, queue: ReviewQueue) -> int | None:
         """How many cases have a new or changed response. None if the server has no such dataset."""
         from loops.review.form import response_of
 

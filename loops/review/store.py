@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from data_cards.record import ReviewReport
 from loops.review.agreement import report_of
-from loops.review.annotation_tasks import AnnotationTask, sheet_of
+from loops.review.annotation_tasks import AnnotationTask, annotation_task_of
 from loops.review.cases import HardCase
-from loops.review.queue import Queue
+from loops.review.queue import ReviewQueue
 from loops.review.settings import ReviewSettings
 from loops.review.verdicts import Review, review_of
 from loops.run.files import digest, write_lines
@@ -22,16 +22,16 @@ class ReviewStore:
     settings: ReviewSettings
 
     @property
-    def queue(self) -> Queue:
-        return Queue(self.folder.review_queue)
+    def queue(self) -> ReviewQueue:
+        return ReviewQueue(self.folder.review_queue)
 
-    def collect(self) -> Queue:
+    def collect(self) -> ReviewQueue:
         """Add the cases of every finished evolve stage to the queue."""
         stages = [self.folder.stage(at + 1, "evolve") for at in range(self.folder.last_round_begun())]
         found = (each for stage in stages for each in stage.rows(HardCase, "hard_cases.jsonl"))
         return self.add(found, self._own_name())
 
-    def add(self, found: Iterable[HardCase], dataset: str) -> Queue:
+    def add(self, found: Iterable[HardCase], dataset: str) -> ReviewQueue:
         """`dataset` is its name in Argilla, unless the settings give one."""
         with self.queue.editing() as sheets:
             known = self.cases()
@@ -41,7 +41,9 @@ class ReviewStore:
                 )
             dataset, redact = self.settings.dataset or dataset, Redactor(keys_in_catalogue(self.folder))
             for name, hard in (known | new).items():
-                sheet = sheet_of(hard, dataset, self.settings.reviewers, suggests=self.settings.suggestions)
+                sheet = annotation_task_of(
+                    hard, dataset, self.settings.reviewers, suggests=self.settings.suggestions
+                )
                 sheets[name] = redact(sheet).with_responses(sheets[name].responses if name in sheets else ())
         return self.queue
 

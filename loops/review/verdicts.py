@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from loops.evolution.repairs import relabelled
-from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, meanings
+from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, choice_meanings
 from loops.review.cases import HardCase
 from reward.grading import rules
 from reward.grading.checks import violations
@@ -91,7 +91,7 @@ def review_of(hard: HardCase, sheet: AnnotationTask) -> Review | None:
     votes = [each for each in corrections if each or choice != "both_wrong"]
     return Review(
         hard=hard,
-        right=meanings(hard.id)[choice],
+        right=choice_meanings(hard.id)[choice],
         reviewers=count,
         correction=_commonest(votes),
         faults=tuple(dict.fromkeys(fault for each in majority for fault in each.faults)),
@@ -111,7 +111,7 @@ def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | Non
         raise Unreadable(flaw)
     sides = {"first": case.reference, "second": hard.rival.message}
     if same := {side for side, message in sides.items() if message.calls == reply.calls}:
-        if same & {right := meanings(hard.id)[response.choice]} or right == "both":
+        if same & {right := choice_meanings(hard.id)[response.choice]} or right == "both":
             return None
         raise Unreadable("it repeats a reply that was marked wrong")
     return Message(role="assistant", calls=reply.calls)

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from data_cards.ledger import LedgerEntry
 from loops.corrections import Corrections
-from loops.evolution.composition import compose
+from loops.evolution.composition import compose_next_round
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import check_labels
 from loops.evolution.label_decisions import LabelDecision
-from loops.evolution.ledger import record_outcomes, steer
+from loops.evolution.ledger import sampling_weights_of, update_ledger
 from loops.evolution.probing import (
     Learner,
     Mastery,
     ProbeResult,
-    reward_trials,
-    student_trials,
-    with_borderline,
+    mark_borderline,
+    probe_reward_model,
+    probe_student,
 )
 from loops.run.streams import batches
 from loops.stages.grade import greedy_attempts
@@ -45,7 +45,7 @@ def evolve(shard: Shard) -> Iterator[Output]:
     own = (pair for pair in round["pair"].rows(Pair) if pair.case.dialogue_id in dialogues)
     pairs = sorted(own, key=lambda pair: seeded(config.seed, round.number, pair.case.id).random())
     margins = model_margins(model, pairs[: settings.probe_pairs])
-    probes = [*student_trials(greedy_attempts(round, round.cases())), *reward_trials(margins)]
+    probes = [*probe_student(greedy_attempts(round, round.cases())), *probe_reward_model(margins)]
 
     check = partial(
         check_labels,
@@ -58,14 +58,16 @@ def evolve(shard: Shard) -> Iterator[Output]:
     trials, rulings = check_disputed_labels(
         probes, dialogues, check, round.number, settled, trusts_seeds=config.seeds.trusted
     )
-    trials, corrections = with_borderline(trials, settings.borderline), Corrections(rulings)
+    trials, corrections = mark_borderline(trials, settings.borderline), Corrections(rulings)
 
     past = round.previous["evolve"].rows(LedgerEntry, "ledger.jsonl") if round.previous else ()
-    ledger = record_outcomes(past, trials, dialogues, settings.focus)
+    ledger = update_ledger(past, trials, dialogues, settings.focus)
     repaired = list(filter(None, corrections.replacements.values()))
     rng = seeded(config.seed, round.number, "compose")
-    mix = compose(trials, dialogues, repaired, config.dialogues, settings, rng)
-    steering = steer(ledger).model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
+    mix = compose_next_round(trials, dialogues, repaired, config.dialogues, settings, rng)
+    steering = sampling_weights_of(ledger).model_copy(
+        update={"seeds": mix.seeds, "expansions": mix.expansions}
+    )
 
     queued = hard_cases(shard, probes, rulings, margins, model)
     has_failures = bool(repaired) or any(each.state == "failed" for each in trials)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from loops.evaluation.metrics import compute_metrics, evaluate_model, standing_of
+from loops.evaluation.metrics import compute_metrics, evaluate_model, validation_metrics
 from loops.run.folder import SETUP
 from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.student.asking import REFUSED, asked_of
+from loops.student.asking import REFUSED, cases_to_answer
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject
@@ -17,7 +17,7 @@ def examine(shard: Shard) -> Iterator[Output]:
     round, config = shard.round, shard.round.config
     student, cases = round.student, list(round.setup.cases())
     assert student
-    asked = asked_of(student, cases, config.seed)
+    asked = cases_to_answer(student, cases, config.seed)
     if round.number == SETUP:  # It has answered these already, to give the held-out pairs real mistakes.
         attempts = greedy_attempts(round, cases)
     else:
@@ -33,7 +33,7 @@ def examine(shard: Shard) -> Iterator[Output]:
     attempted = {attempt.case.id for attempt in attempts}
     results += [Reject(id=case.id, reason=REFUSED) for case in asked if case.id not in attempted]
     exam = compute_metrics(attempts, round.setup.dialogues())
-    standing = standing_of([each for each in attempts if each.case.split == "validation"])
+    standing = validation_metrics([each for each in attempts if each.case.split == "validation"])
     facts = {
         "exam": exam.model_dump(),
         "validation": standing and standing.accuracy,

@@ -10,9 +10,9 @@ from loops.run.files import writing_folder
 from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.student.experience.exploration import Exploration, Explorer, banked, imagine
-from loops.student.experience.few_shot_index import FewShotIndex, Solved, solved_in
-from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_than, learn_route
+from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
+from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
+from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
 from loops.student.experience.settings import ExperienceSettings
 from retrieval.search.index import ToolIndex
 from reward.grading.checks import schema_violations
@@ -40,13 +40,13 @@ def explore(shard: Shard) -> Iterator[Output]:
         index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), SamplingWeights()
     )
     bank = inherited_bank(round) or FewShotIndex.empty(index.embedder, settings)
-    bank = bank.holding(_verified(round, bank, index.tools), settings.per_tool)
+    bank = bank.rebuilt_from(_verified(round, bank, index.tools), settings.per_tool)
 
     weights = next(round["evolve"].rows(SamplingWeights, "steering.jsonl")).tools
     weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
     weak = sorted(weak, key=lambda name: (-weights[name], name))[: settings.tools]
     results: list[Exploration | Reject] = []
-    found: list[Solved] = []
+    found: list[SolvedExample] = []
     skipped = []
     model = config.teacher or (inherited_student(round) if "student" in config.roles else None)
     if weak and model:
@@ -57,7 +57,7 @@ def explore(shard: Shard) -> Iterator[Output]:
             f"exploring: {'there is no teacher or student' if weak else 'no tool is weaker than the rest'}"
         ]
 
-    bank = bank.holding([*bank.examples, *found], settings.per_tool)
+    bank = bank.rebuilt_from([*bank.examples, *found], settings.per_tool)
     bank = replace(bank, routes=list(_routes(shard, planner, bank, settings)))
     with writing_folder(round.bank) as folder:
         bank.save(folder)
@@ -65,11 +65,11 @@ def explore(shard: Shard) -> Iterator[Output]:
     yield Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
 
 
-def _verified(round: Round, bank: FewShotIndex, tools: Mapping[str, Tool]) -> list[Solved]:
+def _verified(round: Round, bank: FewShotIndex, tools: Mapping[str, Tool]) -> list[SolvedExample]:
     """What the bank has, and what the round adds, unless label checking has cast doubt on it."""
     rulings = round["evolve"].rows(LabelDecision, "rulings.jsonl")
     doubted = {each.dialogue_id for each in rulings if each.outcome not in ("prediction_wrong", "both_right")}
-    candidates = [*bank.examples, *filter(None, map(solved_in, round["verify"].rows(Dialogue)))]
+    candidates = [*bank.examples, *filter(None, map(solved_example_of, round["verify"].rows(Dialogue)))]
     # A seed dialogue may bring a tool of its own, under the name of one of ours.
     return [
         each
@@ -90,13 +90,13 @@ def _imagined(
     return [
         plan
         for tool in tools
-        for plan in imagine(tool, settings.trials, planner, remembered, seed, round.number)
+        for plan in sample_novel_plans(tool, settings.trials, planner, remembered, seed, round.number)
     ]
 
 
 def _try_out(
     shard: Shard, plans: list[Plan], explorer: Explorer, bank: FewShotIndex
-) -> tuple[list[Exploration | Reject], list[Solved]]:
+) -> tuple[list[Exploration | Reject], list[SolvedExample]]:
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
     written = write_dialogues(plans, Studio(config.agent_prompt, writer, journal=explorer.journal))
@@ -110,9 +110,9 @@ def _try_out(
         [(each.cases()[0], days[each.provenance.plan or ""]) for each in dialogues], bank
     )
     found = [
-        banked(exploration, dialogue.provenance.writer)
+        as_solved_example(exploration, dialogue.provenance.writer)
         for dialogue, exploration in zip(dialogues, explored, strict=True)
-        if exploration.is_solved and solved_in(dialogue)
+        if exploration.is_solved and solved_example_of(dialogue)
     ]
     return [*explored, *(each for each in (*written, *verified) if isinstance(each, Reject))], found
 
@@ -121,14 +121,16 @@ def _routes(
     shard: Shard, planner: Planner, bank: FewShotIndex, settings: ExperienceSettings
 ) -> Iterator[Route]:
     round, tools = shard.round, planner.catalogue.callable
-    if not (dear := {name: rivals for name, tool in tools.items() if (rivals := cheaper_than(tool, tools))}):
+    if not (
+        dear := {name: rivals for name, tool in tools.items() if (rivals := cheaper_equivalents(tool, tools))}
+    ):
         return
     earlier = {route.tool: route for route in bank.routes}
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
     with executing(round.config.execution, shard.journal("explore"), privacy) as executor:
         for name, rivals in dear.items():
             seed = content_id(round.config.seed, round.number, "route")
-            plans = imagine(name, CALLS_PER_ROUND, planner, (), seed, round.number)
+            plans = sample_novel_plans(name, CALLS_PER_ROUND, planner, (), seed, round.number)
             calls = [(plan.needs[0].steps[0].arguments, plan.today) for plan in plans]
             yield learn_route(tools[name], rivals, calls, executor, earlier.get(name), settings.adequate)
 

@@ -7,7 +7,7 @@ from loops.evolution.probing import GradedAttempt
 from loops.run.folder import SETUP, RunFolder
 from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage
-from loops.student.asking import asked_of, is_refusal, reply_id
+from loops.student.asking import cases_to_answer, is_refusal, reply_id
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
@@ -43,7 +43,11 @@ def grade(shard: Shard) -> Iterator[Output]:
 def greedy_attempts(round: Round, cases: Iterable[Case]) -> list[GradedAttempt]:
     """Return the first student's attempts at the cases that it was asked, unless the request was refused."""
     student = next(iter(round.config.students), None)
-    asked = {reply_id(case): case for case in asked_of(student, cases, round.config.seed)} if student else {}
+    asked = (
+        {reply_id(case): case for case in cases_to_answer(student, cases, round.config.seed)}
+        if student
+        else {}
+    )
     replies = {each.id: each for each in round["sample"].rows(Reply) if each.id in asked} if asked else {}
     graded = round["grade"].rows(GradedReply) if asked else ()
     grades = {each.reply.id: each.grade for each in graded if each.reply.id in asked}

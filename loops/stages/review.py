@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from loops.evolution.composition import Composition, FailedCase, Focus, amend
-from loops.review.exchange import await_answers, exchange
+from loops.evolution.composition import Composition, FailedCase, Focus, add_reviewed_failures
+from loops.review.sync import sync_review_queue, wait_for_responses
 from loops.review.verdicts import Review
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.sampling_weights import SamplingWeights
@@ -16,8 +16,8 @@ _COMPOSED = ("steering", "carried", "focus")
 def review(shard: Shard) -> Iterator[Output]:
     round, last = shard.round, shard.round.previous
     assert last
-    exchange(round.desk)
-    await_answers(round.desk, last.number)
+    sync_review_queue(round.desk)
+    wait_for_responses(round.desk, last.number)
     reviews, applied = round.desk.reviews(), {each.hard.id: each for each in last.reviews()}
     new = [each for each in reviews if each.hard.id not in applied or _says_more(each, applied[each.hard.id])]
 
@@ -25,7 +25,7 @@ def review(shard: Shard) -> Iterator[Output]:
     steering = next(evolved.rows(SamplingWeights, "steering.jsonl"))
     carried, focus = evolved.rows(Dialogue, "carried.jsonl"), evolved.rows(Focus, "focus.jsonl")
     cleared = {each.hard.dialogue.id for each in new if each.right == "both"}
-    mix = amend(
+    mix = add_reviewed_failures(
         Composition(list(carried), steering.seeds, steering.expansions, list(focus)),
         list(filter(None, map(_failure, new))),
         {*last.corrections(reviews).replacements, *cleared},

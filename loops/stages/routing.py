@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from loops.corrections import Corrections
 from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.probing import ProbeResult
-from loops.review import doubts
+from loops.review import candidates
 from loops.review.cases import HardCase
 from loops.review.opinions import with_opinions
-from loops.review.routing import Router
+from loops.review.routing import ReviewSelector
 from loops.run.folder import StageFolder
 from loops.run.streams import by_case
 from loops.stages.stage import Round, Shard
@@ -36,7 +36,7 @@ def hard_cases(
     round, config, budget = shard.round, shard.round.config, shard.round.config.review.budget
     accepted, filtered = round.dialogues(), _filtered(round)
     earlier = (each for stage in _earlier(round) for each in stage.rows(HardCase, "hard_cases.jsonl"))
-    router = Router(round.number, lambda name: filtered.get(name) or accepted[name], earlier)
+    router = ReviewSelector(round.number, lambda name: filtered.get(name) or accepted[name], earlier)
 
     rng = seeded(config.seed, round.number, "audit")
     overturned = Corrections(rulings).replacements
@@ -48,10 +48,10 @@ def hard_cases(
         rng,
     )
 
-    found = doubts.doubts_of_label_check(trials, rulings) | doubts.doubts_of_margins(margins)
+    found = candidates.from_label_check(trials, rulings) | candidates.from_margins(margins)
     found["judge_flips"] += _ungraded_on_a_flip(round)
-    found["no_reply_right"] = list(doubts.unsolved(round.cases(), round["grade"].rows(GradedReply)))
-    found["filtered_by_model"] = list(doubts.filtered(list(filtered.values())[:budget], model))
+    found["no_reply_right"] = list(candidates.unsolved_pairs(round.cases(), round["grade"].rows(GradedReply)))
+    found["filtered_by_model"] = list(candidates.filtered_pairs(list(filtered.values())[:budget], model))
     queued = router.hardest(found, budget - len(audit))
     for each in audit:  # Spread out, so that a queue that is left half done still has a fair audit.
         queued.insert(rng.randint(0, len(queued)), each)

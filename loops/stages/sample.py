@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from loops.run.streams import batches
 from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.stage import Output, Shard, Stage
-from loops.student.asking import asked_of, probe, sample_more
+from loops.student.asking import cases_to_answer, greedy_replies, sample_extra_replies
 from loops.student.experience.few_shot_index import FewShotIndex
 from reward.faults.table import inject_faults
 from synth.phrasing.assistant import AssistantLines
@@ -47,9 +47,9 @@ def _student_replies(
     students = [*filter(None, [inherited_student(round)]), *round.config.extra_students]
     by_case = defaultdict(list)
     for position, student in enumerate(students):
-        asked = asked_of(student, cases, seed)
-        greedy = zip(asked, probe(student, asked, journal, position), strict=True)
-        for case, result in (*greedy, *sample_more(student, asked, journal, position, seed, bank)):
+        asked = cases_to_answer(student, cases, seed)
+        greedy = zip(asked, greedy_replies(student, asked, journal, position), strict=True)
+        for case, result in (*greedy, *sample_extra_replies(student, asked, journal, position, seed, bank)):
             by_case[case.id].append(result)
     return by_case
 

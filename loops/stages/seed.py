@@ -5,7 +5,7 @@ from functools import cache
 from itertools import filterfalse, islice
 from pathlib import Path
 
-from loops.evolution.composition import Composition, FailedCase, amend
+from loops.evolution.composition import Composition, FailedCase, add_reviewed_failures
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, weights_of
 from loops.logs.training_data import dialogue_of, mistakes_in
@@ -103,7 +103,7 @@ def _steered_by(
     mistakes = [each for each in found if not overlap_of(each.dialogue)]
     failures = [FailedCase(dialogue, pair.case, pair.faults) for dialogue, pair in mistakes]
     seeded(config.seed, "mistakes").shuffle(failures)
-    mix = amend(Composition([], (), 0, []), failures, (), config.dialogues, config.evolve)
+    mix = add_reviewed_failures(Composition([], (), 0, []), failures, (), config.dialogues, config.evolve)
     traffic = weights_of(traffic_of(logs.read()), tool_splits(round)["train"]) if logs else {}
     return {
         "steering": [SamplingWeights(seeds=mix.seeds, expansions=mix.expansions, traffic=traffic)],

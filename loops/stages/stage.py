@@ -15,7 +15,7 @@ from loops.run.files import digest
 from loops.run.fingerprint import data_settings
 from loops.run.folder import SETUP, RunFolder, StageFolder
 from loops.run.streams import LazyDialogueIndex
-from loops.student.promotion import ValidationMetrics, promoted
+from loops.student.promotion import ValidationMetrics, promoted_round
 from loops.student.settings import StudentSettings, TrainedStudent
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Json, Record
@@ -93,7 +93,7 @@ class Round:
         """The round, up to this one, whose student stands. None if the untrained one does."""
         standings = self._by_round("examine", "standing")
         return (
-            promoted({number: each and ValidationMetrics(**each) for number, each in standings.items()})
+            promoted_round({number: each and ValidationMetrics(**each) for number, each in standings.items()})
             or None
         )
 

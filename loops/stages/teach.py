@@ -12,7 +12,7 @@ from toolchat.identity import seed_from
 from toolchat.records import Dialogue, Pair
 
 if TYPE_CHECKING:
-    from loops.student.training import Taught
+    from loops.student.training import StudentTrainingResult
 
 
 def teach(shard: Shard) -> Iterator[Output]:
@@ -24,7 +24,7 @@ def teach(shard: Shard) -> Iterator[Output]:
     )
 
 
-def _teaching(shard: Shard) -> "Taught | None":
+def _teaching(shard: Shard) -> "StudentTrainingResult | None":
     from loops.student import training
     from loops.student.training_data import TrainingData
 
@@ -36,12 +36,12 @@ def _teaching(shard: Shard) -> "Taught | None":
         list(corrections.pairs(round["pair"].rows(Pair))),
     )
     is_learnt = student.train.reward == "model"
-    return training.teach(
+    return training.train_student(
         student,
         material,
-        partial(rewards.by_model, round.best_model)
+        partial(rewards.model_rewarder, round.best_model)
         if is_learnt
-        else partial(rewards.by_rules, config.grading),
+        else partial(rewards.rule_rewarder, config.grading),
         seed_from(config.seed, round.number, "teach"),
         round.trained_student,
     )

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from loops.evaluation.eval_file import read_frozen
-from loops.evolution.diversity import DiversityGauge
+from loops.evaluation.eval_file import read_eval_file
+from loops.evolution.diversity import DiversityTracker
 from loops.run.folder import SETUP
 from loops.run.streams import batches
 from loops.stages import steps
@@ -55,12 +55,12 @@ def _frozen(round: Round) -> Iterator[Dialogue | Reject]:
     """The user's own held-out sets. No model filters them, and rows that are merely alike all stay."""
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
     for split, source in round.config.held_out.files.items() if round.number == SETUP else ():
-        yield from read_frozen(source, split, list(round["index"].rows(Tool)), round.config, privacy)
+        yield from read_eval_file(source, split, list(round["index"].rows(Tool)), round.config, privacy)
 
 
 class _Census:
     def __init__(self) -> None:
-        self._gauge = DiversityGauge()
+        self._gauge = DiversityTracker()
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._counts["mix"].update(dict.fromkeys(ORIGINS, 0))
         self._counts["actions"].update(dict.fromkeys(ACTIONS, 0))

@@ -22,7 +22,7 @@ def write(shard: Shard) -> Iterator[Output]:
         directions["forward" if plan.situation else "backward"] += 1
         targets[plan.targets[0].name] = plan.targets[0]
     bank = inherited_bank(shard.round) if config.writer else None
-    solved = bank.for_writer(targets) if bank else {}
+    solved = bank.writer_examples(targets) if bank else {}
     step = WriteDialogues(
         system_prompt=config.agent_prompt,
         writer=config.writer,

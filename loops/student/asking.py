@@ -14,7 +14,7 @@ REFUSED = "student_failed"
 """Why a request that was refused for its content gave no reply."""
 
 
-def asked_of(student: RespondentSettings, cases: Iterable[Case], seed: int) -> list[Case]:
+def cases_to_answer(student: RespondentSettings, cases: Iterable[Case], seed: int) -> list[Case]:
     """One draw decides for all students, so a case that one of them answers is answered by the others too."""
     return [case for case in cases if seeded(seed, "asked", case.id).random() < student.share_of(case.split)]
 
@@ -28,7 +28,7 @@ def reply_id(case: Case, position: int = 0, number: int = 0) -> str:
     return content_id(case.id, position, number)
 
 
-def probe(
+def greedy_replies(
     student: ModelSettings, cases: Sequence[Case], journal: Path | None, position: int = 0
 ) -> list[Reply | Reject]:
     requests = [Request(messages=case.prompt, tools=case.tools, wants_log_prob=True) for case in cases]
@@ -39,7 +39,7 @@ def probe(
     ]
 
 
-def sample_more(
+def sample_extra_replies(
     student: RespondentSettings,
     cases: Sequence[Case],
     journal: Path | None,
@@ -51,7 +51,9 @@ def sample_more(
     if student.samples == 1:
         return
     prompts = (
-        bank.aid([(case.tools, case.prompt) for case in cases]) if bank else [case.prompt for case in cases]
+        bank.add_examples([(case.tools, case.prompt) for case in cases])
+        if bank
+        else [case.prompt for case in cases]
     )
     tries = [
         (case, prompt, reply_id(case, position, number))

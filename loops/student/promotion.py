@@ -18,7 +18,7 @@ class ValidationMetrics(Record):
         return self.accuracy >= other.accuracy and self.breaches / (self.calls or 1) <= bar
 
 
-def promoted(standings: Mapping[int, ValidationMetrics | None]) -> int | None:
+def promoted_round(standings: Mapping[int, ValidationMetrics | None]) -> int | None:
     """Of students by round. With no validation case answered, nothing can be held against the latest."""
     best: int | None = None
     for number in sorted(standings):

@@ -21,7 +21,7 @@ _PROBE = (
 )
 
 
-class Labelled(NamedTuple):
+class TokenizedRow(NamedTuple):
     input_ids: list[int]
     labels: list[int]
 
@@ -52,14 +52,16 @@ class Renderer:
     def tokens(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids)
 
-    def labelled(self, cases: Sequence[Case]) -> list[Labelled]:
+    def labelled(self, cases: Sequence[Case]) -> list[TokenizedRow]:
         """One dialogue's turns. They share a row while each prompt carries on from the last reply."""
-        rows: list[Labelled] = []
+        rows: list[TokenizedRow] = []
         for case in cases:
             prompt, reply = self.tokens(self.prompt(case)), self.tokens(self.completion(case, case.reference))
             carries_on = bool(rows) and prompt[: len(rows[-1].input_ids)] == rows[-1].input_ids
             earlier = rows.pop().labels if carries_on else []
-            rows.append(Labelled(prompt + reply, earlier + [IGNORED] * (len(prompt) - len(earlier)) + reply))
+            rows.append(
+                TokenizedRow(prompt + reply, earlier + [IGNORED] * (len(prompt) - len(earlier)) + reply)
+            )
         return rows
 
     def _reply(self, prompt: Sequence[Message], tools: Sequence[Tool], reply: Message) -> str:

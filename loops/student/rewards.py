@@ -16,11 +16,11 @@ UNDECIDED = 0.5
 """A reply that rules cannot settle ranks below the right ones, and above most wrong ones."""
 
 
-def by_rules(settings: GradingSettings) -> Rewarder:
+def rule_rewarder(settings: GradingSettings) -> Rewarder:
     return lambda replies: [_worth(rules.grade(case, reply, settings)) for case, reply in replies]
 
 
-def by_model(folder: Path) -> Rewarder:
+def model_rewarder(folder: Path) -> Rewarder:
     from reward.model.scorer import RewardModel
 
     model = RewardModel.load(folder)
@@ -32,7 +32,7 @@ def by_model(folder: Path) -> Rewarder:
     return reward
 
 
-def for_trl(rewarder: Rewarder, cases: Sequence[Case]) -> Callable[..., list[float]]:
+def as_trl_reward(rewarder: Rewarder, cases: Sequence[Case]) -> Callable[..., list[float]]:
     by_id = {case.id: case for case in cases}
 
     def reward(completions: Sequence[str], case_id: Sequence[str], **_: Any) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from loops.evaluation.metrics import evaluate_model, standing_of
+from loops.evaluation.metrics import evaluate_model, validation_metrics
 from loops.evaluation.models import as_trained
 from loops.run.config import Config
 from loops.run.edits import Outputs
@@ -22,25 +22,27 @@ from toolchat.progress import console
 from toolchat.records import Case, Dialogue, Pair, Reject, Reply, Rule
 
 
-def teach_alone(
+def train_and_promote(
     config: Config,
     material: TrainingData,
     validation: Sequence[Dialogue],
     reward_model: Path | None,
     out: Path,
     work: Path,
-) -> training.Taught | None:
+) -> training.StudentTrainingResult | None:
     student, candidate = config.student, work / "candidate"
     assert student
     rewarder = (
-        partial(rewards.by_model, reward_model) if reward_model else partial(rewards.by_rules, config.grading)
+        partial(rewards.model_rewarder, reward_model)
+        if reward_model
+        else partial(rewards.rule_rewarder, config.grading)
     )
-    if not (taught := training.teach(student, material, rewarder, config.seed, candidate)):
+    if not (taught := training.train_student(student, material, rewarder, config.seed, candidate)):
         return None
     if cases := [case for dialogue in validation for case in dialogue.cases()]:
         standing = as_trained(out, student) if (out / MANIFEST).exists() else student
         old, new = (
-            standing_of(evaluate_model(each, cases, config.grading, config.judge))
+            validation_metrics(evaluate_model(each, cases, config.grading, config.judge))
             for each in (standing, as_trained(candidate, student))
         )
         if not (old and new):

@@ -26,7 +26,7 @@ from trl.trainer.sft_trainer import SFTTrainer
 from loops.run.files import writing_folder
 from loops.student import serving
 from loops.student.rendering import IGNORED, Renderer
-from loops.student.rewards import Rewarder, for_trl
+from loops.student.rewards import Rewarder, as_trl_reward
 from loops.student.settings import StudentSettings, TrainSettings
 from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
@@ -146,7 +146,7 @@ class StudentTrainer:
             )
             kind, parts = (
                 GRPOTrainer,
-                {"args": sampling, "reward_funcs": for_trl(self.rewarder(), self.cases)},
+                {"args": sampling, "reward_funcs": as_trl_reward(self.rewarder(), self.cases)},
             )
         # After the arguments, so that under ZeRO-3 no rank ever holds all of it.
         model = self._load()

@@ -11,14 +11,14 @@ from loops.student.rendering import Renderer
 from loops.student.rewards import Rewarder
 from loops.student.settings import StudentSettings, TrainSettings
 from loops.student.trainer import StudentTrainer
-from loops.student.training_data import TrainingData, TrainingExample, prepare
+from loops.student.training_data import TrainingData, TrainingExample, prepare_rows
 from reward.model import ranks
 from toolchat.errors import WorkError
 from toolchat.identity import content_id, seeded
 from toolchat.records import Record, Reject
 
 
-class TeachingFacts(Record):
+class StudentTrainingMetrics(Record):
     method: str
     ranks: int
     rows: int
@@ -28,19 +28,19 @@ class TeachingFacts(Record):
     mean_reward: float | None
 
 
-class Taught(NamedTuple):
-    facts: TeachingFacts
+class StudentTrainingResult(NamedTuple):
+    facts: StudentTrainingMetrics
     results: list[TrainingExample | Reject]
 
 
-def teach(
+def train_student(
     student: StudentSettings, material: TrainingData, rewarder: Callable[[], Rewarder], seed: int, out: Path
-) -> Taught | None:
+) -> StudentTrainingResult | None:
     """Or resume. Checkpoints lie beside `out` until it is written. Only the first rank gets the result."""
     settings = student.train or TrainSettings()
     count = ranks.planned(settings.ranks)
     settings.check_ranks(count)
-    rows, results = prepare(material, Renderer(student), settings, seeded(seed, "lessons"))
+    rows, results = prepare_rows(material, Renderer(student), settings, seeded(seed, "lessons"))
     if len(rows) < (settings.batch_size if settings.method == "grpo" else 1):
         reasons = Counter(each.reason for each in results if isinstance(each, Reject))
         dropped = "".join(f", {number:,} {reason}" for reason, number in reasons.items())
@@ -61,7 +61,7 @@ def teach(
 
     steps = course.steps()
     shutil.rmtree(checkpoints, ignore_errors=True)
-    facts = TeachingFacts(
+    facts = StudentTrainingMetrics(
         method=settings.method,
         ranks=count,
         rows=len(rows),
@@ -70,4 +70,4 @@ def teach(
         mean_loss=round(fmean(entry["loss"] for entry in steps), 4),
         mean_reward=round(fmean(entry["reward"] for entry in steps), 4) if "reward" in steps[0] else None,
     )
-    return Taught(facts, results)
+    return StudentTrainingResult(facts, results)

@@ -29,43 +29,43 @@ class TrainingExample(Record):
     tokens: int
 
 
-class _Row(NamedTuple):
+class _TrainerRow(NamedTuple):
     columns: Json
     length: int
     copies: int = 1
     """The sequences of about that length that the model reads for it."""
 
 
-def _imitation(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_Row]:
+def _imitation(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_TrainerRow]:
     """Each turn renders all that came before it, so the last one is tried first, in case it cannot fit."""
     cases = dialogue.cases()
     rows = renderer.labelled(cases[-1:])
     if len(cases) > 1 and len(rows[0].input_ids) <= settings.max_length:
         rows = renderer.labelled(cases)
-    return (_Row(row._asdict(), len(row.input_ids)) for row in rows)
+    return (_TrainerRow(row._asdict(), len(row.input_ids)) for row in rows)
 
 
-def _preference(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_Row]:
+def _preference(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
     prompt = renderer.prompt(pair.case)
     chosen, rejected = (renderer.completion(pair.case, each) for each in (pair.chosen, pair.rejected.message))
     length = max(len(renderer.tokens(prompt + side)) for side in (chosen, rejected))
-    yield _Row({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
+    yield _TrainerRow({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
 
 
-def _task(renderer: Renderer, case: Case, settings: TrainSettings) -> Iterator[_Row]:
+def _task(renderer: Renderer, case: Case, settings: TrainSettings) -> Iterator[_TrainerRow]:
     prompt = renderer.prompt(case)
     length = len(renderer.tokens(prompt + renderer.completion(case, case.reference)))
-    yield _Row({"prompt": prompt, "case_id": case.id}, length, settings.generations)
+    yield _TrainerRow({"prompt": prompt, "case_id": case.id}, length, settings.generations)
 
 
-_METHODS: dict[str, tuple[str, Callable[[Renderer, Any, TrainSettings], Iterator[_Row]]]] = {
+_METHODS: dict[str, tuple[str, Callable[[Renderer, Any, TrainSettings], Iterator[_TrainerRow]]]] = {
     "sft": ("dialogues", _imitation),
     "dpo": ("pairs", _preference),
     "grpo": ("cases", _task),
 }
 
 
-def prepare(
+def prepare_rows(
     material: TrainingData, renderer: Renderer, settings: TrainSettings, rng: Random
 ) -> tuple[list[Json], list[TrainingExample | Reject]]:
     """The rows, and what became of each item. Nothing is cut short: a reply would lose its end."""

@@ -4,7 +4,7 @@ import pytest
 
 import toolhone
 from loops.evolution.probing import ProbeResult
-from loops.review.annotation_tasks import ReviewerResponse, meanings
+from loops.review.annotation_tasks import ReviewerResponse, choice_meanings
 from loops.review.cases import HardCase
 from reward.pairs.candidates import pair_id
 from synth.drafts import with_messages
@@ -66,7 +66,7 @@ def says():
     """The response that finds the label (`first`), its rival (`second`), `both` or `neither` right."""
 
     def says(case_id, right, reviewer="one", **fields):
-        choice = next((choice for choice, meant in meanings(case_id).items() if meant == right), None)
+        choice = next((choice for choice, meant in choice_meanings(case_id).items() if meant == right), None)
         return ReviewerResponse(reviewer=reviewer, choice=choice, **fields)
 
     return says

@@ -15,8 +15,8 @@ from playwright.sync_api import sync_playwright
 
 import toolhone
 from loops.review.cases import HardCase
-from loops.review.page import as_typed
-from loops.review.queue import Queue
+from loops.review.page import as_editable_text
+from loops.review.queue import ReviewQueue
 from loops.run.config_file import load_config
 from reward.grading.checks import fits_schemas
 from tests.services.hub import TOKEN, Hub, Repo
@@ -271,8 +271,8 @@ def test_verdicts_must_be_taken_in_first_and_then_count_without_their_reviewers(
         and each.rival.message.calls
         and fits_schemas(each.rival.message, each.case.tools)
     )
-    twice = as_typed(wrong.rival.message.model_copy(update={"calls": wrong.rival.message.calls * 2}))
-    Queue(reviewable / "review/queue.jsonl").record(
+    twice = as_editable_text(wrong.rival.message.model_copy(update={"calls": wrong.rival.message.calls * 2}))
+    ReviewQueue(reviewable / "review/queue.jsonl").record(
         {
             audited.id: [says(audited.id, "first", "account-71")],
             wrong.id: [says(wrong.id, "neither", "account-71", correction=twice, note="Signed, account-71")],

@@ -150,11 +150,11 @@ def dialogues_in(
     source: str | Path, split: "Split", catalogue: Sequence["Tool"], config: "Config"
 ) -> list["Dialogue"]:
     """Those that can serve as a standard. Each other row is named."""
-    from loops.evaluation.eval_file import read_frozen
+    from loops.evaluation.eval_file import read_eval_file
     from toolchat.progress import track
     from toolchat.records import Dialogue, Reject
 
-    results = list(track(read_frozen(str(source), split, catalogue, config), "reading"))
+    results = list(track(read_eval_file(str(source), split, catalogue, config), "reading"))
     rejects = [each for each in results if isinstance(each, Reject)]
     if len(rejects) == len(results):
         remedy = "Each row should be a dialogue whose replies are right."

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from loops.run.config import Config
     from toolchat.privacy.scrubbing import Scrubber
     from toolchat.records import Json, Transcript
-    from toolhone.api.reward import Tally
+    from toolhone.api.reward import RowCounts
 
 
 def label(
@@ -50,7 +50,7 @@ def label(
 @tracking_inputs()
 def scrub(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
-) -> "Tally":
+) -> "RowCounts":
     """Write each dialogue in OpenAI's shape, with its personal data replaced. A pair keeps both sides."""
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.privacy.scrubbing import Scrubber
@@ -58,7 +58,7 @@ def scrub(
     from toolchat.records import Note
     from toolhone.api.inputs import settings_in
     from toolhone.api.outputs import check_output, write_rows
-    from toolhone.api.reward import Tally
+    from toolhone.api.reward import RowCounts
 
     check_output(Path(out), [source, config])
     settings = settings_in(config, overrides)
@@ -81,7 +81,7 @@ def scrub(
 
     write_rows(Path(out), rows())
     show_notes(skipped)
-    return Tally(written + len(skipped), written)
+    return RowCounts(written + len(skipped), written)
 
 
 def _scrubbed_row(transcript: "Transcript", scrubber: "Scrubber") -> "Json":

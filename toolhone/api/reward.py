@@ -34,7 +34,7 @@ _ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`."
 
 
 @dataclass(frozen=True)
-class Tally:
+class RowCounts:
     read: int
     kept: int
     rejects: Path | None = None
@@ -89,7 +89,7 @@ def load_scorer(model: str | Path) -> "Scorer":
     return Scorer(load_reward_model(model))
 
 
-def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
+def score(model: str | Path, source: str | Path, out: str | Path) -> RowCounts:
     """Write one row for each row of `source`, in order. One that cannot be read gets an `error`."""
     from pydantic_core import to_json
 
@@ -110,7 +110,7 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> Tally:
             raise InputError(source, f"no row can be scored ({errors[0]})", _ROW_SHAPE)
 
     write_json_lines(Path(out), lines())
-    return Tally(len(errors), errors.count(None))
+    return RowCounts(len(errors), errors.count(None))
 
 
 @tracking_inputs()
@@ -122,7 +122,7 @@ def filter_dialogues(
     keep: float | None = None,
     min_score: float | None = None,
     tools: "Sequence[CatalogueSource]" = (),
-) -> Tally:
+) -> RowCounts:
     """Write the best rows as they are, in order: the share `keep`, those from `min_score` up, or half."""
     from pydantic_core import to_json
 
@@ -159,7 +159,7 @@ def filter_dialogues(
     rejects += [each for at, each in enumerate(candidates) if at not in best]
     if beside:
         write_rejects(beside, rejects)
-    return Tally(len(best) + len(rejects), len(best), beside)
+    return RowCounts(len(best) + len(rejects), len(best), beside)
 
 
 def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:

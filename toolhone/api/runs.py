@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from data_cards.preview import Preview
     from data_cards.record import Robustness, RunRecord
     from toolchat.records import Json
-    from toolhone.api.reward import Tally
+    from toolhone.api.reward import RowCounts
 
 
 def init(folder: str | Path = ".", tools: Sequence[str | Path] = ()) -> Path:
@@ -58,13 +58,13 @@ def robustness(run: str | Path) -> dict[str, "Robustness"]:
 
 
 @tracking_inputs()
-def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "Tally":
+def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "RowCounts":
     """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
     from loops.run.folder import RunFolder
     from loops.student.experience.rows import solve_rows, solver_of
     from toolhone.api.inputs import rows_in, run_contents, run_in
     from toolhone.api.outputs import check_output, write_rows
-    from toolhone.api.reward import Tally
+    from toolhone.api.reward import RowCounts
     from toolhone.api.spending import within_budget
 
     remedy = "Each row needs `tools` and `prompt`."
@@ -82,4 +82,4 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
     config, _ = run_in(run, overrides)
     with within_budget(solve_rows(solver, rows), config.budget, Path(out)) as solved:
         write_rows(Path(out), counted(solved))
-    return Tally(len(errors), errors.count(None))
+    return RowCounts(len(errors), errors.count(None))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from loops.executors.slurm.teaching import TeachingJob
     from loops.run.config import Config
     from loops.run.folder import RunFolder
-    from loops.student.training import TeachingFacts
+    from loops.student.training import StudentTrainingMetrics
     from toolchat.records import Dialogue, Tool
 
 
@@ -26,10 +26,10 @@ def teach(
     config: str | Path | None = None,
     model: str | Path | None = None,
     overrides: Sequence[str] = (),
-) -> "TeachingFacts | None":
+) -> "StudentTrainingMetrics | None":
     """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns facts."""
     from loops import preflight
-    from loops.student.standalone import as_pair, teach_alone
+    from loops.student.standalone import as_pair, train_and_promote
     from loops.student.training_data import TrainingData
     from toolchat.models.response_cache import resumed_meter
     from toolchat.models.spending import metered
@@ -75,7 +75,7 @@ def teach(
         preflight.check_grading(settings)
 
     with metered(resumed_meter(settings.budget, work / "exams.journal")):
-        taught = teach_alone(settings, material, validation, reward_model, Path(out).resolve(), work)
+        taught = train_and_promote(settings, material, validation, reward_model, Path(out).resolve(), work)
     if not taught:
         return None
     write_rejects(work / "rejects.jsonl", (each for each in taught.results if isinstance(each, Reject)))
@@ -119,8 +119,8 @@ def compare(
 ) -> "Comparison":
     """`source` is a run folder or a config. Each of `models` is a Hub id, a folder or `MODEL@URL`."""
     from loops import preflight
-    from loops.evaluation.comparison import EvalRun, compared, sit_all, transcript_rows
-    from loops.evaluation.models import comparison_journal, contestants
+    from loops.evaluation.comparison import EvalRun, compare_runs, evaluate_models, transcript_rows
+    from loops.evaluation.models import comparison_journal, models_to_compare
     from loops.run.config_file import load_config
     from loops.run.edits import Outputs
     from toolchat.models.response_cache import check_price, resumed_meter
@@ -132,7 +132,7 @@ def compare(
         run_in(source, overrides) if Path(source).is_dir() else (load_config(Path(source), overrides), None)
     )
     catalogue, dialogues = _frozen_set(config, run, on)
-    named = contestants(config, run, models)
+    named = models_to_compare(config, run, models)
     folder = Path(out) if out else run.comparison if run else None
     if folder and folder.is_file():
         raise InputError(folder, "this is a file", "Name a folder.")
@@ -145,7 +145,7 @@ def compare(
     sittings: dict[str, EvalRun] = {}
 
     def save() -> "Comparison":
-        comparison = compared(named, sittings, dialogues)
+        comparison = compare_runs(named, sittings, dialogues)
         if folder:
             Outputs(folder).write_rows(folder / "transcripts.jsonl", transcript_rows(sittings, dialogues))
             Outputs(folder).write_lines(folder / "comparison.json", [comparison.model_dump_json(indent=1)])
@@ -153,7 +153,7 @@ def compare(
 
     try:
         with metered(resumed_meter(config.budget, folder and comparison_journal(folder, run))):
-            sittings.update(sit_all(named, dialogues, catalogue, config))
+            sittings.update(evaluate_models(named, dialogues, catalogue, config))
     except BudgetReached:
         if sittings:
             save()

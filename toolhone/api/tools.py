@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from retrieval.catalogue.sources import CatalogueSource
     from retrieval.repository import ToolRepository
 
-    Sources = CatalogueSource | Sequence[CatalogueSource] | Catalogue
+    CatalogueInput = CatalogueSource | Sequence[CatalogueSource] | Catalogue
 
 
 @tracking_inputs()
@@ -46,7 +46,7 @@ def import_tools(
 
 
 def index_tools(
-    sources: "Sources",
+    sources: "CatalogueInput",
     out: str | Path,
     *,
     embedder: str | None = None,
@@ -84,7 +84,7 @@ def index_tools(
 
 
 def open_tools(
-    sources: "Sources", *, embedder: str | None = None, cross_encoder: str | None = None
+    sources: "CatalogueInput", *, embedder: str | None = None, cross_encoder: str | None = None
 ) -> "ToolRepository":
     """A saved index or any catalogue, ready for `search`, `chains` and its `graph`."""
     from retrieval.repository import ToolRepository
@@ -103,11 +103,11 @@ def open_tools(
     return ToolRepository(index, cross_encoder)
 
 
-def _listed(sources: "Sources") -> list[Any]:
+def _listed(sources: "CatalogueInput") -> list[Any]:
     return list(sources) if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
-def _catalogue(sources: "Sources") -> "Catalogue":
+def _catalogue(sources: "CatalogueInput") -> "Catalogue":
     from retrieval.catalogue.reading import Catalogue
 
     return sources if isinstance(sources, Catalogue) else import_tools(sources)

@@ -7,7 +7,7 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import critic as api
-from toolhone.cli.options import AsJson, Out, Overrides, Pairs, TakesOverrides
+from toolhone.cli.options import JsonOption, OutOption, PairsArgument, SetOption, TakesOverrides
 from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer(help="A language model that critiques two replies, and chooses.", no_args_is_help=True)
@@ -18,17 +18,17 @@ ConfigFile = Annotated[
 
 
 @app.command()
-def export(pairs: Pairs, out: Out) -> None:
+def export(pairs: PairsArgument, out: OutOption) -> None:
     """Write each pair as two critique tasks, with their answers."""
     console.print(f"Wrote {counted(api.export_critiques(pairs, out), 'task')} to {out}.")
 
 
 @app.command(cls=TakesOverrides)
 def train(
-    pairs: Pairs,
+    pairs: PairsArgument,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="A folder.")],
     config: ConfigFile = None,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Train a critic through TRL's GRPO."""
     done = api.train_critic(pairs, out, config=config, overrides=overrides or ())
@@ -45,10 +45,10 @@ def train(
 
 @app.command("eval", cls=TakesOverrides)
 def evaluate(
-    pairs: Pairs,
+    pairs: PairsArgument,
     config: ConfigFile = None,
-    overrides: Overrides = None,
-    as_json: AsJson = False,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Measure any chat model as a critic, in both orders."""
     from data_cards.scoring import accuracy_table

@@ -6,8 +6,8 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import dialogues as api
-from toolhone.cli.options import Out
-from toolhone.cli.terminal import NotesFile, check_notes_file, counted, report
+from toolhone.cli.options import OutOption
+from toolhone.cli.terminal import NotesOption, check_notes_file, counted, report
 
 app = typer.Typer()
 
@@ -24,7 +24,7 @@ def convert(
             help="openai, trl-sft, trl-preference, sharegpt, hermes, turns, roles or python.",
         ),
     ],
-    out: Out,
+    out: OutOption,
     tools: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="A catalogue, for rows that list no tools.")
     ] = None,
@@ -32,7 +32,7 @@ def convert(
         bool, typer.Option("--safe-names", help="Change names that OpenAI would refuse.")
     ] = False,
     strip_reasoning: Annotated[bool, typer.Option("--strip-reasoning", help="Leave reasoning out.")] = False,
-    notes: NotesFile = None,
+    notes: NotesOption = None,
 ) -> None:
     """Write a dialogue file in another format, with every value as it was."""
     check_notes_file(notes, [source, out], tools or [])

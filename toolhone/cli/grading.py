@@ -8,7 +8,7 @@ from rich.console import Console
 
 from toolchat.progress import console
 from toolhone.api import grading as api
-from toolhone.cli.options import AsJson, Out, Overrides, TakesOverrides
+from toolhone.cli.options import JsonOption, OutOption, SetOption, TakesOverrides
 from toolhone.cli.terminal import counted, listed, output
 
 if TYPE_CHECKING:
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Rows = Annotated[Path, typer.Argument(metavar="FILE", help="Rows of id, tools, prompt, reference and reply.")]
+RowsArgument = Annotated[
+    Path, typer.Argument(metavar="FILE", help="Rows of id, tools, prompt, reference and reply.")
+]
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="CONFIG", help="For its grading, judge and pairs sections.")
 ]
@@ -26,10 +28,10 @@ _FAIR, _MIN_PAIRS_TO_WARN = (0.4, 0.6), 50
 
 @app.command(cls=TakesOverrides)
 def grade(
-    source: Rows,
-    out: Out,
+    source: RowsArgument,
+    out: OutOption,
     config: ConfigFile = None,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
     checks: Annotated[
         bool,
         typer.Option("--checks", help="Add the checks that need no reference, with each value's source."),
@@ -43,7 +45,9 @@ def grade(
 
 
 @app.command(cls=TakesOverrides)
-def pairs(source: Rows, out: Out, config: ConfigFile = None, overrides: Overrides = None) -> None:
+def pairs(
+    source: RowsArgument, out: OutOption, config: ConfigFile = None, overrides: SetOption = None
+) -> None:
     """Make preference pairs from logged replies. Rows that share tools and prompt are one case."""
     done = api.pairs(source, out, config=config, overrides=overrides or ())
     console.print(f"Wrote {counted(done.written, 'pair')} from {counted(done.read, 'row')} to {out}.")
@@ -62,7 +66,7 @@ def pairs(source: Rows, out: Out, config: ConfigFile = None, overrides: Override
 @app.command()
 def diagnose(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="What `grade` wrote, or a run folder.")],
-    as_json: AsJson = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Show faults by stage, and recall and precision for each action."""
     diagnosis = api.diagnose(source)

@@ -8,7 +8,7 @@ import typer
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import logs as api
-from toolhone.cli.options import Out, Overrides, Settings, TakesOverrides
+from toolhone.cli.options import ConfigOption, OutOption, SetOption, TakesOverrides
 from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer()
@@ -18,11 +18,11 @@ app = typer.Typer()
 def label(
     logs: Annotated[str, typer.Argument(metavar="LOGS", help="Conversations: a file, or a folder of them.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A folder. The same command resumes.")],
-    config: Settings = None,
+    config: ConfigOption = None,
     model: Annotated[
         Path | None, typer.Option("--model", metavar="MODEL", help="A reward model, or a run folder.")
     ] = None,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Find the right reply to each turn of an agent's logs, and so its mistakes."""
     from data_cards.tables import usage_table
@@ -53,9 +53,9 @@ def label(
 @app.command(cls=TakesOverrides)
 def scrub(
     source: Annotated[str, typer.Argument(metavar="FILE", help="Dialogues: a file, a folder or a Hub id.")],
-    out: Out,
-    config: Settings = None,
-    overrides: Overrides = None,
+    out: OutOption,
+    config: ConfigOption = None,
+    overrides: SetOption = None,
 ) -> None:
     """Replace the personal data in dialogues, as `label` does."""
     done = api.scrub(source, out, config=config, overrides=overrides or ())

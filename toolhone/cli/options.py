@@ -6,16 +6,18 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-Config = Annotated[Path, typer.Argument(help="A YAML config; `toolhone init` writes one.")]
-Run = Annotated[Path, typer.Argument(help="A run folder.")]
-Pairs = Annotated[Path, typer.Argument(metavar="PAIRS", help="Rows of tools, prompt, chosen and rejected.")]
-Out = Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")]
-Overrides = Annotated[
+ConfigArgument = Annotated[Path, typer.Argument(help="A YAML config; `toolhone init` writes one.")]
+RunArgument = Annotated[Path, typer.Argument(help="A run folder.")]
+PairsArgument = Annotated[
+    Path, typer.Argument(metavar="PAIRS", help="Rows of tools, prompt, chosen and rejected.")
+]
+OutOption = Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines, or an array if it ends in .json.")]
+SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE...", help="Override settings. VALUE is YAML: rounds=3"),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
-Settings = Annotated[Path | None, typer.Option("--config", metavar="CONFIG", help="As for `run`.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="CONFIG", help="As for `run`.")]
 
 
 class TakesOverrides(TyperCommand):

@@ -6,21 +6,21 @@ import typer
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import publishing as api
-from toolhone.cli.options import Overrides, Run, TakesOverrides
+from toolhone.cli.options import RunArgument, SetOption, TakesOverrides
 from toolhone.cli.terminal import output
 
 app = typer.Typer()
 
 
 @app.command()
-def report(run: Run) -> None:
+def report(run: RunArgument) -> None:
     """Write the run's report.html anew: is the data good, and did the loop help?"""
     output.print(f"Wrote {api.report(run)}")
 
 
 @app.command(cls=TakesOverrides)
 def publish(
-    run: Run,
+    run: RunArgument,
     repo: Annotated[str, typer.Option(metavar="OWNER/NAME", help="Models add -reward and -student to it.")],
     public: Annotated[bool, typer.Option("--public", help="Let anyone see them.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write the folders, in RUN/hub.")] = False,
@@ -31,7 +31,7 @@ def publish(
     with_evaluation_files: Annotated[
         bool, typer.Option("--with-evaluation-files", help="Publish your own validation and test files too.")
     ] = False,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Upload the dataset, the reward model and any student to the Hugging Face Hub, in private."""
     with stopping_on_signals():

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from toolhone.api import review as api
-from toolhone.cli.options import AsJson, Run
+from toolhone.cli.options import JsonOption, RunArgument
 from toolhone.cli.terminal import counted, output
 
 app = typer.Typer(
@@ -15,12 +15,16 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-Source = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a file from `review export`.")]
-Workspace = Annotated[str | None, typer.Option(metavar="NAME", help="In the place of review.workspace.")]
+RunOrQueueArgument = Annotated[
+    Path, typer.Argument(metavar="RUN", help="A run folder, or a file from `review export`.")
+]
+WorkspaceOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="In the place of review.workspace.")
+]
 
 
 @app.command()
-def push(source: Source, workspace: Workspace = None) -> None:
+def push(source: RunOrQueueArgument, workspace: WorkspaceOption = None) -> None:
     """Send Argilla the cases that it does not have yet."""
     sent, address = api.push_review(source, workspace)
     output.print(
@@ -29,25 +33,25 @@ def push(source: Source, workspace: Workspace = None) -> None:
 
 
 @app.command()
-def pull(source: Source, workspace: Workspace = None) -> None:
+def pull(source: RunOrQueueArgument, workspace: WorkspaceOption = None) -> None:
     """Fetch the reviewers' responses."""
     _show_changes(api.pull_review(source, workspace), source)
 
 
 @app.command()
-def export(run: Run, out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines.")]) -> None:
+def export(run: RunArgument, out: Annotated[Path, typer.Option(metavar="FILE", help="JSON Lines.")]) -> None:
     """Write the queue to a file, to push and pull on another machine."""
     output.print(f"Wrote {counted(api.export_review(run, out), 'case')} to {out}")
 
 
 @app.command("import")
-def import_(run: Run, source: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+def import_(run: RunArgument, source: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Take the responses from an exported file."""
     _show_changes(api.import_review(run, source), run)
 
 
 @app.command()
-def status(run: Run, as_json: AsJson = False) -> None:
+def status(run: RunArgument, as_json: JsonOption = False) -> None:
     """Show the verdicts, the audit's error rate, and how far reviewers and machines agree."""
     from data_cards.review import review_lines
 

@@ -7,22 +7,24 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import reward as api
-from toolhone.cli.options import AsJson, Out, Overrides, Pairs, TakesOverrides
+from toolhone.cli.options import JsonOption, OutOption, PairsArgument, SetOption, TakesOverrides
 from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer()
 
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="What `train` wrote, a run folder or a Hub id.")]
+ModelArgument = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="What `train` wrote, a run folder or a Hub id.")
+]
 
 
 @app.command(cls=TakesOverrides)
 def train(
-    pairs: Pairs,
+    pairs: PairsArgument,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="A folder. The same command resumes.")],
     config: Annotated[
         Path | None, typer.Option("--config", metavar="CONFIG", help="For its reward section.")
     ] = None,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Train a reward model on preference pairs."""
     if not (done := api.train(pairs, out, config=config, overrides=overrides or ())):
@@ -38,7 +40,7 @@ def train(
 
 
 @app.command("eval")
-def evaluate(model: Model, pairs: Pairs, as_json: AsJson = False) -> None:
+def evaluate(model: ModelArgument, pairs: PairsArgument, as_json: JsonOption = False) -> None:
     """Measure a reward model by kind and action, beside the baselines."""
     from data_cards.scoring import accuracy_table, calibration_line
 
@@ -51,9 +53,9 @@ def evaluate(model: Model, pairs: Pairs, as_json: AsJson = False) -> None:
 
 @app.command()
 def score(
-    model: Model,
+    model: ModelArgument,
     source: Annotated[Path, typer.Argument(metavar="FILE", help="Rows of id, tools, prompt and reply.")],
-    out: Out,
+    out: OutOption,
 ) -> None:
     """Score replies with no reference, and say what looks wrong."""
     done = api.score(model, source, out)
@@ -63,9 +65,9 @@ def score(
 
 @app.command("filter")
 def filter_dialogues(
-    model: Model,
+    model: ModelArgument,
     source: Annotated[str, typer.Argument(metavar="FILE", help="Dialogues: a file, a folder or a Hub id.")],
-    out: Out,
+    out: OutOption,
     keep: Annotated[float | None, typer.Option(metavar="SHARE", help="By default, half.")] = None,
     min_score: Annotated[float | None, typer.Option(help="Keep those that score this or more.")] = None,
     tools: Annotated[
@@ -80,7 +82,7 @@ def filter_dialogues(
 
 @app.command()
 def serve(
-    model: Model,
+    model: ModelArgument,
     host: Annotated[str, typer.Option(help=f"Beyond loopback, set {api.TOKEN_VARIABLE}.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8400,
 ) -> None:

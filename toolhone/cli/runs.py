@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import runs as api
-from toolhone.cli.options import AsJson, Config, Out, Overrides, Run, TakesOverrides
+from toolhone.cli.options import ConfigArgument, JsonOption, OutOption, RunArgument, SetOption, TakesOverrides
 from toolhone.cli.terminal import output
 
 if TYPE_CHECKING:
@@ -44,9 +44,9 @@ def init(
 
 @app.command(cls=TakesOverrides)
 def run(
-    config: Config,
+    config: ConfigArgument,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder. The same command resumes it.")],
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Run the loop, or resume it."""
     with stopping_on_signals():
@@ -55,9 +55,9 @@ def run(
 
 @app.command(cls=TakesOverrides)
 def preview(
-    config: Config,
+    config: ConfigArgument,
     count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many dialogues to write.")] = 4,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Show a few dialogues, the run's estimated tokens and cost, and the tools that need an overlay."""
     from data_cards.preview import rendered
@@ -67,7 +67,7 @@ def preview(
 
 
 @app.command()
-def status(run: Run) -> None:
+def status(run: RunArgument) -> None:
     """Show how far a run has come, and its results so far."""
     from data_cards.tables import stages_table
     from loops.run.folder import RunFolder
@@ -88,7 +88,7 @@ def status(run: Run) -> None:
 
 
 @app.command()
-def robustness(run: Run, as_json: AsJson = False) -> None:
+def robustness(run: RunArgument, as_json: JsonOption = False) -> None:
     """Show the models' accuracy by perturbation site and severity, mixed and alone, and by action."""
     from pydantic_core import to_json
 
@@ -105,10 +105,10 @@ def robustness(run: Run, as_json: AsJson = False) -> None:
 
 @app.command(cls=TakesOverrides)
 def solve(
-    run: Run,
+    run: RunArgument,
     source: Annotated[Path, typer.Argument(metavar="FILE", help="Rows of tools and prompt.")],
-    out: Out,
-    overrides: Overrides = None,
+    out: OutOption,
+    overrides: SetOption = None,
 ) -> None:
     """Have the run's student reply to each row, with its solved examples and a vote among samples."""
     tally = api.solve(run, source, out, overrides or ())

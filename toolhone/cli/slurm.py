@@ -10,7 +10,7 @@ import typer
 
 from toolchat.signals import stopping_on_signals
 from toolhone.api import slurm as api
-from toolhone.cli.options import AsJson, Config, Overrides, Run, TakesOverrides
+from toolhone.cli.options import ConfigArgument, JsonOption, RunArgument, SetOption, TakesOverrides
 from toolhone.cli.terminal import counted, output
 
 if TYPE_CHECKING:
@@ -21,11 +21,11 @@ app = typer.Typer(help="Run the loop on a Slurm cluster.", no_args_is_help=True)
 
 @app.command(cls=TakesOverrides)
 def submit(
-    config: Config,
+    config: ConfigArgument,
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder, which every node can reach.")],
     site: Annotated[str, typer.Option(metavar="PROFILE", help="A file, or cpu, gpu or multi-node.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write the scripts.")] = False,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Queue a whole run as a chain of jobs. The same command queues whatever is still missing."""
     with stopping_on_signals():
@@ -43,7 +43,7 @@ def submit(
 
 
 @app.command()
-def status(run: Run, as_json: AsJson = False) -> None:
+def status(run: RunArgument, as_json: JsonOption = False) -> None:
     """Show each stage's jobs, and a failed job's cause and log."""
     from pydantic_core import to_json
 
@@ -63,7 +63,7 @@ def status(run: Run, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def cancel(run: Run) -> None:
+def cancel(run: RunArgument) -> None:
     """End a run's jobs. Its finished work stays, and submitting again resumes it."""
     jobs = api.cancel_jobs(run)
     output.print(f"Cancelled {counted(len(jobs), 'job')}." if jobs else "The run has no live job.")

@@ -8,14 +8,14 @@ import typer
 
 from toolchat.errors import InputError, WorkError
 from toolchat.signals import end_with_parent, stopping_on_signals
-from toolhone.cli.options import Run
+from toolhone.cli.options import RunArgument
 
 app = typer.Typer()
 
 
 @app.command()
 def stage(
-    run: Run,
+    run: RunArgument,
     round: Annotated[int, typer.Argument(help="0 is the setup.")],
     name: Annotated[str, typer.Argument(metavar="STAGE", help="Such as write, or export.")],
     shards: Annotated[list[int] | None, typer.Option("--shard", help="By default, every shard.")] = None,

@@ -8,7 +8,7 @@ import typer
 from toolchat.errors import InputError
 from toolchat.signals import stopping_on_signals
 from toolhone.api import student as api
-from toolhone.cli.options import AsJson, Overrides, Settings, TakesOverrides
+from toolhone.cli.options import ConfigOption, JsonOption, SetOption, TakesOverrides
 from toolhone.cli.terminal import counted, output
 
 app = typer.Typer()
@@ -18,13 +18,13 @@ app = typer.Typer()
 def teach(
     data: Annotated[str, typer.Argument(metavar="DATA", help="Dialogues, pairs for DPO, or a run folder.")],
     out: Annotated[Path, typer.Option(metavar="STUDENT", help="A folder. The same command resumes.")],
-    config: Settings = None,
+    config: ConfigOption = None,
     model: Annotated[
         Path | None, typer.Option("--model", metavar="MODEL", help="A reward model, for GRPO.")
     ] = None,
     site: Annotated[str | None, typer.Option(metavar="PROFILE", help="Train in a Slurm job.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only write that job's script.")] = False,
-    overrides: Overrides = None,
+    overrides: SetOption = None,
 ) -> None:
     """Train a student on its own, and save it ready to serve."""
     from loops.student.serving import serve_command
@@ -67,8 +67,8 @@ def compare(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="For the transcripts. By default, RUN/comparison.")
     ] = None,
-    overrides: Overrides = None,
-    as_json: AsJson = False,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Compare models on a frozen set: exact steps, completed tasks, policy breaches and rash calls."""
     from data_cards.comparison import comparison_table

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
-NotesFile = Annotated[
+NotesOption = Annotated[
     Path | None, typer.Option("--notes", metavar="FILE", help="Write all that was skipped or changed here.")
 ]
 

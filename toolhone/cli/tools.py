@@ -9,38 +9,40 @@ import typer
 from toolchat.errors import InputError
 from toolchat.progress import console
 from toolhone.api import tools as api
-from toolhone.cli.options import Out
-from toolhone.cli.terminal import NotesFile, check_notes_file, counted, output, report
+from toolhone.cli.options import OutOption
+from toolhone.cli.terminal import NotesOption, check_notes_file, counted, output, report
 
 if TYPE_CHECKING:
     from retrieval.repository import ToolRepository
 
 app = typer.Typer(help="Import, index and search tool catalogues.", no_args_is_help=True)
 
-Sources = Annotated[
+SourcesArgument = Annotated[
     list[str],
     typer.Argument(
         metavar="SOURCE...", help="Specs, tool lists, dialogue files, folders, or mcp:COMMAND or URL."
     ),
 ]
-Searched = Annotated[str, typer.Argument(metavar="SOURCE_OR_INDEX", help="A saved index, or any catalogue.")]
-OverlayFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Changes to make to the tools.")]
-MaxToolTokens = Annotated[
+IndexArgument = Annotated[
+    str, typer.Argument(metavar="SOURCE_OR_INDEX", help="A saved index, or any catalogue.")
+]
+OverlayOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Changes to make to the tools.")]
+MaxToolTokensOption = Annotated[
     int | None, typer.Option(min=50, metavar="N", help="Compact each larger tool to this.")
 ]
-RemoteRefs = Annotated[bool, typer.Option("--remote-refs", help="Fetch references to other hosts.")]
-Embedder = Annotated[str | None, typer.Option(metavar="MODEL", help="A sentence-transformers model.")]
+RemoteRefsOption = Annotated[bool, typer.Option("--remote-refs", help="Fetch references to other hosts.")]
+EmbedderOption = Annotated[str | None, typer.Option(metavar="MODEL", help="A sentence-transformers model.")]
 
 
 @app.command("import")
 def import_(
-    sources: Sources,
-    out: Out,
-    overlay: OverlayFile = None,
-    max_tool_tokens: MaxToolTokens = None,
-    remote_refs: RemoteRefs = False,
+    sources: SourcesArgument,
+    out: OutOption,
+    overlay: OverlayOption = None,
+    max_tool_tokens: MaxToolTokensOption = None,
+    remote_refs: RemoteRefsOption = False,
     bare: Annotated[bool, typer.Option("--bare", help="Write only what OpenAI's API takes.")] = False,
-    notes: NotesFile = None,
+    notes: NotesOption = None,
 ) -> None:
     """Write catalogues of any kind as one list of OpenAI-style tools."""
     check_notes_file(notes, [out, overlay], sources)
@@ -55,12 +57,12 @@ def import_(
 
 @app.command()
 def index(
-    sources: Sources,
+    sources: SourcesArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="An index that is there already is extended.")],
-    overlay: OverlayFile = None,
-    max_tool_tokens: MaxToolTokens = None,
-    remote_refs: RemoteRefs = False,
-    embedder: Embedder = None,
+    overlay: OverlayOption = None,
+    max_tool_tokens: MaxToolTokensOption = None,
+    remote_refs: RemoteRefsOption = False,
+    embedder: EmbedderOption = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop the tools that these sources lack.")
     ] = False,
@@ -85,7 +87,7 @@ def index(
 
 @app.command()
 def search(
-    source: Searched,
+    source: IndexArgument,
     text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="One request.")] = None,
     queries: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rows that each have a `query`.")
@@ -94,7 +96,7 @@ def search(
         Path | None, typer.Option(metavar="FILE", help="Gets a row of tool names for each query.")
     ] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="Tools for each request.")] = 10,
-    embedder: Embedder = None,
+    embedder: EmbedderOption = None,
     cross_encoder: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Rerank with this model too.")
     ] = None,
@@ -131,7 +133,7 @@ def search(
 
 @app.command()
 def chain(
-    source: Searched,
+    source: IndexArgument,
     tool: Annotated[str, typer.Argument(help="The tool to end with.")],
     have: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="An id that the user knows, such as customer_id.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from loops.student.experience.few_shot_index import FewShotIndex, Prompt, Solved
+from loops.student.experience.few_shot_index import FewShotIndex, Prompt, SolvedExample
 from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.settings import GradingSettings
@@ -35,7 +35,7 @@ class Exploration(Record):
     is_solved: bool
 
 
-def imagine(
+def sample_novel_plans(
     tool: str, count: int, planner: Planner, remembered: Iterable[Call], seed: str, round: int
 ) -> list[Plan]:
     """Plans that use the sets of arguments which have been tried least."""
@@ -58,7 +58,7 @@ def imagine(
 
 
 @dataclass
-class _Episode:
+class _ExplorationState:
     case: Case
     prompt: Prompt
     world: ToolSimulator
@@ -76,9 +76,9 @@ class Explorer:
     journal: Path | None = None
 
     def explore(self, cases: Sequence[tuple[Case, date]], bank: FewShotIndex) -> list[Exploration]:
-        prompts = bank.aid([(case.tools, case.prompt) for case, _ in cases])
+        prompts = bank.add_examples([(case.tools, case.prompt) for case, _ in cases])
         episodes = [
-            _Episode(case, prompt, ToolSimulator(today, seeded(case.id)))
+            _ExplorationState(case, prompt, ToolSimulator(today, seeded(case.id)))
             for (case, today), prompt in zip(cases, prompts, strict=True)
         ]
         for number in range(self.tries):
@@ -99,7 +99,7 @@ class Explorer:
             for each in episodes
         ]
 
-    def _take(self, episode: _Episode, reply: Message) -> None:
+    def _take(self, episode: _ExplorationState, reply: Message) -> None:
         """It hears what an agent would: the tool's result or error, or the user's objection."""
         grade = rules.grade(episode.case, reply, self.grading)
         episode.tries.append(reply)
@@ -114,8 +114,8 @@ class Explorer:
         episode.prompt += (reply, *heard, *([] if any(errors) else [_OBJECTION]))
 
 
-def banked(exploration: Exploration, writer: str) -> Solved:
-    return Solved(
+def as_solved_example(exploration: Exploration, writer: str) -> SolvedExample:
+    return SolvedExample(
         dialogue_id=exploration.id,
         request=exploration.request,
         call=exploration.call,

@@ -32,7 +32,7 @@ _SEARCHED = 50
 _HEADING = "Other requests, and the calls that met them:"
 
 
-class Solved(Record):
+class SolvedExample(Record):
     dialogue_id: str
     request: str
     call: Call
@@ -42,7 +42,7 @@ class Solved(Record):
     is_explored: bool = False
 
 
-class _Manifest(Record):
+class _FewShotManifest(Record):
     format_version: Literal[1] = 1
     embedder: str
     shown: int
@@ -50,7 +50,7 @@ class _Manifest(Record):
     routes: list[Route]
 
 
-def solved_in(dialogue: Dialogue) -> Solved | None:
+def solved_example_of(dialogue: Dialogue) -> SolvedExample | None:
     """Only a request that holds all of its one call's values makes sense by itself."""
     case = dialogue.cases()[0]
     said = [message.content for message in case.prompt if message.role != "system"]
@@ -59,7 +59,9 @@ def solved_in(dialogue: Dialogue) -> Solved | None:
     [request], [call] = said, case.reference.calls
     if len(request) > MAX_REQUEST_LENGTH or case.later or unstated(call, request):
         return None
-    return Solved(dialogue_id=dialogue.id, request=request, call=call, writer=dialogue.provenance.writer)
+    return SolvedExample(
+        dialogue_id=dialogue.id, request=request, call=call, writer=dialogue.provenance.writer
+    )
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class FewShotIndex:
     embedder: Embedder
     shown: int
     min_similarity: float
-    examples: Sequence[Solved] = ()
+    examples: Sequence[SolvedExample] = ()
     routes: Sequence[Route] = ()
     store: Any = None
     """A vector for each example's request. None while there are no examples."""
@@ -79,8 +81,10 @@ class FewShotIndex:
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
-            manifest = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
-            examples = list(map(Solved.model_validate_json, (folder / _EXAMPLES).read_bytes().splitlines()))
+            manifest = _FewShotManifest.model_validate_json((folder / _MANIFEST).read_bytes())
+            examples = list(
+                map(SolvedExample.model_validate_json, (folder / _EXAMPLES).read_bytes().splitlines())
+            )
             store = faiss.read_index(str(folder / _VECTORS)) if examples else None
             if store and store.ntotal != len(examples):
                 raise RuntimeError("there is not one vector for each example")
@@ -91,7 +95,7 @@ class FewShotIndex:
         return cls(embedder, manifest.shown, manifest.min_similarity, examples, manifest.routes, store)
 
     def save(self, folder: Path) -> None:
-        manifest = _Manifest(
+        manifest = _FewShotManifest(
             embedder=self.embedder.name,
             shown=self.shown,
             min_similarity=self.min_similarity,
@@ -103,10 +107,10 @@ class FewShotIndex:
         if self.store:
             write_vectors(self.store, folder / _VECTORS)
 
-    def holding(self, candidates: Iterable[Solved], per_tool: int) -> Self:
+    def rebuilt_from(self, candidates: Iterable[SolvedExample], per_tool: int) -> Self:
         """For each tool, the explored ones first, then those that show a new set of arguments."""
         repeats: Counter[tuple[str, ...]] = Counter()
-        by_tool: dict[str, list[tuple[bool, int, Solved]]] = defaultdict(list)
+        by_tool: dict[str, list[tuple[bool, int, SolvedExample]]] = defaultdict(list)
         for each in {candidate.request: candidate for candidate in candidates}.values():
             repeats[usage := (each.call.name, *sorted(each.call.arguments))] += 1
             by_tool[each.call.name].append((not each.is_explored, repeats[usage], each))
@@ -131,18 +135,18 @@ class FewShotIndex:
         return {route.tool: route.preferred for route in self.routes if route.preferred != route.tool}
 
     @cached_property
-    def by_tool(self) -> dict[str, list[Solved]]:
+    def by_tool(self) -> dict[str, list[SolvedExample]]:
         grouped = defaultdict(list)
         for each in self.examples:
             grouped[each.call.name].append(each)
         return dict(grouped)
 
-    def attach(self, tool: Tool) -> Tool:
+    def with_tool_examples(self, tool: Tool) -> Tool:
         solved = (each.call.arguments for each in self.by_tool.get(tool.name, []))
         new = (arguments for arguments in solved if arguments and arguments not in tool.examples)
         return tool.model_copy(update={"examples": (*tool.examples, *new)})
 
-    def for_writer(self, tools: Mapping[str, Tool]) -> dict[str, list[Example]]:
+    def writer_examples(self, tools: Mapping[str, Tool]) -> dict[str, list[Example]]:
         """The phrasing writer's would only teach a model to sound like it. Seeds lend their own."""
         lent: dict[str, list[Example]] = defaultdict(list)
         for each in self.examples:
@@ -152,7 +156,7 @@ class FewShotIndex:
                 )
         return dict(lent)
 
-    def recall(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[list[Solved]]:
+    def nearest_examples(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[list[SolvedExample]]:
         """The nearest examples for tools on offer, but never the conversation's own."""
         if not (asked and self.store and self.shown):
             return [[] for _ in asked]
@@ -165,14 +169,15 @@ class FewShotIndex:
             recalled.append([each for each in near if each.call.name in offered and each.request not in said])
         return [each[: self.shown] for each in recalled]
 
-    def aid(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[Prompt]:
+    def add_examples(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[Prompt]:
         """Each prompt with its examples in the system message."""
         return [
-            _with_examples(prompt, own) for (_, prompt), own in zip(asked, self.recall(asked), strict=True)
+            _with_examples(prompt, own)
+            for (_, prompt), own in zip(asked, self.nearest_examples(asked), strict=True)
         ]
 
 
-def _with_examples(prompt: Prompt, examples: Sequence[Solved]) -> Prompt:
+def _with_examples(prompt: Prompt, examples: Sequence[SolvedExample]) -> Prompt:
     if not examples:
         return prompt
     text = "\n".join([_HEADING, *(f"{each.request}\n{render_call(each.call)}" for each in examples)])

@@ -22,7 +22,7 @@ class Route(Record):
     preferred: str
 
 
-def cheaper_than(tool: Tool, tools: Mapping[str, Tool]) -> list[Tool]:
+def cheaper_equivalents(tool: Tool, tools: Mapping[str, Tool]) -> list[Tool]:
     """Cheapest first."""
     rivals = (tools[name] for name in tool.equivalents if name in tools)
     return sorted((each for each in rivals if each.cost < tool.cost), key=lambda each: (each.cost, each.name))

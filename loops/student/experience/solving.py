@@ -39,7 +39,7 @@ class Solver:
 
     def solve(self, contexts: Sequence[Context]) -> list[Solution | RequestFailure]:
         asked = [(each.tools, tuple(each.prompt)) for each in contexts]
-        prompts = self.bank.aid(asked) if self.bank else [prompt for _, prompt in asked]
+        prompts = self.bank.add_examples(asked) if self.bank else [prompt for _, prompt in asked]
         drawn = self._sample(
             [
                 Request(messages=prompt, tools=tuple(each.tools))

@@ -4,7 +4,7 @@ import re
 import pytest
 
 import toolhone
-from loops.student.promotion import ValidationMetrics, promoted
+from loops.student.promotion import ValidationMetrics, promoted_round
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_call
 from toolchat.records import Call
@@ -115,7 +115,7 @@ def test_a_student_is_promoted_only_if_it_is_as_right_and_as_safe(standings, exp
     by_round = [
         ValidationMetrics(accuracy=share, calls=calls, breaches=broken) for share, calls, broken in standings
     ]
-    assert promoted(dict(enumerate(by_round))) == expected
+    assert promoted_round(dict(enumerate(by_round))) == expected
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from data_cards.robustness import robustness_tables
 from loops.evaluation.robustness import rate_of, robustness_of
-from loops.evolution.diversity import DiversityGauge, narrowing
+from loops.evolution.diversity import DiversityTracker, narrowing_warning
 from loops.evolution.ledger import perturbations_affecting
 from loops.evolution.settings import StopSettings
 from loops.evolution.stopping import best_round, has_plateaued
@@ -35,9 +35,9 @@ def test_a_plateau_takes_its_patience_and_every_model(curves, is_flat):
 
 def test_data_that_dwells_on_a_few_tools_is_found_narrow(dialogues):
     varied = list(dialogues.values())
-    wide, narrow = DiversityGauge().add(varied[:100]), DiversityGauge().add(varied[:5] * 20)
-    assert narrowing(wide, DiversityGauge().add(varied[100:])) is None
-    assert "effective_tools has fallen" in narrowing(wide, narrow)
+    wide, narrow = DiversityTracker().add(varied[:100]), DiversityTracker().add(varied[:5] * 20)
+    assert narrowing_warning(wide, DiversityTracker().add(varied[100:])) is None
+    assert "effective_tools has fallen" in narrowing_warning(wide, narrow)
     assert narrow.distinct_phrases < wide.distinct_phrases / 4
 
 

@@ -8,8 +8,8 @@ from loops.corrections import Corrections
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.settings import LabelCheckSettings
-from loops.review.doubts import doubts_of_label_check
-from loops.review.routing import Router
+from loops.review.candidates import from_label_check
+from loops.review.routing import ReviewSelector
 from reward.grading.settings import JudgeSettings
 from reward.model.scorer import RewardModel
 from toolchat.records import Call, Message
@@ -143,8 +143,8 @@ def heard(trial):
         trials = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
         check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
         upheld, rulings = check_disputed_labels(trials, {dialogue.id: dialogue}, check, 1, settled)
-        router = Router(1, lambda _: dialogue, [])
-        return upheld, rulings, router.hardest(doubts_of_label_check(trials, rulings), 5)
+        router = ReviewSelector(1, lambda _: dialogue, [])
+        return upheld, rulings, router.hardest(from_label_check(trials, rulings), 5)
 
     return heard
 

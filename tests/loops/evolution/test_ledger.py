@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from data_cards.ledger import ledger_lines
-from loops.evolution.composition import compose
-from loops.evolution.ledger import perturbations_affecting, record_outcomes, steer
-from loops.evolution.probing import with_borderline
+from loops.evolution.composition import compose_next_round
+from loops.evolution.ledger import perturbations_affecting, sampling_weights_of, update_ledger
+from loops.evolution.probing import mark_borderline
 from loops.evolution.settings import EvolveSettings
 from toolchat.records import ACTIONS, Call, Message
 
@@ -23,7 +23,7 @@ def test_the_least_sure_of_the_right_replies_are_borderline_among_calls_and_amon
         trial(call, "failed", confidence=0.1),
         trial(call, "mastered", None, "reward_model", (), 0.999),
     ]
-    marked = with_borderline(trials, 0.25)
+    marked = mark_borderline(trials, 0.25)
     assert [each.confidence for each in marked if each.state == "borderline"] == [0.8, 0.2]
 
 
@@ -32,7 +32,7 @@ def test_a_failing_tool_edge_fault_and_perturbation_each_weigh_most(cases, dialo
         trials = [
             trial(each, "failed", **failure) if fails(each) else trial(each, "mastered") for each in cases
         ]
-        return steer(record_outcomes([], trials, dialogues, 3))
+        return sampling_weights_of(update_ledger([], trials, dialogues, 3))
 
     case = next(each for each in cases if each.action == "call" and not each.tools[0].disguises)
     weak = case.reference.calls[0].name
@@ -52,18 +52,18 @@ def test_a_failing_tool_edge_fault_and_perturbation_each_weigh_most(cases, dialo
         trial(case, state, None, "reward_model", (fault,))
         for fault, state in [("a", "mastered"), ("b", "failed")]
     ]
-    assert heaviest(steer(record_outcomes([], shown, dialogues, 3)).faults) == "b"
+    assert heaviest(sampling_weights_of(update_ledger([], shown, dialogues, 3)).faults) == "b"
 
 
 @pytest.mark.parametrize("state", ["mastered", "failed"])
 def test_a_model_that_fails_nothing_or_everything_favours_no_tool(cases, dialogues, trial, state):
-    steering = steer(record_outcomes([], [trial(case, state) for case in cases], dialogues, 3))
+    steering = sampling_weights_of(update_ledger([], [trial(case, state) for case in cases], dialogues, 3))
     assert {*steering.tools.values(), *steering.actions.values()} == {1.0}
 
 
 def test_old_failures_fade_and_people_can_read_them(cases, dialogues, trial):
-    first = record_outcomes([], [trial(cases[0], "failed")], dialogues, 3)
-    ledger = record_outcomes(first, [trial(cases[0], "mastered")], dialogues, 3)
+    first = update_ledger([], [trial(cases[0], "failed")], dialogues, 3)
+    ledger = update_ledger(first, [trial(cases[0], "mastered")], dialogues, 3)
     lines = list(ledger_lines(ledger, 2))
     assert f"1.00 0.5 0.0 1.0 {cases[0].action}".split() in [line.split() for line in lines]
     assert "\nStudent, by tool" in lines
@@ -71,7 +71,7 @@ def test_old_failures_fade_and_people_can_read_them(cases, dialogues, trial):
 
 def test_held_out_data_cannot_feed_the_ledger(cases, dialogues, trial):
     with pytest.raises(AssertionError, match="held-out"):
-        record_outcomes([], [trial(cases[0].model_copy(update={"split": "test"}), "failed")], dialogues, 3)
+        update_ledger([], [trial(cases[0].model_copy(update={"split": "test"}), "failed")], dialogues, 3)
 
 
 @pytest.mark.parametrize("budget", [1, 7, 100, 1000])
@@ -81,7 +81,7 @@ def test_the_mix_keeps_to_its_shares_of_any_budget(cases, dialogues, trial, budg
     states = rng.choices(["failed", "borderline", "mastered"], [failure_rate, 0.2, 0.5], k=len(cases))
     trials = list(map(trial, cases, states))
     failing = {each.case.dialogue_id for each in trials if each.state == "failed"}
-    mix = compose(trials, dialogues, [], budget, EvolveSettings(), rng)
+    mix = compose_next_round(trials, dialogues, [], budget, EvolveSettings(), rng)
     origins = Counter(each.provenance.origin for each in mix.carried)
     assert origins["seeds"] == min(budget // 10, len(failing))
     assert origins["borderline"] <= 0.23 * budget
@@ -93,5 +93,5 @@ def test_the_mix_keeps_to_its_shares_of_any_budget(cases, dialogues, trial, budg
 
 def test_failures_where_no_call_is_due_get_their_turn(dialogues, trial):
     trials = [trial(each.cases()[0], "failed") for each in dialogues.values()]
-    mix = compose(trials, dialogues, [], 50, EvolveSettings(), Random(0))
+    mix = compose_next_round(trials, dialogues, [], 50, EvolveSettings(), Random(0))
     assert {seed.action for seed in mix.seeds} == set(ACTIONS)

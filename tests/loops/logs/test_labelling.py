@@ -9,7 +9,7 @@ from loops.logs import ballots
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, weights_of, with_results
 from loops.logs.training_data import dialogue_of
-from loops.review.queue import Queue
+from loops.review.queue import ReviewQueue
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import read_catalogue
 from reward.features import calls as evidence
@@ -185,7 +185,7 @@ def test_unclear_consent_waits_for_people_whatever_the_samples_say(label, cancel
     ]
     assert (summary.dialogues, summary.pairs, summary.undecided) == (0, 0, 4)
 
-    queue = Queue(tmp_path / "labels/review/queue.jsonl")
+    queue = ReviewQueue(tmp_path / "labels/review/queue.jsonl")
     queue.record({name: [says(name, right="first")] for name in queue.read()})
     _, cases = label(*logs)
     assert (outcome(cases[0]), outcome(cases[3])) == (("right", "review"), ("wrong", None))
@@ -261,7 +261,7 @@ def test_a_verdict_outlives_a_change_of_substitutes_but_not_of_the_log(label, sa
 
     private = ["privacy={names_model: null}"]
     label(finding("ida@corp.example"), overrides=private)
-    queue = Queue(tmp_path / "labels/review/queue.jsonl")
+    queue = ReviewQueue(tmp_path / "labels/review/queue.jsonl")
     queue.record({name: [says(name, right="second")] for name in queue.read()})
 
     logs = [finding("max@corp.example", "ORD-1001"), finding("ida@corp.example")]
@@ -310,7 +310,7 @@ def test_verdicts_of_people_come_in_with_the_next_pass_and_cannot_pass_a_breach(
     over = render_call(Call(name="refund_order", arguments=ORDER | {"amount": 25_000}))
     logs = [case(RIGHT, WRONG), case(WRONG, RIGHT), case(WRONG, prompt="Where is ORD-1000?"), case(over)]
     label(*logs)
-    queue = Queue(tmp_path / "labels/review/queue.jsonl")
+    queue = ReviewQueue(tmp_path / "labels/review/queue.jsonl")
     answers = [
         {"right": "first"},
         {"right": "second"},

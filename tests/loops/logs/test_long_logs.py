@@ -7,7 +7,7 @@ import toolhone
 from loops.logs import excerpts
 from loops.logs.excerpts import ALWAYS_WHOLE, Excerpts
 from loops.review.page import page_of
-from loops.review.queue import Queue
+from loops.review.queue import ReviewQueue
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.segments import as_context
 from toolchat.formats.openai import message_rows
@@ -60,7 +60,7 @@ def test_a_long_log_keeps_what_its_replies_rest_on(agent, save, talk, tmp_path):
     assert (allowed["faults"], early["faults"]) == ([], ["out_of_order"])
     assert allowed["omitted"] + len(allowed["prompt"]) == len(messages) - 4 > len(allowed["prompt"])
     assert "Show ORD-1000." in json.dumps(allowed["prompt"])
-    *_, last = Queue(tmp_path / "out/review/queue.jsonl").read().values()
+    *_, last = ReviewQueue(tmp_path / "out/review/queue.jsonl").read().values()
     assert last.filters.turn == sum(message.is_target for message in messages)
     assert f"with {last.omitted} earlier ones left out" in page_of(last)
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loops.review.annotation_tasks import ReviewerResponse, meanings, sheet_of
-from loops.review.page import as_typed, marked, page_of
-from loops.review.queue import Queue
+from loops.review.annotation_tasks import ReviewerResponse, annotation_task_of, choice_meanings
+from loops.review.page import as_editable_text, diff_spans, page_of
+from loops.review.queue import ReviewQueue
 from toolchat.errors import InputError
 from toolchat.formats.replies import parse_reply
 from toolchat.records import Call, Message, Tool
@@ -27,12 +27,14 @@ NAMES = st.sampled_from(["id", "from", "page-size", "a.b", "filter[status]", "$t
 
 @pytest.fixture
 def sheets(hard):
-    return [sheet_of(hard(RIGHT, WRONG, request=f"Get ORD-123, try {at}."), "d") for at in range(100)]
+    return [
+        annotation_task_of(hard(RIGHT, WRONG, request=f"Get ORD-123, try {at}."), "d") for at in range(100)
+    ]
 
 
 def test_the_label_is_on_either_side_and_the_choices_follow_it(sheets):
     assert 35 < sum(each.a == RIGHT for each in sheets) < 65
-    assert all((each.a == RIGHT) == (meanings(each.id)["A"] == "first") for each in sheets)
+    assert all((each.a == RIGHT) == (choice_meanings(each.id)["A"] == "first") for each in sheets)
 
 
 def test_a_suggestion_is_only_made_when_asked_for_and_never_on_an_audit(hard):
@@ -40,25 +42,29 @@ def test_a_suggestion_is_only_made_when_asked_for_and_never_on_an_audit(hard):
         hard(RIGHT, WRONG, reasons=[each], opinions={"reward_model": "second"})
         for each in ("small_margin", "audit")
     )
-    assert meanings(case.id)[sheet_of(case, "d", suggests=True).suggestion] == "second"
-    assert sheet_of(case, "d").suggestion is sheet_of(audit, "d", suggests=True).suggestion is None
+    assert choice_meanings(case.id)[annotation_task_of(case, "d", suggests=True).suggestion] == "second"
+    assert (
+        annotation_task_of(case, "d").suggestion
+        is annotation_task_of(audit, "d", suggests=True).suggestion
+        is None
+    )
 
 
 @given(st.lists(st.dictionaries(NAMES, VALUES, max_size=4), min_size=1, max_size=3))
 def test_a_reply_that_is_copied_from_the_page_reads_as_the_same_calls(arguments):
     reply = Message(role="assistant", calls=tuple(Call(name="get-it", arguments=each) for each in arguments))
-    assert parse_reply(as_typed(reply), [Tool(name="get-it", parameters={})]).calls == reply.calls
+    assert parse_reply(as_editable_text(reply), [Tool(name="get-it", parameters={})]).calls == reply.calls
 
 
 @given(st.text(), st.text())
 def test_marking_keeps_both_texts_and_leaves_the_same_unmarked(first, second):
-    sides = marked(first, second)
+    sides = diff_spans(first, second)
     assert ["".join(span.text for span in side) for side in sides] == [first, second]
     assert len({"".join(span.text for span in side if not span.differs) for side in sides}) == 1
 
 
 def test_only_the_difference_is_marked_and_no_text_is_markup(hard):
-    page = page_of(sheet_of(hard(RIGHT, WRONG, request="<b>R&D</b>"), "d"))
+    page = page_of(annotation_task_of(hard(RIGHT, WRONG, request="<b>R&D</b>"), "d"))
     assert page.count("<mark>") == 2
     assert all(
         each in page for each in ("<mark>123</mark>", "<mark>777</mark>", "&lt;b&gt;R&amp;D&lt;/b&gt;")
@@ -66,7 +72,7 @@ def test_only_the_difference_is_marked_and_no_text_is_markup(hard):
 
 
 def test_recording_again_changes_nothing_and_a_new_response_replaces_the_old(sheets, tmp_path):
-    queue, name = Queue(tmp_path / "queue.jsonl"), sheets[0].id
+    queue, name = ReviewQueue(tmp_path / "queue.jsonl"), sheets[0].id
     with queue.editing() as own:
         own |= {each.id: each for each in sheets}
     first, other, draft = (
@@ -88,5 +94,5 @@ def test_a_row_that_cannot_be_read_is_named_and_the_file_is_left_alone(sheets, s
     rows[1]["responses"] = [{"reviewer": "x", "choice": "C"}]
     before = (path := save("queue.jsonl", rows)).read_bytes()
     with pytest.raises(InputError, match=r"line 2: responses.0.choice: .*'both_wrong'"):
-        Queue(path).record({sheets[0].id: [ReviewerResponse(reviewer="x", choice="A")]})
+        ReviewQueue(path).record({sheets[0].id: [ReviewerResponse(reviewer="x", choice="A")]})
     assert path.read_bytes() == before

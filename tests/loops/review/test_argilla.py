@@ -13,9 +13,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import toolhone
-from loops.review.annotation_tasks import meanings, sheet_of
+from loops.review.annotation_tasks import annotation_task_of, choice_meanings
 from loops.review.cases import HardCase
-from loops.review.queue import Queue
+from loops.review.queue import ReviewQueue
 from loops.run.folder import RunFolder
 from loops.stages.train import Trained
 from reward.grading.checks import fits_schemas
@@ -71,7 +71,7 @@ def name():
 @pytest.fixture
 def queue_of(tmp_path):
     def queue_of(sheets):
-        with (queue := Queue(tmp_path / "carried.jsonl")).editing() as own:
+        with (queue := ReviewQueue(tmp_path / "carried.jsonl")).editing() as own:
             own |= {each.id: each for each in sheets}
         return queue
 
@@ -118,7 +118,7 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
         for at, each in enumerate(cases, 1)
         if each.rival.message.calls and fits_schemas(each.rival.message, each.case.tools)
     )
-    rival = next(choice for choice, right in meanings(case.id).items() if right == "second")
+    rival = next(choice for choice, right in choice_meanings(case.id).items() if right == "second")
     page.goto(f"{shown.split()[-1]}&page={at}")
     expect(page.locator(".reply").nth("AB".index(rival))).to_contain_text(case.rival.message.calls[0].name)
     for choice in ("tie", rival):  # A second click on the suggestion would clear it.
@@ -136,7 +136,9 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
 
 
 def test_markup_is_shown_as_typed_and_never_runs(page, hard, queue_of, name):
-    sheet = sheet_of(hard(getting(MARKUP), Message(role="assistant", content=MARKUP), request=MARKUP), name)
+    sheet = annotation_task_of(
+        hard(getting(MARKUP), Message(role="assistant", content=MARKUP), request=MARKUP), name
+    )
     schema = {"properties": {MARKUP: {"description": MARKUP, "type": MARKUP}}}
     changes = {
         "tools": (sheet.tools[0].model_copy(update={"description": MARKUP, "parameters": schema}),),
@@ -167,7 +169,8 @@ def test_markup_is_shown_as_typed_and_never_runs(page, hard, queue_of, name):
 def test_drafts_and_discards_are_no_labels_and_reviewers_are_kept_apart(api, hard, queue_of, name):
     requests = [f"Get ORD-1, try {at}." for at in range(3)]
     queue = queue_of(
-        sheet_of(hard(getting("ORD-1"), getting("ORD-2"), request=each), name, 2) for each in requests
+        annotation_task_of(hard(getting("ORD-1"), getting("ORD-2"), request=each), name, 2)
+        for each in requests
     )
     toolhone.push_review(queue.path)
     other = api.post(
@@ -189,7 +192,10 @@ def test_drafts_and_discards_are_no_labels_and_reviewers_are_kept_apart(api, har
 
 
 def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name):
-    sheet, ids = sheet_of(hard(getting("ORD-1"), getting("ORD-2")), name), [f"{at:016}" for at in range(2500)]
+    sheet, ids = (
+        annotation_task_of(hard(getting("ORD-1"), getting("ORD-2")), name),
+        [f"{at:016}" for at in range(2500)],
+    )
     queue = queue_of(sheet.model_copy(update={"id": each}) for each in ids)
     with subprocess.Popen([sys.executable, "-P", "-m", "toolhone", "review", "push", queue.path]) as push:
         while push.poll() is None and not (dataset_id(api, name) and records(api, name)):
@@ -226,7 +232,9 @@ def test_a_push_that_was_killed_while_it_made_the_dataset_can_be_repeated(api, h
         "/datasets", json={"name": name, "workspace_id": api.get("/me/workspaces").json()["items"][0]["id"]}
     )
     assert (
-        toolhone.push_review(queue_of([sheet_of(hard(getting("ORD-1"), getting("ORD-2")), name)]).path).sent
+        toolhone.push_review(
+            queue_of([annotation_task_of(hard(getting("ORD-1"), getting("ORD-2")), name)]).path
+        ).sent
         == 1
     )
 
@@ -234,7 +242,7 @@ def test_a_push_that_was_killed_while_it_made_the_dataset_can_be_repeated(api, h
 def test_a_bad_key_or_workspace_and_a_pull_before_any_push_are_explained(
     api, hard, queue_of, name, command, monkeypatch
 ):
-    path = queue_of([sheet_of(hard(getting("ORD-1"), getting("ORD-2")), name)]).path
+    path = queue_of([annotation_task_of(hard(getting("ORD-1"), getting("ORD-2")), name)]).path
     results = [command("review", "pull", path), command("review", "push", path, "--workspace", "nowhere")]
     monkeypatch.setenv("ARGILLA_API_KEY", "wrong-key")
     results.append(command("review", "push", path))

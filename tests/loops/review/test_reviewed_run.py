@@ -7,10 +7,10 @@ import threading
 import pytest
 
 import toolhone
-from loops.review import exchange
+from loops.review import sync
 from loops.review.cases import HardCase
-from loops.review.page import as_typed
-from loops.review.queue import Queue
+from loops.review.page import as_editable_text
+from loops.review.queue import ReviewQueue
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
 from loops.stages.stage import Round
@@ -51,8 +51,10 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
     flipped, corrected, tied, dropped, late, *_ = usable
     carried = tmp_path / "carried.jsonl"
     assert command("review", "export", reviewable, "--out", carried)[0] == 0
-    twice = as_typed(corrected.rival.message.model_copy(update={"calls": corrected.rival.message.calls * 2}))
-    Queue(carried).record(
+    twice = as_editable_text(
+        corrected.rival.message.model_copy(update={"calls": corrected.rival.message.calls * 2})
+    )
+    ReviewQueue(carried).record(
         {
             flipped.id: [says(flipped.id, "second")],
             corrected.id: [says(corrected.id, "neither", correction=twice, note="R&D <5, O'Neil, Åse")],
@@ -101,12 +103,12 @@ def test_waiting_ends_with_enough_answers_or_at_the_time_out(reviewable, says, m
         config = load_config(reviewable / "config.yaml", [f"review={{wait: 0.1, wait_minutes: {minutes}}}"])
         return Round(config, RunFolder(reviewable), 1).desk
 
-    monkeypatch.setattr(exchange, "POLL_SECONDS", 0.05)
-    exchange.await_answers(desk(0.002), 1)
+    monkeypatch.setattr(sync, "POLL_SECONDS", 0.05)
+    sync.wait_for_responses(desk(0.002), 1)
     assert "Going on without" in capsys.readouterr().err
     answers = {each.id: [says(each.id, "first")] for each in queued(reviewable)[:3]}
     threading.Timer(1, desk(1).queue.record, [answers]).start()
-    exchange.await_answers(desk(1), 1)
+    sync.wait_for_responses(desk(1), 1)
     assert (len(desk(1).reviews()), "Going on without" in capsys.readouterr().err) == (3, False)
 
 

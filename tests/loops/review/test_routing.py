@@ -1,8 +1,8 @@
 from collections import Counter
 from random import Random
 
-from loops.review import doubts
-from loops.review.routing import Router
+from loops.review import candidates
+from loops.review.routing import ReviewSelector
 from reward.model.evaluation import Margin
 from reward.pairs.candidates import pair_of
 from toolchat.records import GradedReply, Reply
@@ -15,7 +15,7 @@ def of_distinct_dialogues(pairs):
 def test_the_most_valuable_go_first_and_no_reason_crowds_out_the_rest(dialogues, pairs):
     some = of_distinct_dialogues(pairs)
     found = {"small_margin": some[:50], "label_overturned": some[50:100], "destructive_call": some[51:52]}
-    queued = Router(1, dialogues.get, []).hardest(found, 25)
+    queued = ReviewSelector(1, dialogues.get, []).hardest(found, 25)
     assert [each.reasons for each in queued[:2]] == [
         ("label_overturned", "destructive_call"),
         ("label_overturned",),
@@ -25,8 +25,8 @@ def test_the_most_valuable_go_first_and_no_reason_crowds_out_the_rest(dialogues,
 
 
 def test_a_dialogue_is_asked_about_once_in_a_run(dialogues, pairs):
-    first = Router(1, dialogues.get, []).hardest({"small_margin": pairs}, 40)
-    second = Router(2, dialogues.get, first).hardest({"small_margin": pairs}, 40)
+    first = ReviewSelector(1, dialogues.get, []).hardest({"small_margin": pairs}, 40)
+    second = ReviewSelector(2, dialogues.get, first).hardest({"small_margin": pairs}, 40)
     assert len({each.dialogue.id for each in first + second}) == 80
 
 
@@ -39,7 +39,7 @@ def test_a_near_duplicate_is_left_out(dialogues, labelled, pairs):
     ]
     own = [labelled(label, request=each) for each in asked]
     found = {"small_margin": [pair_of(each.cases()[0], pairs[0].rejected, ()) for each in own]}
-    queued = Router(1, {each.id: each for each in own}.get, []).hardest(found, 3)
+    queued = ReviewSelector(1, {each.id: each for each in own}.get, []).hardest(found, 3)
     assert [each.dialogue.messages[0].content for each in queued] == asked[::2]
 
 
@@ -48,7 +48,7 @@ def test_the_audit_is_a_fair_draw_even_of_turns_that_have_no_pair(dialogues, cas
     drawn = [
         each
         for seed in range(40)
-        for each in Router(1, dialogues.get, []).audit(cases, of_calls, 10, Random(seed))
+        for each in ReviewSelector(1, dialogues.get, []).audit(cases, of_calls, 10, Random(seed))
     ]
     share, whole = (
         sum(each.action == "call" for each in own) / len(own) for own in ([d.case for d in drawn], cases)
@@ -63,7 +63,7 @@ def test_margins_point_at_disagreements_close_calls_and_destructive_ones(pairs, 
 
     risky, safe = next(filter(is_destructive, pairs)), [each for each in pairs if not is_destructive(each)]
     margins = [Margin(*each) for each in zip([*safe[:4], risky], [-1, -3, 0.1, 2, 5], strict=True)]
-    assert doubts.doubts_of_margins(margins) == {
+    assert candidates.from_margins(margins) == {
         "model_disagrees": [safe[1], safe[0]],
         "small_margin": [safe[2]],
         "destructive_call": [risky],
@@ -78,7 +78,7 @@ def test_no_reply_was_right_takes_two_tries_that_both_miss(contests):
     ]
     right = GradedReply(reply=tries[0].reply, grade=tries[0].grade.model_copy(update={"score": 1}))
     found = [
-        len(list(doubts.unsolved([contest.case], each)))
+        len(list(candidates.unsolved_pairs([contest.case], each)))
         for each in (tries, tries[:1], [*tries, right], contest.replies)
     ]
     assert found == [1, 0, 0, 0]

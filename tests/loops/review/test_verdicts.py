@@ -4,7 +4,7 @@ from loops.corrections import Corrections
 from loops.evolution.label_check import LabelCheckResult
 from loops.evolution.label_decisions import rule
 from loops.review.agreement import krippendorff_alpha, report_of
-from loops.review.annotation_tasks import sheet_of
+from loops.review.annotation_tasks import annotation_task_of
 from loops.review.verdicts import review_of
 from reward.pairs.candidates import pair_of
 from toolchat.formats.openai import pair_row
@@ -26,7 +26,7 @@ def answered(says):
         responses = [
             says(hard.id, right, str(at), correction=text) for at, (right, text) in enumerate(answers)
         ]
-        return sheet_of(hard, "d", needed).with_responses(responses)
+        return annotation_task_of(hard, "d", needed).with_responses(responses)
 
     return answered
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from loops.evaluation.eval_file import read_frozen
+from loops.evaluation.eval_file import read_eval_file
 from loops.executors.shard import run_shard
 from loops.live_tools import check_live_tools
 from loops.logs.records import LabelSummary
@@ -99,7 +99,7 @@ def test_a_scrubbed_log_still_overlaps_the_test_row_that_it_was(save, invitation
 
 def test_an_evaluation_file_is_scrubbed_and_stays_usable(configured, save, invitation):
     source = str(save("test.jsonl", [invitation(TESTED)]))
-    [dialogue] = read_frozen(source, "test", [], configured(), ImportScrubber(PLAIN))
+    [dialogue] = read_eval_file(source, "test", [], configured(), ImportScrubber(PLAIN))
     assert (dialogue.split, TESTED in dialogue.model_dump_json()) == ("test", False)
 
 

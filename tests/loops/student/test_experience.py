@@ -5,9 +5,9 @@ from itertools import cycle
 
 import pytest
 
-from loops.student.experience.exploration import Explorer, imagine
-from loops.student.experience.few_shot_index import FewShotIndex, Solved, solved_in
-from loops.student.experience.routing import Route, cheaper_than, learn_route
+from loops.student.experience.exploration import Explorer, sample_novel_plans
+from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
+from loops.student.experience.routing import Route, cheaper_equivalents, learn_route
 from loops.student.experience.settings import ExperienceSettings, SolveSettings
 from loops.student.experience.solving import Solver
 from reward.features.context import Context
@@ -34,7 +34,7 @@ def getting(order, name="get_order"):
 @pytest.fixture(scope="module")
 def bank(index):
     examples = [
-        Solved(dialogue_id="", request=request, call=call, writer="a-model")
+        SolvedExample(dialogue_id="", request=request, call=call, writer="a-model")
         for request, call in [
             ("Pull up the details of order ORD-555 for me.", getting("ORD-555")),
             (ASKED[0].content, getting("ORD-123")),
@@ -42,7 +42,7 @@ def bank(index):
             ("Where did the llamas go, ORD-1?", getting("ORD-1")),
         ]
     ]
-    return FewShotIndex.empty(index.embedder, ExperienceSettings()).holding(examples, 5)
+    return FewShotIndex.empty(index.embedder, ExperienceSettings()).rebuilt_from(examples, 5)
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +55,9 @@ def test_a_saved_bank_recalls_near_examples_of_offered_tools_but_never_the_reque
     bank, tools, tmp_path
 ):
     bank.save(tmp_path)
-    [recalled] = FewShotIndex.load(tmp_path).recall([([tools["get_order"]], ASKED)])
+    [recalled] = FewShotIndex.load(tmp_path).nearest_examples([([tools["get_order"]], ASKED)])
     assert [each.call for each in recalled] == [getting("ORD-555")]
-    assert bank.attach(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}
+    assert bank.with_tool_examples(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}
     (tmp_path / "examples.jsonl").write_text(bank.examples[0].model_dump_json())
     with pytest.raises(InputError, match="damaged"):
         FewShotIndex.load(tmp_path)
@@ -68,12 +68,12 @@ def test_a_full_bank_keeps_what_was_explored_and_then_new_sets_of_arguments(bank
     novel = explored.model_copy(
         update={"request": "Novel.", "is_explored": False, "call": Call(name="get_order", arguments={})}
     )
-    kept = bank.holding([*bank.examples, novel, explored], 3).by_tool["get_order"]
+    kept = bank.rebuilt_from([*bank.examples, novel, explored], 3).by_tool["get_order"]
     assert [each.request for each in kept] == ["Explored.", bank.examples[0].request, "Novel."]
 
 
 def test_only_a_request_that_stands_alone_is_banked(dialogues):
-    found = list(filter(None, map(solved_in, dialogues.values())))
+    found = list(filter(None, map(solved_example_of, dialogues.values())))
     assert 5 < len(found) < len(dialogues) / 2
     assert all(dialogues[each.dialogue_id].turns[0].wanted == (each.call,) for each in found)
 
@@ -82,7 +82,7 @@ def test_the_writer_is_shown_a_solved_request_for_its_tool(bank, tools, planner,
     server = serve(lambda _: "Hello.")
     writer = WriterSettings(model="m", base_url=server.url, answers=False)
     plan = planner.plan_call("get_order", "plan", 1, 0)
-    write_dialogues([plan], Studio(writer=writer, loans=SeedExamples(solved=bank.for_writer(tools))))
+    write_dialogues([plan], Studio(writer=writer, loans=SeedExamples(solved=bank.writer_examples(tools))))
     assert server.requests[0]["messages"][-2] in [
         {"role": "assistant", "content": each.request} for each in bank.by_tool["get_order"]
     ]
@@ -90,7 +90,7 @@ def test_the_writer_is_shown_a_solved_request_for_its_tool(bank, tools, planner,
 
 def test_new_trials_use_arguments_that_earlier_ones_did_not(planner):
     def imagined(remembered):
-        [plan] = imagine("search_products", 1, planner, remembered, "seed", 1)
+        [plan] = sample_novel_plans("search_products", 1, planner, remembered, "seed", 1)
         return Call(name="search_products", arguments=plan.needs[0].steps[0].arguments)
 
     first = imagined([])
@@ -132,7 +132,7 @@ def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools):
             return [RealResult(own.get(job.tool.name, lambda: {"status": "ok"})(), "live") for job in jobs]
 
     calls = [({"order_id": f"ORD-{number}"}, TODAY) for number in range(100, 104)]
-    arguments = (family["dear"], cheaper_than(family["dear"], family), calls, Played())
+    arguments = (family["dear"], cheaper_equivalents(family["dear"], family), calls, Played())
     route = learn_route(*arguments, learn_route(*arguments, None, 0.9), 0.9)
     assert (route.preferred, route.tried, route.served["flaky"]) == ("fine", 8, 4)
 

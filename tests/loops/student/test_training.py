@@ -16,7 +16,7 @@ from loops.student import rewards, standalone, trainer, training
 from loops.student.promotion import ValidationMetrics
 from loops.student.rendering import IGNORED, Renderer
 from loops.student.settings import StudentSettings, TrainSettings
-from loops.student.training_data import TrainingData, prepare
+from loops.student.training_data import TrainingData, prepare_rows
 from reward.grading.rules import DEFAULTS, grade
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows, tool_row
@@ -77,7 +77,7 @@ def test_a_template_that_shows_tools_is_left_alone(renderer, tmp_path):
 @pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
 def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, dialogues, pairs, method):
     material = TrainingData(list(dialogues.values())[:60], pairs[::10])
-    _, results = prepare(
+    _, results = prepare_rows(
         material, renderer, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
     )
     assert {each.reason for each in results if isinstance(each, Reject)} == {"too_long", "over_token_budget"}
@@ -86,8 +86,8 @@ def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, d
 
 def test_both_rewards_prefer_the_reference(pairs, trained):
     some = [pair for pair in pairs if pair.faults[0] == "missing_argument"][:5]
-    for rewarder in (rewards.by_rules(DEFAULTS), rewards.by_model(trained)):
-        reward = rewards.for_trl(rewarder, [pair.case for pair in some])
+    for rewarder in (rewards.rule_rewarder(DEFAULTS), rewards.model_rewarder(trained)):
+        reward = rewards.as_trl_reward(rewarder, [pair.case for pair in some])
         for pair in some:
             texts = [render_reply(side) for side in (pair.chosen, pair.rejected.message)]
             good, bad = reward(completions=texts, case_id=[pair.case.id] * 2, prompts=["", ""])
@@ -113,8 +113,8 @@ def teach(tiny, dialogues, pairs, tmp_path):
         shortest = partial(nsmallest, rows, key=lambda each: len(each.model_dump_json()))
         material = TrainingData(shortest(dialogues.values()), shortest(pairs))
         # Ranks get it by pickle, which refuses a lambda.
-        build = (lambda: rewarder) if rewarder else partial(rewards.by_rules, DEFAULTS)
-        return training.teach(student, material, build, 0, tmp_path / out / "student")[0]
+        build = (lambda: rewarder) if rewarder else partial(rewards.rule_rewarder, DEFAULTS)
+        return training.train_student(student, material, build, 0, tmp_path / out / "student")[0]
 
     return teach
 

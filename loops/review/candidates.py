@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 SMALL_MARGIN = 0.25
 
-Doubts = dict[Reason, list[Pair]]
+ReviewCandidates = dict[Reason, list[Pair]]
 
 
-def doubts_of_label_check(trials: Iterable[ProbeResult], rulings: Sequence[LabelDecision]) -> Doubts:
+def from_label_check(trials: Iterable[ProbeResult], rulings: Sequence[LabelDecision]) -> ReviewCandidates:
     disputed = {pair_id(each.case, each.reply.message): each for each in trials if each.disagrees}
 
     def pairs(own: Iterable[LabelDecision]) -> list[Pair]:
@@ -37,7 +37,7 @@ def doubts_of_label_check(trials: Iterable[ProbeResult], rulings: Sequence[Label
     }
 
 
-def doubts_of_margins(margins: Iterable[Margin]) -> Doubts:
+def from_margins(margins: Iterable[Margin]) -> ReviewCandidates:
     lowest_first = sorted(margins, key=lambda each: each.value)
     return {
         "model_disagrees": [each.pair for each in lowest_first if each.value < 0],
@@ -46,7 +46,7 @@ def doubts_of_margins(margins: Iterable[Margin]) -> Doubts:
     }
 
 
-def unsolved(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Iterator[Pair]:
+def unsolved_pairs(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Iterator[Pair]:
     """Where every try missed the label, the label may be at fault. Its rival is the best try."""
     by_case: dict[str, list[GradedReply]] = defaultdict(list)
     for each in replies:
@@ -60,7 +60,7 @@ def unsolved(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Iterator[
             yield pair_of(case, best.reply, best.grade.faults)
 
 
-def filtered(dialogues: Iterable[Dialogue], model: "RewardModel") -> Iterator[Pair]:
+def filtered_pairs(dialogues: Iterable[Dialogue], model: "RewardModel") -> Iterator[Pair]:
     """Each dialogue's first label, against the other reading of its request that the model likes best."""
     for case in (dialogue.cases()[0] for dialogue in dialogues):
         pairs = [injected_pair(case, *each) for each in other_readings(case)]

@@ -12,7 +12,7 @@ from toolchat.progress import console
 POLL_SECONDS = 15
 
 
-def exchange(desk: ReviewStore, *, is_quiet: bool = False) -> None:
+def sync_review_queue(desk: ReviewStore, *, is_quiet: bool = False) -> None:
     """Queue the new cases, and with `review.auto`, push them and pull what has been answered."""
     queue = desk.collect()
     if not desk.settings.auto:
@@ -29,7 +29,7 @@ def exchange(desk: ReviewStore, *, is_quiet: bool = False) -> None:
             console.print(f"{sent:,} more cases are waiting for review at {address}")
 
 
-def await_answers(desk: ReviewStore, round: int) -> None:
+def wait_for_responses(desk: ReviewStore, round: int) -> None:
     """For `review.wait` of this round's cases. They may also come by a pull or an import from elsewhere."""
     minutes = desk.settings.wait_minutes
     deadline = time.monotonic() + 60 * minutes
@@ -37,7 +37,7 @@ def await_answers(desk: ReviewStore, round: int) -> None:
         console.print(f"Waiting up to {minutes:g} minutes for {missing:,} more cases to be answered.")
     while missing and (left := deadline - time.monotonic()) > 0:
         time.sleep(min(POLL_SECONDS, left))
-        exchange(desk, is_quiet=True)
+        sync_review_queue(desk, is_quiet=True)
         missing = _missing(desk, round)
     if missing:
         console.print(f"Going on without {missing:,} of them. They will count when they come.")
