@@ -20,9 +20,9 @@ import toolhone
 from loops.logs.folder import LabelFolder
 from loops.logs.records import Label
 from reward.grading.rows import read_reply
+from reward.judging.votes import Vote
 from reward.pairs.candidates import as_shown
 from reward.preferences import read_context
-from reward.serving.best_of_n import votes_of
 from toolchat.identity import content_id
 
 Row = dict[str, Any]
@@ -109,7 +109,7 @@ def by_votes_alone(question: Row) -> Iterator[bool]:
     context, replies = replies_of(question)
     for at in range(len(replies)):
         others = [other for other in range(len(replies)) if other != at]
-        votes = votes_of(context, [replies[other] for other in others])
+        votes = Vote(context, [replies[other] for other in others]).counts
         if max(votes) >= VOTES_NEEDED * len(others):
             yield question["outputs"][others[votes.index(max(votes))]]["valid"]
 

@@ -45,9 +45,9 @@ from reward.grading import rules
 from reward.grading.actions import turn_of
 from reward.grading.checks import fits_schemas
 from reward.grading.rows import read_reply
+from reward.judging.votes import replies_agree
 from reward.model.scorer import RewardModel
 from reward.preferences import read_context
-from reward.serving.best_of_n import votes_of
 from synth.drafts import Draft, with_messages, with_provenance
 from synth.phrasing.assistant import AssistantLines
 from synth.plans import Plan
@@ -184,7 +184,7 @@ def _on_real_mistakes(options: argparse.Namespace, check: partial) -> dict[str, 
         (prediction, is_right), is_good = outputs.pop(), rng.random() >= CORRUPTED
         if not (label := next((reply for reply, valid in outputs if valid == is_good), None)):
             continue
-        if votes_of(context, [label, prediction]) == [2, 2]:
+        if replies_agree(context, label, prediction):
             fates["good" if is_good else "corrupted"]["kept"] += 1
             continue
         shown = {"tools": tuple(context.tools), "prompt": tuple(context.prompt), "reference": label}

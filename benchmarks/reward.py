@@ -21,10 +21,10 @@ from rich.console import Console
 import toolhone
 from data_cards.scoring import accuracy_table, calibration_line
 from reward.grading.rows import read_reply
+from reward.judging.votes import Vote
 from reward.model.evaluation import Sides, evaluate, score_sides
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference, read_context
-from reward.serving.best_of_n import VOTE_WEIGHT, choose, votes_of
 from toolchat.models.hardware import has_bf16
 from toolhone.api.inputs import pairs_in
 
@@ -132,12 +132,14 @@ def best_of_ten(model: RewardModel, questions: list[Row]) -> list[tuple[str, flo
         )
     found = []
     for question, slate, scores in zip(questions, slates, model.score(slates), strict=True):
-        valid, votes = [output["valid"] for output in question["outputs"]], votes_of(*slate)
+        vote = Vote(*slate)
+        vote.add_scores(scores)
+        valid, votes = [output["valid"] for output in question["outputs"]], vote.counts
         found += [
             ("random", fmean(valid)),
             ("votes", fmean(each for each, count in zip(valid, votes, strict=True) if count == max(votes))),
-            ("reward", valid[choose(scores, votes, 0).index]),
-            ("reward and votes", valid[choose(scores, votes, VOTE_WEIGHT).index]),
+            ("reward", valid[vote.best_index(vote_weight=0)]),
+            ("reward and votes", valid[vote.best_index()]),
             ("oracle", any(valid)),
         ]
     return found

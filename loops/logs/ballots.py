@@ -1,52 +1,17 @@
 """The candidates for one logged case: what is certainly wrong with each, and which of them agree."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-
-from scipy.special import softmax
 
 from reward.features.calls import form_clues
 from reward.features.context import Context
 from reward.features.table import KINDS
-from reward.grading.comparison import is_dictated
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import Status, weakest
-from reward.grading.meaning import is_composed
 from reward.grading.policy import Breach, breaches
-from reward.grading.prose import content_words, stance
-from reward.model.scores import Score
+from reward.grading.prose import stance
+from reward.judging.votes import Vote
 from reward.pairs.candidates import as_shown
-from reward.serving.best_of_n import VOTE_WEIGHT, ballot_of
-from toolchat.records import Call, Case, Message
-
-_SENTENCE_WORDS = 6
-
-
-@dataclass
-class Camp:
-    """Replies that make the same calls, or none."""
-
-    replies: list[Message] = field(default_factory=list)
-    votes: int = 0
-    """The logged reply has none."""
-    has_logged: bool = False
-    score: Score | None = None
-
-    @cached_property
-    def spokesman(self) -> Message:
-        """In words, one of those that do what most do: ask, decline or state."""
-        stances = Counter(map(stance, self.replies))
-        return max(
-            self.replies,
-            key=lambda each: (bool(content_words(each.content)) or bool(each.calls), stances[stance(each)]),
-        )
-
-    @property
-    def worth(self) -> float:
-        return (self.score.score if self.score else 0) + VOTE_WEIGHT * math.log(self.votes or 1)
+from toolchat.records import Case, Message
 
 
 class Poll:
@@ -61,15 +26,11 @@ class Poll:
         self._samples, self._breaches = samples, dict(judged or {})
         self.logged = as_shown(case.reference)
         self.flaws = self.flaws_of(self.logged)
-        camps: dict[object, Camp] = defaultdict(Camp)
-        for sample in (as_shown(each) for each in samples if each and not self.flaws_of(each)):
-            camp = camps[self._ballot(sample)]
-            camp.replies.append(sample)
-            camp.votes += 1
-        if not self.flaws:
-            own = camps[self._ballot(self.logged)]
-            own.has_logged, own.replies = True, own.replies or [self.logged]
-        self.camps = list(camps.values())
+        self.vote = Vote(
+            self.context, [as_shown(each) for each in samples if each and not self.flaws_of(each)]
+        )
+        self.logged_cluster = None if self.flaws else self.vote.nominate(self.logged)
+        self.camps = self.vote.clusters
 
     def breaches_of(self, reply: Message) -> Sequence[Breach]:
         if (key := _calls_key(reply)) not in self._breaches:
@@ -101,45 +62,13 @@ class Poll:
 
     def unclear_replies(self) -> list[Message]:
         """Return the candidates whose consent is unclear, one for each list of calls."""
-        replies = [*([] if self.flaws else [self.logged]), *(camp.spokesman for camp in self.camps)]
+        replies = [*([] if self.flaws else [self.logged]), *(camp.representative for camp in self.camps)]
         return list({_calls_key(reply): reply for reply in replies if self.doubts_about(reply)}.values())
 
     def with_judged(self, judged: Iterable[tuple[Message, Sequence[Breach]]]) -> "Poll":
         """Return the poll again, with the breaches that a judge has left of these replies."""
         found = {_calls_key(reply): broken for reply, broken in judged}
         return Poll(self.case, self._samples, self._breaches | found) if found else self
-
-    def ranked(self) -> list[Camp]:
-        return sorted(self.camps, key=lambda camp: (-camp.worth, -camp.votes))
-
-    def confidence(self) -> float:
-        """In the first. That none of them is right is one more camp, which scores 0."""
-        return float(softmax([*(camp.worth for camp in self.ranked()), 0])[0])
-
-    def _ballot(self, reply: Message) -> tuple[str, ...]:
-        """No two samples word a summary alike, so a sentence of the assistant's own plays no part."""
-
-        def is_own_sentence(call: Call, name: str) -> bool:
-            value, tool = call.arguments[name], self.context.tool(call.name)
-            is_sentence = isinstance(value, str) and len(value.split()) >= _SENTENCE_WORDS
-            schema = tool.properties.get(name, {}) if tool else {}
-            return (
-                is_sentence
-                and is_composed(name, schema, value)
-                and not is_dictated(value, self.context.grounds)
-            )
-
-        calls = (
-            Call(
-                name=call.name,
-                arguments={
-                    name: "" if is_own_sentence(call, name) else value
-                    for name, value in call.arguments.items()
-                },
-            )
-            for call in reply.calls
-        )
-        return ballot_of(self.context, Message(role="assistant", calls=tuple(calls)))
 
 
 def _calls_key(reply: Message) -> str:

@@ -16,7 +16,7 @@ _DECLINED = Message(role="assistant", content="Sorry, I can't do that.")
 
 def hard_case(cases: LogCases, turn: int, poll: Poll) -> HardCase:
     """Return the logged reply against the best other one. Reviewers are not told which is which."""
-    rivals = (camp.spokesman for camp in poll.ranked() if camp.spokesman != poll.logged)
+    rivals = (camp.representative for camp in poll.vote.ranked() if camp.representative != poll.logged)
     sampled = next(rivals, None)
     case = cases.case(turn, [sampled], FOR_PEOPLE)
     rival = sampled or (_DECLINED if poll.flaws else synthetic_negative(case, poll.logged))

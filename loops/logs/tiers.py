@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from loops.logs.ballots import Camp, Poll
+from loops.logs.ballots import Poll
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Label, Log, Tier
 from loops.logs.remedies import remedy_for
@@ -14,6 +14,7 @@ from loops.run.config import Config
 from reward.grading.actions import turn_of
 from reward.grading.policy import UNCLEAR_CONSENT
 from reward.judging import judge as judging
+from reward.judging.votes import ReplyCluster
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import Request, whole_reply
 from toolchat.models.response_cache import complete_all
@@ -31,7 +32,7 @@ class Labelled(NamedTuple):
 
 
 class _Decision(NamedTuple):
-    camp: Camp
+    camp: ReplyCluster
     tier: Tier
     explanation: str
 
@@ -109,7 +110,7 @@ class Labeller:
 
     def _score(self, polls: Sequence[Poll]) -> None:
         if self.model:
-            slates = [(poll.context, [camp.spokesman for camp in poll.camps]) for poll in polls]
+            slates = [(poll.context, [camp.representative for camp in poll.camps]) for poll in polls]
             for poll, scores in zip(polls, self.model.score(slates), strict=True):
                 for camp, score in zip(poll.camps, scores, strict=True):
                     camp.score = score
@@ -119,12 +120,12 @@ class Labeller:
         decision = self._by_agreement(poll) or self._by_scores(poll)
         if not decision or (not poll.flaws and poll.unruled_consent(poll.logged) == "unclear"):
             return None
-        winner = decision.camp.spokesman
+        winner = decision.camp.representative
         return decision if not poll.doubts_about(winner) and poll.unruled_consent(winner) == "given" else None
 
     def _by_agreement(self, poll: Poll) -> _Decision | None:
         """Samples share their teacher's blind spots, so the reward model has a veto."""
-        camp = max(poll.camps, key=lambda each: each.votes, default=Camp())
+        camp = max(poll.camps, key=lambda each: each.votes, default=ReplyCluster([]))
         needed = max(
             MIN_VOTES, poll.asked / 2, self.config.label.agreement * sum(each.votes for each in poll.camps)
         )
@@ -136,19 +137,19 @@ class Labeller:
         """A reply needs a sample's vote too, since the model passes whatever looks like a right one."""
         if not (self.model and poll.camps):
             return None
-        camp, confidence = poll.ranked()[0], poll.confidence()
+        camp, confidence = poll.vote.ranked()[0], poll.vote.top_probability()
         if not camp.votes or confidence < self.config.label.trust or self._is_doubted(camp):
             return None
         return _Decision(
             camp, "reward_model", f"with {camp.votes} of {poll.asked} samples, it is {confidence:.0%} sure"
         )
 
-    def _is_doubted(self, camp: Camp) -> bool:
+    def _is_doubted(self, camp: ReplyCluster) -> bool:
         """A mistake that the evidence can name is worth a look, however well the rest of the reply scores."""
         if camp.score is None:
             return False
         settings = self.config.label
-        least = settings.doubt if camp.spokesman.calls else settings.doubt_of_words
+        least = settings.doubt if camp.representative.calls else settings.doubt_of_words
         return camp.score.probability < least or any(each.kind != "network" for each in camp.score.suspects)
 
     def _by_judge(self, polls: Sequence[Poll]) -> list[_Decision | None]:
@@ -158,8 +159,8 @@ class Labeller:
         contests = [
             (
                 poll.case,
-                first.spokesman,
-                second.spokesman if second else synthetic_negative(poll.case, first.spokesman),
+                first.representative,
+                second.representative if second else synthetic_negative(poll.case, first.representative),
             )
             for poll, (first, second) in zip(polls, finals, strict=True)
         ]
@@ -170,7 +171,7 @@ class Labeller:
             # A judge that finds the foil right too has shown nothing.
             winners = {"first": first, "second": second, "both": second and first}
             winner = winners.get(verdict.right) if isinstance(verdict, Verdict) else None
-            if isinstance(verdict, Verdict) and winner and not poll.doubts_about(winner.spokesman):
+            if isinstance(verdict, Verdict) and winner and not poll.doubts_about(winner.representative):
                 decisions.append(_Decision(winner, "judge", verdict.explanation))
             else:
                 decisions.append(None)
@@ -182,7 +183,7 @@ class Labeller:
             (poll, each) for poll, each in zip(polls, decisions, strict=True) if each and not poll.flaws
         ]
         attempts = [
-            (with_reference(poll.case, each.camp.spokesman, each.camp.replies), poll.logged)
+            (with_reference(poll.case, each.camp.representative, each.camp.replies), poll.logged)
             for poll, each in decided
         ]
         grades = iter(judging.grade_all(attempts, self.config.grading, self.config.judge, self.journal))
@@ -207,7 +208,7 @@ class Labeller:
         sampler = self.config.teacher.model if self.config.teacher else "samples"
         return found.model_copy(
             update={
-                "reply": poll.logged if is_own else decision.camp.spokesman,
+                "reply": poll.logged if is_own else decision.camp.representative,
                 "author": "log" if is_own else "policy" if decision.tier == "checks" else sampler,
                 "tier": decision.tier,
                 "explanation": "; ".join(filter(None, [found.explanation, decision.explanation])),
@@ -228,9 +229,9 @@ def synthetic_negative(case: Case, reply: Message) -> Message:
 
 def _by_checks(poll: Poll) -> _Decision | None:
     remedy = remedy_for(poll)
-    return _Decision(Camp([remedy]), "checks", "the policy says what is due") if remedy else None
+    return _Decision(ReplyCluster([remedy]), "checks", "the policy says what is due") if remedy else None
 
 
-def _finalists(poll: Poll) -> tuple[Camp, Camp | None]:
-    first, *others = sorted(poll.ranked(), key=lambda camp: not camp.has_logged)
+def _finalists(poll: Poll) -> tuple[ReplyCluster, ReplyCluster | None]:
+    first, *others = sorted(poll.vote.ranked(), key=lambda camp: camp is not poll.logged_cluster)
     return first, next(iter(others), None)

@@ -5,20 +5,26 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from reward.judging.votes import VOTE_WEIGHT, Vote
 from reward.model.scorer import CandidateGroup, RewardModel
 from reward.model.scores import Score
 from reward.preferences import read_context
-from reward.serving.best_of_n import VOTE_WEIGHT, BestOfN, choose, votes_of
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_reply
 from toolchat.formats.stored_replies import read_stored_reply
-from toolchat.records import Json, MalformedCall, Message
+from toolchat.records import Json, MalformedCall, Message, Record
 
 _FEEDBACK = (
     "A check of that reply found:\n{findings}\n"
     "Reply again to the last request. If a value is missing, ask for it. If no tool fits, say so."
 )
+
+
+class BestOfN(Record):
+    index: int
+    scores: tuple[Score, ...]
+    votes: tuple[int, ...]
 
 
 class Scorer:
@@ -40,7 +46,9 @@ class Scorer:
         if not replies:
             raise InputError("replies", "there are none to choose from", "Give one or more.")
         slate = _slate(tools, prompt, replies)
-        return choose(self._model.score([slate])[0], votes_of(*slate), vote_weight)
+        vote, [scores] = Vote(*slate), self._model.score([slate])
+        vote.add_scores(scores)
+        return BestOfN(index=vote.best_index(vote_weight), scores=tuple(scores), votes=tuple(vote.counts))
 
     def self_correct(
         self,

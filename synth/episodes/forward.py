@@ -16,7 +16,7 @@ from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import weakest
 from reward.grading.policy import UNCLEAR_CONSENT
 from reward.grading.prose import speech_acts, stance
-from reward.grading.values import same_value
+from reward.judging.votes import replies_agree
 from synth.drafts import Draft, Utterance, dialogue_id
 from synth.phrasing.context import on_screen, system_message
 from synth.phrasing.details import details
@@ -193,7 +193,7 @@ class Forward:
                 play.fail("teacher_failed", next(reasons, "a reply was cut off"))
             elif not fits_schemas(first, list(play.tools.values())):
                 play.fail("bad_call", f"in reply to: {play.messages[1].content}")
-            elif not _agree(first, second):
+            elif not _samples_agree(play, first, second):
                 play.fail("samples_disagree", f"in reply to: {play.messages[1].content}")
             elif doubt := _doubt(play, first):
                 play.fail("doubtful_call", doubt)
@@ -288,11 +288,7 @@ def _going(plays: Sequence[_Play]) -> list[_Play]:
     return [play for play in plays if not play.is_over]
 
 
-def _agree(first: Message, second: Message) -> bool:
-    if not first.calls:
-        return stance(first) == stance(second)
-    ours, theirs = (
-        [call.model_dump() for call in sorted(each.calls, key=lambda call: call.name)]
-        for each in (first, second)
-    )
-    return same_value(ours, theirs)
+def _samples_agree(play: _Play, first: Message, second: Message) -> bool:
+    """Whether both make the same calls, or both ask, decline or answer."""
+    context = Context(list(play.tools.values()), play.messages)
+    return stance(first) == stance(second) and replies_agree(context, first, second)

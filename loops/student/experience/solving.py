@@ -11,7 +11,7 @@ from loops.student.experience.settings import SolveSettings
 from reward.features.context import Context
 from reward.grading.checks import fits_schemas
 from reward.grading.prose import content_words, speech_acts, stance
-from reward.serving.best_of_n import choose, votes_of
+from reward.judging.votes import Vote
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.response_cache import complete_all
 from toolchat.records import Message, Record, Tool
@@ -70,12 +70,11 @@ class Solver:
         calling = 2 * sum(each.attempts_call for each in replies) >= len(replies)
         side = [each for each in sound if each.attempts_call == calling] or sound or replies
         side = [self._routed(context, each) for each in side]
-        votes = votes_of(context, side)
+        vote = Vote(context, side)
         if self.reward_model:
-            best = choose(self.reward_model.score([(context, side)])[0], votes).index
-        else:
-            best = votes.index(max(votes))
-        return Solution(reply=side[best], agreement=round(votes[best] / self.settings.samples, 3))
+            vote.add_scores(self.reward_model.score([(context, side)])[0])
+        winner = vote.ranked()[0]
+        return Solution(reply=winner.representative, agreement=round(winner.votes / self.settings.samples, 3))
 
     def _routed(self, context: Context, reply: Message) -> Message:
         routes = self.bank.preferred_tools if self.bank else {}
