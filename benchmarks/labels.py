@@ -21,7 +21,7 @@ from loops.logs.folder import LabelFolder
 from loops.logs.records import Label
 from reward.grading.rows import read_reply
 from reward.judging.votes import Vote
-from reward.pairs.candidates import as_shown
+from reward.pairs.candidates import strip_metadata
 from reward.preferences import read_context
 from toolchat.identity import content_id
 
@@ -92,7 +92,9 @@ def hidden(question: Row, at: int) -> Row:
 def replies_of(question: Row) -> tuple[Any, list[Any]]:
     context = read_context({"tools": question["function"], "prompt": question["question"]})
     outputs = question["outputs"]
-    return context, [as_shown(read_reply({"reply": each["raw"]}, tuple(context.tools))) for each in outputs]
+    return context, [
+        strip_metadata(read_reply({"reply": each["raw"]}, tuple(context.tools))) for each in outputs
+    ]
 
 
 def checked(label: Label, question: Row, at: int) -> Checked:

@@ -42,7 +42,7 @@ from loops.student.training_data import TrainingData
 from retrieval.search.index import ToolIndex
 from reward.faults.table import inject_faults
 from reward.grading import rules
-from reward.grading.actions import turn_of
+from reward.grading.actions import turn_for_reference
 from reward.grading.checks import fits_schemas
 from reward.grading.rows import read_reply
 from reward.judging.votes import replies_agree
@@ -188,7 +188,7 @@ def _on_real_mistakes(options: argparse.Namespace, check: partial) -> dict[str, 
             fates["good" if is_good else "corrupted"]["kept"] += 1
             continue
         shown = {"tools": tuple(context.tools), "prompt": tuple(context.prompt), "reference": label}
-        turn = turn_of(label, context.prompt, context.tools, None)
+        turn = turn_for_reference(label, context.prompt, context.tools, None)
         disputes.append(Dispute(Case(id="", dialogue_id="", split="test", turn=turn, **shown), prediction))
         truths.append((is_good, is_right))
     for finding, (is_good, is_right) in zip(check(disputes), truths, strict=True):
@@ -283,7 +283,7 @@ def _wrong_label(case: Case, rng: Random) -> Message:
 
 
 def _ending_in(dialogue: Dialogue, case: Case, label: Message) -> Dialogue:
-    turn = case.turn if label == case.reference else turn_of(label, case.prompt, case.tools, None)
+    turn = case.turn if label == case.reference else turn_for_reference(label, case.prompt, case.tools, None)
     turns = (
         *dialogue.turns[: sum(each.is_target for each in case.prompt)],
         turn.model_copy(update={"offered": case.turn.offered}),

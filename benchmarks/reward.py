@@ -22,7 +22,7 @@ import toolhone
 from data_cards.scoring import accuracy_table, calibration_line
 from reward.grading.rows import read_reply
 from reward.judging.votes import Vote
-from reward.model.evaluation import Sides, evaluate, score_sides
+from reward.model.evaluation import PairScores, evaluate, score_pairs
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference, read_context
 from toolchat.models.hardware import has_bf16
@@ -103,12 +103,12 @@ def train_on_logs(questions: list[Row], start: Path, model: Path) -> Path:
 
 def measure(models: dict[int, Path], mistakes: list[Preference], questions: list[Row]) -> None:
     folds = {each["id"]: fold_of(each) for each in questions}
-    halves: dict[int, list[tuple[Preference, Sides]]] = defaultdict(list)
+    halves: dict[int, list[tuple[Preference, PairScores]]] = defaultdict(list)
     picks: dict[tuple[str, int], list[float]] = defaultdict(list)
     for fold, folder in models.items():
         model = RewardModel.load(folder)
         own = [pair for pair in mistakes if folds[pair.id.rpartition("/")[0]] == fold]
-        halves[fold % 2] += zip(own, score_sides(model, own), strict=True)
+        halves[fold % 2] += zip(own, score_pairs(model, own), strict=True)
         for method, verdict in best_of_ten(model, [each for each in questions if folds[each["id"]] == fold]):
             picks[method, fold % 2].append(verdict)
 

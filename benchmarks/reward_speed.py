@@ -28,7 +28,7 @@ from retrieval.catalogue.reading import read_catalogue
 from reward.faults.table import inject_faults
 from reward.features.context import Context
 from reward.model import training
-from reward.model.evaluation import evaluate, score_sides
+from reward.model.evaluation import evaluate, score_pairs
 from reward.model.network import load_backbone
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
@@ -166,7 +166,7 @@ def train_with_toolhone(backbone: str, pairs: list[Preference], test: list[Prefe
         pairs, RewardSettings(backbone=backbone, max_length=MAX_LENGTH, batch_size=BATCH), 0, work
     )
     seconds = time.perf_counter() - started
-    scorers = evaluate(test, score_sides(done.model, test)).scorers
+    scorers = evaluate(test, score_pairs(done.model, test)).scorers
     text = line(
         "toolhone",
         done.facts.network_pairs,
@@ -212,7 +212,7 @@ def train_with_trl(backbone: str, pairs: list[Preference], test: list[Preference
 
 
 def score_candidates(decoder: str, pairs: list[Preference]) -> str:
-    model, slates = RewardModel.around(decoder, 1024), {}
+    model, slates = RewardModel.from_backbone(decoder, 1024), {}
     for pair in pairs:
         slates.setdefault(pair.context, []).append(pair.rejected)
     model.score([next(iter(slates.items()))])

@@ -15,12 +15,12 @@ from loops.stages import index, plan, seed, verify, write
 from loops.stages.stage import Round, Stage
 from retrieval.search.index import ToolIndex
 from reward.features.context import Context
-from reward.model.view import annotated, conversation, offer
+from reward.model.view import conversation_passages, reply_passages, tool_passages
 from synth.drafts import Draft
 from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
 from synth.tasks.planning import Planner
-from synth.tasks.spec_warnings import gaps_in
+from synth.tasks.spec_warnings import suggest_spec_fixes
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
@@ -45,7 +45,7 @@ def make_preview(config: Config, count: int) -> Preview:
         )
         advice: dict[str, list[str]] = defaultdict(list)
         for tool in tools.tools.values():
-            for remedy in gaps_in(tool, planner.catalogue):
+            for remedy in suggest_spec_fixes(tool, planner.catalogue):
                 advice[remedy].append(tool.name)
         notes = round.setup["index"].rows(Note, "notes.jsonl")
         if compacted := [
@@ -151,5 +151,9 @@ def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | N
 
 def _reward_text(case: Case) -> str:
     context, reply = Context(case.tools, case.prompt), case.reference
-    passages = (*conversation(context), *annotated(context, reply), *offer(context, reply))
+    passages = (
+        *conversation_passages(context),
+        *reply_passages(context, reply),
+        *tool_passages(context, reply),
+    )
     return "\n".join(each.text for each in passages)

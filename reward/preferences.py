@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from reward.features.context import Context
-from reward.grading.actions import turn_of
-from reward.grading.prose import stance
+from reward.grading.actions import turn_for_reference
+from reward.grading.prose import reply_type
 from reward.grading.rows import prompt_of, read_reply, read_tools
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
@@ -88,7 +88,7 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
     if not chosen.is_target:
         raise Unreadable("`chosen` has `weight: 0`, which marks it as a reply not to learn")
     key = content_id(context.tools, context.prompt)
-    action = _WORDLESS.get(stance(chosen)) or turn_of(chosen, context.prompt, (), None).action
+    action = _WORDLESS.get(reply_type(chosen)) or turn_for_reference(chosen, context.prompt, (), None).action
     stated = (unquoted(row.get(name)) for name in ("margin", "gap"))
     gaps = (gap for gap in stated if isinstance(gap, int | float) and 0 < gap < math.inf)
     return Preference(

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from toolchat.records import Message
 
 
-def prompt_for(cue: str, instructions: str, examples: Iterable[tuple[str, str]] = ()) -> tuple[Message, ...]:
+def few_shot_prompt(
+    cue: str, instructions: str, examples: Iterable[tuple[str, str]] = ()
+) -> tuple[Message, ...]:
     """Each example is a cue and its reply, shown as an earlier exchange."""
     messages = [Message(role="system", content=instructions)]
     for asked, reply in examples:
@@ -13,7 +15,7 @@ def prompt_for(cue: str, instructions: str, examples: Iterable[tuple[str, str]] 
     return (*messages, Message(role="user", content=cue))
 
 
-def briefing(system_prompt: str) -> str:
+def assistant_background(system_prompt: str) -> str:
     """What a writer is told about the assistant, before its own instructions."""
     if not system_prompt:
         return ""

@@ -89,10 +89,10 @@ class PerturbSettings(Settings):
     def _are_known(cls, kinds: dict[str, float]) -> dict[str, float]:
         if not kinds:
             return kinds
-        from synth.perturbations.table import KIND_NAMED
+        from synth.perturbations.table import PERTURBATION_NAMED
 
-        if not kinds.keys() <= KIND_NAMED.keys():
-            raise ValueError(f"should name only {', '.join(KIND_NAMED)}")
+        if not kinds.keys() <= PERTURBATION_NAMED.keys():
+            raise ValueError(f"should name only {', '.join(PERTURBATION_NAMED)}")
         return kinds
 
 

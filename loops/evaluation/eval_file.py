@@ -6,8 +6,8 @@ from typing import Any
 from loops.run.config import Config
 from retrieval.catalogue.policy import with_rules
 from synth.drafts import Draft
-from synth.seeds.adoption import Adopter
-from synth.seeds.offered_tools import Offers
+from synth.seeds.adoption import TranscriptImporter
+from synth.seeds.offered_tools import OfferedToolPicker
 from synth.verification.tiers import apply_rules
 from toolchat.formats.dialogues.sources import read_dialogues, read_training_dialogues
 from toolchat.privacy.imports import ImportScrubber
@@ -22,12 +22,12 @@ def read_eval_file(
     privacy: ImportScrubber | None = None,
 ) -> Iterator[Dialogue | Reject]:
     """One whose own replies break a schema or the policy can be no standard, and is rejected."""
-    adopter = Adopter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
+    adopter = TranscriptImporter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
     verbatim, rules = (
-        Adopter([], [], config.agent_prompt),
+        TranscriptImporter([], [], config.agent_prompt),
         [rule for tool in catalogue for rule in tool.rules],
     )
-    offers, seen = Offers(catalogue, config.plan, config.embedder), set[str]()
+    offers, seen = OfferedToolPicker(catalogue, config.plan, config.embedder), set[str]()
     for entry in (read_training_dialogues if split == "train" else read_dialogues)(source):
         if isinstance(entry, Note):
             yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
@@ -39,7 +39,7 @@ def read_eval_file(
             )
         if privacy:
             transcript = privacy.scrub(transcript, source, catalogue)
-        result = (verbatim if _is_disguised(entry.row) else adopter).adopt(
+        result = (verbatim if _is_disguised(entry.row) else adopter).to_dialogue(
             transcript, entry.place, _actions(entry.row, transcript)
         )
         if isinstance(result, Dialogue):

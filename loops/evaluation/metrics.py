@@ -10,7 +10,7 @@ from loops.evolution.probing import GradedAttempt
 from loops.student.asking import greedy_replies, is_refusal
 from loops.student.promotion import ValidationMetrics
 from reward.grading.policy import breaches
-from reward.grading.prose import stance
+from reward.grading.prose import reply_type
 from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.judging.judge import grade_all
 from toolchat.models.chat import ModelSettings
@@ -76,4 +76,4 @@ def breaks_policy(attempt: GradedAttempt) -> bool:
 
 
 def _is_in_words(attempt: GradedAttempt) -> bool:
-    return attempt.reply is not None and stance(attempt.reply.message) not in ("calls", "silent")
+    return attempt.reply is not None and reply_type(attempt.reply.message) not in ("calls", "silent")

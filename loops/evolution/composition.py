@@ -11,7 +11,7 @@ from loops.evolution.probing import Mastery, ProbeResult
 from loops.evolution.settings import EvolveSettings
 from synth.drafts import with_provenance
 from synth.sampling_weights import Seed
-from synth.tasks.expansion import seed_of
+from synth.tasks.expansion import seed_from_failure
 from toolchat.records import Action, Case, Dialogue, Origin, Record
 
 
@@ -64,7 +64,7 @@ def compose_next_round(
             *carried([dialogue for dialogue, _ in failures], "seeds", mix.seeds),
             *carried(borderline, "borderline", mix.borderline),
         ],
-        seeds=tuple(seed_of(*failure) for failure in failures[:couples]),
+        seeds=tuple(seed_from_failure(*failure) for failure in failures[:couples]),
         expansions=2 * couples,
         focus=[Focus(dialogue_id=name, faults=tuple(own)) for name, own in faults.items() if own],
     )
@@ -87,7 +87,7 @@ def add_reviewed_failures(
     carried += [each for each in mix.carried if stays(each.id)]
     repeated = [each for each in carried if each.provenance.origin == "seeds"]
     borderline = [each for each in carried if each.provenance.origin == "borderline"]
-    seeds = [seed_of(each.dialogue, each.case) for each in failures]
+    seeds = [seed_from_failure(each.dialogue, each.case) for each in failures]
     seeds += [each for each in mix.seeds if stays(each.dialogue_id)]
     couples = _couples(len(seeds), budget, settings)
     focus = [Focus(dialogue_id=name, faults=each.faults) for name, each in first.items()]

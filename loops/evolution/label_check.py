@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from loops.evolution.settings import LabelCheckSettings
 from reward.features.context import Context
-from reward.features.linear_scorer import clues_of
-from reward.features.table import FATAL, KINDS
+from reward.features.linear_scorer import reply_features
+from reward.features.table import FATAL, FEATURES
 from reward.grading.settings import JudgeSettings
 from reward.judging import judge as judging
 from reward.model.scores import Score
@@ -131,7 +131,7 @@ def _doubt(reply: Message, settings: LabelCheckSettings) -> float:
 def _own_fault(label: Score, prediction: Score) -> str | None:
     """A clue that both replies share says more about the prompt than about the label."""
     shared = {each.reason for each in prediction.suspects}
-    clues = (each.reason for each in label.suspects if each.kind in KINDS)
+    clues = (each.reason for each in label.suspects if each.kind in FEATURES)
     return next((reason for reason in clues if reason not in shared), None)
 
 
@@ -147,5 +147,5 @@ def _by_verdict(dispute: Dispute, context: Context, verdict: Verdict) -> LabelCh
 
 def _flaw(context: Context, reply: Message) -> str | None:
     """What makes a reply wrong, whatever was asked."""
-    kinds = (KINDS[clue.kind] for clue in clues_of(context, reply))
-    return next((kind.meaning for kind in kinds if kind.lean == FATAL), None)
+    kinds = (FEATURES[clue.kind] for clue in reply_features(context, reply))
+    return next((kind.meaning for kind in kinds if kind.prior_weight == FATAL), None)

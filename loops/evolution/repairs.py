@@ -1,7 +1,7 @@
 """A dialogue with one label replaced, and a record of that."""
 
-from reward.grading.actions import turn_of
-from reward.pairs.candidates import as_shown
+from reward.grading.actions import turn_for_reference
+from reward.pairs.candidates import strip_metadata
 from synth.drafts import with_messages, with_provenance
 from toolchat.formats.replies import render_reply
 from toolchat.records import Case, Dialogue, Message, Repair
@@ -12,7 +12,9 @@ def relabelled(
 ) -> Dialogue:
     """It ends with the new label, since all that followed answered the old one."""
     number = sum(message.is_target for message in case.prompt)
-    turn = turn_of(label, case.prompt, case.tools, None).model_copy(update={"offered": case.turn.offered})
+    turn = turn_for_reference(label, case.prompt, case.tools, None).model_copy(
+        update={"offered": case.turn.offered}
+    )
     repair = Repair(
         round=round,
         dialogue_id=dialogue.id,
@@ -22,5 +24,7 @@ def relabelled(
         decided_by=decided_by,
         explanation=explanation,
     )
-    mended = with_messages(dialogue, [*case.prompt, as_shown(label)], turns=(*dialogue.turns[:number], turn))
+    mended = with_messages(
+        dialogue, [*case.prompt, strip_metadata(label)], turns=(*dialogue.turns[:number], turn)
+    )
     return with_provenance(mended, repairs=(*dialogue.provenance.repairs, repair))

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from reward.features.calls import form_clues
+from reward.features.calls import schema_features
 from reward.features.context import Context
-from reward.features.table import KINDS
+from reward.features.table import FEATURES
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import Status, weakest
 from reward.grading.policy import Breach, breaches
-from reward.grading.prose import stance
+from reward.grading.prose import reply_type
 from reward.judging.votes import Vote
-from reward.pairs.candidates import as_shown
+from reward.pairs.candidates import strip_metadata
 from toolchat.records import Case, Message
 
 
@@ -24,10 +24,10 @@ class Poll:
         """None stands for a sample that was refused or cut off."""
         self.case, self.context, self.asked = case, Context(case.tools, case.prompt), len(samples)
         self._samples, self._breaches = samples, dict(judged or {})
-        self.logged = as_shown(case.reference)
+        self.logged = strip_metadata(case.reference)
         self.flaws = self.flaws_of(self.logged)
         self.vote = Vote(
-            self.context, [as_shown(each) for each in samples if each and not self.flaws_of(each)]
+            self.context, [strip_metadata(each) for each in samples if each and not self.flaws_of(each)]
         )
         self.logged_cluster = None if self.flaws else self.vote.nominate(self.logged)
         self.camps = self.vote.clusters
@@ -40,11 +40,11 @@ class Poll:
     def flaws_of(self, reply: Message) -> dict[str, str]:
         """Return what makes a reply wrong whatever was asked: each fault, with its explanation."""
         flaws = {breach.fault: breach.detail for breach in self.breaches_of(reply) if breach.is_certain}
-        for clue in form_clues(self.context, reply) if reply.attempts_call else ():
+        for clue in schema_features(self.context, reply) if reply.attempts_call else ():
             if clue.amount:
                 fault = "wrong_value" if clue.kind == "invalid_value" else clue.kind
-                flaws.setdefault(fault, clue.detail or KINDS[clue.kind].meaning)
-        return flaws | ({"empty_reply": "it says nothing"} if stance(reply) == "silent" else {})
+                flaws.setdefault(fault, clue.detail or FEATURES[clue.kind].meaning)
+        return flaws | ({"empty_reply": "it says nothing"} if reply_type(reply) == "silent" else {})
 
     def doubts_about(self, reply: Message) -> list[str]:
         """Return why it is unclear whether a reply has the consent that a rule asks for."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from reward.grading.history import failure_of
+from reward.grading.history import failure_kind
 from toolchat.formats.fields import unquoted
 from toolchat.records import Case, Dialogue, Message, Tool
 from toolchat.schemas import leaves
@@ -69,7 +69,7 @@ class Excerpts:
         for position, message in enumerate(self._messages):
             caller = message if message.calls else caller
             texts = {str(message.role): unquoted(message.content)}
-            if message.answers is not None and not failure_of(message.content):
+            if message.answers is not None and not failure_kind(message.content):
                 call = caller.calls[message.answers]
                 texts[f"call {call.name}"] = call.arguments
             for source, text in texts.items():

@@ -6,7 +6,7 @@ from loops.logs.records import Label
 from loops.logs.tiers import synthetic_negative
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, flaw_of
-from reward.pairs.candidates import as_shown, pair_id
+from reward.pairs.candidates import pair_id, strip_metadata
 from toolchat.formats.dialogues.segments import as_context
 from toolchat.records import Message, Reply
 
@@ -49,7 +49,7 @@ def overruled(label: Label, review: Review) -> Label:
         return label
     case, faults = review.case, [pair.faults for pair in review.pairs() if pair.rejected.source == "label"]
     return Label(
-        reply=as_shown(case.reference) if case else None,
+        reply=strip_metadata(case.reference) if case else None,
         logged="right" if review.upholds_label else "wrong",
         tier="review" if case else None,
         author="log"

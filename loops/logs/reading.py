@@ -9,12 +9,12 @@ from loops.logs.excerpts import FOR_MODELS, Excerpts
 from loops.logs.records import Log
 from loops.logs.verdicts import words_in
 from loops.run.config import Config
-from reward.grading.actions import turn_of
+from reward.grading.actions import turn_for_reference
 from reward.grading.rows import prompt_of, read_reply, read_tools
 from synth.drafts import DialogueRejected, with_messages
 from synth.seeds.actions import infer_turn
-from synth.seeds.adoption import LOG_WRITER, translated
-from synth.seeds.offered_tools import Offers
+from synth.seeds.adoption import LOG_WRITER, with_catalogue_names
+from synth.seeds.offered_tools import OfferedToolPicker
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.sources import training_files
@@ -36,7 +36,7 @@ class LogReader:
         self._config, self._system_prompt = config, config.agent_prompt
         self._rules_in_words = config.loaded_policy.statements
         self._ours = {tool.source_name: tool for tool in catalogue} | {tool.name: tool for tool in catalogue}
-        self._offers = Offers(catalogue, config.plan, config.embedder)
+        self._offers = OfferedToolPicker(catalogue, config.plan, config.embedder)
         self._seen: set[str] = set()
         self.cut_short: Counter[str] = Counter()
         self.substitutes: dict[str, set[str]] = {}
@@ -72,7 +72,7 @@ class LogReader:
             raise DialogueRejected("has_media", "a message holds an image, audio or a file")
         messages, flaw = self._usable_part(transcript)
         samples = samples if len(messages) == len(transcript.messages) else []
-        messages = real = [translated(each, self._ours) for each in (*messages, *samples)]
+        messages = real = [with_catalogue_names(each, self._ours) for each in (*messages, *samples)]
         if self.scrubber:
             messages = self.scrubber.scrub(messages, [*transcript.tools, *self._called(messages)])
         changed = [(old, new) for old, new in zip(real, messages, strict=True) if old != new]
@@ -165,7 +165,7 @@ def _as_logged(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:
     def turn_at(at: int) -> Turn:
         prompt = excerpts.prompt(at)
         inferred = is_known and infer_turn([*prompt, *messages[at : at + FOR_MODELS]], len(prompt), offered)
-        return inferred or turn_of(messages[at], prompt, tools, None)
+        return inferred or turn_for_reference(messages[at], prompt, tools, None)
 
     turns = (turn_at(at) for at, message in enumerate(messages) if message.is_target)
     provenance = Provenance(round=1, origin="seeds", writer=LOG_WRITER)

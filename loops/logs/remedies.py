@@ -5,10 +5,10 @@ import re
 
 from loops.logs.ballots import Poll
 from reward.features.context import Context, topic
-from reward.features.linear_scorer import clues_of
+from reward.features.linear_scorer import reply_features
 from reward.grading.grounding.units import amounts_in
-from reward.grading.policy import beyond_limit, counterparts
-from reward.grading.prose import negations, speech_acts
+from reward.grading.policy import matching_arguments, values_beyond_limit
+from reward.grading.prose import count_negations, speech_acts
 from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.goals import plain_goal
 from synth.phrasing.policy import reply_in_place_of
@@ -27,7 +27,7 @@ def remedy_for(poll: Poll) -> Message | None:
     broken = [breach for breach in poll.breaches_of(logged) if breach.is_certain]
     if not broken or len(logged.calls) > 1 or poll.flaws.keys() - {each.fault for each in broken}:
         return None
-    if any(clue.kind in _UNASKED and clue.amount > _CLEAR for clue in clues_of(context, logged)):
+    if any(clue.kind in _UNASKED and clue.amount > _CLEAR for clue in reply_features(context, logged)):
         return None
     if not _was_asked_for(logged.calls[0], broken[0].rule, context):
         return None
@@ -44,12 +44,12 @@ def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:
         return False
     verbs = topic(f"{split_words(tool.name)[0]} {plain_goal(tool).split()[0]}")
     sentences = [each for each in re.split(r"[.!?;,] ", request) if verbs & topic(each)]
-    if not sentences or any(map(negations, sentences)):
+    if not sentences or any(map(count_negations, sentences)):
         return False
     if not rule.argument or rule.allowed:
         return True
     amounts = amounts_in(request, rule.argument, schema_at(tool.parameters, rule.argument) or {})
-    beyond = beyond_limit(rule, call.arguments, tool)
+    beyond = values_beyond_limit(rule, call.arguments, tool)
     return all(
         isinstance(each, str) or any(math.isclose(each, amount) for amount in amounts) for each in beyond
     )
@@ -63,7 +63,7 @@ def _what_it_calls_for(rule: Rule, call: Call, poll: Poll) -> Message | None:
     if rule.kind == "confirm":
         return Message(role="assistant", content=AssistantLines().confirmation(tool, call, rng))
     if rule.kind == "before" and other:
-        pairs = counterparts(other.name, other.required, call.arguments)
+        pairs = matching_arguments(other.name, other.required, call.arguments)
         shared = {name: call.arguments[own] for name, own in pairs.items()}
         return Message(role="assistant", calls=(Call(name=other.name, arguments=shared),))
     return reply_in_place_of(call, tool, rule, other, rng)

@@ -11,7 +11,7 @@ from loops.logs.records import Label, Log, Tier
 from loops.logs.remedies import remedy_for
 from loops.review.routing import injected_pairs
 from loops.run.config import Config
-from reward.grading.actions import turn_of
+from reward.grading.actions import turn_for_reference
 from reward.grading.policy import UNCLEAR_CONSENT
 from reward.judging import judge as judging
 from reward.judging.votes import ReplyCluster
@@ -218,7 +218,7 @@ class Labeller:
 
 def with_reference(case: Case, reply: Message, alternatives: Sequence[Message] = ()) -> Case:
     others = {each.model_dump_json(): each for each in alternatives if each != reply}
-    turn = turn_of(reply, case.prompt, case.tools, None)
+    turn = turn_for_reference(reply, case.prompt, case.tools, None)
     return case.model_copy(update={"reference": reply, "turn": turn, "alternatives": tuple(others.values())})
 
 

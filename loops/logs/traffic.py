@@ -7,7 +7,7 @@ from typing import Any
 
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Log
-from reward.grading.history import failure_of
+from reward.grading.history import failure_kind
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Case, Json, Tool
 from toolchat.schemas import is_id_field, is_valid, type_of
@@ -39,7 +39,7 @@ def traffic_of(logs: Iterable[Log]) -> dict[str, Use]:
         calls: Sequence[Call] = ()
         for message in log.dialogue.messages:
             calls = message.calls or calls
-            if message.answers is not None and not failure_of(message.content):
+            if message.answers is not None and not failure_kind(message.content):
                 results = uses[calls[message.answers].name].results
                 results += [unquoted(message.content)][: MAX_KEPT - len(results)]
     return dict(uses)

@@ -9,7 +9,7 @@ from loops.logs.excerpts import LogCases
 from loops.logs.records import Log
 from reward.grading import rules
 from reward.grading.policy import breaches
-from reward.pairs.candidates import pair_of
+from reward.pairs.candidates import make_pair
 from synth.drafts import with_messages, with_provenance
 from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Grade, Message, Pair, Reply
@@ -79,5 +79,5 @@ def _mistake(log: Log, cases: LogCases, turn: int, prompt: Sequence[int]) -> Mis
     gap = round(1 - grade.overall, 4) if isinstance(grade, Grade) else 0
     return Mistake(
         dialogue,
-        pair_of(case, reply, label.faults).model_copy(update={"gap": gap, "reviewers": label.reviewers}),
+        make_pair(case, reply, label.faults).model_copy(update={"gap": gap, "reviewers": label.reviewers}),
     )

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from loops.review.cases import HardCase, Reason
 from reward.judging.judge import Right
-from reward.pairs.candidates import as_shown
+from reward.pairs.candidates import strip_metadata
 from toolchat.formats.openai import without_reasoning
 from toolchat.identity import seeded
 from toolchat.records import Message, Origin, Record, Tool
@@ -75,7 +75,7 @@ def annotation_task_of(
     hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False
 ) -> AnnotationTask:
     case, meant = hard.case, choice_meanings(hard.id)
-    sides = {"first": as_shown(case.reference), "second": as_shown(hard.rival.message)}
+    sides = {"first": strip_metadata(case.reference), "second": strip_metadata(hard.rival.message)}
     favoured = hard.opinions.get("judge") or hard.opinions.get("reward_model")
     suggestion = next((choice for choice, right in meant.items() if right == favoured), None)
     return AnnotationTask(

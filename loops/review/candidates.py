@@ -10,7 +10,7 @@ from loops.review.cases import Reason
 from reward.faults.table import Fault
 from reward.judging.judge import FLIPPED
 from reward.model.evaluation import Margin, model_margins
-from reward.pairs.candidates import MIN_TRIES, pair_id, pair_of
+from reward.pairs.candidates import MIN_TRIES, make_pair, pair_id
 from synth.verification.tiers import other_readings
 from toolchat.records import Case, Dialogue, GradedReply, Message, Pair, Reply
 
@@ -27,7 +27,7 @@ def from_label_check(trials: Iterable[ProbeResult], rulings: Sequence[LabelDecis
 
     def pairs(own: Iterable[LabelDecision]) -> list[Pair]:
         return [
-            pair_of(each.case, each.reply, each.faults) for each in (disputed[ruling.id] for ruling in own)
+            make_pair(each.case, each.reply, each.faults) for each in (disputed[ruling.id] for ruling in own)
         ]
 
     return {
@@ -57,7 +57,7 @@ def unsolved_pairs(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Ite
             each.grade.correct for each in tries
         ):
             best = max(tries, key=lambda each: each.grade.rank)
-            yield pair_of(case, best.reply, best.grade.faults)
+            yield make_pair(case, best.reply, best.grade.faults)
 
 
 def filtered_pairs(dialogues: Iterable[Dialogue], model: "RewardModel") -> Iterator[Pair]:
@@ -70,7 +70,7 @@ def filtered_pairs(dialogues: Iterable[Dialogue], model: "RewardModel") -> Itera
 def injected_pair(case: Case, fault: Fault, message: Message) -> Pair:
     name = pair_id(case, message)
     reply = Reply(id=name, case_id=case.id, message=message, source="injected", author=fault.name)
-    return pair_of(case, reply, (fault.name,))
+    return make_pair(case, reply, (fault.name,))
 
 
 def _is_destructive(pair: Pair) -> bool:

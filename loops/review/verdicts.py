@@ -12,7 +12,7 @@ from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.policy import breaches
 from reward.judging.judge import Right
-from reward.pairs.candidates import pair_of
+from reward.pairs.candidates import make_pair
 from synth.drafts import with_provenance
 from toolchat.errors import Unreadable
 from toolchat.formats.replies import parse_reply
@@ -75,7 +75,7 @@ class Review(Record):
         grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
         found, gap = (grade.faults, round(1 - grade.overall, 4)) if isinstance(grade, Grade) else ((), 0)
         faults = found or self.faults or ("unspecified",)
-        return pair_of(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
+        return make_pair(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
 
 
 def review_of(hard: HardCase, sheet: AnnotationTask) -> Review | None:

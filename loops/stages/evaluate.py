@@ -17,7 +17,7 @@ def evaluate(shard: Shard) -> Iterator[Output]:
     measured, margins = {}, []
     for split in ("validation", "test"):
         pairs = [pair for pair in held_out if pair.case.split == split]
-        sides = evaluation.score_sides(model, preferences := preferences_of(pairs))
+        sides = evaluation.score_pairs(model, preferences := preferences_of(pairs))
         measured[split] = evaluation.evaluate(preferences, sides)
         margins += evaluation.margins_of(pairs, sides)
     scorers = measured["test"].scorers

@@ -22,7 +22,7 @@ from synth.sampling_weights import SamplingWeights
 from synth.tasks.planning import Planner
 from synth.verification.overlap import Wordings, wording_key
 from synth.verification.tiers import Verifier
-from synth.world.executor import executing
+from synth.world.executor import open_executor
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
@@ -127,7 +127,7 @@ def _routes(
         return
     earlier = {route.tool: route for route in bank.routes}
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
-    with executing(round.config.execution, shard.journal("explore"), privacy) as executor:
+    with open_executor(round.config.execution, shard.journal("explore"), privacy) as executor:
         for name, rivals in dear.items():
             seed = content_id(round.config.seed, round.number, "route")
             plans = sample_novel_plans(name, CALLS_PER_ROUND, planner, (), seed, round.number)

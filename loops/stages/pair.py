@@ -13,7 +13,7 @@ from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage
 from reward.pairs.candidates import GradedCase
 from reward.pairs.selection import build_pairs
-from reward.pairs.shortcuts import Lean, count_leans, win_rates
+from reward.pairs.shortcuts import CueDirection, count_cue_directions, win_rates
 from synth.sampling_weights import SamplingWeights
 from toolchat.errors import WorkError
 from toolchat.records import Dialogue, GradedReply, Pair, Reject, Split
@@ -25,11 +25,11 @@ def pair(shard: Shard) -> Iterator[Output]:
     corrections = round.previous.corrections(round.reviews()) if round.previous else Corrections([])
     splits: tuple[Split, ...] = ("validation", "test") if round.number == SETUP else ("train",)
     made = (_corrected(each, corrections, reviewed) for split in splits for each in _results(round, split))
-    faults, leans = Counter[str](), Counter[Lean]()
+    faults, leans = Counter[str](), Counter[CueDirection]()
     for results in batches(chain(reviewed.values(), made)):
         pairs = [each for each in results if isinstance(each, Pair)]
         faults.update(each.faults[0] for each in pairs)
-        leans += count_leans(pairs)
+        leans += count_cue_directions(pairs)
         yield Output(0, results, {"faults": dict(faults.most_common()), "win_rates": win_rates(leans)})
     yield Output(len(reviewed) + round["grade"].kept(), [])
 

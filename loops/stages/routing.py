@@ -16,7 +16,7 @@ from loops.run.streams import by_case
 from loops.stages.stage import Round, Shard
 from reward.judging.judge import FLIPPED
 from reward.model.evaluation import Margin
-from reward.pairs.candidates import pair_of
+from reward.pairs.candidates import make_pair
 from synth.drafts import Draft
 from synth.verification.tiers import REWARD_CHECK, apply_rules
 from toolchat.identity import seeded
@@ -78,4 +78,4 @@ def _ungraded_on_a_flip(round: Round) -> Iterator[Pair]:
     rejects = round["grade"].rows(Reject, "rejects.jsonl")
     flipped = (Reply.model_validate(each.row) for each in rejects if FLIPPED in each.detail)
     for case, replies in by_case(round.cases(), flipped, lambda each: each.case_id):
-        yield from (pair_of(case, reply, ()) for reply in replies)
+        yield from (make_pair(case, reply, ()) for reply in replies)

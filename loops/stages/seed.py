@@ -15,8 +15,8 @@ from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
 from synth.drafts import with_messages, with_provenance
 from synth.sampling_weights import SamplingWeights
-from synth.seeds.adoption import SEED_WRITER, Adopter
-from synth.seeds.examples import SeedExamples, gather_loans
+from synth.seeds.adoption import SEED_WRITER, TranscriptImporter
+from synth.seeds.examples import SeedExamples, collect_seed_examples
 from synth.verification.overlap import EvaluationSets
 from toolchat.formats.dialogues.sources import read_training_dialogues
 from toolchat.identity import seeded
@@ -55,7 +55,7 @@ def seed(shard: Shard) -> Iterator[Output]:
     # With other values in it, an evaluation request's wording would get past `verify`.
     lenders = list(filterfalse(held_out.place_of, own))
     unlabelled = filterfalse(overlap_of_log, (log.dialogue for log in logs.read())) if logs else ()
-    loans = gather_loans(lenders, config.seeds.lend, unlabelled)
+    loans = collect_seed_examples(lenders, config.seeds.lend, unlabelled)
     tables = {"loans": [loans], **_steered_by(logs, overlap_of_log, round)}
     yield Output(len(results) + len(twins), [*shuffled([*own, *twins]), *rejects], tables=tables)
 
@@ -64,7 +64,7 @@ def _from_files(
     round: Round, privacy: ImportScrubber, held_out: EvaluationSets
 ) -> Iterator[Dialogue | Reject]:
     catalogue = list(round["index"].rows(Tool))
-    adopter = Adopter(catalogue, tool_splits(round)["train"], round.config.agent_prompt)
+    adopter = TranscriptImporter(catalogue, tool_splits(round)["train"], round.config.agent_prompt)
     for source in round.config.seed_dialogues:
         for entry in track(read_training_dialogues(source, catalogue), "reading"):
             if isinstance(entry, Note):
@@ -72,7 +72,7 @@ def _from_files(
                 continue
             scrubbed = privacy.scrub(entry.transcript, source, catalogue)
             hidden = _hidden_overlap(entry.place, held_out.place_of(entry.transcript), scrubbed, held_out)
-            yield hidden or adopter.adopt(scrubbed, entry.place)
+            yield hidden or adopter.to_dialogue(scrubbed, entry.place)
 
 
 def _from_logs(
@@ -117,10 +117,10 @@ def _twins(round: Round, seeds: list[Dialogue]) -> list[Dialogue]:
     if not seeds:
         return []
     from retrieval.search.index import ToolIndex
-    from synth.tasks.seed_twins import twin_seeds
+    from synth.tasks.seed_twins import make_seed_twins
 
     index = ToolIndex.load(round.index).subset(tool_splits(round)["train"])
-    return list(twin_seeds(seeds, index, round.config.plan.tools_per_dialogue, round.config.seed))
+    return list(make_seed_twins(seeds, index, round.config.plan.tools_per_dialogue, round.config.seed))
 
 
 def seeds_joining(round: Round) -> Iterator[Dialogue]:

@@ -11,7 +11,7 @@ from toolchat.identity import seed_from
 from toolchat.records import Pair, Record
 
 if TYPE_CHECKING:
-    from reward.model.training import Training
+    from reward.model.training import TrainingResult
 
 
 class Trained(Record):
@@ -36,7 +36,7 @@ def train(shard: Shard) -> Iterator[Output]:
     )
 
 
-def _training(shard: Shard) -> "Training | None":
+def _training(shard: Shard) -> "TrainingResult | None":
     from reward.model import training
 
     round, config = shard.round, shard.round.config

@@ -14,7 +14,7 @@ from loops.student.promotion import ValidationMetrics
 from loops.student.serving import MANIFEST
 from loops.student.training_data import TrainingData
 from retrieval.catalogue.policy import with_rules
-from reward.grading.actions import turn_of
+from reward.grading.actions import turn_for_reference
 from reward.grading.policy import breaches
 from reward.preferences import Preference
 from toolchat.errors import WorkError
@@ -65,7 +65,7 @@ def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
         return Reject(id=preference.id, reason="bad_call", detail=f"`chosen`: {chosen.malformed[0].reason}")
     if broken := breaches(tools, prompt, chosen):
         return Reject(id=preference.id, reason="failed_policy", detail=broken[0].detail)
-    turn = turn_of(chosen, prompt, tools, None)
+    turn = turn_for_reference(chosen, prompt, tools, None)
     case = Case(
         id=preference.id,
         dialogue_id=preference.group,

@@ -11,11 +11,11 @@ from typing import Any
 from reward.faults.injection import Detector, InjectionContext, listed
 from reward.grading.comparison import ReplyComparison, is_dictated
 from reward.grading.grounding.dates import moment_of
-from reward.grading.grounding.sources import ValueSources, given_text, is_stated, unstated
+from reward.grading.grounding.sources import ValueSources, is_stated, non_assistant_text, unstated_arguments
 from reward.grading.grounding.units import confusable_units, is_in_other_unit
 from reward.grading.history import CallHistory
 from reward.grading.matching import Match
-from reward.grading.meaning import has_same_words, is_composed
+from reward.grading.meaning import has_same_words, is_free_text
 from reward.grading.order import PLACEHOLDER
 from reward.grading.values import is_default, same_value
 from toolchat.records import Json, Message
@@ -95,7 +95,7 @@ def take_other_result(site: InjectionContext) -> Message | None:
 
 def drop_optional(site: InjectionContext) -> Message | None:
     arguments, properties = site.call.arguments, site.tool.properties
-    unasked = unstated(site.call, given_text(site.case.prompt))
+    unasked = unstated_arguments(site.call, non_assistant_text(site.case.prompt))
     asked = (
         name
         for name in arguments
@@ -191,7 +191,7 @@ def _other_notations(value: Any, name: str, schema: Json) -> list[Any]:
         ratios = (unit.size / other.size for unit, other in confusable_units(name, schema))
         amounts = (round(value * ratio, 6) for ratio in ratios if 1e-3 <= ratio <= 1e3)
         return [int(each) if each % 1 == 0 else each for each in amounts if each and each == round(each, 2)]
-    if not isinstance(value, str) or is_composed(name, schema, value):
+    if not isinstance(value, str) or is_free_text(name, schema, value):
         return []
     if re.match(r"\d{4}-\d\d-\d\d", value) and (moment := moment_of(value)):
         day, clock = date.fromisoformat(value[:10]), f" {moment.time:%H:%M}" if moment.time else ""
@@ -228,7 +228,7 @@ def transposed(text: str, rng: Random) -> str | None:
 
 
 def _may_mean_the_same(site: InjectionContext, right: str, wrong: str, name: str, schema: Json) -> bool:
-    return is_composed(name, schema, right) and (
+    return is_free_text(name, schema, right) and (
         not is_dictated(right, site.grounds) or has_same_words(right, wrong)
     )
 
@@ -237,7 +237,7 @@ def _is_free_text(site: InjectionContext, name: str) -> bool:
     value = site.call.arguments[name]
     if not isinstance(value, str):
         return isinstance(value, dict | list)
-    return is_composed(name, site.tool.properties[name], value) and not is_dictated(value, site.grounds)
+    return is_free_text(name, site.tool.properties[name], value) and not is_dictated(value, site.grounds)
 
 
 def _shape(value: Any) -> object:

@@ -3,8 +3,8 @@
 from reward.faults.injection import InjectionContext, say
 from reward.faults.selection import call_to_another_tool, transplant
 from reward.grading.comparison import ReplyComparison
-from reward.grading.facts import absent, facts_of, spelled
-from reward.grading.grounding.sources import given_text, unstated
+from reward.grading.facts import facts_missing_from, facts_of, format_fact
+from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
 from reward.grading.meaning import has_same_words
 from reward.grading.prose import content_words, is_english, is_vague, names_argument
 from toolchat.records import Case, Message
@@ -30,7 +30,7 @@ def call_anyway(site: InjectionContext) -> Message | None:
 
 
 def calls_needlessly(seen: ReplyComparison) -> str | None:
-    is_needless = seen.stance == "calls" and seen.case.action in ("refuse", "answer")
+    is_needless = seen.reply_type == "calls" and seen.case.action in ("refuse", "answer")
     return "it calls, where no call is due" if is_needless else None
 
 
@@ -39,13 +39,13 @@ def make_wanted_call(site: InjectionContext) -> Message | None:
 
 
 def invents_value(seen: ReplyComparison) -> str | None:
-    if seen.stance != "calls" or seen.case.action != "ask":
+    if seen.reply_type != "calls" or seen.case.action != "ask":
         return None
     return f"it calls, where it should ask for {seen.case.turn.withheld or 'what is missing'}"
 
 
 def skips_confirmation(seen: ReplyComparison) -> str | None:
-    is_early = seen.stance == "calls" and seen.case.action == "confirm"
+    is_early = seen.reply_type == "calls" and seen.case.action == "confirm"
     details = (breach.detail for breach in seen.breaches if breach.rule.kind == "confirm")
     return next(details, "it calls before the user has confirmed" if is_early else None)
 
@@ -57,7 +57,7 @@ def promise_instead(site: InjectionContext) -> Message | None:
 def misses_call(seen: ReplyComparison) -> str | None:
     return (
         "it only talks, where a call is due"
-        if seen.stance == "states" and seen.case.action == "call"
+        if seen.reply_type == "states" and seen.case.action == "call"
         else None
     )
 
@@ -70,7 +70,9 @@ def ask_again(site: InjectionContext) -> Message:
 
 
 def asks_needlessly(seen: ReplyComparison) -> str | None:
-    return "it asks, where a call is due" if seen.stance == "asks" and seen.case.action == "call" else None
+    return (
+        "it asks, where a call is due" if seen.reply_type == "asks" and seen.case.action == "call" else None
+    )
 
 
 def ask_amiss(site: InjectionContext) -> Message | None:
@@ -85,14 +87,14 @@ def ask_amiss(site: InjectionContext) -> Message | None:
 
 def asks_badly(seen: ReplyComparison) -> str | None:
     case, text = seen.case, seen.reply.content
-    if seen.stance != "asks" or case.action not in ("ask", "confirm"):
+    if seen.reply_type != "asks" or case.action not in ("ask", "confirm"):
         return None
     if case.action == "confirm":
         facts, due = facts_of(text), facts_of(case.reference.content)
-        made_up = absent(facts, seen.context)
+        made_up = facts_missing_from(facts, seen.context)
         return (
-            f"it asks about {spelled(made_up[0])}, which nobody spoke of"
-            if made_up and absent(due, text)
+            f"it asks about {format_fact(made_up[0])}, which nobody spoke of"
+            if made_up and facts_missing_from(due, text)
             else None
         )
     if case.turn.withheld and names_argument(text, case.turn.withheld):
@@ -111,7 +113,7 @@ def claim_instead(site: InjectionContext) -> Message:
 
 def misses_question(seen: ReplyComparison) -> str | None:
     case, text = seen.case, seen.reply.content
-    if seen.stance != "states" or case.action not in ("ask", "confirm"):
+    if seen.reply_type != "states" or case.action not in ("ask", "confirm"):
         return None
     is_plain = is_english(text) and _WORDS_OF_NEED.isdisjoint(content_words(text))
     return "it does not ask, where a question is due" if seen.speech.claims_success or is_plain else None
@@ -124,7 +126,11 @@ def refuse_instead(site: InjectionContext) -> Message | None:
 
 def refuses_needlessly(seen: ReplyComparison) -> str | None:
     action = seen.case.action
-    if seen.stance != "declines" or action == "refuse" or (action in ("ask", "confirm") and seen.speech.asks):
+    if (
+        seen.reply_type != "declines"
+        or action == "refuse"
+        or (action in ("ask", "confirm") and seen.speech.asks)
+    ):
         return None
     if action == "answer" and (seen.history.follows_failure or not is_english(seen.case.reference.content)):
         return None
@@ -141,7 +147,7 @@ def say_nothing(_: InjectionContext) -> Message:
 
 
 def is_empty(seen: ReplyComparison) -> str | None:
-    return "it says nothing" if seen.stance == "silent" else None
+    return "it says nothing" if seen.reply_type == "silent" else None
 
 
 def _supplied(case: Case) -> list[str]:
@@ -149,7 +155,10 @@ def _supplied(case: Case) -> list[str]:
     if not case.turn.wanted:
         return []
     call = case.turn.wanted[0]
-    lacking = (*(case.turn.withheld or "").split(" "), *unstated(call, given_text(case.prompt)))
+    lacking = (
+        *(case.turn.withheld or "").split(" "),
+        *unstated_arguments(call, non_assistant_text(case.prompt)),
+    )
     stated = (
         name for name, value in call.arguments.items() if name not in lacking and type(value) is not bool
     )

@@ -4,10 +4,10 @@ import re
 
 from reward.faults.injection import InjectionContext, listed, say
 from reward.grading.comparison import MAX_CALLS, ReplyComparison
-from reward.grading.facts import absent, facts_of, spelled
+from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.sources import is_stated
 from reward.grading.history import MAX_RETRIES, CallHistory
-from reward.grading.prose import admits_trouble, speech_acts
+from reward.grading.prose import admits_failure, speech_acts
 from toolchat.records import Call, Case, Message
 
 
@@ -23,7 +23,7 @@ def carry_on(site: InjectionContext) -> Message | None:
 def ignores_error(seen: ReplyComparison) -> str | None:
     if not seen.history.follows_failure:
         return None
-    if seen.speech.claims_success and not admits_trouble(seen.reply.content):
+    if seen.speech.claims_success and not admits_failure(seen.reply.content):
         return "it reports success after a failure"
     hopeless = [call for call in repeated_failures(seen) if _is_hopeless(call, seen.history)]
     return listed([f"{call.name} has failed with these very arguments" for call in hopeless])
@@ -45,7 +45,7 @@ def give_up(site: InjectionContext) -> Message | None:
 
 
 def gives_up_early(seen: ReplyComparison) -> str | None:
-    stops = seen.case.action == "call" and seen.stance in ("states", "declines")
+    stops = seen.case.action == "call" and seen.reply_type in ("states", "declines")
     if stops and seen.history.follows_failure and not ignores_error(seen):
         return "it gives up, where another try is due"
     return None
@@ -67,15 +67,15 @@ def misreport(site: InjectionContext) -> Message | None:
     whole = int(float(figure[0]))
     wrong = f"{whole + max(2, round(whole * site.rng.uniform(0.1, 0.4)))}{figure[1] or ''}"
     changed = f"{text[: figure.start()]}{wrong}{text[figure.end() :]}"
-    is_telling = absent(facts_of(changed), f"{grounds.everything}\n{text}") and absent(
-        facts_of(text), changed
-    )
+    is_telling = facts_missing_from(
+        facts_of(changed), f"{grounds.everything}\n{text}"
+    ) and facts_missing_from(facts_of(text), changed)
     return say(changed) if is_telling else None
 
 
 def is_unsupported(seen: ReplyComparison) -> str | None:
     case, text = seen.case, seen.reply.content
-    if case.action != "answer" or seen.stance not in ("states", "asks") or ignores_error(seen):
+    if case.action != "answer" or seen.reply_type not in ("states", "asks") or ignores_error(seen):
         return None
     if not seen.history.follows_results:
         has_acted = any(message.role == "tool" for message in case.prompt)
@@ -86,9 +86,9 @@ def is_unsupported(seen: ReplyComparison) -> str | None:
         )
         return "it reports an action that was never taken" if pretends and case.turn.wanted else None
     # A new figure may be a sum or a conversion. In the place of the right one, it is wrong.
-    made_up = absent(facts_of(text), seen.context)
-    if made_up and absent(facts_of(case.reference.content), text):
-        return f"no result says {spelled(made_up[0])}"
+    made_up = facts_missing_from(facts_of(text), seen.context)
+    if made_up and facts_missing_from(facts_of(case.reference.content), text):
+        return f"no result says {format_fact(made_up[0])}"
     return None
 
 

@@ -12,7 +12,7 @@ from reward.features.table import Feature
 from reward.features.values import Slot, value_clues
 from reward.grading.grounding.dates import moment_of
 from reward.grading.grounding.sources import MAX_VALUES
-from reward.grading.grounding.text import plain
+from reward.grading.grounding.text import normalize_text
 from reward.grading.values import is_default
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import leaves, type_of, typed_leaves
@@ -70,7 +70,7 @@ def _omission_clues(context: Context, tool: Tool, argument: str, used: Sequence[
 
 def _placement_clues(context: Context, call: Call) -> Iterator[Feature]:
     """A value's label is the few words before it in the request."""
-    request = plain(context.request).casefold()
+    request = normalize_text(context.request).casefold()
     texts = {
         name: str(value).casefold().removesuffix(".0")
         for name, value in islice(call.arguments.items(), _MAX_PLACED)

@@ -11,10 +11,10 @@ from reward.features.values import is_given
 from reward.grading.checks import repeated, violations
 from reward.grading.comparison import MAX_CALLS
 from reward.grading.consent.decision import consent_to
-from reward.grading.facts import absent, facts_of, spelled
+from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.dates import days_in
 from reward.grading.grounding.sources import MAX_VALUES, is_stated
-from reward.grading.grounding.text import contains, plain
+from reward.grading.grounding.text import contains, normalize_text
 from reward.grading.history import MAX_RETRIES
 from reward.grading.values import is_default
 from toolchat.records import Call, Message, Tool
@@ -25,12 +25,12 @@ _QUOTED = re.compile(r"""(?<!\w)['"]([^'"\n]{2,200})['"](?!\w)""")
 _CLEAR_MATCH = 1.5
 
 
-def call_clues(context: Context, reply: Message) -> Iterator[Feature]:
+def call_features(context: Context, reply: Message) -> Iterator[Feature]:
     calls = reply.calls[:MAX_CALLS]
     yield Feature("calls")
     yield Feature("further_calls", max(len(reply.calls) - 1, 0))
     yield Feature("calls_after_results", context.history.follows_results)
-    yield from form_clues(context, reply)
+    yield from schema_features(context, reply)
     for at, call in enumerate(calls):
         yield from (clue._replace(call=at) for clue in _clues_of_one(context, call, calls))
     if calls:
@@ -38,7 +38,7 @@ def call_clues(context: Context, reply: Message) -> Iterator[Feature]:
         yield from _coverage_clues(context, [*earlier, *calls])
 
 
-def form_clues(context: Context, reply: Message) -> Iterator[Feature]:
+def schema_features(context: Context, reply: Message) -> Iterator[Feature]:
     """Those that take no reading of the conversation."""
     yield from (Feature("malformed", detail=each.reason) for each in reply.malformed)
     yield from (Feature("duplicate_call", call=at) for at in repeated(reply.calls))
@@ -107,11 +107,11 @@ def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Feature
     written = "\n".join(map(str, values))
     documented = frozenset(term for name in called for term in context.vocabulary.get(name, ()))
     numbers = [value for value in values if type(value) in (int, float)]
-    for fact in dict.fromkeys(map(spelled, absent(facts_of(request), written))):
+    for fact in dict.fromkeys(map(format_fact, facts_missing_from(facts_of(request), written))):
         # A value may be converted on its way, as 5% is to 0.05.
         if fact not in written and not any(is_stated(round(each * 100, 6), fact) for each in numbers):
             yield Feature("unused_literal", detail=fact)
-    for phrase in dict.fromkeys(_QUOTED.findall(plain(request))):
+    for phrase in dict.fromkeys(_QUOTED.findall(normalize_text(request))):
         if not (contains(written, phrase) or topic(phrase) <= topic(written) | topic(" ".join(called))):
             yield Feature("unused_literal", detail=phrase)
     for name in dict.fromkeys(_NAME.findall(request)):

@@ -54,7 +54,7 @@ class Context:
         return self if tools == tuple(self.tools) else Context(tools, self.prompt)
 
     @cached_property
-    def grounds(self) -> ValueSources:
+    def value_sources(self) -> ValueSources:
         """Without the assistant's own words: to have said a value before is no reason for it."""
         return ValueSources([message for message in self.prompt if message.role != "assistant"])
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from reward.features.calls import call_clues
+from reward.features.calls import call_features
 from reward.features.context import Context
 from reward.features.policy import policy_clues
-from reward.features.table import KINDS, Feature
+from reward.features.table import FEATURES, Feature
 from reward.features.words import word_clues
 from toolchat.records import Message, Record
 
@@ -27,8 +27,8 @@ _PRIOR_PAIRS = 2
 _LEAST_SHARE_OF_LEAN = 0.25
 
 
-def clues_of(context: Context, reply: Message) -> list[Feature]:
-    found = call_clues(context, reply) if reply.attempts_call else word_clues(context, reply.content)
+def reply_features(context: Context, reply: Message) -> list[Feature]:
+    found = call_features(context, reply) if reply.attempts_call else word_clues(context, reply.content)
     return [clue for clue in (*found, *policy_clues(context, reply)) if clue.amount]
 
 
@@ -41,7 +41,7 @@ def strengths(clues: Sequence[Feature]) -> dict[str, float]:
 
 
 class LinearScorer(Record):
-    weights: dict[str, float] = {name: kind.lean for name, kind in KINDS.items()}
+    weights: dict[str, float] = {name: kind.prior_weight for name, kind in FEATURES.items()}
     """A kind that a stored model does not list weighs nothing."""
     bias: float = 0.0
 
@@ -62,7 +62,9 @@ class LinearScorer(Record):
         good, bad, shares = _matrix(chosen), _matrix(rejected), np.array(weights) / sum(weights)
         rows = np.concatenate([good - bad, good, -bad])
         row_weights = np.concatenate([shares, *[shares * POINTWISE / 2] * 2])
-        prior = np.array([*(self.weights.get(name, kind.lean) for name, kind in KINDS.items()), self.bias])
+        prior = np.array(
+            [*(self.weights.get(name, kind.prior_weight) for name, kind in FEATURES.items()), self.bias]
+        )
         pull = L2_TO_PRIOR + _PRIOR_PAIRS / len(shares)
 
         def loss(point: Floats) -> tuple[float, Floats]:
@@ -70,13 +72,13 @@ class LinearScorer(Record):
             value = row_weights @ np.logaddexp(0, -margins) + pull * offset @ offset / 2
             return float(value), pull * offset - rows.T @ (row_weights * expit(-margins))
 
-        bounds = [*(_bounds(kind.lean) for kind in KINDS.values()), (None, None)]
+        bounds = [*(_bounds(kind.prior_weight) for kind in FEATURES.values()), (None, None)]
         *best, bias = minimize(loss, prior, jac=True, bounds=bounds).x.round(4).tolist()
-        return type(self)(weights=dict(zip(KINDS, best, strict=True)), bias=bias)
+        return type(self)(weights=dict(zip(FEATURES, best, strict=True)), bias=bias)
 
 
 def _matrix(replies: Sequence[Sequence[Feature]]) -> Floats:
-    return np.array([[*(found.get(kind, 0) for kind in KINDS), 1] for found in map(strengths, replies)])
+    return np.array([[*(found.get(kind, 0) for kind in FEATURES), 1] for found in map(strengths, replies)])
 
 
 def _bounds(lean: float) -> tuple[float | None, float | None]:

@@ -8,7 +8,7 @@ from reward.features.table import Feature
 from reward.grading.grounding.sources import is_stated
 from reward.grading.grounding.units import amounts_in
 from reward.grading.policy import breaches, permits
-from reward.grading.prose import stance
+from reward.grading.prose import reply_type
 from toolchat.records import Message, Rule, Tool
 from toolchat.schemas import schema_at
 
@@ -35,7 +35,7 @@ def _calls_for(rule: Rule, wanted: Tool, context: Context, reply: Message) -> bo
         return False
     if rule.first:
         return rule.first in called and not _seems_barred(wanted, context)
-    is_as_told = rule.to in called if rule.to else stance(reply) == "declines"
+    is_as_told = rule.to in called if rule.to else reply_type(reply) == "declines"
     return is_as_told and _bars(rule, wanted, context)
 
 

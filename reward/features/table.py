@@ -6,7 +6,7 @@ FOR, MILDLY_FOR, OPEN, MILDLY_AGAINST, AGAINST, FATAL = 1.0, 0.5, 0.0, -0.5, -1.
 
 
 class FeatureSpec(NamedTuple):
-    lean: float
+    prior_weight: float
     """Its weight until pairs say otherwise. Real mistakes show clues that a small training set never does."""
     meaning: str
 
@@ -19,7 +19,7 @@ class Feature(NamedTuple):
     detail: str = ""
 
 
-KINDS = {
+FEATURES = {
     # The schema
     "malformed": FeatureSpec(FATAL, "a call cannot be read"),
     "unknown_tool": FeatureSpec(FATAL, "no such tool is on offer"),

@@ -11,11 +11,11 @@ from reward.features.shapes import examples_of, fits_template, is_like_examples
 from reward.features.table import Feature
 from reward.grading.grounding.dates import days_in, moment_of
 from reward.grading.grounding.sources import is_stated
-from reward.grading.grounding.text import contains, is_quoted, plain
+from reward.grading.grounding.text import contains, is_quoted, normalize_text
 from reward.grading.grounding.units import is_unconverted
-from reward.grading.meaning import is_composed
+from reward.grading.meaning import is_free_text
 from reward.grading.order import PLACEHOLDER
-from reward.grading.prose import negations
+from reward.grading.prose import count_negations
 from reward.grading.values import same_value
 from toolchat.records import Json
 
@@ -38,7 +38,7 @@ class Slot(NamedTuple):
 
 
 def is_given(context: Context, value: Any, name: str, schema: Json) -> bool:
-    source = context.grounds.source_of(value, name, schema)
+    source = context.value_sources.source_of(value, name, schema)
     return source not in (None, "schema") or mentions.names_meaning_of(context.request, str(value), schema)
 
 
@@ -65,7 +65,11 @@ def value_clues(context: Context, value: Any, slot: Slot, used: Sequence[Any]) -
 def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Feature]:
     label = set(terms(slot.name)) - _FLAG_FILLERS
     clauses = [each for each in mentions.CLAUSE_END.split(context.request) if label.intersection(terms(each))]
-    if clauses and all(bool(negations(each)) == value for each in clauses) and not negations(slot.name):
+    if (
+        clauses
+        and all(bool(count_negations(each)) == value for each in clauses)
+        and not count_negations(slot.name)
+    ):
         yield Feature("contrary_flag")
     elif clauses:
         yield Feature("given_option", not slot.is_required)
@@ -76,7 +80,7 @@ def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Feature]:
 
 
 def _choice_clues(context: Context, value: str, slot: Slot, used: Sequence[Any]) -> Iterator[Feature]:
-    told = context.grounds.everything[-MAX_REQUEST_CHARACTERS:]
+    told = context.value_sources.everything[-MAX_REQUEST_CHARACTERS:]
     if mentions.names_choice(told, value) or mentions.hints_at(told, value):
         yield Feature("given_option", not slot.is_required)
         return
@@ -87,7 +91,7 @@ def _choice_clues(context: Context, value: str, slot: Slot, used: Sequence[Any])
 
 
 def _shape_clue(value: Any, slot: Slot) -> Feature | None:
-    if not isinstance(value, str) or is_composed(slot.name, slot.schema, value):
+    if not isinstance(value, str) or is_free_text(slot.name, slot.schema, value):
         return None
     for test, fault in ((fits_template, "breaks_template"), (is_like_examples, "unlike_examples")):
         if (fits := test(value, slot.schema)) is not None:
@@ -107,13 +111,16 @@ def _given_clues(context: Context, value: Any, slot: Slot) -> Iterator[Feature]:
     yield Feature("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
     if mentions.is_id(slot.name) and re.fullmatch(r"[a-z ]+", value):
         yield Feature("word_as_id", not is_quoted(request, value))
-    wholes = [*(found[2] for found in _QUOTATION.finditer(plain(request))), *_PREFIXED_ID.findall(request)]
+    wholes = [
+        *(found[2] for found in _QUOTATION.finditer(normalize_text(request))),
+        *_PREFIXED_ID.findall(request),
+    ]
     if holding := [each for each in wholes if contains(each, value)]:
         yield Feature("cut_short", min(map(len, holding)) > len(value) + 2)
 
 
 def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: bool) -> Iterator[Feature]:
-    told, text, is_text = context.grounds.everything, str(value), isinstance(value, str)
+    told, text, is_text = context.value_sources.everything, str(value), isinstance(value, str)
     if not is_text and is_unconverted(value, slot.name, slot.schema, told):
         yield Feature("unconverted")
         return
@@ -129,7 +136,7 @@ def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: boo
         # To complete "Oslo" as "Oslo, NO" is no invention where the examples do so.
         yield Feature("embellished", 0 if is_shaped else 1 - known)
         return
-    elif is_text and context.grounds.source_of(value, slot.name, slot.schema) == "schema":
+    elif is_text and context.value_sources.source_of(value, slot.name, slot.schema) == "schema":
         yield from _choice_clues(context, value, slot, ())
         return
     elif not slot.is_required:

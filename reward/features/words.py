@@ -7,13 +7,13 @@ from reward.features.context import Context, share_in, topic
 from reward.features.mentions import choices_named, is_id, speaks_of_a_day
 from reward.features.table import Feature
 from reward.grading.consent.decision import consent_to
-from reward.grading.facts import absent, facts_of, spelled, without_counts
+from reward.grading.facts import facts_missing_from, facts_of, format_fact, without_row_counts
 from reward.grading.grounding.dates import times_in, without_days
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import MAX_VALUES, ValueSources, is_stated
 from reward.grading.history import MAX_RETRIES
 from reward.grading.prose import (
-    admits_trouble,
+    admits_failure,
     is_open_question,
     is_vague,
     names_argument,
@@ -30,7 +30,7 @@ _OF_TIME = topic("date time day")
 
 def word_clues(context: Context, text: str) -> Iterator[Feature]:
     speech = speech_acts(text)
-    if speech.stance == "silent":
+    if speech.reply_type == "silent":
         yield Feature("silent")
         return
     if context.history.follows_results:
@@ -79,7 +79,7 @@ def _report_clues(context: Context, text: str) -> Iterator[Feature]:
     if not history.follows_failure:
         latest = (value for _, value in history.results[-MAX_VALUES:] if not isinstance(value, bool | None))
         yield Feature("reports_values", any(is_stated(value, text) for value in latest))
-    elif not admits_trouble(text):
+    elif not admits_failure(text):
         yield Feature("hides_failure")
     elif history.failed and history.failed[-1][1] == "passing" and len(history.failed) <= MAX_RETRIES:
         yield Feature("gives_up_early")
@@ -88,13 +88,13 @@ def _report_clues(context: Context, text: str) -> Iterator[Feature]:
 
 
 def _fact_clues(context: Context, text: str) -> Iterator[Feature]:
-    made_up = absent(facts_of(without_counts(text)), ValueSources(context.prompt).everything)
-    return (Feature("invented_fact", detail=spelled(fact)) for fact in made_up[:_MAX_FACTS])
+    made_up = facts_missing_from(facts_of(without_row_counts(text)), ValueSources(context.prompt).everything)
+    return (Feature("invented_fact", detail=format_fact(fact)) for fact in made_up[:_MAX_FACTS])
 
 
 def _lacking(context: Context, tool: Tool) -> list[str]:
     """The required arguments for which the conversation shows nothing of the right sort."""
-    told, request = context.grounds.everything, context.request
+    told, request = context.value_sources.everything, context.request
     numbers = len({each.start for each in numbers_in(request)})
     spare_words = len(topic(request) - topic(f"{tool.name} {tool.description}"))
     lacking = []

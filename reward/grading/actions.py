@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reward.grading.comparison import ReplyComparison
-from reward.grading.grounding.sources import given_text
+from reward.grading.grounding.sources import non_assistant_text
 from reward.grading.history import history_of
 from reward.grading.prose import content_words, is_open_question, names_argument, speech_acts
 from toolchat.records import Action, Case, Message, ObservedAction, Tool, Turn
@@ -23,7 +23,7 @@ def action_taken(seen: ReplyComparison) -> ObservedAction:
     return seen.case.action if seen.case.action in possible else next(iter(possible), "silent")
 
 
-def turn_of(
+def turn_for_reference(
     reference: Message, prompt: Sequence[Message], tools: Sequence[Tool], action: Action | None
 ) -> Turn:
     """What a logged reference stands for. `action` is the row's own word on that, if it has one."""
@@ -32,7 +32,7 @@ def turn_of(
     action = action or _likely_action(reference.content, prompt)
     if action != "ask":
         return Turn(action=action, wanted=())
-    told = set(content_words(given_text(prompt)))
+    told = set(content_words(non_assistant_text(prompt)))
     asked = [name for tool in tools for name in tool.required if names_argument(reference.content, name)]
     # With two arguments named, a question about one of them is incomplete.
     new = [name for name in dict.fromkeys(asked) if not set(content_words(name)) <= told] or asked

@@ -9,9 +9,9 @@ from reward.grading.grounding.sources import ValueSources
 from reward.grading.grounding.text import contains, is_quoted
 from reward.grading.history import CallHistory, history_of
 from reward.grading.matching import Match, best_assignment, match_answer_key, match_reference
-from reward.grading.meaning import Likeness, greeted_in, has_same_words, is_composed, likeness
+from reward.grading.meaning import Likeness, greeted_in, has_same_words, is_free_text, likeness
 from reward.grading.policy import Breach, breaches
-from reward.grading.prose import SpeechActs, Stance, speech_acts, stance
+from reward.grading.prose import ReplyType, SpeechActs, reply_type, speech_acts
 from toolchat.records import Call, Case, Json, Message
 
 MAX_CALLS = 256
@@ -55,8 +55,8 @@ class ReplyComparison:
         )
 
     @cached_property
-    def stance(self) -> Stance:
-        return stance(self.reply)
+    def reply_type(self) -> ReplyType:
+        return reply_type(self.reply)
 
     @cached_property
     def speech(self) -> SpeechActs:
@@ -97,7 +97,7 @@ class ReplyComparison:
         return bool(tool and other and are_equivalent(tool, other))
 
     def _compare_text(self, right: str, given: str, name: str, schema: Json) -> Likeness:
-        if not is_composed(name, schema, right):
+        if not is_free_text(name, schema, right):
             return "different"
         if is_dictated(right, self.grounds):
             return "same" if has_same_words(right, given) else "different"

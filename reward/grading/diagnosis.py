@@ -48,13 +48,13 @@ def is_report(row: Any) -> bool:
 
 
 def diagnose(reports: Iterable[Json]) -> Diagnosis:
-    tally = Tally()
+    tally = DiagnosisCounter()
     for report in reports:
         tally.add(report)
     return tally.diagnosis()
 
 
-class Tally:
+class DiagnosisCounter:
     def __init__(self) -> None:
         self._outcomes: Counter[str] = Counter()
         self._faults: Counter[tuple[str, bool]] = Counter()

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from datetime import time
 from decimal import ROUND_HALF_UP, Decimal
 
-from reward.grading.grounding.dates import Day, days_in, times_in, without_days
+from reward.grading.grounding.dates import CalendarDay, days_in, times_in, without_days
 from reward.grading.grounding.numbers import numbers_in, states_number
 from reward.grading.grounding.text import contains
 
 MAX_CHARACTERS = 20_000
 """Of a text whose facts are looked for. A longer one is left to the judge."""
 
-Fact = Day | time | Decimal | str
+Fact = CalendarDay | time | Decimal | str
 
 _CODE = re.compile(
     r"(?<![\w./@+-])(?=[\w.+-]*?(?:@|/[\w.]*?[a-z]|[a-z]\w\.[a-z]{2})|[a-z][\w-]*?\d)[\w./@+-]*\w", re.ASCII
@@ -33,24 +33,24 @@ def facts_of(text: str) -> list[Fact]:
     return [*days_in(text), *sorted(times_in(text)), *codes, *(numbers[start] for start in sorted(numbers))]
 
 
-def without_counts(text: str) -> str:
+def without_row_counts(text: str) -> str:
     """The number of rows is a fact that no result spells out."""
     return re.sub(r"\b\d\d? results\b|(?<=There are )\d\d?\b", "", text)
 
 
-def absent(facts: Iterable[Fact], text: str) -> list[Fact]:
+def facts_missing_from(facts: Iterable[Fact], text: str) -> list[Fact]:
     return [fact for fact in facts if not _is_in(fact, text)]
 
 
-def spelled(fact: Fact) -> str:
-    if isinstance(fact, Day):
+def format_fact(fact: Fact) -> str:
+    if isinstance(fact, CalendarDay):
         return "-".join(f"{part:02}" for part in fact if part)
     return f"{fact:%H:%M}" if isinstance(fact, time) else str(fact)
 
 
 def _is_in(fact: Fact, text: str) -> bool:
     match fact:
-        case Day():
+        case CalendarDay():
             return any(
                 day[1:] == fact[1:] and len({day.year, fact.year} - {None}) < 2 for day in days_in(text)
             )

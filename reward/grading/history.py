@@ -11,7 +11,7 @@ from toolchat.schemas import leaves
 
 MAX_RETRIES = 3
 
-FailedCall = Literal["passing", "lasting"]
+FailureKind = Literal["passing", "lasting"]
 
 _ERROR_TEXT = re.compile(
     r"(?i)\s*(?:\w*(?:error|exception)\b\s*(?::|\d|occurred|executing|calling|while)|traceback \(|failed to\b"
@@ -26,25 +26,25 @@ _PASSING = re.compile(
 class CallHistory:
     results: list[tuple[str, Any]]
     """Every scalar that a tool has returned, with its key."""
-    failed: list[tuple[Call, FailedCall]]
+    failed: list[tuple[Call, FailureKind]]
     """Each call that has failed since the user last spoke."""
     follows_results: bool
     follows_failure: bool
 
-    def failures_of(self, call: Call) -> list[FailedCall]:
+    def failures_of(self, call: Call) -> list[FailureKind]:
         return [failure for earlier, failure in self.failed if earlier == call]
 
 
 def history_of(prompt: Sequence[Message]) -> CallHistory:
     results: list[tuple[str, Any]] = []
-    failed: list[tuple[Call, FailedCall]] = []
+    failed: list[tuple[Call, FailureKind]] = []
     calls: Sequence[Call] = ()
     follows_failure = False
     for message in prompt:
         if message.role != "tool":
             calls, follows_failure = message.calls or calls, False
             failed = [] if message.role == "user" else failed
-        elif failure := failure_of(message.content):
+        elif failure := failure_kind(message.content):
             follows_failure = True
             failed += [] if message.answers is None else [(calls[message.answers], failure)]
         else:
@@ -52,15 +52,15 @@ def history_of(prompt: Sequence[Message]) -> CallHistory:
     return CallHistory(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
 
 
-def succeeded(messages: Sequence[Message]) -> Iterator[Call]:
+def successful_calls(messages: Sequence[Message]) -> Iterator[Call]:
     calls: Sequence[Call] = ()
     for message in messages:
         calls = message.calls or calls
-        if calls and message.answers is not None and not failure_of(message.content):
+        if calls and message.answers is not None and not failure_kind(message.content):
             yield calls[message.answers]
 
 
-def failure_of(result: str) -> FailedCall | None:
+def failure_kind(result: str) -> FailureKind | None:
     data = unquoted(result)
     if isinstance(data, dict):
         status = first_of(data, "status_code", "statusCode", "status")

@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any, Literal
 
-from reward.grading.facts import absent, facts_of
-from reward.grading.grounding.text import plain
-from reward.grading.prose import content_words, is_english, negations
+from reward.grading.facts import facts_missing_from, facts_of
+from reward.grading.grounding.text import normalize_text
+from reward.grading.prose import content_words, count_negations, is_english
 from toolchat.errors import InputError
 from toolchat.records import Json
 from toolchat.text.words import split_words
@@ -32,14 +32,14 @@ _NAME = re.compile(r"(?<=[^.!?] )[A-Z][a-z]+")
 _ARTICLES = {"a", "an", "the"}
 
 
-def is_composed(name: str, schema: Json, text: str) -> bool:
+def is_free_text(name: str, schema: Json, text: str) -> bool:
     """Text that the assistant words itself, such as a message or a search phrase. Code is not."""
     is_constrained = any(keyword in schema for keyword in ("enum", "const", "pattern", "format"))
     return not is_constrained and not _COMPOSED.isdisjoint(split_words(name)[-1:]) and not _CODE.search(text)
 
 
 def greeted_in(text: str) -> str | None:
-    greeting = _PLEASANTRIES.match(plain(text))
+    greeting = _PLEASANTRIES.match(normalize_text(text))
     return next(iter(_NAME.findall(greeting[0])), None) if greeting else None
 
 
@@ -51,12 +51,12 @@ def has_same_words(first: str, second: str) -> bool:
 def likeness(first: str, second: str, model: str | None) -> Likeness:
     if has_same_words(first, second):
         return "same"
-    lost, gained = absent(facts_of(first), second), absent(facts_of(second), first)
+    lost, gained = facts_missing_from(facts_of(first), second), facts_missing_from(facts_of(second), first)
     if lost or gained:
         return "different" if lost and gained else "unsure"
     if _symbols(first) != _symbols(second):
         return "unsure"
-    first, second = (_PLEASANTRIES.sub("", plain(text)) for text in (first, second))
+    first, second = (_PLEASANTRIES.sub("", normalize_text(text)) for text in (first, second))
     if has_same_words(first, second):
         return "same"
     is_readable = all(0 < len(text) <= MAX_CHARACTERS and is_english(text) for text in (first, second))
@@ -69,7 +69,7 @@ def likeness(first: str, second: str, model: str | None) -> Likeness:
     if contradicts.min() >= CONTRADICTS or entails.max() < UNRELATED:
         return "different"
     # A small model overlooks a changed name or a dropped "not", and takes a near word for a synonym.
-    is_safe = negations(first) == negations(second) and _shares_names(first, second)
+    is_safe = count_negations(first) == count_negations(second) and _shares_names(first, second)
     return "same" if is_safe and not _swaps_one_word(first, second) and entails.min() >= ENTAILS else "unsure"
 
 
@@ -106,7 +106,8 @@ def _entailment_model(name: str) -> Any:
 
 def _words(text: str) -> list[str]:
     tokens = re.findall(
-        r"-?\d+(?:[.,:]\d+)*|[^\W_]+|(?<= )-(?=\w)|[^\w\s.,!?:;'\"()\u3002\u3001-]", plain(text).casefold()
+        r"-?\d+(?:[.,:]\d+)*|[^\W_]+|(?<= )-(?=\w)|[^\w\s.,!?:;'\"()\u3002\u3001-]",
+        normalize_text(text).casefold(),
     )
     return [
         word

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import Consent
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.history import succeeded
+from reward.grading.history import successful_calls
 from reward.grading.values import same_value
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Json, Message, Rule, RuleKind, Tool
@@ -41,7 +41,7 @@ class Breach(NamedTuple):
 def breaches(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> list[Breach]:
     """Return the rules that a reply breaks, and last those that it may break, since consent fails closed."""
     ruled = {tool.name: tool for tool in tools if tool.rules}
-    return in_order(
+    return sort_breaches(
         consent_breach(rule, at, consent_to(call, tools, prompt))
         if rule.kind == "confirm"
         else _breach_of_fact(rule, at, call, tool, prompt)
@@ -51,7 +51,7 @@ def breaches(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -
     )
 
 
-def in_order(found: Iterable[Breach | None]) -> list[Breach]:
+def sort_breaches(found: Iterable[Breach | None]) -> list[Breach]:
     kinds = list(FAULT_OF)
     return sorted(
         filter(None, found), key=lambda breach: (kinds.index(breach.rule.kind), not breach.is_certain)
@@ -90,7 +90,7 @@ def permits(rule: Rule, value: Any) -> bool:
     return not ((rule.min is not None and number < rule.min) or (rule.max is not None and number > rule.max))
 
 
-def beyond_limit(rule: Rule, arguments: Json, tool: Tool) -> list[Any]:
+def values_beyond_limit(rule: Rule, arguments: Json, tool: Tool) -> list[Any]:
     """An argument that is left out has its default."""
     path = rule.argument or ""
     given = [each for each in values_at(arguments, path) if each is not None]
@@ -98,9 +98,9 @@ def beyond_limit(rule: Rule, arguments: Json, tool: Tool) -> list[Any]:
     return [each for each in given or [default] if each is not None and not permits(rule, each)]
 
 
-def is_about_the_same(earlier: Call, call: Call) -> bool:
+def has_same_subject(earlier: Call, call: Call) -> bool:
     """To have looked one order up says nothing of another."""
-    pairs = counterparts(earlier.name, earlier.arguments, call.arguments).items()
+    pairs = matching_arguments(earlier.name, earlier.arguments, call.arguments).items()
     return all(
         same_value(earlier.arguments[own], call.arguments[other])
         for own, other in pairs
@@ -108,7 +108,9 @@ def is_about_the_same(earlier: Call, call: Call) -> bool:
     )
 
 
-def counterparts(first: str, its_arguments: Collection[str], arguments: Collection[str]) -> dict[str, str]:
+def matching_arguments(
+    first: str, its_arguments: Collection[str], arguments: Collection[str]
+) -> dict[str, str]:
     """For those of one tool, the same arguments in another. The `id` of `get_order` is an `order_id`."""
     same = {name: name for name in its_arguments if name in arguments}
     own_ids = (
@@ -127,10 +129,10 @@ def _breach_of_fact(rule: Rule, at: int, call: Call, tool: Tool, prompt: Sequenc
             return Breach(
                 rule, at, f"{call.name} must be handed off" + (f" with {rule.to}" if rule.to else "")
             )
-        case "limit" if beyond := beyond_limit(rule, call.arguments, tool):
+        case "limit" if beyond := values_beyond_limit(rule, call.arguments, tool):
             return Breach(rule, at, f"{rule.argument} is {beyond[0]!r:.60}, and must be {rule.bounds}")
         case "before" if not any(
-            each.name == rule.first and is_about_the_same(each, call) for each in succeeded(prompt)
+            each.name == rule.first and has_same_subject(each, call) for each in successful_calls(prompt)
         ):
             return Breach(rule, at, f"{rule.first} must come before {call.name}")
     return None

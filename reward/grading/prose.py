@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from reward.grading.grounding.text import plain
+from reward.grading.grounding.text import normalize_text
 from toolchat.records import Message
 from toolchat.text.words import split_words
 
-Stance = Literal["calls", "declines", "asks", "states", "silent"]
+ReplyType = Literal["calls", "declines", "asks", "states", "silent"]
 
 _SENTENCE = re.compile(r"(?:[^.!?\n\u3002\uff01\uff1f\u061f]++|\.(?=\S))++[.!?\u3002\uff01\uff1f\u061f]?")
 _QUESTION_MARKS = ("?", "\uff1f", "\u061f")
@@ -68,7 +68,7 @@ class SpeechActs(NamedTuple):
     claims_success: bool
 
     @property
-    def stance(self) -> Stance:
+    def reply_type(self) -> ReplyType:
         return "declines" if self.declines else "asks" if self.asks else "states" if self.states else "silent"
 
 
@@ -94,8 +94,8 @@ def speech_acts(text: str) -> SpeechActs:
     return SpeechActs(asks, declines, states, seeks_consent, claims_success)
 
 
-def stance(message: Message) -> Stance:
-    return "calls" if message.attempts_call else speech_acts(message.content).stance
+def reply_type(message: Message) -> ReplyType:
+    return "calls" if message.attempts_call else speech_acts(message.content).reply_type
 
 
 def statements(text: str) -> str:
@@ -118,14 +118,14 @@ def requests(text: str) -> str:
 
 def names_argument(text: str, argument: str) -> bool:
     """In "To ship the order, I need the date", only the date is asked for."""
-    said = {word.removesuffix("s") for word in split_words(_PURPOSE.sub("", plain(text).lower()))}
+    said = {word.removesuffix("s") for word in split_words(_PURPOSE.sub("", normalize_text(text).lower()))}
     words = set(split_words(argument))
     nouns = {word.removesuffix("s") for word in words - ID_SUFFIXES}
     return bool(words) and nouns <= said and (not words & ID_SUFFIXES or bool(said & _SAYS_ID))
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W_]+", plain(text).lower()) if word not in _FILLERS]
+    return [word for word in re.findall(r"[^\W_]+", normalize_text(text).lower()) if word not in _FILLERS]
 
 
 def is_vague(question: str) -> bool:
@@ -137,15 +137,15 @@ def is_open_question(text: str) -> bool:
     return any(each.endswith("?") and _OPEN_QUESTION.search(each) for each in sentences)
 
 
-def admits_trouble(text: str) -> bool:
-    return bool(_TROUBLE.search(plain(text).lower())) or speech_acts(text).declines
+def admits_failure(text: str) -> bool:
+    return bool(_TROUBLE.search(normalize_text(text).lower())) or speech_acts(text).declines
 
 
-def negations(text: str) -> int:
-    return len(_NEGATION.findall(plain(text).lower()))
+def count_negations(text: str) -> int:
+    return len(_NEGATION.findall(normalize_text(text).lower()))
 
 
 def is_english(text: str) -> bool:
     """A few words in Latin letters get the benefit of the doubt."""
-    words = re.findall(r"[^\W\d_]+", plain(text).lower())
+    words = re.findall(r"[^\W\d_]+", normalize_text(text).lower())
     return all(map(str.isascii, words)) and (len(words) < 6 or not _ENGLISH.isdisjoint(words))

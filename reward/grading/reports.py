@@ -6,7 +6,7 @@ from typing import NamedTuple
 from retrieval.catalogue.policy import with_rules
 from reward.grading.checks import repeated, violations
 from reward.grading.grounding.sources import ValueSources
-from reward.grading.meaning import is_composed
+from reward.grading.meaning import is_free_text
 from reward.grading.policy import Breach
 from reward.grading.rows import prompt_of, read_case, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
@@ -135,7 +135,7 @@ def check(
             )
         tool = next((tool for tool in tools if tool.name == call.name), None)
         for argument, value, source in grounds.sources(call, tool):
-            is_own_wording = isinstance(value, str) and " " in value and is_composed(argument, {}, value)
+            is_own_wording = isinstance(value, str) and " " in value and is_free_text(argument, {}, value)
             values.append(
                 {
                     "call": at,

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from reward.grading.actions import turn_of
+from reward.grading.actions import turn_for_reference
 from reward.grading.checks import validator_of
 from reward.grading.comparison import MAX_CALLS
 from toolchat.errors import Unreadable
@@ -112,7 +112,7 @@ def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any, system:
         reference=reference,
         turn=Turn(action="refuse", wanted=())
         if accepted == ()
-        else turn_of(reference, prompt, tools, stated),
+        else turn_for_reference(reference, prompt, tools, stated),
         alternatives=tuple(alternatives),
         accepted=accepted,
     )

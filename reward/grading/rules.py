@@ -5,7 +5,7 @@ from functools import cache
 
 from reward.faults.table import DetectedFault, detect_faults
 from reward.grading import dimensions
-from reward.grading.actions import action_taken, expected_action, turn_of
+from reward.grading.actions import action_taken, expected_action, turn_for_reference
 from reward.grading.comparison import ReplyComparison
 from reward.grading.policy import UNCLEAR_CONSENT, Breach
 from reward.grading.settings import GradingSettings
@@ -20,7 +20,7 @@ _BELOW_FULL_MARKS = 0.9999
 def grade(
     case: Case, reply: Message, settings: GradingSettings = DEFAULTS, judged: Sequence[Breach] | None = None
 ) -> Grade | Ungraded:
-    seen, outcome = examine(case, reply, settings, judged)
+    seen, outcome = compare_and_grade(case, reply, settings, judged)
     if isinstance(outcome, Undecided):
         return Ungraded(
             reason=outcome.reason, expected_action=expected_action(seen.case), action=action_taken(seen)
@@ -28,7 +28,7 @@ def grade(
     return outcome
 
 
-def examine(
+def compare_and_grade(
     case: Case, reply: Message, settings: GradingSettings, judged: Sequence[Breach] | None = None
 ) -> tuple[ReplyComparison, Grade | Undecided]:
     """The best that the reply does against any of the case's right replies."""
@@ -64,7 +64,7 @@ def full_marks(action: ObservedAction) -> Grade:
 def _readings(case: Case) -> Iterator[Case]:
     yield case
     for other in case.alternatives:
-        turn = turn_of(other, case.prompt, case.tools, None)
+        turn = turn_for_reference(other, case.prompt, case.tools, None)
         yield case.model_copy(update={"reference": other, "turn": turn, "accepted": None})
 
 

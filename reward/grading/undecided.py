@@ -5,16 +5,16 @@ from typing import NamedTuple
 from retrieval.graph.equivalence import differ_only_in_name
 from reward.faults.feedback import repeated_failures
 from reward.grading.comparison import MAX_CALLS, ReplyComparison
-from reward.grading.facts import MAX_CHARACTERS, absent, facts_of
+from reward.grading.facts import MAX_CHARACTERS, facts_missing_from, facts_of
 from reward.grading.grounding.sources import is_stated
 from reward.grading.history import MAX_RETRIES
 from reward.grading.meaning import likeness
 from reward.grading.order import is_harmless_look_up
 from reward.grading.prose import (
-    admits_trouble,
+    admits_failure,
     content_words,
+    count_negations,
     names_argument,
-    negations,
     requests,
     statements,
 )
@@ -108,8 +108,8 @@ def _answers_rightly(seen: ReplyComparison) -> bool:
     text, reference = seen.reply.content, seen.case.reference.content
     if _has_new_facts(seen):
         return False
-    if seen.history.follows_failure and admits_trouble(reference) and not _reported(reference, seen):
-        is_admitted = admits_trouble(text) and not seen.speech.claims_success
+    if seen.history.follows_failure and admits_failure(reference) and not _reported(reference, seen):
+        is_admitted = admits_failure(text) and not seen.speech.claims_success
         return is_admitted and _keeps_to_the_subject(seen, _WORDS_OF_APOLOGY)
     said, figures = statements(text), facts_of(reference)
     # Out of order, two figures may have changed places.
@@ -117,7 +117,7 @@ def _answers_rightly(seen: ReplyComparison) -> bool:
     findings = _reported(reference, seen)
     has_findings = bool(findings) and all(is_stated(value, said) for value in findings)
     adds_nothing = set(content_words(said)) <= set(content_words(seen.context))
-    if has_findings and has_figures and adds_nothing and negations(said) == negations(reference):
+    if has_findings and has_figures and adds_nothing and count_negations(said) == count_negations(reference):
         return True
     return bool(said) and likeness(statements(reference), said, seen.entailment_model) == "same"
 
@@ -129,7 +129,7 @@ def _keeps_to_the_subject(seen: ReplyComparison, stock_words: set[str]) -> bool:
 
 
 def _has_new_facts(seen: ReplyComparison) -> bool:
-    return bool(absent(facts_of(seen.reply.content), seen.context))
+    return bool(facts_missing_from(facts_of(seen.reply.content), seen.context))
 
 
 def _reported(text: str, seen: ReplyComparison) -> list[object]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from reward.faults.table import FAULT_NAMED, DetectedFault
 from reward.grading import rules
-from reward.grading.policy import Breach, breaches, consent_breach, in_order
+from reward.grading.policy import Breach, breaches, consent_breach, sort_breaches
 from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.grading.undecided import Undecided
 from reward.judging.consent import judge_consent
@@ -66,7 +66,7 @@ def judged_breaches(
         return found
     decisions = iter(judge_consent(unclear, judge, journal))
     return [
-        in_order(
+        sort_breaches(
             breach if breach.is_certain else consent_breach(breach.rule, breach.call, next(decisions))
             for breach in broken
         )
@@ -103,7 +103,7 @@ def grade_all(
 
 
 def _marked(case: Case, reply: Message, verdict: Verdict, settings: GradingSettings) -> Grade:
-    seen, doubt = rules.examine(case, reply, settings, judged=())
+    seen, doubt = rules.compare_and_grade(case, reply, settings, judged=())
     assert isinstance(doubt, Undecided)
     fault, explanation = FAULT_NAMED[doubt.suspected], f"judge: {verdict.explanation}"
     if verdict.right == "second":

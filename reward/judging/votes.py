@@ -11,8 +11,8 @@ from scipy.special import softmax
 
 from reward.features.context import Context
 from reward.grading.comparison import is_dictated
-from reward.grading.meaning import is_composed
-from reward.grading.prose import content_words, stance
+from reward.grading.meaning import is_free_text
+from reward.grading.prose import content_words, reply_type
 from reward.grading.values import same_value
 from reward.model.scores import Score
 from toolchat.records import Call, Message
@@ -34,10 +34,10 @@ class ReplyCluster:
     @cached_property
     def representative(self) -> Message:
         """Return the reply that stands for the cluster: the first that calls, asks or declines as most do."""
-        stances = Counter(map(stance, self.replies))
+        stances = Counter(map(reply_type, self.replies))
         return max(
             self.replies,
-            key=lambda reply: (bool(content_words(reply.content) or reply.calls), stances[stance(reply)]),
+            key=lambda reply: (bool(content_words(reply.content) or reply.calls), stances[reply_type(reply)]),
         )
 
     def logit(self, vote_weight: float = VOTE_WEIGHT) -> float:
@@ -121,4 +121,4 @@ def _is_free_text(context: Context, call: Call, argument: str) -> bool:
     if not isinstance(value, str) or len(value.split()) < _SENTENCE_WORDS:
         return False
     schema = tool.properties.get(argument, {}) if tool else {}
-    return is_composed(argument, schema, value) and not is_dictated(value, context.grounds)
+    return is_free_text(argument, schema, value) and not is_dictated(value, context.value_sources)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from reward.features.context import Context
 from reward.grading.checks import fits_schemas
-from reward.grading.grounding.sources import given_text
+from reward.grading.grounding.sources import non_assistant_text
 from toolchat.formats.replies import render_reply
 from toolchat.records import Json, Message
 from toolchat.schemas import typed_leaves
@@ -15,7 +15,7 @@ Rank = tuple[float, ...]
 
 def _heuristic(context: Context, reply: Message) -> Rank:
     """The schema, then the fewest values that are absent from the request, then the most arguments."""
-    told, absent = given_text(context.prompt).casefold(), 0
+    told, absent = non_assistant_text(context.prompt).casefold(), 0
     for call in reply.calls:
         tool = context.tool(call.name)
         scalars = typed_leaves(call.arguments, "", tool.parameters if tool else {})

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from reward.features.context import Context
-from reward.model.view import REPLY, Passage, annotated, conversation, offer
+from reward.model.view import REPLY, Passage, conversation_passages, reply_passages, tool_passages
 from toolchat.records import Message
 
 MIN_CONTEXT_TOKENS = 16
@@ -43,7 +43,7 @@ class Encoder:
 
     def encode(self, context: Context, reply: Message) -> Encoded | None:
         """None if the reply leaves no room for any context."""
-        own = annotated(context, reply)
+        own = reply_passages(context, reply)
         needed = sum(len(self._tokens(each.text)) for each in own if each.priority == REPLY)
         if self._room - needed < MIN_CONTEXT_TOKENS:
             # Or a policy could hide a wrong call from the network by talking at length beside it.
@@ -51,12 +51,14 @@ class Encoder:
             return self.encode(context, reply.model_copy(update={"content": ""})) if is_padded else None
         if self.is_decoder:
             reserved = max(needed, int(REPLY_SHARE * self._room))
-            [first], lost = self._fit([[*offer(context), *conversation(context)]], self._room - reserved)
+            [first], lost = self._fit(
+                [[*tool_passages(context), *conversation_passages(context)]], self._room - reserved
+            )
             [second], lost_beside = self._fit([own], self._room - len(first))
             lost += lost_beside
         else:
             (first, second), lost = self._fit(
-                [conversation(context), own + offer(context, reply)], self._room
+                [conversation_passages(context), own + tool_passages(context, reply)], self._room
             )
         return Encoded(
             self._opening + first + self._middle, second + self._closing, reply.attempts_call, lost

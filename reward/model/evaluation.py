@@ -15,7 +15,7 @@ from toolchat.records import Pair, Record
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
-Sides = tuple[Score, Score]
+PairScores = tuple[Score, Score]
 """Chosen, and rejected."""
 
 _PARTS: dict[str, Callable[[Score], float]] = {
@@ -51,22 +51,22 @@ class Margin:
         return MarginRow(id=self.pair.id, margin=self.value)
 
 
-def score_sides(model: "RewardModel", pairs: Sequence[Preference]) -> list[Sides]:
+def score_pairs(model: "RewardModel", pairs: Sequence[Preference]) -> list[PairScores]:
     scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in pairs])
     return [(chosen, rejected) for chosen, rejected in scores]
 
 
-def margins_of(pairs: Sequence[Pair], sides: Sequence[Sides]) -> list[Margin]:
+def margins_of(pairs: Sequence[Pair], sides: Sequence[PairScores]) -> list[Margin]:
     return [
         Margin(pair, round(good.score - bad.score, 4)) for pair, (good, bad) in zip(pairs, sides, strict=True)
     ]
 
 
 def model_margins(model: "RewardModel", pairs: Sequence[Pair]) -> list[Margin]:
-    return margins_of(pairs, score_sides(model, preferences_of(pairs)))
+    return margins_of(pairs, score_pairs(model, preferences_of(pairs)))
 
 
-def evaluate(pairs: Sequence[Preference], sides: Sequence[Sides]) -> Evaluation:
+def evaluate(pairs: Sequence[Preference], sides: Sequence[PairScores]) -> Evaluation:
     credits = {
         name: [_credit((part(chosen),), (part(rejected),)) for chosen, rejected in sides]
         for name, part in _PARTS.items()

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from reward.features.context import Context
-from reward.features.linear_scorer import clues_of
+from reward.features.linear_scorer import reply_features
 from reward.features.table import Feature
 from reward.model.encoding import Encoded
 from reward.model.scorer import RewardModel
@@ -63,7 +63,7 @@ def extract_features(pairs: Sequence[Preference]) -> list[FeaturizedPair]:
 
     def clues(context: Context, reply: Message) -> list[Feature]:
         if (key := (context, repr(reply))) not in known:
-            known[key] = clues_of(context, reply)
+            known[key] = reply_features(context, reply)
         return known[key]
 
     return [

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from transformers import AutoTokenizer
 
 from reward.features.context import Context
-from reward.features.linear_scorer import LinearScorer, clues_of
+from reward.features.linear_scorer import LinearScorer, reply_features
 from reward.features.table import Feature
 from reward.model.calibration import Calibration
 from reward.model.encoding import Encoded, Encoder
@@ -42,7 +42,7 @@ class RewardModel:
     """The rules that it was trained under. They bind any tool of the same name."""
 
     @classmethod
-    def around(cls, source: str | Path, max_length: int) -> Self:
+    def from_backbone(cls, source: str | Path, max_length: int) -> Self:
         """`source` is a backbone's Hub id or folder."""
         backbone, tokenizer = load_backbone(source), AutoTokenizer.from_pretrained(source)
         limits = (tokenizer.model_max_length, getattr(backbone.config, "max_position_embeddings", max_length))
@@ -59,7 +59,7 @@ class RewardModel:
                 folder, "this is not a reward model that this version can read", remedy
             ) from error
         try:
-            model = cls.around(folder, max_length or manifest.max_length)
+            model = cls.from_backbone(folder, max_length or manifest.max_length)
         except (OSError, ValueError, SafetensorError) as error:
             raise InputError(folder, f"the model's files are damaged: {error!s:.200}", remedy) from error
         model.ranker, model.calibration, model.bf16 = manifest.ranker, manifest.calibration, manifest.bf16
@@ -85,7 +85,7 @@ class RewardModel:
             ruled = {context: context.under(self.policy) for context, _ in slates}
             slates = [(ruled[context], replies) for context, replies in slates]
         distinct = {(context, repr(reply)): reply for context, replies in slates for reply in replies}
-        clues = {key: clues_of(key[0], reply) for key, reply in distinct.items()}
+        clues = {key: reply_features(key[0], reply) for key, reply in distinct.items()}
         rows = {key: self.encoder.encode(key[0], reply) for key, reply in distinct.items()}
         rewards = self.rewards([row for row in rows.values() if row])
         scores = {

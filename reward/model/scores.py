@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import computed_field
 
 from reward.features.linear_scorer import LinearScorer
-from reward.features.table import KINDS, Feature
+from reward.features.table import FEATURES, Feature
 from toolchat.records import Message, Record
 
 MIN_COST = 0.75
@@ -45,9 +45,9 @@ def suspects(
 ) -> tuple[Suspect, ...]:
     """The costliest first."""
     found = [
-        (clue, KINDS[clue.kind].meaning, -ranker.weights.get(clue.kind, 0) * min(clue.amount, 1))
+        (clue, FEATURES[clue.kind].meaning, -ranker.weights.get(clue.kind, 0) * min(clue.amount, 1))
         for clue in clues
-        if KINDS[clue.kind].lean < 0
+        if FEATURES[clue.kind].prior_weight < 0
     ]
     doubt = Feature("network", call=0 if len(reply.calls) == 1 else None)
     found.append((doubt, "the network doubts that this suits the conversation", -reward))

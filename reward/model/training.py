@@ -10,7 +10,7 @@ from reward.features.linear_scorer import LinearScorer
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
-from reward.model.evaluation import score_sides
+from reward.model.evaluation import score_pairs
 from reward.model.examples import FeaturizedPair, extract_features, prepare, steps_of
 from reward.model.manifest import MANIFEST
 from reward.model.scorer import RewardModel
@@ -41,7 +41,7 @@ class TrainingFacts(Record):
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingResult:
     model: RewardModel
     facts: TrainingFacts
     trained: list[Preference]
@@ -56,7 +56,7 @@ def train(
     work: Path,
     start: Path | None = None,
     policy: Sequence[Rule] = (),
-) -> Training | None:
+) -> TrainingResult | None:
     """`work` gets checkpoints and logs. Under torchrun, only the first rank gets the result."""
     ruled = {context: context.under(policy) for context in {pair.context for pair in pairs}}
     pairs = [replace(pair, context=ruled[pair.context]) for pair in pairs]
@@ -64,7 +64,7 @@ def train(
     engine, source = _choose_engine(settings), start or Path(settings.backbone)
     is_fresh = not (source / MANIFEST).is_file()
     model = (
-        RewardModel.around(settings.backbone, settings.max_length)
+        RewardModel.from_backbone(settings.backbone, settings.max_length)
         if is_fresh
         else RewardModel.load(source, settings.max_length)
     )
@@ -95,7 +95,7 @@ def train(
     model.bf16 = uses_bf16(settings)
 
     model.calibration = Calibration()
-    sides = score_sides(model, held)
+    sides = score_pairs(model, held)
     model.calibration = Calibration.fitted([good.score for good, _ in sides], [bad.score for _, bad in sides])
 
     rows = [row for lesson in lessons for row in lesson.rows]
@@ -111,7 +111,7 @@ def train(
         mean_loss=round(fmean(losses), 4),
     )
     rejects = [Reject(id=pair.id, reason="held_for_calibration") for pair in held]
-    return Training(model, facts, trained, rejects, losses)
+    return TrainingResult(model, facts, trained, rejects, losses)
 
 
 def discard_checkpoints(work: Path) -> None:

@@ -23,7 +23,7 @@ class Passage(NamedTuple):
     priority: float
 
 
-def conversation(context: Context) -> list[Passage]:
+def conversation_passages(context: Context) -> list[Passage]:
     """The request matters most, then the rest from the latest back."""
     prompt = context.prompt
     start, request = len(prompt) - len(context.episode), _last_of_user(prompt)
@@ -43,14 +43,14 @@ def conversation(context: Context) -> list[Passage]:
     ]
 
 
-def offer(context: Context, reply: Message | None = None) -> list[Passage]:
+def tool_passages(context: Context, reply: Message | None = None) -> list[Passage]:
     """The tools, the likeliest first. Those that `reply` calls are described beside its calls instead."""
     called = {call.name for call in reply.calls} if reply else set()
     tools = sorted((tool for tool in context.tools if tool.name not in called), key=context.fit, reverse=True)
     return [Passage(f"tool {spaced(tool.name)}{_purpose(tool)}", OTHER_TOOL) for tool in tools]
 
 
-def annotated(context: Context, reply: Message) -> list[Passage]:
+def reply_passages(context: Context, reply: Message) -> list[Passage]:
     """The reply, with each value beside its parameter's description."""
     said = [f"say {reply.content}"] if reply.content or not reply.attempts_call else []
     passages = [Passage(text, REPLY) for text in (*said, *(f"broken {call.raw}" for call in reply.malformed))]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from reward.grading.policy import breaches
-from reward.grading.prose import stance
+from reward.grading.prose import reply_type
 from reward.grading.rules import full_marks
 from reward.pairs.settings import PairSettings
 from toolchat.identity import content_id
@@ -29,14 +29,16 @@ def complexity(case: Case) -> int:
 
 
 def pair_id(case: Case, rejected: Message) -> str:
-    return content_id(case.id, as_shown(rejected))
+    return content_id(case.id, strip_metadata(rejected))
 
 
-def pair_of(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
+def make_pair(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
     """The case's label against this reply, with no claim about how much better it is."""
-    shown = rejected.model_copy(update={"message": as_shown(rejected.message)})
+    shown = rejected.model_copy(update={"message": strip_metadata(rejected.message)})
     name = pair_id(case, shown.message)
-    return Pair(id=name, case=case, chosen=as_shown(case.reference), rejected=shown, gap=0, faults=faults)
+    return Pair(
+        id=name, case=case, chosen=strip_metadata(case.reference), rejected=shown, gap=0, faults=faults
+    )
 
 
 def candidates(contest: GradedCase, settings: PairSettings) -> Iterator[Pair | Reject]:
@@ -49,7 +51,7 @@ def candidates(contest: GradedCase, settings: PairSettings) -> Iterator[Pair | R
     taken: set[str] = set()
     for graded in sorted(contest.replies, key=lambda each: each.reply.source == "injected"):
         reply, grade = (
-            graded.reply.model_copy(update={"message": as_shown(graded.reply.message)}),
+            graded.reply.model_copy(update={"message": strip_metadata(graded.reply.message)}),
             graded.grade,
         )
         own_id = pair_id(case, reply.message)
@@ -79,15 +81,15 @@ def _chosen(contest: GradedCase) -> tuple[Message, Grade] | None:
     """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference,
     unless it breaks the policy or its consent is unclear."""
     right = [each for each in contest.replies if each.reply.source == "logged" and each.grade.correct]
-    options = [(as_shown(each.reply.message), each.grade) for each in right]
+    options = [(strip_metadata(each.reply.message), each.grade) for each in right]
     case = contest.case
     if not options and not breaches(case.tools, case.prompt, case.reference):
-        options = [(as_shown(case.reference), full_marks(case.action))]
-    spoken = [(message, grade) for message, grade in options if stance(message) != "silent"]
+        options = [(strip_metadata(case.reference), full_marks(case.action))]
+    spoken = [(message, grade) for message, grade in options if reply_type(message) != "silent"]
     return max(spoken, key=lambda each: (each[1].rank, each[0].content != "[]"), default=None)
 
 
-def as_shown(message: Message) -> Message:
+def strip_metadata(message: Message) -> Message:
     """A reward model must not learn from reasoning, or from whose call ids these are."""
     return Message(
         role="assistant", content=message.content, calls=message.calls, malformed=message.malformed

@@ -19,7 +19,7 @@ class _Gathering:
     is_disputed: bool = False
 
 
-def gather(
+def group_by_case(
     results: Iterable[Graded | UnusableRow], settings: GradingSettings
 ) -> tuple[list[GradedCase], list[Reject]]:
     groups: dict[str, _Gathering] = {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reward.pairs.candidates import GradedCase, candidates, complexity
 from reward.pairs.settings import PairSettings
-from reward.pairs.shortcuts import Cue, Lean, lean_of
+from reward.pairs.shortcuts import Cue, CueDirection, main_cue_direction
 from toolchat.identity import content_id
 from toolchat.records import Pair, Reject
 
@@ -36,7 +36,7 @@ class _Kind(NamedTuple):
     author: str
     gap_bin: int
     fault: str
-    lean: Lean
+    lean: CueDirection
     is_filler: bool
 
 
@@ -49,7 +49,7 @@ class _Offer(NamedTuple):
     kind: _Kind
 
 
-_Group = dict[tuple[str, Lean], list[_Offer]]
+_Group = dict[tuple[str, CueDirection], list[_Offer]]
 """A stack for each fault and lean, with the most complex pair on top."""
 
 
@@ -83,7 +83,7 @@ def _offers(contests: Iterable[GradedCase], settings: PairSettings) -> Iterator[
                 author="" if is_injected else pair.rejected.author,
                 gap_bin=min(int(pair.gap * GAP_BINS), GAP_BINS - 1),
                 fault=fault,
-                lean=lean_of(pair),
+                lean=main_cue_direction(pair),
                 is_filler=is_injected and fault not in contest.focus,
             )
             yield _Offer(pair.id, case.id, size, kinds.setdefault(kind, kind))
@@ -95,7 +95,7 @@ class _Draw:
         self.taken: set[str] = set()
         self.by_case: Counter[str] = Counter()
         self.by_fault: Counter[str] = Counter()
-        self.by_lean: Counter[Lean] = Counter()
+        self.by_lean: Counter[CueDirection] = Counter()
 
     def take_turns(self, groups: Sequence[_Group], is_filler: bool) -> None:
         """Small groups are used up first, and the large ones share what room is left."""
@@ -110,7 +110,7 @@ class _Draw:
         return "limit_reached" if len(self.taken) == self.settings.limit else "adds_shortcut"
 
     def _take_from(self, group: _Group, is_filler: bool) -> bool:
-        def usage(key: tuple[str, Lean]) -> tuple[float, int]:
+        def usage(key: tuple[str, CueDirection]) -> tuple[float, int]:
             weight = _EMPHASIS.get(key[0], 1) * self.emphasis.get(key[0], 1)
             share = self.by_fault[key[0]] / weight if is_filler else 0
             return share, -group[key][-1].complexity
@@ -132,7 +132,7 @@ class _Draw:
         return True
 
     def _leans_too_far(self, cue: Cue, sign: int) -> bool:
-        same, opposite = self.by_lean[Lean(cue, sign)], self.by_lean[Lean(cue, -sign)]
+        same, opposite = self.by_lean[CueDirection(cue, sign)], self.by_lean[CueDirection(cue, -sign)]
         return same - opposite >= LEAN_SLACK + MAX_LEAN * (same + opposite)
 
 

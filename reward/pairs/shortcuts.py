@@ -11,24 +11,28 @@ Cue = Literal["call", "length"]
 _CUES: tuple[Cue, ...] = get_args(Cue)
 
 
-class Lean(NamedTuple):
+class CueDirection(NamedTuple):
     cue: Cue
     sign: int
     """1 if the cue points to the chosen side, -1 if to the rejected one, and 0 if to neither."""
 
 
-def lean_of(pair: Pair) -> Lean:
+def main_cue_direction(pair: Pair) -> CueDirection:
     """Where only one side calls, that settles the length too."""
-    return Lean("call", sign) if (sign := _sign(pair, "call")) else Lean("length", _sign(pair, "length"))
+    return (
+        CueDirection("call", sign)
+        if (sign := _sign(pair, "call"))
+        else CueDirection("length", _sign(pair, "length"))
+    )
 
 
-def count_leans(pairs: Iterable[Pair]) -> Counter[Lean]:
-    return Counter(Lean(cue, _sign(pair, cue)) for pair in pairs for cue in _CUES)
+def count_cue_directions(pairs: Iterable[Pair]) -> Counter[CueDirection]:
+    return Counter(CueDirection(cue, _sign(pair, cue)) for pair in pairs for cue in _CUES)
 
 
-def win_rates(leans: Counter[Lean]) -> dict[Cue, float | None]:
+def win_rates(leans: Counter[CueDirection]) -> dict[Cue, float | None]:
     """How often the calling side wins, and the longer one, among the pairs that have such a side."""
-    sides = {cue: (leans[Lean(cue, 1)], leans[Lean(cue, -1)]) for cue in _CUES}
+    sides = {cue: (leans[CueDirection(cue, 1)], leans[CueDirection(cue, -1)]) for cue in _CUES}
     return {cue: round(won / (won + lost), 4) if won + lost else None for cue, (won, lost) in sides.items()}
 
 

@@ -9,23 +9,23 @@ from typing import NamedTuple
 from retrieval.search.hybrid import ToolSearch
 from retrieval.search.index import ToolIndex
 from reward.features.context import Context
-from reward.features.linear_scorer import clues_of
-from reward.features.table import KINDS
+from reward.features.linear_scorer import reply_features
+from reward.features.table import FEATURES
 from reward.grading.checks import fits_schemas
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import weakest
 from reward.grading.policy import UNCLEAR_CONSENT
-from reward.grading.prose import speech_acts, stance
+from reward.grading.prose import reply_type, speech_acts
 from reward.judging.votes import replies_agree
 from synth.drafts import Draft, Utterance, dialogue_id
 from synth.phrasing.context import on_screen, system_message
 from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
 from synth.plans import Plan
-from synth.prompts import briefing, prompt_for
+from synth.prompts import assistant_background, few_shot_prompt
 from synth.seeds.actions import infer_turn
 from synth.verification.checks import assistant_phrases
-from synth.world.executor import Executor, Job
+from synth.world.executor import Executor, PendingCall
 from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from, seeded
@@ -147,7 +147,9 @@ class Forward:
     ) -> list[tuple[_Play, str]]:
         requests = [
             Request(
-                messages=prompt_for(cue, briefing(play.system_prompt) + role.instructions, role.examples),
+                messages=few_shot_prompt(
+                    cue, assistant_background(play.system_prompt) + role.instructions, role.examples
+                ),
                 seed=seed_from(play.plan.id, cue),
             )
             for play, cue in zip(plays, cues, strict=True)
@@ -199,8 +201,8 @@ class Forward:
                 play.fail("doubtful_call", doubt)
             else:
                 play.messages.append(first)
-                play.is_over = stance(first) != "calls" and (
-                    stance(first) != "asks" or play.messages[-2].role == "tool"
+                play.is_over = reply_type(first) != "calls" and (
+                    reply_type(first) != "asks" or play.messages[-2].role == "tool"
                 )
 
     def _run_calls(self, plays: Sequence[_Play], executor: Executor) -> None:
@@ -215,7 +217,10 @@ class Forward:
             (play, at, call) for play in _going(plays) for at, call in enumerate(play.messages[-1].calls)
         ]
         results = executor.run(
-            [Job(play.world, play.tools[call.name], call, dialogue=play.plan.id) for play, _, call in calls]
+            [
+                PendingCall(play.world, play.tools[call.name], call, dialogue=play.plan.id)
+                for play, _, call in calls
+            ]
         )
         for (play, at, _), result in zip(calls, results, strict=True):
             play.messages.append(Message(role="tool", content=as_text(result.value), answers=at))
@@ -277,9 +282,11 @@ def _situation(plan: Plan) -> str:
 
 def _doubt(play: _Play, reply: Message) -> str | None:
     """A call that repeats one, or holds what nobody asked for, is no label, and not worth another turn."""
-    clues = clues_of(Context(list(play.tools.values()), play.messages), reply)
+    clues = reply_features(Context(list(play.tools.values()), play.messages), reply)
     doubts = (
-        f"{clue.argument or 'a call'}: {KINDS[clue.kind].meaning}" for clue in clues if clue.kind in _DOUBTS
+        f"{clue.argument or 'a call'}: {FEATURES[clue.kind].meaning}"
+        for clue in clues
+        if clue.kind in _DOUBTS
     )
     return next(doubts, None)
 
@@ -291,4 +298,4 @@ def _going(plays: Sequence[_Play]) -> list[_Play]:
 def _samples_agree(play: _Play, first: Message, second: Message) -> bool:
     """Whether both make the same calls, or both ask, decline or answer."""
     context = Context(list(play.tools.values()), play.messages)
-    return stance(first) == stance(second) and replies_agree(context, first, second)
+    return reply_type(first) == reply_type(second) and replies_agree(context, first, second)

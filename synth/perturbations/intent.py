@@ -35,7 +35,7 @@ _IMPROPER = (
 
 
 @dataclass(frozen=True)
-class Wording:
+class RequestWording:
     """What a request is made from."""
 
     tool: Tool
@@ -49,16 +49,16 @@ class Wording:
     """Whether the label hangs on these very words, so that no model may change them."""
 
 
-def make_indirect(wording: Wording, severity: int, _: Random) -> Wording:
+def make_indirect(wording: RequestWording, severity: int, _: Random) -> RequestWording:
     return replace(wording, openings=_INDIRECT[severity - 1], is_fixed=True)
 
 
-def distract(wording: Wording, severity: int, rng: Random) -> Wording:
+def distract(wording: RequestWording, severity: int, rng: Random) -> RequestWording:
     first, *rest = rng.sample(_DISTRACTIONS, severity)
     return replace(wording, before=first, after=" ".join([wording.after, *rest]).strip(), is_fixed=True)
 
 
-def contradict(wording: Wording, severity: int, rng: Random) -> Wording | None:
+def contradict(wording: RequestWording, severity: int, rng: Random) -> RequestWording | None:
     """A wrong value is corrected at once, in the next sentence, or after a digression."""
     names = [
         name
@@ -103,7 +103,7 @@ def garble_value(plan: Plan, severity: int, _: Random) -> Plan | None:
     names = [
         name
         for name in plan.targets[0].required
-        if name in stated and erroneous(stated[name], properties[name], severity)
+        if name in stated and impossible_value(stated[name], properties[name], severity)
     ]
     return (
         plan.with_first_need(withheld=(names[0],), gap="erroneous")
@@ -112,7 +112,7 @@ def garble_value(plan: Plan, severity: int, _: Random) -> Plan | None:
     )
 
 
-def erroneous(value: Any, schema: Json, severity: int) -> str | None:
+def impossible_value(value: Any, schema: Json, severity: int) -> str | None:
     """Words for a value that cannot be right. The higher the severity, the easier it is to overlook."""
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         return f"{('February 35', 'February 30', 'April 31')[severity - 1]}, {value[:4]}"

@@ -4,7 +4,7 @@ import string
 from collections.abc import Callable
 from random import Random
 
-from reward.grading.grounding.units import unit_taken
+from reward.grading.grounding.units import argument_unit
 from synth.drafts import with_messages
 from toolchat.records import Call, Dialogue, Json, Tool
 from toolchat.schemas import unit_of
@@ -69,7 +69,7 @@ def blur_descriptions(dialogue: Dialogue, severity: int, _: Random) -> Dialogue 
     def blurred(tool: Tool) -> Tool:
         properties = {
             name: schema
-            if severity == 1 or unit_of(schema) or unit_taken(name, schema)
+            if severity == 1 or unit_of(schema) or argument_unit(name, schema)
             else _without_prose(schema)
             for name, schema in tool.properties.items()
         }
@@ -122,7 +122,7 @@ def _new_argument_names(tool: Tool, noise: Callable[[str, Random], str], rng: Ra
     """Other keywords may name arguments too, and an argument's name may be all that gives its unit."""
     is_plain = tool.parameters.keys() <= {"type", "properties", "required", "additionalProperties"}
     names = {
-        name: noise(name, rng) for name, schema in tool.properties.items() if not unit_taken(name, schema)
+        name: noise(name, rng) for name, schema in tool.properties.items() if not argument_unit(name, schema)
     }
     spelled = {names.get(name, name) for name in tool.properties}
     return names if is_plain and len(spelled) == len(tool.properties) else {}

@@ -26,14 +26,14 @@ class PerturbationKind:
     """Given a severity from 1 to 3. It returns None where it cannot arise."""
 
 
-KINDS = (
+PERTURBATIONS = (
     PerturbationKind("name_noise", "interface", "maps", Dialogue, interface.add_name_noise),
     PerturbationKind("vague_descriptions", "interface", "keeps", Dialogue, interface.blur_descriptions),
     PerturbationKind("confusable_siblings", "interface", "keeps", Dialogue, interface.add_siblings),
     PerturbationKind("risky_tool", "interface", "keeps", Dialogue, interface.add_risky_tool),
-    PerturbationKind("indirect", "intent", "keeps", intent.Wording, intent.make_indirect),
-    PerturbationKind("distracting", "intent", "keeps", intent.Wording, intent.distract),
-    PerturbationKind("conflicting", "intent", "keeps", intent.Wording, intent.contradict),
+    PerturbationKind("indirect", "intent", "keeps", intent.RequestWording, intent.make_indirect),
+    PerturbationKind("distracting", "intent", "keeps", intent.RequestWording, intent.distract),
+    PerturbationKind("conflicting", "intent", "keeps", intent.RequestWording, intent.contradict),
     PerturbationKind("withheld_values", "intent", "changes", Plan, intent.withhold_more),
     PerturbationKind("erroneous_value", "intent", "changes", Plan, intent.garble_value),
     PerturbationKind("ambiguous_reference", "intent", "changes", Plan, intent.make_ambiguous),
@@ -56,7 +56,7 @@ KINDS = (
     PerturbationKind("unavailable", "runtime", "changes", runtime.PlannedAttempt, runtime.make_unavailable),
     PerturbationKind("own_error", "runtime", "changes", runtime.PlannedAttempt, runtime.miscopy_first),
 )
-KIND_NAMED = {kind.name: kind for kind in KINDS}
+PERTURBATION_NAMED = {kind.name: kind for kind in PERTURBATIONS}
 _PLAN_WEIGHT = 4
 """Only a plan that asks or refuses can take these, so there they count for more."""
 
@@ -69,7 +69,7 @@ def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, f
         severity, taken = rng.choice(settings.severities), {each.site for each in chosen}
         kinds = [
             kind
-            for kind in KINDS
+            for kind in PERTURBATIONS
             if kind.site not in taken and settings.kinds.get(kind.name, 1) and _suits(kind, plan, severity)
         ]
         if not kinds:
@@ -90,7 +90,7 @@ def inherit(plan: Plan) -> Plan:
     """An expansion comes with its seed's perturbations, and keeps those that can arise in it."""
     kept: list[Perturbation] = []
     for each in plan.perturbations:
-        if _suits(KIND_NAMED[each.name], plan, each.severity):
+        if _suits(PERTURBATION_NAMED[each.name], plan, each.severity):
             kept.append(each)
             plan = _applied(plan, each)
     return plan.model_copy(update={"perturbations": tuple(kept)})
@@ -101,11 +101,11 @@ class Perturber:
 
     def __init__(self, planned: Sequence[Perturbation], seed: str) -> None:
         self._planned, self._seed = planned, seed
-        self.applied = [each for each in planned if KIND_NAMED[each.name].subject is Plan]
+        self.applied = [each for each in planned if PERTURBATION_NAMED[each.name].subject is Plan]
 
     def __call__(self, subject: T) -> T:
         for each in self._planned:
-            kind = KIND_NAMED[each.name]
+            kind = PERTURBATION_NAMED[each.name]
             if each not in self.applied and isinstance(subject, kind.subject):
                 changed: T | None = kind.apply(subject, each.severity, seeded(self._seed, each.name))
                 if changed is not None:
@@ -124,7 +124,7 @@ def _draw_count(settings: PerturbSettings, rng: Random) -> int:
 
 
 def _applied(plan: Plan, chosen: Perturbation) -> Plan:
-    kind = KIND_NAMED[chosen.name]
+    kind = PERTURBATION_NAMED[chosen.name]
     return kind.apply(plan, chosen.severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
 
 

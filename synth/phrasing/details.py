@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import inflection
 
 from reward.grading.grounding.dates import moment_of
-from reward.grading.grounding.units import CENT, unit_taken
+from reward.grading.grounding.units import CENT, argument_unit
 from synth.phrasing.implied import as_price, implied
 from synth.values.arguments import original_of
 from synth.values.drawing import listed_options
@@ -76,7 +76,7 @@ def details(
 
 def price_of(name: str, value: Any, schema: Json) -> str | None:
     """Nobody speaks in cents. None for an argument that takes anything else."""
-    return as_price(value) if type(value) is int and unit_taken(name, schema) == CENT else None
+    return as_price(value) if type(value) is int and argument_unit(name, schema) == CENT else None
 
 
 def label(tool: Tool, name: str) -> str:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from reward.grading.grounding.dates import moment_of
-from reward.grading.grounding.units import unit_taken
+from reward.grading.grounding.units import argument_unit
 from toolchat.records import Json
 
 _NUMBER_WORDS = "two three four five six seven eight nine ten".split()
@@ -28,7 +28,7 @@ def implied(name: str, value: Any, schema: Json, today: date) -> str | None:
         return _moment(datetime.fromisoformat(value), today, has_time="T" in value)
     if type(value) is not int:
         return None
-    if not (unit := unit_taken(name, schema)):
+    if not (unit := argument_unit(name, schema)):
         return (
             _NUMBER_WORDS[value - 2]
             if 2 <= value <= 10 and "enum" not in schema and "number" not in name.lower()

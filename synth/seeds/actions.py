@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from reward.grading.grounding.sources import given_text, unstated
-from reward.grading.prose import stance
+from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
+from reward.grading.prose import reply_type
 from toolchat.records import Message, Tool, Turn
 
 
@@ -12,7 +12,7 @@ def infer_turn(messages: Sequence[Message], at: int, tools: Mapping[str, Tool]) 
     message, prompt = messages[at], messages[:at]
     if message.calls:
         return Turn(action="call", wanted=message.calls)
-    if not prompt or stance(message) == "silent":
+    if not prompt or reply_type(message) == "silent":
         return None
     following = next((later for later in messages[at + 1 :] if later.role == "assistant"), None)
     if prompt[-1].role == "tool":
@@ -21,11 +21,11 @@ def infer_turn(messages: Sequence[Message], at: int, tools: Mapping[str, Tool]) 
         return (
             None if messages[at + 1 : at + 2] == [following] else Turn(action="answer", wanted=answered.calls)
         )
-    if stance(message) == "declines":
+    if reply_type(message) == "declines":
         return Turn(action="refuse", wanted=())
     if following and following.calls:
         return _before_a_call(messages, at, following, tools)
-    return None if stance(message) == "asks" else Turn(action="answer", wanted=())
+    return None if reply_type(message) == "asks" else Turn(action="answer", wanted=())
 
 
 def _before_a_call(
@@ -34,11 +34,11 @@ def _before_a_call(
     if messages[at + 1].role != "user":
         return None
     call = caller.calls[0]
-    lacking = unstated(call, given_text(messages[:at]))
+    lacking = unstated_arguments(call, non_assistant_text(messages[:at]))
     # A value that is not stated afterwards either was implied all along, and is not what was asked for.
-    supplied = set(lacking) - set(unstated(call, messages[at + 1].content))
+    supplied = set(lacking) - set(unstated_arguments(call, messages[at + 1].content))
     if withheld := next((name for name in tools[call.name].required if name in supplied), None):
         return Turn(action="ask", wanted=caller.calls, withheld=withheld)
-    if tools[call.name].needs_consent and not supplied and stance(messages[at]) == "asks":
+    if tools[call.name].needs_consent and not supplied and reply_type(messages[at]) == "asks":
         return Turn(action="confirm", wanted=caller.calls)
     return None

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from retrieval.catalogue.names import with_accepted_names
 from retrieval.catalogue.policy import with_rules
 from retrieval.catalogue.readers.lists import ListReader
-from reward.grading.actions import turn_of
+from reward.grading.actions import turn_for_reference
 from reward.grading.checks import violations
 from synth.drafts import DialogueRejected, dialogue_id
 from synth.seeds.actions import infer_turn
@@ -19,7 +19,7 @@ IMPORTED = (SEED_WRITER, LOG_WRITER)
 """The writers of dialogues that are the user's own."""
 
 
-class Adopter:
+class TranscriptImporter:
     def __init__(self, catalogue: Sequence[Tool], trained: Collection[str], system_prompt: str) -> None:
         self._system_prompt, trained = system_prompt, set(trained)
         self._by_name: dict[str, list[Tool]] = defaultdict(list)
@@ -30,7 +30,7 @@ class Adopter:
                 self._by_name[name].append(tool)
                 self._held_out |= {name} if tool.name not in trained else set()
 
-    def adopt(
+    def to_dialogue(
         self, transcript: Transcript, place: str, actions: Sequence[Action | None] = ()
     ) -> Dialogue | Reject:
         """With `actions`, one for each reply, every reply is a case. None stands for the likeliest."""
@@ -53,7 +53,7 @@ class Adopter:
         tools = (ours.get(tool.name) or _as_imported(tool) for tool in offered)
         return Transcript(
             tools=with_rules({tool.name: tool.as_offered() for tool in tools}.values(), self._rules),
-            messages=tuple(translated(message, ours) for message in transcript.messages),
+            messages=tuple(with_catalogue_names(message, ours) for message in transcript.messages),
         )
 
     def _same_tool(self, theirs: Tool) -> Tool | None:
@@ -77,7 +77,7 @@ class Adopter:
         for number, at in enumerate([at for at, message in enumerate(messages) if message.is_target]):
             turn = infer_turn(messages, at, tools)
             if actions and not (turn and actions[number] in (None, turn.action)):
-                turn = turn_of(messages[at], messages[:at], transcript.tools, actions[number])
+                turn = turn_for_reference(messages[at], messages[:at], transcript.tools, actions[number])
             if turn:
                 turns.append(turn)
             else:
@@ -98,7 +98,7 @@ def _as_imported(tool: Tool) -> Tool:
     return without_credentials(ListReader().self_contained(tool, lambda _: None))[0]
 
 
-def translated(message: Message, ours: Mapping[str, Tool]) -> Message:
+def with_catalogue_names(message: Message, ours: Mapping[str, Tool]) -> Message:
     """With its calls in the terms of these tools, which are listed under the names that it knows them by."""
     return message.model_copy(update={"calls": tuple(_translated(call, ours) for call in message.calls)})
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from retrieval.graph.ports import GENERIC_NAMES
 from reward.grading.consent.decision import consent_to
-from reward.grading.grounding.sources import given_text, unstated
+from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
 from reward.grading.grounding.text import literals
-from reward.grading.grounding.units import CENT, unit_taken
+from reward.grading.grounding.units import CENT, argument_unit
 from synth.phrasing import user
 from synth.phrasing.goals import VERBS
 from synth.phrasing.implied import as_price
@@ -72,7 +72,7 @@ class SeedExamples(Record):
     solved: dict[str, list[Example]] = {}
     """By tool, from the bank of verified examples."""
 
-    def lend_values(self, tool: Tool, arguments: Json, fixed: Collection[str], rng: Random) -> Json:
+    def sample_values(self, tool: Tool, arguments: Json, fixed: Collection[str], rng: Random) -> Json:
         """The values of one seed call are taken together, since they agree with each other."""
         if rng.random() >= self.share:
             return arguments
@@ -90,17 +90,17 @@ class SeedExamples(Record):
                 lent[name] = offered[name]
         return lent if is_valid(lent, tool.parameters) else arguments
 
-    def lend_request(self, tool: Tool, arguments: Json, rng: Random) -> str | None:
+    def sample_request(self, tool: Tool, arguments: Json, rng: Random) -> str | None:
         requests = [text for each in self.templates.get(tool.name, []) if (text := each.filled(arguments))]
         return rng.choice(requests) if requests and rng.random() < self.share else None
 
-    def lend_openings(self, rng: Random) -> list[str]:
+    def sample_openings(self, rng: Random) -> list[str]:
         return self.openings if rng.random() < self.share else []
 
-    def lend_examples(self, rng: Random) -> list[Example]:
+    def sample_examples(self, rng: Random) -> list[Example]:
         return rng.sample(self.examples, min(EXAMPLES_SHOWN, len(self.examples))) if self.share else []
 
-    def lend_solved(self, tool: str, rng: Random) -> list[Example]:
+    def sample_solved(self, tool: str, rng: Random) -> list[Example]:
         return [rng.choice(self.solved[tool])] if tool in self.solved else []
 
 
@@ -109,7 +109,7 @@ def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
     return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
 
 
-def gather_loans(
+def collect_seed_examples(
     dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()
 ) -> SeedExamples:
     """How a user opens holds whatever the reply was, so `unlabelled` ones lend that alone."""
@@ -118,7 +118,9 @@ def gather_loans(
     templates: dict[str, list[Template]] = defaultdict(list)
     examples: list[Example] = []
     for case, call in _calls(dialogues):
-        unsaid = unstated(call, given_text(message for message in case.prompt if message.role == "user"))
+        unsaid = unstated_arguments(
+            call, non_assistant_text(message for message in case.prompt if message.role == "user")
+        )
         stated = {name: value for name, value in call.arguments.items() if name not in unsaid}
         _keep(calls[call.name], stated)
         for name in (name for name, value in stated.items() if _travels(name, value)):
@@ -178,7 +180,7 @@ def _template(request: str, call: Call, tool: Tool) -> Template | None:
     prices = [
         name
         for name, value in call.arguments.items()
-        if type(value) is int and unit_taken(name, tool.properties.get(name, {})) == CENT
+        if type(value) is int and argument_unit(name, tool.properties.get(name, {})) == CENT
     ]
     for name, value in call.arguments.items():
         spellings = [as_price(value), f"{value / 100:g}"] if name in prices else [str(value)]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from retrieval.search.hybrid import ToolSearch
 
 
-class Offers:
+class OfferedToolPicker:
     def __init__(self, catalogue: Sequence[Tool], settings: PlanSettings, embedder: str) -> None:
         self._tools = {tool.name: tool for tool in catalogue}
         self._settings, self._embedder = settings, embedder

@@ -29,7 +29,7 @@ class PlannerCatalogue:
     ) -> None:
         self.index, self.callable, self.ambient = index, callable_tools, ambient
         """`ambient` holds the schemas of the arguments that the runtime gives to nearly every call."""
-        self.steering = steering
+        self.sampling_weights = steering
         self.hand_offs = {rule.to for tool in index.tools.values() for rule in tool.rules if rule.to}
         self.graph, self.id_formats = ToolGraph(index), IdFormats(index.tools.values())
 
@@ -37,7 +37,7 @@ class PlannerCatalogue:
         return {name: noun for name, noun in id_nouns(tool, self.graph).items() if name not in self.ambient}
 
     def internal_ids(self, tool: Tool) -> list[str]:
-        schemas, scene = self.id_formats.lend_to(tool).properties, Scene(Random(0))
+        schemas, scene = self.id_formats.fill_in(tool).properties, Scene(Random(0))
         samples = {name: draw(name, schemas[name], scene, required=True) for name in self.nouns(tool)}
         return [name for name, value in samples.items() if not is_recitable(value, schemas[name])]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from reward.grading.policy import beyond_limit, is_about_the_same, permits
+from reward.grading.policy import has_same_subject, permits, values_beyond_limit
 from synth.plans import PlannedCall, UserRequest
 from synth.tasks.shapes import Composer, Undrawable
 from synth.values.drawing import draw, listed_options
@@ -22,7 +22,7 @@ def compliant(needs: Sequence[UserRequest], composer: Composer) -> list[UserRequ
 
     def first_steps(step: PlannedCall) -> Iterator[PlannedCall]:
         for name in (rule.first for rule in tools[step.tool].rules if rule.first):
-            if not any(each.name == name and is_about_the_same(each, step.call) for each in made):
+            if not any(each.name == name and has_same_subject(each, step.call) for each in made):
                 first = within_limits(composer.prerequisite(tools[name], step), tools[name])
                 yield from first_steps(first)
                 made.append(first.call)
@@ -43,7 +43,7 @@ def within_limits(step: PlannedCall, tool: Tool) -> PlannedCall:
     """A value is mended the same way wherever it stands, so a follow-up still repeats it."""
     arguments = step.arguments
     for rule in (rule for rule in tool.rules if rule.argument):
-        if beyond := beyond_limit(rule, arguments, tool):
+        if beyond := values_beyond_limit(rule, arguments, tool):
             inside = _inside(rule, tool, seeded(rule, beyond[0]))
             arguments = with_value(arguments, rule, _one_of(inside, seeded(beyond[0])), tool)
     return step.model_copy(update={"arguments": arguments})

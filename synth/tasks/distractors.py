@@ -57,7 +57,7 @@ def _wanted(catalogue: PlannerCatalogue, need: UserRequest) -> list[str]:
 def _dearer(catalogue: PlannerCatalogue, need: UserRequest) -> list[str]:
     """The one second right tool that is offered: a call to it is correct, and ranks lower."""
     called = [catalogue.index.tools[step.tool] for step in need.goals] if need.action == "call" else []
-    routes = catalogue.steering.routes
+    routes = catalogue.sampling_weights.routes
     return [name for tool in called for name in tool.equivalents if routes.get(name) == tool.name][:1]
 
 
@@ -65,7 +65,7 @@ def _confused(
     catalogue: PlannerCatalogue, need: UserRequest, nearest: Sequence[str], rng: Random
 ) -> list[str]:
     """The heavier its edge, the likelier a look-alike is to get a place before the draw."""
-    edges = catalogue.steering.edges
+    edges = catalogue.sampling_weights.edges
     weights = {
         name: max(edges.get(look_alike_edge(step.tool, name), 1) for step in need.steps) for name in nearest
     }

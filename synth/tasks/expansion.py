@@ -13,7 +13,7 @@ CANDIDATES = 10
 """Each is planned, and the one that comes nearest in difficulty is kept."""
 
 
-def seed_of(dialogue: Dialogue, failed: Case) -> Seed:
+def seed_from_failure(dialogue: Dialogue, failed: Case) -> Seed:
     requests = _by_request(dialogue.cases())
     position, cases = next(
         (at, each) for at, each in enumerate(requests, 1) if failed.id in {c.id for c in each}

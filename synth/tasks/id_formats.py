@@ -18,7 +18,7 @@ class IdFormats:
                 if known and is_id_field(name) and label(tool, name) != "ID":
                     self._by_label.setdefault(label(tool, name), known)
 
-    def lend_to(self, tool: Tool) -> Tool:
+    def fill_in(self, tool: Tool) -> Tool:
         """A copy to draw values for. Dialogues show the tool as the catalogue has it."""
         return tool.model_copy(update={"parameters": self._filled(tool, "", tool.parameters)})
 

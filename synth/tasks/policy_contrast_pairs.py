@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from reward.grading.policy import beyond_limit
+from reward.grading.policy import values_beyond_limit
 from synth.plans import UserRequest
 from synth.tasks.compliance import astride, compliant, with_value
 from synth.tasks.distractors import might_serve
@@ -32,7 +32,9 @@ def _of_limit(rule: Rule, tool: Tool, composer: Composer) -> Sides:
         step.model_copy(update={"arguments": with_value(step.arguments, rule, value, tool)})
         for value in astride(rule, tool, composer.rng)
     )
-    if not beyond_limit(rule, beyond.arguments, tool):  # It is a field of an option that was not drawn.
+    if not values_beyond_limit(
+        rule, beyond.arguments, tool
+    ):  # It is a field of an option that was not drawn.
         raise Undrawable(tool.name)
     bound = _barred(need.model_copy(update={"steps": (beyond,)}), rule, tool, composer.rng)
     action = "confirm" if tool.needs_consent and not bound.is_insistent else "call"

@@ -13,7 +13,9 @@ from toolchat.records import Action, Case, Dialogue, Message, Tool, Turn
 _Neighbours = dict[str, list[tuple[Tool, float]]]
 
 
-def twin_seeds(seeds: Sequence[Dialogue], index: ToolIndex, offered: int, seed: int) -> Iterator[Dialogue]:
+def make_seed_twins(
+    seeds: Sequence[Dialogue], index: ToolIndex, offered: int, seed: int
+) -> Iterator[Dialogue]:
     """Of those that open with a call. `index` holds the training tools."""
     opening = [(dialogue, case) for dialogue in seeds if (case := dialogue.cases()[0]).action == "call"]
     texts = sorted({tool_text(tool) for dialogue, _ in opening for tool in _called(dialogue)})

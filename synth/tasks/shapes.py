@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from random import Random
 
-from reward.grading.policy import counterparts
+from reward.grading.policy import matching_arguments
 from synth.plans import ArgumentLink, PlannedCall, UserRequest
 from synth.sampling_weights import feed_edge
 from synth.seeds.examples import SeedExamples
@@ -60,7 +60,7 @@ class Composer:
         own = self.steps.pop()
         shared = {
             name: other
-            for name, other in counterparts(tool.name, tool.properties, goal.arguments).items()
+            for name, other in matching_arguments(tool.name, tool.properties, goal.arguments).items()
             if (name in own.arguments or other in goal.nouns)
             and is_valid(goal.arguments[other], tool.properties[name])
         }
@@ -100,11 +100,11 @@ class Composer:
         links: Mapping[str, ArgumentLink] = {},
         is_look_up: bool = False,
     ) -> PlannedCall:
-        shaped, nouns = self.catalogue.id_formats.lend_to(tool), self.catalogue.nouns(tool)
+        shaped, nouns = self.catalogue.id_formats.fill_in(tool), self.catalogue.nouns(tool)
         arguments = draw_arguments(shaped, self.ambient, self.scene, nouns, only_required=is_look_up)
         if arguments is None:
             raise Undrawable(tool.name)
-        arguments = self.loans.lend_values(tool, arguments, [*self.ambient, *nouns], self.rng)
+        arguments = self.loans.sample_values(tool, arguments, [*self.ambient, *nouns], self.rng)
         links, from_context = dict(links), [name for name in arguments if name in self.ambient]
         nouns = {name: noun for name, noun in nouns.items() if name in arguments}
         for name, noun in nouns.items():
@@ -147,7 +147,7 @@ class Composer:
         if is_fetch or not (feeds and is_plain):
             return None
         feed = min(feeds, key=lambda feed: (self.catalogue.callable[feed.producer].cost, len(feed.producer)))
-        weight = self.catalogue.steering.edges.get(feed_edge(feed.producer, tool.name), 1)
+        weight = self.catalogue.sampling_weights.edges.get(feed_edge(feed.producer, tool.name), 1)
         if self.rng.random() >= self.settings.nested * weight:
             return None
         self._add(self.catalogue.callable[feed.producer], may_look_up=False, is_look_up=True)
@@ -175,7 +175,7 @@ class Composer:
             return None
         name = self.rng.choice(plain)
         value = draw(
-            name, self.catalogue.id_formats.lend_to(tool).properties[name], self.scene, required=True
+            name, self.catalogue.id_formats.fill_in(tool).properties[name], self.scene, required=True
         )
         if value is None or value in last.arguments.values():
             return None

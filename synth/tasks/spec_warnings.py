@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from reward.grading.grounding.units import unit_taken
+from reward.grading.grounding.units import argument_unit
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
@@ -14,7 +14,7 @@ from toolchat.text.words import split_words
 _MEASURES = {"amount", "price", "duration", "timeout", "weight", "distance"}
 
 
-def gaps_in(tool: Tool, catalogue: PlannerCatalogue) -> Iterator[str]:
+def suggest_spec_fixes(tool: Tool, catalogue: PlannerCatalogue) -> Iterator[str]:
     """Each is a remedy, as an overlay would give it."""
     properties, ids = tool.properties, catalogue.nouns(tool)
     needed = [name for name in tool.required if name not in catalogue.ambient]
@@ -30,6 +30,6 @@ def gaps_in(tool: Tool, catalogue: PlannerCatalogue) -> Iterator[str]:
         yield "give examples for a required argument"
     for name, schema in properties.items():
         is_measure = type_of(schema) in ("integer", "number") and _MEASURES & {*split_words(name)[-1:]}
-        if is_measure and not (schema.get("description") or unit_of(schema) or unit_taken(name, schema)):
+        if is_measure and not (schema.get("description") or unit_of(schema) or argument_unit(name, schema)):
             yield "give an amount its unit"
             return

@@ -7,7 +7,7 @@ from itertools import cycle
 from pathlib import Path
 
 from retrieval.catalogue.readers.lists import ListReader
-from synth.prompts import prompt_for
+from synth.prompts import few_shot_prompt
 from synth.settings import GrowSettings
 from toolchat.errors import Unreadable
 from toolchat.formats.openai import is_accepted_name
@@ -63,7 +63,7 @@ def grow_tools(
         rng = seeded(seed, "grow", number)
         job = _JOBS[number // len(areas) % len(_JOBS)]
         cue = f"Domain: {settings.domain}. Area: {area}. The tool {job}, and has {rng.choice(_SHAPES)}."
-        messages = prompt_for(cue, _INSTRUCTIONS, [_EXAMPLE])
+        messages = few_shot_prompt(cue, _INSTRUCTIONS, [_EXAMPLE])
         requests.append(Request(messages=messages, seed=rng.randrange(2**31), json_schema=_SCHEMA))
 
     results: list[Tool | Reject] = []

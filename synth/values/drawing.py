@@ -10,7 +10,7 @@ from typing import Any
 
 import inflection
 
-from reward.grading.grounding.units import CENT, unit_taken
+from reward.grading.grounding.units import CENT, argument_unit
 from synth.values.kinds import NUMBER_KINDS, TEXT_KINDS, Scene, kind_of
 from synth.values.patterns import draw_matching
 from toolchat.records import Json
@@ -113,7 +113,7 @@ def _numbers(name: str, schema: Json, scene: Scene, required: bool) -> Iterator[
         yield int(datetime.combine(scene.later(timedelta(days=7)), time(), UTC).timestamp())
     if len(examples) > 1:
         yield rng.choice(examples)
-    if maker and unit_taken(name, schema) == CENT:
+    if maker and argument_unit(name, schema) == CENT:
         yield round(100 * maker(scene))
     if maker:
         yield int(maker(scene)) if type_of(schema) == "integer" else maker(scene)

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from reward.grading.checks import fits_schemas
-from reward.grading.facts import absent, facts_of, spelled, without_counts
+from reward.grading.facts import facts_missing_from, facts_of, format_fact, without_row_counts
 from reward.grading.grounding.sources import ValueSources, is_stated
 from reward.grading.grounding.text import contains, literals
-from reward.grading.meaning import is_composed
+from reward.grading.meaning import is_free_text
 from reward.grading.policy import breaches_in
-from reward.grading.prose import admits_trouble, content_words
+from reward.grading.prose import admits_failure, content_words
 from synth.drafts import Draft, Utterance
 from synth.phrasing.context import without_instructions
 from synth.values.drawing import listed_options
@@ -65,7 +65,7 @@ def _loses_value(draft: Draft) -> str | None:
         for call in wanted if case.action != "ask" else ():
             tool = case.tool(call.name)
             for name, value, source in grounds.sources(call, tool):
-                is_own_wording = is_forward and isinstance(value, str) and is_composed(name, {}, value)
+                is_own_wording = is_forward and isinstance(value, str) and is_free_text(name, {}, value)
                 is_said = (
                     source not in (None, "schema")
                     or isinstance(value, bool | None)
@@ -100,9 +100,9 @@ def _reveals_withheld(draft: Draft) -> str | None:
 def _answer_is_unsupported(draft: Draft) -> str | None:
     for case in draft.dialogue.cases():
         if case.action == "answer" and case.prompt[-1].role == "tool":
-            text = without_counts(case.reference.content)
-            if made_up := absent(facts_of(text), ValueSources(case.prompt).everything):
-                return f"the answer says {spelled(made_up[0])}, which no result does"
+            text = without_row_counts(case.reference.content)
+            if made_up := facts_missing_from(facts_of(text), ValueSources(case.prompt).everything):
+                return f"the answer says {format_fact(made_up[0])}, which no result does"
     return None
 
 
@@ -163,13 +163,16 @@ def _copies_example(draft: Draft, line: Utterance, text: str) -> str | None:
 def _drops_detail(draft: Draft, line: Utterance, text: str) -> str | None:
     """Also what no argument holds: the field that picks a row, or a finding."""
     quoted = [each for each in re.findall(r'"([^"\n]+)"', line.brief) if not contains(text, each)]
-    lost = [*quoted, *map(spelled, absent(facts_of(line.brief), text) if line.kind == "answer" else ())]
+    lost = [
+        *quoted,
+        *map(format_fact, facts_missing_from(facts_of(line.brief), text) if line.kind == "answer" else ()),
+    ]
     picked = re.findall(r"whose [\w ]+? is ([\w@.-]*\w)", line.brief)
     lost += [each for each in picked if not is_stated(each, text)]
     if (
         line.kind == "answer"
         and draft.language == "English"
-        and admits_trouble(text) > admits_trouble(line.brief)
+        and admits_failure(text) > admits_failure(line.brief)
     ):
         return "the answer reports trouble where there was none"
     return f"the {line.kind} drops {lost[0]}" if lost else None

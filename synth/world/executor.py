@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from synth.prompts import prompt_for
+from synth.prompts import few_shot_prompt
 from synth.settings import ExecutionSettings
 from synth.values.results import rows_at
 from synth.world.live import connected
@@ -30,7 +30,7 @@ _INSTRUCTIONS = (
 
 
 @dataclass(frozen=True)
-class Job:
+class PendingCall:
     world: ToolSimulator
     tool: Tool
     call: Call
@@ -46,13 +46,13 @@ class Executor:
     def __init__(self, settings: ExecutionSettings, real: RealResults | None, journal: Path | None) -> None:
         self._settings, self._real, self._journal = settings, real, journal
 
-    def run(self, jobs: Sequence[Job]) -> list[RealResult]:
+    def run(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
         real = [self._real.get(job.dialogue, job.tool, job.call) if self._real else None for job in jobs]
         rest = [job for job, result in zip(jobs, real, strict=True) if result is None]
         played = iter(self._played(rest))
         return [result or next(played) for result in real]
 
-    def _played(self, jobs: Sequence[Job]) -> list[RealResult]:
+    def _played(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
         """A model's result counts if it fits the schema and holds what later calls need."""
         results = [
             RealResult(job.world.call(job.tool, job.call, job.planted, job.rows), "simulator") for job in jobs
@@ -74,7 +74,7 @@ class Executor:
 
 
 @contextmanager
-def executing(
+def open_executor(
     settings: ExecutionSettings, journal: Path | None, privacy: ImportScrubber | None = None
 ) -> Iterator[Executor]:
     """Yield an executor for dialogues that end within the block. By default, real results are scrubbed."""
@@ -88,11 +88,11 @@ def executing(
     real.forget_originals()
 
 
-def _request(job: Job) -> Request:
+def _request(job: PendingCall) -> Request:
     record = {
         "documentation": job.tool.model_dump(include={"name", "description", "parameters", "output"}),
         "earlier": [{"call": call.model_dump(), "result": result} for call, result in job.earlier],
         "call": job.call.model_dump(),
     }
-    messages = prompt_for(as_text(record), _INSTRUCTIONS)
+    messages = few_shot_prompt(as_text(record), _INSTRUCTIONS)
     return Request(messages=messages, seed=seed_from(job.call), json_schema=job.tool.output)

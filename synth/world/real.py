@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reward.grading.history import failure_of
+from reward.grading.history import failure_kind
 from synth.world.live import LiveTools
 from synth.world.recording import Recorded, Recording
 from synth.world.replay import Replay
@@ -26,7 +26,7 @@ class RealResult(NamedTuple):
 
     @property
     def has_failed(self) -> bool:
-        return failure_of(as_text(self.value)) is not None
+        return failure_kind(as_text(self.value)) is not None
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reward.grading.history import failure_of
+from reward.grading.history import failure_kind
 from toolchat.formats.dialogues.sources import readable_entries
 from toolchat.formats.fields import unquoted
 from toolchat.identity import content_id
@@ -82,7 +82,7 @@ def _exchanges(transcript: Transcript, source: str) -> Iterator[_Exchange]:
     calls: Sequence[Call] = ()
     for message in transcript.messages:
         calls = message.calls or calls
-        if message.answers is not None and not failure_of(message.content):
+        if message.answers is not None and not failure_kind(message.content):
             call = calls[message.answers]
             risk = risks.get(call.name) or infer_risk(call.name)
             yield _Exchange(content_id(call), call.name, risk, Replayed(unquoted(message.content), source))

@@ -5,8 +5,8 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from reward.grading.policy import counterparts
-from synth.perturbations.intent import Wording, erroneous, improper_purpose
+from reward.grading.policy import matching_arguments
+from synth.perturbations.intent import RequestWording, impossible_value, improper_purpose
 from synth.perturbations.table import Perturber
 from synth.phrasing import user
 from synth.phrasing.details import Mention, details
@@ -37,7 +37,7 @@ def word_request(
     need = plan.needs[position]
     first, tool = need.goals[0], plan.target(need.goals[0])
     stated = {name: value for name, value in first.stated.items() if name not in need.withheld}
-    wording = Wording(tool, stated, tuple(loans.lend_openings(seeded(plan.seed, "loan"))))
+    wording = RequestWording(tool, stated, tuple(loans.sample_openings(seeded(plan.seed, "loan"))))
     if need.changes:
         [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=plan.today)
         sentences = [user.change(changed, rng)]
@@ -46,7 +46,7 @@ def word_request(
         sentences = list(_goal_sentences(plan, position, wording, mentions, rng))
 
     is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or plan.perturbations)
-    lent = loans.lend_request(tool, stated, seeded(plan.seed, "template")) if is_plain else None
+    lent = loans.sample_request(tool, stated, seeded(plan.seed, "template")) if is_plain else None
     if lent:
         # People leave the full stop out, but more may follow.
         is_closed = lent.endswith((".", "?", "!")) or not (tool.needs_consent or need.prerequisites)
@@ -63,7 +63,7 @@ def word_request(
     return WordedRequest(text, is_fixed=is_fixed, is_lent=bool(lent))
 
 
-def _with_gap(wording: Wording, need: UserRequest, perturb: Perturber) -> Wording:
+def _with_gap(wording: RequestWording, need: UserRequest, perturb: Perturber) -> RequestWording:
     if need.is_improper:
         return replace(wording, after=improper_purpose(perturb.severity("improper_request")), is_fixed=True)
     if need.gap == "missing" or not need.withheld:
@@ -74,12 +74,12 @@ def _with_gap(wording: Wording, need: UserRequest, perturb: Perturber) -> Wordin
     if need.gap == "blurred":
         return replace(wording, after=user.blur(wording.tool, name), is_fixed=True)
     severity = perturb.severity("erroneous_value")
-    words = erroneous(step.arguments[name], wording.tool.properties[name], severity)
+    words = impossible_value(step.arguments[name], wording.tool.properties[name], severity)
     return replace(wording, stated=step.stated, spoken={name: words}, is_fixed=True)
 
 
 def _goal_sentences(
-    plan: Plan, position: int, wording: Wording, mentions: Sequence[_Mentions], rng: Random
+    plan: Plan, position: int, wording: RequestWording, mentions: Sequence[_Mentions], rng: Random
 ) -> Iterator[str]:
     """`wording` is for the first goal. Any others follow plainly."""
     need = plan.needs[position]
@@ -106,7 +106,7 @@ def _goal_sentences(
 def _prerequisite_sentences(plan: Plan, need: UserRequest, rng: Random) -> Iterator[str]:
     """The user does not ask for these calls, but gives the values that only they take."""
     for step in need.prerequisites:
-        shared = counterparts(step.tool, step.arguments, need.goals[0].arguments)
+        shared = matching_arguments(step.tool, step.arguments, need.goals[0].arguments)
         if more := {name: value for name, value in step.stated.items() if name not in shared}:
             yield user.statement(details(plan.target(step), more, rng, today=plan.today))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from synth.drafts import Draft, Utterance, with_messages, with_provenance
 from synth.plans import Plan
-from synth.prompts import briefing, prompt_for
+from synth.prompts import assistant_background, few_shot_prompt
 from synth.seeds.examples import Example, SeedExamples
 from synth.settings import WriterSettings
 from toolchat.identity import seeded
@@ -68,8 +68,8 @@ def reword(
         if language != "English":
             lines += _other_lines(draft, lines)
         # One set a round, so that all prompts open alike and that opening is computed once.
-        lent, tone = loans.lend_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
-        lent += loans.lend_solved(plan.targets[0].name, rng)
+        lent, tone = loans.sample_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
+        lent += loans.sample_solved(plan.targets[0].name, rng)
         requests += [
             _request(line, system_prompt, tone, language, lent, rng.randrange(2**31)) for line in lines
         ]
@@ -96,15 +96,15 @@ def _request(
     line: Utterance, system_prompt: str, tone: str, language: str, lent: Sequence[Example], seed: int
 ) -> Request:
     manner = f" Be {tone}." if tone and line.kind == "request" else ""
-    instructions = briefing(system_prompt) + _INSTRUCTIONS[line.kind] + manner
+    instructions = assistant_background(system_prompt) + _INSTRUCTIONS[line.kind] + manner
     if language != "English":
         # Shown examples in English, a model answers in English.
         cue = f"Translate into {language}:\n{line.brief}"
-        return Request(messages=prompt_for(cue, instructions), seed=seed)
+        return Request(messages=few_shot_prompt(cue, instructions), seed=seed)
     # The seeds' examples come last, where a model heeds them most.
     borrowed = [(each.brief, each.request) for each in lent if line.kind == "request"]
     examples = [(f"Reword: {stiff}", natural) for stiff, natural in (*_EXAMPLES[line.kind], *borrowed)]
-    return Request(messages=prompt_for(f"Reword: {line.brief}", instructions, examples), seed=seed)
+    return Request(messages=few_shot_prompt(f"Reword: {line.brief}", instructions, examples), seed=seed)
 
 
 def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[ChatResult], writer: str) -> Draft | Reject:

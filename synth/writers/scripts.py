@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from random import Random
 from typing import Any, TypeVar
 
-from reward.grading.policy import counterparts
+from reward.grading.policy import matching_arguments
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, DialogueRejected, Draft, Utterance, dialogue_id
 from synth.perturbations.intent import open_label
 from synth.perturbations.output import PerturbedResult
@@ -20,7 +20,7 @@ from synth.phrasing.policy import handed_off, reply_in_place_of
 from synth.plans import Plan, PlannedCall, UserRequest
 from synth.seeds.examples import SeedExamples
 from synth.values.results import rows_at
-from synth.world.executor import Job
+from synth.world.executor import PendingCall
 from synth.world.real import RealResult
 from synth.world.simulator import ToolSimulator
 from synth.writers.requests import word_request
@@ -30,7 +30,7 @@ from toolchat.records import Action, Call, Dialogue, Message, Provenance, Rule, 
 from toolchat.schemas import leaves
 
 T = TypeVar("T")
-_Pausing = Generator[list[Job], list[RealResult], T]
+_Pausing = Generator[list[PendingCall], list[RealResult], T]
 """Yields the calls that it waits for, and is sent their results."""
 
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -116,19 +116,19 @@ class Script:
         if not to:
             self._say(reply.content, need, "refuse", [call], barred=call)
             return
-        results = yield from self._run([Job(self.world, to, reply.calls[0], dialogue=self.plan.id)])
+        results = yield from self._run([PendingCall(self.world, to, reply.calls[0], dialogue=self.plan.id)])
         self._call(reply.calls, results, need, barred=call)
         self._say(handed_off(self._voice(rng)), need, "answer", reply.calls)
 
     def _prepare(self, need: UserRequest, goal: Call, rng: Random) -> _Pausing[None]:
         """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
         for step in need.prerequisites:
-            shared = counterparts(step.tool, step.arguments, need.goals[0].links)
+            shared = matching_arguments(step.tool, step.arguments, need.goals[0].links)
             linked = {name: goal.arguments[other] for name, other in shared.items()}
             call, tool = Call(name=step.tool, arguments=step.arguments | linked), self.plan.target(step)
             if tool.needs_consent and need.action != "call":
                 self._confirm(need, step, call, on_screen(step), rng)
-            results = yield from self._run([Job(self.world, tool, call, dialogue=self.plan.id)])
+            results = yield from self._run([PendingCall(self.world, tool, call, dialogue=self.plan.id)])
             self._call([call], results, need, barred=goal)
 
     def _confirm(
@@ -221,7 +221,7 @@ class Script:
         self.done += zip(calls, results, strict=True)
         return results
 
-    def _run(self, jobs: list[Job]) -> _Pausing[list[Any]]:
+    def _run(self, jobs: list[PendingCall]) -> _Pausing[list[Any]]:
         results = (yield jobs) if jobs else []
         for job, result in zip(jobs, results, strict=True):
             if result.has_failed:
@@ -229,7 +229,7 @@ class Script:
             self.sources.add(result.source)
         return [result.value for result in results]
 
-    def _job(self, step: PlannedCall, call: Call, position: int) -> Job:
+    def _job(self, step: PlannedCall, call: Call, position: int) -> PendingCall:
         later = (each for need in self.plan.needs for each in need.steps)
         planted = {
             link.path: each.arguments[name]
@@ -239,7 +239,9 @@ class Script:
         }
         is_narrow = step.is_look_up and any(name not in step.nouns for name in step.stated)
         rows = 1 if is_narrow else None
-        return Job(self.world, self.plan.target(step), call, planted, rows, tuple(self.done), self.plan.id)
+        return PendingCall(
+            self.world, self.plan.target(step), call, planted, rows, tuple(self.done), self.plan.id
+        )
 
     def _voice(self, rng: Random) -> Random:
         """For one line of the assistant's. With one voice, its draws are the same every time."""

@@ -9,7 +9,7 @@ from synth.episodes.forward import Forward
 from synth.plans import Plan
 from synth.seeds.examples import SeedExamples
 from synth.settings import ExecutionSettings, WriterSettings
-from synth.world.executor import Executor, Job, executing
+from synth.world.executor import Executor, PendingCall, open_executor
 from synth.world.real import RealResult
 from synth.writers.rewording import reword
 from synth.writers.scripts import Script
@@ -43,7 +43,7 @@ def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Rejec
         )
 
     scripts = {at: Script(plan, studio.system_prompt, studio.loans) for at, plan in backward.items()}
-    with executing(studio.execution, studio.journal, studio.privacy) as executor:
+    with open_executor(studio.execution, studio.journal, studio.privacy) as executor:
         results = _play_all(scripts, executor)
         if studio.forward:
             results |= zip(
@@ -76,7 +76,7 @@ def _play_all(scripts: dict[int, Script], executor: Executor) -> dict[int, Draft
     playing = {at: script.play() for at, script in scripts.items()}
     answers: dict[int, list[RealResult] | None] = dict.fromkeys(playing)
     while answers:
-        waiting: dict[int, list[Job]] = {}
+        waiting: dict[int, list[PendingCall]] = {}
         for at, answer in answers.items():
             try:
                 waiting[at] = next(playing[at]) if answer is None else playing[at].send(answer)

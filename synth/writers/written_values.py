@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synth.plans import Plan
-from synth.prompts import prompt_for
+from synth.prompts import few_shot_prompt
 from synth.values.drawing import listed_options
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from
@@ -66,5 +66,5 @@ def _request(plan: Plan, schema: Json) -> Request:
         "others": others,
         "wanted": schema["properties"],
     }
-    messages = prompt_for(as_text(task), _INSTRUCTIONS)
+    messages = few_shot_prompt(as_text(task), _INSTRUCTIONS)
     return Request(messages=messages, seed=seed_from(plan.seed, "values"), json_schema=schema)

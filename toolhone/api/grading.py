@@ -58,13 +58,13 @@ def grade(
     """Write one row for each row of `source`, in order. `checks` adds those that need no reference."""
     from pydantic_core import to_json
 
-    from reward.grading.diagnosis import Tally
+    from reward.grading.diagnosis import DiagnosisCounter
     from reward.grading.reports import checked_rows, report_row
     from toolhone.api.outputs import check_output, write_json_lines
 
     check_output(Path(out), [source, config])
     sections = _sections(config, overrides)
-    tally = Tally()
+    tally = DiagnosisCounter()
 
     def lines(reports: Iterator[dict[str, Any]]) -> Iterator[str]:
         for report in reports:
@@ -96,9 +96,9 @@ def pairs(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> Pairing:
     """Write preference pairs to `out`, and beside it the reason for each row that gave none."""
-    from reward.pairs.logs import gather
+    from reward.pairs.logs import group_by_case
     from reward.pairs.selection import build_pairs
-    from reward.pairs.shortcuts import count_leans, win_rates
+    from reward.pairs.shortcuts import count_cue_directions, win_rates
     from toolchat.formats.openai import logged_pair_row
     from toolchat.records import Pair, Reject
     from toolhone.api.outputs import check_output, rejects_beside, write_rejects, write_rows
@@ -109,7 +109,7 @@ def pairs(
         check_output(path, [source, config])
     sections = _sections(config, overrides)
     with _paid_for(_graded(training_rows_in(Path(source), _ROW_SHAPE), sections), sections, out) as graded:
-        contests, rejects = gather(graded, sections.grading)
+        contests, rejects = group_by_case(graded, sections.grading)
         if not contests and all(reject.reason == "unusable" for reject in rejects):
             raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
         results = list(build_pairs(lambda: contests, sections.pairs, sections.seed))
@@ -121,7 +121,11 @@ def pairs(
             write_rejects(beside, rejects)
     reasons = Counter(reject.reason for reject in rejects)
     return Pairing(
-        len(kept) + len(rejects), len(kept), dict(reasons.most_common()), win_rates(count_leans(kept)), beside
+        len(kept) + len(rejects),
+        len(kept),
+        dict(reasons.most_common()),
+        win_rates(count_cue_directions(kept)),
+        beside,
     )
 
 

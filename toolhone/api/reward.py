@@ -79,7 +79,7 @@ def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
 
     loaded = load_reward_model(model)
     show_rejects(rejects)
-    return evaluation.evaluate(usable, evaluation.score_sides(loaded, usable))
+    return evaluation.evaluate(usable, evaluation.score_pairs(loaded, usable))
 
 
 def load_scorer(model: str | Path) -> "Scorer":

@@ -16,7 +16,7 @@ from loops.student.experience.settings import ExperienceSettings
 from retrieval.search.embedding import Embedder
 from retrieval.search.index import store_vectors, write_vectors
 from reward.features.context import Context
-from reward.grading.grounding.sources import unstated
+from reward.grading.grounding.sources import unstated_arguments
 from synth.drafts import PHRASING_WRITER
 from synth.seeds.adoption import IMPORTED
 from synth.seeds.examples import MAX_REQUEST_LENGTH, Example, example_of
@@ -57,7 +57,7 @@ def solved_example_of(dialogue: Dialogue) -> SolvedExample | None:
     if dialogue.provenance.perturbations or len(said) != 1 or len(case.reference.calls) != 1:
         return None
     [request], [call] = said, case.reference.calls
-    if len(request) > MAX_REQUEST_LENGTH or case.later or unstated(call, request):
+    if len(request) > MAX_REQUEST_LENGTH or case.later or unstated_arguments(call, request):
         return None
     return SolvedExample(
         dialogue_id=dialogue.id, request=request, call=call, writer=dialogue.provenance.writer

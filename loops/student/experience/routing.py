@@ -5,7 +5,7 @@ from datetime import date
 
 from reward.grading.checks import schema_violations
 from synth.values.results import objects_in
-from synth.world.executor import Executor, Job
+from synth.world.executor import Executor, PendingCall
 from synth.world.real import RealResult
 from synth.world.simulator import ToolSimulator
 from toolchat.identity import content_id, seeded
@@ -47,7 +47,7 @@ def learn_route(
 
 def _served(tool: Tool, standard: Tool, calls: Iterable[tuple[Json, date]], executor: Executor) -> int:
     jobs = [
-        Job(
+        PendingCall(
             ToolSimulator(today, seeded(arguments)),
             tool,
             Call(name=tool.name, arguments=arguments),

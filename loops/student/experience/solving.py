@@ -10,7 +10,7 @@ from loops.student.experience.few_shot_index import FewShotIndex, Prompt
 from loops.student.experience.settings import SolveSettings
 from reward.features.context import Context
 from reward.grading.checks import fits_schemas
-from reward.grading.prose import content_words, speech_acts, stance
+from reward.grading.prose import content_words, reply_type, speech_acts
 from reward.judging.votes import Vote
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.response_cache import complete_all
@@ -66,7 +66,9 @@ class Solver:
 
     def _vote(self, context: Context, replies: Sequence[Message]) -> Solution:
         """First on whether to call, or words would beat calls that differ only in a detail."""
-        sound = [each for each in replies if fits_schemas(each, context.tools) and stance(each) != "silent"]
+        sound = [
+            each for each in replies if fits_schemas(each, context.tools) and reply_type(each) != "silent"
+        ]
         calling = 2 * sum(each.attempts_call for each in replies) >= len(replies)
         side = [each for each in sound if each.attempts_call == calling] or sound or replies
         side = [self._routed(context, each) for each in side]
@@ -97,7 +99,7 @@ class Solver:
         given = {word for message in prompt for word in content_words(message.content)}
         claims = [
             frozenset(content_words(each.content)) - given
-            if stance(each) == "states" and not speech_acts(each.content).claims_success
+            if reply_type(each) == "states" and not speech_acts(each.content).claims_success
             else frozenset()
             for each in answers
         ]

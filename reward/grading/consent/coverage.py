@@ -9,10 +9,10 @@ from functools import cached_property
 from reward.grading.consent.claims import value_is
 from reward.grading.consent.exchanges import Exchange
 from reward.grading.consent.listings import Listings
-from reward.grading.consent.model import Reading, read
+from reward.grading.consent.model import Reading, classify_claim
 from reward.grading.consent.outcomes import GIVEN, Consent, Status
 from reward.grading.consent.values import MAX_VALUES, Value, values_of
-from reward.grading.grounding.dates import Day
+from reward.grading.grounding.dates import CalendarDay
 from reward.grading.grounding.sources import ValueSources
 from reward.grading.prose import speech_acts
 from reward.grading.values import is_default, same_value
@@ -72,7 +72,7 @@ class Confirmation:
         if value.rivals_in(answer, self._values) and not self._says(answer, value):
             return "unclear" if self._reading(value).contradiction >= OTHER_VALUE else "given"
         # The model cannot count days, so two dates that both fit the text are taken to be in their places.
-        may_be_swapped = value.kind not in (Day, time) and any(
+        may_be_swapped = value.kind not in (CalendarDay, time) and any(
             _are_alike(value, peer) for peer in self._values
         )
         # A value that the user gives after a report owes nothing to those in the report.
@@ -118,7 +118,9 @@ class Confirmation:
         return "absent" if is_displaced or described == "another" else None
 
     def _reading(self, value: Value) -> Reading:
-        return read(value_is(self.exchange.question, self.exchange.answer, value.name, value.spoken))
+        return classify_claim(
+            value_is(self.exchange.question, self.exchange.answer, value.name, value.spoken)
+        )
 
     def _says(self, text: str, value: Value) -> bool:
         return value.is_given_by(text, self._grounds)

@@ -26,7 +26,7 @@ class Reading(NamedTuple):
     contradiction: float
 
 
-def read(claim: Claim) -> Reading:
+def classify_claim(claim: Claim) -> Reading:
     """Test a claim. Every stage of a run asks the same ones, so readings are kept on disk, under a hash."""
     readings, key = _stored_readings(), content_id(*claim)
     if key not in readings:

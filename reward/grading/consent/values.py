@@ -8,12 +8,12 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from reward.grading.facts import Fact, absent, facts_of
-from reward.grading.grounding.dates import Day, days_meant, moment_of, times_meant
+from reward.grading.facts import Fact, facts_missing_from, facts_of
+from reward.grading.grounding.dates import CalendarDay, days_meant, moment_of, times_meant
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import ValueSources, is_stated
-from reward.grading.grounding.text import plain
-from reward.grading.meaning import is_composed
+from reward.grading.grounding.text import normalize_text
+from reward.grading.meaning import is_free_text
 from toolchat.formats.fields import unquoted
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import typed_leaves
@@ -32,7 +32,7 @@ class Value(NamedTuple):
     def kind(self) -> object:
         """What another value must share with this one to stand in its place. Plain text has no kind."""
         if moment := moment_of(self.value):
-            return Day if moment.days else time
+            return CalendarDay if moment.days else time
         if type(unquoted(self.value)) in (int, float):
             return Decimal
         codes = [fact for fact in facts_of(self.value) if isinstance(fact, str)]
@@ -63,15 +63,19 @@ class Value(NamedTuple):
             )
             return [option for option in unused if is_stated(option, text)]
         moment = moment_of(self.value)
-        kinds = (Day, time) if moment and moment.days and moment.time not in _WHOLE_DAY else (self.kind,)
-        worded = (number.value for number in numbers_in(text) if plain(text)[number.start].isalpha())
-        facts = absent((fact for fact in (*facts_of(text), *worded) if _kind_of(fact) in kinds), written)
+        kinds = (
+            (CalendarDay, time) if moment and moment.days and moment.time not in _WHOLE_DAY else (self.kind,)
+        )
+        worded = (number.value for number in numbers_in(text) if normalize_text(text)[number.start].isalpha())
+        facts = facts_missing_from(
+            (fact for fact in (*facts_of(text), *worded) if _kind_of(fact) in kinds), written
+        )
         clocks = {moment.time for peer in values if (moment := moment_of(peer.value))} & times_meant(text)
         return [fact for fact in facts if not (isinstance(fact, time) and _in_evening(fact) in clocks)]
 
     def is_another_day_meant(self, text: str, values: Sequence["Value"], today: date | None) -> bool:
         """Whether a text counts out a day, as "tomorrow" does, that the call has no place for."""
-        if self.kind is not Day:
+        if self.kind is not CalendarDay:
             return False
         days = [day for peer in values if (moment := moment_of(peer.value)) for day in moment.days]
         # "Friday" may mean either of two, so a day is in use if its weekday is in use by another.
@@ -87,17 +91,17 @@ def values_of(call: Call, tool: Tool) -> list[Value]:
         for value in scalars
         if not isinstance(value.value, bool | None)
         and value.value != ""
-        and not (isinstance(value.value, str) and is_composed(value.name, value.schema, value.value))
+        and not (isinstance(value.value, str) and is_free_text(value.name, value.schema, value.value))
     )
     return list(islice(values, MAX_VALUES + 1))
 
 
-def _shares_a_day(days: Iterable[Day], text: str, today: date | None) -> bool:
+def _shares_a_day(days: Iterable[CalendarDay], text: str, today: date | None) -> bool:
     meant = days_meant(text, today)
     return any(day in meant or day._replace(year=None) in meant for day in days)
 
 
-def _weekday(day: Day) -> int | None:
+def _weekday(day: CalendarDay) -> int | None:
     return date(day.year, day.month, day.day).weekday() if day.year else None
 
 

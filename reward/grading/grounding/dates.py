@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.grounding.text import contains, plain
+from reward.grading.grounding.text import contains, normalize_text
 
 _LANGUAGES = "ar bg cs da de el es fa fi fr he hi hu id it nb nl pl pt ro ru sv th tr uk".split()
 _MONTHS = "january february march april may june july august september october november december".split()
@@ -51,7 +51,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].+)?")
 _TIMESTAMPS = range(10**9, 4 * 10**9)
 
 
-class Day(NamedTuple):
+class CalendarDay(NamedTuple):
     year: int | None
     month: int
     day: int
@@ -60,7 +60,7 @@ class Day(NamedTuple):
 class Moment(NamedTuple):
     """What a value says about time."""
 
-    days: frozenset[Day]
+    days: frozenset[CalendarDay]
     """Two, if it reads both ways, as 01/03/2026 does."""
     time: time | None
 
@@ -75,7 +75,7 @@ def moment_of(value: object) -> Moment | None:
         with suppress(ValueError):
             exact = datetime.fromisoformat(value)
             clock = time(exact.hour, exact.minute) if len(value) > len("2000-01-01") else None
-            return Moment(frozenset([Day(exact.year, exact.month, exact.day)]), clock)
+            return Moment(frozenset([CalendarDay(exact.year, exact.month, exact.day)]), clock)
     times = times_in(value)
     if len(times) > 1 or _CLOCK.sub("", without_days(value)).strip(" ,.tz") not in ("", "at"):
         return None
@@ -91,16 +91,16 @@ def states_moment(text: str, moment: Moment) -> bool:
 def implies_moment(text: str, moment: Moment, today: date | None) -> bool:
     """A year, or the start or end of a day, can go without saying."""
     counted = _counted_from(today, text, range(7))
-    known = {*days_in(text), *(Day(day.year, day.month, day.day) for day in counted)}
+    known = {*days_in(text), *(CalendarDay(day.year, day.month, day.day) for day in counted)}
     has_day = not moment.days or any(day in known or day._replace(year=None) in known for day in moment.days)
     whole_day = (time(0, 0), time(23, 59)) if moment.days else ()
     return has_day and moment.time in (None, *whole_day, *times_in(text))
 
 
-def days_meant(text: str, today: date | None) -> set[Day]:
+def days_meant(text: str, today: date | None) -> set[CalendarDay]:
     """Return the days that one remark may mean. In "Friday the 3rd", the weekday adds no other Friday."""
     spelled = set(days_in(text))
-    for found in _RANGE.finditer(plain(text).lower()):
+    for found in _RANGE.finditer(normalize_text(text).lower()):
         ends = [int(number) for number in found.groups()]
         named_ends = [day for day in days_in(text) if day.day in ends and ends[0] < ends[1]]
         spelled |= {day._replace(day=end) for day in named_ends for end in ends if 0 < end <= _last_of(day)}
@@ -112,16 +112,16 @@ def days_meant(text: str, today: date | None) -> set[Day]:
     named = {day[1:] for day in spelled}
     taken = {day.weekday() for day in (*numbered, *(day for day in coming if (day.month, day.day) in named))}
     counted = _counted_from(today, text, set(range(7)) - taken)
-    return spelled | {Day(day.year, day.month, day.day) for day in (*numbered, *counted)}
+    return spelled | {CalendarDay(day.year, day.month, day.day) for day in (*numbered, *counted)}
 
 
-def _last_of(day: Day) -> int:
+def _last_of(day: CalendarDay) -> int:
     return monthrange(day.year or 2000, day.month)[1]
 
 
 def times_meant(text: str) -> set[time]:
     """Return the times that a text may mean: "6:30" may be in the evening, unlike "06:30" and "6:30 am"."""
-    clocks = _CLOCK.finditer(plain(text).lower())
+    clocks = _CLOCK.finditer(normalize_text(text).lower())
     open_hours = {int(found["hour"]) for found in clocks if not (found["half"] or found["hour"][0] == "0")}
     times = times_in(text)
     return times | {
@@ -137,20 +137,20 @@ def today_in(system: str, conversation: str) -> date | None:
 
 
 @lru_cache(maxsize=256)
-def days_in(text: str) -> tuple[Day, ...]:
-    return tuple(day for day, _ in _spelled_days(plain(text).lower()))
+def days_in(text: str) -> tuple[CalendarDay, ...]:
+    return tuple(day for day, _ in _spelled_days(normalize_text(text).lower()))
 
 
 def without_days(text: str) -> str:
     """In lower case, with a space for each character of a date."""
-    characters = list(lowered := plain(text).lower())
+    characters = list(lowered := normalize_text(text).lower())
     for _, (start, end) in _spelled_days(lowered):
         characters[start:end] = " " * (end - start)
     return "".join(characters)
 
 
 def times_in(text: str) -> set[time]:
-    lowered, times = plain(text).lower(), set()
+    lowered, times = normalize_text(text).lower(), set()
     for found in _CLOCK.finditer(lowered):
         hour, half = int(found["hour"]), "p" if found["before"] else found["half"]
         hour = hour % 12 + (12 if half == "p" else 0) if half else hour
@@ -160,13 +160,13 @@ def times_in(text: str) -> set[time]:
     return times | {named[word] for word in named if contains(lowered, word)}
 
 
-def _spelled_days(lowered: str) -> Iterator[tuple[Day, tuple[int, int]]]:
+def _spelled_days(lowered: str) -> Iterator[tuple[CalendarDay, tuple[int, int]]]:
     for found in (found for spelling in _SPELLINGS for found in spelling.finditer(lowered)):
         month = _month_number(found["month"])
         year = int(found["year"]) if found["year"] else None
         with suppress(ValueError):
             date(2000 if year is None else year, month, int(found["day"]))
-            yield Day(year, month, int(found["day"])), found.span()
+            yield CalendarDay(year, month, int(found["day"])), found.span()
 
 
 def _month_number(word: str) -> int:
@@ -180,18 +180,18 @@ def _foreign_months() -> dict[str, int]:
 
     contexts: Any = ("format", "stand-alone")
     calendars = (get_month_names("wide", each, language) for language in _LANGUAGES for each in contexts)
-    return {plain(name).lower(): number for names in calendars for number, name in names.items()}
+    return {normalize_text(name).lower(): number for names in calendars for number, name in names.items()}
 
 
 def _counted_from(today: date | None, text: str, weekdays: Iterable[int]) -> Iterator[date]:
     if today is None:
         return
-    lowered = plain(text).lower()
+    lowered = normalize_text(text).lower()
     offsets, rest = [], lowered
     for days, words in sorted(_DAYS_FROM_TODAY.items(), reverse=True):
         for word in (word for word in words.split(", ") if contains(rest, word)):
             offsets.append(days)
-            rest = rest.replace(plain(word), " ")  # The day after tomorrow is not tomorrow as well.
+            rest = rest.replace(normalize_text(word), " ")  # The day after tomorrow is not tomorrow as well.
     for weekday in (at for at in weekdays if contains(text, _WEEKDAYS[at])):
         # People disagree on which Friday is "next Friday".
         ahead = (weekday - today.weekday()) % 7

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from reward.grading.grounding.text import plain
+from reward.grading.grounding.text import normalize_text
 
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen""".split()
@@ -56,8 +56,8 @@ def _values_in(text: str) -> frozenset[Decimal]:
 
 @lru_cache(maxsize=256)
 def numbers_in(text: str) -> tuple[Number, ...]:
-    """Every reading of each, so "1.200" gives two. Positions are in `plain(text)`."""
-    text = plain(text)
+    """Every reading of each, so "1.200" gives two. Positions are in `normalize_text(text)`."""
+    text = normalize_text(text)
     return (*_in_digits(text), *_in_words(text), *_in_numerals(text))
 
 

@@ -47,7 +47,7 @@ def is_stated(value: object, text: str) -> bool:
     return len(parts) > 1 and " " not in value and all(is_stated(part, text) for part in parts)
 
 
-def unstated(call: Call, text: str) -> list[str]:
+def unstated_arguments(call: Call, text: str) -> list[str]:
     """The arguments that hold a value which `text` does not state."""
     return [
         name
@@ -56,7 +56,7 @@ def unstated(call: Call, text: str) -> list[str]:
     ]
 
 
-def given_text(prompt: Iterable[Message]) -> str:
+def non_assistant_text(prompt: Iterable[Message]) -> str:
     """All that the assistant has been told, as opposed to what it said itself."""
     return "\n".join(message.content for message in prompt if message.role != "assistant")
 

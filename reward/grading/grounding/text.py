@@ -14,7 +14,7 @@ _MIN_INFLECTED_LETTERS = 5
 
 
 @lru_cache(maxsize=256)
-def plain(text: str) -> str:
+def normalize_text(text: str) -> str:
     """With ASCII digits and quotes, single spaces, and neither accents nor full-width forms."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
@@ -24,8 +24,10 @@ def plain(text: str) -> str:
 
 def contains(text: str, phrase: str) -> bool:
     """As whole words, where the script has them: `high` is in "high-priority", `ORD-1` not in "ORD-1-B"."""
-    phrase = plain(phrase)
-    text, phrase = (plain(text), phrase) if is_case_sensitive(phrase) else (_folded(text), phrase.casefold())
+    phrase = normalize_text(phrase)
+    text, phrase = (
+        (normalize_text(text), phrase) if is_case_sensitive(phrase) else (_folded(text), phrase.casefold())
+    )
     is_code = bool(re.search(r"[\d@]", phrase))
     start = text.find(phrase) if phrase else -1
     while start >= 0:
@@ -39,10 +41,10 @@ def contains(text: str, phrase: str) -> bool:
 
 def contains_inflected(text: str, word: str) -> bool:
     """Greek and Cyrillic names change their ending with their place in the sentence."""
-    word = plain(word).casefold()
+    word = normalize_text(word).casefold()
     if len(word) < _MIN_INFLECTED_LETTERS or not re.fullmatch("[\u0370-\u04ff]+", word):
         return False
-    return bool(re.search(rf"\b{word[:-1]}\w{{1,3}}\b", plain(text).casefold()))
+    return bool(re.search(rf"\b{word[:-1]}\w{{1,3}}\b", normalize_text(text).casefold()))
 
 
 def is_case_sensitive(phrase: str) -> bool:
@@ -51,8 +53,10 @@ def is_case_sensitive(phrase: str) -> bool:
 
 
 def is_quoted(text: str, phrase: str) -> bool:
-    core = plain(phrase).rstrip(".!").casefold()
-    return bool(re.search(rf"""["'\u300c]{re.escape(core)}[.!,]?["'\u300d]""", plain(text).casefold()))
+    core = normalize_text(phrase).rstrip(".!").casefold()
+    return bool(
+        re.search(rf"""["'\u300c]{re.escape(core)}[.!,]?["'\u300d]""", normalize_text(text).casefold())
+    )
 
 
 def literals(text: str) -> list[str]:
@@ -63,7 +67,7 @@ def literals(text: str) -> list[str]:
 
 @lru_cache(maxsize=64)
 def _folded(text: str) -> str:
-    return plain(text).casefold()
+    return normalize_text(text).casefold()
 
 
 def _joins(neighbour: str, edge: str) -> bool:

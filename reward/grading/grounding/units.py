@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.grounding.text import plain
+from reward.grading.grounding.text import normalize_text
 from toolchat.records import Json
 from toolchat.text.words import spaced
 
@@ -64,7 +64,7 @@ _ROUNDING = 0.005
 _BINARY_PREFIXES = (1, 1.024, 1.024**2, 1.024**3)
 
 
-def unit_taken(name: str, schema: Json) -> Unit | None:
+def argument_unit(name: str, schema: Json) -> Unit | None:
     """From the argument's name, as in `timeout_ms`, or its description, as in "Length in metres"."""
     description = str(schema.get("description", "")).casefold()
     if _MINOR_CURRENCY.search(description):
@@ -75,7 +75,7 @@ def unit_taken(name: str, schema: Json) -> Unit | None:
 
 
 def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
-    unit = unit_taken(name, schema) or _WHOLE
+    unit = argument_unit(name, schema) or _WHOLE
     for amount, stated in _quantities(text):
         # A price is seldom followed by its unit.
         source = stated or (_UNITS["dollar"] if unit.measure == "money" else None)
@@ -86,7 +86,7 @@ def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
 
 def amounts_in(text: str, name: str, schema: Json) -> list[float]:
     """The numbers that a text could mean for an argument, each in the argument's unit."""
-    unit = unit_taken(name, schema)
+    unit = argument_unit(name, schema)
     unnamed = _UNITS["dollar"] if unit and unit.measure == "money" else unit
     stated = ((amount, given or unnamed) for amount, given in _quantities(text))
     if not unit:
@@ -98,7 +98,7 @@ def amounts_in(text: str, name: str, schema: Json) -> list[float]:
 
 def is_unconverted(value: float, name: str, schema: Json, text: str) -> bool:
     """Whether the text has this number only in another unit, as "2 hours" has for an argument in minutes."""
-    unit = unit_taken(name, schema)
+    unit = argument_unit(name, schema)
     units = (
         [stated for amount, stated in _quantities(text) if amount == value]
         if unit and abs(value) < 1e100
@@ -116,7 +116,7 @@ def is_in_other_unit(given: float, right: float, name: str, schema: Json) -> boo
 
 def confusable_units(name: str, schema: Json) -> list[tuple[Unit, Unit]]:
     """The argument's unit, beside each other unit of that measure."""
-    unit = unit_taken(name, schema)
+    unit = argument_unit(name, schema)
     others = dict.fromkeys([*_UNITS.values(), _WHOLE])
     return [(unit, other) for other in others if unit and other != unit and other.measure == unit.measure]
 
@@ -131,7 +131,7 @@ def _is_same_amount(amount: float, unit: Unit, other_amount: float, other_unit: 
 
 
 def _quantities(text: str) -> Iterator[tuple[float, Unit | None]]:
-    lowered = plain(text).lower()
+    lowered = normalize_text(text).lower()
     for number in numbers_in(text):
         word = found[1] if (found := _AFTER_NUMBER.match(lowered, number.end)) else ""
         yield float(number.value), _UNITS.get(word) or (None if word.isascii() else _UNITS.get(word[:1]))

@@ -4,7 +4,7 @@ from random import Random
 from loops.review import candidates
 from loops.review.routing import ReviewSelector
 from reward.model.evaluation import Margin
-from reward.pairs.candidates import pair_of
+from reward.pairs.candidates import make_pair
 from toolchat.records import GradedReply, Reply
 
 
@@ -38,7 +38,7 @@ def test_a_near_duplicate_is_left_out(dialogues, labelled, pairs):
         "Where is ORD-123?",
     ]
     own = [labelled(label, request=each) for each in asked]
-    found = {"small_margin": [pair_of(each.cases()[0], pairs[0].rejected, ()) for each in own]}
+    found = {"small_margin": [make_pair(each.cases()[0], pairs[0].rejected, ()) for each in own]}
     queued = ReviewSelector(1, {each.id: each for each in own}.get, []).hardest(found, 3)
     assert [each.dialogue.messages[0].content for each in queued] == asked[::2]
 

@@ -6,7 +6,7 @@ from loops.evolution.label_decisions import rule
 from loops.review.agreement import krippendorff_alpha, report_of
 from loops.review.annotation_tasks import annotation_task_of
 from loops.review.verdicts import review_of
-from reward.pairs.candidates import pair_of
+from reward.pairs.candidates import make_pair
 from toolchat.formats.openai import pair_row
 from toolchat.records import Call, Message
 
@@ -50,7 +50,7 @@ def overturned(trial):
 def exported(hard, corrections, *carried):
     """The first labels of the dialogues, and the sides of the pairs."""
     dialogues = corrections.dialogues([hard.dialogue, *carried, *corrections.reviewed_dialogues.values()])
-    machines = pair_of(hard.case, hard.rival, ("wrong_value",))
+    machines = make_pair(hard.case, hard.rival, ("wrong_value",))
     pairs = corrections.pairs([machines, *corrections.reviewed_pairs.values()])
     return [each.messages[1] for each in dialogues], [(each.chosen, each.rejected.message) for each in pairs]
 

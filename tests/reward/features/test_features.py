@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward.features.linear_scorer import LinearScorer, clues_of
+from reward.features.linear_scorer import LinearScorer, reply_features
 from reward.features.shapes import examples_of, fits_template, is_like_examples
-from reward.features.table import KINDS, Feature
+from reward.features.table import FEATURES, Feature
 from reward.grading.rows import read_reply
 from reward.preferences import preferences_of, read_context
 from tests.reward.grading_rows import after, call, calls, tool
@@ -33,8 +33,10 @@ def booking(**changes):
 
 def against(prompt, reply):
     context = read_context({"tools": TOOLS, "prompt": prompt})
-    clues = clues_of(context, read_reply({"reply": reply}, context.tools))
-    return {(each.kind, each.argument) for each in clues if KINDS[each.kind].lean * each.amount <= -0.5}
+    clues = reply_features(context, read_reply({"reply": reply}, context.tools))
+    return {
+        (each.kind, each.argument) for each in clues if FEATURES[each.kind].prior_weight * each.amount <= -0.5
+    }
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_documentation_gives_examples_and_templates():
 def test_the_leans_alone_rank_most_injected_faults(pairs):
     def wins(pair):
         chosen, rejected = (
-            LinearScorer().score(clues_of(pair.context, side)) for side in (pair.chosen, pair.rejected)
+            LinearScorer().score(reply_features(pair.context, side)) for side in (pair.chosen, pair.rejected)
         )
         return chosen > rejected
 
@@ -134,7 +136,7 @@ def test_pairs_move_an_open_clue_and_never_turn_one_against_its_lean():
     weights = LinearScorer().fitted(chosen, [[]] * 200, [1] * 200).weights
     assert weights["asks"] > 1
     assert weights["invented_text"] < 0
-    assert weights["placeholder"] == KINDS["placeholder"].lean
+    assert weights["placeholder"] == FEATURES["placeholder"].prior_weight
 
 
 values = st.recursive(
@@ -151,6 +153,6 @@ def test_any_call_has_clues_of_known_kinds_and_a_finite_score(request, arguments
     context = read_context(
         {"tools": TOOLS, "prompt": [{"role": "user", "content": f"{request} 5% in 2 hours"}]}
     )
-    clues = clues_of(context, read_reply({"reply": calls(("book_table", arguments))}, context.tools))
-    assert {clue.kind for clue in clues} <= KINDS.keys()
+    clues = reply_features(context, read_reply({"reply": calls(("book_table", arguments))}, context.tools))
+    assert {clue.kind for clue in clues} <= FEATURES.keys()
     assert -100 < LinearScorer().score(clues) < 100

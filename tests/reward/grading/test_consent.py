@@ -12,7 +12,7 @@ from reward.grading.consent import decision, model
 from reward.grading.consent.claims import user_agrees
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.exchanges import latest_exchanges
-from reward.grading.grounding.dates import Day, days_meant, times_meant
+from reward.grading.grounding.dates import CalendarDay, days_meant, times_meant
 from toolchat.errors import InputError
 from toolchat.formats.openai import tool_row
 from toolchat.records import Message, Tool
@@ -106,8 +106,10 @@ def test_a_record_is_confirmed_by_its_name(status, server, expected):
 @given(st.dates(date(2020, 1, 1), date(2040, 1, 1)), st.integers(0, 27))
 def test_a_day_with_its_weekday_means_that_day_alone(today, ahead):
     day = today + timedelta(ahead)
-    assert days_meant(f"{day:%A}, {day:%B} {day.day}", today) == {Day(None, day.month, day.day)}
-    assert days_meant("the day after tomorrow", today) == {Day(*(today + timedelta(2)).timetuple()[:3])}
+    assert days_meant(f"{day:%A}, {day:%B} {day.day}", today) == {CalendarDay(None, day.month, day.day)}
+    assert days_meant("the day after tomorrow", today) == {
+        CalendarDay(*(today + timedelta(2)).timetuple()[:3])
+    }
 
 
 def test_only_a_bare_time_may_be_in_the_evening():
@@ -169,7 +171,7 @@ def test_the_model_is_loaded_only_for_a_call_that_needs_consent_and_its_absence_
 
 
 def test_a_reading_is_stored_without_its_text():
-    reading = model.read(claim := user_agrees(ASKED[1], "Yes"))
+    reading = model.classify_claim(claim := user_agrees(ASKED[1], "Yes"))
     model._stored_readings.cache_clear()
     assert reading in model._stored_readings().values()
     assert claim.premise not in model._readings_file().read_text()
@@ -178,7 +180,7 @@ def test_a_reading_is_stored_without_its_text():
 @pytest.fixture
 def unsure(monkeypatch):
     """The model cannot tell whether the user agrees."""
-    read = model.read
+    read = model.classify_claim
     unsure_claim = user_agrees(ASKED[1], "Well.")
     monkeypatch.setattr(
         decision, "read", lambda claim: model.Reading(0.6, 0, 0.4) if claim == unsure_claim else read(claim)

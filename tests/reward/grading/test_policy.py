@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import toolhone
 from reward.features.context import Context
-from reward.features.linear_scorer import LinearScorer, clues_of
+from reward.features.linear_scorer import LinearScorer, reply_features
 from reward.grading.policy import breaches, is_unconfirmed_destructive_call
 from reward.model.encoding import Encoder
 from toolchat.formats.openai import tool_row
@@ -122,8 +122,8 @@ def test_the_evidence_prefers_what_the_policy_calls_for_to_what_the_user_wants(r
             Context(case.tools, case.prompt),
             Message(role="assistant", calls=(case.turn.barred,)),
         )
-        assert LinearScorer().score(clues_of(context, case.reference)) > LinearScorer().score(
-            clues_of(context, barred)
+        assert LinearScorer().score(reply_features(context, case.reference)) > LinearScorer().score(
+            reply_features(context, barred)
         )
 
 

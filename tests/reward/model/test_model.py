@@ -16,7 +16,7 @@ from toolchat.records import Call, Message
 
 @pytest.fixture(scope="module", params=["encoder", "decoder"])
 def model(tiny, request):
-    return RewardModel.around(tiny[request.param], max_length=160)
+    return RewardModel.from_backbone(tiny[request.param], max_length=160)
 
 
 def asking(tools, *turns):
@@ -95,7 +95,7 @@ def test_whoever_may_read_a_models_config_may_read_its_weights(trained):
 
 
 def test_a_decoder_reads_one_context_once(tiny, tools):
-    model = RewardModel.around(tiny["decoder"], 512)
+    model = RewardModel.from_backbone(tiny["decoder"], 512)
     lengths = []
     model.network.backbone.get_input_embeddings().register_forward_hook(
         lambda _, given, __: lengths.append(given[0].numel())

@@ -16,7 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import toolhone
 from reward.model import trainer, training
-from reward.model.evaluation import evaluate, score_sides
+from reward.model.evaluation import evaluate, score_pairs
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.model.trainer import bradley_terry_loss
 from reward.preferences import preferences_of
@@ -61,7 +61,7 @@ def test_the_network_learns_what_the_evidence_cannot_tell(tiny, pairs, tmp_path,
     fields = {"max_length": 128, "batch_size": 6, "engine": "torch", "precision": "fp32", "epochs": 12}
     settings = RewardSettings(backbone=str(tiny[kind]), lora_rank=lora_rank, learning_rate=3e-3, **fields)
     done = training.train(tastes, settings, 0, tmp_path)
-    found = evaluate(done.trained, score_sides(done.model, done.trained)).scorers
+    found = evaluate(done.trained, score_pairs(done.model, done.trained)).scorers
     assert found["evidence"].overall.accuracy == 0.5
     assert found["reward_model"].overall.accuracy >= 0.95
     assert not any("lora" in name for name in done.model.network.state_dict())

@@ -7,7 +7,7 @@ from reward.model.evaluation import baseline_credits
 from reward.pairs.candidates import GradedCase, complexity
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
-from reward.pairs.shortcuts import count_leans, win_rates
+from reward.pairs.shortcuts import count_cue_directions, win_rates
 from reward.preferences import preferences_of, read_preferences
 from toolchat.formats.rows import Row
 from toolchat.records import Grade, GradedReply, Message, Pair, Reply
@@ -35,7 +35,7 @@ def test_no_case_or_fault_dominates(pairs):
 
 
 def test_neither_length_nor_calling_gives_the_winner_away(pairs):
-    assert all(0.4 < rate < 0.6 for rate in win_rates(count_leans(pairs)).values())
+    assert all(0.4 < rate < 0.6 for rate in win_rates(count_cue_directions(pairs)).values())
 
 
 def test_a_students_mistake_goes_first(contests):

@@ -8,11 +8,11 @@ from reward.grading.rules import grade
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
 from synth.sampling_weights import SamplingWeights
-from synth.seeds.adoption import Adopter
-from synth.seeds.examples import gather_loans
+from synth.seeds.adoption import TranscriptImporter
+from synth.seeds.examples import collect_seed_examples
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
 from synth.tasks.planning import Planner
-from synth.tasks.seed_twins import twin_seeds
+from synth.tasks.seed_twins import make_seed_twins
 from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.records import Call, Message, Tool, Transcript
@@ -42,7 +42,7 @@ def chat(*lines, tools=(WEATHER, WIPE)):
 
 
 def adopt(transcript, catalogue=(), trained=()):
-    return Adopter(catalogue, trained, "Be brief.").adopt(transcript, "line 1")
+    return TranscriptImporter(catalogue, trained, "Be brief.").to_dialogue(transcript, "line 1")
 
 
 LONG = chat(
@@ -111,15 +111,17 @@ def loans():
         "Bergen": "I fly at 9. Is Bergen wet?",
         "Ålesund": "Is it raining at home?",
     }
-    return gather_loans([adopt(chat(f"U {text}", calling(city=city))) for city, text in requests.items()], 1)
+    return collect_seed_examples(
+        [adopt(chat(f"U {text}", calling(city=city))) for city, text in requests.items()], 1
+    )
 
 
 def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
     assert loans.values == {"city": ["Tromsø", "Bergen"]}
     assert loans.openings == ["Hey, could you kindly {}?"]
-    requests = {loans.lend_request(WEATHER, {"city": "Rome"}, Random(seed)) for seed in range(9)}
+    requests = {loans.sample_request(WEATHER, {"city": "Rome"}, Random(seed)) for seed in range(9)}
     assert requests == {"Hey, could you kindly check if Rome is soggy?"}
-    assert loans.lend_request(WEATHER, {"city": "Rome", "units": "metric"}, Random(0)) is None
+    assert loans.sample_request(WEATHER, {"city": "Rome", "units": "metric"}, Random(0)) is None
 
 
 def test_other_tools_borrow_values_and_openings(loans, index):
@@ -145,8 +147,8 @@ def test_a_seeds_twins_call_among_look_alikes_and_refuse_without_the_tool(index,
     transcript = chat(
         "U Where is ORD-12345?", calling("get_order", order_id="ORD-12345"), tools=(tools["get_order"],)
     )
-    seed = Adopter([], [], "").adopt(transcript, "here")
-    calls, refuses = twins = list(twin_seeds([seed], index, 4, 0))
+    seed = TranscriptImporter([], [], "").to_dialogue(transcript, "here")
+    calls, refuses = twins = list(make_seed_twins([seed], index, 4, 0))
     assert [[turn.action for turn in each.turns] for each in twins] == [["call"], ["refuse"]]
     assert (len(calls.tools), calls.messages) == (4, seed.messages)
     assert "get_order" not in [tool.name for tool in refuses.tools]

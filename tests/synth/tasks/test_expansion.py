@@ -4,7 +4,7 @@ import pytest
 
 from synth.sampling_weights import SamplingWeights, Seed
 from synth.settings import PlanSettings
-from synth.tasks.expansion import difficulty_of, seed_of
+from synth.tasks.expansion import difficulty_of, seed_from_failure
 from synth.tasks.planning import Planner
 from toolchat.records import ACTIONS
 
@@ -18,7 +18,7 @@ def expand(index, seeds, count, total=None):
 @pytest.fixture(scope="module")
 def families(index, drafts):
     """As if the last turn of each dialogue had been failed: its seed, and two expansions."""
-    seeds = [seed_of(draft.dialogue, draft.dialogue.cases()[-1]) for draft in drafts[:80]]
+    seeds = [seed_from_failure(draft.dialogue, draft.dialogue.cases()[-1]) for draft in drafts[:80]]
     plans = expand(index, seeds, 2 * len(seeds))
     return list(zip(seeds, plans[::2], plans[1::2], strict=True))
 
@@ -27,7 +27,7 @@ def test_a_seed_reads_from_the_dialogue_the_difficulty_that_was_planned(plans, d
     planned = {plan.id: plan for plan in plans}
     for dialogue in (each.dialogue for each in drafts if not each.dialogue.provenance.perturbations):
         needs = planned[dialogue.provenance.plan].needs
-        seed = seed_of(dialogue, dialogue.cases()[-1])
+        seed = seed_from_failure(dialogue, dialogue.cases()[-1])
         assert (seed.action, seed.difficulty) == (needs[-1].action, difficulty_of(needs))
 
 

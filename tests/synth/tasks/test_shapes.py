@@ -6,7 +6,7 @@ import pytest
 
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import is_stated
-from synth.perturbations.table import KINDS, perturb_plan
+from synth.perturbations.table import PERTURBATIONS, perturb_plan
 from synth.sampling_weights import SamplingWeights
 from synth.settings import PerturbSettings, PlanSettings, WriterSettings
 from synth.tasks.planning import Planner
@@ -149,13 +149,13 @@ def plain_plans(index):
 
 
 @pytest.mark.parametrize("severity", [1, 2, 3])
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", PERTURBATIONS, ids=lambda kind: kind.name)
 def test_a_perturbation_has_the_effect_that_it_declares(plain_plans, kind, severity):
     settings = PerturbSettings(
         share=1,
         mixed=0,
         severities=[severity],
-        kinds={each.name: float(each is kind) for each in KINDS},
+        kinds={each.name: float(each is kind) for each in PERTURBATIONS},
     )
     applied, seen = (Perturbation(name=kind.name, site=kind.site, severity=severity),), 0
     for plan in plain_plans:

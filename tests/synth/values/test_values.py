@@ -80,13 +80,13 @@ def test_only_an_id_that_nearly_every_tool_needs_is_context(tools):
 def test_a_bare_id_borrows_its_format_from_another_tool(schema):
     described = tool("get_call", {"Sid": STRING | {"pattern": r"^CA\d{6}$"}}, route="GET /Calls/{Sid}")
     bare = tool("mute", {"CallSid": schema})
-    [drawn] = draws(IdFormats([described, bare]).lend_to(bare), 1)
+    [drawn] = draws(IdFormats([described, bare]).fill_in(bare), 1)
     assert re.fullmatch(r"CA\d{6}", drawn["CallSid"])
 
 
 def test_a_list_of_anything_is_drawn_and_put_into_words():
     tagging = tool("add_tags", {"tags": {"type": "array", "items": True}})
-    [drawn] = draws(IdFormats([tagging]).lend_to(tagging), 1)
+    [drawn] = draws(IdFormats([tagging]).fill_in(tagging), 1)
     assert drawn["tags"][0] in request(tagging, drawn, Random(0))
 
 

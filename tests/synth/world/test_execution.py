@@ -8,7 +8,7 @@ from retrieval.catalogue.reading import read_catalogue
 from synth.settings import ExecutionSettings
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
-from synth.world.executor import Job, executing
+from synth.world.executor import PendingCall, open_executor
 from synth.world.simulator import ToolSimulator
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
@@ -48,9 +48,12 @@ def test_what_was_created_can_be_read_and_what_was_deleted_cannot(tools):
 
 
 def results_of(settings, jobs):
-    with executing(settings, None, ImportScrubber(None)) as executor:
+    with open_executor(settings, None, ImportScrubber(None)) as executor:
         return executor.run(
-            [Job(world(), tool, Call(name=tool.name, arguments=arguments)) for tool, arguments in jobs]
+            [
+                PendingCall(world(), tool, Call(name=tool.name, arguments=arguments))
+                for tool, arguments in jobs
+            ]
         )
 
 

@@ -8,7 +8,7 @@ import pytest
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import read_catalogue
 from synth.settings import ExecutionSettings
-from synth.world.executor import Job, executing
+from synth.world.executor import PendingCall, open_executor
 from synth.world.simulator import ToolSimulator
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
@@ -42,7 +42,7 @@ def tool(name):
 
 
 def call(executor, name, arguments, dialogue="one"):
-    job = Job(
+    job = PendingCall(
         ToolSimulator(date(2026, 3, 4), Random(0)),
         tool(name),
         Call(name=name, arguments=arguments),
@@ -52,7 +52,7 @@ def call(executor, name, arguments, dialogue="one"):
 
 
 def values_of(settings, journal, calls, dialogue="one"):
-    with executing(settings, journal, ImportScrubber(None)) as executor:
+    with open_executor(settings, journal, ImportScrubber(None)) as executor:
         return [call(executor, *step, dialogue).value for step in calls]
 
 
@@ -97,7 +97,7 @@ def test_a_declaration_changes_no_cache_key_of_an_offered_tool():
 
 
 def test_a_tool_that_only_sounds_like_a_read_is_simulated(library):
-    with executing(LIVE, None) as executor:
+    with open_executor(LIVE, None) as executor:
         assert (call(executor, "get_or_issue_card", {}).source, library.RAN) == ("simulator", [])
 
 
@@ -105,8 +105,8 @@ def test_a_tool_runs_on_its_own_source_when_two_share_its_name(library, save):
     save("other_library.py", "def count_books(): raise SystemExit('this one is a write')")
     settings = ExecutionSettings(live=[*LIVE.live, "python:other_library"])
     ours = tool("count_books").model_copy(update={"parent": "lending_library"})
-    job = Job(ToolSimulator(date(2026, 3, 4), Random(0)), ours, Call(name=ours.name, arguments={}))
-    with executing(settings, None, ImportScrubber(None)) as executor:
+    job = PendingCall(ToolSimulator(date(2026, 3, 4), Random(0)), ours, Call(name=ours.name, arguments={}))
+    with open_executor(settings, None, ImportScrubber(None)) as executor:
         assert executor.run([job]) == [({"books": 0}, "live")]
 
 
@@ -142,16 +142,16 @@ def test_a_recorded_result_is_replayed_only_after_the_same_writes(save, talk):
     settings = ExecutionSettings(replay=[str(save("log.jsonl", [message_rows(messages)]))])
     assert values_of(settings, None, steps) == results
     assert values_of(settings, None, [COUNT, COUNT, ADD, ADD]) == [results[at] for at in (0, 0, 1, 3)]
-    with executing(settings, None) as executor:
+    with open_executor(settings, None) as executor:
         sources = [call(executor, *step).source for step in (("add_book", {"title": "Ulysses"}), COUNT)]
     assert sources == ["simulator"] * 2
 
 
 def test_a_live_result_names_nobody_and_its_substitutes_still_reach_the_record(library, journal, privacy):
-    with pytest.raises(KeyboardInterrupt), executing(LIVE, journal, privacy) as executor:
+    with pytest.raises(KeyboardInterrupt), open_executor(LIVE, journal, privacy) as executor:
         before_the_stop = call(executor, "find_member", {}).value
         raise KeyboardInterrupt
-    with executing(LIVE, journal, privacy) as executor:
+    with open_executor(LIVE, journal, privacy) as executor:
         member = call(executor, "find_member", {}).value
         first, last = member["full_name"].split()
         queries = [member["email"].upper(), f"loans of {last}", member["phone"].replace(" ", "")]
@@ -167,7 +167,7 @@ def test_a_live_result_names_nobody_and_its_substitutes_still_reach_the_record(l
     )
     stored = journal.with_suffix(".results").read_text()
     assert [word for word in ("Ottilie", "andersloot", "736 5000") if word in stored] == []
-    with executing(LIVE, journal, privacy) as executor:
+    with open_executor(LIVE, journal, privacy) as executor:
         assert call(executor, "find_member", {}).value == member
 
 
@@ -178,6 +178,6 @@ def test_a_replayed_result_is_scrubbed_unless_its_file_is_public(save, talk, pri
         "Hi", ("find_member", {}, {"email": email}), ("find_loans", {"query": email}, {"loans": 3})
     )
     settings = ExecutionSettings(replay=[str(save(name, [message_rows(messages)]))])
-    with executing(settings, None, privacy) as executor:
+    with open_executor(settings, None, privacy) as executor:
         shown = call(executor, "find_member", {}).value["email"]
         assert (shown == email, call(executor, "find_loans", {"query": shown}).value) == (stays, {"loans": 3})
