@@ -26,17 +26,17 @@ from scipy.stats import t
 
 import toolhone
 from data_cards.record import Rate
-from loops.corrections import Corrections
 from loops.evaluation.metrics import compute_metrics, evaluate_model
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
 from loops.evolution.probing import GradedAttempt, probe_student
+from loops.review.corrections import Corrections
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
+from loops.settings.student import StudentSettings
 from loops.stages.index import tool_splits
 from loops.stages.stage import Round
 from loops.student.rewards import rule_rewarder
-from loops.student.settings import StudentSettings
 from loops.student.training import train_student
 from loops.student.training_data import TrainingData
 from retrieval.search.index import ToolIndex

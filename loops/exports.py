@@ -8,10 +8,10 @@ from filelock import FileLock
 from data_cards.ledger import LedgerEntry, ledger_lines
 from data_cards.record import RunRecord
 from loops.run.stored_secrets import redactor_for
-from loops.run.summary import summarise, write_summary
 from loops.stages import stages_of
 from loops.stages.stage import Round, Stage
 from loops.student.experience.few_shot_index import FewShotIndex
+from loops.summary import summarise, write_summary
 from toolchat.errors import WorkError
 from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row

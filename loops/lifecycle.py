@@ -10,9 +10,9 @@ from loops.run.fingerprint import upgrade_markers
 from loops.run.folder import RunFolder
 from loops.run.imported_text import warn_of_raw_imports
 from loops.run.saved_config import save_config
-from loops.run.summary import write_summary
 from loops.stages import evolve
 from loops.stages.stage import Round, Stage
+from loops.summary import write_summary
 from toolchat.progress import console
 
 

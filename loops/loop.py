@@ -6,7 +6,6 @@ from loops.executors.local import run_locally
 from loops.executors.slurm.queue import check_no_jobs
 from loops.exports import record_stop
 from loops.lifecycle import close_round, close_stage, open_run
-from loops.live_tools import check_live_tools
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk
 from loops.run.folder import SETUP, RunFolder
@@ -25,7 +24,7 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
 
     with explaining_a_full_disk(folder.root), folder.locked():
         check_no_jobs(folder)
-        check_live_tools(config, folder)
+        preflight.check_live_tools(config, folder)
         config = open_run(config, folder)
         for number in range(SETUP, config.rounds + 1):
             round, has_changed = Round(config, folder, number), False

@@ -1,14 +1,16 @@
 """Everything that can be found wrong before any work, cheapest first."""
 
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from loops.logs.folder import LabelFolder
+from loops.logs.records import LabelSummary
 from loops.review.server import ArgillaServer
 from loops.run.config import Config
 from loops.run.fingerprint import data_settings, marked_settings
-from loops.run.folder import RunFolder
-from loops.run.imported_text import check_logs_are_scrubbed, names_model_of
+from loops.run.folder import SETUP, RunFolder, read_versioned
+from loops.run.imported_text import names_model_of
 from loops.stages.index import read_configured_catalogue
 from retrieval.catalogue.reading import Catalogue
 from reward.grading.meaning import check_entailment_model
@@ -20,11 +22,13 @@ from toolchat.formats.dialogues.sources import evaluation_entries, read_dialogue
 from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
 from toolchat.models.response_cache import check_price
-from toolchat.progress import show_notes
-from toolchat.records import Note
+from toolchat.privacy.settings import PrivacySettings
+from toolchat.progress import console, show_notes
+from toolchat.records import Note, Tool
 
 MIN_TOOLS_TO_SPLIT = 5
 """One for validation, one for the test, and enough left to be each other's distractors."""
+_NAMES_SHOWN = 30
 _MAY_CHANGE = {"execution.allow"}
 """A permission can be given or taken back at any time. It holds for the work that is left."""
 _BY_CONTENT = {
@@ -64,6 +68,14 @@ def check_sources(config: Config) -> Catalogue:
     recordings = (entry for source in config.execution.replay for entry in read_dialogues(source))
     show_notes([*catalogue.notes, *(entry for entry in recordings if isinstance(entry, Note))])
     return catalogue
+
+
+def check_logs_are_scrubbed(logs: str, privacy: PrivacySettings | None) -> None:
+    """Refuse labels that were made without `privacy`, in a run that has it on."""
+    summary = read_versioned(LabelSummary, LabelFolder(Path(logs)).summary)
+    if privacy and not privacy.is_public(logs) and not summary.is_scrubbed:
+        cause = "these logs were labelled under `privacy: null`, so they keep their personal data"
+        raise InputError(logs, cause, "Label them again with `privacy` on, or name them in privacy.public.")
 
 
 def check_unchanged(config: Config, folder: RunFolder) -> None:
@@ -124,3 +136,33 @@ def _check_entailment(config: Config) -> None:
 def check_role(role: str, settings: ModelSettings) -> None:
     key = "distilabel" if settings.distilabel else "base_url" if settings.base_url else "model"
     check_chat_model(settings, f"{role}.{key}")
+
+
+def check_live_tools(config: Config, folder: RunFolder) -> None:
+    """Refuse a permission that could reach the wrong tool, and name the tools that are simulated instead."""
+    if not config.execution.live:
+        return
+    tools = list(folder.stage(SETUP, "index").rows(Tool)) or read_configured_catalogue(config).tools
+    if not set(config.tools) <= set(config.execution.live):
+        _check_namesakes(tools, config)
+    if simulated := [tool.name for tool in tools if not config.execution.permits(tool)]:
+        others = len(simulated) - _NAMES_SHOWN
+        names = ", ".join(simulated[:_NAMES_SHOWN]) + (f" and {others:,} more" if others > 0 else "")
+        console.print(
+            f"These tools are simulated instead of run, since they are not declared read-only: {names}. "
+            "To run one for real, name it in execution.allow. Before a new run, you can also declare a read "
+            "with MCP's readOnlyHint, or with `risk: read` in the overlay."
+        )
+
+
+def _check_namesakes(tools: Sequence[Tool], config: Config) -> None:
+    """A real tool is found by its source's name for it, which two sources may share."""
+    namesakes: dict[str, dict[bool, str]] = defaultdict(dict)
+    for tool in tools:
+        namesakes[tool.source_name][config.execution.permits(tool)] = tool.name
+    for name, by_permission in namesakes.items():
+        if len(by_permission) > 1:
+            permitted, other = by_permission[True], by_permission[False]
+            cause = f"{permitted} may run and {other} may not, but their sources call both {name}"
+            remedy = "Exclude the one that is not live in an overlay, or name both in execution.allow."
+            raise InputError("execution.live", cause, remedy)

@@ -10,7 +10,7 @@ from data_cards.hub.parquet import DatasetPart, write_parts
 from data_cards.hub.scan import UploadScan
 from data_cards.hub.upload import HubRepository, Published, write_contents_file
 from loops.executors.slurm.queue import check_no_jobs
-from loops.reporting import open_dossier
+from loops.reporting import load_report_data
 from loops.review.store import ReviewStore
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk, write_lines, write_rows
@@ -43,7 +43,7 @@ class Release:
 def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Published]:
     with explaining_a_full_disk(folder.root), folder.locked():
         check_no_jobs(folder)
-        dossier = open_dossier(config, folder)
+        dossier = load_report_data(config, folder)
         if ReviewStore(folder, config.review).report().verdicts != dossier.run.review.verdicts:
             remedy = f"Take them in with `toolhone run {folder.config} --out {folder.root}`."
             raise InputError(

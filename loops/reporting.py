@@ -1,20 +1,41 @@
 """A run folder as the report and the cards get it, with nothing that tells of the user's machines."""
 
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
+from typing import Any, Literal, get_origin
 
 from data_cards.report.page import report_page
 from data_cards.report_data import Recipe, RecipeSource, ReportData, public_name
-from loops.published_config import published
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.imported_text import imports_of
 from loops.run.stored_secrets import redactor_for
-from loops.run.summary import summarise
+from loops.summary import summarise
 from toolchat.errors import InputError
+from toolchat.records import Json
 from toolchat.secrets.redaction import without_url_keys
+from toolchat.settings import Settings
+
+ANY_SERVER = "http://localhost:8000/v1"
+
+_AS_WRITTEN = """system_prompt licenses grow.domain plan.actions plan.personas plan.events perturb.kinds
+    perturb.severities writer.tones writer.languages execution.allow privacy.phone_regions
+    distilabel.llm""".split()
+_BY_NAME = """tools overlay policy seed_dialogues logs embedder model held_out.validation_file
+    held_out.test_file execution.replay execution.live verify.decontaminate grading.entailment_model
+    reward.backbone privacy.names_model privacy.public""".split()
+_SHOWN_AS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(_AS_WRITTEN, lambda value: value),
+    **dict.fromkeys(
+        _BY_NAME,
+        lambda names: public_name(names) if isinstance(names, str) else list(map(public_name, names)),
+    ),
+    "base_url": lambda _: ANY_SERVER,
+}
+"""By the end of a dotted key."""
 
 
-def open_dossier(config: Config, folder: RunFolder) -> ReportData:
+def load_report_data(config: Config, folder: RunFolder) -> ReportData:
     """As of the last export, since a round that is under way has not reached `data/` or `model/`."""
     stored = folder.read_summary()
     exported = [each.round for each in stored.rounds if folder.export_stamp(each.round).exists()]
@@ -27,7 +48,7 @@ def open_dossier(config: Config, folder: RunFolder) -> ReportData:
 
 
 def write_report(config: Config, folder: RunFolder) -> None:
-    page = report_page(open_dossier(config, folder), folder.root.resolve().name)
+    page = report_page(load_report_data(config, folder), folder.root.resolve().name)
     folder.outputs.write_lines(folder.report, [page])
 
 
@@ -50,3 +71,21 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
         choices=published(config, only_changed=True),
         kept_apart=list(map(public_name, config.evaluation_sources)),
     )
+
+
+def published(settings: Settings, *, only_changed: bool = False) -> Json:
+    """Return the numbers, switches and fixed choices, and the listed texts."""
+    return dict(_entries(settings, settings.model_dump(exclude_defaults=only_changed), ""))
+
+
+def _entries(settings: Settings, dumped: Json, section: str) -> Iterator[tuple[str, Any]]:
+    for name, plain in dumped.items():
+        value, kind = getattr(settings, name), type(settings).model_fields[name].annotation
+        if isinstance(value, Settings):
+            yield name, dict(_entries(value, plain, name))
+        elif value and isinstance(value, list) and isinstance(value[0], Settings):
+            yield name, [dict(_entries(*pair, name)) for pair in zip(value, plain, strict=True)]
+        elif isinstance(value, int | float | None) or get_origin(kind) is Literal:
+            yield name, plain
+        elif show := _SHOWN_AS.get(f"{section}.{name}") or _SHOWN_AS.get(name):
+            yield name, show(plain)

@@ -84,17 +84,6 @@ class PerturbSettings(Settings):
     kinds: dict[str, Weight] = {}
     """Weights by name. A kind that is not listed weighs 1, and 0 turns one off."""
 
-    @field_validator("kinds")
-    @classmethod
-    def _are_known(cls, kinds: dict[str, float]) -> dict[str, float]:
-        if not kinds:
-            return kinds
-        from synth.perturbations.table import PERTURBATION_NAMED
-
-        if not kinds.keys() <= PERTURBATION_NAMED.keys():
-            raise ValueError(f"should name only {', '.join(PERTURBATION_NAMED)}")
-        return kinds
-
 
 class WriterSettings(ModelSettings):
     model: str = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)

@@ -9,10 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import field_validator
+
 from retrieval.search.index import ToolIndex
 from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import Draft
 from synth.episodes.forward import Forward
+from synth.perturbations.table import check_kind_names
 from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
@@ -32,7 +35,7 @@ with keeping_excepthook():
     from distilabel.typing import GeneratorStepOutput, StepOutput
 
 R = TypeVar("R", bound=Record)
-Row = dict[str, Any]
+StepRow = dict[str, Any]
 
 
 class PlanDialogues(GeneratorStep):
@@ -50,6 +53,8 @@ class PlanDialogues(GeneratorStep):
     loans: SeedExamples = SeedExamples()
     seed: int = 0
     round: int = 1
+
+    _check_perturb = field_validator("perturb")(check_kind_names)
 
     @property
     def outputs(self) -> list[str]:
@@ -149,14 +154,14 @@ class VerifyDialogues(GlobalStep):
         yield _convert(inputs, "draft", Draft, "dialogue", lambda each: self.verifier.verify(each, self.seen))
 
 
-def _cells(column: str, result: Record) -> Row:
+def _cells(column: str, result: Record) -> StepRow:
     # An empty cell is "", not null, so that every batch has the same Arrow types.
     cell = "reject" if isinstance(result, Reject) else column
     return {column: "", "reject": ""} | {cell: result.model_dump_json()}
 
 
 def _convert(
-    rows: list[Row], source: str, kind: type[R], target: str, work: Callable[[list[R]], Sequence[Record]]
-) -> list[Row]:
+    rows: list[StepRow], source: str, kind: type[R], target: str, work: Callable[[list[R]], Sequence[Record]]
+) -> list[StepRow]:
     results = iter(work([kind.model_validate_json(row[source]) for row in rows if row[source]]))
     return [row | (_cells(target, next(results)) if row[source] else {target: ""}) for row in rows]

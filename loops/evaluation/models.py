@@ -10,8 +10,8 @@ from loops.run.config import Config
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
 from loops.run.secret_settings import withheld_value
+from loops.settings.student import StudentSettings, TrainedStudent
 from loops.stages.stage import Round
-from loops.student.settings import StudentSettings, TrainedStudent
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
 from toolchat.models.response_cache import unpaid_lines

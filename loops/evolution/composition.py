@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from loops.evolution.probing import Mastery, ProbeResult
-from loops.evolution.settings import EvolveSettings
+from loops.settings.evolution import EvolveSettings
 from synth.drafts import with_provenance
 from synth.sampling_weights import Seed
 from synth.tasks.expansion import seed_from_failure

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from loops.evolution.settings import LabelCheckSettings
+from loops.settings.evolution import LabelCheckSettings
 from reward.features.context import Context
 from reward.features.linear_scorer import reply_features
 from reward.features.table import FATAL, FEATURES

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from loops.evolution.settings import StopSettings
+from loops.settings.evolution import StopSettings
 
 Curve = Mapping[int, float]
 """A model's accuracy on validation, by round."""

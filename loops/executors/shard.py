@@ -12,8 +12,8 @@ from typing import TextIO
 
 from loops.run.files import digest, file_digests, write_lines, writing_file
 from loops.run.folder import Marker
-from loops.run.summary import count_rows
 from loops.stages.stage import Output, Round, Shard, Stage
+from loops.summary import count_rows
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Budget, Meter, Usage, metered
 from toolchat.progress import console

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loops.logs.records import LabelSummary, Log
-from loops.run.files import digest
-from loops.run.folder import RunFolder, read_stamped
+from loops.run.folder import RunFolder, read_versioned
 from toolchat.errors import InputError
 
 
@@ -47,11 +46,7 @@ class LabelFolder:
         if not self.summary.is_file():
             remedy = "Name the --out of a `toolhone label`, which reads raw logs."
             raise InputError(self.root, "this is not a folder of labels", remedy)
-        read_stamped(LabelSummary, self.summary)
-
-    def digest(self) -> str:
-        self.check_finished()
-        return digest([self.logs])
+        read_versioned(LabelSummary, self.summary)
 
     def read(self) -> Iterator[Log]:
         with self.logs.open("rb") as lines:

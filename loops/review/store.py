@@ -8,11 +8,11 @@ from loops.review.agreement import report_of
 from loops.review.annotation_tasks import AnnotationTask, annotation_task_of
 from loops.review.cases import HardCase
 from loops.review.queue import ReviewQueue
-from loops.review.settings import ReviewSettings
 from loops.review.verdicts import Review, review_of
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
 from loops.run.stored_secrets import keys_in_catalogue
+from loops.settings.review import ReviewSettings
 from toolchat.secrets.redaction import Redactor
 
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from loops.evolution.settings import EvolveSettings, StopSettings
-from loops.logs.settings import LabelSettings
-from loops.review.settings import ReviewSettings
-from loops.student.experience.settings import ExperienceSettings, SolveSettings
-from loops.student.settings import RespondentSettings, StudentSettings
+from loops.settings.evolution import EvolveSettings, StopSettings
+from loops.settings.experience import ExperienceSettings, SolveSettings
+from loops.settings.logs import LabelSettings
+from loops.settings.review import ReviewSettings
+from loops.settings.student import RespondentSettings, StudentSettings
 from retrieval.catalogue.policy import Policy
 from retrieval.search.embedding import DEFAULT_EMBEDDER
 from reward.critic.settings import CriticSettings
@@ -32,6 +32,14 @@ from toolchat.records import Rule, Split
 from toolchat.settings import Settings, Sources
 
 
+def _check_perturbations(settings: PerturbSettings | None) -> PerturbSettings | None:
+    if not (settings and settings.kinds):
+        return settings
+    from synth.perturbations.table import check_kind_names
+
+    return check_kind_names(settings)
+
+
 class HeldOutSettings(Settings):
     validation_tools: float = Field(0.1, gt=0, le=0.4)
     """The share of the tools that is held out for validation."""
@@ -47,6 +55,8 @@ class HeldOutSettings(Settings):
     """The same, for the test."""
     perturb: PerturbSettings | None = None
     """The held-out sets' own perturbations, in the place of the run's. It takes the keys of `perturb`."""
+
+    _check_perturb = field_validator("perturb")(_check_perturbations)
 
     @property
     def files(self) -> dict[Split, str]:
@@ -123,6 +133,8 @@ class Config(Settings):
     """The licence of each source or model, under its name on the cards."""
     secrets_from: str | None = None
     """In a run's saved config, your own config, from which the values that may be secret are read again."""
+
+    _check_perturb = field_validator("perturb")(_check_perturbations)
 
     @property
     def loaded_policy(self) -> Policy:

@@ -18,7 +18,7 @@ _NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Outputs:
+class OutputWriter:
     """Writes as `loops.files` does, after moving the user's edits to `root/edited/`."""
 
     root: Path

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from loops.logs.folder import LabelFolder
 from loops.run.config import Config
 from loops.run.files import digest, write_lines
-from loops.run.folder import Marker, RunFolder, read_stamped
+from loops.run.folder import Marker, RunFolder, read_versioned
 from loops.run.imported_text import sources_to_scrub
 from loops.run.secret_settings import private_values, withheld, withheld_value
 from retrieval.catalogue.sources import catalogue_files
@@ -39,7 +38,7 @@ def marked_settings(marker: Marker, config: Config) -> Json:
 def upgrade_markers(config: Config, folder: RunFolder) -> None:
     """Take the secrets out of the markers that an earlier version wrote."""
     for path in folder.marker_files():
-        marker = read_stamped(Marker, path)
+        marker = read_versioned(Marker, path)
         if (settings := marked_settings(marker, config)) != marker.settings:
             write_lines(path, [marker.model_copy(update={"settings": settings}).model_dump_json(indent=1)])
 
@@ -68,7 +67,7 @@ def _flattened(config: Config) -> Json:
         ],
         "overlay": config.overlay and digest([Path(config.overlay)]),
         "policy": config.policy and content_id(config.loaded_policy),
-        "logs": config.logs and LabelFolder(Path(config.logs)).digest(),
+        "logs": config.logs and digest([Path(config.logs, "logs.jsonl")]),
         **{
             f"held_out.{split}_file": _fingerprint(path, dialogue_files_in)
             for split, path in config.held_out.files.items()

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from data_cards.record import RunRecord
-from loops.run.edits import RECORDS, Outputs
+from loops.run.edits import RECORDS, OutputWriter
 from loops.run.files import file_digests
 from loops.run.integrity import holds_weights, is_replaced_model, is_well_formed, line_count
 from toolchat.errors import InputError
@@ -75,10 +75,10 @@ class StageFolder:
 
     def marker(self, shard: int) -> Marker | None:
         path = self.file(shard, "done")
-        return read_stamped(Marker, path) if path.exists() else None
+        return read_versioned(Marker, path) if path.exists() else None
 
     def markers(self) -> list[Marker]:
-        return [read_stamped(Marker, path) for path in self.shards("done")]
+        return [read_versioned(Marker, path) for path in self.shards("done")]
 
     def kept(self) -> int:
         return sum(marker.kept for marker in self.markers())
@@ -103,7 +103,7 @@ class StageFolder:
 
         A whole model that the user has put in the place of a trained one is no damage.
         """
-        marker = read_stamped(Marker, self.file(shard, "done"))
+        marker = read_versioned(Marker, self.file(shard, "done"))
         return [self.path / name for name in marker.files if not self._is_sound(self.path / name, marker)]
 
     def edited_files(self, shard: int) -> list[Path]:
@@ -131,7 +131,7 @@ class StageFolder:
 
     def _lines(self, paths: Iterable[Path]) -> Iterator[bytes]:
         for path in paths:
-            marker = read_stamped(Marker, self.path / f"{path.name.partition('.')[0]}.done")
+            marker = read_versioned(Marker, self.path / f"{path.name.partition('.')[0]}.done")
             if not self._is_sound(path, marker):
                 remedy = "Resume the run, which rebuilds it."
                 raise InputError(path, "this is missing, or has changed since it was written", remedy)
@@ -144,9 +144,9 @@ class RunFolder:
     root: Path
 
     @property
-    def outputs(self) -> Outputs:
+    def outputs(self) -> OutputWriter:
         """The writer of every file here that a user may have edited."""
-        return Outputs(self.root)
+        return OutputWriter(self.root)
 
     @property
     def config(self) -> Path:
@@ -215,7 +215,7 @@ class RunFolder:
         return [*sorted(self.root.glob("setup/*/*.done")), *sorted(self.root.glob("rounds/*/*/*.done"))]
 
     def markers(self) -> Iterator[Marker]:
-        return (read_stamped(Marker, path) for path in self.marker_files())
+        return (read_versioned(Marker, path) for path in self.marker_files())
 
     def usage(self) -> dict[str, Usage]:
         """By model, with that of shards that were stopped halfway."""
@@ -235,7 +235,7 @@ class RunFolder:
     def read_summary(self) -> RunRecord:
         if not self.summary.is_file():
             raise InputError(self.root, "this is not a run folder", "Name the --out of a `toolhone run`.")
-        return read_stamped(RunRecord, self.summary)
+        return read_versioned(RunRecord, self.summary)
 
     def check_usable(self) -> None:
         has_run = (self.root / "setup" / "index").is_dir() or self.outputs.has_written(self.config)
@@ -288,7 +288,7 @@ class RunFolder:
         return self.root / ".lock"
 
 
-def read_stamped(record: type[R], path: Path) -> R:
+def read_versioned(record: type[R], path: Path) -> R:
     try:
         return record.model_validate_json(path.read_bytes())
     except ValidationError as error:

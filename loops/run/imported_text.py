@@ -1,15 +1,10 @@
 """The real text that a run imports, and whether its personal data was replaced on the way in."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from loops.logs.folder import LabelFolder
-from loops.logs.records import LabelSummary
 from loops.run.config import Config
-from loops.run.folder import SETUP, Marker, RunFolder, read_stamped
-from toolchat.errors import InputError
-from toolchat.privacy.settings import PrivacySettings
+from loops.run.folder import SETUP, Marker, RunFolder
 from toolchat.progress import console
 from toolchat.records import Split
 
@@ -36,14 +31,6 @@ def names_model_of(config: Config) -> str | None:
     return (
         privacy.names_model if privacy and not all(map(privacy.is_public, sources_to_scrub(config))) else None
     )
-
-
-def check_logs_are_scrubbed(logs: str, privacy: PrivacySettings | None) -> None:
-    """Refuse labels that were made without `privacy`, in a run that has it on."""
-    summary = read_stamped(LabelSummary, LabelFolder(Path(logs)).summary)
-    if privacy and not privacy.is_public(logs) and not summary.is_scrubbed:
-        cause = "these logs were labelled under `privacy: null`, so they keep their personal data"
-        raise InputError(logs, cause, "Label them again with `privacy` on, or name them in privacy.public.")
 
 
 def imports_of(config: Config, folder: RunFolder) -> Iterator[Import]:

@@ -25,7 +25,7 @@ _REST = "withheld"
 _MAX_SAVED_NUMBER = 100_000
 
 
-class _Slot(NamedTuple):
+class _Setting(NamedTuple):
     """One value that may hold a secret."""
 
     key: str
@@ -61,7 +61,7 @@ def restored(settings: Json) -> Json:
         return settings
     handed, stated = json.loads(os.environ.get(VARIABLE) or "{}"), _slots_in_file(settings["secrets_from"])
 
-    def restore(slot: _Slot) -> Any:
+    def restore(slot: _Setting) -> Any:
         own = stated.get(slot.key)
         candidates = [handed.get(slot.key), own.value if own and _has_same_receiver(own, slot) else None]
         if isinstance(slot.value, dict):  # `--set` may have given it again, entry by entry.
@@ -131,18 +131,18 @@ def _merged(options: Json, overridden: Json) -> Json:
     return options | overridden | {name: _merged(options[name], overridden[name]) for name in shared}
 
 
-def _has_same_receiver(own: _Slot, saved: _Slot) -> bool:
+def _has_same_receiver(own: _Setting, saved: _Setting) -> bool:
     """A config that has since been pointed at another provider holds that provider's key."""
     is_same_server = own.section.get("base_url") in (None, saved.section.get("base_url"))
     return is_same_server or own.section.get("model") == saved.section.get("model")
 
 
-def _slots_in_file(name: str | None) -> dict[str, _Slot]:
+def _slots_in_file(name: str | None) -> dict[str, _Setting]:
     """Return its values as `load_config` would give them. The file may be valid only with its overrides."""
     if not (name and (path := Path(name)).is_file()):
         return {}
 
-    def as_loaded(slot: _Slot) -> Any:
+    def as_loaded(slot: _Setting) -> Any:
         if isinstance(slot.value, dict):
             return slot.value
         return slot.value.rstrip("/") if ".base_url." in slot.key else anchored(slot.value, path.parent)
@@ -152,25 +152,27 @@ def _slots_in_file(name: str | None) -> dict[str, _Slot]:
     return {}
 
 
-def _slots(settings: Json) -> list[_Slot]:
-    found: list[_Slot] = []
+def _slots(settings: Json) -> list[_Setting]:
+    found: list[_Setting] = []
     _mapped(settings, found.append)
     return found
 
 
-def _mapped(section: Json, change: Callable[[_Slot], Any], above: str = "") -> Json:
+def _mapped(section: Json, change: Callable[[_Setting], Any], above: str = "") -> Json:
     """Return a copy of a section, in which each value that may hold a secret is changed."""
 
     def child(key: str, value: Any, name: str) -> Any:
         if isinstance(value, dict):
             return (
-                change(_Slot(key, value, section)) if name in _OPTIONS else _mapped(value, change, f"{key}.")
+                change(_Setting(key, value, section))
+                if name in _OPTIONS
+                else _mapped(value, change, f"{key}.")
             )
         if isinstance(value, list):
             return [child(f"{key}.{number}", item, name) for number, item in enumerate(value)]
         if name in _ADDRESSES and isinstance(value, str):
             # One may be named without a list around it.
-            return change(_Slot(key if key[-1].isdecimal() else f"{key}.0", value, section))
+            return change(_Setting(key if key[-1].isdecimal() else f"{key}.0", value, section))
         return value
 
     return {name: child(above + name, value, name.rpartition(".")[2]) for name, value in section.items()}

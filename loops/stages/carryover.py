@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from loops.run.folder import SETUP
+from loops.settings.student import StudentSettings
 from loops.stages.stage import Round
 from loops.student.experience.few_shot_index import FewShotIndex
-from loops.student.settings import StudentSettings
 
 
 def bank_files(round: Round) -> list[Path]:

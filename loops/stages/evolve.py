@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from data_cards.ledger import LedgerEntry
-from loops.corrections import Corrections
 from loops.evolution.composition import compose_next_round
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import check_labels
@@ -20,6 +19,7 @@ from loops.evolution.probing import (
     probe_reward_model,
     probe_student,
 )
+from loops.review.corrections import Corrections
 from loops.run.streams import batches
 from loops.stages.grade import greedy_attempts
 from loops.stages.routing import hard_cases, routing_files

@@ -7,13 +7,13 @@ from pathlib import Path
 from loops.evolution.label_decisions import LabelDecision
 from loops.run.config import Config
 from loops.run.files import writing_folder
+from loops.settings.experience import ExperienceSettings
 from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
 from loops.stages.index import tool_splits
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
-from loops.student.experience.settings import ExperienceSettings
 from retrieval.search.index import ToolIndex
 from reward.grading.checks import schema_violations
 from synth.drafts import Draft

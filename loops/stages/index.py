@@ -9,7 +9,7 @@ from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, with_results
 from loops.run.config import Config
 from loops.run.files import write_lines, writing_folder
-from loops.run.folder import read_stamped
+from loops.run.folder import read_versioned
 from loops.stages.stage import Output, Round, Shard, Stage
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import Catalogue, read_catalogue
@@ -77,7 +77,7 @@ def save_snapshot(catalogue: Catalogue, setup: Round) -> None:
 
 def _snapshot(setup: Round) -> Catalogue | None:
     path = _snapshot_file(setup)
-    return read_stamped(_Snapshot, path).catalogue if path.exists() else None
+    return read_versioned(_Snapshot, path).catalogue if path.exists() else None
 
 
 def _snapshot_file(setup: Round) -> Path:

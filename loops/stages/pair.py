@@ -6,8 +6,8 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from loops.corrections import Corrections
 from loops.evolution.composition import Focus
+from loops.review.corrections import Corrections
 from loops.run.folder import SETUP
 from loops.run.streams import batches, by_case
 from loops.stages.stage import Output, Round, Shard, Stage

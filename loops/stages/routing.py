@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loops.corrections import Corrections
 from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.probing import ProbeResult
 from loops.review import candidates
 from loops.review.cases import HardCase
+from loops.review.corrections import Corrections
 from loops.review.opinions import with_opinions
 from loops.review.routing import ReviewSelector
 from loops.run.folder import StageFolder

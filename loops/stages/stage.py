@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-from loops.corrections import Corrections
 from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.stopping import Curve, best_round
+from loops.review.corrections import Corrections
 from loops.review.store import ReviewStore
 from loops.review.verdicts import Review
 from loops.run.config import Config
@@ -15,8 +15,8 @@ from loops.run.files import digest
 from loops.run.fingerprint import data_settings
 from loops.run.folder import SETUP, RunFolder, StageFolder
 from loops.run.streams import LazyDialogueIndex
+from loops.settings.student import StudentSettings, TrainedStudent
 from loops.student.promotion import ValidationMetrics, promoted_round
-from loops.student.settings import StudentSettings, TrainedStudent
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Json, Record
 

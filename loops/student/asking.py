@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from loops.settings.student import RespondentSettings
 from loops.student.experience.few_shot_index import FewShotIndex
-from loops.student.settings import RespondentSettings
 from toolchat.identity import content_id, seed_from, seeded
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.response_cache import complete_all

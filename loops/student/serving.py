@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from loops.run.folder import read_stamped
+from loops.run.folder import read_versioned
 from toolchat.records import Record
 
 MANIFEST = "student.json"
@@ -50,4 +50,4 @@ def describe(folder: Path, sample_call: str) -> None:
 
 
 def serve_command(folder: Path, hub_id: str | None = None) -> str:
-    return read_stamped(StudentManifest, folder / MANIFEST).command(hub_id or str(folder))
+    return read_versioned(StudentManifest, folder / MANIFEST).command(hub_id or str(folder))

@@ -24,10 +24,10 @@ from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from loops.run.files import writing_folder
+from loops.settings.student import StudentSettings, TrainSettings
 from loops.student import serving
 from loops.student.rendering import IGNORED, Renderer
 from loops.student.rewards import Rewarder, as_trl_reward
-from loops.student.settings import StudentSettings, TrainSettings
 from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
 from reward.model.network import save_weights

@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from loops.settings.student import StudentSettings, TrainSettings
 from loops.student.rendering import Renderer
 from loops.student.rewards import Rewarder
-from loops.student.settings import StudentSettings, TrainSettings
 from loops.student.trainer import StudentTrainer
 from loops.student.training_data import TrainingData, TrainingExample, prepare_rows
 from reward.model import ranks

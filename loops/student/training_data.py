@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 
+from loops.settings.student import TrainSettings
 from loops.student.rendering import Renderer
-from loops.student.settings import TrainSettings
 from toolchat.progress import track
 from toolchat.records import Case, Dialogue, Json, Pair, Record, Reject
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal, TypeVar
 
+from pydantic import ValidationError
+
 from synth.perturbations import intent, interface, output, runtime
 from synth.plans import Plan
 from synth.settings import PerturbSettings
@@ -59,6 +61,16 @@ PERTURBATIONS = (
 PERTURBATION_NAMED = {kind.name: kind for kind in PERTURBATIONS}
 _PLAN_WEIGHT = 4
 """Only a plan that asks or refuses can take these, so there they count for more."""
+
+
+def check_kind_names(settings: PerturbSettings) -> PerturbSettings:
+    """Return the settings, unless `kinds` names a perturbation that is not in the table."""
+    if settings.kinds.keys() <= PERTURBATION_NAMED.keys():
+        return settings
+    context = {"error": f"should name only {', '.join(PERTURBATION_NAMED)}"}
+    raise ValidationError.from_exception_data(
+        "perturb", [{"type": "value_error", "loc": ("kinds",), "input": settings.kinds, "ctx": context}]
+    )
 
 
 def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, float] = {}) -> Plan:

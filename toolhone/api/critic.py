@@ -38,7 +38,7 @@ def train_critic(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticTraining":
     """Teach `critic.model` to judge two replies and explain its verdict."""
-    from loops.run.edits import Outputs
+    from loops.run.edits import OutputWriter
     from toolchat.models.availability import check_chat_model
     from toolhone.api.outputs import check_model_folder
 
@@ -51,7 +51,7 @@ def train_critic(
 
     from reward.critic import training
 
-    with Outputs(work).writing_folder(Path(out).resolve()) as folder:
+    with OutputWriter(work).writing_folder(Path(out).resolve()) as folder:
         done = training.train_critic(usable, settings.critic, settings.seed, work, folder)
         (folder / _MARK).write_text(done.model_dump_json())
     return done

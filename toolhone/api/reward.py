@@ -54,7 +54,7 @@ def train(
     )
     usable, rejects = training_pairs_in(pairs, settings.evaluation_sources)
 
-    from loops.run.edits import Outputs
+    from loops.run.edits import OutputWriter
     from reward.model import ranks, training
     from toolchat.models.availability import check_model
 
@@ -63,7 +63,7 @@ def train(
         show_rejects(rejects)
     if not (done := training.train(usable, settings.reward, settings.seed, work, policy=rules_in(settings))):
         return None
-    with Outputs(work).writing_folder(Path(out).resolve()) as folder:
+    with OutputWriter(work).writing_folder(Path(out).resolve()) as folder:
         done.model.save(folder)
     training.discard_checkpoints(work)
     write_rejects(work / "rejects.jsonl", rejects + done.rejects)

@@ -29,8 +29,8 @@ def teach(
 ) -> "StudentTrainingMetrics | None":
     """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns facts."""
     from loops import preflight
-    from loops.student.standalone import as_pair, train_and_promote
     from loops.student.training_data import TrainingData
+    from loops.teaching import as_pair, train_and_promote
     from toolchat.models.response_cache import resumed_meter
     from toolchat.models.spending import metered
     from toolchat.records import Pair, Reject
@@ -122,7 +122,7 @@ def compare(
     from loops.evaluation.comparison import EvalRun, compare_runs, evaluate_models, transcript_rows
     from loops.evaluation.models import comparison_journal, models_to_compare
     from loops.run.config_file import load_config
-    from loops.run.edits import Outputs
+    from loops.run.edits import OutputWriter
     from toolchat.models.response_cache import check_price, resumed_meter
     from toolchat.models.spending import BudgetReached, metered
     from toolhone.api.inputs import run_in
@@ -147,8 +147,12 @@ def compare(
     def save() -> "Comparison":
         comparison = compare_runs(named, sittings, dialogues)
         if folder:
-            Outputs(folder).write_rows(folder / "transcripts.jsonl", transcript_rows(sittings, dialogues))
-            Outputs(folder).write_lines(folder / "comparison.json", [comparison.model_dump_json(indent=1)])
+            OutputWriter(folder).write_rows(
+                folder / "transcripts.jsonl", transcript_rows(sittings, dialogues)
+            )
+            OutputWriter(folder).write_lines(
+                folder / "comparison.json", [comparison.model_dump_json(indent=1)]
+            )
         return comparison
 
     try:
@@ -166,8 +170,8 @@ def _course(
 ) -> tuple["Config", str | Path, Path]:
     """The settings, the file to learn from, and the work folder. A run brings its own validation set."""
     from loops.run.folder import RunFolder
+    from loops.settings.student import StudentSettings, TrainSettings
     from loops.student.serving import MANIFEST
-    from loops.student.settings import StudentSettings, TrainSettings
     from toolhone.api.inputs import files_named_in, settings_in, training_source
     from toolhone.api.outputs import check_model_folder
 

@@ -10,7 +10,7 @@ from loops.executors.slurm.site import SiteProfile
 from loops.executors.slurm.steps import JobStep, ServerJob, work_left
 from loops.run.config import Config
 from loops.run.files import write_lines
-from loops.run.folder import RunFolder, read_stamped
+from loops.run.folder import RunFolder, read_versioned
 from toolchat.records import Record
 
 
@@ -23,7 +23,7 @@ class JobRecord(Record):
 
 
 def read_record(folder: RunFolder) -> JobRecord:
-    return read_stamped(JobRecord, folder.slurm_record) if folder.slurm_record.exists() else JobRecord()
+    return read_versioned(JobRecord, folder.slurm_record) if folder.slurm_record.exists() else JobRecord()
 
 
 def extend_chain(
@@ -32,7 +32,7 @@ def extend_chain(
     """The id of each new job, by its step. They are held until all are in, so a refusal leaves none."""
     config, folder = steps[0].round.config, steps[0].round.folder
     # The queue is read first. A job that ends meanwhile has left its marker.
-    chain = _Chain(config, folder, site)
+    chain = _JobChain(config, folder, site)
     chain.save_record()  # From here on, the folder may have jobs.
     try:
         for step, shards in work_left(steps):
@@ -48,7 +48,7 @@ def extend_chain(
     return chain.new
 
 
-class _Chain:
+class _JobChain:
     def __init__(self, config: Config, folder: RunFolder, site: SiteProfile) -> None:
         self.config, self.folder, self.site, self.record = config, folder, site, read_record(folder)
         self.new: dict[str, str] = {}

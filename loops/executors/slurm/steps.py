@@ -8,9 +8,9 @@ from loops.executors.serving import is_served
 from loops.executors.shard import unfinished
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
-from loops.run.summary import summarise
 from loops.stages import EXPORT, evaluate, stages_of, teach, train
 from loops.stages.stage import Round, Stage
+from loops.summary import summarise
 
 _LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)
 

@@ -11,7 +11,6 @@ from loops.executors.slurm.scripts import check_loggable, write_scripts
 from loops.executors.slurm.site import SiteProfile
 from loops.executors.slurm.steps import servers_of, steps_of
 from loops.lifecycle import open_run
-from loops.live_tools import check_live_tools
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk
 from loops.run.folder import RunFolder
@@ -68,7 +67,7 @@ def _prepare(config: Config, folder: RunFolder, site: SiteProfile) -> Catalogue 
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
     preflight.check_models(config, served)
     check_known(config.execution.live, "execution.live")
-    check_live_tools(config, folder)
+    preflight.check_live_tools(config, folder)
     check_known([role.extra_body for role in served], "extra_body")
     snapshots.fetch_models(config, served)
     if site.serve and served:

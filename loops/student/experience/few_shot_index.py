@@ -11,8 +11,8 @@ import faiss
 import numpy as np
 from pydantic import ValidationError
 
+from loops.settings.experience import ExperienceSettings
 from loops.student.experience.routing import Route
-from loops.student.experience.settings import ExperienceSettings
 from retrieval.search.embedding import Embedder
 from retrieval.search.index import store_vectors, write_vectors
 from reward.features.context import Context

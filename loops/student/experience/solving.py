@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from loops.settings.experience import SolveSettings
 from loops.student.experience.few_shot_index import FewShotIndex, Prompt
-from loops.student.experience.settings import SolveSettings
 from reward.features.context import Context
 from reward.grading.checks import fits_schemas
 from reward.grading.prose import content_words, reply_type, speech_acts

@@ -4,8 +4,8 @@ from data_cards.robustness import robustness_tables
 from loops.evaluation.robustness import rate_of, robustness_of
 from loops.evolution.diversity import DiversityTracker, narrowing_warning
 from loops.evolution.ledger import perturbations_affecting
-from loops.evolution.settings import StopSettings
 from loops.evolution.stopping import best_round, has_plateaued
+from loops.settings.evolution import StopSettings
 from synth.drafts import with_provenance
 from toolchat.records import Perturbation
 

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from loops.corrections import Corrections
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
-from loops.evolution.settings import LabelCheckSettings
 from loops.review.candidates import from_label_check
+from loops.review.corrections import Corrections
 from loops.review.routing import ReviewSelector
+from loops.settings.evolution import LabelCheckSettings
 from reward.grading.settings import JudgeSettings
 from reward.model.scorer import RewardModel
 from toolchat.records import Call, Message

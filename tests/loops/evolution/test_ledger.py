@@ -7,7 +7,7 @@ from data_cards.ledger import ledger_lines
 from loops.evolution.composition import compose_next_round
 from loops.evolution.ledger import perturbations_affecting, sampling_weights_of, update_ledger
 from loops.evolution.probing import mark_borderline
-from loops.evolution.settings import EvolveSettings
+from loops.settings.evolution import EvolveSettings
 from toolchat.records import ACTIONS, Call, Message
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from loops.corrections import Corrections
 from loops.evolution.label_check import LabelCheckResult
 from loops.evolution.label_decisions import rule
 from loops.review.agreement import krippendorff_alpha, report_of
 from loops.review.annotation_tasks import annotation_task_of
+from loops.review.corrections import Corrections
 from loops.review.verdicts import review_of
 from reward.pairs.candidates import make_pair
 from toolchat.formats.openai import pair_row

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from loops.run import files
-from loops.run.edits import RECORDS, Outputs
+from loops.run.edits import RECORDS, OutputWriter
 from loops.run.folder import RunFolder
 from toolchat.errors import InputError
 
@@ -13,7 +13,7 @@ def kept(root):
 
 
 def test_only_an_edited_file_is_kept_aside_and_no_edit_replaces_another(tmp_path, capsys):
-    outputs, path = Outputs(tmp_path), tmp_path / "data/rows.jsonl"
+    outputs, path = OutputWriter(tmp_path), tmp_path / "data/rows.jsonl"
     for version in ("one", "two"):
         outputs.write_lines(path, [version])
     assert kept(tmp_path) == {}
@@ -28,7 +28,7 @@ def test_only_an_edited_file_is_kept_aside_and_no_edit_replaces_another(tmp_path
 @pytest.mark.parametrize("root", [".", "model.training"])
 def test_a_folder_loses_neither_an_edited_file_nor_an_added_one(tmp_path, save, root):
     def write(text):
-        with Outputs(tmp_path / root).writing_folder(tmp_path / "model") as folder:
+        with OutputWriter(tmp_path / root).writing_folder(tmp_path / "model") as folder:
             for name in ("weights", "card"):
                 (folder / name).write_text(text)
 
@@ -40,7 +40,7 @@ def test_a_folder_loses_neither_an_edited_file_nor_an_added_one(tmp_path, save, 
 
 
 def test_with_no_record_a_file_is_kept_unless_it_is_written_the_same(tmp_path):
-    outputs = Outputs(tmp_path)
+    outputs = OutputWriter(tmp_path)
     for name in ("same", "other"):
         outputs.write_lines(tmp_path / name, ["old"])
     shutil.rmtree(tmp_path / RECORDS)
@@ -56,7 +56,7 @@ def test_an_interrupted_write_is_not_taken_for_an_edit(tmp_path, monkeypatch, is
             new.replace(target)
         raise KeyboardInterrupt
 
-    outputs, path = Outputs(tmp_path), tmp_path / "rows"
+    outputs, path = OutputWriter(tmp_path), tmp_path / "rows"
     outputs.write_lines(path, ["one"])
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(files, "replace", interrupt)

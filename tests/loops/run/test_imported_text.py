@@ -5,11 +5,11 @@ import pytest
 
 from loops.evaluation.eval_file import read_eval_file
 from loops.executors.shard import run_shard
-from loops.live_tools import check_live_tools
 from loops.logs.records import LabelSummary
+from loops.preflight import check_live_tools, check_logs_are_scrubbed
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
-from loops.run.imported_text import check_logs_are_scrubbed, imports_of
+from loops.run.imported_text import imports_of
 from loops.stages import index, seed
 from loops.stages.stage import Round
 from synth.verification.overlap import EvaluationSets

@@ -18,7 +18,7 @@ from loops.executors.slurm.scripts import write_scripts
 from loops.executors.slurm.site import load_site
 from loops.executors.slurm.steps import steps_of
 from loops.lifecycle import open_run
-from loops.published_config import published
+from loops.reporting import published
 from loops.run.config import Config
 from loops.run.config_file import load_config
 from loops.run.fingerprint import data_settings

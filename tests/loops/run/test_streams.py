@@ -7,9 +7,9 @@ from loops.run import streams
 from loops.run.config_file import load_config
 from loops.run.files import write_lines
 from loops.run.folder import RunFolder
-from loops.run.summary import summarise
 from loops.stages import grade, pair, plan, sample, verify, write
 from loops.stages.stage import Round
+from loops.summary import summarise
 
 
 @given(st.lists(st.integers(0, 3), max_size=12))

@@ -5,10 +5,10 @@ from itertools import cycle
 
 import pytest
 
+from loops.settings.experience import ExperienceSettings, SolveSettings
 from loops.student.experience.exploration import Explorer, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import Route, cheaper_equivalents, learn_route
-from loops.student.experience.settings import ExperienceSettings, SolveSettings
 from loops.student.experience.solving import Solver
 from reward.features.context import Context
 from reward.grading.rules import DEFAULTS

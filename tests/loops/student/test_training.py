@@ -10,12 +10,13 @@ import pytest
 from safetensors.torch import load_file
 from transformers import AutoTokenizer
 
+from loops import teaching
 from loops.evaluation.metrics import compute_metrics
 from loops.evolution.probing import GradedAttempt
-from loops.student import rewards, standalone, trainer, training
+from loops.settings.student import StudentSettings, TrainSettings
+from loops.student import rewards, trainer, training
 from loops.student.promotion import ValidationMetrics
 from loops.student.rendering import IGNORED, Renderer
-from loops.student.settings import StudentSettings, TrainSettings
 from loops.student.training_data import TrainingData, prepare_rows
 from reward.grading.rules import DEFAULTS, grade
 from toolchat.errors import WorkError
@@ -180,9 +181,9 @@ class TestTraining:
         self, command, agent, tiny, tmp_path, monkeypatch
     ):
         file, standings = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
-        monkeypatch.setattr(standalone, "sit", lambda *_: [])
+        monkeypatch.setattr(teaching, "sit", lambda *_: [])
         monkeypatch.setattr(
-            standalone,
+            teaching,
             "standing_of",
             lambda _: ValidationMetrics(accuracy=next(standings), calls=1, breaches=0),
         )

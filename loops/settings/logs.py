@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from loops.evolution.settings import LabelCheckSettings
+from loops.settings.evolution import LabelCheckSettings
 
 
 class LabelSettings(LabelCheckSettings):

@@ -8,7 +8,7 @@ from pathlib import Path
 from loops.evaluation.metrics import evaluate_model, validation_metrics
 from loops.evaluation.models import as_trained
 from loops.run.config import Config
-from loops.run.edits import Outputs
+from loops.run.edits import OutputWriter
 from loops.student import rewards, training
 from loops.student.promotion import ValidationMetrics
 from loops.student.serving import MANIFEST
@@ -52,7 +52,7 @@ def train_and_promote(
         if not new.is_no_worse_than(old):
             raise WorkError(f"{report} So it was not promoted, and lies in {candidate}.")
         console.print(report)
-    with Outputs(work).writing_folder(out) as folder:
+    with OutputWriter(work).writing_folder(out) as folder:
         for file in candidate.iterdir():
             shutil.move(file, folder)
     candidate.rmdir()
