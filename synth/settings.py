@@ -1,6 +1,6 @@
 """The sections of the config that shape synthesis."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
@@ -98,6 +98,8 @@ class WriterSettings(ModelSettings):
     """Each finishes the instruction "Be …". An empty one asks for none."""
     languages: dict[str, Annotated[float, Field(gt=0)]] = Field({"English": 1}, min_length=1)
     """The weight of each."""
+
+    ALWAYS_HASHED: ClassVar[str] = "share answers values tones languages"
 
 
 class ExecutionSettings(Settings):

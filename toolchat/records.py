@@ -1,7 +1,7 @@
 """The records that pass between stages. They are spelled the same in code, files and docs."""
 
 import json
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -22,6 +22,8 @@ ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 
 class Record(BaseModel):
+    """Immutable data. A new field needs a default, and stays out of `ALWAYS_HASHED`: see identity.py."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
@@ -41,6 +43,8 @@ class Rule(Record):
     """The tool that hands a request on to a person, where this rule bars it."""
     arguments: Json = {}
     """For `to`."""
+
+    ALWAYS_HASHED: ClassVar[str] = "argument min max allowed first to arguments"
 
     @property
     def name(self) -> str:
@@ -90,6 +94,11 @@ class Tool(Record):
     injected: tuple[str, ...] = ()
     """Arguments that the runtime adds, and no model sees."""
     rules: tuple[Rule, ...] = ()
+
+    ALWAYS_HASHED: ClassVar[str] = (
+        "description strict risk cost equivalents parent output examples route original_name disguises "
+        "wire injected rules"
+    )
 
     @property
     def needs_consent(self) -> bool:
@@ -174,6 +183,8 @@ class Message(Record):
     """0 keeps an assistant message as context, but out of training."""
     parts: tuple[Json, ...] = ()
     """The content as OpenAI's parts, if any of them is not text. `content` then holds the text among them."""
+
+    ALWAYS_HASHED: ClassVar[str] = "content calls malformed reasoning call_ids answers name weight parts"
 
     @property
     def attempts_call(self) -> bool:

@@ -44,6 +44,11 @@ class TrainSettings(Settings):
     checkpoint_steps: int = Field(200, gt=0)
     """Steps between checkpoints."""
 
+    ALWAYS_HASHED: ClassVar[str] = (
+        "method reward generations lora_rank learning_rate epochs token_budget max_length batch_size "
+        "ranks zero_stage accumulation gradient_checkpointing checkpoint_steps"
+    )
+
     @property
     def rate(self) -> float:
         return self.learning_rate or _RATES[self.method] * (1 if self.lora_rank else _FULL_RATE_FACTOR)
@@ -74,6 +79,8 @@ class RespondentSettings(ModelSettings):
     samples: int = Field(1, gt=0)
     """Its replies to each of them. The first is always greedy."""
 
+    ALWAYS_HASHED: ClassVar[str] = "share samples"
+
     def share_of(self, split: Split) -> float:
         return self.share
 
@@ -83,6 +90,8 @@ class StudentSettings(RespondentSettings):
     """`{}` has it trained in each round."""
     exam_share: Share | None = None
     """The share of held-out cases that it answers. By default all if it is trained, and otherwise `share`."""
+
+    ALWAYS_HASHED: ClassVar[str] = "train exam_share"
 
     def share_of(self, split: Split) -> float:
         if split == "train":

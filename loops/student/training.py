@@ -14,7 +14,7 @@ from loops.student.trainer import StudentTrainer
 from loops.student.training_data import TrainingData, TrainingExample, prepare_rows
 from reward.model import ranks
 from toolchat.errors import WorkError
-from toolchat.identity import content_id, seeded
+from toolchat.identity import content_id, hashed_fields, seeded
 from toolchat.records import Record, Reject
 
 
@@ -48,7 +48,7 @@ def train_student(
         raise WorkError(f"The student has too few rows to learn from: {len(rows)}{dropped}. {remedy}")
 
     checkpoints = out.with_name("checkpoints")
-    work = checkpoints / content_id(student.model_dump(exclude=student.TRANSPORT), seed, rows)
+    work = checkpoints / content_id(hashed_fields(student, student.TRANSPORT), seed, rows)
     cases = material.cases if settings.method == "grpo" else []
     course = StudentTrainer(student, rows, cases, rewarder, seed, work / f"{count}-ranks", out)
     course.check_resumable()

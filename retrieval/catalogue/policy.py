@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import PrivateAttr
 
@@ -35,6 +35,8 @@ class RuleSettings(Settings):
     to: str | None = None
     arguments: Json | None = None
 
+    ALWAYS_HASHED: ClassVar[str] = "argument min max allowed first to arguments"
+
     @property
     def rule(self) -> Rule:
         fields = self.model_dump(exclude_none=True)
@@ -50,6 +52,8 @@ class Policy(Settings):
     state_rules: bool = True
     """Whether a sentence for each rule follows the system prompt."""
     _path: Path | None = PrivateAttr(None)
+
+    ALWAYS_HASHED: ClassVar[str] = "system_prompt rules state_rules"
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -1,5 +1,7 @@
 """The `critic` section of the config."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from toolchat.models.chat import ModelSettings
@@ -20,3 +22,5 @@ class CriticSettings(ModelSettings):
     """The peak rate."""
     lora_rank: int | None = Field(16, gt=0)
     """`null` trains every weight."""
+
+    ALWAYS_HASHED: ClassVar[str] = "steps tasks_per_step generations learning_rate lora_rank"

@@ -26,6 +26,8 @@ class DistilabelSettings(Settings):
     init: Json = {}
     generate: Json = {}
 
+    ALWAYS_HASHED: ClassVar[str] = "init generate"
+
     @field_validator("init")
     @classmethod
     def _holds_no_key(cls, init: Json) -> Json:
@@ -75,6 +77,8 @@ class ModelSettings(Settings):
     }
     """These change how a reply is fetched, not what it says, so a run may resume with new values."""
 
+    ALWAYS_HASHED: ClassVar[str] = "model distilabel temperature max_tokens max_prompt_tokens bf16 extra_body"
+
     @property
     def source(self) -> str:
         """Where the weights are, in process."""
@@ -113,6 +117,8 @@ class Request(Record):
     json_schema: Json | None = None
     """Of the reply. A backend that can constrains its decoding to it, and the others ignore it."""
     wants_log_prob: bool = False
+
+    ALWAYS_HASHED: ClassVar[str] = "tools seed json_schema wants_log_prob"
 
 
 class Completion(Record):

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from toolchat.errors import InputError
-from toolchat.identity import content_id
+from toolchat.identity import content_id, hashed_fields
 from toolchat.models.chat import ChatModel, ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.outages import ask_until_settled, check_any_answered
 from toolchat.models.spending import Budget, Meter, Usage, current_meter, total_by_model
@@ -38,7 +38,7 @@ def complete_all(
         return []
     meter = current_meter()
     journal = journal or (meter.journal if meter else None)
-    model_key = content_id(settings.model_dump(exclude=settings.TRANSPORT))
+    model_key = content_id(hashed_fields(settings, settings.TRANSPORT))
     keys = [content_id(model_key, request) for request in requests]
     wanted = set(keys)
     outcomes = {entry.key: entry.completion for entry in _entries(journal) if entry.key in wanted}
