@@ -18,7 +18,7 @@ from random import Random
 from statistics import median
 
 from toolchat.models.chat import Completion, ModelSettings, Request
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Message
 
 IN_FLIGHT, USUAL_SECONDS, SLOW_SECONDS, SLOW_SHARE = 50, 0.05, 1.0, 0.02

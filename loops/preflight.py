@@ -21,7 +21,7 @@ from toolchat.formats.dialogues.reading import DialogueRow
 from toolchat.formats.dialogues.sources import evaluation_entries, read_dialogues
 from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
-from toolchat.models.response_cache import check_price
+from toolchat.models.client import check_price
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import console, show_notes
 from toolchat.records import Note, Tool

@@ -1,5 +1,6 @@
 """Our chat client as a distilabel `LLM`. Unlike `OpenAILLM`, it takes tools and seeds, and keeps calls."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from reward.grading.rows import read_prompt, read_tools
 from toolchat.excepthook import keeping_excepthook
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import ModelClient
 from toolchat.models.spending import Usage
 from toolchat.records import Json
 
@@ -25,6 +26,15 @@ class ToolhoneLLM(LLM):
     def model_name(self) -> str:
         return self.settings.model
 
+    @cached_property
+    def _client(self) -> ModelClient:
+        return ModelClient()
+
+    def unload(self) -> None:
+        self._client.close()
+        del self._client  # distilabel pickles its LLMs, and a client holds locks.
+        super().unload()
+
     def generate(
         self, inputs: list[Any], num_generations: int = 1, tools: list[Json] | None = None, seed: int = 0
     ) -> list[Json]:
@@ -34,15 +44,17 @@ class ToolhoneLLM(LLM):
             for chat in inputs
             for number in range(num_generations)
         ]
-        outcomes = complete_all(self.settings, requests, Path(self.journal) if self.journal else None)
-        starts = range(0, len(outcomes), num_generations)
-        return [_output(outcomes[start : start + num_generations]) for start in starts]
+        cache = Path(self.journal) if self.journal else None
+        results = self._client.complete(self.settings, requests, cache)
+        starts = range(0, len(results), num_generations)
+        return [_output(results[start : start + num_generations]) for start in starts]
 
 
-def _output(outcomes: list[ChatResult]) -> Json:
-    usages = [each.usage if isinstance(each, Completion) else Usage() for each in outcomes]
+def _output(results: list[ChatResult]) -> Json:
+    """Return one input's results in the shape that distilabel expects."""
+    usages = [result.usage if isinstance(result, Completion) else Usage() for result in results]
     return {
-        "generations": [reply and render_reply(reply) for reply in map(whole_reply, outcomes)],
+        "generations": [reply and render_reply(reply) for reply in map(whole_reply, results)],
         "statistics": {
             "input_tokens": [usage.input_tokens for usage in usages],
             "output_tokens": [usage.output_tokens for usage in usages],

@@ -14,8 +14,6 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-_CONTAINERS = (dict, list, tuple)
-
 
 def content_id(*parts: object) -> str:
     """Return 16 hex digits that depend only on the values of `parts`."""
@@ -40,7 +38,7 @@ def seed_from(*parts: object) -> int:
 
 def _without_defaults(value: Any, dumped: Any) -> Any:
     """Return `dumped`, which is `value` serialised, without the unhashed defaults of the records in it."""
-    if not (dumped and isinstance(dumped, _CONTAINERS)):
+    if not dumped or type(value) is str:
         return dumped
     if isinstance(value, BaseModel):
         defaults, fields = _unhashed_defaults(type(value)), vars(value)

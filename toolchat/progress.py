@@ -1,5 +1,6 @@
 """Progress and notes on standard error, so that standard output holds results alone."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
@@ -20,8 +21,8 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """Show a bar while `items` is consumed. A log file gets no bars."""
-    if not console.is_terminal:
+    """Show a bar while `items` is consumed. A log file gets none, nor does a worker thread."""
+    if not console.is_terminal or threading.current_thread() is not threading.main_thread():
         yield from items
         return
     bar = progress.Progress(

@@ -16,7 +16,7 @@ from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
 from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Call, Case, Dialogue, Grade, Message, Record, Tool, Turn
 
 SPARE_TURNS = 2

@@ -12,7 +12,7 @@ from toolchat.errors import InputError, WorkError
 from toolchat.formats.documents import read_text
 from toolchat.models.chat import ModelSettings
 from toolchat.models.outages import Outage
-from toolchat.models.server import ServerModel
+from toolchat.models.server import check_servers
 from toolchat.models.spending import Price
 from toolchat.progress import console
 
@@ -72,7 +72,7 @@ class AwaitedServer:
         url = read_text(self.address_file).strip()
         _bypass_proxies(url)
         role = next(each for each in config.roles.values() if is_served(each, config))
-        ServerModel(role.model_copy(update={"base_url": url, "retries": 0})).check("serve")
+        check_servers(role.model_copy(update={"base_url": url, "retries": 0}), "serve")
         return with_address(config, url)
 
 

@@ -14,8 +14,9 @@ from loops.run.files import digest, file_digests, write_lines, writing_file
 from loops.run.folder import Marker
 from loops.stages.stage import Output, Round, Shard, Stage
 from loops.summary import count_rows
+from toolchat.models.client import ModelClient
 from toolchat.models.response_cache import usage_in
-from toolchat.models.spending import Budget, Meter, Usage, metered
+from toolchat.models.spending import Budget, Meter, Usage
 from toolchat.progress import console
 from toolchat.records import Json, Record, Reject
 
@@ -43,7 +44,7 @@ def run_shard(stage: Stage, shard: Shard) -> None:
             round.folder.outputs.keep_aside(edited, why)
         round.folder.export_stamp(round.number).unlink(missing_ok=True)
         folder.file(shard.number, "done").unlink(missing_ok=True)
-        with metered(_meter(stage, round)):
+        with ModelClient(_meter(stage, round)):
             marker = _written(stage.work(shard), stage, shard)
         write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])
     _release_memory()

@@ -22,8 +22,9 @@ from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
 from toolchat.formats.openai import dialogue_row, logged_pair_row, message_rows, tool_row, without_reasoning
 from toolchat.identity import content_id
-from toolchat.models.response_cache import resumed_meter, usage_in
-from toolchat.models.spending import PaidFor, metered, until_budget
+from toolchat.models.client import ModelClient
+from toolchat.models.response_cache import usage_in
+from toolchat.models.spending import PaidFor, until_budget
 from toolchat.progress import track
 from toolchat.records import Json, Reject, Tool
 
@@ -40,7 +41,7 @@ def label_logs(
         reader, desk = LogReader(config, catalogue), ReviewStore(folder.as_run, config.review)
         rejects: list[Reject] = []
         labelled = PaidFor(_labelled(reader.read(sources), labeller, rejects))
-        with metered(resumed_meter(config.budget, folder.journal)):
+        with ModelClient.resuming(config.budget, folder.journal):
             # Labels that were complete are not given up for a part.
             _write_logs(
                 labelled.results if folder.summary.exists() else labelled, reader, desk, folder, rejects

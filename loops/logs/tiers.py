@@ -17,7 +17,7 @@ from reward.judging import judge as judging
 from reward.judging.votes import ReplyCluster
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import Request, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Case, Grade, Message, Verdict
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from loops.settings.student import RespondentSettings
 from loops.student.experience.few_shot_index import FewShotIndex
 from toolchat.identity import content_id, seed_from, seeded
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Case, Reject, Reply
 
 REFUSED = "student_failed"

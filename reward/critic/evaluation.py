@@ -8,7 +8,7 @@ from reward.model.accuracy import Breakdown, break_down
 from reward.preferences import Preference
 from toolchat.errors import WorkError
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Record
 
 _FAILED = "failed"

@@ -101,6 +101,9 @@ def _entailment_model(name: str) -> Any:
         return None
     from sentence_transformers import CrossEncoder
 
+    from toolchat.models.client import unload_chat_model
+
+    unload_chat_model()
     return CrossEncoder(name)
 
 

@@ -32,7 +32,7 @@ def judge_consent(
     calls: Sequence[tuple[Tool, Sequence[Message], Call]], judge: JudgeSettings, journal: Path | None
 ) -> list[Consent]:
     """Return the judge's decision on each call. Any reply but a plain yes or no leaves it unclear."""
-    from toolchat.models.response_cache import complete_all
+    from toolchat.models.client import complete_all
 
     return list(map(_decision, complete_all(judge, [_request(*asked) for asked in calls], journal)))
 

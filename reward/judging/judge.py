@@ -42,7 +42,7 @@ def compare(
     contests: Sequence[tuple[Case, Message, Message]], judge: JudgeSettings, journal: Path | None = None
 ) -> list[Verdict | Ungraded]:
     """A verdict counts only if it holds in both orders. The judge is not told which reply is a reference."""
-    from toolchat.models.response_cache import complete_all
+    from toolchat.models.client import complete_all
 
     requests = [_request(case, *order) for case, *replies in contests for order in (replies, replies[::-1])]
     outcomes = complete_all(judge, requests, journal)

@@ -12,6 +12,7 @@ from transformers import AutoModelForSequenceClassification, DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 from reward.model.encoding import Encoded
+from toolchat.models.client import unload_chat_model
 
 MAX_SHARED_REPLY_TOKENS = 2048
 """Attention is quadratic, so beyond this a context is read again."""
@@ -19,6 +20,7 @@ MAX_SHARED_REPLY_TOKENS = 2048
 
 def load_backbone(source: str | Path) -> Any:
     """A head that it lacks starts from torch's seed."""
+    unload_chat_model()
     return AutoModelForSequenceClassification.from_pretrained(
         source, num_labels=1, ignore_mismatched_sizes=True, dtype=torch.float32
     )

@@ -30,7 +30,7 @@ from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
 from toolchat.schemas import leaves
 from toolchat.text.words import join_and

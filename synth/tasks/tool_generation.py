@@ -14,7 +14,7 @@ from toolchat.formats.openai import is_accepted_name
 from toolchat.formats.tools import read_tool
 from toolchat.identity import seeded
 from toolchat.models.chat import Completion, ModelSettings, Request, json_in
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Json, Message, Reject, Tool
 from toolchat.validation import validator_of
 

@@ -22,7 +22,7 @@ from synth.verification.overlap import EvaluationSets, Wordings, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Case, Dialogue, Grade, Message, Reject, Verdict
 
 if TYPE_CHECKING:

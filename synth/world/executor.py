@@ -17,7 +17,7 @@ from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from
 from toolchat.models.chat import Request, json_in
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import is_valid

@@ -10,7 +10,7 @@ from synth.seeds.examples import Example, SeedExamples
 from synth.settings import WriterSettings
 from toolchat.identity import seeded
 from toolchat.models.chat import ChatResult, Request, RequestFailure
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Reject
 
 _INSTRUCTIONS = {

@@ -9,7 +9,7 @@ from synth.values.drawing import listed_options
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from
 from toolchat.models.chat import ModelSettings, Request, json_in
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Json
 from toolchat.schemas import is_valid
 from toolchat.text.words import gist

@@ -1,2 +1,2 @@
 """Chat models behind one interface, in this process or on an OpenAI-compatible server,
-and the journal that keeps their finished requests."""
+and the client that asks them and caches their responses."""

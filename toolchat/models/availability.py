@@ -9,7 +9,7 @@ from huggingface_hub.errors import GatedRepoError
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.models.chat import ModelSettings
-from toolchat.models.server import ServerModel
+from toolchat.models.server import check_servers
 from toolchat.progress import console
 from toolchat.secrets.placeholders import check_known
 
@@ -85,7 +85,7 @@ def check_chat_model(settings: ModelSettings, place: str) -> None:
         build_llm(settings.distilabel, place)
         return
     if settings.base_url:
-        ServerModel(settings).check(place)
+        check_servers(settings, place)
         return
     check_model(settings.model, place)
 

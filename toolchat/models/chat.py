@@ -160,7 +160,12 @@ def json_in(outcome: ChatResult) -> Any:
 
 
 class ChatModel(Protocol):
+    settings: ModelSettings
+
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
         """Yield each request's position and outcome once it is known. Start only what `may_start`."""
+
+    def close(self) -> None:
+        """Free the weights or connections."""

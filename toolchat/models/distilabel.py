@@ -51,18 +51,18 @@ class DistilabelModel:
         assert settings.distilabel
         self.settings, self.options = settings, settings.distilabel.generate
         self.llm = build_llm(settings.distilabel)
+        self.llm.load()
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
-        self.llm.load()
-        try:
-            waiting = range(len(requests))
-            while batch := list(takewhile(may_start, waiting[: self.settings.batch_size])):
-                waiting = waiting[len(batch) :]
-                yield from zip(batch, self._generate([requests[at] for at in batch]), strict=True)
-        finally:
-            self.llm.unload()
+        waiting = range(len(requests))
+        while batch := list(takewhile(may_start, waiting[: self.settings.batch_size])):
+            waiting = waiting[len(batch) :]
+            yield from zip(batch, self._generate([requests[at] for at in batch]), strict=True)
+
+    def close(self) -> None:
+        self.llm.unload()
 
     def _generate(self, requests: Sequence[Request]) -> list[ChatResult]:
         chats = [with_tools_as_text(request.messages, request.tools) for request in requests]

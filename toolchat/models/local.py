@@ -86,6 +86,9 @@ class LocalModel:
             for at, (tokens, log_probs) in zip(batch, replies, strict=True):
                 yield at, self._decode(tokens, log_probs, len(prompts[at]), requests[at])
 
+    def close(self) -> None:
+        del self.model
+
     def _encode(self, request: Request) -> list[int] | RequestFailure:
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
             try:

@@ -31,7 +31,7 @@ class Outage(WorkError):
 
 
 def ask_until_settled(
-    model: ChatModel, settings: ModelSettings, requests: Sequence[Request], meter: Meter
+    model: ChatModel, requests: Sequence[Request], meter: Meter
 ) -> Iterator[tuple[int | None, ChatResult]]:
     """Yield each request's position with its reply or its refusal, and None with each control's reply.
 
@@ -40,7 +40,7 @@ def ask_until_settled(
     pending, failed_passes = dict(enumerate(requests)), Counter[int]()
     while pending and not meter.exceeded:
         positions, batch = list(pending), list(pending.values())
-        gate, failures = _Gate(settings, batch, meter), dict[int, RequestFailure]()
+        gate, failures = _Gate(model.settings, batch, meter), dict[int, RequestFailure]()
         for at, outcome in model.complete(batch, gate.admit):
             gate.release(at, outcome)
             if failure := _unexplained(outcome):
@@ -50,12 +50,12 @@ def ask_until_settled(
                 yield positions[at], outcome
         if not failures or meter.exceeded:
             return
-        yield None, _ask_control(model, settings, with_tools=any(requests[at].tools for at in failures))
+        yield None, _ask_control(model, with_tools=any(requests[at].tools for at in failures))
         failed_passes.update(failures.keys())
         for at, failure in failures.items():
             if failed_passes[at] == PASSES:
                 if failure.blame == "server":
-                    raise Outage(settings, failure)
+                    raise Outage(model.settings, failure)
                 del pending[at]
                 yield at, failure
 
@@ -67,7 +67,7 @@ def check_any_answered(settings: ModelSettings, outcomes: Sequence[ChatResult]) 
         raise Outage(settings, failures[0])
 
 
-def _ask_control(model: ChatModel, settings: ModelSettings, *, with_tools: bool) -> Completion:
+def _ask_control(model: ChatModel, *, with_tools: bool) -> Completion:
     """Return the reply to a request that no working model refuses, or raise `Outage`."""
     control = Request(messages=GREETING, tools=(PING,) if with_tools else ())
     for _ in range(PASSES):
@@ -75,9 +75,9 @@ def _ask_control(model: ChatModel, settings: ModelSettings, *, with_tools: bool)
         if isinstance(outcome, Completion):
             return outcome
         failure = outcome
-        if failure.blame == "server" and settings.retries >= PASSES:  # Its retries were tries enough.
+        if failure.blame == "server" and model.settings.retries >= PASSES:  # Its retries were tries enough.
             break
-    raise Outage(settings, failure)
+    raise Outage(model.settings, failure)
 
 
 def _unexplained(outcome: ChatResult) -> RequestFailure | None:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.openai import as_prompt, message_rows, tool_row
@@ -55,45 +56,37 @@ _CONCESSIONS: dict[str, Callable[[Json], Json]] = {
 
 class ServerModel:
     def __init__(self, settings: ModelSettings) -> None:
-        self.settings = settings
+        self.settings, self._transport = settings, Transport(settings)
         self._refusals: set[str] = set()
         """Those of `_CONCESSIONS` that have been met."""
         self._passes_tools: bool | None = None
-
-    def check(self, place: str) -> None:
-        """Ask each server for one token, so that a wrong address, key or model name shows before any work."""
-        for url in self.settings.base_urls:
-            try:
-                with Transport(self.settings, [url]) as transport:
-                    outcome = self._post(transport, self._greeting())
-            except Unusable as error:
-                raise InputError(place, error.cause, error.remedy) from error
-            if isinstance(outcome, RequestFailure):
-                if outcome.blame == "server":
-                    raise Outage(self.settings.model_copy(update={"base_url": url}), outcome)
-                cause = f"{shown_url(url)} gave no reply from {self.settings.model}: {outcome.reason}"
-                raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
         try:
-            with Transport(self.settings, self.settings.base_urls) as transport:
-                if self._passes_tools is None and any(request.tools for request in requests):
-                    if isinstance(found := self._reads_tools(transport), RequestFailure):
-                        yield from ((at, found) for at in range(len(requests)))
-                        return
-                    self._passes_tools = found
-                yield from keep_in_flight(
-                    lambda at: self._complete_one(transport, requests[at]),
-                    len(requests),
-                    self.settings.concurrency,
-                    may_start,
-                )
+            if self._passes_tools is None and any(request.tools for request in requests):
+                if isinstance(found := self._reads_tools(), RequestFailure):
+                    yield from ((position, found) for position in range(len(requests)))
+                    return
+                self._passes_tools = found
+            yield from keep_in_flight(
+                lambda position: self._complete_one(requests[position]),
+                len(requests),
+                self.settings.concurrency,
+                may_start,
+            )
         except Unusable as error:
             raise WorkError(f"{error.cause}. {error.remedy}") from error
 
-    def _complete_one(self, transport: Transport, request: Request) -> ChatResult:
+    def ping(self) -> CompletionBody | RequestFailure:
+        """Ask for one token."""
+        return self._post(self._greeting())
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _complete_one(self, request: Request) -> ChatResult:
         if self._passes_tools and request.tools:
             offered = [tool_row(tool) for tool in request.tools]
             body = self._body(message_rows(as_prompt(request.messages)), tools=offered)
@@ -103,13 +96,13 @@ class ServerModel:
         shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.json_schema}}
         wishes: Json = {"response_format": shape} if request.json_schema else {}
         wishes |= {"logprobs": True} if request.wants_log_prob else {}
-        response = self._post(transport, wishes | body)
+        response = self._post(wishes | body)
         if (
             wishes
             and isinstance(response, RequestFailure)
             and response.reason.startswith(("HTTP 400", "HTTP 422"))
         ):
-            response = self._post(transport, body)  # Not every server grants them.
+            response = self._post(body)  # Not every server grants them.
         if isinstance(response, RequestFailure):
             return response
         choice, counted = response.choices[0], response.usage or Counted()
@@ -129,15 +122,15 @@ class ServerModel:
         is_cut_off = choice.finish_reason == "length" or is_at_limit
         return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
 
-    def _reads_tools(self, transport: Transport) -> bool | RequestFailure:
+    def _reads_tools(self) -> bool | RequestFailure:
         """Return whether the server passes `tools` on, or the outage that hides the answer.
 
         Some servers accept them and drop them. Then the prompt is no longer than without.
         """
-        without = self._post(transport, self._greeting())
+        without = self.ping()
         if isinstance(without, RequestFailure) and without.blame != "request":
             return without.model_copy(update={"blame": "server"})
-        offered = self._post(transport, self._greeting() | {"tools": [tool_row(PING)]})
+        offered = self._post(self._greeting() | {"tools": [tool_row(PING)]})
         if isinstance(offered, RequestFailure):
             return offered if offered.blame == "server" else False
         if isinstance(without, RequestFailure) or not (
@@ -146,20 +139,20 @@ class ServerModel:
             return True
         return offered.usage.prompt_tokens != without.usage.prompt_tokens
 
-    def _post(self, transport: Transport, body: Json) -> CompletionBody | RequestFailure:
+    def _post(self, body: Json) -> CompletionBody | RequestFailure:
         """Once a server has refused a field, this request and every later one do without it."""
         conceded = self._refusals.copy()
         sent = body
         for refusal in conceded:
             sent = _CONCESSIONS[refusal](sent)
-        response = transport.post(sent, CompletionBody.model_validate_json)
+        response = self._transport.post(sent, CompletionBody.model_validate_json)
         if not isinstance(response, RequestFailure):
             return response
         if _OUT_OF_TOKENS in response.reason:
             return CUT_OFF
         if new := {each for each in _CONCESSIONS if re.search(each, response.reason)} - conceded:
             self._refusals.update(new)
-            return self._post(transport, body)
+            return self._post(body)
         return response
 
     def _greeting(self) -> Json:
@@ -173,3 +166,18 @@ class ServerModel:
             "max_tokens": settings.max_tokens,
         }
         return sampling | {"messages": messages} | fields | settings.extra_body
+
+
+def check_servers(settings: ModelSettings, place: str) -> None:
+    """Ask each server for one token, so that a wrong address, key or model name shows before any work."""
+    for url in settings.base_urls:
+        try:
+            with closing(ServerModel(settings.model_copy(update={"base_url": url}))) as model:
+                result = model.ping()
+        except Unusable as error:
+            raise InputError(place, error.cause, error.remedy) from error
+        if isinstance(result, RequestFailure):
+            if result.blame == "server":
+                raise Outage(model.settings, result)
+            cause = f"{shown_url(url)} gave no reply from {settings.model}: {result.reason}"
+            raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")

@@ -1,10 +1,9 @@
 """Tokens and money: what requests have used, and the budget that they draw on."""
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -78,15 +77,15 @@ class Meter:
     """What the whole run has spent, where other processes draw on the budget too."""
     processes: int = 1
     """How many may draw on it at once."""
-    journal: Path | None = None
-    """For requests that name no journal of their own."""
     _recount_at: float = 0
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def charge(self, usage: Usage) -> None:
-        self.spent += usage
-        if self.recount and (started := time.monotonic()) >= self._recount_at:
-            self.spent = self.recount()
-            self._recount_at = started + (time.monotonic() - started) / _RECOUNTING_SHARE
+        with self._lock:
+            self.spent += usage
+            if self.recount and (started := time.monotonic()) >= self._recount_at:
+                self.spent = self.recount()
+                self._recount_at = started + (time.monotonic() - started) / _RECOUNTING_SHARE
 
     @property
     def is_limited(self) -> bool:
@@ -149,21 +148,3 @@ class PaidFor(Generic[T]):
     def check_complete(self, out: Path) -> None:
         if self._stop:
             raise BudgetReached(f"{out} covers only the first {self._count:,} rows. {self._stop}")
-
-
-# Requests are made inside distilabel steps, whose fields must be plain data. So the meter is ambient.
-_METER: ContextVar[Meter | None] = ContextVar("meter", default=None)
-
-
-@contextmanager
-def metered(meter: Meter) -> Iterator[None]:
-    token = _METER.set(meter)
-    try:
-        yield
-    finally:
-        _METER.reset(token)
-
-
-def current_meter() -> Meter | None:
-    """Return the meter of the command under way. In a user's own distilabel pipeline there is none."""
-    return _METER.get()

@@ -6,10 +6,10 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import Self, TypeVar
+from typing import TypeVar
 
 import httpx
 
@@ -50,24 +50,24 @@ class _Server:
     quiet_until: float = 0
     """Retry-After speaks for the server, so it holds back every request."""
     down_until: float = 0
+    idle: list[Connection] = field(default_factory=list)
 
 
 class Transport:
-    """Shared by threads. Each has connections of its own, since httpx searches one pool in full."""
+    """Shared by threads. It lends each request a connection, since httpx searches one pool in full."""
 
-    def __init__(self, settings: ModelSettings, urls: list[str]) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
+        urls = settings.base_urls
         self._settings, self._servers = settings, [_Server(url) for url in urls]
         self._key = os.environ.get(settings.api_key_env, "").strip()
         self._redact = Redactor([self._key, *maybe_secret([settings.extra_body, urls])])
         self._lock, self._closed = threading.Lock(), threading.Event()
-        self._connections: dict[tuple[int, str], Connection] = {}
+        self._slots = threading.Semaphore(settings.concurrency)
+        self._connections: list[Connection] = []
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._closed.set()
-        for connection in list(self._connections.values()):
+        for connection in list(self._connections):
             connection.close()
 
     def post(self, body: Json, read: Callable[[bytes], T]) -> T | RequestFailure:
@@ -78,7 +78,7 @@ class Transport:
         server: _Server | None = None
         while attempts <= self._settings.retries and (server := self._take_server(avoided=server)):
             try:
-                response = self._connection(server).post(f"{server.url}/chat/completions", body)
+                response = self._send(server, body)
                 if response.is_success:
                     return read(response.content)
                 failure = self._explain(response, server)
@@ -142,10 +142,18 @@ class Transport:
     def _key_remedy(self) -> str:
         return f"Put a valid key in the variable {self._settings.api_key_env}."
 
-    def _connection(self, server: _Server) -> Connection:
-        if (own := (threading.get_ident(), server.url)) not in self._connections:
-            self._connections[own] = Connection(self._key, self._settings.timeout, _certificates())
-        return self._connections[own]
+    def _send(self, server: _Server, body: Json) -> httpx.Response:
+        """Post once, on an idle connection if there is one. At most `concurrency` posts are in flight."""
+        with self._slots:
+            try:
+                connection = server.idle.pop()
+            except IndexError:
+                connection = Connection(self._key, self._settings.timeout, _certificates())
+                self._connections.append(connection)
+            try:
+                return connection.post(f"{server.url}/chat/completions", body)
+            finally:
+                server.idle.append(connection)
 
 
 def _blame(response: httpx.Response) -> Blame:

@@ -63,11 +63,12 @@ def evaluate_critic(
     """How often `critic.model` picks the chosen reply."""
     from reward.critic import evaluation
     from toolchat.models.availability import check_chat_model
-    from toolchat.models.spending import Meter, Usage, metered
+    from toolchat.models.client import ModelClient
+    from toolchat.models.spending import Meter, Usage
 
     settings, usable = settings_in(config, overrides), _usable(*pairs_in(pairs))
     check_chat_model(settings.critic, "critic")
-    with metered(Meter(settings.budget, Usage())):
+    with ModelClient(Meter(settings.budget, Usage())):
         return evaluation.evaluate_critic(usable, settings.critic)
 
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from toolchat.models.response_cache import resumed_meter
-from toolchat.models.spending import Budget, PaidFor, metered
+from toolchat.models.client import ModelClient
+from toolchat.models.spending import Budget, PaidFor
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ def within_budget(results: Iterable[T], budget: Budget, out: Path) -> Iterator[I
     is_pipe = out.exists() and not out.is_file()
     journal = None if is_pipe else out.with_name(f".{out.name}.journal")
     paid_for = PaidFor(results)
-    with metered(resumed_meter(budget, journal)):
+    with ModelClient.resuming(budget, journal):
         yield iter(paid_for)
     paid_for.check_complete(out)
     if journal:

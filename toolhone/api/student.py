@@ -31,8 +31,7 @@ def teach(
     from loops import preflight
     from loops.student.training_data import TrainingData
     from loops.teaching import as_pair, train_and_promote
-    from toolchat.models.response_cache import resumed_meter
-    from toolchat.models.spending import metered
+    from toolchat.models.client import ModelClient
     from toolchat.records import Pair, Reject
     from toolhone.api.inputs import (
         catalogue_in,
@@ -74,7 +73,7 @@ def teach(
     if validation:
         preflight.check_grading(settings)
 
-    with metered(resumed_meter(settings.budget, work / "exams.journal")):
+    with ModelClient.resuming(settings.budget, work / "exams.journal"):
         taught = train_and_promote(settings, material, validation, reward_model, Path(out).resolve(), work)
     if not taught:
         return None
@@ -123,8 +122,8 @@ def compare(
     from loops.evaluation.models import comparison_journal, models_to_compare
     from loops.run.config_file import load_config
     from loops.run.edits import OutputWriter
-    from toolchat.models.response_cache import check_price, resumed_meter
-    from toolchat.models.spending import BudgetReached, metered
+    from toolchat.models.client import ModelClient, check_price
+    from toolchat.models.spending import BudgetReached
     from toolhone.api.inputs import run_in
     from toolhone.api.outputs import check_output
 
@@ -156,7 +155,7 @@ def compare(
         return comparison
 
     try:
-        with metered(resumed_meter(config.budget, folder and comparison_journal(folder, run))):
+        with ModelClient.resuming(config.budget, folder and comparison_journal(folder, run)):
             sittings.update(evaluate_models(named, dialogues, catalogue, config))
     except BudgetReached:
         if sittings:

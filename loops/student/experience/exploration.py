@@ -17,7 +17,7 @@ from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.replies import render_reply
 from toolchat.identity import content_id, seeded
 from toolchat.models.chat import ModelSettings, Request, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Call, Case, Grade, Message, Record, Tool
 
 _DRAWS_PER_TRIAL = 3

@@ -13,7 +13,7 @@ from reward.grading.checks import fits_schemas
 from reward.grading.prose import content_words, reply_type, speech_acts
 from reward.judging.votes import Vote
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Message, Record, Tool
 
 if TYPE_CHECKING:

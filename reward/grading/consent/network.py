@@ -11,12 +11,14 @@ from transformers import DebertaV2ForSequenceClassification
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 from reward.grading.consent.claims import Claim
+from toolchat.models.client import unload_chat_model
 
 _POSITION_BUCKETS = 48
 
 
 def load_adapted(base: Path, adapter: Path) -> Callable[[Claim], list[float]]:
     """Return a function from a claim to the probabilities of its three labels."""
+    unload_chat_model()
     with torch.random.fork_rng(devices=[]):  # New layers draw weights, which must not move a caller's seed.
         tokenizer, model = load_base(base)
         model = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload().eval()

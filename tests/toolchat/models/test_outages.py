@@ -10,9 +10,10 @@ import pytest
 from toolchat.errors import InputError, WorkError
 from toolchat.models import transport
 from toolchat.models.chat import Completion, ModelSettings, Request, RequestFailure
+from toolchat.models.client import ModelClient, complete_all
 from toolchat.models.outages import MAX_STREAK, PASSES, Outage
-from toolchat.models.response_cache import complete_all, resumed_meter, usage_in
-from toolchat.models.spending import Budget, BudgetReached, Meter, Price, Usage, metered
+from toolchat.models.response_cache import usage_in
+from toolchat.models.spending import Budget, BudgetReached, Meter, Price, Usage
 from toolchat.records import Message
 
 
@@ -33,7 +34,7 @@ def said(request):
 def ask(tmp_path):
     def ask(server, requests, budget=None, **options):
         settings = ModelSettings(model="m", base_url=server.url, **{"retries": 0, "concurrency": 2} | options)
-        with metered(resumed_meter(budget or Budget(), tmp_path / "journal")):
+        with ModelClient.resuming(budget or Budget(), tmp_path / "journal"):
             return complete_all(settings, requests, None)
 
     return ask

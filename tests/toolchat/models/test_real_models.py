@@ -9,7 +9,7 @@ import pytest
 
 from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import ModelSettings, Request, RequestFailure
-from toolchat.models.response_cache import complete_all
+from toolchat.models.client import complete_all
 from toolchat.records import Message
 
 pytestmark = pytest.mark.slow

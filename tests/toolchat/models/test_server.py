@@ -10,8 +10,9 @@ from toolchat.errors import InputError, WorkError
 from toolchat.models import transport
 from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import Completion, ModelSettings, Request, RequestFailure
-from toolchat.models.response_cache import complete_all, usage_in
-from toolchat.models.spending import Budget, Meter, Price, Usage, metered
+from toolchat.models.client import ModelClient, complete_all
+from toolchat.models.response_cache import usage_in
+from toolchat.models.spending import Budget, Meter, Price, Usage
 from toolchat.records import Call, Message
 
 
@@ -260,7 +261,7 @@ def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
         tmp_path / "journal",
     )
     settings = at(server, concurrency=4, price=Price(input=100, output=1000))
-    with metered(Meter(Budget(cost=1.9), Usage())), pytest.raises(WorkError, match=r"budget\.cost"):
+    with ModelClient(Meter(Budget(cost=1.9), Usage())), pytest.raises(WorkError, match=r"budget\.cost"):
         complete_all(settings, numbered(30), journal)
     assert len(server.requests) == 10
     complete_all(settings, numbered(30), journal)
