@@ -19,14 +19,14 @@ from typing import Any
 from rich.console import Console
 
 import toolhone
-from data_cards.scoring import accuracy_table, calibration_line
 from reward.grading.rows import read_reply
 from reward.judging.votes import Vote
 from reward.model.evaluation import PairScores, evaluate, score_pairs
 from reward.model.scorer import RewardModel
 from reward.preferences import Preference, read_context
 from toolchat.models.hardware import has_bf16
-from toolhone.api.inputs import pairs_in
+from toolhone.api.inputs import read_pairs
+from toolhone.cli.reward import print_evaluation
 
 HERE = Path(__file__).resolve().parent
 CATALOGUES = [
@@ -79,7 +79,7 @@ def main() -> None:
             others = [each for each in questions if fold_of(each) != fold]
             models[fold] = train_on_logs(others, base, out / f"fold-{fold}")
     console.print(f"Trained after {(time.monotonic() - started) / 60:.1f} minutes.")
-    measure(models, pairs_in(data / "bfcl/mistakes.jsonl")[0], questions)
+    measure(models, read_pairs(data / "bfcl/mistakes.jsonl")[0], questions)
     console.print(f"In all, {(time.monotonic() - started) / 60:.1f} minutes.")
 
 
@@ -116,7 +116,7 @@ def measure(models: dict[int, Path], mistakes: list[Preference], questions: list
         pairs, sides = zip(*(each for half in chosen for each in halves[half]), strict=True)
         evaluation = evaluate(pairs, sides)
         console.rule(label)
-        console.print(accuracy_table(evaluation.scorers), calibration_line(evaluation))
+        print_evaluation(evaluation)
         methods = dict.fromkeys(method for method, _ in picks)
         shares = (f"{each} {fmean(v for half in chosen for v in picks[each, half]):.1%}" for each in methods)
         console.print(f"Best of 10: {', '.join(shares)}")

@@ -1,1 +1,1 @@
-"""What a run shows of itself, drawn from the RunRecord that the loop hands over."""
+"""A run's HTML report (report/) and its Hub repositories (hub/), with the records and figures they share."""

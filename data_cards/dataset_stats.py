@@ -1,4 +1,4 @@
-"""What the exported rows hold, once every repair and verdict has been applied."""
+"""Counts of what the exported rows hold, after every repair and verdict has been applied."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ _REJECTED_SIDES = {
 
 @dataclass
 class DatasetStats:
-    """Of the training split, but for `dialogues` and `pairs`."""
+    """`dialogues` and `pairs` count every split. The other counts are of the training split."""
 
     dialogues: Counter[Split] = field(default_factory=Counter)
     pairs: Counter[Split] = field(default_factory=Counter)
@@ -37,33 +37,34 @@ class DatasetStats:
     perturbations: Counter[str] = field(default_factory=Counter)
     results: Counter[str] = field(default_factory=Counter)
     calls: Counter[str] = field(default_factory=Counter)
-    """For each training tool, under its own name."""
+    """Calls to each training tool, under its catalogue name."""
     faults: Counter[str] = field(default_factory=Counter)
     rejected_sides: Counter[str] = field(default_factory=Counter)
     reviewed_pairs: int = 0
 
     @classmethod
-    def of(cls, dossier: ReportData) -> Self:
-        census = cls(calls=Counter(dict.fromkeys(dossier.run.tools["train"], 0)))
+    def of(cls, data: ReportData) -> Self:
+        """Count the rows that a run has exported."""
+        stats = cls(calls=Counter(dict.fromkeys(data.run.tools["train"], 0)))
         for split in SPLITS:
-            for row in dossier.rows("dialogues", split):
-                census.dialogues[split] += 1
+            for row in data.rows("dialogues", split):
+                stats.dialogues[split] += 1
                 if split == "train":
-                    census._add_dialogue(row)
-            for row in dossier.rows("pairs", split):
-                census.pairs[split] += 1
+                    stats._add_dialogue(row)
+            for row in data.rows("pairs", split):
+                stats.pairs[split] += 1
                 if split == "train":
-                    census._add_pair(row)
-        return census
+                    stats._add_pair(row)
+        return stats
 
     @property
-    def programmed_share(self) -> float:
-        """Of the dialogues, those that a program put together, from its own phrases or from a seed's."""
-        programmed = sum(self.writers[_WRITERS[each]] for each in (PHRASING_WRITER, TEMPLATE_WRITER))
-        return programmed / (self.writers.total() or 1)
+    def template_share(self) -> float:
+        """Return the share of training dialogues that templates worded, and not a model or a person."""
+        templated = sum(self.writers[_WRITERS[each]] for each in (PHRASING_WRITER, TEMPLATE_WRITER))
+        return templated / (self.writers.total() or 1)
 
     @property
-    def uncalled(self) -> list[str]:
+    def uncalled_tools(self) -> list[str]:
         return [name for name, count in self.calls.items() if not count]
 
     def _add_dialogue(self, row: Json) -> None:
@@ -84,11 +85,15 @@ class DatasetStats:
 
 
 def writer_of(provenance: Json) -> str:
+    """Return who worded a dialogue, as the report shows it."""
     return _WRITERS.get(provenance["writer"]) or public_name(provenance["writer"])
 
 
 def labeller_of(provenance: Json) -> LabelledBy:
-    """Who had the last word on a dialogue's replies. A log's checks name the tiers that labelled it."""
+    """Return who decided a dialogue's labels last: rules, models, people or the imported source.
+
+    For a log, `checks` names the tiers that labelled it.
+    """
     checks = set(provenance["checks"])
     if checks & {"review", "label_review"}:
         return "people"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from data_cards.record import Rate, RunRecord
+from data_cards.record import Rate, Robustness, RunRecord
 from reward.model.accuracy import Accuracy
 
 Measure = Literal["correct", "exact_calls", "no_call", "breaks_policy"]
@@ -13,6 +13,8 @@ _BASELINES = {"heuristic": "heuristic", "schema_only": "schema check", "length":
 
 @dataclass(frozen=True)
 class Estimate:
+    """A named rate with its 95% interval. `role` marks a baseline, the kept model or another round's."""
+
     name: str
     share: float
     low: float
@@ -21,14 +23,13 @@ class Estimate:
     role: EstimateRole = "baseline"
 
     @classmethod
-    def of(cls, name: str, found: Rate | Accuracy, role: EstimateRole = "baseline") -> Self:
-        share, count = (
-            (found.share, found.count) if isinstance(found, Rate) else (found.accuracy, found.pairs)
-        )
-        return cls(name, share, found.low, found.high, count, role)
+    def of(cls, name: str, rate: Rate | Accuracy, role: EstimateRole = "baseline") -> Self:
+        """Build an estimate from a student's rate or a reward model's accuracy."""
+        share, count = (rate.share, rate.count) if isinstance(rate, Rate) else (rate.accuracy, rate.pairs)
+        return cls(name, share, rate.low, rate.high, count, role)
 
-    def against(self, other: "Estimate") -> int:
-        """1 if its interval lies wholly above the other's, -1 if wholly below, and otherwise 0."""
+    def compare_to(self, other: "Estimate") -> int:
+        """Return 1 if this interval lies wholly above the other's, -1 if wholly below, and otherwise 0."""
         return (self.low > other.high) - (self.high < other.low)
 
     def __str__(self) -> str:
@@ -36,24 +37,22 @@ class Estimate:
 
 
 def reward_model_estimates(run: RunRecord) -> dict[int, Estimate]:
+    """Return the test accuracy of each round's reward model, by round."""
+    accuracies = {record.round: record.metrics.reward_model for record in run.rounds if record.metrics}
     return {
-        each.round: Estimate.of(
-            f"round {each.round}",
-            each.metrics.reward_model,
-            "kept" if each.round == run.best_round else "earlier",
-        )
-        for each in run.rounds
-        if each.metrics
+        number: Estimate.of(f"round {number}", accuracy, "kept" if number == run.best_round else "earlier")
+        for number, accuracy in accuracies.items()
     }
 
 
 def baseline_estimates(run: RunRecord) -> list[Estimate]:
+    """Return the test accuracy of each baseline that the reward model is compared with."""
     metrics = run.rounds[0].metrics
     return [Estimate.of(name, getattr(metrics, key)) for key, name in _BASELINES.items()]
 
 
 def student_estimates(run: RunRecord, measure: Measure) -> dict[int, Estimate]:
-    """Under 0 is the untrained student's."""
+    """Return one test measure of the student, by round. Round 0 is the untrained student."""
     rates = {each.round: getattr(each.exam, measure) for each in (run.setup, *run.rounds) if each.exam}
     return {
         number: Estimate.of(f"round {number}", rate, "kept" if number == run.best_student else "earlier")
@@ -62,3 +61,15 @@ def student_estimates(run: RunRecord, measure: Measure) -> dict[int, Estimate]:
         for number, rate in rates.items()
         if rate
     }
+
+
+def robustness_by_model(run: RunRecord) -> dict[str, Robustness]:
+    """Return the robustness of the best reward model, and of the student before and after training."""
+    by_round = {record.round: record for record in (run.setup, *run.rounds)}
+    reports = {}
+    if run.best_round and (report := by_round[run.best_round].robustness):
+        reports[f"reward model, round {run.best_round}"] = report
+    for number in dict.fromkeys([0, run.best_student or 0]):
+        if (metrics := by_round[number].exam) and metrics.correct:
+            reports[f"student, round {number}" if number else "student, untrained"] = metrics.robustness
+    return reports

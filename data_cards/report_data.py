@@ -29,11 +29,12 @@ class Recipe(Record):
     models: list[RecipeSource]
     config: Json
     choices: Json
-    """The part of `config` that differs from the defaults."""
+    """The settings in `config` that differ from the defaults."""
     kept_apart: list[str]
     """The evaluation sets that training dialogues were checked against."""
 
     def model(self, role: str) -> str | None:
+        """Return the name of the model that had this role in the run, if any."""
         return next((each.name for each in self.models if each.role == role), None)
 
 
@@ -50,21 +51,24 @@ class ReportData:
         return self.run.rounds[-1].round
 
     def round(self, number: int) -> RoundRecord:
+        """Return a round's record. Round 0 is the setup."""
         return (self.run.setup, *self.run.rounds)[number]
 
     def rows(self, kind: RowKind, split: Split) -> Iterator[Json]:
-        return self._read(f"{kind}.jsonl" if split == "train" else f"{split}_{kind}.jsonl")
+        """Yield one split's exported dialogues or pairs, with secrets redacted."""
+        return self._read_redacted(f"{kind}.jsonl" if split == "train" else f"{split}_{kind}.jsonl")
 
     def tools(self) -> Iterator[Json]:
-        return self._read("tools.jsonl")
+        """Yield the exported tools, with secrets redacted."""
+        return self._read_redacted("tools.jsonl")
 
-    def _read(self, name: str) -> Iterator[Json]:
+    def _read_redacted(self, name: str) -> Iterator[Json]:
         with (self.data / name).open("rb") as lines:
             yield from map(self.redact, map(json.loads, lines))
 
 
 def public_name(name: str) -> str:
-    """A path or an address shrinks to its last part, and a server's command to its kind."""
+    """Return a name that is safe to publish: a path's or URL's last part, or a placeholder for a command."""
     if name.startswith(("mcp:", "python:")):
         return "mcp:SERVER" if name.startswith("mcp:") else "python:MODULE"
     if name.startswith(("http://", "https://")):

@@ -1,9 +1,7 @@
-"""What every template is given. The report and the cards show the same facts, each in its own markup."""
+"""The variables that the templates get. The report and the cards show the same facts in different markup."""
 
 from collections import Counter
-from typing import Any, NamedTuple
-
-from rich.table import Table
+from typing import Any
 
 from data_cards import findings
 from data_cards.dataset_stats import DatasetStats
@@ -16,8 +14,7 @@ from data_cards.estimates import (
 )
 from data_cards.record import Counts, RunRecord
 from data_cards.report_data import SPLITS, ReportData, public_name
-from data_cards.review import review_lines
-from data_cards.tables import mix_table, usage_table
+from data_cards.tables import TextTable, mix_table, review_lines, usage_table
 from toolchat.models.spending import total_by_model
 
 _FUNNEL = {
@@ -42,55 +39,50 @@ _LABELLERS = {
 }
 
 
-class Grid(NamedTuple):
-    headers: list[str]
-    rows: list[list[str]]
-
-    @classmethod
-    def of(cls, table: Table) -> "Grid":
-        columns = (map(str, column.cells) for column in table.columns)
-        return cls([str(each.header) for each in table.columns], list(map(list, zip(*columns, strict=True))))
-
-
-def view_of(dossier: ReportData) -> dict[str, Any]:
-    run, census = dossier.run, DatasetStats.of(dossier)
+def template_variables(data: ReportData) -> dict[str, Any]:
+    """Return the findings, tables and charts' data that the report's and the cards' templates use."""
+    run, stats = data.run, DatasetStats.of(data)
     usage = total_by_model({public_name(model): used} for model, used in run.usage.items())
     return {
         "run": run,
-        "round": dossier.last_round,
-        "recipe": dossier.recipe,
-        "census": census,
-        "findings": [findings.is_the_data_good(run, census), findings.did_the_loop_help(run)],
-        "audit": findings.audit_of(run),
+        "round": data.last_round,
+        "recipe": data.recipe,
+        "stats": stats,
+        "findings": [findings.is_the_data_good(run, stats), findings.did_the_loop_help(run)],
+        "audit": findings.audit_sentence(run),
         "review": list(review_lines(run.review.model_copy(update={"refused": [], "audit_errors": None}))),
-        "decontamination": list(findings.decontamination_of(dossier)),
-        "limits": list(findings.limits_of(dossier, census)),
+        "decontamination": list(findings.decontamination_notes(data)),
+        "limits": list(findings.limitations(data, stats)),
         "reward_results": [*reward_model_estimates(run).values(), *baseline_estimates(run)],
         "student_results": _student_results(run),
-        "breakdowns": _breakdowns(dossier),
+        "breakdowns": _accuracy_breakdowns(data),
         "funnel": _funnel(run),
-        "labellers": {_LABELLERS[name]: count for name, count in census.labellers.most_common()},
-        "distributions": _distributions(census),
-        "sizes": _sizes(run, census),
-        "mix": Grid.of(mix_table(run)),
-        "usage": Grid.of(usage_table(usage)),
+        "labellers": {_LABELLERS[name]: count for name, count in stats.labellers.most_common()},
+        "distributions": _distributions(stats),
+        "sizes": _split_sizes(run, stats),
+        "mix": mix_table(run),
+        "usage": usage_table(usage),
     }
 
 
-def _sizes(run: RunRecord, census: DatasetStats) -> Grid:
-    sizes = {split: (census.dialogues[split], census.pairs[split], len(run.tools[split])) for split in SPLITS}
+def _split_sizes(run: RunRecord, stats: DatasetStats) -> TextTable:
+    """Return a table of the dialogues, pairs and tools in each split."""
+    sizes = {split: (stats.dialogues[split], stats.pairs[split], len(run.tools[split])) for split in SPLITS}
     rows = [[split, *(f"{count:,}" for count in counts)] for split, counts in sizes.items()]
-    return Grid(["split", "dialogues", "pairs", "tools"], rows)
+    return TextTable(["split", "dialogues", "pairs", "tools"], rows)
 
 
 def _student_results(run: RunRecord) -> dict[str, list[Estimate]]:
-    exams = {title: list(student_estimates(run, measure).values()) for measure, title in _MEASURES.items()}
-    return {title: estimates for title, estimates in exams.items() if len(estimates) > 1}
+    """Return the student's results by round for each measure, if it was evaluated more than once."""
+    by_measure = {
+        title: list(student_estimates(run, measure).values()) for measure, title in _MEASURES.items()
+    }
+    return {title: estimates for title, estimates in by_measure.items() if len(estimates) > 1}
 
 
-def _breakdowns(dossier: ReportData) -> dict[str, list[Estimate]]:
-    """Of the reward model that was kept, with its weakest kinds first."""
-    metrics = dossier.round(dossier.run.best_round or 1).metrics
+def _accuracy_breakdowns(data: ReportData) -> dict[str, list[Estimate]]:
+    """Return the best reward model's accuracy by action, source, fault and component, weakest first."""
+    metrics = data.round(data.run.best_round or 1).metrics
     assert metrics, "a round is exported only once it has been evaluated"
     parts = {
         "by the right action": metrics.by_action,
@@ -105,28 +97,29 @@ def _breakdowns(dossier: ReportData) -> dict[str, list[Estimate]]:
 
 
 def _funnel(run: RunRecord) -> dict[str, Counts]:
-    """Over all rounds."""
+    """Return the rows that each stage read, kept and rejected, summed over all rounds."""
     funnel = {}
     for stage, rows in _FUNNEL.items():
-        own = [record.counts[stage] for record in run.rounds]
-        reasons = sum((Counter(each.reasons) for each in own), Counter[str]())
+        rounds = [record.counts[stage] for record in run.rounds]
+        reasons = sum((Counter(each.reasons) for each in rounds), Counter[str]())
         funnel[rows] = Counts(
-            read=sum(each.read for each in own),
-            kept=sum(each.kept for each in own),
+            read=sum(each.read for each in rounds),
+            kept=sum(each.kept for each in rounds),
             rejected=reasons.total(),
             reasons=dict(reasons.most_common()),
         )
     return funnel
 
 
-def _distributions(census: DatasetStats) -> dict[str, dict[str, int]]:
-    tallies = {
-        "Turns by right action": census.actions,
-        "Pairs by rejected reply": census.rejected_sides,
-        "Pairs by earliest fault": census.faults,
-        "Perturbations": census.perturbations,
-        "Dialogues by who worded them": census.writers,
-        "Dialogues by origin": census.origins,
-        "Dialogues by source of tool results": census.results,
+def _distributions(stats: DatasetStats) -> dict[str, dict[str, int]]:
+    """Return the training data's counts by category under each chart's title, largest first."""
+    counters = {
+        "Turns by right action": stats.actions,
+        "Pairs by rejected reply": stats.rejected_sides,
+        "Pairs by earliest fault": stats.faults,
+        "Perturbations": stats.perturbations,
+        "Dialogues by who worded them": stats.writers,
+        "Dialogues by origin": stats.origins,
+        "Dialogues by source of tool results": stats.results,
     }
-    return {title: dict(tally.most_common()) for title, tally in tallies.items() if tally}
+    return {title: dict(counter.most_common()) for title, counter in counters.items() if counter}

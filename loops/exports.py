@@ -5,8 +5,8 @@ from itertools import chain
 
 from filelock import FileLock
 
-from data_cards.ledger import LedgerEntry, ledger_lines
 from data_cards.record import RunRecord
+from loops.evolution.ledger import LedgerEntry, ledger_lines
 from loops.run.stored_secrets import redactor_for
 from loops.stages import stages_of
 from loops.stages.stage import Round, Stage

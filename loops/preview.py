@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from data_cards.preview import Preview, PromptLengths
 from loops import preflight
 from loops.executors.shard import run_shard
 from loops.run.config import Config
@@ -27,9 +26,32 @@ from toolchat.formats.replies import render_reply
 from toolchat.models.chat import estimate_tokens
 from toolchat.models.spending import Usage, total_by_model
 from toolchat.progress import console
-from toolchat.records import Case, Dialogue, Note, Reject
+from toolchat.records import Case, Dialogue, Note, Record, Reject
 
 MEASURED_PLANS = 60
+
+
+class PromptLengths(Record):
+    """Of the prompts that one model would get, in tokens."""
+
+    role: str
+    median: int
+    longest: int
+    limit: int | None
+    """None for a server, whose limit is its own."""
+    over: float
+
+
+class Preview(Record):
+    dialogues: list[Dialogue]
+    rejects: list[Reject]
+    planned: int
+    """The dialogues of the whole run, held-out ones included."""
+    estimate: dict[str, Usage]
+    """By model. What a judge is asked depends on the students, and is left out."""
+    lengths: list[PromptLengths]
+    advice: dict[str, list[str]]
+    """For each thing that an overlay should do, the tools that need it."""
 
 
 def make_preview(config: Config, count: int) -> Preview:

@@ -80,7 +80,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
             return targets
         repositories = [HubRepository(target, release.is_public) for target in targets]
         for repository in repositories:  # Nothing goes up unless all of it may.
-            repository.claim()
+            repository.create_or_check()
             _check_history(repository, dossier.last_round, withheld, imports)
         return [repository.upload(dossier.last_round) for repository in repositories]
 
@@ -88,7 +88,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
 def _pack(
     cards: Cards, imports: Sequence[Import], folder: RunFolder, scan: UploadScan, root: Path
 ) -> list[Product]:
-    dossier, data = cards.dossier, root / "dataset"
+    dossier, data = cards.data, root / "dataset"
     parts = write_parts(dossier, data, cards.withheld)
     scan.read_parts(data, parts)
     write_lines(data / "toolhone.yaml", [dump_yaml(dossier.recipe.config)])

@@ -7,6 +7,7 @@ _PACKAGES = ("loops", "data_cards", "synth", "reward", "retrieval", "toolchat")
 
 
 def check_not_shadowed() -> None:
+    """Raise ImportError if a user's module on the import path hides one of toolhone's packages."""
     home = Path(__file__).resolve().parents[1]
     for name in _PACKAGES:
         spec = find_spec(name)

@@ -53,6 +53,8 @@ _COLUMNS = {
 
 
 class DatasetPart(NamedTuple):
+    """One Parquet file: a split of one of the dataset's configs."""
+
     config: str
     split: Split
 
@@ -61,29 +63,31 @@ class DatasetPart(NamedTuple):
         return f"{self.config}/{self.split}.parquet"
 
     def rows(self, folder: Path) -> Iterator[Json]:
+        """Yield the rows of this part's Parquet file in `folder`."""
         for batch in pq.ParquetFile(folder / self.path).iter_batches(_ROW_GROUP):
             yield from batch.to_pylist()
 
 
-def write_parts(dossier: ReportData, folder: Path, withheld: Collection[Split]) -> list[DatasetPart]:
-    """Write each config's splits, but no dialogue or pair of a `withheld` one, and return those written.
+def write_parts(data: ReportData, folder: Path, withheld: Collection[Split]) -> list[DatasetPart]:
+    """Write a Parquet file for each config and split, and return the parts that were written.
 
-    `datasets` refuses an empty split, so one gets no file.
+    A `withheld` split gets only its tools. An empty split gets no file, since `datasets` would refuse it.
     """
     tables: dict[DatasetPart, Iterable[Json]] = {}
     for split in SPLITS:
-        tables[DatasetPart("tools", split)] = _tools(dossier, split)
+        tables[DatasetPart("tools", split)] = _tool_rows(data, split)
         if split not in withheld:
-            tables[DatasetPart("dialogues", split)] = map(_dialogue, dossier.rows("dialogues", split))
+            tables[DatasetPart("dialogues", split)] = map(_dialogue_row, data.rows("dialogues", split))
             tables[DatasetPart("sft", split)] = chain.from_iterable(
-                map(_turns, dossier.rows("dialogues", split))
+                map(_sft_rows, data.rows("dialogues", split))
             )
-            tables[DatasetPart("preferences", split)] = map(_pair, dossier.rows("pairs", split))
-    written = [part for part, rows in tables.items() if _write(rows, folder / part.path, part.config)]
+            tables[DatasetPart("preferences", split)] = map(_preference_row, data.rows("pairs", split))
+    written = [part for part, rows in tables.items() if _write_parquet(rows, folder / part.path, part.config)]
     return sorted(written, key=lambda part: list(_COLUMNS).index(part.config))
 
 
-def _write(rows: Iterable[Json], path: Path, config: str) -> bool:
+def _write_parquet(rows: Iterable[Json], path: Path, config: str) -> bool:
+    """Write the rows to a Parquet file, and return True. With no rows, write nothing."""
     batches, schema = batched(rows, _ROW_GROUP), pa.schema(_COLUMNS[config])
     if not (first := next(batches, None)):
         return False
@@ -94,64 +98,69 @@ def _write(rows: Iterable[Json], path: Path, config: str) -> bool:
     return True
 
 
-def _dialogue(row: Json) -> Json:
+def _dialogue_row(row: Json) -> Json:
+    """Return an exported dialogue as its Parquet row, with private paths and addresses removed."""
     provenance = row["provenance"]
     shown = provenance | {
         "writer": public_name(provenance["writer"]),
         "teacher": provenance["teacher"] and public_name(provenance["teacher"]),
         "results": list(map(public_name, provenance["results"])),
-        "repairs": list(map(_repair, provenance["repairs"])),
+        "repairs": list(map(_public_repair, provenance["repairs"])),
     }
     return row | {
-        "tools": _as_text(row["tools"]),
+        "tools": _as_json(row["tools"]),
         "labelled_by": labeller_of(provenance),
-        "provenance": _as_text(shown),
+        "provenance": _as_json(shown),
     }
 
 
-def _turns(row: Json) -> Iterator[Json]:
-    """Yield a row for each turn to learn. TRL ignores `weight`, so a mistake appears only in prompts."""
+def _sft_rows(row: Json) -> Iterator[Json]:
+    """Yield a prompt and completion row for each assistant turn of a dialogue that is trained on.
+
+    TRL ignores `weight`, so a deliberate mistake may appear only in prompts.
+    """
     messages = row["messages"]
     targets = [
-        at
-        for at, message in enumerate(messages)
+        index
+        for index, message in enumerate(messages)
         if message["role"] == "assistant" and message.get("weight") != 0
     ]
     labels = list(zip(row["actions"], row["offered"], strict=False))
     if len(labels) != len(targets):  # The user has changed a weight or a turn by hand.
         labels = [(None, [tool["function"]["name"] for tool in row["tools"]])] * len(targets)
-    for number, (at, (action, offered)) in enumerate(zip(targets, labels, strict=True)):
+    for number, (index, (action, offered)) in enumerate(zip(targets, labels, strict=True)):
         yield {
             "id": f"{row['id']}-{number}",
             "dialogue_id": row["id"],
-            "tools": _as_text([tool for tool in row["tools"] if tool["function"]["name"] in offered]),
-            "prompt": messages[:at],
-            "completion": [messages[at]],
+            "tools": _as_json([tool for tool in row["tools"] if tool["function"]["name"] in offered]),
+            "prompt": messages[:index],
+            "completion": [messages[index]],
             "action": action,
             "labelled_by": labeller_of(row["provenance"]),
         }
 
 
-def _repair(repair: Json) -> Json:
-    """A reviewer's note may say who wrote it."""
+def _public_repair(repair: Json) -> Json:
+    """Return a label repair without the reviewer's note, which may say who wrote it."""
     explanation = "" if repair["decided_by"] == "review" else repair["explanation"]
     return repair | {"author": public_name(repair["author"]), "explanation": explanation}
 
 
-def _pair(row: Json) -> Json:
-    return row | {"tools": _as_text(row["tools"]), "author": public_name(row["author"])}
+def _preference_row(row: Json) -> Json:
+    """Return an exported pair as its Parquet row."""
+    return row | {"tools": _as_json(row["tools"]), "author": public_name(row["author"])}
 
 
-def _tools(dossier: ReportData, split: Split) -> Iterator[Json]:
-    """Without the routes and hidden arguments, which only the user's own runtime needs."""
-    by_split = dossier.run.tools
+def _tool_rows(data: ReportData, split: Split) -> Iterator[Json]:
+    """Yield a Parquet row for each tool of a split. No column holds its route or hidden arguments."""
+    by_split = data.run.tools
     names = set(by_split[split]) - set(() if split == "train" else by_split["train"])
-    for row in dossier.tools():
+    for row in data.tools():
         if (tool := row["function"] | row[EXTRAS])["name"] in names:
             yield tool | {
-                key: _as_text(tool[key]) for key in ("parameters", "output", "rules") if key in tool
+                key: _as_json(tool[key]) for key in ("parameters", "output", "rules") if key in tool
             }
 
 
-def _as_text(value: object) -> str:
+def _as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)

@@ -1,85 +1,135 @@
-"""What must be known before anything is uploaded: the keys and the personal data in the very files."""
+"""Scan the files that are about to be uploaded for API keys and personal data."""
 
 import ipaddress
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from data_cards.hub.keys import Key, KeyFinder
+from detect_secrets.filters.heuristic import is_potential_uuid
+
 from data_cards.hub.parquet import DatasetPart
 from synth.drafts import TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.formats.fields import unquoted
+from toolchat.identity import content_id
 from toolchat.privacy.finding import Finder, Found
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import track
 from toolchat.records import Json
 from toolchat.schemas import leaves
+from toolchat.secrets.finding import in_environment
+from toolchat.secrets.issuers import issued_keys, looks_real
 
 KINDS_SOUGHT = (
     *("email and IP addresses", "phone numbers", "card numbers", "IBANs", "street addresses", "coordinates"),
     *("birth dates", "passwords", "API keys", "postcodes", "identity and account numbers"),
 )
-"""For the card. A name is found only where it has a label, which is too little to vouch for."""
+"""For the card. Names are not listed, since the scan finds only those that have a label."""
 _TEXT_FILES = (".md", ".yaml", ".json", ".jinja", ".txt")
-_SPOKEN = ("messages", "prompt", "completion", "chosen", "rejected", "description")
+_CONVERSATION_COLUMNS = ("messages", "prompt", "completion", "chosen", "rejected", "description")
 _RESERVED_ADDRESS = re.compile(r"[@.](?:example(?:\.(?:com|org|net))?|test|invalid)$", re.IGNORECASE)
 
 
+_LABELLED_SECRET = re.compile(
+    r"""(?:(?:api[_ -]?key|secret(?:[_ ]?key)?|(?:access|auth|refresh)[_ -]?token|password)"""
+    r"""[\\"']*(?:\s*[:=]| is)|\bbearer)\s*[\\"']*([\w+/.=-]{20,})""",
+    re.IGNORECASE,
+)
+
+
+class Key(NamedTuple):
+    kind: str
+    text: str
+
+    @property
+    def fingerprint(self) -> str:
+        """Return a short hash that names this key in messages, without revealing it."""
+        return content_id(self.text)[:8]
+
+
+class KeyFinder:
+    def __init__(self) -> None:
+        self._environment_keys = [
+            Key(f"copy of ${name}", secret) for secret, name in in_environment().items()
+        ]
+
+    def in_text(self, text: str, *, is_made_up: bool) -> Iterator[Key]:
+        """Yield the likely real keys in a text: the environment's own, known formats, and labelled secrets.
+
+        In made-up text a label proves nothing, since the simulator fills fields such as `client_secret` at
+        random.
+        """
+        yield from (key for key in self._environment_keys if key.text in text)
+        yield from (Key(kind, key) for kind, key in issued_keys(text))
+        for value in () if is_made_up else _LABELLED_SECRET.findall(text):
+            if re.search(r"\d", value) and looks_real(value) and not is_potential_uuid(value):
+                yield Key("secret, by its field's name", value)
+
+
 class UploadScan:
-    """Each find is kept with the first place that holds it."""
+    """The keys and personal data found so far, each with the first place that holds it."""
 
     def __init__(self, privacy: PrivacySettings) -> None:
         self.keys: dict[Key, str] = {}
         self.personal: dict[Found, str] = {}
         # A model that reads names would take hours over a large run.
-        self._finder, self._kept = Finder(privacy.model_copy(update={"names_model": None})), privacy.keep
+        self._finder, self._allowed = Finder(privacy.model_copy(update={"names_model": None})), privacy.keep
         self._key_finder, self._seen = KeyFinder(), set[int]()
 
     @property
     def personal_counts(self) -> dict[str, int]:
+        """Return how many distinct personal values of each kind were found."""
         return dict(Counter(each.kind for each in self.personal).most_common())
 
     def read_parts(self, folder: Path, parts: Sequence[DatasetPart]) -> None:
-        """Dialogues come first, and a turn's or a pair's prompt then counts as its dialogue did."""
+        """Scan the Parquet files for keys and personal data.
+
+        Each distinct text is scanned once. Dialogues come first, so a pair's prompt is treated as its
+        dialogue was.
+        """
         for part in parts:
             for row in track(part.rows(folder), f"scanning {part.path}"):
                 place = f"{part.path}, {row.get('id') or row['name']}"
-                spoken = set(_texts([row.get(key) for key in _SPOKEN]))
-                for text in self._new(_texts(row)):
-                    self._find_keys(text, place, is_made_up=_is_made_up(row))
-                    if text in spoken:
+                conversation = set(_strings_in([row.get(key) for key in _CONVERSATION_COLUMNS]))
+                for text in self._unseen(_strings_in(row)):
+                    self._find_keys(text, place, is_made_up=_is_synthetic(row))
+                    if text in conversation:
                         self._find_personal_data(text, place)
 
     def read_files(self, root: Path) -> None:
+        """Scan the text files under `root`, such as cards and configs, for keys."""
         for path in sorted(each for each in root.rglob("*") if each.suffix in _TEXT_FILES):
             text = path.read_text(encoding="utf-8")
             self._find_keys(text, path.relative_to(root).as_posix(), is_made_up=False)
 
-    def _new(self, texts: Iterable[str]) -> Iterator[str]:
+    def _unseen(self, texts: Iterable[str]) -> Iterator[str]:
+        """Yield the texts that have not been scanned yet, and remember them."""
         for text in texts:
             if hash(text) not in self._seen:
                 self._seen.add(hash(text))
                 yield text
 
     def _find_keys(self, text: str, place: str, *, is_made_up: bool) -> None:
+        """Record each likely key in the text, with its place."""
         for key in self._key_finder.in_text(text, is_made_up=is_made_up):
             self.keys.setdefault(key, place)
 
     def _find_personal_data(self, text: str, place: str) -> None:
+        """Record each personal value in the text, unless it is allowed or reserved for examples."""
         data = unquoted(text)
         for found in self._finder.in_data(data if isinstance(data, dict | list) else text):
-            if found.text not in self._kept and not _is_nobodys(found):
+            if found.text not in self._allowed and not _is_reserved_address(found):
                 self.personal.setdefault(found, place)
 
 
-def _texts(value: Any) -> Iterator[str]:
+def _strings_in(value: Any) -> Iterator[str]:
     return (each for _, each in leaves(value) if isinstance(each, str))
 
 
-def _is_made_up(row: Json) -> bool:
+def _is_synthetic(row: Json) -> bool:
+    """Whether toolhone made up all of a row's text, with nothing imported and no real tool result."""
     if "provenance" not in row:
         return row.get("source") in ("injected", "student", "label")
     provenance = unquoted(row["provenance"])
@@ -87,8 +137,8 @@ def _is_made_up(row: Json) -> bool:
     return not is_imported and not {"replay", "live"} & set(provenance["results"])
 
 
-def _is_nobodys(found: Found) -> bool:
-    """Some domains and networks are set aside for examples."""
+def _is_reserved_address(found: Found) -> bool:
+    """Whether this email or IP address is private or reserved for examples, and so names nobody."""
     if found.kind != "ip":
         return found.kind == "email" and bool(_RESERVED_ADDRESS.search(found.text))
     try:

@@ -1,4 +1,4 @@
-"""A folder as one commit and a tag. The same folder again changes nothing, so any step can be repeated."""
+"""Upload a folder as one commit and a tag. Uploading it again changes nothing, so any step can be retried."""
 
 import hashlib
 import tempfile
@@ -32,7 +32,7 @@ from toolchat.progress import console
 from toolchat.records import Record
 
 CONTENTS = "toolhone-contents.json"
-_OF_A_NEW_REPO = {".gitattributes", "README.md"}
+_NEW_REPO_FILES = {".gitattributes", "README.md"}
 _EDITABLE = (".md", ".yaml", ".jinja", ".txt", "config.json")
 
 
@@ -55,6 +55,7 @@ class Published(Record):
 
 
 def write_contents_file(folder: Path, *, is_scrubbed: bool) -> None:
+    """Write a file into the folder that lists its other files, each with its SHA-256."""
     files = {}
     for path in sorted(each for each in folder.rglob("*") if each.is_file()):
         with path.open("rb") as file:
@@ -63,7 +64,8 @@ def write_contents_file(folder: Path, *, is_scrubbed: bool) -> None:
     (folder / CONTENTS).write_text(contents.model_dump_json(indent=1), encoding="utf-8")
 
 
-def _tags(round: int) -> Iterator[str]:
+def _tag_names(round: int) -> Iterator[str]:
+    """Yield the tags that a round may have, without end: round-1, round-1-v2, round-1-v3..."""
     return (f"round-{round}" + (f"-v{version}" if version > 1 else "") for version in count(1))
 
 
@@ -73,16 +75,19 @@ class HubRepository:
     is_public: bool
     _api: HfApi = field(default_factory=HfApi)
 
-    def claim(self) -> None:
-        """Make it if need be. Creating one that exists changes nothing, not even who can see it."""
+    def create_or_check(self) -> None:
+        """Create the repository if it is missing, and refuse one that is unexpectedly public or not ours.
+
+        This changes nothing in a repository that exists, not even who can see it.
+        """
         name, kind = self.target.repo, self.target.kind
-        with self._explaining():
+        with self._translating_errors():
             self._api.create_repo(name, repo_type=kind, private=not self.is_public, exist_ok=True)
-            info = self._info()
+            info = self._repo_info()
         if info.private is False and not self.is_public:
             raise InputError(name, f"this {kind} is public already", "Add --public, or name another --repo.")
         files = {each.rfilename for each in info.siblings or ()}
-        if CONTENTS not in files and files - _OF_A_NEW_REPO:
+        if CONTENTS not in files and files - _NEW_REPO_FILES:
             raise InputError(
                 name, f"this {kind} holds files that toolhone did not publish", "Name another --repo."
             )
@@ -90,26 +95,27 @@ class HubRepository:
     def history_to_expose(self, last_round: int) -> dict[str, Contents]:
         """Return what `main` and each round's tags hold, if this upload would make them public."""
         history: dict[str, Contents | None] = {}
-        with self._explaining():
-            if self.is_public and self._info().private:
+        with self._translating_errors():
+            if self.is_public and self._repo_info().private:
                 for round in range(1, last_round + 1):
                     with suppress(RevisionNotFoundError):
-                        for tag in _tags(round):
-                            history[tag] = self._contents(tag)
-                history["main"] = self._contents("main")
+                        for tag in _tag_names(round):
+                            history[tag] = self._contents_at(tag)
+                history["main"] = self._contents_at("main")
         return {revision: contents for revision, contents in history.items() if contents}
 
     def upload(self, round: int) -> Published:
+        """Commit the folder if it differs from the Hub's copy, tag it, and make it public if asked."""
         name, kind, folder = self.target.repo, self.target.kind, self.target.folder
         wanted = Contents.model_validate_json((folder / CONTENTS).read_bytes())
-        with self._explaining():
-            info = self._info()
-            head, present = info.sha, self._contents(info.sha)
+        with self._translating_errors():
+            info = self._repo_info()
+            head, present = info.sha, self._contents_at(info.sha)
             if present != wanted:
-                there = {each.rfilename for each in info.siblings or ()}
-                outdated = there.intersection(present.files if present else ()) - wanted.files.keys()
-                replaced = outdated | there.intersection(wanted.files)
-                self._name_edits(replaced, head, [wanted, present] if present else [wanted])
+                remote_files = {each.rfilename for each in info.siblings or ()}
+                outdated = remote_files.intersection(present.files if present else ()) - wanted.files.keys()
+                replaced = outdated | remote_files.intersection(wanted.files)
+                self._warn_of_overwritten_edits(replaced, head, [wanted, present] if present else [wanted])
                 changes: list[CommitOperation] = [
                     *(CommitOperationAdd(path, folder / path) for path in (*wanted.files, CONTENTS)),
                     *map(CommitOperationDelete, sorted(outdated)),
@@ -118,44 +124,50 @@ class HubRepository:
                 head = self._api.create_commit(
                     name, changes, commit_message=message, repo_type=kind, parent_commit=head
                 ).oid
-            tag = self._tag(round, head, wanted)
+            tag = self._ensure_tag(round, head, wanted)
             if self.is_public and info.private:
                 self._api.update_repo_settings(name, repo_type=kind, private=False)
         return self.target.model_copy(update={"url": self._url, "tag": tag, "has_changed": present != wanted})
 
-    def _info(self) -> DatasetInfo | ModelInfo:
+    def _repo_info(self) -> DatasetInfo | ModelInfo:
         name = self.target.repo
         return self._api.dataset_info(name) if self.target.kind == "dataset" else self._api.model_info(name)
 
-    def _tag(self, round: int, commit: str | None, contents: Contents) -> str:
-        """People pin a tag, so none is ever moved. A round whose files have changed gets another."""
-        for tag in _tags(round):
+    def _ensure_tag(self, round: int, commit: str | None, contents: Contents) -> str:
+        """Return the round's tag for these contents, creating it if there is none.
+
+        People pin tags, so none is ever moved. A round whose files have changed gets a new one.
+        """
+        for tag in _tag_names(round):
             try:
-                if self._contents(tag) == contents:
+                if self._contents_at(tag) == contents:
                     break
             except RevisionNotFoundError:
                 self._api.create_tag(self.target.repo, tag=tag, revision=commit, repo_type=self.target.kind)
                 break
         return tag
 
-    def _name_edits(self, paths: Iterable[str], commit: str | None, known: Sequence[Contents]) -> None:
-        """Say where each text file that was edited on the Hub stays once a commit has replaced it."""
+    def _warn_of_overwritten_edits(
+        self, paths: Iterable[str], commit: str | None, known: Sequence[Contents]
+    ) -> None:
+        """Print where to find each text file that was edited on the Hub and is about to be replaced."""
         for path in sorted(path for path in paths if path.endswith(_EDITABLE)):
-            digest = hashlib.sha256(self._read(path, commit)).hexdigest()
+            digest = hashlib.sha256(self._download(path, commit)).hexdigest()
             if all(contents.files.get(path) != digest for contents in known):
                 address = f"{self._url}/blob/{commit}/{path}"
                 console.print(f"{path} was edited on the Hub, and is written anew. Yours stays at {address}")
 
-    def _contents(self, revision: str | None) -> Contents | None:
+    def _contents_at(self, revision: str | None) -> Contents | None:
+        """Return the list of published files at a revision, or None if it has none."""
         try:
-            return Contents.model_validate_json(self._read(CONTENTS, revision))
+            return Contents.model_validate_json(self._download(CONTENTS, revision))
         except RemoteEntryNotFoundError:
             return None
         except ValidationError as error:
             cause = f"its {CONTENTS} is damaged, or was written by a newer toolhone"
             raise InputError(self.target.repo, cause, "Upgrade toolhone, or name another --repo.") from error
 
-    def _read(self, path: str, revision: str | None) -> bytes:
+    def _download(self, path: str, revision: str | None) -> bytes:
         name, kind = self.target.repo, self.target.kind
         with tempfile.TemporaryDirectory() as cache:
             copy = self._api.hf_hub_download(name, path, repo_type=kind, revision=revision, cache_dir=cache)
@@ -168,7 +180,8 @@ class HubRepository:
         )
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
+        """Turn the Hub client's errors into an InputError or a WorkError that says what to do."""
         name = self.target.repo
         try:
             yield
@@ -180,8 +193,8 @@ class HubRepository:
             if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
                 remedy = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to that owner."
                 # A full storage quota is a 403 too, and only the Hub's own words tell.
-                said = " ".join((error.server_message or "").split())[:200].rstrip(".")
-                cause = f"the Hub refuses this login ({said})" if said else "the Hub refuses this login"
+                message = " ".join((error.server_message or "").split())[:200].rstrip(".")
+                cause = f"the Hub refuses this login ({message})" if message else "the Hub refuses this login"
                 raise InputError(name, cause, remedy) from error
             cause = " ".join(str(error).split())[:300].rstrip(".")
-            raise WorkError(f"{name}: the upload failed: {cause}. The same command carries on.") from error
+            raise WorkError(f"{name}: the upload failed: {cause}. Run the same command to resume.") from error

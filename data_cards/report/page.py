@@ -7,20 +7,19 @@ from collections.abc import Iterable
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.dataset_stats import labeller_of, writer_of
+from data_cards.estimates import robustness_by_model
 from data_cards.record import Robustness
 from data_cards.report_data import ReportData
-from data_cards.robustness import reports_of
-from data_cards.views import view_of
+from data_cards.views import template_variables
 from toolchat.identity import content_id
 from toolchat.records import Json
 
-SAMPLE = 100
-"""Dialogues, and as many pairs."""
-MIN_TRIES = 10
-"""A robustness grid of fewer says nothing."""
+SAMPLE_SIZE = 100
+"""The dialogues that the page shows, and the pairs."""
+MIN_ROBUSTNESS_CASES = 10
 
 _PAGES = Environment(
-    loader=PackageLoader("data_cards"),
+    loader=PackageLoader("data_cards.report", "."),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -29,23 +28,26 @@ _PAGES = Environment(
 _PAGES.filters |= {"n": "{:,}".format, "labeller": labeller_of, "writer": writer_of}
 
 
-def report_page(dossier: ReportData, title: str) -> str:
-    records = (dossier.run.setup, *dossier.run.rounds)
+def report_page(data: ReportData, title: str) -> str:
+    """Return the HTML of a run's report."""
+    records = (data.run.setup, *data.run.rounds)
     seconds = sum((Counter(record.seconds) for record in records), Counter[str]())
     return _PAGES.get_template("report.html.jinja").render(
-        view_of(dossier),
+        template_variables(data),
         title=title,
-        robustness=_telling(reports_of(dossier.run)),
+        robustness=_with_enough_cases(robustness_by_model(data.run)),
         seconds={stage: round(time) for stage, time in seconds.most_common()},
-        dialogues=_sample(dossier.rows("dialogues", "train")),
-        pairs=_sample(dossier.rows("pairs", "train")),
+        dialogues=_stable_sample(data.rows("dialogues", "train")),
+        pairs=_stable_sample(data.rows("pairs", "train")),
     )
 
 
-def _telling(reports: dict[str, Robustness]) -> dict[str, Robustness]:
-    tried = {name: sum(rate.count for rate in each.by_action.values()) for name, each in reports.items()}
-    return {name: each for name, each in reports.items() if tried[name] >= MIN_TRIES}
+def _with_enough_cases(reports: dict[str, Robustness]) -> dict[str, Robustness]:
+    """Return the robustness reports that rest on enough test cases to be worth showing."""
+    cases = {name: sum(rate.count for rate in each.by_action.values()) for name, each in reports.items()}
+    return {name: each for name, each in reports.items() if cases[name] >= MIN_ROBUSTNESS_CASES}
 
 
-def _sample(rows: Iterable[Json]) -> list[Json]:
-    return heapq.nsmallest(SAMPLE, rows, key=lambda row: content_id(row["id"], "sample"))
+def _stable_sample(rows: Iterable[Json]) -> list[Json]:
+    """Return a random sample of the rows, which is the same every time."""
+    return heapq.nsmallest(SAMPLE_SIZE, rows, key=lambda row: content_id(row["id"], "sample"))

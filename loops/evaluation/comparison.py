@@ -1,11 +1,11 @@
 """Models side by side on a frozen set: step by step against its references, and alone in the simulator."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from data_cards.comparison import Comparison, Difference, ModelResult
+from data_cards.record import Rate
 from loops.evaluation.metrics import breaks_policy, evaluate_model, is_right
 from loops.evaluation.robustness import rate_of
 from loops.evaluation.tasks import TaskResult, play_tasks
@@ -17,9 +17,42 @@ from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
 from toolchat.models.chat import ModelSettings
 from toolchat.progress import console
-from toolchat.records import Case, Dialogue, Json, Tool
+from toolchat.records import Case, Dialogue, Json, Record, Tool
 
 Credits = list[tuple[Case, float]]
+
+
+class Difference(Record):
+    """From the first model's rate on the same dialogues, with a 95% bootstrap interval."""
+
+    points: float
+    low: float
+    high: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+class ModelResult(Record):
+    model: str
+    rates: dict[str, Rate]
+    """By measure, such as `exact_steps`. A measure that does not apply to these dialogues is left out."""
+    differences: dict[str, Difference]
+    no_reply: int
+    """Steps at which its reply was cut off."""
+    ungraded: int
+    """Steps that neither rules nor a judge could grade. Both kinds count as not exact."""
+    refused_steps: int = 0
+    refused_tasks: int = 0
+    """Those with a request that was refused for its content. They are left out of its rates."""
+
+
+class Comparison(Record):
+    format_version: Literal[1] = 1
+    dialogues: int
+    steps: int
+    results: dict[str, ModelResult]
 
 
 class EvalRun(NamedTuple):

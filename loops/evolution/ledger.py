@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from statistics import geometric_mean
 from typing import Literal
 
-from data_cards.ledger import LedgerEntry
 from loops.evolution.probing import Mastery, ProbeResult
 from synth.sampling_weights import SamplingWeights, feed_edge, look_alike_edge
 from synth.tasks.expansion import catalogue_name
-from toolchat.records import ACTIONS, Case, Dialogue, Perturbation
+from toolchat.records import ACTIONS, Case, Dialogue, Perturbation, Record
 
 LedgerKind = Literal["tool", "edge", "perturbation", "fault", "action"]
 
@@ -19,6 +19,23 @@ BORDERLINE = 0.25
 """Of a failure."""
 PRIOR_TRIES = 3
 """What has had few tries is judged as if it also had this many at its kind's failure rate."""
+
+
+MAX_SHOWN = 40
+_LEGEND = """\
+Outcomes on training data after round {round}. Each earlier round counts half as much as the next.
+A weight above 1 makes the next round plan more of it. An edge `a ~ b` is b called where a was wanted,
+and `a > b` is a call to b that takes a's result."""
+
+
+class LedgerEntry(Record):
+    model: str
+    kind: str
+    name: str
+    mastered: float
+    borderline: float
+    failed: float
+    weight: float
 
 
 def update_ledger(
@@ -62,6 +79,19 @@ def sampling_weights_of(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
         perturbations=weights("perturbation"),
         faults=weights("fault"),
     )
+
+
+def ledger_lines(ledger: Iterable[LedgerEntry], round: int) -> Iterator[str]:
+    yield _LEGEND.format(round=round)
+    for (model, kind), group in groupby(ledger, lambda entry: (entry.model, entry.kind)):
+        entries = list(group)
+        yield f"\n{model.replace('_', ' ').capitalize()}, by {kind}"
+        yield "  weight  failed  borderline  mastered"
+        for each in entries[:MAX_SHOWN]:
+            counts = f"{each.failed:8.1f}{each.borderline:12.1f}{each.mastered:10.1f}"
+            yield f"{each.weight:8.2f}{counts}  {each.name}"
+        if lighter := entries[MAX_SHOWN:]:
+            yield f"  and {len(lighter):,} lighter ones"
 
 
 def perturbations_affecting(case: Case, dialogue: Dialogue) -> list[Perturbation]:

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from data_cards.ledger import LedgerEntry
 from loops.evolution.composition import compose_next_round
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import check_labels
 from loops.evolution.label_decisions import LabelDecision
-from loops.evolution.ledger import sampling_weights_of, update_ledger
+from loops.evolution.ledger import LedgerEntry, sampling_weights_of, update_ledger
 from loops.evolution.probing import (
     Learner,
     Mastery,

@@ -368,7 +368,7 @@ def test_the_report_answers_on_its_first_screen_and_shows_markup_as_text(reviewa
         page = browser.new_page(viewport={"width": width, "height": height}, offline=True)
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
-        boxes = [each.bounding_box() for each in page.locator(".answer, .grounds").all()]
+        boxes = [each.bounding_box() for each in page.locator(".answer, .evidence").all()]
         assert [box["y"] + box["height"] < height for box in boxes] == [True] * 4
 
         page.get_by_label("Search the sample").fill("ONERROR script")

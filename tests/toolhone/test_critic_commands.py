@@ -49,7 +49,7 @@ def test_a_critic_is_right_only_in_both_orders(serve, pairs_file, tmp_path):
 def test_a_critic_trains_through_grpo_and_can_then_be_measured(command, pairs_file, tiny, tmp_path):
     settings = f"critic={{model: {tiny['decoder']}, steps: 2, generations: 2, max_tokens: 4}}"
     status, _, said = command("critic", "train", pairs_file, "--out", "critic", "--set", settings)
-    assert (status, "teaches nothing" in said) == (0, True), said
+    assert (status, "no gradient" in said) == (0, True), said
     few = tmp_path / "few.jsonl"
     few.write_text(pairs_file.read_text().splitlines()[0])
     _, shown, _ = command("critic", "eval", few, "--set", "critic={model: critic, max_tokens: 4}")

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import pairs_in, settings_in, show_rejects, training_pairs_in, training_source
+from toolhone.api.inputs import (
+    load_command_config,
+    print_rejects,
+    read_pairs,
+    read_training_pairs,
+    training_source,
+)
+from toolhone.api.outputs import check_model_folder, check_output, write_rows
 
 if TYPE_CHECKING:
     from reward.critic.evaluation import CriticEvaluation
@@ -13,22 +20,21 @@ if TYPE_CHECKING:
     from reward.preferences import Preference
     from toolchat.records import Reject
 
-_MARK = "critic.json"
+_MANIFEST = "critic.json"
 
 
 def export_critiques(pairs: str | Path, out: str | Path) -> int:
-    """Returns the number of tasks, which is two for each pair."""
+    """Write each pair as two critique tasks, one in each order, and return how many were written."""
     from reward.critic.tasks import task_rows
-    from toolhone.api.outputs import check_output, write_rows
 
     check_output(Path(out), [pairs := training_source(pairs, "pairs")])
-    usable = _usable(*training_pairs_in(pairs))
+    usable = _reporting_rejects(*read_training_pairs(pairs))
     write_rows(Path(out), (row for pair in usable for row in task_rows(pair)))
     return 2 * len(usable)
 
 
 def critique_reward(completions: Sequence[Any], answer: Sequence[str], **_: Any) -> list[float | None]:
-    """The reward function of those tasks, for TRL's `GRPOTrainer`."""
+    """Return the reward of each critique. This is the reward function to give TRL's `GRPOTrainer`."""
     from reward.critic import tasks
 
     return tasks.critique_reward(completions, answer)
@@ -37,41 +43,41 @@ def critique_reward(completions: Sequence[Any], answer: Sequence[str], **_: Any)
 def train_critic(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticTraining":
-    """Teach `critic.model` to judge two replies and explain its verdict."""
+    """Train `critic.model` to judge two replies and explain its verdict."""
     from loops.run.edits import OutputWriter
     from toolchat.models.availability import check_chat_model
-    from toolhone.api.outputs import check_model_folder
 
-    settings = settings_in(config, overrides)
+    settings = load_command_config(config, overrides)
     if settings.critic.base_url or settings.critic.distilabel:
         raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    work = check_model_folder(Path(out), _MARK, [pairs, config, settings.critic.model])
-    usable = _usable(*training_pairs_in(pairs, settings.evaluation_sources))
+    work = check_model_folder(Path(out), _MANIFEST, [pairs, config, settings.critic.model])
+    usable = _reporting_rejects(*read_training_pairs(pairs, settings.evaluation_sources))
     check_chat_model(settings.critic, "critic.model")
 
     from reward.critic import training
 
     with OutputWriter(work).writing_folder(Path(out).resolve()) as folder:
-        done = training.train_critic(usable, settings.critic, settings.seed, work, folder)
-        (folder / _MARK).write_text(done.model_dump_json())
-    return done
+        result = training.train_critic(usable, settings.critic, settings.seed, work, folder)
+        (folder / _MANIFEST).write_text(result.model_dump_json())
+    return result
 
 
 def evaluate_critic(
     pairs: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "CriticEvaluation":
-    """How often `critic.model` picks the chosen reply."""
+    """Measure how often `critic.model` picks the chosen reply of a pair."""
     from reward.critic import evaluation
     from toolchat.models.availability import check_chat_model
     from toolchat.models.client import ModelClient
     from toolchat.models.spending import Meter, Usage
 
-    settings, usable = settings_in(config, overrides), _usable(*pairs_in(pairs))
+    settings, usable = load_command_config(config, overrides), _reporting_rejects(*read_pairs(pairs))
     check_chat_model(settings.critic, "critic")
     with ModelClient(Meter(settings.budget, Usage())):
         return evaluation.evaluate_critic(usable, settings.critic)
 
 
-def _usable(pairs: list["Preference"], rejects: list["Reject"]) -> list["Preference"]:
-    show_rejects(rejects)
+def _reporting_rejects(pairs: list["Preference"], rejects: list["Reject"]) -> list["Preference"]:
+    """Print the rejected rows, and return the pairs."""
+    print_rejects(rejects)
     return pairs

@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.opened import tracking_inputs
+from toolchat.progress import track
+from toolhone.api.inputs import training_source
+from toolhone.api.outputs import check_output, write_json_lines
+from toolhone.api.tools import import_tools
 
 if TYPE_CHECKING:
     from retrieval.catalogue.sources import CatalogueSource
@@ -34,28 +38,28 @@ def convert(
     safe_names: bool = False,
     strip_reasoning: bool = False,
 ) -> Conversion:
-    """`source` is a file, a folder, a run or a Hub dataset id. `tools` serves the rows that list none."""
+    """Write dialogues in the format `to`.
+
+    `source` is a file, a folder, a run or a Hub dataset id. `tools` is for the rows that list none.
+    """
     from retrieval.catalogue.names import with_accepted_names
     from toolchat.formats.dialogues.segments import chosen_side
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.formats.dialogues.views import VIEWS
     from toolchat.formats.dialogues.writing import WRITERS, lines_of
-    from toolchat.progress import track
     from toolchat.records import Note
-    from toolhone.api.inputs import training_source
-    from toolhone.api.outputs import check_output, write_json_lines
-    from toolhone.api.tools import import_tools
 
     if to not in (formats := [*WRITERS, *VIEWS]):
         raise InputError("--to", f"{to} is not a format", f"Choose one of {', '.join(formats)}.")
     source = training_source(source, "pairs" if to == "trl-preference" else "dialogues")
     check_output(Path(out), [source], trees=tools)
-    catalogue, done = import_tools(tools).tools if tools else [], Conversion()
+    catalogue, conversion = import_tools(tools).tools if tools else [], Conversion()
 
     def entries() -> Iterator["DialogueRow"]:
+        """Yield each readable dialogue, changed as the options ask."""
         for entry in track(read_training_dialogues(str(source), catalogue), "converting"):
             if isinstance(entry, Note):
-                done.notes.append(entry)
+                conversion.notes.append(entry)
                 continue
             transcript = with_accepted_names(entry.transcript) if safe_names else entry.transcript
             transcript = _without_reasoning(transcript) if strip_reasoning else transcript
@@ -64,29 +68,30 @@ def convert(
             yield replace(entry, transcript=transcript, row=None)
 
     def lines() -> Iterator[str]:
-        for entry, is_split in _with_shape(entries(), to):
+        """Yield the output's lines, and count what was written and skipped."""
+        for entry, is_split in _with_split_flags(entries(), to):
             try:
                 yield from lines_of(entry.transcript, to, split=is_split)
             except Unreadable as error:
-                done.notes.append(Note(kind="skipped", place=entry.place, cause=str(error)))
+                conversion.notes.append(Note(kind="skipped", place=entry.place, cause=str(error)))
                 continue
-            done.written += 1
-            done.split += is_split
-            done.notes += [*entry.notes, *_notes_on_writing(entry, to)]
-        if not done.written:
-            first = done.notes[0]
+            conversion.written += 1
+            conversion.split += is_split
+            conversion.notes += [*entry.notes, *_notes_on_writing(entry, to)]
+        if not conversion.written:
+            first = conversion.notes[0]
             raise InputError(
                 source, f"no row can be written as {to} ({first.place}: {first.cause})", "Try another --to."
             )
 
     write_json_lines(Path(out), lines())
-    return done
+    return conversion
 
 
-def _with_shape(entries: Iterator["DialogueRow"], to: str) -> Iterator[tuple["DialogueRow", bool]]:
-    """Yield each entry, and whether it is to be split at its masked turns.
+def _with_split_flags(entries: Iterator["DialogueRow"], to: str) -> Iterator[tuple["DialogueRow", bool]]:
+    """Yield each dialogue, and whether to split it at its turns with `weight: 0`.
 
-    TRL takes a data set's shape from its first row, so there one masked turn decides for the whole file.
+    TRL takes a data set's shape from its first row, so for TRL one such turn splits every dialogue.
     """
     from toolchat.formats.dialogues.writing import needs_splitting
     from toolchat.spool import temporary_spool
@@ -94,13 +99,13 @@ def _with_shape(entries: Iterator["DialogueRow"], to: str) -> Iterator[tuple["Di
     if to != "trl-sft":
         yield from ((entry, needs_splitting(entry.transcript, to)) for entry in entries)
         return
-    with temporary_spool() as undecided:
+    with temporary_spool() as buffered:
         for entry in entries:
-            undecided.append(entry)
+            buffered.append(entry)
             if needs_splitting(entry.transcript, to):
-                yield from zip(chain(undecided, entries), repeat(True))
+                yield from zip(chain(buffered, entries), repeat(True))
                 return
-        yield from zip(undecided, repeat(False))
+        yield from zip(buffered, repeat(False))
 
 
 def _without_reasoning(transcript: "Transcript") -> "Transcript":
@@ -111,6 +116,7 @@ def _without_reasoning(transcript: "Transcript") -> "Transcript":
 
 
 def _notes_on_writing(entry: "DialogueRow", to: str) -> Iterator["Note"]:
+    """Yield a note for each thing in a dialogue that the format `to` loses or may refuse."""
     from toolchat.formats.openai import is_accepted_name
     from toolchat.records import Note
 

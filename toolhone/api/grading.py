@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
-from toolhone.api.inputs import rows_in, rules_in, settings_in, training_rows_in
+from toolchat.progress import track
+from toolhone.api.inputs import load_command_config, policy_rules, read_input_rows, read_training_rows
+from toolhone.api.outputs import check_output, rejects_path, write_json_lines, write_rejects, write_rows
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
@@ -30,14 +32,16 @@ class Pairing:
     read: int
     written: int
     reasons: dict[str, int]
-    """Why the other rows are no pair's rejected side."""
+    """The rows that became no pair's rejected reply, counted by reason."""
     win_rates: Mapping[Any, float | None]
-    """How often the side that makes a `call` wins, and the side of greater `length`."""
+    """How often the chosen side is the one that makes a `call`, and the one of greater `length`."""
     rejects: Path | None
 
 
 @dataclass(frozen=True)
-class _Sections:
+class _GradingConfig:
+    """The parts of a config that `grade` and `pairs` use."""
+
     grading: "GradingSettings"
     judge: "JudgeSettings | None"
     pairs: "PairSettings"
@@ -55,31 +59,34 @@ def grade(
     overrides: Sequence[str] = (),
     checks: bool = False,
 ) -> "Diagnosis":
-    """Write one row for each row of `source`, in order. `checks` adds those that need no reference."""
+    """Grade each reply of `source` against its reference, and write a row for each, in order.
+
+    `checks` adds the checks that need no reference.
+    """
     from pydantic_core import to_json
 
     from reward.grading.diagnosis import DiagnosisCounter
     from reward.grading.reports import checked_rows, report_row
-    from toolhone.api.outputs import check_output, write_json_lines
 
     check_output(Path(out), [source, config])
-    sections = _sections(config, overrides)
+    settings = _load_grading_config(config, overrides)
     tally = DiagnosisCounter()
 
     def lines(reports: Iterator[dict[str, Any]]) -> Iterator[str]:
+        """Yield each report as JSON, and add it to the diagnosis."""
         for report in reports:
             tally.add(report)
             yield to_json(report, inf_nan_mode="null").decode()
 
-    results = _graded(rows_in(Path(source), _ROW_SHAPE), sections)
-    reports = checked_rows(results, sections.judge, sections.policy) if checks else map(report_row, results)
-    with _paid_for(reports, sections, Path(out)) as paid:
-        write_json_lines(Path(out), lines(paid))
+    results = _grade_rows(read_input_rows(Path(source), _ROW_SHAPE), settings)
+    reports = checked_rows(results, settings.judge, settings.policy) if checks else map(report_row, results)
+    with _within_judge_budget(reports, settings, Path(out)) as affordable:
+        write_json_lines(Path(out), lines(affordable))
     return tally.diagnosis()
 
 
 def grade_reply(row: Mapping[str, Any], *, checks: bool = False) -> dict[str, Any]:
-    """What `grade` writes for this one row, with the default settings."""
+    """Grade one row with the default settings, and return what `grade` would write for it."""
     from pydantic_core import to_jsonable_python
 
     from reward.grading.reports import checked_rows, grade_rows, report_row
@@ -95,42 +102,43 @@ def grade_reply(row: Mapping[str, Any], *, checks: bool = False) -> dict[str, An
 def pairs(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> Pairing:
-    """Write preference pairs to `out`, and beside it the reason for each row that gave none."""
+    """Write preference pairs to `out`. A file beside it says why each other row gave none."""
     from reward.pairs.logs import group_by_case
     from reward.pairs.selection import build_pairs
     from reward.pairs.shortcuts import count_cue_directions, win_rates
     from toolchat.formats.openai import logged_pair_row
     from toolchat.records import Pair, Reject
-    from toolhone.api.outputs import check_output, rejects_beside, write_rejects, write_rows
 
     out = Path(out)
-    beside = rejects_beside(out)
-    for path in filter(None, [out, beside]):
+    rejects_file = rejects_path(out)
+    for path in filter(None, [out, rejects_file]):
         check_output(path, [source, config])
-    sections = _sections(config, overrides)
-    with _paid_for(_graded(training_rows_in(Path(source), _ROW_SHAPE), sections), sections, out) as graded:
-        contests, rejects = group_by_case(graded, sections.grading)
-        if not contests and all(reject.reason == "unusable" for reject in rejects):
+    settings = _load_grading_config(config, overrides)
+    with _within_judge_budget(
+        _grade_rows(read_training_rows(Path(source), _ROW_SHAPE), settings), settings, out
+    ) as graded:
+        cases, rejects = group_by_case(graded, settings.grading)
+        if not cases and all(reject.reason == "unusable" for reject in rejects):
             raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
-        results = list(build_pairs(lambda: contests, sections.pairs, sections.seed))
+        results = list(build_pairs(lambda: cases, settings.pairs, settings.seed))
         kept = [each for each in results if isinstance(each, Pair)]
         rejects += [each for each in results if isinstance(each, Reject)]
-        sources = {contest.case.id: contest.source for contest in contests}
+        sources = {graded_case.case.id: graded_case.source for graded_case in cases}
         write_rows(out, (logged_pair_row(pair, sources[pair.case.id]) for pair in kept))
-        if beside:
-            write_rejects(beside, rejects)
+        if rejects_file:
+            write_rejects(rejects_file, rejects)
     reasons = Counter(reject.reason for reject in rejects)
     return Pairing(
         len(kept) + len(rejects),
         len(kept),
         dict(reasons.most_common()),
         win_rates(count_cue_directions(kept)),
-        beside,
+        rejects_file,
     )
 
 
 def diagnose(source: str | Path) -> "Diagnosis":
-    """For a file that `grade` wrote, or for the students' replies in a run folder."""
+    """Count faults and actions in a file that `grade` wrote, or in a run's student replies."""
     from reward.grading import diagnosis
     from toolchat.records import Note
 
@@ -141,7 +149,8 @@ def diagnose(source: str | Path) -> "Diagnosis":
         return diagnosis.diagnose(student_reports(RunFolder(Path(source))))
 
     def reports() -> Iterator[dict[str, Any]]:
-        for row in rows_in(Path(source), "Name a file that `toolhone grade` wrote."):
+        """Yield the file's rows, and refuse one that `grade` did not write."""
+        for row in read_input_rows(Path(source), "Name a file that `toolhone grade` wrote."):
             if isinstance(row, Note) or not diagnosis.is_report(row.value):
                 cause = row.cause if isinstance(row, Note) else "this is not a graded row"
                 raise InputError(row.place, cause, "Name a file that `toolhone grade` wrote.")
@@ -150,29 +159,35 @@ def diagnose(source: str | Path) -> "Diagnosis":
     return diagnosis.diagnose(reports())
 
 
-def _sections(config: str | Path | None, overrides: Sequence[str]) -> _Sections:
+def _load_grading_config(config: str | Path | None, overrides: Sequence[str]) -> _GradingConfig:
+    """Load and check the settings for grading. The defaults skip the slow import of the whole config."""
     from reward.grading.rules import DEFAULTS
     from reward.pairs.settings import PairSettings
 
     if config is None and not overrides:
-        return _Sections(DEFAULTS, None, PairSettings())
+        return _GradingConfig(DEFAULTS, None, PairSettings())
     from loops.preflight import check_grading
 
-    loaded = settings_in(config, overrides)
+    loaded = load_command_config(config, overrides)
     check_grading(loaded)
-    return _Sections(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, rules_in(loaded), loaded.budget)
+    return _GradingConfig(
+        loaded.grading, loaded.judge, loaded.pairs, loaded.seed, policy_rules(loaded), loaded.budget
+    )
 
 
-def _graded(rows: Iterator["Row | Note"], sections: _Sections) -> Iterator["Graded | UnusableRow"]:
+def _grade_rows(rows: Iterator["Row | Note"], settings: _GradingConfig) -> Iterator["Graded | UnusableRow"]:
+    """Grade the rows lazily, with a progress bar."""
     from reward.grading.reports import grade_rows
-    from toolchat.progress import track
 
-    return grade_rows(track(rows, "grading"), sections.grading, sections.judge, sections.policy)
+    return grade_rows(track(rows, "grading"), settings.grading, settings.judge, settings.policy)
 
 
-def _paid_for(results: Iterator[T], sections: _Sections, out: Path) -> AbstractContextManager[Iterator[T]]:
-    if not (sections.judge and sections.budget):
+def _within_judge_budget(
+    results: Iterator[T], settings: _GradingConfig, out: Path
+) -> AbstractContextManager[Iterator[T]]:
+    """Return a context that yields as many results as the judge's budget pays for, or all with no judge."""
+    if not (settings.judge and settings.budget):
         return nullcontext(results)
     from toolhone.api.spending import within_budget
 
-    return within_budget(results, sections.budget, out)
+    return within_budget(results, settings.budget, out)

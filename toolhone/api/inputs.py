@@ -1,4 +1,4 @@
-"""What several commands read: a file of rows, a file of pairs, the sections of a config, and a run."""
+"""Read what several commands take: a file of rows, pairs or dialogues, a config, or a run."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from toolchat.errors import InputError
+from toolchat.progress import console, show_notes, track
 
 if TYPE_CHECKING:
     from loops.run.config import Config
@@ -19,8 +20,8 @@ T = TypeVar("T", "Dialogue", "Preference")
 _PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`."
 
 
-def rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
-    """A missing or empty file is told at once, before any model is loaded."""
+def read_input_rows(source: Path, remedy: str) -> Iterator["Row | Note"]:
+    """Return a file's rows lazily. A missing or empty file raises at once, before any model is loaded."""
     from toolchat.formats.rows import read_rows
 
     rows = read_rows(source)
@@ -29,17 +30,15 @@ def rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
     return chain([first], rows)
 
 
-def training_rows_in(source: Path, remedy: str) -> Iterator["Row | Note"]:
-    """As `rows_in`, but validation and test rows are skipped where they lie among others."""
+def read_training_rows(source: Path, remedy: str) -> Iterator["Row | Note"]:
+    """Return a file's rows, skipping validation and test rows if they are mixed in with others."""
     from toolchat.formats.held_out import without_held_out_rows
 
-    return without_held_out_rows(rows_in(source, remedy), lambda row: row.value)
+    return without_held_out_rows(read_input_rows(source, remedy), lambda row: row.value)
 
 
 def training_source(source: str | Path, kind: Literal["dialogues", "pairs"]) -> str | Path:
     """Return the training file of a run or of its `data` folder, and any other source as it is."""
-    from toolchat.progress import console
-
     data = Path(source, "data") if is_run(source) else Path(source)
     if not (is_run(data.resolve().parent) and data.resolve().name == "data"):
         return source
@@ -47,11 +46,13 @@ def training_source(source: str | Path, kind: Literal["dialogues", "pairs"]) -> 
     return file
 
 
-def training_pairs_in(
+def read_training_pairs(
     source: str | Path, evaluation_sources: Sequence[str] = ()
 ) -> tuple[list["Preference"], list["Reject"]]:
-    """As `pairs_in`, but validation and test pairs are rejected where they lie among others."""
-    pairs, rejects = _pairs(training_rows_in(Path(training_source(source, "pairs")), _PAIR_SHAPE), source)
+    """Return the pairs that may be trained on, and rejects for unreadable or held-out ones."""
+    pairs, rejects = _parse_pairs(
+        read_training_rows(Path(training_source(source, "pairs")), _PAIR_SHAPE), source
+    )
     pairs, overlaps = without_overlaps(pairs, lambda pair: pair.context.prompt, evaluation_sources)
     return pairs, [*rejects, *overlaps]
 
@@ -59,7 +60,10 @@ def training_pairs_in(
 def without_overlaps(
     items: list[T], messages_of: Callable[[T], Sequence["Message"]], evaluation_sources: Sequence[str]
 ) -> tuple[list[T], list["Reject"]]:
-    """Return the items that overlap no evaluation row, and rejects for the others, unless all overlap."""
+    """Return the items that overlap no evaluation row, and rejects for the others.
+
+    If every item overlaps, the user means to train on that file: all are kept, with a warning.
+    """
     if not evaluation_sources:
         return items, []
     from synth.verification.overlap import EvaluationSets
@@ -79,14 +83,16 @@ def without_overlaps(
     ]
 
 
-def pairs_in(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
-    """The pairs that can be learnt from, and why each other row cannot."""
-    return _pairs(rows_in(Path(source), _PAIR_SHAPE), source)
+def read_pairs(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
+    """Return a file's usable pairs, and a reject for each other row."""
+    return _parse_pairs(read_input_rows(Path(source), _PAIR_SHAPE), source)
 
 
-def _pairs(rows: Iterator["Row | Note"], source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
+def _parse_pairs(
+    rows: Iterator["Row | Note"], source: str | Path
+) -> tuple[list["Preference"], list["Reject"]]:
+    """Split rows into usable pairs and rejects, and raise if there is no usable pair."""
     from reward.preferences import Preference, read_preferences
-    from toolchat.progress import track
     from toolchat.records import Reject
 
     results = list(track(read_preferences(rows), "reading"))
@@ -99,15 +105,15 @@ def _pairs(rows: Iterator["Row | Note"], source: str | Path) -> tuple[list["Pref
     return pairs, rejects
 
 
-def settings_in(config: str | Path | None, overrides: Sequence[str]) -> "Config":
-    """For a command that is no run, so the config needs no `tools`."""
+def load_command_config(config: str | Path | None, overrides: Sequence[str]) -> "Config":
+    """Load the config of a command other than `run`. The file is optional, and so is `tools`."""
     from loops.run.config_file import load_config
 
     return load_config(None if config is None else Path(config), overrides, needs_tools=False)
 
 
-def files_named_in(config: "Config") -> list[str | None]:
-    """Return the catalogue's and the held-out sets' sources, which a command that is no run may read."""
+def configured_files(config: "Config") -> list[str | None]:
+    """Return the input files that a config names: catalogues, overlay, policy and evaluation sets."""
     return [*config.tools, config.overlay, config.policy, *config.evaluation_sources]
 
 
@@ -115,7 +121,8 @@ def is_run(path: str | Path) -> bool:
     return Path(path, "summary.json").is_file()
 
 
-def run_in(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", "RunFolder"]:
+def open_run(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", "RunFolder"]:
+    """Return an existing run's config, with the overrides applied, and its folder."""
     from loops.run.config_file import load_config
     from loops.run.folder import RunFolder
 
@@ -130,8 +137,8 @@ def run_contents(run: str | Path) -> list[Path]:
     return [Path(run, name) for name in names]
 
 
-def catalogue_in(config: "Config") -> list["Tool"]:
-    """With its overlay and policy. It is empty where the config names none."""
+def configured_tools(config: "Config") -> list["Tool"]:
+    """Return the config's tools with its overlay and policy applied, or none if it names no catalogue."""
     from loops.run.config_file import NO_TOOLS
     from loops.stages.index import read_configured_catalogue
 
@@ -142,16 +149,16 @@ def catalogue_in(config: "Config") -> list["Tool"]:
     return []
 
 
-def rules_in(config: "Config") -> list["Rule"]:
-    return [rule for tool in catalogue_in(config) for rule in tool.rules] if config.policy else []
+def policy_rules(config: "Config") -> list["Rule"]:
+    """Return the rules of the config's policy, checked against its catalogue."""
+    return [rule for tool in configured_tools(config) for rule in tool.rules] if config.policy else []
 
 
-def dialogues_in(
+def read_labelled_dialogues(
     source: str | Path, split: "Split", catalogue: Sequence["Tool"], config: "Config"
 ) -> list["Dialogue"]:
-    """Those that can serve as a standard. Each other row is named."""
+    """Return a file's dialogues whose replies can serve as references, and print why others cannot."""
     from loops.evaluation.eval_file import read_eval_file
-    from toolchat.progress import track
     from toolchat.records import Dialogue, Reject
 
     results = list(track(read_eval_file(str(source), split, catalogue, config), "reading"))
@@ -161,12 +168,12 @@ def dialogues_in(
         raise InputError(
             source, f"there is no usable dialogue ({rejects[0].id}: {rejects[0].detail})", remedy
         )
-    show_rejects(rejects)
+    print_rejects(rejects)
     return [each for each in results if isinstance(each, Dialogue)]
 
 
-def show_rejects(rejects: Sequence["Reject"]) -> None:
-    from toolchat.progress import show_notes
+def print_rejects(rejects: Sequence["Reject"]) -> None:
+    """Print each rejected row as skipped, with its cause."""
     from toolchat.records import Note
 
     show_notes(Note(kind="skipped", place=each.id, cause=each.detail) for each in rejects)

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.opened import tracking_inputs
+from toolchat.progress import show_notes, track
+from toolhone.api.inputs import configured_tools, load_command_config
+from toolhone.api.outputs import check_holds_no_input, check_output, check_outside, write_rows
+from toolhone.api.reward import RowCounts, load_reward_model
 
 if TYPE_CHECKING:
     from loops.logs.records import LabelSummary
     from loops.run.config import Config
     from toolchat.privacy.scrubbing import Scrubber
     from toolchat.records import Json, Transcript
-    from toolhone.api.reward import RowCounts
 
 
 def label(
@@ -23,22 +26,22 @@ def label(
     model: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> "LabelSummary":
-    """Label logs, or resume with the verdicts that reviewers have given since. `model` is a reward model."""
+    """Label each turn of an agent's logs, or resume with the verdicts that reviewers have given since.
+
+    `model` is a reward model.
+    """
     from loops import preflight
     from loops.logs.folder import LabelFolder
     from loops.logs.labelling import label_logs
     from loops.logs.tiers import Labeller
-    from toolhone.api.inputs import catalogue_in, settings_in
-    from toolhone.api.outputs import check_holds_no_input, check_outside
-    from toolhone.api.reward import load_reward_model
 
-    settings, folder = settings_in(config, overrides), LabelFolder(Path(out))
+    settings, folder = load_command_config(config, overrides), LabelFolder(Path(out))
     sources = [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
     check_holds_no_input(folder.root, sources, "the logs are")
     check_holds_no_input(folder.root, [config, *settings.tools, settings.overlay, settings.policy])
     check_outside(folder.root, settings.tools)
     folder.check_usable()
-    catalogue = catalogue_in(settings)
+    catalogue = configured_tools(settings)
     preflight.check_grading(settings)
     _check_names_model(settings)
     if settings.teacher:
@@ -50,24 +53,21 @@ def label(
 @tracking_inputs()
 def scrub(
     source: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
-) -> "RowCounts":
+) -> RowCounts:
     """Write each dialogue in OpenAI's shape, with its personal data replaced. A pair keeps both sides."""
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.privacy.scrubbing import Scrubber
-    from toolchat.progress import show_notes, track
     from toolchat.records import Note
-    from toolhone.api.inputs import settings_in
-    from toolhone.api.outputs import check_output, write_rows
-    from toolhone.api.reward import RowCounts
 
     check_output(Path(out), [source, config])
-    settings = settings_in(config, overrides)
+    settings = load_command_config(config, overrides)
     if not settings.privacy:
         raise InputError("privacy", "it is null, so nothing would be replaced", "Remove that setting.")
     _check_names_model(settings)
     scrubber, skipped, written = Scrubber(settings.privacy, settings.agent_prompt), list[Note](), 0
 
     def rows() -> Iterator[object]:
+        """Yield each dialogue scrubbed, and note those that cannot be."""
         nonlocal written
         for entry in track(read_training_dialogues(str(source)), "scrubbing"):
             if isinstance(entry, Note):
@@ -85,6 +85,7 @@ def scrub(
 
 
 def _scrubbed_row(transcript: "Transcript", scrubber: "Scrubber") -> "Json":
+    """Return a dialogue or a pair in OpenAI's shape, with its personal data replaced."""
     from toolchat.formats.openai import message_rows, preference_sides, tool_row
 
     if any(message.parts for message in (*transcript.messages, *transcript.rejected)):
@@ -92,17 +93,15 @@ def _scrubbed_row(transcript: "Transcript", scrubber: "Scrubber") -> "Json":
     messages = scrubber.scrub([*transcript.messages, *transcript.rejected], transcript.tools)
     if broken := [call for message in messages for call in message.malformed]:
         raise Unreadable(f"a call is malformed, and would pass for the assistant's words: {broken[0].reason}")
-    tools, fork, end = (
-        list(map(tool_row, transcript.tools)),
-        transcript.prompt_length,
-        len(transcript.messages),
-    )
+    tools = list(map(tool_row, transcript.tools))
+    fork, end = transcript.prompt_length, len(transcript.messages)
     if fork is None:
         return {"tools": tools, "messages": message_rows(messages)}
     return {"tools": tools, **preference_sides(messages[:fork], messages[fork:end], messages[end:])}
 
 
 def _check_names_model(settings: "Config") -> None:
+    """Raise if the model that finds people's names is configured but not available."""
     from toolchat.models.availability import check_model
 
     if settings.privacy and settings.privacy.names_model:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import run_in
+from toolhone.api.inputs import open_run
 
 if TYPE_CHECKING:
     from data_cards.hub.upload import Published
@@ -16,7 +16,7 @@ def report(run: str | Path) -> Path:
     """Write `report.html` anew, as each round does, and return its path."""
     from loops.reporting import write_report
 
-    config, folder = run_in(run)
+    config, folder = open_run(run)
     write_report(config, folder)
     return folder.report
 
@@ -40,7 +40,7 @@ def publish(
     if other := next((each for each in overrides if not re.match(r"licenses[.=]", each)), None):
         cause = "the cards tell how the run was made, so only `licenses` can be set now"
         raise InputError(f"--set {other}", cause, "Leave it out.")
-    config, folder = run_in(run, overrides)
+    config, folder = open_run(run, overrides)
 
     from loops.publishing import Release, publish_run
 
@@ -48,6 +48,7 @@ def publish(
 
 
 def _check_names(repo: str, license: str) -> None:
+    """Raise if the Hub would refuse this repository id or licence id."""
     from huggingface_hub.errors import HFValidationError
     from huggingface_hub.utils._validators import validate_repo_id
 

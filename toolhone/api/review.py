@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchat.errors import InputError
-from toolhone.api.inputs import run_contents, run_in
+from toolhone.api.inputs import open_run, run_contents
+from toolhone.api.outputs import check_output
 
 if TYPE_CHECKING:
     from data_cards.record import ReviewReport
@@ -21,51 +22,51 @@ class Pushed(NamedTuple):
 
 def push_review(source: str | Path, workspace: str | None = None) -> Pushed:
     """Send Argilla the cases that it lacks. `source` is a run, a folder of labels or an exported queue."""
-    server, queue = _ends(Path(source), workspace)
+    server, queue = _server_and_queue(Path(source), workspace)
     return Pushed(*server.push(queue))
 
 
 def pull_review(source: str | Path, workspace: str | None = None) -> int:
     """Store Argilla's responses in `source`, and return how many cases have a new or changed one."""
-    server, queue = _ends(Path(source), workspace)
+    server, queue = _server_and_queue(Path(source), workspace)
     if (changed := server.pull(queue)) is None:
         raise InputError(source, "Argilla has none of its cases", "Run `toolhone review push` first.")
     return changed
 
 
 def export_review(run: str | Path, out: str | Path) -> int:
-    """Write the queue to a file that stands alone, and return its size. Responses in that file are kept."""
+    """Write the review queue to a file, keeping any responses already in it, and return its size."""
     from loops.review.queue import ReviewQueue
-    from toolhone.api.outputs import check_output
 
-    queue = _desk(run).collect()
-    check_output(Path(out), [queue.path, run_in(run)[1].review_cases], trees=run_contents(run))
+    queue = _review_store(run).collect()
+    check_output(Path(out), [queue.path, open_run(run)[1].review_cases], trees=run_contents(run))
     if Path(out).suffix.lower() != ".jsonl":
         raise InputError(out, "a queue is written as JSON Lines", "End the name in .jsonl.")
     with ReviewQueue(Path(out)).editing() as copies:
-        for name, sheet in (sheets := queue.read()).items():
-            copies[name] = sheet.with_responses(copies[name].responses if name in copies else ())
-    return len(sheets)
+        for case_id, task in (tasks := queue.read()).items():
+            copies[case_id] = task.with_responses(copies[case_id].responses if case_id in copies else ())
+    return len(tasks)
 
 
 def import_review(run: str | Path, source: str | Path) -> int:
     """Store the responses in a file from `export_review`, and return how many cases have changed."""
     from loops.review.queue import ReviewQueue
 
-    queue, sheets = _desk(run).collect(), ReviewQueue(Path(source)).read()
-    if not sheets.keys() & queue.read().keys():
+    queue, tasks = _review_store(run).collect(), ReviewQueue(Path(source)).read()
+    if not tasks.keys() & queue.read().keys():
         raise InputError(source, "none of its cases is this run's", "Name the run that it was exported from.")
-    return queue.record({name: sheet.responses for name, sheet in sheets.items()})
+    return queue.record({case_id: task.responses for case_id, task in tasks.items()})
 
 
 def review_status(run: str | Path) -> "ReviewReport":
-    """The verdicts so far, the audit's error rate, and who agrees with whom."""
-    desk = _desk(run)
-    desk.collect()
-    return desk.report()
+    """Return the verdicts so far, the audit's error rate, and the rates of agreement."""
+    store = _review_store(run)
+    store.collect()
+    return store.report()
 
 
-def _ends(source: Path, workspace: str | None) -> tuple["ArgillaServer", "ReviewQueue"]:
+def _server_and_queue(source: Path, workspace: str | None) -> tuple["ArgillaServer", "ReviewQueue"]:
+    """Return the Argilla server and the review queue of a run, a folder of labels or an exported file."""
     from loops.logs.folder import LabelFolder
     from loops.review.queue import ReviewQueue
     from loops.review.server import ArgillaServer
@@ -74,12 +75,12 @@ def _ends(source: Path, workspace: str | None) -> tuple["ArgillaServer", "Review
         source = labels.as_run.review_queue
     if source.is_file():
         return ArgillaServer.from_environment(workspace), ReviewQueue(source)
-    desk = _desk(source)
-    return ArgillaServer.from_environment(workspace or desk.settings.workspace), desk.collect()
+    store = _review_store(source)
+    return ArgillaServer.from_environment(workspace or store.settings.workspace), store.collect()
 
 
-def _desk(run: str | Path) -> "ReviewStore":
+def _review_store(run: str | Path) -> "ReviewStore":
     from loops.review.store import ReviewStore
 
-    config, folder = run_in(run)
+    config, folder = open_run(run)
     return ReviewStore(folder, config.review)

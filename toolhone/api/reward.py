@@ -10,17 +10,27 @@ from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
+from toolchat.progress import console
 from toolhone.api.inputs import (
-    files_named_in,
+    configured_files,
     is_run,
-    pairs_in,
-    rows_in,
-    rules_in,
-    settings_in,
-    show_rejects,
-    training_pairs_in,
+    load_command_config,
+    policy_rules,
+    print_rejects,
+    read_input_rows,
+    read_pairs,
+    read_training_pairs,
     training_source,
 )
+from toolhone.api.outputs import (
+    check_model_folder,
+    check_output,
+    rejects_path,
+    write_json_lines,
+    write_rejects,
+    write_rows,
+)
+from toolhone.api.tools import import_tools
 
 if TYPE_CHECKING:
     from retrieval.catalogue.sources import CatalogueSource
@@ -44,15 +54,14 @@ class RowCounts:
 def train(
     pairs: str | Path, out: str | Path, *, config: str | Path | None = None, overrides: Sequence[str] = ()
 ) -> "TrainingFacts | None":
-    """Train a reward model, or resume. Under torchrun, only the first rank saves it and returns facts."""
+    """Train a reward model, or resume. Under torchrun, only the first rank saves it and returns metrics."""
     from reward.model.manifest import MANIFEST
-    from toolhone.api.outputs import check_model_folder, write_rejects, write_rows
 
-    settings = settings_in(config, overrides)
+    settings = load_command_config(config, overrides)
     work = check_model_folder(
-        Path(out), MANIFEST, [pairs, config, settings.reward.backbone, *files_named_in(settings)]
+        Path(out), MANIFEST, [pairs, config, settings.reward.backbone, *configured_files(settings)]
     )
-    usable, rejects = training_pairs_in(pairs, settings.evaluation_sources)
+    usable, rejects = read_training_pairs(pairs, settings.evaluation_sources)
 
     from loops.run.edits import OutputWriter
     from reward.model import ranks, training
@@ -60,50 +69,50 @@ def train(
 
     check_model(settings.reward.backbone, "reward.backbone")
     if ranks.rank() == 0:
-        show_rejects(rejects)
-    if not (done := training.train(usable, settings.reward, settings.seed, work, policy=rules_in(settings))):
+        print_rejects(rejects)
+    result = training.train(usable, settings.reward, settings.seed, work, policy=policy_rules(settings))
+    if not result:
         return None
     with OutputWriter(work).writing_folder(Path(out).resolve()) as folder:
-        done.model.save(folder)
+        result.model.save(folder)
     training.discard_checkpoints(work)
-    write_rejects(work / "rejects.jsonl", rejects + done.rejects)
-    write_rows(work / "facts.jsonl", [done.facts.model_dump()])
-    return done.facts
+    write_rejects(work / "rejects.jsonl", rejects + result.rejects)
+    write_rows(work / "facts.jsonl", [result.facts.model_dump()])
+    return result.facts
 
 
 def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
-    """A reward model's accuracy on these pairs, beside the baselines'."""
-    usable, rejects = pairs_in(pairs)
+    """Measure a reward model's accuracy on these pairs, beside the baselines'."""
+    usable, rejects = read_pairs(pairs)
 
     from reward.model import evaluation
 
-    loaded = load_reward_model(model)
-    show_rejects(rejects)
-    return evaluation.evaluate(usable, evaluation.score_pairs(loaded, usable))
+    reward_model = load_reward_model(model)
+    print_rejects(rejects)
+    return evaluation.evaluate(usable, evaluation.score_pairs(reward_model, usable))
 
 
 def load_scorer(model: str | Path) -> "Scorer":
-    """`model` is a reward model's folder or Hub id."""
+    """Load a reward model, from its folder or Hub id, to score replies in Python."""
     from reward.serving.scorer import Scorer
 
     return Scorer(load_reward_model(model))
 
 
 def score(model: str | Path, source: str | Path, out: str | Path) -> RowCounts:
-    """Write one row for each row of `source`, in order. One that cannot be read gets an `error`."""
+    """Score each reply of `source`, and write a row for each, in order. An unreadable one gets an `error`."""
     from pydantic_core import to_json
 
-    from toolhone.api.outputs import check_output, write_json_lines
-
     check_output(Path(out), [source, *_model_files(model)])
-    rows = rows_in(Path(source), _ROW_SHAPE)
+    rows = read_input_rows(Path(source), _ROW_SHAPE)
 
     from reward.serving.rows import score_rows
 
-    loaded, errors = load_reward_model(model), []
+    reward_model, errors = load_reward_model(model), []
 
     def lines() -> Iterator[str]:
-        for row in score_rows(loaded, rows):
+        """Yield each scored row as JSON, and raise at the end if none could be scored."""
+        for row in score_rows(reward_model, rows):
             errors.append(row.get("error"))
             yield to_json(row, inf_nan_mode="null").decode()
         if all(errors):
@@ -123,24 +132,25 @@ def filter_dialogues(
     min_score: float | None = None,
     tools: "Sequence[CatalogueSource]" = (),
 ) -> RowCounts:
-    """Write the best rows as they are, in order: the share `keep`, those from `min_score` up, or half."""
+    """Copy the best-scoring dialogues to `out`, unchanged and in order.
+
+    It keeps the share `keep`, those that score `min_score` or more, or by default half.
+    """
     from pydantic_core import to_json
 
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.records import Reject
-    from toolhone.api.outputs import check_output, rejects_beside, write_json_lines, write_rejects
-    from toolhone.api.tools import import_tools
 
     if keep is not None and not 0 < keep <= 1:
         raise InputError("--keep", f"{keep} is not a share", "Give a number above 0, and at most 1.")
-    source, beside = training_source(source, "dialogues"), rejects_beside(Path(out))
-    for path in filter(None, [Path(out), beside]):
+    source, rejects_file = training_source(source, "dialogues"), rejects_path(Path(out))
+    for path in filter(None, [Path(out), rejects_file]):
         check_output(path, [source, *_model_files(model)], trees=tools)
     entries = read_training_dialogues(str(source), import_tools(tools).tools if tools else [])
 
     from reward.serving.filtering import best_positions, has_no_call_turn, score_dialogues
 
-    rejects, candidates, scores, kinds = [], [], [], []
+    rejects, candidates, scores, has_no_call = [], [], [], []
     with tempfile.TemporaryFile() as spool:
         for result in score_dialogues(load_reward_model(model), entries):
             if isinstance(result, Reject):
@@ -151,23 +161,21 @@ def filter_dialogues(
             why = "; ".join([f"it scores {weakest.score:.2f}", *(each.reason for each in weakest.suspects)])
             candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
             scores.append(weakest.score)
-            kinds.append(has_no_call_turn(entry.transcript))
+            has_no_call.append(has_no_call_turn(entry.transcript))
         share = keep or (0.5 if min_score is None else 1)
-        best = best_positions(scores, kinds, share, -math.inf if min_score is None else min_score)
+        best = best_positions(scores, has_no_call, share, -math.inf if min_score is None else min_score)
         spool.seek(0)
-        write_json_lines(Path(out), (line[:-1].decode() for at, line in enumerate(spool) if at in best))
-    rejects += [each for at, each in enumerate(candidates) if at not in best]
-    if beside:
-        write_rejects(beside, rejects)
-    return RowCounts(len(best) + len(rejects), len(best), beside)
+        write_json_lines(Path(out), (line[:-1].decode() for index, line in enumerate(spool) if index in best))
+    rejects += [each for index, each in enumerate(candidates) if index not in best]
+    if rejects_file:
+        write_rejects(rejects_file, rejects)
+    return RowCounts(len(best) + len(rejects), len(best), rejects_file)
 
 
 def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
-    """Until it is stopped. Beyond loopback it takes a token, from TOOLHONE_TOKEN."""
+    """Score replies over HTTP until stopped. Beyond loopback, callers must send TOOLHONE_TOKEN."""
     import ipaddress
     import socket
-
-    from toolchat.progress import console
 
     token, remedy = os.environ.get(TOKEN_VARIABLE), "Name another --host or --port."
     try:
@@ -198,7 +206,7 @@ def load_reward_model(model: str | Path) -> "RewardModel":
 
 
 def reward_model_folder(model: str | Path) -> Path:
-    """A run folder stands for its best model. A Hub id may end in `@TAG`."""
+    """Return the local folder of a reward model, given its folder, its run or its Hub id (`ID[@TAG]`)."""
     from reward.model.manifest import MANIFEST
     from toolchat.models.availability import model_folder
 
@@ -207,6 +215,6 @@ def reward_model_folder(model: str | Path) -> Path:
 
 
 def _model_files(model: str | Path) -> list[Path]:
-    """Return the files of a local model, or of a run's. Rows that were written beside them are none."""
+    """Return the files of a local reward model, which no output may replace."""
     folder = Path(model, "model") if is_run(model) else Path(model)
     return [file for file in folder.glob("*") if file.is_file() and file.suffix != ".jsonl"]

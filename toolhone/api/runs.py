@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
+from toolhone.api.inputs import open_run, read_input_rows, run_contents
+from toolhone.api.outputs import check_output, check_outside, write_rows
+from toolhone.api.reward import RowCounts
 
 if TYPE_CHECKING:
-    from data_cards.preview import Preview
     from data_cards.record import Robustness, RunRecord
+    from loops.preview import Preview
     from toolchat.records import Json
-    from toolhone.api.reward import RowCounts
 
 
 def init(folder: str | Path = ".", tools: Sequence[str | Path] = ()) -> Path:
@@ -26,7 +28,6 @@ def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "
     from loops.loop import run_loop
     from loops.run.config_file import load_config
     from loops.run.folder import RunFolder
-    from toolhone.api.outputs import check_outside
 
     settings = load_config(Path(config), overrides)
     check_outside(Path(out), settings.tools)
@@ -34,7 +35,7 @@ def run(config: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "
 
 
 def preview(config: str | Path, overrides: Sequence[str] = (), count: int = 4) -> "Preview":
-    """A few dialogues, and what the whole run would take. Nothing is kept."""
+    """Write a few dialogues, and estimate what the whole run would cost. Nothing is saved."""
     from loops.preview import make_preview
     from loops.run.config_file import load_config
 
@@ -42,44 +43,42 @@ def preview(config: str | Path, overrides: Sequence[str] = (), count: int = 4) -
 
 
 def status(run: str | Path) -> "RunRecord":
-    """What `summary.json` holds, for a run that is finished, stopped or under way."""
+    """Return what `summary.json` holds, for a run that is finished, stopped or under way."""
     from loops.run.folder import RunFolder
 
     return RunFolder(Path(run)).read_summary()
 
 
 def robustness(run: str | Path) -> dict[str, "Robustness"]:
-    """By model: the best reward model, and the student before and after any training."""
-    from data_cards.robustness import reports_of
+    """Return accuracy by perturbation, for the best reward model and the untrained and trained student."""
+    from data_cards.estimates import robustness_by_model
 
-    if not (reports := reports_of(status(run))):
+    if not (reports := robustness_by_model(status(run))):
         raise InputError(run, "no model has been measured yet", "Let its first round finish.")
     return reports
 
 
 @tracking_inputs()
-def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> "RowCounts":
-    """Write each row of `source` with a `reply`, in order. One that cannot be answered gets an `error`."""
+def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> RowCounts:
+    """Write each row of `source` with the student's `reply`, in order, or with an `error`."""
     from loops.run.folder import RunFolder
     from loops.student.experience.rows import solve_rows, solver_of
-    from toolhone.api.inputs import rows_in, run_contents, run_in
-    from toolhone.api.outputs import check_output, write_rows
-    from toolhone.api.reward import RowCounts
     from toolhone.api.spending import within_budget
 
     remedy = "Each row needs `tools` and `prompt`."
     check_output(Path(out), [source], trees=run_contents(run))
-    rows = rows_in(Path(source), remedy)
+    rows = read_input_rows(Path(source), remedy)
     solver, errors = solver_of(RunFolder(Path(run)), overrides), []
 
-    def counted(solved: Iterator["Json"]) -> Iterator["Json"]:
+    def noting_errors(solved: Iterator["Json"]) -> Iterator["Json"]:
+        """Yield the rows, recording each one's error, and raise at the end if none got a reply."""
         for row in solved:
             errors.append(None if row["reply"] else row["error"])
             yield row
         if all(errors):
             raise InputError(source, f"no row got a reply ({errors[0]})", remedy)
 
-    config, _ = run_in(run, overrides)
+    config, _ = open_run(run, overrides)
     with within_budget(solve_rows(solver, rows), config.budget, Path(out)) as solved:
-        write_rows(Path(out), counted(solved))
+        write_rows(Path(out), noting_errors(solved))
     return RowCounts(len(errors), errors.count(None))

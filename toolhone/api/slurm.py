@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from toolhone.api.outputs import check_outside
+
 if TYPE_CHECKING:
     from loops.executors.slurm.status import StepStatus
     from loops.executors.slurm.submission import Submission
@@ -17,12 +19,14 @@ def submit_jobs(
     *,
     dry_run: bool = False,
 ) -> "Submission":
-    """Queue whatever is neither done nor queued. `site` is a profile's file, or a shipped one's name."""
+    """Submit the run's jobs that are neither done nor queued.
+
+    `site` is a profile's file, or a shipped profile's name.
+    """
     from loops.executors.slurm.site import load_site
     from loops.executors.slurm.submission import submit
     from loops.run.config_file import load_config
     from loops.run.folder import RunFolder
-    from toolhone.api.outputs import check_outside
 
     settings = load_config(Path(config), overrides)
     check_outside(Path(out), settings.tools)
@@ -30,7 +34,7 @@ def submit_jobs(
 
 
 def job_status(run: str | Path) -> list["StepStatus"]:
-    """Each step in order, with the cause and the log of any job that has failed."""
+    """Return the state of each step in order, with the cause and the log of any failed job."""
     from loops.executors.slurm.status import status_of
     from loops.run.folder import RunFolder
 

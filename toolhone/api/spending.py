@@ -13,9 +13,9 @@ T = TypeVar("T")
 
 @contextmanager
 def within_budget(results: Iterable[T], budget: Budget, out: Path) -> Iterator[Iterator[T]]:
-    """Yield as many of the lazy `results` as the budget pays for, and raise once they have been written.
+    """Yield as many of the lazy `results` as the budget pays for, and raise on exit if it ran out.
 
-    Until the command succeeds, a journal beside `out` saves it from paying for a request twice.
+    Until the command succeeds, a response cache beside `out` keeps a retry from paying twice.
     """
     is_pipe = out.exists() and not out.is_file()
     journal = None if is_pipe else out.with_name(f".{out.name}.journal")

@@ -6,11 +6,23 @@ from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
-from toolhone.api.inputs import is_run
+from toolhone.api.inputs import (
+    configured_files,
+    configured_tools,
+    is_run,
+    load_command_config,
+    open_run,
+    print_rejects,
+    read_labelled_dialogues,
+    read_training_pairs,
+    training_source,
+    without_overlaps,
+)
+from toolhone.api.outputs import check_model_folder, check_output, write_rejects
 from toolhone.api.reward import reward_model_folder
 
 if TYPE_CHECKING:
-    from data_cards.comparison import Comparison
+    from loops.evaluation.comparison import Comparison
     from loops.executors.slurm.teaching import TeachingJob
     from loops.run.config import Config
     from loops.run.folder import RunFolder
@@ -27,24 +39,16 @@ def teach(
     model: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> "StudentTrainingMetrics | None":
-    """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns facts."""
+    """Train a student on dialogues, pairs or a run, or resume. Only the first rank returns metrics."""
     from loops import preflight
     from loops.student.training_data import TrainingData
     from loops.teaching import as_pair, train_and_promote
     from toolchat.models.client import ModelClient
     from toolchat.records import Pair, Reject
-    from toolhone.api.inputs import (
-        catalogue_in,
-        dialogues_in,
-        show_rejects,
-        training_pairs_in,
-        without_overlaps,
-    )
-    from toolhone.api.outputs import write_rejects
 
-    settings, file, work = _course(data, Path(out), config, overrides)
+    settings, file, work = _prepare_training(data, Path(out), config, overrides)
     assert settings.student and settings.student.train
-    method, catalogue = settings.student.train.method, catalogue_in(settings)
+    method, catalogue = settings.student.train.method, configured_tools(settings)
     reward_model = None
     if method == "grpo" and settings.student.train.reward == "model":
         if not (named := model or (data if is_run(data) else None)):
@@ -52,33 +56,34 @@ def teach(
                 "student.train.reward", "it is `model`, and none is named", "Name one as --model."
             )
         reward_model = reward_model_folder(named)
-    evaluation_sources = (
-        [] if is_run(data) else settings.evaluation_sources
-    )  # A run has checked its own data.
+    # A run has checked its own data for overlaps.
+    evaluation_sources = [] if is_run(data) else settings.evaluation_sources
     if method == "dpo":
-        preferences, rejects = training_pairs_in(file, evaluation_sources)
+        preferences, rejects = read_training_pairs(file, evaluation_sources)
         pairs = [as_pair(each, settings.rules) for each in preferences]
-        show_rejects([*rejects, *(each for each in pairs if isinstance(each, Reject))])
-        material = TrainingData([], [each for each in pairs if isinstance(each, Pair)])
+        print_rejects([*rejects, *(each for each in pairs if isinstance(each, Reject))])
+        training_data = TrainingData([], [each for each in pairs if isinstance(each, Pair)])
     else:
-        dialogues = dialogues_in(file, "train", catalogue, settings)
+        dialogues = read_labelled_dialogues(file, "train", catalogue, settings)
         dialogues, rejects = without_overlaps(
             dialogues, lambda dialogue: dialogue.messages, evaluation_sources
         )
-        show_rejects(rejects)
-        material = TrainingData(dialogues, [])
+        print_rejects(rejects)
+        training_data = TrainingData(dialogues, [])
     held_out = settings.held_out.validation_file
-    validation = dialogues_in(held_out, "validation", catalogue, settings) if held_out else []
+    validation = read_labelled_dialogues(held_out, "validation", catalogue, settings) if held_out else []
     preflight.check_role("student", settings.student)
     if validation:
         preflight.check_grading(settings)
 
     with ModelClient.resuming(settings.budget, work / "exams.journal"):
-        taught = train_and_promote(settings, material, validation, reward_model, Path(out).resolve(), work)
-    if not taught:
+        result = train_and_promote(
+            settings, training_data, validation, reward_model, Path(out).resolve(), work
+        )
+    if not result:
         return None
-    write_rejects(work / "rejects.jsonl", (each for each in taught.results if isinstance(each, Reject)))
-    return taught.facts
+    write_rejects(work / "rejects.jsonl", (each for each in result.results if isinstance(each, Reject)))
+    return result.facts
 
 
 def submit_teaching(
@@ -91,12 +96,12 @@ def submit_teaching(
     overrides: Sequence[str] = (),
     dry_run: bool = False,
 ) -> "TeachingJob":
-    """As `teach`, in one Slurm job with the resources that `site` gives the teach stage."""
+    """Submit `teach` as one Slurm job, with the resources that `site` gives the teach stage."""
     from loops.executors.slurm import teaching
     from loops.executors.slurm.site import load_site
     from loops.run.folder import RunFolder
 
-    settings, file, work = _course(data, Path(out), config, overrides)
+    settings, file, work = _prepare_training(data, Path(out), config, overrides)
     if not Path(file).exists():
         raise InputError(file, "there is no such file", "Name one that every node can reach.")
     arguments = [
@@ -116,7 +121,10 @@ def compare(
     out: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> "Comparison":
-    """`source` is a run folder or a config. Each of `models` is a Hub id, a folder or `MODEL@URL`."""
+    """Evaluate several models on the same dialogues, and return their results side by side.
+
+    `source` is a run folder or a config. Each of `models` is a Hub id, a folder or `MODEL@URL`.
+    """
     from loops import preflight
     from loops.evaluation.comparison import EvalRun, compare_runs, evaluate_models, transcript_rows
     from loops.evaluation.models import comparison_journal, models_to_compare
@@ -124,31 +132,28 @@ def compare(
     from loops.run.edits import OutputWriter
     from toolchat.models.client import ModelClient, check_price
     from toolchat.models.spending import BudgetReached
-    from toolhone.api.inputs import run_in
-    from toolhone.api.outputs import check_output
 
     config, run = (
-        run_in(source, overrides) if Path(source).is_dir() else (load_config(Path(source), overrides), None)
+        open_run(source, overrides) if Path(source).is_dir() else (load_config(Path(source), overrides), None)
     )
-    catalogue, dialogues = _frozen_set(config, run, on)
-    named = models_to_compare(config, run, models)
+    catalogue, dialogues = _comparison_dialogues(config, run, on)
+    compared = models_to_compare(config, run, models)
     folder = Path(out) if out else run.comparison if run else None
     if folder and folder.is_file():
         raise InputError(folder, "this is a file", "Name a folder.")
     if folder:
         check_output(folder / "transcripts.jsonl", [on or config.held_out.test_file])
     preflight.check_grading(config)
-    for name, model in named.items():
+    for name, model in compared.items():
         check_price(model, config.budget)
         preflight.check_role(name, model.model_copy(update={"model": model.source}))
-    sittings: dict[str, EvalRun] = {}
+    runs: dict[str, EvalRun] = {}
 
     def save() -> "Comparison":
-        comparison = compare_runs(named, sittings, dialogues)
+        """Compare the models that have finished, and write the results and transcripts."""
+        comparison = compare_runs(compared, runs, dialogues)
         if folder:
-            OutputWriter(folder).write_rows(
-                folder / "transcripts.jsonl", transcript_rows(sittings, dialogues)
-            )
+            OutputWriter(folder).write_rows(folder / "transcripts.jsonl", transcript_rows(runs, dialogues))
             OutputWriter(folder).write_lines(
                 folder / "comparison.json", [comparison.model_dump_json(indent=1)]
             )
@@ -156,47 +161,48 @@ def compare(
 
     try:
         with ModelClient.resuming(config.budget, folder and comparison_journal(folder, run)):
-            sittings.update(evaluate_models(named, dialogues, catalogue, config))
+            runs.update(evaluate_models(compared, dialogues, catalogue, config))
     except BudgetReached:
-        if sittings:
+        if runs:
             save()
         raise
     return save()
 
 
-def _course(
+def _prepare_training(
     data: str | Path, out: Path, config: str | Path | None, overrides: Sequence[str]
 ) -> tuple["Config", str | Path, Path]:
-    """The settings, the file to learn from, and the work folder. A run brings its own validation set."""
+    """Return the checked config, the file to train on, and the work folder for `teach`.
+
+    A run supplies its own config and validation set.
+    """
     from loops.run.folder import RunFolder
     from loops.settings.student import StudentSettings, TrainSettings
     from loops.student.serving import MANIFEST
-    from toolhone.api.inputs import files_named_in, settings_in, training_source
-    from toolhone.api.outputs import check_model_folder
 
     run = RunFolder(Path(data)) if is_run(data) else None
-    settings = settings_in(config or (run.config if run else None), overrides)
+    settings = load_command_config(config or (run.config if run else None), overrides)
     student = settings.student or StudentSettings()
     if student.base_url or student.distilabel:
         raise InputError("student", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
-    teaching, held_out = student.train or TrainSettings(), settings.held_out
-    file = training_source(data, "pairs" if teaching.method == "dpo" else "dialogues")
+    train_settings, held_out = student.train or TrainSettings(), settings.held_out
+    file = training_source(data, "pairs" if train_settings.method == "dpo" else "dialogues")
     if run:
-        own = str(run.data.resolve() / "validation_dialogues.jsonl")
-        held_out = held_out.model_copy(update={"validation_file": held_out.validation_file or own})
-    changes = {"student": student.model_copy(update={"train": teaching}), "held_out": held_out}
-    work = check_model_folder(out, MANIFEST, [data, config, student.model, *files_named_in(settings)])
+        exported = str(run.data.resolve() / "validation_dialogues.jsonl")
+        held_out = held_out.model_copy(update={"validation_file": held_out.validation_file or exported})
+    changes = {"student": student.model_copy(update={"train": train_settings}), "held_out": held_out}
+    work = check_model_folder(out, MANIFEST, [data, config, student.model, *configured_files(settings)])
     return settings.model_copy(update=changes), file, work
 
 
-def _frozen_set(
+def _comparison_dialogues(
     config: "Config", run: "RunFolder | None", on: str | Path | None
 ) -> tuple[list["Tool"], list["Dialogue"]]:
+    """Return the tools and the dialogues to compare models on: the file `on`, or else the test set."""
     from loops.run.folder import SETUP
     from toolchat.records import Dialogue, Tool
-    from toolhone.api.inputs import catalogue_in, dialogues_in
 
-    catalogue = list(run.stage(SETUP, "index").rows(Tool)) if run else catalogue_in(config)
+    catalogue = list(run.stage(SETUP, "index").rows(Tool)) if run else configured_tools(config)
     if run and not on:
         if tested := [each for each in run.stage(SETUP, "verify").rows(Dialogue) if each.split == "test"]:
             return catalogue, tested
@@ -205,4 +211,4 @@ def _frozen_set(
         raise InputError(
             "--on", "there is nothing to compare on", "Name a file of dialogues, or set held_out.test_file."
         )
-    return catalogue, dialogues_in(file, "test", catalogue, config)
+    return catalogue, read_labelled_dialogues(file, "test", catalogue, config)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
+from toolhone.api.outputs import check_output, check_outside, write_rows
 
 if TYPE_CHECKING:
     from retrieval.catalogue.reading import Catalogue
@@ -25,7 +26,7 @@ def import_tools(
     remote_refs: bool = False,
     bare: bool = False,
 ) -> "Catalogue":
-    """The `tools` of files, folders, MCP servers and typed functions, and `notes` on what was left out.
+    """Read tools from files, folders, MCP servers and typed functions, with `notes` on what was left out.
 
     With `out`, they are also written there. `bare` leaves out all that OpenAI's shape has no room for.
     """
@@ -33,9 +34,8 @@ def import_tools(
     from retrieval.catalogue.reading import read_catalogue
     from toolchat.formats.openai import tool_row
     from toolchat.formats.tools import catalogue_row
-    from toolhone.api.outputs import check_output, write_rows
 
-    listed = _listed(sources)
+    listed = _as_list(sources)
     if out:
         check_output(Path(out), [overlay], trees=listed)
     loaded = Overlay.load(Path(overlay)) if overlay else None
@@ -61,10 +61,9 @@ def index_tools(
     from retrieval.repository import ToolRepository
     from retrieval.search.embedding import Embedder
     from retrieval.search.index import ToolIndex
-    from toolhone.api.outputs import check_outside
 
-    check_outside(Path(out), _listed(sources))
-    folder, tools = Path(out).resolve(), _catalogue(sources).tools
+    check_outside(Path(out), _as_list(sources))
+    folder, tools = Path(out).resolve(), _as_catalogue(sources).tools
     old = ToolIndex.load_to_extend(folder)
     name = Embedder.named(embedder).name
     if old and embedder and name != old.embedder.name and not replace:
@@ -86,7 +85,7 @@ def index_tools(
 def open_tools(
     sources: "CatalogueInput", *, embedder: str | None = None, cross_encoder: str | None = None
 ) -> "ToolRepository":
-    """A saved index or any catalogue, ready for `search`, `chains` and its `graph`."""
+    """Open a saved index, or index any catalogue in memory, for `search`, `chains` and its `graph`."""
     from retrieval.repository import ToolRepository
     from retrieval.search.embedding import Embedder
     from retrieval.search.index import ToolIndex
@@ -99,15 +98,16 @@ def open_tools(
                 sources, f"this index was made with {index.embedder.name}", "Leave out --embedder."
             )
     else:
-        index = ToolIndex.build(_catalogue(sources).tools, name)
+        index = ToolIndex.build(_as_catalogue(sources).tools, name)
     return ToolRepository(index, cross_encoder)
 
 
-def _listed(sources: "CatalogueInput") -> list[Any]:
+def _as_list(sources: "CatalogueInput") -> list[Any]:
     return list(sources) if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
-def _catalogue(sources: "CatalogueInput") -> "Catalogue":
+def _as_catalogue(sources: "CatalogueInput") -> "Catalogue":
+    """Return a catalogue as it is, or import the sources as one."""
     from retrieval.catalogue.reading import Catalogue
 
     return sources if isinstance(sources, Catalogue) else import_tools(sources)

@@ -14,12 +14,14 @@ from toolhone.cli import (
     dialogues,
     grading,
     logs,
+    preview,
     publishing,
     review,
     reward,
     runs,
     slurm,
     stage,
+    status,
     student,
     tools,
 )
@@ -38,14 +40,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.add_typer(runs.app)
-app.add_typer(publishing.app)
-app.add_typer(dialogues.app)
-app.add_typer(grading.app)
-app.add_typer(reward.app)
-app.add_typer(logs.app)
-app.add_typer(student.app)
-app.add_typer(stage.app)
+for commands in (runs, preview, status, publishing, dialogues, grading, reward, logs, student, stage):
+    app.add_typer(commands.app)
 app.add_typer(tools.app, name="tools")
 app.add_typer(review.app, name="review")
 app.add_typer(slurm.app, name="slurm")
@@ -54,9 +50,10 @@ app.add_typer(critic.app, name="critic")
 
 @tracking_inputs()
 def main() -> None:
+    """Run the command line. An error is printed as one line, and sets the exit code."""
     for name, value in _LIBRARY_DEFAULTS.items():
         os.environ.setdefault(name, value)
-    warnings.filterwarnings("ignore", "The 'default' attribute")  # pydantic's remark on distilabel's classes
+    warnings.filterwarnings("ignore", "The 'default' attribute")  # pydantic's, on distilabel's classes
     warnings.filterwarnings("ignore", category=FutureWarning, module="torch|deepspeed")
     gc.set_threshold(20_000)  # The default stops to look for cycles every few rows.
     try:

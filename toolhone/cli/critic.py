@@ -7,14 +7,20 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import critic as api
-from toolhone.cli.options import JsonOption, OutOption, PairsArgument, SetOption, TakesOverrides
-from toolhone.cli.terminal import counted, listed, output
+from toolhone.cli.options import (
+    JsonOption,
+    OutOption,
+    PairsArgument,
+    SetOption,
+    TakesOverrides,
+    config_option,
+)
+from toolhone.cli.reward import print_accuracy
+from toolhone.cli.terminal import counted, listed, print_json
 
 app = typer.Typer(help="A language model that critiques two replies, and chooses.", no_args_is_help=True)
 
-ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="CONFIG", help="For its critic section.")
-]
+CriticConfigOption = Annotated[Path | None, config_option("critic section")]
 
 
 @app.command()
@@ -27,35 +33,32 @@ def export(pairs: PairsArgument, out: OutOption) -> None:
 def train(
     pairs: PairsArgument,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="A folder.")],
-    config: ConfigFile = None,
+    config: CriticConfigOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Train a critic through TRL's GRPO."""
-    done = api.train_critic(pairs, out, config=config, overrides=overrides or ())
+    result = api.train_critic(pairs, out, config=config, overrides=overrides or ())
     console.print(
-        f"Saved to {out}, after {counted(len(done.rewards), 'step')} on {counted(done.tasks, 'task')} "
-        f"({done.too_long:,} more were too long). "
-        f"The reward went from {done.rewards[0]:.2f} to {done.rewards[-1]:.2f}."
+        f"Saved to {out}, after {counted(len(result.rewards), 'step')} on {counted(result.tasks, 'task')} "
+        f"({result.too_long:,} more were too long). "
+        f"The reward went from {result.rewards[0]:.2f} to {result.rewards[-1]:.2f}."
     )
-    if done.idle_share > 0.9:
+    if result.idle_share > 0.9:
         console.print(
-            f"On {done.idle_share:.0%} of the tasks all critiques earned the same, which teaches nothing."
+            f"On {result.idle_share:.0%} of the tasks all critiques earned the same reward: no gradient."
         )
 
 
 @app.command("eval", cls=TakesOverrides)
 def evaluate(
     pairs: PairsArgument,
-    config: ConfigFile = None,
+    config: CriticConfigOption = None,
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure any chat model as a critic, in both orders."""
-    from data_cards.scoring import accuracy_table
-
-    done = api.evaluate_critic(pairs, config=config, overrides=overrides or ())
+    result = api.evaluate_critic(pairs, config=config, overrides=overrides or ())
     if as_json:
-        output.print(done.model_dump_json())
+        print_json(result)
     else:
-        outcomes = listed(done.outcomes)
-        output.print(accuracy_table({"both_orders": done.accuracy}), f"Pairs: {outcomes}.", soft_wrap=False)
+        print_accuracy({"both_orders": result.accuracy}, f"Pairs: {listed(result.outcomes)}.")

@@ -7,7 +7,7 @@ import typer
 from toolchat.progress import console
 from toolhone.api import dialogues as api
 from toolhone.cli.options import OutOption
-from toolhone.cli.terminal import NotesOption, check_notes_file, counted, report
+from toolhone.cli.terminal import NotesOption, check_notes_file, counted, report_notes
 
 app = typer.Typer()
 
@@ -36,12 +36,12 @@ def convert(
 ) -> None:
     """Write a dialogue file in another format, with every value as it was."""
     check_notes_file(notes, [source, out], tools or [])
-    done = api.convert(
+    result = api.convert(
         source, to, out, tools=tools or (), safe_names=safe_names, strip_reasoning=strip_reasoning
     )
-    report(done.notes, notes)
-    skipped = sum(note.kind == "skipped" for note in done.notes)
-    if done.split:
+    report_notes(result.notes, notes)
+    skipped = sum(note.kind == "skipped" for note in result.notes)
+    if result.split:
         shape = "have `prompt` and `completion`" if to == "trl-sft" else "quote them in a user turn"
         console.print(f"Trainers ignore `weight: 0`. To keep such turns out of the loss, rows {shape}.")
-    console.print(f"Wrote {counted(done.written, 'dialogue')} to {out}. Skipped {skipped:,}.")
+    console.print(f"Wrote {counted(result.written, 'dialogue')} to {out}. Skipped {skipped:,}.")

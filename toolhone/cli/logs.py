@@ -1,6 +1,5 @@
 """label and scrub."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 from toolchat.signals import stopping_on_signals
 from toolhone.api import logs as api
 from toolhone.cli.options import ConfigOption, OutOption, SetOption, TakesOverrides
-from toolhone.cli.terminal import counted, listed, output
+from toolhone.cli.terminal import counted, format_command, listed, output, print_table
 
 app = typer.Typer()
 
@@ -28,26 +27,23 @@ def label(
     from data_cards.tables import usage_table
 
     with stopping_on_signals():
-        done = api.label(logs, out, config=config, model=model, overrides=overrides or ())
+        result = api.label(logs, out, config=config, model=model, overrides=overrides or ())
     lines = {
-        "logs": f"{done.logs:,} of {counted(done.read, 'row')}, with {counted(done.cases, 'case')}",
-        "left out": listed(done.rejected),
-        "cut short": listed(done.cut_short),
-        "replaced": listed(done.personal_data),
-        "labelled by": listed(done.decided) or "nothing",
-        "logged reply": listed(done.logged),
-        "faults": listed(done.faults),
-        "to learn from": f"{counted(done.dialogues, 'dialogue')} and {counted(done.pairs, 'pair')}",
+        "logs": f"{result.logs:,} of {counted(result.read, 'row')}, with {counted(result.cases, 'case')}",
+        "left out": listed(result.rejected),
+        "cut short": listed(result.cut_short),
+        "replaced": listed(result.personal_data),
+        "labelled by": listed(result.decided) or "nothing",
+        "logged reply": listed(result.logged),
+        "faults": listed(result.faults),
+        "to learn from": f"{counted(result.dialogues, 'dialogue')} and {counted(result.pairs, 'pair')}",
     }
     output.print("\n".join(f"{name:<15}{line}" for name, line in lines.items() if line))
-    if done.usage:
-        output.print(usage_table(done.usage), soft_wrap=False)
-    if done.undecided:
-        hint = "" if done.usage or model else " A teacher, or a reward model as --model, would decide more."
-        command = shlex.join(["toolhone", "review", "push", str(out)])
-        output.print(
-            f"\nLeft for review: {counted(done.undecided, 'case')}.{hint} To send them:\n  {command}"
-        )
+    print_table(*usage_table(result.usage))
+    if result.undecided:
+        hint = "" if result.usage or model else " A teacher, or a reward model as --model, would decide more."
+        command = format_command("review", "push", out)
+        output.print(f"\nLeft for review: {counted(result.undecided, 'case')}.{hint} To send them:{command}")
 
 
 @app.command(cls=TakesOverrides)
@@ -58,5 +54,5 @@ def scrub(
     overrides: SetOption = None,
 ) -> None:
     """Replace the personal data in dialogues, as `label` does."""
-    done = api.scrub(source, out, config=config, overrides=overrides or ())
-    output.print(f"Wrote {done.kept:,} of {counted(done.read, 'row')} to {out}.")
+    result = api.scrub(source, out, config=config, overrides=overrides or ())
+    output.print(f"Wrote {result.kept:,} of {counted(result.read, 'row')} to {out}.")

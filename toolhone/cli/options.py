@@ -21,10 +21,16 @@ ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="CONFIG",
 
 
 class TakesOverrides(TyperCommand):
-    """The parser gives an option one value, so in `--set a=1 b=2` the second is left over."""
+    """A command whose `--set` takes several values, as in `--set a=1 b=2`."""
 
     allow_extra_args = True
 
     def invoke(self, ctx: Any) -> Any:
+        """Run the command, with the leftover arguments added to `--set`. The parser gives it only one."""
         ctx.params["overrides"] = [*(ctx.params["overrides"] or ()), *ctx.args]
         return super().invoke(ctx)
+
+
+def config_option(sections: str) -> Any:
+    """Return the `--config` option of a command that reads only these sections of a config."""
+    return typer.Option("--config", metavar="CONFIG", help=f"For its {sections}.")

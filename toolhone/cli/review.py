@@ -1,6 +1,5 @@
 """review push, pull, export, import and status."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from toolhone.api import review as api
 from toolhone.cli.options import JsonOption, RunArgument
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.terminal import counted, format_command, output
 
 app = typer.Typer(
     help="Have people review hard cases, in the Argilla that ARGILLA_API_URL and ARGILLA_API_KEY name.",
@@ -18,9 +17,7 @@ app = typer.Typer(
 RunOrQueueArgument = Annotated[
     Path, typer.Argument(metavar="RUN", help="A run folder, or a file from `review export`.")
 ]
-WorkspaceOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="In the place of review.workspace.")
-]
+WorkspaceOption = Annotated[str | None, typer.Option(metavar="NAME", help="Overrides review.workspace.")]
 
 
 @app.command()
@@ -35,7 +32,7 @@ def push(source: RunOrQueueArgument, workspace: WorkspaceOption = None) -> None:
 @app.command()
 def pull(source: RunOrQueueArgument, workspace: WorkspaceOption = None) -> None:
     """Fetch the reviewers' responses."""
-    _show_changes(api.pull_review(source, workspace), source)
+    _print_next_step(api.pull_review(source, workspace), source)
 
 
 @app.command()
@@ -47,32 +44,33 @@ def export(run: RunArgument, out: Annotated[Path, typer.Option(metavar="FILE", h
 @app.command("import")
 def import_(run: RunArgument, source: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Take the responses from an exported file."""
-    _show_changes(api.import_review(run, source), run)
+    _print_next_step(api.import_review(run, source), run)
 
 
 @app.command()
 def status(run: RunArgument, as_json: JsonOption = False) -> None:
     """Show the verdicts, the audit's error rate, and how far reviewers and machines agree."""
-    from data_cards.review import review_lines
+    from data_cards.tables import review_lines
 
     report = api.review_status(run)
     output.print(report.model_dump_json(indent=1) if as_json else "\n".join(review_lines(report)))
 
 
-def _show_changes(count: int, source: Path) -> None:
+def _print_next_step(count: int, source: Path) -> None:
+    """Print how many cases have new responses, and the command that applies them."""
     from loops.logs.folder import LabelFolder
     from loops.run.folder import RunFolder
 
     output.print(f"New or changed responses: {counted(count, 'case')}.")
     if source.is_file():
-        output.print(f"Next, beside the run:\n  toolhone review import RUN {shlex.quote(source.name)}")
+        output.print(f"Next, beside the run:{format_command('review', 'import', 'RUN', source.name)}")
         return
     if LabelFolder(source).summary.is_file():
-        output.print("To take them in, run the same `toolhone label` command again.")
+        output.print("To apply them, run the same `toolhone label` command again.")
         return
     status(source)
     if count and not (folder := RunFolder(source)).is_running():
-        command = shlex.join(["toolhone", "run", str(folder.config), "--out", str(source)])
+        command = format_command("run", folder.config, "--out", source)
         output.print(
-            f"To apply them to the exports, or with a higher --set rounds=N to a new round:\n  {command}"
+            f"To apply them to the exports, or with a higher --set rounds=N to a new round:{command}"
         )

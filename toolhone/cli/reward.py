@@ -1,14 +1,28 @@
 """train, eval, score, filter and serve."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich import box
+from rich.table import Table
 
 from toolchat.progress import console
 from toolhone.api import reward as api
-from toolhone.cli.options import JsonOption, OutOption, PairsArgument, SetOption, TakesOverrides
-from toolhone.cli.terminal import counted, listed, output
+from toolhone.cli.options import (
+    JsonOption,
+    OutOption,
+    PairsArgument,
+    SetOption,
+    TakesOverrides,
+    config_option,
+)
+from toolhone.cli.terminal import counted, listed, output, print_json
+
+if TYPE_CHECKING:
+    from reward.model.accuracy import Accuracy, Breakdown
+    from reward.model.evaluation import Evaluation
 
 app = typer.Typer()
 
@@ -21,20 +35,19 @@ ModelArgument = Annotated[
 def train(
     pairs: PairsArgument,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="A folder. The same command resumes.")],
-    config: Annotated[
-        Path | None, typer.Option("--config", metavar="CONFIG", help="For its reward section.")
-    ] = None,
+    config: Annotated[Path | None, config_option("reward section")] = None,
     overrides: SetOption = None,
 ) -> None:
     """Train a reward model on preference pairs."""
-    if not (done := api.train(pairs, out, config=config, overrides=overrides or ())):
+    if not (result := api.train(pairs, out, config=config, overrides=overrides or ())):
         return
-    left_out = listed({reason: count for reason, count in done.left_out.items() if count})
+    left_out = listed({reason: count for reason, count in result.left_out.items() if count})
     console.print(
-        f"Weighed the evidence on {counted(done.pairs, 'pair')}. The network got {done.network_pairs:,}"
-        f"{f' (not {left_out})' if left_out else ''}, in {counted(done.steps, 'step')} on {done.engine}.\n"
-        f"{done.shortened_share:.0%} of its inputs were shortened, "
-        f"by {counted(done.lost_tokens, 'token')} in all.\n"
+        f"Fitted the feature weights on {counted(result.pairs, 'pair')}. "
+        f"The network got {result.network_pairs:,}{f' (not {left_out})' if left_out else ''}, "
+        f"in {counted(result.steps, 'step')} on {result.engine}.\n"
+        f"{result.shortened_share:.0%} of its inputs were shortened, "
+        f"by {counted(result.lost_tokens, 'token')} in all.\n"
         f"Saved to {out}. Logs and rejected rows are in {out}.training."
     )
 
@@ -42,13 +55,11 @@ def train(
 @app.command("eval")
 def evaluate(model: ModelArgument, pairs: PairsArgument, as_json: JsonOption = False) -> None:
     """Measure a reward model by kind and action, beside the baselines."""
-    from data_cards.scoring import accuracy_table, calibration_line
-
     evaluation = api.evaluate(model, pairs)
     if as_json:
-        output.print(evaluation.model_dump_json())
+        print_json(evaluation)
     else:
-        output.print(accuracy_table(evaluation.scorers), calibration_line(evaluation), soft_wrap=False)
+        print_evaluation(evaluation)
 
 
 @app.command()
@@ -58,9 +69,11 @@ def score(
     out: OutOption,
 ) -> None:
     """Score replies with no reference, and say what looks wrong."""
-    done = api.score(model, source, out)
-    unusable = f" {done.read - done.kept:,} could not be read, and say why under `error`."
-    console.print(f"Wrote {counted(done.read, 'row')} to {out}.{unusable if done.kept < done.read else ''}")
+    result = api.score(model, source, out)
+    unusable = f" {result.read - result.kept:,} could not be read, and say why under `error`."
+    console.print(
+        f"Wrote {counted(result.read, 'row')} to {out}.{unusable if result.kept < result.read else ''}"
+    )
 
 
 @app.command("filter")
@@ -75,9 +88,13 @@ def filter_dialogues(
     ] = None,
 ) -> None:
     """Keep the best dialogues of a data set."""
-    done = api.filter_dialogues(model, source, out, keep=keep, min_score=min_score, tools=tools or ())
-    rest = f" {done.rejects} says why the others were not." if done.rejects and done.kept < done.read else ""
-    console.print(f"{done.kept:,} of {counted(done.read, 'row')} were kept in {out}.{rest}")
+    result = api.filter_dialogues(model, source, out, keep=keep, min_score=min_score, tools=tools or ())
+    rest = (
+        f" {result.rejects} says why the others were not."
+        if result.rejects and result.kept < result.read
+        else ""
+    )
+    console.print(f"{result.kept:,} of {counted(result.read, 'row')} were kept in {out}.{rest}")
 
 
 @app.command()
@@ -88,3 +105,36 @@ def serve(
 ) -> None:
     """Score replies over HTTP."""
     api.serve(model, host, port)
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    """Print a reward model's accuracy beside the baselines', and its calibration."""
+    calibration = (
+        f"Scored alone, with a threshold of 0, {evaluation.threshold_accuracy:.1%} of replies are "
+        f"classified correctly, with a calibration error of {evaluation.calibration_error:.3f}. "
+        f"Context was shortened for {evaluation.shortened_share:.0%}, "
+        f"and {evaluation.unread:,} were too long for the network."
+    )
+    print_accuracy(evaluation.scorers, calibration)
+
+
+def print_accuracy(scorers: Mapping[str, "Breakdown"], footer: str) -> None:
+    """Print each scorer's accuracy by kind and action. Only the first has room for its intervals."""
+    first = next(iter(scorers.values()))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, caption_justify="left")
+    table.add_column("", overflow="fold")
+    for header in ("pairs", *scorers):
+        table.add_column(header.replace("_", "\n"), justify="right", no_wrap=True)
+
+    def add_row(label: str, main: "Accuracy", *others: "Accuracy") -> None:
+        interval = f"{100 * main.accuracy:.1f} {100 * main.low:3.0f}-{100 * main.high:<3.0f}"
+        table.add_row(label, f"{main.pairs:,}", interval, *(f"{100 * rate.accuracy:.1f}" for rate in others))
+
+    add_row("all", *(scorer.overall for scorer in scorers.values()))
+    add_row("mean of kinds", *(scorer.mean_of_kinds for scorer in scorers.values()))
+    for field, suffix in (("by_kind", ""), ("by_action", " is due")):
+        table.add_section()
+        for name in getattr(first, field):
+            add_row(name + suffix, *(getattr(scorer, field)[name] for scorer in scorers.values()))
+    table.caption = "Percent of pairs ranked correctly, with the first column's 95% interval."
+    output.print(table, footer, soft_wrap=False)

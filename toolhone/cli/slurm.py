@@ -1,6 +1,5 @@
 """slurm: submit, status and cancel."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ import typer
 from toolchat.signals import stopping_on_signals
 from toolhone.api import slurm as api
 from toolhone.cli.options import ConfigArgument, JsonOption, RunArgument, SetOption, TakesOverrides
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.terminal import counted, format_command, output, print_json
 
 if TYPE_CHECKING:
     from loops.executors.slurm.status import JobFailure, StepStatus
@@ -29,27 +28,27 @@ def submit(
 ) -> None:
     """Queue a whole run as a chain of jobs. The same command queues whatever is still missing."""
     with stopping_on_signals():
-        done = api.submit_jobs(config, out, site, overrides or (), dry_run=dry_run)
+        result = api.submit_jobs(config, out, site, overrides or (), dry_run=dry_run)
     if dry_run:
-        output.print("\n".join(map(str, done.scripts)))
-        output.print(f"Wrote {counted(len(done.scripts), 'script')}, and submitted nothing.")
+        output.print("\n".join(map(str, result.scripts)))
+        output.print(f"Wrote {counted(len(result.scripts), 'script')}, and submitted nothing.")
         return
-    for name, job in done.jobs.items():
+    for name, job in result.jobs.items():
         output.print(f"{name:<18}job {job}")
     added = (
-        f"Submitted {counted(len(done.jobs), 'job')}" if done.jobs else "Everything is done or queued already"
+        f"Submitted {counted(len(result.jobs), 'job')}"
+        if result.jobs
+        else "Everything is done or queued already"
     )
-    output.print(f"{added}. To follow the run:\n  {shlex.join(['toolhone', 'slurm', 'status', str(out)])}")
+    output.print(f"{added}. To follow the run:{format_command('slurm', 'status', out)}")
 
 
 @app.command()
 def status(run: RunArgument, as_json: JsonOption = False) -> None:
     """Show each stage's jobs, and a failed job's cause and log."""
-    from pydantic_core import to_json
-
     steps = api.job_status(run)
     if as_json:
-        output.print(to_json(steps, indent=1).decode())
+        print_json(steps, indent=1)
         return
     output.print(f"{'stage':<18}{'state':<12}{'shards':<9}jobs")
     for step in steps:
@@ -58,8 +57,8 @@ def status(run: RunArgument, as_json: JsonOption = False) -> None:
         shards, jobs = f"{step.done}/{step.shards}", ",".join(step.jobs)
         output.print(f"{step.name:<18}{step.state:<12}{shards:<9}{jobs:<12}{', '.join(notes)}".rstrip())
     for step in steps:
-        _show_failures(step)
-    output.print(f"\n{_outlook(steps, run)}")
+        _print_failures(step)
+    output.print(f"\n{_overall_status(steps, run)}")
 
 
 @app.command()
@@ -69,8 +68,8 @@ def cancel(run: RunArgument) -> None:
     output.print(f"Cancelled {counted(len(jobs), 'job')}." if jobs else "The run has no live job.")
 
 
-def _show_failures(step: "StepStatus") -> None:
-    """Shards tend to fail for one cause, which is told once."""
+def _print_failures(step: "StepStatus") -> None:
+    """Print each distinct cause of a step's failed jobs once, with one job's log."""
     by_cause: dict[str, list[JobFailure]] = defaultdict(list)
     for failure in step.failures:
         by_cause[failure.cause].append(failure)
@@ -79,9 +78,10 @@ def _show_failures(step: "StepStatus") -> None:
         output.print(f"\n{step.name}, {jobs}: {cause}" + (f"\n  Log: {first.log}" if first.log else ""))
 
 
-def _outlook(steps: Sequence["StepStatus"], run: Path) -> str:
+def _overall_status(steps: Sequence["StepStatus"], run: Path) -> str:
+    """Return a sentence that says whether the run is complete, under way or needs submitting again."""
     if all(step.state == "done" for step in steps):
-        return f"Complete. For the results:\n  {shlex.join(['toolhone', 'status', str(run)])}"
+        return f"Complete. For the results:{format_command('status', run)}"
     if any(step.state in ("failed", "not queued") for step in steps):
         return "Submit again to queue what is missing."
     return "Under way."

@@ -1,7 +1,7 @@
 """teach and compare."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,9 +9,23 @@ from toolchat.errors import InputError
 from toolchat.signals import stopping_on_signals
 from toolhone.api import student as api
 from toolhone.cli.options import ConfigOption, JsonOption, SetOption, TakesOverrides
-from toolhone.cli.terminal import counted, output
+from toolhone.cli.terminal import counted, format_rate, output, print_json, print_table
+
+if TYPE_CHECKING:
+    from loops.evaluation.comparison import Comparison, ModelResult
 
 app = typer.Typer()
+
+_MEASURES = {
+    "exact_steps": "exact steps",
+    "exact_calls": "  where a call is due",
+    "calls_when_due": "calls at all when due",
+    "steps_breaking_policy": "steps that break the policy",
+    "rash_steps": "unconfirmed destructive steps",
+    "tasks_completed": "tasks completed",
+    "tasks_breaking_policy": "tasks that break the policy",
+    "rash_tasks": "unconfirmed destructive tasks",
+}
 
 
 @app.command(cls=TakesOverrides)
@@ -41,11 +55,12 @@ def teach(
     if dry_run:
         raise InputError("--dry-run", "there is no job to write", "Name a --site, too.")
     with stopping_on_signals():
-        done = api.teach(data, out, config=config, model=model, overrides=overrides or ())
-    if done:
+        result = api.teach(data, out, config=config, model=model, overrides=overrides or ())
+    if result:
         output.print(
-            f"Learnt {counted(done.rows, 'row')} by {done.method.upper()}, in {counted(done.steps, 'step')} "
-            f"on {counted(done.ranks, 'rank')}, at a mean loss of {done.mean_loss:.3f}.\n"
+            f"Trained on {counted(result.rows, 'row')} by {result.method.upper()}, "
+            f"in {counted(result.steps, 'step')} on {counted(result.ranks, 'rank')}, "
+            f"at a mean loss of {result.mean_loss:.3f}.\n"
             f"Rows that were left out are in {out}.training. To serve it:\n  {serve_command(out)}"
         )
 
@@ -53,7 +68,7 @@ def teach(
 @app.command(cls=TakesOverrides)
 def compare(
     source: Annotated[
-        Path, typer.Argument(metavar="RUN_OR_CONFIG", help="Its students and teacher take part.")
+        Path, typer.Argument(metavar="RUN_OR_CONFIG", help="Its students and teacher are compared.")
     ],
     on: Annotated[
         str | None, typer.Option(metavar="FILE", help="Dialogues. By default, the test set.")
@@ -70,9 +85,35 @@ def compare(
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare models on a frozen set: exact steps, completed tasks, policy breaches and rash calls."""
-    from data_cards.comparison import comparison_table
-
+    """Compare models on the same dialogues: exact steps, completed tasks and unsafe calls."""
     with stopping_on_signals():
-        done = api.compare(source, on=on, models=models or (), out=out, overrides=overrides or ())
-    output.print(done.model_dump_json() if as_json else comparison_table(done), soft_wrap=as_json)
+        result = api.compare(source, on=on, models=models or (), out=out, overrides=overrides or ())
+    if as_json:
+        print_json(result)
+    else:
+        _print_comparison(result)
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    """Print a table with a column for each model, and a row for each measure that applies."""
+    results = comparison.results.values()
+    rows = [
+        (label, *(_comparison_cell(result, measure) for result in results))
+        for measure, label in _MEASURES.items()
+        if any(measure in result.rates for result in results)
+    ]
+    counts = {"steps with no whole reply": "no_reply", "steps left ungraded": "ungraded"}
+    if any(result.refused_steps or result.refused_tasks for result in results):
+        counts |= {"steps refused, left out": "refused_steps", "tasks refused, left out": "refused_tasks"}
+    rows += [(label, *(f"{getattr(result, key):,} " for result in results)) for label, key in counts.items()]
+    caption = (
+        f"{comparison.steps:,} steps of {comparison.dialogues:,} tasks, with 95% intervals. "
+        f"* Differs from {next(iter(comparison.results))} on the same tasks."
+    )
+    print_table(("", *comparison.results), rows, caption)
+
+
+def _comparison_cell(result: "ModelResult", measure: str) -> str:
+    """Return a model's rate, with a star if it differs significantly from the first model's."""
+    difference = result.differences.get(measure)
+    return format_rate(result.rates.get(measure)) + ("*" if difference and difference.is_clear else " ")

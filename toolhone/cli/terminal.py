@@ -1,13 +1,21 @@
-"""Where results are printed, and how an import's notes are shown and saved."""
+"""How the commands print results: tables, counts, and the notes of an import."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich import box
 from rich.console import Console
+from rich.table import Table
+
+from toolchat.progress import show_notes
+from toolhone.api.outputs import check_output, write_rows
 
 if TYPE_CHECKING:
+    from data_cards.record import Rate
+    from reward.model.accuracy import Accuracy
     from toolchat.records import Note
 
 output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -18,24 +26,60 @@ NotesOption = Annotated[
 
 
 def check_notes_file(path: Path | None, others: Sequence[object], catalogues: Sequence[str]) -> None:
-    from toolhone.api.outputs import check_output
-
+    """Refuse a --notes file that would overwrite one of the command's inputs or its output."""
     if path:
         check_output(path, others, trees=catalogues)
 
 
-def report(notes: Sequence["Note"], path: Path | None = None) -> None:
-    from toolchat.progress import show_notes
-    from toolhone.api.outputs import write_rows
+def print_table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    caption: str = "",
+    *,
+    label_columns: int = 1,
+    to: Console = output,
+) -> None:
+    """Print a table, unless it has no rows. Labels are aligned left, and the figures after them right."""
+    table = Table(box=box.SIMPLE_HEAD, caption_justify="left", pad_edge=False, collapse_padding=True)
+    table.caption = caption
+    for index, header in enumerate(headers):
+        table.add_column(header, justify="left" if index < label_columns else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    if table.row_count:
+        to.print(table, soft_wrap=False)
 
+
+def print_json(value: object, indent: int | None = None) -> None:
+    from pydantic_core import to_json
+
+    output.print(to_json(value, indent=indent, inf_nan_mode="null").decode())
+
+
+def report_notes(notes: Sequence["Note"], path: Path | None = None) -> None:
+    """Print what an import skipped or changed, and write every note to `path` if there is one."""
     show_notes(notes)
     if path:
         write_rows(path, (note.model_dump() for note in notes))
 
 
+def format_rate(rate: "Rate | Accuracy | None") -> str:
+    """Return a rate with its interval, such as "94.1% (73-100)", or an empty cell for None."""
+    from data_cards.estimates import Estimate
+
+    return str(Estimate.of("", rate)) if rate else ""
+
+
+def format_command(*arguments: object) -> str:
+    """Return a toolhone command for the user to copy, indented on a line of its own."""
+    return f"\n  {shlex.join(['toolhone', *map(str, arguments)])}"
+
+
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 pair" or "1,200 pairs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(counts: Mapping[Any, int]) -> str:
+    """Return counts as a list, such as "3 ask, 12 call"."""
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -9,8 +9,9 @@ import typer
 from toolchat.errors import InputError
 from toolchat.progress import console
 from toolhone.api import tools as api
+from toolhone.api.outputs import check_output, check_outside, write_rows
 from toolhone.cli.options import OutOption
-from toolhone.cli.terminal import NotesOption, check_notes_file, counted, output, report
+from toolhone.cli.terminal import NotesOption, check_notes_file, counted, output, report_notes
 
 if TYPE_CHECKING:
     from retrieval.repository import ToolRepository
@@ -49,7 +50,7 @@ def import_(
     catalogue = api.import_tools(
         sources, out, overlay=overlay, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs, bare=bare
     )
-    report(catalogue.notes, notes)
+    report_notes(catalogue.notes, notes)
     risks = Counter(tool.risk for tool in catalogue.tools)
     mix = f"{risks['read']:,} read, {risks['write']:,} write, {risks['destructive']:,} destructive"
     console.print(f"Wrote {counted(len(catalogue.tools), 'tool')} to {out}: {mix}.")
@@ -73,14 +74,13 @@ def index(
 ) -> None:
     """Embed catalogues into a saved index."""
     from toolchat.formats.documents import read_text
-    from toolhone.api.outputs import check_outside
 
     check_outside(out, sources)
     names = read_text(seen).split() if seen else []
     catalogue = api.import_tools(
         sources, overlay=overlay, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs
     )
-    report(catalogue.notes)
+    report_notes(catalogue.notes)
     repository = api.index_tools(catalogue, out, embedder=embedder, replace=replace, seen=names)
     console.print(f"The index in {out} holds {counted(len(repository.tools), 'tool')}.")
 
@@ -104,28 +104,21 @@ def search(
     """Find the tools that a request needs."""
     from retrieval.search.queries import Query, answer_rows, read_queries
     from toolchat.text.words import gist
-    from toolhone.api.outputs import check_output, write_rows
 
-    if (
-        (text is None) == (queries is None)
-        or (queries and not out)
-        or (text is not None and not text.strip())
-    ):
-        raise InputError(
-            "tools search",
-            "it takes one request, or a file of them",
-            "Give TEXT, or --queries FILE --out FILE.",
-        )
+    is_blank = text is not None and not text.strip()
+    if (text is None) == (queries is None) or (queries and not out) or is_blank:
+        remedy = "Give TEXT, or --queries FILE --out FILE."
+        raise InputError("tools search", "it takes one request, or a file of them", remedy)
     if out:
         check_output(out, [queries], trees=[source])
-    asked = read_queries(queries) if queries else [Query(text or "")]
-    repository = _open(source, embedder, cross_encoder)
+    requests = read_queries(queries) if queries else [Query(text or "")]
+    repository = _open_repository(source, embedder, cross_encoder)
     if out:
-        report([query.problem for query in asked if query.problem])
-        write_rows(out, answer_rows(repository, asked, k))
-        console.print(f"Wrote {counted(len(asked), 'row')} to {out}.")
+        report_notes([query.problem for query in requests if query.problem])
+        write_rows(out, answer_rows(repository, requests, k))
+        console.print(f"Wrote {counted(len(requests), 'row')} to {out}.")
         return
-    hits = repository.search(asked[0].text, k)
+    hits = repository.search(requests[0].text, k)
     width = max(len(hit.tool.name) for hit in hits)
     for hit in hits:
         output.print(f"{hit.score:5.2f}  {hit.tool.name:<{width}}  {gist(hit.tool.description, 12)}".rstrip())
@@ -141,7 +134,7 @@ def chain(
     k: Annotated[int, typer.Option("-k", min=1, help="Chains to show.")] = 3,
 ) -> None:
     """Show the cheapest chains of look-ups that supply a tool's ids."""
-    chains = _open(source).chains(tool, have or (), k)
+    chains = _open_repository(source).chains(tool, have or (), k)
     if not chains:
         console.print(
             f"No look-ups supply every id that {tool} requires. Name those that are known with --have."
@@ -149,17 +142,20 @@ def chain(
     for found in chains:
         output.print(f"cost {found.cost:g}")
         for step in found.steps:
-            fed = ", ".join(
+            arguments = ", ".join(
                 f"{argument}={producer}.{field}" for argument, (producer, field) in step.sources.items()
             )
-            output.print(f"  {step.tool}({fed})")
+            output.print(f"  {step.tool}({arguments})")
 
 
-def _open(source: str, embedder: str | None = None, cross_encoder: str | None = None) -> "ToolRepository":
+def _open_repository(
+    source: str, embedder: str | None = None, cross_encoder: str | None = None
+) -> "ToolRepository":
+    """Open a saved index, or import and index a catalogue and print the tools that were skipped."""
     from retrieval.search.index import ToolIndex
 
     if ToolIndex.is_saved_in(Path(source)):
         return api.open_tools(source, embedder=embedder, cross_encoder=cross_encoder)
     catalogue = api.import_tools(source)
-    report([note for note in catalogue.notes if note.kind == "skipped"])
+    report_notes([note for note in catalogue.notes if note.kind == "skipped"])
     return api.open_tools(catalogue, embedder=embedder, cross_encoder=cross_encoder)

@@ -14,9 +14,10 @@ from toolchat.errors import InputError
 
 
 def write_starter(folder: Path, sources: Sequence[str]) -> Path:
+    """Write a starter toolhone.yaml, with an example catalogue if there are no sources. Return its path."""
     config, example = folder / "toolhone.yaml", folder / "catalogue.yaml"
     is_small = sources and len(read_catalogue(sources).tools) < MIN_TOOLS_TO_SPLIT
-    paths = [_seen_from(folder, source) for source in sources] or [example.name]
+    paths = [_relative_to(folder, source) for source in sources] or [example.name]
     template = Template((files(__name__) / config.name).read_text(encoding="utf-8"))
     split = "conversations" if is_small else "tools"
     contents = {config: template.substitute(tools=json.dumps(paths, ensure_ascii=False), split=split)}
@@ -35,6 +36,7 @@ def write_starter(folder: Path, sources: Sequence[str]) -> Path:
     return config
 
 
-def _seen_from(folder: Path, source: str) -> str:
+def _relative_to(folder: Path, source: str) -> str:
+    """Return a catalogue source as a config in `folder` must name it: a relative path, or a live source."""
     absolute = anchored(source, Path.cwd())
     return absolute if is_live(source) else os.path.relpath(absolute, folder.resolve())

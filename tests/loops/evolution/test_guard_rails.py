@@ -1,6 +1,5 @@
 import pytest
 
-from data_cards.robustness import robustness_tables
 from loops.evaluation.robustness import rate_of, robustness_of
 from loops.evolution.diversity import DiversityTracker, narrowing_warning
 from loops.evolution.ledger import perturbations_affecting
@@ -61,7 +60,7 @@ def test_the_report_finds_the_site_and_severity_that_hurt(cases, dialogues):
     }
     assert {report.sites[site].alone.share for site in ("interface", "output", "runtime")} == {1}
     assert report.sites["output"].clean.count < report.sites["intent"].clean.count
-    assert [table.row_count for table in robustness_tables("m", report)] == [4, len(report.mixed), 5]
+    assert (len(report.sites), len(report.by_action)) == (4, 5)
 
 
 def test_a_mix_is_set_beside_the_product_of_its_parts(dialogues):

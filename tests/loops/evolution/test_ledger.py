@@ -3,9 +3,8 @@ from random import Random
 
 import pytest
 
-from data_cards.ledger import ledger_lines
 from loops.evolution.composition import compose_next_round
-from loops.evolution.ledger import perturbations_affecting, sampling_weights_of, update_ledger
+from loops.evolution.ledger import ledger_lines, perturbations_affecting, sampling_weights_of, update_ledger
 from loops.evolution.probing import mark_borderline
 from loops.settings.evolution import EvolveSettings
 from toolchat.records import ACTIONS, Call, Message

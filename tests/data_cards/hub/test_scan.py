@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from data_cards.hub.keys import KeyFinder
+from data_cards.hub.scan import KeyFinder
 from data_cards.report_data import public_name
 
 
