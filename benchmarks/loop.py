@@ -20,9 +20,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
-from statistics import fmean, stdev
-
-from scipy.stats import t
+from statistics import fmean
 
 import toolhone
 from data_cards.record import Rate
@@ -57,6 +55,7 @@ from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import dialogue_row
 from toolchat.identity import seeded
 from toolchat.records import Case, Dialogue, Grade, Message
+from toolchat.statistics import mean_interval
 
 HERE = Path(__file__).resolve().parent
 SEAL_TOOLS = 500
@@ -328,7 +327,7 @@ def _shown(rate: Rate | None) -> str:
 
 def _mean(values: Sequence[float]) -> str:
     """In points, with Student's 95% interval over the seeds."""
-    reach = t.ppf(0.975, len(values) - 1) * stdev(values) / len(values) ** 0.5
+    reach = mean_interval(values).high - fmean(values)
     return f"{100 * fmean(values):.1f} ± {100 * reach:.1f}"
 
 

@@ -25,6 +25,7 @@ from retrieval.search.index import ToolIndex
 from retrieval.search.lexical import Lexicon, purpose_text
 from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.records import Note, Tool
+from toolchat.statistics import mean_interval
 from toolchat.text.words import spaced
 
 K = 10
@@ -107,7 +108,7 @@ def main() -> None:
         print(f"{task.name}: {len(task.tools):,} tools, {len(task.requests):,} requests")
         for method, ranked in rankings(task, options.cross_encoder):
             recalls = 100 * task.recalls(ranked)
-            margin = 1.96 * recalls.std() / len(recalls) ** 0.5
+            margin = mean_interval(recalls).high - recalls.mean()
             print(f"  {method:<16}{recalls.mean():5.1f} \N{PLUS-MINUS SIGN} {margin:.1f}", flush=True)
 
 

@@ -15,9 +15,9 @@ _UNIT = re.compile(r"\bUnit: ([^.\n]+)\.$")
 
 
 def is_valid(value: Any, schema: Json) -> bool:
-    """Return whether the value fits, whatever its `format`. Nothing fits a schema that is not valid."""
+    """Return whether the value fits the schema, `format` included. Nothing fits an invalid schema."""
     try:
-        return validator_of(schema, checks_formats=False).is_valid(value)
+        return validator_of(schema).is_valid(value)
     except (Unreadable, ValueError):  # The second is for a value that JSON cannot hold.
         return False
 

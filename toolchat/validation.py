@@ -16,19 +16,19 @@ from toolchat.schema_work import is_cheap_to_compile
 from toolchat.text.patterns import SCHEMA_ENGINE, schema_pattern
 
 
-def validator_of(schema: Json, *, checks_formats: bool = True) -> Draft202012Validator:
+def validator_of(schema: Json) -> Draft202012Validator:
     """Return the schema's validator, or raise `Unreadable` if the schema is not valid."""
-    return _compile(to_json(schema), checks_formats)
+    return _compile(to_json(schema))
 
 
 @lru_cache(maxsize=4096)
-def _compile(source: bytes, checks_formats: bool) -> Draft202012Validator:
+def _compile(source: bytes) -> Draft202012Validator:
     def build(schema: Json) -> Draft202012Validator:
         return Draft202012Validator(
             schema,
             # RFC 3339 wants an offset on every time. Few APIs do.
             formats={"date-time": _is_date_time, "time": _is_time},
-            validate_formats=checks_formats,
+            validate_formats=True,
             pattern_options=SCHEMA_ENGINE,
             offline=True,
         )

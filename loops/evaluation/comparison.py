@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from data_cards.record import Rate
 from loops.evaluation.metrics import breaks_policy, evaluate_model, is_right
 from loops.evaluation.robustness import rate_of
@@ -12,12 +10,12 @@ from loops.evaluation.tasks import TaskResult, play_tasks
 from loops.evolution.probing import GradedAttempt
 from loops.run.config import Config
 from reward.grading.policy import is_unconfirmed_destructive_call
-from reward.model.accuracy import BOOTSTRAP_SAMPLES
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
 from toolchat.models.chat import ModelSettings
 from toolchat.progress import console
 from toolchat.records import Case, Dialogue, Json, Record, Tool
+from toolchat.statistics import bootstrap_mean
 
 Credits = list[tuple[Case, float]]
 
@@ -156,11 +154,6 @@ def _difference(own: Credits, other: Credits) -> Difference | None:
     theirs = {_key(case): credit for case, credit in other}
     if not (shared := [(case, credit) for case, credit in own if _key(case) in theirs]):
         return None
-    groups = np.unique([case.dialogue_id for case, _ in shared], return_inverse=True)[1]
-    gaps = [credit - theirs[_key(case)] for case, credit in shared]
-    gained, counts = np.bincount(groups, gaps), np.bincount(groups)
-    draws = np.random.default_rng(0).integers(len(counts), size=(BOOTSTRAP_SAMPLES, len(counts)))
-    low, high = np.percentile(100 * gained[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
-    return Difference(
-        points=round(100 * gained.sum() / counts.sum(), 2), low=round(low, 2), high=round(high, 2)
-    )
+    gaps = [100 * (credit - theirs[_key(case)]) for case, credit in shared]
+    points, (low, high) = bootstrap_mean(gaps, [case.dialogue_id for case, _ in shared])
+    return Difference(points=round(points, 2), low=round(low, 2), high=round(high, 2))

@@ -7,8 +7,8 @@ from typing import NamedTuple, get_args
 
 from data_cards.record import Mixture, Rate, Robustness, SiteRates
 from loops.evolution.ledger import has_result, perturbations_affecting
-from reward.model.accuracy import wilson_interval
 from toolchat.records import ACTIONS, Case, Dialogue, PerturbationSite
+from toolchat.statistics import wilson_interval
 
 
 class _Result(NamedTuple):

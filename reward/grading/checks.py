@@ -8,7 +8,7 @@ from jsonschema_rs import ValidationError
 
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schema_work import is_cheap_to_explain
-from toolchat.validation import validator_of as validator_of
+from toolchat.validation import validator_of
 
 ViolationKind = Literal[
     "unknown_tool", "missing_argument", "unknown_argument", "wrong_type", "wrong_format", "invalid_value"

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from reward.grading.actions import turn_for_reference
-from reward.grading.checks import validator_of
 from reward.grading.comparison import MAX_CALLS
 from toolchat.errors import Unreadable
 from toolchat.formats.calls.objects import (
@@ -20,6 +19,7 @@ from toolchat.formats.stored_replies import read_stored_reply, read_turns
 from toolchat.formats.tools import read_tool, tool_entries
 from toolchat.formats.unread import check_case_read
 from toolchat.records import ACTIONS, AcceptedCall, Call, Case, Json, Message, Tool, Turn
+from toolchat.validation import validator_of
 
 _CASE_KEYS = ("tools", "prompt", "reference", "alternatives", "action", "system")
 _READ_KEYS = frozenset([*_CASE_KEYS, "reply", "chosen", "rejected"])
