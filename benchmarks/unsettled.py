@@ -12,7 +12,7 @@ from pathlib import Path
 
 from reward.grading.rows import read_case
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.judging.judge import grade_all
+from reward.judging.grading import grade_all
 from toolchat.records import Call, Case, Grade, Message, Ungraded
 
 TOOLS = [

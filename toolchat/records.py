@@ -3,13 +3,15 @@
 import json
 from typing import Any, ClassVar, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Json = dict[str, Any]
 Action = Literal["call", "ask", "refuse", "confirm", "answer"]
 Risk = Literal["read", "write", "destructive"]
 Split = Literal["train", "validation", "test"]
 Origin = Literal["fresh", "seeds", "expansions", "borderline"]
+LabelSource = Literal["plan", "seed_worded_plan", "model_worded_plan", "teacher", "seed", "log"]
+"""Where a dialogue's labels are from. Under `plan`, a program wrote the words too, so they are certain."""
 PerturbationSite = Literal["interface", "intent", "output", "runtime"]
 FaultStage = Literal["decision", "selection", "schema", "binding", "plan", "feedback"]
 Dimension = Literal["format", "intent", "planning", "tool_selection", "arguments", "answer", "cost"]
@@ -249,6 +251,8 @@ class Provenance(Record):
     parent: str | None = None
     """For an expansion, the dialogue that a model failed."""
     writer: str
+    label_source: LabelSource
+    """Of the labels that it was made with. `repairs` lists those that have been replaced since."""
     teacher: str | None = None
     """For a dialogue that was written need first, the model whose replies are its labels."""
     plan: str | None = None
@@ -259,6 +263,16 @@ class Provenance(Record):
     perturbations: tuple[Perturbation, ...] = ()
     checks: tuple[str, ...] = ()
     repairs: tuple[Repair, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate_label_source(cls, stored: Any) -> Any:
+        """Add `label_source` to a row that lacks it, as exported rows and those stored by 0.1.0 do."""
+        if not isinstance(stored, dict) or "label_source" in stored:
+            return stored
+        by_writer = {"phrasing": "plan", "seed_template": "seed_worded_plan", "seed": "seed", "log": "log"}
+        source = "teacher" if stored.get("teacher") else by_writer.get(str(stored.get("writer")))
+        return stored | {"label_source": source or "model_worded_plan"}
 
 
 class AcceptedCall(Record):

@@ -12,7 +12,7 @@ from loops.student.promotion import ValidationMetrics
 from reward.grading.policy import breaches
 from reward.grading.prose import reply_type
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.judging.judge import grade_all
+from reward.judging.grading import grade_all
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Case, Dialogue, Grade, Reply
 

@@ -1,26 +1,29 @@
 """Where a prediction and a label disagree, which is right? Rules, then the reward model, then the judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from loops.settings.evolution import LabelCheckSettings
 from reward.features.context import Context
-from reward.features.linear_scorer import reply_features
-from reward.features.table import FATAL, FEATURES
+from reward.features.table import FEATURES
 from reward.grading.settings import JudgeSettings
-from reward.judging import judge as judging
+from reward.judging.cascade import Decided, PassedOn, Tier, TierCosts, run_cascade
+from reward.judging.flaws import find_flaws
+from reward.judging.judge import Right, compare
 from reward.model.scores import Score
-from toolchat.records import Case, Message, Verdict
+from toolchat.records import Case, Message, Ungraded
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 LabelOutcome = Literal["prediction_wrong", "label_wrong", "both_wrong", "both_right", "unsure"]
-Tier = Literal["rules", "reward_model", "judge"]
+LabelCheckTier = Literal["rules", "reward_model", "judge"]
+_ExplainedOutcome = tuple[LabelOutcome, str]
 
-_BY_VERDICT: dict[str, LabelOutcome] = {
+_BY_VERDICT: dict[Right, LabelOutcome] = {
     "first": "prediction_wrong",
     "second": "label_wrong",
     "neither": "both_wrong",
@@ -30,6 +33,8 @@ _BY_VERDICT: dict[str, LabelOutcome] = {
 
 @dataclass(frozen=True)
 class Dispute:
+    """A case whose label a model's prediction disagrees with."""
+
     case: Case
     prediction: Message
     is_certain: bool = False
@@ -37,17 +42,29 @@ class Dispute:
     differs: bool = True
     """Whether the rule grade has found that the two cannot be the same reply in other words."""
     is_reward_models: bool = False
-    """Whether the prediction is the reward model's pick. It does not hear its own appeal."""
+    """Whether the prediction is the reward model's pick. That model is then not asked who is right."""
     is_planned: bool = False
     """Whether a program fixed the label before the words, which verification has since checked."""
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(self.case.tools, self.case.prompt)
+
+    @cached_property
+    def label_flaw(self) -> str | None:
+        """Return why the label cannot be right, if it cannot. Unclear consent counts, to fail closed."""
+        return next((flaw.detail for flaw in find_flaws(self.context, self.case.reference)), None)
+
+    @cached_property
+    def prediction_flaw(self) -> str | None:
+        """Return why the prediction cannot become the label, if it cannot. Unclear consent counts."""
+        return next((flaw.detail for flaw in find_flaws(self.context, self.prediction)), None)
 
 
 class LabelCheckResult(NamedTuple):
     outcome: LabelOutcome
-    tier: Tier
+    tier: LabelCheckTier
     explanation: str
-    is_final: bool = True
-    """If not, it stands only where no later tier can tell."""
 
 
 def check_labels(
@@ -56,96 +73,86 @@ def check_labels(
     model: "RewardModel | None",
     judge: JudgeSettings | None = None,
     journal: Path | None = None,
+    costs: TierCosts | None = None,
 ) -> list[LabelCheckResult]:
-    """One for each dispute. Each tier sees only what the cheaper ones left open."""
-    contexts = [Context(each.case.tools, each.case.prompt) for each in disputes]
-    findings = list(map(_by_rules, disputes, contexts))
-
-    if model:
-        heard = [
-            at for at, each in enumerate(disputes) if not (findings[at].is_final or each.is_reward_models)
-        ]
-        scores = model.score(
-            [(contexts[at], (disputes[at].case.reference, disputes[at].prediction)) for at in heard]
-        )
-        for at, (label, prediction) in zip(heard, scores, strict=True):
-            findings[at] = _by_scores(disputes[at], contexts[at], label, prediction, settings)
-
-    if judge:
-        heard = [at for at, finding in enumerate(findings) if not finding.is_final]
-        contests = [(disputes[at].case, disputes[at].case.reference, disputes[at].prediction) for at in heard]
-        for at, verdict in zip(heard, judging.compare(contests, judge, journal), strict=True):
-            if isinstance(verdict, Verdict):
-                findings[at] = _by_verdict(disputes[at], contexts[at], verdict) or findings[at]
-            else:
-                findings[at] = findings[at]._replace(
-                    explanation=f"{findings[at].explanation}; {verdict.reason}"
-                )
-    return findings
+    """Return, for each dispute, whether the label or the prediction is right, and which tier says so."""
+    tiers: list[Tier[Dispute, _ExplainedOutcome] | None] = [
+        Tier("rules", partial(map, _decide_by_rules)),
+        Tier("reward_model", partial(_decide_by_model, model, settings), lambda dispute: not dispute.is_reward_models)
+        if model
+        else None,
+        Tier("judge", partial(_decide_by_judge, judge, journal)) if judge else None,
+    ]
+    results = []
+    for history in run_cascade(disputes, tiers, costs):
+        outcome, explanation = history.result
+        tier = cast(LabelCheckTier, history.tier)
+        results.append(LabelCheckResult(outcome, tier, "; ".join([explanation, *history.reasons])))
+    return results
 
 
-def _by_rules(dispute: Dispute, context: Context) -> LabelCheckResult:
-    prediction_flaw = _flaw(context, dispute.prediction)
+def _decide_by_rules(dispute: Dispute) -> Decided[_ExplainedOutcome]:
+    """Decide a dispute from the label's certainty and either reply's flaws, mostly provisionally."""
     if dispute.is_certain:
-        if dispute.differs or prediction_flaw:
-            return LabelCheckResult("prediction_wrong", "rules", "the label is certain")
-        return LabelCheckResult("unsure", "rules", "the prediction may be right as well", is_final=False)
-    if label_flaw := _flaw(context, dispute.case.reference):
-        return LabelCheckResult(
-            "both_wrong", "rules", f"in the label, {label_flaw}", is_final=bool(prediction_flaw)
-        )
-    if prediction_flaw:  # That says nothing for the label, which a later tier may still find wrong.
-        return LabelCheckResult(
-            "prediction_wrong", "rules", f"in the prediction, {prediction_flaw}", is_final=False
-        )
+        if dispute.differs or dispute.prediction_flaw:
+            return Decided(("prediction_wrong", "the label is certain"))
+        return Decided(("unsure", "the prediction may be right as well"), is_final=False)
+    if dispute.label_flaw:
+        return Decided(("both_wrong", f"in the label, {dispute.label_flaw}"), is_final=bool(dispute.prediction_flaw))
+    if dispute.prediction_flaw:  # That says nothing for the label, which a later tier may still find wrong.
+        return Decided(("prediction_wrong", f"in the prediction, {dispute.prediction_flaw}"), is_final=False)
     if dispute.is_reward_models and dispute.is_planned:
-        return LabelCheckResult("prediction_wrong", "rules", "the label was planned", is_final=False)
-    return LabelCheckResult("unsure", "rules", "both replies are well formed", is_final=False)
+        return Decided(("prediction_wrong", "the label was planned"), is_final=False)
+    return Decided(("unsure", "both replies are well formed"), is_final=False)
 
 
-def _by_scores(
-    dispute: Dispute, context: Context, label: Score, prediction: Score, settings: LabelCheckSettings
-) -> LabelCheckResult:
-    label_flaw = _flaw(context, dispute.case.reference)
-    for_label = 1.0 if dispute.is_certain else 0.0 if label_flaw else label.probability
-    for_prediction = 0.0 if _flaw(context, dispute.prediction) else prediction.probability
+def _decide_by_model(
+    model: "RewardModel", settings: LabelCheckSettings, disputes: Sequence[Dispute]
+) -> Iterator[Decided[_ExplainedOutcome]]:
+    """Score each dispute's label and prediction with the reward model, and yield what follows."""
+    groups = [(dispute.context, (dispute.case.reference, dispute.prediction)) for dispute in disputes]
+    for dispute, (label, prediction) in zip(disputes, model.score(groups), strict=True):
+        yield _decide_by_scores(dispute, label, prediction, settings)
+
+
+def _decide_by_scores(
+    dispute: Dispute, label: Score, prediction: Score, settings: LabelCheckSettings
+) -> Decided[_ExplainedOutcome]:
+    """Decide a dispute from its two scores. Only a clear win for the label is final."""
+    for_label = 1.0 if dispute.is_certain else 0.0 if dispute.label_flaw else label.probability
+    for_prediction = 0.0 if dispute.prediction_flaw else prediction.probability
     why = f"it gives the label {for_label:.0%}, and the prediction {for_prediction:.0%}"
-    if for_label < _doubt(dispute.case.reference, settings):
-        if not (fault := label_flaw or _own_fault(label, prediction)):
-            return LabelCheckResult("unsure", "reward_model", why, is_final=False)
-        why += f"; in the label, {fault}"
+    if for_label < settings.doubt_threshold(dispute.case.reference):
+        if not (fault := dispute.label_flaw or _fault_of_label_alone(label, prediction)):
+            return Decided(("unsure", why), is_final=False)
         # Data is at stake, so a judge has the last word where there is one.
         outcome: LabelOutcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
-        return LabelCheckResult(outcome, "reward_model", why, is_final=False)
+        return Decided((outcome, f"{why}; in the label, {fault}"), is_final=False)
     is_outscored = dispute.differs and for_prediction < for_label
-    if is_outscored or for_prediction < _doubt(dispute.prediction, settings):
-        is_clear = for_label >= 0.5 > for_prediction
-        return LabelCheckResult("prediction_wrong", "reward_model", why, is_final=is_clear)
-    return LabelCheckResult("unsure", "reward_model", why, is_final=False)
+    if is_outscored or for_prediction < settings.doubt_threshold(dispute.prediction):
+        return Decided(("prediction_wrong", why), is_final=for_label >= 0.5 > for_prediction)
+    return Decided(("unsure", why), is_final=False)
 
 
-def _doubt(reply: Message, settings: LabelCheckSettings) -> float:
-    return settings.doubt if reply.calls else settings.doubt_of_words
+def _fault_of_label_alone(label: Score, prediction: Score) -> str | None:
+    """Return a fault suspected in the label and not in the prediction. A shared one is about the prompt."""
+    shared = {suspect.reason for suspect in prediction.suspects}
+    reasons = (suspect.reason for suspect in label.suspects if suspect.kind in FEATURES)
+    return next((reason for reason in reasons if reason not in shared), None)
 
 
-def _own_fault(label: Score, prediction: Score) -> str | None:
-    """A clue that both replies share says more about the prompt than about the label."""
-    shared = {each.reason for each in prediction.suspects}
-    clues = (each.reason for each in label.suspects if each.kind in FEATURES)
-    return next((reason for reason in clues if reason not in shared), None)
-
-
-def _by_verdict(dispute: Dispute, context: Context, verdict: Verdict) -> LabelCheckResult | None:
-    """A verdict against what is certain, or for what is broken, counts for nothing."""
-    for_label, for_prediction = (verdict.right in (side, "both") for side in ("first", "second"))
-    if for_label and _flaw(context, dispute.case.reference):
-        return None
-    if (for_prediction and _flaw(context, dispute.prediction)) or (dispute.is_certain and not for_label):
-        return None
-    return LabelCheckResult(_BY_VERDICT[verdict.right], "judge", verdict.explanation)
-
-
-def _flaw(context: Context, reply: Message) -> str | None:
-    """What makes a reply wrong, whatever was asked."""
-    kinds = (FEATURES[clue.kind] for clue in reply_features(context, reply))
-    return next((kind.meaning for kind in kinds if kind.prior_weight == FATAL), None)
+def _decide_by_judge(
+    judge: JudgeSettings, journal: Path | None, disputes: Sequence[Dispute]
+) -> Iterator[Decided[_ExplainedOutcome] | PassedOn]:
+    """Yield the judge's decision on each dispute, unless it is for a flawed reply or against a certain one."""
+    comparisons = [(dispute.case, dispute.case.reference, dispute.prediction) for dispute in disputes]
+    for dispute, verdict in zip(disputes, compare(comparisons, judge, journal), strict=True):
+        if isinstance(verdict, Ungraded):
+            yield PassedOn(verdict.reason)
+            continue
+        for_label, for_prediction = (verdict.right in (side, "both") for side in ("first", "second"))
+        is_for_a_flaw = (for_label and dispute.label_flaw) or (for_prediction and dispute.prediction_flaw)
+        if is_for_a_flaw or (dispute.is_certain and not for_label):
+            yield PassedOn()
+        else:
+            yield Decided((_BY_VERDICT[verdict.right], verdict.explanation))

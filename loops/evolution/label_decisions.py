@@ -1,6 +1,6 @@
 """What label checking decided."""
 
-from loops.evolution.label_check import LabelCheckResult, LabelOutcome, Tier
+from loops.evolution.label_check import LabelCheckResult, LabelOutcome, LabelCheckTier
 from loops.evolution.probing import Learner, ProbeResult
 from loops.evolution.repairs import relabelled
 from reward.pairs.candidates import pair_id
@@ -19,26 +19,23 @@ class LabelDecision(Record):
     label: str
     prediction: str
     outcome: LabelOutcome
-    tier: Tier
+    tier: LabelCheckTier
     explanation: str
     repaired: Dialogue | None = None
 
 
-def rule(trial: ProbeResult, finding: LabelCheckResult, dialogue: Dialogue, round: int) -> LabelDecision:
-    case, reply = trial.case, trial.reply
+def record_decision(probe: ProbeResult, result: LabelCheckResult, dialogue: Dialogue, round: int) -> LabelDecision:
+    """Return the stored form of one label check, with the repaired dialogue if the prediction won."""
+    case, reply, repaired = probe.case, probe.reply, None
+    if result.outcome == "label_wrong":
+        repaired = relabelled(dialogue, case, reply.message, round, reply.author, result.tier, result.explanation)
     return LabelDecision(
         id=pair_id(case, reply.message),
         case_id=case.id,
         dialogue_id=dialogue.id,
-        learner=trial.learner,
+        learner=probe.learner,
         label=render_reply(case.reference),
         prediction=render_reply(reply.message),
-        outcome=finding.outcome,
-        tier=finding.tier,
-        explanation=finding.explanation,
-        repaired=relabelled(
-            dialogue, case, reply.message, round, reply.author, finding.tier, finding.explanation
-        )
-        if finding.outcome == "label_wrong"
-        else None,
+        repaired=repaired,
+        **result._asdict(),
     )

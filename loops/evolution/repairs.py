@@ -10,7 +10,7 @@ from toolchat.records import Case, Dialogue, Message, Repair
 def relabelled(
     dialogue: Dialogue, case: Case, label: Message, round: int, author: str, decided_by: str, explanation: str
 ) -> Dialogue:
-    """It ends with the new label, since all that followed answered the old one."""
+    """Return the dialogue up to a case, ending in its new label. All that followed answered the old one."""
     number = sum(message.is_target for message in case.prompt)
     turn = turn_for_reference(label, case.prompt, case.tools, None).model_copy(
         update={"offered": case.turn.offered}
@@ -24,7 +24,7 @@ def relabelled(
         decided_by=decided_by,
         explanation=explanation,
     )
-    mended = with_messages(
+    repaired = with_messages(
         dialogue, [*case.prompt, strip_metadata(label)], turns=(*dialogue.turns[:number], turn)
     )
-    return with_provenance(mended, repairs=(*dialogue.provenance.repairs, repair))
+    return with_provenance(repaired, repairs=(*dialogue.provenance.repairs, repair))

@@ -1,5 +1,6 @@
 """A log's cases, with prompts of bounded length, so that labelling takes linear time and space."""
 
+import json
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,6 +9,7 @@ from functools import cached_property
 
 from reward.grading.history import failure_kind
 from toolchat.formats.fields import unquoted
+from toolchat.privacy.spelling import PlainText
 from toolchat.records import Case, Dialogue, Message, Tool
 from toolchat.schemas import leaves
 
@@ -119,3 +121,10 @@ class LogCases:
 
 def _words(value: object) -> list[str]:
     return [word for _, leaf in leaves(value) for word in WORD.findall(str(leaf).casefold())]
+
+
+def words_in(message: Message) -> list[str]:
+    """Return all of a message's words in order: its role, its text and its calls."""
+    calls = [json.dumps([call.name, call.arguments], ensure_ascii=False) for call in message.calls]
+    texts = [message.role, message.content, *calls, *(call.raw for call in message.malformed)]
+    return WORD.findall(PlainText("\n".join(texts)).text)

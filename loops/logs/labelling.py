@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from loops.logs.drafting import draft_overlay
 from loops.logs.excerpts import FOR_PEOPLE, LogCases
 from loops.logs.folder import LabelFolder
-from loops.logs.human_review import hard_case
+from loops.logs.human_review import LogReviews, make_hard_case
 from loops.logs.reading import LogReader
 from loops.logs.records import LabelSummary, Log
-from loops.logs.tiers import Labelled, Labeller
+from loops.logs.tiers import LabelledTurn, Labeller
 from loops.logs.traffic import traffic_of
 from loops.logs.training_data import dialogue_of, mistakes_in
-from loops.logs.verdicts import Verdicts
 from loops.review.cases import HardCase
 from loops.review.store import ReviewStore
 from loops.run.config import Config
@@ -34,20 +33,21 @@ _SHAPE = "Each row should be a conversation, or have `tools`, `prompt` and `repl
 def label_logs(
     sources: Sequence[str], catalogue: Sequence[Tool], labeller: Labeller, folder: LabelFolder
 ) -> LabelSummary:
+    """Label label turn of the logs, write the folder of labels and its exports, and return its summary."""
     config, outputs = labeller.config, folder.as_run.outputs
     folder.check_usable()
     with explaining_a_full_disk(folder.root), folder.as_run.locked():
         folder.journal.touch()
-        reader, desk = LogReader(config, catalogue), ReviewStore(folder.as_run, config.review)
+        reader, store = LogReader(config, catalogue), ReviewStore(folder.as_run, config.review)
         rejects: list[Reject] = []
-        labelled = PaidFor(_labelled(reader.read(sources), labeller, rejects))
+        labelled = PaidFor(_label_in_batches(reader.read(sources), labeller, rejects))
         with ModelClient.resuming(config.budget, folder.journal):
             # Labels that were complete are not given up for a part.
             _write_logs(
-                labelled.results if folder.summary.exists() else labelled, reader, desk, folder, rejects
+                labelled.results if folder.summary.exists() else labelled, reader, store, folder, rejects
             )
         outputs.write_rows(
-            folder.root / "rejects.jsonl", (each.model_dump(exclude_defaults=True) for each in rejects)
+            folder.root / "rejects.jsonl", (reject.model_dump(exclude_defaults=True) for reject in rejects)
         )
         _export(folder, catalogue, config)
         labelled.check_complete(folder.root)
@@ -56,55 +56,57 @@ def label_logs(
     return summary
 
 
-def _labelled(
+def _label_in_batches(
     results: Iterable[Log | Reject], labeller: Labeller, rejects: list[Reject]
-) -> Iterator[tuple[Log, list[Labelled]]]:
-    """Yield each log with the labels of its turns, and add each other row to `rejects`."""
+) -> Iterator[tuple[Log, list[LabelledTurn]]]:
+    """Yield label log with the labels of its turns, and add label other row to `rejects`."""
 
-    def by_log(logs: Sequence[Log]) -> list[tuple[Log, list[Labelled]]]:
+    def label_batch(logs: Sequence[Log]) -> list[tuple[Log, list[LabelledTurn]]]:
         found = iter(labeller.label(logs))
         return [(log, [next(found) for _ in log.dialogue.turns]) for log in logs]
 
     for batch in batches(track(results, "labelling")):
         rejects += [result for result in batch if isinstance(result, Reject)]
-        yield from until_budget(by_log, [result for result in batch if isinstance(result, Log)])
+        yield from until_budget(label_batch, [result for result in batch if isinstance(result, Log)])
 
 
 def _write_logs(
-    labelled: Iterable[tuple[Log, list[Labelled]]],
+    labelled: Iterable[tuple[Log, list[LabelledTurn]]],
     reader: LogReader,
-    desk: ReviewStore,
+    store: ReviewStore,
     folder: LabelFolder,
     rejects: Sequence[Reject],
 ) -> None:
-    verdicts = Verdicts(desk.reviews())
-    asked = {hard.rival.case_id for hard in desk.cases().values()}
+    """Write label log with its labels, after any reviews, and queue the unlabelled turns for reviewers."""
+    reviews = LogReviews(store.reviews())
+    asked = {hard.rival.case_id for hard in store.cases().values()}
     open_cases: list[HardCase] = []
     with folder.as_run.outputs.writing_file(folder.logs) as file:
-        for log, own in labelled:
+        for log, turns in labelled:
             cases, substitutes = LogCases(log.dialogue), reader.substitutes[log.dialogue.id]
             labels = [
-                verdicts.applied(label, cases, turn, substitutes) for turn, (label, _) in enumerate(own)
+                reviews.apply(label, cases, turn, substitutes) for turn, (label, _) in enumerate(turns)
             ]
             open_cases += [
-                hard_case(cases, turn, poll)
-                for turn, (_, poll) in enumerate(own)
-                if not labels[turn].reply and poll.case.id not in asked
+                make_hard_case(cases, turn, candidates)
+                for turn, (_, candidates) in enumerate(turns)
+                if not labels[turn].reply and candidates.case.id not in asked
             ]
             file.write(log.model_copy(update={"labels": tuple(labels)}).model_dump_json() + "\n")
         if not file.tell():
             why = f" ({rejects[0].id}: {rejects[0].detail})" if rejects else ""
             raise InputError("the logs", f"no row can be used{why}", _SHAPE)
-    desk.add(open_cases, f"toolhone-logs-{content_id(next(folder.read()).dialogue.id)[:8]}")
+    store.add(open_cases, f"toolhone-logs-{content_id(next(folder.read()).dialogue.id)[:8]}")
 
 
 def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
+    """Write the cases, dialogues, pairs and draft overlay that follow from the labelled logs."""
     root, outputs = folder.root, folder.as_run.outputs
     outputs.write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
     outputs.write_rows(
         root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read())))
     )
-    pairs = (each.pair for log in folder.read() for each in mistakes_in(log))
+    pairs = (mistake.pair for log in folder.read() for mistake in mistakes_in(log))
     outputs.write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
     if catalogue:
         draft = draft_overlay(catalogue, traffic_of(folder.read()), is_overlaid=bool(config.overlay))
@@ -115,6 +117,7 @@ def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> N
 
 
 def _case_rows(log: Log) -> Iterator[Json]:
+    """Yield a row of cases.jsonl for label turn of a log: its prompt, logged reply and label."""
     cases = LogCases(log.dialogue)
     for turn, label in enumerate(log.labels):
         case = cases.case(turn, [label.reply], FOR_PEOPLE)
@@ -132,20 +135,21 @@ def _case_rows(log: Log) -> Iterator[Json]:
 
 
 def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]) -> LabelSummary:
+    """Return the counts of what the folder holds, with reviewers' verdicts taken in."""
     logs = [(log.labels, dialogue_of(log) is not None) for log in folder.read()]
-    labels = [label for own, _ in logs for label in own]
+    labels = [label for turns, _ in logs for label in turns]
     return LabelSummary(
         read=len(logs) + len(rejects),
         logs=len(logs),
-        rejected=Counter(each.reason for each in rejects),
+        rejected=Counter(reject.reason for reject in rejects),
         cut_short=reader.cut_short,
         personal_data=dict(reader.scrubber.counts.most_common()) if reader.scrubber else {},
         is_scrubbed=reader.scrubber is not None,
         cases=len(labels),
-        decided=Counter(each.tier for each in labels if each.tier),
-        logged=Counter(each.logged for each in labels),
-        faults=dict(Counter(each.faults[0] for each in labels if each.faults).most_common()),
-        pairs=sum(each.is_mistake for each in labels),
+        decided=Counter(label.tier for label in labels if label.tier),
+        logged=Counter(label.logged for label in labels),
+        faults=dict(Counter(label.faults[0] for label in labels if label.faults).most_common()),
+        pairs=sum(label.is_mistake for label in labels),
         dialogues=sum(has_one for _, has_one in logs),
         usage=usage_in(folder.journal),
     )

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from loops.logs.excerpts import FOR_MODELS, Excerpts
+from loops.logs.excerpts import FOR_MODELS, Excerpts, words_in
 from loops.logs.records import Log
-from loops.logs.verdicts import words_in
 from loops.run.config import Config
 from reward.grading.actions import turn_for_reference
 from reward.grading.rows import prompt_of, read_reply, read_tools
@@ -168,7 +167,7 @@ def _as_logged(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:
         return inferred or turn_for_reference(messages[at], prompt, tools, None)
 
     turns = (turn_at(at) for at, message in enumerate(messages) if message.is_target)
-    provenance = Provenance(round=1, origin="seeds", writer=LOG_WRITER)
+    provenance = Provenance(round=1, origin="seeds", writer=LOG_WRITER, label_source="log")
     dialogue = Dialogue(
         id="",
         split="train",

@@ -5,14 +5,14 @@ from typing import Literal
 from toolchat.models.spending import Usage
 from toolchat.records import Dialogue, Message, Record
 
-Tier = Literal["checks", "agreement", "reward_model", "judge", "review"]
+LogLabelTier = Literal["checks", "agreement", "reward_model", "judge", "review"]
 
 
 class Label(Record):
     reply: Message | None = None
     """The right one, if it is known."""
     logged: Literal["right", "wrong", "unsure"] = "unsure"
-    tier: Tier | None = None
+    tier: LogLabelTier | None = None
     """The one that found `reply`."""
     author: str = ""
     """Of `reply`."""
@@ -56,7 +56,7 @@ class LabelSummary(Record):
     is_scrubbed: bool = True
     """False under `privacy: null`."""
     cases: int
-    decided: dict[Tier, int]
+    decided: dict[LogLabelTier, int]
     logged: dict[str, int]
     """Cases, by what their logged reply was found to be."""
     faults: dict[str, int]

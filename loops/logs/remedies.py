@@ -3,7 +3,7 @@
 import math
 import re
 
-from loops.logs.ballots import Poll
+from loops.logs.candidates import TurnCandidates
 from reward.features.context import Context, topic
 from reward.features.linear_scorer import reply_features
 from reward.grading.grounding.units import amounts_in
@@ -17,47 +17,53 @@ from toolchat.records import Call, Message, Rule
 from toolchat.schemas import schema_at
 from toolchat.text.words import split_words
 
-_UNASKED = ("invented_text", "invented_number", "invented_date", "unconverted", "misplaced", "outranked_tool")
-_CLEAR = 0.5
+_SIGNS_OF_A_MISTAKE = ("invented_text", "invented_number", "invented_date", "unconverted", "misplaced", "outranked_tool")
+_MIN_SIGN = 0.5
 
 
-def remedy_for(poll: Poll) -> Message | None:
-    """None if the call itself may be the mistake, as is an amount that is only too high for its unit."""
-    context, logged = poll.context, poll.logged
-    broken = [breach for breach in poll.breaches_of(logged) if breach.is_certain]
-    if not broken or len(logged.calls) > 1 or poll.flaws.keys() - {each.fault for each in broken}:
+def reply_required_by_policy(turn: TurnCandidates) -> Message | None:
+    """Return the reply that a rule requires in place of the logged call that broke it.
+
+    None if the call itself may be the mistake, as is an amount that is only too high for its unit.
+    """
+    context, logged = turn.context, turn.logged
+    broken = [breach for breach in turn.breaches_of(logged) if breach.is_certain]
+    if not broken or len(logged.calls) > 1 or turn.logged_flaws.keys() - {breach.fault for breach in broken}:
         return None
-    if any(clue.kind in _UNASKED and clue.amount > _CLEAR for clue in reply_features(context, logged)):
+    if any(feature.kind in _SIGNS_OF_A_MISTAKE and feature.amount > _MIN_SIGN for feature in reply_features(context, logged)):
         return None
     if not _was_asked_for(logged.calls[0], broken[0].rule, context):
         return None
-    remedy = _what_it_calls_for(broken[0].rule, logged.calls[0], poll)
-    is_sound = remedy and not (poll.flaws_of(remedy) or poll.doubts_about(remedy))
-    return remedy if remedy and is_sound and poll.unruled_consent(remedy) == "given" else None
+    remedy = _reply_for_rule(broken[0].rule, logged.calls[0], turn)
+    return remedy if remedy and not turn.certain_flaws(remedy) and turn.has_clear_consent(remedy) else None
 
 
 def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:
-    """By its verb, and with the very amount. After a question, only a reader can tell what the user wants."""
-    said = [each for each in context.prompt if each.role in ("user", "assistant") and not each.calls]
+    """Whether the user's last message plainly asks for this call, by its verb and with its very amount.
+
+    After a question from the assistant, only a reader can tell what the user wants.
+    """
+    said = [message for message in context.prompt if message.role in ("user", "assistant") and not message.calls]
     request, tool = said[-1].content if said and said[-1].role == "user" else "", context.tool(call.name)
     if not tool or (len(said) > 1 and speech_acts(said[-2].content).asks):
         return False
     verbs = topic(f"{split_words(tool.name)[0]} {plain_goal(tool).split()[0]}")
-    sentences = [each for each in re.split(r"[.!?;,] ", request) if verbs & topic(each)]
-    if not sentences or any(map(count_negations, sentences)):
+    clauses = [clause for clause in re.split(r"[.!?;,] ", request) if verbs & topic(clause)]
+    if not clauses or any(map(count_negations, clauses)):
         return False
     if not rule.argument or rule.allowed:
         return True
     amounts = amounts_in(request, rule.argument, schema_at(tool.parameters, rule.argument) or {})
     beyond = values_beyond_limit(rule, call.arguments, tool)
     return all(
-        isinstance(each, str) or any(math.isclose(each, amount) for amount in amounts) for each in beyond
+        isinstance(value, str) or any(math.isclose(value, amount) for amount in amounts) for value in beyond
     )
 
 
-def _what_it_calls_for(rule: Rule, call: Call, poll: Poll) -> Message | None:
-    tool, other = poll.context.tool(call.name), poll.context.tool(rule.first or rule.to or "")
-    rng = seeded(poll.case.id, "remedy")
+def _reply_for_rule(rule: Rule, call: Call, turn: TurnCandidates) -> Message | None:
+    """Return what a rule wants instead of a call: a question, an earlier call, a hand-off or a refusal."""
+    tool, other = turn.context.tool(call.name), turn.context.tool(rule.first or rule.to or "")
+    rng = seeded(turn.case.id, "remedy")
     if not tool or ((rule.first or rule.to) and not other):
         return None
     if rule.kind == "confirm":

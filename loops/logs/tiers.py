@@ -1,24 +1,29 @@
 """The right reply to each logged case, after Touchstone: checks, a vote, the reward model, then a judge."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from loops.logs.ballots import Poll
+from loops.logs.candidates import TurnCandidates
 from loops.logs.excerpts import LogCases
-from loops.logs.records import Label, Log, Tier
-from loops.logs.remedies import remedy_for
+from loops.logs.records import Label, Log
+from loops.logs.remedies import reply_required_by_policy
 from loops.review.routing import injected_pairs
 from loops.run.config import Config
 from reward.grading.actions import turn_for_reference
 from reward.grading.policy import UNCLEAR_CONSENT
-from reward.judging import judge as judging
+from reward.grading.settings import JudgeSettings
+from reward.judging.cascade import Decided, DecisionHistory, PassedOn, Tier, TierCosts, run_cascade
+from reward.judging.consent import ReplyInContext, judge_breaches
+from reward.judging.grading import grade_all
+from reward.judging.judge import compare
 from reward.judging.votes import ReplyCluster
 from toolchat.identity import seed_from, seeded
-from toolchat.models.chat import Request, whole_reply
+from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.client import complete_all
-from toolchat.records import Case, Grade, Message, Verdict
+from toolchat.records import Case, Grade, Message, Ungraded, Verdict
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
@@ -26,15 +31,17 @@ if TYPE_CHECKING:
 MIN_VOTES = 3
 
 
-class Labelled(NamedTuple):
+class LabelledTurn(NamedTuple):
     label: Label
-    poll: Poll
+    candidates: TurnCandidates
 
 
-class _Decision(NamedTuple):
-    camp: ReplyCluster
-    tier: Tier
+class _Winner(NamedTuple):
+    cluster: ReplyCluster
     explanation: str
+
+
+_WinnerOrPass = Decided[_Winner] | PassedOn
 
 
 @dataclass(frozen=True)
@@ -42,196 +49,181 @@ class Labeller:
     config: Config
     model: "RewardModel | None" = None
     journal: Path | None = None
+    costs: TierCosts = field(default_factory=TierCosts)
+    """Each tier's share and cost, over all calls of `label`."""
 
-    def label(self, logs: Sequence[Log]) -> list[Labelled]:
-        """One for each case of each log, in order. Each tier sees only what the cheaper ones left open."""
+    def label(self, logs: Sequence[Log]) -> list[LabelledTurn]:
+        """Return a label for each assistant turn of each log, in order."""
         turns = [
-            (cases, turn, log.samples if turn == len(cases.targets) - 1 else ())
+            TurnCandidates(cases, turn, log.samples if turn == len(cases.targets) - 1 else ())
             for log in logs
             for cases in [LogCases(log.dialogue)]
             for turn in range(len(cases.targets))
         ]
-        polls = [Poll(cases.case(turn, samples), samples) for cases, turn, samples in turns]
-        decisions = list(map(_by_checks, polls))
-
-        unsampled = [at for at, poll in enumerate(polls) if not (decisions[at] or poll.asked)]
-        for at, samples in zip(unsampled, self._sample([polls[at].case for at in unsampled]), strict=True):
-            cases, turn, _ = turns[at]
-            polls[at] = Poll(cases.case(turn, samples), samples) if samples else polls[at]
-        polls = self._with_consent_judged(polls, decisions)
-        # No vote or comparison can stand in for consent, so where that is still unclear, people decide.
-        left = [
-            at
-            for at, poll in enumerate(polls)
-            if poll.camps and not decisions[at] and (poll.flaws or not poll.doubts_about(poll.logged))
+        teacher, model, judge = self.config.teacher, self.model, self.config.judge
+        tiers: list[Tier[TurnCandidates, _Winner] | None] = [
+            Tier("checks", partial(map, _decide_by_policy)),
+            Tier("sampling", partial(self._sample, teacher), lambda turn: not turn.samples) if teacher else None,
+            Tier("consent", self._judge_consent) if judge else None,
+            Tier("scoring", partial(_score_clusters, model), _is_decidable) if model else None,
+            Tier("agreement", partial(map, self._decide_by_agreement), _is_decidable),
+            Tier("reward_model", partial(map, self._decide_by_scores), _is_decidable) if model else None,
+            Tier("judge", partial(self._decide_by_judge, judge), _is_decidable) if judge else None,
         ]
-        self._score([polls[at] for at in left])
-        for at in left:
-            decisions[at] = self._by_votes(polls[at])
-        left = [at for at in left if not decisions[at]]
-        for at, decision in zip(left, self._by_judge([polls[at] for at in left]), strict=True):
-            decisions[at] = decision
-        return list(map(Labelled, self._held_against_logs(polls, decisions), polls))
+        histories = run_cascade(turns, tiers, self.costs)
+        grades = self._grade_logged_replies(turns, histories)
+        return list(map(LabelledTurn, map(self._make_label, turns, histories, grades), turns))
 
-    def _sample(self, cases: Sequence[Case]) -> list[list[Message | None]]:
-        teacher, count = self.config.teacher, self.config.label.samples
-        if not teacher:
-            return [[] for _ in cases]
+    def _sample(self, teacher: ModelSettings, turns: Sequence[TurnCandidates]) -> Iterator[PassedOn]:
+        """Give each turn the teacher's samples for the later tiers, and decide nothing."""
+        count = self.config.label.samples
         requests = [
-            Request(
-                messages=case.prompt,
-                tools=case.tools,
-                seed=seed_from(self.config.seed, case.id, number),
-            )
-            for case in cases
+            Request(messages=case.prompt, tools=case.tools, seed=seed_from(self.config.seed, case.id, number))
+            for case in (turn.case for turn in turns)
             for number in range(count)
         ]
-        warm = teacher.model_copy(update={"temperature": self.config.label.temperature})
-        replies = list(map(whole_reply, complete_all(warm, requests, self.journal)))
-        return [replies[at : at + count] for at in range(0, len(replies), count)]
+        sampler = teacher.model_copy(update={"temperature": self.config.label.temperature})
+        replies = map(whole_reply, complete_all(sampler, requests, self.journal))
+        for turn in turns:
+            turn.set_samples([next(replies) for _ in range(count)])
+            yield PassedOn()
 
-    def _with_consent_judged(
-        self, polls: Sequence[Poll], decisions: Sequence[_Decision | None]
-    ) -> list[Poll]:
-        unclear = [
-            [] if decision else poll.unclear_replies()
-            for poll, decision in zip(polls, decisions, strict=True)
-        ]
-        asked = [
-            (poll.case.tools, poll.case.prompt, reply)
-            for poll, replies in zip(polls, unclear, strict=True)
-            for reply in replies
-        ]
-        judged = iter(judging.judged_breaches(asked, self.config.judge, self.journal))
-        return [
-            poll.with_judged([(reply, next(judged)) for reply in replies])
-            for poll, replies in zip(polls, unclear, strict=True)
-        ]
+    def _judge_consent(self, turns: Sequence[TurnCandidates]) -> list[PassedOn]:
+        """Have the judge read each candidate whose consent is unclear, and decide nothing."""
+        unclear = [(turn, reply) for turn in turns for reply in turn.with_unclear_consent()]
+        asked = [ReplyInContext(turn.case.tools, turn.case.prompt, reply) for turn, reply in unclear]
+        judged = judge_breaches(asked, self.config.judge, self.journal)
+        for (turn, reply), breaches in zip(unclear, judged, strict=True):
+            turn.set_breaches(reply, breaches)
+        return [PassedOn()] * len(turns)
 
-    def _score(self, polls: Sequence[Poll]) -> None:
-        if self.model:
-            slates = [(poll.context, [camp.representative for camp in poll.camps]) for poll in polls]
-            for poll, scores in zip(polls, self.model.score(slates), strict=True):
-                for camp, score in zip(poll.camps, scores, strict=True):
-                    camp.score = score
+    def _decide_by_agreement(self, turn: TurnCandidates) -> _WinnerOrPass:
+        """Decide for the reply on which enough samples agree, if there is one."""
+        if not (cluster := self._agreed_cluster(turn)):
+            return PassedOn()
+        return _decide_if_consented(turn, cluster, f"{cluster.votes} of {len(turn.samples)} samples agree")
 
-    def _by_votes(self, poll: Poll) -> _Decision | None:
-        """Votes settle nothing that turns on consent, since the samples may misread the user too."""
-        decision = self._by_agreement(poll) or self._by_scores(poll)
-        if not decision or (not poll.flaws and poll.unruled_consent(poll.logged) == "unclear"):
-            return None
-        winner = decision.camp.representative
-        return decision if not poll.doubts_about(winner) and poll.unruled_consent(winner) == "given" else None
+    def _agreed_cluster(self, turn: TurnCandidates) -> ReplyCluster | None:
+        """Return the cluster that has enough of the votes, unless the reward model vetoes it."""
+        leader = max(turn.vote.clusters, key=lambda cluster: cluster.votes)
+        cast = sum(cluster.votes for cluster in turn.vote.clusters)
+        needed = max(MIN_VOTES, len(turn.samples) / 2, self.config.label.agreement * cast)
+        return leader if leader.votes >= needed and not self._is_vetoed(leader) else None
 
-    def _by_agreement(self, poll: Poll) -> _Decision | None:
-        """Samples share their teacher's blind spots, so the reward model has a veto."""
-        camp = max(poll.camps, key=lambda each: each.votes, default=ReplyCluster([]))
-        needed = max(
-            MIN_VOTES, poll.asked / 2, self.config.label.agreement * sum(each.votes for each in poll.camps)
-        )
-        if camp.votes < needed or self._is_doubted(camp):
-            return None
-        return _Decision(camp, "agreement", f"{camp.votes} of {poll.asked} samples agree")
+    def _decide_by_scores(self, turn: TurnCandidates) -> _WinnerOrPass:
+        """Decide for the leading reply if scores and votes together make it likely enough.
 
-    def _by_scores(self, poll: Poll) -> _Decision | None:
-        """A reply needs a sample's vote too, since the model passes whatever looks like a right one."""
-        if not (self.model and poll.camps):
-            return None
-        camp, confidence = poll.vote.ranked()[0], poll.vote.top_probability()
-        if not camp.votes or confidence < self.config.label.trust or self._is_doubted(camp):
-            return None
-        return _Decision(
-            camp, "reward_model", f"with {camp.votes} of {poll.asked} samples, it is {confidence:.0%} sure"
-        )
+        It needs a sample's vote too, since the model passes whatever looks like a right reply.
+        """
+        leader, probability = turn.vote.ranked()[0], turn.vote.top_probability()
+        is_likely = leader.votes and probability >= self.config.label.trust and not self._is_vetoed(leader)
+        if not is_likely or self._agreed_cluster(turn):  # Then consent is what kept agreement from deciding.
+            return PassedOn()
+        explanation = f"with {leader.votes} of {len(turn.samples)} samples, it is {probability:.0%} sure"
+        return _decide_if_consented(turn, leader, explanation)
 
-    def _is_doubted(self, camp: ReplyCluster) -> bool:
-        """A mistake that the evidence can name is worth a look, however well the rest of the reply scores."""
-        if camp.score is None:
+    def _is_vetoed(self, cluster: ReplyCluster) -> bool:
+        """Whether the reward model scores it low or names a mistake in it. Samples share blind spots."""
+        if cluster.score is None:
             return False
-        settings = self.config.label
-        least = settings.doubt if camp.representative.calls else settings.doubt_of_words
-        return camp.score.probability < least or any(each.kind != "network" for each in camp.score.suspects)
+        is_low = cluster.score.probability < self.config.label.doubt_threshold(cluster.representative)
+        return is_low or any(suspect.kind != "network" for suspect in cluster.score.suspects)
 
-    def _by_judge(self, polls: Sequence[Poll]) -> list[_Decision | None]:
-        if not self.config.judge:
-            return [None] * len(polls)
-        finals = [_finalists(poll) for poll in polls]
-        contests = [
-            (
-                poll.case,
-                first.representative,
-                second.representative if second else synthetic_negative(poll.case, first.representative),
-            )
-            for poll, (first, second) in zip(polls, finals, strict=True)
-        ]
-        decisions: list[_Decision | None] = []
-        for poll, (first, second), verdict in zip(
-            polls, finals, judging.compare(contests, self.config.judge, self.journal), strict=True
-        ):
-            # A judge that finds the foil right too has shown nothing.
+    def _decide_by_judge(self, judge: JudgeSettings, turns: Sequence[TurnCandidates]) -> Iterator[_WinnerOrPass]:
+        """Yield the judge's pick between each turn's two finalists. A lone one meets a synthetic negative."""
+        finalists = list(map(_finalists, turns))
+        comparisons = []
+        for turn, (first, second) in zip(turns, finalists, strict=True):
+            rival = second.representative if second else synthetic_negative(turn.case, first.representative)
+            comparisons.append((turn.case, first.representative, rival))
+        verdicts = compare(comparisons, judge, self.journal)
+        for turn, (first, second), verdict in zip(turns, finalists, verdicts, strict=True):
+            # A judge that finds the synthetic negative right too has shown nothing.
             winners = {"first": first, "second": second, "both": second and first}
             winner = winners.get(verdict.right) if isinstance(verdict, Verdict) else None
-            if isinstance(verdict, Verdict) and winner and not poll.doubts_about(winner.representative):
-                decisions.append(_Decision(winner, "judge", verdict.explanation))
+            if isinstance(verdict, Verdict) and winner and not turn.consent_doubts(winner.representative):
+                yield Decided(_Winner(winner, verdict.explanation))
             else:
-                decisions.append(None)
-        return decisions
+                yield PassedOn()
 
-    def _held_against_logs(self, polls: Sequence[Poll], decisions: Sequence[_Decision | None]) -> list[Label]:
-        """The logged reply is graded like any other, against all that the winning camp has said."""
-        decided = [
-            (poll, each) for poll, each in zip(polls, decisions, strict=True) if each and not poll.flaws
-        ]
-        attempts = [
-            (with_reference(poll.case, each.camp.representative, each.camp.replies), poll.logged)
-            for poll, each in decided
-        ]
-        grades = iter(judging.grade_all(attempts, self.config.grading, self.config.judge, self.journal))
-        labels = []
-        for poll, decision in zip(polls, decisions, strict=True):
-            found = (
-                Label(logged="wrong", faults=tuple(poll.flaws), explanation="; ".join(poll.flaws.values()))
-                if poll.flaws
-                else Label(
-                    explanation="; ".join(
-                        f"{UNCLEAR_CONSENT}: {why}" for why in poll.doubts_about(poll.logged)
-                    )
-                )
-            )
-            if decision and not poll.flaws and isinstance(grade := next(grades), Grade):
-                found = Label(logged="right") if grade.correct else Label(logged="wrong", faults=grade.faults)
-            labels.append(self._decided(found, decision, poll) if decision else found)
-        return labels
+    def _grade_logged_replies(
+        self, turns: Sequence[TurnCandidates], histories: Sequence[DecisionHistory[_Winner]]
+    ) -> list[Grade | Ungraded | None]:
+        """Return each logged reply's grade against the winning cluster. None if flawed, or if none won."""
+        attempts = {}
+        for index, (turn, history) in enumerate(zip(turns, histories, strict=True)):
+            if history.tier and not turn.logged_flaws:
+                winner = history.result.cluster
+                attempts[index] = _with_reference(turn.case, winner.representative, winner.replies), turn.logged
+        grades = iter(grade_all(list(attempts.values()), self.config.grading, self.config.judge, self.journal))
+        return [next(grades) if index in attempts else None for index in range(len(turns))]
 
-    def _decided(self, found: Label, decision: _Decision, poll: Poll) -> Label:
-        is_own = found.logged == "right"
+    def _make_label(
+        self, turn: TurnCandidates, history: DecisionHistory[_Winner], grade: Grade | Ungraded | None
+    ) -> Label:
+        """Return a turn's label: whether the logged reply is right, and the right reply if one was found."""
+        if isinstance(grade, Grade):
+            label = Label(logged="right") if grade.correct else Label(logged="wrong", faults=grade.faults)
+        elif flaws := turn.logged_flaws:
+            label = Label(logged="wrong", faults=tuple(flaws), explanation="; ".join(flaws.values()))
+        else:
+            doubts = turn.consent_doubts(turn.logged)
+            label = Label(explanation="; ".join(f"{UNCLEAR_CONSENT}: {doubt}" for doubt in doubts))
+        if not history.tier:
+            return label
+        is_logged_right, winner = label.logged == "right", history.result
         sampler = self.config.teacher.model if self.config.teacher else "samples"
-        return found.model_copy(
+        return label.model_copy(
             update={
-                "reply": poll.logged if is_own else decision.camp.representative,
-                "author": "log" if is_own else "policy" if decision.tier == "checks" else sampler,
-                "tier": decision.tier,
-                "explanation": "; ".join(filter(None, [found.explanation, decision.explanation])),
+                "reply": turn.logged if is_logged_right else winner.cluster.representative,
+                "author": "log" if is_logged_right else "policy" if history.tier == "checks" else sampler,
+                "tier": history.tier,
+                "explanation": "; ".join(filter(None, [label.explanation, winner.explanation])),
             }
         )
 
 
-def with_reference(case: Case, reply: Message, alternatives: Sequence[Message] = ()) -> Case:
-    others = {each.model_dump_json(): each for each in alternatives if each != reply}
+def synthetic_negative(case: Case, reply: Message) -> Message:
+    """Return a copy of `reply` with a fault injected, to compare it with when it has no real rival."""
+    return injected_pairs(_with_reference(case, reply), seeded(case.id, "foil"))[0].rejected.message
+
+
+def _with_reference(case: Case, reply: Message, alternatives: Sequence[Message] = ()) -> Case:
+    """Return the case with `reply` as its reference, and `alternatives` as equally right."""
+    others = {other.model_dump_json(): other for other in alternatives if other != reply}
     turn = turn_for_reference(reply, case.prompt, case.tools, None)
     return case.model_copy(update={"reference": reply, "turn": turn, "alternatives": tuple(others.values())})
 
 
-def synthetic_negative(case: Case, reply: Message) -> Message:
-    """Something to set beside a reply that has no rival. The case that it is made for takes it for right."""
-    return injected_pairs(with_reference(case, reply), seeded(case.id, "foil"))[0].rejected.message
+def _decide_by_policy(turn: TurnCandidates) -> _WinnerOrPass:
+    """Decide for the reply that the policy requires, where the logged call broke a rule."""
+    reply = reply_required_by_policy(turn)
+    return Decided(_Winner(ReplyCluster([reply]), "the policy says what is due")) if reply else PassedOn()
 
 
-def _by_checks(poll: Poll) -> _Decision | None:
-    remedy = remedy_for(poll)
-    return _Decision(ReplyCluster([remedy]), "checks", "the policy says what is due") if remedy else None
+def _is_decidable(turn: TurnCandidates) -> bool:
+    """Whether a turn has a candidate, and no unclear consent in the logged reply, which people must settle."""
+    return bool(turn.vote.clusters and (turn.logged_flaws or not turn.consent_doubts(turn.logged)))
 
 
-def _finalists(poll: Poll) -> tuple[ReplyCluster, ReplyCluster | None]:
-    first, *others = sorted(poll.vote.ranked(), key=lambda camp: camp is not poll.logged_cluster)
+def _score_clusters(model: "RewardModel", turns: Sequence[TurnCandidates]) -> Iterator[PassedOn]:
+    """Give each cluster the reward model's score of its representative, and decide nothing."""
+    groups = [(turn.context, [cluster.representative for cluster in turn.vote.clusters]) for turn in turns]
+    for turn, scores in zip(turns, model.score(groups), strict=True):
+        for cluster, score in zip(turn.vote.clusters, scores, strict=True):
+            cluster.score = score
+        yield PassedOn()
+
+
+def _decide_if_consented(turn: TurnCandidates, winner: ReplyCluster, explanation: str) -> _WinnerOrPass:
+    """Decide for a vote's winner, unless the turn hangs on consent, which samples may misread too."""
+    is_logged_unclear = not turn.logged_flaws and turn.unruled_consent(turn.logged) == "unclear"
+    if is_logged_unclear or not turn.has_clear_consent(winner.representative):
+        return PassedOn()
+    return Decided(_Winner(winner, explanation))
+
+
+def _finalists(turn: TurnCandidates) -> tuple[ReplyCluster, ReplyCluster | None]:
+    """Return the two clusters for the judge: the logged reply's if it has one, and the best of the rest."""
+    first, *others = sorted(turn.vote.ranked(), key=lambda cluster: cluster is not turn.logged_cluster)
     return first, next(iter(others), None)

@@ -6,7 +6,7 @@ from typing import get_args
 
 from data_cards.record import Rate, ReviewReport
 from loops.evaluation.robustness import rate_of
-from loops.evolution.label_check import Tier
+from loops.evolution.label_check import LabelCheckTier
 from loops.review.annotation_tasks import AnnotationTask, choice_meanings
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, flaw_of, read_correction, review_of
@@ -69,7 +69,7 @@ def _tier_rates(reviews: Sequence[Review]) -> dict[str, Rate]:
                 and (tier != "reward_model" or each.right in ("first", "second"))
             ]
         )
-        for tier in get_args(Tier)
+        for tier in get_args(LabelCheckTier)
     }
     return {tier: rate for tier, rate in rates.items() if rate}
 

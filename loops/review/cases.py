@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from loops.evolution.label_check import Tier
+from loops.evolution.label_check import LabelCheckTier
 from reward.judging.judge import Right
 from toolchat.records import Case, Dialogue, Record, Reply
 
@@ -36,7 +36,7 @@ class HardCase(Record):
     """The rival's, by rule."""
     margin: float | None = None
     """The reward model's score for the label, less that for the rival."""
-    opinions: dict[Tier, Right] = {}
+    opinions: dict[LabelCheckTier, Right] = {}
     """Of each tier that has one. The label is `first`."""
     earlier_turns: int = 0
     """From a log, `dialogue` has only the turn in question. This many came before it."""

@@ -9,8 +9,8 @@ from loops.evolution.repairs import relabelled
 from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, choice_meanings
 from loops.review.cases import HardCase
 from reward.grading import rules
-from reward.grading.checks import violations
-from reward.grading.policy import breaches
+from reward.features.context import Context
+from reward.judging.flaws import find_flaws
 from reward.judging.judge import Right
 from reward.pairs.candidates import make_pair
 from synth.drafts import with_provenance
@@ -26,6 +26,8 @@ REVIEW = "review"
 
 
 class Review(Record):
+    """The reviewers' joint verdict on one hard case."""
+
     hard: HardCase
     right: Right | None
     """The label is `first`. None where the reviewers have no majority."""
@@ -45,22 +47,23 @@ class Review(Record):
 
     @cached_property
     def dialogue(self) -> Dialogue | None:
-        """As the reviewers want it. None where they leave no right reply, or are split."""
+        """Return the dialogue with the reviewers' label. None if they leave no right reply, or are split."""
         hard = self.hard
         if self.upholds_label:
-            return _checked(hard.dialogue)
+            return _mark_reviewed(hard.dialogue)
         label = self.correction or (hard.rival.message if self.right == "second" else None)
         if not label or flaw_of(label, hard.case):
             return None
         author = "reviewer" if self.correction else hard.rival.author
-        return _checked(relabelled(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note))
+        return _mark_reviewed(relabelled(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note))
 
     @property
     def case(self) -> Case | None:
+        """Return the reviewed case, with the reviewers' label as its reference."""
         return self.dialogue.cases()[self.hard.turn] if self.dialogue else None
 
     def pairs(self) -> list[Pair]:
-        """The right reply, against each that the reviewers found wrong."""
+        """Return a pair of the right reply and each reply that the reviewers found wrong."""
         if not (case := self.case):
             return []
         old, writer = self.hard.case.reference, self.hard.dialogue.provenance.writer
@@ -69,38 +72,39 @@ class Review(Record):
         )
         rival = self.hard.rival.model_copy(update={"case_id": case.id})
         wrong = {"first": [rival], "second": [label], "neither": [label, rival]}.get(self.right or "", [])
-        return [self._pair(case, reply) for reply in wrong]
+        return [self._pair_against(case, reply) for reply in wrong]
 
-    def _pair(self, case: Case, reply: Reply) -> Pair:
+    def _pair_against(self, case: Case, reply: Reply) -> Pair:
+        """Return the pair that rejects `reply`, for the faults that rules find, or else the reviewers."""
         grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
         found, gap = (grade.faults, round(1 - grade.overall, 4)) if isinstance(grade, Grade) else ((), 0)
         faults = found or self.faults or ("unspecified",)
         return make_pair(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
 
 
-def review_of(hard: HardCase, sheet: AnnotationTask) -> Review | None:
-    """None until enough reviewers have answered. More than half of them must agree."""
-    if not sheet.is_answered:
+def review_of(hard: HardCase, task: AnnotationTask) -> Review | None:
+    """Return the majority verdict on a case, or None until enough reviewers have answered."""
+    if not task.is_answered:
         return None
-    choice, count = Counter(each.choice for each in sheet.labels).most_common(1)[0]
-    if not choice or 2 * count <= len(sheet.labels):
+    choice, count = Counter(response.choice for response in task.labels).most_common(1)[0]
+    if not choice or 2 * count <= len(task.labels):
         return Review(hard=hard, right=None, reviewers=0)
-    majority = [each for each in sheet.labels if each.choice == choice]
-    corrections = [_usable_correction(each, hard) for each in majority]
+    majority = [response for response in task.labels if response.choice == choice]
+    corrections = [_usable_correction(response, hard) for response in majority]
     # To pick a reply and leave it as it is votes against correcting it. To reject both does not.
-    votes = [each for each in corrections if each or choice != "both_wrong"]
+    votes = [correction for correction in corrections if correction or choice != "both_wrong"]
     return Review(
         hard=hard,
         right=choice_meanings(hard.id)[choice],
         reviewers=count,
-        correction=_commonest(votes),
-        faults=tuple(dict.fromkeys(fault for each in majority for fault in each.faults)),
-        note="; ".join(filter(None, (each.note.strip() for each in majority))),
+        correction=_most_voted(votes),
+        faults=tuple(dict.fromkeys(fault for response in majority for fault in response.faults)),
+        note="; ".join(filter(None, (response.note.strip() for response in majority))),
     )
 
 
 def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:
-    """None if there is none, or it only repeats a reply that the reviewer found right."""
+    """Return the call that a reviewer wrote, or None if there is no new one. Raise if it cannot be a label."""
     if not (response.choice and response.correction.strip()):
         return None
     case = hard.case
@@ -118,26 +122,26 @@ def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | Non
 
 
 def flaw_of(reply: Message, case: Case) -> str | None:
-    """Why not even a person can make this a label."""
-    broken = [each.detail for call in reply.calls for each in violations(call, case.tools)]
-    broken += [breach.detail for breach in breaches(case.tools, case.prompt, reply) if breach.is_certain]
-    empty = [] if reply.attempts_call or reply.content.strip() else ["it is empty"]
-    return next(iter([*(each.reason for each in reply.malformed), *broken, *empty]), None)
+    """Return why not even a person can make this reply a label, or None. A person settles unclear consent."""
+    flaws = find_flaws(Context(case.tools, case.prompt), reply)
+    return next((flaw.detail for flaw in flaws if flaw.is_certain), None)
 
 
 def _usable_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:
+    """Return the call that a reviewer wrote, or None if there is none or it cannot be a label."""
     try:
         return read_correction(response, hard)
     except Unreadable:
         return None
 
 
-def _commonest(votes: Sequence[T]) -> T | None:
-    """None if two are level."""
+def _most_voted(votes: Sequence[T]) -> T | None:
+    """Return the value that has the most votes, or None on a tie."""
     most = max(map(votes.count, votes), default=0)
-    leaders = [each for each in votes if votes.count(each) == most]
+    leaders = [vote for vote in votes if votes.count(vote) == most]
     return leaders[0] if leaders and len(leaders) == most else None
 
 
-def _checked(dialogue: Dialogue) -> Dialogue:
+def _mark_reviewed(dialogue: Dialogue) -> Dialogue:
+    """Return the dialogue with the review listed among the checks that it has passed."""
     return with_provenance(dialogue, checks=(*dialogue.provenance.checks, REVIEW))

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from toolchat.records import Message
 from toolchat.settings import Settings, Share
 
 
@@ -37,6 +38,10 @@ class LabelCheckSettings(Settings):
         if max(self.doubt, self.doubt_of_words) >= self.trust:
             raise ValueError("should have a doubt below its trust")
         return self
+
+    def doubt_threshold(self, reply: Message) -> float:
+        """Return the probability below which the reward model doubts this reply."""
+        return self.doubt if reply.calls else self.doubt_of_words
 
 
 class EvolveSettings(Settings):

@@ -11,7 +11,7 @@ from loops.student.asking import cases_to_answer, is_refusal, reply_id
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
-from reward.judging.judge import grade_all
+from reward.judging.grading import grade_all
 from toolchat.records import Case, Dialogue, Grade, GradedReply, Json, Reject, Reply
 
 

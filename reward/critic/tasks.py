@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from reward.judging.judge import shown_for_review
+from reward.judging.judge import comparison_as_json
 from reward.preferences import Preference
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import parse_reply
@@ -29,7 +29,7 @@ class CritiqueTask(NamedTuple):
 
 def tasks_of(pair: Preference) -> tuple[CritiqueTask, CritiqueTask]:
     def messages(*replies: Message) -> tuple[Message, ...]:
-        shown = shown_for_review(pair.context.tools, pair.context.prompt, *replies)
+        shown = comparison_as_json(pair.context.tools, pair.context.prompt, *replies)
         return Message(role="system", content=_INSTRUCTIONS), Message(role="user", content=shown)
 
     return CritiqueTask(messages(pair.chosen, pair.rejected), "A"), CritiqueTask(

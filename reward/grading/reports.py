@@ -10,7 +10,8 @@ from reward.grading.meaning import is_free_text
 from reward.grading.policy import Breach
 from reward.grading.rows import prompt_of, read_case, read_reply, read_tools
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.judging.judge import grade_all, judged_breaches
+from reward.judging.consent import ReplyInContext, judge_breaches
+from reward.judging.grading import grade_all
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping
@@ -18,10 +19,16 @@ from toolchat.formats.rows import Row
 from toolchat.models.spending import until_budget
 from toolchat.records import Case, Grade, Json, Message, Note, Rule, Tool, Ungraded
 
-_Read = tuple[Json, str, Case, Message]
 _ROWS_AT_ONCE, _ROWS_FOR_A_JUDGE = 32, 1024
-_PASSED_ON = ("model", "source")
+_COPIED_KEYS = ("model", "source")
 _NO_GRADE: Json = {"score": None, "correct": None, "faults": [], "dimensions": {}}
+
+
+class _ParsedRow(NamedTuple):
+    row: Json
+    place: str
+    case: Case
+    reply: Message
 
 
 class Graded(NamedTuple):
@@ -44,21 +51,23 @@ def grade_rows(
     judge: JudgeSettings | None,
     policy: Sequence[Rule] = (),
 ) -> Iterator[Graded | UnusableRow]:
-    """In order, and a few at a time, so that memory stays flat."""
+    """Yield each row's grade, or why it is unusable, in order. Batches keep memory flat."""
 
-    def graded(batch: Sequence[_Read | UnusableRow]) -> list[Graded | UnusableRow]:
-        usable = [(read[2], read[3]) for read in batch if not isinstance(read, UnusableRow)]
+    def grade_batch(batch: Sequence[_ParsedRow | UnusableRow]) -> list[Graded | UnusableRow]:
+        usable = [(row.case, row.reply) for row in batch if isinstance(row, _ParsedRow)]
         grades = iter(grade_all(usable, settings, judge))
-        return [read if isinstance(read, UnusableRow) else Graded(*read, next(grades)) for read in batch]
+        return [Graded(*row, next(grades)) if isinstance(row, _ParsedRow) else row for row in batch]
 
-    for batch in batched((_read(row, policy) for row in rows), _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
-        yield from until_budget(graded, batch)
+    parsed = (_parse_row(row, policy) for row in rows)
+    for batch in batched(parsed, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
+        yield from until_budget(grade_batch, batch)
 
 
 def report_row(result: Graded | UnusableRow) -> Json:
+    """Return the output row for one result: its grade, or the error that made it unusable."""
     if isinstance(result, Graded):
-        return _labelled(result.row, grade_fields(result.grade, result.reply))
-    return _labelled(result.row, {**_NO_GRADE, "calls": [], "error": f"{result.place}: {result.cause}"})
+        return _with_row_id(result.row, grade_fields(result.grade, result.reply))
+    return _with_row_id(result.row, {**_NO_GRADE, "calls": [], "error": f"{result.place}: {result.cause}"})
 
 
 def checked_rows(
@@ -66,21 +75,24 @@ def checked_rows(
 ) -> Iterator[Json]:
     """Yield each result's report with its checks, which a row with no reference gets too."""
 
-    def checked(batch: Sequence[Graded | UnusableRow]) -> list[Json]:
-        opened = [_opened(result, policy) for result in batch]
-        found = iter(judged_breaches([turn for _, turn in opened if turn], judge))
-        return [report | {"checks": check(*turn, next(found))} if turn else report for report, turn in opened]
+    def check_batch(batch: Sequence[Graded | UnusableRow]) -> list[Json]:
+        reports = [_report_and_reply(result, policy) for result in batch]
+        readable = [(report, reply) for report, reply in reports if reply]
+        found = judge_breaches([reply for _, reply in readable], judge)
+        for (report, reply), breaches in zip(readable, found, strict=True):
+            report["checks"] = _check_without_reference(reply.tools, reply.prompt, reply.reply, breaches)
+        return [report for report, _ in reports]
 
     for batch in batched(results, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
-        yield from until_budget(checked, batch)
+        yield from until_budget(check_batch, batch)
 
 
-def _opened(
+def _report_and_reply(
     result: Graded | UnusableRow, policy: Sequence[Rule]
-) -> tuple[Json, tuple[Sequence[Tool], Sequence[Message], Message] | None]:
+) -> tuple[Json, ReplyInContext | None]:
     """Return a result's report, with its tools, prompt and reply if they can be read."""
     if isinstance(result, Graded):
-        return report_row(result), (result.case.tools, result.case.prompt, result.reply)
+        return report_row(result), ReplyInContext(result.case.tools, result.case.prompt, result.reply)
     row = result.row
     if not row or row.get("reference") is not None:
         return report_row(result), None
@@ -89,15 +101,17 @@ def _opened(
         prompt, reply = prompt_of(row), read_reply(row, tools)
     except Unreadable as error:
         return report_row(result._replace(cause=str(error))), None
-    report = _labelled(row, {**_NO_GRADE, "calls": reply.calls, "undecided": result.cause})
-    return report, (tools, prompt, reply)
+    report = _with_row_id(row, {**_NO_GRADE, "calls": reply.calls, "undecided": result.cause})
+    return report, ReplyInContext(tools, prompt, reply)
 
 
-def _labelled(row: Json, fields: Json) -> Json:
-    return {"id": row.get("id"), **fields, **{key: row[key] for key in _PASSED_ON if key in row}}
+def _with_row_id(row: Json, fields: Json) -> Json:
+    """Return `fields` with the input row's id, and its model and source if it names them."""
+    return {"id": row.get("id"), **fields, **{key: row[key] for key in _COPIED_KEYS if key in row}}
 
 
 def grade_fields(grade: Grade | Ungraded, reply: Message) -> Json:
+    """Return a grade as the fields of an output row. An undecided one has no score, and says why."""
     actions = {"expected_action": grade.expected_action, "action": grade.action}
     if isinstance(grade, Ungraded):
         return {**_NO_GRADE, "calls": reply.calls, "undecided": grade.reason, **actions}
@@ -114,31 +128,31 @@ def grade_fields(grade: Grade | Ungraded, reply: Message) -> Json:
     }
 
 
-def check(
+def _check_without_reference(
     tools: Sequence[Tool], prompt: Sequence[Message], reply: Message, breaches: Sequence[Breach]
 ) -> Json:
-    """All that can be said with no reference. `call` is a position among the reply's calls."""
+    """Return a reply's problems, and where each of its values comes from. `call` is a call's position."""
     problems: list[Json] = [
-        {"call": None, "kind": "malformed", "argument": "", "detail": each.reason} for each in reply.malformed
+        {"call": None, "kind": "malformed", "argument": "", "detail": call.reason} for call in reply.malformed
     ]
     problems += [
-        {"call": each.call, "kind": each.fault, "argument": each.rule.argument or "", "detail": each.detail}
-        for each in breaches
+        {"call": breach.call, "kind": breach.fault, "argument": breach.rule.argument or "", "detail": breach.detail}
+        for breach in breaches
     ]
     values: list[Json] = []
-    grounds, repeats = ValueSources(prompt), set(repeated(reply.calls))
-    for at, call in enumerate(reply.calls):
-        problems += [{"call": at, **each._asdict()} for each in (violations(call, tools) if tools else [])]
-        if at in repeats:
+    value_sources, repeats = ValueSources(prompt), set(repeated(reply.calls))
+    for index, call in enumerate(reply.calls):
+        problems += [{"call": index, **found._asdict()} for found in violations(call, tools) if tools]
+        if index in repeats:
             problems.append(
-                {"call": at, "kind": "duplicate_call", "argument": "", "detail": "it repeats an earlier call"}
+                {"call": index, "kind": "duplicate_call", "argument": "", "detail": "it repeats an earlier call"}
             )
         tool = next((tool for tool in tools if tool.name == call.name), None)
-        for argument, value, source in grounds.sources(call, tool):
+        for argument, value, source in value_sources.sources(call, tool):
             is_own_wording = isinstance(value, str) and " " in value and is_free_text(argument, {}, value)
             values.append(
                 {
-                    "call": at,
+                    "call": index,
                     "argument": argument,
                     "value": value,
                     "source": source or ("composed" if is_own_wording else None),
@@ -147,7 +161,8 @@ def check(
     return {"problems": problems, "values": values}
 
 
-def _read(row: Row | Note, policy: Sequence[Rule]) -> _Read | UnusableRow:
+def _parse_row(row: Row | Note, policy: Sequence[Rule]) -> _ParsedRow | UnusableRow:
+    """Return a row's case, under the policy, and its reply, or why they cannot be read."""
     if isinstance(row, Note):
         return UnusableRow({}, row.place, row.cause)
     fields: Json = {}
@@ -158,4 +173,4 @@ def _read(row: Row | Note, policy: Sequence[Rule]) -> _Read | UnusableRow:
         reply = read_reply(fields, case.tools)
     except Unreadable as error:
         return UnusableRow(fields, row.place, str(error))
-    return fields, row.place, case, reply
+    return _ParsedRow(fields, row.place, case, reply)

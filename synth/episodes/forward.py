@@ -242,6 +242,7 @@ class Forward:
             round=plan.round,
             origin=plan.origin,
             writer=self.writer.model,
+            label_source="teacher",
             teacher=self.teacher.model,
             plan=plan.id,
             results=tuple(sorted(play.sources)),

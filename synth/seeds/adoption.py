@@ -90,7 +90,7 @@ class TranscriptImporter:
             tools=transcript.tools,
             messages=tuple(messages),
             turns=tuple(turns),
-            provenance=Provenance(round=1, origin="seeds", writer=SEED_WRITER),
+            provenance=Provenance(round=1, origin="seeds", writer=SEED_WRITER, label_source="seed"),
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import compress, cycle
 
 from reward.faults.table import FAULT_NAMED, inject_faults
 from synth.drafts import Draft, with_messages, with_provenance
@@ -21,11 +21,12 @@ _FAULTS = (
 
 
 def is_auditable(dialogue: Dialogue) -> bool:
+    """Whether it is synthetic and opens with a call, so that a fault can be injected into its label."""
     return dialogue.turns[0].action == "call" and dialogue.provenance.origin != "seeds"
 
 
 def false_accepts(dialogues: Sequence[Dialogue], verifier: Verifier) -> Json:
-    """For each fault, how many were `tried` and `accepted`. Every tier is asked, as for a model's wording."""
+    """Inject a fault into some labels, and return for each fault how many were `tried` and `accepted`."""
     spoiled: list[tuple[str, Dialogue]] = []
     starts = cycle(range(len(_FAULTS)))
     for dialogue in filter(is_auditable, dialogues):
@@ -36,15 +37,14 @@ def false_accepts(dialogues: Sequence[Dialogue], verifier: Verifier) -> Json:
         for fault, reply in inject_faults(case, AssistantLines(), 0, faults):
             turn = case.turn.model_copy(update={"wanted": reply.calls})
             wrong = with_messages(dialogue, [*case.prompt, reply], turns=(turn,))
-            spoiled.append((fault.name, with_provenance(wrong, checks=(), teacher=None)))
+            # With this source, every tier is asked.
+            spoiled.append((fault.name, with_provenance(wrong, checks=(), label_source="model_worded_plan")))
             break
     passed = [
-        (fault, each) for fault, each in spoiled if isinstance(apply_rules(Draft(dialogue=each)), Dialogue)
+        (fault, wrong) for fault, wrong in spoiled if isinstance(apply_rules(Draft(dialogue=wrong)), Dialogue)
     ]
-    results = verifier.ask_models([each for _, each in passed])
-    accepted = Counter(
-        fault for (fault, _), result in zip(passed, results, strict=True) if isinstance(result, Dialogue)
-    )
+    are_kept = verifier.pass_model_tiers([wrong for _, wrong in passed])
+    accepted = Counter(fault for fault, _ in compress(passed, are_kept))
     return {
         fault: {"tried": tried, "accepted": accepted[fault]}
         for fault, tried in Counter(fault for fault, _ in spoiled).items()

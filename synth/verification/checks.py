@@ -14,7 +14,7 @@ from reward.grading.prose import admits_failure, content_words
 from synth.drafts import Draft, Utterance
 from synth.phrasing.context import without_instructions
 from synth.values.drawing import listed_options
-from toolchat.records import Case
+from toolchat.records import Case, LabelSource
 from toolchat.text.words import split_words
 
 _ASSISTANT_VOICE = re.compile(
@@ -40,64 +40,67 @@ _BOUNDS = [
 Check = Callable[[Draft], str | None]
 
 
-def _breaks_schema(draft: Draft) -> str | None:
+def _check_schemas(draft: Draft) -> str | None:
+    """Return a problem if a reference call does not fit its tool's schema."""
     valid = all(fits_schemas(case.reference, case.tools) for case in draft.dialogue.cases())
     return None if valid else "a reference call does not fit its tool"
 
 
-def _breaks_policy(draft: Draft) -> str | None:
-    return next((each.detail for each in breaches_in(draft.dialogue.tools, draft.dialogue.messages)), None)
+def _check_policy(draft: Draft) -> str | None:
+    """Return the dialogue's first breach of the policy, if it has one."""
+    return next((breach.detail for breach in breaches_in(draft.dialogue.tools, draft.dialogue.messages)), None)
 
 
-def _loses_value(draft: Draft) -> str | None:
-    """A value may be implied, as a date is by "tomorrow". An option of an enum must still be asked for."""
-    is_forward = draft.dialogue.provenance.teacher is not None
+def _check_values_stated(draft: Draft) -> str | None:
+    """Return a problem if a call has a value that the conversation does not give.
+
+    A value may be implied, as a date is by "tomorrow". An option of an enum must still be asked for.
+    """
+    is_by_teacher = _is_by_teacher(draft)
     for case in (case for case in draft.dialogue.cases() if case.action != "answer"):
-        grounds = ValueSources(
-            [
-                each if is_forward else without_instructions(each)
-                for each in case.prompt
-                if each.role != "assistant"
-            ]
-        )
+        given = [message for message in case.prompt if message.role != "assistant"]
+        value_sources = ValueSources(given if is_by_teacher else list(map(without_instructions, given)))
         # A hand-off's values are the policy's. What the request must state is the call that it replaces.
-        wanted = (*(() if _hands_off(case) else case.turn.wanted), *filter(None, [case.turn.barred]))
+        wanted = (*(() if _is_hand_off(case) else case.turn.wanted), *filter(None, [case.turn.barred]))
         for call in wanted if case.action != "ask" else ():
             tool = case.tool(call.name)
-            for name, value, source in grounds.sources(call, tool):
-                is_own_wording = is_forward and isinstance(value, str) and is_free_text(name, {}, value)
+            for name, value, source in value_sources.sources(call, tool):
+                is_own_wording = is_by_teacher and isinstance(value, str) and is_free_text(name, {}, value)
                 is_said = (
                     source not in (None, "schema")
                     or isinstance(value, bool | None)
-                    or (is_forward and source)
+                    or (is_by_teacher and source)
                 )
                 if not (is_said or is_own_wording or tool is None):
                     return f"the request does not state {name}"
     return None
 
 
-def _hands_off(case: Case) -> bool:
+def _is_hand_off(case: Case) -> bool:
+    """Whether the right call hands a barred request on to a person."""
     tool = case.tool(case.turn.barred.name) if case.turn.barred else None
     return bool(tool and any(rule.to == case.turn.wanted[0].name for rule in tool.rules))
 
 
-def _reveals_withheld(draft: Draft) -> str | None:
+def _check_value_withheld(draft: Draft) -> str | None:
+    """Return a problem if a request states the very value that the assistant then asks for."""
     for case, line in _asking_cases(draft):
         call, request = case.turn.wanted[0], draft.text(line)
         tool = case.tool(call.name)
         if tool is None:
             continue
         for name in (name for name in (case.turn.withheld or "").split(" ") if name in call.arguments):
-            # The brief may name an option for another argument: the currency to convert to, say.
+            # The template text may name an option for another argument: the currency to convert to, say.
             options = [call.arguments[name], *listed_options(tool.properties[name])]
             if is_stated(call.arguments[name], request) or any(
-                is_stated(each, request) > is_stated(each, line.brief) for each in options
+                is_stated(option, request) > is_stated(option, line.brief) for option in options
             ):
                 return f"the request states {name}, which the assistant asks for"
     return None
 
 
-def _answer_is_unsupported(draft: Draft) -> str | None:
+def _check_answers_grounded(draft: Draft) -> str | None:
+    """Return a problem if an answer to tool results states a fact that the conversation does not hold."""
     for case in draft.dialogue.cases():
         if case.action == "answer" and case.prompt[-1].role == "tool":
             text = without_row_counts(case.reference.content)
@@ -106,7 +109,8 @@ def _answer_is_unsupported(draft: Draft) -> str | None:
     return None
 
 
-def _speaks_jargon(draft: Draft) -> str | None:
+def _check_no_jargon(draft: Draft) -> str | None:
+    """Return a problem if the user says a tool's name, an argument's name or an internal id."""
     names = {
         name
         for tool in draft.dialogue.tools
@@ -115,9 +119,9 @@ def _speaks_jargon(draft: Draft) -> str | None:
     }
     for line in (line for line in draft.lines if line.kind == "request"):
         text = draft.text(line)
-        excused = [] if draft.dialogue.provenance.teacher else re.findall(r"\w+", line.brief)
+        excused = [] if _is_by_teacher(draft) else re.findall(r"\w+", line.brief)
         spoken = names.intersection(re.findall(r"\w+", text)).difference(excused)
-        ids = {each for each in draft.internal_ids if len(each) > 5 and contains(text, each)}
+        ids = {name for name in draft.internal_ids if len(name) > 5 and contains(text, name)}
         if jargon := spoken | ids:
             return f"the user says {min(jargon)}"
     return None
@@ -126,6 +130,7 @@ def _speaks_jargon(draft: Draft) -> str | None:
 def _for_each_line(
     check: Callable[[Draft, Utterance, str], str | None], *, is_english_only: bool = False
 ) -> Check:
+    """Turn a check of one reworded line into a check of a draft, which returns the first problem."""
     def checked(draft: Draft) -> str | None:
         lines = () if is_english_only and draft.language != "English" else draft.lines
         return next(filter(None, (check(draft, line, draft.text(line)) for line in lines)), None)
@@ -133,8 +138,8 @@ def _for_each_line(
     return checked
 
 
-def _changes_flag(_: Draft, line: Utterance, text: str) -> str | None:
-    """A flag's value is never spelled out, so its words must stay, and so must any negation."""
+def _check_flags_kept(_: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a rewording drops a true-or-false argument's words, or adds or drops a negation."""
     for name in line.flags:
         if not set(split_words(name)) - _FLAG_FILLERS <= set(split_words(text)):
             return f"the request does not mention {name}"
@@ -144,31 +149,31 @@ def _changes_flag(_: Draft, line: Utterance, text: str) -> str | None:
     return None
 
 
-def _invents_value(draft: Draft, line: Utterance, text: str) -> str | None:
+def _check_nothing_invented(draft: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a rewording adds a value that the template text does not have."""
     known = set(re.findall(r"[1-9]\d*", line.brief))
     for literal in literals(text):
         numbers = set(re.findall(r"[1-9]\d*", literal))
         is_spelled_out = literal.isdecimal() and is_stated(int(literal), line.brief)
         if not (is_stated(literal, line.brief) or is_spelled_out or (numbers and numbers <= known)):
             return f"the {line.kind} adds {literal}"
-    return _copies_example(draft, line, text)
+    return _check_nothing_copied(draft, line, text)
 
 
-def _copies_example(draft: Draft, line: Utterance, text: str) -> str | None:
-    own = () if draft.dialogue.provenance.teacher else split_words(line.brief)
+def _check_nothing_copied(draft: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a line copies a telling word from the examples that its writer was shown."""
+    own = () if _is_by_teacher(draft) else split_words(line.brief)
     copied = (set(draft.example_words) & set(split_words(text))) - set(own)
     return f"the {line.kind} copies {min(copied)} from an example" if copied else None
 
 
-def _drops_detail(draft: Draft, line: Utterance, text: str) -> str | None:
-    """Also what no argument holds: the field that picks a row, or a finding."""
-    quoted = [each for each in re.findall(r'"([^"\n]+)"', line.brief) if not contains(text, each)]
-    lost = [
-        *quoted,
-        *map(format_fact, facts_missing_from(facts_of(line.brief), text) if line.kind == "answer" else ()),
-    ]
+def _check_nothing_dropped(draft: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a rewording loses a quoted text, the field that picks a row, or a finding."""
+    lost = [quote for quote in re.findall(r'"([^"\n]+)"', line.brief) if not contains(text, quote)]
+    if line.kind == "answer":
+        lost += map(format_fact, facts_missing_from(facts_of(line.brief), text))
     picked = re.findall(r"whose [\w ]+? is ([\w@.-]*\w)", line.brief)
-    lost += [each for each in picked if not is_stated(each, text)]
+    lost += [value for value in picked if not is_stated(value, text)]
     if (
         line.kind == "answer"
         and draft.language == "English"
@@ -178,61 +183,78 @@ def _drops_detail(draft: Draft, line: Utterance, text: str) -> str | None:
     return f"the {line.kind} drops {lost[0]}" if lost else None
 
 
-def _strays(_: Draft, line: Utterance, text: str) -> str | None:
-    """A rewording keeps what it points at, the direction of a bound, and most of what it speaks of."""
+def _check_on_topic(_: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a rewording loses what it points at, a bound's direction, or its subject."""
     if line.kind == "request" and _POINTER.search(line.brief) and not _ANY_POINTER.search(text):
         return "the request no longer points at anything"
     for bound in _BOUNDS if line.kind == "request" else ():
         if bound.search(line.brief) and not bound.search(text):
             return "the request drops the direction of a bound"
-    stems, ours = ({word[:5] for word in content_words(each)} for each in (text, line.brief))
-    return f"the {line.kind} strays from its brief" if 2 * len(stems & ours) < len(stems) else None
+    stems, ours = ({word[:5] for word in content_words(wording)} for wording in (text, line.brief))
+    return f"the {line.kind} strays from its template text" if 2 * len(stems & ours) < len(stems) else None
 
 
-def _is_not_a_request(draft: Draft, line: Utterance, text: str) -> str | None:
+def _check_user_voice(draft: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a line is empty or far too long, or if a request sounds like the assistant."""
     if not text.strip() or len(text) > 2 * len(line.brief) + 80:
-        return f"the {line.kind} is empty, or far longer than its brief"
-    # The brief may hold such a phrase in a name or a quoted value, which excuses only that many.
-    excused = Counter[str]() if draft.dialogue.provenance.teacher else assistant_phrases(line.brief)
+        return f"the {line.kind} is empty, or far longer than its template text"
+    # The template text may hold such a phrase in a name or a quoted value, which excuses only that many.
+    excused = Counter[str]() if _is_by_teacher(draft) else assistant_phrases(line.brief)
     slips = assistant_phrases(text) - excused if line.kind == "request" else None
     return f"the request speaks as the assistant: {next(iter(slips))}" if slips else None
 
 
-def _stays_english(draft: Draft, line: Utterance, text: str) -> str | None:
+def _check_language(draft: Draft, line: Utterance, text: str) -> str | None:
+    """Return a problem if a line that should be in another language is still English."""
     is_english = draft.language != "English" and _ENGLISH_ONLY.search(re.sub(r'"[^"]*"', "", text))
     return f"the {line.kind} is not in {draft.language}" if is_english else None
 
 
 def assistant_phrases(text: str) -> Counter[str]:
+    """Count the phrases in a text that an assistant would say and a user would not, such as "here is"."""
     return Counter(phrase.lower() for phrase in _ASSISTANT_VOICE.findall(text))
 
 
+def _is_by_teacher(draft: Draft) -> bool:
+    """Whether a teacher made its labels. Its lines then have a model's note in place of a template text."""
+    return draft.dialogue.provenance.label_source == "teacher"
+
+
 def _asking_cases(draft: Draft) -> Iterator[tuple[Case, Utterance]]:
+    """Yield each case where the assistant asks for a missing value, with the request before it."""
     lines = {line.position: line for line in draft.lines}
     cases = (case for case in draft.dialogue.cases() if case.action == "ask" and case.turn.wanted)
     return ((case, lines[len(case.prompt) - 1]) for case in cases if len(case.prompt) - 1 in lines)
 
 
-SEED_CHECKS: dict[str, Check] = {"schema": _breaks_schema, "policy": _breaks_policy}
+_SEED_CHECKS: dict[str, Check] = {"schema": _check_schemas, "policy": _check_policy}
 """People imply values more often than they state them, so a seed is not held to the rest."""
-PLAN_CHECKS: dict[str, Check] = {
-    **SEED_CHECKS,
-    "values_stated": _loses_value,
-    "value_withheld": _reveals_withheld,
-    "answer_grounded": _answer_is_unsupported,
-    "no_jargon": _speaks_jargon,
+_PLAN_CHECKS: dict[str, Check] = {
+    **_SEED_CHECKS,
+    "values_stated": _check_values_stated,
+    "value_withheld": _check_value_withheld,
+    "answer_grounded": _check_answers_grounded,
+    "no_jargon": _check_no_jargon,
 }
-FORWARD_CHECKS: dict[str, Check] = {
-    **PLAN_CHECKS,
-    "user_voice": _for_each_line(_is_not_a_request),
-    "nothing_copied": _for_each_line(_copies_example),
+_TEACHER_CHECKS: dict[str, Check] = {
+    **_PLAN_CHECKS,
+    "user_voice": _for_each_line(_check_user_voice),
+    "nothing_copied": _for_each_line(_check_nothing_copied),
 }
 WORDING_CHECKS: dict[str, Check] = {
-    "user_voice": _for_each_line(_is_not_a_request),
-    "nothing_invented": _for_each_line(_invents_value),
-    "flags_kept": _for_each_line(_changes_flag, is_english_only=True),
-    "nothing_dropped": _for_each_line(_drops_detail),
-    "on_topic": _for_each_line(_strays, is_english_only=True),
-    "language": _for_each_line(_stays_english),
+    "user_voice": _for_each_line(_check_user_voice),
+    "nothing_invented": _for_each_line(_check_nothing_invented),
+    "flags_kept": _for_each_line(_check_flags_kept, is_english_only=True),
+    "nothing_dropped": _for_each_line(_check_nothing_dropped),
+    "on_topic": _for_each_line(_check_on_topic, is_english_only=True),
+    "language": _for_each_line(_check_language),
 }
-"""These compare a model's wording with its brief."""
+"""These compare a model's wording with the template text."""
+CHECKS_BY_SOURCE: dict[LabelSource, dict[str, Check]] = {
+    "plan": _PLAN_CHECKS,
+    "seed_worded_plan": _PLAN_CHECKS,
+    "model_worded_plan": _PLAN_CHECKS | WORDING_CHECKS,
+    "teacher": _TEACHER_CHECKS,
+    "seed": _SEED_CHECKS,
+    "log": _SEED_CHECKS,
+}

@@ -17,7 +17,10 @@ _SKETCH_BITS = 256
 
 
 def wording_key(dialogue: Dialogue) -> str:
-    """What the user says, under what is right. A twin, or a perturbed copy, has another heading."""
+    """Return the text by which duplicates are found: a hash of the first label's kind, and the user's words.
+
+    A twin, or a perturbed copy, has another hash, and so is no duplicate.
+    """
     provenance = dialogue.provenance
     is_seeds_twin = bool(provenance.twin_of) and not provenance.plan
     first = dialogue.turns[0]
@@ -27,7 +30,7 @@ def wording_key(dialogue: Dialogue) -> str:
         provenance.perturbations,
         is_seeds_twin,
     )
-    return " ".join([heading, *(word for said in _requests(dialogue.messages) for word in said)])
+    return " ".join([heading, *(word for said in _user_words(dialogue.messages) for word in said)])
 
 
 class _Sketch(NamedTuple):
@@ -37,7 +40,7 @@ class _Sketch(NamedTuple):
 
 
 class Wordings:
-    """Near duplicates share enough pairs of words. Their few smallest hashes find each other."""
+    """A set of wording keys that also contains their near duplicates, which share enough pairs of words."""
 
     def __init__(self, threshold: float, known: Iterable[str] = ()) -> None:
         self._threshold = threshold
@@ -47,7 +50,8 @@ class Wordings:
             self.add(key)
 
     def __contains__(self, key: str) -> bool:
-        heading, (bits, shingles) = _sketched(key)
+        """Whether this key, or a near duplicate, was added. Their few smallest hashes find each other."""
+        heading, (bits, shingles) = _sketch_key(key)
         own, most_unshared = set(shingles), len(shingles) * (1 / self._threshold - 1) + 1
         candidates = (
             other
@@ -56,48 +60,52 @@ class Wordings:
             if (bits ^ its_bits).bit_count() <= most_unshared
         )
         is_near = self._threshold < 1 and any(
-            len(own.intersection(each)) >= self._threshold * len(own.union(each)) for each in candidates
+            len(own.intersection(other)) >= self._threshold * len(own.union(other)) for other in candidates
         )
         return key in self._exact or is_near
 
     def add(self, key: str) -> None:
-        heading, sketch = _sketched(key)
+        heading, sketch = _sketch_key(key)
         self._exact.add(key)
         for probe in sketch.shingles[:_PROBES]:
             self._by_probe[heading, probe].append(sketch)
 
 
 class EvaluationSets:
+    """The user requests of evaluation data, to keep training data from overlapping them."""
     def __init__(self, sources: Sequence[str], mask: Callable[[str], str] = str) -> None:
-        """`mask` removes what should not count from the requests on both sides."""
+        """Read the sets. `mask` removes what should not count from the requests on both sides."""
         self._mask = mask
         self._places: dict[tuple[str, ...], str] = {}
         for entry in evaluation_entries(sources):
-            for words in _requests(entry.transcript.messages, mask):
+            for words in _user_words(entry.transcript.messages, mask):
                 # "Yes, go ahead" is in every set, and gives nothing away.
-                self._places |= dict.fromkeys(_runs(words) if len(words) > 3 else (), entry.place)
+                self._places |= dict.fromkeys(_ngrams(words) if len(words) > 3 else (), entry.place)
 
-    def place_of(self, dialogue: Dialogue | Transcript) -> str | None:
-        """Return the place of a row with which one of its requests shares half of its runs of eight words."""
-        for runs in map(_runs, _requests(dialogue.messages, self._mask) if self._places else ()):
+    def find_overlap(self, dialogue: Dialogue | Transcript) -> str | None:
+        """Return the place of an evaluation row that shares half of the 8-grams of a request, or None."""
+        for runs in map(_ngrams, _user_words(dialogue.messages, self._mask) if self._places else ()):
             places = [self._places[run] for run in runs if run in self._places]
             if places and len(places) >= CONTAMINATED_SHARE * len(runs):
                 return places[0]
         return None
 
 
-def _requests(messages: Iterable[Message], mask: Callable[[str], str] = str) -> list[list[str]]:
+def _user_words(messages: Iterable[Message], mask: Callable[[str], str] = str) -> list[list[str]]:
+    """Return the words of each user message."""
     return [split_words(mask(message.content)) for message in messages if message.role == "user"]
 
 
-def _runs(words: list[str]) -> list[tuple[str, ...]]:
+def _ngrams(words: list[str]) -> list[tuple[str, ...]]:
+    """Return each run of eight words, or all the words if there are fewer."""
     return [
-        tuple(words[at : at + CONTAMINATION_WORDS])
-        for at in range(max(len(words) - CONTAMINATION_WORDS, 0) + 1)
+        tuple(words[start : start + CONTAMINATION_WORDS])
+        for start in range(max(len(words) - CONTAMINATION_WORDS, 0) + 1)
     ]
 
 
-def _sketched(key: str) -> tuple[str, _Sketch]:
+def _sketch_key(key: str) -> tuple[str, _Sketch]:
+    """Return a wording key's leading hash, and a sketch of the hashes of its pairs of words."""
     heading, *words = key.split(" ")
     pairs = zip(words, [*words[1:], ""], strict=False)
     shingles = {zlib.crc32(f"{first} {second}".encode()) for first, second in pairs}

@@ -1,8 +1,9 @@
-"""Each tier sees only what the cheaper ones passed, and only what is not certain by construction."""
+"""Verification's tiers: rules, the reward model, a solver, and a judge where the solver disagrees."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,33 +13,52 @@ from reward.faults.table import FAULTS, Fault, inject_faults
 from reward.features.context import Context
 from reward.grading import rules
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.judging import judge as judging
-from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, Draft, with_provenance
+from reward.judging.cascade import Decided, PassedOn, Tier, TierCosts, run_cascade
+from reward.judging.judge import compare
+from synth.drafts import Draft, with_provenance
 from synth.phrasing.assistant import AssistantLines
-from synth.seeds.adoption import IMPORTED
 from synth.settings import VerifySettings
-from synth.verification.checks import FORWARD_CHECKS, PLAN_CHECKS, SEED_CHECKS, WORDING_CHECKS
+from synth.verification.checks import CHECKS_BY_SOURCE
 from synth.verification.overlap import EvaluationSets, Wordings, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
+from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.client import complete_all
-from toolchat.records import Case, Dialogue, Grade, Message, Reject, Verdict
+from toolchat.records import Case, Dialogue, Grade, LabelSource, Message, Reject, Ungraded
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 REWARD_CHECK, SOLVER_CHECK, JUDGE_CHECK = "reward_model", "solver", "judge"
-TIERS = ("rules", REWARD_CHECK, SOLVER_CHECK, JUDGE_CHECK)
-_CHECKS_BY_WRITER = {
-    **dict.fromkeys(IMPORTED, SEED_CHECKS),
-    **dict.fromkeys((PHRASING_WRITER, TEMPLATE_WRITER), PLAN_CHECKS),
-}
+_FINAL_SOURCES: tuple[LabelSource, ...] = ("plan", "seed", "log")
+"""These labels are certain, or are the user's own. No model overrules them."""
 _DRAWS = 8
 _OTHER_READINGS = [
     fault for fault in FAULTS if fault.name in ("wrong_tool", "needless_call", "needless_refusal")
 ]
 """Replies that would be right if the writer had drifted into asking for something else."""
+
+_Verification = Decided[Dialogue | Reject] | PassedOn
+
+
+@dataclass
+class _PendingDraft:
+    """A draft on its way through the tiers."""
+
+    draft: Draft
+    dialogue: Dialogue
+    """With the checks that it has passed so far."""
+    disagreements: list[tuple[Case, Message]] = field(default_factory=list)
+    """The solver's replies that differ from their labels."""
+
+    def accept(self, *checks: str, is_final: bool = False) -> _Verification:
+        """Record that the dialogue has passed these checks, and return the decision to keep it."""
+        self.dialogue = _with_checks(self.dialogue, *checks)
+        return Decided(self.dialogue, is_final)
+
+    def reject(self, check: str, detail: str, *, is_final: bool = True) -> _Verification:
+        """Return the decision to drop the dialogue for failing this check."""
+        return Decided(_make_reject(self.dialogue, check, detail), is_final)
 
 
 @dataclass(frozen=True)
@@ -49,135 +69,148 @@ class Verifier:
     judge: JudgeSettings | None = None
     grading: GradingSettings = rules.DEFAULTS
     journal: Path | None = None
+    costs: TierCosts = field(default_factory=TierCosts)
+    """Each tier's share and cost, over all calls of `verify`."""
 
     def verify(self, drafts: Sequence[Draft], seen: Wordings | None = None) -> list[Dialogue | Reject]:
-        """One result for each draft, in order. `seen` holds earlier dialogues' wordings, and gains these."""
+        """Return a dialogue or a reject for each draft. `seen` holds earlier wordings, and gains these."""
         seen = seen or Wordings(self.settings.near_duplicate)
-        results = [apply_rules(draft) for draft in drafts]
-        results = [
-            self._check_overlap(each, seen) if isinstance(each, Dialogue) else each for each in results
-        ]
-        # The phrasing writer's labels are certain, and a seed's are the user's. No model overrules either.
-        unsettled = {
-            at: result
-            for at, result in enumerate(results)
-            if isinstance(result, Dialogue) and result.provenance.writer not in (PHRASING_WRITER, *IMPORTED)
-        }
-        for at, result in zip(unsettled, self.ask_models(list(unsettled.values())), strict=True):
-            results[at] = result
-        return results
+        tiers = [Tier("rules", partial(self._check_by_rules, seen)), *self._model_tiers]
+        pending = [_PendingDraft(draft, draft.dialogue) for draft in drafts]
+        return [history.result for history in run_cascade(pending, tiers, self.costs)]
 
-    def ask_models(self, dialogues: Sequence[Dialogue]) -> list[Dialogue | Reject]:
-        results: list[Dialogue | Reject] = list(dialogues)
-        if self.reward_model:
-            for at, confidence in enumerate(label_confidences(self.reward_model, dialogues)):
-                if confidence is not None and confidence < self.settings.min_confidence:
-                    results[at] = _reject(
-                        dialogues[at], REWARD_CHECK, f"the label has a confidence of {confidence:.2f}"
-                    )
-                elif confidence is not None:
-                    results[at] = _having_passed(dialogues[at], REWARD_CHECK)
-        # A teacher cannot check the labels that it made itself.
-        left = {
-            at: each
-            for at, each in enumerate(results)
-            if isinstance(each, Dialogue) and not each.provenance.teacher
-        }
-        for at, result in zip(left, self._solve(list(left.values())), strict=True):
-            results[at] = result
-        return results
+    def pass_model_tiers(self, dialogues: Sequence[Dialogue]) -> list[bool]:
+        """Return whether the model tiers alone would keep each dialogue, whatever its label source."""
+        pending = [_PendingDraft(Draft(dialogue=dialogue), dialogue) for dialogue in dialogues]
+        histories = run_cascade(pending, self._model_tiers)
+        return [not (history.tier and isinstance(history.result, Reject)) for history in histories]
+
+    @property
+    def _model_tiers(self) -> list[Tier[_PendingDraft, Dialogue | Reject] | None]:
+        """Return the tiers that come after the rules, with None for each that is not configured."""
+        model, solver, judge = self.reward_model, self.solver, self.judge
+
+        def is_solvable(pending: _PendingDraft) -> bool:
+            """Whether its labels are not the teacher's own, since the teacher is the solver."""
+            return pending.dialogue.provenance.label_source != "teacher"
+
+        return [
+            Tier(REWARD_CHECK, partial(self._check_by_reward_model, model)) if model else None,
+            Tier(SOLVER_CHECK, partial(self._check_by_solver, solver), is_solvable) if solver else None,
+            Tier(JUDGE_CHECK, partial(self._check_by_judge, judge), lambda pending: bool(pending.disagreements))
+            if judge
+            else None,
+        ]
 
     @cached_property
     def _evaluation_sets(self) -> EvaluationSets:
         return EvaluationSets(self.settings.decontaminate)
 
-    def _check_overlap(self, dialogue: Dialogue, seen: Wordings) -> Dialogue | Reject:
-        checks = ["unique"]
-        if self.settings.decontaminate and dialogue.split == "train":
-            if place := self._evaluation_sets.place_of(dialogue):
-                return _reject(dialogue, "uncontaminated", f"it overlaps {place}")
-            checks.append("uncontaminated")
-        if (key := wording_key(dialogue)) in seen:
-            return _reject(dialogue, "unique", "an earlier dialogue says the same")
-        seen.add(key)
-        return _having_passed(dialogue, *checks)
-
-    def _solve(self, dialogues: Sequence[Dialogue]) -> list[Dialogue | Reject]:
-        """A solver that cannot see the plan must get back to it from each request. A judge hears appeals."""
-        results: list[Dialogue | Reject] = list(dialogues)
-        if not self.solver:
-            return results
-        cases = [
-            (at, case) for at, each in enumerate(dialogues) for case in each.cases() if _opens_a_need(case)
-        ]
-        outcomes = complete_all(
-            self.solver, [Request(messages=case.prompt, tools=case.tools) for _, case in cases], self.journal
-        )
-        answered = {at for (at, _), outcome in zip(cases, outcomes, strict=True) if whole_reply(outcome)}
-        disputes: list[tuple[int, Case, Message]] = []
-        for (at, case), outcome in zip(cases, outcomes, strict=True):
-            reply, dialogue = whole_reply(outcome), results[at]
-            if at not in answered:
-                why = outcome.reason if isinstance(outcome, RequestFailure) else "max_tokens cut it off"
-                results[at] = _reject(dialogues[at], SOLVER_CHECK, f"the solver gave no whole reply: {why}")
-            if not reply or not isinstance(dialogue, Dialogue):
+    def _check_by_rules(self, seen: Wordings, batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+        """Reject each draft that breaks a rule, overlaps an evaluation set or repeats an earlier one."""
+        for pending in batch:
+            result = apply_rules(pending.draft)
+            if isinstance(result, Reject):
+                yield Decided(result)
                 continue
+            pending.dialogue, key = result, wording_key(result)
+            is_screened = bool(self.settings.decontaminate) and result.split == "train"
+            if is_screened and (place := self._evaluation_sets.find_overlap(result)):
+                yield pending.reject("uncontaminated", f"it overlaps {place}")
+            elif key in seen:
+                yield pending.reject("unique", "an earlier dialogue says the same")
+            else:
+                seen.add(key)
+                checks = ["unique", "uncontaminated"] if is_screened else ["unique"]
+                yield pending.accept(*checks, is_final=result.provenance.label_source in _FINAL_SOURCES)
+
+    def _check_by_reward_model(self, model: "RewardModel", batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+        """Reject each dialogue whose first label the reward model has too little confidence in."""
+        confidences = label_confidences(model, [pending.dialogue for pending in batch])
+        for pending, confidence in zip(batch, confidences, strict=True):
+            if confidence is None:
+                yield PassedOn()
+            elif confidence < self.settings.min_confidence:
+                yield pending.reject(REWARD_CHECK, f"the label has a confidence of {confidence:.2f}")
+            else:
+                yield pending.accept(REWARD_CHECK)
+
+    def _check_by_solver(self, solver: ModelSettings, batch: Sequence[_PendingDraft]) -> list[_Verification]:
+        """Have a model that cannot see the plan answer each request, and hold its replies to the labels."""
+        asked = [
+            (index, case)
+            for index, pending in enumerate(batch)
+            for case in pending.dialogue.cases()
+            if case.prompt[-1].role == "user" and case.action != "answer"
+        ]
+        requests = [Request(messages=case.prompt, tools=case.tools) for _, case in asked]
+        attempts: dict[int, list[tuple[Case, ChatResult]]] = defaultdict(list)
+        for (index, case), result in zip(asked, complete_all(solver, requests, self.journal), strict=True):
+            attempts[index].append((case, result))
+        return [self._grade_solver(pending, attempts[index]) for index, pending in enumerate(batch)]
+
+    def _grade_solver(self, pending: _PendingDraft, attempts: Sequence[tuple[Case, ChatResult]]) -> _Verification:
+        """Decide on one dialogue from the solver's replies. A judge may overrule a disagreement."""
+        replies = [(case, reply) for case, result in attempts if (reply := whole_reply(result))]
+        if attempts and not replies:
+            _, result = attempts[-1]
+            why = result.reason if isinstance(result, RequestFailure) else "max_tokens cut it off"
+            return pending.reject(SOLVER_CHECK, f"the solver gave no whole reply: {why}")
+        decision: _Verification = PassedOn()
+        for case, reply in replies:
             grade = rules.grade(case, reply, self.grading)
             if isinstance(grade, Grade) and grade.correct:
-                results[at] = _having_passed(_with_reasoning(dialogue, case, reply.reasoning), SOLVER_CHECK)
+                pending.dialogue = _with_reasoning(pending.dialogue, case, reply.reasoning)
+                decision = pending.accept(SOLVER_CHECK)
             elif isinstance(grade, Grade):
-                disputes.append((at, case, reply))
-        contests = [(case, case.reference, reply) for _, case, reply in disputes]
-        verdicts = (
-            judging.compare(contests, self.judge, self.journal) if self.judge else [None] * len(contests)
-        )
-        for (at, _, reply), verdict in zip(disputes, verdicts, strict=True):
-            if isinstance(dialogue := results[at], Dialogue):
-                is_upheld = isinstance(verdict, Verdict) and verdict.right in ("first", "both")
-                check = JUDGE_CHECK if isinstance(verdict, Verdict) else SOLVER_CHECK
-                results[at] = (
-                    _having_passed(dialogue, check)
-                    if is_upheld
-                    else _reject(dialogue, check, f"the solver replied: {render_reply(reply):.300}")
-                )
-        return results
+                pending.disagreements.append((case, reply))
+        if pending.disagreements:
+            _, reply = pending.disagreements[0]
+            return pending.reject(SOLVER_CHECK, _quote_solver(reply), is_final=False)
+        return decision
+
+    def _check_by_judge(self, judge: JudgeSettings, batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+        """Keep a dialogue that the solver disagrees with only if the judge upholds each of those labels."""
+        comparisons = [(case, case.reference, reply) for pending in batch for case, reply in pending.disagreements]
+        verdicts = iter(compare(comparisons, judge, self.journal))
+        for pending in batch:
+            for reply, verdict in [(reply, next(verdicts)) for _, reply in pending.disagreements]:
+                if isinstance(verdict, Ungraded):
+                    yield PassedOn()
+                    break
+                if verdict.right not in ("first", "both"):
+                    yield pending.reject(JUDGE_CHECK, _quote_solver(reply))
+                    break
+            else:
+                yield pending.accept(JUDGE_CHECK, is_final=True)
 
 
 def apply_rules(draft: Draft) -> Dialogue | Reject:
-    provenance = draft.dialogue.provenance
-    checks = (
-        FORWARD_CHECKS
-        if provenance.teacher
-        else _CHECKS_BY_WRITER.get(provenance.writer, PLAN_CHECKS | WORDING_CHECKS)
-    )
+    """Return a draft's dialogue if it passes the rule checks for its label source, or else a reject."""
+    checks = CHECKS_BY_SOURCE[draft.dialogue.provenance.label_source]
     for name, check in checks.items():
         if problem := check(draft):
-            return _reject(draft.dialogue, name, problem)
-    return _having_passed(draft.dialogue, *checks)
-
-
-def deciding_tier(result: Dialogue | Reject) -> str:
-    """The last that had a say."""
-    checks = (
-        result.provenance.checks if isinstance(result, Dialogue) else [result.reason.removeprefix("failed_")]
-    )
-    return next((tier for tier in reversed(TIERS) if tier in checks), "rules")
+            return _make_reject(draft.dialogue, name, problem)
+    return _with_checks(draft.dialogue, *checks)
 
 
 def label_confidences(model: "RewardModel", dialogues: Sequence[Dialogue]) -> list[float | None]:
-    """For each dialogue, the chance that its first reply beats the best other reading of the request."""
-    slates = [
+    """Return, for each dialogue, the probability that its first label beats the best other reading."""
+    groups = [
         (Context(case.tools, case.prompt), (case.reference, *(reply for _, reply in other_readings(case))))
         for case in (dialogue.cases()[0] for dialogue in dialogues)
     ]
     return [
-        float(expit(label.score - max(each.score for each in others))) if others else None
-        for label, *others in model.score(slates)
+        float(expit(label.score - max(other.score for other in others))) if others else None
+        for label, *others in model.score(groups)
     ]
 
 
 def other_readings(case: Case) -> list[tuple[Fault, Message]]:
-    """Each draw picks one look-alike, so several are needed to hear from most of those on offer."""
+    """Return the replies that would be right if the request meant something else, each with its fault.
+
+    One draw picks one look-alike tool, so it takes several to cover most of those on offer.
+    """
     draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
     by_tools = {
         tuple(call.name for call in reply.calls): (fault, reply) for draw in draws for fault, reply in draw
@@ -185,20 +218,22 @@ def other_readings(case: Case) -> list[tuple[Fault, Message]]:
     return list(by_tools.values())
 
 
-def _opens_a_need(case: Case) -> bool:
-    return case.prompt[-1].role == "user" and case.action != "answer"
+def _quote_solver(reply: Message) -> str:
+    """Return the detail of a reject, which quotes the solver's differing reply."""
+    return f"the solver replied: {render_reply(reply):.300}"
 
 
 def _with_reasoning(dialogue: Dialogue, case: Case, reasoning: str) -> Dialogue:
-    """Reasoning is kept only here, where it led to the right reply."""
+    """Return the dialogue with this reasoning on a case's label. Only reasoning that led to it is kept."""
     messages = list(dialogue.messages)
     messages[len(case.prompt)] = messages[len(case.prompt)].model_copy(update={"reasoning": reasoning})
     return dialogue.model_copy(update={"messages": tuple(messages)})
 
 
-def _having_passed(dialogue: Dialogue, *checks: str) -> Dialogue:
+def _with_checks(dialogue: Dialogue, *checks: str) -> Dialogue:
+    """Return the dialogue with these checks listed as passed in its provenance."""
     return with_provenance(dialogue, checks=tuple(dict.fromkeys([*dialogue.provenance.checks, *checks])))
 
 
-def _reject(dialogue: Dialogue, check: str, detail: str) -> Reject:
+def _make_reject(dialogue: Dialogue, check: str, detail: str) -> Reject:
     return Reject(id=dialogue.id, reason=f"failed_{check}", detail=detail, row=dialogue_row(dialogue))

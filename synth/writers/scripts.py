@@ -62,6 +62,7 @@ class Script:
             origin=plan.origin,
             parent=plan.parent,
             writer=self.writer,
+            label_source="plan" if self.writer == PHRASING_WRITER else "seed_worded_plan",
             twin_of=plan.twin_of,
             plan=plan.id,
             results=tuple(sorted(self.sources)),

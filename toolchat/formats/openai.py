@@ -88,7 +88,7 @@ def dialogue_row(dialogue: Dialogue, *, with_reasoning: bool = False) -> Json:
         ),
         "actions": [turn.action for turn in dialogue.turns],
         "offered": [list(turn.offered or (tool.name for tool in dialogue.tools)) for turn in dialogue.turns],
-        "provenance": dialogue.provenance.model_dump(mode="json"),
+        "provenance": dialogue.provenance.model_dump(mode="json", exclude={"label_source"}),
     }
 
 

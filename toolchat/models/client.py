@@ -33,6 +33,8 @@ class ModelClient:
 
     def __init__(self, meter: Meter | None = None, default_cache: Path | None = None) -> None:
         self._meter, self._default_cache = meter, default_cache
+        self.usage = Usage()
+        """Of the requests that this client has sent."""
         self._caches: dict[Path, ResponseCache] = {}
         self._servers: dict[str, ChatModel] = {}
         self._loaded: ChatModel | None = None
@@ -121,6 +123,8 @@ class ModelClient:
                 key = _CONTROL_KEY if position is None else keys[position]
                 usage = result.usage.at(settings.price)
                 results[key] = result.model_copy(update={"usage": usage})
+                with self._lock:
+                    self.usage += usage
                 # A refusal that cost nothing is asked again, as limits can change.
                 if cache and usage.requests:
                     cache.add(key, settings.model, results[key])
@@ -161,6 +165,12 @@ def complete_all(
         return client.complete(settings, requests, cache)
     with ModelClient() as client:
         return client.complete(settings, requests, cache)
+
+
+def usage_so_far() -> Usage:
+    """Return what the open client's requests have used. With none open, nothing is counted."""
+    client = _CURRENT.get()
+    return client.usage if client else Usage()
 
 
 def unload_chat_model() -> None:

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 import toolhone
-from loops.logs import ballots
+from loops.logs import candidates
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import traffic_of, weights_of, with_results
 from loops.logs.training_data import dialogue_of
@@ -164,7 +164,7 @@ def cancelling(talk, monkeypatch):
     def consent_to(call, tools, prompt):
         return Consent(prompt[-1].content, "it is scripted")
 
-    for module in (policy, ballots, evidence):
+    for module in (policy, candidates, evidence):
         monkeypatch.setattr(module, "consent_to", consent_to)
     return lambda answer, *replies: case(
         *replies, prompt=message_rows(talk("Cancel ORD-1000.", ASK_AGAIN, answer))

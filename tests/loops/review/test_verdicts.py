@@ -1,7 +1,7 @@
 import pytest
 
 from loops.evolution.label_check import LabelCheckResult
-from loops.evolution.label_decisions import rule
+from loops.evolution.label_decisions import record_decision
 from loops.review.agreement import krippendorff_alpha, report_of
 from loops.review.annotation_tasks import annotation_task_of
 from loops.review.corrections import Corrections
@@ -42,7 +42,7 @@ def overturned(trial):
 
     def overturned(hard):
         finding = LabelCheckResult("label_wrong", "reward_model", "")
-        return rule(trial(hard.case, "failed", hard.rival.message), finding, hard.dialogue, 1)
+        return record_decision(trial(hard.case, "failed", hard.rival.message), finding, hard.dialogue, 1)
 
     return overturned
 

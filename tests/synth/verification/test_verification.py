@@ -7,7 +7,7 @@ from synth.drafts import with_messages, with_provenance
 from synth.settings import VerifySettings, WriterSettings
 from synth.verification.audit import false_accepts
 from synth.verification.overlap import Wordings, wording_key
-from synth.verification.tiers import Verifier, deciding_tier
+from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Dialogue, Perturbation, Reject
@@ -99,12 +99,22 @@ def test_a_solver_must_get_back_to_the_plan_and_only_then_is_its_reasoning_kept(
         reworded(FAITHFUL),
         JudgeSettings(model="j", base_url=serve(lambda _: "Verdict: both").url),
     )
-    [solved] = Verifier(solver=solving(serve, SHIPPING)).verify(drafts)
-    assert (deciding_tier(solved), solved.messages[2].reasoning) == ("solver", "Because.")
+    verifier = Verifier(solver=solving(serve, SHIPPING))
+    [solved] = verifier.verify(drafts)
+    assert (verifier.costs.decided(), solved.messages[2].reasoning) == ({"solver": 1}, "Because.")
     astray = solving(serve, SHIPPING | {"carrier": "DHL"})
     assert Verifier(solver=astray).verify(drafts)[0].reason == "failed_solver"
-    [upheld] = Verifier(solver=astray, judge=judge).verify(drafts)
-    assert (deciding_tier(upheld), upheld.messages[2].reasoning) == ("judge", "")
+    verifier = Verifier(solver=astray, judge=judge)
+    [upheld] = verifier.verify(drafts)
+    assert (verifier.costs.decided(), upheld.messages[2].reasoning) == ({"judge": 1}, "")
+
+
+@pytest.mark.parametrize("name", ["phrasing", "seed", "log"])
+def test_a_writers_name_does_not_make_its_labels_certain(serve, tools, plan_of, name):
+    writer = WriterSettings(model=name, base_url=serve(lambda _: FAITHFUL).url, answers=False)
+    drafts = write_dialogues([plan_of(tools["ship_order"], SHIPPING)], Studio(writer=writer))
+    astray = solving(serve, SHIPPING | {"carrier": "DHL"})
+    assert Verifier(solver=astray).verify(drafts)[0].reason == "failed_solver"
 
 
 def test_a_dialogue_that_the_solver_never_answered_is_rejected(reworded, serve):
