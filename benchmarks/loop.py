@@ -287,7 +287,9 @@ def _ending_in(dialogue: Dialogue, case: Case, label: Message) -> Dialogue:
         *dialogue.turns[: sum(each.is_target for each in case.prompt)],
         turn.model_copy(update={"offered": case.turn.offered}),
     )
-    return with_provenance(with_messages(dialogue, [*case.prompt, label], turns=turns), label_source="teacher")
+    return with_provenance(
+        with_messages(dialogue, [*case.prompt, label], turns=turns), label_source="teacher"
+    )
 
 
 def _is_right(case: Case, reply: Message) -> bool:

@@ -63,7 +63,9 @@ def check_disputed_labels(
 
 def _disagreeing_predictions(probes: Iterable[ProbeResult]) -> list[ProbeResult]:
     """Return, for each model that disagrees with one case's label, the reply that it likes best."""
-    disagreeing = sorted((probe for probe in probes if probe.disagrees), key=lambda probe: -(probe.confidence or 0))
+    disagreeing = sorted(
+        (probe for probe in probes if probe.disagrees), key=lambda probe: -(probe.confidence or 0)
+    )
     by_learner = {probe.learner: probe for probe in disagreeing}
     return [by_learner[learner] for learner in sorted(by_learner, reverse=True)]
 

@@ -78,7 +78,11 @@ def check_labels(
     """Return, for each dispute, whether the label or the prediction is right, and which tier says so."""
     tiers: list[Tier[Dispute, _ExplainedOutcome] | None] = [
         Tier("rules", partial(map, _decide_by_rules)),
-        Tier("reward_model", partial(_decide_by_model, model, settings), lambda dispute: not dispute.is_reward_models)
+        Tier(
+            "reward_model",
+            partial(_decide_by_model, model, settings),
+            lambda dispute: not dispute.is_reward_models,
+        )
         if model
         else None,
         Tier("judge", partial(_decide_by_judge, judge, journal)) if judge else None,
@@ -98,7 +102,9 @@ def _decide_by_rules(dispute: Dispute) -> Decided[_ExplainedOutcome]:
             return Decided(("prediction_wrong", "the label is certain"))
         return Decided(("unsure", "the prediction may be right as well"), is_final=False)
     if dispute.label_flaw:
-        return Decided(("both_wrong", f"in the label, {dispute.label_flaw}"), is_final=bool(dispute.prediction_flaw))
+        return Decided(
+            ("both_wrong", f"in the label, {dispute.label_flaw}"), is_final=bool(dispute.prediction_flaw)
+        )
     if dispute.prediction_flaw:  # That says nothing for the label, which a later tier may still find wrong.
         return Decided(("prediction_wrong", f"in the prediction, {dispute.prediction_flaw}"), is_final=False)
     if dispute.is_reward_models and dispute.is_planned:
@@ -144,7 +150,7 @@ def _fault_of_label_alone(label: Score, prediction: Score) -> str | None:
 def _decide_by_judge(
     judge: JudgeSettings, journal: Path | None, disputes: Sequence[Dispute]
 ) -> Iterator[Decided[_ExplainedOutcome] | PassedOn]:
-    """Yield the judge's decision on each dispute, unless it is for a flawed reply or against a certain one."""
+    """Yield the judge's decision on each dispute, unless it backs a flaw or rejects a certain label."""
     comparisons = [(dispute.case, dispute.case.reference, dispute.prediction) for dispute in disputes]
     for dispute, verdict in zip(disputes, compare(comparisons, judge, journal), strict=True):
         if isinstance(verdict, Ungraded):

@@ -1,6 +1,6 @@
 """What label checking decided."""
 
-from loops.evolution.label_check import LabelCheckResult, LabelOutcome, LabelCheckTier
+from loops.evolution.label_check import LabelCheckResult, LabelCheckTier, LabelOutcome
 from loops.evolution.probing import Learner, ProbeResult
 from loops.evolution.repairs import relabelled
 from reward.pairs.candidates import pair_id
@@ -24,11 +24,15 @@ class LabelDecision(Record):
     repaired: Dialogue | None = None
 
 
-def record_decision(probe: ProbeResult, result: LabelCheckResult, dialogue: Dialogue, round: int) -> LabelDecision:
+def record_decision(
+    probe: ProbeResult, result: LabelCheckResult, dialogue: Dialogue, round: int
+) -> LabelDecision:
     """Return the stored form of one label check, with the repaired dialogue if the prediction won."""
     case, reply, repaired = probe.case, probe.reply, None
     if result.outcome == "label_wrong":
-        repaired = relabelled(dialogue, case, reply.message, round, reply.author, result.tier, result.explanation)
+        repaired = relabelled(
+            dialogue, case, reply.message, round, reply.author, result.tier, result.explanation
+        )
     return LabelDecision(
         id=pair_id(case, reply.message),
         case_id=case.id,

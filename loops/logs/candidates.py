@@ -70,7 +70,9 @@ class TurnCandidates:
 
     def _count_votes(self) -> None:
         """Cluster the samples that have no certain flaw, and add the logged reply if it has none."""
-        sound = [strip_metadata(sample) for sample in self.samples if sample and not self.certain_flaws(sample)]
+        sound = [
+            strip_metadata(sample) for sample in self.samples if sample and not self.certain_flaws(sample)
+        ]
         self.vote, self.logged_flaws = Vote(self.context, sound), self.certain_flaws(self.logged)
         self.logged_cluster = None if self.logged_flaws else self.vote.nominate(self.logged)
 

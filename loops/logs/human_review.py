@@ -22,7 +22,11 @@ _DECLINED = Message(role="assistant", content="Sorry, I can't do that.")
 
 def make_hard_case(cases: LogCases, turn: int, candidates: TurnCandidates) -> HardCase:
     """Return an unlabelled turn as a question for reviewers: the logged reply, or its best rival?"""
-    rivals = (cluster.representative for cluster in candidates.vote.ranked() if cluster.representative != candidates.logged)
+    rivals = (
+        cluster.representative
+        for cluster in candidates.vote.ranked()
+        if cluster.representative != candidates.logged
+    )
     sampled = next(rivals, None)
     case = cases.case(turn, [sampled], FOR_PEOPLE)
     rival = sampled or (_DECLINED if candidates.logged_flaws else synthetic_negative(case, candidates.logged))
@@ -92,7 +96,9 @@ class LogReviews:
         return label
 
 
-def _match_substitutes(old: Sequence[Message], new: Sequence[Message], substitutes: Collection[str]) -> dict[str, str]:
+def _match_substitutes(
+    old: Sequence[Message], new: Sequence[Message], substitutes: Collection[str]
+) -> dict[str, str]:
     """Return each old word's new one, or nothing if the messages differ in more than their substitutes."""
     renaming: dict[str, str] = {}
     for old_message, new_message in zip(reversed(old), reversed(new), strict=True):

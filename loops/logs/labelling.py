@@ -84,9 +84,7 @@ def _write_logs(
     with folder.as_run.outputs.writing_file(folder.logs) as file:
         for log, turns in labelled:
             cases, substitutes = LogCases(log.dialogue), reader.substitutes[log.dialogue.id]
-            labels = [
-                reviews.apply(label, cases, turn, substitutes) for turn, (label, _) in enumerate(turns)
-            ]
+            labels = [reviews.apply(label, cases, turn, substitutes) for turn, (label, _) in enumerate(turns)]
             open_cases += [
                 make_hard_case(cases, turn, candidates)
                 for turn, (_, candidates) in enumerate(turns)

@@ -17,7 +17,14 @@ from toolchat.records import Call, Message, Rule
 from toolchat.schemas import schema_at
 from toolchat.text.words import split_words
 
-_SIGNS_OF_A_MISTAKE = ("invented_text", "invented_number", "invented_date", "unconverted", "misplaced", "outranked_tool")
+_SIGNS_OF_A_MISTAKE = (
+    "invented_text",
+    "invented_number",
+    "invented_date",
+    "unconverted",
+    "misplaced",
+    "outranked_tool",
+)
 _MIN_SIGN = 0.5
 
 
@@ -30,7 +37,10 @@ def reply_required_by_policy(turn: TurnCandidates) -> Message | None:
     broken = [breach for breach in turn.breaches_of(logged) if breach.is_certain]
     if not broken or len(logged.calls) > 1 or turn.logged_flaws.keys() - {breach.fault for breach in broken}:
         return None
-    if any(feature.kind in _SIGNS_OF_A_MISTAKE and feature.amount > _MIN_SIGN for feature in reply_features(context, logged)):
+    if any(
+        feature.kind in _SIGNS_OF_A_MISTAKE and feature.amount > _MIN_SIGN
+        for feature in reply_features(context, logged)
+    ):
         return None
     if not _was_asked_for(logged.calls[0], broken[0].rule, context):
         return None
@@ -43,7 +53,9 @@ def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:
 
     After a question from the assistant, only a reader can tell what the user wants.
     """
-    said = [message for message in context.prompt if message.role in ("user", "assistant") and not message.calls]
+    said = [
+        message for message in context.prompt if message.role in ("user", "assistant") and not message.calls
+    ]
     request, tool = said[-1].content if said and said[-1].role == "user" else "", context.tool(call.name)
     if not tool or (len(said) > 1 and speech_acts(said[-2].content).asks):
         return False

@@ -63,7 +63,9 @@ class Labeller:
         teacher, model, judge = self.config.teacher, self.model, self.config.judge
         tiers: list[Tier[TurnCandidates, _Winner] | None] = [
             Tier("checks", partial(map, _decide_by_policy)),
-            Tier("sampling", partial(self._sample, teacher), lambda turn: not turn.samples) if teacher else None,
+            Tier("sampling", partial(self._sample, teacher), lambda turn: not turn.samples)
+            if teacher
+            else None,
             Tier("consent", self._judge_consent) if judge else None,
             Tier("scoring", partial(_score_clusters, model), _is_decidable) if model else None,
             Tier("agreement", partial(map, self._decide_by_agreement), _is_decidable),
@@ -129,7 +131,9 @@ class Labeller:
         is_low = cluster.score.probability < self.config.label.doubt_threshold(cluster.representative)
         return is_low or any(suspect.kind != "network" for suspect in cluster.score.suspects)
 
-    def _decide_by_judge(self, judge: JudgeSettings, turns: Sequence[TurnCandidates]) -> Iterator[_WinnerOrPass]:
+    def _decide_by_judge(
+        self, judge: JudgeSettings, turns: Sequence[TurnCandidates]
+    ) -> Iterator[_WinnerOrPass]:
         """Yield the judge's pick between each turn's two finalists. A lone one meets a synthetic negative."""
         finalists = list(map(_finalists, turns))
         comparisons = []
@@ -154,8 +158,13 @@ class Labeller:
         for index, (turn, history) in enumerate(zip(turns, histories, strict=True)):
             if history.tier and not turn.logged_flaws:
                 winner = history.result.cluster
-                attempts[index] = _with_reference(turn.case, winner.representative, winner.replies), turn.logged
-        grades = iter(grade_all(list(attempts.values()), self.config.grading, self.config.judge, self.journal))
+                attempts[index] = (
+                    _with_reference(turn.case, winner.representative, winner.replies),
+                    turn.logged,
+                )
+        grades = iter(
+            grade_all(list(attempts.values()), self.config.grading, self.config.judge, self.journal)
+        )
         return [next(grades) if index in attempts else None for index in range(len(turns))]
 
     def _make_label(
@@ -202,7 +211,7 @@ def _decide_by_policy(turn: TurnCandidates) -> _WinnerOrPass:
 
 
 def _is_decidable(turn: TurnCandidates) -> bool:
-    """Whether a turn has a candidate, and no unclear consent in the logged reply, which people must settle."""
+    """Whether a turn has a candidate, and its logged reply has no unclear consent for people to settle."""
     return bool(turn.vote.clusters and (turn.logged_flaws or not turn.consent_doubts(turn.logged)))
 
 

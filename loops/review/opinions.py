@@ -20,14 +20,21 @@ def with_opinions(
     queued: Sequence[HardCase], model: "RewardModel", judge: JudgeSettings | None, journal: Path | None
 ) -> list[HardCase]:
     """Return the cases with the reward model's margin, and each tier's opinion on which reply is right."""
-    groups = [(Context(hard.case.tools, hard.case.prompt), (hard.case.reference, hard.rival.message)) for hard in queued]
+    groups = [
+        (Context(hard.case.tools, hard.case.prompt), (hard.case.reference, hard.rival.message))
+        for hard in queued
+    ]
     scored = [
         hard.model_copy(update={"margin": round(label.score - rival.score, 4)})
         for hard, (label, rival) in zip(queued, model.score(groups), strict=True)
     ]
     # No opinion is final, so that every tier sees every case.
     tiers: list[Tier[HardCase, Right] | None] = [
-        Tier("rules", lambda cases: [Decided("first", is_final=False) for _ in cases], lambda hard: bool(hard.faults)),
+        Tier(
+            "rules",
+            lambda cases: [Decided("first", is_final=False) for _ in cases],
+            lambda hard: bool(hard.faults),
+        ),
         Tier("reward_model", partial(map, _opinion_from_margin)),
         Tier("judge", partial(_opinions_of_judge, judge, journal)) if judge else None,
     ]

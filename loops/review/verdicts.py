@@ -8,8 +8,8 @@ from typing import TypeVar
 from loops.evolution.repairs import relabelled
 from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, choice_meanings
 from loops.review.cases import HardCase
-from reward.grading import rules
 from reward.features.context import Context
+from reward.grading import rules
 from reward.judging.flaws import find_flaws
 from reward.judging.judge import Right
 from reward.pairs.candidates import make_pair
@@ -55,7 +55,9 @@ class Review(Record):
         if not label or flaw_of(label, hard.case):
             return None
         author = "reviewer" if self.correction else hard.rival.author
-        return _mark_reviewed(relabelled(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note))
+        return _mark_reviewed(
+            relabelled(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note)
+        )
 
     @property
     def case(self) -> Case | None:
@@ -104,7 +106,7 @@ def review_of(hard: HardCase, task: AnnotationTask) -> Review | None:
 
 
 def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:
-    """Return the call that a reviewer wrote, or None if there is no new one. Raise if it cannot be a label."""
+    """Return the call that a reviewer wrote, or None if it is not new. Raise if it cannot be a label."""
     if not (response.choice and response.correction.strip()):
         return None
     case = hard.case

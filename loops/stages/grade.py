@@ -11,6 +11,7 @@ from loops.student.asking import cases_to_answer, is_refusal, reply_id
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from reward.grading.reports import grade_fields
+from reward.judging.cascade import TierCosts
 from reward.judging.grading import grade_all
 from toolchat.records import Case, Dialogue, Grade, GradedReply, Json, Reject, Reply
 
@@ -19,23 +20,22 @@ def grade(shard: Shard) -> Iterator[Output]:
     config = shard.round.config
     cases = (case for dialogue in shard.rows("verify", Dialogue) for case in dialogue.cases())
     sampled = shard.round["sample"].rows_of(shard.number, Reply)
-    student, graders = Counter[str](), Counter[str]()
+    student, costs = Counter[str](), TierCosts()
     for batch in batches(by_case(cases, sampled, lambda reply: reply.case_id)):
         attempts = [(case, reply.message) for case, own in batch for reply in own]
-        grades = grade_all(attempts, config.grading, config.judge, shard.journal("grade"))
+        grades = grade_all(attempts, config.grading, config.judge, shard.journal("grade"), costs)
         results: list[GradedReply | Reject] = []
         for reply, verdict in zip((reply for _, own in batch for reply in own), grades, strict=True):
             if isinstance(verdict, Grade):
                 results.append(GradedReply(reply=reply, grade=verdict))
                 outcome = "correct" if verdict.correct else "wrong"
-                graders[verdict.grader] += 1
             else:
                 row = reply.model_dump(mode="json")
                 results.append(Reject(id=reply.id, reason="ungraded", detail=verdict.reason, row=row))
                 outcome = "ungraded"
             if reply.source == "student":
                 student[outcome] += 1
-        yield Output(len(attempts), results, facts={"student": student, "graders": graders})
+        yield Output(len(attempts), results, facts={"student": student, "graders": costs.decided()})
     release_entailment_model()  # Training comes next, and needs the memory.
     release_consent_model()
 

@@ -37,7 +37,7 @@ def seed(shard: Shard) -> Iterator[Output]:
     masked = EvaluationSets(private_sets, cache(privacy.mask))
 
     def overlap_of_log(dialogue: Dialogue) -> str | None:
-        return held_out.place_of(dialogue) or masked.place_of(dialogue)
+        return held_out.find_overlap(dialogue) or masked.find_overlap(dialogue)
 
     results += _from_logs(logs, masked, held_out) if logs else []
 
@@ -53,7 +53,7 @@ def seed(shard: Shard) -> Iterator[Output]:
     )
     rejects = [each for each in results if isinstance(each, Reject)]
     # With other values in it, an evaluation request's wording would get past `verify`.
-    lenders = list(filterfalse(held_out.place_of, own))
+    lenders = list(filterfalse(held_out.find_overlap, own))
     unlabelled = filterfalse(overlap_of_log, (log.dialogue for log in logs.read())) if logs else ()
     loans = collect_seed_examples(lenders, config.seeds.lend, unlabelled)
     tables = {"loans": [loans], **_steered_by(logs, overlap_of_log, round)}
@@ -71,7 +71,7 @@ def _from_files(
                 yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
                 continue
             scrubbed = privacy.scrub(entry.transcript, source, catalogue)
-            hidden = _hidden_overlap(entry.place, held_out.place_of(entry.transcript), scrubbed, held_out)
+            hidden = _hidden_overlap(entry.place, held_out.find_overlap(entry.transcript), scrubbed, held_out)
             yield hidden or adopter.to_dialogue(scrubbed, entry.place)
 
 
@@ -80,7 +80,7 @@ def _from_logs(
 ) -> Iterator[Dialogue | Reject]:
     for log in logs.read():
         if dialogue := dialogue_of(log):
-            yield _hidden_overlap(log.place, masked.place_of(dialogue), dialogue, held_out) or dialogue
+            yield _hidden_overlap(log.place, masked.find_overlap(dialogue), dialogue, held_out) or dialogue
         else:
             yield Reject(id=log.place, reason="no_confirmed_turn")
 
@@ -89,7 +89,7 @@ def _hidden_overlap(
     place: str, overlapped: str | None, scrubbed: Dialogue | Transcript, held_out: EvaluationSets
 ) -> Reject | None:
     """Reject a row that overlaps an evaluation row, if its substitutes would hide that from `verify`."""
-    if not overlapped or held_out.place_of(scrubbed):
+    if not overlapped or held_out.find_overlap(scrubbed):
         return None
     return Reject(id=place, reason="failed_uncontaminated", detail=f"it overlaps {overlapped}")
 

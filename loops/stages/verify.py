@@ -15,7 +15,6 @@ from loops.stages.stage import Output, Round, Shard, Stage
 from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import wording_key
-from synth.verification.tiers import deciding_tier
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json, Reject, Tool
 
@@ -37,17 +36,17 @@ def verify(shard: Shard) -> Iterator[Output]:
         journal=str(shard.journal("verify")),
         known_wordings=(*map(wording_key, earlier), *sorted(reserved)),
     )
-    census, tiers, audited = _Census(), Counter[str](), list[Dialogue]()
+    census, audited = _Census(), list[Dialogue]()
     for carried in batches(round.inherited(Dialogue, "carried")):  # These have passed before.
         yield Output(len(carried), carried, census.add(carried))
     for frozen in batches(_frozen(round)):
         yield Output(len(frozen), frozen, census.add([each for each in frozen if isinstance(each, Dialogue)]))
     for read, results in steps.process(step, drafts, Dialogue):
         accepted = [each for each in results if isinstance(each, Dialogue)]
-        tiers.update(map(deciding_tier, results))
         if round.number != SETUP and len(audited) < 2 * round.config.verify.audit:  # Not all can be spoiled.
             audited += filter(is_auditable, accepted)
         yield Output(read, results, census.add(accepted))
+    tiers = step.verifier.costs.decided()
     yield Output(0, [], {"tiers": tiers, "false_accepts": false_accepts(audited, step.verifier)})
 
 
@@ -84,7 +83,7 @@ def _shapes(dialogue: Dialogue) -> list[str]:
         "nested": any(case.later and case.later != case.reference.calls for case in dialogue.cases()),
         "multi_turn": sum(message.role == "user" for message in dialogue.messages) > 1,
         "twin": dialogue.provenance.twin_of is not None,
-        "forward": dialogue.provenance.teacher is not None,
+        "forward": dialogue.provenance.label_source == "teacher",
     }
     return [shape for shape, is_shown in signs.items() if is_shown]
 

@@ -136,7 +136,12 @@ def _check_without_reference(
         {"call": None, "kind": "malformed", "argument": "", "detail": call.reason} for call in reply.malformed
     ]
     problems += [
-        {"call": breach.call, "kind": breach.fault, "argument": breach.rule.argument or "", "detail": breach.detail}
+        {
+            "call": breach.call,
+            "kind": breach.fault,
+            "argument": breach.rule.argument or "",
+            "detail": breach.detail,
+        }
         for breach in breaches
     ]
     values: list[Json] = []
@@ -145,7 +150,12 @@ def _check_without_reference(
         problems += [{"call": index, **found._asdict()} for found in violations(call, tools) if tools]
         if index in repeats:
             problems.append(
-                {"call": index, "kind": "duplicate_call", "argument": "", "detail": "it repeats an earlier call"}
+                {
+                    "call": index,
+                    "kind": "duplicate_call",
+                    "argument": "",
+                    "detail": "it repeats an earlier call",
+                }
             )
         tool = next((tool for tool in tools if tool.name == call.name), None)
         for argument, value, source in value_sources.sources(call, tool):

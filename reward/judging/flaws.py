@@ -18,7 +18,9 @@ class Flaw(NamedTuple):
     """False where consent is unclear. The reply is then no right label until a judge or a person says so."""
 
 
-def find_flaws(context: Context, reply: Message, breaches: Sequence[policy.Breach] | None = None) -> list[Flaw]:
+def find_flaws(
+    context: Context, reply: Message, breaches: Sequence[policy.Breach] | None = None
+) -> list[Flaw]:
     """Return the ways in which a reply breaks the policy or a schema, repeats a call, or says nothing.
 
     The first flaw of each fault is listed, with certain ones first. Give `breaches` if a judge has read them.

@@ -44,7 +44,9 @@ def grade_all(
         else None,
     ]
     return [
-        history.result if history.tier else item.ungraded.model_copy(update={"reason": "; ".join(history.reasons)})
+        history.result
+        if history.tier
+        else item.ungraded.model_copy(update={"reason": "; ".join(history.reasons)})
         for item, history in zip(items, run_cascade(items, tiers, costs), strict=True)
     ]
 

@@ -42,7 +42,11 @@ class JudgeAnswer(NamedTuple):
 
 
 def ask_judge(
-    instructions: str, records: Sequence[str], last_line: re.Pattern[str], judge: JudgeSettings, journal: Path | None
+    instructions: str,
+    records: Sequence[str],
+    last_line: re.Pattern[str],
+    judge: JudgeSettings,
+    journal: Path | None,
 ) -> list[JudgeAnswer]:
     """Return the judge's answer about each record. The first group of `last_line` captures its choice."""
     system = Message(role="system", content=instructions)
@@ -66,7 +70,9 @@ def compare(
     return [_combine_orders(*both, judge.model) for both in zip(answers[::2], answers[1::2], strict=True)]
 
 
-def comparison_as_json(tools: Sequence[Tool], prompt: Sequence[Message], first: Message, second: Message) -> str:
+def comparison_as_json(
+    tools: Sequence[Tool], prompt: Sequence[Message], first: Message, second: Message
+) -> str:
     """Return a prompt and two replies as a judge sees them. In JSON, no text can pose as part of the form."""
     record = {
         "tools": [tool_row(tool)["function"] for tool in tools],

@@ -48,7 +48,9 @@ def _check_schemas(draft: Draft) -> str | None:
 
 def _check_policy(draft: Draft) -> str | None:
     """Return the dialogue's first breach of the policy, if it has one."""
-    return next((breach.detail for breach in breaches_in(draft.dialogue.tools, draft.dialogue.messages)), None)
+    return next(
+        (breach.detail for breach in breaches_in(draft.dialogue.tools, draft.dialogue.messages)), None
+    )
 
 
 def _check_values_stated(draft: Draft) -> str | None:
@@ -131,6 +133,7 @@ def _for_each_line(
     check: Callable[[Draft, Utterance, str], str | None], *, is_english_only: bool = False
 ) -> Check:
     """Turn a check of one reworded line into a check of a draft, which returns the first problem."""
+
     def checked(draft: Draft) -> str | None:
         lines = () if is_english_only and draft.language != "English" else draft.lines
         return next(filter(None, (check(draft, line, draft.text(line)) for line in lines)), None)

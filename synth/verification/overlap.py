@@ -73,6 +73,7 @@ class Wordings:
 
 class EvaluationSets:
     """The user requests of evaluation data, to keep training data from overlapping them."""
+
     def __init__(self, sources: Sequence[str], mask: Callable[[str], str] = str) -> None:
         """Read the sets. `mask` removes what should not count from the requests on both sides."""
         self._mask = mask

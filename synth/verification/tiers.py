@@ -97,7 +97,9 @@ class Verifier:
         return [
             Tier(REWARD_CHECK, partial(self._check_by_reward_model, model)) if model else None,
             Tier(SOLVER_CHECK, partial(self._check_by_solver, solver), is_solvable) if solver else None,
-            Tier(JUDGE_CHECK, partial(self._check_by_judge, judge), lambda pending: bool(pending.disagreements))
+            Tier(
+                JUDGE_CHECK, partial(self._check_by_judge, judge), lambda pending: bool(pending.disagreements)
+            )
             if judge
             else None,
         ]
@@ -124,7 +126,9 @@ class Verifier:
                 checks = ["unique", "uncontaminated"] if is_screened else ["unique"]
                 yield pending.accept(*checks, is_final=result.provenance.label_source in _FINAL_SOURCES)
 
-    def _check_by_reward_model(self, model: "RewardModel", batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+    def _check_by_reward_model(
+        self, model: "RewardModel", batch: Sequence[_PendingDraft]
+    ) -> Iterator[_Verification]:
         """Reject each dialogue whose first label the reward model has too little confidence in."""
         confidences = label_confidences(model, [pending.dialogue for pending in batch])
         for pending, confidence in zip(batch, confidences, strict=True):
@@ -149,7 +153,9 @@ class Verifier:
             attempts[index].append((case, result))
         return [self._grade_solver(pending, attempts[index]) for index, pending in enumerate(batch)]
 
-    def _grade_solver(self, pending: _PendingDraft, attempts: Sequence[tuple[Case, ChatResult]]) -> _Verification:
+    def _grade_solver(
+        self, pending: _PendingDraft, attempts: Sequence[tuple[Case, ChatResult]]
+    ) -> _Verification:
         """Decide on one dialogue from the solver's replies. A judge may overrule a disagreement."""
         replies = [(case, reply) for case, result in attempts if (reply := whole_reply(result))]
         if attempts and not replies:
@@ -169,9 +175,13 @@ class Verifier:
             return pending.reject(SOLVER_CHECK, _quote_solver(reply), is_final=False)
         return decision
 
-    def _check_by_judge(self, judge: JudgeSettings, batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+    def _check_by_judge(
+        self, judge: JudgeSettings, batch: Sequence[_PendingDraft]
+    ) -> Iterator[_Verification]:
         """Keep a dialogue that the solver disagrees with only if the judge upholds each of those labels."""
-        comparisons = [(case, case.reference, reply) for pending in batch for case, reply in pending.disagreements]
+        comparisons = [
+            (case, case.reference, reply) for pending in batch for case, reply in pending.disagreements
+        ]
         verdicts = iter(compare(comparisons, judge, self.journal))
         for pending in batch:
             for reply, verdict in [(reply, next(verdicts)) for _, reply in pending.disagreements]:

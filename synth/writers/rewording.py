@@ -117,5 +117,7 @@ def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[ChatResult], writer
         messages[line.position] = messages[line.position].model_copy(
             update={"content": outcome.message.content}
         )
-    dialogue = with_provenance(with_messages(draft.dialogue, messages), writer=writer, label_source="model_worded_plan")
+    dialogue = with_provenance(
+        with_messages(draft.dialogue, messages), writer=writer, label_source="model_worded_plan"
+    )
     return draft.model_copy(update={"dialogue": dialogue}) if draft.lines else draft

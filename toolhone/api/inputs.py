@@ -71,7 +71,9 @@ def without_overlaps(
     from toolchat.records import Reject, Transcript
 
     held_out = EvaluationSets(evaluation_sources)
-    places = [held_out.place_of(Transcript(tools=(), messages=tuple(messages_of(item)))) for item in items]
+    places = [
+        held_out.find_overlap(Transcript(tools=(), messages=tuple(messages_of(item)))) for item in items
+    ]
     if all(places):
         warn_of_held_out_rows()
         return items, []

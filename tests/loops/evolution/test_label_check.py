@@ -10,9 +10,11 @@ from loops.review.candidates import from_label_check
 from loops.review.corrections import Corrections
 from loops.review.routing import ReviewSelector
 from loops.settings.evolution import LabelCheckSettings
+from reward.grading import policy
+from reward.grading.consent.outcomes import Consent
 from reward.grading.settings import JudgeSettings
 from reward.model.scorer import RewardModel
-from toolchat.records import Call, Message
+from toolchat.records import Call, Message, Rule
 
 SETTINGS = LabelCheckSettings()
 
@@ -193,3 +195,17 @@ def test_no_machine_overturns_a_label_that_people_have_settled(labelled, heard):
     dialogue = labelled(RIGHT)
     [ruling] = heard(dialogue, WRONG, believing(0.01, 0.99), settled={dialogue.cases()[0].id})[1]
     assert ruling.outcome == "prediction_wrong"
+
+
+def test_unclear_consent_neither_stays_nor_becomes_a_label_whatever_the_judge_says(
+    labelled, judge, monkeypatch
+):
+    monkeypatch.setattr(policy, "consent_to", lambda *_: Consent("unclear", "it is scripted"))
+    asking = Message(role="assistant", content="Shall I get ORD-123?")
+    disputes = []
+    for label, prediction in ((RIGHT, asking), (asking, RIGHT)):
+        case = labelled(label).cases()[0]
+        guarded = case.tools[0].model_copy(update={"rules": (Rule(kind="confirm", tool="get_order"),)})
+        disputes.append(Dispute(case.model_copy(update={"tools": (guarded,)}), prediction))
+    results = check_labels(disputes, SETTINGS, None, judge("get_order"))
+    assert [result.outcome for result in results] == ["both_wrong", "prediction_wrong"]

@@ -93,8 +93,8 @@ def test_a_seed_that_is_in_the_test_file_is_dropped_although_its_words_have_chan
 def test_a_scrubbed_log_still_overlaps_the_test_row_that_it_was(save, invitation, talk):
     source, privacy = str(save("test.jsonl", [invitation(TESTED)])), ImportScrubber(PLAIN)
     log = privacy.scrub(Transcript(tools=(), messages=talk(f"Invite {TESTED} for me")), "logs")
-    assert not EvaluationSets([source]).place_of(log)
-    assert EvaluationSets([source], privacy.mask).place_of(log)
+    assert not EvaluationSets([source]).find_overlap(log)
+    assert EvaluationSets([source], privacy.mask).find_overlap(log)
 
 
 def test_an_evaluation_file_is_scrubbed_and_stays_usable(configured, save, invitation):

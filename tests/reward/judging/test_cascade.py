@@ -60,8 +60,14 @@ def test_batching_changes_no_decision_and_no_share_and_the_shares_add_up(items, 
 
 
 def test_a_history_keeps_overruled_decisions_and_the_reasons_for_passing_on():
-    [history] = run_cascade([{"rules": "provisional", "model": "pass", "judge": "final"}], map(scripted, NAMES))
-    assert (history.by_tier, history.reasons, history.result) == ({"rules": 0, "judge": 1}, ["cannot tell"], 1)
+    [history] = run_cascade(
+        [{"rules": "provisional", "model": "pass", "judge": "final"}], map(scripted, NAMES)
+    )
+    assert (history.by_tier, history.reasons, history.result) == (
+        {"rules": 0, "judge": 1},
+        ["cannot tell"],
+        1,
+    )
 
 
 def test_a_tier_is_charged_for_the_requests_that_it_sends_and_not_for_cached_ones(serve, tmp_path):

@@ -4,8 +4,8 @@ import pytest
 
 from reward.grading.rows import read_case
 from reward.grading.settings import GradingSettings, JudgeSettings
-from reward.judging.judge import compare
 from reward.judging.grading import grade_all
+from reward.judging.judge import compare
 from toolchat.formats.replies import parse_reply
 from toolchat.records import Ungraded, Verdict
 
