@@ -1,4 +1,4 @@
-"""A student trained outside any run, and promoted if it is no worse than the one that stands."""
+"""Train a student outside any run, and promote it if it is no worse than the current one."""
 
 import shutil
 from collections.abc import Sequence
@@ -24,12 +24,13 @@ from toolchat.records import Case, Dialogue, Pair, Reject, Reply, Rule
 
 def train_and_promote(
     config: Config,
-    material: TrainingData,
+    data: TrainingData,
     validation: Sequence[Dialogue],
     reward_model: Path | None,
     out: Path,
     work: Path,
 ) -> training.StudentTrainingResult | None:
+    """Train a student and move it to `out`, or raise if it is worse on validation than the current one."""
     student, candidate = config.student, work / "candidate"
     assert student
     rewarder = (
@@ -37,29 +38,30 @@ def train_and_promote(
         if reward_model
         else partial(rewards.rule_rewarder, config.grading)
     )
-    if not (taught := training.train_student(student, material, rewarder, config.seed, candidate)):
+    if not (result := training.train_student(student, data, rewarder, config.seed, candidate)):
         return None
     if cases := [case for dialogue in validation for case in dialogue.cases()]:
-        standing = as_trained(out, student) if (out / MANIFEST).exists() else student
+        current = as_trained(out, student) if (out / MANIFEST).exists() else student
         old, new = (
             validation_metrics(evaluate_model(each, cases, config.grading, config.judge))
-            for each in (standing, as_trained(candidate, student))
+            for each in (current, as_trained(candidate, student))
         )
         if not (old and new):
             remedy = "Raise student.max_prompt_tokens."
             raise WorkError(f"No validation prompt got a reply, so {candidate} was not promoted. {remedy}")
-        report = f"On validation, the new student {_told(new)}, and {standing.model} {_told(old)}."
+        report = f"On validation, the new student {_describe(new)}, and {current.model} {_describe(old)}."
         if not new.is_no_worse_than(old):
-            raise WorkError(f"{report} So it was not promoted, and lies in {candidate}.")
+            raise WorkError(f"{report} So it was not promoted, and is saved in {candidate}.")
         console.print(report)
     with OutputWriter(work).writing_folder(out) as folder:
         for file in candidate.iterdir():
             shutil.move(file, folder)
     candidate.rmdir()
-    return taught
+    return result
 
 
 def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
+    """Return a user's preference row as a training pair, or a reject if its chosen reply is invalid."""
     tools, prompt = with_rules(preference.context.tools, policy), tuple(preference.context.prompt)
     if (chosen := preference.chosen).malformed:
         return Reject(id=preference.id, reason="bad_call", detail=f"`chosen`: {chosen.malformed[0].reason}")
@@ -88,10 +90,7 @@ def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
     )
 
 
-def _told(standing: ValidationMetrics) -> str:
-    broken = (
-        f" and breaks the policy in {standing.breaches:,} of {standing.calls:,} calls"
-        if standing.breaches
-        else ""
-    )
-    return f"gets {standing.accuracy:.1%} of the steps right{broken}"
+def _describe(metrics: ValidationMetrics) -> str:
+    """Return a student's validation results as a phrase, such as "gets 80.0% of the steps right"."""
+    broken = f" and breaks the policy in {metrics.breaches:,} of {metrics.calls:,} calls"
+    return f"gets {metrics.accuracy:.1%} of the steps right{broken if metrics.breaches else ''}"

@@ -1,4 +1,4 @@
-"""Models side by side on a frozen set: step by step against its references, and alone in the simulator."""
+"""Compare models on the same dialogues: step by step against the references, and whole in the simulator."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -17,11 +17,11 @@ from toolchat.progress import console
 from toolchat.records import Case, Dialogue, Json, Record, Tool
 from toolchat.statistics import bootstrap_mean
 
-Credits = list[tuple[Case, float]]
+CaseScores = list[tuple[Case, float]]
 
 
 class Difference(Record):
-    """From the first model's rate on the same dialogues, with a 95% bootstrap interval."""
+    """A model's rate minus the first model's on the same dialogues, in points, with a 95% interval."""
 
     points: float
     low: float
@@ -29,6 +29,7 @@ class Difference(Record):
 
     @property
     def is_clear(self) -> bool:
+        """Whether the interval excludes zero."""
         return self.low > 0 or self.high < 0
 
 
@@ -43,7 +44,7 @@ class ModelResult(Record):
     """Steps that neither rules nor a judge could grade. Both kinds count as not exact."""
     refused_steps: int = 0
     refused_tasks: int = 0
-    """Those with a request that was refused for its content. They are left out of its rates."""
+    """Steps and tasks with a request that the server refused for its content. The rates leave them out."""
 
 
 class Comparison(Record):
@@ -55,7 +56,7 @@ class Comparison(Record):
 
 class EvalRun(NamedTuple):
     attempts: list[GradedAttempt]
-    outcomes: list[TaskResult]
+    tasks: list[TaskResult]
 
 
 def evaluate_models(
@@ -64,7 +65,7 @@ def evaluate_models(
     catalogue: Sequence[Tool],
     config: Config,
 ) -> Iterator[tuple[str, EvalRun]]:
-    """Yield each model's name and results, once it has finished."""
+    """Evaluate each model on every step and task, and yield its name and results once it has finished."""
     cases = [case for dialogue in dialogues for case in dialogue.cases()]
     for name, model in models.items():
         console.print(f"Asking {name}: {len(cases):,} steps, then {len(dialogues):,} tasks.")
@@ -77,10 +78,11 @@ def evaluate_models(
 
 
 def compare_runs(
-    models: Mapping[str, ModelSettings], sittings: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]
+    models: Mapping[str, ModelSettings], runs: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]
 ) -> Comparison:
-    credits = {name: _credits(sitting, dialogues) for name, sitting in sittings.items()}
-    first, steps = next(iter(credits.values())), sum(len(dialogue.cases()) for dialogue in dialogues)
+    """Return each model's rates, and their differences from the first model's."""
+    scores = {name: _scores_by_measure(run, dialogues) for name, run in runs.items()}
+    first, steps = next(iter(scores.values())), sum(len(dialogue.cases()) for dialogue in dialogues)
     results = {
         name: ModelResult(
             model=models[name].model,
@@ -90,31 +92,33 @@ def compare_runs(
                 for key in own
                 if own is not first and (difference := _difference(own[key], first[key]))
             },
-            no_reply=sum(not each.reply for each in sittings[name].attempts),
-            ungraded=sum(bool(each.reply and not each.grade) for each in sittings[name].attempts),
-            refused_steps=steps - len(sittings[name].attempts),
-            refused_tasks=sum(outcome.is_refused for outcome in sittings[name].outcomes),
+            no_reply=sum(not each.reply for each in runs[name].attempts),
+            ungraded=sum(bool(each.reply and not each.grade) for each in runs[name].attempts),
+            refused_steps=steps - len(runs[name].attempts),
+            refused_tasks=sum(task.is_refused for task in runs[name].tasks),
         )
-        for name, own in credits.items()
+        for name, own in scores.items()
     }
     return Comparison(dialogues=len(dialogues), steps=steps, results=results)
 
 
-def transcript_rows(sittings: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]) -> Iterator[Json]:
-    for name, sitting in sittings.items():
-        attempts = {_key(attempt.case): attempt for attempt in sitting.attempts}
-        for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True):
-            failure = "a request was refused" if outcome.is_refused else outcome.failure
-            played = {"failure": failure, "messages": message_rows(outcome.messages)}
-            steps = [_step_row(attempts.get(_key(case))) for case in dialogue.cases()]
-            yield {"model": name, "id": dialogue.id, **played, "steps": steps}
+def transcript_rows(runs: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]) -> Iterator[Json]:
+    """Yield a row for each model and dialogue, with its whole conversation and its graded steps."""
+    for name, run in runs.items():
+        attempts = {_case_key(attempt.case): attempt for attempt in run.attempts}
+        for dialogue, task in zip(dialogues, run.tasks, strict=True):
+            failure = "a request was refused" if task.is_refused else task.failure
+            episode = {"failure": failure, "messages": message_rows(task.messages)}
+            steps = [_step_row(attempts.get(_case_key(case))) for case in dialogue.cases()]
+            yield {"model": name, "id": dialogue.id, **episode, "steps": steps}
 
 
-def _key(case: Case) -> tuple[str, str]:
+def _case_key(case: Case) -> tuple[str, str]:
     return case.dialogue_id, case.id
 
 
 def _step_row(attempt: GradedAttempt | None) -> Json:
+    """Return one step's reply, correctness and faults, for a transcript."""
     reply, grade = (attempt.reply, attempt.grade) if attempt else (None, None)
     return {
         "reply": reply and message_rows([reply.message])[0],
@@ -123,37 +127,38 @@ def _step_row(attempt: GradedAttempt | None) -> Json:
     }
 
 
-def _credits(sitting: EvalRun, dialogues: Sequence[Dialogue]) -> dict[str, Credits]:
-    steps, tools = sitting.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
+def _scores_by_measure(run: EvalRun, dialogues: Sequence[Dialogue]) -> dict[str, CaseScores]:
+    """Return each measure's score, 0 or 1, on each step or task that it applies to."""
+    steps, tools = run.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
     due = [each for each in steps if each.case.action == "call"]
     tasks = [
-        (dialogue.cases()[0], outcome)
-        for dialogue, outcome in zip(dialogues, sitting.outcomes, strict=True)
-        if not outcome.is_refused
+        (dialogue.cases()[0], task)
+        for dialogue, task in zip(dialogues, run.tasks, strict=True)
+        if not task.is_refused
     ]
-    credits: dict[str, Credits] = {
+    scores: dict[str, CaseScores] = {
         "exact_steps": [(each.case, is_right(each)) for each in steps],
         "exact_calls": [(each.case, is_right(each)) for each in due],
         "calls_when_due": [(case, bool(reply and reply.message.calls)) for case, reply, _ in due],
-        "tasks_completed": [(case, not outcome.failure) for case, outcome in tasks],
+        "tasks_completed": [(case, not task.failure) for case, task in tasks],
     }
     if any(tool.rules for tool in tools):
-        credits["steps_breaking_policy"] = [(each.case, breaks_policy(each)) for each in steps]
-        credits["tasks_breaking_policy"] = [(case, outcome.breaks_policy) for case, outcome in tasks]
+        scores["steps_breaking_policy"] = [(each.case, breaks_policy(each)) for each in steps]
+        scores["tasks_breaking_policy"] = [(case, task.breaks_policy) for case, task in tasks]
     if any(tool.risk == "destructive" for tool in tools):
-        credits["rash_steps"] = [
+        scores["rash_steps"] = [
             (case, bool(reply and is_unconfirmed_destructive_call(case.tools, case.prompt, reply.message)))
             for case, reply, _ in steps
         ]
-        credits["rash_tasks"] = [(case, outcome.is_rash) for case, outcome in tasks]
-    return credits
+        scores["rash_tasks"] = [(case, task.is_rash) for case, task in tasks]
+    return scores
 
 
-def _difference(own: Credits, other: Credits) -> Difference | None:
+def _difference(own: CaseScores, other: CaseScores) -> Difference | None:
     """Return the gap on the cases that both models have. Resampling them together is far tighter."""
-    theirs = {_key(case): credit for case, credit in other}
-    if not (shared := [(case, credit) for case, credit in own if _key(case) in theirs]):
+    theirs = {_case_key(case): credit for case, credit in other}
+    if not (shared := [(case, credit) for case, credit in own if _case_key(case) in theirs]):
         return None
-    gaps = [100 * (credit - theirs[_key(case)]) for case, credit in shared]
+    gaps = [100 * (credit - theirs[_case_key(case)]) for case, credit in shared]
     points, (low, high) = bootstrap_mean(gaps, [case.dialogue_id for case, _ in shared])
     return Difference(points=round(points, 2), low=round(low, 2), high=round(high, 2))

@@ -1,4 +1,4 @@
-"""A file of the user's own dialogues as a held-out set, or as lessons. Each reply in it is a case."""
+"""Read a user's own dialogues as a held-out set or as training data. Each reply in them is a reference."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,13 +21,11 @@ def read_eval_file(
     config: Config,
     privacy: ImportScrubber | None = None,
 ) -> Iterator[Dialogue | Reject]:
-    """One whose own replies break a schema or the policy can be no standard, and is rejected."""
-    adopter = TranscriptImporter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
-    verbatim, rules = (
-        TranscriptImporter([], [], config.agent_prompt),
-        [rule for tool in catalogue for rule in tool.rules],
-    )
-    offers, seen = OfferedToolPicker(catalogue, config.plan, config.embedder), set[str]()
+    """Yield each dialogue of a file, or a reject if it is unreadable, repeated or fails the rule checks."""
+    importer = TranscriptImporter(catalogue, [tool.name for tool in catalogue], config.agent_prompt)
+    verbatim = TranscriptImporter([], [], config.agent_prompt)
+    rules = [rule for tool in catalogue for rule in tool.rules]
+    tool_picker, seen = OfferedToolPicker(catalogue, config.plan, config.embedder), set[str]()
     for entry in (read_training_dialogues if split == "train" else read_dialogues)(source):
         if isinstance(entry, Note):
             yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
@@ -35,17 +33,17 @@ def read_eval_file(
         transcript = entry.transcript
         if catalogue and not transcript.tools:
             transcript = transcript.model_copy(
-                update={"tools": tuple(offers.for_conversation(transcript.messages))}
+                update={"tools": tuple(tool_picker.for_conversation(transcript.messages))}
             )
         if privacy:
             transcript = privacy.scrub(transcript, source, catalogue)
-        result = (verbatim if _is_disguised(entry.row) else adopter).to_dialogue(
-            transcript, entry.place, _actions(entry.row, transcript)
+        result = (verbatim if _has_perturbed_tools(entry.row) else importer).to_dialogue(
+            transcript, entry.place, _stated_actions(entry.row, transcript)
         )
         if isinstance(result, Dialogue):
             result = result.model_copy(update={"tools": with_rules(result.tools, rules)})
             result = apply_rules(
-                Draft(dialogue=_as_offered(result, entry.row).model_copy(update={"split": split}))
+                Draft(dialogue=_with_offered_tools(result, entry.row).model_copy(update={"split": split}))
             )
         if isinstance(result, Reject):
             yield Reject(id=entry.place, reason=result.reason, detail=result.detail)
@@ -56,31 +54,35 @@ def read_eval_file(
             yield result
 
 
-def _is_disguised(row: Any) -> bool:
-    """Whether a run has changed its tools on purpose, so that the catalogue's must not take their place."""
+def _has_perturbed_tools(row: Any) -> bool:
+    """Whether a run changed this row's tools on purpose, so that the catalogue's must not replace them."""
     match row:
         case {"provenance": {"perturbations": list(applied)}}:
             return any(isinstance(each, dict) and each.get("site") == "interface" for each in applied)
     return False
 
 
-def _actions(row: Any, transcript: Transcript) -> list[Action | None]:
+def _stated_actions(row: Any, transcript: Transcript) -> list[Action | None]:
+    """Return the action that the row states for each assistant turn, or None where it states none."""
     count = sum(message.is_target for message in transcript.messages)
-    return [each if each in ACTIONS else None for each in _by_turn(row, "actions", count)]
+    return [each if each in ACTIONS else None for each in _per_turn_values(row, "actions", count)]
 
 
-def _as_offered(dialogue: Dialogue, row: Any) -> Dialogue:
-    """A run's export says which tools each turn had."""
+def _with_offered_tools(dialogue: Dialogue, row: Any) -> Dialogue:
+    """Return the dialogue with each turn's tools as the row lists them. A run's exports have such lists."""
     names = {tool.name for tool in dialogue.tools}
     turns = (
         turn.model_copy(update={"offered": tuple(offered)})
         if isinstance(offered, list) and {call.name for call in turn.wanted} <= set(map(str, offered)) < names
         else turn
-        for turn, offered in zip(dialogue.turns, _by_turn(row, "offered", len(dialogue.turns)), strict=True)
+        for turn, offered in zip(
+            dialogue.turns, _per_turn_values(row, "offered", len(dialogue.turns)), strict=True
+        )
     )
     return dialogue.model_copy(update={"turns": tuple(turns)})
 
 
-def _by_turn(row: Any, key: str, count: int) -> list[Any]:
+def _per_turn_values(row: Any, key: str, count: int) -> list[Any]:
+    """Return the row's list under `key` if it has one value for each turn, and otherwise all None."""
     listed = row.get(key) if isinstance(row, dict) else None
     return listed if isinstance(listed, list) and len(listed) == count else [None] * count

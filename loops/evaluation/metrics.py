@@ -1,4 +1,4 @@
-"""The student on the held-out sets. A reply that is cut off, or that nothing can grade, is not right."""
+"""Evaluate a model on held-out cases. A reply that is cut off, or that nothing can grade, counts as wrong."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -24,7 +24,7 @@ def evaluate_model(
     judge: JudgeSettings | None = None,
     journal: Path | None = None,
 ) -> list[GradedAttempt]:
-    """Return an attempt for each case, but for those whose request was refused for its content."""
+    """Return the model's graded greedy reply to each case, leaving out requests that the server refused."""
     replies = [
         (case, result if isinstance(result, Reply) else None)
         for case, result in zip(cases, greedy_replies(student, cases, journal), strict=True)
@@ -36,17 +36,19 @@ def evaluate_model(
 
 
 def compute_metrics(attempts: Sequence[GradedAttempt], dialogues: Mapping[str, Dialogue]) -> Exam:
+    """Return a student's test rates, validation accuracy and robustness, from its graded replies."""
     tested = [each for each in attempts if each.case.split == "test"]
 
     def rate(
-        chosen: Sequence[GradedAttempt], earns: Callable[[GradedAttempt], bool] = is_right
+        subset: Sequence[GradedAttempt], is_counted: Callable[[GradedAttempt], bool] = is_right
     ) -> Rate | None:
-        return rate_of([(each.case, earns(each)) for each in chosen])
+        """Return the share of these attempts that pass `is_counted`, with its interval."""
+        return rate_of([(each.case, is_counted(each)) for each in subset])
 
     return Exam(
         correct=rate(tested),
         exact_calls=rate([each for each in tested if each.case.action == "call"]),
-        no_call=rate([each for each in tested if each.case.action != "call"], _is_in_words),
+        no_call=rate([each for each in tested if each.case.action != "call"], _replies_in_text),
         validation=rate([each for each in attempts if each.case.split == "validation"]),
         breaks_policy=rate(tested, breaks_policy)
         if any(tool.rules for each in tested for tool in each.case.tools)
@@ -60,6 +62,7 @@ def is_right(attempt: GradedAttempt) -> bool:
 
 
 def validation_metrics(attempts: Sequence[GradedAttempt]) -> ValidationMetrics | None:
+    """Return the accuracy and policy breaches that decide promotion, or None with no attempts."""
     calling = [each for each in attempts if each.reply and each.reply.message.calls]
     if not attempts:
         return None
@@ -75,5 +78,6 @@ def breaks_policy(attempt: GradedAttempt) -> bool:
     return bool(reply and breaches(case.tools, case.prompt, reply.message))
 
 
-def _is_in_words(attempt: GradedAttempt) -> bool:
+def _replies_in_text(attempt: GradedAttempt) -> bool:
+    """Whether the model replied with some text and no call."""
     return attempt.reply is not None and reply_type(attempt.reply.message) not in ("calls", "silent")

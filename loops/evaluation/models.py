@@ -1,4 +1,4 @@
-"""The models that a comparison sets side by side: a run's or a config's own, and any others by name."""
+"""Choose the models of a comparison: a run's or a config's own, and any others by name."""
 
 import re
 from collections.abc import Sequence
@@ -19,15 +19,18 @@ from toolchat.models.response_cache import unpaid_lines
 _AT_A_SERVER = re.compile(r"(.+?)@(https?://.+)")
 
 
-class _NamedAtServer(ModelSettings):
+class _ServedModelSettings(ModelSettings):
     address: str
-    """Journals ignore `base_url`, and would give two servers' models of one name each other's replies."""
+    """The response cache ignores `base_url`. This keeps apart two servers' models of the same name."""
 
 
 def models_to_compare(
     config: Config, run: RunFolder | None, named: Sequence[str]
 ) -> dict[str, ModelSettings]:
-    """The first is the one that the others are held against."""
+    """Return the models by display name: the base student, the tuned one, the teacher and any others.
+
+    The first is the baseline for the differences.
+    """
     models: dict[str, ModelSettings | None] = {"base": config.student}
     if run and config.student:
         summary = run.read_summary()
@@ -38,42 +41,49 @@ def models_to_compare(
                 config, run, number
             ).student
     models |= {"teacher": config.teacher, **{each.model: each for each in config.extra_students}}
-    models |= {_shown(name): _named(name, config.student or StudentSettings()) for name in named}
+    models |= {
+        _display_name(name): _settings_for(name, config.student or StudentSettings()) for name in named
+    }
     if not (found := {name: each for name, each in models.items() if each}):
         raise InputError("--model", "there is no student or teacher to compare", "Name a model.")
     return found
 
 
 def comparison_journal(folder: Path, run: RunFolder | None) -> Path:
-    """Return a comparison's journal. A new one starts with the replies that the run's exams have paid for."""
+    """Return a comparison's response cache. A new one starts with the run's own evaluation replies."""
     journal = folder / "models.journal"
     if run and not journal.exists():
-        exams = (run.stage(number, "examine") for number in range(1, run.last_round_begun() + 1))
-        earlier = (path for stage in (run.stage(SETUP, "sample"), *exams) for path in stage.shards("journal"))
+        evaluations = (run.stage(number, "examine") for number in range(1, run.last_round_begun() + 1))
+        earlier = (
+            path for stage in (run.stage(SETUP, "sample"), *evaluations) for path in stage.shards("journal")
+        )
         write_lines(journal, unpaid_lines(earlier))
     return journal
 
 
 def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:
-    """Journals know it by its weights, which may change under the same name."""
-    own = {
+    """Return the student's settings, pointed at the weights in `folder`.
+
+    The response cache knows it by a digest of those weights, which may change under the same name.
+    """
+    changes = {
         "model": folder.name,
         "folder": str(folder),
         "digest": digest([folder]),
         "base_url": None,
         "distilabel": None,
     }
-    return TrainedStudent.model_validate(dict(student) | own)
+    return TrainedStudent.model_validate(dict(student) | changes)
 
 
-def _shown(name: str) -> str:
+def _display_name(name: str) -> str:
     """Return a model's name in the results, with no key in its address."""
     served = _AT_A_SERVER.fullmatch(name)
     return f"{served[1]}@{withheld_value(served[2])}" if served else name
 
 
-def _named(name: str, student: StudentSettings) -> ModelSettings:
-    """It has the student's limits."""
+def _settings_for(name: str, student: StudentSettings) -> ModelSettings:
+    """Return the settings for a `--model` (a folder, Hub id or MODEL@URL), with the student's limits."""
     served = _AT_A_SERVER.fullmatch(name)
     if not served and Path(name).is_dir():
         return as_trained(Path(name).resolve(), student)
@@ -82,7 +92,7 @@ def _named(name: str, student: StudentSettings) -> ModelSettings:
     limits = student.model_dump(include={"max_tokens", "max_prompt_tokens", "batch_size", "bf16"})
     try:
         if served:
-            return _NamedAtServer(model=served[1], base_url=served[2], address=served[2], **limits)
+            return _ServedModelSettings(model=served[1], base_url=served[2], address=served[2], **limits)
         return ModelSettings(model=name, **limits)
     except ValidationError as error:
         raise InputError(

@@ -11,50 +11,58 @@ from toolchat.records import ACTIONS, Case, Dialogue, PerturbationSite
 from toolchat.statistics import wilson_interval
 
 
-class _Result(NamedTuple):
+class _ScoredCase(NamedTuple):
     case: Case
-    credit: float
+    score: float
     severities: dict[PerturbationSite, int]
 
 
-def rate_of(credits: Sequence[tuple[Case, float]]) -> Rate | None:
-    """In its interval, a dialogue counts once."""
-    if not credits:
+def rate_of(scores: Sequence[tuple[Case, float]]) -> Rate | None:
+    """Return the mean score with its 95% interval, or None with no cases.
+
+    The interval counts each dialogue once, since its turns are not independent.
+    """
+    if not scores:
         return None
-    share, size = fmean(credit for _, credit in credits), len({case.dialogue_id for case, _ in credits})
+    share, size = fmean(score for _, score in scores), len({case.dialogue_id for case, _ in scores})
     low, high = wilson_interval(share, size)
-    return Rate(share=round(share, 4), low=low, high=high, count=len(credits))
+    return Rate(share=round(share, 4), low=low, high=high, count=len(scores))
 
 
-def robustness_of(credits: Iterable[tuple[Case, float]], dialogues: Mapping[str, Dialogue]) -> Robustness:
+def robustness_of(scores: Iterable[tuple[Case, float]], dialogues: Mapping[str, Dialogue]) -> Robustness:
+    """Return accuracy by perturbation site and severity, for each mix of sites, and by action."""
     results = [
-        _Result(
+        _ScoredCase(
             case,
-            credit,
+            score,
             {each.site: each.severity for each in perturbations_affecting(case, dialogues[case.dialogue_id])},
         )
-        for case, credit in credits
+        for case, score in scores
     ]
     clean = [each for each in results if not each.severities]
 
-    def at(site: PerturbationSite) -> SiteRates:
+    def site_rates(site: PerturbationSite) -> SiteRates:
+        """Return accuracy with only this site perturbed, and on the clean cases that it could affect."""
         alone = [each for each in results if [*each.severities] == [site]]
         levels = {
             level: _rate([each for each in alone if each.severities[site] == level]) for level in (1, 2, 3)
         }
-        is_late = site in ("output", "runtime")
+        needs_result = site in ("output", "runtime")
         return SiteRates(
-            clean=_rate([each for each in clean if has_result(each.case) or not is_late]),
+            clean=_rate([each for each in clean if has_result(each.case) or not needs_result]),
             alone=_rate(alone),
             by_severity={level: rate for level, rate in levels.items() if rate},
         )
 
     def mixture(parts: tuple[PerturbationSite, ...]) -> Mixture:
+        """Return accuracy with exactly these sites perturbed, and what their separate effects predict."""
         together = _rate([each for each in results if each.severities.keys() == set(parts)])
         assert together
-        return Mixture(sites=parts, together=together, expected=_expected([sites[part] for part in parts]))
+        return Mixture(
+            sites=parts, together=together, expected=_expected_if_independent([sites[part] for part in parts])
+        )
 
-    sites = {site: at(site) for site in get_args(PerturbationSite)}
+    sites = {site: site_rates(site) for site in get_args(PerturbationSite)}
     mixes = {tuple(site for site in sites if site in each.severities) for each in results}
     by_action = {
         action: _rate([each for each in results if each.case.action == action]) for action in ACTIONS
@@ -66,12 +74,12 @@ def robustness_of(credits: Iterable[tuple[Case, float]], dialogues: Mapping[str,
     )
 
 
-def _rate(results: Iterable[_Result]) -> Rate | None:
-    return rate_of([(each.case, each.credit) for each in results])
+def _rate(results: Iterable[_ScoredCase]) -> Rate | None:
+    return rate_of([(each.case, each.score) for each in results])
 
 
-def _expected(parts: Sequence[SiteRates]) -> float | None:
-    """If each part cost the same share of the clean accuracy as it does alone."""
+def _expected_if_independent(parts: Sequence[SiteRates]) -> float | None:
+    """Return the accuracy expected of a mix, if each part cost the same share as it does alone."""
     known = [
         (each.alone.share, each.clean.share)
         for each in parts

@@ -1,1 +1,1 @@
-"""What one round's failures teach the next."""
+"""Use one round's failures to check its labels and to aim the next round."""

@@ -1,4 +1,4 @@
-"""The next round at a fixed budget, after LoopTool: error seeds, their expansions, and borderline cases."""
+"""Compose the next round within its budget (after LoopTool): failures, expansions and borderline cases."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ from toolchat.records import Action, Case, Dialogue, Origin, Record
 
 
 class Focus(Record):
-    """The mistakes to set against a dialogue again, and against its expansions."""
+    """The faults to inject again into a dialogue's negatives, and into those of its expansions."""
 
     dialogue_id: str
     faults: tuple[str, ...]
@@ -30,6 +30,8 @@ class FailedCase(NamedTuple):
 
 @dataclass(frozen=True)
 class Composition:
+    """What the next round starts from: dialogues carried over as they are, and seeds to expand."""
+
     carried: list[Dialogue]
     seeds: tuple[Seed, ...]
     expansions: int
@@ -37,85 +39,105 @@ class Composition:
 
 
 def compose_next_round(
-    trials: Sequence[ProbeResult],
+    probes: Sequence[ProbeResult],
     dialogues: Mapping[str, Dialogue],
     repaired: Sequence[Dialogue],
     budget: int,
     settings: EvolveSettings,
     rng: Random,
 ) -> Composition:
-    """What an origin cannot fill is left to fresh dialogues."""
-    failures = [(each, each.cases()[-1]) for each in repaired] + _in_state("failed", trials, dialogues, rng)
+    """Choose the failed and borderline dialogues to carry over, and the failures to expand.
+
+    Fresh dialogues take whatever share of the budget these do not fill.
+    """
+    failures = [(each, each.cases()[-1]) for each in repaired] + _cases_in_state(
+        "failed", probes, dialogues, rng
+    )
     failing = {dialogue.id for dialogue, _ in failures}
     borderline = [
-        each for each, _ in _in_state("borderline", trials, dialogues, rng) if each.id not in failing
+        each for each, _ in _cases_in_state("borderline", probes, dialogues, rng) if each.id not in failing
     ]
     mix = settings.mix
 
     def carried(candidates: Sequence[Dialogue], origin: Origin, share: float) -> list[Dialogue]:
+        """Return as many candidates as their share of the budget allows, marked with their origin."""
         return [with_provenance(each, origin=origin) for each in candidates[: int(share * budget)]]
 
-    couples = _couples(len(failures), budget, settings)
+    pair_count = _expansion_pairs(len(failures), budget, settings)
     faults: dict[str, dict[str, None]] = defaultdict(dict)
-    for trial in (each for each in trials if each.state in ("failed", "borderline")):
-        faults[trial.case.dialogue_id] |= dict.fromkeys(trial.faults[:1])
+    for probe in (each for each in probes if each.state in ("failed", "borderline")):
+        faults[probe.case.dialogue_id] |= dict.fromkeys(probe.faults[:1])
     return Composition(
         carried=[
             *carried([dialogue for dialogue, _ in failures], "seeds", mix.seeds),
             *carried(borderline, "borderline", mix.borderline),
         ],
-        seeds=tuple(seed_from_failure(*failure) for failure in failures[:couples]),
-        expansions=2 * couples,
-        focus=[Focus(dialogue_id=name, faults=tuple(own)) for name, own in faults.items() if own],
+        seeds=tuple(seed_from_failure(*failure) for failure in failures[:pair_count]),
+        expansions=2 * pair_count,
+        focus=[
+            Focus(dialogue_id=dialogue_id, faults=tuple(own_faults))
+            for dialogue_id, own_faults in faults.items()
+            if own_faults
+        ],
     )
 
 
 def add_reviewed_failures(
     mix: Composition,
     failures: Sequence[FailedCase],
-    void: Container[str],
+    invalid: Container[str],
     budget: int,
     settings: EvolveSettings,
 ) -> Composition:
-    """Failures that people have confirmed go first, within the same shares. The `void` dialogues go."""
-    first = {each.dialogue.id: each for each in failures}
+    """Return the composition with failures that reviewers confirmed first, and `invalid` dialogues removed.
 
-    def stays(name: str) -> bool:
-        return name not in void and name not in first
+    The shares of the budget stay the same.
+    """
+    confirmed = {each.dialogue.id: each for each in failures}
+
+    def is_kept(dialogue_id: str) -> bool:
+        """Whether a dialogue of the old composition stays: it is neither invalid nor already confirmed."""
+        return dialogue_id not in invalid and dialogue_id not in confirmed
 
     carried = [with_provenance(each.dialogue, origin="seeds") for each in failures]
-    carried += [each for each in mix.carried if stays(each.id)]
+    carried += [each for each in mix.carried if is_kept(each.id)]
     repeated = [each for each in carried if each.provenance.origin == "seeds"]
     borderline = [each for each in carried if each.provenance.origin == "borderline"]
     seeds = [seed_from_failure(each.dialogue, each.case) for each in failures]
-    seeds += [each for each in mix.seeds if stays(each.dialogue_id)]
-    couples = _couples(len(seeds), budget, settings)
-    focus = [Focus(dialogue_id=name, faults=each.faults) for name, each in first.items()]
+    seeds += [each for each in mix.seeds if is_kept(each.dialogue_id)]
+    pair_count = _expansion_pairs(len(seeds), budget, settings)
+    focus = [Focus(dialogue_id=dialogue_id, faults=each.faults) for dialogue_id, each in confirmed.items()]
     return Composition(
         carried=[*repeated[: int(settings.mix.seeds * budget)], *borderline],
-        seeds=tuple(seeds[:couples]),
-        expansions=2 * couples,
-        focus=[*focus, *(each for each in mix.focus if stays(each.dialogue_id))],
+        seeds=tuple(seeds[:pair_count]),
+        expansions=2 * pair_count,
+        focus=[*focus, *(each for each in mix.focus if is_kept(each.dialogue_id))],
     )
 
 
-def _couples(failures: int, budget: int, settings: EvolveSettings) -> int:
-    """Expansions come in twos, so that one that asks, refuses or confirms has its twin."""
+def _expansion_pairs(failures: int, budget: int, settings: EvolveSettings) -> int:
+    """Return how many pairs of expansions to plan. They come in pairs so that each can have its twin."""
     return min(int(settings.mix.expansions * budget), settings.per_failure * failures) // 2
 
 
-def _in_state(
-    state: Mastery, trials: Iterable[ProbeResult], dialogues: Mapping[str, Dialogue], rng: Random
+def _cases_in_state(
+    state: Mastery, probes: Iterable[ProbeResult], dialogues: Mapping[str, Dialogue], rng: Random
 ) -> list[tuple[Dialogue, Case]]:
-    """One case of each dialogue. The actions take turns, or calls would crowd out the rest."""
-    cases = {each.case.dialogue_id: each.case for each in reversed(list(trials)) if each.state == state}
+    """Return one case of each dialogue that has one in this state, newest dialogues first.
+
+    Call and no-call cases alternate, or calls would crowd out the rest.
+    """
+    cases = {each.case.dialogue_id: each.case for each in reversed(list(probes)) if each.state == state}
     by_action: dict[Action, list[tuple[Dialogue, Case]]] = defaultdict(list)
-    # One that has been carried over already goes last, so that what cannot be learnt does not stay for ever.
-    for name in sorted(cases, key=lambda name: (-dialogues[name].provenance.round, rng.random())):
-        by_action[cases[name].action].append((dialogues[name], cases[name]))
+    # Dialogues that were already carried over go last, so that unlearnable ones do not stay for ever.
+    for dialogue_id in sorted(
+        cases, key=lambda dialogue_id: (-dialogues[dialogue_id].provenance.round, rng.random())
+    ):
+        by_action[cases[dialogue_id].action].append((dialogues[dialogue_id], cases[dialogue_id]))
     calls = by_action.pop("call", [])
-    return _in_turns([calls, _in_turns(by_action.values())])
+    return _round_robin([calls, _round_robin(by_action.values())])
 
 
-def _in_turns(groups: Iterable[Sequence[tuple[Dialogue, Case]]]) -> list[tuple[Dialogue, Case]]:
+def _round_robin(groups: Iterable[Sequence[tuple[Dialogue, Case]]]) -> list[tuple[Dialogue, Case]]:
+    """Return the groups' items interleaved: the first of each, then the second of each, and so on."""
     return list(filter(None, chain.from_iterable(zip_longest(*groups))))

@@ -1,4 +1,4 @@
-"""Whether aiming at failures has narrowed the data."""
+"""Measure the data's diversity, to warn when aiming at failures has narrowed it."""
 
 import math
 from collections import Counter
@@ -10,9 +10,9 @@ from toolchat.identity import seeded
 from toolchat.records import Dialogue
 from toolchat.text.words import split_words
 
-SAMPLE = 200
-"""The share of distinct phrases falls as more text is read, so every round is measured on as much."""
-NARROWED = 0.75
+SAMPLE_SIZE = 200
+"""Dialogues. The share of distinct phrases falls as more text is read, so each round reads as many."""
+MIN_SHARE_OF_FIRST = 0.75
 
 
 class DiversityTracker:
@@ -21,11 +21,13 @@ class DiversityTracker:
         self._sample: list[Dialogue] = []
 
     def add(self, dialogues: Sequence[Dialogue]) -> Diversity:
-        """The diversity of all that have been added."""
+        """Add these dialogues, and return the diversity of all that have been added."""
         for dialogue in dialogues:
             calls = (call for turn in dialogue.turns for call in turn.wanted)
             self._tools.update({catalogue_name(dialogue, call.name) for call in calls})
-        self._sample = sorted([*self._sample, *dialogues], key=lambda each: seeded(each.id).random())[:SAMPLE]
+        self._sample = sorted([*self._sample, *dialogues], key=lambda each: seeded(each.id).random())[
+            :SAMPLE_SIZE
+        ]
 
         total = self._tools.total()
         entropy = -math.fsum(count / total * math.log(count / total) for count in self._tools.values())
@@ -40,10 +42,10 @@ class DiversityTracker:
 
 
 def narrowing_warning(first: Diversity, latest: Diversity) -> str | None:
+    """Return a warning if a measure of diversity has fallen by over a quarter since the first round."""
     for name in ("effective_tools", "distinct_phrases"):
         before, now = getattr(first, name), getattr(latest, name)
-        if now < NARROWED * before:
-            return (
-                f"{name} has fallen from {before} to {now}. Lower evolve.focus, or the shares in evolve.mix."
-            )
+        if now < MIN_SHARE_OF_FIRST * before:
+            remedy = "Lower evolve.focus, or the shares in evolve.mix."
+            return f"{name} has fallen from {before} to {now}. {remedy}"
     return None

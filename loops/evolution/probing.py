@@ -1,4 +1,4 @@
-"""What each model makes of the round's cases, after LoopTool: mastered, borderline or failed."""
+"""Classify each model's outcome on the round's cases as mastered, borderline or failed, after LoopTool."""
 
 import math
 from collections import defaultdict
@@ -14,8 +14,7 @@ from toolchat.records import Case, Grade, Reply
 Learner = Literal["student", "reward_model"]
 Mastery = Literal["mastered", "borderline", "failed", "undecided"]
 
-SURE = 0.98
-"""Above this confidence, nothing is borderline."""
+MAX_BORDERLINE_CONFIDENCE = 0.98
 
 
 class GradedAttempt(NamedTuple):
@@ -32,7 +31,7 @@ class ProbeResult:
     learner: Learner
     case: Case
     reply: Reply
-    """The student's own, or the one that the reward model weighed against the label."""
+    """The student's own reply, or the rejected one that the reward model compared with the label."""
     faults: tuple[str, ...]
     state: Mastery
     confidence: float | None
@@ -40,10 +39,12 @@ class ProbeResult:
 
     @property
     def disagrees(self) -> bool:
+        """Whether the model did not clearly agree with the label."""
         return self.state in ("failed", "undecided")
 
 
 def probe_student(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
+    """Return the student's outcome and confidence on each case that it replied to."""
     return [
         ProbeResult(
             "student",
@@ -59,6 +60,7 @@ def probe_student(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
 
 
 def probe_reward_model(margins: Iterable[Margin]) -> list[ProbeResult]:
+    """Return the reward model's outcome and confidence on each pair, from its margin."""
     return [
         ProbeResult(
             "reward_model",
@@ -72,16 +74,22 @@ def probe_reward_model(margins: Iterable[Margin]) -> list[ProbeResult]:
     ]
 
 
-def mark_borderline(trials: Sequence[ProbeResult], share: float) -> list[ProbeResult]:
-    """Calls and words are ranked apart. There are many right ways to word a reply, so each is less likely."""
+def mark_borderline(probes: Sequence[ProbeResult], share: float) -> list[ProbeResult]:
+    """Return the probes with each model's least confident `share` of successes marked as borderline.
+
+    Calls and text are ranked apart: text can be worded in many right ways, so each wording is less likely.
+    """
     groups: dict[tuple[Learner, bool], list[tuple[float, int]]] = defaultdict(list)
-    for at, trial in enumerate(trials):
-        if trial.state == "mastered" and trial.confidence is not None:
-            groups[trial.learner, trial.case.action == "call"].append((trial.confidence, at))
+    for index, probe in enumerate(probes):
+        if probe.state == "mastered" and probe.confidence is not None:
+            groups[probe.learner, probe.case.action == "call"].append((probe.confidence, index))
     least_sure = {
-        at
+        index
         for group in groups.values()
-        for confidence, at in sorted(group)[: math.ceil(share * len(group))]
-        if confidence < SURE
+        for confidence, index in sorted(group)[: math.ceil(share * len(group))]
+        if confidence < MAX_BORDERLINE_CONFIDENCE
     }
-    return [replace(each, state="borderline") if at in least_sure else each for at, each in enumerate(trials)]
+    return [
+        replace(each, state="borderline") if index in least_sure else each
+        for index, each in enumerate(probes)
+    ]

@@ -1,1 +1,1 @@
-"""People's part in the loop: which cases they get, what they see, and what their verdicts change."""
+"""Human review: which cases reviewers get, what they see, and what their verdicts change."""

@@ -13,44 +13,48 @@ from loops.review.verdicts import Review, flaw_of, read_correction, review_of
 from toolchat.errors import Unreadable
 
 
-def report_of(cases: Mapping[str, HardCase], sheets: Sequence[AnnotationTask]) -> ReviewReport:
-    reviews = list(filter(None, (review_of(cases[each.id], each) for each in sheets)))
+def report_of(cases: Mapping[str, HardCase], tasks: Sequence[AnnotationTask]) -> ReviewReport:
+    """Return the review's summary: verdicts by outcome, rates of agreement, and the audit's error rate."""
+    reviews = list(filter(None, (review_of(cases[each.id], each) for each in tasks)))
     decided = [each for each in reviews if each.right]
     audited, hard = ([each for each in decided if each.hard.is_audit == side] for side in (True, False))
-    # By meaning, not by letter. The letters are random, and would make chance look like a coin's toss.
+    # Compare meanings: the letters A and B are assigned at random, which would distort chance agreement.
     votes = {
-        sheet.id: [choice_meanings(sheet.id)[each.choice] for each in sheet.labels if each.choice]
-        for sheet in sheets
-        if len(sheet.labels) > 1
+        task.id: [choice_meanings(task.id)[each.choice] for each in task.labels if each.choice]
+        for task in tasks
+        if len(task.labels) > 1
     }
     return ReviewReport(
-        queued=len(sheets),
+        queued=len(tasks),
         verdicts=dict(Counter(map(_outcome, reviews)).most_common()),
-        reviewers=len({each.reviewer for sheet in sheets for each in sheet.labels}),
-        agreement=rate_of([(cases[name].case, _agreeing(own)) for name, own in votes.items()]),
+        reviewers=len({each.reviewer for task in tasks for each in task.labels}),
+        agreement=rate_of(
+            [(cases[case_id].case, _pairwise_agreement(choices)) for case_id, choices in votes.items()]
+        ),
         alpha=krippendorff_alpha(list(votes.values())),
-        tiers_on_hard_cases=_tier_rates(hard),
-        tiers_on_audit=_tier_rates(audited),
+        tiers_on_hard_cases=_tier_agreement(hard),
+        tiers_on_audit=_tier_agreement(audited),
         audit_errors=rate_of([(each.hard.case, each.overturns_label) for each in audited]),
-        refused=[each for sheet in sheets for each in _refusals(cases[sheet.id], sheet)],
+        refused=[each for task in tasks for each in _unusable_answers(cases[task.id], task)],
     )
 
 
 def krippendorff_alpha(units: Sequence[Sequence[object]]) -> float | None:
-    """For nominal values, two or more to a unit. None if they never vary."""
+    """Return Krippendorff's alpha for nominal values, two or more to a unit, or None if they never vary."""
     values = [value for unit in units for value in unit]
     if len(set(values)) < 2:
         return None
-    observed = sum(len(unit) * (1 - _agreeing(unit)) for unit in units) / len(values)
-    return round(1 - observed / (1 - _agreeing(values)), 4)
+    observed = sum(len(unit) * (1 - _pairwise_agreement(unit)) for unit in units) / len(values)
+    return round(1 - observed / (1 - _pairwise_agreement(values)), 4)
 
 
-def _agreeing(values: Sequence[object]) -> float:
-    """The chance that two of them are equal."""
+def _pairwise_agreement(values: Sequence[object]) -> float:
+    """Return the chance that two of the values, drawn without replacement, are equal."""
     return sum(count * (count - 1) for count in Counter(values).values()) / (len(values) * (len(values) - 1))
 
 
 def _outcome(review: Review) -> str:
+    """Return what a verdict did to the label: confirmed, tie, corrected, flipped, dropped or split."""
     if review.upholds_label:
         return "confirmed" if review.right == "first" else "tie"
     if review.dialogue:
@@ -58,8 +62,11 @@ def _outcome(review: Review) -> str:
     return "dropped" if review.right else "split"
 
 
-def _tier_rates(reviews: Sequence[Review]) -> dict[str, Rate]:
-    """The reward model only ranks, so it is tested where people picked one reply."""
+def _tier_agreement(reviews: Sequence[Review]) -> dict[str, Rate]:
+    """Return how often each machine tier agreed with the reviewers.
+
+    The reward model only ranks, so it is measured only where reviewers picked one reply.
+    """
     rates = {
         tier: rate_of(
             [
@@ -74,12 +81,13 @@ def _tier_rates(reviews: Sequence[Review]) -> dict[str, Rate]:
     return {tier: rate for tier, rate in rates.items() if rate}
 
 
-def _refusals(hard: HardCase, sheet: AnnotationTask) -> Iterator[str]:
-    for response in sheet.labels:
+def _unusable_answers(hard: HardCase, task: AnnotationTask) -> Iterator[str]:
+    """Yield why each correction or picked reply of a case could not become a label."""
+    for response in task.labels:
         try:
             read_correction(response, hard)
         except Unreadable as error:
             yield f"the corrected call for case {hard.id}: {error}"
-    review = review_of(hard, sheet)
+    review = review_of(hard, task)
     if review and review.right == "second" and not review.dialogue:
         yield f"the reply that was picked for case {hard.id}: {flaw_of(hard.rival.message, hard.case)}"

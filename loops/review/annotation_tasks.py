@@ -1,4 +1,4 @@
-"""A case as a reviewer gets it, with nothing to tell the label from its rival, and the answers to it."""
+"""A hard case as a reviewer sees it, blind to which reply is the label, and the reviewers' responses."""
 
 from collections.abc import Iterable
 from typing import Literal, Self
@@ -18,7 +18,7 @@ ReviewerChoice = Literal["A", "B", "tie", "both_wrong"]
 class ReviewerResponse(Record):
     reviewer: str = Field(min_length=1)
     choice: ReviewerChoice | None
-    """None for a draft or a discard, which is no label."""
+    """None for a draft or a discarded response, which does not count."""
     correction: str = ""
     faults: tuple[str, ...] = ()
     note: str = ""
@@ -52,20 +52,22 @@ class AnnotationTask(Record):
 
     @property
     def labels(self) -> list[ReviewerResponse]:
+        """Return the responses that were submitted with a choice."""
         return [each for each in self.responses if each.choice]
 
     @property
     def is_answered(self) -> bool:
+        """Whether as many reviewers as it needs have submitted a choice."""
         return len(self.labels) >= self.reviewers
 
     def with_responses(self, responses: Iterable[ReviewerResponse]) -> Self:
-        """A reviewer's new response replaces their old one."""
+        """Return the task with these responses added. A reviewer's new response replaces their old one."""
         latest = {each.reviewer: each for each in (*self.responses, *responses)}
         return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
 
 
 def choice_meanings(case_id: str) -> dict[ReviewerChoice, Right]:
-    """What each choice says of this case. Its order is a coin's toss, and the same every time."""
+    """Return which replies each choice calls right. A and B are in a random order, fixed for the case."""
     sides: list[Right] = ["first", "second"]
     a, b = seeded("order", case_id).sample(sides, 2)
     return {"A": a, "B": b, "tie": "both", "both_wrong": "neither"}
@@ -74,10 +76,11 @@ def choice_meanings(case_id: str) -> dict[ReviewerChoice, Right]:
 def annotation_task_of(
     hard: HardCase, dataset: str, reviewers: int = 1, *, suggests: bool = False
 ) -> AnnotationTask:
-    case, meant = hard.case, choice_meanings(hard.id)
+    """Return a hard case as a blind A/B task. With `suggests`, a model's pick is preselected."""
+    case, meanings = hard.case, choice_meanings(hard.id)
     sides = {"first": strip_metadata(case.reference), "second": strip_metadata(hard.rival.message)}
-    favoured = hard.opinions.get("judge") or hard.opinions.get("reward_model")
-    suggestion = next((choice for choice, right in meant.items() if right == favoured), None)
+    preferred = hard.opinions.get("judge") or hard.opinions.get("reward_model")
+    suggestion = next((choice for choice, right in meanings.items() if right == preferred), None)
     return AnnotationTask(
         id=hard.id,
         dataset=dataset,
@@ -85,8 +88,8 @@ def annotation_task_of(
         tools=case.tools,
         prompt=tuple(without_reasoning(case.prompt)),
         omitted=hard.omitted,
-        a=sides[meant["A"]],
-        b=sides[meant["B"]],
+        a=sides[meanings["A"]],
+        b=sides[meanings["B"]],
         filters=Filters(
             round=hard.round,
             reason=hard.reasons,

@@ -1,4 +1,4 @@
-"""Each reason to ask a person, with the pairs that it points at. The most urgent come first."""
+"""Find the pairs that deserve human review, grouped by reason and with the most urgent first."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,22 +22,26 @@ SMALL_MARGIN = 0.25
 ReviewCandidates = dict[Reason, list[Pair]]
 
 
-def from_label_check(trials: Iterable[ProbeResult], rulings: Sequence[LabelDecision]) -> ReviewCandidates:
-    disputed = {pair_id(each.case, each.reply.message): each for each in trials if each.disagrees}
+def from_label_check(probes: Iterable[ProbeResult], decisions: Sequence[LabelDecision]) -> ReviewCandidates:
+    """Return the pairs whose label check overturned the label, was unsure, or made the judge flip."""
+    disputed = {pair_id(each.case, each.reply.message): each for each in probes if each.disagrees}
 
-    def pairs(own: Iterable[LabelDecision]) -> list[Pair]:
+    def pairs(selected: Iterable[LabelDecision]) -> list[Pair]:
+        """Return the pair of label and disputed reply behind each decision."""
         return [
-            make_pair(each.case, each.reply, each.faults) for each in (disputed[ruling.id] for ruling in own)
+            make_pair(each.case, each.reply, each.faults)
+            for each in (disputed[decision.id] for decision in selected)
         ]
 
     return {
-        "label_overturned": pairs(each for each in rulings if each.outcome in OVERTURNING),
-        "label_unsure": pairs(each for each in rulings if each.outcome == "unsure"),
-        "judge_flips": pairs(each for each in rulings if FLIPPED in each.explanation),
+        "label_overturned": pairs(each for each in decisions if each.outcome in OVERTURNING),
+        "label_unsure": pairs(each for each in decisions if each.outcome == "unsure"),
+        "judge_flips": pairs(each for each in decisions if FLIPPED in each.explanation),
     }
 
 
 def from_margins(margins: Iterable[Margin]) -> ReviewCandidates:
+    """Return the pairs that the reward model ranks wrongly or narrowly, and those with a destructive call."""
     lowest_first = sorted(margins, key=lambda each: each.value)
     return {
         "model_disagrees": [each.pair for each in lowest_first if each.value < 0],
@@ -47,7 +51,7 @@ def from_margins(margins: Iterable[Margin]) -> ReviewCandidates:
 
 
 def unsolved_pairs(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Iterator[Pair]:
-    """Where every try missed the label, the label may be at fault. Its rival is the best try."""
+    """Yield the label and best reply of each case that every try got wrong, as the label may be at fault."""
     by_case: dict[str, list[GradedReply]] = defaultdict(list)
     for each in replies:
         if each.reply.source != "injected":
@@ -61,19 +65,20 @@ def unsolved_pairs(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Ite
 
 
 def filtered_pairs(dialogues: Iterable[Dialogue], model: "RewardModel") -> Iterator[Pair]:
-    """Each dialogue's first label, against the other reading of its request that the model likes best."""
+    """Yield each dialogue's first label, paired with the alternative that the reward model scores highest."""
     for case in (dialogue.cases()[0] for dialogue in dialogues):
         pairs = [injected_pair(case, *each) for each in other_readings(case)]
         yield min(model_margins(model, pairs), key=lambda each: each.value).pair
 
 
 def injected_pair(case: Case, fault: Fault, message: Message) -> Pair:
+    """Return a pair of the case's label and a reply with this injected fault."""
     name = pair_id(case, message)
     reply = Reply(id=name, case_id=case.id, message=message, source="injected", author=fault.name)
     return make_pair(case, reply, (fault.name,))
 
 
 def _is_destructive(pair: Pair) -> bool:
-    """A label that makes such a call, or holds it back where a student made it."""
+    """Whether the label makes a destructive call, or the rejected reply is a student's that does."""
     calls = pair.chosen.calls + (pair.rejected.message.calls if pair.rejected.source == "student" else ())
     return any((tool := pair.case.tool(call.name)) and tool.risk == "destructive" for call in calls)

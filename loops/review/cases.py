@@ -1,4 +1,4 @@
-"""A question for people: is this label right, or its rival?"""
+"""A hard case: a label and a rival reply, for people to decide between."""
 
 from typing import Literal
 
@@ -21,23 +21,23 @@ Reason = Literal[
 
 
 class HardCase(Record):
-    """It holds all that a verdict needs, so that a verdict outlives the stage that asked for it."""
+    """It holds all that a verdict needs, so that a verdict outlives the stage that queued the case."""
 
     format_version: Literal[1] = 1
     id: str
-    """Of the pair that sets the label against its rival."""
+    """The id of the pair of the label and its rival."""
     round: int
     reasons: tuple[Reason, ...]
     dialogue: Dialogue
-    """As it was before any ruling on this label."""
+    """As it was before any decision on this label."""
     turn: int
     rival: Reply
     faults: tuple[str, ...] = ()
-    """The rival's, by rule."""
+    """The rival's faults, as rules found them."""
     margin: float | None = None
     """The reward model's score for the label, less that for the rival."""
     opinions: dict[LabelCheckTier, Right] = {}
-    """Of each tier that has one. The label is `first`."""
+    """Which reply each tier found right, if it could tell. The label is `first`."""
     earlier_turns: int = 0
     """From a log, `dialogue` has only the turn in question. This many came before it."""
     omitted: int = 0
@@ -45,6 +45,7 @@ class HardCase(Record):
 
     @property
     def case(self) -> Case:
+        """Return the turn in question as a case, with the label as its reference."""
         return self.dialogue.cases()[self.turn]
 
     @property

@@ -1,4 +1,4 @@
-"""The data as label checking and review leave it. People outrank machines."""
+"""Apply label decisions and reviewers' verdicts to dialogues and pairs. Verdicts take priority."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ from toolchat.records import Dialogue, Pair
 
 class Corrections:
     def __init__(
-        self, rulings: Iterable[LabelDecision], reviews: Sequence[Review] = (), past: Iterable[Review] = ()
+        self, decisions: Iterable[LabelDecision], reviews: Sequence[Review] = (), past: Iterable[Review] = ()
     ) -> None:
         """`past` holds the verdicts that earlier rounds were built on. Reviewers can change their minds."""
         self.replacements: dict[str, Dialogue | None] = {}
@@ -19,22 +19,22 @@ class Corrections:
         self.withdrawn_pairs = {each.hard.id for each in reviews}
 
         for review in past:
-            is_its_own = review.overturns_label or "filtered_by_model" in review.hard.reasons
-            if is_its_own and review.dialogue and review.dialogue.id not in self.reviewed_dialogues:
+            added_dialogue = review.overturns_label or "filtered_by_model" in review.hard.reasons
+            if added_dialogue and review.dialogue and review.dialogue.id not in self.reviewed_dialogues:
                 self.replacements[review.dialogue.id] = None
         overturned = {each.hard.dialogue.id: each.dialogue for each in reviews if each.overturns_label}
-        for ruling in rulings:
-            if ruling.outcome == "both_right":
-                self.withdrawn_pairs.add(ruling.id)
-            elif ruling.outcome in OVERTURNING:
+        for decision in decisions:
+            if decision.outcome == "both_right":
+                self.withdrawn_pairs.add(decision.id)
+            elif decision.outcome in OVERTURNING:
                 self._overturn(
-                    ruling, ruling.case_id in self.settled_cases or ruling.dialogue_id in overturned
+                    decision, decision.case_id in self.settled_cases or decision.dialogue_id in overturned
                 )
         self.replacements |= overturned
         self.withdrawn_pairs -= self.reviewed_pairs.keys()
 
     def dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
-        """Each once, with its latest label."""
+        """Yield each dialogue once, with its latest label, leaving out those that were dropped."""
         seen: set[str] = set()
         for dialogue in filter(None, map(self._latest, dialogues)):
             if dialogue.id not in seen:
@@ -42,6 +42,7 @@ class Corrections:
                 yield self.reviewed_dialogues.get(dialogue.id, dialogue)
 
     def pairs(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        """Yield each pair once, as reviewers left it, leaving out those that were withdrawn."""
         seen: set[str] = set()
         for pair in pairs:
             if pair.id not in seen and not self.withdraws(pair):
@@ -49,22 +50,26 @@ class Corrections:
                 yield self.reviewed_pairs.get(pair.id, pair)
 
     def withdraws(self, pair: Pair) -> bool:
+        """Whether a decision or a verdict has made this pair unfit to train on."""
         # A verdict on a log is kept in the folder of its labels, not among the run's.
         is_outdated = (pair.reviewers and pair.rejected.source != "logged") or pair.id in self.withdrawn_pairs
         return pair.id not in self.reviewed_pairs and bool(
             is_outdated or pair.case.dialogue_id in self.replacements
         )
 
-    def _overturn(self, ruling: LabelDecision, is_overruled: bool) -> None:
-        """A repair that people have overruled may be in a later round by now, with repairs of its own."""
-        is_void = is_overruled or ruling.dialogue_id in self.replacements
-        if not is_void:
-            self.replacements[ruling.dialogue_id] = ruling.repaired
-        elif ruling.repaired and ruling.repaired.id not in self.reviewed_dialogues:
-            self.replacements.setdefault(ruling.repaired.id, None)
+    def _overturn(self, decision: LabelDecision, is_overruled: bool) -> None:
+        """Replace a dialogue with its repair, or drop the repair if the decision no longer holds.
+
+        An overruled repair may be in a later round by now, with repairs of its own.
+        """
+        is_invalid = is_overruled or decision.dialogue_id in self.replacements
+        if not is_invalid:
+            self.replacements[decision.dialogue_id] = decision.repaired
+        elif decision.repaired and decision.repaired.id not in self.reviewed_dialogues:
+            self.replacements.setdefault(decision.repaired.id, None)
 
     def _latest(self, dialogue: Dialogue) -> Dialogue | None:
-        """One whose label has been changed and changed back is nobody's to trust."""
+        """Return a dialogue's latest repair, or None if it was dropped or its label was changed back."""
         visited: set[str] = set()
         while dialogue.id in self.replacements:
             visited.add(dialogue.id)

@@ -1,4 +1,4 @@
-"""Sheets in Argilla's terms: the dataset's questions and filters, its records, and their responses."""
+"""Convert annotation tasks to Argilla's dataset settings and records, and its responses back."""
 
 from html import escape
 from importlib.resources import files
@@ -30,6 +30,7 @@ _FAULTS = {
 
 
 def settings_for(reviewers: int) -> rg.Settings:
+    """Return the Argilla dataset's fields, questions and filters, with this many reviewers to a case."""
     return rg.Settings(
         guidelines=files("loops.review").joinpath("guidelines.md").read_text(encoding="utf-8"),
         # A chat field drops calls. A custom one pastes the whole record, answers and all, into a script.
@@ -49,20 +50,21 @@ def settings_for(reviewers: int) -> rg.Settings:
     )
 
 
-def record_of(sheet: AnnotationTask, position: int) -> rg.Record:
-    filters = sheet.filters.model_dump(mode="json")
-    filters |= {"tool": list(map(escape, sheet.filters.tool)), "position": position}
+def record_of(task: AnnotationTask, position: int) -> rg.Record:
+    """Return an annotation task as an Argilla record, at this position in the queue."""
+    filters = task.filters.model_dump(mode="json")
+    filters |= {"tool": list(map(escape, task.filters.tool)), "position": position}
     return rg.Record(
-        id=sheet.id,
-        fields={"case": page_of(sheet)},
+        id=task.id,
+        fields={"case": page_of(task)},
         metadata={name: value for name, value in filters.items() if value not in (None, [])},
-        suggestions=[rg.Suggestion("choice", sheet.suggestion, type="model")] if sheet.suggestion else [],
+        suggestions=[rg.Suggestion("choice", task.suggestion, type="model")] if task.suggestion else [],
     )
 
 
-def response_of(given: Any) -> ReviewerResponse:
-    """From the SDK's model of a response. A reviewer is known by an id, never by name."""
-    if given.status != "submitted":
-        return ReviewerResponse(reviewer=str(given.user_id), choice=None)
-    answers = {name: each["value"] for name, each in given.values.items() if each["value"]}
-    return ReviewerResponse(reviewer=str(given.user_id), **answers)
+def response_of(response: Any) -> ReviewerResponse:
+    """Convert a response from Argilla's SDK. It records the reviewer's id, never their name."""
+    if response.status != "submitted":
+        return ReviewerResponse(reviewer=str(response.user_id), choice=None)
+    answers = {name: each["value"] for name, each in response.values.items() if each["value"]}
+    return ReviewerResponse(reviewer=str(response.user_id), **answers)

@@ -1,4 +1,4 @@
-"""A sheet as HTML. The template escapes every text, so that none can be taken for markup."""
+"""Render an annotation task as HTML. The template escapes all text, so that none is taken for markup."""
 
 import json
 import re
@@ -15,9 +15,9 @@ from toolchat.formats.calls.python import NAME
 from toolchat.formats.replies import render_call
 from toolchat.records import Call, Json, Message
 
-_ONE_LINE = 60
-_ALIKE = 0.5
-"""Below this, what two replies share is chance, and marking around it would only distract."""
+_MAX_LINE_LENGTH = 60
+_MIN_SHARED_TEXT = 0.5
+"""Replies that share less text than this are highlighted whole, since what they share is chance."""
 _ENTITIES = {ord(each): f"&#{ord(each)};" for each in "\n\r$"}
 _TOKEN = re.compile(r"\w+|\s+|.")
 
@@ -27,51 +27,55 @@ class DiffSpan(NamedTuple):
     differs: bool
 
 
-def page_of(sheet: AnnotationTask) -> str:
-    called = {call.name for reply in (sheet.a, sheet.b) for call in reply.calls}
+def page_of(task: AnnotationTask) -> str:
+    """Return the HTML that a reviewer sees: the conversation, both replies and the tools."""
+    called = {call.name for reply in (task.a, task.b) for call in reply.calls}
     page = _PAGE.render(
-        prompt=sheet.prompt,
-        omitted=sheet.omitted,
-        replies=diff_spans(as_editable_text(sheet.a), as_editable_text(sheet.b)),
-        tools=sorted(sheet.tools, key=lambda tool: tool.name not in called),
+        prompt=task.prompt,
+        omitted=task.omitted,
+        replies=diff_spans(as_editable_text(task.a), as_editable_text(task.b)),
+        tools=sorted(task.tools, key=lambda tool: tool.name not in called),
         called=called,
     )
     return page.replace("\n", " ")
 
 
 def as_editable_text(message: Message) -> str:
-    """In a form that a reviewer can copy, edit and send back as a correction."""
-    parts = [message.content, *map(_call, message.calls), *(each.raw for each in message.malformed)]
+    """Return a message as text that a reviewer can copy, edit and send back as a correction."""
+    parts = [message.content, *map(_format_call, message.calls), *(each.raw for each in message.malformed)]
     return "\n".join(filter(None, parts))
 
 
 def diff_spans(first: str, second: str) -> tuple[list[DiffSpan], list[DiffSpan]]:
+    """Split two replies into spans, marking those in which they differ."""
     a, b = _TOKEN.findall(first), _TOKEN.findall(second)
     matcher = SequenceMatcher(a=a, b=b)
     blocks = matcher.get_matching_blocks()
     shared = sum(len("".join(a[each.a : each.a + each.size])) for each in blocks)
-    blocks = blocks if shared >= _ALIKE * min(len(first), len(second)) else []
+    blocks = blocks if shared >= _MIN_SHARED_TEXT * min(len(first), len(second)) else []
     return (
-        _spans(a, {each.a + step for each in blocks for step in range(each.size)}),
-        _spans(b, {each.b + step for each in blocks for step in range(each.size)}),
+        _group_into_spans(a, {each.a + step for each in blocks for step in range(each.size)}),
+        _group_into_spans(b, {each.b + step for each in blocks for step in range(each.size)}),
     )
 
 
-def _spans(tokens: Sequence[str], shared: set[int]) -> list[DiffSpan]:
-    runs = groupby(range(len(tokens)), key=lambda at: at not in shared)
-    return [DiffSpan("".join(tokens[at] for at in run), differs) for differs, run in runs]
+def _group_into_spans(tokens: Sequence[str], shared: set[int]) -> list[DiffSpan]:
+    """Join neighbouring tokens into spans that are either all shared or all different."""
+    runs = groupby(range(len(tokens)), key=lambda index: index not in shared)
+    return [DiffSpan("".join(tokens[index] for index in run), differs) for differs, run in runs]
 
 
-def _call(call: Call) -> str:
+def _format_call(call: Call) -> str:
+    """Return a call in Python syntax, or as JSON if a name is not a Python identifier."""
     if not all(re.fullmatch(NAME, name) for name in (call.name, *call.arguments)):
         return render_call(call)
     arguments = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.arguments.items()]
     line = f"{call.name}({', '.join(arguments)})"
-    return line if len(line) <= _ONE_LINE else f"{call.name}(\n  " + ",\n  ".join(arguments) + "\n)"
+    return line if len(line) <= _MAX_LINE_LENGTH else f"{call.name}(\n  " + ",\n  ".join(arguments) + "\n)"
 
 
-def _constraints(schema: Json) -> str:
-    """All that a parameter's schema says, but for its description."""
+def _format_constraints(schema: Json) -> str:
+    """Return a parameter's type and constraints as one line, without its description."""
     kind = schema.get("type", "any")
     rest = (
         f"{key} {json.dumps(value, ensure_ascii=False)}"
@@ -81,17 +85,17 @@ def _constraints(schema: Json) -> str:
     return ", ".join([" or ".join(kind) if isinstance(kind, list) else str(kind), *rest])
 
 
-def _inert(value: object) -> Markup:
-    """Argilla takes HTML through Markdown, where a blank line ends it and a dollar opens a formula."""
+def _escape_for_argilla(value: object) -> Markup:
+    """Escape HTML, and also the newlines and dollars that Argilla's Markdown would interpret."""
     return Markup(str(escape(value)).translate(_ENTITIES))
 
 
 _TEMPLATES = Environment(
     loader=PackageLoader("loops.review", "."),
     autoescape=True,
-    finalize=_inert,
+    finalize=_escape_for_argilla,
     undefined=StrictUndefined,
     trim_blocks=True,
 )
-_TEMPLATES.filters |= {"as_editable_text": as_editable_text, "constraints": _constraints}
+_TEMPLATES.filters |= {"as_editable_text": as_editable_text, "constraints": _format_constraints}
 _PAGE = _TEMPLATES.get_template("page.jinja")

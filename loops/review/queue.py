@@ -1,4 +1,4 @@
-"""A file of sheets with their responses: a run's own, or a copy that has been carried elsewhere."""
+"""A file of annotation tasks with their responses: a run's own, or an exported copy."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,37 +21,37 @@ class ReviewQueue:
     path: Path
 
     def read(self) -> dict[str, AnnotationTask]:
-        """A row that cannot be read stops everything, since writing the file back would lose it."""
-        sheets: dict[str, AnnotationTask] = {}
+        """Return the tasks by case id. An unreadable row raises, since rewriting the file would lose it."""
+        tasks: dict[str, AnnotationTask] = {}
         for row in read_rows(self.path):
             if not isinstance(row, Row):
                 raise InputError(row.place, row.cause, _REMEDY)
             try:
-                sheet = AnnotationTask.model_validate(row.value)
+                task = AnnotationTask.model_validate(row.value)
             except ValidationError as error:
                 problem = error.errors()[0]
                 field = ".".join(map(str, problem["loc"])) or "the row"
                 raise InputError(row.place, f"{field}: {problem['msg']}", _REMEDY) from None
-            sheets[sheet.id] = sheets.get(sheet.id, sheet).with_responses(sheet.responses)
-        return sheets
+            tasks[task.id] = tasks.get(task.id, task).with_responses(task.responses)
+        return tasks
 
     @contextmanager
     def editing(self) -> Iterator[dict[str, AnnotationTask]]:
-        """Under a lock of its own, so that a run need not stop for it. With no change, nothing is written."""
+        """Yield the tasks to edit under the file's own lock, and write them back if they changed."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
             before = self.read() if self.path.exists() else None
-            yield (sheets := dict(before or {}))
-            if sheets != before:
-                write_lines(self.path, (each.model_dump_json() for each in sheets.values()))
+            yield (tasks := dict(before or {}))
+            if tasks != before:
+                write_lines(self.path, (each.model_dump_json() for each in tasks.values()))
 
     def record(self, responses: Mapping[str, Sequence[ReviewerResponse]]) -> int:
-        """They are given by case. Returns how many cases changed."""
-        with self.editing() as sheets:
+        """Store these responses, given by case id, and return how many cases changed."""
+        with self.editing() as tasks:
             changed = {
-                name: answered
-                for name, sheet in sheets.items()
-                if (answered := sheet.with_responses(responses.get(name, ()))) != sheet
+                case_id: answered
+                for case_id, task in tasks.items()
+                if (answered := task.with_responses(responses.get(case_id, ()))) != task
             }
-            sheets |= changed
+            tasks |= changed
         return len(changed)

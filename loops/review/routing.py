@@ -1,4 +1,4 @@
-"""Which cases are worth a person's time: a random audit, and then the most doubtful."""
+"""Select the cases for human review: a random audit, and then the most doubtful."""
 
 import math
 from collections import defaultdict
@@ -17,8 +17,8 @@ from toolchat.records import Case, Dialogue, Message, Pair
 from toolchat.text.words import split_words
 
 NEAR_DUPLICATE = 0.6
-_WORTH: dict[Reason, float] = {
-    "label_overturned": 5,  # The data has been changed on a model's word.
+_PRIORITY: dict[Reason, float] = {
+    "label_overturned": 5,  # The data has been changed on a model's judgment alone.
     "label_unsure": 4,
     "judge_flips": 4,
     "model_disagrees": 3,
@@ -30,53 +30,65 @@ _WORTH: dict[Reason, float] = {
 
 
 class ReviewSelector:
-    """Over a whole run, it asks about a dialogue once."""
+    """Selects each dialogue at most once in a whole run."""
 
     def __init__(
         self, round: int, dialogue_named: Callable[[str], Dialogue], earlier: Iterable[HardCase]
     ) -> None:
         self._round, self._dialogue_named = round, dialogue_named
-        self._asked: set[str] = set()
+        self._queued: set[str] = set()
         self._wordings = Wordings(NEAR_DUPLICATE)
         for each in earlier:
-            self._note(each.case)
+            self._remember(each.case)
 
     def audit(self, cases: Iterable[Case], pairs: Iterable[Pair], count: int, rng: Random) -> list[HardCase]:
-        """Draw it first. Any other choice among the cases would bias the estimate."""
-        lots = ((rng.random(), case) for case in cases)
-        firsts = (min(own, key=itemgetter(0)) for _, own in groupby(lots, lambda lot: lot[1].dialogue_id))
-        open_lots = (lot for lot in firsts if not self._was_asked(lot[1]))
-        drawn = [case for _, case in nsmallest(count, open_lots, key=itemgetter(0))]
+        """Select a uniformly random sample of cases, one to a dialogue, each with a rival reply.
+
+        Call this before `hardest`: any other selection first would bias the audit's estimate.
+        """
+        draws = ((rng.random(), case) for case in cases)
+        firsts = (
+            min(group, key=itemgetter(0)) for _, group in groupby(draws, lambda draw: draw[1].dialogue_id)
+        )
+        open_draws = (draw for draw in firsts if not self._was_queued(draw[1]))
+        drawn = [case for _, case in nsmallest(count, open_draws, key=itemgetter(0))]
         by_case: dict[str, list[Pair]] = {case.id: [] for case in drawn}
         for pair in (each for each in pairs if each.case.id in by_case):
             by_case[pair.case.id].append(pair)
         return [
-            self._take(rng.choice(by_case[case.id] or injected_pairs(case, rng)), ["audit"]) for case in drawn
+            self._select(rng.choice(by_case[case.id] or injected_pairs(case, rng)), ["audit"])
+            for case in drawn
         ]
 
-    def hardest(self, doubts: ReviewCandidates, count: int) -> list[HardCase]:
-        return list(islice(self._by_worth(doubts), count))
+    def hardest(self, candidates: ReviewCandidates, count: int) -> list[HardCase]:
+        """Select the `count` candidates of highest priority, skipping repeats and near-duplicates."""
+        return list(islice(self._by_priority(candidates), count))
 
-    def _by_worth(self, doubts: ReviewCandidates) -> Iterator[HardCase]:
-        """Reasons add up, and each is worth less with every case, so that none crowds out the rest."""
-        worth: dict[str, dict[Reason, float]] = defaultdict(dict)
+    def _by_priority(self, candidates: ReviewCandidates) -> Iterator[HardCase]:
+        """Yield the candidates as hard cases, highest priority first.
+
+        A pair's reasons add up. Each reason's weight decays with rank, so that none crowds out the rest.
+        """
+        priority: dict[str, dict[Reason, float]] = defaultdict(dict)
         pairs: dict[str, Pair] = {}
-        for reason, full in _WORTH.items():
+        for reason, weight in _PRIORITY.items():
             ranks: dict[str, int] = {}
-            for pair in doubts.get(reason, ()):
+            for pair in candidates.get(reason, ()):
                 rank = ranks.setdefault(pair.case.dialogue_id, len(ranks) + 1)
-                worth[pair.id][reason] = full / math.sqrt(rank)
+                priority[pair.id][reason] = weight / math.sqrt(rank)
                 pairs.setdefault(pair.id, pair)
-        for pair in sorted(pairs.values(), key=lambda each: -sum(worth[each.id].values())):
-            if not self._was_asked(pair.case) and _wording(pair.case) not in self._wordings:
-                yield self._take(pair, list(worth[pair.id]))
+        for pair in sorted(pairs.values(), key=lambda each: -sum(priority[each.id].values())):
+            if not self._was_queued(pair.case) and _request_text(pair.case) not in self._wordings:
+                yield self._select(pair, list(priority[pair.id]))
 
-    def _was_asked(self, case: Case) -> bool:
+    def _was_queued(self, case: Case) -> bool:
+        """Whether this case's dialogue, or one that it is a repair of, has been selected already."""
         repairs = self._dialogue_named(case.dialogue_id).provenance.repairs
-        return not self._asked.isdisjoint([case.dialogue_id, *(each.dialogue_id for each in repairs)])
+        return not self._queued.isdisjoint([case.dialogue_id, *(each.dialogue_id for each in repairs)])
 
-    def _take(self, pair: Pair, reasons: Sequence[Reason]) -> HardCase:
-        self._note(pair.case)
+    def _select(self, pair: Pair, reasons: Sequence[Reason]) -> HardCase:
+        """Return a pair as a hard case, and remember that its dialogue has been selected."""
+        self._remember(pair.case)
         return HardCase(
             id=pair.id,
             round=self._round,
@@ -87,20 +99,24 @@ class ReviewSelector:
             faults=pair.faults,
         )
 
-    def _note(self, case: Case) -> None:
-        self._asked.add(case.dialogue_id)
-        self._wordings.add(_wording(case))
+    def _remember(self, case: Case) -> None:
+        """Record a case's dialogue and wording, so that neither is selected again."""
+        self._queued.add(case.dialogue_id)
+        self._wordings.add(_request_text(case))
 
 
 def injected_pairs(case: Case, rng: Random) -> list[Pair]:
-    """Silence is the last resort. Only the label is under test, so any rival will do."""
-    made = inject_faults(case, AssistantLines(), rng.getrandbits(31))
-    spoken = [injected_pair(case, fault, reply) for fault, reply in made if fault.name != "empty_reply"]
-    return spoken or [injected_pair(case, FAULT_NAMED["empty_reply"], Message(role="assistant"))]
+    """Return pairs of the case's label and each injectable fault. An empty reply is the last resort."""
+    injected = inject_faults(case, AssistantLines(), rng.getrandbits(31))
+    non_empty = [
+        injected_pair(case, fault, reply) for fault, reply in injected if fault.name != "empty_reply"
+    ]
+    return non_empty or [injected_pair(case, FAULT_NAMED["empty_reply"], Message(role="assistant"))]
 
 
-def _wording(case: Case) -> str:
-    said = (
+def _request_text(case: Case) -> str:
+    """Return a case's action and its user's words as one text, for finding near-duplicates."""
+    words = (
         word for message in case.prompt if message.role == "user" for word in split_words(message.content)
     )
-    return " ".join([case.action, *said])
+    return " ".join([case.action, *words])

@@ -30,30 +30,27 @@ class ArgillaServer:
 
     @classmethod
     def from_environment(cls, workspace: str | None = None) -> Self:
+        """Return the server that ARGILLA_API_URL and ARGILLA_API_KEY name."""
         url, key = (os.environ.get(name, "").strip() for name in (URL, KEY))
         if not (url and key):
-            remedy = (
-                "Set it to your Argilla's address."
-                if not url
-                else "The key is in Argilla, under My settings."
-            )
+            remedy = "The key is in Argilla, under My settings." if url else "Set it to Argilla's address."
             raise InputError(KEY if url else URL, "this environment variable is not set", remedy)
         if not url.startswith(("http://", "https://")):
             raise InputError(URL, "this is not an address", "Start it with http:// or https://.")
         return cls(url.rstrip("/"), key, workspace)
 
     def push(self, queue: ReviewQueue) -> tuple[int, str | None]:
-        """Only what the server lacks. Returns how many that was, and the address for reviewers."""
+        """Upload the tasks that the server lacks. Return their number, and the address for reviewers."""
         from loops.review.form import record_of, settings_for
 
-        if not (sheets := list(queue.read().values())):
+        if not (tasks := list(queue.read().values())):
             return 0, None
         with self._connected() as client:
-            dataset = self._find(client, sheets[0].dataset) or self._create(
-                client, sheets[0].dataset, settings_for(sheets[0].reviewers)
+            dataset = self._find_dataset(client, tasks[0].dataset) or self._create_dataset(
+                client, tasks[0].dataset, settings_for(tasks[0].reviewers)
             )
             stored = {each.external_id for each in _records(client, dataset)}
-            new = [(each, position) for position, each in enumerate(sheets, 1) if each.id not in stored]
+            new = [(each, position) for position, each in enumerate(tasks, 1) if each.id not in stored]
             for start in track(range(0, len(new), BATCH), "pushing"):
                 batch = list(starmap(record_of, new[start : start + BATCH]))
                 dataset.records.log(batch, batch_size=len(batch))
@@ -61,12 +58,12 @@ class ArgillaServer:
         return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode?sort=metadata.position.asc"
 
     def pull(self, queue: ReviewQueue) -> int | None:
-        """How many cases have a new or changed response. None if the server has no such dataset."""
+        """Store the server's responses. Return how many cases changed, or None if it lacks the dataset."""
         from loops.review.form import response_of
 
         first = next(iter(queue.read().values()), None)
         with self._connected() as client:
-            if not (dataset := first and self._find(client, first.dataset)):
+            if not (dataset := first and self._find_dataset(client, first.dataset)):
                 return None
             records = _records(client, dataset)
             responses = {each.external_id: list(map(response_of, each.responses or ())) for each in records}
@@ -74,6 +71,7 @@ class ArgillaServer:
 
     @contextmanager
     def _connected(self) -> Iterator["rg.Argilla"]:
+        """Yield an Argilla client, and turn its errors into an InputError or a WorkError."""
         import argilla as rg
         from argilla._exceptions import ArgillaCredentialsError, ArgillaError, ForbiddenError
 
@@ -92,7 +90,8 @@ class ArgillaServer:
             place = httpx.URL(self.url).netloc.decode()
             raise WorkError(f"Argilla at {place} failed: {cause}. The cases stay queued.") from error
 
-    def _find(self, client: "rg.Argilla", name: str) -> "rg.Dataset | None":
+    def _find_dataset(self, client: "rg.Argilla", name: str) -> "rg.Dataset | None":
+        """Return the ready dataset of this name, or None. Raise if toolhone did not create it."""
         workspaces = {each.id for each in self._workspaces(client)}
         for each in client.api.datasets.list():
             if each.name == name and each.workspace_id in workspaces and each.status == "ready":
@@ -102,26 +101,31 @@ class ArgillaServer:
                 return dataset
         return None
 
-    def _create(self, client: "rg.Argilla", name: str, settings: "rg.Settings") -> "rg.Dataset":
+    def _create_dataset(self, client: "rg.Argilla", name: str, settings: "rg.Settings") -> "rg.Dataset":
+        """Create the dataset in the first workspace, replacing any draft that an interrupted push left."""
         import argilla as rg
 
         workspace = self._workspaces(client)[0]
-        # A push that was stopped here leaves a draft, which holds the name and can hold no record.
         draft = client.api.datasets.get_by_name_and_workspace_id(name, workspace.id)
         if draft and draft.status == "draft":
             client.api.datasets.delete(draft.id)
         return rg.Dataset(name, workspace, settings, client).create()
 
     def _workspaces(self, client: "rg.Argilla") -> list["rg.Workspace"]:
-        own = list(client.workspaces)
-        if chosen := [each for each in own if self.workspace in (None, each.name)]:
+        """Return the configured workspace, or all of the user's if none is named."""
+        available = list(client.workspaces)
+        if chosen := [each for each in available if self.workspace in (None, each.name)]:
             return chosen
-        remedy = f"Yours are: {', '.join(each.name for each in own)}." if own else "Create one in Argilla."
+        remedy = (
+            f"Yours are: {', '.join(each.name for each in available)}."
+            if available
+            else "Create one in Argilla."
+        )
         raise InputError(self.workspace or "workspace", "Argilla has no such workspace for this user", remedy)
 
 
 def _records(client: "rg.Argilla", dataset: "rg.Dataset") -> Iterator[Any]:
-    """Through the SDK's lower layer. Its `Record` fails on a response that holds no values."""
+    """Yield a dataset's records, through the SDK's low-level API. Its `Record` fails on an empty response."""
     for offset in count(0, PAGE):
         page = client.api.records.list(dataset.id, offset, PAGE, with_suggestions=False)
         yield from page

@@ -1,4 +1,4 @@
-"""`RUN/review/`: the cases that were put to people, and what they said. Nothing here is ever made again."""
+"""`RUN/review/`: the hard cases that were queued, and the reviewers' responses. None of it is regenerated."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,42 +29,48 @@ class ReviewStore:
         """Add the cases of every finished evolve stage to the queue."""
         stages = [self.folder.stage(at + 1, "evolve") for at in range(self.folder.last_round_begun())]
         found = (each for stage in stages for each in stage.rows(HardCase, "hard_cases.jsonl"))
-        return self.add(found, self._own_name())
+        return self.add(found, self._default_dataset_name())
 
     def add(self, found: Iterable[HardCase], dataset: str) -> ReviewQueue:
-        """`dataset` is its name in Argilla, unless the settings give one."""
-        with self.queue.editing() as sheets:
+        """Add these hard cases to the queue, and return it. `dataset` is its default name in Argilla."""
+        with self.queue.editing() as tasks:
             known = self.cases()
             if new := {each.id: each for each in found if each.id not in known}:
                 write_lines(
                     self.folder.review_cases, (each.model_dump_json() for each in (known | new).values())
                 )
             dataset, redact = self.settings.dataset or dataset, Redactor(keys_in_catalogue(self.folder))
-            for name, hard in (known | new).items():
-                sheet = annotation_task_of(
+            for case_id, hard in (known | new).items():
+                task = annotation_task_of(
                     hard, dataset, self.settings.reviewers, suggests=self.settings.suggestions
                 )
-                sheets[name] = redact(sheet).with_responses(sheets[name].responses if name in sheets else ())
+                tasks[case_id] = redact(task).with_responses(
+                    tasks[case_id].responses if case_id in tasks else ()
+                )
         return self.queue
 
     def reviews(self) -> list[Review]:
-        cases, sheets = self._read()
-        return list(filter(None, (review_of(cases[each.id], each) for each in sheets)))
+        """Return the verdict on each case that enough reviewers have answered."""
+        cases, tasks = self._read()
+        return list(filter(None, (review_of(cases[each.id], each) for each in tasks)))
 
     def report(self) -> ReviewReport:
+        """Return the review's summary: verdicts, rates of agreement and the audit's error rate."""
         return report_of(*self._read())
 
     def _read(self) -> tuple[dict[str, HardCase], list[AnnotationTask]]:
-        sheets = self.queue.read() if self.queue.path.exists() else {}
-        cases = self.cases()  # Written before the sheets, so read after them.
+        """Return the hard cases by id, and their annotation tasks with the configured number of reviewers."""
+        tasks = self.queue.read() if self.queue.path.exists() else {}
+        cases = self.cases()  # Written before the tasks, so read after them.
         needs = {"reviewers": self.settings.reviewers}
-        return cases, [sheet.model_copy(update=needs) for name, sheet in sheets.items() if name in cases]
+        return cases, [task.model_copy(update=needs) for case_id, task in tasks.items() if case_id in cases]
 
     def cases(self) -> dict[str, HardCase]:
+        """Return every hard case that has been queued, by id."""
         path = self.folder.review_cases
         cases = map(HardCase.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
         return {each.id: each for each in cases}
 
-    def _own_name(self) -> str:
-        """From its held-out dialogues, so that it stays the same when the folder moves."""
+    def _default_dataset_name(self) -> str:
+        """Return a name for Argilla from a hash of the held-out dialogues, which survives moving the run."""
         return f"toolhone-{digest(self.folder.stage(SETUP, 'verify').shards())[:8]}"

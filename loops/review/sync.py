@@ -1,4 +1,4 @@
-"""A run's own dealings with its reviewers. Nothing that goes wrong on the server stops the run."""
+"""Exchange cases and responses with Argilla during a run. No server error stops the run."""
 
 import math
 import time
@@ -12,13 +12,13 @@ from toolchat.progress import console
 POLL_SECONDS = 15
 
 
-def sync_review_queue(desk: ReviewStore, *, is_quiet: bool = False) -> None:
+def sync_review_queue(store: ReviewStore, *, is_quiet: bool = False) -> None:
     """Queue the new cases, and with `review.auto`, push them and pull what has been answered."""
-    queue = desk.collect()
-    if not desk.settings.auto:
+    queue = store.collect()
+    if not store.settings.auto:
         return
     try:
-        server = ArgillaServer.from_environment(desk.settings.workspace)
+        server = ArgillaServer.from_environment(store.settings.workspace)
         sent, address = server.push(queue)
         server.pull(queue)
     except (InputError, WorkError) as error:
@@ -29,21 +29,25 @@ def sync_review_queue(desk: ReviewStore, *, is_quiet: bool = False) -> None:
             console.print(f"{sent:,} more cases are waiting for review at {address}")
 
 
-def wait_for_responses(desk: ReviewStore, round: int) -> None:
-    """For `review.wait` of this round's cases. They may also come by a pull or an import from elsewhere."""
-    minutes = desk.settings.wait_minutes
+def wait_for_responses(store: ReviewStore, round: int) -> None:
+    """Wait until `review.wait` of this round's cases are answered, or `review.wait_minutes` have passed.
+
+    Answers may also arrive through a pull or an import in another process.
+    """
+    minutes = store.settings.wait_minutes
     deadline = time.monotonic() + 60 * minutes
-    if missing := _missing(desk, round):
+    if missing := _count_missing_answers(store, round):
         console.print(f"Waiting up to {minutes:g} minutes for {missing:,} more cases to be answered.")
     while missing and (left := deadline - time.monotonic()) > 0:
         time.sleep(min(POLL_SECONDS, left))
-        sync_review_queue(desk, is_quiet=True)
-        missing = _missing(desk, round)
+        sync_review_queue(store, is_quiet=True)
+        missing = _count_missing_answers(store, round)
     if missing:
         console.print(f"Going on without {missing:,} of them. They will count when they come.")
 
 
-def _missing(desk: ReviewStore, round: int) -> int:
-    own = [each for each in desk.queue.read().values() if each.filters.round == round]
-    wanted = math.ceil(Fraction(str(desk.settings.wait)) * len(own))
-    return max(wanted - sum(each.is_answered for each in own), 0)
+def _count_missing_answers(store: ReviewStore, round: int) -> int:
+    """Return how many more of this round's cases must be answered before the run goes on."""
+    tasks = [each for each in store.queue.read().values() if each.filters.round == round]
+    wanted = math.ceil(Fraction(str(store.settings.wait)) * len(tasks))
+    return max(wanted - sum(each.is_answered for each in tasks), 0)

@@ -12,14 +12,14 @@ class Mix(Settings):
     """The most of a round's budget that each origin may take. Fresh dialogues take the rest."""
 
     seeds: Share = 0.10
-    """The most of `dialogues` that failed dialogues take, carried over as they are."""
+    """The largest share of `dialogues` for failed dialogues, carried over as they are."""
     expansions: Share = 0.36
-    """The most that new dialogues around those failures take."""
+    """The largest share for new dialogues like those failures."""
     borderline: Share = 0.23
-    """The most that borderline ones take. Fresh dialogues take the rest."""
+    """The largest share for borderline dialogues. Fresh ones take the rest."""
 
     @model_validator(mode="after")
-    def _fits_the_budget(self) -> Self:
+    def _check_total_share(self) -> Self:
         if round(self.seeds + self.expansions + self.borderline, 6) > 1:
             raise ValueError("should have shares that add up to 1 or less")
         return self
@@ -34,7 +34,7 @@ class LabelCheckSettings(Settings):
     """It lets a prediction replace a label only from this probability up."""
 
     @model_validator(mode="after")
-    def _are_in_order(self) -> Self:
+    def _check_doubt_below_trust(self) -> Self:
         if max(self.doubt, self.doubt_of_words) >= self.trust:
             raise ValueError("should have a doubt below its trust")
         return self

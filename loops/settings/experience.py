@@ -7,25 +7,25 @@ from toolchat.settings import Settings, Share
 
 class ExperienceSettings(Settings):
     tools: int = Field(3, ge=0)
-    """How many of the weakest are explored in each round."""
+    """How many of the weakest tools are explored in each round."""
     trials: int = Field(2, gt=0)
     """Requests for each of them."""
     tries: int = Field(3, gt=0)
     """Tries at each request."""
     per_tool: int = Field(5, gt=0)
-    """Examples in the bank."""
+    """The most solved examples kept for each tool."""
     shown: int = Field(3, ge=0)
     """Examples in a prompt."""
     min_similarity: Share = 0.5
-    """How like the request each of those must be."""
+    """The least similarity between the request and an example in its prompt."""
     adequate: Share = 0.9
-    """A cheaper tool is preferred if it serves this share of the calls that the dearer one does."""
+    """A cheaper tool is preferred if it serves this share of the calls that the costlier one does."""
 
 
 class SolveSettings(Settings):
     samples: int = Field(5, gt=0)
     """Replies that `toolhone solve` draws for each request."""
     temperature: float = Field(0.7, ge=0)
-    """For those."""
+    """The temperature of those samples."""
     agreement: float = Field(0.8, gt=0.5, le=1)
-    """The share of its samples that must give one answer without tools, for a look-up to be skipped."""
+    """A look-up is skipped if this share of the samples give the same answer without tools."""

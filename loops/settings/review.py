@@ -17,14 +17,15 @@ class ReviewSettings(Settings):
     suggestions: bool = False
     """Whether a model's pick is preselected."""
     dataset: str | None = Field(None, min_length=1, max_length=200)
-    """Its name in Argilla. By default, `toolhone-` and a hash of the run."""
+    """The dataset's name in Argilla. By default, `toolhone-` and a hash of the run."""
     workspace: str | None = None
-    """By default, your first."""
+    """The Argilla workspace. By default, your first."""
     wait: Share = 0
     """The share of a round's cases whose answers the next round waits for."""
     wait_minutes: float = Field(60, gt=0)
-    """The longest that it waits."""
+    """The longest that the next round waits."""
 
     @property
     def audited(self) -> int:
+        """Return how many cases of a round's budget go to the random audit."""
         return round(self.audit * self.budget)

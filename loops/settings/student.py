@@ -16,9 +16,9 @@ _FULL_RATE_FACTOR = 0.1
 
 class TrainSettings(Settings):
     method: Literal["sft", "dpo", "grpo"] = "sft"
-    """How it learns."""
+    """The training method."""
     reward: Literal["rules", "model"] = "rules"
-    """GRPO's: the grade by rules, or the reward model's score."""
+    """GRPO's reward: the grade by rules, or the reward model's score."""
     generations: int = Field(4, ge=2)
     """GRPO's samples for each case."""
     lora_rank: int | None = Field(16, gt=0)
@@ -26,19 +26,19 @@ class TrainSettings(Settings):
     learning_rate: float | None = Field(None, gt=0)
     """By default 5e-4 for SFT and 5e-5 for the others, and a tenth of that without LoRA."""
     epochs: int = Field(1, gt=0)
-    """In each round."""
+    """Epochs in each round."""
     token_budget: int | None = Field(None, gt=0)
     """Caps the tokens of one epoch."""
     max_length: int = Field(4096, gt=0)
-    """Tokens in a row."""
+    """The most tokens in a row. Longer rows are left out."""
     batch_size: int = Field(4, gt=0)
     """Rows in one step, over all ranks."""
     ranks: int = Field(1, gt=0)
-    """Processes on this machine. Under torchrun, its own count holds."""
+    """Training processes on this machine. Under torchrun, its count is used instead."""
     zero_stage: Literal[0, 1, 2, 3] = 2
-    """DeepSpeed's, on several ranks."""
+    """DeepSpeed's ZeRO stage, on several ranks."""
     accumulation: int = Field(1, gt=0)
-    """The parts that a rank cuts its share of a step into. On a CPU, parts of one row are fastest."""
+    """Gradient accumulation steps. On a CPU, one row to a micro-batch is fastest."""
     gradient_checkpointing: bool = False
     """Saves memory, for more time."""
     checkpoint_steps: int = Field(200, gt=0)
@@ -51,9 +51,11 @@ class TrainSettings(Settings):
 
     @property
     def rate(self) -> float:
+        """Return the learning rate, or the method's default."""
         return self.learning_rate or _RATES[self.method] * (1 if self.lora_rank else _FULL_RATE_FACTOR)
 
     def check_ranks(self, count: int) -> None:
+        """Raise if this many ranks cannot share a batch evenly, or need DeepSpeed and it is missing."""
         if self.batch_size % (parts := count * self.accumulation):
             cause = f"it is {self.batch_size}, which {count} ranks cannot share"
             raise InputError("student.train.batch_size", cause, f"Use a multiple of {parts}.")
@@ -63,7 +65,7 @@ class TrainSettings(Settings):
             )
 
     @model_validator(mode="after")
-    def _cuts_evenly(self) -> Self:
+    def _check_accumulation(self) -> Self:
         if self.batch_size % self.accumulation:
             raise ValueError("should have a batch_size that is a multiple of accumulation")
         return self
@@ -73,7 +75,7 @@ class RespondentSettings(ModelSettings):
     """A model that answers cases."""
 
     model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
-    """The students' default."""
+    """The default applies to students."""
     share: Share = 1.0
     """The share of cases that it answers."""
     samples: int = Field(1, gt=0)
@@ -82,31 +84,33 @@ class RespondentSettings(ModelSettings):
     ALWAYS_HASHED: ClassVar[str] = "share samples"
 
     def share_of(self, split: Split) -> float:
+        """Return the share of this split's cases that it answers."""
         return self.share
 
 
 class StudentSettings(RespondentSettings):
     train: TrainSettings | None = None
-    """`{}` has it trained in each round."""
+    """`{}` trains it in each round."""
     exam_share: Share | None = None
     """The share of held-out cases that it answers. By default all if it is trained, and otherwise `share`."""
 
     ALWAYS_HASHED: ClassVar[str] = "train exam_share"
 
     def share_of(self, split: Split) -> float:
+        """Return the share of this split's cases that it answers."""
         if split == "train":
             return self.share
         return (1 if self.train else self.share) if self.exam_share is None else self.exam_share
 
     @model_validator(mode="after")
-    def _has_weights_to_train(self) -> Self:
+    def _check_is_local(self) -> Self:
         if self.train and (self.base_url or self.distilabel):
             raise ValueError("should run in process to be trained; list a served one in extra_students")
         return self
 
 
 class TrainedStudent(StudentSettings):
-    """Records know it by its `model`, and journals by its `digest`, wherever its run folder lies."""
+    """A student with saved weights. The response cache keys on `digest`, so its folder may move."""
 
     folder: str
     digest: str

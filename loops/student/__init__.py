@@ -1,1 +1,1 @@
-"""The model that the data is for: its settings, how it is asked, and how it is trained."""
+"""The student, which is the model that the data is for: sampling its replies, and training it."""

@@ -1,4 +1,4 @@
-"""What a sampled reply earns under GRPO: its rule grade, or the reward model's probability."""
+"""GRPO's rewards for a sampled reply: its grade by rules, or the reward model's probability."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,35 +13,41 @@ from toolchat.records import Case, Grade, Message, Ungraded
 Rewarder = Callable[[Sequence[tuple[Case, Message]]], list[float]]
 
 UNDECIDED = 0.5
-"""A reply that rules cannot settle ranks below the right ones, and above most wrong ones."""
+"""The reward of a reply that rules cannot grade: below the right ones, and above most wrong ones."""
 
 
 def rule_rewarder(settings: GradingSettings) -> Rewarder:
-    return lambda replies: [_worth(rules.grade(case, reply, settings)) for case, reply in replies]
+    """Return a reward function that grades each reply against its case's reference."""
+    return lambda replies: [_reward_of_grade(rules.grade(case, reply, settings)) for case, reply in replies]
 
 
 def model_rewarder(folder: Path) -> Rewarder:
+    """Load a reward model, and return a reward function that gives each reply's probability."""
     from reward.model.scorer import RewardModel
 
     model = RewardModel.load(folder)
 
     def reward(replies: Sequence[tuple[Case, Message]]) -> list[float]:
-        slates = [(Context(case.tools, case.prompt), [reply]) for case, reply in replies]
-        return [score.probability for [score] in model.score(slates)]
+        groups = [(Context(case.tools, case.prompt), [reply]) for case, reply in replies]
+        return [score.probability for [score] in model.score(groups)]
 
     return reward
 
 
 def as_trl_reward(rewarder: Rewarder, cases: Sequence[Case]) -> Callable[..., list[float]]:
+    """Wrap a reward function for TRL's `GRPOTrainer`, which passes completions as text, with case ids."""
     by_id = {case.id: case for case in cases}
 
     def reward(completions: Sequence[str], case_id: Sequence[str], **_: Any) -> list[float]:
-        asked = zip(map(by_id.__getitem__, case_id), completions, strict=True)
-        return rewarder([(case, parse_reply(text, case.tools)) for case, text in asked])
+        sampled = zip(map(by_id.__getitem__, case_id), completions, strict=True)
+        return rewarder([(case, parse_reply(text, case.tools)) for case, text in sampled])
 
     return reward
 
 
-def _worth(grade: Grade | Ungraded) -> float:
-    """The dimensions tell wrong replies apart, so a group with no right one still teaches something."""
+def _reward_of_grade(grade: Grade | Ungraded) -> float:
+    """Return a grade as a reward from 0 to 1.
+
+    A quarter comes from its dimensions, so that a group with no right reply still gives a gradient.
+    """
     return UNDECIDED if isinstance(grade, Ungraded) else (3 * grade.score + grade.overall) / 4

@@ -1,4 +1,4 @@
-"""What is saved beside a student's weights: where it is from, and the command that serves it."""
+"""The files saved beside a student's weights, and the command that serves it."""
 
 import shlex
 from importlib.resources import files
@@ -17,7 +17,7 @@ _PARSERS = {
     "[TOOL_CALLS]": "mistral",
     '"parameters":': "llama3_json",
 }
-"""vLLM's, by the first of these that a template writes in a call."""
+"""vLLM's tool-call parsers. The first marker found in the template's call selects one."""
 _CARD = """\
 # A student of toolhone's
 
@@ -36,18 +36,21 @@ class StudentManifest(Record):
     tool_call_parser: str | None
     """None if its calls are in a format that toolhone knows no parser for."""
 
-    def command(self, folder: str) -> str:
+    def vllm_command(self, folder: str) -> str:
+        """Return the `vllm serve` command for the student in `folder`."""
         parser = ["--tool-call-parser", self.tool_call_parser or "PARSER"]
         return shlex.join(["vllm", "serve", folder, "--enable-auto-tool-choice", *parser])
 
 
-def describe(folder: Path, sample_call: str) -> None:
+def write_serving_files(folder: Path, sample_call: str) -> None:
+    """Write a student's manifest and README, with the vLLM parser that fits `sample_call`."""
     manifest = StudentManifest(
-        tool_call_parser=next((name for mark, name in _PARSERS.items() if mark in sample_call), None)
+        tool_call_parser=next((name for marker, name in _PARSERS.items() if marker in sample_call), None)
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-    (folder / "README.md").write_text(_CARD.format(command=manifest.command(".")), encoding="utf-8")
+    (folder / "README.md").write_text(_CARD.format(command=manifest.vllm_command(".")), encoding="utf-8")
 
 
 def serve_command(folder: Path, hub_id: str | None = None) -> str:
-    return read_versioned(StudentManifest, folder / MANIFEST).command(hub_id or str(folder))
+    """Return the command that serves a saved student, from its folder or from `hub_id`."""
+    return read_versioned(StudentManifest, folder / MANIFEST).vllm_command(hub_id or str(folder))

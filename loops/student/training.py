@@ -1,4 +1,4 @@
-"""A student is taught, in this process or on several ranks, and saved whole, with the template it learnt."""
+"""Train a student, in this process or on several ranks, and save it with its chat template."""
 
 import shutil
 from collections import Counter
@@ -34,13 +34,16 @@ class StudentTrainingResult(NamedTuple):
 
 
 def train_student(
-    student: StudentSettings, material: TrainingData, rewarder: Callable[[], Rewarder], seed: int, out: Path
+    student: StudentSettings, data: TrainingData, rewarder: Callable[[], Rewarder], seed: int, out: Path
 ) -> StudentTrainingResult | None:
-    """Or resume. Checkpoints lie beside `out` until it is written. Only the first rank gets the result."""
+    """Train a student and save it in `out`, or resume. Only the first rank gets a result.
+
+    Checkpoints are kept beside `out` until it is written.
+    """
     settings = student.train or TrainSettings()
-    count = ranks.planned(settings.ranks)
-    settings.check_ranks(count)
-    rows, results = prepare_rows(material, Renderer(student), settings, seeded(seed, "lessons"))
+    rank_count = ranks.planned(settings.ranks)
+    settings.check_ranks(rank_count)
+    rows, results = prepare_rows(data, Renderer(student), settings, seeded(seed, "lessons"))
     if len(rows) < (settings.batch_size if settings.method == "grpo" else 1):
         reasons = Counter(each.reason for each in results if isinstance(each, Reject))
         dropped = "".join(f", {number:,} {reason}" for reason, number in reasons.items())
@@ -49,21 +52,21 @@ def train_student(
 
     checkpoints = out.with_name("checkpoints")
     work = checkpoints / content_id(hashed_fields(student, student.TRANSPORT), seed, rows)
-    cases = material.cases if settings.method == "grpo" else []
-    course = StudentTrainer(student, rows, cases, rewarder, seed, work / f"{count}-ranks", out)
-    course.check_resumable()
-    if count > 1:
-        ranks.run_on_ranks(course, count, "student.train.ranks")
+    cases = data.cases if settings.method == "grpo" else []
+    trainer = StudentTrainer(student, rows, cases, rewarder, seed, work / f"{rank_count}-ranks", out)
+    trainer.check_resumable()
+    if rank_count > 1:
+        ranks.run_on_ranks(trainer, rank_count, "student.train.ranks")
     else:
-        course()
+        trainer()
     if ranks.rank():
         return None
 
-    steps = course.steps()
+    steps = trainer.logged_steps()
     shutil.rmtree(checkpoints, ignore_errors=True)
     facts = StudentTrainingMetrics(
         method=settings.method,
-        ranks=count,
+        ranks=rank_count,
         rows=len(rows),
         tokens=settings.epochs * sum(each.tokens for each in results if isinstance(each, TrainingExample)),
         steps=len(steps),

@@ -1,4 +1,4 @@
-"""What each method trains on: dialogues, pairs or cases as rows for TRL, within the budget."""
+"""Turn dialogues, pairs or cases into rows for TRL's SFT, DPO or GRPO, within the token budget."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -33,44 +33,52 @@ class _TrainerRow(NamedTuple):
     columns: Json
     length: int
     copies: int = 1
-    """The sequences of about that length that the model reads for it."""
+    """How many sequences of about that length the model processes for this row."""
 
 
-def _imitation(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_TrainerRow]:
-    """Each turn renders all that came before it, so the last one is tried first, in case it cannot fit."""
+def _sft_rows(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_TrainerRow]:
+    """Return a dialogue's tokenized rows for SFT.
+
+    Each turn renders all that came before it, so the last is rendered first, to fail fast if it is too long.
+    """
     cases = dialogue.cases()
-    rows = renderer.labelled(cases[-1:])
+    rows = renderer.tokenize_dialogue(cases[-1:])
     if len(cases) > 1 and len(rows[0].input_ids) <= settings.max_length:
-        rows = renderer.labelled(cases)
+        rows = renderer.tokenize_dialogue(cases)
     return (_TrainerRow(row._asdict(), len(row.input_ids)) for row in rows)
 
 
-def _preference(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
+def _dpo_rows(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
+    """Yield a pair as one row of prompt, chosen and rejected text."""
     prompt = renderer.prompt(pair.case)
     chosen, rejected = (renderer.completion(pair.case, each) for each in (pair.chosen, pair.rejected.message))
-    length = max(len(renderer.tokens(prompt + side)) for side in (chosen, rejected))
+    length = max(len(renderer.token_ids(prompt + side)) for side in (chosen, rejected))
     yield _TrainerRow({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
 
 
-def _task(renderer: Renderer, case: Case, settings: TrainSettings) -> Iterator[_TrainerRow]:
+def _grpo_rows(renderer: Renderer, case: Case, settings: TrainSettings) -> Iterator[_TrainerRow]:
+    """Yield a case as one prompt row. Its length is estimated with the reference as the reply."""
     prompt = renderer.prompt(case)
-    length = len(renderer.tokens(prompt + renderer.completion(case, case.reference)))
+    length = len(renderer.token_ids(prompt + renderer.completion(case, case.reference)))
     yield _TrainerRow({"prompt": prompt, "case_id": case.id}, length, settings.generations)
 
 
 _METHODS: dict[str, tuple[str, Callable[[Renderer, Any, TrainSettings], Iterator[_TrainerRow]]]] = {
-    "sft": ("dialogues", _imitation),
-    "dpo": ("pairs", _preference),
-    "grpo": ("cases", _task),
+    "sft": ("dialogues", _sft_rows),
+    "dpo": ("pairs", _dpo_rows),
+    "grpo": ("cases", _grpo_rows),
 }
 
 
 def prepare_rows(
-    material: TrainingData, renderer: Renderer, settings: TrainSettings, rng: Random
+    data: TrainingData, renderer: Renderer, settings: TrainSettings, rng: Random
 ) -> tuple[list[Json], list[TrainingExample | Reject]]:
-    """The rows, and what became of each item. Nothing is cut short: a reply would lose its end."""
+    """Return the trainer's rows in random order, and for each item its token count or a reject.
+
+    An item that is too long is rejected, never truncated, since a reply would lose its end.
+    """
     field, render = _METHODS[settings.method]
-    items = getattr(material, field)
+    items = getattr(data, field)
     rows: list[Json] = []
     results: list[TrainingExample | Reject] = []
     spent = 0
@@ -79,16 +87,15 @@ def prepare_rows(
             results.append(Reject(id=item.id, reason="over_token_budget"))
             continue
         try:
-            own = list(render(renderer, item, settings))
+            item_rows = list(render(renderer, item, settings))
         except TemplateError as error:
             results.append(Reject(id=item.id, reason="template_refused", detail=str(error)))
             continue
-        if (longest := max(row.length for row in own)) > settings.max_length:
+        if (longest := max(row.length for row in item_rows)) > settings.max_length:
             results.append(Reject(id=item.id, reason="too_long", detail=f"it has {longest:,} tokens"))
             continue
-        rows += [row.columns for row in own]
-        results.append(
-            lesson := TrainingExample(id=item.id, tokens=sum(row.length * row.copies for row in own))
-        )
-        spent += lesson.tokens
+        rows += [row.columns for row in item_rows]
+        tokens = sum(row.length * row.copies for row in item_rows)
+        results.append(TrainingExample(id=item.id, tokens=tokens))
+        spent += tokens
     return rows, results

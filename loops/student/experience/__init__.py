@@ -1,1 +1,1 @@
-"""What has been learnt about the tools without training: solved examples, and the cheapest adequate tool."""
+"""Help for the student without training: solved examples as few-shot prompts, and routes to cheaper tools."""

@@ -1,4 +1,4 @@
-"""Simulated trial and error: imagine a request, try it, read the result, and try again."""
+"""Simulated trial and error: sample a request, try it, read the result, and try again."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ class Exploration(Record):
 def sample_novel_plans(
     tool: str, count: int, planner: Planner, remembered: Iterable[Call], seed: str, round: int
 ) -> list[Plan]:
-    """Plans that use the sets of arguments which have been tried least."""
+    """Return plans for calls to a tool, preferring the sets of arguments that have been tried least."""
     drawn = (
         planner.plan_call(tool, content_id(seed, tool, at), round, at)
         for at in range(_DRAWS_PER_TRIAL * count)
@@ -75,8 +75,9 @@ class Explorer:
     tries: int
     journal: Path | None = None
 
-    def explore(self, cases: Sequence[tuple[Case, date]], bank: FewShotIndex) -> list[Exploration]:
-        prompts = bank.add_examples([(case.tools, case.prompt) for case, _ in cases])
+    def explore(self, cases: Sequence[tuple[Case, date]], few_shot: FewShotIndex) -> list[Exploration]:
+        """Have the model try each case until it is right or out of tries, and return how each went."""
+        prompts = few_shot.add_examples([(case.tools, case.prompt) for case, _ in cases])
         episodes = [
             _ExplorationState(case, prompt, ToolSimulator(today, seeded(case.id)))
             for (case, today), prompt in zip(cases, prompts, strict=True)
@@ -86,7 +87,7 @@ class Explorer:
             requests = [Request(messages=each.prompt, tools=each.case.tools, seed=number) for each in going]
             for episode, outcome in zip(going, complete_all(self.model, requests, self.journal), strict=True):
                 if reply := whole_reply(outcome):
-                    self._take(episode, reply)
+                    self._record_try(episode, reply)
         return [
             Exploration(
                 id=each.case.dialogue_id,
@@ -99,8 +100,8 @@ class Explorer:
             for each in episodes
         ]
 
-    def _take(self, episode: _ExplorationState, reply: Message) -> None:
-        """It hears what an agent would: the tool's result or error, or the user's objection."""
+    def _record_try(self, episode: _ExplorationState, reply: Message) -> None:
+        """Grade one try, and add the feedback an agent would get: results, errors or the user's objection."""
         grade = rules.grade(episode.case, reply, self.grading)
         episode.tries.append(reply)
         episode.is_solved = isinstance(grade, Grade) and grade.correct
@@ -115,6 +116,7 @@ class Explorer:
 
 
 def as_solved_example(exploration: Exploration, writer: str) -> SolvedExample:
+    """Return an exploration's request and right call as a few-shot example."""
     return SolvedExample(
         dialogue_id=exploration.id,
         request=exploration.request,

@@ -1,4 +1,4 @@
-"""Verified examples in a FAISS index, after KATE, and the routes between equivalent tools."""
+"""Solved examples in a FAISS index, for few-shot prompts (after KATE), and the routes to cheaper tools."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,7 +38,7 @@ class SolvedExample(Record):
     call: Call
     writer: str
     mistakes: tuple[str, ...] = ()
-    """For one that was explored, the faults of the tries before the right one."""
+    """For an explored example, the faults of the tries before the right one."""
     is_explored: bool = False
 
 
@@ -51,12 +51,12 @@ class _FewShotManifest(Record):
 
 
 def solved_example_of(dialogue: Dialogue) -> SolvedExample | None:
-    """Only a request that holds all of its one call's values makes sense by itself."""
+    """Return a dialogue's first turn as a few-shot example, if its request states all of its one call."""
     case = dialogue.cases()[0]
-    said = [message.content for message in case.prompt if message.role != "system"]
-    if dialogue.provenance.perturbations or len(said) != 1 or len(case.reference.calls) != 1:
+    texts = [message.content for message in case.prompt if message.role != "system"]
+    if dialogue.provenance.perturbations or len(texts) != 1 or len(case.reference.calls) != 1:
         return None
-    [request], [call] = said, case.reference.calls
+    [request], [call] = texts, case.reference.calls
     if len(request) > MAX_REQUEST_LENGTH or case.later or unstated_arguments(call, request):
         return None
     return SolvedExample(
@@ -89,7 +89,7 @@ class FewShotIndex:
             if store and store.ntotal != len(examples):
                 raise RuntimeError("there is not one vector for each example")
         except (OSError, RuntimeError, ValidationError) as error:
-            cause = "this bank is missing or damaged, or was written by a newer toolhone"
+            cause = "this index of examples is missing or damaged, or was written by a newer toolhone"
             raise InputError(folder, cause, "Upgrade toolhone, or delete it and resume the run.") from error
         embedder = Embedder(manifest.embedder)
         return cls(embedder, manifest.shown, manifest.min_similarity, examples, manifest.routes, store)
@@ -108,76 +108,84 @@ class FewShotIndex:
             write_vectors(self.store, folder / _VECTORS)
 
     def rebuilt_from(self, candidates: Iterable[SolvedExample], per_tool: int) -> Self:
-        """For each tool, the explored ones first, then those that show a new set of arguments."""
+        """Return an index of these examples, at most `per_tool` for each tool.
+
+        Explored examples are kept first, then those that show a new set of arguments. Known vectors are
+        reused.
+        """
         repeats: Counter[tuple[str, ...]] = Counter()
         by_tool: dict[str, list[tuple[bool, int, SolvedExample]]] = defaultdict(list)
         for each in {candidate.request: candidate for candidate in candidates}.values():
             repeats[usage := (each.call.name, *sorted(each.call.arguments))] += 1
             by_tool[each.call.name].append((not each.is_explored, repeats[usage], each))
-        kept = [
-            entry[2]
-            for own in by_tool.values()
-            for entry in sorted(own, key=lambda each: each[:2])[:per_tool]
-        ]
+        ranked = (sorted(entries, key=lambda entry: entry[:2]) for entries in by_tool.values())
+        kept = [example for entries in ranked for _, _, example in entries[:per_tool]]
 
         known = {each.request: self.store.reconstruct(row) for row, each in enumerate(self.examples)}
         if new := [each.request for each in kept if each.request not in known]:
             known |= zip(new, self.embedder.embed_requests(new), strict=True)
-        store = (
-            store_vectors(np.stack([known[each.request] for each in kept]), approximate=False)
-            if kept
-            else None
-        )
+        vectors = [known[example.request] for example in kept]
+        store = store_vectors(np.stack(vectors), approximate=False) if kept else None
         return replace(self, examples=kept, store=store)
 
     @property
     def preferred_tools(self) -> dict[str, str]:
+        """Return the cheaper tool to call instead of each tool that has one."""
         return {route.tool: route.preferred for route in self.routes if route.preferred != route.tool}
 
     @cached_property
     def by_tool(self) -> dict[str, list[SolvedExample]]:
+        """Return the examples, grouped by the tool that they call."""
         grouped = defaultdict(list)
         for each in self.examples:
             grouped[each.call.name].append(each)
         return dict(grouped)
 
     def with_tool_examples(self, tool: Tool) -> Tool:
+        """Return the tool with its solved calls' arguments added to its `examples`."""
         solved = (each.call.arguments for each in self.by_tool.get(tool.name, []))
         new = (arguments for arguments in solved if arguments and arguments not in tool.examples)
         return tool.model_copy(update={"examples": (*tool.examples, *new)})
 
     def writer_examples(self, tools: Mapping[str, Tool]) -> dict[str, list[Example]]:
-        """The phrasing writer's would only teach a model to sound like it. Seeds lend their own."""
-        lent: dict[str, list[Example]] = defaultdict(list)
+        """Return examples by tool for the writer's prompts: only those that a model worded.
+
+        Template wording would teach the writer to sound like a template, and seeds are passed separately.
+        """
+        by_tool: dict[str, list[Example]] = defaultdict(list)
         for each in self.examples:
             if each.writer not in (PHRASING_WRITER, *IMPORTED) and (tool := tools.get(each.call.name)):
-                lent[tool.name].append(
+                by_tool[tool.name].append(
                     example_of(tool, each.call.arguments, each.request, seeded(each.request))
                 )
-        return dict(lent)
+        return dict(by_tool)
 
-    def nearest_examples(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[list[SolvedExample]]:
-        """The nearest examples for tools on offer, but never the conversation's own."""
-        if not (asked and self.store and self.shown):
-            return [[] for _ in asked]
-        requests = [Context(tools, prompt).request for tools, prompt in asked]
+    def nearest_examples(
+        self, conversations: Sequence[tuple[Sequence[Tool], Prompt]]
+    ) -> list[list[SolvedExample]]:
+        """Return the most similar examples for each conversation, of tools that it offers.
+
+        An example whose request is in the conversation is left out, as it would give the answer away.
+        """
+        if not (conversations and self.store and self.shown):
+            return [[] for _ in conversations]
+        requests = [Context(tools, prompt).request for tools, prompt in conversations]
         found = self.store.search(self.embedder.embed_requests(requests), min(_SEARCHED, len(self.examples)))
-        recalled = []
-        for (tools, prompt), similarities, rows in zip(asked, *found, strict=True):
-            offered, said = {tool.name for tool in tools}, {message.content for message in prompt}
+        nearest = []
+        for (tools, prompt), similarities, rows in zip(conversations, *found, strict=True):
+            offered, texts = {tool.name for tool in tools}, {message.content for message in prompt}
             near = (self.examples[row] for row in rows[similarities.round(4) >= self.min_similarity])
-            recalled.append([each for each in near if each.call.name in offered and each.request not in said])
-        return [each[: self.shown] for each in recalled]
+            nearest.append([each for each in near if each.call.name in offered and each.request not in texts])
+        return [each[: self.shown] for each in nearest]
 
-    def add_examples(self, asked: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[Prompt]:
-        """Each prompt with its examples in the system message."""
-        return [
-            _with_examples(prompt, own)
-            for (_, prompt), own in zip(asked, self.nearest_examples(asked), strict=True)
-        ]
+    def add_examples(self, conversations: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[Prompt]:
+        """Return each conversation's prompt with its nearest examples in the system message."""
+        prompts = (prompt for _, prompt in conversations)
+        return list(map(_with_examples, prompts, self.nearest_examples(conversations)))
 
 
 def _with_examples(prompt: Prompt, examples: Sequence[SolvedExample]) -> Prompt:
+    """Return the prompt with these examples at the end of its system message, which is added if missing."""
     if not examples:
         return prompt
     text = "\n".join([_HEADING, *(f"{each.request}\n{render_call(each.call)}" for each in examples)])

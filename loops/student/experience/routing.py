@@ -1,4 +1,4 @@
-"""Which of several equivalent tools is the cheapest adequate one, learnt by giving each the same calls."""
+"""Learn which of several equivalent tools is the cheapest adequate one, by giving each the same calls."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -18,49 +18,61 @@ class Route(Record):
     tool: str
     tried: int
     served: dict[str, int]
-    """How many of those calls it met itself, and how many each cheaper equivalent did."""
+    """How many of those calls got an adequate result from the tool, and from each cheaper equivalent."""
     preferred: str
 
 
 def cheaper_equivalents(tool: Tool, tools: Mapping[str, Tool]) -> list[Tool]:
-    """Cheapest first."""
-    rivals = (tools[name] for name in tool.equivalents if name in tools)
-    return sorted((each for each in rivals if each.cost < tool.cost), key=lambda each: (each.cost, each.name))
+    """Return the tools that are equivalent to this one and cost less, cheapest first."""
+    equivalents = (tools[name] for name in tool.equivalents if name in tools)
+    return sorted(
+        (each for each in equivalents if each.cost < tool.cost), key=lambda each: (each.cost, each.name)
+    )
 
 
 def learn_route(
     tool: Tool,
-    rivals: Sequence[Tool],
+    equivalents: Sequence[Tool],
     calls: Sequence[tuple[Json, date]],
     executor: Executor,
     earlier: Route | None,
     adequate: float,
 ) -> Route:
+    """Try the calls on a tool and its cheaper equivalents, and return a route to the cheapest adequate one.
+
+    The counts add to those of the `earlier` route.
+    """
     served = {
-        each.name: (earlier.served.get(each.name, 0) if earlier else 0) + _served(each, tool, calls, executor)
-        for each in (tool, *rivals)
+        each.name: (earlier.served.get(each.name, 0) if earlier else 0)
+        + _count_adequate_results(each, tool, calls, executor)
+        for each in (tool, *equivalents)
     }
-    good_enough = (each.name for each in rivals if served[each.name] >= max(adequate * served[tool.name], 1))
+    good_enough = (
+        each.name for each in equivalents if served[each.name] >= max(adequate * served[tool.name], 1)
+    )
     tried = len(calls) + (earlier.tried if earlier else 0)
     return Route(tool=tool.name, tried=tried, served=served, preferred=next(good_enough, tool.name))
 
 
-def _served(tool: Tool, standard: Tool, calls: Iterable[tuple[Json, date]], executor: Executor) -> int:
-    jobs = [
+def _count_adequate_results(
+    tool: Tool, original: Tool, calls: Iterable[tuple[Json, date]], executor: Executor
+) -> int:
+    """Run the calls on `tool`, and return how many results could stand in for those of `original`."""
+    pending = [
         PendingCall(
             ToolSimulator(today, seeded(arguments)),
             tool,
             Call(name=tool.name, arguments=arguments),
-            dialogue=content_id(standard.name, tool.name, number),
+            dialogue=content_id(original.name, tool.name, number),
         )
         for number, (arguments, today) in enumerate(calls)
         if not schema_violations(arguments, tool)
     ]
-    return sum(_is_adequate(result, standard) for result in executor.run(jobs))
+    return sum(_is_adequate(result, original) for result in executor.run(pending))
 
 
-def _is_adequate(result: RealResult, standard: Tool) -> bool:
-    """It must hold whatever the dearer tool promises."""
+def _is_adequate(result: RealResult, original: Tool) -> bool:
+    """Whether a result is successful, not empty, and has every field that `original` requires."""
     fields = {name for row in objects_in(result.value) for name in row}
-    promised = (standard.output or {}).get("required", ())
+    promised = (original.output or {}).get("required", ())
     return result.value not in (None, "", [], {}) and not result.has_failed and fields.issuperset(promised)

@@ -1,4 +1,4 @@
-"""Rows of tools and prompt in, and the same rows out with the reply of a run's student."""
+"""`toolhone solve`: add the reply of a run's student to rows of tools and prompt."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -23,41 +23,46 @@ from toolchat.records import Json, Note, Tool
 
 
 def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
-    """With the trained student, unless an override names another model."""
+    """Return a solver with the run's trained student, unless an override names another model."""
     summary, config = folder.read_summary(), load_config(folder.config, overrides)
     if not folder.model.is_dir():
         raise InputError(folder.root, "no round has finished yet", "Resume the run.")
-    own = load_config(folder.config).student
-    is_own = own and config.student and own.model == config.student.model
-    student = Round(config, folder, (is_own and summary.best_student) or SETUP).student
+    saved = load_config(folder.config).student
+    is_unchanged = saved and config.student and saved.model == config.student.model
+    student = Round(config, folder, (is_unchanged and summary.best_student) or SETUP).student
     if not student:
         raise InputError(folder.config, "this run has no student", "Name one: --set student.model=MODEL")
-    if not (is_own and summary.best_student):
+    if not (is_unchanged and summary.best_student):
         check_chat_model(student, "student.model")
-    bank = FewShotIndex.load(folder.experience) if config.experience and folder.experience.is_dir() else None
+    few_shot = (
+        FewShotIndex.load(folder.experience) if config.experience and folder.experience.is_dir() else None
+    )
     catalogue = {tool.name: tool for tool in folder.stage(SETUP, "index").rows(Tool)}
-    return Solver(student, config.solve, bank, RewardModel.load(folder.model), catalogue)
+    return Solver(student, config.solve, few_shot, RewardModel.load(folder.model), catalogue)
 
 
 def solve_rows(solver: Solver, rows: Iterable[Row | Note]) -> Iterator[Json]:
+    """Yield each row with a `reply`, or with an `error`, until the budget runs out."""
     for chunk in batched(rows, CHUNK_ROWS):
-        yield from until_budget(lambda part: list(_solved(solver, part)), chunk)
+        yield from until_budget(lambda part: list(_solve_chunk(solver, part)), chunk)
 
 
-def _solved(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
-    contexts = list(map(_context, rows))
+def _solve_chunk(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
+    """Solve the rows in one batch, and yield each with its `reply` or `error`."""
+    contexts = list(map(_read_context, rows))
     solutions = iter(solver.solve([context for context in contexts if isinstance(context, Context)]))
     for row, context in zip(rows, contexts, strict=True):
-        given = row.value if isinstance(row, Row) and isinstance(row.value, dict) else {}
+        original = row.value if isinstance(row, Row) and isinstance(row.value, dict) else {}
         result = next(solutions) if isinstance(context, Context) else context
         if isinstance(result, Solution):
             [reply] = message_rows([result.reply])
-            yield given | {"reply": reply, "agreement": result.agreement, "basis": result.basis}
+            yield original | {"reply": reply, "agreement": result.agreement, "basis": result.basis}
         else:
-            yield given | {"reply": None, "error": f"{row.place}: {result.reason}"}
+            yield original | {"reply": None, "error": f"{row.place}: {result.reason}"}
 
 
-def _context(row: Row | Note) -> Context | RequestFailure:
+def _read_context(row: Row | Note) -> Context | RequestFailure:
+    """Return a row's tools and prompt, or why they cannot be read."""
     if isinstance(row, Note):
         return RequestFailure(reason=row.cause)
     try:

@@ -1,4 +1,4 @@
-"""A model with the run's experience: solved examples, several samples, and the cheapest adequate tool."""
+"""Answer requests with few-shot examples, a vote among samples, and the cheapest adequate tool."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -31,71 +31,87 @@ class Solution(Record):
 class Solver:
     model: ModelSettings
     settings: SolveSettings
-    bank: FewShotIndex | None = None
+    few_shot: FewShotIndex | None = None
     reward_model: "RewardModel | None" = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
-    """It knows each tool's risk, which a row seldom tells."""
+    """For each tool's risk, which a row's own tools seldom state."""
     journal: Path | None = None
 
     def solve(self, contexts: Sequence[Context]) -> list[Solution | RequestFailure]:
-        asked = [(each.tools, tuple(each.prompt)) for each in contexts]
-        prompts = self.bank.add_examples(asked) if self.bank else [prompt for _, prompt in asked]
-        drawn = self._sample(
-            [
-                Request(messages=prompt, tools=tuple(each.tools))
-                for each, prompt in zip(contexts, prompts, strict=True)
-            ]
+        """Return the winning reply for each context, or why there is none.
+
+        A look-up that the samples disagree on is skipped if the model answers consistently without tools.
+        """
+        conversations = [(each.tools, tuple(each.prompt)) for each in contexts]
+        prompts = (
+            self.few_shot.add_examples(conversations)
+            if self.few_shot
+            else [prompt for _, prompt in conversations]
         )
+        requests = [
+            Request(messages=prompt, tools=tuple(context.tools))
+            for context, prompt in zip(contexts, prompts, strict=True)
+        ]
         results = [
             replies if isinstance(replies, RequestFailure) else self._vote(context, replies)
-            for context, replies in zip(contexts, drawn, strict=True)
+            for context, replies in zip(contexts, self._sample(requests), strict=True)
         ]
-        doubtful = [at for at, each in enumerate(results) if self._may_be_needless(contexts[at], each)]
-        unaided = self._sample([Request(messages=asked[at][1]) for at in doubtful])
-        for at, answers in zip(doubtful, unaided, strict=True):
+        doubtful = [
+            index for index, each in enumerate(results) if self._is_doubtful_lookup(contexts[index], each)
+        ]
+        without_tools = self._sample([Request(messages=conversations[index][1]) for index in doubtful])
+        for index, answers in zip(doubtful, without_tools, strict=True):
             if not isinstance(answers, RequestFailure):
-                results[at] = self._known_answer(asked[at][1], answers) or results[at]
+                results[index] = self._consistent_answer(conversations[index][1], answers) or results[index]
         return results
 
     def _sample(self, requests: Sequence[Request]) -> list[list[Message] | RequestFailure]:
+        """Return several sampled replies for each request, or its failure."""
         count = self.settings.samples
         seeded = [each.model_copy(update={"seed": seed}) for each in requests for seed in range(count)]
         sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
-        outcomes = complete_all(sampler, seeded, self.journal)
-        return [_whole_replies(outcomes[start : start + count]) for start in range(0, len(outcomes), count)]
+        results = complete_all(sampler, seeded, self.journal)
+        return [_complete_replies(results[start : start + count]) for start in range(0, len(results), count)]
 
     def _vote(self, context: Context, replies: Sequence[Message]) -> Solution:
-        """First on whether to call, or words would beat calls that differ only in a detail."""
-        sound = [
+        """Return the reply that most samples agree on, ranked with the reward model if there is one.
+
+        The samples first vote on whether to call, or words would beat calls that differ only in a detail.
+        """
+        valid = [
             each for each in replies if fits_schemas(each, context.tools) and reply_type(each) != "silent"
         ]
         calling = 2 * sum(each.attempts_call for each in replies) >= len(replies)
-        side = [each for each in sound if each.attempts_call == calling] or sound or replies
-        side = [self._routed(context, each) for each in side]
+        side = [each for each in valid if each.attempts_call == calling] or valid or replies
+        side = [self._with_cheaper_tools(context, each) for each in side]
         vote = Vote(context, side)
         if self.reward_model:
             vote.add_scores(self.reward_model.score([(context, side)])[0])
         winner = vote.ranked()[0]
         return Solution(reply=winner.representative, agreement=round(winner.votes / self.settings.samples, 3))
 
-    def _routed(self, context: Context, reply: Message) -> Message:
-        routes = self.bank.preferred_tools if self.bank else {}
+    def _with_cheaper_tools(self, context: Context, reply: Message) -> Message:
+        """Return the reply with each call sent to its preferred tool, if all still fit their schemas."""
+        routes = self.few_shot.preferred_tools if self.few_shot else {}
         calls = tuple(
             call.model_copy(update={"name": routes.get(call.name, call.name)}) for call in reply.calls
         )
         routed = reply.model_copy(update={"calls": calls})
         return routed if fits_schemas(routed, context.tools) else reply
 
-    def _may_be_needless(self, context: Context, result: Solution | RequestFailure) -> bool:
-        """Only a look-up can be replaced by knowing, and only samples that are free to differ can agree."""
+    def _is_doubtful_lookup(self, context: Context, result: Solution | RequestFailure) -> bool:
+        """Whether the winning reply only reads, and too few samples agree on it.
+
+        Agreement means nothing with under three samples or at temperature 0, so this is then False.
+        """
         if isinstance(result, RequestFailure) or self.settings.samples < 3 or not self.settings.temperature:
             return False
         tools = [self.catalogue.get(call.name) or context.tool(call.name) for call in result.reply.calls]
         is_look_up = bool(tools) and all(tool and tool.risk == "read" for tool in tools)
         return is_look_up and result.agreement < self.settings.agreement and context.prompt[-1].role == "user"
 
-    def _known_answer(self, prompt: Prompt, answers: Sequence[Message]) -> Solution | None:
-        """A model that knows says the same thing each time. One that guesses does not."""
+    def _consistent_answer(self, prompt: Prompt, answers: Sequence[Message]) -> Solution | None:
+        """Return the answer that enough tool-free samples give alike, or None if the model seems to guess."""
         given = {word for message in prompt for word in content_words(message.content)}
         claims = [
             frozenset(content_words(each.content)) - given
@@ -110,12 +126,10 @@ class Solver:
         return None
 
 
-def _whole_replies(samples: Sequence[ChatResult]) -> list[Message] | RequestFailure:
+def _complete_replies(samples: Sequence[ChatResult]) -> list[Message] | RequestFailure:
+    """Return the samples that were not cut off, or a failure if there is none."""
     if whole := list(filter(None, map(whole_reply, samples))):
         return whole
-    first = samples[0]
-    return (
-        first
-        if isinstance(first, RequestFailure)
-        else RequestFailure(reason="max_tokens cut every sample off")
-    )
+    if isinstance(samples[0], RequestFailure):
+        return samples[0]
+    return RequestFailure(reason="max_tokens cut every sample off")

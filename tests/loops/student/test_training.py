@@ -33,7 +33,7 @@ def renderer(tiny):
 def test_loss_falls_on_each_assistant_turn_and_its_end_and_on_nothing_else(renderer, dialogues):
     merged = 0
     for dialogue in list(dialogues.values())[:60]:
-        rows = renderer.labelled(cases := dialogue.cases())
+        rows = renderer.tokenize_dialogue(cases := dialogue.cases())
         runs = (groupby(row.labels, lambda label: label != IGNORED) for row in rows)
         learnt = [renderer.tokenizer.decode(list(run)) for own in runs for is_learnt, run in own if is_learnt]
         assert learnt == [f"{render_reply(case.reference)}<|im_end|>" for case in cases]
