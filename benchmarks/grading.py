@@ -85,11 +85,11 @@ def run_grade(source: Path, out: Path) -> tuple[float, float]:
 
 def time_rules(source: Path) -> None:
     """On the replies that BFCL's checker is for: parsed already, well formed, and where a call is due."""
-    from reward.grading.reports import Graded, grade_rows
+    from reward.grading.reports import GradedRow, grade_rows
     from reward.grading.rules import DEFAULTS, grade
     from toolchat.formats.rows import read_rows
 
-    graded = (each for each in grade_rows(read_rows(source), DEFAULTS, None) if isinstance(each, Graded))
+    graded = (each for each in grade_rows(read_rows(source), DEFAULTS, None) if isinstance(each, GradedRow))
     parsed = [
         (each.case, each.reply)
         for each in graded

@@ -21,7 +21,7 @@ from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
 from synth.tasks.planning import Planner
-from synth.verification.overlap import Wordings
+from synth.verification.overlap import NearDuplicateSet
 from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.excepthook import keeping_excepthook
@@ -147,8 +147,8 @@ class VerifyDialogues(GlobalStep):
         )
 
     @cached_property
-    def seen(self) -> Wordings:
-        return Wordings(self.settings.near_duplicate, self.known_wordings)
+    def seen(self) -> NearDuplicateSet:
+        return NearDuplicateSet(self.settings.near_duplicate, self.known_wordings)
 
     def process(self, inputs: StepInput) -> StepOutput:
         yield _convert(inputs, "draft", Draft, "dialogue", lambda each: self.verifier.verify(each, self.seen))

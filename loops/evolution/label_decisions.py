@@ -2,7 +2,7 @@
 
 from loops.evolution.label_check import LabelCheckResult, LabelCheckTier, LabelOutcome
 from loops.evolution.probing import Learner, ProbeResult
-from loops.evolution.repairs import relabelled
+from loops.evolution.repairs import replace_label
 from reward.pairs.candidates import pair_id
 from toolchat.formats.replies import render_reply
 from toolchat.records import Dialogue, Record
@@ -30,7 +30,7 @@ def record_decision(
     """Return the stored form of one label check, with the repaired dialogue if the prediction won."""
     case, reply, repaired = probe.case, probe.reply, None
     if result.outcome == "label_wrong":
-        repaired = relabelled(
+        repaired = replace_label(
             dialogue, case, reply.message, round, reply.author, result.tier, result.explanation
         )
     return LabelDecision(

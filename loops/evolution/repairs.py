@@ -7,7 +7,7 @@ from toolchat.formats.replies import render_reply
 from toolchat.records import Case, Dialogue, Message, Repair
 
 
-def relabelled(
+def replace_label(
     dialogue: Dialogue, case: Case, label: Message, round: int, author: str, decided_by: str, explanation: str
 ) -> Dialogue:
     """Return the dialogue up to a case, ending in its new label. All that followed answered the old one."""

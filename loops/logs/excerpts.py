@@ -21,8 +21,8 @@ _REQUESTS, _SYSTEM_MESSAGES, _VALUES = 5, 4, 16
 WORD = re.compile(r"\w(?:[\w@.+-]{0,100}\w)?")
 
 
-class Excerpts:
-    """A long prompt keeps its start, its end, and the earlier messages that a reply may rest on."""
+class PromptShortener:
+    """Shortens a long log's prompts to their start, their end, and the messages that a reply may rest on."""
 
     def __init__(self, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
         self._messages = messages
@@ -32,40 +32,42 @@ class Excerpts:
         """Return which messages make the prompt for the one at `end`, or for `replies` in its place."""
         if end <= max(recent, ALWAYS_WHOLE):
             return range(end)
-        steps, requests = self._steps, self._index["user", ""]
+        groups, requests = self._call_groups, self._word_index["user", ""]
         earlier = {*requests[:1], end - recent, *self._latest("user", "", end, _REQUESTS)}
-        earlier |= {*self._sources([self._messages[end], *replies], end)}
+        earlier |= {*self._source_positions([self._messages[end], *replies], end)}
         # A message comes with the request that led to it, and with the reply that closed that request.
         for position in list(earlier):
             following = bisect_left(requests, position + 1)
             earlier |= {*requests[max(following - 1, 0) : following]}
             earlier |= {request - 1 for request in requests[following : following + 1]}
-        earlier |= {*self._index["system", ""][:1], *self._latest("system", "", end, _SYSTEM_MESSAGES)}
-        kept = {position for start in earlier if start < end for position in steps[start] if position < end}
+        earlier.update(self._word_index["system", ""][:1], self._latest("system", "", end, _SYSTEM_MESSAGES))
+        kept = {position for start in earlier if start < end for position in groups[start] if position < end}
         return sorted(kept.union(range(end - recent, end)))
 
     def prompt(self, end: int, replies: Iterable[Message] = (), recent: int = FOR_MODELS) -> list[Message]:
+        """Return the shortened prompt for the message at `end`, or for `replies` in its place."""
         return [self._messages[position] for position in self.positions(end, replies, recent)]
 
-    def _sources(self, replies: Sequence[Message], end: int) -> Iterator[int]:
-        """Yield where each value was last given, and the last calls that the rules may look for."""
+    def _source_positions(self, replies: Sequence[Message], end: int) -> Iterator[int]:
+        """Yield the positions where each value was last given, and of the last calls that rules look for."""
         calls = [call for reply in replies for call in reply.calls]
         tools = {name for call in calls for name in (call.name, *self._prerequisites.get(call.name, ()))}
         spoken = [*replies, *(self._messages[position] for position in self._latest("user", "", end))]
-        words = [word for call in calls for word in _words(call.arguments)]
-        words += [word for message in spoken for word in _words(message.content) if not word.isalpha()]
+        words = [word for call in calls for word in _json_words(call.arguments)]
+        words += [word for message in spoken for word in _json_words(message.content) if not word.isalpha()]
         values = sorted(dict.fromkeys(words), key=str.isalpha)[:_VALUES]
         for source in ("user", "tool", *(f"call {name}" for name in tools)):
             yield from (position for word in ("", *values) for position in self._latest(source, word, end))
 
     def _latest(self, source: str, word: str, end: int, count: int = 1) -> list[int]:
-        positions = self._index.get((source, word), [])
+        """Return the positions of the last `count` messages before `end` from this source with this word."""
+        positions = self._word_index.get((source, word), [])
         stop = bisect_left(positions, end)
         return positions[max(stop - count, 0) : stop]
 
     @cached_property
-    def _index(self) -> dict[tuple[str, str], list[int]]:
-        """Where each role, and each call that succeeded, has each word. Under "" are all of its messages."""
+    def _word_index(self) -> dict[tuple[str, str], list[int]]:
+        """Map each source (a role, or a call that succeeded) and word to positions. The word "" gives all."""
         index: dict[tuple[str, str], list[int]] = defaultdict(list)
         caller = Message(role="assistant")
         for position, message in enumerate(self._messages):
@@ -75,13 +77,13 @@ class Excerpts:
                 call = caller.calls[message.answers]
                 texts[f"call {call.name}"] = call.arguments
             for source, text in texts.items():
-                for word in {"", *_words(text)}:
+                for word in {"", *_json_words(text)}:
                     index[source, word].append(position)
         return index
 
     @cached_property
-    def _steps(self) -> list[range]:
-        """For each message, those that cannot be parted from it: a call stays with its results."""
+    def _call_groups(self) -> list[range]:
+        """Return, for each message, the positions that must stay with it, as a call does with its results."""
         starts: list[int] = []
         caller = 0
         for position, message in enumerate(self._messages):
@@ -90,21 +92,23 @@ class Excerpts:
                 starts.append(position)
             while message.role == "tool" and starts[-1] > caller:
                 starts.pop()
-        steps = map(range, starts, [*starts[1:], len(self._messages)])
-        return [step for step in steps for _ in step]
+        groups = map(range, starts, [*starts[1:], len(self._messages)])
+        return [group for group in groups for _ in group]
 
 
 class LogCases:
     """A dialogue's cases, made one at a time. Each has the id that it would have with its whole prompt."""
 
     def __init__(self, dialogue: Dialogue) -> None:
-        self.dialogue, self.excerpts = dialogue, Excerpts(dialogue.messages, dialogue.tools)
+        self.dialogue, self.shortener = dialogue, PromptShortener(dialogue.messages, dialogue.tools)
         self.targets = [position for position, message in enumerate(dialogue.messages) if message.is_target]
 
     def logged(self, turn: int) -> Message:
+        """Return the reply that the log holds for this turn."""
         return self.dialogue.messages[self.targets[turn]]
 
     def case(self, turn: int, replies: Iterable[Message | None] = (), recent: int = FOR_MODELS) -> Case:
+        """Return a turn's case, with a shortened prompt that keeps what `replies` may rest on."""
         dialogue, end = self.dialogue, self.targets[turn]
         following = (dialogue.messages[position] for position in range(end + 1, len(dialogue.messages)))
         return Case(
@@ -112,14 +116,15 @@ class LogCases:
             dialogue_id=dialogue.id,
             split=dialogue.split,
             tools=dialogue.tools,
-            prompt=tuple(self.excerpts.prompt(end, filter(None, replies), recent)),
+            prompt=tuple(self.shortener.prompt(end, filter(None, replies), recent)),
             reference=self.logged(turn),
             turn=dialogue.turns[turn],
             later=next((message.calls for message in following if message.role != "tool"), ()),
         )
 
 
-def _words(value: object) -> list[str]:
+def _json_words(value: object) -> list[str]:
+    """Return the lower-case words in a text, or in the values of JSON data."""
     return [word for _, leaf in leaves(value) for word in WORD.findall(str(leaf).casefold())]
 
 

@@ -15,7 +15,7 @@ class LabelFolder:
 
     @property
     def logs(self) -> Path:
-        """All that the other files are made from."""
+        """Return the path of the labelled logs, from which all the other files are made."""
         return self.root / "logs.jsonl"
 
     @property
@@ -28,14 +28,16 @@ class LabelFolder:
 
     @property
     def journal(self) -> Path:
+        """Return the path of the cache of model responses."""
         return self.root / "models.journal"
 
     @property
     def as_run(self) -> RunFolder:
-        """Its lock and its review queue lie as a run's do."""
+        """Return this folder as a run folder, since its lock and review queue are laid out alike."""
         return RunFolder(self.root)
 
     def check_usable(self) -> None:
+        """Raise unless the folder is missing, empty, or a folder of labels."""
         if self.root.exists() and not (
             self.root.is_dir() and (self.journal.exists() or not any(self.root.iterdir()))
         ):
@@ -43,11 +45,13 @@ class LabelFolder:
             raise InputError(self.root, cause, "Choose another --out.")
 
     def check_finished(self) -> None:
+        """Raise unless `label` has finished here, in a format that this version can read."""
         if not self.summary.is_file():
             remedy = "Name the --out of a `toolhone label`, which reads raw logs."
             raise InputError(self.root, "this is not a folder of labels", remedy)
         read_versioned(LabelSummary, self.summary)
 
     def read(self) -> Iterator[Log]:
+        """Yield each labelled log."""
         with self.logs.open("rb") as lines:
             yield from map(Log.model_validate_json, lines)

@@ -10,7 +10,7 @@ from loops.logs.excerpts import FOR_PEOPLE, WORD, LogCases, words_in
 from loops.logs.records import Label
 from loops.logs.tiers import synthetic_negative
 from loops.review.cases import HardCase
-from loops.review.verdicts import Review, flaw_of
+from loops.review.verdicts import Review, certain_flaw
 from reward.pairs.candidates import pair_id, strip_metadata
 from toolchat.formats.dialogues.segments import as_context
 from toolchat.formats.fields import unquoted
@@ -55,7 +55,7 @@ def _label_after_review(label: Label, review: Review) -> Label:
     if review.right is None:
         return label
     logged = review.hard.case.reference
-    if review.upholds_label and flaw_of(logged, review.hard.case):
+    if review.upholds_label and certain_flaw(logged, review.hard.case):
         return label
     case, faults = review.case, [pair.faults for pair in review.pairs() if pair.rejected.source == "label"]
     new_author = "reviewer" if review.correction else review.hard.rival.author
@@ -115,9 +115,11 @@ def _replace_words(reply: Message, renaming: dict[str, str]) -> Message:
     """Return the reply with each old substitute replaced by its new one, in its text and its calls."""
 
     def in_text(text: str) -> str:
+        """Return a text with its substitutes replaced."""
         return WORD.sub(lambda word: renaming.get(word[0], word[0]), text)
 
     def in_data(value: Any) -> Any:
+        """Return JSON data with the substitutes in its values replaced."""
         if isinstance(value, dict):
             return {key: in_data(child) for key, child in value.items()}
         if isinstance(value, list):

@@ -10,8 +10,8 @@ from loops.logs.human_review import LogReviews, make_hard_case
 from loops.logs.reading import LogReader
 from loops.logs.records import LabelSummary, Log
 from loops.logs.tiers import LabelledTurn, Labeller
-from loops.logs.traffic import traffic_of
-from loops.logs.training_data import dialogue_of, mistakes_in
+from loops.logs.traffic import usage_by_tool
+from loops.logs.training_data import mistakes_in, training_dialogue
 from loops.review.cases import HardCase
 from loops.review.store import ReviewStore
 from loops.run.config import Config
@@ -24,16 +24,16 @@ from toolchat.identity import content_id
 from toolchat.models.client import ModelClient
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import PaidFor, until_budget
-from toolchat.progress import track
+from toolchat.progress import console, track
 from toolchat.records import Json, Reject, Tool
 
-_SHAPE = "Each row should be a conversation, or have `tools`, `prompt` and `reply`."
+_ROW_FORMAT_HINT = "Each row should be a conversation, or have `tools`, `prompt` and `reply`."
 
 
 def label_logs(
     sources: Sequence[str], catalogue: Sequence[Tool], labeller: Labeller, folder: LabelFolder
 ) -> LabelSummary:
-    """Label label turn of the logs, write the folder of labels and its exports, and return its summary."""
+    """Label each turn of the logs, write the folder of labels and its exports, and return its summary."""
     config, outputs = labeller.config, folder.as_run.outputs
     folder.check_usable()
     with explaining_a_full_disk(folder.root), folder.as_run.locked():
@@ -49,6 +49,7 @@ def label_logs(
         outputs.write_rows(
             folder.root / "rejects.jsonl", (reject.model_dump(exclude_defaults=True) for reject in rejects)
         )
+        console.print(f"Tiers: {labeller.costs.describe()}")
         _export(folder, catalogue, config)
         labelled.check_complete(folder.root)
         summary = _summarise(folder, reader, rejects)
@@ -59,7 +60,7 @@ def label_logs(
 def _label_in_batches(
     results: Iterable[Log | Reject], labeller: Labeller, rejects: list[Reject]
 ) -> Iterator[tuple[Log, list[LabelledTurn]]]:
-    """Yield label log with the labels of its turns, and add label other row to `rejects`."""
+    """Yield each log with the labels of its turns, and add each other row to `rejects`."""
 
     def label_batch(logs: Sequence[Log]) -> list[tuple[Log, list[LabelledTurn]]]:
         found = iter(labeller.label(logs))
@@ -77,7 +78,7 @@ def _write_logs(
     folder: LabelFolder,
     rejects: Sequence[Reject],
 ) -> None:
-    """Write label log with its labels, after any reviews, and queue the unlabelled turns for reviewers."""
+    """Write each log with its labels, after any reviews, and queue the unlabelled turns for reviewers."""
     reviews = LogReviews(store.reviews())
     asked = {hard.rival.case_id for hard in store.cases().values()}
     open_cases: list[HardCase] = []
@@ -93,7 +94,7 @@ def _write_logs(
             file.write(log.model_copy(update={"labels": tuple(labels)}).model_dump_json() + "\n")
         if not file.tell():
             why = f" ({rejects[0].id}: {rejects[0].detail})" if rejects else ""
-            raise InputError("the logs", f"no row can be used{why}", _SHAPE)
+            raise InputError("the logs", f"no row can be used{why}", _ROW_FORMAT_HINT)
     store.add(open_cases, f"toolhone-logs-{content_id(next(folder.read()).dialogue.id)[:8]}")
 
 
@@ -102,12 +103,12 @@ def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> N
     root, outputs = folder.root, folder.as_run.outputs
     outputs.write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
     outputs.write_rows(
-        root / "dialogues.jsonl", map(dialogue_row, filter(None, map(dialogue_of, folder.read())))
+        root / "dialogues.jsonl", map(dialogue_row, filter(None, map(training_dialogue, folder.read())))
     )
     pairs = (mistake.pair for log in folder.read() for mistake in mistakes_in(log))
     outputs.write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
     if catalogue:
-        draft = draft_overlay(catalogue, traffic_of(folder.read()), is_overlaid=bool(config.overlay))
+        draft = draft_overlay(catalogue, usage_by_tool(folder.read()), is_overlaid=bool(config.overlay))
         outputs.write_lines(
             folder.overlay,
             ["# A draft, from what the logs show. Copy it, and read it before you use it.", dump_yaml(draft)],
@@ -115,7 +116,7 @@ def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> N
 
 
 def _case_rows(log: Log) -> Iterator[Json]:
-    """Yield a row of cases.jsonl for label turn of a log: its prompt, logged reply and label."""
+    """Yield a row of cases.jsonl for each turn of a log: its prompt, logged reply and label."""
     cases = LogCases(log.dialogue)
     for turn, label in enumerate(log.labels):
         case = cases.case(turn, [label.reply], FOR_PEOPLE)
@@ -134,7 +135,7 @@ def _case_rows(log: Log) -> Iterator[Json]:
 
 def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]) -> LabelSummary:
     """Return the counts of what the folder holds, with reviewers' verdicts taken in."""
-    logs = [(log.labels, dialogue_of(log) is not None) for log in folder.read()]
+    logs = [(log.labels, training_dialogue(log) is not None) for log in folder.read()]
     labels = [label for turns, _ in logs for label in turns]
     return LabelSummary(
         read=len(logs) + len(rejects),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from loops.logs.excerpts import FOR_MODELS, Excerpts, words_in
+from loops.logs.excerpts import FOR_MODELS, PromptShortener, words_in
 from loops.logs.records import Log
 from loops.run.config import Config
 from reward.grading.actions import turn_for_reference
@@ -29,13 +29,14 @@ if TYPE_CHECKING:
 
 
 class LogReader:
-    """With no catalogue, each log's own tools stand."""
+    """Reads log rows, and gives them the catalogue's tools. With no catalogue, each log keeps its own."""
 
     def __init__(self, config: Config, catalogue: Sequence[Tool]) -> None:
         self._config, self._system_prompt = config, config.agent_prompt
         self._rules_in_words = config.loaded_policy.statements
-        self._ours = {tool.source_name: tool for tool in catalogue} | {tool.name: tool for tool in catalogue}
-        self._offers = OfferedToolPicker(catalogue, config.plan, config.embedder)
+        self._catalogue = {tool.source_name: tool for tool in catalogue}
+        self._catalogue |= {tool.name: tool for tool in catalogue}
+        self._tool_picker = OfferedToolPicker(catalogue, config.plan, config.embedder)
         self._seen: set[str] = set()
         self.cut_short: Counter[str] = Counter()
         self.substitutes: dict[str, set[str]] = {}
@@ -43,6 +44,7 @@ class LogReader:
 
     @cached_property
     def scrubber(self) -> "Scrubber | None":
+        """Return what replaces personal data, or None under `privacy: null`."""
         if not self._config.privacy:
             return None
         from toolchat.privacy.scrubbing import Scrubber
@@ -50,7 +52,8 @@ class LogReader:
         return Scrubber(self._config.privacy, self._system_prompt)
 
     def read(self, sources: Sequence[str]) -> Iterator[Log | Reject]:
-        for row in (row for source in sources for row in _rows(source)):
+        """Yield a log for each usable row of the sources, and a reject for each other one."""
+        for row in (row for source in sources for row in _read_training_rows(source)):
             try:
                 if not isinstance(row, Row):
                     raise (
@@ -58,55 +61,61 @@ class LogReader:
                         if row.cause == HELD_OUT
                         else Unreadable(row.cause)
                     )
-                yield self._log(row.place, *_transcript(row.value))
-            except DialogueRejected as unfit:
-                yield unfit.as_reject(row.place)
+                yield self._make_log(row.place, *_parse_row(row.value))
+            except DialogueRejected as rejected:
+                yield rejected.as_reject(row.place)
             except Unreadable as error:
                 yield Reject(
                     id=row.place, reason="unreadable", detail=self._without_personal_data(str(error))
                 )
 
-    def _log(self, place: str, transcript: Transcript, samples: list[Message]) -> Log:
+    def _make_log(self, place: str, transcript: Transcript, samples: list[Message]) -> Log:
+        """Return a transcript as a log: cut to its usable part, scrubbed, and with our tools and prompt."""
         if any(message.parts for message in transcript.messages):
             raise DialogueRejected("has_media", "a message holds an image, audio or a file")
-        messages, flaw = self._usable_part(transcript)
+        messages, cut_reason = self._usable_part(transcript)
         samples = samples if len(messages) == len(transcript.messages) else []
-        messages = real = [with_catalogue_names(each, self._ours) for each in (*messages, *samples)]
+        messages = real = [
+            with_catalogue_names(message, self._catalogue) for message in (*messages, *samples)
+        ]
         if self.scrubber:
-            messages = self.scrubber.scrub(messages, [*transcript.tools, *self._called(messages)])
+            messages = self.scrubber.scrub(messages, [*transcript.tools, *self._called_tools(messages)])
         changed = [(old, new) for old, new in zip(real, messages, strict=True) if old != new]
         cut = len(messages) - len(samples)
-        messages, samples = self._instructed(messages[:cut]), messages[cut:]
+        messages, samples = self._with_system_prompt(messages[:cut]), messages[cut:]
 
-        dialogue = _as_logged(self._tools(transcript, messages), messages)
+        dialogue = _logged_dialogue(self._offered_tools(transcript, messages), messages)
         if (key := content_id(dialogue.id, samples)) in self._seen:
             raise DialogueRejected("duplicate", "an earlier log is the same")
         self._seen.add(key)
         self.substitutes[dialogue.id] = {
             word for old, new in changed for word in set(words_in(new)).difference(words_in(old))
         }
-        self.cut_short.update(filter(None, [flaw]))
+        self.cut_short.update(filter(None, [cut_reason]))
         return Log(place=place, dialogue=dialogue, samples=tuple(samples))
 
     def _usable_part(self, transcript: Transcript) -> tuple[list[Message], str | None]:
-        """Up to its last whole turn, and why that is not all. A tool that was never offered is a mistake."""
+        """Return the messages before any call to a retired tool, and why the log is incomplete, if it is.
+
+        A call to a tool that the log never offered stays, since it is a mistake to learn from.
+        """
         messages, listed = list(transcript.messages), {tool.name for tool in transcript.tools}
         gone = [
-            (at, call.name)
-            for at, message in enumerate(messages if self._ours else ())
+            (position, call.name)
+            for position, message in enumerate(messages if self._catalogue else ())
             for call in message.calls
-            if call.name not in self._ours and (call.name in listed or not listed)
+            if call.name not in self._catalogue and (call.name in listed or not listed)
         ]
         is_whole = messages[-1].role == "assistant" and (not messages[-1].calls or messages[-1].weight == 1)
-        flaw = "retired_tool" if gone else None if is_whole else "ends_mid_turn"
+        cut_reason = "retired_tool" if gone else None if is_whole else "ends_mid_turn"
         messages = messages[: gone[0][0]] if gone else messages
         if not any(message.is_target for message in messages):
             detail = f"{gone[0][1]} is not in the catalogue" if gone else "the assistant has not replied"
-            raise DialogueRejected(flaw or "no_reply", detail)
-        return messages, flaw
+            raise DialogueRejected(cut_reason or "no_reply", detail)
+        return messages, cut_reason
 
-    def _instructed(self, messages: list[Message]) -> list[Message]:
-        """A log's own system prompt stays, and gains the rules that it does not state."""
+    def _with_system_prompt(self, messages: list[Message]) -> list[Message]:
+        """Return the messages with our system prompt, or with the log's own plus the rules that it lacks."""
         first, *rest = messages
         if first.role != "system":
             return (
@@ -114,30 +123,35 @@ class LogReader:
                 if self._system_prompt
                 else messages
             )
-        unsaid = "\n".join(each for each in self._rules_in_words if each not in first.content)
+        unsaid = "\n".join(rule for rule in self._rules_in_words if rule not in first.content)
         return [
             first.model_copy(update={"content": "\n\n".join(filter(None, [first.content, unsaid]))}),
             *rest,
         ]
 
-    def _tools(self, transcript: Transcript, messages: Sequence[Message]) -> list[Tool]:
-        if not self._ours:
+    def _offered_tools(self, transcript: Transcript, messages: Sequence[Message]) -> list[Tool]:
+        """Return the tools on offer in a log: ours for those that it lists, or else retrieved ones."""
+        if not self._catalogue:
             if not transcript.tools:
                 raise DialogueRejected("no_tools", "it lists no tools, and the config names no catalogue")
             return [without_credentials(tool)[0] for tool in transcript.tools]
-        listed = {ours.name: ours for tool in transcript.tools if (ours := self._ours.get(tool.name))}
-        return list(listed.values()) or self._offers.for_conversation(messages)
+        listed = {ours.name: ours for tool in transcript.tools if (ours := self._catalogue.get(tool.name))}
+        return list(listed.values()) or self._tool_picker.for_conversation(messages)
 
-    def _called(self, messages: Sequence[Message]) -> list[Tool]:
-        return [self._ours[call.name] for each in messages for call in each.calls if call.name in self._ours]
+    def _called_tools(self, messages: Sequence[Message]) -> list[Tool]:
+        """Return the catalogue's tools that these messages call."""
+        names = (call.name for message in messages for call in message.calls)
+        return [self._catalogue[name] for name in names if name in self._catalogue]
 
     def _without_personal_data(self, cause: str) -> str:
+        """Return an error message with any personal data that it quotes replaced."""
         return (
             self.scrubber.scrub([Message(role="user", content=cause)])[0].content if self.scrubber else cause
         )
 
 
-def _rows(source: str) -> Iterator[Row | Note]:
+def _read_training_rows(source: str) -> Iterator[Row | Note]:
+    """Yield a source's rows, and a note for each file or row that is held out."""
     files, left_out = training_files(source)
     yield from left_out
     yield from without_held_out_rows(
@@ -145,28 +159,36 @@ def _rows(source: str) -> Iterator[Row | Note]:
     )
 
 
-def _transcript(row: Any) -> tuple[Transcript, list[Message]]:
-    """A conversation, or one case of `prompt` and `reply`, which may bring `samples` of its own."""
+def _parse_row(row: Any) -> tuple[Transcript, list[Message]]:
+    """Return a row's conversation, and its `samples` if it is one case of `prompt` and `reply`."""
     if not (isinstance(row, dict) and "reply" in row):
         return read_transcript(row, lambda _: None), []
     tools = read_tools(row.get("tools"))
-    prompt = [each.model_copy(update={"weight": 0}) if each.is_target else each for each in prompt_of(row)]
+    prompt = [
+        message.model_copy(update={"weight": 0}) if message.is_target else message
+        for message in prompt_of(row)
+    ]
     reply = read_reply(row, tools).model_copy(update={"weight": 1})
-    samples = [read_reply({"reply": each}, tools) for each in sequence(row.get("samples") or [], "`samples`")]
+    samples = [
+        read_reply({"reply": sample}, tools) for sample in sequence(row.get("samples") or [], "`samples`")
+    ]
     return Transcript(tools=tools, messages=(*prompt, reply)), samples
 
 
-def _as_logged(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:
+def _logged_dialogue(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:
+    """Return a dialogue whose labels are the logged replies, right or wrong."""
     offered = {tool.name: tool.as_offered() for tool in tools}
     is_known = all(call.name in offered for message in messages for call in message.calls)
-    excerpts = Excerpts(messages, tools)
+    shortener = PromptShortener(messages, tools)
 
-    def turn_at(at: int) -> Turn:
-        prompt = excerpts.prompt(at)
-        inferred = is_known and infer_turn([*prompt, *messages[at : at + FOR_MODELS]], len(prompt), offered)
-        return inferred or turn_for_reference(messages[at], prompt, tools, None)
+    def turn_at(position: int) -> Turn:
+        """Return the action that the logged reply at this position takes."""
+        prompt = shortener.prompt(position)
+        following = messages[position : position + FOR_MODELS]
+        inferred = is_known and infer_turn([*prompt, *following], len(prompt), offered)
+        return inferred or turn_for_reference(messages[position], prompt, tools, None)
 
-    turns = (turn_at(at) for at, message in enumerate(messages) if message.is_target)
+    turns = (turn_at(position) for position, message in enumerate(messages) if message.is_target)
     provenance = Provenance(round=1, origin="seeds", writer=LOG_WRITER, label_source="log")
     dialogue = Dialogue(
         id="",

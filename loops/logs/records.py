@@ -9,6 +9,8 @@ LogLabelTier = Literal["checks", "agreement", "reward_model", "judge", "review"]
 
 
 class Label(Record):
+    """What has been found out about one logged turn."""
+
     reply: Message | None = None
     """The right one, if it is known."""
     logged: Literal["right", "wrong", "unsure"] = "unsure"
@@ -23,7 +25,7 @@ class Label(Record):
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether the logged reply is right, on more than the reward model's word, which once sufficed."""
+        """Whether the logged reply is right, on more than the reward model's word with no sample's vote."""
         is_unsupported = self.tier == "reward_model" and self.explanation.startswith("with 0 of ")
         return self.logged == "right" and not is_unsupported
 
@@ -66,4 +68,5 @@ class LabelSummary(Record):
 
     @property
     def undecided(self) -> int:
+        """Return how many cases have no right reply yet."""
         return self.cases - sum(self.decided.values())

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from loops.evolution.repairs import relabelled
+from loops.evolution.repairs import replace_label
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Log
 from reward.grading import rules
@@ -15,31 +15,36 @@ from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Grade, Message, Pair, Reply
 
 
-class Mistake(NamedTuple):
+class CorrectedMistake(NamedTuple):
     dialogue: Dialogue
     """It ends with the right reply."""
     pair: Pair
 
 
-def dialogue_of(log: Log) -> Dialogue | None:
-    """It ends at the first wrong turn, put right if that can be done, since all that followed answered it."""
+def training_dialogue(log: Log) -> Dialogue | None:
+    """Return a log as a training dialogue, or None if no turn of it is known to be right.
+
+    It ends at the first wrong turn, corrected if that can be done, since all that followed answered it.
+    """
     cases = LogCases(log.dialogue)
-    wrong = next((at for at, label in enumerate(log.labels) if label.logged == "wrong"), len(log.labels))
+    wrong = next((turn for turn, label in enumerate(log.labels) if label.logged == "wrong"), len(log.labels))
     if wrong < len(log.labels) and log.labels[wrong].is_mistake:
-        return _mistake(log, cases, wrong, range(cases.targets[wrong])).dialogue
-    right = [at for at in range(wrong) if log.labels[at].is_confirmed]
-    return _confirmed(log, cases, right[-1], range(cases.targets[right[-1]])) if right else None
+        return _correct_mistake(log, cases, wrong, range(cases.targets[wrong])).dialogue
+    right = [turn for turn in range(wrong) if log.labels[turn].is_confirmed]
+    return _dialogue_up_to(log, cases, right[-1], range(cases.targets[right[-1]])) if right else None
 
 
-def mistakes_in(log: Log) -> Iterator[Mistake]:
+def mistakes_in(log: Log) -> Iterator[CorrectedMistake]:
+    """Yield a corrected dialogue and a pair for each wrong reply whose right one is known."""
     cases = LogCases(log.dialogue)
     for turn, label in enumerate(log.labels):
         if label.reply and label.is_mistake:
-            yield _mistake(log, cases, turn, cases.excerpts.positions(cases.targets[turn], [label.reply]))
+            prompt = cases.shortener.positions(cases.targets[turn], [label.reply])
+            yield _correct_mistake(log, cases, turn, prompt)
 
 
-def _confirmed(log: Log, cases: LogCases, last: int, prompt: Sequence[int]) -> Dialogue:
-    """Return these messages and that turn. Earlier turns that are not known to be right bear no loss."""
+def _dialogue_up_to(log: Log, cases: LogCases, last: int, prompt: Sequence[int]) -> Dialogue:
+    """Return a dialogue of the `prompt` positions and turn `last`. Unconfirmed turns get weight 0."""
     messages, kept = list[Message](), list[int]()
     for position in (*prompt, cases.targets[last]):
         message, turn = log.dialogue.messages[position], bisect_left(cases.targets, position)
@@ -53,14 +58,16 @@ def _confirmed(log: Log, cases: LogCases, last: int, prompt: Sequence[int]) -> D
 
 
 def _last_case(dialogue: Dialogue) -> Case:
+    """Return the case of a dialogue's last turn, with its whole prompt."""
     return LogCases(dialogue).case(len(dialogue.turns) - 1, recent=len(dialogue.messages))
 
 
-def _mistake(log: Log, cases: LogCases, turn: int, prompt: Sequence[int]) -> Mistake:
-    label, faulty = log.labels[turn], _confirmed(log, cases, turn, prompt)
+def _correct_mistake(log: Log, cases: LogCases, turn: int, prompt: Sequence[int]) -> CorrectedMistake:
+    """Return a wrong turn as a corrected dialogue, and a pair of the right and the logged reply."""
+    label, faulty = log.labels[turn], _dialogue_up_to(log, cases, turn, prompt)
     logged = _last_case(faulty)
     assert label.reply and label.tier
-    dialogue = relabelled(faulty, logged, label.reply, 1, label.author, label.tier, label.explanation)
+    dialogue = replace_label(faulty, logged, label.reply, 1, label.author, label.tier, label.explanation)
     if label.tier == "checks" and (broken := breaches(logged.tools, logged.prompt, logged.reference)):
         breach = broken[0]
         shown = {"barred": logged.reference.calls[breach.call], "rule": breach.rule.name}
@@ -77,7 +84,7 @@ def _mistake(log: Log, cases: LogCases, turn: int, prompt: Sequence[int]) -> Mis
     )
     grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
     gap = round(1 - grade.overall, 4) if isinstance(grade, Grade) else 0
-    return Mistake(
+    return CorrectedMistake(
         dialogue,
         make_pair(case, reply, label.faults).model_copy(update={"gap": gap, "reviewers": label.reviewers}),
     )

@@ -9,13 +9,13 @@ from loops.evaluation.robustness import rate_of
 from loops.evolution.label_check import LabelCheckTier
 from loops.review.annotation_tasks import AnnotationTask, choice_meanings
 from loops.review.cases import HardCase
-from loops.review.verdicts import Review, flaw_of, read_correction, review_of
+from loops.review.verdicts import Review, certain_flaw, majority_review, read_correction
 from toolchat.errors import Unreadable
 
 
 def report_of(cases: Mapping[str, HardCase], tasks: Sequence[AnnotationTask]) -> ReviewReport:
     """Return the review's summary: verdicts by outcome, rates of agreement, and the audit's error rate."""
-    reviews = list(filter(None, (review_of(cases[each.id], each) for each in tasks)))
+    reviews = list(filter(None, (majority_review(cases[each.id], each) for each in tasks)))
     decided = [each for each in reviews if each.right]
     audited, hard = ([each for each in decided if each.hard.is_audit == side] for side in (True, False))
     # Compare meanings: the letters A and B are assigned at random, which would distort chance agreement.
@@ -88,6 +88,6 @@ def _unusable_answers(hard: HardCase, task: AnnotationTask) -> Iterator[str]:
             read_correction(response, hard)
         except Unreadable as error:
             yield f"the corrected call for case {hard.id}: {error}"
-    review = review_of(hard, task)
+    review = majority_review(hard, task)
     if review and review.right == "second" and not review.dialogue:
-        yield f"the reply that was picked for case {hard.id}: {flaw_of(hard.rival.message, hard.case)}"
+        yield f"the reply that was picked for case {hard.id}: {certain_flaw(hard.rival.message, hard.case)}"

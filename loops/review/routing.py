@@ -12,7 +12,7 @@ from loops.review.candidates import ReviewCandidates, injected_pair
 from loops.review.cases import HardCase, Reason
 from reward.faults.table import FAULT_NAMED, inject_faults
 from synth.phrasing.assistant import AssistantLines
-from synth.verification.overlap import Wordings
+from synth.verification.overlap import NearDuplicateSet
 from toolchat.records import Case, Dialogue, Message, Pair
 from toolchat.text.words import split_words
 
@@ -37,7 +37,7 @@ class ReviewSelector:
     ) -> None:
         self._round, self._dialogue_named = round, dialogue_named
         self._queued: set[str] = set()
-        self._wordings = Wordings(NEAR_DUPLICATE)
+        self._wordings = NearDuplicateSet(NEAR_DUPLICATE)
         for each in earlier:
             self._remember(each.case)
 

@@ -8,7 +8,7 @@ from loops.review.agreement import report_of
 from loops.review.annotation_tasks import AnnotationTask, annotation_task_of
 from loops.review.cases import HardCase
 from loops.review.queue import ReviewQueue
-from loops.review.verdicts import Review, review_of
+from loops.review.verdicts import Review, majority_review
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
 from loops.run.stored_secrets import keys_in_catalogue
@@ -52,7 +52,7 @@ class ReviewStore:
     def reviews(self) -> list[Review]:
         """Return the verdict on each case that enough reviewers have answered."""
         cases, tasks = self._read()
-        return list(filter(None, (review_of(cases[each.id], each) for each in tasks)))
+        return list(filter(None, (majority_review(cases[each.id], each) for each in tasks)))
 
     def report(self) -> ReviewReport:
         """Return the review's summary: verdicts, rates of agreement and the audit's error rate."""

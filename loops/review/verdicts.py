@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from loops.evolution.repairs import relabelled
+from loops.evolution.repairs import replace_label
 from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, choice_meanings
 from loops.review.cases import HardCase
 from reward.features.context import Context
@@ -39,10 +39,12 @@ class Review(Record):
 
     @property
     def upholds_label(self) -> bool:
+        """Whether the reviewers found the label right, and wrote no correction."""
         return self.right in ("first", "both") and not self.correction
 
     @property
     def overturns_label(self) -> bool:
+        """Whether a majority of the reviewers found the label wrong, or corrected it."""
         return self.right is not None and not self.upholds_label
 
     @cached_property
@@ -52,11 +54,11 @@ class Review(Record):
         if self.upholds_label:
             return _mark_reviewed(hard.dialogue)
         label = self.correction or (hard.rival.message if self.right == "second" else None)
-        if not label or flaw_of(label, hard.case):
+        if not label or certain_flaw(label, hard.case):
             return None
         author = "reviewer" if self.correction else hard.rival.author
         return _mark_reviewed(
-            relabelled(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note)
+            replace_label(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note)
         )
 
     @property
@@ -84,7 +86,7 @@ class Review(Record):
         return make_pair(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
 
 
-def review_of(hard: HardCase, task: AnnotationTask) -> Review | None:
+def majority_review(hard: HardCase, task: AnnotationTask) -> Review | None:
     """Return the majority verdict on a case, or None until enough reviewers have answered."""
     if not task.is_answered:
         return None
@@ -113,7 +115,7 @@ def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | Non
     reply = parse_reply(response.correction, case.tools)
     if not reply.attempts_call:
         raise Unreadable("it holds no call")
-    if flaw := flaw_of(reply, case):
+    if flaw := certain_flaw(reply, case):
         raise Unreadable(flaw)
     sides = {"first": case.reference, "second": hard.rival.message}
     if same := {side for side, message in sides.items() if message.calls == reply.calls}:
@@ -123,7 +125,7 @@ def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | Non
     return Message(role="assistant", calls=reply.calls)
 
 
-def flaw_of(reply: Message, case: Case) -> str | None:
+def certain_flaw(reply: Message, case: Case) -> str | None:
     """Return why not even a person can make this reply a label, or None. A person settles unclear consent."""
     flaws = find_flaws(Context(case.tools, case.prompt), reply)
     return next((flaw.detail for flaw in flaws if flaw.is_certain), None)

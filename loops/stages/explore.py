@@ -20,7 +20,7 @@ from synth.drafts import Draft
 from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
 from synth.tasks.planning import Planner
-from synth.verification.overlap import Wordings, wording_key
+from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.tiers import Verifier
 from synth.world.executor import open_executor
 from synth.writers.writing import Studio, write_dialogues
@@ -100,7 +100,7 @@ def _try_out(
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
     written = write_dialogues(plans, Studio(config.agent_prompt, writer, journal=explorer.journal))
-    held_out = Wordings(
+    held_out = NearDuplicateSet(
         config.verify.near_duplicate, map(wording_key, shard.round.setup["verify"].rows(Dialogue))
     )
     verified = Verifier(config.verify).verify([each for each in written if isinstance(each, Draft)], held_out)

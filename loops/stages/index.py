@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from loops.logs.folder import LabelFolder
-from loops.logs.traffic import traffic_of, with_results
+from loops.logs.traffic import usage_by_tool, with_logged_results
 from loops.run.config import Config
 from loops.run.files import write_lines, writing_folder
 from loops.run.folder import read_versioned
@@ -35,8 +35,8 @@ def index(shard: Shard) -> Iterator[Output]:
         if config.grow and config.writer
         else []
     )
-    traffic = traffic_of(LabelFolder(Path(config.logs)).read()) if config.logs else {}
-    tools = [with_results(tool, traffic.get(tool.name)) for tool in catalogue.tools]
+    traffic = usage_by_tool(LabelFolder(Path(config.logs)).read()) if config.logs else {}
+    tools = [with_logged_results(tool, traffic.get(tool.name)) for tool in catalogue.tools]
     built = ToolIndex.build([*tools, *(each for each in grown if isinstance(each, Tool))], config.embedder)
     graph = ToolGraph(built)
     for name, tool in built.tools.items():

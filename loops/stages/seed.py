@@ -7,8 +7,8 @@ from pathlib import Path
 
 from loops.evolution.composition import Composition, FailedCase, add_reviewed_failures
 from loops.logs.folder import LabelFolder
-from loops.logs.traffic import traffic_of, weights_of
-from loops.logs.training_data import dialogue_of, mistakes_in
+from loops.logs.traffic import usage_by_tool, weights_from_traffic
+from loops.logs.training_data import mistakes_in, training_dialogue
 from loops.run.folder import SETUP
 from loops.run.imported_text import has_raw_seeds
 from loops.stages.index import tool_splits
@@ -79,7 +79,7 @@ def _from_logs(
     logs: LabelFolder, masked: EvaluationSets, held_out: EvaluationSets
 ) -> Iterator[Dialogue | Reject]:
     for log in logs.read():
-        if dialogue := dialogue_of(log):
+        if dialogue := training_dialogue(log):
             yield _hidden_overlap(log.place, masked.find_overlap(dialogue), dialogue, held_out) or dialogue
         else:
             yield Reject(id=log.place, reason="no_confirmed_turn")
@@ -104,7 +104,7 @@ def _steered_by(
     failures = [FailedCase(dialogue, pair.case, pair.faults) for dialogue, pair in mistakes]
     seeded(config.seed, "mistakes").shuffle(failures)
     mix = add_reviewed_failures(Composition([], (), 0, []), failures, (), config.dialogues, config.evolve)
-    traffic = weights_of(traffic_of(logs.read()), tool_splits(round)["train"]) if logs else {}
+    traffic = weights_from_traffic(usage_by_tool(logs.read()), tool_splits(round)["train"]) if logs else {}
     return {
         "steering": [SamplingWeights(seeds=mix.seeds, expansions=mix.expansions, traffic=traffic)],
         "carried": [],  # They all join as seeds, and are verified as such.

@@ -31,7 +31,7 @@ class _ParsedRow(NamedTuple):
     reply: Message
 
 
-class Graded(NamedTuple):
+class GradedRow(NamedTuple):
     row: Json
     place: str
     case: Case
@@ -50,32 +50,32 @@ def grade_rows(
     settings: GradingSettings,
     judge: JudgeSettings | None,
     policy: Sequence[Rule] = (),
-) -> Iterator[Graded | UnusableRow]:
+) -> Iterator[GradedRow | UnusableRow]:
     """Yield each row's grade, or why it is unusable, in order. Batches keep memory flat."""
 
-    def grade_batch(batch: Sequence[_ParsedRow | UnusableRow]) -> list[Graded | UnusableRow]:
+    def grade_batch(batch: Sequence[_ParsedRow | UnusableRow]) -> list[GradedRow | UnusableRow]:
         usable = [(row.case, row.reply) for row in batch if isinstance(row, _ParsedRow)]
         grades = iter(grade_all(usable, settings, judge))
-        return [Graded(*row, next(grades)) if isinstance(row, _ParsedRow) else row for row in batch]
+        return [GradedRow(*row, next(grades)) if isinstance(row, _ParsedRow) else row for row in batch]
 
     parsed = (_parse_row(row, policy) for row in rows)
     for batch in batched(parsed, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
         yield from until_budget(grade_batch, batch)
 
 
-def report_row(result: Graded | UnusableRow) -> Json:
+def report_row(result: GradedRow | UnusableRow) -> Json:
     """Return the output row for one result: its grade, or the error that made it unusable."""
-    if isinstance(result, Graded):
+    if isinstance(result, GradedRow):
         return _with_row_id(result.row, grade_fields(result.grade, result.reply))
     return _with_row_id(result.row, {**_NO_GRADE, "calls": [], "error": f"{result.place}: {result.cause}"})
 
 
 def checked_rows(
-    results: Iterable[Graded | UnusableRow], judge: JudgeSettings | None, policy: Sequence[Rule] = ()
+    results: Iterable[GradedRow | UnusableRow], judge: JudgeSettings | None, policy: Sequence[Rule] = ()
 ) -> Iterator[Json]:
     """Yield each result's report with its checks, which a row with no reference gets too."""
 
-    def check_batch(batch: Sequence[Graded | UnusableRow]) -> list[Json]:
+    def check_batch(batch: Sequence[GradedRow | UnusableRow]) -> list[Json]:
         reports = [_report_and_reply(result, policy) for result in batch]
         readable = [(report, reply) for report, reply in reports if reply]
         found = judge_breaches([reply for _, reply in readable], judge)
@@ -88,10 +88,10 @@ def checked_rows(
 
 
 def _report_and_reply(
-    result: Graded | UnusableRow, policy: Sequence[Rule]
+    result: GradedRow | UnusableRow, policy: Sequence[Rule]
 ) -> tuple[Json, ReplyInContext | None]:
     """Return a result's report, with its tools, prompt and reply if they can be read."""
-    if isinstance(result, Graded):
+    if isinstance(result, GradedRow):
         return report_row(result), ReplyInContext(result.case.tools, result.case.prompt, result.reply)
     row = result.row
     if not row or row.get("reference") is not None:

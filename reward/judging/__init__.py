@@ -1,1 +1,2 @@
-"""What decides when rules cannot: the reward model, votes among replies, and a judge."""
+"""Deciding which reply is right: the cascade of tiers, flaws that need no reference,
+votes among replies, and a language model as judge."""

@@ -74,6 +74,15 @@ class TierCosts(dict[str, TierCost]):
         """Return how many items each tier decided, leaving out the tiers that decided none."""
         return {tier: cost.decided for tier, cost in self.items() if cost.decided}
 
+    def describe(self) -> str:
+        """Return each tier's share and cost as one line of text."""
+        parts = []
+        for tier, cost in self.items():
+            share = f"decided {cost.decided:,} of {cost.seen:,}" if cost.decided else f"saw {cost.seen:,}"
+            tokens = f" and {cost.usage.tokens:,} tokens" if cost.usage.tokens else ""
+            parts.append(f"{tier} {share} in {cost.seconds:.1f} s{tokens}")
+        return "; ".join(parts)
+
 
 def run_cascade(
     items: Sequence[T], tiers: Iterable[Tier[T, R] | None], costs: TierCosts | None = None

@@ -44,6 +44,7 @@ class ReplyInContext:
 
     @property
     def unclear_breaches(self) -> list[Breach]:
+        """Return the breaches where consent is unclear."""
         return [breach for breach in self.breaches if not breach.is_certain]
 
 

@@ -34,10 +34,13 @@ class ReplyCluster:
     @cached_property
     def representative(self) -> Message:
         """Return the reply that stands for the cluster: the first that calls, asks or declines as most do."""
-        stances = Counter(map(reply_type, self.replies))
+        reply_types = Counter(map(reply_type, self.replies))
         return max(
             self.replies,
-            key=lambda reply: (bool(content_words(reply.content) or reply.calls), stances[reply_type(reply)]),
+            key=lambda reply: (
+                bool(content_words(reply.content) or reply.calls),
+                reply_types[reply_type(reply)],
+            ),
         )
 
     def logit(self, vote_weight: float = VOTE_WEIGHT) -> float:
@@ -107,15 +110,15 @@ def replies_agree(context: Context, first: Message, second: Message) -> bool:
 
 
 def _comparable_calls(context: Context, reply: Message) -> list[Call]:
-    """Return a reply's calls with free text blanked, sorted so that equal ones meet early."""
+    """Return a reply's calls with its own sentences blanked, sorted so that equal ones meet early."""
     calls = []
     for call in reply.calls:
-        blanked = {name: "" for name in call.arguments if _is_free_text(context, call, name)}
+        blanked = {name: "" for name in call.arguments if _is_own_sentence(context, call, name)}
         calls.append(Call(name=call.name, arguments=call.arguments | blanked))
     return sorted(calls, key=lambda call: json.dumps([call.name, call.arguments], sort_keys=True).lower())
 
 
-def _is_free_text(context: Context, call: Call, argument: str) -> bool:
+def _is_own_sentence(context: Context, call: Call, argument: str) -> bool:
     """Whether an argument is a sentence in the assistant's own words, which no two samples word alike."""
     value, tool = call.arguments[argument], context.tool(call.name)
     if not isinstance(value, str) or len(value.split()) < _SENTENCE_WORDS:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reward.grading import rules
-from reward.grading.reports import Graded, UnusableRow
+from reward.grading.reports import GradedRow, UnusableRow
 from reward.grading.settings import GradingSettings
 from reward.pairs.candidates import GradedCase
 from toolchat.identity import content_id
@@ -20,7 +20,7 @@ class _Gathering:
 
 
 def group_by_case(
-    results: Iterable[Graded | UnusableRow], settings: GradingSettings
+    results: Iterable[GradedRow | UnusableRow], settings: GradingSettings
 ) -> tuple[list[GradedCase], list[Reject]]:
     groups: dict[str, _Gathering] = {}
     rejects: list[Reject] = []

@@ -39,7 +39,7 @@ class _Sketch(NamedTuple):
     shingles: Sequence[int]
 
 
-class Wordings:
+class NearDuplicateSet:
     """A set of wording keys that also contains their near duplicates, which share enough pairs of words."""
 
     def __init__(self, threshold: float, known: Iterable[str] = ()) -> None:
@@ -65,6 +65,7 @@ class Wordings:
         return key in self._exact or is_near
 
     def add(self, key: str) -> None:
+        """Add a wording key to the set."""
         heading, sketch = _sketch_key(key)
         self._exact.add(key)
         for probe in sketch.shingles[:_PROBES]:

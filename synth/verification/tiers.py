@@ -19,7 +19,7 @@ from synth.drafts import Draft, with_provenance
 from synth.phrasing.assistant import AssistantLines
 from synth.settings import VerifySettings
 from synth.verification.checks import CHECKS_BY_SOURCE
-from synth.verification.overlap import EvaluationSets, Wordings, wording_key
+from synth.verification.overlap import EvaluationSets, NearDuplicateSet, wording_key
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
@@ -72,9 +72,11 @@ class Verifier:
     costs: TierCosts = field(default_factory=TierCosts)
     """Each tier's share and cost, over all calls of `verify`."""
 
-    def verify(self, drafts: Sequence[Draft], seen: Wordings | None = None) -> list[Dialogue | Reject]:
+    def verify(
+        self, drafts: Sequence[Draft], seen: NearDuplicateSet | None = None
+    ) -> list[Dialogue | Reject]:
         """Return a dialogue or a reject for each draft. `seen` holds earlier wordings, and gains these."""
-        seen = seen or Wordings(self.settings.near_duplicate)
+        seen = seen or NearDuplicateSet(self.settings.near_duplicate)
         tiers = [Tier("rules", partial(self._check_by_rules, seen)), *self._model_tiers]
         pending = [_PendingDraft(draft, draft.dialogue) for draft in drafts]
         return [history.result for history in run_cascade(pending, tiers, self.costs)]
@@ -108,7 +110,9 @@ class Verifier:
     def _evaluation_sets(self) -> EvaluationSets:
         return EvaluationSets(self.settings.decontaminate)
 
-    def _check_by_rules(self, seen: Wordings, batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+    def _check_by_rules(
+        self, seen: NearDuplicateSet, batch: Sequence[_PendingDraft]
+    ) -> Iterator[_Verification]:
         """Reject each draft that breaks a rule, overlaps an evaluation set or repeats an earlier one."""
         for pending in batch:
             result = apply_rules(pending.draft)

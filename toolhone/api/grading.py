@@ -15,7 +15,7 @@ from toolhone.api.outputs import check_output, rejects_path, write_json_lines, w
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
-    from reward.grading.reports import Graded, UnusableRow
+    from reward.grading.reports import GradedRow, UnusableRow
     from reward.grading.settings import GradingSettings, JudgeSettings
     from reward.pairs.settings import PairSettings
     from toolchat.formats.rows import Row
@@ -175,7 +175,9 @@ def _load_grading_config(config: str | Path | None, overrides: Sequence[str]) ->
     )
 
 
-def _grade_rows(rows: Iterator["Row | Note"], settings: _GradingConfig) -> Iterator["Graded | UnusableRow"]:
+def _grade_rows(
+    rows: Iterator["Row | Note"], settings: _GradingConfig
+) -> Iterator["GradedRow | UnusableRow"]:
     """Grade the rows lazily, with a progress bar."""
     from reward.grading.reports import grade_rows
 

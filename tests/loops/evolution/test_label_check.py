@@ -37,7 +37,7 @@ def believing(*probabilities, kind="invented_text", reasons=("one value is made 
         SimpleNamespace(probability=each, suspects=[SimpleNamespace(kind=kind, reason=reason)])
         for each, reason in zip(probabilities, reasons, strict=True)
     ]
-    return SimpleNamespace(score=lambda slates: [scores for _ in slates])
+    return SimpleNamespace(score=lambda groups: [scores for _ in groups])
 
 
 @pytest.fixture
@@ -65,21 +65,21 @@ def judge(serve):
         ((0.9, 0.95), "unsure"),
     ],
 )
-def test_the_reward_model_rules_only_where_it_is_sure(dispute, probabilities, outcome):
-    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(*probabilities))
-    assert finding[:2] == (outcome, "reward_model")
+def test_the_reward_model_decides_only_where_it_is_sure(dispute, probabilities, outcome):
+    [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(*probabilities))
+    assert result[:2] == (outcome, "reward_model")
 
 
 def test_a_label_in_words_gets_more_benefit_of_the_doubt(dispute):
     declining = Message(role="assistant", content="Sorry, I can't do that.")
-    findings = check_labels([dispute(declining, WRONG), dispute(RIGHT, WRONG)], SETTINGS, believing(0.3, 0.6))
-    assert [each.outcome for each in findings] == ["unsure", "both_wrong"]
+    results = check_labels([dispute(declining, WRONG), dispute(RIGHT, WRONG)], SETTINGS, believing(0.3, 0.6))
+    assert [each.outcome for each in results] == ["unsure", "both_wrong"]
 
 
 @pytest.mark.parametrize("suspects", [{"kind": "network"}, {"reasons": ("a name is unused",) * 2}])
 def test_a_low_score_overturns_no_label_without_a_fault_of_its_own(dispute, suspects):
-    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.02, 0.02, **suspects))
-    assert finding.outcome == "unsure"
+    [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.02, 0.02, **suspects))
+    assert result.outcome == "unsure"
 
 
 @pytest.mark.parametrize(
@@ -87,14 +87,14 @@ def test_a_low_score_overturns_no_label_without_a_fault_of_its_own(dispute, susp
     [(["123"], "prediction_wrong"), (["777"], "label_wrong"), ([], "both_wrong"), (["ORD"], "both_right")],
 )
 def test_the_judge_gives_each_of_the_four_outcomes(dispute, judge, texts, outcome):
-    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.6, 0.7), judge(*texts))
-    assert finding[:2] == (outcome, "judge")
+    [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.6, 0.7), judge(*texts))
+    assert result[:2] == (outcome, "judge")
 
 
 def test_a_judge_that_flips_with_the_order_decides_nothing(dispute, serve):
     flipping = JudgeSettings(model="j", base_url=serve(lambda _: "Verdict: A").url)
-    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.6, 0.7), flipping)
-    assert (finding.outcome, "changes with the order" in finding.explanation) == ("unsure", True)
+    [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.6, 0.7), flipping)
+    assert (result.outcome, "changes with the order" in result.explanation) == ("unsure", True)
 
 
 def test_a_later_tier_is_not_asked_what_an_earlier_one_has_settled(dispute, serve):
@@ -104,21 +104,21 @@ def test_a_later_tier_is_not_asked_what_an_earlier_one_has_settled(dispute, serv
         dispute(RIGHT, WRONG, is_certain=True),
         dispute(RIGHT, WRONG),
     ]
-    findings = check_labels(
+    results = check_labels(
         disputes, SETTINGS, believing(0.9, 0.01), JudgeSettings(model="j", base_url=server.url)
     )
-    assert ([each.tier for each in findings], server.requests) == (["rules", "rules", "reward_model"], [])
+    assert ([each.tier for each in results], server.requests) == (["rules", "rules", "reward_model"], [])
 
 
 def test_no_model_overturns_a_certain_label_or_makes_a_broken_call_one(dispute, judge):
     disputes = [dispute(RIGHT, WRONG, is_certain=True, differs=False), dispute(RIGHT, BROKEN)]
-    findings = check_labels(disputes, SETTINGS, believing(0.6, 0.99), judge("777", "{}"))
-    assert [each.outcome for each in findings] == ["unsure", "prediction_wrong"]
+    results = check_labels(disputes, SETTINGS, believing(0.6, 0.99), judge("777", "{}"))
+    assert [each.outcome for each in results] == ["unsure", "prediction_wrong"]
 
 
-def test_the_reward_model_does_not_hear_its_own_appeal(dispute):
-    [finding] = check_labels([dispute(RIGHT, WRONG, is_reward_models=True)], SETTINGS, believing(0.01, 0.99))
-    assert finding.outcome == "unsure"
+def test_the_reward_model_is_not_asked_about_its_own_prediction(dispute):
+    [result] = check_labels([dispute(RIGHT, WRONG, is_reward_models=True)], SETTINGS, believing(0.01, 0.99))
+    assert result.outcome == "unsure"
 
 
 def test_its_own_failure_on_a_planned_label_counts_unless_a_judge_says_otherwise(dispute, judge):
@@ -128,43 +128,43 @@ def test_its_own_failure_on_a_planned_label_counts_unless_a_judge_says_otherwise
 
 
 def test_a_judge_can_save_a_label_from_the_reward_model(dispute, judge):
-    [finding] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.01, 0.01), judge("123"))
-    assert finding[:2] == ("prediction_wrong", "judge")
+    [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.01, 0.01), judge("123"))
+    assert result[:2] == ("prediction_wrong", "judge")
 
 
 def test_a_real_reward_model_sides_with_the_request(dispute, trained):
     disputes = [dispute(RIGHT, WRONG), dispute(WRONG, RIGHT), dispute(WRONG, OTHER_WRONG)]
-    findings = check_labels(disputes, LabelCheckSettings(doubt=0.3, trust=0.6), RewardModel.load(trained))
-    assert [each.outcome for each in findings] == ["prediction_wrong", "label_wrong", "both_wrong"]
+    results = check_labels(disputes, LabelCheckSettings(doubt=0.3, trust=0.6), RewardModel.load(trained))
+    assert [each.outcome for each in results] == ["prediction_wrong", "label_wrong", "both_wrong"]
 
 
 @pytest.fixture
-def heard(trial):
-    def heard(dialogue, prediction, model=None, judge=None, settled=()):
+def checked(trial):
+    def checked(dialogue, prediction, model=None, judge=None, settled=()):
         first, last = dialogue.cases()
-        trials = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
+        probes = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
         check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
-        upheld, rulings = check_disputed_labels(trials, {dialogue.id: dialogue}, check, 1, settled)
+        kept, decisions = check_disputed_labels(probes, {dialogue.id: dialogue}, check, 1, settled)
         router = ReviewSelector(1, lambda _: dialogue, [])
-        return upheld, rulings, router.hardest(from_label_check(trials, rulings), 5)
+        return kept, decisions, router.hardest(from_label_check(probes, decisions), 5)
 
-    return heard
+    return checked
 
 
-def test_a_repaired_label_keeps_its_history_and_is_no_failure_of_the_student(labelled, heard):
+def test_a_repaired_label_keeps_its_history_and_is_no_failure_of_the_student(labelled, checked):
     dialogue = labelled(WRONG)
-    upheld, rulings, [queued] = heard(dialogue, RIGHT, believing(0.01, 0.99))
-    [repaired] = Corrections(rulings).dialogues([dialogue, dialogue])
+    kept, decisions, [queued] = checked(dialogue, RIGHT, believing(0.01, 0.99))
+    [repaired] = Corrections(decisions).dialogues([dialogue, dialogue])
     [repair] = repaired.provenance.repairs
     assert [case.reference for case in repaired.cases()] == [RIGHT]
     assert (repair.dialogue_id, repair.author, repair.decided_by) == (dialogue.id, "m", "reward_model")
     assert "ORD-777" in repair.old_label
-    assert (upheld, queued.reasons) == ([], ("label_overturned",))
+    assert (kept, queued.reasons) == ([], ("label_overturned",))
 
 
-def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, heard, pairs):
+def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, checked, pairs):
     dialogue = labelled(WRONG)
-    corrections = Corrections(heard(dialogue, OTHER_WRONG, believing(0.01, 0.01))[1])
+    corrections = Corrections(checked(dialogue, OTHER_WRONG, believing(0.01, 0.01))[1])
     own = pairs[0].model_copy(update={"case": dialogue.cases()[1]})
     assert (list(corrections.dialogues([dialogue])), list(corrections.pairs([own, pairs[1]]))) == (
         [],
@@ -172,29 +172,29 @@ def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, heard, pai
     )
 
 
-def test_where_both_are_right_the_student_has_not_failed_and_the_pair_is_withdrawn(labelled, heard, judge):
-    upheld, rulings, _ = heard(labelled(RIGHT), WRONG, judge=judge("ORD"))
-    assert [each.state for each in upheld] == ["mastered", "mastered"]
-    assert Corrections(rulings).withdrawn_pairs == {rulings[0].id}
+def test_where_both_are_right_the_student_has_not_failed_and_the_pair_is_withdrawn(labelled, checked, judge):
+    kept, decisions, _ = checked(labelled(RIGHT), WRONG, judge=judge("ORD"))
+    assert [each.state for each in kept] == ["mastered", "mastered"]
+    assert Corrections(decisions).withdrawn_pairs == {decisions[0].id}
 
 
-def test_what_stays_unsure_goes_to_review_and_seeds_nothing(labelled, heard):
-    upheld, rulings, [queued] = heard(dialogue := labelled(RIGHT), WRONG)
-    assert ([each.state for each in upheld], queued.reasons) == (["mastered"], ("label_unsure",))
-    assert list(Corrections(rulings).dialogues([dialogue])) == [dialogue]
-    assert heard(labelled(RIGHT, "phrasing"), WRONG)[0][0].state == "failed"
+def test_what_stays_unsure_goes_to_review_and_seeds_nothing(labelled, checked):
+    kept, decisions, [queued] = checked(dialogue := labelled(RIGHT), WRONG)
+    assert ([each.state for each in kept], queued.reasons) == (["mastered"], ("label_unsure",))
+    assert list(Corrections(decisions).dialogues([dialogue])) == [dialogue]
+    assert checked(labelled(RIGHT, "phrasing"), WRONG)[0][0].state == "failed"
 
 
-def test_a_judge_that_always_picks_the_first_reply_sends_its_case_to_review(labelled, heard, serve):
+def test_a_judge_that_always_picks_the_first_reply_sends_its_case_to_review(labelled, checked, serve):
     judge = JudgeSettings(model="j", base_url=serve(lambda _: "Verdict: A").url)
-    [queued] = heard(labelled(RIGHT), WRONG, judge=judge)[2]
+    [queued] = checked(labelled(RIGHT), WRONG, judge=judge)[2]
     assert queued.reasons == ("label_unsure", "judge_flips")
 
 
-def test_no_machine_overturns_a_label_that_people_have_settled(labelled, heard):
+def test_no_machine_overturns_a_label_that_people_have_settled(labelled, checked):
     dialogue = labelled(RIGHT)
-    [ruling] = heard(dialogue, WRONG, believing(0.01, 0.99), settled={dialogue.cases()[0].id})[1]
-    assert ruling.outcome == "prediction_wrong"
+    [decision] = checked(dialogue, WRONG, believing(0.01, 0.99), settled={dialogue.cases()[0].id})[1]
+    assert decision.outcome == "prediction_wrong"
 
 
 def test_unclear_consent_neither_stays_nor_becomes_a_label_whatever_the_judge_says(

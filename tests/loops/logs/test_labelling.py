@@ -7,8 +7,8 @@ import yaml
 import toolhone
 from loops.logs import candidates
 from loops.logs.folder import LabelFolder
-from loops.logs.traffic import traffic_of, weights_of, with_results
-from loops.logs.training_data import dialogue_of
+from loops.logs.traffic import usage_by_tool, weights_from_traffic, with_logged_results
+from loops.logs.training_data import training_dialogue
 from loops.review.queue import ReviewQueue
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import read_catalogue
@@ -150,7 +150,7 @@ def test_the_reward_models_word_alone_makes_no_target(label, trained, monkeypatc
 
     *_, log = LabelFolder(tmp_path / "labels").read()
     stored = log.labels[0].model_copy(update={"explanation": "with 0 of 0 samples, it is 99% sure"})
-    assert dialogue_of(log) and not dialogue_of(log.model_copy(update={"labels": (stored,)}))
+    assert training_dialogue(log) and not training_dialogue(log.model_copy(update={"labels": (stored,)}))
 
 
 CANCEL = render_call(Call(name="cancel_order", arguments=ORDER))
@@ -389,12 +389,12 @@ def test_the_traffic_drafts_an_overlay_that_loads_and_steers_the_simulator(agent
     assert refunding.properties["amount"]["description"] == "Unit: cents."
     assert refunding.properties["orderId"]["pattern"] == r"^ORD\-[0-9]{4}$"
 
-    traffic = traffic_of(folder.read())
-    weights = weights_of(traffic, ["refundsCreate", "shipmentsShow", "ordersShow"])
+    traffic = usage_by_tool(folder.read())
+    weights = weights_from_traffic(traffic, ["refundsCreate", "shipmentsShow", "ordersShow"])
     assert weights["refundsCreate"] > 1 > weights["shipmentsShow"] > weights["ordersShow"] == 0.5
-    assert with_results(tracking, traffic["shipmentsShow"]).output["properties"]["carrier"]["examples"] == [
-        "UPS"
-    ]
+    assert with_logged_results(tracking, traffic["shipmentsShow"]).output["properties"]["carrier"][
+        "examples"
+    ] == ["UPS"]
 
 
 @pytest.mark.slow

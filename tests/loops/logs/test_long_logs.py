@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import toolhone
 from loops.logs import excerpts
-from loops.logs.excerpts import ALWAYS_WHOLE, Excerpts
+from loops.logs.excerpts import ALWAYS_WHOLE, PromptShortener
 from loops.review.page import page_of
 from loops.review.queue import ReviewQueue
 from toolchat.formats.dialogues.reading import read_transcript
@@ -34,7 +34,7 @@ def test_an_excerpt_is_a_bounded_conversation_with_the_start_and_the_end(steps):
     messages = [Message(role="system", content="Be brief."), ASKED]
     messages += [message for step in steps for message in step] * (300 // len(steps) + 1)
     end = len(messages)
-    positions = Excerpts([*messages, CALLS], ()).positions(end, recent=10)
+    positions = PromptShortener([*messages, CALLS], ()).positions(end, recent=10)
     assert positions[:2] == [0, 1] and positions[-10:] == [*range(end - 10, end)]
     assert len(positions) < ALWAYS_WHOLE
     excerpt = [messages[position] for position in positions]

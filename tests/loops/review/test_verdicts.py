@@ -5,7 +5,7 @@ from loops.evolution.label_decisions import record_decision
 from loops.review.agreement import krippendorff_alpha, report_of
 from loops.review.annotation_tasks import annotation_task_of
 from loops.review.corrections import Corrections
-from loops.review.verdicts import review_of
+from loops.review.verdicts import majority_review
 from reward.pairs.candidates import make_pair
 from toolchat.formats.openai import pair_row
 from toolchat.records import Call, Message
@@ -33,16 +33,16 @@ def answered(says):
 
 @pytest.fixture
 def reviewed(answered):
-    return lambda hard, *answers, **options: review_of(hard, answered(hard, *answers, **options))
+    return lambda hard, *answers, **options: majority_review(hard, answered(hard, *answers, **options))
 
 
 @pytest.fixture
 def overturned(trial):
-    """The reward model's ruling that the rival should be the label."""
+    """The reward model's decision that the rival should be the label."""
 
     def overturned(hard):
-        finding = LabelCheckResult("label_wrong", "reward_model", "")
-        return record_decision(trial(hard.case, "failed", hard.rival.message), finding, hard.dialogue, 1)
+        result = LabelCheckResult("label_wrong", "reward_model", "")
+        return record_decision(trial(hard.case, "failed", hard.rival.message), result, hard.dialogue, 1)
 
     return overturned
 
@@ -118,15 +118,17 @@ def test_a_flip_carries_its_provenance(hard, reviewed):
 
 
 def test_people_outrank_a_machines_repair_even_in_a_later_round(hard, reviewed, overturned):
-    ruling = overturned(case := hard(RIGHT, WRONG))
-    assert exported(case, Corrections([ruling]), ruling.repaired) == ([WRONG], [])
+    decision = overturned(case := hard(RIGHT, WRONG))
+    assert exported(case, Corrections([decision]), decision.repaired) == ([WRONG], [])
     for answers, expected in [
         (["first"], ([RIGHT], [(RIGHT, WRONG)])),
         (["second"], ([WRONG], [(WRONG, RIGHT)])),
         (["neither"], ([], [])),
         (["first", "second"], ([WRONG], [])),
     ]:
-        assert exported(case, Corrections([ruling], [reviewed(case, *answers)]), ruling.repaired) == expected
+        assert (
+            exported(case, Corrections([decision], [reviewed(case, *answers)]), decision.repaired) == expected
+        )
 
 
 def test_a_reviewer_can_take_a_verdict_back_after_a_round_was_built_on_it(hard, reviewed):

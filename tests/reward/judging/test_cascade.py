@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,6 +83,7 @@ def test_a_tier_is_charged_for_the_requests_that_it_sends_and_not_for_cached_one
         run_cascade("abc", [Tier("some", ask, lambda text: text != "b"), Tier("all", ask)], costs)
     counts = {name: (cost.seen, cost.decided, cost.usage.requests) for name, cost in costs.items()}
     assert counts == {"some": (2, 0, 2), "all": (3, 3, 1)}
+    assert re.fullmatch(r"some saw 2 in .* tokens; all decided 3 of 3 in .* tokens", costs.describe())
 
 
 def test_a_batch_that_stops_at_the_budget_is_not_counted():

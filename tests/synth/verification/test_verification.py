@@ -6,7 +6,7 @@ from reward.grading.settings import JudgeSettings
 from synth.drafts import with_messages, with_provenance
 from synth.settings import VerifySettings, WriterSettings
 from synth.verification.audit import false_accepts
-from synth.verification.overlap import Wordings, wording_key
+from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.models.chat import ModelSettings
@@ -76,7 +76,9 @@ def test_near_duplicates_go_and_perturbed_copies_stay(drafts):
     noisy = with_provenance(polite, perturbations=(Perturbation(name="other", site="intent", severity=1),))
     copies = [draft, *(draft.model_copy(update={"dialogue": each}) for each in (polite, noisy))]
     assert [type(each) for each in Verifier().verify(copies)] == [Dialogue, Reject, Dialogue]
-    assert Verifier().verify([draft], Wordings(0.85, [wording_key(polite)]))[0].reason == "failed_unique"
+    assert (
+        Verifier().verify([draft], NearDuplicateSet(0.85, [wording_key(polite)]))[0].reason == "failed_unique"
+    )
 
 
 def test_what_overlaps_an_evaluation_file_is_dropped(drafts, save):
