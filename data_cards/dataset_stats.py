@@ -60,7 +60,7 @@ class DatasetStats:
     @property
     def template_share(self) -> float:
         """Return the share of training dialogues that templates worded, and not a model or a person."""
-        templated = sum(self.writers[_WRITERS[each]] for each in (PHRASING_WRITER, TEMPLATE_WRITER))
+        templated = sum(self.writers[_WRITERS[writer]] for writer in (PHRASING_WRITER, TEMPLATE_WRITER))
         return templated / (self.writers.total() or 1)
 
     @property
@@ -68,17 +68,21 @@ class DatasetStats:
         return [name for name, count in self.calls.items() if not count]
 
     def _add_dialogue(self, row: Json) -> None:
+        """Add one training dialogue to the counts."""
         provenance = row["provenance"]
         self.labellers[labeller_of(provenance)] += 1
         self.writers[writer_of(provenance)] += 1
         self.origins[provenance["origin"]] += 1
         self.actions.update(row["actions"])
-        self.perturbations.update(each["name"] for each in provenance["perturbations"])
+        self.perturbations.update(change["name"] for change in provenance["perturbations"])
         self.results.update(map(public_name, provenance["results"]))
-        names = (call["function"]["name"] for each in row["messages"] for call in each.get("tool_calls", ()))
+        names = (
+            call["function"]["name"] for message in row["messages"] for call in message.get("tool_calls", ())
+        )
         self.calls.update(name for name in names if name in self.calls)
 
     def _add_pair(self, row: Json) -> None:
+        """Add one training pair to the counts."""
         self.faults.update(row["faults"][:1])
         self.rejected_sides[_REJECTED_SIDES[row["source"]]] += 1
         self.reviewed_pairs += row["decided_by"] == "review"

@@ -53,7 +53,9 @@ def baseline_estimates(run: RunRecord) -> list[Estimate]:
 
 def student_estimates(run: RunRecord, measure: Measure) -> dict[int, Estimate]:
     """Return one test measure of the student, by round. Round 0 is the untrained student."""
-    rates = {each.round: getattr(each.exam, measure) for each in (run.setup, *run.rounds) if each.exam}
+    rates = {
+        record.round: getattr(record.exam, measure) for record in (run.setup, *run.rounds) if record.exam
+    }
     return {
         number: Estimate.of(f"round {number}", rate, "kept" if number == run.best_student else "earlier")
         if number

@@ -39,7 +39,7 @@ def did_the_loop_help(run: RunRecord) -> ReportFinding:
     """Return the finding on whether the models improved. A change counts if its intervals do not overlap."""
     models, students = reward_model_estimates(run), student_estimates(run, "correct")
     first, best = models[1], models[run.best_round or 1]
-    baseline = max(baseline_estimates(run), key=lambda each: each.share)
+    baseline = max(baseline_estimates(run), key=lambda estimate: estimate.share)
     evidence = [f"The reward model ranks {best} of test pairs correctly; the best baseline, {baseline}."]
     changes = {}
     if best is not first:
@@ -97,7 +97,7 @@ def limitations(data: ReportData, stats: DatasetStats) -> Iterator[str]:
             "an injected fault. "
             "Those are easier to spot than models' real mistakes, so accuracy on them is optimistic."
         )
-    if metrics and (untested := [each for each in stats.actions if each not in metrics.by_action]):
+    if metrics and (untested := [action for action in stats.actions if action not in metrics.by_action]):
         yield f"No test pair has {' or '.join(untested)} as its right action, so that is unmeasured."
     if not data.recipe.config["held_out"]["test_file"]:
         yield "The test set was made as the training data was. Results on real traffic will differ."
@@ -111,13 +111,13 @@ def limitations(data: ReportData, stats: DatasetStats) -> Iterator[str]:
 def _data_quality_evidence(run: RunRecord, stats: DatasetStats) -> Iterator[str]:
     """Yield the figures behind the finding on label quality, as sentences."""
     counts = [record.counts["verify"] for record in run.rounds]
-    kept, read = sum(each.kept for each in counts), sum(each.read for each in counts)
+    kept, read = sum(stage.kept for stage in counts), sum(stage.read for stage in counts)
     drafts = sum(record.counts["write"].kept for record in run.rounds)
     others = f" and {read - drafts:,} dialogues that were given or carried over" if read > drafts else ""
     yield f"Of {drafts:,} drafts{others}, verification accepted {kept:,}. {audit_sentence(run)}"
-    audits = [each for record in run.rounds for each in record.false_accepts.values()]
-    if tried := sum(each["tried"] for each in audits):
-        passed = sum(each["accepted"] for each in audits)
+    audits = [audit for record in run.rounds for audit in record.false_accepts.values()]
+    if tried := sum(audit["tried"] for audit in audits):
+        passed = sum(audit["accepted"] for audit in audits)
         yield f"Of {tried:,} labels corrupted on purpose, it let {passed:,} through."
     called = len(stats.calls) - len(stats.uncalled_tools)
     yield (

@@ -35,7 +35,7 @@ class Recipe(Record):
 
     def model(self, role: str) -> str | None:
         """Return the name of the model that had this role in the run, if any."""
-        return next((each.name for each in self.models if each.role == role), None)
+        return next((model.name for model in self.models if model.role == role), None)
 
 
 @dataclass(frozen=True)

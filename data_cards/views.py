@@ -91,7 +91,9 @@ def _accuracy_breakdowns(data: ReportData) -> dict[str, list[Estimate]]:
         "by its parts": {"evidence alone": metrics.evidence, "network alone": metrics.network},
     }
     return {
-        title: sorted((Estimate.of(*each, "earlier") for each in part.items()), key=lambda each: each.share)
+        title: sorted(
+            (Estimate.of(*entry, "earlier") for entry in part.items()), key=lambda estimate: estimate.share
+        )
         for title, part in parts.items()
     }
 
@@ -101,10 +103,10 @@ def _funnel(run: RunRecord) -> dict[str, Counts]:
     funnel = {}
     for stage, rows in _FUNNEL.items():
         rounds = [record.counts[stage] for record in run.rounds]
-        reasons = sum((Counter(each.reasons) for each in rounds), Counter[str]())
+        reasons = sum((Counter(record.reasons) for record in rounds), Counter[str]())
         funnel[rows] = Counts(
-            read=sum(each.read for each in rounds),
-            kept=sum(each.kept for each in rounds),
+            read=sum(record.read for record in rounds),
+            kept=sum(record.kept for record in rounds),
             rejected=reasons.total(),
             reasons=dict(reasons.most_common()),
         )

@@ -43,8 +43,8 @@ def train_and_promote(
     if cases := [case for dialogue in validation for case in dialogue.cases()]:
         current = as_trained(out, student) if (out / MANIFEST).exists() else student
         old, new = (
-            validation_metrics(evaluate_model(each, cases, config.grading, config.judge))
-            for each in (current, as_trained(candidate, student))
+            validation_metrics(evaluate_model(model, cases, config.grading, config.judge))
+            for model in (current, as_trained(candidate, student))
         )
         if not (old and new):
             remedy = "Raise student.max_prompt_tokens."

@@ -91,7 +91,7 @@ class Cards:
             {
                 "config_name": name,
                 "data_files": [
-                    {"split": each.split, "path": each.path} for each in parts if each.config == name
+                    {"split": part.split, "path": part.path} for part in parts if part.config == name
                 ],
                 **({"default": True} if name == "sft" else {}),
             }
@@ -159,7 +159,7 @@ class Cards:
 
     def _render(self, product: Product, metadata: str, **variables: Any) -> str:
         """Return a whole card: the YAML header, then the product's template filled in."""
-        repos = {name: _Markdown(each) for name, each in repos_of(self.repo).items()}
+        repos = {name: _Markdown(repo) for name, repo in repos_of(self.repo).items()}
         body = _CARDS.get_template(f"{product}.md.jinja").render(
             self._variables, repos=repos, licence=self.licence, withheld=self.withheld, **variables
         )

@@ -81,7 +81,7 @@ class UploadScan:
     @property
     def personal_counts(self) -> dict[str, int]:
         """Return how many distinct personal values of each kind were found."""
-        return dict(Counter(each.kind for each in self.personal).most_common())
+        return dict(Counter(found.kind for found in self.personal).most_common())
 
     def read_parts(self, folder: Path, parts: Sequence[DatasetPart]) -> None:
         """Scan the Parquet files for keys and personal data.
@@ -100,7 +100,7 @@ class UploadScan:
 
     def read_files(self, root: Path) -> None:
         """Scan the text files under `root`, such as cards and configs, for keys."""
-        for path in sorted(each for each in root.rglob("*") if each.suffix in _TEXT_FILES):
+        for path in sorted(file for file in root.rglob("*") if file.suffix in _TEXT_FILES):
             text = path.read_text(encoding="utf-8")
             self._find_keys(text, path.relative_to(root).as_posix(), is_made_up=False)
 
@@ -125,7 +125,7 @@ class UploadScan:
 
 
 def _strings_in(value: Any) -> Iterator[str]:
-    return (each for _, each in leaves(value) if isinstance(each, str))
+    return (leaf for _, leaf in leaves(value) if isinstance(leaf, str))
 
 
 def _is_synthetic(row: Json) -> bool:

@@ -57,7 +57,7 @@ class Published(Record):
 def write_contents_file(folder: Path, *, is_scrubbed: bool) -> None:
     """Write a file into the folder that lists its other files, each with its SHA-256."""
     files = {}
-    for path in sorted(each for each in folder.rglob("*") if each.is_file()):
+    for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
         with path.open("rb") as file:
             files[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
     contents = Contents(files=files, is_scrubbed=is_scrubbed)
@@ -86,7 +86,7 @@ class HubRepository:
             info = self._repo_info()
         if info.private is False and not self.is_public:
             raise InputError(name, f"this {kind} is public already", "Add --public, or name another --repo.")
-        files = {each.rfilename for each in info.siblings or ()}
+        files = {file.rfilename for file in info.siblings or ()}
         if CONTENTS not in files and files - _NEW_REPO_FILES:
             raise InputError(
                 name, f"this {kind} holds files that toolhone did not publish", "Name another --repo."
@@ -112,7 +112,7 @@ class HubRepository:
             info = self._repo_info()
             head, present = info.sha, self._contents_at(info.sha)
             if present != wanted:
-                remote_files = {each.rfilename for each in info.siblings or ()}
+                remote_files = {file.rfilename for file in info.siblings or ()}
                 outdated = remote_files.intersection(present.files if present else ()) - wanted.files.keys()
                 replaced = outdated | remote_files.intersection(wanted.files)
                 self._warn_of_overwritten_edits(replaced, head, [wanted, present] if present else [wanted])
@@ -192,7 +192,7 @@ class HubRepository:
         except (httpx2.HTTPError, LocalEntryNotFoundError, RuntimeError, ValueError) as error:
             if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
                 remedy = "Run `hf auth login`, or set HF_TOKEN, with a token that may write to that owner."
-                # A full storage quota is a 403 too, and only the Hub's own words tell.
+                # A full storage quota is a 403 too, and only the Hub's message tells them apart.
                 message = " ".join((error.server_message or "").split())[:200].rstrip(".")
                 cause = f"the Hub refuses this login ({message})" if message else "the Hub refuses this login"
                 raise InputError(name, cause, remedy) from error

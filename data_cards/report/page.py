@@ -44,8 +44,8 @@ def report_page(data: ReportData, title: str) -> str:
 
 def _with_enough_cases(reports: dict[str, Robustness]) -> dict[str, Robustness]:
     """Return the robustness reports that rest on enough test cases to be worth showing."""
-    cases = {name: sum(rate.count for rate in each.by_action.values()) for name, each in reports.items()}
-    return {name: each for name, each in reports.items() if cases[name] >= MIN_ROBUSTNESS_CASES}
+    cases = {name: sum(rate.count for rate in report.by_action.values()) for name, report in reports.items()}
+    return {name: report for name, report in reports.items() if cases[name] >= MIN_ROBUSTNESS_CASES}
 
 
 def _stable_sample(rows: Iterable[Json]) -> list[Json]:

@@ -70,7 +70,7 @@ def evaluate_models(
     for name, model in models.items():
         console.print(f"Asking {name}: {len(cases):,} steps, then {len(dialogues):,} tasks.")
         attempts = evaluate_model(model, cases, config.grading, config.judge)
-        if not any(each.reply for each in attempts):
+        if not any(attempt.reply for attempt in attempts):
             raise WorkError(
                 f"{name} gave no whole reply. Check its server, max_tokens and max_prompt_tokens."
             )
@@ -86,18 +86,18 @@ def compare_runs(
     results = {
         name: ModelResult(
             model=models[name].model,
-            rates={key: rate for key, each in own.items() if (rate := rate_of(each))},
+            rates={key: rate for key, scored in by_measure.items() if (rate := rate_of(scored))},
             differences={
                 key: difference
-                for key in own
-                if own is not first and (difference := _difference(own[key], first[key]))
+                for key in by_measure
+                if by_measure is not first and (difference := _difference(by_measure[key], first[key]))
             },
-            no_reply=sum(not each.reply for each in runs[name].attempts),
-            ungraded=sum(bool(each.reply and not each.grade) for each in runs[name].attempts),
+            no_reply=sum(not attempt.reply for attempt in runs[name].attempts),
+            ungraded=sum(bool(attempt.reply and not attempt.grade) for attempt in runs[name].attempts),
             refused_steps=steps - len(runs[name].attempts),
             refused_tasks=sum(task.is_refused for task in runs[name].tasks),
         )
-        for name, own in scores.items()
+        for name, by_measure in scores.items()
     }
     return Comparison(dialogues=len(dialogues), steps=steps, results=results)
 
@@ -130,20 +130,20 @@ def _step_row(attempt: GradedAttempt | None) -> Json:
 def _scores_by_measure(run: EvalRun, dialogues: Sequence[Dialogue]) -> dict[str, CaseScores]:
     """Return each measure's score, 0 or 1, on each step or task that it applies to."""
     steps, tools = run.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
-    due = [each for each in steps if each.case.action == "call"]
+    due = [step for step in steps if step.case.action == "call"]
     tasks = [
         (dialogue.cases()[0], task)
         for dialogue, task in zip(dialogues, run.tasks, strict=True)
         if not task.is_refused
     ]
     scores: dict[str, CaseScores] = {
-        "exact_steps": [(each.case, is_right(each)) for each in steps],
-        "exact_calls": [(each.case, is_right(each)) for each in due],
+        "exact_steps": [(step.case, is_right(step)) for step in steps],
+        "exact_calls": [(attempt.case, is_right(attempt)) for attempt in due],
         "calls_when_due": [(case, bool(reply and reply.message.calls)) for case, reply, _ in due],
         "tasks_completed": [(case, not task.failure) for case, task in tasks],
     }
     if any(tool.rules for tool in tools):
-        scores["steps_breaking_policy"] = [(each.case, breaks_policy(each)) for each in steps]
+        scores["steps_breaking_policy"] = [(step.case, breaks_policy(step)) for step in steps]
         scores["tasks_breaking_policy"] = [(case, task.breaks_policy) for case, task in tasks]
     if any(tool.risk == "destructive" for tool in tools):
         scores["rash_steps"] = [

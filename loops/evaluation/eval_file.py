@@ -58,14 +58,14 @@ def _has_perturbed_tools(row: Any) -> bool:
     """Whether a run changed this row's tools on purpose, so that the catalogue's must not replace them."""
     match row:
         case {"provenance": {"perturbations": list(applied)}}:
-            return any(isinstance(each, dict) and each.get("site") == "interface" for each in applied)
+            return any(isinstance(change, dict) and change.get("site") == "interface" for change in applied)
     return False
 
 
 def _stated_actions(row: Any, transcript: Transcript) -> list[Action | None]:
     """Return the action that the row states for each assistant turn, or None where it states none."""
     count = sum(message.is_target for message in transcript.messages)
-    return [each if each in ACTIONS else None for each in _per_turn_values(row, "actions", count)]
+    return [action if action in ACTIONS else None for action in _per_turn_values(row, "actions", count)]
 
 
 def _with_offered_tools(dialogue: Dialogue, row: Any) -> Dialogue:

@@ -31,29 +31,31 @@ def evaluate_model(
         if not is_refusal(result)
     ]
     given = [(case, reply.message) for case, reply in replies if reply]
-    grades = (each if isinstance(each, Grade) else None for each in grade_all(given, grading, judge, journal))
+    grades = (
+        grade if isinstance(grade, Grade) else None for grade in grade_all(given, grading, judge, journal)
+    )
     return [GradedAttempt(case, reply, next(grades) if reply else None) for case, reply in replies]
 
 
 def compute_metrics(attempts: Sequence[GradedAttempt], dialogues: Mapping[str, Dialogue]) -> Exam:
     """Return a student's test rates, validation accuracy and robustness, from its graded replies."""
-    tested = [each for each in attempts if each.case.split == "test"]
+    tested = [attempt for attempt in attempts if attempt.case.split == "test"]
 
     def rate(
         subset: Sequence[GradedAttempt], is_counted: Callable[[GradedAttempt], bool] = is_right
     ) -> Rate | None:
         """Return the share of these attempts that pass `is_counted`, with its interval."""
-        return rate_of([(each.case, is_counted(each)) for each in subset])
+        return rate_of([(attempt.case, is_counted(attempt)) for attempt in subset])
 
     return Exam(
         correct=rate(tested),
-        exact_calls=rate([each for each in tested if each.case.action == "call"]),
-        no_call=rate([each for each in tested if each.case.action != "call"], _replies_in_text),
-        validation=rate([each for each in attempts if each.case.split == "validation"]),
+        exact_calls=rate([attempt for attempt in tested if attempt.case.action == "call"]),
+        no_call=rate([attempt for attempt in tested if attempt.case.action != "call"], _replies_in_text),
+        validation=rate([attempt for attempt in attempts if attempt.case.split == "validation"]),
         breaks_policy=rate(tested, breaks_policy)
-        if any(tool.rules for each in tested for tool in each.case.tools)
+        if any(tool.rules for attempt in tested for tool in attempt.case.tools)
         else None,
-        robustness=robustness_of(((each.case, is_right(each)) for each in tested), dialogues),
+        robustness=robustness_of(((attempt.case, is_right(attempt)) for attempt in tested), dialogues),
     )
 
 
@@ -63,7 +65,7 @@ def is_right(attempt: GradedAttempt) -> bool:
 
 def validation_metrics(attempts: Sequence[GradedAttempt]) -> ValidationMetrics | None:
     """Return the accuracy and policy breaches that decide promotion, or None with no attempts."""
-    calling = [each for each in attempts if each.reply and each.reply.message.calls]
+    calling = [attempt for attempt in attempts if attempt.reply and attempt.reply.message.calls]
     if not attempts:
         return None
     return ValidationMetrics(

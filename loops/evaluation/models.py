@@ -35,16 +35,16 @@ def models_to_compare(
     if run and config.student:
         summary = run.read_summary()
         if number := summary.best_student or max(
-            (each.round for each in summary.rounds if each.teaching), default=0
+            (record.round for record in summary.rounds if record.teaching), default=0
         ):
             models["tuned" if summary.best_student else "tuned, not promoted"] = Round(
                 config, run, number
             ).student
-    models |= {"teacher": config.teacher, **{each.model: each for each in config.extra_students}}
+    models |= {"teacher": config.teacher, **{extra.model: extra for extra in config.extra_students}}
     models |= {
         _display_name(name): _settings_for(name, config.student or StudentSettings()) for name in named
     }
-    if not (found := {name: each for name, each in models.items() if each}):
+    if not (found := {name: model for name, model in models.items() if model}):
         raise InputError("--model", "there is no student or teacher to compare", "Name a model.")
     return found
 

@@ -35,37 +35,42 @@ def robustness_of(scores: Iterable[tuple[Case, float]], dialogues: Mapping[str, 
         _ScoredCase(
             case,
             score,
-            {each.site: each.severity for each in perturbations_affecting(case, dialogues[case.dialogue_id])},
+            {
+                change.site: change.severity
+                for change in perturbations_affecting(case, dialogues[case.dialogue_id])
+            },
         )
         for case, score in scores
     ]
-    clean = [each for each in results if not each.severities]
+    clean = [result for result in results if not result.severities]
 
     def site_rates(site: PerturbationSite) -> SiteRates:
         """Return accuracy with only this site perturbed, and on the clean cases that it could affect."""
-        alone = [each for each in results if [*each.severities] == [site]]
+        alone = [result for result in results if [*result.severities] == [site]]
         levels = {
-            level: _rate([each for each in alone if each.severities[site] == level]) for level in (1, 2, 3)
+            level: _accuracy_of([result for result in alone if result.severities[site] == level])
+            for level in (1, 2, 3)
         }
         needs_result = site in ("output", "runtime")
         return SiteRates(
-            clean=_rate([each for each in clean if has_result(each.case) or not needs_result]),
-            alone=_rate(alone),
+            clean=_accuracy_of([result for result in clean if has_result(result.case) or not needs_result]),
+            alone=_accuracy_of(alone),
             by_severity={level: rate for level, rate in levels.items() if rate},
         )
 
     def mixture(parts: tuple[PerturbationSite, ...]) -> Mixture:
         """Return accuracy with exactly these sites perturbed, and what their separate effects predict."""
-        together = _rate([each for each in results if each.severities.keys() == set(parts)])
+        together = _accuracy_of([result for result in results if result.severities.keys() == set(parts)])
         assert together
         return Mixture(
             sites=parts, together=together, expected=_expected_if_independent([sites[part] for part in parts])
         )
 
     sites = {site: site_rates(site) for site in get_args(PerturbationSite)}
-    mixes = {tuple(site for site in sites if site in each.severities) for each in results}
+    mixes = {tuple(site for site in sites if site in result.severities) for result in results}
     by_action = {
-        action: _rate([each for each in results if each.case.action == action]) for action in ACTIONS
+        action: _accuracy_of([result for result in results if result.case.action == action])
+        for action in ACTIONS
     }
     return Robustness(
         sites=sites,
@@ -74,16 +79,16 @@ def robustness_of(scores: Iterable[tuple[Case, float]], dialogues: Mapping[str, 
     )
 
 
-def _rate(results: Iterable[_ScoredCase]) -> Rate | None:
-    return rate_of([(each.case, each.score) for each in results])
+def _accuracy_of(results: Iterable[_ScoredCase]) -> Rate | None:
+    return rate_of([(result.case, result.score) for result in results])
 
 
 def _expected_if_independent(parts: Sequence[SiteRates]) -> float | None:
     """Return the accuracy expected of a mix, if each part cost the same share as it does alone."""
     known = [
-        (each.alone.share, each.clean.share)
-        for each in parts
-        if each.alone and each.clean and each.clean.share
+        (part.alone.share, part.clean.share)
+        for part in parts
+        if part.alone and part.clean and part.clean.share
     ]
     if len(known) < len(parts):
         return None

@@ -50,22 +50,24 @@ def compose_next_round(
 
     Fresh dialogues take whatever share of the budget these do not fill.
     """
-    failures = [(each, each.cases()[-1]) for each in repaired] + _cases_in_state(
+    failures = [(dialogue, dialogue.cases()[-1]) for dialogue in repaired] + _cases_in_state(
         "failed", probes, dialogues, rng
     )
     failing = {dialogue.id for dialogue, _ in failures}
     borderline = [
-        each for each, _ in _cases_in_state("borderline", probes, dialogues, rng) if each.id not in failing
+        dialogue
+        for dialogue, _ in _cases_in_state("borderline", probes, dialogues, rng)
+        if dialogue.id not in failing
     ]
     mix = settings.mix
 
     def carried(candidates: Sequence[Dialogue], origin: Origin, share: float) -> list[Dialogue]:
         """Return as many candidates as their share of the budget allows, marked with their origin."""
-        return [with_provenance(each, origin=origin) for each in candidates[: int(share * budget)]]
+        return [with_provenance(dialogue, origin=origin) for dialogue in candidates[: int(share * budget)]]
 
     pair_count = _expansion_pairs(len(failures), budget, settings)
     faults: dict[str, dict[str, None]] = defaultdict(dict)
-    for probe in (each for each in probes if each.state in ("failed", "borderline")):
+    for probe in (probe for probe in probes if probe.state in ("failed", "borderline")):
         faults[probe.case.dialogue_id] |= dict.fromkeys(probe.faults[:1])
     return Composition(
         carried=[
@@ -93,25 +95,27 @@ def add_reviewed_failures(
 
     The shares of the budget stay the same.
     """
-    confirmed = {each.dialogue.id: each for each in failures}
+    confirmed = {failure.dialogue.id: failure for failure in failures}
 
     def is_kept(dialogue_id: str) -> bool:
         """Whether a dialogue of the old composition stays: it is neither invalid nor already confirmed."""
         return dialogue_id not in invalid and dialogue_id not in confirmed
 
-    carried = [with_provenance(each.dialogue, origin="seeds") for each in failures]
-    carried += [each for each in mix.carried if is_kept(each.id)]
-    repeated = [each for each in carried if each.provenance.origin == "seeds"]
-    borderline = [each for each in carried if each.provenance.origin == "borderline"]
-    seeds = [seed_from_failure(each.dialogue, each.case) for each in failures]
-    seeds += [each for each in mix.seeds if is_kept(each.dialogue_id)]
+    carried = [with_provenance(failure.dialogue, origin="seeds") for failure in failures]
+    carried += [dialogue for dialogue in mix.carried if is_kept(dialogue.id)]
+    repeated = [dialogue for dialogue in carried if dialogue.provenance.origin == "seeds"]
+    borderline = [dialogue for dialogue in carried if dialogue.provenance.origin == "borderline"]
+    seeds = [seed_from_failure(failure.dialogue, failure.case) for failure in failures]
+    seeds += [seed for seed in mix.seeds if is_kept(seed.dialogue_id)]
     pair_count = _expansion_pairs(len(seeds), budget, settings)
-    focus = [Focus(dialogue_id=dialogue_id, faults=each.faults) for dialogue_id, each in confirmed.items()]
+    focus = [
+        Focus(dialogue_id=dialogue_id, faults=failure.faults) for dialogue_id, failure in confirmed.items()
+    ]
     return Composition(
         carried=[*repeated[: int(settings.mix.seeds * budget)], *borderline],
         seeds=tuple(seeds[:pair_count]),
         expansions=2 * pair_count,
-        focus=[*focus, *(each for each in mix.focus if is_kept(each.dialogue_id))],
+        focus=[*focus, *(earlier for earlier in mix.focus if is_kept(earlier.dialogue_id))],
     )
 
 
@@ -127,7 +131,7 @@ def _cases_in_state(
 
     Call and no-call cases alternate, or calls would crowd out the rest.
     """
-    cases = {each.case.dialogue_id: each.case for each in reversed(list(probes)) if each.state == state}
+    cases = {probe.case.dialogue_id: probe.case for probe in reversed(list(probes)) if probe.state == state}
     by_action: dict[Action, list[tuple[Dialogue, Case]]] = defaultdict(list)
     # Dialogues that were already carried over go last, so that unlearnable ones do not stay for ever.
     for dialogue_id in sorted(

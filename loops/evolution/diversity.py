@@ -25,14 +25,14 @@ class DiversityTracker:
         for dialogue in dialogues:
             calls = (call for turn in dialogue.turns for call in turn.wanted)
             self._tools.update({catalogue_name(dialogue, call.name) for call in calls})
-        self._sample = sorted([*self._sample, *dialogues], key=lambda each: seeded(each.id).random())[
+        self._sample = sorted([*self._sample, *dialogues], key=lambda dialogue: seeded(dialogue.id).random())[
             :SAMPLE_SIZE
         ]
 
         total = self._tools.total()
         entropy = -math.fsum(count / total * math.log(count / total) for count in self._tools.values())
         messages = (message for dialogue in self._sample for message in dialogue.messages)
-        requests = (split_words(each.content) for each in messages if each.role == "user")
+        requests = (split_words(message.content) for message in messages if message.role == "user")
         phrases = [phrase for words in requests for phrase in zip(words, words[1:], words[2:], strict=False)]
         return Diversity(
             tools=len(self._tools),

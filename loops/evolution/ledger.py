@@ -52,9 +52,11 @@ def update_ledger(
         lambda: defaultdict(lambda: dict.fromkeys(("mastered", "borderline", "failed"), 0.0))
     )
     for entry in earlier:
-        for state in (own := counts[entry.model, entry.kind][entry.name]):
-            own[state] += DECAY * getattr(entry, state)
-    student_faults = Counter(each.faults[0] for each in probes if each.learner == "student" and each.faults)
+        for state in (by_state := counts[entry.model, entry.kind][entry.name]):
+            by_state[state] += DECAY * getattr(entry, state)
+    student_faults = Counter(
+        probe.faults[0] for probe in probes if probe.learner == "student" and probe.faults
+    )
     for probe in probes:
         assert probe.case.split == "train", "held-out data must never feed the ledger"
         for kind, name, state in _ledger_updates(probe, dialogues[probe.case.dialogue_id], student_faults):
@@ -74,7 +76,7 @@ def sampling_weights_of(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
 
     def weights(kind: LedgerKind) -> dict[str, float]:
         """Return the weight of each name of this kind, averaged over the models."""
-        return {name: round(geometric_mean(each), 3) for name, each in by_kind[kind].items()}
+        return {name: round(geometric_mean(values), 3) for name, values in by_kind[kind].items()}
 
     return SamplingWeights(
         tools=weights("tool"),
@@ -92,9 +94,9 @@ def ledger_lines(ledger: Iterable[LedgerEntry], round: int) -> Iterator[str]:
         entries = list(group)
         yield f"\n{model.replace('_', ' ').capitalize()}, by {kind}"
         yield "  weight  failed  borderline  mastered"
-        for each in entries[:MAX_SHOWN]:
-            counts = f"{each.failed:8.1f}{each.borderline:12.1f}{each.mastered:10.1f}"
-            yield f"{each.weight:8.2f}{counts}  {each.name}"
+        for shown in entries[:MAX_SHOWN]:
+            counts = f"{shown.failed:8.1f}{shown.borderline:12.1f}{shown.mastered:10.1f}"
+            yield f"{shown.weight:8.2f}{counts}  {shown.name}"
         if lighter := entries[MAX_SHOWN:]:
             yield f"  and {len(lighter):,} lighter ones"
 
@@ -102,7 +104,11 @@ def ledger_lines(ledger: Iterable[LedgerEntry], round: int) -> Iterator[str]:
 def perturbations_affecting(case: Case, dialogue: Dialogue) -> list[Perturbation]:
     """Return the dialogue's perturbations that affect this turn. One of a result affects only later turns."""
     perturbations = dialogue.provenance.perturbations
-    return [each for each in perturbations if each.site in ("interface", "intent") or has_result(case)]
+    return [
+        perturbation
+        for perturbation in perturbations
+        if perturbation.site in ("interface", "intent") or has_result(case)
+    ]
 
 
 def has_result(case: Case) -> bool:
@@ -118,7 +124,7 @@ def _ledger_updates(
     wanted = list(dict.fromkeys(catalogue_name(case, call.name) for call in case.turn.wanted))
     yield "action", case.action, state
     yield from (("tool", name, state) for name in wanted)
-    yield from (("perturbation", each.name, state) for each in perturbations_affecting(case, dialogue))
+    yield from (("perturbation", change.name, state) for change in perturbations_affecting(case, dialogue))
 
     # The student could have made any mistake. The reward model was shown just one.
     is_student = probe.learner == "student"
@@ -132,14 +138,21 @@ def _ledger_updates(
     if case.action == "call" and case.prompt[-1].role == "tool":
         answered = next(message for message in reversed(case.prompt) if message.calls)
         producers = dict.fromkeys(catalogue_name(case, call.name) for call in answered.calls)
-        yield from (("edge", feed_edge(each, wanted[0]), state) for each in producers if each not in wanted)
+        yield from (
+            ("edge", feed_edge(producer, wanted[0]), state)
+            for producer in producers
+            if producer not in wanted
+        )
 
 
 def _ranked_weights(counts: Mapping[str, Mapping[Mastery, float]], focus: float) -> list[tuple[str, float]]:
     """Return each name with its sampling weight, highest first. The kind's overall failure rate weighs 1."""
-    tried = {name: sum(own.values()) for name, own in counts.items()}
-    failed = {name: own["failed"] + BORDERLINE_AS_FAILURE * own["borderline"] for name, own in counts.items()}
+    tried = {name: sum(states.values()) for name, states in counts.items()}
+    failed = {
+        name: states["failed"] + BORDERLINE_AS_FAILURE * states["borderline"]
+        for name, states in counts.items()
+    }
     overall = sum(failed.values()) / sum(tried.values())
     rates = {name: (failed[name] + PRIOR_TRIES * overall) / (tried[name] + PRIOR_TRIES) for name in counts}
     weights = {name: round((1 + focus * rate) / (1 + focus * overall), 3) for name, rate in rates.items()}
-    return sorted(weights.items(), key=lambda each: (-each[1], each[0]))
+    return sorted(weights.items(), key=lambda entry: (-entry[1], entry[0]))

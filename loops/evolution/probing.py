@@ -90,6 +90,6 @@ def mark_borderline(probes: Sequence[ProbeResult], share: float) -> list[ProbeRe
         if confidence < MAX_BORDERLINE_CONFIDENCE
     }
     return [
-        replace(each, state="borderline") if index in least_sure else each
-        for index, each in enumerate(probes)
+        replace(probe, state="borderline") if index in least_sure else probe
+        for index, probe in enumerate(probes)
     ]

@@ -15,27 +15,27 @@ from toolchat.errors import Unreadable
 
 def report_of(cases: Mapping[str, HardCase], tasks: Sequence[AnnotationTask]) -> ReviewReport:
     """Return the review's summary: verdicts by outcome, rates of agreement, and the audit's error rate."""
-    reviews = list(filter(None, (majority_review(cases[each.id], each) for each in tasks)))
-    decided = [each for each in reviews if each.right]
-    audited, hard = ([each for each in decided if each.hard.is_audit == side] for side in (True, False))
+    reviews = list(filter(None, (majority_review(cases[task.id], task) for task in tasks)))
+    decided = [review for review in reviews if review.right]
+    audited, hard = ([review for review in decided if review.hard.is_audit == side] for side in (True, False))
     # Compare meanings: the letters A and B are assigned at random, which would distort chance agreement.
     votes = {
-        task.id: [choice_meanings(task.id)[each.choice] for each in task.labels if each.choice]
+        task.id: [choice_meanings(task.id)[response.choice] for response in task.labels if response.choice]
         for task in tasks
         if len(task.labels) > 1
     }
     return ReviewReport(
         queued=len(tasks),
         verdicts=dict(Counter(map(_outcome, reviews)).most_common()),
-        reviewers=len({each.reviewer for task in tasks for each in task.labels}),
+        reviewers=len({response.reviewer for task in tasks for response in task.labels}),
         agreement=rate_of(
             [(cases[case_id].case, _pairwise_agreement(choices)) for case_id, choices in votes.items()]
         ),
         alpha=krippendorff_alpha(list(votes.values())),
         tiers_on_hard_cases=_tier_agreement(hard),
         tiers_on_audit=_tier_agreement(audited),
-        audit_errors=rate_of([(each.hard.case, each.overturns_label) for each in audited]),
-        refused=[each for task in tasks for each in _unusable_answers(cases[task.id], task)],
+        audit_errors=rate_of([(review.hard.case, review.overturns_label) for review in audited]),
+        refused=[problem for task in tasks for problem in _unusable_answers(cases[task.id], task)],
     )
 
 
@@ -70,10 +70,10 @@ def _tier_agreement(reviews: Sequence[Review]) -> dict[str, Rate]:
     rates = {
         tier: rate_of(
             [
-                (each.hard.case, each.hard.opinions[tier] == each.right)
-                for each in reviews
-                if tier in each.hard.opinions
-                and (tier != "reward_model" or each.right in ("first", "second"))
+                (review.hard.case, review.hard.opinions[tier] == review.right)
+                for review in reviews
+                if tier in review.hard.opinions
+                and (tier != "reward_model" or review.right in ("first", "second"))
             ]
         )
         for tier in get_args(LabelCheckTier)

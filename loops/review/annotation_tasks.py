@@ -53,7 +53,7 @@ class AnnotationTask(Record):
     @property
     def labels(self) -> list[ReviewerResponse]:
         """Return the responses that were submitted with a choice."""
-        return [each for each in self.responses if each.choice]
+        return [response for response in self.responses if response.choice]
 
     @property
     def is_answered(self) -> bool:
@@ -62,7 +62,7 @@ class AnnotationTask(Record):
 
     def with_responses(self, responses: Iterable[ReviewerResponse]) -> Self:
         """Return the task with these responses added. A reviewer's new response replaces their old one."""
-        latest = {each.reviewer: each for each in (*self.responses, *responses)}
+        latest = {response.reviewer: response for response in (*self.responses, *responses)}
         return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
 
 

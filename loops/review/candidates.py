@@ -24,51 +24,51 @@ ReviewCandidates = dict[Reason, list[Pair]]
 
 def from_label_check(probes: Iterable[ProbeResult], decisions: Sequence[LabelDecision]) -> ReviewCandidates:
     """Return the pairs whose label check overturned the label, was unsure, or made the judge flip."""
-    disputed = {pair_id(each.case, each.reply.message): each for each in probes if each.disagrees}
+    disputed = {pair_id(probe.case, probe.reply.message): probe for probe in probes if probe.disagrees}
 
     def pairs(selected: Iterable[LabelDecision]) -> list[Pair]:
         """Return the pair of label and disputed reply behind each decision."""
         return [
-            make_pair(each.case, each.reply, each.faults)
-            for each in (disputed[decision.id] for decision in selected)
+            make_pair(probe.case, probe.reply, probe.faults)
+            for probe in (disputed[decision.id] for decision in selected)
         ]
 
     return {
-        "label_overturned": pairs(each for each in decisions if each.outcome in OVERTURNING),
-        "label_unsure": pairs(each for each in decisions if each.outcome == "unsure"),
-        "judge_flips": pairs(each for each in decisions if FLIPPED in each.explanation),
+        "label_overturned": pairs(decision for decision in decisions if decision.outcome in OVERTURNING),
+        "label_unsure": pairs(decision for decision in decisions if decision.outcome == "unsure"),
+        "judge_flips": pairs(decision for decision in decisions if FLIPPED in decision.explanation),
     }
 
 
 def from_margins(margins: Iterable[Margin]) -> ReviewCandidates:
     """Return the pairs that the reward model ranks wrongly or narrowly, and those with a destructive call."""
-    lowest_first = sorted(margins, key=lambda each: each.value)
+    lowest_first = sorted(margins, key=lambda margin: margin.value)
     return {
-        "model_disagrees": [each.pair for each in lowest_first if each.value < 0],
-        "small_margin": [each.pair for each in lowest_first if 0 <= each.value < SMALL_MARGIN],
-        "destructive_call": [each.pair for each in lowest_first if _is_destructive(each.pair)],
+        "model_disagrees": [margin.pair for margin in lowest_first if margin.value < 0],
+        "small_margin": [margin.pair for margin in lowest_first if 0 <= margin.value < SMALL_MARGIN],
+        "destructive_call": [margin.pair for margin in lowest_first if _is_destructive(margin.pair)],
     }
 
 
 def unsolved_pairs(cases: Iterable[Case], replies: Iterable[GradedReply]) -> Iterator[Pair]:
     """Yield the label and best reply of each case that every try got wrong, as the label may be at fault."""
     by_case: dict[str, list[GradedReply]] = defaultdict(list)
-    for each in replies:
-        if each.reply.source != "injected":
-            by_case[each.reply.case_id].append(each)
+    for reply in replies:
+        if reply.reply.source != "injected":
+            by_case[reply.reply.case_id].append(reply)
     for case in cases:
         if len(tries := by_case.get(case.id, ())) >= MIN_TRIES and not any(
-            each.grade.correct for each in tries
+            attempt.grade.correct for attempt in tries
         ):
-            best = max(tries, key=lambda each: each.grade.rank)
+            best = max(tries, key=lambda graded: graded.grade.rank)
             yield make_pair(case, best.reply, best.grade.faults)
 
 
 def filtered_pairs(dialogues: Iterable[Dialogue], model: "RewardModel") -> Iterator[Pair]:
     """Yield each dialogue's first label, paired with the alternative that the reward model scores highest."""
     for case in (dialogue.cases()[0] for dialogue in dialogues):
-        pairs = [injected_pair(case, *each) for each in other_readings(case)]
-        yield min(model_margins(model, pairs), key=lambda each: each.value).pair
+        pairs = [injected_pair(case, *reading) for reading in other_readings(case)]
+        yield min(model_margins(model, pairs), key=lambda margin: margin.value).pair
 
 
 def injected_pair(case: Case, fault: Fault, message: Message) -> Pair:

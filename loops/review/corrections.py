@@ -13,16 +13,20 @@ class Corrections:
     ) -> None:
         """`past` holds the verdicts that earlier rounds were built on. Reviewers can change their minds."""
         self.replacements: dict[str, Dialogue | None] = {}
-        self.reviewed_dialogues = {each.dialogue.id: each.dialogue for each in reviews if each.dialogue}
-        self.reviewed_pairs = {pair.id: pair for each in reviews for pair in each.pairs()}
-        self.settled_cases = {each.case.id for each in reviews if each.case}
-        self.withdrawn_pairs = {each.hard.id for each in reviews}
+        self.reviewed_dialogues = {
+            review.dialogue.id: review.dialogue for review in reviews if review.dialogue
+        }
+        self.reviewed_pairs = {pair.id: pair for review in reviews for pair in review.pairs()}
+        self.settled_cases = {review.case.id for review in reviews if review.case}
+        self.withdrawn_pairs = {review.hard.id for review in reviews}
 
         for review in past:
             added_dialogue = review.overturns_label or "filtered_by_model" in review.hard.reasons
             if added_dialogue and review.dialogue and review.dialogue.id not in self.reviewed_dialogues:
                 self.replacements[review.dialogue.id] = None
-        overturned = {each.hard.dialogue.id: each.dialogue for each in reviews if each.overturns_label}
+        overturned = {
+            review.hard.dialogue.id: review.dialogue for review in reviews if review.overturns_label
+        }
         for decision in decisions:
             if decision.outcome == "both_right":
                 self.withdrawn_pairs.add(decision.id)

@@ -66,5 +66,5 @@ def response_of(response: Any) -> ReviewerResponse:
     """Convert a response from Argilla's SDK. It records the reviewer's id, never their name."""
     if response.status != "submitted":
         return ReviewerResponse(reviewer=str(response.user_id), choice=None)
-    answers = {name: each["value"] for name, each in response.values.items() if each["value"]}
+    answers = {name: answer["value"] for name, answer in response.values.items() if answer["value"]}
     return ReviewerResponse(reviewer=str(response.user_id), **answers)

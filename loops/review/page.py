@@ -18,7 +18,7 @@ from toolchat.records import Call, Json, Message
 _MAX_LINE_LENGTH = 60
 _MIN_SHARED_TEXT = 0.5
 """Replies that share less text than this are highlighted whole, since what they share is chance."""
-_ENTITIES = {ord(each): f"&#{ord(each)};" for each in "\n\r$"}
+_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "\n\r$"}
 _TOKEN = re.compile(r"\w+|\s+|.")
 
 
@@ -42,7 +42,7 @@ def page_of(task: AnnotationTask) -> str:
 
 def as_editable_text(message: Message) -> str:
     """Return a message as text that a reviewer can copy, edit and send back as a correction."""
-    parts = [message.content, *map(_format_call, message.calls), *(each.raw for each in message.malformed)]
+    parts = [message.content, *map(_format_call, message.calls), *(call.raw for call in message.malformed)]
     return "\n".join(filter(None, parts))
 
 
@@ -51,11 +51,11 @@ def diff_spans(first: str, second: str) -> tuple[list[DiffSpan], list[DiffSpan]]
     a, b = _TOKEN.findall(first), _TOKEN.findall(second)
     matcher = SequenceMatcher(a=a, b=b)
     blocks = matcher.get_matching_blocks()
-    shared = sum(len("".join(a[each.a : each.a + each.size])) for each in blocks)
+    shared = sum(len("".join(a[block.a : block.a + block.size])) for block in blocks)
     blocks = blocks if shared >= _MIN_SHARED_TEXT * min(len(first), len(second)) else []
     return (
-        _group_into_spans(a, {each.a + step for each in blocks for step in range(each.size)}),
-        _group_into_spans(b, {each.b + step for each in blocks for step in range(each.size)}),
+        _group_into_spans(a, {block.a + step for block in blocks for step in range(block.size)}),
+        _group_into_spans(b, {block.b + step for block in blocks for step in range(block.size)}),
     )
 
 

@@ -43,7 +43,7 @@ class ReviewQueue:
             before = self.read() if self.path.exists() else None
             yield (tasks := dict(before or {}))
             if tasks != before:
-                write_lines(self.path, (each.model_dump_json() for each in tasks.values()))
+                write_lines(self.path, (task.model_dump_json() for task in tasks.values()))
 
     def record(self, responses: Mapping[str, Sequence[ReviewerResponse]]) -> int:
         """Store these responses, given by case id, and return how many cases changed."""

@@ -38,8 +38,8 @@ class ReviewSelector:
         self._round, self._dialogue_named = round, dialogue_named
         self._queued: set[str] = set()
         self._wordings = NearDuplicateSet(NEAR_DUPLICATE)
-        for each in earlier:
-            self._remember(each.case)
+        for hard in earlier:
+            self._remember(hard.case)
 
     def audit(self, cases: Iterable[Case], pairs: Iterable[Pair], count: int, rng: Random) -> list[HardCase]:
         """Select a uniformly random sample of cases, one to a dialogue, each with a rival reply.
@@ -53,7 +53,7 @@ class ReviewSelector:
         open_draws = (draw for draw in firsts if not self._was_queued(draw[1]))
         drawn = [case for _, case in nsmallest(count, open_draws, key=itemgetter(0))]
         by_case: dict[str, list[Pair]] = {case.id: [] for case in drawn}
-        for pair in (each for each in pairs if each.case.id in by_case):
+        for pair in (pair for pair in pairs if pair.case.id in by_case):
             by_case[pair.case.id].append(pair)
         return [
             self._select(rng.choice(by_case[case.id] or injected_pairs(case, rng)), ["audit"])
@@ -77,14 +77,14 @@ class ReviewSelector:
                 rank = ranks.setdefault(pair.case.dialogue_id, len(ranks) + 1)
                 priority[pair.id][reason] = weight / math.sqrt(rank)
                 pairs.setdefault(pair.id, pair)
-        for pair in sorted(pairs.values(), key=lambda each: -sum(priority[each.id].values())):
+        for pair in sorted(pairs.values(), key=lambda pair: -sum(priority[pair.id].values())):
             if not self._was_queued(pair.case) and _request_text(pair.case) not in self._wordings:
                 yield self._select(pair, list(priority[pair.id]))
 
     def _was_queued(self, case: Case) -> bool:
         """Whether this case's dialogue, or one that it is a repair of, has been selected already."""
         repairs = self._dialogue_named(case.dialogue_id).provenance.repairs
-        return not self._queued.isdisjoint([case.dialogue_id, *(each.dialogue_id for each in repairs)])
+        return not self._queued.isdisjoint([case.dialogue_id, *(repair.dialogue_id for repair in repairs)])
 
     def _select(self, pair: Pair, reasons: Sequence[Reason]) -> HardCase:
         """Return a pair as a hard case, and remember that its dialogue has been selected."""

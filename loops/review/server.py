@@ -49,8 +49,8 @@ class ArgillaServer:
             dataset = self._find_dataset(client, tasks[0].dataset) or self._create_dataset(
                 client, tasks[0].dataset, settings_for(tasks[0].reviewers)
             )
-            stored = {each.external_id for each in _records(client, dataset)}
-            new = [(each, position) for position, each in enumerate(tasks, 1) if each.id not in stored]
+            stored = {record.external_id for record in _records(client, dataset)}
+            new = [(task, position) for position, task in enumerate(tasks, 1) if task.id not in stored]
             for start in track(range(0, len(new), BATCH), "pushing"):
                 batch = list(starmap(record_of, new[start : start + BATCH]))
                 dataset.records.log(batch, batch_size=len(batch))
@@ -66,7 +66,9 @@ class ArgillaServer:
             if not (dataset := first and self._find_dataset(client, first.dataset)):
                 return None
             records = _records(client, dataset)
-            responses = {each.external_id: list(map(response_of, each.responses or ())) for each in records}
+            responses = {
+                record.external_id: list(map(response_of, record.responses or ())) for record in records
+            }
         return queue.record(responses)
 
     @contextmanager
@@ -92,11 +94,11 @@ class ArgillaServer:
 
     def _find_dataset(self, client: "rg.Argilla", name: str) -> "rg.Dataset | None":
         """Return the ready dataset of this name, or None. Raise if toolhone did not create it."""
-        workspaces = {each.id for each in self._workspaces(client)}
-        for each in client.api.datasets.list():
-            if each.name == name and each.workspace_id in workspaces and each.status == "ready":
-                dataset = client.datasets(id=each.id).get()
-                if "case" not in [each.name for each in dataset.fields]:
+        workspaces = {workspace.id for workspace in self._workspaces(client)}
+        for listed in client.api.datasets.list():
+            if listed.name == name and listed.workspace_id in workspaces and listed.status == "ready":
+                dataset = client.datasets(id=listed.id).get()
+                if "case" not in [field.name for field in dataset.fields]:
                     raise InputError(name, "this Argilla dataset is not toolhone's", "Name another.")
                 return dataset
         return None
@@ -114,10 +116,10 @@ class ArgillaServer:
     def _workspaces(self, client: "rg.Argilla") -> list["rg.Workspace"]:
         """Return the configured workspace, or all of the user's if none is named."""
         available = list(client.workspaces)
-        if chosen := [each for each in available if self.workspace in (None, each.name)]:
+        if chosen := [workspace for workspace in available if self.workspace in (None, workspace.name)]:
             return chosen
         remedy = (
-            f"Yours are: {', '.join(each.name for each in available)}."
+            f"Yours are: {', '.join(workspace.name for workspace in available)}."
             if available
             else "Create one in Argilla."
         )

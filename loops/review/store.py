@@ -28,16 +28,16 @@ class ReviewStore:
     def collect(self) -> ReviewQueue:
         """Add the cases of every finished evolve stage to the queue."""
         stages = [self.folder.stage(at + 1, "evolve") for at in range(self.folder.last_round_begun())]
-        found = (each for stage in stages for each in stage.rows(HardCase, "hard_cases.jsonl"))
+        found = (row for stage in stages for row in stage.rows(HardCase, "hard_cases.jsonl"))
         return self.add(found, self._default_dataset_name())
 
     def add(self, found: Iterable[HardCase], dataset: str) -> ReviewQueue:
         """Add these hard cases to the queue, and return it. `dataset` is its default name in Argilla."""
         with self.queue.editing() as tasks:
             known = self.cases()
-            if new := {each.id: each for each in found if each.id not in known}:
+            if new := {case.id: case for case in found if case.id not in known}:
                 write_lines(
-                    self.folder.review_cases, (each.model_dump_json() for each in (known | new).values())
+                    self.folder.review_cases, (case.model_dump_json() for case in (known | new).values())
                 )
             dataset, redact = self.settings.dataset or dataset, Redactor(keys_in_catalogue(self.folder))
             for case_id, hard in (known | new).items():
@@ -52,7 +52,7 @@ class ReviewStore:
     def reviews(self) -> list[Review]:
         """Return the verdict on each case that enough reviewers have answered."""
         cases, tasks = self._read()
-        return list(filter(None, (majority_review(cases[each.id], each) for each in tasks)))
+        return list(filter(None, (majority_review(cases[task.id], task) for task in tasks)))
 
     def report(self) -> ReviewReport:
         """Return the review's summary: verdicts, rates of agreement and the audit's error rate."""
@@ -69,7 +69,7 @@ class ReviewStore:
         """Return every hard case that has been queued, by id."""
         path = self.folder.review_cases
         cases = map(HardCase.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
-        return {each.id: each for each in cases}
+        return {case.id: case for case in cases}
 
     def _default_dataset_name(self) -> str:
         """Return a name for Argilla from a hash of the held-out dialogues, which survives moving the run."""

@@ -119,4 +119,5 @@ class TrainedStudent(StudentSettings):
 
     @property
     def source(self) -> str:
+        """Return the folder that its weights are loaded from."""
         return self.folder

@@ -125,7 +125,7 @@ class StudentTrainer:
             Renderer(self.student),
             (marker.parent for marker in self.work.glob(f"*/{_COMPLETE_MARKER}")),
         )
-        latest = max(checkpoints, key=lambda each: int(each.name.rpartition("-")[2]), default=None)
+        latest = max(checkpoints, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)
         with redirect_stdout(sys.stderr):
             trainer = self._build_trainer(renderer)
             assert trainer.args.world_size == ranks.world_size(), "each rank would train a model of its own"

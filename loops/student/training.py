@@ -45,7 +45,7 @@ def train_student(
     settings.check_ranks(rank_count)
     rows, results = prepare_rows(data, Renderer(student), settings, seeded(seed, "lessons"))
     if len(rows) < (settings.batch_size if settings.method == "grpo" else 1):
-        reasons = Counter(each.reason for each in results if isinstance(each, Reject))
+        reasons = Counter(result.reason for result in results if isinstance(result, Reject))
         dropped = "".join(f", {number:,} {reason}" for reason, number in reasons.items())
         remedy = "Raise student.train.max_length or token_budget."
         raise WorkError(f"The student has too few rows to learn from: {len(rows)}{dropped}. {remedy}")
@@ -68,7 +68,8 @@ def train_student(
         method=settings.method,
         ranks=rank_count,
         rows=len(rows),
-        tokens=settings.epochs * sum(each.tokens for each in results if isinstance(each, TrainingExample)),
+        tokens=settings.epochs
+        * sum(result.tokens for result in results if isinstance(result, TrainingExample)),
         steps=len(steps),
         mean_loss=round(fmean(entry["loss"] for entry in steps), 4),
         mean_reward=round(fmean(entry["reward"] for entry in steps), 4) if "reward" in steps[0] else None,

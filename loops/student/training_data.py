@@ -51,7 +51,9 @@ def _sft_rows(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -
 def _dpo_rows(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
     """Yield a pair as one row of prompt, chosen and rejected text."""
     prompt = renderer.prompt(pair.case)
-    chosen, rejected = (renderer.completion(pair.case, each) for each in (pair.chosen, pair.rejected.message))
+    chosen, rejected = (
+        renderer.completion(pair.case, reply) for reply in (pair.chosen, pair.rejected.message)
+    )
     length = max(len(renderer.token_ids(prompt + side)) for side in (chosen, rejected))
     yield _TrainerRow({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
 

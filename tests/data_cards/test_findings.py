@@ -15,7 +15,7 @@ def near(share):
 
 def round_of(number, reward=0.9, student=None):
     model, baseline = (
-        Accuracy(accuracy=each, low=each - 0.03, high=each + 0.03, pairs=100) for each in (reward, 0.6)
+        Accuracy(accuracy=share, low=share - 0.03, high=share + 0.03, pairs=100) for share in (reward, 0.6)
     )
     metrics = Metrics(
         **dict.fromkeys(("reward_model", "evidence", "network", "validation"), model),
@@ -61,7 +61,7 @@ def test_only_an_audit_settles_whether_the_data_is_good(errors, tone):
 
 def test_a_request_filled_into_a_seed_s_template_counts_as_worded_by_a_program():
     writers = Counter(
-        writer_of({"writer": each}) for each in ("phrasing", "seed_template", "log", "org/model")
+        writer_of({"writer": writer}) for writer in ("phrasing", "seed_template", "log", "org/model")
     )
     assert DatasetStats(writers=writers).template_share == 0.5
 

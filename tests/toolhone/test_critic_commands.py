@@ -25,7 +25,7 @@ def test_only_the_right_last_word_is_rewarded(text, earned):
 def test_each_pair_is_exported_in_both_orders_with_no_hint(command, pairs_file, tmp_path):
     assert command("critic", "export", pairs_file, "--out", "tasks.jsonl")[0] == 0
     first, second, *rest = map(json.loads, (tmp_path / "tasks.jsonl").read_text().splitlines())
-    one, other = (json.loads(each["prompt"][-1]["content"]) for each in (first, second))
+    one, other = (json.loads(task["prompt"][-1]["content"]) for task in (first, second))
     assert (first["answer"], second["answer"], len(rest)) == ("A", "B", 118)
     assert other == one | {"A": one["B"], "B": one["A"]}
     assert set(one) == {"tools", "conversation", "A", "B"}

@@ -129,7 +129,7 @@ def test_pairs_groups_rows_by_tools_and_prompt_and_accounts_for_each(command, sa
         }
         return ROW | {"id": city, "prompt": f"Cancel {city}.", "reference": reference} | fields
 
-    as_openai = [{"type": "function", "function": each} for each in (CANCEL, WEATHER)]
+    as_openai = [{"type": "function", "function": tool} for tool in (CANCEL, WEATHER)]
     logged = [
         ROW,
         *[about("Bern", reply="[cancel_trip(city='Bern')]")] * 2,
@@ -182,13 +182,14 @@ def test_diagnose_counts_faults_by_stage_and_each_action(command, save):
     command("grade", save("in.jsonl", logged), "--out", "graded.jsonl")
     figures = json.loads(command("diagnose", "graded.jsonl", "--json")[1])
     assert (figures["correct"], figures["wrong"], figures["undecided"]) == (2, 3, 1)
-    assert [(each["stage"], each["fault"], each["replies"]) for each in figures["faults"]] == [
+    assert [(fault["stage"], fault["fault"], fault["replies"]) for fault in figures["faults"]] == [
         ("decision", "invented_value", 1),
         ("decision", "needless_question", 1),
         ("binding", "wrong_value", 1),
     ]
     assert [
-        (each["action"], each["recall"], each["precision"], each["accuracy"]) for each in figures["actions"]
+        (action["action"], action["recall"], action["precision"], action["accuracy"])
+        for action in figures["actions"]
     ] == [
         ("call", 0.6667, 0.6667, 0.3333),
         ("ask", 0.5, 0.5, 0.5),
@@ -213,7 +214,7 @@ def test_several_students_and_a_judge_shape_a_run(serve, examples, tiny, tmp_pat
     assert 0 < record.graders["judge"] <= record.student["correct"]
     assert "idle" in {row["author"] for row in rows(tmp_path / "data/pairs.jsonl")}
     assert toolhone.diagnose(tmp_path).rows == sum(
-        sum(each.student.values()) for each in (summary.setup, record)
+        sum(round_record.student.values()) for round_record in (summary.setup, record)
     )
     with pytest.raises(toolhone.InputError, match="extra_students"):
         toolhone.run(examples / "smoke.yaml", tmp_path, [*overrides, "extra_students=[]"])

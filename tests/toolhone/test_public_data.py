@@ -150,13 +150,13 @@ def test_grades_agree_with_bfcls_published_verdicts(data, save, tmp_path):
     rows = [
         {
             "id": output["valid"],
-            "tools": each["function"],
-            "prompt": each["question"],
-            "reference": each["ground_truth"],
+            "tools": question["function"],
+            "prompt": question["question"],
+            "reference": question["ground_truth"],
             "reply": output["raw"],
         }
-        for each in questions
-        for output in each["outputs"]
+        for question in questions
+        for output in question["outputs"]
     ]
     toolhone.grade(save("rows.jsonl", rows), tmp_path / "graded.jsonl")
     reports = [json.loads(line) for line in (tmp_path / "graded.jsonl").read_bytes().splitlines()]
@@ -172,8 +172,8 @@ def test_with_the_overlay_nobody_recites_an_id_and_money_is_spoken_in_whole_unit
     tools = toolhone.import_tools(specs, overlay=examples / "stripe-twilio.overlay.yaml").tools
     assert len(tools) == 20
     amounts = 0
-    for dialogue in (each.dialogue for each in write_under(tools, 150)):
-        said = " ".join(each.content for each in dialogue.messages if each.role == "user")
+    for dialogue in (dialogue.dialogue for dialogue in write_under(tools, 150)):
+        said = " ".join(message.content for message in dialogue.messages if message.role == "user")
         assert not re.search(r"cents|\b(?:AC|cus_|ch_|sub_|in_|PN|SM)\w{14}", said)
         for case in (case for case in dialogue.cases() if case.reference.calls):
             for call in (call for call in case.reference.calls if not case.tool(call.name).disguises):

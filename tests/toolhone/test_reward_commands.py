@@ -46,7 +46,7 @@ def test_train_takes_each_shape_of_pair_and_lists_the_rest(command, save, tiny, 
         "reward.engine=torch",
     )
     assert (status, "on 3 pairs" in said) == (0, True), said
-    reasons = [each["reason"] for each in rows_of(tmp_path / "m.training" / "rejects.jsonl")]
+    reasons = [row["reason"] for row in rows_of(tmp_path / "m.training" / "rejects.jsonl")]
     assert reasons == ["identical_sides", "unreadable", "unreadable"]
 
 
@@ -54,10 +54,10 @@ def test_train_takes_each_shape_of_pair_and_lists_the_rest(command, save, tiny, 
     ("rows", "cause"), [([], "no rows"), ([PAIR | {"rejected": [OSLO]}], "identical"), ([ROW], "no `chosen`")]
 )
 def test_with_no_usable_pair_the_last_model_stays(command, save, trained, rows, cause):
-    before = {each: each.read_bytes() for each in trained.iterdir()}
+    before = {file: file.read_bytes() for file in trained.iterdir()}
     status, _, said = command("train", save("pairs.jsonl", rows), "--out", trained)
     assert (status, cause in said) == (2, True), said
-    assert {each: each.read_bytes() for each in trained.iterdir()} == before
+    assert {file: file.read_bytes() for file in trained.iterdir()} == before
 
 
 def test_train_never_replaces_a_folder_of_other_things(command, save, tmp_path):
@@ -67,7 +67,7 @@ def test_train_never_replaces_a_folder_of_other_things(command, save, tmp_path):
 
 def test_eval_shows_kinds_actions_and_baselines(command, trained, pairs_file):
     _, shown, _ = command("eval", trained, pairs_file)
-    assert all(each in shown for each in ("wrong_value", "call is due", "heuristic", "evidence", "threshold"))
+    assert all(text in shown for text in ("wrong_value", "call is due", "heuristic", "evidence", "threshold"))
     scorers = json.loads(command("eval", trained, pairs_file, "--json")[1])["scorers"]
     assert set(scorers) == {"reward_model", "evidence", "network", "length", "schema_only", "heuristic"}
     assert scorers["reward_model"]["overall"]["low"] > scorers["length"]["overall"]["accuracy"]
@@ -79,7 +79,7 @@ def test_score_writes_a_row_for_each_and_sees_no_reference(command, save, traine
         "faults": ["wrong_value"],
         "reply": OSLO | {"reasoning_content": "Oops."},
     }
-    lines = [json.dumps(each) for each in (ROW, ROW | {"reply": PARIS}, hinted, {"id": "x"})]
+    lines = [json.dumps(row) for row in (ROW, ROW | {"reply": PARIS}, hinted, {"id": "x"})]
     assert (
         command("score", trained, save("in.jsonl", "\n".join([*lines, "{broken"])), "--out", "out.jsonl")[0]
         == 0
@@ -87,17 +87,17 @@ def test_score_writes_a_row_for_each_and_sees_no_reference(command, save, traine
     right, wrong, same, incomplete, broken = rows_of(tmp_path / "out.jsonl")
     assert right["score"] > 0 > wrong["score"]
     assert right == same
-    assert "city" in [each["argument"] for each in wrong["suspects"]]
+    assert "city" in [suspect["argument"] for suspect in wrong["suspects"]]
     assert (incomplete["id"], incomplete["score"], broken["score"]) == ("x", None, None)
     assert "line 5" in broken["error"]
 
 
 def test_filter_keeps_the_best_rows_as_they_were(command, save, trained, tmp_path):
-    good, bad = ({"tools": TOOLS, "messages": [*PROMPT, each], "mine": 1e-12} for each in (OSLO, PARIS))
+    good, bad = ({"tools": TOOLS, "messages": [*PROMPT, call], "mine": 1e-12} for call in (OSLO, PARIS))
     save("in.jsonl", [bad, good, {"messages": PROMPT}, good | {"mine": 2}, bad])
     assert command("filter", trained, "in.jsonl", "--out", "out.jsonl")[0] == 0
     assert rows_of(tmp_path / "out.jsonl") == [good, good | {"mine": 2}]
-    assert [each["reason"] for each in rows_of(tmp_path / "out.rejects.jsonl")] == [
+    assert [row["reason"] for row in rows_of(tmp_path / "out.rejects.jsonl")] == [
         "no_reply",
         *["low_score"] * 2,
     ]
@@ -109,7 +109,7 @@ def test_filter_keeps_the_best_rows_as_they_were(command, save, trained, tmp_pat
 
 def test_filter_keeps_the_share_of_replies_in_words(save, trained, tmp_path):
     declining = {"role": "assistant", "content": "Sorry, I can't do that."}
-    calls, words = ({"tools": TOOLS, "messages": [*PROMPT, each]} for each in (OSLO, declining))
+    calls, words = ({"tools": TOOLS, "messages": [*PROMPT, reply]} for reply in (OSLO, declining))
     toolhone.filter_dialogues(trained, save("in.jsonl", [*[calls] * 6, words, words]), tmp_path / "out.jsonl")
     assert rows_of(tmp_path / "out.jsonl") == [*[calls] * 3, words]
 
@@ -166,7 +166,7 @@ class TestServer:
 
     def test_it_scores_one_row_or_many_as_the_library_does(self, client, scorer):
         assert client.post("/score", json=ROW).json()["score"] == scorer.score(TOOLS, PROMPT, OSLO).score
-        assert ["error" in each for each in client.post("/score", json=[ROW, 5]).json()] == [False, True]
+        assert ["error" in row for row in client.post("/score", json=[ROW, 5]).json()] == [False, True]
 
     def test_bad_requests_get_their_status(self, client):
         statuses = [

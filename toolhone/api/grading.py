@@ -121,8 +121,8 @@ def pairs(
         if not cases and all(reject.reason == "unusable" for reject in rejects):
             raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
         results = list(build_pairs(lambda: cases, settings.pairs, settings.seed))
-        kept = [each for each in results if isinstance(each, Pair)]
-        rejects += [each for each in results if isinstance(each, Reject)]
+        kept = [result for result in results if isinstance(result, Pair)]
+        rejects += [result for result in results if isinstance(result, Reject)]
         sources = {graded_case.case.id: graded_case.source for graded_case in cases}
         write_rows(out, (logged_pair_row(pair, sources[pair.case.id]) for pair in kept))
         if rejects_file:

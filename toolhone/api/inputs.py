@@ -98,8 +98,8 @@ def _parse_pairs(
     from toolchat.records import Reject
 
     results = list(track(read_preferences(rows), "reading"))
-    pairs = [each for each in results if isinstance(each, Preference)]
-    rejects = [each for each in results if isinstance(each, Reject)]
+    pairs = [result for result in results if isinstance(result, Preference)]
+    rejects = [result for result in results if isinstance(result, Reject)]
     if not pairs:
         raise InputError(
             source, f"there is no usable pair ({rejects[0].id}: {rejects[0].detail})", _PAIR_SHAPE
@@ -164,18 +164,18 @@ def read_labelled_dialogues(
     from toolchat.records import Dialogue, Reject
 
     results = list(track(read_eval_file(str(source), split, catalogue, config), "reading"))
-    rejects = [each for each in results if isinstance(each, Reject)]
+    rejects = [result for result in results if isinstance(result, Reject)]
     if len(rejects) == len(results):
         remedy = "Each row should be a dialogue whose replies are right."
         raise InputError(
             source, f"there is no usable dialogue ({rejects[0].id}: {rejects[0].detail})", remedy
         )
     print_rejects(rejects)
-    return [each for each in results if isinstance(each, Dialogue)]
+    return [result for result in results if isinstance(result, Dialogue)]
 
 
 def print_rejects(rejects: Sequence["Reject"]) -> None:
     """Print each rejected row as skipped, with its cause."""
     from toolchat.records import Note
 
-    show_notes(Note(kind="skipped", place=each.id, cause=each.detail) for each in rejects)
+    show_notes(Note(kind="skipped", place=reject.id, cause=reject.detail) for reject in rejects)

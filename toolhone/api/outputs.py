@@ -114,7 +114,7 @@ def check_model_folder(out: Path, manifest: str, inputs: Iterable[object]) -> Pa
         raise InputError(out, "this holds something other than such a model", "Name a new or empty folder.")
     check_holds_no_input(out, inputs)
     work = out.resolve().with_name(f"{out.resolve().name}.training")
-    if not os.access(next(each for each in work.parents if each.exists()), os.W_OK | os.X_OK):
+    if not os.access(next(folder for folder in work.parents if folder.exists()), os.W_OK | os.X_OK):
         raise InputError(out, "this cannot be written", "Name another folder.")
     return work
 
@@ -125,7 +125,7 @@ def write_rows(out: Path, rows: Iterable[object]) -> None:
 
 
 def write_rejects(out: Path, rejects: Iterable["Reject"]) -> None:
-    write_rows(out, (each.model_dump(exclude_defaults=True) for each in rejects))
+    write_rows(out, (reject.model_dump(exclude_defaults=True) for reject in rejects))
 
 
 def write_json_lines(out: Path, lines: Iterable[str]) -> None:

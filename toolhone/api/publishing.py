@@ -37,7 +37,7 @@ def publish(
     Your own validation and test files are left out, unless `with_evaluation_files` is set.
     """
     _check_names(repo, license)
-    if other := next((each for each in overrides if not re.match(r"licenses[.=]", each)), None):
+    if other := next((override for override in overrides if not re.match(r"licenses[.=]", override)), None):
         cause = "the cards tell how the run was made, so only `licenses` can be set now"
         raise InputError(f"--set {other}", cause, "Leave it out.")
     config, folder = open_run(run, overrides)

@@ -158,7 +158,9 @@ def filter_dialogues(
                 continue
             entry, weakest = result
             spool.write(to_json(entry.row) + b"\n")
-            why = "; ".join([f"it scores {weakest.score:.2f}", *(each.reason for each in weakest.suspects)])
+            why = "; ".join(
+                [f"it scores {weakest.score:.2f}", *(suspect.reason for suspect in weakest.suspects)]
+            )
             candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
             scores.append(weakest.score)
             has_no_call.append(has_no_call_turn(entry.transcript))
@@ -166,7 +168,7 @@ def filter_dialogues(
         best = best_positions(scores, has_no_call, share, -math.inf if min_score is None else min_score)
         spool.seek(0)
         write_json_lines(Path(out), (line[:-1].decode() for index, line in enumerate(spool) if index in best))
-    rejects += [each for index, each in enumerate(candidates) if index not in best]
+    rejects += [reject for index, reject in enumerate(candidates) if index not in best]
     if rejects_file:
         write_rejects(rejects_file, rejects)
     return RowCounts(len(best) + len(rejects), len(best), rejects_file)

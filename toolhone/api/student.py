@@ -60,9 +60,9 @@ def teach(
     evaluation_sources = [] if is_run(data) else settings.evaluation_sources
     if method == "dpo":
         preferences, rejects = read_training_pairs(file, evaluation_sources)
-        pairs = [as_pair(each, settings.rules) for each in preferences]
-        print_rejects([*rejects, *(each for each in pairs if isinstance(each, Reject))])
-        training_data = TrainingData([], [each for each in pairs if isinstance(each, Pair)])
+        pairs = [as_pair(preference, settings.rules) for preference in preferences]
+        print_rejects([*rejects, *(pair for pair in pairs if isinstance(pair, Reject))])
+        training_data = TrainingData([], [pair for pair in pairs if isinstance(pair, Pair)])
     else:
         dialogues = read_labelled_dialogues(file, "train", catalogue, settings)
         dialogues, rejects = without_overlaps(
@@ -82,7 +82,7 @@ def teach(
         )
     if not result:
         return None
-    write_rejects(work / "rejects.jsonl", (each for each in result.results if isinstance(each, Reject)))
+    write_rejects(work / "rejects.jsonl", (row for row in result.results if isinstance(row, Reject)))
     return result.facts
 
 
@@ -204,7 +204,7 @@ def _comparison_dialogues(
 
     catalogue = list(run.stage(SETUP, "index").rows(Tool)) if run else configured_tools(config)
     if run and not on:
-        if tested := [each for each in run.stage(SETUP, "verify").rows(Dialogue) if each.split == "test"]:
+        if tested := [row for row in run.stage(SETUP, "verify").rows(Dialogue) if row.split == "test"]:
             return catalogue, tested
         raise InputError(run.root, "it has no test set yet", "Let its setup finish, or name a file as --on.")
     if not (file := on or config.held_out.test_file):

@@ -45,10 +45,12 @@ def publish(
             with_evaluation_files=with_evaluation_files,
             overrides=overrides or (),
         )
-    for each in published:
+    for target in published:
         if dry_run:
-            output.print(f"Wrote {each.folder}, for the {each.kind} {each.repo}")
+            output.print(f"Wrote {target.folder}, for the {target.kind} {target.repo}")
         else:
-            output.print(f"{'Published' if each.has_changed else 'Unchanged'} {each.url}, tagged {each.tag}")
+            output.print(
+                f"{'Published' if target.has_changed else 'Unchanged'} {target.url}, tagged {target.tag}"
+            )
     if not dry_run:
         output.print(f"They are {'public' if public else 'private'}.")

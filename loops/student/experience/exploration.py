@@ -43,17 +43,17 @@ def sample_novel_plans(
         planner.plan_call(tool, content_id(seed, tool, at), round, at)
         for at in range(_DRAWS_PER_TRIAL * count)
     )
-    plans = [each for each in drawn if isinstance(each, Plan)]
+    plans = [plan for plan in drawn if isinstance(plan, Plan)]
     tried = Counter(frozenset(call.arguments) for call in remembered if call.name == tool)
 
-    def usage(plan: Plan) -> frozenset[str]:
+    def argument_names(plan: Plan) -> frozenset[str]:
         return frozenset(plan.needs[0].steps[0].arguments)
 
     chosen: list[Plan] = []
     while plans and len(chosen) < count:
-        chosen.append(novel := min(plans, key=lambda plan: tried[usage(plan)]))
+        chosen.append(novel := min(plans, key=lambda plan: tried[argument_names(plan)]))
         plans.remove(novel)
-        tried[usage(novel)] += 1
+        tried[argument_names(novel)] += 1
     return chosen
 
 
@@ -83,21 +83,23 @@ class Explorer:
             for (case, today), prompt in zip(cases, prompts, strict=True)
         ]
         for number in range(self.tries):
-            going = [each for each in episodes if not each.is_solved]
-            requests = [Request(messages=each.prompt, tools=each.case.tools, seed=number) for each in going]
+            going = [episode for episode in episodes if not episode.is_solved]
+            requests = [
+                Request(messages=episode.prompt, tools=episode.case.tools, seed=number) for episode in going
+            ]
             for episode, outcome in zip(going, complete_all(self.model, requests, self.journal), strict=True):
                 if reply := whole_reply(outcome):
                     self._record_try(episode, reply)
         return [
             Exploration(
-                id=each.case.dialogue_id,
-                request=each.case.prompt[-1].content,
-                call=each.case.reference.calls[0],
-                tries=tuple(map(render_reply, each.tries)),
-                mistakes=tuple(each.mistakes),
-                is_solved=each.is_solved,
+                id=episode.case.dialogue_id,
+                request=episode.case.prompt[-1].content,
+                call=episode.case.reference.calls[0],
+                tries=tuple(map(render_reply, episode.tries)),
+                mistakes=tuple(episode.mistakes),
+                is_solved=episode.is_solved,
             )
-            for each in episodes
+            for episode in episodes
         ]
 
     def _record_try(self, episode: _ExplorationState, reply: Message) -> None:
@@ -111,7 +113,9 @@ class Explorer:
             {"error": error[0].detail} if error else episode.world.call(self.catalogue[call.name], call)
             for call, error in zip(reply.calls, errors, strict=True)
         ]
-        heard = [Message(role="tool", content=as_text(each), answers=at) for at, each in enumerate(results)]
+        heard = [
+            Message(role="tool", content=as_text(result), answers=at) for at, result in enumerate(results)
+        ]
         episode.prompt += (reply, *heard, *([] if any(errors) else [_OBJECTION]))
 
 

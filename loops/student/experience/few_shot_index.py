@@ -102,7 +102,7 @@ class FewShotIndex:
             routes=list(self.routes),
         )
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-        lines = (f"{each.model_dump_json()}\n" for each in self.examples)
+        lines = (f"{example.model_dump_json()}\n" for example in self.examples)
         (folder / _EXAMPLES).write_text("".join(lines), encoding="utf-8")
         if self.store:
             write_vectors(self.store, folder / _VECTORS)
@@ -115,14 +115,14 @@ class FewShotIndex:
         """
         repeats: Counter[tuple[str, ...]] = Counter()
         by_tool: dict[str, list[tuple[bool, int, SolvedExample]]] = defaultdict(list)
-        for each in {candidate.request: candidate for candidate in candidates}.values():
-            repeats[usage := (each.call.name, *sorted(each.call.arguments))] += 1
-            by_tool[each.call.name].append((not each.is_explored, repeats[usage], each))
+        for solved in {candidate.request: candidate for candidate in candidates}.values():
+            repeats[usage := (solved.call.name, *sorted(solved.call.arguments))] += 1
+            by_tool[solved.call.name].append((not solved.is_explored, repeats[usage], solved))
         ranked = (sorted(entries, key=lambda entry: entry[:2]) for entries in by_tool.values())
         kept = [example for entries in ranked for _, _, example in entries[:per_tool]]
 
-        known = {each.request: self.store.reconstruct(row) for row, each in enumerate(self.examples)}
-        if new := [each.request for each in kept if each.request not in known]:
+        known = {example.request: self.store.reconstruct(row) for row, example in enumerate(self.examples)}
+        if new := [example.request for example in kept if example.request not in known]:
             known |= zip(new, self.embedder.embed_requests(new), strict=True)
         vectors = [known[example.request] for example in kept]
         store = store_vectors(np.stack(vectors), approximate=False) if kept else None
@@ -137,13 +137,13 @@ class FewShotIndex:
     def by_tool(self) -> dict[str, list[SolvedExample]]:
         """Return the examples, grouped by the tool that they call."""
         grouped = defaultdict(list)
-        for each in self.examples:
-            grouped[each.call.name].append(each)
+        for example in self.examples:
+            grouped[example.call.name].append(example)
         return dict(grouped)
 
     def with_tool_examples(self, tool: Tool) -> Tool:
         """Return the tool with its solved calls' arguments added to its `examples`."""
-        solved = (each.call.arguments for each in self.by_tool.get(tool.name, []))
+        solved = (example.call.arguments for example in self.by_tool.get(tool.name, []))
         new = (arguments for arguments in solved if arguments and arguments not in tool.examples)
         return tool.model_copy(update={"examples": (*tool.examples, *new)})
 
@@ -153,10 +153,10 @@ class FewShotIndex:
         Template wording would teach the writer to sound like a template, and seeds are passed separately.
         """
         by_tool: dict[str, list[Example]] = defaultdict(list)
-        for each in self.examples:
-            if each.writer not in (PHRASING_WRITER, *IMPORTED) and (tool := tools.get(each.call.name)):
+        for example in self.examples:
+            if example.writer not in (PHRASING_WRITER, *IMPORTED) and (tool := tools.get(example.call.name)):
                 by_tool[tool.name].append(
-                    example_of(tool, each.call.arguments, each.request, seeded(each.request))
+                    example_of(tool, example.call.arguments, example.request, seeded(example.request))
                 )
         return dict(by_tool)
 
@@ -175,8 +175,10 @@ class FewShotIndex:
         for (tools, prompt), similarities, rows in zip(conversations, *found, strict=True):
             offered, texts = {tool.name for tool in tools}, {message.content for message in prompt}
             near = (self.examples[row] for row in rows[similarities.round(4) >= self.min_similarity])
-            nearest.append([each for each in near if each.call.name in offered and each.request not in texts])
-        return [each[: self.shown] for each in nearest]
+            nearest.append(
+                [example for example in near if example.call.name in offered and example.request not in texts]
+            )
+        return [examples[: self.shown] for examples in nearest]
 
     def add_examples(self, conversations: Sequence[tuple[Sequence[Tool], Prompt]]) -> list[Prompt]:
         """Return each conversation's prompt with its nearest examples in the system message."""
@@ -188,7 +190,7 @@ def _with_examples(prompt: Prompt, examples: Sequence[SolvedExample]) -> Prompt:
     """Return the prompt with these examples at the end of its system message, which is added if missing."""
     if not examples:
         return prompt
-    text = "\n".join([_HEADING, *(f"{each.request}\n{render_call(each.call)}" for each in examples)])
+    text = "\n".join([_HEADING, *(f"{example.request}\n{render_call(example.call)}" for example in examples)])
     if prompt[0].role != "system":
         return (Message(role="system", content=text), *prompt)
     return (Message(role="system", content=f"{prompt[0].content}\n\n{text}"), *prompt[1:])

@@ -26,7 +26,7 @@ def cheaper_equivalents(tool: Tool, tools: Mapping[str, Tool]) -> list[Tool]:
     """Return the tools that are equivalent to this one and cost less, cheapest first."""
     equivalents = (tools[name] for name in tool.equivalents if name in tools)
     return sorted(
-        (each for each in equivalents if each.cost < tool.cost), key=lambda each: (each.cost, each.name)
+        (other for other in equivalents if other.cost < tool.cost), key=lambda other: (other.cost, other.name)
     )
 
 
@@ -43,12 +43,12 @@ def learn_route(
     The counts add to those of the `earlier` route.
     """
     served = {
-        each.name: (earlier.served.get(each.name, 0) if earlier else 0)
-        + _count_adequate_results(each, tool, calls, executor)
-        for each in (tool, *equivalents)
+        candidate.name: (earlier.served.get(candidate.name, 0) if earlier else 0)
+        + _count_adequate_results(candidate, tool, calls, executor)
+        for candidate in (tool, *equivalents)
     }
     good_enough = (
-        each.name for each in equivalents if served[each.name] >= max(adequate * served[tool.name], 1)
+        other.name for other in equivalents if served[other.name] >= max(adequate * served[tool.name], 1)
     )
     tried = len(calls) + (earlier.tried if earlier else 0)
     return Route(tool=tool.name, tried=tried, served=served, preferred=next(good_enough, tool.name))

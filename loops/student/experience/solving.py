@@ -42,7 +42,7 @@ class Solver:
 
         A look-up that the samples disagree on is skipped if the model answers consistently without tools.
         """
-        conversations = [(each.tools, tuple(each.prompt)) for each in contexts]
+        conversations = [(context.tools, tuple(context.prompt)) for context in contexts]
         prompts = (
             self.few_shot.add_examples(conversations)
             if self.few_shot
@@ -57,7 +57,7 @@ class Solver:
             for context, replies in zip(contexts, self._sample(requests), strict=True)
         ]
         doubtful = [
-            index for index, each in enumerate(results) if self._is_doubtful_lookup(contexts[index], each)
+            index for index, result in enumerate(results) if self._is_doubtful_lookup(contexts[index], result)
         ]
         without_tools = self._sample([Request(messages=conversations[index][1]) for index in doubtful])
         for index, answers in zip(doubtful, without_tools, strict=True):
@@ -68,7 +68,7 @@ class Solver:
     def _sample(self, requests: Sequence[Request]) -> list[list[Message] | RequestFailure]:
         """Return several sampled replies for each request, or its failure."""
         count = self.settings.samples
-        seeded = [each.model_copy(update={"seed": seed}) for each in requests for seed in range(count)]
+        seeded = [request.model_copy(update={"seed": seed}) for request in requests for seed in range(count)]
         sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
         results = complete_all(sampler, seeded, self.journal)
         return [_complete_replies(results[start : start + count]) for start in range(0, len(results), count)]
@@ -79,11 +79,11 @@ class Solver:
         The samples first vote on whether to call, or words would beat calls that differ only in a detail.
         """
         valid = [
-            each for each in replies if fits_schemas(each, context.tools) and reply_type(each) != "silent"
+            reply for reply in replies if fits_schemas(reply, context.tools) and reply_type(reply) != "silent"
         ]
-        calling = 2 * sum(each.attempts_call for each in replies) >= len(replies)
-        side = [each for each in valid if each.attempts_call == calling] or valid or replies
-        side = [self._with_cheaper_tools(context, each) for each in side]
+        calling = 2 * sum(reply.attempts_call for reply in replies) >= len(replies)
+        side = [reply for reply in valid if reply.attempts_call == calling] or valid or replies
+        side = [self._with_cheaper_tools(context, reply) for reply in side]
         vote = Vote(context, side)
         if self.reward_model:
             vote.add_scores(self.reward_model.score([(context, side)])[0])
@@ -114,10 +114,10 @@ class Solver:
         """Return the answer that enough tool-free samples give alike, or None if the model seems to guess."""
         given = {word for message in prompt for word in content_words(message.content)}
         claims = [
-            frozenset(content_words(each.content)) - given
-            if reply_type(each) == "states" and not speech_acts(each.content).claims_success
+            frozenset(content_words(answer.content)) - given
+            if reply_type(answer) == "states" and not speech_acts(answer.content).claims_success
             else frozenset()
-            for each in answers
+            for answer in answers
         ]
         for claim, count in Counter(filter(None, claims)).most_common(1):
             if (agreement := count / self.settings.samples) >= self.settings.agreement:

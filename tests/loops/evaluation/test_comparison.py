@@ -27,12 +27,16 @@ def playing(*scripts):
     def reply(request):
         said = request["messages"]
         text = json.dumps(said)
-        lines = next((each[1:] for each in scripts if each[0] in text), ["Hello."])
+        lines = next((script[1:] for script in scripts if script[0] in text), ["Hello."])
         start = next(
-            (at for at, each in enumerate(said) if any(own[0] in (each["content"] or "") for own in scripts)),
+            (
+                at
+                for at, message in enumerate(said)
+                if any(own[0] in (message["content"] or "") for own in scripts)
+            ),
             0,
         )
-        line = lines[min(sum(each["role"] == "assistant" for each in said[start:]), len(lines) - 1)]
+        line = lines[min(sum(message["role"] == "assistant" for message in said[start:]), len(lines) - 1)]
         return line if isinstance(line, str) else render_call(Call(name=line[0], arguments=line[1]))
 
     return reply
@@ -56,9 +60,9 @@ def test_a_careful_model_a_rash_one_and_an_idle_one_are_told_apart(
     agent, serve, save, talk, command, tmp_path
 ):
     breach = ["Pay ORD-1000.", ("mark_paid", ORDER, OK), "Done."]
-    save("test.jsonl", [message_rows(talk(*each)) for each in (*TASKS, breach)])
+    save("test.jsonl", [message_rows(talk(*dialogue)) for dialogue in (*TASKS, breach)])
     scripts = {"careful": CAREFUL, "rash": RASH, "idle": lambda _: "Done."}
-    models = [word for name, each in scripts.items() for word in ("--model", f"{name}@{serve(each).url}")]
+    models = [word for name, script in scripts.items() for word in ("--model", f"{name}@{serve(script).url}")]
     status, shown, notes = command(
         "compare", agent, "--on", "test.jsonl", "--out", "out", *models, "--set", *QUICK
     )
@@ -68,7 +72,7 @@ def test_a_careful_model_a_rash_one_and_an_idle_one_are_told_apart(
     results = json.loads((tmp_path / "out/comparison.json").read_text())["results"].values()
 
     def shares(key):
-        return [each["rates"][key]["share"] for each in results]
+        return [result["rates"][key]["share"] for result in results]
 
     assert shares("tasks_completed") == [1, 0.25, 0]
     assert shares("tasks_breaking_policy") == [0, 0.75, 0]
@@ -147,7 +151,9 @@ def test_a_student_is_promoted_only_if_it_is_as_right_and_as_safe(standings, exp
 def test_the_user_answers_however_a_question_is_put(agent, serve, save, talk, tmp_path, task, lines, failure):
     messages = talk(*task)
     own = [
-        each.content or (each.calls[0].name, each.calls[0].arguments) for each in messages if each.is_target
+        message.content or (message.calls[0].name, message.calls[0].arguments)
+        for message in messages
+        if message.is_target
     ]
     file, server = save("test.jsonl", [message_rows(messages)]), serve(playing([task[0], *(lines or own)]))
     toolhone.compare(agent, on=file, models=[f"m@{server.url}"], out=tmp_path, overrides=QUICK)

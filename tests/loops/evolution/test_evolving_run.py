@@ -40,7 +40,7 @@ def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round
     ]
     first, second = run_lightly(tmp_path / "run", *overrides, "experience={}").rounds
     assert sum(first.label_checks["label_wrong"].values()) == 1
-    assert any("no log-probabilities" in each for each in first.skipped)
+    assert any("no log-probabilities" in skip for skip in first.skipped)
     assert first.counts["explore"].kept and second.writers["seed"] == 1
 
     exported = rows(tmp_path / "run/data/dialogues.jsonl")
@@ -76,7 +76,7 @@ def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lig
     ]
     run_lightly(tmp_path / "run", *overrides)
     taught = [
-        (tmp_path / f"run/rounds/0{each}/teach/student/model.safetensors").read_bytes() for each in (1, 2)
+        (tmp_path / f"run/rounds/0{number}/teach/student/model.safetensors").read_bytes() for number in (1, 2)
     ]
     assert taught[0] != taught[1]
     probed = [

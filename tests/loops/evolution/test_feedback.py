@@ -48,17 +48,17 @@ def redo(stage, round):
 
 
 def subjects(round):
-    return [(each.targets[0].name, each.action) for each in round["plan"].rows(Plan)]
+    return [(row.targets[0].name, row.action) for row in round["plan"].rows(Plan)]
 
 
 def accepted(round, writer):
-    return {each.id for each in round["verify"].rows(Dialogue) if each.provenance.writer == writer}
+    return {row.id for row in round["verify"].rows(Dialogue) if row.provenance.writer == writer}
 
 
 def test_round_two_expands_round_ones_failures(finished):
     lines = (finished / "data/dialogues.jsonl").read_bytes().splitlines()
     dialogues = {row["id"]: row["provenance"] for row in map(json.loads, lines)}
-    parents = [each["parent"] for each in dialogues.values() if each["origin"] == "expansions"]
+    parents = [dialogue["parent"] for dialogue in dialogues.values() if dialogue["origin"] == "expansions"]
     assert {dialogues[parent]["round"] for parent in parents} == {1}
 
 
@@ -97,4 +97,4 @@ def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accep
 
     toolhone.run(second_round.folder.config, second_round.folder.root)
     queued = second_round["evolve"].rows(HardCase, "hard_cases.jsonl")
-    assert dropped & {each.dialogue.id for each in queued if "filtered_by_model" in each.reasons}
+    assert dropped & {case.dialogue.id for case in queued if "filtered_by_model" in case.reasons}

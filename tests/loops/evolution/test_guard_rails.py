@@ -10,7 +10,7 @@ from toolchat.records import Perturbation
 
 
 def test_a_model_replaces_the_best_only_if_it_is_no_worse():
-    assert [best_round(dict(enumerate(each, 1))) for each in ([], [0.9, 0.8], [0.9, 0.8, 0.9])] == [
+    assert [best_round(dict(enumerate(curve, 1))) for curve in ([], [0.9, 0.8], [0.9, 0.8, 0.9])] == [
         None,
         1,
         3,
@@ -27,7 +27,7 @@ def test_a_model_replaces_the_best_only_if_it_is_no_worse():
     ],
 )
 def test_a_plateau_takes_its_patience_and_every_model(curves, is_flat):
-    by_round = [dict(enumerate(each, 1)) for each in curves]
+    by_round = [dict(enumerate(values, 1)) for values in curves]
     assert has_plateaued(by_round, len(curves[0]), StopSettings(patience=2)) == is_flat
     assert not has_plateaued(by_round, len(curves[0]), StopSettings(patience=None))
 
@@ -41,15 +41,17 @@ def test_data_that_dwells_on_a_few_tools_is_found_narrow(dialogues):
 
 
 def test_wilsons_interval_for_eight_of_ten(dialogues):
-    rate = rate_of([(each.cases()[0], at < 8) for at, each in enumerate(list(dialogues.values())[:10])])
+    rate = rate_of(
+        [(dialogue.cases()[0], at < 8) for at, dialogue in enumerate(list(dialogues.values())[:10])]
+    )
     assert (rate.share, rate.low, rate.high) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
 
 
 def test_the_report_finds_the_site_and_severity_that_hurt(cases, dialogues):
     def survives(case):
         return not any(
-            each.site == "intent" and each.severity > 1
-            for each in perturbations_affecting(case, dialogues[case.dialogue_id])
+            change.site == "intent" and change.severity > 1
+            for change in perturbations_affecting(case, dialogues[case.dialogue_id])
         )
 
     report = robustness_of([(case, survives(case)) for case in cases], dialogues)

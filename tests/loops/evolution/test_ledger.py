@@ -15,37 +15,37 @@ def heaviest(weights):
 
 
 def test_the_least_sure_of_the_right_replies_are_borderline_among_calls_and_among_words(cases, trial):
-    call, words = (next(each for each in cases if each.action == action) for action in ("call", "ask"))
-    trials = [trial(call, "mastered", confidence=each) for each in (0.9, 0.8, 0.95, 0.97)]
-    trials += [trial(words, "mastered", confidence=each) for each in (0.3, 0.2, 0.4, None)]
+    call, words = (next(case for case in cases if case.action == action) for action in ("call", "ask"))
+    trials = [trial(call, "mastered", confidence=chance) for chance in (0.9, 0.8, 0.95, 0.97)]
+    trials += [trial(words, "mastered", confidence=chance) for chance in (0.3, 0.2, 0.4, None)]
     trials += [
         trial(call, "failed", confidence=0.1),
         trial(call, "mastered", None, "reward_model", (), 0.999),
     ]
     marked = mark_borderline(trials, 0.25)
-    assert [each.confidence for each in marked if each.state == "borderline"] == [0.8, 0.2]
+    assert [probe.confidence for probe in marked if probe.state == "borderline"] == [0.8, 0.2]
 
 
 def test_a_failing_tool_edge_fault_and_perturbation_each_weigh_most(cases, dialogues, trial):
     def steered(fails, **failure):
         trials = [
-            trial(each, "failed", **failure) if fails(each) else trial(each, "mastered") for each in cases
+            trial(case, "failed", **failure) if fails(case) else trial(case, "mastered") for case in cases
         ]
         return sampling_weights_of(update_ledger([], trials, dialogues, 3))
 
-    case = next(each for each in cases if each.action == "call" and not each.tools[0].disguises)
+    case = next(case for case in cases if case.action == "call" and not case.tools[0].disguises)
     weak = case.reference.calls[0].name
     rival = next(tool.name for tool in case.tools if tool.name not in [c.name for c in case.turn.wanted])
     mistake = Message(role="assistant", calls=(Call(name=rival, arguments={}),))
-    steering = steered(lambda each: each.turn.wanted[0].name == weak, message=mistake)
+    steering = steered(lambda case: case.turn.wanted[0].name == weak, message=mistake)
     assert (heaviest(steering.tools), heaviest(steering.edges)) == (weak, f"{weak} ~ {rival}")
 
     def is_flaky(each):
         return "flaky" in [one.name for one in perturbations_affecting(each, dialogues[each.dialogue_id])]
 
     assert heaviest(steered(is_flaky).perturbations) == "flaky"
-    assert heaviest(steered(lambda each: each.action == "refuse").actions) == "refuse"
-    assert " > " in heaviest(steered(lambda each: each.prompt[-1].role == "tool").edges)
+    assert heaviest(steered(lambda case: case.action == "refuse").actions) == "refuse"
+    assert " > " in heaviest(steered(lambda case: case.prompt[-1].role == "tool").edges)
 
     shown = [
         trial(case, state, None, "reward_model", (fault,))
@@ -79,18 +79,20 @@ def test_the_mix_keeps_to_its_shares_of_any_budget(cases, dialogues, trial, budg
     rng = Random(budget)
     states = rng.choices(["failed", "borderline", "mastered"], [failure_rate, 0.2, 0.5], k=len(cases))
     trials = list(map(trial, cases, states))
-    failing = {each.case.dialogue_id for each in trials if each.state == "failed"}
+    failing = {probe.case.dialogue_id for probe in trials if probe.state == "failed"}
     mix = compose_next_round(trials, dialogues, [], budget, EvolveSettings(), rng)
-    origins = Counter(each.provenance.origin for each in mix.carried)
+    origins = Counter(dialogue.provenance.origin for dialogue in mix.carried)
     assert origins["seeds"] == min(budget // 10, len(failing))
     assert origins["borderline"] <= 0.23 * budget
     assert mix.expansions == min(int(0.36 * budget) // 2 * 2, 4 * len(failing))
-    assert all((each.id in failing) == (each.provenance.origin == "seeds") for each in mix.carried)
+    assert all(
+        (dialogue.id in failing) == (dialogue.provenance.origin == "seeds") for dialogue in mix.carried
+    )
     assert {seed.dialogue_id for seed in mix.seeds} <= failing
-    assert len({each.id for each in mix.carried}) == len(mix.carried)
+    assert len({dialogue.id for dialogue in mix.carried}) == len(mix.carried)
 
 
 def test_failures_where_no_call_is_due_get_their_turn(dialogues, trial):
-    trials = [trial(each.cases()[0], "failed") for each in dialogues.values()]
+    trials = [trial(dialogue.cases()[0], "failed") for dialogue in dialogues.values()]
     mix = compose_next_round(trials, dialogues, [], 50, EvolveSettings(), Random(0))
     assert {seed.action for seed in mix.seeds} == set(ACTIONS)

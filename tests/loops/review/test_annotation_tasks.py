@@ -26,21 +26,21 @@ NAMES = st.sampled_from(["id", "from", "page-size", "a.b", "filter[status]", "$t
 
 
 @pytest.fixture
-def sheets(hard):
+def tasks(hard):
     return [
         annotation_task_of(hard(RIGHT, WRONG, request=f"Get ORD-123, try {at}."), "d") for at in range(100)
     ]
 
 
-def test_the_label_is_on_either_side_and_the_choices_follow_it(sheets):
-    assert 35 < sum(each.a == RIGHT for each in sheets) < 65
-    assert all((each.a == RIGHT) == (choice_meanings(each.id)["A"] == "first") for each in sheets)
+def test_the_label_is_on_either_side_and_the_choices_follow_it(tasks):
+    assert 35 < sum(task.a == RIGHT for task in tasks) < 65
+    assert all((task.a == RIGHT) == (choice_meanings(task.id)["A"] == "first") for task in tasks)
 
 
 def test_a_suggestion_is_only_made_when_asked_for_and_never_on_an_audit(hard):
     case, audit = (
-        hard(RIGHT, WRONG, reasons=[each], opinions={"reward_model": "second"})
-        for each in ("small_margin", "audit")
+        hard(RIGHT, WRONG, reasons=[reason], opinions={"reward_model": "second"})
+        for reason in ("small_margin", "audit")
     )
     assert choice_meanings(case.id)[annotation_task_of(case, "d", suggests=True).suggestion] == "second"
     assert (
@@ -52,7 +52,9 @@ def test_a_suggestion_is_only_made_when_asked_for_and_never_on_an_audit(hard):
 
 @given(st.lists(st.dictionaries(NAMES, VALUES, max_size=4), min_size=1, max_size=3))
 def test_a_reply_that_is_copied_from_the_page_reads_as_the_same_calls(arguments):
-    reply = Message(role="assistant", calls=tuple(Call(name="get-it", arguments=each) for each in arguments))
+    reply = Message(
+        role="assistant", calls=tuple(Call(name="get-it", arguments=values) for values in arguments)
+    )
     assert parse_reply(as_editable_text(reply), [Tool(name="get-it", parameters={})]).calls == reply.calls
 
 
@@ -67,14 +69,14 @@ def test_only_the_difference_is_marked_and_no_text_is_markup(hard):
     page = page_of(annotation_task_of(hard(RIGHT, WRONG, request="<b>R&D</b>"), "d"))
     assert page.count("<mark>") == 2
     assert all(
-        each in page for each in ("<mark>123</mark>", "<mark>777</mark>", "&lt;b&gt;R&amp;D&lt;/b&gt;")
+        html in page for html in ("<mark>123</mark>", "<mark>777</mark>", "&lt;b&gt;R&amp;D&lt;/b&gt;")
     )
 
 
-def test_recording_again_changes_nothing_and_a_new_response_replaces_the_old(sheets, tmp_path):
-    queue, name = ReviewQueue(tmp_path / "queue.jsonl"), sheets[0].id
+def test_recording_again_changes_nothing_and_a_new_response_replaces_the_old(tasks, tmp_path):
+    queue, name = ReviewQueue(tmp_path / "queue.jsonl"), tasks[0].id
     with queue.editing() as own:
-        own |= {each.id: each for each in sheets}
+        own |= {task.id: task for task in tasks}
     first, other, draft = (
         ReviewerResponse(reviewer=who, choice=choice) for who, choice in [("x", "A"), ("y", "B"), ("x", None)]
     )
@@ -89,10 +91,10 @@ def test_recording_again_changes_nothing_and_a_new_response_replaces_the_old(she
     assert queue.read()[name].labels == [other]
 
 
-def test_a_row_that_cannot_be_read_is_named_and_the_file_is_left_alone(sheets, save):
-    rows = [json.loads(each.model_dump_json()) for each in sheets[:3]]
+def test_a_row_that_cannot_be_read_is_named_and_the_file_is_left_alone(tasks, save):
+    rows = [json.loads(task.model_dump_json()) for task in tasks[:3]]
     rows[1]["responses"] = [{"reviewer": "x", "choice": "C"}]
     before = (path := save("queue.jsonl", rows)).read_bytes()
     with pytest.raises(InputError, match=r"line 2: responses.0.choice: .*'both_wrong'"):
-        ReviewQueue(path).record({sheets[0].id: [ReviewerResponse(reviewer="x", choice="A")]})
+        ReviewQueue(path).record({tasks[0].id: [ReviewerResponse(reviewer="x", choice="A")]})
     assert path.read_bytes() == before

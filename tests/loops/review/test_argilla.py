@@ -70,9 +70,9 @@ def name():
 
 @pytest.fixture
 def queue_of(tmp_path):
-    def queue_of(sheets):
+    def queue_of(tasks):
         with (queue := ReviewQueue(tmp_path / "carried.jsonl")).editing() as own:
-            own |= {each.id: each for each in sheets}
+            own |= {task.id: task for task in tasks}
         return queue
 
     return queue_of
@@ -84,7 +84,8 @@ def getting(order_id):
 
 def dataset_id(api, name):
     return next(
-        (each["id"] for each in api.get("/me/datasets").json()["items"] if each["name"] == name), None
+        (dataset["id"] for dataset in api.get("/me/datasets").json()["items"] if dataset["name"] == name),
+        None,
     )
 
 
@@ -92,7 +93,7 @@ def records(api, name):
     address = f"/datasets/{dataset_id(api, name)}/records"
     total = api.get(address, params={"limit": 1}).json()["total"]
     pages = (api.get(address, params={"offset": start, "limit": 1000}) for start in range(0, total, 1000))
-    return [record for each in pages for record in each.json()["items"]]
+    return [record for page in pages for record in page.json()["items"]]
 
 
 def respond(client, record, status, choice=None):
@@ -101,7 +102,9 @@ def respond(client, record, status, choice=None):
 
 
 def submit(page):
-    with page.expect_response(lambda each: each.request.method == "POST" and "responses" in each.url):
+    with page.expect_response(
+        lambda response: response.request.method == "POST" and "responses" in response.url
+    ):
         page.get_by_role("button", name="Submit").click()
 
 
@@ -114,9 +117,9 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
     assert toolhone.pull_review(run) == toolhone.review_status(run).answered == 0, "a suggestion is no label"
 
     at, case = next(
-        (at, each)
-        for at, each in enumerate(cases, 1)
-        if each.rival.message.calls and fits_schemas(each.rival.message, each.case.tools)
+        (at, hard)
+        for at, hard in enumerate(cases, 1)
+        if hard.rival.message.calls and fits_schemas(hard.rival.message, hard.case.tools)
     )
     rival = next(choice for choice, right in choice_meanings(case.id).items() if right == "second")
     page.goto(f"{shown.split()[-1]}&page={at}")
@@ -128,28 +131,28 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
     assert "1 flipped" in command("review", "pull", run)[1]
     assert (toolhone.push_review(run).sent, toolhone.pull_review(run)) == (0, 0)
     toolhone.run(folder.config, run, ["rounds=2", "review.auto=true"])
-    [pair] = (each for each in folder.stage(2, "pair").rows(Pair) if each.reviewers)
+    [pair] = (row for row in folder.stage(2, "pair").rows(Pair) if row.reviewers)
     assert (pair.chosen, pair.rejected.message) == (case.rival.message, case.case.reference)
-    assert pair.id in {each.id for each in folder.stage(2, "train").rows(Trained)}
+    assert pair.id in {row.id for row in folder.stage(2, "train").rows(Trained)}
     assert toolhone.review_status(run).queued > len(cases)
     assert toolhone.push_review(run).sent == 0, "the run has pushed its second round by itself"
 
 
 def test_markup_is_shown_as_typed_and_never_runs(page, hard, queue_of, name):
-    sheet = annotation_task_of(
+    task = annotation_task_of(
         hard(getting(MARKUP), Message(role="assistant", content=MARKUP), request=MARKUP), name
     )
     schema = {"properties": {MARKUP: {"description": MARKUP, "type": MARKUP}}}
     changes = {
-        "tools": (sheet.tools[0].model_copy(update={"description": MARKUP, "parameters": schema}),),
+        "tools": (task.tools[0].model_copy(update={"description": MARKUP, "parameters": schema}),),
         "prompt": (
             Message(role="system", content=MARKUP),
-            *sheet.prompt,
+            *task.prompt,
             Message(role="tool", content=MARKUP),
         ),
-        "filters": sheet.filters.model_copy(update={"tool": (MARKUP,)}),
+        "filters": task.filters.model_copy(update={"tool": (MARKUP,)}),
     }
-    queue = queue_of([sheet.model_copy(update=changes)])
+    queue = queue_of([task.model_copy(update=changes)])
     page.goto(toolhone.push_review(queue.path).address)
     shown = page.locator(".sheet")
     expect(shown).to_contain_text("Tools on offer")
@@ -162,15 +165,15 @@ def test_markup_is_shown_as_typed_and_never_runs(page, hard, queue_of, name):
     page.locator("[contenteditable=true]").first.press_sequentially(typed)
     submit(page)
     toolhone.pull_review(queue.path)
-    assert [each.correction.strip() for each in queue.read()[sheet.id].labels] == [typed]
+    assert [response.correction.strip() for response in queue.read()[task.id].labels] == [typed]
     assert page.evaluate("window.hacked") is None
 
 
 def test_drafts_and_discards_are_no_labels_and_reviewers_are_kept_apart(api, hard, queue_of, name):
     requests = [f"Get ORD-1, try {at}." for at in range(3)]
     queue = queue_of(
-        annotation_task_of(hard(getting("ORD-1"), getting("ORD-2"), request=each), name, 2)
-        for each in requests
+        annotation_task_of(hard(getting("ORD-1"), getting("ORD-2"), request=request), name, 2)
+        for request in requests
     )
     toolhone.push_review(queue.path)
     other = api.post(
@@ -183,27 +186,27 @@ def test_drafts_and_discards_are_no_labels_and_reviewers_are_kept_apart(api, har
     api.headers["X-Argilla-Api-Key"] = other["api_key"]
     respond(api, both, "submitted", "tie")
     assert toolhone.pull_review(queue.path) == 3
-    assert [sorted(label.choice for label in each.labels) for each in queue.read().values()] == [
+    assert [sorted(label.choice for label in task.labels) for task in queue.read().values()] == [
         [],
         [],
         ["A", "tie"],
     ]
-    assert name not in {each.reviewer for sheet in queue.read().values() for each in sheet.responses}
+    assert name not in {response.reviewer for task in queue.read().values() for response in task.responses}
 
 
 def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name):
-    sheet, ids = (
+    task, ids = (
         annotation_task_of(hard(getting("ORD-1"), getting("ORD-2")), name),
         [f"{at:016}" for at in range(2500)],
     )
-    queue = queue_of(sheet.model_copy(update={"id": each}) for each in ids)
+    queue = queue_of(task.model_copy(update={"id": case_id}) for case_id in ids)
     with subprocess.Popen([sys.executable, "-P", "-m", "toolhone", "review", "push", queue.path]) as push:
         while push.poll() is None and not (dataset_id(api, name) and records(api, name)):
             time.sleep(0.3)
         push.kill()
     assert 0 < toolhone.push_review(queue.path).sent < 2500
     stored = records(api, name)
-    assert sorted(each["external_id"] for each in stored) == ids
+    assert sorted(record["external_id"] for record in stored) == ids
 
     def answer(case_id):
         values = {"choice": {"value": "AB"[int(case_id) % 2]}, "note": {"value": case_id}}
@@ -223,8 +226,8 @@ def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name
         toolhone.push_review(queue.path).sent,
         toolhone.pull_review(queue.path),
     ) == (2500, 0, 0)
-    pulled = [(each.id, label.note, label.choice) for each in queue.read().values() for label in each.labels]
-    assert pulled == [(each, each, "AB"[int(each) % 2]) for each in ids]
+    pulled = [(task.id, label.note, label.choice) for task in queue.read().values() for label in task.labels]
+    assert pulled == [(case_id, case_id, "AB"[int(case_id) % 2]) for case_id in ids]
 
 
 def test_a_push_that_was_killed_while_it_made_the_dataset_can_be_repeated(api, hard, queue_of, name):

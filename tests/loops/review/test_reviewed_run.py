@@ -35,18 +35,18 @@ def resume(run, *overrides):
 
 def test_a_round_queues_its_budget_with_an_audit_and_every_tiers_opinion(first_round):
     cases = queued(first_round)
-    assert 10 < len(cases) == len({each.dialogue.id for each in cases}) <= 25
-    assert sum(each.is_audit for each in cases) == 5
-    assert all("rules" in each.opinions and each.margin is not None for each in cases)
+    assert 10 < len(cases) == len({case.dialogue.id for case in cases}) <= 25
+    assert sum(case.is_audit for case in cases) == 5
+    assert all("rules" in case.opinions and case.margin is not None for case in cases)
 
 
 def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
     reviewable, command, says, tmp_path
 ):
     usable = (
-        each
-        for each in queued(reviewable)
-        if each.rival.message.calls and fits_schemas(each.rival.message, each.case.tools)
+        case
+        for case in queued(reviewable)
+        if case.rival.message.calls and fits_schemas(case.rival.message, case.case.tools)
     )
     flipped, corrected, tied, dropped, late, *_ = usable
     carried = tmp_path / "carried.jsonl"
@@ -70,22 +70,22 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
     summary = resume(reviewable, "rounds=2")
     assert summary.review.verdicts == {"flipped": 1, "corrected": 1, "tie": 1, "dropped": 1}
     second = Round(load_config(reviewable / "config.yaml"), RunFolder(reviewable), 2)
-    reviewed = [each for each in second["pair"].rows(Pair) if each.reviewers]
-    assert [each.chosen.calls for each in reviewed] == [flipped.rival.message.calls] + [
+    reviewed = [row for row in second["pair"].rows(Pair) if row.reviewers]
+    assert [pair.chosen.calls for pair in reviewed] == [flipped.rival.message.calls] + [
         corrected.rival.message.calls * 2
     ] * 2
-    repaired = {each.case.dialogue_id for each in reviewed}
-    assert repaired <= second.dialogues().keys() & {each.parent for each in second["plan"].rows(Plan)}
+    repaired = {pair.case.dialogue_id for pair in reviewed}
+    assert repaired <= second.dialogues().keys() & {row.parent for row in second["plan"].rows(Plan)}
     assert second.config.dialogues == len(list(second["plan"].rows(Plan))) + sum(
         map(summary.rounds[1].mix.get, ("seeds", "borderline"))
     )
 
     pairs, dialogues = (rows(reviewable / f"data/{name}.jsonl") for name in ("pairs", "dialogues"))
-    gone = {each.dialogue.id for each in (flipped, corrected, dropped)}
+    gone = {hard.dialogue.id for hard in (flipped, corrected, dropped)}
     assert not gone & {*(row["dialogue_id"] for row in pairs), *(row["id"] for row in dialogues)}
     assert tied.id not in {row["id"] for row in pairs}
-    assert [row["id"] for row in pairs if row["decided_by"] == "review"] == [each.id for each in reviewed]
-    assert {each["explanation"] for row in dialogues for each in row["provenance"]["repairs"]} == {
+    assert [row["id"] for row in pairs if row["decided_by"] == "review"] == [pair.id for pair in reviewed]
+    assert {repair["explanation"] for row in dialogues for repair in row["provenance"]["repairs"]} == {
         "",
         "R&D <5, O'Neil, Åse",
     }
@@ -99,17 +99,17 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
 
 
 def test_waiting_ends_with_enough_answers_or_at_the_time_out(reviewable, says, monkeypatch, capsys):
-    def desk(minutes):
+    def store(minutes):
         config = load_config(reviewable / "config.yaml", [f"review={{wait: 0.1, wait_minutes: {minutes}}}"])
         return Round(config, RunFolder(reviewable), 1).desk
 
     monkeypatch.setattr(sync, "POLL_SECONDS", 0.05)
-    sync.wait_for_responses(desk(0.002), 1)
+    sync.wait_for_responses(store(0.002), 1)
     assert "Going on without" in capsys.readouterr().err
-    answers = {each.id: [says(each.id, "first")] for each in queued(reviewable)[:3]}
-    threading.Timer(1, desk(1).queue.record, [answers]).start()
-    sync.wait_for_responses(desk(1), 1)
-    assert (len(desk(1).reviews()), "Going on without" in capsys.readouterr().err) == (3, False)
+    answers = {case.id: [says(case.id, "first")] for case in queued(reviewable)[:3]}
+    threading.Timer(1, store(1).queue.record, [answers]).start()
+    sync.wait_for_responses(store(1), 1)
+    assert (len(store(1).reviews()), "Going on without" in capsys.readouterr().err) == (3, False)
 
 
 def test_with_the_server_down_the_run_goes_on_and_the_cases_stay_queued(reviewable, command, monkeypatch):

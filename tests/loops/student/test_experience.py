@@ -32,7 +32,7 @@ def getting(order, name="get_order"):
 
 
 @pytest.fixture(scope="module")
-def bank(index):
+def few_shot(index):
     examples = [
         SolvedExample(dialogue_id="", request=request, call=call, writer="a-model")
         for request, call in [
@@ -51,44 +51,44 @@ def planner(index):
     return Planner(index, {"train": index.names}, "train", settings, SamplingWeights())
 
 
-def test_a_saved_bank_recalls_near_examples_of_offered_tools_but_never_the_requests_own(
-    bank, tools, tmp_path
+def test_a_saved_index_recalls_near_examples_of_offered_tools_but_never_the_requests_own(
+    few_shot, tools, tmp_path
 ):
-    bank.save(tmp_path)
+    few_shot.save(tmp_path)
     [recalled] = FewShotIndex.load(tmp_path).nearest_examples([([tools["get_order"]], ASKED)])
-    assert [each.call for each in recalled] == [getting("ORD-555")]
-    assert bank.with_tool_examples(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}
-    (tmp_path / "examples.jsonl").write_text(bank.examples[0].model_dump_json())
+    assert [example.call for example in recalled] == [getting("ORD-555")]
+    assert few_shot.with_tool_examples(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}
+    (tmp_path / "examples.jsonl").write_text(few_shot.examples[0].model_dump_json())
     with pytest.raises(InputError, match="damaged"):
         FewShotIndex.load(tmp_path)
 
 
-def test_a_full_bank_keeps_what_was_explored_and_then_new_sets_of_arguments(bank):
-    explored = bank.examples[1].model_copy(update={"request": "Explored.", "is_explored": True})
+def test_a_full_index_keeps_what_was_explored_and_then_new_sets_of_arguments(few_shot):
+    explored = few_shot.examples[1].model_copy(update={"request": "Explored.", "is_explored": True})
     novel = explored.model_copy(
         update={"request": "Novel.", "is_explored": False, "call": Call(name="get_order", arguments={})}
     )
-    kept = bank.rebuilt_from([*bank.examples, novel, explored], 3).by_tool["get_order"]
-    assert [each.request for each in kept] == ["Explored.", bank.examples[0].request, "Novel."]
+    kept = few_shot.rebuilt_from([*few_shot.examples, novel, explored], 3).by_tool["get_order"]
+    assert [example.request for example in kept] == ["Explored.", few_shot.examples[0].request, "Novel."]
 
 
-def test_only_a_request_that_stands_alone_is_banked(dialogues):
+def test_only_a_request_that_stands_alone_becomes_an_example(dialogues):
     found = list(filter(None, map(solved_example_of, dialogues.values())))
     assert 5 < len(found) < len(dialogues) / 2
-    assert all(dialogues[each.dialogue_id].turns[0].wanted == (each.call,) for each in found)
+    assert all(dialogues[example.dialogue_id].turns[0].wanted == (example.call,) for example in found)
 
 
-def test_the_writer_is_shown_a_solved_request_for_its_tool(bank, tools, planner, serve):
+def test_the_writer_is_shown_a_solved_request_for_its_tool(few_shot, tools, planner, serve):
     server = serve(lambda _: "Hello.")
     writer = WriterSettings(model="m", base_url=server.url, answers=False)
     plan = planner.plan_call("get_order", "plan", 1, 0)
-    write_dialogues([plan], Studio(writer=writer, loans=SeedExamples(solved=bank.writer_examples(tools))))
+    write_dialogues([plan], Studio(writer=writer, loans=SeedExamples(solved=few_shot.writer_examples(tools))))
     assert server.requests[0]["messages"][-2] in [
-        {"role": "assistant", "content": each.request} for each in bank.by_tool["get_order"]
+        {"role": "assistant", "content": example.request} for example in few_shot.by_tool["get_order"]
     ]
 
 
-def test_new_trials_use_arguments_that_earlier_ones_did_not(planner):
+def test_new_plans_use_arguments_that_earlier_ones_did_not(planner):
     def imagined(remembered):
         [plan] = sample_novel_plans("search_products", 1, planner, remembered, "seed", 1)
         return Call(name="search_products", arguments=plan.needs[0].steps[0].arguments)
@@ -97,7 +97,7 @@ def test_new_trials_use_arguments_that_earlier_ones_did_not(planner):
     assert imagined([first]).arguments.keys() != first.arguments.keys()
 
 
-def test_an_explorer_reads_its_error_and_tries_again(bank, tools, planner, serve):
+def test_an_explorer_reads_its_error_and_tries_again(few_shot, tools, planner, serve):
     [draft] = write_dialogues([planner.plan_call("get_order", "plan", 1, 0)], Studio())
     case = draft.dialogue.cases()[0]
 
@@ -109,7 +109,7 @@ def test_an_explorer_reads_its_error_and_tries_again(bank, tools, planner, serve
 
     def explored(script):
         model = ModelSettings(model="m", base_url=serve(script).url)
-        return Explorer(model, tools, DEFAULTS, 3).explore([(case, TODAY)], bank)[0]
+        return Explorer(model, tools, DEFAULTS, 3).explore([(case, TODAY)], few_shot)[0]
 
     found = explored(script)
     assert (found.is_solved, len(found.tries), found.mistakes) == (True, 2, ("missing_argument",))
@@ -141,22 +141,22 @@ def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools):
 def solved(serve, tools):
     """The model gives these five samples with tools, and those five without."""
 
-    def solved(samples, unaided=("Hmm?",) * 5, bank=None, offered=None):
+    def solved(samples, unaided=("Hmm?",) * 5, few_shot=None, offered=None):
         def script(request):
             sample = (samples if request.get("tools") else unaided)[request.get("seed", 0)]
             return render_call(sample) if isinstance(sample, Call) else sample
 
         server = serve(script)
-        solver = Solver(ModelSettings(model="m", base_url=server.url, retries=0), SolveSettings(), bank)
+        solver = Solver(ModelSettings(model="m", base_url=server.url, retries=0), SolveSettings(), few_shot)
         [solution] = solver.solve([Context(offered or [tools["get_order"], tools["ship_order"]], ASKED)])
         return solution, json.dumps(server.requests)
 
     return solved
 
 
-def test_calls_that_differ_in_a_detail_still_outvote_words(solved, bank):
+def test_calls_that_differ_in_a_detail_still_outvote_words(solved, few_shot):
     solution, sent = solved(
-        [getting("ORD-1"), "No.", getting("ORD-123"), "No.", getting("ORD-123")], bank=bank
+        [getting("ORD-1"), "No.", getting("ORD-123"), "No.", getting("ORD-123")], few_shot=few_shot
     )
     assert (solution.reply.calls, solution.agreement) == ((getting("ORD-123"),), 0.4)
     assert "ORD-555" in sent
@@ -176,12 +176,12 @@ def test_no_tool_is_needed_where_the_model_gives_one_answer_without_any(solved):
     assert solved([getting("ORD-123")] * 5, ["It is a lamp."] * 5)[0].reply.calls
 
 
-def test_a_call_goes_to_the_preferred_tool_only_if_that_is_on_offer(solved, bank, tools):
-    routed = replace(bank, routes=[Route(tool="get_order", tried=1, served={}, preferred="cheap")])
+def test_a_call_goes_to_the_preferred_tool_only_if_that_is_on_offer(solved, few_shot, tools):
+    routed = replace(few_shot, routes=[Route(tool="get_order", tried=1, served={}, preferred="cheap")])
     both = [tools["get_order"], tools["get_order"].renamed("cheap")]
     names = [
-        solved([getting("ORD-123")] * 5, bank=routed, offered=each)[0].reply.calls[0].name
-        for each in (both, both[:1])
+        solved([getting("ORD-123")] * 5, few_shot=routed, offered=offered)[0].reply.calls[0].name
+        for offered in (both, both[:1])
     ]
     assert names == ["cheap", "get_order"]
 

@@ -51,18 +51,18 @@ def test_a_template_that_ignores_tools_is_made_to_show_them_whole(renderer, case
     }
     tool = Tool(name="t", description="marker-purpose", parameters={"properties": properties})
     case = cases[0].model_copy(update={"tools": (tool,)})
-    assert all(f"marker-{each}" in renderer.prompt(case) for each in ("purpose", "text", "enum"))
+    assert all(f"marker-{word}" in renderer.prompt(case) for word in ("purpose", "text", "enum"))
 
     reply = Message(role="assistant", calls=(Call(name="t", arguments={"items": "R&D <5, O'Neil, Åse"}),))
     assert parse_reply(renderer.completion(case, reply).removesuffix("<|im_end|>")) == reply
 
 
 def test_arguments_as_text_and_null_content_render_the_same(renderer, dialogues):
-    dialogue = next(each for each in dialogues.values() if len(each.turns[0].wanted) > 1)
+    dialogue = next(dialogue for dialogue in dialogues.values() if len(dialogue.turns[0].wanted) > 1)
     as_sent = [row | {"content": row["content"] or None} for row in message_rows(dialogue.messages)]
     texts = [
         renderer.tokenizer.apply_chat_template(
-            rows, [tool_row(each) for each in dialogue.tools], tokenize=False
+            rows, [tool_row(tool) for tool in dialogue.tools], tokenize=False
         )
         for rows in (as_sent, message_rows(dialogue.messages, for_templates=True))
     ]
@@ -77,12 +77,15 @@ def test_a_template_that_shows_tools_is_left_alone(renderer, tmp_path):
 
 @pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
 def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, dialogues, pairs, method):
-    material = TrainingData(list(dialogues.values())[:60], pairs[::10])
+    data = TrainingData(list(dialogues.values())[:60], pairs[::10])
     _, results = prepare_rows(
-        material, renderer, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
+        data, renderer, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
     )
-    assert {each.reason for each in results if isinstance(each, Reject)} == {"too_long", "over_token_budget"}
-    assert 6000 <= sum(getattr(each, "tokens", 0) for each in results) < 6000 + 4 * 420
+    assert {result.reason for result in results if isinstance(result, Reject)} == {
+        "too_long",
+        "over_token_budget",
+    }
+    assert 6000 <= sum(getattr(result, "tokens", 0) for result in results) < 6000 + 4 * 420
 
 
 def test_both_rewards_prefer_the_reference(pairs, trained):
@@ -111,11 +114,11 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
 def teach(tiny, dialogues, pairs, tmp_path):
     def teach(out="student", rewarder=None, rows=4, **changes):
         student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=TrainSettings(**changes))
-        shortest = partial(nsmallest, rows, key=lambda each: len(each.model_dump_json()))
-        material = TrainingData(shortest(dialogues.values()), shortest(pairs))
+        shortest = partial(nsmallest, rows, key=lambda dialogue: len(dialogue.model_dump_json()))
+        data = TrainingData(shortest(dialogues.values()), shortest(pairs))
         # Ranks get it by pickle, which refuses a lambda.
         build = (lambda: rewarder) if rewarder else partial(rewards.rule_rewarder, DEFAULTS)
-        return training.train_student(student, material, build, 0, tmp_path / out / "student")[0]
+        return training.train_student(student, data, build, 0, tmp_path / out / "student")[0]
 
     return teach
 
@@ -131,7 +134,8 @@ class TestTraining:
 
         assert 0 < teach(method="grpo", rewarder=by_length, batch_size=2, lora_rank=None).mean_reward < 1
         before, after = (
-            load_file(each / "model.safetensors") for each in (tiny["decoder"], tmp_path / "student/student")
+            load_file(folder / "model.safetensors")
+            for folder in (tiny["decoder"], tmp_path / "student/student")
         )
         assert any((before[name] != after[name]).any() for name in before)
 
@@ -158,11 +162,11 @@ class TestTraining:
         assert teach("stopped", **settings) == whole
         assert steps[:5] == [1, 2, 3, 3, 4]
         first, second = (
-            load_file(tmp_path / each / "student/model.safetensors") for each in ("whole", "stopped")
+            load_file(tmp_path / name / "student/model.safetensors") for name in ("whole", "stopped")
         )
         assert all((first[name] == second[name]).all() and "lora" not in name for name in first)
         assert "tool_call" in AutoTokenizer.from_pretrained(tmp_path / "whole/student").chat_template
-        assert [each.name for each in (tmp_path / "stopped").iterdir()] == ["student"]
+        assert [path.name for path in (tmp_path / "stopped").iterdir()] == ["student"]
 
     def test_the_quicker_loss_for_cpus_is_trls_own(self, teach, monkeypatch):
         ours = teach("ours", epochs=2, accumulation=2).mean_loss
@@ -173,7 +177,7 @@ class TestTraining:
         settings = {"epochs": 2, "learning_rate": 1e-3, "lora_rank": None, "zero_stage": 3}
         one, two = (teach(str(count), ranks=count, **settings) for count in (1, 2))
         assert (two.ranks, two.mean_loss) == (2, pytest.approx(one.mean_loss, abs=1e-3))
-        single, shared = (load_file(tmp_path / each / "student/model.safetensors") for each in "12")
+        single, shared = (load_file(tmp_path / count / "student/model.safetensors") for count in "12")
         assert single.keys() == shared.keys()
         assert max((single[name] - shared[name]).abs().mean() for name in single) < 1e-4
 
