@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
-from urllib.parse import unquote
 
 from pydantic_core import to_json
 
+from toolchat.formats.documents import follow_pointer, nested_objects
 from toolchat.records import Json
 
 MAX_STEPS = 50_000
@@ -25,11 +26,11 @@ def is_cheap_to_explain(schema: Json, value: Any) -> bool:
 
 def is_cheap_to_compile(schema: Json) -> bool:
     """Return whether the `unevaluated` keywords can be afforded. Each looks at its whole schema again."""
-    return _fits(schema, [(node, None) for node in _objects(schema) if node.keys() & _UNEVALUATED])
+    return _fits(schema, [(node, None) for node in nested_objects(schema) if node.keys() & _UNEVALUATED])
 
 
 def _fits(root: Json, pending: list[tuple[Any, Any]]) -> bool:
-    steps, anchored = 0, [node for node in _objects(root) if node.keys() & _ANCHORS]
+    steps, anchored = 0, [node for node in nested_objects(root) if node.keys() & _ANCHORS]
     while pending and steps + len(pending) <= MAX_STEPS:
         schema, value = pending.pop()
         steps += 1
@@ -47,9 +48,11 @@ def _in_place(schema: Json, root: Json, anchored: list[Json]) -> Iterator[Any]:
     yield from (schema[keyword] for keyword in _IN_PLACE if keyword in schema)
     yield from _named(schema, "dependentSchemas").values()
     for reference in (schema.get("$ref"), schema.get("$dynamicRef")):
-        if isinstance(reference, str):
-            # A reference by name may lead to any schema that has one.
-            yield _target(reference, root) if reference == "#" or reference.startswith("#/") else anchored
+        if isinstance(reference, str) and (reference == "#" or reference.startswith("#/")):
+            with suppress(LookupError):
+                yield follow_pointer(root, reference)
+        elif isinstance(reference, str):
+            yield anchored  # A reference by name may lead to any schema that has one.
 
 
 def _below(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
@@ -63,23 +66,5 @@ def _below(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
         yield from ((shared, item) for item in value)
 
 
-def _target(pointer: str, root: Json) -> Any:
-    target: Any = root
-    try:
-        for step in unquote(pointer).split("/")[1:]:
-            key = step.replace("~1", "/").replace("~0", "~")
-            target = target[int(key) if isinstance(target, list) else key]
-    except (LookupError, TypeError, ValueError):
-        return None
-    return target
-
-
 def _named(schema: Json, keyword: str) -> Json:
     return schema[keyword] if isinstance(schema.get(keyword), dict) else {}
-
-
-def _objects(node: Any) -> Iterator[Json]:
-    if isinstance(node, dict):
-        yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from _objects(child)

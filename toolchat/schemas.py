@@ -68,6 +68,13 @@ def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    """Return a copy of a JSON value, with `change` applied to each scalar in it."""
+    if isinstance(value, dict):
+        return {key: map_leaves(child, change) for key, child in value.items()}
+    return [map_leaves(child, change) for child in value] if isinstance(value, list) else change(value)
+
+
 def typed_leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any, Json]]:
     """As `leaves`, each with its own part of the schema."""
     schema = schema_for(value, schema)

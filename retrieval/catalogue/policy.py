@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -14,6 +15,7 @@ from toolchat.records import Json, Rule, RuleKind, Tool
 from toolchat.schemas import fields_of, is_free_text, is_valid, schema_at, type_of
 from toolchat.settings import Settings
 
+_as_json = partial(json.dumps, ensure_ascii=False)
 _KEYS: dict[RuleKind, tuple[set[str], set[str]]] = {
     "limit": ({"argument"}, {"min", "max", "allowed", "to", "arguments"}),
     "before": ({"first"}, set()),
@@ -93,7 +95,7 @@ def with_rules(tools: Iterable[Tool], rules: Sequence[Rule]) -> tuple[Tool, ...]
 
 
 def statement(rule: Rule) -> str:
-    given = " and ".join(f"{name} {_written(value)}" for name, value in rule.arguments.items())
+    given = " and ".join(f"{name} {_as_json(value)}" for name, value in rule.arguments.items())
     hand_off = rule.to and f"call {rule.to}{f' with {given}' if given else ''}"
     return {
         "limit": f"Call {rule.tool} only if {rule.argument} is {rule.bounds}. "
@@ -145,7 +147,7 @@ def _limit_problems(rule: Rule, argument: str, tool: Tool) -> Iterator[tuple[str
     if is_bounded and type_of(schema) not in ("integer", "number", "string"):
         yield f"{argument} is not a number", "Limit it with `allowed`."
     for value in (value for value in rule.allowed or () if not is_valid(value, schema)):
-        yield f"{_written(value)} is not a valid {argument}", "Correct it, or its quotes."
+        yield f"{_as_json(value)} is not a valid {argument}", "Correct it, or its quotes."
 
 
 def _hand_off_problems(rule: Rule, to: Tool, tool: Tool) -> Iterator[tuple[str, str]]:
@@ -155,7 +157,7 @@ def _hand_off_problems(rule: Rule, to: Tool, tool: Tool) -> Iterator[tuple[str, 
         if name not in to.properties:
             yield f"{name} is not an argument of {to.name}", _suggest(name, to.properties)
         elif not is_valid(value, to.properties[name]):
-            yield f"{_written(value)} is not a valid {name}", "Correct it, or its quotes."
+            yield f"{_as_json(value)} is not a valid {name}", "Correct it, or its quotes."
     for name in to.required:
         if not (name in (*rule.arguments, *tool.required) or is_free_text(name, to.properties.get(name, {}))):
             yield f"{to.name} needs a {name}", f"Give it, as in `arguments: {{{name}: ...}}`."
@@ -174,7 +176,3 @@ def _all_before(name: str, tools: Mapping[str, Tool]) -> set[str]:
 def _suggest(name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name, list(known), n=1, cutoff=0)
     return f"The nearest is {nearest[0]}." if nearest else "It has none."
-
-
-def _written(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

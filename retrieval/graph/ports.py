@@ -71,7 +71,7 @@ def _fields(tool: Tool, schema: Json, path: tuple[str, ...], owner: str) -> Iter
 
 
 def _key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -> PortKey | None:
-    *head, last = _words(name) or ("",)
+    *head, last = split_words(name) or ("",)
     if last in ID_WORDS - {"uri", "uris"}:
         noun = " ".join(head) or owner
         return PortKey(f"{noun} id", tool.family) if noun else None
@@ -99,7 +99,7 @@ def _subject(tool: Tool) -> str:
         return _noun(nouns[-1])
     words = [
         word
-        for word in _words(re.split(r"(?i:_(?:by|for|of)_)|By[A-Z]", tool.name)[0])
+        for word in split_words(re.split(r"(?i:_(?:by|for|of)_)|By[A-Z]", tool.name)[0])
         if word not in ("details", "info")
     ]
     return _singular(words[-1]) if len(words) > 1 else ""
@@ -107,13 +107,8 @@ def _subject(tool: Tool) -> str:
 
 @lru_cache(maxsize=100_000)
 def _noun(name: str) -> str:
-    words = [word for word in _words(name.rpartition(".")[2]) if word not in _NOT_NOUNS]
+    words = [word for word in split_words(name.rpartition(".")[2]) if word not in _NOT_NOUNS]
     return " ".join([*words[:-1], *map(_singular, words[-1:])])
-
-
-@lru_cache(maxsize=100_000)
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(split_words(name))
 
 
 @lru_cache(maxsize=100_000)

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from toolchat.batching import batched
 from toolchat.models.availability import check_model
 from toolchat.progress import track
 
@@ -43,6 +44,6 @@ class Embedder:
         return SentenceTransformer(self.name)
 
     def _embed(self, encode: Any, texts: Sequence[str]) -> Vectors:
-        chunks = [list(texts[start : start + _CHUNK]) for start in range(0, len(texts), _CHUNK)]
+        chunks = list(batched(texts, _CHUNK))
         shown = track(chunks, "embedding") if len(chunks) > 1 else chunks
         return np.concatenate([encode(chunk, normalize_embeddings=True) for chunk in shown], dtype=np.float32)

@@ -13,6 +13,7 @@ from retrieval.search.index import ToolIndex, tool_text
 from retrieval.search.lexical import Lexicon, interface_text, purpose_text
 from retrieval.search.reranking import Candidates, rerank, truncate
 from retrieval.search.subqueries import split_needs
+from toolchat.batching import batched
 from toolchat.models.availability import check_model
 from toolchat.records import Tool
 
@@ -42,8 +43,7 @@ class ToolSearch:
         self._interfaces = Lexicon(map(interface_text, self._tools))
 
     def search_many(self, requests: Sequence[str], k: int = 10) -> Iterator[list[Hit]]:
-        for start in range(0, len(requests), _REQUESTS_AT_ONCE):
-            batch = [queries_of(request) for request in requests[start : start + _REQUESTS_AT_ONCE]]
+        for batch in batched(map(queries_of, requests), _REQUESTS_AT_ONCE):
             vectors = iter(self.index.embedder.embed_requests([query for each in batch for query in each]))
             for queries in batch:
                 yield self.search_embedded(queries, np.stack(list(islice(vectors, len(queries)))), k)

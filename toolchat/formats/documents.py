@@ -1,9 +1,10 @@
 """JSON and YAML as plain data, within the size limits."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import unquote
 
 import yaml
 from jiter import from_json
@@ -114,6 +115,26 @@ def parse_yaml(text: str, place: object) -> Any:
 def dump_yaml(document: object) -> str:
     text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
     return text.removesuffix("\n")
+
+
+def follow_pointer(document: Any, pointer: str) -> Any:
+    """Return the node at a JSON pointer such as `/paths/~1pets`, or raise `LookupError`."""
+    try:
+        for step in unquote(pointer).split("/")[1:]:
+            key = step.replace("~1", "/").replace("~0", "~")
+            document = document[int(key) if isinstance(document, list) else key]
+    except (TypeError, ValueError) as error:
+        raise LookupError(pointer) from error
+    return document
+
+
+def nested_objects(document: Any) -> Iterator[dict[str, Any]]:
+    """Yield every JSON object in a document, at any depth."""
+    pending = [document]
+    while pending:
+        if isinstance(node := pending.pop(), dict):
+            yield node
+        pending += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
 
 
 def _check_yaml_limits(text: str, place: object) -> None:

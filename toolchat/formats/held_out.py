@@ -33,7 +33,7 @@ def without_held_out_rows(items: Iterable[T | Note], row_of: Callable[[T], Any])
         for item in items:
             if isinstance(item, Note):
                 yield item
-            elif _held_out_split(row_of(item)):
+            elif _is_held_out_row(row_of(item)):
                 held_out.append(item)
             else:
                 has_training_rows = True
@@ -55,10 +55,8 @@ def held_out_files(files: Sequence[Path]) -> list[Path]:
     return named if len(named) < len(files) else []
 
 
-def _held_out_split(row: Any) -> str | None:
-    """Return the row's `split`, if that is one for validation or testing."""
-    split = row.get("split") if isinstance(row, dict) else None
-    return split if isinstance(split, str) and _is_held_out(split) else None
+def _is_held_out_row(row: Any) -> bool:
+    return isinstance(row, dict) and isinstance(row.get("split"), str) and _is_held_out(row["split"])
 
 
 def _is_held_out(name: str) -> bool:

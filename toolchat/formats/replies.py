@@ -118,7 +118,7 @@ class _Scan:
                 for key, remark in remarks_in(decode_json_or_python(piece)):
                     (self.remarks if key == "content" else self.thoughts).append(remark)
 
-    def knows(self, name: str) -> bool:
+    def has_tool(self, name: str) -> bool:
         return any(tool.name == name for tool in self.tools)
 
 
@@ -188,21 +188,21 @@ def _header(scan: _Scan, opening: re.Match[str]) -> int:
     name = (
         opening["react"] or opening["gpt_oss"] or opening["deepseek"] or opening["kimi"] or opening["alone"]
     )
-    if opening["alone"] and not scan.knows(name):
+    if opening["alone"] and not scan.has_tool(name):
         return scan.say(*opening.span())
     end = _arguments_of(name, scan, opening.start(), opening.end())
     return end + len("\n```") if scan.text.startswith("\n```", end) else end
 
 
 def _action_without_object(scan: _Scan, opening: re.Match[str]) -> int:
-    if not scan.knows(opening["action"]):
+    if not scan.has_tool(opening["action"]):
         return scan.say(*opening.span())
     scan.attempts.append(MalformedCall(raw=opening[0], reason="the action's input is not an object"))
     return opening.end()
 
 
 def _empty_element(scan: _Scan, opening: re.Match[str]) -> int:
-    if not scan.knows(opening["empty"]):
+    if not scan.has_tool(opening["empty"]):
         return scan.say(*opening.span())
     scan.attempts.append(xml.read_attributes(opening["empty"], opening["attributes"], opening[0], scan.tools))
     return opening.end()
@@ -216,7 +216,7 @@ def _arguments_of(name: str, scan: _Scan, start: int, bracket: int) -> int:
 
 def _xml(scan: _Scan, opening: re.Match[str]) -> int:
     name, tag = opening["name"] or opening["element"], opening["tag"] or opening["element"]
-    if opening["element"] and not scan.knows(name):
+    if opening["element"] and not scan.has_tool(name):
         return scan.say(*opening.span())
     attempt, end = xml.read_element(scan.text, name, tag, opening.span(), scan.tools)
     scan.attempts.append(attempt)

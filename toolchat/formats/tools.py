@@ -11,7 +11,7 @@ from toolchat.errors import Unreadable
 from toolchat.formats.fields import first_of, mapping, sequence, unquoted
 from toolchat.formats.keywords import Report, repair
 from toolchat.formats.openai import tool_row
-from toolchat.formats.type_names import is_optional, schema_of_type
+from toolchat.formats.type_names import schema_of_type
 from toolchat.records import Json, Risk, Tool
 from toolchat.risk import infer_risk
 
@@ -75,7 +75,10 @@ def read_tool(entry: Any, report: Report) -> Tool:
         "risk": declared_risk or infer_risk(name),
         "read_only": declared_risk == "read",
         "parent": function.get("field"),
-        "output": repair(_as_schema(output, []), _ignore) if isinstance(output, dict) and output else None,
+        # An output schema only guides, so what it loses is not worth a note.
+        "output": repair(_as_schema(output, []), lambda _: None)
+        if isinstance(output, dict) and output
+        else None,
         "examples": function.get("input_examples") or (),
     }
     try:
@@ -130,7 +133,7 @@ def _is_schema(node: Json) -> bool:
 def _seems_required(spec: Json) -> bool:
     if "required" in spec:
         return unquoted(spec["required"]) is True
-    return "default" not in spec and not is_optional(str(spec.get("type", "")))
+    return "default" not in spec and "optional" not in str(spec.get("type", "")).lower()
 
 
 def _annotated_risk(annotations: Any, name: str) -> Risk | None:
@@ -185,7 +188,3 @@ def _schema_of_template(template: Any, depth: int) -> Json:
     if depth < _MAX_TEMPLATE_DEPTH and isinstance(template, list) and template:
         return {"type": "array", "items": _schema_of_template(template[0], depth + 1)}
     return (schema_of_type(template) if isinstance(template, str) else None) or {}
-
-
-def _ignore(_: str) -> None:
-    """An output schema only guides, so what it loses is not worth a note."""

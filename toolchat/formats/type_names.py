@@ -40,10 +40,6 @@ def schema_of_type(name: str) -> Json | None:
     return _array(arguments) if schema == {"type": "array"} else schema
 
 
-def is_optional(name: str) -> bool:
-    return "optional" in name.lower()
-
-
 def _array(arguments: list[str]) -> Json:
     items = _union([argument for argument in arguments if argument != "..."])
     return {"type": "array", "items": items} if items else {"type": "array"}

@@ -3,8 +3,10 @@
 import json
 import math
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from queue import SimpleQueue
 
 from toolchat.errors import InputError, WorkError
 from toolchat.formats.openai import as_prompt, message_rows, tool_row
@@ -20,7 +22,6 @@ from toolchat.models.chat import (
     RequestFailure,
     estimate_tokens,
 )
-from toolchat.models.concurrency import keep_in_flight
 from toolchat.models.outages import Outage
 from toolchat.models.responses import CUT_OFF, CompletionBody, Counted, read_message
 from toolchat.models.spending import Usage
@@ -70,7 +71,7 @@ class ServerModel:
                     yield from ((position, found) for position in range(len(requests)))
                     return
                 self._passes_tools = found
-            yield from keep_in_flight(
+            yield from _run_concurrently(
                 lambda position: self._complete_one(requests[position]),
                 len(requests),
                 self.settings.concurrency,
@@ -181,3 +182,44 @@ def check_servers(settings: ModelSettings, place: str) -> None:
                 raise Outage(model.settings, result)
             cause = f"{shown_url(url)} gave no reply from {settings.model}: {result.reason}"
             raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
+
+
+def _run_concurrently(
+    work: Callable[[int], ChatResult], count: int, width: int, may_start: Callable[[int], bool]
+) -> Iterator[tuple[int, ChatResult]]:
+    """Yield outcomes as they come, so that a slow request holds up no other.
+
+    An error is raised once the other requests in flight have been yielded, since they are paid for.
+    """
+    tasks: SimpleQueue[int | None] = SimpleQueue()
+    results: SimpleQueue[tuple[int, ChatResult | Exception]] = SimpleQueue()
+
+    def serve() -> None:
+        while (at := tasks.get()) is not None:
+            try:
+                results.put((at, work(at)))
+            except Exception as error:
+                results.put((at, error))
+
+    workers, sent, taken = min(width, count), 0, 0
+    errors: list[Exception] = []
+    try:
+        for _ in range(workers):
+            # As daemons, so that Ctrl-C does not wait for a server.
+            threading.Thread(target=serve, daemon=True).start()
+        while True:
+            while not errors and sent < min(count, taken + workers) and may_start(sent):
+                tasks.put(sent)
+                sent += 1
+            if taken == sent:
+                break
+            (at, outcome), taken = results.get(), taken + 1
+            if isinstance(outcome, Exception):
+                errors.append(outcome)
+            else:
+                yield at, outcome
+    finally:
+        for _ in range(workers):
+            tasks.put(None)
+    if errors:
+        raise errors[0]

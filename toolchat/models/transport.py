@@ -3,18 +3,20 @@
 import os
 import random
 import re
+import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 
 from toolchat.models.chat import Blame, ModelSettings, RequestFailure
-from toolchat.models.connection import Connection
 from toolchat.records import Json
 from toolchat.secrets.finding import maybe_secret
 from toolchat.secrets.redaction import MASK, Redactor, shown_url
@@ -26,6 +28,7 @@ MAX_BACKOFF_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 600
 BENCH_SECONDS = 30
 """How long a server that cannot be reached is passed over, while another can."""
+_CONNECT_SECONDS = 5
 _STATED_REFUSAL = re.compile(
     r"(?i)context.(length|size|window)|(prompt|input|request) (is )?too (long|large)|content.(filter|policy)"
 )
@@ -40,6 +43,56 @@ class Unusable(Exception):
 
     def __init__(self, cause: str, remedy: str) -> None:
         self.cause, self.remedy = cause, remedy
+
+
+class Connection:
+    """An HTTP connection whose timeout covers a whole request. httpx's own starts afresh with each byte."""
+
+    def __init__(self, key: str, timeout: float, certificates: ssl.SSLContext) -> None:
+        self._timeout = timeout
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            verify=certificates,
+        )
+        self._socket: socket.socket | None = None
+        self._is_late = False
+
+    def post(self, url: str, body: Json) -> httpx.Response:
+        """Return the whole response, or raise `TimeoutError`."""
+        self._is_late = False
+        timer = threading.Timer(self._timeout, self._cut)
+        timer.daemon = True
+        timer.start()
+        try:
+            response = self._client.post(url, json=body, extensions={"trace": self._note_socket})
+        except httpx.ConnectTimeout:
+            raise
+        except httpx.RequestError as error:
+            if self._is_late or isinstance(error, httpx.TimeoutException):
+                raise TimeoutError from error
+            raise
+        finally:
+            timer.cancel()
+        if self._is_late:  # A body with no stated length seems to end where it was cut.
+            raise TimeoutError
+        return response
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = details["return_value"].get_extra_info("socket")
+            if self._is_late:
+                self._cut()
+
+    def _cut(self) -> None:
+        self._is_late = True
+        if self._socket:
+            with suppress(OSError):  # It may be closed already.
+                # A TLS socket's own method would drop the state that the reading thread is using.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
 
 @dataclass

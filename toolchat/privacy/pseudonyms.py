@@ -10,7 +10,7 @@ from toolchat.privacy.replacing import Replacer
 from toolchat.privacy.scrubbing import Scrubber
 from toolchat.privacy.surrogates import Surrogates
 from toolchat.records import Call, Message, Tool
-from toolchat.schemas import leaves
+from toolchat.schemas import leaves, map_leaves
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -39,13 +39,9 @@ class Pseudonyms:
 
     def restore(self, call: Call) -> Call:
         """Return the call with the real values in the place of their substitutes."""
-        return Call(name=call.name, arguments=self._restored(call.arguments))
+        return Call(name=call.name, arguments=map_leaves(call.arguments, self._restored))
 
     def _restored(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self._restored(child) for key, child in value.items()}
-        if isinstance(value, list):
-            return [self._restored(child) for child in value]
         if isinstance(value, str):
             return self._surrogates.undo(value)
         if type(value) in (int, float):

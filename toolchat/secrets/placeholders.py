@@ -6,7 +6,7 @@ from typing import Any
 
 from toolchat.errors import InputError
 from toolchat.identity import content_id
-from toolchat.schemas import leaves
+from toolchat.schemas import leaves, map_leaves
 from toolchat.secrets.redaction import MASK
 
 VARIABLE = "TOOLHONE_WITHHELD"
@@ -17,7 +17,14 @@ _PLACEHOLDER = re.compile(r"WITHHELD-[0-9a-f]{16}$")
 
 def placeholder_for(value: Any, credentials: Iterable[str]) -> str:
     """Return a digest of all but the credentials. It tells nothing of a key, and outlasts a change of one."""
-    return f"WITHHELD-{content_id(_without(value, sorted(set(credentials), key=len, reverse=True)))}"
+    longest_first = sorted(set(credentials), key=len, reverse=True)
+
+    def masked(leaf: Any) -> Any:
+        for credential in longest_first if isinstance(leaf, str) else ():
+            leaf = re.sub(rf"(?<![^\W_]){re.escape(credential)}(?![^\W_])", MASK, leaf)
+        return leaf
+
+    return f"WITHHELD-{content_id(map_leaves(value, masked))}"
 
 
 def has_placeholder(value: Any) -> bool:
@@ -32,13 +39,3 @@ def check_known(value: Any, place: object) -> None:
         )
         remedy = "Name that config with --set secrets_from=FILE, or give the value again with --set."
         raise InputError(place, cause, remedy)
-
-
-def _without(value: Any, credentials: list[str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _without(child, credentials) for key, child in value.items()}
-    if isinstance(value, list):
-        return [_without(child, credentials) for child in value]
-    for credential in credentials if isinstance(value, str) else ():
-        value = re.sub(rf"(?<![^\W_]){re.escape(credential)}(?![^\W_])", MASK, value)
-    return value

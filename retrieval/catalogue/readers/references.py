@@ -3,13 +3,20 @@
 import time
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import urldefrag, urljoin, urlsplit
 from urllib.request import url2pathname
 
 import httpx
 
 from toolchat.errors import InputError, Unreadable
-from toolchat.formats.documents import MAX_FILE_BYTES, parse_json, parse_yaml, read_document
+from toolchat.formats.documents import (
+    MAX_FILE_BYTES,
+    follow_pointer,
+    nested_objects,
+    parse_json,
+    parse_yaml,
+    read_document,
+)
 from toolchat.formats.fields import mapping
 from toolchat.records import Json
 from toolchat.secrets.finding import in_addresses
@@ -36,15 +43,14 @@ class References:
     def resolve(self, reference: str) -> tuple[str, Any]:
         """The reference in one spelling, by which a cycle can be noticed, and its target."""
         try:
+            is_local = reference.startswith("#")
             uri, pointer = (
-                (self._location, reference[1:]) if reference[:1] == "#" else self._absolute(reference)
+                (self._location, reference[1:]) if is_local else urldefrag(urljoin(self._location, reference))
             )
             target = self._document(uri)
             if pointer[:1] not in ("", "/"):
                 raise LookupError(pointer)
-            for step in unquote(pointer).split("/")[1:]:
-                key = step.replace("~1", "/").replace("~0", "~")
-                target = target[int(key) if isinstance(target, list) else key]
+            target = follow_pointer(target, pointer)
         except (LookupError, TypeError, ValueError) as error:
             raise Dangling(f"{self._short(reference)} does not exist") from error
         return f"{uri}#{pointer}", target
@@ -58,10 +64,6 @@ class References:
             beside = {key: value for key, value in found.items() if key != "$ref"}
             found = mapping(self.resolve(found["$ref"])[1], what) | beside
         raise Dangling(f"{what} refers to itself")
-
-    def _absolute(self, reference: str) -> tuple[str, str]:
-        uri, pointer = urldefrag(urljoin(self._location, reference))
-        return uri, pointer
 
     def _short(self, reference: str) -> str:
         """Return a reference as a note shows it."""
@@ -118,13 +120,9 @@ def fetch_document(url: str) -> Any:
 
 def _with_absolute_references(document: Any, uri: str) -> Any:
     """Then a node means the same wherever it is inlined. A remote document may not reach local files."""
-    pending = [document]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, dict) and isinstance(node.get("$ref"), str):
+    for node in nested_objects(document):
+        if isinstance(node.get("$ref"), str):
             absolute = urljoin(uri, node["$ref"]) if node["$ref"][:1] != "#" else uri + node["$ref"]
             is_escape = absolute.startswith("file:") and not uri.startswith("file:")
             node["$ref"] = f"refused:{absolute}" if is_escape else absolute
-        if isinstance(node, dict | list):
-            pending += node.values() if isinstance(node, dict) else node
     return document

@@ -1,2 +1,2 @@
-"""Other people's dialogue files: read into transcripts whatever their format,
-and written in any format that can hold them exactly."""
+"""Dialogue files of any format, read into transcripts and written from them. To add an input format, add an
+entry to `READERS` in reading.py. To add an output format, add one to `WRITERS` in writing.py."""

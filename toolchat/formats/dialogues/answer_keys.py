@@ -17,9 +17,6 @@ OMITTED = ""
 """Among BFCL's accepted values, this says that the argument may be left out."""
 
 
-# Each reader returns the keys of the row that it has read.
-
-
 def read_xlam(row: Json, _: Sequence[Tool], conversation: Conversation) -> list[str]:
     _read_request(row["query"], conversation)
     answers = [mapping(answer, "an answer") for answer in sequence(row["answers"], "answers")]

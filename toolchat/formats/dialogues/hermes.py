@@ -1,6 +1,5 @@
 """Hermes: tools, calls and results as tagged JSON within the text of ShareGPT turns."""
 
-import json
 import re
 from collections.abc import Sequence
 from itertools import groupby
@@ -132,4 +131,4 @@ def _tagged_result(result: Message, calls: Sequence[Call]) -> str:
 
 
 def _tagged(tag: str, value: Json) -> str:
-    return f"<{tag}>\n{json.dumps(value, ensure_ascii=False)}\n</{tag}>"
+    return f"<{tag}>\n{as_text(value)}\n</{tag}>"

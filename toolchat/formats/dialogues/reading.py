@@ -18,13 +18,18 @@ from toolchat.formats.tools import read_tool, tool_entries
 from toolchat.formats.unread import check_dialogue_read, repeats, unread
 from toolchat.records import Json, Message, Note, Tool, Transcript
 
-_ANSWER_KEYS: tuple[tuple[set[str], Callable[[Json, Sequence[Tool], Conversation], list[str]]], ...] = (
+RowReader = Callable[[Json, Sequence[Tool], Conversation], list[str]]
+"""Adds a row's messages to the conversation, given its tools, and returns the keys that it has read."""
+
+READERS: tuple[tuple[set[str], RowReader], ...] = (
     ({"query", "answers"}, answer_keys.read_xlam),
     ({"query", "calling"}, answer_keys.read_call_graph),
     ({"task", "call"}, answer_keys.read_call_graph),
     ({"question", "function"}, answer_keys.read_bfcl),
     ({"question", "involved_classes"}, answer_keys.read_bfcl),
 )
+"""The input formats, each with the keys that mark its rows. Any other row is read as a chat, by chat.py."""
+
 _OPENING_KEYS = ("messages", "conversations", "conversation", "prompt")
 _TOOL_KEYS = ("tools", "functions", "function", "api", "api_list")
 
@@ -105,7 +110,7 @@ def read_tools(holder: Any, report: Report) -> list[Tool]:
 
 def is_dialogue(value: Any) -> bool:
     keys = value.keys() if isinstance(value, dict) else set()
-    return bool(keys & {*_OPENING_KEYS, "chosen"}) or any(wanted <= keys for wanted, _ in _ANSWER_KEYS)
+    return bool(keys & {*_OPENING_KEYS, "chosen"}) or any(wanted <= keys for wanted, _ in READERS)
 
 
 def _listed_tools(row: Json, report: Report) -> list[Tool]:
@@ -116,7 +121,7 @@ def _listed_tools(row: Json, report: Report) -> list[Tool]:
 
 
 def _read_answer_key(row: Json, report: Report, companions: Companions) -> Transcript | None:
-    reader = next((reader for keys, reader in _ANSWER_KEYS if keys <= row.keys()), None)
+    reader = next((reader for keys, reader in READERS if keys <= row.keys()), None)
     if reader is None or row.keys() & {"messages", "conversations"}:
         return None
     tools, conversation = _listed_tools(row, report), Conversation(report)

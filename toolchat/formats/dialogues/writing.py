@@ -55,6 +55,7 @@ WRITERS: dict[str, Callable[[Transcript], Json]] = {
     "sharegpt": write_sharegpt,
     "hermes": write_hermes,
 }
+"""The output formats, by the name that `toolhone convert --to` takes. reading.py must read each one back."""
 
 
 def needs_splitting(transcript: Transcript, format: str) -> bool:
