@@ -22,7 +22,7 @@ from retrieval.catalogue.reading import read_catalogue
 from retrieval.search.embedding import DEFAULT_EMBEDDER
 from retrieval.search.hybrid import ToolSearch
 from retrieval.search.index import ToolIndex
-from retrieval.search.lexical import Lexicon, purpose_text
+from retrieval.search.lexical import Bm25Index, purpose_text
 from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.records import Note, Tool
 from toolchat.statistics import mean_interval
@@ -82,7 +82,7 @@ def rankings(task: Task, cross_encoder: str | None) -> Iterator[tuple[str, Itera
     def best(scores: np.ndarray) -> list[Tool]:
         return [task.tools[row] for row in np.argsort(-scores, kind="stable")[:K]]
 
-    lexicon = Lexicon(map(purpose_text, task.tools))
+    lexicon = Bm25Index(map(purpose_text, task.tools))
     yield "BM25", (best(lexicon.scores(request)) for request in task.requests)
 
     index = ToolIndex.build(task.tools, DEFAULT_EMBEDDER)

@@ -24,14 +24,15 @@ class ToolRepository:
         return ToolGraph(self._index)
 
     def search(self, request: str, k: int = 10) -> list[Hit]:
-        """The best `k` tools, best first."""
+        """Return the `k` tools that best serve a request, best first."""
         return next(self.search_many([request], k))
 
     def search_many(self, requests: Sequence[str], k: int = 10) -> Iterator[list[Hit]]:
+        """Yield the best `k` tools for each request."""
         return self._search.search_many(requests, k)
 
     def chains(self, goal: str, have: Collection[str] = (), count: int = 1) -> list[Chain]:
-        """The cheapest ways to call `goal` for a user who knows no ids but those in `have`."""
+        """Return the cheapest ways to call `goal` for a user who knows no ids but those in `have`."""
         if goal not in self.tools:
             remedy = did_you_mean(goal, self.tools) or "`toolhone tools search` finds names."
             raise InputError(goal, "there is no such tool", remedy)

@@ -11,7 +11,7 @@ from reward.grading.prose import reply_type
 from reward.grading.rows import prompt_of, read_reply, read_tools
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
-from toolchat.formats.fields import mapping, unquoted
+from toolchat.formats.fields import decode_if_json, mapping
 from toolchat.formats.replies import render_reply
 from toolchat.formats.rows import Row
 from toolchat.identity import content_id
@@ -89,7 +89,7 @@ def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preferen
         raise Unreadable("`chosen` has `weight: 0`, which marks it as a reply not to learn")
     key = content_id(context.tools, context.prompt)
     action = _WORDLESS.get(reply_type(chosen)) or turn_for_reference(chosen, context.prompt, (), None).action
-    stated = (unquoted(row.get(name)) for name in ("margin", "gap"))
+    stated = (decode_if_json(row.get(name)) for name in ("margin", "gap"))
     gaps = (gap for gap in stated if isinstance(gap, int | float) and 0 < gap < math.inf)
     return Preference(
         id=_label(row, "id") or place,

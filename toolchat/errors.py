@@ -1,4 +1,4 @@
-"""The two ways in which a command fails, and the one in which a row does."""
+"""The errors that end a command (`InputError`, `WorkError`), and the one that skips a row (`Unreadable`)."""
 
 import errno
 import os
@@ -45,8 +45,8 @@ def write_advice(error: BaseException | None) -> str | None:
     return None
 
 
-def as_reported(error: Exception) -> Exception:
-    """Return the error as it is told to the user in one line. Raise it again if it is a bug."""
+def as_user_error(error: Exception) -> Exception:
+    """Return the error to show the user in one line. Raise it again if it is a bug."""
     if advice := write_advice(error):
         return WorkError(f"The output cannot be written: {advice}")
     if isinstance(error, InputError | WorkError | OSError):
@@ -55,5 +55,6 @@ def as_reported(error: Exception) -> Exception:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    """Return a suggestion of the closest known name, or None if none is close."""
     nearest = get_close_matches(name, list(known), n=1)
     return f"Did you mean {nearest[0]}?" if nearest else None

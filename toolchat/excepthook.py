@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def keeping_excepthook() -> Iterator[None]:
+    """Restore `sys.excepthook` after the block."""
     hook = sys.excepthook
     try:
         yield

@@ -38,7 +38,7 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
 
 
 def show_notes(notes: Iterable["Note"]) -> None:
-    """A line for each skip, since each is a loss, and one for each cause of the other notes."""
+    """Print an import's notes: a line for each skipped item, and one for each cause of the others."""
     places: dict[str, dict[str, list[str]]] = {kind: defaultdict(list) for kind in _LINES_SHOWN}
     for note in notes:
         places[note.kind][note.cause].append(note.place)
@@ -47,13 +47,13 @@ def show_notes(notes: Iterable["Note"]) -> None:
             lines = [f"{place}: {cause}" for cause, listed in by_cause.items() for place in listed]
         else:
             commonest = sorted(by_cause.items(), key=lambda group: -len(group[1]))
-            lines = [f"{_some_of(listed)}: {cause}" for cause, listed in commonest]
+            lines = [f"{_abbreviate_places(listed)}: {cause}" for cause, listed in commonest]
         for line in lines[: _LINES_SHOWN[kind]]:
             console.print(f"{kind.capitalize()} {line}")
         if unshown := lines[_LINES_SHOWN[kind] :]:
             console.print(f"{kind.capitalize()} {len(unshown):,} more.")
 
 
-def _some_of(places: list[str]) -> str:
+def _abbreviate_places(places: list[str]) -> str:
     others = len(places) - _PLACES_SHOWN
     return "; ".join(places[:_PLACES_SHOWN]) + (f" and {others:,} more" if others > 0 else "")

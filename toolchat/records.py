@@ -50,11 +50,12 @@ class Rule(Record):
 
     @property
     def name(self) -> str:
+        """Return a short label, such as `limit refund amount`."""
         return " ".join(filter(None, [self.kind, self.tool, self.argument or self.first]))
 
     @property
     def bounds(self) -> str:
-        """In words: "at least 1 and at most 5"."""
+        """Return the limits in words: "at least 1 and at most 5"."""
         limits = {"at least": self.min, "at most": self.max, "one of": list(self.allowed) or None}
         return " and ".join(
             f"{words} {json.dumps(value, ensure_ascii=False)}"
@@ -113,15 +114,15 @@ class Tool(Record):
 
     @property
     def companions(self) -> list[str]:
-        """The tools that its rules may call for."""
+        """Return the tools that its rules may require: those to call first, or to hand off to."""
         return [name for rule in self.rules for name in (rule.first, rule.to) if name]
 
     @property
     def properties(self) -> dict[str, Json]:
-        """`true` is a schema too, and says as little as `{}`."""
+        """Return each argument's schema. A boolean schema is given as `{}`."""
         return {
-            name: each if isinstance(each, dict) else {}
-            for name, each in self.parameters.get("properties", {}).items()
+            name: schema if isinstance(schema, dict) else {}
+            for name, schema in self.parameters.get("properties", {}).items()
         }
 
     @property
@@ -130,30 +131,36 @@ class Tool(Record):
 
     @property
     def family(self) -> str:
-        """The widest part of `parent`: an API, a server or a field."""
+        """Return the API, server or field that it belongs to, which is the widest part of `parent`."""
         return (self.parent or "").partition("/")[0]
 
     @property
     def source_name(self) -> str:
+        """Return the name that its source gives it."""
         return self.original_name or self.name
 
     def wire_name(self, argument: str) -> str:
-        """What its source calls an argument."""
+        """Return the name that its source gives an argument."""
         return self.wire.get(argument, "").partition(":")[2] or argument
 
     def renamed(self, name: str) -> "Tool":
+        """Return a copy with another name, which remembers its original one."""
         original = self.original_name or (self.name if name != self.name else None)
         return self.model_copy(update={"name": name, "original_name": original})
 
     def pruned(self) -> "Tool":
-        """With no mention of arguments that it no longer has."""
+        """Return a copy whose `wire` and `examples` mention only the arguments that it still has."""
         names = {*self.properties, *self.injected}
-        examples = ({name: each[name] for name in each if name in self.properties} for each in self.examples)
+        examples = (
+            {name: example[name] for name in example if name in self.properties} for example in self.examples
+        )
         wire = {name: target for name, target in self.wire.items() if name in names}
         return self.model_copy(update={"wire": wire, "examples": tuple(filter(None, examples))})
 
     def as_offered(self) -> "Tool":
-        """Without what only the catalogue needs, which every dialogue and pair would repeat."""
+        """Return a copy without the fields that only the catalogue needs.
+
+        Every dialogue and pair would repeat them."""
         return self.model_copy(update={"output": None, "examples": (), "wire": {}, "read_only": False})
 
 
@@ -190,6 +197,7 @@ class Message(Record):
 
     @property
     def attempts_call(self) -> bool:
+        """Whether it holds a call, readable or malformed."""
         return bool(self.calls or self.malformed)
 
     @property
@@ -305,6 +313,7 @@ class Case(Record):
         return self.turn.action
 
     def tool(self, name: str) -> Tool | None:
+        """Return the offered tool of this name, or None."""
         for tool in self.tools:
             if tool.name == name:
                 return tool
@@ -321,19 +330,22 @@ class Dialogue(Record):
     provenance: Provenance
 
     def cases(self) -> list[Case]:
-        positions = [at for at, message in enumerate(self.messages) if message.is_target]
+        """Return a case for each assistant turn that is a target."""
+        positions = [position for position, message in enumerate(self.messages) if message.is_target]
         return [
             Case(
                 id=f"{self.id}-{number}",
                 dialogue_id=self.id,
                 split=self.split,
                 tools=tuple(tool for tool in self.tools if turn.offered is None or tool.name in turn.offered),
-                prompt=self.messages[:at],
-                reference=self.messages[at],
+                prompt=self.messages[:position],
+                reference=self.messages[position],
                 turn=turn,
-                later=next((each.calls for each in self.messages[at + 1 :] if each.role != "tool"), ()),
+                later=next(
+                    (later.calls for later in self.messages[position + 1 :] if later.role != "tool"), ()
+                ),
             )
-            for number, (at, turn) in enumerate(zip(positions, self.turns, strict=True))
+            for number, (position, turn) in enumerate(zip(positions, self.turns, strict=True))
         ]
 
 
@@ -377,6 +389,7 @@ class Grade(Record):
 
     @property
     def rank(self) -> tuple[float, float]:
+        """Return the sort key by which a better grade is greater."""
         return self.score, self.overall
 
 

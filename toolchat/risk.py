@@ -24,7 +24,9 @@ _RISK_OF_METHOD: dict[str | None, Risk] = {
 
 
 def infer_risk(name: str, method: str | None = None) -> Risk:
-    """The first verb in the name decides, so `create_refund_policy` is an ordinary write."""
+    """Guess whether a tool reads, writes or destroys, from its name and HTTP method.
+
+    The first verb in the name decides, so `create_refund_policy` is an ordinary write."""
     words = split_words(name)
     if method and words[:1] == [method]:
         # Such a name is a route, as in `PostChargesChargeRefund`. Only its last word can be a verb.

@@ -21,15 +21,20 @@ _OF_ANY_ITEM = ("items", "prefixItems", "contains", "unevaluatedItems")
 
 def is_cheap_to_explain(schema: Json, value: Any) -> bool:
     """Return whether all of a value's errors can be listed. That visits each alternative, each time."""
-    return not re.search(rb'"\$(?:ref|dynamicRef)"', to_json(schema)) or _fits(schema, [(schema, value)])
+    return not re.search(rb'"\$(?:ref|dynamicRef)"', to_json(schema)) or _is_within_step_limit(
+        schema, [(schema, value)]
+    )
 
 
 def is_cheap_to_compile(schema: Json) -> bool:
     """Return whether the `unevaluated` keywords can be afforded. Each looks at its whole schema again."""
-    return _fits(schema, [(node, None) for node in nested_objects(schema) if node.keys() & _UNEVALUATED])
+    return _is_within_step_limit(
+        schema, [(node, None) for node in nested_objects(schema) if node.keys() & _UNEVALUATED]
+    )
 
 
-def _fits(root: Json, pending: list[tuple[Any, Any]]) -> bool:
+def _is_within_step_limit(root: Json, pending: list[tuple[Any, Any]]) -> bool:
+    """Whether validating these pairs of a schema and a value takes at most `MAX_STEPS`."""
     steps, anchored = 0, [node for node in nested_objects(root) if node.keys() & _ANCHORS]
     while pending and steps + len(pending) <= MAX_STEPS:
         schema, value = pending.pop()
@@ -38,15 +43,15 @@ def _fits(root: Json, pending: list[tuple[Any, Any]]) -> bool:
             pending += ((part, value) for part in schema)
         elif isinstance(schema, dict):
             passes = 2 if schema.keys() & _UNEVALUATED else 1
-            pending += [(part, value) for part in _in_place(schema, root, anchored)] * passes
-            pending += _below(schema, value)
+            pending += [(part, value) for part in _same_value_schemas(schema, root, anchored)] * passes
+            pending += _child_schemas(schema, value)
     return not pending
 
 
-def _in_place(schema: Json, root: Json, anchored: list[Json]) -> Iterator[Any]:
+def _same_value_schemas(schema: Json, root: Json, anchored: list[Json]) -> Iterator[Any]:
     """Yield the schemas, or lists of them, that apply to the same value."""
     yield from (schema[keyword] for keyword in _IN_PLACE if keyword in schema)
-    yield from _named(schema, "dependentSchemas").values()
+    yield from _object_at(schema, "dependentSchemas").values()
     for reference in (schema.get("$ref"), schema.get("$dynamicRef")):
         if isinstance(reference, str) and (reference == "#" or reference.startswith("#/")):
             with suppress(LookupError):
@@ -55,16 +60,17 @@ def _in_place(schema: Json, root: Json, anchored: list[Json]) -> Iterator[Any]:
             yield anchored  # A reference by name may lead to any schema that has one.
 
 
-def _below(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
+def _child_schemas(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
+    """Yield each field or item of the value, with the schemas that apply to it."""
     if isinstance(value, dict):
         shared = [schema[keyword] for keyword in _OF_ANY_FIELD if keyword in schema]
-        shared += _named(schema, "patternProperties").values()
-        properties = _named(schema, "properties")
+        shared += _object_at(schema, "patternProperties").values()
+        properties = _object_at(schema, "properties")
         yield from (([properties.get(name), *shared], field) for name, field in value.items())
     elif isinstance(value, list):
         shared = [schema[keyword] for keyword in _OF_ANY_ITEM if keyword in schema]
         yield from ((shared, item) for item in value)
 
 
-def _named(schema: Json, keyword: str) -> Json:
+def _object_at(schema: Json, keyword: str) -> Json:
     return schema[keyword] if isinstance(schema.get(keyword), dict) else {}

@@ -23,7 +23,7 @@ def is_valid(value: Any, schema: Json) -> bool:
 
 
 def type_of(schema: Json) -> str:
-    """The main type of a schema: its first apart from null, or what its other keywords imply."""
+    """Return a schema's main type: its first apart from null, or what its other keywords imply."""
     declared = schema.get("type", [])
     types = declared if isinstance(declared, list) else [declared]
     implied = "object" if "properties" in schema else "array" if "items" in schema else "string"
@@ -31,7 +31,7 @@ def type_of(schema: Json) -> str:
 
 
 def items_of(schema: Json) -> Json:
-    """`true` is a schema too, and says as little as `{}`."""
+    """Return the schema of an array's items. A missing or boolean one is given as `{}`."""
     items = schema.get("items")
     return items if isinstance(items, dict) else {}
 
@@ -41,23 +41,25 @@ def is_id_field(name: str) -> bool:
 
 
 def is_free_text(name: str, schema: Json) -> bool:
+    """Whether an argument takes any string: it is no id, and has no enum, pattern or format."""
     is_constrained = schema.keys() & {"enum", "const", "pattern", "format"}
     return type_of(schema) == "string" and not (is_constrained or is_id_field(name))
 
 
 def with_unit(schema: Json, unit: str) -> Json:
-    """A model reads descriptions, so that is where a unit is kept."""
+    """Return the schema with the unit at the end of its description, where a model will read it."""
     description = _UNIT.sub("", schema.get("description", "")).strip()
     return schema | {"description": f"{description} Unit: {unit}.".strip()}
 
 
 def unit_of(schema: Json) -> str | None:
+    """Return the unit that `with_unit` wrote into the description, or None."""
     found = _UNIT.search(schema.get("description", ""))
     return found[1] if found else None
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """Every scalar inside a value, with the nearest key above it."""
+    """Yield every scalar inside a value, with the nearest key above it."""
     if isinstance(value, dict):
         for key, child in value.items():
             yield from leaves(child, key)
@@ -76,7 +78,7 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def typed_leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any, Json]]:
-    """As `leaves`, each with its own part of the schema."""
+    """Yield every scalar inside a value, with the nearest key above it and its own schema."""
     schema = schema_for(value, schema)
     if isinstance(value, dict):
         for key, child in value.items():
@@ -89,7 +91,7 @@ def typed_leaves(value: Any, name: str, schema: Any) -> Iterator[tuple[str, Any,
 
 
 def branches_of(schema: Any) -> Iterator[Json]:
-    """The schema itself, its alternatives and its items, and theirs in turn."""
+    """Yield the schema, its alternatives and its items' schema, recursively."""
     if isinstance(schema, dict):
         yield schema
         for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), schema.get("items")):
@@ -97,28 +99,32 @@ def branches_of(schema: Any) -> Iterator[Json]:
 
 
 def fields_of(schema: Json, above: str = "") -> dict[str, Json]:
-    """Each field at any depth, by its dotted path. A list stands for its items."""
+    """Return the schema of each field at any depth, by dotted path. A list stands for its items."""
     fields: dict[str, Json] = {}
     for branch in branches_of(schema):
         for name, child in branch.get("properties", {}).items():
             child = child if isinstance(child, dict) else {}
-            own = next((each for each in branches_of(child) if each.get("type") not in _NO_SCALAR), child)
+            own = next(
+                (option for option in branches_of(child) if option.get("type") not in _NO_SCALAR), child
+            )
             fields = {above + name: own, **fields_of(child, f"{above}{name}.")} | fields
     return fields
 
 
 def schema_at(schema: Json, path: str) -> Json | None:
+    """Return the schema of the field at a dotted path, or None."""
     return fields_of(schema).get(path)
 
 
 def values_at(value: Any, path: str) -> list[Any]:
+    """Return every value at a dotted path. A list on the way gives one for each item."""
     found: list[Any] = []
     mapped_at(value, path, found.append)
     return found
 
 
 def mapped_at(value: Any, path: str, change: Callable[[Any], Any]) -> Any:
-    """A copy, in which all that stands at a dotted path is changed."""
+    """Return a copy of the value, with `change` applied to everything at a dotted path."""
     if isinstance(value, list):
         return [mapped_at(item, path, change) for item in value]
     if not path:
@@ -130,7 +136,7 @@ def mapped_at(value: Any, path: str, change: Callable[[Any], Any]) -> Any:
 
 
 def schema_for(value: Any, schema: Any) -> Json:
-    """The schema, joined with the first of its alternatives that is for this kind of value."""
+    """Return the schema, merged with its first `anyOf` or `oneOf` branch for this kind of value."""
     if not isinstance(schema, dict):
         return {}
     kind = "object" if isinstance(value, dict) else "array" if isinstance(value, list) else None

@@ -14,28 +14,30 @@ TERMINATED = 128 + signal.SIGTERM
 
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
-    """Unwind on either signal, so that child processes and half-written files are cleared away."""
+    """Raise `SystemExit` on Ctrl-C or TERM, so that child processes and partial files are cleared away."""
 
     def stop(number: int, _frame: Any) -> None:
         signal.alarm(GRACE_SECONDS)
         raise SystemExit(128 + number)
 
-    with _handling(signal.SIGINT, stop), _handling(signal.SIGTERM, stop):
+    with _signal_handler(signal.SIGINT, stop), _signal_handler(signal.SIGTERM, stop):
         yield
 
 
 @contextmanager
 def deferring_term() -> Iterator[threading.Event]:
-    """A trainer watches the event, saves a checkpoint and leaves the block. Then the process ends."""
+    """Yield an event that TERM sets, and exit only after the block.
+
+    A trainer watches the event, saves a checkpoint and leaves the block."""
     is_asked = threading.Event()
-    with _handling(signal.SIGTERM, lambda *_: is_asked.set()):
+    with _signal_handler(signal.SIGTERM, lambda *_: is_asked.set()):
         yield is_asked
     if is_asked.is_set():
         raise SystemExit(TERMINATED)
 
 
 def end_with_parent(lifeline: int) -> None:
-    """Only the parent holds the other end of this pipe, and the system closes it however the parent dies."""
+    """Exit this process when its parent dies, which closes the other end of the pipe `lifeline`."""
 
     def watch() -> None:
         os.read(lifeline, 1)
@@ -45,7 +47,8 @@ def end_with_parent(lifeline: int) -> None:
 
 
 @contextmanager
-def _handling(number: signal.Signals, handler: Callable[[int, Any], None]) -> Iterator[None]:
+def _signal_handler(number: signal.Signals, handler: Callable[[int, Any], None]) -> Iterator[None]:
+    """Install a signal handler for the length of the block."""
     if threading.current_thread() is not threading.main_thread():  # No other thread gets signals.
         yield
         return

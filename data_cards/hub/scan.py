@@ -12,9 +12,9 @@ from detect_secrets.filters.heuristic import is_potential_uuid
 from data_cards.hub.parquet import DatasetPart
 from synth.drafts import TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.identity import content_id
-from toolchat.privacy.finding import Finder, Found
+from toolchat.privacy.finding import PersonalDataFinder, PersonalValue
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import track
 from toolchat.records import Json
@@ -73,9 +73,12 @@ class UploadScan:
 
     def __init__(self, privacy: PrivacySettings) -> None:
         self.keys: dict[Key, str] = {}
-        self.personal: dict[Found, str] = {}
+        self.personal: dict[PersonalValue, str] = {}
         # A model that reads names would take hours over a large run.
-        self._finder, self._allowed = Finder(privacy.model_copy(update={"names_model": None})), privacy.keep
+        self._finder, self._allowed = (
+            PersonalDataFinder(privacy.model_copy(update={"names_model": None})),
+            privacy.keep,
+        )
         self._key_finder, self._seen = KeyFinder(), set[int]()
 
     @property
@@ -118,7 +121,7 @@ class UploadScan:
 
     def _find_personal_data(self, text: str, place: str) -> None:
         """Record each personal value in the text, unless it is allowed or reserved for examples."""
-        data = unquoted(text)
+        data = decode_if_json(text)
         for found in self._finder.in_data(data if isinstance(data, dict | list) else text):
             if found.text not in self._allowed and not _is_reserved_address(found):
                 self.personal.setdefault(found, place)
@@ -132,12 +135,12 @@ def _is_synthetic(row: Json) -> bool:
     """Whether toolhone made up all of a row's text, with nothing imported and no real tool result."""
     if "provenance" not in row:
         return row.get("source") in ("injected", "student", "label")
-    provenance = unquoted(row["provenance"])
+    provenance = decode_if_json(row["provenance"])
     is_imported = provenance["writer"] in (SEED_WRITER, LOG_WRITER, TEMPLATE_WRITER)
     return not is_imported and not {"replay", "live"} & set(provenance["results"])
 
 
-def _is_reserved_address(found: Found) -> bool:
+def _is_reserved_address(found: PersonalValue) -> bool:
     """Whether this email or IP address is private or reserved for examples, and so names nobody."""
     if found.kind != "ip":
         return found.kind == "email" and bool(_RESERVED_ADDRESS.search(found.text))

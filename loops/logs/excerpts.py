@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from reward.grading.history import failure_kind
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.privacy.spelling import PlainText
 from toolchat.records import Case, Dialogue, Message, Tool
 from toolchat.schemas import leaves
@@ -72,7 +72,7 @@ class PromptShortener:
         caller = Message(role="assistant")
         for position, message in enumerate(self._messages):
             caller = message if message.calls else caller
-            texts = {str(message.role): unquoted(message.content)}
+            texts = {str(message.role): decode_if_json(message.content)}
             if message.answers is not None and not failure_kind(message.content):
                 call = caller.calls[message.answers]
                 texts[f"call {call.name}"] = call.arguments

@@ -13,7 +13,7 @@ from loops.review.cases import HardCase
 from loops.review.verdicts import Review, certain_flaw
 from reward.pairs.candidates import pair_id, strip_metadata
 from toolchat.formats.dialogues.segments import as_context
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Message, Reply
 
 _DECLINED = Message(role="assistant", content="Sorry, I can't do that.")
@@ -124,7 +124,7 @@ def _replace_words(reply: Message, renaming: dict[str, str]) -> Message:
             return {key: in_data(child) for key, child in value.items()}
         if isinstance(value, list):
             return list(map(in_data, value))
-        return in_text(value) if isinstance(value, str) else unquoted(in_text(json.dumps(value)))
+        return in_text(value) if isinstance(value, str) else decode_if_json(in_text(json.dumps(value)))
 
     calls = tuple(Call(name=call.name, arguments=in_data(call.arguments)) for call in reply.calls)
     return reply.model_copy(update={"content": in_text(reply.content), "calls": calls})

@@ -8,7 +8,7 @@ from typing import Any
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Log
 from reward.grading.history import failure_kind
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Case, Json, Tool
 from toolchat.schemas import is_id_field, is_valid, type_of
 
@@ -43,7 +43,7 @@ def usage_by_tool(logs: Iterable[Log]) -> dict[str, ToolUsage]:
             calls = message.calls or calls
             if message.answers is not None and not failure_kind(message.content):
                 results = usages[calls[message.answers].name].results
-                results += [unquoted(message.content)][: MAX_KEPT - len(results)]
+                results += [decode_if_json(message.content)][: MAX_KEPT - len(results)]
     return dict(usages)
 
 

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from loops.run.config import Config
 from loops.run.secret_settings import private_values, restored
-from retrieval.catalogue.sources import anchored, is_live
+from retrieval.catalogue.sources import is_live, with_absolute_paths
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.formats.documents import parse_yaml
-from toolchat.formats.settings import explain, read_mapping
+from toolchat.formats.settings import explain_invalid_setting, read_mapping
 from toolchat.records import Json
 
 NO_TOOLS = os.devnull
@@ -49,7 +49,7 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
     try:
         settings = Config.model_validate(document).model_dump()
     except ValidationError as error:
-        key, cause, remedy = explain(Config, error)
+        key, cause, remedy = explain_invalid_setting(Config, error)
         raise InputError("--set" if is_overridden(key) else path, cause, remedy) from None
 
     def base(key: str) -> Path:
@@ -67,11 +67,13 @@ def _anchor_paths(settings: Json, base: Callable[[str], Path]) -> None:
     def anchor(key: str, name: str) -> Path:
         return (base(key) / Path(name).expanduser()).resolve()
 
-    settings["tools"] = [anchored(source, base("tools")) for source in settings["tools"]]
+    settings["tools"] = [with_absolute_paths(source, base("tools")) for source in settings["tools"]]
     for key, section, leaf in _located(_PATH_KEYS, settings):
         section[leaf] = section[leaf] and str(anchor(key, section[leaf]))
     for key, section, leaf in _located(["execution.live"], settings):
-        section[leaf] = [anchored(each, base(key)) if is_live(each) else each for each in section[leaf]]
+        section[leaf] = [
+            with_absolute_paths(each, base(key)) if is_live(each) else each for each in section[leaf]
+        ]
     for key, section, leaf in _located(_DIALOGUE_KEYS, settings):
         section[leaf] = [
             each if is_hub_id(each, base(key)) else str(anchor(key, each)) for each in section[leaf]

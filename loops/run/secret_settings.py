@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from retrieval.catalogue.sources import MCP_PREFIX, anchored, describe, is_live
+from retrieval.catalogue.sources import MCP_PREFIX, describe, is_live, with_absolute_paths
 from toolchat.errors import InputError
 from toolchat.formats.settings import read_mapping
 from toolchat.records import Json
@@ -145,7 +145,11 @@ def _slots_in_file(name: str | None) -> dict[str, _Setting]:
     def as_loaded(slot: _Setting) -> Any:
         if isinstance(slot.value, dict):
             return slot.value
-        return slot.value.rstrip("/") if ".base_url." in slot.key else anchored(slot.value, path.parent)
+        return (
+            slot.value.rstrip("/")
+            if ".base_url." in slot.key
+            else with_absolute_paths(slot.value, path.parent)
+        )
 
     with suppress(InputError):
         return {slot.key: slot for slot in _slots(_mapped(read_mapping(path), as_loaded))}

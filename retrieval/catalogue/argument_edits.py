@@ -28,23 +28,27 @@ class ArgumentEdit(Settings):
 
     @field_validator("id_format")
     @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
+    def _check_id_format(cls, pattern: str | None) -> str | None:
         if schema_pattern(_anchored(pattern or "")) is None:
             raise ValueError("should be a regular expression, as JSON Schema's `pattern` takes it")
         return pattern
 
 
 def find_arguments(tool: Tool, pattern: str) -> list[ArgumentPath]:
-    """`address.city` reaches into objects, lists and alternatives. `*` matches within one name."""
+    """Return the paths of the arguments that a dotted pattern matches.
+
+    `address.city` reaches into objects, lists and alternatives. `*` matches within one name."""
     if pattern in tool.properties:
         return [(pattern,)]
-    return list(dict.fromkeys(_find(tool.parameters, pattern.split("."))))
+    return list(dict.fromkeys(_matching_paths(tool.parameters, pattern.split("."))))
 
 
 def edit_arguments(
     tool: Tool, edits: Sequence[tuple[str, ArgumentEdit]], unwanted: Sequence[str]
 ) -> tuple[Tool, dict[str, str]]:
-    """The tool, and the new name of each renamed argument. A `ValueError` holds a cause and a remedy."""
+    """Return the edited tool, and the new name of each renamed argument.
+
+    A `ValueError` holds a cause and a remedy."""
     merged: dict[ArgumentPath, Json] = {}
     for pattern, edit in edits:
         for path in find_arguments(tool, pattern):
@@ -60,27 +64,30 @@ def edit_arguments(
     hidden = [path[0] for path, edit in by_path.items() if edit.hide]
     wire = {name: f"argument:{name}" for name in renamed} | tool.wire
     changes = {
-        "parameters": _edited(tool.parameters, (), by_path, excluded),
+        "parameters": _edit_schema(tool.parameters, (), by_path, excluded),
         "wire": {renamed.get(name, name): target for name, target in wire.items()},
         "injected": (*tool.injected, *(renamed.get(name, name) for name in hidden)),
-        "examples": tuple({renamed.get(name, name): each[name] for name in each} for each in tool.examples),
+        "examples": tuple(
+            {renamed.get(name, name): example[name] for name in example} for example in tool.examples
+        ),
     }
     return tool.model_copy(update=changes).pruned(), renamed
 
 
-def _find(schema: Json, steps: list[str]) -> Iterator[ArgumentPath]:
+def _matching_paths(schema: Json, steps: list[str]) -> Iterator[ArgumentPath]:
     step, *below = steps
     for branch in branches_of(schema):
         for name, child in branch.get("properties", {}).items():
             if name == step or fnmatchcase(name, step):
-                yield from ((name, *rest) for rest in (_find(child, below) if below else [()]))
+                yield from ((name, *rest) for rest in (_matching_paths(child, below) if below else [()]))
 
 
-def _edited(
+def _edit_schema(
     schema: Json, above: ArgumentPath, edits: dict[ArgumentPath, ArgumentEdit], excluded: set[ArgumentPath]
 ) -> Json:
+    """Return the schema with its arguments edited, renamed, hidden or excluded, at every depth."""
     rest = {key: value for key, value in schema.items() if key != "properties"}
-    edited = schema | map_subschemas(rest, lambda child: _edited(child, above, edits, excluded))
+    edited = schema | map_subschemas(rest, lambda child: _edit_schema(child, above, edits, excluded))
     if "properties" not in schema:
         return edited
     properties: Json = {}
@@ -94,7 +101,9 @@ def _edited(
             continue
         if (edit.name or name) in properties:
             raise ValueError(f"two parameters would be called {edit.name or name}", "Rename one of them.")
-        properties[edit.name or name] = _described(_edited(child, path, edits, excluded), edit, name)
+        properties[edit.name or name] = _apply_annotations(
+            _edit_schema(child, path, edits, excluded), edit, name
+        )
         required += [edit.name or name] * is_required
     edited["properties"] = properties
     if required or "required" in schema:
@@ -102,7 +111,8 @@ def _edited(
     return edited
 
 
-def _described(schema: Json, edit: ArgumentEdit, name: str) -> Json:
+def _apply_annotations(schema: Json, edit: ArgumentEdit, name: str) -> Json:
+    """Return an argument's schema with the edit's description, examples, unit and id format."""
     schema = schema | edit.model_dump(include={"description", "examples"}, exclude_none=True)
     if edit.unit:
         schema = with_unit(schema, edit.unit)
@@ -116,5 +126,6 @@ def _described(schema: Json, edit: ArgumentEdit, name: str) -> Json:
 
 
 def _anchored(pattern: str) -> str:
+    """Return the regex anchored at both ends, so that it must match the whole value."""
     body = pattern.removeprefix("^").removesuffix("$")
     return f"^(?:{body})$" if "|" in body else f"^{body}$"

@@ -19,11 +19,13 @@ _Cut = Callable[[Json, int], Json]
 
 
 def count_tokens(value: object) -> int:
-    """An estimate, so that a catalogue comes out the same whichever model will read it."""
+    """Estimate a value's tokens as JSON, with no tokenizer, so that it is the same for every model."""
     return len(_PIECE.findall(json.dumps(value, ensure_ascii=False)))
 
 
 def _shorten(words: int) -> _Cut:
+    """Return a cut that drops titles, keeps two examples, and shortens descriptions to `words`."""
+
     def cut(schema: Json, _: int) -> Json:
         short = {key: value for key, value in schema.items() if key != "title"}
         if len(schema.get("description", "").split()) > words:
@@ -34,7 +36,7 @@ def _shorten(words: int) -> _Cut:
     return cut
 
 
-def _drop_nested_prose(schema: Json, depth: int) -> Json:
+def _drop_nested_descriptions(schema: Json, depth: int) -> Json:
     return {key: value for key, value in schema.items() if not (depth and key in ("description", "examples"))}
 
 
@@ -45,6 +47,8 @@ def _drop_long_enum(schema: Json, _: int) -> Json:
 
 
 def _flatten(below: int) -> _Cut:
+    """Return a cut that drops the fields of objects that are nested `below` levels or deeper."""
+
     def cut(schema: Json, depth: int) -> Json:
         if depth < below or "properties" not in schema:
             return schema
@@ -55,7 +59,7 @@ def _flatten(below: int) -> _Cut:
 
 _CUTS: tuple[tuple[str, _Cut], ...] = (
     ("descriptions were shortened", _shorten(40)),
-    ("nested fields lost their descriptions", _drop_nested_prose),
+    ("nested fields lost their descriptions", _drop_nested_descriptions),
     ("long enums were dropped", _drop_long_enum),
     ("nested objects lost their fields", _flatten(below=2)),
     ("nested objects lost their fields", _flatten(below=1)),
@@ -64,19 +68,22 @@ _CUTS: tuple[tuple[str, _Cut], ...] = (
 
 
 def compact(tool: Tool, budget: int, pinned: Collection[str] = ()) -> tuple[Tool, list[str]]:
-    """The tool, and what was done to it. Required arguments stay, and pinned ones stay untouched.
+    """Return the tool cut down to a token budget, and what was done to it.
 
-    `pinned` holds the names of arguments, and an empty name for the tool's own description.
-    """
+    Required arguments stay, and pinned ones stay untouched. `pinned` holds the names of arguments, and an
+    empty name for the tool's own description."""
     causes = []
     for cause, cut in _CUTS:
         if count_tokens(tool_row(tool)) <= budget:
             break
         properties = {
-            name: each if name in pinned else _apply(cut, each, 0) for name, each in tool.properties.items()
+            name: argument if name in pinned else _apply_cut(cut, argument, 0)
+            for name, argument in tool.properties.items()
         }
         is_long = "" not in pinned and len(tool.description.split()) > 80
-        smaller = _with(tool, properties, gist(tool.description, 80) if is_long else tool.description)
+        smaller = _with_properties(
+            tool, properties, gist(tool.description, 80) if is_long else tool.description
+        )
         causes += [cause] * (smaller != tool)
         tool = smaller
 
@@ -87,23 +94,27 @@ def compact(tool: Tool, budget: int, pinned: Collection[str] = ()) -> tuple[Tool
     for name in sorted(
         optional, key=lambda name: (not properties[name].get("deprecated"), -(sizes[name] // 50))
     ):
-        if excess <= 0 and (excess := count_tokens(tool_row(_with(tool, properties))) - budget) <= 0:
+        if (
+            excess <= 0
+            and (excess := count_tokens(tool_row(_with_properties(tool, properties))) - budget) <= 0
+        ):
             break
         del properties[name]
         excess -= sizes[name]
         causes.append("optional arguments were dropped")
-    tool = _with(tool, properties)
+    tool = _with_properties(tool, properties)
     causes = [f"to fit {budget:,} tokens, {cause}" for cause in dict.fromkeys(causes)]
     is_over = count_tokens(tool_row(tool)) > budget
     return tool, causes + [f"what must stay takes more than {budget:,} tokens"] * is_over
 
 
-def _apply(cut: _Cut, schema: Json, depth: int) -> Json:
+def _apply_cut(cut: _Cut, schema: Json, depth: int) -> Json:
+    """Return the schema with the cut applied at every level."""
     changed = cut(schema, depth)
-    return map_subschemas(changed, lambda child: _apply(cut, child, depth + ("properties" in changed)))
+    return map_subschemas(changed, lambda child: _apply_cut(cut, child, depth + ("properties" in changed)))
 
 
-def _with(tool: Tool, properties: Json, description: str | None = None) -> Tool:
+def _with_properties(tool: Tool, properties: Json, description: str | None = None) -> Tool:
     changes = {
         "description": description or tool.description,
         "parameters": tool.parameters | {"properties": properties},

@@ -12,13 +12,13 @@ from toolchat.records import Call, Message, Transcript
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
-    """A name that is fine already is kept, by the first tool that has it."""
+    """Return the names made valid for OpenAI and unique. The first tool with a valid name keeps it."""
     reserved = set(filter(is_accepted_name, names))
     given: set[str] = set()
     numbers: Counter[str] = Counter()
     unique = []
     for name in names:
-        candidate = stem = _accepted(name)
+        candidate = stem = _make_valid_name(name)
         while candidate in given or (candidate != name and candidate in reserved):
             numbers[stem] += 1
             suffix = f"_{numbers[stem] + 1}"
@@ -29,7 +29,7 @@ def unique_names(names: Sequence[str]) -> list[str]:
 
 
 def with_accepted_names(transcript: Transcript) -> Transcript:
-    """With `math.hypot` as `math_hypot`, in its definition and in every call."""
+    """Return the transcript with tool names that OpenAI accepts: `math.hypot` as `math_hypot`."""
     called = (call.name for message in (*transcript.messages, *transcript.rejected) for call in message.calls)
     old = list(dict.fromkeys([*(tool.name for tool in transcript.tools), *called]))
     new = dict(zip(old, unique_names(old), strict=True))
@@ -46,7 +46,7 @@ def with_accepted_names(transcript: Transcript) -> Transcript:
     )
 
 
-def _accepted(name: str) -> str:
+def _make_valid_name(name: str) -> str:
     if is_accepted_name(name):
         return name
     plain = re.sub(r"[^A-Za-z0-9_-]+", "_", inflection.transliterate(re.sub(r"\W+", " ", name))).strip("_")

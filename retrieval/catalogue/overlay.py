@@ -30,7 +30,7 @@ class ToolEdit(Settings):
 
     @field_validator("name")
     @classmethod
-    def _is_accepted(cls, name: str | None) -> str | None:
+    def _check_name(cls, name: str | None) -> str | None:
         if name is not None and not is_accepted_name(name):
             raise ValueError("should be at most 64 letters, digits, underscores and hyphens")
         return name
@@ -55,12 +55,13 @@ class Overlay(Settings):
         return overlay
 
     def apply(self, tools: Sequence[Tool]) -> list[tuple[Tool, set[str]]]:
-        """Each tool that stays, with the arguments that were named for it, which compaction must spare."""
+        """Return each tool that stays, edited, with the named arguments that compaction must spare."""
         self._check_everything_matches(tools)
         kept = [
             tool
             for tool in tools
-            if (self.include is None or _is_picked(tool, self.include)) and not _is_picked(tool, self.exclude)
+            if (self.include is None or _matches_any(tool, self.include))
+            and not _matches_any(tool, self.exclude)
         ]
         if not kept:
             self._refuse("`include` and `exclude` leave no tools", "Widen them.")
@@ -71,8 +72,8 @@ class Overlay(Settings):
         return edited
 
     def _edit(self, tool: Tool) -> tuple[Tool, set[str]]:
-        """Later entries go over earlier ones, key by key."""
-        edits = [edit for pattern, edit in self.tools.items() if _is_picked(tool, [pattern])]
+        """Return the tool with every matching edit applied, later over earlier, and its pinned arguments."""
+        edits = [edit for pattern, edit in self.tools.items() if _matches_any(tool, [pattern])]
         if not edits and not self.parameters:
             return tool, set()
         fields: dict[str, Any] = {}
@@ -103,28 +104,34 @@ class Overlay(Settings):
         return edited.renamed(fields.pop("name", tool.name)).model_copy(update=fields), pinned
 
     def _check_everything_matches(self, tools: Sequence[Tool]) -> None:
-        """A misspelt name would otherwise leave a destructive tool unmarked, or a secret unhidden."""
+        """Raise `InputError` for a pattern that matches no tool or argument.
+
+        A misspelt name would otherwise leave a destructive tool unmarked, or a secret unhidden."""
         for pattern in (*(self.include or []), *self.exclude, *self.tools):
-            if not any(_is_picked(tool, [pattern]) for tool in tools):
-                self._refuse(f"{pattern} matches no tool", _suggest(pattern, (tool.name for tool in tools)))
+            if not any(_matches_any(tool, [pattern]) for tool in tools):
+                self._refuse(
+                    f"{pattern} matches no tool", _suggest_name(pattern, (tool.name for tool in tools))
+                )
         scopes: list[tuple[str, Sequence[Tool], list[str]]] = [("any tool", tools, list(self.parameters))]
         for pattern, edit in self.tools.items():
-            picked = [tool for tool in tools if _is_picked(tool, [pattern])]
+            picked = [tool for tool in tools if _matches_any(tool, [pattern])]
             scopes.append((pattern, picked, [*(edit.include or []), *edit.exclude, *edit.parameters]))
         for scope, within, patterns in scopes:
             for pattern in patterns:
                 if not any(find_arguments(tool, pattern) for tool in within):
                     known = (name for tool in within for name in tool.properties)
-                    self._refuse(f"{pattern} is not a parameter of {scope}", _suggest(pattern, known))
+                    self._refuse(f"{pattern} is not a parameter of {scope}", _suggest_name(pattern, known))
 
     def _refuse(self, cause: str, remedy: str) -> NoReturn:
+        """Raise an `InputError` that names the overlay's file."""
         raise InputError(self._path or "the overlay", cause, remedy)
 
 
-def _is_picked(tool: Tool, patterns: Iterable[str]) -> bool:
+def _matches_any(tool: Tool, patterns: Iterable[str]) -> bool:
+    """Whether a pattern matches the tool's name, original name, route or parent."""
     labels = [label for label in (tool.name, tool.original_name, tool.route, tool.parent) if label]
     return any(label == pattern or fnmatchcase(label, pattern) for pattern in patterns for label in labels)
 
 
-def _suggest(pattern: str, known: Iterable[str]) -> str:
+def _suggest_name(pattern: str, known: Iterable[str]) -> str:
     return did_you_mean(pattern, known) or "`toolhone tools import` shows the names."

@@ -63,30 +63,36 @@ class Policy(Settings):
         if not (policy.system_prompt or policy.rules):
             raise InputError(path, "it has no system_prompt and no rules", "Add some, or set `policy: null`.")
         policy._path = path
-        for number, each in enumerate(policy.rules, 1):
-            policy._check(number, _misused_keys(each))
+        for number, entry in enumerate(policy.rules, 1):
+            policy._raise_first(number, _misused_keys(entry))
         return policy
 
     @property
     def statements(self) -> list[str]:
-        return [statement(each.rule) for each in self.rules] if self.state_rules else []
+        """Return a sentence for each rule, for the system prompt, unless `state_rules` is off."""
+        return [rule_as_sentence(entry.rule) for entry in self.rules] if self.state_rules else []
 
     def check_against(self, tools: Sequence[Tool]) -> None:
-        """A misspelt name would otherwise leave a rule that nothing can break."""
+        """Raise `InputError` if a rule does not fit these tools.
+
+        A misspelt name would otherwise leave a rule that nothing can break."""
         named = {tool.name: tool for tool in self.bind(tools)}
-        for number, each in enumerate(self.rules, 1):
-            self._check(number, _problems(each.rule, named))
+        for number, entry in enumerate(self.rules, 1):
+            self._raise_first(number, _rule_problems(entry.rule, named))
 
     def bind(self, tools: Iterable[Tool]) -> tuple[Tool, ...]:
-        """The tools, each with the rules that name it."""
-        return with_rules(tools, [each.rule for each in self.rules])
+        """Return the tools, each with the rules that name it."""
+        return with_rules(tools, [entry.rule for entry in self.rules])
 
-    def _check(self, number: int, problems: Iterator[tuple[str, str]]) -> None:
+    def _raise_first(self, number: int, problems: Iterator[tuple[str, str]]) -> None:
+        """Raise an `InputError` for the first of a rule's problems, if it has any."""
         for cause, remedy in problems:
             raise InputError(self._path or "the policy", f"in rule {number}, {cause}", remedy)
 
 
 def with_rules(tools: Iterable[Tool], rules: Sequence[Rule]) -> tuple[Tool, ...]:
+    """Return the tools, each with the rules that name it added."""
+
     def bound(tool: Tool) -> Tool:
         new = [rule for rule in rules if rule.tool == tool.name and rule not in tool.rules]
         return tool.model_copy(update={"rules": (*tool.rules, *new)}) if new else tool
@@ -94,7 +100,7 @@ def with_rules(tools: Iterable[Tool], rules: Sequence[Rule]) -> tuple[Tool, ...]
     return tuple(map(bound, tools))
 
 
-def statement(rule: Rule) -> str:
+def rule_as_sentence(rule: Rule) -> str:
     given = " and ".join(f"{name} {_as_json(value)}" for name, value in rule.arguments.items())
     hand_off = rule.to and f"call {rule.to}{f' with {given}' if given else ''}"
     return {
@@ -108,6 +114,7 @@ def statement(rule: Rule) -> str:
 
 
 def _misused_keys(settings: RuleSettings) -> Iterator[tuple[str, str]]:
+    """Yield a cause and a remedy for each key that a rule lacks, or should not have."""
     needed, optional = _KEYS[settings.kind]
     given = settings.model_dump(exclude={"kind", "tool"}, exclude_none=True).keys()
     keys = ", ".join(["kind", "tool", *sorted(needed), *sorted(optional)])
@@ -122,16 +129,18 @@ def _misused_keys(settings: RuleSettings) -> Iterator[tuple[str, str]]:
         yield "arguments are given for no tool", "Name it as `to`."
 
 
-def _problems(rule: Rule, tools: Mapping[str, Tool]) -> Iterator[tuple[str, str]]:
-    """Each as a cause and a remedy. Only the first is asked for."""
+def _rule_problems(rule: Rule, tools: Mapping[str, Tool]) -> Iterator[tuple[str, str]]:
+    """Yield a cause and a remedy for each way in which a rule does not fit the tools.
+
+    Only the first is asked for."""
     for name in filter(None, [rule.tool, rule.first, rule.to]):
         if name not in tools:
             renamed = {tool.original_name: tool.name for tool in tools.values()}
-            yield f"{name} is not a tool", _suggest(renamed.get(name, name), tools)
+            yield f"{name} is not a tool", _suggest_name(renamed.get(name, name), tools)
     for name in filter(None, [rule.first, rule.to]):
         if tools[name].is_barred:
             yield f"{name} would have to be called, which another rule forbids", "Drop one of the two."
-    if rule.first and rule.tool in _all_before(rule.first, tools):
+    if rule.first and rule.tool in _prerequisites(rule.first, tools):
         yield f"{rule.tool} and {rule.first} would each have to come first", "Drop one of the rules."
     if rule.argument:
         yield from _limit_problems(rule, rule.argument, tools[rule.tool])
@@ -140,8 +149,12 @@ def _problems(rule: Rule, tools: Mapping[str, Tool]) -> Iterator[tuple[str, str]
 
 
 def _limit_problems(rule: Rule, argument: str, tool: Tool) -> Iterator[tuple[str, str]]:
+    """Yield a cause and a remedy for each way in which a limit does not fit its argument."""
     if (schema := schema_at(tool.parameters, argument)) is None:
-        yield f"{argument} is not an argument of {tool.name}", _suggest(argument, fields_of(tool.parameters))
+        yield (
+            f"{argument} is not an argument of {tool.name}",
+            _suggest_name(argument, fields_of(tool.parameters)),
+        )
         return
     is_bounded = rule.min is not None or rule.max is not None
     if is_bounded and type_of(schema) not in ("integer", "number", "string"):
@@ -151,11 +164,12 @@ def _limit_problems(rule: Rule, argument: str, tool: Tool) -> Iterator[tuple[str
 
 
 def _hand_off_problems(rule: Rule, to: Tool, tool: Tool) -> Iterator[tuple[str, str]]:
+    """Yield a cause and a remedy for each reason that the hand-off tool `to` cannot be called."""
     if to.rules or to.needs_consent:
         yield f"{to.name} is destructive, or has rules of its own", "Hand off to a tool that is always open."
     for name, value in rule.arguments.items():
         if name not in to.properties:
-            yield f"{name} is not an argument of {to.name}", _suggest(name, to.properties)
+            yield f"{name} is not an argument of {to.name}", _suggest_name(name, to.properties)
         elif not is_valid(value, to.properties[name]):
             yield f"{_as_json(value)} is not a valid {name}", "Correct it, or its quotes."
     for name in to.required:
@@ -163,8 +177,8 @@ def _hand_off_problems(rule: Rule, to: Tool, tool: Tool) -> Iterator[tuple[str, 
             yield f"{to.name} needs a {name}", f"Give it, as in `arguments: {{{name}: ...}}`."
 
 
-def _all_before(name: str, tools: Mapping[str, Tool]) -> set[str]:
-    """With itself."""
+def _prerequisites(name: str, tools: Mapping[str, Tool]) -> set[str]:
+    """Return the tool, and all that its `before` rules require, directly or not."""
     found, waiting = set[str](), [name]
     while waiting:
         if (last := waiting.pop()) not in found and last in tools:
@@ -173,6 +187,6 @@ def _all_before(name: str, tools: Mapping[str, Tool]) -> set[str]:
     return found
 
 
-def _suggest(name: str, known: Iterable[str]) -> str:
+def _suggest_name(name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name, list(known), n=1, cutoff=0)
     return f"The nearest is {nearest[0]}." if nearest else "It has none."

@@ -31,7 +31,9 @@ def read_catalogue(
     max_tool_tokens: int | None = None,
     remote_refs: bool = False,
 ) -> Catalogue:
-    """An overlay's own token budget goes before `max_tool_tokens`."""
+    """Read the sources into uniquely named tools, apply the overlay, and compact them.
+
+    An overlay's own token budget goes before `max_tool_tokens`."""
     if not sources:
         raise InputError("tools", "no source was given", EXPECTED)
     found: dict[str, Tool] = {}
@@ -50,7 +52,9 @@ def read_catalogue(
             found[content_id(tool)] = tool
             if tool != given:
                 notes.append(Note(kind="simplified", place=tool.name, cause=_DROPPED_CREDENTIAL))
-        licences.append("; ".join(sorted({each.terms for each in entries if isinstance(each, Licence)})))
+        licences.append(
+            "; ".join(sorted({licence.terms for licence in entries if isinstance(licence, Licence)}))
+        )
 
     tools = []
     for tool, name in zip(found.values(), unique_names([tool.name for tool in found.values()]), strict=True):

@@ -11,12 +11,12 @@ from retrieval.catalogue.readers.lists import ListReader
 from retrieval.catalogue.readers.openapi import Credential, Licence, read_openapi
 from retrieval.catalogue.readers.references import References, fetch_document
 from toolchat.errors import InputError
-from toolchat.formats.dialogues.reading import Companions, is_dialogue
+from toolchat.formats.dialogues.reading import DatasetContext, is_dialogue
 from toolchat.formats.documents import check_size, read_document
 from toolchat.formats.rows import LINE_SUFFIXES, holds_rows, read_rows
 from toolchat.formats.tools import listed_tools
 from toolchat.records import Json, Note, Tool
-from toolchat.secrets.placeholders import check_known
+from toolchat.secrets.placeholders import check_no_placeholder
 from toolchat.secrets.redaction import MASK, shown_command, shown_url
 
 CatalogueSource = str | Path | Json | Callable[..., Any]
@@ -31,11 +31,12 @@ _NOT_A_CATALOGUE = "this is not a tool catalogue"
 
 
 def is_live(source: str) -> bool:
+    """Whether a source is an MCP server or a URL, and not a local path."""
     return source.startswith((MCP_PREFIX, "http://", "https://"))
 
 
-def anchored(source: str, base: Path) -> str:
-    """With its relative paths starting at `base`. In a server's command, a word that names a file is one."""
+def with_absolute_paths(source: str, base: Path) -> str:
+    """Return the source with its relative paths resolved from `base`, also in a server's command."""
     if not is_live(source):
         return str((base / Path(source).expanduser()).resolve())
     target = source.removeprefix(MCP_PREFIX).strip()
@@ -47,10 +48,10 @@ def anchored(source: str, base: Path) -> str:
         words = shlex.split(target)
     except ValueError:
         return source  # The MCP reader says what is wrong with it.
-    return MCP_PREFIX + shlex.join(_anchored_word(word, base) for word in words)
+    return MCP_PREFIX + shlex.join(_absolute_if_path(word, base) for word in words)
 
 
-def _anchored_word(word: str, base: Path) -> str:
+def _absolute_if_path(word: str, base: Path) -> str:
     # Links are not followed, or a virtual environment's python would become the system's.
     path = (base / word).absolute()
     return str(path) if {".", "/"} & set(word) and os.path.exists(path) else word  # noqa: PTH110
@@ -77,6 +78,7 @@ def describe(source: CatalogueSource) -> str:
 
 
 def catalogue_files(folder: Path) -> list[Path]:
+    """Return the JSON, YAML and Parquet files under a folder, except hidden ones."""
     files = (path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES and path.is_file())
     return sorted(
         path for path in files if not any(part[0] == "." for part in path.relative_to(folder).parts)
@@ -84,6 +86,7 @@ def catalogue_files(folder: Path) -> list[Path]:
 
 
 def read_source(source: CatalogueSource, *, fetch_remote: bool) -> Iterator[SourceTools]:
+    """Yield a source's tools, with its notes, licence and credential names."""
     if callable(source):
         from retrieval.catalogue.readers.python import define_function
 
@@ -91,7 +94,7 @@ def read_source(source: CatalogueSource, *, fetch_remote: bool) -> Iterator[Sour
     if isinstance(source, dict):
         return _read_document(source, describe(source), "", fetch_remote)
     if isinstance(source, str) and is_live(source):
-        check_known(source, describe(source))
+        check_no_placeholder(source, describe(source))
         if source.startswith("http") and urlsplit(source).path.endswith((".json", *_YAML_SUFFIXES)):
             return _read_document(fetch_document(source), describe(source), source, fetch_remote)
         return _read_servers(source.removeprefix(MCP_PREFIX).strip())
@@ -100,6 +103,7 @@ def read_source(source: CatalogueSource, *, fetch_remote: bool) -> Iterator[Sour
 
 
 def _read_servers(target: str) -> Iterator[SourceTools]:
+    """Yield the tools of the MCP servers that `target` names."""
     from retrieval.catalogue.readers.mcp import list_servers
 
     for listing in list_servers(target):
@@ -109,7 +113,7 @@ def _read_servers(target: str) -> Iterator[SourceTools]:
 
 
 def _read_folder(folder: Path, fetch_remote: bool) -> Iterator[SourceTools]:
-    """A file that is no catalogue, such as a part of a spec, costs only itself."""
+    """Yield the tools of each file in a folder. A file that is no catalogue is skipped with a note."""
     for path in catalogue_files(folder):
         try:
             yield from _read_file(path, fetch_remote)
@@ -123,12 +127,13 @@ def _read_file(path: Path, fetch_remote: bool) -> Iterator[SourceTools]:
     if path.suffix.lower() in _YAML_SUFFIXES or not holds_rows(path):
         yield from _read_document(read_document(path), str(path), location, fetch_remote)
         return
-    reader = ListReader(location, fetch_remote=fetch_remote, companions=Companions(path))
+    reader = ListReader(location, fetch_remote=fetch_remote, context=DatasetContext(path))
     for row in read_rows(path):
         yield from [row] if isinstance(row, Note) else reader.read(row.value, row.place)
 
 
 def _read_document(document: Any, place: str, location: str, fetch_remote: bool) -> Iterator[SourceTools]:
+    """Yield the tools of a parsed OpenAPI spec or list of tools."""
     match document:
         case {"openapi": version} | {"swagger": version}:
             if not str(version).startswith(("2", "3")):
@@ -144,7 +149,9 @@ def _read_document(document: Any, place: str, location: str, fetch_remote: bool)
 
 
 def _holds_tools(document: Json) -> bool:
-    """A `name` alone is not enough: a package.json has one, and so has a parameter that a spec refers to."""
+    """Whether a document is a tool, a list of tools or a dialogue.
+
+    A `name` alone is not enough: a package.json has one, and so has a parameter that a spec refers to."""
     keys = document.keys()
     has_schema = keys & {"parameters", "input_schema", "inputSchema", "required_parameters"}
     is_tool = "function" in keys or (keys & {"name", "api_name"} and has_schema)

@@ -12,7 +12,9 @@ EQUIVALENT_SIMILARITY = 0.92
 
 
 def split_tools(index: ToolIndex, validation: float, test: float, seed: int) -> dict[Split, list[str]]:
-    """Each split gets at least one group of equivalent tools, if there are three groups."""
+    """Return the tools' names by split, with equivalent tools kept together.
+
+    Each split gets at least one group of them, if there are three groups."""
     groups = _equivalent_groups(index)
     seeded(seed, "split").shuffle(groups)
     # The largest group goes last, to training, so that a catalogue of near twins is not all held out.
@@ -28,7 +30,9 @@ def split_tools(index: ToolIndex, validation: float, test: float, seed: int) -> 
 
 
 def _equivalent_groups(index: ToolIndex) -> list[list[str]]:
-    """Wider than the graph's equivalence: a doubtful twin costs nothing here, and a missed one is a leak."""
+    """Return the groups of tools that must stay in one split.
+
+    Wider than the graph's equivalence: a doubtful twin costs nothing here, and a missed one is a leak."""
     graph, groups = ToolGraph(index), DisjointSet(index.tools)
     for tool in index.tools.values():
         for name in {*graph.equivalent(tool.name), *tool.equivalents, *tool.companions} & index.tools.keys():

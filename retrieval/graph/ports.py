@@ -42,35 +42,44 @@ class Port:
 
 
 def input_ports(tool: Tool) -> list[Port]:
+    """Return the tool's arguments that another tool's result could fill."""
     return [
         Port(name, key, _is_numeric(schema))
         for name, schema in tool.properties.items()
         if type_of(schema) != "boolean"
-        and (key := _key(tool, name, _owner_of_argument(tool, name), is_argument=True))
+        and (key := _port_key(tool, name, _owner_of_argument(tool, name), is_argument=True))
     ]
 
 
 def output_ports(tool: Tool) -> list[Port]:
-    """The shallowest field for each key."""
+    """Return the fields of the tool's result that could fill an argument: the shallowest for each key."""
     ports: dict[PortKey, Port] = {}
     for port in sorted(
-        _fields(tool, tool.output or {}, (), _subject(tool)), key=lambda port: port.path.count(".")
+        _result_ports(tool, tool.output or {}, (), _subject(tool)), key=lambda port: port.path.count(".")
     ):
         ports.setdefault(port.key, port)
     return list(ports.values())
 
 
-def _fields(tool: Tool, schema: Json, path: tuple[str, ...], owner: str) -> Iterator[Port]:
+def _result_ports(tool: Tool, schema: Json, path: tuple[str, ...], owner: str) -> Iterator[Port]:
+    """Yield a port for each scalar field of a result's schema. `owner` is the entity that it describes."""
     for branch in (*schema.get("anyOf", []), *schema.get("oneOf", []), schema.get("items")):
-        yield from _fields(tool, branch, path, owner) if isinstance(branch, dict) else ()
-    owner = _noun(schema.get("title", "")) or owner
+        yield from _result_ports(tool, branch, path, owner) if isinstance(branch, dict) else ()
+    owner = _entity_name(schema.get("title", "")) or owner
     for name, child in schema.get("properties", {}).items() if len(path) < _MAX_DEPTH else ():
-        if type_of(child) != "boolean" and "properties" not in child and (key := _key(tool, name, owner)):
+        if (
+            type_of(child) != "boolean"
+            and "properties" not in child
+            and (key := _port_key(tool, name, owner))
+        ):
             yield Port(".".join((*path, name)), key, _is_numeric(child))
-        yield from _fields(tool, child, (*path, name), owner if _noun(name) in _WRAPPERS else _noun(name))
+        yield from _result_ports(
+            tool, child, (*path, name), owner if _entity_name(name) in _WRAPPERS else _entity_name(name)
+        )
 
 
-def _key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -> PortKey | None:
+def _port_key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -> PortKey | None:
+    """Return the key by which a field matches across tools, or None if its name is too generic."""
     *head, last = split_words(name) or ("",)
     if last in ID_WORDS - {"uri", "uris"}:
         noun = " ".join(head) or owner
@@ -87,16 +96,17 @@ def _key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -> Por
 
 
 def _owner_of_argument(tool: Tool, name: str) -> str:
+    """Return the entity that an argument belongs to: `order` for the `id` in /orders/{id}."""
     before, found, _ = (tool.route or "").partition(f"/{{{name}}}")
-    return _noun(before.rpartition("/")[2]) if found else _subject(tool)
+    return _entity_name(before.rpartition("/")[2]) if found else _subject(tool)
 
 
 def _subject(tool: Tool) -> str:
-    """What a tool is about: the last noun of its route, or else of its name."""
+    """Return the entity that a tool is about: the last noun of its route, or else of its name."""
     steps = [step for step in re.split(r"[/.]", (tool.route or " ").split(" ")[1]) if step and step[0] != "{"]
     nouns = [step for step in steps if _singular(step.lower()) != step.lower()]
     if nouns:
-        return _noun(nouns[-1])
+        return _entity_name(nouns[-1])
     words = [
         word
         for word in split_words(re.split(r"(?i:_(?:by|for|of)_)|By[A-Z]", tool.name)[0])
@@ -106,7 +116,8 @@ def _subject(tool: Tool) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _noun(name: str) -> str:
+def _entity_name(name: str) -> str:
+    """Return the singular entity that a name stands for: `order` for `OrdersResponse`."""
     words = [word for word in split_words(name.rpartition(".")[2]) if word not in _NOT_NOUNS]
     return " ".join([*words[:-1], *map(_singular, words[-1:])])
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from retrieval.graph.equivalence import do_the_same
+from retrieval.graph.equivalence import do_same_job
 from retrieval.graph.ports import Port, PortKey, input_ports, output_ports
 from retrieval.search.index import ToolIndex
 from toolchat.records import Tool
@@ -45,35 +45,37 @@ class ToolGraph:
         self._link_ports()
 
     def similar(self, name: str) -> list[tuple[str, float]]:
-        """Nearest first, each with its cosine similarity."""
+        """Return the tools that are close to this one in meaning, nearest first, with their similarities."""
         return sorted(self._similar[name].items(), key=lambda edge: (-edge[1], edge[0]))
 
     def equivalent(self, name: str) -> list[str]:
-        """The tools that would serve as well, cheapest first."""
+        """Return the tools that would serve as well, cheapest first."""
         tool = self.tools[name]
         close = (self.tools[other] for other, similarity in self.similar(name) if similarity >= EQUIVALENT)
         return [
-            other.name for other in sorted(close, key=lambda other: other.cost) if do_the_same(tool, other)
+            other.name for other in sorted(close, key=lambda other: other.cost) if do_same_job(tool, other)
         ]
 
     def feeds(self, name: str) -> Iterator[Feed]:
-        """The arguments that this tool's result can fill."""
+        """Yield the other tools' arguments that this tool's result can fill."""
         for output in self.outputs[name]:
             for consumer, argument in self._consumers.get(output.key, ()):
-                if consumer != name and _fits(output, argument):
+                if consumer != name and _can_fill(output, argument):
                     yield Feed(name, output.path, consumer, argument.path)
 
     def fed_by(self, name: str) -> Iterator[Feed]:
-        """The results that can fill this tool's arguments."""
+        """Yield the other tools' result fields that can fill this tool's arguments."""
         for argument in self.inputs[name]:
             for producer, output in self.producers(argument.key):
-                if producer != name and _fits(output, argument):
+                if producer != name and _can_fill(output, argument):
                     yield Feed(producer, output.path, name, argument.path)
 
     def producers(self, key: PortKey) -> list[tuple[str, Port]]:
+        """Return each tool whose result holds this key, with the field."""
         return self._producers.get(key, [])
 
     def _link_ports(self) -> None:
+        """Index every tool's arguments and result fields by their keys."""
         inputs = {name: input_ports(tool) for name, tool in self.tools.items()}
         outputs = {name: output_ports(tool) for name, tool in self.tools.items()}
         ids = {
@@ -96,5 +98,5 @@ class ToolGraph:
                     users[port.key].append((name, port))
 
 
-def _fits(output: Port, argument: Port) -> bool:
+def _can_fill(output: Port, argument: Port) -> bool:
     return output.key.is_id or output.is_numeric == argument.is_numeric

@@ -21,13 +21,13 @@ Vectors = NDArray[np.float32]
 
 @dataclass
 class Embedder:
-    """The model is loaded when it is first needed, which for a saved index may be never."""
+    """A sentence-transformers model, loaded when it is first needed, which for a saved index may be never."""
 
     name: str
 
     @classmethod
     def named(cls, name: str | None) -> Self:
-        """A folder is named in full, so that its index opens from anywhere."""
+        """Return the embedder of this name, or the default. A folder's path is made absolute."""
         return cls(str(Path(name).resolve()) if name and Path(name).is_dir() else name or DEFAULT_EMBEDDER)
 
     def embed_tools(self, texts: Sequence[str]) -> Vectors:

@@ -10,8 +10,8 @@ import numpy as np
 
 from retrieval.search.embedding import Vectors
 from retrieval.search.index import ToolIndex, tool_text
-from retrieval.search.lexical import Lexicon, interface_text, purpose_text
-from retrieval.search.reranking import Candidates, rerank, truncate
+from retrieval.search.lexical import Bm25Index, interface_text, purpose_text
+from retrieval.search.reranking import Candidates, rerank, shortlist
 from retrieval.search.subqueries import split_needs
 from toolchat.batching import batched
 from toolchat.models.availability import check_model
@@ -39,25 +39,27 @@ class ToolSearch:
         if cross_encoder:
             check_model(cross_encoder, "the cross-encoder")
         self._tools = list(index.tools.values())
-        self._purposes = Lexicon(map(purpose_text, self._tools))
-        self._interfaces = Lexicon(map(interface_text, self._tools))
+        self._purposes = Bm25Index(map(purpose_text, self._tools))
+        self._interfaces = Bm25Index(map(interface_text, self._tools))
 
     def search_many(self, requests: Sequence[str], k: int = 10) -> Iterator[list[Hit]]:
+        """Yield the best `k` tools for each request."""
         for batch in batched(map(queries_of, requests), _REQUESTS_AT_ONCE):
-            vectors = iter(self.index.embedder.embed_requests([query for each in batch for query in each]))
+            vectors = iter(self.index.embedder.embed_requests([query for group in batch for query in group]))
             for queries in batch:
                 yield self.search_embedded(queries, np.stack(list(islice(vectors, len(queries)))), k)
 
     def search_embedded(self, queries: Sequence[str], vectors: Vectors, k: int) -> list[Hit]:
-        """`queries` are from `queries_of`, with a vector for each."""
+        """Return the best `k` tools for one request, given its `queries_of` and a vector for each."""
         if not queries[0].strip():
             return []
         candidates = self._candidates(queries, vectors, max(POOL, k))
         if self._cross_encoder_name:
-            candidates = self._cross_encoded(queries, candidates)
+            candidates = self._rescore_with_cross_encoder(queries, candidates)
         return [Hit(tool, round(score, 4)) for tool, score in rerank(candidates, k)]
 
     def _candidates(self, queries: Sequence[str], vectors: Vectors, pool: int) -> Candidates:
+        """Return the tools that FAISS or BM25 finds for any query, with their combined scores."""
         lexical = np.stack([self._lexical_scores(query) for query in queries])
         _, by_meaning = self.index.nearest(vectors, pool)
         by_words = [_best_rows(scores, pool) for scores in lexical]
@@ -68,14 +70,15 @@ class ToolSearch:
         return Candidates([self._tools[row] for row in rows], tool_vectors, scores)
 
     def _lexical_scores(self, query: str) -> Vectors:
+        """Return each tool's weighted BM25 score for a query."""
         purposes, interfaces = self._purposes.scores(query), self._interfaces.scores(query)
         purposes *= PURPOSE_WEIGHT / (purposes.max() + BM25_DAMPING)
         interfaces *= INTERFACE_WEIGHT / (interfaces.max() + BM25_DAMPING)
         return purposes + interfaces
 
-    def _cross_encoded(self, queries: Sequence[str], candidates: Candidates) -> Candidates:
-        """Each tool on the short list is read beside the need that it best serves."""
-        columns = truncate(candidates, self.index.seen)
+    def _rescore_with_cross_encoder(self, queries: Sequence[str], candidates: Candidates) -> Candidates:
+        """Add a cross-encoder's score to each short-listed tool, for the need that it best serves."""
+        columns = shortlist(candidates, self.index.seen)
         needs = candidates.best_needs()[columns]
         pairs = [
             (queries[need], tool_text(candidates.tools[column]))
@@ -94,12 +97,13 @@ class ToolSearch:
 
 
 def queries_of(request: str) -> list[str]:
-    """The request itself, then its needs if it has several."""
+    """Return the request itself, then its needs if it has several."""
     needs = split_needs(request)
     return [request, *needs] if len(needs) > 1 else [request]
 
 
 def _best_rows(scores: Vectors, count: int) -> Any:
+    """Return the rows of at most `count` of the highest scores, in no order."""
     # Most scores are zero, and so many ties would slow the partition down.
     rows = np.flatnonzero(scores > 0.25 * scores.max())
     return rows if len(rows) <= count else rows[np.argpartition(-scores[rows], count)[:count]]

@@ -20,14 +20,16 @@ _HNSW_LINKS, _HNSW_BUILD_EFFORT, _HNSW_SEARCH_EFFORT = 32, 160, 256
 _MANIFEST, _TOOLS, _VECTORS = "index.json", "tools.jsonl", "vectors.faiss"
 
 
-class _Manifest(Record):
+class _ToolIndexManifest(Record):
     format_version: Literal[1] = 1
     embedder: str
     seen: list[str]
 
 
 def tool_text(tool: Tool) -> str:
-    """What is embedded. Saved vectors depend on it, so a change here needs a new format version."""
+    """Return the text that is embedded for a tool.
+
+    Saved vectors depend on it, so a change here needs a new format version."""
     return f"{spaced(tool.name)}. {gist(tool.description, 60)}"
 
 
@@ -44,12 +46,12 @@ class ToolIndex:
     @classmethod
     def build(cls, tools: Sequence[Tool], embedder: str) -> Self:
         model = Embedder(embedder)
-        return cls(tools, store_vectors(model.embed_tools([tool_text(tool) for tool in tools])), model)
+        return cls(tools, build_faiss_index(model.embed_tools([tool_text(tool) for tool in tools])), model)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
-            manifest = _Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+            manifest = _ToolIndexManifest.model_validate_json((folder / _MANIFEST).read_bytes())
             tools = [Tool.model_validate_json(line) for line in (folder / _TOOLS).read_bytes().splitlines()]
             store = faiss.read_index(str(folder / _VECTORS))
             if store.ntotal != len(tools):
@@ -61,7 +63,9 @@ class ToolIndex:
 
     @classmethod
     def load_to_extend(cls, folder: Path) -> Self | None:
-        """None if there is no index yet. Saving replaces the whole folder, so it may hold nothing else."""
+        """Return the index in a folder, or None if the folder is new or empty.
+
+        Saving replaces the whole folder, so it may hold nothing else."""
         ours = (_MANIFEST, _TOOLS, _VECTORS)
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return None
@@ -78,7 +82,7 @@ class ToolIndex:
         )
 
     def save(self, folder: Path) -> None:
-        manifest = _Manifest(embedder=self.embedder.name, seen=sorted(self.seen & self.tools.keys()))
+        manifest = _ToolIndexManifest(embedder=self.embedder.name, seen=sorted(self.seen & self.tools.keys()))
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         lines = (f"{tool.model_dump_json(exclude_defaults=True)}\n" for tool in self.tools.values())
         (folder / _TOOLS).write_text("".join(lines), encoding="utf-8")
@@ -94,9 +98,11 @@ class ToolIndex:
 
     @cached_property
     def rows(self) -> dict[str, int]:
+        """Return each tool's row in `vectors`, by name."""
         return {name: row for row, name in enumerate(self.names)}
 
     def mark_seen(self, names: Iterable[str]) -> None:
+        """Record that the embedder was tuned on these tools."""
         if unknown := (names := set(names)) - self.tools.keys():
             raise InputError(
                 "--seen", f"{min(unknown)} is not in the index", "List one tool's name on each line."
@@ -104,8 +110,8 @@ class ToolIndex:
         self.seen |= names
 
     def extended(self, tools: Sequence[Tool], *, keep_others: bool = True) -> Self:
-        """With these tools added, or put in the place of their earlier selves. Only new text is embedded."""
-        merged = _merge(list(self.tools.values()) if keep_others else [], tools)
+        """Return an index with these tools added or updated. Only new text is embedded."""
+        merged = _merge_tools(list(self.tools.values()) if keep_others else [], tools)
         known = {
             tool_text(tool): vector for tool, vector in zip(self.tools.values(), self.vectors, strict=True)
         }
@@ -117,21 +123,21 @@ class ToolIndex:
             store = faiss.clone_index(self._store)
             store.add(vectors[len(self.names) :])
         else:
-            store = store_vectors(vectors)
+            store = build_faiss_index(vectors)
         return type(self)(merged, store, self.embedder, self.seen)
 
     def subset(self, names: Sequence[str]) -> Self:
-        """An exact index that knows these tools alone, so that no search can return another."""
-        store = store_vectors(self.vectors[[self.rows[name] for name in names]], approximate=False)
+        """Return an exact index that knows these tools alone, so that no search can return another."""
+        store = build_faiss_index(self.vectors[[self.rows[name] for name in names]], approximate=False)
         return type(self)([self.tools[name] for name in names], store, self.embedder, self.seen)
 
     def nearest(self, queries: Vectors, count: int) -> tuple[Vectors, Any]:
-        """For each query, the cosine similarities and rows of its nearest tools. A row of -1 is no tool."""
+        """Return the cosine similarities and rows of each query's nearest tools. A row of -1 is no tool."""
         similarities, rows = self._store.search(queries, min(count, len(self.names)))
         return similarities, rows
 
     def neighbours(self, name: str, count: int) -> list[tuple[Tool, float]]:
-        """The tools most like this one, nearest first, each with its cosine similarity."""
+        """Return the tools most like this one, nearest first, each with its cosine similarity."""
         [similarities], [rows] = self.nearest(self.vectors[[self.rows[name]]], count + 1)
         found = [
             (self.tools[self.names[row]], round(float(similarity), 4))
@@ -146,7 +152,8 @@ def write_vectors(store: faiss.Index, path: Path) -> None:
     path.write_bytes(faiss.serialize_index(store).data)
 
 
-def store_vectors(vectors: Vectors, *, approximate: bool | None = None) -> Any:
+def build_faiss_index(vectors: Vectors, *, approximate: bool | None = None) -> Any:
+    """Return a FAISS index of the vectors: exact for few, and HNSW for many."""
     if approximate is None:
         approximate = len(vectors) > APPROXIMATE_ABOVE
     store: Any = faiss.IndexFlatIP(vectors.shape[1])
@@ -157,8 +164,8 @@ def store_vectors(vectors: Vectors, *, approximate: bool | None = None) -> Any:
     return store
 
 
-def _merge(old: Sequence[Tool], new: Sequence[Tool]) -> list[Tool]:
-    """Two APIs may each have a `search`. Only one from the same API is the same tool, and keeps its name."""
+def _merge_tools(old: Sequence[Tool], new: Sequence[Tool]) -> list[Tool]:
+    """Return the old tools with the new ones added, or replacing their namesakes from the same API."""
 
     def identity(tool: Tool) -> tuple[str, str]:
         return tool.family, tool.name

@@ -19,29 +19,31 @@ _STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
 _MAX_CHARACTERS = 2000
 
 
-class Lexicon:
+class Bm25Index:
     def __init__(self, texts: Iterable[str]) -> None:
         self._bm25 = bm25s.BM25()
         # BM25 divides by the mean length, so no text may be empty.
         self._bm25.index([terms(text[:_MAX_CHARACTERS]) or ["_"] for text in texts], show_progress=False)
 
     def scores(self, request: str) -> Vectors:
-        """One for each text."""
+        """Return each text's BM25 score for the request."""
         known = self._bm25.get_tokens_ids(list(dict.fromkeys(terms(request))))
         return np.asarray(self._bm25.get_scores_from_ids(known), dtype=np.float32)
 
 
 def purpose_text(tool: Tool) -> str:
+    """Return the tool's name, parent and description, for BM25."""
     return f"{tool.name} {tool.parent or ''} {tool.description}"
 
 
 def interface_text(tool: Tool) -> str:
-    """Requests often name what a tool takes and gives, where its description does not."""
+    """Return the names and descriptions of the tool's arguments and result fields, for BM25."""
     fields = chain(tool.properties.items(), (tool.output or {}).get("properties", {}).items())
     return " ".join(f"{name} {schema.get('description', '')[:120]}" for name, schema in fields)
 
 
 def terms(text: str) -> list[str]:
+    """Return a text's stemmed words, with identifiers split and stop words dropped."""
     return [term for word in re.findall(r"[^\W_]+", text) for term in _terms_of_word(word)]
 
 

@@ -20,20 +20,21 @@ class Query:
 
 
 def read_queries(path: Path) -> list[Query]:
-    queries = [_query(row) for row in read_rows(path)]
+    queries = [_read_query(row) for row in read_rows(path)]
     if all(query.problem for query in queries):
         raise InputError(path, "no row has a `query`", 'Write rows like {"query": "Refund my order"}.')
     return queries
 
 
 def answer_rows(repository: ToolRepository, queries: Sequence[Query], k: int) -> Iterator[Json]:
+    """Yield an output row for each query, with the names of its best `k` tools."""
     answers = repository.search_many([query.text for query in queries], k)
     for query, hits in zip(track(queries, "searching"), answers, strict=True):
         error = {"error": query.problem.cause} if query.problem else {}
         yield query.carried | {"query": query.text, "tools": [hit.tool.name for hit in hits]} | error
 
 
-def _query(row: Row | Note) -> Query:
+def _read_query(row: Row | Note) -> Query:
     match row:
         case Note():
             return Query("", problem=row)

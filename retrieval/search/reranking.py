@@ -30,19 +30,22 @@ class Candidates:
     """A row for the whole request, then one for each need. A column for each tool."""
 
     def levelled(self) -> Vectors:
+        """Return the scores shifted so that each need's best tool is closer to every other need's."""
         levelled: Vectors = self.scores - LEVELLING * self.scores.max(axis=1, keepdims=True)
         return levelled
 
     def best_needs(self) -> Any:
+        """Return, for each tool, the row of the query that it serves best."""
         return self.levelled().argmax(axis=0)
 
     def overall(self) -> Vectors:
+        """Return each tool's final score: its best for any need, plus a share of the whole request's."""
         overall: Vectors = self.levelled().max(axis=0) + WHOLE_WEIGHT * self.scores[0]
         return overall
 
 
-def truncate(candidates: Candidates, seen: Collection[str]) -> list[int]:
-    """The columns that are worth a cross-encoder's time."""
+def shortlist(candidates: Candidates, seen: Collection[str]) -> list[int]:
+    """Return the columns that are worth a cross-encoder's time."""
     ranked = np.argsort(-candidates.overall(), kind="stable")[:UNSEEN_DEPTH].tolist()
     return [
         column
@@ -52,7 +55,9 @@ def truncate(candidates: Candidates, seen: Collection[str]) -> list[int]:
 
 
 def rerank(candidates: Candidates, k: int) -> list[tuple[Tool, float]]:
-    """A request for one parent gathers that parent's tools. A request for several is spread over them."""
+    """Return the best `k` tools with their scores, adjusted by the API that each belongs to.
+
+    A request for one parent gathers that parent's tools. A request for several is spread over them."""
     parents = np.array([tool.parent or "" for tool in candidates.tools])
     shares = _parent_shares(candidates)
     scores = candidates.overall() + GATHERING * np.array([shares.get(parent, 0) for parent in parents])
@@ -69,7 +74,9 @@ def rerank(candidates: Candidates, k: int) -> list[tuple[Tool, float]]:
 
 
 def _parent_shares(candidates: Candidates) -> dict[str, float]:
-    """The whole request and each need vote for their best tool's parent, as strongly as they match it."""
+    """Return each parent's share of the request.
+
+    The whole request and each need vote for their best tool's parent, as strongly as they match it."""
     strengths = candidates.scores.max(axis=1).clip(min=1e-6)
     shares: dict[str, float] = {}
     for column, share in zip(candidates.scores.argmax(axis=1), strengths / strengths.sum(), strict=True):

@@ -14,7 +14,7 @@ _BOUNDARY = re.compile(
 
 
 def split_needs(request: str) -> list[str]:
-    """Sentences and coordinated clauses. A fragment stays with what came before it."""
+    """Split a request into its sentences and coordinated clauses. A fragment joins the one before it."""
     needs: list[str] = []
     for piece in filter(None, map(str.strip, _BOUNDARY.split(request))):
         if needs and len(piece.split()) < _MIN_WORDS and piece.isascii():

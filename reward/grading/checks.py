@@ -33,6 +33,7 @@ class Violation(NamedTuple):
 
 
 def violations(call: Call, tools: Iterable[Tool]) -> list[Violation]:
+    """Return how a call breaks its tool's schema, or that its tool is not on offer."""
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         return [Violation("unknown_tool", detail=f"{call.name} is not on offer")]
@@ -40,15 +41,16 @@ def violations(call: Call, tools: Iterable[Tool]) -> list[Violation]:
 
 
 def fits_schemas(message: Message, tools: Sequence[Tool]) -> bool:
+    """Whether all of a message's calls are well formed, and fit their tools' schemas."""
     return not message.malformed and not any(violations(call, tools) for call in message.calls)
 
 
 def schema_violations(arguments: Json, tool: Tool) -> list[Violation]:
-    """The first of each argument's."""
+    """Return the first schema violation of each argument that has one."""
     found: dict[str, Violation] = {}
     schema = tool.parameters
     if undeclared := arguments.keys() - schema.get("properties", {}).keys():
-        for name in (name for name in arguments if name in undeclared and not _admits(schema, name)):
+        for name in (name for name in arguments if name in undeclared and not _allows_argument(schema, name)):
             found[name] = Violation("unknown_argument", name, f"{tool.name} has no argument {name}")
     validator = validator_of(schema)
     if validator.is_valid(arguments):
@@ -56,27 +58,34 @@ def schema_violations(arguments: Json, tool: Tool) -> list[Violation]:
     if not is_cheap_to_explain(schema, arguments):
         return [*found.values(), Violation("invalid_value", detail=f"the arguments do not fit {tool.name}")]
     for error in validator.iter_errors(arguments):
-        for violation in _read_error(error):
+        for violation in _violations_in(error):
             found.setdefault(violation.argument, violation)
     return list(found.values())
 
 
 def repeated(calls: Sequence[Call]) -> list[int]:
-    """The positions of calls that say exactly what an earlier one did."""
+    """Return the positions of the calls that exactly repeat an earlier one."""
     first: dict[str, int] = {}
     keys = (json.dumps([call.name, call.arguments], sort_keys=True) for call in calls)
-    return [at for at, key in enumerate(keys) if first.setdefault(key, at) != at]
+    return [position for position, key in enumerate(keys) if first.setdefault(key, position) != position]
 
 
-def _admits(schema: Json, name: str) -> bool:
-    """JSON Schema allows extra keys by default. An API does not, unless it says so."""
+def _allows_argument(schema: Json, name: str) -> bool:
+    """Whether the schema names this argument, or explicitly allows extra ones.
+
+    JSON Schema allows extra keys by default. An API does not, unless it says so."""
     is_open = schema.get("additionalProperties", False) is not False or "patternProperties" in schema
-    branches = (each for key in ("anyOf", "oneOf", "allOf") for each in schema.get(key, ()))
+    branches = (branch for key in ("anyOf", "oneOf", "allOf") for branch in schema.get(key, ()))
     is_named = name in schema.get("properties", {}) or name in schema.get("required", ())
-    return is_open or is_named or any(isinstance(each, dict) and _admits(each, name) for each in branches)
+    return (
+        is_open
+        or is_named
+        or any(isinstance(branch, dict) and _allows_argument(branch, name) for branch in branches)
+    )
 
 
-def _read_error(error: ValidationError) -> Iterator[Violation]:
+def _violations_in(error: ValidationError) -> Iterator[Violation]:
+    """Yield a validator error as violations, one for each argument that it concerns."""
     kind, path, facts = _kind_of(error), error.instance_path, error.kind.as_dict()
     message = error.message if len(error.message) <= _MAX_DETAIL else f"…{error.message[-_MAX_DETAIL:]}"
     if path:
@@ -87,9 +96,11 @@ def _read_error(error: ValidationError) -> Iterator[Violation]:
 
 
 def _kind_of(error: ValidationError) -> ViolationKind:
-    """A value that fits none of several alternatives is judged by the one that has its type."""
+    """Return the kind of violation that a validator error is.
+
+    A value that fits none of several alternatives is judged by the one that has its type."""
     branches: Any = error.kind.as_dict().get("context")
     if error.kind.name not in ("anyOf", "oneOf") or not branches or not all(branches):
         return _KIND_OF_KEYWORD.get(error.kind.name, "invalid_value")
-    kinds = ({_kind_of(each) for each in branch} for branch in branches)
-    return next((min(each) for each in kinds if "wrong_type" not in each), "wrong_type")
+    by_branch = ({_kind_of(inner) for inner in branch} for branch in branches)
+    return next((min(kinds) for kinds in by_branch if "wrong_type" not in kinds), "wrong_type")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from toolchat.formats.fields import first_of, unquoted
+from toolchat.formats.fields import decode_if_json, first_of
 from toolchat.records import Call, Message
 from toolchat.schemas import leaves
 
@@ -48,7 +48,7 @@ def history_of(prompt: Sequence[Message]) -> CallHistory:
             follows_failure = True
             failed += [] if message.answers is None else [(calls[message.answers], failure)]
         else:
-            results += leaves(unquoted(message.content))
+            results += leaves(decode_if_json(message.content))
     return CallHistory(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
 
 
@@ -61,7 +61,7 @@ def successful_calls(messages: Sequence[Message]) -> Iterator[Call]:
 
 
 def failure_kind(result: str) -> FailureKind | None:
-    data = unquoted(result)
+    data = decode_if_json(result)
     if isinstance(data, dict):
         status = first_of(data, "status_code", "statusCode", "status")
         has_failed = (

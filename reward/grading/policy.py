@@ -8,7 +8,7 @@ from reward.grading.consent.outcomes import Consent
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.history import successful_calls
 from reward.grading.values import same_value
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Json, Message, Rule, RuleKind, Tool
 from toolchat.schemas import is_id_field, schema_at, values_at
 from toolchat.text.words import split_words
@@ -82,7 +82,7 @@ def permits(rule: Rule, value: Any) -> bool:
     """A number counts however it is written. What is no number at all is for the schema to refuse."""
     if rule.allowed and not any(same_value(each, value) for each in rule.allowed):
         return False
-    number = unquoted(value)
+    number = decode_if_json(value)
     if isinstance(number, str):
         number = next((float(each.value) for each in numbers_in(number)), None)
     if type(number) not in (int, float):

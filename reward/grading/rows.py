@@ -13,7 +13,7 @@ from toolchat.formats.calls.objects import (
     WRAPPER_KEYS,
 )
 from toolchat.formats.dialogues.answer_keys import first_accepted
-from toolchat.formats.fields import sequence, unquoted
+from toolchat.formats.fields import decode_if_json, sequence
 from toolchat.formats.replies import assistant_message
 from toolchat.formats.stored_replies import read_stored_reply, read_turns
 from toolchat.formats.tools import read_tool, tool_entries
@@ -47,7 +47,7 @@ def read_reply(row: Json, tools: tuple[Tool, ...]) -> Message:
 
 
 def read_tools(listed: Any) -> tuple[Tool, ...]:
-    if isinstance(unquoted(listed), str) and listed:
+    if isinstance(decode_if_json(listed), str) and listed:
         raise Unreadable("`tools` is not a list")
     tools = []
     for number, entry in enumerate(tool_entries(listed), 1):
@@ -76,7 +76,7 @@ def read_prompt(prompt: Any, system: Any = None) -> tuple[Message, ...]:
         return rest if rest[:1] == opening else (*opening, *rest)
     if prompt is None:
         raise Unreadable("the row has no `prompt`")
-    if isinstance(prompt, str) and not isinstance(unquoted(prompt), list):
+    if isinstance(prompt, str) and not isinstance(decode_if_json(prompt), list):
         return (Message(role="user", content=prompt),)
     turns = sequence(prompt, "`prompt`")
     # BFCL wraps each turn's messages in a list of their own.
@@ -86,7 +86,7 @@ def read_prompt(prompt: Any, system: Any = None) -> tuple[Message, ...]:
 
 def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any, system: Any) -> Case:
     tools, prompt = read_tools(listed), read_prompt(turns, system)
-    accepted = _answer_key(unquoted(right))
+    accepted = _answer_key(decode_if_json(right))
     if accepted is None:
         reference = _right_reply(right, tools, "`reference`")
         accepted = None if reference.calls or reference.content.strip() else ()

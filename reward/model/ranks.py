@@ -13,7 +13,7 @@ import torch
 import torch.distributed as distributed
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
-from toolchat.errors import InputError, WorkError, as_reported
+from toolchat.errors import InputError, WorkError, as_user_error
 from toolchat.signals import end_with_parent
 
 
@@ -87,7 +87,7 @@ def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors:
     try:
         work()
     except Exception as error:
-        errors.put(as_reported(error))
+        errors.put(as_user_error(error))
         raise SystemExit(1) from None
 
 

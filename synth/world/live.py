@@ -65,9 +65,9 @@ def connected(settings: ExecutionSettings) -> Iterator[LiveTools]:
     with ExitStack() as stack:
         for source in dict.fromkeys(settings.live):
             if source.startswith(MCP_PREFIX):
-                from retrieval.catalogue.readers.mcp import calling
+                from retrieval.catalogue.readers.mcp import connect_servers
 
-                servers += stack.enter_context(calling(source.removeprefix(MCP_PREFIX)))
+                servers += stack.enter_context(connect_servers(source.removeprefix(MCP_PREFIX)))
             else:
                 module = source.removeprefix(PYTHON_PREFIX)
                 servers.append((module, _functions_of(module)))

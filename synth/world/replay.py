@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from reward.grading.history import failure_kind
 from toolchat.formats.dialogues.sources import readable_entries
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.identity import content_id
 from toolchat.records import Call, Risk, Tool, Transcript
 from toolchat.risk import infer_risk
@@ -85,4 +85,6 @@ def _exchanges(transcript: Transcript, source: str) -> Iterator[_Exchange]:
         if message.answers is not None and not failure_kind(message.content):
             call = calls[message.answers]
             risk = risks.get(call.name) or infer_risk(call.name)
-            yield _Exchange(content_id(call), call.name, risk, Replayed(unquoted(message.content), source))
+            yield _Exchange(
+                content_id(call), call.name, risk, Replayed(decode_if_json(message.content), source)
+            )

@@ -1,9 +1,9 @@
 """Ids that stored runs hold never move. The known values were computed by the first release."""
 
 import pytest
-from loops.student.settings import StudentSettings, TrainedStudent
 from pydantic import Field, create_model
 
+from loops.settings.student import StudentSettings, TrainedStudent
 from retrieval.catalogue.policy import Policy
 from reward.critic.settings import CriticSettings
 from reward.grading.settings import JudgeSettings

@@ -54,6 +54,7 @@ for _tag, _pattern in {
 
 
 def check_size(path: Path) -> None:
+    """Raise `InputError` if the file is over 256 MB."""
     if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(path, "the file is larger than 256 MB", "Split it into several files.")
 
@@ -70,11 +71,13 @@ def read_text(path: Path) -> str:
 
 
 def read_document(path: Path) -> Any:
+    """Return a JSON or YAML file as plain data."""
     parse = parse_json if path.suffix.lower() == ".json" else parse_yaml
     return parse(read_text(path), place=path)
 
 
 def parse_json(text: str, place: object) -> Any:
+    """Return a JSON document's value, or raise an `InputError` that names `place`."""
     try:
         return decode_json(text, allows_duplicates=True)
     except Unreadable as error:
@@ -82,7 +85,7 @@ def parse_json(text: str, place: object) -> Any:
 
 
 def decode_json(text: str | bytes, *, allows_duplicates: bool = False) -> Any:
-    """Return the value. A key that is given twice is refused, since one of its values would be lost."""
+    """Return a JSON text's value, or raise `Unreadable` if it is invalid, too deep or repeats a key."""
     try:
         source = text.encode() if isinstance(text, str) else text
         document = from_json(source, allow_inf_nan=False, catch_duplicate_keys=not allows_duplicates)

@@ -51,14 +51,14 @@ def warn_of_held_out_rows() -> None:
 
 def held_out_files(files: Sequence[Path]) -> list[Path]:
     """Return those of a folder's files that are named as held out, unless all of them are."""
-    named = [file for file in files if _is_held_out(file.stem)]
+    named = [file for file in files if _is_held_out_name(file.stem)]
     return named if len(named) < len(files) else []
 
 
 def _is_held_out_row(row: Any) -> bool:
-    return isinstance(row, dict) and isinstance(row.get("split"), str) and _is_held_out(row["split"])
+    return isinstance(row, dict) and isinstance(row.get("split"), str) and _is_held_out_name(row["split"])
 
 
-def _is_held_out(name: str) -> bool:
+def _is_held_out_name(name: str) -> bool:
     words = re.findall("[a-z]+", name.lower())
     return "train" not in words and not _SPLIT_NAMES.isdisjoint(words)

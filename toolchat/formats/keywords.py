@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.type_names import JSON_TYPES, schema_of_type
 from toolchat.records import Json
 
@@ -19,7 +19,7 @@ def _is_schema(value: Any) -> bool:
     return isinstance(value, dict | bool)
 
 
-def _is_names(value: Any) -> bool:
+def _is_list_of_strings(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
@@ -38,8 +38,11 @@ _KINDS: tuple[tuple[list[str], Callable[[Any], bool]], ...] = (
     ),
     ("uniqueItems deprecated readOnly writeOnly".split(), lambda value: isinstance(value, bool)),
     (["enum", "examples"], lambda value: isinstance(value, list)),
-    (["required"], _is_names),
-    (["dependentRequired"], lambda value: isinstance(value, dict) and all(map(_is_names, value.values()))),
+    (["required"], _is_list_of_strings),
+    (
+        ["dependentRequired"],
+        lambda value: isinstance(value, dict) and all(map(_is_list_of_strings, value.values())),
+    ),
     (["type", "const", "default"], lambda _: True),
     (_ONE_SCHEMA, _is_schema),
     (_LIST_OF_SCHEMAS, lambda value: isinstance(value, list) and bool(value)),
@@ -57,14 +60,15 @@ _SNAKE_CASE = {
 }
 
 
-def repair(node: Any, report: Report) -> Any:
+def repair_schema(node: Any, report: Report) -> Any:
+    """Return a nearly valid schema as valid JSON Schema, and report what had to be dropped."""
     if isinstance(node, bool):
         return node
-    return map_subschemas(repair_keywords(node, report), lambda child: repair(child, report))
+    return map_subschemas(repair_keywords(node, report), lambda child: repair_schema(child, report))
 
 
 def repair_keywords(node: Any, report: Report) -> Json:
-    """This level alone. Its subschemas are left as they are."""
+    """Return the schema with its own keywords made valid. Its subschemas are left as they are."""
     if isinstance(node, str):
         node = {"type": node}
     if not isinstance(node, dict):
@@ -75,8 +79,8 @@ def repair_keywords(node: Any, report: Report) -> Json:
         fits = KEYWORDS.get(keyword)
         if not fits or fits(value):
             schema[keyword] = value
-        elif fits(unquoted(value)):
-            schema[keyword] = unquoted(value)
+        elif fits(decode_if_json(value)):
+            schema[keyword] = decode_if_json(value)
         elif value not in (None, []):
             report(f"an invalid `{keyword}` was dropped")
     if "required" in schema:
@@ -85,6 +89,7 @@ def repair_keywords(node: Any, report: Report) -> Json:
 
 
 def map_subschemas(schema: Json, change: Callable[[Any], Any]) -> Json:
+    """Return a copy of the schema with `change` applied to each direct subschema."""
     changed = dict(schema)
     for keyword, value in schema.items():
         if keyword in _SCHEMAS_BY_NAME:
@@ -97,6 +102,7 @@ def map_subschemas(schema: Json, change: Callable[[Any], Any]) -> Json:
 
 
 def _with_json_type(node: Json, report: Report) -> Json:
+    """Return the schema with a `type` such as `List[int]` translated into JSON Schema."""
     declared = node.get("type", "null")
     names = declared if isinstance(declared, list) else [declared]
     if names and all(name in JSON_TYPES and names.count(name) == 1 for name in names):
@@ -108,26 +114,26 @@ def _with_json_type(node: Json, report: Report) -> Json:
 
 
 def _modernised(node: Json) -> Json:
-    """What older drafts, OpenAPI 3.0 and Gemini say in ways that are invalid today."""
+    """Return the schema with the spellings of older drafts, OpenAPI 3.0 and Gemini made valid."""
     schema = {_SNAKE_CASE.get(keyword, keyword): value for keyword, value in node.items()}
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(schema.get(flag), bool) and schema.pop(flag) and bound in schema:
             schema[flag] = schema.pop(bound)
     if isinstance(schema.get("items"), list):
         schema["prefixItems"] = schema.pop("items")
-    if not isinstance(unquoted(schema.get("examples", [])), list | dict | None):
+    if not isinstance(decode_if_json(schema.get("examples", [])), list | dict | None):
         schema["examples"] = [schema["examples"]]
     if isinstance(schema.get("items"), str):
         schema["items"] = {"type": schema["items"]}
-    if isinstance(unquoted(schema.get("required")), bool):
+    if isinstance(decode_if_json(schema.get("required")), bool):
         del schema["required"]  # The level above has read it.
     if isinstance(properties := schema.get("properties"), dict):
         flagged = [name for name, child in properties.items() if _says_required(child)]
         listed = schema.get("required") or []
-        if flagged and _is_names(listed):
+        if flagged and _is_list_of_strings(listed):
             schema["required"] = [*listed, *flagged]
     return schema
 
 
 def _says_required(node: Any) -> bool:
-    return isinstance(node, dict) and unquoted(node.get("required")) is True
+    return isinstance(node, dict) and decode_if_json(node.get("required")) is True

@@ -14,16 +14,20 @@ _OF_A_RUN = ("dialogue_id", "split", "decided_by", "reviewers")
 
 
 def is_accepted_name(name: str) -> bool:
+    """Whether OpenAI accepts this as a tool's name."""
     return bool(re.fullmatch(rf"[A-Za-z0-9_-]{{1,{MAX_NAME_LENGTH}}}", name))
 
 
 def tool_row(tool: Tool) -> Json:
+    """Return the tool in OpenAI's shape."""
     function = tool.model_dump(include={"name", "description", "parameters", "strict"}, exclude_none=True)
     return {"type": "function", "function": function}
 
 
 def message_rows(messages: Sequence[Message], *, for_templates: bool = False) -> list[Json]:
-    """A chat template wants arguments as an object, and a result's tool by name. The API wants neither."""
+    """Return the messages in OpenAI's shape, or with `for_templates` as a chat template takes them.
+
+    A chat template wants arguments as an object, and a result's tool by name. The API wants neither."""
     rows: list[Json] = []
     open_calls: list[Json] = []
     for at, message in enumerate(messages):
@@ -34,7 +38,7 @@ def message_rows(messages: Sequence[Message], *, for_templates: bool = False) ->
         if message.reasoning:
             row["reasoning_content"] = message.reasoning
         if message.calls:
-            own_ids = (content_id(at, *each)[:_CALL_ID_LENGTH] for each in enumerate(message.calls))
+            own_ids = (content_id(at, *numbered)[:_CALL_ID_LENGTH] for numbered in enumerate(message.calls))
             pairs = zip(message.call_ids or own_ids, message.calls, strict=True)
             open_calls = row["tool_calls"] = [_call_row(*pair, for_templates) for pair in pairs]
         if message.answers is not None:
@@ -57,6 +61,8 @@ def preference_sides(
     *,
     for_templates: bool = False,
 ) -> Json:
+    """Return the `prompt`, `chosen` and `rejected` columns of a preference row."""
+
     def after_prompt(side: Sequence[Message]) -> list[Json]:
         return message_rows([*prompt, *side], for_templates=for_templates)[len(prompt) :]
 
@@ -74,11 +80,12 @@ def without_reasoning(messages: Sequence[Message]) -> list[Message]:
 
 
 def as_prompt(messages: Sequence[Message]) -> list[Message]:
-    """Without what a strict model refuses: a training file's weights, and another provider's call ids."""
+    """Return the messages without training weights and call ids, which a strict model refuses."""
     return [message.model_copy(update={"weight": None, "call_ids": ()}) for message in messages]
 
 
 def dialogue_row(dialogue: Dialogue, *, with_reasoning: bool = False) -> Json:
+    """Return a dialogue as a row of a run's dialogues.jsonl."""
     return {
         "id": dialogue.id,
         "split": dialogue.split,
@@ -93,13 +100,14 @@ def dialogue_row(dialogue: Dialogue, *, with_reasoning: bool = False) -> Json:
 
 
 def logged_pair_row(pair: Pair, source: str) -> Json:
-    """For a pair from a user's log, which belongs to no dialogue or split of ours."""
+    """Return the row for a pair from a user's log, without the columns that only a run has."""
     row = {key: value for key, value in pair_row(pair).items() if key not in _OF_A_RUN}
     action = "no_call" if pair.case.accepted == () else pair.case.action
     return row | {"action": action, "source": source or row["source"], "rejected_id": pair.rejected.id}
 
 
 def pair_row(pair: Pair) -> Json:
+    """Return a pair as a row of a run's pairs.jsonl."""
     return {
         "id": pair.id,
         "dialogue_id": pair.case.dialogue_id,

@@ -20,9 +20,11 @@ def tracking_inputs() -> Iterator[None]:
 
 
 def note_input(path: Path) -> None:
+    """Record that a file was read, if inputs are being tracked."""
     if (opened := _OPENED.get()) is not None:
         opened.add(path)
 
 
 def opened_inputs() -> list[Path]:
+    """Return the files that have been read within `tracking_inputs`."""
     return list(_OPENED.get() or ())

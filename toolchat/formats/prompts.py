@@ -36,7 +36,8 @@ _INSTRUCTION = "Use only the tools listed last. If no call is right, reply in wo
 
 
 def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Json]:
-    rows = [_as_text(message) for message in messages]
+    """Return chat rows with the tools, calls and results written as text, after a few worked examples."""
+    rows = [_as_text_row(message) for message in messages]
     if not tools:
         return rows
     system = [row["content"] for row in rows if row["role"] == "system"]
@@ -44,28 +45,28 @@ def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> li
     shown = [{"role": "system", "content": "\n\n".join([*system, _INSTRUCTION])}]
     for offered, request, reply in _DEMONSTRATIONS:
         shown += [
-            {"role": "user", "content": _offer(offered, request)},
+            {"role": "user", "content": _prepend_tool_list(offered, request)},
             {"role": "assistant", "content": reply},
         ]
     if any(message.role == "tool" for message in messages):
-        shown += [_as_text(message) for message in _REPORT]
-    return [*shown, first | {"content": _offer(tools, first["content"])}, *later]
+        shown += [_as_text_row(message) for message in _REPORT]
+    return [*shown, first | {"content": _prepend_tool_list(tools, first["content"])}, *later]
 
 
-def _as_text(message: Message) -> Json:
+def _as_text_row(message: Message) -> Json:
     if message.role == "tool":
         return {"role": "user", "content": f"<tool_response>{message.content}</tool_response>"}
     return {"role": message.role, "content": message.content + "\n".join(map(render_call, message.calls))}
 
 
-def _offer(tools: Sequence[Tool], request: str) -> str:
+def _prepend_tool_list(tools: Sequence[Tool], request: str) -> str:
     fields = {"name", "description", "parameters"}
     listing = (json.dumps(tool.model_dump(include=fields), ensure_ascii=False) for tool in tools)
     return "\n".join(["Tools:", *listing, "", request])
 
 
 def abridge(tool: Tool) -> Tool:
-    """The tool with a short description, and only the name and type of each argument."""
+    """Return the tool with a short description, and only the name and type of each argument."""
     types = {name: {"type": type_of(schema)} for name, schema in tool.properties.items()}
     parameters = {"properties": types, "required": tool.required}
     return tool.model_copy(update={"description": gist(tool.description, 16), "parameters": parameters})

@@ -21,7 +21,7 @@ _MAX_FALSE_STARTS = 20
 
 
 def tag_pattern(tag: str) -> re.Pattern[str]:
-    """Finds what stands within the tag. A closing tag inside a JSON string belongs to the string."""
+    """Return a regex that captures a tag's body. A closing tag in a JSON string belongs to the string."""
     return re.compile(rf'<{tag}>((?:[^"<\\]++|{_JSON_STRING}|(?!</?{tag}>).)*+)(?:</{tag}>)?', re.DOTALL)
 
 
@@ -38,8 +38,10 @@ _LINE_END = re.compile(r"[ \t\r.;]*+(?:\n|\Z|<[|/])")
 
 
 def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
-    """`tools` gives the values of an XML-style call their types, and helps to tell a call from prose."""
-    scan = _Scan(text.strip(), tools).run()
+    """Parse a model's raw text into a message with its prose, reasoning and calls.
+
+    `tools` gives the values of an XML-style call their types, and helps to tell a call from prose."""
+    scan = _ReplyScanner(text.strip(), tools).run()
     words = "".join(scan.prose).strip()
     if not scan.attempts and _DRESSED.match(words) and (calls := scan.calls_alone_in(words, has_spoken=True)):
         scan.attempts, words = calls, ""
@@ -48,6 +50,7 @@ def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
 
 
 def assistant_message(content: str, attempts: Iterable[CallAttempt], reasoning: str = "") -> Message:
+    """Return an assistant message, with the attempts sorted into calls and malformed calls."""
     calls: list[Call] = []
     malformed: dict[MalformedCall, None] = {}
     for attempt in attempts:
@@ -61,17 +64,18 @@ def assistant_message(content: str, attempts: Iterable[CallAttempt], reasoning: 
 
 
 def render_call(call: Call) -> str:
+    """Return the call as JSON in `<tool_call>` tags."""
     return f"<tool_call>{json.dumps(call.model_dump(), ensure_ascii=False)}</tool_call>"
 
 
 def render_reply(message: Message) -> str:
-    """All but its reasoning."""
+    """Return a reply's prose and calls as one text, without its reasoning."""
     parts = [message.content, *map(render_call, message.calls), *(call.raw for call in message.malformed)]
     return "\n".join(filter(None, parts))
 
 
 @dataclass(slots=True)
-class _Scan:
+class _ReplyScanner:
     """One pass from left to right, so that whatever stands inside a call or a thought opens nothing."""
 
     text: str
@@ -86,25 +90,27 @@ class _Scan:
     attempts: list[CallAttempt] = field(default_factory=list)
 
     def run(self) -> Self:
+        """Scan the whole text, and collect its prose, thoughts and calls."""
         position = 0
         while position < len(self.text) and (opening := _OPENING.search(self.text, position)):
-            self.say(position, opening.start())
+            self.add_prose(position, opening.start())
             position = _READERS[str(opening.lastgroup)](self, opening)
-        self.say(position, len(self.text))
+        self.add_prose(position, len(self.text))
         return self
 
-    def say(self, start: int, end: int) -> int:
+    def add_prose(self, start: int, end: int) -> int:
+        """Keep a span of the text as prose, and return its end."""
         if words := self.text[start:end]:
             self.prose.append(words)
             self.has_spoken = self.has_spoken or not words.isspace()
         return end
 
     def calls_alone_in(self, text: str, *, has_spoken: bool) -> list[CallAttempt]:
-        """The calls in a tag or a fence, if it holds nothing else."""
+        """Return the calls in a tag or a fence, if it holds nothing else."""
         if self.depth == _MAX_NESTING:
             return []
-        for source in dict.fromkeys([text, bare.undressed(text)]):
-            inner = _Scan(source.strip(), self.tools, self.depth + 1, has_spoken).run()
+        for source in dict.fromkeys([text, bare.strip_code_markup(text)]):
+            inner = _ReplyScanner(source.strip(), self.tools, self.depth + 1, has_spoken).run()
             if inner.attempts and not "".join(inner.prose).strip(" \r\n\t,;"):
                 self.thoughts += inner.thoughts
                 self.remarks += inner.remarks
@@ -125,51 +131,55 @@ class _Scan:
 # Each reader is given the match that opens its style, and returns where the scan goes on.
 
 
-def _thought(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_thought(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect a block of reasoning, and return where the scan goes on."""
     closing = "<|end|>" if "channel" in opening[0] else f"{opening[0][0]}/{opening[0][1:]}"
     thought = scan.text[opening.end() : at if (at := scan.text.find(closing, opening.end())) >= 0 else None]
     scan.thoughts.append(thought.strip())
     return opening.end() + len(thought) + len(closing)
 
 
-def _end_of_thought(scan: _Scan, opening: re.Match[str]) -> int:
-    """Some templates open the block themselves, so that the reply only closes it."""
+def _read_end_of_thought(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Take all before a lone `</think>` as reasoning, and return where the scan goes on.
+
+    Some templates open the block themselves, so that the reply only closes it."""
     if not scan.thoughts:
         scan.thoughts = [scan.text[: opening.start()].strip()]
         scan.prose, scan.remarks, scan.attempts, scan.has_spoken = [], [], [], False
     return opening.end()
 
 
-def _tag(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_tagged_calls(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect the calls in a tag such as `<tool_call>`, and return where the scan goes on."""
     tagged = _TAGGED[opening[0][1:-1]].match(scan.text, opening.start())
     assert tagged
     raw, body = tagged[0], tagged[1].strip()
     if scan.has_spoken and not _OPENS_PAYLOAD.match(body):  # The tag is only spoken of.
-        return scan.say(*opening.span())
+        return scan.add_prose(*opening.span())
     if named := xml.read_named_first(body, raw, scan.tools):
         calls = [named]
     elif body.startswith(("<", "`")):
         calls = scan.calls_alone_in(body, has_spoken=False)
     else:
-        calls = bare.read_whole(body, scan.tools)
-        scan.keep_remarks(bare.pieces_at(body, 0)[0] if _REMARK.search(body) else [])
+        calls = bare.read_calls_only(body, scan.tools)
+        scan.keep_remarks(bare.bracketed_pieces_at(body, 0)[0] if _REMARK.search(body) else [])
     broken = (
-        [each.reason for each in calls if isinstance(each, MalformedCall)]
+        [attempt.reason for attempt in calls if isinstance(attempt, MalformedCall)]
         if calls
         else ["no call is in the tag"]
     )
-    scan.attempts += [each for each in calls if isinstance(each, Call)]
+    scan.attempts += [attempt for attempt in calls if isinstance(attempt, Call)]
     scan.attempts += [MalformedCall(raw=raw, reason=reason) for reason in broken[:1]]
     return tagged.end()
 
 
-def _marker(scan: _Scan, opening: re.Match[str]) -> int:
-    """Llama's and Mistral's markers have no closing half."""
+def _read_calls_after_marker(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect the calls after Llama's or Mistral's marker, and return where the scan goes on."""
     if named := _NAME_THEN_ARGUMENTS.match(scan.text, opening.end()):
-        return _arguments_of(named[1], scan, opening.start(), named.end())
+        return _read_arguments(named[1], scan, opening.start(), named.end())
     if scan.text.startswith(("[]", "<function"), opening.end()):
         return opening.end()
-    pieces, end = bare.pieces_at(scan.text, opening.end())
+    pieces, end = bare.bracketed_pieces_at(scan.text, opening.end())
     if not pieces:
         scan.attempts.append(
             MalformedCall(raw=scan.text[opening.start() :], reason="no call follows the marker")
@@ -184,58 +194,64 @@ def _marker(scan: _Scan, opening: re.Match[str]) -> int:
     return end
 
 
-def _header(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_call_after_header(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect a call whose name is in a header, as in ReAct, and return where the scan goes on."""
     name = (
         opening["react"] or opening["gpt_oss"] or opening["deepseek"] or opening["kimi"] or opening["alone"]
     )
     if opening["alone"] and not scan.has_tool(name):
-        return scan.say(*opening.span())
-    end = _arguments_of(name, scan, opening.start(), opening.end())
+        return scan.add_prose(*opening.span())
+    end = _read_arguments(name, scan, opening.start(), opening.end())
     return end + len("\n```") if scan.text.startswith("\n```", end) else end
 
 
-def _action_without_object(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_action_without_object(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect a ReAct action that has no JSON input as malformed, and return where the scan goes on."""
     if not scan.has_tool(opening["action"]):
-        return scan.say(*opening.span())
+        return scan.add_prose(*opening.span())
     scan.attempts.append(MalformedCall(raw=opening[0], reason="the action's input is not an object"))
     return opening.end()
 
 
-def _empty_element(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_self_closing_call(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect a call written as `<tool name="value"/>`, and return where the scan goes on."""
     if not scan.has_tool(opening["empty"]):
-        return scan.say(*opening.span())
+        return scan.add_prose(*opening.span())
     scan.attempts.append(xml.read_attributes(opening["empty"], opening["attributes"], opening[0], scan.tools))
     return opening.end()
 
 
-def _arguments_of(name: str, scan: _Scan, start: int, bracket: int) -> int:
+def _read_arguments(name: str, scan: _ReplyScanner, start: int, bracket: int) -> int:
+    """Collect the call whose JSON arguments start at `bracket`, and return where they end."""
     end = bare.end_of_brackets(scan.text, bracket)
     scan.attempts.append(read_call(name, scan.text[bracket:end], scan.text[start:end]))
     return end
 
 
-def _xml(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_xml_call(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect a call in XML style, and return where the scan goes on."""
     name, tag = opening["name"] or opening["element"], opening["tag"] or opening["element"]
     if opening["element"] and not scan.has_tool(name):
-        return scan.say(*opening.span())
+        return scan.add_prose(*opening.span())
     attempt, end = xml.read_element(scan.text, name, tag, opening.span(), scan.tools)
     scan.attempts.append(attempt)
     return end
 
 
-def _fence(scan: _Scan, opening: re.Match[str]) -> int:
-    """A fence that holds anything besides calls is an example."""
+def _read_code_fence(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect a code fence's calls, or keep it as prose if it holds more, and return its end."""
     fence = _FENCE.match(scan.text, opening.start())
     assert fence
     calls = scan.calls_alone_in(fence[1], has_spoken=scan.has_spoken)
     scan.attempts += calls
-    return fence.end() if calls else scan.say(*fence.span())
+    return fence.end() if calls else scan.add_prose(*fence.span())
 
 
-def _bare(scan: _Scan, opening: re.Match[str]) -> int:
+def _read_untagged_calls(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    """Collect JSON or Python calls that no tag announces, and return where the scan goes on."""
     if scan.false_starts == _MAX_FALSE_STARTS:
-        return scan.say(*opening.span())
-    (first, *rest), end = bare.pieces_at(scan.text, opening.end() - len(opening[0].lstrip()))
+        return scan.add_prose(*opening.span())
+    (first, *rest), end = bare.bracketed_pieces_at(scan.text, opening.end() - len(opening[0].lstrip()))
     opens_reply = not scan.has_spoken
     # Where its sentence goes on, a call is only spoken of.
     stands_alone = _LINE_END.match(scan.text, end) or (opens_reply and first[0] in "[{")
@@ -245,10 +261,10 @@ def _bare(scan: _Scan, opening: re.Match[str]) -> int:
         return end
     is_unclosed = end == len(scan.text) and not scan.text.endswith((")", "]", "}"))
     scan.false_starts += is_unclosed
-    return scan.say(opening.start(), opening.end() if is_unclosed else end)
+    return scan.add_prose(opening.start(), opening.end() if is_unclosed else end)
 
 
-def _special_token(_: _Scan, opening: re.Match[str]) -> int:
+def _skip_special_token(_: _ReplyScanner, opening: re.Match[str]) -> int:
     return opening.end()
 
 
@@ -260,18 +276,21 @@ _HEADERS = (
     rf"<\|tool_call_begin\|>\s*functions\.(?P<kimi>{NAME}):\d+\s*<\|tool_call_argument_begin\|>",
     rf"^(?P<alone>{NAME})(?=\n?\{{)",
 )
-_STYLES: tuple[tuple[Callable[[_Scan, re.Match[str]], int], str], ...] = (
-    (_thought, r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis<\|message\|>"),
-    (_end_of_thought, r"</think>"),
-    (_tag, f"<(?:{'|'.join(_CALL_TAGS)})>"),
-    (_marker, r"(?:\[TOOL_CALLS\]|<\|python_tag\|>)\s*+"),
-    (_header, rf"(?:{'|'.join(_HEADERS)})\s*+(?=\{{)"),
-    (_action_without_object, rf"^Action: *+(?P<action>{NAME})[ \r]*+$(?:\nAction Input:.*)?"),
-    (_empty_element, rf'<(?P<empty>{NAME})(?P<attributes>(?: +{NAME}="[^"<>]*+")*+) */>'),
-    (_xml, rf"{xml.OPENS_CALL}|<(?P<element>{NAME})>(?=\s*+<)"),
-    (_fence, "```"),
-    (_special_token, rf"<\|(?:start\|>assistant|channel\|>final|\w+\|>)|<{_BAR}[\w{_GAP}]++{_BAR}>|</s>"),
-    (_bare, rf"{bare.JSON_START}|(?:^[ \t]*+|(?<=>)|(?=\[)){bare.PYTHON_START}"),
+_STYLES: tuple[tuple[Callable[[_ReplyScanner, re.Match[str]], int], str], ...] = (
+    (_read_thought, r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis<\|message\|>"),
+    (_read_end_of_thought, r"</think>"),
+    (_read_tagged_calls, f"<(?:{'|'.join(_CALL_TAGS)})>"),
+    (_read_calls_after_marker, r"(?:\[TOOL_CALLS\]|<\|python_tag\|>)\s*+"),
+    (_read_call_after_header, rf"(?:{'|'.join(_HEADERS)})\s*+(?=\{{)"),
+    (_read_action_without_object, rf"^Action: *+(?P<action>{NAME})[ \r]*+$(?:\nAction Input:.*)?"),
+    (_read_self_closing_call, rf'<(?P<empty>{NAME})(?P<attributes>(?: +{NAME}="[^"<>]*+")*+) */>'),
+    (_read_xml_call, rf"{xml.OPENS_CALL}|<(?P<element>{NAME})>(?=\s*+<)"),
+    (_read_code_fence, "```"),
+    (
+        _skip_special_token,
+        rf"<\|(?:start\|>assistant|channel\|>final|\w+\|>)|<{_BAR}[\w{_GAP}]++{_BAR}>|</s>",
+    ),
+    (_read_untagged_calls, rf"{bare.JSON_START}|(?:^[ \t]*+|(?<=>)|(?=\[)){bare.PYTHON_START}"),
 )
 _READERS = {reader.__name__: reader for reader, _ in _STYLES}
 _ANY_STYLE = "|".join(f"(?P<{reader.__name__}>{pattern})" for reader, pattern in _STYLES)

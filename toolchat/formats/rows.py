@@ -42,12 +42,14 @@ class Row:
 
 
 def read_rows(path: Path) -> Iterator[Row | Note]:
-    """The content decides the layout, since JSON Lines is often named `.json`."""
+    """Yield each row of a file, or a note on why it is skipped.
+
+    The content decides the layout, since JSON Lines is often named `.json`."""
     note_input(path)
     if path.suffix.lower() == ".parquet":
         yield from _parquet_rows(path)
         return
-    with _mapped(path) as content:
+    with _map_file(path) as content:
         is_array = _ARRAY.match(content) and path.suffix.lower() not in LINE_SUFFIXES
         if is_array or _LONE_BRACKET.match(content):
             spans = _bracketed_spans(content)
@@ -62,7 +64,7 @@ def read_rows(path: Path) -> Iterator[Row | Note]:
                 released = start
             # In an array that is all on one line, the line says nothing.
             position = f"line {line}" if newlines or number == 1 else f"line {line}, row {number}"
-            if row := _decode(content, (start, end), f"{path}, {position}"):
+            if row := _decode_row(content, (start, end), f"{path}, {position}"):
                 yield row
 
 
@@ -70,13 +72,14 @@ def holds_rows(path: Path) -> bool:
     """Whether a JSON or Parquet file is a series of rows, as opposed to one document."""
     if path.suffix.lower() in (*LINE_SUFFIXES, ".parquet"):
         return True
-    with _mapped(path) as content:
+    with _map_file(path) as content:
         is_lines = not _LONE_BRACKET.match(content) and _SEVERAL_LINES.match(content)
         return bool(is_lines or _ARRAY.match(content))
 
 
 @contextmanager
-def _mapped(path: Path) -> Iterator[_Content]:
+def _map_file(path: Path) -> Iterator[_Content]:
+    """Yield a file's bytes, memory-mapped where possible."""
     try:
         with path.open("rb") as file:
             is_mappable = path.is_file() and path.stat().st_size
@@ -88,7 +91,8 @@ def _mapped(path: Path) -> Iterator[_Content]:
     yield content
 
 
-def _decode(content: _Content, span: _Span, place: str) -> Row | Note | None:
+def _decode_row(content: _Content, span: _Span, place: str) -> Row | Note | None:
+    """Return the row in a span of the file, a note if it is broken, or None if it is blank."""
     start, end = span
     if start == end:
         return Note(kind="skipped", place=place, cause="the file ends before its closing bracket")
@@ -104,16 +108,16 @@ def _decode(content: _Content, span: _Span, place: str) -> Row | Note | None:
 
 
 def _bracketed_spans(content: _Content) -> Iterator[_Span]:
-    """Rows found by their brackets. An array that is never closed ends with an empty span."""
+    """Yield the span of each row, found by its brackets. An unclosed array ends with an empty span."""
     array = _ARRAY.match(content)
     position, in_array = array.end() if array else 0, bool(array)
     next_row: re.Pattern[bytes] | None = None
     limit = 0
-    while (start := _end_of(_BETWEEN_ROWS, content, position)) < len(content):
+    while (start := _match_end(_BETWEEN_ROWS, content, position)) < len(content):
         if content[start : start + 1] == b"]":
             position, in_array = start + 1, False
             continue
-        next_row = next_row or _row_opening(content, start)
+        next_row = next_row or _next_row_pattern(content, start)
         if limit <= start:
             found = next_row.search(content, start)
             limit = found.start() if found else len(content)
@@ -123,8 +127,10 @@ def _bracketed_spans(content: _Content) -> Iterator[_Span]:
         yield position, position
 
 
-def _row_opening(content: _Content, start: int) -> re.Pattern[bytes]:
-    """Where rows start at one indentation, a row with a bracket missing cannot swallow the next."""
+def _next_row_pattern(content: _Content, start: int) -> re.Pattern[bytes]:
+    """Return a regex for the start of the next row, by this row's indentation.
+
+    Where rows start at one indentation, a row with a bracket missing cannot swallow the next."""
     indentation = content[max(start - 64, 0) : start].rpartition(b"\n")[2]
     is_unindented = re.match(rb"\{\r?\n\S", content[start : start + 4])
     if indentation.strip() or is_unindented:
@@ -133,20 +139,21 @@ def _row_opening(content: _Content, start: int) -> re.Pattern[bytes]:
 
 
 def _row_end(content: _Content, start: int, limit: int) -> int:
+    """Return where the row that starts here ends, which is at most `limit`."""
     if content[start : start + 1] not in b"{[":
-        return _end_of(_SCALAR, content, start)
+        return _match_end(_SCALAR, content, start)
     depth, position = 0, start
     while bracket := _UP_TO_A_BRACKET.match(content, position, limit):
         depth, position = depth + (1 if bracket[1] in b"{[" else -1), bracket.end()
         if depth == 0:
-            following = _end_of(_BETWEEN_ROWS, content, position)
+            following = _match_end(_BETWEEN_ROWS, content, position)
             # A bracket too many closes a row early, and then one of its keys follows.
             closed_early = limit < len(content) and content[following : following + 1] == b'"'
             return limit if closed_early else position
     return limit
 
 
-def _end_of(pattern: re.Pattern[bytes], content: _Content, start: int) -> int:
+def _match_end(pattern: re.Pattern[bytes], content: _Content, start: int) -> int:
     found = pattern.match(content, start)
     return found.end() if found else start
 
@@ -164,7 +171,7 @@ def _parquet_rows(path: Path) -> Iterator[Row | Note]:
         rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
         for number, row in enumerate(rows, 1):
             place = f"{path}, row {number}"
-            value = _without_padding(to_jsonable_python(row, bytes_mode="base64", inf_nan_mode="null"))
+            value = _without_null_fields(to_jsonable_python(row, bytes_mode="base64", inf_nan_mode="null"))
             if len(str(value)) > MAX_ROW_BYTES:
                 yield Note(kind="skipped", place=place, cause="the row is larger than 16 MB")
             else:
@@ -173,8 +180,8 @@ def _parquet_rows(path: Path) -> Iterator[Row | Note]:
         raise InputError(path, f"cannot be read as Parquet: {error}", "Check the file.") from error
 
 
-def _without_padding(value: Any) -> Any:
-    """Arrow gives each object every other row's keys, as nulls. A null within JSON text is left alone."""
+def _without_null_fields(value: Any) -> Any:
+    """Return the value without its null fields. Arrow pads each object with every other row's keys."""
     if isinstance(value, dict):
-        return {key: _without_padding(child) for key, child in value.items() if child is not None}
-    return [_without_padding(child) for child in value] if isinstance(value, list) else value
+        return {key: _without_null_fields(child) for key, child in value.items() if child is not None}
+    return [_without_null_fields(child) for child in value] if isinstance(value, list) else value

@@ -20,6 +20,7 @@ _MAY_HOLD_A_KEY = re.compile(
 
 
 def read_mapping(path: Path) -> Json:
+    """Return a YAML file of settings as a dict."""
     document = parse_yaml(read_text(path), path) or {}
     if not isinstance(document, dict):
         raise InputError(path, "this is not a mapping of settings", "Write one `key: value` to a line.")
@@ -27,14 +28,15 @@ def read_mapping(path: Path) -> Json:
 
 
 def read_settings(model: type[S], path: Path) -> S:
+    """Return a YAML file as validated settings, or raise an `InputError` that names the wrong key."""
     try:
         return model.model_validate(read_mapping(path))
     except ValidationError as error:
-        raise InputError(path, *explain(model, error)[1:]) from None
+        raise InputError(path, *explain_invalid_setting(model, error)[1:]) from None
 
 
-def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, str]:
-    """The dotted key that is wrong, the cause and the remedy."""
+def explain_invalid_setting(model: type[Settings], error: ValidationError) -> tuple[str, str, str]:
+    """Return the dotted key that is wrong, the cause and the remedy."""
     # A misspelt key also leaves the right one missing, and is the better thing to report.
     first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
     key = ".".join(str(part) for part in first["loc"] if part != "[key]")
@@ -53,6 +55,7 @@ def explain(model: type[Settings], error: ValidationError) -> tuple[str, str, st
 
 
 def _keys_of(model: type[BaseModel], section: Sequence[Any]) -> list[str]:
+    """Return the keys that are allowed in a nested section of the settings."""
     kind: Any = model
     for name in section:
         if isinstance(name, int):  # An item of a list.

@@ -18,19 +18,19 @@ from toolchat.formats.calls.objects import (
 from toolchat.formats.dialogues.chat import read_messages
 from toolchat.formats.dialogues.conversation import Conversation
 from toolchat.formats.dialogues.parts import content_parts, read_content
-from toolchat.formats.fields import mapping, text, unquoted
+from toolchat.formats.fields import decode_if_json, mapping, text
 from toolchat.formats.replies import assistant_message, parse_reply
-from toolchat.formats.unread import check_read, unread
+from toolchat.formats.unread import check_read, unread_error
 from toolchat.records import Json, MalformedCall, Message, Tool
 
 _MESSAGE_KEYS = ("role", "content", "tool_calls", "function_call", "refusal")
 
 
 def read_stored_reply(value: Any, tools: Sequence[Tool]) -> Message:
-    """Return the reply, whole. Raises `Unreadable` if its shape is not known."""
+    """Return a reply as a message, in whichever shape it was stored, or raise `Unreadable`."""
     match value:
         case str():
-            stored = unquoted(value) if value.startswith("{") else None
+            stored = decode_if_json(value) if value.startswith("{") else None
             is_stored = isinstance(stored, dict) and stored.get("role") == "assistant"
             return read_stored_reply(stored, tools) if is_stored else parse_reply(value, tools)
         case None | []:
@@ -44,23 +44,24 @@ def read_stored_reply(value: Any, tools: Sequence[Tool]) -> Message:
         case {"message": {"role": _} as inner}:
             check_read("a completion", value, ["message"])
             return read_stored_reply(inner, tools)
-        case [only] if _is_message(only, "role"):
+        case [only] if _has_any_key(only, "role"):
             return read_stored_reply(only, tools)
         case [*texts] if all(isinstance(words, str) for words in texts):
             return parse_reply("\n".join(texts), tools)
-        case [*items] if _has_item(items, "reasoning", "message"):
-            return _from_items(items, tools)
-        case [*blocks] if _has_item(blocks, "text", "thinking"):
+        case [*items] if _has_item_of_type(items, "reasoning", "message"):
+            return _read_responses_output(items, tools)
+        case [*blocks] if _has_item_of_type(blocks, "text", "thinking"):
             return read_stored_reply({"content": blocks}, tools)
-        case [*turns] if any(_is_message(turn, "role") for turn in turns):
+        case [*turns] if any(_has_any_key(turn, "role") for turn in turns):
             raise Unreadable("it is several messages, and should be one")
-    if _is_message(value, *_MESSAGE_KEYS):
-        return _from_turn({"role": "assistant"} | value, tools)
+    if _has_any_key(value, *_MESSAGE_KEYS):
+        return _read_message_object({"role": "assistant"} | value, tools)
     thoughts = (thought for _, thought in remarks_in(value))
-    return assistant_message("", _listed_calls(value, tools), _lines(thoughts))
+    return assistant_message("", _listed_calls(value, tools), _join_lines(thoughts))
 
 
-def _from_turn(turn: Json, tools: Sequence[Tool]) -> Message:
+def _read_message_object(turn: Json, tools: Sequence[Tool]) -> Message:
+    """Return the reply in one chat message, with any calls that were left in its text."""
     [message, *_] = read_turns([turn], calls_in_text=False)
     if message.role != "assistant":
         raise Unreadable(f"its role is {message.role}")
@@ -72,7 +73,7 @@ def _from_turn(turn: Json, tools: Sequence[Tool]) -> Message:
     reply = assistant_message(
         written.content,
         [*message.calls, *further, *message.malformed, *written.malformed],
-        _lines([message.reasoning, written.reasoning]),
+        _join_lines([message.reasoning, written.reasoning]),
     )
     return reply if message.is_target else reply.model_copy(update={"weight": 0})
 
@@ -85,11 +86,12 @@ def _listed_calls(value: Any, tools: Sequence[Tool]) -> list[CallAttempt]:
     if isinstance(value, dict) and len(value) == 1 and tools:
         [key] = value
         if key not in (*NAME_KEYS, *ARGUMENT_KEYS, *WRAPPER_KEYS, *(tool.name for tool in tools)):
-            raise unread("it", key)
+            raise unread_error("it", key)
     return _entry_calls(value, tools)
 
 
 def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[CallAttempt]:
+    """Return the calls in one stored entry."""
     if not isinstance(entry, dict):
         return stored_calls(entry)
     if len(entry) == 1 and any(tool.name in entry for tool in tools):
@@ -103,35 +105,36 @@ def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[CallAttempt]:
         raise
 
 
-def _from_items(items: list[Any], tools: Sequence[Tool]) -> Message:
+def _read_responses_output(items: list[Any], tools: Sequence[Tool]) -> Message:
     """Return the reply in the output of OpenAI's Responses API."""
     objects = [mapping(item, "an item") for item in items]
     said = [read_stored_reply(item, tools) for item in objects if item.get("type") != "reasoning"]
-    thoughts = [_thought(item) for item in objects if item.get("type") == "reasoning"]
+    thoughts = [_reasoning_text(item) for item in objects if item.get("type") == "reasoning"]
     return assistant_message(
-        _lines(message.content for message in said),
+        _join_lines(message.content for message in said),
         [*chain(*(message.calls for message in said)), *chain(*(message.malformed for message in said))],
-        _lines([*thoughts, *(message.reasoning for message in said)]),
+        _join_lines([*thoughts, *(message.reasoning for message in said)]),
     )
 
 
-def _thought(item: Json) -> str:
+def _reasoning_text(item: Json) -> str:
+    """Return the text of one reasoning item of OpenAI's Responses API."""
     check_read("a reasoning item", item, ["summary", "content", "text", "encrypted_content"])
     parts = [*content_parts(item.get("summary")), *content_parts(item.get("content"))]
-    return _lines(
+    return _join_lines(
         [text(item.get("text"), "text"), *(read_content([part | {"type": "text"}])[0] for part in parts)]
     )
 
 
-def _lines(texts: Iterable[str]) -> str:
+def _join_lines(texts: Iterable[str]) -> str:
     return "\n".join(filter(None, texts))
 
 
-def _has_item(items: list[Any], *kinds: str) -> bool:
-    return any(isinstance(each, dict) and each.get("type") in kinds for each in items)
+def _has_item_of_type(items: list[Any], *kinds: str) -> bool:
+    return any(isinstance(item, dict) and item.get("type") in kinds for item in items)
 
 
-def _is_message(value: Any, *keys: str) -> bool:
+def _has_any_key(value: Any, *keys: str) -> bool:
     return isinstance(value, dict) and not value.keys().isdisjoint(keys)
 
 

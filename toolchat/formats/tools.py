@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import first_of, mapping, sequence, unquoted
-from toolchat.formats.keywords import Report, repair
+from toolchat.formats.fields import decode_if_json, first_of, mapping, sequence
+from toolchat.formats.keywords import Report, repair_schema
 from toolchat.formats.openai import tool_row
 from toolchat.formats.type_names import schema_of_type
 from toolchat.records import Json, Risk, Tool
@@ -28,15 +28,15 @@ _MAX_TEMPLATE_DEPTH = 6
 
 
 def catalogue_row(tool: Tool) -> Json:
-    """OpenAI's shape, with all else that is known beside it. `read_tool` gives the same tool back."""
+    """Return the tool in OpenAI's shape, with its other fields beside it for `read_tool`."""
     row = tool_row(tool)
     extras = tool.model_dump(mode="json", exclude=set(row["function"]), exclude_defaults=True)
     return row | {EXTRAS: {"risk": tool.risk} | extras}
 
 
 def tool_entries(holder: Any, depth: int = 0) -> Iterator[Any]:
-    """The definitions in a list of tools, or in whatever wraps one."""
-    holder = unquoted(holder)
+    """Yield the definitions in a list of tools, or in whatever wraps one."""
+    holder = decode_if_json(holder)
     if isinstance(holder, list):
         yield from (entry for child in holder for entry in tool_entries(child, depth + 1))
     elif isinstance(holder, dict) and (listed := listed_tools(holder)) is not None:
@@ -49,13 +49,15 @@ def tool_entries(holder: Any, depth: int = 0) -> Iterator[Any]:
 
 
 def listed_tools(holder: Json) -> list[Any] | None:
+    """Return the list of tools that an object holds under any known key, or None."""
     result = holder.get("result")  # A JSON-RPC reply, saved whole.
     inner = result if isinstance(result, dict) and "jsonrpc" in holder else holder
-    lists = (unquoted(inner.get(key)) for key in (*_LIST_KEYS, *_LIST_KEYS_OF_DATASETS))
+    lists = (decode_if_json(inner.get(key)) for key in (*_LIST_KEYS, *_LIST_KEYS_OF_DATASETS))
     return next((listed for listed in lists if isinstance(listed, list)), None)
 
 
 def read_tool(entry: Any, report: Report) -> Tool:
+    """Return the tool that a definition in any known dialect describes, or raise `Unreadable`."""
     entry = mapping(entry, "the tool")
     function = mapping(entry.get("function") or entry, "function")
     if "required_parameters" in function or "optional_parameters" in function:
@@ -76,7 +78,7 @@ def read_tool(entry: Any, report: Report) -> Tool:
         "read_only": declared_risk == "read",
         "parent": function.get("field"),
         # An output schema only guides, so what it loses is not worth a note.
-        "output": repair(_as_schema(output, []), lambda _: None)
+        "output": repair_schema(_as_schema(output, []), lambda _: None)
         if isinstance(output, dict) and output
         else None,
         "examples": function.get("input_examples") or (),
@@ -89,15 +91,19 @@ def read_tool(entry: Any, report: Report) -> Tool:
 
 
 def _read_parameters(node: Any, required: Any, report: Report) -> Json:
-    node = unquoted(node)
+    """Return a tool's parameters as the JSON Schema of an object, however they are listed."""
+    node = decode_if_json(node)
     if not node:
         return {"type": "object", "properties": {}}
     if isinstance(node, list):
-        listed = [mapping(each, "a parameter") for each in node]
-        if not all(isinstance(each.get("name"), str) for each in listed):
+        listed = [mapping(parameter, "a parameter") for parameter in node]
+        if not all(isinstance(parameter.get("name"), str) for parameter in listed):
             raise Unreadable("a parameter has no name")
-        node = {each["name"]: {key: each[key] for key in each if key != "name"} for each in listed}
-    schema: Json = repair(_as_schema(mapping(node, "parameters"), required), report)
+        node = {
+            parameter["name"]: {key: parameter[key] for key in parameter if key != "name"}
+            for parameter in listed
+        }
+    schema: Json = repair_schema(_as_schema(mapping(node, "parameters"), required), report)
     types = schema.get("type", "object")
     if "object" not in ([types] if isinstance(types, str) else types):
         raise Unreadable("parameters is not the JSON Schema of an object")
@@ -105,7 +111,9 @@ def _read_parameters(node: Any, required: Any, report: Report) -> Json:
 
 
 def _as_schema(node: Json, required: Any) -> Json:
-    """xLAM and Seal-Tools map each name straight to its type, with no object around them."""
+    """Return the node as an object's schema.
+
+    xLAM and Seal-Tools map each name straight to its type, with no object around them."""
     if _is_schema(node):
         # A common slip puts `required` beside `parameters`.
         return node | {"required": required} if required and "required" not in node else node
@@ -119,7 +127,9 @@ def _as_schema(node: Json, required: Any) -> Json:
 
 
 def _is_schema(node: Json) -> bool:
-    """A flat map's values are all objects, and it may have a parameter named `type` or `properties`."""
+    """Whether the node is a JSON Schema, and not a flat map from names to types.
+
+    A flat map's values are all objects, and it may have a parameter named `type` or `properties`."""
     if not isinstance(node.get("type", {}), dict):
         return True
     if isinstance(properties := node.get("properties"), dict):
@@ -132,12 +142,14 @@ def _is_schema(node: Json) -> bool:
 
 def _seems_required(spec: Json) -> bool:
     if "required" in spec:
-        return unquoted(spec["required"]) is True
+        return decode_if_json(spec["required"]) is True
     return "default" not in spec and "optional" not in str(spec.get("type", "")).lower()
 
 
 def _annotated_risk(annotations: Any, name: str) -> Risk | None:
-    """MCP's hints. Where a server leaves `destructiveHint` out, the name says more than the default does."""
+    """Return the risk that MCP's hints declare, or None.
+
+    Where a server leaves `destructiveHint` out, the name says more than the default does."""
     hints = annotations if isinstance(annotations, dict) else {}
     read_only = first_of(hints, "readOnlyHint", "read_only_hint")
     destructive = first_of(hints, "destructiveHint", "destructive_hint")
@@ -153,7 +165,7 @@ def _read_toolbench(api: Json, report: Report) -> Tool:
     if not api_name:
         raise Unreadable("the tool has no name")
     required, optional = (
-        [mapping(each, "a parameter") for each in sequence(api.get(key) or [], key)]
+        [mapping(entry, "a parameter") for entry in sequence(api.get(key) or [], key)]
         for key in ("required_parameters", "optional_parameters")
     )
     properties: Json = {}
@@ -170,7 +182,7 @@ def _read_toolbench(api: Json, report: Report) -> Tool:
     return Tool(
         name="_for_".join(slugs),
         description=str(first_of(api, "api_description", "description") or ""),
-        parameters=repair({"type": "object", "properties": properties, "required": names}, report),
+        parameters=repair_schema({"type": "object", "properties": properties, "required": names}, report),
         risk=infer_risk(api_name, str(api.get("method", "")).lower()),
         parent="/".join(parents) or None,
         output=_schema_of_template(template, 0) if isinstance(template, dict) and template else None,
@@ -179,6 +191,7 @@ def _read_toolbench(api: Json, report: Report) -> Tool:
 
 
 def _schema_of_template(template: Any, depth: int) -> Json:
+    """Return the JSON Schema that ToolBench's template of a response implies."""
     if depth < _MAX_TEMPLATE_DEPTH and isinstance(template, dict):
         fields = (name for name in template if name != "_list_length")
         return {

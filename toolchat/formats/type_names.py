@@ -24,28 +24,28 @@ _MAX_LENGTH = 200
 
 
 def schema_of_type(name: str) -> Json | None:
-    """None if the name is not understood."""
-    spelled = _split(name.strip().lower(), ",")[0] if len(name) <= _MAX_LENGTH else ""
-    if len(alternatives := _split(spelled.replace(" or ", "|"), "|")) > 1:
-        return _union(alternatives)
+    """Return the JSON Schema for a type's name such as `List[int]`, or None if it is not understood."""
+    spelled = _split_outside_brackets(name.strip().lower(), ",")[0] if len(name) <= _MAX_LENGTH else ""
+    if len(alternatives := _split_outside_brackets(spelled.replace(" or ", "|"), "|")) > 1:
+        return _union_schema(alternatives)
     if spelled.endswith("[]"):
-        return _array([spelled.removesuffix("[]")])
+        return _array_schema([spelled.removesuffix("[]")])
     generic = _GENERIC.fullmatch(spelled)
     if not generic:
         return None
-    word, arguments = generic[1], _split(generic[2], ",") if generic[2] else []
+    word, arguments = generic[1], _split_outside_brackets(generic[2], ",") if generic[2] else []
     if word in ("optional", "union"):
-        return _union([*arguments, *(["none"] if word == "optional" else [])])
+        return _union_schema([*arguments, *(["none"] if word == "optional" else [])])
     schema = _SCHEMA_OF.get(word)
-    return _array(arguments) if schema == {"type": "array"} else schema
+    return _array_schema(arguments) if schema == {"type": "array"} else schema
 
 
-def _array(arguments: list[str]) -> Json:
-    items = _union([argument for argument in arguments if argument != "..."])
+def _array_schema(arguments: list[str]) -> Json:
+    items = _union_schema([argument for argument in arguments if argument != "..."])
     return {"type": "array", "items": items} if items else {"type": "array"}
 
 
-def _union(names: list[str]) -> Json | None:
+def _union_schema(names: list[str]) -> Json | None:
     schemas = [schema_of_type(name) for name in dict.fromkeys(names)]
     branches = [schema for schema in schemas if schema]
     if not branches or len(branches) < len(schemas):
@@ -57,8 +57,8 @@ def _union(names: list[str]) -> Json | None:
     return {"anyOf": branches}
 
 
-def _split(spelled: str, separator: str) -> list[str]:
-    """At the separators that are outside all brackets."""
+def _split_outside_brackets(spelled: str, separator: str) -> list[str]:
+    """Split at the separators that are outside all brackets."""
     parts, depth = [""], 0
     for character in spelled:
         depth += (character in "[(<") - (character in "])>")

@@ -1,4 +1,4 @@
-"""What a reader leaves of a row, message, part or call: metadata, or content that would be lost."""
+"""Checks that a reader has lost nothing: the keys that it leaves must be metadata, and not content."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Json
 
 _METADATA_WORDS = frozenset(
@@ -49,11 +49,11 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 def check_read(what: str, node: Json, read: Collection[str], *, numbers: bool = False) -> None:
     """Raise `Unreadable` if a message, part or call holds content outside the keys that were read."""
     if key := unread_key(node, read, numbers=numbers):
-        raise unread(what, key)
+        raise unread_error(what, key)
 
 
 def check_message_read(turn: Json, read: Collection[str]) -> None:
-    """As `check_read`. But a message that says something may have labels too, such as `"mood": "calm"`."""
+    """Raise `Unreadable` if a message has unread content. Labels such as `"mood": "calm"` are allowed."""
     if unread_key(turn, read):
         says_something = any(turn.get(key) for key in read if key not in ("role", "from", "name", "weight"))
         labels = [key for key in turn if _is_label(key, turn[key])] if says_something else []
@@ -71,7 +71,7 @@ def check_dialogue_read(row: Json, read: Collection[str], *, is_whole: bool) -> 
     Data sets add columns of every kind, so here a key counts only if it is named or shaped like such a piece.
     """
     others = (key for key in row if key not in read and not _is_metadata(key))
-    _check_row(row, read, [key for key in others if _is_piece(key, row[key], is_whole)])
+    _check_row(row, read, [key for key in others if _is_dialogue_part(key, row[key], is_whole)])
 
 
 def unread_key(node: Json, read: Collection[str], *, numbers: bool = False) -> str | None:
@@ -84,14 +84,14 @@ def unread_key(node: Json, read: Collection[str], *, numbers: bool = False) -> s
     return _first_with_new_content(node, others, read, numbers) if others else None
 
 
-def unread(what: str, key: str) -> Unreadable:
-    """Return the error for content under this key."""
+def unread_error(what: str, key: str) -> Unreadable:
+    """Return the error that says that the content under this key cannot be read."""
     return Unreadable(
         f"{what} has `{key:.40}`, which cannot be read; if it is no content, put it in `metadata`"
     )
 
 
-def repeats(copy: Any, original: Any) -> bool:
+def is_contained_in(copy: Any, original: Any) -> bool:
     """Return whether every value in `copy` is in `original` too, however either is laid out."""
     values = set(scalars(copy, _LABEL_WORDS))
     return bool(values) and values <= set(scalars(original))
@@ -103,22 +103,25 @@ def is_encrypted(value: Any) -> bool:
 
 
 def _check_row(row: Json, read: Collection[str], pieces: list[str]) -> None:
+    """Raise `Unreadable` if any of the keys in `pieces` holds content that was not read."""
     if key := _first_with_new_content(row, pieces, read, numbers=False):
-        raise unread("the row", key)
+        raise unread_error("the row", key)
 
 
 def _is_label(key: str, value: Any) -> bool:
+    """Whether a message's extra key is a one-word label, and not content."""
     if key in _SENDER_KEYS:
         return True
     is_one_word = isinstance(value, str) and _ONE_WORD.fullmatch(value)
     return bool(is_one_word) and _CONTENT_WORDS.isdisjoint(_snake_case(key).split("_"))
 
 
-def _is_piece(key: str, value: Any, is_whole: bool) -> bool:
+def _is_dialogue_part(key: str, value: Any, is_whole: bool) -> bool:
+    """Whether a row's extra key is named or shaped like a part of its dialogue."""
     name = _snake_case(key)
     if name in _PROMPT_KEYS or name in _REPLY_KEYS or (name in _LOOSE_KEYS and not is_whole):
         return True
-    first = next(iter(value), None) if isinstance(value := _decoded(value), list) else value
+    first = next(iter(value), None) if isinstance(value := _decode_container(value), list) else value
     return isinstance(first, dict) and (
         {"role", "content"} <= first.keys() or {"from", "value"} <= first.keys()
     )
@@ -127,20 +130,21 @@ def _is_piece(key: str, value: Any, is_whole: bool) -> bool:
 def _first_with_new_content(
     node: Json, keys: Iterable[str], read: Collection[str], numbers: bool
 ) -> str | None:
+    """Return the first of `keys` whose content is not also under a `read` key, or None."""
     for key in keys:
         values = list(scalars(node[key], _OPAQUE_WORDS))
-        is_content = numbers or isinstance(_decoded(node[key]), dict) or str in map(type, values)
-        if values and is_content and not repeats(node[key], [node.get(name) for name in read]):
+        is_content = numbers or isinstance(_decode_container(node[key]), dict) or str in map(type, values)
+        if values and is_content and not is_contained_in(node[key], [node.get(name) for name in read]):
             return key
     return None
 
 
 def scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
-    """Yield the values within, also from JSON text, but not from ciphers or keys that end as `skipped`."""
-    value = _decoded(value)
+    """Yield the scalars in a value, also from JSON text, except encrypted ones and `skipped` keys'."""
+    value = _decode_container(value)
     if isinstance(value, dict):
         fields = () if is_encrypted(value) else value.items()
-        value = [child for key, child in fields if not _ends_in(key, skipped)]
+        value = [child for key, child in fields if not _key_ends_in(key, skipped)]
     if isinstance(value, list):
         for child in value:
             yield from scalars(child, skipped)
@@ -150,18 +154,20 @@ def scalars(value: Any, skipped: Collection[str] = ()) -> Iterator[Any]:
         yield value
 
 
-def _ends_in(key: str, endings: Collection[str]) -> bool:
+def _key_ends_in(key: str, endings: Collection[str]) -> bool:
     name = _snake_case(key)
     return name in endings or name.rpartition("_")[2] in endings
 
 
-def _decoded(value: Any) -> Any:
-    return unquoted(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
+def _decode_container(value: Any) -> Any:
+    return (
+        decode_if_json(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
+    )
 
 
 @lru_cache(maxsize=1024)
 def _is_metadata(key: str) -> bool:
-    return _snake_case(key) in _METADATA_KEYS or _ends_in(key, _METADATA_WORDS)
+    return _snake_case(key) in _METADATA_KEYS or _key_ends_in(key, _METADATA_WORDS)
 
 
 @lru_cache(maxsize=1024)

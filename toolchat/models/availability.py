@@ -1,4 +1,4 @@
-"""A named model, before any work: whether it can be used, and fetching it."""
+"""Checks that a named model can be used, and its download, before any work starts."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.models.chat import ModelSettings
 from toolchat.models.server import check_servers
 from toolchat.progress import console
-from toolchat.secrets.placeholders import check_known
+from toolchat.secrets.placeholders import check_no_placeholder
 
 _OTHER_FORMATS = [
     "onnx/*",
@@ -31,6 +31,7 @@ HUB_ERRORS = (OSError, ValueError, httpx2.HTTPError)
 
 
 def check_model(name: str, place: str) -> None:
+    """Raise `InputError` unless `name` is a model's folder or an accessible model on the Hub."""
     if Path(name).is_dir():
         if not any((Path(name) / file).exists() for file in ("config.json", "modules.json")):
             raise InputError(place, f"the folder {name} holds no model", "Name the folder with config.json.")
@@ -47,7 +48,7 @@ def check_model(name: str, place: str) -> None:
 
 
 def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
-    """One that has been checked, into the Hub's cache. Unless it is wanted whole, with its weights once."""
+    """Download a model into the Hub's cache. Unless `is_whole`, skip other formats of its weights."""
     if Path(name).is_dir() or is_offline_mode():
         return
     try:
@@ -63,22 +64,23 @@ def fetch_model(name: str, place: str, *, is_whole: bool = False) -> None:
         raise InputError(place, f"{name} could not be fetched: {error!s:.300}", remedy) from error
 
 
-def model_folder(name: str, mark: str) -> Path:
-    """A path as it is, or a Hub id's files. Its weights are fetched only if it has the file `mark`."""
+def model_folder(name: str, required_file: str) -> Path:
+    """Return a model's local folder. A Hub id is downloaded, if it has `required_file`."""
     repo, _, revision = name.partition("@")
     if Path(name).exists() or not is_hub_id(repo):
         return Path(name)
     try:
-        hf_hub_download(repo, mark, revision=revision or None)
+        hf_hub_download(repo, required_file, revision=revision or None)
         return Path(snapshot_download(repo, revision=revision or None))
     except HUB_ERRORS as error:
-        cause = f"this is not a folder, and the Hugging Face Hub has no such model with a {mark}"
+        cause = f"this is not a folder, and the Hugging Face Hub has no such model with a {required_file}"
         remedy = "Check its name and your connection; a private model needs HF_TOKEN."
         raise InputError(name, cause, remedy) from error
 
 
 def check_chat_model(settings: ModelSettings, place: str) -> None:
-    check_known(settings.model_dump(), place.rpartition(".")[0] or place)
+    """Raise an error unless the chat model can be asked, whichever backend runs it."""
+    check_no_placeholder(settings.model_dump(), place.rpartition(".")[0] or place)
     if settings.distilabel:
         from toolchat.models.distilabel import build_llm
 

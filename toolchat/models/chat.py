@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.replies import render_reply
 from toolchat.models.spending import Price, Usage
 from toolchat.records import Json, Message, Record, Tool
@@ -30,7 +30,7 @@ class DistilabelSettings(Settings):
 
     @field_validator("init")
     @classmethod
-    def _holds_no_key(cls, init: Json) -> Json:
+    def _refuse_keys(cls, init: Json) -> Json:
         if init.keys() & {"api_key", "token"}:
             raise ValueError("should hold no key, since the config is saved; the LLM reads its own variable")
         return init
@@ -81,7 +81,7 @@ class ModelSettings(Settings):
 
     @property
     def source(self) -> str:
-        """Where the weights are, in process."""
+        """Return the Hub id or folder from which the weights are loaded in process."""
         return self.model
 
     @property
@@ -90,13 +90,14 @@ class ModelSettings(Settings):
 
     @field_validator("base_url", mode="before")
     @classmethod
-    def _are_plain_addresses(cls, urls: Any) -> Any:
+    def _check_base_urls(cls, urls: Any) -> Any:
         if isinstance(urls, list) and urls:
-            return list(dict.fromkeys(map(_plain_address, urls)))
-        return None if urls is None else _plain_address(urls)
+            return list(dict.fromkeys(map(_check_base_url, urls)))
+        return None if urls is None else _check_base_url(urls)
 
 
-def _plain_address(url: Any) -> str:
+def _check_base_url(url: Any) -> str:
+    """Return the URL without a trailing slash. Refuse one that is not HTTP, or may hold a key."""
     parts = urlsplit(url if isinstance(url, str) else "")
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("should look like http://localhost:8000/v1")
@@ -106,7 +107,7 @@ def _plain_address(url: Any) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """For a backend that does not count them."""
+    """Return a rough token count from the text's length, for a backend that gives none."""
     return math.ceil(len(text) / _CHARACTERS_PER_TOKEN)
 
 
@@ -144,18 +145,18 @@ class RequestFailure(Record):
 ChatResult = Completion | RequestFailure
 
 
-def whole_reply(outcome: ChatResult) -> Message | None:
-    """None if the request failed, or the token limit ended its reply."""
-    return outcome.message if isinstance(outcome, Completion) and not outcome.cut_off else None
+def whole_reply(result: ChatResult) -> Message | None:
+    """Return the reply, or None if the request failed or the token limit cut it off."""
+    return result.message if isinstance(result, Completion) and not result.cut_off else None
 
 
-def json_in(outcome: ChatResult) -> Any:
-    """The JSON object or list that a reply holds, if it holds a whole one."""
-    if not (reply := whole_reply(outcome)):
+def json_in(result: ChatResult) -> Any:
+    """Return the JSON object or list in a reply's text, or None if it has no whole one."""
+    if not (reply := whole_reply(result)):
         return None
     text = render_reply(reply) if reply.malformed else reply.content
     start = min((at for at in map(text.find, "{[") if at >= 0), default=0)
-    value = unquoted(text[start : max(map(text.rfind, "}]")) + 1])
+    value = decode_if_json(text[start : max(map(text.rfind, "}]")) + 1])
     return value if isinstance(value, dict | list) else None
 
 
@@ -165,7 +166,7 @@ class ChatModel(Protocol):
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
-        """Yield each request's position and outcome once it is known. Start only what `may_start`."""
+        """Yield each request's position and result once it is known. Start only what `may_start`."""
 
     def close(self) -> None:
         """Free the weights or connections."""

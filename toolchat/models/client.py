@@ -11,11 +11,11 @@ from typing import Self
 from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.models.chat import ChatModel, ChatResult, ModelSettings, Request, RequestFailure
-from toolchat.models.outages import ask_until_settled, check_any_answered
+from toolchat.models.outages import ask_with_outage_checks, check_any_answered
 from toolchat.models.response_cache import ResponseCache, cache_keys
 from toolchat.models.spending import Budget, Meter, Usage
 from toolchat.progress import console, track
-from toolchat.secrets.placeholders import check_known
+from toolchat.secrets.placeholders import check_no_placeholder
 
 _CONTROL_KEY = "control"
 """Control requests are cached only for what they cost."""
@@ -117,7 +117,9 @@ class ModelClient:
         results: dict[str, ChatResult] = {}
         with self._backend(settings) as model:
             finished = (
-                ask_until_settled(model, batch, meter) if meter else model.complete(batch, lambda _: True)
+                ask_with_outage_checks(model, batch, meter)
+                if meter
+                else model.complete(batch, lambda _: True)
             )
             for position, result in track(finished, settings.model, total=len(keys)):
                 key = _CONTROL_KEY if position is None else keys[position]
@@ -195,7 +197,7 @@ def _weights_of(settings: ModelSettings) -> object:
 
 
 def _open_backend(settings: ModelSettings) -> ChatModel:
-    check_known(settings.model_dump(), settings.model)
+    check_no_placeholder(settings.model_dump(), settings.model)
     if settings.distilabel:
         from toolchat.models.distilabel import DistilabelModel
 

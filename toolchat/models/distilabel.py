@@ -25,7 +25,7 @@ from toolchat.models.spending import Usage
 
 
 def build_llm(settings: DistilabelSettings, place: str = "distilabel") -> Any:
-    """Not yet loaded, so this is also how its settings are checked."""
+    """Return the configured distilabel `LLM`, not yet loaded. Raise `InputError` for wrong settings."""
     module, _, name = settings.llm.rpartition(".")
     with keeping_excepthook():
         from distilabel.models import LLM
@@ -45,7 +45,9 @@ def build_llm(settings: DistilabelSettings, place: str = "distilabel") -> Any:
 
 
 class DistilabelModel:
-    """Its interface has no tools, seeds or finish reasons. So tools go as text, and the limit shows a cut."""
+    """A distilabel `LLM` as a `ChatModel`.
+
+    Its interface has no tools, seeds or finish reasons. So tools go as text, and the limit shows a cut."""
 
     def __init__(self, settings: ModelSettings) -> None:
         assert settings.distilabel
@@ -59,7 +61,7 @@ class DistilabelModel:
         waiting = range(len(requests))
         while batch := list(takewhile(may_start, waiting[: self.settings.batch_size])):
             waiting = waiting[len(batch) :]
-            yield from zip(batch, self._generate([requests[at] for at in batch]), strict=True)
+            yield from zip(batch, self._generate([requests[position] for position in batch]), strict=True)
 
     def close(self) -> None:
         self.llm.unload()
@@ -74,10 +76,11 @@ class DistilabelModel:
             if len(requests) == 1:
                 reason = f"{type(self.llm).__name__} raised {type(error).__name__}"
                 return [RequestFailure(reason=reason, blame="unknown")]
-            return [outcome for request in requests for outcome in self._generate([request])]
-        return [self._read(*each) for each in zip(requests, chats, outputs, strict=True)]
+            return [result for request in requests for result in self._generate([request])]
+        return [self._as_result(*exchange) for exchange in zip(requests, chats, outputs, strict=True)]
 
-    def _read(self, request: Request, chat: Any, output: Any) -> ChatResult:
+    def _as_result(self, request: Request, chat: Any, output: Any) -> ChatResult:
+        """Convert one of distilabel's outputs into a completion with its usage, or a failure."""
         if not isinstance(text := next(iter(output["generations"]), None), str):
             return RequestFailure(reason="the LLM gave no text", blame="unknown")
         counted = {

@@ -31,29 +31,34 @@ class _SeededSampler(LogitsProcessor):
         self.temperature = temperature
 
     def __call__(self, input_ids: Any, scores: Any) -> Any:
+        """Return scores whose greedy choice is a sample at the temperature."""
         probabilities = (scores.float() / self.temperature).softmax(dim=-1)
         unlikely = probabilities < MIN_P * probabilities.amax(dim=-1, keepdim=True)
-        noise = [torch.empty(scores.shape[1]).exponential_(generator=each) for each in self.generators]
+        noise = [
+            torch.empty(scores.shape[1]).exponential_(generator=generator) for generator in self.generators
+        ]
         return probabilities.masked_fill(unlikely, 0) / torch.stack(noise).to(scores.device)
 
 
-class _Recorder(LogitsProcessor):
-    """The log-probability of each token that was chosen. Keeping every step's logits would take gigabytes."""
+class _LogProbRecorder(LogitsProcessor):
+    """Records the log-probability of each chosen token. Keeping every step's logits would take gigabytes."""
 
     def __init__(self) -> None:
         self._chosen: list[torch.Tensor] = []
         self._last: torch.Tensor | None = None
 
     def __call__(self, input_ids: Any, scores: Any) -> Any:
-        self._take(input_ids)
+        """Note this step's distribution, and return the scores unchanged."""
+        self._record_last_token(input_ids)
         self._last = scores.float().log_softmax(dim=-1)
         return scores
 
     def log_probs(self, generated: torch.Tensor) -> list[list[float]]:
-        self._take(generated)
+        """Return the log-probability of each generated token, by row."""
+        self._record_last_token(generated)
         return list(torch.cat(self._chosen, dim=1).tolist())
 
-    def _take(self, tokens: torch.Tensor) -> None:
+    def _record_last_token(self, tokens: torch.Tensor) -> None:
         if self._last is not None:
             self._chosen.append(self._last.gather(1, tokens[:, -1:]))
 
@@ -73,26 +78,32 @@ class LocalModel:
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
         prompts = {}
-        for at, request in enumerate(requests):
-            prompt = self._encode(request)
+        for position, request in enumerate(requests):
+            prompt = self._tokenize_prompt(request)
             if isinstance(prompt, RequestFailure):
-                yield at, prompt
+                yield position, prompt
             else:
-                prompts[at] = prompt
-        by_length = sorted(prompts, key=lambda at: len(prompts[at]))
+                prompts[position] = prompt
+        by_length = sorted(prompts, key=lambda position: len(prompts[position]))
         while batch := list(takewhile(may_start, by_length[: self.settings.batch_size])):
             del by_length[: len(batch)]
-            replies = self._generate([prompts[at] for at in batch], [requests[at].seed for at in batch])
-            for at, (tokens, log_probs) in zip(batch, replies, strict=True):
-                yield at, self._decode(tokens, log_probs, len(prompts[at]), requests[at])
+            replies = self._generate(
+                [prompts[position] for position in batch], [requests[position].seed for position in batch]
+            )
+            for position, (tokens, log_probs) in zip(batch, replies, strict=True):
+                yield (
+                    position,
+                    self._as_completion(tokens, log_probs, len(prompts[position]), requests[position]),
+                )
 
     def close(self) -> None:
         del self.model
 
-    def _encode(self, request: Request) -> list[int] | RequestFailure:
+    def _tokenize_prompt(self, request: Request) -> list[int] | RequestFailure:
+        """Return the prompt's tokens, with the tools abridged if it is too long, or why it fails."""
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
             try:
-                text = self._render(request.messages, tools)
+                text = self._render_prompt(request.messages, tools)
             except TemplateError as error:
                 return RequestFailure(reason=f"the chat template refused the prompt: {error}")
             tokens: list[int] = self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids
@@ -100,7 +111,9 @@ class LocalModel:
                 return tokens
         return RequestFailure(reason=f"the prompt has {len(tokens)} tokens, more than max_prompt_tokens")
 
-    def _render(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
+    def _render_prompt(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
+        """Apply the chat template. If it ignores tools, they are written into the messages."""
+
         def apply(rows: object, **options: object) -> str:
             options |= self.settings.extra_body.get("chat_template_kwargs", {})
             template = self.tokenizer.apply_chat_template
@@ -113,12 +126,13 @@ class LocalModel:
 
     @torch.inference_mode()
     def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[tuple[list[int], list[float]]]:
-        shared, cache = self._prefill_shared_opening(prompts)
+        """Generate for one batch, and return each reply's tokens and their log-probabilities."""
+        shared, cache = self._prefill_shared_prefix(prompts)
         width, pad = max(map(len, prompts)), self.end_tokens[0]
         # Padding sits between the shared opening and the rest. Positions follow the mask, so it is unseen.
         tokens = [row[:shared] + [pad] * (width - len(row)) + row[shared:] for row in prompts]
         mask = [[1] * shared + [0] * (width - len(row)) + [1] * (len(row) - shared) for row in prompts]
-        temperature, recorder = self.settings.temperature, _Recorder()
+        temperature, recorder = self.settings.temperature, _LogProbRecorder()
         generated = self.model.generate(
             torch.tensor(tokens, device=self.model.device),
             attention_mask=torch.tensor(mask, device=self.model.device),
@@ -131,8 +145,10 @@ class LocalModel:
         )
         return list(zip(generated[:, width:].tolist(), recorder.log_probs(generated), strict=True))
 
-    def _prefill_shared_opening(self, prompts: list[list[int]]) -> tuple[int, DynamicCache | None]:
-        """A writer's instructions and examples are most of each prompt. They are computed once a batch."""
+    def _prefill_shared_prefix(self, prompts: list[list[int]]) -> tuple[int, DynamicCache | None]:
+        """Compute the prompts' common prefix once, and return its length and its KV cache.
+
+        A writer's instructions and examples are most of each prompt."""
         shared = len(os.path.commonprefix([row[:-1] for row in prompts]))  # noqa: RUF071
         cache = DynamicCache(config=self.model.config)
         # A sliding window or a recurrent layer would count the padding that follows.
@@ -143,10 +159,10 @@ class LocalModel:
         cache.batch_repeat_interleave(len(prompts))
         return shared, cache
 
-    def _decode(
+    def _as_completion(
         self, tokens: list[int], log_probs: list[float], prompt_length: int, request: Request
     ) -> Completion:
-        end = next((at for at, token in enumerate(tokens) if token in self.end_tokens), None)
+        end = next((position for position, token in enumerate(tokens) if token in self.end_tokens), None)
         message = parse_reply(self.tokenizer.decode(tokens[:end]), request.tools)
         usage = Usage(requests=1, input_tokens=prompt_length, output_tokens=len(tokens[:end]))
         log_prob = round(fmean(log_probs[: usage.output_tokens + 1]), 4) if request.wants_log_prob else None

@@ -25,7 +25,7 @@ class _ToolCall(BaseModel):
     function: _Function
 
 
-class _Message(BaseModel):
+class _ServerMessage(BaseModel):
     content: str | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
@@ -34,48 +34,50 @@ class _Message(BaseModel):
     function_call: _Function | None = None
 
 
-class _Token(BaseModel):
+class _TokenLogProb(BaseModel):
     logprob: float | None = None
 
 
-class _Tokens(BaseModel):
-    content: list[_Token] | None = None
+class _LogProbs(BaseModel):
+    content: list[_TokenLogProb] | None = None
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _ServerMessage
     finish_reason: str | None = None
-    logprobs: _Tokens | None = None
+    logprobs: _LogProbs | None = None
 
     @field_validator("finish_reason")
     @classmethod
-    def _is_the_models_own_end(cls, reason: str | None) -> str | None:
+    def _refuse_aborted(cls, reason: str | None) -> str | None:
         if reason in ("abort", "error"):  # As from a vLLM that is shutting down. It is asked again.
             raise ValueError("the server broke off")
         return reason
 
     @property
     def log_prob(self) -> float | None:
-        tokens = (self.logprobs or _Tokens()).content or []
-        given = (each.logprob for each in tokens if each.logprob is not None)
-        known = [each for each in given if _UNKNOWN_LOG_PROB < each < math.inf]
+        """Return the mean log-probability of the reply's tokens, or None if the server gave none."""
+        tokens = (self.logprobs or _LogProbs()).content or []
+        given = (token.logprob for token in tokens if token.logprob is not None)
+        known = [log_prob for log_prob in given if _UNKNOWN_LOG_PROB < log_prob < math.inf]
         return round(fmean(known), 4) if known else None
 
 
-class Counted(BaseModel):
+class TokenCounts(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
 class CompletionBody(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: Counted | None = None
+    usage: TokenCounts | None = None
 
 
-CUT_OFF = CompletionBody(choices=[_Choice(message=_Message(), finish_reason="length")])
+CUT_OFF = CompletionBody(choices=[_Choice(message=_ServerMessage(), finish_reason="length")])
 
 
-def read_message(message: _Message, tools: Sequence[Tool]) -> Message:
+def read_message(message: _ServerMessage, tools: Sequence[Tool]) -> Message:
+    """Return a server's message as a record, with its native calls and any left in its text."""
     parsed = parse_reply(message.content or message.refusal or "", tools)
     functions = [call.function for call in message.tool_calls or []] or filter(None, [message.function_call])
     native = [read_call(call.name, call.arguments, raw=json.dumps(call.model_dump())) for call in functions]

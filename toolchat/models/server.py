@@ -23,9 +23,9 @@ from toolchat.models.chat import (
     estimate_tokens,
 )
 from toolchat.models.outages import Outage
-from toolchat.models.responses import CUT_OFF, CompletionBody, Counted, read_message
+from toolchat.models.responses import CUT_OFF, CompletionBody, TokenCounts, read_message
 from toolchat.models.spending import Usage
-from toolchat.models.transport import Transport, Unusable
+from toolchat.models.transport import ServerUnusable, Transport
 from toolchat.records import Json
 from toolchat.secrets.redaction import shown_url
 
@@ -33,24 +33,24 @@ _OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 """OpenAI's reasoning models may refuse a request in these words, in place of a reply that is cut off."""
 
 
-def _without(row: Json, key: str) -> Json:
+def _without_key(row: Json, key: str) -> Json:
     return {name: value for name, value in row.items() if name != key}
 
 
-def _rename_limit(body: Json) -> Json:
-    return {"max_completion_tokens": body["max_tokens"]} | _without(body, "max_tokens")
+def _rename_max_tokens(body: Json) -> Json:
+    return {"max_completion_tokens": body["max_tokens"]} | _without_key(body, "max_tokens")
 
 
 def _drop_reasoning(body: Json) -> Json:
-    return body | {"messages": [_without(row, "reasoning_content") for row in body["messages"]]}
+    return body | {"messages": [_without_key(row, "reasoning_content") for row in body["messages"]]}
 
 
-_CONCESSIONS: dict[str, Callable[[Json], Json]] = {
-    r"Unsupported parameter: 'max_tokens'": _rename_limit,
-    r"Unsupported (parameter|value): 'temperature'": lambda body: _without(body, "temperature"),
-    r'"body", ?"seed"|Unknown name \\"seed\b': lambda body: _without(body, "seed"),
+_WORKAROUNDS: dict[str, Callable[[Json], Json]] = {
+    r"Unsupported parameter: 'max_tokens'": _rename_max_tokens,
+    r"Unsupported (parameter|value): 'temperature'": lambda body: _without_key(body, "temperature"),
+    r'"body", ?"seed"|Unknown name \\"seed\b': lambda body: _without_key(body, "seed"),
     r"reasoning_content' is unsupported": _drop_reasoning,
-    r"not allowed to request logprobs": lambda body: _without(body, "logprobs"),
+    r"not allowed to request logprobs": lambda body: _without_key(body, "logprobs"),
 }
 """The words in which a provider refuses a field, and how a request does without it."""
 
@@ -59,7 +59,7 @@ class ServerModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings, self._transport = settings, Transport(settings)
         self._refusals: set[str] = set()
-        """Those of `_CONCESSIONS` that have been met."""
+        """Those of `_WORKAROUNDS` that have been met."""
         self._passes_tools: bool | None = None
 
     def complete(
@@ -67,7 +67,7 @@ class ServerModel:
     ) -> Iterator[tuple[int, ChatResult]]:
         try:
             if self._passes_tools is None and any(request.tools for request in requests):
-                if isinstance(found := self._reads_tools(), RequestFailure):
+                if isinstance(found := self._probe_tool_support(), RequestFailure):
                     yield from ((position, found) for position in range(len(requests)))
                     return
                 self._passes_tools = found
@@ -77,22 +77,23 @@ class ServerModel:
                 self.settings.concurrency,
                 may_start,
             )
-        except Unusable as error:
+        except ServerUnusable as error:
             raise WorkError(f"{error.cause}. {error.remedy}") from error
 
     def ping(self) -> CompletionBody | RequestFailure:
         """Ask for one token."""
-        return self._post(self._greeting())
+        return self._post(self._ping_body())
 
     def close(self) -> None:
         self._transport.close()
 
     def _complete_one(self, request: Request) -> ChatResult:
+        """Send one request, with native tools if the server takes them, and return its result."""
         if self._passes_tools and request.tools:
             offered = [tool_row(tool) for tool in request.tools]
-            body = self._body(message_rows(as_prompt(request.messages)), tools=offered)
+            body = self._request_body(message_rows(as_prompt(request.messages)), tools=offered)
         else:
-            body = self._body(with_tools_as_text(request.messages, request.tools))
+            body = self._request_body(with_tools_as_text(request.messages, request.tools))
         body = {"seed": request.seed} | body
         shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.json_schema}}
         wishes: Json = {"response_format": shape} if request.json_schema else {}
@@ -106,7 +107,7 @@ class ServerModel:
             response = self._post(body)  # Not every server grants them.
         if isinstance(response, RequestFailure):
             return response
-        choice, counted = response.choices[0], response.usage or Counted()
+        choice, counted = response.choices[0], response.usage or TokenCounts()
         message = read_message(choice.message, request.tools)
         usage = Usage(
             requests=1,
@@ -123,7 +124,7 @@ class ServerModel:
         is_cut_off = choice.finish_reason == "length" or is_at_limit
         return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
 
-    def _reads_tools(self) -> bool | RequestFailure:
+    def _probe_tool_support(self) -> bool | RequestFailure:
         """Return whether the server passes `tools` on, or the outage that hides the answer.
 
         Some servers accept them and drop them. Then the prompt is no longer than without.
@@ -131,7 +132,7 @@ class ServerModel:
         without = self.ping()
         if isinstance(without, RequestFailure) and without.blame != "request":
             return without.model_copy(update={"blame": "server"})
-        offered = self._post(self._greeting() | {"tools": [tool_row(PING)]})
+        offered = self._post(self._ping_body() | {"tools": [tool_row(PING)]})
         if isinstance(offered, RequestFailure):
             return offered if offered.blame == "server" else False
         if isinstance(without, RequestFailure) or not (
@@ -141,25 +142,25 @@ class ServerModel:
         return offered.usage.prompt_tokens != without.usage.prompt_tokens
 
     def _post(self, body: Json) -> CompletionBody | RequestFailure:
-        """Once a server has refused a field, this request and every later one do without it."""
-        conceded = self._refusals.copy()
+        """Post a request, without the fields that this server has refused before or refuses now."""
+        applied = self._refusals.copy()
         sent = body
-        for refusal in conceded:
-            sent = _CONCESSIONS[refusal](sent)
+        for refusal in applied:
+            sent = _WORKAROUNDS[refusal](sent)
         response = self._transport.post(sent, CompletionBody.model_validate_json)
         if not isinstance(response, RequestFailure):
             return response
         if _OUT_OF_TOKENS in response.reason:
             return CUT_OFF
-        if new := {each for each in _CONCESSIONS if re.search(each, response.reason)} - conceded:
+        if new := {wording for wording in _WORKAROUNDS if re.search(wording, response.reason)} - applied:
             self._refusals.update(new)
             return self._post(body)
         return response
 
-    def _greeting(self) -> Json:
-        return self._body(message_rows(GREETING), max_tokens=1)
+    def _ping_body(self) -> Json:
+        return self._request_body(message_rows(GREETING), max_tokens=1)
 
-    def _body(self, messages: list[Json], **fields: object) -> Json:
+    def _request_body(self, messages: list[Json], **fields: object) -> Json:
         settings = self.settings
         sampling = {
             "model": settings.model,
@@ -175,7 +176,7 @@ def check_servers(settings: ModelSettings, place: str) -> None:
         try:
             with closing(ServerModel(settings.model_copy(update={"base_url": url}))) as model:
                 result = model.ping()
-        except Unusable as error:
+        except ServerUnusable as error:
             raise InputError(place, error.cause, error.remedy) from error
         if isinstance(result, RequestFailure):
             if result.blame == "server":
@@ -187,19 +188,18 @@ def check_servers(settings: ModelSettings, place: str) -> None:
 def _run_concurrently(
     work: Callable[[int], ChatResult], count: int, width: int, may_start: Callable[[int], bool]
 ) -> Iterator[tuple[int, ChatResult]]:
-    """Yield outcomes as they come, so that a slow request holds up no other.
+    """Run `work` on `count` positions, `width` at a time, and yield each result as it comes.
 
-    An error is raised once the other requests in flight have been yielded, since they are paid for.
-    """
+    An error is raised once the other requests in flight have been yielded, since they are paid for."""
     tasks: SimpleQueue[int | None] = SimpleQueue()
     results: SimpleQueue[tuple[int, ChatResult | Exception]] = SimpleQueue()
 
     def serve() -> None:
-        while (at := tasks.get()) is not None:
+        while (position := tasks.get()) is not None:
             try:
-                results.put((at, work(at)))
+                results.put((position, work(position)))
             except Exception as error:
-                results.put((at, error))
+                results.put((position, error))
 
     workers, sent, taken = min(width, count), 0, 0
     errors: list[Exception] = []
@@ -213,11 +213,11 @@ def _run_concurrently(
                 sent += 1
             if taken == sent:
                 break
-            (at, outcome), taken = results.get(), taken + 1
-            if isinstance(outcome, Exception):
-                errors.append(outcome)
+            (position, result), taken = results.get(), taken + 1
+            if isinstance(result, Exception):
+                errors.append(result)
             else:
-                yield at, outcome
+                yield position, result
     finally:
         for _ in range(workers):
             tasks.put(None)

@@ -52,10 +52,12 @@ class Usage(Record):
         return Usage(**{name: value + getattr(other, name) for name, value in self})
 
     def times(self, factor: float) -> "Usage":
+        """Return the usage scaled by a factor."""
         counts = {name: round(value * factor) for name, value in self if name != "cost"}
         return Usage(**counts, cost=self.cost * factor)
 
     def at(self, price: Price | None) -> "Usage":
+        """Return the usage with its cost computed at this price."""
         cost = (self.input_tokens * price.input + self.output_tokens * price.output) / 1e6 if price else 0.0
         return self.model_copy(update={"cost": cost})
 
@@ -81,6 +83,7 @@ class Meter:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def charge(self, usage: Usage) -> None:
+        """Add a request's usage, and now and then recount what other processes have spent."""
         with self._lock:
             self.spent += usage
             if self.recount and (started := time.monotonic()) >= self._recount_at:
@@ -93,7 +96,7 @@ class Meter:
 
     @property
     def exceeded(self) -> str | None:
-        """The setting whose limit has been reached."""
+        """Return the name of the budget setting that has been reached, or None."""
         return self._limit_reached(self.spent)
 
     def has_room(self, in_flight: Usage) -> bool:
@@ -101,6 +104,7 @@ class Meter:
         return not self._limit_reached(self.spent + in_flight.times(self.processes))
 
     def stop(self) -> BudgetReached:
+        """Return the error to raise once the budget is spent."""
         spent = f"{self.spent.tokens:,} tokens" + (
             f", at a cost of {self.spent.cost:,.4g}" if self.spent.cost else ""
         )
@@ -109,6 +113,7 @@ class Meter:
         )
 
     def _limit_reached(self, usage: Usage) -> str | None:
+        """Return the name of the budget setting that this usage reaches, or None."""
         if self.budget.tokens is not None and usage.tokens >= self.budget.tokens:
             return "budget.tokens"
         return "budget.cost" if self.budget.cost is not None and usage.cost >= self.budget.cost else None
@@ -146,5 +151,6 @@ class PaidFor(Generic[T]):
             self._stop = stop
 
     def check_complete(self, out: Path) -> None:
+        """Raise `BudgetReached` if the budget ended the results early."""
         if self._stop:
             raise BudgetReached(f"{out} covers only the first {self._count:,} rows. {self._stop}")

@@ -26,7 +26,7 @@ T = TypeVar("T")
 FIRST_BACKOFF_SECONDS = 0.5
 MAX_BACKOFF_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 600
-BENCH_SECONDS = 30
+DOWN_SECONDS = 30
 """How long a server that cannot be reached is passed over, while another can."""
 _CONNECT_SECONDS = 5
 _STATED_REFUSAL = re.compile(
@@ -38,7 +38,7 @@ _certificates = cache(httpx.create_ssl_context)
 """Loading them takes longer than a request does."""
 
 
-class Unusable(Exception):
+class ServerUnusable(Exception):
     """No request can succeed: bad input before the work starts, and a failure of the work after."""
 
     def __init__(self, cause: str, remedy: str) -> None:
@@ -61,11 +61,11 @@ class Connection:
     def post(self, url: str, body: Json) -> httpx.Response:
         """Return the whole response, or raise `TimeoutError`."""
         self._is_late = False
-        timer = threading.Timer(self._timeout, self._cut)
+        timer = threading.Timer(self._timeout, self._abort)
         timer.daemon = True
         timer.start()
         try:
-            response = self._client.post(url, json=body, extensions={"trace": self._note_socket})
+            response = self._client.post(url, json=body, extensions={"trace": self._remember_socket})
         except httpx.ConnectTimeout:
             raise
         except httpx.RequestError as error:
@@ -81,13 +81,15 @@ class Connection:
     def close(self) -> None:
         self._client.close()
 
-    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
+    def _remember_socket(self, event: str, details: dict[str, Any]) -> None:
+        """Keep the socket that httpx has just opened, so that a timeout can shut it down."""
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = details["return_value"].get_extra_info("socket")
             if self._is_late:
-                self._cut()
+                self._abort()
 
-    def _cut(self) -> None:
+    def _abort(self) -> None:
+        """Shut the socket down, which ends the request that has timed out."""
         self._is_late = True
         if self._socket:
             with suppress(OSError):  # It may be closed already.
@@ -124,25 +126,27 @@ class Transport:
             connection.close()
 
     def post(self, body: Json, read: Callable[[bytes], T]) -> T | RequestFailure:
-        """Return the reply, or how the last try failed. Raise `Unusable` where no request can succeed."""
+        """Return the reply, or how the last try failed. Raise `ServerUnusable` if none can succeed."""
         if not self._key.isascii() or not self._key.isprintable():
-            raise Unusable("the key holds characters that no key has", self._key_remedy)
+            raise ServerUnusable("the key holds characters that no key has", self._key_remedy)
         attempts, failure = 0, RequestFailure(reason="the work was stopped", blame="server")
         server: _Server | None = None
-        while attempts <= self._settings.retries and (server := self._take_server(avoided=server)):
+        while attempts <= self._settings.retries and (server := self._acquire_server(avoided=server)):
             try:
                 response = self._send(server, body)
                 if response.is_success:
                     return read(response.content)
-                failure = self._explain(response, server)
+                failure = self._failure_of(response, server)
                 if failure.blame != "server" and not response.is_server_error:
                     break
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-                if self._bench(server):
+                if self._mark_down(server):
                     continue
                 if attempts == self._settings.retries:
                     remedy = "Start the server, or correct base_url."
-                    raise Unusable(f"{shown_url(server.url)} cannot be reached ({error})", remedy) from error
+                    raise ServerUnusable(
+                        f"{shown_url(server.url)} cannot be reached ({error})", remedy
+                    ) from error
             except TimeoutError:
                 reason = f"the request timed out (timeout is {self._settings.timeout:g} s)"
                 failure = RequestFailure(reason=reason, blame="server")
@@ -161,32 +165,43 @@ class Transport:
                 self._closed.wait(random.uniform(longest / 2, longest))
         return failure
 
-    def _take_server(self, avoided: _Server | None) -> _Server | None:
+    def _acquire_server(self, avoided: _Server | None) -> _Server | None:
+        """Return the least busy server that is up, after any Retry-After, or None once closed."""
         while not self._closed.is_set():
             with self._lock:
                 now = time.monotonic()
-                up = [each for each in self._servers if each.down_until <= now] or self._servers
+                up = [
+                    candidate for candidate in self._servers if candidate.down_until <= now
+                ] or self._servers
                 up = [other for other in up if other is not avoided] or up
-                server = min(up, key=lambda each: (max(each.quiet_until, now), each.in_flight, each.asked))
+                server = min(
+                    up,
+                    key=lambda candidate: (
+                        max(candidate.quiet_until, now),
+                        candidate.in_flight,
+                        candidate.asked,
+                    ),
+                )
                 if server.quiet_until <= now:
                     server.in_flight, server.asked = server.in_flight + 1, server.asked + 1
                     return server
             self._closed.wait(server.quiet_until - now)
         return None
 
-    def _bench(self, server: _Server) -> bool:
-        """Whether another server is left to try."""
-        server.down_until = time.monotonic() + BENCH_SECONDS
-        return any(each.down_until <= time.monotonic() for each in self._servers)
+    def _mark_down(self, server: _Server) -> bool:
+        """Pass over an unreachable server for a while, and return whether another is left to try."""
+        server.down_until = time.monotonic() + DOWN_SECONDS
+        return any(other.down_until <= time.monotonic() for other in self._servers)
 
-    def _explain(self, response: httpx.Response, server: _Server) -> RequestFailure:
+    def _failure_of(self, response: httpx.Response, server: _Server) -> RequestFailure:
+        """Return the failure for an HTTP error. Raise `ServerUnusable` for a bad key or no credit."""
         said = self._redact(response.text.replace(self._key, MASK) if self._key else response.text)
         # A 403 may also be one request's fault, as when a filter refuses its text.
         if response.status_code == 401 or (response.status_code == 403 and "key" in said.lower()):
-            raise Unusable(f"{shown_url(server.url)} refused the key", self._key_remedy)
+            raise ServerUnusable(f"{shown_url(server.url)} refused the key", self._key_remedy)
         if response.status_code == 402 or "insufficient_quota" in said:
             cause = f"{shown_url(server.url)} says that the account is out of credit"
-            raise Unusable(cause, "Add some, and resume.")
+            raise ServerUnusable(cause, "Add some, and resume.")
         if seconds := min(_retry_after(response), MAX_RETRY_AFTER_SECONDS):
             server.quiet_until = max(server.quiet_until, time.monotonic() + seconds)
         return RequestFailure(reason=f"HTTP {response.status_code} {said[:200]}", blame=_blame(response))
@@ -218,7 +233,7 @@ def _blame(response: httpx.Response) -> Blame:
 
 
 def _retry_after(response: httpx.Response) -> float:
-    """In seconds or as a date."""
+    """Return the seconds that the Retry-After header asks for, as a number or a date, or else 0."""
     asked = response.headers.get("Retry-After", "").strip()
     try:
         is_seconds = asked.replace(".", "", 1).isdecimal()

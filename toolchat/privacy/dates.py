@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from toolchat.privacy.spelling import spliced
+from toolchat.privacy.spelling import replace_spans
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH = rf"(?:{'|'.join(f'{name}|{name[:3]}' for name in _MONTHS)}|sept)(?![a-z])"
@@ -22,42 +22,44 @@ DATE = re.compile(rf"(?ai:(?<![0-9a-z])(?:{'|'.join(_NOTATIONS)})(?!\d))")
 _PART = re.compile(rf"(?ai)\d{{4}}(?=\d{{4}}|\D|$)(?<!\d{{5}})|\d\d?(?:st|nd|rd|th)?|{_MONTH}")
 
 
-class Day(NamedTuple):
-    """Notations differ in whether the month or the day comes first, so the two are kept by size."""
+class BirthDate(NamedTuple):
+    """A date in any notation. Notations differ in the order of month and day, so those are kept by size."""
 
     year: int
     smaller: int
     larger: int
 
 
-def day_of(date: str) -> Day:
+def parse_birth_date(date: str) -> BirthDate:
     """Return the day that a match of `DATE` stands for. Its year is without the century."""
-    year, smaller, larger = map(_number, _parts(date))
-    return Day(year % 100, smaller, larger)
+    year, smaller, larger = map(_part_as_number, _date_parts(date))
+    return BirthDate(year % 100, smaller, larger)
 
 
-def written_like(day: Day, date: str) -> str:
+def format_like(day: BirthDate, date: str) -> str:
     """Return a day of the twentieth century in the notation of a match of `DATE`."""
-    year, smaller, larger = _parts(date)
+    year, smaller, larger = _date_parts(date)
     numbers = {year: 1900 + day.year if len(year[0]) == 4 else day.year, smaller: day.smaller}
-    numbers[larger] = day.smaller if _number(smaller) == _number(larger) else day.larger
-    return spliced(
-        date, sorted((*part.span(), _spelled(number, part[0])) for part, number in numbers.items())
+    numbers[larger] = day.smaller if _part_as_number(smaller) == _part_as_number(larger) else day.larger
+    return replace_spans(
+        date, sorted((*part.span(), _format_part(number, part[0])) for part, number in numbers.items())
     )
 
 
-def _parts(date: str) -> list[re.Match[str]]:
+def _date_parts(date: str) -> list[re.Match[str]]:
+    """Return the matches for a date's year, then for the smaller and the larger of its other two parts."""
     parts = list(_PART.finditer(date))
     year = parts.pop(0 if parts[0][0].isdecimal() and len(parts[0][0]) == 4 else -1)
-    return [year, *sorted(parts, key=_number)]
+    return [year, *sorted(parts, key=_part_as_number)]
 
 
-def _number(part: re.Match[str]) -> int:
+def _part_as_number(part: re.Match[str]) -> int:
     digits = re.sub(r"\D", "", part[0])
     return int(digits) if digits else 1 + [name[:3] for name in _MONTHS].index(part[0][:3].lower())
 
 
-def _spelled(number: int, like: str) -> str:
+def _format_part(number: int, like: str) -> str:
+    """Return a number as digits, an ordinal or a month's name, in the style of `like`."""
     if like.isdecimal():
         return str(number).zfill(len(like))
     if like[0].isdecimal():

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from toolchat.privacy.fields import Field, field_at
-from toolchat.privacy.spelling import spliced
+from toolchat.privacy.fields import PersonalField, field_at
+from toolchat.privacy.spelling import replace_spans
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _OPENING = re.compile(rf"""[{{\[](?=\s*+["'{{\[])|\A\s*+(?:\[(?=\s*-?\d)|(?={_STRING}\s*\Z))""", re.DOTALL)
@@ -27,13 +27,13 @@ LABEL_KEYS = frozenset("key name field field_name fieldname label type system ti
 """In `{"key": "dob", "value": ...}`, one member names the other."""
 
 
-class Piece(NamedTuple):
+class TextPiece(NamedTuple):
     """A stretch of prose, or one decoded key or value."""
 
     text: str
     name: str = ""
     """Of the member that holds it."""
-    field: Field | None = None
+    field: PersonalField | None = None
     is_number: bool = False
 
 
@@ -61,46 +61,47 @@ class _Scalar(NamedTuple):
     parent: str
 
 
-def rewritten(piece: Piece, change: Callable[[Piece], str]) -> str:
+def rewrite_pieces(piece: TextPiece, change: Callable[[TextPiece], str]) -> str:
     """Return a piece's text with `change` applied to its prose, and to each key and value of its JSON."""
     is_secret = piece.field and piece.field.kind == "password" and not piece.text.endswith(("]", "}", '"'))
-    documents = [] if is_secret else list(_documents(piece))
+    documents = [] if is_secret else list(_find_documents(piece))
     if not documents:
         return change(piece)
     text, done = piece.text, 0
     changes: list[tuple[int, int, str]] = []
     for start, end, scalars in [*documents, (len(text), len(text), [])]:
         if text[done:start].strip():
-            changes.append((done, start, change(Piece(text[done:start]))))
-        changes += ((*scalar.span, _changed(scalar, piece, change)) for scalar in scalars)
+            changes.append((done, start, change(TextPiece(text[done:start]))))
+        changes += ((*scalar.span, _rewrite_scalar(scalar, piece, change)) for scalar in scalars)
         done = end
-    return spliced(text, changes)
+    return replace_spans(text, changes)
 
 
-def pieces_of(text: str) -> list[Piece]:
-    """Return all that `rewritten` would offer for change."""
-    pieces: list[Piece] = []
+def pieces_of(text: str) -> list[TextPiece]:
+    """Return a text's stretches of prose, and the keys and values of any JSON in it."""
+    pieces: list[TextPiece] = []
 
-    def collect(piece: Piece) -> str:
+    def collect(piece: TextPiece) -> str:
         pieces.append(piece)
         return piece.text
 
-    rewritten(Piece(text), collect)
+    rewrite_pieces(TextPiece(text), collect)
     return pieces
 
 
-def _changed(scalar: _Scalar, whole: Piece, change: Callable[[Piece], str]) -> str:
+def _rewrite_scalar(scalar: _Scalar, whole: TextPiece, change: Callable[[TextPiece], str]) -> str:
+    """Return the literal of one JSON key or value after `change`, encoded as it was."""
     literal = whole.text[slice(*scalar.span)]
     own_field = field_at(scalar.name, scalar.parent, scalar.container.label)
     own_field = own_field or (whole.field if scalar.name == whole.name else None)
     if scalar.role == "number":
-        return change(Piece(literal, scalar.name, own_field, is_number=True))
-    value, is_decoded = _decoded(literal)
+        return change(TextPiece(literal, scalar.name, own_field, is_number=True))
+    value, is_decoded = _decode_string(literal)
     if scalar.role == "key":
         if _IDENTIFIER.fullmatch(value):
             return literal
         own_field = own_field if own_field and own_field.kind == "phone" else None
-    new = rewritten(Piece(value, scalar.name, own_field), change)
+    new = rewrite_pieces(TextPiece(value, scalar.name, own_field), change)
     if new == value:
         return literal
     if not is_decoded:
@@ -108,28 +109,29 @@ def _changed(scalar: _Scalar, whole: Piece, change: Callable[[Piece], str]) -> s
     return json.dumps(new, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
-def _decoded(literal: str) -> tuple[str, bool]:
+def _decode_string(literal: str) -> tuple[str, bool]:
     """Return a string's value, and whether it is JSON. In any other, the escapes stay as they are."""
     with suppress(ValueError):
         return json.loads(literal), True
     return literal[1:-1], False
 
 
-def _documents(piece: Piece) -> Iterator[tuple[int, int, list[_Scalar]]]:
+def _find_documents(piece: TextPiece) -> Iterator[tuple[int, int, list[_Scalar]]]:
+    """Yield the start, the end and the scalars of each JSON document in a text."""
     end = 0
     while opening := _OPENING.search(piece.text, end):
-        scalars, end = _scan(piece.text, opening.start(), piece.name)
+        scalars, end = _scan_document(piece.text, opening.start(), piece.name)
         if scalars:
             yield opening.start(), end, scalars
         end = max(end, opening.start() + 1)
 
 
-def _scan(text: str, position: int, name: str) -> tuple[list[_Scalar], int]:
+def _scan_document(text: str, position: int, name: str) -> tuple[list[_Scalar], int]:
     """Return the scalars of the document that starts here, and where it ends or breaks off."""
     stack, scalars = [_Container(name, "")], list[_Scalar]()
     while token := _TOKEN.match(text, position):
         position, inside = token.end(), stack[-1]
-        place = _place_in(inside)
+        place = _next_value_names(inside)
         if token["open"]:
             columns = {} if inside.is_object else inside.header
             header = inside.header if inside.key in _ROW_KEYS else {}
@@ -142,7 +144,7 @@ def _scan(text: str, position: int, name: str) -> tuple[list[_Scalar], int]:
         elif token["comma"]:
             inside.index += 1
         elif token["colon"]:
-            inside.key = _decoded(token["string"])[0]
+            inside.key = _decode_string(token["string"])[0]
             scalars.append(_Scalar(token.span("string"), "key", inside, inside.name, inside.parent))
         elif token["string"]:
             scalars.append(_Scalar(token.span("string"), "string", inside, *place))
@@ -159,7 +161,7 @@ def _scan(text: str, position: int, name: str) -> tuple[list[_Scalar], int]:
     return scalars, position
 
 
-def _place_in(container: _Container) -> tuple[str, str]:
+def _next_value_names(container: _Container) -> tuple[str, str]:
     """Return the name of the container's next value, and its parent's."""
     if container.is_object:
         return container.key, container.name

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from presidio_analyzer.predefined_recognizers import HuggingFaceNerRecognizer
 
-from toolchat.privacy.documents import Piece, pieces_of
-from toolchat.privacy.fields import names_no_person
-from toolchat.privacy.forms import Forms, card_spans, private_key_spans
+from toolchat.privacy.documents import TextPiece, pieces_of
+from toolchat.privacy.fields import labels_impersonal_number
+from toolchat.privacy.forms import FormatRecogniser, card_spans, private_key_spans
 from toolchat.privacy.kinds import PersonalDataKind, PersonalDataSpan
 from toolchat.privacy.labels import labelled_spans
 from toolchat.privacy.settings import PrivacySettings
@@ -21,15 +21,15 @@ from toolchat.text.patterns import find_spans
 _MIN_NAME_SCORE = 0.6
 
 
-class Found(NamedTuple):
+class PersonalValue(NamedTuple):
     kind: PersonalDataKind
     text: str
     """In plain characters."""
 
 
-class Finder:
+class PersonalDataFinder:
     def __init__(self, settings: PrivacySettings) -> None:
-        self._patterns, self._forms = settings.patterns, Forms(settings.phone_regions)
+        self._patterns, self._forms = settings.patterns, FormatRecogniser(settings.phone_regions)
         self._names = settings.names_model and HuggingFaceNerRecognizer(
             supported_entities=["PERSON"],
             model_name=settings.names_model,
@@ -37,30 +37,34 @@ class Finder:
             aggregation_strategy="first",
         )
         # Every conversation repeats the system prompt.
-        self._in_line = lru_cache(maxsize=2**14)(self._search)
+        self._in_line = lru_cache(maxsize=2**14)(self._search_line)
 
-    def in_text(self, text: str) -> Iterator[Found]:
-        """Yield each value once, from prose and from JSON at any depth of encoding."""
+    def in_text(self, text: str) -> Iterator[PersonalValue]:
+        """Yield each personal value in a text once, from prose and from JSON at any depth of encoding."""
         pieces = pieces_of(text)
         found = list(chain.from_iterable(map(self._in_piece, pieces)))
-        if self._patterns and pieces != [Piece(text)]:  # A pattern may look at a value's key.
+        if self._patterns and pieces != [TextPiece(text)]:  # A pattern may look at a value's key.
             plain = PlainText(text).text
-            found += (Found("own", plain[start:end]) for start, end, _ in self._own_spans(plain))
+            found += (
+                PersonalValue("own", plain[start:end]) for start, end, _ in self._custom_pattern_spans(plain)
+            )
         return iter(dict.fromkeys(found))
 
-    def in_data(self, data: Any) -> Iterator[Found]:
+    def in_data(self, data: Any) -> Iterator[PersonalValue]:
+        """Yield each personal value in a JSON value once."""
         return self.in_text(json.dumps(data, ensure_ascii=False))
 
-    def _in_piece(self, piece: Piece) -> Iterator[Found]:
+    def _in_piece(self, piece: TextPiece) -> Iterator[PersonalValue]:
+        """Yield the personal values in one piece, found by their form or by their label."""
         text = PlainText(piece.text).text
         if piece.is_number:
-            by_form = [Found("card", text[start:end]) for start, end, _ in card_spans(text)]
+            by_form = [PersonalValue("card", text[start:end]) for start, end, _ in card_spans(text)]
         else:
             by_form = [found for line in text.splitlines() for found in self._in_line(line)]
-        if text.isdecimal() and names_no_person(piece.name):
+        if text.isdecimal() and labels_impersonal_number(piece.name):
             by_form = [found for found in by_form if found.kind == "own"]
         labelled = [
-            Found(kind, text[start:end])
+            PersonalValue(kind, text[start:end])
             for start, end, kind in (*labelled_spans(text, piece.field), *private_key_spans(text))
         ]
         # The names model takes some passwords, and parts of them, for people.
@@ -72,22 +76,25 @@ class Finder:
             starts = (found.text[:end] for end in range(len(found.text)) if found.text[end] == " ")
             yield from [] if found.kind == "phone" and phones.intersection(starts) else [found]
 
-    def _search(self, line: str) -> tuple[Found, ...]:
-        """Where two overlap, the surer kind stands."""
-        is_taken, found = bytearray(len(line)), list[Found]()
-        for start, end, kind in chain(self._own_spans(line), self._forms.spans(line), self._name_spans(line)):
+    def _search_line(self, line: str) -> tuple[PersonalValue, ...]:
+        """Return the personal values in a line. Where two overlap, the more certain kind wins."""
+        is_taken, found = bytearray(len(line)), list[PersonalValue]()
+        for start, end, kind in chain(
+            self._custom_pattern_spans(line), self._forms.spans(line), self._name_spans(line)
+        ):
             if end - start > 1 and not any(is_taken[start:end]):
                 is_taken[start:end] = b"\1" * (end - start)
-                found.append(Found(kind, line[start:end].strip()))
+                found.append(PersonalValue(kind, line[start:end].strip()))
         return tuple(found)
 
-    def _own_spans(self, text: str) -> Iterator[PersonalDataSpan]:
+    def _custom_pattern_spans(self, text: str) -> Iterator[PersonalDataSpan]:
         for pattern in self._patterns:
             yield from (
                 PersonalDataSpan(*span, "own") for span in find_spans(pattern, text, "privacy.patterns")
             )
 
     def _name_spans(self, line: str) -> Iterator[PersonalDataSpan]:
+        """Yield the people's names that the names model finds in a line."""
         if self._names and re.search(r"[^\W\d_]{2}", line) and line != line.lower():
             hits = self._names.analyze(line, ["PERSON"], None)
             yield from (

@@ -1,4 +1,4 @@
-"""Values that their own form marks as personal, whatever stands around them."""
+"""Personal values that are recognised by their format alone: emails, cards, phones, keys and the like."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from presidio_analyzer import EntityRecognizer
 from presidio_analyzer import predefined_recognizers as known
 
 from toolchat.privacy.dates import DATE
-from toolchat.privacy.fields import names_no_person
+from toolchat.privacy.fields import labels_impersonal_number
 from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, STREET_WORDS, PersonalDataKind, PersonalDataSpan
 
 _MIN_SCORE = 0.3
@@ -46,7 +46,7 @@ _AMOUNT = re.compile(r"\d+\.\d\d|\d{1,3}(?:\.\d{3})+")
 _CARDS, _IBANS = known.CreditCardRecognizer(), known.IbanRecognizer()
 
 
-class Forms:
+class FormatRecogniser:
     def __init__(self, phone_regions: Sequence[str]) -> None:
         self._phones = known.PhoneRecognizer(supported_regions=phone_regions)
         self._recognisers: list[tuple[PersonalDataKind, EntityRecognizer]] = [
@@ -67,11 +67,11 @@ class Forms:
         yield from (PersonalDataSpan(*found.span(), "key") for found in _KEY.finditer(spaced))
         digits = sum(map(str.isdecimal, line))
         if digits >= PHONE_DIGITS:
-            yield from _checked(_IBAN_START, line, "iban", _is_iban)
+            yield from _checksum_spans(_IBAN_START, line, "iban", _is_iban)
             yield from card_spans(line)
         for kind, recogniser in self._recognisers if digits > 3 or "::" in line else ():
-            yield from _recognised(recogniser, spaced, kind)
-        for span in _recognised(self._phones, spaced, "phone") if digits >= PHONE_DIGITS else ():
+            yield from _presidio_spans(recogniser, spaced, kind)
+        for span in _presidio_spans(self._phones, spaced, "phone") if digits >= PHONE_DIGITS else ():
             number = _EXTENSION.sub("", line[span.start : span.end])
             if _is_phone(number, line[max(span.start - 40, 0) : span.start]):
                 yield PersonalDataSpan(span.start, span.start + len(number), "phone")
@@ -79,7 +79,8 @@ class Forms:
 
 
 def card_spans(text: str) -> Iterator[PersonalDataSpan]:
-    return _checked(_CARD_START, text, "card", _is_card)
+    """Yield the payment card numbers in a text whose check digit is right."""
+    return _checksum_spans(_CARD_START, text, "card", _is_card)
 
 
 def private_key_spans(text: str) -> Iterator[PersonalDataSpan]:
@@ -91,10 +92,10 @@ def private_key_spans(text: str) -> Iterator[PersonalDataSpan]:
         )
 
 
-def _checked(
+def _checksum_spans(
     starts: re.Pattern[str], text: str, kind: PersonalDataKind, is_valid: Callable[[list[str]], bool]
 ) -> Iterator[PersonalDataSpan]:
-    """Yield the first groups of each run whose check digits are right, since an expiry date may follow."""
+    """Yield the numbers whose check digits are right. Each ends early, since an expiry date may follow."""
     for run in starts.finditer(text):
         groups = list(re.finditer(r"[^\W_]+", run[1]))
         is_cut = bool(re.match(f"[{LATIN}]", text[run.end(1) : run.end(1) + 1]))
@@ -116,15 +117,18 @@ def _is_iban(groups: list[str]) -> bool:
 
 
 def _is_phone(number: str, before: str) -> bool:
-    """Some country's numbers look like any order's, date or amount."""
+    """Whether a match is a phone number, and not an order number, a date or an amount."""
     if sum(map(str.isdecimal, number)) < PHONE_DIGITS or DATE.match(number) or _AMOUNT.fullmatch(number):
         return False
-    return number[0] in "+(" or not (names_no_person(before) or re.search("(?:[A-Z]-|[$€£])$", before))
+    return number[0] in "+(" or not (
+        labels_impersonal_number(before) or re.search("(?:[A-Z]-|[$€£])$", before)
+    )
 
 
-def _recognised(
+def _presidio_spans(
     recogniser: EntityRecognizer, line: str, kind: PersonalDataKind
 ) -> Iterator[PersonalDataSpan]:
+    """Yield what a Presidio recogniser finds in a line, which it reads in overlapping chunks."""
     for start in range(0, len(line), _CHUNK):
         offset = max(start - _MARGIN, 0)
         chunk = line[offset : start + _CHUNK + _MARGIN]

@@ -9,7 +9,7 @@ from faker.providers.lorem.en_US import Provider as English
 
 from toolchat.privacy.dates import DATE
 from toolchat.privacy.documents import LABEL_KEYS
-from toolchat.privacy.fields import FIELD_NAME, PLACEHOLDERS, Field, field_at, field_of
+from toolchat.privacy.fields import FIELD_NAME, PLACEHOLDERS, PersonalField, field_at, field_of
 from toolchat.privacy.kinds import PersonalDataSpan
 
 _OWNER = r"(?: (?:for|of|on|to)(?: [^\s:=]{1,40}){1,4}?(?=:| is | was ))?"
@@ -38,10 +38,10 @@ _Link = Literal["adjacent", "leads_to", "equates", "sign"]
 """What joins a label to the next word, from the least to the most sure that this is its value."""
 
 
-def labelled_spans(text: str, own_field: Field | None) -> list[PersonalDataSpan]:
+def labelled_spans(text: str, own_field: PersonalField | None) -> list[PersonalDataSpan]:
     """Return the labelled values in a plain text, which may itself be the value of a field."""
-    whole = _in_field(own_field, text, 0, len(text))
-    return [*whole, *_in_markup(text), *_in_tables(text), *_in_prose(text)]
+    whole = _spans_in_field(own_field, text, 0, len(text))
+    return [*whole, *_spans_in_markup(text), *_spans_in_tables(text), *_spans_in_prose(text)]
 
 
 def answer_span(question: str, answer: str) -> PersonalDataSpan | None:
@@ -55,8 +55,10 @@ def answer_span(question: str, answer: str) -> PersonalDataSpan | None:
     return None
 
 
-def _in_field(field: Field | None, text: str, start: int, end: int) -> Iterator[PersonalDataSpan]:
-    """A value such as "unknown" is nobody's."""
+def _spans_in_field(
+    field: PersonalField | None, text: str, start: int, end: int
+) -> Iterator[PersonalDataSpan]:
+    """Yield the personal values in a span that holds a field. A placeholder such as "unknown" is none."""
     held = text[start:end]
     start, held = start + len(held) - len(held.lstrip()), held.strip()
     if field and held.lower() not in PLACEHOLDERS:
@@ -65,7 +67,8 @@ def _in_field(field: Field | None, text: str, start: int, end: int) -> Iterator[
             yield PersonalDataSpan(start + first, start + last, field.kind)
 
 
-def _in_markup(text: str) -> Iterator[PersonalDataSpan]:
+def _spans_in_markup(text: str) -> Iterator[PersonalDataSpan]:
+    """Yield the values that an XML or HTML tag, or its attributes, label as personal."""
     open_tags, previous_text = [""], ""
     for tag in _TAG.finditer(text):
         is_closing, name, attributes, content = tag.groups()
@@ -78,52 +81,62 @@ def _in_markup(text: str) -> Iterator[PersonalDataSpan]:
         labels += [previous_text] if name.lower() in _CELL_TAGS else []
         field = field_at(name, open_tags[-1]) or next(filter(None, map(field_at, labels)), None)
         if not (name.lower() in _CELL_TAGS and field_at(content.strip())):  # One label may follow another.
-            yield from _in_field(field, text, *tag.span(4))
+            yield from _spans_in_field(field, text, *tag.span(4))
         if value := given.get("value"):
-            yield from _in_field(field, text, tag.start(3) + value.start(2), tag.start(3) + value.end(2))
+            yield from _spans_in_field(
+                field, text, tag.start(3) + value.start(2), tag.start(3) + value.end(2)
+            )
         open_tags += [] if attributes.endswith("/") else [name]
         previous_text = content.strip()
 
 
-def _in_tables(text: str) -> Iterator[PersonalDataSpan]:
-    """A header is a line of short names, and its table ends with the first line of another width."""
-    delimiter, columns = "", list[Field | None]()
+def _spans_in_tables(text: str) -> Iterator[PersonalDataSpan]:
+    """Yield the cells of a CSV-like table whose column's name is a personal field.
+
+    A header is a line of short names, and its table ends with the first line of another width."""
+    delimiter, columns = "", list[PersonalField | None]()
     for line in re.finditer(r"[^\r\n]+", text) if "\n" in text else ():
-        cells = list(_cell(delimiter).finditer(line[0])) if columns else []
+        cells = list(_cell_pattern(delimiter).finditer(line[0])) if columns else []
         if not columns or len(cells) != len(columns):
-            delimiter, columns = _header(line[0])
+            delimiter, columns = _parse_header(line[0])
             continue
         for field, cell in zip(columns, cells, strict=True):
             start, end = cell.span(cell.lastindex or 0)
-            yield from _in_field(field, text, line.start() + start, line.start() + end)
+            yield from _spans_in_field(field, text, line.start() + start, line.start() + end)
 
 
-def _header(line: str) -> tuple[str, list[Field | None]]:
+def _parse_header(line: str) -> tuple[str, list[PersonalField | None]]:
+    """Return a header line's delimiter and each column's field, or no columns if none is personal."""
     delimiter = max(",;\t|", key=line.count)
-    names = [cell[cell.lastindex or 0].strip() for cell in _cell(delimiter).finditer(line)]
+    names = [cell[cell.lastindex or 0].strip() for cell in _cell_pattern(delimiter).finditer(line)]
     columns = list(map(field_at, names)) if all(map(_COLUMN_NAME.fullmatch, names)) else []
     if len(columns) == 1:  # A lone word may be a heading, so only a value's own form can confirm it.
-        columns = [field._replace(value=f"^(?:{field.in_prose})$") for field in columns if _has_a_form(field)]
+        columns = [
+            field._replace(value=f"^(?:{field.in_prose})$")
+            for field in columns
+            if _has_recognisable_format(field)
+        ]
     return delimiter, columns if any(columns) else []
 
 
-def _has_a_form(field: Field | None) -> TypeGuard[Field]:
+def _has_recognisable_format(field: PersonalField | None) -> TypeGuard[PersonalField]:
     return field is not None and field.kind not in ("name", "password")
 
 
 @cache
-def _cell(delimiter: str) -> re.Pattern[str]:
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf'(?:^|(?<=[{delimiter}]))(?: *+"((?:[^"]|"")*+)"|([^{delimiter}]*+))')
 
 
-def _in_prose(text: str) -> Iterator[PersonalDataSpan]:
+def _spans_in_prose(text: str) -> Iterator[PersonalDataSpan]:
+    """Yield the values that a label in a sentence marks, as in "my password is hunter2"."""
     position = 0
     while name := FIELD_NAME.search(text, position):
         field, link = field_of(name), _LINK.match(text, name.end())
         assert link, "every part of a link is optional"
         if link["quoted"]:
             is_apart = link["sign"] or link["verb"] or text[name.end()] == " "
-            spans = [*_in_field(field, text, *link.span("quoted"))] if is_apart else []
+            spans = [*_spans_in_field(field, text, *link.span("quoted"))] if is_apart else []
         else:
             is_apart = link[0] or not name[0].isascii()
             spans = [*_unquoted_value(field, text, link.end(), _link_of(link, name))] if is_apart else []
@@ -135,13 +148,14 @@ def _in_prose(text: str) -> Iterator[PersonalDataSpan]:
 
 
 def _link_of(link: re.Match[str], name: re.Match[str]) -> _Link:
+    """Classify the words between a label and its candidate value, by how surely they mark it."""
     if not link["verb"]:
         return "sign" if link["sign"] and not link["new_line"] else "adjacent"
     is_set = link["verb"] == " to" and _SETS.search(name.string, max(name.start() - 40, 0), name.start())
     return "equates" if is_set or _EQUATES.search(link["verb"]) else "leads_to"
 
 
-def _unquoted_value(field: Field, text: str, start: int, link: _Link) -> Iterator[PersonalDataSpan]:
+def _unquoted_value(field: PersonalField, text: str, start: int, link: _Link) -> Iterator[PersonalDataSpan]:
     """Yield the value that starts here. A name or a password can be any word, so it needs a surer link."""
     if not (found := re.compile(field.in_prose).match(text, start)):
         return
@@ -149,7 +163,7 @@ def _unquoted_value(field: Field, text: str, start: int, link: _Link) -> Iterato
     span = PersonalDataSpan(start, start + len(value), field.kind)
     word = value.rstrip("!").replace("-", "").replace("'", "")
     is_word = word.isalpha() and (word[1:].islower() or word.isupper())
-    if _has_a_form(field):
+    if _has_recognisable_format(field):
         is_value = True
     elif value.lower() in PLACEHOLDERS or DATE.fullmatch(value) or not re.search(r"[^\W_]", value):
         is_value = False

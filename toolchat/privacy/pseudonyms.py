@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.privacy.kinds import PHONE_DIGITS, PersonalDataKind
 from toolchat.privacy.replacing import Replacer
 from toolchat.privacy.scrubbing import Scrubber
@@ -35,17 +35,17 @@ class Pseudonyms:
         content = Replacer(self._found, self._surrogates).message(message).content if self._found else None
         if content in (None, message.content):
             return result
-        return content if isinstance(result, str) else unquoted(content)
+        return content if isinstance(result, str) else decode_if_json(content)
 
     def restore(self, call: Call) -> Call:
         """Return the call with the real values in the place of their substitutes."""
-        return Call(name=call.name, arguments=map_leaves(call.arguments, self._restored))
+        return Call(name=call.name, arguments=map_leaves(call.arguments, self._restore_scalar))
 
-    def _restored(self, value: Any) -> Any:
+    def _restore_scalar(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._surrogates.undo(value)
         if type(value) in (int, float):
-            real = unquoted(self._surrogates.undo(str(value)))
+            real = decode_if_json(self._surrogates.undo(str(value)))
             return real if type(real) is type(value) else value
         return value
 
@@ -59,18 +59,22 @@ class _ReversibleSurrogates(Surrogates):
         """The same for long numbers, without the punctuation, which a call may write in its own way."""
 
     def of(self, kind: PersonalDataKind, text: str) -> str:
+        """Return the substitute for a real value, and remember how to undo it."""
         substitute = super().of(kind, text)
         self._originals[substitute] = text
         if kind == "name":  # A call may take a first name and a last name apart.
             self._originals |= zip(_WORD.findall(substitute), _WORD.findall(text), strict=False)
         if kind in ("phone", "card", "iban"):
             start = -PHONE_DIGITS if kind == "phone" else 0
-            made_up, real = ("".join(_LETTER_OR_DIGIT.findall(each)[start:]) for each in (substitute, text))
+            made_up, real = (
+                "".join(_LETTER_OR_DIGIT.findall(number)[start:]) for number in (substitute, text)
+            )
             if len(made_up) == len(real) >= PHONE_DIGITS:
                 self._numbers[made_up] = real
         return substitute
 
     def undo(self, text: str) -> str:
+        """Return the text with each substitute replaced by its real value."""
         for substitute, original in self._originals.items():
             if text.casefold() == substitute.casefold():
                 return self._originals.get(text, original)
@@ -82,6 +86,7 @@ class _ReversibleSurrogates(Surrogates):
         return re.sub("|".join(patterns), self._original_of, text) if patterns else text
 
     def _original_of(self, found: re.Match[str]) -> str:
+        """Return the real value for a matched substitute, in the same punctuation."""
         if found[0] in self._originals:
             return self._originals[found[0]]
         characters = iter(self._numbers["".join(_LETTER_OR_DIGIT.findall(found[0]))])

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from toolchat.privacy.dates import DATE, day_of
-from toolchat.privacy.documents import Piece, rewritten
-from toolchat.privacy.fields import names_no_person
+from toolchat.privacy.dates import DATE, parse_birth_date
+from toolchat.privacy.documents import TextPiece, rewrite_pieces
+from toolchat.privacy.fields import labels_impersonal_number
 from toolchat.privacy.kinds import LATIN, PHONE_DIGITS, PersonalDataKind, PersonalDataSpan
 from toolchat.privacy.labels import labelled_spans
 from toolchat.privacy.spelling import PlainText
@@ -22,22 +22,23 @@ _ID_OR_AMOUNT = re.compile(r"(?<=[-#$€£.])|\d+[.,]\d")
 _MAX_SHORT = 3
 
 
-class _Lexicon:
+class _LiteralMatcher:
     """Finds any of many texts, whatever their case, without trying each in turn."""
 
     def __init__(self, texts: Iterable[tuple[str, PersonalDataKind]]) -> None:
-        self._kinds = {_folded(text): kind for text, kind in texts}
+        self._kinds = {_lower_in_place(text): kind for text, kind in texts}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for text in self._kinds:
             self._lengths["".join(_UNIT.findall(text)[:1])].add(len(text))
 
     def spans(self, text: str) -> Iterator[PersonalDataSpan]:
-        folded = _folded(text)
+        """Yield where each known text occurs as whole words."""
+        folded = _lower_in_place(text)
         for unit in _UNIT.finditer(folded) if self._kinds else ():
             start = unit.start()
             for end in (start + length for length in self._lengths.get(unit[0], ())):
                 kind = self._kinds.get(folded[start:end]) if end <= len(text) else None
-                if kind and (kind == "own" or _stands_alone(text, start, end)):
+                if kind and (kind == "own" or _is_whole_word(text, start, end)):
                     yield PersonalDataSpan(start, end, kind)
 
 
@@ -46,48 +47,55 @@ class Replacer:
         self._kinds, self._surrogates = kinds, surrogates
         names = [text for text, kind in kinds.items() if kind == "name"]
         parts = {part for name in names for part in _NAME_PART.findall(name)}
-        self._name_parts = _Lexicon((part, "name") for part in parts)
+        self._name_parts = _LiteralMatcher((part, "name") for part in parts)
         # Alone and in small letters, "Will" or "Mark" is more likely a word than a person.
         self._lone_names = {*names, *map(str.title, parts), *map(str.upper, parts)}
-        self._literals = _Lexicon(
+        self._literals = _LiteralMatcher(
             (text, kind)
             for text, kind in kinds.items()
-            if not (kind == "name" and text in parts) and not _is_only_in_its_field(text, kind)
+            if not (kind == "name" and text in parts) and not _is_short_number(text, kind)
         )
         self._birthdays = {
-            day_of(text) for text, kind in kinds.items() if kind == "birthday" and DATE.fullmatch(text)
+            parse_birth_date(text)
+            for text, kind in kinds.items()
+            if kind == "birthday" and DATE.fullmatch(text)
         }
         self._numbers = {key: kind for text, kind in kinds.items() if (key := _number_key(text, kind))}
         self._number_lengths = sorted(set(map(len, self._numbers)))
 
     def message(self, message: Message) -> Message:
+        """Return the message with every known personal value replaced, in its text and its calls."""
         answer = message.content.strip(". \n")
         if message.role == "user" and answer.isdecimal() and answer in self._kinds:
             content = message.content.replace(answer, self._surrogates.of(self._kinds[answer], answer))
         else:
-            content = self._text(message.content)
+            content = self._replace_in_text(message.content)
         return message.model_copy(
             update={
                 "content": content,
-                "reasoning": self._text(message.reasoning),
-                "name": message.name and self._text(message.name),
-                "calls": tuple(map(self._call, message.calls)),
+                "reasoning": self._replace_in_text(message.reasoning),
+                "name": message.name and self._replace_in_text(message.name),
+                "calls": tuple(map(self._replace_in_call, message.calls)),
                 "malformed": tuple(
-                    MalformedCall(raw=self._text(call.raw), reason=self._text(call.reason))
+                    MalformedCall(
+                        raw=self._replace_in_text(call.raw), reason=self._replace_in_text(call.reason)
+                    )
                     for call in message.malformed
                 ),
             }
         )
 
-    def _call(self, call: Call) -> Call:
-        arguments = self._text(json.dumps(call.arguments, ensure_ascii=False))
+    def _replace_in_call(self, call: Call) -> Call:
+        arguments = self._replace_in_text(json.dumps(call.arguments, ensure_ascii=False))
         return Call(name=call.name, arguments=json.loads(arguments))
 
-    def _text(self, text: str) -> str:
-        return text and rewritten(Piece(text), self._piece)
+    def _replace_in_text(self, text: str) -> str:
+        return text and rewrite_pieces(TextPiece(text), self._replace_in_piece)
 
-    def _piece(self, piece: Piece) -> str:
-        """A short number changes only where it has a label for personal data, so amounts stay."""
+    def _replace_in_piece(self, piece: TextPiece) -> str:
+        """Return a piece's text with the known values replaced.
+
+        A short number changes only where it has a label for personal data, so amounts stay."""
         plain = PlainText(piece.text)
         text = plain.text
         spans = [
@@ -126,32 +134,35 @@ class Replacer:
             for length in self._number_lengths:
                 if length <= len(run) and (kind := self._numbers.get("".join(run[-length:]))):
                     start = positions[-length]
-                    if kind == "phone" or _stands_alone(text, start, group.end()):
+                    if kind == "phone" or _is_whole_word(text, start, group.end()):
                         yield PersonalDataSpan(start, group.end(), kind)
 
     def _date_spans(self, text: str) -> Iterator[PersonalDataSpan]:
+        """Yield the dates that are a known birth date, in any notation."""
         dates = DATE.finditer(text) if self._birthdays else ()
         return (
-            PersonalDataSpan(*date.span(), "birthday") for date in dates if day_of(date[0]) in self._birthdays
+            PersonalDataSpan(*date.span(), "birthday")
+            for date in dates
+            if parse_birth_date(date[0]) in self._birthdays
         )
 
 
-def _folded(text: str) -> str:
+def _lower_in_place(text: str) -> str:
     """Return a text in small letters, each at its own position."""
     return text.replace("İ", "I").lower().replace("ς", "σ")  # noqa: RUF001
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
+def _is_whole_word(text: str, start: int, end: int) -> bool:
     return not (_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, end))
 
 
-def _is_only_in_its_field(text: str, kind: PersonalDataKind) -> bool:
+def _is_short_number(text: str, kind: PersonalDataKind) -> bool:
     """Return whether this is a number too short to tell from others, such as a CVV or a year of birth."""
     longest = PHONE_DIGITS if kind == "birthday" else _MAX_SHORT
     return text.isdecimal() and len(text) <= longest and kind != "own"
 
 
-def _is_coincidence(span: PersonalDataSpan, text: str, piece: Piece) -> bool:
+def _is_coincidence(span: PersonalDataSpan, text: str, piece: TextPiece) -> bool:
     """Return whether the digits of a PIN or a postcode stand here in an id, an amount or a date."""
     start, end, kind = span
     if kind == "own" or end - start >= PHONE_DIGITS or not text[start:end].isdecimal():
@@ -159,7 +170,7 @@ def _is_coincidence(span: PersonalDataSpan, text: str, piece: Piece) -> bool:
     dates = DATE.finditer(text, max(start - 20, 0), end + 20)
     return (
         bool(_ID_OR_AMOUNT.match(text, start))
-        or names_no_person(text[max(start - 40, 0) : start] or piece.name)
+        or labels_impersonal_number(text[max(start - 40, 0) : start] or piece.name)
         or any(date.start() <= start < date.end() for date in dates)
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from toolchat.privacy.fields import PLACEHOLDERS
-from toolchat.privacy.finding import Finder, Found
+from toolchat.privacy.finding import PersonalDataFinder, PersonalValue
 from toolchat.privacy.kinds import PersonalDataKind
 from toolchat.privacy.labels import answer_span
 from toolchat.privacy.replacing import Replacer
@@ -19,8 +19,8 @@ from toolchat.schemas import fields_of
 
 class Scrubber:
     def __init__(self, settings: PrivacySettings, public: str = "") -> None:
-        """What `public` holds stays, such as the support address in a system prompt."""
-        self._finder, self._surrogates = Finder(settings), Surrogates()
+        """Set up a scrubber that leaves the values in `public` alone, such as a system prompt's address."""
+        self._finder, self._surrogates = PersonalDataFinder(settings), Surrogates()
         self._public = PlainText("\n".join([public, *settings.keep])).text
         self.counts: Counter[PersonalDataKind] = Counter()
         """Each value counts once for each conversation."""
@@ -34,10 +34,10 @@ class Scrubber:
     def find(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> dict[str, PersonalDataKind]:
         """Return the values to replace, which leaves out public ones and the tools' enum options."""
         options = {
-            str(each)
+            str(option)
             for tool in tools
             for field in fields_of(tool.parameters).values()
-            for each in field.get("enum", ())
+            for option in field.get("enum", ())
         }
         kinds: dict[str, PersonalDataKind] = {}
         for previous, message in pairwise([Message(role="system"), *messages]):
@@ -46,7 +46,8 @@ class Scrubber:
                     kinds[text] = kind
         return kinds
 
-    def _found_in(self, message: Message, previous: Message) -> Iterator[Found]:
+    def _found_in(self, message: Message, previous: Message) -> Iterator[PersonalValue]:
+        """Yield the personal values in a message, including a bare answer to the previous question."""
         for call in message.calls:
             yield from self._finder.in_data(call.arguments)
         for text in filter(
@@ -56,10 +57,10 @@ class Scrubber:
         if message.role != "user":
             return
         if message.name and message.name.lower() not in PLACEHOLDERS:
-            yield Found("name", message.name)
+            yield PersonalValue("name", message.name)
         answer = PlainText(message.content).text
         if previous.role == "assistant" and (span := answer_span(previous.content, answer)):
-            yield Found(span.kind, answer[span.start : span.end])
+            yield PersonalValue(span.kind, answer[span.start : span.end])
 
     def _is_public(self, text: str) -> bool:
         return text in self._public and bool(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", self._public))

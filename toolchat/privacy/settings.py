@@ -34,7 +34,7 @@ class PrivacySettings(Settings):
 
     @field_validator("patterns")
     @classmethod
-    def _compile(cls, patterns: list[str]) -> list[str]:
+    def _check_patterns(cls, patterns: list[str]) -> list[str]:
         try:
             for pattern in patterns:
                 search_pattern(pattern)
@@ -44,7 +44,7 @@ class PrivacySettings(Settings):
 
     @field_validator("phone_regions")
     @classmethod
-    def _are_regions(cls, regions: list[str]) -> list[str]:
+    def _check_regions(cls, regions: list[str]) -> list[str]:
         from phonenumbers import SUPPORTED_REGIONS
 
         if not regions or not SUPPORTED_REGIONS.issuperset(regions):

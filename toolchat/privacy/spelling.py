@@ -18,7 +18,7 @@ _BY_CATEGORY = {"Cf": "", "Zs": " ", "Pd": "-", "Sm": "-", "Pf": "'"}
 
 
 class PlainText:
-    """Without escapes, entities, wide or invisible characters, unusual spaces or other scripts' digits."""
+    """A text without escapes, entities, wide or invisible characters, odd spaces or foreign digits."""
 
     def __init__(self, source: str) -> None:
         self._source = source
@@ -27,7 +27,7 @@ class PlainText:
         """Each plain character's span in the source. It is empty if they are the same."""
         done = 0
         for found in _RESPELLED.finditer(source):
-            plain = _plain(found[0])
+            plain = _plain_character(found[0])
             if len(plain) <= 1 and plain != found[0]:
                 parts += source[done : found.start()], plain
                 self._offsets += ((at, at + 1) for at in range(done, found.start()))
@@ -44,9 +44,10 @@ class PlainText:
                 edits += ((at, at + 1, char) for at, char in enumerate(new, start) if char != self.text[at])
             else:
                 edits.append((start, end, new))
-        return spliced(self._source, starmap(self._in_source, edits) if self._offsets else edits)
+        return replace_spans(self._source, starmap(self._edit_in_source, edits) if self._offsets else edits)
 
-    def _in_source(self, start: int, end: int, new: str) -> tuple[int, int, str]:
+    def _edit_in_source(self, start: int, end: int, new: str) -> tuple[int, int, str]:
+        """Translate an edit of the plain text into the same edit of the source."""
         start, end = self._offsets[start][0], self._offsets[end - 1][1]
         old = self._source[start:end]
         if len(old) == len(new) == 1 and (old + new).isdecimal():  # A digit keeps its script.
@@ -54,7 +55,7 @@ class PlainText:
         return start, end, new
 
 
-def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
+def replace_spans(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
     """Return a text with spans replaced. They must be in order, and not overlap."""
     parts: list[str] = []
     done = 0
@@ -64,7 +65,8 @@ def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _plain(written: str) -> str:
+def _plain_character(written: str) -> str:
+    """Return the plain character that an escape, an entity or an unusual character stands for."""
     if written[0] == "\\":
         escape = written.lstrip("\\")
         char = chr(int(escape[1:], 16)) if escape[1:] else _ESCAPES.get(escape, escape or written)

@@ -11,7 +11,7 @@ from random import Random
 from faker import Faker
 
 from toolchat.identity import seeded
-from toolchat.privacy.dates import DATE, Day, day_of, written_like
+from toolchat.privacy.dates import DATE, BirthDate, format_like, parse_birth_date
 from toolchat.privacy.kinds import PHONE_DIGITS, STREET_WORDS, PersonalDataKind
 
 _WORD = re.compile(r"\d+(?:st|nd|rd|th)\b|[^\W\d_]+|\d+")
@@ -21,7 +21,7 @@ _KEY_MARK = "EXAMPLE"
 
 
 class Surrogates:
-    """One value always gets the same one, and two values get different ones while there are any left."""
+    """Made-up values. One real value always gets the same one, and two get different ones if possible."""
 
     def __init__(self, salt: str = "") -> None:
         """Each `salt` gives another sequence of surrogates."""
@@ -31,45 +31,50 @@ class Surrogates:
         self._used: set[str] = set()
 
     def of(self, kind: PersonalDataKind, text: str) -> str:
+        """Return the made-up value for a real one, in the same format."""
         match kind:
             case "email" if "@" in text:
-                return self._once(kind, text, lambda _: self._faker.safe_email())
+                return self._draw_once(kind, text, lambda _: self._faker.safe_email())
             case "ip":
-                return self._once(
+                return self._draw_once(
                     kind, text, lambda _: self._faker.ipv6() if ":" in text else self._faker.ipv4_private()
                 )
             case "birthday" if DATE.fullmatch(text):
-                day = self._once(kind, " ".join(map(str, day_of(text))), _birthday)
-                return written_like(Day(*map(int, day.split())), text)
+                day = self._draw_once(kind, " ".join(map(str, parse_birth_date(text))), _random_birthday)
+                return format_like(BirthDate(*map(int, day.split())), text)
             case "birthday" if text.isdecimal() and len(text) <= 4:  # A year, a month or a day.
                 choices = range(1950, 2000) if len(text) == 4 else range(1, 13)
-                return self._once(kind, text, lambda rng: str(rng.choice(choices)))
+                return self._draw_once(kind, text, lambda rng: str(rng.choice(choices)))
             case "location" if found := re.fullmatch(r"(-?\d+\.\d)(\d+)", text):  # The town stays the same.
                 return found[1] + self.of("code", found[2])
             case "name" | "street":
-                return _WORD.sub(lambda word: self._word(kind, word), text)
+                return _WORD.sub(lambda word: self._word_surrogate(kind, word), text)
             case "phone" if len(digits := re.sub(r"\D", "", text)) >= PHONE_DIGITS:
-                line = self._once(
+                line = self._draw_once(
                     kind, digits[-PHONE_DIGITS:], lambda rng: str(rng.randrange(2 * 10**6, 10**7))
                 )
-                return _poured(digits[:-PHONE_DIGITS] + line, text, r"\d")
+                return _fill_template(digits[:-PHONE_DIGITS] + line, text, r"\d")
         plain = "".join(char.upper()[0] for char in re.sub(r"[\W_]", "", text))
-        return _poured(
-            self._once(kind, plain, lambda rng: _CODES.get(kind, _like)(plain, rng)), text, r"[^\W_]"
+        return _fill_template(
+            self._draw_once(kind, plain, lambda rng: _CODES.get(kind, _random_like)(plain, rng)),
+            text,
+            r"[^\W_]",
         )
 
-    def _word(self, kind: PersonalDataKind, found: re.Match[str]) -> str:
+    def _word_surrogate(self, kind: PersonalDataKind, found: re.Match[str]) -> str:
+        """Return the made-up word for one word of a name or a street address."""
         word = found[0]
         if word.isdecimal():
             return self.of("code", word)
         if len(word) == 1 or (kind == "street" and word.lower() in STREET_WORDS):
             return word
-        name = self._once(
+        name = self._draw_once(
             "name", word, lambda _: self._faker.last_name() if found.start() else self._faker.first_name()
         )
         return name.upper() if word.isupper() else name.lower() if word.islower() else name
 
-    def _once(self, kind: str, real: str, draw: Callable[[Random], str]) -> str:
+    def _draw_once(self, kind: str, real: str, draw: Callable[[Random], str]) -> str:
+        """Return the surrogate that a real value was given before, or else draw an unused one."""
         key = (kind, real.casefold())
         if key not in self._given:
             rng = seeded(*self._seed, len(self._given))
@@ -84,43 +89,47 @@ class Surrogates:
         return self._given[key]
 
 
-def _like(plain: str, rng: Random) -> str:
-    """A digit for a digit, and a letter for a letter. A number gains no leading zero."""
+def _random_like(plain: str, rng: Random) -> str:
+    """Return a random digit for each digit, and a letter for each letter, with no leading zero."""
     return "".join(
-        rng.choice(string.digits[at == 0 :] if each.isdecimal() else string.ascii_uppercase)
-        for at, each in enumerate(plain)
+        rng.choice(string.digits[position == 0 :] if character.isdecimal() else string.ascii_uppercase)
+        for position, character in enumerate(plain)
     )
 
 
-def _card(plain: str, rng: Random) -> str:
-    """Of the same network, and with a right Luhn digit."""
-    body = plain[:2] + _like(plain[2:-1], rng)
+def _random_card(plain: str, rng: Random) -> str:
+    """Return a random card number of the same network, with a right Luhn digit."""
+    body = plain[:2] + _random_like(plain[2:-1], rng)
     weighed = (sum(divmod(int(digit) * (2 - at % 2), 10)) for at, digit in enumerate(reversed(body)))
     return f"{body}{-sum(weighed) % 10}"
 
 
-def _iban(plain: str, rng: Random) -> str:
-    country, account = plain[:2], _like(plain[4:], rng)
-    number = int("".join(str(int(each, 36)) for each in f"{account}{country}00"))
+def _random_iban(plain: str, rng: Random) -> str:
+    country, account = plain[:2], _random_like(plain[4:], rng)
+    number = int("".join(str(int(character, 36)) for character in f"{account}{country}00"))
     return f"{country}{98 - number % 97:02}{account}"
 
 
-def _key(plain: str, rng: Random) -> str:
+def _random_key(plain: str, rng: Random) -> str:
     if set(plain) <= set(string.hexdigits):
         return "".join(rng.choices("123456789ABCDEF", k=len(plain)))
-    made_up = _like(plain, rng)
+    made_up = _random_like(plain, rng)
     return made_up[: -len(_KEY_MARK)] + _KEY_MARK if len(plain) > 2 * len(_KEY_MARK) else made_up
 
 
-def _birthday(rng: Random) -> str:
-    """Return a `Day` as text. Either small number can be the month, so any notation is valid."""
+def _random_birthday(rng: Random) -> str:
+    """Return a `BirthDate` as text. Either small number can be the month, so any notation is valid."""
     return " ".join(map(str, [rng.randrange(50, 100), *rng.sample(range(1, 13), 2)]))
 
 
-def _poured(characters: str, mould: str, place: str) -> str:
-    """Into the mould's punctuation and case."""
+def _fill_template(characters: str, template: str, slot: str) -> str:
+    """Put the characters into the template's `slot` matches, keeping its punctuation and case."""
     stream = iter(characters)
-    return re.sub(place, lambda old: next(stream).lower() if old[0].islower() else next(stream), mould)
+    return re.sub(slot, lambda old: next(stream).lower() if old[0].islower() else next(stream), template)
 
 
-_CODES: dict[PersonalDataKind, Callable[[str, Random], str]] = {"card": _card, "iban": _iban, "key": _key}
+_CODES: dict[PersonalDataKind, Callable[[str, Random], str]] = {
+    "card": _random_card,
+    "iban": _random_iban,
+    "key": _random_key,
+}

@@ -64,7 +64,7 @@ def is_credential_name(name: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def may_name_credential(name: str) -> bool:
-    """Also count names such as `key`, which holds a credential in one API and a row's name in another."""
+    """Return whether a name may be a credential's, as `key` is in one API and not in another."""
     words = spaced(name)
     return is_credential_name(name) or bool(
         _SUSPECT_WORD.search(words) and not _NAMES_A_PROPERTY.search(words)
@@ -134,7 +134,7 @@ def in_fields(value: Any, name: str = "") -> Iterator[str]:
 
 
 def maybe_secret(values: Any) -> set[str]:
-    """Return all that an error must not echo of a request's options, a command's words or a URL."""
+    """Return the strings in options, a command or a URL that may be secret, for errors to mask."""
     texts = [leaf for _, leaf in leaves(values) if isinstance(leaf, str)]
     pieces = (piece for text in texts for piece in re.split(r"[\s/=?&#:@]", text))
     found = {*in_fields(values), *in_command(texts), *filterfalse(is_plain, pieces)}
@@ -151,8 +151,8 @@ def in_environment() -> dict[str, str]:
     return {secret: name for secret, name in found.items() if len(secret) >= _MIN_VARIABLE_LENGTH}
 
 
-def long_enough(secrets: Iterable[str]) -> list[str]:
-    """Return those that can be searched for, the longest first, since one may hold another."""
+def searchable_secrets(secrets: Iterable[str]) -> list[str]:
+    """Return the secrets that are long enough to search for, longest first, as one may hold another."""
     return sorted(
         (secret for secret in sorted(set(secrets)) if len(secret) >= MIN_LENGTH), key=len, reverse=True
     )

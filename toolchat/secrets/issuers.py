@@ -30,17 +30,19 @@ _MIN_BITS, _MIN_LENGTH = 3.0, 16
 
 def issued_keys(text: str) -> Iterator[tuple[str, str]]:
     """Yield the kind and the text of each key that is no placeholder."""
-    for kind, pattern in _formats() if len(text) >= _MIN_LENGTH else ():
+    for kind, pattern in _key_patterns() if len(text) >= _MIN_LENGTH else ():
         yield from ((kind, found[0]) for found in pattern.finditer(text) if looks_real(found[0]))
 
 
 def looks_real(text: str) -> bool:
+    """Whether a key has high entropy, and no sign of being a placeholder."""
     shares = (count / len(text) for count in Counter(text).values())
     return -sum(share * math.log2(share) for share in shares) >= _MIN_BITS and not _PLACEHOLDER.search(text)
 
 
 @cache
-def _formats() -> list[tuple[str, re.Pattern[str]]]:
+def _key_patterns() -> list[tuple[str, re.Pattern[str]]]:
+    """Return each known kind of key, with its pattern."""
     from detect_secrets.core.plugins.util import get_plugins_from_module
 
     modules = [import_module(f"detect_secrets.plugins.{name}") for name in _PLUGINS]

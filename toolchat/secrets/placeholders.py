@@ -16,7 +16,9 @@ _PLACEHOLDER = re.compile(r"WITHHELD-[0-9a-f]{16}$")
 
 
 def placeholder_for(value: Any, credentials: Iterable[str]) -> str:
-    """Return a digest of all but the credentials. It tells nothing of a key, and outlasts a change of one."""
+    """Return the placeholder that is saved for a secret setting: a digest of all but its credentials.
+
+    It tells nothing of a key, and stays the same when one changes."""
     longest_first = sorted(set(credentials), key=len, reverse=True)
 
     def masked(leaf: Any) -> Any:
@@ -31,8 +33,8 @@ def has_placeholder(value: Any) -> bool:
     return any(isinstance(leaf, str) and _PLACEHOLDER.search(leaf) for _, leaf in leaves(value))
 
 
-def check_known(value: Any, place: object) -> None:
-    """Refuse a setting that is about to be used, if its real value could not be read again."""
+def check_no_placeholder(value: Any, place: object) -> None:
+    """Raise `InputError` if a setting that is about to be used still holds a secret's placeholder."""
     if has_placeholder(value):
         cause = (
             "a run does not save what may be secret, and this could not be read again from your own config"

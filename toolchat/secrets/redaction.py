@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from toolchat.secrets.finding import in_addresses, is_plain, long_enough
+from toolchat.secrets.finding import in_addresses, is_plain, searchable_secrets
 
 T = TypeVar("T")
 
@@ -31,16 +31,18 @@ class Redactor:
     """Masks secrets in text, JSON or a record, also where they are escaped as in JSON text or in a URL."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        self._spellings = long_enough(
+        self._spellings = searchable_secrets(
             spelling
-            for secret in long_enough(secrets)
+            for secret in searchable_secrets(secrets)
             for spelling in (secret, json.dumps(secret)[1:-1], quote(secret, safe=""))
         )
 
     def __call__(self, value: T) -> T:
+        """Return the value with each secret masked."""
         return cast(T, self._masked(value)) if self._spellings else value
 
     def _masked(self, value: Any) -> Any:
+        """Return a copy of a record, a container or a text with each secret masked."""
         if isinstance(value, BaseModel):
             return value.model_copy(update={name: self._masked(child) for name, child in value})
         if isinstance(value, dict):
@@ -53,6 +55,7 @@ class Redactor:
 
 
 def without_url_keys(text: str) -> str:
+    """Return the text with the passwords and keys in its URLs masked."""
     return Redactor(in_addresses(text))(text)
 
 

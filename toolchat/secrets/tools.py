@@ -15,11 +15,11 @@ _LITERALS = ("default", "const", "examples", "example", "x-example", "enum")
 
 
 def without_credentials(tool: Tool, declared: Container[str] = ()) -> tuple[Tool, set[str]]:
-    """Return the tool, and those dropped values that no other text would hold by chance.
+    """Return the tool without credentials in its defaults and examples, and the distinctive ones dropped.
 
     Its arguments stay, so values are made up for them. `declared` has the names, in small letters, of
     those that the source calls credentials."""
-    remover = _Remover(tool, declared)
+    remover = _CredentialRemover(tool, declared)
     cleaned = remover.cleaned()
     if remover.keys:  # An earlier description or example may repeat a key that was found later.
         cleaned = remover.cleaned()
@@ -27,47 +27,49 @@ def without_credentials(tool: Tool, declared: Container[str] = ()) -> tuple[Tool
 
 
 @dataclass
-class _Remover:
+class _CredentialRemover:
     tool: Tool
     declared: Container[str]
     keys: set[str] = field(default_factory=set)
 
     def cleaned(self) -> Tool:
+        """Return the tool without the credentials that have been found so far."""
         tool = self.tool
         calls = (
             {name: value for name, value in call.items() if not self._holds_secret(value, name)}
             for call in tool.examples
         )
         changes = {
-            "parameters": self._schema(tool.parameters),
-            "output": self._schema(tool.output),
+            "parameters": self._clean_schema(tool.parameters),
+            "output": self._clean_schema(tool.output),
             "examples": tuple(filter(None, calls)),
-            "description": self._prose(tool.description),
-            "route": tool.route and self._prose(tool.route),
+            "description": self._clean_text(tool.description),
+            "route": tool.route and self._clean_text(tool.route),
         }
         return tool.model_copy(update=changes)
 
-    def _schema(self, schema: Any, name: str = "", is_marked: bool = False) -> Any:
+    def _clean_schema(self, schema: Any, name: str = "", is_marked: bool = False) -> Any:
         if not isinstance(schema, dict):
             return schema
         is_marked = is_marked or schema.get("format") == "password"
         unnamed = {keyword: value for keyword, value in schema.items() if keyword != "properties"}
-        cleaned = schema | map_subschemas(unnamed, lambda part: self._schema(part, name, is_marked))
+        cleaned = schema | map_subschemas(unnamed, lambda part: self._clean_schema(part, name, is_marked))
         if "properties" in schema:
             children = schema["properties"].items()
-            cleaned["properties"] = {key: self._schema(child, key) for key, child in children}
+            cleaned["properties"] = {key: self._clean_schema(child, key) for key, child in children}
         if isinstance(schema.get("description"), str):
-            cleaned["description"] = self._prose(schema["description"])
+            cleaned["description"] = self._clean_text(schema["description"])
         for keyword in () if _is_choice(schema) else schema.keys() & _LITERALS:
             if self._holds_secret(schema[keyword], name, is_marked):
                 del cleaned[keyword]
         return cleaned
 
-    def _prose(self, text: str) -> str:
+    def _clean_text(self, text: str) -> str:
         self.keys.update(filter(finding.is_distinctive, finding.in_addresses(text)))
         return Redactor(self.keys)(text) if self.keys else text
 
     def _holds_secret(self, value: Any, name: str, is_marked: bool = False) -> bool:
+        """Whether a default or an example holds a credential. Distinctive ones are added to `keys`."""
         secrets = [
             secret
             for key, leaf in leaves(value, name)
@@ -78,6 +80,7 @@ class _Remover:
         return bool(secrets)
 
     def _secrets_in(self, text: str, name: str, is_marked: bool) -> Iterator[str]:
+        """Yield the credentials in one value, by its argument's name or by its own look."""
         own_name = self.tool.wire_name(name)
         is_header = self.tool.wire.get(name, "").startswith(("header:", "cookie:"))
         is_named = is_marked or own_name.lower() in self.declared or finding.is_credential(own_name, text)

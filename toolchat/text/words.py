@@ -13,30 +13,31 @@ _MAX_CACHED = 80
 
 
 def split_words(identifier: str) -> list[str]:
-    """`listOpenPRs`, `list-open-prs` and `List_Open_Prs` all give list, open, prs."""
-    return list(_cached_words(identifier) if len(identifier) <= _MAX_CACHED else _words(identifier))
+    """Split an identifier into lower-case words: `listOpenPRs` and `list-open-prs` give list, open, prs."""
+    return list(_cached_words(identifier) if len(identifier) <= _MAX_CACHED else _split_uncached(identifier))
 
 
-def _words(identifier: str) -> list[str]:
+def _split_uncached(identifier: str) -> list[str]:
     identifier = re.sub(r"(?<=[A-Z]{2})s(?![a-z])", "S", identifier)
     return re.findall(r"[^\W_]+", inflection.underscore(identifier))
 
 
-_cached_words = lru_cache(maxsize=2**15)(_words)
+_cached_words = lru_cache(maxsize=2**15)(_split_uncached)
 
 
 def spaced(identifier: str) -> str:
+    """Return an identifier as lower-case words with spaces between."""
     return " ".join(split_words(identifier))
 
 
 def sentences(description: str) -> list[str]:
-    """The sentences of a description, without its Markdown and HTML."""
+    """Return the sentences of a description, without its Markdown and HTML."""
     plain = _MARKUP.sub("", _LINK.sub(r"\1", description).replace("<br", " <br"))
     return [sentence for sentence in _SENTENCE_END.split(" ".join(plain.split())) if sentence]
 
 
 def gist(description: str, max_words: int = 24) -> str:
-    """The opening sentences that fit in `max_words`. A first sentence that does not fit is cut."""
+    """Return the opening sentences that fit in `max_words`. A first sentence that does not fit is cut."""
     words: list[str] = []
     for sentence in sentences(description):
         if words and len(words) + len(sentence.split()) > max_words:
@@ -46,4 +47,5 @@ def gist(description: str, max_words: int = 24) -> str:
 
 
 def join_and(items: Sequence[str]) -> str:
+    """Return the items as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from toolchat.errors import InputError, as_reported
+from toolchat.errors import InputError, as_user_error
 from toolchat.formats.opened import tracking_inputs
 from toolhone.cli import (
     critic,
@@ -59,5 +59,5 @@ def main() -> None:
     try:
         app(prog_name="toolhone")
     except Exception as error:
-        print(as_reported(error), file=sys.stderr)
+        print(as_user_error(error), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -9,7 +9,7 @@ from string import Template
 
 from loops.preflight import MIN_TOOLS_TO_SPLIT
 from retrieval.catalogue.reading import read_catalogue
-from retrieval.catalogue.sources import anchored, is_live
+from retrieval.catalogue.sources import is_live, with_absolute_paths
 from toolchat.errors import InputError
 
 
@@ -38,5 +38,5 @@ def write_starter(folder: Path, sources: Sequence[str]) -> Path:
 
 def _relative_to(folder: Path, source: str) -> str:
     """Return a catalogue source as a config in `folder` must name it: a relative path, or a live source."""
-    absolute = anchored(source, Path.cwd())
+    absolute = with_absolute_paths(source, Path.cwd())
     return absolute if is_live(source) else os.path.relpath(absolute, folder.resolve())

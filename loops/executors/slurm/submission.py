@@ -18,7 +18,7 @@ from loops.run.saved_config import is_saved
 from loops.stages.index import save_snapshot
 from retrieval.catalogue.reading import Catalogue
 from toolchat.errors import InputError
-from toolchat.secrets.placeholders import check_known
+from toolchat.secrets.placeholders import check_no_placeholder
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,9 @@ def _prepare(config: Config, folder: RunFolder, site: SiteProfile) -> Catalogue 
     catalogue = None if folder.has_its_sources() else preflight.check_sources(config)
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
     preflight.check_models(config, served)
-    check_known(config.execution.live, "execution.live")
+    check_no_placeholder(config.execution.live, "execution.live")
     preflight.check_live_tools(config, folder)
-    check_known([role.extra_body for role in served], "extra_body")
+    check_no_placeholder([role.extra_body for role in served], "extra_body")
     snapshots.fetch_models(config, served)
     if site.serve and served:
         snapshots.fetch_served_model(served[0].model, site.serve)

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from loops.settings.experience import ExperienceSettings
 from loops.student.experience.routing import Route
 from retrieval.search.embedding import Embedder
-from retrieval.search.index import store_vectors, write_vectors
+from retrieval.search.index import build_faiss_index, write_vectors
 from reward.features.context import Context
 from reward.grading.grounding.sources import unstated_arguments
 from synth.drafts import PHRASING_WRITER
@@ -125,7 +125,7 @@ class FewShotIndex:
         if new := [example.request for example in kept if example.request not in known]:
             known |= zip(new, self.embedder.embed_requests(new), strict=True)
         vectors = [known[example.request] for example in kept]
-        store = store_vectors(np.stack(vectors), approximate=False) if kept else None
+        store = build_faiss_index(np.stack(vectors), approximate=False) if kept else None
         return replace(self, examples=kept, store=store)
 
     @property

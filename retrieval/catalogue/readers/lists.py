@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from retrieval.catalogue.readers.references import References
-from retrieval.catalogue.readers.schemas import read_input, read_output
+from retrieval.catalogue.readers.schemas import inline_input_schema, inline_output_schema
 from toolchat.errors import Unreadable
-from toolchat.formats.dialogues.reading import Companions, is_dialogue, read_transcript
+from toolchat.formats.dialogues.reading import DatasetContext, is_dialogue, read_transcript
 from toolchat.formats.fields import first_of
 from toolchat.formats.keywords import Report
 from toolchat.formats.tools import listed_tools, read_tool, tool_entries
@@ -15,18 +15,19 @@ from toolchat.records import Json, Note, Tool
 
 
 class ListReader:
-    """Remembers what it has read, since a dialogue file repeats its tools in row after row."""
+    """Reads lists of tools, and skips those it has seen, as a dialogue file repeats them in every row."""
 
     def __init__(
-        self, location: str = "", *, fetch_remote: bool = False, companions: Companions | None = None
+        self, location: str = "", *, fetch_remote: bool = False, context: DatasetContext | None = None
     ) -> None:
-        self._location, self._fetch_remote, self._companions = location, fetch_remote, companions
+        self._location, self._fetch_remote, self._context = location, fetch_remote, context
         self._seen: set[str] = set()
 
     def read(self, holder: Any, place: str, parent: str | None = None) -> Iterator[Tool | Note]:
+        """Yield the new tools in a list or a row, with notes on what was skipped or simplified."""
         parent = _server_name(holder) or parent
         try:
-            entries = list(_entries(holder, self._companions))
+            entries = list(_tool_definitions(holder, self._context))
         except Unreadable as error:
             yield Note(kind="skipped", place=place, cause=str(error))
             return
@@ -44,12 +45,12 @@ class ListReader:
                 continue
             yield tool.model_copy(update={"parent": tool.parent or parent})
             yield from (
-                Note(kind="simplified", place=tool.name, cause=each) for each in dict.fromkeys(causes)
+                Note(kind="simplified", place=tool.name, cause=text) for text in dict.fromkeys(causes)
             )
 
     def self_contained(self, tool: Tool, report: Report) -> Tool:
-        """Each argument then has a schema that can be used on its own."""
-        schema = read_input(tool.parameters, self._references(tool.parameters), report)
+        """Return the tool with its `$ref`s inlined, so that each argument's schema can be used alone."""
+        schema = inline_input_schema(tool.parameters, self._references(tool.parameters), report)
         branches = [*schema.get("anyOf", []), *schema.get("oneOf", [])]
         properties = schema.get("properties", {})
         implied = [
@@ -58,17 +59,17 @@ class ListReader:
         ]
         undeclared: Json = {name: {} for name in implied if name not in properties}
         parameters = {"type": "object"} | schema | {"type": "object", "properties": properties | undeclared}
-        output = read_output(tool.output, self._references(tool.output)) if tool.output else None
+        output = inline_output_schema(tool.output, self._references(tool.output)) if tool.output else None
         return tool.model_copy(update={"parameters": parameters, "output": output})
 
     def _references(self, schema: Json) -> References:
         return References(schema, self._location, fetch_remote=self._fetch_remote)
 
 
-def _entries(holder: Any, companions: Companions | None) -> Iterable[Any]:
+def _tool_definitions(holder: Any, context: DatasetContext | None) -> Iterable[Any]:
     # Hermes and Seal-Tools rows keep their tools elsewhere than under a key.
     if is_dialogue(holder) and listed_tools(holder) is None and "name" not in holder:
-        return read_transcript(holder, lambda _: None, companions).tools
+        return read_transcript(holder, lambda _: None, context).tools
     return tool_entries(holder)
 
 

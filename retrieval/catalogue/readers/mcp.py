@@ -26,7 +26,7 @@ from pydantic import BaseModel, ValidationError
 
 from toolchat.errors import InputError
 from toolchat.formats.documents import read_document
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Json
 from toolchat.secrets import finding, placeholders
 from toolchat.secrets.redaction import Redactor, shown_command, shown_url
@@ -37,7 +37,7 @@ _EMPTY_CURSOR_SINCE = "2026-07-28"
 """From this version of the protocol on, an empty cursor leads to another page. Older servers end with one."""
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
 
-Runner = Callable[[Json], Any]
+McpToolFunction = Callable[[Json], Any]
 
 
 class McpServer(BaseModel):
@@ -53,10 +53,10 @@ class McpServer(BaseModel):
     disabled: bool = False
 
     def given(self) -> Json:
-        """Return all that the server is told as it is reached."""
+        """Return the arguments, URL, variables and headers that the server is started or reached with."""
         return {
-            "words": [_expanded(word) for word in (*self.args, self.url)],
-            "fields": {name: _expanded(value) for name, value in (self.env | self.headers).items()},
+            "words": [_expand_variables(word) for word in (*self.args, self.url)],
+            "fields": {name: _expand_variables(value) for name, value in (self.env | self.headers).items()},
         }
 
     def redactor(self) -> Redactor:
@@ -75,42 +75,47 @@ class McpToolList:
 
 
 def list_servers(target: str) -> list[McpToolList]:
-    """`target` is an address, a command, or a file of servers."""
+    """Return each server's list of tools. `target` is an address, a command, or a file of servers."""
     with ThreadPoolExecutor(1) as thread:  # A notebook's own thread already runs an event loop.
-        return [thread.submit(_list, place, server).result() for place, server in _servers(target).items()]
-
-
-@contextmanager
-def calling(target: str) -> Iterator[list[tuple[str, dict[str, Runner]]]]:
-    """Yield each server's name, with a function for each of its tools. The servers stay up meanwhile."""
-    with start_blocking_portal() as portal, ExitStack() as stack:
-        yield [
-            stack.enter_context(_runners(portal, place, server)) for place, server in _servers(target).items()
+        return [
+            thread.submit(_list_tools, place, server).result()
+            for place, server in _parse_target(target).items()
         ]
 
 
 @contextmanager
-def _runners(
+def connect_servers(target: str) -> Iterator[list[tuple[str, dict[str, McpToolFunction]]]]:
+    """Yield each server's name, with a function for each of its tools. The servers stay up meanwhile."""
+    with start_blocking_portal() as portal, ExitStack() as stack:
+        yield [
+            stack.enter_context(_connect_server(portal, place, server))
+            for place, server in _parse_target(target).items()
+        ]
+
+
+@contextmanager
+def _connect_server(
     portal: BlockingPortal, place: str, server: McpServer
-) -> Iterator[tuple[str, dict[str, Runner]]]:
+) -> Iterator[tuple[str, dict[str, McpToolFunction]]]:
+    """Connect to one server, and yield its name and a function for each of its tools."""
     # `closing` keeps the caller's error from the client, which would wrap it in an ExceptionGroup.
     with tempfile.TemporaryFile("w+", errors="replace") as log, closing(ExitStack()) as stack:
-        with _explaining(place, server, log):
-            unopened = Client(_transport(server, log), read_timeout_seconds=TIMEOUT_SECONDS)
+        with _explain_errors(place, server, log):
+            unopened = Client(_open_transport(server, log), read_timeout_seconds=TIMEOUT_SECONDS)
             client = stack.enter_context(portal.wrap_async_context_manager(unopened))
             # The client checks each result against the listing that it has read itself.
             tools, _ = portal.call(_read_pages, client)
-        call = partial(portal.call, _call, client, redact := server.redactor())
-        runners: dict[str, Runner] = {tool["name"]: partial(call, tool["name"]) for tool in tools}
-        yield redact(_name_of(client, place)), runners
+        call = partial(portal.call, _call_tool, client, redact := server.redactor())
+        runners: dict[str, McpToolFunction] = {tool["name"]: partial(call, tool["name"]) for tool in tools}
+        yield redact(_server_name(client, place)), runners
 
 
-def _name_of(client: Client, place: str) -> str:
+def _server_name(client: Client, place: str) -> str:
     """Return the name that the server's tools have as their parent."""
     return (client.server_info.name if client.server_info else place).replace("/", " ")
 
 
-async def _call(client: Client, redact: Redactor, name: str, arguments: Json) -> Any:
+async def _call_tool(client: Client, redact: Redactor, name: str, arguments: Json) -> Any:
     try:
         with anyio.fail_after(TIMEOUT_SECONDS):
             result = await client.call_tool(name, arguments)
@@ -119,18 +124,19 @@ async def _call(client: Client, redact: Redactor, name: str, arguments: Json) ->
     text = redact("\n".join(filter(None, map(_text_of, result.content))))
     if result.is_error:
         return {"error": text}
-    return unquoted(text) if result.structured_content is None else redact(result.structured_content)
+    return decode_if_json(text) if result.structured_content is None else redact(result.structured_content)
 
 
 def _text_of(part: ContentBlock) -> str:
-    """An image or a sound has none."""
+    """Return the text or URI in a part of a result. An image or a sound has none."""
     if isinstance(part, ResourceLink):
         return str(part.uri)
     return getattr(part.resource if isinstance(part, EmbeddedResource) else part, "text", "")
 
 
-def _servers(target: str) -> dict[str, McpServer]:
-    placeholders.check_known(target, "execution.live")
+def _parse_target(target: str) -> dict[str, McpServer]:
+    """Return the servers that an address, a command or a file names, by a name that is safe to show."""
+    placeholders.check_no_placeholder(target, "execution.live")
     if target.startswith(("http://", "https://")):
         return {shown_url(target): McpServer(url=target)}
     try:
@@ -144,6 +150,7 @@ def _servers(target: str) -> dict[str, McpServer]:
 
 
 def _configured_servers(path: Path) -> dict[str, McpServer]:
+    """Return the enabled servers in an `mcpServers` file."""
     match read_document(path):
         case {"mcpServers": dict(entries)} | {"servers": dict(entries)}:
             pass
@@ -165,20 +172,20 @@ def _configured_servers(path: Path) -> dict[str, McpServer]:
     return servers
 
 
-def _list(place: str, server: McpServer) -> McpToolList:
+def _list_tools(place: str, server: McpServer) -> McpToolList:
     async def read(log: TextIO) -> McpToolList:
         with anyio.fail_after(TIMEOUT_SECONDS):
-            async with Client(_transport(server, log)) as client:
+            async with Client(_open_transport(server, log)) as client:
                 tools, warning = await _read_pages(client)
-                name = _name_of(client, place)
+                name = _server_name(client, place)
         return McpToolList(place, *server.redactor()((name, tools)), warning)
 
-    with tempfile.TemporaryFile("w+", errors="replace") as log, _explaining(place, server, log):
+    with tempfile.TemporaryFile("w+", errors="replace") as log, _explain_errors(place, server, log):
         return anyio.run(read, log)
 
 
 async def _read_pages(client: Client) -> tuple[list[Json], str | None]:
-    """The tools, and a warning if some may be missing."""
+    """Return the tools from every page of a server's list, and a warning if some may be missing."""
     tools: list[Json] = []
     cursors: list[str | None] = [None]
     may_be_empty = client.protocol_version >= _EMPTY_CURSOR_SINCE
@@ -202,7 +209,8 @@ async def _read_pages(client: Client) -> tuple[list[Json], str | None]:
 
 
 @contextmanager
-def _explaining(place: str, server: McpServer, log: TextIO) -> Iterator[None]:
+def _explain_errors(place: str, server: McpServer, log: TextIO) -> Iterator[None]:
+    """Turn an error in the block into an `InputError` with the server's last log line, secrets masked."""
     try:
         yield
     except Exception as error:
@@ -215,7 +223,7 @@ def _explaining(place: str, server: McpServer, log: TextIO) -> Iterator[None]:
         why = f"no answer in {TIMEOUT_SECONDS} s" if isinstance(failure, TimeoutError) else str(failure)
         remedy = "Try the command alone."
         if server.url:
-            why = why.replace(_expanded(server.url), place)
+            why = why.replace(_expand_variables(server.url), place)
             remedy = "Check the address; a spec's must end in .json or .yaml."
         why = redact(why) or type(failure).__name__
         cause = f"the MCP server did not list its tools: {why}. {last_words:.300}"
@@ -223,14 +231,17 @@ def _explaining(place: str, server: McpServer, log: TextIO) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def _transport(server: McpServer, log: TextIO) -> AsyncIterator[Any]:
-    url = _expanded(server.url)
-    headers = {name: _expanded(value) for name, value in server.headers.items()}
+async def _open_transport(server: McpServer, log: TextIO) -> AsyncIterator[Any]:
+    """Yield the streams to a server, over stdio, SSE or streamable HTTP."""
+    url = _expand_variables(server.url)
+    headers = {name: _expand_variables(value) for name, value in server.headers.items()}
     if not url:
         # As in a shell, the server sees the environment. The SDK would give it almost none.
-        environment = dict(os.environ) | {name: _expanded(value) for name, value in server.env.items()}
+        environment = dict(os.environ) | {
+            name: _expand_variables(value) for name, value in server.env.items()
+        }
         environment.pop(placeholders.VARIABLE, None)  # It has the keys of the run's other servers.
-        arguments = [_expanded(argument) for argument in server.args]
+        arguments = [_expand_variables(argument) for argument in server.args]
         process = StdioServerParameters(
             command=server.command, args=arguments, env=environment, cwd=server.cwd
         )
@@ -247,8 +258,8 @@ async def _transport(server: McpServer, log: TextIO) -> AsyncIterator[Any]:
             yield streams
 
 
-def _expanded(text: str) -> str:
-    """`${NAME}` comes from the environment, so that no key need be written down."""
+def _expand_variables(text: str) -> str:
+    """Replace each `${NAME}` from the environment, so that no key need be written down."""
 
     def value_of(found: re.Match[str]) -> str:
         if found["default"] is None:

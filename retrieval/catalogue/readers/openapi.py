@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from retrieval.catalogue.readers.references import Dangling, References
-from retrieval.catalogue.readers.schemas import read_input, read_output
+from retrieval.catalogue.readers.references import DanglingReference, References
+from retrieval.catalogue.readers.schemas import inline_input_schema, inline_output_schema
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import first_of, mapping, sequence, unquoted
+from toolchat.formats.fields import decode_if_json, first_of, mapping, sequence
 from toolchat.records import Json, Note, Tool
 from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
@@ -45,7 +45,7 @@ class Credential:
 
 
 def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | Licence | Credential]:
-    """A note's place is a route."""
+    """Yield a tool for each operation, with the spec's licence and credential names, and any notes."""
     info = _section(spec, "info")
     title = str(info.get("title") or "").strip()
     match info:
@@ -72,12 +72,13 @@ def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | L
             except Unreadable as error:
                 yield Note(kind="skipped", place=route, cause=str(error))
             else:
-                yield from (Note(kind="simplified", place=route, cause=each) for each in operation.causes)
+                yield from (Note(kind="simplified", place=route, cause=text) for text in operation.causes)
     for name in _section(spec, "webhooks") | _section(spec, "x-webhooks"):
         yield Note(kind="skipped", place=name, cause="a webhook is a call from the API, not to it")
 
 
 def _credentials(spec: Json, references: References) -> Iterator[Credential]:
+    """Yield the names of the headers, query fields and cookies in the spec's security schemes."""
     schemes = _section(spec, "securityDefinitions") | _section(
         _section(spec, "components"), "securitySchemes"
     )
@@ -97,11 +98,12 @@ class _Operation:
     body_examples: list[Any] = field(default_factory=list)
 
     def report(self, cause: str) -> None:
+        """Note something that had to be simplified."""
         self.causes[cause] = None
 
     def as_tool(self, method: str, title: str) -> Tool:
         arguments: dict[str, _Argument] = {}
-        for argument in (*self._parameters(), *self._body()):
+        for argument in (*self._parameters(), *self._request_body_arguments()):
             key = argument.name or "body"
             while key in arguments:
                 key = f"{argument.location}_{key}"
@@ -122,13 +124,14 @@ class _Operation:
             parameters=parameters,
             risk=infer_risk(name, method),
             parent="/".join(part.replace("/", " ") for part in (title, group) if part) or None,
-            output=self._output(),
-            examples=self._whole_examples(arguments, parameters),
+            output=self._output_schema(),
+            examples=self._example_calls(arguments, parameters),
             route=f"{method.upper()} {self.path}",
             wire={key: f"{argument.location}:{argument.name}" for key, argument in arguments.items()},
         )
 
     def _description(self) -> str:
+        """Return the operation's summary and description as one text."""
         summary, details = (
             str(self.node.get(key) or "")
             .strip()
@@ -142,6 +145,7 @@ class _Operation:
         return f"Deprecated. {words}".strip() if self.node.get("deprecated") is True else words
 
     def _parameters(self) -> Iterator[_Argument]:
+        """Yield an argument for each parameter of the operation and its path."""
         # A placeholder is required even if undeclared. An operation's parameter replaces its path's.
         declared: dict[tuple[str, str], Json] = {}
         for owner in (self.item, self.node):
@@ -155,36 +159,39 @@ class _Operation:
         for name in _PLACEHOLDER.findall(self.path):
             declared.setdefault(("path", name), {"type": "string"})
 
-        for (location, name), parameter in sorted(declared.items(), key=lambda each: each[0][0] == "body"):
-            is_required = location == "path" or unquoted(parameter.get("required")) is True
+        for (location, name), parameter in sorted(declared.items(), key=lambda entry: entry[0][0] == "body"):
+            is_required = location == "path" or decode_if_json(parameter.get("required")) is True
             if location == "body":
                 yield from self._body_arguments(
-                    parameter, self._read(parameter.get("schema", {})), is_required
+                    parameter, self._inline_schema(parameter.get("schema", {})), is_required
                 )
             elif not (location == "header" and name.lower() in _RESERVED_HEADERS):
                 yield _Argument(location, name, self._parameter_schema(parameter), is_required)
 
     def _parameter_schema(self, parameter: Json) -> Json:
+        """Return a parameter's schema, with its description and examples."""
         schema = first_of(parameter, "schema") or self._media(parameter).get("schema")
         beside: Json = {key: parameter[key] for key in ("description", "deprecated") if key in parameter}
         if examples := self._examples(parameter):
             beside["examples"] = examples
         # Swagger 2.0 writes the schema's keywords on the parameter itself.
         own = {key: value for key, value in parameter.items() if key not in ("required", "examples")}
-        return self._read(mapping(schema or own, "a parameter's schema") | beside)
+        return self._inline_schema(mapping(schema or own, "a parameter's schema") | beside)
 
-    def _body(self) -> Iterator[_Argument]:
+    def _request_body_arguments(self) -> Iterator[_Argument]:
         if not self.node.get("requestBody"):
             return
         body = self._follow(self.node["requestBody"], "the request body")
         media = self._media(body or {})
         self.body_examples = self._examples(media)
-        is_required = unquoted((body or {}).get("required")) is True
+        is_required = decode_if_json((body or {}).get("required")) is True
         if body is None or media.get("schema") is not None or is_required:
-            yield from self._body_arguments(body or {}, self._read(media.get("schema", {})), is_required)
+            yield from self._body_arguments(
+                body or {}, self._inline_schema(media.get("schema", {})), is_required
+            )
 
     def _body_arguments(self, body: Json, schema: Json, is_required: bool) -> Iterator[_Argument]:
-        """An object's fields are arguments. Any other body, or a choice of objects, is one argument."""
+        """Yield an argument for each field of an object body, or one for the whole of any other body."""
         properties = schema.get("properties", {})
         is_closed = schema.get("additionalProperties") is False and "properties" in schema
         if (properties or is_closed) and not schema.keys() & {"anyOf", "allOf"}:
@@ -202,8 +209,8 @@ class _Operation:
             )
             yield _Argument("body", "", described | schema, is_required)
 
-    def _whole_examples(self, arguments: dict[str, _Argument], parameters: Json) -> tuple[Json, ...]:
-        """The body's examples, each with an example of every other required argument."""
+    def _example_calls(self, arguments: dict[str, _Argument], parameters: Json) -> tuple[Json, ...]:
+        """Return the body's examples, each with an example of every other required argument."""
         others = {
             key: argument.schema["examples"][0]
             for key, argument in arguments.items()
@@ -217,46 +224,50 @@ class _Operation:
         partial: Json = parameters | {"required": []}
         return tuple(call for call in calls if call and is_valid(call, partial))
 
-    def _output(self) -> Json | None:
+    def _output_schema(self) -> Json | None:
         responses = _section(self.node, "responses")
         successes = sorted(code for code in responses if code.startswith("2"))
         for code in successes or responses.keys() & {"default"}:
             with suppress(Unreadable):
                 response = self.references.follow(responses[code], "a response")
                 if schema := response.get("schema") or self._media(response).get("schema"):
-                    return read_output(schema, self.references)
+                    return inline_output_schema(schema, self.references)
         return None
 
-    def _read(self, schema: Any) -> Json:
-        return read_input(schema, self.references, self.report, is_openapi=True)
+    def _inline_schema(self, schema: Any) -> Json:
+        return inline_input_schema(schema, self.references, self.report, is_openapi=True)
 
     def _follow(self, node: Any, what: str) -> Json | None:
+        """Return the object that a node is or refers to, or None, with a note, if its `$ref` is broken."""
         try:
             return self.references.follow(node, what)
-        except Dangling as error:
+        except DanglingReference as error:
             self.report(f"{what} is unknown: {error}")
             return None
 
     def _media(self, owner: Json) -> Json:
+        """Return the preferred entry of a `content` map: JSON, else a form, else the first."""
         content = mapping(owner.get("content") or {}, "content")
         by_preference = sorted(content, key=lambda kind: ("json" not in kind, "form" not in kind))
         return mapping(content[by_preference[0]] or {}, by_preference[0]) if content else {}
 
     def _examples(self, owner: Json) -> list[Any]:
+        """Return the example values of a parameter or a media type."""
         named = []
         for node in list(_section(owner, "examples").values())[:_MAX_EXAMPLES]:
             with suppress(Unreadable):
                 named.append(self.references.follow(node, "an example"))
         plain = [owner["example"]] if "example" in owner else []
-        return [*plain, *(each["value"] for each in named if "value" in each)]
+        return [*plain, *(example["value"] for example in named if "value" in example)]
 
 
 def _section(node: Json, key: str) -> Json:
+    """Return the object under a key, or `{}` if there is none."""
     section = node.get(key)
     return section if isinstance(section, dict) else {}
 
 
 def _first_noun(path: str) -> str:
-    """`refunds` in /v1/refunds/{id}."""
+    """Return the first resource name in a path: `refunds` in /v1/refunds/{id}."""
     steps = (step for step in re.split(r"[/.]", path) if re.fullmatch(r"(?!api$|v\d)[A-Za-z][\w-]*", step))
     return next(steps, "")

@@ -25,11 +25,11 @@ class _WithoutTitles(GenerateJsonSchema):
 
 
 def define_function(function: Callable[..., Any]) -> Json:
-    """In OpenAI's shape, with descriptions from the docstring in any of the usual styles."""
+    """Return a typed function's tool definition, in OpenAI's shape, described by its docstring."""
     name = getattr(function, "__name__", repr(function))
     try:
         hints = typing.get_type_hints(function, include_extras=True)
-        parameters = _parameters(function, hints)
+        parameters = _parameters_schema(function, hints)
     except (NameError, TypeError, ValueError, PydanticUserError) as error:
         cause = f"its types have no JSON Schema: {str(error).splitlines()[0]:.200}"
         raise InputError(
@@ -50,7 +50,7 @@ def define_function(function: Callable[..., Any]) -> Json:
     return {"function": definition, EXTRAS: extras}
 
 
-def _parameters(function: Callable[..., Any], hints: Json) -> Json:
+def _parameters_schema(function: Callable[..., Any], hints: Json) -> Json:
     # Aliases let a parameter be called `json`, `schema` or `_id`, which a pydantic field cannot.
     fields: Json = {}
     for at, (name, parameter) in enumerate(inspect.signature(function).parameters.items()):

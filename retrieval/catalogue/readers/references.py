@@ -30,42 +30,42 @@ DEADLINE_SECONDS = 120
 """For all of it."""
 
 
-class Dangling(Unreadable):
+class DanglingReference(Unreadable):
     """A reference that leads nowhere. Its tool is kept, with a gap."""
 
 
 class References:
     def __init__(self, document: Any, location: str = "", *, fetch_remote: bool = False) -> None:
-        """`location` is the document's URI. Without one, references cannot leave the document."""
+        """Set up for a document whose URI is `location`. Without one, references cannot leave it."""
         self._location, self._fetch_remote = location, fetch_remote
         self._documents: dict[str, Any] = {location: document}
 
     def resolve(self, reference: str) -> tuple[str, Any]:
-        """The reference in one spelling, by which a cycle can be noticed, and its target."""
+        """Return a reference's absolute form, by which a cycle can be noticed, and its target."""
         try:
             is_local = reference.startswith("#")
             uri, pointer = (
                 (self._location, reference[1:]) if is_local else urldefrag(urljoin(self._location, reference))
             )
-            target = self._document(uri)
+            target = self._cached_document(uri)
             if pointer[:1] not in ("", "/"):
                 raise LookupError(pointer)
             target = follow_pointer(target, pointer)
         except (LookupError, TypeError, ValueError) as error:
-            raise Dangling(f"{self._short(reference)} does not exist") from error
+            raise DanglingReference(f"{self._shown(reference)} does not exist") from error
         return f"{uri}#{pointer}", target
 
     def follow(self, node: Any, what: str) -> Json:
-        """The object that `node` is, or refers to. Keys beside a `$ref` override its target's."""
+        """Return the object that `node` is, or refers to. Keys beside a `$ref` override its target's."""
         found = mapping(node, what)
         for _ in range(MAX_HOPS):
             if not isinstance(found.get("$ref"), str):
                 return found
             beside = {key: value for key, value in found.items() if key != "$ref"}
             found = mapping(self.resolve(found["$ref"])[1], what) | beside
-        raise Dangling(f"{what} refers to itself")
+        raise DanglingReference(f"{what} refers to itself")
 
-    def _short(self, reference: str) -> str:
+    def _shown(self, reference: str) -> str:
         """Return a reference as a note shows it."""
         uri, mark, pointer = reference.removeprefix(
             self._location[: self._location.rfind("/") + 1]
@@ -73,31 +73,33 @@ class References:
         is_remote = "//" in uri and not uri.startswith("file:")
         return (shown_url(uri) if is_remote else uri.partition("?")[0]) + mark + pointer
 
-    def _document(self, uri: str) -> Any:
+    def _cached_document(self, uri: str) -> Any:
         if uri not in self._documents:
             try:
                 self._documents[uri] = _with_absolute_references(self._load(uri), uri)
             except InputError as error:
-                self._documents[uri] = Dangling(f"{error.place}: {error.cause}")
-        if isinstance(failure := self._documents[uri], Dangling):
-            raise Dangling(*failure.args)
+                self._documents[uri] = DanglingReference(f"{error.place}: {error.cause}")
+        if isinstance(failure := self._documents[uri], DanglingReference):
+            raise DanglingReference(*failure.args)
         return self._documents[uri]
 
     def _load(self, uri: str) -> Any:
+        """Read the file or, if that is allowed, fetch the URL that a reference leads to."""
         address = urlsplit(uri)
         if len(self._documents) > MAX_DOCUMENTS:
-            raise Dangling(f"the spec refers to more than {MAX_DOCUMENTS:,} files")
+            raise DanglingReference(f"the spec refers to more than {MAX_DOCUMENTS:,} files")
         if address.scheme in ("http", "https"):
             if not self._fetch_remote:
-                raise Dangling(f"{shown_url(uri)} is remote, and remote references are off")
+                raise DanglingReference(f"{shown_url(uri)} is remote, and remote references are off")
             return fetch_document(uri)
         path = Path(url2pathname(address.path))
         if not (address.scheme == "file" and self._location.startswith("file:") and path.is_file()):
-            raise Dangling(f"{self._short(uri)} is not a file that can be read")
+            raise DanglingReference(f"{self._shown(uri)} is not a file that can be read")
         return read_document(path)
 
 
 def fetch_document(url: str) -> Any:
+    """Download and parse a JSON or YAML document, within the size and time limits."""
     place, content = shown_url(url), bytearray()
     deadline = time.monotonic() + DEADLINE_SECONDS
     try:
@@ -119,7 +121,7 @@ def fetch_document(url: str) -> Any:
 
 
 def _with_absolute_references(document: Any, uri: str) -> Any:
-    """Then a node means the same wherever it is inlined. A remote document may not reach local files."""
+    """Make each `$ref` in a document absolute, in place. A remote one may not reach local files."""
     for node in nested_objects(document):
         if isinstance(node.get("$ref"), str):
             absolute = urljoin(uri, node["$ref"]) if node["$ref"][:1] != "#" else uri + node["$ref"]

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from retrieval.catalogue.readers.references import Dangling, References
+from retrieval.catalogue.readers.references import DanglingReference, References
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.keywords import KEYWORDS, Report, map_subschemas, repair_keywords
 from toolchat.identity import content_id
 from toolchat.records import Json
@@ -32,8 +32,12 @@ class _TooLarge(Exception):
     pass
 
 
-def read_input(node: Any, references: References, report: Report, *, is_openapi: bool = False) -> Json:
-    """Schemas that refer to each other can expand without end, so those are cut shallower until they fit."""
+def inline_input_schema(
+    node: Any, references: References, report: Report, *, is_openapi: bool = False
+) -> Json:
+    """Return an input schema with its references inlined.
+
+    Schemas that refer to each other can expand without end, so those are cut shallower until they fit."""
     for reach in (MAX_DEPTH, 4, 2, 1):
         inliner = _Inliner(references, "readOnly", MAX_NODES, reach, is_openapi)
         try:
@@ -48,8 +52,10 @@ def read_input(node: Any, references: References, report: Report, *, is_openapi:
     raise Unreadable(f"the schema expands past {MAX_NODES:,} nodes, {MAX_DEPTH} levels or 16 MB")
 
 
-def read_output(node: Any, references: References) -> Json | None:
-    """As many references deep as a small budget allows. An output only guides, so it need not be whole."""
+def inline_output_schema(node: Any, references: References) -> Json | None:
+    """Return an output schema, inlined as many references deep as a small budget allows.
+
+    An output only guides, so it need not be whole."""
     schema = None
     for reach in (1, 2, 3):
         inliner = _Inliner(references, "writeOnly", MAX_OUTPUT_NODES if schema else MAX_NODES, reach, True)
@@ -75,17 +81,20 @@ class _Inliner:
     causes: dict[str, None] = field(default_factory=dict)
 
     def report(self, cause: str) -> None:
+        """Note something that had to be simplified."""
         self.causes[cause] = None
 
     def inline(self, node: Any) -> Json:
+        """Return the whole schema, inlined, without the properties that are never sent."""
         return self._without_unsent(self.read(node, (), 0))
 
     def read(self, node: Any, trail: tuple[str, ...], depth: int) -> Json:
+        """Return one node as valid JSON Schema, inlined. `trail` has the references that led to it."""
         self.budget -= 1
         if self.budget < 0 or depth > MAX_DEPTH:
             raise _TooLarge
-        if isinstance(unquoted(node), bool):
-            return {} if unquoted(node) else {"not": {}}
+        if isinstance(decode_if_json(node), bool):
+            return {} if decode_if_json(node) else {"not": {}}
         schema = repair_keywords(node, self.report)
         if "$ref" in schema:
             return self._read_reference(schema, trail, depth)
@@ -104,10 +113,11 @@ class _Inliner:
         return _with_nullable(_with_typed_values(self._with_usable_patterns(own), schema), schema)
 
     def _read_reference(self, schema: Json, trail: tuple[str, ...], depth: int) -> Json:
+        """Return the inlined target of a `$ref`, cut short if it contains itself or lies too deep."""
         beside = {key: value for key, value in schema.items() if key != "$ref"}
         try:
             address, target = self.references.resolve(schema["$ref"])
-        except Dangling as error:
+        except DanglingReference as error:
             self.report(f"{error}, so any value is accepted there")
             return self.read(beside, trail, depth + 1)
         if not isinstance(target, dict):
@@ -127,7 +137,9 @@ class _Inliner:
         return self.read(target | beside, (*trail, address), depth + 1)
 
     def _without_unsent(self, schema: Json) -> Json:
-        """Done last, since one part of an `allOf` may require what another marks."""
+        """Drop the properties that are marked `readOnly` in an input, or `writeOnly` in an output.
+
+        Done last, since one part of an `allOf` may require what another marks."""
         unsent = {name for name, child in schema.get("properties", {}).items() if child.get(self.unsent)}
         if unsent:
             properties = {name: child for name, child in schema["properties"].items() if name not in unsent}
@@ -136,6 +148,7 @@ class _Inliner:
         return map_subschemas(schema, self._without_unsent)
 
     def _with_usable_patterns(self, schema: Json) -> Json:
+        """Drop the schema's patterns that the validator cannot run, with a note."""
         for keyword, patterns in (
             ("pattern", [schema.get("pattern", "")]),
             ("patternProperties", schema.get("patternProperties", {})),
@@ -147,7 +160,7 @@ class _Inliner:
 
 
 def _merge(schema: Json, part: Json) -> Json:
-    """What satisfies both. Where they describe it differently, `schema` is believed."""
+    """Return one schema for what satisfies both. Where they describe it differently, `schema` wins."""
     merged = part | schema
     for keyword in schema.keys() & part.keys():
         ours, theirs = schema[keyword], part[keyword]
@@ -169,6 +182,8 @@ def _merge(schema: Json, part: Json) -> Json:
 
 
 def _shared_options(ours: list[Any], theirs: list[Any]) -> list[Any]:
+    """Return the enum options that are in both lists."""
+
     def key(option: Any) -> Any:
         return (content_id(option),) if isinstance(option, dict | list) else option
 
@@ -177,8 +192,10 @@ def _shared_options(ours: list[Any], theirs: list[Any]) -> list[Any]:
 
 
 def _with_typed_values(schema: Json, node: Json) -> Json:
+    """Decode the examples, default and enum options that a non-string schema gives as text."""
+
     def typed(value: Any) -> Any:
-        return value if type_of(schema) == "string" else unquoted(value)
+        return value if type_of(schema) == "string" else decode_if_json(value)
 
     singles = [node[key] for key in ("example", "x-example") if key in node]
     if examples := schema.get("examples") or singles:
@@ -191,7 +208,8 @@ def _with_typed_values(schema: Json, node: Json) -> Json:
 
 
 def _with_nullable(schema: Json, node: Json) -> Json:
-    if unquoted(node.get("nullable", node.get("x-nullable"))) is not True:
+    """Let the schema accept null, if the original node has OpenAPI's `nullable`."""
+    if decode_if_json(node.get("nullable", node.get("x-nullable"))) is not True:
         return schema
     if "type" in schema:
         types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from reward.grading.grounding.sources import is_stated
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Json, Message
 
 _RESULTS_SEARCHED = 20
@@ -17,7 +17,9 @@ class Listings:
     def __init__(self, prompt: Sequence[Message]) -> None:
         results = (message.content for message in reversed(prompt) if message.role == "tool")
         self._lists = [
-            found for result in islice(results, _RESULTS_SEARCHED) for found in _lists_in(unquoted(result))
+            found
+            for result in islice(results, _RESULTS_SEARCHED)
+            for found in _lists_in(decode_if_json(result))
         ]
 
     def described(self, text: str, record_id: Any) -> Literal["this", "another"] | None:

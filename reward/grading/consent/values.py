@@ -14,7 +14,7 @@ from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import ValueSources, is_stated
 from reward.grading.grounding.text import normalize_text
 from reward.grading.meaning import is_free_text
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import typed_leaves
 
@@ -33,7 +33,7 @@ class Value(NamedTuple):
         """What another value must share with this one to stand in its place. Plain text has no kind."""
         if moment := moment_of(self.value):
             return CalendarDay if moment.days else time
-        if type(unquoted(self.value)) in (int, float):
+        if type(decode_if_json(self.value)) in (int, float):
             return Decimal
         codes = [fact for fact in facts_of(self.value) if isinstance(fact, str)]
         return _kind_of(codes[0]) if codes and " " not in self.value else None

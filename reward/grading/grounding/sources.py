@@ -11,7 +11,7 @@ from reward.grading.grounding.dates import implies_moment, moment_of, states_mom
 from reward.grading.grounding.numbers import states_number
 from reward.grading.grounding.text import contains, contains_inflected, is_case_sensitive
 from reward.grading.grounding.units import is_converted, is_unconverted
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import leaves, typed_leaves
 from toolchat.text.words import spaced
@@ -118,13 +118,13 @@ class ValueSources:
             digits = re.sub(r"[ ().+-]", "", value)
             if digits.isdecimal() and len(digits) >= 7:
                 return digits in re.sub(r"(?<=\d)[ ().-]+(?=\d)", "", text)
-            return type(number := unquoted(value)) in (int, float) and states_number(text, number)
+            return type(number := decode_if_json(value)) in (int, float) and states_number(text, number)
         return is_converted(value, name, schema, text)
 
 
 def _words(message: Message) -> str:
     """A result is read as data, since JSON may escape any letter."""
-    data = unquoted(message.content) if message.role == "tool" else None
+    data = decode_if_json(message.content) if message.role == "tool" else None
     if isinstance(data, dict | list):
         return "\n".join(f"{name}: {value}" for name, value in leaves(data))
     return message.content

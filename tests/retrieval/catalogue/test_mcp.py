@@ -106,12 +106,12 @@ def test_a_result_is_read_from_each_kind_of_content():
         "tools/call read": {"content": [file, {"type": "image", "data": "", "mimeType": "image/png"}, link]},
         "tools/call empty": {"content": [{"type": "text", "text": "Nothing."}], "structuredContent": {}},
     }
-    with mcp.calling(scripted(HANDSHAKE | results)) as [(_, runners)]:
+    with mcp.connect_servers(scripted(HANDSHAKE | results)) as [(_, runners)]:
         assert [run({}) for run in runners.values()] == ["Its text.\nfile:///b", {}]
 
 
 def test_the_callers_own_error_is_not_wrapped():
-    with pytest.raises(LookupError), mcp.calling(scripted(HANDSHAKE)):
+    with pytest.raises(LookupError), mcp.connect_servers(scripted(HANDSHAKE)):
         raise LookupError
 
 
@@ -129,7 +129,7 @@ def test_variables_are_read_as_other_clients_write_them(save, monkeypatch):
 
 def test_a_server_that_dies_is_reported_with_its_last_words():
     command = shlex.join([sys.executable, "-c", "raise SystemExit('No token')"])
-    with pytest.raises(InputError, match="No token"), mcp.calling(command):
+    with pytest.raises(InputError, match="No token"), mcp.connect_servers(command):
         pass
     with pytest.raises(InputError, match=r"did not list its tools.*No token"):
         over_stdio("-c", "raise SystemExit('No token')")

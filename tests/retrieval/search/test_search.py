@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from retrieval.repository import ToolRepository
-from retrieval.search.lexical import Lexicon
-from retrieval.search.reranking import SEEN_DEPTH, Candidates, rerank, truncate
+from retrieval.search.lexical import Bm25Index
+from retrieval.search.reranking import SEEN_DEPTH, Candidates, rerank, shortlist
 from retrieval.search.subqueries import MAX_NEEDS, split_needs
 from toolchat.records import Tool
 
@@ -46,7 +46,7 @@ def test_needs_split_at_sentences_and_clauses_and_lose_nothing():
 
 
 def test_words_match_across_case_styles_and_endings():
-    assert Lexicon(["closeTicket", "listOpenInvoices", ""]).scores("an open invoice").argmax() == 1
+    assert Bm25Index(["closeTicket", "listOpenInvoices", ""]).scores("an open invoice").argmax() == 1
 
 
 def candidates(parents, scores, vectors=None):
@@ -68,4 +68,4 @@ def test_a_request_for_several_parents_puts_off_near_copies():
 
 def test_seen_tools_are_cut_earlier_than_unseen_ones():
     ranked = candidates([None] * 20, [np.linspace(1, 0, 20)])
-    assert truncate(ranked, {f"t{n}" for n in range(19)}) == [*range(SEEN_DEPTH), 19]
+    assert shortlist(ranked, {f"t{n}" for n in range(19)}) == [*range(SEEN_DEPTH), 19]

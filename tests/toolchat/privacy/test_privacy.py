@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from toolchat.formats.fields import unquoted
-from toolchat.privacy.finding import Finder
+from toolchat.formats.fields import decode_if_json
+from toolchat.privacy.finding import PersonalDataFinder
 from toolchat.privacy.scrubbing import Scrubber
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.privacy.surrogates import Surrogates
@@ -34,7 +34,7 @@ def test_a_number_gives_way_to_another_in_its_format(talk, kind, value):
     new = message.content.removeprefix("It is ").removesuffix(", thanks.")
     assert new != value and shape(new) == shape(value)
     if kind in ("card", "iban"):  # Presidio holds these against their check digits.
-        assert [*Finder(PLAIN).in_text(new)] == [(kind, new)]
+        assert [*PersonalDataFinder(PLAIN).in_text(new)] == [(kind, new)]
 
 
 def test_one_value_is_the_same_in_words_calls_results_and_later_conversations(talk):
@@ -81,7 +81,7 @@ def test_ids_amounts_dates_options_and_what_is_public_stay(talk):
 def test_it_is_found_as_logs_really_hold_it(talk, said, result, secret):
     messages = Scrubber(PLAIN).scrub(talk(said, ("t", {}, result)))
     assert not re.search(
-        secret, " ".join(json.dumps(unquoted(each.content), ensure_ascii=False) for each in messages)
+        secret, " ".join(json.dumps(decode_if_json(each.content), ensure_ascii=False) for each in messages)
     )
 
 

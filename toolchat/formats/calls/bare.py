@@ -12,7 +12,7 @@ from toolchat.formats.calls.objects import (
     WRAPPER_KEYS,
     CallAttempt,
     calls_in,
-    parts_of,
+    name_and_arguments,
     wrapper_key,
 )
 from toolchat.formats.calls.python import NAME, STRING, decode_json_or_python, read_python_calls
@@ -34,8 +34,8 @@ _FIRST_KEY = re.compile(r"""[\[\s{]*["']([^"']*)["']\s*(?::\s*["']([^"']*))?""")
 _ARGUMENT_KEY = re.compile(rf"""["'](?:{"|".join(ARGUMENT_KEYS)})["']\s*:""")
 
 
-def pieces_at(text: str, start: int) -> tuple[list[str], int]:
-    """The bracketed pieces that follow one another from `start`, and where the last ends."""
+def bracketed_pieces_at(text: str, start: int) -> tuple[list[str], int]:
+    """Return the bracketed pieces that follow one another from `start`, and where the last ends."""
     pieces, end = [], start
     while _STARTS.match(text, start):
         end = end_of_brackets(text, start)
@@ -47,7 +47,7 @@ def pieces_at(text: str, start: int) -> tuple[list[str], int]:
 
 
 def end_of_brackets(text: str, start: int) -> int:
-    """The end of the text, if the first bracket is never closed."""
+    """Return the position after the first bracket's closing one, or the text's end if it has none."""
     depth, position = 0, start
     while bracket := _UP_TO_A_BRACKET.match(text, position):
         depth, position = depth + (1 if bracket[1] in "([{" else -1), bracket.end()
@@ -56,11 +56,11 @@ def end_of_brackets(text: str, start: int) -> int:
     return len(text)
 
 
-def read_whole(text: str, tools: Sequence[Tool]) -> list[CallAttempt]:
-    """For a text that is meant to hold calls and nothing else."""
+def read_calls_only(text: str, tools: Sequence[Tool]) -> list[CallAttempt]:
+    """Return the calls in a text that is meant to hold calls and nothing else."""
     with suppress(Unreadable):
         return calls_in(decode_json(text), text)
-    pieces, end = pieces_at(text, 0)
+    pieces, end = bracketed_pieces_at(text, 0)
     return [
         call
         for piece in (pieces if end >= len(text.rstrip(",;")) else [text])
@@ -69,7 +69,7 @@ def read_whole(text: str, tools: Sequence[Tool]) -> list[CallAttempt]:
 
 
 def read_piece(piece: str, tools: Sequence[Tool]) -> list[CallAttempt]:
-    """For a piece that is known to be meant as calls."""
+    """Return the calls in a piece of JSON or Python that is known to be meant as calls."""
     try:
         if _IS_JSON.match(piece):
             return calls_in(decode_json_or_python(piece), piece)
@@ -79,7 +79,9 @@ def read_piece(piece: str, tools: Sequence[Tool]) -> list[CallAttempt]:
 
 
 def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> list[CallAttempt]:
-    """Nothing, if the piece is only data or code. Amid prose, it takes more to count as a call."""
+    """Return the calls in a piece of JSON or Python, or none if it is only data or code.
+
+    Amid prose, it takes more to count as a call."""
     known = {tool.name for tool in tools}
     if _IS_JSON.match(piece):
         try:
@@ -98,8 +100,8 @@ def read_if_call(piece: str, tools: Sequence[Tool], *, opens_reply: bool) -> lis
     return read_piece(piece, tools) if is_meant or (is_listed and has_keyword) else []
 
 
-def undressed(text: str) -> str:
-    """Without what models put around a line of code: a bullet, backticks, a comment, or Gemma's `print`."""
+def strip_code_markup(text: str) -> str:
+    """Return the text without bullets, backticks, comments or Gemma's `print` around its code."""
     lines = (
         _BULLET.sub("", line.strip()).strip("`") for line in text.split("\n") if not _COMMENT.match(line)
     )
@@ -112,7 +114,7 @@ def _is_shaped_like_a_call(value: Any, known: Collection[str], opens_reply: bool
         return False
     if key := wrapper_key(entry):
         return _is_shaped_like_a_call(entry[key], known, opens_reply)
-    name, arguments = parts_of(entry)
+    name, arguments = name_and_arguments(entry)
     if not isinstance(name, str):
         return opens_reply and "arguments" in entry
     if name in entry and len(entry) == 1:  # `{NAME: ARGUMENTS}`, which is also how much data looks.
@@ -124,6 +126,7 @@ def _is_shaped_like_a_call(value: Any, known: Collection[str], opens_reply: bool
 
 
 def _begins_like_a_call(piece: str, known: Collection[str], opens_reply: bool) -> bool:
+    """Whether a piece of broken JSON was meant as a call, going by its first key."""
     first = _FIRST_KEY.match(piece)
     key, value = first.groups() if first else (None, None)
     if key in known or (key in NAME_KEYS and value in known):

@@ -7,7 +7,7 @@ from typing import Any
 from toolchat.errors import Unreadable
 from toolchat.formats.documents import decode_json
 from toolchat.formats.fields import first_key, first_of
-from toolchat.formats.unread import check_read, unread, unread_key
+from toolchat.formats.unread import check_read, unread_error, unread_key
 from toolchat.records import Call, Json, MalformedCall
 
 CallAttempt = Call | MalformedCall
@@ -23,7 +23,7 @@ _LABEL_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, *_ID_KEYS, *THOUGHT_KEYS}
 
 
 def read_call(name: object, arguments: object, raw: str) -> CallAttempt:
-    """One call from its parts. `arguments` is an object, or an object written as JSON text."""
+    """Return the call with this name and arguments, or a malformed one. `arguments` may be JSON text."""
     if not isinstance(name, str) or not name:
         return MalformedCall(raw=raw, reason="the call has no name")
     if isinstance(arguments, str):
@@ -55,9 +55,9 @@ def stored_calls(value: Any, raw: str | None = None) -> list[CallAttempt]:
         check_read("a call", value, [key], numbers=True)
         return stored_calls(value[key], raw)
     if _is_named_by_its_key(value):
-        name, arguments = parts_of(value)
+        name, arguments = name_and_arguments(value)
         if isinstance(arguments, dict) and "name" in arguments and arguments.keys() & ARGUMENT_KEYS:
-            raise unread("a call", name)  # Its one key is a wrapper of some other format.
+            raise unread_error("a call", name)  # Its one key is a wrapper of some other format.
     else:
         name_key, arguments_key = first_key(value, *NAME_KEYS), first_key(value, *ARGUMENT_KEYS)
         check_arguments_read(value, arguments_key, [name_key])
@@ -73,7 +73,7 @@ def check_arguments_read(entry: Json, arguments_key: str, read: Sequence[str]) -
     suspects = entry.keys() - _ID_KEYS if arguments is None else ARGUMENT_KEYS
     for key, value in entry.items():
         if key not in known and key in suspects and value not in (None, "", {}, arguments):
-            raise unread("a call", key)
+            raise unread_error("a call", key)
     check_read("a call", entry, known, numbers=True)
 
 
@@ -87,13 +87,14 @@ def calls_in(value: Any, raw: str | None = None) -> list[CallAttempt]:
     raw = json.dumps(value, ensure_ascii=False) if raw is None else raw
     if not isinstance(value, dict):
         return [MalformedCall(raw=raw, reason="the call is not an object")]
-    name, arguments = parts_of(value)
-    if key or (name and len(value) > 1 and _has_strays(value)):
+    name, arguments = name_and_arguments(value)
+    if key or (name and len(value) > 1 and _has_stray_keys(value)):
         return [MalformedCall(raw=raw, reason="some arguments stand beside the name, not under their key")]
     return [read_call(name, {} if arguments is None else arguments, raw)]
 
 
-def _has_strays(entry: Json) -> bool:
+def _has_stray_keys(entry: Json) -> bool:
+    """Whether a call object has keys besides one name, one set of arguments and labels."""
     names = {str(entry[key]) for key in NAME_KEYS if entry.get(key)}
     return bool(entry.keys() - _LABEL_KEYS) or len(entry.keys() & ARGUMENT_KEYS) > 1 or len(names) > 1
 
@@ -112,11 +113,12 @@ def remarks_in(value: Any) -> Iterator[tuple[str, str]]:
 
 
 def wrapper_key(entry: Json) -> str | None:
+    """Return the key, such as `function`, under which this object wraps its calls, or None."""
     return next((key for key in WRAPPER_KEYS if isinstance(entry.get(key), dict | list)), None)
 
 
-def parts_of(entry: Json) -> tuple[Any, Any]:
-    """Return the name and the arguments."""
+def name_and_arguments(entry: Json) -> tuple[Any, Any]:
+    """Return a call object's name and arguments, under whichever keys it has them."""
     if _is_named_by_its_key(entry):
         return next(iter(entry.items()))
     return first_of(entry, *NAME_KEYS), first_of(entry, *ARGUMENT_KEYS)

@@ -31,7 +31,9 @@ _STRING_OR_NAME = re.compile(rf"{STRING}|\\.|(?<![\w.-])({NAME})(?=\s*[(=])", re
 
 
 def decode_json_or_python(source: str) -> Any:
-    """Datasets that were printed, not dumped, have single quotes and `True`."""
+    """Return the value of a JSON text or a Python literal.
+
+    Datasets that were printed, not dumped, have single quotes and `True`."""
     try:
         return decode_json(source)
     except Unreadable as not_json:
@@ -42,13 +44,16 @@ def decode_json_or_python(source: str) -> Any:
 
 
 def decode_python(source: str) -> Any:
-    return _value(_parse(source))
+    """Return the value of a Python literal, without running it."""
+    return _value_from_ast(_parse_expression(source))
 
 
 def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
-    """From `f(a=1)` or `[f(1), g.h()]`. An unnamed argument takes the next name in its tool's schema."""
+    """Return the calls in `f(a=1)` or `[f(1), g.h()]`.
+
+    An unnamed argument takes the next name in its tool's schema."""
     _check_length(source)
-    if (plain := _plain_calls(source)) is not None:
+    if (plain := _read_simple_calls(source)) is not None:
         return plain
     names: dict[str, str] = {}
 
@@ -59,13 +64,13 @@ def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
         names[alias := f"_{len(names)}"] = found[1]
         return alias
 
-    tree = _parse(_STRING_OR_NAME.sub(stand_in, source))
+    tree = _parse_expression(_STRING_OR_NAME.sub(stand_in, source))
     nodes = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
-    return [_call(node, names, tools) for node in nodes]
+    return [_call_from_ast(node, names, tools) for node in nodes]
 
 
-def _plain_calls(source: str) -> list[Call] | None:
-    """Most calls have only named, simple values. Those are quicker to read without Python's parser."""
+def _read_simple_calls(source: str) -> list[Call] | None:
+    """Return the calls if all their arguments are named scalars, else None. This is quicker than `ast`."""
     if not _PLAIN_CALLS.fullmatch(source):
         return None
     calls: list[tuple[str, dict[str, Any]]] = []
@@ -86,7 +91,7 @@ def _check_length(source: str) -> None:
         raise Unreadable("too long to read as Python")
 
 
-def _parse(source: str) -> ast.expr:
+def _parse_expression(source: str) -> ast.expr:
     _check_length(source)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -95,25 +100,25 @@ def _parse(source: str) -> ast.expr:
         raise Unreadable(f"not valid Python: {getattr(error, 'msg', error)}") from error
 
 
-def _call(node: ast.expr, names: dict[str, str], tools: Sequence[Tool]) -> Call:
+def _call_from_ast(node: ast.expr, names: dict[str, str], tools: Sequence[Tool]) -> Call:
     if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names):
         raise Unreadable("not a call to a named tool")
     name = names[node.func.id]
-    named = [(names.get(each.arg or ""), each.value) for each in node.keywords]
+    named = [(names.get(keyword.arg or ""), keyword.value) for keyword in node.keywords]
     if node.args:
         order = next((list(tool.properties) for tool in tools if tool.name == name), [])
         named[:0] = zip(order, node.args, strict=False)
-    arguments = {key: _value(value) for key, value in named if key}
+    arguments = {key: _value_from_ast(value) for key, value in named if key}
     if len(arguments) < len(node.args) + len(node.keywords):
         raise Unreadable(f"an argument of {name} has no name, or is given twice")
     return Call(name=name, arguments=arguments)
 
 
-def _value(node: ast.expr | None, depth: int = 0) -> Any:
-    """Only what JSON can hold: no sets, bytes or infinities."""
+def _value_from_ast(node: ast.expr | None, depth: int = 0) -> Any:
+    """Return a literal's value. Only what JSON can hold is read: no sets, bytes or infinities."""
     match node:
         case ast.Constant(str() as text):
-            return _whole_characters(text)
+            return _join_surrogate_pairs(text)
         case ast.Constant(None | int() as constant) if abs(constant or 0) < _MAX_INTEGER:
             return constant
         case ast.Constant(float() as number) if math.isfinite(number):
@@ -121,25 +126,28 @@ def _value(node: ast.expr | None, depth: int = 0) -> Any:
         case ast.Name(name) if name in _CONSTANTS:
             return _CONSTANTS[name]
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant(int() | float()) as magnitude):
-            return _value(magnitude) * (-1 if isinstance(sign, ast.USub) else 1)
+            return _value_from_ast(magnitude) * (-1 if isinstance(sign, ast.USub) else 1)
         case ast.List(items) | ast.Tuple(items) if depth < MAX_DEPTH:
-            return [_value(item, depth + 1) for item in items]
+            return [_value_from_ast(item, depth + 1) for item in items]
         case ast.Dict(keys, values) if depth < MAX_DEPTH:
-            entries = {_key(key): _value(value, depth + 1) for key, value in zip(keys, values, strict=True)}
+            entries = {
+                _key_from_ast(key): _value_from_ast(value, depth + 1)
+                for key, value in zip(keys, values, strict=True)
+            }
             if len(entries) < len(keys):
                 raise Unreadable("a key is given twice")
             return entries
     raise Unreadable("a value is an expression, not plain data")
 
 
-def _key(node: ast.expr | None) -> str:
+def _key_from_ast(node: ast.expr | None) -> str:
     if not isinstance(node, ast.Constant):
         raise Unreadable("a key is not text")
-    return str(_value(node))
+    return str(_value_from_ast(node))
 
 
-def _whole_characters(text: str) -> str:
-    """Models escape an emoji as JSON does, in two halves, which Python leaves apart."""
+def _join_surrogate_pairs(text: str) -> str:
+    """Join the halves of escaped emoji. Models escape one as JSON does, and Python leaves those apart."""
     try:
         return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeError as error:

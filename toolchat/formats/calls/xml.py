@@ -24,11 +24,11 @@ _AROUND_VALUES = re.compile(r"\s*<(arguments|parameters)>(.*)</\1>\s*", re.DOTAL
 def read_element(
     text: str, name: str, tag: str, span: tuple[int, int], tools: Sequence[Tool]
 ) -> tuple[CallAttempt, int]:
-    """The call whose opening tag lies at `span`, and where it ends."""
+    """Return the call whose opening tag lies at `span`, and where it ends."""
     start, position = span
     closing = f"</{tag}>"
     try:
-        values, position = _values(text, position)
+        values, position = _read_argument_elements(text, position)
         if (end := text.find(closing, position) + len(closing)) < len(closing):
             raise Unreadable("a tag is never closed")
     except Unreadable as error:
@@ -40,6 +40,7 @@ def read_element(
 
 
 def read_attributes(name: str, attributes: str, raw: str, tools: Sequence[Tool]) -> CallAttempt:
+    """Return the call whose arguments are an element's attributes."""
     values = re.findall(rf'({NAME})="([^"]*)"', attributes)
     if len(dict(values)) < len(values):
         return MalformedCall(raw=raw, reason="an argument is given twice")
@@ -47,13 +48,13 @@ def read_attributes(name: str, attributes: str, raw: str, tools: Sequence[Tool])
 
 
 def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> CallAttempt | None:
-    """From `NAME<arg_key>…` or `<name>NAME</name><arguments>…`. None if it is neither."""
+    """Return the call in `NAME<arg_key>…` or `<name>NAME</name><arguments>…`, or None if neither."""
     if not (found := _NAME_FIRST.match(body)):
         return None
     name, rest = found[1] or found[2], body[found.end() :]
     rest = around[2] if (around := _AROUND_VALUES.fullmatch(rest)) else rest
     try:
-        values, end = _values(rest, 0)
+        values, end = _read_argument_elements(rest, 0)
     except Unreadable as error:
         return MalformedCall(raw=raw, reason=str(error))
     if values and rest[end:].strip():
@@ -61,7 +62,8 @@ def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> CallAttempt 
     return _typed_call(name, values, tools) if values else read_call(name, rest.strip(), raw)
 
 
-def _values(text: str, position: int) -> tuple[dict[str, str], int]:
+def _read_argument_elements(text: str, position: int) -> tuple[dict[str, str], int]:
+    """Return the text of each argument element from `position` on, and where the last ends."""
     values = {}
     while opening := _OPENS_VALUE.match(text, position):
         closing = f"</{opening['tag'] or opening['element'] or 'arg_value'}>"
@@ -77,13 +79,18 @@ def _values(text: str, position: int) -> tuple[dict[str, str], int]:
 
 
 def _typed_call(name: str, values: dict[str, str], tools: Sequence[Tool]) -> Call:
+    """Return the call, with each argument's text converted to its schema's type."""
     properties = next((tool.properties for tool in tools if tool.name == name), {})
-    return Call(name=name, arguments={key: _typed(values[key], properties.get(key)) for key in values})
+    return Call(
+        name=name, arguments={key: _convert_to_type(values[key], properties.get(key)) for key in values}
+    )
 
 
-def _typed(text: str, schema: Json | None) -> Any:
-    """`00120` is text to a string argument and `3` a number to an integer one. With no type, JSON decides."""
-    types = set(_types(schema))
+def _convert_to_type(text: str, schema: Json | None) -> Any:
+    """Return an argument's text as its schema's type.
+
+    `00120` is text to a string argument and `3` a number to an integer one. With no type, JSON decides."""
+    types = set(_allowed_types(schema))
     if "string" in types and not ("null" in types and text == "null"):
         return text
     with suppress(Unreadable):
@@ -91,7 +98,7 @@ def _typed(text: str, schema: Json | None) -> Any:
     return text
 
 
-def _types(schema: Any) -> Iterator[str]:
+def _allowed_types(schema: Any) -> Iterator[str]:
     if not isinstance(schema, dict):
         return
     declared = schema.get("type", [])
@@ -99,4 +106,4 @@ def _types(schema: Any) -> Iterator[str]:
     if not declared and any(isinstance(option, str) for option in schema.get("enum", [])):
         yield "string"
     for branch in (*schema.get("anyOf", []), *schema.get("oneOf", []), *schema.get("allOf", [])):
-        yield from _types(branch)
+        yield from _allowed_types(branch)

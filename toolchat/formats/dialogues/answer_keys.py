@@ -18,7 +18,8 @@ OMITTED = ""
 
 
 def read_xlam(row: Json, _: Sequence[Tool], conversation: Conversation) -> list[str]:
-    _read_request(row["query"], conversation)
+    """Add an xLAM row's request and calls to the conversation, and return the keys that were read."""
+    _add_request(row["query"], conversation)
     answers = [mapping(answer, "an answer") for answer in sequence(row["answers"], "answers")]
     if answers:
         conversation.add(assistant_message("", stored_calls(answers)))
@@ -26,9 +27,11 @@ def read_xlam(row: Json, _: Sequence[Tool], conversation: Conversation) -> list[
 
 
 def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation) -> list[str]:
-    """A call that needs another's output waits for the next turn. Results hold the row's placeholders."""
+    """Add a Seal-Tools or NesTools row to the conversation, and return the keys that were read.
+
+    A call that needs another's output waits for the next turn. Results hold the row's placeholders."""
     request_key, calls_key = first_key(row, "query", "task"), first_key(row, "calling", "call")
-    _read_request(row.get(request_key), conversation)
+    _add_request(row.get(request_key), conversation)
     outputs = {tool.name: list((tool.output or {}).get("properties", {})) for tool in tools}
     calls: list[Any] = []
     results: list[Json] = []
@@ -53,19 +56,20 @@ def read_call_graph(row: Json, tools: Sequence[Tool], conversation: Conversation
 
 
 def read_bfcl(row: Json, tools: Sequence[Tool], conversation: Conversation) -> list[str]:
+    """Add a BFCL row's request and first accepted calls, and return the keys that were read."""
     question = row["question"]
     if isinstance(question, list) and all(isinstance(turn, list) for turn in question):
         if len(question) != 1:
             raise Unreadable("BFCL's multi-turn rows hold neither tools nor results; only its own code does")
         [question] = question
-    _read_request(question, conversation)
+    _add_request(question, conversation)
     answers = sequence(row.get("ground_truth") or [], "ground_truth")
     if calls := [call for answer in answers for call in _bfcl_calls(answer, tools)]:
         conversation.add(assistant_message("", calls))
     return ["question", "ground_truth"]
 
 
-def _read_request(request: Any, conversation: Conversation) -> None:
+def _add_request(request: Any, conversation: Conversation) -> None:
     if isinstance(request, list):
         read_messages(request, conversation, calls_in_text=True)
     else:
@@ -73,6 +77,7 @@ def _read_request(request: Any, conversation: Conversation) -> None:
 
 
 def _bfcl_calls(answer: Any, tools: Sequence[Tool]) -> list[Call]:
+    """Return the calls in one entry of BFCL's ground truth, each with its first accepted values."""
     if isinstance(answer, str):
         return read_python_calls(answer, tools)
     return [
@@ -82,10 +87,11 @@ def _bfcl_calls(answer: Any, tools: Sequence[Tool]) -> list[Call]:
 
 
 def first_accepted(value: Any) -> Any:
-    """At every depth, an object maps each of its keys to a list of accepted values."""
+    """Return BFCL's accepted arguments with the first option chosen for each, at every depth."""
     if isinstance(value, list):
         return [first_accepted(item) for item in value]
     if not isinstance(value, dict):
         return value
-    options = {key: each if isinstance(each, list) else [each] for key, each in value.items()}
-    return {key: first_accepted(each[0]) for key, each in options.items() if each and each[0] != OMITTED}
+    options = {key: given if isinstance(given, list) else [given] for key, given in value.items()}
+    firsts = {key: accepted[0] for key, accepted in options.items() if accepted}
+    return {key: first_accepted(first) for key, first in firsts.items() if first != OMITTED}

@@ -13,9 +13,9 @@ from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.dialogues import hermes
 from toolchat.formats.dialogues.conversation import Conversation, UnlinkedResult, as_text, split_thought
 from toolchat.formats.dialogues.parts import content_parts, read_content, read_result_content
-from toolchat.formats.fields import first_key, first_of, mapping, sequence, text, unquoted
+from toolchat.formats.fields import decode_if_json, first_key, first_of, mapping, sequence, text
 from toolchat.formats.replies import assistant_message
-from toolchat.formats.unread import check_message_read, check_read, is_encrypted, unread
+from toolchat.formats.unread import check_message_read, check_read, is_encrypted, unread_error
 from toolchat.records import Call, Json, Message
 
 _SPEAKERS = {
@@ -43,10 +43,10 @@ def read_messages(turns: Sequence[Any], conversation: Conversation, *, calls_in_
     With `calls_in_text`, an assistant's text may hold Hermes tags, or be a fenced list of calls.
     """
     objects = [mapping(turn, "a message") for turn in turns]
-    for is_result, run in groupby(objects, key=lambda turn: _is_result(turn, calls_in_text)):
+    for is_result, run in groupby(objects, key=lambda turn: _is_tool_result(turn, calls_in_text)):
         if is_result:
             conversation.add_results(
-                [result for turn in run for result in _results(turn, conversation, calls_in_text)]
+                [result for turn in run for result in _read_tool_results(turn, conversation, calls_in_text)]
             )
             continue
         for turn in run:
@@ -58,6 +58,7 @@ def read_messages(turns: Sequence[Any], conversation: Conversation, *, calls_in_
 
 
 def speaker_of(turn: Json) -> str:
+    """Return a turn's `role` or `from` as the file spells it, in lower case."""
     return str(turn.get("role") or turn.get("from")).lower()
 
 
@@ -70,6 +71,7 @@ def _content_key(turn: Json) -> str:
 
 
 def _role(turn: Json) -> str:
+    """Return a turn's role as one of system, user, assistant and tool, or raise `Unreadable`."""
     if not (role := _ROLE_OF.get(speaker := speaker_of(turn))):
         what = "no role" if speaker == "none" else f"the role {speaker:.40}, which is not known"
         raise Unreadable(f"a message has {what}")
@@ -77,27 +79,30 @@ def _role(turn: Json) -> str:
 
 
 def _check_turn(turn: Json, *read: str) -> None:
+    """Raise `Unreadable` if a turn has content outside its header, its text and the `read` keys."""
     check_message_read(turn, (*_HEADER_KEYS, _content_key(turn), *read))
 
 
-def _is_result(turn: Json, calls_in_text: bool) -> bool:
+def _is_tool_result(turn: Json, calls_in_text: bool) -> bool:
     role = _role(turn)
     return role == "tool" or (calls_in_text and role == "user" and hermes.is_results(content_of(turn)))
 
 
-def _results(turn: Json, conversation: Conversation, calls_in_text: bool) -> list[UnlinkedResult]:
+def _read_tool_results(turn: Json, conversation: Conversation, calls_in_text: bool) -> list[UnlinkedResult]:
     content = content_of(turn)
     if calls_in_text and hermes.is_results(content):
         _check_turn(turn)
         return hermes.read_results(content)
-    return [_result(turn, conversation)]
+    return [_read_tool_result(turn, conversation)]
 
 
-def _result(node: Json, conversation: Conversation) -> UnlinkedResult:
+def _read_tool_result(node: Json, conversation: Conversation) -> UnlinkedResult:
     """Return what a tool's message, or a `tool_result` block, holds."""
     key = _content_key(node)
     echoes = [
-        name for name in _ECHO_KEYS if name in node and conversation.was_called_with(unquoted(node[name]))
+        name
+        for name in _ECHO_KEYS
+        if name in node and conversation.was_called_with(decode_if_json(node[name]))
     ]
     read = (*_HEADER_KEYS, key, "tool_name", "is_error", *echoes)
     if node.get(key) in (None, ""):
@@ -110,15 +115,16 @@ def _result(node: Json, conversation: Conversation) -> UnlinkedResult:
 
 
 def _read_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> None:
+    """Add one turn that is not a tool's to the conversation."""
     if speaker_of(turn) in ("function_call", "tool_call"):
-        message = _call_turn(turn)
+        message = _read_call_turn(turn)
     elif (role := _role(turn)) == "assistant":
-        message = _assistant_turn(turn, conversation, calls_in_text)
+        message = _read_assistant_turn(turn, conversation, calls_in_text)
     else:
         _check_turn(turn)
         content = content_of(turn)
-        if results := _blocks(content, "tool_result"):
-            conversation.add_results([_result(block, conversation) for block in results])
+        if results := _blocks_of_type(content, "tool_result"):
+            conversation.add_results([_read_tool_result(block, conversation) for block in results])
             if len(results) == len(content):
                 return
         words, parts = read_content(content, ["tool_result"])
@@ -129,7 +135,7 @@ def _read_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> N
     conversation.add(Message.model_validate(dict(message) | labels) if labels else message)
 
 
-def _call_turn(turn: Json) -> Message:
+def _read_call_turn(turn: Json) -> Message:
     """Return the message for one of ShareGPT's `function_call` turns."""
     _check_turn(turn, "text")
     reasoning, source = split_thought(as_text(content_of(turn)))
@@ -137,13 +143,17 @@ def _call_turn(turn: Json) -> Message:
     return assistant_message(text(turn.get("text"), "text"), attempts, reasoning)
 
 
-def _assistant_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> Message:
+def _read_assistant_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> Message:
+    """Return an assistant turn as a message, with its text, reasoning, calls and their ids."""
     content, reasoning_key = content_of(turn), first_key(turn, *_REASONING_KEYS)
     _check_turn(turn, reasoning_key, "tool_calls", "function_call")
     if turn.get("name") and "arguments" in turn:  # A call with no arguments has no other content to show.
-        raise unread("a message", "arguments")
+        raise unread_error("a message", "arguments")
     words, parts = read_content(content, _ASSISTANT_BLOCKS)
-    thoughts = [text(turn.get(reasoning_key), "reasoning"), *map(_thought, _blocks(content, "thinking"))]
+    thoughts = [
+        text(turn.get(reasoning_key), "reasoning"),
+        *map(_thinking_text, _blocks_of_type(content, "thinking")),
+    ]
     reasoning = "\n".join(dict.fromkeys(filter(None, thoughts)))
     if not reasoning and (calls_in_text or "value" in turn):
         reasoning, words = split_thought(words)
@@ -153,8 +163,10 @@ def _assistant_turn(turn: Json, conversation: Conversation, calls_in_text: bool)
 
     listed = [mapping(call, "a call") for call in sequence(turn.get("tool_calls") or [], "tool_calls")]
     legacy = [mapping(turn["function_call"], "function_call")] if turn.get("function_call") else []
-    entries = [*listed, *legacy, *_blocks(content, "tool_use")]
-    found = [(first_of(entry, *_CALL_ID_KEYS, "id"), call) for entry in entries for call in _calls(entry)]
+    entries = [*listed, *legacy, *_blocks_of_type(content, "tool_use")]
+    found = [
+        (first_of(entry, *_CALL_ID_KEYS, "id"), call) for entry in entries for call in _read_call_entry(entry)
+    ]
     attempts = [call for _, call in found]
     ids = [call_id for call_id, call in found if isinstance(call, Call)]
     if calls_in_text and not attempts:
@@ -163,22 +175,25 @@ def _assistant_turn(turn: Json, conversation: Conversation, calls_in_text: bool)
     return message.model_copy(update={"parts": parts, "call_ids": tuple(map(str, ids)) if all(ids) else ()})
 
 
-def _blocks(content: Any, kind: str) -> list[Json]:
+def _blocks_of_type(content: Any, kind: str) -> list[Json]:
     parts = content_parts(content) if isinstance(content, list) else ()
     return [part for part in parts if part.get("type") == kind]
 
 
-def _thought(block: Json) -> str:
+def _thinking_text(block: Json) -> str:
     check_read("a thinking block", block, ["thinking"])
     return text(block.get("thinking"), "thinking")
 
 
-def _calls(entry: Json) -> list[CallAttempt]:
+def _read_call_entry(entry: Json) -> list[CallAttempt]:
     function = entry.get("function")
-    return stored_calls(entry | {"function": unquoted(function)} if isinstance(function, str) else entry)
+    return stored_calls(
+        entry | {"function": decode_if_json(function)} if isinstance(function, str) else entry
+    )
 
 
 def _calls_in_text(words: str) -> tuple[str, list[CallAttempt]]:
+    """Return a text without its calls, and those calls, from Hermes tags or a fenced list."""
     if fenced := _FENCED_CALLS.fullmatch(words.strip()):
         return "", read_calls(fenced[1], words, decode_json_or_python)
     return hermes.read_reply(words)

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.keywords import Report
 from toolchat.records import Json, Message
 
@@ -34,6 +34,7 @@ class Conversation:
     """The positions of the caller's calls that have no result yet."""
 
     def add(self, message: Message) -> None:
+        """Append a message. If it makes calls, the next results answer those."""
         self.messages.append(message)
         if message.attempts_call:
             self._caller, self._unanswered = message, list(range(len(message.calls)))
@@ -44,9 +45,9 @@ class Conversation:
             raise Unreadable("a tool result comes before any call")
         caller = self._caller or Message(role="assistant")
         if len(results) == 1 < len(self._unanswered) and not (results[0].call_id or results[0].tool):
-            results = self._shared_out(results[0], len(self._unanswered))
+            results = self._split_result(results[0], len(self._unanswered))
         for result in results:
-            if (position := _position(result, caller, self._unanswered)) is not None:
+            if (position := _answered_call(result, caller, self._unanswered)) is not None:
                 self._unanswered.remove(position)
             elif not (caller.malformed or self.takes_stray_results):
                 raise Unreadable(f"the tool result {result.call_id or ''} answers no call")
@@ -62,31 +63,33 @@ class Conversation:
         branch._caller, branch._unanswered = self._caller, list(self._unanswered)
         return branch
 
-    def _shared_out(self, result: UnlinkedResult, count: int) -> list[UnlinkedResult]:
-        """ShareGPT has one observation for all of a turn's calls."""
-        listed = unquoted(result.content)
+    def _split_result(self, result: UnlinkedResult, count: int) -> list[UnlinkedResult]:
+        """Split one result into one for each call. ShareGPT has one observation for all of a turn's calls."""
+        listed = decode_if_json(result.content)
         if isinstance(listed, list) and len(listed) == count and not result.parts:
-            return [UnlinkedResult(as_text(each)) for each in listed]
+            return [UnlinkedResult(as_text(item)) for item in listed]
         self.report("one result stood for several calls, and each was given all of it")
         return [result] * count
 
 
 def as_text(value: Any) -> str:
+    """Return a string as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def split_thought(text: str) -> tuple[str, str]:
-    """The reasoning that opens a text, and the rest."""
+    """Return the reasoning in a text's opening `<think>` block, and the rest."""
     thought = _THOUGHT.match(text)
     return (thought[1], text[thought.end() :]) if thought else ("", text)
 
 
 def with_thought(reasoning: str, text: str) -> str:
+    """Return the text, after a `<think>` block if there is any reasoning."""
     return f"<think>\n{reasoning}\n</think>\n\n{text}" if reasoning else text
 
 
 def results_in_call_order(messages: Sequence[Message]) -> list[Message]:
-    """For formats that have no ids, where only its turn says which call a result answers."""
+    """Return the messages with each turn's results sorted like its calls, for formats with no ids."""
     keys, anchor = [], 0
     for at, message in enumerate(messages):
         anchor = anchor if message.role == "tool" else at
@@ -94,7 +97,8 @@ def results_in_call_order(messages: Sequence[Message]) -> list[Message]:
     return [messages[at] for *_, at in sorted(keys)]
 
 
-def _position(result: UnlinkedResult, caller: Message, unanswered: list[int]) -> int | None:
+def _answered_call(result: UnlinkedResult, caller: Message, unanswered: list[int]) -> int | None:
+    """Return the position of the call that a result answers: by id, else by name, else the next."""
     if result.call_id and caller.call_ids:
         return next((at for at in unanswered if caller.call_ids[at] == str(result.call_id)), None)
     named = (at for at in unanswered if caller.calls[at].name == result.tool) if result.tool else ()

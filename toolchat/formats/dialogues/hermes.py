@@ -15,7 +15,7 @@ from toolchat.formats.dialogues.conversation import (
     with_thought,
 )
 from toolchat.formats.dialogues.sharegpt import turn_row
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import CALL_TAG, tag_pattern
 from toolchat.records import Call, Json, MalformedCall, Message, Tool, Transcript
@@ -23,7 +23,7 @@ from toolchat.records import Call, Json, MalformedCall, Message, Tool, Transcrip
 OPENS_CALL = re.compile(r"<tool_call>\s*[\[{]")
 _RESULT_TAG, _TOOLS_TAG = tag_pattern("tool_response"), tag_pattern("tools")
 _SENTENCE = re.compile(r"(?s).+?(?:(?<=[.!?])\s+|\n\s*|\Z)")
-_LESSON = re.compile(r"""</?(?:tools|tool_call|tool_response)>|["']FunctionCall["']|^# Tools\s*$""")
+_TAG_INSTRUCTION = re.compile(r"""</?(?:tools|tool_call|tool_response)>|["']FunctionCall["']|^# Tools\s*$""")
 """`FunctionCall` is the title of the schema that Hermes shows for a call."""
 _INSTRUCTIONS = (
     "You can call the tools listed here:\n<tools>\n{tools}\n</tools>\n"
@@ -44,10 +44,9 @@ def listed_tools(system: str) -> list[Any]:
 
 
 def without_instructions(system: str, tools: Sequence[Tool]) -> str:
-    """Return the system prompt less its tools and its lesson in tags, which other formats must not repeat.
+    """Return the system prompt without its tool list and its instructions on Hermes tags.
 
-    Only a sentence that names a tag, or leads up to one, is part of that lesson.
-    """
+    Other formats must not repeat those. Only a sentence that names a tag, or leads up to one, is dropped."""
     if system.endswith(ours := _instructions(tools)):
         return system.removesuffix(ours).removesuffix("\n\n")
     if not any(map(_holds_json, _TOOLS_TAG.finditer(system))):
@@ -56,7 +55,7 @@ def without_instructions(system: str, tools: Sequence[Tool]) -> str:
         system = tag.sub(lambda found: "<tools>\n" if _is_block(found) else found[0], system)
     kept: list[str] = []
     for sentence in _SENTENCE.findall(system):
-        if not _LESSON.search(sentence):
+        if not _TAG_INSTRUCTION.search(sentence):
             kept.append(sentence)
         elif sentence.lstrip().startswith("<tools>") and kept and kept[-1].rstrip().endswith(":"):
             kept.pop()
@@ -73,6 +72,7 @@ def _is_block(tag: re.Match[str]) -> bool:
 
 
 def read_reply(words: str) -> tuple[str, list[Call | MalformedCall]]:
+    """Return a reply's text without its `<tool_call>` tags, and the calls in them."""
     tags = list(CALL_TAG.finditer(words)) if OPENS_CALL.search(words) else []
     if not tags:
         return words, []
@@ -82,10 +82,12 @@ def read_reply(words: str) -> tuple[str, list[Call | MalformedCall]]:
 
 
 def is_results(content: Any) -> bool:
+    """Whether a turn's content is `<tool_response>` tags."""
     return isinstance(content, str) and content.lstrip().startswith("<tool_response>")
 
 
 def read_results(content: str) -> list[UnlinkedResult]:
+    """Return the result in each `<tool_response>` tag."""
     if _RESULT_TAG.sub("", content).strip():
         raise Unreadable("a message has text beside its <tool_response> tags, which cannot be read")
     return [
@@ -94,7 +96,7 @@ def read_results(content: str) -> list[UnlinkedResult]:
 
 
 def _read_result(body: str) -> UnlinkedResult:
-    match unquoted(body):
+    match decode_if_json(body):
         case {"name": str(tool), "content": content, **others} if not others:
             return UnlinkedResult(as_text(content), tool=tool)
     return UnlinkedResult(body)
@@ -110,25 +112,29 @@ def write_hermes(transcript: Transcript) -> Json:
     calls: Sequence[Call] = ()
     for is_result, run in groupby(messages, key=lambda message: message.role == "tool"):
         if is_result:
-            turns.append({"from": "tool", "value": "\n".join(_tagged_result(each, calls) for each in run)})
+            turns.append(
+                {"from": "tool", "value": "\n".join(_tagged_result(result, calls) for result in run)}
+            )
             continue
         for message in run:
             calls = message.calls or calls
-            lines = [message.content, *(_tagged("tool_call", call.model_dump()) for call in message.calls)]
+            lines = [message.content, *(_in_tag("tool_call", call.model_dump()) for call in message.calls)]
             turns.append(turn_row(message, with_thought(message.reasoning, "\n".join(filter(None, lines)))))
     return {"conversations": turns, "tools": as_text([tool_row(tool) for tool in transcript.tools])}
 
 
 def _instructions(tools: Sequence[Tool]) -> str:
+    """Return the system prompt's text that lists the tools and shows how to call one."""
     return _INSTRUCTIONS.format(tools=as_text([tool_row(tool) for tool in tools]))
 
 
 def _tagged_result(result: Message, calls: Sequence[Call]) -> str:
+    """Return a tool's result in a `<tool_response>` tag, with its tool's name."""
     # JSON is nested as JSON where that brings back the very same text.
-    value = unquoted(result.content)
+    value = decode_if_json(result.content)
     content = value if as_text(value) == result.content else result.content
-    return _tagged("tool_response", {"name": calls[result.answers or 0].name, "content": content})
+    return _in_tag("tool_response", {"name": calls[result.answers or 0].name, "content": content})
 
 
-def _tagged(tag: str, value: Json) -> str:
+def _in_tag(tag: str, value: Json) -> str:
     return f"<{tag}>\n{as_text(value)}\n</{tag}>"

@@ -6,7 +6,7 @@ from typing import Any
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.fields import first_key, mapping, text
-from toolchat.formats.unread import check_read, unread
+from toolchat.formats.unread import check_read, unread_error
 from toolchat.records import Json
 
 _TEXT = ("text", "input_text", "output_text", "refusal")
@@ -39,14 +39,16 @@ def read_content(content: Any, blocks: Sequence[str] = ()) -> tuple[str, tuple[J
 
 
 def read_result_content(content: Any) -> tuple[str, tuple[Json, ...]]:
-    """As `read_content`. But a result may be any JSON, so whatever is not plainly parts is kept as text."""
+    """Return a tool result's text and media parts. Any JSON that is not plainly parts is kept as text."""
     if isinstance(content, list) and content and all(map(_is_plain_part, content)):
         return read_content(content)
     return as_text("" if content is None else content), ()
 
 
 def _is_plain_part(value: Any) -> bool:
-    """A search hit may have a `type` and a `text` too, and then its other keys are no metadata."""
+    """Whether a value is a text or image part, and not data that happens to have a `type`.
+
+    A search hit may have a `type` and a `text` too, and then its other keys are no metadata."""
     kind = value.get("type") if isinstance(value, dict) else None
     if kind not in _TEXT:
         return kind in _IMAGES
@@ -56,17 +58,19 @@ def _is_plain_part(value: Any) -> bool:
 
 
 def _text_of(part: Json) -> str:
+    """Return a text part's text, or raise `Unreadable` if it is another kind of part or holds more."""
     if (kind := part.get("type")) not in _TEXT:
         what = f"the type {kind!s:.40}" if kind else f"no type, and the keys {', '.join(part):.60}"
         raise Unreadable(f"a content part has {what}, which cannot be read there")
     key = first_key(part, "text", "refusal")
     if key not in part and (others := part.keys() - _TEXT_PART_KEYS):
-        raise unread("a text part", min(others))
+        raise unread_error("a text part", min(others))
     check_read("a text part", part, [key])
     return text(part.get(key), "text")
 
 
 def _as_openai_part(part: Json) -> Json:
+    """Return one of Anthropic's images in OpenAI's shape, and any other part as it is."""
     match part:
         case {"type": "image", "source": {"url": url}}:
             check_read("an image", part, ["source"])

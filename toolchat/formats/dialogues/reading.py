@@ -11,11 +11,11 @@ from toolchat.formats.dialogues import answer_keys, hermes
 from toolchat.formats.dialogues.chat import content_of, read_messages, speaker_of
 from toolchat.formats.dialogues.conversation import Conversation
 from toolchat.formats.dialogues.segments import as_context
-from toolchat.formats.fields import first_key, first_of, mapping, sequence, unquoted
+from toolchat.formats.fields import decode_if_json, first_key, first_of, mapping, sequence
 from toolchat.formats.keywords import Report
 from toolchat.formats.rows import Row, read_rows
 from toolchat.formats.tools import read_tool, tool_entries
-from toolchat.formats.unread import check_dialogue_read, repeats, unread
+from toolchat.formats.unread import check_dialogue_read, is_contained_in, unread_error
 from toolchat.records import Json, Message, Note, Tool, Transcript
 
 RowReader = Callable[[Json, Sequence[Tool], Conversation], list[str]]
@@ -44,17 +44,19 @@ class DialogueRow:
 
 
 @dataclass
-class Companions:
+class DatasetContext:
     """What rows rely on but do not hold: a catalogue, and the files that their dataset keeps beside them."""
 
     path: Path | None = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
 
     def tool(self, name: str) -> Tool | None:
+        """Return the tool of this name from the catalogue or from Seal-Tools' own file, or None."""
         return self.catalogue.get(name) or self._seal_tools.get(name)
 
     @cached_property
     def bfcl_answers(self) -> Json:
+        """Return BFCL's ground truth by row id, from the `possible_answer` folder beside the file."""
         rows = self._rows_beside(f"possible_answer/{self.path.name}") if self.path else []
         return {str(row.get("id")): row.get("ground_truth") for row in rows}
 
@@ -63,6 +65,7 @@ class Companions:
         return {tool.name: tool for tool in read_tools(self._rows_beside("tool.jsonl"), lambda _: None)}
 
     def _rows_beside(self, name: str) -> list[Json]:
+        """Return the rows of a file beside the dataset's, or none if it does not exist."""
         if not (self.path and (self.path.parent / name).is_file()):
             return []
         values = (row.value for row in read_rows(self.path.parent / name) if isinstance(row, Row))
@@ -70,35 +73,37 @@ class Companions:
 
 
 def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
-    """For each row, its transcript or the reason that it was skipped."""
+    """Yield each row's transcript, or the reason that it was skipped."""
     by_name = {name: tool for tool in catalogue for name in (tool.original_name, tool.name) if name}
-    companions = Companions(path, by_name)
+    context = DatasetContext(path, by_name)
     for row in read_rows(path):
         if isinstance(row, Note):
             yield row
             continue
         causes: list[str] = []
         try:
-            transcript = read_transcript(row.value, causes.append, companions)
+            transcript = read_transcript(row.value, causes.append, context)
         except Unreadable as error:
             yield Note(kind="skipped", place=row.place, cause=str(error))
         else:
-            notes = (Note(kind="simplified", place=row.place, cause=each) for each in dict.fromkeys(causes))
+            notes = (Note(kind="simplified", place=row.place, cause=text) for text in dict.fromkeys(causes))
             yield DialogueRow(row.place, transcript, tuple(notes), row.value)
 
 
-def read_transcript(value: Any, report: Report, companions: Companions | None = None) -> Transcript:
+def read_transcript(value: Any, report: Report, context: DatasetContext | None = None) -> Transcript:
+    """Return one row of any known format as a transcript, or raise `Unreadable`."""
     row = {"messages": value} if isinstance(value, list) else mapping(value, "the row")
-    companions = companions or Companions()
-    transcript = _read_answer_key(row, report, companions) or _read_chat(row, report)
+    context = context or DatasetContext()
+    transcript = _read_with_reader(row, report, context) or _read_chat(row, report)
     if not transcript.messages:
         raise Unreadable("the row has no messages")
     if not any(message.role == "assistant" for message in transcript.messages):
         report("there is no reply, only a prompt")
-    return _with_called_tools(transcript, report, companions)
+    return _with_called_tools(transcript, report, context)
 
 
 def read_tools(holder: Any, report: Report) -> list[Tool]:
+    """Return the tools in a list of definitions, and report each one that cannot be read."""
     tools = []
     for entry in tool_entries(holder):
         try:
@@ -109,43 +114,47 @@ def read_tools(holder: Any, report: Report) -> list[Tool]:
 
 
 def is_dialogue(value: Any) -> bool:
+    """Whether a row has the keys of any known dialogue format."""
     keys = value.keys() if isinstance(value, dict) else set()
     return bool(keys & {*_OPENING_KEYS, "chosen"}) or any(wanted <= keys for wanted, _ in READERS)
 
 
 def _listed_tools(row: Json, report: Report) -> list[Tool]:
+    """Return the tools that a row lists under any known key."""
     listed = row.get(first_key(row, *_TOOL_KEYS))
     return read_tools(
-        sequence(listed, "tools") if isinstance(unquoted(listed), str) and listed else listed, report
+        sequence(listed, "tools") if isinstance(decode_if_json(listed), str) and listed else listed, report
     )
 
 
-def _read_answer_key(row: Json, report: Report, companions: Companions) -> Transcript | None:
+def _read_with_reader(row: Json, report: Report, context: DatasetContext) -> Transcript | None:
+    """Return the row as read by its entry in `READERS`, or None if it has no entry there."""
     reader = next((reader for keys, reader in READERS if keys <= row.keys()), None)
     if reader is None or row.keys() & {"messages", "conversations"}:
         return None
     tools, conversation = _listed_tools(row, report), Conversation(report)
     if reader is answer_keys.read_bfcl:
-        row = {"ground_truth": companions.bfcl_answers.get(str(row.get("id")))} | row
+        row = {"ground_truth": context.bfcl_answers.get(str(row.get("id")))} | row
     if "calling" in row and not tools:
         names = (str(mapping(step, "a call").get("api")) for step in sequence(row["calling"], "calling"))
-        tools = _look_up(list(dict.fromkeys(names)), companions)
+        tools = _look_up_tools(list(dict.fromkeys(names)), context)
     read_messages(_system_turns(row), conversation, calls_in_text=False)
     _check_read(row, reader(row, tools, conversation), conversation.messages)
     return Transcript(tools=tuple(tools), messages=tuple(conversation.messages))
 
 
 def _read_chat(row: Json, report: Report) -> Transcript:
+    """Return the transcript of a row with a list of messages, or with a prompt and its replies."""
     if not is_dialogue(row):
         keys = ", ".join(list(row)[:6])
         raise Unreadable(f"this is not a dialogue in a known format; its keys are {keys:.100}")
-    if row.get("label") is False or ("completion" in row and unquoted(row.get("label")) == 0):
+    if row.get("label") is False or ("completion" in row and decode_if_json(row.get("label")) == 0):
         raise Unreadable("its `label` marks it as a reply not to learn")
     opening_key, chosen_key = first_key(row, *_OPENING_KEYS), first_key(row, "chosen", "completion")
-    opening = [*_system_turns(row), *_turns(row.get(opening_key), "user")]
-    chosen, rejected = (_turns(row.get(side), "assistant") for side in (chosen_key, "rejected"))
+    opening = [*_system_turns(row), *_as_turns(row.get(opening_key), "user")]
+    chosen, rejected = (_as_turns(row.get(side), "assistant") for side in (chosen_key, "rejected"))
     if rejected:
-        opening, chosen, rejected = _split_at_fork(opening_key, opening, chosen, rejected)
+        opening, chosen, rejected = _split_shared_prompt(opening_key, opening, chosen, rejected)
 
     tools = _listed_tools(row, report)
     calls_in_text = _is_hermes(row, [*opening, *chosen, *rejected])
@@ -175,15 +184,18 @@ def _read_chat(row: Json, report: Report) -> Transcript:
 
 
 def _check_read(row: Json, read: Sequence[str], messages: Sequence[Message]) -> None:
+    """Raise `Unreadable` if the row has a part of its dialogue outside the `read` keys."""
     is_whole = {"user", "assistant"} <= {message.role for message in messages} and messages[-1].role != "user"
     check_dialogue_read(row, [*read, "system", first_key(row, *_TOOL_KEYS)], is_whole=is_whole)
 
 
 def _system_turns(row: Json) -> list[Json]:
+    """Return the row's `system` column as a list of one turn, or an empty list."""
     return [{"role": "system", "content": row["system"]}] if row.get("system") else []
 
 
 def _tools_in_tags(system: Message, listed: Sequence[Tool], report: Report) -> list[Tool]:
+    """Return the tools within a system prompt's `<tools>` tags."""
     try:
         return read_tools(hermes.listed_tools(system.content), report)
     except Unreadable:
@@ -193,20 +205,20 @@ def _tools_in_tags(system: Message, listed: Sequence[Tool], report: Report) -> l
         return []
 
 
-def _turns(value: Any, role: str) -> list[Json]:
-    """Messages from a list, from one message, from either as JSON text, or from plain words."""
-    decoded = unquoted(value)
-    turns = [unquoted(turn) for turn in decoded] if isinstance(decoded, list) else [decoded]
+def _as_turns(value: Any, role: str) -> list[Json]:
+    """Return a list of turns from a list, from one message, from either as JSON, or from plain words."""
+    decoded = decode_if_json(value)
+    turns = [decode_if_json(turn) for turn in decoded] if isinstance(decoded, list) else [decoded]
     is_messages = all(isinstance(turn, dict) and turn.keys() & {"role", "from"} for turn in turns)
     if isinstance(value, str) and not is_messages:
         return [{"role": role, "content": value}]
     return [] if value is None else [mapping(turn, "a message") for turn in turns]
 
 
-def _split_at_fork(
+def _split_shared_prompt(
     opening_key: str, opening: list[Json], chosen: list[Json], rejected: list[Json]
 ) -> tuple[list[Json], list[Json], list[Json]]:
-    """TRL's implicit form repeats the prompt on both sides."""
+    """Return the prompt, chosen and rejected turns, where both sides repeat the prompt, as TRL allows."""
     if not chosen:
         raise Unreadable("the row has `rejected` but no `chosen`")
     if speaker_of(chosen[0]) not in ("system", "user", "human"):
@@ -215,13 +227,15 @@ def _split_at_fork(
     fork = next((at for at in range(shortest) if chosen[at] != rejected[at]), shortest)
     system = [turn for turn in opening if speaker_of(turn) == "system" != speaker_of(chosen[0])]
     replaced = [turn | {"role": None, "from": None} for turn in opening if turn not in system]
-    if any(value for turn in replaced for value in turn.values()) and not repeats(replaced, chosen):
-        raise unread("beside sides that each hold a prompt, the row", opening_key)
+    if any(value for turn in replaced for value in turn.values()) and not is_contained_in(replaced, chosen):
+        raise unread_error("beside sides that each hold a prompt, the row", opening_key)
     return [*system, *chosen[:fork]], chosen[fork:], rejected[fork:]
 
 
 def _is_hermes(row: Json, turns: list[Json]) -> bool:
-    """In OpenAI's shape with a `tools` key, tags are only text."""
+    """Whether the row writes its tools and calls in Hermes tags.
+
+    In OpenAI's shape with a `tools` key, tags are only text."""
     has_own_calls = any(
         "call" in speaker_of(turn) or first_of(turn, "tool_calls", "function_call") for turn in turns
     )
@@ -236,14 +250,15 @@ def _is_hermes(row: Json, turns: list[Json]) -> bool:
     )
 
 
-def _with_called_tools(transcript: Transcript, report: Report, companions: Companions) -> Transcript:
+def _with_called_tools(transcript: Transcript, report: Report, context: DatasetContext) -> Transcript:
+    """Return the transcript with its called tools looked up, if it defines none."""
     called = list(dict.fromkeys(call.name for message in transcript.messages for call in message.calls))
-    tools = transcript.tools or tuple(_look_up(called, companions))
+    tools = transcript.tools or tuple(_look_up_tools(called, context))
     if not {tool.name for tool in tools}.issuperset(called):
         report("a tool is called but not defined")
     return transcript.model_copy(update={"tools": tools})
 
 
-def _look_up(names: list[str], companions: Companions) -> list[Tool]:
-    found = ((name, companions.tool(name)) for name in names)
+def _look_up_tools(names: list[str], context: DatasetContext) -> list[Tool]:
+    found = ((name, context.tool(name)) for name in names)
     return [tool.model_copy(update={"name": name}) for name, tool in found if tool]

@@ -16,7 +16,7 @@ def write_sharegpt(transcript: Transcript) -> Json:
         if is_result:
             turns.append({"from": "observation", "value": _one_or_all([result.content for result in run])})
         else:
-            turns += map(_spoken_turn, run)
+            turns += map(_message_turn, run)
     return {
         "conversations": turns,
         "tools": as_text([tool_row(tool)["function"] for tool in transcript.tools]),
@@ -24,11 +24,13 @@ def write_sharegpt(transcript: Transcript) -> Json:
 
 
 def turn_row(message: Message, value: str) -> Json:
+    """Return a ShareGPT turn from this message's speaker, with `value` as its text."""
     labels = message.model_dump(include={"name", "weight"}, exclude_none=True)
     return {"from": _SPEAKERS[message.role], "value": value} | labels
 
 
-def _spoken_turn(message: Message) -> Json:
+def _message_turn(message: Message) -> Json:
+    """Return the ShareGPT turn for a message that is not a tool's result."""
     if not message.calls:
         return turn_row(message, with_thought(message.reasoning, message.content))
     value = with_thought(message.reasoning, _one_or_all([call.model_dump() for call in message.calls]))
@@ -38,4 +40,5 @@ def _spoken_turn(message: Message) -> Json:
 
 
 def _one_or_all(values: list[str] | list[Json]) -> str:
+    """Return a single value as text, and several as a JSON list."""
     return as_text(values[0] if len(values) == 1 else values)

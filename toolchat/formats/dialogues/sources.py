@@ -21,30 +21,31 @@ _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]*))?(?::(\w+))?")
 
 
 def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
-    """For each row, its transcript or why it was skipped. `catalogue` serves rows that list no tools."""
-    return _at_least_one(_entries(dialogue_files(source), catalogue), source)
+    """Yield each row's transcript, or why it was skipped. `catalogue` serves rows that list no tools."""
+    return _require_a_dialogue(_read_files(dialogue_files(source), catalogue), source)
 
 
 def read_training_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
-    """As `read_dialogues`, but validation and test rows are skipped where they lie among others."""
+    """Yield as `read_dialogues` does, but skip validation and test rows that lie among others."""
     files, left_out = training_files(source)
-    entries = without_held_out_rows(_entries(files, catalogue), lambda entry: entry.row)
-    return _at_least_one(chain(left_out, entries), source)
+    entries = without_held_out_rows(_read_files(files, catalogue), lambda entry: entry.row)
+    return _require_a_dialogue(chain(left_out, entries), source)
 
 
 def training_files(source: str) -> tuple[list[Path], list[Note]]:
-    """Return the source's files, but a note for each one that is named as a validation or test set."""
+    """Return a source's files to train on, and a note for each that is named as held out."""
     files = dialogue_files(source)
     held_out = held_out_files(files)
     notes = [Note(kind="skipped", place=str(file), cause=HELD_OUT) for file in held_out]
     return [file for file in files if file not in held_out], notes
 
 
-def _entries(files: Iterable[Path], catalogue: Sequence[Tool]) -> Iterator[DialogueRow | Note]:
+def _read_files(files: Iterable[Path], catalogue: Sequence[Tool]) -> Iterator[DialogueRow | Note]:
     return (entry for file in files for entry in read_transcripts(file, catalogue))
 
 
-def _at_least_one(entries: Iterable[DialogueRow | Note], source: str) -> Iterator[DialogueRow | Note]:
+def _require_a_dialogue(entries: Iterable[DialogueRow | Note], source: str) -> Iterator[DialogueRow | Note]:
+    """Yield the entries, and then raise `InputError` if none of them was a dialogue."""
     first_skip, has_dialogue = None, False
     for entry in entries:
         has_dialogue |= isinstance(entry, DialogueRow)
@@ -56,6 +57,7 @@ def _at_least_one(entries: Iterable[DialogueRow | Note], source: str) -> Iterato
 
 
 def readable_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:
+    """Yield the sources' rows that can be read as dialogues, and skip the others silently."""
     for source in sources:
         yield from (entry for entry in read_dialogues(source) if isinstance(entry, DialogueRow))
 
@@ -65,10 +67,11 @@ def evaluation_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:
     for source in sources:
         rows = (row for file in dialogue_files(source) for row in read_rows(file))
         entries = (row if isinstance(row, Note) else _evaluation_entry(row) for row in rows)
-        yield from (entry for entry in _at_least_one(entries, source) if isinstance(entry, DialogueRow))
+        yield from (entry for entry in _require_a_dialogue(entries, source) if isinstance(entry, DialogueRow))
 
 
 def _evaluation_entry(row: Row) -> DialogueRow | Note:
+    """Return a row as a dialogue. If it cannot be read as one, each of its texts is a user's request."""
     try:
         transcript = read_transcript(row.value, lambda _: None)
     except Unreadable as error:
@@ -82,12 +85,13 @@ def _evaluation_entry(row: Row) -> DialogueRow | Note:
 
 
 def is_hub_id(source: str, base: Path = Path()) -> bool:
-    """A mistyped path must be reported as one, and not be sent to the Hub."""
+    """Whether a source names a Hub repository. A mistyped path must not be sent to the Hub."""
     looks_local = source.lower().endswith(SUFFIXES) or (base / source.partition("/")[0]).exists()
     return bool(_HUB_ID.fullmatch(source)) and not looks_local
 
 
 def dialogue_files(source: str) -> list[Path]:
+    """Return the local files of a file, a folder or a Hub dataset, which is downloaded."""
     if is_hub_id(source):
         return _hub_files(source)
     if not Path(source).is_dir():
@@ -102,25 +106,29 @@ def dialogue_files_in(folder: Path) -> list[Path]:
     return files
 
 
-class _Listing(Record):
+class _CachedHubFiles(Record):
     format_version: Literal[1] = 1
     files: list[Path]
 
 
 def _hub_files(source: str) -> list[Path]:
-    """`datasets` cannot find a split's files offline, so their places in the cache are noted for then."""
+    """Return a Hub dataset's local files.
+
+    `datasets` cannot find a split's files offline, so their places in the cache are noted for then."""
     from huggingface_hub import cached_assets_path, is_offline_mode
 
     noted = cached_assets_path("toolhone") / f"{content_id(source)}.json"
     if is_offline_mode() and noted.exists():
-        return _Listing.model_validate_json(noted.read_bytes()).files
+        return _CachedHubFiles.model_validate_json(noted.read_bytes()).files
     files = _download(source)
-    noted.write_text(_Listing(files=[file.absolute() for file in files]).model_dump_json(), encoding="utf-8")
+    noted.write_text(
+        _CachedHubFiles(files=[file.absolute() for file in files]).model_dump_json(), encoding="utf-8"
+    )
     return files
 
 
 def _download(source: str) -> list[Path]:
-    """`datasets` finds a split's files. They are read raw, since its loaders change dates and numbers."""
+    """Download the raw files of a Hub dataset's split. The loaders of `datasets` change dates and numbers."""
     import datasets
     from huggingface_hub import HfFileSystem, hf_hub_download
 

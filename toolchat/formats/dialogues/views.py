@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from toolchat.formats.fields import unquoted
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.openai import message_rows, tool_row, without_reasoning
 from toolchat.records import Call, Json, Transcript
 
@@ -13,7 +13,7 @@ _WORD = re.compile(r"\w+", re.ASCII)
 
 
 def by_turn(transcript: Transcript) -> Iterator[Json]:
-    """Chat templates drop earlier turns' reasoning, so each turn is a row of its own."""
+    """Yield a prompt and a completion for each target turn. Chat templates drop earlier turns' reasoning."""
     tools, messages = [tool_row(tool) for tool in transcript.tools], transcript.messages
     history = message_rows(without_reasoning(messages), for_templates=True)
     for at, completion in enumerate(message_rows(messages, for_templates=True)):
@@ -22,7 +22,7 @@ def by_turn(transcript: Transcript) -> Iterator[Json]:
 
 
 def by_role(transcript: Transcript) -> Iterator[Json]:
-    """After alpha-UMi: a planner names the next step, a caller fills it in, and a summarizer speaks."""
+    """Yield two rows for each turn: a planner's, and a caller's or a summarizer's, after alpha-UMi."""
     targets = (message for message in transcript.messages if message.is_target)
     for row, message in zip(by_turn(transcript), targets, strict=True):
         step = (
@@ -35,7 +35,9 @@ def by_role(transcript: Transcript) -> Iterator[Json]:
 
 
 def as_python(transcript: Transcript) -> Iterator[Json]:
-    """After ToolCoder. A value that only an earlier result holds is read from there. It is never run."""
+    """Yield one row with the dialogue's calls as a Python function, after ToolCoder.
+
+    A value that only an earlier result holds is read from there. The function is never run."""
     lines: list[str] = []
     returned: dict[str, str] = {}
     said, names, count = set[str](), list[str](), 0
@@ -47,13 +49,13 @@ def as_python(transcript: Transcript) -> Iterator[Json]:
             names = [f"result_{count + at + 1}" for at in range(len(message.calls))]
             count += len(names)
             lines += [
-                f"    {name} = {_expression(call, returned)}"
+                f"    {name} = {_call_as_python(call, returned)}"
                 for name, call in zip(names, message.calls, strict=True)
             ]
         elif message.calls:
             names = []
         elif message.answers is not None and names:
-            for value, path in _paths(unquoted(message.content), names[message.answers]):
+            for value, path in _id_like_values(decode_if_json(message.content), names[message.answers]):
                 if not said.issuperset(_WORD.findall(value)):
                     returned.setdefault(value, path)
     if count:
@@ -61,28 +63,30 @@ def as_python(transcript: Transcript) -> Iterator[Json]:
         yield {"tools": [tool_row(tool) for tool in transcript.tools], "plan": code.replace("\0", "")}
 
 
-def _expression(call: Call, returned: dict[str, str]) -> str:
+def _call_as_python(call: Call, returned: dict[str, str]) -> str:
+    """Return a call as Python source, reading the values in `returned` from earlier results."""
     values = {
         name: returned.get(value, repr(value)) if isinstance(value, str) else repr(value)
         for name, value in call.arguments.items()
     }
-    named = [f"{name}={value}" for name, value in values.items() if _is_name(name)]
-    others = [f"{name!r}: {value}" for name, value in values.items() if not _is_name(name)]
-    callee = call.name if _is_name(call.name) else f"tools[{call.name!r}]"
+    named = [f"{name}={value}" for name, value in values.items() if _is_python_name(name)]
+    others = [f"{name!r}: {value}" for name, value in values.items() if not _is_python_name(name)]
+    callee = call.name if _is_python_name(call.name) else f"tools[{call.name!r}]"
     return f"{callee}({', '.join(named + (['**{' + ', '.join(others) + '}'] if others else []))})"
 
 
-def _paths(value: Any, path: str) -> Iterator[tuple[str, str]]:
+def _id_like_values(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    """Yield each string with a digit in a result, and the Python expression that reaches it."""
     if isinstance(value, str) and re.search(r"\d", value):
         yield value, path
     children = (
         value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     )
     for key, child in children:
-        yield from _paths(child, f"{path}[{key!r}]")
+        yield from _id_like_values(child, f"{path}[{key!r}]")
 
 
-def _is_name(name: str) -> bool:
+def _is_python_name(name: str) -> bool:
     return name.isidentifier() and not keyword.iskeyword(name)
 
 

@@ -24,16 +24,16 @@ _IGNORES_WEIGHTS = ("trl-sft", "sharegpt", "hermes")
 """The formats whose trainers put loss on every assistant turn of a conversation."""
 
 
-def _tools(transcript: Transcript) -> Json:
+def _tools_column(transcript: Transcript) -> Json:
     return {"tools": [tool_row(tool) for tool in transcript.tools]}
 
 
 def _write_openai(transcript: Transcript) -> Json:
-    return _tools(transcript) | {"messages": message_rows(transcript.messages)}
+    return _tools_column(transcript) | {"messages": message_rows(transcript.messages)}
 
 
 def _write_trl_sft(transcript: Transcript) -> Json:
-    return _tools(transcript) | {"messages": message_rows(transcript.messages, for_templates=True)}
+    return _tools_column(transcript) | {"messages": message_rows(transcript.messages, for_templates=True)}
 
 
 def _write_trl_preference(transcript: Transcript) -> Json:
@@ -45,7 +45,9 @@ def _write_trl_preference(transcript: Transcript) -> Json:
     )
     if any(map(is_masked, chosen)):
         raise Unreadable("a turn of `chosen` has `weight: 0`, and DPO would train on it")
-    return _tools(transcript) | preference_sides(prompt, chosen, transcript.rejected, for_templates=True)
+    return _tools_column(transcript) | preference_sides(
+        prompt, chosen, transcript.rejected, for_templates=True
+    )
 
 
 WRITERS: dict[str, Callable[[Transcript], Json]] = {
@@ -86,7 +88,9 @@ def write_transcript(transcript: Transcript, format: str) -> str:
         raise Unreadable(f"a call is malformed, and must not be trained on: {broken[0].reason}")
     line = json.dumps(WRITERS[format](transcript), ensure_ascii=False)
     try:
-        is_exact = _essence(read_transcript(decode_json(line), lambda _: None)) == _essence(transcript)
+        is_exact = _comparable_text(read_transcript(decode_json(line), lambda _: None)) == _comparable_text(
+            transcript
+        )
     except Unreadable:
         is_exact = False
     if not is_exact:
@@ -97,19 +101,20 @@ def write_transcript(transcript: Transcript, format: str) -> str:
 
 
 def _split_rows(transcript: Transcript, format: str) -> Iterator[Json]:
+    """Yield a row for each span of turns to train on, for a format that cannot mask turns."""
     if format == "trl-sft":
-        return (_tools(transcript) | row for row in prompts_and_completions(transcript.messages))
+        return (_tools_column(transcript) | row for row in prompts_and_completions(transcript.messages))
     parts = with_history_as_text(transcript.messages)
     return (WRITERS[format](Transcript(tools=transcript.tools, messages=part)) for part in parts)
 
 
-def _essence(transcript: Transcript) -> str:
-    """As text, in which 1, 1.0 and true all differ."""
-    return json.dumps([_tools(transcript), _said(transcript.messages)])
+def _comparable_text(transcript: Transcript) -> str:
+    """Return what a round trip must keep of a transcript, as text, in which 1, 1.0 and true differ."""
+    return json.dumps([_tools_column(transcript), _comparable_messages(transcript.messages)])
 
 
-def _said(messages: Sequence[Message]) -> list[Json]:
-    """Formats differ in their call ids, and in whether reasoning has a key of its own."""
+def _comparable_messages(messages: Sequence[Message]) -> list[Json]:
+    """Return the messages without what formats may differ in: call ids, and where reasoning is kept."""
     rows = []
     for message in results_in_call_order(messages):
         row = message.model_dump(exclude={"call_ids"})
