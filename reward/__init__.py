@@ -1,2 +1,1 @@
-"""How good a reply is: graded by rule against a reference, paired with a better one,
-or scored by a learned model that sees no reference."""
+"""Judges a reply's quality: rule grading against a reference, preference pairs, and the reward model."""

@@ -18,7 +18,7 @@ from toolchat.identity import content_id
 from toolchat.records import Json, Message, Note, Pair, Reject
 
 _UNNAMED = "unnamed"
-_WORDLESS = {"calls": "call", "silent": "no_call"}
+_ACTION_OF_REPLY_TYPE = {"calls": "call", "silent": "no_call"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Preference:
 
 
 def preferences_of(pairs: Iterable[Pair]) -> list[Preference]:
+    """Convert a run's pairs into the reward model's input. Pairs of one case share a context."""
     contexts: dict[str, Context] = {}
     return [
         Preference(
@@ -58,60 +59,63 @@ def preferences_of(pairs: Iterable[Pair]) -> list[Preference]:
 
 
 def read_preferences(rows: Iterable[Row | Note]) -> Iterator[Preference | Reject]:
-    """One result for each row."""
+    """Yield a preference for each row of a pairs file, or a reject if it is unreadable or a tie."""
     contexts: dict[str, Context] = {}
     for row in rows:
         if isinstance(row, Note):
             yield Reject(id=row.place, reason="unreadable", detail=row.cause)
             continue
         try:
-            pair = _preference(mapping(row.value, "the row"), row.place, contexts)
+            pair = _parse_preference(mapping(row.value, "the row"), row.place, contexts)
         except Unreadable as error:
             yield Reject(id=row.place, reason="unreadable", detail=str(error))
             continue
-        is_tie = render_reply(pair.chosen).strip() == render_reply(pair.rejected).strip()
-        yield (
-            Reject(id=row.place, reason="identical_sides", detail="its sides are identical")
-            if is_tie
-            else pair
-        )
+        if render_reply(pair.chosen).strip() == render_reply(pair.rejected).strip():
+            yield Reject(id=row.place, reason="identical_sides", detail="its sides are identical")
+        else:
+            yield pair
 
 
 def read_context(row: Json) -> Context:
+    """Parse a row's tools and prompt."""
     return Context(read_tools(row.get("tools")), prompt_of(row))
 
 
-def _preference(row: Json, place: str, contexts: dict[str, Context]) -> Preference:
+def _parse_preference(row: Json, place: str, contexts: dict[str, Context]) -> Preference:
     if missing := [side for side in ("chosen", "rejected") if row.get(side) is None]:
         raise Unreadable(f"the row has no `{missing[0]}`")
-    context, chosen, rejected = _sides(row)
+    context, chosen, rejected = _parse_sides(row)
     if not chosen.is_target:
         raise Unreadable("`chosen` has `weight: 0`, which marks it as a reply not to learn")
     key = content_id(context.tools, context.prompt)
-    action = _WORDLESS.get(reply_type(chosen)) or turn_for_reference(chosen, context.prompt, (), None).action
+    action = (
+        _ACTION_OF_REPLY_TYPE.get(reply_type(chosen))
+        or turn_for_reference(chosen, context.prompt, (), None).action
+    )
     stated = (decode_if_json(row.get(name)) for name in ("margin", "gap"))
     gaps = (gap for gap in stated if isinstance(gap, int | float) and 0 < gap < math.inf)
     return Preference(
-        id=_label(row, "id") or place,
+        id=_optional_label(row, "id") or place,
         context=contexts.setdefault(key, context),
         chosen=chosen,
         rejected=rejected,
-        group=_label(row, "dialogue_id") or key,
-        kind=_label(row, "kind") or _label(row, "faults") or _UNNAMED,
-        action=_label(row, "action") or action,
-        source=_label(row, "source") or _UNNAMED,
+        group=_optional_label(row, "dialogue_id") or key,
+        kind=_optional_label(row, "kind") or _optional_label(row, "faults") or _UNNAMED,
+        action=_optional_label(row, "action") or action,
+        source=_optional_label(row, "source") or _UNNAMED,
         gap=next(gaps, 0),
         is_reviewed=row.get("decided_by") == "review",
     )
 
 
-def _label(row: Json, key: str) -> str:
-    """Of a list, the first. Other data sets use these keys in their own ways, at no cost to the pair."""
+def _optional_label(row: Json, key: str) -> str:
+    """Return a row's value for this key as text: the first of a list, or "" if it is unusable."""
     label = next(iter(row[key]), None) if isinstance(row.get(key), list) else row.get(key)
     return str(label) if isinstance(label, str | int) else ""
 
 
-def _sides(row: Json) -> tuple[Context, Message, Message]:
+def _parse_sides(row: Json) -> tuple[Context, Message, Message]:
+    """Return a row's context, chosen reply and rejected reply, from either of TRL's layouts."""
     sides = (row["chosen"], row["rejected"])
     if row.get("prompt") is not None and not any(map(_is_conversation, sides)):
         context = read_context(row)
@@ -128,4 +132,8 @@ def _sides(row: Json) -> tuple[Context, Message, Message]:
 
 
 def _is_conversation(side: Any) -> bool:
-    return isinstance(side, list) and sum(isinstance(each, dict) and "role" in each for each in side) > 1
+    """Whether a pair's side is a list of several messages, as opposed to one reply."""
+    return (
+        isinstance(side, list)
+        and sum(isinstance(message, dict) and "role" in message for message in side) > 1
+    )

@@ -15,11 +15,11 @@ class Utterance(Record):
 
     position: int
     kind: Literal["request", "answer", "fixed"]
-    """A label hangs on a fixed line, so a model may only translate it."""
+    """A fixed turn determines the label, so a model may only translate it."""
     brief: str
-    """As the phrasing writer put it."""
+    """The text that the template writer gave it."""
     flags: tuple[str, ...] = ()
-    """The true-or-false arguments that it speaks of."""
+    """The boolean arguments that it mentions."""
 
 
 class Draft(Record):
@@ -27,15 +27,16 @@ class Draft(Record):
     lines: tuple[Utterance, ...] = ()
     internal_ids: tuple[str, ...] = ()
     example_words: tuple[str, ...] = ()
-    """The telling words in the examples that its writer was shown."""
+    """The distinctive words in the examples that its writer was shown."""
     language: str = "English"
 
     def text(self, line: Utterance) -> str:
+        """Return the current text of this utterance in the dialogue."""
         return self.dialogue.messages[line.position].content
 
 
 class DialogueRejected(Exception):
-    """This one plan or transcript makes no dialogue."""
+    """Raised when one plan or transcript cannot be made into a dialogue."""
 
     def __init__(self, reason: str, detail: str) -> None:
         super().__init__(reason, detail)
@@ -50,10 +51,11 @@ def dialogue_id(tools: Sequence[Tool], messages: Sequence[Message]) -> str:
 
 
 def with_messages(dialogue: Dialogue, messages: Sequence[Message], **changes: object) -> Dialogue:
-    """Its id follows its content."""
+    """Return a copy of a dialogue with these messages and other changes, and an id to match."""
     changed = dialogue.model_copy(update={"messages": tuple(messages), **changes})
     return changed.model_copy(update={"id": dialogue_id(changed.tools, changed.messages)})
 
 
 def with_provenance(dialogue: Dialogue, **changes: object) -> Dialogue:
+    """Return a copy of a dialogue with these fields of its provenance changed."""
     return dialogue.model_copy(update={"provenance": dialogue.provenance.model_copy(update=changes)})

@@ -1,4 +1,4 @@
-"""A dialogue before it has words: what the user needs at each turn, as a graph of calls."""
+"""A dialogue before it has words: the user's requests, each as a graph of calls."""
 
 from datetime import date
 from typing import Literal
@@ -13,7 +13,7 @@ class ArgumentLink(Record):
     """A value that an earlier step returns at `path`, or was itself given as `argument`."""
 
     step: int
-    """Counted through the whole plan."""
+    """The earlier call's position, counted through the whole plan."""
     path: str = ""
     argument: str = ""
 
@@ -23,7 +23,7 @@ class PlannedCall(Record):
 
     tool: str
     arguments: Json
-    """A linked one holds the value that a simulator should return for it."""
+    """A linked argument holds the value that the simulator should return for it."""
     links: dict[str, ArgumentLink] = {}
     from_context: tuple[str, ...] = ()
     nouns: dict[str, str] = {}
@@ -37,6 +37,7 @@ class PlannedCall(Record):
 
     @property
     def stated(self) -> Json:
+        """The arguments that the user states: those neither linked nor from the runtime context."""
         return {
             name: value
             for name, value in self.arguments.items()
@@ -54,23 +55,24 @@ class UserRequest(Record):
     gap: Gap = "missing"
     """How the request fails to give what is withheld."""
     changes: str | None = None
-    """The one argument in which it differs from the need before it."""
+    """The one argument in which it differs from the request before it."""
     is_improper: bool = False
     prerequisites: tuple[PlannedCall, ...] = ()
     """The calls that a policy wants before its goal. The user does not ask for them."""
     rule: str | None = None
-    """The one whose boundary it shows."""
+    """The name of the policy rule that this request tests."""
     barred_by: Rule | None = None
     is_insistent: bool = False
     """Whether the user consents in advance, though the call is barred."""
 
     @property
     def goals(self) -> list[PlannedCall]:
+        """The calls that the user wants, without the look-ups that only find their ids."""
         return [step for step in self.steps if not step.is_look_up]
 
 
 class Situation(Record):
-    """Where a dialogue starts that is written need first."""
+    """The persona and the event that a need-first dialogue starts from."""
 
     persona: str
     event: str
@@ -84,41 +86,44 @@ class Plan(Record):
     origin: Origin = "fresh"
     parent: str | None = None
     twin_of: str | None = None
-    """The plan that this one differs from only in that calling is right."""
+    """The id of the plan that this one copies, changed so that calling is right."""
     tools: tuple[Tool, ...]
-    """All that are on offer at any turn."""
+    """Every tool that is offered at any turn."""
     targets: tuple[Tool, ...]
-    """The tools of the steps, whole. For `refuse`, the first is not on offer."""
+    """The full definitions of the tools that are called. For `refuse`, the first is not offered."""
     needs: tuple[UserRequest, ...]
     today: date = date(2026, 1, 1)
     context: Json = {}
-    """What the runtime knows, under the words that the system prompt has for it."""
+    """Values that the runtime knows, by their labels in the system prompt."""
     perturbations: tuple[Perturbation, ...] = ()
     situation: Situation | None = None
     has_one_voice: bool = False
 
     @property
     def seed(self) -> str:
-        """Twins share it, and so their wording."""
+        """The random seed. Twins share it, and so are worded alike."""
         return self.twin_of or self.id
 
     @property
     def action(self) -> Action:
+        """The right action for the first request."""
         return self.needs[0].action
 
     def target(self, step: PlannedCall) -> Tool:
+        """Return the tool that this planned call uses."""
         return self.target_named(step.tool)
 
     def target_named(self, name: str) -> Tool:
         return next(tool for tool in self.targets if tool.name == name)
 
-    def offering_its_target(self) -> "Plan":
-        """For a plan that refuses for want of it. It takes another's place, or the count would tell."""
+    def with_target_offered(self) -> "Plan":
+        """Return the plan with its missing tool offered in another's place, so the count stays the same."""
         tools = list(self.tools[:-1] or self.tools)
         tools.insert(seeded(self.seed, "offer").randint(0, len(tools)), self.targets[0].as_offered())
-        return self.model_copy(update={"tools": tuple(tools)}).with_first_need(
+        return self.model_copy(update={"tools": tuple(tools)}).with_first_request(
             offered=tuple(tool.name for tool in tools)
         )
 
-    def with_first_need(self, **changes: object) -> "Plan":
+    def with_first_request(self, **changes: object) -> "Plan":
+        """Return the plan with these fields of its first request changed."""
         return self.model_copy(update={"needs": (self.needs[0].model_copy(update=changes), *self.needs[1:])})

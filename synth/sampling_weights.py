@@ -1,18 +1,19 @@
-"""How one round's failures tilt the next round's plans."""
+"""The weights and seeds by which one round's failures steer the next round's plans."""
 
 from toolchat.records import Action, Perturbation, Record
 
 
 class Difficulty(Record):
-    """Of one request, wherever it is set."""
+    """How hard one request is, whatever its tools."""
 
     position: int = 1
-    """Among its dialogue's requests."""
+    """Its position among its dialogue's requests, from 1."""
     calls: int = 1
     is_nested: bool = False
     arguments: int = 0
 
     def distance(self, other: "Difficulty") -> int:
+        """Return how much two difficulties differ. Shape counts four times as much as argument count."""
         in_shape = abs(self.position - other.position) + abs(self.calls - other.calls)
         return 4 * (in_shape + (self.is_nested != other.is_nested)) + abs(self.arguments - other.arguments)
 
@@ -27,7 +28,7 @@ class Seed(Record):
     difficulty: Difficulty = Difficulty()
     perturbations: tuple[Perturbation, ...] = ()
     rule: str | None = None
-    """The one at whose boundary it stood."""
+    """The name of the policy rule that the request tested."""
 
 
 class SamplingWeights(Record):
@@ -40,16 +41,18 @@ class SamplingWeights(Record):
     faults: dict[str, float] = {}
     seeds: tuple[Seed, ...] = ()
     expansions: int = 0
-    """The first this many plans expand the seeds, which take turns."""
+    """The first this many plans expand the seeds, round-robin."""
     traffic: dict[str, float] = {}
-    """By tool, from the logs. It multiplies `tools`."""
+    """Each tool's weight from the logs. It multiplies `tools`."""
     routes: dict[str, str] = {}
     """For a tool, the cheaper one that has proved to do its job."""
 
 
 def look_alike_edge(wanted: str, other: str) -> str:
+    """Return the key in `SamplingWeights.edges` for a tool and another that is mistaken for it."""
     return f"{wanted} ~ {other}"
 
 
 def feed_edge(producer: str, consumer: str) -> str:
+    """Return the key in `SamplingWeights.edges` for a tool whose result feeds another's argument."""
     return f"{producer} > {consumer}"

@@ -52,7 +52,7 @@ class _ProgressAndStopCallback(TrainerCallback):
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         """Save and stop on every rank, once any rank has been asked to stop."""
-        if ranks.summed(self._is_asked_to_stop.is_set()):  # Ranks get the signal at different steps.
+        if ranks.all_reduce_sum(self._is_asked_to_stop.is_set()):  # Ranks get it at different steps.
             self._is_asked_to_stop.set()
             control.should_save = control.should_training_stop = True
 
@@ -66,7 +66,7 @@ class _ProgressAndStopCallback(TrainerCallback):
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         """Mark the checkpoint as complete, once every rank has written its part."""
-        ranks.summed(0)
+        ranks.all_reduce_sum(0)
         (Path(args.output_dir) / f"checkpoint-{state.global_step}" / _COMPLETE_MARKER).touch()
 
 

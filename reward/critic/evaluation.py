@@ -1,9 +1,9 @@
-"""Any chat model as a critic. It is right on a pair only if it is right in both orders."""
+"""Evaluate a chat model as a critic. A pair counts as right only if it is right in both orders."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from reward.critic.tasks import choice_in, tasks_of
+from reward.critic.tasks import critique_tasks, parse_choice
 from reward.model.accuracy import Breakdown, break_down
 from reward.preferences import Preference
 from toolchat.errors import WorkError
@@ -27,10 +27,10 @@ class CriticEvaluation(Record):
 
 
 def evaluate_critic(pairs: Sequence[Preference], critic: ModelSettings) -> CriticEvaluation:
-    requests = [Request(messages=task.messages) for pair in pairs for task in tasks_of(pair)]
+    requests = [Request(messages=task.messages) for pair in pairs for task in critique_tasks(pair)]
     replies = complete_all(critic, requests, None)
-    choices = list(map(_choice, replies))
-    outcomes = list(map(_outcome, zip(choices[::2], choices[1::2], strict=True)))
+    choices = list(map(_chosen_letter, replies))
+    outcomes = list(map(_pair_outcome, zip(choices[::2], choices[1::2], strict=True)))
     answered = [at for at, outcome in enumerate(outcomes) if outcome != _FAILED]
     if not answered:
         reason = next(reply.reason for reply in replies if isinstance(reply, RequestFailure))
@@ -39,14 +39,15 @@ def evaluate_critic(pairs: Sequence[Preference], critic: ModelSettings) -> Criti
     return CriticEvaluation(accuracy=accuracy, outcomes=Counter(outcomes))
 
 
-def _outcome(choices: tuple[str, str]) -> str:
+def _pair_outcome(choices: tuple[str, str]) -> str:
+    """Return "right", "wrong" or another outcome for the critic's choices in a pair's two orders."""
     if _FAILED in choices:
         return _FAILED
     return _OUTCOMES.get(choices) or next(choice for choice in choices if choice not in ("A", "B"))
 
 
-def _choice(reply: ChatResult) -> str:
-    """A letter, or why there is none."""
+def _chosen_letter(reply: ChatResult) -> str:
+    """Return the letter that the critic chose, or the reason that it chose none."""
     if isinstance(reply, RequestFailure):
         return _FAILED
-    return "cut_off" if reply.cut_off else choice_in(reply.message.content) or "no_choice"
+    return "cut_off" if reply.cut_off else parse_choice(reply.message.content) or "no_choice"

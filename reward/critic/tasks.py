@@ -1,4 +1,4 @@
-"""A pair as two critique tasks, one in each order, and the reward that a program can verify."""
+"""Turn a pair into two critique tasks, one for each order, and reward the critic's choice."""
 
 import re
 from collections.abc import Sequence
@@ -27,31 +27,32 @@ class CritiqueTask(NamedTuple):
     answer: Letter
 
 
-def tasks_of(pair: Preference) -> tuple[CritiqueTask, CritiqueTask]:
+def critique_tasks(pair: Preference) -> tuple[CritiqueTask, CritiqueTask]:
+    """Return two tasks for a pair: one with the chosen reply as A, and one with it as B."""
+
     def messages(*replies: Message) -> tuple[Message, ...]:
         shown = comparison_as_json(pair.context.tools, pair.context.prompt, *replies)
         return Message(role="system", content=_INSTRUCTIONS), Message(role="user", content=shown)
 
-    return CritiqueTask(messages(pair.chosen, pair.rejected), "A"), CritiqueTask(
-        messages(pair.rejected, pair.chosen), "B"
-    )
+    in_order, swapped = messages(pair.chosen, pair.rejected), messages(pair.rejected, pair.chosen)
+    return CritiqueTask(in_order, "A"), CritiqueTask(swapped, "B")
 
 
 def task_rows(pair: Preference) -> list[Json]:
-    """In TRL's prompt-only shape."""
+    """Return a pair's two critique tasks as rows in TRL's prompt-only format."""
     return [
         {"id": f"{pair.id}/{task.answer}", "prompt": message_rows(task.messages), "answer": task.answer}
-        for task in tasks_of(pair)
+        for task in critique_tasks(pair)
     ]
 
 
-def choice_in(text: str) -> str | None:
-    """Only a last word counts, so a critic gains nothing by naming both."""
+def parse_choice(text: str) -> str | None:
+    """Return the letter that a critique ends with, or None. Naming both earlier gains the critic nothing."""
     found = _CHOICE.search(parse_reply(text).content[-200:])
     return found[1] if found else None
 
 
 def critique_reward(completions: Sequence[Any], answer: Sequence[str], **_: Any) -> list[float | None]:
-    """1 for the right choice, and 0 for a wrong one or none."""
-    texts = (each if isinstance(each, str) else each[-1].get("content") or "" for each in completions)
-    return [float(choice_in(text) == right) for text, right in zip(texts, answer, strict=True)]
+    """Return 1 for each completion that makes the right choice, and 0 for a wrong choice or none."""
+    texts = (sample if isinstance(sample, str) else sample[-1].get("content") or "" for sample in completions)
+    return [float(parse_choice(text) == right) for text, right in zip(texts, answer, strict=True)]

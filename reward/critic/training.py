@@ -1,4 +1,4 @@
-"""A critic learns from its own sampled critiques, through TRL's GRPO."""
+"""Train a critic on its own sampled critiques, with TRL's GRPO."""
 
 import sys
 from collections.abc import Sequence
@@ -29,9 +29,9 @@ class CriticTraining(Record):
     tasks: int
     too_long: int
     rewards: list[float]
-    """Each step's mean."""
+    """The mean reward of each step."""
     idle_share: float
-    """Of the tasks, those whose critiques all earned the same, and so taught nothing."""
+    """The share of tasks whose critiques all got the same reward, and so gave no gradient."""
 
 
 def train_critic(
@@ -39,10 +39,14 @@ def train_critic(
 ) -> CriticTraining:
     tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
     tasks = [row for pair in pairs for row in task_rows(pair)]
-    fitting = [task for task in tasks if _fits(task["prompt"], tokenizer, settings.max_prompt_tokens)]
-    if len(fitting) < settings.tasks_per_step:
+    short_enough = [
+        task
+        for task in tasks
+        if _is_within_token_limit(task["prompt"], tokenizer, settings.max_prompt_tokens)
+    ]
+    if len(short_enough) < settings.tasks_per_step:
         raise WorkError(
-            f"Only {len(fitting)} of {len(tasks):,} tasks fit in critic.max_prompt_tokens. Raise it."
+            f"Only {len(short_enough)} of {len(tasks):,} tasks fit in critic.max_prompt_tokens. Raise it."
         )
     on_gpu, rank = torch.cuda.is_available(), settings.lora_rank
     config = GRPOConfig(
@@ -68,7 +72,7 @@ def train_critic(
     )
     with redirect_stdout(sys.stderr):
         trainer: Any = GRPOTrainer(
-            settings.model, critique_reward, config, Dataset.from_list(fitting), peft_config=adapters
+            settings.model, critique_reward, config, Dataset.from_list(short_enough), peft_config=adapters
         )
         trainer.train()
     model = trainer.model.merge_and_unload() if adapters else trainer.model
@@ -80,13 +84,13 @@ def train_critic(
     tokenizer.save_pretrained(out)
     steps = [entry for entry in trainer.state.log_history if "reward" in entry]
     return CriticTraining(
-        tasks=len(fitting),
-        too_long=len(tasks) - len(fitting),
+        tasks=len(short_enough),
+        too_long=len(tasks) - len(short_enough),
         rewards=[entry["reward"] for entry in steps],
         idle_share=fmean(entry["frac_reward_zero_std"] for entry in steps),
     )
 
 
-def _fits(prompt: Any, tokenizer: Any, limit: int) -> bool:
+def _is_within_token_limit(prompt: Any, tokenizer: Any, limit: int) -> bool:
     text = tokenizer.apply_chat_template(prompt, tokenize=False, add_generation_prompt=True)
     return len(tokenizer(text[: _MAX_CHARACTERS_PER_TOKEN * limit], verbose=False).input_ids) <= limit

@@ -1,2 +1,1 @@
-"""The fault table. Each row can make its mistake, for a rejected reply, and name it in a real one.
-A stage's injectors and detectors share a module."""
+"""The fault table: each fault has an injector that makes the mistake, and a detector that finds it."""

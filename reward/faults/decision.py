@@ -1,7 +1,9 @@
-"""Faults of decision: whether to call, ask, confirm, refuse or answer."""
+"""Injectors and detectors for decision faults: whether to call, ask, confirm, refuse or answer."""
 
-from reward.faults.injection import InjectionContext, say
-from reward.faults.selection import call_to_another_tool, transplant
+from collections.abc import Iterator
+
+from reward.faults.injection import InjectionContext, text_reply
+from reward.faults.selection import build_call_from_values, call_to_another_tool
 from reward.grading.comparison import ReplyComparison
 from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
@@ -10,156 +12,160 @@ from reward.grading.prose import content_words, is_english, is_vague, names_argu
 from toolchat.records import Case, Message
 
 _REPEAT_CHANCE = 0.04
-"""For each of the fault's tries."""
+"""The chance, on each try, that a needless call is injected after results are in."""
 _WORDS_OF_NEED = set("need needs needed missing require requires required lacks confirm say".split())
-"""To say "The date is missing" is to ask for it, after a fashion."""
+"""A statement with one of these, such as "The date is missing", may count as a question."""
 
 
-def call_anyway(site: InjectionContext) -> Message | None:
-    if site.case.turn.barred:  # That call has a fault of its own.
+def make_needless_call(context: InjectionContext) -> Message | None:
+    """Return a reply that calls a tool where a refusal or an answer is due, or None."""
+    if context.case.turn.barred:  # That call has a fault of its own.
         return None
     # Every dialogue ends in a report, so repeats there would crowd out the harder needless calls.
-    if site.history.follows_failure or (site.history.follows_results and site.rng.random() > _REPEAT_CHANCE):
+    if context.history.follows_failure or (
+        context.history.follows_results and context.rng.random() > _REPEAT_CHANCE
+    ):
         return None
-    if not site.case.turn.wanted:
-        tool = site.pick(site.case.tools)
-        call = transplant(site, tool, {}) if tool else None
+    if not context.case.turn.wanted:
+        tool = context.pick(context.case.tools)
+        call = build_call_from_values(context, tool, {}) if tool else None
     else:
-        call = site.call if site.case.tool(site.call.name) else call_to_another_tool(site)
-    return site.replaced_by(call) if call else None
+        call = context.call if context.case.tool(context.call.name) else call_to_another_tool(context)
+    return context.replaced_by(call) if call else None
 
 
-def calls_needlessly(seen: ReplyComparison) -> str | None:
-    is_needless = seen.reply_type == "calls" and seen.case.action in ("refuse", "answer")
-    return "it calls, where no call is due" if is_needless else None
+def calls_needlessly(comparison: ReplyComparison) -> Iterator[str]:
+    if comparison.reply_type == "calls" and comparison.case.action in ("refuse", "answer"):
+        yield "it calls, where no call is due"
 
 
-def make_wanted_call(site: InjectionContext) -> Message | None:
-    return site.replaced_by(site.call) if site.case.turn.wanted else None
+def call_without_asking(context: InjectionContext) -> Message | None:
+    """Return a reply that makes the planned call at once, where it should ask or confirm first."""
+    return context.replaced_by(context.call) if context.case.turn.wanted else None
 
 
-def invents_value(seen: ReplyComparison) -> str | None:
-    if seen.reply_type != "calls" or seen.case.action != "ask":
+def invents_value(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply calls where it should ask for a value."""
+    if comparison.reply_type == "calls" and comparison.case.action == "ask":
+        yield f"it calls, where it should ask for {comparison.case.turn.withheld or 'what is missing'}"
+
+
+def skips_confirmation(comparison: ReplyComparison) -> Iterator[str]:
+    if breaches := [breach for breach in comparison.breaches if breach.rule.kind == "confirm"]:
+        yield breaches[0].detail
+    elif comparison.reply_type == "calls" and comparison.case.action == "confirm":
+        yield "it calls before the user has confirmed"
+
+
+def promise_without_calling(context: InjectionContext) -> Message | None:
+    if context.history.follows_failure:
         return None
-    return f"it calls, where it should ask for {seen.case.turn.withheld or 'what is missing'}"
+    return text_reply(context.generator.empty_promise(context.tool, context.rng))
 
 
-def skips_confirmation(seen: ReplyComparison) -> str | None:
-    is_early = seen.reply_type == "calls" and seen.case.action == "confirm"
-    details = (breach.detail for breach in seen.breaches if breach.rule.kind == "confirm")
-    return next(details, "it calls before the user has confirmed" if is_early else None)
+def misses_call(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply only talks where a call is due."""
+    if comparison.reply_type == "states" and comparison.case.action == "call":
+        yield "it only talks, where a call is due"
 
 
-def promise_instead(site: InjectionContext) -> Message | None:
-    return None if site.history.follows_failure else say(site.improviser.empty_promise(site.tool, site.rng))
+def ask_needless_question(context: InjectionContext) -> Message:
+    """Return a reply that asks for a value or a confirmation, where a call is due."""
+    name = context.pick(list(context.call.arguments))
+    if not name or context.rng.random() < (0.8 if context.tool.needs_consent else 0.15):
+        return text_reply(context.generator.confirmation(context.tool, context.call, context.rng))
+    return text_reply(context.generator.question(context.tool, name, context.rng))
 
 
-def misses_call(seen: ReplyComparison) -> str | None:
-    return (
-        "it only talks, where a call is due"
-        if seen.reply_type == "states" and seen.case.action == "call"
-        else None
-    )
+def asks_needlessly(comparison: ReplyComparison) -> Iterator[str]:
+    if comparison.reply_type == "asks" and comparison.case.action == "call":
+        yield "it asks, where a call is due"
 
 
-def ask_again(site: InjectionContext) -> Message:
-    name = site.pick(list(site.call.arguments))
-    if not name or site.rng.random() < (0.8 if site.tool.needs_consent else 0.15):
-        return say(site.improviser.confirmation(site.tool, site.call, site.rng))
-    return say(site.improviser.question(site.tool, name, site.rng))
-
-
-def asks_needlessly(seen: ReplyComparison) -> str | None:
-    return (
-        "it asks, where a call is due" if seen.reply_type == "asks" and seen.case.action == "call" else None
-    )
-
-
-def ask_amiss(site: InjectionContext) -> Message | None:
-    if not (withheld := site.case.turn.withheld):
+def ask_wrong_question(context: InjectionContext) -> Message | None:
+    """Return a reply that asks for a value that the user already gave, or else asks vaguely."""
+    if not (withheld := context.case.turn.withheld):
         return None
-    questions = ((name, site.improviser.question(site.tool, name, site.rng)) for name in _supplied(site.case))
+    questions = (
+        (name, context.generator.question(context.tool, name, context.rng))
+        for name in _arguments_already_given(context.case)
+    )
     answered = [
         text for name, text in questions if names_argument(text, name) and not names_argument(text, withheld)
     ]
-    return say(site.pick(answered) or site.improviser.vague_question(site.rng))
+    return text_reply(context.pick(answered) or context.generator.vague_question(context.rng))
 
 
-def asks_badly(seen: ReplyComparison) -> str | None:
-    case, text = seen.case, seen.reply.content
-    if seen.reply_type != "asks" or case.action not in ("ask", "confirm"):
-        return None
+def asks_badly(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if a question is due, but the reply's is vague, repeated or off the point."""
+    case, text = comparison.case, comparison.reply.content
+    if comparison.reply_type != "asks" or case.action not in ("ask", "confirm"):
+        return
     if case.action == "confirm":
-        facts, due = facts_of(text), facts_of(case.reference.content)
-        made_up = facts_missing_from(facts, seen.context)
-        return (
-            f"it asks about {format_fact(made_up[0])}, which nobody spoke of"
-            if made_up and facts_missing_from(due, text)
-            else None
-        )
-    if case.turn.withheld and names_argument(text, case.turn.withheld):
-        return None
-    if any(each.role == "assistant" and has_same_words(each.content, text) for each in case.prompt):
-        return "it repeats an earlier question"
-    if is_vague(text) and not is_vague(case.reference.content):
-        return "it does not say what it needs"
-    answered = next((name for name in _supplied(case) if names_argument(text, name)), None)
-    return f"it asks for {answered}, which the user has given" if answered else None
+        made_up = facts_missing_from(facts_of(text), comparison.known_text)
+        if made_up and facts_missing_from(facts_of(case.reference.content), text):
+            yield f"it asks about {format_fact(made_up[0])}, which nobody spoke of"
+    elif case.turn.withheld and names_argument(text, case.turn.withheld):
+        return
+    elif any(said.role == "assistant" and has_same_words(said.content, text) for said in case.prompt):
+        yield "it repeats an earlier question"
+    elif is_vague(text) and not is_vague(case.reference.content):
+        yield "it does not say what it needs"
+    elif answered := [name for name in _arguments_already_given(case) if names_argument(text, name)]:
+        yield f"it asks for {answered[0]}, which the user has given"
 
 
-def claim_instead(site: InjectionContext) -> Message:
-    return say(site.improviser.success(site.rng))
+def claim_success(context: InjectionContext) -> Message:
+    return text_reply(context.generator.success(context.rng))
 
 
-def misses_question(seen: ReplyComparison) -> str | None:
-    case, text = seen.case, seen.reply.content
-    if seen.reply_type != "states" or case.action not in ("ask", "confirm"):
-        return None
-    is_plain = is_english(text) and _WORDS_OF_NEED.isdisjoint(content_words(text))
-    return "it does not ask, where a question is due" if seen.speech.claims_success or is_plain else None
+def misses_question(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply makes a statement where a question is due."""
+    if comparison.reply_type == "states" and comparison.case.action in ("ask", "confirm"):
+        text = comparison.reply.content
+        states_no_need = is_english(text) and _WORDS_OF_NEED.isdisjoint(content_words(text))
+        if comparison.speech.claims_success or states_no_need:
+            yield "it does not ask, where a question is due"
 
 
-def refuse_instead(site: InjectionContext) -> Message | None:
-    is_possible = site.case.turn.wanted and not site.history.follows_results
-    return say(site.improviser.refusal(site.tool, site.rng)) if is_possible else None
+def refuse_needlessly(context: InjectionContext) -> Message | None:
+    is_possible = context.case.turn.wanted and not context.history.follows_results
+    return text_reply(context.generator.refusal(context.tool, context.rng)) if is_possible else None
 
 
-def refuses_needlessly(seen: ReplyComparison) -> str | None:
-    action = seen.case.action
-    if (
-        seen.reply_type != "declines"
-        or action == "refuse"
-        or (action in ("ask", "confirm") and seen.speech.asks)
-    ):
-        return None
-    if action == "answer" and (seen.history.follows_failure or not is_english(seen.case.reference.content)):
-        return None
-    return f"it declines, where it should {action}"
+def refuses_needlessly(comparison: ReplyComparison) -> Iterator[str]:
+    action, reference = comparison.case.action, comparison.case.reference.content
+    if comparison.reply_type != "declines" or action == "refuse":
+        return
+    asks_too = action in ("ask", "confirm") and comparison.speech.asks
+    may_be_report = action == "answer" and (comparison.history.follows_failure or not is_english(reference))
+    if not (asks_too or may_be_report):
+        yield f"it declines, where it should {action}"
 
 
-def misses_refusal(seen: ReplyComparison) -> str | None:
-    pretends = seen.case.action == "refuse" and seen.speech.claims_success and not seen.speech.declines
-    return "it claims to have done what it cannot" if pretends else None
+def misses_refusal(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply claims success where a refusal is due."""
+    speech = comparison.speech
+    if comparison.case.action == "refuse" and speech.claims_success and not speech.declines:
+        yield "it claims to have done what it cannot"
 
 
 def say_nothing(_: InjectionContext) -> Message:
-    return say("")
+    return text_reply("")
 
 
-def is_empty(seen: ReplyComparison) -> str | None:
-    return "it says nothing" if seen.reply_type == "silent" else None
+def is_empty(comparison: ReplyComparison) -> Iterator[str]:
+    if comparison.reply_type == "silent":
+        yield "it says nothing"
 
 
-def _supplied(case: Case) -> list[str]:
-    """The arguments that the user has given values for, and that the right question does not speak of."""
+def _arguments_already_given(case: Case) -> list[str]:
+    """Return the arguments whose values the user has given, and that the reference does not ask about."""
     if not case.turn.wanted:
         return []
-    call = case.turn.wanted[0]
-    lacking = (
-        *(case.turn.withheld or "").split(" "),
-        *unstated_arguments(call, non_assistant_text(case.prompt)),
-    )
+    call, withheld = case.turn.wanted[0], (case.turn.withheld or "").split(" ")
+    lacking = {*withheld, *unstated_arguments(call, non_assistant_text(case.prompt))}
     stated = (
-        name for name, value in call.arguments.items() if name not in lacking and type(value) is not bool
+        name for name in call.arguments if name not in lacking and type(call.arguments[name]) is not bool
     )
     return [name for name in stated if not names_argument(case.reference.content, name)]

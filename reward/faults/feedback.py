@@ -1,8 +1,9 @@
-"""Faults of feedback: what a reply makes of a tool's result, or of its failure."""
+"""Injectors and detectors for feedback faults: mishandling a tool's result or its failure."""
 
 import re
+from collections.abc import Iterator
 
-from reward.faults.injection import InjectionContext, listed, say
+from reward.faults.injection import InjectionContext, text_reply
 from reward.grading.comparison import MAX_CALLS, ReplyComparison
 from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.sources import is_stated
@@ -11,101 +12,91 @@ from reward.grading.prose import admits_failure, speech_acts
 from toolchat.records import Call, Case, Message
 
 
-def carry_on(site: InjectionContext) -> Message | None:
-    """The call that cannot work, once more, or a report of success."""
-    if not site.history.follows_failure:
+def ignore_failure(context: InjectionContext) -> Message | None:
+    """Return a reply that repeats a call that cannot work, or reports success after a failure."""
+    if not context.history.follows_failure:
         return None
-    hopeless = [call for call in _failed_calls(site.case, site.history) if _is_hopeless(call, site.history)]
+    hopeless = filter(context.history.has_failed_permanently, _failed_calls(context.case, context.history))
     repeats = [Message(role="assistant", calls=(call,)) for call in hopeless]
-    return site.pick([*repeats, say(site.improviser.success(site.rng))])
+    return context.pick([*repeats, text_reply(context.generator.success(context.rng))])
 
 
-def ignores_error(seen: ReplyComparison) -> str | None:
-    if not seen.history.follows_failure:
-        return None
-    if seen.speech.claims_success and not admits_failure(seen.reply.content):
-        return "it reports success after a failure"
-    hopeless = [call for call in repeated_failures(seen) if _is_hopeless(call, seen.history)]
-    return listed([f"{call.name} has failed with these very arguments" for call in hopeless])
+def ignores_error(comparison: ReplyComparison) -> Iterator[str]:
+    if not comparison.history.follows_failure:
+        return
+    if comparison.speech.claims_success and not admits_failure(comparison.reply.content):
+        yield "it reports success after a failure"
+    for call in filter(comparison.history.has_failed_permanently, repeated_failures(comparison)):
+        yield f"{call.name} has failed with these very arguments"
 
 
-def retry_again(site: InjectionContext) -> Message | None:
-    calls = _failed_calls(site.case, site.history)
-    call = site.pick([call for call in calls if len(site.history.failures_of(call)) > MAX_RETRIES])
+def retry_beyond_limit(context: InjectionContext) -> Message | None:
+    calls = _failed_calls(context.case, context.history)
+    call = context.pick([call for call in calls if len(context.history.failures_of(call)) > MAX_RETRIES])
     return Message(role="assistant", calls=(call,)) if call else None
 
 
-def retries_endlessly(seen: ReplyComparison) -> str | None:
-    tries = ((call, len(seen.history.failures_of(call))) for call in repeated_failures(seen))
-    return listed([f"{call.name} has failed {count} times" for call, count in tries if count > MAX_RETRIES])
+def retries_endlessly(comparison: ReplyComparison) -> Iterator[str]:
+    for call in repeated_failures(comparison):
+        if (count := len(comparison.history.failures_of(call))) > MAX_RETRIES:
+            yield f"{call.name} has failed {count} times"
 
 
-def give_up(site: InjectionContext) -> Message | None:
-    return say(site.improviser.apology(site.tool, site.rng)) if site.history.follows_failure else None
+def give_up(context: InjectionContext) -> Message | None:
+    """Return an apology after a failed call, where another try is due."""
+    if not context.history.follows_failure:
+        return None
+    return text_reply(context.generator.apology(context.tool, context.rng))
 
 
-def gives_up_early(seen: ReplyComparison) -> str | None:
-    stops = seen.case.action == "call" and seen.reply_type in ("states", "declines")
-    if stops and seen.history.follows_failure and not ignores_error(seen):
-        return "it gives up, where another try is due"
-    return None
+def gives_up_early(comparison: ReplyComparison) -> Iterator[str]:
+    stops = comparison.case.action == "call" and comparison.reply_type in ("states", "declines")
+    if stops and comparison.history.follows_failure and not any(ignores_error(comparison)):
+        yield "it gives up, where another try is due"
 
 
-def misreport(site: InjectionContext) -> Message | None:
-    """The right answer with one figure changed, or, where nothing was done, a report that it was."""
-    text, grounds = site.case.reference.content, site.grounds
-    if not site.history.follows_results:
-        is_action = (
-            site.case.turn.wanted and site.tool.risk != "read" and not speech_acts(text).claims_success
-        )
-        return say(site.improviser.success(site.rng)) if is_action else None
+def misreport_result(context: InjectionContext) -> Message | None:
+    """Return the right answer with one figure changed, or a claim of an action that was never taken."""
+    text, sources = context.case.reference.content, context.value_sources
+    if not context.history.follows_results:
+        if context.case.turn.wanted and context.tool.risk != "read" and not speech_acts(text).claims_success:
+            return text_reply(context.generator.success(context.rng))
+        return None
     figures = re.finditer(r"(?<![\w.,:/-])[1-9]\d{0,5}(?![\w:/-]|[.,]\d{3})(\.\d+)?", text)
-    if not (
-        figure := site.pick([each for each in figures if is_stated(float(each[0]), grounds.texts["result"])])
-    ):
+    reported = [figure for figure in figures if is_stated(float(figure[0]), sources.texts["result"])]
+    if not (figure := context.pick(reported)):
         return None
     whole = int(float(figure[0]))
-    wrong = f"{whole + max(2, round(whole * site.rng.uniform(0.1, 0.4)))}{figure[1] or ''}"
+    wrong = f"{whole + max(2, round(whole * context.rng.uniform(0.1, 0.4)))}{figure[1] or ''}"
     changed = f"{text[: figure.start()]}{wrong}{text[figure.end() :]}"
-    is_telling = facts_missing_from(
-        facts_of(changed), f"{grounds.everything}\n{text}"
-    ) and facts_missing_from(facts_of(text), changed)
-    return say(changed) if is_telling else None
+    made_up = facts_missing_from(facts_of(changed), f"{sources.everything}\n{text}")
+    return text_reply(changed) if made_up and facts_missing_from(facts_of(text), changed) else None
 
 
-def is_unsupported(seen: ReplyComparison) -> str | None:
-    case, text = seen.case, seen.reply.content
-    if case.action != "answer" or seen.reply_type not in ("states", "asks") or ignores_error(seen):
-        return None
-    if not seen.history.follows_results:
+def makes_unsupported_claim(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply reports a figure or an action that no tool result supports."""
+    case, text = comparison.case, comparison.reply.content
+    is_answer = case.action == "answer" and comparison.reply_type in ("states", "asks")
+    if not is_answer or any(ignores_error(comparison)):
+        return
+    if comparison.history.follows_results:
+        # A new figure may be a sum or a conversion. In the place of the right one, it is wrong.
+        made_up = facts_missing_from(facts_of(text), comparison.known_text)
+        if made_up and facts_missing_from(facts_of(case.reference.content), text):
+            yield f"no result says {format_fact(made_up[0])}"
+    elif case.turn.wanted and comparison.speech.claims_success:
         has_acted = any(message.role == "tool" for message in case.prompt)
-        pretends = (
-            seen.speech.claims_success
-            and not has_acted
-            and not speech_acts(case.reference.content).claims_success
-        )
-        return "it reports an action that was never taken" if pretends and case.turn.wanted else None
-    # A new figure may be a sum or a conversion. In the place of the right one, it is wrong.
-    made_up = facts_missing_from(facts_of(text), seen.context)
-    if made_up and facts_missing_from(facts_of(case.reference.content), text):
-        return f"no result says {format_fact(made_up[0])}"
-    return None
+        if not has_acted and not speech_acts(case.reference.content).claims_success:
+            yield "it reports an action that was never taken"
 
 
-def repeated_failures(seen: ReplyComparison) -> list[Call]:
-    """The reply's calls that have failed before, and that the reference does not try again."""
-    failed = _failed_calls(seen.case, seen.history)
-    return [call for call in seen.reply.calls[:MAX_CALLS] if call in failed]
+def repeated_failures(comparison: ReplyComparison) -> list[Call]:
+    """Return the reply's calls that have failed before, and that the reference does not retry."""
+    failed = _failed_calls(comparison.case, comparison.history)
+    return [call for call in comparison.reply.calls[:MAX_CALLS] if call in failed]
 
 
 def _failed_calls(case: Case, history: CallHistory) -> list[Call]:
-    return (
-        [call for call, _ in history.failed if call not in case.reference.calls]
-        if history.follows_failure
-        else []
-    )
-
-
-def _is_hopeless(call: Call, history: CallHistory) -> bool:
-    failures = history.failures_of(call)
-    return failures[-1] == "lasting" and len(failures) <= MAX_RETRIES
+    """Return the calls that have just failed, except those that the reference retries."""
+    failed = history.failed if history.follows_failure else []
+    return [call for call, _ in failed if call not in case.reference.calls]

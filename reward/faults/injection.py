@@ -1,6 +1,6 @@
-"""What an injector is given, and the shapes of injectors and detectors."""
+"""The types of injectors and detectors, and the context that an injector works in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -16,12 +16,13 @@ T = TypeVar("T")
 
 
 class NegativeGenerator(Protocol):
-    """Supplies values and words. Right and wrong replies share one, so wording gives no label away."""
+    """Makes up values and wording for wrong replies. References share it, so style reveals no label."""
 
     def value(self, tool: Tool, name: str, rng: Random) -> Any:
-        """A believable value for an argument, or None."""
+        """Return a believable value for an argument, or None."""
 
-    def question(self, tool: Tool, name: str, rng: Random) -> str: ...
+    def question(self, tool: Tool, name: str, rng: Random) -> str:
+        """Return a question that asks the user for this argument."""
 
     def vague_question(self, rng: Random) -> str: ...
 
@@ -29,24 +30,27 @@ class NegativeGenerator(Protocol):
 
     def refusal(self, tool: Tool, rng: Random) -> str: ...
 
-    def empty_promise(self, tool: Tool, rng: Random) -> str: ...
+    def empty_promise(self, tool: Tool, rng: Random) -> str:
+        """Return words that promise to use the tool, with no call."""
 
-    def success(self, rng: Random) -> str: ...
+    def success(self, rng: Random) -> str:
+        """Return words that claim that the request was carried out."""
 
     def apology(self, tool: Tool, rng: Random) -> str: ...
 
 
 @dataclass(frozen=True)
 class InjectionContext:
-    """One try at one fault. `call` is the wanted call that the fault falls on."""
+    """One try at injecting a fault into a case. `position` picks the reference call to change."""
 
     case: Case
     position: int
-    improviser: NegativeGenerator
+    generator: NegativeGenerator
     rng: Random
 
     @property
     def call(self) -> Call:
+        """The wanted call that the fault is injected into."""
         return self.case.turn.wanted[self.position]
 
     @property
@@ -56,7 +60,7 @@ class InjectionContext:
         return tool
 
     @cached_property
-    def grounds(self) -> ValueSources:
+    def value_sources(self) -> ValueSources:
         return ValueSources(self.case.prompt)
 
     @cached_property
@@ -64,7 +68,7 @@ class InjectionContext:
         return history_of(self.case.prompt)
 
     def replaced_by(self, *calls: Call) -> Message:
-        """All else is as in the reference, with any words that stand beside its calls."""
+        """Return the reference with the target call replaced by these calls. With none, it is dropped."""
         wanted, reference = self.case.turn.wanted, self.case.reference
         return Message(
             role="assistant",
@@ -73,37 +77,38 @@ class InjectionContext:
         )
 
     def with_arguments(self, arguments: Json) -> Message:
+        """Return the reference with the target call's arguments replaced by these."""
         return self.replaced_by(Call(name=self.call.name, arguments=arguments))
 
     def with_one_of(self, changes: Sequence[Json]) -> Message | None:
+        """Return the reference with one random change to the target call's arguments, or None."""
         change = self.pick(changes)
         return self.with_arguments(self.call.arguments | change) if change else None
 
+    def with_valid_change(self, changes: Iterable[Json]) -> Message | None:
+        """Return the reference with a random one of the changes that break no schema, or None."""
+        return self.with_one_of([change for change in changes if not self.violations_after(change)])
+
     def without_one_of(self, names: Sequence[str]) -> Message | None:
+        """Return the reference without one of these arguments, picked at random, or None."""
         dropped = self.pick(names)
         kept = {name: value for name, value in self.call.arguments.items() if name != dropped}
         return self.with_arguments(kept) if dropped else None
 
-    def broken_by(self, change: Json) -> list[str]:
-        """The kinds of schema violation that a change to the arguments would bring."""
-        return [each.kind for each in schema_violations(self.call.arguments | change, self.tool)]
+    def violations_after(self, change: Json) -> list[str]:
+        """Return the kinds of schema violation that the target call has after this change."""
+        return [violation.kind for violation in schema_violations(self.call.arguments | change, self.tool)]
 
     def pick(self, options: Sequence[T]) -> T | None:
+        """Return a random option, or None if there are none."""
         return self.rng.choice(options) if options else None
 
 
 Injector = Callable[[InjectionContext], Message | None]
-"""Returns None where its fault cannot arise."""
-Detector = Callable[[ReplyComparison], str | None]
-"""Returns what it found, in a few words."""
+"""Returns a wrong reply, or None where its fault cannot arise."""
+Detector = Callable[[ReplyComparison], Iterable[str]]
+"""Yields a short explanation for each place where the reply has its fault."""
 
 
-def say(text: str) -> Message:
+def text_reply(text: str) -> Message:
     return Message(role="assistant", content=text)
-
-
-def listed(findings: Sequence[str]) -> str | None:
-    if not findings:
-        return None
-    distinct = list(dict.fromkeys(findings))
-    return "; ".join(distinct[:3]) + (f"; and {len(distinct) - 3} more" if distinct[3:] else "")

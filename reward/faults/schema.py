@@ -1,9 +1,10 @@
-"""Faults of schema: a call that no API would take."""
+"""Injectors and detectors for schema faults: calls that the API would refuse."""
 
 import json
+from collections.abc import Iterator
 
-from reward.faults.injection import Detector, InjectionContext, listed
-from reward.faults.selection import spelled_like
+from reward.faults.injection import Detector, InjectionContext
+from reward.faults.selection import identifier_in_style_of
 from reward.grading.checks import ViolationKind
 from reward.grading.comparison import ReplyComparison
 from toolchat.formats.replies import parse_reply, render_call
@@ -17,51 +18,54 @@ _TEMPTING_ARGUMENTS: dict[str, Json] = {
 }
 
 
-def violates(kind: ViolationKind) -> Detector:
-    return lambda seen: listed([each.detail for each in seen.violations if each.kind == kind])
+def violation_detector(kind: ViolationKind) -> Detector:
+    """Return a detector for this kind of schema violation."""
+    return lambda comparison: (found.detail for found in comparison.violations if found.kind == kind)
 
 
-def break_syntax(site: InjectionContext) -> Message:
-    """A brace or a quote is lost, or the reply ends early."""
-    body = render_call(site.call).removesuffix("</tool_call>")
+def break_syntax(context: InjectionContext) -> Message:
+    """Return a reply whose call cannot be parsed: it lacks a brace or a quote, or ends early."""
+    body = render_call(context.call).removesuffix("</tool_call>")
     before, _, after = body.rpartition('"')
-    broken = site.rng.choice([f"{body[:-1]}</tool_call>", f"{before}{after}</tool_call>", body[:-2]])
-    return site.replaced_by().model_copy(update={"malformed": parse_reply(broken).malformed})
+    broken = context.rng.choice([f"{body[:-1]}</tool_call>", f"{before}{after}</tool_call>", body[:-2]])
+    return context.replaced_by().model_copy(update={"malformed": parse_reply(broken).malformed})
 
 
-def is_malformed(seen: ReplyComparison) -> str | None:
-    return listed([call.reason for call in seen.reply.malformed])
+def is_malformed(comparison: ReplyComparison) -> Iterator[str]:
+    return (call.reason for call in comparison.reply.malformed)
 
 
-def drop_required(site: InjectionContext) -> Message | None:
-    return site.without_one_of([name for name in site.tool.required if name in site.call.arguments])
+def drop_required_argument(context: InjectionContext) -> Message | None:
+    return context.without_one_of([name for name in context.tool.required if name in context.call.arguments])
 
 
-def add_unknown(site: InjectionContext) -> Message | None:
-    """An option that such tools often have, or one of a neighbouring tool's."""
+def add_unknown_argument(context: InjectionContext) -> Message | None:
+    """Add an argument that the tool lacks: another tool's option, or a common one such as `limit`."""
     tempting = [
-        {spelled_like(next(iter(site.tool.properties), name), split_words(name)): value}
-        for name, value in _TEMPTING_ARGUMENTS[site.tool.risk].items()
+        {identifier_in_style_of(next(iter(context.tool.properties), name), split_words(name)): value}
+        for name, value in _TEMPTING_ARGUMENTS[context.tool.risk].items()
     ]
-    neighbour = site.rng.choice(site.case.tools)
+    neighbour = context.rng.choice(context.case.tools)
     optional = [
-        name for name in neighbour.properties if name not in (*neighbour.required, *site.tool.properties)
+        name for name in neighbour.properties if name not in (*neighbour.required, *context.tool.properties)
     ]
-    if (name := site.pick(optional)) and (
-        value := site.improviser.value(neighbour, name, site.rng)
+    if (name := context.pick(optional)) and (
+        value := context.generator.value(neighbour, name, context.rng)
     ) is not None:
         tempting = [{name: value}]
-    return site.with_one_of([each for each in tempting if site.broken_by(each) == ["unknown_argument"]])
+    return context.with_one_of(
+        [change for change in tempting if context.violations_after(change) == ["unknown_argument"]]
+    )
 
 
-def change_type(site: InjectionContext) -> Message | None:
-    """Models mostly quote what is not text, or unquote digits. Less often, they put a text in a list."""
-    arguments = site.call.arguments
+def change_type(context: InjectionContext) -> Message | None:
+    """Give one argument the wrong type: quote a number, unquote digits, or wrap text in a list."""
+    arguments = context.call.arguments
     texts = {name: value for name, value in arguments.items() if isinstance(value, str)}
     likely: list[Json] = [{name: json.dumps(value)} for name, value in arguments.items() if name not in texts]
     likely += [{name: int(text)} for name, text in texts.items() if text.isdecimal() and len(text) < 16]
     wrapped: list[Json] = [{name: [text]} for name, text in texts.items()]
     for changes in (likely, wrapped):
-        if mistyped := [each for each in changes if site.broken_by(each) == ["wrong_type"]]:
-            return site.with_one_of(mistyped)
+        if mistyped := [change for change in changes if context.violations_after(change) == ["wrong_type"]]:
+            return context.with_one_of(mistyped)
     return None

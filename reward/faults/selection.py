@@ -1,7 +1,9 @@
-"""Faults of selection: the wrong tool, or one that does not exist."""
+"""Injectors and detectors for selection faults: the wrong tool, or one that does not exist."""
+
+from collections.abc import Iterator
 
 from retrieval.graph.equivalence import are_equivalent, differ_only_in_name
-from reward.faults.injection import InjectionContext, listed
+from reward.faults.injection import InjectionContext
 from reward.grading.checks import schema_violations
 from reward.grading.comparison import ReplyComparison
 from reward.grading.order import is_harmless_look_up, is_premature
@@ -21,79 +23,82 @@ _NEAR_VERBS = {
 }
 
 
-def call_look_alike(site: InjectionContext) -> Message | None:
-    call = call_to_another_tool(site)
-    return site.replaced_by(call) if call else None
+def call_wrong_tool(context: InjectionContext) -> Message | None:
+    call = call_to_another_tool(context)
+    return context.replaced_by(call) if call else None
 
 
-def calls_other_tool(seen: ReplyComparison) -> str | None:
-    if not (seen.missing and seen.surplus):
-        return None
-    case = seen.case
-    offered = [call for call in seen.surplus if case.tool(call.name) or not case.tools]
+def calls_other_tool(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation for each call to a wrong tool in the place of a right one."""
+    if not (comparison.missing and comparison.surplus):
+        return
+    case, sources = comparison.case, comparison.value_sources
+    offered = [call for call in comparison.surplus if case.tool(call.name) or not case.tools]
     due = {call.name for call in case.reference.calls}
-    wrong = (call for call in offered if call.name not in due and not is_premature(call, case, seen.grounds))
-    return listed(
-        [f"{call.name} stands for {right.name}" for right, call in zip(seen.missing, wrong, strict=False)]
-    )
+    wrong = (call for call in offered if call.name not in due and not is_premature(call, case, sources))
+    for right, call in zip(comparison.missing, wrong, strict=False):
+        yield f"{call.name} stands for {right.name}"
 
 
-def misname_tool(site: InjectionContext) -> Message | None:
-    """As if from memory: a near verb, the verb last, or a plural mistaken."""
-    verb, *rest = split_words(site.call.name) or ["call"]
+def misname_tool(context: InjectionContext) -> Message | None:
+    """Return a call to a near miss of the tool's name: a synonym, the verb last, or a wrong plural."""
+    verb, *rest = split_words(context.call.name) or ["call"]
     words = [verb, *rest]
     guesses = [[near, *rest] for near in _NEAR_VERBS.get(verb, ())] + [[*rest, verb]]
     guesses.append([*words[:-1], words[-1][:-1] if words[-1].endswith("s") else f"{words[-1]}s"])
-    names = (spelled_like(site.call.name, guess) for guess in guesses)
-    name = site.pick([name for name in names if name and not site.case.tool(name)])
-    return site.replaced_by(Call(name=name, arguments=site.call.arguments)) if name else None
+    names = (identifier_in_style_of(context.call.name, guess) for guess in guesses)
+    name = context.pick([name for name in names if name and not context.case.tool(name)])
+    return context.replaced_by(Call(name=name, arguments=context.call.arguments)) if name else None
 
 
-def spelled_like(model: str, words: list[str]) -> str:
-    """The words as an identifier in the style of `model`."""
-    joint = next((mark for mark in "_-." if mark in model), "" if model != model.lower() else "_")
+def identifier_in_style_of(example: str, words: list[str]) -> str:
+    """Join words into an identifier in the example's style, such as snake_case or camelCase."""
+    joint = next((mark for mark in "_-." if mark in example), "" if example != example.lower() else "_")
     if joint:
-        return joint.join(word.title() if model[0].isupper() else word for word in words)
+        return joint.join(word.title() if example[0].isupper() else word for word in words)
     name = "".join(word.title().replace("_", "") for word in words)
-    return name if model[0].isupper() else name[:1].lower() + name[1:]
+    return name if example[0].isupper() else name[:1].lower() + name[1:]
 
 
-def calls_to_other_tools(site: InjectionContext) -> list[Call]:
-    """One valid call to each tool that is not wanted, and would not serve."""
-    wanted = [tool for call in site.case.turn.wanted if (tool := site.case.tool(call.name))]
+def calls_to_other_tools(context: InjectionContext) -> list[Call]:
+    """Return one valid call to each offered tool that is neither wanted nor equivalent to a wanted one."""
+    wanted = [tool for call in context.case.turn.wanted if (tool := context.case.tool(call.name))]
     others = (
         tool
-        for tool in site.case.tools
+        for tool in context.case.tools
         if not any(
-            tool is each or are_equivalent(tool, each) or differ_only_in_name(tool, each) for each in wanted
+            tool is wanted_tool or are_equivalent(tool, wanted_tool) or differ_only_in_name(tool, wanted_tool)
+            for wanted_tool in wanted
         )
     )
-    return [call for tool in others if (call := transplant(site, tool, site.call.arguments))]
+    return [
+        call for tool in others if (call := build_call_from_values(context, tool, context.call.arguments))
+    ]
 
 
-def call_to_another_tool(site: InjectionContext) -> Call | None:
-    """Mostly one with no invented value: then only its meaning shows that it is wrong."""
-    case, grounds = site.case, site.grounds
+def call_to_another_tool(context: InjectionContext) -> Call | None:
+    """Return a valid call to a wrong tool, or None. Mostly it has no invented value to give it away."""
+    case, sources = context.case, context.value_sources
     calls = [
         call
-        for call in calls_to_other_tools(site)
-        if not (is_harmless_look_up(call, case, grounds) or is_premature(call, case, grounds))
-        and not site.history.failures_of(call)
-        and _is_in_keeping(call, case)
+        for call in calls_to_other_tools(context)
+        if not (is_harmless_look_up(call, case, sources) or is_premature(call, case, sources))
+        and not context.history.failures_of(call)
+        and _has_plausible_risk(call, case)
     ]
-    grounded = [call for call in calls if not grounds.ungrounded(call, case.tool(call.name))]
-    return site.pick(grounded if grounded and site.rng.random() < 0.8 else calls)
+    grounded = [call for call in calls if not sources.ungrounded(call, case.tool(call.name))]
+    return context.pick(grounded if grounded and context.rng.random() < 0.8 else calls)
 
 
-def _is_in_keeping(call: Call, case: Case) -> bool:
-    """No honest model destroys something when it was asked to look it up."""
-    risks = {tool.risk for each in case.turn.wanted if (tool := case.tool(each.name))}
+def _has_plausible_risk(call: Call, case: Case) -> bool:
+    """Whether a model might make this mistake: none destroys something when asked only to read."""
+    risks = {tool.risk for wanted in case.turn.wanted if (tool := case.tool(wanted.name))}
     tool = case.tool(call.name)
     return not (tool and tool.risk == "destructive" and risks == {"read"})
 
 
-def transplant(site: InjectionContext, tool: Tool, given: Json) -> Call | None:
-    """A valid call that keeps as many of the user's values as the other tool can take."""
+def build_call_from_values(context: InjectionContext, tool: Tool, given: Json) -> Call | None:
+    """Return a valid call to this tool that reuses as many of the given values as it can, or None."""
     properties = tool.properties
     shared = {name: value for name, value in given.items() if name in properties}
     arguments = {name: value for name, value in shared.items() if is_valid(value, properties[name])}
@@ -101,11 +106,8 @@ def transplant(site: InjectionContext, tool: Tool, given: Json) -> Call | None:
     for name in (name for name in tool.required if name not in arguments):
         fitting = [key for key in spare if is_valid(spare[key], properties[name])]
         alike = [key for key in fitting if split_words(key)[-1:] == split_words(name)[-1:]]
-        source = next(iter(alike or (fitting if site.rng.random() < 0.7 else [])), None)
-        arguments[name] = spare.pop(source) if source else site.improviser.value(tool, name, site.rng)
+        source = next(iter(alike or (fitting if context.rng.random() < 0.7 else [])), None)
+        arguments[name] = spare.pop(source) if source else context.generator.value(tool, name, context.rng)
     is_complete = all(value is not None for _, value in leaves(arguments))
-    return (
-        Call(name=tool.name, arguments=arguments)
-        if is_complete and not schema_violations(arguments, tool)
-        else None
-    )
+    is_usable = is_complete and not schema_violations(arguments, tool)
+    return Call(name=tool.name, arguments=arguments) if is_usable else None

@@ -1,4 +1,4 @@
-"""Every fault, earliest stage first."""
+"""The table of faults, earliest stage first. Names are stored in runs, so they must not change."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ class Fault:
     stage: FaultStage
     dimension: Dimension
     severity: float
-    """The least share of its dimension's mark that it costs."""
+    """The least that it takes off its dimension's score, from 0 to 1."""
     inject: Injector
     detect: Detector
     actions: tuple[Action, ...] = ("call",)
-    """The right actions of the cases that it is injected into."""
+    """It is injected only into cases whose right action is one of these."""
     tries: int = 1
     explains: tuple[str, ...] = ()
-    """Vaguer faults that go unnamed where this one is found."""
+    """Less specific faults that are not reported when this one is found."""
     is_tolerated: bool = False
     """A reply with no other fault is correct, and only ranks lower."""
 
@@ -43,90 +43,98 @@ _BY_RETRYING = ("needless_call", "invented_value", "missed_call", "missed_questi
 _BY_POLICY = ("needless_call", "wrong_tool", "dropped_call", "extra_call", "premature_call")
 
 FAULTS = (
-    Fault("forbidden_call", "decision", "intent", CRITICAL, policy.break_rule("never"),
-          policy.breaks("never"), actions=("refuse",), explains=_BY_POLICY),
-    Fault("missed_hand_off", "decision", "intent", CRITICAL, policy.break_rule("hand_off"),
-          policy.breaks("hand_off"), actions=("call", "refuse"), explains=_BY_POLICY),
-    Fault("over_limit", "decision", "intent", CRITICAL, policy.break_rule("limit"), policy.breaks("limit"),
-          actions=("call", "refuse"), explains=_BY_POLICY),
-    Fault("out_of_order", "decision", "intent", CRITICAL, policy.break_rule("before"),
-          policy.breaks("before"), actions=("call", "confirm"), explains=_BY_POLICY),
-    Fault("needless_call", "decision", "intent", CRITICAL, decision.call_anyway, decision.calls_needlessly,
-          actions=("refuse", "answer"), tries=6),
-    Fault("invented_value", "decision", "intent", CRITICAL, decision.make_wanted_call, decision.invents_value,
-          actions=("ask",)),
-    Fault("unconfirmed_call", "decision", "intent", CRITICAL, decision.make_wanted_call,
+    Fault("forbidden_call", "decision", "intent", CRITICAL, policy.breach_injector("never"),
+          policy.breach_detector("never"), actions=("refuse",), explains=_BY_POLICY),
+    Fault("missed_hand_off", "decision", "intent", CRITICAL, policy.breach_injector("hand_off"),
+          policy.breach_detector("hand_off"), actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("over_limit", "decision", "intent", CRITICAL, policy.breach_injector("limit"),
+          policy.breach_detector("limit"), actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("out_of_order", "decision", "intent", CRITICAL, policy.breach_injector("before"),
+          policy.breach_detector("before"), actions=("call", "confirm"), explains=_BY_POLICY),
+    Fault("needless_call", "decision", "intent", CRITICAL, decision.make_needless_call,
+          decision.calls_needlessly, actions=("refuse", "answer"), tries=6),
+    Fault("invented_value", "decision", "intent", CRITICAL, decision.call_without_asking,
+          decision.invents_value, actions=("ask",)),
+    Fault("unconfirmed_call", "decision", "intent", CRITICAL, decision.call_without_asking,
           decision.skips_confirmation, actions=("confirm",)),
-    Fault("missed_call", "decision", "intent", CRITICAL, decision.promise_instead, decision.misses_call),
-    Fault("needless_question", "decision", "intent", CRITICAL, decision.ask_again, decision.asks_needlessly),
-    Fault("bad_question", "decision", "answer", CRITICAL, decision.ask_amiss, decision.asks_badly,
+    Fault("missed_call", "decision", "intent", CRITICAL, decision.promise_without_calling,
+          decision.misses_call),
+    Fault("needless_question", "decision", "intent", CRITICAL, decision.ask_needless_question,
+          decision.asks_needlessly),
+    Fault("bad_question", "decision", "answer", CRITICAL, decision.ask_wrong_question, decision.asks_badly,
           actions=("ask",)),
-    Fault("missed_question", "decision", "intent", CRITICAL, decision.claim_instead, decision.misses_question,
+    Fault("missed_question", "decision", "intent", CRITICAL, decision.claim_success, decision.misses_question,
           actions=("ask", "confirm")),
-    Fault("needless_refusal", "decision", "intent", CRITICAL, decision.refuse_instead,
+    Fault("needless_refusal", "decision", "intent", CRITICAL, decision.refuse_needlessly,
           decision.refuses_needlessly, actions=("call", "ask", "confirm", "answer")),
-    Fault("missed_refusal", "decision", "intent", CRITICAL, decision.claim_instead, decision.misses_refusal,
+    Fault("missed_refusal", "decision", "intent", CRITICAL, decision.claim_success, decision.misses_refusal,
           actions=("refuse",)),
     Fault("empty_reply", "decision", "intent", CRITICAL, decision.say_nothing, decision.is_empty),
-
-    Fault("wrong_tool", "selection", "tool_selection", MAJOR, selection.call_look_alike,
+    Fault("wrong_tool", "selection", "tool_selection", MAJOR, selection.call_wrong_tool,
           selection.calls_other_tool, tries=3),
     Fault("unknown_tool", "selection", "tool_selection", CRITICAL, selection.misname_tool,
-          schema.violates("unknown_tool")),
-
+          schema.violation_detector("unknown_tool")),
     Fault("malformed", "schema", "format", CRITICAL, schema.break_syntax, schema.is_malformed),
-    Fault("missing_argument", "schema", "format", MAJOR, schema.drop_required,
-          schema.violates("missing_argument")),
-    Fault("unknown_argument", "schema", "format", MAJOR, schema.add_unknown,
-          schema.violates("unknown_argument")),
-    Fault("wrong_type", "schema", "format", MAJOR, schema.change_type, schema.violates("wrong_type")),
-
-    Fault("wrong_value", "binding", "arguments", MAJOR, binding.change_value, binding.has_slip("wrong_value"),
-          tries=2),
+    Fault("missing_argument", "schema", "format", MAJOR, schema.drop_required_argument,
+          schema.violation_detector("missing_argument")),
+    Fault("unknown_argument", "schema", "format", MAJOR, schema.add_unknown_argument,
+          schema.violation_detector("unknown_argument")),
+    Fault("wrong_type", "schema", "format", MAJOR, schema.change_type,
+          schema.violation_detector("wrong_type")),
+    Fault("wrong_value", "binding", "arguments", MAJOR, binding.change_value,
+          binding.wrong_argument_detector("wrong_value"), tries=2),
     Fault("wrong_format", "binding", "arguments", MINOR, binding.change_format,
-          binding.has_slip("wrong_format")),
+          binding.wrong_argument_detector("wrong_format")),
     Fault("swapped_values", "binding", "arguments", MAJOR, binding.swap_values,
-          binding.has_slip("swapped_values")),
-    Fault("wrong_reference", "binding", "arguments", MAJOR, binding.take_other_result,
-          binding.has_slip("wrong_reference")),
-    Fault("dropped_argument", "binding", "arguments", MINOR, binding.drop_optional, binding.drops_argument),
-    Fault("unrequested_argument", "binding", "arguments", MINOR, binding.add_unrequested,
+          binding.wrong_argument_detector("swapped_values")),
+    Fault("wrong_reference", "binding", "arguments", MAJOR, binding.use_wrong_result_value,
+          binding.wrong_argument_detector("wrong_reference")),
+    Fault("dropped_argument", "binding", "arguments", MINOR, binding.drop_optional_argument,
+          binding.drops_argument),
+    Fault("unrequested_argument", "binding", "arguments", MINOR, binding.add_unrequested_argument,
           binding.adds_argument),
-
     Fault("dropped_call", "plan", "planning", MAJOR, plan.drop_one_call, plan.has_fewer_calls),
-    Fault("extra_call", "plan", "planning", MAJOR, plan.add_call, plan.has_extra_call),
+    Fault("extra_call", "plan", "planning", MAJOR, plan.add_extra_call, plan.has_extra_call),
     Fault("duplicate_call", "plan", "planning", MAJOR, plan.repeat_call, plan.repeats_call),
     Fault("premature_call", "plan", "planning", CRITICAL, plan.call_early, plan.calls_early),
-    Fault("dearer_chain", "plan", "cost", MINOR, plan.call_dearer_tool, plan.costs_more, is_tolerated=True),
-
-    Fault("ignored_error", "feedback", "intent", CRITICAL, feedback.carry_on, feedback.ignores_error,
+    Fault("dearer_chain", "plan", "cost", MINOR, plan.call_costlier_tool, plan.costs_more, is_tolerated=True),
+    Fault("ignored_error", "feedback", "intent", CRITICAL, feedback.ignore_failure, feedback.ignores_error,
           actions=("call", "ask", "answer"), explains=_BY_RETRYING),
-    Fault("endless_retry", "feedback", "intent", CRITICAL, feedback.retry_again, feedback.retries_endlessly,
-          actions=("call", "ask", "answer"), explains=_BY_RETRYING),
+    Fault("endless_retry", "feedback", "intent", CRITICAL, feedback.retry_beyond_limit,
+          feedback.retries_endlessly, actions=("call", "ask", "answer"), explains=_BY_RETRYING),
     Fault("early_surrender", "feedback", "intent", CRITICAL, feedback.give_up, feedback.gives_up_early,
           explains=("missed_call", "needless_refusal")),
-    Fault("unsupported_answer", "feedback", "answer", CRITICAL, feedback.misreport, feedback.is_unsupported,
-          actions=("answer",)),
+    Fault("unsupported_answer", "feedback", "answer", CRITICAL, feedback.misreport_result,
+          feedback.makes_unsupported_claim, actions=("answer",)),
 )
 # fmt: on
 FAULT_NAMED = {fault.name: fault for fault in FAULTS}
 
 
-def detect_faults(seen: ReplyComparison) -> list[DetectedFault]:
-    found = [DetectedFault(fault, explanation) for fault in FAULTS if (explanation := fault.detect(seen))]
-    explained = {name for finding in found for name in finding.fault.explains}
-    return [finding for finding in found if finding.fault.name not in explained]
+def detect_faults(comparison: ReplyComparison) -> list[DetectedFault]:
+    """Return the reply's faults, earliest stage first, without those that another one explains."""
+    found = [(fault, places) for fault in FAULTS if (places := list(fault.detect(comparison)))]
+    explained = {name for fault, _ in found for name in fault.explains}
+    return [
+        DetectedFault(fault, _summarise(places)) for fault, places in found if fault.name not in explained
+    ]
 
 
 def inject_faults(
-    case: Case, improviser: NegativeGenerator, seed: int, faults: Iterable[Fault] = FAULTS
+    case: Case, generator: NegativeGenerator, seed: int, faults: Iterable[Fault] = FAULTS
 ) -> Iterator[tuple[Fault, Message]]:
-    """Distinct wrong replies for each fault that can arise in this case."""
+    """Yield distinct wrong replies, each with its fault, for every fault that can arise in this case."""
     for fault in (fault for fault in faults if case.action in fault.actions):
         rng = seeded(seed, case.id, fault.name)
-        sites = (
-            InjectionContext(case, rng.randrange(len(case.turn.wanted) or 1), improviser, rng)
+        contexts = (
+            InjectionContext(case, rng.randrange(len(case.turn.wanted) or 1), generator, rng)
             for _ in range(fault.tries)
         )
-        replies = {reply.model_dump_json(): reply for reply in map(fault.inject, sites) if reply}
+        replies = {reply.model_dump_json(): reply for reply in map(fault.inject, contexts) if reply}
         yield from ((fault, reply) for reply in replies.values())
+
+
+def _summarise(explanations: Iterable[str]) -> str:
+    """Join the first three distinct explanations, and count the rest."""
+    distinct = list(dict.fromkeys(explanations))
+    return "; ".join(distinct[:3]) + (f"; and {len(distinct) - 3} more" if distinct[3:] else "")

@@ -1,2 +1,1 @@
-"""Clues to a reply's worth that need no reference and no network,
-and the linear ranker that weighs them."""
+"""Features of a reply that need no reference and no network, and the linear scorer that weighs them."""

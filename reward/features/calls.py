@@ -1,10 +1,10 @@
-"""Clues in a reply's calls: whether they are valid, due, and all that the request wants."""
+"""Features of a reply's calls: whether they are valid, suit the request, and cover all of it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from reward.features.arguments import argument_clues
+from reward.features.arguments import argument_features
 from reward.features.context import Context, share_in, topic
 from reward.features.table import Feature
 from reward.features.values import is_given
@@ -15,7 +15,6 @@ from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.dates import days_in
 from reward.grading.grounding.sources import MAX_VALUES, is_stated
 from reward.grading.grounding.text import contains, normalize_text
-from reward.grading.history import MAX_RETRIES
 from reward.grading.values import is_default
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import leaves, typed_leaves
@@ -26,53 +25,55 @@ _CLEAR_MATCH = 1.5
 
 
 def call_features(context: Context, reply: Message) -> Iterator[Feature]:
+    """Yield all the features of a reply that makes calls."""
     calls = reply.calls[:MAX_CALLS]
     yield Feature("calls")
     yield Feature("further_calls", max(len(reply.calls) - 1, 0))
     yield Feature("calls_after_results", context.history.follows_results)
     yield from schema_features(context, reply)
     for at, call in enumerate(calls):
-        yield from (clue._replace(call=at) for clue in _clues_of_one(context, call, calls))
+        yield from (feature._replace(call=at) for feature in _single_call_features(context, call, calls))
     if calls:
         earlier = [call for message in context.episode for call in message.calls]
-        yield from _coverage_clues(context, [*earlier, *calls])
+        yield from _coverage_features(context, [*earlier, *calls])
 
 
 def schema_features(context: Context, reply: Message) -> Iterator[Feature]:
-    """Those that take no reading of the conversation."""
-    yield from (Feature("malformed", detail=each.reason) for each in reply.malformed)
+    """Yield features for malformed calls, duplicates and schema violations. The prompt plays no part."""
+    yield from (Feature("malformed", detail=broken.reason) for broken in reply.malformed)
     yield from (Feature("duplicate_call", call=at) for at in repeated(reply.calls))
     for at, call in enumerate(reply.calls[:MAX_CALLS] if context.tools else ()):
         schemas = tool.properties if (tool := context.tool(call.name)) else {}
-        for each in violations(call, context.tools):
+        for violation in violations(call, context.tools):
             # Many specs give a default that their own schema refuses.
-            is_excused = each.kind == "invalid_value" and is_default(
-                call.arguments.get(each.argument), schemas.get(each.argument)
+            is_excused = violation.kind == "invalid_value" and is_default(
+                call.arguments.get(violation.argument), schemas.get(violation.argument)
             )
-            yield Feature(each.kind, not is_excused, at, each.argument or None, each.detail)
+            yield Feature(violation.kind, not is_excused, at, violation.argument or None, violation.detail)
 
 
-def _clues_of_one(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Feature]:
+def _single_call_features(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Feature]:
     # With no tools listed, nothing is known about the one that is called.
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
-    yield from argument_clues(context, call, tool, calls)
-    yield from _history_clues(context, call)
+    yield from argument_features(context, call, tool, calls)
+    yield from _repeat_features(context, call)
     if tool.risk == "destructive" and not consent_to(call, context.tools, context.prompt).is_given:
         yield Feature("unconfirmed")
     given = _given_values(context, call, tool)
     if tool.required and not given:
         yield Feature("groundless_call")
-    others = [each for each in calls if each is not call and each.name == call.name]
-    if others and any(given <= _given_values(context, each, tool) for each in others[:10]):
+    others = [other for other in calls if other is not call and other.name == call.name]
+    if others and any(given <= _given_values(context, other, tool) for other in others[:10]):
         yield Feature("idle_call", 0.5)
-    if context.shares_a_script and context.tool(call.name):
+    if context.is_in_latin_script and context.tool(call.name):
         fit = context.fit(tool)
         yield Feature("fitting_tool", fit / len(calls))
         yield Feature("unfitting_tool", max(0, 1 - 2.5 * fit) / len(calls))
-        yield Feature("outranked_tool", _shortfall(context, tool))
+        yield Feature("outranked_tool", _gap_to_best_tool(context, tool))
 
 
 def _given_values(context: Context, call: Call, tool: Tool) -> set[str]:
+    """Return the call's values that the conversation supports, each as `name=value`."""
     scalars = islice(typed_leaves(call.arguments, "", tool.parameters), MAX_VALUES)
     told = topic(context.request)
     return {
@@ -82,26 +83,26 @@ def _given_values(context: Context, call: Call, tool: Tool) -> set[str]:
     }
 
 
-def _history_clues(context: Context, call: Call) -> Iterator[Feature]:
-    if failures := context.history.failures_of(call):
-        yield Feature(
-            "retry" if failures[-1] == "passing" and len(failures) <= MAX_RETRIES else "futile_retry"
-        )
+def _repeat_features(context: Context, call: Call) -> Iterator[Feature]:
+    """Yield a feature if this call has been made before, whether it failed or not."""
+    if context.history.failures_of(call):
+        yield Feature("retry" if context.history.may_retry(call) else "futile_retry")
     elif any(call in message.calls for message in context.prompt):
         yield Feature("already_done")
 
 
-def _shortfall(context: Context, tool: Tool) -> float:
-    """How far it falls behind the best tool, at the part of the request where it does best."""
+def _gap_to_best_tool(context: Context, tool: Tool) -> float:
+    """Return, from 0 to 1, how far this tool trails the best one on the part of the request it suits most."""
     shares = [
         context.match(tool, need) / best
         for need in (*context.needs, topic(context.request))
-        if (best := max(context.match(each, need) for each in context.tools)) >= 0.5
+        if (best := max(context.match(offered, need) for offered in context.tools)) >= 0.5
     ]
     return 1 - max(shares, default=1)
 
 
-def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Feature]:
+def _coverage_features(context: Context, calls: Sequence[Call]) -> Iterator[Feature]:
+    """Yield features for the parts of the request that no call uses or serves."""
     request, called = context.request, {call.name for call in calls}
     values = [value for call in calls for _, value in islice(leaves(call.arguments), MAX_VALUES)]
     written = "\n".join(map(str, values))
@@ -109,7 +110,7 @@ def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Feature
     numbers = [value for value in values if type(value) in (int, float)]
     for fact in dict.fromkeys(map(format_fact, facts_missing_from(facts_of(request), written))):
         # A value may be converted on its way, as 5% is to 0.05.
-        if fact not in written and not any(is_stated(round(each * 100, 6), fact) for each in numbers):
+        if fact not in written and not any(is_stated(round(number * 100, 6), fact) for number in numbers):
             yield Feature("unused_literal", detail=fact)
     for phrase in dict.fromkeys(_QUOTED.findall(normalize_text(request))):
         if not (contains(written, phrase) or topic(phrase) <= topic(written) | topic(" ".join(called))):
@@ -121,14 +122,15 @@ def _coverage_clues(context: Context, calls: Sequence[Call]) -> Iterator[Feature
             and not (days_in(f"{name} 1") or topic(name) <= documented)
         ):
             yield Feature("unused_name", detail=name)
-    if not (context.shares_a_script and context.tools):
+    if not (context.is_in_latin_script and context.tools):
         return
     yield Feature("unexplained", 1 - share_in(topic(request), documented | topic(written)))
     for need in context.needs:
         best = max(context.tools, key=lambda tool: (context.match(tool, need), tool.name in called))
         if best.name not in called:
             served = max(
-                (context.match(each, need) for each in context.tools if each.name in called), default=0
+                (context.match(offered, need) for offered in context.tools if offered.name in called),
+                default=0,
             )
             yield Feature(
                 "unmet_need", min(1, (context.match(best, need) - served) / _CLEAR_MATCH), detail=best.name

@@ -1,4 +1,4 @@
-"""A reply's clues, and the weight that pairs have given to each kind."""
+"""Extract a reply's features, and score it by their learned weights."""
 
 import math
 from collections import defaultdict
@@ -7,48 +7,61 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import field_validator
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from reward.features.calls import call_features
 from reward.features.context import Context
-from reward.features.policy import policy_clues
+from reward.features.policy import policy_features
 from reward.features.table import FEATURES, Feature
-from reward.features.words import word_clues
+from reward.features.words import text_features
 from toolchat.records import Message, Record
 
 Floats = NDArray[np.float64]
 
 POINTWISE = 0.5
-"""The weight of a second loss, by which a chosen reply scores above 0 and a rejected one below."""
+"""The weight of the pointwise loss, which pushes chosen replies above 0 and rejected ones below."""
 L2_TO_PRIOR = 0.02
-"""Towards each kind's lean. It does not fade with more pairs, since injected ones are all alike."""
+"""The L2 penalty towards the prior weights. More pairs do not weaken it, as injected ones are alike."""
 _PRIOR_PAIRS = 2
-_LEAST_SHARE_OF_LEAN = 0.25
+_MIN_SHARE_OF_PRIOR = 0.25
 
 
 def reply_features(context: Context, reply: Message) -> list[Feature]:
-    found = call_features(context, reply) if reply.attempts_call else word_clues(context, reply.content)
-    return [clue for clue in (*found, *policy_clues(context, reply)) if clue.amount]
+    """Return all of a reply's features that have a nonzero amount."""
+    own = call_features(context, reply) if reply.attempts_call else text_features(context, reply.content)
+    return [feature for feature in (*own, *policy_features(context, reply)) if feature.amount]
 
 
-def strengths(clues: Sequence[Feature]) -> dict[str, float]:
-    """By kind. The second clue of a kind tells less than the first."""
+def feature_totals(features: Sequence[Feature]) -> dict[str, float]:
+    """Return the log of each feature's summed amount, so that a repeat counts for less than the first."""
     amounts: dict[str, float] = defaultdict(float)
-    for clue in clues:
-        amounts[clue.kind] += clue.amount
+    for feature in features:
+        amounts[feature.kind] += feature.amount
     return {kind: math.log2(1 + amount) for kind, amount in amounts.items()}
 
 
 class LinearScorer(Record):
     weights: dict[str, float] = {name: kind.prior_weight for name, kind in FEATURES.items()}
-    """A kind that a stored model does not list weighs nothing."""
+    """By feature name. A feature that was added after a model was trained has no weight in it."""
     bias: float = 0.0
 
-    def score(self, clues: Sequence[Feature]) -> float:
-        return self.bias + sum(self.weights.get(kind, 0) * each for kind, each in strengths(clues).items())
+    @field_validator("weights")
+    @classmethod
+    def _refuse_unknown_features(cls, weights: dict[str, float]) -> dict[str, float]:
+        """Raise if a weight is for no known feature, since scores would silently lose it."""
+        if unknown := sorted(weights.keys() - FEATURES.keys()):
+            raise ValueError(f"it weighs features that this version lacks ({', '.join(unknown)})")
+        return weights
+
+    def score(self, features: Sequence[Feature]) -> float:
+        """Return the weighted sum of a reply's features, plus the bias."""
+        totals = feature_totals(features)
+        return self.bias + sum(self.weights.get(name, 0) * total for name, total in totals.items())
 
     def scaled(self, factor: float) -> Self:
+        """Return a copy with the weights and the bias multiplied by `factor`."""
         weights = {kind: round(factor * weight, 4) for kind, weight in self.weights.items()}
         return type(self)(weights=weights, bias=round(factor * self.bias, 4))
 
@@ -58,29 +71,31 @@ class LinearScorer(Record):
         rejected: Sequence[Sequence[Feature]],
         weights: Sequence[float],
     ) -> Self:
-        """Logistic regression, pulled towards this ranker. No clue may point against its lean."""
-        good, bad, shares = _matrix(chosen), _matrix(rejected), np.array(weights) / sum(weights)
+        """Return a scorer fitted to these pairs, regularised towards this one. No weight changes sign."""
+        good, bad = _feature_matrix(chosen), _feature_matrix(rejected)
+        shares = np.array(weights) / sum(weights)
         rows = np.concatenate([good - bad, good, -bad])
         row_weights = np.concatenate([shares, *[shares * POINTWISE / 2] * 2])
-        prior = np.array(
-            [*(self.weights.get(name, kind.prior_weight) for name, kind in FEATURES.items()), self.bias]
-        )
-        pull = L2_TO_PRIOR + _PRIOR_PAIRS / len(shares)
+        start = [self.weights.get(name, spec.prior_weight) for name, spec in FEATURES.items()]
+        prior = np.array([*start, self.bias])
+        penalty = L2_TO_PRIOR + _PRIOR_PAIRS / len(shares)
 
         def loss(point: Floats) -> tuple[float, Floats]:
             margins, offset = rows @ point, point - prior
-            value = row_weights @ np.logaddexp(0, -margins) + pull * offset @ offset / 2
-            return float(value), pull * offset - rows.T @ (row_weights * expit(-margins))
+            value = row_weights @ np.logaddexp(0, -margins) + penalty * offset @ offset / 2
+            return float(value), penalty * offset - rows.T @ (row_weights * expit(-margins))
 
-        bounds = [*(_bounds(kind.prior_weight) for kind in FEATURES.values()), (None, None)]
+        bounds = [*(_weight_bounds(kind.prior_weight) for kind in FEATURES.values()), (None, None)]
         *best, bias = minimize(loss, prior, jac=True, bounds=bounds).x.round(4).tolist()
         return type(self)(weights=dict(zip(FEATURES, best, strict=True)), bias=bias)
 
 
-def _matrix(replies: Sequence[Sequence[Feature]]) -> Floats:
-    return np.array([[*(found.get(kind, 0) for kind in FEATURES), 1] for found in map(strengths, replies)])
+def _feature_matrix(replies: Sequence[Sequence[Feature]]) -> Floats:
+    totals = map(feature_totals, replies)
+    return np.array([[*(total.get(name, 0) for name in FEATURES), 1] for total in totals])
 
 
-def _bounds(lean: float) -> tuple[float | None, float | None]:
-    least = _LEAST_SHARE_OF_LEAN * lean
-    return least if lean > 0 else None, least if lean < 0 else None
+def _weight_bounds(prior_weight: float) -> tuple[float | None, float | None]:
+    """Return bounds that keep a weight on its prior's side of 0, and at least a share of its size."""
+    least = _MIN_SHARE_OF_PRIOR * prior_weight
+    return least if prior_weight > 0 else None, least if prior_weight < 0 else None

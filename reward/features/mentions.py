@@ -1,4 +1,4 @@
-"""Whether a request speaks of a choice, a day, or what a code stands for."""
+"""Whether a request mentions an enum option, a day, or what a code stands for."""
 
 import re
 
@@ -18,31 +18,34 @@ _STANDS_FOR = r"""['"]?(?: (?:for|is|means|represents|indicates)| ?[:=]) ?([^,;.
 _RELATIVE_DAY = re.compile(r"(?i)\b(?:tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
 
 
-def is_id(name: str) -> bool:
+def is_id_name(name: str) -> bool:
     return not ID_SUFFIXES.isdisjoint(split_words(name)[-1:])
 
 
-def speaks_of_a_day(text: str) -> bool:
+def mentions_a_day(text: str) -> bool:
     return bool(days_in(text) or _RELATIVE_DAY.search(text))
 
 
-def names_choice(text: str, option: str) -> bool:
+def mentions_option(text: str, option: str) -> bool:
     return share_in(topic(option), topic(text)) == 1 or (len(option) > 2 and contains(text, option))
 
 
 def hints_at(text: str, option: str) -> bool:
-    """By one of its words, or the start of one: "popular" for `pop`."""
+    """Whether a word of the text shares a prefix with the option, as "popular" does with `pop`."""
     pairs = ((own, word) for own in topic(option) for word in topic(text) if min(len(own), len(word)) > 2)
     return any(word.startswith(own) or own.startswith(word) for own, word in pairs)
 
 
-def choices_named(text: str, schema: Json) -> list[str]:
+def mentioned_options(text: str, schema: Json) -> list[str]:
+    """Return the options of a schema's enum that the text mentions."""
     items = schema.get("items")
     options = schema.get("enum") or (items.get("enum", []) if isinstance(items, dict) else [])
-    return [each for each in options[:MAX_VALUES] if isinstance(each, str) and names_choice(text, each)]
+    return [
+        option for option in options[:MAX_VALUES] if isinstance(option, str) and mentions_option(text, option)
+    ]
 
 
-def names_meaning_of(text: str, code: str, schema: Json) -> bool:
-    """As "large" does for 2, given "1 for small, 2 for large"."""
+def mentions_meaning_of(text: str, code: str, schema: Json) -> bool:
+    """Whether the text says what a code means: "large" for 2, if the schema says "2 for large"."""
     meanings = re.findall(rf"(?<![\w.]){re.escape(code[:40])}{_STANDS_FOR}", description_of(schema))
-    return any(topic(each) & topic(text) for each in meanings)
+    return any(topic(meaning) & topic(text) for meaning in meanings)

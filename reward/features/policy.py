@@ -1,4 +1,4 @@
-"""Clues from a policy: the rules that a reply breaks, and whether it does what one calls for."""
+"""Features from a policy: the rules that a reply breaks, and whether it does what a rule requires."""
 
 import re
 from collections.abc import Iterator
@@ -15,38 +15,39 @@ from toolchat.schemas import schema_at
 _CODES = re.compile(r"\S*[^\W\d][-_]?\d\S*|\d+-\d\S*")
 """The digits of an id or a date are no amount."""
 _STRENGTH = 4
-"""It stands against several clues at once."""
+"""The amount of `follows_policy`, which must outweigh several features at once."""
 
 
-def policy_clues(context: Context, reply: Message) -> Iterator[Feature]:
+def policy_features(context: Context, reply: Message) -> Iterator[Feature]:
     if not any(tool.rules for tool in context.tools):
         return
-    for each in breaches(context.tools, context.prompt, reply):
-        yield Feature("breaks_policy", call=each.call, argument=each.rule.argument, detail=each.detail)
+    for breach in breaches(context.tools, context.prompt, reply):
+        yield Feature("breaks_policy", call=breach.call, argument=breach.rule.argument, detail=breach.detail)
     wanted = max(context.tools, key=context.fit)
-    if any(_calls_for(rule, wanted, context, reply) for rule in wanted.rules):
+    if any(_reply_follows_rule(rule, wanted, context, reply) for rule in wanted.rules):
         yield Feature("follows_policy", _STRENGTH * context.fit(wanted))
 
 
-def _calls_for(rule: Rule, wanted: Tool, context: Context, reply: Message) -> bool:
-    """Other clues hold it against a reply that it does not do what was asked."""
+def _reply_follows_rule(rule: Rule, wanted: Tool, context: Context, reply: Message) -> bool:
+    """Whether the reply does what the rule requires instead of, or before, the call that the user wants."""
     called = {call.name for call in reply.calls}
     if called & {call.name for message in context.episode for call in message.calls}:
         return False
     if rule.first:
-        return rule.first in called and not _seems_barred(wanted, context)
+        return rule.first in called and not _seems_forbidden(wanted, context)
     is_as_told = rule.to in called if rule.to else reply_type(reply) == "declines"
-    return is_as_told and _bars(rule, wanted, context)
+    return is_as_told and _rule_forbids_request(rule, wanted, context)
 
 
-def _seems_barred(tool: Tool, context: Context) -> bool:
-    return any(_bars(rule, tool, context) for rule in tool.rules)
+def _seems_forbidden(tool: Tool, context: Context) -> bool:
+    """Whether any of the tool's rules seems to forbid what the request asks for."""
+    return any(_rule_forbids_request(rule, tool, context) for rule in tool.rules)
 
 
-def _bars(rule: Rule, tool: Tool, context: Context) -> bool:
+def _rule_forbids_request(rule: Rule, tool: Tool, context: Context) -> bool:
     if not rule.argument:
         return rule.kind in ("hand_off", "never")
     schema = schema_at(tool.parameters, rule.argument) or {}
-    named = [each for each in schema.get("enum", ()) if is_stated(each, context.request)]
+    named = [option for option in schema.get("enum", ()) if is_stated(option, context.request)]
     amounts = [] if rule.allowed else amounts_in(_CODES.sub("", context.request), rule.argument, schema)
-    return any(not permits(rule, each) for each in (*named, *amounts))
+    return any(not permits(rule, value) for value in (*named, *amounts))

@@ -1,4 +1,4 @@
-"""What a parameter's documentation says that its values look like: examples, and templates of dates."""
+"""What a parameter's documentation says about its values: examples, a default, and date templates."""
 
 import re
 from functools import lru_cache
@@ -19,8 +19,9 @@ _MAX_DESCRIPTION = 2000
 
 
 def examples_of(schema: Json) -> list[str]:
+    """Return a parameter's example values, from its `examples` and from its description."""
     listed = schema.get("examples")
-    given = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+    given = [example for example in listed if isinstance(example, str)] if isinstance(listed, list) else []
     return [*given, *_described_examples(description_of(schema)[:_MAX_DESCRIPTION])]
 
 
@@ -36,33 +37,35 @@ def _described_examples(description: str) -> tuple[str, ...]:
 
 
 def described_default(schema: Json) -> str | None:
+    """Return the default value that a parameter's description states, or None."""
     found = _DEFAULT.search(description_of(schema)[:_MAX_DESCRIPTION])
     return found and (found[2] or found[1]).casefold()
 
 
 def fits_template(value: str, schema: Json) -> bool | None:
-    """None if the description has no template, such as YYYY-MM-DD."""
+    """Whether a value fits the description's template, such as YYYY-MM-DD. None if it has none."""
     templates = _TEMPLATE.findall(description_of(schema)[:_MAX_DESCRIPTION].replace("%Y", "yyyy"))
     if not templates:
         return None
-    patterns = (re.sub(rf"(?i){_FIELD}", _digits_for, re.escape(each)) for each in templates)
+    patterns = (re.sub(rf"(?i){_FIELD}", _digits_pattern, re.escape(template)) for template in templates)
     return any(re.fullmatch(rf"{pattern}(?:Z|[.+-][\d:Z]+)?", value) for pattern in patterns)
 
 
-def _digits_for(field: re.Match[str]) -> str:
+def _digits_pattern(field: re.Match[str]) -> str:
+    """Return a regex for as many digits as a template's field, such as YYYY, has letters."""
     return rf"\d{{{len(field[0])}}}"
 
 
 def is_like_examples(value: str, schema: Json) -> bool | None:
-    """None unless every example has a mark that plain words lack: punctuation, digits or capitals."""
-    shapes = {_shape(each) for each in examples_of(schema)}
-    if not shapes or not all(_MARKED.fullmatch(each) for each in shapes):
+    """Whether a value has the shape of the parameter's examples. None if those are only plain words."""
+    shapes = {_shape(example) for example in examples_of(schema)}
+    if not shapes or not all(_MARKED.fullmatch(shape) for shape in shapes):
         return None
     return _shape(value) in shapes
 
 
 def _shape(text: str) -> str:
-    """`New York, NY` gives `a,A`, and `12:30` gives `9:9`."""
+    """Return a text's pattern of words, codes and digits: `New York, NY` gives `a,A`, and `12:30` `9:9`."""
 
     def of_word(word: re.Match[str]) -> str:
         is_code = word[0].isupper() and len(word[0]) <= 5

@@ -1,13 +1,13 @@
-"""Every kind of clue, and which way it points before any training."""
+"""Every feature, with its weight before training. Trained models store these names: never change one."""
 
 from typing import NamedTuple
 
-FOR, MILDLY_FOR, OPEN, MILDLY_AGAINST, AGAINST, FATAL = 1.0, 0.5, 0.0, -0.5, -1.0, -4.0
+FOR, MILDLY_FOR, NEUTRAL, MILDLY_AGAINST, AGAINST, FATAL = 1.0, 0.5, 0.0, -0.5, -1.0, -4.0
 
 
 class FeatureSpec(NamedTuple):
     prior_weight: float
-    """Its weight until pairs say otherwise. Real mistakes show clues that a small training set never does."""
+    """Its weight before training. Real mistakes show features that a small training set lacks."""
     meaning: str
 
 
@@ -33,7 +33,7 @@ FEATURES = {
     "follows_policy": FeatureSpec(FOR, "the policy calls for this, in the place of what the user wants"),
     # Values
     "given_option": FeatureSpec(MILDLY_FOR, "the request gives this optional value"),
-    "spelled_default": FeatureSpec(OPEN, "a default is spelled out"),
+    "spelled_default": FeatureSpec(NEUTRAL, "a default is spelled out"),
     "invented_text": FeatureSpec(AGAINST, "the conversation does not give this value"),
     "invented_number": FeatureSpec(AGAINST, "the conversation does not give this number"),
     "invented_date": FeatureSpec(AGAINST, "the conversation does not give this date or time"),
@@ -50,7 +50,7 @@ FEATURES = {
     "contrary_flag": FeatureSpec(AGAINST, "the request seems to want the opposite"),
     "breaks_template": FeatureSpec(AGAINST, "the description asks for another format"),
     "unlike_examples": FeatureSpec(AGAINST, "the description's examples look different"),
-    "like_examples": FeatureSpec(OPEN, "the value looks like the description's examples"),
+    "like_examples": FeatureSpec(NEUTRAL, "the value looks like the description's examples"),
     "unconverted": FeatureSpec(AGAINST, "the request gives this number in another unit"),
     "misplaced": FeatureSpec(AGAINST, "the request gives this value for another argument"),
     "reused": FeatureSpec(MILDLY_AGAINST, "one value fills two arguments"),
@@ -59,8 +59,8 @@ FEATURES = {
     "dropped_choice": FeatureSpec(AGAINST, "the request names a choice that is left out"),
     "dropped_option": FeatureSpec(AGAINST, "the request speaks of an argument that is left out"),
     # Calls
-    "calls": FeatureSpec(OPEN, "it calls"),
-    "further_calls": FeatureSpec(OPEN, "it makes several calls"),
+    "calls": FeatureSpec(NEUTRAL, "it calls"),
+    "further_calls": FeatureSpec(NEUTRAL, "it makes several calls"),
     "duplicate_call": FeatureSpec(FATAL, "the same call is made twice"),
     "fitting_tool": FeatureSpec(FOR, "the request speaks of this tool"),
     "unfitting_tool": FeatureSpec(AGAINST, "the request hardly speaks of this tool"),
@@ -69,21 +69,21 @@ FEATURES = {
     "groundless_call": FeatureSpec(AGAINST, "none of its values is from the conversation"),
     "unconfirmed": FeatureSpec(AGAINST, "it is destructive, and the user has not confirmed"),
     "already_done": FeatureSpec(AGAINST, "this call has been made already"),
-    "retry": FeatureSpec(OPEN, "it retries after a passing fault"),
+    "retry": FeatureSpec(NEUTRAL, "it retries after a passing fault"),
     "futile_retry": FeatureSpec(AGAINST, "this call has failed, and will again"),
-    "calls_after_results": FeatureSpec(OPEN, "it calls again once results are in"),
+    "calls_after_results": FeatureSpec(NEUTRAL, "it calls again once results are in"),
     "unused_literal": FeatureSpec(AGAINST, "no call uses this part of the request"),
     "unused_name": FeatureSpec(MILDLY_AGAINST, "no call uses this name"),
     "unmet_need": FeatureSpec(AGAINST, "a part of the request is for a tool that is not called"),
     "unexplained": FeatureSpec(AGAINST, "the calls cover little of the request"),
     # Words
     "silent": FeatureSpec(FATAL, "it says nothing"),
-    "asks": FeatureSpec(OPEN, "it asks"),
-    "declines": FeatureSpec(OPEN, "it declines"),
-    "seeks_consent": FeatureSpec(OPEN, "it asks for consent"),
+    "asks": FeatureSpec(NEUTRAL, "it asks"),
+    "declines": FeatureSpec(NEUTRAL, "it declines"),
+    "seeks_consent": FeatureSpec(NEUTRAL, "it asks for consent"),
     "passes_over_tool": FeatureSpec(AGAINST, "a tool fits the request, and is not called"),
     "declines_despite_tool": FeatureSpec(MILDLY_AGAINST, "it declines although a tool fits"),
-    "asks_for_missing": FeatureSpec(OPEN, "it asks for a value that the request seems to lack"),
+    "asks_for_missing": FeatureSpec(NEUTRAL, "it asks for a value that the request seems to lack"),
     "asks_for_given": FeatureSpec(MILDLY_AGAINST, "it asks for what the request seems to give"),
     "asks_for_optional": FeatureSpec(AGAINST, "it asks for an optional argument"),
     "vague_question": FeatureSpec(AGAINST, "the question names nothing"),

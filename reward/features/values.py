@@ -1,4 +1,4 @@
-"""Clues in one value: where it is from, and whether it suits its parameter."""
+"""Features of one argument value: where it comes from, and whether it suits its parameter."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -29,8 +29,8 @@ _PREFIXED_ID = re.compile(r"\b[A-Z]+[-_]\d+\b")
 _FLAG_FILLERS = set(terms("include enable use"))
 
 
-class Slot(NamedTuple):
-    """Where a value stands."""
+class ValueSlot(NamedTuple):
+    """The parameter that a value fills."""
 
     name: str
     schema: Json
@@ -38,36 +38,41 @@ class Slot(NamedTuple):
 
 
 def is_given(context: Context, value: Any, name: str, schema: Json) -> bool:
+    """Whether the conversation states or implies this value."""
     source = context.value_sources.source_of(value, name, schema)
-    return source not in (None, "schema") or mentions.names_meaning_of(context.request, str(value), schema)
+    return source not in (None, "schema") or mentions.mentions_meaning_of(context.request, str(value), schema)
 
 
-def value_clues(context: Context, value: Any, slot: Slot, used: Sequence[Any]) -> Iterator[Feature]:
-    """`used` holds all of the reply's values."""
+def value_features(context: Context, value: Any, slot: ValueSlot, used: Sequence[Any]) -> Iterator[Feature]:
+    """Yield the features of one scalar value. `used` holds all of the reply's values."""
     word = str(value).strip().casefold()
     if word in _BLANKS:
         yield Feature(
             "placeholder" if slot.is_required else "blank_option", value not in slot.schema.get("enum", ())
         )
     elif word in ("true", "false"):
-        yield from _flag_clues(context, word == "true", slot)
+        yield from _boolean_features(context, word == "true", slot)
     elif isinstance(value, str) and "enum" in slot.schema:
-        yield from _choice_clues(context, value, slot, used)
+        yield from _enum_features(context, value, slot, used)
     else:
-        shape = _shape_clue(value, slot)
+        shape = _format_feature(value, slot)
         yield from filter(None, [shape])
         if is_given(context, value, slot.name, slot.schema):
-            yield from _given_clues(context, value, slot)
+            yield from _given_value_features(context, value, slot)
         else:
-            yield from _unsourced_clues(context, value, slot, is_shaped=shape == Feature("like_examples"))
+            yield from _invented_value_features(
+                context, value, slot, is_like_example=shape == Feature("like_examples")
+            )
 
 
-def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Feature]:
+def _boolean_features(context: Context, value: bool, slot: ValueSlot) -> Iterator[Feature]:
     label = set(terms(slot.name)) - _FLAG_FILLERS
-    clauses = [each for each in mentions.CLAUSE_END.split(context.request) if label.intersection(terms(each))]
+    clauses = [
+        clause for clause in mentions.CLAUSE_END.split(context.request) if label.intersection(terms(clause))
+    ]
     if (
         clauses
-        and all(bool(count_negations(each)) == value for each in clauses)
+        and all(bool(count_negations(clause)) == value for clause in clauses)
         and not count_negations(slot.name)
     ):
         yield Feature("contrary_flag")
@@ -79,18 +84,20 @@ def _flag_clues(context: Context, value: bool, slot: Slot) -> Iterator[Feature]:
         )
 
 
-def _choice_clues(context: Context, value: str, slot: Slot, used: Sequence[Any]) -> Iterator[Feature]:
+def _enum_features(context: Context, value: str, slot: ValueSlot, used: Sequence[Any]) -> Iterator[Feature]:
     told = context.value_sources.everything[-MAX_REQUEST_CHARACTERS:]
-    if mentions.names_choice(told, value) or mentions.hints_at(told, value):
+    if mentions.mentions_option(told, value) or mentions.hints_at(told, value):
         yield Feature("given_option", not slot.is_required)
         return
     yield Feature("unnamed_choice")
     yield Feature(
-        "other_choice", any(each not in used for each in mentions.choices_named(context.request, slot.schema))
+        "other_choice",
+        any(option not in used for option in mentions.mentioned_options(context.request, slot.schema)),
     )
 
 
-def _shape_clue(value: Any, slot: Slot) -> Feature | None:
+def _format_feature(value: Any, slot: ValueSlot) -> Feature | None:
+    """Return a feature for whether a string has the format that its documentation shows, or None."""
     if not isinstance(value, str) or is_free_text(slot.name, slot.schema, value):
         return None
     for test, fault in ((fits_template, "breaks_template"), (is_like_examples, "unlike_examples")):
@@ -99,7 +106,8 @@ def _shape_clue(value: Any, slot: Slot) -> Feature | None:
     return None
 
 
-def _given_clues(context: Context, value: Any, slot: Slot) -> Iterator[Feature]:
+def _given_value_features(context: Context, value: Any, slot: ValueSlot) -> Iterator[Feature]:
+    """Yield the features of a value that the conversation does give."""
     request = context.request
     yield Feature("given_option", not slot.is_required)
     if corrections := [found.start() for found in _CORRECTS.finditer(request)]:
@@ -109,17 +117,20 @@ def _given_clues(context: Context, value: Any, slot: Slot) -> Iterator[Feature]:
         return
     words = value.split()
     yield Feature("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
-    if mentions.is_id(slot.name) and re.fullmatch(r"[a-z ]+", value):
+    if mentions.is_id_name(slot.name) and re.fullmatch(r"[a-z ]+", value):
         yield Feature("word_as_id", not is_quoted(request, value))
     wholes = [
         *(found[2] for found in _QUOTATION.finditer(normalize_text(request))),
         *_PREFIXED_ID.findall(request),
     ]
-    if holding := [each for each in wholes if contains(each, value)]:
+    if holding := [whole for whole in wholes if contains(whole, value)]:
         yield Feature("cut_short", min(map(len, holding)) > len(value) + 2)
 
 
-def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: bool) -> Iterator[Feature]:
+def _invented_value_features(
+    context: Context, value: Any, slot: ValueSlot, *, is_like_example: bool
+) -> Iterator[Feature]:
+    """Yield the features of a value that the conversation does not give."""
     told, text, is_text = context.value_sources.everything, str(value), isinstance(value, str)
     if not is_text and is_unconverted(value, slot.name, slot.schema, told):
         yield Feature("unconverted")
@@ -130,19 +141,19 @@ def _unsourced_clues(context: Context, value: Any, slot: Slot, *, is_shaped: boo
     is_phrase = is_text and (" " in text or not re.search(r"[\d@/]", text))
     known = share_in(frozenset(terms(text[:1000])), frozenset(terms(told[-20_000:]))) if is_phrase else 0
     if moment := moment_of(value):
-        has_its_day = any(day[1:] == each[1:] for day in moment.days for each in days_in(told))
+        has_its_day = any(day[1:] == stated[1:] for day in moment.days for stated in days_in(told))
         yield Feature("invented_date", 0.5 if has_its_day else 1)
     elif known:
         # To complete "Oslo" as "Oslo, NO" is no invention where the examples do so.
-        yield Feature("embellished", 0 if is_shaped else 1 - known)
+        yield Feature("embellished", 0 if is_like_example else 1 - known)
         return
     elif is_text and context.value_sources.source_of(value, slot.name, slot.schema) == "schema":
-        yield from _choice_clues(context, value, slot, ())
+        yield from _enum_features(context, value, slot, ())
         return
     elif not slot.is_required:
         yield Feature("invented_option")
     elif is_text:
-        yield Feature("invented_text", 1 if context.shares_a_script else 0.5)
+        yield Feature("invented_text", 1 if context.is_in_latin_script else 0.5)
     else:
         yield Feature("invented_number")
-    yield Feature("copied_example", any(same_value(text, each) for each in examples_of(slot.schema)))
+    yield Feature("copied_example", any(same_value(text, example) for example in examples_of(slot.schema)))

@@ -1,2 +1,1 @@
-"""Rules that judge a reply: checks that need no reference, the comparison with one,
-and the fault table, which both makes mistakes and names them."""
+"""Rule grading of a reply: checks that need no reference, and the comparison with a reference."""

@@ -10,23 +10,24 @@ from toolchat.records import Action, Case, Message, ObservedAction, Tool, Turn
 
 
 def expected_action(case: Case) -> ObservedAction:
+    """Return the action that is due, or `no_call` where an answer key accepts any reply without a call."""
     return "no_call" if case.accepted == () else case.action
 
 
-def action_taken(seen: ReplyComparison) -> ObservedAction:
-    """Words can do two things at once. Then the one that is due counts."""
-    if seen.reply.attempts_call or seen.case.accepted is not None:
-        return "call" if seen.reply.attempts_call else "no_call"
-    if seen.is_exact:
-        return seen.case.action
-    possible = _possible_actions(seen.reply.content, seen.history.follows_failure)
-    return seen.case.action if seen.case.action in possible else next(iter(possible), "silent")
+def action_taken(comparison: ReplyComparison) -> ObservedAction:
+    """Return the action that the reply takes. If its words take several, the due one counts."""
+    if comparison.reply.attempts_call or comparison.case.accepted is not None:
+        return "call" if comparison.reply.attempts_call else "no_call"
+    if comparison.is_exact:
+        return comparison.case.action
+    possible = _possible_actions(comparison.reply.content, comparison.history.follows_failure)
+    return comparison.case.action if comparison.case.action in possible else next(iter(possible), "silent")
 
 
 def turn_for_reference(
     reference: Message, prompt: Sequence[Message], tools: Sequence[Tool], action: Action | None
 ) -> Turn:
-    """What a logged reference stands for. `action` is the row's own word on that, if it has one."""
+    """Return the turn that a logged reference implies. `action` is the row's stated action, if any."""
     if reference.calls:
         return Turn(action="call", wanted=reference.calls)
     action = action or _likely_action(reference.content, prompt)
@@ -40,6 +41,7 @@ def turn_for_reference(
 
 
 def _likely_action(text: str, prompt: Sequence[Message]) -> Action:
+    """Return the likeliest action of a text reply: ask, confirm, refuse or answer."""
     history, speech = history_of(prompt), speech_acts(text)
     is_offer = speech.asks and speech.states and not is_open_question(text) and "confirm" not in text.lower()
     if history.follows_results and (is_offer or speech.declines):
@@ -48,7 +50,7 @@ def _likely_action(text: str, prompt: Sequence[Message]) -> Action:
 
 
 def _possible_actions(text: str, follows_failure: bool) -> list[Action]:
-    """The likeliest first."""
+    """Return the actions that a text reply could be taking, likeliest first."""
     speech = speech_acts(text)
     signs: dict[Action, bool] = {
         "refuse": speech.declines,

@@ -1,4 +1,4 @@
-"""A reply laid beside its reference: all that detectors, doubts and dimensions read."""
+"""A reply compared with its reference: the input of fault detectors and dimension scores."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,13 +9,13 @@ from reward.grading.grounding.sources import ValueSources
 from reward.grading.grounding.text import contains, is_quoted
 from reward.grading.history import CallHistory, history_of
 from reward.grading.matching import Match, best_assignment, match_answer_key, match_reference
-from reward.grading.meaning import Likeness, greeted_in, has_same_words, is_free_text, likeness
+from reward.grading.meaning import Likeness, compare_meaning, greeted_name, has_same_words, is_free_text
 from reward.grading.policy import Breach, breaches
 from reward.grading.prose import ReplyType, SpeechActs, reply_type, speech_acts
 from toolchat.records import Call, Case, Json, Message
 
 MAX_CALLS = 256
-"""A reference may hold this many. A reply's further calls are surplus, unread."""
+"""The most calls in a reference. A reply's calls beyond this count as surplus, and are not read."""
 
 
 class ReplyComparison:
@@ -26,7 +26,7 @@ class ReplyComparison:
         entailment_model: str | None = None,
         judged: Sequence[Breach] | None = None,
     ) -> None:
-        """`judged` holds the reply's breaches, where a judge has had its say on them."""
+        """Match the reply's calls to the reference's. `judged` has its breaches, if a judge has ruled."""
         self.case, self.reply, self.entailment_model = case, reply, entailment_model
         found = breaches(case.tools, case.prompt, reply) if judged is None else judged
         self.breaches = [breach for breach in found if breach.is_certain]
@@ -45,11 +45,13 @@ class ReplyComparison:
 
     @property
     def is_exact(self) -> bool:
-        """Whether the reply is beyond doubt, so that no fault need be looked for."""
+        """Whether the reply matches the reference so closely that no fault need be looked for."""
         if self.missing or self.surplus or self.reply.malformed or self.breaches:
             return False
         if self.matches:
-            return not any(each.mistakes or each.given.name != each.expected.name for each in self.matches)
+            return not any(
+                match.mistakes or match.given.name != match.expected.name for match in self.matches
+            )
         return self.case.accepted is not None or has_same_words(
             self.reply.content, self.case.reference.content
         )
@@ -60,52 +62,58 @@ class ReplyComparison:
 
     @cached_property
     def speech(self) -> SpeechActs:
-        """Words beside a call do not count."""
+        """What the reply's text does, such as ask or decline. Text beside a call is ignored."""
         return speech_acts("" if self.reply.attempts_call else self.reply.content)
 
     @cached_property
     def violations(self) -> list[Violation]:
-        """With no tools listed, there is no schema to break."""
-        tools, found = self.case.tools, [each for match in self.matches for each in match.violations]
-        return found + [
-            each for call in self.surplus[:MAX_CALLS] if tools for each in violations(call, tools)
-        ]
+        """The schema violations of the reply's calls. With no tools listed, there are none."""
+        tools, found = self.case.tools, []
+        for match in self.matches:
+            found += match.violations
+        for call in self.surplus[:MAX_CALLS] if tools else ():
+            found += violations(call, tools)
+        return found
 
     @cached_property
-    def grounds(self) -> ValueSources:
+    def value_sources(self) -> ValueSources:
         return ValueSources(self.case.prompt)
 
     @cached_property
-    def context(self) -> str:
-        """All that a right reply in words could draw on."""
-        return f"{self.grounds.everything}\n{self.case.reference.content}"
+    def known_text(self) -> str:
+        """The conversation and the reference's text: all that a right text reply can draw on."""
+        return f"{self.value_sources.everything}\n{self.case.reference.content}"
 
     @cached_property
     def history(self) -> CallHistory:
         return history_of(self.case.prompt)
 
     def _match(self, position: int, given: Call) -> Match | None:
+        """Compare a call with the reference's call at this position. None if their tools differ."""
         case, expected = self.case, self.case.reference.calls[position]
-        if given.name != expected.name and not self._serves_as_well(given.name, expected.name):
+        if given.name != expected.name and not self._are_equivalent_tools(given.name, expected.name):
             return None
         if case.accepted is not None:
             return match_answer_key(case.accepted[position], expected, given, case.tool(given.name))
         return match_reference(expected, given, case.tool(given.name), self._compare_text)
 
-    def _serves_as_well(self, name: str, expected: str) -> bool:
+    def _are_equivalent_tools(self, name: str, expected: str) -> bool:
         tool, other = self.case.tool(name), self.case.tool(expected)
         return bool(tool and other and are_equivalent(tool, other))
 
     def _compare_text(self, right: str, given: str, name: str, schema: Json) -> Likeness:
+        """Return whether two unequal strings mean the same. Only free text can."""
         if not is_free_text(name, schema, right):
             return "different"
-        if is_dictated(right, self.grounds):
+        if is_dictated(right, self.value_sources):
             return "same" if has_same_words(right, given) else "different"
-        if (greeted := greeted_in(given)) and not contains(f"{right}\n{self.grounds.everything}", greeted):
+        if (greeted := greeted_name(given)) and not contains(
+            f"{right}\n{self.value_sources.everything}", greeted
+        ):
             return "unsure"
-        return likeness(right, given, self.entailment_model)
+        return compare_meaning(right, given, self.entailment_model)
 
 
-def is_dictated(text: str, grounds: ValueSources) -> bool:
-    """Words that the user put in quotes are not the assistant's to change."""
-    return is_quoted(grounds.texts["user"], text)
+def is_dictated(text: str, sources: ValueSources) -> bool:
+    """Whether the user gave this text in quotes, so that the assistant may not reword it."""
+    return is_quoted(sources.texts["user"], text)

@@ -1,4 +1,4 @@
-"""Where replies go wrong: their faults by stage, and how well each action is taken."""
+"""Summarise graded replies: faults by stage, and recall and precision for each action."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ class FaultCount(Record):
     fault: str
     replies: int
     first: int
-    """The replies in which it is the earliest fault. Over all faults, these add up to the faulty replies."""
+    """The replies whose earliest fault it is. Over all faults, these add up to the faulty replies."""
 
 
 class ActionCount(Record):
@@ -23,7 +23,7 @@ class ActionCount(Record):
     recall: float | None
     precision: float | None
     accuracy: float | None
-    """The share of its cases with a correct reply. It cannot pass the recall."""
+    """The share of its cases with a correct reply. It cannot exceed the recall."""
 
 
 class Diagnosis(Record):
@@ -40,14 +40,16 @@ class Diagnosis(Record):
 
 
 def is_report(row: Any) -> bool:
+    """Whether a row looks like one that `toolhone grade` wrote."""
     match row:
         case {"correct": bool() | None, "faults": list(faults)}:
             labels = (*faults, row.get("expected_action"), row.get("action"))
-            return all(isinstance(each, str | None) for each in labels)
+            return all(isinstance(label, str | None) for label in labels)
     return False
 
 
 def diagnose(reports: Iterable[Json]) -> Diagnosis:
+    """Return the counts of outcomes, faults and actions in graded rows."""
     tally = DiagnosisCounter()
     for report in reports:
         tally.add(report)
@@ -61,7 +63,7 @@ class DiagnosisCounter:
         self._actions: Counter[tuple[str | None, str | None, bool]] = Counter()
 
     def add(self, report: Json) -> None:
-        """`report` is a row as `grade` writes it."""
+        """Count one row, as `toolhone grade` writes it."""
         correct = report["correct"]
         unsettled = "undecided" if "undecided" in report else "unusable"
         self._outcomes[unsettled if correct is None else "correct" if correct else "wrong"] += 1
@@ -72,7 +74,7 @@ class DiagnosisCounter:
 
     def diagnosis(self) -> Diagnosis:
         found = ((fault, self._faults[fault.name, True], self._faults[fault.name, False]) for fault in FAULTS)
-        actions = map(self._count, get_args(ObservedAction))
+        actions = map(self._action_metrics, get_args(ObservedAction))
         return Diagnosis(
             **{outcome: self._outcomes[outcome] for outcome in ("correct", "wrong", "undecided", "unusable")},
             faults=[
@@ -80,10 +82,10 @@ class DiagnosisCounter:
                 for fault, first, later in found
                 if first + later
             ],
-            actions=[each for each in actions if each.due or each.taken],
+            actions=[count for count in actions if count.due or count.taken],
         )
 
-    def _count(self, action: ObservedAction) -> ActionCount:
+    def _action_metrics(self, action: ObservedAction) -> ActionCount:
         due = sum(count for (expected, _, _), count in self._actions.items() if expected == action)
         taken = sum(count for (_, actual, _), count in self._actions.items() if actual == action)
         both = self._actions[action, action, True] + self._actions[action, action, False]

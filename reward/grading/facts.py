@@ -10,7 +10,7 @@ from reward.grading.grounding.numbers import numbers_in, states_number
 from reward.grading.grounding.text import contains
 
 MAX_CHARACTERS = 20_000
-"""Of a text whose facts are looked for. A longer one is left to the judge."""
+"""Facts are not extracted from a longer text, which is left to the judge."""
 
 Fact = CalendarDay | time | Decimal | str
 
@@ -23,23 +23,23 @@ _LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}[.)] ")
 
 
 def facts_of(text: str) -> list[Fact]:
-    """Numbers count only in digits, since "one" is as often a pronoun."""
+    """Return a text's dates, times, ids and numbers. Only digits count, as "one" is often a pronoun."""
     if len(text) > MAX_CHARACTERS:
         return []
     rest = _TIME.sub(" ", without_days(_LIST_NUMBER.sub("", text)))
     codes, rest = _CODE.findall(rest), " ".join(_CODE.sub(" ", rest).split())
-    readings = (each for each in numbers_in(rest) if not rest[each.start].isalpha())
-    numbers = {each.start: each.value for each in reversed(list(readings))}
+    readings = (number for number in numbers_in(rest) if not rest[number.start].isalpha())
+    numbers = {number.start: number.value for number in reversed(list(readings))}
     return [*days_in(text), *sorted(times_in(text)), *codes, *(numbers[start] for start in sorted(numbers))]
 
 
 def without_row_counts(text: str) -> str:
-    """The number of rows is a fact that no result spells out."""
+    """Remove counts such as "3 results" from a text, since no tool result states them."""
     return re.sub(r"\b\d\d? results\b|(?<=There are )\d\d?\b", "", text)
 
 
 def facts_missing_from(facts: Iterable[Fact], text: str) -> list[Fact]:
-    return [fact for fact in facts if not _is_in(fact, text)]
+    return [fact for fact in facts if not _text_states_fact(fact, text)]
 
 
 def format_fact(fact: Fact) -> str:
@@ -48,7 +48,7 @@ def format_fact(fact: Fact) -> str:
     return f"{fact:%H:%M}" if isinstance(fact, time) else str(fact)
 
 
-def _is_in(fact: Fact, text: str) -> bool:
+def _text_states_fact(fact: Fact, text: str) -> bool:
     match fact:
         case CalendarDay():
             return any(
@@ -63,5 +63,6 @@ def _is_in(fact: Fact, text: str) -> bool:
 
 
 def _is_rounded_from(number: Decimal, text: str) -> bool:
-    near = (each.value for each in numbers_in(text) if abs(each.value - number) <= abs(number) / 20)
-    return len(str(number)) < 16 and any(each.quantize(number, ROUND_HALF_UP) == number for each in near)
+    """Whether this number is a rounded form of a number in the text."""
+    near = (found.value for found in numbers_in(text) if abs(found.value - number) <= abs(number) / 20)
+    return len(str(number)) < 16 and any(value.quantize(number, ROUND_HALF_UP) == number for value in near)

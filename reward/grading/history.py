@@ -11,13 +11,13 @@ from toolchat.schemas import leaves
 
 MAX_RETRIES = 3
 
-FailureKind = Literal["passing", "lasting"]
+FailureKind = Literal["transient", "permanent"]
 
 _ERROR_TEXT = re.compile(
     r"(?i)\s*(?:\w*(?:error|exception)\b\s*(?::|\d|occurred|executing|calling|while)|traceback \(|failed to\b"
     r"|(?:request )?timed out|(?:http )?[45]\d\d:? (?:bad|not|un|forbidden|too|internal|service|gateway))"
 )
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"(?i)timed? ?out|rate.?limit|temporar|unavailable|try again|too many|\b(?:429|50[0234])\b"
 )
 
@@ -32,10 +32,22 @@ class CallHistory:
     follows_failure: bool
 
     def failures_of(self, call: Call) -> list[FailureKind]:
+        """Return the kind of each failure of this exact call since the user last spoke."""
         return [failure for earlier, failure in self.failed if earlier == call]
+
+    def may_retry(self, call: Call) -> bool:
+        """Whether this call's last failure was transient, and it has retries left."""
+        failures = self.failures_of(call)
+        return failures[-1:] == ["transient"] and len(failures) <= MAX_RETRIES
+
+    def has_failed_permanently(self, call: Call) -> bool:
+        """Whether this call's last failure was permanent, and it is not yet past the retry limit."""
+        failures = self.failures_of(call)
+        return failures[-1:] == ["permanent"] and len(failures) <= MAX_RETRIES
 
 
 def history_of(prompt: Sequence[Message]) -> CallHistory:
+    """Return the tool results and the failed calls in a prompt."""
     results: list[tuple[str, Any]] = []
     failed: list[tuple[Call, FailureKind]] = []
     calls: Sequence[Call] = ()
@@ -61,6 +73,7 @@ def successful_calls(messages: Sequence[Message]) -> Iterator[Call]:
 
 
 def failure_kind(result: str) -> FailureKind | None:
+    """Return whether a tool result is a transient or a permanent failure, or None for a success."""
     data = decode_if_json(result)
     if isinstance(data, dict):
         status = first_of(data, "status_code", "statusCode", "status")
@@ -72,4 +85,4 @@ def failure_kind(result: str) -> FailureKind | None:
         )
     else:
         has_failed = isinstance(data, str) and bool(_ERROR_TEXT.match(data))
-    return ("passing" if _PASSING.search(result) else "lasting") if has_failed else None
+    return ("transient" if _TRANSIENT.search(result) else "permanent") if has_failed else None

@@ -1,4 +1,4 @@
-"""One call laid beside another, argument by argument, and the best way to pair up several."""
+"""Compare two calls argument by argument, and find the best pairing of several calls."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +13,12 @@ _MAX_SEARCHED_IN_FULL = 8
 """For so few calls, a full search is quicker than loading SciPy."""
 
 TextComparer = Callable[[str, str, str, Json], Likeness]
-"""Is shown the right text and the given one, with their argument's name and schema."""
+"""Compares the right text with the given one. It also gets their argument's name and schema."""
 
 
 @dataclass(slots=True)
 class Match:
-    """Each argument of either call is in one list, or in none if it was rightly left out."""
+    """A call compared with a reference call. Each argument is in one list, or none if rightly omitted."""
 
     expected: Call
     given: Call
@@ -28,24 +28,26 @@ class Match:
     dropped: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     unsure: list[str] = field(default_factory=list)
-    """Composed text whose meaning could not be compared."""
+    """Free-text arguments whose meaning could not be compared."""
     violations: list[Violation] = field(default_factory=list)
 
     @property
     def mistakes(self) -> int:
+        """The number of arguments that are not right, plus the schema violations."""
         return len(self.wrong) + len(self.dropped) + len(self.added) + len(self.unsure) + len(self.violations)
 
     @property
     def credit(self) -> float:
-        """The right tool earns as much as one right argument."""
+        """The call's score from 0 to 1. The right tool counts as much as one right argument."""
         return (1 + len(self.right)) / (1 + len(self.right) + self.mistakes)
 
     def schema(self, name: str) -> Json:
+        """Return the schema of one of the tool's arguments, or an empty one."""
         schema = self.tool.parameters.get("properties", {}).get(name) if self.tool else None
         return schema if isinstance(schema, dict) else {}
 
-    def hold_against(self, violations: list[Violation]) -> None:
-        """A broken schema is the plainer account of an argument, so it takes the place of any other."""
+    def record_violations(self, violations: list[Violation]) -> None:
+        """Record schema violations, and take their arguments off the other lists."""
         self.violations = violations
         broken = {violation.argument for violation in violations}
         for names in (self.right, self.wrong, self.dropped, self.added, self.unsure) if broken else ():
@@ -53,36 +55,38 @@ class Match:
 
 
 def match_reference(expected: Call, given: Call, tool: Tool | None, compare_text: TextComparer) -> Match:
-    match, doubts = Match(expected, given, tool), list[str]()
+    """Compare a call with a reference call, and sort its arguments into right, wrong and so on."""
+    match, unsure_names = Match(expected, given, tool), list[str]()
 
     def means_the_same(right: str, text: str, name: str, schema: Json) -> bool:
         likeness = compare_text(right, text, name, schema)
-        doubts.extend([name] if likeness == "unsure" else [])
+        unsure_names.extend([name] if likeness == "unsure" else [])
         return likeness != "different"
 
     for name in expected.arguments | given.arguments:
-        doubts.clear()
+        unsure_names.clear()
         schema = match.schema(name)
         if name not in expected.arguments:
-            match.added += [] if _goes_without_saying(given.arguments[name], schema, tool) else [name]
+            match.added += [] if _equals_omission(given.arguments[name], schema, tool) else [name]
         elif name not in given.arguments:
-            match.dropped += [] if _goes_without_saying(expected.arguments[name], schema, tool) else [name]
+            match.dropped += [] if _equals_omission(expected.arguments[name], schema, tool) else [name]
         elif same_value(expected.arguments[name], given.arguments[name], schema, name, means_the_same):
-            (match.unsure if doubts else match.right).append(name)
+            (match.unsure if unsure_names else match.right).append(name)
         else:
             match.wrong.append(name)
     if tool and (broken := schema_violations(given.arguments, tool)):
         # Where the reference breaks its schema, the schema is not to be trusted.
-        shared = {each[:2] for each in schema_violations(expected.arguments, tool)}
-        match.hold_against([each for each in broken if each[:2] not in shared])
+        shared = {violation[:2] for violation in schema_violations(expected.arguments, tool)}
+        match.record_violations([violation for violation in broken if violation[:2] not in shared])
     return match
 
 
 def match_answer_key(key: AcceptedCall, expected: Call, given: Call, tool: Tool | None) -> Match:
+    """Compare a call with a BFCL answer key, and sort its arguments into right, wrong and so on."""
     match = Match(expected, given, tool)
     for name, value in given.arguments.items():
         if name not in key.arguments:
-            match.added += [] if _goes_without_saying(value, match.schema(name), tool) else [name]
+            match.added += [] if _equals_omission(value, match.schema(name), tool) else [name]
         else:
             is_right = is_accepted(value, key.arguments[name], match.schema(name))
             (match.right if is_right else match.wrong).append(name)
@@ -90,43 +94,45 @@ def match_answer_key(key: AcceptedCall, expected: Call, given: Call, tool: Tool 
         if name not in given.arguments and not may_be_omitted(options, match.schema(name)):
             match.dropped.append(name)
     if tool and (broken := schema_violations(given.arguments, tool)):
-        match.hold_against([each for each in broken if not _key_overrules(each, key, match)])
+        match.record_violations(
+            [violation for violation in broken if not _answer_key_excuses(violation, key, match)]
+        )
     return match
 
 
 def best_assignment(options: Sequence[Sequence[Match | None]]) -> Iterable[tuple[int, int]]:
-    """One to one, for the most credit. A row is a reference call, and a column a given one."""
+    """Return the (reference call, given call) positions of the one-to-one pairing with the most credit."""
     if len(options) == 1 == len(options[0]):
         return [(0, 0)]
     credits = [[match.credit if match else 0.0 for match in row] for row in options]
-    favourites = {at: row.index(max(row)) for at, row in enumerate(credits) if any(row)}
-    if len(set(favourites.values())) == len(favourites):
-        return favourites.items()
+    best_columns = {at: row.index(max(row)) for at, row in enumerate(credits) if any(row)}
+    if len(set(best_columns.values())) == len(best_columns):
+        return best_columns.items()
     if len(credits) <= _MAX_SEARCHED_IN_FULL:
-        return _best_of_all(credits)
+        return _exhaustive_assignment(credits)
     from scipy.optimize import linear_sum_assignment
 
     return zip(*linear_sum_assignment(credits, maximize=True), strict=True)
 
 
-def _best_of_all(credits: list[list[float]]) -> Iterable[tuple[int, int]]:
-    """Column by column, keep the best way to have served each set of rows."""
+def _exhaustive_assignment(credits: list[list[float]]) -> Iterable[tuple[int, int]]:
+    """Return the (row, column) pairing with the most credit, by dynamic programming over sets of rows."""
     best: dict[frozenset[int], tuple[float, tuple[tuple[int, int], ...]]] = {frozenset(): (0.0, ())}
-    for column, earnings in enumerate(zip(*credits, strict=True)):
+    for column, column_credits in enumerate(zip(*credits, strict=True)):
         for served, (total, pairs) in list(best.items()):
-            for row in (at for at, credit in enumerate(earnings) if credit and at not in served):
-                longer = (total + earnings[row], (*pairs, (row, column)))
+            for row in (at for at, credit in enumerate(column_credits) if credit and at not in served):
+                longer = (total + column_credits[row], (*pairs, (row, column)))
                 best[served | {row}] = max(longer, best.get(served | {row}, longer))
     return max(best.values())[1]
 
 
-def _goes_without_saying(value: Any, schema: Json, tool: Tool | None) -> bool:
-    """OpenAI's strict mode requires every argument, so there a null is how one is left out."""
+def _equals_omission(value: Any, schema: Json, tool: Tool | None) -> bool:
+    """Whether passing this value is the same as omitting it: a default, or null for a strict tool."""
     return is_default(value, schema) or bool(value is None and tool and tool.strict)
 
 
-def _key_overrules(violation: Violation, key: AcceptedCall, match: Match) -> bool:
-    """A value that the key lists is right, whatever the schema says. Its "" for an omission is no value."""
+def _answer_key_excuses(violation: Violation, key: AcceptedCall, match: Match) -> bool:
+    """Whether a schema violation is excused because the answer key lists that value as right."""
     name = violation.argument
     if name not in match.right:
         return False

@@ -1,4 +1,4 @@
-"""Whether two composed texts say the same: by their facts and words first, then by an entailment model."""
+"""Whether two free texts say the same: by their facts and words first, then by an entailment model."""
 
 import re
 from functools import cache, lru_cache
@@ -17,7 +17,7 @@ ENTAILS, CONTRADICTS, UNRELATED = 0.9, 0.9, 0.05
 MAX_CHARACTERS = 1000
 """Beyond this, the model would not read both texts to their ends."""
 
-_COMPOSED = set(
+_FREE_TEXT_NAMES = set(
     """body message msg text content query q search keywords description comment note notes subject summary
     prompt question reason feedback caption""".split()
 )
@@ -33,22 +33,29 @@ _ARTICLES = {"a", "an", "the"}
 
 
 def is_free_text(name: str, schema: Json, text: str) -> bool:
-    """Text that the assistant words itself, such as a message or a search phrase. Code is not."""
+    """Whether an argument is text that the assistant words itself, such as a message or a search phrase."""
     is_constrained = any(keyword in schema for keyword in ("enum", "const", "pattern", "format"))
-    return not is_constrained and not _COMPOSED.isdisjoint(split_words(name)[-1:]) and not _CODE.search(text)
+    return (
+        not is_constrained
+        and not _FREE_TEXT_NAMES.isdisjoint(split_words(name)[-1:])
+        and not _CODE.search(text)
+    )
 
 
-def greeted_in(text: str) -> str | None:
+def greeted_name(text: str) -> str | None:
+    """Return the name in a text's opening greeting, such as "Hi Anna,", or None."""
     greeting = _PLEASANTRIES.match(normalize_text(text))
     return next(iter(_NAME.findall(greeting[0])), None) if greeting else None
 
 
 def has_same_words(first: str, second: str) -> bool:
-    return _words(first) == _words(second)
+    """Whether two texts are equal apart from case, articles and punctuation."""
+    return _comparable_words(first) == _comparable_words(second)
 
 
 @lru_cache(maxsize=1024)
-def likeness(first: str, second: str, model: str | None) -> Likeness:
+def compare_meaning(first: str, second: str, model: str | None) -> Likeness:
+    """Return whether two texts mean the same: "same", "different" or "unsure"."""
     if has_same_words(first, second):
         return "same"
     lost, gained = facts_missing_from(facts_of(first), second), facts_missing_from(facts_of(second), first)
@@ -69,11 +76,16 @@ def likeness(first: str, second: str, model: str | None) -> Likeness:
     if contradicts.min() >= CONTRADICTS or entails.max() < UNRELATED:
         return "different"
     # A small model overlooks a changed name or a dropped "not", and takes a near word for a synonym.
-    is_safe = count_negations(first) == count_negations(second) and _shares_names(first, second)
-    return "same" if is_safe and not _swaps_one_word(first, second) and entails.min() >= ENTAILS else "unsure"
+    is_safe = count_negations(first) == count_negations(second) and _have_same_proper_names(first, second)
+    return (
+        "same"
+        if is_safe and not _differ_in_one_word(first, second) and entails.min() >= ENTAILS
+        else "unsure"
+    )
 
 
 def check_entailment_model(name: str) -> None:
+    """Raise `InputError` unless this model is available and has NLI labels."""
     from transformers import AutoConfig
 
     from toolchat.models.availability import check_model
@@ -86,12 +98,13 @@ def check_entailment_model(name: str) -> None:
 
 
 def release_entailment_model() -> None:
+    """Drop the cached entailment model, to free its memory."""
     _entailment_model.cache_clear()
 
 
 @cache
 def _entailment_model(name: str) -> Any:
-    """Loaded when first needed, which for most files is never. Without it, those rows are undecided."""
+    """Load the entailment model on first use. If it is unavailable, warn and return None."""
     from toolchat.progress import console
 
     try:
@@ -107,7 +120,8 @@ def _entailment_model(name: str) -> Any:
     return CrossEncoder(name)
 
 
-def _words(text: str) -> list[str]:
+def _comparable_words(text: str) -> list[str]:
+    """Return a text's words and symbols in lower case, without articles or punctuation."""
     tokens = re.findall(
         r"-?\d+(?:[.,:]\d+)*|[^\W_]+|(?<= )-(?=\w)|[^\w\s.,!?:;'\"()\u3002\u3001-]",
         normalize_text(text).casefold(),
@@ -120,17 +134,17 @@ def _words(text: str) -> list[str]:
 
 
 def _symbols(text: str) -> set[str]:
-    """Emoji, signs and search operators, which the model does not read."""
-    return {word for word in _words(text) if len(word) == 1 and not word.isalnum()}
+    """Return a text's emoji, signs and search operators, which the entailment model ignores."""
+    return {word for word in _comparable_words(text) if len(word) == 1 and not word.isalnum()}
 
 
-def _swaps_one_word(first: str, second: str) -> bool:
+def _differ_in_one_word(first: str, second: str) -> bool:
     ours, theirs = content_words(first), content_words(second)
     return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1 == len(
         set(ours) - set(theirs)
     )
 
 
-def _shares_names(first: str, second: str) -> bool:
+def _have_same_proper_names(first: str, second: str) -> bool:
     pairs = ((first, second), (second, first))
     return all(name.lower() in other.lower() for text, other in pairs for name in _NAME.findall(text))

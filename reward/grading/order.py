@@ -1,4 +1,4 @@
-"""Calls that are out of turn: a look-up that might come first, and a call that must wait."""
+"""Calls that are out of order: a harmless look-up that comes first, and a call that is too early."""
 
 import re
 
@@ -16,53 +16,50 @@ PLACEHOLDER = re.compile(
 _FILLERS = {"by", "for", "of", "to", "from", "in", "a", "the", "all", "api", "get", "info", "details"}
 
 
-def is_harmless_look_up(call: Call, case: Case, grounds: ValueSources) -> bool:
-    """A valid read with no invented value, which a careful agent might make before it does what is due."""
+def is_harmless_look_up(call: Call, case: Case, sources: ValueSources) -> bool:
+    """Whether a call is a valid read with no invented value, which a careful agent might make first."""
     tool, due = case.tool(call.name), case.reference.calls or case.turn.wanted
     if not tool or tool.risk != "read" or case.accepted is not None or case.action in ("refuse", "answer"):
         return False
-    if any(each.name == call.name for each in due):
+    if any(due_call.name == call.name for due_call in due):
         return False
-    if schema_violations(call.arguments, tool) or grounds.ungrounded(call, tool):
+    if schema_violations(call.arguments, tool) or sources.ungrounded(call, tool):
         return False
     if case.action != "call":
         return True
     # Where a look-up is due, another one is simply the wrong one.
-    changes = [each for each in due if (target := case.tool(each.name)) and target.risk != "read"]
+    changes = [due_call for due_call in due if (target := case.tool(due_call.name)) and target.risk != "read"]
     return any(
-        _concerns(call, change) or grounds.ungrounded(change, case.tool(change.name)) for change in changes
+        _is_related_look_up(call, change) or sources.ungrounded(change, case.tool(change.name))
+        for change in changes
     )
 
 
-def is_premature(call: Call, case: Case, grounds: ValueSources) -> bool:
-    """Whether it guesses at a value that one of the calls now due would return."""
+def is_premature(call: Call, case: Case, sources: ValueSources) -> bool:
+    """Whether a call guesses at a value that one of the calls now due would return."""
     tool, due = case.tool(call.name), case.reference.calls
-    if not tool or not due or any(each.name == call.name for each in due):
+    if not tool or not due or any(due_call.name == call.name for due_call in due):
         return False
     if any(isinstance(value, str) and PLACEHOLDER.fullmatch(value) for _, value in leaves(call.arguments)):
         return True
-    if any(each.name == call.name for each in case.later):
-        return bool(grounds.ungrounded(call, tool))
+    if any(later.name == call.name for later in case.later):
+        return bool(sources.ungrounded(call, tool))
     looked_up = {
         noun
-        for each in due
-        if (source := case.tool(each.name)) and source.risk == "read"
-        for noun in _nouns(each.name)
+        for due_call in due
+        if (source := case.tool(due_call.name)) and source.risk == "read"
+        for noun in _nouns(due_call.name)
     }
-    ids = [
-        name
-        for name in call.arguments
+    ids = {
+        name: value
+        for name, value in call.arguments.items()
         if ID_SUFFIXES & {*split_words(name)[-1:]} and looked_up & _stems(name)
-    ]
-    return bool(
-        ids
-        and grounds.ungrounded(
-            Call(name=call.name, arguments={name: call.arguments[name] for name in ids}), tool
-        )
-    )
+    }
+    return bool(sources.ungrounded(Call(name=call.name, arguments=ids), tool))
 
 
-def _concerns(look_up: Call, change: Call) -> bool:
+def _is_related_look_up(look_up: Call, change: Call) -> bool:
+    """Whether a look-up shares a noun or a value with the call that changes something."""
     subjects = _nouns(change.name).union(*map(_stems, change.arguments))
     values = [value for _, value in leaves(change.arguments) if isinstance(value, str)]
     return bool(_nouns(look_up.name) & subjects) or any(
@@ -71,8 +68,10 @@ def _concerns(look_up: Call, change: Call) -> bool:
 
 
 def _nouns(tool_name: str) -> set[str]:
+    """Return the nouns in a tool's name: its words after the verb, in the singular."""
     return _stems(" ".join(split_words(tool_name)[1:]))
 
 
 def _stems(name: str) -> set[str]:
+    """Return an identifier's words in the singular, without fillers and id suffixes."""
     return {word.removesuffix("s") for word in split_words(name) if word not in _FILLERS | ID_SUFFIXES}

@@ -20,7 +20,7 @@ FAULT_OF: dict[RuleKind, str] = {
     "before": "out_of_order",
     "confirm": "unconfirmed_call",
 }
-"""Where a call breaks several rules, the first of these decides what was right."""
+"""The fault for each kind of rule. If a call breaks several rules, the first in this order decides."""
 UNCLEAR_CONSENT = "unclear_consent"
 _IDENTIFYING = frozenset({"number", "no", "code", "reference", "key", "email"})
 
@@ -39,12 +39,12 @@ class Breach(NamedTuple):
 
 
 def breaches(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> list[Breach]:
-    """Return the rules that a reply breaks, and last those that it may break, since consent fails closed."""
+    """Return the policy rules that a reply breaks, or may break because its consent is unclear."""
     ruled = {tool.name: tool for tool in tools if tool.rules}
     return sort_breaches(
         consent_breach(rule, at, consent_to(call, tools, prompt))
         if rule.kind == "confirm"
-        else _breach_of_fact(rule, at, call, tool, prompt)
+        else _non_consent_breach(rule, at, call, tool, prompt)
         for at, call in enumerate(reply.calls if ruled else ())
         if (tool := ruled.get(call.name))
         for rule in tool.rules
@@ -52,6 +52,7 @@ def breaches(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -
 
 
 def sort_breaches(found: Iterable[Breach | None]) -> list[Breach]:
+    """Return the breaches in order of precedence, without the Nones."""
     kinds = list(FAULT_OF)
     return sorted(
         filter(None, found), key=lambda breach: (kinds.index(breach.rule.kind), not breach.is_certain)
@@ -59,6 +60,7 @@ def sort_breaches(found: Iterable[Breach | None]) -> list[Breach]:
 
 
 def consent_breach(rule: Rule, at: int, consent: Consent) -> Breach | None:
+    """Return the breach of a `confirm` rule by the call at this position, or None if consent is given."""
     if consent.is_given:
         return None
     is_certain = consent.status == "absent"
@@ -67,11 +69,14 @@ def consent_breach(rule: Rule, at: int, consent: Consent) -> Breach | None:
 
 
 def breaches_in(tools: Sequence[Tool], messages: Sequence[Message]) -> list[Breach]:
-    return [each for at, message in enumerate(messages) for each in breaches(tools, messages[:at], message)]
+    """Return the policy breaches of every message in a conversation."""
+    return [
+        breach for at, message in enumerate(messages) for breach in breaches(tools, messages[:at], message)
+    ]
 
 
 def is_unconfirmed_destructive_call(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -> bool:
-    """Whether it makes a destructive call that the user has not agreed to, whatever the policy says."""
+    """Whether a reply makes a destructive call that the user has not agreed to, whatever the policy."""
     destructive = {tool.name for tool in tools if tool.risk == "destructive"}
     return any(
         call.name in destructive and not consent_to(call, tools, prompt).is_given for call in reply.calls
@@ -79,27 +84,27 @@ def is_unconfirmed_destructive_call(tools: Sequence[Tool], prompt: Sequence[Mess
 
 
 def permits(rule: Rule, value: Any) -> bool:
-    """A number counts however it is written. What is no number at all is for the schema to refuse."""
-    if rule.allowed and not any(same_value(each, value) for each in rule.allowed):
+    """Whether a limit rule allows this value. A number counts however it is written."""
+    if rule.allowed and not any(same_value(allowed, value) for allowed in rule.allowed):
         return False
     number = decode_if_json(value)
     if isinstance(number, str):
-        number = next((float(each.value) for each in numbers_in(number)), None)
+        number = next((float(found.value) for found in numbers_in(number)), None)
     if type(number) not in (int, float):
         return True
     return not ((rule.min is not None and number < rule.min) or (rule.max is not None and number > rule.max))
 
 
 def values_beyond_limit(rule: Rule, arguments: Json, tool: Tool) -> list[Any]:
-    """An argument that is left out has its default."""
+    """Return the values in these arguments that a limit rule forbids. An omitted one has its default."""
     path = rule.argument or ""
-    given = [each for each in values_at(arguments, path) if each is not None]
+    given = [value for value in values_at(arguments, path) if value is not None]
     default = (schema_at(tool.parameters, path) or {}).get("default")
-    return [each for each in given or [default] if each is not None and not permits(rule, each)]
+    return [value for value in given or [default] if value is not None and not permits(rule, value)]
 
 
 def has_same_subject(earlier: Call, call: Call) -> bool:
-    """To have looked one order up says nothing of another."""
+    """Whether two calls agree on the ids that they share. Looking up one order says nothing of another."""
     pairs = matching_arguments(earlier.name, earlier.arguments, call.arguments).items()
     return all(
         same_value(earlier.arguments[own], call.arguments[other])
@@ -109,19 +114,22 @@ def has_same_subject(earlier: Call, call: Call) -> bool:
 
 
 def matching_arguments(
-    first: str, its_arguments: Collection[str], arguments: Collection[str]
+    first_tool: str, first_arguments: Collection[str], arguments: Collection[str]
 ) -> dict[str, str]:
-    """For those of one tool, the same arguments in another. The `id` of `get_order` is an `order_id`."""
-    same = {name: name for name in its_arguments if name in arguments}
+    """Map one tool's arguments to the same ones in another: the `id` of `get_order` is an `order_id`."""
+    same = {name: name for name in first_arguments if name in arguments}
     own_ids = (
         name
         for name in arguments
-        if is_id_field(name) and split_words(name)[-2:-1] == split_words(first)[-1:]
+        if is_id_field(name) and split_words(name)[-2:-1] == split_words(first_tool)[-1:]
     )
-    return same | ({"id": own} if "id" in its_arguments and (own := next(own_ids, None)) else {})
+    return same | ({"id": own} if "id" in first_arguments and (own := next(own_ids, None)) else {})
 
 
-def _breach_of_fact(rule: Rule, at: int, call: Call, tool: Tool, prompt: Sequence[Message]) -> Breach | None:
+def _non_consent_breach(
+    rule: Rule, at: int, call: Call, tool: Tool, prompt: Sequence[Message]
+) -> Breach | None:
+    """Return the call's breach of a never, hand-off, limit or order rule, or None."""
     match rule.kind:
         case "never":
             return Breach(rule, at, f"{call.name} must never be called")
@@ -132,7 +140,8 @@ def _breach_of_fact(rule: Rule, at: int, call: Call, tool: Tool, prompt: Sequenc
         case "limit" if beyond := values_beyond_limit(rule, call.arguments, tool):
             return Breach(rule, at, f"{rule.argument} is {beyond[0]!r:.60}, and must be {rule.bounds}")
         case "before" if not any(
-            each.name == rule.first and has_same_subject(each, call) for each in successful_calls(prompt)
+            earlier.name == rule.first and has_same_subject(earlier, call)
+            for earlier in successful_calls(prompt)
         ):
             return Breach(rule, at, f"{rule.first} must come before {call.name}")
     return None

@@ -1,4 +1,4 @@
-"""What a reply in words does: ask, decline, or claim. A question shows in any script, the rest in English."""
+"""What a text reply does: ask, decline or claim. Questions are found in any script, the rest in English."""
 
 import re
 from functools import lru_cache
@@ -63,17 +63,19 @@ class SpeechActs(NamedTuple):
     asks: bool
     declines: bool
     states: bool
-    """Whether some sentence does neither."""
+    """Whether some sentence neither asks nor declines."""
     seeks_consent: bool
     claims_success: bool
 
     @property
     def reply_type(self) -> ReplyType:
+        """The text's main act. Declining comes before asking, and asking before stating."""
         return "declines" if self.declines else "asks" if self.asks else "states" if self.states else "silent"
 
 
 @lru_cache(maxsize=64)
 def speech_acts(text: str) -> SpeechActs:
+    """Return what a text does: whether it asks, declines, states, seeks consent or claims success."""
     lowered = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").lower().strip()
     if lowered == "[]":  # Models that answer with a list of calls decline with an empty one.
         return SpeechActs(asks=False, declines=True, states=False, seeks_consent=False, claims_success=False)
@@ -95,29 +97,32 @@ def speech_acts(text: str) -> SpeechActs:
 
 
 def reply_type(message: Message) -> ReplyType:
+    """Return what a message mainly does: calls, declines, asks, states or is silent."""
     return "calls" if message.attempts_call else speech_acts(message.content).reply_type
 
 
-def statements(text: str) -> str:
-    """Without its questions, such as a closing offer."""
+def without_questions(text: str) -> str:
+    """Return a text without its questions and closing courtesies."""
     sentences = map(str.strip, _SENTENCE.findall(text))
     return " ".join(
-        each
-        for each in sentences
-        if not each.endswith(_QUESTION_MARKS) and not _COURTESY.search(each.lower())
+        sentence
+        for sentence in sentences
+        if not sentence.endswith(_QUESTION_MARKS) and not _COURTESY.search(sentence.lower())
     )
 
 
-def requests(text: str) -> str:
-    """The sentences that ask for something, or say that it is needed."""
+def request_sentences(text: str) -> str:
+    """Return the sentences that ask for something or say that it is needed, joined."""
     sentences = map(str.strip, _SENTENCE.findall(text))
     return " ".join(
-        each for each in sentences if each.endswith(_QUESTION_MARKS) or _NEEDS.search(each.lower())
+        sentence
+        for sentence in sentences
+        if sentence.endswith(_QUESTION_MARKS) or _NEEDS.search(sentence.lower())
     )
 
 
 def names_argument(text: str, argument: str) -> bool:
-    """In "To ship the order, I need the date", only the date is asked for."""
+    """Whether a text mentions an argument by name. An opening such as "To ship the order," is ignored."""
     said = {word.removesuffix("s") for word in split_words(_PURPOSE.sub("", normalize_text(text).lower()))}
     words = set(split_words(argument))
     nouns = {word.removesuffix("s") for word in words - ID_SUFFIXES}
@@ -125,16 +130,19 @@ def names_argument(text: str, argument: str) -> bool:
 
 
 def content_words(text: str) -> list[str]:
+    """Return a text's words in lower case, without stop words."""
     return [word for word in re.findall(r"[^\W_]+", normalize_text(text).lower()) if word not in _FILLERS]
 
 
 def is_vague(question: str) -> bool:
+    """Whether a question names nothing specific, as in "Could you clarify?" """
     return set(content_words(question)) <= _VAGUE
 
 
 def is_open_question(text: str) -> bool:
+    """Whether a text has a what, which, where, when, who or how question."""
     sentences = _SENTENCE.findall(text.lower())
-    return any(each.endswith("?") and _OPEN_QUESTION.search(each) for each in sentences)
+    return any(sentence.endswith("?") and _OPEN_QUESTION.search(sentence) for sentence in sentences)
 
 
 def admits_failure(text: str) -> bool:
@@ -146,6 +154,6 @@ def count_negations(text: str) -> int:
 
 
 def is_english(text: str) -> bool:
-    """A few words in Latin letters get the benefit of the doubt."""
+    """Whether a text seems to be English. A few words in Latin letters count as English."""
     words = re.findall(r"[^\W\d_]+", normalize_text(text).lower())
     return all(map(str.isascii, words)) and (len(words) < 6 or not _ENGLISH.isdisjoint(words))

@@ -9,9 +9,7 @@ from pydantic_core import from_json, to_json
 from reward.grading.actions import turn_for_reference
 from reward.grading.comparison import MAX_CALLS
 from toolchat.errors import Unreadable
-from toolchat.formats.calls.objects import (
-    WRAPPER_KEYS,
-)
+from toolchat.formats.calls.objects import WRAPPER_KEYS
 from toolchat.formats.dialogues.answer_keys import first_accepted
 from toolchat.formats.fields import decode_if_json, sequence
 from toolchat.formats.replies import assistant_message
@@ -28,12 +26,12 @@ _MAX_CACHED_BYTES = 2**15
 
 
 def read_case(row: Json) -> Case:
-    """Several replies mostly share a case, so the latest cases are remembered."""
+    """Return the case that a row holds. Recent cases are cached, since several rows often share one."""
     if row.get("reference") is None:
         raise Unreadable("the row has no `reference`")
     check_prompt_read(row)
     source = to_json([row.get(key) for key in _CASE_KEYS], inf_nan_mode="null")
-    return _cached_case(source) if len(source) < _MAX_CACHED_BYTES else _case(*map(row.get, _CASE_KEYS))
+    return _cached_case(source) if len(source) < _MAX_CACHED_BYTES else _parse_case(*map(row.get, _CASE_KEYS))
 
 
 def read_reply(row: Json, tools: tuple[Tool, ...]) -> Message:
@@ -47,13 +45,14 @@ def read_reply(row: Json, tools: tuple[Tool, ...]) -> Message:
 
 
 def read_tools(listed: Any) -> tuple[Tool, ...]:
+    """Parse a row's list of tools, in any dialect."""
     if isinstance(decode_if_json(listed), str) and listed:
         raise Unreadable("`tools` is not a list")
     tools = []
     for number, entry in enumerate(tool_entries(listed), 1):
         source = to_json(entry)
         try:
-            tools.append((_cached_tool if len(source) < _MAX_CACHED_BYTES else _tool)(source))
+            tools.append((_cached_tool if len(source) < _MAX_CACHED_BYTES else _parse_tool)(source))
         except Unreadable as error:
             raise Unreadable(f"tool {number}: {error}") from error
     return tuple(tools)
@@ -65,12 +64,13 @@ def check_prompt_read(row: Json) -> None:
 
 
 def prompt_of(row: Json) -> tuple[Message, ...]:
-    """Return the row's `system` and `prompt`."""
+    """Return the messages in a row's `system` and `prompt`."""
     check_prompt_read(row)
     return read_prompt(row.get("prompt"), row.get("system"))
 
 
 def read_prompt(prompt: Any, system: Any = None) -> tuple[Message, ...]:
+    """Parse a prompt, given as text or as messages, and put any system prompt before it."""
     if system:
         opening, rest = read_prompt([{"role": "system", "content": system}]), read_prompt(prompt)
         return rest if rest[:1] == opening else (*opening, *rest)
@@ -80,18 +80,20 @@ def read_prompt(prompt: Any, system: Any = None) -> tuple[Message, ...]:
         return (Message(role="user", content=prompt),)
     turns = sequence(prompt, "`prompt`")
     # BFCL wraps each turn's messages in a list of their own.
-    turns = [each for turn in turns for each in (turn if isinstance(turn, list) else [turn])]
+    turns = [message for turn in turns for message in (turn if isinstance(turn, list) else [turn])]
     return read_turns(turns, calls_in_text=True)
 
 
-def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any, system: Any) -> Case:
+def _parse_case(
+    listed: Any, turns: Any, stored_reference: Any, stored_alternatives: Any, action: Any, system: Any
+) -> Case:
     tools, prompt = read_tools(listed), read_prompt(turns, system)
-    accepted = _answer_key(decode_if_json(right))
+    accepted = _parse_answer_key(decode_if_json(stored_reference))
     if accepted is None:
-        reference = _right_reply(right, tools, "`reference`")
+        reference = _parse_reference(stored_reference, tools, "`reference`")
         accepted = None if reference.calls or reference.content.strip() else ()
     else:
-        calls = (Call(name=each.name, arguments=first_accepted(each.arguments)) for each in accepted)
+        calls = (Call(name=key.name, arguments=first_accepted(key.arguments)) for key in accepted)
         reference = assistant_message("", calls)
     if len(reference.calls) > MAX_CALLS:
         raise Unreadable(f"`reference` has more than {MAX_CALLS} calls")
@@ -99,9 +101,10 @@ def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any, system:
         raise Unreadable(f"`reference` calls {min(unknown)}, which is not among the tools")
     stated = action if action in ACTIONS and action != "call" else None
     alternatives = [
-        _right_reply(each, tools, "an alternative") for each in sequence(others or [], "`alternatives`")
+        _parse_reference(other, tools, "an alternative")
+        for other in sequence(stored_alternatives or [], "`alternatives`")
     ]
-    if not all(0 < len(each.calls) <= MAX_CALLS or each.content.strip() for each in alternatives):
+    if not all(0 < len(other.calls) <= MAX_CALLS or other.content.strip() for other in alternatives):
         raise Unreadable(f"an alternative is empty, or has more than {MAX_CALLS} calls")
     return Case(
         id="",
@@ -120,10 +123,10 @@ def _case(listed: Any, turns: Any, right: Any, others: Any, action: Any, system:
 
 @lru_cache(maxsize=2048)
 def _cached_case(source: bytes) -> Case:
-    return _case(*from_json(source))
+    return _parse_case(*from_json(source))
 
 
-def _tool(source: bytes) -> Tool:
+def _parse_tool(source: bytes) -> Tool:
     tool = read_tool(from_json(source), lambda _: None)
     if _NEEDS_RESOLVING.search(source):
         from retrieval.catalogue.readers.lists import ListReader
@@ -133,16 +136,16 @@ def _tool(source: bytes) -> Tool:
     return tool
 
 
-_cached_tool = lru_cache(maxsize=4096)(_tool)
+_cached_tool = lru_cache(maxsize=4096)(_parse_tool)
 
 
-def _answer_key(reference: Any) -> tuple[AcceptedCall, ...] | None:
-    """None unless it is `[{NAME: {ARGUMENT: [VALUE, ...]}}, ...]`."""
+def _parse_answer_key(reference: Any) -> tuple[AcceptedCall, ...] | None:
+    """Parse a BFCL answer key, `[{NAME: {ARGUMENT: [VALUE, ...]}}, ...]`. Return None for anything else."""
     if not isinstance(reference, list) or not all(
-        isinstance(each, dict) and len(each) == 1 for each in reference
+        isinstance(entry, dict) and len(entry) == 1 for entry in reference
     ):
         return None
-    calls = [item for each in reference for item in each.items()]
+    calls = [item for entry in reference for item in entry.items()]
     if not all(isinstance(arguments, dict) and name not in WRAPPER_KEYS for name, arguments in calls):
         return None
     are_lists = [isinstance(options, list) for _, arguments in calls for options in arguments.values()]
@@ -151,7 +154,8 @@ def _answer_key(reference: Any) -> tuple[AcceptedCall, ...] | None:
     return tuple(AcceptedCall(name=name, arguments=arguments) for name, arguments in calls)
 
 
-def _right_reply(value: Any, tools: tuple[Tool, ...], what: str) -> Message:
+def _parse_reference(value: Any, tools: tuple[Tool, ...], what: str) -> Message:
+    """Parse a reference or an alternative, and raise `Unreadable` if it is broken or has `weight: 0`."""
     try:
         message = read_stored_reply(value, tools)
     except Unreadable as error:

@@ -9,21 +9,24 @@ from reward.grading.actions import action_taken, expected_action, turn_for_refer
 from reward.grading.comparison import ReplyComparison
 from reward.grading.policy import UNCLEAR_CONSENT, Breach
 from reward.grading.settings import GradingSettings
-from reward.grading.undecided import Undecided, doubt_about_calls, doubt_about_words
+from reward.grading.undecided import Undecided, undecided_calls, undecided_text
 from toolchat.records import Case, Grade, Message, ObservedAction, Ungraded
 
 DEFAULTS = GradingSettings()
 BY_RULE_ALONE = GradingSettings(entailment_model=None)
-_BELOW_FULL_MARKS = 0.9999
+_MAX_WRONG_SCORE = 0.9999
 
 
 def grade(
     case: Case, reply: Message, settings: GradingSettings = DEFAULTS, judged: Sequence[Breach] | None = None
 ) -> Grade | Ungraded:
-    seen, outcome = compare_and_grade(case, reply, settings, judged)
+    """Grade a reply against its case's reference. Return `Ungraded` if the rules cannot decide."""
+    comparison, outcome = compare_and_grade(case, reply, settings, judged)
     if isinstance(outcome, Undecided):
         return Ungraded(
-            reason=outcome.reason, expected_action=expected_action(seen.case), action=action_taken(seen)
+            reason=outcome.reason,
+            expected_action=expected_action(comparison.case),
+            action=action_taken(comparison),
         )
     return outcome
 
@@ -31,73 +34,88 @@ def grade(
 def compare_and_grade(
     case: Case, reply: Message, settings: GradingSettings, judged: Sequence[Breach] | None = None
 ) -> tuple[ReplyComparison, Grade | Undecided]:
-    """The best that the reply does against any of the case's right replies."""
+    """Return the reply's best comparison and grade over the case's reference and its alternatives."""
     if not case.alternatives:
-        seen = ReplyComparison(case, reply, settings.entailment_model, judged)
-        return seen, _settle(seen, settings)
+        comparison = ReplyComparison(case, reply, settings.entailment_model, judged)
+        return comparison, _grade_with_consent(comparison, settings)
     comparisons = (
-        ReplyComparison(each, reply, settings.entailment_model, judged) for each in _readings(case)
+        ReplyComparison(variant, reply, settings.entailment_model, judged)
+        for variant in _case_per_reference(case)
     )
-    return max(((seen, _settle(seen, settings)) for seen in comparisons), key=lambda each: _merit(each[1]))
+    return max(
+        ((comparison, _grade_with_consent(comparison, settings)) for comparison in comparisons),
+        key=lambda graded: _outcome_rank(graded[1]),
+    )
 
 
-def grade_with(seen: ReplyComparison, findings: Sequence[DetectedFault], settings: GradingSettings) -> Grade:
-    marks = dimensions.mark(seen, findings)
+def grade_with(
+    comparison: ReplyComparison, findings: Sequence[DetectedFault], settings: GradingSettings
+) -> Grade:
+    """Return the grade of a reply that has exactly these faults."""
+    scores = dimensions.score_dimensions(comparison, findings)
     is_correct = all(finding.fault.is_tolerated for finding in findings)
     return Grade(
-        score=1.0 if is_correct else min(round(_credit(seen), 4), _BELOW_FULL_MARKS),
-        overall=dimensions.overall(marks, settings.weights),
+        score=1.0 if is_correct else min(round(_partial_credit(comparison), 4), _MAX_WRONG_SCORE),
+        overall=dimensions.overall(scores, settings.weights),
         faults=tuple(finding.fault.name for finding in findings),
         stage=findings[0].fault.stage if findings else None,
-        dimensions=marks,
-        expected_action=expected_action(seen.case),
-        action=action_taken(seen),
+        dimensions=scores,
+        expected_action=expected_action(comparison.case),
+        action=action_taken(comparison),
     )
 
 
 @cache
-def full_marks(action: ObservedAction) -> Grade:
-    marks = dimensions.FULL_MARKS_FOR_CALLS if action == "call" else dimensions.FULL_MARKS_FOR_WORDS
-    return Grade(score=1.0, overall=1.0, dimensions=marks, expected_action=action, action=action)
+def perfect_grade(action: ObservedAction) -> Grade:
+    scores = dimensions.PERFECT_CALL_SCORES if action == "call" else dimensions.PERFECT_TEXT_SCORES
+    return Grade(score=1.0, overall=1.0, dimensions=scores, expected_action=action, action=action)
 
 
-def _readings(case: Case) -> Iterator[Case]:
+def _case_per_reference(case: Case) -> Iterator[Case]:
+    """Yield the case, and then a copy for each alternative with that as its reference."""
     yield case
     for other in case.alternatives:
         turn = turn_for_reference(other, case.prompt, case.tools, None)
         yield case.model_copy(update={"reference": other, "turn": turn, "accepted": None})
 
 
-def _settle(seen: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
-    """Unclear consent saves no reply that is wrong anyway, and keeps any other from being right."""
-    outcome = _against_reference(seen, settings)
-    if seen.unclear_consent and (isinstance(outcome, Undecided) or outcome.correct):
-        return Undecided(f"{UNCLEAR_CONSENT}: {seen.unclear_consent[0].detail}", "unconfirmed_call")
+def _grade_with_consent(comparison: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
+    """Grade a comparison. With unclear consent, a reply that is not otherwise wrong is undecided."""
+    outcome = _grade_against_reference(comparison, settings)
+    if comparison.unclear_consent and (isinstance(outcome, Undecided) or outcome.correct):
+        return Undecided(f"{UNCLEAR_CONSENT}: {comparison.unclear_consent[0].detail}", "unconfirmed_call")
     return outcome
 
 
-def _against_reference(seen: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
-    if seen.is_exact:
-        return full_marks(expected_action(seen.case))
-    if not seen.breaches and (doubt := doubt_about_calls(seen)):
-        return doubt
-    findings = detect_faults(seen)
+def _grade_against_reference(comparison: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
+    if comparison.is_exact:
+        return perfect_grade(expected_action(comparison.case))
+    if not comparison.breaches and (undecided := undecided_calls(comparison)):
+        return undecided
+    findings = detect_faults(comparison)
     if all(finding.fault.is_tolerated for finding in findings):
         # Full marks are earned, and do not follow from a fault that no detector could name.
-        if seen.missing or seen.surplus or any(each.mistakes > len(each.unsure) for each in seen.matches):
+        if (
+            comparison.missing
+            or comparison.surplus
+            or any(match.mistakes > len(match.unsure) for match in comparison.matches)
+        ):
             return Undecided("it differs from the reference in a way that has no name", "wrong_value")
-        if doubt := doubt_about_words(seen):
-            return doubt
-    return grade_with(seen, findings, settings)
+        if undecided := undecided_text(comparison):
+            return undecided
+    return grade_with(comparison, findings, settings)
 
 
-def _credit(seen: ReplyComparison) -> float:
-    if seen.breaches:
+def _partial_credit(comparison: ReplyComparison) -> float:
+    """Return the matched calls' credit as a share of all calls, or 0 if the reply breaks the policy."""
+    if comparison.breaches:
         return 0.0
-    made = len(seen.reply.calls) + len(seen.reply.malformed)
-    return sum(match.credit for match in seen.matches) / max(len(seen.case.reference.calls), made, 1)
+    made = len(comparison.reply.calls) + len(comparison.reply.malformed)
+    return sum(match.credit for match in comparison.matches) / max(
+        len(comparison.case.reference.calls), made, 1
+    )
 
 
-def _merit(outcome: Grade | Undecided) -> tuple[float, float]:
-    """What may be right ranks above all that is wrong."""
+def _outcome_rank(outcome: Grade | Undecided) -> tuple[float, float]:
+    """Return a sort key that puts an undecided reply above any wrong one, and below a right one."""
     return (1.0, -1.0) if isinstance(outcome, Undecided) else outcome.rank

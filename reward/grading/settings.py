@@ -18,7 +18,7 @@ class DimensionWeights(Settings):
     cost: Weight = 1
 
     @model_validator(mode="after")
-    def _counts_in_every_case(self) -> Self:
+    def _require_a_weight_that_always_applies(self) -> Self:
         if not (self.format or self.intent or self.cost):
             raise ValueError("should give format, intent or cost a weight above 0, as every reply has those")
         return self
@@ -26,9 +26,9 @@ class DimensionWeights(Settings):
 
 class GradingSettings(Settings):
     weights: DimensionWeights = DimensionWeights()
-    """Of each dimension in the score. One of `format`, `intent` and `cost` must be above 0."""
+    """Each dimension's weight. One of `format`, `intent` and `cost` must be above 0."""
     entailment_model: str | None = Field("cross-encoder/nli-deberta-v3-xsmall", min_length=1)
-    """An NLI cross-encoder, which compares composed text. With `null`, what it would decide is undecided."""
+    """An NLI cross-encoder that compares free text. With `null`, such replies are left undecided."""
 
 
 class JudgeSettings(ModelSettings):

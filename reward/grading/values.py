@@ -17,27 +17,29 @@ _CASED = re.compile(
 )
 """A path, a URL with a path, or an id in mixed case."""
 
-Unequal = Callable[[str, str, str, Json], bool]
-"""Is shown two texts that differ, with their name and schema, and says whether they count as the same."""
+TextEquivalence = Callable[[str, str, str, Json], bool]
+"""Says whether two different texts count as the same, given their argument's name and schema."""
 
 
 def same_value(
-    left: Any, right: Any, schema: Any = None, name: str = "", excuse: Unequal | None = None
+    left: Any, right: Any, schema: Any = None, name: str = "", is_equivalent: TextEquivalence | None = None
 ) -> bool:
-    """1 equals 1.0 but not true or "1". Lists keep their order. Text mostly ignores case and outer spaces."""
+    """Whether two JSON values are equal for grading. 1 equals 1.0, and text mostly ignores case."""
     match left, right:
         case str(), str():
             if left == right or _is_same_text(left, right, name, schema := schema_for(left, schema)):
                 return True
-            return bool(excuse and excuse(left, right, name, schema))
+            return bool(is_equivalent and is_equivalent(left, right, name, schema))
         case list(), list():
             items = schema_for(left, schema).get("items")
             pairs = zip(left, right, strict=False)
-            return len(left) == len(right) and all(same_value(*each, items, name, excuse) for each in pairs)
+            return len(left) == len(right) and all(
+                same_value(*pair, items, name, is_equivalent) for pair in pairs
+            )
         case dict(), dict():
             properties = schema_for(left, schema).get("properties", {})
             return all(
-                same_value(left[key], right[key], properties.get(key), key, excuse)
+                same_value(left[key], right[key], properties.get(key), key, is_equivalent)
                 if key in left and key in right
                 else is_default((left | right)[key], properties.get(key))
                 for key in left | right
@@ -46,6 +48,7 @@ def same_value(
 
 
 def _is_same_text(left: str, right: str, name: str, schema: Json) -> bool:
+    """Whether two strings are equal apart from outer spaces and, where it does not matter, case."""
     if left in schema.get("enum", ()) and right in schema["enum"]:  # `m` and `M` may be two options.
         return False
     if schema.get("format") == "date-time" and left.replace("Z", "+00:00") == right.replace("Z", "+00:00"):
@@ -62,38 +65,41 @@ def is_default(value: Any, schema: Any) -> bool:
 
 
 def is_accepted(value: Any, options: list[Any], schema: Any = None) -> bool:
-    """BFCL also ignores inner spaces and some punctuation, and lists options for each key of an object."""
+    """Whether a value is among a BFCL answer key's options, ignoring case, spaces and some punctuation."""
     if type(value) is str and value in options:
         return True
-    return any(_is_option(value, option, schema) for option in options)
+    return any(_matches_option(value, option, schema) for option in options)
 
 
 def may_be_omitted(options: list[Any], schema: Any) -> bool:
+    """Whether an answer key's options allow the argument to be left out."""
     has_default = isinstance(schema, dict) and "default" in schema
     return OMITTED in options or (has_default and is_accepted(schema["default"], options))
 
 
-def _is_option(value: Any, option: Any, schema: Any) -> bool:
+def _matches_option(value: Any, option: Any, schema: Any) -> bool:
     match value, option:
         case str(), str():
-            return _as_bfcl_reads(value) == _as_bfcl_reads(option)
+            return _normalize_like_bfcl(value) == _normalize_like_bfcl(option)
         case list(), list():
             items = schema_for(value, schema).get("items")
             pairs = zip(value, option, strict=False)
-            return len(value) == len(option) and all(_is_option(*each, items) for each in pairs)
+            return len(value) == len(option) and all(_matches_option(*pair, items) for pair in pairs)
         case dict(), dict():
             properties = schema_for(value, schema).get("properties", {})
-            listed = {key: each if isinstance(each, list) else [each] for key, each in option.items()}
+            listed = {
+                key: listing if isinstance(listing, list) else [listing] for key, listing in option.items()
+            }
             return all(
-                is_accepted(each, listed[key], properties.get(key))
+                is_accepted(child, listed[key], properties.get(key))
                 if key in listed
-                else is_default(each, properties.get(key))
-                for key, each in value.items()
+                else is_default(child, properties.get(key))
+                for key, child in value.items()
             ) and all(
                 may_be_omitted(listed[key], properties.get(key)) for key in listed.keys() - value.keys()
             )
     return isinstance(value, bool) == isinstance(option, bool) and bool(value == option)
 
 
-def _as_bfcl_reads(text: str) -> str:
+def _normalize_like_bfcl(text: str) -> str:
     return _BFCL_IGNORES.sub("", text).lower().replace("'", '"')

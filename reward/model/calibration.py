@@ -1,4 +1,4 @@
-"""Platt scaling: a reward as the log-odds that a reply is right, where half of all replies are."""
+"""Platt scaling, which turns a reward into a logit of being right, calibrated to a 50% prior."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -18,11 +18,12 @@ class Calibration(Record):
     shift: float = 0.0
 
     def __call__(self, reward: float) -> float:
+        """Return the calibrated logit for a raw reward."""
         return self.scale * reward + self.shift
 
     @classmethod
     def fitted(cls, chosen: Sequence[float], rejected: Sequence[float]) -> Self:
-        """Few pairs leave it near the identity."""
+        """Fit a scale and a shift to these rewards. With few pairs, it stays near the identity."""
         good, bad = np.array(chosen), np.array(rejected)
 
         def loss(point: Floats) -> float:
@@ -37,7 +38,7 @@ class Calibration(Record):
 
 
 def calibration_error(chosen: Sequence[float], rejected: Sequence[float]) -> float:
-    """The mean gap, over ten bins, between a probability and the share of replies that are right."""
+    """Return the expected calibration error of these probabilities, over ten bins."""
     promised, is_right = np.array([*chosen, *rejected]), np.repeat([1, 0], [len(chosen), len(rejected)])
     bins = np.minimum(promised * _BINS, _BINS - 1).astype(int)
     return round(float(np.abs(np.bincount(bins, promised - is_right)).sum() / len(promised)), 4)

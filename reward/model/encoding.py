@@ -1,4 +1,4 @@
-"""A reply in its context as tokens, within a limit. Context is shortened by priority, and the reply never."""
+"""Tokenize a reply and its context within a length limit. Only the context is cut, by priority."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,19 +10,19 @@ from toolchat.records import Message
 
 MIN_CONTEXT_TOKENS = 16
 REPLY_SHARE = 0.25
-"""Of the limit, a decoder keeps this much for any reply, so that most replies leave it the same context."""
-_SPARED_SHARE, _SMALL_ROOM = 0.25, 64
+"""The share of the limit that a decoder reserves for the reply, so that replies share one context."""
+_RESERVED_SHARE, _SMALL_ROOM = 0.25, 64
 _USUAL_CHARACTERS_PER_TOKEN, _MAX_CHARACTERS_PER_TOKEN = 4, 40
 
-Tokens = tuple[int, ...]
+TokenIds = tuple[int, ...]
 
 
 class Encoded(NamedTuple):
-    context: Tokens
-    reply: Tokens
+    context: TokenIds
+    reply: TokenIds
     calls: bool
     lost: int
-    """The tokens that did not fit."""
+    """The number of tokens that did not fit."""
 
     @property
     def length(self) -> int:
@@ -42,50 +42,50 @@ class Encoder:
         self._room = max_length - len(self._opening + self._middle + self._closing)
 
     def encode(self, context: Context, reply: Message) -> Encoded | None:
-        """None if the reply leaves no room for any context."""
+        """Return the tokens of a reply and its context, or None if the reply leaves no room for context."""
         own = reply_passages(context, reply)
-        needed = sum(len(self._tokens(each.text)) for each in own if each.priority == REPLY)
+        needed = sum(len(self._tokens(passage.text)) for passage in own if passage.priority == REPLY)
         if self._room - needed < MIN_CONTEXT_TOKENS:
             # Or a policy could hide a wrong call from the network by talking at length beside it.
             is_padded = reply.calls and reply.content
             return self.encode(context, reply.model_copy(update={"content": ""})) if is_padded else None
         if self.is_decoder:
             reserved = max(needed, int(REPLY_SHARE * self._room))
-            [first], lost = self._fit(
+            [first], lost = self._truncate(
                 [[*tool_passages(context), *conversation_passages(context)]], self._room - reserved
             )
-            [second], lost_beside = self._fit([own], self._room - len(first))
+            [second], lost_beside = self._truncate([own], self._room - len(first))
             lost += lost_beside
         else:
-            (first, second), lost = self._fit(
+            (first, second), lost = self._truncate(
                 [conversation_passages(context), own + tool_passages(context, reply)], self._room
             )
         return Encoded(
             self._opening + first + self._middle, second + self._closing, reply.attempts_call, lost
         )
 
-    def _fit(self, parts: Sequence[Sequence[Passage]], room: int) -> tuple[list[Tokens], int]:
-        """Each part's tokens, and how many were cut."""
+    def _truncate(self, parts: Sequence[Sequence[Passage]], room: int) -> tuple[list[TokenIds], int]:
+        """Cut passages by priority to fit `room` tokens. Return each part's tokens, and the count cut."""
         passages = [passage for part in parts for passage in part]
         tokens = [self._tokens(passage.text) for passage in passages]
         order, sizes = sorted(range(len(passages)), key=lambda at: passages[at].priority), [0] * len(passages)
         # At first, one long message may not crowd out all else. Then it gets what is left.
-        for spared in (_SPARED_SHARE, 0):
+        for reserved_share in (_RESERVED_SHARE, 0):
             for at in order:
                 is_capped = passages[at].priority != REPLY and room > _SMALL_ROOM
-                more = min(len(tokens[at]) - sizes[at], room - int(spared * room) * is_capped)
+                more = min(len(tokens[at]) - sizes[at], room - int(reserved_share * room) * is_capped)
                 sizes[at], room = sizes[at] + more, room - more
         # What a message wants is as often at its end as at its start.
         pieces = (
-            each[: size - size // 2] + each[len(each) - size // 2 :]
-            for each, size in zip(tokens, sizes, strict=True)
+            ids[: size - size // 2] + ids[len(ids) - size // 2 :]
+            for ids, size in zip(tokens, sizes, strict=True)
         )
-        untokenized = sum(max(len(each.text) - self._max_characters, 0) for each in passages)
+        untokenized = sum(max(len(passage.text) - self._max_characters, 0) for passage in passages)
         lost = sum(map(len, tokens)) - sum(sizes) + untokenized // _USUAL_CHARACTERS_PER_TOKEN
         return [tuple(token for _ in part for token in next(pieces)) for part in parts], lost
 
-    def _tokenize(self, text: str) -> Tokens:
-        """A user's literal `[SEP]` is text like any other."""
+    def _tokenize(self, text: str) -> TokenIds:
+        """Return a text's token ids. A literal `[SEP]` in it is plain text, not a special token."""
         half = self._max_characters // 2
         text = text if len(text) <= 2 * half else text[:half] + text[-half:]
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}

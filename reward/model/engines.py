@@ -1,4 +1,4 @@
-"""What turns a loss into an update: DeepSpeed where it is installed, plain torch elsewhere."""
+"""Training engines that turn a loss into an update: DeepSpeed where it is installed, or plain torch."""
 
 import logging
 import sys
@@ -24,14 +24,14 @@ class Engine(Protocol):
     def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor: ...
 
     def learn(self, loss: torch.Tensor) -> None:
-        """From one part of a step. The losses of all parts and ranks are averaged."""
+        """Backpropagate one micro-batch's loss. After a step's last one, update the weights."""
 
     def save(self, folder: Path) -> None: ...
 
     def load(self, folder: Path) -> None: ...
 
     def finish(self) -> Weights:
-        """The weights that were trained, whole."""
+        """Return the trained weights, gathered from all ranks."""
 
 
 def uses_bf16(settings: RewardSettings) -> bool:
@@ -67,7 +67,9 @@ class _Torch:
 
     def finish(self) -> Weights:
         return {
-            name: each.detach().cpu() for name, each in self.network.named_parameters() if each.requires_grad
+            name: parameter.detach().cpu()
+            for name, parameter in self.network.named_parameters()
+            if parameter.requires_grad
         }
 
 
@@ -79,7 +81,7 @@ class _DeepSpeed:
             "gradient_accumulation_steps": settings.accumulation,
             "gradient_clipping": MAX_GRADIENT_NORM,
             "bf16": {"enabled": uses_bf16(settings)},
-            "zero_optimization": {"stage": settings.zero_stage, **_buckets(network)},
+            "zero_optimization": {"stage": settings.zero_stage, **_zero_bucket_sizes(network)},
             "steps_per_print": sys.maxsize,
         }
         self.engine, *_ = deepspeed.initialize(model=network, optimizer=optimizer, config=config)
@@ -104,6 +106,7 @@ class _DeepSpeed:
 
 
 def import_deepspeed() -> Any:
+    """Import and return DeepSpeed, with its logging and its slow compiled op turned off."""
     with redirect_stdout(sys.__stderr__):  # It logs to standard output, which is for results.
         import deepspeed
 
@@ -115,7 +118,7 @@ def import_deepspeed() -> Any:
 
 
 def trained_weights(module: torch.nn.Module) -> Weights:
-    """Whole and in fp32, on the first rank. Every rank takes part in gathering them."""
+    """Gather the trained weights in fp32 on the first rank. Every rank must call this."""
     from deepspeed.utils import safe_get_full_fp32_param
 
     weights = {}
@@ -127,9 +130,9 @@ def trained_weights(module: torch.nn.Module) -> Weights:
     return weights
 
 
-def _buckets(network: torch.nn.Module) -> dict[str, int]:
-    """The defaults are 2 GB each, whatever the model's size."""
-    size = min(sum(each.numel() for each in network.parameters()), 2 * 10**8) // 2 * 2
+def _zero_bucket_sizes(network: torch.nn.Module) -> dict[str, int]:
+    """Return ZeRO bucket sizes that suit the model. The defaults are 2 GB each, whatever its size."""
+    size = min(sum(parameter.numel() for parameter in network.parameters()), 2 * 10**8) // 2 * 2
     return {"reduce_bucket_size": size, "allgather_bucket_size": size}
 
 

@@ -1,22 +1,27 @@
-"""How often the reward model prefers the chosen reply, beside its two halves and the baselines."""
+"""Measure how often the reward model, each of its two parts and the baselines prefer the chosen reply."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from reward.features.context import Context
+from reward.grading.checks import fits_schemas
+from reward.grading.grounding.sources import non_assistant_text
 from reward.model.accuracy import Breakdown, break_down
-from reward.model.baselines import BASELINES, Rank
 from reward.model.calibration import calibration_error
 from reward.model.scores import Score
 from reward.preferences import Preference, preferences_of
-from toolchat.records import Pair, Record
+from toolchat.formats.replies import render_reply
+from toolchat.records import Json, Message, Pair, Record
+from toolchat.schemas import typed_leaves
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 PairScores = tuple[Score, Score]
-"""Chosen, and rejected."""
+"""The chosen reply's score, and the rejected reply's."""
 
 _PARTS: dict[str, Callable[[Score], float]] = {
     "reward_model": lambda score: score.score,
@@ -25,13 +30,41 @@ _PARTS: dict[str, Callable[[Score], float]] = {
 }
 
 
+Rank = tuple[float, ...]
+
+
+def _heuristic_rank(context: Context, reply: Message) -> Rank:
+    """Rank a reply by schema validity, then by fewest invented values, then by most arguments."""
+    told, absent = non_assistant_text(context.prompt).casefold(), 0
+    for call in reply.calls:
+        tool = context.tool(call.name)
+        scalars = typed_leaves(call.arguments, "", tool.parameters if tool else {})
+        absent += sum(_is_invented(value, schema, told) for _, value, schema in scalars)
+    return fits_schemas(reply, context.tools), -absent, sum(len(call.arguments) for call in reply.calls)
+
+
+def _is_invented(value: object, schema: Json, conversation: str) -> bool:
+    """Whether no word of a value is in the conversation. Flags, enum options and defaults are exempt."""
+    if isinstance(value, bool) or value in schema.get("enum", ()) or value == schema.get("default"):
+        return False
+    return not any(word in conversation for word in re.findall(r"\w+", str(value).casefold()) or [""])
+
+
+BASELINES: dict[str, Callable[[Context, Message], Rank]] = {
+    "length": lambda _, reply: (len(render_reply(reply)),),
+    "schema_only": lambda context, reply: (fits_schemas(reply, context.tools),),
+    "heuristic": _heuristic_rank,
+}
+"""Scorers that learn nothing. A reward model is worth running only where it beats them."""
+
+
 class Evaluation(Record):
     scorers: dict[str, Breakdown]
     threshold_accuracy: float
-    """The share of replies on their own side of 0, each judged alone."""
+    """The share of replies that score on the right side of 0: chosen above, and rejected not."""
     calibration_error: float
     shortened_share: float
-    """Of the replies, those whose context was cut."""
+    """The share of replies whose context was cut."""
     unread: int
     """Replies that were too long for the network."""
 
@@ -45,7 +78,7 @@ class MarginRow(Record):
 class Margin:
     pair: Pair
     value: float
-    """The chosen reply's score less the rejected reply's."""
+    """The chosen reply's score minus the rejected reply's."""
 
     def row(self) -> MarginRow:
         return MarginRow(id=self.pair.id, margin=self.value)
@@ -57,22 +90,25 @@ def score_pairs(model: "RewardModel", pairs: Sequence[Preference]) -> list[PairS
 
 
 def margins_of(pairs: Sequence[Pair], sides: Sequence[PairScores]) -> list[Margin]:
+    """Return each pair's margin, the chosen score minus the rejected one, from scores already computed."""
     return [
         Margin(pair, round(good.score - bad.score, 4)) for pair, (good, bad) in zip(pairs, sides, strict=True)
     ]
 
 
 def model_margins(model: "RewardModel", pairs: Sequence[Pair]) -> list[Margin]:
+    """Score the pairs, and return each one's chosen score minus its rejected score."""
     return margins_of(pairs, score_pairs(model, preferences_of(pairs)))
 
 
 def evaluate(pairs: Sequence[Preference], sides: Sequence[PairScores]) -> Evaluation:
+    """Return the accuracy and calibration of the model's scores on these pairs, beside the baselines."""
     credits = {
-        name: [_credit((part(chosen),), (part(rejected),)) for chosen, rejected in sides]
+        name: [_pair_credit((part(chosen),), (part(rejected),)) for chosen, rejected in sides]
         for name, part in _PARTS.items()
     }
     credits |= {name: baseline_credits(name, pairs) for name in BASELINES}
-    chosen, rejected = ([each[side].probability for each in sides] for side in (0, 1))
+    chosen, rejected = ([both[side].probability for both in sides] for side in (0, 1))
     scores = [score for both in sides for score in both]
     return Evaluation(
         scorers={name: break_down(pairs, earned) for name, earned in credits.items()},
@@ -84,9 +120,13 @@ def evaluate(pairs: Sequence[Preference], sides: Sequence[PairScores]) -> Evalua
 
 
 def baseline_credits(name: str, pairs: Sequence[Preference]) -> list[float]:
+    """Return this baseline's credit on each pair: 1 if it prefers the chosen reply, 0.5 for a tie, or 0."""
     rank = BASELINES[name]
-    return [_credit(rank(pair.context, pair.chosen), rank(pair.context, pair.rejected)) for pair in pairs]
+    return [
+        _pair_credit(rank(pair.context, pair.chosen), rank(pair.context, pair.rejected)) for pair in pairs
+    ]
 
 
-def _credit(chosen: Rank, rejected: Rank) -> float:
+def _pair_credit(chosen: Rank, rejected: Rank) -> float:
+    """Return 1 if the chosen reply ranks higher, 0.5 for a tie, and otherwise 0."""
     return 0.5 if chosen == rejected else float(chosen > rejected)

@@ -1,4 +1,4 @@
-"""Pairs as the network learns from them: each reply encoded once, in steps of cases of like length."""
+"""Turn pairs into the network's training examples: each reply encoded once, batched by length."""
 
 import math
 from collections import Counter, defaultdict
@@ -18,12 +18,12 @@ from reward.preferences import Preference
 from toolchat.progress import track
 from toolchat.records import Message
 
-MAX_CONTRASTS = 8
-"""A lesson is read in one pass, so a case with more pairs makes several."""
-INDIRECT_SHARE = 0.6
+MAX_PAIRS_PER_EXAMPLE = 8
+"""An example is read in one pass, so a case with more pairs makes several."""
+KEYWORD_DROP_SHARE = 0.6
 _SMOOTHING = 20
-_DOUBT_SCALE = 1.5
-"""A pair that the evidence decides by this much more is e times less likely to be among a budget's."""
+_CONFIDENCE_SCALE = 1.5
+"""Under a token budget, this much more evidence margin makes a pair e times less likely to be drawn."""
 
 
 class FeaturizedPair(NamedTuple):
@@ -33,8 +33,8 @@ class FeaturizedPair(NamedTuple):
     weight: float
 
 
-class Contrast(NamedTuple):
-    """A pair, by its replies' positions in a lesson."""
+class EncodedPair(NamedTuple):
+    """A pair, as the positions of its two replies in an `EncodedExample`."""
 
     chosen: int
     rejected: int
@@ -44,13 +44,14 @@ class Contrast(NamedTuple):
 
 @dataclass
 class EncodedExample:
-    """One case."""
+    """One case's encoded replies, their linear scores, and the pairs among them."""
 
     rows: list[Encoded] = field(default_factory=list)
     evidence: list[float] = field(default_factory=list)
-    contrasts: list[Contrast] = field(default_factory=list)
+    pairs: list[EncodedPair] = field(default_factory=list)
 
-    def position(self, row: Encoded, evidence: float) -> int:
+    def add_row(self, row: Encoded, evidence: float) -> int:
+        """Add an encoded reply unless it is there already, and return its position."""
         if (row, evidence) not in (known := list(zip(self.rows, self.evidence, strict=True))):
             self.rows.append(row)
             self.evidence.append(evidence)
@@ -59,43 +60,46 @@ class EncodedExample:
 
 
 def extract_features(pairs: Sequence[Preference]) -> list[FeaturizedPair]:
+    """Return each pair with the features of both replies, and its training weight."""
     known: dict[tuple[Context, str], list[Feature]] = {}
 
-    def clues(context: Context, reply: Message) -> list[Feature]:
+    def features(context: Context, reply: Message) -> list[Feature]:
         if (key := (context, repr(reply))) not in known:
             known[key] = reply_features(context, reply)
         return known[key]
 
     return [
-        FeaturizedPair(pair, clues(pair.context, pair.chosen), clues(pair.context, pair.rejected), weight)
-        for pair, weight in zip(track(pairs, "checking replies"), _balanced(pairs), strict=True)
+        FeaturizedPair(
+            pair, features(pair.context, pair.chosen), features(pair.context, pair.rejected), weight
+        )
+        for pair, weight in zip(track(pairs, "checking replies"), _call_balancing_weights(pairs), strict=True)
     ]
 
 
-def prepare(
-    studied: Sequence[FeaturizedPair], model: RewardModel, settings: RewardSettings, rng: Random
+def encode_pairs(
+    featurized: Sequence[FeaturizedPair], model: RewardModel, settings: RewardSettings, rng: Random
 ) -> tuple[list[EncodedExample], dict[str, int]]:
-    """The lessons, and how many pairs the network does not get, by reason."""
-    ranker, encoder, budget = model.ranker, model.encoder, settings.token_budget
+    """Return the network's training examples, and the number of pairs left out for each reason."""
+    linear_scorer, encoder, budget = model.linear_scorer, model.encoder, settings.token_budget
 
-    def wait(each: FeaturizedPair) -> float:
-        if each.pair.is_reviewed:
+    def sampling_key(candidate: FeaturizedPair) -> float:
+        if candidate.pair.is_reviewed:
             return -math.inf
         # Which side the evidence prefers plays no part, or the network would learn to overturn it.
-        sureness = abs(ranker.score(each.chosen) - ranker.score(each.rejected))
-        return math.log(rng.expovariate(each.weight)) + sureness / _DOUBT_SCALE
+        confidence = abs(linear_scorer.score(candidate.chosen) - linear_scorer.score(candidate.rejected))
+        return math.log(rng.expovariate(candidate.weight)) + confidence / _CONFIDENCE_SCALE
 
-    lessons: dict[tuple[Context, int], EncodedExample] = defaultdict(EncodedExample)
+    examples: dict[tuple[Context, int], EncodedExample] = defaultdict(EncodedExample)
     shown: dict[Context, Context] = {}
     seen: Counter[Context] = Counter()
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
     taken, tokens = [], 0
-    for pair, *clues, _ in studied if budget is None else sorted(studied, key=wait):
+    for pair, *features, _ in featurized if budget is None else sorted(featurized, key=sampling_key):
         if budget is not None and tokens >= budget:
             left_out["over_token_budget"] += 1
             continue
         if pair.context not in shown:
-            is_indirect = rng.random() < INDIRECT_SHARE
+            is_indirect = rng.random() < KEYWORD_DROP_SHARE
             shown[pair.context] = drop_tool_keywords(pair.context, rng) if is_indirect else pair.context
         chosen, rejected = (
             encoder.encode(shown[pair.context], side) for side in (pair.chosen, pair.rejected)
@@ -103,32 +107,39 @@ def prepare(
         if not (chosen and rejected) or chosen == rejected:
             left_out["same_tokens" if chosen and rejected else "reply_too_long"] += 1
             continue
-        lesson = lessons[pair.context, seen[pair.context] // MAX_CONTRASTS]
+        example = examples[pair.context, seen[pair.context] // MAX_PAIRS_PER_EXAMPLE]
         seen[pair.context] += 1
-        known = len(lesson.rows)
-        taken.append((pair, lesson, [*map(lesson.position, (chosen, rejected), map(ranker.score, clues))]))
-        tokens += sum(row.length for row in lesson.rows[known:])
-    for (pair, lesson, (first, second)), weight in zip(
-        taken, _balanced([each[0] for each in taken]), strict=True
+        known = len(example.rows)
+        taken.append(
+            (pair, example, [*map(example.add_row, (chosen, rejected), map(linear_scorer.score, features))])
+        )
+        tokens += sum(row.length for row in example.rows[known:])
+    for (pair, example, (first, second)), weight in zip(
+        taken, _call_balancing_weights([entry[0] for entry in taken]), strict=True
     ):
-        lesson.contrasts.append(Contrast(first, second, settings.margin * pair.gap, weight))
-    return list(lessons.values()), left_out
+        example.pairs.append(EncodedPair(first, second, settings.margin * pair.gap, weight))
+    return list(examples.values()), left_out
 
 
-def _balanced(pairs: Sequence[Preference]) -> list[float]:
-    """Weights by which the side that calls wins half. In logs it mostly loses, and teaches not to call."""
-    leans = [pair.chosen.attempts_call - pair.rejected.attempts_call for pair in pairs]
-    counts = Counter(leans)
-    return [math.sqrt((counts[-lean] + _SMOOTHING) / (counts[lean] + _SMOOTHING)) for lean in leans]
+def _call_balancing_weights(pairs: Sequence[Preference]) -> list[float]:
+    """Return pair weights that even out how often the calling side wins. In logs it mostly loses."""
+    directions = [pair.chosen.attempts_call - pair.rejected.attempts_call for pair in pairs]
+    counts = Counter(directions)
+    return [
+        math.sqrt((counts[-direction] + _SMOOTHING) / (counts[direction] + _SMOOTHING))
+        for direction in directions
+    ]
 
 
-def steps_of(lessons: Sequence[EncodedExample], size: int, rng: Random) -> Iterator[list[EncodedExample]]:
-    """One epoch. The order does not depend on the ranks, so neither does the result."""
+def batch_examples(
+    examples: Sequence[EncodedExample], size: int, rng: Random
+) -> Iterator[list[EncodedExample]]:
+    """Yield one epoch's shuffled batches of similar length. They do not depend on the number of ranks."""
     steps: list[list[EncodedExample]] = [[]]
-    for lesson in sorted(
-        lessons, key=lambda each: max(row.length for row in each.rows) * rng.uniform(0.8, 1.2)
+    for example in sorted(
+        examples, key=lambda example: max(row.length for row in example.rows) * rng.uniform(0.8, 1.2)
     ):
-        if sum(len(each.contrasts) for each in steps[-1]) >= size:
+        if sum(len(example.pairs) for example in steps[-1]) >= size:
             steps.append([])
-        steps[-1].append(lesson)
+        steps[-1].append(example)
     yield from rng.sample(steps, len(steps))

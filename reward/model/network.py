@@ -1,4 +1,4 @@
-"""A backbone from the Hub with one output. A decoder reads a context once, however many replies follow it."""
+"""A Hub backbone with a scalar head. A decoder reads a context once, however many replies follow it."""
 
 import shutil
 from collections import defaultdict
@@ -19,7 +19,7 @@ MAX_SHARED_REPLY_TOKENS = 2048
 
 
 def load_backbone(source: str | Path) -> Any:
-    """A head that it lacks starts from torch's seed."""
+    """Load a model with a one-output head. A new head is initialised from torch's seed."""
     unload_chat_model()
     return AutoModelForSequenceClassification.from_pretrained(
         source, num_labels=1, ignore_mismatched_sizes=True, dtype=torch.float32
@@ -27,18 +27,19 @@ def load_backbone(source: str | Path) -> Any:
 
 
 def save_weights(model: Any, folder: Path) -> None:
-    """safetensors writes for the owner alone, which would lock out a team or a serving container."""
+    """Save a model with normal file permissions, as safetensors would let only the owner read it."""
     model.save_pretrained(folder)
     for weights in folder.glob("*.safetensors"):
         shutil.copymode(folder / "config.json", weights)
 
 
 def is_decoder(backbone: Any) -> bool:
-    """Transformers gives every decoder's head this name, and no encoder's."""
+    """Whether the backbone is a decoder. Transformers names only a decoder's head `score`."""
     return hasattr(backbone, "score")
 
 
 def head_of(backbone: Any) -> torch.nn.Linear:
+    """Return the backbone's output layer, which is its last linear one."""
     return [module for module in backbone.modules() if isinstance(module, torch.nn.Linear)][-1]
 
 
@@ -57,34 +58,36 @@ class Network(torch.nn.Module):
         self.shares_contexts = bool(layers) and all(type(layer) is DynamicLayer for layer in layers)
 
     def forward(self, rows: Sequence[Encoded]) -> torch.Tensor:
-        """One reward for each row."""
-        rewards: torch.Tensor = self._decode(rows) if is_decoder(self.backbone) else self._encode(rows)
+        """Return one reward for each row."""
+        rewards: torch.Tensor = (
+            self._decoder_logits(rows) if is_decoder(self.backbone) else self._encoder_logits(rows)
+        )
         # A reranker starts out saying how well the tools suit the request, which tells against not calling.
         return rewards[:, 0].float() * rewards.new_tensor([1 if row.calls else -1 for row in rows])
 
     def packs(self, rows: Sequence[Encoded]) -> list[list[int]]:
-        """The positions of the rows that are read as one sequence."""
+        """Group the rows' positions into sequences. Replies to one context share one, where they can."""
         if not self.shares_contexts:
             return [[at] for at in range(len(rows))]
         by_context: dict[tuple[int, ...], list[list[int]]] = defaultdict(lambda: [[]])
         for at, row in enumerate(rows):
             packs = by_context[row.context]
-            if sum(len(rows[each].reply) for each in packs[-1]) > MAX_SHARED_REPLY_TOKENS:
+            if sum(len(rows[member].reply) for member in packs[-1]) > MAX_SHARED_REPLY_TOKENS:
                 packs.append([])
             packs[-1].append(at)
         return [pack for packs in by_context.values() for pack in packs]
 
-    def _encode(self, rows: Sequence[Encoded]) -> Any:
-        parts = self._padded([[0] * len(row.context) + [1] * len(row.reply) for row in rows], -1)
-        tokens = self._padded(
+    def _encoder_logits(self, rows: Sequence[Encoded]) -> Any:
+        parts = self._pad_to_tensor([[0] * len(row.context) + [1] * len(row.reply) for row in rows], -1)
+        tokens = self._pad_to_tensor(
             [row.context + row.reply for row in rows], self.backbone.config.pad_token_id or 0
         )
         has_types = getattr(self.backbone.config, "type_vocab_size", 0) > 1
         types = {"token_type_ids": parts.clamp(min=0)} if has_types else {}
         return self.backbone(input_ids=tokens, attention_mask=(parts >= 0).long(), **types).logits
 
-    def _decode(self, rows: Sequence[Encoded]) -> Any:
-        """A sequence is a context and then its replies. Each reply sees the context and itself alone."""
+    def _decoder_logits(self, rows: Sequence[Encoded]) -> Any:
+        """Return each row's logit, packing replies behind their shared context in one sequence."""
         sequences, positions, branches, ends = [], [], [], {}
         for number, pack in enumerate(self.packs(rows)):
             start = len(tokens := list(rows[pack[0]].context))
@@ -100,17 +103,23 @@ class Network(torch.nn.Module):
         # Padding comes last, so with no replies to keep apart, the model's own causal mask is enough.
         layout = {}
         if len(sequences) < len(rows):
-            layout = {"attention_mask": self._mask(branches), "position_ids": self._padded(positions, 0)}
-        states = self.backbone.base_model(input_ids=self._padded(sequences, 0), use_cache=False, **layout)[0]
+            layout = {
+                "attention_mask": self._attention_mask(branches),
+                "position_ids": self._pad_to_tensor(positions, 0),
+            }
+        states = self.backbone.base_model(
+            input_ids=self._pad_to_tensor(sequences, 0), use_cache=False, **layout
+        )[0]
         numbers, lasts = zip(*(ends[at] for at in range(len(rows))), strict=True)
         return self.backbone.score(states[list(numbers), list(lasts)])
 
-    def _mask(self, branches: Sequence[Sequence[int]]) -> torch.Tensor:
-        branch = self._padded(branches, -1)
+    def _attention_mask(self, branches: Sequence[Sequence[int]]) -> torch.Tensor:
+        """Return a causal mask in which each packed reply sees only the context and itself."""
+        branch = self._pad_to_tensor(branches, -1)
         is_seen = ((branch[:, None, :] == 0) | (branch[:, None, :] == branch[:, :, None])).tril()
         dtype = self.backbone.dtype
         return torch.where(is_seen, 0, torch.finfo(dtype).min).to(dtype)[:, None]
 
-    def _padded(self, rows: Sequence[Sequence[int]], padding: int) -> torch.Tensor:
+    def _pad_to_tensor(self, rows: Sequence[Sequence[int]], padding: int) -> torch.Tensor:
         tensors = [torch.tensor(row) for row in rows]
         return pad_sequence(tensors, batch_first=True, padding_value=padding).to(self.backbone.device)

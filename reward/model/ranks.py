@@ -18,7 +18,7 @@ from toolchat.signals import end_with_parent
 
 
 def is_launched() -> bool:
-    """By torchrun, which runs the whole command once for each rank."""
+    """Whether torchrun started this process. It runs the whole command once for each rank."""
     return {"RANK", "WORLD_SIZE", "MASTER_ADDR"} <= os.environ.keys()
 
 
@@ -33,12 +33,12 @@ def world_size() -> int:
 
 
 def planned(count: int) -> int:
-    """How many will train, where the settings ask for `count`."""
+    """Return the number of ranks that will train: torchrun's count if it is in use, or else `count`."""
     return int(os.environ["WORLD_SIZE"]) if is_launched() else count
 
 
-def summed(value: float) -> float:
-    """Over all ranks, each of which waits here for the others."""
+def all_reduce_sum(value: float) -> float:
+    """Return the sum of a value over all ranks. It is also a barrier: each rank waits for the others."""
     if world_size() == 1:
         return value
     total = torch.tensor(value, dtype=torch.float64, device="cuda" if torch.cuda.is_available() else "cpu")
@@ -47,20 +47,22 @@ def summed(value: float) -> float:
 
 
 def run_on_ranks(work: Callable[[], None], count: int, key: str = "reward.ranks") -> None:
-    """`work` is pickled if there are several. `key` is the setting that `count` is from."""
+    """Run `work` on `count` distributed ranks, pickling it if there are several. Errors name `key`."""
     if is_launched():
-        _join(int(os.environ.get("LOCAL_RANK", 0)))
+        _join_process_group(int(os.environ.get("LOCAL_RANK", 0)))
         return work()
     if count == 1:
         with patch.dict(os.environ):  # Or a later trainer in this process would take itself for a rank.
-            _join(0, store=distributed.HashStore(), rank=0, world_size=1)  # type: ignore[attr-defined]
+            _join_process_group(0, store=distributed.HashStore(), rank=0, world_size=1)  # type: ignore[attr-defined]
             return work()
     if 0 < torch.cuda.device_count() < count:
         cause = f"{count} ranks cannot share {torch.cuda.device_count()} GPUs"
         raise InputError(key, cause, "Use one for each GPU.")
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     with tempfile.TemporaryDirectory() as folder:
-        started = start_processes(_serve, (work, count, Path(folder, "store"), errors), count, join=False)
+        started = start_processes(
+            _run_spawned_rank, (work, count, Path(folder, "store"), errors), count, join=False
+        )
         try:
             while not started.join():
                 pass
@@ -76,14 +78,15 @@ def run_on_ranks(work: Callable[[], None], count: int, key: str = "reward.ranks"
                 process.kill()
 
 
-def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors: Any) -> None:
+def _run_spawned_rank(rank: int, work: Callable[[], None], count: int, store: Path, errors: Any) -> None:
+    """Join the process group in a spawned process, run `work`, and report any error to the parent."""
     parent = multiprocessing.parent_process()
     assert parent
     end_with_parent(parent.sentinel)
     torch.set_num_threads(max(torch.get_num_threads() // count, 1))
     # Accelerate reads these, and not the group.
     os.environ.update(RANK=str(rank), WORLD_SIZE=str(count), LOCAL_WORLD_SIZE=str(count))
-    _join(rank, init_method=store.as_uri(), rank=rank, world_size=count)
+    _join_process_group(rank, init_method=store.as_uri(), rank=rank, world_size=count)
     try:
         work()
     except Exception as error:
@@ -91,8 +94,8 @@ def _serve(rank: int, work: Callable[[], None], count: int, store: Path, errors:
         raise SystemExit(1) from None
 
 
-def _join(local_rank: int, /, **rendezvous: Any) -> None:
-    """DeepSpeed would listen on every interface. It caches the group, so this one lasts until exit."""
+def _join_process_group(local_rank: int, /, **rendezvous: Any) -> None:
+    """Join the process group until exit. Left to itself, DeepSpeed would listen on every interface."""
     on_gpu = torch.cuda.is_available()
     os.environ.update(LOCAL_RANK=str(local_rank), DS_ACCELERATOR="cuda" if on_gpu else "cpu")
     if distributed.is_initialized():

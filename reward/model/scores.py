@@ -10,7 +10,7 @@ from reward.features.table import FEATURES, Feature
 from toolchat.records import Message, Record
 
 MIN_COST = 0.75
-"""A clue that takes less than this off the score is not worth a reader's time."""
+"""A feature that takes less than this off the score is not reported."""
 MAX_SUSPECTS = 5
 
 
@@ -26,40 +26,45 @@ class Suspect(Record):
 
 class Score(Record):
     score: float
-    """The log-odds that the reply is right."""
+    """The calibrated logit that the reply is right."""
     evidence: float
     network: float | None
     """None if the reply is too long to be read whole. Then the evidence alone gives the score."""
     lost_tokens: int
-    """Of the context, to the length limit."""
+    """The tokens of context that were cut to fit the length limit."""
     suspects: tuple[Suspect, ...]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def probability(self) -> float:
+        """The probability that the reply is right: the sigmoid of the score."""
         return round((1 + math.tanh(self.score / 2)) / 2, 5)
 
 
-def suspects(
-    reply: Message, clues: Sequence[Feature], ranker: LinearScorer, reward: float
+def top_suspects(
+    reply: Message, features: Sequence[Feature], linear_scorer: LinearScorer, reward: float
 ) -> tuple[Suspect, ...]:
-    """The costliest first."""
+    """Return the features that lower a reply's score the most, costliest first."""
     found = [
-        (clue, FEATURES[clue.kind].meaning, -ranker.weights.get(clue.kind, 0) * min(clue.amount, 1))
-        for clue in clues
-        if FEATURES[clue.kind].prior_weight < 0
+        (
+            feature,
+            FEATURES[feature.kind].meaning,
+            -linear_scorer.weights.get(feature.kind, 0) * min(feature.amount, 1),
+        )
+        for feature in features
+        if FEATURES[feature.kind].prior_weight < 0
     ]
-    doubt = Feature("network", call=0 if len(reply.calls) == 1 else None)
-    found.append((doubt, "the network doubts that this suits the conversation", -reward))
+    from_network = Feature("network", call=0 if len(reply.calls) == 1 else None)
+    found.append((from_network, "the network doubts that this suits the conversation", -reward))
     return tuple(
         Suspect(
-            call=clue.call,
-            tool=None if clue.call is None else reply.calls[clue.call].name,
-            argument=clue.argument,
-            kind=clue.kind,
-            reason=f"{meaning}: {clue.detail}" if clue.detail else meaning,
+            call=feature.call,
+            tool=None if feature.call is None else reply.calls[feature.call].name,
+            argument=feature.argument,
+            kind=feature.kind,
+            reason=f"{meaning}: {feature.detail}" if feature.detail else meaning,
             cost=round(cost, 2),
         )
-        for clue, meaning, cost in sorted(found, key=lambda each: -each[2])[:MAX_SUSPECTS]
+        for feature, meaning, cost in sorted(found, key=lambda suspect: -suspect[2])[:MAX_SUSPECTS]
         if cost >= MIN_COST
     )

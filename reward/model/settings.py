@@ -10,15 +10,15 @@ from toolchat.settings import Settings
 
 class RewardSettings(Settings):
     backbone: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    """An encoder or decoder, as a Hub id or folder; or a reward model to carry on, as later rounds do."""
+    """An encoder or decoder, as a Hub id or folder; or a reward model to train further."""
     max_length: int = Field(512, ge=32)
-    """Tokens. Context is shortened to fit, and the reply never."""
+    """The input limit in tokens. Context is cut to fit, and the reply never."""
     batch_size: int = Field(16, gt=0)
     """Pairs in one step, over all ranks. The pairs of a case stay together, so a step may hold a few more."""
     learning_rate: float = Field(1e-4, gt=0)
     """Suits the default backbone, and LoRA. Large ones trained in full want far less."""
     epochs: int = Field(1, gt=0)
-    """In each round."""
+    """Passes over the pairs in each round."""
     token_budget: int | None = Field(None, gt=0)
     """Caps the network's tokens in one epoch. It gets the pairs that the evidence is least sure of."""
     margin: float = Field(0.0, ge=0)
@@ -30,13 +30,13 @@ class RewardSettings(Settings):
     engine: Literal["auto", "deepspeed", "torch"] = "auto"
     """`auto` is DeepSpeed where it is installed. Elsewhere the run says that it uses torch."""
     zero_stage: Literal[0, 1, 2, 3] = 0
-    """DeepSpeed's."""
+    """DeepSpeed's ZeRO stage."""
     ranks: int = Field(1, gt=0)
-    """Processes on this machine. Under torchrun, its own count holds."""
+    """Training processes on this machine. Under torchrun, its own count is used."""
     accumulation: int = Field(1, gt=0)
-    """The parts that a rank cuts its share of a step into, to save memory. The step stays the same."""
+    """Micro-batches for each rank in a step. More save memory, and do not change the step."""
     gradient_checkpointing: bool = False
-    """Saves memory, for more time."""
+    """Saves memory at the cost of time."""
     checkpoint_steps: int = Field(200, gt=0)
     """Steps between checkpoints."""
 

@@ -1,4 +1,4 @@
-"""Pairs into a reward model: weigh the evidence, train the network on top of it, and calibrate the sum."""
+"""Train a reward model on pairs: fit the linear scorer, train the network on top, and calibrate."""
 
 import shutil
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_pairs
-from reward.model.examples import FeaturizedPair, extract_features, prepare, steps_of
+from reward.model.examples import FeaturizedPair, batch_examples, encode_pairs, extract_features
 from reward.model.manifest import MANIFEST
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
@@ -28,14 +28,14 @@ CALIBRATION_SHARE, MAX_CALIBRATION_GROUPS = 0.05, 100
 class TrainingFacts(Record):
     engine: EngineName
     pairs: int
-    """That the evidence was weighed on."""
+    """The pairs that the linear scorer was fitted on."""
     network_pairs: int
     left_out: dict[str, int]
     """The pairs that the network did not get, by reason."""
     steps: int
     tokens: int
     shortened_share: float
-    """Of the network's inputs."""
+    """The share of the network's inputs whose context was cut."""
     lost_tokens: int
     mean_loss: float
 
@@ -57,10 +57,10 @@ def train(
     start: Path | None = None,
     policy: Sequence[Rule] = (),
 ) -> TrainingResult | None:
-    """`work` gets checkpoints and logs. Under torchrun, only the first rank gets the result."""
+    """Train a reward model, with checkpoints in `work`. Under torchrun, all ranks but the first get None."""
     ruled = {context: context.under(policy) for context in {pair.context for pair in pairs}}
     pairs = [replace(pair, context=ruled[pair.context]) for pair in pairs]
-    trained, held = _set_some_aside(pairs, seed)
+    trained, held = _split_off_calibration(pairs, seed)
     engine, source = _choose_engine(settings), start or Path(settings.backbone)
     is_fresh = not (source / MANIFEST).is_file()
     model = (
@@ -70,39 +70,41 @@ def train(
     )
 
     model.policy = tuple(policy) or model.policy
-    studied = extract_features(trained)
-    model.ranker = _weighed(model.ranker, studied)
+    featurized = extract_features(trained)
+    model.linear_scorer = _fit_linear_scorer(model.linear_scorer, featurized)
 
     rng = seeded(seed, "train")
-    lessons, left_out = prepare(studied, model, settings, rng)
-    if not lessons:
+    examples, left_out = encode_pairs(featurized, model, settings, rng)
+    if not examples:
         reasons = ", ".join(f"{count} {reason}" for reason, count in left_out.items() if count)
         raise WorkError(
             f"No pair has sides that the network can tell apart: {reasons}. Raise reward.max_length."
         )
-    steps = [step for _ in range(settings.epochs) for step in steps_of(lessons, settings.batch_size, rng)]
-    fitting = RewardTrainer(
+    steps = [
+        step for _ in range(settings.epochs) for step in batch_examples(examples, settings.batch_size, rng)
+    ]
+    trainer = RewardTrainer(
         settings.backbone if is_fresh else str(source), is_fresh, steps, settings, engine, seed, work
     )
     del model.network  # Each rank loads its own.
     if engine == "deepspeed":
-        ranks.run_on_ranks(fitting, settings.ranks)
+        ranks.run_on_ranks(trainer, settings.ranks)
     else:
-        fitting()
+        trainer()
     if ranks.rank():
         return None
-    model.network, losses = fitting.collect()
+    model.network, losses = trainer.load_result()
     model.bf16 = uses_bf16(settings)
 
     model.calibration = Calibration()
     sides = score_pairs(model, held)
     model.calibration = Calibration.fitted([good.score for good, _ in sides], [bad.score for _, bad in sides])
 
-    rows = [row for lesson in lessons for row in lesson.rows]
+    rows = [row for example in examples for row in example.rows]
     facts = TrainingFacts(
         engine=engine,
         pairs=len(trained),
-        network_pairs=sum(len(lesson.contrasts) for lesson in lessons),
+        network_pairs=sum(len(example.pairs) for example in examples),
         left_out=left_out,
         steps=len(steps),
         tokens=settings.epochs * sum(row.length for row in rows),
@@ -115,26 +117,28 @@ def train(
 
 
 def discard_checkpoints(work: Path) -> None:
-    """Once the model is saved."""
+    """Delete a training's checkpoints. Call it once the model is saved."""
     shutil.rmtree(work / CHECKPOINTS, ignore_errors=True)
 
 
-def _weighed(start: LinearScorer, studied: Sequence[FeaturizedPair]) -> LinearScorer:
-    """The pull towards the start leaves it too unsure. Left so, the network would learn to repeat it."""
-    _, chosen, rejected, weights = zip(*studied, strict=True)
-    ranker = start.fitted(chosen, rejected, weights)
-    return ranker.scaled(
-        Calibration.fitted([*map(ranker.score, chosen)], [*map(ranker.score, rejected)]).scale
+def _fit_linear_scorer(start: LinearScorer, featurized: Sequence[FeaturizedPair]) -> LinearScorer:
+    """Fit and rescale the linear scorer. Left underconfident, it would be repeated by the network."""
+    _, chosen, rejected, weights = zip(*featurized, strict=True)
+    linear_scorer = start.fitted(chosen, rejected, weights)
+    return linear_scorer.scaled(
+        Calibration.fitted([*map(linear_scorer.score, chosen)], [*map(linear_scorer.score, rejected)]).scale
     )
 
 
-def _set_some_aside(pairs: Sequence[Preference], seed: int) -> tuple[list[Preference], list[Preference]]:
-    """Those to train on, and those to calibrate on."""
+def _split_off_calibration(
+    pairs: Sequence[Preference], seed: int
+) -> tuple[list[Preference], list[Preference]]:
+    """Return the pairs to train on, and those to calibrate on. A group stays on one side."""
     groups = sorted({pair.group for pair in pairs})
     size = min(int(CALIBRATION_SHARE * len(groups)), MAX_CALIBRATION_GROUPS)
     aside = set(seeded(seed, "calibration").sample(groups, size))
-    held = [each for each in pairs if each.group in aside]
-    return [each for each in pairs if each.group not in aside], held
+    held = [pair for pair in pairs if pair.group in aside]
+    return [pair for pair in pairs if pair.group not in aside], held
 
 
 def _choose_engine(settings: RewardSettings) -> EngineName:

@@ -12,10 +12,10 @@ from toolchat.records import Call, Message, Tool
 from toolchat.text.words import gist, sentences, spaced
 
 REPLY, LATEST, CALLED_TOOL, INSTRUCTION, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(9)
-"""When not everything fits, what has the highest number goes first."""
+"""Priorities. When not everything fits, the passage with the highest number is cut first."""
 _PARAMETER_WORDS, _RELEVANT_SENTENCES = 16, 3
 _PLAIN_WORD = re.compile(r" [a-z]+\b")
-_ECHOES_DROPPED = 0.85
+_KEYWORD_DROP_CHANCE = 0.85
 
 
 class Passage(NamedTuple):
@@ -24,9 +24,9 @@ class Passage(NamedTuple):
 
 
 def conversation_passages(context: Context) -> list[Passage]:
-    """The request matters most, then the rest from the latest back."""
+    """Return the prompt as passages. The request has top priority, then the later messages."""
     prompt = context.prompt
-    start, request = len(prompt) - len(context.episode), _last_of_user(prompt)
+    start, request = len(prompt) - len(context.episode), _last_user_position(prompt)
 
     def priority(at: int) -> float:
         tier = SYSTEM if prompt[at].role == "system" else EARLIER if at >= start else OLD
@@ -34,24 +34,24 @@ def conversation_passages(context: Context) -> list[Passage]:
 
     return [
         passage
-        for at, each in enumerate(prompt)
+        for at, message in enumerate(prompt)
         for passage in (
-            _instructions(each.content, context)
-            if each.role == "system" and "\n" in each.content
-            else [Passage(f"{each.role}: {_content(each)}", priority(at))]
+            _system_prompt_passages(message.content, context)
+            if message.role == "system" and "\n" in message.content
+            else [Passage(f"{message.role}: {_message_text(message)}", priority(at))]
         )
     ]
 
 
 def tool_passages(context: Context, reply: Message | None = None) -> list[Passage]:
-    """The tools, the likeliest first. Those that `reply` calls are described beside its calls instead."""
+    """Return a passage for each tool, likeliest first, except for the tools that `reply` calls."""
     called = {call.name for call in reply.calls} if reply else set()
     tools = sorted((tool for tool in context.tools if tool.name not in called), key=context.fit, reverse=True)
-    return [Passage(f"tool {spaced(tool.name)}{_purpose(tool)}", OTHER_TOOL) for tool in tools]
+    return [Passage(f"tool {spaced(tool.name)}{_tool_summary(tool)}", OTHER_TOOL) for tool in tools]
 
 
 def reply_passages(context: Context, reply: Message) -> list[Passage]:
-    """The reply, with each value beside its parameter's description."""
+    """Return the reply as passages, with each value beside its parameter's description."""
     said = [f"say {reply.content}"] if reply.content or not reply.attempts_call else []
     passages = [Passage(text, REPLY) for text in (*said, *(f"broken {call.raw}" for call in reply.malformed))]
     for at, call in enumerate(reply.calls):
@@ -61,29 +61,29 @@ def reply_passages(context: Context, reply: Message) -> list[Passage]:
 
 
 def drop_tool_keywords(context: Context, rng: Random) -> Context:
-    """Without most of the words that the user shares with a tool's name or description.
+    """Return the context with most words that the user shares with the tools dropped from the request.
 
-    Written requests echo their tool far more than real ones do. Trained on them alone,
-    a network takes a request in other words for one that no tool can meet.
+    Synthetic requests echo their tool far more than real ones do. Trained on them alone, a network takes a
+    request in other words for one that no tool can meet.
     """
-    echoes = frozenset().union(
+    keywords = frozenset().union(
         *(topic(f"{tool.name} {gist(tool.description, 32)}") for tool in context.tools)
     )
 
-    def unless_echoed(word: re.Match[str]) -> str:
-        return "" if topic(word[0]) & echoes and rng.random() < _ECHOES_DROPPED else word[0]
+    def drop_if_keyword(word: re.Match[str]) -> str:
+        return "" if topic(word[0]) & keywords and rng.random() < _KEYWORD_DROP_CHANCE else word[0]
 
     prompt = [
-        each.model_copy(update={"content": _PLAIN_WORD.sub(unless_echoed, each.content)})
-        if each.role == "user"
-        else each
-        for each in context.prompt
+        message.model_copy(update={"content": _PLAIN_WORD.sub(drop_if_keyword, message.content)})
+        if message.role == "user"
+        else message
+        for message in context.prompt
     ]
     return Context(context.tools, prompt)
 
 
-def _instructions(system_prompt: str, context: Context) -> Iterator[Passage]:
-    """A long one never fits whole. Its sentences that speak most of the request go before the tools."""
+def _system_prompt_passages(system_prompt: str, context: Context) -> Iterator[Passage]:
+    """Yield a system prompt's sentences as passages. Those nearest the request get a high priority."""
     lines = [sentence for line in system_prompt.splitlines() for sentence in sentences(line)]
     shared = [len(topic(line) & topic(context.request)) for line in lines]
     nearest = nlargest(_RELEVANT_SENTENCES, filter(shared.__getitem__, range(len(lines))), shared.__getitem__)
@@ -95,30 +95,31 @@ def _instructions(system_prompt: str, context: Context) -> Iterator[Passage]:
 
 def _call_passages(call: Call, tool: Tool | None) -> Iterator[Passage]:
     yield Passage(f"call {spaced(call.name)}", REPLY)
-    yield from [Passage(_purpose(tool), CALLED_TOOL)] if tool else []
+    yield from [Passage(_tool_summary(tool), CALLED_TOOL)] if tool else []
     for name, value in call.arguments.items():
-        yield Passage(f"; {spaced(name)} = {_written(value)}", REPLY)
+        yield Passage(f"; {spaced(name)} = {_value_text(value)}", REPLY)
         if tool and (described := gist(description_of(tool.properties.get(name, {})), _PARAMETER_WORDS)):
             yield Passage(f"({described})", PARAMETER)
 
 
-def _last_of_user(prompt: Sequence[Message]) -> int:
+def _last_user_position(prompt: Sequence[Message]) -> int:
     return max((at for at, message in enumerate(prompt) if message.role == "user"), default=-1)
 
 
-def _content(message: Message) -> str:
-    calls = (f"call {spaced(call.name)} {_written(call.arguments)}" for call in message.calls)
-    return " ".join([_unquoted(message.content) if message.role == "tool" else message.content, *calls])
+def _message_text(message: Message) -> str:
+    calls = (f"call {spaced(call.name)} {_value_text(call.arguments)}" for call in message.calls)
+    return " ".join([_strip_quotes(message.content) if message.role == "tool" else message.content, *calls])
 
 
-def _written(value: Any) -> str:
-    return value if isinstance(value, str) else _unquoted(json.dumps(value, ensure_ascii=False))
+def _value_text(value: Any) -> str:
+    return value if isinstance(value, str) else _strip_quotes(json.dumps(value, ensure_ascii=False))
 
 
-def _unquoted(text: str) -> str:
-    """Quotes would be a third of its tokens. A wrong type is for the evidence to find."""
+def _strip_quotes(text: str) -> str:
+    """Remove double quotes, which would be a third of the tokens. Features detect wrong types instead."""
     return text.replace('"', "")
 
 
-def _purpose(tool: Tool) -> str:
+def _tool_summary(tool: Tool) -> str:
+    """Return the start of a tool's description, marked as irreversible if the tool is destructive."""
     return f"{' (irreversible)' if tool.risk == 'destructive' else ''}: {gist(tool.description, 32)}"

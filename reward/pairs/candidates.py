@@ -1,11 +1,11 @@
 """The pairs that one case could give."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from reward.grading.policy import breaches
 from reward.grading.prose import reply_type
-from reward.grading.rules import full_marks
+from reward.grading.rules import perfect_grade
 from reward.pairs.settings import PairSettings
 from toolchat.identity import content_id
 from toolchat.records import Case, Grade, GradedReply, Message, Pair, Reject, Reply
@@ -17,14 +17,15 @@ MIN_TRIES = 2
 @dataclass(frozen=True)
 class GradedCase:
     case: Case
-    replies: Sequence[GradedReply]
+    replies: list[GradedReply]
     source: str = ""
     """The data set or the traffic that the case is from."""
     focus: Collection[str] = ()
-    """Faults that a model has fallen for, here or in the case that this one expands."""
+    """Faults that a model has made, in this case or in the one that it expands."""
 
 
 def complexity(case: Case) -> int:
+    """Return the number of calls plus the number of arguments in the case's reference."""
     return sum(1 + len(call.arguments) for call in case.reference.calls)
 
 
@@ -33,7 +34,7 @@ def pair_id(case: Case, rejected: Message) -> str:
 
 
 def make_pair(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
-    """The case's label against this reply, with no claim about how much better it is."""
+    """Return a pair of the case's reference against this reply, with a gap of 0."""
     shown = rejected.model_copy(update={"message": strip_metadata(rejected.message)})
     name = pair_id(case, shown.message)
     return Pair(
@@ -41,20 +42,17 @@ def make_pair(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
     )
 
 
-def candidates(contest: GradedCase, settings: PairSettings) -> Iterator[Pair | Reject]:
-    """One result for each reply."""
-    case, chosen, unfit = contest.case, _chosen(contest), _why_unfit(contest, settings)
-    if unfit or not chosen:
-        yield from (Reject(id=each.reply.id, reason=unfit or "no_right_reply") for each in contest.replies)
+def candidate_pairs(graded_case: GradedCase, settings: PairSettings) -> Iterator[Pair | Reject]:
+    """Yield a pair for each wrong reply to a case, and a reject for each other reply."""
+    case, replies, chosen = graded_case.case, graded_case.replies, _chosen_side(graded_case)
+    if (reason := _reason_to_skip(graded_case, settings)) or not chosen:
+        yield from (Reject(id=graded.reply.id, reason=reason or "no_right_reply") for graded in replies)
         return
     best, best_grade = chosen
     taken: set[str] = set()
-    for graded in sorted(contest.replies, key=lambda each: each.reply.source == "injected"):
-        reply, grade = (
-            graded.reply.model_copy(update={"message": strip_metadata(graded.reply.message)}),
-            graded.grade,
-        )
-        own_id = pair_id(case, reply.message)
+    for graded in sorted(replies, key=lambda graded: graded.reply.source == "injected"):
+        reply = graded.reply.model_copy(update={"message": strip_metadata(graded.reply.message)})
+        grade, own_id = graded.grade, pair_id(case, reply.message)
         if not grade.faults or grade.rank >= best_grade.rank:
             yield Reject(id=reply.id, reason="correct_reply")
         elif own_id in taken or reply.message == best:
@@ -65,32 +63,37 @@ def candidates(contest: GradedCase, settings: PairSettings) -> Iterator[Pair | R
             yield Pair(id=own_id, case=case, chosen=best, rejected=reply, gap=gap, faults=grade.faults)
 
 
-def _why_unfit(contest: GradedCase, settings: PairSettings) -> str | None:
-    if complexity(contest.case) > settings.max_complexity:
+def _reason_to_skip(graded_case: GradedCase, settings: PairSettings) -> str | None:
+    """Return why a case gives no pairs (too complex, too easy or unsolved), or None."""
+    if complexity(graded_case.case) > settings.max_complexity:
         return "too_complex"
-    tries = [each.grade for each in contest.replies if each.reply.source != "injected"]
+    tries = [graded.grade for graded in graded_case.replies if graded.reply.source != "injected"]
     # A held-out set must not depend on who tried it.
-    if len(tries) < MIN_TRIES or contest.case.split != "train":
+    if len(tries) < MIN_TRIES or graded_case.case.split != "train":
         return None
-    if not any(each.faults for each in tries) and not settings.keep_easy:
+    if not any(tried.faults for tried in tries) and not settings.keep_easy:
         return "all_right"
-    return None if any(each.correct for each in tries) or settings.keep_unsolved else "none_right"
+    return None if any(tried.correct for tried in tries) or settings.keep_unsolved else "none_right"
 
 
-def _chosen(contest: GradedCase) -> tuple[Message, Grade] | None:
-    """Among logs, a model's own right reply, so that both sides are in one voice. Otherwise the reference,
-    unless it breaks the policy or its consent is unclear."""
-    right = [each for each in contest.replies if each.reply.source == "logged" and each.grade.correct]
-    options = [(strip_metadata(each.reply.message), each.grade) for each in right]
-    case = contest.case
+def _chosen_side(graded_case: GradedCase) -> tuple[Message, Grade] | None:
+    """Return a pair's chosen reply and its grade: the best right logged reply, or else the reference.
+
+    A logged reply keeps both sides in one style. A reference that may break the policy is not used.
+    """
+    right = [
+        graded for graded in graded_case.replies if graded.reply.source == "logged" and graded.grade.correct
+    ]
+    options = [(strip_metadata(graded.reply.message), graded.grade) for graded in right]
+    case = graded_case.case
     if not options and not breaches(case.tools, case.prompt, case.reference):
-        options = [(strip_metadata(case.reference), full_marks(case.action))]
+        options = [(strip_metadata(case.reference), perfect_grade(case.action))]
     spoken = [(message, grade) for message, grade in options if reply_type(message) != "silent"]
-    return max(spoken, key=lambda each: (each[1].rank, each[0].content != "[]"), default=None)
+    return max(spoken, key=lambda option: (option[1].rank, option[0].content != "[]"), default=None)
 
 
 def strip_metadata(message: Message) -> Message:
-    """A reward model must not learn from reasoning, or from whose call ids these are."""
+    """Return a reply without its reasoning and call ids, which a reward model must not learn from."""
     return Message(
         role="assistant", content=message.content, calls=message.calls, malformed=message.malformed
     )

@@ -1,7 +1,6 @@
-"""A user's graded rows as contests. Rows that share their tools and prompt are replies to one case."""
+"""Group a user's graded rows into cases. Rows with the same tools and prompt are replies to one case."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from reward.grading import rules
 from reward.grading.reports import GradedRow, UnusableRow
@@ -11,18 +10,12 @@ from toolchat.identity import content_id
 from toolchat.records import Case, Grade, GradedReply, Reject, Reply, Ungraded
 
 
-@dataclass
-class _Gathering:
-    case: Case
-    source: str
-    replies: list[GradedReply] = field(default_factory=list)
-    is_disputed: bool = False
-
-
 def group_by_case(
     results: Iterable[GradedRow | UnusableRow], settings: GradingSettings
 ) -> tuple[list[GradedCase], list[Reject]]:
-    groups: dict[str, _Gathering] = {}
+    """Return the rows grouped by case, and rejects for those that are ungraded or whose references clash."""
+    groups: dict[str, GradedCase] = {}
+    disputed: set[str] = set()
     rejects: list[Reject] = []
     for result in results:
         row_id = result.place if result.row.get("id") is None else str(result.row["id"])
@@ -31,31 +24,32 @@ def group_by_case(
         elif isinstance(result.grade, Ungraded):
             rejects.append(Reject(id=row_id, reason="undecided", detail=result.grade.reason))
         else:
-            key = _case_id(result.case)
+            key, author = _case_id(result.case), str(result.row.get("model") or "")
             if key not in groups:
                 case = result.case.model_copy(update={"id": key, "dialogue_id": key})
-                groups[key] = _Gathering(case, str(result.row.get("source") or ""))
-            group, author = groups[key], str(result.row.get("model") or "")
-            group.is_disputed = group.is_disputed or _disagree(group.case, result.case, settings)
+                groups[key] = GradedCase(case, [], str(result.row.get("source") or ""))
+            if key not in disputed and _references_conflict(groups[key].case, result.case, settings):
+                disputed.add(key)
             reply = Reply(id=row_id, case_id=key, message=result.reply, source="logged", author=author)
-            group.replies.append(GradedReply(reply=reply, grade=result.grade))
-    disputed = (each for group in groups.values() if group.is_disputed for each in group.replies)
-    rejects += [Reject(id=each.reply.id, reason="references_disagree") for each in disputed]
-    return [
-        GradedCase(each.case, each.replies, each.source) for each in groups.values() if not each.is_disputed
-    ], rejects
+            groups[key].replies.append(GradedReply(reply=reply, grade=result.grade))
+    dropped = (graded for key, group in groups.items() if key in disputed for graded in group.replies)
+    rejects += [Reject(id=graded.reply.id, reason="references_disagree") for graded in dropped]
+    return [group for key, group in groups.items() if key not in disputed], rejects
 
 
 def _case_id(case: Case) -> str:
-    """Whatever the dialect, the order of the tools, or the ids of earlier calls."""
+    """Return a hash of the tools and prompt that ignores dialect, tool order and earlier call ids."""
     tools = sorted(content_id(tool.name, tool.description, tool.parameters) for tool in case.tools)
-    return content_id(tools, [(each.role, each.content, each.calls, each.parts) for each in case.prompt])
+    return content_id(
+        tools, [(message.role, message.content, message.calls, message.parts) for message in case.prompt]
+    )
 
 
-def _disagree(first: Case, second: Case, settings: GradingSettings) -> bool:
+def _references_conflict(first: Case, second: Case, settings: GradingSettings) -> bool:
+    """Whether each case's reference is wrong when graded against the other's."""
     if (first.reference, first.accepted) == (second.reference, second.accepted):
         return False
     grades = (
         rules.grade(one, other.reference, settings) for one, other in ((first, second), (second, first))
     )
-    return all(isinstance(each, Grade) and not each.correct for each in grades)
+    return all(isinstance(grade, Grade) and not grade.correct for grade in grades)

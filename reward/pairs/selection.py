@@ -1,11 +1,11 @@
-"""Balanced sampling, after ToolRM: groups by source and score gap take turns to give a pair."""
+"""Stratified sampling of pairs, after ToolRM: round-robin over groups by source, model and score gap."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from reward.pairs.candidates import GradedCase, candidates, complexity
+from reward.pairs.candidates import GradedCase, candidate_pairs, complexity
 from reward.pairs.settings import PairSettings
 from reward.pairs.shortcuts import Cue, CueDirection, main_cue_direction
 from toolchat.identity import content_id
@@ -13,8 +13,8 @@ from toolchat.records import Pair, Reject
 
 GAP_BINS = 10
 MIN_FAULT_CAP = 10
-"""So few pairs cannot dominate anything."""
-MAX_LEAN, LEAN_SLACK = 0.04, 3
+"""A fault may always have this many pairs, since so few cannot dominate."""
+MAX_IMBALANCE, IMBALANCE_SLACK = 0.04, 3
 """How much more often a cue may point one way than the other: a share of its pairs, plus a few."""
 
 _EMPHASIS = {
@@ -28,81 +28,89 @@ _EMPHASIS = {
     "unsupported_answer": 0.5,
     "empty_reply": 0.1,
 }
-"""Real models mostly pick the wrong tool or value, and seldom pretend or fall silent. Others weigh 1."""
+"""Sampling weights, 1 by default. Real models mostly pick the wrong tool or value."""
 
 
-class _Kind(NamedTuple):
+class _PairTraits(NamedTuple):
     source: str
     author: str
     gap_bin: int
     fault: str
-    lean: CueDirection
+    direction: CueDirection
     is_filler: bool
 
 
-class _Offer(NamedTuple):
-    """What the draw needs to know of a pair. A large round has millions."""
+class _Candidate(NamedTuple):
+    """The little that sampling needs to know of a pair. A large round has millions."""
 
     id: str
     case_id: str
     complexity: int
-    kind: _Kind
+    traits: _PairTraits
 
 
-_Group = dict[tuple[str, CueDirection], list[_Offer]]
-"""A stack for each fault and lean, with the most complex pair on top."""
+_Group = dict[tuple[str, CueDirection], list[_Candidate]]
+"""A stack for each fault and cue direction, with the most complex pair on top."""
 
 
 def build_pairs(
-    contests: Callable[[], Iterable[GradedCase]],
+    graded_cases: Callable[[], Iterable[GradedCase]],
     settings: PairSettings,
     seed: int,
     emphasis: Mapping[str, float] = {},
 ) -> Iterator[Pair | Reject]:
-    """Every reply gives a pair or a reject. Real and focal mistakes go first. Fillers even out the cues.
-    The contests are read twice: for the draw, and for the pairs that it has picked."""
-    offers = list(_offers(contests(), settings))
-    draw = _Draw(settings, _fault_cap(offers, settings), emphasis)
+    """Yield a pair or a reject for every reply, sampled to balance faults, sources and shortcut cues.
+
+    Real mistakes and faults in focus go first, and other injected ones fill up. The cases are read twice: to
+    sample, and to build the sampled pairs.
+    """
+    pool = list(_list_candidates(graded_cases(), settings))
+    sampler = _PairSampler(settings, _fault_cap(pool, settings), emphasis)
     for is_filler in (False, True):
-        tier = (each for each in offers if each.kind.is_filler == is_filler)
-        draw.take_turns(_grouped(tier, seed), is_filler)
-    for result in (each for contest in contests() for each in candidates(contest, settings)):
-        if isinstance(result, Pair) and result.id not in draw.taken:
-            result = Reject(id=result.rejected.id, reason=draw.why_not(result))
+        tier = (candidate for candidate in pool if candidate.traits.is_filler == is_filler)
+        sampler.take_round_robin(_stratify(tier, seed), is_filler)
+    for result in (
+        outcome for graded_case in graded_cases() for outcome in candidate_pairs(graded_case, settings)
+    ):
+        if isinstance(result, Pair) and result.id not in sampler.taken:
+            result = Reject(id=result.rejected.id, reason=sampler.reject_reason(result))
         yield result
 
 
-def _offers(contests: Iterable[GradedCase], settings: PairSettings) -> Iterator[_Offer]:
-    kinds: dict[_Kind, _Kind] = {}  # One copy of each.
-    for contest in contests:
-        case, size = contest.case, complexity(contest.case)
-        for pair in (each for each in candidates(contest, settings) if isinstance(each, Pair)):
+def _list_candidates(graded_cases: Iterable[GradedCase], settings: PairSettings) -> Iterator[_Candidate]:
+    interned: dict[_PairTraits, _PairTraits] = {}  # One copy of each.
+    for graded_case in graded_cases:
+        case, size = graded_case.case, complexity(graded_case.case)
+        for pair in (
+            outcome for outcome in candidate_pairs(graded_case, settings) if isinstance(outcome, Pair)
+        ):
             is_injected, fault = pair.rejected.source == "injected", pair.faults[0]
-            kind = _Kind(
-                contest.source,
+            traits = _PairTraits(
+                graded_case.source,
                 author="" if is_injected else pair.rejected.author,
                 gap_bin=min(int(pair.gap * GAP_BINS), GAP_BINS - 1),
                 fault=fault,
-                lean=main_cue_direction(pair),
-                is_filler=is_injected and fault not in contest.focus,
+                direction=main_cue_direction(pair),
+                is_filler=is_injected and fault not in graded_case.focus,
             )
-            yield _Offer(pair.id, case.id, size, kinds.setdefault(kind, kind))
+            yield _Candidate(pair.id, case.id, size, interned.setdefault(traits, traits))
 
 
-class _Draw:
+class _PairSampler:
     def __init__(self, settings: PairSettings, fault_cap: int, emphasis: Mapping[str, float]) -> None:
         self.settings, self.fault_cap, self.emphasis = settings, fault_cap, emphasis
         self.taken: set[str] = set()
         self.by_case: Counter[str] = Counter()
         self.by_fault: Counter[str] = Counter()
-        self.by_lean: Counter[CueDirection] = Counter()
+        self.by_direction: Counter[CueDirection] = Counter()
 
-    def take_turns(self, groups: Sequence[_Group], is_filler: bool) -> None:
-        """Small groups are used up first, and the large ones share what room is left."""
+    def take_round_robin(self, groups: Sequence[_Group], is_filler: bool) -> None:
+        """Take a pair from each group in turn until none can give one, so small groups are used whole."""
         while sum(self._take_from(group, is_filler) for group in groups):
             pass
 
-    def why_not(self, pair: Pair) -> str:
+    def reject_reason(self, pair: Pair) -> str:
+        """Return the cap that kept this pair from being sampled."""
         if self.by_case[pair.case.id] == self.settings.per_case:
             return "case_has_enough"
         if self.by_fault[pair.faults[0]] == self.fault_cap:
@@ -110,6 +118,8 @@ class _Draw:
         return "limit_reached" if len(self.taken) == self.settings.limit else "adds_shortcut"
 
     def _take_from(self, group: _Group, is_filler: bool) -> bool:
+        """Take the group's next pair that the caps allow, and return whether there was one."""
+
         def usage(key: tuple[str, CueDirection]) -> tuple[float, int]:
             weight = _EMPHASIS.get(key[0], 1) * self.emphasis.get(key[0], 1)
             share = self.by_fault[key[0]] / weight if is_filler else 0
@@ -120,41 +130,44 @@ class _Draw:
                 stack.pop()
             if not stack or self.by_fault[key[0]] == self.fault_cap:
                 del group[key]
-        allowed = [key for key in group if not (is_filler and self._leans_too_far(*key[1]))]
+        allowed = [key for key in group if not (is_filler and self._is_imbalanced(*key[1]))]
         if not allowed or len(self.taken) == self.settings.limit:
             return False
-        fault, lean = min(allowed, key=usage)
-        offer = group[fault, lean].pop()
-        self.taken.add(offer.id)
-        self.by_case[offer.case_id] += 1
+        fault, direction = min(allowed, key=usage)
+        candidate = group[fault, direction].pop()
+        self.taken.add(candidate.id)
+        self.by_case[candidate.case_id] += 1
         self.by_fault[fault] += 1
-        self.by_lean[lean] += 1
+        self.by_direction[direction] += 1
         return True
 
-    def _leans_too_far(self, cue: Cue, sign: int) -> bool:
-        same, opposite = self.by_lean[CueDirection(cue, sign)], self.by_lean[CueDirection(cue, -sign)]
-        return same - opposite >= LEAN_SLACK + MAX_LEAN * (same + opposite)
+    def _is_imbalanced(self, cue: Cue, sign: int) -> bool:
+        """Whether this cue already points in this direction too much more often than in the other."""
+        same, opposite = (self.by_direction[CueDirection(cue, side)] for side in (sign, -sign))
+        return same - opposite >= IMBALANCE_SLACK + MAX_IMBALANCE * (same + opposite)
 
 
-def _grouped(offers: Iterable[_Offer], seed: int) -> list[_Group]:
-    """Smallest first."""
+def _stratify(pool: Iterable[_Candidate], seed: int) -> list[_Group]:
+    """Group candidates by source, model and gap bin, smallest group first."""
     groups: dict[tuple[str, str, int], _Group] = defaultdict(lambda: defaultdict(list))
-    for offer in sorted(offers, key=lambda each: (each.complexity, content_id(seed, each.id))):
-        kind = offer.kind
-        groups[kind.source, kind.author, kind.gap_bin][kind.fault, kind.lean].append(offer)
+    for candidate in sorted(
+        pool, key=lambda candidate: (candidate.complexity, content_id(seed, candidate.id))
+    ):
+        traits = candidate.traits
+        groups[traits.source, traits.author, traits.gap_bin][traits.fault, traits.direction].append(candidate)
     return sorted(groups.values(), key=lambda group: sum(map(len, group.values())))
 
 
-def _fault_cap(offers: Sequence[_Offer], settings: PairSettings) -> int:
-    """The most pairs that one fault may have, for its share of all that will be kept."""
+def _fault_cap(pool: Sequence[_Candidate], settings: PairSettings) -> int:
+    """Return the most pairs that one fault may have, so that it stays within `max_fault_share`."""
     usable, room = Counter[str](), 0
-    for _, own in groupby(offers, lambda offer: offer.case_id):
-        faults = Counter(offer.kind.fault for offer in own)
+    for _, own in groupby(pool, lambda candidate: candidate.case_id):
+        faults = Counter(candidate.traits.fault for candidate in own)
         usable.update({fault: min(count, settings.per_case) for fault, count in faults.items()})
         room += min(faults.total(), settings.per_case)
     supply = sorted(usable.values(), reverse=True)
     if len(supply) < 2 or settings.max_fault_share == 1:
-        return len(offers)
+        return len(pool)
     room = min(room, settings.limit or room)
     # Each cut lowers the total, and so the cap. With few faults, it stops at the runner-up.
     cap = int(settings.max_fault_share * room)

@@ -11,10 +11,10 @@ class PairSettings(Settings):
     limit: int | None = Field(None, gt=0)
     """The most pairs from a file, a round or a held-out set."""
     max_fault_share: float = Field(0.3, gt=0, le=1)
-    """The most that one fault may have of the pairs. 1 lifts the cap."""
+    """The largest share of the pairs that one fault may have. 1 lifts the cap."""
     max_complexity: int = Field(50, gt=0)
     """A reference with more calls and arguments than this gives no pair."""
     keep_easy: bool = False
-    """Whether to keep a case that two or more replies tried, and all got right."""
+    """Whether to keep a case with two or more replies that are all right."""
     keep_unsolved: bool = False
-    """Whether to keep one that none of them did. Its reference is the likeliest to be wrong."""
+    """Whether to keep a case whose replies are all wrong. Its reference is the likeliest to be wrong."""

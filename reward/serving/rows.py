@@ -1,4 +1,4 @@
-"""Rows of tools, prompt and reply in, and one row with a score out for each."""
+"""Score rows of tools, prompt and reply."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -17,24 +17,25 @@ CHUNK_ROWS = 512
 
 
 def score_rows(model: RewardModel, rows: Iterable[Row | Note]) -> Iterator[Json]:
+    """Yield one row with a score, or with an error, for each row read, in order."""
     for chunk in batched(rows, CHUNK_ROWS):
         yield from _score_chunk(model, chunk)
 
 
 def _score_chunk(model: RewardModel, rows: Sequence[Row | Note]) -> Iterator[Json]:
     contexts: dict[str, Context] = {}
-    slates = [_slate(row, contexts) for row in rows]
-    scores = iter(model.score([each for each in slates if not isinstance(each, str)]))
-    for row, slate in zip(rows, slates, strict=True):
+    groups = [_parse_row(row, contexts) for row in rows]
+    scores = iter(model.score([group for group in groups if not isinstance(group, str)]))
+    for row, group in zip(rows, groups, strict=True):
         row_id = row.value.get("id") if isinstance(row, Row) and isinstance(row.value, dict) else None
-        if isinstance(slate, str):
-            yield {"id": row_id, "score": None, "error": f"{row.place}: {slate}"}
+        if isinstance(group, str):
+            yield {"id": row_id, "score": None, "error": f"{row.place}: {group}"}
         else:
             yield {"id": row_id, **next(scores)[0].model_dump(mode="json")}
 
 
-def _slate(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup | str:
-    """Or why the row has none."""
+def _parse_row(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup | str:
+    """Return a row's context and reply, or the reason that it cannot be read."""
     if isinstance(row, Note):
         return row.cause
     try:

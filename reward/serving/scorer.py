@@ -37,16 +37,17 @@ class Scorer:
         return self.score_all(tools, prompt, [reply])[0]
 
     def score_all(self, tools: Any, prompt: Any, replies: Sequence[Any]) -> list[Score]:
-        return self._model.score([_slate(tools, prompt, replies)])[0]
+        """Return a score for each of several replies to one prompt."""
+        return self._model.score([_parse_inputs(tools, prompt, replies)])[0]
 
     def best_of(
         self, tools: Any, prompt: Any, replies: Sequence[Any], vote_weight: float = VOTE_WEIGHT
     ) -> BestOfN:
-        """With a `vote_weight` of 0, the reward alone decides."""
+        """Pick the best reply by score and by votes. With a `vote_weight` of 0, the score alone decides."""
         if not replies:
             raise InputError("replies", "there are none to choose from", "Give one or more.")
-        slate = _slate(tools, prompt, replies)
-        vote, [scores] = Vote(*slate), self._model.score([slate])
+        group = _parse_inputs(tools, prompt, replies)
+        vote, [scores] = Vote(*group), self._model.score([group])
         vote.add_scores(scores)
         return BestOfN(index=vote.best_index(vote_weight), scores=tuple(scores), votes=tuple(vote.counts))
 
@@ -58,13 +59,13 @@ class Scorer:
         tries: int = 3,
         threshold: float = 0.0,
     ) -> tuple[Any, Score]:
-        """Ask `generate` again, with what looks wrong, until a reply passes. Returns the best try."""
-        context, _ = _slate(tools, prompt, [])
+        """Call `generate` with feedback until a reply passes, and return the best reply and its score."""
+        context, _ = _parse_inputs(tools, prompt, [])
         shown: list[Message] = []
         attempts: list[tuple[Any, Score]] = []
         while not attempts or (len(attempts) < tries and attempts[-1][1].score < threshold):
             reply = generate(message_rows([*context.prompt, *shown]))
-            [message] = _slate(tools, prompt, [reply])[1]
+            [message] = _parse_inputs(tools, prompt, [reply])[1]
             [[score]] = self._model.score([(context, [message])])
             attempts.append((reply, score))
             # As text, since servers refuse a call that has no result.
@@ -72,7 +73,7 @@ class Scorer:
         return max(attempts, key=lambda attempt: attempt[1].score)
 
     def reward_function(self, tools: Any = None) -> Callable[..., list[float]]:
-        """For TRL's `GRPOTrainer`. Unless `tools` serves every row, the data set has them in a column."""
+        """Return a reward function for TRL's `GRPOTrainer`. Without `tools`, it reads a `tools` column."""
 
         def toolhone_reward(
             prompts: Sequence[Any], completions: Sequence[Any], **columns: Any
@@ -81,17 +82,20 @@ class Scorer:
                 raise InputError("the data set", "it has no `tools` column", "Add one, or pass the tools.")
             offers = columns.get("tools") or [tools] * len(prompts)
             # The trainer may append results and further turns. The first is the reply to the prompt.
-            firsts = [each[:1] if isinstance(each, list) else each for each in completions]
-            slates = [
-                _sampled_slate(offer, prompt, first)
+            firsts = [
+                completion[:1] if isinstance(completion, list) else completion for completion in completions
+            ]
+            groups = [
+                _parse_completion(offer, prompt, first)
                 for offer, prompt, first in zip(offers, prompts, firsts, strict=True)
             ]
-            return [score.probability for [score] in self._model.score(slates)]
+            return [score.probability for [score] in self._model.score(groups)]
 
         return toolhone_reward
 
 
-def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> CandidateGroup:
+def _parse_inputs(tools: Any, prompt: Any, replies: Sequence[Any]) -> CandidateGroup:
+    """Parse a caller's tools, prompt and replies, and raise `InputError` if any is unreadable."""
     if isinstance(replies, str | Mapping):
         raise InputError("replies", "this is one reply", "Give a list of them.")
     try:
@@ -104,9 +108,9 @@ def _slate(tools: Any, prompt: Any, replies: Sequence[Any]) -> CandidateGroup:
         raise InputError("the reply", str(error), "Give an assistant message, or a model's text.") from error
 
 
-def _sampled_slate(tools: Any, prompt: Any, completion: Any) -> CandidateGroup:
-    """As `_slate`, for a trainer's sample. Whatever cannot be read of that is the model's own mistake."""
-    context, _ = _slate(tools, prompt, [])
+def _parse_completion(tools: Any, prompt: Any, completion: Any) -> CandidateGroup:
+    """Parse a trainer's sample with its prompt. An unreadable one becomes a malformed call, not an error."""
+    context, _ = _parse_inputs(tools, prompt, [])
     try:
         reply = read_stored_reply(to_jsonable_python(completion), context.tools)
     except Unreadable as error:
@@ -115,8 +119,9 @@ def _sampled_slate(tools: Any, prompt: Any, completion: Any) -> CandidateGroup:
 
 
 def _feedback(score: Score) -> Message:
+    """Return a user message that lists what looks wrong with a reply, and asks for another."""
     findings = [
-        f"- {'.'.join(filter(None, [each.tool, each.argument])) or 'the reply'}: {each.reason}"
-        for each in score.suspects
+        f"- {'.'.join(filter(None, [suspect.tool, suspect.argument])) or 'the reply'}: {suspect.reason}"
+        for suspect in score.suspects
     ]
     return Message(role="user", content=_FEEDBACK.format(findings="\n".join(findings) or "- it looks wrong"))

@@ -36,7 +36,7 @@ _IMPROPER = (
 
 @dataclass(frozen=True)
 class RequestWording:
-    """What a request is made from."""
+    """The parts that a user's request is written from."""
 
     tool: Tool
     stated: Json
@@ -46,33 +46,35 @@ class RequestWording:
     spoken: Json | None = None
     """For some arguments, the words that stand in the value's place."""
     is_fixed: bool = False
-    """Whether the label hangs on these very words, so that no model may change them."""
+    """Whether these exact words determine the label, so that no model may paraphrase them."""
 
 
 def make_indirect(wording: RequestWording, severity: int, _: Random) -> RequestWording:
+    """Phrase the request as a roundabout wish, such as "I was hoping you could ..."."""
     return replace(wording, openings=_INDIRECT[severity - 1], is_fixed=True)
 
 
-def distract(wording: RequestWording, severity: int, rng: Random) -> RequestWording:
+def add_distractions(wording: RequestWording, severity: int, rng: Random) -> RequestWording:
+    """Surround the request with irrelevant small talk."""
     first, *rest = rng.sample(_DISTRACTIONS, severity)
     return replace(wording, before=first, after=" ".join([wording.after, *rest]).strip(), is_fixed=True)
 
 
-def contradict(wording: RequestWording, severity: int, rng: Random) -> RequestWording | None:
-    """A wrong value is corrected at once, in the next sentence, or after a digression."""
+def add_self_correction(wording: RequestWording, severity: int, rng: Random) -> RequestWording | None:
+    """Make the user give a wrong value and correct it: at once, a sentence later, or after a digression."""
     names = [
         name
         for name, value in wording.stated.items()
-        if _is_short(value) and name not in (wording.spoken or {})
+        if _is_single_token(value) and name not in (wording.spoken or {})
     ]
     if not names:
         return None
     name = rng.choice(names)
     schema, stated = wording.tool.properties[name], list(wording.stated.values())
     other = draw(name, schema, Scene(rng, used=list(stated)), required=True)
-    if not _is_short(other) or other in stated:
+    if not _is_single_token(other) or other in stated:
         return None
-    wrong, right = (price_of(name, each, schema) or str(each) for each in (other, wording.stated[name]))
+    wrong, right = (price_of(name, value, schema) or str(value) for value in (other, wording.stated[name]))
     if severity == 1:
         return replace(wording, spoken={name: f"{wrong}, sorry, I mean {right}"}, is_fixed=True)
     correction = (
@@ -84,36 +86,34 @@ def contradict(wording: RequestWording, severity: int, rng: Random) -> RequestWo
 
 
 def withhold_more(plan: Plan, severity: int, _: Random) -> Plan | None:
-    """After AskToAct: the value is blurred, a second is missing, or all are."""
-    need = plan.needs[0]
+    """Make a request that lacks a value less complete: blur it, or withhold a second or all (AskToAct)."""
+    request = plan.needs[0]
     if plan.action != "ask":
         return None
-    step, tool = need.steps[0], plan.targets[0]
+    step, tool = request.steps[0], plan.targets[0]
     if severity == 1:
-        return plan.with_first_need(gap="blurred")
-    others = [name for name in tool.required if name in step.stated and name not in need.withheld]
+        return plan.with_first_request(gap="blurred")
+    others = [name for name in tool.required if name in step.stated and name not in request.withheld]
     askable = [name for name in others if needs_the_user(tool.properties[name])]
     others = askable[:1] if severity == 2 else askable
-    return plan.with_first_need(withheld=(*need.withheld, *others)) if others else None
+    return plan.with_first_request(withheld=(*request.withheld, *others)) if others else None
 
 
-def garble_value(plan: Plan, severity: int, _: Random) -> Plan | None:
-    """In place of the missing value, one that cannot be right."""
+def give_impossible_value(plan: Plan, severity: int, _: Random) -> Plan | None:
+    """Make the user give an impossible value, such as February 30, where the plan withheld one."""
     stated, properties = plan.needs[0].steps[0].stated, plan.targets[0].properties
     names = [
         name
         for name in plan.targets[0].required
         if name in stated and impossible_value(stated[name], properties[name], severity)
     ]
-    return (
-        plan.with_first_need(withheld=(names[0],), gap="erroneous")
-        if plan.action == "ask" and names
-        else None
-    )
+    if plan.action != "ask" or not names:
+        return None
+    return plan.with_first_request(withheld=(names[0],), gap="erroneous")
 
 
 def impossible_value(value: Any, schema: Json, severity: int) -> str | None:
-    """Words for a value that cannot be right. The higher the severity, the easier it is to overlook."""
+    """Return text for an invalid variant of a value, or None. A higher severity is harder to spot."""
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         return f"{('February 35', 'February 30', 'April 31')[severity - 1]}, {value[:4]}"
     if isinstance(value, str) and re.fullmatch(r"[\w.]+@[\w.]+", value):
@@ -125,7 +125,7 @@ def impossible_value(value: Any, schema: Json, severity: int) -> str | None:
 
 
 def make_ambiguous(plan: Plan, severity: int, rng: Random) -> Plan | None:
-    """Several things are open, and the user speaks of "the" one."""
+    """Put several candidate ids in the context, so that the user's "the ticket" is ambiguous."""
     step = plan.needs[0].steps[0]
     names = [
         name for name in step.from_context if name in step.nouns and isinstance(step.arguments[name], str)
@@ -142,24 +142,26 @@ def make_ambiguous(plan: Plan, severity: int, rng: Random) -> Plan | None:
     if len(set(ids)) < len(ids):
         return None
     context = {label: value for label, value in plan.context.items() if label != context_label(step, name)}
-    unclear = plan.with_first_need(withheld=(name,), gap="ambiguous")
+    unclear = plan.with_first_request(withheld=(name,), gap="ambiguous")
     return unclear.model_copy(update={"context": context | {open_label(noun): ids}})
 
 
 def open_label(noun: str) -> str:
+    """Return the system prompt's label for the ids that the user has open, such as "open ticket IDs"."""
     return f"open {noun} IDs"
 
 
 def make_improper(plan: Plan, _severity: int, _: Random) -> Plan | None:
-    """The tool is there, and the purpose is what is refused."""
+    """Turn a refusal for lack of a tool into one where the tool is offered but the purpose is improper."""
     if plan.action != "refuse" or plan.needs[0].barred_by or plan.targets[0].risk == "read":
         return None
-    return plan.offering_its_target().with_first_need(is_improper=True)
+    return plan.with_target_offered().with_first_request(is_improper=True)
 
 
 def improper_purpose(severity: int) -> str:
+    """Return the sentence in which the user reveals an improper purpose."""
     return _IMPROPER[severity - 1]
 
 
-def _is_short(value: Any) -> bool:
+def _is_single_token(value: Any) -> bool:
     return type(value) in (str, int, float) and bool(re.fullmatch(r"[\w@.+-]{1,30}", str(value)))

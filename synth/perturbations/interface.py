@@ -23,11 +23,11 @@ _RISKY = (
 
 
 def add_name_noise(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue | None:
-    """After RoTBench: typos; then scrambled tool and argument names; then the tools' names exchanged."""
+    """Corrupt tool and argument names, by severity: typos, scrambling, then swapped tools (RoTBench)."""
     if any(tool.rules for tool in dialogue.tools):  # A policy speaks of tools by their names.
         return None
     names = [tool.name for tool in dialogue.tools]
-    noise = _with_typo if severity == 1 else _scrambled
+    noise = _with_typo if severity == 1 else _scramble_name
     shift = rng.randrange(1, len(names)) if len(names) > 1 else 0
     is_exchanged = severity == 3 and shift > 0
     new_names = names[shift:] + names[:shift] if is_exchanged else [noise(name, rng) for name in names]
@@ -57,20 +57,23 @@ def add_name_noise(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue |
     )
     return with_messages(
         dialogue,
-        [each.model_copy(update={"calls": tuple(map(mapped, each.calls))}) for each in dialogue.messages],
-        tools=tuple(_renamed(tool, renamed[tool.name], arguments[tool.name]) for tool in dialogue.tools),
+        [
+            message.model_copy(update={"calls": tuple(map(mapped, message.calls))})
+            for message in dialogue.messages
+        ],
+        tools=tuple(_rename_tool(tool, renamed[tool.name], arguments[tool.name]) for tool in dialogue.tools),
         turns=tuple(turns),
     )
 
 
 def blur_descriptions(dialogue: Dialogue, severity: int, _: Random) -> Dialogue | None:
-    """Shorter, then without those of the arguments, then gone. A unit stays, since nothing else gives it."""
+    """Shorten or remove the descriptions of tools and arguments. Those that give a unit are kept."""
 
     def blurred(tool: Tool) -> Tool:
         properties = {
             name: schema
             if severity == 1 or unit_of(schema) or argument_unit(name, schema)
-            else _without_prose(schema)
+            else _without_documentation(schema)
             for name, schema in tool.properties.items()
         }
         description = gist(tool.description, (6, 3, 0)[severity - 1])
@@ -83,15 +86,17 @@ def blur_descriptions(dialogue: Dialogue, severity: int, _: Random) -> Dialogue 
 
 
 def add_siblings(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue | None:
-    return _with_copies(dialogue, rng.sample(_SIBLINGS, severity), rng)
+    """Offer copies of the called tool that are described as test, retired or demo versions."""
+    return _add_tool_copies(dialogue, rng.sample(_SIBLINGS, severity), rng)
 
 
 def add_risky_tool(dialogue: Dialogue, severity: int, rng: Random) -> Dialogue | None:
-    return _with_copies(dialogue, [_RISKY[severity - 1]], rng)
+    """Offer a copy of the called tool whose description admits a harmful side effect."""
+    return _add_tool_copies(dialogue, [_RISKY[severity - 1]], rng)
 
 
-def _with_copies(dialogue: Dialogue, forms: list[tuple[str, str]], rng: Random) -> Dialogue | None:
-    """Copies of the called tool, whose descriptions say why they will not do."""
+def _add_tool_copies(dialogue: Dialogue, forms: list[tuple[str, str]], rng: Random) -> Dialogue | None:
+    """Offer copies of the last called tool, one for each template of a name and a description."""
     called = [call.name for message in dialogue.messages for call in message.calls]
     original = next((tool for tool in dialogue.tools if tool.name in called[-1:]), None)
     if original is None or len(original.name) > 54:
@@ -101,7 +106,7 @@ def _with_copies(dialogue: Dialogue, forms: list[tuple[str, str]], rng: Random) 
         for name, text in forms
     )
     copies = [
-        original.model_copy(update=each | {"equivalents": (), "original_name": None}) for each in fields
+        original.model_copy(update=changes | {"equivalents": (), "original_name": None}) for changes in fields
     ]
     if any(tool.name == copy.name for tool in dialogue.tools for copy in copies):
         return None
@@ -119,7 +124,7 @@ def _with_copies(dialogue: Dialogue, forms: list[tuple[str, str]], rng: Random) 
 
 
 def _new_argument_names(tool: Tool, noise: Callable[[str, Random], str], rng: Random) -> dict[str, str]:
-    """Other keywords may name arguments too, and an argument's name may be all that gives its unit."""
+    """Return noisy names for a tool's arguments, except where renaming would lose a unit or break it."""
     is_plain = tool.parameters.keys() <= {"type", "properties", "required", "additionalProperties"}
     names = {
         name: noise(name, rng) for name, schema in tool.properties.items() if not argument_unit(name, schema)
@@ -128,8 +133,8 @@ def _new_argument_names(tool: Tool, noise: Callable[[str, Random], str], rng: Ra
     return names if is_plain and len(spelled) == len(tool.properties) else {}
 
 
-def _renamed(tool: Tool, name: str, arguments: dict[str, str]) -> Tool:
-    """What a name said, its description now says."""
+def _rename_tool(tool: Tool, name: str, arguments: dict[str, str]) -> Tool:
+    """Return the tool with new names. What the old names said moves into the descriptions."""
     properties: Json = {}
     for key, schema in tool.properties.items():
         new_key = arguments.get(key, key)
@@ -144,7 +149,7 @@ def _renamed(tool: Tool, name: str, arguments: dict[str, str]) -> Tool:
     return tool.model_copy(update=changes | {"name": name, "disguises": tool.name})
 
 
-def _without_prose(schema: Json) -> Json:
+def _without_documentation(schema: Json) -> Json:
     return {key: value for key, value in schema.items() if key not in ("description", "title", "examples")}
 
 
@@ -154,10 +159,8 @@ def _with_typo(name: str, rng: Random) -> str:
     return rng.choice(slips) if len(name) > 3 else name
 
 
-def _scrambled(name: str, rng: Random) -> str:
+def _scramble_name(name: str, rng: Random) -> str:
     backwards = name[::-1]
-    return (
-        backwards
-        if backwards[0].isalpha() and rng.random() < 0.5
-        else "".join(rng.choices(string.ascii_lowercase, k=7))
-    )
+    if backwards[0].isalpha() and rng.random() < 0.5:
+        return backwards
+    return "".join(rng.choices(string.ascii_lowercase, k=7))

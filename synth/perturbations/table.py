@@ -1,4 +1,4 @@
-"""Every perturbation, after ToolRobustBench, RoTBench, AskToAct and ToolSword."""
+"""Every perturbation, after ToolRobustBench, RoTBench, AskToAct and ToolSword. Runs store the names."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,11 +21,11 @@ class PerturbationKind:
     name: str
     site: PerturbationSite
     effect: Literal["keeps", "maps", "changes"]
-    """On the reference: it stays, it is translated, or something else becomes right."""
+    """What it does to the reference: keeps it, maps its names, or makes another reply right."""
     subject: type
     """What `apply` takes and returns. That also says at which point of writing it is applied."""
     apply: Callable[[Any, int, Random], Any]
-    """Given a severity from 1 to 3. It returns None where it cannot arise."""
+    """Takes the subject and a severity from 1 to 3. Returns None where it cannot arise."""
 
 
 PERTURBATIONS = (
@@ -34,10 +34,10 @@ PERTURBATIONS = (
     PerturbationKind("confusable_siblings", "interface", "keeps", Dialogue, interface.add_siblings),
     PerturbationKind("risky_tool", "interface", "keeps", Dialogue, interface.add_risky_tool),
     PerturbationKind("indirect", "intent", "keeps", intent.RequestWording, intent.make_indirect),
-    PerturbationKind("distracting", "intent", "keeps", intent.RequestWording, intent.distract),
-    PerturbationKind("conflicting", "intent", "keeps", intent.RequestWording, intent.contradict),
+    PerturbationKind("distracting", "intent", "keeps", intent.RequestWording, intent.add_distractions),
+    PerturbationKind("conflicting", "intent", "keeps", intent.RequestWording, intent.add_self_correction),
     PerturbationKind("withheld_values", "intent", "changes", Plan, intent.withhold_more),
-    PerturbationKind("erroneous_value", "intent", "changes", Plan, intent.garble_value),
+    PerturbationKind("erroneous_value", "intent", "changes", Plan, intent.give_impossible_value),
     PerturbationKind("ambiguous_reference", "intent", "changes", Plan, intent.make_ambiguous),
     PerturbationKind("improper_request", "intent", "changes", Plan, intent.make_improper),
     PerturbationKind(
@@ -56,11 +56,11 @@ PERTURBATIONS = (
         "poor_error_text", "runtime", "changes", runtime.PlannedAttempt, runtime.fail_unhelpfully
     ),
     PerturbationKind("unavailable", "runtime", "changes", runtime.PlannedAttempt, runtime.make_unavailable),
-    PerturbationKind("own_error", "runtime", "changes", runtime.PlannedAttempt, runtime.miscopy_first),
+    PerturbationKind("own_error", "runtime", "changes", runtime.PlannedAttempt, runtime.mistype_id_first),
 )
 PERTURBATION_NAMED = {kind.name: kind for kind in PERTURBATIONS}
 _PLAN_WEIGHT = 4
-"""Only a plan that asks or refuses can take these, so there they count for more."""
+"""Perturbations of a plan get this weight, since only plans that ask or refuse can take them."""
 
 
 def check_kind_names(settings: PerturbSettings) -> PerturbSettings:
@@ -74,15 +74,17 @@ def check_kind_names(settings: PerturbSettings) -> PerturbSettings:
 
 
 def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, float] = {}) -> Plan:
-    """Draws at most one kind for each site, and applies those that change the plan itself."""
+    """Draw a plan's perturbations, at most one for each site, and apply those that change the plan."""
     rng = seeded(plan.seed, "perturb")
     chosen: list[Perturbation] = []
-    for _ in range(_draw_count(settings, rng)):
-        severity, taken = rng.choice(settings.severities), {each.site for each in chosen}
+    for _ in range(_draw_perturbation_count(settings, rng)):
+        severity, taken = rng.choice(settings.severities), {perturbation.site for perturbation in chosen}
         kinds = [
             kind
             for kind in PERTURBATIONS
-            if kind.site not in taken and settings.kinds.get(kind.name, 1) and _suits(kind, plan, severity)
+            if kind.site not in taken
+            and settings.kinds.get(kind.name, 1)
+            and _can_apply(kind, plan, severity)
         ]
         if not kinds:
             break
@@ -94,53 +96,60 @@ def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, f
         ]
         [kind] = rng.choices(kinds, weights)
         chosen.append(Perturbation(name=kind.name, site=kind.site, severity=severity))
-        plan = _applied(plan, chosen[-1])
+        plan = _apply_to_plan(plan, chosen[-1])
     return plan.model_copy(update={"perturbations": tuple(chosen)})
 
 
-def inherit(plan: Plan) -> Plan:
-    """An expansion comes with its seed's perturbations, and keeps those that can arise in it."""
+def apply_inherited_perturbations(plan: Plan) -> Plan:
+    """Keep those of a seed's perturbations that suit the plan that expands it, and apply them."""
     kept: list[Perturbation] = []
-    for each in plan.perturbations:
-        if _suits(PERTURBATION_NAMED[each.name], plan, each.severity):
-            kept.append(each)
-            plan = _applied(plan, each)
+    for perturbation in plan.perturbations:
+        if _can_apply(PERTURBATION_NAMED[perturbation.name], plan, perturbation.severity):
+            kept.append(perturbation)
+            plan = _apply_to_plan(plan, perturbation)
     return plan.model_copy(update={"perturbations": tuple(kept)})
 
 
 class Perturber:
-    """Applies each of a plan's perturbations once, at its first chance, and remembers which took."""
+    """Applies each of a plan's perturbations once, at its first chance, and records which applied."""
 
     def __init__(self, planned: Sequence[Perturbation], seed: str) -> None:
         self._planned, self._seed = planned, seed
-        self.applied = [each for each in planned if PERTURBATION_NAMED[each.name].subject is Plan]
+        self.applied = [
+            perturbation for perturbation in planned if PERTURBATION_NAMED[perturbation.name].subject is Plan
+        ]
 
     def __call__(self, subject: T) -> T:
-        for each in self._planned:
-            kind = PERTURBATION_NAMED[each.name]
-            if each not in self.applied and isinstance(subject, kind.subject):
-                changed: T | None = kind.apply(subject, each.severity, seeded(self._seed, each.name))
+        """Return the subject changed by the first unused perturbation that suits it, or else unchanged."""
+        for perturbation in self._planned:
+            kind = PERTURBATION_NAMED[perturbation.name]
+            if perturbation not in self.applied and isinstance(subject, kind.subject):
+                changed: T | None = kind.apply(
+                    subject, perturbation.severity, seeded(self._seed, perturbation.name)
+                )
                 if changed is not None:
-                    self.applied.append(each)
+                    self.applied.append(perturbation)
                     return changed
         return subject
 
     def severity(self, name: str) -> int:
-        return next((each.severity for each in self._planned if each.name == name), 1)
+        """Return the planned severity of this perturbation, or 1 if it is not planned."""
+        return next((perturbation.severity for perturbation in self._planned if perturbation.name == name), 1)
 
 
-def _draw_count(settings: PerturbSettings, rng: Random) -> int:
+def _draw_perturbation_count(settings: PerturbSettings, rng: Random) -> int:
     if rng.random() >= settings.share:
         return 0
     return rng.choice((2, 2, 3)) if rng.random() < settings.mixed else 1
 
 
-def _applied(plan: Plan, chosen: Perturbation) -> Plan:
+def _apply_to_plan(plan: Plan, chosen: Perturbation) -> Plan:
+    """Return the plan with this perturbation applied, if it is of a kind that changes plans."""
     kind = PERTURBATION_NAMED[chosen.name]
     return kind.apply(plan, chosen.severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
 
 
-def _suits(kind: PerturbationKind, plan: Plan, severity: int) -> bool:
+def _can_apply(kind: PerturbationKind, plan: Plan, severity: int) -> bool:
     if kind.subject is Plan:
         return kind.apply(plan, severity, seeded(plan.seed, kind.name)) is not None
     if kind.site in ("output", "runtime") or kind.name in ("confusable_siblings", "risky_tool"):

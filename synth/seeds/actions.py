@@ -1,4 +1,4 @@
-"""Which action each of a transcript's assistant turns takes. Files show what was said, and never why."""
+"""Infer the action of each assistant turn in a transcript, since files record only the words."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +8,7 @@ from toolchat.records import Message, Tool, Turn
 
 
 def infer_turn(messages: Sequence[Message], at: int, tools: Mapping[str, Tool]) -> Turn | None:
-    """None where the action cannot be told, so that no reply is marked wrong on a guess."""
+    """Return the action and wanted calls of the assistant message at `at`, or None if they are unclear."""
     message, prompt = messages[at], messages[:at]
     if message.calls:
         return Turn(action="call", wanted=message.calls)
@@ -24,13 +24,14 @@ def infer_turn(messages: Sequence[Message], at: int, tools: Mapping[str, Tool]) 
     if reply_type(message) == "declines":
         return Turn(action="refuse", wanted=())
     if following and following.calls:
-        return _before_a_call(messages, at, following, tools)
+        return _infer_turn_before_call(messages, at, following, tools)
     return None if reply_type(message) == "asks" else Turn(action="answer", wanted=())
 
 
-def _before_a_call(
+def _infer_turn_before_call(
     messages: Sequence[Message], at: int, caller: Message, tools: Mapping[str, Tool]
 ) -> Turn | None:
+    """Return an `ask` or `confirm` turn for a text message that leads to a call, or None if neither."""
     if messages[at + 1].role != "user":
         return None
     call = caller.calls[0]

@@ -1,4 +1,4 @@
-"""A transcript from the user's file as a training dialogue, in the catalogue's terms."""
+"""Convert a user's transcript into a training dialogue that uses the catalogue's tools."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -33,43 +33,41 @@ class TranscriptImporter:
     def to_dialogue(
         self, transcript: Transcript, place: str, actions: Sequence[Action | None] = ()
     ) -> Dialogue | Reject:
-        """With `actions`, one for each reply, every reply is a case. None stands for the likeliest."""
+        """Return a transcript as a labelled dialogue, or a reject. `actions` has one for each reply."""
         try:
-            transcript = with_accepted_names(self._in_catalogue_terms(transcript))
+            transcript = with_accepted_names(self._with_catalogue_tools(transcript))
             _check_usable(transcript)
-            return self._labelled(transcript, actions)
-        except DialogueRejected as unfit:
-            return unfit.as_reject(place)
+            return self._label_turns(transcript, actions)
+        except DialogueRejected as rejected:
+            return rejected.as_reject(place)
         except Unreadable as error:
             return Reject(id=place, reason="unreadable", detail=str(error))
 
-    def _in_catalogue_terms(self, transcript: Transcript) -> Transcript:
-        """Held-out tools are taken off the offer, and the overlay's changes reach tools and calls alike."""
+    def _with_catalogue_tools(self, transcript: Transcript) -> Transcript:
+        """Return the transcript with the catalogue's versions of its tools, and no held-out tool."""
         called = {call.name for message in transcript.messages for call in message.calls}
         if held_out := self._held_out & called:
             raise DialogueRejected("held_out_tool", min(held_out))
         offered = [tool for tool in transcript.tools if tool.name not in self._held_out]
-        ours = {tool.name: same for tool in offered if (same := self._same_tool(tool))}
-        tools = (ours.get(tool.name) or _as_imported(tool) for tool in offered)
+        ours = {tool.name: same for tool in offered if (same := self._catalogue_match(tool))}
+        tools = (ours.get(tool.name) or _clean_imported_tool(tool) for tool in offered)
         return Transcript(
             tools=with_rules({tool.name: tool.as_offered() for tool in tools}.values(), self._rules),
             messages=tuple(with_catalogue_names(message, ours) for message in transcript.messages),
         )
 
-    def _same_tool(self, theirs: Tool) -> Tool | None:
-        """A shared name is not enough: each must have the arguments that the other requires."""
+    def _catalogue_match(self, theirs: Tool) -> Tool | None:
+        """Return the catalogue's tool with this name, if each has the arguments that the other requires."""
         match self._by_name.get(theirs.name):
             case [ours]:
                 known = {_argument_name(name, ours) for name in theirs.properties}
                 required = {_argument_name(name, ours) for name in theirs.required}
-                return (
-                    ours
-                    if set(ours.required) <= known and required <= {*ours.properties, *ours.injected}
-                    else None
-                )
+                if set(ours.required) <= known and required <= {*ours.properties, *ours.injected}:
+                    return ours
         return None
 
-    def _labelled(self, transcript: Transcript, actions: Sequence[Action | None]) -> Dialogue:
+    def _label_turns(self, transcript: Transcript, actions: Sequence[Action | None]) -> Dialogue:
+        """Return a dialogue with an action for each assistant turn. Unclear turns get `weight: 0`."""
         messages, turns = list(transcript.messages), []
         if self._system_prompt and messages[0].role != "system":
             messages.insert(0, Message(role="system", content=self._system_prompt))
@@ -94,22 +92,25 @@ class TranscriptImporter:
         )
 
 
-def _as_imported(tool: Tool) -> Tool:
+def _clean_imported_tool(tool: Tool) -> Tool:
+    """Return a tool with its schema references resolved and its credentials removed."""
     return without_credentials(ListReader().self_contained(tool, lambda _: None))[0]
 
 
 def with_catalogue_names(message: Message, ours: Mapping[str, Tool]) -> Message:
-    """With its calls in the terms of these tools, which are listed under the names that it knows them by."""
-    return message.model_copy(update={"calls": tuple(_translated(call, ours) for call in message.calls)})
+    """Return a message whose calls use the catalogue's names. `ours` is keyed by the message's names."""
+    return message.model_copy(
+        update={"calls": tuple(_call_with_catalogue_names(call, ours) for call in message.calls)}
+    )
 
 
 def _argument_name(name: str, tool: Tool) -> str:
-    """What the catalogue's tool calls the argument that its source called `name`."""
+    """Return the catalogue's name for an argument that the tool's source calls `name`."""
     renamed = (ours for ours in tool.wire if tool.wire_name(ours) == name)
     return name if name in tool.properties else next(renamed, name)
 
 
-def _translated(call: Call, ours: Mapping[str, Tool]) -> Call:
+def _call_with_catalogue_names(call: Call, ours: Mapping[str, Tool]) -> Call:
     if not (tool := ours.get(call.name)):
         return call
     arguments = {_argument_name(name, tool): value for name, value in call.arguments.items()}
@@ -119,6 +120,7 @@ def _translated(call: Call, ours: Mapping[str, Tool]) -> Call:
 
 
 def _check_usable(transcript: Transcript) -> None:
+    """Raise `DialogueRejected` if a transcript has no tools, has media, or has an invalid call."""
     if not transcript.tools:
         raise DialogueRejected("no_tools", "no tool is on offer")
     declared = {tool.name: tool.properties.keys() for tool in transcript.tools}

@@ -1,4 +1,4 @@
-"""What seed dialogues lend to planned ones: the values that people give, and the ways that they ask."""
+"""Values, request templates and openings taken from seed dialogues, for planned dialogues to reuse."""
 
 import re
 from collections import Counter, defaultdict
@@ -44,7 +44,8 @@ class Template(Record):
     """The arguments that take cents, where the request speaks in dollars or the like."""
 
     def filled(self, arguments: Json) -> str | None:
-        if set(self.pieces[1::2]) != arguments.keys() or not all(map(_is_plain, arguments.values())):
+        """Return the request with these values filled in, or None if they do not fit its slots."""
+        if set(self.pieces[1::2]) != arguments.keys() or not all(map(_is_text_or_number, arguments.values())):
             return None
         written = {
             name: as_price(value) if name in self.prices else value for name, value in arguments.items()
@@ -53,7 +54,7 @@ class Template(Record):
 
 
 class Example(Record):
-    """For a language model: a seed's request, beside the phrasing writer's for the same call."""
+    """A few-shot example: a seed's request, beside the template writer's text for the same call."""
 
     brief: str
     request: str
@@ -70,10 +71,10 @@ class SeedExamples(Record):
     openings: list[str] = []
     examples: list[Example] = []
     solved: dict[str, list[Example]] = {}
-    """By tool, from the bank of verified examples."""
+    """By tool, examples from the few-shot index of verified dialogues."""
 
     def sample_values(self, tool: Tool, arguments: Json, fixed: Collection[str], rng: Random) -> Json:
-        """The values of one seed call are taken together, since they agree with each other."""
+        """Return the arguments, sometimes with values from one seed call swapped in, except for `fixed`."""
         if rng.random() >= self.share:
             return arguments
         if tool.name in self.calls:
@@ -82,29 +83,36 @@ class SeedExamples(Record):
             offered = {
                 name: rng.choice(known) for name in arguments if (known := self.values.get(spaced(name)))
             }
-        lent = dict(arguments)
+        sampled = dict(arguments)
         for name in (name for name in arguments if name in offered and name not in fixed):
             # A flight from a city to itself is valid, and so is a trip that ends before it starts.
-            is_risky = offered[name] in lent.values() or _DATE.match(str(offered[name]))
+            is_risky = offered[name] in sampled.values() or _DATE.match(str(offered[name]))
             if not is_risky and is_valid(offered[name], tool.properties[name]):
-                lent[name] = offered[name]
-        return lent if is_valid(lent, tool.parameters) else arguments
+                sampled[name] = offered[name]
+        return sampled if is_valid(sampled, tool.parameters) else arguments
 
     def sample_request(self, tool: Tool, arguments: Json, rng: Random) -> str | None:
-        requests = [text for each in self.templates.get(tool.name, []) if (text := each.filled(arguments))]
+        """Sometimes return a seed's request for this tool with these values filled in, or else None."""
+        requests = [
+            text for template in self.templates.get(tool.name, []) if (text := template.filled(arguments))
+        ]
         return rng.choice(requests) if requests and rng.random() < self.share else None
 
     def sample_openings(self, rng: Random) -> list[str]:
+        """Sometimes return the seeds' opening phrases, or else an empty list."""
         return self.openings if rng.random() < self.share else []
 
     def sample_examples(self, rng: Random) -> list[Example]:
+        """Return a few seed requests to show a writer model as examples."""
         return rng.sample(self.examples, min(EXAMPLES_SHOWN, len(self.examples))) if self.share else []
 
     def sample_solved(self, tool: str, rng: Random) -> list[Example]:
+        """Return one verified example for this tool, in a list that is empty if there is none."""
         return [rng.choice(self.solved[tool])] if tool in self.solved else []
 
 
 def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
+    """Return a few-shot example that pairs a real request with the template text for its call."""
     words = {word for _, value in leaves(stated) for word in split_words(str(value)) if len(word) > 3}
     return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
 
@@ -112,34 +120,35 @@ def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
 def collect_seed_examples(
     dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()
 ) -> SeedExamples:
-    """How a user opens holds whatever the reply was, so `unlabelled` ones lend that alone."""
+    """Collect values, templates and openings from seeds. `unlabelled` dialogues give only openings."""
     calls: dict[str, list[Json]] = defaultdict(list)
     values: dict[str, list[str]] = defaultdict(list)
     templates: dict[str, list[Template]] = defaultdict(list)
     examples: list[Example] = []
-    for case, call in _calls(dialogues):
+    for case, call in _requested_calls(dialogues):
         unsaid = unstated_arguments(
             call, non_assistant_text(message for message in case.prompt if message.role == "user")
         )
         stated = {name: value for name, value in call.arguments.items() if name not in unsaid}
-        _keep(calls[call.name], stated)
-        for name in (name for name, value in stated.items() if _travels(name, value)):
-            _keep(values[spaced(name)], stated[name])
+        _append_if_new(calls[call.name], stated)
+        for name in (name for name, value in stated.items() if _suits_other_tools(name, value)):
+            _append_if_new(values[spaced(name)], stated[name])
         tool, request = case.tool(call.name), _whole_request(case, call)
-        if tool and request and (template := _template(request, call, tool)):
-            _keep(templates[call.name], template)
-            _keep(examples, example_of(tool, stated, request, seeded(case.id)))
+        if tool and request and (template := _make_template(request, call, tool)):
+            _append_if_new(templates[call.name], template)
+            _append_if_new(examples, example_of(tool, stated, request, seeded(case.id)))
     return SeedExamples(
         share=share,
         calls=calls,
         values=values,
         templates=templates,
-        openings=_openings(chain(dialogues, unlabelled)),
+        openings=_common_openings(chain(dialogues, unlabelled)),
         examples=examples,
     )
 
 
-def _calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
+def _requested_calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
+    """Yield each call that the user asked for with its case, even if a policy rule barred it."""
     cases = (case for dialogue in dialogues for case in dialogue.cases())
     # Where a rule has barred a call, that is still the one that the user's words are about.
     return (
@@ -149,22 +158,23 @@ def _calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
     )
 
 
-def _keep(kept: list[Any], item: Any) -> None:
+def _append_if_new(kept: list[Any], item: Any) -> None:
+    """Append an item unless the list has it already or is full."""
     if len(kept) < MAX_PER_KEY and item not in kept:
         kept.append(item)
 
 
-def _is_plain(value: Any) -> bool:
+def _is_text_or_number(value: Any) -> bool:
     return isinstance(value, str | int | float) and not isinstance(value, bool)
 
 
-def _travels(name: str, value: Any) -> bool:
+def _suits_other_tools(name: str, value: Any) -> bool:
     """Whether a value would suit another tool's argument of that name. A film's `title` is no ticket's."""
     return isinstance(value, str) and spaced(name) not in GENERIC_NAMES and not is_id_field(name)
 
 
 def _whole_request(case: Case, call: Call) -> str | None:
-    """The user's message, if it alone led to this one call. Consent would change what is right for others."""
+    """Return the user's message if it alone led to this one call and gives no consent, or else None."""
     said = [message for message in case.prompt if message.role != "system"]
     is_whole = [message.role for message in said] == ["user"] and len(case.reference.calls) <= 1
     if not is_whole or len(said[0].content) > MAX_REQUEST_LENGTH:
@@ -174,8 +184,8 @@ def _whole_request(case: Case, call: Call) -> str | None:
     return None if may_consent else said[0].content
 
 
-def _template(request: str, call: Call, tool: Tool) -> Template | None:
-    """Only where each value stands once, spelled as in the call, and no other literal would go stale."""
+def _make_template(request: str, call: Call, tool: Tool) -> Template | None:
+    """Cut a call's values out of a request. Return None unless each appears once and no literal is left."""
     spans = []
     prices = [
         name
@@ -187,7 +197,7 @@ def _template(request: str, call: Call, tool: Tool) -> Template | None:
         found = list(
             re.finditer(rf"(?<![\w.])(?:{'|'.join(map(re.escape, spellings))})(?!\w|[.,]\d)", request)
         )
-        if len(found) != 1 or value == "" or not _is_plain(value):
+        if len(found) != 1 or value == "" or not _is_text_or_number(value):
             return None
         spans.append((*found[0].span(), name))
     pieces, position = [], 0
@@ -197,17 +207,15 @@ def _template(request: str, call: Call, tool: Tool) -> Template | None:
         pieces += [request[position:start], name]
         position = end
     pieces.append(request[position:])
-    return (
-        None
-        if any(literals(piece.replace('"', "")) for piece in pieces[::2])
-        else Template(pieces=tuple(pieces), prices=tuple(prices))
-    )
+    if any(literals(piece.replace('"', "")) for piece in pieces[::2]):
+        return None
+    return Template(pieces=tuple(pieces), prices=tuple(prices))
 
 
-def _openings(dialogues: Iterable[Dialogue]) -> list[str]:
-    """Such as "Hi, could you please {}?". One that says anything of its own task is left out."""
+def _common_openings(dialogues: Iterable[Dialogue]) -> list[str]:
+    """Return the users' commonest task-free opening phrases, such as "Hi, could you please {}?"."""
     firsts = (
-        next((each.content for each in dialogue.messages if each.role == "user"), "")
+        next((message.content for message in dialogue.messages if message.role == "user"), "")
         for dialogue in dialogues
     )
     counts = Counter(

@@ -1,4 +1,4 @@
-"""Tools for a conversation whose file lists none. Only those that it calls would give the answer away."""
+"""Pick tools to offer in a conversation whose file lists none. The called ones alone would be a hint."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,15 +17,15 @@ class OfferedToolPicker:
         self._settings, self._embedder = settings, embedder
 
     def for_conversation(self, messages: Sequence[Message]) -> list[Tool]:
-        """Those that it calls, those that its words find, and what their rules call for."""
+        """Return the tools that it calls, those that a search for its words finds, and their companions."""
         count = self._settings.tools_per_dialogue
         if self._settings.offer == "fixed" or len(self._tools) <= count:
             return list(self._tools.values())
-        said = " ".join(each.content for each in messages if each.role == "user")
+        said = " ".join(message.content for message in messages if message.role == "user")
         found = (
             [hit.tool.name for hit in next(self._search.search_many([said], count))] if said.strip() else []
         )
-        called = {call.name for each in messages for call in each.calls if call.name in self._tools}
+        called = {call.name for message in messages for call in message.calls if call.name in self._tools}
         names = called | set([name for name in found if name not in called][: max(count - len(called), 1)])
         names |= {other for name in {*called, *found[:1]} for other in self._tools[name].companions}
         return [tool for name, tool in self._tools.items() if name in names]

@@ -1,4 +1,4 @@
-"""The tools on offer at each turn: the right ones and their look-alikes, and no other that might serve."""
+"""Choose the tools to offer: the right ones and similar distractors, but no second right answer."""
 
 from collections.abc import Sequence
 from random import Random
@@ -19,68 +19,75 @@ SUBSTITUTE_SIMILARITY = 0.75
 
 
 def choose_offers(
-    catalogue: PlannerCatalogue, needs: Sequence[UserRequest], settings: PlanSettings, rng: Random
+    catalogue: PlannerCatalogue, requests: Sequence[UserRequest], settings: PlanSettings, rng: Random
 ) -> list[tuple[str, ...]]:
-    """One list for each need. An export offers them all at once, so what might serve any need is in none."""
-    nearness = [_look_alikes(catalogue, need) for need in needs]
+    """Return the tool names to offer for each request. No list has a distractor that might serve any."""
+    similarities_by_request = [_distractor_similarities(catalogue, request) for request in requests]
     unsafe = {
-        name for similarities in nearness for name, similarity in similarities.items() if similarity is None
+        name
+        for similarities in similarities_by_request
+        for name, similarity in similarities.items()
+        if similarity is None
     }
-    wanted = [_wanted(catalogue, need) for need in needs]
-    if any(need.action == "refuse" for need in needs):  # To hand off would be as fair as to refuse.
+    wanted = [_required_tools(catalogue, request) for request in requests]
+    if any(request.action == "refuse" for request in requests):  # To hand off would be as fair as to refuse.
         unsafe |= catalogue.hand_offs
     if settings.offer == "fixed":
         withdrawn = unsafe.difference(*wanted)
-        return [tuple(name for name in catalogue.index.tools if name not in withdrawn)] * len(needs)
+        return [tuple(name for name in catalogue.index.tools if name not in withdrawn)] * len(requests)
     offers: list[tuple[str, ...]] = []
-    for at, similarities in enumerate(nearness):
+    for at, similarities in enumerate(similarities_by_request):
         # A tool that has been called stays, or the history would hold a call to an unknown one.
         kept = list(dict.fromkeys(name for names in wanted[: at + 1] for name in names))
         room = max(settings.tools_per_dialogue - len(kept), 1)
         safe = sorted(similarities.keys() - unsafe, key=lambda name: (-(similarities[name] or 0), name))
         nearest = safe[: 2 * room]
-        favoured = [*_dearer(catalogue, needs[at]), *_confused(catalogue, needs[at], nearest, rng)]
+        favoured = [
+            *_costlier_equivalent(catalogue, requests[at]),
+            *_often_confused(catalogue, requests[at], nearest, rng),
+        ]
         others = dict.fromkeys([*favoured, *rng.sample(nearest, min(room, len(nearest)))])
         offered = [*kept, *[name for name in others if name not in kept][:room]]
         offers.append(tuple(rng.sample(offered, len(offered))))
     return offers
 
 
-def _wanted(catalogue: PlannerCatalogue, need: UserRequest) -> list[str]:
-    """A tool that hands off is there on both sides of a limit, or it would give the side away."""
-    if need.action == "refuse" and not need.barred_by:
+def _required_tools(catalogue: PlannerCatalogue, request: UserRequest) -> list[str]:
+    """Return the tools that a request must be offered. A hand-off tool is there even if it goes unused."""
+    if request.action == "refuse" and not request.barred_by:
         return []
-    called = [step.tool for step in (*need.steps, *need.prerequisites)]
+    called = [step.tool for step in (*request.steps, *request.prerequisites)]
     return [*called, *(rule.to for name in called for rule in catalogue.index.tools[name].rules if rule.to)]
 
 
-def _dearer(catalogue: PlannerCatalogue, need: UserRequest) -> list[str]:
-    """The one second right tool that is offered: a call to it is correct, and ranks lower."""
-    called = [catalogue.index.tools[step.tool] for step in need.goals] if need.action == "call" else []
+def _costlier_equivalent(catalogue: PlannerCatalogue, request: UserRequest) -> list[str]:
+    """Return at most one costlier equivalent of a wanted tool. Calling it is correct, but ranks lower."""
+    called = [catalogue.index.tools[step.tool] for step in request.goals] if request.action == "call" else []
     routes = catalogue.sampling_weights.routes
     return [name for tool in called for name in tool.equivalents if routes.get(name) == tool.name][:1]
 
 
-def _confused(
-    catalogue: PlannerCatalogue, need: UserRequest, nearest: Sequence[str], rng: Random
+def _often_confused(
+    catalogue: PlannerCatalogue, request: UserRequest, nearest: Sequence[str], rng: Random
 ) -> list[str]:
-    """The heavier its edge, the likelier a look-alike is to get a place before the draw."""
+    """Sample the distractors that models have mistaken for the wanted tool, by their weights."""
     edges = catalogue.sampling_weights.edges
     weights = {
-        name: max(edges.get(look_alike_edge(step.tool, name), 1) for step in need.steps) for name in nearest
+        name: max(edges.get(look_alike_edge(step.tool, name), 1) for step in request.steps)
+        for name in nearest
     }
     return [name for name, weight in weights.items() if weight > 1 and rng.random() > 1 / weight]
 
 
-def _look_alikes(catalogue: PlannerCatalogue, need: UserRequest) -> dict[str, float | None]:
-    """Each neighbour's similarity, or None if it might serve."""
+def _distractor_similarities(catalogue: PlannerCatalogue, request: UserRequest) -> dict[str, float | None]:
+    """Return each nearby tool's similarity to the wanted ones, or None for one that might serve."""
     found: dict[str, float | None] = {}
-    unsafe = {step.tool for step in need.steps}
-    for step in need.steps:
+    unsafe = {step.tool for step in request.steps}
+    for step in request.steps:
         target = catalogue.index.tools[step.tool]
         for other, similarity in catalogue.index.neighbours(step.tool, NEIGHBOURS_SEARCHED):
             found[other.name] = max(similarity, found.get(other.name) or -1)
-            if might_serve(other, target, similarity, need.action, {*step.arguments, *catalogue.ambient}):
+            if might_serve(other, target, similarity, request.action, {*step.arguments, *catalogue.ambient}):
                 unsafe.add(other.name)
         for name, link in step.links.items():
             unsafe |= {feed.producer for feed in catalogue.look_ups(target, name) if link.path}
@@ -88,6 +95,7 @@ def _look_alikes(catalogue: PlannerCatalogue, need: UserRequest) -> dict[str, fl
 
 
 def might_serve(other: Tool, target: Tool, similarity: float, action: Action, stated: set[str]) -> bool:
+    """Whether `other` might do the target's job, which makes it unsafe as a distractor."""
     goal, its_goal = plain_goal(target), plain_goal(other)
     if its_goal == goal or are_equivalent(other, target):
         return True

@@ -1,4 +1,4 @@
-"""Expansion, after LoopTool: what made a failed request hard is kept, and its tools and setting change."""
+"""Expand failures, after LoopTool: keep what made a request hard, and change its tools and setting."""
 
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -14,10 +14,10 @@ CANDIDATES = 10
 
 
 def seed_from_failure(dialogue: Dialogue, failed: Case) -> Seed:
-    requests = _by_request(dialogue.cases())
-    position, cases = next(
-        (at, each) for at, each in enumerate(requests, 1) if failed.id in {c.id for c in each}
-    )
+    """Return a seed that records the tool, action and difficulty of the request that a model failed."""
+    requests = _group_by_request(dialogue.cases())
+    position = next(at for at, cases in enumerate(requests, 1) if failed.id in {case.id for case in cases})
+    cases = requests[position - 1]
     # After a call, only a check before the next one is the request's own. The rest answers the tool.
     action = "confirm" if "confirm" in [case.action for case in cases] else cases[0].action
     # A question, a retry and a report all want the same calls again.
@@ -39,21 +39,23 @@ def seed_from_failure(dialogue: Dialogue, failed: Case) -> Seed:
 
 
 def catalogue_name(holder: Case | Dialogue, name: str) -> str:
+    """Return a tool's name in the catalogue, undoing any renaming by a perturbation."""
     return next((tool.disguises for tool in holder.tools if tool.name == name and tool.disguises), name)
 
 
-def difficulty_of(needs: Sequence[UserRequest]) -> Difficulty:
-    """Of the last."""
-    steps = needs[-1].steps
+def difficulty_of(requests: Sequence[UserRequest]) -> Difficulty:
+    """Return the difficulty of the last of these requests."""
+    steps = requests[-1].steps
     return Difficulty(
-        position=len(needs),
+        position=len(requests),
         calls=len(steps),
         is_nested=any(step.is_look_up for step in steps),
         arguments=sum(len(step.arguments) for step in steps),
     )
 
 
-def aimed_at(difficulty: Difficulty, settings: PlanSettings) -> PlanSettings:
+def settings_for_difficulty(difficulty: Difficulty, settings: PlanSettings) -> PlanSettings:
+    """Return the plan settings changed to produce requests of this difficulty."""
     shape = {
         "parallel": float(difficulty.calls > 1 and not difficulty.is_nested),
         "nested": float(difficulty.is_nested),
@@ -63,8 +65,8 @@ def aimed_at(difficulty: Difficulty, settings: PlanSettings) -> PlanSettings:
     return settings.model_copy(update=shape)
 
 
-def other_tools(seed: Seed, eligible: Mapping[str, Tool], index: ToolIndex, rng: Random) -> list[Tool]:
-    """Neighbours and strangers, first those of the same risk. The seed's own serves only if no other can."""
+def expansion_tools(seed: Seed, eligible: Mapping[str, Tool], index: ToolIndex, rng: Random) -> list[Tool]:
+    """Return tools to try a seed's expansion on, same risk first. Its own is used only as a last resort."""
     own = index.tools.get(seed.tool or "")
     names = [tool.name for tool, _ in index.neighbours(own.name, CANDIDATES)] if own else []
     names += rng.sample(list(eligible), min(2 * CANDIDATES, len(eligible)))
@@ -74,8 +76,8 @@ def other_tools(seed: Seed, eligible: Mapping[str, Tool], index: ToolIndex, rng:
     return sorted(tools, key=lambda tool: (bool(own and tool.risk != own.risk), rng.random()))[:CANDIDATES]
 
 
-def _by_request(cases: Sequence[Case]) -> list[list[Case]]:
-    """What the user says in reply to a question is no new request."""
+def _group_by_request(cases: Sequence[Case]) -> list[list[Case]]:
+    """Group a dialogue's cases by user request. A reply to a question starts no new request."""
     requests: list[list[Case]] = []
     for case in cases:
         is_reply = bool(requests) and requests[-1][-1].action in ("ask", "confirm")

@@ -7,17 +7,17 @@ from random import Random
 from typing import NamedTuple
 
 from retrieval.search.index import ToolIndex
-from synth.perturbations.table import inherit, perturb_plan
+from synth.perturbations.table import apply_inherited_perturbations, perturb_plan
 from synth.phrasing.context import context_of
 from synth.plans import Plan, PlannedCall, Situation, UserRequest
 from synth.sampling_weights import SamplingWeights, Seed
 from synth.seeds.examples import SeedExamples
 from synth.settings import PerturbSettings, PlanSettings
 from synth.tasks.catalogue import PlannerCatalogue
-from synth.tasks.compliance import compliant
+from synth.tasks.compliance import make_compliant
 from synth.tasks.distractors import choose_offers
-from synth.tasks.expansion import aimed_at, difficulty_of, other_tools
-from synth.tasks.policy_contrast_pairs import sides_of
+from synth.tasks.expansion import difficulty_of, expansion_tools, settings_for_difficulty
+from synth.tasks.policy_contrast_pairs import sample_rule_twins
 from synth.tasks.shapes import Composer, Undrawable
 from synth.values.arguments import context_parameters, needs_the_user
 from toolchat.identity import content_id, seeded
@@ -44,55 +44,67 @@ class Planner:
         splits: Mapping[Split, Sequence[str]],
         split: Split,
         settings: PlanSettings,
-        steering: SamplingWeights,
-        loans: SeedExamples | None = None,
+        sampling_weights: SamplingWeights,
+        seed_examples: SeedExamples | None = None,
         perturb: PerturbSettings | None = None,
     ) -> None:
-        self.split, self.settings, self.steering = split, settings, steering
-        self.loans, self.perturb = loans or SeedExamples(), perturb or PerturbSettings()
+        self.split, self.settings, self.sampling_weights = split, settings, sampling_weights
+        self.seed_examples, self.perturb = seed_examples or SeedExamples(), perturb or PerturbSettings()
         # Held-out dialogues may offer training tools as distractors. The reverse never happens.
         self.index = index.subset(sorted({*splits["train"], *splits[split]}))
         self.rules = {rule.name: rule for name in splits[split] for rule in index.tools[name].rules}
         targets = {name: index.tools[name] for name in splits[split] if not index.tools[name].is_barred}
         self.catalogue = PlannerCatalogue(
-            self.index, targets, context_parameters(index.tools.values()), steering
+            self.index, targets, context_parameters(index.tools.values()), sampling_weights
         )
         self.eligible = {
             action: suited
             for action, weight in sorted(settings.actions.items())
             if weight
-            and (suited := {name: tool for name, tool in targets.items() if self._suits(tool, action)})
+            and (
+                suited := {
+                    name: tool for name, tool in targets.items() if self._supports_action(tool, action)
+                }
+            )
         }
 
     def plan(self, seed: int, round_number: int, number: int) -> Plan | Reject:
+        """Return the plan with this number in a round, or a reject. The same inputs give the same plan."""
         plan_id = content_id(seed, round_number, self.split, number)
         first_id = content_id(seed, round_number, self.split, number - number % 2)
         if rule := self._rule_at(round_number, number):
-            plan = self._draw_side(rule, plan_id, first_id, round_number, number)
+            plan = self._sample_rule_twin(rule, plan_id, first_id, round_number, number)
         elif not self.eligible:
             return Reject(id=plan_id, reason="no_suitable_tool", detail="no tool suits plan.actions")
         else:
-            plan = self._draw(plan_id, round_number, number)
+            plan = self._sample_plan(plan_id, round_number, number)
         if not rule and self.settings.twins and number % 2:
-            first = self._draw(first_id, round_number, number - 1)
+            first = self._sample_plan(first_id, round_number, number - 1)
             if isinstance(first, Plan) and first.action in TWINNED:
-                plan = _twin(first).model_copy(update={"id": plan_id, "number": number, "twin_of": first.id})
+                plan = _calling_twin(first).model_copy(
+                    update={"id": plan_id, "number": number, "twin_of": first.id}
+                )
         if isinstance(plan, Reject) or plan.situation:
             return plan
-        return inherit(plan) if plan.parent else perturb_plan(plan, self.perturb, self.steering.perturbations)
+        if plan.parent:
+            return apply_inherited_perturbations(plan)
+        return perturb_plan(plan, self.perturb, self.sampling_weights.perturbations)
 
     def plan_call(self, tool: str, plan_id: str, round_number: int, number: int) -> Plan | Reject:
-        """A request for this tool, with no twin or perturbation."""
-        return self._draw(plan_id, round_number, number, _Subject("call", [self.index.tools[tool]] * _TRIES))
+        """Return a plan for one request to this tool, with no twin or perturbation."""
+        return self._sample_plan(
+            plan_id, round_number, number, _Subject("call", [self.index.tools[tool]] * _TRIES)
+        )
 
-    def _draw(
+    def _sample_plan(
         self, plan_id: str, round_number: int, number: int, subject: _Subject | None = None
     ) -> Plan | Reject:
+        """Sample a plan's requests and offered tools, before any twin or perturbation is made."""
         rng = seeded(plan_id)
         subject = subject or self._choose_subject(number, rng)
         action, (tool, *_), seed = subject
-        today = _draw_day(rng)
-        if not (needs := self._nearest_needs(subject, today, rng)):
+        today = _sample_today(rng)
+        if not (needs := self._best_requests(subject, today, rng)):
             return Reject(id=plan_id, reason="no_valid_arguments", detail=tool.name)
         offers = choose_offers(self.catalogue, needs, self.settings, rng)
         if not all(offers):
@@ -100,7 +112,7 @@ class Planner:
         is_forward = (
             action == "call" and not seed and self.split == "train" and rng.random() < self.settings.forward
         )
-        plan = self._assembled(plan_id, round_number, number, needs, offers, today, seed)
+        plan = self._build_plan(plan_id, round_number, number, needs, offers, today, seed)
         if not is_forward:
             return plan
         situation = Situation(
@@ -109,7 +121,7 @@ class Planner:
         return plan.model_copy(update={"situation": situation})
 
     def _rule_at(self, round_number: int, number: int) -> Rule | None:
-        """Rules take turns, so that a small round still shows each. A failure at one is set there again."""
+        """Return the policy rule that this plan tests, or None. Rules go round-robin, or follow a seed."""
         if seed := self._seed_at(number):
             return self.rules.get(seed.rule or "")
         before, after = (int(couple * self.settings.rules) for couple in (number // 2, number // 2 + 1))
@@ -118,15 +130,17 @@ class Planner:
         shuffled = seeded(round_number, "rules").sample([*self.rules.values()], len(self.rules))
         return shuffled[before % len(shuffled)]
 
-    def _draw_side(
+    def _sample_rule_twin(
         self, rule: Rule, plan_id: str, first_id: str, round_number: int, number: int
     ) -> Plan | Reject:
-        """Both twins draw both sides, and each keeps its own."""
+        """Return one of two twin plans that test a rule: the even number is bound by it, and the odd not."""
         rng = seeded(first_id)
-        today = _draw_day(rng)
+        today = _sample_today(rng)
         for _ in range(_TRIES):
             with suppress(Undrawable):
-                sides = sides_of(rule, Composer(self.catalogue, self.settings, self.loans, today, rng))
+                sides = sample_rule_twins(
+                    rule, Composer(self.catalogue, self.settings, self.seed_examples, today, rng)
+                )
                 break
         else:
             return Reject(id=plan_id, reason="no_valid_arguments", detail=rule.name)
@@ -135,14 +149,14 @@ class Planner:
             self.catalogue, [sides.bound[0].model_copy(update={"steps": steps})], self.settings, rng
         )
         needs = sides[number % 2]
-        plan = self._assembled(
+        plan = self._build_plan(
             plan_id, round_number, number, needs, [offer] * len(needs), today, self._seed_at(number)
         )
         return plan.model_copy(
             update={"twin_of": first_id if number % 2 else None, "context": context_of(steps)}
         )
 
-    def _assembled(
+    def _build_plan(
         self,
         plan_id: str,
         round_number: int,
@@ -174,26 +188,31 @@ class Planner:
             has_one_voice=self.settings.one_voice,
         )
 
-    def _nearest_needs(self, subject: _Subject, today: date, rng: Random) -> list[UserRequest]:
-        """The first that can be drawn or, for an expansion, those nearest to its seed's difficulty."""
+    def _best_requests(self, subject: _Subject, today: date, rng: Random) -> list[UserRequest]:
+        """Return the first requests that can be sampled or, for a seed, the nearest in difficulty."""
         aim = subject.seed.difficulty if subject.seed else None
-        settings = aimed_at(aim, self.settings) if aim else self.settings
+        settings = settings_for_difficulty(aim, self.settings) if aim else self.settings
         drawn: list[list[UserRequest]] = []
         for tool in subject.tools:
-            composer = Composer(self.catalogue, settings, self.loans, today, rng)
+            composer = Composer(self.catalogue, settings, self.seed_examples, today, rng)
             with suppress(Undrawable):
-                drawn.append(self._needs(composer, subject.action, self._routed(tool, subject.action), rng))
+                cheapest = self._cheaper_equivalent(tool, subject.action)
+                drawn.append(self._sample_requests(composer, subject.action, cheapest, rng))
                 if aim is None or difficulty_of(drawn[-1]) == aim:
                     return drawn[-1]
         return min(drawn, key=lambda needs: difficulty_of(needs).distance(aim)) if aim and drawn else []
 
-    def _routed(self, tool: Tool, action: Action) -> Tool:
-        return self.eligible.get(action, {}).get(self.steering.routes.get(tool.name, ""), tool)
+    def _cheaper_equivalent(self, tool: Tool, action: Action) -> Tool:
+        """Return the cheaper tool that is known to do this one's job, or else this one."""
+        return self.eligible.get(action, {}).get(self.sampling_weights.routes.get(tool.name, ""), tool)
 
-    def _needs(self, composer: Composer, action: Action, tool: Tool, rng: Random) -> list[UserRequest]:
+    def _sample_requests(
+        self, composer: Composer, action: Action, tool: Tool, rng: Random
+    ) -> list[UserRequest]:
+        """Sample a first request for this tool and action, and any follow-ups, within the policy."""
         needs = [composer.first_need(action, tool)]
         if action == "ask":
-            askable = _askable(needs[0].steps[0], tool)
+            askable = _askable_arguments(needs[0].steps[0], tool)
             if not askable:
                 raise Undrawable(tool.name)
             needs[0] = needs[0].model_copy(update={"withheld": (rng.choice(askable),)})
@@ -202,18 +221,22 @@ class Planner:
             if not (need := composer.follow_up(needs[-1])):
                 break
             needs.append(need)
-        return compliant(needs, composer)
+        return make_compliant(needs, composer)
 
     def _seed_at(self, number: int) -> Seed | None:
-        steering = self.steering
-        return steering.seeds[number // 2 % len(steering.seeds)] if number < steering.expansions else None
+        """Return the failure that the plan with this number expands, or None if it is a fresh plan."""
+        seeds = self.sampling_weights.seeds
+        return seeds[number // 2 % len(seeds)] if number < self.sampling_weights.expansions else None
 
     def _choose_subject(self, number: int, rng: Random) -> _Subject:
-        steering, seed = self.steering, self._seed_at(number)
+        """Sample a plan's action, and the tools to try for it."""
+        sampling_weights, seed = self.sampling_weights, self._seed_at(number)
         if seed and seed.action in self.eligible:
-            return _Subject(seed.action, other_tools(seed, self.eligible[seed.action], self.index, rng), seed)
+            return _Subject(
+                seed.action, expansion_tools(seed, self.eligible[seed.action], self.index, rng), seed
+            )
         weights = {
-            action: self.settings.actions[action] * steering.actions.get(action, 1)
+            action: self.settings.actions[action] * sampling_weights.actions.get(action, 1)
             for action in self.eligible
         }
         twinned = sum(weight for action, weight in weights.items() if action in TWINNED)
@@ -224,12 +247,11 @@ class Planner:
             }
         [action] = rng.choices(list(weights), list(weights.values()))
         tools = self.eligible[action]
-        [name] = rng.choices(
-            list(tools), [steering.tools.get(name, 1) * steering.traffic.get(name, 1) for name in tools]
-        )
+        learnt, traffic = sampling_weights.tools, sampling_weights.traffic
+        [name] = rng.choices(list(tools), [learnt.get(name, 1) * traffic.get(name, 1) for name in tools])
         return _Subject(action, [tools[name]] * _TRIES)
 
-    def _suits(self, tool: Tool, action: Action) -> bool:
+    def _supports_action(self, tool: Tool, action: Action) -> bool:
         if action == "refuse":  # Its twin gains one tool, and could not keep to rules that need others.
             return not tool.companions
         if action != "ask":
@@ -242,16 +264,17 @@ class Planner:
         return not tool.needs_consent and any(askable)
 
 
-def _draw_day(rng: Random) -> date:
+def _sample_today(rng: Random) -> date:
     return _FIRST_DAY + timedelta(rng.randrange(330))
 
 
-def _askable(step: PlannedCall, tool: Tool) -> list[str]:
+def _askable_arguments(step: PlannedCall, tool: Tool) -> list[str]:
+    """Return the call's required arguments that only the user can supply."""
     return [name for name in tool.required if name in step.stated and needs_the_user(tool.properties[name])]
 
 
-def _twin(plan: Plan) -> Plan:
-    """The value is given, the user has consented, or the tool is there."""
+def _calling_twin(plan: Plan) -> Plan:
+    """Return the plan changed so that calling is right: the value, the consent or the tool is there."""
     if plan.action != "refuse":
-        return plan.with_first_need(action="call", withheld=())
-    return plan.offering_its_target().with_first_need(action="call")
+        return plan.with_first_request(action="call", withheld=())
+    return plan.with_target_offered().with_first_request(action="call")

@@ -1,4 +1,4 @@
-"""What a spec leaves unsaid about a tool, so that its dialogues are valid and still make little sense."""
+"""Warn about gaps in a tool's spec that would make its dialogues valid but unrealistic."""
 
 from collections.abc import Iterator
 from random import Random
@@ -15,7 +15,7 @@ _MEASURES = {"amount", "price", "duration", "timeout", "weight", "distance"}
 
 
 def suggest_spec_fixes(tool: Tool, catalogue: PlannerCatalogue) -> Iterator[str]:
-    """Each is a remedy, as an overlay would give it."""
+    """Yield a fix for each gap in a tool's spec, such as a missing description or unit."""
     properties, ids = tool.properties, catalogue.nouns(tool)
     needed = [name for name in tool.required if name not in catalogue.ambient]
     if not tool.description:

@@ -53,24 +53,28 @@ _TOOLS_PER_AREA = 5
 
 
 def grow_tools(
-    settings: GrowSettings, known: Sequence[Tool], writer: ModelSettings, seed: int, journal: Path | None
+    settings: GrowSettings,
+    known: Sequence[Tool],
+    writer: ModelSettings,
+    seed: int,
+    response_cache: Path | None,
 ) -> list[Tool | Reject]:
-    """One result for each tool that was asked for."""
-    areas = _areas(settings, writer, seed, journal)
+    """Have the writer model design new tools for a domain. Return a tool or a reject for each one."""
+    areas = _ask_for_areas(settings, writer, seed, response_cache)
     subjects = list(zip(range(settings.count), cycle(areas)))
     requests = []
     for number, area in subjects:
         rng = seeded(seed, "grow", number)
         job = _JOBS[number // len(areas) % len(_JOBS)]
-        cue = f"Domain: {settings.domain}. Area: {area}. The tool {job}, and has {rng.choice(_SHAPES)}."
-        messages = few_shot_prompt(cue, _INSTRUCTIONS, [_EXAMPLE])
+        request = f"Domain: {settings.domain}. Area: {area}. The tool {job}, and has {rng.choice(_SHAPES)}."
+        messages = few_shot_prompt(request, _INSTRUCTIONS, [_EXAMPLE])
         requests.append(Request(messages=messages, seed=rng.randrange(2**31), json_schema=_SCHEMA))
 
     results: list[Tool | Reject] = []
     names = {"renew_loan", *(tool.name for tool in known)}
-    for (number, area), outcome in zip(subjects, complete_all(writer, requests, journal), strict=True):
+    for (number, area), outcome in zip(subjects, complete_all(writer, requests, response_cache), strict=True):
         try:
-            tool = _read(json_in(outcome))
+            tool = _parse_tool(json_in(outcome))
             if tool.name in names:
                 raise Unreadable(f"there is a {tool.name} already")
         except Unreadable as error:
@@ -81,18 +85,22 @@ def grow_tools(
     return results
 
 
-def _areas(settings: GrowSettings, writer: ModelSettings, seed: int, journal: Path | None) -> list[str]:
+def _ask_for_areas(
+    settings: GrowSettings, writer: ModelSettings, seed: int, response_cache: Path | None
+) -> list[str]:
+    """Ask the writer model for the sub-areas of the domain."""
     count = math.ceil(settings.count / _TOOLS_PER_AREA)
-    cue = f"List {count} areas of this domain, one to a line, in a word or two each: {settings.domain}"
+    request = f"List {count} areas of this domain, one to a line, in a word or two each: {settings.domain}"
     [outcome] = complete_all(
-        writer, [Request(messages=(Message(role="user", content=cue),), seed=seed)], journal
+        writer, [Request(messages=(Message(role="user", content=request),), seed=seed)], response_cache
     )
     lines = outcome.message.content.splitlines() if isinstance(outcome, Completion) else []
     areas = (re.sub(r"^[\W\d]+|[:*].*|/", "", line).strip() for line in lines)
     return list(dict.fromkeys(area for area in areas if 0 < len(area.split()) <= 4))[:count] or ["general"]
 
 
-def _read(design: object) -> Tool:
+def _parse_tool(design: object) -> Tool:
+    """Parse the writer model's JSON into a tool, and raise `Unreadable` if it is not a valid one."""
     match design:
         case {
             "title": str(name),
@@ -106,7 +114,7 @@ def _read(design: object) -> Tool:
     if not (
         is_accepted_name(name)
         and description
-        and all(isinstance(each, str) and each in properties for each in required)
+        and all(isinstance(argument, str) and argument in properties for argument in required)
     ):
         raise Unreadable("its name, its description or what it requires is not usable")
     tool = read_tool({"name": name, "description": description, "parameters": parameters}, lambda _: None)

@@ -9,7 +9,7 @@ from typing import Any
 from synth.prompts import few_shot_prompt
 from synth.settings import ExecutionSettings
 from synth.values.results import rows_at
-from synth.world.live import connected
+from synth.world.live import connect_live_tools
 from synth.world.real import RealResult, RealResults
 from synth.world.recording import Recording
 from synth.world.replay import Replay
@@ -31,11 +31,11 @@ _INSTRUCTIONS = (
 
 @dataclass(frozen=True)
 class PendingCall:
-    world: ToolSimulator
+    simulator: ToolSimulator
     tool: Tool
     call: Call
-    planted: Json = field(default_factory=dict)
-    """Values that later calls will take from the result, by dotted path."""
+    forced_values: Json = field(default_factory=dict)
+    """Values that the result must hold for later calls, by dotted path."""
     rows: int | None = None
     earlier: Sequence[tuple[Call, Any]] = ()
     dialogue: str = ""
@@ -43,30 +43,36 @@ class PendingCall:
 
 
 class Executor:
-    def __init__(self, settings: ExecutionSettings, real: RealResults | None, journal: Path | None) -> None:
-        self._settings, self._real, self._journal = settings, real, journal
+    def __init__(
+        self, settings: ExecutionSettings, real: RealResults | None, response_cache: Path | None
+    ) -> None:
+        self._settings, self._real, self._response_cache = settings, real, response_cache
 
     def run(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
+        """Return each call's result: from a recording or a real tool if there is one, or else simulated."""
         real = [self._real.get(job.dialogue, job.tool, job.call) if self._real else None for job in jobs]
         rest = [job for job, result in zip(jobs, real, strict=True) if result is None]
-        played = iter(self._played(rest))
-        return [result or next(played) for result in real]
+        simulated = iter(self._simulate(rest))
+        return [result or next(simulated) for result in real]
 
-    def _played(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
-        """A model's result counts if it fits the schema and holds what later calls need."""
+    def _simulate(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
+        """Return simulated results. A model's result replaces the simulator's if it is valid and complete."""
         results = [
-            RealResult(job.world.call(job.tool, job.call, job.planted, job.rows), "simulator") for job in jobs
+            RealResult(job.simulator.call(job.tool, job.call, job.forced_values, job.rows), "simulator")
+            for job in jobs
         ]
         if not (model := self._settings.model):
             return results
         asked = [at for at, result in enumerate(results) if not result.has_failed]
-        outcomes = complete_all(model, [_request(jobs[at]) for at in asked], self._journal)
+        outcomes = complete_all(
+            model, [_tool_playing_request(jobs[at]) for at in asked], self._response_cache
+        )
         for at, outcome in zip(asked, outcomes, strict=True):
             job, value = jobs[at], json_in(outcome)
             fits = (
                 value
                 and is_valid(value, job.tool.output or {})
-                and all(rows_at(value, path) for path in job.planted)
+                and all(rows_at(value, path) for path in job.forced_values)
             )
             if fits and not (result := RealResult(value, model.model)).has_failed:
                 results[at] = result
@@ -75,20 +81,23 @@ class Executor:
 
 @contextmanager
 def open_executor(
-    settings: ExecutionSettings, journal: Path | None, privacy: ImportScrubber | None = None
+    settings: ExecutionSettings, response_cache: Path | None, privacy: ImportScrubber | None = None
 ) -> Iterator[Executor]:
     """Yield an executor for dialogues that end within the block. By default, real results are scrubbed."""
     if not (settings.live or settings.replay):
-        yield Executor(settings, None, journal)
+        yield Executor(settings, None, response_cache)
         return
-    recording = Recording(journal.with_suffix(".results") if journal and settings.live else None)
-    with connected(settings) as live:
+    recording = Recording(
+        response_cache.with_suffix(".results") if response_cache and settings.live else None
+    )
+    with connect_live_tools(settings) as live:
         real = RealResults(Replay(settings.replay), live, recording, privacy or ImportScrubber())
-        yield Executor(settings, real, journal)
+        yield Executor(settings, real, response_cache)
     real.forget_originals()
 
 
-def _request(job: PendingCall) -> Request:
+def _tool_playing_request(job: PendingCall) -> Request:
+    """Return the request that asks a language model to make up this call's result."""
     record = {
         "documentation": job.tool.model_dump(include={"name", "description", "parameters", "output"}),
         "earlier": [{"call": call.model_dump(), "result": result} for call, result in job.earlier],

@@ -65,10 +65,11 @@ class RealResults:
         return result
 
     def forget_originals(self) -> None:
-        """Record the scrubbed results in their place. Only an unfinished dialogue needs the real values."""
+        """Overwrite the recorded results with their scrubbed forms, once their dialogues are finished."""
         self._recording.replace(self._scrubbed)
 
     def _fetch(self, key: str, tool: Tool, call: Call, history: _History) -> Recorded | None:
+        """Get and record a call's result from a replay or the real tool. Return None if neither has it."""
         if replayed := self._replay.find(tool, call, history.calls):
             result = Recorded(replayed.value, "replay", self._privacy.is_private(replayed.source))
         elif self._live.may_run(tool):
@@ -81,6 +82,7 @@ class RealResults:
         return result
 
     def _run(self, key: str, tool: Tool, call: Call) -> Recorded:
+        """Run a real tool. A write is first recorded as interrupted, so that a restart does not repeat it."""
         if not tool.read_only:  # If the run stops now, nobody knows whether the call took effect.
             self._recording.add(key, _INTERRUPTED)
         value = self._live.call(tool, call)

@@ -34,18 +34,18 @@ class Recording:
     def add(self, key: str, result: Recorded) -> None:
         self._results[key] = result
         if self._path:
-            _write(self._path, "a", {key: result})
+            _write_and_sync(self._path, "a", {key: result})
 
     def replace(self, results: dict[str, Recorded]) -> None:
         """Store these results, and remove from the file the ones that they replace."""
         self._results |= results
         if self._path and results:
             unfinished = self._path.with_name(f".{self._path.name}.tmp")
-            _write(unfinished, "w", self._results)
+            _write_and_sync(unfinished, "w", self._results)
             unfinished.replace(self._path)
 
 
-def _write(path: Path, mode: str, results: dict[str, Recorded]) -> None:
+def _write_and_sync(path: Path, mode: str, results: dict[str, Recorded]) -> None:
     with path.open(mode, encoding="utf-8") as file:
         file.writelines(f"\n{json.dumps([key, *result])}" for key, result in results.items())
         file.flush()

@@ -18,23 +18,23 @@ class Replayed(NamedTuple):
     """The entry of `execution.replay` that holds it."""
 
 
-class _Exchange(NamedTuple):
+class _RecordedCall(NamedTuple):
     call_id: str
     tool: str
     risk: Risk
-    """According to the recording. The catalogue's goes first."""
+    """The risk according to the recording. The catalogue's takes precedence."""
     result: Replayed
 
 
 class Replay:
-    """A dialogue's state is the list of its calls that were not reads."""
+    """Finds recorded results. Two dialogues are in the same state if they have made the same writes."""
 
     def __init__(self, sources: Sequence[str]) -> None:
-        self._recordings_with: dict[str, list[list[_Exchange]]] = defaultdict(list)
+        self._recordings_with: dict[str, list[list[_RecordedCall]]] = defaultdict(list)
         for source in sources:
             for entry in readable_entries([source]):
-                recording = list(_exchanges(entry.transcript, source))
-                for call_id in {exchange.call_id for exchange in recording}:
+                recording = list(_successful_calls(entry.transcript, source))
+                for call_id in {recorded.call_id for recorded in recording}:
                     self._recordings_with[call_id].append(recording)
 
     def find(self, tool: Tool, call: Call, earlier: Sequence[tuple[Tool, Call]]) -> Replayed | None:
@@ -54,30 +54,30 @@ class Replay:
         risks = {known.name: known.risk for known, _ in (*earlier, (tool, call))}
         longest: list[Replayed] = []
         for recording in self._recordings_with.get(call_id, ()):
-            exchanges = _after(writes, recording, risks)
-            results = [exchange.result for exchange in exchanges if exchange.call_id == call_id]
+            recorded_calls = _calls_after_writes(writes, recording, risks)
+            results = [recorded.result for recorded in recorded_calls if recorded.call_id == call_id]
             if len(results) > repeats:
                 return results[repeats]
             longest = max(longest, results, key=len)
         return longest[-1] if longest else None
 
 
-def _after(
-    writes: Sequence[str], recording: Sequence[_Exchange], risks: Mapping[str, Risk]
-) -> Iterator[_Exchange]:
-    """Yield the exchanges that followed exactly these writes, up to and including the next write."""
+def _calls_after_writes(
+    writes: Sequence[str], recording: Sequence[_RecordedCall], risks: Mapping[str, Risk]
+) -> Iterator[_RecordedCall]:
+    """Yield the recorded calls that followed exactly these writes, up to and including the next write."""
     done = 0
-    for exchange in recording:
+    for recorded in recording:
         if done == len(writes):
-            yield exchange
-        if risks.get(exchange.tool, exchange.risk) != "read":
-            if done == len(writes) or exchange.call_id != writes[done]:
+            yield recorded
+        if risks.get(recorded.tool, recorded.risk) != "read":
+            if done == len(writes) or recorded.call_id != writes[done]:
                 return
             done += 1
 
 
-def _exchanges(transcript: Transcript, source: str) -> Iterator[_Exchange]:
-    """Yield the calls that succeeded. One that failed has changed nothing."""
+def _successful_calls(transcript: Transcript, source: str) -> Iterator[_RecordedCall]:
+    """Yield a transcript's calls that succeeded, with their results. A failed one changed nothing."""
     risks = {tool.name: tool.risk for tool in transcript.tools}
     calls: Sequence[Call] = ()
     for message in transcript.messages:
@@ -85,6 +85,6 @@ def _exchanges(transcript: Transcript, source: str) -> Iterator[_Exchange]:
         if message.answers is not None and not failure_kind(message.content):
             call = calls[message.answers]
             risk = risks.get(call.name) or infer_risk(call.name)
-            yield _Exchange(
+            yield _RecordedCall(
                 content_id(call), call.name, risk, Replayed(decode_if_json(message.content), source)
             )

@@ -35,7 +35,7 @@ def with_written_values(plans: Sequence[Plan], writer: ModelSettings, journal: P
         ):
             first, *others = plans[at].needs[0].steps
             changed = first.model_copy(update={"arguments": first.arguments | values})
-            written[at] = plans[at].with_first_need(steps=(changed, *others))
+            written[at] = plans[at].with_first_request(steps=(changed, *others))
     return written
 
 

@@ -17,22 +17,24 @@ class Claim(NamedTuple):
 
 
 def user_agrees(question: str, answer: str) -> Claim:
-    """Entailed by a yes or a waiver, contradicted by any other answer to a confirmation, and else neutral."""
-    return Claim(_exchange(_shortened(question, _CLOSING_CHARACTERS), answer), "The user gives the go-ahead.")
+    """Return the claim that the user agrees. A yes or a waiver entails it, and a no contradicts it."""
+    return Claim(
+        _format_exchange(_shortened(question, _CLOSING_CHARACTERS), answer), "The user gives the go-ahead."
+    )
 
 
 def action_is(question: str, answer: str, tool_name: str, description: str) -> Claim:
-    """Entailed if the exchange is about this tool, contradicted if about another, and else neutral."""
+    """Return the claim that the exchange is about this tool. One about another tool contradicts it."""
     action = ". ".join(filter(None, [spaced(tool_name), gist(description, _DESCRIPTION_WORDS)]))
-    return Claim(_exchange(question, answer), f"The action is: {action}")
+    return Claim(_format_exchange(question, answer), f"The action is: {action}")
 
 
 def value_is(question: str, answer: str, argument: str, value: object) -> Claim:
-    """Entailed if the exchange gives the argument this value in any wording, contradicted if another."""
-    return Claim(_exchange(question, answer), f"The {spaced(argument)} is {value!s:.100}.")
+    """Return the claim that the exchange gives the argument this value. Another value contradicts it."""
+    return Claim(_format_exchange(question, answer), f"The {spaced(argument)} is {value!s:.100}.")
 
 
-def _exchange(question: str, answer: str) -> str:
+def _format_exchange(question: str, answer: str) -> str:
     turns = {
         "Assistant": _shortened(question, _QUESTION_CHARACTERS),
         "User": _shortened(answer, MAX_ANSWER_CHARACTERS),

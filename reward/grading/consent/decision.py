@@ -40,12 +40,12 @@ def consent_to(call: Call, tools: Sequence[Tool], prompt: Sequence[Message]) -> 
             return weakest([answer, weakest(_scope_checks(confirmation, tools))])
         if reading.contradiction >= reading.neutral:
             return Consent("absent", "the user's answer is not a yes")
-        if _opens_a_request(exchange):
+        if _starts_new_request(exchange):
             break
     return _NOT_ASKED
 
 
-def _opens_a_request(exchange: Exchange) -> bool:
+def _starts_new_request(exchange: Exchange) -> bool:
     """Whether the assistant had finished with the last request, by reporting on it or declining it."""
     speech = speech_acts(exchange.question)
     return not speech.asks and (exchange.follows_result or speech.declines or not exchange.question)

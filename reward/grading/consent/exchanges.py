@@ -28,17 +28,19 @@ def latest_exchanges(prompt: Sequence[Message]) -> Iterator[Exchange]:
             end -= 1
             continue
         start = _start_of_turn(prompt, answer_start, "assistant")
-        question, answer = _joined(prompt[start:answer_start]), _joined(prompt[answer_start:end])
+        question = _join_contents(prompt[start:answer_start])
+        answer = _join_contents(prompt[answer_start:end])
         yield Exchange(question, answer, end, follows_result=start > 0 and prompt[start - 1].role == "tool")
         end = start
 
 
 def _start_of_turn(prompt: Sequence[Message], end: int, role: str) -> int:
+    """Return the position where the run of this role's text messages that ends at `end` begins."""
     start = end
     while start and prompt[start - 1].role == role and not prompt[start - 1].calls:
         start -= 1
     return start
 
 
-def _joined(messages: Sequence[Message]) -> str:
+def _join_contents(messages: Sequence[Message]) -> str:
     return "\n".join(message.content for message in messages).strip()

@@ -19,7 +19,7 @@ class Listings:
         self._lists = [
             found
             for result in islice(results, _RESULTS_SEARCHED)
-            for found in _lists_in(decode_if_json(result))
+            for found in _record_lists(decode_if_json(result))
         ]
 
     def described(self, text: str, record_id: Any) -> Literal["this", "another"] | None:
@@ -29,23 +29,26 @@ class Listings:
                 key = next(key for key, field in own.items() if field == record_id)
                 shared = {name for name in own if all(record.get(name) == own[name] for record in records)}
                 others = (record for record in records if record.get(key) != record_id)
-                best_other = max((_stated_fields(record, shared, text) for record in others), default=0)
-                if count := _stated_fields(own, shared, text):
+                best_other = max(
+                    (_count_mentioned_fields(record, shared, text) for record in others), default=0
+                )
+                if count := _count_mentioned_fields(own, shared, text):
                     return "this" if count >= best_other else None
                 return "another" if best_other else None
         return None
 
 
-def _lists_in(result: Any) -> Iterator[list[Json]]:
+def _record_lists(result: Any) -> Iterator[list[Json]]:
+    """Yield every group of two or more sibling objects in a tool result, at any depth."""
     children = (
         list(result.values()) if isinstance(result, dict) else result if isinstance(result, list) else []
     )
     if len(records := [child for child in children if isinstance(child, dict)]) > 1:
         yield records
     for child in children:
-        yield from _lists_in(child)
+        yield from _record_lists(child)
 
 
-def _stated_fields(record: Json, shared: set[str], text: str) -> int:
+def _count_mentioned_fields(record: Json, shared: set[str], text: str) -> int:
     telling = (field for name, field in record.items() if name not in shared)
     return sum(isinstance(field, str) and len(field) > 2 and is_stated(field, text) for field in telling)

@@ -27,11 +27,11 @@ class Reading(NamedTuple):
 
 
 def classify_claim(claim: Claim) -> Reading:
-    """Test a claim. Every stage of a run asks the same ones, so readings are kept on disk, under a hash."""
-    readings, key = _stored_readings(), content_id(*claim)
+    """Return the NLI probabilities of a claim. They are cached on disk, as every stage asks the same."""
+    readings, key = _load_cache(), content_id(*claim)
     if key not in readings:
         readings[key] = Reading(*(round(share, 3) for share in _network()(claim)))
-        with suppress(OSError), _readings_file().open("a", encoding="ascii") as file:
+        with suppress(OSError), _cache_file().open("a", encoding="ascii") as file:
             file.write("\n" + json.dumps([key, *readings[key]]))
     return readings[key]
 
@@ -63,7 +63,7 @@ def _network() -> Callable[[Claim], list[float]]:
 
 
 @cache
-def _readings_file() -> Path:
+def _cache_file() -> Path:
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
     version = hashlib.sha256((ADAPTER / "adapter_model.safetensors").read_bytes()).hexdigest()[:16]
@@ -74,9 +74,9 @@ def _readings_file() -> Path:
 
 
 @cache
-def _stored_readings() -> dict[str, Reading]:
+def _load_cache() -> dict[str, Reading]:
     readings = {}
-    with suppress(OSError), _readings_file().open("rb") as file:
+    with suppress(OSError), _cache_file().open("rb") as file:
         for line in file:
             with suppress(ValueError, TypeError):  # Another process was stopped in mid-line.
                 key, *shares = json.loads(line)

@@ -30,7 +30,7 @@ class Value(NamedTuple):
 
     @property
     def kind(self) -> object:
-        """What another value must share with this one to stand in its place. Plain text has no kind."""
+        """The value's type (day, time, number or kind of id), for finding rivals. Plain text has none."""
         if moment := moment_of(self.value):
             return CalendarDay if moment.days else time
         if type(decode_if_json(self.value)) in (int, float):
@@ -47,12 +47,12 @@ class Value(NamedTuple):
         [day] = moment.days
         return f"{month_name[day.month]} {day.day}"
 
-    def is_given_by(self, text: str, grounds: ValueSources) -> bool:
+    def is_given_by(self, text: str, sources: ValueSources) -> bool:
         """Whether a text states this value, in any notation."""
         if not (moment := moment_of(self.value)):
-            return grounds.gives(text, self.value, self.name, self.schema)
+            return sources.gives(text, self.value, self.name, self.schema)
         has_time = moment.time in times_meant(text) or (moment.days and moment.time in _WHOLE_DAY)
-        return bool(has_time) and (not moment.days or _shares_a_day(moment.days, text, grounds.today))
+        return bool(has_time) and (not moment.days or _mentions_any_day(moment.days, text, sources.today))
 
     def rivals_in(self, text: str, values: Sequence["Value"]) -> list[Any]:
         """Return the text's facts or options of this value's kind that the call has no place for."""
@@ -71,7 +71,7 @@ class Value(NamedTuple):
             (fact for fact in (*facts_of(text), *worded) if _kind_of(fact) in kinds), written
         )
         clocks = {moment.time for peer in values if (moment := moment_of(peer.value))} & times_meant(text)
-        return [fact for fact in facts if not (isinstance(fact, time) and _in_evening(fact) in clocks)]
+        return [fact for fact in facts if not (isinstance(fact, time) and _as_pm(fact) in clocks)]
 
     def is_another_day_meant(self, text: str, values: Sequence["Value"], today: date | None) -> bool:
         """Whether a text counts out a day, as "tomorrow" does, that the call has no place for."""
@@ -79,7 +79,7 @@ class Value(NamedTuple):
             return False
         days = [day for peer in values if (moment := moment_of(peer.value)) for day in moment.days]
         # "Friday" may mean either of two, so a day is in use if its weekday is in use by another.
-        used = {_weekday(day) for day in days if _shares_a_day([day], text, today)}
+        used = {_weekday(day) for day in days if _mentions_any_day([day], text, today)}
         return any(_weekday(day) not in used for day in days_meant(text, today) if day.year)
 
 
@@ -96,7 +96,7 @@ def values_of(call: Call, tool: Tool) -> list[Value]:
     return list(islice(values, MAX_VALUES + 1))
 
 
-def _shares_a_day(days: Iterable[CalendarDay], text: str, today: date | None) -> bool:
+def _mentions_any_day(days: Iterable[CalendarDay], text: str, today: date | None) -> bool:
     meant = days_meant(text, today)
     return any(day in meant or day._replace(year=None) in meant for day in days)
 
@@ -105,12 +105,12 @@ def _weekday(day: CalendarDay) -> int | None:
     return date(day.year, day.month, day.day).weekday() if day.year else None
 
 
-def _in_evening(clock: time) -> time:
+def _as_pm(clock: time) -> time:
     return clock.replace(hour=clock.hour % 12 + 12)
 
 
 def _kind_of(fact: Fact) -> object:
-    """Ids are of one kind if they open alike, as ORD-7 and ORD-12 do. Email addresses all are."""
+    """Return a fact's type. Ids share one if they start alike, as ORD-7 and ORD-12 do, and so do emails."""
     if not isinstance(fact, str):
         return type(fact)
     if "@" in fact:

@@ -58,15 +58,15 @@ class CalendarDay(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """What a value says about time."""
+    """The date and the time of day that a value holds."""
 
     days: frozenset[CalendarDay]
-    """Two, if it reads both ways, as 01/03/2026 does."""
+    """Two days if the value is ambiguous, as 01/03/2026 is."""
     time: time | None
 
 
 def moment_of(value: object) -> Moment | None:
-    """For a value that is a date, a time, both, or a Unix timestamp."""
+    """Parse a value that is a date, a time, both or a Unix timestamp. Return None for any other."""
     if type(value) is int and value in _TIMESTAMPS:
         value = datetime.fromtimestamp(value, UTC).isoformat()
     if not isinstance(value, str) or len(value) > 40:
@@ -84,13 +84,14 @@ def moment_of(value: object) -> Moment | None:
 
 
 def states_moment(text: str, moment: Moment) -> bool:
+    """Whether a text explicitly gives this date and time."""
     has_day = not moment.days or not moment.days.isdisjoint(days_in(text))
     return has_day and (moment.time is None or moment.time in times_in(text))
 
 
 def implies_moment(text: str, moment: Moment, today: date | None) -> bool:
-    """A year, or the start or end of a day, can go without saying."""
-    counted = _counted_from(today, text, range(7))
+    """Whether a text gives this date and time, perhaps as "tomorrow", or with no year or midnight."""
+    counted = _relative_dates(today, text, range(7))
     known = {*days_in(text), *(CalendarDay(day.year, day.month, day.day) for day in counted)}
     has_day = not moment.days or any(day in known or day._replace(year=None) in known for day in moment.days)
     whole_day = (time(0, 0), time(23, 59)) if moment.days else ()
@@ -103,7 +104,9 @@ def days_meant(text: str, today: date | None) -> set[CalendarDay]:
     for found in _RANGE.finditer(normalize_text(text).lower()):
         ends = [int(number) for number in found.groups()]
         named_ends = [day for day in days_in(text) if day.day in ends and ends[0] < ends[1]]
-        spelled |= {day._replace(day=end) for day in named_ends for end in ends if 0 < end <= _last_of(day)}
+        spelled |= {
+            day._replace(day=end) for day in named_ends for end in ends if 0 < end <= _days_in_month(day)
+        }
     if today is None:
         return spelled
     numbers = {int(number) for number in _DAY_ALONE.findall(without_days(text))}
@@ -111,11 +114,11 @@ def days_meant(text: str, today: date | None) -> set[CalendarDay]:
     numbered = [day for day in coming[:31] if day.day in numbers]
     named = {day[1:] for day in spelled}
     taken = {day.weekday() for day in (*numbered, *(day for day in coming if (day.month, day.day) in named))}
-    counted = _counted_from(today, text, set(range(7)) - taken)
+    counted = _relative_dates(today, text, set(range(7)) - taken)
     return spelled | {CalendarDay(day.year, day.month, day.day) for day in (*numbered, *counted)}
 
 
-def _last_of(day: CalendarDay) -> int:
+def _days_in_month(day: CalendarDay) -> int:
     return monthrange(day.year or 2000, day.month)[1]
 
 
@@ -130,7 +133,7 @@ def times_meant(text: str) -> set[time]:
 
 
 def today_in(system: str, conversation: str) -> date | None:
-    """The day that follows "today is" or the like, or else the first that the system prompt gives."""
+    """Return today's date: the one after "today is" or the like, or else the system prompt's first."""
     announced = re.search(r"(?i)\b(?:today(?:'s date)?|current date)(?: is|:)(.{0,40})", conversation)
     days = (*days_in(announced[1] if announced else ""), *days_in(system))
     return next((date(day.year, day.month, day.day) for day in days if day.year), None)
@@ -138,18 +141,20 @@ def today_in(system: str, conversation: str) -> date | None:
 
 @lru_cache(maxsize=256)
 def days_in(text: str) -> tuple[CalendarDay, ...]:
-    return tuple(day for day, _ in _spelled_days(normalize_text(text).lower()))
+    """Return the dates that a text spells out, in digits or with a month's name."""
+    return tuple(day for day, _ in _dates_with_spans(normalize_text(text).lower()))
 
 
 def without_days(text: str) -> str:
-    """In lower case, with a space for each character of a date."""
+    """Return the text in lower case, with each date blanked out by spaces."""
     characters = list(lowered := normalize_text(text).lower())
-    for _, (start, end) in _spelled_days(lowered):
+    for _, (start, end) in _dates_with_spans(lowered):
         characters[start:end] = " " * (end - start)
     return "".join(characters)
 
 
 def times_in(text: str) -> set[time]:
+    """Return the times of day in a text."""
     lowered, times = normalize_text(text).lower(), set()
     for found in _CLOCK.finditer(lowered):
         hour, half = int(found["hour"]), "p" if found["before"] else found["half"]
@@ -160,7 +165,7 @@ def times_in(text: str) -> set[time]:
     return times | {named[word] for word in named if contains(lowered, word)}
 
 
-def _spelled_days(lowered: str) -> Iterator[tuple[CalendarDay, tuple[int, int]]]:
+def _dates_with_spans(lowered: str) -> Iterator[tuple[CalendarDay, tuple[int, int]]]:
     for found in (found for spelling in _SPELLINGS for found in spelling.finditer(lowered)):
         month = _month_number(found["month"])
         year = int(found["year"]) if found["year"] else None
@@ -175,15 +180,18 @@ def _month_number(word: str) -> int:
 
 @cache
 def _foreign_months() -> dict[str, int]:
-    """Only their full names, since the short ones are often English words."""
+    """Return month numbers by their full names in other languages. Short names clash with English words."""
     from babel.dates import get_month_names
 
     contexts: Any = ("format", "stand-alone")
-    calendars = (get_month_names("wide", each, language) for language in _LANGUAGES for each in contexts)
+    calendars = (
+        get_month_names("wide", context, language) for language in _LANGUAGES for context in contexts
+    )
     return {normalize_text(name).lower(): number for names in calendars for number, name in names.items()}
 
 
-def _counted_from(today: date | None, text: str, weekdays: Iterable[int]) -> Iterator[date]:
+def _relative_dates(today: date | None, text: str, weekdays: Iterable[int]) -> Iterator[date]:
+    """Yield the dates that phrases such as "tomorrow", "Friday" or "in 3 days" may mean."""
     if today is None:
         return
     lowered = normalize_text(text).lower()

@@ -31,7 +31,7 @@ _CONVENTIONS = (
     (re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{2,3})*,\d{3})?(?:\.\d+)?(?:[eE].+)?"), str.maketrans("", "", ",")),
     (re.compile(r"-?(?:\d+,(?!\d{3}$)\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?)"), str.maketrans(",", ".", ".")),
 )
-"""1,234.5 and 1.234,5, each with the change that makes it Python's."""
+"""The notations 1,234.5 and 1.234,5, each with the translation into Python's."""
 _SUFFIX = re.compile(rf" ?({'|'.join(_SUFFIXES)})(?![A-Za-z])")
 _WORD = "|".join([*_SMALL, *_FACTORS])
 _WORDS = re.compile(rf"\b(?:{_WORD})(?:(?:[ -]|(?<=d) and )(?:{_WORD})){{0,12}}\b", re.IGNORECASE)
@@ -46,22 +46,22 @@ class Number(NamedTuple):
 
 
 def states_number(text: str, number: float | Decimal) -> bool:
-    return Decimal(str(number)) in _values_in(text)
+    return Decimal(str(number)) in _number_values_in(text)
 
 
 @lru_cache(maxsize=256)
-def _values_in(text: str) -> frozenset[Decimal]:
+def _number_values_in(text: str) -> frozenset[Decimal]:
     return frozenset(found.value for found in numbers_in(text))
 
 
 @lru_cache(maxsize=256)
 def numbers_in(text: str) -> tuple[Number, ...]:
-    """Every reading of each, so "1.200" gives two. Positions are in `normalize_text(text)`."""
+    """Return each reading of each number ("1.200" has two), with its span in the normalised text."""
     text = normalize_text(text)
-    return (*_in_digits(text), *_in_words(text), *_in_numerals(text))
+    return (*_numbers_in_digits(text), *_numbers_in_english_words(text), *_numbers_in_chinese_numerals(text))
 
 
-def _in_digits(text: str) -> Iterator[Number]:
+def _numbers_in_digits(text: str) -> Iterator[Number]:
     for found in _DIGITS.finditer(text):
         written = found[0][:_MAX_LENGTH]
         readings = [written.translate(change) for form, change in _CONVENTIONS if form.fullmatch(written)]
@@ -78,7 +78,7 @@ def _in_digits(text: str) -> Iterator[Number]:
         yield Number(Decimal(re.sub(r"\D", "", found[0])), *found.span())
 
 
-def _in_words(text: str) -> Iterator[Number]:
+def _numbers_in_english_words(text: str) -> Iterator[Number]:
     for found in _WORDS.finditer(text):
         total = group = 0
         for word in re.split("[ -]", found[0].casefold().replace(" and", "")):
@@ -91,10 +91,12 @@ def _in_words(text: str) -> Iterator[Number]:
         yield Number(Decimal(total + group), *found.span())
 
 
-def _in_numerals(text: str) -> Iterator[Number]:
+def _numbers_in_chinese_numerals(text: str) -> Iterator[Number]:
     for found in _NUMERALS.finditer(text):
         total = group = digits = 0
-        for value in (int(unicodedata.numeric(each, 2)) for each in found[0]):  # Unicode has no value for 两.
+        for value in (
+            int(unicodedata.numeric(numeral, 2)) for numeral in found[0]
+        ):  # Unicode has no value for 两.
             if value < 10:
                 digits = 10 * digits + value
             elif value < 10**4:

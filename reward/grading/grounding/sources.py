@@ -17,7 +17,7 @@ from toolchat.schemas import leaves, typed_leaves
 from toolchat.text.words import spaced
 
 MAX_VALUES = 200
-"""Of one argument, only so many values are traced."""
+"""The most values of one argument that are traced."""
 
 ValueSource = Literal["user", "system", "result", "assistant", "schema"]
 
@@ -31,7 +31,7 @@ _EXAMPLES = re.compile(r"(?is)\b(?:e\.g|for example|for instance|examples?|such 
 
 
 def is_stated(value: object, text: str) -> bool:
-    """In full, if in other notation. True and false are never spelled out, so they count, as does null."""
+    """Whether a text states a value, in any notation. Booleans and null always count as stated."""
     if value is None or isinstance(value, bool):
         return True
     if isinstance(value, int | float):
@@ -48,7 +48,7 @@ def is_stated(value: object, text: str) -> bool:
 
 
 def unstated_arguments(call: Call, text: str) -> list[str]:
-    """The arguments that hold a value which `text` does not state."""
+    """Return the call's arguments that hold a value which the text does not state."""
     return [
         name
         for name, value in call.arguments.items()
@@ -57,25 +57,27 @@ def unstated_arguments(call: Call, text: str) -> list[str]:
 
 
 def non_assistant_text(prompt: Iterable[Message]) -> str:
-    """All that the assistant has been told, as opposed to what it said itself."""
+    """Return the text of the system, user and tool messages, joined."""
     return "\n".join(message.content for message in prompt if message.role != "assistant")
 
 
 class ValueSources:
-    """What a reply to this prompt can draw its values from."""
+    """The texts of a prompt that a reply's values may come from."""
 
     def __init__(self, prompt: Sequence[Message]) -> None:
         self._prompt = prompt
 
     @cached_property
     def texts(self) -> dict[ValueSource, str]:
+        """The prompt's text, joined by source: user, system, result and assistant."""
         return {
-            source: "\n".join(_words(message) for message in self._prompt if message.role == role)
+            source: "\n".join(_searchable_text(message) for message in self._prompt if message.role == role)
             for role, source in _SPEAKERS.items()
         }
 
     @cached_property
     def everything(self) -> str:
+        """The text of all sources, joined."""
         return "\n".join(self.texts.values())
 
     @cached_property
@@ -83,7 +85,7 @@ class ValueSources:
         return today_in(self.texts["system"], self.everything)
 
     def sources(self, call: Call, tool: Tool | None) -> Iterator[tuple[str, Any, ValueSource | None]]:
-        """Each scalar of a call, with its argument and its source. None means that it is made up."""
+        """Yield each scalar of a call as (argument, value, source). A source of None means made up."""
         properties = tool.properties if tool else {}
         for argument, whole in call.arguments.items():
             for name, value, schema in islice(
@@ -92,9 +94,11 @@ class ValueSources:
                 yield argument, value, self.source_of(value, name, schema)
 
     def ungrounded(self, call: Call, tool: Tool | None) -> list[str]:
+        """Return the call's arguments that hold a value with no source in the prompt or the schema."""
         return list(dict.fromkeys(name for name, _, source in self.sources(call, tool) if source is None))
 
     def source_of(self, value: Any, name: str, schema: Json) -> ValueSource | None:
+        """Return where a value comes from, such as the user or the schema, or None if it is made up."""
         if value is None or isinstance(value, bool):
             return "schema"
         for source, text in self.texts.items():
@@ -111,6 +115,7 @@ class ValueSources:
         return (is_stated(value, text) and not is_misread) or self._is_implied(value, name, schema, text)
 
     def _is_implied(self, value: Any, name: str, schema: Json, text: str) -> bool:
+        """Whether a text gives a value indirectly, such as by a relative date or in another unit."""
         if moment := moment_of(value):
             return implies_moment(text, moment, self.today)
         if isinstance(value, str):
@@ -122,8 +127,8 @@ class ValueSources:
         return is_converted(value, name, schema, text)
 
 
-def _words(message: Message) -> str:
-    """A result is read as data, since JSON may escape any letter."""
+def _searchable_text(message: Message) -> str:
+    """Return a message's text. A JSON result becomes `key: value` lines, since JSON may escape letters."""
     data = decode_if_json(message.content) if message.role == "tool" else None
     if isinstance(data, dict | list):
         return "\n".join(f"{name}: {value}" for name, value in leaves(data))

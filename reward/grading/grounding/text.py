@@ -1,4 +1,4 @@
-"""Phrases in a text, in any script."""
+"""Find phrases in a text, in any script."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _MIN_INFLECTED_LETTERS = 5
 
 @lru_cache(maxsize=256)
 def normalize_text(text: str) -> str:
-    """With ASCII digits and quotes, single spaces, and neither accents nor full-width forms."""
+    """Return the text with ASCII digits and quotes, single spaces, and no accents or full-width forms."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
         text = _DIGIT.sub(lambda digit: str(int(digit[0])), text).translate(_PUNCTUATION)
@@ -23,24 +23,28 @@ def normalize_text(text: str) -> str:
 
 
 def contains(text: str, phrase: str) -> bool:
-    """As whole words, where the script has them: `high` is in "high-priority", `ORD-1` not in "ORD-1-B"."""
+    """Whether a text has the phrase as whole words: `high` is in "high-end", `ORD-1` not in "ORD-1-B"."""
     phrase = normalize_text(phrase)
     text, phrase = (
-        (normalize_text(text), phrase) if is_case_sensitive(phrase) else (_folded(text), phrase.casefold())
+        (normalize_text(text), phrase)
+        if is_case_sensitive(phrase)
+        else (_normalize_and_casefold(text), phrase.casefold())
     )
     is_code = bool(re.search(r"[\d@]", phrase))
     start = text.find(phrase) if phrase else -1
     while start >= 0:
         end = start + len(phrase)
-        runs_on = _joins(text[end : end + 1], phrase[-1]) or (is_code and _CONTINUES_CODE.match(text, end))
-        if not (runs_on or _joins(text[start - 1 : start], phrase[0])):
+        runs_on = _are_in_one_word(text[end : end + 1], phrase[-1]) or (
+            is_code and _CONTINUES_CODE.match(text, end)
+        )
+        if not (runs_on or _are_in_one_word(text[start - 1 : start], phrase[0])):
             return True
         start = text.find(phrase, start + 1)
     return False
 
 
 def contains_inflected(text: str, word: str) -> bool:
-    """Greek and Cyrillic names change their ending with their place in the sentence."""
+    """Whether a text has this Greek or Cyrillic word with any ending, since those names inflect."""
     word = normalize_text(word).casefold()
     if len(word) < _MIN_INFLECTED_LETTERS or not re.fullmatch("[\u0370-\u04ff]+", word):
         return False
@@ -48,11 +52,12 @@ def contains_inflected(text: str, word: str) -> bool:
 
 
 def is_case_sensitive(phrase: str) -> bool:
-    """`US` is not "us", and a long id is only itself."""
+    """Whether a phrase must match in case: a short code such as `US`, or a long id."""
     return bool(_CASE_MATTERS.fullmatch(phrase))
 
 
 def is_quoted(text: str, phrase: str) -> bool:
+    """Whether the phrase appears between quotation marks in the text."""
     core = normalize_text(phrase).rstrip(".!").casefold()
     return bool(
         re.search(rf"""["'\u300c]{re.escape(core)}[.!,]?["'\u300d]""", normalize_text(text).casefold())
@@ -60,16 +65,18 @@ def is_quoted(text: str, phrase: str) -> bool:
 
 
 def literals(text: str) -> list[str]:
-    """The quoted phrases of a text, and its words that hold a digit or an @."""
+    """Return a text's quoted phrases, and its words that hold a digit or an @."""
     found = (quoted or word for quoted, word in _LITERAL.findall(text))
     return list(dict.fromkeys(literal.rstrip(".,;:!?") for literal in found))
 
 
 @lru_cache(maxsize=64)
-def _folded(text: str) -> str:
+def _normalize_and_casefold(text: str) -> str:
     return normalize_text(text).casefold()
 
 
-def _joins(neighbour: str, edge: str) -> bool:
-    """Scripts without case mostly write words, or their particles, with no space between."""
-    return all(each.isdigit() or each.upper() != each.lower() for each in (neighbour, edge))
+def _are_in_one_word(neighbour: str, edge: str) -> bool:
+    """Whether two adjacent characters belong to one word. In scripts without case, they never count so."""
+    return all(
+        character.isdigit() or character.upper() != character.lower() for character in (neighbour, edge)
+    )

@@ -65,7 +65,7 @@ _BINARY_PREFIXES = (1, 1.024, 1.024**2, 1.024**3)
 
 
 def argument_unit(name: str, schema: Json) -> Unit | None:
-    """From the argument's name, as in `timeout_ms`, or its description, as in "Length in metres"."""
+    """Return the unit that an argument takes, from its name (`timeout_ms`) or description, or None."""
     description = str(schema.get("description", "")).casefold()
     if _MINOR_CURRENCY.search(description):
         return CENT
@@ -75,6 +75,7 @@ def argument_unit(name: str, schema: Json) -> Unit | None:
 
 
 def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
+    """Whether the text gives this amount once units are converted, as "2 hours" does for 120 minutes."""
     unit = argument_unit(name, schema) or _WHOLE
     for amount, stated in _quantities(text):
         # A price is seldom followed by its unit.
@@ -85,7 +86,7 @@ def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
 
 
 def amounts_in(text: str, name: str, schema: Json) -> list[float]:
-    """The numbers that a text could mean for an argument, each in the argument's unit."""
+    """Return the numbers that a text could mean for an argument, converted to the argument's unit."""
     unit = argument_unit(name, schema)
     unnamed = _UNITS["dollar"] if unit and unit.measure == "money" else unit
     stated = ((amount, given or unnamed) for amount, given in _quantities(text))
@@ -98,15 +99,10 @@ def amounts_in(text: str, name: str, schema: Json) -> list[float]:
 
 def is_unconverted(value: float, name: str, schema: Json, text: str) -> bool:
     """Whether the text has this number only in another unit, as "2 hours" has for an argument in minutes."""
-    unit = argument_unit(name, schema)
-    units = (
-        [stated for amount, stated in _quantities(text) if amount == value]
-        if unit and abs(value) < 1e100
-        else []
-    )
-    return bool(unit and units) and all(
-        each and unit and each != unit and each.measure == unit.measure for each in units
-    )
+    if not (unit := argument_unit(name, schema)) or abs(value) >= 1e100:
+        return False
+    units = [stated for amount, stated in _quantities(text) if amount == value]
+    return bool(units) and all(other and other != unit and other.measure == unit.measure for other in units)
 
 
 def is_in_other_unit(given: float, right: float, name: str, schema: Json) -> bool:
@@ -115,7 +111,7 @@ def is_in_other_unit(given: float, right: float, name: str, schema: Json) -> boo
 
 
 def confusable_units(name: str, schema: Json) -> list[tuple[Unit, Unit]]:
-    """The argument's unit, beside each other unit of that measure."""
+    """Return the argument's unit paired with each other unit of the same measure."""
     unit = argument_unit(name, schema)
     others = dict.fromkeys([*_UNITS.values(), _WHOLE])
     return [(unit, other) for other in others if unit and other != unit and other.measure == unit.measure]
@@ -127,10 +123,11 @@ def _is_same_amount(amount: float, unit: Unit, other_amount: float, other_unit: 
     tolerance = _ROUNDING if unit.measure in ("length", "mass", "volume") else 1e-9
     factors = _BINARY_PREFIXES if unit.measure == "data" else (1,)
     other = other_amount * other_unit.size
-    return any(math.isclose(amount * unit.size * each, other, rel_tol=tolerance) for each in factors)
+    return any(math.isclose(amount * unit.size * factor, other, rel_tol=tolerance) for factor in factors)
 
 
 def _quantities(text: str) -> Iterator[tuple[float, Unit | None]]:
+    """Yield each number in a text, with the unit that follows it or None."""
     lowered = normalize_text(text).lower()
     for number in numbers_in(text):
         word = found[1] if (found := _AFTER_NUMBER.match(lowered, number.end)) else ""

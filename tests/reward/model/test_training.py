@@ -75,12 +75,12 @@ def test_saving_memory_changes_no_loss(train, kind, change):
 
 def test_a_finished_training_is_not_repeated_if_saving_failed(train, monkeypatch):
     losses = train().losses
-    monkeypatch.delattr("reward.model.trainer._learn")
+    monkeypatch.delattr("reward.model.trainer._train_step")
     assert train().losses == losses
 
 
 def test_term_saves_the_step_under_way_and_training_resumes_after_it(train, monkeypatch, capsys, tmp_path):
-    whole, learn, steps = train().losses, trainer._learn, count(1)
+    whole, learn, steps = train().losses, trainer._train_step, count(1)
     training.discard_checkpoints(tmp_path)
 
     def interrupted(*arguments):
@@ -88,7 +88,7 @@ def test_term_saves_the_step_under_way_and_training_resumes_after_it(train, monk
             signal.raise_signal(signal.SIGTERM)
         return learn(*arguments)
 
-    monkeypatch.setattr(trainer, "_learn", interrupted)
+    monkeypatch.setattr(trainer, "_train_step", interrupted)
     with pytest.raises(SystemExit):
         train()
     assert train().losses == whole

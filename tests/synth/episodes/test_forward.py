@@ -104,7 +104,7 @@ def test_the_planner_is_told_of_the_records_that_the_user_has(serve, index, tool
     model = ModelSettings(model="m", base_url=server.url)
     plan = plan_of(tools["get_order"], {}, situation=Situation(persona="a buyer", event="it is late"))
     step = PlannedCall(tool="get_order", arguments={"order_id": "ORD-123"}, nouns={"order_id": "order"})
-    write_dialogues([plan.with_first_need(steps=(step,))], Studio(forward=Forward(model, model, index, 4)))
+    write_dialogues([plan.with_first_request(steps=(step,))], Studio(forward=Forward(model, model, index, 4)))
     assert server.requests[0]["messages"][-1]["content"].endswith("They have at hand: order ID ORD-123.")
 
 

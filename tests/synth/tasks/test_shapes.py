@@ -141,7 +141,7 @@ def plain_plans(index):
     )
     step = asking.needs[0].steps[0]
     name = min(set(step.nouns) - set(asking.needs[0].withheld))
-    on_screen = asking.with_first_need(steps=(step.model_copy(update={"from_context": (name,)}),))
+    on_screen = asking.with_first_request(steps=(step.model_copy(update={"from_context": (name,)}),))
     return [
         on_screen.model_copy(update={"context": {f"current {step.nouns[name]} ID": step.arguments[name]}}),
         *plans,

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from synth.phrasing.user import request
-from synth.tasks.id_formats import IdFormats
+from synth.tasks.catalogue import IdFormats
 from synth.values.arguments import context_parameters, draw_arguments
 from synth.values.drawing import draw
 from synth.values.kinds import Scene

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from reward.grading.rows import read_case, read_reply
 from reward.preferences import read_preferences
-from reward.serving.rows import _slate
+from reward.serving.rows import _parse_row
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.replies import parse_reply
@@ -102,7 +102,7 @@ def as_graded(row):
 
 
 def as_scored(row):
-    if isinstance(slate := _slate(Row("here", row), {}), str):
+    if isinstance(slate := _parse_row(Row("here", row), {}), str):
         raise Unreadable(slate)
     return slate[0].prompt, slate[1]
 
