@@ -35,17 +35,10 @@ def compare_and_grade(
     case: Case, reply: Message, settings: GradingSettings, judged: Sequence[Breach] | None = None
 ) -> tuple[ReplyComparison, Grade | Undecided]:
     """Return the reply's best comparison and grade over the case's reference and its alternatives."""
-    if not case.alternatives:
-        comparison = ReplyComparison(case, reply, settings.entailment_model, judged)
-        return comparison, _grade_with_consent(comparison, settings)
-    comparisons = (
-        ReplyComparison(variant, reply, settings.entailment_model, judged)
-        for variant in _case_per_reference(case)
-    )
-    return max(
-        ((comparison, _grade_with_consent(comparison, settings)) for comparison in comparisons),
-        key=lambda graded: _outcome_rank(graded[1]),
-    )
+    variants = _case_per_reference(case)
+    comparisons = (ReplyComparison(variant, reply, settings.entailment_model, judged) for variant in variants)
+    outcomes = ((comparison, _grade_with_consent(comparison, settings)) for comparison in comparisons)
+    return max(outcomes, key=lambda graded: _outcome_rank(graded[1]))
 
 
 def grade_with(

@@ -96,7 +96,7 @@ def _grade_from_verdict(case: Case, reply: Message, verdict: Verdict, settings: 
     if verdict.right == "second":
         grade = rules.grade_with(comparison, [DetectedFault(fault, explanation)], settings)
     else:
-        grade = rules.full_marks(comparison.case.action)
+        grade = rules.perfect_grade(comparison.case.action)
         dimensions = grade.dimensions | {fault.dimension: DimensionScore(score=1, explanation=explanation)}
         grade = grade.model_copy(update={"dimensions": dimensions})
         if reply.attempts_call:  # Then a call was due after all.

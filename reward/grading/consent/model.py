@@ -28,10 +28,10 @@ class Reading(NamedTuple):
 
 def classify_claim(claim: Claim) -> Reading:
     """Return the NLI probabilities of a claim. They are cached on disk, as every stage asks the same."""
-    readings, key = _load_cache(), content_id(*claim)
+    readings, key = _stored_readings(), content_id(*claim)
     if key not in readings:
         readings[key] = Reading(*(round(share, 3) for share in _network()(claim)))
-        with suppress(OSError), _cache_file().open("a", encoding="ascii") as file:
+        with suppress(OSError), _readings_file().open("a", encoding="ascii") as file:
             file.write("\n" + json.dumps([key, *readings[key]]))
     return readings[key]
 
@@ -63,7 +63,8 @@ def _network() -> Callable[[Claim], list[float]]:
 
 
 @cache
-def _cache_file() -> Path:
+def _readings_file() -> Path:
+    """Return the path of the disk cache of readings, which is named after the adapter's weights."""
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
     version = hashlib.sha256((ADAPTER / "adapter_model.safetensors").read_bytes()).hexdigest()[:16]
@@ -74,9 +75,10 @@ def _cache_file() -> Path:
 
 
 @cache
-def _load_cache() -> dict[str, Reading]:
+def _stored_readings() -> dict[str, Reading]:
+    """Load the disk cache of readings, by the hash of each claim."""
     readings = {}
-    with suppress(OSError), _cache_file().open("rb") as file:
+    with suppress(OSError), _readings_file().open("rb") as file:
         for line in file:
             with suppress(ValueError, TypeError):  # Another process was stopped in mid-line.
                 key, *shares = json.loads(line)
