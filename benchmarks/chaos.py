@@ -164,7 +164,7 @@ class Trial:
 
     def _has_begun(self, step: JobStep) -> bool:
         if step.stage:
-            return step.round[step.kind].path.exists()
+            return step.stage.folder(step.round).path.exists()
         return is_done(list(self.steps.values())[list(self.steps).index(step.name) - 1])
 
     def _await(self, condition, process: subprocess.Popen) -> None:

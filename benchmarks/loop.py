@@ -31,9 +31,11 @@ from loops.evolution.probing import GradedAttempt, probe_student
 from loops.review.corrections import Corrections
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
+from loops.run.tables import REWARD_MODEL, TOOL_INDEX
 from loops.settings.student import StudentSettings
+from loops.stages.evaluate import best_round_up_to
 from loops.stages.index import tool_splits
-from loops.stages.stage import Round
 from loops.student.rewards import rule_rewarder
 from loops.student.training import train_student
 from loops.student.training_data import TrainingData
@@ -132,7 +134,7 @@ def student(options: argparse.Namespace) -> None:
 def labels(options: argparse.Namespace) -> None:
     """Every label counts as uncertain. The predictions are the trained student's, and there is no judge."""
     last = _taught_run(options)
-    model, dialogues = RewardModel.load(last.best_model), last.setup.dialogues()
+    model, dialogues = RewardModel.load(best_round_up_to(last).path(REWARD_MODEL)), last.setup.dialogues()
     check = partial(check_labels, settings=last.config.evolve.check, model=model)
     attempts = _sit(last.student, _held_out(last, options.split), last, options.out)
     fates: dict[str, Counter[str]] = {"corrupted": Counter(), "good": Counter()}
@@ -231,7 +233,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
     """New dialogues on the training tools. Each ends at a random turn, whose label may be wrong."""
     config = last.config
     planner = Planner(
-        ToolIndex.load(last.index),
+        ToolIndex.load(last.setup.path(TOOL_INDEX)),
         tool_splits(last),
         "train",
         config.plan.model_copy(update={"forward": 0}),

@@ -18,8 +18,8 @@ from loops.executors.worker import stage_command
 from loops.lifecycle import open_run
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
-from loops.stages import stages_of
-from loops.stages.stage import Round
+from loops.run.round import Round
+from loops.stages import STAGES, stages_of
 
 DATA_STAGES = ("plan", "write", "verify", "sample", "grade", "pair")
 MAX_GIGABYTES, MAX_GROWTH = 4, 1.2
@@ -71,7 +71,7 @@ def run_stage(round: Round, name: str) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{round}, {name} failed.")
-    [marker] = round[name].markers()
+    [marker] = STAGES[name].folder(round).markers()
     cost = Cost(marker.read, marker.seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
     print(cost, file=sys.stderr)
     return cost

@@ -14,11 +14,10 @@ from jsonschema import Draft202012Validator
 from loops.executors.shard import run_shard
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
+from loops.run.tables import DIALOGUES, PLANS
 from loops.stages import index, plan, verify, write
-from loops.stages.stage import Round
-from synth.plans import Plan
 from toolchat.formats.openai import dialogue_row
-from toolchat.records import Dialogue
 
 
 def main() -> None:
@@ -31,34 +30,34 @@ def main() -> None:
     config = load_config(options.config, options.overrides)
     with tempfile.TemporaryDirectory() as name:
         setup = Round(config, RunFolder(Path(name)), SETUP)
-        run_shard(index.STAGE, index.STAGE.shards(setup)[0])
+        run_shard(index.STAGE.shards(setup)[0])
         trained = index.tool_splits(setup)["train"]
         count = options.per_tool * len(trained) if options.per_tool else config.dialogues
         round = Round(config.model_copy(update={"dialogues": count}), setup.folder, 1)
         for stage in (plan.STAGE, write.STAGE, verify.STAGE):
-            run_shard(stage, stage.shards(round)[0])
+            run_shard(stage.shards(round)[0])
         report(round, trained)
         if options.out:
-            rows = map(dialogue_row, round["verify"].rows(Dialogue))
+            rows = map(dialogue_row, round[DIALOGUES])
             options.out.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
 
 
 def report(round: Round, trained: list[str]) -> None:
     dialogues, markers = (
-        list(round["verify"].rows(Dialogue)),
-        [round[each].markers()[0] for each in ("plan", "write", "verify")],
+        list(round[DIALOGUES]),
+        [module.STAGE.folder(round).markers()[0] for module in (plan, write, verify)],
     )
-    planned = Counter("forward" if each.situation else "backward" for each in round["plan"].rows(Plan))
+    planned = Counter("forward" if each.situation else "backward" for each in round[PLANS])
     accepted = Counter("forward" if each.provenance.teacher else "backward" for each in dialogues)
     print("yield:", ", ".join(f"{name} {accepted[name]} of {count}" for name, count in planned.items()))
     print("rejects:", dict(sum((Counter(marker.reasons) for marker in markers), Counter()).most_common()))
-    facts = markers[-1].facts
+    metrics = markers[-1].metrics
     print(
         "shapes:",
-        ", ".join(f"{name} {count / len(dialogues):.0%}" for name, count in facts["shapes"].items()),
+        ", ".join(f"{name} {count / len(dialogues):.0%}" for name, count in metrics["shapes"].items()),
     )
     for name in ("actions", "writers", "tiers", "false_accepts"):
-        print(f"{name}:", facts[name])
+        print(f"{name}:", metrics[name])
 
     # With another validator than the one that the product accepts them by.
     calls = [

@@ -12,9 +12,10 @@ from statistics import fmean
 
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
-from loops.stages.stage import Round
+from loops.run.round import Round
+from loops.run.tables import DRAFTS
 from reward.model.scorer import RewardModel
-from synth.drafts import PHRASING_WRITER, Draft
+from synth.drafts import PHRASING_WRITER
 from synth.phrasing import user
 from synth.verification.tiers import label_confidences
 from toolchat.identity import seeded
@@ -40,7 +41,7 @@ def main() -> None:
 
     drafts = [
         draft
-        for draft in second["write"].rows(Draft)
+        for draft in second[DRAFTS]
         if draft.dialogue.provenance.writer == PHRASING_WRITER and not draft.dialogue.provenance.perturbations
     ]
     faithful = [draft.dialogue for draft in drafts if draft.dialogue.turns[0].action != "answer"]

@@ -1,6 +1,8 @@
-"""The facts of a run. `summary.json` is this record."""
+"""A run's counts and metrics. `summary.json` holds a `RunRecord`."""
 
 from typing import Literal
+
+from pydantic import ConfigDict
 
 from reward.model.accuracy import Accuracy
 from toolchat.models.spending import Usage
@@ -104,6 +106,10 @@ class ReviewReport(Record):
 
 
 class RoundRecord(Record):
+    """A round's row counts, and every metric that its stages report. One that is not listed here is kept."""
+
+    model_config = ConfigDict(extra="allow")
+
     round: int
     counts: dict[str, Counts]
     """For each finished stage."""
@@ -143,7 +149,7 @@ class RoundRecord(Record):
 
 
 class RunRecord(Record):
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     planned_rounds: int
     next_stage: str | None
     """Where the run would resume, or None once it is complete."""

@@ -2,14 +2,33 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from typing import Any
 
 from filelock import FileLock
 
 from data_cards.record import RunRecord
-from loops.evolution.ledger import LedgerEntry, ledger_lines
+from loops.evolution.ledger import ledger_lines
+from loops.run.round import Round
 from loops.run.stored_secrets import redactor_for
+from loops.run.tables import (
+    DIALOGUES,
+    FEW_SHOT_INDEX,
+    PAIRS,
+    REWARD_MODEL,
+    STUDENT_MODEL,
+    TOOLS,
+    Artefact,
+    Table,
+)
 from loops.stages import stages_of
-from loops.stages.stage import Round, Stage
+from loops.stages.feedback import (
+    LEDGER,
+    corrections_up_to,
+    review_store,
+)
+from loops.stages.stage import (
+    AnyStage,
+)
 from loops.student.experience.few_shot_index import FewShotIndex
 from loops.summary import summarise, write_summary
 from toolchat.errors import WorkError
@@ -17,7 +36,7 @@ from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
 from toolchat.models.spending import BudgetReached
 from toolchat.progress import console
-from toolchat.records import Dialogue, Json, Pair, Tool
+from toolchat.records import Json, Tool
 
 
 def export(last: Round, summary: RunRecord) -> None:
@@ -27,7 +46,7 @@ def export(last: Round, summary: RunRecord) -> None:
     _export_models(last, summary)
 
 
-def record_stop(stage: Stage, round: Round, error: WorkError) -> None:
+def record_stop(stage: AnyStage, round: Round, error: WorkError) -> None:
     """Count what a stopped stage has spent. At the budget, export what was finished before it."""
     summary = write_summary(round.config, round.folder)
     if not isinstance(error, BudgetReached) or _has_later_work(stage, round):
@@ -51,63 +70,71 @@ def _record_earlier_export(last: Round) -> None:
         _export_models(earlier, summarise(last.config.model_copy(update={"rounds": earlier.number}), folder))
 
 
-def _has_later_work(stage: Stage, round: Round) -> bool:
+def _has_later_work(stage: AnyStage, round: Round) -> bool:
     """Whether the stage was being redone, so that the last export holds more than a new one would."""
     stages = stages_of(round)
     later = stages[stages.index(stage) + 1 :]
-    return round.folder.last_round_begun() > round.number or any(map(round.has_finished, later))
+    return round.folder.last_round_begun() > round.number or any(stage.has_finished(round) for stage in later)
 
 
 def _export_data(last: Round) -> None:
-    """Held-out rows get files of their own, so that training on `pairs.jsonl` cannot touch them."""
+    """Write `data/`: the tools, the corrected training rows, and the held-out rows in files of their own."""
     data, outputs = last.folder.data, last.folder.outputs
     redact = redactor_for(last.config, last.folder)
 
     def write(name: str, rows: Iterable[Json]) -> None:
         outputs.write_rows(data / name, map(redact, rows))
 
-    if last.setup["index"].shards():
-        write("tools.jsonl", map(catalogue_row, _tools(last)))
+    if last.setup.files(TOOLS):
+        write("tools.jsonl", map(catalogue_row, _tools_with_examples(last)))
     if prompt := last.config.agent_prompt:
         outputs.write_lines(data / "system_prompt.txt", [prompt])
-    corrections = last.corrections(last.desk.reviews())
-    if verified := _finished(last, "verify"):
-        accepted = (dialogue for round in verified for dialogue in round["verify"].rows(Dialogue))
+    corrections = corrections_up_to(last, review_store(last).reviews())
+    if verified := _rounds_with(DIALOGUES, last):
+        accepted = (dialogue for round in verified for dialogue in round[DIALOGUES])
         dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
         rows = (dialogue_row(dialogue, with_reasoning=last.config.export_reasoning) for dialogue in dialogues)
         write("dialogues.jsonl", rows)
-    if paired := _finished(last, "pair"):
-        made = (pair for round in paired for pair in round["pair"].rows(Pair))
+    if paired := _rounds_with(PAIRS, last):
+        made = (pair for round in paired for pair in round[PAIRS])
         pairs = corrections.pairs(chain(made, corrections.reviewed_pairs.values()))
         write("pairs.jsonl", map(pair_row, pairs))
     for split in ("validation", "test"):
-        if last.setup["verify"].shards():
-            whole = (dialogue for dialogue in last.setup["verify"].rows(Dialogue) if dialogue.split == split)
+        if last.setup.files(DIALOGUES):
+            whole = (dialogue for dialogue in last.setup[DIALOGUES] if dialogue.split == split)
             write(f"{split}_dialogues.jsonl", map(dialogue_row, whole))
-        if last.setup["pair"].shards():
-            held_out = (pair for pair in last.setup["pair"].rows(Pair) if pair.case.split == split)
+        if last.setup.files(PAIRS):
+            held_out = (pair for pair in last.setup[PAIRS] if pair.case.split == split)
             write(f"{split}_pairs.jsonl", map(pair_row, held_out))
 
 
 def _export_models(last: Round, summary: RunRecord) -> None:
+    """Write the ledger, and copy the best models and the few-shot index to the top of the run folder."""
     folder = last.folder
-    if last["evolve"].shards():
-        lines = ledger_lines(last["evolve"].rows(LedgerEntry, "ledger.jsonl"), last.number)
+    if last.files(LEDGER):
+        lines = ledger_lines(last[LEDGER], last.number)
         folder.outputs.write_lines(folder.ledger, lines)
-    if last["train"].shards():
-        folder.outputs.copy_folder(last.at(summary.best_round or last.number).model, folder.model)
+    if last.files(REWARD_MODEL):
+        folder.outputs.copy_folder(
+            last.at(summary.best_round or last.number).path(REWARD_MODEL), folder.model
+        )
     if summary.best_student:
-        folder.outputs.copy_folder(last.at(summary.best_student).trained_student, folder.student)
-    if last.config.experience and last["explore"].shards():
-        folder.outputs.copy_folder(last.bank, folder.experience)
+        folder.outputs.copy_folder(last.at(summary.best_student).path(STUDENT_MODEL), folder.student)
+    if last.files(FEW_SHOT_INDEX):
+        folder.outputs.copy_folder(last.path(FEW_SHOT_INDEX), folder.experience)
 
 
-def _finished(last: Round, stage: str) -> list[Round]:
-    """Return the rounds, up to `last`, in which a stage of one shard has finished."""
-    return [round for round in map(last.at, range(1, last.number + 1)) if round[stage].shards()]
+def _rounds_with(output: Table[Any] | Artefact, last: Round) -> list[Round]:
+    """Return the rounds, up to `last`, that have stored this table or artefact."""
+    return [round for round in map(last.at, range(1, last.number + 1)) if round.files(output)]
 
 
-def _tools(last: Round) -> Iterable[Tool]:
-    tools = last.setup["index"].rows(Tool)
-    explored = _finished(last, "explore") if last.config.experience else []
-    return map(FewShotIndex.load(explored[-1].bank).with_tool_examples, tools) if explored else tools
+def _tools_with_examples(last: Round) -> Iterable[Tool]:
+    """Return the run's tools, with the latest solved examples attached."""
+    tools = last.setup[TOOLS]
+    explored = _rounds_with(FEW_SHOT_INDEX, last)
+    return (
+        map(FewShotIndex.load(explored[-1].path(FEW_SHOT_INDEX)).with_tool_examples, tools)
+        if explored
+        else tools
+    )

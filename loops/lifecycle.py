@@ -6,12 +6,17 @@ from loops.exports import export
 from loops.reporting import write_report
 from loops.review.sync import sync_review_queue, wait_for_responses
 from loops.run.config import Config
-from loops.run.fingerprint import upgrade_markers
 from loops.run.folder import RunFolder
 from loops.run.imported_text import warn_of_raw_imports
+from loops.run.round import Round
 from loops.run.saved_config import save_config
 from loops.stages import evolve
-from loops.stages.stage import Round, Stage
+from loops.stages.feedback import (
+    review_store,
+)
+from loops.stages.stage import (
+    AnyStage,
+)
 from loops.summary import write_summary
 from toolchat.progress import console
 
@@ -20,16 +25,16 @@ def open_run(config: Config, folder: RunFolder) -> Config:
     """Save the config for the workers. Asking for fewer rounds than there are must not drop any."""
     warn_of_raw_imports(config, folder)
     config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
-    upgrade_markers(config, folder)
+    folder.store_migrated_markers(config)
     save_config(config, folder)
     write_summary(config, folder)
     return config
 
 
-def close_stage(stage: Stage, round: Round) -> None:
+def close_stage(stage: AnyStage, round: Round) -> None:
     write_summary(round.config, round.folder)
     if stage is evolve.STAGE:
-        sync_review_queue(round.desk)  # People can start while the student is trained.
+        sync_review_queue(review_store(round))  # People can start while the student is trained.
 
 
 def close_round(round: Round, *, has_changed: bool) -> bool:
@@ -38,9 +43,9 @@ def close_round(round: Round, *, has_changed: bool) -> bool:
     summary = write_summary(config, folder)
     is_last = round.number == (summary.rounds[-1].round if summary.has_plateaued else config.rounds)
     if is_last:
-        sync_review_queue(round.desk, is_quiet=has_changed)
+        sync_review_queue(review_store(round), is_quiet=has_changed)
         if has_changed:
-            wait_for_responses(round.desk, round.number)
+            wait_for_responses(review_store(round), round.number)
     if is_last or has_changed:
         export(round, summary)
         folder.export_stamp(round.number).touch()

@@ -9,8 +9,8 @@ from loops.lifecycle import close_round, close_stage, open_run
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
 from loops.stages import stages_of
-from loops.stages.stage import Round
 from toolchat.errors import WorkError
 
 
@@ -18,7 +18,7 @@ def run_loop(config: Config, folder: RunFolder) -> RunRecord:
     """Run or resume. Whatever is done already, from the same inputs, is not done again."""
     folder.check_usable()
     preflight.check_unchanged(config, folder)
-    if not folder.has_its_sources():
+    if not folder.has_copied_sources():
         preflight.check_sources(config)
     preflight.check_models(config)
 

@@ -8,9 +8,10 @@ from loops.logs.folder import LabelFolder
 from loops.logs.records import LabelSummary
 from loops.review.server import ArgillaServer
 from loops.run.config import Config
-from loops.run.fingerprint import data_settings, marked_settings
-from loops.run.folder import SETUP, RunFolder, read_versioned
+from loops.run.fingerprint import data_settings
+from loops.run.folder import SETUP, RunFolder, read_marker, read_versioned
 from loops.run.imported_text import names_model_of
+from loops.run.tables import TOOLS
 from loops.stages.index import read_configured_catalogue
 from retrieval.catalogue.reading import Catalogue
 from reward.grading.meaning import check_entailment_model
@@ -79,11 +80,12 @@ def check_logs_are_scrubbed(logs: str, privacy: PrivacySettings | None) -> None:
 
 
 def check_unchanged(config: Config, folder: RunFolder) -> None:
-    markers = list(folder.markers())
+    """Raise if a setting or a source differs from the one that finished shards were made with."""
+    markers = [read_marker(path, config) for path in folder.marker_files()]
     current = data_settings(config) if markers else {}
     remedy = "Put it back, or use a new --out."
     for marker in markers:
-        for key, before in marked_settings(marker, config).items():
+        for key, before in marker.settings.items():
             if key in _MAY_CHANGE or (key in current and current[key] == before):
                 continue
             if key in _BY_CONTENT:
@@ -142,7 +144,7 @@ def check_live_tools(config: Config, folder: RunFolder) -> None:
     """Refuse a permission that could reach the wrong tool, and name the tools that are simulated instead."""
     if not config.execution.live:
         return
-    tools = list(folder.stage(SETUP, "index").rows(Tool)) or read_configured_catalogue(config).tools
+    tools = list(folder.table(SETUP, TOOLS)) or read_configured_catalogue(config).tools
     if not set(config.tools) <= set(config.execution.live):
         _check_namesakes(tools, config)
     if simulated := [tool.name for tool in tools if not config.execution.permits(tool)]:

@@ -10,8 +10,18 @@ from loops import preflight
 from loops.executors.shard import run_shard
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
+from loops.run.tables import (
+    CATALOGUE_NOTES,
+    DIALOGUES,
+    DRAFTS,
+    PLANS,
+    TOOL_INDEX,
+)
 from loops.stages import index, plan, seed, verify, write
-from loops.stages.stage import Round, Stage
+from loops.stages.stage import (
+    AnyStage,
+)
 from retrieval.search.index import ToolIndex
 from reward.features.context import Context
 from reward.model.view import conversation_passages, reply_passages, tool_passages
@@ -26,7 +36,7 @@ from toolchat.formats.replies import render_reply
 from toolchat.models.chat import estimate_tokens
 from toolchat.models.spending import Usage, total_by_model
 from toolchat.progress import console
-from toolchat.records import Case, Dialogue, Note, Record, Reject
+from toolchat.records import Case, Dialogue, Record, Reject
 
 MEASURED_PLANS = 60
 
@@ -61,7 +71,7 @@ def make_preview(config: Config, count: int) -> Preview:
         round = Round(_in_small(config, count), RunFolder(Path(name)), 1)
         _run(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.has_seeds else []))
         _run(round, plan.STAGE, write.STAGE, verify.STAGE)
-        tools = ToolIndex.load(round.index)
+        tools = ToolIndex.load(round.setup.path(TOOL_INDEX))
         planner = Planner(
             tools, {"train": tools.names}, "train", config.plan, SamplingWeights(), perturb=config.perturb
         )
@@ -69,7 +79,7 @@ def make_preview(config: Config, count: int) -> Preview:
         for tool in tools.tools.values():
             for remedy in suggest_spec_fixes(tool, planner.catalogue):
                 advice[remedy].append(tool.name)
-        notes = round.setup["index"].rows(Note, "notes.jsonl")
+        notes = round.setup[CATALOGUE_NOTES]
         if compacted := [
             note.place for note in notes if "tokens" in note.cause and note.place in tools.tools
         ]:
@@ -81,12 +91,8 @@ def make_preview(config: Config, count: int) -> Preview:
         )
         cases = _sample_cases(config, planner)
         return Preview(
-            dialogues=list(round["verify"].rows(Dialogue)),
-            rejects=[
-                each
-                for stage in ("plan", "write", "verify")
-                for each in round[stage].rows(Reject, "rejects.jsonl")
-            ],
+            dialogues=list(round[DIALOGUES]),
+            rejects=[reject for table in (PLANS, DRAFTS, DIALOGUES) for reject in round[table.rejects]],
             planned=planned,
             estimate=_estimate(config, round, cases, planned),
             lengths=list(_lengths(config, cases)),
@@ -108,10 +114,10 @@ def _in_small(config: Config, count: int) -> Config:
     return config.model_copy(update=changes)
 
 
-def _run(round: Round, *stages: Stage) -> None:
+def _run(round: Round, *stages: AnyStage) -> None:
     for stage in stages:
         with console.status(stage.name):
-            run_shard(stage, stage.shards(round)[0])
+            run_shard(stage.shards(round)[0])
 
 
 def _estimate(config: Config, round: Round, cases: list[Case], planned: int) -> dict[str, Usage]:
@@ -119,9 +125,9 @@ def _estimate(config: Config, round: Round, cases: list[Case], planned: int) -> 
     writer, factor = config.writer, planned / round.config.dialogues
     share = writer.share if writer else 1
     player = config.execution.model.model if config.execution.model else None
-    parts = [round.setup["index"].markers()[0].usage]
-    for stage in ("write", "verify"):
-        used = round[stage].markers()[0].usage
+    parts = [index.STAGE.folder(round.setup).markers()[0].usage]
+    for stage in (write.STAGE, verify.STAGE):
+        used = stage.folder(round).markers()[0].usage
         parts.append(
             {model: usage.times(factor * (1 if model == player else share)) for model, usage in used.items()}
         )

@@ -9,7 +9,9 @@ from data_cards.report_data import Recipe, RecipeSource, ReportData, public_name
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.imported_text import imports_of
+from loops.run.round import Round
 from loops.run.stored_secrets import redactor_for
+from loops.stages import index
 from loops.summary import summarise
 from toolchat.errors import InputError
 from toolchat.records import Json
@@ -59,8 +61,8 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
             role=role, name=shown, licence=config.licenses.get(shown, without_url_keys(declared))
         )
 
-    [index] = folder.stage(SETUP, "index").markers()
-    catalogues = zip_longest(config.tools, index.facts.get("licences", ()), fillvalue="")
+    indexed = index.STAGE.read_metrics(Round(config, folder, SETUP))
+    catalogues = zip_longest(config.tools, indexed.licences if indexed else (), fillvalue="")
     imports = [source(found.role, found.source) for found in imports_of(config, folder)]
     models = {key.removesuffix(".model"): role.model for key, role in config.roles.items()}
     models |= {"reward backbone": config.reward.backbone, "embedder": config.embedder}

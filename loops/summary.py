@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from filelock import FileLock
 
@@ -9,13 +10,22 @@ from data_cards.record import Counts, RoundRecord, RunRecord
 from loops.evolution.stopping import best_round, has_plateaued
 from loops.run.config import Config
 from loops.run.folder import SETUP, Marker, RunFolder
-from loops.stages import EXPORT, stages_of
+from loops.run.round import Round
+from loops.stages import EXPORT, examine, stages_of
+from loops.stages.evaluate import reward_model_curve
+from loops.stages.examine import best_student_round, student_curve
+from loops.stages.feedback import (
+    review_store,
+)
 from loops.stages.index import tool_splits
-from loops.stages.stage import Round
+from loops.stages.stage import (
+    AnyStage,
+)
 from toolchat.records import Json
 
 
 def write_summary(config: Config, folder: RunFolder) -> RunRecord:
+    """Write `summary.json` from the markers, and return its record."""
     with FileLock(folder.root / ".summary.lock"):  # A stage's last shards may end together.
         summary = summarise(config, folder)
         folder.outputs.write_lines(folder.summary, [summary.model_dump_json(indent=1)])
@@ -23,11 +33,12 @@ def write_summary(config: Config, folder: RunFolder) -> RunRecord:
 
 
 def summarise(config: Config, folder: RunFolder) -> RunRecord:
+    """Return the run's counts, metrics and next stage, from its markers."""
     rounds = [Round(config, folder, number) for number in range(SETUP, config.rounds + 1)]
     # Rounds that were begun under a longer patience stay.
     flat = next(filter(_has_plateaued, rounds[max(folder.last_round_begun(), 1) : -1]), None)
     rounds = rounds[: flat.number + 1] if flat else rounds
-    setup, *records = map(_round_record, rounds)
+    setup, *records = (summarise_round(round, stages_of(round)) for round in rounds)
     unfinished = (
         f"{round}, {stage.name}"
         for round, record in zip(rounds, (setup, *records), strict=True)
@@ -39,24 +50,27 @@ def summarise(config: Config, folder: RunFolder) -> RunRecord:
         planned_rounds=config.rounds,
         next_stage=next(unfinished, None if is_exported else f"{rounds[-1]}, {EXPORT}"),
         has_plateaued=flat is not None,
-        best_round=best_round(rounds[-1].curve("evaluate")),
-        best_student=rounds[-1].promoted,
+        best_round=best_round(reward_model_curve(rounds[-1])),
+        best_student=best_student_round(rounds[-1]),
         tools=tool_splits(rounds[0]),
         setup=setup,
         rounds=[record for record in records if record.counts],
         usage=folder.usage(),
-        review=rounds[0].desk.report(),
+        review=review_store(rounds[0]).report(),
     )
 
 
 def _has_plateaued(round: Round) -> bool:
-    if not round[stages_of(round)[-1].name].markers():
+    """Whether a round is finished, and no model has gained on validation within `stop.patience`."""
+    if not stages_of(round)[-1].has_finished(round):
         return False
-    student = round.curve("examine") if round["examine"].markers() else {}
-    return has_plateaued([round.curve("evaluate"), *filter(None, [student])], round.number, round.config.stop)
+    student = student_curve(round) if examine.STAGE.has_finished(round) else {}
+    curves = [reward_model_curve(round), *filter(None, [student])]
+    return has_plateaued(curves, round.number, round.config.stop)
 
 
 def count_rows(markers: Sequence[Marker]) -> Counts:
+    """Return how many rows these shards have read, kept and rejected, with the reasons."""
     reasons = sum((Counter(marker.reasons) for marker in markers), Counter[str]())
     return Counts(
         read=sum(marker.read for marker in markers),
@@ -66,21 +80,16 @@ def count_rows(markers: Sequence[Marker]) -> Counts:
     )
 
 
-def _round_record(round: Round) -> RoundRecord:
-    counts, seconds = {}, {}
-    skipped: list[str] = []
-    facts: Json = {}
-    for stage in stages_of(round):
-        if not round.has_finished(stage):
-            break
-        markers = round[stage.name].markers()
+def summarise_round(round: Round, stages: Sequence[AnyStage]) -> RoundRecord:
+    """Return a round's counts and metrics, from its stages up to the first that is not finished."""
+    counts, seconds, skipped = {}, {}, list[str]()
+    reported: Json = {}
+    for stage in takewhile(lambda stage: stage.has_finished(round), stages):
+        markers, metrics = stage.folder(round).markers(), stage.read_metrics(round)
+        assert metrics
         counts[stage.name] = count_rows(markers)
         seconds[stage.name] = sum(marker.seconds for marker in markers)
         skipped += dict.fromkeys(skip for marker in markers for skip in marker.skipped)
-        for name, fact in (item for marker in markers for item in marker.facts.items()):
-            if name not in RoundRecord.model_fields:  # It is for later stages.
-                continue
-            if name in facts:  # Only tallies come from more than one shard.
-                fact = {key: facts[name].get(key, 0) + fact.get(key, 0) for key in facts[name] | fact}
-            facts[name] = fact
-    return RoundRecord(round=round.number, counts=counts, seconds=seconds, skipped=skipped, **facts)
+        # Unlike `|`, this refuses a name that two stages report.
+        reported = dict(**reported, **metrics.model_dump(exclude=metrics.NOT_IN_SUMMARY))
+    return RoundRecord(round=round.number, counts=counts, seconds=seconds, skipped=skipped, **reported)

@@ -9,9 +9,10 @@ from pydantic import ValidationError
 from loops.run.config import Config
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
 from loops.run.secret_settings import withheld_value
+from loops.run.tables import EXAM_REPLIES, REPLIES
 from loops.settings.student import StudentSettings, TrainedStudent
-from loops.stages.stage import Round
 from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
 from toolchat.models.response_cache import unpaid_lines
@@ -53,10 +54,9 @@ def comparison_journal(folder: Path, run: RunFolder | None) -> Path:
     """Return a comparison's response cache. A new one starts with the run's own evaluation replies."""
     journal = folder / "models.journal"
     if run and not journal.exists():
-        evaluations = (run.stage(number, "examine") for number in range(1, run.last_round_begun() + 1))
-        earlier = (
-            path for stage in (run.stage(SETUP, "sample"), *evaluations) for path in stage.shards("journal")
-        )
+        exams = (run.table(number, EXAM_REPLIES).stage for number in range(1, run.last_round_begun() + 1))
+        stages = (run.table(SETUP, REPLIES).stage, *exams)
+        earlier = (stage.journal_file(shard) for stage in stages for shard in stage.finished_shards())
         write_lines(journal, unpaid_lines(earlier))
     return journal
 

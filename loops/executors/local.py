@@ -7,16 +7,20 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from loops.executors.shard import run_shard, show_counts, unfinished
+from loops.executors.shard import run_shard, show_counts, unfinished_shards
 from loops.executors.worker import stage_command
+from loops.run.round import Round
 from loops.run.secret_settings import handover
-from loops.stages.stage import Round, Shard, Stage
+from loops.stages.stage import (
+    AnyStage,
+    Shard,
+)
 from toolchat.progress import console
 
 
-def run_locally(stage: Stage, round: Round) -> bool:
+def run_locally(stage: AnyStage, round: Round) -> bool:
     """Whether there was anything to do."""
-    if not (pending := unfinished(stage, round)):
+    if not (pending := unfinished_shards(stage, round)):
         return False
     with console.status(f"{round}: {stage.name}"):
         if (count := min(_workers(stage, round), len(pending))) > 1:
@@ -24,21 +28,21 @@ def run_locally(stage: Stage, round: Round) -> bool:
                 for first in range(count):
                     stack.enter_context(_worker(stage, pending[first::count]))
         # What a worker has failed at is tried here, so that its error reaches the caller as it is.
-        for shard in unfinished(stage, round):
-            run_shard(stage, shard)
+        for shard in unfinished_shards(stage, round):
+            run_shard(shard)
     show_counts(stage, round)
     return True
 
 
-def _workers(stage: Stage, round: Round) -> int:
+def _workers(stage: AnyStage, round: Round) -> int:
     """A model in process takes every core by itself, and each worker would load a copy."""
-    is_in_process = any(not role.base_url for role in stage.roles(round.config))
+    is_in_process = any(not role.base_url for role in stage.models_in_use(round.config))
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return round.config.workers or (1 if is_in_process else cores or 1)
 
 
 @contextmanager
-def _worker(stage: Stage, shards: Sequence[Shard]) -> Iterator[None]:
+def _worker(stage: AnyStage, shards: Sequence[Shard]) -> Iterator[None]:
     """Leaving the block waits for it to finish or, after an exception, ends it."""
     command = [*stage_command(sys.executable, shards[0].round, stage.name), "--child"]
     command += [f"--shard={shard.number}" for shard in shards]

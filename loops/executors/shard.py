@@ -1,57 +1,57 @@
-"""One shard of one stage: whether it is done, and how it is worked, written and marked."""
+"""One shard of one stage: whether it is done, and how it is run, written and marked."""
 
 import ctypes
 import gc
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from functools import cache
+from functools import reduce
 from pathlib import Path
-from typing import TextIO
 
-from loops.run.files import digest, file_digests, write_lines, writing_file
+from loops.run.files import digest, file_digests, writing_file
 from loops.run.folder import Marker
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.run.round import Round
+from loops.stages.stage import AnyStage, Shard
 from loops.summary import count_rows
 from toolchat.models.client import ModelClient
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Budget, Meter, Usage
 from toolchat.progress import console
-from toolchat.records import Json, Record, Reject
+from toolchat.records import Reject
 
 
-def unfinished(stage: Stage, round: Round) -> list[Shard]:
-    return [shard for shard in stage.shards(round) if not is_done(stage, shard)]
+def unfinished_shards(stage: AnyStage, round: Round) -> list[Shard]:
+    return [shard for shard in stage.shards(round) if not is_done(shard)]
 
 
-def is_done(stage: Stage, shard: Shard) -> bool:
-    folder = shard.round[stage.name]
-    marker = folder.marker(shard.number)
-    if marker is None or folder.damaged_files(shard.number):
+def is_done(shard: Shard) -> bool:
+    """Whether a shard has a marker, its files are intact, and its inputs have not changed since."""
+    marker = shard.folder.marker(shard.number)
+    if marker is None or not all(marker.is_intact(shard.folder.path / name) for name in marker.files):
         return False
-    return marker.inputs == digest(stage.inputs(shard.round))
+    return marker.inputs == digest(shard.stage.input_files(shard.round))
 
 
-def run_shard(stage: Stage, shard: Shard) -> None:
-    """Unless another process does it first."""
-    round, folder = shard.round, shard.round[stage.name]
-    with folder.claimed(shard.number):
-        if is_done(stage, shard):
+def run_shard(shard: Shard) -> None:
+    """Do a shard's work and write its marker, unless it is done or another process does it first."""
+    round, folder = shard.round, shard.folder
+    with folder.lock_shard(shard.number):
+        if is_done(shard):
             return
         if edited := folder.edited_files(shard.number):
-            why = f"Shard {shard.number} of {round}, {stage.name} is not as its marker says, and is rebuilt"
-            round.folder.outputs.keep_aside(edited, why)
+            place = f"Shard {shard.number} of {round}, {shard.stage.name}"
+            round.folder.outputs.keep_aside(edited, f"{place} is not as its marker says, and is rebuilt")
         round.folder.export_stamp(round.number).unlink(missing_ok=True)
-        folder.file(shard.number, "done").unlink(missing_ok=True)
-        with ModelClient(_meter(stage, round)):
-            marker = _written(stage.work(shard), stage, shard)
-        write_lines(folder.file(shard.number, "done"), [marker.model_dump_json(indent=1)])
+        folder.marker_file(shard.number).unlink(missing_ok=True)
+        with ModelClient(_budget_meter(shard)):
+            marker = _write_batches(shard)
+        folder.write_marker(shard.number, marker)
     _release_memory()
 
 
-def show_counts(stage: Stage, round: Round) -> None:
-    markers = round[stage.name].markers()
+def show_counts(stage: AnyStage, round: Round) -> None:
+    """Print a finished stage's time, row counts and commonest reject reasons."""
+    markers = stage.folder(round).markers()
     counts, seconds = count_rows(markers), sum(marker.seconds for marker in markers)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in list(counts.reasons.items())[:3])
     if others := sum(list(counts.reasons.values())[3:]):
@@ -63,64 +63,57 @@ def show_counts(stage: Stage, round: Round) -> None:
 
 
 def _release_memory() -> None:
-    """One stage's model must be gone before the next loads its own. glibc would hold on to a gigabyte."""
+    """Return freed memory to the system, so that one stage's model is gone before the next loads its own."""
     gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would hold on to a gigabyte.
         trim(0)
 
 
-def _meter(stage: Stage, round: Round) -> Meter:
+def _budget_meter(shard: Shard) -> Meter:
+    """Return a meter that holds this shard to what is left of the run's budget."""
+
     def recount() -> Usage:
-        return sum(round.folder.usage().values(), Usage())
+        return sum(shard.round.folder.usage().values(), Usage())
 
-    if (budget := round.config.budget) == Budget():
+    if (budget := shard.round.config.budget) == Budget():
         return Meter(budget, Usage())
-    processes = round.config.shards if stage.sharded else 1
-    return Meter(budget, recount(), recount if processes > 1 else None, processes)
+    return Meter(budget, recount(), recount if shard.count > 1 else None, shard.count)
 
 
-def _written(outputs: Iterable[Output], stage: Stage, shard: Shard) -> Marker:
-    started, folder = time.monotonic(), shard.round[stage.name]
-    read, kept, reasons = 0, 0, Counter[str]()
-    facts: Json = {}
-    files: list[Path] = []
-    skipped: list[str] = []
+def _write_batches(shard: Shard) -> Marker:
+    """Run the stage's work, write each batch to its tables, and return the marker for them."""
+    started, stage, folder = time.monotonic(), shard.stage, shard.folder
+    read, kept, reasons, metrics, skipped = 0, 0, Counter[str](), [], list[str]()
+    paths = {table: folder.table_file(shard.number, table) for table in stage.tables}
     with ExitStack() as stack:
-
-        @cache
-        def opened(kind: str) -> TextIO:
-            files.append(folder.file(shard.number, kind))
-            return stack.enter_context(writing_file(files[-1]))
-
-        def append(kind: str, rows: Sequence[Record]) -> None:
-            opened(kind).writelines(f"{row.model_dump_json()}\n" for row in rows)
-
-        for output in outputs:
-            rejects = [each for each in output.results if isinstance(each, Reject)]
-            append("jsonl", [each for each in output.results if not isinstance(each, Reject)])
-            append("rejects.jsonl", rejects)
-            for name, rows in output.tables.items():
-                append(f"{name}.jsonl", rows)
-            read, kept = read + output.read, kept + len(output.results) - len(rejects)
+        files = {table: stack.enter_context(writing_file(path)) for table, path in paths.items()}
+        for batch in stage.work(shard):
+            accepted = [result for result in batch.results if not isinstance(result, Reject)]
+            rejects = [result for result in batch.results if isinstance(result, Reject)]
+            for table, rows in ((stage.table, accepted), (stage.table.rejects, rejects), *batch.tables):
+                files[table].writelines(f"{row.model_dump_json()}\n" for row in rows)
+            read, kept = read + batch.read, kept + len(accepted)
             reasons.update(reject.reason for reject in rejects)
-            facts |= output.facts
-            files += output.artefacts
-            skipped += output.skipped
-        for kind in ("jsonl", "rejects.jsonl"):  # Even a shard with no rows has these.
-            opened(kind)
+            metrics += [batch.metrics] if batch.metrics else []
+            skipped += batch.skipped
     assert read == kept + reasons.total(), f"{stage.name} lost track of a row"
+    merged = reduce(stage.metrics.merge, metrics) if metrics else stage.metrics()
+    assert type(merged) is stage.metrics, f"{stage.name} reports metrics that it has not declared"
+    outputs = [*paths.values(), *map(folder.artefact_path, stage.artefacts)]
     return Marker(
         settings=stage.settings(shard.round.config),
-        inputs=digest(stage.inputs(shard.round)),
-        files=[path.name for path in files],
+        inputs=digest(stage.input_files(shard.round)),
+        files=[path.name for path in outputs],
         digests={
-            str(path.name / Path(name)): found for path in files for name, found in file_digests(path).items()
+            str(Path(path.name, name)): found
+            for path in outputs
+            for name, found in file_digests(path).items()
         },
         read=read,
         kept=kept,
         reasons=reasons,
-        facts=facts,
+        metrics=merged.model_dump(mode="json", include=merged.model_fields_set),
         seconds=round(time.monotonic() - started, 1),
-        usage=usage_in(shard.journal(stage.name)),
+        usage=usage_in(shard.journal),
         skipped=skipped,
     )

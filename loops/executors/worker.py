@@ -10,9 +10,13 @@ from loops.exports import record_stop
 from loops.lifecycle import close_round, close_stage
 from loops.run.files import explaining_a_full_disk
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
 from loops.run.saved_config import read_saved_config
 from loops.stages import EXPORT, stages_of
-from loops.stages.stage import Round, Shard, Stage
+from loops.stages.stage import (
+    AnyStage,
+    Shard,
+)
 from toolchat.errors import InputError, WorkError
 
 
@@ -49,18 +53,18 @@ def work_on(
             close_round(round, has_changed=True)
             return
         for shard in _shards_numbered(numbers, stage, round):
-            if is_done(stage, shard):
+            if is_done(shard):
                 continue
-            if stage.follow and _is_follower():
-                stage.follow(shard)
+            if stage.follower_work and _is_follower():
+                stage.follower_work(shard)
                 return
             try:
-                _run(stage, shard, server)
+                _run_with_server(shard, server)
             except WorkError as error:
                 if not is_child:
                     record_stop(stage, round, error)
                 raise
-        if round.has_finished(stage) and not is_child:
+        if stage.has_finished(round) and not is_child:
             close_stage(stage, round)
             show_counts(stage, round)
 
@@ -71,42 +75,43 @@ def _is_follower() -> bool:
     return ranks.rank() > 0
 
 
-def _run(stage: Stage, shard: Shard, server: AwaitedServer | None) -> None:
+def _run_with_server(shard: Shard, server: AwaitedServer | None) -> None:
+    """Run a shard, first waiting for its server if it has one, and again whenever that goes down."""
     if not server:
-        run_shard(stage, shard)
+        run_shard(shard)
         return
     config = shard.round.config
     while True:
         connected = replace(shard.round, config=server.connect(config))
         try:
-            run_shard(stage, replace(shard, round=connected))
+            run_shard(replace(shard, round=connected))
             return
         except WorkError:
             if server.is_up(config):  # Otherwise its job may come back.
                 raise
 
 
-def _stage_named(name: str, round: Round) -> Stage | None:
+def _stage_named(name: str, round: Round) -> AnyStage | None:
     """None is the export, which follows a round's stages."""
     root, rounds = round.folder.root, round.config.rounds
     if not SETUP <= round.number <= rounds:
         raise InputError(
             root, f"there is no round {round.number}", f"Name 0 for the setup, or 1 to {rounds}."
         )
-    stages: dict[str, Stage | None] = {stage.name: stage for stage in stages_of(round)}
-    stages |= {} if round.number == SETUP else {EXPORT: None}
+    stages: dict[str, AnyStage | None] = {stage.name: stage for stage in stages_of(round)}
+    stages |= {} if round.is_setup else {EXPORT: None}
     if name not in stages:
         raise InputError(root, f"{round} has no stage {name}", f"Its stages are {', '.join(stages)}.")
     for earlier in map(round.at, range(round.number + 1)):
         for stage in stages_of(earlier):
             if (earlier.number, stage.name) == (round.number, name):
                 break
-            if not earlier.has_finished(stage):
+            if not stage.has_finished(earlier):
                 raise InputError(root, f"{earlier}, {stage.name} is not done", "Run that stage first.")
     return stages[name]
 
 
-def _shards_numbered(numbers: Sequence[int], stage: Stage, round: Round) -> list[Shard]:
+def _shards_numbered(numbers: Sequence[int], stage: AnyStage, round: Round) -> list[Shard]:
     shards = stage.shards(round)
     if unknown := set(numbers) - {shard.number for shard in shards}:
         cause = f"{stage.name} has no shard {min(unknown)}"

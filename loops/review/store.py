@@ -12,8 +12,11 @@ from loops.review.verdicts import Review, majority_review
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
 from loops.run.stored_secrets import keys_in_catalogue
+from loops.run.tables import DIALOGUES, Table
 from loops.settings.review import ReviewSettings
 from toolchat.secrets.redaction import Redactor
+
+HARD_CASES = Table("evolve", HardCase, "hard_cases")
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,8 @@ class ReviewStore:
 
     def collect(self) -> ReviewQueue:
         """Add the cases of every finished evolve stage to the queue."""
-        stages = [self.folder.stage(at + 1, "evolve") for at in range(self.folder.last_round_begun())]
-        found = (row for stage in stages for row in stage.rows(HardCase, "hard_cases.jsonl"))
+        rounds = range(1, self.folder.last_round_begun() + 1)
+        found = (case for number in rounds for case in self.folder.table(number, HARD_CASES))
         return self.add(found, self._default_dataset_name())
 
     def add(self, found: Iterable[HardCase], dataset: str) -> ReviewQueue:
@@ -73,4 +76,4 @@ class ReviewStore:
 
     def _default_dataset_name(self) -> str:
         """Return a name for Argilla from a hash of the held-out dialogues, which survives moving the run."""
-        return f"toolhone-{digest(self.folder.stage(SETUP, 'verify').shards())[:8]}"
+        return f"toolhone-{digest(self.folder.table(SETUP, DIALOGUES).files())[:8]}"

@@ -1,1 +1,1 @@
-"""A run's config, its folder and its summary."""
+"""A run's config and its folder: the tables that stages store there, and the migration of older formats."""

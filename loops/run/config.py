@@ -156,9 +156,19 @@ class Config(Settings):
         return bool(self.seed_dialogues or self.logs)
 
     @property
+    def trains_student(self) -> bool:
+        return bool(self.student and self.student.train)
+
+    @property
     def evaluation_sources(self) -> list[str]:
         """What training data must not overlap."""
         return [*self.verify.decontaminate, *self.held_out.files.values()]
+
+    @property
+    def sources_to_scrub(self) -> list[str]:
+        """The sources that `privacy` applies to in a run. Logs were scrubbed by `label`."""
+        execution = self.execution
+        return [*self.seed_dialogues, *self.held_out.files.values(), *execution.replay, *execution.live]
 
     @property
     def students(self) -> list[RespondentSettings]:

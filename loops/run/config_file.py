@@ -7,6 +7,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from loops.run.config import Config
+from loops.run.folder import RunFolder
+from loops.run.migrations import migrate_config
 from loops.run.secret_settings import private_values, restored
 from retrieval.catalogue.sources import is_live, with_absolute_paths
 from toolchat.errors import InputError
@@ -36,7 +38,7 @@ _MODEL_KEYS = (
 
 def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
     """A relative path starts at the file's folder, or, in an override, at the working directory."""
-    document = ({} if needs_tools else {"tools": NO_TOOLS}) | (read_mapping(path) if path else {})
+    document = ({} if needs_tools else {"tools": NO_TOOLS}) | (read_config_file(path) if path else {})
     if path and private_values(document) and not document.get("secrets_from"):
         document["secrets_from"] = path.name
     overridden = [_apply(override, document) for override in overrides]
@@ -61,6 +63,12 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
         origin = (base("secrets_from") / Path(settings["secrets_from"]).expanduser()).absolute()
         settings["secrets_from"] = str(origin)
     return Config.model_validate(restored(settings))
+
+
+def read_config_file(path: Path) -> Json:
+    """Return a config file's settings, with old keys migrated if it is the copy that a run has saved."""
+    folder, settings = RunFolder(path.parent), read_mapping(path)
+    return migrate_config(settings) if path == folder.config and folder.summary.exists() else settings
 
 
 def _anchor_paths(settings: Json, base: Callable[[str], Path]) -> None:

@@ -1,19 +1,29 @@
 """The run folder: where everything lies, and what has been finished."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from data_cards.record import RunRecord
+from loops.run.config import Config
 from loops.run.edits import RECORDS, OutputWriter
-from loops.run.files import file_digests
-from loops.run.integrity import holds_weights, is_replaced_model, is_well_formed, line_count
+from loops.run.files import file_digests, write_lines
+from loops.run.integrity import is_replaced_model
+from loops.run.migrations import (
+    MIGRATIONS,
+    is_from_later_version,
+    migrate_marker,
+    migrate_summary,
+    output_path,
+    stage_path,
+)
+from loops.run.tables import PLANS, Artefact, Table
 from toolchat.errors import InputError
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Usage, total_by_model
@@ -23,22 +33,23 @@ R = TypeVar("R", bound=Record)
 
 SETUP = 0
 """The round before the first, which builds the index and the held-out sets."""
-_CLAIM_SECONDS = 120
+_SHARD_LOCK_SECONDS = 120
 
 
 class Marker(Record):
     """Written last: this shard is done, with these settings, from inputs with this digest."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     settings: Json
     inputs: str
     files: list[str]
-    digests: dict[str, str] = {}
-    """Of each file, with those in its folders. Markers from before this field have none."""
+    digests: dict[str, str]
+    """Of each file, with those in its folders."""
     read: int
     kept: int
     reasons: dict[str, int]
-    facts: Json
+    metrics: Json
+    """The stage's `StageMetrics`."""
     seconds: float
     usage: dict[str, Usage] = {}
     """By model."""
@@ -46,27 +57,45 @@ class Marker(Record):
 
     def digests_of(self, name: str) -> dict[str, str]:
         """Return the digests of one of `files`, named as `file_digests` names them."""
-        own = (path for path in map(Path, self.digests) if path.is_relative_to(name))
-        return {str(path.relative_to(name)): self.digests[str(path)] for path in own}
+        inside = (path for path in map(Path, self.digests) if path.is_relative_to(name))
+        return {str(path.relative_to(name)): self.digests[str(path)] for path in inside}
+
+    def is_intact(self, path: Path) -> bool:
+        """Whether one of `files` is as it was written, or is a whole model that the user has put there."""
+        written = self.digests_of(path.name)
+        return written.items() <= file_digests(path).items() or is_replaced_model(path, written)
 
 
 @dataclass(frozen=True)
 class StageFolder:
     path: Path
 
-    def file(self, shard: int, kind: str) -> Path:
-        return self.path / f"{shard:05}.{kind}"
+    def shard_file(self, shard: int, suffix: str) -> Path:
+        return self.path / f"{shard:05}.{suffix}"
 
-    def shards(self, kind: str = "jsonl") -> list[Path]:
-        """This kind of file, from each shard that is marked done."""
-        return [self.file(int(marker.stem), kind) for marker in sorted(self.path.glob("*.done"))]
+    def marker_file(self, shard: int) -> Path:
+        return self.shard_file(shard, "done")
+
+    def journal_file(self, shard: int) -> Path:
+        """Return the file that caches a shard's model replies."""
+        return self.shard_file(shard, "journal")
+
+    def table_file(self, shard: int, table: Table[R]) -> Path:
+        return output_path(table.name, lambda name: self.shard_file(shard, f"{name}.jsonl".lstrip(".")))
+
+    def artefact_path(self, artefact: Artefact) -> Path:
+        return output_path(artefact.name, self.path.joinpath)
+
+    def finished_shards(self) -> list[int]:
+        """Return the numbers of the shards that have a marker."""
+        return sorted(int(marker.stem) for marker in self.path.glob("*.done"))
 
     @contextmanager
-    def claimed(self, shard: int) -> Iterator[None]:
-        """A worker that has been told to stop may still be saving its work, so this waits a while."""
+    def lock_shard(self, shard: int) -> Iterator[None]:
+        """Hold a shard's lock. A worker that was told to stop may still be saving, so this waits a while."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.path / f".{shard:05}.lock").acquire(timeout=_CLAIM_SECONDS)
+            lock = FileLock(self.path / f".{shard:05}.lock").acquire(timeout=_SHARD_LOCK_SECONDS)
         except Timeout as error:
             cause = f"another process is working on shard {shard}"
             raise InputError(self.path, cause, "Wait for it, or stop it.") from error
@@ -74,69 +103,61 @@ class StageFolder:
             yield
 
     def marker(self, shard: int) -> Marker | None:
-        path = self.file(shard, "done")
-        return read_versioned(Marker, path) if path.exists() else None
+        """Return a shard's marker, or None if it is not finished."""
+        path = self.marker_file(shard)
+        return read_marker(path) if path.exists() else None
 
     def markers(self) -> list[Marker]:
-        return [read_versioned(Marker, path) for path in self.shards("done")]
+        """Return the markers of the finished shards."""
+        return [read_marker(self.marker_file(shard)) for shard in self.finished_shards()]
 
-    def kept(self) -> int:
-        return sum(marker.kept for marker in self.markers())
-
-    def rows(self, record: type[R], kind: str = "jsonl") -> Iterator[R]:
-        return map(record.model_validate_json, self._lines(self.shards(kind)))
-
-    def rows_in(self, span: range, record: type[R]) -> Iterator[R]:
-        """Of the kept rows. The files before them are not opened."""
-        first = 0
-        for path, marker in zip(self.shards(), self.markers(), strict=True):
-            start, stop = max(span.start - first, 0), min(span.stop - first, marker.kept)
-            if start < stop:
-                yield from map(record.model_validate_json, islice(self._lines([path]), start, stop))
-            first += marker.kept
-
-    def rows_of(self, shard: int, record: type[R]) -> Iterator[R]:
-        return map(record.model_validate_json, self._lines([self.file(shard, "jsonl")]))
-
-    def damaged_files(self, shard: int) -> list[Path]:
-        """Return the files and folders of a finished shard that are missing, or not as they were written.
-
-        A whole model that the user has put in the place of a trained one is no damage.
-        """
-        marker = read_versioned(Marker, self.file(shard, "done"))
-        return [self.path / name for name in marker.files if not self._is_sound(self.path / name, marker)]
+    def write_marker(self, shard: int, marker: Marker) -> None:
+        write_lines(self.marker_file(shard), [marker.model_dump_json(indent=1)])
 
     def edited_files(self, shard: int) -> list[Path]:
-        """Return the files that redoing this shard would take from the user."""
+        """Return the files that differ from a shard's marker, and would be lost if it were redone."""
         if not (marker := self.marker(shard)):
             return []
-        paths = [
-            path
-            for path in (self.path / name for name in marker.files)
-            if (
-                file_digests(path) != marker.digests_of(path.name)
-                if marker.digests
-                else holds_weights(path) or not self._is_sound(path, marker)
-            )
-        ]
-        return [path / name for path in paths for name in file_digests(path)]
+        found = {name: file_digests(self.path / name) for name in marker.files}
+        edited = (name for name in marker.files if found[name] != marker.digests_of(name))
+        return [self.path / name / inner for name in edited for inner in found[name]]
 
-    def _is_sound(self, path: Path, marker: Marker) -> bool:
-        if marker.digests:
-            written = marker.digests_of(path.name)
-            return written.items() <= file_digests(path).items() or is_replaced_model(path, written)
-        counts = {"jsonl": marker.kept, "rejects.jsonl": sum(marker.reasons.values())}
-        count = counts.get(path.name.partition(".")[2])
-        return is_well_formed(path) and (count is None or line_count(path) == count)
 
-    def _lines(self, paths: Iterable[Path]) -> Iterator[bytes]:
-        for path in paths:
-            marker = read_versioned(Marker, self.path / f"{path.name.partition('.')[0]}.done")
-            if not self._is_sound(path, marker):
-                remedy = "Resume the run, which rebuilds it."
-                raise InputError(path, "this is missing, or has changed since it was written", remedy)
-            with path.open("rb") as file:
-                yield from file
+@dataclass(frozen=True)
+class StoredTable(Generic[R]):
+    """The rows of a table in one round, from the shards that have finished."""
+
+    stage: StageFolder
+    table: Table[R]
+
+    def __iter__(self) -> Iterator[R]:
+        return chain.from_iterable(map(self.rows_of_shard, self.stage.finished_shards()))
+
+    def files(self) -> list[Path]:
+        """Return the table's file from each finished shard."""
+        return [self.stage.table_file(shard, self.table) for shard in self.stage.finished_shards()]
+
+    def count_kept(self) -> int:
+        """Return how many rows the stage has kept, from its markers."""
+        return sum(marker.kept for marker in self.stage.markers())
+
+    def rows_in(self, span: range) -> Iterator[R]:
+        """Yield a main table's rows at these positions, without opening the files before them."""
+        first = 0
+        for shard, marker in zip(self.stage.finished_shards(), self.stage.markers(), strict=True):
+            start, stop = max(span.start - first, 0), min(span.stop - first, marker.kept)
+            if start < stop:
+                yield from self.rows_of_shard(shard, start, stop)
+            first += marker.kept
+
+    def rows_of_shard(self, shard: int, start: int = 0, stop: int | None = None) -> Iterator[R]:
+        """Yield one shard's rows, or raise if its file is not as it was written."""
+        path = self.stage.table_file(shard, self.table)
+        if not read_marker(self.stage.marker_file(shard)).is_intact(path):
+            remedy = "Resume the run, which rebuilds it."
+            raise InputError(path, "this is missing, or has changed since it was written", remedy)
+        with path.open("rb") as lines:
+            yield from map(self.table.record.model_validate_json, islice(lines, start, stop))
 
 
 @dataclass(frozen=True)
@@ -205,39 +226,55 @@ class RunFolder:
         return self.root / "review" / "cases.jsonl"
 
     def stage(self, round_number: int, name: str) -> StageFolder:
-        return StageFolder(self._round(round_number) / name)
+        """Return the folder of one stage in one round."""
+        return StageFolder(stage_path(self._round_folder(round_number), name))
+
+    def table(self, round_number: int, table: Table[R]) -> StoredTable[R]:
+        """Return what one round has stored of a table."""
+        return StoredTable(self.stage(round_number, table.stage), table)
 
     def export_stamp(self, round_number: int) -> Path:
-        """It is there once the round's work has reached `data/` and `model/`."""
-        return self._round(round_number) / "exported"
+        """Return the file that exists once a round's work has reached `data/` and `model/`."""
+        return self._round_folder(round_number) / "exported"
 
     def marker_files(self) -> list[Path]:
         return [*sorted(self.root.glob("setup/*/*.done")), *sorted(self.root.glob("rounds/*/*/*.done"))]
 
-    def markers(self) -> Iterator[Marker]:
-        return (read_versioned(Marker, path) for path in self.marker_files())
+    def store_migrated_markers(self, config: Config) -> None:
+        """Rewrite each marker of an earlier format in today's, one at a time."""
+        for path in self.marker_files():
+            if json.loads(path.read_bytes())["format_version"] < MIGRATIONS[-1].version:
+                stage, shard = StageFolder(path.parent), int(path.stem)
+                with stage.lock_shard(shard):
+                    stage.write_marker(shard, read_marker(path, config))
 
     def usage(self) -> dict[str, Usage]:
-        """By model, with that of shards that were stopped halfway."""
+        """Return the requests, tokens and cost by model, with those of shards that were stopped halfway."""
         journals = (
             path for pattern in ("setup/*", "rounds/*/*") for path in self.root.glob(f"{pattern}/*.journal")
         )
         unfinished = (usage_in(path) for path in journals if not path.with_suffix(".done").exists())
-        return total_by_model([*(marker.usage for marker in self.markers()), *unfinished])
+        return total_by_model([*(read_marker(path).usage for path in self.marker_files()), *unfinished])
 
     def last_round_begun(self) -> int:
+        """Return the number of the last round that has a finished shard, or 0."""
         return max((int(marker.parents[1].name) for marker in self.root.glob("rounds/*/*/*.done")), default=0)
 
-    def has_its_sources(self) -> bool:
-        """Once it has begun to plan, a run holds its own copy of the catalogue and the seeds."""
-        return bool(self.stage(SETUP, "plan").shards())
+    def has_copied_sources(self) -> bool:
+        """Whether the run holds its own copy of the catalogue and the seeds, as it does once it plans."""
+        return bool(self.table(SETUP, PLANS).files())
 
     def read_summary(self) -> RunRecord:
+        """Return what `summary.json` holds, or raise if this is not a run folder."""
         if not self.summary.is_file():
             raise InputError(self.root, "this is not a run folder", "Name the --out of a `toolhone run`.")
-        return read_versioned(RunRecord, self.summary)
+        return read_versioned(RunRecord, self.summary, migrate_summary)
 
     def check_usable(self) -> None:
+        """Raise unless a run may write here: the folder is new, empty, or a run of a known format."""
+        with suppress(OSError, ValueError, KeyError, TypeError):  # A damaged summary is written anew.
+            if is_from_later_version(json.loads(self.summary.read_bytes())):
+                raise InputError(self.root, "this run was written by a newer toolhone", "Upgrade toolhone.")
         has_run = (self.root / "setup" / "index").is_dir() or self.outputs.has_written(self.config)
         if not (has_run or self._has_summary() or self._is_unused()):
             cause = "this exists, and is neither a run folder nor an empty one"
@@ -258,6 +295,7 @@ class RunFolder:
             return False
 
     def is_running(self) -> bool:
+        """Whether another process holds the folder's lock."""
         try:
             with FileLock(self._lock_file, blocking=False):
                 return False
@@ -266,7 +304,7 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system releases the lock with its process, so a dead run blocks nothing."""
+        """Hold the folder's lock. The system releases it with the process, so a dead run blocks nothing."""
         try:
             (self.root / RECORDS).mkdir(parents=True, exist_ok=True)
             lock = FileLock(self._lock_file).acquire(timeout=1)
@@ -280,7 +318,7 @@ class RunFolder:
         with lock:
             yield
 
-    def _round(self, number: int) -> Path:
+    def _round_folder(self, number: int) -> Path:
         return self.root / ("setup" if number == SETUP else f"rounds/{number:02}")
 
     @property
@@ -288,9 +326,16 @@ class RunFolder:
         return self.root / ".lock"
 
 
-def read_versioned(record: type[R], path: Path) -> R:
+def read_marker(path: Path, config: Config | None = None) -> Marker:
+    """Return a stored marker in today's format. Give the config if its settings are to be compared."""
+    return read_versioned(Marker, path, lambda stored: migrate_marker(stored, path.parent, config))
+
+
+def read_versioned(record: type[R], path: Path, migrate: Callable[[Json], Json] | None = None) -> R:
+    """Return the record in a JSON file with a `format_version`. Refuse a damaged or a later one."""
+    stored = path.read_bytes()
     try:
-        return record.model_validate_json(path.read_bytes())
-    except ValidationError as error:
+        return record.model_validate_json(json.dumps(migrate(json.loads(stored))) if migrate else stored)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = "this file is damaged, or was written by a newer toolhone"
         raise InputError(path, cause, "Upgrade toolhone, or delete the file and run again.") from error

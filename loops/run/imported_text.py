@@ -1,10 +1,11 @@
 """The real text that a run imports, and whether its personal data was replaced on the way in."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from loops.run.config import Config
 from loops.run.folder import SETUP, Marker, RunFolder
+from loops.run.tables import DIALOGUES, DRAFTS, SEEDS, Table
 from toolchat.progress import console
 from toolchat.records import Split
 
@@ -19,17 +20,11 @@ class Import(NamedTuple):
     """For an evaluation file, the only split that holds its text."""
 
 
-def sources_to_scrub(config: Config) -> list[str]:
-    """Return the sources that `privacy` applies to in a run. Logs were scrubbed by `label`."""
-    execution = config.execution
-    return [*config.seed_dialogues, *config.held_out.files.values(), *execution.replay, *execution.live]
-
-
 def names_model_of(config: Config) -> str | None:
     """Return the model that finds names, if the run will load it."""
     privacy = config.privacy
     return (
-        privacy.names_model if privacy and not all(map(privacy.is_public, sources_to_scrub(config))) else None
+        privacy.names_model if privacy and not all(map(privacy.is_public, config.sources_to_scrub)) else None
     )
 
 
@@ -41,23 +36,24 @@ def imports_of(config: Config, folder: RunFolder) -> Iterator[Import]:
             return "public"
         return "scrubbed" if config.privacy and all(map(_has_scrubbed, markers)) else "raw"
 
-    def markers_of(stage: str) -> list[Marker]:
+    def markers_of(table: Table[Any]) -> list[Marker]:
         rounds = range(folder.last_round_begun() + 1)
-        return [marker for number in rounds for marker in folder.stage(number, stage).markers()]
+        return [marker for number in rounds for marker in folder.table(number, table).stage.markers()]
 
     for source in config.seed_dialogues:
-        yield Import("seed dialogues", source, treatment(source, markers_of("seed")))
+        yield Import("seed dialogues", source, treatment(source, markers_of(SEEDS)))
     if config.logs:
         yield Import("labelled logs", config.logs, treatment(config.logs, ()))
     for split, source in config.held_out.files.items():
         yield Import(
-            f"{split} set", source, treatment(source, folder.stage(SETUP, "verify").markers()), split
+            f"{split} set", source, treatment(source, folder.table(SETUP, DIALOGUES).stage.markers()), split
         )
     for source in (*config.execution.replay, *config.execution.live):
-        yield Import("tool results", source, treatment(source, markers_of("write")))
+        yield Import("tool results", source, treatment(source, markers_of(DRAFTS)))
 
 
 def roles_by_treatment(imports: Iterable[Import]) -> dict[str, list[str]]:
+    """Return which kinds of imported text, such as seed dialogues, are scrubbed, public and raw."""
     roles: dict[str, list[str]] = {treatment: [] for treatment in get_args(Treatment)}
     for role, treatment in dict.fromkeys((found.role, found.treatment) for found in imports):
         roles[treatment].append(role)
@@ -68,10 +64,11 @@ def has_raw_seeds(config: Config, folder: RunFolder) -> bool:
     """Return whether the run stored its seeds as they came, although its config now asks for privacy."""
     if not config.privacy or all(map(config.privacy.is_public, config.seed_dialogues)):
         return False
-    return not all(map(_has_scrubbed, folder.stage(SETUP, "seed").markers()))
+    return not all(map(_has_scrubbed, folder.table(SETUP, SEEDS).stage.markers()))
 
 
 def warn_of_raw_imports(config: Config, folder: RunFolder) -> None:
+    """Print a warning if finished stages hold personal data that the config wants replaced."""
     roles = roles_by_treatment(imports_of(config, folder))["raw"]
     if roles and config.privacy:
         console.print(
@@ -81,5 +78,5 @@ def warn_of_raw_imports(config: Config, folder: RunFolder) -> None:
 
 
 def _has_scrubbed(marker: Marker) -> bool:
-    """A marker holds the settings that its stage used. Earlier versions used none of `privacy`."""
+    """Whether a finished shard was made with `privacy` on. Version 0.1.0 used it in no stage."""
     return any(key.startswith("privacy.") for key in marker.settings)

@@ -35,11 +35,6 @@ def is_replaced_model(folder: Path, written: Mapping[str, str]) -> bool:
     return holds_weights(folder) and not present.items() <= written.items() and is_well_formed(folder)
 
 
-def line_count(file: Path) -> int:
-    with file.open("rb") as lines:
-        return sum(1 for _ in lines)
-
-
 @cache
 def _parses(file: Path, _digest: str) -> bool:
     try:

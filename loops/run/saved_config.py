@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from loops.run.config import Config
 from loops.run.files import write_lines
 from loops.run.folder import RunFolder
+from loops.run.migrations import migrate_config
 from loops.run.secret_settings import private_values, restored, withheld
+from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
-from toolchat.formats.settings import read_mapping, read_settings
+from toolchat.formats.settings import explain_invalid_setting, read_mapping
 from toolchat.progress import console
 
 
@@ -30,12 +34,21 @@ def save_config(config: Config, folder: RunFolder) -> None:
     folder.outputs.write_lines(path, [dump_yaml(settings)])
 
 
+def read_stored_config(folder: RunFolder) -> Config:
+    """Return a run's saved config as it is stored, with placeholders for its secrets."""
+    try:
+        return Config.model_validate(migrate_config(read_mapping(folder.config)))
+    except ValidationError as error:
+        raise InputError(folder.config, *explain_invalid_setting(Config, error)[1:]) from None
+
+
 def read_saved_config(folder: RunFolder) -> Config:
-    return Config.model_validate(restored(read_settings(Config, folder.config).model_dump()))
+    """Return a run's saved config, with its secrets read again from the environment or the user's config."""
+    return Config.model_validate(restored(read_stored_config(folder).model_dump()))
 
 
 def is_saved(config: Config, folder: RunFolder) -> bool:
     """Return whether these are the settings that the folder's workers read."""
-    saved = read_settings(Config, folder.config)
+    saved = read_stored_config(folder)
     ours, theirs = (withheld(settings.model_dump(exclude={"secrets_from"})) for settings in (config, saved))
     return ours == theirs

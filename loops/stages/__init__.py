@@ -1,6 +1,6 @@
-"""One module for each stage. A stage reads the folders of earlier stages, and returns rows and rejects."""
+"""One module for each stage. A stage declares what it reads and writes, and yields its rows in batches."""
 
-from loops.run.folder import SETUP
+from loops.run.round import Round
 from loops.stages import (
     evaluate,
     evolve,
@@ -18,7 +18,7 @@ from loops.stages import (
     verify,
     write,
 )
-from loops.stages.stage import Round, Stage
+from loops.stages.stage import AnyStage
 
 EXPORT = "export"
 """The step after a round's stages. It has no rows of its own."""
@@ -26,17 +26,13 @@ EXPORT = "export"
 _MAKE_DATA = (plan, write, verify, sample, grade, pair)
 _SETUP = (index, seed, *_MAKE_DATA, examine)
 _ROUND = (review, *_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
-STAGE_NAMES = tuple(dict.fromkeys(module.STAGE.name for module in (index, seed, *_ROUND)))
+
+STAGES: dict[str, AnyStage] = {
+    module.STAGE.name: module.STAGE for module in (*(only for only in _SETUP if only not in _ROUND), *_ROUND)
+}
 
 
-def stages_of(round: Round) -> tuple[Stage, ...]:
-    config, is_setup = round.config, round.number == SETUP
-    is_taught = bool(config.student and config.student.train)
-    is_wanted = {
-        seed: config.has_seeds,
-        review: round.previous is not None,
-        explore: config.experience is not None,
-        teach: is_taught,
-        examine: is_taught or (is_setup and config.student is not None),
-    }
-    return tuple(module.STAGE for module in (_SETUP if is_setup else _ROUND) if is_wanted.get(module, True))
+def stages_of(round: Round) -> tuple[AnyStage, ...]:
+    """Return the stages that a round runs under its config, in order."""
+    modules = _SETUP if round.is_setup else _ROUND
+    return tuple(module.STAGE for module in modules if module.STAGE.is_wanted(round))

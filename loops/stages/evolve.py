@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from loops.evolution.composition import compose_next_round
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import check_labels
 from loops.evolution.label_decisions import LabelDecision
-from loops.evolution.ledger import LedgerEntry, sampling_weights_of, update_ledger
+from loops.evolution.ledger import sampling_weights_of, update_ledger
 from loops.evolution.probing import (
     Learner,
     Mastery,
@@ -19,117 +18,156 @@ from loops.evolution.probing import (
     probe_student,
 )
 from loops.review.corrections import Corrections
+from loops.review.store import HARD_CASES
+from loops.run.round import Round
 from loops.run.streams import batches
+from loops.run.tables import (
+    DIALOGUES,
+    GRADED_REPLIES,
+    PAIRS,
+    REPLIES,
+    REWARD_MODEL,
+    Table,
+)
+from loops.stages.evaluate import BEST_REWARD_MODEL, best_round_up_to
+from loops.stages.feedback import (
+    CARRIED_DIALOGUES,
+    FOCUS,
+    LABEL_DECISIONS,
+    LEDGER,
+    REVIEWS,
+    SAMPLING_WEIGHTS,
+)
 from loops.stages.grade import greedy_attempts
-from loops.stages.routing import hard_cases, routing_files
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.stages.hard_cases import select_hard_cases
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+    earlier_rounds,
+    previous_round,
+)
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
-from toolchat.records import Case, Pair, Record, Reject
+from toolchat.records import Case, Record, Reject
 
 _WORST_FIRST: tuple[Mastery, ...] = ("failed", "borderline", "mastered")
 
 
-class Probed(Record):
+class ProbedCase(Record):
     id: str
     """Of a case."""
     states: dict[Learner, Mastery]
 
 
-def evolve(shard: Shard) -> Iterator[Output]:
+PROBED_CASES = Table("evolve", ProbedCase)
+
+
+class EvolveMetrics(StageMetrics):
+    probes: dict[str, dict[str, int]]
+    label_checks: dict[str, dict[str, int]]
+    hard_cases: int
+
+
+def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
+    """Find the models' failures, check the labels that they dispute, and write the next round's feedback."""
     from reward.model.scorer import RewardModel
 
     round, config, settings = shard.round, shard.round.config, shard.round.config.evolve
-    dialogues, model = round.dialogues(), RewardModel.load(round.model)
-    own = (pair for pair in round["pair"].rows(Pair) if pair.case.dialogue_id in dialogues)
+    dialogues, model = round.dialogues(), RewardModel.load(round.path(REWARD_MODEL))
+    own = (pair for pair in round[PAIRS] if pair.case.dialogue_id in dialogues)
     pairs = sorted(own, key=lambda pair: seeded(config.seed, round.number, pair.case.id).random())
     margins = model_margins(model, pairs[: settings.probe_pairs])
     probes = [*probe_student(greedy_attempts(round, round.cases())), *probe_reward_model(margins)]
 
+    best = best_round_up_to(round)
     check = partial(
         check_labels,
         settings=settings.check,
-        model=model if round.best_model == round.model else RewardModel.load(round.best_model),
+        model=model if best.number == round.number else RewardModel.load(best.path(REWARD_MODEL)),
         judge=config.judge,
-        journal=shard.journal("evolve"),
+        journal=shard.journal,
     )
-    settled = {each.case.id for each in round.reviews() if each.case}
-    trials, rulings = check_disputed_labels(
+    settled = {review.case.id for review in round[REVIEWS] if review.case}
+    checked, decisions = check_disputed_labels(
         probes, dialogues, check, round.number, settled, trusts_seeds=config.seeds.trusted
     )
-    trials, corrections = mark_borderline(trials, settings.borderline), Corrections(rulings)
+    checked, corrections = mark_borderline(checked, settings.borderline), Corrections(decisions)
 
-    past = round.previous["evolve"].rows(LedgerEntry, "ledger.jsonl") if round.previous else ()
-    ledger = update_ledger(past, trials, dialogues, settings.focus)
+    past = round.previous[LEDGER] if round.previous else ()
+    ledger = update_ledger(past, checked, dialogues, settings.focus)
     repaired = list(filter(None, corrections.replacements.values()))
     rng = seeded(config.seed, round.number, "compose")
-    mix = compose_next_round(trials, dialogues, repaired, config.dialogues, settings, rng)
-    steering = sampling_weights_of(ledger).model_copy(
+    mix = compose_next_round(checked, dialogues, repaired, config.dialogues, settings, rng)
+    weights = sampling_weights_of(ledger).model_copy(
         update={"seeds": mix.seeds, "expansions": mix.expansions}
     )
 
-    queued = hard_cases(shard, probes, rulings, margins, model)
-    has_failures = bool(repaired) or any(each.state == "failed" for each in trials)
-    for results in batches(_results(round.cases(), trials, rulings, corrections)):
-        yield Output(len(results), results)
-    yield Output(
-        0,
-        [],
-        facts={
-            "probes": _tally((each.learner, each.state) for each in trials),
-            "label_checks": _tally((each.outcome, each.tier) for each in rulings),
-            "hard_cases": len(queued),
-        },
-        tables={
-            "rulings": rulings,
-            "ledger": ledger,
-            "steering": [steering],
-            "carried": mix.carried,
-            "focus": mix.focus,
-            "hard_cases": queued,
-        },
-        skipped=list(_skipped(round, probes, rulings, has_failures=has_failures)),
+    queued = select_hard_cases(shard, probes, decisions, margins, model)
+    has_failures = bool(repaired) or any(probe.state == "failed" for probe in checked)
+    for results in batches(_case_results(round.cases(), checked, decisions, corrections)):
+        yield Batch(len(results), results)
+    metrics = EvolveMetrics(
+        probes=_count_pairs((probe.learner, probe.state) for probe in checked),
+        label_checks=_count_pairs((decision.outcome, decision.tier) for decision in decisions),
+        hard_cases=len(queued),
+    )
+    tables = [
+        LABEL_DECISIONS.with_rows(decisions),
+        LEDGER.with_rows(ledger),
+        SAMPLING_WEIGHTS.from_evolve.with_rows([weights]),
+        CARRIED_DIALOGUES.from_evolve.with_rows(mix.carried),
+        FOCUS.from_evolve.with_rows(mix.focus),
+        HARD_CASES.with_rows(queued),
+    ]
+    yield Batch(
+        0, [], metrics, tables, list(_skipped_parts(round, probes, decisions, has_failures=has_failures))
     )
 
 
-def _results(
+def _case_results(
     cases: Iterable[Case],
-    trials: Sequence[ProbeResult],
-    rulings: Sequence[LabelDecision],
+    checked: Sequence[ProbeResult],
+    decisions: Sequence[LabelDecision],
     corrections: Corrections,
-) -> Iterator[Probed | Reject]:
+) -> Iterator[ProbedCase | Reject]:
+    """Yield for probe case how well probe model did on it, or why that is not known."""
     states: dict[str, dict[Learner, Mastery]] = defaultdict(dict)
-    for trial in sorted(trials, key=lambda each: _WORST_FIRST.index(each.state)):
-        states[trial.case.id].setdefault(trial.learner, trial.state)
-    disputed = {each.case_id for each in rulings}
+    for result in sorted(checked, key=lambda probe: _WORST_FIRST.index(probe.state)):
+        states[result.case.id].setdefault(result.learner, result.state)
+    disputed = {decision.case_id for decision in decisions}
     for case in cases:
         if case.dialogue_id in corrections.replacements:
             is_repaired = corrections.replacements[case.dialogue_id]
             yield Reject(id=case.id, reason="label_repaired" if is_repaired else "label_dropped")
         elif case.id in states:
-            yield Probed(id=case.id, states=states[case.id])
+            yield ProbedCase(id=case.id, states=states[case.id])
         else:
             yield Reject(id=case.id, reason="unsure" if case.id in disputed else "not_probed")
 
 
-def _tally(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
+def _count_pairs(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
+    """Return how often probe pair of keys occurs, by its first key and then its second."""
     tally: dict[str, dict[str, int]] = defaultdict(dict)
     for (outer, inner), count in sorted(Counter(entries).items()):
         tally[outer][inner] = count
     return tally
 
 
-def _skipped(
-    round: Round, probes: Sequence[ProbeResult], rulings: Sequence[LabelDecision], *, has_failures: bool
+def _skipped_parts(
+    round: Round, probes: Sequence[ProbeResult], decisions: Sequence[LabelDecision], *, has_failures: bool
 ) -> Iterator[str]:
-    own = [each for each in probes if each.learner == "student"]
+    """Yield probe part of evolving that could not be done, with the reason."""
+    own = [probe for probe in probes if probe.learner == "student"]
     if not own:
         why = "it was asked nothing, or gave no whole reply" if round.config.students else "there is none"
         yield f"probing the student: {why}"
-    elif all(each.confidence is None for each in own):
+    elif all(probe.confidence is None for probe in own):
         yield "the student's borderline cases: its backend gives no log-probabilities"
     if not round.config.judge:
-        unsure = sum(each.outcome == "unsure" for each in rulings)
+        unsure = sum(decision.outcome == "unsure" for decision in decisions)
         yield "the judge's label check: there is none" + (
             f", which leaves {unsure:,} unsure" if unsure else ""
         )
@@ -137,18 +175,28 @@ def _skipped(
         yield "seeds and expansions: no failure was confirmed"
 
 
-def _inputs(round: Round) -> list[Path]:
-    own = [
-        path for stage in ("review", "verify", "sample", "grade", "pair") for path in round[stage].shards()
-    ]
-    ledger = round.previous["evolve"].shards("ledger.jsonl") if round.previous else []
-    return [round.model, round.best_model, *own, *ledger, *routing_files(round)]
-
-
 STAGE = Stage(
-    "evolve",
     evolve,
-    _inputs,
+    PROBED_CASES,
+    EvolveMetrics,
+    other_tables=[
+        LABEL_DECISIONS,
+        LEDGER,
+        *(table.from_evolve for table in (SAMPLING_WEIGHTS, CARRIED_DIALOGUES, FOCUS)),
+        HARD_CASES,
+    ],
+    inputs=[
+        Input(REWARD_MODEL),
+        BEST_REWARD_MODEL,
+        Input(REVIEWS),
+        Input(DIALOGUES),
+        Input(REPLIES),
+        Input(GRADED_REPLIES),
+        Input(PAIRS),
+        Input(LEDGER, previous_round),
+        Input(DIALOGUES.rejects),
+        Input(HARD_CASES, earlier_rounds),
+    ],
     keys=("evolve", "experience", "dialogues", "seeds", "judge", "seed"),
-    asks=lambda config: [config.judge],
+    models=lambda config: [config.judge],
 )

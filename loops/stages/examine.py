@@ -1,27 +1,51 @@
 """examine: the student on the fixed validation and test sets. In the setup, before any training."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from data_cards.record import Exam
 from loops.evaluation.metrics import compute_metrics, evaluate_model, validation_metrics
-from loops.run.folder import SETUP
+from loops.evolution.stopping import Curve
+from loops.run.round import Round
+from loops.run.tables import (
+    DIALOGUES,
+    EXAM_REPLIES,
+    GRADED_REPLIES,
+    STUDENT_MODEL,
+)
 from loops.stages.grade import greedy_attempts
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+    the_setup,
+)
 from loops.student.asking import REFUSED, cases_to_answer
+from loops.student.promotion import ValidationMetrics, promoted_round
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
 from toolchat.records import GradedReply, Reject
 
 
-def examine(shard: Shard) -> Iterator[Output]:
+class ExamineMetrics(StageMetrics):
+    exam: Exam
+    validation: ValidationMetrics | None
+    """None if no validation case was answered."""
+
+    NOT_IN_SUMMARY = {"validation"}
+
+
+def examine(shard: Shard) -> Iterator[Batch[GradedReply, ExamineMetrics]]:
+    """Grade the student's greedy replies to the held-out cases."""
     round, config = shard.round, shard.round.config
     student, cases = round.student, list(round.setup.cases())
     assert student
     asked = cases_to_answer(student, cases, config.seed)
-    if round.number == SETUP:  # It has answered these already, to give the held-out pairs real mistakes.
+    if round.is_setup:  # It has answered these already, to give the held-out pairs real mistakes.
         attempts = greedy_attempts(round, cases)
     else:
-        attempts = evaluate_model(student, asked, config.grading, config.judge, shard.journal("examine"))
+        attempts = evaluate_model(student, asked, config.grading, config.judge, shard.journal)
         release_entailment_model()
         release_consent_model()
     results = [
@@ -33,24 +57,34 @@ def examine(shard: Shard) -> Iterator[Output]:
     attempted = {attempt.case.id for attempt in attempts}
     results += [Reject(id=case.id, reason=REFUSED) for case in asked if case.id not in attempted]
     exam = compute_metrics(attempts, round.setup.dialogues())
-    standing = validation_metrics([each for each in attempts if each.case.split == "validation"])
-    facts = {
-        "exam": exam.model_dump(),
-        "validation": standing and standing.accuracy,
-        "standing": standing and standing.model_dump(),
-    }
-    yield Output(len(results), results, facts)
+    validation = validation_metrics([attempt for attempt in attempts if attempt.case.split == "validation"])
+    yield Batch(len(results), results, ExamineMetrics(exam=exam, validation=validation))
 
 
-def _inputs(round: Round) -> list[Path]:
-    own = round["grade"].shards() if round.number == SETUP else [round.trained_student]
-    return [*round.setup["verify"].shards(), *own]
+def student_curve(last: Round) -> Curve:
+    """Return the student's validation accuracy in attempt round up to `last`."""
+    by_round = STAGE.metrics_by_round(last)
+    return {number: found.validation.accuracy for number, found in by_round.items() if found.validation}
+
+
+def best_student_round(last: Round) -> int | None:
+    """Return the last round whose student was promoted, or None if the untrained one is best."""
+    by_round = STAGE.metrics_by_round(last)
+    return promoted_round({number: found.validation for number, found in by_round.items()}) or None
 
 
 STAGE = Stage(
-    "examine",
     examine,
-    _inputs,
+    EXAM_REPLIES,
+    ExamineMetrics,
+    inputs=[
+        Input(DIALOGUES, the_setup),
+        Input(GRADED_REPLIES, lambda round: [round] if round.is_setup else []),
+        Input(STUDENT_MODEL),
+    ],
     keys=("student", "grading", "judge", "seed"),
-    asks=lambda config: [config.judge] if config.student and config.student.train else [],
+    is_wanted=lambda round: (
+        round.config.student is not None if round.is_setup else round.config.trains_student
+    ),
+    models=lambda config: [config.judge] if config.trains_student else [],
 )

@@ -1,16 +1,35 @@
-"""explore: try the weakest tools out, bank what is verified, and learn which equivalent tool to prefer."""
+"""explore: try out the weakest tools, save the solved examples, and learn which equivalent tool to prefer."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 
-from loops.evolution.label_decisions import LabelDecision
 from loops.run.config import Config
 from loops.run.files import writing_folder
+from loops.run.round import Round
+from loops.run.tables import (
+    DIALOGUES,
+    FEW_SHOT_INDEX,
+    TOOL_INDEX,
+    Table,
+)
 from loops.settings.experience import ExperienceSettings
-from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
+from loops.stages.feedback import (
+    LABEL_DECISIONS,
+    PREVIOUS_FEW_SHOT_INDEX,
+    PREVIOUS_STUDENT,
+    SAMPLING_WEIGHTS,
+    previous_few_shot_index,
+    previous_student,
+)
 from loops.stages.index import tool_splits
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+    earlier_rounds,
+)
 from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
@@ -30,62 +49,78 @@ from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Dialogue, Reject, Tool
 
 _ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0}
+EXPLORATIONS = Table("explore", Exploration)
 
 
-def explore(shard: Shard) -> Iterator[Output]:
+class ExploreMetrics(StageMetrics):
+    experience: dict[str, int]
+
+
+def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
+    """Have a model try the weakest tools, and save the round's few-shot index."""
     round, config, settings = shard.round, shard.round.config, shard.round.config.experience
     assert settings
-    index = ToolIndex.load(round.index)
+    index = ToolIndex.load(round.setup.path(TOOL_INDEX))
     planner = Planner(
         index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), SamplingWeights()
     )
-    bank = inherited_bank(round) or FewShotIndex.empty(index.embedder, settings)
-    bank = bank.rebuilt_from(_verified(round, bank, index.tools), settings.per_tool)
+    few_shot = previous_few_shot_index(round) or FewShotIndex.empty(index.embedder, settings)
+    few_shot = few_shot.rebuilt_from(_trusted_examples(round, few_shot, index.tools), settings.per_tool)
 
-    weights = next(round["evolve"].rows(SamplingWeights, "steering.jsonl")).tools
+    weights = next(iter(round[SAMPLING_WEIGHTS.from_evolve])).tools
     weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
     weak = sorted(weak, key=lambda name: (-weights[name], name))[: settings.tools]
     results: list[Exploration | Reject] = []
     found: list[SolvedExample] = []
     skipped = []
-    model = config.teacher or (inherited_student(round) if "student" in config.roles else None)
+    model = config.teacher or (previous_student(round) if "student" in config.roles else None)
     if weak and model:
-        explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.journal("explore"))
-        results, found = _try_out(shard, _imagined(round, weak, planner, bank, settings), explorer, bank)
+        explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.journal)
+        results, found = _run_trials(
+            shard, _plan_trials(round, weak, planner, few_shot, settings), explorer, few_shot
+        )
     elif settings.tools:
         skipped = [
             f"exploring: {'there is no teacher or student' if weak else 'no tool is weaker than the rest'}"
         ]
 
-    bank = bank.rebuilt_from([*bank.examples, *found], settings.per_tool)
-    bank = replace(bank, routes=list(_routes(shard, planner, bank, settings)))
-    with writing_folder(round.bank) as folder:
-        bank.save(folder)
-    facts = {"solved": len(found), "examples": len(bank.examples), "routes": len(bank.preferred_tools)}
-    yield Output(len(results), results, {"experience": facts}, artefacts=[round.bank], skipped=skipped)
+    few_shot = few_shot.rebuilt_from([*few_shot.examples, *found], settings.per_tool)
+    few_shot = replace(few_shot, routes=list(_learn_routes(shard, planner, few_shot, settings)))
+    with writing_folder(round.path(FEW_SHOT_INDEX)) as folder:
+        few_shot.save(folder)
+    counts = {
+        "solved": len(found),
+        "examples": len(few_shot.examples),
+        "routes": len(few_shot.preferred_tools),
+    }
+    yield Batch(len(results), results, ExploreMetrics(experience=counts), skipped=skipped)
 
 
-def _verified(round: Round, bank: FewShotIndex, tools: Mapping[str, Tool]) -> list[SolvedExample]:
-    """What the bank has, and what the round adds, unless label checking has cast doubt on it."""
-    rulings = round["evolve"].rows(LabelDecision, "rulings.jsonl")
-    doubted = {each.dialogue_id for each in rulings if each.outcome not in ("prediction_wrong", "both_right")}
-    candidates = [*bank.examples, *filter(None, map(solved_example_of, round["verify"].rows(Dialogue)))]
+def _trusted_examples(round: Round, few_shot: FewShotIndex, tools: Mapping[str, Tool]) -> list[SolvedExample]:
+    """Return the old and the new solved examples, except those with a doubted label or an invalid call."""
+    doubted = {
+        decision.dialogue_id
+        for decision in round[LABEL_DECISIONS]
+        if decision.outcome not in ("prediction_wrong", "both_right")
+    }
+    candidates = [*few_shot.examples, *filter(None, map(solved_example_of, round[DIALOGUES]))]
     # A seed dialogue may bring a tool of its own, under the name of one of ours.
     return [
-        each
-        for each in candidates
-        if each.dialogue_id not in doubted
-        and not (each.call.name in tools and schema_violations(each.call.arguments, tools[each.call.name]))
+        example
+        for example in candidates
+        if example.dialogue_id not in doubted
+        and not (
+            example.call.name in tools and schema_violations(example.call.arguments, tools[example.call.name])
+        )
     ]
 
 
-def _imagined(
-    round: Round, tools: list[str], planner: Planner, bank: FewShotIndex, settings: ExperienceSettings
+def _plan_trials(
+    round: Round, tools: list[str], planner: Planner, few_shot: FewShotIndex, settings: ExperienceSettings
 ) -> list[Plan]:
-    earlier = (
-        each for number in range(1, round.number) for each in round.at(number)["explore"].rows(Exploration)
-    )
-    remembered = [*(each.call for each in earlier), *(each.call for each in bank.examples)]
+    """Return plans for example tool whose calls differ from all that have been tried or saved."""
+    earlier = (tried for source in earlier_rounds(round) for tried in source[EXPLORATIONS])
+    remembered = [*(tried.call for tried in earlier), *(example.call for example in few_shot.examples)]
     seed = content_id(round.config.seed, round.number, "explore")
     return [
         plan
@@ -94,58 +129,69 @@ def _imagined(
     ]
 
 
-def _try_out(
-    shard: Shard, plans: list[Plan], explorer: Explorer, bank: FewShotIndex
+def _run_trials(
+    shard: Shard, plans: list[Plan], explorer: Explorer, few_shot: FewShotIndex
 ) -> tuple[list[Exploration | Reject], list[SolvedExample]]:
+    """Write and verify the plans, let the explorer try them, and return the results and solved examples."""
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
     written = write_dialogues(plans, Studio(config.agent_prompt, writer, journal=explorer.journal))
-    held_out = NearDuplicateSet(
-        config.verify.near_duplicate, map(wording_key, shard.round.setup["verify"].rows(Dialogue))
-    )
-    verified = Verifier(config.verify).verify([each for each in written if isinstance(each, Draft)], held_out)
-    dialogues = [each for each in verified if isinstance(each, Dialogue)]
+    held_out = NearDuplicateSet(config.verify.near_duplicate, map(wording_key, shard.round.setup[DIALOGUES]))
+    verified = Verifier(config.verify).verify([row for row in written if isinstance(row, Draft)], held_out)
+    dialogues = [row for row in verified if isinstance(row, Dialogue)]
     days = {plan.id: plan.today for plan in plans}
     explored = explorer.explore(
-        [(each.cases()[0], days[each.provenance.plan or ""]) for each in dialogues], bank
+        [(dialogue.cases()[0], days[dialogue.provenance.plan or ""]) for dialogue in dialogues], few_shot
     )
     found = [
         as_solved_example(exploration, dialogue.provenance.writer)
         for dialogue, exploration in zip(dialogues, explored, strict=True)
         if exploration.is_solved and solved_example_of(dialogue)
     ]
-    return [*explored, *(each for each in (*written, *verified) if isinstance(each, Reject))], found
+    return [*explored, *(row for row in (*written, *verified) if isinstance(row, Reject))], found
 
 
-def _routes(
-    shard: Shard, planner: Planner, bank: FewShotIndex, settings: ExperienceSettings
+def _learn_routes(
+    shard: Shard, planner: Planner, few_shot: FewShotIndex, settings: ExperienceSettings
 ) -> Iterator[Route]:
+    """Yield how well its cheaper equivalents do the job, for example tool that has any."""
     round, tools = shard.round, planner.catalogue.callable
     if not (
-        dear := {name: rivals for name, tool in tools.items() if (rivals := cheaper_equivalents(tool, tools))}
+        costly := {
+            name: cheaper for name, tool in tools.items() if (cheaper := cheaper_equivalents(tool, tools))
+        }
     ):
         return
-    earlier = {route.tool: route for route in bank.routes}
+    earlier = {route.tool: route for route in few_shot.routes}
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
-    with open_executor(round.config.execution, shard.journal("explore"), privacy) as executor:
-        for name, rivals in dear.items():
+    with open_executor(round.config.execution, shard.journal, privacy) as executor:
+        for name, cheaper in costly.items():
             seed = content_id(round.config.seed, round.number, "route")
             plans = sample_novel_plans(name, CALLS_PER_ROUND, planner, (), seed, round.number)
             calls = [(plan.needs[0].steps[0].arguments, plan.today) for plan in plans]
-            yield learn_route(tools[name], rivals, calls, executor, earlier.get(name), settings.adequate)
+            yield learn_route(tools[name], cheaper, calls, executor, earlier.get(name), settings.adequate)
 
 
-def _inputs(round: Round) -> list[Path]:
-    feedback = [
-        path for table in ("steering", "rulings") for path in round["evolve"].shards(f"{table}.jsonl")
-    ]
-    return [*round["verify"].shards(), *feedback, *bank_files(round), *student_files(round)]
-
-
-def _asks(config: Config) -> list[ModelSettings | None]:
+def _models(config: Config) -> list[ModelSettings | None]:
+    """Return the language models that exploring may send requests to."""
     explorer = config.teacher or config.roles.get("student")
     is_explored = explorer and config.experience and config.experience.tools
     return [config.execution.model, *([config.writer, explorer] if is_explored else [])]
 
 
-STAGE = Stage("explore", explore, _inputs, keys=("experience", "teacher", "execution", "seed"), asks=_asks)
+STAGE = Stage(
+    explore,
+    EXPLORATIONS,
+    ExploreMetrics,
+    artefacts=[FEW_SHOT_INDEX],
+    inputs=[
+        Input(DIALOGUES),
+        Input(SAMPLING_WEIGHTS.from_evolve),
+        Input(LABEL_DECISIONS),
+        PREVIOUS_FEW_SHOT_INDEX,
+        PREVIOUS_STUDENT,
+    ],
+    keys=("experience", "teacher", "execution", "seed"),
+    is_wanted=lambda round: round.config.experience is not None,
+    models=_models,
+)

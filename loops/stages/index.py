@@ -10,7 +10,18 @@ from loops.logs.traffic import usage_by_tool, with_logged_results
 from loops.run.config import Config
 from loops.run.files import write_lines, writing_folder
 from loops.run.folder import read_versioned
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.run.round import Round
+from loops.run.tables import (
+    CATALOGUE_NOTES,
+    TOOL_INDEX,
+    TOOLS,
+)
+from loops.stages.stage import (
+    Batch,
+    Shard,
+    Stage,
+    StageMetrics,
+)
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import Catalogue, read_catalogue
 from retrieval.catalogue.split import split_tools
@@ -22,22 +33,32 @@ from toolchat.identity import content_id
 from toolchat.records import Record, Reject, Split, Tool
 
 
-class _Snapshot(Record):
+class _CatalogueSnapshot(Record):
     format_version: Literal[1] = 1
     catalogue: Catalogue
 
 
-def index(shard: Shard) -> Iterator[Output]:
+class IndexMetrics(StageMetrics):
+    tools: dict[Split, list[str]]
+    """The names in each split."""
+    licences: list[str] = []
+    """As each catalogue source declares it."""
+
+    NOT_IN_SUMMARY = {"tools", "licences"}
+
+
+def index(shard: Shard) -> Iterator[Batch[Tool, IndexMetrics]]:
+    """Read and embed the tools, find their equivalents, and assign each to a split."""
     config = shard.round.config
-    catalogue = _snapshot(shard.round) or read_configured_catalogue(config)
+    catalogue = _read_snapshot(shard.round) or read_configured_catalogue(config)
     grown = (
-        grow_tools(config.grow, catalogue.tools, config.writer, config.seed, shard.journal("index"))
+        grow_tools(config.grow, catalogue.tools, config.writer, config.seed, shard.journal)
         if config.grow and config.writer
         else []
     )
     traffic = usage_by_tool(LabelFolder(Path(config.logs)).read()) if config.logs else {}
     tools = [with_logged_results(tool, traffic.get(tool.name)) for tool in catalogue.tools]
-    built = ToolIndex.build([*tools, *(each for each in grown if isinstance(each, Tool))], config.embedder)
+    built = ToolIndex.build([*tools, *(tool for tool in grown if isinstance(tool, Tool))], config.embedder)
     graph = ToolGraph(built)
     for name, tool in built.tools.items():
         equivalents = tuple(dict.fromkeys([*tool.equivalents, *graph.equivalent(name)]))
@@ -48,19 +69,20 @@ def index(shard: Shard) -> Iterator[Output]:
         splits = dict.fromkeys(("train", "validation", "test"), sorted(built.tools))
     if not all(splits.values()):
         raise InputError("split", "the tools are too alike to hold any out", "Set split: conversations.")
-    with writing_folder(shard.round.index) as folder:
+    with writing_folder(shard.round.setup.path(TOOL_INDEX)) as folder:
         built.save(folder)
     skips = (note for note in catalogue.notes if note.kind == "skipped")
-    results = [
+    results: list[Tool | Reject] = [
         *built.tools.values(),
-        *(each for each in grown if isinstance(each, Reject)),
+        *(result for result in grown if isinstance(result, Reject)),
         *(Reject(id=note.place, reason="skipped", detail=note.cause) for note in skips),
     ]
-    facts = {"tools": splits, "licences": catalogue.licences}
-    yield Output(len(results), results, facts, {"notes": catalogue.notes}, [shard.round.index])
+    metrics = IndexMetrics(tools=splits, licences=list(catalogue.licences))
+    yield Batch(len(results), results, metrics, [CATALOGUE_NOTES.with_rows(catalogue.notes)])
 
 
 def read_configured_catalogue(config: Config) -> Catalogue:
+    """Return the config's tools, with its overlay and its policy applied."""
     overlay = Overlay.load(Path(config.overlay)) if config.overlay else None
     policy = config.loaded_policy
     catalogue = read_catalogue(
@@ -71,13 +93,14 @@ def read_configured_catalogue(config: Config) -> Catalogue:
 
 
 def save_snapshot(catalogue: Catalogue, setup: Round) -> None:
-    """For a node that cannot reach the catalogue's servers."""
-    write_lines(_snapshot_file(setup), [_Snapshot(catalogue=catalogue).model_dump_json()])
+    """Save the catalogue in the run folder, for a node that cannot reach its servers."""
+    write_lines(_snapshot_file(setup), [_CatalogueSnapshot(catalogue=catalogue).model_dump_json()])
 
 
-def _snapshot(setup: Round) -> Catalogue | None:
+def _read_snapshot(setup: Round) -> Catalogue | None:
+    """Return the catalogue that was saved when the run was submitted, if any."""
     path = _snapshot_file(setup)
-    return read_versioned(_Snapshot, path).catalogue if path.exists() else None
+    return read_versioned(_CatalogueSnapshot, path).catalogue if path.exists() else None
 
 
 def _snapshot_file(setup: Round) -> Path:
@@ -85,15 +108,19 @@ def _snapshot_file(setup: Round) -> Path:
 
 
 def tool_splits(round: Round) -> dict[Split, list[str]]:
-    marker = round.setup["index"].marker(0)
-    return dict(marker.facts["tools"]) if marker else {}
+    """Return the names of the run's tools by split, or nothing before they are indexed."""
+    metrics = STAGE.read_metrics(round.setup)
+    return metrics.tools if metrics else {}
 
 
 _SOURCE_KEYS = ("tools", "overlay", "policy", "logs", "max_tool_tokens", "remote_refs", "grow")
 STAGE = Stage(
-    "index",
     index,
-    lambda _: [],
+    TOOLS,
+    IndexMetrics,
+    other_tables=[CATALOGUE_NOTES],
+    artefacts=[TOOL_INDEX],
+    inputs=[],
     keys=(*_SOURCE_KEYS, "embedder", "split", "held_out", "seed"),
-    asks=lambda config: [config.writer] if config.grow else [],
+    models=lambda config: [config.writer] if config.grow else [],
 )

@@ -1,52 +1,67 @@
 """review: take people's verdicts as they stand, and amend what the last round composed."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
-from loops.evolution.composition import Composition, FailedCase, Focus, add_reviewed_failures
+from loops.evolution.composition import Composition, FailedCase, add_reviewed_failures
 from loops.review.sync import sync_review_queue, wait_for_responses
 from loops.review.verdicts import Review
-from loops.stages.stage import Output, Round, Shard, Stage
-from synth.sampling_weights import SamplingWeights
-from toolchat.records import Dialogue, Record
+from loops.stages.feedback import (
+    CARRIED_DIALOGUES,
+    CARRIED_PAIRS,
+    FOCUS,
+    LABEL_DECISIONS,
+    REVIEWS,
+    SAMPLING_WEIGHTS,
+    corrections_up_to,
+    review_store,
+)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round
 
-_COMPOSED = ("steering", "carried", "focus")
+
+class ReviewMetrics(StageMetrics):
+    new_verdicts: int
 
 
-def review(shard: Shard) -> Iterator[Output]:
+def review(shard: Shard) -> Iterator[Batch[Review, ReviewMetrics]]:
+    """Store the reviewers' verdicts so far, and add the new ones to the last round's feedback."""
     round, last = shard.round, shard.round.previous
     assert last
-    sync_review_queue(round.desk)
-    wait_for_responses(round.desk, last.number)
-    reviews, applied = round.desk.reviews(), {each.hard.id: each for each in last.reviews()}
-    new = [each for each in reviews if each.hard.id not in applied or _says_more(each, applied[each.hard.id])]
+    sync_review_queue(review_store(round))
+    wait_for_responses(review_store(round), last.number)
+    reviews, applied = review_store(round).reviews(), {old.hard.id: old for old in last[REVIEWS]}
+    new = [
+        verdict
+        for verdict in reviews
+        if verdict.hard.id not in applied or _has_changed(verdict, applied[verdict.hard.id])
+    ]
 
-    evolved = last["evolve"]
-    steering = next(evolved.rows(SamplingWeights, "steering.jsonl"))
-    carried, focus = evolved.rows(Dialogue, "carried.jsonl"), evolved.rows(Focus, "focus.jsonl")
-    cleared = {each.hard.dialogue.id for each in new if each.right == "both"}
+    [weights] = last[SAMPLING_WEIGHTS.from_evolve]
+    carried, focus = last[CARRIED_DIALOGUES.from_evolve], last[FOCUS.from_evolve]
+    cleared = {verdict.hard.dialogue.id for verdict in new if verdict.right == "both"}
     mix = add_reviewed_failures(
-        Composition(list(carried), steering.seeds, steering.expansions, list(focus)),
-        list(filter(None, map(_failure, new))),
-        {*last.corrections(reviews).replacements, *cleared},
+        Composition(list(carried), weights.seeds, weights.expansions, list(focus)),
+        list(filter(None, map(_as_failure, new))),
+        {*corrections_up_to(last, reviews).replacements, *cleared},
         round.config.dialogues,
         round.config.evolve,
     )
-    tables: dict[str, Sequence[Record]] = {
-        "steering": [steering.model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})],
-        "carried": mix.carried,
-        "focus": mix.focus,
-        "pairs": [pair for each in new for pair in each.pairs()],
-    }
-    yield Output(len(reviews), reviews, {"new_verdicts": len(new)}, tables)
+    weights = weights.model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
+    tables = [
+        SAMPLING_WEIGHTS.from_review.with_rows([weights]),
+        CARRIED_DIALOGUES.from_review.with_rows(mix.carried),
+        FOCUS.from_review.with_rows(mix.focus),
+        CARRIED_PAIRS.from_review.with_rows([pair for verdict in new for pair in verdict.pairs()]),
+    ]
+    yield Batch(len(reviews), reviews, ReviewMetrics(new_verdicts=len(new)), tables)
 
 
-def _says_more(review: Review, earlier: Review) -> bool:
+def _has_changed(review: Review, earlier: Review) -> bool:
+    """Whether a case's verdict or correction differs from the one that was applied before."""
     return (review.right, review.correction) != (earlier.right, earlier.correction)
 
 
-def _failure(review: Review) -> FailedCase | None:
-    """Whoever made a wrong label has failed. So has a model that people have ruled against."""
+def _as_failure(review: Review) -> FailedCase | None:
+    """Return a reviewed case as a failure to train on, if its label or a model's answer was wrong."""
     hard = review.hard
     was_fooled = hard.rival.source == "student" or hard.opinions.get("reward_model") == "second"
     if (
@@ -59,11 +74,18 @@ def _failure(review: Review) -> FailedCase | None:
     return None
 
 
-def _inputs(round: Round) -> list[Path]:
-    """Not the responses. Once a round has begun, a late verdict waits for the next."""
-    last = round.at(round.number - 1)
-    tables = (path for name in (*_COMPOSED, "rulings") for path in last["evolve"].shards(f"{name}.jsonl"))
-    return [*tables, *last["review"].shards()]
-
-
-STAGE = Stage("review", review, _inputs, keys=("evolve", "dialogues"))
+_AMENDED = (SAMPLING_WEIGHTS, CARRIED_DIALOGUES, FOCUS)
+STAGE = Stage(
+    review,
+    REVIEWS,
+    ReviewMetrics,
+    other_tables=[table.from_review for table in (*_AMENDED, CARRIED_PAIRS)],
+    # Not the responses. Once a round has begun, a late verdict waits for the next.
+    inputs=[
+        *(Input(table.from_evolve, previous_round) for table in _AMENDED),
+        Input(LABEL_DECISIONS, previous_round),
+        Input(REVIEWS, previous_round),
+    ],
+    keys=("evolve", "dialogues"),
+    is_wanted=lambda round: round.previous is not None,
+)

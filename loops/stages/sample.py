@@ -4,8 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from loops.run.streams import batches
-from loops.stages.carryover import bank_files, inherited_bank, inherited_student, student_files
-from loops.stages.stage import Output, Shard, Stage
+from loops.run.tables import (
+    DIALOGUES,
+    REPLIES,
+)
+from loops.stages.feedback import (
+    PREVIOUS_FEW_SHOT_INDEX,
+    PREVIOUS_STUDENT,
+    previous_few_shot_index,
+    previous_student,
+)
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+)
 from loops.student.asking import cases_to_answer, greedy_replies, sample_extra_replies
 from loops.student.experience.few_shot_index import FewShotIndex
 from reward.faults.table import inject_faults
@@ -13,52 +28,63 @@ from synth.phrasing.assistant import AssistantLines
 from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Message, Reject, Reply
 
-_MISPLACED_LINES = 4
+_MAX_TEXT_NEGATIVES = 4
 
 
-def sample(shard: Shard) -> Iterator[Output]:
-    config, improviser = shard.round.config, AssistantLines()
-    bank = inherited_bank(shard.round) if any(each.samples > 1 for each in config.students) else None
-    for dialogues in batches(shard.rows("verify", Dialogue)):
+def sample(shard: Shard) -> Iterator[Batch[Reply, StageMetrics]]:
+    """Collect the students' replies and the injected wrong replies for this shard's cases."""
+    config, generator = shard.round.config, AssistantLines()
+    few_shot_index = (
+        previous_few_shot_index(shard.round) if any(role.samples > 1 for role in config.students) else None
+    )
+    for dialogues in batches(shard.rows(DIALOGUES)):
         cases = [(case, dialogue) for dialogue in dialogues for case in dialogue.cases()]
-        from_students = _student_replies(shard, [case for case, _ in cases], bank)
+        from_students = _student_replies(shard, [case for case, _ in cases], few_shot_index)
         for case, dialogue in cases:
             results = from_students[case.id]
-            wrong = [(fault.name, message) for fault, message in inject_faults(case, improviser, config.seed)]
-            for author, message in (*_misplaced_lines(case, dialogue), *wrong):
+            wrong = [(fault.name, message) for fault, message in inject_faults(case, generator, config.seed)]
+            for author, message in (*_text_turns_as_negatives(case, dialogue), *wrong):
                 reply_id = content_id(case.id, author, message)
                 results.append(
                     Reply(id=reply_id, case_id=case.id, message=message, source="injected", author=author)
                 )
-            yield Output(len(results), results)
+            yield Batch(len(results), results)
 
 
-def _misplaced_lines(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]]:
-    """Its own words where a call is due. A voice that is only ever right gives the label away."""
-    lines = {each.content: None for each in dialogue.messages if each.role == "assistant" and not each.calls}
-    chosen = list(lines)[:_MISPLACED_LINES] if case.action == "call" else []
+def _text_turns_as_negatives(case: Case, dialogue: Dialogue) -> list[tuple[str, Message]]:
+    """Return the dialogue's text turns as wrong replies to a case that needs a call.
+
+    Otherwise the writer's style would only ever be right, and would give the label away.
+    """
+    lines = {turn.content: None for turn in dialogue.messages if turn.role == "assistant" and not turn.calls}
+    chosen = list(lines)[:_MAX_TEXT_NEGATIVES] if case.action == "call" else []
     return [("misplaced_line", Message(role="assistant", content=text)) for text in chosen]
 
 
 def _student_replies(
-    shard: Shard, cases: list[Case], bank: FewShotIndex | None
+    shard: Shard, cases: list[Case], few_shot_index: FewShotIndex | None
 ) -> dict[str, list[Reply | Reject]]:
-    round, journal, seed = shard.round, shard.journal("sample"), shard.round.config.seed
-    students = [*filter(None, [inherited_student(round)]), *round.config.extra_students]
+    """Return every student's greedy and sampled replies, by case id."""
+    round, journal, seed = shard.round, shard.journal, shard.round.config.seed
+    students = [*filter(None, [previous_student(round)]), *round.config.extra_students]
     by_case = defaultdict(list)
     for position, student in enumerate(students):
         asked = cases_to_answer(student, cases, seed)
         greedy = zip(asked, greedy_replies(student, asked, journal, position), strict=True)
-        for case, result in (*greedy, *sample_extra_replies(student, asked, journal, position, seed, bank)):
+        for case, result in (
+            *greedy,
+            *sample_extra_replies(student, asked, journal, position, seed, few_shot_index),
+        ):
             by_case[case.id].append(result)
     return by_case
 
 
 STAGE = Stage(
-    "sample",
     sample,
-    lambda round: [*round["verify"].shards(), *student_files(round), *bank_files(round)],
+    REPLIES,
+    StageMetrics,
+    inputs=[Input(DIALOGUES), PREVIOUS_STUDENT, PREVIOUS_FEW_SHOT_INDEX],
     keys=("student", "extra_students", "seed"),
     sharded=True,
-    asks=lambda config: config.students,
+    models=lambda config: config.students,
 )

@@ -2,54 +2,90 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loops.stages.carryover import inherited_student, student_files
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.run.tables import (
+    DIALOGUES,
+    PAIRS,
+    REWARD_MODEL,
+    STUDENT_MODEL,
+    Table,
+)
+from loops.stages.evaluate import BEST_REWARD_MODEL, best_round_up_to
+from loops.stages.feedback import (
+    LABEL_DECISIONS,
+    PREVIOUS_STUDENT,
+    REVIEWS,
+    corrections_up_to,
+    previous_student,
+)
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+)
 from loops.student import rewards
+from loops.student.training_data import TrainingData, TrainingExample
 from toolchat.identity import seed_from
-from toolchat.records import Dialogue, Pair
+from toolchat.records import Json
 
 if TYPE_CHECKING:
     from loops.student.training import StudentTrainingResult
 
-
-def teach(shard: Shard) -> Iterator[Output]:
-    taught = _teaching(shard)
-    assert taught, "only the first rank gets here"
-    facts, results = taught
-    yield Output(
-        len(results), results, {"teaching": facts.model_dump()}, artefacts=[shard.round.trained_student]
-    )
+TRAINING_EXAMPLES = Table("teach", TrainingExample)
 
 
-def _teaching(shard: Shard) -> "StudentTrainingResult | None":
+class TeachMetrics(StageMetrics):
+    teaching: Json
+
+
+def teach(shard: Shard) -> Iterator[Batch[TrainingExample, TeachMetrics]]:
+    """Train the student on the round's corrected data, and save it."""
+    trained = _train_on_rank(shard)
+    assert trained, "only the first rank gets here"
+    metrics, results = trained
+    yield Batch(len(results), results, TeachMetrics(teaching=metrics.model_dump()))
+
+
+def _train_on_rank(shard: Shard) -> "StudentTrainingResult | None":
+    """Run this rank's part of the student's training. Only the first rank gets a result."""
     from loops.student import training
-    from loops.student.training_data import TrainingData
 
     round, config = shard.round, shard.round.config
-    student, corrections = inherited_student(round), round.corrections()
+    student, corrections = previous_student(round), corrections_up_to(round)
     assert student and student.train
-    material = TrainingData(
-        list(corrections.dialogues(round["verify"].rows(Dialogue))),
-        list(corrections.pairs(round["pair"].rows(Pair))),
+    data = TrainingData(
+        list(corrections.dialogues(round[DIALOGUES])),
+        list(corrections.pairs(round[PAIRS])),
     )
-    is_learnt = student.train.reward == "model"
+    uses_reward_model = student.train.reward == "model"
     return training.train_student(
         student,
-        material,
-        partial(rewards.model_rewarder, round.best_model)
-        if is_learnt
+        data,
+        partial(rewards.model_rewarder, best_round_up_to(round).path(REWARD_MODEL))
+        if uses_reward_model
         else partial(rewards.rule_rewarder, config.grading),
         seed_from(config.seed, round.number, "teach"),
-        round.trained_student,
+        round.path(STUDENT_MODEL),
     )
 
 
-def _inputs(round: Round) -> list[Path]:
-    data = [*round["verify"].shards(), *round["pair"].shards(), *round["evolve"].shards("rulings.jsonl")]
-    return [*data, *round["review"].shards(), round.best_model, *student_files(round)]
-
-
-STAGE = Stage("teach", teach, _inputs, keys=("student", "grading", "seed"), follow=_teaching)
+STAGE = Stage(
+    teach,
+    TRAINING_EXAMPLES,
+    TeachMetrics,
+    artefacts=[STUDENT_MODEL],
+    inputs=[
+        Input(DIALOGUES),
+        Input(PAIRS),
+        Input(LABEL_DECISIONS),
+        Input(REVIEWS),
+        BEST_REWARD_MODEL,
+        PREVIOUS_STUDENT,
+    ],
+    keys=("student", "grading", "seed"),
+    is_wanted=lambda round: round.config.trains_student,
+    follower_work=_train_on_rank,
+)

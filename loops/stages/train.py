@@ -1,53 +1,72 @@
 """train: carry the last round's reward model on with this round's pairs."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loops.run.files import writing_folder
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.run.tables import (
+    PAIRS,
+    REWARD_MODEL,
+    Table,
+)
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+    previous_round,
+)
 from reward.preferences import preferences_of
 from toolchat.identity import seed_from
-from toolchat.records import Pair, Record
+from toolchat.records import Json, Record, Reject
 
 if TYPE_CHECKING:
     from reward.model.training import TrainingResult
 
 
-class Trained(Record):
+class TrainedPair(Record):
     id: str
     """Of a pair that the model was trained on."""
 
 
-def train(shard: Shard) -> Iterator[Output]:
+TRAINED_PAIRS = Table("train", TrainedPair)
+
+
+class TrainMetrics(StageMetrics):
+    training: Json
+
+
+def train(shard: Shard) -> Iterator[Batch[TrainedPair, TrainMetrics]]:
+    """Train the round's reward model, and save it."""
     from reward.model import training
 
-    round, done = shard.round, _training(shard)
+    round, done = shard.round, _train_on_rank(shard)
     assert done, "only the first rank gets here"
-    with writing_folder(round.model) as folder:
+    with writing_folder(round.path(REWARD_MODEL)) as folder:
         done.model.save(folder)
-    training.discard_checkpoints(round["train"].path)
-    results = [*(Trained(id=pair.id) for pair in done.trained), *done.rejects]
-    yield Output(
-        round["pair"].kept(),
-        results,
-        facts={"training": done.facts.model_dump()},
-        artefacts=[round.model],
-    )
+    training.discard_checkpoints(shard.folder.path)
+    results: list[TrainedPair | Reject] = [*(TrainedPair(id=pair.id) for pair in done.trained), *done.rejects]
+    yield Batch(round[PAIRS].count_kept(), results, TrainMetrics(training=done.facts.model_dump()))
 
 
-def _training(shard: Shard) -> "TrainingResult | None":
+def _train_on_rank(shard: Shard) -> "TrainingResult | None":
+    """Run this rank's part of the training. Only the first rank gets a result."""
     from reward.model import training
 
     round, config = shard.round, shard.round.config
-    start = round.previous.model if round.previous else None
+    start = round.previous.path(REWARD_MODEL) if round.previous else None
     seed = seed_from(config.seed, round.number)
-    pairs = preferences_of(list(shard.rows("pair", Pair)))
-    return training.train(pairs, config.reward, seed, round["train"].path, start, config.rules)
+    pairs = preferences_of(list(shard.rows(PAIRS)))
+    return training.train(pairs, config.reward, seed, shard.folder.path, start, config.rules)
 
 
-def _inputs(round: Round) -> list[Path]:
-    return [*round["pair"].shards(), *([round.previous.model] if round.previous else [])]
-
-
-STAGE = Stage("train", train, _inputs, keys=("reward", "seed"), follow=_training)
+STAGE = Stage(
+    train,
+    TRAINED_PAIRS,
+    TrainMetrics,
+    artefacts=[REWARD_MODEL],
+    inputs=[Input(PAIRS), Input(REWARD_MODEL, previous_round)],
+    keys=("reward", "seed"),
+    follower_work=_train_on_rank,
+)

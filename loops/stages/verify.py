@@ -1,82 +1,109 @@
 """verify: cheap checks and duplicates, then the last round's reward model, a solver and a judge."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 
+from data_cards.record import Diversity
 from loops.evaluation.eval_file import read_eval_file
 from loops.evolution.diversity import DiversityTracker
-from loops.run.folder import SETUP
+from loops.run.round import Round
 from loops.run.streams import batches
-from loops.stages import steps
-from loops.stages.seed import seed_files, seeds_joining, seeds_waiting
-from loops.stages.stage import Output, Round, Shard, Stage
+from loops.run.tables import DIALOGUES, DRAFTS, REWARD_MODEL, TOOLS
+from loops.stages.evaluate import best_round_up_to
+from loops.stages.feedback import CARRIED_DIALOGUES
+from loops.stages.seed import SEED_INPUTS, seeds_joining, seeds_waiting
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds
 from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
-from synth.verification.overlap import wording_key
+from synth.verification.overlap import NearDuplicateSet, wording_key
+from synth.verification.tiers import Verifier
 from toolchat.privacy.imports import ImportScrubber
-from toolchat.records import ACTIONS, ORIGINS, Dialogue, Json, Reject, Tool
+from toolchat.records import ACTIONS, ORIGINS, Action, Dialogue, Origin, Reject
 
 
-def verify(shard: Shard) -> Iterator[Output]:
-    from synth.steps import VerifyDialogues
+class VerifyMetrics(StageMetrics):
+    mix: dict[Origin, int] = {}
+    actions: dict[Action, int] = {}
+    writers: dict[str, int] = {}
+    shapes: dict[str, int] = {}
+    perturbations: dict[str, int] = {}
+    tiers: dict[str, int] = {}
+    false_accepts: dict[str, dict[str, int]] = {}
+    diversity: Diversity | None = None
 
-    round = shard.round
-    drafts = chain((Draft(dialogue=each) for each in seeds_joining(round)), shard.rows("write", Draft))
-    earlier = (each for number in range(round.number) for each in round.at(number)["verify"].rows(Dialogue))
+
+def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
+    """Keep the drafts and seeds that pass every check, after the dialogues that need none."""
+    round, verifier, seen = shard.round, _make_verifier(shard), _known_wordings(shard.round)
+    diversity, audited = DiversityTracker(), list[Dialogue]()
+
+    def counted(results: Sequence[Dialogue | Reject]) -> Batch[Dialogue, VerifyMetrics]:
+        accepted = [result for result in results if isinstance(result, Dialogue)]
+        diversity.add(accepted)
+        return Batch(len(results), results, _count_dialogues(accepted))
+
+    yield from map(counted, batches(CARRIED_DIALOGUES.rows_for(round)))  # These have passed before.
+    yield from map(counted, batches(_read_held_out_files(round)))
+    for drafts in batches(chain((Draft(dialogue=seed) for seed in seeds_joining(round)), shard.rows(DRAFTS))):
+        results = verifier.verify(drafts, seen)
+        if not round.is_setup and len(audited) < 2 * round.config.verify.audit:  # Not all can be spoiled.
+            audited += filter(is_auditable, (result for result in results if isinstance(result, Dialogue)))
+        yield counted(results)
+    tiers = verifier.costs.decided()  # Before the audit adds its own.
+    missed = false_accepts(audited, verifier)
+    yield Batch(0, [], VerifyMetrics(tiers=tiers, false_accepts=missed, diversity=diversity.add([])))
+
+
+def _make_verifier(shard: Shard) -> Verifier:
+    """Return the round's verifier, with the best reward model so far if there is one."""
+    config, model = shard.round.config, None
+    for round in _best_earlier_round(shard.round):
+        from reward.model.scorer import RewardModel
+
+        model = RewardModel.load(round.path(REWARD_MODEL))
+    settings = config.verify.model_copy(update={"decontaminate": config.evaluation_sources})
+    solver = config.teacher if config.verify.solver else None
+    return Verifier(settings, model, solver, config.judge, config.grading, shard.journal)
+
+
+def _best_earlier_round(round: Round) -> list[Round]:
+    """Return the earlier round with the best reward model in a list, which is empty up to round one."""
+    return [best_round_up_to(round.previous)] if round.previous else []
+
+
+def _known_wordings(round: Round) -> NearDuplicateSet:
+    """Return the wordings that a new dialogue may not repeat: earlier rounds', and later seeds'."""
+    earlier = (dialogue for source in earlier_rounds(round) for dialogue in source[DIALOGUES])
     # A borrowed wording can repeat a seed that joins later. The copy is the one to drop.
     reserved = set(map(wording_key, seeds_waiting(round))) - set(map(wording_key, seeds_joining(round)))
-    step = VerifyDialogues(
-        settings=round.config.verify.model_copy(update={"decontaminate": round.config.evaluation_sources}),
-        reward_model=str(round.previous.best_model) if round.previous else None,
-        solver=round.config.teacher if round.config.verify.solver else None,
-        judge=round.config.judge,
-        grading=round.config.grading,
-        journal=str(shard.journal("verify")),
-        known_wordings=(*map(wording_key, earlier), *sorted(reserved)),
+    return NearDuplicateSet(
+        round.config.verify.near_duplicate, (*map(wording_key, earlier), *sorted(reserved))
     )
-    census, audited = _Census(), list[Dialogue]()
-    for carried in batches(round.inherited(Dialogue, "carried")):  # These have passed before.
-        yield Output(len(carried), carried, census.add(carried))
-    for frozen in batches(_frozen(round)):
-        yield Output(len(frozen), frozen, census.add([each for each in frozen if isinstance(each, Dialogue)]))
-    for read, results in steps.process(step, drafts, Dialogue):
-        accepted = [each for each in results if isinstance(each, Dialogue)]
-        if round.number != SETUP and len(audited) < 2 * round.config.verify.audit:  # Not all can be spoiled.
-            audited += filter(is_auditable, accepted)
-        yield Output(read, results, census.add(accepted))
-    tiers = step.verifier.costs.decided()
-    yield Output(0, [], {"tiers": tiers, "false_accepts": false_accepts(audited, step.verifier)})
 
 
-def _frozen(round: Round) -> Iterator[Dialogue | Reject]:
-    """The user's own held-out sets. No model filters them, and rows that are merely alike all stay."""
+def _read_held_out_files(round: Round) -> Iterator[Dialogue | Reject]:
+    """Yield the user's own validation and test rows, in the setup. No model or likeness filters them."""
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
-    for split, source in round.config.held_out.files.items() if round.number == SETUP else ():
-        yield from read_eval_file(source, split, list(round["index"].rows(Tool)), round.config, privacy)
+    for split, source in round.config.held_out.files.items() if round.is_setup else ():
+        yield from read_eval_file(source, split, list(round[TOOLS]), round.config, privacy)
 
 
-class _Census:
-    def __init__(self) -> None:
-        self._gauge = DiversityTracker()
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._counts["mix"].update(dict.fromkeys(ORIGINS, 0))
-        self._counts["actions"].update(dict.fromkeys(ACTIONS, 0))
-
-    def add(self, accepted: Sequence[Dialogue]) -> Json:
-        """The facts of all that have been added."""
-        counts = self._counts
-        for dialogue in accepted:
-            counts["mix"][dialogue.provenance.origin] += 1
-            counts["writers"][dialogue.provenance.writer] += 1
-            counts["actions"].update(turn.action for turn in dialogue.turns)
-            counts["shapes"].update(_shapes(dialogue))
-            counts["perturbations"].update(each.name for each in dialogue.provenance.perturbations)
-        return {**counts, "diversity": self._gauge.add(accepted).model_dump()}
+def _count_dialogues(dialogues: Sequence[Dialogue]) -> VerifyMetrics:
+    """Return the counts of accepted dialogues by origin, action, writer, shape and perturbation."""
+    provenances = [dialogue.provenance for dialogue in dialogues]
+    actions = Counter(turn.action for dialogue in dialogues for turn in dialogue.turns)
+    return VerifyMetrics(
+        mix=dict.fromkeys(ORIGINS, 0) | Counter(provenance.origin for provenance in provenances),
+        actions=dict.fromkeys(ACTIONS, 0) | actions,
+        writers=Counter(provenance.writer for provenance in provenances),
+        shapes=Counter(shape for dialogue in dialogues for shape in _shapes_of(dialogue)),
+        perturbations=Counter(kind.name for provenance in provenances for kind in provenance.perturbations),
+    )
 
 
-def _shapes(dialogue: Dialogue) -> list[str]:
+def _shapes_of(dialogue: Dialogue) -> list[str]:
+    """Return the names of the structures that a dialogue has, such as parallel calls."""
     calling = [message for message in dialogue.messages if message.calls]
     signs = {
         "parallel": any(len(message.calls) > 1 for message in calling),
@@ -88,16 +115,17 @@ def _shapes(dialogue: Dialogue) -> list[str]:
     return [shape for shape, is_shown in signs.items() if is_shown]
 
 
-def _inputs(round: Round) -> list[Path]:
-    earlier = [shard for number in range(round.number) for shard in round.at(number)["verify"].shards()]
-    model = [round.previous.best_model] if round.previous else []
-    return [*round["write"].shards(), *seed_files(round), *earlier, *model, *round.inherited_files("carried")]
-
-
 STAGE = Stage(
-    "verify",
     verify,
-    _inputs,
+    DIALOGUES,
+    VerifyMetrics,
+    inputs=[
+        Input(DRAFTS),
+        *SEED_INPUTS,
+        Input(DIALOGUES, earlier_rounds),
+        Input(REWARD_MODEL, _best_earlier_round),
+        *CARRIED_DIALOGUES.inputs,
+    ],
     keys=("verify", "teacher", "judge", "privacy"),
-    asks=lambda config: [config.teacher, config.judge] if config.teacher and config.verify.solver else [],
+    models=lambda config: [config.teacher, config.judge] if config.teacher and config.verify.solver else [],
 )

@@ -2,48 +2,68 @@
 
 from collections.abc import Iterator
 
-from loops.stages import steps
-from loops.stages.carryover import bank_files, inherited_bank
+from loops.run.streams import batches
+from loops.run.tables import (
+    DRAFTS,
+    PLANS,
+    TOOL_INDEX,
+)
+from loops.stages.feedback import (
+    PREVIOUS_FEW_SHOT_INDEX,
+    previous_few_shot_index,
+)
 from loops.stages.index import tool_splits
-from loops.stages.seed import loans_for, seed_files
-from loops.stages.stage import Output, Shard, Stage
+from loops.stages.seed import SEED_INPUTS, seed_examples_for
+from loops.stages.stage import (
+    Batch,
+    Input,
+    Shard,
+    Stage,
+    StageMetrics,
+)
+from retrieval.search.index import ToolIndex
 from synth.drafts import Draft
-from synth.plans import Plan
-from toolchat.records import Tool
+from synth.episodes.forward import Forward
+from synth.writers.writing import Studio, write_dialogues
+from toolchat.privacy.imports import ImportScrubber
 
 
-def write(shard: Shard) -> Iterator[Output]:
-    from synth.steps import WriteDialogues
+class WriteMetrics(StageMetrics):
+    directions: dict[str, int] = {}
 
-    config = shard.round.config
-    directions = {"backward": 0, "forward": 0}
-    targets: dict[str, Tool] = {}
-    for plan in shard.rows("plan", Plan):
-        directions["forward" if plan.situation else "backward"] += 1
-        targets[plan.targets[0].name] = plan.targets[0]
-    bank = inherited_bank(shard.round) if config.writer else None
-    solved = bank.writer_examples(targets) if bank else {}
-    step = WriteDialogues(
-        system_prompt=config.agent_prompt,
-        writer=config.writer,
-        execution=config.execution,
-        privacy=config.privacy,
-        teacher=config.teacher,
-        index=str(shard.round.index),
-        retrievable=tool_splits(shard.round)["train"],
-        tools_per_turn=config.plan.tools_per_dialogue,
-        loans=loans_for(shard.round).model_copy(update={"solved": solved}),
-        journal=str(shard.journal("write")),
+
+def write(shard: Shard) -> Iterator[Batch[Draft, WriteMetrics]]:
+    """Turn this shard's plans into draft dialogues."""
+    context = _writer_context(shard)
+    for plans in batches(shard.rows(PLANS)):
+        forward = sum(bool(plan.situation) for plan in plans)
+        metrics = WriteMetrics(directions={"backward": len(plans) - forward, "forward": forward})
+        yield Batch(len(plans), write_dialogues(plans, context), metrics)
+
+
+def _writer_context(shard: Shard) -> Studio:
+    """Return the models, examples and settings that this shard's dialogues are written with."""
+    round, config = shard.round, shard.round.config
+    forward, solved = None, {}
+    if config.writer and config.teacher:
+        index = ToolIndex.load(round.setup.path(TOOL_INDEX)).subset(tool_splits(round)["train"])
+        forward = Forward(config.writer, config.teacher, index, config.plan.tools_per_dialogue)
+    if config.writer and (few_shot_index := previous_few_shot_index(round)):
+        targets = {plan.targets[0].name: plan.targets[0] for plan in shard.rows(PLANS)}
+        solved = few_shot_index.writer_examples(targets)
+    examples = seed_examples_for(round).model_copy(update={"solved": solved})
+    privacy = ImportScrubber(config.privacy, config.agent_prompt)
+    return Studio(
+        config.agent_prompt, config.writer, config.execution, examples, forward, shard.journal, privacy
     )
-    for read, results in steps.process(step, shard.rows("plan", Plan), Draft):
-        yield Output(read, results, {"directions": directions})
 
 
 STAGE = Stage(
-    "write",
     write,
-    lambda round: [*round["plan"].shards(), *bank_files(round), *seed_files(round)],
+    DRAFTS,
+    WriteMetrics,
+    inputs=[Input(PLANS), PREVIOUS_FEW_SHOT_INDEX, *SEED_INPUTS],
     keys=("writer", "teacher", "execution", "system_prompt", "privacy"),
     sharded=True,
-    asks=lambda config: [config.writer, config.teacher, config.execution.model],
+    models=lambda config: [config.writer, config.teacher, config.execution.model],
 )

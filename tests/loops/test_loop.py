@@ -8,7 +8,7 @@ import pytest
 
 import toolhone
 from loops.run.folder import RunFolder
-from toolchat.records import Dialogue
+from loops.run.tables import DIALOGUES
 
 pytestmark = pytest.mark.slow
 PRODUCTS = [
@@ -35,7 +35,7 @@ def copy(smoke_run, tmp_path):
 
 def test_counts_add_up_and_match_the_files(smoke_run):
     summary = json.loads((smoke_run / "summary.json").read_text())
-    assert (summary["format_version"], summary["next_stage"], len(summary["rounds"])) == (1, None, 2)
+    assert (summary["format_version"], summary["next_stage"], len(summary["rounds"])) == (2, None, 2)
     assert summary["rounds"][1]["counts"].pop("review")["read"] == 0
     for record in summary["rounds"]:
         assert (
@@ -58,9 +58,7 @@ def test_held_out_tools_are_nowhere_in_the_training_data(smoke_run):
     splits = toolhone.status(smoke_run).tools
     training = "".join((smoke_run / name).read_text() for name in PRODUCTS if "test" not in name)
     assert not [name for name in splits["test"] + splits["validation"] if f'"{name}"' in training]
-    noisy = {
-        each.id for each in RunFolder(smoke_run).stage(0, "verify").rows(Dialogue) if each.tools[0].disguises
-    }
+    noisy = {each.id for each in RunFolder(smoke_run).table(0, DIALOGUES) if each.tools[0].disguises}
     chosen = [
         row["chosen"][0]
         for row in rows(smoke_run / "data/test_pairs.jsonl")

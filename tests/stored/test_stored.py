@@ -40,14 +40,14 @@ def test_a_stored_model_scores_as_it_did(stored, expected):
 def test_a_stored_run_is_shown_and_carries_on_from_where_it_was(stored):
     run = stored / "run"
     before, dialogues = toolhone.status(run), (run / "data/dialogues.jsonl").read_text()
-    markers = {path: path.read_bytes() for path in run.rglob("*.done")}
+    shards = {path: path.stat().st_mtime_ns for path in run.rglob("0*.jsonl")}
     toolhone.report(run)
     assert len(toolhone.publish(run, "acme/shop", dry_run=True)) == 2
     assert toolhone.export_review(run, stored / "queue.jsonl") > 0
 
     after = toolhone.run(run / "config.yaml", run, ["rounds=2"])
     assert (len(after.rounds), after.rounds[0].counts) == (2, before.rounds[0].counts)
-    assert {path: path.read_bytes() for path in markers} == markers
+    assert {path: path.stat().st_mtime_ns for path in shards} == shards
     assert (run / "data/dialogues.jsonl").read_text().startswith(dialogues)
 
 

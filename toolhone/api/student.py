@@ -200,11 +200,11 @@ def _comparison_dialogues(
 ) -> tuple[list["Tool"], list["Dialogue"]]:
     """Return the tools and the dialogues to compare models on: the file `on`, or else the test set."""
     from loops.run.folder import SETUP
-    from toolchat.records import Dialogue, Tool
+    from loops.run.tables import DIALOGUES, TOOLS
 
-    catalogue = list(run.stage(SETUP, "index").rows(Tool)) if run else configured_tools(config)
+    catalogue = list(run.table(SETUP, TOOLS)) if run else configured_tools(config)
     if run and not on:
-        if tested := [row for row in run.stage(SETUP, "verify").rows(Dialogue) if row.split == "test"]:
+        if tested := [dialogue for dialogue in run.table(SETUP, DIALOGUES) if dialogue.split == "test"]:
             return catalogue, tested
         raise InputError(run.root, "it has no test set yet", "Let its setup finish, or name a file as --on.")
     if not (file := on or config.held_out.test_file):

@@ -115,7 +115,7 @@ def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None
         command=command,
         address=server and address_of(round.folder, server),
         ranks=_torchrun_ranks(step.kind, round.config, resources)
-        if step.stage and step.stage.follow
+        if step.stage and step.stage.follower_work
         else None,
         summary=round.folder.summary.resolve(),
         run_prefix=job_name(round.folder, ""),

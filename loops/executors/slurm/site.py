@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from loops.stages import EXPORT, STAGE_NAMES
+from loops.stages import EXPORT, STAGES
 from toolchat.errors import InputError
 from toolchat.formats.settings import read_settings
 from toolchat.secrets import finding
@@ -64,8 +64,8 @@ def _spells_no_key(words: list[str]) -> list[str]:
 
 
 def _names_a_stage(name: str) -> str:
-    if name not in (*STAGE_NAMES, EXPORT):
-        raise ValueError(f"should be one of {', '.join(STAGE_NAMES)} and {EXPORT}")
+    if name not in (*STAGES, EXPORT):
+        raise ValueError(f"should be one of {', '.join(STAGES)} and {EXPORT}")
     return name
 
 
@@ -149,7 +149,7 @@ def load_site(profile: str | Path) -> SiteProfile:
         names = ", ".join(dict.fromkeys(each.stem for each in shipped.values()))
         raise InputError(profile, "there is no such site profile", f"Name a file, or one of {names}.")
     site = read_settings(SiteProfile, path)
-    for stage in (*STAGE_NAMES, EXPORT, "serve"):
+    for stage in (*STAGES, EXPORT, "serve"):
         own = site.resources(stage)
         if own.nodes > 1 and stage not in ("train", "teach"):
             raise InputError(

@@ -9,9 +9,8 @@ from loops.executors.slurm.chain import read_record
 from loops.executors.slurm.logs import cause_in
 from loops.executors.slurm.scripts import log_of
 from loops.executors.slurm.steps import servers_of, steps_of
-from loops.run.config import Config
 from loops.run.folder import RunFolder
-from toolchat.formats.settings import read_settings
+from loops.run.saved_config import read_stored_config
 from toolchat.records import Record
 
 JobState = Literal["done", "running", "pending", "failed", "not queued"]
@@ -46,7 +45,7 @@ def status_of(folder: RunFolder) -> list[StepStatus]:
 def _statuses(folder: RunFolder) -> Iterator[StepStatus]:
     # Before the markers, or a job that just ended would seem lost.
     live = queue.by_step(queue.live_tasks(folder))
-    submitted, steps = read_record(folder).tasks, steps_of(read_settings(Config, folder.config), folder)
+    submitted, steps = read_record(folder).tasks, steps_of(read_stored_config(folder), folder)
     servers, is_due = servers_of(steps), True
     for step in steps:
         server = servers.get(step.name)

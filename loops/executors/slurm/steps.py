@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from loops.executors.serving import is_served
-from loops.executors.shard import unfinished
+from loops.executors.shard import unfinished_shards
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
 from loops.stages import EXPORT, evaluate, stages_of, teach, train
-from loops.stages.stage import Round, Stage
+from loops.stages.stage import (
+    AnyStage,
+)
 from loops.summary import summarise
 
 _LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)
@@ -18,7 +21,7 @@ _LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)
 @dataclass(frozen=True)
 class JobStep:
     round: Round
-    stage: Stage | None
+    stage: AnyStage | None
     """None for the round's export."""
 
     @property
@@ -40,20 +43,20 @@ class JobStep:
     @property
     def needs_the_server(self) -> bool:
         config = self.round.config
-        roles = self.stage.roles(config) if self.stage else ()
+        roles = self.stage.models_in_use(config) if self.stage else ()
         return any(is_served(role, config) for role in roles)
 
     def marked(self) -> list[int]:
         """The shards that say that they are done. A later round's export takes an earlier one's place."""
         folder, number = self.round.folder, self.round.number
         if self.stage:
-            return [int(path.stem) for path in self.round[self.kind].shards()]
+            return self.stage.folder(self.round).finished_shards()
         return [0] if folder.export_stamp(number).exists() or folder.last_round_begun() > number else []
 
     def unfinished(self) -> list[int]:
         """This holds each marker against its inputs, so every earlier step must be done."""
         if self.stage:
-            return [shard.number for shard in unfinished(self.stage, self.round)]
+            return [shard.number for shard in unfinished_shards(self.stage, self.round)]
         return [] if self.marked() else [0]
 
 
@@ -75,7 +78,7 @@ def steps_of(config: Config, folder: RunFolder) -> list[JobStep]:
     return [
         JobStep(round, stage)
         for round in rounds
-        for stage in (*stages_of(round), *([] if round.number == SETUP else [None]))
+        for stage in (*stages_of(round), *([] if round.is_setup else [None]))
     ]
 
 

@@ -40,7 +40,7 @@ def submit(config: Config, folder: RunFolder, site: SiteProfile, *, is_dry_run: 
         if is_live and not is_dry_run and not is_saved(config, folder):
             remedy = f"Submit {folder.config}, or run `toolhone slurm cancel` first."
             raise InputError(folder.root, "its live jobs were submitted with other settings", remedy)
-        if not (is_dry_run and (is_live or any(folder.markers()))):
+        if not (is_dry_run and (is_live or folder.marker_files())):
             config = open_run(config, folder)
         steps = steps_of(config, folder)
         servers = servers_of(steps) if site.serve else {}
@@ -63,7 +63,7 @@ def cancel(folder: RunFolder) -> list[str]:
 def _prepare(config: Config, folder: RunFolder, site: SiteProfile) -> Catalogue | None:
     """Find what is wrong now, not after hours in the queue, and fetch what the nodes cannot."""
     queue.check_slurm()
-    catalogue = None if folder.has_its_sources() else preflight.check_sources(config)
+    catalogue = None if folder.has_copied_sources() else preflight.check_sources(config)
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
     preflight.check_models(config, served)
     check_no_placeholder(config.execution.live, "execution.live")

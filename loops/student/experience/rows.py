@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
-from loops.stages.stage import Round
+from loops.run.round import Round
+from loops.run.tables import TOOLS
 from loops.student.experience.few_shot_index import FewShotIndex
 from loops.student.experience.solving import Solution, Solver
 from reward.features.context import Context
@@ -19,7 +20,7 @@ from toolchat.formats.rows import Row
 from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import RequestFailure
 from toolchat.models.spending import until_budget
-from toolchat.records import Json, Note, Tool
+from toolchat.records import Json, Note
 
 
 def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
@@ -37,7 +38,7 @@ def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
     few_shot = (
         FewShotIndex.load(folder.experience) if config.experience and folder.experience.is_dir() else None
     )
-    catalogue = {tool.name: tool for tool in folder.stage(SETUP, "index").rows(Tool)}
+    catalogue = {tool.name: tool for tool in folder.table(SETUP, TOOLS)}
     return Solver(student, config.solve, few_shot, RewardModel.load(folder.model), catalogue)
 
 

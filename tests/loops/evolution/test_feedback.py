@@ -7,16 +7,20 @@ import pytest
 
 import toolhone
 from loops.executors.local import run_locally
-from loops.review.cases import HardCase
+from loops.review.store import HARD_CASES
 from loops.run.config_file import load_config
 from loops.run.files import digest
 from loops.run.folder import RunFolder
+from loops.run.round import Round
+from loops.run.tables import (
+    DIALOGUES,
+    DRAFTS,
+    PLANS,
+    REWARD_MODEL,
+)
 from loops.stages import evolve, plan, review, verify
-from loops.stages.stage import Round
 from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel
-from synth.plans import Plan
-from toolchat.records import Dialogue
 
 pytestmark = pytest.mark.slow
 
@@ -43,16 +47,16 @@ def swap_for_its_opposite(folder):
 
 
 def redo(stage, round):
-    round[stage.name].file(0, "done").unlink()
+    stage.folder(round).marker_file(0).unlink()
     run_locally(stage, round)
 
 
 def subjects(round):
-    return [(row.targets[0].name, row.action) for row in round["plan"].rows(Plan)]
+    return [(row.targets[0].name, row.action) for row in round[PLANS]]
 
 
 def accepted(round, writer):
-    return {row.id for row in round["verify"].rows(Dialogue) if row.provenance.writer == writer}
+    return {row.id for row in round[DIALOGUES] if row.provenance.writer == writer}
 
 
 def test_round_two_expands_round_ones_failures(finished):
@@ -76,25 +80,25 @@ def test_swapping_round_ones_model_changes_round_twos_plan(second_round):
     redo(plan.STAGE, second_round)
     assert subjects(second_round) == before, "with the same model, the plan is the same"
 
-    swap_for_its_opposite(second_round.previous.model)
+    swap_for_its_opposite(second_round.previous.path(REWARD_MODEL))
     toolhone.run(second_round.folder.config, second_round.folder.root)
     changed = sum(old != new for old, new in zip(before, subjects(second_round), strict=False))
     assert changed > len(before) / 5
 
 
 def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accepted(second_round):
-    drafts = digest(second_round["write"].shards())
+    drafts = digest(second_round.files(DRAFTS))
     worded, certain = accepted(second_round, "scripted"), accepted(second_round, "phrasing")
     redo(verify.STAGE, second_round)
     assert accepted(second_round, "scripted") == worded, "with the same model, the same are accepted"
 
-    swap_for_its_opposite(second_round.previous.model)
+    swap_for_its_opposite(second_round.previous.path(REWARD_MODEL))
     run_locally(verify.STAGE, second_round)
-    assert digest(second_round["write"].shards()) == drafts
+    assert digest(second_round.files(DRAFTS)) == drafts
     dropped = worded - accepted(second_round, "scripted")
     assert dropped
     assert accepted(second_round, "phrasing") == certain, "a label that is certain is never filtered"
 
     toolhone.run(second_round.folder.config, second_round.folder.root)
-    queued = second_round["evolve"].rows(HardCase, "hard_cases.jsonl")
+    queued = second_round[HARD_CASES]
     assert dropped & {case.dialogue.id for case in queued if "filtered_by_model" in case.reasons}

@@ -15,8 +15,9 @@ from loops.executors.slurm.steps import steps_of, work_left
 from loops.exports import record_stop
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
+from loops.run.round import Round
+from loops.run.tables import DRAFTS, REPLIES
 from loops.stages import sample, stages_of, write
-from loops.stages.stage import Round
 
 pytestmark = pytest.mark.slow
 
@@ -62,12 +63,12 @@ def test_a_stopped_stage_is_not_marked_and_only_the_budget_exports(
     config = load_config(reviewable / "config.yaml", [student, f"budget={budget}"])
     round = Round(config, RunFolder(reviewable), 1)
     for stage in dropwhile(lambda stage: stage is not sample.STAGE, stages_of(round)):
-        shutil.rmtree(round[stage.name].path)
+        shutil.rmtree(stage.folder(round).path)
     shutil.rmtree(round.folder.data)
     with pytest.raises(toolhone.WorkError) as stop:
         run_locally(sample.STAGE, round)
     record_stop(sample.STAGE, round, stop.value)
-    assert not round["sample"].markers()
+    assert not round[REPLIES].stage.markers()
     exported = {path.name: path.read_bytes() for path in reviewable.glob("data/*")}
     finished = {path.name: path.read_bytes() for path in first_round.glob("data/*")}
     del finished["pairs.jsonl"]
@@ -120,6 +121,6 @@ def test_rows_that_fail_as_a_served_writer_goes_are_written_once_it_is_back(
     (reviewable / "rounds/01/write/00000.done").unlink()
     monkeypatch.setattr(serving, "_POLL_SECONDS", 0)
     monkeypatch.setattr(os, "environ", {"http_proxy": serve(lambda _: (503, {})).url})
-    worker._run(write.STAGE, shard, serving.AwaitedServer(save("address", serve(script).url), minutes=0.5))
-    marker = shard.round["write"].marker(0)
+    worker._run_with_server(shard, serving.AwaitedServer(save("address", serve(script).url), minutes=0.5))
+    marker = shard.round[DRAFTS].stage.marker(0)
     assert (marker.kept, next(asked) > outage.stop) == (marker.read, True)

@@ -17,6 +17,7 @@ from loops.executors.slurm.steps import steps_of
 from loops.lifecycle import open_run
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
+from loops.run.tables import DRAFTS
 
 pytestmark = pytest.mark.slow
 AWKWARD = 'it\'s a "run" $HOME `id` %j #1'
@@ -162,10 +163,10 @@ def test_two_nodes_train_under_srun_through_a_preemption_as_one_rank_does(out, e
     until(lambda: not jobs_of(out), out)
 
     assert "Resuming after step" in log_of(out, "01-train")
-    together = step.round["train"].marker(0).facts["training"]
-    step.round["train"].file(0, "done").unlink()
+    together = step.stage.read_metrics(step.round).training
+    step.stage.folder(step.round).marker_file(0).unlink()
     run_locally(step.stage, step.round)
-    alone = step.round["train"].marker(0).facts["training"]
+    alone = step.stage.read_metrics(step.round).training
     assert together == alone | {"mean_loss": pytest.approx(alone["mean_loss"], abs=1e-3)}
 
 
@@ -226,7 +227,7 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
         "not queued",
     ]
     assert steps["01-verify"].failures[0].cause == "The module is gone."
-    written = RunFolder(out).stage(1, "write").markers()
+    written = RunFolder(out).table(1, DRAFTS).stage.markers()
     assert (
         0
         < sum(each.usage[writer].requests for each in written)

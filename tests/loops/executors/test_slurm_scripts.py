@@ -19,9 +19,10 @@ from loops.executors.slurm.logs import cause_in
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import load_site, seconds_in
 from loops.run.config_file import load_config
+from loops.run.fingerprint import data_settings
 from loops.run.folder import SETUP, RunFolder
+from loops.run.round import Round
 from loops.stages import index
-from loops.stages.stage import Round, data_settings
 from toolchat.formats.dialogues import sources
 from toolchat.models import availability
 

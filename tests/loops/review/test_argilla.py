@@ -17,9 +17,10 @@ from loops.review.annotation_tasks import annotation_task_of, choice_meanings
 from loops.review.cases import HardCase
 from loops.review.queue import ReviewQueue
 from loops.run.folder import RunFolder
-from loops.stages.train import Trained
+from loops.run.tables import PAIRS
+from loops.stages.train import TRAINED_PAIRS
 from reward.grading.checks import fits_schemas
-from toolchat.records import Call, Message, Pair
+from toolchat.records import Call, Message
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
@@ -131,9 +132,9 @@ def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, 
     assert "1 flipped" in command("review", "pull", run)[1]
     assert (toolhone.push_review(run).sent, toolhone.pull_review(run)) == (0, 0)
     toolhone.run(folder.config, run, ["rounds=2", "review.auto=true"])
-    [pair] = (row for row in folder.stage(2, "pair").rows(Pair) if row.reviewers)
+    [pair] = (row for row in folder.table(2, PAIRS) if row.reviewers)
     assert (pair.chosen, pair.rejected.message) == (case.rival.message, case.case.reference)
-    assert pair.id in {row.id for row in folder.stage(2, "train").rows(Trained)}
+    assert pair.id in {row.id for row in folder.table(2, TRAINED_PAIRS)}
     assert toolhone.review_status(run).queued > len(cases)
     assert toolhone.push_review(run).sent == 0, "the run has pushed its second round by itself"
 

@@ -13,10 +13,10 @@ from loops.review.page import as_editable_text
 from loops.review.queue import ReviewQueue
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
-from loops.stages.stage import Round
+from loops.run.round import Round
+from loops.run.tables import PAIRS, PLANS
+from loops.stages.feedback import review_store
 from reward.grading.checks import fits_schemas
-from synth.plans import Plan
-from toolchat.records import Pair
 
 pytestmark = pytest.mark.slow
 
@@ -70,13 +70,13 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
     summary = resume(reviewable, "rounds=2")
     assert summary.review.verdicts == {"flipped": 1, "corrected": 1, "tie": 1, "dropped": 1}
     second = Round(load_config(reviewable / "config.yaml"), RunFolder(reviewable), 2)
-    reviewed = [row for row in second["pair"].rows(Pair) if row.reviewers]
+    reviewed = [row for row in second[PAIRS] if row.reviewers]
     assert [pair.chosen.calls for pair in reviewed] == [flipped.rival.message.calls] + [
         corrected.rival.message.calls * 2
     ] * 2
     repaired = {pair.case.dialogue_id for pair in reviewed}
-    assert repaired <= second.dialogues().keys() & {row.parent for row in second["plan"].rows(Plan)}
-    assert second.config.dialogues == len(list(second["plan"].rows(Plan))) + sum(
+    assert repaired <= second.dialogues().keys() & {row.parent for row in second[PLANS]}
+    assert second.config.dialogues == len(list(second[PLANS])) + sum(
         map(summary.rounds[1].mix.get, ("seeds", "borderline"))
     )
 
@@ -91,7 +91,9 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
     }
 
     done = {path: path.stat().st_mtime_ns for path in reviewable.rglob("*.done")}
-    second.desk.queue.record({late.id: [says(late.id, "first")], flipped.id: [says(flipped.id, None)]})
+    review_store(second).queue.record(
+        {late.id: [says(late.id, "first")], flipped.id: [says(flipped.id, None)]}
+    )
     resume(reviewable)
     assert done == {path: path.stat().st_mtime_ns for path in reviewable.rglob("*.done")}
     pairs = {row["id"]: row["decided_by"] for row in rows(reviewable / "data/pairs.jsonl")}
@@ -101,7 +103,7 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
 def test_waiting_ends_with_enough_answers_or_at_the_time_out(reviewable, says, monkeypatch, capsys):
     def store(minutes):
         config = load_config(reviewable / "config.yaml", [f"review={{wait: 0.1, wait_minutes: {minutes}}}"])
-        return Round(config, RunFolder(reviewable), 1).desk
+        return review_store(Round(config, RunFolder(reviewable), 1))
 
     monkeypatch.setattr(sync, "POLL_SECONDS", 0.05)
     sync.wait_for_responses(store(0.002), 1)

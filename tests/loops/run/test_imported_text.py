@@ -10,14 +10,15 @@ from loops.preflight import check_live_tools, check_logs_are_scrubbed
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.imported_text import imports_of
+from loops.run.round import Round
+from loops.run.tables import SEEDS
 from loops.stages import index, seed
-from loops.stages.stage import Round
 from synth.verification.overlap import EvaluationSets
 from toolchat.errors import InputError
 from toolchat.formats.openai import message_rows
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.privacy.settings import PrivacySettings
-from toolchat.records import Reject, Transcript
+from toolchat.records import Transcript
 
 EMAIL, TESTED = "h.brannigan@postbox.org", "w.szabo@mailhost.net"
 INVITE = {"name": "invite_guest", "parameters": {"properties": {"email": {"type": "string"}}}}
@@ -49,7 +50,7 @@ def indexed(tmp_path_factory):
     (folder / "tools.json").write_text(json.dumps([INVITE]))
     config = load_config(None, [f"tools={folder / 'tools.json'}", "split=conversations"])
     setup = Round(config, RunFolder(folder / "run"), SETUP)
-    run_shard(index.STAGE, index.STAGE.shards(setup)[0])
+    run_shard(index.STAGE.shards(setup)[0])
     return setup.folder.root
 
 
@@ -59,14 +60,16 @@ def seeded(indexed, configured, tmp_path):
 
     def seeded(**settings):
         setup = Round(configured(**settings), RunFolder(shutil.copytree(indexed, tmp_path / "run")), SETUP)
-        run_shard(seed.STAGE, seed.STAGE.shards(setup)[0])
+        run_shard(seed.STAGE.shards(setup)[0])
         return setup.at(1)
 
     return seeded
 
 
 def given_to(round):
-    return "".join(row.model_dump_json() for row in (*seed.seeds_joining(round), seed.loans_for(round)))
+    return "".join(
+        row.model_dump_json() for row in (*seed.seeds_joining(round), seed.seed_examples_for(round))
+    )
 
 
 @pytest.mark.parametrize(("public", "treatment"), [([], "scrubbed"), (["seeds.jsonl"], "public")])
@@ -85,7 +88,7 @@ def test_a_seed_that_is_in_the_test_file_is_dropped_although_its_words_have_chan
     save("seeds.jsonl", [invitation(TESTED), invitation(EMAIL, "Ask")])
     save("test.jsonl", [invitation(TESTED)])
     round = seeded(seed_dialogues="seeds.jsonl", held_out={"test_file": "test.jsonl"})
-    [reject] = round.setup["seed"].rows(Reject, "rejects.jsonl")
+    [reject] = round.setup[SEEDS.rejects]
     [kept] = seed.seeds_joining(round)
     assert (reject.reason, kept.messages[0].content.split()[0]) == ("failed_uncontaminated", "Ask")
 
@@ -108,7 +111,7 @@ def test_seeds_that_an_earlier_version_stored_raw_name_nobody_in_later_work(
 ):
     save("seeds.jsonl", [invitation(EMAIL)])
     stored = seeded(seed_dialogues="seeds.jsonl", privacy=None)
-    path = stored.setup["seed"].file(0, "done")
+    path = stored.setup[SEEDS].stage.marker_file(0)
     marker = json.loads(path.read_text())
     del marker["settings"]["privacy"]
     path.write_text(json.dumps(marker))

@@ -22,9 +22,10 @@ from loops.reporting import published
 from loops.run.config import Config
 from loops.run.config_file import load_config
 from loops.run.fingerprint import data_settings
-from loops.run.folder import SETUP, Marker, RunFolder
+from loops.run.folder import SETUP, RunFolder
 from loops.run.saved_config import read_saved_config
 from loops.run.secret_settings import handover, withheld
+from loops.run.tables import SEEDS
 from toolchat.formats.documents import dump_yaml
 from toolchat.identity import content_id
 
@@ -291,8 +292,8 @@ def earlier(save, tmp_path):
         "student.extra_body": OPTIONS,
     }
     counts = {"read": 0, "kept": 0, "reasons": {}, "facts": {}, "seconds": 0}
-    marker = Marker(settings=settings, inputs="", files=[], **counts)
-    save(folder.stage(SETUP, "seed").file(0, "done"), marker.model_dump_json())
+    marker = {"format_version": 1, "settings": settings, "inputs": "", "files": [], **counts}
+    save(folder.table(SETUP, SEEDS).stage.marker_file(0), json.dumps(marker))
     return own, folder
 
 

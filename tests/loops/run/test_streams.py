@@ -7,8 +7,8 @@ from loops.run import streams
 from loops.run.config_file import load_config
 from loops.run.files import write_lines
 from loops.run.folder import RunFolder
+from loops.run.round import Round
 from loops.stages import grade, pair, plan, sample, verify, write
-from loops.stages.stage import Round
 from loops.summary import summarise
 
 
@@ -35,12 +35,11 @@ def test_no_row_or_figure_depends_on_the_batches_or_the_shards(reviewable, first
     before = Round(config, RunFolder(first_round), 1)
     after = Round(config.model_copy(update={"shards": shards, "workers": 1}), RunFolder(reviewable), 1)
     for stage in (module.STAGE for module in (plan, write, verify, sample, grade, pair)):
-        after[stage.name].file(0, "done").unlink()
+        stage.folder(after).marker_file(0).unlink()
         run_locally(stage, after)
-        for kind in ("jsonl", "rejects.jsonl"):
+        for table in stage.tables:
             old, new = (
-                b"".join(path.read_bytes() for path in each[stage.name].shards(kind))
-                for each in (before, after)
+                b"".join(path.read_bytes() for path in round.files(table)) for round in (before, after)
             )
             assert old == new, stage.name
     old, new = (summarise(each.config, each.folder).rounds[0] for each in (before, after))

@@ -1,0 +1,60 @@
+"""Typed names for what stages store. Those that the rest of the project reads are declared here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from synth.drafts import Draft
+from synth.plans import Plan
+from toolchat.records import Dialogue, GradedReply, Note, Pair, Record, Reject, Reply, Tool
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass(frozen=True)
+class Table(Generic[R]):
+    """Records of one type, in one JSON Lines file for each shard of the stage that writes them."""
+
+    stage: str
+    record: type[R]
+    name: str = ""
+    """Empty for the stage's main table, which holds the rows that it kept."""
+
+    @property
+    def rejects(self) -> "Table[Reject]":
+        """The table of the rows that this table's stage dropped."""
+        return Table(self.stage, Reject, "rejects")
+
+    def with_rows(self, rows: Sequence[R]) -> "TableRows":
+        """Return rows that are addressed to this table, for a stage to yield."""
+        return TableRows(self, rows)
+
+
+class TableRows(NamedTuple):
+    table: Table[Any]
+    rows: Sequence[Record]
+
+
+@dataclass(frozen=True)
+class Artefact:
+    """A folder that a stage writes by itself, such as a model."""
+
+    stage: str
+    name: str
+
+
+TOOLS = Table("index", Tool)
+CATALOGUE_NOTES = Table("index", Note, "notes")
+SEEDS = Table("seed", Dialogue)
+PLANS = Table("plan", Plan)
+DRAFTS = Table("write", Draft)
+DIALOGUES = Table("verify", Dialogue)
+REPLIES = Table("sample", Reply)
+GRADED_REPLIES = Table("grade", GradedReply)
+PAIRS = Table("pair", Pair)
+EXAM_REPLIES = Table("examine", GradedReply)
+
+TOOL_INDEX = Artefact("index", "index")
+REWARD_MODEL = Artefact("train", "model")
+FEW_SHOT_INDEX = Artefact("explore", "bank")
+STUDENT_MODEL = Artefact("teach", "student")
