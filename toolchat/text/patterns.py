@@ -25,6 +25,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_BACK_REFERENCES = {f"\\{mark}" for mark in "123456789kg"}
 _RESPELLED = {r"\Z": "$", "{": r"\{", r"\<": "<", r"\>": ">"}
 
 
@@ -77,14 +78,19 @@ def _respelled_tokens(pattern: str) -> Iterator[str]:
 
 
 def _unrolled_length(pattern: str) -> int:
-    """Count the tokens with each `{n}` written out. Neither engine's own limit covers that work."""
-    open_groups, last = [0], 0
+    """Count the tokens with each `{n}` and back-reference written out. No engine's limit covers that work."""
+    open_groups, last, longest_group = [0], 0, 0
     for token in _TOKEN.finditer(pattern):
         if token[0] == "(" or token["group"]:
             open_groups.append(0)
         elif token["least"]:
             open_groups[-1] += last * (int(token["least"][:12]) - 1)
+        elif token[0] == ")" and len(open_groups) > 1:
+            last = 1 + open_groups.pop()
+            longest_group = max(longest_group, last)
+            open_groups[-1] += last
         else:
-            last = 1 + (open_groups.pop() if token[0] == ")" and len(open_groups) > 1 else 0)
+            is_reference = token["reference"] or token[0] in _BACK_REFERENCES
+            last = 1 + (longest_group if is_reference else 0)
             open_groups[-1] += last
     return sum(open_groups)

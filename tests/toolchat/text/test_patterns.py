@@ -12,6 +12,7 @@ from toolchat.text import patterns
 from toolchat.text.patterns import find_spans, schema_pattern, search_pattern
 
 WORDS = "minutes of the annual general meeting of the harbour rowing association"
+DOUBLING = "(k)" + "".join(rf"(\{group}\{group})" for group in range(1, 60))
 
 
 @pytest.mark.parametrize("pattern", [r"^(\w+ ?)+$", r"^(?=m)([a-z]+\s*)*$", r"^(?:[a-z ]|[a-z ]{2})+$"])
@@ -46,7 +47,7 @@ def test_look_arounds_back_references_and_both_dialects_are_checked(pattern, fit
     assert not is_valid(fails, {"pattern": pattern})
 
 
-@pytest.mark.parametrize("pattern", ["[a-", r"((?=q)){900000000}", r"(?:(?:(?=q)){9000}){9000}"])
+@pytest.mark.parametrize("pattern", ["[a-", r"((?=q)){900000000}", r"(?:(?:(?=q)){9000}){9000}", DOUBLING])
 def test_a_pattern_that_cannot_run_checks_nothing_and_spares_the_rest(pattern):
     assert schema_pattern(pattern) is None
     schema = {"$ref": "#/shared/code", "shared": {"code": {"pattern": pattern, "maxLength": 2}}}
@@ -79,7 +80,7 @@ def test_a_drawn_string_matches(pattern):
     [
         r"\d{50000000}",
         r"(((k{9,99}){9,99}){9,99}){9,99}",
-        "(k)" + "".join(rf"(\{group}\{group})" for group in range(1, 60)),
+        DOUBLING,
     ],
 )
 def test_no_huge_string_is_drawn(pattern):
