@@ -9,11 +9,12 @@ install: .venv/installed
 demo: install
 	$(BIN)/toolhone run examples/quickstart.yaml --out runs/quickstart
 
-test: install
-	$(PYTEST)
+test: quick
+	$(PYTEST) -m slow
 
+# With no cache and no Hub, a test that loads a model fails until it is marked slow.
 quick: install
-	$(PYTEST) -m "not slow"
+	HF_HOME=$(CURDIR)/.venv/no-models HF_HUB_OFFLINE=1 $(PYTEST) -m "not slow"
 
 lint: install
 	$(BIN)/ruff check .

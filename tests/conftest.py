@@ -4,10 +4,12 @@ import os
 import subprocess
 import sys
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
 from pathlib import Path
 
+import numpy as np
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -16,7 +18,8 @@ import toolhone
 from loops.run.config_file import load_config
 from loops.stages.index import read_configured_catalogue
 from retrieval.catalogue.reading import read_catalogue
-from retrieval.search.index import ToolIndex
+from retrieval.search.embedding import Embedder
+from retrieval.search.index import ToolIndex, build_faiss_index, tool_text
 from reward.faults.table import inject_faults
 from reward.grading.rules import grade
 from reward.pairs.candidates import GradedCase
@@ -29,12 +32,14 @@ from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import pair_row
 from toolchat.records import Call, GradedReply, Message, Pair, Reject, Reply
+from toolchat.text.words import split_words
 from toolhone.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+SLOW_FIXTURES = {"tiny", "embedder", "smoke_run", "cli", "data"}
 COMMAND = [sys.executable, "-P", "-m", "toolhone"]
 
 
@@ -49,8 +54,37 @@ def tools():
 
 
 @pytest.fixture(scope="session")
-def index(tools):
-    return ToolIndex.build(list(tools.values()), "sentence-transformers/all-MiniLM-L6-v2")
+def embedder():
+    return "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class WordCountEmbedder(Embedder):
+    """Stands in for a model in tests that are not about search. Texts are close if they share words."""
+
+    def embed_tools(self, texts):
+        counts = np.zeros((len(texts), 512), dtype=np.float32)
+        for row, text in enumerate(texts):
+            for word in split_words(text):
+                counts[row, zlib.crc32(word.encode()) % 512] += len(word) ** 0.5
+        return counts / np.linalg.norm(counts, axis=1, keepdims=True).clip(min=1)
+
+    embed_requests = embed_tools
+
+
+@pytest.fixture(scope="session")
+def index_of():
+    def index_of(tools):
+        tools, embedder = list(tools), WordCountEmbedder("word-counts")
+        return ToolIndex(
+            tools, build_faiss_index(embedder.embed_tools(list(map(tool_text, tools)))), embedder
+        )
+
+    return index_of
+
+
+@pytest.fixture(scope="session")
+def index(tools, index_of):
+    return index_of(tools.values())
 
 
 @pytest.fixture(scope="session")
@@ -83,11 +117,11 @@ def agent_tools(agent):
 
 
 @pytest.fixture(scope="session")
-def write_under():
+def write_under(index_of):
     """Plans and writes dialogues for tools that have rules."""
 
     def write(tools, count, system_prompt="", steering=None, **settings):
-        index = ToolIndex.build(list(tools), "sentence-transformers/all-MiniLM-L6-v2")
+        index = index_of(tools)
         planner = Planner(
             index,
             {"train": index.names},
@@ -210,6 +244,13 @@ def pytest_addoption(parser):
     default = EXAMPLES.parents[1] / "shared" / "data"
     parser.addoption("--data", type=Path, default=default, help="the folder of public data sets")
     parser.addoption("--require-services", action="store_true", help="fail a test whose service is absent")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

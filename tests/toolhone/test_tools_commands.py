@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import toolhone
+from retrieval.search.index import ToolIndex
 
 PING = {
     "name": "ping.host",
@@ -17,9 +18,9 @@ def rows(path):
 
 
 @pytest.fixture
-def saved(index, tmp_path):
+def saved(tools, embedder, tmp_path):
     (tmp_path / "index").mkdir()
-    index.save(tmp_path / "index")
+    ToolIndex.build(list(tools.values()), embedder).save(tmp_path / "index")
     return tmp_path / "index"
 
 

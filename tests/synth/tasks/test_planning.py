@@ -2,7 +2,6 @@ import re
 from collections import Counter
 
 from retrieval.catalogue.split import split_tools
-from retrieval.search.index import ToolIndex
 from synth.sampling_weights import SamplingWeights
 from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
@@ -69,11 +68,9 @@ def test_held_out_tools_are_not_even_distractors_in_training(index):
     assert tested <= set(splits["test"])
 
 
-def test_a_tool_that_would_do_as_well_is_never_a_distractor(index, tools):
+def test_a_tool_that_would_do_as_well_is_never_a_distractor(index_of, tools):
     twin = tools["get_order"].model_copy(update={"name": "fetch_order"})
-    crowded = ToolIndex.build(
-        [twin, *(tool for tool in tools.values() if "order" in tool.name)], index.embedder.name
-    )
+    crowded = index_of([twin, *(tool for tool in tools.values() if "order" in tool.name)])
     about_it = [plan for plan in plan_many(crowded, 100) if [t.name for t in plan.targets] == ["get_order"]]
     assert about_it
     assert not any(tool.name == twin.name for plan in about_it for tool in plan.tools)
@@ -109,22 +106,22 @@ def test_steering_tilts_look_alikes_look_ups_and_perturbations(index):
     assert all(plan.needs[0].steps[0].is_look_up for plan in nested)
 
 
-def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index, tools):
+def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of, tools):
     cheap = tools["get_order"].model_copy(update={"equivalents": ("get_order_pro",)})
     dear = cheap.model_copy(update={"name": "get_order_pro", "cost": 9, "equivalents": ("get_order",)})
-    both = ToolIndex.build([*(tools | {cheap.name: cheap}).values(), dear], index.embedder.name)
+    both = index_of([*(tools | {cheap.name: cheap}).values(), dear])
     plans = plan_many(both, 20, tools={dear.name: 1e6}, actions={"call": 1e6}, routes={dear.name: cheap.name})
     assert {plan.needs[0].goals[0].tool for plan in plans} == {cheap.name}
     assert all(dear.name in plan.needs[0].offered for plan in plans)
 
 
-def test_an_account_id_comes_from_the_system_message_and_not_the_user(index, tools):
+def test_an_account_id_comes_from_the_system_message_and_not_the_user(index_of, tools):
     def with_account(tool):
         properties = tool.properties | {"account_id": {"type": "string", "pattern": r"^AC\d{8}$"}}
         schema = {"type": "object", "properties": properties, "required": [*tool.required, "account_id"]}
         return tool.model_copy(update={"parameters": schema})
 
-    scoped = ToolIndex.build([with_account(tool) for tool in list(tools.values())[:12]], index.embedder.name)
+    scoped = index_of([with_account(tool) for tool in list(tools.values())[:12]])
     for draft in write_dialogues(plan_many(scoped, 20), Studio("Be brief.")):
         system, *rest = draft.dialogue.messages
         [account] = re.findall(r"The current account ID is (AC\d{8})", system.content)
