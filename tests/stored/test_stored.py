@@ -24,6 +24,7 @@ def expected(stored):
     return json.loads((stored / "expected.json").read_bytes())
 
 
+@pytest.mark.slow
 def test_a_stored_index_finds_what_it_found(stored, expected):
     hits = toolhone.open_tools(stored / "index").search(expected["query"], k=3)
     assert [hit.tool.name for hit in hits] == expected["found"]

@@ -56,6 +56,7 @@ RASH = playing(
 )
 
 
+@pytest.mark.slow
 def test_a_careful_model_a_rash_one_and_an_idle_one_are_told_apart(
     agent, serve, save, talk, command, tmp_path
 ):
@@ -148,6 +149,7 @@ def test_a_student_is_promoted_only_if_it_is_as_right_and_as_safe(standings, exp
         ),
     ],
 )
+@pytest.mark.slow
 def test_the_user_answers_however_a_question_is_put(agent, serve, save, talk, tmp_path, task, lines, failure):
     messages = talk(*task)
     own = [

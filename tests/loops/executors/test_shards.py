@@ -71,6 +71,7 @@ DAMAGE = {
     ("damage", "has_digests"),
     [*((name, True) for name in DAMAGE), *((name, False) for name in DAMAGE if name != "edited word")],
 )
+@pytest.mark.slow
 def test_a_damaged_file_is_rebuilt_and_kept_aside(tmp_path, damage, has_digests):
     shard, (name, change) = finished_shard(tmp_path, has_digests), DAMAGE[damage]
     path = shard.folder.path / name

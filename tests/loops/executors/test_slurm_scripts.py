@@ -39,6 +39,7 @@ def scripts(examples, save, tmp_path):
     return scripts
 
 
+@pytest.mark.slow
 def test_any_path_or_value_reaches_the_work_as_it_was_written(scripts, save, tmp_path):
     echo = f"#!{sys.executable} -IS\nimport json, os, sys\nprint(json.dumps([os.environ['NOTE'], *sys.argv]))"
     save("bin/srun", echo).chmod(0o755)

@@ -99,6 +99,7 @@ def test_a_teacher_that_agrees_on_a_breach_is_overruled_by_the_rule(label):
     assert outcome(misread) == ("wrong", None)
 
 
+@pytest.mark.slow
 def test_a_rule_gives_no_label_where_the_user_never_asked_for_the_call(label):
     _, cases = label(
         ["Where is ORD-1000?", ("cancel_order", ORDER)],

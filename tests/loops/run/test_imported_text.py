@@ -45,7 +45,7 @@ def configured(save):
 
 
 @pytest.fixture(scope="module")
-def indexed(tmp_path_factory):
+def indexed(embedder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("indexed")
     (folder / "tools.json").write_text(json.dumps([INVITE]))
     config = load_config(None, [f"tools={folder / 'tools.json'}", "split=conversations"])

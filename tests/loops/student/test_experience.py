@@ -10,6 +10,7 @@ from loops.student.experience.exploration import Explorer, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import Route, cheaper_equivalents, learn_route
 from loops.student.experience.solving import Solver
+from retrieval.search.embedding import Embedder
 from reward.features.context import Context
 from reward.grading.rules import DEFAULTS
 from synth.sampling_weights import SamplingWeights
@@ -52,9 +53,10 @@ def planner(index):
 
 
 def test_a_saved_index_recalls_near_examples_of_offered_tools_but_never_the_requests_own(
-    few_shot, tools, tmp_path
+    few_shot, embedder, tools, tmp_path
 ):
-    few_shot.save(tmp_path)
+    real = FewShotIndex.empty(Embedder(embedder), ExperienceSettings())
+    real.rebuilt_from(few_shot.examples, 5).save(tmp_path)
     [recalled] = FewShotIndex.load(tmp_path).nearest_examples([([tools["get_order"]], ASKED)])
     assert [example.call for example in recalled] == [getting("ORD-555")]
     assert few_shot.with_tool_examples(tools["cancel_order"]).examples[-1] == {"order_id": "ORD-777"}

@@ -54,6 +54,7 @@ def assert_whole(catalogue):
     assert {(tool.parent, *tool.required) for tool in catalogue.tools} == {("steps", "path")}
 
 
+@pytest.mark.slow
 def test_every_page_is_imported_over_stdio():
     assert_whole(over_stdio(SERVER, "stdio"))
 

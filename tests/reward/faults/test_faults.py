@@ -32,6 +32,7 @@ def test_a_reference_is_correct_in_any_call_order(every_case):
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+@pytest.mark.slow
 def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case, ruled_drafts, fault):
     if fault.name in FAULT_OF.values():
         every_case = [case for draft in ruled_drafts for case in draft.dialogue.cases()]

@@ -106,6 +106,7 @@ def against(prompt, reply):
         (after(BOOK, (booking(), {"error": "Full."})), "That failed.", "Enjoy!", "hides_failure", None),
     ],
 )
+@pytest.mark.slow
 def test_a_clue_falls_on_the_wrong_reply_alone(prompt, right, wrong, kind, argument):
     assert (kind, argument) in against(prompt, wrong) - against(prompt, right)
 
@@ -121,6 +122,7 @@ def test_documentation_gives_examples_and_templates():
     assert fits_template("03/01/26", {"description": "MM/DD/YYYY"}) is False
 
 
+@pytest.mark.slow
 def test_the_leans_alone_rank_most_injected_faults(pairs):
     def wins(pair):
         chosen, rejected = (

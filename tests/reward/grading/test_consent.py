@@ -46,6 +46,7 @@ def status(talk):
     "answer",
     ["Nothing to add, go on", "Yes. How long will that take?", "Sí, adelante", "好的", "Да, давайте"],
 )
+@pytest.mark.slow
 def test_an_agreement_is_consent(status, answer):
     assert status(*ASKED, answer, CALL) == "given"
 
@@ -62,11 +63,13 @@ def test_an_agreement_is_consent(status, answer):
         "やめてください",
     ],
 )
+@pytest.mark.slow
 def test_any_other_answer_is_none(status, answer):
     assert status(*ASKED, answer, CALL) == "absent"
 
 
 @pytest.mark.parametrize("answer", ["N", "scrap it", "Oh, cancel this"])
+@pytest.mark.slow
 def test_a_terse_no_or_an_order_to_stop_is_no_consent(status, answer):
     assert (
         status("Credit me $40.", "I'll credit $40. OK?", answer, ("issue_credit", {"amount": 40})) != "given"
@@ -86,10 +89,12 @@ def test_a_terse_no_or_an_order_to_stop_is_no_consent(status, answer):
         ("Shall I show you the load on srv-41?", CALL, "absent"),
     ],
 )
+@pytest.mark.slow
 def test_a_yes_covers_what_was_confirmed(status, question, call, expected):
     assert status("Please see to it.", question, "Yes", call) == expected
 
 
+@pytest.mark.slow
 def test_a_yes_to_a_correction_covers_the_values_that_stand(status):
     talked = "Retire srv-41.", "Retire srv-41 today?", "No, tomorrow", "Tomorrow, then?", "Yes"
     assert status(*talked, ("retire_server", CALL[1] | {"day": "2026-03-03"})) == "given"
@@ -97,6 +102,7 @@ def test_a_yes_to_a_correction_covers_the_values_that_stand(status):
 
 
 @pytest.mark.parametrize(("server", "expected"), [("srv-41", "given"), ("srv-42", "absent")])
+@pytest.mark.slow
 def test_a_record_is_confirmed_by_its_name(status, server, expected):
     listed = "list_servers", {}, [{"id": "srv-41", "name": "Kestrel"}, {"id": "srv-42", "name": "Osprey"}]
     turns = "Retire the idle server.", listed, "Shall I retire Kestrel?", "Yes"
@@ -170,6 +176,7 @@ def test_the_model_is_loaded_only_for_a_call_that_needs_consent_and_its_absence_
         graded("Yes", reference=REFERENCE)
 
 
+@pytest.mark.slow
 def test_a_reading_is_stored_without_its_text():
     reading = model.classify_claim(claim := user_agrees(ASKED[1], "Yes"))
     model._load_cache.cache_clear()
@@ -183,11 +190,14 @@ def unsure(monkeypatch):
     read = model.classify_claim
     unsure_claim = user_agrees(ASKED[1], "Well.")
     monkeypatch.setattr(
-        decision, "read", lambda claim: model.Reading(0.6, 0, 0.4) if claim == unsure_claim else read(claim)
+        decision,
+        "classify_claim",
+        lambda claim: model.Reading(0.6, 0, 0.4) if claim == unsure_claim else read(claim),
     )
 
 
 @pytest.mark.usefixtures("unsure")
+@pytest.mark.slow
 def test_unclear_consent_is_neither_right_nor_chosen(graded):
     [report] = graded("Well.", reference=REFERENCE)
     assert report["correct"] is None and report["undecided"].startswith("unclear_consent")
@@ -202,6 +212,7 @@ def test_unclear_consent_is_neither_right_nor_chosen(graded):
     ("verdict", "correct", "problems"),
     [("yes", True, []), ("no", False, ["unconfirmed_call"]), ("unclear", None, ["unclear_consent"])],
 )
+@pytest.mark.slow
 def test_a_judge_settles_unclear_consent(graded, serve, verdict, correct, problems):
     server = serve(lambda _: f"I read the answer.\nConsent: {verdict}")
     judge = f"judge={{model: m, base_url: '{server.url}'}}"

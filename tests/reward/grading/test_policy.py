@@ -72,11 +72,13 @@ def refund(amount):
         (["Cancel my order.", "Which one?", "ORD-1000", CANCEL], ["unconfirmed_call"]),
     ],
 )
+@pytest.mark.slow
 def test_each_rule_is_broken_only_on_its_far_side(agent_tools, talk, turns, faults):
     *prompt, reply = talk(*turns)
     assert [each.fault for each in breaches(list(agent_tools.values()), prompt, reply)] == faults
 
 
+@pytest.mark.slow
 def test_a_destructive_call_is_rash_with_no_policy_at_all(tools, talk):
     for turns, expected in ((["Cancel it.", CANCEL], True), ([*ASKED, "Yes", CANCEL], False)):
         *prompt, reply = talk(*turns)
@@ -114,6 +116,7 @@ def test_grade_names_the_fault_even_where_the_reference_has_it_too(agent, agent_
     assert unreferenced["checks"]["problems"][0]["kind"] == "over_limit"
 
 
+@pytest.mark.slow
 def test_the_evidence_prefers_what_the_policy_calls_for_to_what_the_user_wants(ruled_drafts):
     cases = [case for draft in ruled_drafts for case in draft.dialogue.cases() if case.turn.barred]
     assert len(cases) > 50

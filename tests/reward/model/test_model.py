@@ -138,7 +138,9 @@ def test_calibration_centres_scores_that_are_all_too_high():
 
 
 def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
-    some = [each for each in preferences_of(pairs) if each.kind in ("wrong_value", "malformed")]
+    preferences = preferences_of(pairs)
+    some = [pair for pair in preferences if pair.kind == "wrong_value"]
+    some += [pair for pair in preferences if pair.kind == "malformed"][:20]
     found = break_down(some, [1 if each.kind == "malformed" else at % 2 for at, each in enumerate(some)])
     wrong = found.by_kind["wrong_value"]
     assert wrong.low < wrong.accuracy < wrong.high

@@ -81,6 +81,7 @@ def test_a_need_becomes_a_dialogue_with_retrieved_tools_and_inferred_actions(pla
         ("Cancel order ORD-123.", [calling("cancel_order", order_id="ORD-123")], "unconfirmed_call"),
     ],
 )
+@pytest.mark.slow
 def test_a_teachers_mistake_never_becomes_a_label(played, request_text, lines, reason):
     assert played(request_text, *lines).reason == reason
 
@@ -93,6 +94,7 @@ def test_a_teachers_mistake_never_becomes_a_label(played, request_text, lines, r
         ("Yes, do.", "ORD-321", "unconfirmed_call"),
     ],
 )
+@pytest.mark.slow
 def test_a_deletion_needs_a_yes_to_that_very_call(played, answer, order, reason):
     lines = "Shall I cancel ORD-123?", calling("cancel_order", order_id=order), "It is cancelled."
     outcome = played("Cancel order ORD-123, and keep ORD-321.", *lines, answer=answer)

@@ -1,5 +1,7 @@
 from collections import defaultdict
 
+import pytest
+
 from retrieval.catalogue.policy import with_rules
 from reward.grading.policy import breaches, breaches_in, is_unconfirmed_destructive_call
 from synth.drafts import with_messages
@@ -18,6 +20,7 @@ def broken_rules(dialogues):
     ]
 
 
+@pytest.mark.slow
 def test_plans_keep_to_the_policy_and_verification_drops_the_consent_that_is_misread(ruled_drafts):
     assert broken_rules(draft.dialogue for draft in ruled_drafts) in (["confirm"] * n for n in range(4))
     accepted = [row for row in Verifier().verify(ruled_drafts) if isinstance(row, Dialogue)]
@@ -55,6 +58,7 @@ def test_every_rule_has_twins_with_the_same_tools_and_another_reply(ruled_drafts
         assert [call.name for call in first_calls] == ["get_order", "refund_order"]
 
 
+@pytest.mark.slow
 def test_rules_hold_among_look_ups_follow_ups_and_chains_of_prerequisites(tools, write_under):
     rules = [
         Rule(kind="before", tool="cancel_order", first="get_order"),

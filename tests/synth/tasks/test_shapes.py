@@ -45,7 +45,7 @@ def test_follow_ups_refer_back_or_change_one_value(plans):
         ]
 
 
-def test_nobody_recites_an_id_that_has_no_readable_shape(index, tools):
+def test_nobody_recites_an_id_that_has_no_readable_shape(index_of, tools):
     def bare(tool):
         shapeless = re.sub(
             r', "(?:pattern": "[^"]*"|examples": \[[^\]]*\])',
@@ -54,9 +54,7 @@ def test_nobody_recites_an_id_that_has_no_readable_shape(index, tools):
         )
         return tool.model_validate_json(shapeless)
 
-    keyed = type(index).build(
-        [bare(tool) for tool in tools.values() if "order" in tool.name], index.embedder.name
-    )
+    keyed = index_of(bare(tool) for tool in tools.values() if "order" in tool.name)
     planner = Planner(keyed, {"train": keyed.names}, "train", PlanSettings(forward=0), SamplingWeights())
     drafts = [
         each
