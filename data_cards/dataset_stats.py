@@ -11,8 +11,8 @@ from toolchat.records import Json, Split
 
 LabelledBy = Literal["rules", "models", "people", "source"]
 _WRITERS = {
-    PHRASING_WRITER: "a program",
-    TEMPLATE_WRITER: "a program, after a seed",
+    PHRASING_WRITER: "templates",
+    TEMPLATE_WRITER: "templates made from seeds",
     SEED_WRITER: "seed dialogues",
     LOG_WRITER: "logs",
 }

@@ -121,8 +121,8 @@ def _data_quality_evidence(run: RunRecord, stats: DatasetStats) -> Iterator[str]
         yield f"Of {tried:,} labels corrupted on purpose, it let {passed:,} through."
     called = len(stats.calls) - len(stats.uncalled_tools)
     yield (
-        f"The dialogues call {called:,} of {len(stats.calls):,} training tools, "
-        f"and templates worded {stats.template_share:.0%} of them."
+        f"Templates worded {stats.template_share:.0%} of the dialogues. "
+        f"The data calls {called:,} of {len(stats.calls):,} training tools."
     )
 
 

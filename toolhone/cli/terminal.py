@@ -41,7 +41,7 @@ def print_table(
 ) -> None:
     """Print a table, unless it has no rows. Labels are aligned left, and the figures after them right."""
     table = Table(box=box.SIMPLE_HEAD, caption_justify="left", pad_edge=False, collapse_padding=True)
-    table.caption = caption
+    table.caption, table.min_width = caption, min(len(caption), 52)
     for index, header in enumerate(headers):
         table.add_column(header, justify="left" if index < label_columns else "right", overflow="fold")
     for row in rows:
