@@ -102,6 +102,7 @@ class ReviewReport(Record):
 
     @property
     def answered(self) -> int:
+        """The number of cases that reviewers have answered."""
         return sum(self.verdicts.values())
 
 

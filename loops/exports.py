@@ -1,4 +1,4 @@
-"""What the run is for: its data and its best models, from the finished rounds and the latest verdicts."""
+"""Export a run's data and its best models, from the finished rounds and the latest verdicts."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -47,7 +47,7 @@ def export(last: Round, summary: RunRecord) -> None:
 
 
 def record_stop(stage: AnyStage, round: Round, error: WorkError) -> None:
-    """Count what a stopped stage has spent. At the budget, export what was finished before it."""
+    """Update the summary after a stage has stopped, and at the budget export what was finished."""
     summary = write_summary(round.config, round.folder)
     if not isinstance(error, BudgetReached) or _has_later_work(stage, round):
         return
@@ -61,7 +61,7 @@ def record_stop(stage: AnyStage, round: Round, error: WorkError) -> None:
 
 
 def _record_earlier_export(last: Round) -> None:
-    """Repeat an export that left no record of its files, since only that tells them from edited ones."""
+    """Repeat an export by 0.1.0, which kept no digests, so that its files do not look edited."""
     folder = last.folder
     exported = [number for number in range(1, last.number) if folder.export_stamp(number).exists()]
     if exported and not folder.outputs.has_written(folder.data / "tools.jsonl"):

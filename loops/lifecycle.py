@@ -22,7 +22,10 @@ from toolchat.progress import console
 
 
 def open_run(config: Config, folder: RunFolder) -> Config:
-    """Save the config for the workers. Asking for fewer rounds than there are must not drop any."""
+    """Migrate the folder, save the config and the summary, and return the config to run with.
+
+    Asking for fewer rounds than there are must not drop any, so `rounds` may be raised.
+    """
     warn_of_raw_imports(config, folder)
     config = config.model_copy(update={"rounds": max(config.rounds, folder.last_round_begun())})
     folder.store_migrated_markers(config)
@@ -32,13 +35,14 @@ def open_run(config: Config, folder: RunFolder) -> Config:
 
 
 def close_stage(stage: AnyStage, round: Round) -> None:
+    """Update the summary after a stage, and after `evolve` queue its hard cases for review."""
     write_summary(round.config, round.folder)
     if stage is evolve.STAGE:
         sync_review_queue(review_store(round))  # People can start while the student is trained.
 
 
 def close_round(round: Round, *, has_changed: bool) -> bool:
-    """Export what there is so far. Returns whether the run ends here."""
+    """Export a finished round and write the report, and return whether the run ends here."""
     config, folder = round.config, round.folder
     summary = write_summary(config, folder)
     is_last = round.number == (summary.rounds[-1].round if summary.has_plateaued else config.rounds)
@@ -55,6 +59,7 @@ def close_round(round: Round, *, has_changed: bool) -> bool:
 
 
 def _warn_if_narrowed(summary: RunRecord, number: int) -> None:
+    """Print a warning if this round's dialogues are much less varied than round one's."""
     first, latest = summary.rounds[0].diversity, summary.rounds[number - 1].diversity
     if first and latest and (warning := narrowing_warning(first, latest)):
         console.print(f"The data is narrowing: {warning}")

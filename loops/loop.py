@@ -1,4 +1,4 @@
-"""The loop."""
+"""The loop on one machine: the setup, then each round's stages and its export."""
 
 from data_cards.record import RunRecord
 from loops import preflight

@@ -44,6 +44,7 @@ _BY_CONTENT = {
 
 
 def check_sources(config: Config) -> Catalogue:
+    """Return the catalogue, or raise if it or another source of data cannot be used."""
     catalogue = read_configured_catalogue(config)
     count = len(catalogue.tools)
     if config.logs:
@@ -100,7 +101,7 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
 
 
 def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
-    """The server of the `served` roles has not been started yet."""
+    """Raise if a model cannot be reached, loaded or priced. The `served` ones are not started yet."""
     if config.review.auto:
         ArgillaServer.from_environment()
     for settings in config.roles.values():
@@ -123,6 +124,7 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
 
 
 def check_grading(config: Config) -> None:
+    """Raise if the judge or the entailment model cannot be used."""
     if config.judge:
         check_price(config.judge, config.budget)
         check_role("judge", config.judge)
@@ -130,12 +132,13 @@ def check_grading(config: Config) -> None:
 
 
 def _check_entailment(config: Config) -> None:
-    """The default model is left until it is needed, which may be never."""
+    """Raise if a custom entailment model cannot be used. The default waits until it is needed."""
     if (name := config.grading.entailment_model) and name != GradingSettings().entailment_model:
         check_entailment_model(name)
 
 
 def check_role(role: str, settings: ModelSettings) -> None:
+    """Raise if the language model in this role, such as `writer`, cannot be reached or loaded."""
     key = "distilabel" if settings.distilabel else "base_url" if settings.base_url else "model"
     check_chat_model(settings, f"{role}.{key}")
 
@@ -146,7 +149,7 @@ def check_live_tools(config: Config, folder: RunFolder) -> None:
         return
     tools = list(folder.table(SETUP, TOOLS)) or read_configured_catalogue(config).tools
     if not set(config.tools) <= set(config.execution.live):
-        _check_namesakes(tools, config)
+        _check_shared_source_names(tools, config)
     if simulated := [tool.name for tool in tools if not config.execution.permits(tool)]:
         others = len(simulated) - _NAMES_SHOWN
         names = ", ".join(simulated[:_NAMES_SHOWN]) + (f" and {others:,} more" if others > 0 else "")
@@ -157,8 +160,8 @@ def check_live_tools(config: Config, folder: RunFolder) -> None:
         )
 
 
-def _check_namesakes(tools: Sequence[Tool], config: Config) -> None:
-    """A real tool is found by its source's name for it, which two sources may share."""
+def _check_shared_source_names(tools: Sequence[Tool], config: Config) -> None:
+    """Raise if a permitted and a forbidden live tool have the same name at their sources."""
     namesakes: dict[str, dict[bool, str]] = defaultdict(dict)
     for tool in tools:
         namesakes[tool.source_name][config.execution.permits(tool)] = tool.name

@@ -1,4 +1,4 @@
-"""A run in small: its own stages on a few dialogues, in a folder that is thrown away."""
+"""A preview of a run: its first stages on a few dialogues, in a folder that is thrown away."""
 
 import tempfile
 from collections import defaultdict
@@ -65,12 +65,13 @@ class Preview(Record):
 
 
 def make_preview(config: Config, count: int) -> Preview:
+    """Run the first stages on `count` dialogues, and return them with estimates for the whole run."""
     preflight.check_sources(config)
     preflight.check_models(config)
     with tempfile.TemporaryDirectory() as name:
-        round = Round(_in_small(config, count), RunFolder(Path(name)), 1)
-        _run(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.has_seeds else []))
-        _run(round, plan.STAGE, write.STAGE, verify.STAGE)
+        round = Round(_preview_config(config, count), RunFolder(Path(name)), 1)
+        _run_stages(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.has_seeds else []))
+        _run_stages(round, plan.STAGE, write.STAGE, verify.STAGE)
         tools = ToolIndex.load(round.setup.path(TOOL_INDEX))
         planner = Planner(
             tools, {"train": tools.names}, "train", config.plan, SamplingWeights(), perturb=config.perturb
@@ -94,14 +95,14 @@ def make_preview(config: Config, count: int) -> Preview:
             dialogues=list(round[DIALOGUES]),
             rejects=[reject for table in (PLANS, DRAFTS, DIALOGUES) for reject in round[table.rejects]],
             planned=planned,
-            estimate=_estimate(config, round, cases, planned),
-            lengths=list(_lengths(config, cases)),
+            estimate=_estimate_usage(config, round, cases, planned),
+            lengths=list(_prompt_lengths(config, cases)),
             advice=advice,
         )
 
 
-def _in_small(config: Config, count: int) -> Config:
-    """The writer takes every row, or so few would say nothing about it. No tool really runs."""
+def _preview_config(config: Config, count: int) -> Config:
+    """Return the config for a few dialogues, all worded by the writer, with no live tools."""
     changes = {
         "dialogues": count,
         "shards": 1,
@@ -114,60 +115,70 @@ def _in_small(config: Config, count: int) -> Config:
     return config.model_copy(update=changes)
 
 
-def _run(round: Round, *stages: AnyStage) -> None:
+def _run_stages(round: Round, *stages: AnyStage) -> None:
     for stage in stages:
         with console.status(stage.name):
             run_shard(stage.shards(round)[0])
 
 
-def _estimate(config: Config, round: Round, cases: list[Case], planned: int) -> dict[str, Usage]:
-    """Writing and verifying are measured. A student is taken to reply at the reference's length."""
+def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: int) -> dict[str, Usage]:
+    """Return the whole run's requests, tokens and cost by model, scaled up from the preview.
+
+    Writing and verifying are measured. A student is taken to reply at the reference's length.
+    """
     writer, factor = config.writer, planned / round.config.dialogues
     share = writer.share if writer else 1
-    player = config.execution.model.model if config.execution.model else None
+    tool_model = config.execution.model.model if config.execution.model else None
     parts = [index.STAGE.folder(round.setup).markers()[0].usage]
     for stage in (write.STAGE, verify.STAGE):
         used = stage.folder(round).markers()[0].usage
         parts.append(
-            {model: usage.times(factor * (1 if model == player else share)) for model, usage in used.items()}
+            {
+                model: usage.times(factor * (1 if model == tool_model else share))
+                for model, usage in used.items()
+            }
         )
     sample = Usage(
         requests=len(cases),
         input_tokens=sum(estimate_tokens(_prompt_text(case)) for case in cases),
         output_tokens=sum(estimate_tokens(render_reply(case.reference)) for case in cases),
     )
-    for student in (each for each in config.students if each.share):
+    for student in (role for role in config.students if role.share):
         factor = planned / MEASURED_PLANS * student.share * student.samples
         parts.append({student.model: sample.at(student.price).times(factor)})
     return total_by_model(parts)
 
 
 def _sample_cases(config: Config, planner: Planner) -> list[Case]:
+    """Return cases from a fixed number of plans, worded without a model, to measure lengths on."""
     plans = (planner.plan(config.seed, 1, number) for number in range(MEASURED_PLANS))
-    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.agent_prompt))
+    drafts = write_dialogues([row for row in plans if isinstance(row, Plan)], Studio(config.agent_prompt))
     return [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
 
 
 def _prompt_text(case: Case) -> str:
+    """Return a case's prompt and tools as one text."""
     return "\n".join(row["content"] for row in with_tools_as_text(case.prompt, case.tools))
 
 
-def _lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths]:
+def _prompt_lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths]:
+    """Yield the input lengths for the reward model, and for each model that sees whole prompts."""
     if not cases:
         return
-    yield _measured(
+    yield _measure_lengths(
         "reward model", config.reward.backbone, [*map(_reward_text, cases)], config.reward.max_length
     )
     prompts = list(map(_prompt_text, cases))
     for key, role in config.roles.items():
         if key not in ("writer", "execution.model"):  # Those two never see a whole prompt.
             is_local = not (role.base_url or role.distilabel)
-            yield _measured(
+            yield _measure_lengths(
                 key, role.model if is_local else None, prompts, role.max_prompt_tokens if is_local else None
             )
 
 
-def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | None) -> PromptLengths:
+def _measure_lengths(role: str, tokenizer: str | None, texts: list[str], limit: int | None) -> PromptLengths:
+    """Return the texts' median and longest token counts, and the share that is over the limit."""
     counts = list(map(estimate_tokens, texts))
     if tokenizer:
         from transformers import AutoTokenizer
@@ -178,10 +189,11 @@ def _measured(role: str, tokenizer: str | None, texts: list[str], limit: int | N
 
 
 def _reward_text(case: Case) -> str:
+    """Return the text that the reward model reads for a case's reference."""
     context, reply = Context(case.tools, case.prompt), case.reference
     passages = (
         *conversation_passages(context),
         *reply_passages(context, reply),
         *tool_passages(context, reply),
     )
-    return "\n".join(each.text for each in passages)
+    return "\n".join(passage.text for passage in passages)

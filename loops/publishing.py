@@ -15,7 +15,7 @@ from loops.review.store import ReviewStore
 from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk, write_lines, write_rows
 from loops.run.folder import RunFolder
-from loops.run.imported_text import Import, imports_of, roles_by_treatment
+from loops.run.imported_text import ImportedSource, imports_of, roles_by_treatment
 from loops.student.serving import TOOLS_PRELUDE, serve_command
 from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
@@ -41,10 +41,11 @@ class Release:
 
 
 def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Published]:
+    """Pack and check a run's dataset and models in `RUN/hub`, and upload them unless it is a dry run."""
     with explaining_a_full_disk(folder.root), folder.locked():
         check_no_jobs(folder)
-        dossier = load_report_data(config, folder)
-        if ReviewStore(folder, config.review).report().verdicts != dossier.run.review.verdicts:
+        report = load_report_data(config, folder)
+        if ReviewStore(folder, config.review).report().verdicts != report.run.review.verdicts:
             remedy = f"Take them in with `toolhone run {folder.config} --out {folder.root}`."
             raise InputError(
                 folder.root, "reviewers' verdicts have come in since its data was written", remedy
@@ -54,11 +55,11 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         _check_imports(imports, config, folder, release)
         scan = UploadScan(config.privacy or PrivacySettings())
         with folder.outputs.writing_folder(folder.hub) as root:
-            products = _pack(
-                Cards(dossier, release.repo, release.licence, withheld), imports, folder, scan, root
+            products = _write_hub_folders(
+                Cards(report, release.repo, release.licence, withheld), imports, folder, scan, root
             )
             scan.read_files(root)
-            _check_keys(scan, release.allowed)
+            _check_no_credentials(scan, release.allowed)
             for product in products:
                 write_contents_file(root / product, is_scrubbed=not roles_by_treatment(imports)["raw"])
             _list_personal_data(scan, root / _LISTING)
@@ -72,33 +73,36 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         repos = repos_of(release.repo)
         targets = [
             Published(
-                repo=repos[each], kind="dataset" if each == "dataset" else "model", folder=folder.hub / each
+                repo=repos[product],
+                kind="dataset" if product == "dataset" else "model",
+                folder=folder.hub / product,
             )
-            for each in products
+            for product in products
         ]
         if release.is_dry:
             return targets
         repositories = [HubRepository(target, release.is_public) for target in targets]
         for repository in repositories:  # Nothing goes up unless all of it may.
             repository.create_or_check()
-            _check_history(repository, dossier.last_round, withheld, imports)
-        return [repository.upload(dossier.last_round) for repository in repositories]
+            _check_history(repository, report.last_round, withheld, imports)
+        return [repository.upload(report.last_round) for repository in repositories]
 
 
-def _pack(
-    cards: Cards, imports: Sequence[Import], folder: RunFolder, scan: UploadScan, root: Path
+def _write_hub_folders(
+    cards: Cards, imports: Sequence[ImportedSource], folder: RunFolder, scan: UploadScan, root: Path
 ) -> list[Product]:
-    dossier, data = cards.data, root / "dataset"
-    parts = write_parts(dossier, data, cards.withheld)
+    """Write a folder with its card for the dataset and for each model, and return their kinds."""
+    report, data = cards.data, root / "dataset"
+    parts = write_parts(report, data, cards.withheld)
     scan.read_parts(data, parts)
-    write_lines(data / "toolhone.yaml", [dump_yaml(dossier.recipe.config)])
+    write_lines(data / "toolhone.yaml", [dump_yaml(report.recipe.config)])
     (data / TOOLS_PRELUDE.name).write_bytes(TOOLS_PRELUDE.read_bytes())
     shutil.copytree(folder.model, root / "reward")
     texts: dict[Product, str] = {
         "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports)),
         "reward": cards.reward(),
     }
-    if dossier.run.best_student:
+    if report.run.best_student:
         shutil.copytree(folder.student, root / "student")
         texts["student"] = cards.student(serve_command(folder.student, repos_of(cards.repo)["student"]))
         if (prompt := folder.data / "system_prompt.txt").exists():
@@ -108,7 +112,8 @@ def _pack(
     return list(texts)
 
 
-def _check_keys(scan: UploadScan, allowed: Sequence[str]) -> None:
+def _check_no_credentials(scan: UploadScan, allowed: Sequence[str]) -> None:
+    """Raise if the scan has found a likely API key or password that the user has not allowed."""
     found = {key: place for key, place in scan.keys.items() if key.fingerprint not in allowed}
     if not found:
         return
@@ -123,7 +128,9 @@ def _check_keys(scan: UploadScan, allowed: Sequence[str]) -> None:
     raise InputError(place, cause + (f". There are {len(others):,} more" if others else ""), remedy)
 
 
-def _check_imports(imports: Sequence[Import], config: Config, folder: RunFolder, release: Release) -> None:
+def _check_imports(
+    imports: Sequence[ImportedSource], config: Config, folder: RunFolder, release: Release
+) -> None:
     """Refuse text that was never scrubbed. The models have learnt it too, so it cannot be scrubbed now."""
     raw = roles_by_treatment(imports)["raw"]
     is_meant = config.privacy is None and not release.is_public
@@ -136,7 +143,7 @@ def _check_imports(imports: Sequence[Import], config: Config, folder: RunFolder,
 
 
 def _check_history(
-    repository: HubRepository, last_round: int, withheld: Sequence[Split], imports: Sequence[Import]
+    repository: HubRepository, last_round: int, withheld: Sequence[Split], imports: Sequence[ImportedSource]
 ) -> None:
     """Refuse to make a repository public if an earlier commit holds what this one keeps out."""
     withheld_files = {
@@ -156,15 +163,19 @@ def _check_history(
 
 
 def _list_personal_data(scan: UploadScan, listing: Path) -> None:
+    """Write the values that look like personal data to a file, if the scan has found any."""
     if scan.personal:
         finds = scan.personal.items()
         write_rows(listing, ({"kind": kind, "text": text, "place": place} for (kind, text), place in finds))
 
 
 def _check_personal_data(
-    scan: UploadScan, imports: Sequence[Import], listing: Path, release: Release
+    scan: UploadScan, imports: Sequence[ImportedSource], listing: Path, release: Release
 ) -> None:
-    """Made-up phone numbers look like real ones, so only imported text in public is a reason to stop."""
+    """Report likely personal data, and raise if a public release with imported text has any.
+
+    Made-up phone numbers look like real ones, so nothing less is a reason to stop.
+    """
     if not scan.personal:
         return
     counts = ", ".join(f"{count:,} {kind}" for kind, count in scan.personal_counts.items())

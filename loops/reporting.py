@@ -38,9 +38,9 @@ _SHOWN_AS: dict[str, Callable[[Any], Any]] = {
 
 
 def load_report_data(config: Config, folder: RunFolder) -> ReportData:
-    """As of the last export, since a round that is under way has not reached `data/` or `model/`."""
+    """Return what the report and the cards show, as of the last export and without secrets."""
     stored = folder.read_summary()
-    exported = [each.round for each in stored.rounds if folder.export_stamp(each.round).exists()]
+    exported = [record.round for record in stored.rounds if folder.export_stamp(record.round).exists()]
     if not exported:
         raise InputError(folder.root, "no round has finished yet", "Let the first one finish.")
     config = config.model_copy(update={"rounds": exported[-1]})
@@ -50,12 +50,16 @@ def load_report_data(config: Config, folder: RunFolder) -> ReportData:
 
 
 def write_report(config: Config, folder: RunFolder) -> None:
+    """Write the run's `report.html`."""
     page = report_page(load_report_data(config, folder), folder.root.resolve().name)
     folder.outputs.write_lines(folder.report, [page])
 
 
 def _recipe(config: Config, folder: RunFolder) -> Recipe:
+    """Return how the run was made: its sources, models and licences, and the settings that may be shown."""
+
     def source(role: str, name: str, declared: str = "") -> RecipeSource:
+        """Return a source or a model under its public name, with its licence."""
         shown = public_name(name)
         return RecipeSource(
             role=role, name=shown, licence=config.licenses.get(shown, without_url_keys(declared))
@@ -68,7 +72,7 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
     models |= {"reward backbone": config.reward.backbone, "embedder": config.embedder}
     return Recipe(
         sources=[*(source("catalogue", *each) for each in catalogues), *imports],
-        models=[source(*each) for each in models.items()],
+        models=[source(*fields) for fields in models.items()],
         config=published(config),
         choices=published(config, only_changed=True),
         kept_apart=list(map(public_name, config.evaluation_sources)),
@@ -77,16 +81,17 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
 
 def published(settings: Settings, *, only_changed: bool = False) -> Json:
     """Return the numbers, switches and fixed choices, and the listed texts."""
-    return dict(_entries(settings, settings.model_dump(exclude_defaults=only_changed), ""))
+    return dict(_publishable_entries(settings, settings.model_dump(exclude_defaults=only_changed), ""))
 
 
-def _entries(settings: Settings, dumped: Json, section: str) -> Iterator[tuple[str, Any]]:
+def _publishable_entries(settings: Settings, dumped: Json, section: str) -> Iterator[tuple[str, Any]]:
+    """Yield each key of a section that may be published, with its value as it is shown."""
     for name, plain in dumped.items():
         value, kind = getattr(settings, name), type(settings).model_fields[name].annotation
         if isinstance(value, Settings):
-            yield name, dict(_entries(value, plain, name))
+            yield name, dict(_publishable_entries(value, plain, name))
         elif value and isinstance(value, list) and isinstance(value[0], Settings):
-            yield name, [dict(_entries(*pair, name)) for pair in zip(value, plain, strict=True)]
+            yield name, [dict(_publishable_entries(*pair, name)) for pair in zip(value, plain, strict=True)]
         elif isinstance(value, int | float | None) or get_origin(kind) is Literal:
             yield name, plain
         elif show := _SHOWN_AS.get(f"{section}.{name}") or _SHOWN_AS.get(name):

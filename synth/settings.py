@@ -68,7 +68,7 @@ class PlanSettings(Settings):
 
     @field_validator("actions")
     @classmethod
-    def _has_an_action(cls, actions: dict[Action, float]) -> dict[Action, float]:
+    def _check_some_action_has_weight(cls, actions: dict[Action, float]) -> dict[Action, float]:
         if not any(actions.values()):
             raise ValueError("should give some action a weight above 0")
         return actions
@@ -114,7 +114,8 @@ class ExecutionSettings(Settings):
 
     @field_validator("live")
     @classmethod
-    def _name_their_kind(cls, sources: list[str]) -> list[str]:
+    def _check_live_sources(cls, sources: list[str]) -> list[str]:
+        """Return the live sources, unless one is neither `mcp:` nor `python:`."""
         if not all(source.startswith(("mcp:", "python:")) for source in sources):
             raise ValueError("should hold only mcp:SERVER and python:MODULE")
         return sources

@@ -1,4 +1,4 @@
-"""Synthesis as distilabel Steps. The loop drives them itself; they also run in a `Pipeline`.
+"""Synthesis as distilabel Steps. They adapt what the loop calls directly to a `Pipeline` of your own.
 
 Records cross between steps as JSON text, since distilabel's writer would pad dicts and turn 1 into 1.0.
 Each row holds one record or one reject, and a reject passes through later steps untouched.
@@ -68,7 +68,7 @@ class PlanDialogues(GeneratorStep):
         for first in range(self.start + offset, self.stop, size):
             numbers = range(first, min(first + size, self.stop))
             plans = [planner.plan(self.seed, self.round, number) for number in numbers]
-            yield [_cells("plan", plan) for plan in plans], numbers.stop == self.stop
+            yield [_to_columns("plan", plan) for plan in plans], numbers.stop == self.stop
 
 
 class WriteDialogues(Step):
@@ -97,6 +97,7 @@ class WriteDialogues(Step):
 
     @cached_property
     def studio(self) -> Studio:
+        """The models, examples and settings that dialogues are written with."""
         forward = None
         if self.writer and self.teacher and self.index:
             index = ToolIndex.load(Path(self.index))
@@ -108,7 +109,7 @@ class WriteDialogues(Step):
         return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal, privacy)
 
     def process(self, inputs: StepInput) -> StepOutput:
-        yield _convert(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, self.studio))
+        yield _map_column(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, self.studio))
 
 
 class VerifyDialogues(GlobalStep):
@@ -132,6 +133,7 @@ class VerifyDialogues(GlobalStep):
 
     @cached_property
     def verifier(self) -> Verifier:
+        """The verifier, with its reward model loaded if it has one."""
         model = None
         if self.reward_model:
             from reward.model.scorer import RewardModel
@@ -148,20 +150,25 @@ class VerifyDialogues(GlobalStep):
 
     @cached_property
     def seen(self) -> NearDuplicateSet:
+        """The wordings that this step has been given or has accepted so far."""
         return NearDuplicateSet(self.settings.near_duplicate, self.known_wordings)
 
     def process(self, inputs: StepInput) -> StepOutput:
-        yield _convert(inputs, "draft", Draft, "dialogue", lambda each: self.verifier.verify(each, self.seen))
+        yield _map_column(
+            inputs, "draft", Draft, "dialogue", lambda drafts: self.verifier.verify(drafts, self.seen)
+        )
 
 
-def _cells(column: str, result: Record) -> StepRow:
+def _to_columns(column: str, result: Record) -> StepRow:
+    """Return a record as JSON text in its column, or in `reject` if it is a reject."""
     # An empty cell is "", not null, so that every batch has the same Arrow types.
     cell = "reject" if isinstance(result, Reject) else column
     return {column: "", "reject": ""} | {cell: result.model_dump_json()}
 
 
-def _convert(
+def _map_column(
     rows: list[StepRow], source: str, kind: type[R], target: str, work: Callable[[list[R]], Sequence[Record]]
 ) -> list[StepRow]:
+    """Return the rows with `work` applied to the records of one column. Rejects pass through."""
     results = iter(work([kind.model_validate_json(row[source]) for row in rows if row[source]]))
-    return [row | (_cells(target, next(results)) if row[source] else {target: ""}) for row in rows]
+    return [row | (_to_columns(target, next(results)) if row[source] else {target: ""}) for row in rows]

@@ -10,7 +10,7 @@ from loops.run.config import Config
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.run.secret_settings import withheld_value
+from loops.run.secret_settings import value_without_secret
 from loops.run.tables import EXAM_REPLIES, REPLIES
 from loops.settings.student import StudentSettings, TrainedStudent
 from toolchat.errors import InputError
@@ -79,7 +79,7 @@ def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:
 def _display_name(name: str) -> str:
     """Return a model's name in the results, with no key in its address."""
     served = _AT_A_SERVER.fullmatch(name)
-    return f"{served[1]}@{withheld_value(served[2])}" if served else name
+    return f"{served[1]}@{value_without_secret(served[2])}" if served else name
 
 
 def _settings_for(name: str, student: StudentSettings) -> ModelSettings:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from loops.executors.shard import run_shard, show_counts, unfinished_shards
 from loops.executors.worker import stage_command
 from loops.run.round import Round
-from loops.run.secret_settings import handover
+from loops.run.secret_settings import secrets_environment
 from loops.stages.stage import (
     AnyStage,
     Shard,
@@ -19,14 +19,14 @@ from toolchat.progress import console
 
 
 def run_locally(stage: AnyStage, round: Round) -> bool:
-    """Whether there was anything to do."""
+    """Run a stage's unfinished shards on this machine, and return whether there were any."""
     if not (pending := unfinished_shards(stage, round)):
         return False
     with console.status(f"{round}: {stage.name}"):
-        if (count := min(_workers(stage, round), len(pending))) > 1:
+        if (count := min(_worker_count(stage, round), len(pending))) > 1:
             with ExitStack() as stack:
                 for first in range(count):
-                    stack.enter_context(_worker(stage, pending[first::count]))
+                    stack.enter_context(_worker_process(stage, pending[first::count]))
         # What a worker has failed at is tried here, so that its error reaches the caller as it is.
         for shard in unfinished_shards(stage, round):
             run_shard(shard)
@@ -34,19 +34,22 @@ def run_locally(stage: AnyStage, round: Round) -> bool:
     return True
 
 
-def _workers(stage: AnyStage, round: Round) -> int:
-    """A model in process takes every core by itself, and each worker would load a copy."""
+def _worker_count(stage: AnyStage, round: Round) -> int:
+    """Return how many processes may work on a stage at once.
+
+    A model in process takes every core by itself, and each worker would load a copy.
+    """
     is_in_process = any(not role.base_url for role in stage.models_in_use(round.config))
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return round.config.workers or (1 if is_in_process else cores or 1)
 
 
 @contextmanager
-def _worker(stage: AnyStage, shards: Sequence[Shard]) -> Iterator[None]:
-    """Leaving the block waits for it to finish or, after an exception, ends it."""
+def _worker_process(stage: AnyStage, shards: Sequence[Shard]) -> Iterator[None]:
+    """Run shards in a child process. Leaving the block waits for it or, after an exception, ends it."""
     command = [*stage_command(sys.executable, shards[0].round, stage.name), "--child"]
     command += [f"--shard={shard.number}" for shard in shards]
-    environment = os.environ | handover(shards[0].round.config.model_dump())
+    environment = os.environ | secrets_environment(shards[0].round.config.model_dump())
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         # Popen closes the worker's input on the way out, which ends it.
         with subprocess.Popen(

@@ -20,7 +20,7 @@ _POLL_SECONDS = 2
 
 
 def is_served(role: ModelSettings | None, config: Config) -> bool:
-    """Every role shares it that names the writer's model, and no other way to reach it."""
+    """Whether a model uses the server that a job starts: it is the writer's, with no address of its own."""
     return bool(
         role
         and config.writer
@@ -30,7 +30,10 @@ def is_served(role: ModelSettings | None, config: Config) -> bool:
 
 
 def with_address(config: Config, url: str) -> Config:
+    """Return the config with every served model pointed at this URL."""
+
     def pointed(role: ModelSettings | None) -> ModelSettings | None:
+        """Return a model's settings with the server's URL if it is served, and otherwise as they are."""
         if not (role and is_served(role, config)):
             return role
         return role.model_copy(update={"base_url": url, "price": role.price or Price(input=0, output=0)})
@@ -47,12 +50,15 @@ class AwaitedServer:
     minutes: float
 
     def connect(self, config: Config) -> Config:
-        """Wait until it answers, and return the config with its address. Its time in the queue is free."""
+        """Wait until the server answers, and return the config with its address.
+
+        The time that its job spends in the queue does not count.
+        """
         console.print(f"Waiting for the server that {self.address_file} names.")
         deadline = time.monotonic() + 60 * self.minutes
         while True:
             try:
-                return self._reached(config)
+                return self._connect_once(config)
             except (InputError, Outage) as error:
                 if not self.address_file.exists():
                     deadline = time.monotonic() + 60 * self.minutes
@@ -63,20 +69,22 @@ class AwaitedServer:
             time.sleep(_POLL_SECONDS)
 
     def is_up(self, config: Config) -> bool:
+        """Whether the server answers now."""
         try:
-            return bool(self._reached(config))
+            return bool(self._connect_once(config))
         except (InputError, Outage):
             return False
 
-    def _reached(self, config: Config) -> Config:
+    def _connect_once(self, config: Config) -> Config:
+        """Return the config with the server's address, or raise if it does not answer."""
         url = read_text(self.address_file).strip()
         _bypass_proxies(url)
-        role = next(each for each in config.roles.values() if is_served(each, config))
+        role = next(model for model in config.roles.values() if is_served(model, config))
         check_servers(role.model_copy(update={"base_url": url, "retries": 0}), "serve")
         return with_address(config, url)
 
 
 def _bypass_proxies(url: str) -> None:
-    """Jobs inherit the login node's way to the internet, which is no way to another node."""
+    """Add the URL's host to `no_proxy`, since the login node's proxy cannot reach another node."""
     hosts = [*getproxies_environment().get("no", "").split(","), urlsplit(url).hostname]
     os.environ["no_proxy"] = ",".join(dict.fromkeys(filter(None, hosts)))

@@ -21,6 +21,7 @@ from toolchat.records import Reject
 
 
 def unfinished_shards(stage: AnyStage, round: Round) -> list[Shard]:
+    """Return a stage's shards that are missing, damaged or out of date in a round."""
     return [shard for shard in stage.shards(round) if not is_done(shard)]
 
 
@@ -73,6 +74,7 @@ def _budget_meter(shard: Shard) -> Meter:
     """Return a meter that holds this shard to what is left of the run's budget."""
 
     def recount() -> Usage:
+        """Return what the whole run has spent so far."""
         return sum(shard.round.folder.usage().values(), Usage())
 
     if (budget := shard.round.config.budget) == Budget():

@@ -21,6 +21,7 @@ from toolchat.errors import InputError, WorkError
 
 
 def stage_command(python: str, round: Round, name: str) -> list[str]:
+    """Return the command line that runs one stage of a round in another process."""
     return [
         python,
         "-P",
@@ -33,7 +34,7 @@ def stage_command(python: str, round: Round, name: str) -> list[str]:
     ]
 
 
-def work_on(
+def run_stage(
     folder: RunFolder,
     number: int,
     name: str,
@@ -42,17 +43,19 @@ def work_on(
     *,
     is_child: bool,
 ) -> None:
-    """Those shards of one stage, or all if none is named. What is done already is not done again.
-    A child of a local run leaves the reporting to its parent."""
+    """Run the unfinished ones among these shards of a stage, or among all if none is named.
+
+    A child of a local run leaves the reporting to its parent.
+    """
     folder.read_summary()
     round = Round(read_saved_config(folder), folder, number)
-    stage = _stage_named(name, round)
+    stage = _find_runnable_stage(name, round)
     preflight.check_unchanged(round.config, folder)
     with explaining_a_full_disk(folder.root):
         if stage is None:
             close_round(round, has_changed=True)
             return
-        for shard in _shards_numbered(numbers, stage, round):
+        for shard in _select_shards(numbers, stage, round):
             if is_done(shard):
                 continue
             if stage.follower_work and _is_follower():
@@ -70,6 +73,7 @@ def work_on(
 
 
 def _is_follower() -> bool:
+    """Whether this process is a rank other than the first in distributed training."""
     from reward.model import ranks
 
     return ranks.rank() > 0
@@ -91,8 +95,8 @@ def _run_with_server(shard: Shard, server: AwaitedServer | None) -> None:
                 raise
 
 
-def _stage_named(name: str, round: Round) -> AnyStage | None:
-    """None is the export, which follows a round's stages."""
+def _find_runnable_stage(name: str, round: Round) -> AnyStage | None:
+    """Return the stage of this name, or None for the export. Raise if earlier work is not done."""
     root, rounds = round.folder.root, round.config.rounds
     if not SETUP <= round.number <= rounds:
         raise InputError(
@@ -111,7 +115,8 @@ def _stage_named(name: str, round: Round) -> AnyStage | None:
     return stages[name]
 
 
-def _shards_numbered(numbers: Sequence[int], stage: AnyStage, round: Round) -> list[Shard]:
+def _select_shards(numbers: Sequence[int], stage: AnyStage, round: Round) -> list[Shard]:
+    """Return the stage's shards with these numbers, or all if there is no number."""
     shards = stage.shards(round)
     if unknown := set(numbers) - {shard.number for shard in shards}:
         cause = f"{stage.name} has no shard {min(unknown)}"

@@ -33,6 +33,7 @@ from toolchat.settings import Settings, Sources
 
 
 def _check_perturbations(settings: PerturbSettings | None) -> PerturbSettings | None:
+    """Return a `perturb` section, unless it names an unknown kind."""
     if not (settings and settings.kinds):
         return settings
     from synth.perturbations.table import check_kind_names
@@ -60,6 +61,7 @@ class HeldOutSettings(Settings):
 
     @property
     def files(self) -> dict[Split, str]:
+        """The user's own held-out files, by split."""
         named: dict[Split, str | None] = {"validation": self.validation_file, "test": self.test_file}
         return {split: path for split, path in named.items() if path}
 
@@ -138,11 +140,13 @@ class Config(Settings):
 
     @property
     def loaded_policy(self) -> Policy:
+        """The policy that the `policy` file holds, or an empty one."""
         return Policy.load(Path(self.policy)) if self.policy else Policy()
 
     @property
     def rules(self) -> list[Rule]:
-        return [each.rule for each in self.loaded_policy.rules]
+        """The policy's rules."""
+        return [entry.rule for entry in self.loaded_policy.rules]
 
     @property
     def agent_prompt(self) -> str:
@@ -153,6 +157,7 @@ class Config(Settings):
 
     @property
     def has_seeds(self) -> bool:
+        """Whether the run imports dialogues or labelled logs as training data."""
         return bool(self.seed_dialogues or self.logs)
 
     @property
@@ -161,7 +166,7 @@ class Config(Settings):
 
     @property
     def evaluation_sources(self) -> list[str]:
-        """What training data must not overlap."""
+        """The evaluation files and data sets that training data must not overlap."""
         return [*self.verify.decontaminate, *self.held_out.files.values()]
 
     @property
@@ -172,17 +177,19 @@ class Config(Settings):
 
     @property
     def students(self) -> list[RespondentSettings]:
+        """The student, if there is one, and then the extra students."""
         return [*filter(None, [self.student]), *self.extra_students]
 
     @property
     def roles(self) -> dict[str, ModelSettings]:
-        """Each language model that is in use, by its key."""
-        extras = {f"extra_students.{at}": each for at, each in enumerate(self.extra_students)}
+        """Each language model that is in use, by its config key."""
+        extras = {f"extra_students.{at}": role for at, role in enumerate(self.extra_students)}
         named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
         named |= {"student": self.student, **extras, "judge": self.judge}
         return {key: role for key, role in named.items() if role and not _is_idle(role)}
 
 
 def _is_idle(role: ModelSettings) -> bool:
+    """Whether a model is set to answer nothing, and is neither trained nor examined."""
     fields = dict(role)
     return fields.get("share") == 0 and not (fields.get("train") or fields.get("exam_share"))

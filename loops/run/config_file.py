@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from loops.run.config import Config
 from loops.run.folder import RunFolder
 from loops.run.migrations import migrate_config
-from loops.run.secret_settings import private_values, restored
+from loops.run.secret_settings import private_values, with_secrets
 from retrieval.catalogue.sources import is_live, with_absolute_paths
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import is_hub_id
@@ -37,13 +37,17 @@ _MODEL_KEYS = (
 
 
 def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools: bool = True) -> Config:
-    """A relative path starts at the file's folder, or, in an override, at the working directory."""
+    """Return the validated config from a YAML file and `KEY=VALUE` overrides.
+
+    A relative path starts at the file's folder, or, in an override, at the working directory.
+    """
     document = ({} if needs_tools else {"tools": NO_TOOLS}) | (read_config_file(path) if path else {})
     if path and private_values(document) and not document.get("secrets_from"):
         document["secrets_from"] = path.name
-    overridden = [_apply(override, document) for override in overrides]
+    overridden = [_apply_override(override, document) for override in overrides]
 
     def is_overridden(key: str) -> bool:
+        """Whether an override sets this key, a section above it or a key below it."""
         return any(
             f"{key}.".startswith(f"{prefix}.") or prefix.startswith(f"{key}.") for prefix in overridden
         )
@@ -55,14 +59,15 @@ def load_config(path: Path | None, overrides: Sequence[str] = (), *, needs_tools
         raise InputError("--set" if is_overridden(key) else path, cause, remedy) from None
 
     def base(key: str) -> Path:
+        """Return the folder that a relative path under this key starts at."""
         return Path.cwd() if is_overridden(key) or not path else path.parent
 
-    _anchor_paths(settings, base)
+    _make_paths_absolute(settings, base)
     if settings["secrets_from"]:
         # Links are not followed, since the paths in that config start beside its name.
         origin = (base("secrets_from") / Path(settings["secrets_from"]).expanduser()).absolute()
         settings["secrets_from"] = str(origin)
-    return Config.model_validate(restored(settings))
+    return Config.model_validate(with_secrets(settings))
 
 
 def read_config_file(path: Path) -> Json:
@@ -71,29 +76,32 @@ def read_config_file(path: Path) -> Json:
     return migrate_config(settings) if path == folder.config and folder.summary.exists() else settings
 
 
-def _anchor_paths(settings: Json, base: Callable[[str], Path]) -> None:
+def _make_paths_absolute(settings: Json, base: Callable[[str], Path]) -> None:
+    """Make each path in the settings absolute, from the folder that `base` gives for its key."""
+
     def anchor(key: str, name: str) -> Path:
+        """Return the absolute path for a name that is given under this key."""
         return (base(key) / Path(name).expanduser()).resolve()
 
     settings["tools"] = [with_absolute_paths(source, base("tools")) for source in settings["tools"]]
-    for key, section, leaf in _located(_PATH_KEYS, settings):
+    for key, section, leaf in _locate_keys(_PATH_KEYS, settings):
         section[leaf] = section[leaf] and str(anchor(key, section[leaf]))
-    for key, section, leaf in _located(["execution.live"], settings):
+    for key, section, leaf in _locate_keys(["execution.live"], settings):
         section[leaf] = [
-            with_absolute_paths(each, base(key)) if is_live(each) else each for each in section[leaf]
+            with_absolute_paths(source, base(key)) if is_live(source) else source for source in section[leaf]
         ]
-    for key, section, leaf in _located(_DIALOGUE_KEYS, settings):
+    for key, section, leaf in _locate_keys(_DIALOGUE_KEYS, settings):
         section[leaf] = [
-            each if is_hub_id(each, base(key)) else str(anchor(key, each)) for each in section[leaf]
+            source if is_hub_id(source, base(key)) else str(anchor(key, source)) for source in section[leaf]
         ]
     students = (("extra_students", student, "model") for student in settings["extra_students"])
-    for key, section, leaf in (*students, *_located(_MODEL_KEYS, settings)):
+    for key, section, leaf in (*students, *_locate_keys(_MODEL_KEYS, settings)):
         if section[leaf] and not section.get("base_url") and anchor(key, section[leaf]).is_dir():
             section[leaf] = str(anchor(key, section[leaf]))
 
 
-def _located(keys: Iterable[str], settings: Json) -> Iterator[tuple[str, Json, str]]:
-    """Each dotted key with the section that holds it and its name there, unless that section is off."""
+def _locate_keys(keys: Iterable[str], settings: Json) -> Iterator[tuple[str, Json, str]]:
+    """Yield each dotted key with the section that holds it and its name there, unless that is off."""
     for key in keys:
         *parents, leaf = key.split(".")
         section = settings
@@ -103,7 +111,8 @@ def _located(keys: Iterable[str], settings: Json) -> Iterator[tuple[str, Json, s
             yield key, section, leaf
 
 
-def _apply(override: str, document: Json) -> str:
+def _apply_override(override: str, document: Json) -> str:
+    """Set one `KEY=VALUE` in the document, and return the key."""
     key, equals, text = override.partition("=")
     if not equals or not key.strip():
         raise InputError(f"--set {override}", "this is not KEY=VALUE", "Write it like --set rounds=3.")

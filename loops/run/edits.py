@@ -19,39 +19,44 @@ _NAMES_SHOWN = 3
 
 @dataclass(frozen=True)
 class OutputWriter:
-    """Writes as `loops.files` does, after moving the user's edits to `root/edited/`."""
+    """Writes as `loops.run.files` does, after moving the user's edits to `root/edited/`."""
 
     root: Path
     """It holds the outputs, or is the work folder beside one."""
 
     def write_lines(self, path: Path, lines: Iterable[str]) -> None:
+        """Write a text file whole or not at all, after moving aside the user's edits to it."""
         with self.writing_file(path) as file:
             file.writelines(f"{line}\n" for line in lines)
 
     def write_rows(self, path: Path, rows: Iterable[object]) -> None:
+        """Write a JSON Lines file whole or not at all, after moving aside the user's edits to it."""
         self.write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
     def writing_file(self, path: Path) -> AbstractContextManager[TextIO]:
-        return files.writing_file(path, self._replace)
+        """Open a file that replaces `path` on success, after the user's edits are moved aside."""
+        return files.writing_file(path, self._install)
 
     def writing_folder(self, path: Path) -> AbstractContextManager[Path]:
-        return files.writing_folder(path, self._replace)
+        """Open a folder that replaces `path` on success, after the user's edits are moved aside."""
+        return files.writing_folder(path, self._install)
 
     def copy_folder(self, source: Path, target: Path) -> None:
         """Copy a folder, unless the target has all its files. What the user has added there then stays."""
         wanted = files.file_digests(source)
         if wanted.items() <= files.file_digests(target).items():
-            files.write_lines(self._records(target)[0], [json.dumps(wanted)])
+            files.write_lines(self._digest_files(target)[0], [json.dumps(wanted)])
             return
         with self.writing_folder(target) as copy:
             shutil.copytree(source, copy, dirs_exist_ok=True)
 
     def has_written(self, path: Path) -> bool:
-        return any(record.exists() for record in self._records(path))
+        """Whether there is a record of the digests that this output was written with."""
+        return any(record.exists() for record in self._digest_files(path))
 
     def keep_aside(self, paths: Sequence[Path], why: str) -> None:
-        """Move files to the first numbered folder that has none of their names, and say so."""
-        names = [self._name(path) for path in paths]
+        """Move files to the first `edited/N/` that has none of their names, and print where they went."""
+        names = [self._relative_path(path) for path in paths]
         folders = (self.root / "edited" / str(number) for number in count(1))
         folder = next(free for free in folders if not any((free / name).exists() for name in names))
         for path, name in zip(paths, names, strict=True):
@@ -61,11 +66,12 @@ class OutputWriter:
         others = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
         console.print(f"{why}. Kept aside: {kept}{others}")
 
-    def _replace(self, new: Path, target: Path) -> None:
+    def _install(self, new: Path, target: Path) -> None:
+        """Put a new output in place and record its digests, after moving aside any edited files."""
         # Both records count until the target is in place, so that a kill never makes it look edited.
-        record, next_record = self._records(target)
+        record, next_record = self._digest_files(target)
         incoming = files.file_digests(new)
-        known = {*incoming.items(), *_read_record(record), *_read_record(next_record)}
+        known = {*incoming.items(), *_read_digests(record), *_read_digests(next_record)}
         present = files.file_digests(target).items()
         if edited := [target / name for name, digest in present if (name, digest) not in known]:
             finding = "was edited" if record.exists() else "may have been edited"
@@ -74,16 +80,18 @@ class OutputWriter:
         files.replace(new, target)
         next_record.replace(record)
 
-    def _records(self, target: Path) -> tuple[Path, Path]:
-        stem = self.root / RECORDS / self._name(target)
+    def _digest_files(self, target: Path) -> tuple[Path, Path]:
+        """Return the files with an output's digests: as it was last written, and as it is being written."""
+        stem = self.root / RECORDS / self._relative_path(target)
         return Path(f"{stem}.sha256"), Path(f"{stem}.next")
 
-    def _name(self, path: Path) -> Path:
+    def _relative_path(self, path: Path) -> Path:
+        """Return an output's path from the root, or from the root's parent if it lies outside."""
         path, root = path.absolute(), self.root.absolute()
         return path.relative_to(root if path.is_relative_to(root) else root.parent)
 
 
-def _read_record(record: Path) -> Iterable[tuple[str, str]]:
+def _read_digests(record: Path) -> Iterable[tuple[str, str]]:
     """Return each file's name and digest. With no readable record, every file counts as edited."""
     with suppress(FileNotFoundError, ValueError):
         return dict(json.loads(record.read_bytes())).items()

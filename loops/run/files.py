@@ -17,11 +17,13 @@ _NEARLY_FULL = 2**16
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Write a text file whole or not at all."""
     with writing_file(path) as file:
         file.writelines(f"{line}\n" for line in lines)
 
 
 def write_rows(path: Path, rows: Iterable[object]) -> None:
+    """Write a JSON Lines file whole or not at all."""
     write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
 
@@ -42,7 +44,7 @@ def replace(new: Path, target: Path) -> None:
 def writing_file(path: Path, install: Callable[[Path, Path], None] = replace) -> Iterator[TextIO]:
     """Yield an empty file that takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = _unfinished(path)
+    unfinished = _temporary_path(path)
     try:
         with unfinished.open("w", encoding="utf-8", newline="\n") as file:
             yield file
@@ -56,7 +58,7 @@ def writing_file(path: Path, install: Callable[[Path, Path], None] = replace) ->
 @contextmanager
 def writing_folder(path: Path, install: Callable[[Path, Path], None] = replace) -> Iterator[Path]:
     """Yield an empty folder that takes the place of `path` if the block succeeds."""
-    unfinished = _unfinished(path)
+    unfinished = _temporary_path(path)
     shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir(parents=True)
     yield unfinished
@@ -89,19 +91,22 @@ def file_digests(path: Path) -> dict[str, str]:
 
 
 def file_digest(file: Path) -> str:
+    """Return a file's SHA-256, which is computed again only if the file has changed."""
     stat = file.stat()
-    return _file_digest(file.absolute(), stat.st_ino, stat.st_size, stat.st_ctime_ns)
+    return _cached_sha256(file.absolute(), stat.st_ino, stat.st_size, stat.st_ctime_ns)
 
 
 def _files_in(path: Path) -> list[Path]:
+    """Return the files at any depth in a folder, sorted, or the path itself if it is no folder."""
     return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
 
 
 @cache
-def _file_digest(file: Path, _inode: int, _size: int, _changed: int) -> str:
+def _cached_sha256(file: Path, _inode: int, _size: int, _changed: int) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _unfinished(path: Path) -> Path:
+def _temporary_path(path: Path) -> Path:
+    """Return the hidden path beside `path` under which it is written before it is renamed."""
     return path.with_name(f".{path.name}.tmp")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from loops.run.config import Config
 from loops.run.files import digest
-from loops.run.secret_settings import withheld, withheld_value
+from loops.run.secret_settings import value_without_secret, without_secrets
 from retrieval.catalogue.sources import catalogue_files
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
@@ -18,9 +18,11 @@ def data_settings(config: Config) -> Json:
     """Return each setting that can shape data, by its dotted key, and without what may be secret.
 
     A file counts by content, not by path. A credential does not count, so it may be replaced."""
-    execution = config.execution.model_copy(update={"live": list(map(withheld_value, config.execution.live))})
-    sources = {"tools": list(map(withheld_value, config.tools)), "execution": execution}
-    return withheld(flatten_settings(config.model_copy(update=sources)))
+    execution = config.execution.model_copy(
+        update={"live": list(map(value_without_secret, config.execution.live))}
+    )
+    sources = {"tools": list(map(value_without_secret, config.tools)), "execution": execution}
+    return without_secrets(flatten_settings(config.model_copy(update=sources)))
 
 
 def flatten_settings(config: Config) -> Json:
@@ -40,7 +42,8 @@ def flatten_settings(config: Config) -> Json:
     return settings | {
         "tools": content_id([_source_digest(source, catalogue_files) for source in config.tools]),
         "extra_students": [role.model_dump(exclude=role.TRANSPORT) for role in config.extra_students],
-        "execution.model": (player := config.execution.model) and player.model_dump(exclude=player.TRANSPORT),
+        "execution.model": (tool_model := config.execution.model)
+        and tool_model.model_dump(exclude=tool_model.TRANSPORT),
         "execution.live": content_id(config.execution.live),
         "execution.replay": [_source_digest(source, dialogue_files_in) for source in config.execution.replay],
         "verify.decontaminate": [

@@ -71,9 +71,11 @@ class StageFolder:
     path: Path
 
     def shard_file(self, shard: int, suffix: str) -> Path:
+        """Return the path of one of a shard's files, such as `00000.done`."""
         return self.path / f"{shard:05}.{suffix}"
 
     def marker_file(self, shard: int) -> Path:
+        """Return the file that marks a shard as finished."""
         return self.shard_file(shard, "done")
 
     def journal_file(self, shard: int) -> Path:
@@ -81,6 +83,7 @@ class StageFolder:
         return self.shard_file(shard, "journal")
 
     def table_file(self, shard: int, table: Table[R]) -> Path:
+        """Return the file with one shard's rows of a table."""
         return output_path(table.name, lambda name: self.shard_file(shard, f"{name}.jsonl".lstrip(".")))
 
     def artefact_path(self, artefact: Artefact) -> Path:
@@ -161,69 +164,39 @@ class StoredTable(Generic[R]):
 
 
 @dataclass(frozen=True)
+class _PathInRun:
+    """An attribute of `RunFolder` that is a fixed path below its root."""
+
+    relative: str
+
+    def __get__(self, folder: "RunFolder", _: type) -> Path:
+        return folder.root / self.relative
+
+
+@dataclass(frozen=True)
 class RunFolder:
     root: Path
 
+    config = _PathInRun("config.yaml")
+    summary = _PathInRun("summary.json")
+    report = _PathInRun("report.html")
+    hub = _PathInRun("hub")
+    data = _PathInRun("data")
+    model = _PathInRun("model")
+    student = _PathInRun("student")
+    experience = _PathInRun("experience")
+    comparison = _PathInRun("comparison")
+    slurm = _PathInRun("slurm")
+    slurm_record = _PathInRun("slurm/jobs.json")
+    ledger = _PathInRun("ledger.txt")
+    review_queue = _PathInRun("review/queue.jsonl")
+    review_cases = _PathInRun("review/cases.jsonl")
+    _lock_file = _PathInRun(".lock")
+
     @property
     def outputs(self) -> OutputWriter:
-        """The writer of every file here that a user may have edited."""
+        """The writer for every file here that a user may have edited."""
         return OutputWriter(self.root)
-
-    @property
-    def config(self) -> Path:
-        return self.root / "config.yaml"
-
-    @property
-    def summary(self) -> Path:
-        return self.root / "summary.json"
-
-    @property
-    def report(self) -> Path:
-        return self.root / "report.html"
-
-    @property
-    def hub(self) -> Path:
-        return self.root / "hub"
-
-    @property
-    def data(self) -> Path:
-        return self.root / "data"
-
-    @property
-    def model(self) -> Path:
-        return self.root / "model"
-
-    @property
-    def student(self) -> Path:
-        return self.root / "student"
-
-    @property
-    def experience(self) -> Path:
-        return self.root / "experience"
-
-    @property
-    def comparison(self) -> Path:
-        return self.root / "comparison"
-
-    @property
-    def slurm(self) -> Path:
-        return self.root / "slurm"
-
-    @property
-    def slurm_record(self) -> Path:
-        return self.slurm / "jobs.json"
-
-    @property
-    def ledger(self) -> Path:
-        return self.root / "ledger.txt"
-
-    @property
-    def review_queue(self) -> Path:
-        return self.root / "review" / "queue.jsonl"
-
-    @property
-    def review_cases(self) -> Path:
-        return self.root / "review" / "cases.jsonl"
 
     def stage(self, round_number: int, name: str) -> StageFolder:
         """Return the folder of one stage in one round."""
@@ -238,6 +211,7 @@ class RunFolder:
         return self._round_folder(round_number) / "exported"
 
     def marker_files(self) -> list[Path]:
+        """Return the marker file of every finished shard in the run."""
         return [*sorted(self.root.glob("setup/*/*.done")), *sorted(self.root.glob("rounds/*/*/*.done"))]
 
     def store_migrated_markers(self, config: Config) -> None:
@@ -289,6 +263,7 @@ class RunFolder:
         return not names or (RECORDS in names and names <= leftovers)
 
     def _has_summary(self) -> bool:
+        """Whether the folder has a readable `summary.json`."""
         try:
             return bool(self.read_summary())
         except InputError:
@@ -320,10 +295,6 @@ class RunFolder:
 
     def _round_folder(self, number: int) -> Path:
         return self.root / ("setup" if number == SETUP else f"rounds/{number:02}")
-
-    @property
-    def _lock_file(self) -> Path:
-        return self.root / ".lock"
 
 
 def read_marker(path: Path, config: Config | None = None) -> Marker:

@@ -12,7 +12,7 @@ from toolchat.records import Split
 Treatment = Literal["scrubbed", "public", "raw"]
 
 
-class Import(NamedTuple):
+class ImportedSource(NamedTuple):
     role: str
     source: str
     treatment: Treatment
@@ -28,31 +28,33 @@ def names_model_of(config: Config) -> str | None:
     )
 
 
-def imports_of(config: Config, folder: RunFolder) -> Iterator[Import]:
+def imports_of(config: Config, folder: RunFolder) -> Iterator[ImportedSource]:
     """Yield each source of real text, with what the stages that are done did to it."""
 
     def treatment(source: str, markers: Iterable[Marker]) -> Treatment:
+        """Return whether a source was scrubbed, is public or was taken in raw, given its shards' markers."""
         if config.privacy and config.privacy.is_public(source):
             return "public"
         return "scrubbed" if config.privacy and all(map(_has_scrubbed, markers)) else "raw"
 
     def markers_of(table: Table[Any]) -> list[Marker]:
+        """Return the markers of this table's stage in every round."""
         rounds = range(folder.last_round_begun() + 1)
         return [marker for number in rounds for marker in folder.table(number, table).stage.markers()]
 
     for source in config.seed_dialogues:
-        yield Import("seed dialogues", source, treatment(source, markers_of(SEEDS)))
+        yield ImportedSource("seed dialogues", source, treatment(source, markers_of(SEEDS)))
     if config.logs:
-        yield Import("labelled logs", config.logs, treatment(config.logs, ()))
+        yield ImportedSource("labelled logs", config.logs, treatment(config.logs, ()))
     for split, source in config.held_out.files.items():
-        yield Import(
+        yield ImportedSource(
             f"{split} set", source, treatment(source, folder.table(SETUP, DIALOGUES).stage.markers()), split
         )
     for source in (*config.execution.replay, *config.execution.live):
-        yield Import("tool results", source, treatment(source, markers_of(DRAFTS)))
+        yield ImportedSource("tool results", source, treatment(source, markers_of(DRAFTS)))
 
 
-def roles_by_treatment(imports: Iterable[Import]) -> dict[str, list[str]]:
+def roles_by_treatment(imports: Iterable[ImportedSource]) -> dict[str, list[str]]:
     """Return which kinds of imported text, such as seed dialogues, are scrubbed, public and raw."""
     roles: dict[str, list[str]] = {treatment: [] for treatment in get_args(Treatment)}
     for role, treatment in dict.fromkeys((found.role, found.treatment) for found in imports):

@@ -1,4 +1,4 @@
-"""Whether stored files are whole, where no digest can tell: in an old shard, or in a replaced model."""
+"""Whether stored files are whole, where no digest can tell: in format 1, or in a replaced model."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -26,6 +26,7 @@ def is_well_formed(path: Path) -> bool:
 
 
 def holds_weights(path: Path) -> bool:
+    """Whether this is a folder with a safetensors file in it."""
     return any(path.glob("*.safetensors"))
 
 
@@ -37,6 +38,7 @@ def is_replaced_model(folder: Path, written: Mapping[str, str]) -> bool:
 
 @cache
 def _parses(file: Path, _digest: str) -> bool:
+    """Whether a file can be read to its end in the format that its suffix names."""
     try:
         if file.suffix == ".safetensors":
             safe_open(file, framework="numpy")

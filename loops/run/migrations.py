@@ -14,7 +14,7 @@ from loops.run.config import Config
 from loops.run.files import file_digest, file_digests
 from loops.run.fingerprint import data_settings, flatten_settings
 from loops.run.integrity import holds_weights, is_well_formed
-from loops.run.secret_settings import private_values, withheld
+from loops.run.secret_settings import private_values, without_secrets
 from toolchat.records import Json
 
 _UNKNOWN_DIGEST = ""
@@ -135,18 +135,18 @@ def _marker_to_format_2(marker: Json, stage_folder: Path, config: Config | None)
         metrics["validation"] = metrics.pop("standing")
     return {name: value for name, value in marker.items() if name != "facts"} | {
         "metrics": metrics,
-        "settings": _without_secrets(marker["settings"], config),
+        "settings": _scrub_settings(marker["settings"], config),
         "digests": marker.get("digests") or dict(_digests_of_whole_files(marker, stage_folder)),
     }
 
 
-def _without_secrets(settings: Json, config: Config | None) -> Json:
+def _scrub_settings(settings: Json, config: Config | None) -> Json:
     """Return format 1's settings with placeholders for secrets, also where a secret went into a hash."""
-    settings = withheld(settings)
+    settings = without_secrets(settings)
     hashed = settings.keys() & {"tools", "execution.live"}
     if hashed and config and private_values(config.model_dump(include={"tools", "execution"})):
-        with_secrets, without = flatten_settings(config), data_settings(config)
-        settings |= {key: without[key] for key in hashed if settings[key] == with_secrets[key]}
+        as_stored, current = flatten_settings(config), data_settings(config)
+        settings |= {key: current[key] for key in hashed if settings[key] == as_stored[key]}
     return settings
 
 

@@ -25,7 +25,7 @@ _REST = "withheld"
 _MAX_SAVED_NUMBER = 100_000
 
 
-class _Setting(NamedTuple):
+class _SensitiveValue(NamedTuple):
     """One value that may hold a secret."""
 
     key: str
@@ -33,45 +33,59 @@ class _Setting(NamedTuple):
     section: Json
 
 
-def withheld(settings: Json) -> Json:
+def without_secrets(settings: Json) -> Json:
     """Return settings with a placeholder for each value that may be secret. A placeholder stays as it is."""
-    return _mapped(settings, lambda slot: withheld_value(slot.value))
+    return _map_sensitive_values(settings, lambda entry: value_without_secret(entry.value))
 
 
 def private_values(settings: Json) -> Json:
-    """Return the values that `withheld` would replace, by their dotted keys."""
-    return {slot.key: slot.value for slot in _slots(settings) if withheld_value(slot.value) != slot.value}
+    """Return the values that `without_secrets` would replace, by their dotted keys."""
+    return {
+        entry.key: entry.value
+        for entry in _sensitive_values(settings)
+        if value_without_secret(entry.value) != entry.value
+    }
 
 
 def credentials_in(settings: Json) -> set[str]:
+    """Return the keys and passwords that can be recognised in these settings."""
     return {secret for value in private_values(settings).values() for secret in _credentials(value)}
 
 
-def handover(settings: Json) -> dict[str, str]:
+def secrets_environment(settings: Json) -> dict[str, str]:
     """Return the environment in which a worker or a job finds what its saved config lacks."""
     values = private_values(settings)
     return {VARIABLE: json.dumps(values)} if values else {}
 
 
-def restored(settings: Json) -> Json:
+def with_secrets(settings: Json) -> Json:
     """Return settings with the real values from the environment, or else from `secrets_from`.
 
     A placeholder that neither fits stays, since most commands need none of these values."""
     if not has_placeholder(settings):
         return settings
-    handed, stated = json.loads(os.environ.get(VARIABLE) or "{}"), _slots_in_file(settings["secrets_from"])
+    handed, stated = (
+        json.loads(os.environ.get(VARIABLE) or "{}"),
+        _sensitive_values_in_file(settings["secrets_from"]),
+    )
 
-    def restore(slot: _Setting) -> Any:
-        own = stated.get(slot.key)
-        candidates = [handed.get(slot.key), own.value if own and _has_same_receiver(own, slot) else None]
-        if isinstance(slot.value, dict):  # `--set` may have given it again, entry by entry.
-            candidates.append({name: option for name, option in slot.value.items() if name != _REST})
-        return next(filter(None, (_filled(slot.value, value) for value in candidates if value)), slot.value)
+    def restore(entry: _SensitiveValue) -> Any:
+        """Return the real value for a placeholder, or the placeholder if none fits."""
+        own = stated.get(entry.key)
+        candidates = [handed.get(entry.key), own.value if own and _is_for_same_provider(own, entry) else None]
+        if isinstance(entry.value, dict):  # `--set` may have given it again, entry by entry.
+            candidates.append({name: option for name, option in entry.value.items() if name != _REST})
+        return next(
+            filter(None, (_fill_placeholder(entry.value, value) for value in candidates if value)),
+            entry.value,
+        )
 
-    return _mapped(settings, lambda slot: restore(slot) if has_placeholder(slot.value) else slot.value)
+    return _map_sensitive_values(
+        settings, lambda entry: restore(entry) if has_placeholder(entry.value) else entry.value
+    )
 
 
-def withheld_value(value: Any) -> Any:
+def value_without_secret(value: Any) -> Any:
     """Return a mapping of options, a command or a URL as it may be stored."""
     if has_placeholder(value) and (isinstance(value, str) or list(_private_entries(value)) == [_REST]):
         return value
@@ -87,10 +101,11 @@ def withheld_value(value: Any) -> Any:
         return value if is_whole else f"{shown}#{placeholder_for(value, _credentials(value))}"
     if not shown.endswith(MASK):
         return value
-    return shown.removesuffix(MASK) + placeholder_for(_words(value), _credentials(value))
+    return shown.removesuffix(MASK) + placeholder_for(_command_words(value), _credentials(value))
 
 
 def _private_entries(options: Json) -> Json:
+    """Return the options that may be secret, and so are not saved."""
     return {name: option for name, option in options.items() if not _may_be_saved(name, option)}
 
 
@@ -104,79 +119,90 @@ def _may_be_saved(name: str, option: Any) -> bool:
 
 
 def _credentials(value: Any) -> Iterator[str]:
-    return finding.in_fields(value) if isinstance(value, dict) else finding.in_command(_words(value))
+    """Yield the keys and passwords in a mapping of options, a command or a URL."""
+    return finding.in_fields(value) if isinstance(value, dict) else finding.in_command(_command_words(value))
 
 
-def _words(source: str) -> list[str]:
+def _command_words(source: str) -> list[str]:
+    """Return a command split into words as a shell would, or at spaces if it cannot be."""
     try:
         return shlex.split(source.removeprefix(MCP_PREFIX))
     except ValueError:
         return source.split()
 
 
-def _filled(saved: Any, real: Any) -> Any:
+def _fill_placeholder(saved: Any, real: Any) -> Any:
     """Return a saved value with its placeholder filled in, or None if that stands for something else."""
     if isinstance(saved, dict) and isinstance(real, dict):
         overridden = {name: option for name, option in saved.items() if name != _REST}
-        fits = withheld_value(real).get(_REST) == saved.get(_REST)
-        return _merged(_private_entries(real), overridden) if fits else None
-    return real if withheld_value(real) == saved else None
+        fits = value_without_secret(real).get(_REST) == saved.get(_REST)
+        return _merge_options(_private_entries(real), overridden) if fits else None
+    return real if value_without_secret(real) == saved else None
 
 
-def _merged(options: Json, overridden: Json) -> Json:
-    """`--set` may have reached into an entry that was left out."""
+def _merge_options(options: Json, overridden: Json) -> Json:
+    """Return options with overrides merged in at any depth, as `--set` may reach into an entry."""
     shared = (
         name for name in options if isinstance(options[name], dict) and isinstance(overridden.get(name), dict)
     )
-    return options | overridden | {name: _merged(options[name], overridden[name]) for name in shared}
+    return options | overridden | {name: _merge_options(options[name], overridden[name]) for name in shared}
 
 
-def _has_same_receiver(own: _Setting, saved: _Setting) -> bool:
-    """A config that has since been pointed at another provider holds that provider's key."""
+def _is_for_same_provider(own: _SensitiveValue, saved: _SensitiveValue) -> bool:
+    """Whether the user's config still names the saved server or model, so its key may go there."""
     is_same_server = own.section.get("base_url") in (None, saved.section.get("base_url"))
     return is_same_server or own.section.get("model") == saved.section.get("model")
 
 
-def _slots_in_file(name: str | None) -> dict[str, _Setting]:
-    """Return its values as `load_config` would give them. The file may be valid only with its overrides."""
+def _sensitive_values_in_file(name: str | None) -> dict[str, _SensitiveValue]:
+    """Return a config file's values that may hold a secret, as `load_config` would give them.
+
+    The file may be valid only with its overrides, so it is not validated.
+    """
     if not (name and (path := Path(name)).is_file()):
         return {}
 
-    def as_loaded(slot: _Setting) -> Any:
-        if isinstance(slot.value, dict):
-            return slot.value
+    def as_loaded(entry: _SensitiveValue) -> Any:
+        """Return a value from the file as loading would normalise it."""
+        if isinstance(entry.value, dict):
+            return entry.value
         return (
-            slot.value.rstrip("/")
-            if ".base_url." in slot.key
-            else with_absolute_paths(slot.value, path.parent)
+            entry.value.rstrip("/")
+            if ".base_url." in entry.key
+            else with_absolute_paths(entry.value, path.parent)
         )
 
     with suppress(InputError):
-        return {slot.key: slot for slot in _slots(_mapped(read_mapping(path), as_loaded))}
+        return {
+            entry.key: entry
+            for entry in _sensitive_values(_map_sensitive_values(read_mapping(path), as_loaded))
+        }
     return {}
 
 
-def _slots(settings: Json) -> list[_Setting]:
-    found: list[_Setting] = []
-    _mapped(settings, found.append)
+def _sensitive_values(settings: Json) -> list[_SensitiveValue]:
+    """Return every value in the settings that may hold a secret."""
+    found: list[_SensitiveValue] = []
+    _map_sensitive_values(settings, found.append)
     return found
 
 
-def _mapped(section: Json, change: Callable[[_Setting], Any], above: str = "") -> Json:
+def _map_sensitive_values(section: Json, change: Callable[[_SensitiveValue], Any], above: str = "") -> Json:
     """Return a copy of a section, in which each value that may hold a secret is changed."""
 
     def child(key: str, value: Any, name: str) -> Any:
+        """Return one entry of the section, with `change` applied to whatever in it may hold a secret."""
         if isinstance(value, dict):
             return (
-                change(_Setting(key, value, section))
+                change(_SensitiveValue(key, value, section))
                 if name in _OPTIONS
-                else _mapped(value, change, f"{key}.")
+                else _map_sensitive_values(value, change, f"{key}.")
             )
         if isinstance(value, list):
             return [child(f"{key}.{number}", item, name) for number, item in enumerate(value)]
         if name in _ADDRESSES and isinstance(value, str):
             # One may be named without a list around it.
-            return change(_Setting(key if key[-1].isdecimal() else f"{key}.0", value, section))
+            return change(_SensitiveValue(key if key[-1].isdecimal() else f"{key}.0", value, section))
         return value
 
     return {name: child(above + name, value, name.rpartition(".")[2]) for name, value in section.items()}

@@ -1,4 +1,4 @@
-"""Ways through a round's rows that never hold all of them."""
+"""Stream a round's rows, without holding all of them in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -17,13 +17,14 @@ BATCH = 2000
 
 
 def batches(rows: Iterable[T]) -> Iterator[list[T]]:
+    """Yield the rows in lists of `BATCH`."""
     return batched(rows, BATCH)
 
 
 def by_case(
     cases: Iterable[Case], rows: Iterable[T], case_of: Callable[[T], str]
 ) -> Iterator[tuple[Case, list[T]]]:
-    """Each case with its rows, which every stage keeps in the order of the cases."""
+    """Yield each case with its rows, which must be in the order of the cases."""
     groups = ((name, list(own)) for name, own in groupby(rows, case_of))
     waiting = next(groups, None)
     for case in cases:
@@ -35,7 +36,7 @@ def by_case(
     assert waiting is None, "some rows are out of order"
 
 
-class _Named(BaseModel):
+class _RowId(BaseModel):
     id: str
 
 
@@ -47,7 +48,7 @@ class LazyDialogueIndex(Mapping[str, Dialogue]):
         for path in files:
             with path.open("rb") as file:
                 for line in file:
-                    self._places[_Named.model_validate_json(line).id] = path, file.tell() - len(line)
+                    self._places[_RowId.model_validate_json(line).id] = path, file.tell() - len(line)
 
     def __getitem__(self, name: str) -> Dialogue:
         path, offset = self._places[name]

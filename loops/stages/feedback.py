@@ -31,14 +31,17 @@ class FeedbackTable(Generic[R]):
 
     @property
     def from_seed(self) -> Table[R]:
+        """This table as the `seed` stage writes it."""
         return Table("seed", self.record, self.name)
 
     @property
     def from_evolve(self) -> Table[R]:
+        """This table as the `evolve` stage writes it."""
         return Table("evolve", self.record, self.name)
 
     @property
     def from_review(self) -> Table[R]:
+        """This table as the `review` stage writes it."""
         return Table("review", self.record, self.name)
 
     @property

@@ -47,6 +47,7 @@ def seed(shard: Shard) -> Iterator[Batch[Dialogue, StageMetrics]]:
     masked = EvaluationSets(private_sets, cache(privacy.mask))
 
     def overlap_of_log(dialogue: Dialogue) -> str | None:
+        """Return the place of the evaluation row that a logged dialogue overlaps, if any."""
         return held_out.find_overlap(dialogue) or masked.find_overlap(dialogue)
 
     results += _import_logs(logs, masked, held_out) if logs else []

@@ -47,10 +47,12 @@ M = TypeVar("M", bound=StageMetrics)
 
 
 def this_round(round: Round) -> list[Round]:
+    """Return the stage's own round as the only one that an `Input` is read from."""
     return [round]
 
 
 def the_setup(round: Round) -> list[Round]:
+    """Return the setup as the only round that an `Input` is read from."""
     return [round.setup]
 
 
@@ -147,6 +149,7 @@ class Stage(Generic[R, M]):
         return round.folder.stage(round.number, self.name)
 
     def shards(self, round: Round) -> list[Shard]:
+        """Return its shards in a round: `config.shards` of them if it is sharded, and otherwise one."""
         count = round.config.shards if self.sharded else 1
         return [Shard(self, round, number, count) for number in range(count)]
 

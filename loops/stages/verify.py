@@ -39,6 +39,7 @@ def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
     diversity, audited = DiversityTracker(), list[Dialogue]()
 
     def counted(results: Sequence[Dialogue | Reject]) -> Batch[Dialogue, VerifyMetrics]:
+        """Return results as a batch, with the counts of the accepted ones."""
         accepted = [result for result in results if isinstance(result, Dialogue)]
         diversity.add(accepted)
         return Batch(len(results), results, _count_dialogues(accepted))

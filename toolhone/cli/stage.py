@@ -31,12 +31,12 @@ def stage(
     with stopping_on_signals():
         from loops.executors.serving import AwaitedServer
         from loops.executors.slurm.logs import FAILED
-        from loops.executors.worker import work_on
+        from loops.executors.worker import run_stage
         from loops.run.folder import RunFolder
 
         awaited = AwaitedServer(server, wait_minutes) if server else None
         try:
-            work_on(RunFolder(run), round, name, shards or (), awaited, is_child=is_child)
+            run_stage(RunFolder(run), round, name, shards or (), awaited, is_child=is_child)
         except Exception as error:
             # torchrun and srun add lines of their own, so `slurm status` looks for this one.
             is_expected = isinstance(error, InputError | WorkError | OSError)

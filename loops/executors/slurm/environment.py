@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from loops.executors.slurm.site import Resources
 from loops.run.config import Config
-from loops.run.secret_settings import handover
+from loops.run.secret_settings import secrets_environment
 from toolchat.secrets import finding
 
 _PREFIX = "TOOLHONE_ENV_"
@@ -20,8 +20,8 @@ _SETTINGS_OF_LIBRARIES = re.compile(
 _NAMES_PATHS = re.compile(r"(?:PATH|HOME|DIR|CACHE|ROOT|_FILE|PRELOAD)$")
 
 
-def exports(variables: Mapping[str, str]) -> Iterator[str]:
-    """Yield a line of bash for each variable."""
+def export_lines(variables: Mapping[str, str]) -> Iterator[str]:
+    """Yield a bash `export` for each variable. One that may be secret is inherited, not spelt out."""
     for name, value in variables.items():
         # Whoever submits a script by hand exports the variable itself.
         inherited = (
@@ -33,10 +33,13 @@ def exports(variables: Mapping[str, str]) -> Iterator[str]:
 def submit_environment(config: Config, resources: Resources) -> dict[str, str]:
     """Return what a job inherits from sbatch, since neither its script nor the saved config holds it."""
     unwritten = {name: value for name, value in resources.env.items() if not _may_be_written(name, value)}
-    return {_PREFIX + name: value for name, value in unwritten.items()} | handover(config.model_dump())
+    return {_PREFIX + name: value for name, value in unwritten.items()} | secrets_environment(
+        config.model_dump()
+    )
 
 
 def _may_be_written(name: str, value: str) -> bool:
+    """Whether a variable's value is surely no secret, and so may be written into a script."""
     if finding.may_name_credential(name) or "://" in value:
         return False
     is_too_short_for_a_secret = sum(map(str.isalnum, value)) < finding.MIN_LENGTH

@@ -26,7 +26,8 @@ _CAUSES = (
 """The first that is found counts."""
 
 
-def cause_in(log: Path) -> str:
+def failure_cause(log: Path) -> str:
+    """Return in one sentence why a job failed, from the end of its log."""
     with log.open("rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
         last_attempt = _ATTEMPT.split(file.read().decode(errors="replace"))[-1]

@@ -23,7 +23,7 @@ _NOT_STARTED = (
     "RESV_DEL_HOLD",
     "SPECIAL_EXIT",
 )
-_HABITS = ("account", "partition", "qos", "reservation")
+_USER_DEFAULTS = ("account", "partition", "qos", "reservation")
 _INHERITED = ("SLURM_CONF", "SLURM_JWT", "SLURM_CLUSTERS")
 
 
@@ -38,11 +38,12 @@ class QueuedTask:
 
     @property
     def job(self) -> str:
-        """For a task, its whole array."""
+        """The job's id, which for a task of an array is that of the whole array."""
         return self.id.partition("_")[0]
 
     @property
     def shard(self) -> int:
+        """The task's index in its array, or 0 for a plain job."""
         return int(self.id.partition("_")[2] or 0)
 
     @property
@@ -51,15 +52,16 @@ class QueuedTask:
 
 
 def job_name(folder: RunFolder, step: str) -> str:
+    """Return the Slurm job name of a step, which is unique to this run folder."""
     return f"toolhone-{content_id(str(folder.root.resolve()))[:8]}-{step}"
 
 
 def live_tasks(folder: RunFolder) -> list[QueuedTask]:
-    """Of every step that has a script. A machine without Slurm knows of none."""
+    """Return the run's queued and running jobs. A machine without Slurm knows of none."""
     steps = {job_name(folder, script.stem): script.stem for script in folder.slurm.glob("*.sbatch")}
     if not (steps and shutil.which("squeue")):
         return []
-    listed = _ask(
+    listed = _run_slurm_command(
         "squeue", "--noheader", "--all", "--array", f"--name={','.join(steps)}", "--format=%i|%j|%T|%r"
     )
     rows = (line.split("|", 3) for line in listed.splitlines() if "|" in line)
@@ -67,11 +69,11 @@ def live_tasks(folder: RunFolder) -> list[QueuedTask]:
 
 
 def settled_tasks(folder: RunFolder) -> list[QueuedTask]:
-    """A job that is ending may be gone in a moment, or back in the queue. This waits to see which."""
+    """Return the run's live jobs, after waiting for those that are ending to leave or requeue."""
     deadline = time.monotonic() + _ENDING_SECONDS
     while True:
         tasks = live_tasks(folder)
-        if not (ending := [each.id for each in tasks if each.state == "COMPLETING"]):
+        if not (ending := [task.id for task in tasks if task.state == "COMPLETING"]):
             return tasks
         if time.monotonic() > deadline:
             raise WorkError(f"Job {ending[0]} is still ending. Try again once squeue no longer lists it.")
@@ -79,6 +81,7 @@ def settled_tasks(folder: RunFolder) -> list[QueuedTask]:
 
 
 def by_step(tasks: Iterable[QueuedTask]) -> defaultdict[str, list[QueuedTask]]:
+    """Return tasks grouped by their step's name."""
     grouped: defaultdict[str, list[QueuedTask]] = defaultdict(list)
     for task in tasks:
         grouped[task.step].append(task)
@@ -86,45 +89,56 @@ def by_step(tasks: Iterable[QueuedTask]) -> defaultdict[str, list[QueuedTask]]:
 
 
 def has_jobs(folder: RunFolder) -> bool:
+    """Whether Slurm has queued or running jobs for this run."""
     return folder.slurm_record.exists() and bool(live_tasks(folder))
 
 
 def check_no_jobs(folder: RunFolder) -> None:
+    """Raise if Slurm jobs are working on this run."""
     if has_jobs(folder):
         remedy = "Wait for them, or run `toolhone slurm cancel` on it."
         raise InputError(folder.root, "Slurm jobs are working on this folder", remedy)
 
 
 def check_slurm() -> None:
+    """Raise if Slurm's commands are not installed here."""
     if missing := [name for name in ("sbatch", "squeue", "scancel", "scontrol") if not shutil.which(name)]:
         raise InputError(missing[0], "there is no such command here", "Run this on a cluster's login node.")
 
 
 def submit_held(script: Path, options: Sequence[str], variables: Mapping[str, str]) -> str:
-    """Its id. SBATCH_ variables would outrank the script, so they count only where the profile is silent."""
+    """Submit a script in the held state, and return the job's id.
+
+    SBATCH_ variables would outrank the script, so they count only where the profile is silent.
+    """
     text = script.read_text(encoding="utf-8")
-    habits = {option: os.environ.get(f"SBATCH_{option.upper()}") for option in _HABITS}
-    defaults = [f"--{key}={value}" for key, value in habits.items() if value and f"--{key}=" not in text]
+    from_environment = {option: os.environ.get(f"SBATCH_{option.upper()}") for option in _USER_DEFAULTS}
+    defaults = [
+        f"--{key}={value}" for key, value in from_environment.items() if value and f"--{key}=" not in text
+    ]
     try:
-        said = _ask(
+        output = _run_slurm_command(
             "sbatch", "--parsable", "--hold", *defaults, *options, str(script.resolve()), variables=variables
         )
     except WorkError as error:
         raise InputError(script, str(error), "Check the site profile, and the site's limits.") from error
-    return said.splitlines()[-1].partition(";")[0]
+    return output.splitlines()[-1].partition(";")[0]
 
 
 def release(ids: Iterable[str]) -> None:
+    """Let held jobs start."""
     if listed := ",".join(ids):
-        _ask("scontrol", "release", listed)
+        _run_slurm_command("scontrol", "release", listed)
 
 
 def cancel(ids: Iterable[str]) -> None:
+    """Cancel these Slurm jobs."""
     if listed := list(ids):
-        _ask("scancel", "--quiet", *listed)
+        _run_slurm_command("scancel", "--quiet", *listed)
 
 
-def _ask(*command: str, variables: Mapping[str, str] | None = None) -> str:
+def _run_slurm_command(*command: str, variables: Mapping[str, str] | None = None) -> str:
+    """Run a Slurm command without the user's Slurm variables, and return its output."""
     # A user's filters would hide jobs, and the job that we may be running in would leak into the new ones.
     environment = {
         name: value

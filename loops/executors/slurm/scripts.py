@@ -9,7 +9,7 @@ from pathlib import Path
 from huggingface_hub import constants as hub
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from loops.executors.slurm.environment import exports
+from loops.executors.slurm.environment import export_lines
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import SHIPPED, Resources, SiteProfile
 from loops.executors.slurm.steps import JobStep, ServerJob
@@ -22,19 +22,21 @@ from toolchat.secrets.finding import in_environment
 _MIN_KEY_LENGTH = 12
 
 
-def script_of(folder: RunFolder, name: str) -> Path:
+def script_path(folder: RunFolder, name: str) -> Path:
     return folder.slurm / f"{name}.sbatch"
 
 
-def address_of(folder: RunFolder, server: ServerJob) -> Path:
+def address_file(folder: RunFolder, server: ServerJob) -> Path:
+    """Return the file in which a server's job writes its URL."""
     return folder.slurm.resolve() / f"{server.name}.url"
 
 
-def log_of(folder: RunFolder, name: str, task_id: str) -> Path:
+def log_path(folder: RunFolder, name: str, task_id: str) -> Path:
     return folder.slurm / "logs" / f"{name}.{task_id}.log"
 
 
 def array_option(shards: Sequence[int], throttle: int | None) -> str:
+    """Return sbatch's `--array` option for these shards, with a limit on how many run at once."""
     is_range = len(shards) > 1 and shards[-1] - shards[0] == len(shards) - 1
     listed = f"{shards[0]}-{shards[-1]}" if is_range else ",".join(map(str, shards))
     return f"--array={listed}" + (f"%{throttle}" if throttle else "")
@@ -43,17 +45,20 @@ def array_option(shards: Sequence[int], throttle: int | None) -> str:
 def write_scripts(
     steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
 ) -> list[Path]:
-    """In the order in which they start."""
-    return _write(dict(_scripts(steps, servers, site)), steps[0].round.config, steps[0].round.folder)
+    """Write a batch script for each step and server, and return their paths in starting order."""
+    return _save_scripts(
+        dict(_render_scripts(steps, servers, site)), steps[0].round.config, steps[0].round.folder
+    )
 
 
 def write_teaching_script(
     arguments: Sequence[str], config: Config, folder: RunFolder, site: SiteProfile
 ) -> Path:
+    """Write the batch script that runs `toolhone teach`, and return its path."""
     resources = site.resources("teach")
     command = [resources.interpreter, "-P", "-m", "toolhone", "teach", *arguments]
     ranks = _torchrun_ranks("teach", config, resources)
-    text = _rendered(
+    text = _render_script(
         "teach.sbatch.jinja",
         folder,
         "teach",
@@ -63,16 +68,18 @@ def write_teaching_script(
         command=command,
         ranks=ranks,
     )
-    return _write({"teach": text}, config, folder)[0]
+    return _save_scripts({"teach": text}, config, folder)[0]
 
 
 def check_loggable(folder: RunFolder) -> None:
+    """Raise if Slurm could not write logs under this folder's path."""
     if not (path := str(folder.root.resolve())).isprintable() or "\\" in path:
         cause = "Slurm cannot write logs under a path with a backslash or a line break"
         raise InputError(repr(path), cause, "Choose another --out.")
 
 
-def _write(scripts: Mapping[str, str], config: Config, folder: RunFolder) -> list[Path]:
+def _save_scripts(scripts: Mapping[str, str], config: Config, folder: RunFolder) -> list[Path]:
+    """Write scripts to the run's `slurm/` and return their paths. Raise if one holds an API key."""
     keys = {os.environ.get(role.api_key_env, ""): role.api_key_env for role in config.roles.values()}
     for key, variable in (keys | in_environment()).items():
         if len(key) >= _MIN_KEY_LENGTH and any(key in text for text in scripts.values()):
@@ -80,13 +87,14 @@ def _write(scripts: Mapping[str, str], config: Config, folder: RunFolder) -> lis
             raise InputError("--site", f"the profile holds the value of {variable}", remedy)
     (folder.slurm / "logs").mkdir(parents=True, exist_ok=True)
     for name, text in scripts.items():
-        folder.outputs.write_lines(script_of(folder, name), [text])
-    return [script_of(folder, name) for name in scripts]
+        folder.outputs.write_lines(script_path(folder, name), [text])
+    return [script_path(folder, name) for name in scripts]
 
 
-def _scripts(
+def _render_scripts(
     steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
 ) -> Iterator[tuple[str, str]]:
+    """Yield the name and text of each step's script, with a server's before its first user's."""
     for before, step in zip([None, *steps], steps, strict=False):
         server = servers.get(step.name)
         if server and server.users[0] is step:
@@ -95,14 +103,15 @@ def _scripts(
 
 
 def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None, site: SiteProfile) -> str:
+    """Return the text of the batch script for one step."""
     round, resources = step.round, site.resources(step.kind)
     command = stage_command(resources.interpreter, round, step.kind)
     if server and site.serve:
         command += [
-            f"--server={address_of(round.folder, server)}",
+            f"--server={address_file(round.folder, server)}",
             f"--wait-minutes={site.serve.wait_minutes:g}",
         ]
-    return _rendered(
+    return _render_script(
         "stage.sbatch.jinja",
         round.folder,
         step.name,
@@ -113,7 +122,7 @@ def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None
         server=server,
         python=resources.interpreter,
         command=command,
-        address=server and address_of(round.folder, server),
+        address=server and address_file(round.folder, server),
         ranks=_torchrun_ranks(step.kind, round.config, resources)
         if step.stage and step.stage.follower_work
         else None,
@@ -123,7 +132,7 @@ def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None
 
 
 def _torchrun_ranks(stage: str, config: Config, resources: Resources) -> int | None:
-    """On each node. None if one plain process will do."""
+    """Return how many ranks train on each node, or None if one plain process will do."""
     teaching = config.student.train if config.student and stage == "teach" else None
     ranks = resources.gpus or (teaching or config.reward).ranks
     if resources.nodes * ranks == 1:
@@ -137,6 +146,7 @@ def _torchrun_ranks(stage: str, config: Config, resources: Resources) -> int | N
 
 
 def _server_script(server: ServerJob, before: JobStep | None, site: SiteProfile) -> str:
+    """Return the text of the batch script that serves the writer's model."""
     round, resources = server.users[0].round, site.resources("serve")
     assert site.serve and round.config.writer
     places = {
@@ -147,7 +157,7 @@ def _server_script(server: ServerJob, before: JobStep | None, site: SiteProfile)
     }
     pattern = f"({'|'.join(map(re.escape, places))})"
     words = (filter(None, re.split(pattern, word)) for word in site.serve.command)
-    return _rendered(
+    return _render_script(
         "serve.sbatch.jinja",
         round.folder,
         server.name,
@@ -156,23 +166,24 @@ def _server_script(server: ServerJob, before: JobStep | None, site: SiteProfile)
         server=server,
         before=before,
         command=" ".join(
-            "".join(places.get(each) or shlex.quote(each) for each in word) or "''" for word in words
+            "".join(places.get(part) or shlex.quote(part) for part in word) or "''" for word in words
         ),
-        address=address_of(round.folder, server),
+        address=address_file(round.folder, server),
         key_variable=round.config.writer.api_key_env,
         users=",".join(job_name(round.folder, user.name) for user in server.users),
     )
 
 
-def _rendered(
+def _render_script(
     template: str, folder: RunFolder, name: str, resources: Resources, array: str | None, **values: object
 ) -> str:
+    """Return a script from its template, with the `#SBATCH` lines and exports for these resources."""
     gpu = ":".join(filter(None, ["gpu", resources.gpu_type, str(resources.gpus)]))
     unpatterned = RunFolder(Path(str(folder.root.resolve()).replace("%", "%%")))
     options = {
         "job-name": job_name(folder, name),
         "chdir": folder.slurm.resolve(),
-        "output": log_of(unpatterned, name, "%A_%a" if array else "%j"),
+        "output": log_path(unpatterned, name, "%A_%a" if array else "%j"),
         "partition": resources.partition,
         "account": resources.account,
         "qos": resources.qos,
@@ -182,8 +193,8 @@ def _rendered(
         "mem": resources.memory,
         "gres": resources.gpus and gpu,
     }
-    directives = [f"--{option}={_for_sbatch([value])}" for option, value in options.items() if value]
-    directives += filter(None, [array, _for_sbatch(resources.sbatch)])
+    directives = [f"--{option}={_quote_for_sbatch([value])}" for option, value in options.items() if value]
+    directives += filter(None, [array, _quote_for_sbatch(resources.sbatch)])
     # Jobs look for the snapshots where submitting has put them.
     caches = {"HF_HUB_CACHE": hub.HF_HUB_CACHE, "HF_ASSETS_CACHE": hub.HF_ASSETS_CACHE}
     env = {
@@ -192,12 +203,12 @@ def _rendered(
         **{key: str(Path(path).resolve()) for key, path in caches.items()},
     }
     return _TEMPLATES.get_template(template).render(
-        values, directives=directives, resources=resources, exports=exports(env), is_array=bool(array)
+        values, directives=directives, resources=resources, exports=export_lines(env), is_array=bool(array)
     )
 
 
-def _for_sbatch(words: Iterable[object]) -> str:
-    """sbatch has quoting rules of its own: a backslash escapes in any quotes, and nothing is expanded."""
+def _quote_for_sbatch(words: Iterable[object]) -> str:
+    """Return words quoted by sbatch's rules: a backslash escapes in any quotes, and nothing expands."""
     return " ".join(
         word if re.fullmatch(r"[\w%/.,:=+@-]+", word) else '"' + re.sub(r'(["\\])', r"\\\1", word) + '"'
         for word in map(str, words)

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from loops.executors.slurm.site import Serve
+from loops.executors.slurm.site import ServeResources
 from loops.run.config import Config
 from loops.run.imported_text import names_model_of
 from reward.grading.consent.model import fetch_consent_model
@@ -15,7 +15,7 @@ from toolchat.progress import console
 
 
 def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
-    """Those that jobs load in process, once the preflight has checked them."""
+    """Download the models that jobs load in process, once the preflight has checked them."""
     fetch_model(config.reward.backbone, "reward.backbone")
     for key, role in config.roles.items():
         if not (role.base_url or role.distilabel or role in served):
@@ -28,7 +28,7 @@ def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
 
 
 def fetch_student(model: str, config: Config) -> None:
-    """With the models that its exam may need."""
+    """Download a student, and the models that its evaluation may need."""
     _check_and_fetch(model, "student.model")
     _check_and_fetch(config.embedder, "embedder")
     _fetch_entailment_model(config)
@@ -36,6 +36,7 @@ def fetch_student(model: str, config: Config) -> None:
 
 
 def _fetch_consent_model() -> None:
+    """Download the consent model, or warn if that fails."""
     try:
         fetch_consent_model()
     except InputError as error:
@@ -43,6 +44,7 @@ def _fetch_consent_model() -> None:
 
 
 def _fetch_entailment_model(config: Config) -> None:
+    """Download the entailment model. If that fails for the default one, only warn."""
     if name := config.grading.entailment_model:
         try:
             _check_and_fetch(name, "grading.entailment_model")
@@ -52,18 +54,20 @@ def _fetch_entailment_model(config: Config) -> None:
             console.print(f"{error} Until then, composed text that differs is undecided.")
 
 
-def fetch_served_model(model: str, serve: Serve) -> None:
-    """Offline, vLLM asks for the whole repository. A command that does not name the model brings its own."""
+def fetch_served_model(model: str, serve: ServeResources) -> None:
+    """Download the served model's whole repository, unless the serve command brings its own."""
     if any("{model}" in word for word in serve.command):
         _check_and_fetch(model, "writer.model", is_whole=True)
 
 
 def _check_and_fetch(name: str, place: str, *, is_whole: bool = False) -> None:
+    """Check that a model exists, and download it."""
     check_model(name, place)
     fetch_model(name, place, is_whole=is_whole)
 
 
 def fetch_datasets(config: Config) -> None:
+    """Download the Hub data sets that the config names."""
     for source in filter(
         is_hub_id, [*config.seed_dialogues, *config.verify.decontaminate, *config.execution.replay]
     ):

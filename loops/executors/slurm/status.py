@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from loops.executors.slurm import queue
-from loops.executors.slurm.chain import read_record
-from loops.executors.slurm.logs import cause_in
-from loops.executors.slurm.scripts import log_of
+from loops.executors.slurm.chain import read_job_record
+from loops.executors.slurm.logs import failure_cause
+from loops.executors.slurm.scripts import log_path
 from loops.executors.slurm.steps import servers_of, steps_of
 from loops.run.folder import RunFolder
 from loops.run.saved_config import read_stored_config
@@ -37,29 +37,35 @@ class StepStatus(Record):
 
 
 def status_of(folder: RunFolder) -> list[StepStatus]:
+    """Return the state of each step of a submitted run."""
     folder.read_summary()
     queue.check_slurm()
-    return list(_statuses(folder))
+    return list(_step_statuses(folder))
 
 
-def _statuses(folder: RunFolder) -> Iterator[StepStatus]:
+def _step_statuses(folder: RunFolder) -> Iterator[StepStatus]:
+    """Yield the state of each step and server, in order."""
     # Before the markers, or a job that just ended would seem lost.
     live = queue.by_step(queue.live_tasks(folder))
-    submitted, steps = read_record(folder).tasks, steps_of(read_stored_config(folder), folder)
+    submitted, steps = read_job_record(folder).tasks, steps_of(read_stored_config(folder), folder)
     servers, is_due = servers_of(steps), True
     for step in steps:
         server = servers.get(step.name)
         if server and server.users[0] is step and server.name in submitted:
             is_needed = any(len(user.marked()) < len(user.shards) for user in server.users)
             marked = [] if is_needed or live[server.name] else [0]
-            yield _status(folder, server.name, 1, marked, live[server.name], submitted[server.name], is_due)
+            yield _step_status(
+                folder, server.name, 1, marked, live[server.name], submitted[server.name], is_due
+            )
         own = submitted.get(step.name, {})
-        status = _status(folder, step.name, len(step.shards), step.marked(), live[step.name], own, is_due)
+        status = _step_status(
+            folder, step.name, len(step.shards), step.marked(), live[step.name], own, is_due
+        )
         is_due &= status.done >= status.shards and not status.running
         yield status
 
 
-def _status(
+def _step_status(
     folder: RunFolder,
     name: str,
     shards: int,
@@ -68,11 +74,14 @@ def _status(
     submitted: Mapping[int, str],
     is_due: bool,
 ) -> StepStatus:
-    """A job behind an unfinished step has not failed. Slurm has only taken it out of the queue."""
+    """Return one step's state, from its markers and the queue.
+
+    A job behind an unfinished step has not failed. Slurm has only taken it out of the queue.
+    """
     pending = [task for task in live if task.is_pending]
     accounted = {*marked, *(task.shard for task in live)}
     lost = [job for shard, job in submitted.items() if shard < shards and shard not in accounted]
-    failures = [_failure(job, log_of(folder, name, job)) for job in lost if is_due]
+    failures = [_explain_failure(job, log_path(folder, name, job)) for job in lost if is_due]
     signs: dict[JobState, bool] = {
         "failed": bool(failures),
         "running": len(live) > len(pending),
@@ -93,8 +102,9 @@ def _status(
     )
 
 
-def _failure(job: str, log: Path) -> JobFailure:
+def _explain_failure(job: str, log: Path) -> JobFailure:
+    """Return why a job left the queue unfinished, from its log if it has one."""
     if log.exists():
-        return JobFailure(job=job, cause=cause_in(log), log=log)
+        return JobFailure(job=job, cause=failure_cause(log), log=log)
     cause = "It left no log: it was cancelled in the queue, or its node cannot write to the run folder."
     return JobFailure(job=job, cause=cause, log=None)

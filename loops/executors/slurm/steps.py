@@ -26,6 +26,7 @@ class JobStep:
 
     @property
     def kind(self) -> str:
+        """The stage's name, or `export`."""
         return self.stage.name if self.stage else EXPORT
 
     @property
@@ -34,27 +35,30 @@ class JobStep:
 
     @property
     def is_array(self) -> bool:
+        """Whether it runs as a job array, with a task for each shard."""
         return bool(self.stage and self.stage.sharded)
 
     @property
     def shards(self) -> list[int]:
+        """The numbers of all its shards."""
         return [shard.number for shard in self.stage.shards(self.round)] if self.stage else [0]
 
     @property
     def needs_the_server(self) -> bool:
+        """Whether it sends requests to the model that a server job would serve."""
         config = self.round.config
         roles = self.stage.models_in_use(config) if self.stage else ()
         return any(is_served(role, config) for role in roles)
 
     def marked(self) -> list[int]:
-        """The shards that say that they are done. A later round's export takes an earlier one's place."""
+        """Return the shards that are marked as done. A later round's export stands for an earlier one's."""
         folder, number = self.round.folder, self.round.number
         if self.stage:
             return self.stage.folder(self.round).finished_shards()
         return [0] if folder.export_stamp(number).exists() or folder.last_round_begun() > number else []
 
     def unfinished(self) -> list[int]:
-        """This holds each marker against its inputs, so every earlier step must be done."""
+        """Return the shards that are missing, damaged or out of date. Earlier steps must be done."""
         if self.stage:
             return [shard.number for shard in unfinished_shards(self.stage, self.round)]
         return [] if self.marked() else [0]
@@ -70,6 +74,7 @@ class ServerJob:
 
 
 def steps_of(config: Config, folder: RunFolder) -> list[JobStep]:
+    """Return every stage and export of a run as a job step, in order."""
     summary = summarise(config, folder)
     last = (
         summary.rounds[-1].round if summary.has_plateaued else max(config.rounds, folder.last_round_begun())
@@ -83,14 +88,20 @@ def steps_of(config: Config, folder: RunFolder) -> list[JobStep]:
 
 
 def servers_of(steps: Sequence[JobStep]) -> dict[str, ServerJob]:
-    """By the name of each step that uses one. No server holds its GPUs while a model is trained."""
+    """Return the model server for each step that needs one, by the step's name.
+
+    No server holds its GPUs while a model is trained.
+    """
     stretches = groupby(steps, lambda step: step.stage in _LONG_WITHOUT_A_SERVER)
     servers = (ServerJob(tuple(step for step in own if step.needs_the_server)) for _, own in stretches)
     return {user.name: server for server in servers for user in server.users}
 
 
 def work_left(steps: Sequence[JobStep]) -> Iterator[tuple[JobStep, list[int]]]:
-    """What follows unfinished work may turn out to be done already. Its job then ends at once."""
+    """Yield the first unfinished step and all later ones, each with the shards to run.
+
+    A later one may turn out to be done already. Its job then ends at once.
+    """
     for at, step in enumerate(steps):
         if shards := step.unfinished():
             yield step, shards

@@ -30,10 +30,11 @@ class Submission:
 
 
 def submit(config: Config, folder: RunFolder, site: SiteProfile, *, is_dry_run: bool) -> Submission:
+    """Write a run's batch scripts and, unless it is a dry run, queue jobs for the work that is left."""
     check_loggable(folder)
     folder.check_usable()
     preflight.check_unchanged(config, folder)
-    catalogue = None if is_dry_run else _prepare(config, folder, site)
+    catalogue = None if is_dry_run else _check_and_fetch_sources(config, folder, site)
 
     with explaining_a_full_disk(folder.root), folder.locked():
         is_live = queue.has_jobs(folder)
@@ -51,7 +52,7 @@ def submit(config: Config, folder: RunFolder, site: SiteProfile, *, is_dry_run: 
 
 
 def cancel(folder: RunFolder) -> list[str]:
-    """The ids of the jobs. It returns once they have ended."""
+    """Cancel a run's jobs, wait until they have ended, and return their ids."""
     folder.read_summary()
     queue.check_slurm()
     jobs = sorted({task.job for task in queue.live_tasks(folder)}, key=int)
@@ -60,8 +61,11 @@ def cancel(folder: RunFolder) -> list[str]:
     return jobs
 
 
-def _prepare(config: Config, folder: RunFolder, site: SiteProfile) -> Catalogue | None:
-    """Find what is wrong now, not after hours in the queue, and fetch what the nodes cannot."""
+def _check_and_fetch_sources(config: Config, folder: RunFolder, site: SiteProfile) -> Catalogue | None:
+    """Check the run and download its models and data, and return the catalogue if it is still needed.
+
+    A mistake then shows now and not after hours in the queue, and the nodes need no network.
+    """
     queue.check_slurm()
     catalogue = None if folder.has_copied_sources() else preflight.check_sources(config)
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]

@@ -29,7 +29,10 @@ def submit_teaching(
     *,
     is_dry_run: bool,
 ) -> TeachingJob:
-    """The job reads the settings as they are now, from a copy in `work`."""
+    """Write the script that trains a student, and submit it unless it is a dry run.
+
+    The job reads the settings as they are now, from a copy in `work`.
+    """
     assert config.student
     check_loggable(work)
     if live := queue.live_tasks(work):

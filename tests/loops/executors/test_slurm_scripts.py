@@ -15,7 +15,7 @@ import toolhone
 from loops import preflight
 from loops.executors.local import run_locally
 from loops.executors.serving import with_address
-from loops.executors.slurm.logs import cause_in
+from loops.executors.slurm.logs import failure_cause
 from loops.executors.slurm.queue import job_name
 from loops.executors.slurm.site import load_site, seconds_in
 from loops.run.config_file import load_config
@@ -171,7 +171,7 @@ def test_times_are_read_as_slurm_reads_them():
     ],
 )
 def test_a_failures_cause_is_found_in_its_last_attempt(save, log, cause):
-    assert cause_in(save("log", f"toolhone: job 7 starts on a\n{log}\n")).startswith(cause)
+    assert failure_cause(save("log", f"toolhone: job 7 starts on a\n{log}\n")).startswith(cause)
 
 
 @pytest.mark.parametrize(

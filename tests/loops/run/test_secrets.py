@@ -24,7 +24,7 @@ from loops.run.config_file import load_config
 from loops.run.fingerprint import data_settings
 from loops.run.folder import SETUP, RunFolder
 from loops.run.saved_config import read_saved_config
-from loops.run.secret_settings import handover, withheld
+from loops.run.secret_settings import secrets_environment, without_secrets
 from loops.run.tables import SEEDS
 from toolchat.formats.documents import dump_yaml
 from toolchat.identity import content_id
@@ -207,7 +207,7 @@ def test_a_missing_value_stops_only_what_needs_it_and_can_be_given_again(opened,
     assert load_config(folder.config, [f"secrets_from={moved}"]).student == whole.student
     entries = [f"student.extra_body.{name}={json.dumps(value)}" for name, value in OPTIONS.items()]
     assert load_config(folder.config, entries).student.extra_body == OPTIONS
-    monkeypatch.setattr(os, "environ", os.environ | handover(whole.model_dump()))
+    monkeypatch.setattr(os, "environ", os.environ | secrets_environment(whole.model_dump()))
     assert read_saved_config(folder) == whole
 
 
@@ -223,7 +223,7 @@ def test_a_config_with_nothing_to_hide_is_saved_whole():
         "tools": ["mcp:python /srv/tools.py --token ${TOKEN}", "https://specs.test/v2/openapi.json"],
         "writer": {"base_url": "http://node:8000/v1", "extra_body": {"template": {"think": False}}},
     }
-    assert withheld(settings) == settings
+    assert without_secrets(settings) == settings
 
 
 def test_a_published_config_has_only_what_is_listed():
