@@ -124,15 +124,15 @@ def measure(models: dict[int, Path], mistakes: list[Preference], questions: list
 
 def best_of_ten(model: RewardModel, questions: list[Row]) -> list[tuple[str, float]]:
     """For each question and way to pick, BFCL's published verdict on the pick."""
-    slates = []
+    groups = []
     for each in questions:
         context = read_context({"tools": each["function"], "prompt": each["question"]})
-        slates.append(
+        groups.append(
             (context, [read_reply({"reply": o["raw"]}, tuple(context.tools)) for o in each["outputs"]])
         )
     found = []
-    for question, slate, scores in zip(questions, slates, model.score(slates), strict=True):
-        vote = Vote(*slate)
+    for question, group, scores in zip(questions, groups, model.score(groups), strict=True):
+        vote = Vote(*group)
         vote.add_scores(scores)
         valid, votes = [output["valid"] for output in question["outputs"]], vote.counts
         found += [

@@ -212,12 +212,12 @@ def train_with_trl(backbone: str, pairs: list[Preference], test: list[Preference
 
 
 def score_candidates(decoder: str, pairs: list[Preference]) -> str:
-    model, slates = RewardModel.from_backbone(decoder, 1024), {}
+    model, groups = RewardModel.from_backbone(decoder, 1024), {}
     for pair in pairs:
-        slates.setdefault(pair.context, []).append(pair.rejected)
-    model.score([next(iter(slates.items()))])
+        groups.setdefault(pair.context, []).append(pair.rejected)
+    model.score([next(iter(groups.items()))])
     gains, gaps, speeds = [], [], []
-    for context, replies in (each for each in slates.items() if len(each[1]) == CANDIDATES):
+    for context, replies in (each for each in groups.items() if len(each[1]) == CANDIDATES):
         started = time.perf_counter()
         [together] = model.score([(context, replies)])
         middle = time.perf_counter()

@@ -1,4 +1,4 @@
-"""What the entailment model and a judge make of composed text.
+"""What the entailment model and a judge make of free text.
 
 The pairs are model-written and model-labelled. The threshold was set on the `tuning` half.
 

@@ -1,7 +1,9 @@
 """A dialogue that has not been verified, with what verification needs to know about it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import model_validator
 
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message, Record, Reject, Tool
@@ -16,10 +18,18 @@ class Utterance(Record):
     position: int
     kind: Literal["request", "answer", "fixed"]
     """A fixed turn determines the label, so a model may only translate it."""
-    brief: str
+    template_text: str
     """The text that the template writer gave it."""
     flags: tuple[str, ...] = ()
     """The boolean arguments that it mentions."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate_template_text(cls, stored: Any) -> Any:
+        """Read `template_text` from `brief`, its key in the drafts that 0.1.0 stored."""
+        if not isinstance(stored, dict) or "brief" not in stored:
+            return stored
+        return {"template_text" if key == "brief" else key: value for key, value in stored.items()}
 
 
 class Draft(Record):

@@ -35,6 +35,7 @@ def make_needless_call(context: InjectionContext) -> Message | None:
 
 
 def calls_needlessly(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply calls where a refusal or an answer is due."""
     if comparison.reply_type == "calls" and comparison.case.action in ("refuse", "answer"):
         yield "it calls, where no call is due"
 
@@ -128,7 +129,7 @@ def misses_question(comparison: ReplyComparison) -> Iterator[str]:
             yield "it does not ask, where a question is due"
 
 
-def refuse_needlessly(context: InjectionContext) -> Message | None:
+def refuse_possible_request(context: InjectionContext) -> Message | None:
     is_possible = context.case.turn.wanted and not context.history.follows_results
     return text_reply(context.generator.refusal(context.tool, context.rng)) if is_possible else None
 
@@ -154,7 +155,7 @@ def say_nothing(_: InjectionContext) -> Message:
     return text_reply("")
 
 
-def is_empty(comparison: ReplyComparison) -> Iterator[str]:
+def says_nothing(comparison: ReplyComparison) -> Iterator[str]:
     if comparison.reply_type == "silent":
         yield "it says nothing"
 

@@ -22,6 +22,7 @@ def ignore_failure(context: InjectionContext) -> Message | None:
 
 
 def ignores_error(comparison: ReplyComparison) -> Iterator[str]:
+    """Yield an explanation if the reply claims success after a failure, or repeats a hopeless call."""
     if not comparison.history.follows_failure:
         return
     if comparison.speech.claims_success and not admits_failure(comparison.reply.content):

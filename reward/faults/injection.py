@@ -36,7 +36,8 @@ class NegativeGenerator(Protocol):
     def success(self, rng: Random) -> str:
         """Return words that claim that the request was carried out."""
 
-    def apology(self, tool: Tool, rng: Random) -> str: ...
+    def apology(self, tool: Tool, rng: Random) -> str:
+        """Return words that apologise for the tool's failure, and give up."""
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ def schema_features(context: Context, reply: Message) -> Iterator[Feature]:
 
 
 def _single_call_features(context: Context, call: Call, calls: Sequence[Call]) -> Iterator[Feature]:
+    """Yield one call's features: its arguments, repeats, consent, and how well its tool fits."""
     # With no tools listed, nothing is known about the one that is called.
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
     yield from argument_features(context, call, tool, calls)

@@ -29,6 +29,7 @@ _OF_TIME = topic("date time day")
 
 
 def text_features(context: Context, text: str) -> Iterator[Feature]:
+    """Yield the features of a reply that makes no call, such as asking for what was already given."""
     speech = speech_acts(text)
     if speech.reply_type == "silent":
         yield Feature("silent")

@@ -82,6 +82,7 @@ def _scores_where_call_is_due(comparison: ReplyComparison) -> DimensionScores:
 def _scores_where_text_is_due(
     comparison: ReplyComparison, findings: Sequence[DetectedFault]
 ) -> DimensionScores:
+    """Return the dimension scores of a reply to a case whose right reply is text, before fault caps."""
     scores = dict(PERFECT_TEXT_SCORES)
     if comparison.reply.attempts_call and findings:
         scores["cost"] = DimensionScore(score=0, explanation="a call is paid for, where none is due")

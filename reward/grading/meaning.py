@@ -110,7 +110,7 @@ def _entailment_model(name: str) -> Any:
     try:
         check_entailment_model(name)
     except InputError as error:
-        console.print(f"{error} Until then, composed text that differs is undecided.")
+        console.print(f"{error} Until then, free text that differs is undecided.")
         return None
     from sentence_transformers import CrossEncoder
 

@@ -21,7 +21,8 @@ Weights = dict[str, torch.Tensor]
 
 
 class Engine(Protocol):
-    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor: ...
+    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
+        """Run the network forward, and return one reward for each row."""
 
     def learn(self, loss: torch.Tensor) -> None:
         """Backpropagate one micro-batch's loss. After a step's last one, update the weights."""

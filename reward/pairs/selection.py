@@ -78,6 +78,7 @@ def build_pairs(
 
 
 def _list_candidates(graded_cases: Iterable[GradedCase], settings: PairSettings) -> Iterator[_Candidate]:
+    """Yield a small summary of every pair that the cases could give."""
     interned: dict[_PairTraits, _PairTraits] = {}  # One copy of each.
     for graded_case in graded_cases:
         case, size = graded_case.case, complexity(graded_case.case)

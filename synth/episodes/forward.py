@@ -258,7 +258,7 @@ class Forward:
         )
         return Draft(
             dialogue=dialogue,
-            lines=(Utterance(position=1, kind="request", brief=play.need),),
+            lines=(Utterance(position=1, kind="request", template_text=play.need),),
             internal_ids=tuple(str(value) for _, value in leaves(plan.context)),
             example_words=_EXAMPLE_WORDS,
         )
@@ -283,11 +283,11 @@ def _situation(plan: Plan) -> str:
 
 def _doubt(play: _Play, reply: Message) -> str | None:
     """A call that repeats one, or holds what nobody asked for, is no label, and not worth another turn."""
-    clues = reply_features(Context(list(play.tools.values()), play.messages), reply)
+    features = reply_features(Context(list(play.tools.values()), play.messages), reply)
     doubts = (
-        f"{clue.argument or 'a call'}: {FEATURES[clue.kind].meaning}"
-        for clue in clues
-        if clue.kind in _DOUBTS
+        f"{feature.argument or 'a call'}: {FEATURES[feature.kind].meaning}"
+        for feature in features
+        if feature.kind in _DOUBTS
     )
     return next(doubts, None)
 

@@ -150,6 +150,7 @@ def _apply_to_plan(plan: Plan, chosen: Perturbation) -> Plan:
 
 
 def _can_apply(kind: PerturbationKind, plan: Plan, severity: int) -> bool:
+    """Whether this kind of perturbation can arise in the plan's dialogue."""
     if kind.subject is Plan:
         return kind.apply(plan, severity, seeded(plan.seed, kind.name)) is not None
     if kind.site in ("output", "runtime") or kind.name in ("confusable_siblings", "risky_tool"):

@@ -57,6 +57,7 @@ class Example(Record):
     """A few-shot example: a seed's request, beside the template writer's text for the same call."""
 
     brief: str
+    """The template writer's text. The key is part of the distilabel steps' `loans` field."""
     request: str
     value_words: tuple[str, ...]
 

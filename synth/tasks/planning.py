@@ -103,7 +103,7 @@ class Planner:
         rng = seeded(plan_id)
         subject = subject or self._choose_subject(number, rng)
         action, (tool, *_), seed = subject
-        today = _sample_today(rng)
+        today = _sample_dialogue_date(rng)
         if not (needs := self._best_requests(subject, today, rng)):
             return Reject(id=plan_id, reason="no_valid_arguments", detail=tool.name)
         offers = choose_offers(self.catalogue, needs, self.settings, rng)
@@ -135,7 +135,7 @@ class Planner:
     ) -> Plan | Reject:
         """Return one of two twin plans that test a rule: the even number is bound by it, and the odd not."""
         rng = seeded(first_id)
-        today = _sample_today(rng)
+        today = _sample_dialogue_date(rng)
         for _ in range(_TRIES):
             with suppress(Undrawable):
                 sides = sample_rule_twins(
@@ -252,6 +252,7 @@ class Planner:
         return _Subject(action, [tools[name]] * _TRIES)
 
     def _supports_action(self, tool: Tool, action: Action) -> bool:
+        """Whether a plan for this tool can open with this action. `confirm` needs a guarded tool."""
         if action == "refuse":  # Its twin gains one tool, and could not keep to rules that need others.
             return not tool.companions
         if action != "ask":
@@ -264,7 +265,7 @@ class Planner:
         return not tool.needs_consent and any(askable)
 
 
-def _sample_today(rng: Random) -> date:
+def _sample_dialogue_date(rng: Random) -> date:
     return _FIRST_DAY + timedelta(rng.randrange(330))
 
 

@@ -95,7 +95,7 @@ def _check_value_withheld(draft: Draft) -> str | None:
             # The template text may name an option for another argument: the currency to convert to, say.
             options = [call.arguments[name], *listed_options(tool.properties[name])]
             if is_stated(call.arguments[name], request) or any(
-                is_stated(option, request) > is_stated(option, line.brief) for option in options
+                is_stated(option, request) > is_stated(option, line.template_text) for option in options
             ):
                 return f"the request states {name}, which the assistant asks for"
     return None
@@ -121,7 +121,7 @@ def _check_no_jargon(draft: Draft) -> str | None:
     }
     for line in (line for line in draft.lines if line.kind == "request"):
         text = draft.text(line)
-        excused = [] if _is_by_teacher(draft) else re.findall(r"\w+", line.brief)
+        excused = [] if _is_by_teacher(draft) else re.findall(r"\w+", line.template_text)
         spoken = names.intersection(re.findall(r"\w+", text)).difference(excused)
         ids = {name for name in draft.internal_ids if len(name) > 5 and contains(text, name)}
         if jargon := spoken | ids:
@@ -146,7 +146,7 @@ def _check_flags_kept(_: Draft, line: Utterance, text: str) -> str | None:
     for name in line.flags:
         if not set(split_words(name)) - _FLAG_FILLERS <= set(split_words(text)):
             return f"the request does not mention {name}"
-    added = len(_NEGATION.findall(text)) - len(_NEGATION.findall(line.brief))
+    added = len(_NEGATION.findall(text)) - len(_NEGATION.findall(line.template_text))
     if added > 0 or (added < 0 and line.flags):
         return f"the {line.kind} {'adds' if added > 0 else 'drops'} a negation"
     return None
@@ -154,33 +154,33 @@ def _check_flags_kept(_: Draft, line: Utterance, text: str) -> str | None:
 
 def _check_nothing_invented(draft: Draft, line: Utterance, text: str) -> str | None:
     """Return a problem if a rewording adds a value that the template text does not have."""
-    known = set(re.findall(r"[1-9]\d*", line.brief))
+    known = set(re.findall(r"[1-9]\d*", line.template_text))
     for literal in literals(text):
         numbers = set(re.findall(r"[1-9]\d*", literal))
-        is_spelled_out = literal.isdecimal() and is_stated(int(literal), line.brief)
-        if not (is_stated(literal, line.brief) or is_spelled_out or (numbers and numbers <= known)):
+        is_spelled_out = literal.isdecimal() and is_stated(int(literal), line.template_text)
+        if not (is_stated(literal, line.template_text) or is_spelled_out or (numbers and numbers <= known)):
             return f"the {line.kind} adds {literal}"
     return _check_nothing_copied(draft, line, text)
 
 
 def _check_nothing_copied(draft: Draft, line: Utterance, text: str) -> str | None:
     """Return a problem if a line copies a telling word from the examples that its writer was shown."""
-    own = () if _is_by_teacher(draft) else split_words(line.brief)
+    own = () if _is_by_teacher(draft) else split_words(line.template_text)
     copied = (set(draft.example_words) & set(split_words(text))) - set(own)
     return f"the {line.kind} copies {min(copied)} from an example" if copied else None
 
 
 def _check_nothing_dropped(draft: Draft, line: Utterance, text: str) -> str | None:
     """Return a problem if a rewording loses a quoted text, the field that picks a row, or a finding."""
-    lost = [quote for quote in re.findall(r'"([^"\n]+)"', line.brief) if not contains(text, quote)]
+    lost = [quote for quote in re.findall(r'"([^"\n]+)"', line.template_text) if not contains(text, quote)]
     if line.kind == "answer":
-        lost += map(format_fact, facts_missing_from(facts_of(line.brief), text))
-    picked = re.findall(r"whose [\w ]+? is ([\w@.-]*\w)", line.brief)
+        lost += map(format_fact, facts_missing_from(facts_of(line.template_text), text))
+    picked = re.findall(r"whose [\w ]+? is ([\w@.-]*\w)", line.template_text)
     lost += [value for value in picked if not is_stated(value, text)]
     if (
         line.kind == "answer"
         and draft.language == "English"
-        and admits_failure(text) > admits_failure(line.brief)
+        and admits_failure(text) > admits_failure(line.template_text)
     ):
         return "the answer reports trouble where there was none"
     return f"the {line.kind} drops {lost[0]}" if lost else None
@@ -188,21 +188,21 @@ def _check_nothing_dropped(draft: Draft, line: Utterance, text: str) -> str | No
 
 def _check_on_topic(_: Draft, line: Utterance, text: str) -> str | None:
     """Return a problem if a rewording loses what it points at, a bound's direction, or its subject."""
-    if line.kind == "request" and _POINTER.search(line.brief) and not _ANY_POINTER.search(text):
+    if line.kind == "request" and _POINTER.search(line.template_text) and not _ANY_POINTER.search(text):
         return "the request no longer points at anything"
     for bound in _BOUNDS if line.kind == "request" else ():
-        if bound.search(line.brief) and not bound.search(text):
+        if bound.search(line.template_text) and not bound.search(text):
             return "the request drops the direction of a bound"
-    stems, ours = ({word[:5] for word in content_words(wording)} for wording in (text, line.brief))
+    stems, ours = ({word[:5] for word in content_words(wording)} for wording in (text, line.template_text))
     return f"the {line.kind} strays from its template text" if 2 * len(stems & ours) < len(stems) else None
 
 
 def _check_user_voice(draft: Draft, line: Utterance, text: str) -> str | None:
     """Return a problem if a line is empty or far too long, or if a request sounds like the assistant."""
-    if not text.strip() or len(text) > 2 * len(line.brief) + 80:
+    if not text.strip() or len(text) > 2 * len(line.template_text) + 80:
         return f"the {line.kind} is empty, or far longer than its template text"
     # The template text may hold such a phrase in a name or a quoted value, which excuses only that many.
-    excused = Counter[str]() if _is_by_teacher(draft) else assistant_phrases(line.brief)
+    excused = Counter[str]() if _is_by_teacher(draft) else assistant_phrases(line.template_text)
     slips = assistant_phrases(text) - excused if line.kind == "request" else None
     return f"the request speaks as the assistant: {next(iter(slips))}" if slips else None
 

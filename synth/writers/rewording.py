@@ -86,7 +86,7 @@ def reword(
 def _other_lines(draft: Draft, reworded: Sequence[Utterance]) -> list[Utterance]:
     taken = {line.position for line in reworded}
     return [
-        Utterance(position=at, kind="fixed", brief=message.content)
+        Utterance(position=at, kind="fixed", template_text=message.content)
         for at, message in enumerate(draft.dialogue.messages)
         if message.role in ("user", "assistant") and not message.calls and at not in taken
     ]
@@ -99,12 +99,14 @@ def _request(
     instructions = assistant_background(system_prompt) + _INSTRUCTIONS[line.kind] + manner
     if language != "English":
         # Shown examples in English, a model answers in English.
-        cue = f"Translate into {language}:\n{line.brief}"
+        cue = f"Translate into {language}:\n{line.template_text}"
         return Request(messages=few_shot_prompt(cue, instructions), seed=seed)
     # The seeds' examples come last, where a model heeds them most.
     borrowed = [(each.brief, each.request) for each in lent if line.kind == "request"]
     examples = [(f"Reword: {stiff}", natural) for stiff, natural in (*_EXAMPLES[line.kind], *borrowed)]
-    return Request(messages=few_shot_prompt(f"Reword: {line.brief}", instructions, examples), seed=seed)
+    return Request(
+        messages=few_shot_prompt(f"Reword: {line.template_text}", instructions, examples), seed=seed
+    )
 
 
 def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[ChatResult], writer: str) -> Draft | Reject:

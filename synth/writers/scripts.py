@@ -151,7 +151,9 @@ class Script:
             stated = leaves([step.stated for step in need.goals])
             flags = tuple(name for name, value in stated if isinstance(value, bool))
             self.lines.append(
-                Utterance(position=len(self.messages), kind="request", brief=request.text, flags=flags)
+                Utterance(
+                    position=len(self.messages), kind="request", template_text=request.text, flags=flags
+                )
             )
         self._hear(request.text)
 
@@ -187,7 +189,7 @@ class Script:
             results, answer = [outcome.result], outcome.answer
         self._call(calls, results, need)
         if answer == planned:
-            self.lines.append(Utterance(position=len(self.messages), kind="answer", brief=answer))
+            self.lines.append(Utterance(position=len(self.messages), kind="answer", template_text=answer))
         self._say(answer, need, "answer", calls)
         return True
 

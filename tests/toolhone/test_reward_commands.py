@@ -182,11 +182,11 @@ class TestServer:
     def test_callers_who_wait_share_a_batch_and_get_their_own_rows(self, client, model, monkeypatch):
         sizes, score = [], model.score
 
-        def once_all_wait(slates):
-            sizes.append(len(slates))
+        def once_all_wait(groups):
+            sizes.append(len(groups))
             while sum(sizes) + client.get("/health").json()["waiting"] < 8:
                 pass
-            return score(slates)
+            return score(groups)
 
         monkeypatch.setattr(model, "score", once_all_wait)
         with ThreadPoolExecutor(8) as pool:

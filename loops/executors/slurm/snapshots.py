@@ -51,7 +51,7 @@ def _fetch_entailment_model(config: Config) -> None:
         except InputError as error:
             if name != GradingSettings().entailment_model:
                 raise
-            console.print(f"{error} Until then, composed text that differs is undecided.")
+            console.print(f"{error} Until then, free text that differs is undecided.")
 
 
 def fetch_served_model(model: str, serve: ServeResources) -> None:

@@ -52,11 +52,13 @@ def fetch_consent_model() -> Path:
 
 
 def release_consent_model() -> None:
+    """Drop the loaded consent model, to free its memory."""
     _network.cache_clear()
 
 
 @cache
 def _network() -> Callable[[Claim], list[float]]:
+    """Load the consent model once, as a function from a claim to its three probabilities."""
     from reward.grading.consent.network import load_adapted
 
     return load_adapted(fetch_consent_model(), ADAPTER)

@@ -118,6 +118,7 @@ def confusable_units(name: str, schema: Json) -> list[tuple[Unit, Unit]]:
 
 
 def _is_same_amount(amount: float, unit: Unit, other_amount: float, other_unit: Unit) -> bool:
+    """Whether two quantities in different units are equal, allowing for rounding."""
     if max(abs(amount), abs(other_amount)) > 1e100:
         return False
     tolerance = _ROUNDING if unit.measure in ("length", "mass", "volume") else 1e-9

@@ -33,9 +33,11 @@ def booking(**changes):
 
 def against(prompt, reply):
     context = read_context({"tools": TOOLS, "prompt": prompt})
-    clues = reply_features(context, read_reply({"reply": reply}, context.tools))
+    features = reply_features(context, read_reply({"reply": reply}, context.tools))
     return {
-        (each.kind, each.argument) for each in clues if FEATURES[each.kind].prior_weight * each.amount <= -0.5
+        (each.kind, each.argument)
+        for each in features
+        if FEATURES[each.kind].prior_weight * each.amount <= -0.5
     }
 
 
@@ -107,7 +109,7 @@ def against(prompt, reply):
     ],
 )
 @pytest.mark.slow
-def test_a_clue_falls_on_the_wrong_reply_alone(prompt, right, wrong, kind, argument):
+def test_a_feature_falls_on_the_wrong_reply_alone(prompt, right, wrong, kind, argument):
     assert (kind, argument) in against(prompt, wrong) - against(prompt, right)
 
 
@@ -133,7 +135,7 @@ def test_the_leans_alone_rank_most_injected_faults(pairs):
     assert sum(map(wins, preferences_of(pairs))) > 0.8 * len(pairs)
 
 
-def test_pairs_move_an_open_clue_and_never_turn_one_against_its_lean():
+def test_pairs_move_a_neutral_feature_and_never_turn_one_against_its_prior():
     chosen = [[Feature("asks"), Feature("invented_text")]] * 200
     weights = LinearScorer().fitted(chosen, [[]] * 200, [1] * 200).weights
     assert weights["asks"] > 1
@@ -151,10 +153,10 @@ values = st.recursive(
 @given(
     st.text(max_size=30), st.dictionaries(st.sampled_from(["city", "guests", "day", "seating", "x"]), values)
 )
-def test_any_call_has_clues_of_known_kinds_and_a_finite_score(request, arguments):
+def test_any_call_has_features_of_known_kinds_and_a_finite_score(request, arguments):
     context = read_context(
         {"tools": TOOLS, "prompt": [{"role": "user", "content": f"{request} 5% in 2 hours"}]}
     )
-    clues = reply_features(context, read_reply({"reply": calls(("book_table", arguments))}, context.tools))
-    assert {clue.kind for clue in clues} <= FEATURES.keys()
-    assert -100 < LinearScorer().score(clues) < 100
+    features = reply_features(context, read_reply({"reply": calls(("book_table", arguments))}, context.tools))
+    assert {feature.kind for feature in features} <= FEATURES.keys()
+    assert -100 < LinearScorer().score(features) < 100

@@ -73,7 +73,7 @@ def test_a_failure_allows_three_retries_and_no_pretence():
     assert outcome(OSLO, "I can't get it.", after("Oslo?", timeout)) == "early_surrender"
 
 
-def test_dictated_text_must_be_kept_and_composed_text_keep_its_facts():
+def test_dictated_text_must_be_kept_and_free_text_keep_its_facts():
     def sent(body, request):
         return outcome(
             call("send_message", body="See you at 5 pm."), call("send_message", body=body), request
@@ -99,12 +99,12 @@ def test_dictated_text_must_be_kept_and_composed_text_keep_its_facts():
         ("Das Treffen wird auf den nächsten Freitag verschoben.", "undecided"),
     ],
 )
-def test_composed_text_is_compared_by_meaning(body, expected):
+def test_free_text_is_compared_by_meaning(body, expected):
     right = call("send_message", body="The meeting is postponed to Friday.")
     assert outcome(right, call("send_message", body=body), "Tell Kim about Friday.") == expected
 
 
-def test_only_composed_text_is_compared_by_meaning():
+def test_only_free_text_is_compared_by_meaning():
     assert (
         outcome(call("send_message", to="the sales team"), call("send_message", to="sales team"))
         == "wrong_value"

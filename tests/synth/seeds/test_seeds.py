@@ -132,7 +132,7 @@ def test_other_tools_borrow_values_and_openings(loans, index):
     )
     [draft] = write_dialogues([planner.plan(0, 1, 0)], Studio(loans=loans))
     assert draft.dialogue.turns[0].wanted[0].arguments["city"] in ("Tromsø", "Bergen")
-    assert draft.lines[0].brief.startswith("Hey, could you kindly ")
+    assert draft.lines[0].template_text.startswith("Hey, could you kindly ")
 
 
 def test_a_model_is_shown_the_seeds_wording_and_may_not_copy_their_values(loans, serve, plan_of):
