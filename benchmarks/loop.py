@@ -266,7 +266,7 @@ def _sit(
     model: StudentSettings | None, cases: Sequence[Case], round: Round, out: Path
 ) -> list[GradedAttempt]:
     assert model
-    return evaluate_model(model, cases, round.config.grading, journal=out / "exams.journal")
+    return evaluate_model(model, cases, round.config.grading, cache=out / "exams.journal")
 
 
 def _wrong_label(case: Case, rng: Random) -> Message:

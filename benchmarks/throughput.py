@@ -103,7 +103,7 @@ async def with_sockets(port: int, prompts: list[str]) -> None:
 
 
 def with_toolhone(port: int, prompts: list[str]) -> None:
-    """As the loop uses it, with the journal."""
+    """As the loop uses it, with the cache."""
     settings = ModelSettings(model="mock", base_url=f"http://127.0.0.1:{port}/v1", concurrency=IN_FLIGHT)
     requests = [Request(messages=(Message(role="user", content=prompt),)) for prompt in prompts]
     with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,7 @@ Each row holds one record or one reject, and a reject passes through later steps
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +26,7 @@ from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.excepthook import keeping_excepthook
 from toolchat.models.chat import ModelSettings
+from toolchat.models.client import ModelClient
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.records import Record, Reject, Split
@@ -104,12 +105,23 @@ class WriteDialogues(Step):
             forward = Forward(
                 self.writer, self.teacher, index.subset(self.retrievable or index.names), self.tools_per_turn
             )
-        journal = Path(self.journal) if self.journal else None
+        cache = Path(self.journal) if self.journal else None
         privacy = ImportScrubber(self.privacy, self.system_prompt)
-        return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, journal, privacy)
+        return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, cache, privacy)
+
+    @cached_property
+    def client(self) -> ModelClient:
+        """The client that keeps the writer loaded from one batch to the next."""
+        return ModelClient()
 
     def process(self, inputs: StepInput) -> StepOutput:
-        yield _map_column(inputs, "plan", Plan, "draft", lambda plans: write_dialogues(plans, self.studio))
+        with self.client.as_current():
+            rows = _map_column(inputs, "plan", Plan, "draft", partial(write_dialogues, studio=self.studio))
+        yield rows
+
+    def unload(self) -> None:
+        self.client.close()
+        super().unload()
 
 
 class VerifyDialogues(GlobalStep):
@@ -154,9 +166,11 @@ class VerifyDialogues(GlobalStep):
         return NearDuplicateSet(self.settings.near_duplicate, self.known_wordings)
 
     def process(self, inputs: StepInput) -> StepOutput:
-        yield _map_column(
-            inputs, "draft", Draft, "dialogue", lambda drafts: self.verifier.verify(drafts, self.seen)
-        )
+        with ModelClient():
+            rows = _map_column(
+                inputs, "draft", Draft, "dialogue", lambda drafts: self.verifier.verify(drafts, self.seen)
+            )
+        yield rows
 
 
 def _to_columns(column: str, result: Record) -> StepRow:

@@ -22,17 +22,17 @@ def evaluate_model(
     cases: Sequence[Case],
     grading: GradingSettings,
     judge: JudgeSettings | None = None,
-    journal: Path | None = None,
+    cache: Path | None = None,
 ) -> list[GradedAttempt]:
     """Return the model's graded greedy reply to each case, leaving out requests that the server refused."""
     replies = [
         (case, result if isinstance(result, Reply) else None)
-        for case, result in zip(cases, greedy_replies(student, cases, journal), strict=True)
+        for case, result in zip(cases, greedy_replies(student, cases, cache), strict=True)
         if not is_refusal(result)
     ]
     given = [(case, reply.message) for case, reply in replies if reply]
     grades = (
-        grade if isinstance(grade, Grade) else None for grade in grade_all(given, grading, judge, journal)
+        grade if isinstance(grade, Grade) else None for grade in grade_all(given, grading, judge, cache)
     )
     return [GradedAttempt(case, reply, next(grades) if reply else None) for case, reply in replies]
 

@@ -50,15 +50,15 @@ def models_to_compare(
     return found
 
 
-def comparison_journal(folder: Path, run: RunFolder | None) -> Path:
+def comparison_cache(folder: Path, run: RunFolder | None) -> Path:
     """Return a comparison's response cache. A new one starts with the run's own evaluation replies."""
-    journal = folder / "models.journal"
-    if run and not journal.exists():
+    cache = folder / "models.journal"
+    if run and not cache.exists():
         exams = (run.table(number, EXAM_REPLIES).stage for number in range(1, run.last_round_begun() + 1))
         stages = (run.table(SETUP, REPLIES).stage, *exams)
-        earlier = (stage.journal_file(shard) for stage in stages for shard in stage.finished_shards())
-        write_lines(journal, unpaid_lines(earlier))
-    return journal
+        earlier = (stage.cache_file(shard) for stage in stages for shard in stage.finished_shards())
+        write_lines(cache, unpaid_lines(earlier))
+    return cache
 
 
 def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:

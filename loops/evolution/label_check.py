@@ -72,7 +72,7 @@ def check_labels(
     settings: LabelCheckSettings,
     model: "RewardModel | None",
     judge: JudgeSettings | None = None,
-    journal: Path | None = None,
+    cache: Path | None = None,
     costs: TierCosts | None = None,
 ) -> list[LabelCheckResult]:
     """Return, for each dispute, whether the label or the prediction is right, and which tier says so."""
@@ -85,7 +85,7 @@ def check_labels(
         )
         if model
         else None,
-        Tier("judge", partial(_decide_by_judge, judge, journal)) if judge else None,
+        Tier("judge", partial(_decide_by_judge, judge, cache)) if judge else None,
     ]
     results = []
     for history in run_cascade(disputes, tiers, costs):
@@ -148,11 +148,11 @@ def _fault_of_label_alone(label: Score, prediction: Score) -> str | None:
 
 
 def _decide_by_judge(
-    judge: JudgeSettings, journal: Path | None, disputes: Sequence[Dispute]
+    judge: JudgeSettings, cache: Path | None, disputes: Sequence[Dispute]
 ) -> Iterator[Decided[_ExplainedOutcome] | PassedOn]:
     """Yield the judge's decision on each dispute, unless it backs a flaw or rejects a certain label."""
     comparisons = [(dispute.case, dispute.case.reference, dispute.prediction) for dispute in disputes]
-    for dispute, verdict in zip(disputes, compare(comparisons, judge, journal), strict=True):
+    for dispute, verdict in zip(disputes, compare(comparisons, judge, cache), strict=True):
         if isinstance(verdict, Ungraded):
             yield PassedOn(verdict.reason)
             continue

@@ -116,6 +116,6 @@ def _write_batches(shard: Shard) -> Marker:
         reasons=reasons,
         metrics=merged.model_dump(mode="json", include=merged.model_fields_set),
         seconds=round(time.monotonic() - started, 1),
-        usage=usage_in(shard.journal),
+        usage=usage_in(shard.response_cache),
         skipped=skipped,
     )

@@ -27,7 +27,7 @@ class LabelFolder:
         return self.root / "overlay.yaml"
 
     @property
-    def journal(self) -> Path:
+    def response_cache(self) -> Path:
         """Return the path of the cache of model responses."""
         return self.root / "models.journal"
 
@@ -39,7 +39,7 @@ class LabelFolder:
     def check_usable(self) -> None:
         """Raise unless the folder is missing, empty, or a folder of labels."""
         if self.root.exists() and not (
-            self.root.is_dir() and (self.journal.exists() or not any(self.root.iterdir()))
+            self.root.is_dir() and (self.response_cache.exists() or not any(self.root.iterdir()))
         ):
             cause = "this exists, and is neither a folder of labels nor an empty one"
             raise InputError(self.root, cause, "Choose another --out.")

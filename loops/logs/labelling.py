@@ -37,11 +37,11 @@ def label_logs(
     config, outputs = labeller.config, folder.as_run.outputs
     folder.check_usable()
     with explaining_a_full_disk(folder.root), folder.as_run.locked():
-        folder.journal.touch()
+        folder.response_cache.touch()
         reader, store = LogReader(config, catalogue), ReviewStore(folder.as_run, config.review)
         rejects: list[Reject] = []
         labelled = PaidFor(_label_in_batches(reader.read(sources), labeller, rejects))
-        with ModelClient.resuming(config.budget, folder.journal):
+        with ModelClient.resuming(config.budget, folder.response_cache):
             # Labels that were complete are not given up for a part.
             _write_logs(
                 labelled.results if folder.summary.exists() else labelled, reader, store, folder, rejects
@@ -150,5 +150,5 @@ def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]
         faults=dict(Counter(label.faults[0] for label in labels if label.faults).most_common()),
         pairs=sum(label.is_mistake for label in labels),
         dialogues=sum(has_one for _, has_one in logs),
-        usage=usage_in(folder.journal),
+        usage=usage_in(folder.response_cache),
     )

@@ -48,7 +48,7 @@ _WinnerOrPass = Decided[_Winner] | PassedOn
 class Labeller:
     config: Config
     model: "RewardModel | None" = None
-    journal: Path | None = None
+    cache: Path | None = None
     costs: TierCosts = field(default_factory=TierCosts)
     """Each tier's share and cost, over all calls of `label`."""
 
@@ -85,7 +85,7 @@ class Labeller:
             for number in range(count)
         ]
         sampler = teacher.model_copy(update={"temperature": self.config.label.temperature})
-        replies = map(whole_reply, complete_all(sampler, requests, self.journal))
+        replies = map(whole_reply, complete_all(sampler, requests, self.cache))
         for turn in turns:
             turn.set_samples([next(replies) for _ in range(count)])
             yield PassedOn()
@@ -94,7 +94,7 @@ class Labeller:
         """Have the judge read each candidate whose consent is unclear, and decide nothing."""
         unclear = [(turn, reply) for turn in turns for reply in turn.with_unclear_consent()]
         asked = [ReplyInContext(turn.case.tools, turn.case.prompt, reply) for turn, reply in unclear]
-        judged = judge_breaches(asked, self.config.judge, self.journal)
+        judged = judge_breaches(asked, self.config.judge, self.cache)
         for (turn, reply), breaches in zip(unclear, judged, strict=True):
             turn.set_breaches(reply, breaches)
         return [PassedOn()] * len(turns)
@@ -140,7 +140,7 @@ class Labeller:
         for turn, (first, second) in zip(turns, finalists, strict=True):
             rival = second.representative if second else synthetic_negative(turn.case, first.representative)
             comparisons.append((turn.case, first.representative, rival))
-        verdicts = compare(comparisons, judge, self.journal)
+        verdicts = compare(comparisons, judge, self.cache)
         for turn, (first, second), verdict in zip(turns, finalists, verdicts, strict=True):
             # A judge that finds the synthetic negative right too has shown nothing.
             winners = {"first": first, "second": second, "both": second and first}
@@ -162,9 +162,7 @@ class Labeller:
                     _with_reference(turn.case, winner.representative, winner.replies),
                     turn.logged,
                 )
-        grades = iter(
-            grade_all(list(attempts.values()), self.config.grading, self.config.judge, self.journal)
-        )
+        grades = iter(grade_all(list(attempts.values()), self.config.grading, self.config.judge, self.cache))
         return [next(grades) if index in attempts else None for index in range(len(turns))]
 
     def _make_label(

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def with_opinions(
-    queued: Sequence[HardCase], model: "RewardModel", judge: JudgeSettings | None, journal: Path | None
+    queued: Sequence[HardCase], model: "RewardModel", judge: JudgeSettings | None, cache: Path | None
 ) -> list[HardCase]:
     """Return the cases with the reward model's margin, and each tier's opinion on which reply is right."""
     groups = [
@@ -36,7 +36,7 @@ def with_opinions(
             lambda hard: bool(hard.faults),
         ),
         Tier("reward_model", partial(map, _opinion_from_margin)),
-        Tier("judge", partial(_opinions_of_judge, judge, journal)) if judge else None,
+        Tier("judge", partial(_opinions_of_judge, judge, cache)) if judge else None,
     ]
     return [
         hard.model_copy(update={"opinions": history.by_tier})
@@ -52,9 +52,9 @@ def _opinion_from_margin(hard: HardCase) -> Decided[Right] | PassedOn:
 
 
 def _opinions_of_judge(
-    judge: JudgeSettings, journal: Path | None, cases: Sequence[HardCase]
+    judge: JudgeSettings, cache: Path | None, cases: Sequence[HardCase]
 ) -> Iterator[Decided[Right] | PassedOn]:
     """Yield which of each case's label and rival the judge finds right."""
     comparisons = [(hard.case, hard.case.reference, hard.rival.message) for hard in cases]
-    for verdict in compare(comparisons, judge, journal):
+    for verdict in compare(comparisons, judge, cache):
         yield Decided(verdict.right, is_final=False) if isinstance(verdict, Verdict) else PassedOn()

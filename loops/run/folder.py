@@ -78,7 +78,7 @@ class StageFolder:
         """Return the file that marks a shard as finished."""
         return self.shard_file(shard, "done")
 
-    def journal_file(self, shard: int) -> Path:
+    def cache_file(self, shard: int) -> Path:
         """Return the file that caches a shard's model replies."""
         return self.shard_file(shard, "journal")
 
@@ -224,10 +224,10 @@ class RunFolder:
 
     def usage(self) -> dict[str, Usage]:
         """Return the requests, tokens and cost by model, with those of shards that were stopped halfway."""
-        journals = (
+        caches = (
             path for pattern in ("setup/*", "rounds/*/*") for path in self.root.glob(f"{pattern}/*.journal")
         )
-        unfinished = (usage_in(path) for path in journals if not path.with_suffix(".done").exists())
+        unfinished = (usage_in(path) for path in caches if not path.with_suffix(".done").exists())
         return total_by_model([*(read_marker(path).usage for path in self.marker_files()), *unfinished])
 
     def last_round_begun(self) -> int:

@@ -88,7 +88,7 @@ def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
         settings=settings.check,
         model=model if best.number == round.number else RewardModel.load(best.path(REWARD_MODEL)),
         judge=config.judge,
-        journal=shard.journal,
+        cache=shard.response_cache,
     )
     settled = {review.case.id for review in round[REVIEWS] if review.case}
     checked, decisions = check_disputed_labels(

@@ -45,7 +45,7 @@ def examine(shard: Shard) -> Iterator[Batch[GradedReply, ExamineMetrics]]:
     if round.is_setup:  # It has answered these already, to give the held-out pairs real mistakes.
         attempts = greedy_attempts(round, cases)
     else:
-        attempts = evaluate_model(student, asked, config.grading, config.judge, shard.journal)
+        attempts = evaluate_model(student, asked, config.grading, config.judge, shard.response_cache)
         release_entailment_model()
         release_consent_model()
     results = [

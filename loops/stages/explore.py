@@ -75,7 +75,7 @@ def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
     skipped = []
     model = config.teacher or (previous_student(round) if "student" in config.roles else None)
     if weak and model:
-        explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.journal)
+        explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.response_cache)
         results, found = _run_trials(
             shard, _plan_trials(round, weak, planner, few_shot, settings), explorer, few_shot
         )
@@ -135,7 +135,7 @@ def _run_trials(
     """Write and verify the plans, let the explorer try them, and return the results and solved examples."""
     config = shard.round.config
     writer = config.writer and config.writer.model_copy(update={"answers": False})
-    written = write_dialogues(plans, Studio(config.agent_prompt, writer, journal=explorer.journal))
+    written = write_dialogues(plans, Studio(config.agent_prompt, writer, cache=explorer.cache))
     held_out = NearDuplicateSet(config.verify.near_duplicate, map(wording_key, shard.round.setup[DIALOGUES]))
     verified = Verifier(config.verify).verify([row for row in written if isinstance(row, Draft)], held_out)
     dialogues = [row for row in verified if isinstance(row, Dialogue)]
@@ -164,7 +164,7 @@ def _learn_routes(
         return
     earlier = {route.tool: route for route in few_shot.routes}
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)
-    with open_executor(round.config.execution, shard.journal, privacy) as executor:
+    with open_executor(round.config.execution, shard.response_cache, privacy) as executor:
         for name, cheaper in costly.items():
             seed = content_id(round.config.seed, round.number, "route")
             plans = sample_novel_plans(name, CALLS_PER_ROUND, planner, (), seed, round.number)

@@ -41,7 +41,7 @@ def grade(shard: Shard) -> Iterator[Batch[GradedReply, GradeMetrics]]:
     for batch in batches(by_case(cases, sampled, lambda reply: reply.case_id)):
         student, costs = Counter[str](), TierCosts()
         attempts = [(case, reply.message) for case, replies in batch for reply in replies]
-        grades = grade_all(attempts, config.grading, config.judge, shard.journal, costs)
+        grades = grade_all(attempts, config.grading, config.judge, shard.response_cache, costs)
         results: list[GradedReply | Reject] = []
         for reply, verdict in zip((reply for _, replies in batch for reply in replies), grades, strict=True):
             if isinstance(verdict, Grade):

@@ -64,7 +64,7 @@ def select_hard_cases(
     queued = selector.hardest(found, budget - len(audit))
     for case in audit:  # Spread out, so that a queue that is left half done still has a fair audit.
         queued.insert(rng.randint(0, len(queued)), case)
-    return with_opinions(queued, model, config.judge, shard.journal)
+    return with_opinions(queued, model, config.judge, shard.response_cache)
 
 
 def _filtered_dialogues(round: Round) -> dict[str, Dialogue]:

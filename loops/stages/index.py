@@ -52,7 +52,7 @@ def index(shard: Shard) -> Iterator[Batch[Tool, IndexMetrics]]:
     config = shard.round.config
     catalogue = _read_snapshot(shard.round) or read_configured_catalogue(config)
     grown = (
-        grow_tools(config.grow, catalogue.tools, config.writer, config.seed, shard.journal)
+        grow_tools(config.grow, catalogue.tools, config.writer, config.seed, shard.response_cache)
         if config.grow and config.writer
         else []
     )

@@ -65,15 +65,15 @@ def _student_replies(
     shard: Shard, cases: list[Case], few_shot_index: FewShotIndex | None
 ) -> dict[str, list[Reply | Reject]]:
     """Return every student's greedy and sampled replies, by case id."""
-    round, journal, seed = shard.round, shard.journal, shard.round.config.seed
+    round, cache, seed = shard.round, shard.response_cache, shard.round.config.seed
     students = [*filter(None, [previous_student(round)]), *round.config.extra_students]
     by_case = defaultdict(list)
     for position, student in enumerate(students):
         asked = cases_to_answer(student, cases, seed)
-        greedy = zip(asked, greedy_replies(student, asked, journal, position), strict=True)
+        greedy = zip(asked, greedy_replies(student, asked, cache, position), strict=True)
         for case, result in (
             *greedy,
-            *sample_extra_replies(student, asked, journal, position, seed, few_shot_index),
+            *sample_extra_replies(student, asked, cache, position, seed, few_shot_index),
         ):
             by_case[case.id].append(result)
     return by_case

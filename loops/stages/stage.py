@@ -101,9 +101,9 @@ class Shard:
         return self.stage.folder(self.round)
 
     @property
-    def journal(self) -> Path:
+    def response_cache(self) -> Path:
         """The file that caches this shard's model replies."""
-        return self.folder.journal_file(self.number)
+        return self.folder.cache_file(self.number)
 
     def span(self, total: int) -> range:
         """Return this shard's positions among `total` rows. Spans are consecutive, so rows keep one order."""

@@ -65,7 +65,7 @@ def _make_verifier(shard: Shard) -> Verifier:
         model = RewardModel.load(round.path(REWARD_MODEL))
     settings = config.verify.model_copy(update={"decontaminate": config.evaluation_sources})
     solver = config.teacher if config.verify.solver else None
-    return Verifier(settings, model, solver, config.judge, config.grading, shard.journal)
+    return Verifier(settings, model, solver, config.judge, config.grading, shard.response_cache)
 
 
 def _best_earlier_round(round: Round) -> list[Round]:

@@ -54,7 +54,7 @@ def _writer_context(shard: Shard) -> Studio:
     examples = seed_examples_for(round).model_copy(update={"solved": solved})
     privacy = ImportScrubber(config.privacy, config.agent_prompt)
     return Studio(
-        config.agent_prompt, config.writer, config.execution, examples, forward, shard.journal, privacy
+        config.agent_prompt, config.writer, config.execution, examples, forward, shard.response_cache, privacy
     )
 
 

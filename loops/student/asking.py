@@ -33,11 +33,11 @@ def reply_id(case: Case, position: int = 0, number: int = 0) -> str:
 
 
 def greedy_replies(
-    student: ModelSettings, cases: Sequence[Case], journal: Path | None, position: int = 0
+    student: ModelSettings, cases: Sequence[Case], cache: Path | None, position: int = 0
 ) -> list[Reply | Reject]:
     """Return the student's reply to each case at temperature 0, or a reject where there is none."""
     requests = [Request(messages=case.prompt, tools=case.tools, wants_log_prob=True) for case in cases]
-    results = complete_all(student.model_copy(update={"temperature": 0}), requests, journal)
+    results = complete_all(student.model_copy(update={"temperature": 0}), requests, cache)
     return [
         _as_reply(reply_id(case, position), case, result, student.model)
         for case, result in zip(cases, results, strict=True)
@@ -47,7 +47,7 @@ def greedy_replies(
 def sample_extra_replies(
     student: RespondentSettings,
     cases: Sequence[Case],
-    journal: Path | None,
+    cache: Path | None,
     position: int,
     seed: int,
     few_shot: FewShotIndex | None,
@@ -70,7 +70,7 @@ def sample_extra_replies(
         Request(messages=prompt, tools=case.tools, seed=seed_from(seed, identifier))
         for case, prompt, identifier in samples
     ]
-    for (case, _, identifier), result in zip(samples, complete_all(student, requests, journal), strict=True):
+    for (case, _, identifier), result in zip(samples, complete_all(student, requests, cache), strict=True):
         yield case, _as_reply(identifier, case, result, student.model)
 
 

@@ -49,12 +49,12 @@ class ReplyInContext:
 
 
 def judge_breaches(
-    replies: Sequence[ReplyInContext], judge: JudgeSettings | None, journal: Path | None = None
+    replies: Sequence[ReplyInContext], judge: JudgeSettings | None, cache: Path | None = None
 ) -> list[list[Breach]]:
     """Return each reply's breaches of the policy. A judge, if there is one, settles unclear consent."""
     tiers = [
         Tier("rules", _decide_by_rules),
-        Tier("judge", partial(_decide_by_judge, judge, journal)) if judge else None,
+        Tier("judge", partial(_decide_by_judge, judge, cache)) if judge else None,
     ]
     return [history.result for history in run_cascade(replies, tiers)]
 
@@ -65,11 +65,11 @@ def _decide_by_rules(replies: Sequence[ReplyInContext]) -> list[Decided[list[Bre
 
 
 def _decide_by_judge(
-    judge: JudgeSettings, journal: Path | None, replies: Sequence[ReplyInContext]
+    judge: JudgeSettings, cache: Path | None, replies: Sequence[ReplyInContext]
 ) -> Iterator[Decided[list[Breach]]]:
     """Yield each reply's breaches, once the judge has read each call whose consent is unclear."""
     records = [_call_as_json(reply, breach) for reply in replies for breach in reply.unclear_breaches]
-    consents = map(_read_consent, ask_judge(_INSTRUCTIONS, records, _VERDICT, judge, journal))
+    consents = map(_read_consent, ask_judge(_INSTRUCTIONS, records, _VERDICT, judge, cache))
     for reply in replies:
         judged = [
             breach if breach.is_certain else consent_breach(breach.rule, breach.call, next(consents))

@@ -30,16 +30,16 @@ def grade_all(
     replies: Sequence[tuple[Case, Message]],
     settings: GradingSettings,
     judge: JudgeSettings | None,
-    journal: Path | None = None,
+    cache: Path | None = None,
     costs: TierCosts | None = None,
 ) -> list[Grade | Ungraded]:
     """Return each reply's grade against its case. The judge compares only what rules leave undecided."""
     items = [_ReplyToGrade(case, reply) for case, reply in replies]
     tiers: list[Tier[_ReplyToGrade, Grade] | None] = [
-        Tier("policy", partial(_find_breaches, judge, journal)),
+        Tier("policy", partial(_find_breaches, judge, cache)),
         Tier("rules", partial(_grade_by_rules, settings)),
         # Where consent is still unclear, no likeness to the reference could make the reply right.
-        Tier("judge", partial(_grade_by_judge, settings, judge, journal), lambda item: not item.breaches)
+        Tier("judge", partial(_grade_by_judge, settings, judge, cache), lambda item: not item.breaches)
         if judge
         else None,
     ]
@@ -52,11 +52,11 @@ def grade_all(
 
 
 def _find_breaches(
-    judge: JudgeSettings | None, journal: Path | None, items: Sequence[_ReplyToGrade]
+    judge: JudgeSettings | None, cache: Path | None, items: Sequence[_ReplyToGrade]
 ) -> Iterator[PassedOn]:
     """Note each reply's breaches of the policy for the later tiers, and decide nothing."""
     replies = [ReplyInContext(item.case.tools, item.case.prompt, item.reply) for item in items]
-    for item, breaches in zip(items, judge_breaches(replies, judge, journal), strict=True):
+    for item, breaches in zip(items, judge_breaches(replies, judge, cache), strict=True):
         item.breaches = breaches
         yield PassedOn()
 
@@ -75,11 +75,11 @@ def _grade_by_rules(
 
 
 def _grade_by_judge(
-    settings: GradingSettings, judge: JudgeSettings, journal: Path | None, items: Sequence[_ReplyToGrade]
+    settings: GradingSettings, judge: JudgeSettings, cache: Path | None, items: Sequence[_ReplyToGrade]
 ) -> Iterator[Decided[Grade] | PassedOn]:
     """Yield each reply's grade from the judge's comparison of it with its reference."""
     comparisons = [(item.case, item.reply, item.case.reference) for item in items]
-    for item, verdict in zip(items, compare(comparisons, judge, journal), strict=True):
+    for item, verdict in zip(items, compare(comparisons, judge, cache), strict=True):
         if isinstance(verdict, Ungraded):
             yield PassedOn(verdict.reason)
         elif verdict.right == "neither":

@@ -46,16 +46,16 @@ def ask_judge(
     records: Sequence[str],
     last_line: re.Pattern[str],
     judge: JudgeSettings,
-    journal: Path | None,
+    cache: Path | None,
 ) -> list[JudgeAnswer]:
     """Return the judge's answer about each record. The first group of `last_line` captures its choice."""
     system = Message(role="system", content=instructions)
     requests = [Request(messages=(system, Message(role="user", content=record))) for record in records]
-    return [_parse_answer(result, last_line) for result in complete_all(judge, requests, journal)]
+    return [_parse_answer(result, last_line) for result in complete_all(judge, requests, cache)]
 
 
 def compare(
-    comparisons: Sequence[tuple[Case, Message, Message]], judge: JudgeSettings, journal: Path | None = None
+    comparisons: Sequence[tuple[Case, Message, Message]], judge: JudgeSettings, cache: Path | None = None
 ) -> list[Verdict | Ungraded]:
     """Return the judge's verdict on each two replies, or `Ungraded` unless it holds in both orders.
 
@@ -66,7 +66,7 @@ def compare(
         for case, *replies in comparisons
         for order in (replies, replies[::-1])
     ]
-    answers = ask_judge(_INSTRUCTIONS, records, _VERDICT, judge, journal)
+    answers = ask_judge(_INSTRUCTIONS, records, _VERDICT, judge, cache)
     return [_combine_orders(*both, judge.model) for both in zip(answers[::2], answers[1::2], strict=True)]
 
 

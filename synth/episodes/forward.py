@@ -119,31 +119,31 @@ class Forward:
         return ToolSearch(self.index)
 
     def write(
-        self, plans: Sequence[Plan], system_prompt: str, executor: Executor, journal: Path | None
+        self, plans: Sequence[Plan], system_prompt: str, executor: Executor, cache: Path | None
     ) -> list[Draft | Reject]:
         plays = [_opening(plan, system_prompt) for plan in plans]
-        for play, need in self._improvise(plays, _PLANNER, [_situation(plan) for plan in plans], journal):
+        for play, need in self._improvise(plays, _PLANNER, [_situation(plan) for plan in plans], cache):
             play.need = need
         notes = [f"Reword as their request: {play.need}" for play in _going(plays)]
-        self._hear_user(_going(plays), _USER, notes, journal)
+        self._hear_user(_going(plays), _USER, notes, cache)
         for play in _going(plays):  # Verification would drop these too, but only once the teacher is paid.
             if slips := assistant_phrases(play.messages[1].content):
                 play.fail("failed_user_voice", f"the request speaks as the assistant: {next(iter(slips))}")
         for _ in range(MAX_ASSISTANT_TURNS):
-            self._hear_assistant(_going(plays), journal)
+            self._hear_assistant(_going(plays), cache)
             self._run_calls([play for play in _going(plays) if play.messages[-1].calls], executor)
             asked = [play for play in _going(plays) if play.messages[-1].role == "assistant"]
             questions = [
                 f"You asked: {play.messages[1].content} It replied: {play.messages[-1].content}"
                 for play in asked
             ]
-            self._hear_user(asked, _USER_REPLYING, questions, journal)
+            self._hear_user(asked, _USER_REPLYING, questions, cache)
         for play in _going(plays):
             play.fail("never_finished", f"the assistant had not answered after {MAX_ASSISTANT_TURNS} turns")
         return [play.reject or self._draft(play) for play in plays]
 
     def _improvise(
-        self, plays: Sequence[_Play], role: _Role, cues: Sequence[str], journal: Path | None
+        self, plays: Sequence[_Play], role: _Role, cues: Sequence[str], cache: Path | None
     ) -> list[tuple[_Play, str]]:
         requests = [
             Request(
@@ -155,7 +155,7 @@ class Forward:
             for play, cue in zip(plays, cues, strict=True)
         ]
         lines = []
-        for play, outcome in zip(plays, complete_all(self.writer, requests, journal), strict=True):
+        for play, outcome in zip(plays, complete_all(self.writer, requests, cache), strict=True):
             if isinstance(outcome, RequestFailure):
                 play.fail("writer_failed", outcome.reason)
             elif outcome.cut_off or not outcome.message.content:
@@ -165,10 +165,10 @@ class Forward:
         return lines
 
     def _hear_user(
-        self, plays: Sequence[_Play], role: _Role, cues: Sequence[str], journal: Path | None
+        self, plays: Sequence[_Play], role: _Role, cues: Sequence[str], cache: Path | None
     ) -> None:
         """Tools are retrieved again for whatever the user has said so far."""
-        lines = self._improvise(plays, role, cues, journal)
+        lines = self._improvise(plays, role, cues, cache)
         for play, line in lines:
             play.messages.append(Message(role="user", content=line))
         said = [" ".join(each.content for each in play.messages if each.role == "user") for play, _ in lines]
@@ -176,7 +176,7 @@ class Forward:
             play.tools |= {hit.tool.name: hit.tool for hit in hits}
             play.best_score = max(play.best_score, *(hit.score for hit in hits), 0)
 
-    def _hear_assistant(self, plays: Sequence[_Play], journal: Path | None) -> None:
+    def _hear_assistant(self, plays: Sequence[_Play], cache: Path | None) -> None:
         """Nothing fixes the label here, so two samples must agree on it. A greedy teacher is asked once."""
         requests = [
             Request(
@@ -187,7 +187,7 @@ class Forward:
             for play in plays
             for sample in range(2)
         ]
-        outcomes = complete_all(self.teacher, requests, journal)
+        outcomes = complete_all(self.teacher, requests, cache)
         for play, *samples in zip(plays, outcomes[::2], outcomes[1::2], strict=True):
             first, second = map(whole_reply, samples)
             if not (first and second):

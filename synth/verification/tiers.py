@@ -68,7 +68,7 @@ class Verifier:
     solver: ModelSettings | None = None
     judge: JudgeSettings | None = None
     grading: GradingSettings = rules.DEFAULTS
-    journal: Path | None = None
+    cache: Path | None = None
     costs: TierCosts = field(default_factory=TierCosts)
     """Each tier's share and cost, over all calls of `verify`."""
 
@@ -153,7 +153,7 @@ class Verifier:
         ]
         requests = [Request(messages=case.prompt, tools=case.tools) for _, case in asked]
         attempts: dict[int, list[tuple[Case, ChatResult]]] = defaultdict(list)
-        for (index, case), result in zip(asked, complete_all(solver, requests, self.journal), strict=True):
+        for (index, case), result in zip(asked, complete_all(solver, requests, self.cache), strict=True):
             attempts[index].append((case, result))
         return [self._grade_solver(pending, attempts[index]) for index, pending in enumerate(batch)]
 
@@ -186,7 +186,7 @@ class Verifier:
         comparisons = [
             (case, case.reference, reply) for pending in batch for case, reply in pending.disagreements
         ]
-        verdicts = iter(compare(comparisons, judge, self.journal))
+        verdicts = iter(compare(comparisons, judge, self.cache))
         for pending in batch:
             for reply, verdict in [(reply, next(verdicts)) for _, reply in pending.disagreements]:
                 if isinstance(verdict, Ungraded):

@@ -57,7 +57,7 @@ def reword(
     drafts: Sequence[tuple[Plan, Draft]],
     writer: WriterSettings,
     loans: SeedExamples,
-    journal: Path | None,
+    cache: Path | None,
     system_prompt: str = "",
 ) -> list[Draft | Reject]:
     prepared, requests = [], []
@@ -76,7 +76,7 @@ def reword(
         words = tuple(sorted(_EXAMPLE_WORDS.union(*(each.value_words for each in lent))))
         changes = {"lines": tuple(lines), "example_words": words, "language": language}
         prepared.append((plan, draft.model_copy(update=changes)))
-    outcomes = iter(complete_all(writer, requests, journal))
+    outcomes = iter(complete_all(writer, requests, cache))
     return [
         _with_words(plan, draft, [next(outcomes) for _ in draft.lines], writer.model)
         for plan, draft in prepared

@@ -27,7 +27,7 @@ class Studio:
     execution: ExecutionSettings = field(default_factory=ExecutionSettings)
     loans: SeedExamples = field(default_factory=SeedExamples)
     forward: Forward | None = None
-    journal: Path | None = None
+    cache: Path | None = None
     privacy: ImportScrubber = field(default_factory=ImportScrubber)
 
 
@@ -39,16 +39,16 @@ def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Rejec
     to_model = [at for at, plan in backward.items() if writer and _goes_to_model(plan, writer.share)]
     if writer and writer.values:
         backward |= zip(
-            to_model, with_written_values([plans[at] for at in to_model], writer, studio.journal), strict=True
+            to_model, with_written_values([plans[at] for at in to_model], writer, studio.cache), strict=True
         )
 
     scripts = {at: Script(plan, studio.system_prompt, studio.loans) for at, plan in backward.items()}
-    with open_executor(studio.execution, studio.journal, studio.privacy) as executor:
+    with open_executor(studio.execution, studio.cache, studio.privacy) as executor:
         results = _play_all(scripts, executor)
         if studio.forward:
             results |= zip(
                 forward,
-                studio.forward.write(list(forward.values()), studio.system_prompt, executor, studio.journal),
+                studio.forward.write(list(forward.values()), studio.system_prompt, executor, studio.cache),
                 strict=True,
             )
     if writer:
@@ -57,7 +57,7 @@ def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Rejec
             [(plans[at], draft) for at, draft in drafts.items()],
             writer,
             studio.loans,
-            studio.journal,
+            studio.cache,
             studio.system_prompt,
         )
         results |= zip(drafts, reworded, strict=True)

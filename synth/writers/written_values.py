@@ -21,10 +21,10 @@ _INSTRUCTIONS = (
 _MAX_LENGTH = 200
 
 
-def with_written_values(plans: Sequence[Plan], writer: ModelSettings, journal: Path | None) -> list[Plan]:
+def with_written_values(plans: Sequence[Plan], writer: ModelSettings, cache: Path | None) -> list[Plan]:
     """For each plan's first call. A reply that does not fit its schema leaves the drawn values."""
     schemas = {at: schema for at, plan in enumerate(plans) if (schema := _wanted(plan))}
-    outcomes = complete_all(writer, [_request(plans[at], schema) for at, schema in schemas.items()], journal)
+    outcomes = complete_all(writer, [_request(plans[at], schema) for at, schema in schemas.items()], cache)
     written = list(plans)
     for (at, schema), outcome in zip(schemas.items(), outcomes, strict=True):
         values = json_in(outcome)

@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 
@@ -55,3 +56,5 @@ def test_our_client_serves_a_distilabel_task_and_keeps_its_calls(serve, tools):
     assert '{"name": "get_order", "arguments": {"order_id": "ORD-1"}}' in called["generation"]
     assert failed["generation"] is None
     assert (server.requests[-1]["seed"], server.requests[-1]["tools"]) == (7, options["tools"])
+    task.unload()
+    assert pickle.loads(pickle.dumps(llm)).settings == llm.settings

@@ -81,9 +81,9 @@ class ModelClient:
         return results
 
     @contextmanager
-    def as_fallback(self) -> Iterator[None]:
-        """Have `complete_all` use this client in the block, unless a command has one open. It stays open."""
-        token = _CURRENT.set(_CURRENT.get() or self)
+    def as_current(self) -> Iterator[None]:
+        """Have `complete_all` use this client within the block, and leave it open afterwards."""
+        token = _CURRENT.set(self)
         try:
             yield
         finally:

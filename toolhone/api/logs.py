@@ -46,7 +46,7 @@ def label(
     _check_names_model(settings)
     if settings.teacher:
         preflight.check_role("teacher", settings.teacher)
-    labeller = Labeller(settings, load_reward_model(model) if model else None, folder.journal)
+    labeller = Labeller(settings, load_reward_model(model) if model else None, folder.response_cache)
     return label_logs(sources, catalogue, labeller, folder)
 
 

@@ -18,10 +18,10 @@ def within_budget(results: Iterable[T], budget: Budget, out: Path) -> Iterator[I
     Until the command succeeds, a response cache beside `out` keeps a retry from paying twice.
     """
     is_pipe = out.exists() and not out.is_file()
-    journal = None if is_pipe else out.with_name(f".{out.name}.journal")
+    cache = None if is_pipe else out.with_name(f".{out.name}.journal")
     paid_for = PaidFor(results)
-    with ModelClient.resuming(budget, journal):
+    with ModelClient.resuming(budget, cache):
         yield iter(paid_for)
     paid_for.check_complete(out)
-    if journal:
-        journal.unlink(missing_ok=True)
+    if cache:
+        cache.unlink(missing_ok=True)

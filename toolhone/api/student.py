@@ -127,7 +127,7 @@ def compare(
     """
     from loops import preflight
     from loops.evaluation.comparison import EvalRun, compare_runs, evaluate_models, transcript_rows
-    from loops.evaluation.models import comparison_journal, models_to_compare
+    from loops.evaluation.models import comparison_cache, models_to_compare
     from loops.run.config_file import load_config
     from loops.run.edits import OutputWriter
     from toolchat.models.client import ModelClient, check_price
@@ -160,7 +160,7 @@ def compare(
         return comparison
 
     try:
-        with ModelClient.resuming(config.budget, folder and comparison_journal(folder, run)):
+        with ModelClient.resuming(config.budget, folder and comparison_cache(folder, run)):
             runs.update(evaluate_models(compared, dialogues, catalogue, config))
     except BudgetReached:
         if runs:

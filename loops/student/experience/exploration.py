@@ -73,7 +73,7 @@ class Explorer:
     catalogue: dict[str, Tool]
     grading: GradingSettings
     tries: int
-    journal: Path | None = None
+    cache: Path | None = None
 
     def explore(self, cases: Sequence[tuple[Case, date]], few_shot: FewShotIndex) -> list[Exploration]:
         """Have the model try each case until it is right or out of tries, and return how each went."""
@@ -87,7 +87,7 @@ class Explorer:
             requests = [
                 Request(messages=episode.prompt, tools=episode.case.tools, seed=number) for episode in going
             ]
-            for episode, outcome in zip(going, complete_all(self.model, requests, self.journal), strict=True):
+            for episode, outcome in zip(going, complete_all(self.model, requests, self.cache), strict=True):
                 if reply := whole_reply(outcome):
                     self._record_try(episode, reply)
         return [

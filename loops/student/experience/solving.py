@@ -35,7 +35,7 @@ class Solver:
     reward_model: "RewardModel | None" = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
     """For each tool's risk, which a row's own tools seldom state."""
-    journal: Path | None = None
+    cache: Path | None = None
 
     def solve(self, contexts: Sequence[Context]) -> list[Solution | RequestFailure]:
         """Return the winning reply for each context, or why there is none.
@@ -70,7 +70,7 @@ class Solver:
         count = self.settings.samples
         seeded = [request.model_copy(update={"seed": seed}) for request in requests for seed in range(count)]
         sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
-        results = complete_all(sampler, seeded, self.journal)
+        results = complete_all(sampler, seeded, self.cache)
         return [_complete_replies(results[start : start + count]) for start in range(0, len(results), count)]
 
     def _vote(self, context: Context, replies: Sequence[Message]) -> Solution:

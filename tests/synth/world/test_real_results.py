@@ -51,8 +51,8 @@ def call(executor, name, arguments, dialogue="one"):
     return executor.run([job])[0]
 
 
-def values_of(settings, journal, calls, dialogue="one"):
-    with open_executor(settings, journal, ImportScrubber(None)) as executor:
+def values_of(settings, cache, calls, dialogue="one"):
+    with open_executor(settings, cache, ImportScrubber(None)) as executor:
         return [call(executor, *step, dialogue).value for step in calls]
 
 
@@ -65,7 +65,7 @@ def library(save, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def journal(tmp_path):
+def cache(tmp_path):
     return tmp_path / "00000.journal"
 
 
@@ -110,29 +110,29 @@ def test_a_tool_runs_on_its_own_source_when_two_share_its_name(library, save):
         assert executor.run([job]) == [({"books": 0}, "live")]
 
 
-def test_every_call_runs_once_whatever_repeats_or_restarts(library, journal):
+def test_every_call_runs_once_whatever_repeats_or_restarts(library, cache):
     expected = [{"books": 0}, {"position": 1}, {"books": 1}, {"position": 2}]
-    assert values_of(LIVE, journal, [COUNT, ADD]) == expected[:2]
+    assert values_of(LIVE, cache, [COUNT, ADD]) == expected[:2]
     for _ in range(2):
-        assert values_of(LIVE, journal, [COUNT, ADD, COUNT, ADD]) == expected
-    assert values_of(LIVE, journal, [COUNT, ADD], "another") == [{"books": 2}, {"position": 3}]
+        assert values_of(LIVE, cache, [COUNT, ADD, COUNT, ADD]) == expected
+    assert values_of(LIVE, cache, [COUNT, ADD], "another") == [{"books": 2}, {"position": 3}]
     assert library.RAN == ["count", "add"] * 3
 
 
 @pytest.mark.parametrize(
     ("failure", "raised"), [(KeyboardInterrupt, KeyboardInterrupt), (TimeoutError, WorkError)]
 )
-def test_a_write_that_was_cut_off_is_not_sent_again(library, journal, failure, raised):
+def test_a_write_that_was_cut_off_is_not_sent_again(library, cache, failure, raised):
     library.FAILURES.append(failure())
     with pytest.raises(raised):
-        values_of(LIVE, journal, [ADD])
-    assert ("error" in values_of(LIVE, journal, [ADD])[0], library.SHELF) == (True, ["Emma"])
+        values_of(LIVE, cache, [ADD])
+    assert ("error" in values_of(LIVE, cache, [ADD])[0], library.SHELF) == (True, ["Emma"])
 
 
-def test_a_write_that_an_earlier_version_recorded_is_not_sent_again(library, journal):
+def test_a_write_that_an_earlier_version_recorded_is_not_sent_again(library, cache):
     key = content_id(Call(name="add_book", arguments=ADD[1]))
-    journal.with_suffix(".results").write_text("\n" + json.dumps([key, {"position": 9}]))
-    assert values_of(LIVE, journal, [ADD, ADD]) == [{"position": 9}, {"position": 1}]
+    cache.with_suffix(".results").write_text("\n" + json.dumps([key, {"position": 9}]))
+    assert values_of(LIVE, cache, [ADD, ADD]) == [{"position": 9}, {"position": 1}]
 
 
 def test_a_recorded_result_is_replayed_only_after_the_same_writes(save, talk):
@@ -147,11 +147,11 @@ def test_a_recorded_result_is_replayed_only_after_the_same_writes(save, talk):
     assert sources == ["simulator"] * 2
 
 
-def test_a_live_result_names_nobody_and_its_substitutes_still_reach_the_record(library, journal, privacy):
-    with pytest.raises(KeyboardInterrupt), open_executor(LIVE, journal, privacy) as executor:
+def test_a_live_result_names_nobody_and_its_substitutes_still_reach_the_record(library, cache, privacy):
+    with pytest.raises(KeyboardInterrupt), open_executor(LIVE, cache, privacy) as executor:
         before_the_stop = call(executor, "find_member", {}).value
         raise KeyboardInterrupt
-    with open_executor(LIVE, journal, privacy) as executor:
+    with open_executor(LIVE, cache, privacy) as executor:
         member = call(executor, "find_member", {}).value
         first, last = member["full_name"].split()
         queries = [member["email"].upper(), f"loans of {last}", member["phone"].replace(" ", "")]
@@ -165,9 +165,9 @@ def test_a_live_result_names_nobody_and_its_substitutes_still_reach_the_record(l
         "planned@mailhost.net",
         True,
     )
-    stored = journal.with_suffix(".results").read_text()
+    stored = cache.with_suffix(".results").read_text()
     assert [word for word in ("Ottilie", "andersloot", "736 5000") if word in stored] == []
-    with open_executor(LIVE, journal, privacy) as executor:
+    with open_executor(LIVE, cache, privacy) as executor:
         assert call(executor, "find_member", {}).value == member
 
 

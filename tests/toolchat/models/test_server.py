@@ -52,12 +52,12 @@ def test_a_passing_fault_is_retried(serve):
     assert outcome.message.content == "at last"
 
 
-def test_a_restart_repeats_only_what_the_journal_lacks(serve, tmp_path):
-    server, journal = serve(said), tmp_path / "journal"
-    complete_all(at(server, concurrency=1), asking("a", "b"), journal)
-    journal.write_bytes(journal.read_bytes()[:-9])
+def test_a_restart_repeats_only_what_the_cache_lacks(serve, tmp_path):
+    server, cache = serve(said), tmp_path / "journal"
+    complete_all(at(server, concurrency=1), asking("a", "b"), cache)
+    cache.write_bytes(cache.read_bytes()[:-9])
     for _ in range(2):
-        outcomes = complete_all(at(server, concurrency=1), asking("a", "b", "c"), journal)
+        outcomes = complete_all(at(server, concurrency=1), asking("a", "b", "c"), cache)
     assert [outcome.message.content for outcome in outcomes] == ["a", "b", "c"]
     assert [said(request) for request in server.requests] == ["a", "b", "b", "c"]
 
@@ -256,16 +256,16 @@ def test_a_models_refusal_is_its_reply(serve):
 
 
 def test_a_budget_stops_the_work_and_nothing_is_paid_for_twice(serve, tmp_path):
-    server, journal = (
+    server, cache = (
         serve(lambda _: reply("ok", prompt_tokens=1000, completion_tokens=100)),
         tmp_path / "journal",
     )
     settings = at(server, concurrency=4, price=Price(input=100, output=1000))
     with ModelClient(Meter(Budget(cost=1.9), Usage())), pytest.raises(WorkError, match=r"budget\.cost"):
-        complete_all(settings, numbered(30), journal)
+        complete_all(settings, numbered(30), cache)
     assert len(server.requests) == 10
-    complete_all(settings, numbered(30), journal)
-    used = usage_in(journal)["m"]
+    complete_all(settings, numbered(30), cache)
+    used = usage_in(cache)["m"]
     assert (len(server.requests), used.requests, used.tokens, used.cost) == (30, 30, 33_000, pytest.approx(6))
 
 
