@@ -125,18 +125,18 @@ def evolution(options: argparse.Namespace) -> None:
 
 
 def student(options: argparse.Namespace) -> None:
-    last = _taught_run(options)
+    last = _trained_run(options)
     dialogues, cases = last.setup.dialogues(), _held_out(last, "test")
     for name, round in (("untrained", last.setup), ("trained", last)):
-        _show_exam(name, _sit(round.student, cases, last, options.out), dialogues)
+        _show_metrics(name, _evaluate(round.student, cases, last, options.out), dialogues)
 
 
 def labels(options: argparse.Namespace) -> None:
     """Every label counts as uncertain. The predictions are the trained student's, and there is no judge."""
-    last = _taught_run(options)
+    last = _trained_run(options)
     model, dialogues = RewardModel.load(best_round_up_to(last).path(REWARD_MODEL)), last.setup.dialogues()
     check = partial(check_labels, settings=last.config.evolve.check, model=model)
-    attempts = _sit(last.student, _held_out(last, options.split), last, options.out)
+    attempts = _evaluate(last.student, _held_out(last, options.split), last, options.out)
     fates: dict[str, Counter[str]] = {"corrupted": Counter(), "good": Counter()}
     for seed in SEEDS:
         rows, regraded = {}, []
@@ -148,11 +148,11 @@ def labels(options: argparse.Namespace) -> None:
             regraded.append(
                 GradedAttempt(row.cases()[-1], reply, grade if isinstance(grade, Grade) else None)
             )
-        _, rulings = check_disputed_labels(
+        _, decisions = check_disputed_labels(
             probe_student(regraded), {name: row for name, (row, _) in rows.items()}, check, 1
         )
-        replacements = Corrections(rulings).replacements
-        unsure = {each.dialogue_id for each in rulings if each.outcome == "unsure"}
+        replacements = Corrections(decisions).replacements
+        unsure = {each.dialogue_id for each in decisions if each.outcome == "unsure"}
         for name, (row, case) in rows.items():
             new = replacements.get(name, row)
             fate = _fate(new is row, name in unsure, new and _is_right(case, new.messages[-1]))
@@ -202,7 +202,7 @@ def _on_real_mistakes(options: argparse.Namespace, check: partial) -> dict[str, 
 
 
 def filtering(options: argparse.Namespace) -> None:
-    last, rng = _taught_run(options), Random(0)
+    last, rng = _trained_run(options), Random(0)
     pool, correct = _noisy_pool(last, rng)
     source, best = options.out / "pool.jsonl", options.out / "best.jsonl"
     source.write_text("".join(f"{json.dumps(dialogue_row(each))}\n" for each in pool), encoding="utf-8")
@@ -225,8 +225,8 @@ def filtering(options: argparse.Namespace) -> None:
                     base, TrainingData(rows, []), lambda: rule_rewarder(last.config.grading), 0, folder
                 )[0]
             )
-        taught = base.model_copy(update={"model": str(folder)})
-        _show_exam(name, _sit(taught, cases, last, options.out), last.setup.dialogues())
+        trained = base.model_copy(update={"model": str(folder)})
+        _show_metrics(name, _evaluate(trained, cases, last, options.out), last.setup.dialogues())
 
 
 def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
@@ -252,7 +252,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
     return list(pool.values()), correct
 
 
-def _taught_run(options: argparse.Namespace) -> Round:
+def _trained_run(options: argparse.Namespace) -> Round:
     folder = RunFolder(options.out / "taught")
     summary = toolhone.run(HERE / "loop.yaml", folder.root, [*TAUGHT, *options.overrides])
     return Round(load_config(folder.config), folder, summary.rounds[-1].round)
@@ -262,7 +262,7 @@ def _held_out(round: Round, split: str) -> list[Case]:
     return [case for case in round.at(SETUP).cases() if case.split == split]
 
 
-def _sit(
+def _evaluate(
     model: StudentSettings | None, cases: Sequence[Case], round: Round, out: Path
 ) -> list[GradedAttempt]:
     assert model
@@ -316,7 +316,7 @@ def _show_fates(title: str, fates: dict[str, Counter[str]]) -> None:
         print(f"  {own.total()} {name}: {dict(own.most_common())}")
 
 
-def _show_exam(name: str, attempts: Sequence[GradedAttempt], dialogues: dict[str, Dialogue]) -> None:
+def _show_metrics(name: str, attempts: Sequence[GradedAttempt], dialogues: dict[str, Dialogue]) -> None:
     exam = compute_metrics(attempts, dialogues)
     print(f"{name}: exact {_shown(exam.exact_calls)}, no call {_shown(exam.no_call)}")
     rates = {"all": exam.correct, **exam.robustness.by_action}

@@ -61,7 +61,7 @@ class Robustness(Record):
     by_action: dict[Action, Rate]
 
 
-class Exam(Record):
+class StudentTestMetrics(Record):
     """The student's greedy replies on the test set, unless named otherwise."""
 
     correct: Rate | None
@@ -136,7 +136,7 @@ class RoundRecord(Record):
     """The reward model's."""
     diversity: Diversity | None = None
     probes: dict[str, dict[str, int]] = {}
-    """For each model, its trials by state."""
+    """For each model, its probed cases by state."""
     label_checks: dict[str, dict[str, int]] = {}
     """For each outcome, the disputes by the tier that decided them."""
     hard_cases: int = 0
@@ -144,7 +144,7 @@ class RoundRecord(Record):
     """Those that this round was the first to follow."""
     experience: dict[str, int] = {}
     teaching: Json = {}
-    exam: Exam | None = None
+    exam: StudentTestMetrics | None = None
     skipped: list[str] = []
     """What could not be done, and why."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from data_cards.record import Exam, Rate
+from data_cards.record import Rate, StudentTestMetrics
 from loops.evaluation.robustness import rate_of, robustness_of
 from loops.evolution.probing import GradedAttempt
 from loops.student.asking import greedy_replies, is_refusal
@@ -37,7 +37,9 @@ def evaluate_model(
     return [GradedAttempt(case, reply, next(grades) if reply else None) for case, reply in replies]
 
 
-def compute_metrics(attempts: Sequence[GradedAttempt], dialogues: Mapping[str, Dialogue]) -> Exam:
+def compute_metrics(
+    attempts: Sequence[GradedAttempt], dialogues: Mapping[str, Dialogue]
+) -> StudentTestMetrics:
     """Return a student's test rates, validation accuracy and robustness, from its graded replies."""
     tested = [attempt for attempt in attempts if attempt.case.split == "test"]
 
@@ -47,7 +49,7 @@ def compute_metrics(attempts: Sequence[GradedAttempt], dialogues: Mapping[str, D
         """Return the share of these attempts that pass `is_counted`, with its interval."""
         return rate_of([(attempt.case, is_counted(attempt)) for attempt in subset])
 
-    return Exam(
+    return StudentTestMetrics(
         correct=rate(tested),
         exact_calls=rate([attempt for attempt in tested if attempt.case.action == "call"]),
         no_call=rate([attempt for attempt in tested if attempt.case.action != "call"], _replies_in_text),

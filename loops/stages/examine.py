@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from data_cards.record import Exam
+from data_cards.record import StudentTestMetrics
 from loops.evaluation.metrics import compute_metrics, evaluate_model, validation_metrics
 from loops.evolution.stopping import Curve
 from loops.run.round import Round
@@ -29,7 +29,7 @@ from toolchat.records import GradedReply, Reject
 
 
 class ExamineMetrics(StageMetrics):
-    exam: Exam
+    exam: StudentTestMetrics
     validation: ValidationMetrics | None
     """None if no validation case was answered."""
 

@@ -4,7 +4,16 @@ import pytest
 
 from data_cards.dataset_stats import DatasetStats, labeller_of, writer_of
 from data_cards.findings import did_the_loop_help, is_the_data_good
-from data_cards.record import Counts, Exam, Metrics, Rate, ReviewReport, Robustness, RoundRecord, RunRecord
+from data_cards.record import (
+    Counts,
+    Metrics,
+    Rate,
+    ReviewReport,
+    Robustness,
+    RoundRecord,
+    RunRecord,
+    StudentTestMetrics,
+)
 from reward.model.accuracy import Accuracy
 from toolchat.records import Provenance
 
@@ -23,7 +32,7 @@ def round_of(number, reward=0.9, student=None):
         **{name: {} for name in ("by_action", "by_fault", "by_source")},
     )
     robustness = Robustness(sites={}, mixed=[], by_action={})
-    exam = student and Exam(
+    exam = student and StudentTestMetrics(
         correct=near(student), exact_calls=None, no_call=None, validation=None, robustness=robustness
     )
     counts = dict.fromkeys(("write", "verify"), Counts(read=1, kept=1, rejected=0, reasons={}))

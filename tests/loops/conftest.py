@@ -17,14 +17,14 @@ def dialogues(drafts):
 
 
 @pytest.fixture(scope="session")
-def trial():
-    def trial(case, state, message=None, learner="student", faults=(), confidence=None):
+def make_probe():
+    def make_probe(case, state, message=None, learner="student", faults=(), confidence=None):
         reply = Reply(
             id="r", case_id=case.id, message=message or case.reference, source="student", author="m"
         )
         return ProbeResult(learner, case, reply, faults, state, confidence)
 
-    return trial
+    return make_probe
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def reviewable(first_round, tmp_path):
 
 @pytest.fixture(scope="session")
 def run_lightly(examples, tiny):
-    """The smoke example with a tiny reward network and no bank, for tests that are about neither."""
+    """The smoke example with a tiny reward network and no few-shot index, for tests of neither."""
 
     def run(out, *overrides, config=examples / "smoke.yaml"):
         light = [f"reward.backbone={tiny['encoder']}", "reward.engine=torch", "experience=null"]

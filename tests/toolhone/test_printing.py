@@ -1,4 +1,4 @@
-from data_cards.record import Exam, Mixture, Rate, Robustness, RoundRecord, RunRecord, SiteRates
+from data_cards.record import Mixture, Rate, Robustness, RoundRecord, RunRecord, SiteRates, StudentTestMetrics
 from toolhone.api import runs
 from toolhone.cli.status import print_results
 from toolhone.cli.terminal import format_command, print_table
@@ -34,7 +34,9 @@ def test_robustness_sets_a_mix_beside_its_parts(command, monkeypatch):
 
 
 def test_results_star_the_promoted_student(capsys, tmp_path):
-    metrics = Exam(correct=HALF, exact_calls=HALF, no_call=None, validation=HALF, robustness=ROBUSTNESS)
+    metrics = StudentTestMetrics(
+        correct=HALF, exact_calls=HALF, no_call=None, validation=HALF, robustness=ROBUSTNESS
+    )
     setup, first = (RoundRecord(round=number, counts={}, seconds={}, exam=metrics) for number in (0, 1))
     run = RunRecord(
         planned_rounds=1, next_stage=None, best_round=1, best_student=1, tools={}, setup=setup, rounds=[first]

@@ -139,10 +139,13 @@ def test_a_real_reward_model_sides_with_the_request(dispute, trained):
 
 
 @pytest.fixture
-def checked(trial):
+def checked(make_probe):
     def checked(dialogue, prediction, model=None, judge=None, settled=()):
         first, last = dialogue.cases()
-        probes = [trial(first, "failed", prediction, faults=("wrong_value",)), trial(last, "mastered")]
+        probes = [
+            make_probe(first, "failed", prediction, faults=("wrong_value",)),
+            make_probe(last, "mastered"),
+        ]
         check = partial(check_labels, settings=SETTINGS, model=model, judge=judge)
         kept, decisions = check_disputed_labels(probes, {dialogue.id: dialogue}, check, 1, settled)
         router = ReviewSelector(1, lambda _: dialogue, [])

@@ -37,12 +37,12 @@ def reviewed(answered):
 
 
 @pytest.fixture
-def overturned(trial):
+def overturned(make_probe):
     """The reward model's decision that the rival should be the label."""
 
     def overturned(hard):
         result = LabelCheckResult("label_wrong", "reward_model", "")
-        return record_decision(trial(hard.case, "failed", hard.rival.message), result, hard.dialogue, 1)
+        return record_decision(make_probe(hard.case, "failed", hard.rival.message), result, hard.dialogue, 1)
 
     return overturned
 
@@ -154,8 +154,8 @@ def test_the_report_keeps_the_audit_apart_from_the_hard_cases(hard, answered):
         hard(RIGHT, WRONG, request=f"Get ORD-123, try {at}.", reasons=[reason], opinions=opinions)
         for at, (reason, _) in enumerate(plan)
     ]
-    sheets = [answered(case, *answers) for case, (_, answers) in zip(cases, plan, strict=True)]
-    report = report_of({case.id: case for case in cases}, sheets)
+    tasks = [answered(case, *answers) for case, (_, answers) in zip(cases, plan, strict=True)]
+    report = report_of({case.id: case for case in cases}, tasks)
     assert (report.queued, report.verdicts) == (15, {"confirmed": 8, "flipped": 3, "dropped": 2, "split": 1})
     errors = report.audit_errors
     assert (errors.share, errors.low, errors.high) == pytest.approx((0.2, 0.0567, 0.5098), abs=1e-3)

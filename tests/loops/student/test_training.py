@@ -143,7 +143,7 @@ class TestTraining:
         self, teach, tmp_path, monkeypatch
     ):
         settings = {"epochs": 3, "batch_size": 2, "accumulation": 2, "checkpoint_steps": 2}
-        on_step_end = trainer._Bookkeeper.on_step_end
+        on_step_end = trainer._ProgressAndStopCallback.on_step_end
         whole = teach("whole", **settings)
         steps = []
 
@@ -155,7 +155,7 @@ class TestTraining:
                 signal.raise_signal(signal.SIGTERM)
             on_step_end(keeper, args, state, control)
 
-        monkeypatch.setattr(trainer._Bookkeeper, "on_step_end", crash_and_then_terminate)
+        monkeypatch.setattr(trainer._ProgressAndStopCallback, "on_step_end", crash_and_then_terminate)
         for ending in (KeyboardInterrupt, SystemExit):
             with pytest.raises(ending):
                 teach("stopped", **settings)
@@ -184,12 +184,12 @@ class TestTraining:
     def test_on_its_own_it_is_promoted_only_if_it_is_no_worse(
         self, command, agent, tiny, tmp_path, monkeypatch
     ):
-        file, standings = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
-        monkeypatch.setattr(teaching, "sit", lambda *_: [])
+        file, accuracies = agent.with_name("test.jsonl"), iter([0.2, 0.3, 0.3, 0.1])
+        monkeypatch.setattr(teaching, "evaluate_model", lambda *_: [])
         monkeypatch.setattr(
             teaching,
-            "standing_of",
-            lambda _: ValidationMetrics(accuracy=next(standings), calls=1, breaches=0),
+            "validation_metrics",
+            lambda _: ValidationMetrics(accuracy=next(accuracies), calls=1, breaches=0),
         )
         settings = [
             f"student.model={tiny['decoder']}",
