@@ -42,13 +42,14 @@ from loops.stages.grade import greedy_attempts
 from loops.stages.hard_cases import select_hard_cases
 from loops.stages.stage import (
     Batch,
+    CascadeMetrics,
     Input,
     Shard,
     Stage,
-    StageMetrics,
     earlier_rounds,
     previous_round,
 )
+from reward.judging.cascade import TierCosts
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
 from toolchat.records import Case, Record, Reject
@@ -65,7 +66,7 @@ class ProbedCase(Record):
 PROBED_CASES = Table("evolve", ProbedCase)
 
 
-class EvolveMetrics(StageMetrics):
+class EvolveMetrics(CascadeMetrics):
     probes: dict[str, dict[str, int]]
     label_checks: dict[str, dict[str, int]]
     hard_cases: int
@@ -82,13 +83,14 @@ def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
     margins = model_margins(model, pairs[: settings.probe_pairs])
     probes = [*probe_student(greedy_attempts(round, round.cases())), *probe_reward_model(margins)]
 
-    best = best_round_up_to(round)
+    best, costs = best_round_up_to(round), TierCosts()
     check = partial(
         check_labels,
         settings=settings.check,
         model=model if best.number == round.number else RewardModel.load(best.path(REWARD_MODEL)),
         judge=config.judge,
         cache=shard.response_cache,
+        costs=costs,
     )
     settled = {review.case.id for review in round[REVIEWS] if review.case}
     checked, decisions = check_disputed_labels(
@@ -112,6 +114,7 @@ def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
     metrics = EvolveMetrics(
         probes=_count_pairs((probe.learner, probe.state) for probe in checked),
         label_checks=_count_pairs((decision.outcome, decision.tier) for decision in decisions),
+        tier_costs=costs,
         hard_cases=len(queued),
     )
     tables = [

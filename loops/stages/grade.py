@@ -1,4 +1,4 @@
-"""grade: score row reply against its case's reference, by rule, and by the judge where rules cannot."""
+"""grade: score each reply against its case's reference, by rule, and by the judge where rules cannot."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,10 +14,10 @@ from loops.run.tables import (
 )
 from loops.stages.stage import (
     Batch,
+    CascadeMetrics,
     Input,
     Shard,
     Stage,
-    StageMetrics,
 )
 from loops.student.asking import cases_to_answer, is_refusal, reply_id
 from reward.grading.consent.model import release_consent_model
@@ -28,7 +28,7 @@ from reward.judging.grading import grade_all
 from toolchat.records import Case, Grade, GradedReply, Json, Reject
 
 
-class GradeMetrics(StageMetrics):
+class GradeMetrics(CascadeMetrics):
     student: dict[str, int] = {}
     graders: dict[str, int] = {}
 
@@ -53,7 +53,8 @@ def grade(shard: Shard) -> Iterator[Batch[GradedReply, GradeMetrics]]:
                 outcome = "ungraded"
             if reply.source == "student":
                 student[outcome] += 1
-        yield Batch(len(attempts), results, GradeMetrics(student=student, graders=costs.decided()))
+        metrics = GradeMetrics(student=student, graders=costs.decided(), tier_costs=costs)
+        yield Batch(len(attempts), results, metrics)
     release_entailment_model()  # Training comes next, and needs the memory.
     release_consent_model()
 

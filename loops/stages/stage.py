@@ -11,6 +11,7 @@ from loops.run.fingerprint import data_settings
 from loops.run.folder import StageFolder
 from loops.run.round import Round
 from loops.run.tables import Artefact, Table, TableRows
+from reward.judging.cascade import TierCost
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Json, Record, Reject
 
@@ -33,11 +34,19 @@ class StageMetrics(Record):
         return {name: value for name, value in self if name in self.model_fields_set}
 
 
+class CascadeMetrics(StageMetrics):
+    """The metrics of a stage that checks its rows in tiers."""
+
+    tier_costs: dict[str, TierCost] = {}
+
+    NOT_IN_SUMMARY = {"tier_costs"}
+
+
 def _add_counts(first: Any, second: Any) -> Any:
-    """Return the sum of two integers, or of two mappings of them, key by key."""
+    """Return the sum of two integers or tier costs, or of two mappings of them, key by key."""
     if isinstance(first, dict) and isinstance(second, dict):
         return first | second | {key: _add_counts(first[key], second[key]) for key in first.keys() & second}
-    if type(first) is not int or type(second) is not int:
+    if not {type(first), type(second)} <= {int, TierCost}:
         raise TypeError(f"only counts can be merged, not {first!r} and {second!r}")
     return first + second
 

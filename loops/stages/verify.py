@@ -13,7 +13,7 @@ from loops.run.tables import DIALOGUES, DRAFTS, REWARD_MODEL, TOOLS
 from loops.stages.evaluate import best_round_up_to
 from loops.stages.feedback import CARRIED_DIALOGUES
 from loops.stages.seed import SEED_INPUTS, seeds_joining, seeds_waiting
-from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds
+from loops.stages.stage import Batch, CascadeMetrics, Input, Shard, Stage, earlier_rounds
 from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import NearDuplicateSet, wording_key
@@ -22,7 +22,7 @@ from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, ORIGINS, Action, Dialogue, Origin, Reject
 
 
-class VerifyMetrics(StageMetrics):
+class VerifyMetrics(CascadeMetrics):
     mix: dict[Origin, int] = {}
     actions: dict[Action, int] = {}
     writers: dict[str, int] = {}
@@ -51,9 +51,13 @@ def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
         if not round.is_setup and len(audited) < 2 * round.config.verify.audit:  # Not all can be spoiled.
             audited += filter(is_auditable, (result for result in results if isinstance(result, Dialogue)))
         yield counted(results)
-    tiers = verifier.costs.decided()  # Before the audit adds its own.
-    missed = false_accepts(audited, verifier)
-    yield Batch(0, [], VerifyMetrics(tiers=tiers, false_accepts=missed, diversity=diversity.add([])))
+    metrics = VerifyMetrics(
+        tiers=verifier.costs.decided(),
+        tier_costs=verifier.costs,
+        false_accepts=false_accepts(audited, verifier),
+        diversity=diversity.add([]),
+    )
+    yield Batch(0, [], metrics)
 
 
 def _make_verifier(shard: Shard) -> Verifier:
