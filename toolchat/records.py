@@ -72,7 +72,7 @@ class Tool(Record):
     strict: bool | None = None
     """OpenAI's flag of that name, where the source sets it."""
     risk: Risk = "write"
-    # Left out of JSON when false, since ids and cache keys hash every field that is written.
+    # Left out of JSON when false, so that the tools in a review queue or a step's rows keep their shape.
     read_only: bool = Field(False, strict=True, exclude_if=lambda declared: not declared)
     """Whether its source or an overlay declares that it changes nothing. `risk` may be only a guess."""
     cost: float = 1.0

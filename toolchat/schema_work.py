@@ -73,4 +73,5 @@ def _child_schemas(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def _object_at(schema: Json, keyword: str) -> Json:
+    """Return the object under a keyword, or `{}` if there is none."""
     return schema[keyword] if isinstance(schema.get(keyword), dict) else {}

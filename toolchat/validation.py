@@ -23,6 +23,8 @@ def validator_of(schema: Json) -> Draft202012Validator:
 
 @lru_cache(maxsize=4096)
 def _compile(source: bytes) -> Draft202012Validator:
+    """Return the cached validator for a schema's JSON, or raise `Unreadable`."""
+
     def build(schema: Json) -> Draft202012Validator:
         return Draft202012Validator(
             schema,

@@ -99,4 +99,5 @@ class ToolGraph:
 
 
 def _can_fill(output: Port, argument: Port) -> bool:
+    """Whether a result's field can fill an argument: it is an id, or both or neither are numbers."""
     return output.key.is_id or output.is_numeric == argument.is_numeric

@@ -94,6 +94,7 @@ class ToolIndex:
 
     @cached_property
     def vectors(self) -> Vectors:
+        """Return the tools' unit vectors, one row for each."""
         return np.asarray(self._store.reconstruct_n(0, self._store.ntotal), dtype=np.float32)
 
     @cached_property

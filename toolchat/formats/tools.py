@@ -141,6 +141,7 @@ def _is_schema(node: Json) -> bool:
 
 
 def _seems_required(spec: Json) -> bool:
+    """Whether a parameter in a flat map is required: it says so, or is not optional and has no default."""
     if "required" in spec:
         return decode_if_json(spec["required"]) is True
     return "default" not in spec and "optional" not in str(spec.get("type", "")).lower()

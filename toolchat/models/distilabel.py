@@ -67,6 +67,7 @@ class DistilabelModel:
         self.llm.unload()
 
     def _generate(self, requests: Sequence[Request]) -> list[ChatResult]:
+        """Return the results for one batch. If the batch raises, each request is tried alone."""
         chats = [with_tools_as_text(request.messages, request.tools) for request in requests]
         try:
             outputs = self.llm.generate_outputs(

@@ -54,6 +54,7 @@ def _date_parts(date: str) -> list[re.Match[str]]:
 
 
 def _part_as_number(part: re.Match[str]) -> int:
+    """Return the number that a part of a date stands for: 3 for `03`, `3rd` or `March`."""
     digits = re.sub(r"\D", "", part[0])
     return int(digits) if digits else 1 + [name[:3] for name in _MONTHS].index(part[0][:3].lower())
 

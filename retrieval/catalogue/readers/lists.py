@@ -74,6 +74,7 @@ def _tool_definitions(holder: Any, context: DatasetContext | None) -> Iterable[A
 
 
 def _server_name(holder: Any) -> str | None:
+    """Return the server's name in a saved MCP tool list, or None."""
     match first_of(holder, "server_info", "serverInfo") if isinstance(holder, dict) else None:
         case {"name": str(name)}:
             return name.replace("/", " ")

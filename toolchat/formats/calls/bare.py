@@ -109,6 +109,7 @@ def strip_code_markup(text: str) -> str:
 
 
 def _is_shaped_like_a_call(value: Any, known: Collection[str], opens_reply: bool) -> bool:
+    """Whether a JSON value is a call to a tool, and not data or a recited definition."""
     entry = value[0] if isinstance(value, list) and value else value
     if not isinstance(entry, dict):
         return False

@@ -67,6 +67,7 @@ def content_of(turn: Json) -> Any:
 
 
 def _content_key(turn: Json) -> str:
+    """Return the key under which a turn holds its content."""
     return "content" if turn.get("content") else first_key(turn, *_CONTENT_KEYS)
 
 

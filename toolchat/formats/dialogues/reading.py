@@ -62,6 +62,7 @@ class DatasetContext:
 
     @cached_property
     def _seal_tools(self) -> dict[str, Tool]:
+        """Return the tools in Seal-Tools' tool.jsonl beside the file, by name."""
         return {tool.name: tool for tool in read_tools(self._rows_beside("tool.jsonl"), lambda _: None)}
 
     def _rows_beside(self, name: str) -> list[Json]:
