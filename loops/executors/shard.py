@@ -1,7 +1,5 @@
 """One shard of one stage: whether it is done, and how it is run, written and marked."""
 
-import ctypes
-import gc
 import time
 from collections import Counter
 from contextlib import ExitStack
@@ -13,7 +11,7 @@ from loops.run.folder import Marker
 from loops.run.round import Round
 from loops.stages.stage import AnyStage, Shard
 from loops.summary import count_rows
-from toolchat.models.client import ModelClient
+from toolchat.models.client import ModelClient, release_memory
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Budget, Meter, Usage
 from toolchat.progress import console
@@ -47,7 +45,7 @@ def run_shard(shard: Shard) -> None:
         with ModelClient(_budget_meter(shard)):
             marker = _write_batches(shard)
         folder.write_marker(shard.number, marker)
-    _release_memory()
+    release_memory()
 
 
 def show_counts(stage: AnyStage, round: Round) -> None:
@@ -61,13 +59,6 @@ def show_counts(stage: AnyStage, round: Round) -> None:
     console.print(line.rstrip())
     for skip in dict.fromkeys(skip for marker in markers for skip in marker.skipped):
         console.print(f"{'':<9}Skipped {skip}.")
-
-
-def _release_memory() -> None:
-    """Return freed memory to the system, so that one stage's model is gone before the next loads its own."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc would hold on to a gigabyte.
-        trim(0)
 
 
 def _budget_meter(shard: Shard) -> Meter:

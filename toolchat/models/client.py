@@ -1,5 +1,6 @@
 """The client through which every model is asked. It lives as long as its stage or command does."""
 
+import ctypes
 import gc
 import threading
 from collections.abc import Iterator, Sequence
@@ -95,7 +96,7 @@ class ModelClient:
             if self._loaded:
                 self._loaded.close()
                 self._loaded = None
-                gc.collect()
+                release_memory()
 
     def close(self) -> None:
         """Free the weights, connections and cache files."""
@@ -179,6 +180,13 @@ def unload_chat_model() -> None:
     """Free the open client's weights. Call it before loading another network, to keep peak memory down."""
     if client := _CURRENT.get():
         client.unload_weights()
+
+
+def release_memory() -> None:
+    """Hand freed weights back to the system before the next model loads. glibc would keep a gigabyte."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def check_price(settings: ModelSettings, budget: Budget) -> None:
