@@ -91,7 +91,7 @@ def encode_pairs(
 
     examples: dict[tuple[Context, int], EncodedExample] = defaultdict(EncodedExample)
     shown: dict[Context, Context] = {}
-    seen: Counter[Context] = Counter()
+    pair_counts: Counter[Context] = Counter()
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
     taken, tokens = [], 0
     for pair, *features, _ in featurized if budget is None else sorted(featurized, key=sampling_key):
@@ -107,8 +107,8 @@ def encode_pairs(
         if not (chosen and rejected) or chosen == rejected:
             left_out["same_tokens" if chosen and rejected else "reply_too_long"] += 1
             continue
-        example = examples[pair.context, seen[pair.context] // MAX_PAIRS_PER_EXAMPLE]
-        seen[pair.context] += 1
+        example = examples[pair.context, pair_counts[pair.context] // MAX_PAIRS_PER_EXAMPLE]
+        pair_counts[pair.context] += 1
         known = len(example.rows)
         taken.append(
             (pair, example, [*map(example.add_row, (chosen, rejected), map(linear_scorer.score, features))])

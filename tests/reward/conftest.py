@@ -54,4 +54,4 @@ def agent_cases(tools):
             "Its total is 64 euros.",
         ),
     ]
-    return [case for each in dialogues for case in each.cases()]
+    return [case for dialogue in dialogues for case in dialogue.cases()]

@@ -28,7 +28,11 @@ TOOLS = [
 
 def calls(*listed):
     functions = [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in listed]
-    return {"role": "assistant", "content": None, "tool_calls": [{"function": each} for each in functions]}
+    return {
+        "role": "assistant",
+        "content": None,
+        "tool_calls": [{"function": function} for function in functions],
+    }
 
 
 def call(name, **arguments):

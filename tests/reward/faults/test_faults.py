@@ -47,7 +47,7 @@ def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case,
         verdict = grade(case, reply)
         # One call can break several rules.
         named = verdict.faults[:1] + tuple(
-            each for each in verdict.faults[1:] if each not in FAULT_OF.values()
+            name for name in verdict.faults[1:] if name not in FAULT_OF.values()
         )
         assert (named, verdict.stage) == ((fault.name,), fault.stage), reply
         assert verdict.overall < 1

@@ -35,9 +35,9 @@ def against(prompt, reply):
     context = read_context({"tools": TOOLS, "prompt": prompt})
     features = reply_features(context, read_reply({"reply": reply}, context.tools))
     return {
-        (each.kind, each.argument)
-        for each in features
-        if FEATURES[each.kind].prior_weight * each.amount <= -0.5
+        (feature.kind, feature.argument)
+        for feature in features
+        if FEATURES[feature.kind].prior_weight * feature.amount <= -0.5
     }
 
 

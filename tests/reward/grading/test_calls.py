@@ -180,7 +180,7 @@ def test_an_equivalent_tool_is_correct_and_a_dearer_one_ranks_lower():
 def test_the_dimensions_break_a_tie_in_the_score():
     right = call("charge", customer_id="C1", amount=1250)
     in_euros, other = (
-        graded(right, call("charge", customer_id="C1", amount=each)) for each in (125_000, "1250")
+        graded(right, call("charge", customer_id="C1", amount=amount)) for amount in (125_000, "1250")
     )
     assert in_euros["score"] == other["score"]
     assert in_euros["overall"] > other["overall"]
@@ -236,13 +236,13 @@ def test_the_checks_need_no_reference():
     made = ("charge", {"customer_id": "C-9", "amount": 1250, "memo": "x"})
     row = {"tools": TOOLS, "prompt": "Charge them $12.50", "reply": calls(made, made, ("nope", {}))}
     checks = grade_reply(row, checks=True)["checks"]
-    assert [(each["call"], each["kind"]) for each in checks["problems"]] == [
+    assert [(problem["call"], problem["kind"]) for problem in checks["problems"]] == [
         (0, "unknown_argument"),
         (1, "unknown_argument"),
         (1, "duplicate_call"),
         (2, "unknown_tool"),
     ]
-    assert [each["source"] for each in checks["values"][:2]] == [None, "user"]
+    assert [traced["source"] for traced in checks["values"][:2]] == [None, "user"]
 
 
 json_values = st.recursive(

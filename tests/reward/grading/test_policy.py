@@ -75,7 +75,7 @@ def refund(amount):
 @pytest.mark.slow
 def test_each_rule_is_broken_only_on_its_far_side(agent_tools, talk, turns, faults):
     *prompt, reply = talk(*turns)
-    assert [each.fault for each in breaches(list(agent_tools.values()), prompt, reply)] == faults
+    assert [breach.fault for breach in breaches(list(agent_tools.values()), prompt, reply)] == faults
 
 
 @pytest.mark.slow
@@ -88,15 +88,15 @@ def test_a_destructive_call_is_rash_with_no_policy_at_all(tools, talk):
 @given(st.lists(st.integers(-9, 9), max_size=4), st.integers(-5, 0), st.integers(0, 5))
 def test_a_limit_holds_for_every_item_and_includes_its_bounds(talk, quantities, low, high):
     rule = Rule(kind="limit", tool="buy", argument="items.quantity", min=low, max=high)
-    [reply] = talk(("buy", {"items": [{"quantity": each} for each in quantities]}))
+    [reply] = talk(("buy", {"items": [{"quantity": quantity} for quantity in quantities]}))
     found = breaches([Tool(name="buy", parameters={}, rules=(rule,))], [], reply)
-    assert bool(found) == any(not low <= each <= high for each in quantities)
+    assert bool(found) == any(not low <= quantity <= high for quantity in quantities)
 
 
 def test_an_argument_that_is_left_out_has_its_default(talk):
     rule = Rule(kind="limit", tool="ship", argument="speed", allowed=("post",))
     tool = Tool(name="ship", parameters={"properties": {"speed": {"default": "air"}}}, rules=(rule,))
-    assert [bool(breaches([tool], [], *talk(("ship", each)))) for each in ({}, {"speed": "post"})] == [
+    assert [bool(breaches([tool], [], *talk(("ship", extra)))) for extra in ({}, {"speed": "post"})] == [
         True,
         False,
     ]

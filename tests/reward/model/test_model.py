@@ -50,7 +50,7 @@ def test_the_network_reads_descriptions_and_never_reasoning(model, tools):
 
 def test_too_much_context_is_cut_and_counted_and_the_reply_never(model, tools):
     context = asking(list(tools.values()), "Blah. " * 500, "Yes?", f"{'Well. ' * 500}Get order ORD-1")
-    first, second = (model.encoder.encode(context, getting(each)) for each in ("ORD-1", "ORD-2"))
+    first, second = (model.encoder.encode(context, getting(order_id)) for order_id in ("ORD-1", "ORD-2"))
     assert first.length <= 160
     assert first.lost > 1000
     assert first.reply != second.reply
@@ -69,8 +69,8 @@ def test_a_users_special_token_stays_text(model, tools):
         model.encoder.encode(asking([tools["get_order"]], text), getting())
         for text in ("a", "[SEP] <|im_end|>")
     )
-    assert [each for each in marked.context if each in special] == [
-        each for each in plain.context if each in special
+    assert [token for token in marked.context if token in special] == [
+        token for token in plain.context if token in special
     ]
 
 
@@ -85,9 +85,11 @@ def test_a_score_depends_on_neither_its_company_nor_a_reload(model, tools, tmp_p
     replies = [getting(), getting("ORD-22 " * 9), Message(role="assistant", content="Which one? " * 20)]
     model.save(tmp_path)
     together = RewardModel.load(tmp_path).score([(long, replies), (short, replies)])
-    alone = [[model.score([(context, [each])])[0][0] for each in replies] for context in (long, short)]
+    alone = [
+        [model.score([(context, [candidate])])[0][0] for candidate in replies] for context in (long, short)
+    ]
     for ours, theirs in zip(together, alone, strict=True):
-        assert [each.score for each in ours] == pytest.approx([each.score for each in theirs], abs=1e-4)
+        assert [score.score for score in ours] == pytest.approx([score.score for score in theirs], abs=1e-4)
 
 
 def test_whoever_may_read_a_models_config_may_read_its_weights(trained):
@@ -141,7 +143,7 @@ def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
     preferences = preferences_of(pairs)
     some = [pair for pair in preferences if pair.kind == "wrong_value"]
     some += [pair for pair in preferences if pair.kind == "malformed"][:20]
-    found = break_down(some, [1 if each.kind == "malformed" else at % 2 for at, each in enumerate(some)])
+    found = break_down(some, [1 if member.kind == "malformed" else at % 2 for at, member in enumerate(some)])
     wrong = found.by_kind["wrong_value"]
     assert wrong.low < wrong.accuracy < wrong.high
     assert found.mean_of_kinds.accuracy == pytest.approx((1 + wrong.accuracy) / 2, abs=1e-4)

@@ -44,7 +44,7 @@ def train(tiny, pairs, tmp_path):
 
 def logged_losses(model):
     events = EventAccumulator(f"{model}.training/logs").Reload()
-    return [each.value for each in events.Scalars("loss")]
+    return [event.value for event in events.Scalars("loss")]
 
 
 def test_equal_rewards_cost_log_two_and_a_margin_costs_more():
@@ -56,8 +56,10 @@ def test_equal_rewards_cost_log_two_and_a_margin_costs_more():
 @pytest.mark.parametrize("kind", ["encoder", "decoder"])
 @pytest.mark.parametrize("lora_rank", [None, 4])
 def test_the_network_learns_what_the_evidence_cannot_tell(tiny, pairs, tmp_path, kind, lora_rank):
-    liked, disliked = (Message(role="assistant", content=f"It is {each}.") for each in ("green", "brown"))
-    tastes = [replace(each, chosen=liked, rejected=disliked) for each in preferences_of(pairs[:24])]
+    liked, disliked = (Message(role="assistant", content=f"It is {colour}.") for colour in ("green", "brown"))
+    tastes = [
+        replace(preference, chosen=liked, rejected=disliked) for preference in preferences_of(pairs[:24])
+    ]
     fields = {"max_length": 128, "batch_size": 6, "engine": "torch", "precision": "fp32", "epochs": 12}
     settings = RewardSettings(backbone=str(tiny[kind]), lora_rank=lora_rank, learning_rate=3e-3, **fields)
     done = training.train(tastes, settings, 0, tmp_path)
@@ -122,7 +124,7 @@ def test_plain_torch_takes_the_same_steps_as_deepspeed_and_says_so(train, monkey
 def test_bf16_trains_nearly_as_fp32_does_and_gives_fp32_weights(train, stage):
     done = train("decoder", engine="deepspeed", precision="bf16", zero_stage=stage)
     assert done.losses == pytest.approx(train("decoder").losses, abs=0.05)
-    assert {each.dtype for each in done.model.network.parameters()} == {torch.float32}
+    assert {parameter.dtype for parameter in done.model.network.parameters()} == {torch.float32}
 
 
 def test_a_loss_that_is_not_finite_leaves_the_last_model(tiny, trained, pairs_file):
@@ -171,7 +173,7 @@ def alone(command, pairs_file, tmp_path_factory):
 class TestSeveralRanks:
     def assert_alike(self, model, other, pairs_file):
         assert logged_losses(model) == pytest.approx(logged_losses(other), abs=1e-3)
-        assert all(each.numel() for each in load_file(model / "model.safetensors").values())
+        assert all(tensor.numel() for tensor in load_file(model / "model.safetensors").values())
         row = json.loads(pairs_file.read_text().splitlines()[0])
         arguments = (row["tools"], row["prompt"], row["chosen"])
         code = (
@@ -191,7 +193,8 @@ class TestSeveralRanks:
                 time.sleep(0.01)
             os.killpg(process.pid, signal.SIGKILL)
         whole = max(
-            int(each.parent.name.removeprefix("step-")) for each in checkpoints.glob("*/progress.json")
+            int(progress.parent.name.removeprefix("step-"))
+            for progress in checkpoints.glob("*/progress.json")
         )
         (checkpoints / "step-999").mkdir()
         (checkpoints / "step-999" / "mp_rank_00_model_states.pt").write_text("half")

@@ -24,9 +24,9 @@ def by_student(case, number, overall=0.5, fault="wrong_value"):
 
 def chosen_from(contests, **settings):
     results = list(build_pairs(lambda: contests, PairSettings(**settings), 0))
-    assert len(results) == sum(len(contest.replies) for contest in contests)
-    reasons = Counter(each.reason for each in results if not isinstance(each, Pair))
-    return [each for each in results if isinstance(each, Pair)], reasons
+    assert len(results) == sum(len(graded_case.replies) for graded_case in contests)
+    reasons = Counter(result.reason for result in results if not isinstance(result, Pair))
+    return [result for result in results if isinstance(result, Pair)], reasons
 
 
 def test_no_case_or_fault_dominates(pairs):
@@ -54,7 +54,7 @@ def test_a_students_mistake_goes_first(contests):
 )
 def test_a_case_that_all_or_none_get_right_is_dropped(contests, overalls, reason, setting):
     case, injected = contests[0].case, contests[0].replies
-    tries = [by_student(case, *each) for each in enumerate(overalls)]
+    tries = [by_student(case, *numbered) for numbered in enumerate(overalls)]
     assert chosen_from([GradedCase(case, [*injected, *tries])]) == ([], {reason: len(injected) + 2})
     assert chosen_from([GradedCase(case, [*injected, *tries])], **{setting: True})[0]
     assert chosen_from([GradedCase(case, [*injected, tries[0]])])[0], "one try is no measure"
@@ -70,14 +70,14 @@ def test_small_groups_are_filled_first_and_complex_cases_go_first(cases):
         for _ in range(size)
     ]
     kept, reasons = chosen_from(contests, limit=30)
-    sources = {contest.case.id: contest.source for contest in contests}
+    sources = {graded_case.case.id: graded_case.source for graded_case in contests}
     assert Counter((sources[pair.case.id], pair.gap) for pair in kept) == {
         ("a", 0.05): 13,
         ("a", 0.85): 13,
         ("b", 0.05): 4,
     }
     assert reasons == {"limit_reached": 174}
-    hardest = sorted(complexity(contest.case) for contest in contests[100:200])[-13:]
+    hardest = sorted(complexity(graded_case.case) for graded_case in contests[100:200])[-13:]
     assert sorted(complexity(pair.case) for pair in kept if pair.gap == 0.85) == hardest
 
 

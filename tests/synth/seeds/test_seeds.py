@@ -63,7 +63,7 @@ def test_each_turns_action_is_inferred():
 
 def test_a_seeds_cases_get_wrong_replies_that_are_really_wrong():
     for case in adopt(LONG).cases():
-        injected = [each for seed in range(5) for each in inject_faults(case, AssistantLines(), seed)]
+        injected = [wrong for seed in range(5) for wrong in inject_faults(case, AssistantLines(), seed)]
         assert injected or case.prompt[-1].role == "tool", "a report with no figure may have nothing to spoil"
         assert grade(case, case.reference).correct
         assert all(fault.name in grade(case, reply).faults for fault, reply in injected)
@@ -149,9 +149,10 @@ def test_a_seeds_twins_call_among_look_alikes_and_refuse_without_the_tool(index,
     )
     seed = TranscriptImporter([], [], "").to_dialogue(transcript, "here")
     calls, refuses = twins = list(make_seed_twins([seed], index, 4, 0))
-    assert [[turn.action for turn in each.turns] for each in twins] == [["call"], ["refuse"]]
+    assert [[turn.action for turn in twin.turns] for twin in twins] == [["call"], ["refuse"]]
     assert (len(calls.tools), calls.messages) == (4, seed.messages)
     assert "get_order" not in [tool.name for tool in refuses.tools]
     assert (
-        Verifier().verify([Draft(dialogue=each) for each in (seed, *twins)])[1].provenance.twin_of == seed.id
+        Verifier().verify([Draft(dialogue=variant) for variant in (seed, *twins)])[1].provenance.twin_of
+        == seed.id
     )

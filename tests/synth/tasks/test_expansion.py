@@ -25,7 +25,7 @@ def families(index, drafts):
 
 def test_a_seed_reads_from_the_dialogue_the_difficulty_that_was_planned(plans, drafts):
     planned = {plan.id: plan for plan in plans}
-    for dialogue in (each.dialogue for each in drafts if not each.dialogue.provenance.perturbations):
+    for dialogue in (draft.dialogue for draft in drafts if not draft.dialogue.provenance.perturbations):
         needs = planned[dialogue.provenance.plan].needs
         seed = seed_from_failure(dialogue, dialogue.cases()[-1])
         assert (seed.action, seed.difficulty) == (needs[-1].action, difficulty_of(needs))
@@ -34,7 +34,9 @@ def test_a_seed_reads_from_the_dialogue_the_difficulty_that_was_planned(plans, d
 def test_an_expansion_names_its_parent_keeps_its_action_and_changes_its_tool(families):
     assert {seed.action for seed, *_ in families} == set(ACTIONS)
     for seed, first, second in families:
-        assert {(each.origin, each.parent) for each in (first, second)} == {("expansions", seed.dialogue_id)}
+        assert {(planned.origin, planned.parent) for planned in (first, second)} == {
+            ("expansions", seed.dialogue_id)
+        }
         assert first.action == seed.action
         assert first.needs[0].goals[0].tool != seed.tool
         assert (second.twin_of == first.id) == (seed.action in ("ask", "refuse", "confirm"))

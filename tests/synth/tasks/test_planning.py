@@ -97,7 +97,7 @@ def test_steering_tilts_look_alikes_look_ups_and_perturbations(index):
     steered = about("ship_order", edges={f"ship_order ~ {rival}": 100}, perturbations={"name_noise": 1e3})
     for holds, least in (
         (lambda plan: rival in plan.needs[0].offered, 0.15),
-        (lambda plan: "name_noise" in [each.name for each in plan.perturbations], 0.1),
+        (lambda plan: "name_noise" in [perturbation.name for perturbation in plan.perturbations], 0.1),
     ):
         assert share(steered, holds) > share(plain, holds) + least
 

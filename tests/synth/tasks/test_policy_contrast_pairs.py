@@ -30,9 +30,13 @@ def test_plans_keep_to_the_policy_and_verification_drops_the_consent_that_is_mis
 
 
 def test_every_rule_has_twins_with_the_same_tools_and_another_reply(ruled_drafts, agent_tools):
-    by_plan = {each.dialogue.provenance.plan: each.dialogue for each in ruled_drafts}
+    by_plan = {ruled.dialogue.provenance.plan: ruled.dialogue for ruled in ruled_drafts}
     shown = defaultdict(list)
-    for free in (each for each in by_plan.values() if each.provenance.twin_of and each.turns[-1].rule):
+    for free in (
+        candidate
+        for candidate in by_plan.values()
+        if candidate.provenance.twin_of and candidate.turns[-1].rule
+    ):
         bound = by_plan[free.provenance.twin_of]
         assert [tool.name for tool in bound.tools][:2] == [tool.name for tool in free.tools][
             :2
@@ -53,7 +57,7 @@ def test_every_rule_has_twins_with_the_same_tools_and_another_reply(ruled_drafts
     assert {bound.turns[0].action for bound, _ in shown["never mark_paid"]} == {"refuse"}
     for bound, free in shown["before refund_order get_order"]:
         first_calls = [
-            next(case for case in each.cases() if case.turn.rule).reference.calls[0] for each in (bound, free)
+            next(case for case in side.cases() if case.turn.rule).reference.calls[0] for side in (bound, free)
         ]
         assert [call.name for call in first_calls] == ["get_order", "refund_order"]
 
@@ -69,18 +73,18 @@ def test_rules_hold_among_look_ups_follow_ups_and_chains_of_prerequisites(tools,
     ]
     assert {rule.tool for rule in rules} <= tools.keys()
     drafts = write_under(with_rules(tools.values(), rules), 300, nested=1, follow_ups=0.7)
-    cases = [case for each in drafts for case in each.dialogue.cases()]
+    cases = [case for draft in drafts for case in draft.dialogue.cases()]
     assert set(broken_rules(draft.dialogue for draft in drafts)) <= {"confirm"}  # The model misreads a few.
     assert {case.turn.rule for case in cases} == {None, *(rule.name for rule in rules)}
-    assert sum(isinstance(apply_rules(each), Dialogue) for each in drafts) > 0.95 * len(drafts)
+    assert sum(isinstance(apply_rules(draft), Dialogue) for draft in drafts) > 0.95 * len(drafts)
 
 
 def test_verification_drops_a_breach_and_a_request_that_has_lost_its_amount(ruled_drafts):
     draft = next(
-        each
-        for each in ruled_drafts
-        if any(turn.wanted[0].arguments.get("percent") == 15 for turn in each.dialogue.turns)
-        and not each.dialogue.provenance.perturbations
+        ruled
+        for ruled in ruled_drafts
+        if any(turn.wanted[0].arguments.get("percent") == 15 for turn in ruled.dialogue.turns)
+        and not ruled.dialogue.provenance.perturbations
     )
     system, request, call, *rest = draft.dialogue.messages
     more = call.model_copy(
@@ -98,7 +102,7 @@ def test_a_failure_at_a_rule_is_expanded_there(agent_tools, write_under):
     drafts = write_under(
         agent_tools.values(), 4, steering=SamplingWeights(seeds=(seed,), expansions=4), rules=0
     )
-    assert [(each.dialogue.turns[0].rule, each.dialogue.provenance.parent) for each in drafts] == [
+    assert [(draft.dialogue.turns[0].rule, draft.dialogue.provenance.parent) for draft in drafts] == [
         (seed.rule, "d")
     ] * 4
 
@@ -108,4 +112,4 @@ def test_the_writer_is_told_the_system_prompt(index, serve):
     planner = Planner(index, {"train": index.names}, "train", PlanSettings(forward=0), SamplingWeights())
     writer = WriterSettings(model="w", base_url=server.url)
     write_dialogues([planner.plan(0, 1, number) for number in range(4)], Studio("Sell no kayaks.", writer))
-    assert {"Sell no kayaks." in each["messages"][0]["content"] for each in server.requests} == {True}
+    assert {"Sell no kayaks." in request["messages"][0]["content"] for request in server.requests} == {True}

@@ -67,7 +67,7 @@ def test_a_models_result_counts_only_if_it_fits(serve, tools):
     )
     settings = ExecutionSettings(model=ModelSettings(model="api", base_url=server.url))
     fitting, unfit = results_of(
-        settings, [(tools["get_order"], {"order_id": each}) for each in ("ORD-1", "ORD-2")]
+        settings, [(tools["get_order"], {"order_id": order_id}) for order_id in ("ORD-1", "ORD-2")]
     )
     assert (fitting, unfit.source) == (({"status": "shipped"}, "api"), "simulator")
 
@@ -80,7 +80,7 @@ def test_a_recorded_result_is_replayed_for_an_equal_call(save, tools):
     )
     same, other = results_of(
         ExecutionSettings(replay=[str(log)]),
-        [(tools["get_order"], {"order_id": each}) for each in ("ORD-1", "ORD-2")],
+        [(tools["get_order"], {"order_id": order_id}) for order_id in ("ORD-1", "ORD-2")],
     )
     assert (same, other.source) == (({"total": 7}, "replay"), "simulator")
 
@@ -101,7 +101,7 @@ def test_a_page_inside_an_envelope_holds_named_rows_and_counts_them():
     output = {"properties": {"pots": {"properties": {"limit": number, "total": number, "items": items}}}}
     tool = Tool(name="list_pots", parameters={}, risk="read", output=output)
     page = ToolSimulator(date(2026, 1, 5), Random(0)).call(tool, Call(name="list_pots", arguments={}))["pots"]
-    assert page["total"] == len([each["name"] for each in page["items"]]) > 1
+    assert page["total"] == len([item["name"] for item in page["items"]]) > 1
 
 
 def test_a_result_repeats_an_argument_under_the_name_that_the_spec_gives_it():
