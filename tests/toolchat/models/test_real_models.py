@@ -43,7 +43,7 @@ def test_a_replys_log_probability_is_the_models_own_loss_on_it():
     requests = [asking(text).model_copy(update={"wants_log_prob": True}) for text in texts]
     outcome = dict(model.complete(requests, lambda _: True))[0]
     prompt, reply = (
-        model._encode(requests[0]),
+        model._tokenize_prompt(requests[0]),
         model.tokenizer(f"{outcome.message.content}<|im_end|>").input_ids,
     )
     loss = model.model(
@@ -56,9 +56,9 @@ def test_tools_reach_a_model_whose_template_ignores_them(tools):
     from toolchat.models.local import LocalModel
 
     model = LocalModel(ModelSettings(model=MODEL, max_prompt_tokens=400))
-    prompt = model._encode(asking("Hi", tools=(tools["place_order"],)))
+    prompt = model._tokenize_prompt(asking("Hi", tools=(tools["place_order"],)))
     assert "shipping_address" in model.tokenizer.decode(prompt)
-    assert isinstance(model._encode(asking("Hi", tools=tuple(tools.values()))), RequestFailure)
+    assert isinstance(model._tokenize_prompt(asking("Hi", tools=tuple(tools.values()))), RequestFailure)
 
 
 @pytest.fixture
