@@ -1,4 +1,5 @@
 import json
+import sys
 import tarfile
 from pathlib import Path
 
@@ -38,13 +39,17 @@ def test_a_stored_model_scores_as_it_did(stored, expected):
 
 
 @pytest.mark.slow
-def test_a_stored_run_is_shown_and_carries_on_from_where_it_was(stored):
+def test_a_stored_run_is_shown_and_carries_on_without_distilabel(stored, monkeypatch):
+    for name in ("distilabel", "synth.steps"):
+        monkeypatch.setitem(sys.modules, name, None)  # Importing it then fails.
     run = stored / "run"
     before, dialogues = toolhone.status(run), (run / "data/dialogues.jsonl").read_text()
     shards = {path: path.stat().st_mtime_ns for path in run.rglob("0*.jsonl")}
+    markers = {path: path.read_bytes() for path in run.rglob("*.done")}
     toolhone.report(run)
     assert len(toolhone.publish(run, "acme/shop", dry_run=True)) == 2
     assert toolhone.export_review(run, stored / "queue.jsonl") > 0
+    assert {path: path.read_bytes() for path in markers} == markers
 
     after = toolhone.run(run / "config.yaml", run, ["rounds=2"])
     assert (len(after.rounds), after.rounds[0].counts) == (2, before.rounds[0].counts)

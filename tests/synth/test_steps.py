@@ -58,3 +58,25 @@ def test_our_client_serves_a_distilabel_task_and_keeps_its_calls(serve, tools):
     assert (server.requests[-1]["seed"], server.requests[-1]["tools"]) == (7, options["tools"])
     task.unload()
     assert pickle.loads(pickle.dumps(llm)).settings == llm.settings
+
+
+def test_a_reject_passes_through_the_steps_and_a_repeat_is_dropped(plans):
+    from synth.steps import VerifyDialogues, WriteDialogues
+    from toolchat.records import Dialogue, Reject
+
+    plan = {"plan": plans[0].model_dump_json(), "reject": ""}
+    unplanned = {"plan": "", "reject": Reject(id="1", reason="no_tool").model_dump_json()}
+    kept, passed, repeated = next(
+        VerifyDialogues().process(next(WriteDialogues().process([plan, unplanned, plan])))
+    )
+    assert Dialogue.model_validate_json(kept["dialogue"]).provenance.plan == plans[0].id
+    assert passed == unplanned | {"draft": "", "dialogue": ""}
+    assert Reject.model_validate_json(repeated["reject"]).reason == "failed_unique"
+
+
+def test_the_planning_step_refuses_an_unknown_perturbation():
+    from synth.settings import PerturbSettings
+    from synth.steps import PlanDialogues
+
+    with pytest.raises(ValueError, match="should name only name_noise"):
+        PlanDialogues(index="unread", stop=1, perturb=PerturbSettings(kinds={"typo": 1}))
