@@ -21,14 +21,8 @@ from loops.run.tables import (
     Table,
 )
 from loops.stages import stages_of
-from loops.stages.feedback import (
-    LEDGER,
-    corrections_up_to,
-    review_store,
-)
-from loops.stages.stage import (
-    AnyStage,
-)
+from loops.stages.feedback import LEDGER, corrections_up_to, review_store
+from loops.stages.stage import AnyStage
 from loops.student.experience.few_shot_index import FewShotIndex
 from loops.summary import summarise, write_summary
 from toolchat.errors import WorkError

@@ -11,12 +11,8 @@ from loops.run.imported_text import warn_of_raw_imports
 from loops.run.round import Round
 from loops.run.saved_config import save_config
 from loops.stages import evolve
-from loops.stages.feedback import (
-    review_store,
-)
-from loops.stages.stage import (
-    AnyStage,
-)
+from loops.stages.feedback import review_store
+from loops.stages.stage import AnyStage
 from loops.summary import write_summary
 from toolchat.progress import console
 

@@ -11,17 +11,9 @@ from loops.executors.shard import run_shard
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.run.tables import (
-    CATALOGUE_NOTES,
-    DIALOGUES,
-    DRAFTS,
-    PLANS,
-    TOOL_INDEX,
-)
+from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, PLANS, TOOL_INDEX
 from loops.stages import index, plan, seed, verify, write
-from loops.stages.stage import (
-    AnyStage,
-)
+from loops.stages.stage import AnyStage
 from retrieval.search.index import ToolIndex
 from reward.features.context import Context
 from reward.model.view import conversation_passages, reply_passages, tool_passages

@@ -14,13 +14,9 @@ from loops.run.round import Round
 from loops.stages import EXPORT, examine, stages_of
 from loops.stages.evaluate import reward_model_curve
 from loops.stages.examine import best_student_round, student_curve
-from loops.stages.feedback import (
-    review_store,
-)
+from loops.stages.feedback import review_store
 from loops.stages.index import tool_splits
-from loops.stages.stage import (
-    AnyStage,
-)
+from loops.stages.stage import AnyStage
 from toolchat.records import Json
 
 

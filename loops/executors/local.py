@@ -11,10 +11,7 @@ from loops.executors.shard import run_shard, show_counts, unfinished_shards
 from loops.executors.worker import stage_command
 from loops.run.round import Round
 from loops.run.secret_settings import secrets_environment
-from loops.stages.stage import (
-    AnyStage,
-    Shard,
-)
+from loops.stages.stage import AnyStage, Shard
 from toolchat.progress import console
 
 

@@ -13,10 +13,7 @@ from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
 from loops.run.saved_config import read_saved_config
 from loops.stages import EXPORT, stages_of
-from loops.stages.stage import (
-    AnyStage,
-    Shard,
-)
+from loops.stages.stage import AnyStage, Shard
 from toolchat.errors import InputError, WorkError
 
 

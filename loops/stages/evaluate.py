@@ -6,19 +6,8 @@ from data_cards.record import Metrics, Robustness
 from loops.evaluation.robustness import robustness_of
 from loops.evolution.stopping import Curve, best_round
 from loops.run.round import Round
-from loops.run.tables import (
-    PAIRS,
-    REWARD_MODEL,
-    Table,
-)
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-    the_setup,
-)
+from loops.run.tables import PAIRS, REWARD_MODEL, Table
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
 from reward.model import evaluation
 from reward.preferences import preferences_of
 
@@ -57,7 +46,7 @@ def evaluate(shard: Shard) -> Iterator[Batch[evaluation.MarginRow, EvaluateMetri
 
 
 def reward_model_curve(last: Round) -> Curve:
-    """Return the reward model's validation accuracy in margin round up to `last`."""
+    """Return the reward model's validation accuracy in each round up to `last`."""
     return {
         number: found.metrics.validation.accuracy for number, found in STAGE.metrics_by_round(last).items()
     }

@@ -21,34 +21,12 @@ from loops.review.corrections import Corrections
 from loops.review.store import HARD_CASES
 from loops.run.round import Round
 from loops.run.streams import batches
-from loops.run.tables import (
-    DIALOGUES,
-    GRADED_REPLIES,
-    PAIRS,
-    REPLIES,
-    REWARD_MODEL,
-    Table,
-)
+from loops.run.tables import DIALOGUES, GRADED_REPLIES, PAIRS, REPLIES, REWARD_MODEL, Table
 from loops.stages.evaluate import BEST_REWARD_MODEL, best_round_up_to
-from loops.stages.feedback import (
-    CARRIED_DIALOGUES,
-    FOCUS,
-    LABEL_DECISIONS,
-    LEDGER,
-    REVIEWS,
-    SAMPLING_WEIGHTS,
-)
+from loops.stages.feedback import CARRIED_DIALOGUES, FOCUS, LABEL_DECISIONS, LEDGER, REVIEWS, SAMPLING_WEIGHTS
 from loops.stages.grade import greedy_attempts
 from loops.stages.hard_cases import select_hard_cases
-from loops.stages.stage import (
-    Batch,
-    CascadeMetrics,
-    Input,
-    Shard,
-    Stage,
-    earlier_rounds,
-    previous_round,
-)
+from loops.stages.stage import Batch, CascadeMetrics, Input, Shard, Stage, earlier_rounds, previous_round
 from reward.judging.cascade import TierCosts
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
@@ -112,8 +90,8 @@ def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
     for results in batches(_case_results(round.cases(), checked, decisions, corrections)):
         yield Batch(len(results), results)
     metrics = EvolveMetrics(
-        probes=_count_pairs((probe.learner, probe.state) for probe in checked),
-        label_checks=_count_pairs((decision.outcome, decision.tier) for decision in decisions),
+        probes=_cross_tabulate((probe.learner, probe.state) for probe in checked),
+        label_checks=_cross_tabulate((decision.outcome, decision.tier) for decision in decisions),
         tier_costs=costs,
         hard_cases=len(queued),
     )
@@ -125,9 +103,8 @@ def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
         FOCUS.from_evolve.with_rows(mix.focus),
         HARD_CASES.with_rows(queued),
     ]
-    yield Batch(
-        0, [], metrics, tables, list(_skipped_parts(round, probes, decisions, has_failures=has_failures))
-    )
+    skipped = list(_skipped_parts(round, probes, decisions, has_failures=has_failures))
+    yield Batch(0, [], metrics, tables, skipped)
 
 
 def _case_results(
@@ -136,7 +113,7 @@ def _case_results(
     decisions: Sequence[LabelDecision],
     corrections: Corrections,
 ) -> Iterator[ProbedCase | Reject]:
-    """Yield for probe case how well probe model did on it, or why that is not known."""
+    """Yield for each case how well each model did on it, or why that is not known."""
     states: dict[str, dict[Learner, Mastery]] = defaultdict(dict)
     for result in sorted(checked, key=lambda probe: _WORST_FIRST.index(probe.state)):
         states[result.case.id].setdefault(result.learner, result.state)
@@ -151,8 +128,8 @@ def _case_results(
             yield Reject(id=case.id, reason="unsure" if case.id in disputed else "not_probed")
 
 
-def _count_pairs(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
-    """Return how often probe pair of keys occurs, by its first key and then its second."""
+def _cross_tabulate(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
+    """Return how often each pair of keys occurs, by its first key and then its second."""
     tally: dict[str, dict[str, int]] = defaultdict(dict)
     for (outer, inner), count in sorted(Counter(entries).items()):
         tally[outer][inner] = count
@@ -162,7 +139,7 @@ def _count_pairs(entries: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]
 def _skipped_parts(
     round: Round, probes: Sequence[ProbeResult], decisions: Sequence[LabelDecision], *, has_failures: bool
 ) -> Iterator[str]:
-    """Yield probe part of evolving that could not be done, with the reason."""
+    """Yield each part of evolving that could not be done, with the reason."""
     own = [probe for probe in probes if probe.learner == "student"]
     if not own:
         why = "it was asked nothing, or gave no whole reply" if round.config.students else "there is none"

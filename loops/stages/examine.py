@@ -6,21 +6,9 @@ from data_cards.record import StudentTestMetrics
 from loops.evaluation.metrics import compute_metrics, evaluate_model, validation_metrics
 from loops.evolution.stopping import Curve
 from loops.run.round import Round
-from loops.run.tables import (
-    DIALOGUES,
-    EXAM_REPLIES,
-    GRADED_REPLIES,
-    STUDENT_MODEL,
-)
+from loops.run.tables import DIALOGUES, EXAM_REPLIES, GRADED_REPLIES, STUDENT_MODEL
 from loops.stages.grade import greedy_attempts
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-    the_setup,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
 from loops.student.asking import REFUSED, cases_to_answer
 from loops.student.promotion import ValidationMetrics, promoted_round
 from reward.grading.consent.model import release_consent_model
@@ -62,7 +50,7 @@ def examine(shard: Shard) -> Iterator[Batch[GradedReply, ExamineMetrics]]:
 
 
 def student_curve(last: Round) -> Curve:
-    """Return the student's validation accuracy in attempt round up to `last`."""
+    """Return the student's validation accuracy in each round up to `last`."""
     by_round = STAGE.metrics_by_round(last)
     return {number: found.validation.accuracy for number, found in by_round.items() if found.validation}
 

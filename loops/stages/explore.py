@@ -6,12 +6,7 @@ from dataclasses import replace
 from loops.run.config import Config
 from loops.run.files import writing_folder
 from loops.run.round import Round
-from loops.run.tables import (
-    DIALOGUES,
-    FEW_SHOT_INDEX,
-    TOOL_INDEX,
-    Table,
-)
+from loops.run.tables import DIALOGUES, FEW_SHOT_INDEX, TOOL_INDEX, Table
 from loops.settings.experience import ExperienceSettings
 from loops.stages.feedback import (
     LABEL_DECISIONS,
@@ -22,14 +17,7 @@ from loops.stages.feedback import (
     previous_student,
 )
 from loops.stages.index import tool_splits
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-    earlier_rounds,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds
 from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
@@ -118,7 +106,7 @@ def _trusted_examples(round: Round, few_shot: FewShotIndex, tools: Mapping[str, 
 def _plan_trials(
     round: Round, tools: list[str], planner: Planner, few_shot: FewShotIndex, settings: ExperienceSettings
 ) -> list[Plan]:
-    """Return plans for example tool whose calls differ from all that have been tried or saved."""
+    """Return plans for each tool whose calls differ from all that have been tried or saved."""
     earlier = (tried for source in earlier_rounds(round) for tried in source[EXPLORATIONS])
     remembered = [*(tried.call for tried in earlier), *(example.call for example in few_shot.examples)]
     seed = content_id(round.config.seed, round.number, "explore")
@@ -154,13 +142,10 @@ def _run_trials(
 def _learn_routes(
     shard: Shard, planner: Planner, few_shot: FewShotIndex, settings: ExperienceSettings
 ) -> Iterator[Route]:
-    """Yield how well its cheaper equivalents do the job, for example tool that has any."""
+    """Yield how well its cheaper equivalents do the job, for each tool that has any."""
     round, tools = shard.round, planner.catalogue.callable
-    if not (
-        costly := {
-            name: cheaper for name, tool in tools.items() if (cheaper := cheaper_equivalents(tool, tools))
-        }
-    ):
+    costly = {name: cheaper for name, tool in tools.items() if (cheaper := cheaper_equivalents(tool, tools))}
+    if not costly:
         return
     earlier = {route.tool: route for route in few_shot.routes}
     privacy = ImportScrubber(round.config.privacy, round.config.agent_prompt)

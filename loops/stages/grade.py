@@ -7,18 +7,8 @@ from loops.evolution.probing import GradedAttempt
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
 from loops.run.streams import batches, by_case
-from loops.run.tables import (
-    DIALOGUES,
-    GRADED_REPLIES,
-    REPLIES,
-)
-from loops.stages.stage import (
-    Batch,
-    CascadeMetrics,
-    Input,
-    Shard,
-    Stage,
-)
+from loops.run.tables import DIALOGUES, GRADED_REPLIES, REPLIES
+from loops.stages.stage import Batch, CascadeMetrics, Input, Shard, Stage
 from loops.student.asking import cases_to_answer, is_refusal, reply_id
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model

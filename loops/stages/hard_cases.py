@@ -13,16 +13,8 @@ from loops.review.routing import ReviewSelector
 from loops.review.store import HARD_CASES
 from loops.run.round import Round
 from loops.run.streams import by_case
-from loops.run.tables import (
-    DIALOGUES,
-    DRAFTS,
-    GRADED_REPLIES,
-    PAIRS,
-)
-from loops.stages.stage import (
-    Shard,
-    earlier_rounds,
-)
+from loops.run.tables import DIALOGUES, DRAFTS, GRADED_REPLIES, PAIRS
+from loops.stages.stage import Shard, earlier_rounds
 from reward.judging.judge import FLIPPED
 from reward.model.evaluation import Margin
 from reward.pairs.candidates import make_pair
@@ -76,7 +68,7 @@ def _filtered_dialogues(round: Round) -> dict[str, Dialogue]:
 
 
 def _pairs_with_judge_flips(round: Round) -> Iterator[Pair]:
-    """Yield a pair for row reply on which the judge changed its mind when the order was swapped."""
+    """Yield a pair for each reply on which the judge changed its mind when the order was swapped."""
     rejects = round[GRADED_REPLIES.rejects]
     flipped = (Reply.model_validate(row.row) for row in rejects if FLIPPED in row.detail)
     for case, replies in by_case(round.cases(), flipped, lambda row: row.case_id):

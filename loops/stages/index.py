@@ -11,17 +11,8 @@ from loops.run.config import Config
 from loops.run.files import write_lines, writing_folder
 from loops.run.folder import read_versioned
 from loops.run.round import Round
-from loops.run.tables import (
-    CATALOGUE_NOTES,
-    TOOL_INDEX,
-    TOOLS,
-)
-from loops.stages.stage import (
-    Batch,
-    Shard,
-    Stage,
-    StageMetrics,
-)
+from loops.run.tables import CATALOGUE_NOTES, TOOL_INDEX, TOOLS
+from loops.stages.stage import Batch, Shard, Stage, StageMetrics
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import Catalogue, read_catalogue
 from retrieval.catalogue.split import split_tools

@@ -1,4 +1,4 @@
-"""pair: set row case's reference against its most instructive wrong replies."""
+"""pair: set each case's reference against its most instructive wrong replies."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
@@ -8,11 +8,7 @@ from itertools import chain
 from loops.review.corrections import Corrections
 from loops.run.round import Round
 from loops.run.streams import batches, by_case
-from loops.run.tables import (
-    DIALOGUES,
-    GRADED_REPLIES,
-    PAIRS,
-)
+from loops.run.tables import DIALOGUES, GRADED_REPLIES, PAIRS
 from loops.stages.feedback import (
     CARRIED_PAIRS,
     FOCUS,
@@ -22,14 +18,7 @@ from loops.stages.feedback import (
     corrections_up_to,
     sampling_weights_for,
 )
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-    previous_round,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round
 from reward.pairs.candidates import GradedCase
 from reward.pairs.selection import build_pairs
 from reward.pairs.shortcuts import Cue, CueDirection, count_cue_directions, win_rates
@@ -63,7 +52,7 @@ def pair(shard: Shard) -> Iterator[Batch[Pair, PairMetrics]]:
 
 
 def _build_split(round: Round, split: Split) -> Iterator[Pair | Reject]:
-    """Yield a pair or a reject for row graded reply of a split, and raise if there is no pair."""
+    """Yield a pair or a reject for each graded reply of a split, and raise if there is no pair."""
     emphasis = sampling_weights_for(round).faults
     graded_cases = partial(_graded_cases, round, split, _focus_faults(round))
     has_pairs, reasons = False, dict[str, None]()
@@ -83,14 +72,14 @@ def _build_split(round: Round, split: Split) -> Iterator[Pair | Reject]:
 
 
 def _focus_faults(round: Round) -> dict[str, tuple[str, ...]]:
-    """Return the faults to pair row dialogue with first, by its id. An expansion gets its parent's."""
+    """Return the faults to pair each dialogue with first, by its id. An expansion gets its parent's."""
     own = {focus.dialogue_id: focus.faults for focus in FOCUS.rows_for(round)}
     dialogues = round[DIALOGUES] if own else ()
     return {row.id: own.get(row.id) or own.get(row.provenance.parent or "", ()) for row in dialogues}
 
 
 def _graded_cases(round: Round, split: Split, focus: Mapping[str, tuple[str, ...]]) -> Iterator[GradedCase]:
-    """Yield row case of a split with its graded replies."""
+    """Yield each case of a split with its graded replies."""
     graded = round[GRADED_REPLIES]
     for case, replies in by_case(round.cases(), graded, lambda row: row.reply.case_id):
         if case.split == split:

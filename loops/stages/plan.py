@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 from loops.run.round import Round
 from loops.run.streams import batches
-from loops.run.tables import (
-    PLANS,
-    TOOL_INDEX,
-)
+from loops.run.tables import PLANS, TOOL_INDEX
 from loops.stages.feedback import (
     CARRIED_DIALOGUES,
     PREVIOUS_FEW_SHOT_INDEX,
@@ -17,14 +14,7 @@ from loops.stages.feedback import (
 )
 from loops.stages.index import tool_splits
 from loops.stages.seed import SEED_INPUTS, seed_examples_for, traffic_for
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-    the_setup,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
 from retrieval.search.index import ToolIndex
 from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights

@@ -4,23 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from loops.run.streams import batches
-from loops.run.tables import (
-    DIALOGUES,
-    REPLIES,
-)
+from loops.run.tables import DIALOGUES, REPLIES
 from loops.stages.feedback import (
     PREVIOUS_FEW_SHOT_INDEX,
     PREVIOUS_STUDENT,
     previous_few_shot_index,
     previous_student,
 )
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
 from loops.student.asking import cases_to_answer, greedy_replies, sample_extra_replies
 from loops.student.experience.few_shot_index import FewShotIndex
 from reward.faults.table import inject_faults
@@ -34,9 +25,8 @@ _MAX_TEXT_NEGATIVES = 4
 def sample(shard: Shard) -> Iterator[Batch[Reply, StageMetrics]]:
     """Collect the students' replies and the injected wrong replies for this shard's cases."""
     config, generator = shard.round.config, AssistantLines()
-    few_shot_index = (
-        previous_few_shot_index(shard.round) if any(role.samples > 1 for role in config.students) else None
-    )
+    is_sampled = any(student.samples > 1 for student in config.students)
+    few_shot_index = previous_few_shot_index(shard.round) if is_sampled else None
     for dialogues in batches(shard.rows(DIALOGUES)):
         cases = [(case, dialogue) for dialogue in dialogues for case in dialogue.cases()]
         from_students = _student_replies(shard, [case for case, _ in cases], few_shot_index)
@@ -71,10 +61,8 @@ def _student_replies(
     for position, student in enumerate(students):
         asked = cases_to_answer(student, cases, seed)
         greedy = zip(asked, greedy_replies(student, asked, cache, position), strict=True)
-        for case, result in (
-            *greedy,
-            *sample_extra_replies(student, asked, cache, position, seed, few_shot_index),
-        ):
+        extra = sample_extra_replies(student, asked, cache, position, seed, few_shot_index)
+        for case, result in (*greedy, *extra):
             by_case[case.id].append(result)
     return by_case
 

@@ -1,16 +1,10 @@
-"""teach: carry the student on with this round's data, as label checking has left it."""
+"""teach: train the student further on this round's data, with its corrected labels."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from loops.run.tables import (
-    DIALOGUES,
-    PAIRS,
-    REWARD_MODEL,
-    STUDENT_MODEL,
-    Table,
-)
+from loops.run.tables import DIALOGUES, PAIRS, REWARD_MODEL, STUDENT_MODEL, Table
 from loops.stages.evaluate import BEST_REWARD_MODEL, best_round_up_to
 from loops.stages.feedback import (
     LABEL_DECISIONS,
@@ -19,13 +13,7 @@ from loops.stages.feedback import (
     corrections_up_to,
     previous_student,
 )
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
 from loops.student import rewards
 from loops.student.training_data import TrainingData, TrainingExample
 from toolchat.identity import seed_from

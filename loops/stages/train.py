@@ -1,22 +1,11 @@
-"""train: carry the last round's reward model on with this round's pairs."""
+"""train: train the last round's reward model further on this round's pairs."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from loops.run.files import writing_folder
-from loops.run.tables import (
-    PAIRS,
-    REWARD_MODEL,
-    Table,
-)
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-    previous_round,
-)
+from loops.run.tables import PAIRS, REWARD_MODEL, Table
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round
 from reward.preferences import preferences_of
 from toolchat.identity import seed_from
 from toolchat.records import Json, Record, Reject

@@ -3,24 +3,11 @@
 from collections.abc import Iterator
 
 from loops.run.streams import batches
-from loops.run.tables import (
-    DRAFTS,
-    PLANS,
-    TOOL_INDEX,
-)
-from loops.stages.feedback import (
-    PREVIOUS_FEW_SHOT_INDEX,
-    previous_few_shot_index,
-)
+from loops.run.tables import DRAFTS, PLANS, TOOL_INDEX
+from loops.stages.feedback import PREVIOUS_FEW_SHOT_INDEX, previous_few_shot_index
 from loops.stages.index import tool_splits
 from loops.stages.seed import SEED_INPUTS, seed_examples_for
-from loops.stages.stage import (
-    Batch,
-    Input,
-    Shard,
-    Stage,
-    StageMetrics,
-)
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
 from retrieval.search.index import ToolIndex
 from synth.drafts import Draft
 from synth.episodes.forward import Forward

@@ -10,9 +10,7 @@ from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
 from loops.stages import EXPORT, evaluate, stages_of, teach, train
-from loops.stages.stage import (
-    AnyStage,
-)
+from loops.stages.stage import AnyStage
 from loops.summary import summarise
 
 _LONG_WITHOUT_A_SERVER = (train.STAGE, evaluate.STAGE, teach.STAGE, None)

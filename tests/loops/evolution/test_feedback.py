@@ -12,12 +12,7 @@ from loops.run.config_file import load_config
 from loops.run.files import digest
 from loops.run.folder import RunFolder
 from loops.run.round import Round
-from loops.run.tables import (
-    DIALOGUES,
-    DRAFTS,
-    PLANS,
-    REWARD_MODEL,
-)
+from loops.run.tables import DIALOGUES, DRAFTS, PLANS, REWARD_MODEL
 from loops.stages import evolve, plan, review, verify
 from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel

@@ -19,12 +19,12 @@ def test_each_case_gets_its_own_rows_and_no_others(cases, counts):
     assert list(streams.by_case(cases[: len(counts)], rows, str)) == expected
 
 
-def test_a_shelf_is_the_mapping_that_its_files_hold(dialogues, tmp_path):
+def test_a_lazy_index_is_the_mapping_that_its_files_hold(dialogues, tmp_path):
     lines, files = [each.model_dump_json() for each in dialogues.values()], [tmp_path / "a", tmp_path / "b"]
     write_lines(files[0], lines[:7])
     write_lines(files[1], lines[7:])
-    shelf = streams.LazyDialogueIndex(files)
-    assert (list(shelf.items()), "absent" in shelf) == (list(dialogues.items()), False)
+    index = streams.LazyDialogueIndex(files)
+    assert (list(index.items()), "absent" in index) == (list(dialogues.items()), False)
 
 
 @pytest.mark.slow
