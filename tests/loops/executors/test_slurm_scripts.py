@@ -211,7 +211,9 @@ def test_a_hub_dataset_that_was_fetched_once_is_found_offline(save, tmp_path, mo
 
 @pytest.mark.slow
 def test_the_index_is_built_from_a_snapshot_once_its_mcp_server_is_out_of_reach(examples, tmp_path):
-    server = shutil.copy(examples.parent / "tests/retrieval/paged_server.py", tmp_path / "server.py")
+    server = shutil.copy(
+        examples.parent / "tests/retrieval/catalogue/paged_server.py", tmp_path / "server.py"
+    )
     overrides = [f"tools=mcp:{sys.executable} {server} stdio", "split=conversations"]
     setup = Round(load_config(examples / "smoke.yaml", overrides), RunFolder(tmp_path / "run"), SETUP)
     catalogue = preflight.check_sources(setup.config)
