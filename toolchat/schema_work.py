@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from toolchat.formats.documents import follow_pointer, nested_objects
+from toolchat.formats.fields import object_at
 from toolchat.records import Json
 
 MAX_STEPS = 50_000
@@ -51,7 +52,7 @@ def _is_within_step_limit(root: Json, pending: list[tuple[Any, Any]]) -> bool:
 def _same_value_schemas(schema: Json, root: Json, anchored: list[Json]) -> Iterator[Any]:
     """Yield the schemas, or lists of them, that apply to the same value."""
     yield from (schema[keyword] for keyword in _IN_PLACE if keyword in schema)
-    yield from _object_at(schema, "dependentSchemas").values()
+    yield from object_at(schema, "dependentSchemas").values()
     for reference in (schema.get("$ref"), schema.get("$dynamicRef")):
         if isinstance(reference, str) and (reference == "#" or reference.startswith("#/")):
             with suppress(LookupError):
@@ -64,14 +65,9 @@ def _child_schemas(schema: Json, value: Any) -> Iterator[tuple[Any, Any]]:
     """Yield each field or item of the value, with the schemas that apply to it."""
     if isinstance(value, dict):
         shared = [schema[keyword] for keyword in _OF_ANY_FIELD if keyword in schema]
-        shared += _object_at(schema, "patternProperties").values()
-        properties = _object_at(schema, "properties")
+        shared += object_at(schema, "patternProperties").values()
+        properties = object_at(schema, "properties")
         yield from (([properties.get(name), *shared], field) for name, field in value.items())
     elif isinstance(value, list):
         shared = [schema[keyword] for keyword in _OF_ANY_ITEM if keyword in schema]
         yield from ((shared, item) for item in value)
-
-
-def _object_at(schema: Json, keyword: str) -> Json:
-    """Return the object under a keyword, or `{}` if there is none."""
-    return schema[keyword] if isinstance(schema.get(keyword), dict) else {}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 
 from toolchat.formats.keywords import map_subschemas
 from toolchat.formats.openai import tool_row
@@ -23,17 +24,13 @@ def count_tokens(value: object) -> int:
     return len(_PIECE.findall(json.dumps(value, ensure_ascii=False)))
 
 
-def _shorten(words: int) -> _Cut:
-    """Return a cut that drops titles, keeps two examples, and shortens descriptions to `words`."""
-
-    def cut(schema: Json, _: int) -> Json:
-        short = {key: value for key, value in schema.items() if key != "title"}
-        if len(schema.get("description", "").split()) > words:
-            short["description"] = gist(schema["description"], words)
-            short = with_unit(short, unit) if (unit := unit_of(schema)) else short
-        return short | ({"examples": schema["examples"][:2]} if "examples" in schema else {})
-
-    return cut
+def _shorten(schema: Json, _: int, words: int) -> Json:
+    """Drop the schema's title, keep two examples, and shorten its description to `words`."""
+    short = {key: value for key, value in schema.items() if key != "title"}
+    if len(schema.get("description", "").split()) > words:
+        short["description"] = gist(schema["description"], words)
+        short = with_unit(short, unit) if (unit := unit_of(schema)) else short
+    return short | ({"examples": schema["examples"][:2]} if "examples" in schema else {})
 
 
 def _drop_nested_descriptions(schema: Json, depth: int) -> Json:
@@ -46,24 +43,20 @@ def _drop_long_enum(schema: Json, _: int) -> Json:
     return {key: value for key, value in schema.items() if key != "enum"} | {"examples": schema["enum"][:3]}
 
 
-def _flatten(below: int) -> _Cut:
-    """Return a cut that drops the fields of objects that are nested `below` levels or deeper."""
-
-    def cut(schema: Json, depth: int) -> Json:
-        if depth < below or "properties" not in schema:
-            return schema
-        return {key: value for key, value in schema.items() if key not in _STRUCTURE}
-
-    return cut
+def _flatten(schema: Json, depth: int, below: int) -> Json:
+    """Drop the fields of an object that is nested `below` levels or deeper."""
+    if depth < below or "properties" not in schema:
+        return schema
+    return {key: value for key, value in schema.items() if key not in _STRUCTURE}
 
 
 _CUTS: tuple[tuple[str, _Cut], ...] = (
-    ("descriptions were shortened", _shorten(40)),
+    ("descriptions were shortened", partial(_shorten, words=40)),
     ("nested fields lost their descriptions", _drop_nested_descriptions),
     ("long enums were dropped", _drop_long_enum),
-    ("nested objects lost their fields", _flatten(below=2)),
-    ("nested objects lost their fields", _flatten(below=1)),
-    ("descriptions were shortened", _shorten(16)),
+    ("nested objects lost their fields", partial(_flatten, below=2)),
+    ("nested objects lost their fields", partial(_flatten, below=1)),
+    ("descriptions were shortened", partial(_shorten, words=16)),
 )
 
 

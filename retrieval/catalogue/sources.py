@@ -27,7 +27,6 @@ MCP_PREFIX = "mcp:"
 EXPECTED = "Give an OpenAPI spec, a list of tools, a dialogue file, a folder of those, or mcp:SERVER."
 _YAML_SUFFIXES = (".yaml", ".yml")
 _SUFFIXES = (".json", ".parquet", *LINE_SUFFIXES, *_YAML_SUFFIXES)
-_NOT_A_CATALOGUE = "this is not a tool catalogue"
 
 
 def is_live(source: str) -> bool:
@@ -107,7 +106,7 @@ def _read_servers(target: str) -> Iterator[SourceTools]:
     from retrieval.catalogue.readers.mcp import list_servers
 
     for listing in list_servers(target):
-        yield from ListReader().read(listing.tools, listing.place, listing.server.replace("/", " "))
+        yield from ListReader().read(listing.tools, listing.place, listing.server)
         if listing.warning:
             yield Note(kind="skipped", place=listing.place, cause=listing.warning)
 
@@ -141,11 +140,9 @@ def _read_document(document: Any, place: str, location: str, fetch_remote: bool)
             return read_openapi(document, References(document, location, fetch_remote=fetch_remote))
         case {"mcpServers": _}:
             raise InputError(place, "this lists servers, not tools", f"To start them, write mcp:{place}.")
-        case dict() if not _holds_tools(document):
-            raise InputError(place, _NOT_A_CATALOGUE, EXPECTED)
-        case dict() | list() | None:
-            return ListReader(location, fetch_remote=fetch_remote).read(document, place)
-    raise InputError(place, _NOT_A_CATALOGUE, EXPECTED)
+    if isinstance(document, list | None) or (isinstance(document, dict) and _holds_tools(document)):
+        return ListReader(location, fetch_remote=fetch_remote).read(document, place)
+    raise InputError(place, "this is not a tool catalogue", EXPECTED)
 
 
 def _holds_tools(document: Json) -> bool:

@@ -79,7 +79,7 @@ class ToolSearch:
     def _rescore_with_cross_encoder(self, queries: Sequence[str], candidates: Candidates) -> Candidates:
         """Add a cross-encoder's score to each short-listed tool, for the need that it best serves."""
         columns = shortlist(candidates, self.index.seen)
-        needs = candidates.best_needs()[columns]
+        needs = candidates.levelled().argmax(axis=0)[columns]
         pairs = [
             (queries[need], tool_text(candidates.tools[column]))
             for need, column in zip(needs, columns, strict=True)

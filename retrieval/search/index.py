@@ -168,15 +168,12 @@ def build_faiss_index(vectors: Vectors, *, approximate: bool | None = None) -> A
 def _merge_tools(old: Sequence[Tool], new: Sequence[Tool]) -> list[Tool]:
     """Return the old tools with the new ones added, or replacing their namesakes from the same API."""
 
-    def identity(tool: Tool) -> tuple[str, str]:
-        return tool.family, tool.name
-
     merged = list(old)
-    rows = {identity(tool): row for row, tool in enumerate(old)}
+    rows = {(tool.family, tool.name): row for row, tool in enumerate(old)}
     rows = {(tool.family, tool.original_name or ""): row for row, tool in enumerate(old)} | rows
     updated: set[int] = set()
     for tool in new:
-        row = rows.get(identity(tool))
+        row = rows.get((tool.family, tool.name))
         if row is None or row in updated:
             merged.append(tool)
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -33,10 +32,6 @@ class Candidates:
         """Return the scores shifted so that each need's best tool is closer to every other need's."""
         levelled: Vectors = self.scores - LEVELLING * self.scores.max(axis=1, keepdims=True)
         return levelled
-
-    def best_needs(self) -> Any:
-        """Return, for each tool, the row of the query that it serves best."""
-        return self.levelled().argmax(axis=0)
 
     def overall(self) -> Vectors:
         """Return each tool's final score: its best for any need, plus a share of the whole request's."""

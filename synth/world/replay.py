@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reward.grading.history import failure_kind
-from toolchat.formats.dialogues.sources import readable_entries
+from toolchat.formats.dialogues.reading import DialogueRow
+from toolchat.formats.dialogues.sources import read_dialogues
 from toolchat.formats.fields import decode_if_json
 from toolchat.identity import content_id
 from toolchat.records import Call, Risk, Tool, Transcript
@@ -32,7 +33,7 @@ class Replay:
     def __init__(self, sources: Sequence[str]) -> None:
         self._recordings_with: dict[str, list[list[_RecordedCall]]] = defaultdict(list)
         for source in sources:
-            for entry in readable_entries([source]):
+            for entry in (entry for entry in read_dialogues(source) if isinstance(entry, DialogueRow)):
                 recording = list(_successful_calls(entry.transcript, source))
                 for call_id in {recorded.call_id for recorded in recording}:
                     self._recordings_with[call_id].append(recording)

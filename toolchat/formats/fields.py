@@ -41,6 +41,11 @@ def text(node: Any, what: str) -> str:
     return node or ""
 
 
+def object_at(node: Json, key: str) -> Json:
+    """Return the object under a key, or `{}` if there is none."""
+    return node[key] if isinstance(node.get(key), dict) else {}
+
+
 def first_of(node: Json, *keys: str) -> Any:
     """Return the value of the first of these keys that is not null."""
     return next((node[key] for key in keys if node.get(key) is not None), None)

@@ -15,10 +15,6 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _is_schema(value: Any) -> bool:
-    return isinstance(value, dict | bool)
-
-
 def _is_list_of_strings(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
@@ -44,7 +40,7 @@ _KINDS: tuple[tuple[list[str], Callable[[Any], bool]], ...] = (
         lambda value: isinstance(value, dict) and all(map(_is_list_of_strings, value.values())),
     ),
     (["type", "const", "default"], lambda _: True),
-    (_ONE_SCHEMA, _is_schema),
+    (_ONE_SCHEMA, lambda value: isinstance(value, dict | bool)),
     (_LIST_OF_SCHEMAS, lambda value: isinstance(value, list) and bool(value)),
     (_SCHEMAS_BY_NAME, lambda value: isinstance(value, dict)),
 )

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import decode_if_json, first_of, mapping, sequence
+from toolchat.formats.fields import decode_if_json, first_of, mapping, object_at, sequence
 from toolchat.formats.keywords import Report, repair_schema
 from toolchat.formats.openai import tool_row
 from toolchat.formats.type_names import schema_of_type
@@ -68,7 +68,7 @@ def read_tool(entry: Any, report: Report) -> Tool:
     if not isinstance(name, str) or not name.strip():
         raise Unreadable("the tool has no name")
     output = first_of(function, *_OUTPUT_KEYS, *_OUTPUT_KEYS_OF_DATASETS)
-    declared_risk = _annotated_risk(function.get("annotations"), name)
+    declared_risk = _annotated_risk(object_at(function, "annotations"), name)
     fields = {
         "name": name,
         "description": str(first_of(function, "description", "api_description") or ""),
@@ -147,11 +147,10 @@ def _seems_required(spec: Json) -> bool:
     return "default" not in spec and "optional" not in str(spec.get("type", "")).lower()
 
 
-def _annotated_risk(annotations: Any, name: str) -> Risk | None:
+def _annotated_risk(hints: Json, name: str) -> Risk | None:
     """Return the risk that MCP's hints declare, or None.
 
     Where a server leaves `destructiveHint` out, the name says more than the default does."""
-    hints = annotations if isinstance(annotations, dict) else {}
     read_only = first_of(hints, "readOnlyHint", "read_only_hint")
     destructive = first_of(hints, "destructiveHint", "destructive_hint")
     if read_only is True:

@@ -115,6 +115,7 @@ class Transport:
         urls = settings.base_urls
         self._settings, self._servers = settings, [_Server(url) for url in urls]
         self._key = os.environ.get(settings.api_key_env, "").strip()
+        self._key_remedy = f"Put a valid key in the variable {settings.api_key_env}."
         self._redact = Redactor([self._key, *maybe_secret([settings.extra_body, urls])])
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._slots = threading.Semaphore(settings.concurrency)
@@ -205,10 +206,6 @@ class Transport:
         if seconds := min(_retry_after(response), MAX_RETRY_AFTER_SECONDS):
             server.quiet_until = max(server.quiet_until, time.monotonic() + seconds)
         return RequestFailure(reason=f"HTTP {response.status_code} {said[:200]}", blame=_blame(response))
-
-    @property
-    def _key_remedy(self) -> str:
-        return f"Put a valid key in the variable {self._settings.api_key_env}."
 
     def _send(self, server: _Server, body: Json) -> httpx.Response:
         """Post once, on an idle connection if there is one. At most `concurrency` posts are in flight."""

@@ -9,7 +9,7 @@ from typing import Any
 from retrieval.catalogue.readers.references import DanglingReference, References
 from retrieval.catalogue.readers.schemas import inline_input_schema, inline_output_schema
 from toolchat.errors import Unreadable
-from toolchat.formats.fields import decode_if_json, first_of, mapping, sequence
+from toolchat.formats.fields import decode_if_json, first_of, mapping, object_at, sequence
 from toolchat.records import Json, Note, Tool
 from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
@@ -46,7 +46,7 @@ class Credential:
 
 def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | Licence | Credential]:
     """Yield a tool for each operation, with the spec's licence and credential names, and any notes."""
-    info = _section(spec, "info")
+    info = object_at(spec, "info")
     title = str(info.get("title") or "").strip()
     match info:
         case {"license": {"name": str(name)} | str(name)}:
@@ -54,7 +54,7 @@ def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | L
         case {"termsOfService": str(address)}:
             yield Licence(f"the terms at {without_url_keys(address)}")
     yield from _credentials(spec, references)
-    for path, node in _section(spec, "paths").items():
+    for path, node in object_at(spec, "paths").items():
         if path.startswith("x-"):
             continue
         try:
@@ -72,15 +72,16 @@ def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | L
             except Unreadable as error:
                 yield Note(kind="skipped", place=route, cause=str(error))
             else:
-                yield from (Note(kind="simplified", place=route, cause=text) for text in operation.causes)
-    for name in _section(spec, "webhooks") | _section(spec, "x-webhooks"):
+                for cause in dict.fromkeys(operation.causes):
+                    yield Note(kind="simplified", place=route, cause=cause)
+    for name in object_at(spec, "webhooks") | object_at(spec, "x-webhooks"):
         yield Note(kind="skipped", place=name, cause="a webhook is a call from the API, not to it")
 
 
 def _credentials(spec: Json, references: References) -> Iterator[Credential]:
     """Yield the names of the headers, query fields and cookies in the spec's security schemes."""
-    schemes = _section(spec, "securityDefinitions") | _section(
-        _section(spec, "components"), "securitySchemes"
+    schemes = object_at(spec, "securityDefinitions") | object_at(
+        object_at(spec, "components"), "securitySchemes"
     )
     for node in schemes.values():
         with suppress(Unreadable):
@@ -94,12 +95,9 @@ class _Operation:
     path: str
     item: Json
     node: Json
-    causes: dict[str, None] = field(default_factory=dict)
+    causes: list[str] = field(default_factory=list)
+    """What had to be simplified."""
     body_examples: list[Any] = field(default_factory=list)
-
-    def report(self, cause: str) -> None:
-        """Note something that had to be simplified."""
-        self.causes[cause] = None
 
     def as_tool(self, method: str, title: str) -> Tool:
         arguments: dict[str, _Argument] = {}
@@ -109,7 +107,7 @@ class _Operation:
                 key = f"{argument.location}_{key}"
             arguments[key] = argument
         if self.node.get("callbacks"):
-            self.report("callbacks were left out")
+            self.causes.append("callbacks were left out")
         parameters = {
             "type": "object",
             "properties": {key: argument.schema for key, argument in arguments.items()},
@@ -197,11 +195,11 @@ class _Operation:
         if (properties or is_closed) and not schema.keys() & {"anyOf", "allOf"}:
             self.body_examples += schema.get("examples", [])
             if isinstance(schema.get("additionalProperties"), dict) or schema.get("additionalProperties"):
-                self.report("the body's undeclared fields are not offered")
+                self.causes.append("the body's undeclared fields are not offered")
             required = schema.get("required", [])
             for name in {**properties, **dict.fromkeys(required)}:
                 if name not in properties:
-                    self.report("a required field of the body is not described, so it takes any value")
+                    self.causes.append("a required field of the body is not described, so it takes any value")
                 yield _Argument("body", name, properties.get(name, {}), name in required)
         else:
             described = (
@@ -225,7 +223,7 @@ class _Operation:
         return tuple(call for call in calls if call and is_valid(call, partial))
 
     def _output_schema(self) -> Json | None:
-        responses = _section(self.node, "responses")
+        responses = object_at(self.node, "responses")
         successes = sorted(code for code in responses if code.startswith("2"))
         for code in successes or responses.keys() & {"default"}:
             with suppress(Unreadable):
@@ -235,14 +233,14 @@ class _Operation:
         return None
 
     def _inline_schema(self, schema: Any) -> Json:
-        return inline_input_schema(schema, self.references, self.report, is_openapi=True)
+        return inline_input_schema(schema, self.references, self.causes.append, is_openapi=True)
 
     def _follow(self, node: Any, what: str) -> Json | None:
         """Return the object that a node is or refers to, or None, with a note, if its `$ref` is broken."""
         try:
             return self.references.follow(node, what)
         except DanglingReference as error:
-            self.report(f"{what} is unknown: {error}")
+            self.causes.append(f"{what} is unknown: {error}")
             return None
 
     def _media(self, owner: Json) -> Json:
@@ -254,17 +252,11 @@ class _Operation:
     def _examples(self, owner: Json) -> list[Any]:
         """Return the example values of a parameter or a media type."""
         named = []
-        for node in list(_section(owner, "examples").values())[:_MAX_EXAMPLES]:
+        for node in list(object_at(owner, "examples").values())[:_MAX_EXAMPLES]:
             with suppress(Unreadable):
                 named.append(self.references.follow(node, "an example"))
         plain = [owner["example"]] if "example" in owner else []
         return [*plain, *(example["value"] for example in named if "value" in example)]
-
-
-def _section(node: Json, key: str) -> Json:
-    """Return the object under a key, or `{}` if there is none."""
-    section = node.get(key)
-    return section if isinstance(section, dict) else {}
 
 
 def _first_noun(path: str) -> str:

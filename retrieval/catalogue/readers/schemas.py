@@ -46,7 +46,7 @@ def inline_input_schema(
             if reach == MAX_DEPTH and not inliner.met_cycle:
                 break
             continue
-        for cause in inliner.causes:
+        for cause in dict.fromkeys(inliner.causes):
             report(cause)
         return schema
     raise Unreadable(f"the schema expands past {MAX_NODES:,} nodes, {MAX_DEPTH} levels or 16 MB")
@@ -78,11 +78,8 @@ class _Inliner:
     met_cycle: bool = False
     size: int = 0
     """In bytes. A long text or enum counts each time that a reference leads to it."""
-    causes: dict[str, None] = field(default_factory=dict)
-
-    def report(self, cause: str) -> None:
-        """Note something that had to be simplified."""
-        self.causes[cause] = None
+    causes: list[str] = field(default_factory=list)
+    """What had to be simplified."""
 
     def inline(self, node: Any) -> Json:
         """Return the whole schema, inlined, without the properties that are never sent."""
@@ -95,7 +92,7 @@ class _Inliner:
             raise _TooLarge
         if isinstance(decode_if_json(node), bool):
             return {} if decode_if_json(node) else {"not": {}}
-        schema = repair_keywords(node, self.report)
+        schema = repair_keywords(node, self.causes.append)
         if "$ref" in schema:
             return self._read_reference(schema, trail, depth)
 
@@ -109,7 +106,7 @@ class _Inliner:
         # Without its discriminator, the branches of OpenAPI's oneOf often overlap, and would accept nothing.
         if self.is_openapi and "oneOf" in own and "anyOf" not in own:
             own["anyOf"] = own.pop("oneOf")
-            self.report("oneOf became anyOf")
+            self.causes.append("oneOf became anyOf")
         return _with_nullable(_with_typed_values(self._with_usable_patterns(own), schema), schema)
 
     def _read_reference(self, schema: Json, trail: tuple[str, ...], depth: int) -> Json:
@@ -118,14 +115,14 @@ class _Inliner:
         try:
             address, target = self.references.resolve(schema["$ref"])
         except DanglingReference as error:
-            self.report(f"{error}, so any value is accepted there")
+            self.causes.append(f"{error}, so any value is accepted there")
             return self.read(beside, trail, depth + 1)
         if not isinstance(target, dict):
             return self.read(target, trail, depth + 1)
         self.met_cycle |= address in trail
         is_nested = any(key in target for key in ("properties", "items", "allOf", "anyOf", "oneOf", "$ref"))
         if is_nested and (trail.count(address) >= TIMES_UNROLLED or len(trail) >= self.reach):
-            self.report("a schema that contains itself was cut short")
+            self.causes.append("a schema that contains itself was cut short")
             target = {key: target[key] for key in ("type", "nullable") if key in target}
         elif self.unsent == "writeOnly" and "properties" in target and "/" in address.partition("#")[2]:
             # The graph needs to know what an `id` is the id of.
@@ -155,7 +152,7 @@ class _Inliner:
         ):
             if None in map(schema_pattern, patterns):
                 del schema[keyword]
-                self.report(f"a `{keyword}` that is not valid, or is too large, was dropped")
+                self.causes.append(f"a `{keyword}` that is not valid, or is too large, was dropped")
         return schema
 
 

@@ -1,10 +1,11 @@
 """Calls as JSON objects, under the keys that each provider and model family uses."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from toolchat.errors import Unreadable
+from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.documents import decode_json
 from toolchat.formats.fields import first_key, first_of
 from toolchat.formats.unread import check_read, unread_error, unread_key
@@ -36,10 +37,10 @@ def read_call(name: object, arguments: object, raw: str) -> CallAttempt:
     return Call(name=name, arguments=arguments)
 
 
-def read_calls(source: str, raw: str, decode: Callable[[str], Any] = decode_json) -> list[CallAttempt]:
+def read_calls(source: str, raw: str) -> list[CallAttempt]:
     """Return the calls in the text of one stored call, or of a list of them."""
     try:
-        value = decode(source)
+        value = decode_json_or_python(source)
     except Unreadable as error:
         return [MalformedCall(raw=raw, reason=str(error))]
     return stored_calls(value, raw)

@@ -38,14 +38,9 @@ def decode_json_or_python(source: str) -> Any:
         return decode_json(source)
     except Unreadable as not_json:
         try:
-            return decode_python(source)
+            return _value_from_ast(_parse_expression(source))
         except Unreadable:
             raise not_json from None
-
-
-def decode_python(source: str) -> Any:
-    """Return the value of a Python literal, without running it."""
-    return _value_from_ast(_parse_expression(source))
 
 
 def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:

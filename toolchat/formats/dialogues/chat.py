@@ -9,7 +9,6 @@ from pydantic import ValidationError
 
 from toolchat.errors import Unreadable
 from toolchat.formats.calls.objects import ARGUMENT_KEYS, CallAttempt, read_calls, stored_calls
-from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.formats.dialogues import hermes
 from toolchat.formats.dialogues.conversation import Conversation, UnlinkedResult, as_text, split_thought
 from toolchat.formats.dialogues.parts import content_parts, read_content, read_result_content
@@ -140,7 +139,7 @@ def _read_call_turn(turn: Json) -> Message:
     """Return the message for one of ShareGPT's `function_call` turns."""
     _check_turn(turn, "text")
     reasoning, source = split_thought(as_text(content_of(turn)))
-    attempts = read_calls(source, source, decode_json_or_python)
+    attempts = read_calls(source, source)
     return assistant_message(text(turn.get("text"), "text"), attempts, reasoning)
 
 
@@ -196,5 +195,5 @@ def _read_call_entry(entry: Json) -> list[CallAttempt]:
 def _calls_in_text(words: str) -> tuple[str, list[CallAttempt]]:
     """Return a text without its calls, and those calls, from Hermes tags or a fenced list."""
     if fenced := _FENCED_CALLS.fullmatch(words.strip()):
-        return "", read_calls(fenced[1], words, decode_json_or_python)
+        return "", read_calls(fenced[1], words)
     return hermes.read_reply(words)

@@ -76,7 +76,7 @@ def read_reply(words: str) -> tuple[str, list[Call | MalformedCall]]:
     tags = list(CALL_TAG.finditer(words)) if OPENS_CALL.search(words) else []
     if not tags:
         return words, []
-    attempts = [call for tag in tags for call in read_calls(tag[1], tag[0], decode_json_or_python)]
+    attempts = [call for tag in tags for call in read_calls(tag[1], tag[0])]
     before, after = words[: tags[0].start()], CALL_TAG.sub("", words[tags[0].start() :])
     return "\n".join(filter(None, [before.removesuffix("\n"), after.strip()])), attempts
 

@@ -50,9 +50,10 @@ class DatasetContext:
     path: Path | None = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
 
-    def tool(self, name: str) -> Tool | None:
-        """Return the tool of this name from the catalogue or from Seal-Tools' own file, or None."""
-        return self.catalogue.get(name) or self._seal_tools.get(name)
+    def look_up_tools(self, names: list[str]) -> list[Tool]:
+        """Return those of the named tools that the catalogue or Seal-Tools' own file has."""
+        found = ((name, self.catalogue.get(name) or self._seal_tools.get(name)) for name in names)
+        return [tool.model_copy(update={"name": name}) for name, tool in found if tool]
 
     @cached_property
     def bfcl_answers(self) -> Json:
@@ -138,7 +139,7 @@ def _read_with_reader(row: Json, report: Report, context: DatasetContext) -> Tra
         row = {"ground_truth": context.bfcl_answers.get(str(row.get("id")))} | row
     if "calling" in row and not tools:
         names = (str(mapping(step, "a call").get("api")) for step in sequence(row["calling"], "calling"))
-        tools = _look_up_tools(list(dict.fromkeys(names)), context)
+        tools = context.look_up_tools(list(dict.fromkeys(names)))
     read_messages(_system_turns(row), conversation, calls_in_text=False)
     _check_read(row, reader(row, tools, conversation), conversation.messages)
     return Transcript(tools=tuple(tools), messages=tuple(conversation.messages))
@@ -254,12 +255,7 @@ def _is_hermes(row: Json, turns: list[Json]) -> bool:
 def _with_called_tools(transcript: Transcript, report: Report, context: DatasetContext) -> Transcript:
     """Return the transcript with its called tools looked up, if it defines none."""
     called = list(dict.fromkeys(call.name for message in transcript.messages for call in message.calls))
-    tools = transcript.tools or tuple(_look_up_tools(called, context))
+    tools = transcript.tools or tuple(context.look_up_tools(called))
     if not {tool.name for tool in tools}.issuperset(called):
         report("a tool is called but not defined")
     return transcript.model_copy(update={"tools": tools})
-
-
-def _look_up_tools(names: list[str], context: DatasetContext) -> list[Tool]:
-    found = ((name, context.tool(name)) for name in names)
-    return [tool.model_copy(update={"name": name}) for name, tool in found if tool]

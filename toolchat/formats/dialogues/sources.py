@@ -20,15 +20,18 @@ _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]*))?(?::(\w+))?")
 """OWNER/NAME, then perhaps :CONFIG, then perhaps :SPLIT."""
 
 
-def read_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
-    """Yield each row's transcript, or why it was skipped. `catalogue` serves rows that list no tools."""
-    return _require_a_dialogue(_read_files(dialogue_files(source), catalogue), source)
+def read_dialogues(source: str) -> Iterator[DialogueRow | Note]:
+    """Yield each row's transcript, or why it was skipped."""
+    return _require_a_dialogue(chain.from_iterable(map(read_transcripts, dialogue_files(source))), source)
 
 
 def read_training_dialogues(source: str, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
-    """Yield as `read_dialogues` does, but skip validation and test rows that lie among others."""
+    """Yield as `read_dialogues` does, but skip validation and test rows that lie among others.
+
+    `catalogue` serves rows that list no tools."""
     files, left_out = training_files(source)
-    entries = without_held_out_rows(_read_files(files, catalogue), lambda entry: entry.row)
+    read = (entry for file in files for entry in read_transcripts(file, catalogue))
+    entries = without_held_out_rows(read, lambda entry: entry.row)
     return _require_a_dialogue(chain(left_out, entries), source)
 
 
@@ -38,10 +41,6 @@ def training_files(source: str) -> tuple[list[Path], list[Note]]:
     held_out = held_out_files(files)
     notes = [Note(kind="skipped", place=str(file), cause=HELD_OUT) for file in held_out]
     return [file for file in files if file not in held_out], notes
-
-
-def _read_files(files: Iterable[Path], catalogue: Sequence[Tool]) -> Iterator[DialogueRow | Note]:
-    return (entry for file in files for entry in read_transcripts(file, catalogue))
 
 
 def _require_a_dialogue(entries: Iterable[DialogueRow | Note], source: str) -> Iterator[DialogueRow | Note]:
@@ -54,12 +53,6 @@ def _require_a_dialogue(entries: Iterable[DialogueRow | Note], source: str) -> I
     if not has_dialogue:
         why = f" that can be read ({first_skip.place}: {first_skip.cause})" if first_skip else ""
         raise InputError(source, f"there are no dialogues{why}", _EXPECTED)
-
-
-def readable_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:
-    """Yield the sources' rows that can be read as dialogues, and skip the others silently."""
-    for source in sources:
-        yield from (entry for entry in read_dialogues(source) if isinstance(entry, DialogueRow))
 
 
 def evaluation_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:

@@ -1,7 +1,7 @@
 """A transcript as rows of the format asked for, and only if each row reads back the same."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from toolchat.errors import Unreadable
@@ -18,7 +18,7 @@ from toolchat.formats.dialogues.sharegpt import write_sharegpt
 from toolchat.formats.dialogues.views import VIEWS
 from toolchat.formats.documents import decode_json
 from toolchat.formats.openai import message_rows, preference_sides, tool_row
-from toolchat.records import Json, Message, Transcript
+from toolchat.records import Json, Transcript
 
 _IGNORES_WEIGHTS = ("trl-sft", "sharegpt", "hermes")
 """The formats whose trainers put loss on every assistant turn of a conversation."""
@@ -109,17 +109,14 @@ def _split_rows(transcript: Transcript, format: str) -> Iterator[Json]:
 
 
 def _comparable_text(transcript: Transcript) -> str:
-    """Return what a round trip must keep of a transcript, as text, in which 1, 1.0 and true differ."""
-    return json.dumps([_tools_column(transcript), _comparable_messages(transcript.messages)])
+    """Return what a round trip must keep of a transcript, as text, in which 1, 1.0 and true differ.
 
-
-def _comparable_messages(messages: Sequence[Message]) -> list[Json]:
-    """Return the messages without what formats may differ in: call ids, and where reasoning is kept."""
+    Formats may differ in call ids, and in where reasoning is kept."""
     rows = []
-    for message in results_in_call_order(messages):
+    for message in results_in_call_order(transcript.messages):
         row = message.model_dump(exclude={"call_ids"})
         if message.role == "assistant" and not message.reasoning:
             row["reasoning"], row["content"] = split_thought(message.content)
         if message.role != "system" or message.content or message.parts:
             rows.append(row)
-    return rows
+    return json.dumps([_tools_column(transcript), rows])
