@@ -30,6 +30,5 @@ class Spool(Generic[T]):
 
 @contextmanager
 def temporary_spool() -> Iterator[Spool[Any]]:
-    """Yield an empty spool, whose file is deleted when the block ends."""
     with tempfile.TemporaryFile() as file:
         yield Spool(file)

@@ -102,7 +102,6 @@ def read_source(source: CatalogueSource, *, fetch_remote: bool) -> Iterator[Sour
 
 
 def _read_servers(target: str) -> Iterator[SourceTools]:
-    """Yield the tools of the MCP servers that `target` names."""
     from retrieval.catalogue.readers.mcp import list_servers
 
     for listing in list_servers(target):

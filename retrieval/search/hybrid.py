@@ -70,7 +70,6 @@ class ToolSearch:
         return Candidates([self._tools[row] for row in rows], tool_vectors, scores)
 
     def _lexical_scores(self, query: str) -> Vectors:
-        """Return each tool's weighted BM25 score for a query."""
         purposes, interfaces = self._purposes.scores(query), self._interfaces.scores(query)
         purposes *= PURPOSE_WEIGHT / (purposes.max() + BM25_DAMPING)
         interfaces *= INTERFACE_WEIGHT / (interfaces.max() + BM25_DAMPING)

@@ -118,7 +118,6 @@ def _read_responses_output(items: list[Any], tools: Sequence[Tool]) -> Message:
 
 
 def _reasoning_text(item: Json) -> str:
-    """Return the text of one reasoning item of OpenAI's Responses API."""
     check_read("a reasoning item", item, ["summary", "content", "text", "encrypted_content"])
     parts = [*content_parts(item.get("summary")), *content_parts(item.get("content"))]
     return _join_lines(

@@ -58,7 +58,6 @@ def _union_schema(names: list[str]) -> Json | None:
 
 
 def _split_outside_brackets(spelled: str, separator: str) -> list[str]:
-    """Split at the separators that are outside all brackets."""
     parts, depth = [""], 0
     for character in spelled:
         depth += (character in "[(<") - (character in "])>")

@@ -54,7 +54,6 @@ class _LogProbRecorder(LogitsProcessor):
         return scores
 
     def log_probs(self, generated: torch.Tensor) -> list[list[float]]:
-        """Return the log-probability of each generated token, by row."""
         self._record_last_token(generated)
         return list(torch.cat(self._chosen, dim=1).tolist())
 

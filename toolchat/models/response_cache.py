@@ -34,7 +34,6 @@ class ResponseCache:
             self.earlier_usage += entry.completion.usage
 
     def look_up(self, keys: Iterable[str]) -> dict[str, ChatResult]:
-        """Return the stored result of each key that has one."""
         results: dict[str, ChatResult] = {}
         if offsets := sorted({self._offsets[key] for key in keys if key in self._offsets}):
             with suppress(FileNotFoundError), self._path.open("rb") as file:

@@ -94,7 +94,6 @@ class PersonalDataFinder:
             )
 
     def _name_spans(self, line: str) -> Iterator[PersonalDataSpan]:
-        """Yield the people's names that the names model finds in a line."""
         if self._names and re.search(r"[^\W\d_]{2}", line) and line != line.lower():
             hits = self._names.analyze(line, ["PERSON"], None)
             yield from (

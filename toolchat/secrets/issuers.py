@@ -42,7 +42,6 @@ def looks_real(text: str) -> bool:
 
 @cache
 def _key_patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """Return each known kind of key, with its pattern."""
     from detect_secrets.core.plugins.util import get_plugins_from_module
 
     modules = [import_module(f"detect_secrets.plugins.{name}") for name in _PLUGINS]

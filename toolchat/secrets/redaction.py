@@ -42,7 +42,6 @@ class Redactor:
         return cast(T, self._masked(value)) if self._spellings else value
 
     def _masked(self, value: Any) -> Any:
-        """Return a copy of a record, a container or a text with each secret masked."""
         if isinstance(value, BaseModel):
             return value.model_copy(update={name: self._masked(child) for name, child in value})
         if isinstance(value, dict):

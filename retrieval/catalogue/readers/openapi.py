@@ -129,7 +129,6 @@ class _Operation:
         )
 
     def _description(self) -> str:
-        """Return the operation's summary and description as one text."""
         summary, details = (
             str(self.node.get(key) or "")
             .strip()
@@ -143,7 +142,6 @@ class _Operation:
         return f"Deprecated. {words}".strip() if self.node.get("deprecated") is True else words
 
     def _parameters(self) -> Iterator[_Argument]:
-        """Yield an argument for each parameter of the operation and its path."""
         # A placeholder is required even if undeclared. An operation's parameter replaces its path's.
         declared: dict[tuple[str, str], Json] = {}
         for owner in (self.item, self.node):
@@ -167,7 +165,6 @@ class _Operation:
                 yield _Argument(location, name, self._parameter_schema(parameter), is_required)
 
     def _parameter_schema(self, parameter: Json) -> Json:
-        """Return a parameter's schema, with its description and examples."""
         schema = first_of(parameter, "schema") or self._media(parameter).get("schema")
         beside: Json = {key: parameter[key] for key in ("description", "deprecated") if key in parameter}
         if examples := self._examples(parameter):

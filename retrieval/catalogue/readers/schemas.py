@@ -179,7 +179,6 @@ def _merge(schema: Json, part: Json) -> Json:
 
 
 def _shared_options(ours: list[Any], theirs: list[Any]) -> list[Any]:
-    """Return the enum options that are in both lists."""
 
     def key(option: Any) -> Any:
         return (content_id(option),) if isinstance(option, dict | list) else option

@@ -119,7 +119,6 @@ def wrapper_key(entry: Json) -> str | None:
 
 
 def name_and_arguments(entry: Json) -> tuple[Any, Any]:
-    """Return a call object's name and arguments, under whichever keys it has them."""
     if _is_named_by_its_key(entry):
         return next(iter(entry.items()))
     return first_of(entry, *NAME_KEYS), first_of(entry, *ARGUMENT_KEYS)

@@ -99,7 +99,6 @@ def _convert_to_type(text: str, schema: Json | None) -> Any:
 
 
 def _allowed_types(schema: Any) -> Iterator[str]:
-    """Yield the JSON types that a schema or its branches allow."""
     if not isinstance(schema, dict):
         return
     declared = schema.get("type", [])

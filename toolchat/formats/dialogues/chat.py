@@ -66,7 +66,6 @@ def content_of(turn: Json) -> Any:
 
 
 def _content_key(turn: Json) -> str:
-    """Return the key under which a turn holds its content."""
     return "content" if turn.get("content") else first_key(turn, *_CONTENT_KEYS)
 
 
@@ -97,7 +96,6 @@ def _read_tool_results(turn: Json, conversation: Conversation, calls_in_text: bo
 
 
 def _read_tool_result(node: Json, conversation: Conversation) -> UnlinkedResult:
-    """Return what a tool's message, or a `tool_result` block, holds."""
     key = _content_key(node)
     echoes = [
         name
@@ -144,7 +142,6 @@ def _read_call_turn(turn: Json) -> Message:
 
 
 def _read_assistant_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> Message:
-    """Return an assistant turn as a message, with its text, reasoning, calls and their ids."""
     content, reasoning_key = content_of(turn), first_key(turn, *_REASONING_KEYS)
     _check_turn(turn, reasoning_key, "tool_calls", "function_call")
     if turn.get("name") and "arguments" in turn:  # A call with no arguments has no other content to show.

@@ -87,7 +87,6 @@ def is_results(content: Any) -> bool:
 
 
 def read_results(content: str) -> list[UnlinkedResult]:
-    """Return the result in each `<tool_response>` tag."""
     if _RESULT_TAG.sub("", content).strip():
         raise Unreadable("a message has text beside its <tool_response> tags, which cannot be read")
     return [

@@ -122,7 +122,6 @@ def is_dialogue(value: Any) -> bool:
 
 
 def _listed_tools(row: Json, report: Report) -> list[Tool]:
-    """Return the tools that a row lists under any known key."""
     listed = row.get(first_key(row, *_TOOL_KEYS))
     return read_tools(
         sequence(listed, "tools") if isinstance(decode_if_json(listed), str) and listed else listed, report
@@ -197,7 +196,6 @@ def _system_turns(row: Json) -> list[Json]:
 
 
 def _tools_in_tags(system: Message, listed: Sequence[Tool], report: Report) -> list[Tool]:
-    """Return the tools within a system prompt's `<tools>` tags."""
     try:
         return read_tools(hermes.listed_tools(system.content), report)
     except Unreadable:
