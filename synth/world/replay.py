@@ -33,7 +33,9 @@ class Replay:
     def __init__(self, sources: Sequence[str]) -> None:
         self._recordings_with: dict[str, list[list[_RecordedCall]]] = defaultdict(list)
         for source in sources:
-            for entry in (entry for entry in read_dialogues(source) if isinstance(entry, DialogueRow)):
+            for entry in read_dialogues(source):
+                if not isinstance(entry, DialogueRow):
+                    continue
                 recording = list(_successful_calls(entry.transcript, source))
                 for call_id in {recorded.call_id for recorded in recording}:
                     self._recordings_with[call_id].append(recording)
