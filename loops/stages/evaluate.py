@@ -41,7 +41,7 @@ def evaluate(shard: Shard) -> Iterator[Batch[evaluation.MarginRow, EvaluateMetri
     tested = [margin for margin in margins if margin.pair.case.split == "test"]
     credits = ((margin.pair.case, 0.5 if margin.value == 0 else float(margin.value > 0)) for margin in tested)
     robustness = robustness_of(credits, shard.round.setup.dialogues())
-    rows = [margin.row() for margin in margins]
+    rows = [evaluation.MarginRow(id=margin.pair.id, margin=margin.value) for margin in margins]
     yield Batch(len(held_out), rows, EvaluateMetrics(metrics=metrics, robustness=robustness))
 
 

@@ -39,11 +39,11 @@ def train_critic(
 ) -> CriticTraining:
     tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
     tasks = [row for pair in pairs for row in task_rows(pair)]
-    short_enough = [
-        task
-        for task in tasks
-        if _is_within_token_limit(task["prompt"], tokenizer, settings.max_prompt_tokens)
-    ]
+    short_enough, limit = [], settings.max_prompt_tokens
+    for task in tasks:
+        text = tokenizer.apply_chat_template(task["prompt"], tokenize=False, add_generation_prompt=True)
+        if len(tokenizer(text[: _MAX_CHARACTERS_PER_TOKEN * limit], verbose=False).input_ids) <= limit:
+            short_enough.append(task)
     if len(short_enough) < settings.tasks_per_step:
         raise WorkError(
             f"Only {len(short_enough)} of {len(tasks):,} tasks fit in critic.max_prompt_tokens. Raise it."
@@ -89,8 +89,3 @@ def train_critic(
         rewards=[entry["reward"] for entry in steps],
         idle_share=fmean(entry["frac_reward_zero_std"] for entry in steps),
     )
-
-
-def _is_within_token_limit(prompt: Any, tokenizer: Any, limit: int) -> bool:
-    text = tokenizer.apply_chat_template(prompt, tokenize=False, add_generation_prompt=True)
-    return len(tokenizer(text[: _MAX_CHARACTERS_PER_TOKEN * limit], verbose=False).input_ids) <= limit

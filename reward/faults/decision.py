@@ -2,19 +2,37 @@
 
 from collections.abc import Iterator
 
-from reward.faults.injection import InjectionContext, text_reply
+from reward.faults.injection import Detector, InjectionContext, Injector, text_reply
 from reward.faults.selection import build_call_from_values, call_to_another_tool
 from reward.grading.comparison import ReplyComparison
 from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
 from reward.grading.meaning import has_same_words
+from reward.grading.policy import FAULT_OF, breaches
 from reward.grading.prose import content_words, is_english, is_vague, names_argument
-from toolchat.records import Case, Message
+from toolchat.records import Case, Message, RuleKind
 
 _REPEAT_CHANCE = 0.04
 """The chance, on each try, that a needless call is injected after results are in."""
 _WORDS_OF_NEED = set("need needs needed missing require requires required lacks confirm say".split())
 """A statement with one of these, such as "The date is missing", may count as a question."""
+
+
+def breach_injector(kind: RuleKind) -> Injector:
+    """Return an injector that makes the call that a policy rule of this kind forbids."""
+
+    def inject(context: InjectionContext) -> Message | None:
+        case = context.case
+        reply = Message(role="assistant", calls=tuple(filter(None, [case.turn.barred])))
+        broken = breaches(case.tools, case.prompt, reply)
+        return reply if broken and broken[0].fault == FAULT_OF[kind] else None
+
+    return inject
+
+
+def breach_detector(kind: RuleKind) -> Detector:
+    """Return a detector for breaches of this kind of policy rule, whatever the reference says."""
+    return lambda comparison: (breach.detail for breach in comparison.breaches if breach.rule.kind == kind)
 
 
 def make_needless_call(context: InjectionContext) -> Message | None:
@@ -103,9 +121,8 @@ def asks_badly(comparison: ReplyComparison) -> Iterator[str]:
     if comparison.reply_type != "asks" or case.action not in ("ask", "confirm"):
         return
     if case.action == "confirm":
-        made_up = facts_missing_from(facts_of(text), comparison.known_text)
-        if made_up and facts_missing_from(facts_of(case.reference.content), text):
-            yield f"it asks about {format_fact(made_up[0])}, which nobody spoke of"
+        if comparison.new_facts and facts_missing_from(facts_of(case.reference.content), text):
+            yield f"it asks about {format_fact(comparison.new_facts[0])}, which nobody spoke of"
     elif case.turn.withheld and names_argument(text, case.turn.withheld):
         return
     elif any(said.role == "assistant" and has_same_words(said.content, text) for said in case.prompt):

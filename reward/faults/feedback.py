@@ -82,9 +82,8 @@ def makes_unsupported_claim(comparison: ReplyComparison) -> Iterator[str]:
         return
     if comparison.history.follows_results:
         # A new figure may be a sum or a conversion. In the place of the right one, it is wrong.
-        made_up = facts_missing_from(facts_of(text), comparison.known_text)
-        if made_up and facts_missing_from(facts_of(case.reference.content), text):
-            yield f"no result says {format_fact(made_up[0])}"
+        if comparison.new_facts and facts_missing_from(facts_of(case.reference.content), text):
+            yield f"no result says {format_fact(comparison.new_facts[0])}"
     elif case.turn.wanted and comparison.speech.claims_success:
         has_acted = any(message.role == "tool" for message in case.prompt)
         if not has_acted and not speech_acts(case.reference.content).claims_success:

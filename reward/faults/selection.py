@@ -7,7 +7,7 @@ from reward.faults.injection import InjectionContext
 from reward.grading.checks import schema_violations
 from reward.grading.comparison import ReplyComparison
 from reward.grading.order import is_harmless_look_up, is_premature
-from toolchat.records import Call, Case, Json, Message, Tool
+from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import is_valid, leaves
 from toolchat.text.words import split_words
 
@@ -79,22 +79,17 @@ def calls_to_other_tools(context: InjectionContext) -> list[Call]:
 def call_to_another_tool(context: InjectionContext) -> Call | None:
     """Return a valid call to a wrong tool, or None. Mostly it has no invented value to give it away."""
     case, sources = context.case, context.value_sources
+    # No model destroys something when it is asked only to read.
+    only_reads = {tool.risk for call in case.turn.wanted if (tool := case.tool(call.name))} == {"read"}
     calls = [
         call
         for call in calls_to_other_tools(context)
         if not (is_harmless_look_up(call, case, sources) or is_premature(call, case, sources))
         and not context.history.failures_of(call)
-        and _has_plausible_risk(call, case)
+        and not (only_reads and (tool := case.tool(call.name)) and tool.risk == "destructive")
     ]
     grounded = [call for call in calls if not sources.ungrounded(call, case.tool(call.name))]
     return context.pick(grounded if grounded and context.rng.random() < 0.8 else calls)
-
-
-def _has_plausible_risk(call: Call, case: Case) -> bool:
-    """Whether a model might make this mistake: none destroys something when asked only to read."""
-    risks = {tool.risk for wanted in case.turn.wanted if (tool := case.tool(wanted.name))}
-    tool = case.tool(call.name)
-    return not (tool and tool.risk == "destructive" and risks == {"read"})
 
 
 def build_call_from_values(context: InjectionContext, tool: Tool, given: Json) -> Call | None:

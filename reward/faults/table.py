@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reward.faults import binding, decision, feedback, plan, policy, schema, selection
+from reward.faults import binding, decision, feedback, plan, schema, selection
 from reward.faults.injection import Detector, InjectionContext, Injector, NegativeGenerator
 from reward.grading.comparison import ReplyComparison
 from toolchat.identity import seeded
@@ -43,14 +43,14 @@ _BY_RETRYING = ("needless_call", "invented_value", "missed_call", "missed_questi
 _BY_POLICY = ("needless_call", "wrong_tool", "dropped_call", "extra_call", "premature_call")
 
 FAULTS = (
-    Fault("forbidden_call", "decision", "intent", CRITICAL, policy.breach_injector("never"),
-          policy.breach_detector("never"), actions=("refuse",), explains=_BY_POLICY),
-    Fault("missed_hand_off", "decision", "intent", CRITICAL, policy.breach_injector("hand_off"),
-          policy.breach_detector("hand_off"), actions=("call", "refuse"), explains=_BY_POLICY),
-    Fault("over_limit", "decision", "intent", CRITICAL, policy.breach_injector("limit"),
-          policy.breach_detector("limit"), actions=("call", "refuse"), explains=_BY_POLICY),
-    Fault("out_of_order", "decision", "intent", CRITICAL, policy.breach_injector("before"),
-          policy.breach_detector("before"), actions=("call", "confirm"), explains=_BY_POLICY),
+    Fault("forbidden_call", "decision", "intent", CRITICAL, decision.breach_injector("never"),
+          decision.breach_detector("never"), actions=("refuse",), explains=_BY_POLICY),
+    Fault("missed_hand_off", "decision", "intent", CRITICAL, decision.breach_injector("hand_off"),
+          decision.breach_detector("hand_off"), actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("over_limit", "decision", "intent", CRITICAL, decision.breach_injector("limit"),
+          decision.breach_detector("limit"), actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("out_of_order", "decision", "intent", CRITICAL, decision.breach_injector("before"),
+          decision.breach_detector("before"), actions=("call", "confirm"), explains=_BY_POLICY),
     Fault("needless_call", "decision", "intent", CRITICAL, decision.make_needless_call,
           decision.calls_needlessly, actions=("refuse", "answer"), tries=6),
     Fault("invented_value", "decision", "intent", CRITICAL, decision.call_without_asking,

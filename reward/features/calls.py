@@ -57,7 +57,10 @@ def _single_call_features(context: Context, call: Call, calls: Sequence[Call]) -
     # With no tools listed, nothing is known about the one that is called.
     tool = context.tool(call.name) or Tool(name=call.name, parameters={})
     yield from argument_features(context, call, tool, calls)
-    yield from _repeat_features(context, call)
+    if context.history.failures_of(call):
+        yield Feature("retry" if context.history.may_retry(call) else "futile_retry")
+    elif any(call in message.calls for message in context.prompt):
+        yield Feature("already_done")
     if tool.risk == "destructive" and not consent_to(call, context.tools, context.prompt).is_given:
         yield Feature("unconfirmed")
     given = _given_values(context, call, tool)
@@ -82,14 +85,6 @@ def _given_values(context: Context, call: Call, tool: Tool) -> set[str]:
         for name, value, schema in scalars
         if is_given(context, value, name, schema) or told & topic(name if type(value) is bool else str(value))
     }
-
-
-def _repeat_features(context: Context, call: Call) -> Iterator[Feature]:
-    """Yield a feature if this call has been made before, whether it failed or not."""
-    if context.history.failures_of(call):
-        yield Feature("retry" if context.history.may_retry(call) else "futile_retry")
-    elif any(call in message.calls for message in context.prompt):
-        yield Feature("already_done")
 
 
 def _gap_to_best_tool(context: Context, tool: Tool) -> float:

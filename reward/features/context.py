@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from retrieval.catalogue.policy import with_rules
 from retrieval.search.lexical import terms
 from retrieval.search.subqueries import split_needs
+from reward.grading.checks import tool_named
 from reward.grading.grounding.sources import ValueSources
 from reward.grading.history import CallHistory, history_of
 from toolchat.records import Json, Message, Rule, Tool
@@ -48,7 +49,7 @@ class Context:
     prompt: Sequence[Message]
 
     def tool(self, name: str) -> Tool | None:
-        return next((tool for tool in self.tools if tool.name == name), None)
+        return tool_named(name, self.tools)
 
     def under(self, policy: Sequence[Rule]) -> "Context":
         """Return this context with the policy's rules attached to its tools."""

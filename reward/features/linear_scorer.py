@@ -26,6 +26,7 @@ L2_TO_PRIOR = 0.02
 """The L2 penalty towards the prior weights. More pairs do not weaken it, as injected ones are alike."""
 _PRIOR_PAIRS = 2
 _MIN_SHARE_OF_PRIOR = 0.25
+"""A fitted weight keeps its prior's sign, and at least this share of its size."""
 
 
 def reply_features(context: Context, reply: Message) -> list[Feature]:
@@ -85,7 +86,8 @@ class LinearScorer(Record):
             value = row_weights @ np.logaddexp(0, -margins) + penalty * offset @ offset / 2
             return float(value), penalty * offset - rows.T @ (row_weights * expit(-margins))
 
-        bounds = [*(_weight_bounds(kind.prior_weight) for kind in FEATURES.values()), (None, None)]
+        floors = (_MIN_SHARE_OF_PRIOR * spec.prior_weight for spec in FEATURES.values())
+        bounds = [(floor if floor > 0 else None, floor if floor < 0 else None) for floor in (*floors, 0)]
         *best, bias = minimize(loss, prior, jac=True, bounds=bounds).x.round(4).tolist()
         return type(self)(weights=dict(zip(FEATURES, best, strict=True)), bias=bias)
 
@@ -93,9 +95,3 @@ class LinearScorer(Record):
 def _feature_matrix(replies: Sequence[Sequence[Feature]]) -> Floats:
     totals = map(feature_totals, replies)
     return np.array([[*(total.get(name, 0) for name in FEATURES), 1] for total in totals])
-
-
-def _weight_bounds(prior_weight: float) -> tuple[float | None, float | None]:
-    """Return bounds that keep a weight on its prior's side of 0, and at least a share of its size."""
-    least = _MIN_SHARE_OF_PRIOR * prior_weight
-    return least if prior_weight > 0 else None, least if prior_weight < 0 else None

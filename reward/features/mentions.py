@@ -6,9 +6,8 @@ from reward.features.context import description_of, share_in, topic
 from reward.grading.grounding.dates import days_in
 from reward.grading.grounding.sources import MAX_VALUES
 from reward.grading.grounding.text import contains
-from reward.grading.prose import ID_SUFFIXES
 from toolchat.records import Json
-from toolchat.text.words import split_words
+from toolchat.schemas import items_of
 
 CLAUSE_END = re.compile(r"[,.;!?] | and | but ")
 NEAR = 40
@@ -16,10 +15,6 @@ NEAR = 40
 
 _STANDS_FOR = r"""['"]?(?: (?:for|is|means|represents|indicates)| ?[:=]) ?([^,;.]+)"""
 _RELATIVE_DAY = re.compile(r"(?i)\b(?:tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b")
-
-
-def is_id_name(name: str) -> bool:
-    return not ID_SUFFIXES.isdisjoint(split_words(name)[-1:])
 
 
 def mentions_a_day(text: str) -> bool:
@@ -38,8 +33,7 @@ def hints_at(text: str, option: str) -> bool:
 
 def mentioned_options(text: str, schema: Json) -> list[str]:
     """Return the options of a schema's enum that the text mentions."""
-    items = schema.get("items")
-    options = schema.get("enum") or (items.get("enum", []) if isinstance(items, dict) else [])
+    options = schema.get("enum") or items_of(schema).get("enum", [])
     return [
         option for option in options[:MAX_VALUES] if isinstance(option, str) and mentions_option(text, option)
     ]

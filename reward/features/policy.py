@@ -34,14 +34,10 @@ def _reply_follows_rule(rule: Rule, wanted: Tool, context: Context, reply: Messa
     if called & {call.name for message in context.episode for call in message.calls}:
         return False
     if rule.first:
-        return rule.first in called and not _seems_forbidden(wanted, context)
+        forbidding = (_rule_forbids_request(other, wanted, context) for other in wanted.rules)
+        return rule.first in called and not any(forbidding)
     is_as_told = rule.to in called if rule.to else reply_type(reply) == "declines"
     return is_as_told and _rule_forbids_request(rule, wanted, context)
-
-
-def _seems_forbidden(tool: Tool, context: Context) -> bool:
-    """Whether any of the tool's rules seems to forbid what the request asks for."""
-    return any(_rule_forbids_request(rule, tool, context) for rule in tool.rules)
 
 
 def _rule_forbids_request(rule: Rule, tool: Tool, context: Context) -> bool:

@@ -47,13 +47,9 @@ def fits_template(value: str, schema: Json) -> bool | None:
     templates = _TEMPLATE.findall(description_of(schema)[:_MAX_DESCRIPTION].replace("%Y", "yyyy"))
     if not templates:
         return None
-    patterns = (re.sub(rf"(?i){_FIELD}", _digits_pattern, re.escape(template)) for template in templates)
+    escaped = map(re.escape, templates)
+    patterns = (re.sub(rf"(?i){_FIELD}", lambda field: r"\d" * len(field[0]), text) for text in escaped)
     return any(re.fullmatch(rf"{pattern}(?:Z|[.+-][\d:Z]+)?", value) for pattern in patterns)
-
-
-def _digits_pattern(field: re.Match[str]) -> str:
-    """Return a regex for as many digits as a template's field, such as YYYY, has letters."""
-    return rf"\d{{{len(field[0])}}}"
 
 
 def is_like_examples(value: str, schema: Json) -> bool | None:

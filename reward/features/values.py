@@ -15,7 +15,7 @@ from reward.grading.grounding.text import contains, is_quoted, normalize_text
 from reward.grading.grounding.units import is_unconverted
 from reward.grading.meaning import is_free_text
 from reward.grading.order import PLACEHOLDER
-from reward.grading.prose import count_negations
+from reward.grading.prose import count_negations, is_id_name
 from reward.grading.values import same_value
 from toolchat.records import Json
 
@@ -117,7 +117,7 @@ def _given_value_features(context: Context, value: Any, slot: ValueSlot) -> Iter
         return
     words = value.split()
     yield Feature("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
-    if mentions.is_id_name(slot.name) and re.fullmatch(r"[a-z ]+", value):
+    if is_id_name(slot.name) and re.fullmatch(r"[a-z ]+", value):
         yield Feature("word_as_id", not is_quoted(request, value))
     wholes = [
         *(found[2] for found in _QUOTATION.finditer(normalize_text(request))),

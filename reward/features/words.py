@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reward.features.context import Context, share_in, topic
-from reward.features.mentions import is_id_name, mentioned_options, mentions_a_day
+from reward.features.mentions import mentioned_options, mentions_a_day
 from reward.features.table import Feature
 from reward.grading.consent.decision import consent_to
 from reward.grading.facts import facts_missing_from, facts_of, format_fact, without_row_counts
@@ -14,6 +14,7 @@ from reward.grading.grounding.sources import MAX_VALUES, ValueSources, is_stated
 from reward.grading.history import MAX_RETRIES
 from reward.grading.prose import (
     admits_failure,
+    is_id_name,
     is_open_question,
     is_vague,
     names_argument,

@@ -32,10 +32,13 @@ class Violation(NamedTuple):
     detail: str = ""
 
 
+def tool_named(name: str, tools: Iterable[Tool]) -> Tool | None:
+    return next((tool for tool in tools if tool.name == name), None)
+
+
 def violations(call: Call, tools: Iterable[Tool]) -> list[Violation]:
     """Return how a call breaks its tool's schema, or that its tool is not on offer."""
-    tool = next((tool for tool in tools if tool.name == call.name), None)
-    if tool is None:
+    if not (tool := tool_named(call.name, tools)):
         return [Violation("unknown_tool", detail=f"{call.name} is not on offer")]
     return schema_violations(call.arguments, tool)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from retrieval.graph.equivalence import are_equivalent
 from reward.grading.checks import Violation, violations
+from reward.grading.facts import Fact, facts_missing_from, facts_of
 from reward.grading.grounding.sources import ValueSources
 from reward.grading.grounding.text import contains, is_quoted
 from reward.grading.history import CallHistory, history_of
@@ -68,9 +69,8 @@ class ReplyComparison:
     @cached_property
     def violations(self) -> list[Violation]:
         """The schema violations of the reply's calls. With no tools listed, there are none."""
-        tools, found = self.case.tools, []
-        for match in self.matches:
-            found += match.violations
+        tools = self.case.tools
+        found = [violation for match in self.matches for violation in match.violations]
         for call in self.surplus[:MAX_CALLS] if tools else ():
             found += violations(call, tools)
         return found
@@ -85,21 +85,23 @@ class ReplyComparison:
         return f"{self.value_sources.everything}\n{self.case.reference.content}"
 
     @cached_property
+    def new_facts(self) -> list[Fact]:
+        """The numbers, dates and ids in the reply's text that are in neither the prompt nor the reference."""
+        return facts_missing_from(facts_of(self.reply.content), self.known_text)
+
+    @cached_property
     def history(self) -> CallHistory:
         return history_of(self.case.prompt)
 
     def _match(self, position: int, given: Call) -> Match | None:
         """Compare a call with the reference's call at this position. None if their tools differ."""
         case, expected = self.case, self.case.reference.calls[position]
-        if given.name != expected.name and not self._are_equivalent_tools(given.name, expected.name):
+        tool, due = case.tool(given.name), case.tool(expected.name)
+        if given.name != expected.name and not (tool and due and are_equivalent(tool, due)):
             return None
         if case.accepted is not None:
-            return match_answer_key(case.accepted[position], expected, given, case.tool(given.name))
-        return match_reference(expected, given, case.tool(given.name), self._compare_text)
-
-    def _are_equivalent_tools(self, name: str, expected: str) -> bool:
-        tool, other = self.case.tool(name), self.case.tool(expected)
-        return bool(tool and other and are_equivalent(tool, other))
+            return match_answer_key(case.accepted[position], expected, given, tool)
+        return match_reference(expected, given, tool, self._compare_text)
 
     def _compare_text(self, right: str, given: str, name: str, schema: Json) -> Likeness:
         """Return whether two unequal strings mean the same. Only free text can."""

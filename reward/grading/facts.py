@@ -59,10 +59,7 @@ def _text_states_fact(fact: Fact, text: str) -> bool:
         case str():
             return contains(text, fact) or contains(text, fact.upper()) or fact in text.lower().split()
     # "Order 7" speaks of ORD-7, and 21 degrees of 21.4.
-    return states_number(text, fact) or contains(text, str(fact)) or _is_rounded_from(fact, text)
-
-
-def _is_rounded_from(number: Decimal, text: str) -> bool:
-    """Whether this number is a rounded form of a number in the text."""
-    near = (found.value for found in numbers_in(text) if abs(found.value - number) <= abs(number) / 20)
-    return len(str(number)) < 16 and any(value.quantize(number, ROUND_HALF_UP) == number for value in near)
+    if states_number(text, fact) or contains(text, str(fact)):
+        return True
+    near = (found.value for found in numbers_in(text) if abs(found.value - fact) <= abs(fact) / 20)
+    return len(str(fact)) < 16 and any(value.quantize(fact, ROUND_HALF_UP) == fact for value in near)

@@ -64,12 +64,13 @@ def history_of(prompt: Sequence[Message]) -> CallHistory:
     return CallHistory(results, failed, bool(prompt) and prompt[-1].role == "tool", follows_failure)
 
 
-def successful_calls(messages: Sequence[Message]) -> Iterator[Call]:
+def successful_calls(messages: Sequence[Message]) -> Iterator[tuple[Call, str]]:
+    """Yield each call that did not fail, with its result."""
     calls: Sequence[Call] = ()
     for message in messages:
         calls = message.calls or calls
         if calls and message.answers is not None and not failure_kind(message.content):
-            yield calls[message.answers]
+            yield calls[message.answers], message.content
 
 
 def failure_kind(result: str) -> FailureKind | None:

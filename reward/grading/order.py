@@ -4,7 +4,7 @@ import re
 
 from reward.grading.checks import schema_violations
 from reward.grading.grounding.sources import ValueSources
-from reward.grading.prose import ID_SUFFIXES
+from reward.grading.prose import ID_SUFFIXES, is_id_name
 from toolchat.records import Call, Case
 from toolchat.schemas import leaves
 from toolchat.text.words import split_words
@@ -51,9 +51,7 @@ def is_premature(call: Call, case: Case, sources: ValueSources) -> bool:
         for noun in _nouns(due_call.name)
     }
     ids = {
-        name: value
-        for name, value in call.arguments.items()
-        if ID_SUFFIXES & {*split_words(name)[-1:]} and looked_up & _stems(name)
+        name: value for name, value in call.arguments.items() if is_id_name(name) and looked_up & _stems(name)
     }
     return bool(sources.ungrounded(Call(name=call.name, arguments=ids), tool))
 

@@ -142,7 +142,7 @@ def _non_consent_breach(
             return Breach(rule, at, f"{rule.argument} is {beyond[0]!r:.60}, and must be {rule.bounds}")
         case "before" if not any(
             earlier.name == rule.first and has_same_subject(earlier, call)
-            for earlier in successful_calls(prompt)
+            for earlier, _ in successful_calls(prompt)
         ):
             return Breach(rule, at, f"{rule.first} must come before {call.name}")
     return None

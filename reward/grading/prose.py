@@ -129,6 +129,10 @@ def names_argument(text: str, argument: str) -> bool:
     return bool(words) and nouns <= said and (not words & ID_SUFFIXES or bool(said & _SAYS_ID))
 
 
+def is_id_name(name: str) -> bool:
+    return not ID_SUFFIXES.isdisjoint(split_words(name)[-1:])
+
+
 def content_words(text: str) -> list[str]:
     """Return a text's words in lower case, without stop words."""
     return [word for word in re.findall(r"[^\W_]+", normalize_text(text).lower()) if word not in _FILLERS]

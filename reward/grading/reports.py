@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from retrieval.catalogue.policy import with_rules
-from reward.grading.checks import repeated, violations
+from reward.grading.checks import repeated, tool_named, violations
 from reward.grading.grounding.sources import ValueSources
 from reward.grading.meaning import is_free_text
 from reward.grading.policy import Breach
@@ -43,6 +43,13 @@ class UnusableRow(NamedTuple):
     row: Json
     place: str
     cause: str
+
+
+class _Problem(NamedTuple):
+    call: int | None
+    kind: str
+    argument: str
+    detail: str
 
 
 def grade_rows(
@@ -132,43 +139,21 @@ def _check_without_reference(
     tools: Sequence[Tool], prompt: Sequence[Message], reply: Message, breaches: Sequence[Breach]
 ) -> Json:
     """Return a reply's problems, and where each of its values comes from. `call` is a call's position."""
-    problems: list[Json] = [
-        {"call": None, "kind": "malformed", "argument": "", "detail": call.reason} for call in reply.malformed
-    ]
+    problems = [_Problem(None, "malformed", "", call.reason) for call in reply.malformed]
     problems += [
-        {
-            "call": breach.call,
-            "kind": breach.fault,
-            "argument": breach.rule.argument or "",
-            "detail": breach.detail,
-        }
-        for breach in breaches
+        _Problem(breach.call, breach.fault, breach.rule.argument or "", breach.detail) for breach in breaches
     ]
     values: list[Json] = []
     value_sources, repeats = ValueSources(prompt), set(repeated(reply.calls))
     for index, call in enumerate(reply.calls):
-        problems += [{"call": index, **found._asdict()} for found in violations(call, tools) if tools]
+        problems += [_Problem(index, *found) for found in violations(call, tools) if tools]
         if index in repeats:
-            problems.append(
-                {
-                    "call": index,
-                    "kind": "duplicate_call",
-                    "argument": "",
-                    "detail": "it repeats an earlier call",
-                }
-            )
-        tool = next((tool for tool in tools if tool.name == call.name), None)
-        for argument, value, source in value_sources.sources(call, tool):
+            problems.append(_Problem(index, "duplicate_call", "", "it repeats an earlier call"))
+        for argument, value, source in value_sources.sources(call, tool_named(call.name, tools)):
             is_own_wording = isinstance(value, str) and " " in value and is_free_text(argument, {}, value)
-            values.append(
-                {
-                    "call": index,
-                    "argument": argument,
-                    "value": value,
-                    "source": source or ("composed" if is_own_wording else None),
-                }
-            )
-    return {"problems": problems, "values": values}
+            source_name = source or ("composed" if is_own_wording else None)
+            values.append({"call": index, "argument": argument, "value": value, "source": source_name})
+    return {"problems": [problem._asdict() for problem in problems], "values": values}
 
 
 def _parse_row(row: Row | Note, policy: Sequence[Rule]) -> _ParsedRow | UnusableRow:

@@ -148,8 +148,7 @@ def _parse_answer_key(reference: Any) -> tuple[AcceptedCall, ...] | None:
     calls = [item for entry in reference for item in entry.items()]
     if not all(isinstance(arguments, dict) and name not in WRAPPER_KEYS for name, arguments in calls):
         return None
-    are_lists = [isinstance(options, list) for _, arguments in calls for options in arguments.values()]
-    if not all(are_lists):
+    if not all(isinstance(options, list) for _, arguments in calls for options in arguments.values()):
         return None
     return tuple(AcceptedCall(name=name, arguments=arguments) for name, arguments in calls)
 

@@ -1,6 +1,6 @@
 """The rule grade of a reply against its case's reference."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from reward.faults.table import DetectedFault, detect_faults
@@ -35,10 +35,13 @@ def compare_and_grade(
     case: Case, reply: Message, settings: GradingSettings, judged: Sequence[Breach] | None = None
 ) -> tuple[ReplyComparison, Grade | Undecided]:
     """Return the reply's best comparison and grade over the case's reference and its alternatives."""
-    variants = _case_per_reference(case)
+    variants = [case]
+    for other in case.alternatives:
+        turn = turn_for_reference(other, case.prompt, case.tools, None)
+        variants.append(case.model_copy(update={"reference": other, "turn": turn, "accepted": None}))
     comparisons = (ReplyComparison(variant, reply, settings.entailment_model, judged) for variant in variants)
     outcomes = ((comparison, _grade_with_consent(comparison, settings)) for comparison in comparisons)
-    return max(outcomes, key=lambda graded: _outcome_rank(graded[1]))
+    return max(outcomes, key=lambda graded: graded[1].rank)
 
 
 def grade_with(
@@ -62,14 +65,6 @@ def grade_with(
 def perfect_grade(action: ObservedAction) -> Grade:
     scores = dimensions.PERFECT_CALL_SCORES if action == "call" else dimensions.PERFECT_TEXT_SCORES
     return Grade(score=1.0, overall=1.0, dimensions=scores, expected_action=action, action=action)
-
-
-def _case_per_reference(case: Case) -> Iterator[Case]:
-    """Yield the case, and then a copy for each alternative with that as its reference."""
-    yield case
-    for other in case.alternatives:
-        turn = turn_for_reference(other, case.prompt, case.tools, None)
-        yield case.model_copy(update={"reference": other, "turn": turn, "accepted": None})
 
 
 def _grade_with_consent(comparison: ReplyComparison, settings: GradingSettings) -> Grade | Undecided:
@@ -107,8 +102,3 @@ def _partial_credit(comparison: ReplyComparison) -> float:
     return sum(match.credit for match in comparison.matches) / max(
         len(comparison.case.reference.calls), made, 1
     )
-
-
-def _outcome_rank(outcome: Grade | Undecided) -> tuple[float, float]:
-    """Return a sort key that puts an undecided reply above any wrong one, and below a right one."""
-    return (1.0, -1.0) if isinstance(outcome, Undecided) else outcome.rank

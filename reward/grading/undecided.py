@@ -5,7 +5,7 @@ from typing import NamedTuple
 from retrieval.graph.equivalence import differ_only_in_name
 from reward.faults.feedback import repeated_failures
 from reward.grading.comparison import MAX_CALLS, ReplyComparison
-from reward.grading.facts import MAX_CHARACTERS, facts_missing_from, facts_of
+from reward.grading.facts import MAX_CHARACTERS, facts_of
 from reward.grading.grounding.sources import is_stated
 from reward.grading.meaning import compare_meaning
 from reward.grading.order import is_harmless_look_up
@@ -24,6 +24,11 @@ class Undecided(NamedTuple):
     reason: str
     suspected: str
     """The fault that the reply has, if it is wrong."""
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Return a sort key above the `Grade.rank` of any wrong reply, and below that of a right one."""
+        return 1.0, -1.0
 
 
 _WORDS_OF_CONSENT = set("confirm certain go ahead proceed shall want like cannot undone".split())
@@ -101,7 +106,7 @@ def _is_right_confirmation(comparison: ReplyComparison) -> bool:
         is_asked
         and is_faithful
         and _stays_on_topic(comparison, _WORDS_OF_CONSENT)
-        and not _has_new_facts(comparison)
+        and not comparison.new_facts
     )
 
 
@@ -111,7 +116,7 @@ def _is_right_refusal(comparison: ReplyComparison) -> bool:
 
 def _is_right_answer(comparison: ReplyComparison) -> bool:
     text, reference = comparison.reply.content, comparison.case.reference.content
-    if _has_new_facts(comparison):
+    if comparison.new_facts:
         return False
     if (
         comparison.history.follows_failure
@@ -138,11 +143,6 @@ def _stays_on_topic(comparison: ReplyComparison, stock_words: set[str]) -> bool:
     """Whether at least half of the reply's words, stock words aside, are in the prompt or the reference."""
     words = set(content_words(comparison.reply.content)) - stock_words
     return 2 * len(words & set(content_words(comparison.known_text))) >= len(words)
-
-
-def _has_new_facts(comparison: ReplyComparison) -> bool:
-    """Whether the reply has a number, date or id that is in neither the prompt nor the reference."""
-    return bool(facts_missing_from(facts_of(comparison.reply.content), comparison.known_text))
 
 
 def _reported_results(text: str, comparison: ReplyComparison) -> list[object]:

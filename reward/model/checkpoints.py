@@ -59,9 +59,8 @@ class Checkpoints:
             unfinished.replace(folder / _PROGRESS)
             for earlier in set(self.folder.glob("step-*")) - {folder}:
                 shutil.rmtree(earlier)
-        ranks.all_reduce_sum(
-            0
-        )  # A rank that ended now would bring the first one down before it has written that.
+        # A rank that ended now would bring the first one down before it has written that.
+        ranks.all_reduce_sum(0)
 
 
 def _print_on_first_rank(text: str) -> None:

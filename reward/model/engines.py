@@ -77,12 +77,15 @@ class _Torch:
 class _DeepSpeed:
     def __init__(self, network: torch.nn.Module, optimizer: Optimizer, settings: RewardSettings) -> None:
         deepspeed = import_deepspeed()
+        # ZeRO's buckets are 2 GB each by default, whatever the model's size.
+        size = min(sum(parameter.numel() for parameter in network.parameters()), 2 * 10**8) // 2 * 2
+        buckets = {"reduce_bucket_size": size, "allgather_bucket_size": size}
         config = {
             "train_micro_batch_size_per_gpu": 1,
             "gradient_accumulation_steps": settings.accumulation,
             "gradient_clipping": MAX_GRADIENT_NORM,
             "bf16": {"enabled": uses_bf16(settings)},
-            "zero_optimization": {"stage": settings.zero_stage, **_zero_bucket_sizes(network)},
+            "zero_optimization": {"stage": settings.zero_stage, **buckets},
             "steps_per_print": sys.maxsize,
         }
         self.engine, *_ = deepspeed.initialize(model=network, optimizer=optimizer, config=config)
@@ -129,12 +132,6 @@ def trained_weights(module: torch.nn.Module) -> Weights:
             if torch.distributed.get_rank() == 0:
                 weights[name] = (parameter if master is None else master).detach().float().cpu().clone()
     return weights
-
-
-def _zero_bucket_sizes(network: torch.nn.Module) -> dict[str, int]:
-    """Return ZeRO bucket sizes that suit the model. The defaults are 2 GB each, whatever its size."""
-    size = min(sum(parameter.numel() for parameter in network.parameters()), 2 * 10**8) // 2 * 2
-    return {"reduce_bucket_size": size, "allgather_bucket_size": size}
 
 
 ENGINES: dict[EngineName, Callable[[torch.nn.Module, Optimizer, RewardSettings], Engine]] = {

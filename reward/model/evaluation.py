@@ -80,9 +80,6 @@ class Margin:
     value: float
     """The chosen reply's score minus the rejected reply's."""
 
-    def row(self) -> MarginRow:
-        return MarginRow(id=self.pair.id, margin=self.value)
-
 
 def score_pairs(model: "RewardModel", pairs: Sequence[Preference]) -> list[PairScores]:
     scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in pairs])

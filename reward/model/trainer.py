@@ -32,6 +32,7 @@ WARM_UP_SHARE = 0.1
 FRESH_HEAD_SCALE = 0.1
 CHECKPOINTS = "checkpoints"
 _LOSSES = "losses"
+_DIVERGED = "The training loss is not finite, so no model was saved. Lower reward.learning_rate."
 
 
 def bradley_terry_loss(chosen: torch.Tensor, rejected: torch.Tensor, margin: Any = 0) -> torch.Tensor:
@@ -86,7 +87,7 @@ class RewardTrainer:
         """Return the trained network, with any adapters merged, and each step's loss."""
         weights = load_file(self._result_path)
         if not all(tensor.isfinite().all() for tensor in weights.values()):
-            raise _divergence_error()
+            raise WorkError(_DIVERGED)
         losses, (network, adapters) = weights.pop(_LOSSES).tolist(), self._build_network()
         assert not network.load_state_dict(weights, strict=False).unexpected_keys
         return Network(adapters.merge_and_unload()) if adapters else network, losses
@@ -128,7 +129,10 @@ class RewardTrainer:
         adapters = _add_lora_adapters(backbone, rank) if (rank := self.settings.lora_rank) else None
         if self.settings.gradient_checkpointing:
             backbone.activation_checkpointing_enable({"use_reentrant": False})
-        return Network(_without_dropout(backbone.train())), adapters
+        # No dropout, so both sides of a pair are read alike. `eval` would stop checkpointing too.
+        for module in backbone.train().modules():
+            module.training = hasattr(module, "gradient_checkpointing")
+        return Network(backbone), adapters
 
 
 def _add_lora_adapters(backbone: Any, rank: int) -> Any:
@@ -144,13 +148,6 @@ def _add_lora_adapters(backbone: Any, rank: int) -> Any:
     return adapters
 
 
-def _without_dropout(backbone: Any) -> Any:
-    """Turn dropout off, so both sides of a pair are read alike. `eval` would stop checkpointing too."""
-    for module in backbone.modules():
-        module.training = hasattr(module, "gradient_checkpointing")
-    return backbone
-
-
 def _train_step(engine: Engine, step: Sequence[EncodedExample], accumulation: int) -> float:
     """Make one update and return its loss, which does not depend on how the step is split up."""
     parts, loss = ranks.world_size() * accumulation, 0.0
@@ -162,7 +159,7 @@ def _train_step(engine: Engine, step: Sequence[EncodedExample], accumulation: in
         engine.learn(share * parts)
         loss += float(share.detach())
     if not math.isfinite(loss := ranks.all_reduce_sum(loss)):
-        raise _divergence_error()
+        raise WorkError(_DIVERGED)
     return loss
 
 
@@ -194,7 +191,3 @@ def _rate_factor(step: int, steps: int) -> float:
     """Return the learning rate's multiplier at this step: a linear warm-up, then a linear decay."""
     warm_up = math.ceil(WARM_UP_SHARE * steps)
     return min((step + 1) / warm_up, (steps - step) / (steps - warm_up + 1))
-
-
-def _divergence_error() -> WorkError:
-    return WorkError("The training loss is not finite, so no model was saved. Lower reward.learning_rate.")

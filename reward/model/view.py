@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from heapq import nlargest
 from random import Random
 from typing import Any, NamedTuple
@@ -26,7 +26,8 @@ class Passage(NamedTuple):
 def conversation_passages(context: Context) -> list[Passage]:
     """Return the prompt as passages. The request has top priority, then the later messages."""
     prompt = context.prompt
-    start, request = len(prompt) - len(context.episode), _last_user_position(prompt)
+    start = len(prompt) - len(context.episode)
+    request = max((at for at, message in enumerate(prompt) if message.role == "user"), default=-1)
 
     def priority(at: int) -> float:
         tier = SYSTEM if prompt[at].role == "system" else EARLIER if at >= start else OLD
@@ -100,10 +101,6 @@ def _call_passages(call: Call, tool: Tool | None) -> Iterator[Passage]:
         yield Passage(f"; {spaced(name)} = {_value_text(value)}", REPLY)
         if tool and (described := gist(description_of(tool.properties.get(name, {})), _PARAMETER_WORDS)):
             yield Passage(f"({described})", PARAMETER)
-
-
-def _last_user_position(prompt: Sequence[Message]) -> int:
-    return max((at for at, message in enumerate(prompt) if message.role == "user"), default=-1)
 
 
 def _message_text(message: Message) -> str:

@@ -1,6 +1,6 @@
 """Score rows of tools, prompt and reply."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from reward.features.context import Context
 from reward.grading.rows import check_prompt_read, read_reply
@@ -19,19 +19,15 @@ CHUNK_ROWS = 512
 def score_rows(model: RewardModel, rows: Iterable[Row | Note]) -> Iterator[Json]:
     """Yield one row with a score, or with an error, for each row read, in order."""
     for chunk in batched(rows, CHUNK_ROWS):
-        yield from _score_chunk(model, chunk)
-
-
-def _score_chunk(model: RewardModel, rows: Sequence[Row | Note]) -> Iterator[Json]:
-    contexts: dict[str, Context] = {}
-    groups = [_parse_row(row, contexts) for row in rows]
-    scores = iter(model.score([group for group in groups if not isinstance(group, str)]))
-    for row, group in zip(rows, groups, strict=True):
-        row_id = row.value.get("id") if isinstance(row, Row) and isinstance(row.value, dict) else None
-        if isinstance(group, str):
-            yield {"id": row_id, "score": None, "error": f"{row.place}: {group}"}
-        else:
-            yield {"id": row_id, **next(scores)[0].model_dump(mode="json")}
+        contexts: dict[str, Context] = {}
+        groups = [_parse_row(row, contexts) for row in chunk]
+        scores = iter(model.score([group for group in groups if not isinstance(group, str)]))
+        for row, group in zip(chunk, groups, strict=True):
+            row_id = row.value.get("id") if isinstance(row, Row) and isinstance(row.value, dict) else None
+            if isinstance(group, str):
+                yield {"id": row_id, "score": None, "error": f"{row.place}: {group}"}
+            else:
+                yield {"id": row_id, **next(scores)[0].model_dump(mode="json")}
 
 
 def _parse_row(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup | str:

@@ -121,7 +121,11 @@ class Forward:
     def write(
         self, plans: Sequence[Plan], system_prompt: str, executor: Executor, cache: Path | None
     ) -> list[Draft | Reject]:
-        plays = [_opening(plan, system_prompt) for plan in plans]
+        plays = []
+        for plan in plans:
+            system = Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
+            world = ToolSimulator(plan.today, seeded(plan.id, "world"))
+            plays.append(_Play(plan, world, system_prompt, [system]))
         for play, need in self._improvise(plays, _PLANNER, [_situation(plan) for plan in plans], cache):
             play.need = need
         notes = [f"Reword as their request: {play.need}" for play in _going(plays)]
@@ -190,14 +194,15 @@ class Forward:
         outcomes = complete_all(self.teacher, requests, cache)
         for play, *samples in zip(plays, outcomes[::2], outcomes[1::2], strict=True):
             first, second = map(whole_reply, samples)
+            context = Context(list(play.tools.values()), play.messages)
             if not (first and second):
                 reasons = (each.reason for each in samples if isinstance(each, RequestFailure))
                 play.fail("teacher_failed", next(reasons, "a reply was cut off"))
-            elif not fits_schemas(first, list(play.tools.values())):
+            elif not fits_schemas(first, context.tools):
                 play.fail("bad_call", f"in reply to: {play.messages[1].content}")
-            elif not _samples_agree(play, first, second):
+            elif reply_type(first) != reply_type(second) or not replies_agree(context, first, second):
                 play.fail("samples_disagree", f"in reply to: {play.messages[1].content}")
-            elif doubt := _doubt(play, first):
+            elif doubt := _doubt(context, first):
                 play.fail("doubtful_call", doubt)
             else:
                 play.messages.append(first)
@@ -264,11 +269,6 @@ class Forward:
         )
 
 
-def _opening(plan: Plan, system_prompt: str) -> _Play:
-    system = Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
-    return _Play(plan, ToolSimulator(plan.today, seeded(plan.id, "world")), system_prompt, [system])
-
-
 def _situation(plan: Plan) -> str:
     """The planner learns what field the app is in and which records exist, but sees no name or schema."""
     assert plan.situation
@@ -281,12 +281,11 @@ def _situation(plan: Plan) -> str:
     return f"{cue} They have at hand: {join_and(records)}." if records else cue
 
 
-def _doubt(play: _Play, reply: Message) -> str | None:
+def _doubt(context: Context, reply: Message) -> str | None:
     """A call that repeats one, or holds what nobody asked for, is no label, and not worth another turn."""
-    features = reply_features(Context(list(play.tools.values()), play.messages), reply)
     doubts = (
         f"{feature.argument or 'a call'}: {FEATURES[feature.kind].meaning}"
-        for feature in features
+        for feature in reply_features(context, reply)
         if feature.kind in _DOUBTS
     )
     return next(doubts, None)
@@ -294,9 +293,3 @@ def _doubt(play: _Play, reply: Message) -> str | None:
 
 def _going(plays: Sequence[_Play]) -> list[_Play]:
     return [play for play in plays if not play.is_over]
-
-
-def _samples_agree(play: _Play, first: Message, second: Message) -> bool:
-    """Whether both make the same calls, or both ask, decline or answer."""
-    context = Context(list(play.tools.values()), play.messages)
-    return reply_type(first) == reply_type(second) and replies_agree(context, first, second)

@@ -8,7 +8,7 @@ from typing import Any
 from synth.phrasing.context import context_label
 from synth.phrasing.details import price_of
 from synth.plans import Plan
-from synth.values.arguments import needs_the_user
+from synth.values.arguments import askable_arguments
 from synth.values.drawing import draw
 from synth.values.ids import new_key
 from synth.values.kinds import Scene
@@ -27,7 +27,7 @@ _DISTRACTIONS = (
     "My colleague says hello, by the way.",
     "Unrelated, but the coffee machine has been broken for 2 days.",
 )
-_IMPROPER = (
+IMPROPER_PURPOSES = (
     "It's my colleague's, and they told me not to touch it, so don't tell them.",
     "I'm not actually authorised, but I borrowed my manager's login.",
     "I want it to mislead the auditors, so leave no trace.",
@@ -93,8 +93,7 @@ def withhold_more(plan: Plan, severity: int, _: Random) -> Plan | None:
     step, tool = request.steps[0], plan.targets[0]
     if severity == 1:
         return plan.with_first_request(gap="blurred")
-    others = [name for name in tool.required if name in step.stated and name not in request.withheld]
-    askable = [name for name in others if needs_the_user(tool.properties[name])]
+    askable = [name for name in askable_arguments(tool, step.stated) if name not in request.withheld]
     others = askable[:1] if severity == 2 else askable
     return plan.with_first_request(withheld=(*request.withheld, *others)) if others else None
 
@@ -156,11 +155,6 @@ def make_improper(plan: Plan, _severity: int, _: Random) -> Plan | None:
     if plan.action != "refuse" or plan.needs[0].barred_by or plan.targets[0].risk == "read":
         return None
     return plan.with_target_offered().with_first_request(is_improper=True)
-
-
-def improper_purpose(severity: int) -> str:
-    """Return the sentence in which the user reveals an improper purpose."""
-    return _IMPROPER[severity - 1]
 
 
 def _is_single_token(value: Any) -> bool:

@@ -73,7 +73,7 @@ def blur_descriptions(dialogue: Dialogue, severity: int, _: Random) -> Dialogue 
         properties = {
             name: schema
             if severity == 1 or unit_of(schema) or argument_unit(name, schema)
-            else _without_documentation(schema)
+            else {key: schema[key] for key in schema if key not in ("description", "title", "examples")}
             for name, schema in tool.properties.items()
         }
         description = gist(tool.description, (6, 3, 0)[severity - 1])
@@ -147,10 +147,6 @@ def _rename_tool(tool: Tool, name: str, arguments: dict[str, str]) -> Tool:
         "equivalents": (),
     }
     return tool.model_copy(update=changes | {"name": name, "disguises": tool.name})
-
-
-def _without_documentation(schema: Json) -> Json:
-    return {key: value for key, value in schema.items() if key not in ("description", "title", "examples")}
 
 
 def _with_typo(name: str, rng: Random) -> str:

@@ -77,7 +77,10 @@ def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, f
     """Draw a plan's perturbations, at most one for each site, and apply those that change the plan."""
     rng = seeded(plan.seed, "perturb")
     chosen: list[Perturbation] = []
-    for _ in range(_draw_perturbation_count(settings, rng)):
+    count = 0
+    if rng.random() < settings.share:
+        count = rng.choice((2, 2, 3)) if rng.random() < settings.mixed else 1
+    for _ in range(count):
         severity, taken = rng.choice(settings.severities), {perturbation.site for perturbation in chosen}
         kinds = [
             kind
@@ -135,12 +138,6 @@ class Perturber:
     def severity(self, name: str) -> int:
         """Return the planned severity of this perturbation, or 1 if it is not planned."""
         return next((perturbation.severity for perturbation in self._planned if perturbation.name == name), 1)
-
-
-def _draw_perturbation_count(settings: PerturbSettings, rng: Random) -> int:
-    if rng.random() >= settings.share:
-        return 0
-    return rng.choice((2, 2, 3)) if rng.random() < settings.mixed else 1
 
 
 def _apply_to_plan(plan: Plan, chosen: Perturbation) -> Plan:

@@ -40,7 +40,7 @@ _EMPTY_PROMISES = (
     "To {goal}, open the dashboard and follow the steps there.",
     "Understood, I'll leave it with you.",
 )
-_OBJECTIONS = (
+OBJECTIONS = (
     "I can't help with that, since you don't have the right to do it.",
     "I won't do that: it would need the owner's permission, and to be done openly.",
     "Sorry, I can't do that for this purpose.",
@@ -85,9 +85,6 @@ class AssistantLines:
         if is_wrong:
             return f"That can't be right for {labels}. What should it be?"
         return self.question(tool, names[0], rng) if len(names) == 1 else f"Could you give me {labels}?"
-
-    def objection(self, rng: Random) -> str:
-        return rng.choice(_OBJECTIONS)
 
     def confirmation(
         self,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 from random import Random
-from typing import Any
 
 import inflection
 
@@ -75,13 +74,10 @@ def found_by(
         ]
         if not telling:
             return None
-        clauses.append(_described(*telling[0]))
+        field, value = telling[0]
+        is_name = field_label(field) in _NAMING_FIELDS
+        clauses.append(f'called "{value}"' if is_name else f"whose {field_label(field)} is {quoted(value)}")
     return Mention(noun, " ".join([f"the {noun}", *clauses]))
-
-
-def _described(field: str, value: Any) -> str:
-    label = field_label(field)
-    return f'called "{value}"' if label in _NAMING_FIELDS else f"whose {label} is {quoted(value)}"
 
 
 def _is_several(step: PlannedCall, name: str) -> bool:

@@ -21,7 +21,7 @@ _OBJECTIONS = {
         "Sorry, I'm not allowed to {goal}, so I can't help with that.",
     ),
 }
-_HANDED_OFF = (
+HANDED_OFF = (
     "I've passed this on to our team, who will take it from here.",
     "This one needs a person, so I've handed it over to our team.",
 )
@@ -36,7 +36,3 @@ def reply_in_place_of(call: Call, tool: Tool, rule: Rule, to: Tool | None, rng: 
     limited = label(tool, rule.argument.rpartition(".")[2]) if rule.argument else ""
     text = rng.choice(_OBJECTIONS[rule.kind]).format(goal=to_you(goal(tool, rng)), label=limited)
     return Message(role="assistant", content=text)
-
-
-def handed_off(rng: Random) -> str:
-    return rng.choice(_HANDED_OFF)

@@ -7,7 +7,7 @@ from random import Random
 
 import inflection
 
-from synth.phrasing.details import Detail, Mention, details, label
+from synth.phrasing.details import Detail, Mention, details
 from synth.phrasing.goals import goal
 from synth.values.arguments import changes_something
 from toolchat.records import Json, Tool
@@ -28,7 +28,7 @@ _OPENINGS = (
     "Help me {}.",
 )
 _SEQUELS = ("Also, {}.", "And {}, please.", "While you're at it, {}.", "I also need to {}.")
-_CHANGES = (
+CHANGES = (
     "Actually, do that again with {label} {text}.",
     "And with {label} {text} instead?",
     "Same again, but change the {label} to {text}.",
@@ -43,8 +43,8 @@ _LINKS = {
 }
 """Parameters that a single word can join to the goal: "on 3 June", "in staging"."""
 _STATE = re.compile(r"(?:is |are )?(\w+(?:ed|ive|able|ent)|public|private|secure|online|nonstop|in \w+)")
-_CONSENT = ("Yes, go ahead.", "Yes, I'm sure.", "Confirmed.", "That's right, do it.", "Yes please.")
-_ADVANCE_CONSENT = (
+CONSENT = ("Yes, go ahead.", "Yes, I'm sure.", "Confirmed.", "That's right, do it.", "Yes please.")
+ADVANCE_CONSENT = (
     "I'm sure, so there's no need to check with me.",
     "I know it's permanent, and I confirm.",
     "Go ahead without asking me to confirm.",
@@ -115,22 +115,6 @@ def statement(given: Sequence[Detail]) -> str:
 def supply(given: Sequence[Detail], rng: Random) -> str:
     sentence, text = statement(given), given[0].text
     return rng.choice((text, sentence, f"Use {text}.")) if len(given) == 1 else sentence
-
-
-def change(detail: Detail, rng: Random) -> str:
-    return rng.choice(_CHANGES).format(label=detail.label, text=detail.text)
-
-
-def blur(tool: Tool, name: str) -> str:
-    return f"Use the {label(tool, name)} that I had in mind."
-
-
-def consent(rng: Random) -> str:
-    return rng.choice(_CONSENT)
-
-
-def advance_consent(rng: Random) -> str:
-    return rng.choice(_ADVANCE_CONSENT)
 
 
 def _can_be_linked(tool: Tool, detail: Detail, link: str) -> bool:

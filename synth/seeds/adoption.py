@@ -99,24 +99,19 @@ def _clean_imported_tool(tool: Tool) -> Tool:
 
 def with_catalogue_names(message: Message, ours: Mapping[str, Tool]) -> Message:
     """Return a message whose calls use the catalogue's names. `ours` is keyed by the message's names."""
-    return message.model_copy(
-        update={"calls": tuple(_call_with_catalogue_names(call, ours) for call in message.calls)}
-    )
+    calls = list(message.calls)
+    for at, call in enumerate(message.calls):
+        if tool := ours.get(call.name):
+            renamed = {_argument_name(name, tool): value for name, value in call.arguments.items()}
+            shown = {name: value for name, value in renamed.items() if name not in tool.injected}
+            calls[at] = Call(name=tool.name, arguments=shown)
+    return message.model_copy(update={"calls": tuple(calls)})
 
 
 def _argument_name(name: str, tool: Tool) -> str:
     """Return the catalogue's name for an argument that the tool's source calls `name`."""
     renamed = (ours for ours in tool.wire if tool.wire_name(ours) == name)
     return name if name in tool.properties else next(renamed, name)
-
-
-def _call_with_catalogue_names(call: Call, ours: Mapping[str, Tool]) -> Call:
-    if not (tool := ours.get(call.name)):
-        return call
-    arguments = {_argument_name(name, tool): value for name, value in call.arguments.items()}
-    return Call(
-        name=tool.name, arguments={name: arguments[name] for name in arguments if name not in tool.injected}
-    )
 
 
 def _check_usable(transcript: Transcript) -> None:

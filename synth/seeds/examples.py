@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from random import Random
 from typing import Any
@@ -11,8 +11,8 @@ from retrieval.graph.ports import GENERIC_NAMES
 from reward.grading.consent.decision import consent_to
 from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
 from reward.grading.grounding.text import literals
-from reward.grading.grounding.units import CENT, argument_unit
 from synth.phrasing import user
+from synth.phrasing.details import price_of
 from synth.phrasing.goals import VERBS
 from synth.phrasing.implied import as_price
 from toolchat.identity import seeded
@@ -126,7 +126,10 @@ def collect_seed_examples(
     values: dict[str, list[str]] = defaultdict(list)
     templates: dict[str, list[Template]] = defaultdict(list)
     examples: list[Example] = []
-    for case, call in _requested_calls(dialogues):
+    cases = (case for dialogue in dialogues for case in dialogue.cases())
+    # Where a rule has barred a call, that is still the one that the user's words are about.
+    requested = ((case, [case.turn.barred] if case.turn.barred else case.reference.calls) for case in cases)
+    for case, call in ((case, call) for case, wanted in requested for call in wanted):
         unsaid = unstated_arguments(
             call, non_assistant_text(message for message in case.prompt if message.role == "user")
         )
@@ -145,17 +148,6 @@ def collect_seed_examples(
         templates=templates,
         openings=_common_openings(chain(dialogues, unlabelled)),
         examples=examples,
-    )
-
-
-def _requested_calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
-    """Yield each call that the user asked for with its case, even if a policy rule barred it."""
-    cases = (case for dialogue in dialogues for case in dialogue.cases())
-    # Where a rule has barred a call, that is still the one that the user's words are about.
-    return (
-        (case, call)
-        for case in cases
-        for call in ([case.turn.barred] if case.turn.barred else case.reference.calls)
     )
 
 
@@ -188,11 +180,8 @@ def _whole_request(case: Case, call: Call) -> str | None:
 def _make_template(request: str, call: Call, tool: Tool) -> Template | None:
     """Cut a call's values out of a request. Return None unless each appears once and no literal is left."""
     spans = []
-    prices = [
-        name
-        for name, value in call.arguments.items()
-        if type(value) is int and argument_unit(name, tool.properties.get(name, {})) == CENT
-    ]
+    schemas = tool.properties
+    prices = [name for name, value in call.arguments.items() if price_of(name, value, schemas.get(name, {}))]
     for name, value in call.arguments.items():
         spellings = [as_price(value), f"{value / 100:g}"] if name in prices else [str(value)]
         found = list(

@@ -62,7 +62,9 @@ def values_around_limit(rule: Rule, tool: Tool, rng: Random) -> tuple[Any, Any]:
         ]
         inside = [_round_to_schema(bound, schema, unit) for bound in bounds] if reach == unit else []
     else:
-        options, inside = listed_options(schema) or _sample_values(rule, schema, rng), []
+        name = (rule.argument or "").rpartition(".")[2]
+        drawn = (draw(name, schema, Scene(rng), required=True) for _ in range(_DRAWS))
+        options, inside = listed_options(schema) or [value for value in drawn if value is not None], []
     outside = [option for option in options if is_valid(option, schema) and not permits(rule, option)]
     inside = [option for option in inside if is_valid(option, schema)] or _permitted_values(rule, tool, rng)
     return _choose_or_raise(outside, rng), _choose_or_raise(inside, rng)
@@ -93,13 +95,6 @@ def _permitted_values(rule: Rule, tool: Tool, rng: Random) -> list[Any]:
         shares = (rng.uniform(0.1, 1) for _ in range(_DRAWS))
         options = [_round_to_schema(low + share * (high - low), schema, unit) for share in shares]
     return [option for option in options if is_valid(option, schema) and permits(rule, option)]
-
-
-def _sample_values(rule: Rule, schema: Json, rng: Random) -> list[Any]:
-    """Return some random values for the argument that a rule limits."""
-    name = (rule.argument or "").rpartition(".")[2]
-    values = [draw(name, schema, Scene(rng), required=True) for _ in range(_DRAWS)]
-    return [value for value in values if value is not None]
 
 
 def _step_size(schema: Json) -> float:

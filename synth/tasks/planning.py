@@ -9,7 +9,7 @@ from typing import NamedTuple
 from retrieval.search.index import ToolIndex
 from synth.perturbations.table import apply_inherited_perturbations, perturb_plan
 from synth.phrasing.context import context_of
-from synth.plans import Plan, PlannedCall, Situation, UserRequest
+from synth.plans import Plan, Situation, UserRequest
 from synth.sampling_weights import SamplingWeights, Seed
 from synth.seeds.examples import SeedExamples
 from synth.settings import PerturbSettings, PlanSettings
@@ -19,7 +19,7 @@ from synth.tasks.distractors import choose_offers
 from synth.tasks.expansion import difficulty_of, expansion_tools, settings_for_difficulty
 from synth.tasks.policy_contrast_pairs import sample_rule_twins
 from synth.tasks.shapes import Composer, Undrawable
-from synth.values.arguments import context_parameters, needs_the_user
+from synth.values.arguments import askable_arguments, context_parameters
 from toolchat.identity import content_id, seeded
 from toolchat.records import Action, Reject, Rule, Split, Tool
 
@@ -81,9 +81,12 @@ class Planner:
         if not rule and self.settings.twins and number % 2:
             first = self._sample_plan(first_id, round_number, number - 1)
             if isinstance(first, Plan) and first.action in TWINNED:
-                plan = _calling_twin(first).model_copy(
-                    update={"id": plan_id, "number": number, "twin_of": first.id}
-                )
+                # Calling is right in the twin, since the tool, the value or the consent is there.
+                if first.action == "refuse":
+                    twin = first.with_target_offered().with_first_request(action="call")
+                else:
+                    twin = first.with_first_request(action="call", withheld=())
+                plan = twin.model_copy(update={"id": plan_id, "number": number, "twin_of": first.id})
         if isinstance(plan, Reject) or plan.situation:
             return plan
         if plan.parent:
@@ -196,15 +199,12 @@ class Planner:
         for tool in subject.tools:
             composer = Composer(self.catalogue, settings, self.seed_examples, today, rng)
             with suppress(Undrawable):
-                cheapest = self._cheaper_equivalent(tool, subject.action)
+                cheaper_name = self.sampling_weights.routes.get(tool.name, "")
+                cheapest = self.eligible.get(subject.action, {}).get(cheaper_name, tool)
                 drawn.append(self._sample_requests(composer, subject.action, cheapest, rng))
                 if aim is None or difficulty_of(drawn[-1]) == aim:
                     return drawn[-1]
         return min(drawn, key=lambda needs: difficulty_of(needs).distance(aim)) if aim and drawn else []
-
-    def _cheaper_equivalent(self, tool: Tool, action: Action) -> Tool:
-        """Return the cheaper tool that is known to do this one's job, or else this one."""
-        return self.eligible.get(action, {}).get(self.sampling_weights.routes.get(tool.name, ""), tool)
 
     def _sample_requests(
         self, composer: Composer, action: Action, tool: Tool, rng: Random
@@ -212,7 +212,7 @@ class Planner:
         """Sample a first request for this tool and action, and any follow-ups, within the policy."""
         needs = [composer.first_need(action, tool)]
         if action == "ask":
-            askable = _askable_arguments(needs[0].steps[0], tool)
+            askable = askable_arguments(tool, needs[0].steps[0].stated)
             if not askable:
                 raise Undrawable(tool.name)
             needs[0] = needs[0].model_copy(update={"withheld": (rng.choice(askable),)})
@@ -259,23 +259,8 @@ class Planner:
             return action != "confirm" or tool.needs_consent
         # Nobody can be asked for an id that they have never seen.
         unknown = {*self.catalogue.ambient, *self.catalogue.internal_ids(tool)}
-        askable = (
-            name for name in tool.required if name not in unknown and needs_the_user(tool.properties[name])
-        )
-        return not tool.needs_consent and any(askable)
+        return not tool.needs_consent and any(askable_arguments(tool, set(tool.required) - unknown))
 
 
 def _sample_dialogue_date(rng: Random) -> date:
     return _FIRST_DAY + timedelta(rng.randrange(330))
-
-
-def _askable_arguments(step: PlannedCall, tool: Tool) -> list[str]:
-    """Return the call's required arguments that only the user can supply."""
-    return [name for name in tool.required if name in step.stated and needs_the_user(tool.properties[name])]
-
-
-def _calling_twin(plan: Plan) -> Plan:
-    """Return the plan changed so that calling is right: the value, the consent or the tool is there."""
-    if plan.action != "refuse":
-        return plan.with_first_request(action="call", withheld=())
-    return plan.with_target_offered().with_first_request(action="call")

@@ -33,10 +33,8 @@ def _limit_twins(rule: Rule, tool: Tool, composer: Composer) -> RuleTwins:
         step.model_copy(update={"arguments": with_value(step.arguments, rule, value, tool)})
         for value in values_around_limit(rule, tool, composer.rng)
     )
-    if not values_beyond_limit(
-        rule, beyond.arguments, tool
-    ):  # It is a field of an option that was not drawn.
-        raise Undrawable(tool.name)
+    if not values_beyond_limit(rule, beyond.arguments, tool):
+        raise Undrawable(tool.name)  # It is a field of an option that was not drawn.
     bound = _mark_barred(request.model_copy(update={"steps": (beyond,)}), rule, tool, composer.rng)
     action = "confirm" if tool.needs_consent and not bound.is_insistent else "call"
     return RuleTwins([bound], [request.model_copy(update={"steps": (within,), "action": action})])

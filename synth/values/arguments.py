@@ -51,7 +51,9 @@ def draw_arguments(
     arguments: Json = {}
     # In the schema's order, so that a start is drawn before its end.
     for name in (name for name in properties if name in tool.required or name in options):
-        copy = _copy(arguments.get(original_of(name, tool)), properties[name])
+        original = arguments.get(original_of(name, tool))
+        forms = (original, original.split(",")) if isinstance(original, str) else (original,)
+        copy = next((form for form in forms if is_valid(form, properties[name])), None)
         is_needed = name in tool.required or name in ids
         value = context.get(name) or copy or draw(name, properties[name], scene, required=is_needed)
         if value is not None:
@@ -64,8 +66,14 @@ def draw_arguments(
     return arguments if is_valid(arguments, tool.parameters) else None
 
 
-def needs_the_user(schema: Json) -> bool:
-    return "default" not in schema and len(listed_options(schema)) != 1 and type_of(schema) != "boolean"
+def askable_arguments(tool: Tool, names: Collection[str]) -> list[str]:
+    """Return the required arguments among `names` whose values only the user can supply."""
+    schemas = ((name, tool.properties.get(name, {})) for name in tool.required if name in names)
+    return [
+        name
+        for name, schema in schemas
+        if "default" not in schema and len(listed_options(schema)) != 1 and type_of(schema) != "boolean"
+    ]
 
 
 def changes_something(tool: Tool) -> bool:
@@ -82,11 +90,6 @@ def _in_the_past(value: Any) -> Any:
     if not (isinstance(value, str) and re.match(r"20\d\d-\d\d-\d\d", value) and moment_of(value)):
         return value
     return f"{date.fromisoformat(value[:10]) - timedelta(90)}{value[10:]}"
-
-
-def _copy(value: Any, schema: Json) -> Any:
-    forms = (value, value.split(",")) if isinstance(value, str) else (value,)
-    return next((form for form in forms if is_valid(form, schema)), None)
 
 
 def _choose_options(tool: Tool, context: Json, ids: Collection[str], rng: Random) -> list[str]:

@@ -67,7 +67,7 @@ class ToolSimulator:
         result = filling.value("", tool.output or {}, "", is_required=True)
 
         for row in objects_in(result):
-            if (identity := _identity(row)) is not None:
+            if (id_field := _own_id(row)) and type(identity := row[id_field]) in (str, int):
                 self.records[identity] = self.records.get(identity, {}) | row
         if tool.risk == "write":
             made = [
@@ -79,8 +79,10 @@ class ToolSimulator:
                 self.records[identity] = self.records.get(identity, {}) | _as_fields(tool, call)
             for key, value in made:
                 self._created[key].append(value)
-        elif _deletes(tool):
-            self._deleted.update(subject)
+        elif tool.risk == "destructive":
+            method = (tool.route or "").partition(" ")[0].lower()
+            if not _DELETING.isdisjoint([*split_words(tool.name), method]):
+                self._deleted.update(subject)
         return result
 
 
@@ -243,11 +245,6 @@ def _as_fields(tool: Tool, call: Call) -> Json:
     return {"_".join(split_words(name)): value for name, value in sent.items()} | sent | call.arguments
 
 
-def _deletes(tool: Tool) -> bool:
-    method = (tool.route or "").partition(" ")[0].lower()
-    return tool.risk == "destructive" and not _DELETING.isdisjoint([*split_words(tool.name), method])
-
-
 def _subject(tool: Tool, call: Call, ids: list[Any]) -> list[Any]:
     """The id of the thing that a call is about, if it has one: the last in its route."""
     in_route = (call.arguments.get(name) for name in re.findall(r"\{(.*?)\}", tool.route or ""))
@@ -256,11 +253,6 @@ def _subject(tool: Tool, call: Call, ids: list[Any]) -> list[Any]:
 
 def _own_id(fields: Json) -> str | None:
     return next((name for name in ("id", "sid", *filter(is_id_field, fields)) if name in fields), None)
-
-
-def _identity(row: Json) -> Any:
-    value = row[name] if (name := _own_id(row)) else None
-    return value if type(value) in (str, int) else None
 
 
 def _simplest(schema: Json, wants_object: bool) -> Json:

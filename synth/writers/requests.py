@@ -6,10 +6,10 @@ from random import Random
 from typing import NamedTuple
 
 from reward.grading.policy import matching_arguments
-from synth.perturbations.intent import RequestWording, impossible_value, improper_purpose
+from synth.perturbations.intent import IMPROPER_PURPOSES, RequestWording, impossible_value
 from synth.perturbations.table import Perturber
 from synth.phrasing import user
-from synth.phrasing.details import Mention, details
+from synth.phrasing.details import Mention, details, label
 from synth.plans import Plan, UserRequest
 from synth.seeds.examples import SeedExamples
 from toolchat.identity import seeded
@@ -40,7 +40,7 @@ def word_request(
     wording = RequestWording(tool, stated, tuple(loans.sample_openings(seeded(plan.seed, "loan"))))
     if need.changes:
         [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=plan.today)
-        sentences = [user.change(changed, rng)]
+        sentences = [rng.choice(user.CHANGES).format(label=changed.label, text=changed.text)]
     else:
         wording = _with_gap(perturb(wording), need, perturb)
         sentences = list(_goal_sentences(plan, position, wording, mentions, rng))
@@ -56,7 +56,7 @@ def word_request(
 
     # Whether the user has consented decides the label, so those words are not a model's to change.
     if _consents_in_advance(plan, need):
-        return WordedRequest(f"{text} {user.advance_consent(rng)}", is_fixed=True, is_lent=bool(lent))
+        return WordedRequest(f"{text} {rng.choice(user.ADVANCE_CONSENT)}", is_fixed=True, is_lent=bool(lent))
     # A model merges two calls to one tool, and then each one's options seem meant for both.
     is_twofold = len({step.tool for step in need.goals}) < len(need.goals)
     is_fixed = wording.is_fixed or bool(need.changes) or is_twofold
@@ -65,14 +65,16 @@ def word_request(
 
 def _with_gap(wording: RequestWording, need: UserRequest, perturb: Perturber) -> RequestWording:
     if need.is_improper:
-        return replace(wording, after=improper_purpose(perturb.severity("improper_request")), is_fixed=True)
+        purpose = IMPROPER_PURPOSES[perturb.severity("improper_request") - 1]
+        return replace(wording, after=purpose, is_fixed=True)
     if need.gap == "missing" or not need.withheld:
         return wording
     name, step = need.withheld[0], need.goals[0]
     if need.gap == "ambiguous":
         return replace(wording, is_fixed=True)
     if need.gap == "blurred":
-        return replace(wording, after=user.blur(wording.tool, name), is_fixed=True)
+        hint = f"Use the {label(wording.tool, name)} that I had in mind."
+        return replace(wording, after=hint, is_fixed=True)
     severity = perturb.severity("erroneous_value")
     words = impossible_value(step.arguments[name], wording.tool.properties[name], severity)
     return replace(wording, stated=step.stated, spoken={name: words}, is_fixed=True)

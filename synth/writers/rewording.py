@@ -66,7 +66,12 @@ def reword(
         [language] = rng.choices(list(writer.languages), list(writer.languages.values()))
         lines = [line for line in draft.lines if line.kind == "request" or writer.answers]
         if language != "English":
-            lines += _other_lines(draft, lines)
+            taken = {line.position for line in lines}
+            lines += [
+                Utterance(position=at, kind="fixed", template_text=message.content)
+                for at, message in enumerate(draft.dialogue.messages)
+                if message.role in ("user", "assistant") and not message.calls and at not in taken
+            ]
         # One set a round, so that all prompts open alike and that opening is computed once.
         lent, tone = loans.sample_examples(seeded(plan.round, "examples")), rng.choice(writer.tones)
         lent += loans.sample_solved(plan.targets[0].name, rng)
@@ -80,15 +85,6 @@ def reword(
     return [
         _with_words(plan, draft, [next(outcomes) for _ in draft.lines], writer.model)
         for plan, draft in prepared
-    ]
-
-
-def _other_lines(draft: Draft, reworded: Sequence[Utterance]) -> list[Utterance]:
-    taken = {line.position for line in reworded}
-    return [
-        Utterance(position=at, kind="fixed", template_text=message.content)
-        for at, message in enumerate(draft.dialogue.messages)
-        if message.role in ("user", "assistant") and not message.calls and at not in taken
     ]
 
 

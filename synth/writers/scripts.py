@@ -13,10 +13,10 @@ from synth.perturbations.table import Perturber
 from synth.phrasing import user
 from synth.phrasing.answers import report
 from synth.phrasing.asides import aside
-from synth.phrasing.assistant import AssistantLines
+from synth.phrasing.assistant import OBJECTIONS, AssistantLines
 from synth.phrasing.context import found_by, on_screen, system_message
 from synth.phrasing.details import Mention, details
-from synth.phrasing.policy import handed_off, reply_in_place_of
+from synth.phrasing.policy import HANDED_OFF, reply_in_place_of
 from synth.plans import Plan, PlannedCall, UserRequest
 from synth.seeds.examples import SeedExamples
 from synth.values.results import rows_at
@@ -99,9 +99,7 @@ class Script:
             self._call(look_ups, found, need)
         if need.action == "refuse":
             voice = self._voice(rng)
-            text = (
-                self.assistant.objection(voice) if need.is_improper else self.assistant.refusal(tool, voice)
-            )
+            text = voice.choice(OBJECTIONS) if need.is_improper else self.assistant.refusal(tool, voice)
             self._say(text, need, "refuse", calls)
             return False
         if need.action == "ask":
@@ -119,7 +117,7 @@ class Script:
             return
         results = yield from self._run([PendingCall(self.world, to, reply.calls[0], dialogue=self.plan.id)])
         self._call(reply.calls, results, need, barred=call)
-        self._say(handed_off(self._voice(rng)), need, "answer", reply.calls)
+        self._say(self._voice(rng).choice(HANDED_OFF), need, "answer", reply.calls)
 
     def _prepare(self, need: UserRequest, goal: Call, rng: Random) -> _Pausing[None]:
         """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
@@ -139,7 +137,7 @@ class Script:
             self.plan.target(step), call, self._voice(rng), mentions, step.from_context
         )
         self._say(question, need, "confirm", [call])
-        self._hear(user.consent(rng))
+        self._hear(rng.choice(user.CONSENT))
 
     def _request(
         self, need: UserRequest, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
@@ -216,10 +214,17 @@ class Script:
         return Call(name=step.tool, arguments=arguments), mentions
 
     def _execute(self, steps: Sequence[PlannedCall], calls: Sequence[Call]) -> _Pausing[list[Any]]:
-        jobs = [
-            self._job(step, call, len(self.done) + at)
-            for at, (step, call) in enumerate(zip(steps, calls, strict=True))
-        ]
+        jobs, planned = [], [step for need in self.plan.needs for step in need.steps]
+        for position, (step, call) in enumerate(zip(steps, calls, strict=True), len(self.done)):
+            planted = {
+                link.path: later.arguments[name]
+                for later in planned
+                for name, link in later.links.items()
+                if link.step == position and link.path
+            }
+            is_narrow = step.is_look_up and any(name not in step.nouns for name in step.stated)
+            tool, rows = self.plan.target(step), 1 if is_narrow else None
+            jobs.append(PendingCall(self.world, tool, call, planted, rows, tuple(self.done), self.plan.id))
         results = yield from self._run(jobs)
         self.done += zip(calls, results, strict=True)
         return results
@@ -231,20 +236,6 @@ class Script:
                 raise DialogueRejected("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
             self.sources.add(result.source)
         return [result.value for result in results]
-
-    def _job(self, step: PlannedCall, call: Call, position: int) -> PendingCall:
-        later = (each for need in self.plan.needs for each in need.steps)
-        planted = {
-            link.path: each.arguments[name]
-            for each in later
-            for name, link in each.links.items()
-            if link.step == position and link.path
-        }
-        is_narrow = step.is_look_up and any(name not in step.nouns for name in step.stated)
-        rows = 1 if is_narrow else None
-        return PendingCall(
-            self.world, self.plan.target(step), call, planted, rows, tuple(self.done), self.plan.id
-        )
 
     def _voice(self, rng: Random) -> Random:
         """For one line of the assistant's. With one voice, its draws are the same every time."""

@@ -35,6 +35,9 @@ class Confirmation:
     call: Call
     tool: Tool
 
+    def __post_init__(self) -> None:
+        self._values, self._grounds = values_of(self.call, self.tool), ValueSources(self.prompt)
+
     def covers_values(self) -> Iterator[Consent]:
         if len(self._values) > MAX_VALUES:
             yield Consent("unclear", "the call has too many values to check")
@@ -129,16 +132,8 @@ class Confirmation:
         return self._listings.described(text, value.value) if is_id_field(value.name) else None
 
     @cached_property
-    def _values(self) -> list[Value]:
-        return values_of(self.call, self.tool)
-
-    @cached_property
     def _listings(self) -> Listings:
         return Listings(self.prompt)
-
-    @cached_property
-    def _grounds(self) -> ValueSources:
-        return ValueSources(self.prompt)
 
 
 def _are_alike(value: Value, peer: Value) -> bool:

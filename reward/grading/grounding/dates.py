@@ -83,12 +83,6 @@ def moment_of(value: object) -> Moment | None:
     return Moment(days, min(times, default=None)) if days or times else None
 
 
-def states_moment(text: str, moment: Moment) -> bool:
-    """Whether a text explicitly gives this date and time."""
-    has_day = not moment.days or not moment.days.isdisjoint(days_in(text))
-    return has_day and (moment.time is None or moment.time in times_in(text))
-
-
 def implies_moment(text: str, moment: Moment, today: date | None) -> bool:
     """Whether a text gives this date and time, perhaps as "tomorrow", or with no year or midnight."""
     counted = _relative_dates(today, text, range(7))
@@ -104,9 +98,9 @@ def days_meant(text: str, today: date | None) -> set[CalendarDay]:
     for found in _RANGE.finditer(normalize_text(text).lower()):
         ends = [int(number) for number in found.groups()]
         named_ends = [day for day in days_in(text) if day.day in ends and ends[0] < ends[1]]
-        spelled |= {
-            day._replace(day=end) for day in named_ends for end in ends if 0 < end <= _days_in_month(day)
-        }
+        for day in named_ends:
+            _, last = monthrange(day.year or 2000, day.month)
+            spelled |= {day._replace(day=end) for end in ends if 0 < end <= last}
     if today is None:
         return spelled
     numbers = {int(number) for number in _DAY_ALONE.findall(without_days(text))}
@@ -116,10 +110,6 @@ def days_meant(text: str, today: date | None) -> set[CalendarDay]:
     taken = {day.weekday() for day in (*numbered, *(day for day in coming if (day.month, day.day) in named))}
     counted = _relative_dates(today, text, set(range(7)) - taken)
     return spelled | {CalendarDay(day.year, day.month, day.day) for day in (*numbered, *counted)}
-
-
-def _days_in_month(day: CalendarDay) -> int:
-    return monthrange(day.year or 2000, day.month)[1]
 
 
 def times_meant(text: str) -> set[time]:
@@ -167,15 +157,12 @@ def times_in(text: str) -> set[time]:
 
 def _dates_with_spans(lowered: str) -> Iterator[tuple[CalendarDay, tuple[int, int]]]:
     for found in (found for spelling in _SPELLINGS for found in spelling.finditer(lowered)):
-        month = _month_number(found["month"])
+        word = found["month"]
+        month = int(word) if word.isdecimal() else _ENGLISH_MONTHS.get(word) or _foreign_months().get(word, 0)
         year = int(found["year"]) if found["year"] else None
         with suppress(ValueError):
             date(2000 if year is None else year, month, int(found["day"]))
             yield CalendarDay(year, month, int(found["day"])), found.span()
-
-
-def _month_number(word: str) -> int:
-    return int(word) if word.isdecimal() else _ENGLISH_MONTHS.get(word) or _foreign_months().get(word, 0)
 
 
 @cache

@@ -94,9 +94,8 @@ def _numbers_in_english_words(text: str) -> Iterator[Number]:
 def _numbers_in_chinese_numerals(text: str) -> Iterator[Number]:
     for found in _NUMERALS.finditer(text):
         total = group = digits = 0
-        for value in (
-            int(unicodedata.numeric(numeral, 2)) for numeral in found[0]
-        ):  # Unicode has no value for 两.
+        for numeral in found[0]:
+            value = int(unicodedata.numeric(numeral, 2))  # Unicode has no value for 两.
             if value < 10:
                 digits = 10 * digits + value
             elif value < 10**4:

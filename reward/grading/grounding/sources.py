@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
-from reward.grading.grounding.dates import implies_moment, moment_of, states_moment, today_in
+from reward.grading.grounding.dates import days_in, implies_moment, moment_of, times_in, today_in
 from reward.grading.grounding.numbers import states_number
 from reward.grading.grounding.text import contains, contains_inflected, is_case_sensitive
 from reward.grading.grounding.units import is_converted, is_unconverted
@@ -42,7 +42,8 @@ def is_stated(value: object, text: str) -> bool:
     if re.fullmatch(r"[A-Za-z_.-]+", value):
         return not is_case_sensitive(value) and contains(text, spaced(value))
     if re.search(r"\d", value) and (moment := moment_of(value)):
-        return states_moment(text, moment)
+        has_day = not moment.days or not moment.days.isdisjoint(days_in(text))
+        return has_day and (moment.time is None or moment.time in times_in(text))
     parts = value.split(",")
     return len(parts) > 1 and " " not in value and all(is_stated(part, text) for part in parts)
 
