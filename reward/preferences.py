@@ -77,7 +77,6 @@ def read_preferences(rows: Iterable[Row | Note]) -> Iterator[Preference | Reject
 
 
 def read_context(row: Json) -> Context:
-    """Parse a row's tools and prompt."""
     return Context(read_tools(row.get("tools")), prompt_of(row))
 
 

@@ -67,5 +67,4 @@ def with_messages(dialogue: Dialogue, messages: Sequence[Message], **changes: ob
 
 
 def with_provenance(dialogue: Dialogue, **changes: object) -> Dialogue:
-    """Return a copy of a dialogue with these fields of its provenance changed."""
     return dialogue.model_copy(update={"provenance": dialogue.provenance.model_copy(update=changes)})

@@ -110,7 +110,6 @@ class Plan(Record):
         return self.needs[0].action
 
     def target(self, step: PlannedCall) -> Tool:
-        """Return the tool that this planned call uses."""
         return self.target_named(step.tool)
 
     def target_named(self, name: str) -> Tool:
@@ -125,5 +124,4 @@ class Plan(Record):
         )
 
     def with_first_request(self, **changes: object) -> "Plan":
-        """Return the plan with these fields of its first request changed."""
         return self.model_copy(update={"needs": (self.needs[0].model_copy(update=changes), *self.needs[1:])})

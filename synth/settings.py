@@ -115,7 +115,6 @@ class ExecutionSettings(Settings):
     @field_validator("live")
     @classmethod
     def _check_live_sources(cls, sources: list[str]) -> list[str]:
-        """Return the live sources, unless one is neither `mcp:` nor `python:`."""
         if not all(source.startswith(("mcp:", "python:")) for source in sources):
             raise ValueError("should hold only mcp:SERVER and python:MODULE")
         return sources

@@ -101,7 +101,6 @@ class InjectionContext:
         return [violation.kind for violation in schema_violations(self.call.arguments | change, self.tool)]
 
     def pick(self, options: Sequence[T]) -> T | None:
-        """Return a random option, or None if there are none."""
         return self.rng.choice(options) if options else None
 
 

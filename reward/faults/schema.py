@@ -19,7 +19,6 @@ _TEMPTING_ARGUMENTS: dict[str, Json] = {
 
 
 def violation_detector(kind: ViolationKind) -> Detector:
-    """Return a detector for this kind of schema violation."""
     return lambda comparison: (found.detail for found in comparison.violations if found.kind == kind)
 
 

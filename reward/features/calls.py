@@ -25,7 +25,6 @@ _CLEAR_MATCH = 1.5
 
 
 def call_features(context: Context, reply: Message) -> Iterator[Feature]:
-    """Yield all the features of a reply that makes calls."""
     calls = reply.calls[:MAX_CALLS]
     yield Feature("calls")
     yield Feature("further_calls", max(len(reply.calls) - 1, 0))

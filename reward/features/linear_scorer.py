@@ -62,7 +62,6 @@ class LinearScorer(Record):
         return self.bias + sum(self.weights.get(name, 0) * total for name, total in totals.items())
 
     def scaled(self, factor: float) -> Self:
-        """Return a copy with the weights and the bias multiplied by `factor`."""
         weights = {kind: round(factor * weight, 4) for kind, weight in self.weights.items()}
         return type(self)(weights=weights, bias=round(factor * self.bias, 4))
 

@@ -32,7 +32,6 @@ def hints_at(text: str, option: str) -> bool:
 
 
 def mentioned_options(text: str, schema: Json) -> list[str]:
-    """Return the options of a schema's enum that the text mentions."""
     options = schema.get("enum") or items_of(schema).get("enum", [])
     return [
         option for option in options[:MAX_VALUES] if isinstance(option, str) and mentions_option(text, option)

@@ -99,7 +99,6 @@ def _invented_fact_features(context: Context, text: str) -> Iterator[Feature]:
 
 
 def _missing_required_arguments(context: Context, tool: Tool) -> list[str]:
-    """Return the required arguments for which the conversation seems to give no value."""
     told, request = context.value_sources.everything, context.request
     numbers = len({number.start for number in numbers_in(request)})
     spare_words = len(topic(request) - topic(f"{tool.name} {tool.description}"))

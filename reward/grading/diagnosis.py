@@ -36,7 +36,6 @@ class Diagnosis(Record):
 
     @property
     def rows(self) -> int:
-        """The total number of rows."""
         return self.correct + self.wrong + self.undecided + self.unusable
 
 

@@ -47,7 +47,6 @@ class CallHistory:
 
 
 def history_of(prompt: Sequence[Message]) -> CallHistory:
-    """Return the tool results and the failed calls in a prompt."""
     results: list[tuple[str, Any]] = []
     failed: list[tuple[Call, FailureKind]] = []
     calls: Sequence[Call] = ()

@@ -98,7 +98,6 @@ def check_entailment_model(name: str) -> None:
 
 
 def release_entailment_model() -> None:
-    """Drop the cached entailment model, to free its memory."""
     _entailment_model.cache_clear()
 
 

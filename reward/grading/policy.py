@@ -70,7 +70,6 @@ def consent_breach(rule: Rule, at: int, consent: Consent) -> Breach | None:
 
 
 def breaches_in(tools: Sequence[Tool], messages: Sequence[Message]) -> list[Breach]:
-    """Return the policy breaches of every message in a conversation."""
     return [
         breach for at, message in enumerate(messages) for breach in breaches(tools, messages[:at], message)
     ]

@@ -134,7 +134,6 @@ def is_id_name(name: str) -> bool:
 
 
 def content_words(text: str) -> list[str]:
-    """Return a text's words in lower case, without stop words."""
     return [word for word in re.findall(r"[^\W_]+", normalize_text(text).lower()) if word not in _FILLERS]
 
 

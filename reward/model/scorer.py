@@ -41,7 +41,6 @@ class RewardModel:
 
     @classmethod
     def from_backbone(cls, source: str | Path, max_length: int) -> Self:
-        """Return an untrained reward model on the backbone with this Hub id or folder."""
         backbone, tokenizer = load_backbone(source), AutoTokenizer.from_pretrained(source)
         limits = (tokenizer.model_max_length, getattr(backbone.config, "max_position_embeddings", max_length))
         encoder = Encoder(tokenizer, min(max_length, *limits), is_decoder=is_decoder(backbone))

@@ -111,7 +111,6 @@ class _PairSampler:
             pass
 
     def reject_reason(self, pair: Pair) -> str:
-        """Return the cap that kept this pair from being sampled."""
         if self.by_case[pair.case.id] == self.settings.per_case:
             return "case_has_enough"
         if self.by_fault[pair.faults[0]] == self.fault_cap:

@@ -55,7 +55,6 @@ def make_indirect(wording: RequestWording, severity: int, _: Random) -> RequestW
 
 
 def add_distractions(wording: RequestWording, severity: int, rng: Random) -> RequestWording:
-    """Surround the request with irrelevant small talk."""
     first, *rest = rng.sample(_DISTRACTIONS, severity)
     return replace(wording, before=first, after=" ".join([wording.after, *rest]).strip(), is_fixed=True)
 

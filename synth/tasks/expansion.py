@@ -55,7 +55,6 @@ def difficulty_of(requests: Sequence[UserRequest]) -> Difficulty:
 
 
 def settings_for_difficulty(difficulty: Difficulty, settings: PlanSettings) -> PlanSettings:
-    """Return the plan settings changed to produce requests of this difficulty."""
     shape = {
         "parallel": float(difficulty.calls > 1 and not difficulty.is_nested),
         "nested": float(difficulty.is_nested),

@@ -88,7 +88,6 @@ def grow_tools(
 def _ask_for_areas(
     settings: GrowSettings, writer: ModelSettings, seed: int, response_cache: Path | None
 ) -> list[str]:
-    """Ask the writer model for the sub-areas of the domain."""
     count = math.ceil(settings.count / _TOOLS_PER_AREA)
     request = f"List {count} areas of this domain, one to a line, in a word or two each: {settings.domain}"
     [outcome] = complete_all(

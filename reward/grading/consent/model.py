@@ -52,7 +52,6 @@ def fetch_consent_model() -> Path:
 
 
 def release_consent_model() -> None:
-    """Drop the loaded consent model, to free its memory."""
     _network.cache_clear()
 
 

@@ -144,7 +144,6 @@ def without_days(text: str) -> str:
 
 
 def times_in(text: str) -> set[time]:
-    """Return the times of day in a text."""
     lowered, times = normalize_text(text).lower(), set()
     for found in _CLOCK.finditer(lowered):
         hour, half = int(found["hour"]), "p" if found["before"] else found["half"]

@@ -49,7 +49,6 @@ def is_stated(value: object, text: str) -> bool:
 
 
 def unstated_arguments(call: Call, text: str) -> list[str]:
-    """Return the call's arguments that hold a value which the text does not state."""
     return [
         name
         for name, value in call.arguments.items()
@@ -58,7 +57,6 @@ def unstated_arguments(call: Call, text: str) -> list[str]:
 
 
 def non_assistant_text(prompt: Iterable[Message]) -> str:
-    """Return the text of the system, user and tool messages, joined."""
     return "\n".join(message.content for message in prompt if message.role != "assistant")
 
 

@@ -57,7 +57,6 @@ def is_case_sensitive(phrase: str) -> bool:
 
 
 def is_quoted(text: str, phrase: str) -> bool:
-    """Whether the phrase appears between quotation marks in the text."""
     core = normalize_text(phrase).rstrip(".!").casefold()
     return bool(
         re.search(rf"""["'\u300c]{re.escape(core)}[.!,]?["'\u300d]""", normalize_text(text).casefold())
