@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from random import Random
 from typing import Any
@@ -126,10 +126,7 @@ def collect_seed_examples(
     values: dict[str, list[str]] = defaultdict(list)
     templates: dict[str, list[Template]] = defaultdict(list)
     examples: list[Example] = []
-    cases = (case for dialogue in dialogues for case in dialogue.cases())
-    # Where a rule has barred a call, that is still the one that the user's words are about.
-    requested = ((case, [case.turn.barred] if case.turn.barred else case.reference.calls) for case in cases)
-    for case, call in ((case, call) for case, wanted in requested for call in wanted):
+    for case, call in _requested_calls(dialogues):
         unsaid = unstated_arguments(
             call, non_assistant_text(message for message in case.prompt if message.role == "user")
         )
@@ -148,6 +145,17 @@ def collect_seed_examples(
         templates=templates,
         openings=_common_openings(chain(dialogues, unlabelled)),
         examples=examples,
+    )
+
+
+def _requested_calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
+    """Yield each call that the user asked for with its case, even if a policy rule barred it."""
+    cases = (case for dialogue in dialogues for case in dialogue.cases())
+    # Where a rule has barred a call, that is still the one that the user's words are about.
+    return (
+        (case, call)
+        for case in cases
+        for call in ([case.turn.barred] if case.turn.barred else case.reference.calls)
     )
 
 
