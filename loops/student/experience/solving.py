@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from loops.settings.experience import SolveSettings
@@ -35,7 +34,6 @@ class Solver:
     reward_model: "RewardModel | None" = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
     """For each tool's risk, which a row's own tools seldom state."""
-    cache: Path | None = None
 
     def solve(self, contexts: Sequence[Context]) -> list[Solution | RequestFailure]:
         """Return the winning reply for each context, or why there is none.
@@ -70,7 +68,7 @@ class Solver:
         count = self.settings.samples
         seeded = [request.model_copy(update={"seed": seed}) for request in requests for seed in range(count)]
         sampler = self.model.model_copy(update={"temperature": self.settings.temperature})
-        results = complete_all(sampler, seeded, self.cache)
+        results = complete_all(sampler, seeded, None)
         return [_complete_replies(results[start : start + count]) for start in range(0, len(results), count)]
 
     def _vote(self, context: Context, replies: Sequence[Message]) -> Solution:
