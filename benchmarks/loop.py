@@ -36,7 +36,7 @@ from loops.run.tables import REWARD_MODEL, TOOL_INDEX
 from loops.settings.student import StudentSettings
 from loops.stages.evaluate import best_round_up_to
 from loops.stages.index import tool_splits
-from loops.student.rewards import rule_rewarder
+from loops.student.rewards import load_rewarder
 from loops.student.training import train_student
 from loops.student.training_data import TrainingData
 from retrieval.search.index import ToolIndex
@@ -222,7 +222,7 @@ def filtering(options: argparse.Namespace) -> None:
         if not folder.exists():
             print(
                 train_student(
-                    base, TrainingData(rows, []), lambda: rule_rewarder(last.config.grading), 0, folder
+                    base, TrainingData(rows, []), lambda: load_rewarder(last.config.grading), 0, folder
                 )[0]
             )
         trained = base.model_copy(update={"model": str(folder)})

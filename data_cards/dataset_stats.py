@@ -54,7 +54,9 @@ class DatasetStats:
             for row in data.rows("pairs", split):
                 stats.pairs[split] += 1
                 if split == "train":
-                    stats._add_pair(row)
+                    stats.faults.update(row["faults"][:1])
+                    stats.rejected_sides[_REJECTED_SIDES[row["source"]]] += 1
+                    stats.reviewed_pairs += row["decided_by"] == "review"
         return stats
 
     @property
@@ -80,12 +82,6 @@ class DatasetStats:
             call["function"]["name"] for message in row["messages"] for call in message.get("tool_calls", ())
         )
         self.calls.update(name for name in names if name in self.calls)
-
-    def _add_pair(self, row: Json) -> None:
-        """Add one training pair to the counts."""
-        self.faults.update(row["faults"][:1])
-        self.rejected_sides[_REJECTED_SIDES[row["source"]]] += 1
-        self.reviewed_pairs += row["decided_by"] == "review"
 
 
 def writer_of(provenance: Json) -> str:

@@ -43,6 +43,8 @@ def template_variables(data: ReportData) -> dict[str, Any]:
     """Return the findings, tables and charts' data that the report's and the cards' templates use."""
     run, stats = data.run, DatasetStats.of(data)
     usage = total_by_model({public_name(model): used} for model, used in run.usage.items())
+    sizes = {split: (stats.dialogues[split], stats.pairs[split], len(run.tools[split])) for split in SPLITS}
+    size_rows = [[split, *(f"{count:,}" for count in counts)] for split, counts in sizes.items()]
     return {
         "run": run,
         "round": data.last_round,
@@ -59,17 +61,10 @@ def template_variables(data: ReportData) -> dict[str, Any]:
         "funnel": _funnel(run),
         "labellers": {_LABELLERS[name]: count for name, count in stats.labellers.most_common()},
         "distributions": _distributions(stats),
-        "sizes": _split_sizes(run, stats),
+        "sizes": TextTable(["split", "dialogues", "pairs", "tools"], size_rows),
         "mix": mix_table(run),
         "usage": usage_table(usage),
     }
-
-
-def _split_sizes(run: RunRecord, stats: DatasetStats) -> TextTable:
-    """Return a table of the dialogues, pairs and tools in each split."""
-    sizes = {split: (stats.dialogues[split], stats.pairs[split], len(run.tools[split])) for split in SPLITS}
-    rows = [[split, *(f"{count:,}" for count in counts)] for split, counts in sizes.items()]
-    return TextTable(["split", "dialogues", "pairs", "tools"], rows)
 
 
 def _student_results(run: RunRecord) -> dict[str, list[Estimate]]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from data_cards.hub.cards import Cards, Product, repos_of
 from data_cards.hub.parquet import DatasetPart, write_parts
 from data_cards.hub.scan import UploadScan
-from data_cards.hub.upload import HubRepository, Published, write_contents_file
+from data_cards.hub.upload import CONTENTS, Contents, HubRepository, Published
 from loops.executors.slurm.queue import check_no_jobs
 from loops.reporting import load_report_data
 from loops.review.store import ReviewStore
 from loops.run.config import Config
-from loops.run.files import explaining_a_full_disk, write_lines, write_rows
+from loops.run.files import explaining_a_full_disk, file_digests, write_lines, write_rows
 from loops.run.folder import RunFolder
 from loops.run.imported_text import ImportedSource, imports_of, roles_by_treatment
 from loops.student.serving import TOOLS_PRELUDE, serve_command
@@ -60,8 +60,10 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
             )
             scan.read_files(root)
             _check_no_credentials(scan, release.allowed)
+            is_scrubbed = not roles_by_treatment(imports)["raw"]
             for product in products:
-                write_contents_file(root / product, is_scrubbed=not roles_by_treatment(imports)["raw"])
+                contents = Contents(files=file_digests(root / product), is_scrubbed=is_scrubbed)
+                (root / product / CONTENTS).write_text(contents.model_dump_json(indent=1), encoding="utf-8")
             _list_personal_data(scan, root / _LISTING)
         _check_personal_data(scan, imports, folder.hub / _LISTING, release)
         if withheld:

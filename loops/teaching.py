@@ -33,11 +33,7 @@ def train_and_promote(
     """Train a student and move it to `out`, or raise if it is worse on validation than the current one."""
     student, candidate = config.student, work / "candidate"
     assert student
-    rewarder = (
-        partial(rewards.model_rewarder, reward_model)
-        if reward_model
-        else partial(rewards.rule_rewarder, config.grading)
-    )
+    rewarder = partial(rewards.load_rewarder, config.grading, reward_model)
     if not (result := training.train_student(student, data, rewarder, config.seed, candidate)):
         return None
     if cases := [case for dialogue in validation for case in dialogue.cases()]:

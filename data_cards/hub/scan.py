@@ -49,25 +49,6 @@ class Key(NamedTuple):
         return content_id(self.text)[:8]
 
 
-class KeyFinder:
-    def __init__(self) -> None:
-        self._environment_keys = [
-            Key(f"copy of ${name}", secret) for secret, name in in_environment().items()
-        ]
-
-    def in_text(self, text: str, *, is_made_up: bool) -> Iterator[Key]:
-        """Yield the likely real keys in a text: the environment's own, known formats, and labelled secrets.
-
-        In made-up text a label proves nothing, since the simulator fills fields such as `client_secret` at
-        random.
-        """
-        yield from (key for key in self._environment_keys if key.text in text)
-        yield from (Key(kind, key) for kind, key in issued_keys(text))
-        for value in () if is_made_up else _LABELLED_SECRET.findall(text):
-            if re.search(r"\d", value) and looks_real(value) and not is_potential_uuid(value):
-                yield Key("secret, by its field's name", value)
-
-
 class UploadScan:
     """The keys and personal data found so far, each with the first place that holds it."""
 
@@ -75,11 +56,9 @@ class UploadScan:
         self.keys: dict[Key, str] = {}
         self.personal: dict[PersonalValue, str] = {}
         # A model that reads names would take hours over a large run.
-        self._finder, self._allowed = (
-            PersonalDataFinder(privacy.model_copy(update={"names_model": None})),
-            privacy.keep,
-        )
-        self._key_finder, self._seen = KeyFinder(), set[int]()
+        self._finder = PersonalDataFinder(privacy.model_copy(update={"names_model": None}))
+        self._allowed = privacy.keep
+        self._environment_keys, self._seen = in_environment(), set[int]()
 
     @property
     def personal_counts(self) -> dict[str, int]:
@@ -97,7 +76,7 @@ class UploadScan:
                 place = f"{part.path}, {row.get('id') or row['name']}"
                 conversation = set(_strings_in([row.get(key) for key in _CONVERSATION_COLUMNS]))
                 for text in self._unseen(_strings_in(row)):
-                    self._find_keys(text, place, is_made_up=_is_synthetic(row))
+                    self.find_keys(text, place, is_made_up=_is_synthetic(row))
                     if text in conversation:
                         self._find_personal_data(text, place)
 
@@ -105,7 +84,7 @@ class UploadScan:
         """Scan the text files under `root`, such as cards and configs, for keys."""
         for path in sorted(file for file in root.rglob("*") if file.suffix in _TEXT_FILES):
             text = path.read_text(encoding="utf-8")
-            self._find_keys(text, path.relative_to(root).as_posix(), is_made_up=False)
+            self.find_keys(text, path.relative_to(root).as_posix(), is_made_up=False)
 
     def _unseen(self, texts: Iterable[str]) -> Iterator[str]:
         """Yield the texts that have not been scanned yet, and remember them."""
@@ -114,10 +93,19 @@ class UploadScan:
                 self._seen.add(hash(text))
                 yield text
 
-    def _find_keys(self, text: str, place: str, *, is_made_up: bool) -> None:
-        """Record each likely key in the text, with its place."""
-        for key in self._key_finder.in_text(text, is_made_up=is_made_up):
-            self.keys.setdefault(key, place)
+    def find_keys(self, text: str, place: str, *, is_made_up: bool) -> None:
+        """Record the likely real keys in a text: the environment's own, known formats, and labelled secrets.
+
+        In made-up text a label proves nothing, since the simulator fills fields such as `client_secret` at
+        random.
+        """
+        keys = [Key(f"copy of ${name}", key) for key, name in self._environment_keys.items() if key in text]
+        keys += [Key(kind, key) for kind, key in issued_keys(text)]
+        for value in () if is_made_up else _LABELLED_SECRET.findall(text):
+            if re.search(r"\d", value) and looks_real(value) and not is_potential_uuid(value):
+                keys.append(Key("secret, by its field's name", value))
+        for found in keys:
+            self.keys.setdefault(found, place)
 
     def _find_personal_data(self, text: str, place: str) -> None:
         """Record each personal value in the text, unless it is allowed or reserved for examples."""

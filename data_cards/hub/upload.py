@@ -54,16 +54,6 @@ class Published(Record):
     has_changed: bool = False
 
 
-def write_contents_file(folder: Path, *, is_scrubbed: bool) -> None:
-    """Write a file into the folder that lists its other files, each with its SHA-256."""
-    files = {}
-    for path in sorted(entry for entry in folder.rglob("*") if entry.is_file()):
-        with path.open("rb") as file:
-            files[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-    contents = Contents(files=files, is_scrubbed=is_scrubbed)
-    (folder / CONTENTS).write_text(contents.model_dump_json(indent=1), encoding="utf-8")
-
-
 def _tag_names(round: int) -> Iterator[str]:
     """Yield the tags that a round may have, without end: round-1, round-1-v2, round-1-v3..."""
     return (f"round-{round}" + (f"-v{version}" if version > 1 else "") for version in count(1))

@@ -8,7 +8,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.dataset_stats import labeller_of, writer_of
 from data_cards.estimates import robustness_by_model
-from data_cards.record import Robustness
 from data_cards.report_data import ReportData
 from data_cards.views import template_variables
 from toolchat.identity import content_id
@@ -32,20 +31,19 @@ def report_page(data: ReportData, title: str) -> str:
     """Return the HTML of a run's report."""
     records = (data.run.setup, *data.run.rounds)
     seconds = sum((Counter(record.seconds) for record in records), Counter[str]())
+    robustness = {
+        name: report
+        for name, report in robustness_by_model(data.run).items()
+        if sum(rate.count for rate in report.by_action.values()) >= MIN_ROBUSTNESS_CASES
+    }
     return _PAGES.get_template("report.html.jinja").render(
         template_variables(data),
         title=title,
-        robustness=_with_enough_cases(robustness_by_model(data.run)),
+        robustness=robustness,
         seconds={stage: round(time) for stage, time in seconds.most_common()},
         dialogues=_stable_sample(data.rows("dialogues", "train")),
         pairs=_stable_sample(data.rows("pairs", "train")),
     )
-
-
-def _with_enough_cases(reports: dict[str, Robustness]) -> dict[str, Robustness]:
-    """Return the robustness reports that rest on enough test cases to be worth showing."""
-    cases = {name: sum(rate.count for rate in report.by_action.values()) for name, report in reports.items()}
-    return {name: report for name, report in reports.items() if cases[name] >= MIN_ROBUSTNESS_CASES}
 
 
 def _stable_sample(rows: Iterable[Json]) -> list[Json]:

@@ -11,7 +11,7 @@ from synth.seeds.offered_tools import OfferedToolPicker
 from synth.verification.tiers import apply_rules
 from toolchat.formats.dialogues.sources import read_dialogues, read_training_dialogues
 from toolchat.privacy.imports import ImportScrubber
-from toolchat.records import ACTIONS, Action, Dialogue, Note, Reject, Split, Tool, Transcript
+from toolchat.records import ACTIONS, Dialogue, Note, Reject, Split, Tool
 
 
 def read_eval_file(
@@ -37,8 +37,10 @@ def read_eval_file(
             )
         if privacy:
             transcript = privacy.scrub(transcript, source, catalogue)
+        turn_count = sum(message.is_target for message in transcript.messages)
+        stated = _per_turn_values(entry.row, "actions", turn_count)
         result = (verbatim if _has_perturbed_tools(entry.row) else importer).to_dialogue(
-            transcript, entry.place, _stated_actions(entry.row, transcript)
+            transcript, entry.place, [action if action in ACTIONS else None for action in stated]
         )
         if isinstance(result, Dialogue):
             result = result.model_copy(update={"tools": with_rules(result.tools, rules)})
@@ -60,12 +62,6 @@ def _has_perturbed_tools(row: Any) -> bool:
         case {"provenance": {"perturbations": list(applied)}}:
             return any(isinstance(change, dict) and change.get("site") == "interface" for change in applied)
     return False
-
-
-def _stated_actions(row: Any, transcript: Transcript) -> list[Action | None]:
-    """Return the action that the row states for each assistant turn, or None where it states none."""
-    count = sum(message.is_target for message in transcript.messages)
-    return [action if action in ACTIONS else None for action in _per_turn_values(row, "actions", count)]
 
 
 def _with_offered_tools(dialogue: Dialogue, row: Any) -> Dialogue:

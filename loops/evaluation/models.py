@@ -35,12 +35,10 @@ def models_to_compare(
     models: dict[str, ModelSettings | None] = {"base": config.student}
     if run and config.student:
         summary = run.read_summary()
-        if number := summary.best_student or max(
-            (record.round for record in summary.rounds if record.teaching), default=0
-        ):
-            models["tuned" if summary.best_student else "tuned, not promoted"] = Round(
-                config, run, number
-            ).student
+        trained_in = (record.round for record in summary.rounds if record.teaching)
+        if number := summary.best_student or max(trained_in, default=0):
+            name = "tuned" if summary.best_student else "tuned, not promoted"
+            models[name] = Round(config, run, number).student
     models |= {"teacher": config.teacher, **{extra.model: extra for extra in config.extra_students}}
     models |= {
         _display_name(name): _settings_for(name, config.student or StudentSettings()) for name in named

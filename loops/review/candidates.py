@@ -28,10 +28,8 @@ def from_label_check(probes: Iterable[ProbeResult], decisions: Sequence[LabelDec
 
     def pairs(selected: Iterable[LabelDecision]) -> list[Pair]:
         """Return the pair of label and disputed reply behind each decision."""
-        return [
-            make_pair(probe.case, probe.reply, probe.faults)
-            for probe in (disputed[decision.id] for decision in selected)
-        ]
+        behind = (disputed[decision.id] for decision in selected)
+        return [make_pair(probe.case, probe.reply, probe.faults) for probe in behind]
 
     return {
         "label_overturned": pairs(decision for decision in decisions if decision.outcome in OVERTURNING),

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import nsmallest
 from itertools import groupby, islice
 from operator import itemgetter
@@ -61,11 +61,7 @@ class ReviewSelector:
         ]
 
     def hardest(self, candidates: ReviewCandidates, count: int) -> list[HardCase]:
-        """Select the `count` candidates of highest priority, skipping repeats and near-duplicates."""
-        return list(islice(self._by_priority(candidates), count))
-
-    def _by_priority(self, candidates: ReviewCandidates) -> Iterator[HardCase]:
-        """Yield the candidates as hard cases, highest priority first.
+        """Select the `count` candidates of highest priority, skipping repeats and near-duplicates.
 
         A pair's reasons add up. Each reason's weight decays with rank, so that none crowds out the rest.
         """
@@ -77,9 +73,11 @@ class ReviewSelector:
                 rank = ranks.setdefault(pair.case.dialogue_id, len(ranks) + 1)
                 priority[pair.id][reason] = weight / math.sqrt(rank)
                 pairs.setdefault(pair.id, pair)
-        for pair in sorted(pairs.values(), key=lambda pair: -sum(priority[pair.id].values())):
-            if not self._was_queued(pair.case) and _request_text(pair.case) not in self._wordings:
-                yield self._select(pair, list(priority[pair.id]))
+        ranked = sorted(pairs.values(), key=lambda pair: -sum(priority[pair.id].values()))
+        # These are lazy, so that each selection rules out the pairs like it that follow.
+        unqueued = (pair for pair in ranked if not self._was_queued(pair.case))
+        novel = (pair for pair in unqueued if _request_text(pair.case) not in self._wordings)
+        return [self._select(pair, list(priority[pair.id])) for pair in islice(novel, count)]
 
     def _was_queued(self, case: Case) -> bool:
         """Whether this case's dialogue, or one that it is a repair of, has been selected already."""

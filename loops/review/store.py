@@ -32,7 +32,8 @@ class ReviewStore:
         """Add the cases of every finished evolve stage to the queue."""
         rounds = range(1, self.folder.last_round_begun() + 1)
         found = (case for number in rounds for case in self.folder.table(number, HARD_CASES))
-        return self.add(found, self._default_dataset_name())
+        # A hash of the held-out dialogues survives moving the run.
+        return self.add(found, f"toolhone-{digest(self.folder.table(SETUP, DIALOGUES).files())[:8]}")
 
     def add(self, found: Iterable[HardCase], dataset: str) -> ReviewQueue:
         """Add these hard cases to the queue, and return it. `dataset` is its default name in Argilla."""
@@ -73,7 +74,3 @@ class ReviewStore:
         path = self.folder.review_cases
         cases = map(HardCase.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
         return {case.id: case for case in cases}
-
-    def _default_dataset_name(self) -> str:
-        """Return a name for Argilla from a hash of the held-out dialogues, which survives moving the run."""
-        return f"toolhone-{digest(self.folder.table(SETUP, DIALOGUES).files())[:8]}"

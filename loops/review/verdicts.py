@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeVar
 
 from loops.evolution.repairs import replace_label
 from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse, choice_meanings
@@ -18,8 +17,6 @@ from toolchat.errors import Unreadable
 from toolchat.formats.replies import parse_reply
 from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Grade, Message, Pair, Record, Reply
-
-T = TypeVar("T")
 
 REVIEW = "review"
 """As a check that a dialogue has passed, and as who decided."""
@@ -139,7 +136,7 @@ def _usable_correction(response: ReviewerResponse, hard: HardCase) -> Message | 
         return None
 
 
-def _most_voted(votes: Sequence[T]) -> T | None:
+def _most_voted(votes: Sequence[Message | None]) -> Message | None:
     """Return the value that has the most votes, or None on a tie."""
     most = max(map(votes.count, votes), default=0)
     leaders = [vote for vote in votes if votes.count(vote) == most]

@@ -48,13 +48,11 @@ def _train_on_rank(shard: Shard) -> "StudentTrainingResult | None":
         list(corrections.dialogues(round[DIALOGUES])),
         list(corrections.pairs(round[PAIRS])),
     )
-    uses_reward_model = student.train.reward == "model"
+    reward_model = best_round_up_to(round).path(REWARD_MODEL) if student.train.reward == "model" else None
     return training.train_student(
         student,
         data,
-        partial(rewards.model_rewarder, best_round_up_to(round).path(REWARD_MODEL))
-        if uses_reward_model
-        else partial(rewards.rule_rewarder, config.grading),
+        partial(rewards.load_rewarder, config.grading, reward_model),
         seed_from(config.seed, round.number, "teach"),
         round.path(STUDENT_MODEL),
     )

@@ -63,10 +63,8 @@ class Renderer:
         """
         rows: list[TokenizedRow] = []
         for case in cases:
-            prompt, reply = (
-                self.token_ids(self.prompt(case)),
-                self.token_ids(self.completion(case, case.reference)),
-            )
+            prompt = self.token_ids(self.prompt(case))
+            reply = self.token_ids(self.completion(case, case.reference))
             continues_row = bool(rows) and prompt[: len(rows[-1].input_ids)] == rows[-1].input_ids
             earlier = rows.pop().labels if continues_row else []
             rows.append(

@@ -16,16 +16,13 @@ UNDECIDED = 0.5
 """The reward of a reply that rules cannot grade: below the right ones, and above most wrong ones."""
 
 
-def rule_rewarder(settings: GradingSettings) -> Rewarder:
-    """Return a reward function that grades each reply against its case's reference."""
-    return lambda replies: [_reward_of_grade(rules.grade(case, reply, settings)) for case, reply in replies]
-
-
-def model_rewarder(folder: Path) -> Rewarder:
-    """Load a reward model, and return a reward function that gives each reply's probability."""
+def load_rewarder(grading: GradingSettings, reward_model: Path | None = None) -> Rewarder:
+    """Return a reward function for replies: the reward model's probability, or with none their grade."""
+    if not reward_model:
+        return lambda replies: [_reward_of_grade(rules.grade(*reply, grading)) for reply in replies]
     from reward.model.scorer import RewardModel
 
-    model = RewardModel.load(folder)
+    model = RewardModel.load(reward_model)
 
     def reward(replies: Sequence[tuple[Case, Message]]) -> list[float]:
         groups = [(Context(case.tools, case.prompt), [reply]) for case, reply in replies]

@@ -36,11 +36,6 @@ class StudentManifest(Record):
     tool_call_parser: str | None
     """None if its calls are in a format that toolhone knows no parser for."""
 
-    def vllm_command(self, folder: str) -> str:
-        """Return the `vllm serve` command for the student in `folder`."""
-        parser = ["--tool-call-parser", self.tool_call_parser or "PARSER"]
-        return shlex.join(["vllm", "serve", folder, "--enable-auto-tool-choice", *parser])
-
 
 def write_serving_files(folder: Path, sample_call: str) -> None:
     """Write a student's manifest and README, with the vLLM parser that fits `sample_call`."""
@@ -48,9 +43,11 @@ def write_serving_files(folder: Path, sample_call: str) -> None:
         tool_call_parser=next((name for marker, name in _PARSERS.items() if marker in sample_call), None)
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-    (folder / "README.md").write_text(_CARD.format(command=manifest.vllm_command(".")), encoding="utf-8")
+    (folder / "README.md").write_text(_CARD.format(command=serve_command(folder, ".")), encoding="utf-8")
 
 
-def serve_command(folder: Path, hub_id: str | None = None) -> str:
-    """Return the command that serves a saved student, from its folder or from `hub_id`."""
-    return read_versioned(StudentManifest, folder / MANIFEST).vllm_command(hub_id or str(folder))
+def serve_command(folder: Path, served_from: str | None = None) -> str:
+    """Return the `vllm serve` command for a saved student. `served_from` stands for its folder in it."""
+    parser = read_versioned(StudentManifest, folder / MANIFEST).tool_call_parser or "PARSER"
+    options = ["--enable-auto-tool-choice", "--tool-call-parser", parser]
+    return shlex.join(["vllm", "serve", served_from or str(folder), *options])

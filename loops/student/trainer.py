@@ -121,10 +121,8 @@ class StudentTrainer:
     def __call__(self) -> None:
         """Train on this rank, from the latest complete checkpoint. The first rank saves the model."""
         set_seed(self.seed)
-        renderer, checkpoints = (
-            Renderer(self.student),
-            (marker.parent for marker in self.work.glob(f"*/{_COMPLETE_MARKER}")),
-        )
+        renderer = Renderer(self.student)
+        checkpoints = (marker.parent for marker in self.work.glob(f"*/{_COMPLETE_MARKER}"))
         latest = max(checkpoints, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)
         with redirect_stdout(sys.stderr):
             trainer = self._build_trainer(renderer)

@@ -17,8 +17,6 @@ from toolhone.api.outputs import check_model_folder, check_output, write_rows
 if TYPE_CHECKING:
     from reward.critic.evaluation import CriticEvaluation
     from reward.critic.training import CriticTraining
-    from reward.preferences import Preference
-    from toolchat.records import Reject
 
 _MANIFEST = "critic.json"
 
@@ -28,7 +26,8 @@ def export_critiques(pairs: str | Path, out: str | Path) -> int:
     from reward.critic.tasks import task_rows
 
     check_output(Path(out), [pairs := training_source(pairs, "pairs")])
-    usable = _reporting_rejects(*read_training_pairs(pairs))
+    usable, rejects = read_training_pairs(pairs)
+    print_rejects(rejects)
     write_rows(Path(out), (row for pair in usable for row in task_rows(pair)))
     return 2 * len(usable)
 
@@ -51,7 +50,8 @@ def train_critic(
     if settings.critic.base_url or settings.critic.distilabel:
         raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
     work = check_model_folder(Path(out), _MANIFEST, [pairs, config, settings.critic.model])
-    usable = _reporting_rejects(*read_training_pairs(pairs, settings.evaluation_sources))
+    usable, rejects = read_training_pairs(pairs, settings.evaluation_sources)
+    print_rejects(rejects)
     check_chat_model(settings.critic, "critic.model")
 
     from reward.critic import training
@@ -71,13 +71,9 @@ def evaluate_critic(
     from toolchat.models.client import ModelClient
     from toolchat.models.spending import Meter, Usage
 
-    settings, usable = load_command_config(config, overrides), _reporting_rejects(*read_pairs(pairs))
+    settings = load_command_config(config, overrides)
+    usable, rejects = read_pairs(pairs)
+    print_rejects(rejects)
     check_chat_model(settings.critic, "critic")
     with ModelClient(Meter(settings.budget, Usage())):
         return evaluation.evaluate_critic(usable, settings.critic)
-
-
-def _reporting_rejects(pairs: list["Preference"], rejects: list["Reject"]) -> list["Preference"]:
-    """Print the rejected rows, and return the pairs."""
-    print_rejects(rejects)
-    return pairs

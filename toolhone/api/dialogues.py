@@ -16,7 +16,7 @@ from toolhone.api.tools import import_tools
 if TYPE_CHECKING:
     from retrieval.catalogue.sources import CatalogueSource
     from toolchat.formats.dialogues.reading import DialogueRow
-    from toolchat.records import Note, Transcript
+    from toolchat.records import Note
 
 
 @dataclass
@@ -47,6 +47,7 @@ def convert(
     from toolchat.formats.dialogues.sources import read_training_dialogues
     from toolchat.formats.dialogues.views import VIEWS
     from toolchat.formats.dialogues.writing import WRITERS, lines_of
+    from toolchat.formats.openai import without_reasoning
     from toolchat.records import Note
 
     if to not in (formats := [*WRITERS, *VIEWS]):
@@ -62,7 +63,10 @@ def convert(
                 conversion.notes.append(entry)
                 continue
             transcript = with_accepted_names(entry.transcript) if safe_names else entry.transcript
-            transcript = _without_reasoning(transcript) if strip_reasoning else transcript
+            if strip_reasoning:
+                sides = {"messages": transcript.messages, "rejected": transcript.rejected}
+                stripped = {key: tuple(without_reasoning(side)) for key, side in sides.items()}
+                transcript = transcript.model_copy(update=stripped)
             if transcript.rejected and to != "trl-preference":
                 transcript = chosen_side(transcript)
             yield replace(entry, transcript=transcript, row=None)
@@ -106,13 +110,6 @@ def _with_split_flags(entries: Iterator["DialogueRow"], to: str) -> Iterator[tup
                 yield from zip(chain(buffered, entries), repeat(True))
                 return
         yield from zip(buffered, repeat(False))
-
-
-def _without_reasoning(transcript: "Transcript") -> "Transcript":
-    from toolchat.formats.openai import without_reasoning
-
-    sides = {"messages": transcript.messages, "rejected": transcript.rejected}
-    return transcript.model_copy(update={key: tuple(without_reasoning(sides[key])) for key in sides})
 
 
 def _notes_on_writing(entry: "DialogueRow", to: str) -> Iterator["Note"]:

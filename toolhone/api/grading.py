@@ -2,16 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
 from toolchat.progress import track
 from toolhone.api.inputs import load_command_config, policy_rules, read_input_rows, read_training_rows
-from toolhone.api.outputs import check_output, rejects_path, write_json_lines, write_rejects, write_rows
+from toolhone.api.outputs import (
+    check_output,
+    rejects_path,
+    within_budget,
+    write_json_lines,
+    write_rejects,
+    write_rows,
+)
 
 if TYPE_CHECKING:
     from reward.grading.diagnosis import Diagnosis
@@ -21,8 +27,6 @@ if TYPE_CHECKING:
     from toolchat.formats.rows import Row
     from toolchat.models.spending import Budget
     from toolchat.records import Note, Rule
-
-T = TypeVar("T")
 
 _ROW_SHAPE = "Each row needs `tools`, `prompt`, `reference` and `reply`."
 
@@ -47,7 +51,7 @@ class _GradingConfig:
     pairs: "PairSettings"
     seed: int = 0
     policy: "Sequence[Rule]" = ()
-    budget: "Budget | None" = None
+    judge_budget: "Budget | None" = None
 
 
 @tracking_inputs()
@@ -80,7 +84,7 @@ def grade(
 
     results = _grade_rows(read_input_rows(Path(source), _ROW_SHAPE), settings)
     reports = checked_rows(results, settings.judge, settings.policy) if checks else map(report_row, results)
-    with _within_judge_budget(reports, settings, Path(out)) as affordable:
+    with within_budget(reports, settings.judge_budget, Path(out)) as affordable:
         write_json_lines(Path(out), lines(affordable))
     return tally.diagnosis()
 
@@ -114,10 +118,9 @@ def pairs(
     for path in filter(None, [out, rejects_file]):
         check_output(path, [source, config])
     settings = _load_grading_config(config, overrides)
-    with _within_judge_budget(
-        _grade_rows(read_training_rows(Path(source), _ROW_SHAPE), settings), settings, out
-    ) as graded:
-        cases, rejects = group_by_case(graded, settings.grading)
+    graded = _grade_rows(read_training_rows(Path(source), _ROW_SHAPE), settings)
+    with within_budget(graded, settings.judge_budget, out) as affordable:
+        cases, rejects = group_by_case(affordable, settings.grading)
         if not cases and all(reject.reason == "unusable" for reject in rejects):
             raise InputError(source, f"no row can be used ({rejects[0].detail})", _ROW_SHAPE)
         results = list(build_pairs(lambda: cases, settings.pairs, settings.seed))
@@ -170,9 +173,8 @@ def _load_grading_config(config: str | Path | None, overrides: Sequence[str]) ->
 
     loaded = load_command_config(config, overrides)
     check_grading(loaded)
-    return _GradingConfig(
-        loaded.grading, loaded.judge, loaded.pairs, loaded.seed, policy_rules(loaded), loaded.budget
-    )
+    policy, budget = policy_rules(loaded), loaded.budget if loaded.judge else None
+    return _GradingConfig(loaded.grading, loaded.judge, loaded.pairs, loaded.seed, policy, budget)
 
 
 def _grade_rows(
@@ -182,14 +184,3 @@ def _grade_rows(
     from reward.grading.reports import grade_rows
 
     return grade_rows(track(rows, "grading"), settings.grading, settings.judge, settings.policy)
-
-
-def _within_judge_budget(
-    results: Iterator[T], settings: _GradingConfig, out: Path
-) -> AbstractContextManager[Iterator[T]]:
-    """Return a context that yields as many results as the judge's budget pays for, or all with no judge."""
-    if not (settings.judge and settings.budget):
-        return nullcontext(results)
-    from toolhone.api.spending import within_budget
-
-    return within_budget(results, settings.budget, out)

@@ -4,15 +4,18 @@ import json
 import os
 import shlex
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from toolchat.errors import InputError
 from toolchat.formats.opened import opened_inputs
 
 if TYPE_CHECKING:
+    from toolchat.models.spending import Budget
     from toolchat.records import Reject
+
+T = TypeVar("T")
 
 
 def check_output(out: Path, inputs: Iterable[object], *, trees: Iterable[object] = ()) -> None:
@@ -117,6 +120,28 @@ def check_model_folder(out: Path, manifest: str, inputs: Iterable[object]) -> Pa
     if not os.access(next(folder for folder in work.parents if folder.exists()), os.W_OK | os.X_OK):
         raise InputError(out, "this cannot be written", "Name another folder.")
     return work
+
+
+@contextmanager
+def within_budget(results: Iterator[T], budget: "Budget | None", out: Path) -> Iterator[Iterator[T]]:
+    """Yield as many of the lazy `results` as the budget pays for, and raise on exit if it ran out.
+
+    Until the command succeeds, a response cache beside `out` keeps a retry from paying twice.
+    """
+    if not budget:
+        yield results
+        return
+    from toolchat.models.client import ModelClient
+    from toolchat.models.spending import PaidFor
+
+    is_pipe = out.exists() and not out.is_file()
+    cache = None if is_pipe else out.with_name(f".{out.name}.journal")
+    paid_for = PaidFor(results)
+    with ModelClient.resuming(budget, cache):
+        yield iter(paid_for)
+    paid_for.check_complete(out)
+    if cache:
+        cache.unlink(missing_ok=True)
 
 
 def write_rows(out: Path, rows: Iterable[object]) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from toolchat.errors import InputError
 from toolchat.formats.opened import tracking_inputs
 from toolhone.api.inputs import open_run, read_input_rows, run_contents
-from toolhone.api.outputs import check_output, check_outside, write_rows
+from toolhone.api.outputs import check_output, check_outside, within_budget, write_rows
 from toolhone.api.reward import RowCounts
 
 if TYPE_CHECKING:
@@ -61,14 +61,13 @@ def robustness(run: str | Path) -> dict[str, "Robustness"]:
 @tracking_inputs()
 def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> RowCounts:
     """Write each row of `source` with the student's `reply`, in order, or with an `error`."""
-    from loops.run.folder import RunFolder
     from loops.student.experience.rows import solve_rows, solver_of
-    from toolhone.api.spending import within_budget
 
     remedy = "Each row needs `tools` and `prompt`."
     check_output(Path(out), [source], trees=run_contents(run))
     rows = read_input_rows(Path(source), remedy)
-    solver, errors = solver_of(RunFolder(Path(run)), overrides), []
+    config, folder = open_run(run, overrides)
+    solver, errors = solver_of(config, folder), []
 
     def noting_errors(solved: Iterator["Json"]) -> Iterator["Json"]:
         """Yield the rows, recording each one's error, and raise at the end if none got a reply."""
@@ -78,7 +77,6 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
         if all(errors):
             raise InputError(source, f"no row got a reply ({errors[0]})", remedy)
 
-    config, _ = open_run(run, overrides)
     with within_budget(solve_rows(solver, rows), config.budget, Path(out)) as solved:
         write_rows(Path(out), noting_errors(solved))
     return RowCounts(len(errors), errors.count(None))

@@ -14,7 +14,6 @@ from toolhone.cli import (
     dialogues,
     grading,
     logs,
-    preview,
     publishing,
     review,
     reward,
@@ -40,7 +39,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (runs, preview, status, publishing, dialogues, grading, reward, logs, student, stage):
+for commands in (runs, status, publishing, dialogues, grading, reward, logs, student, stage):
     app.add_typer(commands.app)
 app.add_typer(tools.app, name="tools")
 app.add_typer(review.app, name="review")

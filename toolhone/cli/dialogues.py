@@ -6,8 +6,9 @@ import typer
 
 from toolchat.progress import console
 from toolhone.api import dialogues as api
+from toolhone.api.outputs import check_output
 from toolhone.cli.options import OutOption
-from toolhone.cli.terminal import NotesOption, check_notes_file, counted, report_notes
+from toolhone.cli.terminal import NotesOption, counted, report_notes
 
 app = typer.Typer()
 
@@ -35,7 +36,8 @@ def convert(
     notes: NotesOption = None,
 ) -> None:
     """Write a dialogue file in another format, with every value as it was."""
-    check_notes_file(notes, [source, out], tools or [])
+    if notes:
+        check_output(notes, [source, out], trees=tools or ())
     result = api.convert(
         source, to, out, tools=tools or (), safe_names=safe_names, strip_reasoning=strip_reasoning
     )

@@ -99,10 +99,8 @@ def _print_reward_model_results(run: "RunRecord") -> None:
     rows, caption = [], ""
     for record in run.rounds:
         if metrics := record.metrics:
-            model, name = (
-                metrics.reward_model,
-                f"{'*' if record.round == run.best_round else ''}{record.round}",
-            )
+            model = metrics.reward_model
+            name = f"{'*' if record.round == run.best_round else ''}{record.round}"
             counts = (record.counts["verify"].kept, record.counts["pair"].kept, record.hard_cases)
             baselines = (f"{metrics.heuristic.accuracy:.1%}", f"{metrics.schema_only.accuracy:.1%}")
             rows.append((name, *(f"{count:,}" for count in counts), format_rate(model), *baselines))

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from toolchat.progress import show_notes
-from toolhone.api.outputs import check_output, write_rows
+from toolhone.api.outputs import write_rows
 
 if TYPE_CHECKING:
     from data_cards.record import Rate
@@ -23,12 +23,6 @@ output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 NotesOption = Annotated[
     Path | None, typer.Option("--notes", metavar="FILE", help="Write all that was skipped or changed here.")
 ]
-
-
-def check_notes_file(path: Path | None, others: Sequence[object], catalogues: Sequence[str]) -> None:
-    """Refuse a --notes file that would overwrite one of the command's inputs or its output."""
-    if path:
-        check_output(path, others, trees=catalogues)
 
 
 def print_table(

@@ -11,7 +11,7 @@ from toolchat.progress import console
 from toolhone.api import tools as api
 from toolhone.api.outputs import check_output, check_outside, write_rows
 from toolhone.cli.options import OutOption
-from toolhone.cli.terminal import NotesOption, check_notes_file, counted, output, report_notes
+from toolhone.cli.terminal import NotesOption, counted, output, report_notes
 
 if TYPE_CHECKING:
     from retrieval.repository import ToolRepository
@@ -46,7 +46,8 @@ def import_(
     notes: NotesOption = None,
 ) -> None:
     """Write catalogues of any kind as one list of OpenAI-style tools."""
-    check_notes_file(notes, [out, overlay], sources)
+    if notes:
+        check_output(notes, [out, overlay], trees=sources)
     catalogue = api.import_tools(
         sources, out, overlay=overlay, max_tool_tokens=max_tool_tokens, remote_refs=remote_refs, bare=bare
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from loops.run.config import Config
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
@@ -23,17 +24,17 @@ from toolchat.models.spending import until_budget
 from toolchat.records import Json, Note
 
 
-def solver_of(folder: RunFolder, overrides: Sequence[str]) -> Solver:
+def solver_of(config: Config, folder: RunFolder) -> Solver:
     """Return a solver with the run's trained student, unless an override names another model."""
-    summary, config = folder.read_summary(), load_config(folder.config, overrides)
     if not folder.model.is_dir():
         raise InputError(folder.root, "no round has finished yet", "Resume the run.")
     saved = load_config(folder.config).student
     is_unchanged = saved and config.student and saved.model == config.student.model
-    student = Round(config, folder, (is_unchanged and summary.best_student) or SETUP).student
+    trained_in = folder.read_summary().best_student if is_unchanged else None
+    student = Round(config, folder, trained_in or SETUP).student
     if not student:
         raise InputError(folder.config, "this run has no student", "Name one: --set student.model=MODEL")
-    if not (is_unchanged and summary.best_student):
+    if not trained_in:
         check_chat_model(student, "student.model")
     few_shot = (
         FewShotIndex.load(folder.experience) if config.experience and folder.experience.is_dir() else None

@@ -4,8 +4,9 @@ from random import Random
 
 import pytest
 
-from data_cards.hub.scan import KeyFinder
+from data_cards.hub.scan import UploadScan
 from data_cards.report_data import public_name
+from toolchat.privacy.settings import PrivacySettings
 
 
 def drawn(length, letters=string.ascii_letters + string.digits):
@@ -13,7 +14,9 @@ def drawn(length, letters=string.ascii_letters + string.digits):
 
 
 def found_in(text, is_made_up=False):
-    return list(KeyFinder().in_text(text, is_made_up=is_made_up))
+    scan = UploadScan(PrivacySettings())
+    scan.find_keys(text, "README.md", is_made_up=is_made_up)
+    return list(scan.keys)
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, d
 
 def test_both_rewards_prefer_the_reference(pairs, trained):
     some = [pair for pair in pairs if pair.faults[0] == "missing_argument"][:5]
-    for rewarder in (rewards.rule_rewarder(DEFAULTS), rewards.model_rewarder(trained)):
+    for rewarder in (rewards.load_rewarder(DEFAULTS), rewards.load_rewarder(DEFAULTS, trained)):
         reward = rewards.as_trl_reward(rewarder, [pair.case for pair in some])
         for pair in some:
             texts = [render_reply(side) for side in (pair.chosen, pair.rejected.message)]
@@ -117,7 +117,7 @@ def teach(tiny, dialogues, pairs, tmp_path):
         shortest = partial(nsmallest, rows, key=lambda dialogue: len(dialogue.model_dump_json()))
         data = TrainingData(shortest(dialogues.values()), shortest(pairs))
         # Ranks get it by pickle, which refuses a lambda.
-        build = (lambda: rewarder) if rewarder else partial(rewards.rule_rewarder, DEFAULTS)
+        build = (lambda: rewarder) if rewarder else partial(rewards.load_rewarder, DEFAULTS)
         return training.train_student(student, data, build, 0, tmp_path / out / "student")[0]
 
     return teach
