@@ -70,7 +70,6 @@ class DatasetStats:
         return [name for name, count in self.calls.items() if not count]
 
     def _add_dialogue(self, row: Json) -> None:
-        """Add one training dialogue to the counts."""
         provenance = row["provenance"]
         self.labellers[labeller_of(provenance)] += 1
         self.writers[writer_of(provenance)] += 1

@@ -24,7 +24,6 @@ class Estimate:
 
     @classmethod
     def of(cls, name: str, rate: Rate | Accuracy, role: EstimateRole = "baseline") -> Self:
-        """Build an estimate from a student's rate or a reward model's accuracy."""
         share, count = (rate.share, rate.count) if isinstance(rate, Rate) else (rate.accuracy, rate.pairs)
         return cls(name, share, rate.low, rate.high, count, role)
 
@@ -46,7 +45,6 @@ def reward_model_estimates(run: RunRecord) -> dict[int, Estimate]:
 
 
 def baseline_estimates(run: RunRecord) -> list[Estimate]:
-    """Return the test accuracy of each baseline that the reward model is compared with."""
     metrics = run.rounds[0].metrics
     return [Estimate.of(name, getattr(metrics, key)) for key, name in _BASELINES.items()]
 

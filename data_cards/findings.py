@@ -58,7 +58,6 @@ def did_the_loop_help(run: RunRecord) -> ReportFinding:
 
 
 def audit_sentence(run: RunRecord) -> str:
-    """Return a sentence on the share of wrong labels that the human audit found."""
     if not (audit := run.review.audit_errors):
         return "No person has checked a random sample, so the share of wrong labels is unknown."
     errors = Estimate.of("audit", audit)
@@ -109,7 +108,6 @@ def limitations(data: ReportData, stats: DatasetStats) -> Iterator[str]:
 
 
 def _data_quality_evidence(run: RunRecord, stats: DatasetStats) -> Iterator[str]:
-    """Yield the figures behind the finding on label quality, as sentences."""
     counts = [record.counts["verify"] for record in run.rounds]
     kept, read = sum(stage.kept for stage in counts), sum(stage.read for stage in counts)
     drafts = sum(record.counts["write"].kept for record in run.rounds)
@@ -140,6 +138,5 @@ def _conclusion_on_loop(
 
 
 def _count_rejected_by(run: RunRecord, check: str) -> int:
-    """Return how many dialogues failed this verification check, over the whole run."""
     stages = [run.setup.counts.get("seed"), *(record.counts["verify"] for record in run.rounds)]
     return sum(counts.reasons.get(f"failed_{check}", 0) for counts in stages if counts)

@@ -102,7 +102,6 @@ class ReviewReport(Record):
 
     @property
     def answered(self) -> int:
-        """The number of cases that reviewers have answered."""
         return sum(self.verdicts.values())
 
 

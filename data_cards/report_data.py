@@ -34,7 +34,6 @@ class Recipe(Record):
     """The evaluation sets that training dialogues were checked against."""
 
     def model(self, role: str) -> str | None:
-        """Return the name of the model that had this role in the run, if any."""
         return next((model.name for model in self.models if model.role == role), None)
 
 

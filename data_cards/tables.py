@@ -28,7 +28,6 @@ def mix_table(run: RunRecord) -> TextTable:
 
 
 def usage_table(usage: Mapping[str, Usage]) -> TextTable:
-    """Return a row for each model: its requests, tokens and cost."""
     rows = []
     for model, used in usage.items():
         counts = (f"{count:,}" for count in (used.requests, used.input_tokens, used.output_tokens))

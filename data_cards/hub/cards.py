@@ -135,7 +135,6 @@ class Cards:
         return self._render("student", metadata, serve_command=serve_command)
 
     def _model_metadata(self, product: Product, role: str, results: list[EvalResult], **more: Any) -> str:
-        """Return the YAML header of a model's card."""
         return ModelCardData(
             model_name=repos_of(self.repo)[product].partition("/")[2],
             license=self.licence,
@@ -146,7 +145,6 @@ class Cards:
         ).to_yaml()
 
     def _eval_result(self, task: str, config: str, accuracy: float) -> EvalResult:
-        """Return a test accuracy in the form that the Hub's metadata takes."""
         return EvalResult(
             task, self.repo, self.repo, "accuracy", accuracy, dataset_config=config, dataset_split="test"
         )

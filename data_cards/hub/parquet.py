@@ -63,7 +63,6 @@ class DatasetPart(NamedTuple):
         return f"{self.config}/{self.split}.parquet"
 
     def rows(self, folder: Path) -> Iterator[Json]:
-        """Yield the rows of this part's Parquet file in `folder`."""
         for batch in pq.ParquetFile(folder / self.path).iter_batches(_ROW_GROUP):
             yield from batch.to_pylist()
 
@@ -147,7 +146,6 @@ def _public_repair(repair: Json) -> Json:
 
 
 def _preference_row(row: Json) -> Json:
-    """Return an exported pair as its Parquet row."""
     return row | {"tools": _as_json(row["tools"]), "author": public_name(row["author"])}
 
 

@@ -62,7 +62,6 @@ class UploadScan:
 
     @property
     def personal_counts(self) -> dict[str, int]:
-        """Return how many distinct personal values of each kind were found."""
         return dict(Counter(found.kind for found in self.personal).most_common())
 
     def read_parts(self, folder: Path, parts: Sequence[DatasetPart]) -> None:

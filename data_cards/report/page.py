@@ -28,7 +28,6 @@ _PAGES.filters |= {"n": "{:,}".format, "labeller": labeller_of, "writer": writer
 
 
 def report_page(data: ReportData, title: str) -> str:
-    """Return the HTML of a run's report."""
     records = (data.run.setup, *data.run.rounds)
     seconds = sum((Counter(record.seconds) for record in records), Counter[str]())
     robustness = {
@@ -47,5 +46,4 @@ def report_page(data: ReportData, title: str) -> str:
 
 
 def _stable_sample(rows: Iterable[Json]) -> list[Json]:
-    """Return a random sample of the rows, which is the same every time."""
     return heapq.nsmallest(SAMPLE_SIZE, rows, key=lambda row: content_id(row["id"], "sample"))

@@ -75,7 +75,6 @@ def as_trained(folder: Path, student: StudentSettings) -> TrainedStudent:
 
 
 def _display_name(name: str) -> str:
-    """Return a model's name in the results, with no key in its address."""
     served = _AT_A_SERVER.fullmatch(name)
     return f"{served[1]}@{value_without_secret(served[2])}" if served else name
 

@@ -115,7 +115,6 @@ def _decide_by_rules(dispute: Dispute) -> Decided[_ExplainedOutcome]:
 def _decide_by_model(
     model: "RewardModel", settings: LabelCheckSettings, disputes: Sequence[Dispute]
 ) -> Iterator[Decided[_ExplainedOutcome]]:
-    """Score each dispute's label and prediction with the reward model, and yield what follows."""
     groups = [(dispute.context, (dispute.case.reference, dispute.prediction)) for dispute in disputes]
     for dispute, (label, prediction) in zip(disputes, model.score(groups), strict=True):
         yield _decide_by_scores(dispute, label, prediction, settings)

@@ -60,7 +60,6 @@ def probe_student(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
 
 
 def probe_reward_model(margins: Iterable[Margin]) -> list[ProbeResult]:
-    """Return the reward model's outcome and confidence on each pair, from its margin."""
     return [
         ProbeResult(
             "reward_model",

@@ -57,7 +57,6 @@ class AnnotationTask(Record):
 
     @property
     def is_answered(self) -> bool:
-        """Whether as many reviewers as it needs have submitted a choice."""
         return len(self.labels) >= self.reviewers
 
     def with_responses(self, responses: Iterable[ReviewerResponse]) -> Self:

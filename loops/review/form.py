@@ -51,7 +51,6 @@ def settings_for(reviewers: int) -> rg.Settings:
 
 
 def record_of(task: AnnotationTask, position: int) -> rg.Record:
-    """Return an annotation task as an Argilla record, at this position in the queue."""
     filters = task.filters.model_dump(mode="json")
     filters |= {"tool": list(map(escape, task.filters.tool)), "position": position}
     return rg.Record(

@@ -54,7 +54,6 @@ def _opinion_from_margin(hard: HardCase) -> Decided[Right] | PassedOn:
 def _opinions_of_judge(
     judge: JudgeSettings, cache: Path | None, cases: Sequence[HardCase]
 ) -> Iterator[Decided[Right] | PassedOn]:
-    """Yield which of each case's label and rival the judge finds right."""
     comparisons = [(hard.case, hard.case.reference, hard.rival.message) for hard in cases]
     for verdict in compare(comparisons, judge, cache):
         yield Decided(verdict.right, is_final=False) if isinstance(verdict, Verdict) else PassedOn()

@@ -60,7 +60,6 @@ def diff_spans(first: str, second: str) -> tuple[list[DiffSpan], list[DiffSpan]]
 
 
 def _group_into_spans(tokens: Sequence[str], shared: set[int]) -> list[DiffSpan]:
-    """Join neighbouring tokens into spans that are either all shared or all different."""
     runs = groupby(range(len(tokens)), key=lambda index: index not in shared)
     return [DiffSpan("".join(tokens[index] for index in run), differs) for differs, run in runs]
 
@@ -75,7 +74,6 @@ def _format_call(call: Call) -> str:
 
 
 def _format_constraints(schema: Json) -> str:
-    """Return a parameter's type and constraints as one line, without its description."""
     kind = schema.get("type", "any")
     rest = (
         f"{key} {json.dumps(value, ensure_ascii=False)}"

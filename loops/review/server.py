@@ -30,7 +30,6 @@ class ArgillaServer:
 
     @classmethod
     def from_environment(cls, workspace: str | None = None) -> Self:
-        """Return the server that ARGILLA_API_URL and ARGILLA_API_KEY name."""
         url, key = (os.environ.get(name, "").strip() for name in (URL, KEY))
         if not (url and key):
             remedy = "The key is in Argilla, under My settings." if url else "Set it to Argilla's address."

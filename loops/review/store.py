@@ -59,7 +59,6 @@ class ReviewStore:
         return list(filter(None, (majority_review(cases[task.id], task) for task in tasks)))
 
     def report(self) -> ReviewReport:
-        """Return the review's summary: verdicts, rates of agreement and the audit's error rate."""
         return report_of(*self._read())
 
     def _read(self) -> tuple[dict[str, HardCase], list[AnnotationTask]]:
@@ -70,7 +69,6 @@ class ReviewStore:
         return cases, [task.model_copy(update=needs) for case_id, task in tasks.items() if case_id in cases]
 
     def cases(self) -> dict[str, HardCase]:
-        """Return every hard case that has been queued, by id."""
         path = self.folder.review_cases
         cases = map(HardCase.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
         return {case.id: case for case in cases}

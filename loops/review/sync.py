@@ -47,7 +47,6 @@ def wait_for_responses(store: ReviewStore, round: int) -> None:
 
 
 def _count_missing_answers(store: ReviewStore, round: int) -> int:
-    """Return how many more of this round's cases must be answered before the run goes on."""
     tasks = [task for task in store.queue.read().values() if task.filters.round == round]
     wanted = math.ceil(Fraction(str(store.settings.wait)) * len(tasks))
     return max(wanted - sum(task.is_answered for task in tasks), 0)

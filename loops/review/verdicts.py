@@ -129,7 +129,6 @@ def certain_flaw(reply: Message, case: Case) -> str | None:
 
 
 def _usable_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:
-    """Return the call that a reviewer wrote, or None if there is none or it cannot be a label."""
     try:
         return read_correction(response, hard)
     except Unreadable:
@@ -144,5 +143,4 @@ def _most_voted(votes: Sequence[Message | None]) -> Message | None:
 
 
 def _mark_reviewed(dialogue: Dialogue) -> Dialogue:
-    """Return the dialogue with the review listed among the checks that it has passed."""
     return with_provenance(dialogue, checks=(*dialogue.provenance.checks, REVIEW))

@@ -46,7 +46,6 @@ class Renderer:
         return self._render_reply(_PROBE[:1], [_PROBE_TOOL], _PROBE[1])
 
     def prompt(self, case: Case) -> str:
-        """Return the text that the student reads before it replies to a case."""
         return self._apply_template(case.prompt, case.tools, add_generation_prompt=True)
 
     def completion(self, case: Case, reply: Message) -> str:

@@ -38,7 +38,6 @@ class StudentManifest(Record):
 
 
 def write_serving_files(folder: Path, sample_call: str) -> None:
-    """Write a student's manifest and README, with the vLLM parser that fits `sample_call`."""
     manifest = StudentManifest(
         tool_call_parser=next((name for marker, name in _PARSERS.items() if marker in sample_call), None)
     )

@@ -76,7 +76,6 @@ class _CpuSFTTrainer(SFTTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, *_: Any, num_items_in_batch: Any = None, **__: Any
     ) -> Any:
-        """Return the mean cross-entropy of the labelled tokens."""
         targets = inputs.pop("labels")[:, 1:]
         needed = (targets != IGNORED).any(dim=0).nonzero().flatten()
         logits = model(**inputs, logits_to_keep=needed, use_cache=False).logits.float()
@@ -115,7 +114,6 @@ class StudentTrainer:
             raise InputError(min(others), cause, "Resume on that many, or delete them to start afresh.")
 
     def logged_steps(self) -> list[Json]:
-        """Return the loss and other metrics logged at each step, once training has finished."""
         return list(json.loads((self.work / _STEPS).read_bytes()))
 
     def __call__(self) -> None:
@@ -138,7 +136,6 @@ class StudentTrainer:
             (self.work / _STEPS).write_text(json.dumps(steps))
 
     def _build_trainer(self, renderer: Renderer) -> Any:
-        """Return TRL's SFT, DPO or GRPO trainer, with the model loaded."""
         settings, options = self.settings, self._training_arguments()
         trainer_class: Any
         arguments: Json
@@ -165,7 +162,6 @@ class StudentTrainer:
         )
 
     def _training_arguments(self) -> Json:
-        """Return the transformers `TrainingArguments` that all three methods share."""
         settings, on_gpu, count = self.settings, torch.cuda.is_available(), ranks.world_size()
         return {
             "output_dir": str(self.work),

@@ -49,7 +49,6 @@ def _sft_rows(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -
 
 
 def _dpo_rows(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
-    """Yield a pair as one row of prompt, chosen and rejected text."""
     prompt = renderer.prompt(pair.case)
     chosen, rejected = (
         renderer.completion(pair.case, reply) for reply in (pair.chosen, pair.rejected.message)

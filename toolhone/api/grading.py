@@ -180,7 +180,6 @@ def _load_grading_config(config: str | Path | None, overrides: Sequence[str]) ->
 def _grade_rows(
     rows: Iterator["Row | Note"], settings: _GradingConfig
 ) -> Iterator["GradedRow | UnusableRow"]:
-    """Grade the rows lazily, with a progress bar."""
     from reward.grading.reports import grade_rows
 
     return grade_rows(track(rows, "grading"), settings.grading, settings.judge, settings.policy)

@@ -86,14 +86,12 @@ def without_overlaps(
 
 
 def read_pairs(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
-    """Return a file's usable pairs, and a reject for each other row."""
     return _parse_pairs(read_input_rows(Path(source), _PAIR_SHAPE), source)
 
 
 def _parse_pairs(
     rows: Iterator["Row | Note"], source: str | Path
 ) -> tuple[list["Preference"], list["Reject"]]:
-    """Split rows into usable pairs and rejects, and raise if there is no usable pair."""
     from reward.preferences import Preference, read_preferences
     from toolchat.records import Reject
 
@@ -134,7 +132,6 @@ def open_run(run: str | Path, overrides: Sequence[str] = ()) -> tuple["Config", 
 
 
 def run_contents(run: str | Path) -> list[Path]:
-    """Return the files and folders in which a run keeps its work."""
     names = ("summary.json", "setup", "rounds", "data", "model", "student", "experience")
     return [Path(run, name) for name in names]
 
@@ -175,7 +172,6 @@ def read_labelled_dialogues(
 
 
 def print_rejects(rejects: Sequence["Reject"]) -> None:
-    """Print each rejected row as skipped, with its cause."""
     from toolchat.records import Note
 
     show_notes(Note(kind="skipped", place=reject.id, cause=reject.detail) for reject in rejects)

@@ -85,7 +85,6 @@ def scrub(
 
 
 def _scrubbed_row(transcript: "Transcript", scrubber: "Scrubber") -> "Json":
-    """Return a dialogue or a pair in OpenAI's shape, with its personal data replaced."""
     from toolchat.formats.openai import message_rows, preference_sides, tool_row
 
     if any(message.parts for message in (*transcript.messages, *transcript.rejected)):

@@ -82,7 +82,6 @@ def _is_data_file(file: Path) -> bool:
 
 
 def _would_be_read_from(folder: Path, file: Path, is_deep: bool) -> bool:
-    """Whether reading `folder` as input would pick up this file."""
     return _is_data_file(file) and (
         _is_found_under(folder, file) if is_deep else file.parent == folder.resolve()
     )
@@ -176,7 +175,6 @@ def write_json_lines(out: Path, lines: Iterable[str]) -> None:
 
 
 def _as_json_array(lines: Iterable[str]) -> Iterable[str]:
-    """Yield the lines of a JSON array whose items are these lines."""
     yield "["
     previous = None
     for line in lines:

@@ -66,7 +66,6 @@ def review_status(run: str | Path) -> "ReviewReport":
 
 
 def _server_and_queue(source: Path, workspace: str | None) -> tuple["ArgillaServer", "ReviewQueue"]:
-    """Return the Argilla server and the review queue of a run, a folder of labels or an exported file."""
     from loops.logs.folder import LabelFolder
     from loops.review.queue import ReviewQueue
     from loops.review.server import ArgillaServer

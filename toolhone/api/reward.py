@@ -217,6 +217,5 @@ def reward_model_folder(model: str | Path) -> Path:
 
 
 def _model_files(model: str | Path) -> list[Path]:
-    """Return the files of a local reward model, which no output may replace."""
     folder = Path(model, "model") if is_run(model) else Path(model)
     return [file for file in folder.glob("*") if file.is_file() and file.suffix != ".jsonl"]

@@ -107,7 +107,6 @@ def _as_list(sources: "CatalogueInput") -> list[Any]:
 
 
 def _as_catalogue(sources: "CatalogueInput") -> "Catalogue":
-    """Return a catalogue as it is, or import the sources as one."""
     from retrieval.catalogue.reading import Catalogue
 
     return sources if isinstance(sources, Catalogue) else import_tools(sources)

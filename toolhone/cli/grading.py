@@ -84,7 +84,6 @@ def diagnose(
 
 
 def _print_diagnosis(diagnosis: "Diagnosis", to: Console) -> None:
-    """Print the totals, the faults by stage, and each action's recall and precision."""
     graded = diagnosis.correct + diagnosis.wrong
     share = f" ({diagnosis.correct / graded:.1%} of those graded)" if graded else ""
     others = f"{diagnosis.wrong:,} wrong, {diagnosis.undecided:,} undecided, {diagnosis.unusable:,} unusable"

@@ -108,7 +108,6 @@ def serve(
 
 
 def print_evaluation(evaluation: "Evaluation") -> None:
-    """Print a reward model's accuracy beside the baselines', and its calibration."""
     calibration = (
         f"Scored alone, with a threshold of 0, {evaluation.threshold_accuracy:.1%} of replies are "
         f"classified correctly, with a calibration error of {evaluation.calibration_error:.3f}. "

@@ -99,7 +99,6 @@ def preview(
 
 
 def _print_prompt_lengths(models: list["PromptLengths"]) -> None:
-    """Print each model's prompt lengths, with a warning if most are over its limit."""
     rows = []
     for model in models:
         limit = (f"{model.limit:,}", f"{model.over:.0%}") if model.limit else ()
@@ -114,7 +113,6 @@ def _print_prompt_lengths(models: list["PromptLengths"]) -> None:
 
 
 def _format_message(message: "Message") -> str:
-    """Return a message as one printable line: its role, its text and its calls."""
     calls = (
         f"{call.name}({', '.join(f'{key}={value!r}' for key, value in call.arguments.items())})"
         for call in message.calls

@@ -69,7 +69,6 @@ def cancel(run: RunArgument) -> None:
 
 
 def _print_failures(step: "StepStatus") -> None:
-    """Print each distinct cause of a step's failed jobs once, with one job's log."""
     by_cause: dict[str, list[JobFailure]] = defaultdict(list)
     for failure in step.failures:
         by_cause[failure.cause].append(failure)

@@ -48,7 +48,6 @@ def robustness(run: RunArgument, as_json: JsonOption = False) -> None:
 
 
 def print_results(run: "RunRecord", root: Path) -> None:
-    """Print a run's cost, its results by round, and the paths of its outputs."""
     from data_cards.tables import mix_table, review_lines, usage_table
     from loops.run.folder import RunFolder
     from loops.student.serving import serve_command
@@ -125,7 +124,6 @@ def _print_student_results(run: "RunRecord") -> None:
 
 
 def _print_robustness(model: str, report: "Robustness") -> None:
-    """Print one model's accuracy by site and severity, under mixed perturbations, and by action."""
     sites = [
         (site, _rate_cell(rates.clean), *(_rate_cell(rates.by_severity.get(level)) for level in (1, 2, 3)))
         for site, rates in report.sites.items()

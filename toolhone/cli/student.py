@@ -95,7 +95,6 @@ def compare(
 
 
 def _print_comparison(comparison: "Comparison") -> None:
-    """Print a table with a column for each model, and a row for each measure that applies."""
     results = comparison.results.values()
     rows = [
         (label, *(_comparison_cell(result, measure) for result in results))

@@ -120,7 +120,6 @@ class Explorer:
 
 
 def as_solved_example(exploration: Exploration, writer: str) -> SolvedExample:
-    """Return an exploration's request and right call as a few-shot example."""
     return SolvedExample(
         dialogue_id=exploration.id,
         request=exploration.request,

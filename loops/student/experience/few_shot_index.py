@@ -135,7 +135,6 @@ class FewShotIndex:
 
     @cached_property
     def by_tool(self) -> dict[str, list[SolvedExample]]:
-        """Return the examples, grouped by the tool that they call."""
         grouped = defaultdict(list)
         for example in self.examples:
             grouped[example.call.name].append(example)
@@ -187,7 +186,6 @@ class FewShotIndex:
 
 
 def _with_examples(prompt: Prompt, examples: Sequence[SolvedExample]) -> Prompt:
-    """Return the prompt with these examples at the end of its system message, which is added if missing."""
     if not examples:
         return prompt
     text = "\n".join([_HEADING, *(f"{example.request}\n{render_call(example.call)}" for example in examples)])

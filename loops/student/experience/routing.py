@@ -23,7 +23,6 @@ class Route(Record):
 
 
 def cheaper_equivalents(tool: Tool, tools: Mapping[str, Tool]) -> list[Tool]:
-    """Return the tools that are equivalent to this one and cost less, cheapest first."""
     equivalents = (tools[name] for name in tool.equivalents if name in tools)
     return sorted(
         (other for other in equivalents if other.cost < tool.cost), key=lambda other: (other.cost, other.name)

@@ -50,7 +50,6 @@ def solve_rows(solver: Solver, rows: Iterable[Row | Note]) -> Iterator[Json]:
 
 
 def _solve_chunk(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
-    """Solve the rows in one batch, and yield each with its `reply` or `error`."""
     contexts = list(map(_read_context, rows))
     solutions = iter(solver.solve([context for context in contexts if isinstance(context, Context)]))
     for row, context in zip(rows, contexts, strict=True):
@@ -64,7 +63,6 @@ def _solve_chunk(solver: Solver, rows: Sequence[Row | Note]) -> Iterator[Json]:
 
 
 def _read_context(row: Row | Note) -> Context | RequestFailure:
-    """Return a row's tools and prompt, or why they cannot be read."""
     if isinstance(row, Note):
         return RequestFailure(reason=row.cause)
     try:
