@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from reward.grading.history import successful_calls
 from toolchat.formats.dialogues.reading import DialogueRow
 from toolchat.formats.dialogues.sources import read_dialogues
-from reward.grading.history import successful_calls
 from toolchat.formats.fields import decode_if_json
 from toolchat.identity import content_id
 from toolchat.records import Call, Risk, Tool, Transcript
