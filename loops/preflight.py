@@ -24,7 +24,7 @@ from toolchat.models.availability import check_chat_model, check_model
 from toolchat.models.chat import ModelSettings
 from toolchat.models.client import check_price
 from toolchat.privacy.settings import PrivacySettings
-from toolchat.progress import console, show_notes
+from toolchat.progress import console, first_few, show_notes
 from toolchat.records import Note, Tool
 
 MIN_TOOLS_TO_SPLIT = 5
@@ -151,8 +151,7 @@ def check_live_tools(config: Config, folder: RunFolder) -> None:
     if not set(config.tools) <= set(config.execution.live):
         _check_shared_source_names(tools, config)
     if simulated := [tool.name for tool in tools if not config.execution.permits(tool)]:
-        others = len(simulated) - _NAMES_SHOWN
-        names = ", ".join(simulated[:_NAMES_SHOWN]) + (f" and {others:,} more" if others > 0 else "")
+        names = first_few(simulated, _NAMES_SHOWN)
         console.print(
             f"These tools are simulated instead of run, since they are not declared read-only: {names}. "
             "To run one for real, name it in execution.allow. Before a new run, you can also declare a read "

@@ -64,7 +64,8 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
             for product in products:
                 contents = Contents(files=file_digests(root / product), is_scrubbed=is_scrubbed)
                 (root / product / CONTENTS).write_text(contents.model_dump_json(indent=1), encoding="utf-8")
-            _list_personal_data(scan, root / _LISTING)
+            if finds := [value._asdict() | {"place": place} for value, place in scan.personal.items()]:
+                write_rows(root / _LISTING, finds)
         _check_personal_data(scan, imports, folder.hub / _LISTING, release)
         if withheld:
             console.print(
@@ -162,13 +163,6 @@ def _check_history(
         if has_scrubbed and not contents.is_scrubbed:
             cause = f"its revision {revision} may come from unscrubbed text, and would become public too"
             raise InputError(repository.target.repo, cause, "Name another --repo.")
-
-
-def _list_personal_data(scan: UploadScan, listing: Path) -> None:
-    """Write the values that look like personal data to a file, if the scan has found any."""
-    if scan.personal:
-        finds = scan.personal.items()
-        write_rows(listing, ({"kind": kind, "text": text, "place": place} for (kind, text), place in finds))
 
 
 def _check_personal_data(

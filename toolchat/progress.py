@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from rich import progress
@@ -47,13 +47,13 @@ def show_notes(notes: Iterable["Note"]) -> None:
             lines = [f"{place}: {cause}" for cause, listed in by_cause.items() for place in listed]
         else:
             commonest = sorted(by_cause.items(), key=lambda group: -len(group[1]))
-            lines = [f"{_abbreviate_places(listed)}: {cause}" for cause, listed in commonest]
+            lines = [f"{first_few(listed, _PLACES_SHOWN, '; ')}: {cause}" for cause, listed in commonest]
         for line in lines[: _LINES_SHOWN[kind]]:
             console.print(f"{kind.capitalize()} {line}")
         if unshown := lines[_LINES_SHOWN[kind] :]:
             console.print(f"{kind.capitalize()} {len(unshown):,} more.")
 
 
-def _abbreviate_places(places: list[str]) -> str:
-    others = len(places) - _PLACES_SHOWN
-    return "; ".join(places[:_PLACES_SHOWN]) + (f" and {others:,} more" if others > 0 else "")
+def first_few(names: Sequence[str], count: int, separator: str = ", ") -> str:
+    """Return the first `count` names, and how many are left out: "a, b and 3 more"."""
+    return separator.join(names[:count]) + (f" and {len(names) - count:,} more" if names[count:] else "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loops.logs.records import LabelSummary, Log
-from loops.run.folder import RunFolder, read_versioned
+from loops.run.folder import PathInFolder, RunFolder, read_versioned
 from toolchat.errors import InputError
 
 
@@ -13,23 +13,11 @@ from toolchat.errors import InputError
 class LabelFolder:
     root: Path
 
-    @property
-    def logs(self) -> Path:
-        """Return the path of the labelled logs, from which all the other files are made."""
-        return self.root / "logs.jsonl"
-
-    @property
-    def summary(self) -> Path:
-        return self.root / "labels.json"
-
-    @property
-    def overlay(self) -> Path:
-        return self.root / "overlay.yaml"
-
-    @property
-    def response_cache(self) -> Path:
-        """Return the path of the cache of model responses."""
-        return self.root / "models.journal"
+    logs = PathInFolder("logs.jsonl")
+    """The labelled logs, from which all the other files are made."""
+    summary = PathInFolder("labels.json")
+    overlay = PathInFolder("overlay.yaml")
+    response_cache = PathInFolder("models.journal")
 
     @property
     def as_run(self) -> RunFolder:

@@ -7,7 +7,7 @@ from typing import Any
 
 from loops.logs.excerpts import LogCases
 from loops.logs.records import Log
-from reward.grading.history import failure_kind
+from reward.grading.history import successful_calls
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Case, Json, Tool
 from toolchat.schemas import is_id_field, is_valid, type_of
@@ -38,12 +38,9 @@ def usage_by_tool(logs: Iterable[Log]) -> dict[str, ToolUsage]:
                 usage = usages[call.name]
                 usage.count += 1
                 usage.calls += [(cases.case(turn, [reply]), call)] if len(usage.calls) < MAX_KEPT else []
-        calls: Sequence[Call] = ()
-        for message in log.dialogue.messages:
-            calls = message.calls or calls
-            if message.answers is not None and not failure_kind(message.content):
-                results = usages[calls[message.answers].name].results
-                results += [decode_if_json(message.content)][: MAX_KEPT - len(results)]
+        for call, result in successful_calls(log.dialogue.messages):
+            results = usages[call.name].results
+            results += [decode_if_json(result)][: MAX_KEPT - len(results)]
     return dict(usages)
 
 

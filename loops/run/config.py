@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from loops.settings.evolution import EvolveSettings, StopSettings
+from loops.settings.evolution import EvolveSettings, LabelSettings, StopSettings
 from loops.settings.experience import ExperienceSettings, SolveSettings
-from loops.settings.logs import LabelSettings
 from loops.settings.review import ReviewSettings
 from loops.settings.student import RespondentSettings, StudentSettings
 from retrieval.catalogue.policy import Policy

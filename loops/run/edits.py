@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from loops.run import files
-from toolchat.progress import console
+from toolchat.progress import console, first_few
 
 RECORDS = ".written"
 """The folder with the digests of each output as it was written."""
@@ -62,9 +62,7 @@ class OutputWriter:
         for path, name in zip(paths, names, strict=True):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, folder / name)
-        kept = ", ".join(str(folder / name) for name in names[:_NAMES_SHOWN])
-        others = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-        console.print(f"{why}. Kept aside: {kept}{others}")
+        console.print(f"{why}. Kept aside: {first_few([str(folder / name) for name in names], _NAMES_SHOWN)}")
 
     def _install(self, new: Path, target: Path) -> None:
         """Put a new output in place and record its digests, after moving aside any edited files."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -164,34 +164,34 @@ class StoredTable(Generic[R]):
 
 
 @dataclass(frozen=True)
-class _PathInRun:
-    """An attribute of `RunFolder` that is a fixed path below its root."""
+class PathInFolder:
+    """An attribute that is a fixed path below its owner's `root`."""
 
     relative: str
 
-    def __get__(self, folder: "RunFolder", _: type) -> Path:
-        return folder.root / self.relative
+    def __get__(self, folder: Any, _: type) -> Path:
+        return Path(folder.root, self.relative)
 
 
 @dataclass(frozen=True)
 class RunFolder:
     root: Path
 
-    config = _PathInRun("config.yaml")
-    summary = _PathInRun("summary.json")
-    report = _PathInRun("report.html")
-    hub = _PathInRun("hub")
-    data = _PathInRun("data")
-    model = _PathInRun("model")
-    student = _PathInRun("student")
-    experience = _PathInRun("experience")
-    comparison = _PathInRun("comparison")
-    slurm = _PathInRun("slurm")
-    slurm_record = _PathInRun("slurm/jobs.json")
-    ledger = _PathInRun("ledger.txt")
-    review_queue = _PathInRun("review/queue.jsonl")
-    review_cases = _PathInRun("review/cases.jsonl")
-    _lock_file = _PathInRun(".lock")
+    config = PathInFolder("config.yaml")
+    summary = PathInFolder("summary.json")
+    report = PathInFolder("report.html")
+    hub = PathInFolder("hub")
+    data = PathInFolder("data")
+    model = PathInFolder("model")
+    student = PathInFolder("student")
+    experience = PathInFolder("experience")
+    comparison = PathInFolder("comparison")
+    slurm = PathInFolder("slurm")
+    slurm_record = PathInFolder("slurm/jobs.json")
+    ledger = PathInFolder("ledger.txt")
+    review_queue = PathInFolder("review/queue.jsonl")
+    review_cases = PathInFolder("review/cases.jsonl")
+    _lock_file = PathInFolder(".lock")
 
     @property
     def outputs(self) -> OutputWriter:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from synth.drafts import Draft
 from synth.plans import Plan
@@ -27,12 +27,10 @@ class Table(Generic[R]):
 
     def with_rows(self, rows: Sequence[R]) -> "TableRows":
         """Return rows that are addressed to this table, for a stage to yield."""
-        return TableRows(self, rows)
+        return self, rows
 
 
-class TableRows(NamedTuple):
-    table: Table[Any]
-    rows: Sequence[Record]
+TableRows = tuple[Table[Any], Sequence[Record]]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The `evolve` and `stop` sections of the config."""
+"""The `evolve`, `stop` and `label` sections of the config."""
 
 from typing import Self
 
@@ -62,3 +62,12 @@ class StopSettings(Settings):
     """The run ends after this many rounds with no gain on validation. `null` never ends it."""
     min_gain: Share = 0.002
     """A smaller gain in accuracy counts as none."""
+
+
+class LabelSettings(LabelCheckSettings):
+    samples: int = Field(5, gt=0)
+    """The teacher's replies to each case."""
+    temperature: float = Field(0.8, gt=0)
+    """For those, whatever the teacher's own is. Greedy samples would agree on anything."""
+    agreement: float = Field(0.8, gt=0.5, le=1)
+    """The share of the samples that pass the checks which must agree."""

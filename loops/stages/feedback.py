@@ -1,7 +1,6 @@
 """What a round leaves to the next: checked labels, sampling weights, examples and the student."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from loops.evolution.composition import Focus
@@ -22,36 +21,18 @@ from toolchat.records import Dialogue, Pair, Record
 R = TypeVar("R", bound=Record)
 
 
-@dataclass(frozen=True)
 class FeedbackTable(Generic[R]):
     """Rows that aim a round. `evolve` proposes them and `review` amends them. Round one gets `seed`'s."""
 
-    name: str
-    record: type[R]
-
-    @property
-    def from_seed(self) -> Table[R]:
-        """This table as the `seed` stage writes it."""
-        return Table("seed", self.record, self.name)
-
-    @property
-    def from_evolve(self) -> Table[R]:
-        """This table as the `evolve` stage writes it."""
-        return Table("evolve", self.record, self.name)
-
-    @property
-    def from_review(self) -> Table[R]:
-        """This table as the `review` stage writes it."""
-        return Table("review", self.record, self.name)
-
-    @property
-    def inputs(self) -> tuple[Input, Input]:
+    def __init__(self, name: str, record: type[R]) -> None:
+        self.from_seed = Table("seed", record, name)
+        self.from_evolve = Table("evolve", record, name)
+        self.from_review = Table("review", record, name)
+        in_round_one = Input(self.from_seed, lambda round: [round.setup] if round.number == 1 else [])
+        self.inputs = (in_round_one, Input(self.from_review))
         """The inputs of a stage that calls `rows_for`."""
-        from_seed = Input(self.from_seed, lambda round: [round.setup] if round.number == 1 else [])
-        return from_seed, Input(self.from_review)
 
     def rows_for(self, round: Round) -> StoredTable[R]:
-        """Return the rows that apply to a round."""
         return round.setup[self.from_seed] if round.number == 1 else round[self.from_review]
 
 

@@ -1,6 +1,8 @@
 """The evolve stage's last step: pick the round's doubtful cases for review."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loops.evolution.label_decisions import LabelDecision
@@ -8,19 +10,21 @@ from loops.evolution.probing import ProbeResult
 from loops.review import candidates
 from loops.review.cases import HardCase
 from loops.review.corrections import Corrections
-from loops.review.opinions import with_opinions
 from loops.review.routing import ReviewSelector
 from loops.review.store import HARD_CASES
 from loops.run.round import Round
 from loops.run.streams import by_case
 from loops.run.tables import DIALOGUES, DRAFTS, GRADED_REPLIES, PAIRS
 from loops.stages.stage import Shard, earlier_rounds
-from reward.judging.judge import FLIPPED
+from reward.features.context import Context
+from reward.grading.settings import JudgeSettings
+from reward.judging.cascade import Decided, PassedOn, Tier, run_cascade
+from reward.judging.judge import FLIPPED, Right, compare
 from reward.model.evaluation import Margin
 from reward.pairs.candidates import make_pair
 from synth.verification.tiers import REWARD_CHECK, apply_rules
 from toolchat.identity import seeded
-from toolchat.records import Dialogue, Pair, Reply
+from toolchat.records import Dialogue, Pair, Reply, Verdict
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
@@ -56,7 +60,7 @@ def select_hard_cases(
     queued = selector.hardest(found, budget - len(audit))
     for case in audit:  # Spread out, so that a queue that is left half done still has a fair audit.
         queued.insert(rng.randint(0, len(queued)), case)
-    return with_opinions(queued, model, config.judge, shard.response_cache)
+    return _with_opinions(queued, model, config.judge, shard.response_cache)
 
 
 def _filtered_dialogues(round: Round) -> dict[str, Dialogue]:
@@ -73,3 +77,46 @@ def _pairs_with_judge_flips(round: Round) -> Iterator[Pair]:
     flipped = (Reply.model_validate(row.row) for row in rejects if FLIPPED in row.detail)
     for case, replies in by_case(round.cases(), flipped, lambda row: row.case_id):
         yield from (make_pair(case, reply, ()) for reply in replies)
+
+
+def _with_opinions(
+    queued: Sequence[HardCase], model: "RewardModel", judge: JudgeSettings | None, cache: Path | None
+) -> list[HardCase]:
+    """Return the cases with their margins and each tier's opinion, which people's verdicts then test."""
+    groups = [
+        (Context(hard.case.tools, hard.case.prompt), (hard.case.reference, hard.rival.message))
+        for hard in queued
+    ]
+    scored = [
+        hard.model_copy(update={"margin": round(label.score - rival.score, 4)})
+        for hard, (label, rival) in zip(queued, model.score(groups), strict=True)
+    ]
+    # No opinion is final, so that every tier sees every case.
+    tiers: list[Tier[HardCase, Right] | None] = [
+        Tier(
+            "rules",
+            lambda cases: [Decided("first", is_final=False) for _ in cases],
+            lambda hard: bool(hard.faults),
+        ),
+        Tier("reward_model", partial(map, _opinion_from_margin)),
+        Tier("judge", partial(_opinions_of_judge, judge, cache)) if judge else None,
+    ]
+    return [
+        hard.model_copy(update={"opinions": history.by_tier})
+        for hard, history in zip(scored, run_cascade(scored, tiers), strict=True)
+    ]
+
+
+def _opinion_from_margin(hard: HardCase) -> Decided[Right] | PassedOn:
+    """Return which reply the reward model scores higher. A tie is no opinion."""
+    if not hard.margin:
+        return PassedOn()
+    return Decided("first" if hard.margin > 0 else "second", is_final=False)
+
+
+def _opinions_of_judge(
+    judge: JudgeSettings, cache: Path | None, cases: Sequence[HardCase]
+) -> Iterator[Decided[Right] | PassedOn]:
+    comparisons = [(hard.case, hard.case.reference, hard.rival.message) for hard in cases]
+    for verdict in compare(comparisons, judge, cache):
+        yield Decided(verdict.right, is_final=False) if isinstance(verdict, Verdict) else PassedOn()

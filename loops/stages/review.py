@@ -28,12 +28,9 @@ def review(shard: Shard) -> Iterator[Batch[Review, ReviewMetrics]]:
     assert last
     sync_review_queue(review_store(round))
     wait_for_responses(review_store(round), last.number)
-    reviews, applied = review_store(round).reviews(), {old.hard.id: old for old in last[REVIEWS]}
-    new = [
-        verdict
-        for verdict in reviews
-        if verdict.hard.id not in applied or _has_changed(verdict, applied[verdict.hard.id])
-    ]
+    reviews = review_store(round).reviews()
+    applied = {old.hard.id: (old.right, old.correction) for old in last[REVIEWS]}
+    new = [now for now in reviews if applied.get(now.hard.id) != (now.right, now.correction)]
 
     [weights] = last[SAMPLING_WEIGHTS.from_evolve]
     carried, focus = last[CARRIED_DIALOGUES.from_evolve], last[FOCUS.from_evolve]
@@ -53,11 +50,6 @@ def review(shard: Shard) -> Iterator[Batch[Review, ReviewMetrics]]:
         CARRIED_PAIRS.from_review.with_rows([pair for verdict in new for pair in verdict.pairs()]),
     ]
     yield Batch(len(reviews), reviews, ReviewMetrics(new_verdicts=len(new)), tables)
-
-
-def _has_changed(review: Review, earlier: Review) -> bool:
-    """Whether a case's verdict or correction differs from the one that was applied before."""
-    return (review.right, review.correction) != (earlier.right, earlier.correction)
 
 
 def _as_failure(review: Review) -> FailedCase | None:

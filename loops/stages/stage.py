@@ -55,11 +55,6 @@ R = TypeVar("R", bound=Record)
 M = TypeVar("M", bound=StageMetrics)
 
 
-def this_round(round: Round) -> list[Round]:
-    """Return the stage's own round as the only one that an `Input` is read from."""
-    return [round]
-
-
 def the_setup(round: Round) -> list[Round]:
     """Return the setup as the only round that an `Input` is read from."""
     return [round.setup]
@@ -80,7 +75,7 @@ class Input:
     """A table or an artefact that a stage reads, and the rounds that it reads it from."""
 
     output: Table[Any] | Artefact
-    rounds: Callable[[Round], Sequence[Round]] = this_round
+    rounds: Callable[[Round], Sequence[Round]] = lambda round: [round]
 
 
 @dataclass(frozen=True)

@@ -67,9 +67,6 @@ class TierCost(Record):
 class TierCosts(dict[str, TierCost]):
     """Each tier's totals, by name, over any number of batches."""
 
-    def add(self, tier: str, cost: TierCost) -> None:
-        self[tier] = self.get(tier, TierCost()) + cost
-
     def decided(self) -> dict[str, int]:
         """Return how many items each tier decided, leaving out the tiers that decided none."""
         return {tier: cost.decided for tier, cost in self.items() if cost.decided}
@@ -103,7 +100,8 @@ def run_cascade(
             spent[tier.name] = _run_tier(tier, pending)
     if costs is not None:  # Only now, since a batch that stops at the budget is run again in parts.
         for name, cost in spent.items():
-            costs.add(name, cost + TierCost(decided=sum(history.tier == name for history in histories)))
+            decided = sum(history.tier == name for history in histories)
+            costs[name] = costs.get(name, TierCost()) + cost + TierCost(decided=decided)
     return histories
 
 

@@ -35,10 +35,10 @@ def submit_jobs(
 
 def job_status(run: str | Path) -> list["StepStatus"]:
     """Return the state of each step in order, with the cause and the log of any failed job."""
-    from loops.executors.slurm.status import status_of
+    from loops.executors.slurm.status import step_statuses
     from loops.run.folder import RunFolder
 
-    return status_of(RunFolder(Path(run)))
+    return list(step_statuses(RunFolder(Path(run))))
 
 
 def cancel_jobs(run: str | Path) -> list[str]:

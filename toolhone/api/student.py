@@ -23,7 +23,7 @@ from toolhone.api.reward import reward_model_folder
 
 if TYPE_CHECKING:
     from loops.evaluation.comparison import Comparison
-    from loops.executors.slurm.teaching import TeachingJob
+    from loops.executors.slurm.submission import TeachingJob
     from loops.run.config import Config
     from loops.run.folder import RunFolder
     from loops.student.training import StudentTrainingMetrics
@@ -97,7 +97,7 @@ def submit_teaching(
     dry_run: bool = False,
 ) -> "TeachingJob":
     """Submit `teach` as one Slurm job, with the resources that `site` gives the teach stage."""
-    from loops.executors.slurm import teaching
+    from loops.executors.slurm import submission
     from loops.executors.slurm.site import load_site
     from loops.run.folder import RunFolder
 
@@ -108,7 +108,7 @@ def submit_teaching(
         str(Path(data).resolve()),
         *([f"--model={reward_model_folder(model).resolve()}"] if model else []),
     ]
-    return teaching.submit_teaching(
+    return submission.submit_teaching(
         settings, arguments, Path(out), RunFolder(work), load_site(site), is_dry_run=dry_run
     )
 

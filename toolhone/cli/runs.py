@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from toolchat.progress import first_few
 from toolchat.signals import stopping_on_signals
 from toolhone.api import runs as api
 from toolhone.cli.options import ConfigArgument, OutOption, RunArgument, SetOption, TakesOverrides
@@ -94,8 +95,7 @@ def preview(
     _print_prompt_lengths(result.lengths)
     output.print("An overlay should:" if result.advice else "No tool needs an overlay.")
     for remedy, names in result.advice.items():
-        others = f" and {len(names) - _TOOLS_SHOWN:,} more" if names[_TOOLS_SHOWN:] else ""
-        output.print(f"  {remedy}: {', '.join(names[:_TOOLS_SHOWN])}{others}")
+        output.print(f"  {remedy}: {first_few(names, _TOOLS_SHOWN)}")
 
 
 def _print_prompt_lengths(models: list["PromptLengths"]) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from huggingface_hub import constants as hub
@@ -46,9 +46,13 @@ def write_scripts(
     steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
 ) -> list[Path]:
     """Write a batch script for each step and server, and return their paths in starting order."""
-    return _save_scripts(
-        dict(_render_scripts(steps, servers, site)), steps[0].round.config, steps[0].round.folder
-    )
+    scripts = {}
+    for before, step in zip([None, *steps], steps, strict=False):
+        server = servers.get(step.name)
+        if server and server.users[0] is step:
+            scripts[server.name] = _server_script(server, before, site)
+        scripts[step.name] = _step_script(step, before, server, site)
+    return _save_scripts(scripts, steps[0].round.config, steps[0].round.folder)
 
 
 def write_teaching_script(
@@ -64,7 +68,6 @@ def write_teaching_script(
         "teach",
         resources,
         None,
-        python=resources.interpreter,
         command=command,
         ranks=ranks,
     )
@@ -91,17 +94,6 @@ def _save_scripts(scripts: Mapping[str, str], config: Config, folder: RunFolder)
     return [script_path(folder, name) for name in scripts]
 
 
-def _render_scripts(
-    steps: Sequence[JobStep], servers: Mapping[str, ServerJob], site: SiteProfile
-) -> Iterator[tuple[str, str]]:
-    """Yield the name and text of each step's script, with a server's before its first user's."""
-    for before, step in zip([None, *steps], steps, strict=False):
-        server = servers.get(step.name)
-        if server and server.users[0] is step:
-            yield server.name, _server_script(server, before, site)
-        yield step.name, _step_script(step, before, server, site)
-
-
 def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None, site: SiteProfile) -> str:
     """Return the text of the batch script for one step."""
     round, resources = step.round, site.resources(step.kind)
@@ -120,7 +112,6 @@ def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None
         step=step,
         before=before,
         server=server,
-        python=resources.interpreter,
         command=command,
         address=server and address_file(round.folder, server),
         ranks=_torchrun_ranks(step.kind, round.config, resources)

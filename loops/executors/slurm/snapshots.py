@@ -23,28 +23,18 @@ def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
     fetch_model(config.embedder, "embedder")
     if names_model := names_model_of(config):
         fetch_model(names_model, "privacy.names_model")
-    _fetch_entailment_model(config)
-    _fetch_consent_model()
+    _fetch_grading_models(config)
 
 
 def fetch_student(model: str, config: Config) -> None:
     """Download a student, and the models that its evaluation may need."""
     _check_and_fetch(model, "student.model")
     _check_and_fetch(config.embedder, "embedder")
-    _fetch_entailment_model(config)
-    _fetch_consent_model()
+    _fetch_grading_models(config)
 
 
-def _fetch_consent_model() -> None:
-    """Download the consent model, or warn if that fails."""
-    try:
-        fetch_consent_model()
-    except InputError as error:
-        console.print(f"{error} Until then, a job fails if it meets a call that needs consent.")
-
-
-def _fetch_entailment_model(config: Config) -> None:
-    """Download the entailment model. If that fails for the default one, only warn."""
+def _fetch_grading_models(config: Config) -> None:
+    """Download the entailment and consent models. If that fails for a default one, only warn."""
     if name := config.grading.entailment_model:
         try:
             _check_and_fetch(name, "grading.entailment_model")
@@ -52,6 +42,10 @@ def _fetch_entailment_model(config: Config) -> None:
             if name != GradingSettings().entailment_model:
                 raise
             console.print(f"{error} Until then, free text that differs is undecided.")
+    try:
+        fetch_consent_model()
+    except InputError as error:
+        console.print(f"{error} Until then, a job fails if it meets a call that needs consent.")
 
 
 def fetch_served_model(model: str, serve: ServeResources) -> None:

@@ -36,15 +36,10 @@ class StepStatus(Record):
     failures: list[JobFailure]
 
 
-def status_of(folder: RunFolder) -> list[StepStatus]:
-    """Return the state of each step of a submitted run."""
+def step_statuses(folder: RunFolder) -> Iterator[StepStatus]:
+    """Yield the state of each step and server of a submitted run, in order."""
     folder.read_summary()
     queue.check_slurm()
-    return list(_step_statuses(folder))
-
-
-def _step_statuses(folder: RunFolder) -> Iterator[StepStatus]:
-    """Yield the state of each step and server, in order."""
     # Before the markers, or a job that just ended would seem lost.
     live = queue.by_step(queue.live_tasks(folder))
     submitted, steps = read_job_record(folder).tasks, steps_of(read_stored_config(folder), folder)
