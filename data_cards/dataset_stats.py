@@ -44,7 +44,6 @@ class DatasetStats:
 
     @classmethod
     def of(cls, data: ReportData) -> Self:
-        """Count the rows that a run has exported."""
         stats = cls(calls=Counter(dict.fromkeys(data.run.tools["train"], 0)))
         for split in SPLITS:
             for row in data.rows("dialogues", split):

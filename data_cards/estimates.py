@@ -36,7 +36,6 @@ class Estimate:
 
 
 def reward_model_estimates(run: RunRecord) -> dict[int, Estimate]:
-    """Return the test accuracy of each round's reward model, by round."""
     accuracies = {record.round: record.metrics.reward_model for record in run.rounds if record.metrics}
     return {
         number: Estimate.of(f"round {number}", accuracy, "kept" if number == run.best_round else "earlier")

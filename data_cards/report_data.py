@@ -58,7 +58,6 @@ class ReportData:
         return self._read_redacted(f"{kind}.jsonl" if split == "train" else f"{split}_{kind}.jsonl")
 
     def tools(self) -> Iterator[Json]:
-        """Yield the exported tools, with secrets redacted."""
         return self._read_redacted("tools.jsonl")
 
     def _read_redacted(self, name: str) -> Iterator[Json]:

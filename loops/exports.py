@@ -119,7 +119,6 @@ def _export_models(last: Round, summary: RunRecord) -> None:
 
 
 def _rounds_with(output: Table[Any] | Artefact, last: Round) -> list[Round]:
-    """Return the rounds, up to `last`, that have stored this table or artefact."""
     return [round for round in map(last.at, range(1, last.number + 1)) if round.files(output)]
 
 

@@ -149,7 +149,6 @@ def _sample_cases(config: Config, planner: Planner) -> list[Case]:
 
 
 def _prompt_text(case: Case) -> str:
-    """Return a case's prompt and tools as one text."""
     return "\n".join(row["content"] for row in with_tools_as_text(case.prompt, case.tools))
 
 
@@ -170,7 +169,6 @@ def _prompt_lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths
 
 
 def _measure_lengths(role: str, tokenizer: str | None, texts: list[str], limit: int | None) -> PromptLengths:
-    """Return the texts' median and longest token counts, and the share that is over the limit."""
     counts = list(map(estimate_tokens, texts))
     if tokenizer:
         from transformers import AutoTokenizer

@@ -50,7 +50,6 @@ def load_report_data(config: Config, folder: RunFolder) -> ReportData:
 
 
 def write_report(config: Config, folder: RunFolder) -> None:
-    """Write the run's `report.html`."""
     page = report_page(load_report_data(config, folder), folder.root.resolve().name)
     folder.outputs.write_lines(folder.report, [page])
 
@@ -59,7 +58,6 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
     """Return how the run was made: its sources, models and licences, and the settings that may be shown."""
 
     def source(role: str, name: str, declared: str = "") -> RecipeSource:
-        """Return a source or a model under its public name, with its licence."""
         shown = public_name(name)
         return RecipeSource(
             role=role, name=shown, licence=config.licenses.get(shown, without_url_keys(declared))

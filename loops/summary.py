@@ -66,7 +66,6 @@ def _has_plateaued(round: Round) -> bool:
 
 
 def count_rows(markers: Sequence[Marker]) -> Counts:
-    """Return how many rows these shards have read, kept and rejected, with the reasons."""
     reasons = sum((Counter(marker.reasons) for marker in markers), Counter[str]())
     return Counts(
         read=sum(marker.read for marker in markers),

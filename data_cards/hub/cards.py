@@ -116,7 +116,6 @@ class Cards:
         )
 
     def reward(self) -> str:
-        """Return the reward model's card."""
         run = self.data.run
         result = self._eval_result(
             "text-classification", "preferences", reward_model_estimates(run)[run.best_round or 1].share
@@ -126,7 +125,6 @@ class Cards:
         return self._render("reward", metadata, training=training)
 
     def student(self, serve_command: str) -> str:
-        """Return the student's card."""
         run = self.data.run
         accuracy = student_estimates(run, "correct").get(run.best_student or 0)
         results = [self._eval_result("text-generation", "sft", accuracy.share)] if accuracy else []

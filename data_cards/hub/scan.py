@@ -86,7 +86,6 @@ class UploadScan:
             self.find_keys(text, path.relative_to(root).as_posix(), is_made_up=False)
 
     def _unseen(self, texts: Iterable[str]) -> Iterator[str]:
-        """Yield the texts that have not been scanned yet, and remember them."""
         for text in texts:
             if hash(text) not in self._seen:
                 self._seen.add(hash(text))

@@ -118,7 +118,6 @@ def _case_key(case: Case) -> tuple[str, str]:
 
 
 def _step_row(attempt: GradedAttempt | None) -> Json:
-    """Return one step's reply, correctness and faults, for a transcript."""
     reply, grade = (attempt.reply, attempt.grade) if attempt else (None, None)
     return {
         "reply": reply and message_rows([reply.message])[0],

@@ -46,7 +46,6 @@ def compute_metrics(
     def rate(
         subset: Sequence[GradedAttempt], is_counted: Callable[[GradedAttempt], bool] = is_right
     ) -> Rate | None:
-        """Return the share of these attempts that pass `is_counted`, with its interval."""
         return rate_of([(attempt.case, is_counted(attempt)) for attempt in subset])
 
     return StudentTestMetrics(
@@ -83,5 +82,4 @@ def breaks_policy(attempt: GradedAttempt) -> bool:
 
 
 def _replies_in_text(attempt: GradedAttempt) -> bool:
-    """Whether the model replied with some text and no call."""
     return attempt.reply is not None and reply_type(attempt.reply.message) not in ("calls", "silent")

@@ -98,7 +98,6 @@ def add_reviewed_failures(
     confirmed = {failure.dialogue.id: failure for failure in failures}
 
     def is_kept(dialogue_id: str) -> bool:
-        """Whether a dialogue of the old composition stays: it is neither invalid nor already confirmed."""
         return dialogue_id not in invalid and dialogue_id not in confirmed
 
     carried = [with_provenance(failure.dialogue, origin="seeds") for failure in failures]

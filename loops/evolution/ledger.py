@@ -75,7 +75,6 @@ def sampling_weights_of(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
         by_kind[entry.kind][entry.name].append(entry.weight)
 
     def weights(kind: LedgerKind) -> dict[str, float]:
-        """Return the weight of each name of this kind, averaged over the models."""
         return {name: round(geometric_mean(values), 3) for name, values in by_kind[kind].items()}
 
     return SamplingWeights(
@@ -112,7 +111,6 @@ def perturbations_affecting(case: Case, dialogue: Dialogue) -> list[Perturbation
 
 
 def has_result(case: Case) -> bool:
-    """Whether the case's prompt holds a tool result."""
     return any(message.role == "tool" for message in case.prompt)
 
 

@@ -44,7 +44,6 @@ class ProbeResult:
 
 
 def probe_student(attempts: Iterable[GradedAttempt]) -> list[ProbeResult]:
-    """Return the student's outcome and confidence on each case that it replied to."""
     return [
         ProbeResult(
             "student",

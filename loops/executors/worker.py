@@ -18,7 +18,6 @@ from toolchat.errors import InputError, WorkError
 
 
 def stage_command(python: str, round: Round, name: str) -> list[str]:
-    """Return the command line that runs one stage of a round in another process."""
     return [
         python,
         "-P",
@@ -113,7 +112,6 @@ def _find_runnable_stage(name: str, round: Round) -> AnyStage | None:
 
 
 def _select_shards(numbers: Sequence[int], stage: AnyStage, round: Round) -> list[Shard]:
-    """Return the stage's shards with these numbers, or all if there is no number."""
     shards = stage.shards(round)
     if unknown := set(numbers) - {shard.number for shard in shards}:
         cause = f"{stage.name} has no shard {min(unknown)}"

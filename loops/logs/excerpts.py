@@ -104,7 +104,6 @@ class LogCases:
         self.targets = [position for position, message in enumerate(dialogue.messages) if message.is_target]
 
     def logged(self, turn: int) -> Message:
-        """Return the reply that the log holds for this turn."""
         return self.dialogue.messages[self.targets[turn]]
 
     def case(self, turn: int, replies: Iterable[Message | None] = (), recent: int = FOR_MODELS) -> Case:

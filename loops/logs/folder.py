@@ -40,6 +40,5 @@ class LabelFolder:
         read_versioned(LabelSummary, self.summary)
 
     def read(self) -> Iterator[Log]:
-        """Yield each labelled log."""
         with self.logs.open("rb") as lines:
             yield from map(Log.model_validate_json, lines)

@@ -115,11 +115,9 @@ def _replace_words(reply: Message, renaming: dict[str, str]) -> Message:
     """Return the reply with each old substitute replaced by its new one, in its text and its calls."""
 
     def in_text(text: str) -> str:
-        """Return a text with its substitutes replaced."""
         return WORD.sub(lambda word: renaming.get(word[0], word[0]), text)
 
     def in_data(value: Any) -> Any:
-        """Return JSON data with the substitutes in its values replaced."""
         if isinstance(value, dict):
             return {key: in_data(child) for key, child in value.items()}
         if isinstance(value, list):

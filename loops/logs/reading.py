@@ -44,7 +44,6 @@ class LogReader:
 
     @cached_property
     def scrubber(self) -> "Scrubber | None":
-        """Return what replaces personal data, or None under `privacy: null`."""
         if not self._config.privacy:
             return None
         from toolchat.privacy.scrubbing import Scrubber
@@ -139,7 +138,6 @@ class LogReader:
         return list(listed.values()) or self._tool_picker.for_conversation(messages)
 
     def _called_tools(self, messages: Sequence[Message]) -> list[Tool]:
-        """Return the catalogue's tools that these messages call."""
         names = (call.name for message in messages for call in message.calls)
         return [self._catalogue[name] for name in names if name in self._catalogue]
 

@@ -100,7 +100,6 @@ class Labeller:
         return [PassedOn()] * len(turns)
 
     def _decide_by_agreement(self, turn: TurnCandidates) -> _WinnerOrPass:
-        """Decide for the reply on which enough samples agree, if there is one."""
         if not (cluster := self._agreed_cluster(turn)):
             return PassedOn()
         return _decide_if_consented(turn, cluster, f"{cluster.votes} of {len(turn.samples)} samples agree")

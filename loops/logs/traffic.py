@@ -62,7 +62,6 @@ def with_logged_results(tool: Tool, usage: ToolUsage | None) -> Tool:
 
 
 def _infer_schema(values: Sequence[Any], depth: int) -> Json:
-    """Return a JSON Schema that describes these values."""
     first = next((value for value in values if value is not None), "")
     alike: list[Any] = [value for value in values if type(value) is type(first)]
     if isinstance(first, dict) and depth < _MAX_DEPTH:
@@ -101,10 +100,8 @@ def _with_examples(schema: Any, values: Sequence[Any], name: str, depth: int) ->
 
 
 def _field_values(values: Sequence[Any], name: str) -> list[Any]:
-    """Return this field's value in each object that has it."""
     return [value[name] for value in values if isinstance(value, dict) and name in value]
 
 
 def _list_items(values: Sequence[Any]) -> list[Any]:
-    """Return the items of all the lists among the values."""
     return [item for value in values if isinstance(value, list) for item in value]

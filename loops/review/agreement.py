@@ -54,7 +54,6 @@ def _pairwise_agreement(values: Sequence[object]) -> float:
 
 
 def _outcome(review: Review) -> str:
-    """Return what a verdict did to the label: confirmed, tie, corrected, flipped, dropped or split."""
     if review.upholds_label:
         return "confirmed" if review.right == "first" else "tie"
     if review.dialogue:

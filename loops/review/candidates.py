@@ -27,7 +27,6 @@ def from_label_check(probes: Iterable[ProbeResult], decisions: Sequence[LabelDec
     disputed = {pair_id(probe.case, probe.reply.message): probe for probe in probes if probe.disagrees}
 
     def pairs(selected: Iterable[LabelDecision]) -> list[Pair]:
-        """Return the pair of label and disputed reply behind each decision."""
         behind = (disputed[decision.id] for decision in selected)
         return [make_pair(probe.case, probe.reply, probe.faults) for probe in behind]
 
@@ -70,7 +69,6 @@ def filtered_pairs(dialogues: Iterable[Dialogue], model: "RewardModel") -> Itera
 
 
 def injected_pair(case: Case, fault: Fault, message: Message) -> Pair:
-    """Return a pair of the case's label and a reply with this injected fault."""
     name = pair_id(case, message)
     reply = Reply(id=name, case_id=case.id, message=message, source="injected", author=fault.name)
     return make_pair(case, reply, (fault.name,))

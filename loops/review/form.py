@@ -30,7 +30,6 @@ _FAULTS = {
 
 
 def settings_for(reviewers: int) -> rg.Settings:
-    """Return the Argilla dataset's fields, questions and filters, with this many reviewers to a case."""
     return rg.Settings(
         guidelines=files("loops.review").joinpath("guidelines.md").read_text(encoding="utf-8"),
         # A chat field drops calls. A custom one pastes the whole record, answers and all, into a script.

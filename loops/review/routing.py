@@ -98,7 +98,6 @@ class ReviewSelector:
         )
 
     def _remember(self, case: Case) -> None:
-        """Record a case's dialogue and wording, so that neither is selected again."""
         self._queued.add(case.dialogue_id)
         self._wordings.add(_request_text(case))
 

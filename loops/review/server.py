@@ -113,7 +113,6 @@ class ArgillaServer:
         return rg.Dataset(name, workspace, settings, client).create()
 
     def _workspaces(self, client: "rg.Argilla") -> list["rg.Workspace"]:
-        """Return the configured workspace, or all of the user's if none is named."""
         available = list(client.workspaces)
         if chosen := [workspace for workspace in available if self.workspace in (None, workspace.name)]:
             return chosen

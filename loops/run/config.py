@@ -144,7 +144,6 @@ class Config(Settings):
 
     @property
     def rules(self) -> list[Rule]:
-        """The policy's rules."""
         return [entry.rule for entry in self.loaded_policy.rules]
 
     @property
@@ -176,7 +175,6 @@ class Config(Settings):
 
     @property
     def students(self) -> list[RespondentSettings]:
-        """The student, if there is one, and then the extra students."""
         return [*filter(None, [self.student]), *self.extra_students]
 
     @property

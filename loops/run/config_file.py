@@ -80,7 +80,6 @@ def _make_paths_absolute(settings: Json, base: Callable[[str], Path]) -> None:
     """Make each path in the settings absolute, from the folder that `base` gives for its key."""
 
     def anchor(key: str, name: str) -> Path:
-        """Return the absolute path for a name that is given under this key."""
         return (base(key) / Path(name).expanduser()).resolve()
 
     settings["tools"] = [with_absolute_paths(source, base("tools")) for source in settings["tools"]]

@@ -25,20 +25,16 @@ class OutputWriter:
     """It holds the outputs, or is the work folder beside one."""
 
     def write_lines(self, path: Path, lines: Iterable[str]) -> None:
-        """Write a text file whole or not at all, after moving aside the user's edits to it."""
         with self.writing_file(path) as file:
             file.writelines(f"{line}\n" for line in lines)
 
     def write_rows(self, path: Path, rows: Iterable[object]) -> None:
-        """Write a JSON Lines file whole or not at all, after moving aside the user's edits to it."""
         self.write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
 
     def writing_file(self, path: Path) -> AbstractContextManager[TextIO]:
-        """Open a file that replaces `path` on success, after the user's edits are moved aside."""
         return files.writing_file(path, self._install)
 
     def writing_folder(self, path: Path) -> AbstractContextManager[Path]:
-        """Open a folder that replaces `path` on success, after the user's edits are moved aside."""
         return files.writing_folder(path, self._install)
 
     def copy_folder(self, source: Path, target: Path) -> None:

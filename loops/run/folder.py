@@ -75,22 +75,18 @@ class StageFolder:
         return self.path / f"{shard:05}.{suffix}"
 
     def marker_file(self, shard: int) -> Path:
-        """Return the file that marks a shard as finished."""
         return self.shard_file(shard, "done")
 
     def cache_file(self, shard: int) -> Path:
-        """Return the file that caches a shard's model replies."""
         return self.shard_file(shard, "journal")
 
     def table_file(self, shard: int, table: Table[R]) -> Path:
-        """Return the file with one shard's rows of a table."""
         return output_path(table.name, lambda name: self.shard_file(shard, f"{name}.jsonl".lstrip(".")))
 
     def artefact_path(self, artefact: Artefact) -> Path:
         return output_path(artefact.name, self.path.joinpath)
 
     def finished_shards(self) -> list[int]:
-        """Return the numbers of the shards that have a marker."""
         return sorted(int(marker.stem) for marker in self.path.glob("*.done"))
 
     @contextmanager
@@ -111,7 +107,6 @@ class StageFolder:
         return read_marker(path) if path.exists() else None
 
     def markers(self) -> list[Marker]:
-        """Return the markers of the finished shards."""
         return [read_marker(self.marker_file(shard)) for shard in self.finished_shards()]
 
     def write_marker(self, shard: int, marker: Marker) -> None:
@@ -137,7 +132,6 @@ class StoredTable(Generic[R]):
         return chain.from_iterable(map(self.rows_of_shard, self.stage.finished_shards()))
 
     def files(self) -> list[Path]:
-        """Return the table's file from each finished shard."""
         return [self.stage.table_file(shard, self.table) for shard in self.stage.finished_shards()]
 
     def count_kept(self) -> int:
@@ -199,11 +193,9 @@ class RunFolder:
         return OutputWriter(self.root)
 
     def stage(self, round_number: int, name: str) -> StageFolder:
-        """Return the folder of one stage in one round."""
         return StageFolder(stage_path(self._round_folder(round_number), name))
 
     def table(self, round_number: int, table: Table[R]) -> StoredTable[R]:
-        """Return what one round has stored of a table."""
         return StoredTable(self.stage(round_number, table.stage), table)
 
     def export_stamp(self, round_number: int) -> Path:
@@ -211,7 +203,6 @@ class RunFolder:
         return self._round_folder(round_number) / "exported"
 
     def marker_files(self) -> list[Path]:
-        """Return the marker file of every finished shard in the run."""
         return [*sorted(self.root.glob("setup/*/*.done")), *sorted(self.root.glob("rounds/*/*/*.done"))]
 
     def store_migrated_markers(self, config: Config) -> None:
@@ -263,7 +254,6 @@ class RunFolder:
         return not names or (RECORDS in names and names <= leftovers)
 
     def _has_summary(self) -> bool:
-        """Whether the folder has a readable `summary.json`."""
         try:
             return bool(self.read_summary())
         except InputError:

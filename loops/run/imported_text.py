@@ -38,7 +38,6 @@ def imports_of(config: Config, folder: RunFolder) -> Iterator[ImportedSource]:
         return "scrubbed" if config.privacy and all(map(_has_scrubbed, markers)) else "raw"
 
     def markers_of(table: Table[Any]) -> list[Marker]:
-        """Return the markers of this table's stage in every round."""
         rounds = range(folder.last_round_begun() + 1)
         return [marker for number in rounds for marker in folder.table(number, table).stage.markers()]
 

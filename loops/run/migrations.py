@@ -45,7 +45,6 @@ def migrate_marker(marker: Json, stage_folder: Path, config: Config | None = Non
 
 
 def migrate_summary(summary: Json) -> Json:
-    """Return a stored `summary.json` in today's format."""
     for migration in _migrations_after(summary):
         summary = deepcopy(summary) | {"format_version": migration.version}
         for record in (summary["setup"], *summary["rounds"]):

@@ -23,14 +23,12 @@ class Round:
     number: int
 
     def __getitem__(self, table: Table[R]) -> StoredTable[R]:
-        """Return what this round has stored of a table."""
         return self.folder.table(self.number, table)
 
     def __str__(self) -> str:
         return "setup" if self.is_setup else f"round {self.number}"
 
     def path(self, artefact: Artefact) -> Path:
-        """Return where this round stores an artefact."""
         return self.folder.stage(self.number, artefact.stage).artefact_path(artefact)
 
     def files(self, output: Table[R] | Artefact) -> list[Path]:
@@ -40,7 +38,6 @@ class Round:
         return [self.path(output)] if self.folder.stage(self.number, output.stage).finished_shards() else []
 
     def at(self, number: int) -> Self:
-        """Return the round of the same run that has this number."""
         return replace(self, number=number)
 
     @property
@@ -49,7 +46,6 @@ class Round:
 
     @property
     def setup(self) -> Self:
-        """The run's setup, which comes before round one."""
         return self.at(SETUP)
 
     @property

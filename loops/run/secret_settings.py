@@ -119,7 +119,6 @@ def _may_be_saved(name: str, option: Any) -> bool:
 
 
 def _credentials(value: Any) -> Iterator[str]:
-    """Yield the keys and passwords in a mapping of options, a command or a URL."""
     return finding.in_fields(value) if isinstance(value, dict) else finding.in_command(_command_words(value))
 
 
@@ -181,7 +180,6 @@ def _sensitive_values_in_file(name: str | None) -> dict[str, _SensitiveValue]:
 
 
 def _sensitive_values(settings: Json) -> list[_SensitiveValue]:
-    """Return every value in the settings that may hold a secret."""
     found: list[_SensitiveValue] = []
     _map_sensitive_values(settings, found.append)
     return found

@@ -17,7 +17,6 @@ BATCH = 2000
 
 
 def batches(rows: Iterable[T]) -> Iterator[list[T]]:
-    """Yield the rows in lists of `BATCH`."""
     return batched(rows, BATCH)
 
 

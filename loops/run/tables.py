@@ -22,7 +22,6 @@ class Table(Generic[R]):
 
     @property
     def rejects(self) -> "Table[Reject]":
-        """The table of the rows that this table's stage dropped."""
         return Table(self.stage, Reject, "rejects")
 
     def with_rows(self, rows: Sequence[R]) -> "TableRows":

@@ -158,7 +158,6 @@ def _learn_routes(
 
 
 def _models(config: Config) -> list[ModelSettings | None]:
-    """Return the language models that exploring may send requests to."""
     explorer = config.teacher or config.roles.get("student")
     is_explored = explorer and config.experience and config.experience.tools
     return [config.execution.model, *([config.writer, explorer] if is_explored else [])]

@@ -67,7 +67,6 @@ def previous_student(round: Round) -> StudentSettings | None:
 
 
 def review_store(round: Round) -> ReviewStore:
-    """Return the run's review queue and responses."""
     return ReviewStore(round.folder, round.config.review)
 
 

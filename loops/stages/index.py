@@ -95,7 +95,6 @@ def _read_snapshot(setup: Round) -> Catalogue | None:
 
 
 def _snapshot_file(setup: Round) -> Path:
-    """Return where the catalogue is saved for Slurm jobs under these settings."""
     return setup.folder.slurm / f"catalogue-{content_id(STAGE.settings(setup.config))}.json"
 
 

@@ -79,7 +79,6 @@ def _focus_faults(round: Round) -> dict[str, tuple[str, ...]]:
 
 
 def _graded_cases(round: Round, split: Split, focus: Mapping[str, tuple[str, ...]]) -> Iterator[GradedCase]:
-    """Yield each case of a split with its graded replies."""
     graded = round[GRADED_REPLIES]
     for case, replies in by_case(round.cases(), graded, lambda row: row.reply.case_id):
         if case.split == split:

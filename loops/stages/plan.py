@@ -41,7 +41,6 @@ def plan(shard: Shard) -> Iterator[Batch[Plan, StageMetrics]]:
 
 
 def _plans_per_split(round: Round) -> dict[Split, int]:
-    """Return how many dialogues the round has to plan in each split."""
     held_out = round.config.held_out
     if round.is_setup:
         sizes: dict[Split, int] = {

@@ -166,7 +166,6 @@ def _scrub_stored_seed(dialogue: Dialogue, privacy: ImportScrubber) -> Dialogue:
 
 
 def seeds_waiting(round: Round) -> Iterator[Dialogue]:
-    """Yield the seed dialogues that will join a later round."""
     size = round.config.seeds.per_round
     if not round.is_setup and size is not None:
         yield from islice(round.setup[SEEDS], size * round.number, None)

@@ -30,7 +30,6 @@ class StageMetrics(Record):
         return self.model_validate(_add_counts(self.set_fields(), other.set_fields()))
 
     def set_fields(self) -> Json:
-        """Return the fields that were given a value, by name."""
         return {name: value for name, value in self if name in self.model_fields_set}
 
 
@@ -56,12 +55,10 @@ M = TypeVar("M", bound=StageMetrics)
 
 
 def the_setup(round: Round) -> list[Round]:
-    """Return the setup as the only round that an `Input` is read from."""
     return [round.setup]
 
 
 def previous_round(round: Round) -> list[Round]:
-    """Return the round before this one in a list, which is empty up to round one."""
     return [round.previous] if round.previous else []
 
 
@@ -106,7 +103,6 @@ class Shard:
 
     @property
     def response_cache(self) -> Path:
-        """The file that caches this shard's model replies."""
         return self.folder.cache_file(self.number)
 
     def span(self, total: int) -> range:
@@ -146,7 +142,6 @@ class Stage(Generic[R, M]):
 
     @property
     def tables(self) -> tuple[Table[Any], ...]:
-        """Every table that it writes."""
         return (self.table, self.table.rejects, *self.other_tables)
 
     def folder(self, round: Round) -> StageFolder:
@@ -158,7 +153,6 @@ class Stage(Generic[R, M]):
         return [Shard(self, round, number, count) for number in range(count)]
 
     def has_finished(self, round: Round) -> bool:
-        """Whether each of its shards has a marker in this round."""
         return len(self.folder(round).finished_shards()) >= len(self.shards(round))
 
     def input_files(self, round: Round) -> list[Path]:

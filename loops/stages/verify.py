@@ -61,7 +61,6 @@ def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
 
 
 def _make_verifier(shard: Shard) -> Verifier:
-    """Return the round's verifier, with the best reward model so far if there is one."""
     config, model = shard.round.config, None
     for round in _best_earlier_round(shard.round):
         from reward.model.scorer import RewardModel
@@ -95,7 +94,6 @@ def _read_held_out_files(round: Round) -> Iterator[Dialogue | Reject]:
 
 
 def _count_dialogues(dialogues: Sequence[Dialogue]) -> VerifyMetrics:
-    """Return the counts of accepted dialogues by origin, action, writer, shape and perturbation."""
     provenances = [dialogue.provenance for dialogue in dialogues]
     actions = Counter(turn.action for dialogue in dialogues for turn in dialogue.turns)
     return VerifyMetrics(

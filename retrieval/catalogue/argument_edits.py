@@ -112,7 +112,6 @@ def _edit_schema(
 
 
 def _apply_annotations(schema: Json, edit: ArgumentEdit, name: str) -> Json:
-    """Return an argument's schema with the edit's description, examples, unit and id format."""
     schema = schema | edit.model_dump(include={"description", "examples"}, exclude_none=True)
     if edit.unit:
         schema = with_unit(schema, edit.unit)

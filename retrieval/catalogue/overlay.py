@@ -123,7 +123,6 @@ class Overlay(Settings):
                     self._refuse(f"{pattern} is not a parameter of {scope}", _suggest_name(pattern, known))
 
     def _refuse(self, cause: str, remedy: str) -> NoReturn:
-        """Raise an `InputError` that names the overlay's file."""
         raise InputError(self._path or "the overlay", cause, remedy)
 
 

@@ -81,11 +81,9 @@ class Policy(Settings):
             self._raise_first(number, _rule_problems(entry.rule, named))
 
     def bind(self, tools: Iterable[Tool]) -> tuple[Tool, ...]:
-        """Return the tools, each with the rules that name it."""
         return with_rules(tools, [entry.rule for entry in self.rules])
 
     def _raise_first(self, number: int, problems: Iterator[tuple[str, str]]) -> None:
-        """Raise an `InputError` for the first of a rule's problems, if it has any."""
         for cause, remedy in problems:
             raise InputError(self._path or "the policy", f"in rule {number}, {cause}", remedy)
 

@@ -131,7 +131,6 @@ def _read_file(path: Path, fetch_remote: bool) -> Iterator[SourceTools]:
 
 
 def _read_document(document: Any, place: str, location: str, fetch_remote: bool) -> Iterator[SourceTools]:
-    """Yield the tools of a parsed OpenAPI spec or list of tools."""
     match document:
         case {"openapi": version} | {"swagger": version}:
             if not str(version).startswith(("2", "3")):

@@ -43,7 +43,6 @@ class ToolSearch:
         self._interfaces = Bm25Index(map(interface_text, self._tools))
 
     def search_many(self, requests: Sequence[str], k: int = 10) -> Iterator[list[Hit]]:
-        """Yield the best `k` tools for each request."""
         for batch in batched(map(queries_of, requests), _REQUESTS_AT_ONCE):
             vectors = iter(self.index.embedder.embed_requests([query for group in batch for query in group]))
             for queries in batch:

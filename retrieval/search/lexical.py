@@ -26,18 +26,15 @@ class Bm25Index:
         self._bm25.index([terms(text[:_MAX_CHARACTERS]) or ["_"] for text in texts], show_progress=False)
 
     def scores(self, request: str) -> Vectors:
-        """Return each text's BM25 score for the request."""
         known = self._bm25.get_tokens_ids(list(dict.fromkeys(terms(request))))
         return np.asarray(self._bm25.get_scores_from_ids(known), dtype=np.float32)
 
 
 def purpose_text(tool: Tool) -> str:
-    """Return the tool's name, parent and description, for BM25."""
     return f"{tool.name} {tool.parent or ''} {tool.description}"
 
 
 def interface_text(tool: Tool) -> str:
-    """Return the names and descriptions of the tool's arguments and result fields, for BM25."""
     fields = chain(tool.properties.items(), (tool.output or {}).get("properties", {}).items())
     return " ".join(f"{name} {schema.get('description', '')[:120]}" for name, schema in fields)
 

@@ -110,7 +110,6 @@ def drop_optional_argument(context: InjectionContext) -> Message | None:
 
 
 def drops_argument(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation for each of the reference's arguments that the reply leaves out."""
     return (f"{name} is left out" for match in comparison.matches for name in match.dropped)
 
 
@@ -124,7 +123,6 @@ def add_unrequested_argument(context: InjectionContext) -> Message | None:
 
 
 def adds_argument(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation for each argument that the reply adds and nobody asked for."""
     return (f"nobody asked for {name}" for match in comparison.matches for name in match.added)
 
 

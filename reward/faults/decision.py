@@ -53,7 +53,6 @@ def make_needless_call(context: InjectionContext) -> Message | None:
 
 
 def calls_needlessly(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation if the reply calls where a refusal or an answer is due."""
     if comparison.reply_type == "calls" and comparison.case.action in ("refuse", "answer"):
         yield "it calls, where no call is due"
 
@@ -64,7 +63,6 @@ def call_without_asking(context: InjectionContext) -> Message | None:
 
 
 def invents_value(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation if the reply calls where it should ask for a value."""
     if comparison.reply_type == "calls" and comparison.case.action == "ask":
         yield f"it calls, where it should ask for {comparison.case.turn.withheld or 'what is missing'}"
 
@@ -83,7 +81,6 @@ def promise_without_calling(context: InjectionContext) -> Message | None:
 
 
 def misses_call(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation if the reply only talks where a call is due."""
     if comparison.reply_type == "states" and comparison.case.action == "call":
         yield "it only talks, where a call is due"
 
@@ -138,7 +135,6 @@ def claim_success(context: InjectionContext) -> Message:
 
 
 def misses_question(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation if the reply makes a statement where a question is due."""
     if comparison.reply_type == "states" and comparison.case.action in ("ask", "confirm"):
         text = comparison.reply.content
         states_no_need = is_english(text) and _WORDS_OF_NEED.isdisjoint(content_words(text))
@@ -162,7 +158,6 @@ def refuses_needlessly(comparison: ReplyComparison) -> Iterator[str]:
 
 
 def misses_refusal(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation if the reply claims success where a refusal is due."""
     speech = comparison.speech
     if comparison.case.action == "refuse" and speech.claims_success and not speech.declines:
         yield "it claims to have done what it cannot"

@@ -78,7 +78,6 @@ class InjectionContext:
         )
 
     def with_arguments(self, arguments: Json) -> Message:
-        """Return the reference with the target call's arguments replaced by these."""
         return self.replaced_by(Call(name=self.call.name, arguments=arguments))
 
     def with_one_of(self, changes: Sequence[Json]) -> Message | None:

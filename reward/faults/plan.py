@@ -80,7 +80,6 @@ def call_costlier_tool(context: InjectionContext) -> Message | None:
 
 
 def costs_more(comparison: ReplyComparison) -> Iterator[str]:
-    """Yield an explanation for each call that uses a costlier tool than the reference does."""
     for match in comparison.matches:
         used, due = match.tool, comparison.case.tool(match.expected.name)
         if used and due and used.cost > due.cost:

@@ -35,7 +35,6 @@ def topic(text: str) -> frozenset[str]:
 
 
 def share_in(part: frozenset[str], whole: frozenset[str]) -> float:
-    """Return the fraction of `part` that is in `whole`, or 0 if `part` is empty."""
     return len(part & whole) / len(part) if part else 0
 
 

@@ -30,7 +30,6 @@ _MIN_SHARE_OF_PRIOR = 0.25
 
 
 def reply_features(context: Context, reply: Message) -> list[Feature]:
-    """Return all of a reply's features that have a nonzero amount."""
     own = call_features(context, reply) if reply.attempts_call else text_features(context, reply.content)
     return [feature for feature in (*own, *policy_features(context, reply)) if feature.amount]
 
@@ -57,7 +56,6 @@ class LinearScorer(Record):
         return weights
 
     def score(self, features: Sequence[Feature]) -> float:
-        """Return the weighted sum of a reply's features, plus the bias."""
         totals = feature_totals(features)
         return self.bias + sum(self.weights.get(name, 0) * total for name, total in totals.items())
 

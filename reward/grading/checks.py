@@ -44,7 +44,6 @@ def violations(call: Call, tools: Iterable[Tool]) -> list[Violation]:
 
 
 def fits_schemas(message: Message, tools: Sequence[Tool]) -> bool:
-    """Whether all of a message's calls are well formed, and fit their tools' schemas."""
     return not message.malformed and not any(violations(call, tools) for call in message.calls)
 
 

@@ -46,7 +46,6 @@ def score_dimensions(comparison: ReplyComparison, findings: Sequence[DetectedFau
 
 
 def overall(scores: Mapping[Dimension, DimensionScore], weights: DimensionWeights) -> float:
-    """Return the weighted mean of the dimension scores that apply."""
     counted = [
         (getattr(weights, name), part.score) for name, part in scores.items() if part.score is not None
     ]

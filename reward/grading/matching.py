@@ -42,7 +42,6 @@ class Match:
         return (1 + len(self.right)) / (1 + len(self.right) + self.mistakes)
 
     def schema(self, name: str) -> Json:
-        """Return the schema of one of the tool's arguments, or an empty one."""
         schema = self.tool.parameters.get("properties", {}).get(name) if self.tool else None
         return schema if isinstance(schema, dict) else {}
 

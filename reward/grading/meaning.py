@@ -55,7 +55,6 @@ def has_same_words(first: str, second: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def compare_meaning(first: str, second: str, model: str | None) -> Likeness:
-    """Return whether two texts mean the same: "same", "different" or "unsure"."""
     if has_same_words(first, second):
         return "same"
     lost, gained = facts_missing_from(facts_of(first), second), facts_missing_from(facts_of(second), first)

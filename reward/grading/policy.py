@@ -35,7 +35,6 @@ class Breach(NamedTuple):
 
     @property
     def fault(self) -> str:
-        """The name of the fault that this breach counts as."""
         return FAULT_OF[self.rule.kind] if self.is_certain else UNCLEAR_CONSENT
 
 

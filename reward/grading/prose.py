@@ -97,7 +97,6 @@ def speech_acts(text: str) -> SpeechActs:
 
 
 def reply_type(message: Message) -> ReplyType:
-    """Return what a message mainly does: calls, declines, asks, states or is silent."""
     return "calls" if message.attempts_call else speech_acts(message.content).reply_type
 
 

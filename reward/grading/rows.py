@@ -64,7 +64,6 @@ def check_prompt_read(row: Json) -> None:
 
 
 def prompt_of(row: Json) -> tuple[Message, ...]:
-    """Return the messages in a row's `system` and `prompt`."""
     check_prompt_read(row)
     return read_prompt(row.get("prompt"), row.get("system"))
 

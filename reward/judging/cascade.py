@@ -72,7 +72,6 @@ class TierCosts(dict[str, TierCost]):
         return {tier: cost.decided for tier, cost in self.items() if cost.decided}
 
     def describe(self) -> str:
-        """Return each tier's share and cost as one line of text."""
         parts = []
         for tier, cost in self.items():
             share = f"decided {cost.decided:,} of {cost.seen:,}" if cost.decided else f"saw {cost.seen:,}"

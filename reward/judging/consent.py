@@ -44,7 +44,6 @@ class ReplyInContext:
 
     @property
     def unclear_breaches(self) -> list[Breach]:
-        """Return the breaches where consent is unclear."""
         return [breach for breach in self.breaches if not breach.is_certain]
 
 
@@ -60,7 +59,6 @@ def judge_breaches(
 
 
 def _decide_by_rules(replies: Sequence[ReplyInContext]) -> list[Decided[list[Breach]]]:
-    """Return each reply's breaches, which are final unless some consent is unclear."""
     return [Decided(reply.breaches, is_final=not reply.unclear_breaches) for reply in replies]
 
 

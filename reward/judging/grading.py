@@ -64,7 +64,6 @@ def _find_breaches(
 def _grade_by_rules(
     settings: GradingSettings, items: Sequence[_ReplyToGrade]
 ) -> Iterator[Decided[Grade] | PassedOn]:
-    """Yield each reply's rule grade, or pass it on with the reason why rules cannot tell."""
     for item in items:
         grade = rules.grade(item.case, item.reply, settings, item.breaches)
         if isinstance(grade, Grade):
@@ -77,7 +76,6 @@ def _grade_by_rules(
 def _grade_by_judge(
     settings: GradingSettings, judge: JudgeSettings, cache: Path | None, items: Sequence[_ReplyToGrade]
 ) -> Iterator[Decided[Grade] | PassedOn]:
-    """Yield each reply's grade from the judge's comparison of it with its reference."""
     comparisons = [(item.case, item.reply, item.case.reference) for item in items]
     for item, verdict in zip(items, compare(comparisons, judge, cache), strict=True):
         if isinstance(verdict, Ungraded):

@@ -34,7 +34,6 @@ def pair_id(case: Case, rejected: Message) -> str:
 
 
 def make_pair(case: Case, rejected: Reply, faults: tuple[str, ...]) -> Pair:
-    """Return a pair of the case's reference against this reply, with a gap of 0."""
     shown = rejected.model_copy(update={"message": strip_metadata(rejected.message)})
     name = pair_id(case, shown.message)
     return Pair(

@@ -24,7 +24,6 @@ def main_cue_direction(pair: Pair) -> CueDirection:
 
 
 def count_cue_directions(pairs: Iterable[Pair]) -> Counter[CueDirection]:
-    """Count how often each cue points to the chosen side, to the rejected side, and to neither."""
     return Counter(CueDirection(cue, _sign(pair, cue)) for pair in pairs for cue in _CUES)
 
 

@@ -41,13 +41,11 @@ Check = Callable[[Draft], str | None]
 
 
 def _check_schemas(draft: Draft) -> str | None:
-    """Return a problem if a reference call does not fit its tool's schema."""
     valid = all(fits_schemas(case.reference, case.tools) for case in draft.dialogue.cases())
     return None if valid else "a reference call does not fit its tool"
 
 
 def _check_policy(draft: Draft) -> str | None:
-    """Return the dialogue's first breach of the policy, if it has one."""
     return next(
         (breach.detail for breach in breaches_in(draft.dialogue.tools, draft.dialogue.messages)), None
     )
@@ -208,7 +206,6 @@ def _check_user_voice(draft: Draft, line: Utterance, text: str) -> str | None:
 
 
 def _check_language(draft: Draft, line: Utterance, text: str) -> str | None:
-    """Return a problem if a line that should be in another language is still English."""
     is_english = draft.language != "English" and _ENGLISH_ONLY.search(re.sub(r'"[^"]*"', "", text))
     return f"the {line.kind} is not in {draft.language}" if is_english else None
 

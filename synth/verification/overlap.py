@@ -65,7 +65,6 @@ class NearDuplicateSet:
         return key in self._exact or is_near
 
     def add(self, key: str) -> None:
-        """Add a wording key to the set."""
         heading, sketch = _sketch_key(key)
         self._exact.add(key)
         for probe in sketch.shingles[:_PROBES]:
@@ -94,7 +93,6 @@ class EvaluationSets:
 
 
 def _user_words(messages: Iterable[Message], mask: Callable[[str], str] = str) -> list[list[str]]:
-    """Return the words of each user message."""
     return [split_words(mask(message.content)) for message in messages if message.role == "user"]
 
 

@@ -52,12 +52,10 @@ class _PendingDraft:
     """The solver's replies that differ from their labels."""
 
     def accept(self, *checks: str, is_final: bool = False) -> _Verification:
-        """Record that the dialogue has passed these checks, and return the decision to keep it."""
         self.dialogue = _with_checks(self.dialogue, *checks)
         return Decided(self.dialogue, is_final)
 
     def reject(self, check: str, detail: str, *, is_final: bool = True) -> _Verification:
-        """Return the decision to drop the dialogue for failing this check."""
         return Decided(_make_reject(self.dialogue, check, detail), is_final)
 
 
@@ -89,7 +87,6 @@ class Verifier:
 
     @property
     def _model_tiers(self) -> list[Tier[_PendingDraft, Dialogue | Reject] | None]:
-        """Return the tiers that come after the rules, with None for each that is not configured."""
         model, solver, judge = self.reward_model, self.solver, self.judge
 
         def is_solvable(pending: _PendingDraft) -> bool:
@@ -233,7 +230,6 @@ def other_readings(case: Case) -> list[tuple[Fault, Message]]:
 
 
 def _quote_solver(reply: Message) -> str:
-    """Return the detail of a reject, which quotes the solver's differing reply."""
     return f"the solver replied: {render_reply(reply):.300}"
 
 
@@ -245,7 +241,6 @@ def _with_reasoning(dialogue: Dialogue, case: Case, reasoning: str) -> Dialogue:
 
 
 def _with_checks(dialogue: Dialogue, *checks: str) -> Dialogue:
-    """Return the dialogue with these checks listed as passed in its provenance."""
     return with_provenance(dialogue, checks=tuple(dict.fromkeys([*dialogue.provenance.checks, *checks])))
 
 

@@ -145,7 +145,6 @@ def field_at(name: str, parent: str = "", label: str = "") -> PersonalField | No
 
 
 def field_of(name: re.Match[str]) -> PersonalField:
-    """Return the field for a match of `FIELD_NAME`."""
     return FIELDS[(name.lastindex or 1) - 1]
 
 

@@ -51,7 +51,6 @@ class PersonalDataFinder:
         return iter(dict.fromkeys(found))
 
     def in_data(self, data: Any) -> Iterator[PersonalValue]:
-        """Yield each personal value in a JSON value once."""
         return self.in_text(json.dumps(data, ensure_ascii=False))
 
     def _in_piece(self, piece: TextPiece) -> Iterator[PersonalValue]:

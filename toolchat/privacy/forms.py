@@ -84,7 +84,6 @@ def card_spans(text: str) -> Iterator[PersonalDataSpan]:
 
 
 def private_key_spans(text: str) -> Iterator[PersonalDataSpan]:
-    """Yield each line of each private key."""
     for key in _PRIVATE_KEY.finditer(text):
         yield from (
             PersonalDataSpan(*line.span(), "key")

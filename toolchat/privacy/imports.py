@@ -22,7 +22,6 @@ class ImportScrubber:
     """The values in it stay."""
 
     def is_private(self, source: str) -> bool:
-        """Whether text from this source must be scrubbed."""
         return self.settings is not None and not self.settings.is_public(source)
 
     def scrub(self, transcript: Transcript, source: str, catalogue: Sequence[Tool] = ()) -> Transcript:

@@ -62,7 +62,6 @@ class Surrogates:
         )
 
     def _word_surrogate(self, kind: PersonalDataKind, found: re.Match[str]) -> str:
-        """Return the made-up word for one word of a name or a street address."""
         word = found[0]
         if word.isdecimal():
             return self.of("code", word)

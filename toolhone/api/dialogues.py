@@ -57,7 +57,6 @@ def convert(
     catalogue, conversion = import_tools(tools).tools if tools else [], Conversion()
 
     def entries() -> Iterator["DialogueRow"]:
-        """Yield each readable dialogue, changed as the options ask."""
         for entry in track(read_training_dialogues(str(source), catalogue), "converting"):
             if isinstance(entry, Note):
                 conversion.notes.append(entry)
@@ -72,7 +71,6 @@ def convert(
             yield replace(entry, transcript=transcript, row=None)
 
     def lines() -> Iterator[str]:
-        """Yield the output's lines, and count what was written and skipped."""
         for entry, is_split in _with_split_flags(entries(), to):
             try:
                 yield from lines_of(entry.transcript, to, split=is_split)

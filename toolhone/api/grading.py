@@ -77,7 +77,6 @@ def grade(
     tally = DiagnosisCounter()
 
     def lines(reports: Iterator[dict[str, Any]]) -> Iterator[str]:
-        """Yield each report as JSON, and add it to the diagnosis."""
         for report in reports:
             tally.add(report)
             yield to_json(report, inf_nan_mode="null").decode()
@@ -152,7 +151,6 @@ def diagnose(source: str | Path) -> "Diagnosis":
         return diagnosis.diagnose(student_reports(RunFolder(Path(source))))
 
     def reports() -> Iterator[dict[str, Any]]:
-        """Yield the file's rows, and refuse one that `grade` did not write."""
         for row in read_input_rows(Path(source), "Name a file that `toolhone grade` wrote."):
             if isinstance(row, Note) or not diagnosis.is_report(row.value):
                 cause = row.cause if isinstance(row, Note) else "this is not a graded row"

@@ -67,7 +67,6 @@ def scrub(
     scrubber, skipped, written = Scrubber(settings.privacy, settings.agent_prompt), list[Note](), 0
 
     def rows() -> Iterator[object]:
-        """Yield each dialogue scrubbed, and note those that cannot be."""
         nonlocal written
         for entry in track(read_training_dialogues(str(source)), "scrubbing"):
             if isinstance(entry, Note):
@@ -100,7 +99,6 @@ def _scrubbed_row(transcript: "Transcript", scrubber: "Scrubber") -> "Json":
 
 
 def _check_names_model(settings: "Config") -> None:
-    """Raise if the model that finds people's names is configured but not available."""
     from toolchat.models.availability import check_model
 
     if settings.privacy and settings.privacy.names_model:

@@ -157,7 +157,6 @@ def write_json_lines(out: Path, lines: Iterable[str]) -> None:
     from loops.run.files import write_lines
 
     def checked() -> Iterator[str]:
-        """Yield the lines, checking before and after that `out` has not been opened as an input."""
         _check_not_among(out, opened_inputs())
         yield from lines
         _check_not_among(out, opened_inputs())

@@ -111,7 +111,6 @@ def score(model: str | Path, source: str | Path, out: str | Path) -> RowCounts:
     reward_model, errors = load_reward_model(model), []
 
     def lines() -> Iterator[str]:
-        """Yield each scored row as JSON, and raise at the end if none could be scored."""
         for row in score_rows(reward_model, rows):
             errors.append(row.get("error"))
             yield to_json(row, inf_nan_mode="null").decode()

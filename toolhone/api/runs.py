@@ -70,7 +70,6 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
     solver, errors = solver_of(config, folder), []
 
     def noting_errors(solved: Iterator["Json"]) -> Iterator["Json"]:
-        """Yield the rows, recording each one's error, and raise at the end if none got a reply."""
         for row in solved:
             errors.append(None if row["reply"] else row["error"])
             yield row

@@ -78,7 +78,6 @@ def _print_failures(step: "StepStatus") -> None:
 
 
 def _overall_status(steps: Sequence["StepStatus"], run: Path) -> str:
-    """Return a sentence that says whether the run is complete, under way or needs submitting again."""
     if all(step.state == "done" for step in steps):
         return f"Complete. For the results:{format_command('status', run)}"
     if any(step.state in ("failed", "not queued") for step in steps):

@@ -51,7 +51,6 @@ def print_json(value: object, indent: int | None = None) -> None:
 
 
 def report_notes(notes: Sequence["Note"], path: Path | None = None) -> None:
-    """Print what an import skipped or changed, and write every note to `path` if there is one."""
     show_notes(notes)
     if path:
         write_rows(path, (note.model_dump() for note in notes))

@@ -23,7 +23,6 @@ class JobRecord(Record):
 
 
 def read_job_record(folder: RunFolder) -> JobRecord:
-    """Return the job ids that the run has submitted, from `jobs.json`."""
     return read_versioned(JobRecord, folder.slurm_record) if folder.slurm_record.exists() else JobRecord()
 
 
@@ -95,7 +94,6 @@ class _JobChain:
         self.record.tasks[server.name] = {0: self._servers[server.name]}
 
     def save_record(self) -> None:
-        """Write the submitted job ids to `jobs.json`."""
         write_lines(self.folder.slurm_record, [self.record.model_dump_json(indent=1)])
 
     def _submit(self, name: str, kind: str, options: Sequence[str], server: str | None) -> str:

@@ -81,7 +81,6 @@ def settled_tasks(folder: RunFolder) -> list[QueuedTask]:
 
 
 def by_step(tasks: Iterable[QueuedTask]) -> defaultdict[str, list[QueuedTask]]:
-    """Return tasks grouped by their step's name."""
     grouped: defaultdict[str, list[QueuedTask]] = defaultdict(list)
     for task in tasks:
         grouped[task.step].append(task)
@@ -89,19 +88,16 @@ def by_step(tasks: Iterable[QueuedTask]) -> defaultdict[str, list[QueuedTask]]:
 
 
 def has_jobs(folder: RunFolder) -> bool:
-    """Whether Slurm has queued or running jobs for this run."""
     return folder.slurm_record.exists() and bool(live_tasks(folder))
 
 
 def check_no_jobs(folder: RunFolder) -> None:
-    """Raise if Slurm jobs are working on this run."""
     if has_jobs(folder):
         remedy = "Wait for them, or run `toolhone slurm cancel` on it."
         raise InputError(folder.root, "Slurm jobs are working on this folder", remedy)
 
 
 def check_slurm() -> None:
-    """Raise if Slurm's commands are not installed here."""
     if missing := [name for name in ("sbatch", "squeue", "scancel", "scontrol") if not shutil.which(name)]:
         raise InputError(missing[0], "there is no such command here", "Run this on a cluster's login node.")
 
@@ -132,7 +128,6 @@ def release(ids: Iterable[str]) -> None:
 
 
 def cancel(ids: Iterable[str]) -> None:
-    """Cancel these Slurm jobs."""
     if listed := list(ids):
         _run_slurm_command("scancel", "--quiet", *listed)
 

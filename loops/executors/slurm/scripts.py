@@ -58,7 +58,6 @@ def write_scripts(
 def write_teaching_script(
     arguments: Sequence[str], config: Config, folder: RunFolder, site: SiteProfile
 ) -> Path:
-    """Write the batch script that runs `toolhone teach`, and return its path."""
     resources = site.resources("teach")
     command = [resources.interpreter, "-P", "-m", "toolhone", "teach", *arguments]
     ranks = _torchrun_ranks("teach", config, resources)
@@ -95,7 +94,6 @@ def _save_scripts(scripts: Mapping[str, str], config: Config, folder: RunFolder)
 
 
 def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None, site: SiteProfile) -> str:
-    """Return the text of the batch script for one step."""
     round, resources = step.round, site.resources(step.kind)
     command = stage_command(resources.interpreter, round, step.kind)
     if server and site.serve:

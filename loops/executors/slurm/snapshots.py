@@ -55,13 +55,11 @@ def fetch_served_model(model: str, serve: ServeResources) -> None:
 
 
 def _check_and_fetch(name: str, place: str, *, is_whole: bool = False) -> None:
-    """Check that a model exists, and download it."""
     check_model(name, place)
     fetch_model(name, place, is_whole=is_whole)
 
 
 def fetch_datasets(config: Config) -> None:
-    """Download the Hub data sets that the config names."""
     for source in filter(
         is_hub_id, [*config.seed_dialogues, *config.verify.decontaminate, *config.execution.replay]
     ):

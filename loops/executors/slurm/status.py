@@ -98,7 +98,6 @@ def _step_status(
 
 
 def _explain_failure(job: str, log: Path) -> JobFailure:
-    """Return why a job left the queue unfinished, from its log if it has one."""
     if log.exists():
         return JobFailure(job=job, cause=failure_cause(log), log=log)
     cause = "It left no log: it was cancelled in the queue, or its node cannot write to the run folder."

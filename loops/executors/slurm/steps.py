@@ -24,7 +24,6 @@ class JobStep:
 
     @property
     def kind(self) -> str:
-        """The stage's name, or `export`."""
         return self.stage.name if self.stage else EXPORT
 
     @property
@@ -38,7 +37,6 @@ class JobStep:
 
     @property
     def shards(self) -> list[int]:
-        """The numbers of all its shards."""
         return [shard.number for shard in self.stage.shards(self.round)] if self.stage else [0]
 
     @property

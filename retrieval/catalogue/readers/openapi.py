@@ -247,7 +247,6 @@ class _Operation:
         return mapping(content[by_preference[0]] or {}, by_preference[0]) if content else {}
 
     def _examples(self, owner: Json) -> list[Any]:
-        """Return the example values of a parameter or a media type."""
         named = []
         for node in list(object_at(owner, "examples").values())[:_MAX_EXAMPLES]:
             with suppress(Unreadable):

@@ -76,7 +76,6 @@ class ValueSources:
 
     @cached_property
     def everything(self) -> str:
-        """The text of all sources, joined."""
         return "\n".join(self.texts.values())
 
     @cached_property
