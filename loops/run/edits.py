@@ -25,11 +25,10 @@ class OutputWriter:
     """It holds the outputs, or is the work folder beside one."""
 
     def write_lines(self, path: Path, lines: Iterable[str]) -> None:
-        with self.writing_file(path) as file:
-            file.writelines(f"{line}\n" for line in lines)
+        files.write_lines(path, lines, self._install)
 
     def write_rows(self, path: Path, rows: Iterable[object]) -> None:
-        self.write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
+        files.write_rows(path, rows, self._install)
 
     def writing_file(self, path: Path) -> AbstractContextManager[TextIO]:
         return files.writing_file(path, self._install)

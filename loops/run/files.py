@@ -16,17 +16,6 @@ from toolchat.identity import content_id
 _NEARLY_FULL = 2**16
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """Write a text file whole or not at all."""
-    with writing_file(path) as file:
-        file.writelines(f"{line}\n" for line in lines)
-
-
-def write_rows(path: Path, rows: Iterable[object]) -> None:
-    """Write a JSON Lines file whole or not at all."""
-    write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows))
-
-
 def replace(new: Path, target: Path) -> None:
     """Put a file or a folder in the place of another."""
     if not new.is_dir():
@@ -38,6 +27,17 @@ def replace(new: Path, target: Path) -> None:
         target.rename(outgoing)
     new.rename(target)
     shutil.rmtree(outgoing, ignore_errors=True)
+
+
+def write_lines(path: Path, lines: Iterable[str], install: Callable[[Path, Path], None] = replace) -> None:
+    """Write a text file whole or not at all."""
+    with writing_file(path, install) as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def write_rows(path: Path, rows: Iterable[object], install: Callable[[Path, Path], None] = replace) -> None:
+    """Write a JSON Lines file whole or not at all."""
+    write_lines(path, (json.dumps(row, ensure_ascii=False) for row in rows), install)
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """Train a reward model, measure it, and put it to work."""
 
+import ipaddress
 import math
 import os
+import socket
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -175,8 +177,6 @@ def filter_dialogues(
 
 def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
     """Score replies over HTTP until stopped. Beyond loopback, callers must send TOOLHONE_TOKEN."""
-    import ipaddress
-    import socket
 
     token, remedy = os.environ.get(TOKEN_VARIABLE), "Name another --host or --port."
     try:
