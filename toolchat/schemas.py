@@ -136,7 +136,10 @@ def mapped_at(value: Any, path: str, change: Callable[[Any], Any]) -> Any:
 
 
 def schema_for(value: Any, schema: Any) -> Json:
-    """Return the schema, merged with its first `anyOf` or `oneOf` branch for this kind of value."""
+    """Return the schema, merged with its first `anyOf` or `oneOf` branch of the value's shape.
+
+    The shapes are object, array and scalar.
+    """
     if not isinstance(schema, dict):
         return {}
     kind = "object" if isinstance(value, dict) else "array" if isinstance(value, list) else None

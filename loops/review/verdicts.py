@@ -123,9 +123,12 @@ def read_correction(response: ReviewerResponse, hard: HardCase) -> Message | Non
 
 
 def certain_flaw(reply: Message, case: Case) -> str | None:
-    """Return why not even a person can make this reply a label, or None. A person settles unclear consent."""
+    """Return why not even a person can make this reply a label, or None.
+
+    A person settles unclear consent, and whether a call is wanted twice, as for two rolls of a die.
+    """
     flaws = find_flaws(Context(case.tools, case.prompt), reply)
-    return next((flaw.detail for flaw in flaws if flaw.is_certain), None)
+    return next((flaw.detail for flaw in flaws if flaw.is_certain and flaw.fault != "duplicate_call"), None)
 
 
 def _usable_correction(response: ReviewerResponse, hard: HardCase) -> Message | None:

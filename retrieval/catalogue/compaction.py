@@ -37,7 +37,7 @@ def _drop_nested_descriptions(schema: Json, depth: int) -> Json:
     return {key: value for key, value in schema.items() if not (depth and key in ("description", "examples"))}
 
 
-def _drop_long_enum(schema: Json, _: int) -> Json:
+def _long_enum_to_examples(schema: Json, _: int) -> Json:
     if len(schema.get("enum", ())) <= _LONG_ENUM:
         return schema
     return {key: value for key, value in schema.items() if key != "enum"} | {"examples": schema["enum"][:3]}
@@ -53,7 +53,7 @@ def _flatten(schema: Json, depth: int, below: int) -> Json:
 _CUTS: tuple[tuple[str, _Cut], ...] = (
     ("descriptions were shortened", partial(_shorten, words=40)),
     ("nested fields lost their descriptions", _drop_nested_descriptions),
-    ("long enums were dropped", _drop_long_enum),
+    ("long enums were dropped", _long_enum_to_examples),
     ("nested objects lost their fields", partial(_flatten, below=2)),
     ("nested objects lost their fields", partial(_flatten, below=1)),
     ("descriptions were shortened", partial(_shorten, words=16)),

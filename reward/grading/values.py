@@ -48,7 +48,7 @@ def same_value(
 
 
 def _is_same_text(left: str, right: str, name: str, schema: Json) -> bool:
-    """Whether two strings are equal apart from outer spaces and, where it does not matter, case."""
+    """Whether two strings differ only in outer spaces, the spelling of UTC, or case that does not matter."""
     if left in schema.get("enum", ()) and right in schema["enum"]:  # `m` and `M` may be two options.
         return False
     if schema.get("format") == "date-time" and left.replace("Z", "+00:00") == right.replace("Z", "+00:00"):

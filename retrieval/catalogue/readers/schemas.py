@@ -107,7 +107,7 @@ class _Inliner:
         if self.is_openapi and "oneOf" in own and "anyOf" not in own:
             own["anyOf"] = own.pop("oneOf")
             self.causes.append("oneOf became anyOf")
-        return _with_nullable(_with_typed_values(self._with_usable_patterns(own), schema), schema)
+        return _with_nullable(_with_typed_values(self._drop_unusable_patterns(own), schema), schema)
 
     def _read_reference(self, schema: Json, trail: tuple[str, ...], depth: int) -> Json:
         """Return the inlined target of a `$ref`, cut short if it contains itself or lies too deep."""
@@ -144,7 +144,7 @@ class _Inliner:
             schema = schema | {"properties": properties, "required": required}
         return map_subschemas(schema, self._without_unsent)
 
-    def _with_usable_patterns(self, schema: Json) -> Json:
+    def _drop_unusable_patterns(self, schema: Json) -> Json:
         """Drop the schema's patterns that the validator cannot run, with a note."""
         for keyword, patterns in (
             ("pattern", [schema.get("pattern", "")]),

@@ -112,7 +112,10 @@ class Confirmation:
         return "given" if is_grounded else None
 
     def _by_facts(self, text: str, value: Value) -> Status | None:
-        """Return what a text settles. Another number settles nothing, as it may be a price or a count."""
+        """Return whether a text states this value or a rival, or None if rules cannot tell.
+
+        Another number settles nothing, as it may be a price or a count.
+        """
         described = self._described(text, value)
         if self._says(text, value) or described == "this":
             return "given"
