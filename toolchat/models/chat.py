@@ -118,6 +118,8 @@ class Request(Record):
     json_schema: Json | None = None
     """Of the reply. A backend that can constrains its decoding to it, and the others ignore it."""
     wants_log_prob: bool = False
+    choices: tuple[str, ...] = ()
+    """The reply is one of these short answers. A backend that can gives the probability of each."""
 
     ALWAYS_HASHED: ClassVar[str] = "tools seed json_schema wants_log_prob"
 
@@ -127,6 +129,8 @@ class Completion(Record):
     cut_off: bool = False
     log_prob: float | None = None
     """The mean over its tokens. None unless it was asked for, and the backend tells."""
+    choice_probabilities: tuple[float, ...] | None = None
+    """In the order of the request's `choices`, summing to 1. None if the backend does not tell."""
     usage: Usage = Usage()
 
 
