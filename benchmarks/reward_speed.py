@@ -41,7 +41,7 @@ from synth.values.kinds import Scene
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
-from toolchat.models.hardware import has_bf16
+from toolchat.models.hardware import has_bf16, on_gpu
 from toolchat.records import Tool
 
 ENCODER, DECODER = RewardSettings().backbone, "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -50,7 +50,7 @@ SHAPES = {
     "qwen3-0.6b": {"hidden_size": 1024, "intermediate_size": 3072, "num_hidden_layers": 28, "head_dim": 128},
 }
 BATCH, PAIRS_PER_CASE, CANDIDATES, MAX_LENGTH = 16, 3, 8, 512
-ON_GPU = torch.cuda.is_available()
+ON_GPU = on_gpu()
 
 
 def main() -> None:

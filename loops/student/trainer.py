@@ -10,7 +10,6 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-import torch
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
 from torch.nn.functional import cross_entropy
@@ -32,7 +31,7 @@ from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
 from reward.model.network import save_weights
 from toolchat.errors import InputError, WorkError
-from toolchat.models.hardware import has_bf16
+from toolchat.models.hardware import has_bf16, on_gpu
 from toolchat.progress import console
 from toolchat.records import Case, Json
 from toolchat.signals import deferring_term
@@ -104,7 +103,7 @@ class StudentTrainer:
 
     @property
     def _uses_cpu_bf16(self) -> bool:
-        return self.student.bf16 and not torch.cuda.is_available() and has_bf16() and ranks.world_size() == 1
+        return self.student.bf16 and not on_gpu() and has_bf16() and ranks.world_size() == 1
 
     def check_resumable(self) -> None:
         """Raise if there are checkpoints from a different number of ranks."""
@@ -140,7 +139,7 @@ class StudentTrainer:
         trainer_class: Any
         arguments: Json
         if settings.method == "sft":  # Its rows come with labels, on the assistant's tokens alone.
-            trainer_class = SFTTrainer if torch.cuda.is_available() else _CpuSFTTrainer
+            trainer_class = SFTTrainer if on_gpu() else _CpuSFTTrainer
             arguments = {"args": SFTConfig(max_length=None, **options)}
         elif settings.method == "dpo":
             trainer_class, arguments = DPOTrainer, {"args": DPOConfig(max_length=None, **options)}
@@ -162,7 +161,7 @@ class StudentTrainer:
         )
 
     def _training_arguments(self) -> Json:
-        settings, on_gpu, count = self.settings, torch.cuda.is_available(), ranks.world_size()
+        settings, count = self.settings, ranks.world_size()
         return {
             "output_dir": str(self.work),
             "num_train_epochs": settings.epochs,
@@ -171,10 +170,10 @@ class StudentTrainer:
             "per_device_train_batch_size": settings.batch_size // (settings.accumulation * count),
             "gradient_accumulation_steps": settings.accumulation,
             "activation_checkpointing": settings.gradient_checkpointing,
-            "use_cpu": not on_gpu,  # Without it, each CPU rank would act as the only one.
+            "use_cpu": not on_gpu(),  # Without it, each CPU rank would act as the only one.
             "deepspeed": self._deepspeed_config() if count > 1 else None,
-            "bf16": on_gpu or self._uses_cpu_bf16,
-            "dataloader_pin_memory": on_gpu,
+            "bf16": on_gpu() or self._uses_cpu_bf16,
+            "dataloader_pin_memory": on_gpu(),
             "seed": self.seed,
             "logging_steps": 1,
             "logging_nan_inf_filter": False,
@@ -195,10 +194,10 @@ class StudentTrainer:
 
     def _load_base_model(self) -> Any:
         """Load the student's weights. Those that will be trained stay in fp32, to keep small updates."""
-        on_gpu, uses_cpu_bf16 = torch.cuda.is_available(), self._uses_cpu_bf16
+        uses_cpu_bf16 = self._uses_cpu_bf16
         return AutoModelForCausalLM.from_pretrained(
             self.student.source,
-            dtype="bfloat16" if self.settings.lora_rank and (on_gpu or uses_cpu_bf16) else "float32",
+            dtype="bfloat16" if self.settings.lora_rank and (on_gpu() or uses_cpu_bf16) else "float32",
             # In bf16 on a CPU, the fused kernel's backward pass is slow.
             attn_implementation="eager" if uses_cpu_bf16 else None,
         )

@@ -41,7 +41,9 @@ class Embedder:
         check_model(self.name, "embedder")
         from sentence_transformers import SentenceTransformer
 
-        return SentenceTransformer(self.name)
+        from toolchat.models.hardware import device
+
+        return SentenceTransformer(self.name, device=device().type)
 
     def _embed(self, encode: Any, texts: Sequence[str]) -> Vectors:
         chunks = list(batched(texts, _CHUNK))

@@ -91,7 +91,9 @@ class ToolSearch:
     def _cross_encoder(self) -> Any:
         from sentence_transformers import CrossEncoder
 
-        return CrossEncoder(self._cross_encoder_name)
+        from toolchat.models.hardware import device
+
+        return CrossEncoder(self._cross_encoder_name, device=device().type)
 
 
 def queries_of(request: str) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
 from datasets import Dataset
 from peft import LoraConfig
 from transformers import AutoTokenizer
@@ -19,7 +18,7 @@ from reward.critic.tasks import critique_reward, task_rows
 from reward.model.network import save_weights
 from reward.preferences import Preference
 from toolchat.errors import WorkError
-from toolchat.models.hardware import has_bf16
+from toolchat.models.hardware import has_bf16, on_gpu
 from toolchat.records import Record
 
 _MAX_CHARACTERS_PER_TOKEN = 20
@@ -48,7 +47,7 @@ def train_critic(
         raise WorkError(
             f"Only {len(short_enough)} of {len(tasks):,} tasks fit in critic.max_prompt_tokens. Raise it."
         )
-    on_gpu, rank = torch.cuda.is_available(), settings.lora_rank
+    rank = settings.lora_rank
     config = GRPOConfig(
         output_dir=str(work / "logs"),
         max_steps=settings.steps,
@@ -57,8 +56,8 @@ def train_critic(
         per_device_train_batch_size=settings.generations,
         gradient_accumulation_steps=settings.tasks_per_step,
         max_completion_length=settings.max_tokens,
-        use_cpu=not on_gpu,
-        bf16=on_gpu or (settings.bf16 and has_bf16()),
+        use_cpu=not on_gpu(),
+        bf16=on_gpu() or (settings.bf16 and has_bf16()),
         seed=seed,
         chat_template_kwargs=settings.extra_body.get("chat_template_kwargs"),
         logging_steps=1,

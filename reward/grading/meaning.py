@@ -113,9 +113,10 @@ def _entailment_model(name: str) -> Any:
     from sentence_transformers import CrossEncoder
 
     from toolchat.models.client import unload_chat_model
+    from toolchat.models.hardware import device
 
     unload_chat_model()
-    return CrossEncoder(name)
+    return CrossEncoder(name, device=device().type)
 
 
 def _comparable_words(text: str) -> list[str]:

@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 
 from reward.model.encoding import Encoded
 from reward.model.settings import RewardSettings
-from toolchat.models.hardware import has_bf16
+from toolchat.models.hardware import device, has_bf16
 
 MAX_GRADIENT_NORM = 1.0
 EngineName = Literal["deepspeed", "torch"]
@@ -41,12 +41,11 @@ def uses_bf16(settings: RewardSettings) -> bool:
 
 class _Torch:
     def __init__(self, network: torch.nn.Module, optimizer: Optimizer, settings: RewardSettings) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.network, self.optimizer, self.settings = network.to(self.device), optimizer, settings
+        self.network, self.optimizer, self.settings = network.to(device()), optimizer, settings
         self.parts = 0
 
     def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
-        with torch.autocast(self.device, torch.bfloat16, enabled=uses_bf16(self.settings)):
+        with torch.autocast(device().type, torch.bfloat16, enabled=uses_bf16(self.settings)):
             return torch.as_tensor(self.network(rows))
 
     def learn(self, loss: torch.Tensor) -> None:

@@ -14,6 +14,8 @@ import torch.distributed as distributed
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
 from toolchat.errors import InputError, WorkError, as_user_error
+from toolchat.models.client import release_memory, unload_chat_model
+from toolchat.models.hardware import device, on_gpu
 from toolchat.signals import end_with_parent
 
 
@@ -41,7 +43,7 @@ def all_reduce_sum(value: float) -> float:
     """Return the sum of a value over all ranks. It is also a barrier: each rank waits for the others."""
     if world_size() == 1:
         return value
-    total = torch.tensor(value, dtype=torch.float64, device="cuda" if torch.cuda.is_available() else "cpu")
+    total = torch.tensor(value, dtype=torch.float64, device=device())
     distributed.all_reduce(total)
     return total.item()
 
@@ -55,9 +57,12 @@ def run_on_ranks(work: Callable[[], None], count: int, key: str = "reward.ranks"
         with patch.dict(os.environ):  # Or a later trainer in this process would take itself for a rank.
             _join_process_group(0, store=distributed.HashStore(), rank=0, world_size=1)  # type: ignore[attr-defined]
             return work()
-    if 0 < torch.cuda.device_count() < count:
+    if on_gpu() and torch.cuda.device_count() < count:
         cause = f"{count} ranks cannot share {torch.cuda.device_count()} GPUs"
         raise InputError(key, cause, "Use one for each GPU.")
+    # The first rank shares its GPU with this process.
+    unload_chat_model()
+    release_memory()
     errors = torch.multiprocessing.get_context("spawn").SimpleQueue()
     with tempfile.TemporaryDirectory() as folder:
         started = start_processes(
@@ -96,13 +101,12 @@ def _run_spawned_rank(rank: int, work: Callable[[], None], count: int, store: Pa
 
 def _join_process_group(local_rank: int, /, **rendezvous: Any) -> None:
     """Join the process group until exit. Left to itself, DeepSpeed would listen on every interface."""
-    on_gpu = torch.cuda.is_available()
-    os.environ.update(LOCAL_RANK=str(local_rank), DS_ACCELERATOR="cuda" if on_gpu else "cpu")
+    os.environ.update(LOCAL_RANK=str(local_rank), DS_ACCELERATOR=device().type)
     if distributed.is_initialized():
         return
     if rendezvous:
         os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
-    if on_gpu:
+    if on_gpu():
         torch.cuda.set_device(local_rank)
-    distributed.init_process_group("nccl" if on_gpu else "gloo", **rendezvous)
+    distributed.init_process_group("nccl" if on_gpu() else "gloo", **rendezvous)
     atexit.register(distributed.destroy_process_group)

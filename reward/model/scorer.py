@@ -18,7 +18,7 @@ from reward.model.manifest import MANIFEST, REMEDY, RewardModelManifest, read_ma
 from reward.model.network import Network, is_decoder, load_backbone, save_weights
 from reward.model.scores import Score, top_suspects
 from toolchat.errors import InputError
-from toolchat.models.hardware import has_bf16
+from toolchat.models.hardware import device, has_bf16, on_gpu
 from toolchat.progress import track
 from toolchat.records import Message, Rule
 
@@ -88,13 +88,9 @@ class RewardModel:
     @torch.inference_mode()
     def rewards(self, rows: Sequence[Encoded]) -> dict[Encoded, float]:
         """Return the network's output for each distinct row."""
-        network: Any = self.network.eval()
-        if torch.cuda.is_available():
-            network.to("cuda")
+        network: Any = self.network.eval().to(device())
         rewards: dict[Encoded, float] = {}
-        with torch.autocast(
-            "cuda", torch.bfloat16, enabled=self.bf16 and torch.cuda.is_available() and has_bf16()
-        ):
+        with torch.autocast("cuda", torch.bfloat16, enabled=self.bf16 and on_gpu() and has_bf16()):
             for batch in track(list(self._batches(list(dict.fromkeys(rows)))), "scoring"):
                 rewards |= zip(batch, network(batch).tolist(), strict=True)
         return rewards

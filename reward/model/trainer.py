@@ -23,6 +23,7 @@ from reward.model.network import Network, head_of, load_backbone
 from reward.model.settings import RewardSettings
 from toolchat.errors import WorkError
 from toolchat.identity import content_id
+from toolchat.models.hardware import on_gpu
 from toolchat.progress import console, track
 from toolchat.signals import TERMINATED, deferring_term
 
@@ -119,7 +120,7 @@ class RewardTrainer:
         """Return the network ready to train, and PEFT's handle on its LoRA adapters if it has any."""
         torch.manual_seed(self.seed)
         backbone = load_backbone(self.start)
-        if uses_bf16(self.settings) and not torch.cuda.is_available():
+        if uses_bf16(self.settings) and not on_gpu():
             backbone.set_attn_implementation("eager")  # The fused kernel's backward pass is slow there.
         if self.is_fresh:  # The evidence is a good start, which a loud head would drown.
             for parameter in head_of(backbone).parameters():

@@ -7,7 +7,7 @@ defaults:
   cpus: 4
   memory: 32G
   throttle: 16  # the most shards at once
-  modules: []  # such as [cuda/12.6]
+  modules: []  # such as [cuda/13.0]; PyTorch's default build is for CUDA 13, and needs driver 580 or newer
   container: null  # such as apptainer exec --nv toolhone.sif
 
 stages:

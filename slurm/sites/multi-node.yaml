@@ -7,7 +7,7 @@ defaults:
   cpus: 2
   memory: 16G
   throttle: 16  # the most shards at once; times writer.concurrency, this is the load on the server
-  modules: []  # such as [cuda/12.6]
+  modules: []  # such as [cuda/13.0]; PyTorch's default build is for CUDA 13, and needs driver 580 or newer
   container: null  # such as apptainer exec --nv toolhone.sif
 
 stages:

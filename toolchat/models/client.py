@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -183,8 +184,10 @@ def unload_chat_model() -> None:
 
 
 def release_memory() -> None:
-    """Hand freed weights back to the system before the next model loads. glibc would keep a gigabyte."""
+    """Hand freed weights back before the next model loads. glibc would keep a gigabyte, and PyTorch a GPU."""
     gc.collect()
+    if torch := sys.modules.get("torch"):
+        torch.cuda.empty_cache()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 

@@ -15,7 +15,7 @@ from toolchat.formats.openai import as_prompt, message_rows, tool_row
 from toolchat.formats.prompts import abridge, with_tools_as_text
 from toolchat.formats.replies import parse_reply
 from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request, RequestFailure
-from toolchat.models.hardware import has_bf16
+from toolchat.models.hardware import device, has_bf16, on_gpu
 from toolchat.models.spending import Usage
 from toolchat.records import Message, Tool
 
@@ -66,10 +66,11 @@ class LocalModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
         self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.source)
-        on_gpu = torch.cuda.is_available()
         on_cpu = "bfloat16" if settings.bf16 and has_bf16() else "float32"
-        model: Any = AutoModelForCausalLM.from_pretrained(settings.source, dtype="auto" if on_gpu else on_cpu)
-        self.model = model.to("cuda" if on_gpu else "cpu")
+        model: Any = AutoModelForCausalLM.from_pretrained(
+            settings.source, dtype="auto" if on_gpu() else on_cpu
+        )
+        self.model = model.to(device())
         ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id
         self.end_tokens: list[int] = ends if isinstance(ends, list) else [ends]
 
