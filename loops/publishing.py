@@ -16,9 +16,10 @@ from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk, file_digests, write_lines, write_rows
 from loops.run.folder import RunFolder
 from loops.run.imported_text import ImportedSource, imports_of, roles_by_treatment
-from loops.student.serving import TOOLS_PRELUDE, serve_command
+from loops.student.serving import serve_command
 from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
+from toolchat.models.templates.source import PRELUDES
 from toolchat.privacy.settings import PrivacySettings
 from toolchat.progress import console
 from toolchat.records import Split
@@ -99,7 +100,7 @@ def _write_hub_folders(
     parts = write_parts(report, data, cards.withheld)
     scan.read_parts(data, parts)
     write_lines(data / "toolhone.yaml", [dump_yaml(report.recipe.config)])
-    (data / TOOLS_PRELUDE.name).write_bytes(TOOLS_PRELUDE.read_bytes())
+    (data / "tools.jinja").write_bytes((PRELUDES / "tools.jinja").read_bytes())
     shutil.copytree(folder.model, root / "reward")
     texts: dict[Product, str] = {
         "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports)),

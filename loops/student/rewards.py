@@ -7,7 +7,7 @@ from typing import Any
 from reward.features.context import Context
 from reward.grading import rules
 from reward.grading.settings import GradingSettings
-from toolchat.formats.replies import parse_reply
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.records import Case, Grade, Message, Ungraded
 
 Rewarder = Callable[[Sequence[tuple[Case, Message]]], list[float]]
@@ -31,13 +31,17 @@ def load_rewarder(grading: GradingSettings, reward_model: Path | None = None) ->
     return reward
 
 
-def as_trl_reward(rewarder: Rewarder, cases: Sequence[Case]) -> Callable[..., list[float]]:
-    """Wrap a reward function for TRL's `GRPOTrainer`, which passes completions as text, with case ids."""
+def as_trl_reward(
+    rewarder: Rewarder, cases: Sequence[Case], template: ChatTemplate
+) -> Callable[..., list[float]]:
+    """Wrap a reward function for TRL's `GRPOTrainer`, which passes each completion's case id.
+
+    It reads the tokens, as TRL's text lacks the special ones, with which many models mark a call."""
     by_id = {case.id: case for case in cases}
 
-    def reward(completions: Sequence[str], case_id: Sequence[str], **_: Any) -> list[float]:
-        sampled = zip(map(by_id.__getitem__, case_id), completions, strict=True)
-        return rewarder([(case, parse_reply(text, case.tools)) for case, text in sampled])
+    def reward(completion_ids: Sequence[list[int]], case_id: Sequence[str], **_: Any) -> list[float]:
+        sampled = zip(map(by_id.__getitem__, case_id), map(template.decode, completion_ids), strict=True)
+        return rewarder([(case, template.parse(text, case.tools)) for case, text in sampled])
 
     return reward
 

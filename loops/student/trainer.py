@@ -16,22 +16,22 @@ from torch.nn.functional import cross_entropy
 from transformers import AutoModelForCausalLM, PrinterCallback, ProgressCallback, TrainerCallback, set_seed
 from transformers.integrations.deepspeed import unset_hf_deepspeed_config
 from trl.trainer.dpo_config import DPOConfig
-from trl.trainer.dpo_trainer import DPOTrainer
 from trl.trainer.grpo_config import GRPOConfig
-from trl.trainer.grpo_trainer import GRPOTrainer
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
 from loops.run.files import writing_folder
 from loops.settings.student import StudentSettings, TrainSettings
 from loops.student import serving
-from loops.student.rendering import IGNORED, Renderer
+from loops.student.labels import IGNORED
 from loops.student.rewards import Rewarder, as_trl_reward
 from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
 from reward.model.network import save_weights
 from toolchat.errors import InputError, WorkError
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.hardware import has_bf16, on_gpu
+from toolchat.models.trainers import RenderedGRPOTrainer, TokenizedDPOTrainer, use_one_gpu
 from toolchat.progress import console
 from toolchat.records import Case, Json
 from toolchat.signals import deferring_term
@@ -118,11 +118,11 @@ class StudentTrainer:
     def __call__(self) -> None:
         """Train on this rank, from the latest complete checkpoint. The first rank saves the model."""
         set_seed(self.seed)
-        renderer = Renderer(self.student)
+        template = ChatTemplate(self.student, for_training=True)
         checkpoints = (marker.parent for marker in self.work.glob(f"*/{_COMPLETE_MARKER}"))
         latest = max(checkpoints, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)
         with redirect_stdout(sys.stderr):
-            trainer = self._build_trainer(renderer)
+            trainer = self._build_trainer(template)
             assert trainer.args.world_size == ranks.world_size(), "each rank would train a model of its own"
             trainer.remove_callback(PrinterCallback)
             trainer.remove_callback(ProgressCallback)
@@ -130,11 +130,11 @@ class StudentTrainer:
                 trainer.add_callback(_ProgressAndStopCallback(is_asked_to_stop))
                 trainer.train(resume_from_checkpoint=latest and str(latest))
         if model := self._gather_model(trainer):
-            self._save(model.merge_and_unload() if self.settings.lora_rank else model, renderer)
+            self._save(model.merge_and_unload() if self.settings.lora_rank else model, template)
             steps = [entry for entry in trainer.state.log_history if "loss" in entry]
             (self.work / _STEPS).write_text(json.dumps(steps))
 
-    def _build_trainer(self, renderer: Renderer) -> Any:
+    def _build_trainer(self, template: ChatTemplate) -> Any:
         settings, options = self.settings, self._training_arguments()
         trainer_class: Any
         arguments: Json
@@ -142,20 +142,24 @@ class StudentTrainer:
             trainer_class = SFTTrainer if on_gpu() else _CpuSFTTrainer
             arguments = {"args": SFTConfig(max_length=None, **options)}
         elif settings.method == "dpo":
-            trainer_class, arguments = DPOTrainer, {"args": DPOConfig(max_length=None, **options)}
+            trainer_class, arguments = TokenizedDPOTrainer, {"args": DPOConfig(max_length=None, **options)}
         else:
+            # Before the arguments exist, or ZeRO-3 would shard the reward model too as it loads.
+            reward = as_trl_reward(self.rewarder(), self.cases, template)
             options["per_device_train_batch_size"] *= settings.generations
             sampling = GRPOConfig(
                 num_generations=settings.generations, max_completion_length=self.student.max_tokens, **options
             )
-            trainer_class = GRPOTrainer
-            arguments = {"args": sampling, "reward_funcs": as_trl_reward(self.rewarder(), self.cases)}
+            trainer_class = RenderedGRPOTrainer
+            arguments = {"args": sampling, "reward_funcs": reward}
+        use_one_gpu(arguments["args"])
         # The arguments come first, so that under ZeRO-3 the model is sharded as it loads.
         model = self._load_base_model()
+        model.generation_config.eos_token_id = template.end_tokens
         return trainer_class(
             model=model,
             train_dataset=Dataset.from_list(self.rows),
-            processing_class=renderer.tokenizer,
+            processing_class=template.tokenizer,
             peft_config=self._lora_config(),
             **arguments,
         )
@@ -221,15 +225,16 @@ class StudentTrainer:
         assert not unexpected, f"{unexpected[0]} was trained, and would be lost"
         return model
 
-    def _save(self, model: Any, renderer: Renderer) -> None:
+    def _save(self, model: Any, template: ChatTemplate) -> None:
         """Write the weights, tokenizer and serving files to `out`, unless a weight is not finite."""
         if not all(weights.isfinite().all() for weights in model.parameters()):
             raise _divergence_error()
         with writing_folder(self.out) as folder:
             model.config.use_cache = True
+            model.generation_config.eos_token_id = template.end_tokens
             save_weights(model, folder)
-            renderer.tokenizer.save_pretrained(folder)
-            serving.write_serving_files(folder, renderer.sample_call)
+            template.tokenizer.save_pretrained(folder)
+            serving.write_serving_files(folder, template)
 
 
 def _divergence_error() -> WorkError:

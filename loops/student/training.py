@@ -8,13 +8,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from loops.settings.student import StudentSettings, TrainSettings
-from loops.student.rendering import Renderer
 from loops.student.rewards import Rewarder
 from loops.student.trainer import StudentTrainer
 from loops.student.training_data import TrainingData, TrainingExample, prepare_rows
 from reward.model import ranks
 from toolchat.errors import WorkError
 from toolchat.identity import content_id, hashed_fields, seeded
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.records import Record, Reject
 
 
@@ -43,7 +43,8 @@ def train_student(
     settings = student.train or TrainSettings()
     rank_count = ranks.planned(settings.ranks)
     settings.check_ranks(rank_count)
-    rows, results = prepare_rows(data, Renderer(student), settings, seeded(seed, "lessons"))
+    template = ChatTemplate(student, "student.model", for_training=True)
+    rows, results = prepare_rows(data, template, settings, seeded(seed, "lessons"))
     if len(rows) < (settings.batch_size if settings.method == "grpo" else 1):
         reasons = Counter(result.reason for result in results if isinstance(result, Reject))
         dropped = "".join(f", {number:,} {reason}" for reason, number in reasons.items())

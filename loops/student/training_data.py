@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from jinja2 import TemplateError
 
 from loops.settings.student import TrainSettings
-from loops.student.rendering import Renderer
+from loops.student.labels import tokenize_dialogue
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.progress import track
 from toolchat.records import Case, Dialogue, Json, Pair, Record, Reject
 
@@ -36,35 +37,35 @@ class _TrainerRow(NamedTuple):
     """How many sequences of about that length the model processes for this row."""
 
 
-def _sft_rows(renderer: Renderer, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_TrainerRow]:
+def _sft_rows(template: ChatTemplate, dialogue: Dialogue, settings: TrainSettings) -> Iterator[_TrainerRow]:
     """Return a dialogue's tokenized rows for SFT.
 
     Each turn renders all that came before it, so the last is rendered first, to fail fast if it is too long.
     """
     cases = dialogue.cases()
-    rows = renderer.tokenize_dialogue(cases[-1:])
+    rows = tokenize_dialogue(template, cases[-1:])
     if len(cases) > 1 and len(rows[0].input_ids) <= settings.max_length:
-        rows = renderer.tokenize_dialogue(cases)
+        rows = tokenize_dialogue(template, cases)
     return (_TrainerRow(row._asdict(), len(row.input_ids)) for row in rows)
 
 
-def _dpo_rows(renderer: Renderer, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
-    prompt = renderer.prompt(pair.case)
-    chosen, rejected = (
-        renderer.completion(pair.case, reply) for reply in (pair.chosen, pair.rejected.message)
-    )
-    length = max(len(renderer.token_ids(prompt + side)) for side in (chosen, rejected))
-    yield _TrainerRow({"prompt": prompt, "chosen": chosen, "rejected": rejected}, length, 2)
+def _dpo_rows(template: ChatTemplate, pair: Pair, _: TrainSettings) -> Iterator[_TrainerRow]:
+    sides = [pair.chosen, pair.rejected.message]
+    prompt, [chosen, rejected] = template.tokenize(pair.case.prompt, pair.case.tools, sides)
+    if chosen == rejected:
+        raise TemplateError("it writes both replies alike")
+    columns = {"prompt_ids": prompt, "chosen_ids": chosen, "rejected_ids": rejected}
+    yield _TrainerRow(columns, len(prompt) + max(len(chosen), len(rejected)), 2)
 
 
-def _grpo_rows(renderer: Renderer, case: Case, settings: TrainSettings) -> Iterator[_TrainerRow]:
+def _grpo_rows(template: ChatTemplate, case: Case, settings: TrainSettings) -> Iterator[_TrainerRow]:
     """Yield a case as one prompt row. Its length is estimated with the reference as the reply."""
-    prompt = renderer.prompt(case)
-    length = len(renderer.token_ids(prompt + renderer.completion(case, case.reference)))
+    prompt = template.prompt(case.prompt, case.tools)
+    length = len(template.token_ids(prompt + template.completion(case.prompt, case.tools, case.reference)))
     yield _TrainerRow({"prompt": prompt, "case_id": case.id}, length, settings.generations)
 
 
-_METHODS: dict[str, tuple[str, Callable[[Renderer, Any, TrainSettings], Iterator[_TrainerRow]]]] = {
+_METHODS: dict[str, tuple[str, Callable[[ChatTemplate, Any, TrainSettings], Iterator[_TrainerRow]]]] = {
     "sft": ("dialogues", _sft_rows),
     "dpo": ("pairs", _dpo_rows),
     "grpo": ("cases", _grpo_rows),
@@ -72,7 +73,7 @@ _METHODS: dict[str, tuple[str, Callable[[Renderer, Any, TrainSettings], Iterator
 
 
 def prepare_rows(
-    data: TrainingData, renderer: Renderer, settings: TrainSettings, rng: Random
+    data: TrainingData, template: ChatTemplate, settings: TrainSettings, rng: Random
 ) -> tuple[list[Json], list[TrainingExample | Reject]]:
     """Return the trainer's rows in random order, and for each item its token count or a reject.
 
@@ -88,7 +89,7 @@ def prepare_rows(
             results.append(Reject(id=item.id, reason="over_token_budget"))
             continue
         try:
-            item_rows = list(render(renderer, item, settings))
+            item_rows = list(render(template, item, settings))
         except TemplateError as error:
             results.append(Reject(id=item.id, reason="template_refused", detail=str(error)))
             continue

@@ -9,16 +9,17 @@ from typing import Any
 
 from datasets import Dataset
 from peft import LoraConfig
-from transformers import AutoTokenizer
+from transformers import AutoModelForCausalLM
 from trl.trainer.grpo_config import GRPOConfig
-from trl.trainer.grpo_trainer import GRPOTrainer
 
 from reward.critic.settings import CriticSettings
-from reward.critic.tasks import critique_reward, task_rows
+from reward.critic.tasks import critique_reward, critique_tasks
 from reward.model.network import save_weights
 from reward.preferences import Preference
 from toolchat.errors import WorkError
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.hardware import has_bf16, on_gpu
+from toolchat.models.trainers import RenderedGRPOTrainer, use_one_gpu
 from toolchat.records import Record
 
 _MAX_CHARACTERS_PER_TOKEN = 20
@@ -36,13 +37,13 @@ class CriticTraining(Record):
 def train_critic(
     pairs: Sequence[Preference], settings: CriticSettings, seed: int, work: Path, out: Path
 ) -> CriticTraining:
-    tokenizer: Any = AutoTokenizer.from_pretrained(settings.model)
-    tasks = [row for pair in pairs for row in task_rows(pair)]
+    template = ChatTemplate(settings, "critic.model", for_training=True)
+    tasks = [task for pair in pairs for task in critique_tasks(pair)]
     short_enough, limit = [], settings.max_prompt_tokens
     for task in tasks:
-        text = tokenizer.apply_chat_template(task["prompt"], tokenize=False, add_generation_prompt=True)
-        if len(tokenizer(text[: _MAX_CHARACTERS_PER_TOKEN * limit], verbose=False).input_ids) <= limit:
-            short_enough.append(task)
+        prompt = template.prompt(task.messages)
+        if len(template.token_ids(prompt[: _MAX_CHARACTERS_PER_TOKEN * limit])) <= limit:
+            short_enough.append({"prompt": prompt, "answer": task.answer})
     if len(short_enough) < settings.tasks_per_step:
         raise WorkError(
             f"Only {len(short_enough)} of {len(tasks):,} tasks fit in critic.max_prompt_tokens. Raise it."
@@ -59,19 +60,33 @@ def train_critic(
         use_cpu=not on_gpu(),
         bf16=on_gpu() or (settings.bf16 and has_bf16()),
         seed=seed,
-        chat_template_kwargs=settings.extra_body.get("chat_template_kwargs"),
         logging_steps=1,
         save_strategy="no",
         report_to="tensorboard",
     )
+    use_one_gpu(config)
     adapters = (
         LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
         if rank
         else None
     )
+
+    def reward(completion_ids: Sequence[list[int]], answer: Sequence[str], **_: Any) -> list[float | None]:
+        critiques = [template.parse(template.decode(tokens)).content for tokens in completion_ids]
+        return critique_reward(critiques, answer)
+
     with redirect_stdout(sys.stderr):
-        trainer: Any = GRPOTrainer(
-            settings.model, critique_reward, config, Dataset.from_list(short_enough), peft_config=adapters
+        model: Any = AutoModelForCausalLM.from_pretrained(
+            settings.source, dtype="float32", device_map="auto" if on_gpu else None
+        )
+        model.generation_config.eos_token_id = template.end_tokens
+        trainer: Any = RenderedGRPOTrainer(
+            model,
+            reward,
+            config,
+            Dataset.from_list(short_enough),
+            processing_class=template.tokenizer,
+            peft_config=adapters,
         )
         trainer.train()
     model = trainer.model.merge_and_unload() if adapters else trainer.model
@@ -80,7 +95,7 @@ def train_critic(
             "The critic's weights are not finite, so it was not saved. Lower critic.learning_rate."
         )
     save_weights(model, out)
-    tokenizer.save_pretrained(out)
+    template.tokenizer.save_pretrained(out)
     steps = [entry for entry in trainer.state.log_history if "reward" in entry]
     return CriticTraining(
         tasks=len(short_enough),

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 
-from toolchat.formats.replies import render_call
+from toolchat.formats.replies import render_call, render_reply
 from toolchat.records import Call, Json, Message, Tool
 from toolchat.schemas import type_of
 from toolchat.text.words import gist
@@ -37,7 +38,7 @@ _INSTRUCTION = "Use only the tools listed last. If no call is right, reply in wo
 
 def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Json]:
     """Return chat rows with the tools, calls and results written as text, after a few worked examples."""
-    rows = [_as_text_row(message) for message in messages]
+    rows = _as_text_rows(messages)
     if not tools:
         return rows
     system = [row["content"] for row in rows if row["role"] == "system"]
@@ -49,14 +50,20 @@ def with_tools_as_text(messages: Sequence[Message], tools: Sequence[Tool]) -> li
             {"role": "assistant", "content": reply},
         ]
     if any(message.role == "tool" for message in messages):
-        shown += [_as_text_row(message) for message in _REPORT]
+        shown += _as_text_rows(_REPORT)
     return [*shown, first | {"content": _prepend_tool_list(tools, first["content"])}, *later]
 
 
-def _as_text_row(message: Message) -> Json:
-    if message.role == "tool":
-        return {"role": "user", "content": f"<tool_response>{message.content}</tool_response>"}
-    return {"role": message.role, "content": message.content + "\n".join(map(render_call, message.calls))}
+def _as_text_rows(messages: Sequence[Message]) -> list[Json]:
+    """Return rows of plain text. Parallel results share one, as many templates want speakers to alternate."""
+    rows: list[Json] = []
+    for are_results, run in groupby(messages, lambda message: message.role == "tool"):
+        if are_results:
+            results = (f"<tool_response>{message.content}</tool_response>" for message in run)
+            rows.append({"role": "user", "content": "\n".join(results)})
+        else:
+            rows += [{"role": message.role, "content": render_reply(message)} for message in run]
+    return rows
 
 
 def _prepend_tool_list(tools: Sequence[Tool], request: str) -> str:

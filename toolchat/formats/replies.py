@@ -8,13 +8,24 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from toolchat.errors import Unreadable
-from toolchat.formats.calls import bare, xml
+from toolchat.formats.calls import bare, gemma, xml
 from toolchat.formats.calls.objects import REMARK_KEYS, CallAttempt, read_call, remarks_in
 from toolchat.formats.calls.python import NAME, decode_json_or_python
 from toolchat.records import Call, MalformedCall, Message, Tool
 
 _CALL_TAGS = "tool_call tool_calls TOOLCALL function_call function_calls functioncall tool_use".split()
 _JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"|\\"'
+_THOUGHTS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "<reasoning>": "</reasoning>",
+    "[THINK]": "[/THINK]",
+    "<|channel|>analysis<|message|>": "<|end|>",
+    "<|channel>thought": "<channel|>",
+    "<|content_thinking|>": "<|end_message|>",
+    "to=self<|message|>": "<|eom|>",
+}
+"""What opens a block of reasoning, and what closes it."""
 _MAX_NESTING = 3
 _MAX_FALSE_STARTS = 20
 """An unclosed bracket in prose costs a scan to the end of the text. Only so many are followed."""
@@ -133,7 +144,7 @@ class _ReplyScanner:
 
 def _read_thought(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     """Collect a block of reasoning, and return where the scan goes on."""
-    closing = "<|end|>" if "channel" in opening[0] else f"{opening[0][0]}/{opening[0][1:]}"
+    closing = _THOUGHTS[opening["thought"]]
     thought = scan.text[opening.end() : at if (at := scan.text.find(closing, opening.end())) >= 0 else None]
     scan.thoughts.append(thought.strip())
     return opening.end() + len(thought) + len(closing)
@@ -174,7 +185,7 @@ def _read_tagged_calls(scan: _ReplyScanner, opening: re.Match[str]) -> int:
 
 
 def _read_calls_after_marker(scan: _ReplyScanner, opening: re.Match[str]) -> int:
-    """Collect the calls after Llama's or Mistral's marker, and return where the scan goes on."""
+    """Collect the calls after Llama's, Mistral's or Granite's marker, and return where the scan goes on."""
     if named := _NAME_THEN_ARGUMENTS.match(scan.text, opening.end()):
         return _read_arguments(named[1], scan, opening.start(), named.end())
     if scan.text.startswith(("[]", "<function"), opening.end()):
@@ -196,9 +207,7 @@ def _read_calls_after_marker(scan: _ReplyScanner, opening: re.Match[str]) -> int
 
 def _read_call_after_header(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     """Collect a call whose name is in a header, as in ReAct, and return where the scan goes on."""
-    name = (
-        opening["react"] or opening["gpt_oss"] or opening["deepseek"] or opening["kimi"] or opening["alone"]
-    )
+    name = next(filter(None, opening.group("react", "gpt_oss", "recipient", "deepseek", "kimi", "alone")))
     if opening["alone"] and not scan.has_tool(name):
         return scan.add_prose(*opening.span())
     end = _read_arguments(name, scan, opening.start(), opening.end())
@@ -238,6 +247,12 @@ def _read_xml_call(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     return end
 
 
+def _read_gemma_call(scan: _ReplyScanner, opening: re.Match[str]) -> int:
+    attempt, end = gemma.read_call_at(scan.text, opening.start())
+    scan.attempts.append(attempt)
+    return end
+
+
 def _read_code_fence(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     """Collect a code fence's calls, or keep it as prose if it holds more, and return its end."""
     fence = _FENCE.match(scan.text, opening.start())
@@ -269,27 +284,36 @@ def _skip_special_token(_: _ReplyScanner, opening: re.Match[str]) -> int:
 
 
 _BAR, _GAP = "\N{FULLWIDTH VERTICAL LINE}", "\N{LOWER ONE EIGHTH BLOCK}"
+_TURN_START = r"(?:\A|<\|start\|>assistant )"
+"""A reply's first header began in the prompt. Later ones are whole."""
+_MARKUP = (
+    rf"{_TURN_START}to={NAME}<\|message\|>",
+    rf"(?:\A|<\|message_model\|>){NAME}<\|content_invoke_tool_json\|>",
+    r"<\|(?:start\|>assistant|channel\|>(?:final|commentary)|\w+\|>)",
+    rf"<{_BAR}[\w{_GAP}]++{_BAR}>",
+    "</s>",
+    xml.AROUND_CALLS,
+)
 _HEADERS = (
     rf"^Action: *+(?P<react>{NAME})\s*+Action Input:",
     rf"(?:<\|start\|>assistant)?<\|channel\|>\w+ to=functions\.(?P<gpt_oss>{NAME})[^{{\n]{{0,60}}",
+    rf"{_TURN_START}to=functions\.(?P<recipient>{NAME})<\|channel\|>[^{{\n]{{0,60}}",
     rf"<{_BAR}tool{_GAP}call{_GAP}begin{_BAR}>(?:function<{_BAR}[^>]++>)?(?P<deepseek>{NAME})[^{{]{{0,30}}",
     rf"<\|tool_call_begin\|>\s*functions\.(?P<kimi>{NAME}):\d+\s*<\|tool_call_argument_begin\|>",
     rf"^(?P<alone>{NAME})(?=\n?\{{)",
 )
 _STYLES: tuple[tuple[Callable[[_ReplyScanner, re.Match[str]], int], str], ...] = (
-    (_read_thought, r"<(?:think|thinking|reasoning)>|\[THINK\]|<\|channel\|>analysis<\|message\|>"),
-    (_read_end_of_thought, r"</think>"),
+    (_read_thought, f"(?:{_TURN_START}(?=to=))?(?P<thought>{'|'.join(map(re.escape, _THOUGHTS))})"),
+    (_read_end_of_thought, r"</think>|<channel\|>"),
+    (_read_gemma_call, gemma.OPENS_CALL),
     (_read_tagged_calls, f"<(?:{'|'.join(_CALL_TAGS)})>"),
-    (_read_calls_after_marker, r"(?:\[TOOL_CALLS\]|<\|python_tag\|>)\s*+"),
+    (_read_calls_after_marker, r"(?:\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call\|>)\s*+"),
     (_read_call_after_header, rf"(?:{'|'.join(_HEADERS)})\s*+(?=\{{)"),
     (_read_action_without_object, rf"^Action: *+(?P<action>{NAME})[ \r]*+$(?:\nAction Input:.*)?"),
     (_read_self_closing_call, rf'<(?P<empty>{NAME})(?P<attributes>(?: +{NAME}="[^"<>]*+")*+) */>'),
     (_read_xml_call, rf"{xml.OPENS_CALL}|<(?P<element>{NAME})>(?=\s*+<)"),
     (_read_code_fence, "```"),
-    (
-        _skip_special_token,
-        rf"<\|(?:start\|>assistant|channel\|>final|\w+\|>)|<{_BAR}[\w{_GAP}]++{_BAR}>|</s>",
-    ),
+    (_skip_special_token, "|".join(_MARKUP)),
     (_read_untagged_calls, rf"{bare.JSON_START}|(?:^[ \t]*+|(?<=>)|(?=\[)){bare.PYTHON_START}"),
 )
 _READERS = {reader.__name__: reader for reader, _ in _STYLES}

@@ -9,6 +9,7 @@ from huggingface_hub.errors import GatedRepoError
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import is_hub_id
 from toolchat.models.chat import ModelSettings
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.server import check_servers
 from toolchat.progress import console
 from toolchat.secrets.placeholders import check_no_placeholder
@@ -90,13 +91,4 @@ def check_chat_model(settings: ModelSettings, place: str) -> None:
         check_servers(settings, place)
         return
     check_model(settings.model, place)
-
-    from transformers import AutoTokenizer
-
-    try:
-        template = AutoTokenizer.from_pretrained(settings.model).chat_template
-    except (OSError, ValueError):
-        template = None
-    if not template:
-        cause = f"{settings.model} has no tokenizer with a chat template"
-        raise InputError(place, cause, "Name an instruction-tuned model.")
+    ChatTemplate(settings, place)

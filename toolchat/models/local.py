@@ -8,16 +8,14 @@ from typing import Any
 
 import torch
 from jinja2 import TemplateError
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, LogitsProcessor
+from transformers import AutoModelForCausalLM, DynamicCache, LogitsProcessor
 from transformers.cache_utils import DynamicLayer
 
-from toolchat.formats.openai import as_prompt, message_rows, tool_row
-from toolchat.formats.prompts import abridge, with_tools_as_text
-from toolchat.formats.replies import parse_reply
+from toolchat.formats.prompts import abridge
 from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request, RequestFailure
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.hardware import device, has_bf16, on_gpu
 from toolchat.models.spending import Usage
-from toolchat.records import Message, Tool
 
 MIN_P = 0.1
 """Tokens less than a tenth as likely as the best are never sampled: small models garble ids there."""
@@ -65,14 +63,13 @@ class _LogProbRecorder(LogitsProcessor):
 class LocalModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(settings.source)
+        self.template = ChatTemplate(settings)
+        self.tokenizer, self.end_tokens = self.template.tokenizer, self.template.end_tokens
         on_cpu = "bfloat16" if settings.bf16 and has_bf16() else "float32"
         model: Any = AutoModelForCausalLM.from_pretrained(
             settings.source, dtype="auto" if on_gpu() else on_cpu
         )
         self.model = model.to(device())
-        ends = self.model.generation_config.eos_token_id or self.tokenizer.eos_token_id
-        self.end_tokens: list[int] = ends if isinstance(ends, list) else [ends]
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
@@ -103,26 +100,13 @@ class LocalModel:
         """Return the prompt's tokens, with the tools abridged if it is too long, or why it fails."""
         for tools in (request.tools, [abridge(tool) for tool in request.tools]):
             try:
-                text = self._render_prompt(request.messages, tools)
+                text = self.template.prompt(request.messages, tools)
             except TemplateError as error:
                 return RequestFailure(reason=f"the chat template refused the prompt: {error}")
-            tokens: list[int] = self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids
+            tokens = self.template.token_ids(text)
             if len(tokens) <= self.settings.max_prompt_tokens:
                 return tokens
         return RequestFailure(reason=f"the prompt has {len(tokens)} tokens, more than max_prompt_tokens")
-
-    def _render_prompt(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
-        """Apply the chat template. If it ignores tools, they are written into the messages."""
-
-        def apply(rows: object, **options: object) -> str:
-            options |= self.settings.extra_body.get("chat_template_kwargs", {})
-            template = self.tokenizer.apply_chat_template
-            return str(template(rows, tokenize=False, add_generation_prompt=True, **options))
-
-        rows = message_rows(as_prompt(messages), for_templates=True)
-        if tools and (native := apply(rows, tools=[tool_row(tool) for tool in tools])) != apply(rows):
-            return native
-        return apply(with_tools_as_text(messages, tools))
 
     @torch.inference_mode()
     def _generate(self, prompts: list[list[int]], seeds: list[int]) -> list[tuple[list[int], list[float]]]:
@@ -163,7 +147,7 @@ class LocalModel:
         self, tokens: list[int], log_probs: list[float], prompt_length: int, request: Request
     ) -> Completion:
         end = next((position for position, token in enumerate(tokens) if token in self.end_tokens), None)
-        message = parse_reply(self.tokenizer.decode(tokens[:end]), request.tools)
+        message = self.template.parse(self.tokenizer.decode(tokens[:end]), request.tools)
         usage = Usage(requests=1, input_tokens=prompt_length, output_tokens=len(tokens[:end]))
         log_prob = round(fmean(log_probs[: usage.output_tokens + 1]), 4) if request.wants_log_prob else None
         return Completion(message=message, cut_off=end is None, log_prob=log_prob, usage=usage)

@@ -15,34 +15,35 @@ from loops.evaluation.metrics import compute_metrics
 from loops.evolution.probing import GradedAttempt
 from loops.settings.student import StudentSettings, TrainSettings
 from loops.student import rewards, trainer, training
+from loops.student.labels import IGNORED, tokenize_dialogue
 from loops.student.promotion import ValidationMetrics
-from loops.student.rendering import IGNORED, Renderer
 from loops.student.training_data import TrainingData, prepare_rows
 from reward.grading.rules import DEFAULTS, grade
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows, tool_row
 from toolchat.formats.replies import parse_reply, render_reply
+from toolchat.models.chat_template import ChatTemplate
 from toolchat.records import Call, Message, Reject, Reply, Tool
 
 
 @pytest.fixture(scope="module")
-def renderer(tiny):
-    return Renderer(StudentSettings(model=str(tiny["decoder"])))
+def template(tiny):
+    return ChatTemplate(StudentSettings(model=str(tiny["decoder"])), for_training=True)
 
 
-def test_loss_falls_on_each_assistant_turn_and_its_end_and_on_nothing_else(renderer, dialogues):
+def test_loss_falls_on_each_assistant_turn_and_its_end_and_on_nothing_else(template, dialogues):
     merged = 0
     for dialogue in list(dialogues.values())[:60]:
-        rows = renderer.tokenize_dialogue(cases := dialogue.cases())
+        rows = tokenize_dialogue(template, cases := dialogue.cases())
         runs = (groupby(row.labels, lambda label: label != IGNORED) for row in rows)
-        learnt = [renderer.tokenizer.decode(list(run)) for own in runs for is_learnt, run in own if is_learnt]
+        learnt = [template.tokenizer.decode(list(run)) for own in runs for is_learnt, run in own if is_learnt]
         assert learnt == [f"{render_reply(case.reference)}<|im_end|>" for case in cases]
         assert all(label in (IGNORED, token) for row in rows for token, label in zip(*row, strict=True))
         merged += len(rows) < len(cases)
     assert merged > 30
 
 
-def test_a_template_that_ignores_tools_is_made_to_show_them_whole(renderer, cases):
+def test_a_template_that_ignores_tools_is_made_to_show_them_whole(template, cases):
     nested = {"type": "object", "properties": {"depth": {"enum": ["marker-enum"]}}}
     properties = {
         "items": {"type": ["string", "null"], "description": "marker-text"},
@@ -51,17 +52,21 @@ def test_a_template_that_ignores_tools_is_made_to_show_them_whole(renderer, case
     }
     tool = Tool(name="t", description="marker-purpose", parameters={"properties": properties})
     case = cases[0].model_copy(update={"tools": (tool,)})
-    assert all(f"marker-{word}" in renderer.prompt(case) for word in ("purpose", "text", "enum"))
+    assert all(
+        f"marker-{word}" in template.prompt(case.prompt, case.tools) for word in ("purpose", "text", "enum")
+    )
 
     reply = Message(role="assistant", calls=(Call(name="t", arguments={"items": "R&D <5, O'Neil, Åse"}),))
-    assert parse_reply(renderer.completion(case, reply).removesuffix("<|im_end|>")) == reply
+    assert (
+        parse_reply(template.completion(case.prompt, case.tools, reply).removesuffix("<|im_end|>")) == reply
+    )
 
 
-def test_arguments_as_text_and_null_content_render_the_same(renderer, dialogues):
+def test_arguments_as_text_and_null_content_render_the_same(template, dialogues):
     dialogue = next(dialogue for dialogue in dialogues.values() if len(dialogue.turns[0].wanted) > 1)
     as_sent = [row | {"content": row["content"] or None} for row in message_rows(dialogue.messages)]
     texts = [
-        renderer.tokenizer.apply_chat_template(
+        template.tokenizer.apply_chat_template(
             rows, [tool_row(tool) for tool in dialogue.tools], tokenize=False
         )
         for rows in (as_sent, message_rows(dialogue.messages, for_templates=True))
@@ -69,17 +74,17 @@ def test_arguments_as_text_and_null_content_render_the_same(renderer, dialogues)
     assert texts[0] == texts[1]
 
 
-def test_a_template_that_shows_tools_is_left_alone(renderer, tmp_path):
-    renderer.tokenizer.save_pretrained(tmp_path)
-    again = Renderer(StudentSettings(model=str(tmp_path)))
-    assert again.tokenizer.chat_template == renderer.tokenizer.chat_template
+def test_a_template_that_shows_tools_is_left_alone(template, tmp_path):
+    template.tokenizer.save_pretrained(tmp_path)
+    again = ChatTemplate(StudentSettings(model=str(tmp_path)))
+    assert again.tokenizer.chat_template == template.tokenizer.chat_template
 
 
 @pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
-def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, dialogues, pairs, method):
+def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(template, dialogues, pairs, method):
     data = TrainingData(list(dialogues.values())[:60], pairs[::10])
     _, results = prepare_rows(
-        data, renderer, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
+        data, template, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
     )
     assert {result.reason for result in results if isinstance(result, Reject)} == {
         "too_long",
@@ -88,13 +93,17 @@ def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(renderer, d
     assert 6000 <= sum(getattr(result, "tokens", 0) for result in results) < 6000 + 4 * 420
 
 
-def test_both_rewards_prefer_the_reference(pairs, trained):
+def test_both_rewards_prefer_the_reference(pairs, trained, template):
     some = [pair for pair in pairs if pair.faults[0] == "missing_argument"][:5]
     for rewarder in (rewards.load_rewarder(DEFAULTS), rewards.load_rewarder(DEFAULTS, trained)):
-        reward = rewards.as_trl_reward(rewarder, [pair.case for pair in some])
+        reward = rewards.as_trl_reward(rewarder, [pair.case for pair in some], template)
         for pair in some:
             texts = [render_reply(side) for side in (pair.chosen, pair.rejected.message)]
-            good, bad = reward(completions=texts, case_id=[pair.case.id] * 2, prompts=["", ""])
+            good, bad = reward(
+                completion_ids=list(map(template.token_ids, texts)),
+                case_id=[pair.case.id] * 2,
+                prompts=["", ""],
+            )
             assert 1 >= good > bad >= 0
 
 
@@ -200,7 +209,7 @@ class TestTraining:
         status, shown, _ = command(*arguments)
         assert (
             status,
-            shown.endswith("vllm serve student --enable-auto-tool-choice --tool-call-parser hermes\n"),
+            "vllm serve student --enable-auto-tool-choice --tool-call-parser hermes " in shown,
         ) == (0, True)
         first = (tmp_path / "student/model.safetensors").read_bytes()
 

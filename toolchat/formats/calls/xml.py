@@ -11,9 +11,11 @@ from toolchat.formats.calls.python import NAME, decode_json_or_python
 from toolchat.records import Call, Json, MalformedCall, Tool
 
 _NAMED = r"""(?:=|\s+name=)["']?(?P<name>[^\s"'<>]+)["']?[^<>]{0,200}>"""
-OPENS_CALL = f"<(?P<tag>function|invoke){_NAMED}"
+_NAMESPACE = r"(?:\w++:|\N{FULLWIDTH VERTICAL LINE}DSML\N{FULLWIDTH VERTICAL LINE} ?)"
+OPENS_CALL = f"<(?P<tag>{_NAMESPACE}?(?:function|invoke)){_NAMED}"
+AROUND_CALLS = f"</?{_NAMESPACE}(?:function_|tool_)?calls>"
 _OPENS_VALUE = re.compile(
-    rf"\s*(?:<(?P<tag>parameter|param){_NAMED}"
+    rf"\s*(?:<(?P<tag>{_NAMESPACE}?(?:parameter|param)){_NAMED}"
     r"|<arg_key>(?P<key>[^<>]+)</arg_key>\s*<arg_value>"
     rf"|<(?P<element>{NAME})>)"
 )
