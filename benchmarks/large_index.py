@@ -20,7 +20,8 @@ from retrieval.catalogue.reading import read_catalogue
 from retrieval.graph.tool_graph import ToolGraph
 from retrieval.search.embedding import DEFAULT_EMBEDDER
 from retrieval.search.hybrid import ToolSearch, queries_of
-from retrieval.search.index import ToolIndex, build_faiss_index
+from retrieval.search.index import ToolIndex
+from retrieval.search.vector_index import VectorIndex
 from toolchat.records import Tool
 
 
@@ -71,7 +72,7 @@ def main() -> None:
     print(f"search: median {median:.1f} ms, 95th percentile {slow:.1f} ms, 99th {slowest:.1f} ms")
 
     vectors = np.concatenate(embedded)
-    _, exact = build_faiss_index(index.vectors, approximate=False).search(vectors, 10)
+    _, exact = VectorIndex.build(index.vectors, approximate=False).nearest(vectors, 10)
     kept = [
         len({*ours} & {*due}) / 10 for ours, due in zip(index.nearest(vectors, 10)[1], exact, strict=True)
     ]

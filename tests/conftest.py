@@ -19,7 +19,8 @@ from loops.run.config_file import load_config
 from loops.stages.index import read_configured_catalogue
 from retrieval.catalogue.reading import read_catalogue
 from retrieval.search.embedding import Embedder
-from retrieval.search.index import ToolIndex, build_faiss_index, tool_text
+from retrieval.search.index import ToolIndex, tool_text
+from retrieval.search.vector_index import VectorIndex
 from reward.faults.table import inject_faults
 from reward.grading.rules import grade
 from reward.pairs.candidates import GradedCase
@@ -76,7 +77,7 @@ def index_of():
     def index_of(tools):
         tools, embedder = list(tools), WordCountEmbedder("word-counts")
         return ToolIndex(
-            tools, build_faiss_index(embedder.embed_tools(list(map(tool_text, tools)))), embedder
+            tools, VectorIndex.build(embedder.embed_tools(list(map(tool_text, tools)))), embedder
         )
 
     return index_of

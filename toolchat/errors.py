@@ -36,7 +36,7 @@ class Unreadable(Exception):
 
 
 def write_advice(error: BaseException | None) -> str | None:
-    """Return the cause and remedy if a write failed. safetensors and FAISS give only the system's words."""
+    """Return the cause and remedy if a write failed. safetensors gives only the system's words."""
     while error and not isinstance(error, InputError | WorkError):
         for wording, advice in _WRITE_ADVICE.items():
             if wording in str(error):

@@ -43,9 +43,9 @@ def _parses(file: Path, _digest: str) -> bool:
         if file.suffix == ".safetensors":
             safe_open(file, framework="numpy")
         elif file.suffix == ".faiss":
-            import faiss
+            from retrieval.search.vector_index import VectorIndex
 
-            faiss.read_index(str(file))
+            VectorIndex.from_bytes(file.read_bytes())
         elif file.suffix == ".json":
             from_json(file.read_bytes())
         elif file.suffix == ".jsonl":

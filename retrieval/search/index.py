@@ -1,22 +1,20 @@
-"""The FAISS index over a catalogue's tools: exact while that is quick, approximate beyond."""
+"""A catalogue's tools with their vectors, and the folder that keeps them."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import faiss
 import numpy as np
 from pydantic import ValidationError
 
 from retrieval.catalogue.names import unique_names
 from retrieval.search.embedding import Embedder, Vectors
+from retrieval.search.vector_index import VectorIndex
 from toolchat.errors import InputError
 from toolchat.records import Record, Tool
 from toolchat.text.words import gist, spaced
 
-APPROXIMATE_ABOVE = 20_000
-_HNSW_LINKS, _HNSW_BUILD_EFFORT, _HNSW_SEARCH_EFFORT = 32, 160, 256
 _MANIFEST, _TOOLS, _VECTORS = "index.json", "tools.jsonl", "vectors.faiss"
 
 
@@ -35,7 +33,7 @@ def tool_text(tool: Tool) -> str:
 
 class ToolIndex:
     def __init__(
-        self, tools: Sequence[Tool], store: Any, embedder: Embedder, seen: Collection[str] = ()
+        self, tools: Sequence[Tool], store: VectorIndex, embedder: Embedder, seen: Collection[str] = ()
     ) -> None:
         """`store` holds a unit vector for each tool. `seen` names those that the embedder was tuned on."""
         self.tools = {tool.name: tool for tool in tools}
@@ -46,15 +44,15 @@ class ToolIndex:
     @classmethod
     def build(cls, tools: Sequence[Tool], embedder: str) -> Self:
         model = Embedder(embedder)
-        return cls(tools, build_faiss_index(model.embed_tools([tool_text(tool) for tool in tools])), model)
+        return cls(tools, VectorIndex.build(model.embed_tools([tool_text(tool) for tool in tools])), model)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         try:
             manifest = _ToolIndexManifest.model_validate_json((folder / _MANIFEST).read_bytes())
             tools = [Tool.model_validate_json(line) for line in (folder / _TOOLS).read_bytes().splitlines()]
-            store = faiss.read_index(str(folder / _VECTORS))
-            if store.ntotal != len(tools):
+            store = VectorIndex.from_bytes((folder / _VECTORS).read_bytes())
+            if len(store) != len(tools):
                 raise RuntimeError("there is not one vector for each tool")
         except (OSError, RuntimeError, ValidationError) as error:
             cause = "this index is damaged, or was written by a newer toolhone"
@@ -86,16 +84,16 @@ class ToolIndex:
         (folder / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         lines = (f"{tool.model_dump_json(exclude_defaults=True)}\n" for tool in self.tools.values())
         (folder / _TOOLS).write_text("".join(lines), encoding="utf-8")
-        write_vectors(self._store, folder / _VECTORS)
+        (folder / _VECTORS).write_bytes(self._store.to_bytes())
 
     @property
     def is_approximate(self) -> bool:
-        return isinstance(self._store, faiss.IndexHNSW)
+        return self._store.is_approximate
 
-    @cached_property
+    @property
     def vectors(self) -> Vectors:
         """Return the tools' unit vectors, one row for each."""
-        return np.asarray(self._store.reconstruct_n(0, self._store.ntotal), dtype=np.float32)
+        return self._store.vectors
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -121,21 +119,19 @@ class ToolIndex:
             known |= zip(new, self.embedder.embed_tools(new), strict=True)
         vectors = np.stack([known[text] for text in texts])
         if self.is_approximate and np.array_equal(vectors[: len(self.names)], self.vectors):
-            store = faiss.clone_index(self._store)
-            store.add(vectors[len(self.names) :])
+            store = self._store.extended(vectors[len(self.names) :])
         else:
-            store = build_faiss_index(vectors)
+            store = VectorIndex.build(vectors)
         return type(self)(merged, store, self.embedder, self.seen)
 
     def subset(self, names: Sequence[str]) -> Self:
         """Return an exact index that knows these tools alone, so that no search can return another."""
-        store = build_faiss_index(self.vectors[[self.rows[name] for name in names]], approximate=False)
+        store = VectorIndex.build(self.vectors[[self.rows[name] for name in names]], approximate=False)
         return type(self)([self.tools[name] for name in names], store, self.embedder, self.seen)
 
     def nearest(self, queries: Vectors, count: int) -> tuple[Vectors, Any]:
         """Return the cosine similarities and rows of each query's nearest tools. A row of -1 is no tool."""
-        similarities, rows = self._store.search(queries, min(count, len(self.names)))
-        return similarities, rows
+        return self._store.nearest(queries, count)
 
     def neighbours(self, name: str, count: int) -> list[tuple[Tool, float]]:
         """Return the tools most like this one, nearest first, each with its cosine similarity."""
@@ -146,23 +142,6 @@ class ToolIndex:
             if row not in (-1, self.rows[name])
         ]
         return sorted(found, key=lambda hit: (-hit[1], hit[0].name))[:count]
-
-
-def write_vectors(store: faiss.Index, path: Path) -> None:
-    """Save a FAISS index. `faiss.write_index` raises nothing if its last bytes cannot be written."""
-    path.write_bytes(faiss.serialize_index(store).data)
-
-
-def build_faiss_index(vectors: Vectors, *, approximate: bool | None = None) -> Any:
-    """Return a FAISS index of the vectors: exact for few, and HNSW for many."""
-    if approximate is None:
-        approximate = len(vectors) > APPROXIMATE_ABOVE
-    store: Any = faiss.IndexFlatIP(vectors.shape[1])
-    if approximate:
-        store = faiss.IndexHNSWFlat(vectors.shape[1], _HNSW_LINKS, faiss.METRIC_INNER_PRODUCT)
-        store.hnsw.efConstruction, store.hnsw.efSearch = _HNSW_BUILD_EFFORT, _HNSW_SEARCH_EFFORT
-    store.add(vectors)
-    return store
 
 
 def _merge_tools(old: Sequence[Tool], new: Sequence[Tool]) -> list[Tool]:

@@ -5,16 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-import faiss
 import numpy as np
 from pydantic import ValidationError
 
 from loops.settings.experience import ExperienceSettings
 from loops.student.experience.routing import Route
 from retrieval.search.embedding import Embedder
-from retrieval.search.index import build_faiss_index, write_vectors
+from retrieval.search.vector_index import VectorIndex
 from reward.features.context import Context
 from reward.grading.grounding.sources import unstated_arguments
 from synth.drafts import PHRASING_WRITER
@@ -71,7 +70,7 @@ class FewShotIndex:
     min_similarity: float
     examples: Sequence[SolvedExample] = ()
     routes: Sequence[Route] = ()
-    store: Any = None
+    store: VectorIndex | None = None
     """A vector for each example's request. None while there are no examples."""
 
     @classmethod
@@ -85,8 +84,8 @@ class FewShotIndex:
             examples = list(
                 map(SolvedExample.model_validate_json, (folder / _EXAMPLES).read_bytes().splitlines())
             )
-            store = faiss.read_index(str(folder / _VECTORS)) if examples else None
-            if store and store.ntotal != len(examples):
+            store = VectorIndex.from_bytes((folder / _VECTORS).read_bytes()) if examples else None
+            if store is not None and len(store) != len(examples):
                 raise RuntimeError("there is not one vector for each example")
         except (OSError, RuntimeError, ValidationError) as error:
             cause = "this index of examples is missing or damaged, or was written by a newer toolhone"
@@ -105,7 +104,7 @@ class FewShotIndex:
         lines = (f"{example.model_dump_json()}\n" for example in self.examples)
         (folder / _EXAMPLES).write_text("".join(lines), encoding="utf-8")
         if self.store:
-            write_vectors(self.store, folder / _VECTORS)
+            (folder / _VECTORS).write_bytes(self.store.to_bytes())
 
     def rebuilt_from(self, candidates: Iterable[SolvedExample], per_tool: int) -> Self:
         """Return an index of these examples, at most `per_tool` for each tool.
@@ -121,11 +120,12 @@ class FewShotIndex:
         ranked = (sorted(entries, key=lambda entry: entry[:2]) for entries in by_tool.values())
         kept = [example for entries in ranked for _, _, example in entries[:per_tool]]
 
-        known = {example.request: self.store.reconstruct(row) for row, example in enumerate(self.examples)}
+        requests = [example.request for example in self.examples]
+        known = dict(zip(requests, self.store.vectors, strict=True)) if self.store else {}
         if new := [example.request for example in kept if example.request not in known]:
             known |= zip(new, self.embedder.embed_requests(new), strict=True)
         vectors = [known[example.request] for example in kept]
-        store = build_faiss_index(np.stack(vectors), approximate=False) if kept else None
+        store = VectorIndex.build(np.stack(vectors), approximate=False) if kept else None
         return replace(self, examples=kept, store=store)
 
     @property
@@ -169,7 +169,7 @@ class FewShotIndex:
         if not (conversations and self.store and self.shown):
             return [[] for _ in conversations]
         requests = [Context(tools, prompt).request for tools, prompt in conversations]
-        found = self.store.search(self.embedder.embed_requests(requests), min(_SEARCHED, len(self.examples)))
+        found = self.store.nearest(self.embedder.embed_requests(requests), _SEARCHED)
         nearest = []
         for (tools, prompt), similarities, rows in zip(conversations, *found, strict=True):
             offered, texts = {tool.name for tool in tools}, {message.content for message in prompt}

@@ -5,7 +5,7 @@ import torch
 from safetensors.torch import save_file
 
 from loops.run.files import digest, explaining_a_full_disk, write_lines, writing_folder
-from retrieval.search.index import build_faiss_index, write_vectors
+from retrieval.search.vector_index import VectorIndex
 from toolchat.errors import WorkError
 
 
@@ -39,9 +39,7 @@ def test_a_digest_follows_content_and_not_place(tmp_path):
 WRITERS = {
     "safetensors": lambda path: save_file({"weight": torch.ones(999)}, path),
     "torch": lambda path: torch.save(torch.ones(99_999), path),
-    "faiss": lambda path: write_vectors(
-        build_faiss_index(torch.ones(1, 400).numpy(), approximate=False), path
-    ),
+    "faiss": lambda path: path.write_bytes(VectorIndex.build(torch.ones(1, 400).numpy()).to_bytes()),
 }
 
 

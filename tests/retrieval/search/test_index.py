@@ -48,7 +48,7 @@ def test_extending_embeds_only_what_is_new(index, tools, monkeypatch):
 
 
 def test_a_growing_index_turns_approximate_and_finds_the_same(index, tools, monkeypatch, tmp_path):
-    monkeypatch.setattr("retrieval.search.index.APPROXIMATE_ABOVE", 40)
+    monkeypatch.setattr("retrieval.search.vector_index.APPROXIMATE_ABOVE", 40)
     small = index.subset(index.names[:40])
     larger = small.extended(list(tools.values())[40:50]).extended(list(tools.values())[50:])
     larger.save(tmp_path)
