@@ -1,6 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+
+# Where PyTorch comes from; if empty, from where the other packages do. On Linux that build brings 2.5 GB more, for CUDA.
+ifeq ($(shell uname)$(shell command -v nvidia-smi),Linux)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+endif
 
 .PHONY: install demo test quick lint
 
@@ -25,5 +31,9 @@ lint: install
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "toolhone needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+ifneq ($(TORCH_INDEX),)
+# A copy that is installed, or in pip's find-links, needs no download.
+	$(INSTALL) --no-deps --no-index torch 2>/dev/null || $(INSTALL) --no-deps --index-url '$(TORCH_INDEX)' torch
+endif
+	$(INSTALL) --editable '.[dev]'
 	touch $@

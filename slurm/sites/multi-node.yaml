@@ -41,7 +41,7 @@ serve:
   memory: 200G
   time: "24:00:00"
   wait_minutes: 30
-  # vLLM pins its own torch, so give it an environment or a container of its own.
+  # vllm must be on the PATH, or come from this job's modules, setup or container.
   command: >-
     vllm serve {model} --host {host} --port {port} --tensor-parallel-size {gpus}
     --max-model-len 16384 --enable-auto-tool-choice --tool-call-parser hermes

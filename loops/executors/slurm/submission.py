@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from loops import preflight
 from loops.executors.serving import is_served
-from loops.executors.slurm import queue, snapshots
+from loops.executors.slurm import programs, queue, snapshots
 from loops.executors.slurm.chain import extend_chain
 from loops.executors.slurm.environment import submit_environment
 from loops.executors.slurm.scripts import check_loggable, write_scripts, write_teaching_script
@@ -18,6 +18,7 @@ from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk
 from loops.run.folder import RunFolder
 from loops.run.saved_config import is_saved, save_config
+from loops.stages import STAGES
 from loops.stages.index import save_snapshot
 from retrieval.catalogue.reading import Catalogue
 from toolchat.errors import InputError
@@ -70,8 +71,11 @@ def _check_and_fetch_sources(config: Config, folder: RunFolder, site: SiteProfil
     A mistake then shows now and not after hours in the queue, and the nodes need no network.
     """
     queue.check_slurm()
-    catalogue = None if folder.has_copied_sources() else preflight.check_sources(config)
     served = [role for role in config.roles.values() if site.serve and is_served(role, config)]
+    if served:
+        programs.check_serve_command(site)
+    programs.check_gpu_build(site, STAGES)
+    catalogue = None if folder.has_copied_sources() else preflight.check_sources(config)
     preflight.check_models(config, served)
     check_no_placeholder(config.execution.live, "execution.live")
     preflight.check_live_tools(config, folder)
@@ -108,6 +112,7 @@ def submit_teaching(
         raise InputError(out, f"job {live[0].job} is training this student", "Wait for it, or scancel it.")
     if not is_dry_run:
         queue.check_slurm()
+        programs.check_gpu_build(site, ["teach"])
         snapshots.fetch_student(config.student.model, config)
     save_config(config, work)
     arguments = [*arguments, f"--out={out.resolve()}", f"--config={work.config.resolve()}"]

@@ -1,0 +1,73 @@
+"""What `make install` asks pip for, and what the dependency ranges leave room for."""
+
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def downloads(save, tmp_path):
+    """Run the real Makefile on a machine of stub programs, and return the pip commands that may download."""
+
+    def downloads(system, *arguments, has_driver=False, has_wheel=False):
+        programs = {
+            "bin/uname": f"echo {system}",
+            "bin/python3": "",
+            "bin/touch": "",
+            ".venv/bin/pip": f'case "$*" in *--no-index*) exit {int(not has_wheel)};; *) echo "$*";; esac',
+        }
+        for name, script in (programs | ({"bin/nvidia-smi": ""} if has_driver else {})).items():
+            save(name, f"#!/bin/sh\n{script}\n").chmod(0o755)
+        for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+            shutil.copy(ROOT / name, tmp_path)
+        command = [shutil.which("make"), "--silent", "install", *arguments]
+        printed = subprocess.check_output(command, cwd=tmp_path, env={"PATH": tmp_path / "bin"}, text=True)
+        return printed.splitlines()
+
+    return downloads
+
+
+def test_linux_with_no_driver_gets_the_cpu_build_first(downloads):
+    torch, project = downloads("Linux")
+    assert torch.endswith("/cpu torch") and "--editable" in project
+
+
+def test_a_user_can_name_the_build(downloads):
+    torch, _ = downloads("Linux", "TORCH_INDEX=file:///cu126", has_driver=True)
+    assert torch.endswith("--index-url file:///cu126 torch")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "machine"),
+    [
+        (["Linux"], {"has_driver": True}),
+        (["Linux"], {"has_wheel": True}),
+        (["Linux", "TORCH_INDEX="], {}),
+        (["Darwin"], {}),
+    ],
+)
+def test_otherwise_no_other_index_is_asked(downloads, arguments, machine):
+    [project] = downloads(*arguments, **machine)
+    assert "--index-url" not in project
+
+
+@pytest.mark.parametrize(
+    "needed",
+    [
+        # What a resolver picks beside vLLM 0.36.
+        {"fastapi": "0.136.3", "numpy": "2.3.5", "torch": "2.14.0", "llguidance": "1.7.6"},
+        # The last release with a wheel for macOS 14.
+        {"faiss-cpu": "1.15.1"},
+    ],
+)
+def test_the_ranges_admit_vllm_and_macos_14(needed):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    ours = [requirement for requirement in map(Requirement, listed) if requirement.name in needed]
+    assert ours
+    assert [str(wanted) for wanted in ours if needed[wanted.name] not in wanted.specifier] == []
