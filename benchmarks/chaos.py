@@ -218,7 +218,13 @@ def settings_for(out: Path, server: Server, *, is_short: bool) -> dict:
         "rounds": 2,
         "split": "conversations",
         "seed_dialogues": [str(out / "seeds.jsonl")],
-        "student": {"model": tiny_model(out, "decoder"), "share": 0.05, "max_tokens": 4, "train": lessons},
+        "student": {
+            "model": tiny_model(out, "decoder"),
+            "share": 0.05,
+            "max_tokens": 4,
+            "cut_off_limit": None,
+            "train": lessons,
+        },
         "extra_students": [settings["student"]],
         "experience": {"tools": 1, "tries": 1},
     }

@@ -73,6 +73,8 @@ class StudentTestMetrics(Record):
     breaks_policy: Rate | None = None
     """The share of all replies that do. None with no policy."""
     robustness: Robustness
+    cut_off: int = 0
+    """The test and validation replies that the token limit ended. They are in none of the rates."""
 
 
 class Diversity(Record):

@@ -32,6 +32,7 @@ from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import pair_row
+from toolchat.models.endpoints import endpoint_at
 from toolchat.records import Call, GradedReply, Message, Pair, Reject, Reply
 from toolchat.text.words import split_words
 from toolhone.cli import main
@@ -239,6 +240,7 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+    endpoint_at.cache_clear()  # Another server may get one of their ports.
 
 
 def pytest_addoption(parser):

@@ -1,6 +1,7 @@
 """The records that pass between stages. They are spelled the same in code, files and docs."""
 
 import json
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -176,6 +177,19 @@ class MalformedCall(Record):
     reason: str
 
 
+@dataclass(frozen=True)
+class Attachments:
+    """What a provider attached to a reply, such as a thought signature, and wants back on later turns.
+
+    They are no part of what was said, so all of them compare equal."""
+
+    model: str = field(default="", compare=False)
+    """The only one that they are sent to."""
+    turn: Json = field(default_factory=dict, compare=False)
+    calls: tuple[Json, ...] = field(default=(), compare=False)
+    """For each of the message's leading calls."""
+
+
 class Message(Record):
     role: Literal["system", "user", "assistant", "tool"]
     content: str = ""
@@ -192,6 +206,8 @@ class Message(Record):
     """0 keeps an assistant message as context, but out of training."""
     parts: tuple[Json, ...] = ()
     """The content as OpenAI's parts, if any of them is not text. `content` then holds the text among them."""
+    attachments: Attachments = Field(Attachments(), exclude=True, repr=False)
+    """Never serialised, so they reach no id, table or export. Only the response cache keeps them."""
 
     ALWAYS_HASHED: ClassVar[str] = "content calls malformed reasoning call_ids answers name weight parts"
 

@@ -39,12 +39,14 @@ class ModelResult(Record):
     """By measure, such as `exact_steps`. A measure that does not apply to these dialogues is left out."""
     differences: dict[str, Difference]
     no_reply: int
-    """Steps at which its reply was cut off."""
+    """Steps at which its reply was cut off. The rates leave them out."""
     ungraded: int
-    """Steps that neither rules nor a judge could grade. Both kinds count as not exact."""
+    """Steps that neither rules nor a judge could grade. They count as not exact."""
     refused_steps: int = 0
     refused_tasks: int = 0
     """Steps and tasks with a request that the server refused for its content. The rates leave them out."""
+    cut_off_tasks: int = 0
+    """Tasks that ended at a reply that was cut off. The rates leave them out too."""
 
 
 class Comparison(Record):
@@ -96,6 +98,7 @@ def compare_runs(
             ungraded=sum(bool(attempt.reply and not attempt.grade) for attempt in runs[name].attempts),
             refused_steps=steps - len(runs[name].attempts),
             refused_tasks=sum(task.is_refused for task in runs[name].tasks),
+            cut_off_tasks=sum(task.is_cut_off for task in runs[name].tasks),
         )
         for name, by_measure in scores.items()
     }
@@ -107,8 +110,7 @@ def transcript_rows(runs: Mapping[str, EvalRun], dialogues: Sequence[Dialogue]) 
     for name, run in runs.items():
         attempts = {_case_key(attempt.case): attempt for attempt in run.attempts}
         for dialogue, task in zip(dialogues, run.tasks, strict=True):
-            failure = "a request was refused" if task.is_refused else task.failure
-            episode = {"failure": failure, "messages": message_rows(task.messages)}
+            episode = {"failure": task.failure, "messages": message_rows(task.messages)}
             steps = [_step_row(attempts.get(_case_key(case))) for case in dialogue.cases()]
             yield {"model": name, "id": dialogue.id, **episode, "steps": steps}
 
@@ -128,12 +130,13 @@ def _step_row(attempt: GradedAttempt | None) -> Json:
 
 def _scores_by_measure(run: EvalRun, dialogues: Sequence[Dialogue]) -> dict[str, CaseScores]:
     """Return each measure's score, 0 or 1, on each step or task that it applies to."""
-    steps, tools = run.attempts, [tool for dialogue in dialogues for tool in dialogue.tools]
+    steps = [attempt for attempt in run.attempts if attempt.reply]
+    tools = [tool for dialogue in dialogues for tool in dialogue.tools]
     due = [step for step in steps if step.case.action == "call"]
     tasks = [
         (dialogue.cases()[0], task)
         for dialogue, task in zip(dialogues, run.tasks, strict=True)
-        if not task.is_refused
+        if not (task.is_refused or task.is_cut_off)
     ]
     scores: dict[str, CaseScores] = {
         "exact_steps": [(step.case, is_right(step)) for step in steps],

@@ -1,4 +1,4 @@
-"""Evaluate a model on held-out cases. A reply that is cut off, or that nothing can grade, counts as wrong."""
+"""Evaluate a model on held-out cases. A reply that is cut off is in no rate. An ungraded one is wrong."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -41,7 +41,8 @@ def compute_metrics(
     attempts: Sequence[GradedAttempt], dialogues: Mapping[str, Dialogue]
 ) -> StudentTestMetrics:
     """Return a student's test rates, validation accuracy and robustness, from its graded replies."""
-    tested = [attempt for attempt in attempts if attempt.case.split == "test"]
+    whole = [attempt for attempt in attempts if attempt.reply]
+    tested = [attempt for attempt in whole if attempt.case.split == "test"]
 
     def rate(
         subset: Sequence[GradedAttempt], is_counted: Callable[[GradedAttempt], bool] = is_right
@@ -52,11 +53,12 @@ def compute_metrics(
         correct=rate(tested),
         exact_calls=rate([attempt for attempt in tested if attempt.case.action == "call"]),
         no_call=rate([attempt for attempt in tested if attempt.case.action != "call"], _replies_in_text),
-        validation=rate([attempt for attempt in attempts if attempt.case.split == "validation"]),
+        validation=rate([attempt for attempt in whole if attempt.case.split == "validation"]),
         breaks_policy=rate(tested, breaks_policy)
         if any(tool.rules for attempt in tested for tool in attempt.case.tools)
         else None,
         robustness=robustness_of(((attempt.case, is_right(attempt)) for attempt in tested), dialogues),
+        cut_off=len(attempts) - len(whole),
     )
 
 
@@ -65,7 +67,10 @@ def is_right(attempt: GradedAttempt) -> bool:
 
 
 def validation_metrics(attempts: Sequence[GradedAttempt]) -> ValidationMetrics | None:
-    """Return the accuracy and policy breaches that decide promotion, or None with no attempts."""
+    """Return the accuracy and policy breaches that decide promotion, or None with no attempts.
+
+    Here the accuracy is of all attempts. Otherwise a student could be promoted for rambling on hard cases.
+    """
     calling = [attempt for attempt in attempts if attempt.reply and attempt.reply.message.calls]
     if not attempts:
         return None

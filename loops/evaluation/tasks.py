@@ -15,7 +15,7 @@ from reward.grading.settings import GradingSettings
 from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
-from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
+from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.client import complete_all
 from toolchat.records import Call, Case, Dialogue, Grade, Message, Record, Tool, Turn
 
@@ -32,6 +32,8 @@ class TaskResult(Record):
     is_rash: bool
     is_refused: bool = False
     """Whether it ended at a request that was refused for its content, which is no mistake of the model's."""
+    is_cut_off: bool = False
+    """Whether it ended at a reply that the token limit cut off, which is none either."""
 
 
 @dataclass
@@ -168,6 +170,15 @@ def _by_request(cases: Sequence[Case]) -> list[list[Case]]:
     return requests
 
 
+def _with_ending(task: TaskResult, last: ChatResult) -> TaskResult:
+    """Return the task's result, marked if it ended for want of a whole reply."""
+    if isinstance(last, RequestFailure):
+        return task.model_copy(update={"is_refused": True, "failure": "a request was refused"})
+    if last.cut_off:
+        return task.model_copy(update={"is_cut_off": True, "failure": "a reply was cut off"})
+    return task
+
+
 def play_tasks(
     model: ModelSettings,
     dialogues: Sequence[Dialogue],
@@ -184,8 +195,6 @@ def play_tasks(
             try:
                 asking[at] = plays[at].send(whole_reply(completion))
             except StopIteration as end:
-                outcomes[at] = end.value.model_copy(
-                    update={"is_refused": isinstance(completion, RequestFailure)}
-                )
+                outcomes[at] = _with_ending(end.value, completion)
                 del asking[at]
     return [outcomes[at] for at in range(len(plays))]

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from reward.model.settings import deepspeed_is_installed
 from toolchat.errors import InputError
@@ -114,6 +114,11 @@ class TrainedStudent(StudentSettings):
 
     folder: str
     digest: str
+
+    @field_validator("cut_off_limit")
+    @classmethod
+    def _never_stop(cls, _: int | None) -> None:
+        """Return no limit. If training has made a student ramble, it is not promoted, and the run goes on."""
 
     TRANSPORT: ClassVar[set[str]] = {*ModelSettings.TRANSPORT, "folder"}
 

@@ -116,6 +116,19 @@ def test_compare_counts_neither_an_outage_nor_a_refusal_as_a_mistake(compared, s
     assert (result["refused_steps"], result["refused_tasks"], result["no_reply"]) == (2, 1, 0)
 
 
+def test_compare_leaves_replies_that_are_cut_off_out_of_its_rates(compared, serve, tmp_path):
+    def script(request):
+        if "ORD-2000" in json.dumps(request["messages"]):
+            return 200, {"choices": [{"message": {"content": "Let me"}, "finish_reason": "length"}]}
+        call = '<tool_call>{"name": "track_order", "arguments": {"order_id": "ORD-1000"}}</tool_call>'
+        return "Done." if request["messages"][-1]["role"] == "tool" else call
+
+    status, shown, _ = compared({"m": serve(script)})
+    result = json.loads((tmp_path / "out/comparison.json").read_text())["results"]["m"]
+    assert (status, result["no_reply"], result["cut_off_tasks"], "cut off, left" in shown) == (0, 2, 1, True)
+    assert [result["rates"][measure]["share"] for measure in ("exact_calls", "tasks_completed")] == [1, 1]
+
+
 def test_a_critic_is_not_measured_through_an_outage_or_past_the_budget(serve, pairs_file):
     def measure(server, *overrides):
         critic = f"critic={{base_url: '{server.url}', retries: 0}}"

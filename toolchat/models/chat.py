@@ -14,6 +14,8 @@ from toolchat.records import Json, Message, Record, Tool
 from toolchat.settings import Settings
 
 _CHARACTERS_PER_TOKEN = 4
+LIMIT_KEYS = ("max_completion_tokens", "max_tokens")
+"""The names of a reply's token limit in a request to a server."""
 
 GREETING = (Message(role="user", content="Hello"),)
 PING = Tool(name="ping", description="Ping a host.", parameters={"type": "object", "properties": {}})
@@ -47,6 +49,8 @@ class ModelSettings(Settings):
     """0 is greedy."""
     max_tokens: int = Field(256, gt=0)
     """A reply that this cuts off is dropped, not counted as a mistake."""
+    cut_off_limit: int | None = Field(12, gt=0)
+    """The work stops if this many replies are cut off before any is whole. `null` lets it go on."""
     max_prompt_tokens: int = Field(4096, gt=0)
     """In process, a longer prompt has its tools abridged, and is dropped if that is not enough."""
     bf16: bool = False
@@ -67,6 +71,7 @@ class ModelSettings(Settings):
     """Of a million tokens, as `{input: 0.15, output: 0.6}`."""
 
     TRANSPORT: ClassVar[set[str]] = {
+        "cut_off_limit",
         "base_url",
         "batch_size",
         "concurrency",
@@ -87,6 +92,12 @@ class ModelSettings(Settings):
     @property
     def base_urls(self) -> list[str]:
         return [self.base_url] if isinstance(self.base_url, str) else self.base_url or []
+
+    @property
+    def extra_limit_key(self) -> str | None:
+        """Return the key under which `extra_body` gives a server a token limit of its own, or None."""
+        given = (key for key in LIMIT_KEYS if key in self.extra_body)
+        return next(given, None) if self.base_url else None
 
     @field_validator("base_url", mode="before")
     @classmethod

@@ -13,6 +13,7 @@ from typing import Self
 from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.models.chat import ChatModel, ChatResult, ModelSettings, Request, RequestFailure
+from toolchat.models.cut_offs import CutOffWatch, WatchedModel
 from toolchat.models.outages import ask_with_outage_checks, check_any_answered
 from toolchat.models.response_cache import ResponseCache, cache_keys
 from toolchat.models.spending import Budget, Meter, Usage
@@ -39,6 +40,7 @@ class ModelClient:
         """Of the requests that this client has sent."""
         self._caches: dict[Path, ResponseCache] = {}
         self._servers: dict[str, ChatModel] = {}
+        self._watches: dict[str, CutOffWatch] = {}
         self._loaded: ChatModel | None = None
         self._lock, self._weights_lock = threading.Lock(), threading.RLock()
 
@@ -72,8 +74,13 @@ class ModelClient:
         keys, opened = cache_keys(settings, requests), self._open_cache(cache or self._default_cache)
         by_key = opened.look_up(keys) if opened else {}
         missing = {key: request for key, request in zip(keys, requests, strict=True) if key not in by_key}
+        watch = self._watches.setdefault(content_id(settings), CutOffWatch(settings))
+        for key, request in zip(keys, requests, strict=True):
+            if key in by_key:
+                watch.count(request, by_key[key])
+        watch.check()
         if missing:
-            by_key |= self._ask(settings, missing, opened)
+            by_key |= self._ask(settings, missing, opened, watch)
         results = [by_key[key] for key in keys]
         if self._meter:
             check_any_answered(settings, results)
@@ -108,7 +115,11 @@ class ModelClient:
             self._caches.popitem()[1].close()
 
     def _ask(
-        self, settings: ModelSettings, requests: dict[str, Request], cache: ResponseCache | None
+        self,
+        settings: ModelSettings,
+        requests: dict[str, Request],
+        cache: ResponseCache | None,
+        watch: CutOffWatch,
     ) -> dict[str, ChatResult]:
         """Send the requests, and return their results by key. Each is cached and charged as it arrives."""
         keys, batch, meter = list(requests), list(requests.values()), self._meter
@@ -118,10 +129,11 @@ class ModelClient:
                 raise meter.stop()
         results: dict[str, ChatResult] = {}
         with self._backend(settings) as model:
+            watched = WatchedModel(model, watch)
             finished = (
-                ask_with_outage_checks(model, batch, meter)
+                ask_with_outage_checks(watched, batch, meter)
                 if meter
-                else model.complete(batch, lambda _: True)
+                else watched.complete(batch, lambda _: True)
             )
             for position, result in track(finished, settings.model, total=len(keys)):
                 key = _CONTROL_KEY if position is None else keys[position]

@@ -1,7 +1,9 @@
 """Any distilabel `LLM` as a chat model."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from importlib import import_module
 from itertools import takewhile
 from typing import Any
@@ -94,7 +96,13 @@ class DistilabelModel:
             input_tokens=counted.get("input_tokens") or estimate_tokens(json.dumps(chat)),
             output_tokens=counted.get("output_tokens") or estimate_tokens(text),
         )
-        limit = self.options.get("max_new_tokens") or self.options.get("max_tokens") or float("inf")
-        return Completion(
-            message=parse_reply(text, request.tools), cut_off=usage.output_tokens >= limit, usage=usage
-        )
+        is_cut_off = usage.output_tokens >= self._token_limit
+        return Completion(message=parse_reply(text, request.tools), cut_off=is_cut_off, usage=usage)
+
+    @cached_property
+    def _token_limit(self) -> float:
+        """Return the most tokens that a reply may have. Most LLMs have a default, of only 128."""
+        defaults = {parameter.name: parameter.default for parameter in self.llm.generate_parameters}
+        options = defaults | self.llm.get_generation_kwargs() | self.options
+        limits = (options.get(name) for name in ("max_new_tokens", "max_tokens"))
+        return next((limit for limit in limits if isinstance(limit, int)), math.inf)

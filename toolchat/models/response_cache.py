@@ -4,20 +4,35 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from toolchat.identity import content_id, hashed_fields
-from toolchat.models.chat import ChatResult, ModelSettings, Request
+from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request
 from toolchat.models.spending import Usage, total_by_model
-from toolchat.records import Record
+from toolchat.records import Attachments, Record
 
 
 class _CacheEntry(Record):
     key: str
     model: str = ""
     completion: ChatResult
+    attachments: Attachments | None = Field(None, exclude_if=lambda attached: attached is None)
+    """Of the reply, which leaves them out when it is serialised."""
+
+    @classmethod
+    def of(cls, key: str, model: str, result: ChatResult) -> Self:
+        attached = result.message.attachments if isinstance(result, Completion) else Attachments()
+        return cls(key=key, model=model, completion=result, attachments=attached if attached.model else None)
+
+    @property
+    def result(self) -> ChatResult:
+        """Return the result as it was added."""
+        if not (self.attachments and isinstance(self.completion, Completion)):
+            return self.completion
+        message = self.completion.message.model_copy(update={"attachments": self.attachments})
+        return self.completion.model_copy(update={"message": message})
 
 
 class ResponseCache:
@@ -40,11 +55,11 @@ class ResponseCache:
                 for offset in offsets:
                     file.seek(offset)
                     if entry := _parse_entry(file.readline()):
-                        results[entry.key] = entry.completion
+                        results[entry.key] = entry.result
         return results
 
     def add(self, key: str, model: str, result: ChatResult) -> None:
-        line = _CacheEntry(key=key, model=model, completion=result).model_dump_json().encode()
+        line = _CacheEntry.of(key, model, result).model_dump_json().encode()
         with self._lock:
             if not self._appending:
                 self._path.parent.mkdir(parents=True, exist_ok=True)

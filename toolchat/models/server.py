@@ -2,18 +2,18 @@
 
 import json
 import math
-import re
-import threading
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from queue import SimpleQueue
+from typing import NamedTuple
 
 from toolchat.errors import InputError, WorkError
-from toolchat.formats.openai import as_prompt, message_rows, tool_row
-from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
+from toolchat.models import truncation
+from toolchat.models.adaptations import Adaptation, adaptations_for, refuses_tools
 from toolchat.models.chat import (
     GREETING,
+    LIMIT_KEYS,
     PING,
     ChatResult,
     Completion,
@@ -22,56 +22,43 @@ from toolchat.models.chat import (
     RequestFailure,
     estimate_tokens,
 )
+from toolchat.models.concurrency import run_concurrently
+from toolchat.models.endpoints import endpoint_at
 from toolchat.models.outages import Outage
-from toolchat.models.responses import CUT_OFF, CompletionBody, TokenCounts, read_message
+from toolchat.models.request_bodies import RequestBody, build_body, optional_fields, without_optional_fields
+from toolchat.models.responses import CompletionBody, TokenCounts, cut_off_body, read_message
 from toolchat.models.spending import Usage
-from toolchat.models.transport import ServerUnusable, Transport
+from toolchat.models.transport import HttpFailure, ServerUnusable, Transport
 from toolchat.records import Json
 from toolchat.secrets.redaction import shown_url
 
 _OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 """OpenAI's reasoning models may refuse a request in these words, in place of a reply that is cut off."""
+_REFUSING_STATUSES = (400, 403, 404, 422)
+"""With these a server may say what it does not take. Any other failure is a passing one."""
+_MAX_ADAPTATIONS = 16
+"""For one request."""
 
 
-def _without_key(row: Json, key: str) -> Json:
-    return {name: value for name, value in row.items() if name != key}
-
-
-def _rename_max_tokens(body: Json) -> Json:
-    return {"max_completion_tokens": body["max_tokens"]} | _without_key(body, "max_tokens")
-
-
-def _drop_reasoning(body: Json) -> Json:
-    return body | {"messages": [_without_key(row, "reasoning_content") for row in body["messages"]]}
-
-
-_WORKAROUNDS: dict[str, Callable[[Json], Json]] = {
-    r"Unsupported parameter: 'max_tokens'": _rename_max_tokens,
-    r"Unsupported (parameter|value): 'temperature'": lambda body: _without_key(body, "temperature"),
-    r'"body", ?"seed"|Unknown name \\"seed\b': lambda body: _without_key(body, "seed"),
-    r"reasoning_content' is unsupported": _drop_reasoning,
-    r"not allowed to request logprobs": lambda body: _without_key(body, "logprobs"),
-}
-"""The words in which a provider refuses a field, and how a request does without it."""
+class _Exchange(NamedTuple):
+    body: RequestBody
+    response: CompletionBody | RequestFailure
 
 
 class ServerModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings, self._transport = settings, Transport(settings)
-        self._refusals: set[str] = set()
-        """Those of `_WORKAROUNDS` that have been met."""
-        self._passes_tools: bool | None = None
+        # Servers that share the work are copies of each other, so the first stands for all.
+        self._endpoint = endpoint_at(settings.base_urls[0], settings.model)
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
         try:
-            if self._passes_tools is None and any(request.tools for request in requests):
-                if isinstance(found := self._probe_tool_support(), RequestFailure):
-                    yield from ((position, found) for position in range(len(requests)))
-                    return
-                self._passes_tools = found
-            yield from _run_concurrently(
+            if any(request.tools for request in requests) and (failure := self._probe_tool_support()):
+                yield from ((position, failure) for position in range(len(requests)))
+                return
+            yield from run_concurrently(
                 lambda position: self._complete_one(requests[position]),
                 len(requests),
                 self.settings.concurrency,
@@ -81,93 +68,113 @@ class ServerModel:
             raise WorkError(f"{error.cause}. {error.remedy}") from error
 
     def ping(self) -> CompletionBody | RequestFailure:
-        """Ask for one token."""
-        return self._post(self._ping_body())
+        """Ask for one token, or as few as the server allows."""
+        return self._send(Request(messages=GREETING), is_probe=True).response
 
     def close(self) -> None:
         self._transport.close()
 
     def _complete_one(self, request: Request) -> ChatResult:
-        """Send one request, with native tools if the server takes them, and return its result."""
-        if self._passes_tools and request.tools:
-            offered = [tool_row(tool) for tool in request.tools]
-            body = self._request_body(message_rows(as_prompt(request.messages)), tools=offered)
-        else:
-            body = self._request_body(with_tools_as_text(request.messages, request.tools))
-        body = {"seed": request.seed} | body
-        shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.json_schema}}
-        wishes: Json = {"response_format": shape} if request.json_schema else {}
-        wishes |= {"logprobs": True} if request.wants_log_prob else {}
-        response = self._post(wishes | body)
-        if (
-            wishes
-            and isinstance(response, RequestFailure)
-            and response.reason.startswith(("HTTP 400", "HTTP 422"))
-        ):
-            response = self._post(body)  # Not every server grants them.
+        body, response = self._send(request)
+        if isinstance(response, HttpFailure) and response.status in (400, 422) and optional_fields(request):
+            # Not every server grants them, or says why not.
+            request = without_optional_fields(request)
+            body, response = self._send(request)
         if isinstance(response, RequestFailure):
-            return response
-        choice, counted = response.choices[0], response.usage or TokenCounts()
-        message = read_message(choice.message, request.tools)
-        usage = Usage(
-            requests=1,
-            input_tokens=counted.prompt_tokens
-            or estimate_tokens(json.dumps([body["messages"], body.get("tools")])),
-            output_tokens=counted.completion_tokens
-            or estimate_tokens(message.reasoning + render_reply(message)),
-        )
-        if choice.finish_reason == "content_filter":
-            return RequestFailure(reason="the server's content filter ended the reply", usage=usage)
-        limit = body.get("max_completion_tokens") or body["max_tokens"] or math.inf
-        # Some servers say "stop" whatever ended the reply.
-        is_at_limit = (counted.completion_tokens or 0) >= limit
-        is_cut_off = choice.finish_reason == "length" or is_at_limit
-        return Completion(message=message, cut_off=is_cut_off, log_prob=choice.log_prob, usage=usage)
+            return RequestFailure(reason=response.reason, blame=response.blame)
+        checking = self._check_read_whole(request, body, response)
+        if isinstance(checking, RequestFailure):
+            return checking
+        result = _read_result(request, body, response)
+        return result.model_copy(update={"usage": result.usage + checking}) if checking else result
 
-    def _probe_tool_support(self) -> bool | RequestFailure:
-        """Return whether the server passes `tools` on, or the outage that hides the answer.
+    def _send(self, request: Request, *, is_probe: bool = False, is_padded: bool = False) -> _Exchange:
+        """Post a request, and adapt it for as long as the server's refusals say how.
 
-        Some servers accept them and drop them. Then the prompt is no longer than without.
-        """
-        without = self.ping()
-        if isinstance(without, RequestFailure) and without.blame != "request":
-            return without.model_copy(update={"blame": "server"})
-        offered = self._post(self._ping_body() | {"tools": [tool_row(PING)]})
-        if isinstance(offered, RequestFailure):
-            return offered if offered.blame == "server" else False
-        if isinstance(without, RequestFailure) or not (
-            without.usage and without.usage.prompt_tokens and offered.usage
-        ):
-            return True
-        return offered.usage.prompt_tokens != without.usage.prompt_tokens
+        The endpoint remembers the adaptations only once they have led to a reply."""
+        settings = _asking_for_one_token(self.settings) if is_probe else self.settings
+        native_tools = self._endpoint.takes_tools is not False
 
-    def _post(self, body: Json) -> CompletionBody | RequestFailure:
-        """Post a request, without the fields that this server has refused before or refuses now."""
-        applied = self._refusals.copy()
-        sent = body
-        for refusal in applied:
-            sent = _WORKAROUNDS[refusal](sent)
-        response = self._transport.post(sent, CompletionBody.model_validate_json)
-        if not isinstance(response, RequestFailure):
-            return response
-        if _OUT_OF_TOKENS in response.reason:
-            return CUT_OFF
-        if new := {wording for wording in _WORKAROUNDS if re.search(wording, response.reason)} - applied:
-            self._refusals.update(new)
-            return self._post(body)
-        return response
+        def body_with(*adaptations: Adaptation) -> RequestBody:
+            return build_body(settings, request, adaptations, native_tools=native_tools)
 
-    def _ping_body(self) -> Json:
-        return self._request_body(message_rows(GREETING), max_tokens=1)
+        applied = list(self._endpoint.adaptations)
+        body = body_with(*applied)
+        for _ in range(_MAX_ADAPTATIONS):
+            response = self._post(truncation.padded(body.fields) if is_padded else body.fields, body)
+            if isinstance(response, CompletionBody):
+                self._endpoint.remember(applied)
+            if not (refusal := _refusal_in(response)):
+                break
+            asked = [found for found in adaptations_for(refusal, body.fields) if found not in applied]
+            changing = (found for found in asked if body_with(*applied, found).fields != body.fields)
+            if not (adaptation := next(changing, None)):
+                self._check_extra_body(asked, body.fields, refusal)
+                break
+            applied.append(adaptation)
+            body = body_with(*applied)
+        return _Exchange(body, response)
 
-    def _request_body(self, messages: list[Json], **fields: object) -> Json:
-        settings = self.settings
-        sampling = {
-            "model": settings.model,
-            "temperature": settings.temperature,
-            "max_tokens": settings.max_tokens,
-        }
-        return sampling | {"messages": messages} | fields | settings.extra_body
+    def _post(self, fields: Json, body: RequestBody) -> CompletionBody | RequestFailure:
+        response = self._transport.post(fields, CompletionBody.model_validate_json)
+        is_out_of_tokens = isinstance(response, HttpFailure) and _OUT_OF_TOKENS in response.text
+        return cut_off_body(body.token_limit or 0) if is_out_of_tokens else response
+
+    def _check_extra_body(self, asked: Sequence[Adaptation], fields: Json, refusal: str) -> None:
+        """Raise `ServerUnusable` if the server wants a change to what the user has set in `extra_body`."""
+        for adapted in (adaptation.change(fields) for adaptation in asked):
+            for name, value in self.settings.extra_body.items():
+                if adapted.get(name) != value:
+                    cause = f"{self._endpoint.name} refuses the {name} in extra_body: {_in_brief(refusal)}"
+                    raise ServerUnusable(cause, "Change it, or remove it so that toolhone may adapt it.")
+
+    def _probe_tool_support(self) -> RequestFailure | None:
+        """Find out, once, whether the server passes `tools` on. Return any failure that hides the answer."""
+        with self._endpoint.probing:
+            if self._endpoint.takes_tools is not None:
+                return None
+            without = self.ping()
+            if isinstance(without, RequestFailure):
+                return RequestFailure(reason=without.reason, blame="server")
+            body, offered = self._send(Request(messages=GREETING, tools=(PING,)), is_probe=True)
+            if (refusal := _refusal_in(offered)) and refuses_tools(refusal, body.fields):
+                self._endpoint.send_tools_as_text(f"refuses `tools` ({_in_brief(refusal)})")
+            elif isinstance(offered, RequestFailure):
+                return RequestFailure(reason=offered.reason, blame="server")
+            elif without.prompt_tokens and offered.prompt_tokens == without.prompt_tokens:
+                self._endpoint.send_tools_as_text("counts no tokens for `tools`, as if it dropped them")
+            else:
+                self._endpoint.takes_tools = True
+        return None
+
+    def _check_read_whole(
+        self, request: Request, body: RequestBody, response: CompletionBody
+    ) -> Usage | RequestFailure | None:
+        """Raise `ServerUnusable` if the server cut the prompt. Return what the check used, or its failure.
+
+        Only a prompt that is longer than all before it is checked, which is a handful in any run."""
+        endpoint, size, counted = self._endpoint, truncation.prompt_size(body.fields), response.prompt_tokens
+        if not counted or size <= max(endpoint.whole_prompt_size, truncation.MIN_CHECKED_SIZE):
+            return None
+        with endpoint.probing:
+            if size <= endpoint.whole_prompt_size:
+                return None
+            padded = self._send(request, is_probe=True, is_padded=True).response
+            if isinstance(padded, RequestFailure):
+                if padded.blame != "request":  # A server that refuses a prompt as too long does not cut it.
+                    return RequestFailure(reason=padded.reason, blame=padded.blame)
+            elif truncation.ignores_padding(counted, padded.prompt_tokens or 0):
+                greeting = self.ping()
+                if isinstance(greeting, RequestFailure):
+                    return RequestFailure(reason=greeting.reason, blame="server")
+                if greeting.prompt_tokens != counted:
+                    cause = f"{endpoint.name} cut a prompt of {size:,} bytes down to {counted:,} tokens"
+                    raise ServerUnusable(cause, truncation.REMEDY)
+                endpoint.whole_prompt_size = sys.maxsize  # Its counts are made up, and tell nothing.
+                return None
+            endpoint.whole_prompt_size = size
+        counts = padded.usage if isinstance(padded, CompletionBody) else None
+        return counts and Usage(input_tokens=counts.prompt_tokens or 0, output_tokens=counts.output_tokens)
 
 
 def check_servers(settings: ModelSettings, place: str) -> None:
@@ -185,41 +192,41 @@ def check_servers(settings: ModelSettings, place: str) -> None:
             raise InputError(place, cause, "Check the model's name, and that base_url ends in /v1.")
 
 
-def _run_concurrently(
-    work: Callable[[int], ChatResult], count: int, width: int, may_start: Callable[[int], bool]
-) -> Iterator[tuple[int, ChatResult]]:
-    """Run `work` on `count` positions, `width` at a time, and yield each result as it comes.
+def _read_result(request: Request, body: RequestBody, response: CompletionBody) -> ChatResult:
+    choice, counted, fields = response.choices[0], response.usage or TokenCounts(), body.fields
+    message = body.mapping.restore(read_message(choice.message, body.mapping.tools, fields["model"]))
+    usage = Usage(
+        requests=1,
+        input_tokens=counted.prompt_tokens
+        or estimate_tokens(json.dumps([fields["messages"], fields.get("tools")])),
+        output_tokens=counted.output_tokens or estimate_tokens(message.reasoning + render_reply(message)),
+    )
+    if choice.finish_reason == "content_filter":
+        return RequestFailure(reason="the server's content filter ended the reply", usage=usage)
+    # Some servers say "stop" whatever ended the reply.
+    is_at_limit = (counted.completion_tokens or 0) >= (body.token_limit or math.inf)
+    probabilities = choice.probabilities_of(request.choices, message.content) if request.choices else None
+    return Completion(
+        message=message,
+        cut_off=choice.finish_reason == "length" or is_at_limit,
+        log_prob=choice.log_prob if request.wants_log_prob else None,
+        choice_probabilities=probabilities,
+        usage=usage,
+    )
 
-    An error is raised once the other requests in flight have been yielded, since they are paid for."""
-    tasks: SimpleQueue[int | None] = SimpleQueue()
-    results: SimpleQueue[tuple[int, ChatResult | Exception]] = SimpleQueue()
 
-    def serve() -> None:
-        while (position := tasks.get()) is not None:
-            try:
-                results.put((position, work(position)))
-            except Exception as error:
-                results.put((position, error))
+def _asking_for_one_token(settings: ModelSettings) -> ModelSettings:
+    """Return the settings for a probe. A limit in `extra_body` is left out, so that 1 is the one sent."""
+    extra_body = {name: value for name, value in settings.extra_body.items() if name not in LIMIT_KEYS}
+    return settings.model_copy(update={"max_tokens": 1, "extra_body": extra_body})
 
-    workers, sent, taken = min(width, count), 0, 0
-    errors: list[Exception] = []
-    try:
-        for _ in range(workers):
-            # As daemons, so that Ctrl-C does not wait for a server.
-            threading.Thread(target=serve, daemon=True).start()
-        while True:
-            while not errors and sent < min(count, taken + workers) and may_start(sent):
-                tasks.put(sent)
-                sent += 1
-            if taken == sent:
-                break
-            (position, result), taken = results.get(), taken + 1
-            if isinstance(result, Exception):
-                errors.append(result)
-            else:
-                yield position, result
-    finally:
-        for _ in range(workers):
-            tasks.put(None)
-    if errors:
-        raise errors[0]
+
+def _refusal_in(response: CompletionBody | RequestFailure) -> str | None:
+    """Return the server's words if it refused the request's form, not its content or for a passing cause."""
+    if isinstance(response, HttpFailure) and response.status in _REFUSING_STATUSES:
+        return None if response.blame == "request" else response.text
+    return None
+
+
+def _in_brief(refusal: str) -> str:
+    return " ".join(refusal.split())[:300]

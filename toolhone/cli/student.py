@@ -101,7 +101,9 @@ def _print_comparison(comparison: "Comparison") -> None:
         for measure, label in _MEASURES.items()
         if any(measure in result.rates for result in results)
     ]
-    counts = {"steps with no whole reply": "no_reply", "steps left ungraded": "ungraded"}
+    counts = {"steps left ungraded": "ungraded"}
+    if any(result.no_reply or result.cut_off_tasks for result in results):
+        counts |= {"steps cut off, left out": "no_reply", "tasks cut off, left out": "cut_off_tasks"}
     if any(result.refused_steps or result.refused_tasks for result in results):
         counts |= {"steps refused, left out": "refused_steps", "tasks refused, left out": "refused_tasks"}
     rows += [(label, *(f"{getattr(result, key):,} " for result in results)) for label, key in counts.items()]

@@ -35,6 +35,11 @@ TIMEOUT_SECONDS = 120
 """For all of one server. `npx` and `uvx` may have to install it first."""
 _EMPTY_CURSOR_SINCE = "2026-07-28"
 """From this version of the protocol on, an empty cursor leads to another page. Older servers end with one."""
+_UNAUTHORIZED = (401, 403)
+_KEY_REMEDY = (
+    'Name it in a file of servers, as mcp:servers.json, with a valid key under "headers": '
+    '{"Authorization": "Bearer ${NAME}"}.'
+)
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
 
 McpToolFunction = Callable[[Json], Any]
@@ -217,6 +222,10 @@ def _explain_errors(place: str, server: McpServer, log: TextIO) -> Iterator[None
         failure: BaseException = error
         while isinstance(failure, BaseExceptionGroup):
             failure = failure.exceptions[0]
+        if isinstance(failure, httpx2.HTTPStatusError) and failure.response.status_code in _UNAUTHORIZED:
+            complaint = "refused the key" if server.headers else "needs a key"
+            cause = f"the MCP server {complaint} (HTTP {failure.response.status_code})"
+            raise InputError(place, cause, _KEY_REMEDY) from None
         log.seek(0)
         redact = Redactor([*finding.maybe_secret(server.given()), *finding.in_environment()])
         last_words = redact(log.read()).strip().rpartition("\n")[2]
@@ -252,10 +261,29 @@ async def _open_transport(server: McpServer, log: TextIO) -> AsyncIterator[Any]:
             yield streams
     else:
         async with (
-            httpx2.AsyncClient(headers=headers, timeout=TIMEOUT_SECONDS) as http,
+            _http_client(headers) as http,
             streamable_http_client(url, http_client=http) as streams,
         ):
             yield streams
+
+
+@asynccontextmanager
+async def _http_client(headers: dict[str, str]) -> AsyncIterator[httpx2.AsyncClient]:
+    """Yield a client. If the block fails after a key was refused, raise that. The SDK hides it."""
+    refusals: list[httpx2.Response] = []
+
+    async def note_refusal(response: httpx2.Response) -> None:
+        if response.status_code in _UNAUTHORIZED and response.request.method == "POST":
+            refusals.append(response)
+
+    hooks = {"response": [note_refusal]}
+    async with httpx2.AsyncClient(headers=headers, timeout=TIMEOUT_SECONDS, event_hooks=hooks) as http:
+        try:
+            yield http
+        except Exception:
+            if refusals:
+                refusals[-1].raise_for_status()
+            raise
 
 
 def _expand_variables(text: str) -> str:

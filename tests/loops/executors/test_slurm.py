@@ -203,7 +203,7 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
     writer = str(tiny["decoder"])
     settings = [
         *light,
-        f"writer={{model: {writer}, share: 0.1, answers: false, max_tokens: 16}}",
+        f"writer={{model: {writer}, share: 0.1, answers: false, max_tokens: 16, cut_off_limit: null}}",
         "shards=2",
     ]
     stand_in = f"writer.base_url={serve(lambda _: '').url}"

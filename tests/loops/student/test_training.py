@@ -107,7 +107,7 @@ def test_both_rewards_prefer_the_reference(pairs, trained, template):
             assert 1 >= good > bad >= 0
 
 
-def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_gets_nothing(
+def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_gets_no_rate(
     cases, dialogues
 ):
     words = Message(role="assistant", content="Hello there.")
@@ -116,7 +116,8 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
     grades = [grade(case, words) if case.action == "call" else None for case in tested]
     exam = compute_metrics(list(map(GradedAttempt, tested, replies, grades)), dialogues)
     assert (exam.exact_calls.share, exam.no_call.share) == (0, 1)
-    assert compute_metrics([GradedAttempt(case, None, None) for case in tested], dialogues).no_call.share == 0
+    exam = compute_metrics([GradedAttempt(case, None, None) for case in tested], dialogues)
+    assert (exam.correct, exam.no_call, exam.cut_off) == (None, None, 40)
 
 
 @pytest.fixture

@@ -128,6 +128,20 @@ def test_variables_are_read_as_other_clients_write_them(save, monkeypatch):
         mcp.list_servers(str(save("servers.json", {"servers": {"echo": server}})))
 
 
+@pytest.mark.parametrize("path", ["mcp", "sse"])
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_server_that_wants_a_key_is_not_taken_for_a_wrong_address(serve, save, monkeypatch, status, path):
+    server = serve(lambda _: (status, {"error": "invalid_token"}))
+    handler = server.RequestHandlerClass
+    monkeypatch.setattr(handler, "do_GET", lambda request: request.send_error(status), raising=False)
+    url = f"{server.url}/{path}"
+    with pytest.raises(InputError, match=rf"needs a key \(HTTP {status}\).*Authorization"):
+        read_catalogue([url])
+    file = save("servers.json", {"mcpServers": {"shop": {"url": url, "headers": {"X-Key": "s3cret"}}}})
+    with pytest.raises(InputError, match="refused the key"), mcp.connect_servers(str(file)):
+        pass
+
+
 def test_a_server_that_dies_is_reported_with_its_last_words():
     command = shlex.join([sys.executable, "-c", "raise SystemExit('No token')"])
     with pytest.raises(InputError, match="No token"), mcp.connect_servers(command):

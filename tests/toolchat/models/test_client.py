@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from toolchat.models import client as client_module
-from toolchat.models import response_cache, transport
+from toolchat.models import response_cache
 from toolchat.models.chat import Completion, ModelSettings, Request
 from toolchat.models.client import ModelClient, complete_all, unload_chat_model
 from toolchat.models.response_cache import usage_in
@@ -90,8 +90,11 @@ def test_models_that_take_turns_are_never_in_memory_together(loads):
 
 
 def test_connections_are_kept_between_batches(serve, monkeypatch):
-    connections = recorded(monkeypatch, transport, "Connection")
-    settings = ModelSettings(model="m", base_url=serve(lambda _: "ok").url)
+    body = b'{"choices": [{"message": {"content": "ok"}}]}'
+    server = serve(lambda _: (200, body, {"Content-Length": len(body)}))
+    monkeypatch.setattr(server.RequestHandlerClass, "protocol_version", "HTTP/1.1")
+    connections = recorded(monkeypatch, server, "process_request")
+    settings = ModelSettings(model="m", base_url=server.url)
     with ModelClient():
         for number in range(5):
             complete_all(settings, asking(number), None)

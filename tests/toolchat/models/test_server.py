@@ -69,6 +69,14 @@ def test_a_server_that_goes_away_stops_the_work_rather_than_costing_every_row(se
         complete_all(at(server), asking("a", "b"), None)
 
 
+def test_the_environments_proxy_is_used_unless_the_host_is_exempt(serve, monkeypatch):
+    proxy, server = serve(lambda _: "by proxy"), serve(lambda _: "directly")
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    for exempt, expected in (("example.com", "by proxy"), ("127.0.0.1", "directly")):
+        monkeypatch.setenv("no_proxy", exempt)
+        assert complete_all(at(server), asking("a"), None)[0].message.content == expected
+
+
 def test_the_key_is_sent_and_never_repeated(serve, monkeypatch):
     monkeypatch.setenv("TEAM_KEY", "s3cret")
     server = serve(lambda _: (404, {"error": "no model m for s3cret"}))
