@@ -26,12 +26,11 @@ def run_concurrently(
     workers, sent, taken = min(width, count), 0, 0
     errors: list[Exception] = []
     try:
-        for _ in range(workers):
-            # As daemons, so that Ctrl-C does not wait for a server.
-            threading.Thread(target=serve, daemon=True).start()
         while True:
             while not errors and sent < min(count, taken + workers) and may_start(sent):
                 tasks.put(sent)
+                if sent < workers:  # As daemons, so that Ctrl-C does not wait for a server.
+                    threading.Thread(target=serve, daemon=True).start()
                 sent += 1
             if taken == sent:
                 break

@@ -12,6 +12,9 @@ import httpx
 import urllib3
 from requests.utils import get_auth_from_url, get_environ_proxies, prepend_scheme_if_needed, select_proxy
 
+from toolchat.errors import InputError
+from toolchat.secrets.redaction import shown_url
+
 _CONNECT_SECONDS = 5
 
 _certificates = cache(httpx.create_ssl_context)
@@ -28,27 +31,32 @@ class ConnectionPool:
     It is built on urllib3, which takes under half of httpx's CPU time for a request."""
 
     def __init__(self, url: str, key: str, timeout: float, size: int) -> None:
-        self._url, self._manager = url, _pool_manager(url, size)
+        manager = _pool_manager(url, size)
+        self._pool = manager.connection_from_url(url)
+        self._pool.ConnectionCls = _TlsConnection if self._pool.scheme == "https" else _Connection
+        is_forwarded = manager.proxy and not url.startswith("https")  # Otherwise a proxy only tunnels.
+        self._target = url if is_forwarded else urllib3.util.parse_url(url).request_uri
         self._headers = {"Content-Type": "application/json", "User-Agent": "toolhone"}
         self._headers |= {"Authorization": f"Bearer {key}"} if key else {}
         self._timeout = urllib3.Timeout(total=timeout, connect=min(timeout, _CONNECT_SECONDS))
-        pool = self._manager.connection_from_url(url)
-        pool.ConnectionCls = _with_deadline(pool.ConnectionCls)
 
     def post(self, body: bytes) -> urllib3.BaseHTTPResponse:
         """Return the whole response, or raise `Unreachable`, `TimeoutError` or `ConnectionError`."""
         errors = urllib3.exceptions
         try:
-            return self._manager.urlopen(
+            return self._pool.urlopen(
                 "POST",
-                self._url,
+                self._target,
                 body=body,
                 headers=self._headers,
                 timeout=self._timeout,
                 retries=False,
                 redirect=False,
+                assert_same_host=False,
             )
-        except (errors.ConnectTimeoutError, errors.ProxyError) as error:
+        except errors.ProxyError as error:
+            raise Unreachable("the environment's proxy does not connect to it") from error
+        except errors.ConnectTimeoutError as error:
             raise Unreachable(error.__cause__ or type(error).__name__) from error
         except errors.TimeoutError as error:
             raise TimeoutError from error
@@ -58,7 +66,7 @@ class ConnectionPool:
             raise ConnectionError(type(error).__name__) from error
 
     def close(self) -> None:
-        self._manager.connection_from_url(self._url).close()
+        self._pool.close()
 
 
 def _pool_manager(url: str, size: int) -> urllib3.PoolManager:
@@ -67,15 +75,12 @@ def _pool_manager(url: str, size: int) -> urllib3.PoolManager:
     if not (proxy := select_proxy(url, get_environ_proxies(url))):
         return urllib3.PoolManager(maxsize=size, **tls)
     proxy = prepend_scheme_if_needed(proxy, "http")
+    if not proxy.startswith(("http://", "https://")):
+        remedy = "Name one in https_proxy or http_proxy, or list this host in no_proxy."
+        raise InputError(shown_url(url), "the environment's proxy is not an HTTP proxy", remedy)
     user, password = get_auth_from_url(proxy)
     login = urllib3.make_headers(proxy_basic_auth=f"{user}:{password}") if user else None
     return urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=size, **tls)
-
-
-@cache
-def _with_deadline(connection_type: Any) -> Any:
-    """Return a subclass of a connection type, whose responses are read against a deadline."""
-    return type(connection_type.__name__, (connection_type,), {"response_class": _DeadlineResponse})
 
 
 class _DeadlineResponse(http.client.HTTPResponse):
@@ -103,3 +108,29 @@ class _DeadlineReader(io.RawIOBase):
     def close(self) -> None:
         self._stream.close()
         super().close()
+
+
+class _Connection(urllib3.connection.HTTPConnection):
+    """Reads a response against a deadline, and sends a request's head and body in one write."""
+
+    response_class = _DeadlineResponse
+    _unsent: list[bytes] | None = None
+
+    def request(self, *arguments: Any, **options: Any) -> None:
+        # Each write lets other threads run first. With two, the requests in flight fall into a convoy.
+        self._unsent = parts = []
+        try:
+            super().request(*arguments, **options)
+        finally:
+            self._unsent = None
+        self.send(b"".join(parts))
+
+    def send(self, data: Any) -> None:
+        if self._unsent is None:
+            super().send(data)
+        else:
+            self._unsent.append(data)
+
+
+class _TlsConnection(_Connection, urllib3.connection.HTTPSConnection):
+    pass

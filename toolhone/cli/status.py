@@ -119,6 +119,8 @@ def _print_student_results(run: "RunRecord") -> None:
             rates = (format_rate(getattr(record.exam, field)) for field in measures.values())
             rows.append((name if record.round else "untrained", *rates))
     print_table(("student", *measures), rows)
+    if cut_off := sum(record.exam.cut_off for record in (run.setup, *run.rounds) if record.exam):
+        output.print(f"These rates leave out {cut_off:,} replies that student.max_tokens cut off.")
     if not run.best_student:
         output.print("No student was promoted: each is worse on validation. They are in rounds/NN/teach.")
 

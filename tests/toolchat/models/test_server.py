@@ -75,6 +75,10 @@ def test_the_environments_proxy_is_used_unless_the_host_is_exempt(serve, monkeyp
     for exempt, expected in (("example.com", "by proxy"), ("127.0.0.1", "directly")):
         monkeypatch.setenv("no_proxy", exempt)
         assert complete_all(at(server), asking("a"), None)[0].message.content == expected
+    monkeypatch.setenv("no_proxy", "example.com")
+    monkeypatch.setenv("http_proxy", f"socks5://127.0.0.1:{proxy.server_port}")
+    with pytest.raises(InputError, match="not an HTTP proxy"):
+        complete_all(at(server), asking("a"), None)
 
 
 def test_the_key_is_sent_and_never_repeated(serve, monkeypatch):
