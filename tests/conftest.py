@@ -331,6 +331,20 @@ def tiny(tmp_path_factory):
     return folders
 
 
+@pytest.fixture
+def two_visible_gpus(monkeypatch):
+    """Have transformers count two GPUs for a lone rank, as it does on such a machine, but train on the CPU."""
+    from transformers import TrainingArguments
+
+    set_up = TrainingArguments.__post_init__
+
+    def count_two(arguments):
+        set_up(arguments)
+        arguments._n_gpu = 2
+
+    monkeypatch.setattr(TrainingArguments, "__post_init__", count_two)
+
+
 @pytest.fixture(scope="session")
 def contests(cases):
     def graded(case):

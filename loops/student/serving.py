@@ -38,9 +38,8 @@ _THOUGHT_PARSERS = {
     "poolside_v1": "poolside_v1",
     "deepseek_v41": "deepseek_v41",
     "mistral": "mistral",
-    "qwen3_coder": "qwen3",
 }
-"""The same for a model that was asked to think. The others close their thoughts as DeepSeek R1 does."""
+"""The same for a model that was asked to think. Those not listed think in `<think>` tags."""
 _CARD = """\
 # A student of toolhone's
 
@@ -67,9 +66,9 @@ def describe_serving(template: ChatTemplate) -> StudentManifest:
     """Return how vLLM must be set up for a student with this template."""
     call = template.completion([probes.REQUEST], [probes.TOOL], probes.ONE_CALL)
     parser = next((name for marker, name in _TOOL_PARSERS.items() if marker in call), "")
+    for_tags = "qwen3" if "</think>" in template.tokenizer.get_added_vocab() else "olmo3"  # Tokens, or text.
     # With thinking off, a parser that waits for `</think>` would take the whole reply for reasoning.
-    can_think = template.thinks and bool(template.options)
-    for_thoughts = _THOUGHT_PARSERS.get(parser, "deepseek_r1") if can_think else None
+    for_thoughts = _THOUGHT_PARSERS.get(parser, for_tags) if template.thinks else None
     return StudentManifest(
         tool_call_parser=parser or None,
         reasoning_parser=_CHANNEL_PARSERS.get(parser, for_thoughts),

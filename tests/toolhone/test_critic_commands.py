@@ -46,6 +46,7 @@ def test_a_critic_is_right_only_in_both_orders(serve, pairs_file, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("two_visible_gpus")
 def test_a_critic_trains_through_grpo_and_can_then_be_measured(command, pairs_file, tiny, tmp_path):
     settings = f"critic={{model: {tiny['decoder']}, steps: 2, generations: 2, max_tokens: 4}}"
     status, _, said = command("critic", "train", pairs_file, "--out", "critic", "--set", settings)

@@ -165,7 +165,8 @@ def _read_tagged_calls(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     tagged = _TAGGED[opening[0][1:-1]].match(scan.text, opening.start())
     assert tagged
     raw, body = tagged[0], tagged[1].strip()
-    if scan.has_spoken and not _OPENS_PAYLOAD.match(body):  # The tag is only spoken of.
+    is_only_spoken_of = scan.has_spoken and not (_OPENS_PAYLOAD.match(body) or scan.has_tool(body))
+    if is_only_spoken_of:
         return scan.add_prose(*opening.span())
     if named := xml.read_named_first(body, raw, scan.tools):
         calls = [named]

@@ -33,9 +33,8 @@ class ChatTemplate:
         self.tokenizer: Any = _load_tokenizer(settings, place)
         declared = _declared_end_tokens(settings, self.tokenizer)
         asked = settings.extra_body.get("chat_template_kwargs") or {}
-        self.thinks = thinking.asks_for_thinking(asked)
         try:
-            template = _configure(Template.of(self.tokenizer), asked, thinks=self.thinks)
+            template = _configure(Template.of(self.tokenizer), asked)
             template, self.support, self._endings = adapt(template, declared)
         except TemplateError as error:
             cause = f"the chat template of {settings.model} cannot be used: {error}"
@@ -45,6 +44,7 @@ class ChatTemplate:
         self.end_tokens: list[int] = list(
             dict.fromkeys([*self.tokenizer.convert_tokens_to_ids(list(self._endings)), *declared])
         )
+        self.thinks = thinking.asks_for_thinking(asked) and thinking.has_switch(template)
         self._shows_examples = self.support == "tools" and not for_training
         self._opened_thought, _ = thinking.open_thought(template.prompt([probes.REQUEST]))
 
@@ -89,14 +89,16 @@ class ChatTemplate:
         return parse_reply(self._opened_thought + text, tools)
 
 
-def _configure(template: Template, asked: Json, *, thinks: bool) -> Template:
+def _configure(template: Template, asked: Json) -> Template:
     """Return the template without its date and with the options for its thinking."""
     if "strftime_now" in template.source or "date_string" in template.source:
         template = template.with_prelude("date")
     template = thinking.with_closable_thought(template)
     # The options are saved with a student, so those that the template never reads are left out.
     read = {name: value for name, value in asked.items() if name.isidentifier() and name in template.source}
-    return replace(template, options=thinking.thinking_options(template, is_on=thinks) | read)
+    return replace(
+        template, options=thinking.thinking_options(template, is_on=thinking.asks_for_thinking(asked)) | read
+    )
 
 
 def _load_tokenizer(settings: ModelSettings, place: str) -> Any:

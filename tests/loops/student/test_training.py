@@ -7,8 +7,9 @@ from itertools import groupby
 from random import Random
 
 import pytest
+import torch
 from safetensors.torch import load_file
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
 from loops import teaching
 from loops.evaluation.metrics import compute_metrics
@@ -122,15 +123,27 @@ def test_a_student_that_never_calls_gets_no_exact_match_and_one_that_is_cut_off_
 
 @pytest.fixture
 def teach(tiny, dialogues, pairs, tmp_path):
-    def teach(out="student", rewarder=None, rows=4, **changes):
-        student = StudentSettings(model=str(tiny["decoder"]), max_tokens=6, train=TrainSettings(**changes))
+    def teach(out="student", rewarder=None, build=None, rows=4, model=tiny["decoder"], **changes):
+        student = StudentSettings(model=str(model), max_tokens=6, train=TrainSettings(**changes))
         shortest = partial(nsmallest, rows, key=lambda dialogue: len(dialogue.model_dump_json()))
         data = TrainingData(shortest(dialogues.values()), shortest(pairs))
         # Ranks get it by pickle, which refuses a lambda.
-        build = (lambda: rewarder) if rewarder else partial(rewards.load_rewarder, DEFAULTS)
+        build = (lambda: rewarder) if rewarder else build or partial(rewards.load_rewarder, DEFAULTS)
         return training.train_student(student, data, build, 0, tmp_path / out / "student")[0]
 
     return teach
+
+
+@pytest.fixture(scope="module")
+def llama(shipped, tmp_path_factory):
+    """A small model whose template and tokenizer each add a BOS token, and whose turns do not end in EOS."""
+    folder = tmp_path_factory.mktemp("llama")
+    tokenizer = AutoTokenizer.from_pretrained(shipped("llama3"), pad_token="<pad>")
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
+    config = LlamaConfig(vocab_size=len(tokenizer), bos_token_id=None, eos_token_id=None, **sizes)
+    LlamaForCausalLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
 
 
 @pytest.mark.slow
@@ -190,6 +203,31 @@ class TestTraining:
         single, shared = (load_file(tmp_path / count / "student/model.safetensors") for count in "12")
         assert single.keys() == shared.keys()
         assert max((single[name] - shared[name]).abs().mean() for name in single) < 1e-4
+
+    def test_grpo_under_zero_3_takes_its_rewards_from_a_reward_model(self, teach, llama, trained):
+        build = partial(rewards.load_rewarder, DEFAULTS, trained)
+        settings = {"method": "grpo", "reward": "model", "generations": 2, "batch_size": 2, "zero_stage": 3}
+        done = teach(model=llama, build=build, rows=2, ranks=2, **settings)
+        assert (done.ranks, 0 < done.mean_reward < 1) == (2, True)
+
+    @pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
+    def test_one_rank_trains_among_several_gpus_on_the_tokens_of_its_template(
+        self, teach, llama, two_visible_gpus, monkeypatch, method
+    ):
+        rows, embed = [], torch.nn.Embedding.forward
+
+        def record(layer, tokens):
+            rows.extend(tokens.tolist() if tokens.shape[1] > 1 else [])
+            return embed(layer, tokens)
+
+        monkeypatch.setattr(torch.nn.Embedding, "forward", record)
+        assert teach(model=llama, method=method, rows=2, batch_size=2, generations=2).steps
+        texts = AutoTokenizer.from_pretrained(llama).batch_decode(rows)
+        assert {text.count("<bos>") for text in texts} == {1}
+        if method != "grpo":
+            assert all(
+                text.replace("<pad>", "").endswith("<|eot_id|>") and "<eos>" not in text for text in texts
+            )
 
     def test_on_its_own_it_is_promoted_only_if_it_is_no_worse(
         self, command, agent, tiny, tmp_path, monkeypatch

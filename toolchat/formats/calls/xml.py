@@ -51,6 +51,8 @@ def read_attributes(name: str, attributes: str, raw: str, tools: Sequence[Tool])
 
 def read_named_first(body: str, raw: str, tools: Sequence[Tool]) -> CallAttempt | None:
     """Return the call in `NAME<arg_key>…` or `<name>NAME</name><arguments>…`, or None if neither."""
+    if raw.endswith(">") and any(tool.name == body for tool in tools):  # Closed, and with no arguments.
+        return Call(name=body, arguments={})
     if not (found := _NAME_FIRST.match(body)):
         return None
     name, rest = found[1] or found[2], body[found.end() :]

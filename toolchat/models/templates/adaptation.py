@@ -53,18 +53,20 @@ def adapt(template: Template, declared_ends: Collection[int]) -> Adapted:
         except TemplateError as error:
             fault = error
         else:
-            return Adapted(_with_calling_instruction(candidate), support, endings)
+            return Adapted(_with_calling_instruction(_with_results_last(candidate)), support, endings)
     raise fault
 
 
 def _with_any_roles(template: Template) -> Template:
-    """Return the template, made to take a system message, and two messages in a row from one speaker."""
-    takes_system = probes.SYSTEM.content in probes.prompt_or_nothing(
-        template, [probes.SYSTEM, probes.REQUEST]
-    )
-    if not probes.prompt_or_nothing(template, [probes.REQUEST] * 2):
+    """Return the template, made to take system messages, and the speakers in any order."""
+    system, request, answer = probes.SYSTEM, probes.REQUEST, probes.ANSWER
+    takes_system = system.content in probes.prompt_or_nothing(template, [system, request])
+    with_two = probes.prompt_or_nothing(template, [system, request, answer, system, request])
+    if not (takes_system and probes.prompt_or_nothing(template, [request, request])):
         template = template.with_prelude("alternation")
-    return template if takes_system else template.with_prelude("system")
+    if with_two.count(system.content) == 2:
+        return template
+    return template.with_prelude("system", system_messages=int(takes_system))
 
 
 def _candidates(template: Template) -> Iterator[tuple[ToolSupport, Template]]:
@@ -81,10 +83,18 @@ def _candidates(template: Template) -> Iterator[tuple[ToolSupport, Template]]:
 
 def _check_replies(template: Template, endings: Endings) -> None:
     """Raise `TemplateError` unless parsing undoes the rendering of an answer and of a call."""
-    for kind, reply in {"an answer": probes.ANSWER, "a call": probes.ONE_CALL}.items():
+    for kind, reply in {"an answer": probes.ANSWER, "a call": probes.QUOTING_CALL}.items():
         text, _ = endings.split(template, reply, [probes.TOOL])
         if parse_reply(text, [probes.TOOL]) != reply:
             raise TemplateError(f"it writes {kind} as {text!r}, which cannot be read back")
+
+
+def _with_results_last(template: Template) -> Template:
+    """Return the template, made to leave the turn open after a result if words came with the call."""
+    call = probes.ONE_CALL.model_copy(update={"content": probes.ANSWER.content})
+    prompt = probes.prompt_or_nothing(template, [probes.REQUEST, call, probes.RESULTS[0]], [probes.TOOL])
+    is_sound = prompt and call.content not in prompt.partition(probes.RESULTS[0].content)[2]
+    return template if is_sound else template.with_prelude("prose")
 
 
 def _with_calling_instruction(template: Template) -> Template:

@@ -26,6 +26,9 @@ _CALLS = (
 )
 ONE_CALL = Message(role="assistant", calls=_CALLS[:1])
 TWO_CALLS = Message(role="assistant", calls=_CALLS)
+QUOTING_CALL = Message(
+    role="assistant", calls=(Call(name="probe", arguments={"word": 'It\'s "one"\nor two', "count": 1}),)
+)
 RESULTS = tuple(Message(role="tool", content=f"Probe-result-{at}", answers=at) for at in range(2))
 
 

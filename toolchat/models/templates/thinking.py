@@ -39,11 +39,15 @@ def with_closable_thought(template: Template) -> Template:
     return replace(template, source=template.source + epilogue) if closing else template
 
 
+def has_switch(template: Template) -> bool:
+    return bool(thinking_options(replace(template, options={}), is_on=False))
+
+
 def thinking_options(template: Template, *, is_on: bool) -> Json:
     """Return the options that turn this template's thinking on, or as far down as it goes."""
     options: Json = {}
     for name, least, more in _SWITCHES:
-        if name in options or (is_on and more is not True):
+        if name in options:
             continue
         # A template may print any effort that it is given, though its model knows only a few.
         if least == "none" and "'none'" not in template.source.replace('"', "'"):
@@ -52,6 +56,10 @@ def thinking_options(template: Template, *, is_on: bool) -> Json:
             probes.prompt_or_nothing(template, [probes.REQUEST], **options, **{name: value})
             for value in (least, more)
         )
-        if off and off != on:
-            options[name] = more if is_on else least
+        if not off or off == on:
+            continue
+        if not is_on:
+            options[name] = least
+        elif more is True or (on and off == template.prompt([probes.REQUEST], **options)):
+            options[name] = more  # An effort is raised only from its least.
     return options
