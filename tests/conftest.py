@@ -333,7 +333,7 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture
 def two_visible_gpus(monkeypatch):
-    """Have transformers count two GPUs for a lone rank, as it does on such a machine, but train on the CPU."""
+    """Have transformers count two GPUs for a lone rank, but train on the CPU."""
     from transformers import TrainingArguments
 
     set_up = TrainingArguments.__post_init__

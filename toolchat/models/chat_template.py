@@ -33,6 +33,9 @@ class ChatTemplate:
         self.tokenizer: Any = _load_tokenizer(settings, place)
         declared = _declared_end_tokens(settings, self.tokenizer)
         asked = settings.extra_body.get("chat_template_kwargs") or {}
+        if not isinstance(asked, dict):
+            cause = "its extra_body.chat_template_kwargs is not a mapping"
+            raise InputError(place, cause, "Write it as {enable_thinking: true}.")
         try:
             template = _configure(Template.of(self.tokenizer), asked)
             template, self.support, self._endings = adapt(template, declared)
@@ -41,9 +44,8 @@ class ChatTemplate:
             raise InputError(place, cause, "Name another model, or a copy with another template.") from error
         self._template, self.options = template, template.options
         self.tokenizer.chat_template = template.source_with_options()
-        self.end_tokens: list[int] = list(
-            dict.fromkeys([*self.tokenizer.convert_tokens_to_ids(list(self._endings)), *declared])
-        )
+        written_ends = self.tokenizer.convert_tokens_to_ids(list(self._endings))
+        self.end_tokens: list[int] = list(dict.fromkeys([*written_ends, *declared]))
         self.thinks = thinking.asks_for_thinking(asked) and thinking.has_switch(template)
         self._shows_examples = self.support == "tools" and not for_training
         self._opened_thought, _ = thinking.open_thought(template.prompt([probes.REQUEST]))
@@ -60,7 +62,8 @@ class ChatTemplate:
         if reply.calls and not reply.malformed and parse_reply(text, tools).calls != reply.calls:
             raise TemplateError("its calls would be read back as other calls")
         _, closing = thinking.open_thought(self.prompt(messages, tools)) if self.thinks else ("", "")
-        return ("" if closing.strip() in text else closing) + text + end
+        is_closed = closing.strip() in text
+        return text + end if is_closed else closing + text + end
 
     def token_ids(self, text: str) -> list[int]:
         """Return a text's tokens, with no BOS token besides the one that the template wrote."""
@@ -96,9 +99,8 @@ def _configure(template: Template, asked: Json) -> Template:
     template = thinking.with_closable_thought(template)
     # The options are saved with a student, so those that the template never reads are left out.
     read = {name: value for name, value in asked.items() if name.isidentifier() and name in template.source}
-    return replace(
-        template, options=thinking.thinking_options(template, is_on=thinking.asks_for_thinking(asked)) | read
-    )
+    switches = thinking.thinking_options(template, is_on=thinking.asks_for_thinking(asked))
+    return replace(template, options=switches | read)
 
 
 def _load_tokenizer(settings: ModelSettings, place: str) -> Any:

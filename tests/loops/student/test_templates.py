@@ -173,6 +173,12 @@ def test_a_broken_template_is_refused_with_its_cause(shipped, tmp_path, source, 
         load(tmp_path)
 
 
+def test_options_that_are_no_mapping_are_refused(shipped):
+    model = ModelSettings(model=shipped("qwen3"), extra_body={"chat_template_kwargs": "think"})
+    with pytest.raises(InputError, match="chat_template_kwargs is not a mapping"):
+        ChatTemplate(model)
+
+
 def test_a_second_template_for_tools_is_used_with_tools(shipped, tmp_path):
     plain, with_tools = (AutoTokenizer.from_pretrained(shipped(name)) for name in ("qwen2", "qwen2_5"))
     expected = load(shipped("qwen2")).prompt(REQUEST[1:]), load(shipped("qwen2_5")).prompt(REQUEST, TOOLS)
