@@ -33,7 +33,7 @@ lint: install
 	$(PYTHON) -m venv .venv
 ifneq ($(TORCH_INDEX),)
 # A copy that is installed, or in pip's find-links, needs no download.
-	$(INSTALL) --no-deps --no-index torch 2>/dev/null || $(INSTALL) --no-deps --index-url '$(TORCH_INDEX)' torch
+	$(INSTALL) --no-deps --no-index torch >/dev/null 2>&1 || $(INSTALL) --no-deps --index-url '$(TORCH_INDEX)' torch
 endif
 	$(INSTALL) --editable '.[dev]'
 	touch $@
