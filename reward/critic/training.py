@@ -77,7 +77,7 @@ def train_critic(
 
     with redirect_stdout(sys.stderr):
         model: Any = AutoModelForCausalLM.from_pretrained(
-            settings.source, dtype="float32", device_map="auto" if on_gpu else None
+            settings.source, dtype="float32", device_map="auto" if on_gpu() else None
         )
         model.generation_config.eos_token_id = template.end_tokens
         trainer: Any = RenderedGRPOTrainer(

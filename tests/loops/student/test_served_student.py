@@ -52,6 +52,7 @@ def run_until_graded(config, folder):
             run_locally(step.stage, step.round)
             if step.name == "01-grade":
                 return step.round
+    raise LookupError("01-grade")
 
 
 def test_a_student_on_a_real_server_calls_natively_and_answers_from_results(relay, save, tmp_path):
