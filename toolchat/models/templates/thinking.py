@@ -53,7 +53,7 @@ def thinking_options(template: Template, *, is_on: bool) -> Json:
         if least == "none" and "'none'" not in template.source.replace('"', "'"):
             continue
         off, on = (
-            probes.prompt_or_nothing(template, [probes.REQUEST], **options, **{name: value})
+            probes.prompt_or_nothing(template, [probes.REQUEST], **(options | {name: value}))
             for value in (least, more)
         )
         if not off or off == on:
