@@ -1,21 +1,30 @@
-"""Requests a second against a mock on loopback: raw sockets, toolhone's client, and distilabel's pipeline.
+"""Requests a second against a mock on loopback: raw sockets, toolhone's client, and other libraries'.
 
-python -P benchmarks/throughput.py [--requests 1000]
+python -P benchmarks/throughput.py [--requests 1000] [--clients toolhone openai litellm any_llm distilabel]
+
+LiteLLM and any-llm are not among toolhone's dependencies. Install them to name them.
 """
 
 import argparse
 import asyncio
 import json
 import multiprocessing
+import os
 import re
 import socket
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from random import Random
 from statistics import median
+from typing import Any
 
 from toolchat.models.chat import Completion, ModelSettings, Request
 from toolchat.models.client import complete_all
@@ -36,7 +45,9 @@ REPLY = json.dumps(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=1000)
-    count = parser.parse_args().requests
+    parser.add_argument("--clients", nargs="+", choices=CLIENTS, default=["toolhone", "openai", "distilabel"])
+    options = parser.parse_args()
+    count = options.requests
     slow = set(Random(0).sample(range(count), round(SLOW_SHARE * count)))
     prompts = [f"{'SLOW' if at in slow else 'usual'} {at} " + "word " * 200 for at in range(count)]
 
@@ -44,26 +55,27 @@ def main() -> None:
     server = multiprocessing.Process(target=lambda: asyncio.run(serve(listener)), daemon=True)
     server.start()
     port = listener.getsockname()[1]
-    clients: dict[str, tuple[Callable[[int, list[str]], object], int]] = {
-        "raw sockets": (lambda *task: asyncio.run(with_sockets(*task)), 5),
-        "toolhone": (with_toolhone, 5),
-        "distilabel": (with_distilabel, 1),
-    }
-    rates = {}
-    for name, (client, repeats) in clients.items():
-        rates[name] = count / median(timed(client, port, prompts) for _ in range(repeats))
+    ceiling = 0.0
+    for name in ["sockets", *options.clients]:
+        client, module, repeats = CLIENTS[name]
+        import_module(module)
+        import_seconds, _ = timed(partial(subprocess.check_call, [sys.executable, "-c", f"import {module}"]))
+        times = [timed(partial(client, port, prompts)) for _ in range(repeats)]
+        wall_seconds, cpu_seconds = map(median, zip(*times, strict=True))
+        rate = count / wall_seconds
+        ceiling = ceiling or rate
+        print(
+            f"{name:<12}{rate:>6.0f} requests/s{rate / ceiling:>6.0%} of the ceiling"
+            f"{1000 * cpu_seconds / count:>7.2f} ms of CPU each{import_seconds:>6.1f} s to import"
+        )
     server.terminate()
-    for name, rate in rates.items():
-        print(f"{name:<12}{rate:>6.0f} requests/s{rate / rates['raw sockets']:>6.0%} of the ceiling")
-    print(f"toolhone is {rates['toolhone'] / rates['distilabel']:.1f} times as fast as distilabel")
 
 
-def timed(client: Callable[[int, list[str]], object], port: int, prompts: list[str]) -> float:
-    if client is with_distilabel:
-        import distilabel.pipeline  # noqa: F401 - its import is not the pipeline's doing
-    started = time.perf_counter()
-    client(port, prompts)
-    return time.perf_counter() - started
+def timed(work: Callable[[], object]) -> tuple[float, float]:
+    """Return the seconds that the work takes, by the clock and of this process's CPU time."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, time.process_time() - cpu
 
 
 async def read_body(reader: asyncio.StreamReader) -> bytes:
@@ -111,6 +123,28 @@ def with_toolhone(port: int, prompts: list[str]) -> None:
     assert all(isinstance(outcome, Completion) for outcome in outcomes)
 
 
+def with_openai(port: int, prompts: list[str]) -> None:
+    client = import_module("openai").OpenAI(base_url=f"http://127.0.0.1:{port}/v1", api_key="unused")
+    in_threads(partial(client.chat.completions.create, model="mock"), prompts)
+
+
+def with_litellm(port: int, prompts: list[str]) -> None:
+    server = {"api_base": f"http://127.0.0.1:{port}/v1", "api_key": "unused"}
+    in_threads(partial(import_module("litellm").completion, model="openai/mock", **server), prompts)
+
+
+def with_any_llm(port: int, prompts: list[str]) -> None:
+    server = {"api_base": f"http://127.0.0.1:{port}/v1", "api_key": "unused"}
+    client = import_module("any_llm").AnyLLM.create("openai", **server)
+    in_threads(partial(client.completion, model="mock"), prompts)
+
+
+def in_threads(ask: Callable[..., Any], prompts: list[str]) -> None:
+    with ThreadPoolExecutor(IN_FLIGHT) as threads:
+        replies = threads.map(lambda prompt: ask(messages=[{"role": "user", "content": prompt}]), prompts)
+        assert all(reply.choices[0].message.content for reply in replies)
+
+
 def with_distilabel(port: int, prompts: list[str]) -> None:
     from distilabel.models import OpenAILLM
     from distilabel.pipeline import Pipeline
@@ -125,5 +159,16 @@ def with_distilabel(port: int, prompts: list[str]) -> None:
         assert all(pipeline.run(use_cache=False)["default"]["train"]["generation"])
 
 
+CLIENTS: dict[str, tuple[Callable[[int, list[str]], object], str, int]] = {
+    "sockets": (lambda *task: asyncio.run(with_sockets(*task)), "asyncio", 5),
+    "toolhone": (with_toolhone, "toolchat.models.server", 5),
+    "openai": (with_openai, "openai", 3),
+    "litellm": (with_litellm, "litellm", 1),
+    "any_llm": (with_any_llm, "any_llm", 3),
+    "distilabel": (with_distilabel, "distilabel.pipeline", 1),
+}
+"""Each client, the module that it must import first, and how many runs its median is of."""
+
 if __name__ == "__main__":
+    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Or importing LiteLLM downloads a file.
     main()

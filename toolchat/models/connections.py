@@ -118,7 +118,8 @@ class _Connection(urllib3.connection.HTTPConnection):
 
     def request(self, *arguments: Any, **options: Any) -> None:
         # Each write lets other threads run first. With two, the requests in flight fall into a convoy.
-        self._unsent = parts = []
+        parts: list[bytes] = []
+        self._unsent = parts
         try:
             super().request(*arguments, **options)
         finally:

@@ -54,7 +54,7 @@ class WatchedModel:
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
     ) -> Iterator[tuple[int, ChatResult]]:
-        waiting = dict(enumerate(requests))
+        waiting, was_held_back = dict(enumerate(requests)), False
 
         def admit(at: int) -> bool:
             nonlocal was_held_back

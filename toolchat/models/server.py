@@ -82,11 +82,11 @@ class ServerModel:
             body, response = self._send(request)
         if isinstance(response, RequestFailure):
             return RequestFailure(reason=response.reason, blame=response.blame)
-        checking = self._check_read_whole(request, body, response)
-        if isinstance(checking, RequestFailure):
-            return checking
+        check = self._check_read_whole(request, body, response)
+        if isinstance(check, RequestFailure):
+            return check
         result = _read_result(request, body, response)
-        return result.model_copy(update={"usage": result.usage + checking}) if checking else result
+        return result.model_copy(update={"usage": result.usage + check}) if check else result
 
     def _send(self, request: Request, *, is_probe: bool = False, is_padded: bool = False) -> _Exchange:
         """Post a request, and adapt it for as long as the server's refusals say how.
@@ -161,20 +161,22 @@ class ServerModel:
                 return None
             padded = self._send(request, is_probe=True, is_padded=True).response
             if isinstance(padded, RequestFailure):
-                if padded.blame != "request":  # A server that refuses a prompt as too long does not cut it.
+                if padded.blame != "request":
                     return RequestFailure(reason=padded.reason, blame=padded.blame)
-            elif truncation.ignores_padding(counted, padded.prompt_tokens or 0):
-                greeting = self.ping()
-                if isinstance(greeting, RequestFailure):
-                    return RequestFailure(reason=greeting.reason, blame="server")
-                if greeting.prompt_tokens != counted:
-                    cause = f"{endpoint.name} cut a prompt of {size:,} bytes down to {counted:,} tokens"
-                    raise ServerUnusable(cause, truncation.REMEDY)
-                endpoint.whole_prompt_size = sys.maxsize  # Its counts are made up, and tell nothing.
+                endpoint.whole_prompt_size = size  # A server that refuses a long prompt does not cut it.
                 return None
-            endpoint.whole_prompt_size = size
-        counts = padded.usage if isinstance(padded, CompletionBody) else None
-        return counts and Usage(input_tokens=counts.prompt_tokens or 0, output_tokens=counts.output_tokens)
+            counts = padded.usage or TokenCounts()
+            if not truncation.ignores_padding(counted, counts.prompt_tokens or 0):
+                endpoint.whole_prompt_size = size
+                return Usage(input_tokens=counts.prompt_tokens or 0, output_tokens=counts.output_tokens)
+            greeting = self.ping()
+            if isinstance(greeting, RequestFailure):
+                return RequestFailure(reason=greeting.reason, blame="server")
+            if greeting.prompt_tokens == counted:  # Its counts are made up, and tell nothing.
+                endpoint.whole_prompt_size = sys.maxsize
+                return None
+        cause = f"{endpoint.name} cut a prompt of {size:,} bytes down to {counted:,} tokens"
+        raise ServerUnusable(cause, truncation.REMEDY)
 
 
 def check_servers(settings: ModelSettings, place: str) -> None:
