@@ -109,3 +109,15 @@ def test_choices_a_trained_student_and_a_model_with_no_limit_are_never_stopped(b
 def test_the_setting_that_is_named_is_the_one_in_force(backend, options, setting):
     with pytest.raises(WorkError, match=setting):
         complete_all(ModelSettings(model="m", **options), numbered(range(20)), None)
+
+
+@pytest.mark.slow
+def test_a_distilabel_llms_own_default_limit_shows_a_cut(serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+    choice = {"message": {"content": "And then"}, "finish_reason": "length"}
+    body = {"choices": [choice], "usage": {"prompt_tokens": 5, "completion_tokens": 128}}
+    server = serve(lambda _: (200, body, {"Content-Type": "application/json"}))
+    llm = {"llm": "OpenAILLM", "init": {"model": "m", "base_url": server.url}}
+    with pytest.raises(WorkError, match="max_new_tokens"):
+        complete_all(ModelSettings(model="m", distilabel=llm), numbered(range(50)), None)
+    assert len(server.requests) == 16, "one batch"
