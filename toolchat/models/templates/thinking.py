@@ -1,12 +1,13 @@
 """Turning a chat template's thinking off, by whichever switch it has."""
 
 from dataclasses import replace
+from typing import Any
 
 from toolchat.models.templates import probes
 from toolchat.models.templates.source import Template
 from toolchat.records import Json
 
-_SWITCHES: tuple[tuple[str, object, object], ...] = (
+_SWITCHES: tuple[tuple[str, Any, Any], ...] = (
     ("enable_thinking", False, True),
     ("thinking", False, True),
     ("reasoning_effort", "none", "high"),
