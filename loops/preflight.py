@@ -100,7 +100,7 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
             raise InputError(folder.root, cause, remedy)
 
 
-def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
+def check_models(config: Config, served: Container[ModelSettings] = (), *, run_here: bool = True) -> None:
     """Raise if a model cannot be reached, loaded or priced. The `served` ones are not started yet."""
     if config.review.auto:
         ArgillaServer.from_environment()
@@ -115,7 +115,7 @@ def check_models(config: Config, served: Container[ModelSettings] = ()) -> None:
         check_model(names_model, "privacy.names_model")
     for role, settings in config.roles.items():
         if settings not in served:
-            check_role(role, settings)
+            check_role(role, settings, runs_here=run_here)
     _check_entailment(config)
     if config.student and config.student.train:
         config.student.train.check_ranks(config.student.train.ranks)
@@ -137,10 +137,10 @@ def _check_entailment(config: Config) -> None:
         check_entailment_model(name)
 
 
-def check_role(role: str, settings: ModelSettings) -> None:
+def check_role(role: str, settings: ModelSettings, *, runs_here: bool = True) -> None:
     """Raise if the language model in this role, such as `writer`, cannot be reached or loaded."""
     key = "distilabel" if settings.distilabel else "base_url" if settings.base_url else "model"
-    check_chat_model(settings, f"{role}.{key}")
+    check_chat_model(settings, f"{role}.{key}", runs_here=runs_here)
 
 
 def check_live_tools(config: Config, folder: RunFolder) -> None:

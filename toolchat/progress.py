@@ -2,11 +2,12 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from rich import progress
 from rich.console import Console
+from rich.text import Text
 
 if TYPE_CHECKING:
     from toolchat.records import Note
@@ -20,8 +21,19 @@ _PLACES_SHOWN = 3
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """Show a bar while `items` is consumed. A log file gets none, nor does a worker thread."""
+class _NoteColumn(progress.ProgressColumn):
+    def __init__(self, note: Callable[[], str]) -> None:
+        super().__init__()
+        self._note = note
+
+    def render(self, task: progress.Task) -> Text:
+        return Text(self._note())
+
+
+def track(
+    items: Iterable[T], label: str, total: int | None = None, note: Callable[[], str] = lambda: ""
+) -> Iterator[T]:
+    """Show a bar and a `note` while `items` is consumed. A log file gets none, nor does a worker thread."""
     if not console.is_terminal or threading.current_thread() is not threading.main_thread():
         yield from items
         return
@@ -29,8 +41,10 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
         progress.TextColumn("  {task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
+        _NoteColumn(note),
         progress.TimeRemainingColumn(),
         console=console,
+        speed_estimate_period=600,  # On a CPU, a model's replies can be minutes apart.
         transient=True,
     )
     with bar:

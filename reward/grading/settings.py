@@ -34,3 +34,5 @@ class GradingSettings(Settings):
 class JudgeSettings(ModelSettings):
     temperature: float = Field(0, ge=0)
     """The judge is greedy by default."""
+    explains: bool = True
+    """Whether it gives a reason before each verdict. If not, a verdict in process takes one forward pass."""

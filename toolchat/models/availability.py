@@ -79,8 +79,8 @@ def model_folder(name: str, required_file: str) -> Path:
         raise InputError(name, cause, remedy) from error
 
 
-def check_chat_model(settings: ModelSettings, place: str) -> None:
-    """Raise an error unless the chat model can be asked, whichever backend runs it."""
+def check_chat_model(settings: ModelSettings, place: str, *, runs_here: bool = True) -> None:
+    """Raise an error unless the chat model can be asked. Its size matters only if it `runs_here`."""
     check_no_placeholder(settings.model_dump(), place.rpartition(".")[0] or place)
     if settings.distilabel:
         from toolchat.models.distilabel import build_llm
@@ -92,3 +92,7 @@ def check_chat_model(settings: ModelSettings, place: str) -> None:
         return
     check_model(settings.model, place)
     ChatTemplate(settings, place)
+    if runs_here:
+        from toolchat.models.engine.weights import check_fits
+
+        check_fits(settings, place)

@@ -53,12 +53,14 @@ class ModelSettings(Settings):
     """The work stops if this many replies are cut off before any is whole. `null` lets it go on."""
     max_prompt_tokens: int = Field(4096, gt=0)
     """In process, a longer prompt has its tools abridged, and is dropped if that is not enough."""
+    int8: bool | None = None
+    """In process, on a CPU. By default it is on from a billion parameters, unless `bf16` applies."""
     bf16: bool = False
-    """In process, on a CPU that has it. It is faster, but a reply may then depend on its batch."""
+    """In process, on a CPU that has it. In this or in `int8`, a reply may depend on its batch."""
     extra_body: Json = {}
     """Added to each request, and never published. In process, only its `chat_template_kwargs` is used."""
     batch_size: int = Field(16, gt=0)
-    """In process."""
+    """In process, the most replies that are written at once."""
     concurrency: int = Field(16, gt=0)
     """Requests in flight, over all servers."""
     timeout: float = Field(120, gt=0)

@@ -16,7 +16,7 @@ from toolchat.models.chat import ChatModel, ChatResult, ModelSettings, Request, 
 from toolchat.models.cut_offs import CutOffWatch, WatchedModel
 from toolchat.models.outages import ask_with_outage_checks, check_any_answered
 from toolchat.models.response_cache import ResponseCache, cache_keys
-from toolchat.models.spending import Budget, Meter, Usage
+from toolchat.models.spending import Budget, Meter, Speed, Usage
 from toolchat.progress import console, track
 from toolchat.secrets.placeholders import check_no_placeholder
 
@@ -135,7 +135,9 @@ class ModelClient:
                 if meter
                 else watched.complete(batch, lambda _: True)
             )
-            for position, result in track(finished, settings.model, total=len(keys)):
+            speed = Speed()
+            for position, result in track(finished, settings.model, len(keys), note=speed.describe):
+                speed.add(result.usage)
                 key = _CONTROL_KEY if position is None else keys[position]
                 usage = result.usage.at(settings.price)
                 results[key] = result.model_copy(update={"usage": usage})
@@ -160,8 +162,10 @@ class ModelClient:
             yield self._servers[key]
             return
         with self._weights_lock:
-            if not self._loaded or _weights_of(self._loaded.settings) != _weights_of(settings):
+            if self._loaded and _weights_of(self._loaded.settings) != _weights_of(settings):
                 self.unload_weights()
+            if not self._loaded or self._loaded.settings.extra_body != settings.extra_body:
+                # Other template options need another template. The weights pass from the model it replaces.
                 self._loaded = _open_backend(settings)
             self._loaded.settings = settings
             yield self._loaded
@@ -216,7 +220,7 @@ def check_price(settings: ModelSettings, budget: Budget) -> None:
 
 def _weights_of(settings: ModelSettings) -> object:
     """Return the settings that decide which weights are loaded."""
-    return settings.distilabel or (settings.source, settings.bf16)
+    return settings.distilabel or (settings.source, settings.int8, settings.bf16)
 
 
 def _open_backend(settings: ModelSettings) -> ChatModel:

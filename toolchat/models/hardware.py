@@ -3,8 +3,11 @@
 import os
 import shutil
 import warnings
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
+import psutil
 import torch
 
 from toolchat.progress import console
@@ -37,6 +40,16 @@ def has_bf16() -> bool:
     if on_gpu():
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def memory_size() -> int:
+    """Return the bytes of memory that the GPU has, or else this machine or container."""
+    if on_gpu():
+        return int(torch.cuda.get_device_properties().total_memory)
+    size = int(psutil.virtual_memory().total)
+    with suppress(OSError, ValueError):  # With no limit, the file is absent or says "max".
+        size = min(size, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return size
 
 
 def _has_gpu() -> bool:

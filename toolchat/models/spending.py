@@ -69,6 +69,23 @@ def total_by_model(parts: Iterable[Mapping[str, Usage]]) -> dict[str, Usage]:
     return total
 
 
+class Speed:
+    """Tokens a second since it was made."""
+
+    def __init__(self) -> None:
+        self._started, self._read, self._written, self._seconds = time.monotonic(), 0, 0, 0.0
+
+    def add(self, usage: Usage) -> None:
+        self._read += usage.input_tokens
+        self._written += usage.output_tokens
+        self._seconds = time.monotonic() - self._started
+
+    def describe(self) -> str:
+        if not self._seconds:
+            return ""
+        return f"{self._read / self._seconds:,.0f} tokens/s in, {self._written / self._seconds:,.1f} out"
+
+
 @dataclass
 class Meter:
     """One command's spending. Every command that asks a model does so under one."""

@@ -76,7 +76,7 @@ def _check_and_fetch_sources(config: Config, folder: RunFolder, site: SiteProfil
         programs.check_serve_command(site)
     programs.check_gpu_build(site, STAGES)
     catalogue = None if folder.has_copied_sources() else preflight.check_sources(config)
-    preflight.check_models(config, served)
+    preflight.check_models(config, served, run_here=False)
     check_no_placeholder(config.execution.live, "execution.live")
     preflight.check_live_tools(config, folder)
     check_no_placeholder([role.extra_body for role in served], "extra_body")

@@ -52,6 +52,16 @@ def test_a_flip_or_an_unreadable_verdict_is_never_a_tie(judge, reply, reason):
     assert reason in outcome.reason
 
 
+def test_a_judge_that_does_not_explain_answers_in_one_word(judge):
+    settings, server = judge(lambda shown: prefers_reference(shown)[-1])
+    [verdict] = compare([(CASE, DOUBTFUL, CASE.reference)], settings.model_copy(update={"explains": False}))
+    assert verdict.right == "second"
+    assert all("one word" in request["messages"][0]["content"] for request in server.requests)
+    settings, _ = judge(lambda _: "I cannot choose between A and B.")
+    [verdict] = compare([(CASE, DOUBTFUL, CASE.reference)], settings.model_copy(update={"explains": False}))
+    assert "no verdict" in verdict.reason
+
+
 def test_the_judge_marks_only_what_rules_cannot(judge):
     settings, server = judge(lambda _: "Both ask for the day.\nVerdict: both")
     replies = [CASE.reference, parse_reply("[book(day=1)]"), DOUBTFUL]

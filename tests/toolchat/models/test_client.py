@@ -1,11 +1,15 @@
 """A client loads weights, opens connections and reads its cache once, however many batches it is given."""
 
+import io
+import re
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from rich.console import Console
 
+from toolchat import progress
 from toolchat.models import client as client_module
 from toolchat.models import response_cache
 from toolchat.models.chat import Completion, ModelSettings, Request
@@ -118,3 +122,10 @@ def test_threads_that_ask_one_turn_at_a_time_share_the_cache_the_meter_and_the_c
             results = threads.map(lambda number: client.complete(settings, asking(number))[0], range(40))
             assert texts_of(results) == [*map(str, range(40))]
     assert len(server.requests) == meter.spent.requests == usage_in(tmp_path / "cache")["m"].requests == 40
+
+
+def test_a_terminal_shows_tokens_a_second_and_the_time_left(loads, monkeypatch):
+    terminal = Console(file=io.StringIO(), force_terminal=True, width=100)
+    monkeypatch.setattr(progress, "console", terminal)
+    complete_all(SMALL, asking("a", "b"), None)
+    assert re.search(r"tokens/s in, [\d.]+ out.*\d:\d\d:\d\d", terminal.file.getvalue())

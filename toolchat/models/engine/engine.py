@@ -1,0 +1,57 @@
+"""A loaded model and its cached keys and values, of which a process holds one copy."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+from weakref import WeakValueDictionary
+
+from toolchat.models.chat import ModelSettings
+from toolchat.models.engine.packing import PackedRunner, can_pack
+from toolchat.models.engine.runner import Runner, SequentialRunner
+from toolchat.models.engine.scheduler import Generation, Scheduler
+from toolchat.models.engine.weights import Precision, choose_precision, fingerprint, load_model
+
+_TOKENS_PER_STEP = {"cpu": 256, "cuda": 4096}
+"""Enough to keep the matrix products at full speed."""
+
+_LOADED: WeakValueDictionary[tuple[str, Precision], "Engine"] = WeakValueDictionary()
+_LOADING = threading.Lock()
+
+
+class Engine:
+    def __init__(self, model: Any, precision: Precision) -> None:
+        self.runner: Runner = (
+            PackedRunner(model, is_int8=precision == "int8") if can_pack(model) else SequentialRunner(model)
+        )
+        self.vocabulary_size: int = model.config.get_text_config().vocab_size
+        self._tokens_per_step = _TOKENS_PER_STEP[model.device.type]
+        self._lock = threading.RLock()
+
+    def generate(
+        self,
+        generations: Mapping[int, Generation],
+        settings: ModelSettings,
+        end_tokens: Collection[int],
+        may_start: Callable[[int], bool] = lambda _: True,
+    ) -> Iterator[int]:
+        """Complete the generations, and yield each one's key as it ends. Threads take turns."""
+        scheduler = Scheduler(
+            self.runner,
+            end_tokens,
+            settings.temperature,
+            settings.max_tokens,
+            settings.batch_size,
+            self._tokens_per_step,
+        )
+        with self._lock:
+            yield from scheduler.run(generations, may_start)
+
+
+def open_engine(settings: ModelSettings) -> Engine:
+    """Return the engine for these weights. It is loaded unless something in this process still holds it."""
+    precision = choose_precision(settings)
+    key = fingerprint(settings.source), precision
+    with _LOADING:
+        if not (engine := _LOADED.get(key)):
+            engine = _LOADED[key] = Engine(load_model(settings.source, precision), precision)
+        return engine

@@ -1,0 +1,234 @@
+"""Pack the tokens of many sequences into one row with no padding, and attend within each sequence.
+
+Only attention tells sequences apart. So the model is transformers' own, with its attention function replaced.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import accumulate
+from typing import Any
+
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, DynamicCache
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
+
+from toolchat.models.engine.runner import Feed
+
+_CPU_CACHE_BYTES = 1.5e9
+_GPU_CACHE_SHARE = 0.5
+"""Of the memory that the weights leave free."""
+_LENGTH_STEP = 256
+"""Slots grow in steps, since growing them forgets what they hold."""
+
+
+def can_pack(model: Any) -> bool:
+    """Whether plain attention, over the whole sequence or a window, is the model's only view of the past."""
+    config = model.config.get_text_config()
+    layers = DynamicCache(config=model.config).layers
+    return bool(
+        model.is_backend_compatible()
+        and model._supports_sdpa
+        and all(type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers)
+        and not getattr(config, "attention_chunk_size", None)
+    )
+
+
+class PackedRunner:
+    shares_prefixes = True
+
+    def __init__(self, model: Any, *, is_int8: bool = False) -> None:
+        self._model, self._device = model, model.device
+        model.set_attn_implementation("toolhone_packed")
+        self._cache_type = torch.bfloat16 if is_int8 else model.dtype
+        self._threads = ThreadPoolExecutor(torch.get_num_threads()) if is_int8 else None
+        self._caches: dict[torch.nn.Module, tuple[torch.Tensor, torch.Tensor]] = {}
+        """Each attention layer's keys and values, by slot, head and position."""
+        self._length = 0
+        self.slot_tokens: list[list[int]] = []
+
+    def reserve(self, slots: int, length: int) -> int:
+        """Return how many sequences fit. What the slots hold is kept if they are large and many enough."""
+        if length <= self._length and slots <= len(self.slot_tokens):
+            return slots
+        self._caches.clear()
+        length = math.ceil(length / _LENGTH_STEP) * _LENGTH_STEP
+        fitting = int(self._cache_budget() / (self._bytes_per_token() * length))
+        self._length, self.slot_tokens = length, [[] for _ in range(max(1, min(slots, fitting)))]
+        return len(self.slot_tokens)
+
+    @torch.inference_mode()
+    def forward(self, feeds: Sequence[Feed]) -> torch.Tensor:
+        batch = _PackedBatch(feeds, self._device, self._cache_of, self._threads)
+        with _torch_on_one_thread(self._threads is not None):
+            output = self._model(
+                batch.tokens[None],
+                position_ids=batch.positions[None],
+                use_cache=False,
+                logits_to_keep=batch.logit_indices,
+                packed_batch=batch,
+            )
+        logits: torch.Tensor = output.logits[0]
+        return logits
+
+    def _cache_of(self, layer: torch.nn.Module, *new: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return a layer's cached keys and values. They are allocated in the shape of its first ones."""
+        if layer not in self._caches:
+            # A CPU reads only what was written, so the rest takes no memory. A GPU reads the padding too.
+            allocate = torch.empty if self._device.type == "cpu" else torch.zeros
+            keys, values = (
+                allocate(
+                    (len(self.slot_tokens), states.shape[0], self._length, states.shape[2]),
+                    dtype=self._cache_type,
+                    device=self._device,
+                )
+                for states in new
+            )
+            self._caches[layer] = keys, values
+        return self._caches[layer]
+
+    def _cache_budget(self) -> float:
+        if self._device.type == "cpu":
+            return _CPU_CACHE_BYTES
+        torch.cuda.empty_cache()
+        return _GPU_CACHE_SHARE * torch.cuda.mem_get_info(self._device)[0]
+
+    def _bytes_per_token(self) -> int:
+        config = self._model.config.get_text_config()
+        heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+        width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        return int(2 * config.num_hidden_layers * heads * width * self._cache_type.itemsize)
+
+
+class _PackedBatch:
+    """The tokens of one forward pass, and where each sequence lies among them."""
+
+    def __init__(
+        self,
+        feeds: Sequence[Feed],
+        device: torch.device,
+        cache_of: Callable[..., tuple[torch.Tensor, torch.Tensor]],
+        threads: ThreadPoolExecutor | None,
+    ) -> None:
+        self._feeds, self._cache_of, self._threads = feeds, cache_of, threads
+        ends = list(accumulate(len(feed.tokens) for feed in feeds))
+        self._spans = [slice(end - len(feed.tokens), end) for feed, end in zip(feeds, ends, strict=True)]
+        tensor = partial(torch.tensor, dtype=torch.long, device=device)
+        self.tokens = tensor([token for feed in feeds for token in feed.tokens])
+        self.positions = tensor([position for feed in feeds for position in range(feed.start, feed.end)])
+        self.logit_indices = tensor(
+            [at for feed, end in zip(feeds, ends, strict=True) for at in range(end - feed.logits_wanted, end)]
+        )
+        # A GPU needs few, large kernels, so there the leading rows that decode are handled as one group.
+        self._grouped = _count_decoding(feeds) if is_grouped_on(device) else 0
+        self._group_slots = tensor([feed.slot for feed in feeds[: self._grouped]])
+        self._mask = cache(partial(_causal_mask, self.positions))
+
+    def attend(
+        self,
+        layer: torch.nn.Module,
+        queries: torch.Tensor,
+        keys: torch.Tensor,
+        values: torch.Tensor,
+        scale: float | None,
+        window: int | None,
+    ) -> torch.Tensor:
+        """Cache the new keys and values, and return the attention's output by token and head."""
+        caches = self._cache_of(layer, keys, values)
+        for stored, states in zip(caches, (keys, values), strict=True):
+            self._store(stored, states)
+        sharing = len(queries) // len(keys)
+
+        def attend_within(number: int) -> torch.Tensor:
+            feed, span = self._feeds[number], self._spans[number]
+            seen = [stored[feed.slot, None, :, : feed.end] for stored in caches]
+            mask = self._mask(span.start, span.stop, 1, feed.end, window, sharing)
+            return _attention(queries[None, :, span], seen[0], seen[1], mask, scale)
+
+        outputs = []
+        if count := self._grouped:
+            longest = max(feed.end for feed in self._feeds[:count])
+            seen = [stored[self._group_slots, :, :longest] for stored in caches]
+            group = queries[:, :count, None].transpose(0, 1)
+            mask = self._mask(0, count, count, longest, window, sharing)
+            outputs.append(_attention(group, seen[0], seen[1], mask, scale))
+        run_each = self._threads.map if self._threads else map
+        outputs += run_each(attend_within, range(count, len(self._feeds)))
+        return torch.cat(outputs)
+
+    def _store(self, stored: torch.Tensor, states: torch.Tensor) -> None:
+        """Write in the order of the feeds, since one may copy its prefix from what an earlier one writes."""
+        if count := self._grouped:
+            stored[self._group_slots, :, self.positions[:count]] = states[:, :count].transpose(0, 1)
+        for feed, span in zip(self._feeds[count:], self._spans[count:], strict=True):
+            if feed.prefix_from is not None:
+                stored[feed.slot, :, : feed.start] = stored[feed.prefix_from, :, : feed.start]
+            stored[feed.slot, :, feed.start : feed.end] = states[:, span]
+
+
+def is_grouped_on(device: torch.device) -> bool:
+    return device.type != "cpu"
+
+
+def _count_decoding(feeds: Sequence[Feed]) -> int:
+    """Return how many of the first feeds add one token to what their own slot holds."""
+    others = (at for at, feed in enumerate(feeds) if len(feed.tokens) > 1 or feed.prefix_from is not None)
+    return next(others, len(feeds))
+
+
+def _causal_mask(
+    positions: torch.Tensor, start: int, stop: int, sequences: int, keys: int, window: int | None, copies: int
+) -> torch.Tensor:
+    """Return which keys the tokens from `start` to `stop` may see, with each sequence's rows repeated."""
+    distances = positions[start:stop].view(sequences, 1, -1, 1) - torch.arange(keys, device=positions.device)
+    is_visible = (distances >= 0) & (distances < (window or keys))
+    return is_visible.repeat(1, 1, copies, 1)
+
+
+def _attention(
+    queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, mask: torch.Tensor, scale: float | None
+) -> torch.Tensor:
+    """Return attention's output by token and head. The inputs are by sequence, head and token."""
+    sequences, heads, length, width = queries.shape
+    # Heads that share keys pose as further queries of one head, so that the keys are read once.
+    output = scaled_dot_product_attention(
+        queries.reshape(sequences, keys.shape[1], -1, width),
+        keys.to(queries.dtype),
+        values.to(queries.dtype),
+        attn_mask=mask,
+        scale=scale,
+    )
+    return output.reshape(sequences, heads, length, -1).transpose(1, 2).flatten(0, 1)
+
+
+def _packed_attention(
+    module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: None,
+    *,
+    packed_batch: _PackedBatch,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    **_: object,
+) -> tuple[torch.Tensor, None]:
+    """Attend as transformers asks an attention function to."""
+    return packed_batch.attend(module, query[0], key[0], value[0], scaling, sliding_window)[None], None
+
+
+AttentionInterface.register("toolhone_packed", _packed_attention)
+
+
+@contextmanager
+def _torch_on_one_thread(is_needed: bool) -> Iterator[None]:
+    """Keep torch's threads from spinning on the cores that ONNX Runtime's own threads need."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if is_needed else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
