@@ -58,7 +58,7 @@ class ModelSettings(Settings):
     bf16: bool = False
     """In process, on a CPU that has it. In this or in `int8`, a reply may depend on its batch."""
     extra_body: Json = {}
-    """Added to each request, and never published. In process, only its `chat_template_kwargs` is used."""
+    """Added to each request, and left out of cards. In process, only its `chat_template_kwargs` is used."""
     batch_size: int = Field(16, gt=0)
     """In process, the most replies that are written at once."""
     concurrency: int = Field(16, gt=0)
