@@ -21,15 +21,18 @@ from pathlib import Path
 import httpx
 import psutil
 import torch
+from onnx import TensorProto, helper
 from transformers import AutoModelForCausalLM, SmolLM3Config
 
 from toolchat.batching import batched
 from toolchat.models.chat import ModelSettings
 from toolchat.models.chat_template import ChatTemplate
+from toolchat.models.engine import int8
 from toolchat.models.engine.engine import open_engine
 from toolchat.models.engine.runner import Feed
 from toolchat.models.engine.scheduler import Generation
-from toolchat.models.engine.weights import choose_precision
+from toolchat.models.engine.threads import Threads
+from toolchat.models.engine.weights import choose_precision, outline_of
 from toolchat.models.hardware import device, on_gpu
 from toolchat.records import Message
 
@@ -207,9 +210,7 @@ def peak_memory():
 
 def linear_weights(settings):
     """Returns how many weights each token is multiplied with, and how many more give its logits."""
-    from toolchat.models.engine import int8, weights
-
-    outline = weights.outline_of(settings.source)
+    outline = outline_of(settings.source)
     head = outline.get_output_embeddings().weight.numel()
     return sum(layer.weight.numel() for layer in int8.linear_layers(outline).values()) - head, head
 
@@ -233,23 +234,15 @@ def matrix_product_ceiling(rows=256, inputs=2048, outputs=11008):
 
 
 def int8_product(rows, inputs, outputs):
-    import onnxruntime
-    from onnx import TensorProto, helper, numpy_helper
-
+    """Returns a function that multiplies bytes by bytes, with nothing around it, on all threads."""
+    threads, node = Threads(), helper.make_node("MatMulInteger", ["x", "weights"], ["y"])
     weights = torch.randint(-64, 64, (inputs, outputs), dtype=torch.int8).numpy()
-    graph = helper.make_graph(
-        [helper.make_node("MatMulInteger", ["x", "weights"], ["y"])],
-        "product",
-        [helper.make_tensor_value_info("x", TensorProto.UINT8, [rows, inputs])],
-        [helper.make_tensor_value_info("y", TensorProto.INT32, [rows, outputs])],
-        [numpy_helper.from_array(weights, "weights")],
-    )
-    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    sessions = [
+        int8.open_session([node], {"weights": weights[:, part]}, TensorProto.UINT8, {"y": TensorProto.INT32})
+        for part in threads.split(outputs, 1)
+    ]
     x = torch.randint(0, 255, (rows, inputs), dtype=torch.uint8).numpy()
-    return lambda: session.run(None, {"x": x})
+    return lambda: threads.map(lambda session: session.run(None, {"x": x}), sessions)
 
 
 if __name__ == "__main__":

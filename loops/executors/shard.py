@@ -11,7 +11,8 @@ from loops.run.folder import Marker
 from loops.run.round import Round
 from loops.stages.stage import AnyStage, Shard
 from loops.summary import count_rows
-from toolchat.models.client import ModelClient, release_memory
+from toolchat.models.client import ModelClient
+from toolchat.models.memory import release_memory
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Budget, Meter, Usage
 from toolchat.progress import console

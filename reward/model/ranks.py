@@ -14,8 +14,9 @@ import torch.distributed as distributed
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
 from toolchat.errors import InputError, WorkError, as_user_error
-from toolchat.models.client import release_memory, unload_chat_model
+from toolchat.models.client import unload_chat_model
 from toolchat.models.hardware import device, on_gpu
+from toolchat.models.memory import release_memory
 from toolchat.signals import end_with_parent
 
 

@@ -1,8 +1,5 @@
 """The client through which every model is asked. It lives as long as its stage or command does."""
 
-import ctypes
-import gc
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +11,7 @@ from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.models.chat import ChatModel, ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.cut_offs import CutOffWatch, WatchedModel
+from toolchat.models.memory import release_memory
 from toolchat.models.outages import ask_with_outage_checks, check_any_answered
 from toolchat.models.response_cache import ResponseCache, cache_keys
 from toolchat.models.spending import Budget, Meter, Speed, Usage
@@ -197,15 +195,6 @@ def unload_chat_model() -> None:
     """Free the open client's weights. Call it before loading another network, to keep peak memory down."""
     if client := _CURRENT.get():
         client.unload_weights()
-
-
-def release_memory() -> None:
-    """Hand freed weights back before the next model loads. glibc would keep a gigabyte, and PyTorch a GPU."""
-    gc.collect()
-    if torch := sys.modules.get("torch"):
-        torch.cuda.empty_cache()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def check_price(settings: ModelSettings, budget: Budget) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -9,7 +10,8 @@ from toolchat.models.chat import ModelSettings
 from toolchat.models.engine.packing import PackedRunner, can_pack
 from toolchat.models.engine.runner import Runner, SequentialRunner
 from toolchat.models.engine.scheduler import Generation, Scheduler
-from toolchat.models.engine.weights import Precision, choose_precision, fingerprint, load_model
+from toolchat.models.engine.threads import Threads
+from toolchat.models.engine.weights import Precision, choose_precision, fingerprint, load_in_int8, load_model
 
 _TOKENS_PER_STEP = {"cpu": 256, "cuda": 4096}
 """Enough to keep the matrix products at full speed."""
@@ -19,10 +21,9 @@ _LOADING = threading.Lock()
 
 
 class Engine:
-    def __init__(self, model: Any, precision: Precision) -> None:
-        self.runner: Runner = (
-            PackedRunner(model, is_int8=precision == "int8") if can_pack(model) else SequentialRunner(model)
-        )
+    def __init__(self, model: Any, threads: Threads | None = None) -> None:
+        self.runner: Runner = PackedRunner(model, threads) if can_pack(model) else SequentialRunner(model)
+        self._threads = threads
         self.vocabulary_size: int = model.config.get_text_config().vocab_size
         self._tokens_per_step = _TOKENS_PER_STEP[model.device.type]
         self._lock = threading.RLock()
@@ -43,7 +44,7 @@ class Engine:
             settings.batch_size,
             self._tokens_per_step,
         )
-        with self._lock:
+        with self._lock, self._threads.instead_of_torchs() if self._threads else nullcontext():
             yield from scheduler.run(generations, may_start)
 
 
@@ -53,5 +54,10 @@ def open_engine(settings: ModelSettings) -> Engine:
     key = fingerprint(settings.source), precision
     with _LOADING:
         if not (engine := _LOADED.get(key)):
-            engine = _LOADED[key] = Engine(load_model(settings.source, precision), precision)
+            if precision == "int8":
+                threads = Threads()
+                engine = Engine(load_in_int8(settings.source, threads), threads)
+            else:
+                engine = Engine(load_model(settings.source, precision))
+            _LOADED[key] = engine
         return engine

@@ -4,9 +4,7 @@ Only attention tells sequences apart. So the model is transformers' own, with it
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import accumulate
 from typing import Any
@@ -17,10 +15,12 @@ from transformers import AttentionInterface, DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from toolchat.models.engine.runner import Feed
+from toolchat.models.engine.threads import Threads
 
 _CPU_CACHE_BYTES = 1.5e9
 _GPU_CACHE_SHARE = 0.5
 """Of the memory that the weights leave free."""
+_MIN_TOKENS_FOR_A_THREAD = 32
 _LENGTH_STEP = 256
 """Slots grow in steps, since growing them forgets what they hold."""
 
@@ -40,11 +40,11 @@ def can_pack(model: Any) -> bool:
 class PackedRunner:
     shares_prefixes = True
 
-    def __init__(self, model: Any, *, is_int8: bool = False) -> None:
-        self._model, self._device = model, model.device
+    def __init__(self, model: Any, threads: Threads | None) -> None:
+        """`threads` are those of a model in int8, whose keys and values are cached in 16 bits."""
+        self._model, self._device, self._threads = model, model.device, threads
         model.set_attn_implementation("toolhone_packed")
-        self._cache_type = torch.bfloat16 if is_int8 else model.dtype
-        self._threads = ThreadPoolExecutor(torch.get_num_threads()) if is_int8 else None
+        self._cache_type = torch.bfloat16 if threads else model.dtype
         self._caches: dict[torch.nn.Module, tuple[torch.Tensor, torch.Tensor]] = {}
         """Each attention layer's keys and values, by slot, head and position."""
         self._length = 0
@@ -63,14 +63,13 @@ class PackedRunner:
     @torch.inference_mode()
     def forward(self, feeds: Sequence[Feed]) -> torch.Tensor:
         batch = _PackedBatch(feeds, self._device, self._cache_of, self._threads)
-        with _torch_on_one_thread(self._threads is not None):
-            output = self._model(
-                batch.tokens[None],
-                position_ids=batch.positions[None],
-                use_cache=False,
-                logits_to_keep=batch.logit_indices,
-                packed_batch=batch,
-            )
+        output = self._model(
+            batch.tokens[None],
+            position_ids=batch.positions[None],
+            use_cache=False,
+            logits_to_keep=batch.logit_indices,
+            packed_batch=batch,
+        )
         logits: torch.Tensor = output.logits[0]
         return logits
 
@@ -111,7 +110,7 @@ class _PackedBatch:
         feeds: Sequence[Feed],
         device: torch.device,
         cache_of: Callable[..., tuple[torch.Tensor, torch.Tensor]],
-        threads: ThreadPoolExecutor | None,
+        threads: Threads | None,
     ) -> None:
         self._feeds, self._cache_of, self._threads = feeds, cache_of, threads
         ends = list(accumulate(len(feed.tokens) for feed in feeds))
@@ -125,6 +124,8 @@ class _PackedBatch:
         # A GPU needs few, large kernels, so there the leading rows that decode are handled as one group.
         self._grouped = _count_decoding(feeds) if is_grouped_on(device) else 0
         self._group_slots = tensor([feed.slot for feed in feeds[: self._grouped]])
+        ungrouped = zip(feeds[self._grouped :], self._spans[self._grouped :], strict=True)
+        self._parts = [part for feed, span in ungrouped for part in _in_parts(feed, span, threads)]
         self._mask = cache(partial(_causal_mask, self.positions))
 
     def attend(
@@ -142,8 +143,8 @@ class _PackedBatch:
             self._store(stored, states)
         sharing = len(queries) // len(keys)
 
-        def attend_within(number: int) -> torch.Tensor:
-            feed, span = self._feeds[number], self._spans[number]
+        def attend_within(part: tuple[Feed, slice]) -> torch.Tensor:
+            feed, span = part
             seen = [stored[feed.slot, None, :, : feed.end] for stored in caches]
             mask = self._mask(span.start, span.stop, 1, feed.end, window, sharing)
             return _attention(queries[None, :, span], seen[0], seen[1], mask, scale)
@@ -156,7 +157,7 @@ class _PackedBatch:
             mask = self._mask(0, count, count, longest, window, sharing)
             outputs.append(_attention(group, seen[0], seen[1], mask, scale))
         run_each = self._threads.map if self._threads else map
-        outputs += run_each(attend_within, range(count, len(self._feeds)))
+        outputs += run_each(attend_within, self._parts)
         return torch.cat(outputs)
 
     def _store(self, stored: torch.Tensor, states: torch.Tensor) -> None:
@@ -177,6 +178,19 @@ def _count_decoding(feeds: Sequence[Feed]) -> int:
     """Return how many of the first feeds add one token to what their own slot holds."""
     others = (at for at, feed in enumerate(feeds) if len(feed.tokens) > 1 or feed.prefix_from is not None)
     return next(others, len(feeds))
+
+
+def _in_parts(feed: Feed, span: slice, threads: Threads | None) -> list[tuple[Feed, slice]]:
+    """Divide a long feed, and its place in the batch, so that all threads can attend for it."""
+    if not threads:
+        return [(feed, span)]
+    return [
+        (
+            Feed(feed.slot, feed.start + part.start, feed.tokens[part]),
+            slice(span.start + part.start, span.start + part.stop),
+        )
+        for part in threads.split(len(feed.tokens), _MIN_TOKENS_FOR_A_THREAD)
+    ]
 
 
 def _causal_mask(
@@ -221,14 +235,3 @@ def _packed_attention(
 
 
 AttentionInterface.register("toolhone_packed", _packed_attention)
-
-
-@contextmanager
-def _torch_on_one_thread(is_needed: bool) -> Iterator[None]:
-    """Keep torch's threads from spinning on the cores that ONNX Runtime's own threads need."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1 if is_needed else threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

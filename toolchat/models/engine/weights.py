@@ -1,6 +1,7 @@
 """Choose a model's precision, check that it fits in memory, and load it."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,17 +9,22 @@ import torch
 from filelock import FileLock
 from huggingface_hub import cached_assets_path
 from transformers import AutoConfig, AutoModelForCausalLM
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.models.engine import int8
+from toolchat.models.engine.threads import Threads
 from toolchat.models.hardware import device, has_bf16, memory_size, on_gpu
+from toolchat.models.memory import release_memory
+from toolchat.progress import track
 
 Precision = Literal["int8", "bfloat16", "float32"]
 
 _INT8_FROM_PARAMETERS = 1e9
+_LAYERS_PER_MAPPING = 64
+"""Weights that have been read stay in memory as long as their file is mapped, so it is mapped afresh."""
 _WORKING_MEMORY = 1e9
 """The least that activations, cached keys and values, and the libraries take beside the weights."""
 
@@ -63,8 +69,11 @@ def fingerprint(source: str) -> str:
 
 def load_model(source: str, precision: Precision) -> Any:
     """Return the model on this machine's device."""
-    if precision != "int8":
-        return AutoModelForCausalLM.from_pretrained(source, dtype=precision, device_map=device())
+    return AutoModelForCausalLM.from_pretrained(source, dtype=precision, device_map=device())
+
+
+def load_in_int8(source: str, threads: Threads) -> Any:
+    """Return the model with its linear layers in int8. They are converted once, and kept on disk."""
     # In their stored type the weights are only mapped, so those that int8 replaces are never read.
     model = AutoModelForCausalLM.from_pretrained(source, dtype="auto")
     name = str(Path(source).resolve()) if Path(source).is_dir() else source
@@ -72,9 +81,10 @@ def load_model(source: str, precision: Precision) -> Any:
     with FileLock(folder / "lock"):
         converted = folder / content_id(int8.VERSION, fingerprint(source))
         if not converted.exists():
-            _convert_in_place_of_older(model, converted)
-        int8.replace_linear_layers(model, converted)
+            _convert_in_place_of_older(source, list(int8.linear_layers(model)), converted)
+        int8.replace_linear_layers(model, converted, threads)
     _widen_all_but_embeddings(model)
+    release_memory()
     return model
 
 
@@ -94,13 +104,17 @@ def _weight_bytes(outline: Any, precision: Precision) -> int:
     return sum(weight.numel() for weight in quantized) + 4 * sum(weight.numel() for weight in widened)
 
 
-def _convert_in_place_of_older(model: Any, converted: Path) -> None:
+def _convert_in_place_of_older(source: str, names: Sequence[str], converted: Path) -> None:
     """Write the int8 weights whole or not at all, and delete this model's earlier conversions."""
     for older in filter(Path.is_dir, converted.parent.iterdir()):
         shutil.rmtree(older)
     partial = converted.with_suffix(".partial")
     partial.mkdir()
-    int8.convert(model, partial)
+    for number, name in enumerate(track(names, "converting to int8")):
+        if number % _LAYERS_PER_MAPPING == 0:
+            model: Any = AutoModelForCausalLM.from_pretrained(source, dtype="auto")
+            release_memory()
+        int8.convert(name, model.get_submodule(name), partial)
     partial.rename(converted)
 
 

@@ -86,7 +86,7 @@ def record_feeds(runner):
 
 @pytest.mark.parametrize("family", PACKED | SEQUENTIAL)
 def test_replies_are_those_of_plain_transformers(family):
-    runner, plain = Engine(random_model(family), "float32").runner, random_model(family)
+    runner, plain = Engine(random_model(family)).runner, random_model(family)
     assert runner.shares_prefixes == (family in PACKED)
     for seed in (0, 1):  # The second batch meets the slots as the first left them.
         for generation in generate(runner, branching_prompts(14, seed)):
@@ -96,13 +96,13 @@ def test_replies_are_those_of_plain_transformers(family):
 @pytest.mark.parametrize("family", ["llama", "gemma3_text"])
 def test_rows_that_decode_as_one_group_as_on_a_gpu_get_the_same_replies(family, monkeypatch):
     monkeypatch.setattr(packing, "is_grouped_on", lambda _: True)
-    runner, plain = Engine(random_model(family), "float32").runner, random_model(family)
+    runner, plain = Engine(random_model(family)).runner, random_model(family)
     for generation in generate(runner, branching_prompts(30)):
         assert_greedy(plain, generation)
 
 
 def test_a_sampled_reply_does_not_depend_on_its_batch():
-    runner, prompts = Engine(random_model("llama"), "float32").runner, branching_prompts(20)
+    runner, prompts = Engine(random_model("llama")).runner, branching_prompts(20)
     together, alone = (
         [each.tokens for each in generate(runner, prompts, temperature=2, batch_size=size)] for size in (8, 1)
     )
@@ -110,7 +110,7 @@ def test_a_sampled_reply_does_not_depend_on_its_batch():
 
 
 def test_each_shared_prefix_is_read_once_and_the_batch_refills():
-    runner = Engine(random_model("llama"), "float32").runner
+    runner = Engine(random_model("llama")).runner
     steps = record_feeds(runner)
     prompts = [[5] * 40 + [group] * 20 + [last] for last in range(3, 9) for group in (6, 7)]
     generations = [Generation(prompt, choices=(9,) * (at % 3 == 0)) for at, prompt in enumerate(prompts)]
@@ -123,7 +123,7 @@ def test_each_shared_prefix_is_read_once_and_the_batch_refills():
 
 
 def test_a_later_turn_reads_only_what_is_new():
-    runner = Engine(random_model("llama"), "float32").runner
+    runner = Engine(random_model("llama")).runner
     generate(runner, [[5] * 30])
     steps = record_feeds(runner)
     generate(runner, [[5] * 29 + [6, 7]])
@@ -131,7 +131,7 @@ def test_a_later_turn_reads_only_what_is_new():
 
 
 def test_an_interrupted_step_leaves_no_false_prefix():
-    runner = Engine(random_model("llama"), "float32").runner
+    runner = Engine(random_model("llama")).runner
     generate(runner, [[6] * 9])
     forward, runner.forward = runner.forward, lambda _: 1 / 0
     with pytest.raises(ZeroDivisionError):
@@ -141,7 +141,7 @@ def test_an_interrupted_step_leaves_no_false_prefix():
 
 
 def test_a_choice_costs_one_forward_pass():
-    runner, prompt = Engine(random_model("llama"), "float32").runner, [5, 6, 7]
+    runner, prompt = Engine(random_model("llama")).runner, [5, 6, 7]
     steps = record_feeds(runner)
     [generation] = generate(runner, [prompt], choices=(9, 10))
     expected = random_model("llama")(torch.tensor([prompt])).logits[0, -1, [9, 10]].softmax(-1)
@@ -151,14 +151,14 @@ def test_a_choice_costs_one_forward_pass():
 
 def test_fewer_rows_run_when_their_keys_and_values_would_not_fit(monkeypatch):
     monkeypatch.setattr(packing, "_CPU_CACHE_BYTES", 2 * 256 * 256)
-    runner = Engine(random_model("llama"), "float32").runner
+    runner = Engine(random_model("llama")).runner
     steps = record_feeds(runner)
     generate(runner, branching_prompts(8))
     assert max(map(len, steps)) == 2
 
 
 def test_nothing_starts_once_the_budget_is_spent():
-    runner, started = Engine(random_model("llama"), "float32").runner, []
+    runner, started = Engine(random_model("llama")).runner, []
     generations = dict(enumerate(map(Generation, branching_prompts(8))))
     ended = Scheduler(runner, END, 0, 6, 2, 7).run(
         generations, lambda key: len(started) < 3 and not started.append(key)

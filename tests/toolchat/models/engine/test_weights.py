@@ -12,6 +12,7 @@ from toolchat.models.chat import ModelSettings
 from toolchat.models.engine import int8, weights
 from toolchat.models.engine.engine import open_engine
 from toolchat.models.engine.runner import Feed
+from toolchat.models.engine.threads import Threads
 
 pytestmark = pytest.mark.slow
 SIZES = {"hidden_size": 128, "intermediate_size": 200, "num_hidden_layers": 2, "num_attention_heads": 8}
@@ -24,6 +25,14 @@ def kept(monkeypatch, tmp_path):
     return tmp_path / "kept"
 
 
+@pytest.fixture(autouse=True)
+def three_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
+
+
 def save_model(folder, config=None, seed=0):
     torch.manual_seed(seed)
     config = config or LlamaConfig(vocab_size=99, attention_bias=True, tie_word_embeddings=True, **SIZES)
@@ -31,12 +40,18 @@ def save_model(folder, config=None, seed=0):
     return ModelSettings(model=str(folder), int8=True)
 
 
+def quantize(layers, folder):
+    for name, layer in int8.linear_layers(layers).items():
+        int8.convert(name, layer, folder)
+    int8.replace_linear_layers(layers, folder, Threads())
+
+
 def relative_error(found, expected):
     return float(((found - expected).norm(dim=-1) / expected.norm(dim=-1)).max())
 
 
 def error_of_logits(settings):
-    runner, tokens = open_engine(settings).runner, list(range(3, 40))
+    runner, tokens = open_engine(settings).runner, list(range(3, 99))
     runner.reserve(1, len(tokens))
     plain = AutoModelForCausalLM.from_pretrained(settings.model, dtype="float32").requires_grad_(False)
     return relative_error(
@@ -49,18 +64,16 @@ def test_each_layer_keeps_its_product_despite_outliers_and_rows_of_any_size(tmp_
     torch.manual_seed(0)
     layers = torch.nn.ModuleList(torch.nn.Linear(*shape) for shape in [(512, 5000), (96, 7), (33, 64)])
     plain = list(layers)
-    int8.convert(layers, tmp_path)
-    int8.replace_linear_layers(layers, tmp_path)
+    quantize(layers, tmp_path)
     for before, after in zip(plain, layers, strict=True):
-        x = torch.randn(4, before.in_features) * torch.tensor([[1e-3], [1], [1e4], [0]])
+        x = torch.randn(52, before.in_features) * torch.tensor([[1e-3], [1], [1e4], [0]]).repeat(13, 1)
         assert relative_error(after(x), before(x)) < 0.04
         assert after(x[:0]).shape == (0, before.out_features)
     x = torch.randn(8, 512).index_fill(1, torch.tensor([5]), 300)
     others = plain[0](x) - 300 * plain[0].weight[:, 5]
     plain[0].weight[:, 5] = 0  # An outlier that the layer ignores must not wipe out the other inputs.
     layers = torch.nn.ModuleList(plain[:1])
-    int8.convert(layers, tmp_path)
-    int8.replace_linear_layers(layers, tmp_path)
+    quantize(layers, tmp_path)
     assert relative_error(layers[0](x), others) < 0.3
 
 
@@ -74,17 +87,17 @@ def test_converted_weights_are_kept_until_the_model_changes(tmp_path, kept, monk
     monkeypatch.setattr(int8, "convert", lambda *given: conversions.append(convert(*given)))
     settings = save_model(tmp_path / "model")
     for _ in range(2):
-        weights.load_model(settings.model, "int8")
-    assert len(conversions) == 1
+        weights.load_in_int8(settings.model, Threads())
+    assert len(conversions) == 2 * 7 + 1
     assert error_of_logits(save_model(tmp_path / "model", seed=1)) < 0.08
-    assert (len(conversions), len(list(kept.rglob("weights.bin")))) == (2, 1)
+    assert (len(conversions), len(list(kept.rglob("lm_head.safetensors")))) == (30, 1)
 
 
 def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):
     settings = save_model(tmp_path / "model")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(int8, "_select_among", lambda _: 1 / 0)
-        weights.load_model(settings.model, "int8")
+        patch.setattr(int8, "_quantize_weights", lambda _: 1 / 0)
+        weights.load_in_int8(settings.model, Threads())
     assert error_of_logits(settings) < 0.08
 
 
