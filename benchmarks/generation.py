@@ -17,6 +17,7 @@ import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 import psutil
@@ -42,6 +43,12 @@ TEXT = Path(__file__).parents[1] / "README.md"
 TEXT_TOKENS, WINDOW = 1536, 512
 RANDOM_REPLY_TOKENS = 32
 """Random weights never end a reply."""
+
+
+class Step(NamedTuple):
+    tokens: int
+    operations: int
+    seconds: float
 
 
 def main() -> None:
@@ -116,18 +123,32 @@ def run_engine(settings, prompts, ends, text):
     engine = open_engine(settings)
     figures = {"precision": choose_precision(settings)} | start_engine(settings)
     forward, steps = engine.runner.forward, []
-    engine.runner.forward = lambda feeds: steps.append(feeds) or forward(feeds)
+    body, head = linear_weights(settings)
+
+    def timed_forward(feeds):
+        started, logits = time.perf_counter(), forward(feeds)
+        if on_gpu():
+            torch.cuda.synchronize()
+        read, wanted = sum(len(feed.tokens) for feed in feeds), sum(feed.logits_wanted for feed in feeds)
+        steps.append(Step(read, 2 * (read * body + wanted * head), time.perf_counter() - started))
+        return logits
+
+    engine.runner.forward = timed_forward
     generations = dict(enumerate(map(Generation, prompts)))
     ceiling, started = matrix_product_ceiling(), time.perf_counter()
     list(engine.generate(generations, settings, ends))
     seconds = time.perf_counter() - started
     ceiling = max(ceiling, matrix_product_ceiling())
-    feeds = [feed for step in steps for feed in step]
-    read, logits = sum(len(feed.tokens) for feed in feeds), sum(feed.logits_wanted for feed in feeds)
-    body, head = linear_weights(settings)
     figures |= speed(seconds, prompts, sum(len(each.tokens) for each in generations.values()))
-    figures |= {"tokens computed": read, "steps": len(steps), "ceiling GOP/s": ceiling / 1e9}
-    figures["share of ceiling"] = 2 * (read * body + logits * head) / seconds / ceiling
+    figures |= {
+        "tokens computed": sum(step.tokens for step in steps),
+        "steps": len(steps),
+        "ceiling GOP/s": ceiling / 1e9,
+    }
+    figures["share of ceiling"] = sum(step.operations for step in steps) / seconds / ceiling
+    if reading := [step for step in steps if step.tokens > 4 * settings.batch_size]:
+        rate = sum(step.operations for step in reading) / sum(step.seconds for step in reading)
+        figures["share while reading prompts"] = rate / ceiling
     figures["peak GB"] = peak_memory()
     engine.runner.reserve(1, WINDOW)
     return figures | perplexity(text, lambda tokens: forward([Feed(0, 0, tokens, len(tokens))]))

@@ -18,7 +18,7 @@ class Endpoint:
     takes_tools: bool | None = None
     """None until a probe has shown it."""
     whole_prompt_size: int = 0
-    """In bytes, of the longest prompt that it is known to have read whole."""
+    """The `truncation.prompt_size` of the longest prompt that it is known to have read whole."""
     probing: threading.Lock = field(default_factory=threading.Lock)
     """Held during a probe, so that threads which need the same answer ask for it once."""
     _learning: threading.Lock = field(default_factory=threading.Lock)

@@ -175,7 +175,7 @@ class ServerModel:
             if greeting.prompt_tokens == counted:  # Its counts are made up, and tell nothing.
                 endpoint.whole_prompt_size = sys.maxsize
                 return None
-        cause = f"{endpoint.name} cut a prompt of {size:,} bytes down to {counted:,} tokens"
+        cause = f"{endpoint.name} cut a prompt down to {counted:,} tokens"
         raise ServerUnusable(cause, truncation.REMEDY)
 
 

@@ -4,23 +4,29 @@ Such a server drops the oldest turns, and counts only the tokens that it kept. S
 with padding before its oldest turn. If the count does not move, that turn was never read."""
 
 import json
+import string
 
 from toolchat.records import Json
 
-MIN_CHECKED_SIZE = 4096
-"""In bytes. A shorter prompt fits in 2,048 tokens, the smallest context that servers start with."""
+MIN_CHECKED_SIZE = 1024
+"""A smaller prompt fits in 2,048 tokens, the smallest context that servers start with."""
 REMEDY = (
     "Give the server a longer context, and run the command again. "
     "For Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768."
 )
+_PROSE = f"{string.ascii_letters} ".encode()
 _PADDING = "one two three four " * 16
 _MIN_PADDING_TOKENS = 16
 
 
 def prompt_size(body: Json) -> int:
-    """Return the size in bytes of a body's messages and tools."""
+    """Return a high estimate of the tokens in a body's messages and tools.
+
+    Bytes would not do: a page of digits has four times the tokens of a page of prose."""
     prompt = json.dumps([body["messages"], body.get("tools")], ensure_ascii=False)
-    return len(prompt.encode(errors="replace"))
+    encoded = prompt.encode(errors="replace")
+    dense = len(encoded.translate(None, delete=_PROSE))
+    return dense + (len(encoded) - dense) // 4
 
 
 def padded(body: Json) -> Json:

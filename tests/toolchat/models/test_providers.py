@@ -421,6 +421,13 @@ def test_a_prompt_that_is_silently_cut_gives_an_error_and_no_cached_reply(serve,
     assert not (tmp_path / "cache").exists()
 
 
+def test_a_prompt_with_fewer_bytes_and_more_tokens_is_checked_too(serve):
+    server = serve(with_context(2010))
+    ask(server, *turns_of(1500))
+    with pytest.raises(WorkError, match="cut a prompt"):
+        ask(server, Message(role="user", content="7 " * 2500))
+
+
 def test_only_the_longest_prompt_so_far_is_checked_and_the_check_is_paid_for(serve):
     server = serve(with_context(2010))
     paid = [ask(server, *turns_of(size)).usage.input_tokens for size in (10, 1500, 1400, 1500, 2000)]
