@@ -134,6 +134,7 @@ def check_laws(template):
     assert on_two_days[0] == on_two_days[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in SHIPPED if name not in ONLY_TAKE_PARTS])
 def test_a_shipped_template_keeps_the_laws(shipped, name):
     check_laws(load(shipped(name)))
