@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import json
 import os
@@ -41,7 +42,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SLOW_FIXTURES = {"tiny", "embedder", "smoke_run", "cli", "data"}
+SLOW_FIXTURES = {"tiny", "embedder", "smoke_run", "cli", "data", "contests"}
 COMMAND = [sys.executable, "-P", "-m", "toolhone"]
 
 
@@ -247,6 +248,17 @@ def pytest_addoption(parser):
     default = EXAMPLES.parents[1] / "shared" / "data"
     parser.addoption("--data", type=Path, default=default, help="the folder of public data sets")
     parser.addoption("--require-services", action="store_true", help="fail a test whose service is absent")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collecting imports torch and its like. Searching their million objects for garbage takes a second."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

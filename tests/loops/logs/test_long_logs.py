@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -65,6 +66,7 @@ def test_a_long_log_keeps_what_its_replies_rest_on(agent, save, talk, tmp_path):
     assert f"with {last.omitted} earlier ones left out" in page_of(last)
 
 
+@pytest.mark.slow
 def test_twice_the_turns_write_about_twice_the_bytes(agent, save, talk, tmp_path, monkeypatch):
     monkeypatch.setattr(excerpts, "ALWAYS_WHOLE", 0)
 

@@ -82,6 +82,7 @@ names = st.sampled_from(["f", "math.hypot", "get-weather", "from", "名前"])
 named_calls = st.builds(Call, name=names, arguments=st.dictionaries(names, values, max_size=3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 @given(sent=st.lists(named_calls, min_size=1, max_size=2))
 def test_every_style_gives_its_calls_back(style, sent):

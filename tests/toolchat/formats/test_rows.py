@@ -34,6 +34,7 @@ def test_layout_and_line_endings_change_nothing(save, layout, on_windows):
     assert json.dumps(outcomes(save("rows.json", text))) == json.dumps(ROWS)
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
