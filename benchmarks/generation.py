@@ -29,11 +29,12 @@ from toolchat.batching import batched
 from toolchat.models.chat import ModelSettings
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.engine import int8
+from toolchat.models.engine.conversions import outline_of
 from toolchat.models.engine.engine import open_engine
 from toolchat.models.engine.runner import Feed
 from toolchat.models.engine.scheduler import Generation
 from toolchat.models.engine.threads import Threads
-from toolchat.models.engine.weights import choose_precision, outline_of
+from toolchat.models.engine.weights import choose_precision
 from toolchat.models.hardware import device, on_gpu
 from toolchat.records import Message
 

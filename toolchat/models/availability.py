@@ -92,7 +92,7 @@ def check_chat_model(settings: ModelSettings, place: str, *, runs_here: bool = T
         return
     check_model(settings.model, place)
     ChatTemplate(settings, place)
-    if runs_here:
-        from toolchat.models.engine.weights import check_fits
 
-        check_fits(settings, place)
+    from toolchat.models.engine.weights import check_loadable
+
+    check_loadable(settings, place, runs_here=runs_here)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Self
@@ -126,13 +126,14 @@ class ModelClient:
             if meter.exceeded:
                 raise meter.stop()
         results: dict[str, ChatResult] = {}
-        with self._backend(settings) as model:
+        with self._backend(settings) as model, ExitStack() as cleanup:
             watched = WatchedModel(model, watch)
             finished = (
                 ask_with_outage_checks(watched, batch, meter)
                 if meter
                 else watched.complete(batch, lambda _: True)
             )
+            cleanup.enter_context(closing(finished))  # Left suspended, it would hold the engine's lock.
             speed = Speed()
             for position, result in track(finished, settings.model, len(keys), note=speed.describe):
                 speed.add(result.usage)

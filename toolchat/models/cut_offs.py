@@ -1,6 +1,6 @@
 """Stops the work early when the token limit cuts off all of a model's replies."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 
 from toolchat.errors import WorkError
 from toolchat.identity import content_id
@@ -53,7 +53,7 @@ class WatchedModel:
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
-    ) -> Iterator[tuple[int, ChatResult]]:
+    ) -> Generator[tuple[int, ChatResult]]:
         waiting, was_held_back = dict(enumerate(requests)), False
 
         def admit(at: int) -> bool:

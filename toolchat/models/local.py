@@ -8,7 +8,7 @@ from jinja2 import TemplateError
 from llguidance import LLMatcher
 
 from toolchat.formats.prompts import abridge
-from toolchat.models.chat import ChatResult, Completion, ModelSettings, Request, RequestFailure
+from toolchat.models.chat import GREETING, ChatResult, Completion, ModelSettings, Request, RequestFailure
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.engine.constraints import SchemaCompiler
 from toolchat.models.engine.engine import open_engine
@@ -49,20 +49,28 @@ class LocalModel:
             except TemplateError as error:
                 return RequestFailure(reason=f"the chat template refused the prompt: {error}")
             tokens = self.template.token_ids(text)
-            if len(tokens) <= self.settings.max_prompt_tokens:
+            if len(tokens) <= min(self.settings.max_prompt_tokens, self.engine.context_length - 1):
                 return tokens
-        return RequestFailure(reason=f"the prompt has {len(tokens)} tokens, more than max_prompt_tokens")
+        limit = (
+            "max_prompt_tokens" if len(tokens) > self.settings.max_prompt_tokens else "the model's context"
+        )
+        return RequestFailure(reason=f"the prompt has {len(tokens)} tokens, more than {limit}")
 
     def _as_generation(self, prompt: list[int], request: Request) -> Generation:
         generation = Generation(prompt, request.seed)
         if self.template.thinks:  # Its reasoning comes first, and fits neither choices nor a schema.
             return generation
-        first_tokens = tuple(self.template.token_ids(choice)[0] for choice in request.choices)
+        first_tokens = tuple(map(self._first_token, request.choices))
         if first_tokens and len(set(first_tokens)) == len(first_tokens):
             generation.choices = first_tokens
         elif request.json_schema:
             generation.new_matcher = partial(self._matcher_for, request.json_schema)
         return generation
+
+    def _first_token(self, choice: str) -> int:
+        """Return the token with which a reply of this text starts. Alone, the text may gain a space."""
+        _, [completion] = self.template.tokenize(GREETING, (), [Message(role="assistant", content=choice)])
+        return completion[0]
 
     @cached_property
     def _schemas(self) -> SchemaCompiler:

@@ -1,7 +1,7 @@
 """Tells a model's outage, which stops the work, from a refused request, which costs one row."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from toolchat.errors import WorkError
 from toolchat.models.chat import (
@@ -32,7 +32,7 @@ class Outage(WorkError):
 
 def ask_with_outage_checks(
     model: ChatModel, requests: Sequence[Request], meter: Meter
-) -> Iterator[tuple[int | None, ChatResult]]:
+) -> Generator[tuple[int | None, ChatResult]]:
     """Yield each request's position and result, and send those again that fail for no stated reason.
 
     After such failures a control request tests the model, and its reply is yielded with the position None.

@@ -17,6 +17,8 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 from toolchat.models.engine.runner import Feed
 from toolchat.models.engine.threads import Threads
 
+_OWN_ATTENTION = {"diffllama", "doge"}
+"""These attend twice in a layer, or learn a mask, and nothing in their configs says so."""
 _CPU_CACHE_BYTES = 1.5e9
 _GPU_CACHE_SHARE = 0.5
 """Of the memory that the weights leave free."""
@@ -34,6 +36,7 @@ def can_pack(model: Any) -> bool:
         and model._supports_sdpa
         and all(type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers)
         and not getattr(config, "attention_chunk_size", None)
+        and config.model_type not in _OWN_ATTENTION
     )
 
 
@@ -49,6 +52,10 @@ class PackedRunner:
         """Each attention layer's keys and values, by slot, head and position."""
         self._length = 0
         self.slot_tokens: list[list[int]] = []
+        self._windows = [
+            getattr(layer, "sliding_window", None) for layer in DynamicCache(config=model.config).layers
+        ]
+        self._bytes_per_token = self._measure_bytes_per_token()
 
     def reserve(self, slots: int, length: int) -> int:
         """Return how many sequences fit. What the slots hold is kept if they are large and many enough."""
@@ -56,7 +63,7 @@ class PackedRunner:
             return slots
         self._caches.clear()
         length = math.ceil(length / _LENGTH_STEP) * _LENGTH_STEP
-        fitting = int(self._cache_budget() / (self._bytes_per_token() * length))
+        fitting = int(self._cache_budget() / (self._bytes_per_token * length))
         self._length, self.slot_tokens = length, [[] for _ in range(max(1, min(slots, fitting)))]
         return len(self.slot_tokens)
 
@@ -69,6 +76,7 @@ class PackedRunner:
             use_cache=False,
             logits_to_keep=batch.logit_indices,
             packed_batch=batch,
+            layer_windows=self._windows,
         )
         logits: torch.Tensor = output.logits[0]
         return logits
@@ -95,11 +103,11 @@ class PackedRunner:
         torch.cuda.empty_cache()
         return _GPU_CACHE_SHARE * torch.cuda.mem_get_info(self._device)[0]
 
-    def _bytes_per_token(self) -> int:
-        config = self._model.config.get_text_config()
-        heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
-        width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-        return int(2 * config.num_hidden_layers * heads * width * self._cache_type.itemsize)
+    def _measure_bytes_per_token(self) -> int:
+        """Return what one token takes in the cache. Configs name the widths in too many ways to tell."""
+        self._length, self.slot_tokens = 1, [[]]
+        self.forward([Feed(0, 0, [0])])
+        return sum(stored.nbytes for pair in self._caches.values() for stored in pair)
 
 
 class _PackedBatch:
@@ -219,19 +227,21 @@ def _attention(
 
 
 def _packed_attention(
-    module: torch.nn.Module,
+    module: Any,
     query: torch.Tensor,
     key: torch.Tensor,
     value: torch.Tensor,
     attention_mask: None,
     *,
     packed_batch: _PackedBatch,
+    layer_windows: Sequence[int | None],
     scaling: float | None = None,
-    sliding_window: int | None = None,
-    **_: object,
+    **options: Any,
 ) -> tuple[torch.Tensor, None]:
     """Attend as transformers asks an attention function to."""
-    return packed_batch.attend(module, query[0], key[0], value[0], scaling, sliding_window)[None], None
+    # Some models name no window here, and leave it to the mask that transformers would make.
+    window = options["sliding_window"] if "sliding_window" in options else layer_windows[module.layer_idx]
+    return packed_batch.attend(module, query[0], key[0], value[0], scaling, window)[None], None
 
 
 AttentionInterface.register("toolhone_packed", _packed_attention)

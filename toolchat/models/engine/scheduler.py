@@ -1,6 +1,7 @@
 """Continuous batching: a sequence starts as soon as another ends, and reads only its prompt's new part."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -53,6 +54,7 @@ class Scheduler:
     batch_size: int
     tokens_per_step: int
     """Long prompts are read in parts of this size, beside the rows that decode."""
+    context_length: int = sys.maxsize
     _rows: dict[int, _Row] = field(default_factory=dict)
     """By slot, oldest first."""
 
@@ -79,7 +81,7 @@ class Scheduler:
             yield from self._advance([feed.slot for feed in feeds if feed.logits_wanted], logits)
 
     def _token_limit(self, generation: Generation) -> int:
-        return 1 if generation.choices else self.max_tokens
+        return 1 if generation.choices else min(self.max_tokens, self.context_length - len(generation.prompt))
 
     def _room(self, feeds: list[Feed]) -> int:
         return self.tokens_per_step - sum(len(feed.tokens) for feed in feeds)
@@ -128,7 +130,7 @@ class Scheduler:
             generation.is_whole = token in self.end_tokens or bool(generation.choices)
             if row.matcher and row.matcher.is_stopped():
                 generation.is_whole = not row.matcher.is_error()
-            elif not generation.is_whole and len(generation.tokens) < self.max_tokens:
+            elif not generation.is_whole and len(generation.tokens) < self._token_limit(generation):
                 row.unread = [token]
                 continue
             del self._rows[slot]

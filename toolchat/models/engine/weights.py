@@ -1,30 +1,22 @@
 """Choose a model's precision, check that it fits in memory, and load it."""
 
-import shutil
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from filelock import FileLock
-from huggingface_hub import cached_assets_path
 from transformers import AutoConfig, AutoModelForCausalLM
-from transformers.utils.hub import cached_file
+from transformers.quantizers.auto import AutoHfQuantizer
 
 from toolchat.errors import InputError
-from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.models.engine import int8
+from toolchat.models.engine.conversions import converted_weights, map_model, outline_of
 from toolchat.models.engine.threads import Threads
 from toolchat.models.hardware import device, has_bf16, memory_size, on_gpu
 from toolchat.models.memory import release_memory
-from toolchat.progress import track
 
 Precision = Literal["int8", "bfloat16", "float32"]
 
 _INT8_FROM_PARAMETERS = 1e9
-_LAYERS_PER_MAPPING = 64
-"""Weights that have been read stay in memory as long as their file is mapped, so it is mapped afresh."""
 _WORKING_MEMORY = 1e9
 """The least that activations, cached keys and values, and the libraries take beside the weights."""
 
@@ -36,18 +28,26 @@ def choose_precision(settings: ModelSettings) -> Precision:
         return "int8"
     if settings.bf16 and has_bf16():
         return "bfloat16"
-    if settings.int8 is None and outline_of(settings.source).num_parameters() >= _INT8_FROM_PARAMETERS:
-        return "int8"
-    return "float32"
+    return "int8" if settings.int8 is None and _gains_from_int8(outline_of(settings.source)) else "float32"
 
 
-def check_fits(settings: ModelSettings, place: str) -> None:
-    """Raise `InputError` unless the model can be loaded on this machine. No weights are downloaded."""
+def check_loadable(settings: ModelSettings, place: str, *, runs_here: bool = True) -> None:
+    """Raise `InputError` unless transformers can run the model, in this machine's memory if it `runs_here`.
+
+    No weights are downloaded."""
     try:
         outline = outline_of(settings.source)
-    except (ValueError, ImportError) as error:
-        cause = f"transformers cannot run {settings.model} as a language model: {error!s:.150}"
-        raise InputError(place, cause, "Serve it elsewhere, and set base_url.") from error
+        if (quantization := _quantization_of(outline.config)) and runs_here:
+            AutoHfQuantizer.from_config(quantization, pre_quantized=True).validate_environment(
+                device_map=None
+            )
+    except (ValueError, ImportError, RuntimeError) as error:
+        cause = f"transformers cannot run {settings.model} here: {error!s:.150}"
+        raise InputError(place, cause, "Name another model, or serve it and set base_url.") from error
+    if quantization and settings.int8:
+        raise InputError(place, f"{settings.model} is quantized already", "Leave int8 out.")
+    if quantization or not runs_here:
+        return
     precision = choose_precision(settings)
     needed, size = (_weight_bytes(outline, precision) + _WORKING_MEMORY) / 1e9, memory_size() / 1e9
     if needed > size:
@@ -58,41 +58,36 @@ def check_fits(settings: ModelSettings, place: str) -> None:
         raise InputError(place, cause, f"Set int8: true, {remedy}" if may_shrink else remedy.capitalize())
 
 
-def fingerprint(source: str) -> str:
-    """Return an id that changes when a model's files do. A Hub model's folder is named for its commit."""
-    folder = Path(str(cached_file(source, "config.json"))).parent.resolve()
-    files = sorted(filter(Path.is_file, folder.iterdir())) if Path(source).is_dir() else []
-    return content_id(
-        str(folder), [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    )
-
-
 def load_model(source: str, precision: Precision) -> Any:
-    """Return the model on this machine's device."""
-    return AutoModelForCausalLM.from_pretrained(source, dtype=precision, device_map=device())
+    """Return the model on this machine's device. One that is stored quantized keeps its own types."""
+    dtype = "auto" if on_gpu() and _quantization_of(AutoConfig.from_pretrained(source)) else precision
+    return AutoModelForCausalLM.from_pretrained(source, dtype=dtype, device_map=device())
 
 
 def load_in_int8(source: str, threads: Threads) -> Any:
     """Return the model with its linear layers in int8. They are converted once, and kept on disk."""
-    # In their stored type the weights are only mapped, so those that int8 replaces are never read.
-    model = AutoModelForCausalLM.from_pretrained(source, dtype="auto")
-    name = str(Path(source).resolve()) if Path(source).is_dir() else source
-    folder = cached_assets_path("toolhone", "int8", content_id(name))
-    with FileLock(folder / "lock"):
-        converted = folder / content_id(int8.VERSION, fingerprint(source))
-        if not converted.exists():
-            _convert_in_place_of_older(source, list(int8.linear_layers(model)), converted)
-        int8.replace_linear_layers(model, converted, threads)
+    with converted_weights(source) as folder:
+        release_memory()
+        model = map_model(source)
+        int8.replace_linear_layers(model, folder, threads)
     _widen_all_but_embeddings(model)
     release_memory()
     return model
 
 
-def outline_of(source: str) -> Any:
-    """Return the model without weights, from its config alone."""
-    config = AutoConfig.from_pretrained(source, trust_remote_code=False)
-    with torch.device("meta"):
-        return AutoModelForCausalLM.from_config(config, trust_remote_code=False)
+def _quantization_of(config: Any) -> Any:
+    return getattr(config, "quantization_config", None)
+
+
+def _gains_from_int8(outline: Any) -> bool:
+    """Whether the model is large, and mostly linear layers. The experts of a mixture are not."""
+    parameters, in_int8 = outline.num_parameters(), _weights_in_int8(outline)
+    is_quantized = _quantization_of(outline.config)
+    return bool(parameters >= _INT8_FROM_PARAMETERS and in_int8 > parameters / 2 and not is_quantized)
+
+
+def _weights_in_int8(outline: Any) -> int:
+    return sum(layer.weight.numel() for layer in int8.linear_layers(outline).values())
 
 
 def _weight_bytes(outline: Any, precision: Precision) -> int:
@@ -101,21 +96,7 @@ def _weight_bytes(outline: Any, precision: Precision) -> int:
     quantized = [layer.weight for layer in int8.linear_layers(outline).values()]
     not_widened = {id(weight) for weight in (*quantized, outline.get_input_embeddings().weight)}
     widened = [weight for weight in outline.parameters() if id(weight) not in not_widened]
-    return sum(weight.numel() for weight in quantized) + 4 * sum(weight.numel() for weight in widened)
-
-
-def _convert_in_place_of_older(source: str, names: Sequence[str], converted: Path) -> None:
-    """Write the int8 weights whole or not at all, and delete this model's earlier conversions."""
-    for older in filter(Path.is_dir, converted.parent.iterdir()):
-        shutil.rmtree(older)
-    partial = converted.with_suffix(".partial")
-    partial.mkdir()
-    for number, name in enumerate(track(names, "converting to int8")):
-        if number % _LAYERS_PER_MAPPING == 0:
-            model: Any = AutoModelForCausalLM.from_pretrained(source, dtype="auto")
-            release_memory()
-        int8.convert(name, model.get_submodule(name), partial)
-    partial.rename(converted)
+    return _weights_in_int8(outline) + 4 * sum(weight.numel() for weight in widened)
 
 
 def _widen_all_but_embeddings(model: Any) -> None:

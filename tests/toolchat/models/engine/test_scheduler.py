@@ -32,6 +32,14 @@ PACKED = {
     "gemma3_text": {"sliding_window": 5, "head_dim": 16, "layer_types": MIXED},
     "qwen3": {"head_dim": 16},
     "mixtral": {"num_local_experts": 2, "head_dim": 8},
+    "phimoe": {"num_local_experts": 2, "sliding_window": 5},
+    "gemma4_text": {
+        "sliding_window": 5,
+        "head_dim": 8,
+        "global_head_dim": 16,
+        "layer_types": MIXED,
+        "hidden_size_per_layer_input": 0,
+    },
     "granitemoehybrid": {
         "layer_types": ["attention"] * 2,
         "num_local_experts": 0,
@@ -40,6 +48,7 @@ PACKED = {
     },
 }
 SEQUENTIAL = {
+    "diffllama": {},
     "lfm2": {"layer_types": ["conv", "full_attention"]},
     "gpt_oss": {"num_local_experts": 4, "head_dim": 8, "sliding_window": 5},
 }
@@ -155,6 +164,12 @@ def test_fewer_rows_run_when_their_keys_and_values_would_not_fit(monkeypatch):
     steps = record_feeds(runner)
     generate(runner, branching_prompts(8))
     assert max(map(len, steps)) == 2
+
+
+def test_a_reply_is_cut_off_where_the_models_context_ends():
+    runner, generation = Engine(random_model("llama")).runner, Generation([5] * 8)
+    list(Scheduler(runner, (), 0, 6, 1, 7, context_length=10).run({0: generation}))
+    assert (len(generation.tokens), generation.is_whole) == (2, False)
 
 
 def test_nothing_starts_once_the_budget_is_spent():

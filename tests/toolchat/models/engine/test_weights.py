@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, LlamaConfig, MixtralConfig, SmolLM3Config
 
-from toolchat.errors import InputError
+from toolchat.errors import InputError, WorkError
 from toolchat.models.chat import ModelSettings
 from toolchat.models.engine import int8, weights
 from toolchat.models.engine.engine import open_engine
@@ -93,6 +94,36 @@ def test_converted_weights_are_kept_until_the_model_changes(tmp_path, kept, monk
     assert (len(conversions), len(list(kept.rglob("lm_head.safetensors")))) == (30, 1)
 
 
+def test_the_weights_of_a_deleted_model_go_with_the_next_conversion(tmp_path, kept):
+    for name in ("deleted", "stays"):
+        weights.load_in_int8(save_model(tmp_path / name).model, Threads())
+    shutil.rmtree(tmp_path / "deleted")
+    weights.load_in_int8(save_model(tmp_path / "new").model, Threads())
+    assert sorted(link.resolve().name for link in kept.glob("*/*/*/*/source")) == ["new", "stays"]
+    assert (tmp_path / "stays/config.json").exists()
+
+
+def test_a_mixture_of_experts_stays_in_fp32(tmp_path):
+    MixtralConfig().save_pretrained(tmp_path)
+    assert weights.choose_precision(ModelSettings(model=str(tmp_path))) == "float32"
+
+
+def test_a_checkpoint_whose_quantization_library_is_absent_is_refused(tmp_path):
+    SmolLM3Config(quantization_config={"quant_method": "awq", "bits": 4}).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="cannot run"):
+        weights.check_loadable(ModelSettings(model=str(tmp_path)), "writer.model")
+
+
+def test_a_full_gpu_gives_one_line(tmp_path, monkeypatch):
+    def overflow(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    monkeypatch.setattr(AutoModelForCausalLM, "from_pretrained", lambda *_, **__: overflow())
+    LlamaConfig(**SIZES).save_pretrained(tmp_path)
+    with pytest.raises(WorkError, match="The GPU ran out of memory"):
+        open_engine(ModelSettings(model=str(tmp_path)))
+
+
 def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):
     settings = save_model(tmp_path / "model")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
@@ -132,15 +163,15 @@ def test_a_billion_parameters_run_in_int8_on_a_cpu(
 def test_a_model_that_does_not_fit_is_refused_from_its_config_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(weights, "memory_size", lambda: 8e9)
     SmolLM3Config().save_pretrained(tmp_path)
-    weights.check_fits(ModelSettings(model=str(tmp_path)), "writer.model")
+    weights.check_loadable(ModelSettings(model=str(tmp_path)), "writer.model")
     with pytest.raises(InputError, match=r"writer.model: .* 13.3 GB .* has 8.0. Set int8: true"):
-        weights.check_fits(ModelSettings(model=str(tmp_path), int8=False), "writer.model")
+        weights.check_loadable(ModelSettings(model=str(tmp_path), int8=False), "writer.model")
 
 
 def test_a_model_that_transformers_does_not_know_is_refused_in_one_line(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "unheard_of"}))
     with pytest.raises(InputError, match="cannot run") as refusal:
-        weights.check_fits(ModelSettings(model=str(tmp_path)), "writer.model")
+        weights.check_loadable(ModelSettings(model=str(tmp_path)), "writer.model")
     assert "\n" not in str(refusal.value)
 
 
