@@ -258,6 +258,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)  # As the command line does.
         gc.enable()
 
 

@@ -43,8 +43,15 @@ def generator():
     return runpy.run_path(str(ROOT / "docs/generate.py"))
 
 
+@pytest.fixture(scope="module")
+def real_index(examples, tmp_path_factory):
+    out = tmp_path_factory.mktemp("real") / "index"
+    toolhone.index_tools([examples / "catalogue.yaml"], out)
+    return out
+
+
 @pytest.fixture
-def workspace(smoke_run, trained, examples, index, tmp_path):
+def workspace(smoke_run, trained, examples, real_index, tmp_path):
     """The files that the manual speaks of."""
     folders = {"examples": examples, "runs/first": smoke_run, "model": trained}
     files = {
@@ -62,8 +69,7 @@ def workspace(smoke_run, trained, examples, index, tmp_path):
         shutil.copy(source, tmp_path / name)
     (tmp_path / "toolhone.yaml").write_text("tools: openapi.yaml")
     (tmp_path / "requests.jsonl").write_text('{"query": "Where is my parcel?"}\n')
-    (tmp_path / "index").mkdir()
-    index.save(tmp_path / "index")
+    shutil.copytree(real_index, tmp_path / "index")
 
 
 def test_the_generated_tables_are_current(generator):

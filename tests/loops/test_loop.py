@@ -162,10 +162,10 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
     (tmp_path / "tools.json").write_text(json.dumps([tool_row(tool) for tool in list(tools.values())[18:22]]))
     overrides = [
         *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
-        "held_out={validation_dialogues: 4, test_dialogues: 4}",
+        "held_out={validation_dialogues: 2, test_dialogues: 2}",
         *(
-            "writer={share: 0.5, max_tokens: 64, answers: false, tones: ['']}",
-            "student={share: 0.08, max_tokens: 64, max_prompt_tokens: 800}",
+            "writer={share: 0.5, temperature: 0, max_tokens: 48, answers: false, tones: ['']}",
+            "student={share: 0.08, exam_share: 0.01, max_tokens: 64, max_prompt_tokens: 900}",
         ),
     ]
     [record] = run_lightly(tmp_path / "run", *overrides).rounds
@@ -176,7 +176,9 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
 def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(
     run_lightly, examples, save, tmp_path
 ):
-    server = shutil.copy(examples.parent / "tests/retrieval/paged_server.py", tmp_path / "server.py")
+    server = shutil.copy(
+        examples.parent / "tests/retrieval/catalogue/paged_server.py", tmp_path / "server.py"
+    )
     save(
         "overlay.yaml",
         "tools: {step_0: {name: read_file, description: Read a file., parameters: {path: {name: file}}}}",

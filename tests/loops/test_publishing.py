@@ -92,7 +92,7 @@ def test_each_repository_gets_the_dry_runs_folder_in_one_private_tagged_commit_a
 def test_a_failed_upload_is_finished_by_the_same_command(hub, publish, failing):
     hub.failing = failing
     status, _, error = publish()
-    assert (status, "The same command carries on" in error) == (1, True)
+    assert (status, "Run the same command to resume" in error) == (1, True)
     hub.failing = None
     assert publish()[0] == 0
     assert [(len(each.commits), each.tags) for each in hub.repos.values()] == [

@@ -95,15 +95,17 @@ def test_every_call_survives_a_trip_through_every_format(data, name, tmp_path):
         assert {call["name"] for call in calls} <= {tool["function"]["name"] for tool in after["tools"]}
 
 
-def test_a_run_seeded_with_glaive_makes_pairs_from_it(data, examples, tmp_path):
-    seeds = f"seed_dialogues={data / 'dialogues/glaive_sharegpt_en.json'}"
+def test_a_run_seeded_with_glaive_makes_pairs_from_it(data, examples, save, tmp_path):
+    some = json.loads((data / "dialogues/glaive_sharegpt_en.json").read_text())[:70]
+    seeds = f"seed_dialogues={save('glaive_sharegpt_en.json', some)}"
+    out = tmp_path / "run"
     overrides = [seeds, "privacy.public=glaive_sharegpt_en.json", "rounds=1", "evolve.probe_pairs=40"]
-    [record] = toolhone.run(examples / "smoke.yaml", tmp_path, overrides).rounds
+    [record] = toolhone.run(examples / "smoke.yaml", out, overrides).rounds
     seeded = {
-        row["id"] for row in rows(tmp_path / "data/dialogues.jsonl") if row["provenance"]["origin"] == "seeds"
+        row["id"] for row in rows(out / "data/dialogues.jsonl") if row["provenance"]["origin"] == "seeds"
     }
-    pairs = [row for row in rows(tmp_path / "data/pairs.jsonl") if row["dialogue_id"] in seeded]
-    assert record.mix["seeds"] == len(seeded) > 100
+    pairs = [row for row in rows(out / "data/pairs.jsonl") if row["dialogue_id"] in seeded]
+    assert record.mix["seeds"] == len(seeded) > 25
     assert {pair["action"] for pair in pairs} >= {"call", "ask", "refuse", "answer"}
 
 

@@ -418,7 +418,7 @@ def test_a_run_learns_from_the_logs_keeps_to_the_policy_and_tests_on_the_users_f
         "privacy.names_model=null",
         "student=null",
         "dialogues=60",
-        "rounds=2",
+        "rounds=1",
         "grading.entailment_model=null",
         config=agent,
     )

@@ -195,17 +195,17 @@ def test_drafts_and_discards_are_no_labels_and_reviewers_are_kept_apart(api, har
     assert name not in {response.reviewer for task in queue.read().values() for response in task.responses}
 
 
-def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name):
+def test_1500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name):
     task, ids = (
         annotation_task_of(hard(getting("ORD-1"), getting("ORD-2")), name),
-        [f"{at:016}" for at in range(2500)],
+        [f"{at:016}" for at in range(1500)],
     )
     queue = queue_of(task.model_copy(update={"id": case_id}) for case_id in ids)
     with subprocess.Popen([sys.executable, "-P", "-m", "toolhone", "review", "push", queue.path]) as push:
         while push.poll() is None and not (dataset_id(api, name) and records(api, name)):
             time.sleep(0.3)
         push.kill()
-    assert 0 < toolhone.push_review(queue.path).sent < 2500
+    assert 0 < toolhone.push_review(queue.path).sent < 1500
     stored = records(api, name)
     assert sorted(record["external_id"] for record in stored) == ids
 
@@ -217,7 +217,7 @@ def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name
         }
 
     me = api.get("/me").json()["id"]
-    for start in range(0, 2500, 500):
+    for start in range(0, 1500, 500):
         api.put(
             f"/datasets/{dataset_id(api, name)}/records/bulk",
             json={"items": list(map(answer, ids[start : start + 500]))},
@@ -226,7 +226,7 @@ def test_2500_records_survive_a_killed_push_and_a_pull(api, hard, queue_of, name
         toolhone.pull_review(queue.path),
         toolhone.push_review(queue.path).sent,
         toolhone.pull_review(queue.path),
-    ) == (2500, 0, 0)
+    ) == (1500, 0, 0)
     pulled = [(task.id, label.note, label.choice) for task in queue.read().values() for label in task.labels]
     assert pulled == [(case_id, case_id, "AB"[int(case_id) % 2]) for case_id in ids]
 

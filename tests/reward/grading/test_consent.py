@@ -179,9 +179,9 @@ def test_the_model_is_loaded_only_for_a_call_that_needs_consent_and_its_absence_
 @pytest.mark.slow
 def test_a_reading_is_stored_without_its_text():
     reading = model.classify_claim(claim := user_agrees(ASKED[1], "Yes"))
-    model._load_cache.cache_clear()
-    assert reading in model._load_cache().values()
-    assert claim.premise not in model._cache_file().read_text()
+    model._stored_readings.cache_clear()
+    assert reading in model._stored_readings().values()
+    assert claim.premise not in model._readings_file().read_text()
 
 
 @pytest.fixture

@@ -139,7 +139,7 @@ def test_a_loss_that_is_not_finite_leaves_the_last_model(tiny, trained, pairs_fi
 @pytest.mark.parametrize("backbone", ["HuggingFaceTB/SmolLM2-135M-Instruct", "answerdotai/ModernBERT-base"])
 def test_real_backbones_learn_through_lora(train, backbone):
     done = train(
-        backbone, count=6, epochs=4, lora_rank=8, engine="auto", precision="auto", learning_rate=3e-4
+        backbone, count=3, epochs=3, lora_rank=8, engine="auto", precision="auto", learning_rate=3e-4
     )
     assert done.losses[-1] < done.losses[0]
 

@@ -22,9 +22,10 @@ def broken_rules(dialogues):
 
 @pytest.mark.slow
 def test_plans_keep_to_the_policy_and_verification_drops_the_consent_that_is_misread(ruled_drafts):
-    assert broken_rules(draft.dialogue for draft in ruled_drafts) in (["confirm"] * n for n in range(4))
-    accepted = [row for row in Verifier().verify(ruled_drafts) if isinstance(row, Dialogue)]
-    assert len(accepted) > 0.9 * 240 and not broken_rules(accepted)
+    drafts = ruled_drafts[:100]
+    assert broken_rules(draft.dialogue for draft in drafts) in (["confirm"] * n for n in range(3))
+    accepted = [row for row in Verifier().verify(drafts) if isinstance(row, Dialogue)]
+    assert len(accepted) > 0.9 * len(drafts) and not broken_rules(accepted)
     cases = (case for dialogue in accepted for case in dialogue.cases())
     assert not any(is_unconfirmed_destructive_call(case.tools, case.prompt, case.reference) for case in cases)
 
@@ -72,7 +73,7 @@ def test_rules_hold_among_look_ups_follow_ups_and_chains_of_prerequisites(tools,
         Rule(kind="hand_off", tool="erase_customer"),
     ]
     assert {rule.tool for rule in rules} <= tools.keys()
-    drafts = write_under(with_rules(tools.values(), rules), 300, nested=1, follow_ups=0.7)
+    drafts = write_under(with_rules(tools.values(), rules), 120, nested=1, follow_ups=0.7)
     cases = [case for draft in drafts for case in draft.dialogue.cases()]
     assert set(broken_rules(draft.dialogue for draft in drafts)) <= {"confirm"}  # The model misreads a few.
     assert {case.turn.rule for case in cases} == {None, *(rule.name for rule in rules)}

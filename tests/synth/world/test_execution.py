@@ -87,7 +87,7 @@ def test_a_recorded_result_is_replayed_for_an_equal_call(save, tools):
 
 @pytest.mark.slow
 def test_a_real_mcp_server_runs_its_reads_alone(examples):
-    source = f"mcp:{sys.executable} {examples.parent / 'tests/retrieval/paged_server.py'} stdio"
+    source = f"mcp:{sys.executable} {examples.parent / 'tests/retrieval/catalogue/paged_server.py'} stdio"
     read, destructive, *_ = read_catalogue([source]).tools
     ran, spared = results_of(
         ExecutionSettings(live=[source]), [(read, {"path": "a"}), (destructive, {"path": "a"})]

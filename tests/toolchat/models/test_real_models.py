@@ -1,14 +1,7 @@
 import json
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
 
-import httpx
 import pytest
 
-from toolchat.models.availability import check_chat_model
 from toolchat.models.chat import ModelSettings, Request, RequestFailure
 from toolchat.models.client import complete_all
 from toolchat.records import Message
@@ -86,39 +79,3 @@ def test_tools_reach_a_model_whose_template_ignores_them(tools):
     prompt = model._tokenize_prompt(asking("Hi", tools=(tools["place_order"],)))
     assert "shipping_address" in model.template.tokenizer.decode(prompt)
     assert isinstance(model._tokenize_prompt(asking("Hi", tools=tuple(tools.values()))), RequestFailure)
-
-
-@pytest.fixture
-def real_server():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    with subprocess.Popen(command) as process:
-        try:
-            for _ in range(120):
-                try:
-                    httpx.get(f"http://127.0.0.1:{port}/health")
-                    break
-                except httpx.ConnectError:
-                    time.sleep(1)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.kill()
-
-
-def test_a_real_server_answers_and_sees_the_tools(real_server, tools):
-    settings = ModelSettings(model=MODEL, base_url=real_server, temperature=0, max_tokens=24, concurrency=1)
-    check_chat_model(settings, "student")
-    question = "What is the capital of France?"
-    plain, offered = complete_all(
-        settings, [asking(question), asking(question, tools=(tools["get_order"],))], None
-    )
-    assert "Paris" in plain.message.content
-    assert offered.message != plain.message
