@@ -24,6 +24,7 @@ class LocalModel:
         self.settings = settings
         self.template = ChatTemplate(settings)
         self.engine = open_engine(settings)
+        self._first_tokens: dict[str, int] = {}
 
     def complete(
         self, requests: Sequence[Request], may_start: Callable[[int], bool]
@@ -69,8 +70,11 @@ class LocalModel:
 
     def _first_token(self, choice: str) -> int:
         """Return the token with which a reply of this text starts. Alone, the text may gain a space."""
-        _, [completion] = self.template.tokenize(GREETING, (), [Message(role="assistant", content=choice)])
-        return completion[0]
+        if choice not in self._first_tokens:
+            reply = Message(role="assistant", content=choice)
+            _, [completion] = self.template.tokenize(GREETING, (), [reply])
+            self._first_tokens[choice] = completion[0]
+        return self._first_tokens[choice]
 
     @cached_property
     def _schemas(self) -> SchemaCompiler:
