@@ -44,7 +44,9 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("library", WRITERS)
-def test_a_limit_on_file_size_is_named_whichever_library_meets_it(tmp_path, library):
+def test_a_limit_on_file_size_is_named_whichever_library_meets_it(tmp_path, monkeypatch, library):
+    # A module first imported under the limit would leave its bytecode cut short, for every later process.
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
     soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(WorkError, match="ulimit -f"), explaining_a_full_disk(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1024, hard))
