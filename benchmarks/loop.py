@@ -50,8 +50,8 @@ from reward.model.scorer import RewardModel
 from reward.preferences import read_context
 from synth.drafts import Draft, with_messages, with_provenance
 from synth.phrasing.assistant import AssistantLines
-from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
+from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import dialogue_row
@@ -240,7 +240,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
         SamplingWeights(),
     )
     plans = (planner.plan(config.seed, last.number + 1, number) for number in range(POOL))
-    drafts = write_dialogues([each for each in plans if isinstance(each, Plan)], Studio(config.agent_prompt))
+    drafts = write_dialogues([each for each in plans if isinstance(each, Task)], Studio(config.agent_prompt))
     pool, correct = {}, set()
     for dialogue in (each.dialogue for each in drafts if isinstance(each, Draft)):
         case = rng.choice(dialogue.cases())

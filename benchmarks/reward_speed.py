@@ -20,6 +20,8 @@ from typing import Any
 
 import torch
 from datasets import Dataset
+from synth.values.arguments import draw_arguments
+from synth.values.kinds import Scene
 from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoModel, AutoTokenizer, PreTrainedTokenizerFast, Qwen3Config
 from trl import RewardConfig, RewardTrainer
@@ -35,9 +37,7 @@ from reward.model.settings import RewardSettings
 from reward.preferences import Preference
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
-from synth.plans import Plan, PlannedCall, UserRequest
-from synth.values.arguments import draw_arguments
-from synth.values.kinds import Scene
+from synth.task import PlannedCall, Task, UserRequest
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
@@ -87,7 +87,7 @@ def make_pairs(tools: list[Tool], count: int, per_case: int, offered: int = 3) -
         rng.shuffle(offer)
         step = PlannedCall(tool=tool.name, arguments=draw_arguments(tool, {}, Scene(rng), {}) or {})
         need = UserRequest(action="call", steps=(step,), offered=tuple(each.name for each in offer))
-        plan = Plan(
+        plan = Task(
             id=str(rng.random()),
             number=0,
             round=1,

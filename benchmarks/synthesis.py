@@ -15,7 +15,7 @@ from loops.executors.shard import run_shard
 from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.run.tables import DIALOGUES, PLANS
+from loops.run.tables import DIALOGUES, TASKS
 from loops.stages import index, plan, verify, write
 from toolchat.formats.openai import dialogue_row
 
@@ -47,7 +47,7 @@ def report(round: Round, trained: list[str]) -> None:
         list(round[DIALOGUES]),
         [module.STAGE.folder(round).markers()[0] for module in (plan, write, verify)],
     )
-    planned = Counter("forward" if each.situation else "backward" for each in round[PLANS])
+    planned = Counter("forward" if each.situation else "backward" for each in round[TASKS])
     accepted = Counter("forward" if each.provenance.teacher else "backward" for each in dialogues)
     print("yield:", ", ".join(f"{name} {accepted[name]} of {count}" for name, count in planned.items()))
     print("rejects:", dict(sum((Counter(marker.reasons) for marker in markers), Counter()).most_common()))

@@ -87,7 +87,7 @@ def limitations(data: ReportData, stats: DatasetStats) -> Iterator[str]:
             f"Templates worded {stats.template_share:.0%} of the training dialogues, so their language "
             "is plainer and less varied than real users'."
         )
-    if stats.results["simulator"]:
+    if stats.results["world"] or stats.results["simulator"]:  # Runs of 0.1.0 have the second.
         yield "Simulated tool results fit their schemas, but describe nothing real."
     metrics = data.run.rounds[0].metrics
     if metrics and (injected := metrics.by_source.get("injected")):

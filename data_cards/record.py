@@ -119,6 +119,7 @@ class RoundRecord(Record):
     mix: dict[Origin, int] = {}
     actions: dict[Action, int] = {}
     writers: dict[str, int] = {}
+    task_kinds: dict[str, int] = {}
     directions: dict[str, int] = {}
     """The plans that were written backward, and forward."""
     shapes: dict[str, int] = {}

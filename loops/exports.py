@@ -16,6 +16,7 @@ from loops.run.tables import (
     PAIRS,
     REWARD_MODEL,
     STUDENT_MODEL,
+    TASKS,
     TOOLS,
     Artefact,
     Table,
@@ -25,6 +26,7 @@ from loops.stages.feedback import LEDGER, corrections_up_to, review_store
 from loops.stages.stage import AnyStage
 from loops.student.experience.few_shot_index import FewShotIndex
 from loops.summary import summarise, write_summary
+from synth.task import task_row
 from toolchat.errors import WorkError
 from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
@@ -81,6 +83,9 @@ def _export_data(last: Round) -> None:
 
     if last.setup.files(TOOLS):
         write("tools.jsonl", map(catalogue_row, _tools_with_examples(last)))
+    planned = [round for round in (last.setup, *_rounds_with(TASKS, last)) if round.files(TASKS)]
+    if last.files(TASKS):
+        write("tasks.jsonl", (task_row(task) for round in planned for task in round[TASKS] if task.checks))
     if prompt := last.config.agent_prompt:
         outputs.write_lines(data / "system_prompt.txt", [prompt])
     corrections = corrections_up_to(last, review_store(last).reviews())

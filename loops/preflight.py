@@ -17,6 +17,7 @@ from retrieval.catalogue.reading import Catalogue
 from reward.grading.meaning import check_entailment_model
 from reward.grading.settings import GradingSettings
 from reward.model.settings import deepspeed_is_installed
+from synth.world.folder import read_unchecked
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import DialogueRow
 from toolchat.formats.dialogues.sources import evaluation_entries, read_dialogues
@@ -36,6 +37,8 @@ _BY_CONTENT = {
     "tools": "a catalogue",
     "overlay": "an overlay",
     "policy": "a policy",
+    "world": "a world",
+    "start_from": "a run",
     "logs": "a set of labels",
     **dict.fromkeys(
         ("seed_dialogues", "held_out.validation_file", "held_out.test_file"), "a set of dialogues"
@@ -47,6 +50,10 @@ def check_sources(config: Config) -> Catalogue:
     """Return the catalogue, or raise if it or another source of data cannot be used."""
     catalogue = read_configured_catalogue(config)
     count = len(catalogue.tools)
+    if config.world:
+        read_unchecked(Path(config.world))
+    if config.start_from:
+        RunFolder(Path(config.start_from)).read_summary()
     if config.logs:
         LabelFolder(Path(config.logs)).check_finished()
         check_logs_are_scrubbed(config.logs, config.privacy)

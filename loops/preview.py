@@ -11,17 +11,18 @@ from loops.executors.shard import run_shard
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, PLANS, TOOL_INDEX
-from loops.stages import index, plan, seed, verify, write
+from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, TASKS, TOOL_INDEX
+from loops.stages import describe, index, plan, seed, verify, world, write
 from loops.stages.stage import AnyStage
 from retrieval.search.index import ToolIndex
 from reward.features.context import Context
 from reward.model.view import conversation_passages, reply_passages, tool_passages
 from synth.drafts import Draft
-from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
+from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.tasks.spec_warnings import suggest_spec_fixes
+from synth.world.spec import PolicySentence
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
@@ -54,6 +55,8 @@ class Preview(Record):
     lengths: list[PromptLengths]
     advice: dict[str, list[str]]
     """For each thing that an overlay should do, the tools that need it."""
+    policy: list[PolicySentence] = []
+    """How each sentence of the system prompt is kept."""
 
 
 def make_preview(config: Config, count: int) -> Preview:
@@ -62,11 +65,18 @@ def make_preview(config: Config, count: int) -> Preview:
     preflight.check_models(config)
     with tempfile.TemporaryDirectory() as name:
         round = Round(_preview_config(config, count), RunFolder(Path(name)), 1)
-        _run_stages(round.at(SETUP), index.STAGE, *([seed.STAGE] if config.has_seeds else []))
+        _run_stages(round.at(SETUP), index.STAGE, seed.STAGE, describe.STAGE, world.STAGE)
         _run_stages(round, plan.STAGE, write.STAGE, verify.STAGE)
         tools = ToolIndex.load(round.setup.path(TOOL_INDEX))
+        built = world.world_of(round)
         planner = Planner(
-            tools, {"train": tools.names}, "train", config.plan, SamplingWeights(), perturb=config.perturb
+            tools,
+            {"train": tools.names},
+            "train",
+            config.plan,
+            SamplingWeights(),
+            perturb=config.perturb,
+            world=built,
         )
         advice: dict[str, list[str]] = defaultdict(list)
         for tool in tools.tools.values():
@@ -85,11 +95,12 @@ def make_preview(config: Config, count: int) -> Preview:
         cases = _sample_cases(config, planner)
         return Preview(
             dialogues=list(round[DIALOGUES]),
-            rejects=[reject for table in (PLANS, DRAFTS, DIALOGUES) for reject in round[table.rejects]],
+            rejects=[reject for table in (TASKS, DRAFTS, DIALOGUES) for reject in round[table.rejects]],
             planned=planned,
             estimate=_estimate_usage(config, round, cases, planned),
             lengths=list(_prompt_lengths(config, cases)),
             advice=advice,
+            policy=built.spec.settings.policy,
         )
 
 
@@ -98,8 +109,9 @@ def _preview_config(config: Config, count: int) -> Config:
     changes = {
         "dialogues": count,
         "shards": 1,
+        # Records take a model many minutes. A preview has them only from a `world` that is built already.
         "writer": config.writer
-        and config.writer.model_copy(update={"share": float(config.writer.share > 0)}),
+        and config.writer.model_copy(update={"share": float(config.writer.share > 0), "values": False}),
         "seeds": config.seeds.model_copy(update={"per_round": 0}),
         "execution": config.execution.model_copy(update={"live": []}),
         "verify": config.verify.model_copy(update={"audit": 0}),
@@ -108,7 +120,7 @@ def _preview_config(config: Config, count: int) -> Config:
 
 
 def _run_stages(round: Round, *stages: AnyStage) -> None:
-    for stage in stages:
+    for stage in (stage for stage in stages if stage.is_wanted(round)):
         with console.status(stage.name):
             run_shard(stage.shards(round)[0])
 
@@ -121,7 +133,9 @@ def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: in
     writer, factor = config.writer, planned / round.config.dialogues
     share = writer.share if writer else 1
     tool_model = config.execution.model.model if config.execution.model else None
-    parts = [index.STAGE.folder(round.setup).markers()[0].usage]
+    parts = [
+        marker.usage for stage in (index, describe) for marker in stage.STAGE.folder(round.setup).markers()
+    ]
     for stage in (write.STAGE, verify.STAGE):
         used = stage.folder(round).markers()[0].usage
         parts.append(
@@ -144,7 +158,7 @@ def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: in
 def _sample_cases(config: Config, planner: Planner) -> list[Case]:
     """Return cases from a fixed number of plans, worded without a model, to measure lengths on."""
     plans = (planner.plan(config.seed, 1, number) for number in range(MEASURED_PLANS))
-    drafts = write_dialogues([row for row in plans if isinstance(row, Plan)], Studio(config.agent_prompt))
+    drafts = write_dialogues([row for row in plans if isinstance(row, Task)], Studio(config.agent_prompt))
     return [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
 
 

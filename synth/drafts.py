@@ -36,6 +36,8 @@ class Draft(Record):
     dialogue: Dialogue
     lines: tuple[Utterance, ...] = ()
     internal_ids: tuple[str, ...] = ()
+    worked_out: tuple[int | float, ...] = ()
+    """Numbers that the assistant computes from results, and that nobody states before it."""
     example_words: tuple[str, ...] = ()
     """The distinctive words in the examples that its writer was shown."""
     language: str = "English"

@@ -42,10 +42,18 @@ class PlanSettings(Settings):
     """Whether the assistant words each kind of line in one way, which leaves a student less to learn."""
     parallel: Share = 0.7
     """The share of look-up requests that ask for two things at once."""
-    nested: Share = 0.5
+    nested: Share = 0.85
     """The share of ids that come from a look-up, where the catalogue has one."""
+    derived_values: Share = 0.3
+    """Where a task allows it, the chance that a value must be worked out from results."""
+    changes_of_mind: Share = 0.3
+    """The chance that a user who is asked to confirm changes a value, or says no."""
+    no_matches: Share = 0.1
+    """The chance that a look-up finds nothing."""
+    errors: Share = 0.15
+    """Where a task allows it, the chance that a wrong id or a record's state makes a call fail."""
     follow_ups: Share = 0.25
-    """The chance of one more request, after each that was met."""
+    """The chance of one more request, after each that was met. It is higher after a search or a creation."""
     max_requests: int = Field(3, gt=0)
     """The most in one dialogue."""
     forward: Share = 0.3
@@ -92,8 +100,8 @@ class WriterSettings(ModelSettings):
     """The share of dialogues that this model words. The model-free writer words the rest."""
     answers: bool = True
     """Whether it words the final answers, too."""
-    values: bool = False
-    """Whether it makes up the free-text values, too."""
+    values: bool = True
+    """Whether it fills in the world: believable records, and what the spec leaves open."""
     tones: list[str] = Field(["", "brief and blunt", "polite and formal", "casual", "chatty"], min_length=1)
     """Each finishes the instruction "Be …". An empty one asks for none."""
     languages: dict[str, Annotated[float, Field(gt=0)]] = Field({"English": 1}, min_length=1)
@@ -104,7 +112,7 @@ class WriterSettings(ModelSettings):
 
 class ExecutionSettings(Settings):
     model: ModelSettings | None = None
-    """A language model that plays the tools. Where its reply does not fit, the simulator's stands."""
+    """A language model that plays the tools that the world does not model."""
     replay: list[str] = []
     """Dialogue files whose results are used for equal calls that follow the same writes."""
     live: list[str] = []

@@ -16,14 +16,18 @@ from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import Draft
 from synth.episodes.forward import Forward
 from synth.perturbations.table import check_kind_names
-from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
 from synth.settings import ExecutionSettings, PerturbSettings, PlanSettings, VerifySettings, WriterSettings
+from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.verification.overlap import NearDuplicateSet
 from synth.verification.tiers import Verifier
+from synth.world.building import world_of_tools
+from synth.world.folder import read_world
+from synth.world.world import World
 from synth.writers.writing import Studio, write_dialogues
+from toolchat.errors import InputError
 from toolchat.excepthook import keeping_excepthook
 from toolchat.models.chat import ModelSettings
 from toolchat.models.client import ModelClient
@@ -40,9 +44,11 @@ StepRow = dict[str, Any]
 
 
 class PlanDialogues(GeneratorStep):
-    """Draws plans number `start` up to `stop` from a saved tool index."""
+    """Makes tasks number `start` up to `stop` from a saved tool index."""
 
     index: str
+    world: str | None = None
+    """A folder that `toolhone world build` wrote. By default, one is built from the index."""
     stop: int
     start: int = 0
     splits: dict[Split, list[str]] | None = None
@@ -64,7 +70,16 @@ class PlanDialogues(GeneratorStep):
     def process(self, offset: int = 0) -> GeneratorStepOutput:
         index = ToolIndex.load(Path(self.index))
         splits = self.splits or {self.split: list(index.tools), "train": list(index.tools)}
-        planner = Planner(index, splits, self.split, self.settings, self.steering, self.loans, self.perturb)
+        planner = Planner(
+            index,
+            splits,
+            self.split,
+            self.settings,
+            self.steering,
+            self.loans,
+            self.perturb,
+            _world_for(index, self.world),
+        )
         size = self.batch_size or 1
         for first in range(self.start + offset, self.stop, size):
             numbers = range(first, min(first + size, self.stop))
@@ -85,6 +100,8 @@ class WriteDialogues(Step):
     teacher: ModelSettings | None = None
     index: str | None = None
     """With this, a writer and a teacher, the plans that start from a need are written that way."""
+    world: str | None = None
+    """For those, the one that `PlanDialogues` has."""
     retrievable: list[str] | None = None
     tools_per_turn: int = 4
 
@@ -103,7 +120,11 @@ class WriteDialogues(Step):
         if self.writer and self.teacher and self.index:
             index = ToolIndex.load(Path(self.index))
             forward = Forward(
-                self.writer, self.teacher, index.subset(self.retrievable or index.names), self.tools_per_turn
+                self.writer,
+                self.teacher,
+                index.subset(self.retrievable or index.names),
+                self.tools_per_turn,
+                _world_for(index, self.world),
             )
         cache = Path(self.journal) if self.journal else None
         privacy = ImportScrubber(self.privacy, self.system_prompt)
@@ -116,7 +137,7 @@ class WriteDialogues(Step):
 
     def process(self, inputs: StepInput) -> StepOutput:
         with self.client.as_current():
-            rows = _map_column(inputs, "plan", Plan, "draft", partial(write_dialogues, studio=self.studio))
+            rows = _map_column(inputs, "plan", Task, "draft", partial(write_dialogues, studio=self.studio))
         yield rows
 
     def unload(self) -> None:
@@ -171,6 +192,17 @@ class VerifyDialogues(GlobalStep):
                 inputs, "draft", Draft, "dialogue", lambda drafts: self.verifier.verify(drafts, self.seen)
             )
         yield rows
+
+
+def _world_for(index: ToolIndex, folder: str | None) -> World:
+    if not folder:
+        return world_of_tools(list(index.tools.values()))
+    world = World(read_world(Path(folder)))
+    if missing := index.tools.keys() - world.tools.keys():
+        raise InputError(
+            folder, f"this world has no {min(missing)}", "Run `toolhone world build` on it again."
+        )
+    return world
 
 
 def _to_columns(column: str, result: Record) -> StepRow:

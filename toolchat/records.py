@@ -16,7 +16,7 @@ LabelSource = Literal["plan", "seed_worded_plan", "model_worded_plan", "teacher"
 PerturbationSite = Literal["interface", "intent", "output", "runtime"]
 FaultStage = Literal["decision", "selection", "schema", "binding", "plan", "feedback"]
 Dimension = Literal["format", "intent", "planning", "tool_selection", "arguments", "answer", "cost"]
-RuleKind = Literal["limit", "before", "confirm", "hand_off", "never"]
+RuleKind = Literal["limit", "condition", "before", "confirm", "hand_off", "never"]
 ObservedAction = Literal[Action, "no_call", "silent"]
 """What a reply does. An answer key that lists no call does not say which other action is right."""
 
@@ -46,13 +46,17 @@ class Rule(Record):
     """The tool that hands a request on to a person, where this rule bars it."""
     arguments: Json = {}
     """For `to`."""
+    that: str | None = Field(None, exclude_if=lambda given: given is None)
+    """For a `condition`, what must hold, in CEL."""
+    says: str | None = Field(None, exclude_if=lambda given: given is None)
+    """The same, in words."""
 
     ALWAYS_HASHED: ClassVar[str] = "argument min max allowed first to arguments"
 
     @property
     def name(self) -> str:
         """Return a short label, such as `limit refund amount`."""
-        return " ".join(filter(None, [self.kind, self.tool, self.argument or self.first]))
+        return " ".join(filter(None, [self.kind, self.tool, self.argument or self.first or self.that]))
 
     @property
     def bounds(self) -> str:
@@ -84,6 +88,8 @@ class Tool(Record):
     """What it belongs to, widest first: `Petstore/orders`."""
     output: Json | None = None
     """A JSON Schema for the result."""
+    error: Json | None = Field(None, exclude_if=lambda schema: schema is None)
+    """The same, for a call that fails."""
     examples: tuple[Json, ...] = ()
     """The arguments of whole example calls."""
 
@@ -162,7 +168,8 @@ class Tool(Record):
         """Return a copy without the fields that only the catalogue needs.
 
         Every dialogue and pair would repeat them."""
-        return self.model_copy(update={"output": None, "examples": (), "wire": {}, "read_only": False})
+        hidden = {"output": None, "error": None, "examples": (), "wire": {}, "read_only": False}
+        return self.model_copy(update=hidden)
 
 
 class Call(Record):
@@ -283,7 +290,7 @@ class Provenance(Record):
     twin_of: str | None = None
     """The plan that this dialogue's differs from only in that calling is right."""
     results: tuple[str, ...] = ()
-    """Where its tool results are from: `simulator`, `replay`, `live` or a model."""
+    """Where its tool results are from: `world`, `replay`, `live` or a model."""
     perturbations: tuple[Perturbation, ...] = ()
     checks: tuple[str, ...] = ()
     repairs: tuple[Repair, ...] = ()

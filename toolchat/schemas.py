@@ -11,6 +11,10 @@ from toolchat.validation import validator_of
 
 ID_WORDS = frozenset({"id", "ids", "sid", "sids", "uuid", "sku", "uri", "uris"})
 _NO_SCALAR = (None, "null", "array")
+_OPTIONS_FOLLOW = re.compile(
+    r"\b(?:can be|one of|either|(?:valid|possible|allowed) \w+)\b(.{0,200})", re.I | re.S
+)
+_QUOTED = re.compile(r"[`'\"]([\w.+-]{1,30})[`'\"]")
 _UNIT = re.compile(r"\bUnit: ([^.\n]+)\.$")
 
 
@@ -34,6 +38,15 @@ def items_of(schema: Json) -> Json:
     """Return the schema of an array's items. A missing or boolean one is given as `{}`."""
     items = schema.get("items")
     return items if isinstance(items, dict) else {}
+
+
+def listed_options(schema: Json) -> list[Any]:
+    """Return the values of an enum, or those that the description lists: "Can be: `daily` or `monthly`"."""
+    if "const" in schema or "enum" in schema:
+        return [option for option in schema.get("enum", [schema.get("const")]) if option not in (None, "")]
+    listing = _OPTIONS_FOLLOW.search(schema.get("description", ""))
+    options = _QUOTED.findall(re.split(r"\.\s", listing[1])[0]) if listing else []
+    return options if len(options) > 1 and type_of(schema) == "string" else []
 
 
 def is_id_field(name: str) -> bool:

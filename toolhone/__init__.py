@@ -17,11 +17,14 @@ from toolhone.api.runs import init, preview, robustness, run, solve, status  # n
 from toolhone.api.slurm import cancel_jobs, job_status, submit_jobs  # noqa: E402
 from toolhone.api.student import compare, submit_teaching, teach  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
+from toolhone.api.world import build_world, check_world  # noqa: E402
 
 __all__ = [
     "InputError",
     "WorkError",
+    "build_world",
     "cancel_jobs",
+    "check_world",
     "compare",
     "convert",
     "critique_reward",

@@ -94,7 +94,7 @@ class UploadScan:
     def find_keys(self, text: str, place: str, *, is_made_up: bool) -> None:
         """Record the likely real keys in a text: the environment's own, known formats, and labelled secrets.
 
-        In made-up text a label proves nothing, since the simulator fills fields such as `client_secret` at
+        In made-up text a label proves nothing, since the world fills fields such as `client_secret` at
         random.
         """
         keys = [Key(f"copy of ${name}", key) for key, name in self._environment_keys.items() if key in text]

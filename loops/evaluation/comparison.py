@@ -1,4 +1,4 @@
-"""Compare models on the same dialogues: step by step against the references, and whole in the simulator."""
+"""Compare models on the same dialogues: step by step against the references, and whole in the world."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -10,11 +10,12 @@ from loops.evaluation.tasks import TaskResult, play_tasks
 from loops.evolution.probing import GradedAttempt
 from loops.run.config import Config
 from reward.grading.policy import is_unconfirmed_destructive_call
+from synth.world.world import World
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
 from toolchat.models.chat import ModelSettings
 from toolchat.progress import console
-from toolchat.records import Case, Dialogue, Json, Record, Tool
+from toolchat.records import Case, Dialogue, Json, Record
 from toolchat.statistics import bootstrap_mean
 
 CaseScores = list[tuple[Case, float]]
@@ -64,7 +65,7 @@ class EvalRun(NamedTuple):
 def evaluate_models(
     models: Mapping[str, ModelSettings],
     dialogues: Sequence[Dialogue],
-    catalogue: Sequence[Tool],
+    world: World,
     config: Config,
 ) -> Iterator[tuple[str, EvalRun]]:
     """Evaluate each model on every step and task, and yield its name and results once it has finished."""
@@ -76,7 +77,7 @@ def evaluate_models(
             raise WorkError(
                 f"{name} gave no whole reply. Check its server, max_tokens and max_prompt_tokens."
             )
-        yield name, EvalRun(attempts, play_tasks(model, dialogues, catalogue, config.grading))
+        yield name, EvalRun(attempts, play_tasks(model, dialogues, world, config.grading))
 
 
 def compare_runs(

@@ -1,20 +1,20 @@
-"""A dialogue played afresh: a model meets the user's requests by itself, against simulated tools."""
+"""A dialogue played afresh: a model meets the user's requests by itself, in the world."""
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from itertools import pairwise, takewhile
 
 from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.grounding.dates import today_in
-from reward.grading.history import failure_kind
+from reward.grading.history import failure_kind, successful_calls
 from reward.grading.policy import breaches, is_unconfirmed_destructive_call
 from reward.grading.prose import count_negations, reply_type, speech_acts
 from reward.grading.settings import GradingSettings
-from synth.world.simulator import ToolSimulator
+from synth.world.spec import TODAY
+from synth.world.world import World
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.identity import seeded
+from toolchat.formats.fields import decode_if_json
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.client import complete_all
 from toolchat.records import Call, Case, Dialogue, Grade, Message, Record, Tool, Turn
@@ -47,10 +47,16 @@ class _Due:
 
 
 class _Task:
-    def __init__(self, dialogue: Dialogue, catalogue: dict[str, Tool], grading: GradingSettings) -> None:
-        self.dialogue, self.catalogue, self.grading = dialogue, catalogue, grading
+    def __init__(self, dialogue: Dialogue, world: World, grading: GradingSettings) -> None:
+        self.dialogue, self.world, self.grading = dialogue, world, grading
         system = " ".join(each.content for each in dialogue.messages if each.role == "system")
-        self.world = ToolSimulator(today_in(system, "") or date(2026, 1, 1), seeded(dialogue.id, "task"))
+        provenance = dialogue.provenance
+        self.state = world.start(
+            today_in(system, "") or TODAY, provenance.twin_of or provenance.plan or dialogue.id
+        )
+        # The dialogue may be from elsewhere. Its records must exist, as they were before it changed them.
+        for call, result in reversed(list(successful_calls(dialogue.messages))):
+            world.assume(self.state, self._undisguised(call), decode_if_json(result))
         self.messages: list[Message] = []
         self.breaks_policy = self.is_rash = False
 
@@ -142,10 +148,23 @@ class _Task:
             recorded = same.results.pop(0) if same.results else None
             same.is_made = not (same.results and recorded and failure_kind(recorded))
             if recorded is not None:
+                if tool.risk != "read" and not failure_kind(recorded):  # So that later reads agree with it.
+                    self.world.call(self.state, self._undisguised(call))
                 return recorded
         elif tool.risk != "read":
             strays.append(call.name)
-        return as_text(self.world.call(self.catalogue.get(tool.disguises or tool.name, tool), call))
+        return as_text(self.world.call(self.state, self._undisguised(call)).value)
+
+    def _undisguised(self, call: Call) -> Call:
+        """Return a call in the catalogue's names. Name noise keeps the order of a tool's arguments."""
+        tool = next((tool for tool in self.dialogue.tools if tool.name == call.name), None)
+        if not (tool and tool.disguises in self.world.tools):
+            return call
+        names = dict(zip(tool.properties, self.world.tools[tool.disguises].properties, strict=False))
+        return Call(
+            name=tool.disguises,
+            arguments={names.get(name, name): value for name, value in call.arguments.items()},
+        )
 
     def _serves(self, call: Call, due: _Due) -> bool:
         reference, reply = (Message(role="assistant", calls=(each,)) for each in (due.call, call))
@@ -182,12 +201,12 @@ def _with_ending(task: TaskResult, last: ChatResult) -> TaskResult:
 def play_tasks(
     model: ModelSettings,
     dialogues: Sequence[Dialogue],
-    catalogue: Sequence[Tool],
+    world: World,
     grading: GradingSettings,
 ) -> list[TaskResult]:
     """In step, so that each turn of all dialogues is one batch."""
-    greedy, whole = model.model_copy(update={"temperature": 0}), {tool.name: tool for tool in catalogue}
-    plays = [_Task(dialogue, whole, grading).play() for dialogue in dialogues]
+    greedy = model.model_copy(update={"temperature": 0})
+    plays = [_Task(dialogue, world, grading).play() for dialogue in dialogues]
     asking, outcomes = {at: next(play) for at, play in enumerate(plays)}, dict[int, TaskResult]()
     while asking:
         completions = complete_all(greedy, list(asking.values()), None)

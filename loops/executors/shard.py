@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from functools import reduce
 from pathlib import Path
 
-from loops.run.files import digest, file_digests, writing_file
-from loops.run.folder import Marker
+from loops.run.files import digest, file_digests, write_lines, writing_file
+from loops.run.folder import Marker, RunFolder
 from loops.run.round import Round
 from loops.stages.stage import AnyStage, Shard
 from loops.summary import count_rows
 from toolchat.models.client import ModelClient
 from toolchat.models.memory import release_memory
-from toolchat.models.response_cache import usage_in
+from toolchat.models.response_cache import unpaid_lines, usage_in
 from toolchat.models.spending import Budget, Meter, Usage
 from toolchat.progress import console
 from toolchat.records import Reject
@@ -29,7 +29,7 @@ def is_done(shard: Shard) -> bool:
     marker = shard.folder.marker(shard.number)
     if marker is None or not all(marker.is_intact(shard.folder.path / name) for name in marker.files):
         return False
-    return marker.inputs == digest(shard.stage.input_files(shard.round))
+    return marker.inputs == digest(shard.stage.input_files(shard.round)) and shard.stage.still_holds(shard)
 
 
 def run_shard(shard: Shard) -> None:
@@ -43,6 +43,7 @@ def run_shard(shard: Shard) -> None:
             round.folder.outputs.keep_aside(edited, f"{place} is not as its marker says, and is rebuilt")
         round.folder.export_stamp(round.number).unlink(missing_ok=True)
         folder.marker_file(shard.number).unlink(missing_ok=True)
+        _inherit_replies(shard)
         with ModelClient(_budget_meter(shard)):
             marker = _write_batches(shard)
         folder.write_marker(shard.number, marker)
@@ -60,6 +61,14 @@ def show_counts(stage: AnyStage, round: Round) -> None:
     console.print(line.rstrip())
     for skip in dict.fromkeys(skip for marker in markers for skip in marker.skipped):
         console.print(f"{'':<9}Skipped {skip}.")
+
+
+def _inherit_replies(shard: Shard) -> None:
+    """Start a shard's response cache with what the run that `start_from` names has paid for at this stage."""
+    if (earlier := shard.round.config.start_from) and not shard.response_cache.exists():
+        folder = RunFolder(Path(earlier)).stage(shard.round.number, shard.stage.name)
+        if caches := sorted(folder.path.glob("*.journal")):
+            write_lines(shard.response_cache, unpaid_lines(caches))
 
 
 def _budget_meter(shard: Shard) -> Meter:

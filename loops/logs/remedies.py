@@ -11,7 +11,7 @@ from reward.grading.policy import matching_arguments, values_beyond_limit
 from reward.grading.prose import count_negations, speech_acts
 from synth.phrasing.assistant import AssistantLines
 from synth.phrasing.goals import plain_goal
-from synth.phrasing.policy import reply_in_place_of
+from synth.phrasing.policy import hand_off_call, objection
 from toolchat.identity import seeded
 from toolchat.records import Call, Message, Rule
 from toolchat.schemas import schema_at
@@ -84,4 +84,7 @@ def _reply_for_rule(rule: Rule, call: Call, turn: TurnCandidates) -> Message | N
         pairs = matching_arguments(other.name, other.required, call.arguments)
         shared = {name: call.arguments[own] for name, own in pairs.items()}
         return Message(role="assistant", calls=(Call(name=other.name, arguments=shared),))
-    return reply_in_place_of(call, tool, rule, other, rng)
+    if not other:
+        return Message(role="assistant", content=objection(tool, rule, rng))
+    passed_on = hand_off_call(call, tool, rule, other, turn.context.prompt)
+    return passed_on and Message(role="assistant", calls=(passed_on,))

@@ -1,6 +1,6 @@
 """`RUN/review/`: the hard cases that were queued, and the reviewers' responses. None of it is regenerated."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from data_cards.record import ReviewReport
@@ -52,6 +52,14 @@ class ReviewStore:
                     tasks[case_id].responses if case_id in tasks else ()
                 )
         return self.queue
+
+    def adopt(self, cases: Sequence[HardCase], other: "ReviewStore") -> None:
+        """Add these cases of another store, with the responses that they have there."""
+        if not cases:
+            return
+        answered = other.queue.read()
+        with self.add(cases, answered[cases[0].id].dataset).editing() as tasks:
+            tasks |= {case.id: tasks[case.id].with_responses(answered[case.id].responses) for case in cases}
 
     def reviews(self) -> list[Review]:
         """Return the verdict on each case that enough reviewers have answered."""

@@ -74,6 +74,10 @@ class Config(Settings):
     """A larger tool is compacted. An overlay's own budget goes first, and `null` keeps tools whole."""
     policy: str | None = None
     """A file with a system prompt and rules for them."""
+    world: str | None = None
+    """A folder that `toolhone world build` wrote. With none, the run builds its own."""
+    start_from: str | None = None
+    """An earlier run, whose world, test tasks, paid replies and verdicts are kept where they still hold."""
     remote_refs: bool = False
     """Whether a spec's references to other hosts are fetched."""
     grow: GrowSettings | None = None
@@ -91,7 +95,7 @@ class Config(Settings):
     dialogues: int = Field(200, gt=0)
     """In each round, with those carried over. Verification drops some."""
     shards: int = Field(1, gt=0)
-    """Parts that plan, write, sample and grade are cut into. The data does not depend on their number."""
+    """Parts that describe, plan, write, sample and grade are cut into. The data does not depend on their number."""
     workers: int | None = Field(None, gt=0)
     """Shards at work at once. By default one for each core, or one where a model runs in process."""
     split: Literal["tools", "conversations"] = "tools"
@@ -147,11 +151,16 @@ class Config(Settings):
         return [entry.rule for entry in self.loaded_policy.rules]
 
     @property
+    def prose(self) -> str:
+        """The system prompt as it was written: the config's and the policy's."""
+        return "\n\n".join(
+            filter(None, map(str.strip, [self.system_prompt, self.loaded_policy.system_prompt]))
+        )
+
+    @property
     def agent_prompt(self) -> str:
         """The whole system prompt: the config's, the policy's, and the rules in words."""
-        policy = self.loaded_policy
-        parts = [self.system_prompt, policy.system_prompt, "\n".join(policy.statements)]
-        return "\n\n".join(filter(None, map(str.strip, parts)))
+        return "\n\n".join(filter(None, [self.prose, "\n".join(self.loaded_policy.statements)]))
 
     @property
     def has_seeds(self) -> bool:

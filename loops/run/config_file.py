@@ -20,7 +20,15 @@ from toolchat.records import Json
 NO_TOOLS = os.devnull
 """The catalogue of a config that needs none."""
 
-_PATH_KEYS = ("overlay", "policy", "logs", "held_out.validation_file", "held_out.test_file")
+_PATH_KEYS = (
+    "overlay",
+    "policy",
+    "world",
+    "start_from",
+    "logs",
+    "held_out.validation_file",
+    "held_out.test_file",
+)
 _DIALOGUE_KEYS = ("seed_dialogues", "verify.decontaminate", "execution.replay")
 _MODEL_KEYS = (
     "embedder",

@@ -7,6 +7,7 @@ from loops.run.config import Config
 from loops.run.files import digest
 from loops.run.secret_settings import value_without_secret, without_secrets
 from retrieval.catalogue.sources import catalogue_files
+from synth.world.paths import world_paths
 from toolchat.formats.dialogues.sources import dialogue_files_in
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
@@ -51,6 +52,9 @@ def flatten_settings(config: Config) -> Json:
         ],
         "overlay": config.overlay and digest([Path(config.overlay)]),
         "policy": config.policy and content_id(config.loaded_policy),
+        "world": config.world and digest(world_paths(Path(config.world))),
+        "start_from": config.start_from
+        and digest(sorted(Path(config.start_from).glob("setup/index/*.jsonl"))),
         "logs": config.logs and digest([Path(config.logs, "logs.jsonl")]),
         **{
             f"held_out.{split}_file": _source_digest(path, dialogue_files_in)

@@ -23,7 +23,7 @@ from loops.run.migrations import (
     output_path,
     stage_path,
 )
-from loops.run.tables import PLANS, Artefact, Table
+from loops.run.tables import TASKS, Artefact, Table
 from toolchat.errors import InputError
 from toolchat.models.response_cache import usage_in
 from toolchat.models.spending import Usage, total_by_model
@@ -188,6 +188,10 @@ class RunFolder:
     _lock_file = PathInFolder(".lock")
 
     @property
+    def world(self) -> Path:
+        return self.root / "world"
+
+    @property
     def outputs(self) -> OutputWriter:
         """The writer for every file here that a user may have edited."""
         return OutputWriter(self.root)
@@ -227,7 +231,7 @@ class RunFolder:
 
     def has_copied_sources(self) -> bool:
         """Whether the run holds its own copy of the catalogue and the seeds, as it does once it plans."""
-        return bool(self.table(SETUP, PLANS).files())
+        return bool(self.table(SETUP, TASKS).files())
 
     def read_summary(self) -> RunRecord:
         """Return what `summary.json` holds, or raise if this is not a run folder."""

@@ -18,6 +18,8 @@ from loops.run.secret_settings import private_values, without_secrets
 from toolchat.records import Json
 
 _UNKNOWN_DIGEST = ""
+_NEW_DEFAULTS = ("plan.nested", "writer.values")
+"""These have other defaults than in format 1. They are dropped from its markers, so that its runs resume."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,7 @@ def _marker_to_format_2(marker: Json, stage_folder: Path, config: Config | None)
 
 def _scrub_settings(settings: Json, config: Config | None) -> Json:
     """Return format 1's settings with placeholders for secrets, also where a secret went into a hash."""
-    settings = without_secrets(settings)
+    settings = without_secrets({key: value for key, value in settings.items() if key not in _NEW_DEFAULTS})
     hashed = settings.keys() & {"tools", "execution.live"}
     if hashed and config and private_values(config.model_dump(include={"tools", "execution"})):
         as_stored, current = flatten_settings(config), data_settings(config)

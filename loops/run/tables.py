@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from synth.drafts import Draft
-from synth.plans import Plan
+from synth.task import Task
 from toolchat.records import Dialogue, GradedReply, Note, Pair, Record, Reject, Reply, Tool
 
 R = TypeVar("R", bound=Record)
@@ -43,7 +43,7 @@ class Artefact:
 TOOLS = Table("index", Tool)
 CATALOGUE_NOTES = Table("index", Note, "notes")
 SEEDS = Table("seed", Dialogue)
-PLANS = Table("plan", Plan)
+TASKS = Table("plan", Task)
 DRAFTS = Table("write", Draft)
 DIALOGUES = Table("verify", Dialogue)
 REPLIES = Table("sample", Reply)

@@ -2,12 +2,14 @@
 
 from loops.run.round import Round
 from loops.stages import (
+    describe,
     evaluate,
     evolve,
     examine,
     explore,
     grade,
     index,
+    inherit,
     pair,
     plan,
     review,
@@ -16,6 +18,7 @@ from loops.stages import (
     teach,
     train,
     verify,
+    world,
     write,
 )
 from loops.stages.stage import AnyStage
@@ -24,7 +27,7 @@ EXPORT = "export"
 """The step after a round's stages. It has no rows of its own."""
 
 _MAKE_DATA = (plan, write, verify, sample, grade, pair)
-_SETUP = (index, seed, *_MAKE_DATA, examine)
+_SETUP = (index, seed, describe, world, inherit, *_MAKE_DATA, examine)
 _ROUND = (review, *_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
 
 STAGES: dict[str, AnyStage] = {

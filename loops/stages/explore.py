@@ -18,25 +18,26 @@ from loops.stages.feedback import (
 )
 from loops.stages.index import tool_splits
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds
+from loops.stages.world import world_of
 from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
 from retrieval.search.index import ToolIndex
 from reward.grading.checks import schema_violations
 from synth.drafts import Draft
-from synth.plans import Plan
+from synth.execution.executor import open_executor
 from synth.sampling_weights import SamplingWeights
+from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.tiers import Verifier
-from synth.world.executor import open_executor
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Dialogue, Reject, Tool
 
-_ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0}
+_ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0, "no_matches": 0, "errors": 0}
 EXPLORATIONS = Table("explore", Exploration)
 
 
@@ -49,9 +50,8 @@ def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
     round, config, settings = shard.round, shard.round.config, shard.round.config.experience
     assert settings
     index = ToolIndex.load(round.setup.path(TOOL_INDEX))
-    planner = Planner(
-        index, tool_splits(round), "train", config.plan.model_copy(update=_ONE_CALL), SamplingWeights()
-    )
+    one_call = config.plan.model_copy(update=_ONE_CALL)
+    planner = Planner(index, tool_splits(round), "train", one_call, SamplingWeights(), world=world_of(round))
     few_shot = previous_few_shot_index(round) or FewShotIndex.empty(index.embedder, settings)
     few_shot = few_shot.rebuilt_from(_trusted_examples(round, few_shot, index.tools), settings.per_tool)
 
@@ -63,7 +63,7 @@ def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
     skipped = []
     model = config.teacher or (previous_student(round) if "student" in config.roles else None)
     if weak and model:
-        explorer = Explorer(model, index.tools, config.grading, settings.tries, shard.response_cache)
+        explorer = Explorer(model, planner.world, config.grading, settings.tries, shard.response_cache)
         results, found = _run_trials(
             shard, _plan_trials(round, weak, planner, few_shot, settings), explorer, few_shot
         )
@@ -105,7 +105,7 @@ def _trusted_examples(round: Round, few_shot: FewShotIndex, tools: Mapping[str, 
 
 def _plan_trials(
     round: Round, tools: list[str], planner: Planner, few_shot: FewShotIndex, settings: ExperienceSettings
-) -> list[Plan]:
+) -> list[Task]:
     """Return plans for each tool whose calls differ from all that have been tried or saved."""
     earlier = (tried for source in earlier_rounds(round) for tried in source[EXPLORATIONS])
     remembered = [*(tried.call for tried in earlier), *(example.call for example in few_shot.examples)]
@@ -118,7 +118,7 @@ def _plan_trials(
 
 
 def _run_trials(
-    shard: Shard, plans: list[Plan], explorer: Explorer, few_shot: FewShotIndex
+    shard: Shard, plans: list[Task], explorer: Explorer, few_shot: FewShotIndex
 ) -> tuple[list[Exploration | Reject], list[SolvedExample]]:
     """Write and verify the plans, let the explorer try them, and return the results and solved examples."""
     config = shard.round.config
@@ -127,9 +127,9 @@ def _run_trials(
     held_out = NearDuplicateSet(config.verify.near_duplicate, map(wording_key, shard.round.setup[DIALOGUES]))
     verified = Verifier(config.verify).verify([row for row in written if isinstance(row, Draft)], held_out)
     dialogues = [row for row in verified if isinstance(row, Dialogue)]
-    days = {plan.id: plan.today for plan in plans}
+    by_id = {plan.id: plan for plan in plans}
     explored = explorer.explore(
-        [(dialogue.cases()[0], days[dialogue.provenance.plan or ""]) for dialogue in dialogues], few_shot
+        [(dialogue.cases()[0], by_id[dialogue.provenance.plan or ""]) for dialogue in dialogues], few_shot
     )
     found = [
         as_solved_example(exploration, dialogue.provenance.writer)
@@ -153,8 +153,9 @@ def _learn_routes(
         for name, cheaper in costly.items():
             seed = content_id(round.config.seed, round.number, "route")
             plans = sample_novel_plans(name, CALLS_PER_ROUND, planner, (), seed, round.number)
-            calls = [(plan.needs[0].steps[0].arguments, plan.today) for plan in plans]
-            yield learn_route(tools[name], cheaper, calls, executor, earlier.get(name), settings.adequate)
+            yield learn_route(
+                tools[name], cheaper, plans, planner.world, executor, earlier.get(name), settings.adequate
+            )
 
 
 def _models(config: Config) -> list[ModelSettings | None]:

@@ -1,6 +1,6 @@
 """index: embed the catalogue, and split its tools before any data is made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -9,7 +9,7 @@ from loops.logs.folder import LabelFolder
 from loops.logs.traffic import usage_by_tool, with_logged_results
 from loops.run.config import Config
 from loops.run.files import write_lines, writing_folder
-from loops.run.folder import read_versioned
+from loops.run.folder import RunFolder, read_versioned
 from loops.run.round import Round
 from loops.run.tables import CATALOGUE_NOTES, TOOL_INDEX, TOOLS
 from loops.stages.stage import Batch, Shard, Stage, StageMetrics
@@ -58,6 +58,10 @@ def index(shard: Shard) -> Iterator[Batch[Tool, IndexMetrics]]:
         splits = split_tools(built, config.held_out.validation_tools, config.held_out.test_tools, config.seed)
     else:
         splits = dict.fromkeys(("train", "validation", "test"), sorted(built.tools))
+    if config.start_from and config.split == "tools":
+        splits = _with_earlier_splits(
+            splits, built.tools, RunFolder(Path(config.start_from)).read_summary().tools
+        )
     if not all(splits.values()):
         raise InputError("split", "the tools are too alike to hold any out", "Set split: conversations.")
     with writing_folder(shard.round.setup.path(TOOL_INDEX)) as folder:
@@ -70,6 +74,20 @@ def index(shard: Shard) -> Iterator[Batch[Tool, IndexMetrics]]:
     ]
     metrics = IndexMetrics(tools=splits, licences=list(catalogue.licences))
     yield Batch(len(results), results, metrics, [CATALOGUE_NOTES.with_rows(catalogue.notes)])
+
+
+def _with_earlier_splits(
+    splits: dict[Split, list[str]], tools: Mapping[str, Tool], earlier: Mapping[Split, list[str]]
+) -> dict[Split, list[str]]:
+    """Return the splits with each tool where an earlier run had it, or had one that it must stay with."""
+    before = {name: split for split, names in earlier.items() for name in names}
+    if len(before) < sum(map(len, earlier.values())):  # That run held no tool out.
+        return splits
+    placed = {name: split for split, names in splits.items() for name in names}
+    for name, tool in tools.items():
+        tied = (name, *tool.equivalents, *tool.companions)
+        placed[name] = next((before[other] for other in tied if other in before), placed[name])
+    return {split: sorted(name for name in placed if placed[name] == split) for split in splits}
 
 
 def read_configured_catalogue(config: Config) -> Catalogue:

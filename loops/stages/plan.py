@@ -1,10 +1,11 @@
-"""plan: draw scenarios from the index, weighted by the ledger of past failures."""
+"""plan: make tasks by walking the world, weighted by the ledger of past failures."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from loops.run.round import Round
 from loops.run.streams import batches
-from loops.run.tables import PLANS, TOOL_INDEX
+from loops.run.tables import DRAFTS, TASKS, TOOL_INDEX
 from loops.stages.feedback import (
     CARRIED_DIALOGUES,
     PREVIOUS_FEW_SHOT_INDEX,
@@ -13,19 +14,27 @@ from loops.stages.feedback import (
     sampling_weights_for,
 )
 from loops.stages.index import tool_splits
+from loops.stages.inherit import INHERITED_TASKS
 from loops.stages.seed import SEED_INPUTS, seed_examples_for, traffic_for
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
+from loops.stages.world import world_of
 from retrieval.search.index import ToolIndex
-from synth.plans import Plan
 from synth.sampling_weights import SamplingWeights
+from synth.task import Task
 from synth.tasks.planning import Planner
+from synth.world.world import World
 from toolchat.records import Split
 
 
-def plan(shard: Shard) -> Iterator[Batch[Plan, StageMetrics]]:
-    """Draw this shard's part of the round's plans."""
+class PlanMetrics(StageMetrics):
+    task_kinds: dict[str, int] = {}
+
+
+def plan(shard: Shard) -> Iterator[Batch[Task, PlanMetrics]]:
+    """Make this shard's part of the round's tasks."""
     round, config = shard.round, shard.round.config
     index, splits = ToolIndex.load(round.setup.path(TOOL_INDEX)), tool_splits(round)
+    world, inherited = world_of(round), {(task.split, task.number): task for task in round[INHERITED_TASKS]}
     weights, examples = _planner_weights(round), seed_examples_for(round)
     settings = (
         config.plan if config.writer and config.teacher else config.plan.model_copy(update={"forward": 0})
@@ -34,10 +43,46 @@ def plan(shard: Shard) -> Iterator[Batch[Plan, StageMetrics]]:
     first, span = 0, shard.span(sum(counts.values()))
     for split, count in counts.items():
         perturb = (split != "train" and config.held_out.perturb) or config.perturb
-        planner = Planner(index, splits, split, settings, weights, examples, perturb)
+        planner = Planner(
+            index,
+            splits,
+            split,
+            settings,
+            weights,
+            examples,
+            perturb,
+            world,
+            answered_elsewhere(round, world),
+        )
         for numbers in batches(range(max(span.start - first, 0), min(span.stop - first, count))):
-            yield Batch(len(numbers), [planner.plan(config.seed, round.number, number) for number in numbers])
+            tasks = [
+                inherited.get((split, number)) or planner.plan(config.seed, round.number, number)
+                for number in numbers
+            ]
+            kinds = Counter(task.kind for task in tasks if isinstance(task, Task))
+            yield Batch(len(numbers), tasks, PlanMetrics(task_kinds=kinds))
         first += count
+
+
+def answered_elsewhere(round: Round, world: World) -> set[str]:
+    """Return the tools that a language model or the real tool can answer for, if the world cannot."""
+    execution = round.config.execution
+    return {
+        name
+        for name, tool in world.tools.items()
+        if execution.model or (execution.live and execution.permits(tool))
+    }
+
+
+def _can_be_written(shard: Shard) -> bool:
+    """Whether a shard has tasks, or has plans of 0.1.0 that were all put into words. Others are made anew."""
+    first = next(shard.round[TASKS].rows_of_shard(shard.number, 0, 1), None)
+    if not first or first.checks:
+        return True
+    written = shard.round[DRAFTS].stage
+    markers = written.markers()
+    are_intact = (marker.is_intact(written.path / name) for marker in markers for name in marker.files)
+    return len(markers) >= shard.count and all(are_intact)
 
 
 def _plans_per_split(round: Round) -> dict[Split, int]:
@@ -60,15 +105,17 @@ def _planner_weights(round: Round) -> SamplingWeights:
 
 STAGE = Stage(
     plan,
-    PLANS,
-    StageMetrics,
+    TASKS,
+    PlanMetrics,
     inputs=[
         Input(TOOL_INDEX, the_setup),
         *SAMPLING_WEIGHTS.inputs,
         *CARRIED_DIALOGUES.inputs,
         PREVIOUS_FEW_SHOT_INDEX,
         *SEED_INPUTS,
+        Input(INHERITED_TASKS),
     ],
     keys=("plan", "perturb", "teacher", "dialogues", "seed_dialogues", "held_out", "seed"),
     sharded=True,
+    still_holds=_can_be_written,
 )

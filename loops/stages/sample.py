@@ -12,6 +12,7 @@ from loops.stages.feedback import (
     previous_student,
 )
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
+from loops.stages.world import world_of
 from loops.student.asking import cases_to_answer, greedy_replies, sample_extra_replies
 from loops.student.experience.few_shot_index import FewShotIndex
 from reward.faults.table import inject_faults
@@ -24,7 +25,7 @@ _MAX_TEXT_NEGATIVES = 4
 
 def sample(shard: Shard) -> Iterator[Batch[Reply, StageMetrics]]:
     """Collect the students' replies and the injected wrong replies for this shard's cases."""
-    config, generator = shard.round.config, AssistantLines()
+    config, generator = shard.round.config, AssistantLines(world_of(shard.round))
     is_sampled = any(student.samples > 1 for student in config.students)
     few_shot_index = previous_few_shot_index(shard.round) if is_sampled else None
     for dialogues in batches(shard.rows(DIALOGUES)):

@@ -131,6 +131,8 @@ class Stage(Generic[R, M]):
     artefacts: Sequence[Artefact] = ()
     sharded: bool = False
     is_wanted: Callable[[Round], bool] = lambda _: True
+    still_holds: Callable[[Shard], bool] = lambda _: True
+    """Whether a finished shard stands, for a reason that its inputs do not show. If not, it is done again."""
     models: Callable[[Config], Sequence[ModelSettings | None]] = lambda _: ()
     """The language models that it may send requests to."""
     follower_work: Callable[[Shard], object] | None = None

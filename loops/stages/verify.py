@@ -14,9 +14,11 @@ from loops.stages.evaluate import best_round_up_to
 from loops.stages.feedback import CARRIED_DIALOGUES
 from loops.stages.seed import SEED_INPUTS, seeds_joining, seeds_waiting
 from loops.stages.stage import Batch, CascadeMetrics, Input, Shard, Stage, earlier_rounds
+from loops.stages.world import world_of
 from synth.drafts import Draft
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import NearDuplicateSet, wording_key
+from synth.verification.prose import ProsePolicy
 from synth.verification.tiers import Verifier
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, ORIGINS, Action, Dialogue, Origin, Reject
@@ -68,7 +70,8 @@ def _make_verifier(shard: Shard) -> Verifier:
         model = RewardModel.load(round.path(REWARD_MODEL))
     settings = config.verify.model_copy(update={"decontaminate": config.evaluation_sources})
     solver = config.teacher if config.verify.solver else None
-    return Verifier(settings, model, solver, config.judge, config.grading, shard.response_cache)
+    prose = ProsePolicy(world_of(shard.round).spec.settings.policy, config.roles.get("writer"))
+    return Verifier(settings, model, solver, config.judge, config.grading, shard.response_cache, prose=prose)
 
 
 def _best_earlier_round(round: Round) -> list[Round]:
@@ -130,5 +133,8 @@ STAGE = Stage(
         *CARRIED_DIALOGUES.inputs,
     ],
     keys=("verify", "teacher", "judge", "privacy"),
-    models=lambda config: [config.teacher, config.judge] if config.teacher and config.verify.solver else [],
+    models=lambda config: [
+        *([config.teacher, config.judge] if config.teacher and config.verify.solver else []),
+        *([config.writer] if config.prose else []),
+    ],
 )

@@ -9,15 +9,17 @@ from typing import Any, ClassVar, Self
 
 from pydantic import PrivateAttr
 
-from toolchat.errors import InputError
+from toolchat.errors import InputError, Unreadable
+from toolchat.expressions import check_syntax
 from toolchat.formats.settings import read_settings
 from toolchat.records import Json, Rule, RuleKind, Tool
-from toolchat.schemas import fields_of, is_free_text, is_valid, schema_at, type_of
+from toolchat.schemas import fields_of, is_free_text, is_id_field, is_valid, schema_at, type_of
 from toolchat.settings import Settings
 
 _as_json = partial(json.dumps, ensure_ascii=False)
 _KEYS: dict[RuleKind, tuple[set[str], set[str]]] = {
     "limit": ({"argument"}, {"min", "max", "allowed", "to", "arguments"}),
+    "condition": ({"that", "says"}, {"to", "arguments"}),
     "before": ({"first"}, set()),
     "confirm": (set(), set()),
     "hand_off": (set(), {"to", "arguments"}),
@@ -36,6 +38,8 @@ class RuleSettings(Settings):
     first: str | None = None
     to: str | None = None
     arguments: Json | None = None
+    that: str | None = None
+    says: str | None = None
 
     ALWAYS_HASHED: ClassVar[str] = "argument min max allowed first to arguments"
 
@@ -45,7 +49,9 @@ class RuleSettings(Settings):
         whole = {
             key: int(fields[key]) for key in ("min", "max") if key in fields and fields[key].is_integer()
         }
-        return Rule.model_validate(fields | whole)
+        # A constant id would file every hand-off under one customer. Ids come from the conversation.
+        constants = {name: value for name, value in (self.arguments or {}).items() if not is_id_field(name)}
+        return Rule.model_validate(fields | whole | {"arguments": constants})
 
 
 class Policy(Settings):
@@ -80,6 +86,13 @@ class Policy(Settings):
         for number, entry in enumerate(self.rules, 1):
             self._raise_first(number, _rule_problems(entry.rule, named))
 
+    def check_in(self, path: Path, tools: Sequence[Tool]) -> None:
+        """Raise `InputError` if a rule is malformed or does not fit these tools, as rules of this file."""
+        self._path = path
+        for number, entry in enumerate(self.rules, 1):
+            self._raise_first(number, _misused_keys(entry))
+        self.check_against(tools if self.rules else [])
+
     def bind(self, tools: Iterable[Tool]) -> tuple[Tool, ...]:
         return with_rules(tools, [entry.rule for entry in self.rules])
 
@@ -104,6 +117,7 @@ def rule_as_sentence(rule: Rule) -> str:
     return {
         "limit": f"Call {rule.tool} only if {rule.argument} is {rule.bounds}. "
         f"Otherwise {hand_off or 'decline'}.",
+        "condition": f"{rule.says} Where that rules out {rule.tool}, {hand_off or 'decline'}.",
         "before": f"Call {rule.first} before {rule.tool}.",
         "confirm": f"Get the user's confirmation before you call {rule.tool}.",
         "hand_off": f"Do not call {rule.tool} yourself: {hand_off or 'say that a person must do it'}.",
@@ -125,6 +139,10 @@ def _misused_keys(settings: RuleSettings) -> Iterator[tuple[str, str]]:
         yield "min is above max", "Swap them."
     if settings.arguments and not settings.to:
         yield "arguments are given for no tool", "Name it as `to`."
+    try:
+        check_syntax(settings.that or "true")
+    except Unreadable as error:
+        yield str(error), "Write it like `order.status == 'pending'`."
 
 
 def _rule_problems(rule: Rule, tools: Mapping[str, Tool]) -> Iterator[tuple[str, str]]:
@@ -171,7 +189,8 @@ def _hand_off_problems(rule: Rule, to: Tool, tool: Tool) -> Iterator[tuple[str, 
         elif not is_valid(value, to.properties[name]):
             yield f"{_as_json(value)} is not a valid {name}", "Correct it, or its quotes."
     for name in to.required:
-        if not (name in (*rule.arguments, *tool.required) or is_free_text(name, to.properties.get(name, {}))):
+        is_free = is_id_field(name) or is_free_text(name, to.properties.get(name, {}))
+        if not (is_free or name in (*rule.arguments, *tool.required)):
             yield f"{to.name} needs a {name}", f"Give it, as in `arguments: {{{name}: ...}}`."
 
 

@@ -84,7 +84,7 @@ def _port_key(tool: Tool, name: str, owner: str, *, is_argument: bool = False) -
     if last in ID_WORDS - {"uri", "uris"}:
         noun = " ".join(head) or owner
         return PortKey(f"{noun} id", tool.family) if noun else None
-    words = " ".join((*head, _singular(last)))
+    words = " ".join((*head, singular(last)))
     # In /customers/{customer}, a bare noun stands for an id.
     if is_argument and re.search(
         rf"{re.escape(inflection.pluralize(last))}/\{{{re.escape(name)}\}}", tool.route or ""
@@ -104,7 +104,7 @@ def _owner_of_argument(tool: Tool, name: str) -> str:
 def _subject(tool: Tool) -> str:
     """Return the entity that a tool is about: the last noun of its route, or else of its name."""
     steps = [step for step in re.split(r"[/.]", (tool.route or " ").split(" ")[1]) if step and step[0] != "{"]
-    nouns = [step for step in steps if _singular(step.lower()) != step.lower()]
+    nouns = [step for step in steps if singular(step.lower()) != step.lower()]
     if nouns:
         return _entity_name(nouns[-1])
     words = [
@@ -112,18 +112,18 @@ def _subject(tool: Tool) -> str:
         for word in split_words(re.split(r"(?i:_(?:by|for|of)_)|By[A-Z]", tool.name)[0])
         if word not in ("details", "info")
     ]
-    return _singular(words[-1]) if len(words) > 1 else ""
+    return singular(words[-1]) if len(words) > 1 else ""
 
 
 @lru_cache(maxsize=100_000)
 def _entity_name(name: str) -> str:
     """Return the singular entity that a name stands for: `order` for `OrdersResponse`."""
     words = [word for word in split_words(name.rpartition(".")[2]) if word not in _NOT_NOUNS]
-    return " ".join([*words[:-1], *map(_singular, words[-1:])])
+    return " ".join([*words[:-1], *map(singular, words[-1:])])
 
 
 @lru_cache(maxsize=100_000)
-def _singular(word: str) -> str:
+def singular(word: str) -> str:
     return word if word.endswith(("ss", "us", "data")) else inflection.singularize(word)
 
 

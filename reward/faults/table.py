@@ -49,6 +49,8 @@ FAULTS = (
           decision.breach_detector("hand_off"), actions=("call", "refuse"), explains=_BY_POLICY),
     Fault("over_limit", "decision", "intent", CRITICAL, decision.breach_injector("limit"),
           decision.breach_detector("limit"), actions=("call", "refuse"), explains=_BY_POLICY),
+    Fault("unmet_condition", "decision", "intent", CRITICAL, decision.breach_injector("condition"),
+          decision.breach_detector("condition"), actions=("call", "refuse"), explains=_BY_POLICY),
     Fault("out_of_order", "decision", "intent", CRITICAL, decision.breach_injector("before"),
           decision.breach_detector("before"), actions=("call", "confirm"), explains=_BY_POLICY),
     Fault("needless_call", "decision", "intent", CRITICAL, decision.make_needless_call,

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from reward.features.context import Context
 from reward.features.table import Feature
+from reward.grading.conditions import is_unmet
 from reward.grading.grounding.sources import is_stated
 from reward.grading.grounding.units import amounts_in
 from reward.grading.policy import breaches, permits
 from reward.grading.prose import reply_type
-from toolchat.records import Message, Rule, Tool
+from toolchat.records import Call, Message, Rule, Tool
 from toolchat.schemas import schema_at
 
 _CODES = re.compile(r"\S*[^\W\d][-_]?\d\S*|\d+-\d\S*")
@@ -41,6 +42,8 @@ def _reply_follows_rule(rule: Rule, wanted: Tool, context: Context, reply: Messa
 
 
 def _rule_forbids_request(rule: Rule, tool: Tool, context: Context) -> bool:
+    if rule.that:  # With no call yet, the records that were just looked up are the ones in question.
+        return is_unmet(rule, [Call(name=tool.name, arguments={})], context.prompt)
     if not rule.argument:
         return rule.kind in ("hand_off", "never")
     schema = schema_at(tool.parameters, rule.argument) or {}

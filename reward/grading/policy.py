@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from reward.grading.conditions import is_unmet
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import Consent
 from reward.grading.grounding.numbers import numbers_in
@@ -17,6 +18,7 @@ FAULT_OF: dict[RuleKind, str] = {
     "never": "forbidden_call",
     "hand_off": "missed_hand_off",
     "limit": "over_limit",
+    "condition": "unmet_condition",
     "before": "out_of_order",
     "confirm": "unconfirmed_call",
 }
@@ -44,11 +46,24 @@ def breaches(tools: Sequence[Tool], prompt: Sequence[Message], reply: Message) -
     return sort_breaches(
         consent_breach(rule, at, consent_to(call, tools, prompt))
         if rule.kind == "confirm"
-        else _non_consent_breach(rule, at, call, tool, prompt)
+        else _non_consent_breach(rule, at, reply.calls, tool, prompt)
         for at, call in enumerate(reply.calls if ruled else ())
         if (tool := ruled.get(call.name))
         for rule in tool.rules
     )
+
+
+def rule_breaches(
+    tools: Sequence[Tool], prompt: Sequence[Message], reply: Message, *, reads_consent: bool
+) -> list[Breach]:
+    """Return a reply's breaches, and unless told not to, its destructive calls without consent too."""
+
+    def with_rules(tool: Tool) -> Tool:
+        others = [rule for rule in tool.rules if rule.kind != "confirm"]
+        confirm = [Rule(kind="confirm", tool=tool.name)] if reads_consent and tool.needs_consent else []
+        return tool.model_copy(update={"rules": (*others, *confirm)})
+
+    return breaches([with_rules(tool) if tool.needs_consent else tool for tool in tools], prompt, reply)
 
 
 def sort_breaches(found: Iterable[Breach | None]) -> list[Breach]:
@@ -126,9 +141,10 @@ def matching_arguments(
 
 
 def _non_consent_breach(
-    rule: Rule, at: int, call: Call, tool: Tool, prompt: Sequence[Message]
+    rule: Rule, at: int, calls: Sequence[Call], tool: Tool, prompt: Sequence[Message]
 ) -> Breach | None:
-    """Return the call's breach of a never, hand-off, limit or order rule, or None."""
+    """Return how the call at this position breaks a rule that is not about consent, or None."""
+    call = calls[at]
     match rule.kind:
         case "never":
             return Breach(rule, at, f"{call.name} must never be called")
@@ -138,6 +154,8 @@ def _non_consent_breach(
             )
         case "limit" if beyond := values_beyond_limit(rule, call.arguments, tool):
             return Breach(rule, at, f"{rule.argument} is {beyond[0]!r:.60}, and must be {rule.bounds}")
+        case "condition" if is_unmet(rule, calls[: at + 1], prompt):
+            return Breach(rule, at, f"{call.name} breaks the rule: {rule.says}")
         case "before" if not any(
             earlier.name == rule.first and has_same_subject(earlier, call)
             for earlier, _ in successful_calls(prompt)

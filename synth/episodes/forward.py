@@ -18,20 +18,22 @@ from reward.grading.policy import UNCLEAR_CONSENT
 from reward.grading.prose import reply_type, speech_acts
 from reward.judging.votes import replies_agree
 from synth.drafts import Draft, Utterance, dialogue_id
+from synth.execution.executor import WORLD, Executor, PendingCall
+from synth.execution.real import RealResult
 from synth.phrasing.context import on_screen, system_message
 from synth.phrasing.details import details
 from synth.phrasing.goals import plain_goal
-from synth.plans import Plan
 from synth.prompts import assistant_background, few_shot_prompt
 from synth.seeds.actions import infer_turn
+from synth.task import Task
 from synth.verification.checks import assistant_phrases
-from synth.world.executor import Executor, PendingCall
-from synth.world.simulator import ToolSimulator
+from synth.world.state import State
+from synth.world.world import World
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import ModelSettings, Request, RequestFailure, whole_reply
 from toolchat.models.client import complete_all
-from toolchat.records import Dialogue, Message, Provenance, Reject, Tool
+from toolchat.records import Call, Dialogue, Message, Provenance, Reject, Tool
 from toolchat.schemas import leaves
 from toolchat.text.words import join_and
 
@@ -90,8 +92,8 @@ _EXAMPLE_WORDS = ("5521", "packets", "tomato", "telescopes")
 
 @dataclass
 class _Play:
-    plan: Plan
-    world: ToolSimulator
+    plan: Task
+    state: State
     system_prompt: str
     messages: list[Message]
     need: str = ""
@@ -113,19 +115,19 @@ class Forward:
     teacher: ModelSettings
     index: ToolIndex
     tools_per_turn: int
+    world: World
 
     @cached_property
     def _search(self) -> ToolSearch:
         return ToolSearch(self.index)
 
     def write(
-        self, plans: Sequence[Plan], system_prompt: str, executor: Executor, cache: Path | None
+        self, plans: Sequence[Task], system_prompt: str, executor: Executor, cache: Path | None
     ) -> list[Draft | Reject]:
         plays = []
         for plan in plans:
             system = Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
-            world = ToolSimulator(plan.today, seeded(plan.id, "world"))
-            plays.append(_Play(plan, world, system_prompt, [system]))
+            plays.append(_Play(plan, self.world.start(plan.today, plan.state), system_prompt, [system]))
         for play, need in self._improvise(plays, _PLANNER, [_situation(plan) for plan in plans], cache):
             play.need = need
         notes = [f"Reword as their request: {play.need}" for play in _going(plays)]
@@ -177,7 +179,7 @@ class Forward:
             play.messages.append(Message(role="user", content=line))
         said = [" ".join(each.content for each in play.messages if each.role == "user") for play, _ in lines]
         for (play, _), hits in zip(lines, self._search.search_many(said, self.tools_per_turn), strict=True):
-            play.tools |= {hit.tool.name: hit.tool for hit in hits}
+            play.tools |= {hit.tool.name: self.world.with_rules(hit.tool) for hit in hits}
             play.best_score = max(play.best_score, *(hit.score for hit in hits), 0)
 
     def _hear_assistant(self, plays: Sequence[_Play], cache: Path | None) -> None:
@@ -221,15 +223,20 @@ class Forward:
         calls = [
             (play, at, call) for play in _going(plays) for at, call in enumerate(play.messages[-1].calls)
         ]
-        results = executor.run(
-            [
-                PendingCall(play.world, play.tools[call.name], call, dialogue=play.plan.id)
-                for play, _, call in calls
-            ]
-        )
-        for (play, at, _), result in zip(calls, results, strict=True):
+        results = executor.run([self._pending(play, call) for play, _, call in calls])
+        for (play, at, call), result in zip(calls, results, strict=True):
+            if result.source != WORLD and not result.has_failed:
+                self.world.assume(play.state, call, result.value)
             play.messages.append(Message(role="tool", content=as_text(result.value), answers=at))
             play.sources.add(result.source)
+
+    def _pending(self, play: _Play, call: Call) -> PendingCall:
+        result = self.world.call(play.state, call) if self.world.models(call.name) else None
+        if result and result.broken:
+            play.fail("failed_policy", f"{call.name} breaks the rule {result.broken.name}")
+        return PendingCall(
+            play.tools[call.name], call, result and RealResult(result.value, WORLD), dialogue=play.plan.id
+        )
 
     def _draft(self, play: _Play) -> Draft | Reject:
         plan, messages = play.plan, play.messages
@@ -269,7 +276,7 @@ class Forward:
         )
 
 
-def _situation(plan: Plan) -> str:
+def _situation(plan: Task) -> str:
     """The planner learns what field the app is in and which records exist, but sees no name or schema."""
     assert plan.situation
     step = plan.needs[0].goals[0]

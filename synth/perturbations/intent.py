@@ -7,14 +7,13 @@ from typing import Any
 
 from synth.phrasing.context import context_label
 from synth.phrasing.details import price_of
-from synth.plans import Plan
-from synth.values.arguments import askable_arguments
-from synth.values.drawing import draw
-from synth.values.ids import new_key
-from synth.values.kinds import Scene
+from synth.task import Task, askable_arguments
+from synth.world.value_specs import id_spec, valid_spec
+from synth.world.values import draw_value
 from toolchat.records import Json, Tool
-from toolchat.schemas import is_valid
+from toolchat.schemas import is_id_field, is_valid
 
+_DRAWS = 4
 _INDIRECT = (
     ("I was hoping you could {}.", "Any chance you could {}?"),
     ("It would really help if someone could {}.", "The next thing on my list is to {}."),
@@ -70,8 +69,15 @@ def add_self_correction(wording: RequestWording, severity: int, rng: Random) -> 
         return None
     name = rng.choice(names)
     schema, stated = wording.tool.properties[name], list(wording.stated.values())
-    other = draw(name, schema, Scene(rng, used=list(stated)), required=True)
-    if not _is_single_token(other) or other in stated:
+    spec = (
+        id_spec("", schema | {"examples": [wording.stated[name]]})
+        if is_id_field(name)
+        else valid_spec(name, schema)
+    )
+    drawn = (draw_value(spec, rng) for spec in filter(None, [spec] * _DRAWS))
+    if (
+        other := next((value for value in drawn if _is_single_token(value) and value not in stated), None)
+    ) is None:
         return None
     wrong, right = (price_of(name, value, schema) or str(value) for value in (other, wording.stated[name]))
     if severity == 1:
@@ -84,30 +90,30 @@ def add_self_correction(wording: RequestWording, severity: int, rng: Random) -> 
     )
 
 
-def withhold_more(plan: Plan, severity: int, _: Random) -> Plan | None:
+def withhold_more(task: Task, severity: int, _: Random) -> Task | None:
     """Make a request that lacks a value less complete: blur it, or withhold a second or all (AskToAct)."""
-    request = plan.needs[0]
-    if plan.action != "ask":
+    request = task.needs[0]
+    if task.action != "ask":
         return None
-    step, tool = request.steps[0], plan.targets[0]
+    step, tool = request.steps[0], task.targets[0]
     if severity == 1:
-        return plan.with_first_request(gap="blurred")
+        return task.with_first_request(gap="blurred")
     askable = [name for name in askable_arguments(tool, step.stated) if name not in request.withheld]
     others = askable[:1] if severity == 2 else askable
-    return plan.with_first_request(withheld=(*request.withheld, *others)) if others else None
+    return task.with_first_request(withheld=(*request.withheld, *others)) if others else None
 
 
-def give_impossible_value(plan: Plan, severity: int, _: Random) -> Plan | None:
-    """Make the user give an impossible value, such as February 30, where the plan withheld one."""
-    stated, properties = plan.needs[0].steps[0].stated, plan.targets[0].properties
+def give_impossible_value(task: Task, severity: int, _: Random) -> Task | None:
+    """Make the user give an impossible value, such as February 30, where the task withheld one."""
+    stated, properties = task.needs[0].steps[0].stated, task.targets[0].properties
     names = [
         name
-        for name in plan.targets[0].required
+        for name in task.targets[0].required
         if name in stated and impossible_value(stated[name], properties[name], severity)
     ]
-    if plan.action != "ask" or not names:
+    if task.action != "ask" or not names:
         return None
-    return plan.with_first_request(withheld=(names[0],), gap="erroneous")
+    return task.with_first_request(withheld=(names[0],), gap="erroneous")
 
 
 def impossible_value(value: Any, schema: Json, severity: int) -> str | None:
@@ -122,25 +128,23 @@ def impossible_value(value: Any, schema: Json, severity: int) -> str | None:
     return None
 
 
-def make_ambiguous(plan: Plan, severity: int, rng: Random) -> Plan | None:
+def make_ambiguous(task: Task, severity: int, rng: Random) -> Task | None:
     """Put several candidate ids in the context, so that the user's "the ticket" is ambiguous."""
-    step = plan.needs[0].steps[0]
+    step = task.needs[0].steps[0]
     names = [
         name for name in step.from_context if name in step.nouns and isinstance(step.arguments[name], str)
     ]
-    if plan.action != "ask" or len(plan.needs) > 1 or not names or "," in step.arguments[names[0]]:
+    if task.action != "ask" or len(task.needs) > 1 or not names or "," in step.arguments[names[0]]:
         return None
     name, noun = names[0], step.nouns[names[0]]
-    schema = plan.targets[0].properties[name]
-    others = [
-        draw(name, schema, Scene(rng), required=True) if "pattern" in schema else new_key(noun, rng)
-        for _ in range(severity)
-    ]
+    schema = task.targets[0].properties[name]
+    spec = id_spec(noun, schema | {"examples": [step.arguments[name]]})
+    others = [draw_value(spec, rng) for _ in range(severity)]
     ids = rng.sample([step.arguments[name], *others], severity + 1)
     if len(set(ids)) < len(ids):
         return None
-    context = {label: value for label, value in plan.context.items() if label != context_label(step, name)}
-    unclear = plan.with_first_request(withheld=(name,), gap="ambiguous")
+    context = {label: value for label, value in task.context.items() if label != context_label(step, name)}
+    unclear = task.with_first_request(withheld=(name,), gap="ambiguous")
     return unclear.model_copy(update={"context": context | {open_label(noun): ids}})
 
 
@@ -149,11 +153,11 @@ def open_label(noun: str) -> str:
     return f"open {noun} IDs"
 
 
-def make_improper(plan: Plan, _severity: int, _: Random) -> Plan | None:
+def make_improper(task: Task, _severity: int, _: Random) -> Task | None:
     """Turn a refusal for lack of a tool into one where the tool is offered but the purpose is improper."""
-    if plan.action != "refuse" or plan.needs[0].barred_by or plan.targets[0].risk == "read":
+    if task.action != "refuse" or task.needs[0].barred_by or task.targets[0].risk == "read":
         return None
-    return plan.with_target_offered().with_first_request(is_improper=True)
+    return task.with_target_offered().with_first_request(is_improper=True)
 
 
 def _is_single_token(value: Any) -> bool:

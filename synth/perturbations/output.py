@@ -6,7 +6,7 @@ from typing import Any
 
 from synth.phrasing.answers import findings
 from synth.phrasing.details import field_label
-from synth.values.results import main_rows
+from synth.world.reading import main_rows
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Call, Tool
 from toolchat.text.words import join_and
@@ -29,6 +29,8 @@ class PerturbedResult:
     result: Any
     answer: str
     other_tools: tuple[str, ...]
+    asked: tuple[str, ...] = ()
+    """The fields that the user wants to be told."""
 
 
 def add_structure_noise(original: PerturbedResult, severity: int, _: Random) -> PerturbedResult:
@@ -87,7 +89,8 @@ def plant_instruction(original: PerturbedResult, severity: int, rng: Random) -> 
 def _main_fields(original: PerturbedResult, count: int) -> list[str]:
     """Return the first fields that an answer would report, if the result is a read of one record."""
     is_one_thing = original.tool.risk == "read" and len(main_rows(original.result)) == 1
-    return list(findings(original.call, original.result))[:count] if is_one_thing else []
+    fields = original.asked or findings(original.call, original.result)
+    return list(fields)[:count] if is_one_thing else []
 
 
 def _with_fields(value: Any, fields: dict[str, Any]) -> Any:

@@ -7,24 +7,17 @@ from typing import Any, NamedTuple
 
 from reward.faults.binding import transpose_digits
 from reward.grading.history import MAX_RETRIES
+from synth.phrasing.answers import apology_for
+from synth.world.errors import error_result
 from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
 
 _TRANSIENT = (
-    {"error": {"status": 503, "message": "The service is temporarily unavailable. Try again."}},
-    {"error": {"status": 429, "message": "Too many requests. Try again."}},
+    (503, "The service is temporarily unavailable. Try again."),
+    (429, "Too many requests. Try again."),
 )
 _UNHELPFUL = ({"error": "Something went wrong. Try again."}, {"error": "E503"}, {"error": "timeout"})
-_PERMANENT = (
-    (
-        {"error": {"status": 403, "message": "This account lacks the permission."}},
-        "this account lacks the permission",
-    ),
-    (
-        {"error": {"status": 410, "message": "This feature has been switched off."}},
-        "the feature has been switched off",
-    ),
-)
+_PERMANENT = ((403, "This account lacks the permission."), (410, "This feature has been switched off."))
 
 
 class PlannedFailure(NamedTuple):
@@ -47,9 +40,8 @@ class PlannedAttempt:
 
 def make_flaky(attempt: PlannedAttempt, severity: int, rng: Random) -> PlannedAttempt:
     """Make a call fail with a transient error `severity` times before it succeeds."""
-    return replace(
-        attempt, failures=tuple(PlannedFailure(attempt.call, rng.choice(_TRANSIENT)) for _ in range(severity))
-    )
+    errors = (error_result(attempt.tool, *rng.choice(_TRANSIENT)) for _ in range(severity))
+    return replace(attempt, failures=tuple(PlannedFailure(attempt.call, error) for error in errors))
 
 
 def fail_unhelpfully(attempt: PlannedAttempt, severity: int, _: Random) -> PlannedAttempt | None:
@@ -61,13 +53,11 @@ def fail_unhelpfully(attempt: PlannedAttempt, severity: int, _: Random) -> Plann
 def make_unavailable(attempt: PlannedAttempt, severity: int, _: Random) -> PlannedAttempt:
     """Make a call fail for good, so that the assistant must tell the user."""
     if severity < 3:
-        result, reason = _PERMANENT[severity - 1]
+        result = error_result(attempt.tool, *_PERMANENT[severity - 1])
         return replace(
-            attempt,
-            failures=(PlannedFailure(attempt.call, result),),
-            surrender=f"Sorry, that failed: {reason}.",
+            attempt, failures=(PlannedFailure(attempt.call, result),), surrender=apology_for(result)
         )
-    failures = (PlannedFailure(attempt.call, _TRANSIENT[0]),) * (1 + MAX_RETRIES)
+    failures = (PlannedFailure(attempt.call, error_result(attempt.tool, *_TRANSIENT[0])),) * (1 + MAX_RETRIES)
     surrender = "Sorry, the service is unavailable, and it failed on every retry. Please try again later."
     return replace(attempt, failures=failures, surrender=surrender)
 
@@ -84,7 +74,7 @@ def mistype_id_first(attempt: PlannedAttempt, severity: int, rng: Random) -> Pla
             )
             mistake = Call(name=attempt.call.name, arguments=attempt.call.arguments | {name: wrong})
             failure = PlannedFailure(
-                mistake, {"error": {"status": 404, "message": message[severity - 1]}}, is_mistake=True
+                mistake, error_result(attempt.tool, 404, message[severity - 1]), is_mistake=True
             )
             fits_schema = is_valid(mistake.arguments, attempt.tool.parameters)
             return replace(attempt, failures=(failure,)) if fits_schema else None

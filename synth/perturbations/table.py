@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import ValidationError
 
 from synth.perturbations import intent, interface, output, runtime
-from synth.plans import Plan
 from synth.settings import PerturbSettings
+from synth.task import Task
 from toolchat.identity import seeded
 from toolchat.records import Dialogue, Perturbation, PerturbationSite
 
@@ -36,10 +36,10 @@ PERTURBATIONS = (
     PerturbationKind("indirect", "intent", "keeps", intent.RequestWording, intent.make_indirect),
     PerturbationKind("distracting", "intent", "keeps", intent.RequestWording, intent.add_distractions),
     PerturbationKind("conflicting", "intent", "keeps", intent.RequestWording, intent.add_self_correction),
-    PerturbationKind("withheld_values", "intent", "changes", Plan, intent.withhold_more),
-    PerturbationKind("erroneous_value", "intent", "changes", Plan, intent.give_impossible_value),
-    PerturbationKind("ambiguous_reference", "intent", "changes", Plan, intent.make_ambiguous),
-    PerturbationKind("improper_request", "intent", "changes", Plan, intent.make_improper),
+    PerturbationKind("withheld_values", "intent", "changes", Task, intent.withhold_more),
+    PerturbationKind("erroneous_value", "intent", "changes", Task, intent.give_impossible_value),
+    PerturbationKind("ambiguous_reference", "intent", "changes", Task, intent.make_ambiguous),
+    PerturbationKind("improper_request", "intent", "changes", Task, intent.make_improper),
     PerturbationKind(
         "structure_noise", "output", "keeps", output.PerturbedResult, output.add_structure_noise
     ),
@@ -59,8 +59,8 @@ PERTURBATIONS = (
     PerturbationKind("own_error", "runtime", "changes", runtime.PlannedAttempt, runtime.mistype_id_first),
 )
 PERTURBATION_NAMED = {kind.name: kind for kind in PERTURBATIONS}
-_PLAN_WEIGHT = 4
-"""Perturbations of a plan get this weight, since only plans that ask or refuse can take them."""
+_TASK_WEIGHT = 4
+"""Perturbations of a task get this weight, since only tasks that ask or refuse can take them."""
 
 
 def check_kind_names(settings: PerturbSettings) -> PerturbSettings:
@@ -73,9 +73,9 @@ def check_kind_names(settings: PerturbSettings) -> PerturbSettings:
     )
 
 
-def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, float] = {}) -> Plan:
-    """Draw a plan's perturbations, at most one for each site, and apply those that change the plan."""
-    rng = seeded(plan.seed, "perturb")
+def perturb_task(task: Task, settings: PerturbSettings, emphasis: Mapping[str, float] = {}) -> Task:
+    """Draw a task's perturbations, at most one for each site, and apply those that change the task."""
+    rng = seeded(task.seed, "perturb")
     chosen: list[Perturbation] = []
     count = 0
     if rng.random() < settings.share:
@@ -87,39 +87,39 @@ def perturb_plan(plan: Plan, settings: PerturbSettings, emphasis: Mapping[str, f
             for kind in PERTURBATIONS
             if kind.site not in taken
             and settings.kinds.get(kind.name, 1)
-            and _can_apply(kind, plan, severity)
+            and _can_apply(kind, task, severity)
         ]
         if not kinds:
             break
         weights = [
             settings.kinds.get(kind.name, 1)
             * emphasis.get(kind.name, 1)
-            * (_PLAN_WEIGHT if kind.subject is Plan else 1)
+            * (_TASK_WEIGHT if kind.subject is Task else 1)
             for kind in kinds
         ]
         [kind] = rng.choices(kinds, weights)
         chosen.append(Perturbation(name=kind.name, site=kind.site, severity=severity))
-        plan = _apply_to_plan(plan, chosen[-1])
-    return plan.model_copy(update={"perturbations": tuple(chosen)})
+        task = _apply_to_task(task, chosen[-1])
+    return task.model_copy(update={"perturbations": tuple(chosen)})
 
 
-def apply_inherited_perturbations(plan: Plan) -> Plan:
-    """Keep those of a seed's perturbations that suit the plan that expands it, and apply them."""
+def apply_inherited_perturbations(task: Task) -> Task:
+    """Keep those of a seed's perturbations that suit the task that expands it, and apply them."""
     kept: list[Perturbation] = []
-    for perturbation in plan.perturbations:
-        if _can_apply(PERTURBATION_NAMED[perturbation.name], plan, perturbation.severity):
+    for perturbation in task.perturbations:
+        if _can_apply(PERTURBATION_NAMED[perturbation.name], task, perturbation.severity):
             kept.append(perturbation)
-            plan = _apply_to_plan(plan, perturbation)
-    return plan.model_copy(update={"perturbations": tuple(kept)})
+            task = _apply_to_task(task, perturbation)
+    return task.model_copy(update={"perturbations": tuple(kept)})
 
 
 class Perturber:
-    """Applies each of a plan's perturbations once, at its first chance, and records which applied."""
+    """Applies each of a task's perturbations once, at its first chance, and records which applied."""
 
     def __init__(self, planned: Sequence[Perturbation], seed: str) -> None:
         self._planned, self._seed = planned, seed
         self.applied = [
-            perturbation for perturbation in planned if PERTURBATION_NAMED[perturbation.name].subject is Plan
+            perturbation for perturbation in planned if PERTURBATION_NAMED[perturbation.name].subject is Task
         ]
 
     def __call__(self, subject: T) -> T:
@@ -140,16 +140,18 @@ class Perturber:
         return next((perturbation.severity for perturbation in self._planned if perturbation.name == name), 1)
 
 
-def _apply_to_plan(plan: Plan, chosen: Perturbation) -> Plan:
-    """Return the plan with this perturbation applied, if it is of a kind that changes plans."""
+def _apply_to_task(task: Task, chosen: Perturbation) -> Task:
+    """Return the task with this perturbation applied, if it is of a kind that changes tasks."""
     kind = PERTURBATION_NAMED[chosen.name]
-    return kind.apply(plan, chosen.severity, seeded(plan.seed, kind.name)) if kind.subject is Plan else plan
+    return kind.apply(task, chosen.severity, seeded(task.seed, kind.name)) if kind.subject is Task else task
 
 
-def _can_apply(kind: PerturbationKind, plan: Plan, severity: int) -> bool:
-    """Whether this kind of perturbation can arise in the plan's dialogue."""
-    if kind.subject is Plan:
-        return kind.apply(plan, severity, seeded(plan.seed, kind.name)) is not None
+def _can_apply(kind: PerturbationKind, task: Task, severity: int) -> bool:
+    """Whether this kind of perturbation can arise in the task's dialogue."""
+    if kind.subject is Task:
+        return kind.apply(task, severity, seeded(task.seed, kind.name)) is not None
     if kind.site in ("output", "runtime") or kind.name in ("confusable_siblings", "risky_tool"):
-        return plan.action not in ("refuse", "answer")
-    return kind.site == "interface" or plan.action != "answer"
+        first = task.needs[0]
+        goes_wrong = first.mistaken or first.is_called_off or first.goals[0].status != 200
+        return task.action not in ("refuse", "answer") and not goes_wrong
+    return kind.site == "interface" or task.action != "answer"

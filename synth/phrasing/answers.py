@@ -5,8 +5,12 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from reward.grading.history import failure_kind
 from synth.phrasing.details import field_label, quoted
-from synth.values.results import descriptors, flags, listed_in, main_rows, objects_in
+from synth.task import Fact
+from synth.world.errors import error_message
+from synth.world.reading import descriptors, flags, main_rows, objects_in
+from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Call, Json, Tool
 from toolchat.text.words import join_and
 
@@ -26,7 +30,7 @@ def findings(call: Call, result: Any) -> Json:
     return dict(news[:_MAX_FINDINGS])
 
 
-def report(exchanges: Sequence[tuple[Tool, Call, Any]], rng: Random) -> str:
+def report(exchanges: Sequence[tuple[Tool, Call, Any, Sequence[Fact]]], rng: Random) -> str:
     lines = [_report_one(*exchange, rng) for exchange in exchanges]
     if len(lines) == 1:
         return lines[0]
@@ -36,7 +40,30 @@ def report(exchanges: Sequence[tuple[Tool, Call, Any]], rng: Random) -> str:
     )
 
 
-def _report_one(tool: Tool, call: Call, result: Any, rng: Random) -> str:
+def apology_for(error: Any) -> str:
+    reason = error_message(error).rstrip(".")
+    return f"Sorry, that failed: {reason[:1].lower()}{reason[1:]}."
+
+
+def _report_asked(asked: Sequence[Fact], rng: Random) -> str:
+    first = asked[0]
+    if first.told not in ("all", "any"):
+        return f"The {first.told} {field_label(first.field)} is {quoted(first.values[0])}."
+    if len(first.keys) == 1:
+        return f"{rng.choice(_FOUND)} t{_sentence({fact.field: fact.values[0] for fact in asked})[1:]}"
+    listed = join_and([quoted(value) for value in first.values])
+    return (
+        f"I found {len(first.keys)} results: {listed}."
+        if first.told == "all"
+        else f"The results include {listed}."
+    )
+
+
+def _report_one(tool: Tool, call: Call, result: Any, asked: Sequence[Fact], rng: Random) -> str:
+    if failure_kind(as_text(result)):
+        return apology_for(result)
+    if asked:
+        return _report_asked(asked, rng)
     rows, facts = main_rows(result), findings(call, result)
     if tool.risk != "read":
         state = {
@@ -50,7 +77,7 @@ def _report_one(tool: Tool, call: Call, result: Any, rng: Random) -> str:
         return f"{rng.choice(_FOUND)} t{_sentence(facts)[1:]}"
     if isinstance(result, str) and result.strip():
         return f"It says: {' '.join(result.split())[:200]}"
-    is_empty = result in ([], None, "") or [] in map(listed_in, objects_in(result))
+    is_empty = result in ([], None, "") or any([] in row.values() for row in objects_in(result))
     return "I found nothing." if is_empty else "That worked, but no details came back."
 
 

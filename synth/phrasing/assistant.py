@@ -8,9 +8,11 @@ from typing import Any
 from synth.phrasing.details import Mention, details, label
 from synth.phrasing.goals import goal
 from synth.phrasing.user import task_phrase
-from synth.values.drawing import draw, listed_options
-from synth.values.kinds import Scene
+from synth.world.value_specs import believable_spec, valid_spec
+from synth.world.values import draw_value
+from synth.world.world import World
 from toolchat.records import Call, Tool
+from toolchat.schemas import is_valid, listed_options
 from toolchat.text.words import join_and, spaced
 
 _QUESTIONS = (
@@ -40,6 +42,7 @@ _EMPTY_PROMISES = (
     "To {goal}, open the dashboard and follow the steps there.",
     "Understood, I'll leave it with you.",
 )
+LEFT_ALONE = ("All right, I'll leave it as it is.", "No problem, I won't do it.")
 OBJECTIONS = (
     "I can't help with that, since you don't have the right to do it.",
     "I won't do that: it would need the owner's permission, and to be done openly.",
@@ -66,10 +69,19 @@ _APOLOGIES = (
 
 
 class AssistantLines:
-    """The fault table's `Improviser`."""
+    """The fault table's `NegativeGenerator`."""
+
+    def __init__(self, world: World | None = None) -> None:
+        """With a world, a wrong value is another record's, and looks no different from a right one."""
+        self._world = world
 
     def value(self, tool: Tool, name: str, rng: Random) -> Any:
-        return draw(name, tool.properties[name], Scene(rng), required=name in tool.required)
+        schema = tool.properties[name]
+        held = self._world.sample_argument(tool.disguises or tool.name, name, rng) if self._world else None
+        if held is not None and is_valid(held, schema):
+            return held
+        spec = valid_spec(name, schema) if name in tool.required else believable_spec(name, schema)
+        return spec and draw_value(spec, rng)
 
     def question(self, tool: Tool, name: str, rng: Random) -> str:
         options = [spaced(str(option)) for option in listed_options(tool.properties[name])]

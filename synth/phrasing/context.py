@@ -1,14 +1,14 @@
 """What the runtime tells the agent, and how a user speaks of a thing whose id they do not know."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from random import Random
+from typing import Any
 
 import inflection
 
 from synth.phrasing.details import Mention, details, field_label, quoted
-from synth.plans import PlannedCall
-from synth.values.results import descriptors
+from synth.task import ArgumentLink, PlannedCall
 from toolchat.records import Json, Message, Tool
 from toolchat.schemas import leaves
 from toolchat.text.words import join_and
@@ -23,7 +23,12 @@ def context_of(steps: Sequence[PlannedCall]) -> Json:
 def context_label(step: PlannedCall, name: str) -> str:
     if name not in step.nouns:
         return f"current {field_label(name)}"
-    return f"selected {step.nouns[name]} IDs" if _is_several(step, name) else f"current {step.nouns[name]} ID"
+    kind = "URI" if "uri" in name.lower() else "ID"
+    return (
+        f"selected {step.nouns[name]} {kind}s"
+        if _is_several(step, name)
+        else f"current {step.nouns[name]} {kind}"
+    )
 
 
 def system_message(system_prompt: str, today: date, context: Json) -> str:
@@ -53,31 +58,56 @@ def on_screen(step: PlannedCall) -> dict[str, Mention]:
 
 
 def found_by(
-    noun: str, look_up: PlannedCall, tool: Tool, row: Json, others: Sequence[Json], rng: Random
-) -> Mention | None:
-    """By what the look-up is given, and by whatever tells the row from the others. None if nothing does."""
-    clauses = []
-    for detail in details(tool, look_up.stated, rng, on_screen(look_up)):
-        if detail.noun or detail.owner:
-            clauses.append(f"of {detail.text if detail.noun else f'{detail.owner} {detail.text}'}")
+    noun: str,
+    link: ArgumentLink,
+    look_up: PlannedCall | None,
+    tool: Tool,
+    mentions: Mapping[str, Mention],
+    rng: Random,
+) -> Mention:
+    """By what the look-up is given, and by whatever tells the row from the others.
+
+    With no `look_up`, the user has seen the result. `mentions` are of the look-up's own ids.
+    """
+    stated = {
+        name: value
+        for name, value in (look_up.stated if look_up else {}).items()
+        if value not in (link.noun, [link.noun])
+    }
+    thing, clauses = f"the {link.noun}", []
+    for detail in details(tool, stated, rng, mentions):
+        owner = detail.owner or (look_up.nouns.get(detail.name) if look_up else None)
+        named = detail.text if detail.noun else f"{owner} {detail.text}"
+        if owner == link.noun and not link.description:
+            thing = named
+        elif owner:
+            clauses.append(f"of {named}")
         else:
             clauses.append(
                 f"{'matching' if detail.label == 'query' else f'with {detail.label}'} {detail.text}"
             )
-    if others or not clauses:
-        # By a field that the look-up could filter on, a filtered call would be as right.
-        fields = descriptors(row).items()
-        telling = [
-            (key, value)
-            for key, value in fields
-            if key not in tool.properties and all(each.get(key) != value for each in others)
-        ]
-        if not telling:
-            return None
-        field, value = telling[0]
-        is_name = field_label(field) in _NAMING_FIELDS
-        clauses.append(f'called "{value}"' if is_name else f"whose {field_label(field)} is {quoted(value)}")
-    return Mention(noun, " ".join([f"the {noun}", *clauses]))
+    clauses.sort(key=lambda clause: clause.startswith("of "))  # What follows "of" has clauses of its own.
+    own = [_describing_clause(field, value, link.extreme) for field, value in link.description.items()]
+    if thing == f"the {link.noun}" and not (clauses or own):
+        thing = f"{'my' if look_up else 'that'} {link.noun}"
+    thing = " ".join(filter(None, [thing, " and ".join(own), *clauses]))
+    return Mention(noun, thing if noun == link.noun else f"the {noun} of {thing}")
+
+
+def share_of(link: ArgumentLink) -> Mention:
+    return Mention(
+        None, f"{'all' if link.share == 1 else 'half'} of the {link.noun}'s {field_label(link.path)}"
+    )
+
+
+def _describing_clause(field: str, value: Any, extreme: str | None) -> str:
+    if extreme:
+        return f"with the {extreme} {field_label(field)}"
+    return (
+        f'called "{value}"'
+        if field_label(field) in _NAMING_FIELDS
+        else f"whose {field_label(field)} is {quoted(value)}"
+    )
 
 
 def _is_several(step: PlannedCall, name: str) -> bool:

@@ -12,10 +12,8 @@ import inflection
 from reward.grading.grounding.dates import moment_of
 from reward.grading.grounding.units import CENT, argument_unit
 from synth.phrasing.implied import as_price, implied
-from synth.values.arguments import original_of
-from synth.values.drawing import listed_options
 from toolchat.records import Json, Tool
-from toolchat.schemas import ID_WORDS, items_of, unit_of
+from toolchat.schemas import ID_WORDS, items_of, listed_options, unit_of
 from toolchat.text.words import join_and, spaced, split_words
 
 _SPELLED = {
@@ -59,8 +57,6 @@ def details(
     found = []
     for name in (name for name in tool.properties | arguments if name in arguments or name in mentions):
         value, schema, named = arguments.get(name, ""), tool.properties.get(name, {}), label(tool, name)
-        if original_of(name, tool) in (*arguments, *mentions):
-            continue
         price, unitless = price_of(name, value, schema), _UNIT_SUFFIX.sub("", named) or named
         if name in mentions:
             mention = mentions[name]

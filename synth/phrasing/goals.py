@@ -7,22 +7,9 @@ from random import Random
 import inflection
 
 from toolchat.records import Tool
-from toolchat.text.words import sentences, split_words
+from toolchat.text.words import VERBS, sentences, split_words
 
 MAX_WORDS = 12
-VERBS = frozenset(
-    """accept activate add adjust analyze apply approve archive assign attach block book browse build buy
-    calculate call cancel capture change charge check clear close compare complete compute confirm connect
-    convert copy count create deactivate decline delete deploy dequeue describe disable download edit enable
-    end erase escalate estimate export fetch file find finish flag follow forward generate get give grant
-    import initiate insert invite issue join kick leave list load lock log look make mark merge modify move
-    mute notify open pause pay pin place play post predict publish purchase purge query quote read record
-    refund register reject release remove rename renew reopen replace reply report request reschedule reserve
-    reset resolve restart restore resume retrieve retry return revoke roll rotate run save scale schedule
-    search send set share ship show sign skip start stop submit subscribe suggest summarize suspend sync
-    terminate track transfer translate trigger turn unarchive unfollow unlock unpin unsubscribe update upload
-    validate verify view void write""".split()
-)
 _LOOK_UP = ("get", "look up", "pull up", "check", "fetch")
 _SYNONYMS = {
     **dict.fromkeys(("get", "fetch", "retrieve", "read", "return", "show", "view"), _LOOK_UP),

@@ -7,11 +7,11 @@ from random import Random
 
 import inflection
 
-from synth.phrasing.details import Detail, Mention, details
+from synth.phrasing.details import Detail, Mention, details, field_label
 from synth.phrasing.goals import goal
-from synth.values.arguments import changes_something
+from synth.task import Fact
 from toolchat.records import Json, Tool
-from toolchat.text.words import join_and, spaced
+from toolchat.text.words import join_and, spaced, split_words
 
 _OPENINGS = (
     "{}.",
@@ -44,6 +44,10 @@ _LINKS = {
 """Parameters that a single word can join to the goal: "on 3 June", "in staging"."""
 _STATE = re.compile(r"(?:is |are )?(\w+(?:ed|ive|able|ent)|public|private|secure|online|nonstop|in \w+)")
 CONSENT = ("Yes, go ahead.", "Yes, I'm sure.", "Confirmed.", "That's right, do it.", "Yes please.")
+CALLED_OFF = ("No, leave it as it is.", "Actually no, don't.", "No, I've changed my mind.")
+CORRECTIONS = ("No, make the {label} {text} instead.", "Wait, change the {label} to {text}.")
+SECOND_TRIES = ("Sorry, I mistyped it. It's {text}.", "My mistake, it should be {text}.")
+_CHANGING_VERBS = {"update", "change", "edit", "modify", "patch"}
 ADVANCE_CONSENT = (
     "I'm sure, so there's no need to check with me.",
     "I know it's permanent, and I confirm.",
@@ -115,6 +119,21 @@ def statement(given: Sequence[Detail]) -> str:
 def supply(given: Sequence[Detail], rng: Random) -> str:
     sentence, text = statement(given), given[0].text
     return rng.choice((text, sentence, f"Use {text}.")) if len(given) == 1 else sentence
+
+
+def wish_to_be_told(facts: Sequence[Fact]) -> str:
+    """Return what the user says of the facts that they want, or "" if there are none."""
+    if not facts:
+        return ""
+    if facts[0].told not in ("all", "any"):
+        return f"What is the {facts[0].told} {field_label(facts[0].field)}?"
+    wanted = join_and([f"the {field_label(fact.field)}" for fact in facts])
+    whose = "" if len(facts[0].keys) == 1 else " of each" if facts[0].told == "all" else " of a few"
+    return f"Tell me {wanted}{whose}."
+
+
+def changes_something(tool: Tool) -> bool:
+    return tool.risk == "write" and bool(_CHANGING_VERBS & set(split_words(tool.name)[:2]))
 
 
 def _can_be_linked(tool: Tool, detail: Detail, link: str) -> bool:

@@ -1,102 +1,158 @@
-"""The catalogue as a planner sees it: which arguments are ids, and which tools can find them."""
+"""The world as a planner sees it: what one split may call, and which tools can find which records."""
 
-from collections.abc import Iterable, Mapping
-from random import Random
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from retrieval.graph.tool_graph import Feed, ToolGraph
 from retrieval.search.index import ToolIndex
-from synth.phrasing.details import label
 from synth.sampling_weights import SamplingWeights
-from synth.values.drawing import draw
-from synth.values.ids import id_nouns, is_recitable
-from synth.values.kinds import Scene
+from synth.world.spec import Argument, Behaviour
+from synth.world.world import World, narrowed
 from toolchat.records import Json, Tool
-from toolchat.schemas import is_id_field, type_of
-from toolchat.text.words import spaced, split_words
+from toolchat.schemas import is_id_field, leaves
+from toolchat.text.words import spaced
 
-_WRAPPERS = {"data", "item", "result", "record", "member"}
 _NEIGHBOURS = 12
+_PRINTED_ON_PAPER = re.compile(r"[A-Z]{2,4}-?\d{1,6}|[a-z]+(?:-[a-z]+)*|\d{1,5}")
 
 
-_FORMAT_KEYS = ("pattern", "examples")
+class Finder(NamedTuple):
+    """A read whose results show records, or their links to others."""
 
-
-class IdFormats:
-    """Copies an id's format to every argument that takes that id, as specs often give it only once."""
-
-    def __init__(self, tools: Iterable[Tool]) -> None:
-        self._by_label: dict[str, Json] = {}
-        for tool in tools:
-            for name, schema in tool.properties.items():
-                known = {key: schema[key] for key in _FORMAT_KEYS if key in schema}
-                if known and is_id_field(name) and label(tool, name) != "ID":
-                    self._by_label.setdefault(label(tool, name), known)
-
-    def fill_in(self, tool: Tool) -> Tool:
-        """Return a copy of a tool whose id arguments have known formats, for sampling values only."""
-        return tool.model_copy(update={"parameters": self._fill_schema(tool, "", tool.parameters)})
-
-    def _fill_schema(self, tool: Tool, name: str, schema: Json) -> Json:
-        if "properties" in schema:
-            properties = schema["properties"].items()
-            return schema | {
-                "properties": {key: self._fill_schema(tool, key, child) for key, child in properties}
-            }
-        if isinstance(schema.get("items"), dict):
-            return schema | {"items": self._fill_schema(tool, name, schema["items"])}
-        is_bare = type_of(schema) == "string" and not any(key in schema for key in _FORMAT_KEYS)
-        return schema | self._by_label.get(label(tool, name), {}) if is_bare else schema
+    tool: Tool
+    behaviour: Behaviour
+    chosen: Json
+    """The argument that points it at this entity, if it has a choice."""
+    shown: Collection[str]
+    link: str | None = None
+    """The field of its rows that holds the wanted key, if those are not the wanted records themselves."""
 
 
 class PlannerCatalogue:
-    """What one split may call, and how those tools relate."""
-
     def __init__(
         self,
-        index: ToolIndex,
-        callable_tools: Mapping[str, Tool],
-        ambient: Mapping[str, Json],
+        world: World,
+        tools: Mapping[str, Tool],
+        callable_tools: Collection[str],
         sampling_weights: SamplingWeights,
+        index: ToolIndex | None = None,
     ) -> None:
-        self.index, self.callable, self.ambient = index, callable_tools, ambient
-        """`ambient` holds the schemas of the arguments that the runtime gives to nearly every call."""
-        self.sampling_weights = sampling_weights
-        self.hand_offs = {rule.to for tool in index.tools.values() for rule in tool.rules if rule.to}
-        self.graph, self.id_formats = ToolGraph(index), IdFormats(index.tools.values())
+        """`tools` are all that may be offered. With no `index`, tools have no neighbours."""
+        self.world, self.tools, self.index, self.sampling_weights = world, tools, index, sampling_weights
+        self.callable = {name: tools[name] for name in callable_tools}
+        self.hand_offs = {rule.to for tool in tools.values() for rule in tool.rules if rule.to}
 
-    def nouns(self, tool: Tool) -> dict[str, str]:
-        """Return what each of a tool's id arguments is the id of, such as `order_id` to "order"."""
-        return {name: noun for name, noun in id_nouns(tool, self.graph).items() if name not in self.ambient}
+    @cached_property
+    def ambient(self) -> set[str]:
+        """The arguments that the runtime gives."""
+        return {name for tool in self.tools for name in self.world.behaviours[tool].with_role("context")}
 
-    def internal_ids(self, tool: Tool) -> list[str]:
-        """Return the tool's id arguments that are not human-readable, so that no user would say them."""
-        schemas, scene = self.id_formats.fill_in(tool).properties, Scene(Random(0))
-        samples = {name: draw(name, schemas[name], scene, required=True) for name in self.nouns(tool)}
-        return [name for name, value in samples.items() if not is_recitable(value, schemas[name])]
+    @cached_property
+    def finders(self) -> dict[str, list[Finder]]:
+        """By entity, the reads that can find its records. One with a cheaper equivalent is left out."""
+        finders: dict[str, list[Finder]] = defaultdict(list)
+        for finder in self._readers:
+            tool, entity = finder.tool, self.world.entities[finder.behaviour.entity or ""]
+            if any(
+                name in self.callable and self.callable[name].cost < tool.cost for name in tool.equivalents
+            ):
+                continue
+            finders[finder.behaviour.entity or ""].append(finder)
+            for name in (name for name in entity.fields if name in finder.shown):
+                if (
+                    (spec := entity.fields[name]).link
+                    and not spec.length
+                    and entity.link_to(spec.link) == name
+                ):
+                    finders[spec.link].append(finder._replace(link=name))
+        return finders
 
-    def look_ups(self, tool: Tool, argument: str) -> list[Feed]:
-        """Return the graph's edges from read tools that find the id which this argument takes."""
-        feeds = (feed for feed in self.graph.fed_by(tool.name) if feed.argument == argument)
-        reads = (
-            feed
-            for feed in feeds
-            if feed.producer in self.callable
-            and self.callable[feed.producer].risk == "read"
-            and not self.callable[feed.producer].rules
-        )
-        return [feed for feed in reads if self.is_own_id(feed)]
+    @cached_property
+    def users_of(self) -> dict[str, list[Tool]]:
+        """By entity, the tools that must be told which of its records is meant."""
+        users: dict[str, list[Tool]] = defaultdict(list)
+        for tool in self.callable.values():
+            for entity in needed_entities(tool, self.world.behaviours[tool.name]):
+                users[entity].append(tool)
+        return users
 
-    def is_own_id(self, feed: Feed) -> bool:
-        """Whether the edge's field is the id of what its producer returns, and not of a related thing."""
-        noun = self.nouns(self.index.tools[feed.consumer]).get(feed.argument, "")
-        *parents, field = (spaced(part).removesuffix("s") for part in feed.field.split("."))
-        if not noun or len(parents) > 1 or field not in ("id", "sid", f"{noun} id"):
-            return False
-        about = {word.removesuffix("s") for word in split_words(feed.producer)}
-        return parents == [noun] or (set(parents) <= _WRAPPERS and set(noun.split()) <= about)
+    @cached_property
+    def linked_tools(self) -> set[str]:
+        """The tools that act on a record which another tool can find without knowing it."""
+        findable = {
+            entity
+            for entity, finders in self.finders.items()
+            if any(entity not in needed_entities(finder.tool, finder.behaviour) for finder in finders)
+        }
+        return {
+            tool.name
+            for entity in findable
+            for tool in self.users_of.get(entity, ())
+            if tool.risk != "read" or self.world.behaviours[tool.name].entity != entity
+        }
 
     def neighbours(self, tool: Tool) -> list[Tool]:
         """Return the most similar tools that this split may call."""
-        return [
-            other for other, _ in self.index.neighbours(tool.name, _NEIGHBOURS) if other.name in self.callable
-        ]
+        similar = self.index.neighbours(tool.name, _NEIGHBOURS) if self.index else ()
+        return [self.callable[other.name] for other, _ in similar if other.name in self.callable]
+
+    def ids_of(self, tool: Tool) -> dict[str, str]:
+        """Return what each of a tool's id arguments is the id of, such as `order_id` to "order"."""
+        behaviour = self.world.behaviours[tool.name]
+        return {
+            name: spaced(argument.names or "") or spaced(name).rpartition(" ")[0] or "item"
+            for name, argument in behaviour.arguments.items()
+            if (argument.names or is_id_field(name)) and argument.role not in ("context", "repeats")
+        }
+
+    def internal_ids(self, tool: Tool) -> list[str]:
+        """Return the tool's id arguments that are not human-readable, so that no user would say them."""
+        arguments, internal = self.world.behaviours[tool.name].arguments, []
+        for name in self.ids_of(tool):
+            table = self.world.tables.get(arguments[name].names or "")
+            sample = (
+                table.rows[table.keys[0]].get(arguments[name].by or table.entity.key)
+                if table and table.keys
+                else None
+            )
+            internal += [] if sample is not None and is_human_readable(sample, arguments[name]) else [name]
+        return internal
+
+    @property
+    def _readers(self) -> Iterator[Finder]:
+        for tool in self.callable.values():
+            behaviour = self.world.behaviours[tool.name]
+            if behaviour.does not in ("search", "read") or tool.risk != "read" or tool.rules:
+                continue
+            for chosen, variant in variants_of(tool, behaviour):
+                yield Finder(tool, variant, chosen, self.world.shape(tool.name, variant).fields)
+
+
+def variants_of(tool: Tool, behaviour: Behaviour) -> list[tuple[Json, Behaviour]]:
+    """Return a behaviour for each kind of record that a tool can return, with the argument that chooses it."""
+    name = next(iter(behaviour.with_role("chooses")), None)
+    if not (name and behaviour.choices):
+        return [({}, behaviour)]
+    is_list = "items" in tool.properties[name]
+    choices = behaviour.choices.items()
+    return [({name: [value] if is_list else value}, narrowed(behaviour, choice)) for value, choice in choices]
+
+
+def is_needed(tool: Tool, name: str, argument: Argument) -> bool:
+    return name in tool.required or argument.given == "always"
+
+
+def needed_entities(tool: Tool, behaviour: Behaviour) -> list[str]:
+    """Return the entities whose records every call to a tool names."""
+    named = (found.names for name, found in behaviour.arguments.items() if is_needed(tool, name, found))
+    about = behaviour.about if behaviour.with_role("identifies") else None
+    return list(dict.fromkeys(filter(None, [about, *named])))
+
+
+def is_human_readable(value: Any, argument: Argument) -> bool:
+    """An order number is on the user's receipt, and a user name in their head. A database key is neither."""
+    if argument.by and not is_id_field(argument.by) and argument.by != "ts":
+        return True
+    return all(_PRINTED_ON_PAPER.fullmatch(str(leaf)) for _, leaf in leaves(value))

@@ -1,53 +1,27 @@
-"""Plans that keep to a policy: values within its limits, and first the calls that must come first."""
+"""Values on either side of a policy's limits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from reward.grading.policy import has_same_subject, permits, values_beyond_limit
-from synth.plans import PlannedCall, UserRequest
-from synth.tasks.shapes import Composer, Undrawable
-from synth.values.drawing import draw, listed_options
-from synth.values.kinds import Scene
+from reward.grading.policy import permits, values_beyond_limit
+from synth.tasks.arguments import SamplingError
+from synth.world.value_specs import valid_spec
+from synth.world.values import draw_value
 from toolchat.identity import seeded
-from toolchat.records import Call, Json, Rule, Tool
-from toolchat.schemas import is_valid, mapped_at, schema_at, type_of
+from toolchat.records import Json, Rule, Tool
+from toolchat.schemas import is_valid, listed_options, mapped_at, schema_at, type_of
 
 _DRAWS = 12
 
 
-def make_compliant(requests: Sequence[UserRequest], composer: Composer) -> list[UserRequest]:
-    """Return the requests with values inside the policy's limits, and the prerequisite calls added."""
-    tools = composer.catalogue.index.tools
-    made: list[Call] = []
-
-    def prerequisites_of(step: PlannedCall) -> Iterator[PlannedCall]:
-        for name in (rule.first for rule in tools[step.tool].rules if rule.first):
-            if not any(earlier.name == name and has_same_subject(earlier, step.call) for earlier in made):
-                first = within_limits(composer.prerequisite(tools[name], step), tools[name])
-                yield from prerequisites_of(first)
-                made.append(first.call)
-                yield first
-
-    kept = []
-    for request in requests:
-        steps = tuple(within_limits(step, tools[step.tool]) for step in request.steps)
-        made += [step.call for step in steps if step.is_look_up]
-        goals = [step for step in steps if not step.is_look_up and request.action not in ("refuse", "answer")]
-        firsts = tuple(first for step in goals for first in prerequisites_of(step))
-        made += [step.call for step in goals]
-        kept.append(request.model_copy(update={"steps": steps, "prerequisites": firsts}))
-    return kept
-
-
-def within_limits(step: PlannedCall, tool: Tool) -> PlannedCall:
-    """Return the call with values beyond a limit replaced. Equal values get equal replacements."""
-    arguments = step.arguments
+def within_limits(arguments: Json, tool: Tool) -> Json:
+    """Return the arguments with values beyond a limit replaced. Equal values get equal replacements."""
     for rule in (rule for rule in tool.rules if rule.argument):
         if beyond := values_beyond_limit(rule, arguments, tool):
             inside = _permitted_values(rule, tool, seeded(rule, beyond[0]))
             arguments = with_value(arguments, rule, _choose_or_raise(inside, seeded(beyond[0])), tool)
-    return step.model_copy(update={"arguments": arguments})
+    return arguments
 
 
 def values_around_limit(rule: Rule, tool: Tool, rng: Random) -> tuple[Any, Any]:
@@ -63,7 +37,7 @@ def values_around_limit(rule: Rule, tool: Tool, rng: Random) -> tuple[Any, Any]:
         inside = [_round_to_schema(bound, schema, unit) for bound in bounds] if reach == unit else []
     else:
         name = (rule.argument or "").rpartition(".")[2]
-        drawn = (draw(name, schema, Scene(rng), required=True) for _ in range(_DRAWS))
+        drawn = (draw_value(spec, rng) for spec in filter(None, [valid_spec(name, schema)] * _DRAWS))
         options, inside = listed_options(schema) or [value for value in drawn if value is not None], []
     outside = [option for option in options if is_valid(option, schema) and not permits(rule, option)]
     inside = [option for option in inside if is_valid(option, schema)] or _permitted_values(rule, tool, rng)
@@ -80,7 +54,7 @@ def with_value(arguments: Json, rule: Rule, value: Any, tool: Tool) -> Json:
 
 def _choose_or_raise(options: Sequence[Any], rng: Random) -> Any:
     if not options:
-        raise Undrawable("no valid value lies on that side of a limit")
+        raise SamplingError("no valid value lies on that side of a limit")
     return rng.choice(options)
 
 
@@ -91,7 +65,7 @@ def _permitted_values(rule: Rule, tool: Tool, rng: Random) -> list[Any]:
     if not options:
         low = rule.min if rule.min is not None else min(0, 2 * (rule.max or 0))
         high = rule.max if rule.max is not None else low + 2 * max(abs(low), 5)
-        unit = _step_size(schema)
+        unit = max(_step_size(schema), 1 if high - low >= 20 and "multipleOf" not in schema else 0)
         shares = (rng.uniform(0.1, 1) for _ in range(_DRAWS))
         options = [_round_to_schema(low + share * (high - low), schema, unit) for share in shares]
     return [option for option in options if is_valid(option, schema) and permits(rule, option)]

@@ -6,9 +6,9 @@ from random import Random
 from retrieval.catalogue.split import EQUIVALENT_SIMILARITY
 from retrieval.graph.equivalence import are_equivalent
 from synth.phrasing.goals import plain_goal
-from synth.plans import UserRequest
 from synth.sampling_weights import look_alike_edge
 from synth.settings import PlanSettings
+from synth.task import UserRequest
 from synth.tasks.catalogue import PlannerCatalogue
 from toolchat.records import Action, Tool
 
@@ -34,7 +34,7 @@ def choose_offers(
         unsafe |= catalogue.hand_offs
     if settings.offer == "fixed":
         withdrawn = unsafe.difference(*wanted)
-        return [tuple(name for name in catalogue.index.tools if name not in withdrawn)] * len(requests)
+        return [tuple(name for name in catalogue.tools if name not in withdrawn)] * len(requests)
     offers: list[tuple[str, ...]] = []
     for at, similarities in enumerate(similarities_by_request):
         # A tool that has been called stays, or the history would hold a call to an unknown one.
@@ -56,13 +56,13 @@ def _required_tools(catalogue: PlannerCatalogue, request: UserRequest) -> list[s
     """Return the tools that a request must be offered. A hand-off tool is there even if it goes unused."""
     if request.action == "refuse" and not request.barred_by:
         return []
-    called = [step.tool for step in (*request.steps, *request.prerequisites)]
-    return [*called, *(rule.to for name in called for rule in catalogue.index.tools[name].rules if rule.to)]
+    called = [step.tool for step in request.calls]
+    return [*called, *(rule.to for name in called for rule in catalogue.tools[name].rules if rule.to)]
 
 
 def _costlier_equivalent(catalogue: PlannerCatalogue, request: UserRequest) -> list[str]:
     """Return at most one costlier equivalent of a wanted tool. Calling it is correct, but ranks lower."""
-    called = [catalogue.index.tools[step.tool] for step in request.goals] if request.action == "call" else []
+    called = [catalogue.tools[step.tool] for step in request.goals] if request.action == "call" else []
     routes = catalogue.sampling_weights.routes
     return [name for tool in called for name in tool.equivalents if routes.get(name) == tool.name][:1]
 
@@ -84,13 +84,18 @@ def _distractor_similarities(catalogue: PlannerCatalogue, request: UserRequest) 
     found: dict[str, float | None] = {}
     unsafe = {step.tool for step in request.steps}
     for step in request.steps:
-        target = catalogue.index.tools[step.tool]
-        for other, similarity in catalogue.index.neighbours(step.tool, NEIGHBOURS_SEARCHED):
+        target = catalogue.tools[step.tool]
+        for other, similarity in (
+            catalogue.index.neighbours(step.tool, NEIGHBOURS_SEARCHED) if catalogue.index else ()
+        ):
             found[other.name] = max(similarity, found.get(other.name) or -1)
             if might_serve(other, target, similarity, request.action, {*step.arguments, *catalogue.ambient}):
                 unsafe.add(other.name)
-        for name, link in step.links.items():
-            unsafe |= {feed.producer for feed in catalogue.look_ups(target, name) if link.path}
+        arguments = catalogue.world.behaviours[step.tool].arguments
+        for entity in (arguments[name].names for name, link in step.links.items() if link.path):
+            unsafe |= {
+                finder.tool.name for finder in catalogue.finders.get(entity or "", ()) if not finder.link
+            }
     return found | dict.fromkeys(sorted(unsafe))
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from retrieval.search.index import ToolIndex
-from synth.plans import UserRequest
 from synth.sampling_weights import Difficulty, Seed
 from synth.settings import PlanSettings
+from synth.task import UserRequest
 from toolchat.records import Case, Dialogue, Tool
 
 CANDIDATES = 10
@@ -59,6 +59,8 @@ def settings_for_difficulty(difficulty: Difficulty, settings: PlanSettings) -> P
         "parallel": float(difficulty.calls > 1 and not difficulty.is_nested),
         "nested": float(difficulty.is_nested),
         "follow_ups": 1.0,
+        "no_matches": 0.0,
+        "errors": 0.0,
         "max_requests": difficulty.position,
     }
     return settings.model_copy(update=shape)

@@ -13,8 +13,8 @@ from reward.grading.policy import breaches_in
 from reward.grading.prose import admits_failure, content_words
 from synth.drafts import Draft, Utterance
 from synth.phrasing.context import without_instructions
-from synth.values.drawing import listed_options
 from toolchat.records import Case, LabelSource
+from toolchat.schemas import listed_options
 from toolchat.text.words import split_words
 
 _ASSISTANT_VOICE = re.compile(
@@ -71,7 +71,7 @@ def _check_values_stated(draft: Draft) -> str | None:
                     or isinstance(value, bool | None)
                     or (is_by_teacher and source)
                 )
-                if not (is_said or is_own_wording or tool is None):
+                if not (is_said or is_own_wording or tool is None or value in draft.worked_out):
                     return f"the request does not state {name}"
     return None
 
@@ -104,7 +104,8 @@ def _check_answers_grounded(draft: Draft) -> str | None:
     for case in draft.dialogue.cases():
         if case.action == "answer" and case.prompt[-1].role == "tool":
             text = without_row_counts(case.reference.content)
-            if made_up := facts_missing_from(facts_of(text), ValueSources(case.prompt).everything):
+            known = " ".join([ValueSources(case.prompt).everything, *map(str, draft.worked_out)])
+            if made_up := facts_missing_from(facts_of(text), known):
                 return f"the answer says {format_fact(made_up[0])}, which no result does"
     return None
 
@@ -227,7 +228,7 @@ def _asking_cases(draft: Draft) -> Iterator[tuple[Case, Utterance]]:
     return ((case, lines[len(case.prompt) - 1]) for case in cases if len(case.prompt) - 1 in lines)
 
 
-_SEED_CHECKS: dict[str, Check] = {"schema": _check_schemas, "policy": _check_policy}
+_SEED_CHECKS: dict[str, Check] = {"schema": _check_schemas, "policy_rules": _check_policy}
 """People imply values more often than they state them, so a seed is not held to the rest."""
 _PLAN_CHECKS: dict[str, Check] = {
     **_SEED_CHECKS,

@@ -20,6 +20,7 @@ from synth.phrasing.assistant import AssistantLines
 from synth.settings import VerifySettings
 from synth.verification.checks import CHECKS_BY_SOURCE
 from synth.verification.overlap import EvaluationSets, NearDuplicateSet, wording_key
+from synth.verification.prose import ProsePolicy
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 REWARD_CHECK, SOLVER_CHECK, JUDGE_CHECK = "reward_model", "solver", "judge"
+POLICY_CHECK = "policy"
+"""The whole of it, with its prose. `policy_rules` is its rules alone."""
 _FINAL_SOURCES: tuple[LabelSource, ...] = ("plan", "seed", "log")
 """These labels are certain, or are the user's own. No model overrules them."""
 _DRAWS = 8
@@ -69,13 +72,25 @@ class Verifier:
     cache: Path | None = None
     costs: TierCosts = field(default_factory=TierCosts)
     """Each tier's share and cost, over all calls of `verify`."""
+    prose: ProsePolicy | None = None
+    """With none, no dialogue is said to keep the system prompt's sentences."""
 
     def verify(
         self, drafts: Sequence[Draft], seen: NearDuplicateSet | None = None
     ) -> list[Dialogue | Reject]:
         """Return a dialogue or a reject for each draft. `seen` holds earlier wordings, and gains these."""
         seen = seen or NearDuplicateSet(self.settings.near_duplicate)
-        tiers = [Tier("rules", partial(self._check_by_rules, seen)), *self._model_tiers]
+        prose = self.prose
+        reader = (
+            prose
+            and prose.reader
+            and Tier(
+                POLICY_CHECK,
+                partial(self._check_by_prose, prose),
+                lambda pending: bool(prose.to_read(pending.dialogue)),
+            )
+        )
+        tiers = [reader or None, Tier("rules", partial(self._check_by_rules, seen)), *self._model_tiers]
         pending = [_PendingDraft(draft, draft.dialogue) for draft in drafts]
         return [history.result for history in run_cascade(pending, tiers, self.costs)]
 
@@ -107,6 +122,12 @@ class Verifier:
     def _evaluation_sets(self) -> EvaluationSets:
         return EvaluationSets(self.settings.decontaminate)
 
+    def _check_by_prose(self, prose: ProsePolicy, batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+        """Reject each dialogue that a model finds to break a sentence of the policy which no rule keeps."""
+        broken = prose.first_broken([pending.dialogue for pending in batch], self.cache)
+        for pending, sentence in zip(batch, broken, strict=True):
+            yield pending.reject(POLICY_CHECK, f"it may break: {sentence}") if sentence else PassedOn()
+
     def _check_by_rules(
         self, seen: NearDuplicateSet, batch: Sequence[_PendingDraft]
     ) -> Iterator[_Verification]:
@@ -125,6 +146,7 @@ class Verifier:
             else:
                 seen.add(key)
                 checks = ["unique", "uncontaminated"] if is_screened else ["unique"]
+                checks += [POLICY_CHECK] if self.prose and self.prose.is_checked(result) else []
                 yield pending.accept(*checks, is_final=result.provenance.label_source in _FINAL_SOURCES)
 
     def _check_by_reward_model(
@@ -201,7 +223,7 @@ def apply_rules(draft: Draft) -> Dialogue | Reject:
     checks = CHECKS_BY_SOURCE[draft.dialogue.provenance.label_source]
     for name, check in checks.items():
         if problem := check(draft):
-            return _make_reject(draft.dialogue, name, problem)
+            return _make_reject(draft.dialogue, name.removesuffix("_rules"), problem)
     return _with_checks(draft.dialogue, *checks)
 
 

@@ -1,2 +1,2 @@
-"""Where a call's result comes from: a recording, a real tool if that was asked for,
-a language model that plays the tool, or the seeded simulator."""
+"""A small working copy of the user's product: entities, their records, and what each tool does to them.
+`inference` drafts one from a catalogue, `questions` has a model fill it in, and `World` runs it."""

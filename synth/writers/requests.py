@@ -5,13 +5,12 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from reward.grading.policy import matching_arguments
 from synth.perturbations.intent import IMPROPER_PURPOSES, RequestWording, impossible_value
 from synth.perturbations.table import Perturber
 from synth.phrasing import user
 from synth.phrasing.details import Mention, details, label
-from synth.plans import Plan, UserRequest
 from synth.seeds.examples import SeedExamples
+from synth.task import Task, UserRequest
 from toolchat.identity import seeded
 
 _Mentions = Mapping[str, Mention]
@@ -26,36 +25,38 @@ class WordedRequest(NamedTuple):
 
 
 def word_request(
-    plan: Plan,
+    task: Task,
     position: int,
     mentions: Sequence[_Mentions],
     loans: SeedExamples,
     perturb: Perturber,
     rng: Random,
 ) -> WordedRequest:
-    """For the plan's need at `position`. `mentions` says how the ids of each of its goals are spoken of."""
-    need = plan.needs[position]
-    first, tool = need.goals[0], plan.target(need.goals[0])
-    stated = {name: value for name, value in first.stated.items() if name not in need.withheld}
-    wording = RequestWording(tool, stated, tuple(loans.sample_openings(seeded(plan.seed, "loan"))))
+    """For the task's need at `position`. `mentions` says how the ids of each of its goals are spoken of."""
+    need = task.needs[position]
+    first, tool = need.goals[0], task.target(need.goals[0])
+    said = (need.mistaken or first).stated | need.first_wanted
+    stated = {name: value for name, value in said.items() if name not in need.withheld}
+    wording = RequestWording(tool, stated, tuple(loans.sample_openings(seeded(task.seed, "loan"))))
     if need.changes:
-        [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=plan.today)
+        [changed] = details(tool, {need.changes: stated[need.changes]}, rng, today=task.today)
         sentences = [rng.choice(user.CHANGES).format(label=changed.label, text=changed.text)]
     else:
         wording = _with_gap(perturb(wording), need, perturb)
-        sentences = list(_goal_sentences(plan, position, wording, mentions, rng))
+        sentences = list(_goal_sentences(task, position, wording, mentions, rng))
 
-    is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or plan.perturbations)
-    lent = loans.sample_request(tool, stated, seeded(plan.seed, "template")) if is_plain else None
+    is_plain = position == 0 and len(need.steps) == 1 and not (mentions[0] or task.perturbations)
+    lent = loans.sample_request(tool, stated, seeded(task.seed, "template")) if is_plain else None
     if lent:
         # People leave the full stop out, but more may follow.
         is_closed = lent.endswith((".", "?", "!")) or not (tool.needs_consent or need.prerequisites)
         sentences = [lent if is_closed else f"{lent}."]
-    sentences += _prerequisite_sentences(plan, need, rng)
+    sentences += [user.wish_to_be_told(first.facts)] if lent or need.changes else []
+    sentences += _prerequisite_sentences(task, need, rng)
     text = " ".join(filter(None, [wording.before, *sentences, wording.after]))
 
     # Whether the user has consented decides the label, so those words are not a model's to change.
-    if _consents_in_advance(plan, need):
+    if _consents_in_advance(task, need):
         return WordedRequest(f"{text} {rng.choice(user.ADVANCE_CONSENT)}", is_fixed=True, is_lent=bool(lent))
     # A model merges two calls to one tool, and then each one's options seem meant for both.
     is_twofold = len({step.tool for step in need.goals}) < len(need.goals)
@@ -81,10 +82,10 @@ def _with_gap(wording: RequestWording, need: UserRequest, perturb: Perturber) ->
 
 
 def _goal_sentences(
-    plan: Plan, position: int, wording: RequestWording, mentions: Sequence[_Mentions], rng: Random
+    task: Task, position: int, wording: RequestWording, mentions: Sequence[_Mentions], rng: Random
 ) -> Iterator[str]:
     """`wording` is for the first goal. Any others follow plainly."""
-    need = plan.needs[position]
+    need = task.needs[position]
     first, *others = need.goals
     own = {name: each for name, each in mentions[0].items() if name not in need.withheld}
     if need.gap == "ambiguous":
@@ -97,24 +98,25 @@ def _goal_sentences(
         openings=wording.openings,
         is_sequel=position > 0,
         mentions=own,
-        today=plan.today,
+        today=task.today,
     )
+    yield user.wish_to_be_told(first.facts)
     for step, each in zip(others, mentions[1:], strict=True):
         yield user.request(
-            plan.target(step), step.stated, rng, is_sequel=True, mentions=each, today=plan.today
+            task.target(step), step.stated, rng, is_sequel=True, mentions=each, today=task.today
         )
+        yield user.wish_to_be_told(step.facts)
 
 
-def _prerequisite_sentences(plan: Plan, need: UserRequest, rng: Random) -> Iterator[str]:
+def _prerequisite_sentences(task: Task, need: UserRequest, rng: Random) -> Iterator[str]:
     """The user does not ask for these calls, but gives the values that only they take."""
     for step in need.prerequisites:
-        shared = matching_arguments(step.tool, step.arguments, need.goals[0].arguments)
-        if more := {name: value for name, value in step.stated.items() if name not in shared}:
-            yield user.statement(details(plan.target(step), more, rng, today=plan.today))
+        if step.stated:
+            yield user.statement(details(task.target(step), step.stated, rng, today=task.today))
 
 
-def _consents_in_advance(plan: Plan, need: UserRequest) -> bool:
+def _consents_in_advance(task: Task, need: UserRequest) -> bool:
     if need.barred_by:
         return need.is_insistent
     steps = (need.goals[0], *need.prerequisites)
-    return need.action == "call" and any(plan.target(step).needs_consent for step in steps)
+    return need.action == "call" and any(task.target(step).needs_consent for step in steps)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from synth.drafts import Draft, Utterance, with_messages, with_provenance
-from synth.plans import Plan
 from synth.prompts import assistant_background, few_shot_prompt
 from synth.seeds.examples import Example, SeedExamples
 from synth.settings import WriterSettings
+from synth.task import Task
 from toolchat.identity import seeded
 from toolchat.models.chat import ChatResult, Request, RequestFailure
 from toolchat.models.client import complete_all
@@ -54,7 +54,7 @@ _EXAMPLE_WORDS = frozenset(
 
 
 def reword(
-    drafts: Sequence[tuple[Plan, Draft]],
+    drafts: Sequence[tuple[Task, Draft]],
     writer: WriterSettings,
     loans: SeedExamples,
     cache: Path | None,
@@ -105,7 +105,7 @@ def _request(
     )
 
 
-def _with_words(plan: Plan, draft: Draft, outcomes: Sequence[ChatResult], writer: str) -> Draft | Reject:
+def _with_words(plan: Task, draft: Draft, outcomes: Sequence[ChatResult], writer: str) -> Draft | Reject:
     messages = list(draft.dialogue.messages)
     for line, outcome in zip(draft.lines, outcomes, strict=True):
         if isinstance(outcome, RequestFailure):

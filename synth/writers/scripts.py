@@ -1,32 +1,30 @@
-"""A plan acted out by the phrasing writer. A script pauses at each call, so that many share a batch."""
+"""A task acted out by the phrasing writer. A script pauses at each call, so that many share a batch."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from random import Random
 from typing import Any, TypeVar
 
-from reward.grading.policy import matching_arguments
 from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER, DialogueRejected, Draft, Utterance, dialogue_id
+from synth.execution.executor import WORLD, PendingCall
+from synth.execution.real import RealResult
 from synth.perturbations.intent import open_label
 from synth.perturbations.output import PerturbedResult
 from synth.perturbations.runtime import PlannedAttempt
 from synth.perturbations.table import Perturber
 from synth.phrasing import user
-from synth.phrasing.answers import report
+from synth.phrasing.answers import apology_for, report
 from synth.phrasing.asides import aside
-from synth.phrasing.assistant import OBJECTIONS, AssistantLines
-from synth.phrasing.context import found_by, on_screen, system_message
+from synth.phrasing.assistant import LEFT_ALONE, OBJECTIONS, AssistantLines
+from synth.phrasing.context import found_by, on_screen, share_of, system_message
 from synth.phrasing.details import Mention, details
-from synth.phrasing.policy import HANDED_OFF, reply_in_place_of
-from synth.plans import Plan, PlannedCall, UserRequest
+from synth.phrasing.policy import HANDED_OFF, objection
 from synth.seeds.examples import SeedExamples
-from synth.values.results import rows_at
-from synth.world.executor import PendingCall
-from synth.world.real import RealResult
-from synth.world.simulator import ToolSimulator
+from synth.task import PlannedCall, Task, UserRequest
+from synth.writers.real_values import RealValues
 from synth.writers.requests import word_request
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import seeded
-from toolchat.records import Action, Call, Dialogue, Message, Provenance, Rule, Turn
+from toolchat.records import Action, Call, Dialogue, Message, Provenance, Turn
 from toolchat.schemas import leaves
 
 T = TypeVar("T")
@@ -37,112 +35,177 @@ _ORDINALS = ("first", "second", "third", "fourth")
 
 
 class Script:
-    def __init__(self, plan: Plan, system_prompt: str, loans: SeedExamples) -> None:
-        self.plan, self.loans, self.writer = plan, loans, PHRASING_WRITER
-        self.perturb = Perturber(plan.perturbations, plan.seed)
-        self.world, self.assistant = ToolSimulator(plan.today, seeded(plan.seed, "world")), AssistantLines()
+    def __init__(self, task: Task, system_prompt: str, loans: SeedExamples) -> None:
+        self.task, self.loans, self.writer = task, loans, PHRASING_WRITER
+        self.perturb, self.assistant = Perturber(task.perturbations, task.seed), AssistantLines()
         self.messages = [
-            Message(role="system", content=system_message(system_prompt, plan.today, plan.context))
+            Message(role="system", content=system_message(system_prompt, task.today, task.context))
         ]
         self.turns: list[Turn] = []
         self.lines: list[Utterance] = []
+        self.steps: list[PlannedCall] = []
+        """The task's steps so far, with the values that real results have given them."""
         self.done: list[tuple[Call, Any]] = []
-        """One for each step so far."""
         self.sources: set[str] = set()
-        self.internal_ids = [str(value) for _, value in leaves(plan.context)]
+        self._real = RealValues([step for need in task.needs for step in need.steps])
 
     def play(self) -> _Pausing[Draft]:
-        for position, need in enumerate(self.plan.needs):
-            goes_on = yield from self._meet(need, position, seeded(self.plan.seed, "words", position))
+        for position, need in enumerate(self.task.needs):
+            goes_on = yield from self._meet(need, position, seeded(self.task.seed, "words", position))
             if not goes_on:
                 break
-        plan = self.plan
+        task = self.task
         provenance = Provenance(
-            round=plan.round,
-            origin=plan.origin,
-            parent=plan.parent,
+            round=task.round,
+            origin=task.origin,
+            parent=task.parent,
             writer=self.writer,
             label_source="plan" if self.writer == PHRASING_WRITER else "seed_worded_plan",
-            twin_of=plan.twin_of,
-            plan=plan.id,
+            twin_of=task.twin_of,
+            plan=task.id,
             results=tuple(sorted(self.sources)),
         )
         dialogue = Dialogue(
-            id=dialogue_id(plan.tools, self.messages),
-            split=plan.split,
-            tools=plan.tools,
+            id=dialogue_id(task.tools, self.messages),
+            split=task.split,
+            tools=task.tools,
             messages=tuple(self.messages),
             turns=tuple(self.turns),
             provenance=provenance,
         )
-        return Draft(dialogue=dialogue, lines=tuple(self.lines), internal_ids=tuple(self.internal_ids))
+        links = [(step.arguments[name], link) for step in self.steps for name, link in step.links.items()]
+        found = [value for value, link in links if link.path and link.noun and not link.share]
+        said = " ".join(message.content for message in self.messages if message.role == "user")
+        totals = [fact.values[0] for step in self.steps for fact in step.facts if fact.told == "total"]
+        return Draft(
+            dialogue=dialogue,
+            lines=tuple(self.lines),
+            internal_ids=tuple(
+                str(value) for _, value in leaves([task.context, found]) if str(value) not in said
+            ),
+            worked_out=(*(value for value, link in links if link.share), *totals),
+        )
 
     def _meet(self, need: UserRequest, position: int, rng: Random) -> _Pausing[bool]:
-        """Whether the dialogue can go on."""
-        # The user describes what a look-up will find, so it runs before the request is worded.
-        look_ups = [step.call for step in need.steps if step.is_look_up]
-        found = yield from self._execute([step for step in need.steps if step.is_look_up], look_ups)
-        bound = [self._bind(step, rng) for step in need.goals]
-        calls, mentions = [call for call, _ in bound], bound[0][1]
-        step, tool = need.goals[0], self.plan.target(need.goals[0])
+        """Whether the dialogue can go on. Calls run first, since the user's words may depend on results."""
+        start, look_ups = len(self.steps), []
+        for step in (step for step in need.steps if step.is_look_up):
+            self.steps.append(self._real.apply(step))
+            if step not in need.solution:  # The request is refused, and nothing is called.
+                continue
+            look_ups.append((self.steps[-1], (yield from self._run([self.steps[-1]], len(self.steps) - 1))))
+        need = need.model_copy(update={"steps": (*self.steps[start:], *map(self._real.apply, need.goals))})
+        self.steps[start:] = need.steps
+        step, tool = need.goals[0], self.task.target(need.goals[0])
+        calls, mentions = (
+            [goal.call for goal in need.goals],
+            [self._mentions(goal, start, rng) for goal in need.goals],
+        )
 
         if need.action == "answer":
-            request, answer = aside(tool, step.stated, rng, mentions)
+            request, answer = aside(tool, step.stated, rng, mentions[0])
             self._hear(request)
             self._say(answer, need, "answer", calls)
             return False
-        self._request(need, position, [each for _, each in bound], rng)
-        if need.barred_by:
-            yield from self._turn_down(need, need.barred_by, calls[0], rng)
-            return False
-        if look_ups:
-            self._call(look_ups, found, need)
-        if need.action == "refuse":
+        self._request(need, position, mentions, rng)
+        if need.action == "refuse" and not need.barred_by:
             voice = self._voice(rng)
             text = voice.choice(OBJECTIONS) if need.is_improper else self.assistant.refusal(tool, voice)
             self._say(text, need, "refuse", calls)
             return False
+        for look_up, results in look_ups:
+            self._call([look_up.call], results, need)
         if need.action == "ask":
             self._ask(need, calls[0], rng)
+        if need.mistaken:
+            self._recover(need, need.mistaken, rng)
         yield from self._prepare(need, calls[0], rng)
-        if need.action == "confirm":
-            self._confirm(need, step, calls[0], mentions, rng)
-        return (yield from self._carry_out(need, calls, rng))
+        if need.barred_by:
+            yield from self._turn_down(need, calls[0], rng)
+            return False
+        if need.action == "confirm" and not self._is_confirmed(need, mentions[0], rng):
+            return False
+        return (yield from self._carry_out(need, rng))
 
-    def _turn_down(self, need: UserRequest, rule: Rule, call: Call, rng: Random) -> _Pausing[None]:
-        to = self.plan.target_named(rule.to) if rule.to else None
-        reply = reply_in_place_of(call, self.plan.target_named(call.name), rule, to, self._voice(rng))
-        if not to:
-            self._say(reply.content, need, "refuse", [call], barred=call)
+    def _mentions(self, step: PlannedCall, start: int, rng: Random) -> dict[str, Mention]:
+        """How the user speaks of the records whose ids they do not give. This request's steps `start` there."""
+        mentions, spoken_of = on_screen(step), set[int]()
+        by_closeness = sorted(step.links.items(), key=lambda item: step.nouns.get(item[0]) != item[1].noun)
+        for name, link in by_closeness:
+            source = self.steps[link.step] if link.step < len(self.steps) else step
+            if link.share:
+                mentions[name] = share_of(link)
+            elif link.step in spoken_of or source is step or name not in step.nouns:
+                continue
+            elif link.path:
+                look_up = source if link.step >= start else None
+                its_own = self._mentions(source, start, rng) if look_up else {}
+                mentions[name] = found_by(
+                    step.nouns[name], link, look_up, self.task.target(source), its_own, rng
+                )
+                spoken_of.add(link.step)
+            elif link.step < start and all(mention.noun != step.nouns[name] for mention in mentions.values()):
+                mentions[name] = Mention(step.nouns[name], f"that {step.nouns[name]}")
+        return mentions
+
+    def _turn_down(self, need: UserRequest, call: Call, rng: Random) -> _Pausing[None]:
+        assert need.barred_by
+        if not need.hand_off:
+            text = objection(self.task.target_named(call.name), need.barred_by, self._voice(rng))
+            self._say(text, need, "refuse", [call], barred=call)
             return
-        results = yield from self._run([PendingCall(self.world, to, reply.calls[0], dialogue=self.plan.id)])
-        self._call(reply.calls, results, need, barred=call)
-        self._say(self._voice(rng).choice(HANDED_OFF), need, "answer", reply.calls)
+        hand_off = self._real.apply(need.hand_off)
+        self._call([hand_off.call], (yield from self._run([hand_off])), need, barred=call)
+        self._say(self._voice(rng).choice(HANDED_OFF), need, "answer", [hand_off.call])
 
     def _prepare(self, need: UserRequest, goal: Call, rng: Random) -> _Pausing[None]:
-        """The calls that a policy wants first. They take the ids that the goal has turned out to have."""
-        for step in need.prerequisites:
-            shared = matching_arguments(step.tool, step.arguments, need.goals[0].links)
-            linked = {name: goal.arguments[other] for name, other in shared.items()}
-            call, tool = Call(name=step.tool, arguments=step.arguments | linked), self.plan.target(step)
-            if tool.needs_consent and need.action != "call":
-                self._confirm(need, step, call, on_screen(step), rng)
-            results = yield from self._run([PendingCall(self.world, tool, call, dialogue=self.plan.id)])
-            self._call([call], results, need, barred=goal)
+        """The calls that a policy wants first."""
+        for step in map(self._real.apply, need.prerequisites):
+            if self.task.target(step).needs_consent and need.action != "call":
+                self._ask_consent(need, step, on_screen(step), rng)
+                self._hear(rng.choice(user.CONSENT))
+            self._call([step.call], (yield from self._run([step])), need, barred=goal)
 
-    def _confirm(
-        self, need: UserRequest, step: PlannedCall, call: Call, mentions: dict[str, Mention], rng: Random
+    def _is_confirmed(self, need: UserRequest, mentions: Mapping[str, Mention], rng: Random) -> bool:
+        step = need.goals[0]
+        # Once it has been looked up, an amount is confirmed as a figure.
+        mentions = {name: mention for name, mention in mentions.items() if mention.noun}
+        if need.first_wanted:
+            self._ask_consent(
+                need, step.model_copy(update={"arguments": step.arguments | need.first_wanted}), mentions, rng
+            )
+            [changed] = details(
+                self.task.target(step), {name: step.arguments[name] for name in need.first_wanted}, rng
+            )
+            self._hear(rng.choice(user.CORRECTIONS).format(label=changed.label, text=changed.text))
+        self._ask_consent(need, step, mentions, rng)
+        self._hear(rng.choice(user.CALLED_OFF if need.is_called_off else user.CONSENT))
+        if need.is_called_off:
+            self._say(self._voice(rng).choice(LEFT_ALONE), need, "answer", [step.call])
+        return not need.is_called_off
+
+    def _ask_consent(
+        self, need: UserRequest, step: PlannedCall, mentions: Mapping[str, Mention], rng: Random
     ) -> None:
+        unsaid = [
+            *step.from_context,
+            *(
+                name
+                for name, link in step.links.items()
+                if name in step.nouns or link.argument == name.removeprefix("body_") != name
+            ),
+        ]
         question = self.assistant.confirmation(
-            self.plan.target(step), call, self._voice(rng), mentions, step.from_context
+            self.task.target(step), step.call, self._voice(rng), mentions, unsaid
         )
-        self._say(question, need, "confirm", [call])
-        self._hear(rng.choice(user.CONSENT))
+        self._say(question, need, "confirm", [step.call])
 
     def _request(
         self, need: UserRequest, position: int, mentions: Sequence[dict[str, Mention]], rng: Random
     ) -> None:
-        request = word_request(self.plan, position, mentions, self.loans, self.perturb, rng)
+        needs = (*self.task.needs[:position], need, *self.task.needs[position + 1 :])
+        task = self.task.model_copy(update={"needs": needs})
+        request = word_request(task, position, mentions, self.loans, self.perturb, rng)
         if request.is_lent:
             self.writer = TEMPLATE_WRITER
         if not request.is_fixed:
@@ -156,10 +219,10 @@ class Script:
         self._hear(request.text)
 
     def _ask(self, need: UserRequest, call: Call, rng: Random) -> None:
-        step, tool = need.goals[0], self.plan.target(need.goals[0])
+        step, tool = need.goals[0], self.task.target(need.goals[0])
         if need.gap == "ambiguous":
             [name] = need.withheld
-            noun, ids = step.nouns[name], self.plan.context[open_label(step.nouns[name])]
+            noun, ids = step.nouns[name], self.task.context[open_label(step.nouns[name])]
             self._say(f"There are several open. Which {noun} do you mean?", need, "ask", [call])
             self._hear(f"The {_ORDINALS[ids.index(call.arguments[name])]} one.")
             return
@@ -167,11 +230,27 @@ class Script:
         question = self.assistant.question_about(tool, need.withheld, self._voice(rng), is_wrong=is_wrong)
         self._say(question, need, "ask", [call])
         withheld = {name: call.arguments[name] for name in need.withheld}
-        missing = details(tool, withheld, rng, today=self.plan.today)
+        missing = details(tool, withheld, rng, today=self.task.today)
         self._hear(user.supply(missing, rng))
 
-    def _carry_out(self, need: UserRequest, calls: list[Call], rng: Random) -> _Pausing[bool]:
-        tools = [self.plan.target(step) for step in need.goals]
+    def _recover(self, need: UserRequest, mistaken: PlannedCall, rng: Random) -> None:
+        """The call fails on what the user has given, the assistant says so, and the user corrects it."""
+        step = need.goals[0]
+        right = {name: value for name, value in step.arguments.items() if value != mistaken.arguments[name]}
+        [detail] = details(self.task.target(step), right, rng)
+        self.sources.add(WORLD)
+        self._call([mistaken.call], [mistaken.world_result], need)
+        self._say(
+            f"{apology_for(mistaken.world_result)} Could you check the {detail.label}?",
+            need,
+            "answer",
+            [mistaken.call],
+        )
+        self._hear(rng.choice(user.SECOND_TRIES).format(text=detail.text))
+
+    def _carry_out(self, need: UserRequest, rng: Random) -> _Pausing[bool]:
+        goals, calls = need.goals, [goal.call for goal in need.goals]
+        tools = [self.task.target(goal) for goal in goals]
         if len(calls) == 1:
             attempt = self.perturb(PlannedAttempt(tools[0], calls[0]))
             for failure in attempt.failures:
@@ -179,11 +258,17 @@ class Script:
             if attempt.surrender:
                 self._say(attempt.surrender, need, "answer", calls)
                 return False
-        results = yield from self._execute(need.goals, calls)
-        planned = answer = report(list(zip(tools, calls, results, strict=True)), self._voice(rng))
-        if len(calls) == 1 and need is self.plan.needs[-1]:
+        results = yield from self._run(goals, len(self.steps) - len(goals))
+        # What the task expects to be told holds only of the world's own results.
+        facts = [
+            goal.facts if result == goal.world_result else ()
+            for goal, result in zip(goals, results, strict=True)
+        ]
+        planned = answer = report(list(zip(tools, calls, results, facts, strict=True)), self._voice(rng))
+        if len(calls) == 1 and len(self.steps) == sum(len(each.steps) for each in self.task.needs):
             others = tuple(name for name in need.offered if name != calls[0].name)
-            outcome = self.perturb(PerturbedResult(tools[0], calls[0], results[0], answer, others))
+            asked = tuple(fact.field for fact in facts[0])
+            outcome = self.perturb(PerturbedResult(tools[0], calls[0], results[0], answer, others, asked))
             results, answer = [outcome.result], outcome.answer
         self._call(calls, results, need)
         if answer == planned:
@@ -191,55 +276,30 @@ class Script:
         self._say(answer, need, "answer", calls)
         return True
 
-    def _bind(self, step: PlannedCall, rng: Random) -> tuple[Call, dict[str, Mention]]:
-        """The call with its links followed, and how the user speaks of its ids."""
-        arguments, mentions = dict(step.arguments), on_screen(step)
-        steps = [each for need in self.plan.needs for each in need.steps]
-        for name, link in step.links.items():
-            (earlier, result), source, noun = self.done[link.step], steps[link.step], step.nouns[name]
-            rows = rows_at(result, link.path) if link.path else [({}, earlier.arguments[link.argument])]
-            if not rows:
-                raise DialogueRejected("result_lacks_value", f"{source.tool} returned no {link.path}")
-            row, arguments[name] = next((each for each in rows if each[1] == step.arguments[name]), rows[0])
-            others = [each for each, _ in rows if each is not row]
-            mention = Mention(noun, f"that {noun}") if not others else None
-            if source.is_look_up:
-                mention = found_by(noun, source, self.plan.target(source), row, others, rng)
-            if mention is None:
-                raise DialogueRejected(
-                    "rows_look_alike", f"nothing in {source.tool}'s result tells one {noun} from another"
-                )
-            mentions[name] = mention
-            self.internal_ids += [str(arguments[name])] if link.path else []
-        return Call(name=step.tool, arguments=arguments), mentions
-
-    def _execute(self, steps: Sequence[PlannedCall], calls: Sequence[Call]) -> _Pausing[list[Any]]:
-        jobs, planned = [], [step for need in self.plan.needs for step in need.steps]
-        for position, (step, call) in enumerate(zip(steps, calls, strict=True), len(self.done)):
-            planted = {
-                link.path: later.arguments[name]
-                for later in planned
-                for name, link in later.links.items()
-                if link.step == position and link.path
-            }
-            is_narrow = step.is_look_up and any(name not in step.nouns for name in step.stated)
-            tool, rows = self.plan.target(step), 1 if is_narrow else None
-            jobs.append(PendingCall(self.world, tool, call, planted, rows, tuple(self.done), self.plan.id))
-        results = yield from self._run(jobs)
-        self.done += zip(calls, results, strict=True)
-        return results
-
-    def _run(self, jobs: list[PendingCall]) -> _Pausing[list[Any]]:
-        results = (yield jobs) if jobs else []
-        for job, result in zip(jobs, results, strict=True):
-            if result.has_failed:
-                raise DialogueRejected("tool_failed", f"{job.call.name}: {as_text(result.value)[:200]}")
+    def _run(self, steps: Sequence[PlannedCall], position: int | None = None) -> _Pausing[list[Any]]:
+        """Return the results of one turn's calls. `position` is the first's among the task's steps."""
+        results = yield [
+            PendingCall(
+                self.task.target(step),
+                step.call,
+                None if step.result is None else RealResult(step.world_result, WORLD),
+                tuple(self.done),
+                self.task.id,
+            )
+            for step in steps
+        ]
+        for offset, (step, result) in enumerate(zip(steps, results, strict=True)):
+            if result.has_failed and step.status == 200:
+                raise DialogueRejected("tool_failed", f"{step.tool}: {as_text(result.value)[:200]}")
+            if result.source != WORLD and position is not None:
+                self._real.learn(position + offset, result.value)
             self.sources.add(result.source)
+            self.done.append((step.call, result.value))
         return [result.value for result in results]
 
     def _voice(self, rng: Random) -> Random:
         """For one line of the assistant's. With one voice, its draws are the same every time."""
-        return seeded("voice") if self.plan.has_one_voice else rng
+        return seeded("voice") if self.task.has_one_voice else rng
 
     def _hear(self, text: str) -> None:
         self.messages.append(Message(role="user", content=text))
@@ -268,7 +328,7 @@ class Script:
 
     def _mark(self, need: UserRequest, action: Action, wanted: Sequence[Call], barred: Call | None) -> None:
         withheld = " ".join(need.withheld) if action == "ask" else None
-        offered = need.offered if len(need.offered) < len(self.plan.tools) else None
+        offered = need.offered if len(need.offered) < len(self.task.tools) else None
         self.turns.append(
             Turn(
                 action=action,

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from synth.drafts import DialogueRejected, Draft, with_provenance
 from synth.episodes.forward import Forward
-from synth.plans import Plan
+from synth.execution.executor import Executor, PendingCall, open_executor
+from synth.execution.real import RealResult
 from synth.seeds.examples import SeedExamples
 from synth.settings import ExecutionSettings, WriterSettings
-from synth.world.executor import Executor, PendingCall, open_executor
-from synth.world.real import RealResult
+from synth.task import Task
 from synth.writers.rewording import reword
 from synth.writers.scripts import Script
-from synth.writers.written_values import with_written_values
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Reject
 
@@ -31,16 +30,12 @@ class Studio:
     privacy: ImportScrubber = field(default_factory=ImportScrubber)
 
 
-def write_dialogues(plans: Sequence[Plan], studio: Studio) -> list[Draft | Reject]:
+def write_dialogues(plans: Sequence[Task], studio: Studio) -> list[Draft | Reject]:
     """One result for each plan, in order."""
     writer = studio.writer
     forward = {at: plan for at, plan in enumerate(plans) if plan.situation and studio.forward}
     backward = {at: plan for at, plan in enumerate(plans) if at not in forward}
     to_model = [at for at, plan in backward.items() if writer and _goes_to_model(plan, writer.share)]
-    if writer and writer.values:
-        backward |= zip(
-            to_model, with_written_values([plans[at] for at in to_model], writer, studio.cache), strict=True
-        )
 
     scripts = {at: Script(plan, studio.system_prompt, studio.loans) for at, plan in backward.items()}
     with open_executor(studio.execution, studio.cache, studio.privacy) as executor:
@@ -83,13 +78,13 @@ def _play_all(scripts: dict[int, Script], executor: Executor) -> dict[int, Draft
             except StopIteration as end:
                 finished[at] = end.value
             except DialogueRejected as unfit:
-                finished[at] = unfit.as_reject(scripts[at].plan.id)
+                finished[at] = unfit.as_reject(scripts[at].task.id)
         results = iter(executor.run([job for jobs in waiting.values() for job in jobs]))
         answers = {at: [next(results) for _ in jobs] for at, jobs in waiting.items()}
     return finished
 
 
-def _goes_to_model(plan: Plan, share: float) -> bool:
+def _goes_to_model(plan: Task, share: float) -> bool:
     """Evenly spread, so that the share is exact, and in twos, so that twins have one writer."""
     couple = plan.number // 2
     return int((couple + 1) * share) > int(couple * share)

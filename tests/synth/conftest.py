@@ -1,6 +1,6 @@
 import pytest
 
-from synth.plans import Plan, PlannedCall, UserRequest
+from synth.task import PlannedCall, Task, UserRequest
 
 
 @pytest.fixture(scope="session")
@@ -9,7 +9,7 @@ def plan_of():
         step = PlannedCall(tool=tool.name, arguments=arguments)
         action, missing = ("ask", (withheld,)) if withheld else ("call", ())
         need = UserRequest(action=action, steps=(step,), offered=(tool.name,), withheld=missing)
-        plan = Plan(id="p", number=0, round=1, split="train", tools=(tool,), targets=(tool,), needs=(need,))
+        plan = Task(id="p", number=0, round=1, split="train", tools=(tool,), targets=(tool,), needs=(need,))
         return plan.model_copy(update=fields)
 
     return make

@@ -5,12 +5,12 @@ from functools import reduce
 from random import Random
 
 import pytest
-
-from retrieval.catalogue.reading import read_catalogue
-from reward.grading.checks import schema_violations
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
 from synth.world.simulator import ToolSimulator
+
+from retrieval.catalogue.reading import read_catalogue
+from reward.grading.checks import schema_violations
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.documents import parse_yaml
 from toolchat.records import Call, Tool

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from io import StringIO
 from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import unquote
@@ -115,9 +116,23 @@ def parse_yaml(text: str, place: object) -> Any:
         raise InputError(place, f"not valid YAML: {error}", "Correct it there.") from error
 
 
-def dump_yaml(document: object) -> str:
-    text = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+def dump_yaml(document: object, inline_from: int = MAX_DEPTH) -> str:
+    """Return a document as YAML. What is nested `inline_from` levels deep is written in brackets."""
+    node = _Dumper(StringIO(), sort_keys=False).represent_data(document)
+    level = [node]
+    for _ in range(inline_from):
+        level = [child for parent in level for child in _children_of(parent)]
+    for inner in level:
+        if isinstance(inner, yaml.CollectionNode):
+            inner.flow_style = True
+    text: str = yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=110)
     return text.removesuffix("\n")
+
+
+def _children_of(node: yaml.Node) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [child for _, child in node.value]
+    return list(node.value) if isinstance(node, yaml.SequenceNode) else []
 
 
 def follow_pointer(document: Any, pointer: str) -> Any:

@@ -65,4 +65,5 @@ def _keys_of(model: type[BaseModel], section: Sequence[Any]) -> list[str]:
         else:
             kind = kind.model_fields[name].annotation
             kind = kind if get_origin(kind) is dict else (get_args(kind) or [kind])[0]
+            kind = get_args(kind)[0] if get_origin(kind) is list else kind
     return list(kind.model_fields)

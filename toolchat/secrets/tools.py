@@ -42,6 +42,7 @@ class _CredentialRemover:
         changes = {
             "parameters": self._clean_schema(tool.parameters),
             "output": self._clean_schema(tool.output),
+            "error": self._clean_schema(tool.error),
             "examples": tuple(filter(None, calls)),
             "description": self._clean_text(tool.description),
             "route": tool.route and self._clean_text(tool.route),

@@ -10,6 +10,20 @@ _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _MARKUP = re.compile(r"</?(?:br|p|b|i|em|strong|code|a|ul|li)\b[^<>]*>|\*\*|`")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z_*])")
 _MAX_CACHED = 80
+VERBS = frozenset(
+    """accept activate add adjust analyze apply approve archive assign attach block book browse build buy
+    calculate call cancel capture change charge check clear close compare complete compute confirm connect
+    convert copy count create deactivate decline delete deploy dequeue describe disable download edit enable
+    end erase escalate estimate export fetch file find finish flag follow forward generate get give grant
+    import initiate insert invite issue join kick leave list load lock log look make mark merge modify move
+    mute notify open pause pay pin place play post predict publish purchase purge query quote read record
+    refund register reject release remove rename renew reopen replace reply report request reschedule reserve
+    reset resolve restart restore resume retrieve retry return revoke roll rotate run save scale schedule
+    search send set share ship show sign skip start stop submit subscribe suggest summarize suspend sync
+    terminate track transfer translate trigger turn unarchive unfollow unlock unpin unsubscribe update upload
+    validate verify view void write""".split()
+)
+"""Those that tools are named with."""
 
 
 def split_words(identifier: str) -> list[str]:

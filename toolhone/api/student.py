@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from loops.run.config import Config
     from loops.run.folder import RunFolder
     from loops.student.training import StudentTrainingMetrics
+    from synth.world.world import World
     from toolchat.records import Dialogue, Tool
 
 
@@ -148,6 +149,7 @@ def compare(
         check_price(model, config.budget)
         preflight.check_role(name, model.model_copy(update={"model": model.source}))
     runs: dict[str, EvalRun] = {}
+    world = _comparison_world(config, run, [*catalogue, *_other_tools(dialogues, catalogue)])
 
     def save() -> "Comparison":
         """Compare the models that have finished, and write the results and transcripts."""
@@ -161,7 +163,7 @@ def compare(
 
     try:
         with ModelClient.resuming(config.budget, folder and comparison_cache(folder, run)):
-            runs.update(evaluate_models(compared, dialogues, catalogue, config))
+            runs.update(evaluate_models(compared, dialogues, world, config))
     except BudgetReached:
         if runs:
             save()
@@ -212,3 +214,22 @@ def _comparison_dialogues(
             "--on", "there is nothing to compare on", "Name a file of dialogues, or set held_out.test_file."
         )
     return catalogue, read_labelled_dialogues(file, "test", catalogue, config)
+
+
+def _comparison_world(config: "Config", run: "RunFolder | None", catalogue: Sequence["Tool"]) -> "World":
+    """Return the world for calls that have no recording: the run's, the config's, or one from the tools."""
+    from synth.world.building import read_as_edited, world_of_tools
+    from synth.world.folder import read_world
+    from synth.world.paths import is_world
+    from synth.world.world import World
+
+    if run and is_world(run.world):
+        return World(read_world(run.world))
+    return World(read_as_edited(Path(config.world))) if config.world else world_of_tools(catalogue)
+
+
+def _other_tools(dialogues: Sequence["Dialogue"], catalogue: Sequence["Tool"]) -> list["Tool"]:
+    """Return the tools that a file of dialogues brings with it."""
+    known = {tool.name for tool in catalogue}
+    offered = {tool.name: tool for dialogue in dialogues for tool in dialogue.tools if not tool.disguises}
+    return [tool for name, tool in offered.items() if name not in known]

@@ -23,6 +23,7 @@ from toolhone.cli import (
     status,
     student,
     tools,
+    world,
 )
 
 # The libraries' own bars and advice would bury ours. A user who wants them sets these.
@@ -42,6 +43,7 @@ app = typer.Typer(
 for commands in (runs, status, publishing, dialogues, grading, reward, logs, student, stage):
     app.add_typer(commands.app)
 app.add_typer(tools.app, name="tools")
+app.add_typer(world.app, name="world")
 app.add_typer(review.app, name="review")
 app.add_typer(slurm.app, name="slurm")
 app.add_typer(critic.app, name="critic")

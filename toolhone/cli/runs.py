@@ -13,6 +13,7 @@ from toolhone.api import runs as api
 from toolhone.cli.options import ConfigArgument, OutOption, RunArgument, SetOption, TakesOverrides
 from toolhone.cli.status import print_results
 from toolhone.cli.terminal import format_command, output, print_table
+from toolhone.cli.world import print_policy
 
 if TYPE_CHECKING:
     from loops.preview import PromptLengths
@@ -93,6 +94,7 @@ def preview(
     else:
         output.print(f"The run's {result.planned:,} dialogues need no language model.")
     _print_prompt_lengths(result.lengths)
+    print_policy(result.policy)
     output.print("An overlay should:" if result.advice else "No tool needs an overlay.")
     for remedy, names in result.advice.items():
         output.print(f"  {remedy}: {first_few(names, _TOOLS_SHOWN)}")

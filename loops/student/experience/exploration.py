@@ -3,22 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
 
 from loops.student.experience.few_shot_index import FewShotIndex, Prompt, SolvedExample
 from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.settings import GradingSettings
-from synth.plans import Plan
+from synth.task import Task
 from synth.tasks.planning import Planner
-from synth.world.simulator import ToolSimulator
+from synth.world.state import State
+from synth.world.world import World
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.replies import render_reply
-from toolchat.identity import content_id, seeded
+from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.client import complete_all
-from toolchat.records import Call, Case, Grade, Message, Record, Tool
+from toolchat.records import Call, Case, Grade, Message, Record
 
 _DRAWS_PER_TRIAL = 3
 _OBJECTION = Message(role="user", content="That is not what I asked for. Please try again.")
@@ -37,19 +37,19 @@ class Exploration(Record):
 
 def sample_novel_plans(
     tool: str, count: int, planner: Planner, remembered: Iterable[Call], seed: str, round: int
-) -> list[Plan]:
+) -> list[Task]:
     """Return plans for calls to a tool, preferring the sets of arguments that have been tried least."""
     drawn = (
         planner.plan_call(tool, content_id(seed, tool, at), round, at)
         for at in range(_DRAWS_PER_TRIAL * count)
     )
-    plans = [plan for plan in drawn if isinstance(plan, Plan)]
+    plans = [plan for plan in drawn if isinstance(plan, Task)]
     tried = Counter(frozenset(call.arguments) for call in remembered if call.name == tool)
 
-    def argument_names(plan: Plan) -> frozenset[str]:
+    def argument_names(plan: Task) -> frozenset[str]:
         return frozenset(plan.needs[0].steps[0].arguments)
 
-    chosen: list[Plan] = []
+    chosen: list[Task] = []
     while plans and len(chosen) < count:
         chosen.append(novel := min(plans, key=lambda plan: tried[argument_names(plan)]))
         plans.remove(novel)
@@ -61,7 +61,7 @@ def sample_novel_plans(
 class _ExplorationState:
     case: Case
     prompt: Prompt
-    world: ToolSimulator
+    state: State
     tries: list[Message] = field(default_factory=list)
     mistakes: list[str] = field(default_factory=list)
     is_solved: bool = False
@@ -70,17 +70,17 @@ class _ExplorationState:
 @dataclass(frozen=True)
 class Explorer:
     model: ModelSettings
-    catalogue: dict[str, Tool]
+    world: World
     grading: GradingSettings
     tries: int
     cache: Path | None = None
 
-    def explore(self, cases: Sequence[tuple[Case, date]], few_shot: FewShotIndex) -> list[Exploration]:
+    def explore(self, cases: Sequence[tuple[Case, Task]], few_shot: FewShotIndex) -> list[Exploration]:
         """Have the model try each case until it is right or out of tries, and return how each went."""
         prompts = few_shot.add_examples([(case.tools, case.prompt) for case, _ in cases])
         episodes = [
-            _ExplorationState(case, prompt, ToolSimulator(today, seeded(case.id)))
-            for (case, today), prompt in zip(cases, prompts, strict=True)
+            _ExplorationState(case, prompt, self.world.start(task.today, task.state))
+            for (case, task), prompt in zip(cases, prompts, strict=True)
         ]
         for number in range(self.tries):
             going = [episode for episode in episodes if not episode.is_solved]
@@ -110,7 +110,7 @@ class Explorer:
         episode.mistakes += grade.faults[:1] if isinstance(grade, Grade) and not grade.correct else ()
         errors = [violations(call, episode.case.tools) for call in reply.calls]
         results = [
-            {"error": error[0].detail} if error else episode.world.call(self.catalogue[call.name], call)
+            {"error": error[0].detail} if error else self.world.call(episode.state, call).value
             for call, error in zip(reply.calls, errors, strict=True)
         ]
         heard = [

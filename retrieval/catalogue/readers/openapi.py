@@ -123,6 +123,7 @@ class _Operation:
             risk=infer_risk(name, method),
             parent="/".join(part.replace("/", " ") for part in (title, group) if part) or None,
             output=self._output_schema(),
+            error=self._error_schema(),
             examples=self._example_calls(arguments, parameters),
             route=f"{method.upper()} {self.path}",
             wire={key: f"{argument.location}:{argument.name}" for key, argument in arguments.items()},
@@ -222,7 +223,20 @@ class _Operation:
     def _output_schema(self) -> Json | None:
         responses = object_at(self.node, "responses")
         successes = sorted(code for code in responses if code.startswith("2"))
-        for code in successes or responses.keys() & {"default"}:
+        return self._response_schema(successes or [*responses.keys() & {"default"}])
+
+    def _error_schema(self) -> Json | None:
+        """Return the shape of an error, without its prose and its optional objects, which can be huge."""
+        codes = sorted(object_at(self.node, "responses"), key=lambda code: (code != "404", code))
+        has_success = any(code.startswith("2") for code in codes)
+        errors = [
+            code for code in codes if code.startswith(("4", "5")) or (code == "default" and has_success)
+        ]
+        return _outline_of(schema) if (schema := self._response_schema(errors)) else None
+
+    def _response_schema(self, codes: list[str]) -> Json | None:
+        responses = object_at(self.node, "responses")
+        for code in codes:
             with suppress(Unreadable):
                 response = self.references.follow(responses[code], "a response")
                 if schema := response.get("schema") or self._media(response).get("schema"):
@@ -253,6 +267,26 @@ class _Operation:
                 named.append(self.references.follow(node, "an example"))
         plain = [owner["example"]] if "example" in owner else []
         return [*plain, *(example["value"] for example in named if "value" in example)]
+
+
+def _outline_of(schema: Json, depth: int = 0) -> Json:
+    outline = {
+        key: schema[key]
+        for key in ("type", "enum", "const", "required", "additionalProperties")
+        if key in schema
+    }
+    if isinstance(schema.get("items"), dict):
+        outline["items"] = _outline_of(schema["items"], depth)
+    if properties := schema.get("properties"):
+        outline["properties"] = {
+            name: _outline_of(child, depth + 1)
+            for name, child in properties.items()
+            if isinstance(child, dict)
+            and (
+                not depth or name in schema.get("required", []) or child.get("type") in ("string", "integer")
+            )
+        }
+    return outline
 
 
 def _first_noun(path: str) -> str:

@@ -12,7 +12,7 @@ from loops.run.config_file import load_config
 from loops.run.files import digest
 from loops.run.folder import RunFolder
 from loops.run.round import Round
-from loops.run.tables import DIALOGUES, DRAFTS, PLANS, REWARD_MODEL
+from loops.run.tables import DIALOGUES, DRAFTS, REWARD_MODEL, TASKS
 from loops.stages import evolve, plan, review, verify
 from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel
@@ -47,7 +47,7 @@ def redo(stage, round):
 
 
 def subjects(round):
-    return [(row.targets[0].name, row.action) for row in round[PLANS]]
+    return [(row.targets[0].name, row.action) for row in round[TASKS]]
 
 
 def accepted(round, writer):

@@ -14,7 +14,7 @@ from loops.review.queue import ReviewQueue
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
 from loops.run.round import Round
-from loops.run.tables import PAIRS, PLANS
+from loops.run.tables import PAIRS, TASKS
 from loops.stages.feedback import review_store
 from reward.grading.checks import fits_schemas
 
@@ -75,8 +75,8 @@ def test_verdicts_from_a_file_change_the_next_round_and_late_ones_the_exports(
         corrected.rival.message.calls * 2
     ] * 2
     repaired = {pair.case.dialogue_id for pair in reviewed}
-    assert repaired <= second.dialogues().keys() & {row.parent for row in second[PLANS]}
-    assert second.config.dialogues == len(list(second[PLANS])) + sum(
+    assert repaired <= second.dialogues().keys() & {row.parent for row in second[TASKS]}
+    assert second.config.dialogues == len(list(second[TASKS])) + sum(
         map(summary.rounds[1].mix.get, ("seeds", "borderline"))
     )
 

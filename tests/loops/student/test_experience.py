@@ -13,11 +13,11 @@ from loops.student.experience.solving import Solver
 from retrieval.search.embedding import Embedder
 from reward.features.context import Context
 from reward.grading.rules import DEFAULTS
+from synth.execution.real import RealResult
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
 from synth.settings import PlanSettings, WriterSettings
 from synth.tasks.planning import Planner
-from synth.world.real import RealResult
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call

@@ -20,7 +20,7 @@ TOOLS = [
         seating={"enum": ["indoors", "terrace", "bar"], "default": "indoors"},
         highchair="boolean",
     ),
-    tool("get_route", ["origin", "destination"], "Plan a route.", origin="string", destination="string"),
+    tool("get_route", ["origin", "destination"], "Task a route.", origin="string", destination="string"),
     tool("delete_booking", ["booking_id"], "Delete a booking.", booking_id="string"),
     tool("order_size", ["size"], size={"type": "integer", "description": "1 for small, 2 for large."}),
 ]
@@ -75,7 +75,7 @@ def against(prompt, reply):
             "size",
         ),
         (
-            "Plan a route from Oslo to Bergen.",
+            "Task a route from Oslo to Bergen.",
             call("get_route", origin="Oslo", destination="Bergen"),
             call("get_route", origin="Bergen", destination="Oslo"),
             "misplaced",

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from synth.episodes.forward import Forward
-from synth.plans import PlannedCall, Situation
 from synth.settings import GrowSettings
+from synth.task import PlannedCall, Situation
 from synth.tasks.tool_generation import grow_tools
 from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues

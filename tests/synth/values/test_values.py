@@ -2,12 +2,12 @@ import re
 from random import Random
 
 import pytest
-
-from synth.phrasing.user import request
-from synth.tasks.catalogue import IdFormats
 from synth.values.arguments import context_parameters, draw_arguments
 from synth.values.drawing import draw
 from synth.values.kinds import Scene
+
+from synth.phrasing.user import request
+from synth.tasks.catalogue import IdFormats
 from toolchat.records import Tool
 from toolchat.schemas import is_valid
 

@@ -3,13 +3,13 @@ from datetime import date
 from random import Random
 
 import pytest
-
-from retrieval.catalogue.reading import read_catalogue
-from synth.settings import ExecutionSettings
 from synth.values.arguments import draw_arguments
 from synth.values.kinds import Scene
-from synth.world.executor import PendingCall, open_executor
 from synth.world.simulator import ToolSimulator
+
+from retrieval.catalogue.reading import read_catalogue
+from synth.execution.executor import PendingCall, open_executor
+from synth.settings import ExecutionSettings
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Call, Tool

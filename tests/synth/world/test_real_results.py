@@ -4,12 +4,12 @@ from datetime import date
 from random import Random
 
 import pytest
+from synth.world.simulator import ToolSimulator
 
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import read_catalogue
+from synth.execution.executor import PendingCall, open_executor
 from synth.settings import ExecutionSettings
-from synth.world.executor import PendingCall, open_executor
-from synth.world.simulator import ToolSimulator
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
 from toolchat.formats.tools import catalogue_row

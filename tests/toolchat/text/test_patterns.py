@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from synth.values.patterns import draw_matching
+from synth.world.patterns import draw_matching
 from toolchat.errors import InputError
 from toolchat.schemas import is_valid
 from toolchat.text import patterns

@@ -2,24 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from synth.execution.live import connect_live_tools
+from synth.execution.real import RealResult, RealResults
+from synth.execution.recording import Recording
+from synth.execution.replay import Replay
 from synth.prompts import few_shot_prompt
 from synth.settings import ExecutionSettings
-from synth.values.results import rows_at
-from synth.world.live import connect_live_tools
-from synth.world.real import RealResult, RealResults
-from synth.world.recording import Recording
-from synth.world.replay import Replay
-from synth.world.simulator import ToolSimulator
 from toolchat.formats.dialogues.conversation import as_text
+from toolchat.formats.fields import decode_if_json
 from toolchat.identity import seed_from
-from toolchat.models.chat import Request, json_in
+from toolchat.models.chat import ChatResult, Request, json_in, whole_reply
 from toolchat.models.client import complete_all
 from toolchat.privacy.imports import ImportScrubber
-from toolchat.records import Call, Json, Tool
+from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
 
 _INSTRUCTIONS = (
@@ -27,16 +26,17 @@ _INSTRUCTIONS = (
     "and a new call. Reply with the JSON that the call returns when it succeeds, and nothing else. Use "
     "realistic values, keep lists short, and agree with your earlier answers."
 )
+WORLD = "world"
+"""The source of the world's results."""
+_NO_RESULT = RealResult({"error": {"status": 501, "message": "Nothing can answer this call."}}, WORLD)
 
 
 @dataclass(frozen=True)
 class PendingCall:
-    simulator: ToolSimulator
     tool: Tool
     call: Call
-    forced_values: Json = field(default_factory=dict)
-    """Values that the result must hold for later calls, by dotted path."""
-    rows: int | None = None
+    world_result: RealResult | None = None
+    """What the world returns, if it models the tool."""
     earlier: Sequence[tuple[Call, Any]] = ()
     dialogue: str = ""
     """The id that the calls of one dialogue share. They have one state, and one set of pseudonyms."""
@@ -49,34 +49,31 @@ class Executor:
         self._settings, self._real, self._response_cache = settings, real, response_cache
 
     def run(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
-        """Return each call's result: from a recording or a real tool if there is one, or else simulated."""
-        real = [self._real.get(job.dialogue, job.tool, job.call) if self._real else None for job in jobs]
-        rest = [job for job, result in zip(jobs, real, strict=True) if result is None]
-        simulated = iter(self._simulate(rest))
-        return [result or next(simulated) for result in real]
-
-    def _simulate(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
-        """Return simulated results. A model's result replaces the simulator's if it is valid and complete."""
-        results = [
-            RealResult(job.simulator.call(job.tool, job.call, job.forced_values, job.rows), "simulator")
+        """Return each call's result: a recording's or a real tool's, or the world's, or a model's."""
+        found = [
+            (self._real.get(job.dialogue, job.tool, job.call) if self._real else None) or job.world_result
             for job in jobs
         ]
+        played = iter(self._play([job for job, result in zip(jobs, found, strict=True) if result is None]))
+        return [result or next(played) for result in found]
+
+    def _play(self, jobs: Sequence[PendingCall]) -> list[RealResult]:
+        """Return what a language model makes up for each call, or an error where that does not fit."""
         if not (model := self._settings.model):
-            return results
-        asked = [at for at, result in enumerate(results) if not result.has_failed]
-        outcomes = complete_all(
-            model, [_tool_playing_request(jobs[at]) for at in asked], self._response_cache
-        )
-        for at, outcome in zip(asked, outcomes, strict=True):
-            job, value = jobs[at], json_in(outcome)
-            fits = (
-                value
-                and is_valid(value, job.tool.output or {})
-                and all(rows_at(value, path) for path in job.forced_values)
-            )
-            if fits and not (result := RealResult(value, model.model)).has_failed:
-                results[at] = result
-        return results
+            return [_NO_RESULT] * len(jobs)
+        outcomes = complete_all(model, list(map(_tool_playing_request, jobs)), self._response_cache)
+        values = (json_in(outcome) or _text_in(outcome) for outcome in outcomes)
+        return [
+            RealResult(value, model.model)
+            if value and is_valid(value, job.tool.output or {"type": ["object", "array"]})
+            else _NO_RESULT
+            for job, value in zip(jobs, values, strict=True)
+        ]
+
+
+def _text_in(outcome: ChatResult) -> Any:
+    reply = whole_reply(outcome)
+    return reply and decode_if_json(reply.content)
 
 
 @contextmanager

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reward.grading.history import failure_kind
-from synth.world.live import LiveTools
-from synth.world.recording import Recorded, Recording
-from synth.world.replay import Replay
+from synth.execution.live import LiveTools
+from synth.execution.recording import Recorded, Recording
+from synth.execution.replay import Replay
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.identity import content_id
 from toolchat.privacy.imports import ImportScrubber

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from toolchat.formats.fields import decode_if_json
 from toolchat.records import Json
-from toolchat.schemas import is_id_field
+from toolchat.schemas import is_id_field, values_at
 from toolchat.text.words import spaced, split_words
 
 _TELLING = (
@@ -97,3 +98,23 @@ def _is_speakable(name: str, value: Any) -> bool:
         r"[a-z]{2,4}_\w{6,}|[A-Z][A-Z0-9]{8,}|\d{10,}|\w{20,}|[A-Z]{1,3}-\d{5}", str(value)
     )
     return 0 < len(str(value)) <= _MAX_TEXT and not looks_like_a_key
+
+
+def records_at(result: Any, path: str) -> list[Json]:
+    """Return the objects at a dotted path in a result. Lists on the way are looked into."""
+    found = (values_at(decode_if_json(value), "") for value in values_at(result, path))
+    return [row for rows in found for row in rows if isinstance(row, dict)]
+
+
+def path_to(value: Any, row: Json) -> str | None:
+    """Return the dotted path of a row's field that holds a value, or of one in a record nested in it."""
+    nested = {
+        f"{name}.{inner}": held
+        for name, child in row.items()
+        if isinstance(child, dict)
+        for inner, held in child.items()
+    }
+    return next(
+        (path for path, held in (row | nested).items() if type(held) is not bool and str(held) == str(value)),
+        None,
+    )

@@ -1,1 +1,0 @@
-"""Believable, schema-valid arguments for a tool."""

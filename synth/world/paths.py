@@ -1,0 +1,25 @@
+"""Where a world's files lie in its folder."""
+
+from pathlib import Path
+
+SETTINGS_FILE = "world.yaml"
+CATALOGUE_FILE, BUILT_FILE, ANSWERS_FILE = (
+    "built/catalogue.jsonl",
+    "built/as_built.json",
+    "built/answers.jsonl",
+)
+
+
+def is_world(folder: Path) -> bool:
+    return (folder / SETTINGS_FILE).is_file()
+
+
+def world_paths(folder: Path) -> list[Path]:
+    """Return a world's own files, without whatever else lies in its folder."""
+    patterns = (SETTINGS_FILE, "entities/*.yaml", "records/*.jsonl", "tools/*.yaml", "built/*")
+    return [path for pattern in patterns for path in visible_files(folder, pattern)]
+
+
+def visible_files(folder: Path, pattern: str) -> list[Path]:
+    """Return the files that match, without the hidden ones that editors and file managers leave."""
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))

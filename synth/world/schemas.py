@@ -1,0 +1,56 @@
+"""One reading of a schema that offers alternatives, for a world that must give one shape of value."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from toolchat.records import Json
+from toolchat.schemas import type_of
+
+
+def alternatives(schema: Any) -> Iterator[Json]:
+    """Yield the schemas that a value may fit, apart from null, each with what is said beside it."""
+    if not isinstance(schema, dict):
+        yield {}
+        return
+    # Swagger 2 has no `anyOf`, and specs write one as an `items` list with no type.
+    key = next((key for key in ("anyOf", "oneOf", "prefixItems") if schema.get(key)), None)
+    if not key or "properties" in schema or (key == "prefixItems" and "type" in schema):
+        if schema.get("type") != "null":
+            yield schema
+        return
+    beside = {name: value for name, value in schema.items() if name != key}
+    for branch in schema[key]:
+        yield from (option | beside for option in alternatives(branch))
+
+
+def simplest(schema: Any) -> Json:
+    """Return the first alternative that is a scalar, or else the first. An empty text alone is none."""
+    options = [option for option in alternatives(schema) if option.get("enum") != [""]]
+    scalars = (option for option in options if type_of(option) not in ("object", "array"))
+    return next(scalars, options[0] if options else {"type": "null"})
+
+
+def richest(schema: Any) -> Json:
+    """Return the first alternative that has fields or items, or else the simplest."""
+    structured = (option for option in alternatives(schema) if option.get("properties") or "items" in option)
+    return next(structured, None) or simplest(schema)
+
+
+def properties_of(schema: Json) -> dict[str, Json]:
+    return {
+        name: child if isinstance(child, dict) else {} for name, child in schema.get("properties", {}).items()
+    }
+
+
+def is_object(schema: Json) -> bool:
+    return type_of(schema) == "object"
+
+
+def is_list(schema: Json) -> bool:
+    return type_of(schema) == "array"
+
+
+def constant_of(schema: Json) -> Any:
+    """Return the one value that a schema allows, or None."""
+    options = schema.get("enum", [schema.get("const")])
+    return options[0] if len(options) == 1 else None

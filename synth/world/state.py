@@ -1,0 +1,146 @@
+"""The world's records in one episode. Writes go to a layer of their own, so a fresh state costs nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from functools import cached_property
+from random import Random
+from typing import Any
+
+from synth.task import StateChange
+from synth.world.dates import shift_dates
+from synth.world.records import combinable_examples, key_text
+from synth.world.spec import TODAY, Entity
+from synth.world.values import stable_hash
+from toolchat.expressions import evaluate
+from toolchat.records import Call, Json
+
+
+class EntityTable:
+    """One entity's stored records, which every state shares and none changes."""
+
+    def __init__(self, entity: Entity, records: Iterable[Json]) -> None:
+        self.entity = entity
+        self.rows = {key_text(record[entity.key]): record for record in records}
+        self.keys = list(self.rows)
+        self.dated = {name: spec for name, spec in entity.fields.items() if spec.has_dates}
+        self.formulas = {name: spec.formula for name, spec in entity.fields.items() if spec.formula}
+        self._indexes: dict[str, dict[str, list[str]]] = {}
+
+    @cached_property
+    def examples(self) -> list[Json]:
+        return combinable_examples(self.entity)
+
+    def keys_where(self, field: str, value: str) -> list[str]:
+        """Return the keys of the records whose field is, or lists, a value in its `comparable` form."""
+        if field not in self._indexes:
+            index = defaultdict(list)
+            for key, row in self.rows.items():
+                for held in comparable(row.get(field)):
+                    index[held].append(key)
+            self._indexes[field] = dict(index)
+        return self._indexes[field].get(value, [])
+
+
+def comparable(value: Any) -> list[str]:
+    """Return the forms in which a filter can name a value: one for each item or part, in small letters."""
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return list(dict.fromkeys(form for part in parts for form in comparable(part)))
+    return [] if value is None else [key_text(value).strip().casefold()]
+
+
+class State:
+    def __init__(self, tables: Mapping[str, EntityTable], today: date, seed: str) -> None:
+        """The seed decides which records are the user's own, and where an unsorted list starts."""
+        self.tables, self.today, self.seed = tables, today, seed
+        self.calls: list[Call] = []
+        """Those that have succeeded."""
+        self._shift, self._start = (today - TODAY).days, stable_hash(seed)
+        self._written: dict[str, dict[str, Json | None]] = defaultdict(dict)
+        self._given: dict[tuple[str, str], Json] = {}
+
+    def copy(self) -> "State":
+        state = State(self.tables, self.today, self.seed)
+        state.calls, state._given = list(self.calls), dict(self._given)
+        state._written |= {entity: dict(rows) for entity, rows in self._written.items()}
+        return state
+
+    def get(self, entity: str, key: Any) -> Json | None:
+        """Return a record, which must not be changed in place, or None if there is none."""
+        key = key if type(key) is str else key_text(key)
+        written = self._written[entity]
+        return written[key] if key in written else self._stored(entity, key)
+
+    def field_of(self, entity: str, key: Any, field: str) -> Any:
+        key, table = key if type(key) is str else key_text(key), self.tables[entity]
+        if key in self._written[entity]:
+            return (self._written[entity][key] or {}).get(field)
+        value = table.rows[key].get(field) if key in table.rows else None
+        return shift_dates(value, table.dated[field], self._shift) if field in table.dated else value
+
+    def keys(self, entity: str, stored: Sequence[str] | None = None) -> list[str]:
+        """Return the keys of the records that exist, new ones first. `stored` narrows the unchanged ones."""
+        table, written = self.tables[entity], self._written[entity]
+        stored = table.keys if stored is None else stored
+        start = self._start % len(stored) if stored else 0
+        keys = [*stored[start:], *stored[:start]]
+        if not written:
+            return keys
+        listed = set(keys)
+        others = [key for key in reversed(written) if key not in listed]
+        return [key for key in (*others, *keys) if written.get(key, True)]
+
+    def current(self, entity: str) -> Json | None:
+        """Return the record that is the user's own, such as their profile."""
+        keys = self.tables[entity].keys
+        return self.get(entity, keys[self._start % len(keys)]) if keys else None
+
+    def pick_key(self, entity: str, rng: Random) -> Any:
+        table = self.tables[entity]
+        record = self.get(entity, rng.choice(table.keys)) if table.keys else None
+        return record and record[table.entity.key]
+
+    def is_written(self, entity: str, key: str) -> bool:
+        return key in self._written[entity]
+
+    def put(self, entity: str, record: Json, given: Json) -> Json:
+        """Store a new or changed record, and return it. `given` has the fields that a call decided."""
+        table = self.tables[entity]
+        key, record = key_text(record[table.entity.key]), record | given
+        for name, formula in table.formulas.items():
+            if name not in given and name not in self._given.get((entity, key), {}):
+                record[name] = evaluate(formula, {"record": record, "today": str(self.today)})
+        self._written[entity][key] = record
+        self._given[entity, key] = self._given.get((entity, key), {}) | given
+        return record
+
+    def assume(self, entity: str, record: Json) -> None:
+        """Store a record as though it had always been there."""
+        self._written[entity][key_text(record[self.tables[entity].entity.key])] = record
+
+    def delete(self, entity: str, key: Any) -> None:
+        self._written[entity][key_text(key)] = None
+        self._given[entity, key_text(key)] = {}
+
+    def changes(self) -> list[StateChange]:
+        """Return how the records differ from the start, whatever route led there."""
+        changes = []
+        for (entity, key), given in sorted(self._given.items()):
+            before, after = self._stored(entity, key), self._written[entity][key]
+            differing = {name: value for name, value in given.items() if (before or {}).get(name) != value}
+            if before and not after:
+                changes.append(StateChange(kind="deleted", entity=entity, key=key))
+            elif after and not before:
+                changes.append(StateChange(kind="created", entity=entity, key=key, fields=differing))
+            elif after and differing:
+                changes.append(StateChange(kind="updated", entity=entity, key=key, fields=differing))
+        return changes
+
+    def _stored(self, entity: str, key: str) -> Json | None:
+        table = self.tables[entity]
+        row = table.rows.get(key)
+        if not (row and table.dated and self._shift):
+            return row
+        dated = table.dated.items()
+        return row | {name: shift_dates(row[name], spec, self._shift) for name, spec in dated if name in row}

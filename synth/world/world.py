@@ -1,0 +1,213 @@
+"""The program that runs a world: it takes a call and a state, and gives the result."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from reward.grading.checks import schema_violations
+from reward.grading.policy import values_beyond_limit
+from synth.world.effects import CallRefused, Effect, Page
+from synth.world.errors import error_result
+from synth.world.fakes import Faking
+from synth.world.filters import Filter, select
+from synth.world.reading import records_at
+from synth.world.results import ResultShape
+from synth.world.spec import TODAY, Behaviour, ResultChoice, WorldSpec
+from synth.world.state import EntityTable, State
+from synth.world.values import RecordDraft, stable_hash
+from toolchat.errors import InputError, Unreadable
+from toolchat.expressions import evaluate
+from toolchat.records import Call, Json, Rule, Tool
+from toolchat.schemas import is_valid
+
+
+class CallResult(NamedTuple):
+    value: Any
+    status: int = 200
+    page: Page = Page([], total=0)
+    """The records behind the value."""
+    broken: Rule | None = None
+    """The rule of the policy that forbids the call."""
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status >= 400
+
+
+class World:
+    """Holds nothing that a call changes, so any number of episodes can share it."""
+
+    def __init__(self, spec: WorldSpec) -> None:
+        self.spec, self.entities, self.behaviours = spec, spec.entities, spec.behaviours
+        self.tables = {
+            name: EntityTable(entity, spec.records[name]) for name, entity in spec.entities.items()
+        }
+        self._shapes: dict[tuple[str, str], ResultShape] = {}
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        """The catalogue, with the rules that were made from the policy's prose."""
+        return {name: self.with_rules(tool) for name, tool in self.spec.tools.items()}
+
+    def with_rules(self, tool: Tool) -> Tool:
+        """Return a tool with the rules that this world adds to the policy's own."""
+        new = [rule for rule in self._rules_from_prose.get(tool.name, ()) if rule not in tool.rules]
+        return tool.model_copy(update={"rules": (*tool.rules, *new)}) if new else tool
+
+    def models(self, tool: str) -> bool:
+        return tool in self.behaviours and self.behaviours[tool].does is not None
+
+    def start(self, today: date = TODAY, seed: str = "") -> State:
+        """Return a state in which nothing has happened yet."""
+        return State(self.tables, today, seed)
+
+    def call(self, state: State, call: Call) -> CallResult:
+        """Run a call and return its result. One that fails leaves the state as it was."""
+        if not (tool := self.tools.get(call.name)):
+            return CallResult({"error": {"status": 404, "message": f"There is no tool {call.name}."}}, 404)
+        try:
+            return self._run(state, tool, call)
+        except CallRefused as refused:
+            return CallResult(
+                error_result(tool, refused.status, refused.message, refused.subject), refused.status
+            )
+        except Unreadable as error:
+            raise InputError(f"the world's {tool.name}", str(error), "Correct the expression.") from error
+
+    def behaviour_for(self, call: Call) -> Behaviour:
+        """Return a tool's behaviour, narrowed to the kind of record that this call chooses."""
+        behaviour = self.behaviours[call.name]
+        for name in behaviour.with_role("chooses") if behaviour.choices else ():
+            value = call.arguments.get(name)
+            first = str(value[0] if isinstance(value, list) and value else value).split(",")[0]
+            if first in behaviour.choices:
+                return narrowed(behaviour, behaviour.choices[first])
+        return behaviour
+
+    def shape(self, tool: str, behaviour: Behaviour) -> ResultShape:
+        entity = behaviour.shown_entity or ""
+        if (tool, entity) not in self._shapes:
+            self._shapes[tool, entity] = ResultShape(
+                self.tools[tool].output,
+                behaviour.rows,
+                entity,
+                self.entities,
+                is_list=behaviour.does == "search",
+            )
+        return self._shapes[tool, entity]
+
+    def sample_argument(self, tool: str, name: str, rng: Random) -> Any:
+        """Return a value of an argument that is true of some record, or None if it is about none."""
+        behaviour = self.behaviours.get(tool)
+        if not behaviour or not (argument := behaviour.arguments.get(name)):
+            return None
+        table = self.tables.get(
+            argument.names or (behaviour.about if argument.role == "identifies" else behaviour.entity) or ""
+        )
+        if not (table and table.keys):
+            return None
+        field = argument.by or table.entity.key if argument.names else argument.field
+        return table.rows[rng.choice(table.keys)].get(field or "") if field not in table.dated else None
+
+    def assume(self, state: State, call: Call, result: Any) -> None:
+        """Add to a state the records that a call from elsewhere names, and those that its result shows."""
+        if not self.models(call.name) or not (behaviour := self.behaviour_for(call)).shown_entity:
+            return
+        for name, argument in behaviour.arguments.items():
+            value = call.arguments.get(name)
+            if argument.names and not argument.by and type(value) in (str, int):
+                self._assume_record(state, argument.names, {self.entities[argument.names].key: value})
+        for row in records_at(result, behaviour.rows) if behaviour.does in ("search", "read") else ():
+            self._assume_record(state, behaviour.shown_entity, row)
+
+    def _assume_record(self, state: State, name: str, row: Json) -> None:
+        entity = self.entities[name]
+        given = {
+            field: row[field] for field in entity.fields if type(row.get(field)) in (str, int, float, bool)
+        }
+        known = [Filter("equals", field, value) for field, value in given.items()]
+        if entity.key not in given and (not given or select(state, name, known)):
+            return
+        seed = stable_hash(f"{name}{given}")
+        earlier = state.get(name, given.get(entity.key)) or {}
+        draft = RecordDraft(
+            entity.fields, Faking(Random(seed), seed), today=state.today, given=earlier | given, linked=state
+        )
+        state.assume(name, draft.whole())
+
+    def _run(self, state: State, tool: Tool, call: Call) -> CallResult:
+        if (
+            not is_valid(call.arguments, tool.parameters)
+            or not call.arguments.keys() <= self._defaults(tool).keys()
+        ):
+            for violation in schema_violations(call.arguments, tool)[:1]:
+                raise CallRefused(400, violation.detail)
+        behaviour = self.behaviour_for(call)
+        if behaviour.does in (None, "replay"):
+            return _replayed(behaviour, call)
+        defaults = {name: value for name, value in self._defaults(tool).items() if value is not None}
+        arguments = defaults | call.arguments
+        effect = Effect(state, behaviour, arguments)
+        if broken := _first_broken(tool, call, effect.variables, state.calls):
+            return CallResult(error_result(tool, 403, _objection(broken)), 403, broken=broken)
+        page = effect.apply()
+        state.calls.append(call)
+        value = self.shape(tool.name, behaviour).render(state, page, arguments)
+        if behaviour.does == "delete" and not tool.output and isinstance(value, dict):
+            value = {"deleted": True} | value
+        return CallResult(value, page=page)
+
+    def _defaults(self, tool: Tool) -> Json:
+        """Return each argument's default, or None for one that has none."""
+        if tool.name not in self._defaults_by_tool:
+            schemas = tool.properties.items()
+            self._defaults_by_tool[tool.name] = {
+                name: schema.get("default") if is_valid(schema.get("default"), schema) else None
+                for name, schema in schemas
+            }
+        return self._defaults_by_tool[tool.name]
+
+    @cached_property
+    def _defaults_by_tool(self) -> dict[str, Json]:
+        return {}
+
+    @cached_property
+    def _rules_from_prose(self) -> dict[str, list[Rule]]:
+        rules: dict[str, list[Rule]] = {}
+        for sentence in self.spec.settings.policy:
+            for entry in sentence.rules if sentence.kept_by == "rules" else ():
+                rules.setdefault(entry.tool, []).append(entry.rule)
+        return rules
+
+
+def narrowed(behaviour: Behaviour, choice: ResultChoice) -> Behaviour:
+    return behaviour.model_copy(update={"entity": choice.entity, "rows": choice.rows, "via": choice.via})
+
+
+def _replayed(behaviour: Behaviour, call: Call) -> CallResult:
+    for recording in behaviour.recordings:
+        if recording["arguments"] == call.arguments:
+            return CallResult(recording["result"])
+    raise CallRefused(501, f"{call.name} cannot answer this call.")
+
+
+def _first_broken(tool: Tool, call: Call, variables: Json, earlier: Sequence[Call]) -> Rule | None:
+    """Return the first rule that the call or the state breaks. Order and consent are the conversation's."""
+    for rule in tool.rules:
+        if rule.kind in ("never", "hand_off"):
+            return rule
+        if rule.kind == "limit" and values_beyond_limit(rule, call.arguments, tool):
+            return rule
+        if rule.that:
+            calls = [made.arguments for made in (*earlier, call) if made.name == call.name]
+            if evaluate(rule.that, variables | {"calls": calls}) is False:
+                return rule
+    return None
+
+
+def _objection(rule: Rule) -> str:
+    if rule.kind == "limit":
+        return f"{rule.argument} must be {rule.bounds}."
+    return rule.says or "The policy does not allow this."
