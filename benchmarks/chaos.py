@@ -194,7 +194,7 @@ def settings_for(out: Path, server: Server, *, is_short: bool) -> dict:
         "dialogues": 32,
         "workers": WORKERS,
         "held_out": {"validation_dialogues": 6, "test_dialogues": 6},
-        "writer": {"model": "writer", "answers": False, **served},
+        "writer": {"model": "writer", "answers": False, "values": not is_short, **served},
         "student": {"model": "student", **served},
         "judge": {"model": "judge", **served},
         "grading": {"entailment_model": None},

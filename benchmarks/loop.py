@@ -36,6 +36,7 @@ from loops.run.tables import REWARD_MODEL, TOOL_INDEX
 from loops.settings.student import StudentSettings
 from loops.stages.evaluate import best_round_up_to
 from loops.stages.index import tool_splits
+from loops.stages.world import world_of
 from loops.student.rewards import load_rewarder
 from loops.student.training import train_student
 from loops.student.training_data import TrainingData
@@ -238,6 +239,7 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
         "train",
         config.plan.model_copy(update={"forward": 0}),
         SamplingWeights(),
+        world=world_of(last),
     )
     plans = (planner.plan(config.seed, last.number + 1, number) for number in range(POOL))
     drafts = write_dialogues([each for each in plans if isinstance(each, Task)], Studio(config.agent_prompt))

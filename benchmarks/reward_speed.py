@@ -20,8 +20,6 @@ from typing import Any
 
 import torch
 from datasets import Dataset
-from synth.values.arguments import draw_arguments
-from synth.values.kinds import Scene
 from tokenizers import ByteLevelBPETokenizer
 from transformers import AutoModel, AutoTokenizer, PreTrainedTokenizerFast, Qwen3Config
 from trl import RewardConfig, RewardTrainer
@@ -37,7 +35,14 @@ from reward.model.settings import RewardSettings
 from reward.preferences import Preference
 from synth.drafts import Draft
 from synth.phrasing.assistant import AssistantLines
-from synth.task import PlannedCall, Task, UserRequest
+from synth.phrasing.context import context_of
+from synth.sampling_weights import SamplingWeights
+from synth.seeds.examples import SeedExamples
+from synth.task import Task, UserRequest
+from synth.tasks.arguments import SamplingError
+from synth.tasks.catalogue import PlannerCatalogue
+from synth.tasks.walking import Walk
+from synth.world.building import world_of_tools
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
@@ -81,11 +86,16 @@ def main() -> None:
 
 def make_pairs(tools: list[Tool], count: int, per_case: int, offered: int = 3) -> list[Preference]:
     """As the loop makes them, but with distractors drawn at random, so that no embedder is needed."""
-    rng, pairs = Random(0), []
+    rng, pairs, world = Random(0), [], world_of_tools(tools)
+    catalogue = PlannerCatalogue(world, world.tools, (), SamplingWeights())
     while len(pairs) < count:
         tool, *_ = offer = rng.sample(tools, offered)
         rng.shuffle(offer)
-        step = PlannedCall(tool=tool.name, arguments=draw_arguments(tool, {}, Scene(rng), {}) or {})
+        walk = Walk(catalogue, world.start(), 0, SeedExamples(), rng)
+        try:
+            step, _ = walk.execute(walk.draft(tool))
+        except SamplingError:
+            continue
         need = UserRequest(action="call", steps=(step,), offered=tuple(each.name for each in offer))
         plan = Task(
             id=str(rng.random()),
@@ -95,6 +105,7 @@ def make_pairs(tools: list[Tool], count: int, per_case: int, offered: int = 3) -
             tools=tuple(offer),
             targets=(tool,),
             needs=(need,),
+            context=context_of([step]),
         )
         [draft] = write_dialogues([plan], Studio())
         for case in draft.dialogue.cases()[:1] if isinstance(draft, Draft) else ():

@@ -16,7 +16,7 @@ from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
 from loops.run.tables import DIALOGUES, TASKS
-from loops.stages import index, plan, verify, write
+from loops.stages import describe, index, plan, verify, world, write
 from toolchat.formats.openai import dialogue_row
 
 
@@ -30,7 +30,9 @@ def main() -> None:
     config = load_config(options.config, options.overrides)
     with tempfile.TemporaryDirectory() as name:
         setup = Round(config, RunFolder(Path(name)), SETUP)
-        run_shard(index.STAGE.shards(setup)[0])
+        for stage in (index.STAGE, describe.STAGE, world.STAGE):
+            for shard in stage.shards(setup) if stage.is_wanted(setup) else ():
+                run_shard(shard)
         trained = index.tool_splits(setup)["train"]
         count = options.per_tool * len(trained) if options.per_tool else config.dialogues
         round = Round(config.model_copy(update={"dialogues": count}), setup.folder, 1)

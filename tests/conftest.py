@@ -31,6 +31,7 @@ from synth.phrasing.assistant import AssistantLines
 from synth.sampling_weights import SamplingWeights
 from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
+from synth.world.building import world_of_tools
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.openai import pair_row
 from toolchat.models.endpoints import endpoint_at
@@ -91,11 +92,49 @@ def index(tools, index_of):
 
 
 @pytest.fixture(scope="session")
-def plans(index):
-    planner = Planner(
-        index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), SamplingWeights()
-    )
-    return [planner.plan(seed=0, round_number=1, number=number) for number in range(200)]
+def world_for():
+    """The world of some tools. It takes seconds to build, so each is built once."""
+    built = {}
+
+    def world_for(tools):
+        tools = list(tools)
+        key = "".join(tool.model_dump_json() for tool in tools)
+        if key not in built:
+            built[key] = world_of_tools(tools)
+        return built[key]
+
+    return world_for
+
+
+@pytest.fixture(scope="session")
+def example_world(tools, world_for):
+    return world_for(tools.values())
+
+
+@pytest.fixture(scope="session")
+def planner_for(world_for):
+    """A planner that writes nothing need first. By default, every tool is for training."""
+
+    def planner_for(index, steering=None, splits=None, split="train", loans=None, perturb=None, **settings):
+        return Planner(
+            index,
+            splits or {"train": index.names},
+            split,
+            PlanSettings(forward=0, **settings),
+            steering or SamplingWeights(),
+            loans,
+            perturb,
+            world_for(index.tools.values()),
+        )
+
+    return planner_for
+
+
+@pytest.fixture(scope="session")
+def plans(index, planner_for):
+    planner = planner_for(index)
+    planned = (planner.plan(seed=0, round_number=1, number=number) for number in range(200))
+    return [task for task in planned if not isinstance(task, Reject)]
 
 
 @pytest.fixture(scope="session")
@@ -120,18 +159,11 @@ def agent_tools(agent):
 
 
 @pytest.fixture(scope="session")
-def write_under(index_of):
+def write_under(index_of, planner_for):
     """Plans and writes dialogues for tools that have rules."""
 
     def write(tools, count, system_prompt="", steering=None, **settings):
-        index = index_of(tools)
-        planner = Planner(
-            index,
-            {"train": index.names},
-            "train",
-            PlanSettings(forward=0, **settings),
-            steering or SamplingWeights(),
-        )
+        planner = planner_for(index_of(tools), steering, **settings)
         plans = [planner.plan(0, 1, number) for number in range(count)]
         written = write_dialogues(
             [each for each in plans if not isinstance(each, Reject)], Studio(system_prompt)

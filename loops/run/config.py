@@ -95,7 +95,7 @@ class Config(Settings):
     dialogues: int = Field(200, gt=0)
     """In each round, with those carried over. Verification drops some."""
     shards: int = Field(1, gt=0)
-    """Parts that describe, plan, write, sample and grade are cut into. The data does not depend on their number."""
+    """Parts that describe, plan, write, sample and grade are cut into. Any number gives the same data."""
     workers: int | None = Field(None, gt=0)
     """Shards at work at once. By default one for each core, or one where a model runs in process."""
     split: Literal["tools", "conversations"] = "tools"

@@ -1,4 +1,4 @@
-"""describe: ask the writer, once for each entity, tool and sentence of the policy, what the spec leaves open."""
+"""describe: ask the writer what the spec leaves open, once for each entity, tool and policy sentence."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -45,7 +45,7 @@ def describe(shard: Shard) -> Iterator[Batch[Answer, StageMetrics]]:
 
 
 def starting_world(round: Round) -> Path | None:
-    """Return the world that the run's is made from: its own so far, the configured one, or an earlier run's."""
+    """Return the world that the run's is made from: its own so far, the config's, or an earlier run's."""
     config = round.config
     earlier = config.start_from and RunFolder(Path(config.start_from)).world
     return next(filter(is_world, map(Path, filter(None, [round.folder.world, config.world, earlier]))), None)
@@ -60,7 +60,7 @@ def world_draft(round: Round) -> WorldSpec:
 
 
 def _observations(round: Round) -> Iterator[Observation]:
-    """Yield the calls and results of the seeds, logs and recordings, scrubbed, and without evaluation rows."""
+    """Yield the calls and results of the seeds, logs and recordings, scrubbed, without evaluation rows."""
     config = round.config
     held_out = EvaluationSets(
         config.evaluation_sources if config.has_seeds or config.execution.replay else ()
@@ -81,6 +81,11 @@ def _real_conversations(round: Round) -> Iterator[Dialogue | Transcript]:
         yield from (privacy.scrub(row.transcript, source, tools) for row in rows)
 
 
+def _has_questions(round: Round) -> bool:
+    config, writer = round.config, round.config.writer
+    return bool("writer" in config.roles and writer and (writer.values or config.prose))
+
+
 STAGE = Stage(
     describe,
     ANSWERS,
@@ -88,6 +93,6 @@ STAGE = Stage(
     inputs=OBSERVED,
     keys=("system_prompt",),
     sharded=True,
-    is_wanted=lambda round: "writer" in round.config.roles,
+    is_wanted=_has_questions,
     models=lambda config: [config.writer],
 )

@@ -28,7 +28,7 @@ class ProsePolicy:
         return all(sentence.kept_by in kept for sentence in self.sentences)
 
     def to_read(self, dialogue: Dialogue) -> list[str]:
-        """Return the sentences that a model must check a dialogue against: those about a tool that it calls."""
+        """Return the sentences that a model must check a dialogue against: those about the tools it calls."""
         names = {tool.name: tool.disguises or tool.name for tool in dialogue.tools}
         called = {names.get(call.name) for message in dialogue.messages for call in message.calls}
         read = (sentence for sentence in self.sentences if sentence.kept_by == "model" and self.reader)

@@ -18,6 +18,8 @@ PRODUCTS = [
     "review/queue.jsonl",
     "ledger.txt",
 ]
+WORDING_ONLY = ("writer.values=false", "system_prompt=''")
+"""The writer is then asked nothing about the world or the policy."""
 
 
 def rows(*paths):
@@ -167,6 +169,7 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
             "writer={share: 0.5, temperature: 0, max_tokens: 48, answers: false, tones: ['']}",
             "student={share: 0.08, exam_share: 0.01, max_tokens: 64, max_prompt_tokens: 900}",
         ),
+        *WORDING_ONLY,
     ]
     [record] = run_lightly(tmp_path / "run", *overrides).rounds
     assert set(record.writers) == {"phrasing", "HuggingFaceTB/SmolLM2-360M-Instruct"}
@@ -229,7 +232,9 @@ def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
         return fault or reworded(request)
 
     writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 2, answers: false}}"
-    [record] = run_lightly(tmp_path, writer, "rounds=1", "dialogues=60", "evolve.probe_pairs=9").rounds
+    [record] = run_lightly(
+        tmp_path, writer, "writer.values=false", "rounds=1", "dialogues=60", "evolve.probe_pairs=9"
+    ).rounds
     rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
     assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 60
     assert all(reject["reason"] and reject["detail"] for reject in rejects)
@@ -238,7 +243,11 @@ def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
 
 def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, run_lightly, tmp_path):
     server = serve(reworded)
-    overrides = [f"writer={{model: m, base_url: '{server.url}', concurrency: 2, answers: false}}", "rounds=1"]
+    overrides = [
+        f"writer={{model: m, base_url: '{server.url}', concurrency: 2, answers: false}}",
+        "rounds=1",
+        *WORDING_ONLY,
+    ]
     for _ in range(2):
         with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
             run_lightly(tmp_path, *overrides, "budget.tokens=10000")
@@ -258,7 +267,7 @@ def test_a_distilabel_llm_can_be_the_writer(run_lightly, tmp_path):
         "generate": {"max_new_tokens": 64, "do_sample": False, "repetition_penalty": 1.0},
     }
     writer = {"model": "through-distilabel", "share": 0.15, "answers": False, "distilabel": llm}
-    summary = run_lightly(tmp_path, f"writer={json.dumps(writer)}", "rounds=1")
+    summary = run_lightly(tmp_path, f"writer={json.dumps(writer)}", "rounds=1", *WORDING_ONLY)
     assert summary.rounds[0].writers["through-distilabel"]
     assert summary.usage["through-distilabel"].output_tokens
     with pytest.raises(toolhone.InputError, match="NoSuchLLM is not a distilabel LLM"):
@@ -269,8 +278,9 @@ def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(
     command, serve, examples, run_lightly, tmp_path
 ):
     writer = f"writer={{model: m, base_url: '{serve(reworded).url}', price: {{input: 1, output: 2}}}}"
-    estimate = toolhone.preview(examples / "smoke.yaml", [writer, "rounds=1"], count=20).estimate["m"]
-    used = run_lightly(tmp_path / "run", writer, "rounds=1").usage["m"]
+    overrides = [writer, "writer.values=false", "rounds=1"]
+    estimate = toolhone.preview(examples / "smoke.yaml", overrides, count=20).estimate["m"]
+    used = run_lightly(tmp_path / "run", *overrides).usage["m"]
     assert estimate.cost == pytest.approx(used.cost, rel=0.3)
     status, shown, _ = command("preview", examples / "smoke.yaml", "-n", 2)
     assert status == 0

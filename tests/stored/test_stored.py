@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 import tarfile
 from pathlib import Path
@@ -6,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import toolhone
+from loops.run.folder import RunFolder
+from loops.run.tables import TASKS
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 
@@ -55,6 +58,22 @@ def test_a_stored_run_is_shown_and_carries_on_without_distilabel(stored, monkeyp
     assert (len(after.rounds), after.rounds[0].counts) == (2, before.rounds[0].counts)
     assert {path: path.stat().st_mtime_ns for path in shards} == shards
     assert (run / "data/dialogues.jsonl").read_text().startswith(dialogues)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stored", ARCHIVES[:1], ids=["released"], indirect=True)
+def test_a_released_run_that_stopped_after_plan_makes_tasks_in_place_of_its_plans(stored):
+    run = stored / "run"
+    for path in [*run.glob("rounds/01/*"), *(run / name for name in ("data", "model", "review"))]:
+        if path.name != "plan":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    held_out = {path: path.read_bytes() for path in run.glob("setup/*/0*.jsonl")}
+
+    summary = toolhone.run(run / "config.yaml", run, ["experience=null"])
+    assert summary.next_stage is None
+    assert all(task.checks for task in RunFolder(run).table(1, TASKS))
+    assert summary.rounds[0].counts["verify"].kept >= 10
+    assert {path: path.read_bytes() for path in held_out} == held_out
 
 
 @pytest.mark.parametrize(

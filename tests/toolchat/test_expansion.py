@@ -1,16 +1,13 @@
 """Small inputs that multiply into more work than could ever be done get an answer."""
 
-from datetime import date
 from functools import reduce
-from random import Random
 
 import pytest
-from synth.values.drawing import draw
-from synth.values.kinds import Scene
-from synth.world.simulator import ToolSimulator
 
 from retrieval.catalogue.reading import read_catalogue
 from reward.grading.checks import schema_violations
+from synth.world.building import world_of_tools
+from synth.world.value_specs import valid_spec
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.documents import parse_yaml
 from toolchat.records import Call, Tool
@@ -72,8 +69,9 @@ def test_nested_lists_and_attempts_draw_a_bounded_number_of_values():
         nested(as_list, {"type": "string"}),
         nested(lambda field: {"properties": {"a": field}, "required": ["a"]}, impossible),
     ):
-        assert draw("a", schema, Scene(Random(0)), required=True) is None
+        assert valid_spec("a", schema) is None
 
     output = {"properties": {"a": nested(as_list, {"type": "string"})}, "required": ["a"]}
-    tool, world = Tool(name="t", parameters={}, output=output), ToolSimulator(date(2026, 1, 5), Random(0))
-    assert 0 < len(list(leaves(world.call(tool, Call(name="t", arguments={}))))) <= 1000
+    world = world_of_tools([Tool(name="get_thing", parameters={}, risk="read", output=output)])
+    result = world.call(world.start(), Call(name="get_thing", arguments={}))
+    assert 0 < len(list(leaves(result.value))) <= 1000

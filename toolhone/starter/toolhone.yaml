@@ -21,6 +21,7 @@ writer:
   model: HuggingFaceTB/SmolLM2-360M-Instruct
   # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
   share: 0.1  # the model-free phrasing writer words the rest; with a server, use 1
+  values: false  # filling in the world's records takes a model of about 3B parameters
   answers: false  # with a stronger model, drop this line and the next
   tones: [""]
   max_tokens: 128
@@ -59,4 +60,4 @@ evolve:
 
 # review: {auto: true}  # send hard cases to the Argilla at ARGILLA_API_URL, and use the verdicts
 
-experience: {tools: 1, tries: 2}  # the weakest tools, tried out in the simulator
+experience: {tools: 1, tries: 2}  # the weakest tools, tried out in the world

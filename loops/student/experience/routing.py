@@ -38,7 +38,7 @@ def learn_route(
     earlier: Route | None,
     adequate: float,
 ) -> Route:
-    """Try the tasks' calls on a tool and its cheaper equivalents, and return a route to the cheapest adequate one.
+    """Try the tasks' calls on a tool and its cheaper equivalents, and route to the cheapest adequate one.
 
     The counts add to those of the `earlier` route.
     """

@@ -57,7 +57,7 @@ def test_placeholders_and_ids_are_no_keys(text):
     assert not found_in(text)
 
 
-def test_a_fields_name_counts_only_where_the_simulator_did_not_fill_it():
+def test_a_fields_name_counts_only_where_the_world_did_not_fill_it():
     text = json.dumps({"client_secret": drawn(32)})
     assert [key.text for key in found_in(text)] == [drawn(32)]
     assert not found_in(text, is_made_up=True)

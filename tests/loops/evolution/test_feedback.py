@@ -25,7 +25,8 @@ def finished(serve, run_lightly, tmp_path_factory):
     """The smoke run, with half of its requests worded by a scripted writer, and a model that fails some."""
     server = serve(lambda request: request["messages"][-1]["content"].replace("Reword: ", "Hello! "))
     out = tmp_path_factory.mktemp("feedback")
-    run_lightly(out, f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}")
+    writer = f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}"
+    run_lightly(out, writer, "writer.values=false")
     return out
 
 

@@ -103,7 +103,9 @@ def test_parallel_shards_draw_on_one_budget(serve, run_lightly, tmp_path):
     writer = f"writer={{model: m, base_url: '{serve(lambda _: 'Hello').url}', concurrency: 1, share: 1}}"
     sizes = ["held_out.test_dialogues=300", "shards=2", "workers=2"]
     with pytest.raises(toolhone.WorkError, match=r"budget\.tokens"):
-        run_lightly(tmp_path, writer, *sizes, "budget.tokens=20000")
+        run_lightly(
+            tmp_path, writer, *sizes, "writer.values=false", "system_prompt=''", "budget.tokens=20000"
+        )
     assert 20_000 <= toolhone.status(tmp_path).usage["m"].tokens < 30_000
 
 

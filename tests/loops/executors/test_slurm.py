@@ -129,7 +129,7 @@ def test_a_task_that_is_lost_from_a_live_array_is_replaced_and_the_chain_behind_
     again = toolhone.submit_jobs(examples / "smoke.yaml", out, site, ["shards=3", "rounds=1"]).jobs
     after = jobs_of(out)
 
-    assert list(again) == list(submitted)[2:]
+    assert list(again) == list(submitted)[3:]
     assert after["00-write"] == sorted([*before["00-write"][::2], f"{again['00-write']}_1"])
     assert {step: len(ids) for step, ids in after.items()} == {step: len(ids) for step, ids in before.items()}
     awaited = slurm("squeue", "--noheader", "--jobs", again["00-verify"], "--format=%E")
@@ -204,6 +204,7 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
     settings = [
         *light,
         f"writer={{model: {writer}, share: 0.1, answers: false, max_tokens: 16, cut_off_limit: null}}",
+        *("writer.values=false", "system_prompt=''"),  # So that only `write` needs the server.
         "shards=2",
     ]
     stand_in = f"writer.base_url={serve(lambda _: '').url}"
@@ -240,11 +241,11 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
 def test_a_server_that_dies_ends_the_jobs_that_wait_for_it(out, examples, save):
     site = save("site.yaml", {"serve": {"command": "sh -c 'echo CUDA is absent.; exit 1'"}})
     settings = ["writer.model=served", "rounds=1"]
-    run_up_to("00-write", examples / "smoke.yaml", out, settings)
+    run_up_to("00-describe", examples / "smoke.yaml", out, settings)
     toolhone.submit_jobs(examples / "smoke.yaml", out, site, settings)
     until(lambda: not jobs_of(out), out)
     causes = [failure.cause for step in toolhone.job_status(out) for failure in step.failures]
-    assert causes == ["CUDA is absent.", "Its server, 00-write-serve, has ended."]
+    assert causes == ["CUDA is absent.", "Its server, 00-describe-serve, has ended."]
 
 
 @pytest.mark.parametrize("site", ["cpu", "gpu", "multi-node"])

@@ -100,7 +100,7 @@ def test_a_stage_gets_its_own_resources_over_the_defaults(scripts):
 def test_the_cluster_recipe_serves_its_writer_around_training_and_never_during_it(scripts, examples):
     written = scripts("multi-node", config="cluster.yaml")
     assert [name for name in written if "serve" in name][:3] == [
-        "00-write-serve",
+        "00-describe-serve",
         "01-evolve-serve",
         "02-write-serve",
     ]

@@ -368,7 +368,7 @@ def test_bad_input_is_refused_and_replaces_nothing(label, command, agent, save):
     assert logs.read_bytes() == before
 
 
-def test_the_traffic_drafts_an_overlay_that_loads_and_steers_the_simulator(agent, save, talk, tmp_path):
+def test_the_traffic_drafts_an_overlay_that_loads_and_steers_the_world(agent, save, talk, tmp_path):
     def refund(at):
         arguments = {"storeId": "st_main", "orderId": f"ORD-{4000 + 731 * at}", "amount": 1250 + 100 * at}
         return talk(f"Refund ${12 + at}.50 on {arguments['orderId']}", ("refundsCreate", arguments, OK))

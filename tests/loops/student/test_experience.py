@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from datetime import date
 from itertools import cycle
 
 import pytest
@@ -14,17 +13,14 @@ from retrieval.search.embedding import Embedder
 from reward.features.context import Context
 from reward.grading.rules import DEFAULTS
 from synth.execution.real import RealResult
-from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
-from synth.settings import PlanSettings, WriterSettings
-from synth.tasks.planning import Planner
+from synth.settings import WriterSettings
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
 from toolchat.models.chat import ModelSettings, RequestFailure
 from toolchat.records import Call, Message
 
-TODAY = date(2026, 1, 1)
 ASKED = (Message(role="user", content="Get the details of order ORD-123."),)
 
 
@@ -47,9 +43,8 @@ def few_shot(index):
 
 
 @pytest.fixture(scope="module")
-def planner(index):
-    settings = PlanSettings(parallel=0, nested=0, follow_ups=0, forward=0)
-    return Planner(index, {"train": index.names}, "train", settings, SamplingWeights())
+def planner(index, planner_for):
+    return planner_for(index, parallel=0, nested=0, follow_ups=0, no_matches=0, errors=0)
 
 
 def test_a_saved_index_recalls_near_examples_of_offered_tools_but_never_the_requests_own(
@@ -99,8 +94,9 @@ def test_new_plans_use_arguments_that_earlier_ones_did_not(planner):
     assert imagined([first]).arguments.keys() != first.arguments.keys()
 
 
-def test_an_explorer_reads_its_error_and_tries_again(few_shot, tools, planner, serve):
-    [draft] = write_dialogues([planner.plan_call("get_order", "plan", 1, 0)], Studio())
+def test_an_explorer_reads_its_error_and_tries_again(few_shot, planner, serve):
+    task = planner.plan_call("get_order", "plan", 1, 0)
+    [draft] = write_dialogues([task], Studio())
     case = draft.dialogue.cases()[0]
 
     def script(request):
@@ -111,7 +107,7 @@ def test_an_explorer_reads_its_error_and_tries_again(few_shot, tools, planner, s
 
     def explored(script):
         model = ModelSettings(model="m", base_url=serve(script).url)
-        return Explorer(model, tools, DEFAULTS, 3).explore([(case, TODAY)], few_shot)[0]
+        return Explorer(model, planner.world, DEFAULTS, 3).explore([(case, task)], few_shot)[0]
 
     found = explored(script)
     assert (found.is_solved, len(found.tries), found.mistakes) == (True, 2, ("missing_argument",))
@@ -119,7 +115,7 @@ def test_an_explorer_reads_its_error_and_tries_again(few_shot, tools, planner, s
     assert (stubborn.is_solved, stubborn.mistakes) == (False, ("wrong_value",) * 3)
 
 
-def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools):
+def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools, planner):
     costs = {"empty": 1, "flaky": 2, "thin": 3, "fine": 4, "also_fine": 5, "dear": 9}
     changes = {"equivalents": tuple(costs), "output": {"required": ["status"]}}
     family = {
@@ -133,8 +129,8 @@ def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools):
             own = {"empty": lambda: {}, "flaky": lambda: next(flaky), "thin": lambda: {"id": 1}}
             return [RealResult(own.get(job.tool.name, lambda: {"status": "ok"})(), "live") for job in jobs]
 
-    calls = [({"order_id": f"ORD-{number}"}, TODAY) for number in range(100, 104)]
-    arguments = (family["dear"], cheaper_equivalents(family["dear"], family), calls, Played())
+    tasks = [planner.plan_call("get_order", f"task-{number}", 1, number) for number in range(4)]
+    arguments = (family["dear"], cheaper_equivalents(family["dear"], family), tasks, planner.world, Played())
     route = learn_route(*arguments, learn_route(*arguments, None, 0.9), 0.9)
     assert (route.preferred, route.tried, route.served["flaky"]) == ("fine", 8, 4)
 

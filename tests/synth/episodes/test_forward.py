@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -7,6 +8,7 @@ from synth.settings import GrowSettings
 from synth.task import PlannedCall, Situation
 from synth.tasks.tool_generation import grow_tools
 from synth.verification.tiers import Verifier
+from synth.world.world import World
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Reject, Tool
@@ -17,8 +19,16 @@ def calling(name, **arguments):
     return f"<think>It has the id.</think><tool_call>{call}</tool_call>"
 
 
+@pytest.fixture(scope="module")
+def shop(example_world):
+    """The example's world, with an order ORD-123 that is still open."""
+    records = example_world.spec.records
+    orders = [*records["order"], records["order"][0] | {"order_id": "ORD-123", "status": "pending"}]
+    return World(replace(example_world.spec, records=records | {"order": orders}))
+
+
 @pytest.fixture
-def played(serve, index, tools, plan_of):
+def played(serve, index, tools, plan_of, shop):
     """What comes of a play in which the user says `request`, and the assistant its lines in turn."""
 
     def play(request, *lines, dissent=None, answer="ORD-123"):
@@ -33,7 +43,7 @@ def played(serve, index, tools, plan_of):
             ModelSettings(model=role.__name__, base_url=serve(role).url) for role in (user, assistant)
         )
         plan = plan_of(tools["get_order"], {}, situation=Situation(persona="a buyer", event="it is late"))
-        [draft] = write_dialogues([plan], Studio(forward=Forward(writer, teacher, index, 4)))
+        [draft] = write_dialogues([plan], Studio(forward=Forward(writer, teacher, index, 4, shop)))
         return draft if isinstance(draft, Reject) else Verifier().verify([draft])[0]
 
     return play
@@ -47,7 +57,7 @@ def test_a_need_becomes_a_dialogue_with_retrieved_tools_and_inferred_actions(pla
         "I found it.",
     )
     assert [turn.action for turn in dialogue.turns] == ["ask", "call", "answer"]
-    assert (dialogue.provenance.teacher, dialogue.provenance.results) == ("assistant", ("simulator",))
+    assert (dialogue.provenance.teacher, dialogue.provenance.results) == ("assistant", ("world",))
     assert dialogue.messages[4].reasoning == "It has the id."
 
 
@@ -101,12 +111,14 @@ def test_a_deletion_needs_a_yes_to_that_very_call(played, answer, order, reason)
     assert getattr(outcome, "reason", None) == reason
 
 
-def test_the_planner_is_told_of_the_records_that_the_user_has(serve, index, tools, plan_of):
+def test_the_planner_is_told_of_the_records_that_the_user_has(serve, index, tools, plan_of, shop):
     server = serve(lambda _: "Hello.")
     model = ModelSettings(model="m", base_url=server.url)
     plan = plan_of(tools["get_order"], {}, situation=Situation(persona="a buyer", event="it is late"))
     step = PlannedCall(tool="get_order", arguments={"order_id": "ORD-123"}, nouns={"order_id": "order"})
-    write_dialogues([plan.with_first_request(steps=(step,))], Studio(forward=Forward(model, model, index, 4)))
+    write_dialogues(
+        [plan.with_first_request(steps=(step,))], Studio(forward=Forward(model, model, index, 4, shop))
+    )
     assert server.requests[0]["messages"][-1]["content"].endswith("They have at hand: order ID ORD-123.")
 
 

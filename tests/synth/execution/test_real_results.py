@@ -1,14 +1,12 @@
 import json
 import sys
-from datetime import date
-from random import Random
 
 import pytest
-from synth.world.simulator import ToolSimulator
 
 from retrieval.catalogue.overlay import Overlay
 from retrieval.catalogue.reading import read_catalogue
-from synth.execution.executor import PendingCall, open_executor
+from synth.execution.executor import WORLD, PendingCall, open_executor
+from synth.execution.real import RealResult
 from synth.settings import ExecutionSettings
 from toolchat.errors import WorkError
 from toolchat.formats.openai import message_rows
@@ -43,9 +41,9 @@ def tool(name):
 
 def call(executor, name, arguments, dialogue="one"):
     job = PendingCall(
-        ToolSimulator(date(2026, 3, 4), Random(0)),
         tool(name),
         Call(name=name, arguments=arguments),
+        RealResult({}, WORLD),
         dialogue=dialogue,
     )
     return executor.run([job])[0]
@@ -96,16 +94,16 @@ def test_a_declaration_changes_no_cache_key_of_an_offered_tool():
     assert "read_only" not in tool("count_books").as_offered().model_dump_json()
 
 
-def test_a_tool_that_only_sounds_like_a_read_is_simulated(library):
+def test_a_tool_that_only_sounds_like_a_read_is_left_to_the_world(library):
     with open_executor(LIVE, None) as executor:
-        assert (call(executor, "get_or_issue_card", {}).source, library.RAN) == ("simulator", [])
+        assert (call(executor, "get_or_issue_card", {}).source, library.RAN) == ("world", [])
 
 
 def test_a_tool_runs_on_its_own_source_when_two_share_its_name(library, save):
     save("other_library.py", "def count_books(): raise SystemExit('this one is a write')")
     settings = ExecutionSettings(live=[*LIVE.live, "python:other_library"])
     ours = tool("count_books").model_copy(update={"parent": "lending_library"})
-    job = PendingCall(ToolSimulator(date(2026, 3, 4), Random(0)), ours, Call(name=ours.name, arguments={}))
+    job = PendingCall(ours, Call(name=ours.name, arguments={}))
     with open_executor(settings, None, ImportScrubber(None)) as executor:
         assert executor.run([job]) == [({"books": 0}, "live")]
 
@@ -144,7 +142,7 @@ def test_a_recorded_result_is_replayed_only_after_the_same_writes(save, talk):
     assert values_of(settings, None, [COUNT, COUNT, ADD, ADD]) == [results[at] for at in (0, 0, 1, 3)]
     with open_executor(settings, None) as executor:
         sources = [call(executor, *step).source for step in (("add_book", {"title": "Ulysses"}), COUNT)]
-    assert sources == ["simulator"] * 2
+    assert sources == ["world"] * 2
 
 
 def test_a_live_result_names_nobody_and_its_substitutes_still_reach_the_record(library, cache, privacy):

@@ -10,8 +10,7 @@ from synth.phrasing.assistant import AssistantLines
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.adoption import TranscriptImporter
 from synth.seeds.examples import collect_seed_examples
-from synth.settings import PerturbSettings, PlanSettings, WriterSettings
-from synth.tasks.planning import Planner
+from synth.settings import PerturbSettings, WriterSettings
 from synth.tasks.seed_twins import make_seed_twins
 from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
@@ -124,11 +123,10 @@ def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
     assert loans.sample_request(WEATHER, {"city": "Rome", "units": "metric"}, Random(0)) is None
 
 
-def test_other_tools_borrow_values_and_openings(loans, index):
+def test_other_tools_borrow_values_and_openings(loans, index, planner_for):
     steering = SamplingWeights(tools={"search_hotels": 1e9})
-    settings = PlanSettings(actions={"call": 1}, parallel=0, forward=0)
-    planner = Planner(
-        index, {"train": list(index.tools)}, "train", settings, steering, loans, PerturbSettings(share=0)
+    planner = planner_for(
+        index, steering, loans=loans, perturb=PerturbSettings(share=0), actions={"call": 1}, parallel=0
     )
     [draft] = write_dialogues([planner.plan(0, 1, 0)], Studio(loans=loans))
     assert draft.dialogue.turns[0].wanted[0].arguments["city"] in ("Tromsø", "Bergen")

@@ -3,23 +3,24 @@ from statistics import fmean
 import pytest
 
 from synth.sampling_weights import SamplingWeights, Seed
-from synth.settings import PlanSettings
 from synth.tasks.expansion import difficulty_of, seed_from_failure
-from synth.tasks.planning import Planner
 from toolchat.records import ACTIONS
 
 
-def expand(index, seeds, count, total=None):
-    steering = SamplingWeights(seeds=tuple(seeds), expansions=count)
-    planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), steering)
-    return [planner.plan(0, 2, number) for number in range(total or count)]
+@pytest.fixture(scope="module")
+def expand(index, planner_for):
+    def expand(seeds, count, total=None):
+        planner = planner_for(index, SamplingWeights(seeds=tuple(seeds), expansions=count))
+        return [planner.plan(0, 2, number) for number in range(total or count)]
+
+    return expand
 
 
 @pytest.fixture(scope="module")
-def families(index, drafts):
+def families(expand, drafts):
     """As if the last turn of each dialogue had been failed: its seed, and two expansions."""
     seeds = [seed_from_failure(draft.dialogue, draft.dialogue.cases()[-1]) for draft in drafts[:80]]
-    plans = expand(index, seeds, 2 * len(seeds))
+    plans = expand(seeds, 2 * len(seeds))
     return list(zip(seeds, plans[::2], plans[1::2], strict=True))
 
 
@@ -57,7 +58,7 @@ def test_an_expansion_keeps_its_seeds_perturbations_and_takes_no_others(families
 
 
 @pytest.mark.parametrize("tool", [None, "not_in_the_catalogue"])
-def test_a_refusal_whose_tool_is_unknown_is_expanded_too_and_the_rest_is_fresh(index, tool):
-    plans = expand(index, [Seed(dialogue_id="parent", tool=tool, action="refuse")], 4, total=6)
+def test_a_refusal_whose_tool_is_unknown_is_expanded_too_and_the_rest_is_fresh(expand, tool):
+    plans = expand([Seed(dialogue_id="parent", tool=tool, action="refuse")], 4, total=6)
     assert [plan.origin for plan in plans] == ["expansions"] * 4 + ["fresh"] * 2
     assert [plan.action for plan in plans[:4]] == ["refuse", "call"] * 2

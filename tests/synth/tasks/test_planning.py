@@ -1,23 +1,22 @@
 import re
 from collections import Counter
 
+import pytest
+
 from retrieval.catalogue.split import split_tools
 from synth.sampling_weights import SamplingWeights
-from synth.settings import PlanSettings
-from synth.tasks.planning import Planner
 from synth.writers.writing import Studio, write_dialogues
-from toolchat.records import ACTIONS
+from toolchat.records import ACTIONS, Reject
 
 
-def plan_many(index, count, splits=None, split="train", **steering):
-    planner = Planner(
-        index,
-        splits or {"train": list(index.tools)},
-        split,
-        PlanSettings(forward=0),
-        SamplingWeights(**steering),
-    )
-    return [planner.plan(0, 1, number) for number in range(count)]
+@pytest.fixture
+def plan_many(planner_for):
+    def plan_many(index, count, splits=None, split="train", **steering):
+        planner = planner_for(index, SamplingWeights(**steering), splits, split)
+        planned = (planner.plan(0, 1, number) for number in range(count))
+        return [task for task in planned if not isinstance(task, Reject)]
+
+    return plan_many
 
 
 def test_each_action_is_right_by_construction(plans):
@@ -43,24 +42,20 @@ def test_each_question_refusal_and_check_has_a_twin_that_calls(plans):
         )
 
 
-def test_a_plan_does_not_depend_on_the_plans_before_it(index, plans):
-    planner = Planner(
-        index, {"train": list(index.tools)}, "train", PlanSettings(forward=0), SamplingWeights()
-    )
+def test_a_plan_does_not_depend_on_the_plans_before_it(index, plans, planner_for):
+    planner = planner_for(index)
     twin = next(plan for plan in reversed(plans) if plan.twin_of)
     assert planner.plan(0, 1, twin.number) == twin
 
 
-def test_a_fixed_offer_is_the_whole_catalogue_but_for_what_might_serve(index):
-    planner = Planner(
-        index, {"train": list(index.tools)}, "train", PlanSettings(offer="fixed"), SamplingWeights()
-    )
+def test_a_fixed_offer_is_the_whole_catalogue_but_for_what_might_serve(index, planner_for):
+    planner = planner_for(index, offer="fixed")
     for plan in (planner.plan(0, 1, number) for number in range(10)):
         assert len(plan.tools) > 0.8 * len(index.tools)
         assert len({need.offered for need in plan.needs}) == 1
 
 
-def test_held_out_tools_are_not_even_distractors_in_training(index):
+def test_held_out_tools_are_not_even_distractors_in_training(index, plan_many):
     splits = split_tools(index, 0.1, 0.2, seed=0)
     seen = {tool.name for plan in plan_many(index, 150, splits) for tool in (*plan.tools, *plan.targets)}
     tested = {tool.name for plan in plan_many(index, 40, splits, "test") for tool in plan.targets}
@@ -68,7 +63,7 @@ def test_held_out_tools_are_not_even_distractors_in_training(index):
     assert tested <= set(splits["test"])
 
 
-def test_a_tool_that_would_do_as_well_is_never_a_distractor(index_of, tools):
+def test_a_tool_that_would_do_as_well_is_never_a_distractor(index_of, tools, plan_many):
     twin = tools["get_order"].model_copy(update={"name": "fetch_order"})
     crowded = index_of([twin, *(tool for tool in tools.values() if "order" in tool.name)])
     about_it = [plan for plan in plan_many(crowded, 100) if [t.name for t in plan.targets] == ["get_order"]]
@@ -76,13 +71,13 @@ def test_a_tool_that_would_do_as_well_is_never_a_distractor(index_of, tools):
     assert not any(tool.name == twin.name for plan in about_it for tool in plan.tools)
 
 
-def test_steering_tilts_tools_and_actions(index):
+def test_steering_tilts_tools_and_actions(index, plan_many):
     steered = plan_many(index, 100, tools={"cancel_order": 100.0}, actions={"confirm": 20.0})
     assert Counter(plan.needs[0].goals[0].tool for plan in steered).most_common(1)[0][0] == "cancel_order"
     assert Counter(plan.action for plan in steered if not plan.twin_of).most_common(1)[0][0] == "confirm"
 
 
-def test_steering_tilts_look_alikes_look_ups_and_perturbations(index):
+def test_steering_tilts_look_alikes_look_ups_and_perturbations(index, plan_many):
     def about(tool, **steering):
         plans = plan_many(index, 120, tools={tool: 1e6}, actions={"call": 1e6}, **steering)
         return [plan for plan in plans if plan.needs[0].goals[0].tool == tool]
@@ -106,7 +101,7 @@ def test_steering_tilts_look_alikes_look_ups_and_perturbations(index):
     assert all(plan.needs[0].steps[0].is_look_up for plan in nested)
 
 
-def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of, tools):
+def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of, tools, plan_many):
     cheap = tools["get_order"].model_copy(update={"equivalents": ("get_order_pro",)})
     dear = cheap.model_copy(update={"name": "get_order_pro", "cost": 9, "equivalents": ("get_order",)})
     both = index_of([*(tools | {cheap.name: cheap}).values(), dear])
@@ -115,7 +110,7 @@ def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of
     assert all(dear.name in plan.needs[0].offered for plan in plans)
 
 
-def test_an_account_id_comes_from_the_system_message_and_not_the_user(index_of, tools):
+def test_an_account_id_comes_from_the_system_message_and_not_the_user(index_of, tools, plan_many):
     def with_account(tool):
         properties = tool.properties | {"account_id": {"type": "string", "pattern": r"^AC\d{8}$"}}
         schema = {"type": "object", "properties": properties, "required": [*tool.required, "account_id"]}

@@ -6,8 +6,7 @@ from retrieval.catalogue.policy import with_rules
 from reward.grading.policy import breaches, breaches_in, is_unconfirmed_destructive_call
 from synth.drafts import with_messages
 from synth.sampling_weights import SamplingWeights, Seed
-from synth.settings import PlanSettings, WriterSettings
-from synth.tasks.planning import Planner
+from synth.settings import WriterSettings
 from synth.verification.tiers import Verifier, apply_rules
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.records import Call, Dialogue, Message, Rule
@@ -108,9 +107,9 @@ def test_a_failure_at_a_rule_is_expanded_there(agent_tools, write_under):
     ] * 4
 
 
-def test_the_writer_is_told_the_system_prompt(index, serve):
+def test_the_writer_is_told_the_system_prompt(index, serve, planner_for):
     server = serve(lambda _: "Hello.")
-    planner = Planner(index, {"train": index.names}, "train", PlanSettings(forward=0), SamplingWeights())
+    planner = planner_for(index)
     writer = WriterSettings(model="w", base_url=server.url)
     write_dialogues([planner.plan(0, 1, number) for number in range(4)], Studio("Sell no kayaks.", writer))
     assert {"Sell no kayaks." in request["messages"][0]["content"] for request in server.requests} == {True}

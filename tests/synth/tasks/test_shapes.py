@@ -6,10 +6,8 @@ import pytest
 
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import is_stated
-from synth.perturbations.table import PERTURBATIONS, perturb_plan
-from synth.sampling_weights import SamplingWeights
-from synth.settings import PerturbSettings, PlanSettings, WriterSettings
-from synth.tasks.planning import Planner
+from synth.perturbations.table import PERTURBATIONS, perturb_task
+from synth.settings import PerturbSettings, WriterSettings
 from synth.verification.checks import WORDING_CHECKS
 from synth.verification.tiers import Verifier
 from synth.writers.writing import Studio, write_dialogues
@@ -45,7 +43,7 @@ def test_follow_ups_refer_back_or_change_one_value(plans):
         ]
 
 
-def test_nobody_recites_an_id_that_has_no_readable_shape(index_of, tools):
+def test_nobody_recites_an_id_that_has_no_readable_shape(index_of, tools, planner_for):
     def bare(tool):
         shapeless = re.sub(
             r', "(?:pattern": "[^"]*"|examples": \[[^\]]*\])',
@@ -55,7 +53,7 @@ def test_nobody_recites_an_id_that_has_no_readable_shape(index_of, tools):
         return tool.model_validate_json(shapeless)
 
     keyed = index_of(bare(tool) for tool in tools.values() if "order" in tool.name)
-    planner = Planner(keyed, {"train": keyed.names}, "train", PlanSettings(forward=0), SamplingWeights())
+    planner = planner_for(keyed)
     drafts = [
         each
         for each in write_dialogues([planner.plan(0, 1, n) for n in range(40)], Studio())
@@ -80,23 +78,6 @@ def test_a_value_may_be_implied(tools, plan_of):
     assert {"tomorrow" in said(each) for each in results} == {True, False}
 
 
-def test_the_writer_may_make_up_values_under_a_schema(serve, tools, plan_of):
-    def script(request):
-        if "response_format" in request:
-            return 400, {}
-        return (
-            '```json\n{"query": "trail maps"}\n```'
-            if "make up" in request["messages"][0]["content"]
-            else "Hi"
-        )
-
-    server = serve(script)
-    writer = WriterSettings(model="m", base_url=server.url, values=True)
-    [draft] = write_dialogues([plan_of(tools["search_products"], {"query": "x"})], Studio(writer=writer))
-    assert server.requests[0]["response_format"]["json_schema"]["schema"]["required"] == ["query"]
-    assert draft.dialogue.turns[0].wanted[0].arguments == {"query": "trail maps"}
-
-
 @pytest.mark.parametrize(
     ("question", "is_english"), [("Welcher Versender?", False), ("Which carrier?", True)]
 )
@@ -118,18 +99,11 @@ def test_another_language_reaches_every_line(serve, tools, plan_of, question, is
 
 
 @pytest.fixture(scope="module")
-def plain_plans(index):
+def plain_plans(index, planner_for):
     """Among them, some in which the runtime knows the order's id."""
-    planner = Planner(
-        index,
-        {"train": index.names},
-        "train",
-        PlanSettings(forward=0),
-        SamplingWeights(),
-        None,
-        PerturbSettings(share=0),
-    )
-    plans = [planner.plan(1, 1, number) for number in range(160)]
+    planner = planner_for(index, perturb=PerturbSettings(share=0))
+    planned = (planner.plan(1, 1, number) for number in range(160))
+    plans = [task for task in planned if not isinstance(task, Reject)]
     asking = next(
         plan
         for plan in plans
@@ -157,7 +131,7 @@ def test_a_perturbation_has_the_effect_that_it_declares(plain_plans, kind, sever
     )
     applied, seen = (Perturbation(name=kind.name, site=kind.site, severity=severity),), 0
     for plan in plain_plans:
-        if not (changed := perturb_plan(plan, settings)).perturbations:
+        if not (changed := perturb_task(plan, settings)).perturbations:
             continue
         before, after = write_dialogues([plan, changed], Studio())
         if isinstance(after, Reject) or after.dialogue.provenance.perturbations != applied:

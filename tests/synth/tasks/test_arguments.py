@@ -2,12 +2,11 @@ import re
 from random import Random
 
 import pytest
-from synth.values.arguments import context_parameters, draw_arguments
-from synth.values.drawing import draw
-from synth.values.kinds import Scene
 
 from synth.phrasing.user import request
-from synth.tasks.catalogue import IdFormats
+from synth.world.inference.arguments import context_arguments
+from synth.world.value_specs import valid_spec
+from synth.world.values import draw_value
 from toolchat.records import Tool
 from toolchat.schemas import is_valid
 
@@ -19,15 +18,22 @@ def tool(name, required, optional=None, **fields):
     return Tool(name=name, parameters=parameters, **fields)
 
 
-def draws(tool, count=30):
-    return [draw_arguments(tool, {}, Scene(Random(seed))) for seed in range(count)]
+@pytest.fixture
+def draws(draft_call, world_for, tools):
+    """The arguments of calls to an example tool, or to another in a world of its own."""
+
+    def draws(tool, count=30, beside=()):
+        world = world_for(tools.values() if tools.get(tool.name) is tool else [*beside, tool])
+        calls = (draft_call(world, tool, seed) for seed in range(count))
+        return [call.arguments for call in calls if call]
+
+    return draws
 
 
-def test_every_example_tool_gets_valid_arguments(tools):
+def test_every_example_tool_gets_valid_arguments(tools, draws):
     for each in tools.values():
-        assert all(drawn is not None and is_valid(drawn, each.parameters) for drawn in draws(each, 5)), (
-            each.name
-        )
+        drawn = draws(each, 5)
+        assert drawn and all(is_valid(arguments, each.parameters) for arguments in drawn), each.name
 
 
 @pytest.mark.parametrize(
@@ -47,46 +53,46 @@ def test_every_example_tool_gets_valid_arguments(tools):
     ],
 )
 def test_a_value_has_the_shape_that_its_parameter_suggests(name, schema, shape):
-    values = {str(draw(name, schema, Scene(Random(seed)), required=True)) for seed in range(12)}
+    values = {str(draw_value(valid_spec(name, schema), Random(seed))) for seed in range(12)}
     assert len(values) > 1
     assert all(re.fullmatch(shape, value) for value in values), values
 
 
-def test_the_values_of_one_call_agree(tools):
+def test_the_values_of_one_call_agree(tools, draws):
     assert all(each["origin"] != each["destination"] for each in draws(tools["search_flights"]))
     assert all(each["arrival_date"] < each["departure_date"] for each in draws(tools["search_hotels"]))
 
 
-def test_an_update_always_changes_something(tools):
+def test_an_update_always_changes_something(tools, draws):
     assert all(len(each) > 1 for each in draws(tools["update_product"]))
 
 
-def test_nobody_asks_for_plumbing_or_for_what_cannot_be_guessed():
+def test_nobody_asks_for_plumbing_or_for_what_cannot_be_guessed(draws):
     optional = {"PageToken": STRING | {"examples": ["x"]}, "offset": {"type": "integer"}, "frob": STRING}
     assert draws(tool("list_calls", {}, optional, risk="read")) == [{}] * 30
 
 
-def test_an_impossible_schema_gives_no_arguments():
-    assert draws(tool("f", {"n": {"type": "integer", "minimum": 5, "maximum": 1}}), 1) == [None]
+def test_an_impossible_schema_gives_no_arguments(draws):
+    assert draws(tool("f", {"n": {"type": "integer", "minimum": 5, "maximum": 1}}), 1) == []
 
 
 def test_only_an_id_that_nearly_every_tool_needs_is_context(tools):
     catalogue = [tool(f"t{n}", {"AccountSid": STRING, "query": STRING, "id": STRING}) for n in range(12)]
-    assert list(context_parameters(catalogue)) == ["AccountSid"]
-    assert context_parameters(tools.values()) == {}
+    assert context_arguments(catalogue) == {"AccountSid"}
+    assert context_arguments(tools.values()) == set()
 
 
 @pytest.mark.parametrize("schema", [STRING, {}])
-def test_a_bare_id_borrows_its_format_from_another_tool(schema):
+def test_a_bare_id_borrows_its_format_from_another_tool(schema, draws):
     described = tool("get_call", {"Sid": STRING | {"pattern": r"^CA\d{6}$"}}, route="GET /Calls/{Sid}")
     bare = tool("mute", {"CallSid": schema})
-    [drawn] = draws(IdFormats([described, bare]).fill_in(bare), 1)
+    [drawn] = draws(bare, 1, beside=[described])
     assert re.fullmatch(r"CA\d{6}", drawn["CallSid"])
 
 
-def test_a_list_of_anything_is_drawn_and_put_into_words():
+def test_a_list_of_anything_is_drawn_and_put_into_words(draws):
     tagging = tool("add_tags", {"tags": {"type": "array", "items": True}})
-    [drawn] = draws(IdFormats([tagging]).fill_in(tagging), 1)
+    [drawn] = draws(tagging, 1)
     assert drawn["tags"][0] in request(tagging, drawn, Random(0))
 
 
