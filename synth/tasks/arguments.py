@@ -70,7 +70,7 @@ def describing_value(argument: Argument, schema: Json, record: Json, entity: Ent
 
 
 def in_shape_of(values: list[Any], schema: Json) -> Any:
-    """Return the names of records as an argument takes them: one, a list, a list of objects, or with commas."""
+    """Return the names of records as an argument takes them: alone, listed, in objects, or with commas."""
     shape = simplest(schema)
     field = next(iter(properties_of(simplest(items_of(shape)))), None) if is_list(shape) else None
     forms = [[{field: value} for value in values]] if field else []
@@ -123,7 +123,7 @@ def new_values(
 def _draft_of_arguments(
     behaviour: Behaviour, state: State, subject: Json, given: Json, rng: Random
 ) -> RecordDraft:
-    """Return a call's arguments as a record, so that one example gives them all, and an end follows its start."""
+    """Return a call's arguments as a record, so that one example gives all, and an end follows its start."""
     table = state.tables.get(behaviour.entity or "")
     fields: Mapping[str, ValueSpec] = table.entity.fields if table else {}
     example = rng.choice(table.examples) if table and table.examples else {}

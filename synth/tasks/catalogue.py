@@ -93,6 +93,16 @@ class PlannerCatalogue:
             if tool.risk != "read" or self.world.behaviours[tool.name].entity != entity
         }
 
+    def reader_of(self, entity: str, field: str) -> Tool | None:
+        """Return the cheapest tool that shows a field of one record, given that record's key."""
+        readers = [
+            finder.tool
+            for finder in self.finders.get(entity, ())
+            if not finder.link and field in finder.shown and finder.behaviour.does == "read"
+            if entity in needed_entities(finder.tool, finder.behaviour)
+        ]
+        return min(readers, key=lambda tool: tool.cost, default=None)
+
     def neighbours(self, tool: Tool) -> list[Tool]:
         """Return the most similar tools that this split may call."""
         similar = self.index.neighbours(tool.name, _NEIGHBOURS) if self.index else ()
@@ -131,7 +141,7 @@ class PlannerCatalogue:
 
 
 def variants_of(tool: Tool, behaviour: Behaviour) -> list[tuple[Json, Behaviour]]:
-    """Return a behaviour for each kind of record that a tool can return, with the argument that chooses it."""
+    """Return a behaviour for each kind of record that a tool returns, with the argument that chooses it."""
     name = next(iter(behaviour.with_role("chooses")), None)
     if not (name and behaviour.choices):
         return [({}, behaviour)]

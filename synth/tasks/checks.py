@@ -44,7 +44,7 @@ def with_checks(task: Task, world: World) -> Task:
 
 
 def self_test(task: Task, world: World, stray_writes: Sequence[Call], rng: Random) -> str | None:
-    """Return what is wrong with a task, if its solution does not earn 1 or something that is no solution does."""
+    """Return what is wrong with a task, if its solution does not earn 1, or something else does."""
     assert task.checks
     calls = [step.call for step in task.solution]
 

@@ -66,7 +66,7 @@ def choose_facts(
     *,
     is_worked_out: bool,
 ) -> tuple[Fact, ...]:
-    """Return what the user asks of a read's rows. It is nothing that is in `known`, the conversation so far."""
+    """Return what the user asks of a read's rows, which is not in `known`, the conversation so far."""
     if not rows or len(rows) != len(page.records):
         return ()
     said = {str(value).casefold() for _, value in leaves(known)}

@@ -126,11 +126,13 @@ class Planner:
         return sample_stray_writes(self.world)
 
     def _twin_of(self, first_id: str, round_number: int, number: int) -> Task | None:
-        """Return a task's twin, in which calling is right, since the tool, the value or the consent is there."""
+        """Return a task's twin, in which calling is right: the tool, the value or the consent is there."""
         if not self.settings.twins or self._choose_subject(number, seeded(first_id)).action not in TWINNED:
             return None
         if isinstance(first := self._sample_task(first_id, round_number, number), Reject):
             return None
+        if any(link.share for step in first.needs[0].steps for link in step.links.values()):
+            return None  # Consent in advance cannot cover an amount that is yet to be worked out.
         twin = first.with_target_offered() if first.action == "refuse" else first
         twin = twin.with_first_request(action="call", withheld=(), first_wanted={}, is_called_off=False)
         return twin.model_copy(update={"twin_of": first.id})

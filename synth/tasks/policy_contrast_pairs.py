@@ -59,7 +59,7 @@ def _condition_twins(rule: Rule, tool: Tool, start: Start) -> RuleTwins:
         if "calls" in (rule.that or ""):
             earlier = [sampler.carry_out(goal, "call", 0)]
             goal = sampler.draft(tool)
-        first_step = len(sampler.walk.steps) if earlier else 0
+        first_step = len(sampler.walk.calls) if earlier else 0
         if is_barred:
             return [*earlier, sampler.turn_down(goal, rule, first_step)]
         is_asked = tool.needs_consent and not earlier and sampler.rng.random() < 0.5

@@ -128,7 +128,7 @@ class Script:
         return (yield from self._carry_out(need, rng))
 
     def _mentions(self, step: PlannedCall, start: int, rng: Random) -> dict[str, Mention]:
-        """How the user speaks of the records whose ids they do not give. This request's steps `start` there."""
+        """How the user speaks of records whose ids they do not give. This request's steps `start` there."""
         mentions, spoken_of = on_screen(step), set[int]()
         by_closeness = sorted(step.links.items(), key=lambda item: step.nouns.get(item[0]) != item[1].noun)
         for name, link in by_closeness:
