@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from loops.run.folder import RunFolder
+from loops.run.folder import SETUP, RunFolder
 from loops.run.imported_text import has_raw_seeds
 from loops.run.round import Round
-from loops.run.tables import SEEDS, TOOLS, Table
+from loops.run.tables import DIALOGUES, SEEDS, TOOLS, Table
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
 from reward.grading.history import successful_calls
 from synth.verification.overlap import EvaluationSets
@@ -81,9 +81,16 @@ def _real_conversations(round: Round) -> Iterator[Dialogue | Transcript]:
         yield from (privacy.scrub(row.transcript, source, tools) for row in rows)
 
 
+def needs_a_world(round: Round) -> bool:
+    """Whether a run has a world, or dialogues left to write. Only a run of 0.1.0 can have neither."""
+    last = round.at(round.config.rounds)
+    return round.folder.stage(SETUP, "world").path.exists() or not last[DIALOGUES].stage.path.exists()
+
+
 def _has_questions(round: Round) -> bool:
-    config, writer = round.config, round.config.writer
-    return bool("writer" in config.roles and writer and (writer.values or config.prose))
+    config = round.config
+    is_asked = config.writer and (config.writer.values or config.prose)
+    return bool(is_asked) and "writer" in config.roles and needs_a_world(round)
 
 
 STAGE = Stage(

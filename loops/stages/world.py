@@ -7,7 +7,7 @@ from pathlib import Path
 from loops.run.files import digest
 from loops.run.round import Round
 from loops.run.tables import TOOLS, Table
-from loops.stages.describe import ANSWERS, OBSERVED, starting_world, world_draft
+from loops.stages.describe import ANSWERS, OBSERVED, needs_a_world, starting_world, world_draft
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
 from synth.world.building import update_folder, world_of_tools
 from synth.world.folder import read_world
@@ -53,7 +53,7 @@ def world(shard: Shard) -> Iterator[Batch[ModelledTool, WorldMetrics]]:
 
 
 def world_of(round: Round) -> World:
-    """Return the run's world. A run of 0.1.0 that has not been resumed gets one from its tools."""
+    """Return the run's world. A run of 0.1.0 that has none gets one from its tools."""
     folder = round.folder.world
     if not is_world(folder):
         return world_of_tools(list(round.setup[TOOLS]))
@@ -76,5 +76,6 @@ STAGE: Stage[ModelledTool, WorldMetrics] = Stage(
     WorldMetrics,
     inputs=[*OBSERVED, Input(ANSWERS)],
     keys=("world", "system_prompt"),
+    is_wanted=needs_a_world,
     still_holds=_is_unedited,
 )

@@ -35,7 +35,7 @@ def load(save, agent_tools):
         ),
         (["kind: limit, tool: transfer_to_human, argument: team, allowed: [sales]"], "not a valid team"),
         (["kind: never, tool: mark_paid, max: 3"], "max does not belong"),
-        (["kind: forbid, tool: mark_paid"], "'limit', 'before', 'confirm'"),
+        (["kind: forbid, tool: mark_paid"], "'limit', 'condition', 'before', 'confirm'"),
         (["kind: never, tools: mark_paid"], r"Did you mean tool\?"),
         (["kind: hand_off, tool: mark_paid, to: transfer_to_human"], "transfer_to_human needs a team"),
         (["kind: hand_off, tool: mark_paid, to: transfer_to_human, arguments: {tem: x}"], "nearest is team"),

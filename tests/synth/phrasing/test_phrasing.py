@@ -63,7 +63,7 @@ def test_a_wish_about_the_speaker_is_not_also_for_them():
 
 def test_a_result_that_is_only_a_flag_is_reported():
     tool = Tool(name="kiln", parameters={}, risk="read")
-    exchange = (tool, Call(name="kiln", arguments={}), {"ok": True, "success": True, "door_lock": False})
+    exchange = (tool, Call(name="kiln", arguments={}), {"ok": True, "success": True, "door_lock": False}, ())
     assert report([exchange], Random(0)).endswith(": the door lock is false.")
 
 
@@ -76,7 +76,7 @@ def test_a_result_that_is_only_a_flag_is_reported():
 )
 def test_a_page_is_reported_by_its_items(items, answer):
     tool, page = Tool(name="pots", parameters={}, risk="read"), {"limit": 20, "offset": 0, "total": 2}
-    assert report([(tool, Call(name="pots", arguments={}), page | {"items": items})], Random(0)) == answer
+    assert report([(tool, Call(name="pots", arguments={}), page | {"items": items}, ())], Random(0)) == answer
 
 
 def test_things_on_screen_take_the_place_of_vaguer_words():

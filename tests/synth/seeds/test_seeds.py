@@ -123,11 +123,13 @@ def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
     assert loans.sample_request(WEATHER, {"city": "Rome", "units": "metric"}, Random(0)) is None
 
 
-def test_other_tools_borrow_values_and_openings(loans, index, planner_for):
-    steering = SamplingWeights(tools={"search_hotels": 1e9})
-    planner = planner_for(
-        index, steering, loans=loans, perturb=PerturbSettings(share=0), actions={"call": 1}, parallel=0
+def test_other_tools_borrow_values_and_openings(loans, index_of, planner_for):
+    moving = Tool(
+        name="create_office", description="Open an office.", risk="write", parameters=WEATHER.parameters
     )
+    index = index_of([moving, WEATHER.model_copy(update={"risk": "read"})])
+    steering, unperturbed = SamplingWeights(tools={moving.name: 1e9}), PerturbSettings(share=0)
+    planner = planner_for(index, steering, loans=loans, perturb=unperturbed, actions={"call": 1})
     [draft] = write_dialogues([planner.plan(0, 1, 0)], Studio(loans=loans))
     assert draft.dialogue.turns[0].wanted[0].arguments["city"] in ("Tromsø", "Bergen")
     assert draft.lines[0].template_text.startswith("Hey, could you kindly ")

@@ -11,8 +11,8 @@ from toolchat.records import ACTIONS, Reject
 
 @pytest.fixture
 def plan_many(planner_for):
-    def plan_many(index, count, splits=None, split="train", **steering):
-        planner = planner_for(index, SamplingWeights(**steering), splits, split)
+    def plan_many(index, count, splits=None, split="train", settings=None, **steering):
+        planner = planner_for(index, SamplingWeights(**steering), splits, split, **settings or {})
         planned = (planner.plan(0, 1, number) for number in range(count))
         return [task for task in planned if not isinstance(task, Reject)]
 
@@ -78,17 +78,15 @@ def test_steering_tilts_tools_and_actions(index, plan_many):
 
 
 def test_steering_tilts_look_alikes_look_ups_and_perturbations(index, plan_many):
-    def about(tool, **steering):
-        plans = plan_many(index, 120, tools={tool: 1e6}, actions={"call": 1e6}, **steering)
-        return [plan for plan in plans if plan.needs[0].goals[0].tool == tool]
+    def about(tool, nested=0, **steering):
+        settings = {"nested": nested, "follow_ups": 0, "actions": {"call": 1}}
+        return plan_many(index, 60, settings=settings, tools={tool: 1e6}, **steering)
 
     def share(plans, holds):
         return sum(map(holds, plans)) / len(plans)
 
     plain = about("ship_order")
-    rival = Counter(
-        name for plan in plain if len(plan.needs) == 1 for name in plan.needs[0].offered
-    ).most_common()[-1][0]
+    rival = Counter(name for plan in plain for name in plan.needs[0].offered).most_common()[-1][0]
     steered = about("ship_order", edges={f"ship_order ~ {rival}": 100}, perturbations={"name_noise": 1e3})
     for holds, least in (
         (lambda plan: rival in plan.needs[0].offered, 0.15),
@@ -96,9 +94,12 @@ def test_steering_tilts_look_alikes_look_ups_and_perturbations(index, plan_many)
     ):
         assert share(steered, holds) > share(plain, holds) + least
 
-    producer = next(plan for plan in plain if plan.needs[0].steps[0].is_look_up).needs[0].steps[0].tool
-    nested = about("ship_order", edges={f"{producer} > ship_order": 2})
-    assert all(plan.needs[0].steps[0].is_look_up for plan in nested)
+    def producers(**steering):
+        steps = (plan.needs[0].steps for plan in about("ship_order", nested=1, **steering))
+        return Counter(own[-2].tool for own in steps if len(own) > 1)
+
+    rare, count = producers().most_common()[-1]
+    assert producers(edges={f"{rare} > ship_order": 100})[rare] > 2 * count
 
 
 def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of, tools, plan_many):
