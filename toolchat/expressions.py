@@ -12,21 +12,17 @@ from toolchat.errors import Unreadable
 
 MAX_LENGTH = 2000
 _UNITS_PER_DOLLAR = {
-    **{
-        "EUR": 0.91,
-        "GBP": 0.78,
-        "CHF": 0.87,
-        "CAD": 1.37,
-        "AUD": 1.52,
-        "NZD": 1.66,
-        "SEK": 10.4,
-        "NOK": 10.7,
-    },
-    **{"JPY": 149, "CNY": 7.2, "INR": 85, "SGD": 1.33, "HKD": 7.8, "KRW": 1380, "BRL": 5.5, "MXN": 18.6},
-}
-_TEXT_OR_MEMBER = re.compile(
-    r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<![\w.])([A-Za-z_]\w*)\.(\w+)\b(?!\()"""
+    "EUR": 0.91, "GBP": 0.78, "CHF": 0.87, "CAD": 1.37, "AUD": 1.52, "NZD": 1.66, "SEK": 10.4, "NOK": 10.7,
+    "JPY": 149, "CNY": 7.2, "INR": 85, "SGD": 1.33, "HKD": 7.8, "KRW": 1380, "BRL": 5.5, "MXN": 18.6,
+}  # fmt: skip
+_RESERVED = frozenset(
+    """true false null in as break const continue else for function if import let loop package namespace
+    return var void while""".split()
 )
+_TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]"""
+_TEXT_OR_MEMBER = re.compile(rf"{_TEXT}|(?<![\w.])([A-Za-z_]\w*)\.(\w+)\b(?!\()")
+_TEXT_OR_VARIABLE = re.compile(rf"{_TEXT}|(?<![\w.])\w+(?=\.\w)")
+_MACRO_VARIABLE = re.compile(r"\.(?:map|filter|all|exists|exists_one)\(\s*(\w+)")
 
 
 def evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
@@ -53,10 +49,20 @@ def check_syntax(expression: str) -> None:
 
 def members_in(expression: str) -> Iterator[tuple[str, str]]:
     """Yield each `variable.field` that an expression reads, but not those of a macro's own variables."""
-    bound = set(re.findall(r"\.(?:map|filter|all|exists|exists_one)\(\s*(\w+)", expression))
+    bound = set(_MACRO_VARIABLE.findall(expression))
     for variable, field in _TEXT_OR_MEMBER.findall(expression):
         if variable and variable not in bound:
             yield variable, field
+
+
+def is_name(text: str) -> bool:
+    """Whether an expression can use this as the name of a variable or a field."""
+    return text.isascii() and text.isidentifier() and text not in _RESERVED
+
+
+def with_variables_renamed(expression: str, names: Mapping[str, str]) -> str:
+    """Return an expression with a new name for the variable in each `variable.field`. Quoted text stays."""
+    return _TEXT_OR_VARIABLE.sub(lambda found: names.get(found[0], found[0]), expression)
 
 
 def day_of(moment: str | float) -> date:

@@ -93,7 +93,7 @@ def read_as_edited(folder: Path) -> WorldSpec:
 
 
 def _read_edits(folder: Path) -> tuple[WorldSpec, AsBuilt]:
-    """Return a world as its files have it, and as it was built. With no record of that, all counts as edited."""
+    """Return a world as its files have it, and as it was built. With no record, all counts as edited."""
     edited, path = read_unchecked(folder), folder / BUILT_FILE
     check_record_keys(edited, folder)
     for name in edited.behaviours.keys() - edited.tools.keys() if edited.tools else ():

@@ -12,7 +12,7 @@ from synth.world.dates import add_days, write_moment
 from synth.world.fakes import Faking
 from synth.world.filters import Filter, select, sort_key
 from synth.world.records import key_text
-from synth.world.spec import CHANGES, FILTERS, Argument, Behaviour, Entity, Role, ValueSpec
+from synth.world.spec import CHANGES, FILTERS, STATUS_FIELDS, Argument, Behaviour, Entity, Role, ValueSpec
 from synth.world.state import State
 from synth.world.values import RecordDraft, stable_hash
 from toolchat.expressions import evaluate
@@ -226,8 +226,7 @@ class Effect:
             if key in record and not state.get(self._name, record[key]):
                 record = state.put(self._name, record, given)
                 self._join_about(record[key])
-                record = self._with_partners(record, given)
-                return record
+                return self._with_partners(record, given)
         raise CallRefused(409, f"There is no room for another {_spoken(self._name)}.", self._name)
 
     def _with_partners(self, record: Json, given: Json) -> Json:
@@ -326,7 +325,6 @@ _EFFECTS: dict[str, Callable[[Effect, Json], Page]] = {
     "delete": Effect._delete,
     "compute": Effect._compute,
 }
-STATUS_FIELDS = ("status", "state")
 
 
 def _changed(role: Role, old: Any, value: Any, entity: Entity, name: str) -> Any:

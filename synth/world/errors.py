@@ -34,7 +34,7 @@ _MAX_DEPTH = 3
 
 
 def error_result(tool: Tool, status: int, message: str, subject: str = "") -> Any:
-    """Return a failed call's result. `subject` is the entity that it concerns, which may pick an error code."""
+    """Return a failed call's result. `subject`, the entity that it concerns, may pick an error code."""
     if tool.error:
         shaped = _fill("", tool.error, status, message, subject, 0)
         # What reads a dialogue must be able to tell that the call failed.

@@ -54,12 +54,12 @@ _PLACES = (
         "Brisbane, QLD, 4000, Australia/Brisbane",
     ),
 )
-_QUALITIES = """amber autumn blue bright coastal copper early evening golden green hidden little midnight morning
-    northern open quiet red silver southern spring summer wild winter""".split()
-_THINGS = """atlas bridge canyon cedar compass echo field garden harbor horizon island lantern maple meadow orchard
-    peak pine river signal stone summit trail valley wave""".split()
-_TOPICS = """billing checkout dashboard delivery exports invoices login notifications onboarding payments pricing
-    reports search settings shipping signup""".split()
+_QUALITIES = """amber autumn blue bright coastal copper early evening golden green hidden little midnight
+    morning northern open quiet red silver southern spring summer wild winter""".split()
+_THINGS = """atlas bridge canyon cedar compass echo field garden harbor horizon island lantern maple meadow
+    orchard peak pine river signal stone summit trail valley wave""".split()
+_TOPICS = """billing checkout dashboard delivery exports invoices login notifications onboarding payments
+    pricing reports search settings shipping signup""".split()
 _SUBJECTS = ("Question about {}", "Problem with {}", "Update on {}", "Review of {}", "Changes to {}")
 _NOTES = (
     *("Needs another look next week", "Shared with the whole team", "Requested by a customer"),

@@ -24,7 +24,7 @@ class AsBuilt(Record):
 
 
 def merge_worlds(built: WorldSpec, edited: WorldSpec | None, base: AsBuilt) -> tuple[WorldSpec, AsBuilt]:
-    """Return the newly built world with the edits that were made to `base`, and the base for the next time."""
+    """Return the newly built world with the edits that were made to `base`, and the next base."""
     edited = edited or WorldSpec({}, {}, {}, built.settings)
     new, theirs = _documents(built), _documents(edited)
     behaviours = {
@@ -53,7 +53,7 @@ def merge_worlds(built: WorldSpec, edited: WorldSpec | None, base: AsBuilt) -> t
 
 
 def with_records(world: WorldSpec, edited: WorldSpec | None, base: AsBuilt) -> dict[str, dict[str, str]]:
-    """Give a world its records, with those that were added, changed or deleted by hand. Return their digests."""
+    """Give a world its records, with the edits made by hand. Return their digests before those edits."""
     digests, deleted = {}, _deleted_keys(edited, base) if edited else {}
     for name, records in generate_records(world.entities, world.settings.seed, deleted).items():
         key, fields = world.entities[name].key, world.entities[name].fields
@@ -106,7 +106,7 @@ def _documents(world: WorldSpec) -> AsBuilt:
 
 
 def _merge(base: Any, theirs: Any, new: Any, *, may_delete: bool = True, depth: int = 0) -> Any:
-    """Return `new` with the changes from `base` to `theirs`. A field's or an argument's keys stay together."""
+    """Return `new` with the changes from `base` to `theirs`. One field's or argument's keys stay together."""
     if theirs == base or (theirs is _MISSING and not may_delete):
         return new
     if depth > 2 or not all(isinstance(side, dict) for side in (theirs, new)):

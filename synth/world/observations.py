@@ -1,4 +1,4 @@
-"""What logs, seeds, recordings and example calls show of the real product. It comes before anything made up."""
+"""What logs, seeds, recordings and example calls show of the real product. It beats anything made up."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -29,6 +29,13 @@ def key_text(key: Any) -> str:
     return str(int(key)) if type(key) is float and key.is_integer() else str(key)
 
 
+def keys_in(link: Any) -> list[Any]:
+    """Return the keys that a link holds: none, one or a list."""
+    if link is None:
+        return []
+    return link if isinstance(link, list) else [link]
+
+
 def combinable_examples(entity: Entity) -> list[Json]:
     """Return the examples that are no records of their own, with those of one group side by side."""
     examples = [example for example in entity.examples if entity.key not in example]

@@ -257,7 +257,7 @@ def _first_valid(wanted: _Render, schema: Json, filler: _Render | None) -> _Rend
 
 
 def _filler(name: str, schema: Json, *, is_missing: bool) -> _Render:
-    """Return the renderer of a required field that has no value: an empty one if allowed, or a made-up one."""
+    """Return the renderer of a required field that has no value: an empty one if allowed, or made up."""
     shape = simplest(schema)
     empties = [None, [], {}, *([""] if is_missing or type_of(shape) != "string" else [])]
     values = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolchat.records import Json
-from toolchat.schemas import type_of
+from toolchat.schemas import items_of, type_of
 
 
 def alternatives(schema: Any) -> Iterator[Json]:
@@ -36,7 +36,14 @@ def richest(schema: Any) -> Json:
     return next(structured, None) or simplest(schema)
 
 
+def item_shape(schema: Any) -> Json:
+    """Return the simplest alternative or, if that is a list, the simplest of its items."""
+    shape = simplest(schema)
+    return simplest(items_of(shape)) if is_list(shape) else shape
+
+
 def properties_of(schema: Json) -> dict[str, Json]:
+    """Return each field's schema. A boolean one is given as `{}`."""
     return {
         name: child if isinstance(child, dict) else {} for name, child in schema.get("properties", {}).items()
     }
@@ -48,6 +55,10 @@ def is_object(schema: Json) -> bool:
 
 def is_list(schema: Json) -> bool:
     return type_of(schema) == "array"
+
+
+def is_number(schema: Json) -> bool:
+    return type_of(schema) in ("integer", "number")
 
 
 def constant_of(schema: Json) -> Any:

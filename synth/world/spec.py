@@ -13,6 +13,7 @@ from toolchat.settings import Settings
 TODAY = date(2026, 6, 15)
 """The day as of which records are stored. In a task, their dates move with the task's own day."""
 MAX_RECORDS = 100_000
+STATUS_FIELDS = ("status", "state")
 
 Range = Annotated[list[int | float], Field(min_length=2, max_length=2)]
 Role = Literal[
@@ -88,6 +89,16 @@ class Entity(Settings):
     """A few records in a row share these values, so that a search by them has a choice to offer."""
     examples: list[Json] = []
     """Values that belong together. One with a key is a record, and the others are combined into many."""
+
+    @property
+    def links(self) -> dict[str, str]:
+        """The entity that each field leads to, for those that hold keys."""
+        return {name: spec.link for name, spec in self.fields.items() if spec.link}
+
+    @property
+    def single_links(self) -> dict[str, str]:
+        """Those of `links` that hold one key, and not a list."""
+        return {name: spec.link for name, spec in self.fields.items() if spec.link and not spec.length}
 
     def link_to(self, entity: str) -> str | None:
         """Return the first field that holds the key of one record of an entity, or None."""
