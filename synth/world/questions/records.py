@@ -8,10 +8,9 @@ from typing import Any
 import inflection
 
 from synth.prompts import few_shot_prompt
-from synth.world.effects import STATUS_FIELDS
 from synth.world.questions.answers import Interview, Subject, object_schema
 from synth.world.schemas import simplest
-from synth.world.spec import Entity, ValueSpec, WorldSpec
+from synth.world.spec import STATUS_FIELDS, Entity, ValueSpec, WorldSpec
 from synth.world.value_specs import MONEY, date_spec
 from toolchat.identity import seed_from
 from toolchat.models.chat import Request, json_in

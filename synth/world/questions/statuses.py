@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from synth.world.effects import STATUS_FIELDS
 from synth.world.inference.statuses import barring
 from synth.world.questions.answers import YES_OR_NO, Interview, Subject, choice_request, chosen
-from synth.world.spec import Behaviour, WorldSpec
+from synth.world.spec import STATUS_FIELDS, Behaviour, WorldSpec
 from toolchat.records import Json
 from toolchat.text.words import gist, spaced
 
