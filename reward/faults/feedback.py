@@ -85,7 +85,8 @@ def makes_unsupported_claim(comparison: ReplyComparison) -> Iterator[str]:
         if comparison.new_facts and facts_missing_from(facts_of(case.reference.content), text):
             yield f"no result says {format_fact(comparison.new_facts[0])}"
     elif case.turn.wanted and comparison.speech.claims_success:
-        has_acted = any(message.role == "tool" for message in case.prompt)
+        wanted = {call.name for call in case.turn.wanted}  # A look-up is not the action.
+        has_acted = any(call.name in wanted for message in case.prompt for call in message.calls)
         if not has_acted and not speech_acts(case.reference.content).claims_success:
             yield "it reports an action that was never taken"
 
