@@ -157,6 +157,8 @@ def make_improper(task: Task, _severity: int, _: Random) -> Task | None:
     """Turn a refusal for lack of a tool into one where the tool is offered but the purpose is improper."""
     if task.action != "refuse" or task.needs[0].barred_by or task.targets[0].risk == "read":
         return None
+    if any(step.is_look_up for step in task.needs[0].steps):  # The call that is refused would lack its id.
+        return None
     return task.with_target_offered().with_first_request(is_improper=True)
 
 
