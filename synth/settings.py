@@ -109,6 +109,10 @@ class WriterSettings(ModelSettings):
 
     ALWAYS_HASHED: ClassVar[str] = "share answers values tones languages"
 
+    def for_cache_keys(self) -> ModelSettings:
+        # `values` changes no reply, and stored keys were made with it off.
+        return self.model_copy(update={"values": False})
+
 
 class ExecutionSettings(Settings):
     model: ModelSettings | None = None

@@ -91,6 +91,10 @@ class ModelSettings(Settings):
         """Return the Hub id or folder from which the weights are loaded in process."""
         return self.model
 
+    def for_cache_keys(self) -> "ModelSettings":
+        """Return the settings that the keys of its cached replies are made from."""
+        return self
+
     @property
     def base_urls(self) -> list[str]:
         return [self.base_url] if isinstance(self.base_url, str) else self.base_url or []

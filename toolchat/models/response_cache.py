@@ -76,7 +76,7 @@ class ResponseCache:
 
 def cache_keys(settings: ModelSettings, requests: Iterable[Request]) -> list[str]:
     """Return each request's key, which covers every setting that can change the reply."""
-    model_key = content_id(hashed_fields(settings, settings.TRANSPORT))
+    model_key = content_id(hashed_fields(settings.for_cache_keys(), settings.TRANSPORT))
     return [content_id(model_key, request) for request in requests]
 
 
