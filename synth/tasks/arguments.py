@@ -62,7 +62,7 @@ def describing_value(argument: Argument, schema: Json, record: Json, entity: Ent
         return _as_argument(
             _bound_around(held, argument, entity.fields[argument.field or ""], rng), argument, schema
         )
-    if isinstance(held, list) and held:
+    if isinstance(held, list) and held and simplest(schema).get("minItems", 1) <= 1:
         held = rng.choice(held)
     if isinstance(held, dict) and not is_object(simplest(schema)):
         held = held.get("name") or next(iter(comparable(held)), None)
@@ -74,7 +74,7 @@ def in_shape_of(values: list[Any], schema: Json) -> Any:
     shape = simplest(schema)
     field = next(iter(properties_of(simplest(items_of(shape)))), None) if is_list(shape) else None
     forms = [[{field: value} for value in values]] if field else []
-    forms += [values] if is_list(shape) or not shape else []
+    forms += [values] if is_list(shape) or (not shape and len(values) > 1) else []
     forms += [values[0] if len(values) == 1 else ",".join(map(str, values)), str(values[0])]
     with suppress(ValueError, TypeError):
         forms.append(int(values[0]))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from retrieval.search.index import ToolIndex
+from reward.grading.history import failure_kind
 from synth.sampling_weights import Difficulty, Seed
 from synth.settings import PlanSettings
 from synth.task import UserRequest
@@ -20,8 +21,9 @@ def seed_from_failure(dialogue: Dialogue, failed: Case) -> Seed:
     cases = requests[position - 1]
     # After a call, only a check before the next one is the request's own. The rest answers the tool.
     action = "confirm" if "confirm" in [case.action for case in cases] else cases[0].action
-    # A question, a retry and a report all want the same calls again.
-    levels = {repr(case.turn.wanted): case.turn.wanted for case in cases if case.turn.wanted}
+    # A question, a retry, a correction and a report all want the same tools again.
+    wanted = (case.turn.wanted for case in cases if case.turn.wanted)
+    levels = {tuple(call.name for call in level): level for level in wanted}
     calls = [call for level in levels.values() for call in level]
     return Seed(
         dialogue_id=dialogue.id,
@@ -45,7 +47,8 @@ def catalogue_name(holder: Case | Dialogue, name: str) -> str:
 
 def difficulty_of(requests: Sequence[UserRequest]) -> Difficulty:
     """Return the difficulty of the last of these requests."""
-    steps = requests[-1].steps
+    last = requests[-1]
+    steps = last.steps if last.solution else last.goals  # A refusal's look-ups are never made.
     return Difficulty(
         position=len(requests),
         calls=len(steps),
@@ -81,8 +84,14 @@ def _group_by_request(cases: Sequence[Case]) -> list[list[Case]]:
     """Group a dialogue's cases by user request. A reply to a question starts no new request."""
     requests: list[list[Case]] = []
     for case in cases:
-        is_reply = bool(requests) and requests[-1][-1].action in ("ask", "confirm")
+        before = requests[-1][-1] if requests else None
+        is_reply = before and (before.action in ("ask", "confirm") or _asks_after_a_failure(before))
         if not requests or (case.prompt[-1].role == "user" and not is_reply):
             requests.append([])
         requests[-1].append(case)
     return requests
+
+
+def _asks_after_a_failure(case: Case) -> bool:
+    last = case.prompt[-1]
+    return last.role == "tool" and bool(failure_kind(last.content)) and case.reference.content.endswith("?")
