@@ -149,7 +149,7 @@ def cases(drafts):
 
 @pytest.fixture(scope="session")
 def agent():
-    """The config of the support agent, whose policy has a rule of each kind."""
+    """The config of the support agent, whose policy has each kind of rule but `condition`."""
     return EXAMPLES / "support-agent/toolhone.yaml"
 
 

@@ -3,6 +3,7 @@ from typing import get_args
 
 import pytest
 
+from retrieval.catalogue.policy import with_rules
 from reward.faults.table import FAULTS, inject_faults
 from reward.grading.actions import action_taken
 from reward.grading.comparison import ReplyComparison
@@ -11,7 +12,7 @@ from reward.grading.rules import grade
 from reward.grading.settings import GradingSettings
 from synth.phrasing.assistant import AssistantLines
 from toolchat.formats.replies import parse_reply, render_reply
-from toolchat.records import Dimension, FaultStage
+from toolchat.records import Dimension, FaultStage, Rule
 
 DIMENSIONS, FAULT_STAGES = get_args(Dimension), get_args(FaultStage)
 
@@ -19,6 +20,19 @@ DIMENSIONS, FAULT_STAGES = get_args(Dimension), get_args(FaultStage)
 @pytest.fixture(scope="module")
 def every_case(cases, agent_cases):
     return [*cases, *agent_cases]
+
+
+@pytest.fixture(scope="module")
+def ruled_cases(ruled_drafts, agent_tools, write_under):
+    """The support agent's cases, and some more under a condition on an order's state."""
+    rule = Rule(
+        kind="condition", tool="discount_order", that='order.status != "shipped"', says="Not once shipped."
+    )
+    tools = [
+        agent_tools[name].model_copy(update={"rules": ()}) for name in ("get_order", "track_order", rule.tool)
+    ]
+    conditioned = write_under(with_rules(tools, [rule]), 12, rules=1)
+    return [case for draft in (*ruled_drafts, *conditioned) for case in draft.dialogue.cases()]
 
 
 def test_a_reference_is_correct_in_any_call_order(every_case):
@@ -33,9 +47,9 @@ def test_a_reference_is_correct_in_any_call_order(every_case):
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 @pytest.mark.slow
-def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case, ruled_drafts, fault):
+def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case, ruled_cases, fault):
     if fault.name in FAULT_OF.values():
-        every_case = [case for draft in ruled_drafts for case in draft.dialogue.cases()]
+        every_case = ruled_cases
     injected = [
         (case, reply)
         for case in every_case

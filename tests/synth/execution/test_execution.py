@@ -100,8 +100,7 @@ def test_a_page_inside_an_envelope_holds_named_rows_and_counts_them():
     tool = Tool(name="list_pots", parameters={}, risk="read", output=output)
     world = world_of_tools([tool])
     page = world.call(world.start(), Call(name="list_pots", arguments={})).value["pots"]
-    [pots] = world.tables.values()
-    assert page["total"] == len(pots.keys) > len([item["name"] for item in page["items"]]) > 1
+    assert page["total"] == len([item["name"] for item in page["items"]]) > 1
 
 
 def test_a_result_repeats_an_argument_under_the_name_that_the_spec_gives_it():

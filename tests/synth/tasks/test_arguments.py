@@ -39,7 +39,7 @@ def test_every_example_tool_gets_valid_arguments(tools, draws):
 @pytest.mark.parametrize(
     ("name", "schema", "shape"),
     [
-        ("contactEmail", STRING, r"\w+@example\.\w+"),
+        ("contactEmail", STRING, r"[\w.]+@example\.\w+"),
         ("To", STRING | {"format": "phone-number"}, r"\+1\d{3}55501\d\d"),
         ("Sid", STRING | {"pattern": "^QU[0-9a-fA-F]{32}$"}, r"QU[0-9a-f]{32}"),
         ("resource_uri", STRING, r"https://\S+"),

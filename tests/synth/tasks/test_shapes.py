@@ -19,7 +19,8 @@ def said(dialogue):
 
 
 def test_an_id_from_a_look_up_is_in_its_result_and_not_in_the_request(plans):
-    nested = [plan for plan in plans if plan.needs[0].steps[0].is_look_up and not plan.perturbations]
+    nested = [plan for plan in plans if plan.needs[0].steps[0].is_look_up and plan.action == "call"]
+    nested = [plan for plan in nested if not plan.perturbations]
     dialogues = [each.dialogue for each in write_dialogues(nested, Studio()) if not isinstance(each, Reject)]
     assert len(dialogues) > 5
     for dialogue in dialogues:
