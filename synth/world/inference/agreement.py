@@ -9,6 +9,7 @@ from toolchat.expressions import is_name
 from toolchat.text.words import split_words
 
 _ENDS = {"end", "return", "checkout", "until", "to", "updated", "out"}
+_TARGETS = {"destination", "to", "target"}
 _AGES = {"since", "ago", "old"}
 _AMOUNTS = {"amount", "total", "subtotal"}
 _WHOLE_AMOUNTS = _AMOUNTS | {"due", "captured", "paid"}
@@ -20,7 +21,7 @@ _FEW_FIELDS = 12
 def with_agreeing_values(specs: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]:
     """Return an entity's fields, with those that follow from others made to depend on them."""
     dated = _with_agreeing_dates(specs)
-    return dated | _repeated_numbers(dated) | _other_amounts(dated)
+    return dated | _repeated_numbers(dated) | _other_amounts(dated) | _other_places(dated)
 
 
 def _with_agreeing_dates(given: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]:
@@ -48,6 +49,22 @@ def _days_by_status(spec: ValueSpec, status: ValueSpec) -> dict[str, ValueSpec]:
     first, *later = dict.fromkeys(map(str, status.values or []))
     spans = {name: _DONE if name.endswith("ed") else _UNDER_WAY for name in later if not is_final(name)}
     return {name: ValueSpec(days=days, format=spec.format) for name, days in ({first: SOON} | spans).items()}
+
+
+def _other_places(specs: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]:
+    """Make a destination differ from an origin that has the same few options."""
+    targets = [name for name in specs if _TARGETS.intersection(split_words(name))]
+    changed = {}
+    for name in targets:
+        options = specs[name].values or []
+        sources = [other for other in specs if other not in targets and specs[other].values == options]
+        if sources and 2 < len(set(map(str, options))) <= _FEW_FIELDS:
+            cases = {
+                str(taken): ValueSpec(values=[option for option in options if option != taken])
+                for taken in options
+            }
+            changed[name] = specs[name].model_copy(update={"depends_on": sources[0], "cases": cases})
+    return changed
 
 
 def _amounts(specs: Mapping[str, ValueSpec]) -> list[str]:

@@ -14,6 +14,9 @@ from toolchat.records import Json
 from toolchat.schemas import ID_WORDS, is_id_field
 from toolchat.text.words import split_words
 
+_PAYLOADS = ("text", "message", "comment", "note")
+_SAYING = ("send", "post", "add", "create", "write")
+
 
 def find_names(tool: ToolDraft) -> None:
     """Note the entity that each argument names. One with no key yet gets it from that argument."""
@@ -79,6 +82,9 @@ def _entity_named_by(tool: ToolDraft, name: str) -> str | None:
         return None
     if len(words) == 1 and words[0] in ID_WORDS:
         return _entity_in_example(tool, schema) or tool.subject or entities.named_by(name, schema)
+    tool_words = split_words(tool.outline.tool.name)
+    if name in _PAYLOADS and tool_words[-1:] == [name] and {*tool_words} & {*_SAYING}:
+        return None  # The `message` of `send_message` is what is said.
     if found := entities.named_by(name, schema):
         return found
     if len(words) > 1 and words[-1] in ("id", "sid") and name in tool.required:
