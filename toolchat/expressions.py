@@ -23,6 +23,7 @@ _TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]"""
 _TEXT_OR_MEMBER = re.compile(rf"{_TEXT}|(?<![\w.])([A-Za-z_]\w*)\.(\w+)\b(?!\()")
 _TEXT_OR_VARIABLE = re.compile(rf"{_TEXT}|(?<![\w.])\w+(?=\.\w)")
 _MACRO_VARIABLE = re.compile(r"\.(?:map|filter|all|exists|exists_one)\(\s*(\w+)")
+_TYPES = {"bool", "int", "uint", "double", "string", "list", "map"}
 
 
 def evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
@@ -37,7 +38,7 @@ def evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
     except KeyError:
         return None
     except (TypeError, ValueError, ArithmeticError, LookupError, RuntimeError) as error:
-        if "Undefined variable" in str(error):
+        if any(f"Undefined variable or function: '{name}'" in str(error) for name in names):
             return None
         raise Unreadable(f"`{expression}` cannot be evaluated: {error}") from error
 
@@ -45,6 +46,13 @@ def evaluate(expression: str, variables: Mapping[str, Any]) -> Any:
 def check_syntax(expression: str) -> None:
     """Raise `Unreadable` unless this is an expression."""
     _compile(expression)
+
+
+def variables_in(expression: str) -> list[str]:
+    """Return the variables that an expression must be given."""
+    bound = {*_MACRO_VARIABLE.findall(expression), *_TYPES}
+    _, names, _ = _compile(expression)
+    return [name for name in names if name not in bound]
 
 
 def members_in(expression: str) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from synth.world.fakes import FAKES
 from synth.world.records import key_text, keys_in
 from synth.world.spec import CHANGES, Behaviour, Entity, ValueSpec, WorldSpec
 from toolchat.errors import InputError, Unreadable, did_you_mean
-from toolchat.expressions import check_syntax, members_in
+from toolchat.expressions import check_syntax, members_in, variables_in
 from toolchat.records import Json, Tool
 from toolchat.text.patterns import schema_pattern
 
@@ -222,6 +222,10 @@ def _expression_problems(
         check_syntax(expression)
     except Unreadable as error:
         yield Problem(f"in {key}, {error}", "Write it in CEL, with text in quotes.")
+    readable = [*fields, "today", "calls"]
+    for variable in (variable for variable in variables_in(expression) if variable not in readable):
+        remedy = did_you_mean(variable, readable) or f"It can read {', '.join(readable)}. Put text in quotes."
+        yield Problem(f"{key} has {variable}, which is not something that it can read", remedy)
     for variable, field in members_in(expression):
         yield from _unknown(key, variable, "something that it can read", fields)
         members = [f"{variable}.{name}" for name in fields[variable]]
