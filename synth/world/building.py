@@ -14,7 +14,7 @@ from synth.world.paths import ANSWERS_FILE, BUILT_FILE, SETTINGS_FILE, world_pat
 from synth.world.questions.answers import Answer
 from synth.world.questions.table import apply_answers, subjects_of
 from synth.world.spec import Behaviour, PolicySentence, WorldSettings, WorldSpec
-from synth.world.validation import check_behaviours, check_record_keys, check_records
+from synth.world.validation import check_behaviours, check_record_keys, check_records, naming_formulas
 from synth.world.world import World
 from toolchat.errors import InputError, did_you_mean
 from toolchat.formats.documents import read_text
@@ -63,7 +63,8 @@ def update_folder(
     subjects = subjects_of(draft) if answers else {}
     world, as_built = merge_worlds(apply_answers(draft, subjects, answers), edited, base)
     check_behaviours(world, source or folder, file_names(world.tools))
-    as_built = as_built.model_copy(update={"records": with_records(world, edited, base)})
+    with naming_formulas(world, source or folder):
+        as_built = as_built.model_copy(update={"records": with_records(world, edited, base)})
     check_records(world, source or folder)
 
     files = dict(world_files(world, edited))
@@ -87,7 +88,8 @@ def read_as_edited(folder: Path) -> WorldSpec:
     deleted = {name: Behaviour(does=None, reason="its file was deleted") for name in edited.tools}
     world = replace(edited, behaviours=deleted | edited.behaviours, records={})
     check_behaviours(world, folder, file_names(world.tools))
-    with_records(world, edited, base)
+    with naming_formulas(world, folder):
+        with_records(world, edited, base)
     check_records(world, folder)
     return world
 

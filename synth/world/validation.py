@@ -1,6 +1,7 @@
 """Check that a world's files agree with each other, and name the file, key and remedy where they do not."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,6 +56,22 @@ def check_records(world: WorldSpec, folder: Path) -> None:
         _raise_first(folder / f"records/{name}.jsonl", _link_problems(entity, world.records[name], keys))
 
 
+@contextmanager
+def naming_formulas(world: WorldSpec, folder: Path) -> Iterator[None]:
+    """Turn the failure of a field's formula, which only its records can show, into an `InputError`."""
+    try:
+        yield
+    except Unreadable as error:
+        places = (
+            (folder / f"entities/{name}.yaml", f"fields.{field}.formula")
+            for name, entity in world.entities.items()
+            for field, spec in entity.fields.items()
+            if f"`{spec.formula}`" in str(error)
+        )
+        file, key = next(places, (folder / "entities", "a formula"))
+        raise InputError(file, f"in {key}, {error}", "Correct the formula.") from error
+
+
 def readable_entities(behaviour: Behaviour) -> list[str]:
     """Return the entities whose records a tool's conditions can read."""
     named = (argument.names for argument in behaviour.arguments.values())
@@ -93,6 +110,7 @@ def _raise_first(place: object, problems: Iterator[Problem]) -> None:
 
 def _check_rules(world: WorldSpec, file: Path) -> None:
     """Check the rules that were made from prose, and then the policy's own."""
+    _raise_first(file, _sentence_problems(world))
     entries = [entry for sentence in world.settings.policy for entry in sentence.rules]
     Policy(rules=entries).check_in(file, list(world.tools.values()))
     for entry in entries:
@@ -102,6 +120,16 @@ def _check_rules(world: WorldSpec, file: Path) -> None:
         if rule.that:
             key = f"the condition on {rule.tool}"
             _raise_first("the policy", condition_problems(key, rule.that, rule.tool, world))
+
+
+def _sentence_problems(world: WorldSpec) -> Iterator[Problem]:
+    """Yield what would have a sentence count as checked, though nothing is held against it."""
+    for number, sentence in enumerate(world.settings.policy):
+        key = f"policy.{number}"
+        if sentence.kept_by == "rules" and not sentence.rules:
+            yield Problem(f"{key} is kept by rules, and has none", "Add a rule, or set `kept_by: model`.")
+        for name in sentence.tools:
+            yield from _unknown(f"{key}.tools", name, "a tool", world.tools)
 
 
 def _fields_of(entity: str | None, world: WorldSpec) -> dict[str, ValueSpec]:
