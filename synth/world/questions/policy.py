@@ -130,7 +130,8 @@ def interview_about_sentence(facts: Json) -> Interview:
         return {"kept_by": "nothing"}
     name, kind = topic["action"], _KINDS[topic["rule"]]
     if name == _NONE:
-        return {"kept_by": "model" if kind else "not_needed"}
+        # A figure is seldom there for nothing, whatever the model says.
+        return {"kept_by": "model" if kind or numbers_in(text) else "not_needed"}
     tool, rule = tools[name], None
     if kind == "condition" or (kind == "never" and any(numbers_in(text))):
         rule = yield from _ask_for_condition(text, name, tool)
@@ -152,7 +153,7 @@ def with_sentence_answer(sentence: PolicySentence, learnt: Json) -> PolicySenten
 
 def _ask_for_condition(text: str, name: str, tool: Json) -> Interview:
     """Return a limit or a condition, or nothing unless the model applies the sentence to cases as that does."""
-    numbers = [f"{float(found.value):g}" for found in numbers_in(text)]
+    numbers = [f"{float(found.value):.15g}" for found in numbers_in(text)]
     # A sentence with a figure is about a number, and one without is about an option.
     quantities = {
         phrase: found for phrase, found in tool["quantities"].items() if bool(numbers) != ("options" in found)
@@ -191,7 +192,7 @@ def _ask_for_condition(text: str, name: str, tool: Json) -> Interview:
     if [chosen(result, YES_OR_NO) for result in results] != [answer for _, answer in cases]:
         return {}
     if numbers:
-        value *= quantity.get("scale", 1)
+        value = round(value * quantity.get("scale", 1), 6)
         value = int(value) if value == int(value) else value
     if (argument := quantity.get("argument")) and operator in ("<=", ">="):
         return {
