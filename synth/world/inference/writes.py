@@ -135,7 +135,7 @@ def _has_values(tool: ToolDraft) -> bool:
 
 
 def _status_verb(tool: ToolDraft) -> str | None:
-    """Return the verb that it applies to its target. A `DELETE` that returns the live record cancels it."""
+    """Return the verb that it applies to its target. A `DELETE` may say that it only cancels a record."""
     outline, target = tool.outline, target_of(tool)
     is_on_target = _acts_on_target(tool)
     if not (is_on_target or (tool.shown in (None, target) and not outline.last.is_plural)):
@@ -143,7 +143,8 @@ def _status_verb(tool: ToolDraft) -> str | None:
     if outline.method != "DELETE":
         return outline.verb
     keeps_record = is_on_target and tool.shown == target and "deleted" not in outline.row_fields
-    return "cancel" if keeps_record or (tool.shown and outline.verb == "cancel") else None
+    says_so = "cancel" in f"{outline.tool.name} {outline.tool.description}".lower()
+    return "cancel" if (keeps_record and says_so) or (tool.shown and outline.verb == "cancel") else None
 
 
 def _membership_role(tool: ToolDraft) -> Role | None:
