@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from synth.world.comments import with_comments_of
 from synth.world.folder import as_lines, file_names, outdated_files, read_answers, read_unchecked, world_files
 from synth.world.inference.drafting import RECORDS, draft_world
 from synth.world.merging import AsBuilt, merge_worlds, with_records
@@ -68,6 +69,9 @@ def update_folder(
     check_records(world, source or folder)
 
     files = dict(world_files(world, edited))
+    for name in (name for name in files if name.endswith(".yaml")):
+        if source and (source / name).is_file() and "#" in (old := read_text(source / name)):
+            files[name] = with_comments_of(old, files[name])
     if source and source != folder:  # Copied as text, so that the comments stay.
         files = {str(path.relative_to(source)): read_text(path) for path in world_paths(source)} | files
     files[ANSWERS_FILE] = as_lines(answers[key].model_dump() for key in subjects if key in answers)
