@@ -10,7 +10,7 @@ from synth.world.comments import with_comments_of
 from synth.world.folder import as_lines, file_names, outdated_files, read_answers, read_unchecked, world_files
 from synth.world.inference.drafting import RECORDS, draft_world
 from synth.world.merging import AsBuilt, merge_worlds, with_records
-from synth.world.observations import Observation, add_observations
+from synth.world.observations import Observation, add_fallbacks, add_observations
 from synth.world.paths import ANSWERS_FILE, BUILT_FILE, SETTINGS_FILE, world_paths
 from synth.world.questions.answers import Answer
 from synth.world.questions.table import apply_answers, subjects_of
@@ -63,6 +63,7 @@ def update_folder(
     answers = (read_answers(source) if source else {}) | dict(answers)
     subjects = subjects_of(draft) if answers else {}
     world, as_built = merge_worlds(apply_answers(draft, subjects, answers), edited, base)
+    add_fallbacks(world, draft.recordings)  # For the tools that an edit has left unmodelled.
     check_behaviours(world, source or folder, file_names(world.tools))
     with naming_formulas(world, source or folder):
         as_built = as_built.model_copy(update={"records": with_records(world, edited, base)})

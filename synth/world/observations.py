@@ -1,8 +1,9 @@
 """What logs, seeds, recordings and example calls show of the real product. It beats anything made up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from synth.world.inference.arguments import unused_argument
 from synth.world.reading import records_at
 from synth.world.records import key_text
 from synth.world.spec import Behaviour, Entity, WorldSpec
@@ -19,7 +20,6 @@ Observation = tuple[Call, Any]
 def add_observations(world: WorldSpec, observations: Iterable[Observation]) -> None:
     """Give entities the records that real results show, and tools that are not modelled their recordings."""
     found: dict[str, dict[str, Json]] = {name: {} for name in world.entities}
-    recordings: dict[str, list[Json]] = {}
 
     def note(name: str, row: Json) -> None:
         entity, rows = world.entities[name], found[name]
@@ -37,9 +37,12 @@ def add_observations(world: WorldSpec, observations: Iterable[Observation]) -> N
         behaviour = world.behaviours.get(call.name)
         if not behaviour or not is_valid(call.arguments, world.tools[call.name].parameters):
             continue
-        if behaviour.does is None and result is not None:
-            recordings.setdefault(call.name, []).append({"arguments": call.arguments, "result": result})
-        elif behaviour.does and not behaviour.choices and (shown := behaviour.shown_entity):
+        if (
+            result is not None
+            and len(recorded := world.recordings.setdefault(call.name, [])) < MAX_RECORDINGS
+        ):
+            recorded.append({"arguments": call.arguments, "result": result})
+        if behaviour.does and not behaviour.choices and (shown := behaviour.shown_entity):
             given = _fields_given(call, behaviour) if shown == behaviour.entity else {}
             for row in records_at(result, behaviour.rows) if result is not None else [{}]:
                 if result is None or behaviour.does in ("search", "read", "compute"):
@@ -54,8 +57,24 @@ def add_observations(world: WorldSpec, observations: Iterable[Observation]) -> N
         world.entities[name] = world.entities[name].model_copy(
             update={"examples": _usable(list(rows.values()), world.entities[name])}
         )
-    for name, recorded in recordings.items():
-        world.behaviours[name] = Behaviour(does="replay", recordings=recorded[:MAX_RECORDINGS])
+    add_fallbacks(world, world.recordings)
+
+
+def add_fallbacks(world: WorldSpec, recordings: Mapping[str, list[Json]]) -> None:
+    """Give each tool that is not modelled its recordings, or else values with which tasks can call it."""
+    for name, behaviour in world.behaviours.items():
+        if behaviour.does:
+            continue
+        if name in recordings:
+            world.behaviours[name] = Behaviour(does="replay", recordings=recordings[name])
+            continue
+        schemas = world.tools[name].properties
+        required = (argument for argument in world.tools[name].required if argument in schemas)
+        arguments = {
+            argument: unused_argument(argument, schemas[argument], is_required=True) for argument in required
+        }
+        plain = behaviour.with_role("unused", "context")
+        world.behaviours[name] = Behaviour(does=None, reason=behaviour.reason, arguments=arguments | plain)
 
 
 def _fields_given(call: Call, behaviour: Behaviour) -> Json:

@@ -204,3 +204,5 @@ class WorldSpec:
     behaviours: dict[str, Behaviour]
     settings: WorldSettings = field(default_factory=WorldSettings)
     records: dict[str, list[Json]] = field(default_factory=dict)
+    recordings: dict[str, list[Json]] = field(default_factory=dict, compare=False)
+    """In a draft, each tool's real calls. They are stored only for a tool that ends up not modelled."""
