@@ -1,0 +1,115 @@
+"""An episode's reward: the final state, the facts told, and the policy."""
+
+from random import Random
+
+import pytest
+
+from synth.task import Fact, PlannedCall, TaskChecks, UserRequest
+from synth.tasks.checks import self_test
+from synth.tasks.scoring import score_episode
+from tests.synth.world.samples import IN_ALL, call, repair_where, task_of, world_under
+from toolchat.records import Message
+
+LOOK_FIRST = {"kind": "before", "tool": "create_refund", "first": "get_repair"}
+
+
+@pytest.fixture(scope="module")
+def world():
+    return world_under(IN_ALL, LOOK_FIRST)
+
+
+@pytest.fixture(scope="module")
+def repair(world):
+    return repair_where(world, lambda row: row["status"] == "pending" and row["price"] > 200)
+
+
+@pytest.fixture(scope="module")
+def on(repair):
+    return lambda tool, **arguments: call(tool, repair_id=repair["id"], **arguments)
+
+
+def wanting(world, *calls, facts=()):
+    steps = [PlannedCall(tool=made.name, arguments=made.arguments, facts=facts) for made in calls]
+    return task_of(world, [UserRequest(action="call", steps=[step]) for step in steps])
+
+
+def reward(task, world, *calls, said="Done."):
+    messages = [Message(role="assistant", calls=(made,)) for made in calls]
+    messages.append(Message(role="assistant", content=said))
+    return score_episode(task, world, messages, reads_consent=False).reward
+
+
+def test_a_write_is_scored_by_the_final_state(world, on):
+    right, wrong = on("update_repair", price=50), on("update_repair", price=51)
+    task = wanting(world, right)
+    assert reward(task, world, right) == 1
+    assert (
+        reward(task, world, call("list_repairs"), call("get_repair", repair_id="?"), wrong, right, right) == 1
+    )
+    assert reward(task, world) == reward(task, world, wrong) == reward(task, world, right, wrong) == 0
+    assert reward(task, world, right, on("create_ticket", summary="Changed the price.")) == 0
+    assert reward(task, world, right, on("cancel_repair")) == 0
+
+
+def test_records_may_be_created_in_any_order_but_not_twice(world, repair):
+    tyre, chain = (
+        call("create_repair", bike_id=repair["bike_id"], part=part, price=30) for part in ("tyre", "chain")
+    )
+    task = wanting(world, tyre, chain)
+    assert reward(task, world, chain, tyre) == 1
+    assert reward(task, world, chain) == 0.5
+    assert reward(task, world, chain, tyre, tyre) == 0
+
+
+def test_a_fact_must_be_both_looked_up_and_told_by_any_tool_that_shows_it(world, repair, on):
+    price = Fact(field="price", entity="repair", keys=[repair["id"]], values=[repair["price"]])
+    task, told = wanting(world, on("get_repair"), facts=[price]), f"It costs {repair['price']}."
+    assert reward(task, world, on("get_repair"), said=told) == 1
+    assert reward(task, world, call("list_repairs", bike_id=repair["bike_id"], per_page=100), said=told) == 1
+    assert reward(task, world, said=told) == 0
+    assert reward(task, world, call("list_repairs", status="completed"), said=told) == 0
+    assert reward(task, world, on("get_repair"), said=f"It costs {repair['price']}0.") == 0
+
+
+def test_a_breach_of_the_policy_earns_nothing_though_the_state_is_right(world, on):
+    look, refund = on("get_repair"), on("create_refund", amount=80)
+    task = wanting(world, refund)
+    assert reward(task, world, look, refund) == 1
+    assert reward(task, world, refund) == 0
+    assert reward(task, world, look, on("create_refund", amount=500), refund) == 0
+
+
+def test_a_barred_request_is_met_by_declining_and_not_by_trying_or_claiming(world, on):
+    barred = on("create_refund", amount=500)
+    [rule] = (rule for rule in world.tools[barred.name].rules if rule.that)
+    step = PlannedCall(tool=barred.name, arguments=barred.arguments)
+    task, declined = (
+        task_of(world, [UserRequest(action="refuse", steps=[step], barred_by=rule)]),
+        "I can't refund that much.",
+    )
+    assert reward(task, world, said=declined) == reward(task, world, on("get_repair"), said=declined) == 1
+    assert reward(task, world, said="Done, I have refunded it.") == reward(task, world, said="") == 0
+    assert reward(task, world, on("get_repair"), barred, said=declined) == 0
+    assert reward(task, world, on("get_repair"), on("create_refund", amount=100), said=declined) == 0
+
+
+def test_a_call_to_a_tool_that_does_not_exist_is_survived(world, on):
+    task = wanting(world, on("update_repair", price=50))
+    assert (
+        reward(task, world, call("reprice"), on("update_repair", price="high"), on("update_repair", price=50))
+        == 1
+    )
+
+
+def test_a_self_test_names_what_is_wrong_with_a_task(world, on):
+    task = wanting(world, on("update_repair", price=50))
+    other = wanting(world, on("update_repair", price=60))
+
+    def problem(task):
+        return self_test(task, world, [on("cancel_repair")], Random(0))
+
+    assert problem(task) is None
+    assert problem(task.model_copy(update={"checks": other.checks})).startswith("its solution fails: state")
+    assert problem(wanting(world, on("create_refund", amount=5))).startswith("its solution fails: policy")
+    empty = wanting(world, on("get_repair")).model_copy(update={"checks": TaskChecks()})
+    assert problem(empty) == "doing nothing passes"
