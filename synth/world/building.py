@@ -15,6 +15,7 @@ from synth.world.paths import ANSWERS_FILE, BUILT_FILE, SETTINGS_FILE, world_pat
 from synth.world.questions.answers import Answer
 from synth.world.questions.table import apply_answers, subjects_of
 from synth.world.spec import Behaviour, PolicySentence, WorldSettings, WorldSpec
+from synth.world.thresholds import widen_ranges
 from synth.world.validation import check_behaviours, check_record_keys, check_records, naming_formulas
 from synth.world.world import World
 from toolchat.errors import InputError, did_you_mean
@@ -48,6 +49,7 @@ def draft_from(sources: WorldSources) -> WorldSpec:
 def world_of_tools(tools: Sequence[Tool]) -> World:
     """Return a world from a catalogue alone."""
     world = draft_from(WorldSources(tools))
+    widen_ranges(world)
     with_records(world, None, AsBuilt())
     return World(world)
 
@@ -62,7 +64,9 @@ def update_folder(
     edited, base = _read_edits(source) if source else (None, AsBuilt())
     answers = (read_answers(source) if source else {}) | dict(answers)
     subjects = subjects_of(draft) if answers else {}
-    world, as_built = merge_worlds(apply_answers(draft, subjects, answers), edited, base)
+    described = apply_answers(draft, subjects, answers)
+    widen_ranges(described)
+    world, as_built = merge_worlds(described, edited, base)
     add_fallbacks(world, draft.recordings)  # For the tools that an edit has left unmodelled.
     check_behaviours(world, source or folder, file_names(world.tools))
     with naming_formulas(world, source or folder):
