@@ -3,8 +3,9 @@
     python -P benchmarks/world.py --data FOLDER [--dialogues 300] [--only NAME ...]
 
 `bare` and `fit` are shares of the successful results in unperturbed dialogues, from tools that return a body.
+`bare by spec` is the part of `bare` in which the output schema has no field but ids.
 `linked` is the share of verified dialogues in which a call takes a value that only an earlier result gave.
-Times are those of this process on one core, while it replays the tasks' solutions.
+Times are CPU time on one core, for replays of the tasks' solutions in the world that made them.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from synth.world.world import World
 from synth.writers.writing import Studio, write_dialogues
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Dialogue, Tool
-from toolchat.schemas import is_id_field, is_valid, leaves
+from toolchat.schemas import fields_of, is_id_field, is_valid, leaves
 
 CATALOGUES = {
     "Spotify": "catalogues/openapi/spotify.json",
@@ -41,7 +42,18 @@ CATALOGUES = {
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOOL_TOKENS = 1000
 REPLAYS = 5
-COLUMNS = ("catalogue", "modelled", "dialogues", "results", "bare", "fit", "linked", "calls/s", "reset (ms)")
+COLUMNS = (
+    "catalogue",
+    "modelled",
+    "dialogues",
+    "results",
+    "bare",
+    "bare by spec",
+    "fit",
+    "linked",
+    "calls/s",
+    "reset (ms)",
+)
 
 
 def main() -> None:
@@ -68,6 +80,7 @@ def measure(tools: Sequence[Tool], count: int) -> list[str]:
         f"{len(dialogues)} of {count}",
         f"{len(results)}",
         share([is_bare(result) for _, result in results]),
+        share([is_bare(result) and declares_only_ids(tool) for tool, result in results]),
         share([not tool.output or is_valid(result, tool.output) for tool, result in results]),
         share([takes_a_value_from_a_result(dialogue) for dialogue in dialogues]),
         f"{calls_a_second(world, tasks):,.0f}",
@@ -102,7 +115,16 @@ def is_bare(result: Any) -> bool:
     if not isinstance(result, dict | list):
         return " " not in str(result)
     names = [name for name, _ in leaves(result)]
-    return result == {} or (bool(names) and all(is_id_field(name) or name == "ts" for name in names))
+    return result == {} or (bool(names) and all(map(is_id_like, names)))
+
+
+def declares_only_ids(tool: Tool) -> bool:
+    fields = fields_of(tool.output or {})
+    return bool(fields) and all(map(is_id_like, fields))
+
+
+def is_id_like(name: str) -> bool:
+    return is_id_field(name) or name == "ts"
 
 
 def takes_a_value_from_a_result(dialogue: Dialogue) -> bool:

@@ -63,6 +63,12 @@ def members_in(expression: str) -> Iterator[tuple[str, str]]:
             yield variable, field
 
 
+@lru_cache(maxsize=4096)
+def words_in(expression: str) -> frozenset[str]:
+    """Return every word in an expression, and so every field that it can read by name."""
+    return frozenset(re.findall(r"\w+", expression))
+
+
 def is_name(text: str) -> bool:
     """Whether an expression can use this as the name of a variable or a field."""
     return text.isascii() and text.isidentifier() and text not in _RESERVED

@@ -82,9 +82,7 @@ def update_folder(
     files[ANSWERS_FILE] = as_lines(answers[key].model_dump() for key in subjects if key in answers)
     files[BUILT_FILE] = as_built.model_dump_json()
     outdated = set(outdated_files(world, edited)) if edited else set()
-    for name in sorted(
-        files.keys() - outdated, key=lambda name: (name == SETTINGS_FILE, name.startswith("built"))
-    ):
+    for name in sorted(files.keys() - outdated, key=_writing_order):
         _write(folder / name, files[name])
     for name in outdated:
         (folder / name).unlink(missing_ok=True)
@@ -107,7 +105,8 @@ def _read_edits(folder: Path) -> tuple[WorldSpec, AsBuilt]:
     """Return a world as its files have it, and as it was built. With no record, all counts as edited."""
     edited, path = read_unchecked(folder), folder / BUILT_FILE
     check_record_keys(edited, folder)
-    for name in edited.behaviours.keys() - edited.tools.keys() if edited.tools else ():
+    if edited.tools and (unknown := edited.behaviours.keys() - edited.tools.keys()):
+        name = min(unknown)
         remedy = did_you_mean(name, edited.tools) or "Delete it."
         raise InputError(folder / "tools" / f"{name}.yaml", "the catalogue has no tool of this name", remedy)
     try:
@@ -116,6 +115,11 @@ def _read_edits(folder: Path) -> tuple[WorldSpec, AsBuilt]:
         raise InputError(
             path, "this file is damaged", "Delete it. Every file then counts as edited."
         ) from error
+
+
+def _writing_order(name: str) -> tuple[bool, bool]:
+    """The file that marks a folder as a world goes last, and the record of the build just before it."""
+    return name == SETTINGS_FILE, name.startswith("built")
 
 
 def _write(path: Path, text: str) -> None:
@@ -130,5 +134,8 @@ def _paragraphs(prose: str) -> list[str]:
     paragraphs: list[str] = []
     for line in map(str.strip, prose.splitlines()):
         is_wrapped = paragraphs and paragraphs[-1] and line[:1].islower()
-        paragraphs += [f"{paragraphs.pop()} {line}" if is_wrapped else line.lstrip("-*#• ")]
+        if is_wrapped:
+            paragraphs[-1] += f" {line}"
+        else:
+            paragraphs.append(line.lstrip("-*#• "))
     return paragraphs

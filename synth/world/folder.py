@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from synth.world.paths import ANSWERS_FILE, CATALOGUE_FILE, SETTINGS_FILE, is_world, visible_files
 from synth.world.questions.answers import Answer
@@ -20,6 +20,7 @@ from toolchat.records import Json, Tool
 from toolchat.settings import Settings
 
 S = TypeVar("S", bound=Settings)
+M = TypeVar("M", bound=BaseModel)
 
 _REMEDY = "Name the --out of a `toolhone world build`, or a run's `world` folder."
 
@@ -40,12 +41,7 @@ def read_unchecked(folder: Path) -> WorldSpec:
         raise InputError(folder, "this is not a world", _REMEDY)
     if (version := read_mapping(folder / SETTINGS_FILE).get("format_version", 1)) != 1:
         raise InputError(folder / SETTINGS_FILE, f"format_version is {version!r:.20}", "Upgrade toolhone.")
-    try:
-        tools = {tool.name: tool for tool in map(Tool.model_validate, read_rows(folder / CATALOGUE_FILE))}
-    except ValidationError as error:
-        raise InputError(
-            folder / CATALOGUE_FILE, "this file is damaged", "Delete it, and build again."
-        ) from error
+    tools = {tool.name: tool for tool in _read_built(Tool, folder / CATALOGUE_FILE)}
     by_stem = {stem: name for name, stem in file_names(tools).items()}
     behaviours = {
         by_stem.get(path.stem, path.stem): _read(Behaviour, path)
@@ -58,27 +54,13 @@ def read_unchecked(folder: Path) -> WorldSpec:
 
 def read_answers(folder: Path) -> dict[str, Answer]:
     """Return what a model has said about a world, by each answer's id."""
-    try:
-        return {answer.id: answer for answer in map(Answer.model_validate, read_rows(folder / ANSWERS_FILE))}
-    except ValidationError as error:
-        raise InputError(
-            folder / ANSWERS_FILE, "this file is damaged", "Delete it, and build again."
-        ) from error
+    return {answer.id: answer for answer in _read_built(Answer, folder / ANSWERS_FILE)}
 
 
 def read_rows(path: Path) -> list[Json]:
     """Return the objects in a JSON Lines file. One that is missing has none."""
-    rows = []
-    for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
-        try:
-            rows += [decode_json(line)] if line.strip() else []
-            if rows and not isinstance(rows[-1], dict):
-                raise Unreadable("this is not a JSON object")
-        except Unreadable as error:
-            raise InputError(
-                f"{path}, line {number}", str(error), "Write one JSON object to a line."
-            ) from error
-    return rows
+    lines = read_text(path).split("\n") if path.exists() else []
+    return [_read_row(line, path, number) for number, line in enumerate(lines, 1) if line.strip()]
 
 
 def world_files(world: WorldSpec, unchanged: WorldSpec | None = None) -> Iterator[tuple[str, str]]:
@@ -93,10 +75,8 @@ def world_files(world: WorldSpec, unchanged: WorldSpec | None = None) -> Iterato
         if behaviour != old.behaviours.get(name):
             yield f"tools/{stems[name]}.yaml", _as_yaml(behaviour)
     if world.tools != old.tools:
-        yield (
-            CATALOGUE_FILE,
-            as_lines(tool.model_dump(mode="json", exclude_defaults=True) for tool in world.tools.values()),
-        )
+        rows = (tool.model_dump(mode="json", exclude_defaults=True) for tool in world.tools.values())
+        yield CATALOGUE_FILE, as_lines(rows)
     if not unchanged or world.settings != old.settings:
         yield SETTINGS_FILE, f"format_version: 1\n{_as_yaml(world.settings).removeprefix('{}')}"
 
@@ -127,6 +107,7 @@ def as_document(settings: Settings) -> Json:
 
 
 def from_document(kind: type[S], document: Json, place: object) -> S:
+    """Return what a file says as settings, or raise an `InputError` that names its place and key."""
     try:
         return kind.model_validate(document)
     except ValidationError as error:
@@ -136,6 +117,23 @@ def from_document(kind: type[S], document: Json, place: object) -> S:
 
 def _read(kind: type[S], path: Path) -> S:
     return from_document(kind, read_mapping(path), path)
+
+
+def _read_built(kind: type[M], path: Path) -> list[M]:
+    """Return the rows of a file that only the program writes."""
+    try:
+        return [kind.model_validate(row) for row in read_rows(path)]
+    except ValidationError as error:
+        raise InputError(path, "this file is damaged", "Delete it, and build again.") from error
+
+
+def _read_row(line: str, path: Path, number: int) -> Json:
+    try:
+        if isinstance(row := decode_json(line), dict):
+            return row
+        raise Unreadable("this is not a JSON object")
+    except Unreadable as error:
+        raise InputError(f"{path}, line {number}", str(error), "Write one JSON object to a line.") from error
 
 
 def _as_yaml(settings: Settings) -> str:

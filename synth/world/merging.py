@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from synth.world.folder import as_document, from_document
-from synth.world.records import generate_records, key_text
-from synth.world.spec import Behaviour, Entity, WorldSettings, WorldSpec
+from synth.world.records import generate_records, key_text, known_fields
+from synth.world.spec import Behaviour, Entity, PolicySentence, WorldSettings, WorldSpec
 from toolchat.identity import content_id
 from toolchat.records import Json, Record, Tool
 
 _MISSING: Any = object()
+_FILE_DEPTH, _WHOLE_DEPTH = 1, 3
+"""Below a file are its keys, and then single fields or arguments, each of which is taken whole."""
 
 
 class AsBuilt(Record):
@@ -27,70 +29,53 @@ def merge_worlds(built: WorldSpec, edited: WorldSpec | None, base: AsBuilt) -> t
     """Return the newly built world with the edits that were made to `base`, and the next base."""
     edited = edited or WorldSpec({}, {}, {}, built.settings)
     new, theirs = _documents(built), _documents(edited)
-    behaviours = {
-        name: from_document(Behaviour, _fitted(document, built.tools[name]), f"tools/{name}.yaml")
-        for name, document in _merge(
-            base.behaviours, theirs.behaviours, new.behaviours, may_delete=False
-        ).items()
-        if name in built.tools
-    }
-    merged = _merge(base.entities, theirs.entities, new.entities, may_delete=False)
     entities = {
-        name: from_document(Entity, document, f"entities/{name}.yaml") for name, document in merged.items()
+        name: from_document(Entity, document, f"entities/{name}.yaml")
+        for name, document in _merge(base.entities, theirs.entities, new.entities).items()
     }
-    own = [
-        sentence
-        for sentence in edited.settings.policy
-        if as_document(sentence) != base.policy.get(sentence.text)
-    ]
-    sentences = {sentence.text: sentence for sentence in (*built.settings.policy, *own)}
-    policy = [
-        sentence for text, sentence in sentences.items() if text in new.policy or text not in base.policy
-    ]
-    settings = WorldSettings(seed=edited.settings.seed, policy=policy)
-    world = WorldSpec(built.tools, entities, {name: behaviours[name] for name in built.tools}, settings)
-    return world, new
+    documents = _merge(base.behaviours, theirs.behaviours, new.behaviours)
+    behaviours = {
+        name: from_document(Behaviour, _fitted(documents[name], tool), f"tools/{name}.yaml")
+        for name, tool in built.tools.items()
+    }
+    settings = WorldSettings(seed=edited.settings.seed, policy=_merge_policy(built, edited, base))
+    return WorldSpec(built.tools, entities, behaviours, settings), new
 
 
 def with_records(world: WorldSpec, edited: WorldSpec | None, base: AsBuilt) -> dict[str, dict[str, str]]:
     """Give a world its records, with the edits made by hand. Return their digests before those edits."""
-    digests, deleted = {}, _deleted_keys(edited, base) if edited else {}
+    edited = edited or WorldSpec({}, {}, {})
+    digests, deleted = {}, _deleted_keys(edited, base)
     for name, records in generate_records(world.entities, world.settings.seed, deleted).items():
-        key, fields = world.entities[name].key, world.entities[name].fields
-        rows = {key_text(record[key]): record for record in records}
-        before = base.records.get(name, {})
-        digests[name] = dict.fromkeys(deleted.get(name, ()), "") | {
-            text: _digest(record) for text, record in rows.items()
-        }
-        for record in (
-            edited.records[name]
-            if edited and name in edited.entities and edited.entities[name].key == key
-            else ()
-        ):
-            if before.get(text := key_text(record[key])) != _digest(record):
-                rows[text] = rows.get(text, {}) | {
-                    field: record[field] for field in record if field in fields
-                }
+        entity = world.entities[name]
+        rows = {key_text(record[entity.key]): record for record in records}
+        digests[name] = dict.fromkeys(deleted.get(name, ()), "") | {key: _digest(rows[key]) for key in rows}
+        if name in edited.entities and edited.entities[name].key == entity.key:
+            for record in edited.records[name]:
+                key = key_text(record[entity.key])
+                if base.records.get(name, {}).get(key) != _digest(record):
+                    rows[key] = rows.get(key, {}) | known_fields(record, entity)
         world.records[name] = list(rows.values())
     return digests
 
 
 def describe_changes(old: Mapping[str, Tool], new: Mapping[str, Tool]) -> Iterator[tuple[str, list[str]]]:
     """Yield the names of the tools that were `added`, `changed` and `removed`, where there are any."""
-    changed = [name for name in new if name in old and _interface(new[name]) != _interface(old[name])]
-    found = {"added": [name for name in new if name not in old], "changed": changed}
-    found["removed"] = [name for name in old if name not in new]
+    found = {
+        "added": [name for name in new if name not in old],
+        "changed": [name for name in new if name in old and _interface(new[name]) != _interface(old[name])],
+        "removed": [name for name in old if name not in new],
+    }
     return ((kind, names) for kind, names in found.items() if names)
 
 
 def _deleted_keys(edited: WorldSpec, base: AsBuilt) -> dict[str, set[str]]:
     """Return the keys of the records that were deleted by hand. A file with none left is made anew."""
-    return {
-        name: base.records.get(name, {}).keys()
-        - {key_text(record.get(entity.key)) for record in edited.records[name]}
-        for name, entity in edited.entities.items()
-        if edited.records[name]
-    }
+    deleted = {}
+    for name, entity in edited.entities.items():
+        if left := {key_text(record.get(entity.key)) for record in edited.records[name]}:
+            deleted[name] = base.records.get(name, {}).keys() - left
+    return deleted
 
 
 def _interface(tool: Tool) -> Json:
@@ -105,25 +90,29 @@ def _documents(world: WorldSpec) -> AsBuilt:
     )
 
 
-def _merge(base: Any, theirs: Any, new: Any, *, may_delete: bool = True, depth: int = 0) -> Any:
-    """Return `new` with the changes from `base` to `theirs`. One field's or argument's keys stay together."""
-    if theirs == base or (theirs is _MISSING and not may_delete):
+def _merge(base: Any, theirs: Any, new: Any, depth: int = 0) -> Any:
+    """Return `new` with the changes from `base` to `theirs`. A deleted file is made anew."""
+    if theirs == base or (theirs is _MISSING and depth == _FILE_DEPTH):
         return new
-    if depth > 2 or not all(isinstance(side, dict) for side in (theirs, new)):
+    if depth == _WHOLE_DEPTH or not (isinstance(theirs, dict) and isinstance(new, dict)):
         return theirs
-    base = base if isinstance(base, dict) else {}
-    merged = (
-        (
-            key,
-            _merge(
-                *(side.get(key, _MISSING) for side in (base, theirs, new)),
-                may_delete=depth > 0,
-                depth=depth + 1,
-            ),
-        )
-        for key in {**new, **theirs}
-    )
-    return {key: value for key, value in merged if value is not _MISSING}
+    sides = (base if isinstance(base, dict) else {}, theirs, new)
+    merged = {}
+    for key in new | theirs:
+        was, edit, built = (side.get(key, _MISSING) for side in sides)
+        if (value := _merge(was, edit, built, depth + 1)) is not _MISSING:
+            merged[key] = value
+    return merged
+
+
+def _merge_policy(built: WorldSpec, edited: WorldSpec, base: AsBuilt) -> list[PolicySentence]:
+    """Return the sentences that the prompt has now, as they were edited, and those added by hand."""
+    sentences = {sentence.text: sentence for sentence in built.settings.policy}
+    for sentence in edited.settings.policy:
+        before = base.policy.get(sentence.text)
+        if before is None or (sentence.text in sentences and as_document(sentence) != before):
+            sentences[sentence.text] = sentence
+    return list(sentences.values())
 
 
 def _fitted(behaviour: Json, tool: Tool) -> Json:

@@ -1,6 +1,6 @@
 """What logs, seeds, recordings and example calls show of the real product. It beats anything made up."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from synth.world.inference.arguments import unused_argument
@@ -20,43 +20,19 @@ Observation = tuple[Call, Any]
 def add_observations(world: WorldSpec, observations: Iterable[Observation]) -> None:
     """Give entities the records that real results show, and tools that are not modelled their recordings."""
     found: dict[str, dict[str, Json]] = {name: {} for name in world.entities}
-
-    def note(name: str, row: Json) -> None:
-        entity, rows = world.entities[name], found[name]
-        example = _as_example(row, entity)
-        identity = key_text(example[entity.key]) if entity.key in example else str(example)
-        if example and (identity in rows or len(rows) < MAX_EXAMPLES):
-            rows[identity] = example | rows.get(identity, {})
-
-    examples = [
-        (Call(name=tool.name, arguments=given), None)
-        for tool in world.tools.values()
-        for given in tool.examples
-    ]
-    for call, result in (*observations, *examples):
+    for call, result in (*observations, *_example_calls(world)):
         behaviour = world.behaviours.get(call.name)
         if not behaviour or not is_valid(call.arguments, world.tools[call.name].parameters):
             continue
-        if (
-            result is not None
-            and len(recorded := world.recordings.setdefault(call.name, [])) < MAX_RECORDINGS
-        ):
-            recorded.append({"arguments": call.arguments, "result": result})
+        if result is not None and len(world.recordings.setdefault(call.name, [])) < MAX_RECORDINGS:
+            world.recordings[call.name].append({"arguments": call.arguments, "result": result})
         if behaviour.does and not behaviour.choices and (shown := behaviour.shown_entity):
-            given = _fields_given(call, behaviour) if shown == behaviour.entity else {}
-            for row in records_at(result, behaviour.rows) if result is not None else [{}]:
-                if result is None or behaviour.does in ("search", "read", "compute"):
-                    note(shown, given | row)
-    for name, rows in list(found.items()):
-        for field, target in (
-            (field, spec.link) for field, spec in world.entities[name].fields.items() if spec.link
-        ):
-            for key in [row[field] for row in rows.values() if field in row]:
-                found[target].setdefault(key_text(key), {world.entities[target].key: key})
-    for name, rows in found.items():
-        world.entities[name] = world.entities[name].model_copy(
-            update={"examples": _usable(list(rows.values()), world.entities[name])}
-        )
+            for row in _rows_seen(call, result, behaviour):
+                _note_example(row, world.entities[shown], found[shown])
+    _note_linked_records(world, found)
+    for name, entity in world.entities.items():
+        examples = _usable(list(found[name].values()), entity)
+        world.entities[name] = entity.model_copy(update={"examples": examples})
     add_fallbacks(world, world.recordings)
 
 
@@ -75,6 +51,37 @@ def add_fallbacks(world: WorldSpec, recordings: Mapping[str, list[Json]]) -> Non
         }
         plain = behaviour.with_role("unused", "context")
         world.behaviours[name] = Behaviour(does=None, reason=behaviour.reason, arguments=arguments | plain)
+
+
+def _example_calls(world: WorldSpec) -> Iterator[Observation]:
+    """Yield the catalogue's example calls, which have no results."""
+    for tool in world.tools.values():
+        yield from ((Call(name=tool.name, arguments=arguments), None) for arguments in tool.examples)
+
+
+def _rows_seen(call: Call, result: Any, behaviour: Behaviour) -> list[Json]:
+    """Return what a call shows of records. What a write returned did not exist before it, and is left out."""
+    given = _fields_given(call, behaviour) if behaviour.shown_entity == behaviour.entity else {}
+    if result is None:
+        return [given]
+    is_read = behaviour.does in ("search", "read", "compute")
+    return [given | row for row in records_at(result, behaviour.rows)] if is_read else []
+
+
+def _note_example(row: Json, entity: Entity, examples: dict[str, Json]) -> None:
+    """Add a row to an entity's examples. Of two sightings of one record, the first wins where they differ."""
+    example = _as_example(row, entity)
+    identity = key_text(example[entity.key]) if entity.key in example else str(example)
+    if example and (identity in examples or len(examples) < MAX_EXAMPLES):
+        examples[identity] = example | examples.get(identity, {})
+
+
+def _note_linked_records(world: WorldSpec, found: dict[str, dict[str, Json]]) -> None:
+    """Add a record for each key that an example links to, so that no link leads nowhere."""
+    for name, entity in world.entities.items():
+        for field, target in entity.links.items():
+            for key in [example[field] for example in found[name].values() if field in example]:
+                found[target].setdefault(key_text(key), {world.entities[target].key: key})
 
 
 def _fields_given(call: Call, behaviour: Behaviour) -> Json:

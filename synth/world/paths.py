@@ -3,11 +3,9 @@
 from pathlib import Path
 
 SETTINGS_FILE = "world.yaml"
-CATALOGUE_FILE, BUILT_FILE, ANSWERS_FILE = (
-    "built/catalogue.jsonl",
-    "built/as_built.json",
-    "built/answers.jsonl",
-)
+CATALOGUE_FILE = "built/catalogue.jsonl"
+BUILT_FILE = "built/as_built.json"
+ANSWERS_FILE = "built/answers.jsonl"
 
 
 def is_world(folder: Path) -> bool:

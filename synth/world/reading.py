@@ -17,11 +17,12 @@ _PLUMBING = re.compile(
     r"|^(?:start|end)$"
 )
 _MONEY = re.compile(r"\b(?:amount|total|subtotal|balance|fee|price|tax)\b")
+_KEY_LIKE = re.compile(r"[a-z]{2,4}_\w{6,}|[A-Z][A-Z0-9]{8,}|\d{10,}|\w{20,}|[A-Z]{1,3}-\d{5}")
 _MAX_TEXT = 80
 
 
 def rows_at(result: Any, path: str) -> list[tuple[Json, Any]]:
-    """Each object that has the dotted path's last field, with that field's value. Lists are looked into."""
+    """Return each object that has a dotted path's last field, with its value. Lists are looked into."""
     if isinstance(result, list):
         return [found for item in result for found in rows_at(item, path)]
     field, _, rest = path.partition(".")
@@ -33,54 +34,33 @@ def rows_at(result: Any, path: str) -> list[tuple[Json, Any]]:
 
 
 def objects_in(result: Any) -> Iterator[Json]:
+    """Yield every object in a result, each before those inside it."""
     if isinstance(result, dict):
         yield result
-    for child in result.values() if isinstance(result, dict) else result if isinstance(result, list) else ():
-        yield from objects_in(child)
+        yield from objects_in(list(result.values()))
+    elif isinstance(result, list):
+        for item in result:
+            yield from objects_in(item)
 
 
 def descriptors(row: Json) -> Json:
-    """The most telling first."""
-    if listed_in(row) is not None:
+    """Return the fields by which a person would describe a row, with the most telling first."""
+    if _is_page(row):
         return {}
-    plain = {name: value for name, value in row.items() if _is_speakable(name, value)}
+    names = [name for name, value in row.items() if _is_speakable(name, value)]
     if "currency" in row:  # Beside one, a whole number is often in cents, and would be misread.
-        plain = {
-            name: value
-            for name, value in plain.items()
-            if not (type(value) is int and _MONEY.search(spaced(name)))
-        }
-    return dict(sorted(plain.items(), key=lambda field: tellingness(field[0])))
-
-
-def listed_in(row: Json) -> list[Any] | None:
-    """The items of a page, whose other fields only say which part of a list it is. None for anything else."""
-    lists = [value for value in row.values() if isinstance(value, list)]
-    return lists[0] if len(lists) == 1 and is_paged(row) else None
-
-
-def is_paged(fields: Json) -> bool:
-    return bool(fields.keys() & {"limit", "offset"}) and "id" not in fields
+        names = [name for name in names if not (type(row[name]) is int and _MONEY.search(spaced(name)))]
+    return {name: row[name] for name in sorted(names, key=_field_priority)}
 
 
 def flags(row: Json) -> Json:
-    """Its yes-or-no facts, but not those about the request itself."""
+    """Return a row's yes-or-no facts, but not those about the request itself."""
     facts = {name: value for name, value in row.items() if isinstance(value, bool) and name != "success"}
     return {name: value for name, value in facts.items() if not _PLUMBING.search(spaced(name))}
 
 
-def tellingness(name: str) -> int:
-    """Lower is more so."""
-    last = "".join(split_words(name)[-1:])
-    return _TELLING.index(last) if last in _TELLING else len(_TELLING)
-
-
-def is_telling(name: str) -> bool:
-    return tellingness(name) < len(_TELLING)
-
-
 def main_rows(result: Any) -> list[Json]:
-    """The things that a result is about: itself, or what its envelope holds."""
+    """Return the things that a result is about: itself, or what its envelope holds."""
     if isinstance(result, list):
         return [row for row in result if isinstance(row, dict)]
     if not isinstance(result, dict):
@@ -89,15 +69,6 @@ def main_rows(result: Any) -> list[Json]:
     has_id = any(is_id_field(name) and not _PLUMBING.search(spaced(name)) for name in result)
     is_envelope = not has_id and len(descriptors(result)) < 2
     return next(inner, [result]) if is_envelope else [result]
-
-
-def _is_speakable(name: str, value: Any) -> bool:
-    if type(value) not in (str, int, float) or is_id_field(name) or _PLUMBING.search(spaced(name)):
-        return False
-    looks_like_a_key = re.fullmatch(
-        r"[a-z]{2,4}_\w{6,}|[A-Z][A-Z0-9]{8,}|\d{10,}|\w{20,}|[A-Z]{1,3}-\d{5}", str(value)
-    )
-    return 0 < len(str(value)) <= _MAX_TEXT and not looks_like_a_key
 
 
 def records_at(result: Any, path: str) -> list[Json]:
@@ -114,7 +85,23 @@ def path_to(value: Any, row: Json) -> str | None:
         if isinstance(child, dict)
         for inner, held in child.items()
     }
-    return next(
-        (path for path, held in (row | nested).items() if type(held) is not bool and str(held) == str(value)),
-        None,
-    )
+    fields = (row | nested).items()
+    return next((path for path, held in fields if type(held) is not bool and str(held) == str(value)), None)
+
+
+def _is_page(row: Json) -> bool:
+    """Whether an object holds one list, and its other fields only say which part of the whole that is."""
+    lists = sum(isinstance(value, list) for value in row.values())
+    return lists == 1 and ("limit" in row or "offset" in row) and "id" not in row
+
+
+def _field_priority(name: str) -> int:
+    """Return a lower number for a field that says more about its record."""
+    last = "".join(split_words(name)[-1:])
+    return _TELLING.index(last) if last in _TELLING else len(_TELLING)
+
+
+def _is_speakable(name: str, value: Any) -> bool:
+    if type(value) not in (str, int, float) or is_id_field(name) or _PLUMBING.search(spaced(name)):
+        return False
+    return 0 < len(str(value)) <= _MAX_TEXT and not _KEY_LIKE.fullmatch(str(value))

@@ -26,6 +26,8 @@ def generate_records(
 
 def key_text(key: Any) -> str:
     """Return a key as tables hold it. An id of 7 may be sent as 7, 7.0 or "7"."""
+    if type(key) is str:
+        return key
     return str(int(key)) if type(key) is float and key.is_integer() else str(key)
 
 
@@ -36,6 +38,11 @@ def keys_in(link: Any) -> list[Any]:
     return link if isinstance(link, list) else [link]
 
 
+def known_fields(row: Json, entity: Entity) -> Json:
+    """Return a row without the fields that an entity lacks."""
+    return {name: value for name, value in row.items() if name in entity.fields}
+
+
 def combinable_examples(entity: Entity) -> list[Json]:
     """Return the examples that are no records of their own, with those of one group side by side."""
     examples = [example for example in entity.examples if entity.key not in example]
@@ -43,6 +50,8 @@ def combinable_examples(entity: Entity) -> list[Json]:
 
 
 class _Generator:
+    """Draws every key first, so that any record can link to any other, and read its fields."""
+
     def __init__(
         self, entities: Mapping[str, Entity], seed: int, deleted: Mapping[str, Collection[str]]
     ) -> None:
@@ -92,6 +101,7 @@ class _Generator:
         return list(keys.values())
 
     def _draft(self, name: str, position: int) -> RecordDraft:
+        """Return one record's draft. The first of a group leads it, and the others share its values."""
         if (name, position) in self._drafts:
             return self._drafts[name, position]
         entity, known, examples = self._entities[name], self._known[name], self._examples[name]
@@ -102,9 +112,10 @@ class _Generator:
             shared = (field for field in entity.grouped_by if field not in example)
             given |= {field: self._draft(name, leader)[field] for field in shared}
         seed = f"{self._seed}.{name}.{position}"
+        place_seed = stable_hash(f"{self._seed}.{name}.{leader}.place")
         self._drafts[name, position] = RecordDraft(
             entity.fields,
-            Faking(self._rng, stable_hash(seed), stable_hash(f"{self._seed}.{name}.{leader}.place")),
+            Faking(self._rng, stable_hash(seed), place_seed),
             given=given | (known[position] if position < len(known) else {}),
             example=example,
             linked=self,

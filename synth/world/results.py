@@ -1,52 +1,43 @@
 """Records in the shape of one tool's output schema."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from random import Random
 from typing import Any
 
 from synth.world.effects import Page
-from synth.world.records import key_text
+from synth.world.records import key_text, keys_in
+from synth.world.renderers import (
+    Render,
+    Source,
+    constant,
+    field_value,
+    filler,
+    if_valid,
+    left_out,
+    object_of,
+    plain_fields,
+)
 from synth.world.schemas import (
+    SchemaCheck,
     alternatives,
     constant_of,
     is_list,
     is_object,
+    item_shape,
     properties_of,
     richest,
     simplest,
 )
 from synth.world.spec import Entity
 from synth.world.state import State
-from synth.world.value_specs import valid_spec
-from synth.world.values import draw_value, stable_hash
-from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Json
-from toolchat.schemas import is_valid, items_of, type_of
+from toolchat.schemas import is_valid, items_of
 from toolchat.text.words import spaced
-from toolchat.validation import validator_of
 
-_FILLERS = 16
-"""Made-up values that are kept for a field which no record has."""
 _MAX_FIELDS_OF_A_RECEIPT = 4
-_ABSENT: Any = object()
-
-
-@dataclass(slots=True)
-class _Source:
-    """What one result is made from."""
-
-    state: State
-    page: Page
-    arguments: Json
-    is_careful: bool = False
-    """Whether each field is checked against its schema, as it is after the whole has failed."""
-
-
-_Render = Callable[[_Source, Json], Any]
-"""Takes the record at hand, which outside the rows is the first."""
+_MAX_LINK_DEPTH = 1
+_SUCCESS = ("ok", "success", "deleted")
+_COMPLAINTS = ("error", "errors", "warning", "warnings")
 
 
 class ResultShape:
@@ -56,161 +47,147 @@ class ResultShape:
         self, schema: Json | None, rows: str, entity: str, entities: Mapping[str, Entity], *, is_list: bool
     ) -> None:
         self._entities, self._entity, self._is_list = entities, entity, is_list
-        self._validator = None
-        with suppress(Unreadable):
-            self._validator = validator_of(schema) if schema else None
-        self._checked: set[tuple[int, str]] = set()
-        """The fields that have once failed to fit, and so are always checked."""
+        self._check = SchemaCheck(schema) if schema else None
         self.fields: set[str] = set()
         """The entity's fields that its rows show."""
-        self._render = self._envelope(schema or {}, rows.split(".") if rows else [], is_open=not schema)
+        self._render = self._part(schema or {}, rows.split(".") if rows else [], is_unsaid=not schema)
 
     def render(self, state: State, page: Page, arguments: Json) -> Any:
-        source, first = _Source(state, page, arguments), page.records[0] if page.records else {}
         if page.counts:
             return page.counts
+        source, first = Source(state, page, arguments), page.records[0] if page.records else {}
         result = self._render(source, first)
-        if self._validator and not self._validator.is_valid(result):
+        if self._check and not self._check.accepts(result):
             source.is_careful = True
             result = self._render(source, first)
         return result
 
-    def _envelope(
-        self, schema: Json, path: list[str], *, is_open: bool = False, is_row: bool = False
-    ) -> _Render:
+    def _part(
+        self, schema: Json, path: list[str], *, is_unsaid: bool = False, is_row: bool = False
+    ) -> Render:
         """Return the renderer of a part of the result. `path` leads from it to the records."""
-        shape = self._branch_for(schema, self._entity) if not path else richest(schema)
-        if (is_list(shape) or (is_open and self._is_list and not path)) and not is_row:
-            row = self._envelope(items_of(shape), path, is_row=True)
+        shape = richest(schema) if path else self._branch_for(schema, self._entity)
+        holds_rows = is_list(shape) or (is_unsaid and self._is_list and not path)
+        if holds_rows and not is_row:
+            row = self._part(items_of(shape), path, is_row=True)
             return lambda source, _: [row(source, record) for record in source.page.records]
-        if not path and not is_row and shape.get("type") == "string":
-            as_json = self._envelope({}, [], is_open=True)
+        if path:
+            return self._envelope(shape, path, is_row=is_row)
+        if not is_row and shape.get("type") == "string":
+            as_json = self._part({}, [], is_unsaid=True)
             return lambda source, record: as_text(as_json(source, record))
-        if not path:
-            return self._record(shape, self._entity, depth=0)
-        properties, required = properties_of(shape), shape.get("required", [])
-        inner = self._envelope(
-            properties.get(path[0], {}), path[1:], is_open=path[0] not in properties, is_row=is_row
-        )
-        parts = [(path[0], inner)] if path[0] not in properties else []
-        for name, child in reversed(properties.items()):
-            if name == path[0]:
-                parts.append((name, inner))
-            elif render := self._beside_rows(
-                name, child, is_required=name in required or is_row, is_row=is_row
-            ):
-                parts.append((name, render))
-        return _object_of(parts[::-1])
+        return self._record(shape, self._entity, depth=0)
 
-    def _record(self, schema: Json, entity_name: str, depth: int) -> _Render:
-        entity, properties, required = (
-            self._entities[entity_name],
-            properties_of(schema),
-            schema.get("required", []),
+    def _envelope(self, schema: Json, path: list[str], *, is_row: bool) -> Render:
+        """Return the renderer of an object that has the records in one field, and other facts beside them."""
+        holder, properties, required = path[0], properties_of(schema), schema.get("required", [])
+        inner = self._part(
+            properties.get(holder, {}), path[1:], is_unsaid=holder not in properties, is_row=is_row
         )
-        if schema and not (is_object(schema) or properties) and "type" in schema:
-            return lambda _, record: record.get(entity.key)
+        parts = dict.fromkeys([*properties, holder], inner)
+        for name, child in properties.items():
+            if name != holder:
+                parts[name] = self._beside_rows(
+                    name, child, is_required=is_row or name in required, is_row=is_row
+                )
+        return object_of(parts)
+
+    def _record(self, schema: Json, name: str, depth: int) -> Render:
+        """Return the renderer of an entity's record. A nested one is cut down to what identifies it."""
+        entity, properties, required = self._entities[name], properties_of(schema), schema.get("required", [])
         if not properties:
-            names = list(entity.fields) if not depth else list(filter(None, [entity.key, entity.label]))
-            self.fields.update(names if not depth else ())
-            return lambda _, record: {name: record[name] for name in names if record.get(name) is not None}
+            return self._undescribed_record(schema, entity, depth)
+        fields = {field: field for field in properties if field in entity.fields}
+        if depth:
+            wanted = {*required, entity.key, entity.label}
+            properties = {field: child for field, child in properties.items() if field in wanted}
+        else:  # A field that is named for the entity holds its key.
+            fields = {field: entity.key for field in properties if spaced(field) == spaced(name)} | fields
+            self.fields.update(fields.values())
         is_receipt = not depth and len(properties) <= _MAX_FIELDS_OF_A_RECEIPT
-        shown = {name: name if name in entity.fields else None for name in properties}
-        if not depth:
-            shown |= {
-                name: entity.key
-                for name in properties
-                if spaced(name) == spaced(entity_name) and not shown[name]
-            }
-            self.fields.update(filter(None, shown.values()))
-        # A nested record is cut down to what identifies it.
-        wanted = [name for name in properties if not depth or name in (*required, entity.key, entity.label)]
-        parts = []
-        for name in wanted:
-            child, is_required = properties[name], name in required
-            if (field := shown[name]) and constant_of(simplest(child)) is None:
-                parts.append((name, self._field(entity, field, child, depth, is_required=is_required)))
-            elif render := self._beside_rows(name, child, is_required=is_required or is_receipt, is_row=True):
-                parts.append((name, render))
-        return _object_of(parts)
+        parts = {}
+        for field, child in properties.items():
+            is_required = field in required
+            if field in fields and constant_of(simplest(child)) is None:
+                parts[field] = self._field(entity, fields[field], child, depth, is_required=is_required)
+            else:
+                parts[field] = self._beside_rows(
+                    field, child, is_required=is_required or is_receipt, is_row=True
+                )
+        return object_of(parts)
 
-    def _field(self, entity: Entity, name: str, schema: Json, depth: int, *, is_required: bool) -> _Render:
-        spec, filler = entity.fields[name], _filler(name, schema, is_missing=True) if is_required else None
-        shape = simplest(schema)
-        inner = simplest(items_of(shape)) if is_list(shape) else shape
-        if spec.link and is_object(inner):
-            if bool(spec.length) > is_list(shape) or depth > 1:
-                return filler or (lambda *_: _ABSENT)
-            return self._linked(spec.link, name, schema, depth, filler)
-        identity, checked = (id(schema), name), self._checked
+    def _undescribed_record(self, schema: Json, entity: Entity, depth: int) -> Render:
+        """Return the renderer of a record whose schema lists no fields. A scalar one is its key."""
+        if "type" in schema and not is_object(schema):
+            return lambda _, record: record.get(entity.key)
+        if depth:
+            return plain_fields([entity.key, *filter(None, [entity.label])])
+        self.fields.update(entity.fields)
+        return plain_fields(list(entity.fields))
 
-        def render(source: _Source, record: Json) -> Any:
-            value = record.get(name)
-            if value is not None and not (source.is_careful or identity in checked):
-                return value
-            for form in _forms_of(value):
-                if is_valid(form, schema):
-                    checked.update([identity] if form is not value else [])
-                    return form
-            checked.update([identity] if value is not None else [])
-            return filler(source, record) if filler else _ABSENT
+    def _field(self, entity: Entity, name: str, schema: Json, depth: int, *, is_required: bool) -> Render:
+        spec = entity.fields[name]
+        otherwise = filler(name, schema, is_missing=True) if is_required else left_out
+        if not (spec.link and is_object(item_shape(schema))):
+            return field_value(name, schema, otherwise)
+        has_no_room = spec.length and not is_list(simplest(schema))
+        if has_no_room or depth > _MAX_LINK_DEPTH:
+            return otherwise
+        return self._linked(spec.link, name, schema, depth, otherwise)
 
-        return render
-
-    def _linked(self, entity: str, name: str, schema: Json, depth: int, filler: _Render | None) -> _Render:
+    def _linked(self, entity: str, name: str, schema: Json, depth: int, otherwise: Render) -> Render:
         """Return the renderer of a link that the schema shows as the record, or records, that it leads to."""
         shape = richest(schema)
+        is_several = is_list(shape)
         row = self._record(
-            self._branch_for(items_of(shape) if is_list(shape) else schema, entity), entity, depth + 1
+            self._branch_for(items_of(shape) if is_several else schema, entity), entity, depth + 1
         )
 
-        def render(source: _Source, record: Json) -> Any:
-            held = record.get(name)
-            keys = held if isinstance(held, list) else [] if held is None else [held]
+        def render(source: Source, record: Json) -> Any:
+            keys = keys_in(record.get(name))
             rows = [row(source, found) for key in keys if (found := source.state.get(entity, key))]
-            if is_list(shape) or rows:
-                return rows if is_list(shape) else rows[0]
-            return filler(source, record) if filler else _ABSENT
+            if is_several:
+                return rows
+            return rows[0] if rows else otherwise(source, record)
 
         return render
 
-    def _beside_rows(self, name: str, schema: Json, *, is_required: bool, is_row: bool) -> _Render | None:
-        """Return the renderer of a field that no record holds, or None if it is left out."""
-        shape, key = simplest(schema), self._entities[self._entity].key
-        words = spaced(name)
-        if (constant := constant_of(shape)) is not None:
-            return (lambda *_: constant) if is_required or words in ("object", "type", "ok") else None
-        if words in ("error", "errors", "warning", "warnings") and is_valid(None, schema) | (not is_required):
-            return (lambda *_: None) if is_required and is_valid(None, schema) else None
-        filler = _filler(name, schema, is_missing=False) if is_required else None
-        if (paging := _PAGING.get(words)) and (self._is_list or not is_row or words in _SUCCESS):
-            return _first_valid(lambda source, _: paging(source.page, key), schema, filler)
+    def _beside_rows(self, name: str, schema: Json, *, is_required: bool, is_row: bool) -> Render:
+        """Return the renderer of a field that no record holds: a constant, paging, or an argument's echo."""
+        shape, words = simplest(schema), spaced(name)
+        if (value := constant_of(shape)) is not None:
+            return constant(value) if is_required or words in ("object", "type", "ok") else left_out
+        if words in _COMPLAINTS and (not is_required or is_valid(None, schema)):
+            return constant(None) if is_required else left_out
+        otherwise = filler(name, schema, is_missing=False) if is_required else left_out
+        if words in _PAGING and (self._is_list or not is_row or words in _SUCCESS):
+            paging, key = _PAGING[words], self._entities[self._entity].key
+            return if_valid(lambda source, _: paging(source.page, key), schema, otherwise)
         if (
             not is_row
             and is_object(shape)
             and any(spaced(child) in _PAGING for child in properties_of(shape))
         ):
-            required = shape.get("required", [])
-            inner = [
-                (child, self._beside_rows(child, its_schema, is_required=child in required, is_row=False))
-                for child, its_schema in properties_of(shape).items()
-            ]
-            return _object_of([(child, render) for child, render in inner if render])
+            return self._paging_object(shape)
         if is_row and not is_required:
-            return None
-        return _first_valid(lambda source, _: source.arguments.get(name), schema, filler)
+            return left_out
+        return if_valid(lambda source, _: source.arguments.get(name), schema, otherwise)
+
+    def _paging_object(self, schema: Json) -> Render:
+        required = schema.get("required", [])
+        parts = {
+            name: self._beside_rows(name, child, is_required=name in required, is_row=False)
+            for name, child in properties_of(schema).items()
+        }
+        return object_of(parts)
 
     def _branch_for(self, schema: Json, entity: str) -> Json:
-        """Return the alternative that has the most of an entity's fields."""
+        """Return the alternative that has the most of an entity's fields, and requires the fewest others."""
         fields = self._entities[entity].fields.keys()
 
-        def fit(option: Json) -> float:
-            properties = properties_of(option).keys()
-            return (
-                len(properties & fields)
-                - len({*option.get("required", [])} - fields)
-                + 0.5 * bool(properties)
-            )
+        def fit(option: Json) -> tuple[int, bool]:
+            names, required = properties_of(option).keys(), set(option.get("required", []))
+            return len(names & fields) - len(required - fields), bool(names)
 
         return max(alternatives(schema), key=fit, default={})
 
@@ -219,7 +196,6 @@ def _next_cursor(page: Page, key: str) -> str:
     return key_text(page.records[-1][key]) if page.has_more and page.records else ""
 
 
-_SUCCESS = ("ok", "success", "deleted")
 _PAGING: dict[str, Callable[[Page, str], Any]] = {
     **dict.fromkeys(_SUCCESS, lambda *_: True),
     **dict.fromkeys(("has more", "has next", "has next page"), lambda page, _: page.has_more),
@@ -232,58 +208,4 @@ _PAGING: dict[str, Callable[[Page, str], Any]] = {
     "next": lambda page, _: f"?offset={page.offset + page.size}" if page.has_more else None,
     "previous": lambda page, _: f"?offset={max(page.offset - page.size, 0)}" if page.offset else None,
 }
-
-
-def _object_of(parts: list[tuple[str, _Render]]) -> _Render:
-    def render(source: _Source, record: Json) -> Json:
-        return {name: value for name, part in parts if (value := part(source, record)) is not _ABSENT}
-
-    return render
-
-
-def _first_valid(wanted: _Render, schema: Json, filler: _Render | None) -> _Render:
-    """Return a renderer that gives the wanted value if it fits the schema, or else the filler's."""
-    validator = None
-    with suppress(Unreadable):
-        validator = validator_of(schema)
-
-    def render(source: _Source, record: Json) -> Any:
-        value = wanted(source, record)
-        if value is not None and validator and validator.is_valid(value):
-            return value
-        return filler(source, record) if filler else _ABSENT
-
-    return render
-
-
-def _filler(name: str, schema: Json, *, is_missing: bool) -> _Render:
-    """Return the renderer of a required field that has no value: an empty one if allowed, or made up."""
-    shape = simplest(schema)
-    empties = [None, [], {}, *([""] if is_missing or type_of(shape) != "string" else [])]
-    values = (
-        [value for value in empties if is_valid(value, schema)][:1]
-        if shape.keys() & {"type", "properties"}
-        else []
-    )
-    if (not values or (values == [{}] and not is_missing)) and (spec := valid_spec(name, schema)):
-        rng = Random(0)
-        values = [draw_value(spec, rng) for _ in range(_FILLERS)]
-    if len(values) < 2:
-        return lambda *_: values[0] if values else None
-    return lambda _, record: values[stable_hash(str(next(iter(record.values()), ""))) % _FILLERS]
-
-
-def _forms_of(value: Any) -> list[Any]:
-    """Return a value, and the same in the other types that a schema may want it in."""
-    if value is None:
-        return []
-    forms = [value, [value]]
-    if isinstance(value, list):
-        forms += [",".join(map(str, value)), *value[:1]]
-    elif type(value) in (int, float):
-        forms += [key_text(value), round(value)]
-    elif isinstance(value, str):
-        forms += [value.lower(), value.upper(), value[:10], f"{value}T00:00:00Z"]
-        with suppress(ValueError, OverflowError):
-            forms.insert(1, int(float(value)) if float(value).is_integer() else float(value))
-    return forms
+"""By a field's words, its value for a page of records and the name of their key."""

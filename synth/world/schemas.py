@@ -1,10 +1,33 @@
 """One reading of a schema that offers alternatives, for a world that must give one shape of value."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
+from toolchat.errors import Unreadable
 from toolchat.records import Json
 from toolchat.schemas import items_of, type_of
+from toolchat.validation import validator_of
+
+
+class SchemaCheck:
+    """`is_valid` for a schema that is used again and again, and so is looked up only once."""
+
+    def __init__(self, schema: Json) -> None:
+        self._schema = schema
+
+    def accepts(self, value: Any) -> bool:
+        try:
+            return self._is_valid(value)
+        except ValueError:  # JSON cannot hold it.
+            return False
+
+    @cached_property
+    def _is_valid(self) -> Callable[[Any], bool]:
+        try:
+            return validator_of(self._schema).is_valid
+        except Unreadable:
+            return lambda _: False
 
 
 def alternatives(schema: Any) -> Iterator[Json]:

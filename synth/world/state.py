@@ -1,7 +1,7 @@
 """The world's records in one episode. Writes go to a layer of their own, so a fresh state costs nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from random import Random
@@ -12,8 +12,12 @@ from synth.world.dates import shift_dates
 from synth.world.records import combinable_examples, key_text
 from synth.world.spec import TODAY, Entity
 from synth.world.values import stable_hash
-from toolchat.expressions import evaluate
+from toolchat.expressions import evaluate, words_in
 from toolchat.records import Call, Json
+from toolchat.text.words import split_words
+
+_Index = dict[str, dict[str, None]]
+"""For each term, the keys of the records that have it, in their stored order."""
 
 
 class EntityTable:
@@ -25,21 +29,31 @@ class EntityTable:
         self.keys = list(self.rows)
         self.dated = {name: spec for name, spec in entity.fields.items() if spec.has_dates}
         self.formulas = {name: spec.formula for name, spec in entity.fields.items() if spec.formula}
-        self._indexes: dict[str, dict[str, list[str]]] = {}
+        self._by_value: dict[str, _Index] = {}
+        self._by_word: dict[tuple[str, ...], _Index] = {}
 
     @cached_property
     def examples(self) -> list[Json]:
         return combinable_examples(self.entity)
 
-    def keys_where(self, field: str, value: str) -> list[str]:
+    def keys_where(self, field: str, value: str) -> Collection[str]:
         """Return the keys of the records whose field is, or lists, a value in its `comparable` form."""
-        if field not in self._indexes:
-            index = defaultdict(list)
-            for key, row in self.rows.items():
-                for held in comparable(row.get(field)):
-                    index[held].append(key)
-            self._indexes[field] = dict(index)
-        return self._indexes[field].get(value, [])
+        if field not in self._by_value:
+            self._by_value[field] = self._index(lambda row: comparable(row.get(field)))
+        return self._by_value[field].get(value, ())
+
+    def keys_with_word(self, fields: tuple[str, ...], stem: str) -> Collection[str]:
+        """Return the keys of the records that have a word in one of some fields."""
+        if fields not in self._by_word:
+            self._by_word[fields] = self._index(lambda row: stems_in(map(row.get, fields)))
+        return self._by_word[fields].get(stem, ())
+
+    def _index(self, terms_of: Callable[[Json], Iterable[str]]) -> _Index:
+        index: _Index = {}
+        for key, row in self.rows.items():
+            for term in terms_of(row):
+                index.setdefault(term, {})[key] = None
+        return index
 
 
 def comparable(value: Any) -> list[str]:
@@ -50,7 +64,14 @@ def comparable(value: Any) -> list[str]:
     return [] if value is None else [key_text(value).strip().casefold()]
 
 
+def stems_in(values: Iterable[Any]) -> set[str]:
+    """Return the words in some values, without their plural endings."""
+    return {word.removesuffix("s") for value in values if value for word in split_words(str(value))}
+
+
 class State:
+    """The stored records as of one day, under whatever an episode's calls have written."""
+
     def __init__(self, tables: Mapping[str, EntityTable], today: date, seed: str) -> None:
         """The seed decides which records are the user's own, and where an unsorted list starts."""
         self.tables, self.today, self.seed = tables, today, seed
@@ -68,12 +89,11 @@ class State:
 
     def get(self, entity: str, key: Any) -> Json | None:
         """Return a record, which must not be changed in place, or None if there is none."""
-        key = key if type(key) is str else key_text(key)
-        written = self._written[entity]
+        key, written = key_text(key), self._written[entity]
         return written[key] if key in written else self._stored(entity, key)
 
     def field_of(self, entity: str, key: Any, field: str) -> Any:
-        key, table = key if type(key) is str else key_text(key), self.tables[entity]
+        key, table = key_text(key), self.tables[entity]
         if key in self._written[entity]:
             return (self._written[entity][key] or {}).get(field)
         value = table.rows[key].get(field) if key in table.rows else None
@@ -97,22 +117,26 @@ class State:
         return self.get(entity, keys[self._start % len(keys)]) if keys else None
 
     def pick_key(self, entity: str, rng: Random) -> Any:
+        """Return the key of a random stored record, or None if that one has been deleted."""
         table = self.tables[entity]
         record = self.get(entity, rng.choice(table.keys)) if table.keys else None
         return record and record[table.entity.key]
 
-    def is_written(self, entity: str, key: str) -> bool:
-        return key in self._written[entity]
+    def written_keys(self, entity: str) -> Collection[str]:
+        """Return the keys of the records that may differ from the stored ones."""
+        return self._written[entity].keys()
 
     def put(self, entity: str, record: Json, given: Json) -> Json:
         """Store a new or changed record, and return it. `given` has the fields that a call decided."""
         table = self.tables[entity]
         key, record = key_text(record[table.entity.key]), record | given
+        decided, changed = self._given.get((entity, key), {}) | given, set(given)
         for name, formula in table.formulas.items():
-            if name not in given and name not in self._given.get((entity, key), {}):
+            is_stale = name not in record or not changed.isdisjoint(words_in(formula))
+            if is_stale and name not in decided:
                 record[name] = evaluate(formula, {"record": record, "today": str(self.today)})
-        self._written[entity][key] = record
-        self._given[entity, key] = self._given.get((entity, key), {}) | given
+                changed.add(name)
+        self._written[entity][key], self._given[entity, key] = record, decided
         return record
 
     def assume(self, entity: str, record: Json) -> None:
@@ -138,6 +162,7 @@ class State:
         return changes
 
     def _stored(self, entity: str, key: str) -> Json | None:
+        """Return a record as it was at the start, with its dates moved to this state's day."""
         table = self.tables[entity]
         row = table.rows.get(key)
         if not (row and table.dated and self._shift):

@@ -1,6 +1,5 @@
 """The program that runs a world: it takes a call and a state, and gives the result."""
 
-from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 from random import Random
@@ -8,15 +7,16 @@ from typing import Any, NamedTuple
 
 from reward.grading.checks import schema_violations
 from reward.grading.policy import values_beyond_limit
-from synth.world.effects import CallRefused, Effect, Page
-from synth.world.errors import error_result
-from synth.world.fakes import Faking
+from synth.world.effects import Page, apply_call
+from synth.world.errors import CallRefused, error_result
 from synth.world.filters import Filter, select
+from synth.world.new_records import draw_record
 from synth.world.reading import records_at
+from synth.world.resolution import ResolvedCall
 from synth.world.results import ResultShape
+from synth.world.schemas import SchemaCheck
 from synth.world.spec import TODAY, Behaviour, ResultChoice, WorldSpec
 from synth.world.state import EntityTable, State
-from synth.world.values import RecordDraft, stable_hash
 from toolchat.errors import InputError, Unreadable
 from toolchat.expressions import evaluate
 from toolchat.records import Call, Json, Rule, Tool
@@ -36,6 +36,25 @@ class CallResult(NamedTuple):
         return self.status >= 400
 
 
+class _Signature:
+    """A tool's arguments, ready to be checked."""
+
+    def __init__(self, tool: Tool) -> None:
+        self._tool, self._check, self._schemas = tool, SchemaCheck(tool.parameters), tool.properties
+        self.defaults = {
+            name: default
+            for name, schema in self._schemas.items()
+            if (default := schema.get("default")) is not None and is_valid(default, schema)
+        }
+
+    def check(self, arguments: Json) -> None:
+        """Raise `CallRefused` for the first argument that breaks the schema."""
+        if self._check.accepts(arguments) and arguments.keys() <= self._schemas.keys():
+            return
+        if violations := schema_violations(arguments, self._tool):
+            raise CallRefused(400, violations[0].detail)
+
+
 class World:
     """Holds nothing that a call changes, so any number of episodes can share it."""
 
@@ -45,6 +64,7 @@ class World:
             name: EntityTable(entity, spec.records[name]) for name, entity in spec.entities.items()
         }
         self._shapes: dict[tuple[str, str], ResultShape] = {}
+        self._signatures: dict[str, _Signature] = {}
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
@@ -70,31 +90,30 @@ class World:
         try:
             return self._run(state, tool, call)
         except CallRefused as refused:
-            return CallResult(
-                error_result(tool, refused.status, refused.message, refused.subject), refused.status
-            )
+            result = error_result(tool, refused.status, refused.message, refused.subject)
+            return CallResult(result, refused.status)
         except Unreadable as error:
             raise InputError(f"the world's {tool.name}", str(error), "Correct the expression.") from error
 
     def behaviour_for(self, call: Call) -> Behaviour:
         """Return a tool's behaviour, narrowed to the kind of record that this call chooses."""
         behaviour = self.behaviours[call.name]
-        for name in behaviour.with_role("chooses") if behaviour.choices else ():
+        if not behaviour.choices:
+            return behaviour
+        for name in behaviour.with_role("chooses"):
             value = call.arguments.get(name)
-            first = str(value[0] if isinstance(value, list) and value else value).split(",")[0]
+            first = str(value[0] if isinstance(value, list) and value else value).partition(",")[0]
             if first in behaviour.choices:
                 return narrowed(behaviour, behaviour.choices[first])
         return behaviour
 
     def shape(self, tool: str, behaviour: Behaviour) -> ResultShape:
+        """Return what puts a behaviour's records into its tool's output schema."""
         entity = behaviour.shown_entity or ""
         if (tool, entity) not in self._shapes:
+            schema, is_list = self.tools[tool].output, behaviour.does == "search"
             self._shapes[tool, entity] = ResultShape(
-                self.tools[tool].output,
-                behaviour.rows,
-                entity,
-                self.entities,
-                is_list=behaviour.does == "search",
+                schema, behaviour.rows, entity, self.entities, is_list=is_list
             )
         return self._shapes[tool, entity]
 
@@ -103,13 +122,12 @@ class World:
         behaviour = self.behaviours.get(tool)
         if not behaviour or not (argument := behaviour.arguments.get(name)):
             return None
-        table = self.tables.get(
-            argument.names or (behaviour.about if argument.role == "identifies" else behaviour.entity) or ""
-        )
+        holder = behaviour.about if argument.role == "identifies" else behaviour.entity
+        table = self.tables.get(argument.names or holder or "")
         if not (table and table.keys):
             return None
-        field = argument.by or table.entity.key if argument.names else argument.field
-        return table.rows[rng.choice(table.keys)].get(field or "") if field not in table.dated else None
+        field = (argument.by or table.entity.key) if argument.names else argument.field
+        return None if field in table.dated else table.rows[rng.choice(table.keys)].get(field or "")
 
     def assume(self, state: State, call: Call, result: Any) -> None:
         """Add to a state the records that a call from elsewhere names, and those that its result shows."""
@@ -119,8 +137,9 @@ class World:
             value = call.arguments.get(name)
             if argument.names and not argument.by and type(value) in (str, int):
                 self._assume_record(state, argument.names, {self.entities[argument.names].key: value})
-        for row in records_at(result, behaviour.rows) if behaviour.does in ("search", "read") else ():
-            self._assume_record(state, behaviour.shown_entity, row)
+        if behaviour.does in ("search", "read"):
+            for row in records_at(result, behaviour.rows):
+                self._assume_record(state, behaviour.shown_entity, row)
 
     def _assume_record(self, state: State, name: str, row: Json) -> None:
         entity = self.entities[name]
@@ -130,48 +149,27 @@ class World:
         known = [Filter("equals", field, value) for field, value in given.items()]
         if entity.key not in given and (not given or select(state, name, known)):
             return
-        seed = stable_hash(f"{name}{given}")
         earlier = state.get(name, given.get(entity.key)) or {}
-        draft = RecordDraft(
-            entity.fields, Faking(Random(seed), seed), today=state.today, given=earlier | given, linked=state
-        )
-        state.assume(name, draft.whole())
+        state.assume(name, draw_record(state, name, earlier | given, f"{name}{given}"))
 
     def _run(self, state: State, tool: Tool, call: Call) -> CallResult:
-        if (
-            not is_valid(call.arguments, tool.parameters)
-            or not call.arguments.keys() <= self._defaults(tool).keys()
-        ):
-            for violation in schema_violations(call.arguments, tool)[:1]:
-                raise CallRefused(400, violation.detail)
+        signature = self._signatures.get(tool.name) or self._signatures.setdefault(
+            tool.name, _Signature(tool)
+        )
+        signature.check(call.arguments)
         behaviour = self.behaviour_for(call)
         if behaviour.does in (None, "replay"):
             return _replayed(behaviour, call)
-        defaults = {name: value for name, value in self._defaults(tool).items() if value is not None}
-        arguments = defaults | call.arguments
-        effect = Effect(state, behaviour, arguments)
-        if broken := _first_broken(tool, call, effect.variables, state.calls):
+        arguments = signature.defaults | call.arguments
+        resolved = ResolvedCall(state, behaviour, arguments)
+        if broken := _first_broken(tool, call, resolved):
             return CallResult(error_result(tool, 403, _objection(broken)), 403, broken=broken)
-        page = effect.apply()
+        page = apply_call(resolved)
         state.calls.append(call)
         value = self.shape(tool.name, behaviour).render(state, page, arguments)
         if behaviour.does == "delete" and not tool.output and isinstance(value, dict):
             value = {"deleted": True} | value
         return CallResult(value, page=page)
-
-    def _defaults(self, tool: Tool) -> Json:
-        """Return each argument's default, or None for one that has none."""
-        if tool.name not in self._defaults_by_tool:
-            schemas = tool.properties.items()
-            self._defaults_by_tool[tool.name] = {
-                name: schema.get("default") if is_valid(schema.get("default"), schema) else None
-                for name, schema in schemas
-            }
-        return self._defaults_by_tool[tool.name]
-
-    @cached_property
-    def _defaults_by_tool(self) -> dict[str, Json]:
-        return {}
 
     @cached_property
     def _rules_from_prose(self) -> dict[str, list[Rule]]:
@@ -183,6 +181,7 @@ class World:
 
 
 def narrowed(behaviour: Behaviour, choice: ResultChoice) -> Behaviour:
+    """Return a search of several kinds of record as one of a single kind."""
     return behaviour.model_copy(update={"entity": choice.entity, "rows": choice.rows, "via": choice.via})
 
 
@@ -193,7 +192,7 @@ def _replayed(behaviour: Behaviour, call: Call) -> CallResult:
     raise CallRefused(501, f"{call.name} cannot answer this call.")
 
 
-def _first_broken(tool: Tool, call: Call, variables: Json, earlier: Sequence[Call]) -> Rule | None:
+def _first_broken(tool: Tool, call: Call, resolved: ResolvedCall) -> Rule | None:
     """Return the first rule that the call or the state breaks. Order and consent are the conversation's."""
     for rule in tool.rules:
         if rule.kind in ("never", "hand_off"):
@@ -201,8 +200,8 @@ def _first_broken(tool: Tool, call: Call, variables: Json, earlier: Sequence[Cal
         if rule.kind == "limit" and values_beyond_limit(rule, call.arguments, tool):
             return rule
         if rule.that:
-            calls = [made.arguments for made in (*earlier, call) if made.name == call.name]
-            if evaluate(rule.that, variables | {"calls": calls}) is False:
+            calls = [made.arguments for made in (*resolved.state.calls, call) if made.name == call.name]
+            if evaluate(rule.that, resolved.variables | {"calls": calls}) is False:
                 return rule
     return None
 
