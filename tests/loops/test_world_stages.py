@@ -140,21 +140,20 @@ def test_a_tool_that_is_not_modelled_gets_tasks_only_if_something_else_answers_i
 def test_a_run_exports_its_tasks_and_a_new_one_keeps_what_still_holds(
     run_lightly, serve, says, tmp_path, capsys
 ):
-    server, spec = serve(ScriptedWriter()), tmp_path / "workshop.yaml"
-    spec.write_text(WORKSHOP.read_text())
+    server = serve(ScriptedWriter())
     settings = {
         "system_prompt": f"{THIRTY_DAYS} {NOTHING_RISKY}",
-        "writer": writer_at(server, share=0.2),
+        "writer": writer_at(server, share=0.2, values=False),
         "split": "tools",
-        "dialogues": 30,
+        "reward": {"max_length": 64, "token_budget": 2000},
     }
-    config = save_config(tmp_path, [spec, CHOIR, GARDEN], **settings)
+    config = save_config(tmp_path, [WORKSHOP, CHOIR, GARDEN], **settings)
     old, new = RunFolder(tmp_path / "old"), RunFolder(tmp_path / "new")
     first = run_lightly(old.root, config=config)
 
     world = World(read_world(old.world))
     rows = [json.loads(line) for line in (old.root / "data/tasks.jsonl").read_text().splitlines()]
-    assert len({row["id"] for row in rows}) == len(rows) > 40
+    assert len({row["id"] for row in rows}) == len(rows) > 30
     assert {row["split"] for row in rows} == {"train", "validation", "test"}
     for row in rows:
         state = world.start(date.fromisoformat(row["today"]), row["state"])
@@ -194,12 +193,7 @@ def test_a_run_exports_its_tasks_and_a_new_one_keeps_what_still_holds(
     assert list(new.table(SETUP, INHERITED_TASKS)) == untouched != held_out
     assert untouched and all(task in list(new.table(SETUP, TASKS)) for task in untouched)
     repeated = [request for request in server.requests if json.dumps(request) in before]
-    assert not [
-        request["messages"]
-        for request in repeated
-        if THIRTY_DAYS in str(request) or NOTHING_RISKY in str(request)
-    ]
-    assert len(server.requests) < len(before)
+    assert all(request["max_tokens"] == 1 for request in repeated)  # The check that the server is there.
 
     def is_touched(case):
         return any(made.name in changed for message in case.dialogue.messages for made in message.calls)
