@@ -40,6 +40,7 @@ from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
 from synth.task import Task, UserRequest
 from synth.tasks.arguments import SamplingError
+from synth.tasks.calls import draft_call
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.walking import Walk
 from synth.world.building import world_of_tools
@@ -93,7 +94,7 @@ def make_pairs(tools: list[Tool], count: int, per_case: int, offered: int = 3) -
         rng.shuffle(offer)
         walk = Walk(catalogue, world.start(), 0, SeedExamples(), rng)
         try:
-            step, _ = walk.execute(walk.draft(tool))
+            step = walk.execute(draft_call(walk, tool)).step
         except SamplingError:
             continue
         need = UserRequest(action="call", steps=(step,), offered=tuple(each.name for each in offer))

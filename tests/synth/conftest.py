@@ -5,10 +5,10 @@ import pytest
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
 from synth.task import PlannedCall, Task, UserRequest
+from synth.tasks import calls
 from synth.tasks.arguments import SamplingError
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.walking import Walk
-from toolchat.records import Call
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +33,7 @@ def draft_call():
         catalogue = PlannerCatalogue(world, world.tools, (), SamplingWeights())
         walk = Walk(catalogue, world.start(), 0, SeedExamples(), Random(seed))
         try:
-            return Call(name=tool.name, arguments=walk.draft(tool).arguments)
+            return calls.draft_call(walk, tool).call
         except SamplingError:
             return None
 

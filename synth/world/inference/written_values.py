@@ -63,7 +63,10 @@ def _write_link(tool: ToolDraft, entity: EntityDraft, name: str) -> None:
 def _write_value(tool: ToolDraft, entity: EntityDraft, name: str, about: EntityDraft | None) -> None:
     """Store a plain value. An amount may not exceed that of the record which the call is about."""
     schema = tool.schemas[name]
-    argument = writing_argument(name, schema, entity, tool.outline.verb, is_required=name in tool.required)
+    # An overlay renames an argument, and not the result's field that repeats it.
+    sent_as = tool.outline.tool.wire_name(name)
+    meant = sent_as if entity.field_named(sent_as) else name
+    argument = writing_argument(meant, schema, entity, tool.outline.verb, is_required=name in tool.required)
     values = argument.values and with_nested_links(argument.values, schema, tool.entities)
     is_amount = split_words(name)[-1:] == ["amount"]
     limit = (
