@@ -9,6 +9,7 @@ Times are CPU time on one core, for replays of the tasks' solutions in the world
 """
 
 import argparse
+import gc
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -41,7 +42,7 @@ CATALOGUES = {
 }
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOOL_TOKENS = 1000
-REPLAYS = 5
+REPLAYS = 20
 COLUMNS = (
     "catalogue",
     "modelled",
@@ -156,6 +157,7 @@ def values_in(document: Any) -> set[str]:
 
 def calls_a_second(world: World, tasks: Sequence[Task]) -> float:
     solutions = [(task, [step.call for step in task.solution]) for task in tasks]
+    gc.collect()  # What planning and the embedder left behind is not the replay's to clear.
     started = time.process_time()
     for task, calls in solutions * REPLAYS:
         state = world.start(task.today, task.state)

@@ -82,6 +82,8 @@ def _create(call: ResolvedCall, settings: Json) -> Page:
     """Add one record or, if an argument holds whole records, one for each of those."""
     shared, key = _new_fields(call, settings), call.entity.key
     rows = [shared | known_fields(row, call.entity) for row in _spread_rows(call) or [{}]]
+    if any(type(row.get(key, "")) not in (str, int, float) for row in rows):
+        raise CallRefused(400, f"{key} must be a text or a number.")
     for text, count in Counter(key_text(row[key]) for row in rows if key in row).items():
         if count > 1 or call.state.get(call.name, text):
             raise CallRefused(409, f"The {spoken(call.name)} {text} already exists.", call.name)

@@ -19,7 +19,7 @@ _ALPHABETS = {
     "A-Z": string.ascii_uppercase,
 }
 _MAX_EXAMPLE = 200
-_RUN = re.compile(r"([\w:-]|\\\W)|(?:\[((?:0-9|a-[fz]|A-[FZ])+)\]|\\d)(?:\{(\d{1,2})\})?")
+_RUN = re.compile(r"([\w:-]|\\\W)|(?:\[((?:0-9|a-[fz]|A-[FZ]|[A-Z_])+)\]|\\d)(?:\{(\d{1,2})\})?")
 _ANY_CHARACTER = re.compile(r"\[\^(?:\\.|[^\\\]])*\]|\\[SDW]|\\p\{Ll?\}|(\[(?:\\.|[^\\\]])*\]|\\.)|\.")
 _MAX_WORK = 20_000
 _MAX_OPTIONAL_REPEATS = 64
@@ -92,9 +92,9 @@ def _plain_runs(pattern: str) -> list[_Run] | None:
 
 
 def _characters(ranges: str) -> str:
-    """Return all that are in ranges such as `a-f0-9`."""
-    bounds = zip(ranges[::3], ranges[2::3], strict=True)
-    return "".join(chr(code) for first, last in bounds for code in range(ord(first), ord(last) + 1))
+    """Return all that a class such as `a-f0-9_` holds."""
+    bounds = ((ord(part[0]), ord(part[-1])) for part in re.findall(r".-.|.", ranges))
+    return "".join(chr(code) for first, last in bounds for code in range(first, last + 1))
 
 
 class _BoundedXeger(Xeger):

@@ -109,7 +109,7 @@ class _Generator:
         leader = position - position % GROUP_SIZE if entity.grouped_by else position
         given = {entity.key: self._keys[name][position]} | self._parents(name, position)
         if leader != position:
-            shared = (field for field in entity.grouped_by if field not in example)
+            shared = (field for field in entity.grouped_by if field not in example and field != entity.key)
             given |= {field: self._draft(name, leader)[field] for field in shared}
         seed = f"{self._seed}.{name}.{position}"
         place_seed = stable_hash(f"{self._seed}.{name}.{leader}.place")

@@ -80,6 +80,7 @@ class State:
         self._shift, self._start = (today - TODAY).days, stable_hash(seed)
         self._written: dict[str, dict[str, Json | None]] = defaultdict(dict)
         self._given: dict[tuple[str, str], Json] = {}
+        self._shifted: dict[tuple[str, str], Json] = {}
 
     def copy(self) -> "State":
         state = State(self.tables, self.today, self.seed)
@@ -167,5 +168,8 @@ class State:
         row = table.rows.get(key)
         if not (row and table.dated and self._shift):
             return row
-        dated = table.dated.items()
-        return row | {name: shift_dates(row[name], spec, self._shift) for name, spec in dated if name in row}
+        if (entity, key) not in self._shifted:
+            dated = ((name, spec) for name, spec in table.dated.items() if name in row)
+            moved = {name: shift_dates(row[name], spec, self._shift) for name, spec in dated}
+            self._shifted[entity, key] = row | moved
+        return self._shifted[entity, key]

@@ -41,7 +41,9 @@ def _thresholds_in(condition: str, world: WorldSpec) -> Iterator[tuple[str, str,
             if not (spec := entity and entity.fields.get(found["field"])):
                 continue
             if spec.formula and spec.formula.startswith("days("):
-                yield from _thresholds_in(f"{spec.formula.replace('record', name)} < {found['number']}", world)
+                yield from _thresholds_in(
+                    f"{spec.formula.replace('record', name)} < {found['number']}", world
+                )
             elif bool(spec.days) == found[0].startswith("days("):
                 yield name, found["field"], sign * float(found["number"])
 

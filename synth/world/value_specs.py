@@ -1,7 +1,8 @@
 """Where a field's values should come from, as far as its name and its schema tell."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from random import Random
 from typing import Any
@@ -21,6 +22,7 @@ from toolchat.text.words import split_words
 
 PAST, SOON, AROUND_NOW = [-120, 0], [1, 45], [-20, 45]
 _MAX_DEPTH, _MAX_NESTED_FIELDS, _MAX_LIST_LENGTH = 4, 4, 10
+_SAMPLES = 3
 _MAX_SPECS = 300
 """In one field, with all that is nested in it."""
 _EXAMPLES_FOLLOW = re.compile(
@@ -36,7 +38,6 @@ _RARELY_TRUE = {"deleted", "archived", "livemode", "disabled", "locked", "refund
 
 MONEY = RANGE_BY_ENDING["amount"]
 _CENTS, _SERIAL_NUMBERS = (500, 30_000, 50), (100, 9999, 1)
-_UNBOUNDED = 1e15
 
 
 def believable_spec(name: str, schema: Json) -> ValueSpec | None:
@@ -51,9 +52,12 @@ def valid_spec(name: str, schema: Json) -> ValueSpec | None:
 
 def fits(spec: ValueSpec, schema: Json) -> bool:
     """Whether the schema accepts a few values from a spec."""
-    rng = Random(0)
-    values = spec.values if spec.values and not spec.length else (draw_value(spec, rng) for _ in range(3))
-    return all(value is not None and is_valid(value, schema) for value in values)
+    return all(value is not None and is_valid(value, schema) for value in _samples(spec))
+
+
+def gives_keys(spec: ValueSpec) -> bool:
+    """Whether a spec's values can be the keys of records."""
+    return all(type(value) in (str, int) for value in _samples(spec))
 
 
 def id_spec(noun: str, schema: Json) -> ValueSpec:
@@ -150,6 +154,13 @@ class _SpecFinder:
             yield from _any_texts(name, schema)
 
 
+def _samples(spec: ValueSpec) -> Iterable[Any]:
+    if spec.values and not spec.length:
+        return spec.values
+    rng = Random(0)
+    return (draw_value(spec, rng) for _ in range(_SAMPLES))
+
+
 def _last_word(name: str) -> str:
     return "".join(split_words(name)[-1:])
 
@@ -201,8 +212,8 @@ def _range_spec(usual: Span, schema: Json, *, is_guess: bool) -> ValueSpec:
     """Return the usual range of such numbers, within the schema's. One with close bounds may know better."""
     (low, high, step), is_whole = usual, type_of(schema) == "integer"
     step = schema.get("multipleOf") or (max(int(step), 1) if is_whole else step)
-    floor = schema.get("minimum", schema.get("exclusiveMinimum", -_UNBOUNDED) + step)
-    ceiling = schema.get("maximum", schema.get("exclusiveMaximum", _UNBOUNDED) - step)
+    floor = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf) + step)
+    ceiling = schema.get("maximum", schema.get("exclusiveMaximum", math.inf) - step)
     width, is_share = high - low, ceiling <= 1
     if ceiling - floor <= 10 * width and (is_guess or is_share or usual == MONEY):
         low, high = floor, ceiling
@@ -211,7 +222,7 @@ def _range_spec(usual: Span, schema: Json, *, is_guess: bool) -> ValueSpec:
         low, high = floor, floor + width
     elif low > ceiling:
         low, high = ceiling - width, ceiling
-    bounds = [max(low, floor), min(high, ceiling)]
+    bounds = sorted([max(low, floor), min(high, ceiling)])
     return ValueSpec(between=[int(bound) for bound in bounds] if is_whole else bounds, step=step)
 
 

@@ -74,8 +74,9 @@ class RecordDraft:
         return self._linked.field_of(entity, self[link], field) if entity and self._linked else None
 
     def _start_day(self, spec: ValueSpec) -> date:
-        with suppress(TypeError, ValueError, OverflowError):
-            return day_of(self[spec.after]) if spec.after else self._today
+        if spec.after:
+            with suppress(TypeError, ValueError, OverflowError):
+                return day_of(self[spec.after])
         return self._today
 
     def _draw(self, spec: ValueSpec, start: date) -> Any:

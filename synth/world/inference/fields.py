@@ -10,7 +10,7 @@ from synth.world.inference.entity_drafts import EntityDraft
 from synth.world.inference.links import link_spec, with_nested_links
 from synth.world.schemas import constant_of, is_number, is_object, simplest
 from synth.world.spec import STATUS_FIELDS, ValueSpec
-from synth.world.value_specs import believable_spec, fits, id_spec, valid_spec
+from synth.world.value_specs import believable_spec, fits, gives_keys, id_spec, valid_spec
 from toolchat.expressions import is_name
 from toolchat.schemas import is_id_field, is_valid, type_of
 from toolchat.text.words import split_words
@@ -26,7 +26,7 @@ def field_specs(entity: EntityDraft, entities: Entities, family: str) -> dict[st
     if entity.is_stored and not entity.is_described:
         _add_usual_fields(entity)
     key = entity.key or "id"
-    specs = {key: entity.specs.get(key) or _key_spec(entity, key)}
+    specs = {key: _key_spec(entity, key)}
     wanted = {*entity.kept, entity.label, *_optional_fields(entity, entities)} - {key}
     for name, schema in entity.schemas.items():
         if name in wanted and (spec := _field_spec(entity, name, entities, family)):
@@ -43,7 +43,13 @@ def _add_usual_fields(entity: EntityDraft) -> None:
 
 
 def _key_spec(entity: EntityDraft, key: str) -> ValueSpec:
-    """Return a source of keys that both the results and the arguments accept."""
+    """Return a source of keys. They are texts or whole numbers, whatever the schemas say."""
+    spec = entity.specs.get(key) or _declared_key_spec(entity, key)
+    return spec if gives_keys(spec) else id_spec(entity.name.rpartition("_")[2], {})
+
+
+def _declared_key_spec(entity: EntityDraft, key: str) -> ValueSpec:
+    """Return a source of values that both the results and the arguments accept."""
     shown = simplest(entity.schemas.get(key, {}))
     if key == "number":
         return ValueSpec(between=[1, 4000])
