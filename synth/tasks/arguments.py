@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -12,6 +13,7 @@ from synth.world.filters import sort_key, text_fields
 from synth.world.schemas import is_list, is_object, properties_of, simplest
 from synth.world.spec import CHANGES, FILTERS, Argument, Behaviour, Entity, ValueSpec
 from synth.world.state import State, comparable
+from synth.world.value_specs import SOON
 from synth.world.values import RecordDraft
 from toolchat.expressions import day_of
 from toolchat.records import Json, Tool
@@ -21,6 +23,7 @@ from toolchat.text.words import spaced
 _OPTION_COUNTS = (0, 0, 1, 1, 1, 2)
 _PAYLOADS = {"body", "text", "message", "content"}
 _TRIES_FOR_A_CHANGE = 4
+_DURATION = [1, 10]
 
 
 class SamplingError(Exception):
@@ -137,6 +140,11 @@ def _draft_of_arguments(
             specs[name] = spec.model_copy(update={"depends_on": None})
         if own and argument.field in example and not (spec and spec.days):
             shown[name] = example[argument.field or ""]
+    dates = [
+        name for name, spec in specs.items() if spec.days == SOON and spec.format == "date" and not spec.after
+    ]
+    for start, end in pairwise(dates):  # As an arrival and a departure are, where no record holds both.
+        specs[end] = specs[end].model_copy(update={"after": start, "days": _DURATION})
     starts = {
         spec.after: subject[spec.after]
         for spec in specs.values()

@@ -64,7 +64,8 @@ def test_a_student_on_a_real_server_calls_natively_and_answers_from_results(rela
         "workers": 1,
         "dialogues": 3,
         "held_out": {"validation_dialogues": 2, "test_dialogues": 2},
-        "plan": {"offer": "fixed", "actions": {"call": 1}, "twins": False, "follow_ups": 0, "parallel": 0},
+        "plan": {"offer": "fixed", "actions": {"call": 1}, "twins": False}
+        | dict.fromkeys(("follow_ups", "parallel", "nested", "no_matches", "errors"), 0),
         "perturb": {"share": 0},
         "grading": {"entailment_model": None},
         "writer": None,
