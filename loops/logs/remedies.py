@@ -87,4 +87,4 @@ def _reply_for_rule(rule: Rule, call: Call, turn: TurnCandidates) -> Message | N
     if not other:
         return Message(role="assistant", content=objection(tool, rule, rng))
     passed_on = hand_off_call(call, tool, rule, other, turn.context.prompt)
-    return passed_on and Message(role="assistant", calls=(passed_on,))
+    return Message(role="assistant", calls=(passed_on,)) if passed_on else None
