@@ -1,5 +1,6 @@
 """An interview about one subject, and its checked outcome, which is kept with the world."""
 
+import math
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,12 @@ Interview = Generator[list[Request], list[ChatResult], Json]
 """Yields each round of questions, is sent their replies, and returns what it has learnt."""
 
 YES_OR_NO = ("Yes", "No")
+_LEAST_PROBABILITY = 1e-6
 
 
 class Answer(Record):
     id: str
-    """A digest of all that the questions were made from. If that changes, they are asked again."""
+    """A digest of its subject's facts."""
     subject: str
     model: str
     learnt: Json
@@ -25,13 +27,33 @@ class Subject(NamedTuple):
     kind: str
     name: str
     facts: Json
-    """All that its interview may read."""
+    """What its interview reads. If they change, it is held again."""
+    background: Json = {}
+    """What it reads besides. A reworded tool is no reason to make all of an entity's records anew."""
 
 
 def choice_request(
     question: str, instructions: str, choices: Sequence[str], examples: Sequence[tuple[str, str]] = ()
 ) -> Request:
     return Request(messages=few_shot_prompt(question, instructions, examples), choices=tuple(choices))
+
+
+def json_request(
+    question: str, instructions: str, schema: Json, examples: Sequence[tuple[str, str]] = (), seed: int = 0
+) -> Request:
+    """Return a request for JSON. Only one with a seed is sampled."""
+    return Request(messages=few_shot_prompt(question, instructions, examples), json_schema=schema, seed=seed)
+
+
+def log_odds_of_yes(result: ChatResult) -> float:
+    """Return how far a reply leans to Yes. A bare word counts as sure, and any other reply is NaN."""
+    if isinstance(result, Completion) and result.choice_probabilities:
+        yes, no = result.choice_probabilities
+    elif word := chosen(result, YES_OR_NO):
+        yes, no = (float(word == choice) for choice in YES_OR_NO)
+    else:
+        return math.nan
+    return math.log(max(yes, _LEAST_PROBABILITY) / max(no, _LEAST_PROBABILITY))
 
 
 def chosen(result: ChatResult, choices: Sequence[str], confidence: float = 0) -> str | None:

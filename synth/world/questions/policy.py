@@ -1,143 +1,109 @@
-"""Turn one sentence of a system prompt into a rule. The model only chooses, and the program writes the CEL."""
+"""Ask how one sentence of a system prompt is to be kept: by which rule, by a model, or not at all."""
 
 import json
-import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
 
 from retrieval.catalogue.policy import RuleSettings
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.grounding.units import CENT, argument_unit
-from synth.prompts import few_shot_prompt
-from synth.world.questions.answers import YES_OR_NO, Interview, Subject, choice_request, chosen, object_schema
+from synth.world.questions.answers import (
+    Interview,
+    Subject,
+    choice_request,
+    chosen,
+    json_request,
+    object_schema,
+)
+from synth.world.questions.conditions import (
+    CONTROLS,
+    READER,
+    are_told_apart,
+    ask_for_condition,
+    may_be_a_condition,
+    stems_of,
+)
+from synth.world.questions.quantities import quantities_of
 from synth.world.spec import PolicySentence, WorldSpec
 from synth.world.validation import readable_entities
-from toolchat.models.chat import Request, json_in
+from toolchat.models.chat import json_in
 from toolchat.records import Json, Tool
-from toolchat.schemas import is_valid, listed_options, type_of
-from toolchat.text.words import gist, spaced, split_words
+from toolchat.schemas import is_valid
+from toolchat.text.words import gist, spaced
 
 _MAX_TOOLS, _MAX_QUANTITIES = 8, 14
+_CONFIDENCE_FOR_A_BAN = 0.9
 _NONE = "none"
-_KINDS = {
-    "ask the user first": "confirm",
-    "look something up first": "before",
-    "never allowed": "never",
-    "only in some cases": "condition",
-    "something else": None,
-}
-_READER = "You read the rules that a company gives its support agent. Reply with JSON only."
-_JUDGE = "You apply one company rule to one case. Answer Yes or No."
-_ABOUT_LOANS = "Actions:\n- renew_loan: Renew a loan.\n- waive_fine: Waive a fine.\n- close_card: Close a library card.\n"
-_TOPIC_EXAMPLES = tuple(
-    (f"{_ABOUT_LOANS}Sentence: {sentence}", json.dumps({"action": action, "rule": kind}))
-    for sentence, action, kind in (
-        ("You work at the city library.", _NONE, "something else"),
-        ("Fines above 20 euros cannot be waived.", "waive_fine", "only in some cases"),
-        ("Check with the reader before closing a card.", "close_card", "ask the user first"),
-        ("Never waive a fine.", "waive_fine", "never allowed"),
-        ("Keep your answers friendly.", _NONE, "something else"),
-    )
+_KINDS = {"Consent": "confirm", "Lookup": "before", "Ban": "never", "Restriction": "condition", "Style": None}
+_SORTER = """\
+You sort the sentences of a support agent's instructions. Answer with one word.
+Consent: the agent must get the user's yes before an action.
+Lookup: the agent must read a record before an action.
+Ban: the agent may never take an action, whatever the case.
+Restriction: an action is allowed in some cases, and not in others.
+Style: who the agent is, how it speaks, or anything else."""
+_KIND_EXAMPLES = (
+    ("You work at the city library.", "Style"),
+    ("Fines above 20 euros cannot be waived.", "Restriction"),
+    ("Check with the reader before closing a card.", "Consent"),
+    ("Never waive a fine.", "Ban"),
+    ("Look at the loan before you renew it.", "Lookup"),
+    ("Keep your answers friendly.", "Style"),
+    ("Never renew a book that is overdue.", "Restriction"),
+    ("Renewals need an explicit go-ahead.", "Consent"),
+    ("Only the head librarian closes cards, so you must not.", "Ban"),
+    ("Only members can reserve books.", "Restriction"),
 )
-_CONDITION_EXAMPLES = (
-    (
-        "Rule: Fines above 20 euros cannot be waived.\nAction: Waive a fine.\nQuantities: fine's age; amount in the request\nWhen is the action forbidden?",
-        json.dumps({"quantity": "amount in the request", "is": "more than", "value": "20"}),
-    ),
-    (
-        "Rule: Only loans that are current can be renewed.\nAction: Renew a loan.\nQuantities: loan's status; weeks in the request\nWhen is the action forbidden?",
-        json.dumps({"quantity": "loan's status", "is": "anything but", "value": "current"}),
-    ),
+_LIBRARY = {"renew_loan": "Renew a loan.", "waive_fine": "Waive a fine.", "close_card": "Close a card."}
+_ACTION_EXAMPLES = (
+    ("You work at the city library.", _NONE),
+    ("Fines above 20 euros cannot be waived.", "waive_fine"),
+    ("Check with the reader before closing a card.", "close_card"),
+    ("Ask before you change anything.", _NONE),
 )
-_CASE_EXAMPLES = (
-    (
-        "Rule: No renewal after 3 reminders.\nCase: the loan's reminders is 1.\nDoes the rule allow this: Renew a loan.",
-        "Yes",
-    ),
-    (
-        "Rule: No renewal after 3 reminders.\nCase: the loan's reminders is 7.\nDoes the rule allow this: Renew a loan.",
-        "No",
-    ),
-)
-_CONTROLS = (
-    (
-        "Rule: Parcels over 30 kg are not accepted.\nCase: the parcel's weight is 55.\nDoes the rule allow this: Accept a parcel.",
-        "No",
-    ),
-    (
-        "Rule: Parcels over 30 kg are not accepted.\nCase: the parcel's weight is 4.\nDoes the rule allow this: Accept a parcel.",
-        "Yes",
-    ),
-    (
-        "Rule: Only drafts may be edited.\nCase: the post's status is published.\nDoes the rule allow this: Edit a post.",
-        "No",
-    ),
-    (
-        "Rule: Only drafts may be edited.\nCase: the post's status is draft.\nDoes the rule allow this: Edit a post.",
-        "Yes",
-    ),
-)
-"""A model that gets one of these wrong is not trusted with the policy."""
-_COMPARISONS = {
-    "more than": "<=",
-    "at least": "<",
-    "less than": ">=",
-    "at most": ">",
-    "equal to": "!=",
-    "anything but": "==",
-}
-"""When a call is forbidden, and the operator that must hold instead."""
 
 
 def policy_subjects(world: WorldSpec) -> Iterator[Subject]:
-    """Yield each sentence, with the tools that share the most words with it, and what their rules can read."""
+    """Yield each sentence, with the tools that share most words with it, and what their rules can read."""
     writes = [
         tool for name, tool in world.tools.items() if tool.risk != "read" and world.behaviours[name].does
     ]
+    stems = {tool.name: stems_of(f"{tool.name} {gist(tool.description)}") for tool in writes}
     for sentence in world.settings.policy:
-        words = {word[:5] for word in split_words(sentence.text) if len(word) > 3}
-        nearest = sorted(
-            writes,
-            key=lambda tool: (
-                -len(words & {word[:5] for word in split_words(f"{tool.name} {gist(tool.description)}")})
-            ),
-        )
-        tools = {
-            tool.name: {
-                "does": gist(tool.description, 16) or spaced(tool.name),
-                "quantities": dict(list(_quantities(tool, world))[:_MAX_QUANTITIES]),
-                "reader": _reader_for(tool, world),
-                "rules": [rule.model_dump(mode="json", exclude_defaults=True) for rule in tool.rules],
-            }
-            for tool in nearest[:_MAX_TOOLS]
-        }
+        own = stems_of(sentence.text)
+        nearest = sorted(writes, key=lambda tool: -len(own & stems[tool.name]))[:_MAX_TOOLS]
+        tools = {tool.name: _facts_about(tool, world) for tool in nearest}
         yield Subject("sentence", sentence.text, {"text": sentence.text, "tools": tools})
 
 
 def interview_about_sentence(facts: Json) -> Interview:
     text, tools = facts["text"], facts["tools"]
-    actions = "".join(f"- {name}: {tool['does']}\n" for name, tool in tools.items())
-    topic_schema = object_schema({"action": {"enum": [*tools, _NONE]}, "rule": {"enum": list(_KINDS)}})
-    topic_request = Request(
-        messages=few_shot_prompt(f"Actions:\n{actions}Sentence: {text}", _READER, _TOPIC_EXAMPLES),
-        json_schema=topic_schema,
-    )
-    topic_reply, *controls = yield [topic_request, *(_case_request(question) for question, _ in _CONTROLS)]
-    topic = json_in(topic_reply)
-    if not is_valid(topic, topic_schema) or [chosen(result, YES_OR_NO) for result in controls] != [
-        answer for _, answer in _CONTROLS
-    ]:
+    schema = object_schema({"action": {"enum": [*tools, _NONE]}})
+    question = _action_question({name: tool["does"] for name, tool in tools.items()}, text)
+    examples = [
+        (_action_question(_LIBRARY, said), json.dumps({"action": name})) for said, name in _ACTION_EXAMPLES
+    ]
+    action_reply, kind_reply, *controls = yield [
+        json_request(question, READER, schema, examples),
+        choice_request(text, _SORTER, list(_KINDS), _KIND_EXAMPLES),
+        *(request for cases in CONTROLS for request in cases.requests),
+    ]
+    action, word = json_in(action_reply), chosen(kind_reply, list(_KINDS))
+    if not (word and is_valid(action, schema) and are_told_apart(controls)):
         return {"kept_by": "nothing"}
-    name, kind = topic["action"], _KINDS[topic["rule"]]
-    if name == _NONE:
-        # A figure is seldom there for nothing, whatever the model says.
-        return {"kept_by": "model" if kind or numbers_in(text) else "not_needed"}
+    kind, name = _KINDS[word], action["action"]
+    if not (kind or numbers_in(text)):  # A figure is seldom there for nothing, whatever the model says.
+        return {"kept_by": "not_needed"}
+    # Asked for one action, a small model names one even for a sentence that is about them all.
+    if name == _NONE or stems_of(text).isdisjoint(stems_of(f"{name} {tools[name]['does']}")):
+        return {"kept_by": "model"}
     tool, rule = tools[name], None
-    if kind == "condition" or (kind == "never" and any(numbers_in(text))):
-        rule = yield from _ask_for_condition(text, name, tool)
-    elif kind == "before" and tool["reader"]:
+    if kind == "confirm" and not numbers_in(text):
+        rule = {"kind": kind, "tool": name}
+    elif kind == "before" and tool["reader"] and not numbers_in(text):
         rule = {"kind": kind, "tool": name, "first": tool["reader"]}
-    elif kind in ("confirm", "never"):
+    elif kind not in ("confirm", "before") and may_be_a_condition(text, tool):
+        rule = yield from ask_for_condition(text, name, tool)
+    elif kind == "never" and chosen(kind_reply, list(_KINDS), _CONFIDENCE_FOR_A_BAN):
         rule = {"kind": kind, "tool": name}
     if not rule:
         return {"kept_by": "model", "tools": [name]}
@@ -151,101 +117,13 @@ def with_sentence_answer(sentence: PolicySentence, learnt: Json) -> PolicySenten
     )
 
 
-def _ask_for_condition(text: str, name: str, tool: Json) -> Interview:
-    """Return a limit or a condition, or nothing unless the model applies the sentence to cases as that does."""
-    numbers = [f"{float(found.value):.15g}" for found in numbers_in(text)]
-    # A sentence with a figure is about a number, and one without is about an option.
-    quantities = {
-        phrase: found for phrase, found in tool["quantities"].items() if bool(numbers) != ("options" in found)
+def _facts_about(tool: Tool, world: WorldSpec) -> Json:
+    return {
+        "does": gist(tool.description, 16) or spaced(tool.name),
+        "quantities": dict(islice(quantities_of(tool, world), _MAX_QUANTITIES)),
+        "reader": _reader_for(tool, world),
+        "rules": [rule.model_dump(mode="json", exclude_defaults=True) for rule in tool.rules],
     }
-    values = numbers or [str(option) for found in quantities.values() for option in found["options"]]
-    if not quantities:
-        return {}
-    comparisons = list(_COMPARISONS)[:4] if numbers else list(_COMPARISONS)[4:]
-    schema = object_schema(
-        {
-            "quantity": {"enum": list(quantities)},
-            "is": {"enum": comparisons},
-            "value": {"enum": list(dict.fromkeys(values))},
-        }
-    )
-    question = f"Rule: {text}\nAction: {tool['does']}\nQuantities: {'; '.join(quantities)}\nWhen is the action forbidden?"
-    [result] = yield [
-        Request(messages=few_shot_prompt(question, _READER, _CONDITION_EXAMPLES), json_schema=schema)
-    ]
-    if not is_valid(reply := json_in(result), schema):
-        return {}
-    quantity, operator = quantities[reply["quantity"]], _COMPARISONS[reply["is"]]
-    value: Any = (
-        float(reply["value"])
-        if numbers
-        else next((option for option in quantity["options"] if str(option) == reply["value"]), None)
-    )
-    if value is None:
-        return {}
-    cases = _cases_around(value, operator, quantity.get("options", ()))
-    questions = [
-        f"Rule: {text}\nCase: the {reply['quantity']} is {case}.\nDoes the rule allow this: {tool['does']}"
-        for case, _ in cases
-    ]
-    results = yield [_case_request(question) for question in questions]
-    if [chosen(result, YES_OR_NO) for result in results] != [answer for _, answer in cases]:
-        return {}
-    if numbers:
-        value = round(value * quantity.get("scale", 1), 6)
-        value = int(value) if value == int(value) else value
-    if (argument := quantity.get("argument")) and operator in ("<=", ">="):
-        return {
-            "kind": "limit",
-            "tool": name,
-            "argument": argument,
-            "max" if operator == "<=" else "min": value,
-        }
-    that = f"{quantity['reads']} {operator} {json.dumps(value, ensure_ascii=False)}"
-    return {"kind": "condition", "tool": name, "that": that, "says": text}
-
-
-def _cases_around(value: Any, operator: str, options: Sequence[Any]) -> list[tuple[Any, str]]:
-    """Return a value on each side of a condition, and whether the condition allows it."""
-    if options:
-        same, other = ("Yes", "No") if operator == "==" else ("No", "Yes")
-        return [(value, same), *((option, other) for option in options[::-1] if option != value)][:2]
-    low, high = ("Yes", "No") if operator.startswith("<") else ("No", "Yes")
-    return [(math.floor(value / 3), low), (math.ceil(value * 3) + 1, high)]
-
-
-def _covers(own: Json, rule: Json) -> bool:
-    """Whether a rule of the policy's own says what this one does. It may also name a hand-off."""
-    kinds = {own["kind"], rule["kind"]}
-    is_same_kind = len(kinds) == 1 or kinds == {"never", "hand_off"}
-    return is_same_kind and all(own.get(key) == rule.get(key) for key in ("argument", "min", "max", "that"))
-
-
-def _quantities(tool: Tool, world: WorldSpec) -> Iterator[tuple[str, Json]]:
-    """Yield what a condition on a tool could test, in words, each with the CEL that reads it."""
-    for name, schema in ((name, schema) for name, schema in tool.properties.items() if name.isidentifier()):
-        if options := listed_options(schema):
-            yield f"{spaced(name)} in the request", {"reads": f"args.{name}", "options": options[:12]}
-        elif type_of(schema) in ("integer", "number"):
-            scale = {"scale": 100} if argument_unit(name, schema) == CENT else {}
-            yield f"{spaced(name)} in the request", {"reads": f"args.{name}", "argument": name} | scale
-            yield (
-                f"total {spaced(name)} of several requests",
-                {"reads": f"sum(calls.map(c, c.{name}))"} | scale,
-            )
-    for entity in readable_entities(world.behaviours[tool.name]):
-        fields = {name: spec for name, spec in world.entities[entity].fields.items() if name.isidentifier()}
-        counted = " ".join(spec.formula or "" for spec in fields.values())
-        for name, spec in fields.items():
-            phrase, reads = f"{spaced(entity)}'s {spaced(name)}", f"{entity}.{name}"
-            if spec.values and 1 < len(options := list(dict.fromkeys(map(json.dumps, spec.values)))) <= 12:
-                yield phrase, {"reads": reads, "options": list(map(json.loads, options))}
-            elif spec.days and spec.format != "time" and f"record.{name}" not in counted:
-                yield f"days since the {phrase}", {"reads": f"days({reads}, today)"}
-                if spec.days[1] > 0:
-                    yield f"days until the {phrase}", {"reads": f"days(today, {reads})"}
-            elif (spec.between and name != world.entities[entity].key) or "days(" in (spec.formula or ""):
-                yield phrase, {"reads": f"double({reads})" if spec.as_text else reads}
 
 
 def _reader_for(tool: Tool, world: WorldSpec) -> str | None:
@@ -261,5 +139,13 @@ def _reader_for(tool: Tool, world: WorldSpec) -> str | None:
     return next(readers, None)
 
 
-def _case_request(question: str) -> Request:
-    return choice_request(question, _JUDGE, YES_OR_NO, _CASE_EXAMPLES)
+def _covers(own: Json, rule: Json) -> bool:
+    """Whether a rule of the policy's own says what this one does. It may also name a hand-off."""
+    kinds = {own["kind"], rule["kind"]}
+    is_same_kind = len(kinds) == 1 or kinds == {"never", "hand_off"}
+    return is_same_kind and all(own.get(key) == rule.get(key) for key in ("argument", "min", "max", "that"))
+
+
+def _action_question(actions: dict[str, str], sentence: str) -> str:
+    listing = "".join(f"- {name}: {does}\n" for name, does in actions.items())
+    return f"Actions:\n{listing}Sentence: {sentence}\nWhich one action does the sentence put a rule on?"

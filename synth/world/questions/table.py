@@ -30,7 +30,10 @@ def subjects_of(world: WorldSpec, *, with_values: bool = True) -> dict[str, Subj
 
 def ask(subjects: Mapping[str, Subject], model: ModelSettings, cache: Path | None) -> Iterator[Answer]:
     """Hold all the interviews in step, so that each round of questions is one batch."""
-    interviews = {key: _INTERVIEWS[subject.kind](subject.facts) for key, subject in subjects.items()}
+    interviews = {
+        key: _INTERVIEWS[subject.kind](subject.facts | subject.background)
+        for key, subject in subjects.items()
+    }
     waiting = {key: next(interview) for key, interview in interviews.items()}
     learnt: dict[str, Json] = {}
     while waiting:
@@ -53,7 +56,7 @@ def apply_answers(
     """Return a draft with each answer that is still about it."""
     world = replace(draft, entities=dict(draft.entities), behaviours=dict(draft.behaviours))
     sentences = {sentence.text: sentence for sentence in draft.settings.policy}
-    for key, (kind, name, facts) in subjects.items():
+    for key, (kind, name, facts, _) in subjects.items():
         if not (answer := answers.get(key)):
             continue
         if kind == "entity":

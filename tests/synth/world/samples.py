@@ -117,11 +117,11 @@ class ScriptedWriter:
 
     def __init__(self):
         self.topics = {
-            THIRTY_DAYS: ("create_refund", "only in some cases"),
-            ONLY_PENDING: ("cancel_repair", "only in some cases"),
-            AT_MOST: ("create_refund", "only in some cases"),
-            NOTHING_RISKY: ("create_repair", "something else"),
-            GREETING: ("none", "something else"),
+            THIRTY_DAYS: ("create_refund", "Restriction"),
+            ONLY_PENDING: ("cancel_repair", "Restriction"),
+            AT_MOST: ("create_refund", "Restriction"),
+            NOTHING_RISKY: ("create_repair", "Restriction"),
+            GREETING: ("none", "Style"),
         }
         self.conditions = {
             THIRTY_DAYS: ("days since the repair's created at", "more than", "30"),
@@ -133,12 +133,15 @@ class ScriptedWriter:
         question = request["messages"][-1]["content"]
         schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
         if "\nSentence: " in question:
-            action, rule = self.topics[question.rpartition("Sentence: ")[2]]
-            return json.dumps({"action": action, "rule": rule})
+            return json.dumps(
+                {"action": self.topics[question.splitlines()[-2].removeprefix("Sentence: ")][0]}
+            )
+        if question in self.topics:
+            return self.topics[question][1]
         if question.endswith("When is the action forbidden?"):
             reply = self.conditions[question.splitlines()[0].removeprefix("Rule: ")]
             return json.dumps(dict(zip(("quantity", "is", "value"), reply, strict=True)))
-        if found := re.match(r"Rule: (.*)\nCase: .* is (\w+)\.\n", question):
+        if found := re.match(r"Rule: (.*)\nRequest: .*\nFact: .* = (\w+)\n", question):
             return "Yes" if self.judge(*found.groups()) else "No"
         return json.dumps(_instance_of(schema, Random(question))) if schema else "Yes"
 
