@@ -73,6 +73,8 @@ class ArgumentLink(Record):
     """The fields by which the user tells it from the other rows."""
     extreme: Literal["lowest", "highest"] | None = None
     """The user gives not the description's one value, but says that it is this."""
+    is_first: bool = False
+    """The user gives no description, and takes the first row."""
     share: float | None = None
     """The argument is this share of the value, which the user does not know."""
 
@@ -179,7 +181,7 @@ class Task(Record):
     tools: tuple[Tool, ...]
     """Every tool that is offered at any turn."""
     targets: tuple[Tool, ...]
-    """The full definitions of the tools that are called, with the first goal's first. `refuse` offers none."""
+    """The full definitions of the tools that are called, the first goal's first. `refuse` offers none."""
     needs: tuple[UserRequest, ...]
     today: date = date(2026, 1, 1)
     context: Json = {}

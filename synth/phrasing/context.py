@@ -74,11 +74,11 @@ def found_by(
         for name, value in (look_up.stated if look_up else {}).items()
         if value not in (link.noun, [link.noun])
     }
-    thing, clauses = f"the {link.noun}", []
+    thing, clauses = f"the {'first ' * link.is_first}{link.noun}", []
     for detail in details(tool, stated, rng, mentions):
         owner = detail.owner or (look_up.nouns.get(detail.name) if look_up else None)
         named = detail.text if detail.noun else f"{owner} {detail.text}"
-        if owner == link.noun and not link.description:
+        if owner == link.noun and not (link.description or link.is_first):
             thing = named
         elif owner:
             clauses.append(f"of {named}")

@@ -15,6 +15,7 @@ from toolchat.schemas import is_id_field, leaves
 from toolchat.text.words import spaced
 
 _NEIGHBOURS = 12
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PRINTED_ON_PAPER = re.compile(r"[A-Z]{2,4}-?\d{1,6}|[a-z]+(?:-[a-z]+)*|\d{1,5}")
 
 
@@ -151,7 +152,9 @@ def variants_of(tool: Tool, behaviour: Behaviour) -> list[tuple[Json, Behaviour]
 
 
 def is_needed(tool: Tool, name: str, argument: Argument) -> bool:
-    return name in tool.required or argument.given == "always"
+    """Whether every task gives an argument. A default date is that of the day when the spec was written."""
+    is_dated = bool(_ISO_DATE.match(str(tool.properties.get(name, {}).get("default"))))
+    return name in tool.required or argument.given == "always" or (is_dated and argument.given != "never")
 
 
 def needed_entities(tool: Tool, behaviour: Behaviour) -> list[str]:

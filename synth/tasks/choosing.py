@@ -18,6 +18,8 @@ Extreme = Literal["lowest", "highest"]
 _MAX_ROWS_TOLD = 3
 _MIN_VALUES_OF_A_QUANTITY = 20
 _CHANCE_OF_AN_EXTREME = 0.4
+_TOP_OF_A_RATING = 10
+"""Nobody asks for the thing with the lowest of such a score."""
 
 
 class Description(NamedTuple):
@@ -37,6 +39,7 @@ def describe(
         for name in quantities(entity, fields)
         if is_whole and all(other.get(name) is not None for other in others)
         if (extreme := _extreme_of(fields[name], [other[name] for other in others]))
+        if extreme == "highest" or (entity.fields[name].between or [0])[-1] > _TOP_OF_A_RATING
     ]
     if extremes and (entity.label not in fields or rng.random() < _CHANCE_OF_AN_EXTREME):
         return extremes[0]
@@ -108,7 +111,8 @@ def _sayable(row: Json, entity: Entity) -> Json:
         name: value
         for name, value in descriptors(row).items()
         if (spec := entity.fields.get(name)) and not spec.link and not (spec.values and len(spec.values) == 1)
-        if not (spec.days and spec.format == "unix-time") and spec.fake != "url" and not spec.pattern
+        if not (spec.days and spec.format == "unix-time") and not spec.pattern
+        if spec.fake not in ("url", "phone")
     }
     return dict(sorted(stored.items(), key=lambda field: field[0] != entity.label))
 

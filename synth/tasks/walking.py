@@ -17,6 +17,9 @@ from toolchat.records import Call, Json, Tool
 from toolchat.schemas import leaves
 from toolchat.text.words import spaced
 
+_CHANCE_OF_THE_FIRST = 0.7
+"""That a user takes the first of several offers, where that one comes up."""
+
 
 @dataclass(frozen=True)
 class KnownRecord:
@@ -139,19 +142,25 @@ class Walk:
         order = sorted(range(len(rows)), key=lambda at: (page.records[at] != wanted, self.rng.random()))
         # By a field that the look-up could filter on, a filtered call would be as right.
         unsaid = [argument.field or "" for argument in behaviour.with_role(*FILTERS).values()]
+        # Where a name serves as the id, a user who knew it would need no look-up.
+        goes_by_name = bool(rows) and not link and shown.label in rows[0] and shown.key not in rows[0]
+        if goes_by_name and self.steps[position].is_look_up:
+            unsaid.append(shown.label or "")
+        names = [row.get(shown.label or "") for row in rows]
         for at in (at for at in order if may_differ or page.records[at] == wanted):
-            others = [*rows[:at], *rows[at + 1 :]]
-            found = describe(rows[at], others, shown, unsaid, self.rng, is_whole=not page.has_more)
             record = self.state.get(entity, page.records[at].get(link)) if link else page.records[at]
-            # Short of a name, a description may fit a row on a later page as well.
-            if found and record and (shown.label in found.fields or not page.has_more):
-                source = ArgumentLink(
-                    step=position,
-                    row=rows[at],
-                    noun=spaced(name),
-                    description=found.fields,
-                    extreme=found.extreme,
+            if not record or (goes_by_name and names.count(names[at]) > 1):
+                continue
+            source = ArgumentLink(step=position, row=rows[at], noun=spaced(name))
+            others = [*rows[:at], *rows[at + 1 :]]
+            if goes_by_name and others and not at and self.happens(_CHANCE_OF_THE_FIRST):
+                return KnownRecord(
+                    entity, record, source.model_copy(update={"is_first": True}), behaviour.rows
                 )
+            found = describe(rows[at], others, shown, unsaid, self.rng, is_whole=not page.has_more)
+            # Short of a name, a description may fit a row on a later page as well.
+            if found and (shown.label in found.fields or not page.has_more):
+                source = source.model_copy(update={"description": found.fields, "extreme": found.extreme})
                 return KnownRecord(entity, record, source, behaviour.rows)
         return None
 

@@ -61,7 +61,7 @@ VALUES_BY_ENDING: dict[str, list[Any]] = _table(
 RANGE_BY_ENDING: dict[str, Span] = _table(
     ("limit, page size, per page, max results", (2, 5, 1)),
     ("quantity, guests, passengers, seats, rooms, nights, replicas, attempts", (1, 6, 1)),
-    ("amount, price, total, subtotal, cost, budget, rate, fee, balance", (10, 600, 0.5)),
+    ("amount, price, total, subtotal, cost, budget, rate, fee, fare, rent, balance", (10, 600, 0.5)),
     ("percent, percentage, volume, popularity", (5, 90, 5)),
     ("minutes, seconds, duration, timeout, time limit, ttl", (15, 120, 15)),
     ("duration ms, position ms, progress ms", (90_000, 360_000, 1000)),

@@ -63,7 +63,7 @@ class ResolvedCall:
 
     def _key_of(self, entity: str, by: str | None, name: Any) -> Any:
         found = select(self.state, entity, [Filter("equals", by, name)]) if by else [name]
-        record = self.state.get(entity, found[0]) if found else None
+        record = self.state.likeliest(entity, found)
         if not record:
             raise CallRefused(404, f"No such {spoken(entity)}: {name}", entity)
         self._records.setdefault(entity, record)
@@ -82,10 +82,9 @@ class ResolvedCall:
         return self._find_one(self.name, filters, among)
 
     def _find_one(self, entity: str, filters: list[Filter], among: list[str] | None) -> Json:
-        """Return the first record that matches or, with nothing to match, the user's own."""
+        """Return the record that matches or, with nothing to match, the user's own."""
         if filters or among is not None:
-            keys = select(self.state, entity, filters, among)
-            record = self.state.get(entity, keys[0]) if keys else None
+            record = self.state.likeliest(entity, select(self.state, entity, filters, among))
         else:
             record = self.state.current(entity)
         if not record:

@@ -77,6 +77,8 @@ class State:
         self.tables, self.today, self.seed = tables, today, seed
         self.calls: list[Call] = []
         """Those that have succeeded."""
+        self.last_shown: dict[str, Sequence[Json]] = {}
+        """The records of the latest result that had any, by entity."""
         self._shift, self._start = (today - TODAY).days, stable_hash(seed)
         self._written: dict[str, dict[str, Json | None]] = defaultdict(dict)
         self._given: dict[tuple[str, str], Json] = {}
@@ -85,6 +87,7 @@ class State:
     def copy(self) -> "State":
         state = State(self.tables, self.today, self.seed)
         state.calls, state._given = list(self.calls), dict(self._given)
+        state.last_shown = dict(self.last_shown)
         state._written |= {entity: dict(rows) for entity, rows in self._written.items()}
         return state
 
@@ -116,6 +119,14 @@ class State:
         """Return the record that is the user's own, such as their profile."""
         keys = self.tables[entity].keys
         return self.get(entity, keys[self._start % len(keys)]) if keys else None
+
+    def likeliest(self, entity: str, keys: Sequence[Any]) -> Json | None:
+        """Return the record that is meant, where several share a name: one just shown, or else the first."""
+        if len(keys) > 1:
+            field = self.tables[entity].entity.key
+            shown = (key_text(record[field]) for record in self.last_shown.get(entity, ()))
+            keys = [key for key in shown if key in keys] or keys
+        return self.get(entity, keys[0]) if keys else None
 
     def pick_key(self, entity: str, rng: Random) -> Any:
         """Return the key of a random stored record, or None if that one has been deleted."""

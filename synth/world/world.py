@@ -166,6 +166,8 @@ class World:
             return CallResult(error_result(tool, 403, _objection(broken)), 403, broken=broken)
         page = apply_call(resolved)
         state.calls.append(call)
+        if page.records:
+            state.last_shown[behaviour.shown_entity or ""] = page.records
         value = self.shape(tool.name, behaviour).render(state, page, arguments)
         if behaviour.does == "delete" and not tool.output and isinstance(value, dict):
             value = {"deleted": True} | value

@@ -55,7 +55,8 @@ class RealValues:
     def _redescribed(self, link: ArgumentLink) -> ArgumentLink:
         if not link.path or link.step not in self._descriptions:
             return link
-        return link.model_copy(update={"description": self._descriptions[link.step], "extreme": None})
+        changes = {"description": self._descriptions[link.step], "extreme": None, "is_first": False}
+        return link.model_copy(update=changes)
 
 
 def _describe(row: Json, others: Sequence[Json]) -> Json:

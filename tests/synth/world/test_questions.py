@@ -6,9 +6,9 @@ import pytest
 
 from synth.verification.prose import ProsePolicy
 from synth.verification.tiers import Verifier
-from synth.world.building import WorldSources, draft_from
+from synth.world.building import WorldSources, draft_from, update_folder
 from synth.world.questions.table import apply_answers, ask, subjects_of
-from synth.world.spec import PolicySentence
+from synth.world.spec import TODAY, PolicySentence
 from synth.world.world import World
 from tests.synth.world.samples import (
     AT_MOST,
@@ -103,6 +103,57 @@ def test_a_wrong_condition_makes_no_rule(kept, condition):
     writer.conditions[THIRTY_DAYS] = condition
     found = kept(THIRTY_DAYS, writer)
     assert (found.kept_by, found.rules) == ("model", [])
+
+
+def test_a_ban_that_names_options_is_a_condition_on_all_of_them(kept):
+    writer, sentence = ScriptedWriter(), "Never cancel a repair that is in progress or completed."
+    writer.topics[sentence] = ("cancel_repair", "Ban")
+    writer.conditions[sentence] = ("repair's status", "equal to", "completed")
+    judge = writer.judge
+    writer.judge = lambda rule, value: value == "pending" if rule == sentence else judge(rule, value)
+    [rule] = kept(sentence, writer).rules
+    assert rule.that == 'repair.status != "in_progress" && repair.status != "completed"'
+
+
+@pytest.mark.parametrize(
+    ("sentence", "topic", "tools"),
+    [
+        ("Refund between 5 and 75.", ("create_refund", "Restriction"), ["create_refund"]),
+        ("Confirm each refund over 50.", ("create_refund", "Consent"), ["create_refund"]),
+        ("Confirm anything that is final.", ("delete_repair", "Consent"), []),
+    ],
+)
+def test_a_rule_that_would_keep_only_part_of_a_sentence_is_not_made(kept, sentence, topic, tools):
+    writer = ScriptedWriter()
+    writer.topics[sentence] = topic
+    found = kept(sentence, writer)
+    assert (found.kept_by, found.rules, found.tools) == ("model", [], tools)
+
+
+def test_records_fall_on_both_sides_of_a_rule_from_prose(model_of, tmp_path):
+    writer, sentence = ScriptedWriter(), "No refund for a repair after 900 days."
+    writer.topics[sentence] = writer.topics[THIRTY_DAYS]
+    writer.conditions[sentence] = ("days since the repair's created at", "more than", "900")
+    draft = draft_from(WorldSources(tools_of(WORKSHOP), sentence))
+    answers = {answer.id: answer for answer in ask(subjects_of(draft), model_of(writer), None)}
+    world, _ = update_folder(tmp_path / "world", draft, answers, None)
+    [rule] = world.settings.policy[0].rules
+    outcomes = {evaluate(rule.that, {"repair": row, "today": str(TODAY)}) for row in world.records["repair"]}
+    assert outcomes == {True, False}
+
+
+def test_a_reworded_tool_is_no_reason_to_ask_for_its_records_again():
+    tools = tools_of(GARDEN)
+    reworded = [tool.model_copy(update={"description": f"Kindly: {tool.description}"}) for tool in tools]
+    before, after = (
+        {
+            key
+            for key, subject in subjects_of(draft_from(WorldSources(each))).items()
+            if subject.kind == "entity"
+        }
+        for each in (tools, reworded)
+    )
+    assert before and before == after
 
 
 def test_a_sentence_with_a_figure_is_not_dismissed_on_a_models_word(kept):
