@@ -22,7 +22,7 @@ from loops.run.round import Round
 from loops.stages import STAGES, stages_of
 
 DATA_STAGES = ("plan", "write", "verify", "sample", "grade", "pair")
-MAX_GIGABYTES, MAX_GROWTH = 4, 1.2
+MAX_GIGABYTES, MAX_GROWTH = 1.5, 1.2
 
 
 class Cost(NamedTuple):

@@ -47,6 +47,11 @@ class SamplingWeights(Record):
     routes: dict[str, str] = {}
     """For a tool, the cheaper one that has proved to do its job."""
 
+    def strongest_feed(self, consumer: str) -> float:
+        """Return the greatest weight of an edge that feeds this tool."""
+        ending = feed_edge("", consumer)
+        return max((weight for edge, weight in self.edges.items() if edge.endswith(ending)), default=1)
+
 
 def look_alike_edge(wanted: str, other: str) -> str:
     """Return the key in `SamplingWeights.edges` for a tool and another that is mistaken for it."""

@@ -278,13 +278,12 @@ class Planner:
         learnt, traffic = self.sampling_weights.tools, self.sampling_weights.traffic
         linked = self.catalogue.linked_tools if self.settings.nested else set()
         others = len(self.catalogue.callable) - len(linked)
-        boost = min(max(others / max(len(linked), 1), 1), _MAX_BOOST)
+        boosts = dict.fromkeys(linked, min(max(others / max(len(linked), 1), 1), _MAX_BOOST))
+        for name in boosts:  # A look-up that a model has failed to use is planned more often.
+            boosts[name] *= self.sampling_weights.strongest_feed(name)
         return {
             action: list(
-                accumulate(
-                    learnt.get(name, 1) * traffic.get(name, 1) * (boost if name in linked else 1)
-                    for name in tools
-                )
+                accumulate(learnt.get(name, 1) * traffic.get(name, 1) * boosts.get(name, 1) for name in tools)
             )
             for action, tools in self.eligible.items()
         }

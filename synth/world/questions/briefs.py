@@ -11,9 +11,12 @@ from toolchat.text.words import gist
 
 GUESSES = {"title", "topic", "note", "subject", "message", "slug", "city"}
 """Kinds of text that a name alone does not settle. A `location` may be a city, or a hall."""
+PLACES = ("city", "other_city", "address")
 MAX_TEXT = 110
 _MAX_FIELDS, _MAX_OPTIONS, _OUTPUTS_READ = 6, 12, 3
-_SLUG = "^[a-z]+(-[a-z]+){0,2}$"
+_PROSE = ("note", "subject", "message")
+_PATTERNS = {"slug": "^[a-z]+(-[a-z]+){0,2}$"} | dict.fromkeys(_PROSE, "^[A-Z][a-z ,'-]{5,90}[a-z.?]$")
+"""Prose goes into many records, so it has no room for a name or a figure that would contradict them."""
 
 
 def tools_by_entity(world: WorldSpec) -> dict[str, list[str]]:
@@ -34,6 +37,9 @@ def briefs_of(name: str, world: WorldSpec, tools: list[str]) -> dict[str, Json]:
         for field, spec in entity.fields.items()
         if _is_open(field, spec, entity)
     }
+    if any(spec.fake in PLACES for spec in entity.fields.values()):
+        for field in (field for field in briefs if entity.fields[field].fake == "title"):
+            briefs[field]["is_in_any_city"] = True
     ranks = {
         field: (field != entity.label, not brief.get("is_text"), "enum" not in brief)
         for field, brief in briefs.items()
@@ -111,7 +117,7 @@ def _brief(spec: ValueSpec, schema: Json) -> Json:
     if spec.values and len(spec.values) > 1:
         options = list({json.dumps(value): value for value in spec.values}.values())[:_MAX_OPTIONS]
         return brief | {"enum": options, "type": "boolean" if type(options[0]) is bool else "string"}
-    brief |= {"pattern": _SLUG} if spec.fake == "slug" else {}
+    brief |= {"pattern": _PATTERNS[spec.fake]} if spec.fake in _PATTERNS else {}
     brief |= {key: schema[key] for key in ("minLength", "maxLength", "pattern") if key in schema}
     brief |= {"example": spec.values[0]} if spec.values else {}
     return brief | {
@@ -119,5 +125,5 @@ def _brief(spec: ValueSpec, schema: Json) -> Json:
         "is_text": True,
         "is_name": spec.fake in ("title", "slug") or bool(spec.values),
         "is_guess": spec.fake in ("title", "city"),
-        "is_prose": spec.fake in ("note", "subject", "message"),
+        "is_prose": spec.fake in _PROSE,
     }

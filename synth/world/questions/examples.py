@@ -7,7 +7,7 @@ from typing import Any
 
 import inflection
 
-from synth.world.questions.answers import choice_request, chosen, json_request, object_schema
+from synth.world.questions.answers import json_request, object_schema
 from synth.world.questions.briefs import MAX_TEXT, listing, schema_of
 from toolchat.identity import seed_from
 from toolchat.models.chat import ChatResult, Request, json_in
@@ -20,11 +20,9 @@ _WRITER = (
     "others, and could be real. Use no placeholders, numbering or ids. Keep each text short. "
     "Reply with JSON only."
 )
-_SORTER = "You sort things into classes. Answer with the class alone."
 _LETTERS = ("A, B or C", "D, E, F or G", "H, J, K or L", "M, N or O", "P or R", "S or T", "U, V, W or Y")
 _NARROW_RECORDS_AT_ONCE, _WIDE_RECORDS_AT_ONCE, _MAX_NARROW_FIELDS = 5, 3, 3
 _REQUESTS_FOR_NUMBERS, _REQUESTS_FOR_TEXT = 2, 4
-_CONFIDENCE = 0.8
 
 Examples = Generator[list[Request], list[ChatResult], list[Json]]
 
@@ -37,10 +35,7 @@ def ask_for_examples(about: str, noun: str, briefs: Mapping[str, Json], label: s
     classes = (field for field, brief in briefs.items() if "enum" in brief and brief["type"] != "boolean")
     varied = next(classes, None)
     replies = map(json_in, (yield list(_requests(about, noun, briefs, name, varied))))
-    rows = _checked([row for reply in replies if isinstance(reply, list) for row in reply], briefs, label)
-    if name and varied:
-        rows = yield from _in_their_class(rows, noun, name, varied, briefs[varied]["enum"])
-    return rows
+    return _checked([row for reply in replies if isinstance(reply, list) for row in reply], briefs, label)
 
 
 def _requests(
@@ -51,8 +46,11 @@ def _requests(
     opening = (
         f"{about}\nWrite {at_once} {inflection.pluralize(noun)}, with these fields:\n{listing(briefs)}\n"
     )
-    for field in (field for field, brief in briefs.items() if brief.get("is_prose")):
-        opening += f"Each {spaced(field)} is general, and would suit any person, place and day.\n"
+    for field, brief in briefs.items():  # Its value will stand beside other people, cities and days.
+        if brief.get("is_prose"):
+            opening += f"Each {spaced(field)} is one plain phrase of under eight words.\n"
+        elif brief.get("is_in_any_city"):
+            opening += f"Each {spaced(field)} is an invented, generic name that could be found in any town.\n"
     has_text = any(brief.get("is_text") for brief in briefs.values())
     count = len(_LETTERS) if name else _REQUESTS_FOR_TEXT if has_text else _REQUESTS_FOR_NUMBERS
     options = briefs[varied]["enum"] if varied else []
@@ -62,7 +60,7 @@ def _requests(
             option = options[number % len(options)]
             hints.append(f"In all of them, {varied} is {json.dumps(option)}.")
             schemas = {varied: {}} | schemas | {varied: {"enum": [option]}}
-        if name:
+        if name and number >= len(options):  # A letter can force a thing into the wrong class.
             hints.append(f"Each {spaced(name)} starts with {_LETTERS[number]}.")
         schema = {"type": "array", "minItems": at_once, "maxItems": at_once, "items": object_schema(schemas)}
         yield json_request(
@@ -75,28 +73,12 @@ def _checked(rows: list[Any], briefs: Mapping[str, Json], label: str | None) -> 
     schema = object_schema({name: schema_of(brief) for name, brief in briefs.items()})
     kept: dict[str, Json] = {}
     for row in (row for row in rows if is_valid(row, schema)):
-        if all(_is_usable(row[name], brief) for name, brief in briefs.items() if brief.get("is_text")):
+        if all(_is_usable(row[name]) for name, brief in briefs.items() if brief.get("is_text")):
             clean = {name: row[name].strip() if isinstance(row[name], str) else row[name] for name in briefs}
             kept.setdefault(str(clean.get(label or "", clean)).casefold(), clean)
     return list(kept.values())
 
 
-def _is_usable(text: str, brief: Json) -> bool:
-    """Whether a text is whole. Prose goes into many records, so a figure in it would contradict most."""
-    has_figure = brief.get("is_prose") and any(map(str.isdigit, text))
+def _is_usable(text: str) -> bool:
     is_whole = len(text) < MAX_TEXT and text.isprintable() and '"' not in text
-    return is_whole and bool(re.search(r"[^\W_]", text)) and not has_figure
-
-
-def _in_their_class(rows: list[Json], noun: str, name: str, field: str, options: list[Any]) -> Examples:
-    """Return the rows, without those that the model, asked afresh, is sure belong to another class."""
-    classes = list(map(str, options))
-    question = f"The {spaced(field)} of a {noun} is one of: {', '.join(classes)}.\nWhich is it for"
-    results = yield [choice_request(f"{question} {row[name]}?", _SORTER, classes) for row in rows]
-    kept = [
-        row
-        for row, result in zip(rows, results, strict=True)
-        if chosen(result, classes, _CONFIDENCE) in (None, str(row[field]))
-    ]
-    # Where many would go, a name does not settle the class, and the model is guessing.
-    return kept if len(kept) >= len(rows) * 2 / 3 else rows
+    return is_whole and bool(re.search(r"[^\W_]", text))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from synth.world.questions.answers import Interview, Subject, json_request, object_schema
-from synth.world.questions.briefs import GUESSES, briefs_of, listing, tools_by_entity
+from synth.world.questions.briefs import GUESSES, PLACES, briefs_of, listing, tools_by_entity
 from synth.world.questions.examples import ask_for_examples
 from synth.world.spec import Entity, ValueSpec, WorldSpec
 from synth.world.value_specs import MONEY, date_spec
@@ -59,6 +59,7 @@ def interview_about_entity(facts: Json) -> Interview:
         name: kind
         for name, kind in replies.get("kinds", {}).items()
         if _KINDS[kind] and (name != facts["label"] or kind == "person's name")
+        if not (kind == "city" and facts["fields"][name].get("is_in_any_city"))  # It has a city already.
     }
     new = {
         field["name"]: field["type"]
@@ -89,7 +90,7 @@ def with_entity_answer(entity: Entity, learnt: Json) -> Entity:
     single = [name for name in written if name in fields and not fields[name].length]
     examples = [*entity.examples, *({name: example[name] for name in single} for example in examples)]
     tells_copies_apart = any(
-        (spec.link and not spec.length) or spec.fake in ("city", "address") for spec in fields.values()
+        (spec.link and not spec.length) or spec.fake in PLACES for spec in fields.values()
     )
     count = entity.count
     if entity.key in single:  # Its key is a name, so each example is one record.
