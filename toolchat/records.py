@@ -168,7 +168,7 @@ class Tool(Record):
         """Return a copy without the fields that only the catalogue needs.
 
         Every dialogue and pair would repeat them."""
-        hidden = {"output": None, "error": None, "examples": (), "wire": {}, "read_only": False}
+        hidden: Json = {"output": None, "error": None, "examples": (), "wire": {}, "read_only": False}
         return self.model_copy(update=hidden)
 
 

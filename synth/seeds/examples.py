@@ -13,12 +13,11 @@ from reward.grading.grounding.sources import non_assistant_text, unstated_argume
 from reward.grading.grounding.text import literals
 from synth.phrasing import user
 from synth.phrasing.details import price_of
-from synth.phrasing.goals import VERBS
 from synth.phrasing.implied import as_price
 from toolchat.identity import seeded
 from toolchat.records import Call, Case, Dialogue, Json, Record, Tool
 from toolchat.schemas import is_id_field, is_valid, leaves
-from toolchat.text.words import spaced, split_words
+from toolchat.text.words import VERBS, spaced, split_words
 
 MAX_PER_KEY = 50
 EXAMPLES_SHOWN = 2

@@ -76,7 +76,7 @@ def in_shape_of(values: list[Any], schema: Json) -> Any:
     """Return the names of records as an argument takes them: alone, listed, in objects, or with commas."""
     shape = simplest(schema)
     field = next(iter(properties_of(simplest(items_of(shape)))), None) if is_list(shape) else None
-    forms = [[{field: value} for value in values]] if field else []
+    forms: list[Any] = [[{field: value} for value in values]] if field else []
     forms += [values] if is_list(shape) or (not shape and len(values) > 1) else []
     forms += [values[0] if len(values) == 1 else ",".join(map(str, values)), str(values[0])]
     with suppress(ValueError, TypeError):
@@ -101,11 +101,7 @@ def new_values(
         for name in names:
             argument, schema = behaviour.arguments[name], tool.properties[name]
             value = _as_argument(draft[name], argument, schema)
-            if (
-                argument.up_to
-                and value is not None
-                and type(limit := about.get(argument.up_to)) in (int, float)
-            ):
+            if value is not None and isinstance(limit := about.get(argument.up_to or ""), int | float):
                 value = _up_to(value, limit, schema, rng)
             is_key = (
                 behaviour.does == "create"

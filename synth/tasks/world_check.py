@@ -49,7 +49,7 @@ def check_tasks(world: World) -> WorldReport:
         PlannerCatalogue(world, world.tools, usable, SamplingWeights()),
         sample_stray_writes(world),
     )
-    kinds, failed, without_tasks = Counter[str](), [], {}
+    kinds, failed, without_tasks = Counter[str](), [], dict[str, str]()
     for tool in track(tools, "self-tests"):
         causes: dict[str, str] = {}
         for number, needs in enumerate(_sample_requests(tool, catalogue, causes)):

@@ -20,7 +20,9 @@ from toolchat.records import Json
 from toolchat.schemas import is_id_field, is_valid, items_of, listed_options, type_of
 from toolchat.text.words import split_words
 
-PAST, SOON, AROUND_NOW = [-120, 0], [1, 45], [-20, 45]
+PAST: Range = [-120, 0]
+SOON: Range = [1, 45]
+AROUND_NOW: Range = [-20, 45]
 _MAX_DEPTH, _MAX_NESTED_FIELDS, _MAX_LIST_LENGTH = 4, 4, 10
 _SAMPLES = 3
 _MAX_SPECS = 300

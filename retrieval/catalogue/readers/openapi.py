@@ -270,11 +270,8 @@ class _Operation:
 
 
 def _outline_of(schema: Json, depth: int = 0) -> Json:
-    outline = {
-        key: schema[key]
-        for key in ("type", "enum", "const", "required", "additionalProperties")
-        if key in schema
-    }
+    kept = ("type", "enum", "const", "required", "additionalProperties")
+    outline: Json = {key: schema[key] for key in kept if key in schema}
     if isinstance(schema.get("items"), dict):
         outline["items"] = _outline_of(schema["items"], depth)
     if properties := schema.get("properties"):

@@ -9,7 +9,7 @@ from toolchat.records import Json
 from toolchat.schemas import is_id_field, items_of
 from toolchat.text.words import spaced
 
-MEMBERS = [2, 4]
+MEMBERS: list[int | float] = [2, 4]
 """How many records a list that inference adds holds at the start."""
 
 

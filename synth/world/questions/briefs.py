@@ -23,7 +23,7 @@ def tools_by_entity(world: WorldSpec) -> dict[str, list[str]]:
     """Return the tools that return or write each entity, reads first."""
     uses: dict[str, list[str]] = {name: [] for name in world.entities}
     for name, behaviour in sorted(world.behaviours.items(), key=lambda item: item[1].is_write):
-        for entity in [choice.entity for choice in behaviour.choices.values()] or [behaviour.entity]:
+        for entity in [choice.entity for choice in behaviour.choices.values()] or [behaviour.entity or ""]:
             if entity:
                 uses[entity].append(name)
     return uses

@@ -109,7 +109,7 @@ def _spec_for(values: Sequence[Any], old: ValueSpec | None) -> ValueSpec:
         return ValueSpec(between=[min(values), max(values)], step=step, as_text=bool(old and old.as_text))
     if old and old.fake not in GUESSES:
         return old
-    return ValueSpec(values=list(dict.fromkeys(values)), length=old and old.length)
+    return ValueSpec(values=list(dict.fromkeys(values)), length=old.length if old else None)
 
 
 def _about(world: WorldSpec, tools: Sequence[str]) -> str:
