@@ -92,7 +92,8 @@ def update_folder(
 def read_as_edited(folder: Path) -> WorldSpec:
     """Return the world that a run would make of a folder: with its records drawn from its edited entities."""
     edited, base = _read_edits(folder)
-    deleted = {name: Behaviour(does=None, reason="its file was deleted") for name in edited.tools}
+    reason = "its file was deleted, and `world build` writes it again"
+    deleted = {name: Behaviour(does=None, reason=reason) for name in edited.tools}
     world = replace(edited, behaviours=deleted | edited.behaviours, records={})
     check_behaviours(world, folder, file_names(world.tools))
     with naming_formulas(world, folder):

@@ -14,7 +14,7 @@ from synth.world.endings import FAKE_BY_ENDING, RANGE_BY_ENDING, VALUES_BY_ENDIN
 from synth.world.fakes import FAKES
 from synth.world.patterns import SERIAL, lengthened, pattern_like
 from synth.world.schemas import is_list, is_number, is_object, properties_of, simplest
-from synth.world.spec import STATUS_FIELDS, ValueSpec
+from synth.world.spec import STATUS_FIELDS, Range, ValueSpec
 from synth.world.values import draw_value
 from toolchat.records import Json
 from toolchat.schemas import is_id_field, is_valid, items_of, listed_options, type_of

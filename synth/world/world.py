@@ -22,6 +22,8 @@ from toolchat.expressions import evaluate
 from toolchat.records import Call, Json, Rule, Tool
 from toolchat.schemas import is_valid
 
+_TYPE_REMEDY = "Compare numbers with numbers and text with text. `double(x)` and `string(x)` convert."
+
 
 class CallResult(NamedTuple):
     value: Any
@@ -93,7 +95,7 @@ class World:
             result = error_result(tool, refused.status, refused.message, refused.subject)
             return CallResult(result, refused.status)
         except Unreadable as error:
-            raise InputError(f"the world's {tool.name}", str(error), "Correct the expression.") from error
+            raise InputError(self._place_of(tool, error), str(error), _TYPE_REMEDY) from error
 
     def behaviour_for(self, call: Call) -> Behaviour:
         """Return a tool's behaviour, narrowed to the kind of record that this call chooses."""
@@ -172,6 +174,14 @@ class World:
         if behaviour.does == "delete" and not tool.output and isinstance(value, dict):
             value = {"deleted": True} | value
         return CallResult(value, page=page)
+
+    def _place_of(self, tool: Tool, error: Unreadable) -> str:
+        """Return the file and key of the expression that an error quotes."""
+        behaviour = self.behaviours[tool.name]
+        keys = {found.that: f"requires.{at}.that" for at, found in enumerate(behaviour.requires)}
+        keys |= {formula: f"sets.{target}" for target, formula in behaviour.sets.items()}
+        key = next((key for expression, key in keys.items() if f"`{expression}`" in str(error)), None)
+        return f"the world's tools/{tool.name}.yaml, {key}" if key else f"a rule or formula of {tool.name}"
 
     @cached_property
     def _rules_from_prose(self) -> dict[str, list[Rule]]:

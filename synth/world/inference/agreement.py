@@ -47,7 +47,9 @@ def _with_agreeing_dates(given: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]
 def _days_by_status(spec: ValueSpec, status: ValueSpec) -> dict[str, ValueSpec]:
     """What has its first status is still to come. A later one is under way or, if it ends in `ed`, done."""
     first, *later = dict.fromkeys(map(str, status.values or []))
-    spans = {name: _DONE if name.endswith("ed") else _UNDER_WAY for name in later if not is_final(name)}
+    spans: dict[str, list[int | float]] = {
+        name: _DONE if name.endswith("ed") else _UNDER_WAY for name in later if not is_final(name)
+    }
     return {name: ValueSpec(days=days, format=spec.format) for name, days in ({first: SOON} | spans).items()}
 
 
