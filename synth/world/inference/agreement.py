@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from synth.world.inference.statuses import is_final
-from synth.world.spec import STATUS_FIELDS, ValueSpec
+from synth.world.spec import STATUS_FIELDS, Range, ValueSpec
 from synth.world.value_specs import AROUND_NOW, PAST, SOON
 from toolchat.expressions import is_name
 from toolchat.text.words import split_words
@@ -13,7 +13,9 @@ _TARGETS = {"destination", "to", "target"}
 _AGES = {"since", "ago", "old"}
 _AMOUNTS = {"amount", "total", "subtotal"}
 _WHOLE_AMOUNTS = _AMOUNTS | {"due", "captured", "paid"}
-_DURATION, _DONE, _UNDER_WAY = [1, 10], [-90, -15], [-1, 0]
+_DURATION: Range = [1, 10]
+_DONE: Range = [-90, -15]
+_UNDER_WAY: Range = [-1, 0]
 _FORTNIGHT = 14
 _FEW_FIELDS = 12
 
@@ -47,9 +49,7 @@ def _with_agreeing_dates(given: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]
 def _days_by_status(spec: ValueSpec, status: ValueSpec) -> dict[str, ValueSpec]:
     """What has its first status is still to come. A later one is under way or, if it ends in `ed`, done."""
     first, *later = dict.fromkeys(map(str, status.values or []))
-    spans: dict[str, list[int | float]] = {
-        name: _DONE if name.endswith("ed") else _UNDER_WAY for name in later if not is_final(name)
-    }
+    spans = {name: _DONE if name.endswith("ed") else _UNDER_WAY for name in later if not is_final(name)}
     return {name: ValueSpec(days=days, format=spec.format) for name, days in ({first: SOON} | spans).items()}
 
 

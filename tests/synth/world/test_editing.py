@@ -190,7 +190,7 @@ def test_a_tool_that_is_not_modelled_gets_no_tasks_and_is_named(folder):
     report = check_tasks(World(read_as_edited(folder)))
     assert report.not_modelled == {
         "create_ticket": "it pages a person",
-        "update_repair": "its file was deleted",
+        "update_repair": "its file was deleted, and `world build` writes it again",
     }
     assert report.tasks == 5 * len(report.modelled) == 40
     assert (report.failed, report.without_tasks) == ([], {})
