@@ -112,7 +112,7 @@ def _sayable(row: Json, entity: Entity) -> Json:
         for name, value in descriptors(row).items()
         if (spec := entity.fields.get(name)) and not spec.link and not (spec.values and len(spec.values) == 1)
         if not (spec.days and spec.format == "unix-time") and not spec.pattern
-        if spec.fake not in ("url", "phone")
+        if spec.fake not in ("url", "phone", "local_phone")
     }
     return dict(sorted(stored.items(), key=lambda field: field[0] != entity.label))
 

@@ -110,6 +110,13 @@ class Faking:
         here = self.place
         return self.rng.choice([to.city for to in _PLACES if to.country == here.country and to != here])
 
+    def phone(self) -> str:
+        return f"+1{self.rng.choice(_AREA_CODES)}55501{self.digits(2)}"
+
+    def local_phone(self) -> str:
+        prefix = _PREFIXES_FOR_FICTION.get(self.place.country_code)
+        return f"{prefix}{self.digits(3)}" if prefix else self.phone()
+
     def title(self) -> str:
         return f"{self.rng.choice(_QUALITIES)} {self.rng.choice(_THINGS)}".title()
 
@@ -121,6 +128,8 @@ class Faking:
 
 
 _STREETS = ("Street", "Road", "Avenue", "Lane")
+_PREFIXES_FOR_FICTION = {"GB": "+441632960", "DE": "+493023125", "AU": "+61255501"}
+"""Nobody has a number that starts so, as nobody has a North American one from 555-0100 to 555-0199."""
 
 
 def _faker_with(rng: Random) -> Faker:
@@ -139,7 +148,8 @@ FAKES: dict[str, Callable[[Faking], str]] = {
     "other_email": lambda fake: f"{fake.faker.first_name()}.{fake.faker.last_name()}@example.com".lower(),
     "other_username": lambda fake: f"{fake.faker.first_name()[0]}{fake.faker.last_name()}".lower(),
     # 555-0100 to 555-0199 are set aside for fiction.
-    "phone": lambda fake: f"+1{fake.rng.choice(_AREA_CODES)}55501{fake.digits(2)}",
+    "phone": Faking.phone,
+    "local_phone": Faking.local_phone,
     "company": lambda fake: f"{fake.faker.last_name()} {fake.rng.choice(('Ltd', 'Group', 'Labs', 'and Co'))}",
     "city": lambda fake: fake.place.city,
     "other_city": Faking.other_city,

@@ -23,7 +23,15 @@ _FEW_FIELDS = 12
 def with_agreeing_values(specs: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]:
     """Return an entity's fields, with those that follow from others made to depend on them."""
     dated = _with_agreeing_dates(specs)
-    return dated | _repeated_numbers(dated) | _other_amounts(dated) | _other_places(dated)
+    places = _other_places(dated) | _local_phones(dated)
+    return dated | _repeated_numbers(dated) | _other_amounts(dated) | places
+
+
+def _local_phones(specs: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]:
+    """A record that says where it is has a number of that country."""
+    has_place = any(spec.fake in ("city", "address", "country") for spec in specs.values())
+    phones = (name for name, spec in specs.items() if spec.fake == "phone" and has_place)
+    return {name: specs[name].model_copy(update={"fake": "local_phone"}) for name in phones}
 
 
 def _with_agreeing_dates(given: Mapping[str, ValueSpec]) -> dict[str, ValueSpec]:

@@ -30,7 +30,7 @@ def tools_by_entity(world: WorldSpec) -> dict[str, list[str]]:
 
 
 def briefs_of(name: str, world: WorldSpec, tools: list[str]) -> dict[str, Json]:
-    """Return a brief for each of the few open fields that matter most: the label, texts, then options."""
+    """Return a brief for each of the few open fields that matter most: the label, texts, and flags last."""
     entity, schemas = world.entities[name], _schemas_of(name, world, tools)
     briefs = {
         field: _brief(spec, schemas.get(field, {}))
@@ -41,7 +41,7 @@ def briefs_of(name: str, world: WorldSpec, tools: list[str]) -> dict[str, Json]:
         for field in (field for field in briefs if entity.fields[field].fake == "title"):
             briefs[field]["is_in_any_city"] = True
     ranks = {
-        field: (field != entity.label, not brief.get("is_text"), "enum" not in brief)
+        field: (field != entity.label, not brief.get("is_text"), brief["type"] == "boolean")
         for field, brief in briefs.items()
     }
     first = sorted(briefs, key=ranks.__getitem__)[:_MAX_FIELDS]
