@@ -1,5 +1,7 @@
 """How much harm a call can do, as far as its name and HTTP method tell."""
 
+from itertools import pairwise
+
 from toolchat.records import Risk
 from toolchat.text.words import split_words
 
@@ -32,7 +34,8 @@ def infer_risk(name: str, method: str | None = None) -> Risk:
         # Such a name is a route, as in `PostChargesChargeRefund`. Only its last word can be a verb.
         words = words[1:][-1:]
     by_verb: Risk = next((_RISK_OF_VERB[word] for word in words if word in _RISK_OF_VERB), "write")
-    if by_verb == "read" and (method in ("put", "patch") or _ACTS.intersection(words[:1])):
+    is_act = _ACTS.intersection(words[:1]) or {("check", "in"), ("check", "out")} & {*pairwise(words)}
+    if by_verb == "read" and (method in ("put", "patch") or is_act):
         by_verb = "write"
     # RPC-style APIs, such as Slack's `auth.revoke`, destroy things over GET too.
     if method == "get" and {"delete", "remove", "revoke", "uninstall"} & {*words[:1], *words[-1:]}:

@@ -30,7 +30,9 @@ from toolchat.records import Action, Call, Reject, Rule, Split, Tool
 
 TWINNED: tuple[Action, ...] = ("ask", "refuse", "confirm")
 _FIRST_DAY = date(2026, 1, 5)
-_TRIES, _MAX_BOOST = 12, 3
+_TRIES = 12
+_LINKED_ODDS, _MAX_BOOST = 1.5, 4
+"""The odds that a task's tool is one that takes a looked-up id, as far as this boost can raise them."""
 
 
 class _Subject(NamedTuple):
@@ -278,7 +280,7 @@ class Planner:
         learnt, traffic = self.sampling_weights.tools, self.sampling_weights.traffic
         linked = self.catalogue.linked_tools if self.settings.nested else set()
         others = len(self.catalogue.callable) - len(linked)
-        boosts = dict.fromkeys(linked, min(max(others / max(len(linked), 1), 1), _MAX_BOOST))
+        boosts = dict.fromkeys(linked, min(max(_LINKED_ODDS * others / max(len(linked), 1), 1), _MAX_BOOST))
         for name in boosts:  # A look-up that a model has failed to use is planned more often.
             boosts[name] *= self.sampling_weights.strongest_feed(name)
         return {

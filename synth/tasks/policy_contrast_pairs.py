@@ -18,7 +18,7 @@ Start = Callable[[int], RequestSampler]
 """Starts a walk in the twins' state. Two with the same number draw alike."""
 
 _NEAREST = 3
-_TRIES_FOR_A_SIDE = 60
+_TRIES_FOR_A_SIDE = 200
 
 
 class RuleTwins(NamedTuple):

@@ -106,4 +106,4 @@ def _sample_requests(
         try:
             yield from sample_rule_twins(rule, tool, lambda number: start(seeded(tool.name, number)))
         except SamplingError:
-            causes[rule.name] = "no record is on one of its sides, or no tool shows what it reads"
+            causes[rule.name] = "few records or none are on one of its sides, or no tool shows what it reads"

@@ -7,11 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from synth.world.comments import with_comments_of
+from synth.world.edits import check_edited_values, displaced_edits
 from synth.world.folder import as_lines, file_names, outdated_files, read_answers, read_unchecked, world_files
 from synth.world.inference.drafting import RECORDS, draft_world
 from synth.world.merging import AsBuilt, merge_worlds, with_records
 from synth.world.observations import Observation, add_fallbacks, add_observations
-from synth.world.paths import ANSWERS_FILE, BUILT_FILE, SETTINGS_FILE, world_paths
+from synth.world.paths import ANSWERS_FILE, BUILT_FILE, SET_ASIDE_FOLDER, SETTINGS_FILE, world_paths
 from synth.world.questions.answers import Answer
 from synth.world.questions.table import apply_answers, subjects_of
 from synth.world.spec import Behaviour, PolicySentence, WorldSettings, WorldSpec
@@ -20,6 +21,8 @@ from synth.world.validation import check_behaviours, check_record_keys, check_re
 from synth.world.world import World
 from toolchat.errors import InputError, did_you_mean
 from toolchat.formats.documents import read_text
+from toolchat.identity import content_id
+from toolchat.progress import console
 from toolchat.records import Tool
 from toolchat.text.words import sentences
 
@@ -82,6 +85,8 @@ def update_folder(
     files[ANSWERS_FILE] = as_lines(answers[key].model_dump() for key in subjects if key in answers)
     files[BUILT_FILE] = as_built.model_dump_json()
     outdated = set(outdated_files(world, edited)) if edited else set()
+    for name, cause in displaced_edits(world, edited, base) if edited and source else ():
+        _set_aside(name, cause, source or folder, folder)
     for name in sorted(files.keys() - outdated, key=_writing_order):
         _write(folder / name, files[name])
     for name in outdated:
@@ -111,11 +116,22 @@ def _read_edits(folder: Path) -> tuple[WorldSpec, AsBuilt]:
         remedy = did_you_mean(name, edited.tools) or "Delete it."
         raise InputError(folder / "tools" / f"{name}.yaml", "the catalogue has no tool of this name", remedy)
     try:
-        return edited, AsBuilt.model_validate_json(read_text(path)) if path.exists() else AsBuilt()
+        base = AsBuilt.model_validate_json(read_text(path)) if path.exists() else AsBuilt()
     except ValidationError as error:
         raise InputError(
             path, "this file is damaged", "Delete it. Every file then counts as edited."
         ) from error
+    if path.exists():
+        check_edited_values(edited, base, folder)
+    return edited, base
+
+
+def _set_aside(name: str, cause: str, source: Path, folder: Path) -> None:
+    """Keep a copy of an edited file that an update would lose, and say so."""
+    text = read_text(source / name)
+    copy = folder / SET_ASIDE_FOLDER / content_id(text)[:8] / name
+    _write(copy, text)
+    console.print(f"Your edit to {name} no longer applies, as {cause}. It is kept in {copy}.")
 
 
 def _writing_order(name: str) -> tuple[bool, bool]:

@@ -63,9 +63,7 @@ def _search(call: ResolvedCall, _: Json) -> Page:
     size = min(_whole_number(paging.get("page_size")) or call.behaviour.page_size, _MAX_PAGE_SIZE)
     offset = _offset(keys, size, paging)
     records = [record for key in keys[offset : offset + size] if (record := call.state.get(call.name, key))]
-    # A tool that cannot page shows no sign of the rest.
-    can_page = call.behaviour.with_role("page_size", "page_number", "offset", "cursor")
-    return Page(records, len(keys) if can_page else len(records), offset, size)
+    return Page(records, len(keys), offset, size)
 
 
 def _count(call: ResolvedCall, _: Json) -> Page:

@@ -49,11 +49,13 @@ def with_records(world: WorldSpec, edited: WorldSpec | None, base: AsBuilt) -> d
     for name, records in generate_records(world.entities, world.settings.seed, deleted).items():
         entity = world.entities[name]
         rows = {key_text(record[entity.key]): record for record in records}
-        digests[name] = dict.fromkeys(deleted.get(name, ()), "") | {key: _digest(rows[key]) for key in rows}
+        digests[name] = dict.fromkeys(deleted.get(name, ()), "") | {
+            key: record_digest(rows[key]) for key in rows
+        }
         if name in edited.entities and edited.entities[name].key == entity.key:
             for record in edited.records[name]:
                 key = key_text(record[entity.key])
-                if base.records.get(name, {}).get(key) != _digest(record):
+                if base.records.get(name, {}).get(key) != record_digest(record):
                     rows[key] = rows.get(key, {}) | known_fields(record, entity)
         world.records[name] = list(rows.values())
     return digests
@@ -121,5 +123,5 @@ def _fitted(behaviour: Json, tool: Tool) -> Json:
     return behaviour | {"arguments": {name: arguments[name] for name in arguments if name in tool.properties}}
 
 
-def _digest(record: Json) -> str:
+def record_digest(record: Json) -> str:
     return content_id(record)[:8]

@@ -6,6 +6,7 @@ SETTINGS_FILE = "world.yaml"
 CATALOGUE_FILE = "built/catalogue.jsonl"
 BUILT_FILE = "built/as_built.json"
 ANSWERS_FILE = "built/answers.jsonl"
+SET_ASIDE_FOLDER = "set_aside"
 
 
 def is_world(folder: Path) -> bool:

@@ -113,9 +113,10 @@ def _check_rules(world: WorldSpec, file: Path) -> None:
     _raise_first(file, _sentence_problems(world))
     entries = [entry for sentence in world.settings.policy for entry in sentence.rules]
     Policy(rules=entries).check_in(file, list(world.tools.values()))
-    for entry in entries:
-        if entry.that:
-            _raise_first(file, condition_problems("that", entry.that, entry.tool, world))
+    for number, sentence in enumerate(world.settings.policy):
+        for at, entry in enumerate(sentence.rules):
+            key = f"policy.{number}.rules.{at}.that"
+            _raise_first(file, condition_problems(key, entry.that or "true", entry.tool, world))
     for rule in (rule for tool in world.tools.values() for rule in tool.rules):
         if rule.that:
             key = f"the condition on {rule.tool}"
@@ -128,6 +129,8 @@ def _sentence_problems(world: WorldSpec) -> Iterator[Problem]:
         key = f"policy.{number}"
         if sentence.kept_by == "rules" and not sentence.rules:
             yield Problem(f"{key} is kept by rules, and has none", "Add a rule, or set `kept_by: model`.")
+        if sentence.kept_by != "rules" and sentence.rules:
+            yield Problem(f"{key} has rules, and is not kept by them", "Set `kept_by: rules`.")
         for name in sentence.tools:
             yield from _unknown(f"{key}.tools", name, "a tool", world.tools)
 
@@ -214,6 +217,11 @@ def _argument_problems(behaviour: Behaviour, tool: Tool, world: WorldSpec) -> It
         yield from _unknown(f"{key}.field", argument.field, "a field", holders.get(argument.role, own))
         if not argument.field and argument.role in _ROLES_WITH_A_FIELD:
             yield Problem(f"{key}.field is missing", "Name the field, or set `role: unused`.")
+        is_about_given = argument.field == behaviour.via and argument.names == behaviour.about
+        if behaviour.about and is_about_given and argument.role == "writes":
+            yield Problem(
+                f"{key} writes the link to `about`", "Give it `role: identifies`, and that key's `field`."
+            )
         if argument.values:
             yield from _spec_problems(f"{key}.values", argument.values, specs, world)
 

@@ -205,6 +205,8 @@ def test_a_spec_saved_on_windows_reads_the_same(read, examples, tools):
         ("frobnicate", None, "write"),
         ("skip-playback-to-next-track", "post", "write"),
         ("approve_check", None, "write"),
+        ("check_in_rental", "post", "write"),
+        ("check_inventory", "post", "read"),
         ("list_order", "put", "write"),
         ("documents_search", "post", "read"),
     ],

@@ -93,6 +93,18 @@ WRONG_EDITS = [
     ("world.yaml", UNCHECKED, a_rule(that="amount < 30"), "that has amount", "args"),
     ("world.yaml", UNCHECKED, a_rule(that="true", tool="refund"), "refund is not a tool", "create_refund"),
     ("world.yaml", UNCHECKED, "kept_by: model, tools: [create_refunds]", "policy.0.tools", "create_refund?"),
+    ("world.yaml", UNCHECKED, a_rule(that="true").replace("by: rules", "by: nothing"), "policy.0", "kept_by"),
+    ("world.yaml", UNCHECKED, a_rule(that="repair.status == 'pendng'"), "policy.0 has pendng", "pending?"),
+    (CANCEL, "'\"cancelled\"'", "'\"canceled\"'", "sets.repair.status has canceled", "cancelled?"),
+    (REPAIR, "brakes", "breaks", "fields.part.values has breaks", "brakes?"),
+    ("records/repair.jsonl", '"status": "', '"status": "un', "the record", "?"),
+    (
+        "records/repair.jsonl",
+        '"created_at": "',
+        '"created_at": "25/06 ',
+        "created_at cannot be",
+        "2026-06-25",
+    ),
     ("built/as_built.json", "{", "[", "damaged", "Delete it."),
 ]
 
@@ -142,6 +154,17 @@ def test_edits_and_comments_stay_when_the_spec_changes(folder):
     assert world.models("singers_list") and not (folder / "tools/update_repair.yaml").exists()
 
 
+def test_an_edit_that_has_no_place_any_more_is_set_aside_and_named(folder, capsys):
+    edit(folder / "world.yaml", UNCHECKED, a_rule(that="repair.price < 99"))
+    edit(folder / "tools/update_repair.yaml", "does: update", "does: update\nreason: ours")
+    before = files_in(folder)
+    tools = [tool for tool in tools_of(WORKSHOP) if tool.name not in ("update_repair", "delete_repair")]
+    build(folder, tools, THIRTY_DAYS.replace(".", "!"))
+    kept = {name.split("/", 2)[2]: text for name, text in files_in(folder).items() if "set_aside" in name}
+    assert kept == {name: before[name] for name in ("world.yaml", "tools/update_repair.yaml")}
+    assert capsys.readouterr().err.count("no longer applies") == 2
+
+
 def test_an_edit_stays_in_a_tool_that_gains_an_argument(folder):
     edit(folder / "tools/list_repairs.yaml", "does: search", "does: search\npage_size: 3  # as the app")
     edit(folder / "tools/list_repairs.yaml", "rows: items", "# Not `data`.\nrows: 'items'\nreason: 'see #4'")
@@ -158,7 +181,10 @@ def test_an_edit_stays_in_a_tool_that_gains_an_argument(folder):
 
 def test_added_changed_and_deleted_records_stay_and_nothing_links_to_the_deleted(folder):
     deleted, changed, *others = rows_in(folder / "records/bike.jsonl")
-    added, changed = changed | {"id": "bik_ours"}, changed | {"colour": "teal"}
+    added, changed = (
+        changed | {"id": "bik_ours"},
+        changed | {"colour": "red" if changed["colour"] == "green" else "green"},
+    )
     write_rows(folder / "records/bike.jsonl", [changed, *others, added])
     for world in (read_as_edited(folder), build(folder), build(folder), read_world(folder)):
         assert world.records["bike"] == [changed, *others, added]
