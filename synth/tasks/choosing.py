@@ -19,7 +19,7 @@ _MAX_ROWS_TOLD = 3
 _MIN_VALUES_OF_A_QUANTITY = 20
 _CHANCE_OF_AN_EXTREME = 0.4
 _TOP_OF_A_RATING = 10
-"""Nobody asks for the thing with the lowest of such a score."""
+"""People pick the thing with the highest of such a score, or the lowest of a larger amount: a price."""
 
 
 class Description(NamedTuple):
@@ -39,7 +39,7 @@ def describe(
         for name in quantities(entity, fields)
         if is_whole and all(other.get(name) is not None for other in others)
         if (extreme := _extreme_of(fields[name], [other[name] for other in others]))
-        if extreme == "highest" or (entity.fields[name].between or [0])[-1] > _TOP_OF_A_RATING
+        if (extreme == "highest") == ((entity.fields[name].between or [0])[-1] <= _TOP_OF_A_RATING)
     ]
     if extremes and (entity.label not in fields or rng.random() < _CHANCE_OF_AN_EXTREME):
         return extremes[0]

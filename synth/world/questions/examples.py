@@ -80,5 +80,5 @@ def _checked(rows: list[Any], briefs: Mapping[str, Json], label: str | None) -> 
 
 
 def _is_usable(text: str) -> bool:
-    is_whole = len(text) < MAX_TEXT and text.isprintable() and '"' not in text
+    is_whole = len(text) < MAX_TEXT and text.isprintable() and '"' not in text and "  " not in text
     return is_whole and bool(re.search(r"[^\W_]", text))
