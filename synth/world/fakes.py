@@ -107,8 +107,10 @@ class Faking:
         return "".join(self.rng.choices(string.digits, k=count))
 
     def other_city(self) -> str:
+        """Return a city near this one: in its time zone if there is one, or else in its country."""
         here = self.place
-        return self.rng.choice([to.city for to in _PLACES if to.country == here.country and to != here])
+        others = [to for to in _PLACES if to.country == here.country and to != here]
+        return self.rng.choice([to for to in others if to.timezone == here.timezone] or others).city
 
     def phone(self) -> str:
         return f"+1{self.rng.choice(_AREA_CODES)}55501{self.digits(2)}"
@@ -124,10 +126,13 @@ class Faking:
         return self.rng.choice(forms).format(self.rng.choice(_TOPICS))
 
     def street(self) -> str:
+        if self.place.country_code == "DE":
+            return f"{self.rng.choice(_GERMAN_STREETS)}straße {self.rng.randint(2, 120)}"
         return f"{self.rng.randint(2, 480)} {self.rng.choice(_THINGS).title()} {self.rng.choice(_STREETS)}"
 
 
 _STREETS = ("Street", "Road", "Avenue", "Lane")
+_GERMAN_STREETS = ("Bahnhof", "Berg", "Garten", "Kirch", "Linden", "Markt", "Schiller", "Wald")
 _PREFIXES_FOR_FICTION = {"GB": "+441632960", "DE": "+493023125", "AU": "+61255501"}
 """Nobody has a number that starts so, as nobody has a North American one from 555-0100 to 555-0199."""
 

@@ -1,5 +1,6 @@
 """Each entity's records: its known ones first, then its examples and value specs in new combinations."""
 
+import math
 from collections.abc import Collection, Mapping
 from random import Random
 from typing import Any
@@ -105,14 +106,17 @@ class _Generator:
         if (name, position) in self._drafts:
             return self._drafts[name, position]
         entity, known, examples = self._entities[name], self._known[name], self._examples[name]
-        example = examples[position % len(examples)] if examples else {}
-        leader = position - position % GROUP_SIZE if entity.grouped_by else position
+        size = GROUP_SIZE if entity.grouped_by else 1
+        leader = position - position % size
+        # Each time round, an example is in the next place, so no city has two of one restaurant.
+        lap, turn = divmod(position, math.ceil(len(examples) / size) * size) if examples else (0, position)
+        example = examples[turn % len(examples)] if examples else {}
         given = {entity.key: self._keys[name][position]} | self._parents(name, position)
         if leader != position:
             shared = (field for field in entity.grouped_by if field not in example and field != entity.key)
             given |= {field: self._draft(name, leader)[field] for field in shared}
         seed = f"{self._seed}.{name}.{position}"
-        place_seed = stable_hash(f"{self._seed}.{name}.{leader}.place")
+        place_seed = stable_hash(f"{self._seed}.{name}.{turn - turn % size}.place") + lap
         self._drafts[name, position] = RecordDraft(
             entity.fields,
             Faking(self._rng, stable_hash(seed), place_seed),

@@ -8,6 +8,7 @@ from synth.world.inference.families import infer_family
 from synth.world.inference.renaming import free_names, renamed_behaviour, renamed_entity
 from synth.world.spec import MAX_RECORDS, Behaviour, Entity, WorldSpec
 from synth.world.validation import behaviour_problems
+from synth.world.value_specs import AROUND_NOW, SOON
 from toolchat.records import Tool
 from toolchat.text.words import split_words
 
@@ -26,6 +27,7 @@ def draft_world(tools: Sequence[Tool], records: int = RECORDS) -> WorldSpec:
         world.entities |= {names[name]: renamed_entity(entity, names) for name, entity in entities.items()}
         world.behaviours |= {name: renamed_behaviour(found, names) for name, found in behaviours.items()}
     world.behaviours = {name: _checked_behaviour(tool, world) for name, tool in world.tools.items()}
+    _put_offers_ahead(world)
     world.entities = _with_counts(world.entities, records)
     return world
 
@@ -46,6 +48,16 @@ def _checked_behaviour(tool: Tool, world: WorldSpec) -> Behaviour:
     if problem := next(behaviour_problems(behaviour, tool, world), None):
         return Behaviour(does=None, reason=f"what was inferred is not valid: {problem.cause}")
     return behaviour
+
+
+def _put_offers_ahead(world: WorldSpec) -> None:
+    """Move to the future each date by which a thing is booked, as that of a concert or a journey is."""
+    for behaviour in world.behaviours.values():
+        if behaviour.does == "create" and behaviour.about:
+            fields = world.entities[behaviour.about].fields
+            for name in (argument.field or "" for argument in behaviour.with_role("identifies").values()):
+                if fields[name].days == AROUND_NOW:
+                    fields[name] = fields[name].model_copy(update={"days": SOON})
 
 
 def _with_counts(entities: Mapping[str, Entity], records: int) -> dict[str, Entity]:
