@@ -16,8 +16,8 @@ from toolchat.schemas import is_valid
 from toolchat.text.words import spaced
 
 _WRITER = (
-    "You write realistic sample data for a software product. Every record is specific, different from the "
-    "others, and could be real. Use no placeholders, numbering or ids. Keep each text short. "
+    "You write realistic sample data for a software product. Every record is specific and typical, and its "
+    "values fit each other. Use no placeholders, numbering or ids. Keep each text short. "
     "Reply with JSON only."
 )
 _LETTERS = ("A, B or C", "D, E, F or G", "H, J, K or L", "M, N or O", "P or R", "S or T", "U, V, W or Y")

@@ -45,7 +45,7 @@ def entity_subjects(world: WorldSpec) -> Iterator[Subject]:
             "fields": briefs,
             "has": list(entity.fields) if may_grow else None,
         }
-        yield Subject("entity", name, facts, background={"about": _about(world, tools)})
+        yield Subject("entity", name, facts, background={"about": _about(world, tools, entity)})
 
 
 def interview_about_entity(facts: Json) -> Interview:
@@ -112,11 +112,14 @@ def _spec_for(values: Sequence[Any], old: ValueSpec | None) -> ValueSpec:
     return ValueSpec(values=list(dict.fromkeys(values)), length=old.length if old else None)
 
 
-def _about(world: WorldSpec, tools: Sequence[str]) -> str:
+def _about(world: WorldSpec, tools: Sequence[str], entity: Entity) -> str:
+    """Return what the product does, and how far a journey goes, which its price and length must fit."""
     family = world.tools[tools[0]].family
     jobs = (gist(world.tools[tool].description, 16) or spaced(tool) for tool in tools[:_TOOLS_TOLD])
     subject = f"The product is {family}. It" if family else "The product"
-    return f"{subject} can: {'; '.join(job.rstrip('.') for job in jobs)}."
+    is_a_journey = any(spec.fake == "other_city" for spec in entity.fields.values())
+    distance = " Each is a long-distance trip, between cities 500 to 1,000 km apart." * is_a_journey
+    return f"{subject} can: {'; '.join(job.rstrip('.') for job in jobs)}.{distance}"
 
 
 def _opening_questions(facts: Json) -> dict[str, Request]:
