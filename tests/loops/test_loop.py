@@ -165,8 +165,9 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
     overrides = [
         *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
         "held_out={validation_dialogues: 2, test_dialogues: 2}",
+        "plan={nested: 0, follow_ups: 0}",  # So small a writer spoils most longer requests.
         *(
-            "writer={share: 0.5, temperature: 0, max_tokens: 48, answers: false, tones: ['']}",
+            "writer={share: 0.7, temperature: 0, max_tokens: 48, answers: false, tones: ['']}",
             "student={share: 0.08, exam_share: 0.01, max_tokens: 64, max_prompt_tokens: 900}",
         ),
         *WORDING_ONLY,

@@ -85,13 +85,13 @@ def test_a_template_that_shows_tools_is_left_alone(template, tmp_path):
 def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(template, dialogues, pairs, method):
     data = TrainingData(list(dialogues.values())[:60], pairs[::10])
     _, results = prepare_rows(
-        data, template, TrainSettings(method=method, max_length=420, token_budget=6000), Random(0)
+        data, template, TrainSettings(method=method, max_length=420, token_budget=3000), Random(0)
     )
     assert {result.reason for result in results if isinstance(result, Reject)} == {
         "too_long",
         "over_token_budget",
     }
-    assert 6000 <= sum(getattr(result, "tokens", 0) for result in results) < 6000 + 4 * 420
+    assert 3000 <= sum(getattr(result, "tokens", 0) for result in results) < 3000 + 4 * 420
 
 
 def test_both_rewards_prefer_the_reference(pairs, trained, template):

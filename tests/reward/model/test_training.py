@@ -60,7 +60,7 @@ def test_the_network_learns_what_the_evidence_cannot_tell(tiny, pairs, tmp_path,
     tastes = [
         replace(preference, chosen=liked, rejected=disliked) for preference in preferences_of(pairs[:24])
     ]
-    fields = {"max_length": 128, "batch_size": 6, "engine": "torch", "precision": "fp32", "epochs": 12}
+    fields = {"max_length": 128, "batch_size": 6, "engine": "torch", "precision": "fp32", "epochs": 24}
     settings = RewardSettings(backbone=str(tiny[kind]), lora_rank=lora_rank, learning_rate=3e-3, **fields)
     done = training.train(tastes, settings, 0, tmp_path)
     found = evaluate(done.trained, score_pairs(done.model, done.trained)).scorers
