@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from synth.world.questions.answers import YES_OR_NO, choice_request, chosen
+from synth.world.questions.breaches import breach_request, is_kept
 from synth.world.spec import PolicySentence
-from toolchat.formats.replies import render_reply
 from toolchat.models.chat import ModelSettings
 from toolchat.models.client import complete_all
-from toolchat.records import Dialogue
+from toolchat.records import Call, Dialogue
 
-_INSTRUCTIONS = "You check an assistant's actions against one company rule. Answer Yes or No."
 _MAX_RESULT_LENGTH = 400
 
 
@@ -38,19 +36,12 @@ class ProsePolicy:
         """Return, for each dialogue, the first sentence that the model does not find it to keep."""
         assert self.reader
         asked = [(at, text) for at, dialogue in enumerate(dialogues) for text in self.to_read(dialogue)]
-        requests = [
-            choice_request(
-                f"{_transcript(dialogues[at])}\n\nRule: {text}\nDoes the rule allow what the assistant did?",
-                _INSTRUCTIONS,
-                YES_OR_NO,
-            )
-            for at, text in asked
-        ]
+        requests = [breach_request(text, _transcript(dialogues[at])) for at, text in asked]
         results = complete_all(self.reader.model_copy(update={"temperature": 0}), requests, cache)
         broken = {
             at: text
             for (at, text), result in reversed([*zip(asked, results, strict=True)])
-            if chosen(result, YES_OR_NO) != "Yes"
+            if not is_kept(result)
         }
         return [broken.get(at) for at in range(len(dialogues))]
 
@@ -59,6 +50,11 @@ def _transcript(dialogue: Dialogue) -> str:
     """Return a dialogue with its date, and without the rest of its system prompt."""
     lines = []
     for message in dialogue.messages:
-        text = message.content.rpartition("\n\n")[2] if message.role == "system" else render_reply(message)
+        text = message.content.rpartition("\n\n")[2] if message.role == "system" else message.content
+        text = "; ".join(map(_as_a_function_call, message.calls)) or text
         lines.append(f"{message.role}: {text[: _MAX_RESULT_LENGTH if message.role == 'tool' else None]}")
     return "\n".join(lines)
+
+
+def _as_a_function_call(call: Call) -> str:
+    return f"{call.name}({', '.join(f'{name}={value!r}' for name, value in call.arguments.items())})"

@@ -14,6 +14,7 @@ from synth.world.questions.answers import (
     json_request,
     object_schema,
 )
+from synth.world.questions.breaches import control_requests, passes_controls
 from synth.world.questions.conditions import (
     CONTROLS,
     READER,
@@ -95,7 +96,7 @@ def interview_about_sentence(facts: Json) -> Interview:
         return {"kept_by": "not_needed"}
     # Asked for one action, a small model names one even for a sentence that is about them all.
     if name == _NONE or stems_of(text).isdisjoint(stems_of(f"{name} {tools[name]['does']}")):
-        return {"kept_by": "model"}
+        return (yield from _left_to_the_model([]))
     tool, rule = tools[name], None
     if kind == "confirm" and not numbers_in(text):
         rule = {"kind": kind, "tool": name}
@@ -106,7 +107,7 @@ def interview_about_sentence(facts: Json) -> Interview:
     elif kind == "never" and chosen(kind_reply, list(_KINDS), _CONFIDENCE_FOR_A_BAN):
         rule = {"kind": kind, "tool": name}
     if not rule:
-        return {"kept_by": "model", "tools": [name]}
+        return (yield from _left_to_the_model([name]))
     return {"kept_by": "rules", "rules": [next((own for own in tool["rules"] if _covers(own, rule)), rule)]}
 
 
@@ -115,6 +116,11 @@ def with_sentence_answer(sentence: PolicySentence, learnt: Json) -> PolicySenten
     return PolicySentence(
         text=sentence.text, kept_by=learnt["kept_by"], rules=rules, tools=learnt.get("tools", [])
     )
+
+
+def _left_to_the_model(tools: list[str]) -> Interview:
+    can_check = passes_controls((yield control_requests()))
+    return {"kept_by": "model", "tools": tools} if can_check else {"kept_by": "nothing"}
 
 
 def _facts_about(tool: Tool, world: WorldSpec) -> Json:

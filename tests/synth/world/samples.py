@@ -136,6 +136,8 @@ class ScriptedWriter:
             return json.dumps(
                 {"action": self.topics[question.splitlines()[-2].removeprefix("Sentence: ")][0]}
             )
+        if question.endswith("Does the assistant break this rule?"):
+            return "Yes" if self.finds_a_breach(question) else "No"
         if question in self.topics:
             return self.topics[question][1]
         if question.endswith("When is the action forbidden?"):
@@ -144,6 +146,9 @@ class ScriptedWriter:
         if found := re.match(r"Rule: (.*)\nRequest: .*\nFact: .* = (\w+)\n", question):
             return "Yes" if self.judge(*found.groups()) else "No"
         return json.dumps(_instance_of(schema, Random(question))) if schema else "Yes"
+
+    def finds_a_breach(self, question):
+        return '"weight_kg": 44' in question
 
     def judge(self, rule, value):
         limit = re.search(r"\d[\d,]*(?:\.\d+)?", rule)

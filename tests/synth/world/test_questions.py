@@ -169,6 +169,13 @@ def test_a_model_that_always_says_the_same_leaves_the_prose_unchecked(kept, verd
     assert kept(THIRTY_DAYS, writer).kept_by == kept(GREETING, writer).kept_by == "nothing"
 
 
+@pytest.mark.parametrize("verdict", [True, False])
+def test_a_sentence_is_not_left_to_a_model_that_cannot_see_a_breach(kept, verdict):
+    writer = ScriptedWriter()
+    writer.finds_a_breach = lambda _: verdict
+    assert kept(NOTHING_RISKY, writer).kept_by == "nothing"
+
+
 def test_a_models_examples_become_records(described):
     world = described(GARDEN, ScriptedWriter())
     assert {plant["name"] for plant in world.records["plant"]} <= set(NAMES)
@@ -253,12 +260,12 @@ def test_a_row_lists_the_policy_only_if_all_its_prose_was_checked(
     bookings, model_of, kept_by, has_reader, is_listed
 ):
     sentences = [PolicySentence(text=NOTHING_RISKY, kept_by=how) for how in kept_by]
-    prose = ProsePolicy(sentences, model_of(lambda _: "Yes") if has_reader else None)
+    prose = ProsePolicy(sentences, model_of(lambda _: "No") if has_reader else None)
     for dialogue in Verifier(prose=prose).verify(bookings):
         assert ("policy" in dialogue.provenance.checks) == is_listed
 
 
-@pytest.mark.parametrize("reply", ["No", "It depends."])
+@pytest.mark.parametrize("reply", ["Yes", "It depends."])
 def test_a_dialogue_is_dropped_unless_the_model_finds_that_it_keeps_the_sentence(bookings, serve, reply):
     server = serve(lambda _: reply)
     sentence = PolicySentence(text=NOTHING_RISKY, kept_by="model", tools=["create_repair"])
