@@ -159,7 +159,8 @@ class Script:
         self._say(self._voice(rng).choice(HANDED_OFF), need, "answer", [hand_off.call])
 
     def _prepare(self, need: UserRequest, goal: Call, rng: Random) -> _Pausing[None]:
-        """The calls that a policy wants first."""
+        """The calls that a policy wants first. A change of mind comes only after them."""
+        goal = goal.model_copy(update={"arguments": goal.arguments | need.first_wanted})
         for step in map(self._real.apply, need.prerequisites):
             if self.task.target(step).needs_consent and need.action != "call":
                 self._ask_consent(need, step, on_screen(step), rng)

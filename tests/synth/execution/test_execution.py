@@ -100,7 +100,7 @@ def test_a_page_inside_an_envelope_holds_named_rows_and_counts_them():
     tool = Tool(name="list_pots", parameters={}, risk="read", output=output)
     world = world_of_tools([tool])
     page = world.call(world.start(), Call(name="list_pots", arguments={})).value["pots"]
-    assert page["total"] == len([item["name"] for item in page["items"]]) > 1
+    assert page["total"] == len(world.spec.records["pot"]) > len([item["name"] for item in page["items"]]) > 1
 
 
 def test_a_result_repeats_an_argument_under_the_name_that_the_spec_gives_it():
