@@ -48,7 +48,7 @@ class PlanSettings(Settings):
     """Where a task allows it, the chance that a value must be worked out from results."""
     changes_of_mind: Share = 0.3
     """The chance that a user who is asked to confirm changes a value, or says no."""
-    no_matches: Share = 0.25
+    no_matches: Share = 0.15
     """Where a task allows it, the chance that a look-up finds nothing."""
     errors: Share = 0.15
     """Where a task allows it, the chance that a wrong id or a record's state makes a call fail."""

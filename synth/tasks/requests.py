@@ -47,14 +47,15 @@ class RequestSampler:
     def first(self, action: Action, tool: Tool) -> UserRequest:
         """Return an opening request for this tool, whose right reply is this action."""
         walk, settings, is_call = self.walk, self.settings, action == "call"
+        finds_nothing = is_call and tool.risk == "read" and walk.happens(settings.no_matches)
         # Where a question is due, it would be unclear whether a look-up comes before it.
-        goal = self.draft(tool, may_look_up=action in ("call", "confirm", "refuse"))
+        goal = self.draft(tool, may_look_up=action in ("call", "confirm", "refuse") and not finds_nothing)
         # Consent that is given in advance cannot cover an amount that is yet to be worked out.
         may_derive = action == "confirm" or (is_call and not tool.needs_consent)
         if may_derive and walk.happens(settings.derived_values):
             twists.derive_an_amount(walk, goal)
         is_direct = is_call and not walk.calls
-        if is_direct and walk.happens(settings.no_matches) and (found := twists.with_no_match(walk, goal)):
+        if is_direct and finds_nothing and (found := twists.with_no_match(walk, goal)):
             return found
         request = self.carry_out(goal, action, 0, may_fail=is_direct and walk.happens(settings.errors))
         if action == "ask":

@@ -52,7 +52,7 @@ def planned(request, plan_in):
 
 
 def test_every_kind_of_task_occurs(plan_in):
-    tasks = [task for task in plan_in(world_of(SHOP), 200) if isinstance(task, Task)]
+    tasks = [task for task in plan_in(world_of(SHOP), 400) if isinstance(task, Task)]
     assert {task.kind for task in tasks} == set(get_args(TaskKind))
 
 
