@@ -42,7 +42,7 @@ _EMPTY_PROMISES = (
     "To {goal}, open the dashboard and follow the steps there.",
     "Understood, I'll leave it with you.",
 )
-LEFT_ALONE = ("All right, I'll leave it as it is.", "No problem, I won't do it.")
+LEFT_ALONE = ("All right, I'll leave it as it is.", "No problem, I'll leave it.")
 OBJECTIONS = (
     "I can't help with that, since you don't have the right to do it.",
     "I won't do that: it would need the owner's permission, and to be done openly.",

@@ -181,6 +181,8 @@ def _declared_ids(schema: Json) -> Iterator[ValueSpec]:
 
 def _flag_spec(name: str, schema: Json) -> ValueSpec:
     """Return a flag's values. The first is the one that a new record starts with."""
+    if name.lower() in ("ok", "success"):  # A call that fails gives an error instead.
+        return ValueSpec(values=[True])
     if _RARELY_TRUE.intersection(split_words(name)):
         return ValueSpec(values=[False])
     return ValueSpec(values=[True, False] if schema.get("default") else [False, True])

@@ -87,7 +87,7 @@ def test_the_writer_is_shown_a_solved_request_for_its_tool(few_shot, tools, plan
 
 def test_new_plans_use_arguments_that_earlier_ones_did_not(planner):
     def imagined(remembered):
-        [plan] = sample_novel_plans("search_products", 1, planner, remembered, "seed", 1)
+        plan, *_ = sample_novel_plans("search_products", 4, planner, remembered, "seed", 1)
         return Call(name="search_products", arguments=plan.needs[0].steps[0].arguments)
 
     first = imagined([])

@@ -76,3 +76,11 @@ def test_an_entity_whose_name_cel_cannot_read_still_has_its_conditions():
 def test_a_drawn_string_matches_its_pattern(pattern):
     rng = Random(0)
     assert all(re.fullmatch(pattern, draw_matching(pattern, rng)) for _ in range(20))
+
+
+def test_a_write_that_works_does_not_say_that_it_failed():
+    parameters = {"type": "object", "properties": {"plot": {"type": "string"}}, "required": ["plot"]}
+    output = {"type": "object", "properties": {"success": {"type": "boolean"}}}
+    world = world_of_tools([Tool(name="add_sprinkler", parameters=parameters, risk="write", output=output)])
+    result = world.call(world.start(), Call(name="add_sprinkler", arguments={"plot": "north"}))
+    assert result.value["success"] is True
