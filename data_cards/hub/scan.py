@@ -29,7 +29,8 @@ KINDS_SOUGHT = (
 """For the card. Names are not listed, since the scan finds only those that have a label."""
 _TEXT_FILES = (".md", ".yaml", ".json", ".jinja", ".txt")
 _CONVERSATION_COLUMNS = ("messages", "prompt", "completion", "chosen", "rejected", "description")
-_RESERVED_ADDRESS = re.compile(r"[@.](?:example(?:\.(?:com|org|net))?|test|invalid)$", re.IGNORECASE)
+_RESERVED_ADDRESS = re.compile(r"(?i)[@.](?:example(?:\.(?:com|org|net))?|test|invalid)(?:[}\]][^@]*)?$")
+"""In a malformed call, an address may run on into the closing braces."""
 
 
 _LABELLED_SECRET = re.compile(
