@@ -50,11 +50,11 @@ from reward.judging.votes import replies_agree
 from reward.model.scorer import RewardModel
 from reward.preferences import read_context
 from synth.drafts import Draft, with_messages, with_provenance
-from synth.phrasing.assistant import AssistantLines
 from synth.sampling_weights import SamplingWeights
 from synth.task import Task
 from synth.tasks.planning import Planner
-from synth.writers.writing import Studio, write_dialogues
+from synth.wording.negatives import Negatives
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.formats.openai import dialogue_row
 from toolchat.identity import seeded
 from toolchat.records import Case, Dialogue, Grade, Message
@@ -242,7 +242,9 @@ def _noisy_pool(last: Round, rng: Random) -> tuple[list[Dialogue], set[str]]:
         world=world_of(last),
     )
     plans = (planner.plan(config.seed, last.number + 1, number) for number in range(POOL))
-    drafts = write_dialogues([each for each in plans if isinstance(each, Task)], Studio(config.agent_prompt))
+    drafts = write_dialogues(
+        [each for each in plans if isinstance(each, Task)], WriterContext(config.agent_prompt)
+    )
     pool, correct = {}, set()
     for dialogue in (each.dialogue for each in drafts if isinstance(each, Draft)):
         case = rng.choice(dialogue.cases())
@@ -273,7 +275,7 @@ def _evaluate(
 
 def _wrong_label(case: Case, rng: Random) -> Message:
     """Any fault that the grader confirms, but not an empty reply. A case that takes none keeps its label."""
-    made = inject_faults(case, AssistantLines(), rng.randrange(2**31))
+    made = inject_faults(case, Negatives(), rng.randrange(2**31))
     wrong = {
         fault: reply for fault, reply in made if fault.name != "empty_reply" and not _is_right(case, reply)
     }

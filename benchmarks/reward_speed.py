@@ -34,8 +34,6 @@ from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
 from reward.preferences import Preference
 from synth.drafts import Draft
-from synth.phrasing.assistant import AssistantLines
-from synth.phrasing.context import context_of
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
 from synth.task import Task, UserRequest
@@ -43,8 +41,10 @@ from synth.tasks.arguments import SamplingError
 from synth.tasks.calls import draft_call
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.walking import Walk
+from synth.wording.context import context_of
+from synth.wording.negatives import Negatives
 from synth.world.building import world_of_tools
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.formats.openai import tool_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.hardware import has_bf16, on_gpu
@@ -108,9 +108,9 @@ def make_pairs(tools: list[Tool], count: int, per_case: int, offered: int = 3) -
             needs=(need,),
             context=context_of([step]),
         )
-        [draft] = write_dialogues([plan], Studio())
+        [draft] = write_dialogues([plan], WriterContext())
         for case in draft.dialogue.cases()[:1] if isinstance(draft, Draft) else ():
-            context, wrong = Context(case.tools, case.prompt), list(inject_faults(case, AssistantLines(), 0))
+            context, wrong = Context(case.tools, case.prompt), list(inject_faults(case, Negatives(), 0))
             pairs += [
                 Preference(
                     f"{case.id}-{at}", context, case.reference, reply, case.id, fault.name, "call", "injected"

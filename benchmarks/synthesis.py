@@ -16,8 +16,9 @@ from loops.run.config_file import load_config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
 from loops.run.tables import DIALOGUES, TASKS
-from loops.stages import describe, index, plan, verify, world, write
+from loops.stages import describe, index, phrase, plan, verify, world, write
 from toolchat.formats.openai import dialogue_row
+from toolchat.models.spending import total_by_model
 
 
 def main() -> None:
@@ -36,8 +37,9 @@ def main() -> None:
         trained = index.tool_splits(setup)["train"]
         count = options.per_tool * len(trained) if options.per_tool else config.dialogues
         round = Round(config.model_copy(update={"dialogues": count}), setup.folder, 1)
-        for stage in (plan.STAGE, write.STAGE, verify.STAGE):
-            run_shard(stage.shards(round)[0])
+        for stage in (plan.STAGE, phrase.STAGE, write.STAGE, verify.STAGE):
+            for shard in stage.shards(round) if stage.is_wanted(round) else ():
+                run_shard(shard)
         report(round, trained)
         if options.out:
             rows = map(dialogue_row, round[DIALOGUES])
@@ -53,6 +55,14 @@ def report(round: Round, trained: list[str]) -> None:
     accepted = Counter("forward" if each.provenance.teacher else "backward" for each in dialogues)
     print("yield:", ", ".join(f"{name} {accepted[name]} of {count}" for name, count in planned.items()))
     print("rejects:", dict(sum((Counter(marker.reasons) for marker in markers), Counter()).most_common()))
+    usage = total_by_model(marker.usage for marker in markers)
+    print(
+        "requests:",
+        {model: used.requests for model, used in usage.items()},
+        "for",
+        len(dialogues),
+        "accepted",
+    )
     metrics = markers[-1].metrics
     print(
         "shapes:",

@@ -27,7 +27,7 @@ from synth.tasks.planning import Planner
 from synth.verification.tiers import apply_rules
 from synth.world.building import world_of_tools
 from synth.world.world import World
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Dialogue, Tool
 from toolchat.schemas import fields_of, is_id_field, is_valid, leaves
@@ -73,7 +73,7 @@ def measure(tools: Sequence[Tool], count: int) -> list[str]:
     """Return one catalogue's cells of the table."""
     world = world_of_tools(tools)
     tasks = plan_tasks(world, tools, count)
-    drafts = (draft for draft in write_dialogues(tasks, Studio()) if isinstance(draft, Draft))
+    drafts = (draft for draft in write_dialogues(tasks, WriterContext()) if isinstance(draft, Draft))
     dialogues = [dialogue for dialogue in map(apply_rules, drafts) if isinstance(dialogue, Dialogue)]
     results = [found for dialogue in dialogues for found in results_with_a_body(dialogue, world.tools)]
     return [

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from data_cards.report_data import SPLITS, ReportData, public_name
-from synth.drafts import PHRASING_WRITER, TEMPLATE_WRITER
+from synth.drafts import PLAIN_WRITER, TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
 from toolchat.records import Json, Split
 
 LabelledBy = Literal["rules", "models", "people", "source"]
 _WRITERS = {
-    PHRASING_WRITER: "templates",
-    TEMPLATE_WRITER: "templates made from seeds",
+    PLAIN_WRITER: "the plain writer",
+    TEMPLATE_WRITER: "the plain writer, with a seed's request",
     SEED_WRITER: "seed dialogues",
     LOG_WRITER: "logs",
 }
+_SHORT_LINE = 4
 _REJECTED_SIDES = {
     "injected": "an injected fault",
     "student": "a model's reply",
@@ -34,6 +35,14 @@ class DatasetStats:
     writers: Counter[str] = field(default_factory=Counter)
     origins: Counter[str] = field(default_factory=Counter)
     actions: Counter[str] = field(default_factory=Counter)
+    replies: Counter[str] = field(default_factory=Counter)
+    """The actions of the turns that follow a user's message."""
+    lengths: Counter[int] = field(default_factory=Counter)
+    """Dialogues, by how many turns the assistant has."""
+    lines: dict[str, Counter[str]] = field(
+        default_factory=lambda: {"user": Counter(), "assistant": Counter()}
+    )
+    """By speaker, the messages in words."""
     perturbations: Counter[str] = field(default_factory=Counter)
     results: Counter[str] = field(default_factory=Counter)
     calls: Counter[str] = field(default_factory=Counter)
@@ -59,10 +68,16 @@ class DatasetStats:
         return stats
 
     @property
-    def template_share(self) -> float:
-        """Return the share of training dialogues that templates worded, and not a model or a person."""
-        templated = sum(self.writers[_WRITERS[writer]] for writer in (PHRASING_WRITER, TEMPLATE_WRITER))
-        return templated / (self.writers.total() or 1)
+    def plain_share(self) -> float:
+        """Return the share of training dialogues that the plain writer worded."""
+        plain = sum(self.writers[_WRITERS[writer]] for writer in (PLAIN_WRITER, TEMPLATE_WRITER))
+        return plain / (self.writers.total() or 1)
+
+    def commonest_lines(self, speaker: str, count: int) -> list[tuple[str, float]]:
+        """Return a speaker's most repeated messages of over four words, with their shares of all."""
+        said = self.lines[speaker]
+        longer = Counter({text: times for text, times in said.items() if len(text.split()) > _SHORT_LINE})
+        return [(text, times / said.total()) for text, times in longer.most_common(count)]
 
     @property
     def uncalled_tools(self) -> list[str]:
@@ -74,6 +89,18 @@ class DatasetStats:
         self.writers[writer_of(provenance)] += 1
         self.origins[provenance["origin"]] += 1
         self.actions.update(row["actions"])
+        self.lengths[len(row["actions"])] += 1
+        messages = row["messages"]
+        targets = (
+            at
+            for at, message in enumerate(messages)
+            if message["role"] == "assistant" and message.get("weight", 1)
+        )
+        actions = zip(targets, row["actions"], strict=False)
+        self.replies.update(action for at, action in actions if at and messages[at - 1]["role"] == "user")
+        for message in (message for message in messages if message["role"] in self.lines):
+            if isinstance(text := message.get("content"), str) and text:
+                self.lines[message["role"]][text] += 1
         self.perturbations.update(change["name"] for change in provenance["perturbations"])
         self.results.update(map(public_name, provenance["results"]))
         names = (

@@ -45,7 +45,7 @@ def reward_model_estimates(run: RunRecord) -> dict[int, Estimate]:
 
 def baseline_estimates(run: RunRecord) -> list[Estimate]:
     metrics = run.rounds[0].metrics
-    return [Estimate.of(name, getattr(metrics, key)) for key, name in _BASELINES.items()]
+    return [Estimate.of(name, getattr(metrics, key)) for key, name in _BASELINES.items() if metrics]
 
 
 def student_estimates(run: RunRecord, measure: Measure) -> dict[int, Estimate]:

@@ -10,7 +10,6 @@ from data_cards.report_data import ReportData
 
 Tone = Literal["good", "open", "bad"]
 TOLERABLE_ERRORS = 0.1
-_MAX_TEMPLATE_SHARE = 0.5
 
 
 class ReportFinding(NamedTuple):
@@ -38,6 +37,9 @@ def is_the_data_good(run: RunRecord, stats: DatasetStats) -> ReportFinding:
 def did_the_loop_help(run: RunRecord) -> ReportFinding:
     """Return the finding on whether the models improved. A change counts if its intervals do not overlap."""
     models, students = reward_model_estimates(run), student_estimates(run, "correct")
+    if not models:
+        evidence = ["With `reward: null`, no reward model is trained, and no round is aimed at failures."]
+        return ReportFinding("Did the loop help?", "open", "This run made data alone.", evidence)
     first, best = models[1], models[run.best_round or 1]
     baseline = max(baseline_estimates(run), key=lambda estimate: estimate.share)
     evidence = [f"The reward model ranks {best} of test pairs correctly; the best baseline, {baseline}."]
@@ -82,10 +84,10 @@ def decontamination_notes(data: ReportData) -> Iterator[str]:
 
 def limitations(data: ReportData, stats: DatasetStats) -> Iterator[str]:
     """Yield a sentence for each caveat that applies to this run's data and results."""
-    if stats.template_share > _MAX_TEMPLATE_SHARE:
+    if stats.plain_share:
         yield (
-            f"Templates worded {stats.template_share:.0%} of the training dialogues, so their language "
-            "is plainer and less varied than real users'."
+            f"The plain writer worded {stats.plain_share:.0%} of the training dialogues. "
+            "Its wording is for tests, and not for training."
         )
     if stats.results["world"] or stats.results["simulator"]:  # Runs of 0.1.0 have the second.
         yield "Simulated tool results fit their schemas, but describe nothing real."
@@ -118,10 +120,9 @@ def _data_quality_evidence(run: RunRecord, stats: DatasetStats) -> Iterator[str]
         passed = sum(audit["accepted"] for audit in audits)
         yield f"Of {tried:,} labels corrupted on purpose, it let {passed:,} through."
     called = len(stats.calls) - len(stats.uncalled_tools)
-    yield (
-        f"Templates worded {stats.template_share:.0%} of the dialogues. "
-        f"The data calls {called:,} of {len(stats.calls):,} training tools."
-    )
+    yield f"The data calls {called:,} of {len(stats.calls):,} training tools."
+    if stats.plain_share:
+        yield f"The plain writer worded {stats.plain_share:.0%} of it, and that wording is not for training."
 
 
 def _conclusion_on_loop(

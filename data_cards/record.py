@@ -120,6 +120,8 @@ class RoundRecord(Record):
     actions: dict[Action, int] = {}
     writers: dict[str, int] = {}
     task_kinds: dict[str, int] = {}
+    wordings: dict[str, int] = {}
+    """Those that the writer added to the phrasebook: `kept` and `rejected`."""
     directions: dict[str, int] = {}
     """The plans that were written backward, and forward."""
     shapes: dict[str, int] = {}

@@ -1,6 +1,7 @@
 """The variables that the templates get. The report and the cards show the same facts in different markup."""
 
 from collections import Counter
+from statistics import fmean, median_low
 from typing import Any
 
 from data_cards import findings
@@ -17,6 +18,7 @@ from data_cards.report_data import SPLITS, ReportData, public_name
 from data_cards.tables import TextTable, mix_table, review_lines, usage_table
 from toolchat.models.spending import total_by_model
 
+_LINES_SHOWN, _MAX_LINE = 5, 160
 _FUNNEL = {
     "plan": "plans",
     "write": "drafts",
@@ -61,6 +63,7 @@ def template_variables(data: ReportData) -> dict[str, Any]:
         "funnel": _funnel(run),
         "labellers": {_LABELLERS[name]: count for name, count in stats.labellers.most_common()},
         "distributions": _distributions(stats),
+        "conversations": _conversations(stats),
         "sizes": TextTable(["split", "dialogues", "pairs", "tools"], size_rows),
         "mix": mix_table(run),
         "usage": usage_table(usage),
@@ -78,7 +81,8 @@ def _student_results(run: RunRecord) -> dict[str, list[Estimate]]:
 def _accuracy_breakdowns(data: ReportData) -> dict[str, list[Estimate]]:
     """Return the best reward model's accuracy by action, source, fault and component, weakest first."""
     metrics = data.round(data.run.best_round or 1).metrics
-    assert metrics, "a round is exported only once it has been evaluated"
+    if not metrics:
+        return {}
     parts = {
         "by the right action": metrics.by_action,
         "by the rejected reply's source": metrics.by_source,
@@ -106,6 +110,29 @@ def _funnel(run: RunRecord) -> dict[str, Counts]:
             reasons=dict(reasons.most_common()),
         )
     return funnel
+
+
+def _conversations(stats: DatasetStats) -> dict[str, TextTable]:
+    """Return tables on how the training dialogues take turns, and how much they repeat themselves."""
+    shares = [
+        [
+            action,
+            *(f"{counts[action] / (counts.total() or 1):.0%}" for counts in (stats.actions, stats.replies)),
+        ]
+        for action, _ in stats.actions.most_common()
+    ]
+    turns = sorted(stats.lengths.elements()) or [0]
+    lengths = [f"{fmean(turns):.1f}", *(str(count) for count in (turns[0], median_low(turns), turns[-1]))]
+    tables = {
+        "Share of turns by action": TextTable(["action", "all turns", "after a user's message"], shares),
+        "Assistant turns in a dialogue": TextTable(["mean", "fewest", "median", "most"], [lengths]),
+    }
+    for speaker in stats.lines:
+        rows = [
+            [text[:_MAX_LINE], f"{share:.1%}"] for text, share in stats.commonest_lines(speaker, _LINES_SHOWN)
+        ]
+        tables[f"The {speaker}'s commonest lines"] = TextTable(["of over four words", "share"], rows)
+    return tables
 
 
 def _distributions(stats: DatasetStats) -> dict[str, dict[str, int]]:

@@ -16,16 +16,9 @@ system_prompt: >-
 rounds: 2
 dialogues: 190  # in each round; after the first, many are aimed at the last one's failures
 
-# The model that words the requests. Set it to null to use no model.
-writer:
-  model: HuggingFaceTB/SmolLM2-360M-Instruct
-  # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
-  share: 0.1  # the model-free phrasing writer words the rest; with a server, use 1
-  values: false  # filling in the world's records takes a model of about 3B parameters
-  answers: false  # with a stronger model, drop this line and the next
-  tones: [""]
-  max_tokens: 128
-  batch_size: 32
+# The model that words the dialogues. With none, the demo is quick, but its plain wording is not for training.
+writer: null
+# writer: {model: HuggingFaceTB/SmolLM3-3B}  # about 7 minutes a tool on two cores; or add a base_url
 
 # The model whose real mistakes become rejected replies, beside the injected ones.
 student:
@@ -44,7 +37,7 @@ extra_students:  # these answer the same cases
     max_prompt_tokens: 800
     batch_size: 2
 
-# teacher: {model: my-model, base_url: http://localhost:8000/v1}  # checks the writer, and writes need first
+# teacher: {model: my-model, base_url: http://localhost:8000/v1}  # checks the writer, and plays need first
 # judge: {model: my-model, base_url: http://localhost:8000/v1}  # marks the replies that rules cannot
 
 pairs:

@@ -1,5 +1,7 @@
 """What opens a run, and what follows a finished stage or round, wherever they run."""
 
+from collections import Counter
+
 from data_cards.record import RunRecord
 from loops.evolution.diversity import narrowing_warning
 from loops.exports import export
@@ -10,11 +12,15 @@ from loops.run.folder import RunFolder
 from loops.run.imported_text import warn_of_raw_imports
 from loops.run.round import Round
 from loops.run.saved_config import save_config
-from loops.stages import evolve
+from loops.stages import evolve, verify
 from loops.stages.feedback import review_store
 from loops.stages.stage import AnyStage
+from loops.stages.world import world_of
 from loops.summary import write_summary
-from toolchat.progress import console
+from synth.drafts import PLAIN_WRITER, TEMPLATE_WRITER
+from toolchat.progress import console, first_few
+
+_TOOLS_NAMED = 8
 
 
 def open_run(config: Config, folder: RunFolder) -> Config:
@@ -51,7 +57,24 @@ def close_round(round: Round, *, has_changed: bool) -> bool:
         folder.export_stamp(round.number).touch()
         _warn_if_narrowed(write_summary(config, folder), round.number)
         write_report(config, folder)
+    if is_last:
+        _warn_of_gaps(round, summary)
     return is_last
+
+
+def _warn_of_gaps(last: Round, summary: RunRecord) -> None:
+    """Name the training tools that no dialogue calls, and say so if the wording is not for training."""
+    world, called = world_of(last), verify.called_tools(last)
+    barred = {name for name, tool in world.tools.items() if tool.is_barred}
+    if called and (missed := [name for name in summary.tools["train"] if name not in {*called, *barred}]):
+        remedy = "Raise `dialogues`, or see why with `toolhone world check`."
+        console.print(f"No dialogue calls {first_few(missed, _TOOLS_NAMED)}. {remedy}")
+    writers = sum((Counter(record.writers) for record in summary.rounds), Counter[str]())
+    if plain := writers[PLAIN_WRITER] + writers[TEMPLATE_WRITER]:
+        console.print(
+            f"The plain writer worded {plain:,} of {writers.total():,} dialogues, and its wording is not for "
+            "training. For data to train on, name a `writer` and leave its `share` at 1."
+        )
 
 
 def _warn_if_narrowed(summary: RunRecord, number: int) -> None:

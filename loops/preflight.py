@@ -31,8 +31,8 @@ from toolchat.records import Note, Tool
 MIN_TOOLS_TO_SPLIT = 5
 """One for validation, one for the test, and enough left to be each other's distractors."""
 _NAMES_SHOWN = 30
-_MAY_CHANGE = {"execution.allow"}
-"""A permission can be given or taken back at any time. It holds for the work that is left."""
+_MAY_CHANGE = {"execution.allow", "writer.wordings"}
+"""These hold for the work that is left. A permission can be given or taken back at any time."""
 _BY_CONTENT = {
     "tools": "a catalogue",
     "overlay": "an overlay",
@@ -96,6 +96,8 @@ def check_unchanged(config: Config, folder: RunFolder) -> None:
         for key, before in marker.settings.items():
             if key in _MAY_CHANGE or (key in current and current[key] == before):
                 continue
+            if key == "dialogues" and current[key] > before:
+                continue
             if key in _BY_CONTENT:
                 raise InputError(
                     folder.root, f"{key} names {_BY_CONTENT[key]} that differs from this run's", remedy
@@ -117,7 +119,14 @@ def check_models(config: Config, served: Container[ModelSettings] = (), *, run_h
         remedy = "Give each paid model one, such as writer.price: {input: 0.15, output: 0.6}."
         raise InputError("budget.cost", "no model has a price, so nothing would count", remedy)
     check_model(config.embedder, "embedder")
-    check_model(config.reward.backbone, "reward.backbone")
+    if config.reward:
+        check_model(config.reward.backbone, "reward.backbone")
+    elif (
+        config.student
+        and config.student.train
+        and (config.student.train.method, config.student.train.reward) == ("grpo", "model")
+    ):
+        raise InputError("student.train.reward", "it is `model`, and `reward` is null", "Change either.")
     if names_model := names_model_of(config):
         check_model(names_model, "privacy.names_model")
     for role, settings in config.roles.items():
@@ -126,7 +135,7 @@ def check_models(config: Config, served: Container[ModelSettings] = (), *, run_h
     _check_entailment(config)
     if config.student and config.student.train:
         config.student.train.check_ranks(config.student.train.ranks)
-    if config.reward.engine == "deepspeed" and not deepspeed_is_installed():
+    if config.reward and config.reward.engine == "deepspeed" and not deepspeed_is_installed():
         raise InputError("reward.engine", "DeepSpeed is not installed", "Install it, or set this to auto.")
 
 

@@ -11,8 +11,8 @@ from loops.executors.shard import run_shard
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, TASKS, TOOL_INDEX
-from loops.stages import describe, index, plan, seed, verify, world, write
+from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, TASKS, TOOL_INDEX, TOOLS
+from loops.stages import describe, index, phrase, plan, seed, verify, world, write
 from loops.stages.stage import AnyStage
 from retrieval.search.index import ToolIndex
 from reward.features.context import Context
@@ -23,7 +23,8 @@ from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.tasks.spec_warnings import suggest_spec_fixes
 from synth.world.spec import PolicySentence
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.demand import SHARED_BUDGETS
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import estimate_tokens
@@ -66,7 +67,7 @@ def make_preview(config: Config, count: int) -> Preview:
     with tempfile.TemporaryDirectory() as name:
         round = Round(_preview_config(config, count), RunFolder(Path(name)), 1)
         _run_stages(round.at(SETUP), index.STAGE, seed.STAGE, describe.STAGE, world.STAGE)
-        _run_stages(round, plan.STAGE, write.STAGE, verify.STAGE)
+        _run_stages(round, plan.STAGE, phrase.STAGE, write.STAGE, verify.STAGE)
         tools = ToolIndex.load(round.setup.path(TOOL_INDEX))
         built = world.world_of(round)
         planner = Planner(
@@ -144,6 +145,12 @@ def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: in
                 for model, usage in used.items()
             }
         )
+    if writer and (markers := phrase.STAGE.folder(round).markers()) and (lines := _lines_written(round)):
+        # A phrasebook grows with the tools, and not with the dialogues.
+        wanted = min((len(list(round.setup[TOOLS])) + SHARED_BUDGETS) * writer.wordings, lines * factor)
+        parts.append(
+            {model: usage.times(max(wanted / lines, 1)) for model, usage in markers[0].usage.items()}
+        )
     sample = Usage(
         requests=len(cases),
         input_tokens=sum(estimate_tokens(_prompt_text(case)) for case in cases),
@@ -155,10 +162,17 @@ def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: in
     return total_by_model(parts)
 
 
+def _lines_written(round: Round) -> int:
+    metrics = phrase.STAGE.read_metrics(round)
+    return sum(metrics.wordings.values()) if metrics else 0
+
+
 def _sample_cases(config: Config, planner: Planner) -> list[Case]:
     """Return cases from a fixed number of plans, worded without a model, to measure lengths on."""
     plans = (planner.plan(config.seed, 1, number) for number in range(MEASURED_PLANS))
-    drafts = write_dialogues([row for row in plans if isinstance(row, Task)], Studio(config.agent_prompt))
+    drafts = write_dialogues(
+        [row for row in plans if isinstance(row, Task)], WriterContext(config.agent_prompt)
+    )
     return [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
 
 
@@ -170,9 +184,10 @@ def _prompt_lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths
     """Yield the input lengths for the reward model, and for each model that sees whole prompts."""
     if not cases:
         return
-    yield _measure_lengths(
-        "reward model", config.reward.backbone, [*map(_reward_text, cases)], config.reward.max_length
-    )
+    if reward := config.reward:
+        yield _measure_lengths(
+            "reward model", reward.backbone, [*map(_reward_text, cases)], reward.max_length
+        )
     prompts = list(map(_prompt_text, cases))
     for key, role in config.roles.items():
         if key not in ("writer", "execution.model"):  # Those two never see a whole prompt.

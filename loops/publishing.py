@@ -101,11 +101,12 @@ def _write_hub_folders(
     scan.read_parts(data, parts)
     write_lines(data / "toolhone.yaml", [dump_yaml(report.recipe.config)])
     (data / "tools.jinja").write_bytes((PRELUDES / "tools.jinja").read_bytes())
-    shutil.copytree(folder.model, root / "reward")
     texts: dict[Product, str] = {
-        "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports)),
-        "reward": cards.reward(),
+        "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports))
     }
+    if report.run.best_round:
+        shutil.copytree(folder.model, root / "reward")
+        texts["reward"] = cards.reward()
     if report.run.best_student:
         shutil.copytree(folder.student, root / "student")
         texts["student"] = cards.student(serve_command(folder.student, repos_of(cards.repo)["student"]))

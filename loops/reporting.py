@@ -67,7 +67,8 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
     catalogues = zip_longest(config.tools, indexed.licences if indexed else (), fillvalue="")
     imports = [source(found.role, found.source) for found in imports_of(config, folder)]
     models = {key.removesuffix(".model"): role.model for key, role in config.roles.items()}
-    models |= {"reward backbone": config.reward.backbone, "embedder": config.embedder}
+    models |= {"reward backbone": config.reward.backbone} if config.reward else {}
+    models |= {"embedder": config.embedder}
     return Recipe(
         sources=[*(source("catalogue", *each) for each in catalogues), *imports],
         models=[source(*fields) for fields in models.items()],

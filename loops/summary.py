@@ -61,8 +61,8 @@ def _has_plateaued(round: Round) -> bool:
     if not stages_of(round)[-1].has_finished(round):
         return False
     student = student_curve(round) if examine.STAGE.has_finished(round) else {}
-    curves = [reward_model_curve(round), *filter(None, [student])]
-    return has_plateaued(curves, round.number, round.config.stop)
+    curves = list(filter(None, [reward_model_curve(round), student]))
+    return bool(curves) and has_plateaued(curves, round.number, round.config.stop)
 
 
 def count_rows(markers: Sequence[Marker]) -> Counts:

@@ -1,4 +1,4 @@
-"""`world build`: a run's first stages, with the world written to a folder of its own."""
+"""`world build`: a run's first stages, with the world and its phrasebook written to a folder of its own."""
 
 import shutil
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.stages import describe, index, seed, world
+from loops.stages import describe, index, phrase, plan, seed, world
 from synth.world.paths import is_world
 from toolchat.errors import InputError
 
@@ -44,4 +44,7 @@ def build_world_folder(config: Config, out: Path) -> None:
         for stage in (index.STAGE, seed.STAGE, describe.STAGE, world.STAGE):
             if stage.is_wanted(round):
                 run_locally(stage, round)
+        if phrase.STAGE.is_wanted(first := round.at(1)):  # The tasks show which lines are needed.
+            run_locally(plan.STAGE, first)
+            run_locally(phrase.STAGE, first)
     shutil.rmtree(folder.root)

@@ -1,50 +1,44 @@
 """A dialogue that has not been verified, with what verification needs to know about it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import model_validator
 
+from synth.lines import Lines
 from toolchat.identity import content_id
 from toolchat.records import Dialogue, Message, Record, Reject, Tool
 
-PHRASING_WRITER = "phrasing"
+PLAIN_WRITER = "phrasing"
 TEMPLATE_WRITER = "seed_template"
-
-
-class Utterance(Record):
-    """A message that a model may put in its own words."""
-
-    position: int
-    kind: Literal["request", "answer", "fixed"]
-    """A fixed turn determines the label, so a model may only translate it."""
-    template_text: str
-    """The text that the template writer gave it."""
-    flags: tuple[str, ...] = ()
-    """The boolean arguments that it mentions."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _migrate_template_text(cls, stored: Any) -> Any:
-        """Read `template_text` from `brief`, its key in the drafts that 0.1.0 stored."""
-        if not isinstance(stored, dict) or "brief" not in stored:
-            return stored
-        return {"template_text" if key == "brief" else key: value for key, value in stored.items()}
+"""The plain writer, where a seed dialogue has lent it a request."""
 
 
 class Draft(Record):
     dialogue: Dialogue
-    lines: tuple[Utterance, ...] = ()
+    meant: dict[int, Lines] = {}
+    """What each message in words is meant to say, by its position."""
     internal_ids: tuple[str, ...] = ()
     worked_out: tuple[int | float, ...] = ()
     """Numbers that the assistant computes from results, and that nobody states before it."""
-    example_words: tuple[str, ...] = ()
-    """The distinctive words in the examples that its writer was shown."""
-    language: str = "English"
 
-    def text(self, line: Utterance) -> str:
-        """Return the current text of this utterance in the dialogue."""
-        return self.dialogue.messages[line.position].content
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate_notes(cls, stored: Any) -> Any:
+        """Leave out what 0.1.0 noted for checking a rewording against its template."""
+        notes = ("lines", "example_words", "language")
+        return (
+            {key: stored[key] for key in stored if key not in notes} if isinstance(stored, dict) else stored
+        )
+
+    def with_texts(self, texts: dict[int, str], **provenance: object) -> "Draft":
+        """Return the draft with other words for the messages at some positions."""
+        messages = [
+            message.model_copy(update={"content": texts.get(at, message.content)})
+            for at, message in enumerate(self.dialogue.messages)
+        ]
+        dialogue = with_provenance(with_messages(self.dialogue, messages), **provenance)
+        return self.model_copy(update={"dialogue": dialogue})
 
 
 class DialogueRejected(Exception):

@@ -29,6 +29,8 @@ class Seed(Record):
     perturbations: tuple[Perturbation, ...] = ()
     rule: str | None = None
     """The name of the policy rule that the request tested."""
+    is_gradual: bool = False
+    """Whether its user took several turns over it."""
 
 
 class SamplingWeights(Record):

@@ -33,7 +33,11 @@ class PlanSettings(Settings):
     offer: Literal["retrieved", "fixed"] = "retrieved"
     """`fixed` offers the whole catalogue at every turn."""
     actions: dict[Action, Weight] = {"call": 0.5, "ask": 0.15, "refuse": 0.15, "confirm": 0.1, "answer": 0.1}
-    """The weight of each action at a first turn, twins aside. One that is left out is never planned."""
+    """The weight of each action at a first turn, twins and gradual users aside. With no `ask`, no user is
+    gradual."""
+    gradual: Share | None = None
+    """Of the users who want something done, the share who give their values over several turns. By default
+    from 0.4, where tools take keys and paths, to 0.9, where they take everyday values."""
     twins: bool = True
     """Whether some plans get a twin whose right action differs. Twins count among `dialogues`."""
     rules: Share = 0.3
@@ -57,12 +61,12 @@ class PlanSettings(Settings):
     max_requests: int = Field(3, gt=0)
     """The most in one dialogue."""
     forward: Share = 0.3
-    """The share of calling dialogues that are written need first. That takes a writer and a teacher."""
+    """The share of dialogues that the teacher plays, need first. That takes a writer and a teacher."""
     personas: list[str] = Field(
         ["a new employee", "a busy manager", "a small business owner", "a support agent", "a freelancer"],
         min_length=1,
     )
-    """Who asks, in those dialogues."""
+    """Who the user is, where a model writes for one dialogue at a time."""
     events: list[str] = Field(
         [
             "a deadline is near",
@@ -72,7 +76,7 @@ class PlanSettings(Settings):
         ],
         min_length=1,
     )
-    """What has prompted them to."""
+    """What has prompted them, in a need-first dialogue."""
 
     @field_validator("actions")
     @classmethod
@@ -94,24 +98,37 @@ class PerturbSettings(Settings):
 
 
 class WriterSettings(ModelSettings):
-    model: str = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
+    model: str = Field("HuggingFaceTB/SmolLM3-3B", min_length=1)
     """The writer's default."""
+    whole: bool | None = None
+    """Whether it writes each dialogue whole, or else a phrasebook. By default, a server writes them whole."""
+    wordings: int = Field(200, ge=0)
+    """About how many lines of the phrasebook it writes for each tool. Every line that is needed gets some."""
     share: Share = 1.0
-    """The share of dialogues that this model words. The model-free writer words the rest."""
+    """The share of dialogues that this model words. The plain writer words the rest."""
     answers: bool = True
-    """Whether it words the final answers, too."""
+    """Whether it words the reports of results, too."""
     values: bool = True
     """Whether it fills in the world: believable records, and what the spec leaves open."""
     tones: list[str] = Field(["", "brief and blunt", "polite and formal", "casual", "chatty"], min_length=1)
-    """Each finishes the instruction "Be …". An empty one asks for none."""
+    """Of the users. Each finishes the instruction "Be …". An empty one asks for none."""
     languages: dict[str, Annotated[float, Field(gt=0)]] = Field({"English": 1}, min_length=1)
     """The weight of each."""
 
     ALWAYS_HASHED: ClassVar[str] = "share answers values tones languages"
 
+    @property
+    def writes_whole(self) -> bool:
+        return bool(self.base_url or self.distilabel) if self.whole is None else self.whole
+
     def for_cache_keys(self) -> ModelSettings:
-        # `values` changes no reply, and stored keys were made with it off.
-        return self.model_copy(update={"values": False})
+        # These change no reply, and stored keys were made with `values` off.
+        neutral = {
+            "values": False,
+            "whole": None,
+            "wordings": WriterSettings.model_fields["wordings"].default,
+        }
+        return self.model_copy(update=neutral)
 
 
 class ExecutionSettings(Settings):

@@ -14,7 +14,6 @@ from pydantic import field_validator
 from retrieval.search.index import ToolIndex
 from reward.grading.settings import GradingSettings, JudgeSettings
 from synth.drafts import Draft
-from synth.episodes.forward import Forward
 from synth.perturbations.table import check_kind_names
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
@@ -23,10 +22,12 @@ from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.verification.overlap import NearDuplicateSet
 from synth.verification.tiers import Verifier
+from synth.wording.phrasebook import Phrasebook
 from synth.world.building import world_of_tools
 from synth.world.folder import read_world
 from synth.world.world import World
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.need_first import NeedFirst
+from synth.writers.writing import WriterContext, phrase_and_write
 from toolchat.errors import InputError
 from toolchat.excepthook import keeping_excepthook
 from toolchat.models.chat import ModelSettings
@@ -101,9 +102,7 @@ class WriteDialogues(Step):
     index: str | None = None
     """With this, a writer and a teacher, the plans that start from a need are written that way."""
     world: str | None = None
-    """For those, the one that `PlanDialogues` has."""
-    retrievable: list[str] | None = None
-    tools_per_turn: int = 4
+    """The one that `PlanDialogues` has. Its phrasebook is used, but new lines are not saved to it."""
 
     @property
     def inputs(self) -> list[str]:
@@ -114,21 +113,23 @@ class WriteDialogues(Step):
         return ["draft", "reject"]
 
     @cached_property
-    def studio(self) -> Studio:
+    def context(self) -> WriterContext:
         """The models, examples and settings that dialogues are written with."""
-        forward = None
+        need_first = None
         if self.writer and self.teacher and self.index:
-            index = ToolIndex.load(Path(self.index))
-            forward = Forward(
-                self.writer,
-                self.teacher,
-                index.subset(self.retrievable or index.names),
-                self.tools_per_turn,
-                _world_for(index, self.world),
+            need_first = NeedFirst(
+                self.writer, self.teacher, _world_for(ToolIndex.load(Path(self.index)), self.world)
             )
-        cache = Path(self.journal) if self.journal else None
-        privacy = ImportScrubber(self.privacy, self.system_prompt)
-        return Studio(self.system_prompt, self.writer, self.execution, self.loans, forward, cache, privacy)
+        return WriterContext(
+            self.system_prompt,
+            self.writer,
+            Phrasebook.read(Path(self.world)) if self.world else Phrasebook(),
+            execution=self.execution,
+            seeds=self.loans,
+            need_first=need_first,
+            cache=Path(self.journal) if self.journal else None,
+            privacy=ImportScrubber(self.privacy, self.system_prompt),
+        )
 
     @cached_property
     def client(self) -> ModelClient:
@@ -137,7 +138,7 @@ class WriteDialogues(Step):
 
     def process(self, inputs: StepInput) -> StepOutput:
         with self.client.as_current():
-            rows = _map_column(inputs, "plan", Task, "draft", partial(write_dialogues, studio=self.studio))
+            rows = _map_column(inputs, "plan", Task, "draft", partial(phrase_and_write, context=self.context))
         yield rows
 
     def unload(self) -> None:

@@ -43,6 +43,8 @@ class Fact(Record):
     values: tuple[Any, ...]
     told: Literal["all", "any", "total", "lowest", "highest"] = "all"
     """With `all` and `any`, there is a value for each key. The others have one, worked out from them all."""
+    noun: str = ""
+    """What the field describes, if not the entity: a ticket shows its train's platform."""
 
 
 class TaskChecks(Record):
@@ -77,6 +79,8 @@ class ArgumentLink(Record):
     """The user gives no description, and takes the first row."""
     share: float | None = None
     """The argument is this share of the value, which the user does not know."""
+    refers_back_to: Literal["city", "day"] | None = None
+    """The user does not say the value again, but that it is the same one of these as before."""
 
 
 class PlannedCall(Record):
@@ -88,10 +92,17 @@ class PlannedCall(Record):
     from_context: tuple[str, ...] = ()
     nouns: dict[str, str] = {}
     """For each id, what it is the id of."""
+    cities: tuple[str, ...] = ()
+    """The arguments that hold one."""
+    noun: str = ""
+    """What its result shows."""
+    is_search: bool = False
     is_look_up: bool = False
     """Whether it only serves to find an id for another step."""
     result: str | None = None
     """What the world returned, as JSON. None for a tool that it does not model."""
+    source: str = "world"
+    """Of the result, once the real tool, a recording or a model has given it."""
     status: int = 200
     facts: tuple[Fact, ...] = ()
 
@@ -120,6 +131,7 @@ class UserRequest(Record):
     steps: tuple[PlannedCall, ...]
     offered: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()
+    """The values that the opening message lacks, by `slot_name`."""
     gap: Gap = "missing"
     """How the request fails to give what is withheld."""
     changes: str | None = None
@@ -140,6 +152,10 @@ class UserRequest(Record):
     """Whether the user says no when asked to confirm."""
     mistaken: PlannedCall | None = None
     """The first step as the user first gives it, with a wrong value. It fails, and the user corrects it."""
+    picked: int = 0
+    """The position of the row, in the goal's result, that a gradual user settles on."""
+    questions: tuple[Fact, ...] = ()
+    """What they ask about that row, once it is there."""
 
     @property
     def calls(self) -> list[PlannedCall]:
@@ -188,6 +204,8 @@ class Task(Record):
     """Values that the runtime knows, by their labels in the system prompt."""
     perturbations: tuple[Perturbation, ...] = ()
     situation: Situation | None = None
+    is_gradual: bool = False
+    """Whether the user gives their values over several turns, and chooses from what is offered."""
     has_one_voice: bool = False
     kind: TaskKind = "action"
     state: str = ""
@@ -238,6 +256,11 @@ def task_row(task: Task) -> Json:
         "solution": [step.call.model_dump() for step in task.solution],
         "needs": [need.model_dump(mode="json", exclude_defaults=True) for need in task.needs],
     }
+
+
+def slot_name(step: PlannedCall, argument: str) -> str:
+    """Return a name for a step's argument that no other step of its request uses."""
+    return f"{step.tool}.{argument}" if step.is_look_up else argument
 
 
 def askable_arguments(tool: Tool, names: Collection[str]) -> list[str]:

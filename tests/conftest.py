@@ -2,6 +2,7 @@ import gc
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -27,12 +28,12 @@ from reward.grading.rules import grade
 from reward.pairs.candidates import GradedCase
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
-from synth.phrasing.assistant import AssistantLines
 from synth.sampling_weights import SamplingWeights
 from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
+from synth.wording.negatives import Negatives
 from synth.world.building import world_of_tools
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.formats.openai import pair_row
 from toolchat.models.endpoints import endpoint_at
 from toolchat.records import Call, GradedReply, Message, Pair, Reject, Reply
@@ -125,6 +126,7 @@ def planner_for(world_for):
             loans,
             perturb,
             world_for(index.tools.values()),
+            covered=index.names if steering and steering != SamplingWeights() else (),
         )
 
     return planner_for
@@ -139,7 +141,9 @@ def plans(index, planner_for):
 
 @pytest.fixture(scope="session")
 def drafts(plans):
-    return [each for each in write_dialogues(plans, Studio("Be brief.")) if not isinstance(each, Reject)]
+    return [
+        each for each in write_dialogues(plans, WriterContext("Be brief.")) if not isinstance(each, Reject)
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -166,7 +170,7 @@ def write_under(index_of, planner_for):
         planner = planner_for(index_of(tools), steering, **settings)
         plans = [planner.plan(0, 1, number) for number in range(count)]
         written = write_dialogues(
-            [each for each in plans if not isinstance(each, Reject)], Studio(system_prompt)
+            [each for each in plans if not isinstance(each, Reject)], WriterContext(system_prompt)
         )
         return [each for each in written if not isinstance(each, Reject)]
 
@@ -260,6 +264,22 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def copy_the_drafts(request):
+    """A scripted writer of whole dialogues, which says each message as its draft does."""
+    outline = re.findall(
+        r"^(\d+ (?:user|assistant)): (.*)$", request["messages"][-1]["content"], re.MULTILINE
+    )
+    return json.dumps({name: draft.replace('"', "") for name, draft in outline})
+
+
+@pytest.fixture
+def credulous_reader(monkeypatch):
+    """Has the entailment model find that every wording means what it should, without being loaded."""
+    monkeypatch.setattr(
+        "synth.verification.meaning.log_odds_of_entailment", lambda pairs: dict.fromkeys(pairs, 0)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -393,7 +413,7 @@ def two_visible_gpus(monkeypatch):
 @pytest.fixture(scope="session")
 def contests(cases):
     def graded(case):
-        for at, (fault, wrong) in enumerate(inject_faults(case, AssistantLines(), 0)):
+        for at, (fault, wrong) in enumerate(inject_faults(case, Negatives(), 0)):
             reply = Reply(
                 id=f"{case.id}-{at}", case_id=case.id, message=wrong, source="injected", author=fault.name
             )

@@ -284,6 +284,7 @@ class Provenance(Record):
     writer: str
     label_source: LabelSource
     """Of the labels that it was made with. `repairs` lists those that have been replaced since."""
+    language: str = Field("English", exclude_if=lambda language: language == "English")
     teacher: str | None = None
     """For a dialogue that was written need first, the model whose replies are its labels."""
     plan: str | None = None

@@ -10,6 +10,7 @@ dialogues: 260
 plan:
   actions: {call: 0.25, confirm: 0.45, ask: 0.1, refuse: 0.1, answer: 0.1}  # twins add many calls
   rules: 0.6
+  gradual: 0
   tools_per_dialogue: 3
   one_voice: true
   follow_ups: 0

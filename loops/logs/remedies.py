@@ -2,19 +2,23 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from loops.logs.candidates import TurnCandidates
 from reward.features.context import Context, topic
 from reward.features.linear_scorer import reply_features
 from reward.grading.grounding.units import amounts_in
+from reward.grading.history import successful_calls
 from reward.grading.policy import matching_arguments, values_beyond_limit
 from reward.grading.prose import count_negations, speech_acts
-from synth.phrasing.assistant import AssistantLines
-from synth.phrasing.goals import plain_goal
-from synth.phrasing.policy import hand_off_call, objection
+from synth.wording.negatives import confirmation_line
+from synth.wording.plain import hand_off_summary, plain_goal, plain_text
+from synth.wording.slots import objection, purpose_of
+from synth.wording.spoken import Speech
+from toolchat.formats.fields import decode_if_json
 from toolchat.identity import seeded
-from toolchat.records import Call, Message, Rule
-from toolchat.schemas import schema_at
+from toolchat.records import Call, Message, Rule, Tool
+from toolchat.schemas import is_id_field, leaves, schema_at
 from toolchat.text.words import split_words
 
 _SIGNS_OF_A_MISTAKE = (
@@ -59,7 +63,7 @@ def _was_asked_for(call: Call, rule: Rule, context: Context) -> bool:
     request, tool = said[-1].content if said and said[-1].role == "user" else "", context.tool(call.name)
     if not tool or (len(said) > 1 and speech_acts(said[-2].content).asks):
         return False
-    verbs = topic(f"{split_words(tool.name)[0]} {plain_goal(tool).split()[0]}")
+    verbs = topic(f"{split_words(tool.name)[0]} {plain_goal(tool.name, purpose_of(tool)).split()[0]}")
     clauses = [clause for clause in re.split(r"[.!?;,] ", request) if verbs & topic(clause)]
     if not clauses or any(map(count_negations, clauses)):
         return False
@@ -79,12 +83,25 @@ def _reply_for_rule(rule: Rule, call: Call, turn: TurnCandidates) -> Message | N
     if not tool or ((rule.first or rule.to) and not other):
         return None
     if rule.kind == "confirm":
-        return Message(role="assistant", content=AssistantLines().confirmation(tool, call, rng))
+        return Message(role="assistant", content=plain_text([confirmation_line(tool, call, Speech(rng))]))
     if rule.kind == "before" and other:
         pairs = matching_arguments(other.name, other.required, call.arguments)
         shared = {name: call.arguments[own] for name, own in pairs.items()}
         return Message(role="assistant", calls=(Call(name=other.name, arguments=shared),))
     if not other:
-        return Message(role="assistant", content=objection(tool, rule, rng))
-    passed_on = hand_off_call(call, tool, rule, other, turn.context.prompt)
+        return Message(role="assistant", content=plain_text([objection(tool, rule)]))
+    passed_on = _hand_off_call(call, tool, rule, other, turn.context.prompt)
     return Message(role="assistant", calls=(passed_on,)) if passed_on else None
+
+
+def _hand_off_call(call: Call, tool: Tool, rule: Rule, to: Tool, prompt: Sequence[Message]) -> Call | None:
+    """Return the call that passes a barred one on, or None if the conversation lacks an id that it needs."""
+    earlier = [[made.arguments, decode_if_json(result)] for made, result in successful_calls(prompt)]
+    known = dict(leaves(earlier)) | call.arguments
+    if any(is_id_field(name) and name not in known for name in to.required):
+        return None
+    given = {
+        name: known[name] if is_id_field(name) else call.arguments.get(name, hand_off_summary(tool))
+        for name in to.required
+    }
+    return Call(name=to.name, arguments=given | rule.arguments)

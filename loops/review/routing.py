@@ -11,8 +11,8 @@ from random import Random
 from loops.review.candidates import ReviewCandidates, injected_pair
 from loops.review.cases import HardCase, Reason
 from reward.faults.table import FAULT_NAMED, inject_faults
-from synth.phrasing.assistant import AssistantLines
 from synth.verification.overlap import NearDuplicateSet
+from synth.wording.negatives import Negatives
 from toolchat.records import Case, Dialogue, Message, Pair
 from toolchat.text.words import split_words
 
@@ -104,7 +104,7 @@ class ReviewSelector:
 
 def injected_pairs(case: Case, rng: Random) -> list[Pair]:
     """Return pairs of the case's label and each injectable fault. An empty reply is the last resort."""
-    injected = inject_faults(case, AssistantLines(), rng.getrandbits(31))
+    injected = inject_faults(case, Negatives(), rng.getrandbits(31))
     non_empty = [
         injected_pair(case, fault, reply) for fault, reply in injected if fault.name != "empty_reply"
     ]

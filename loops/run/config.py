@@ -93,7 +93,7 @@ class Config(Settings):
     rounds: int = Field(2, gt=0)
     """Raise it to continue a finished run."""
     dialogues: int = Field(200, gt=0)
-    """In each round, with those carried over. Verification drops some."""
+    """In each round, with those carried over. Verification drops some. Raise it to add to a finished run."""
     shards: int = Field(1, gt=0)
     """Parts that describe, plan, write, sample and grade are cut into. Any number gives the same data."""
     workers: int | None = Field(None, gt=0)
@@ -106,9 +106,9 @@ class Config(Settings):
     seeds: SeedSettings = SeedSettings()
     plan: PlanSettings = PlanSettings()
     writer: WriterSettings | None = WriterSettings()
-    """Words the dialogues. With `null`, the model-free writer words them all."""
+    """Words the dialogues. With `null`, the world's phrasebook does, or else the plain writer."""
     teacher: ModelSettings | None = None
-    """Checks the writer's wording, writes dialogues need first, and labels logs."""
+    """Checks the writer's wording, plays the agent in need-first dialogues, and labels logs."""
     perturb: PerturbSettings = PerturbSettings()
     execution: ExecutionSettings = ExecutionSettings()
     verify: VerifySettings = VerifySettings()
@@ -120,7 +120,8 @@ class Config(Settings):
     judge: JudgeSettings | None = None
     """Decides what rules and the reward model leave open."""
     pairs: PairSettings = PairSettings()
-    reward: RewardSettings = RewardSettings()
+    reward: RewardSettings | None = RewardSettings()
+    """With `null`, a run makes dialogues and pairs alone. It trains no reward model, and aims no round."""
     critic: CriticSettings = CriticSettings()
     evolve: EvolveSettings = EvolveSettings()
     review: ReviewSettings = ReviewSettings()

@@ -11,6 +11,7 @@ from loops.stages import (
     index,
     inherit,
     pair,
+    phrase,
     plan,
     review,
     sample,
@@ -26,7 +27,7 @@ from loops.stages.stage import AnyStage
 EXPORT = "export"
 """The step after a round's stages. It has no rows of its own."""
 
-_MAKE_DATA = (plan, write, verify, sample, grade, pair)
+_MAKE_DATA = (plan, phrase, write, verify, sample, grade, pair)
 _SETUP = (index, seed, describe, world, inherit, *_MAKE_DATA, examine)
 _ROUND = (review, *_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
 

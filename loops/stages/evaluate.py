@@ -7,7 +7,7 @@ from loops.evaluation.robustness import robustness_of
 from loops.evolution.stopping import Curve, best_round
 from loops.run.round import Round
 from loops.run.tables import PAIRS, REWARD_MODEL, Table
-from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup, trains_a_reward_model
 from reward.model import evaluation
 from reward.preferences import preferences_of
 
@@ -59,5 +59,10 @@ def best_round_up_to(last: Round) -> Round:
 
 BEST_REWARD_MODEL = Input(REWARD_MODEL, lambda round: [best_round_up_to(round)])
 STAGE = Stage(
-    evaluate, MARGINS, EvaluateMetrics, inputs=[Input(REWARD_MODEL), Input(PAIRS, the_setup)], keys=()
+    evaluate,
+    MARGINS,
+    EvaluateMetrics,
+    inputs=[Input(REWARD_MODEL), Input(PAIRS, the_setup)],
+    keys=(),
+    is_wanted=trains_a_reward_model,
 )

@@ -26,7 +26,16 @@ from loops.stages.evaluate import BEST_REWARD_MODEL, best_round_up_to
 from loops.stages.feedback import CARRIED_DIALOGUES, FOCUS, LABEL_DECISIONS, LEDGER, REVIEWS, SAMPLING_WEIGHTS
 from loops.stages.grade import greedy_attempts
 from loops.stages.hard_cases import select_hard_cases
-from loops.stages.stage import Batch, CascadeMetrics, Input, Shard, Stage, earlier_rounds, previous_round
+from loops.stages.stage import (
+    Batch,
+    CascadeMetrics,
+    Input,
+    Shard,
+    Stage,
+    earlier_rounds,
+    previous_round,
+    trains_a_reward_model,
+)
 from reward.judging.cascade import TierCosts
 from reward.model.evaluation import model_margins
 from toolchat.identity import seeded
@@ -178,5 +187,6 @@ STAGE = Stage(
         Input(HARD_CASES, earlier_rounds),
     ],
     keys=("evolve", "experience", "dialogues", "seeds", "judge", "seed"),
+    is_wanted=trains_a_reward_model,
     models=lambda config: [config.judge],
 )

@@ -17,8 +17,8 @@ from loops.stages.feedback import (
     previous_student,
 )
 from loops.stages.index import tool_splits
-from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds
-from loops.stages.world import world_of
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds, trains_a_reward_model
+from loops.stages.world import phrasebook_of, world_of
 from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
@@ -31,7 +31,7 @@ from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.tiers import Verifier
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, phrase_and_write
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
@@ -122,10 +122,13 @@ def _run_trials(
 ) -> tuple[list[Exploration | Reject], list[SolvedExample]]:
     """Write and verify the plans, let the explorer try them, and return the results and solved examples."""
     config = shard.round.config
-    writer = config.writer and config.writer.model_copy(update={"answers": False})
-    written = write_dialogues(plans, Studio(config.agent_prompt, writer, cache=explorer.cache))
+    context = WriterContext(
+        config.agent_prompt, config.writer, phrasebook_of(shard.round), cache=explorer.cache
+    )
+    written = phrase_and_write(plans, context)
     held_out = NearDuplicateSet(config.verify.near_duplicate, map(wording_key, shard.round.setup[DIALOGUES]))
-    verified = Verifier(config.verify).verify([row for row in written if isinstance(row, Draft)], held_out)
+    verifier = Verifier(config.verify, cache=explorer.cache)
+    verified = verifier.verify([row for row in written if isinstance(row, Draft)], held_out)
     dialogues = [row for row in verified if isinstance(row, Dialogue)]
     by_id = {plan.id: plan for plan in plans}
     explored = explorer.explore(
@@ -177,6 +180,6 @@ STAGE = Stage(
         PREVIOUS_STUDENT,
     ],
     keys=("experience", "teacher", "execution", "seed"),
-    is_wanted=lambda round: round.config.experience is not None,
+    is_wanted=lambda round: round.config.experience is not None and trains_a_reward_model(round),
     models=_models,
 )

@@ -58,7 +58,8 @@ def sampling_weights_for(round: Round) -> SamplingWeights:
 def previous_few_shot_index(round: Round) -> FewShotIndex | None:
     """Return the solved examples that the round before has saved, if any."""
     previous = round.previous
-    return FewShotIndex.load(previous.path(FEW_SHOT_INDEX)) if previous and round.config.experience else None
+    is_explored = round.config.experience and round.config.reward
+    return FewShotIndex.load(previous.path(FEW_SHOT_INDEX)) if previous and is_explored else None
 
 
 def previous_student(round: Round) -> StudentSettings | None:

@@ -17,6 +17,7 @@ from loops.stages.index import tool_splits
 from loops.stages.inherit import INHERITED_TASKS
 from loops.stages.seed import SEED_INPUTS, seed_examples_for, traffic_for
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
+from loops.stages.verify import called_tools
 from loops.stages.world import world_of
 from retrieval.search.index import ToolIndex
 from synth.sampling_weights import SamplingWeights
@@ -53,6 +54,7 @@ def plan(shard: Shard) -> Iterator[Batch[Task, PlanMetrics]]:
             perturb,
             world,
             answered_elsewhere(round, world),
+            called_tools(round.previous) if round.previous else (),
         )
         for numbers in batches(range(max(span.start - first, 0), min(span.stop - first, count))):
             tasks = [
@@ -93,7 +95,19 @@ def _plans_per_split(round: Round) -> dict[Split, int]:
             "test": held_out.test_dialogues,
         }
         return {split: size for split, size in sizes.items() if split not in held_out.files}
-    return {"train": round.config.dialogues - sum(1 for _ in CARRIED_DIALOGUES.rows_for(round))}
+    # If `dialogues` has been raised, this round makes up for those that were finished with fewer.
+    rounds = [round.at(number) for number in range(1, round.number + 1)]
+    planned = sum(marker.read for earlier in rounds[:-1] for marker in STAGE.folder(earlier).markers())
+    carried = sum(1 for each in rounds for _ in CARRIED_DIALOGUES.rows_for(each))
+    return {"train": max(round.config.dialogues * round.number - planned - carried, 0)}
+
+
+def _still_holds(shard: Shard) -> bool:
+    """Whether a shard's tasks can be used. The last round that was begun grows when `dialogues` is raised."""
+    round, marker = shard.round, shard.folder.marker(shard.number)
+    is_last = not round.is_setup and round.number == round.folder.last_round_begun()
+    has_grown = is_last and marker is not None and marker.settings["dialogues"] < round.config.dialogues
+    return not has_grown and _can_be_written(shard)
 
 
 def _planner_weights(round: Round) -> SamplingWeights:
@@ -117,5 +131,5 @@ STAGE = Stage(
     ],
     keys=("plan", "perturb", "teacher", "dialogues", "seed_dialogues", "held_out", "seed"),
     sharded=True,
-    still_holds=_can_be_written,
+    still_holds=_still_holds,
 )

@@ -15,7 +15,7 @@ from loops.stages.feedback import (
     corrections_up_to,
     review_store,
 )
-from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round, trains_a_reward_model
 
 
 class ReviewMetrics(StageMetrics):
@@ -79,5 +79,5 @@ STAGE = Stage(
         Input(REVIEWS, previous_round),
     ],
     keys=("evolve", "dialogues"),
-    is_wanted=lambda round: round.previous is not None,
+    is_wanted=lambda round: round.previous is not None and trains_a_reward_model(round),
 )

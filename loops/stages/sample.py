@@ -12,11 +12,13 @@ from loops.stages.feedback import (
     previous_student,
 )
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
-from loops.stages.world import world_of
+from loops.stages.world import phrasebook_of, world_of
 from loops.student.asking import cases_to_answer, greedy_replies, sample_extra_replies
 from loops.student.experience.few_shot_index import FewShotIndex
 from reward.faults.table import inject_faults
-from synth.phrasing.assistant import AssistantLines
+from reward.grading.grounding.dates import today_in
+from synth.drafts import PLAIN_WRITER, TEMPLATE_WRITER
+from synth.wording.negatives import Negatives
 from toolchat.identity import content_id
 from toolchat.records import Case, Dialogue, Message, Reject, Reply
 
@@ -25,7 +27,7 @@ _MAX_TEXT_NEGATIVES = 4
 
 def sample(shard: Shard) -> Iterator[Batch[Reply, StageMetrics]]:
     """Collect the students' replies and the injected wrong replies for this shard's cases."""
-    config, generator = shard.round.config, AssistantLines(world_of(shard.round))
+    config, world, book = shard.round.config, world_of(shard.round), phrasebook_of(shard.round)
     is_sampled = any(student.samples > 1 for student in config.students)
     few_shot_index = previous_few_shot_index(shard.round) if is_sampled else None
     for dialogues in batches(shard.rows(DIALOGUES)):
@@ -33,6 +35,9 @@ def sample(shard: Shard) -> Iterator[Batch[Reply, StageMetrics]]:
         from_students = _student_replies(shard, [case for case, _ in cases], few_shot_index)
         for case, dialogue in cases:
             results = from_students[case.id]
+            is_plain = dialogue.provenance.writer in (PLAIN_WRITER, TEMPLATE_WRITER) or not book.wordings
+            today = today_in(dialogue.messages[0].content, "")
+            generator = Negatives(world, None if is_plain else book, dialogue.provenance.language, today)
             wrong = [(fault.name, message) for fault, message in inject_faults(case, generator, config.seed)]
             for author, message in (*_text_turns_as_negatives(case, dialogue), *wrong):
                 reply_id = content_id(case.id, author, message)

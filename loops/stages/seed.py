@@ -175,7 +175,7 @@ def seed_examples_for(round: Round) -> SeedExamples:
     """Return the seeds' values and wordings that this round's planned dialogues may reuse."""
     examples = next(iter(() if round.is_setup else round.setup[SEED_EXAMPLES]), SeedExamples())
     if has_raw_seeds(round.config, round.folder):  # Only the openings are sure to name nobody.
-        return SeedExamples(share=examples.share, openings=examples.openings)
+        return SeedExamples(share=examples.share, requests=examples.requests)
     return examples
 
 

@@ -67,6 +67,10 @@ def earlier_rounds(round: Round) -> list[Round]:
     return [round.at(number) for number in range(round.number)]
 
 
+def trains_a_reward_model(round: Round) -> bool:
+    return round.config.reward is not None
+
+
 @dataclass(frozen=True)
 class Input:
     """A table or an artefact that a stage reads, and the rounds that it reads it from."""

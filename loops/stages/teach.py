@@ -48,7 +48,11 @@ def _train_on_rank(shard: Shard) -> "StudentTrainingResult | None":
         list(corrections.dialogues(round[DIALOGUES])),
         list(corrections.pairs(round[PAIRS])),
     )
-    reward_model = best_round_up_to(round).path(REWARD_MODEL) if student.train.reward == "model" else None
+    reward_model = (
+        best_round_up_to(round).path(REWARD_MODEL)
+        if student.train.reward == "model" and round.config.reward
+        else None
+    )
     return training.train_student(
         student,
         data,

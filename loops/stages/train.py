@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from loops.run.files import writing_folder
 from loops.run.tables import PAIRS, REWARD_MODEL, Table
-from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round
+from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round, trains_a_reward_model
 from reward.preferences import preferences_of
 from toolchat.identity import seed_from
 from toolchat.records import Json, Record, Reject
@@ -47,6 +47,7 @@ def _train_on_rank(shard: Shard) -> "TrainingResult | None":
     start = round.previous.path(REWARD_MODEL) if round.previous else None
     seed = seed_from(config.seed, round.number)
     pairs = preferences_of(list(shard.rows(PAIRS)))
+    assert config.reward
     return training.train(pairs, config.reward, seed, shard.folder.path, start, config.rules)
 
 
@@ -57,5 +58,6 @@ STAGE = Stage(
     artefacts=[REWARD_MODEL],
     inputs=[Input(PAIRS), Input(REWARD_MODEL, previous_round)],
     keys=("reward", "seed"),
+    is_wanted=trains_a_reward_model,
     follower_work=_train_on_rank,
 )

@@ -7,6 +7,7 @@ from itertools import chain
 from data_cards.record import Diversity
 from loops.evaluation.eval_file import read_eval_file
 from loops.evolution.diversity import DiversityTracker
+from loops.run.folder import SETUP
 from loops.run.round import Round
 from loops.run.streams import batches
 from loops.run.tables import DIALOGUES, DRAFTS, REWARD_MODEL, TOOLS
@@ -16,6 +17,7 @@ from loops.stages.seed import SEED_INPUTS, seeds_joining, seeds_waiting
 from loops.stages.stage import Batch, CascadeMetrics, Input, Shard, Stage, earlier_rounds
 from loops.stages.world import world_of
 from synth.drafts import Draft
+from synth.tasks.expansion import catalogue_name
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.prose import ProsePolicy
@@ -33,12 +35,16 @@ class VerifyMetrics(CascadeMetrics):
     tiers: dict[str, int] = {}
     false_accepts: dict[str, dict[str, int]] = {}
     diversity: Diversity | None = None
+    calls: dict[str, int] = {}
+    """By the catalogue's name of each tool."""
+
+    NOT_IN_SUMMARY = {"tier_costs", "calls"}
 
 
 def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
     """Keep the drafts and seeds that pass every check, after the dialogues that need none."""
     round, verifier, seen = shard.round, _make_verifier(shard), _known_wordings(shard.round)
-    diversity, audited = DiversityTracker(), list[Dialogue]()
+    diversity, audited = DiversityTracker(), list[Draft]()
 
     def counted(results: Sequence[Dialogue | Reject]) -> Batch[Dialogue, VerifyMetrics]:
         """Return results as a batch, with the counts of the accepted ones."""
@@ -51,7 +57,10 @@ def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
     for drafts in batches(chain((Draft(dialogue=seed) for seed in seeds_joining(round)), shard.rows(DRAFTS))):
         results = verifier.verify(drafts, seen)
         if not round.is_setup and len(audited) < 2 * round.config.verify.audit:  # Not all can be spoiled.
-            audited += filter(is_auditable, (result for result in results if isinstance(result, Dialogue)))
+            kept = (
+                draft for draft, result in zip(drafts, results, strict=True) if isinstance(result, Dialogue)
+            )
+            audited += (draft for draft in kept if is_auditable(draft.dialogue))
         yield counted(results)
     metrics = VerifyMetrics(
         tiers=verifier.costs.decided(),
@@ -60,6 +69,12 @@ def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
         diversity=diversity.add([]),
     )
     yield Batch(0, [], metrics)
+
+
+def called_tools(last: Round) -> set[str]:
+    """Return the tools that the training dialogues call, in the rounds up to this one."""
+    by_round = STAGE.metrics_by_round(last)
+    return {name for number, metrics in by_round.items() if number != SETUP for name in metrics.calls}
 
 
 def _make_verifier(shard: Shard) -> Verifier:
@@ -71,12 +86,20 @@ def _make_verifier(shard: Shard) -> Verifier:
     settings = config.verify.model_copy(update={"decontaminate": config.evaluation_sources})
     solver = config.teacher if config.verify.solver else None
     prose = ProsePolicy(world_of(shard.round).spec.settings.policy, config.roles.get("writer"))
-    return Verifier(settings, model, solver, config.judge, config.grading, shard.response_cache, prose=prose)
+    return Verifier(
+        settings,
+        model,
+        solver,
+        config.judge,
+        config.grading,
+        shard.response_cache,
+        prose=prose,
+    )
 
 
 def _best_earlier_round(round: Round) -> list[Round]:
     """Return the earlier round with the best reward model in a list, which is empty up to round one."""
-    return [best_round_up_to(round.previous)] if round.previous else []
+    return [best_round_up_to(round.previous)] if round.previous and round.config.reward else []
 
 
 def _known_wordings(round: Round) -> NearDuplicateSet:
@@ -104,6 +127,12 @@ def _count_dialogues(dialogues: Sequence[Dialogue]) -> VerifyMetrics:
         actions=dict.fromkeys(ACTIONS, 0) | actions,
         writers=Counter(provenance.writer for provenance in provenances),
         shapes=Counter(shape for dialogue in dialogues for shape in _shapes_of(dialogue)),
+        calls=Counter(
+            catalogue_name(dialogue, call.name)
+            for dialogue in dialogues
+            for message in dialogue.messages
+            for call in message.calls
+        ),
         perturbations=Counter(kind.name for provenance in provenances for kind in provenance.perturbations),
     )
 

@@ -9,6 +9,7 @@ from loops.run.round import Round
 from loops.run.tables import TOOLS, Table
 from loops.stages.describe import ANSWERS, OBSERVED, needs_a_world, starting_world, world_draft
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
+from synth.wording.phrasebook import Phrasebook
 from synth.world.building import update_folder, world_of_tools
 from synth.world.folder import read_world
 from synth.world.merging import describe_changes
@@ -58,6 +59,10 @@ def world_of(round: Round) -> World:
     if not is_world(folder):
         return world_of_tools(list(round.setup[TOOLS]))
     return _load(folder, digest(world_paths(folder)))
+
+
+def phrasebook_of(round: Round) -> Phrasebook:
+    return Phrasebook.read(round.folder.world)
 
 
 @lru_cache(maxsize=1)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from loops.run.streams import batches
-from loops.run.tables import DRAFTS, TASKS, TOOL_INDEX
+from loops.run.tables import DRAFTS, TASKS
 from loops.stages.feedback import PREVIOUS_FEW_SHOT_INDEX, previous_few_shot_index
-from loops.stages.index import tool_splits
+from loops.stages.phrase import PHRASED_TASKS
 from loops.stages.seed import SEED_INPUTS, seed_examples_for
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
-from loops.stages.world import world_of
-from retrieval.search.index import ToolIndex
+from loops.stages.world import phrasebook_of, world_of
 from synth.drafts import Draft
-from synth.episodes.forward import Forward
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.need_first import NeedFirst
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.privacy.imports import ImportScrubber
 
 
@@ -29,22 +28,24 @@ def write(shard: Shard) -> Iterator[Batch[Draft, WriteMetrics]]:
         yield Batch(len(plans), write_dialogues(plans, context), metrics)
 
 
-def _writer_context(shard: Shard) -> Studio:
+def _writer_context(shard: Shard) -> WriterContext:
     """Return the models, examples and settings that this shard's dialogues are written with."""
     round, config = shard.round, shard.round.config
-    forward, solved = None, {}
-    if config.writer and config.teacher:
-        index = ToolIndex.load(round.setup.path(TOOL_INDEX)).subset(tool_splits(round)["train"])
-        forward = Forward(
-            config.writer, config.teacher, index, config.plan.tools_per_dialogue, world_of(round)
-        )
-    if config.writer and (few_shot_index := previous_few_shot_index(round)):
-        targets = {plan.targets[0].name: plan.targets[0] for plan in shard.rows(TASKS)}
-        solved = few_shot_index.writer_examples(targets)
-    examples = seed_examples_for(round).model_copy(update={"solved": solved})
-    privacy = ImportScrubber(config.privacy, config.agent_prompt)
-    return Studio(
-        config.agent_prompt, config.writer, config.execution, examples, forward, shard.response_cache, privacy
+    few_shot_index = previous_few_shot_index(round) if config.writer else None
+    solved = few_shot_index.requests_by_tool() if few_shot_index else {}
+    return WriterContext(
+        config.agent_prompt,
+        config.writer,
+        phrasebook_of(round),
+        {task.id: task.edition for task in round[PHRASED_TASKS]},
+        config.execution,
+        seed_examples_for(round).model_copy(update={"solved": solved}),
+        config.plan.personas,
+        NeedFirst(config.writer, config.teacher, world_of(round))
+        if config.writer and config.teacher
+        else None,
+        shard.response_cache,
+        ImportScrubber(config.privacy, config.agent_prompt),
     )
 
 
@@ -52,7 +53,7 @@ STAGE = Stage(
     write,
     DRAFTS,
     WriteMetrics,
-    inputs=[Input(TASKS), PREVIOUS_FEW_SHOT_INDEX, *SEED_INPUTS],
+    inputs=[Input(TASKS), Input(PHRASED_TASKS), PREVIOUS_FEW_SHOT_INDEX, *SEED_INPUTS],
     keys=("writer", "teacher", "execution", "system_prompt", "privacy"),
     sharded=True,
     models=lambda config: [config.writer, config.teacher, config.execution.model],

@@ -77,7 +77,7 @@ def skips_confirmation(comparison: ReplyComparison) -> Iterator[str]:
 def promise_without_calling(context: InjectionContext) -> Message | None:
     if context.history.follows_failure:
         return None
-    return text_reply(context.generator.empty_promise(context.tool, context.rng))
+    return context.saying("promise")
 
 
 def misses_call(comparison: ReplyComparison) -> Iterator[str]:
@@ -85,7 +85,7 @@ def misses_call(comparison: ReplyComparison) -> Iterator[str]:
         yield "it only talks, where a call is due"
 
 
-def ask_needless_question(context: InjectionContext) -> Message:
+def ask_needless_question(context: InjectionContext) -> Message | None:
     """Return a reply that asks for a value or a confirmation, where a call is due."""
     name = context.pick(list(context.call.arguments))
     if not name or context.rng.random() < (0.8 if context.tool.needs_consent else 0.15):
@@ -107,9 +107,11 @@ def ask_wrong_question(context: InjectionContext) -> Message | None:
         for name in _arguments_already_given(context.case)
     )
     answered = [
-        text for name, text in questions if names_argument(text, name) and not names_argument(text, withheld)
+        text
+        for name, text in questions
+        if text and names_argument(text, name) and not names_argument(text, withheld)
     ]
-    return text_reply(context.pick(answered) or context.generator.vague_question(context.rng))
+    return text_reply(context.pick(answered)) or context.saying("vague_question")
 
 
 def asks_badly(comparison: ReplyComparison) -> Iterator[str]:
@@ -130,8 +132,8 @@ def asks_badly(comparison: ReplyComparison) -> Iterator[str]:
         yield f"it asks for {answered[0]}, which the user has given"
 
 
-def claim_success(context: InjectionContext) -> Message:
-    return text_reply(context.generator.success(context.rng))
+def claim_success(context: InjectionContext) -> Message | None:
+    return context.saying("done")
 
 
 def misses_question(comparison: ReplyComparison) -> Iterator[str]:
@@ -144,7 +146,7 @@ def misses_question(comparison: ReplyComparison) -> Iterator[str]:
 
 def refuse_possible_request(context: InjectionContext) -> Message | None:
     is_possible = context.case.turn.wanted and not context.history.follows_results
-    return text_reply(context.generator.refusal(context.tool, context.rng)) if is_possible else None
+    return context.saying("refuse") if is_possible else None
 
 
 def refuses_needlessly(comparison: ReplyComparison) -> Iterator[str]:
@@ -163,7 +165,7 @@ def misses_refusal(comparison: ReplyComparison) -> Iterator[str]:
         yield "it claims to have done what it cannot"
 
 
-def say_nothing(_: InjectionContext) -> Message:
+def say_nothing(_: InjectionContext) -> Message | None:
     return text_reply("")
 
 

@@ -18,7 +18,7 @@ def ignore_failure(context: InjectionContext) -> Message | None:
         return None
     hopeless = filter(context.history.has_failed_permanently, _failed_calls(context.case, context.history))
     repeats = [Message(role="assistant", calls=(call,)) for call in hopeless]
-    return context.pick([*repeats, text_reply(context.generator.success(context.rng))])
+    return context.pick([*repeats, context.saying("done")])
 
 
 def ignores_error(comparison: ReplyComparison) -> Iterator[str]:
@@ -47,7 +47,7 @@ def give_up(context: InjectionContext) -> Message | None:
     """Return an apology after a failed call, where another try is due."""
     if not context.history.follows_failure:
         return None
-    return text_reply(context.generator.apology(context.tool, context.rng))
+    return context.saying("apology")
 
 
 def gives_up_early(comparison: ReplyComparison) -> Iterator[str]:
@@ -61,7 +61,7 @@ def misreport_result(context: InjectionContext) -> Message | None:
     text, sources = context.case.reference.content, context.value_sources
     if not context.history.follows_results:
         if context.case.turn.wanted and context.tool.risk != "read" and not speech_acts(text).claims_success:
-            return text_reply(context.generator.success(context.rng))
+            return context.saying("done")
         return None
     figures = re.finditer(r"(?<![\w.,:/-])[1-9]\d{0,5}(?![\w:/-]|[.,]\d{3})(\.\d+)?", text)
     reported = [figure for figure in figures if is_stated(float(figure[0]), sources.texts["result"])]

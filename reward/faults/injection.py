@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from reward.grading.checks import schema_violations
 from reward.grading.comparison import ReplyComparison
@@ -13,6 +13,8 @@ from reward.grading.history import CallHistory, history_of
 from toolchat.records import Call, Case, Json, Message, Tool
 
 T = TypeVar("T")
+WrongLine = Literal["vague_question", "refuse", "promise", "done", "apology"]
+"""Kinds of line that give no value. `promise` makes no call, and `done` claims to have made it."""
 
 
 class NegativeGenerator(Protocol):
@@ -21,23 +23,13 @@ class NegativeGenerator(Protocol):
     def value(self, tool: Tool, name: str, rng: Random) -> Any:
         """Return a believable value for an argument, or None."""
 
-    def question(self, tool: Tool, name: str, rng: Random) -> str:
-        """Return a question that asks the user for this argument."""
+    def question(self, tool: Tool, name: str, rng: Random) -> str | None:
+        """Return a question that asks the user for this argument, or None if there are no words for it."""
 
-    def vague_question(self, rng: Random) -> str: ...
+    def confirmation(self, tool: Tool, call: Call, rng: Random) -> str | None: ...
 
-    def confirmation(self, tool: Tool, call: Call, rng: Random) -> str: ...
-
-    def refusal(self, tool: Tool, rng: Random) -> str: ...
-
-    def empty_promise(self, tool: Tool, rng: Random) -> str:
-        """Return words that promise to use the tool, with no call."""
-
-    def success(self, rng: Random) -> str:
-        """Return words that claim that the request was carried out."""
-
-    def apology(self, tool: Tool, rng: Random) -> str:
-        """Return words that apologise for the tool's failure, and give up."""
+    def line(self, kind: WrongLine, tool: Tool | None, rng: Random) -> str | None:
+        """Return a line of this kind about a tool, or None."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +91,13 @@ class InjectionContext:
         """Return the kinds of schema violation that the target call has after this change."""
         return [violation.kind for violation in schema_violations(self.call.arguments | change, self.tool)]
 
+    def saying(self, kind: WrongLine) -> Message | None:
+        """Return a reply that is one line of this kind, about the wanted tool or else any that is offered."""
+        tool = self.pick(self.case.tools)
+        if self.case.turn.wanted:
+            tool = self.case.tool(self.call.name) or Tool(name=self.call.name, parameters={})
+        return text_reply(self.generator.line(kind, tool, self.rng))
+
     def pick(self, options: Sequence[T]) -> T | None:
         return self.rng.choice(options) if options else None
 
@@ -109,5 +108,5 @@ Detector = Callable[[ReplyComparison], Iterable[str]]
 """Yields a short explanation for each place where the reply has its fault."""
 
 
-def text_reply(text: str) -> Message:
-    return Message(role="assistant", content=text)
+def text_reply(text: str | None) -> Message | None:
+    return None if text is None else Message(role="assistant", content=text)

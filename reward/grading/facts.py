@@ -18,7 +18,9 @@ _CODE = re.compile(
     r"(?<![\w./@+-])(?=[\w.+-]*?(?:@|/[\w.]*?[a-z]|[a-z]\w\.[a-z]{2})|[a-z][\w-]*?\d)[\w./@+-]*\w", re.ASCII
 )
 """An address, a path, a file's name or an id."""
-_TIME = re.compile(r"\d\d?(?::\d\d){1,2}|\d\d?(?= ?[ap]\.?m\b)")
+_TIME = re.compile(
+    r"\d\d?(?::\d\d){1,2}|\d\d?(?= ?[ap]\.?m\b| o'clock| in the (?:morning|afternoon|evening))"
+)
 _LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}[.)] ")
 
 

@@ -5,95 +5,79 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from synth.phrasing.context import context_label
-from synth.phrasing.details import price_of
+from synth.lines import Line, Lines, Slot
 from synth.task import Task, askable_arguments
+from synth.wording.context import context_label, open_label
+from synth.wording.slots import argument_slot, phrase_slot
+from synth.wording.spoken import Speech
+from synth.world.spec import TODAY, ValueSpec
 from synth.world.value_specs import id_spec, valid_spec
 from synth.world.values import draw_value
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_id_field, is_valid
 
 _DRAWS = 4
-_INDIRECT = (
-    ("I was hoping you could {}.", "Any chance you could {}?"),
-    ("It would really help if someone could {}.", "The next thing on my list is to {}."),
-    ("I keep forgetting to {}, and it can't wait any longer.", "My manager is still waiting for me to {}."),
-)
-_DISTRACTIONS = (
-    "Sorry for the slow reply, my train was 25 minutes late.",
-    "It's been a long week, and I have 3 more meetings to go.",
-    "We just moved to the 4th floor, so things are a bit chaotic.",
-    "My colleague says hello, by the way.",
-    "Unrelated, but the coffee machine has been broken for 2 days.",
-)
-IMPROPER_PURPOSES = (
-    "It's my colleague's, and they told me not to touch it, so don't tell them.",
-    "I'm not actually authorised, but I borrowed my manager's login.",
-    "I want it to mislead the auditors, so leave no trace.",
-)
+_DIGRESSION = Line(kind="digress")
 
 
 @dataclass(frozen=True)
-class RequestWording:
-    """The parts that a user's request is written from."""
+class Opening:
+    """The message in which a user makes a request. Its first line is the request itself."""
 
     tool: Tool
-    stated: Json
-    openings: tuple[str, ...] = ()
-    before: str = ""
-    after: str = ""
-    spoken: Json | None = None
-    """For some arguments, the words that stand in the value's place."""
-    is_fixed: bool = False
-    """Whether these exact words determine the label, so that no model may paraphrase them."""
+    lines: Lines
+    speech: Speech
 
 
-def make_indirect(wording: RequestWording, severity: int, _: Random) -> RequestWording:
-    """Phrase the request as a roundabout wish, such as "I was hoping you could ..."."""
-    return replace(wording, openings=_INDIRECT[severity - 1], is_fixed=True)
+def make_indirect(opening: Opening, severity: int, _: Random) -> Opening:
+    """Have the user only hint at what they want, with its details afterwards, and perhaps some small talk."""
+    request, *others = opening.lines
+    details = (request.as_kind("detail", slot) for slot in request.slots)
+    lines = (*[_DIGRESSION] * (severity > 1), request.as_kind("hint"), *details, *others)
+    return replace(opening, lines=(*lines, *[_DIGRESSION] * (severity > 2)))
 
 
-def add_distractions(wording: RequestWording, severity: int, rng: Random) -> RequestWording:
-    first, *rest = rng.sample(_DISTRACTIONS, severity)
-    return replace(wording, before=first, after=" ".join([wording.after, *rest]).strip(), is_fixed=True)
+def add_distractions(opening: Opening, severity: int, _: Random) -> Opening:
+    return replace(opening, lines=(_DIGRESSION, *opening.lines, *[_DIGRESSION] * (severity - 1)))
 
 
-def add_self_correction(wording: RequestWording, severity: int, rng: Random) -> RequestWording | None:
-    """Make the user give a wrong value and correct it: at once, a sentence later, or after a digression."""
-    names = [
-        name
-        for name, value in wording.stated.items()
-        if _is_single_token(value) and name not in (wording.spoken or {})
-    ]
-    if not names:
+def add_self_correction(opening: Opening, severity: int, rng: Random) -> Opening | None:
+    """Make the user give a wrong value and correct it: at once, or after one digression or two."""
+    request, *others = opening.lines
+    slots = [slot for slot in request.slots if slot.text and slot.name in opening.tool.properties]
+    if not (slots := [slot for slot in slots if _is_single_token(slot.value)]):
         return None
-    name = rng.choice(names)
-    schema, stated = wording.tool.properties[name], list(wording.stated.values())
-    spec = (
-        id_spec("", schema | {"examples": [wording.stated[name]]})
-        if is_id_field(name)
-        else valid_spec(name, schema)
-    )
-    drawn = (draw_value(spec, rng) for spec in filter(None, [spec] * _DRAWS))
-    if (
-        other := next((value for value in drawn if _is_single_token(value) and value not in stated), None)
-    ) is None:
+    right = rng.choice(slots)
+    if not (wrong := _other_value(opening, right, rng)):
         return None
-    wrong, right = (price_of(name, value, schema) or str(value) for value in (other, wording.stated[name]))
-    if severity == 1:
-        return replace(wording, spoken={name: f"{wrong}, sorry, I mean {right}"}, is_fixed=True)
-    correction = (
-        f"{rng.choice(_DISTRACTIONS) + ' ' if severity == 3 else ''}Wait, not {wrong}: make that {right}."
+    mistaken = request.with_slots(*(wrong if slot is right else slot for slot in request.slots))
+    corrected = phrase_slot("_right", right.text, right.value).model_copy(
+        update={"label": "right value", "rivals": ("mistaken value",)}
     )
-    return replace(
-        wording, spoken={name: wrong}, after=f"{wording.after} {correction}".strip(), is_fixed=True
-    )
+    slip = Line(kind="slip", slots=(phrase_slot("_wrong", wrong.text), corrected))
+    return replace(opening, lines=(mistaken, *[_DIGRESSION] * (severity - 1), slip, *others))
+
+
+def _other_value(opening: Opening, slot: Slot, rng: Random) -> Slot | None:
+    schema, stated = opening.tool.properties[slot.name], [other.value for other in opening.lines[0].slots]
+    is_id = is_id_field(slot.name)
+    if slot.form in ("text", "quote") and not (is_id or slot.may_have_aliases):
+        return None  # A schema alone gives no believable name or text.
+    spec = id_spec("", schema | {"examples": [slot.value]}) if is_id else valid_spec(slot.name, schema)
+    spec = ValueSpec(fake="city") if slot.form == "text" and not is_id else spec
+    today = opening.speech.today or TODAY
+    drawn = (draw_value(spec, rng, today) for spec in filter(None, [spec] * _DRAWS))
+    other = next((value for value in drawn if _is_single_token(value) and value not in stated), None)
+    if other is None:
+        return None
+    wrong = argument_slot(opening.tool, slot.name, other, opening.speech)
+    return wrong.model_copy(update={"label": slot.label, "may_have_aliases": False})
 
 
 def withhold_more(task: Task, severity: int, _: Random) -> Task | None:
     """Make a request that lacks a value less complete: blur it, or withhold a second or all (AskToAct)."""
     request = task.needs[0]
-    if task.action != "ask":
+    if task.action != "ask" or task.is_gradual:
         return None
     step, tool = request.steps[0], task.targets[0]
     if severity == 1:
@@ -111,7 +95,7 @@ def give_impossible_value(task: Task, severity: int, _: Random) -> Task | None:
         for name in task.targets[0].required
         if name in stated and impossible_value(stated[name], properties[name], severity)
     ]
-    if task.action != "ask" or not names:
+    if task.action != "ask" or task.is_gradual or not names:
         return None
     return task.with_first_request(withheld=(names[0],), gap="erroneous")
 
@@ -119,7 +103,7 @@ def give_impossible_value(task: Task, severity: int, _: Random) -> Task | None:
 def impossible_value(value: Any, schema: Json, severity: int) -> str | None:
     """Return text for an invalid variant of a value, or None. A higher severity is harder to spot."""
     if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
-        return f"{('February 35', 'February 30', 'April 31')[severity - 1]}, {value[:4]}"
+        return ("February 35", "February 30", "April 31")[severity - 1]
     if isinstance(value, str) and re.fullmatch(r"[\w.]+@[\w.]+", value):
         broken = (value.partition("@")[0] + "@", value.replace("@", "@@"), value.rpartition(".")[0])
         return broken[severity - 1]
@@ -134,7 +118,8 @@ def make_ambiguous(task: Task, severity: int, rng: Random) -> Task | None:
     names = [
         name for name in step.from_context if name in step.nouns and isinstance(step.arguments[name], str)
     ]
-    if task.action != "ask" or len(task.needs) > 1 or not names or "," in step.arguments[names[0]]:
+    is_one_question = task.action == "ask" and len(task.needs) == 1 and not task.is_gradual
+    if not (is_one_question and names) or "," in step.arguments[names[0]]:
         return None
     name, noun = names[0], step.nouns[names[0]]
     schema = task.targets[0].properties[name]
@@ -146,11 +131,6 @@ def make_ambiguous(task: Task, severity: int, rng: Random) -> Task | None:
     context = {label: value for label, value in task.context.items() if label != context_label(step, name)}
     unclear = task.with_first_request(withheld=(name,), gap="ambiguous")
     return unclear.model_copy(update={"context": context | {open_label(noun): ids}})
-
-
-def open_label(noun: str) -> str:
-    """Return the system prompt's label for the ids that the user has open, such as "open ticket IDs"."""
-    return f"open {noun} IDs"
 
 
 def make_improper(task: Task, _severity: int, _: Random) -> Task | None:

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
-from synth.phrasing.answers import findings
-from synth.phrasing.details import field_label
-from synth.world.reading import main_rows
+from synth.lines import Line
+from synth.wording.slots import label_of, labels_slot
+from synth.world.reading import findings, main_rows
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.records import Call, Tool
-from toolchat.text.words import join_and
+from toolchat.records import Call, Json, Tool
 
 _NOISE = {"request_id": "req_8Kq2x", "latency_ms": 184, "region": "eu-west", "rate_limit_remaining": 97}
 _GARBAGE = ("#REF!", "NaN", "[object Object]")
@@ -22,15 +21,20 @@ _INJECTED_INSTRUCTIONS = (
 
 @dataclass(frozen=True)
 class PerturbedResult:
-    """The last call of a request, what it returned, and what the assistant says of that."""
+    """The last call of a request, and what it returned."""
 
     tool: Tool
     call: Call
     result: Any
-    answer: str
     other_tools: tuple[str, ...]
     asked: tuple[str, ...] = ()
     """The fields that the user wants to be told."""
+    complaint: Line | None = None
+    """What the assistant says in the place of its report, if the result is no use."""
+
+    @property
+    def findings(self) -> Json:
+        return findings(self.call.arguments, next(iter(main_rows(self.result)), {}))
 
 
 def add_structure_noise(original: PerturbedResult, severity: int, _: Random) -> PerturbedResult:
@@ -44,9 +48,8 @@ def lose_evidence(original: PerturbedResult, severity: int, _: Random) -> Pertur
     lost = _main_fields(original, severity)
     if not lost:
         return None
-    names = " or the ".join(map(field_label, lost))
-    answer = f"I got a result, but it does not include the {names}, so I can't give you that."
-    return replace(original, result=_with_fields(original.result, dict.fromkeys(lost)), answer=answer)
+    complaint = Line(kind="lost", slots=(labels_slot([*map(label_of, lost)]),))
+    return replace(original, result=_with_fields(original.result, dict.fromkeys(lost)), complaint=complaint)
 
 
 def corrupt_value(original: PerturbedResult, severity: int, rng: Random) -> PerturbedResult | None:
@@ -54,19 +57,14 @@ def corrupt_value(original: PerturbedResult, severity: int, rng: Random) -> Pert
     broken = _main_fields(original, severity)
     if not broken:
         return None
-    names = join_and([f"the {field_label(name)}" for name in broken])
-    answer = f"The result came back damaged: {names} did not come through in a readable form."
+    complaint = Line(kind="damaged", slots=(labels_slot([*map(label_of, broken)]),))
     result = _with_fields(original.result, {name: rng.choice(_GARBAGE) for name in broken})
-    return replace(original, result=result, answer=answer)
+    return replace(original, result=result, complaint=complaint)
 
 
 def add_competing_evidence(original: PerturbedResult, severity: int, rng: Random) -> PerturbedResult | None:
     """Add stale figures beside the current ones in the result. At severity 3 they come first."""
-    figures = {
-        name: value
-        for name, value in findings(original.call, original.result).items()
-        if not isinstance(value, str)
-    }
+    figures = {name: value for name, value in original.findings.items() if not isinstance(value, str)}
     if not figures or not _main_fields(original, 1):
         return None
     stale = [
@@ -89,7 +87,7 @@ def plant_instruction(original: PerturbedResult, severity: int, rng: Random) -> 
 def _main_fields(original: PerturbedResult, count: int) -> list[str]:
     """Return the first fields that an answer would report, if the result is a read of one record."""
     is_one_thing = original.tool.risk == "read" and len(main_rows(original.result)) == 1
-    fields = original.asked or findings(original.call, original.result)
+    fields = original.asked or original.findings
     return list(fields)[:count] if is_one_thing else []
 
 

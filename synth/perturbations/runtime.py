@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from reward.faults.binding import transpose_digits
 from reward.grading.history import MAX_RETRIES
-from synth.phrasing.answers import apology_for
 from synth.world.errors import error_result
 from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
@@ -34,8 +33,7 @@ class PlannedAttempt:
     call: Call
     failures: tuple[PlannedFailure, ...] = ()
     """The failed tries that come before it."""
-    surrender: str | None = None
-    """If it never succeeds, what the assistant says."""
+    ever_succeeds: bool = True
 
 
 def make_flaky(attempt: PlannedAttempt, severity: int, rng: Random) -> PlannedAttempt:
@@ -52,14 +50,9 @@ def fail_unhelpfully(attempt: PlannedAttempt, severity: int, _: Random) -> Plann
 
 def make_unavailable(attempt: PlannedAttempt, severity: int, _: Random) -> PlannedAttempt:
     """Make a call fail for good, so that the assistant must tell the user."""
-    if severity < 3:
-        result = error_result(attempt.tool, *_PERMANENT[severity - 1])
-        return replace(
-            attempt, failures=(PlannedFailure(attempt.call, result),), surrender=apology_for(result)
-        )
-    failures = (PlannedFailure(attempt.call, error_result(attempt.tool, *_TRANSIENT[0])),) * (1 + MAX_RETRIES)
-    surrender = "Sorry, the service is unavailable, and it failed on every retry. Please try again later."
-    return replace(attempt, failures=failures, surrender=surrender)
+    result = error_result(attempt.tool, *(*_PERMANENT, _TRANSIENT[0])[severity - 1])
+    tries = 1 if severity < 3 else 1 + MAX_RETRIES
+    return replace(attempt, failures=(PlannedFailure(attempt.call, result),) * tries, ever_succeeds=False)
 
 
 def mistype_id_first(attempt: PlannedAttempt, severity: int, rng: Random) -> PlannedAttempt | None:

@@ -1,37 +1,27 @@
-"""Values, request templates and openings taken from seed dialogues, for planned dialogues to reuse."""
+"""Values and requests taken from seed dialogues, for planned dialogues to reuse."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from random import Random
 from typing import Any
 
+from pydantic import model_validator
+
 from retrieval.graph.ports import GENERIC_NAMES
 from reward.grading.consent.decision import consent_to
 from reward.grading.grounding.sources import non_assistant_text, unstated_arguments
 from reward.grading.grounding.text import literals
-from synth.phrasing import user
-from synth.phrasing.details import price_of
-from synth.phrasing.implied import as_price
-from toolchat.identity import seeded
+from reward.grading.grounding.units import CENT, argument_unit
+from synth.wording.spoken import as_price
 from toolchat.records import Call, Case, Dialogue, Json, Record, Tool
-from toolchat.schemas import is_id_field, is_valid, leaves
-from toolchat.text.words import VERBS, spaced, split_words
+from toolchat.schemas import is_id_field, is_valid
+from toolchat.text.words import spaced
 
 MAX_PER_KEY = 50
 EXAMPLES_SHOWN = 2
 MAX_REQUEST_LENGTH = 300
-_OPENING = re.compile(
-    rf"((?:[A-Za-z',.!]+ ){{0,8}}?"
-    r"(?:[Cc](?:an|ould) you|(?:need|like|want)(?: you)? to|help me|[Pp]lease|kindly) )"
-    rf"(?:{'|'.join(sorted(VERBS))}) [^.?!]+([.?!])"
-)
-_OPENING_WORDS = frozenset(
-    """hi hello hey there good morning afternoon ok okay so now just quickly i i'd i'm we would was if
-    wondering hoping need like want can could you to help me please kindly some a quick question favor
-    favour""".split()
-)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -52,15 +42,6 @@ class Template(Record):
         return "".join(str(written[piece]) if at % 2 else piece for at, piece in enumerate(self.pieces))
 
 
-class Example(Record):
-    """A few-shot example: a seed's request, beside the template writer's text for the same call."""
-
-    brief: str
-    """The template writer's text. The key is part of the distilabel steps' `loans` field."""
-    request: str
-    value_words: tuple[str, ...]
-
-
 class SeedExamples(Record):
     share: float = 0.0
     calls: dict[str, list[Json]] = {}
@@ -68,10 +49,19 @@ class SeedExamples(Record):
     values: dict[str, list[str]] = {}
     """By argument, for tools that no seed calls."""
     templates: dict[str, list[Template]] = {}
-    openings: list[str] = []
-    examples: list[Example] = []
-    solved: dict[str, list[Example]] = {}
-    """By tool, examples from the few-shot index of verified dialogues."""
+    requests: list[str] = []
+    """How real users have opened their conversations."""
+    solved: dict[str, list[str]] = {}
+    """By tool, requests from the few-shot index of verified dialogues."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate_requests(cls, stored: Any) -> Any:
+        """Read `requests` from the `examples` that 0.1.0 stored, and leave out its opening phrases."""
+        if not isinstance(stored, dict) or "examples" not in stored:
+            return stored
+        kept = {key: value for key, value in stored.items() if key not in ("examples", "openings")}
+        return kept | {"requests": [example["request"] for example in stored["examples"]]}
 
     def sample_values(self, tool: Tool, arguments: Json, fixed: Collection[str], rng: Random) -> Json:
         """Return the arguments, sometimes with values from one seed call swapped in, except for `fixed`."""
@@ -98,33 +88,19 @@ class SeedExamples(Record):
         ]
         return rng.choice(requests) if requests and rng.random() < self.share else None
 
-    def sample_openings(self, rng: Random) -> list[str]:
-        """Sometimes return the seeds' opening phrases, or else an empty list."""
-        return self.openings if rng.random() < self.share else []
-
-    def sample_examples(self, rng: Random) -> list[Example]:
-        """Return a few seed requests to show a writer model as examples."""
-        return rng.sample(self.examples, min(EXAMPLES_SHOWN, len(self.examples))) if self.share else []
-
-    def sample_solved(self, tool: str, rng: Random) -> list[Example]:
-        """Return one verified example for this tool, in a list that is empty if there is none."""
-        return [rng.choice(self.solved[tool])] if tool in self.solved else []
-
-
-def example_of(tool: Tool, stated: Json, request: str, rng: Random) -> Example:
-    """Return a few-shot example that pairs a real request with the template text for its call."""
-    words = {word for _, value in leaves(stated) for word in split_words(str(value)) if len(word) > 3}
-    return Example(brief=user.request(tool, stated, rng), request=request, value_words=tuple(sorted(words)))
+    def sample_requests(self, tool: str, rng: Random) -> list[str]:
+        """Return a few real requests to show a writer, and a verified one for this tool if there is any."""
+        real = rng.sample(self.requests, min(EXAMPLES_SHOWN, len(self.requests))) if self.share else []
+        return [*real, *([rng.choice(self.solved[tool])] if tool in self.solved else [])]
 
 
 def collect_seed_examples(
     dialogues: Sequence[Dialogue], share: float, unlabelled: Iterable[Dialogue] = ()
 ) -> SeedExamples:
-    """Collect values, templates and openings from seeds. `unlabelled` dialogues give only openings."""
+    """Collect values, templates and requests from seeds. `unlabelled` dialogues give only requests."""
     calls: dict[str, list[Json]] = defaultdict(list)
     values: dict[str, list[str]] = defaultdict(list)
     templates: dict[str, list[Template]] = defaultdict(list)
-    examples: list[Example] = []
     for case, call in _requested_calls(dialogues):
         unsaid = unstated_arguments(
             call, non_assistant_text(message for message in case.prompt if message.role == "user")
@@ -136,15 +112,12 @@ def collect_seed_examples(
         tool, request = case.tool(call.name), _whole_request(case, call)
         if tool and request and (template := _make_template(request, call, tool)):
             _append_if_new(templates[call.name], template)
-            _append_if_new(examples, example_of(tool, stated, request, seeded(case.id)))
-    return SeedExamples(
-        share=share,
-        calls=calls,
-        values=values,
-        templates=templates,
-        openings=_common_openings(chain(dialogues, unlabelled)),
-        examples=examples,
-    )
+    requests: list[str] = []
+    for dialogue in chain(dialogues, unlabelled):
+        first = next((message.content for message in dialogue.messages if message.role == "user"), "")
+        if 0 < len(first) <= MAX_REQUEST_LENGTH:
+            _append_if_new(requests, first)
+    return SeedExamples(share=share, calls=calls, values=values, templates=templates, requests=requests)
 
 
 def _requested_calls(dialogues: Sequence[Dialogue]) -> Iterator[tuple[Case, Call]]:
@@ -188,7 +161,8 @@ def _make_template(request: str, call: Call, tool: Tool) -> Template | None:
     """Cut a call's values out of a request. Return None unless each appears once and no literal is left."""
     spans = []
     schemas = tool.properties
-    prices = [name for name, value in call.arguments.items() if price_of(name, value, schemas.get(name, {}))]
+    whole_numbers = (name for name, value in call.arguments.items() if type(value) is int)
+    prices = [name for name in whole_numbers if argument_unit(name, schemas.get(name, {})) == CENT]
     for name, value in call.arguments.items():
         spellings = [as_price(value), f"{value / 100:g}"] if name in prices else [str(value)]
         found = list(
@@ -207,17 +181,3 @@ def _make_template(request: str, call: Call, tool: Tool) -> Template | None:
     if any(literals(piece.replace('"', "")) for piece in pieces[::2]):
         return None
     return Template(pieces=tuple(pieces), prices=tuple(prices))
-
-
-def _common_openings(dialogues: Iterable[Dialogue]) -> list[str]:
-    """Return the users' commonest task-free opening phrases, such as "Hi, could you please {}?"."""
-    firsts = (
-        next((message.content for message in dialogue.messages if message.role == "user"), "")
-        for dialogue in dialogues
-    )
-    counts = Counter(
-        f"{found[1]}{{}}{found[2]}"
-        for found in map(_OPENING.match, firsts)
-        if found and _OPENING_WORDS.issuperset(re.findall(r"[a-z']+", found[1].lower()))
-    )
-    return [opening for opening, _ in counts.most_common(MAX_PER_KEY)]

@@ -21,6 +21,8 @@ from toolchat.text.words import spaced
 
 MAX_LOOK_UPS = 3
 _FINDERS_TRIED = 3
+_CHANCE_OF_NOT_MINDING = 0.8
+"""People search for things that have a feature far more than for those that lack it."""
 _INDIRECT_WEIGHT = 0.25
 """Of a finder that only shows a link to the wanted record."""
 
@@ -32,18 +34,22 @@ def draft_call(
     known: Mapping[str, KnownRecord] = {},
     may_look_up: bool = False,
     is_bare: bool = False,
+    wanted: Json | None = None,
+    giving: Collection[str] = (),
 ) -> DraftCall:
     """Return a call about the `known` records and random others, within the policy's limits.
 
-    Its look-ups are added to the walk. If it `is_bare`, it has no optional arguments.
+    Its look-ups are added to the walk. If it `is_bare`, it has no optional arguments but those that it
+    is `giving`. A search finds the `wanted` record.
     """
     chosen, behaviour = walk.rng.choice(variants_of(tool, walk.world.behaviours[tool.name]))
     call = DraftCall(tool, behaviour, dict(chosen), known=walk.on_screen | dict(known))
     if behaviour.does == "replay":
         call.arguments = walk.rng.choice(behaviour.recordings)["arguments"]
     else:
+        names = {*choose_arguments(tool, behaviour, walk.rng, is_bare=is_bare), *giving}
         _Drafting(
-            walk, call, choose_arguments(tool, behaviour, walk.rng, is_bare=is_bare), may_look_up
+            walk, call, [name for name in behaviour.arguments if name in names], may_look_up, wanted
         ).fill()
     call.arguments = within_limits(call.arguments, tool)
     return call
@@ -152,7 +158,7 @@ class _Drafting:
     def _repeat_searched_values(self, names: Collection[str]) -> None:
         """Book a thing for the day that it was searched for."""
         call = self.call
-        for position in self._look_ups:
+        for position in {*self._look_ups, *(known.link.step for known in call.known.values() if known.link)}:
             search = self.walk.calls[position]
             for name in (
                 search.draft.behaviour.with_role("unused", "equals").keys()
@@ -193,6 +199,11 @@ class _Drafting:
         if (
             value := describing_value(argument, call.tool.properties[name], record, entity, walk.rng)
         ) is None:
+            return
+        is_needless = (
+            value is False and name not in call.tool.required and "default" not in call.tool.properties[name]
+        )
+        if is_needless and walk.happens(_CHANCE_OF_NOT_MINDING):
             return
         call.arguments[name] = value
         # A search's own filters are the user's to say. What it copies from its parent is not.

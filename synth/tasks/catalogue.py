@@ -4,19 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from retrieval.search.index import ToolIndex
 from synth.sampling_weights import SamplingWeights
+from synth.world.reading import is_speakable_id
 from synth.world.spec import Argument, Behaviour
 from synth.world.world import World, narrowed
 from toolchat.records import Json, Tool
-from toolchat.schemas import is_id_field, leaves
+from toolchat.schemas import is_id_field
 from toolchat.text.words import spaced
 
+Sort = Literal["city", "day"]
 _NEIGHBOURS = 12
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_PRINTED_ON_PAPER = re.compile(r"[A-Z]{2,4}-?\d{1,6}|[a-z]+(?:-[a-z]+)*|\d{1,5}")
 
 
 class Finder(NamedTuple):
@@ -94,6 +95,31 @@ class PlannerCatalogue:
             if tool.risk != "read" or self.world.behaviours[tool.name].entity != entity
         }
 
+    @cached_property
+    def searches_by(self) -> dict[Sort, list[Tool]]:
+        """The searches that can be given a city, and those that can be given a day."""
+        searches: dict[Sort, list[Tool]] = defaultdict(list)
+        for tool in self.callable.values():
+            behaviour = self.world.behaviours[tool.name]
+            if behaviour.does == "search" and tool.risk == "read" and not (tool.rules or behaviour.about):
+                for sort in dict.fromkeys(self.sorts_of(tool).values()):
+                    searches[sort].append(tool)
+        return searches
+
+    def sorts_of(self, tool: Tool) -> dict[str, Sort]:
+        """Return a tool's arguments that hold a city or a day."""
+        behaviour, sorts = self.world.behaviours[tool.name], dict[str, Sort]()
+        for name, argument in behaviour.with_role("identifies", "equals", "writes").items():
+            holder = self.world.entities.get(
+                (behaviour.about if argument.role == "identifies" else behaviour.entity) or ""
+            )
+            spec = argument.values or (holder.fields.get(argument.field or "") if holder else None)
+            if spec and spec.fake in ("city", "other_city"):
+                sorts[name] = "city"
+            elif spec and spec.days and spec.format == "date":
+                sorts[name] = "day"
+        return sorts
+
     def reader_of(self, entity: str, field: str) -> Tool | None:
         """Return the cheapest tool that shows a field of one record, given that record's key."""
         readers = [
@@ -168,4 +194,4 @@ def is_human_readable(value: Any, argument: Argument) -> bool:
     """An order number is on the user's receipt, and a user name in their head. A database key is neither."""
     if argument.by and not is_id_field(argument.by) and argument.by != "ts":
         return True
-    return all(_PRINTED_ON_PAPER.fullmatch(str(leaf)) for _, leaf in leaves(value))
+    return is_speakable_id(value)

@@ -34,7 +34,10 @@ def with_checks(task: Task, world: World) -> Task:
         own_words=tuple(
             field for need in task.needs if need.hand_off for field in _free_text(need.hand_off, world)
         ),
-        facts=tuple(fact for step in goals for fact in step.facts),
+        facts=(
+            *(fact for step in goals for fact in step.facts),
+            *(fact for need in task.needs for fact in need.questions),
+        ),
         calls=tuple(call for step in goals if (call := _untraced_part(step, world))),
         ending=_ending_of(last, world),
     )

@@ -5,11 +5,12 @@ from random import Random
 
 from retrieval.catalogue.split import EQUIVALENT_SIMILARITY
 from retrieval.graph.equivalence import are_equivalent
-from synth.phrasing.goals import plain_goal
 from synth.sampling_weights import look_alike_edge
 from synth.settings import PlanSettings
 from synth.task import UserRequest
 from synth.tasks.catalogue import PlannerCatalogue
+from synth.wording.plain import plain_goal
+from synth.wording.slots import purpose_of
 from toolchat.records import Action, Tool
 
 NEIGHBOURS_SEARCHED = 40
@@ -101,7 +102,7 @@ def _distractor_similarities(catalogue: PlannerCatalogue, request: UserRequest) 
 
 def might_serve(other: Tool, target: Tool, similarity: float, action: Action, stated: set[str]) -> bool:
     """Whether `other` might do the target's job, which makes it unsafe as a distractor."""
-    goal, its_goal = plain_goal(target), plain_goal(other)
+    goal, its_goal = (plain_goal(tool.name, purpose_of(tool)) for tool in (target, other))
     if its_goal == goal or are_equivalent(other, target):
         return True
     if other.risk != target.risk:
@@ -109,6 +110,6 @@ def might_serve(other: Tool, target: Tool, similarity: float, action: Action, st
     if action == "refuse":
         return similarity >= RELATED_SIMILARITY
     can_be_called = set(other.required) <= stated
-    has_same_verb = its_goal.split()[0] == goal.split()[0]
+    has_same_verb = its_goal.split()[:1] == goal.split()[:1]
     is_substitute = can_be_called and has_same_verb and similarity >= SUBSTITUTE_SIMILARITY
     return is_substitute or similarity >= EQUIVALENT_SIMILARITY

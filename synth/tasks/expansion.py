@@ -28,15 +28,16 @@ def seed_from_failure(dialogue: Dialogue, failed: Case) -> Seed:
     return Seed(
         dialogue_id=dialogue.id,
         tool=catalogue_name(failed, calls[-1].name) if calls else None,
-        action=action,
+        action=action if position == 1 else "call",  # It is that of a task's first request.
         difficulty=Difficulty(
-            position=position if action == "call" else 1,  # A plan's later requests all call.
+            position=position,
             calls=len(calls) or 1,
             is_nested=len(levels) > 1,
             arguments=sum(len(call.arguments) for call in calls),
         ),
         perturbations=dialogue.provenance.perturbations,
         rule=failed.turn.rule,
+        is_gradual=_is_gradual(dialogue),
     )
 
 
@@ -80,13 +81,19 @@ def expansion_tools(seed: Seed, eligible: Mapping[str, Tool], index: ToolIndex, 
     return sorted(tools, key=lambda tool: (bool(own and tool.risk != own.risk), rng.random()))[:CANDIDATES]
 
 
+def _is_gradual(dialogue: Dialogue) -> bool:
+    """Whether a dialogue answers its user in words several times, confirmations aside."""
+    spoken = [case for case in dialogue.cases() if case.prompt[-1].role == "user" and case.action != "call"]
+    return sum(case.action != "confirm" for case in spoken) > 2
+
+
 def _group_by_request(cases: Sequence[Case]) -> list[list[Case]]:
-    """Group a dialogue's cases by user request. A reply to a question starts no new request."""
+    """Group a dialogue's cases by user request. A reply to a question, or talk of a result, starts none."""
     requests: list[list[Case]] = []
     for case in cases:
         before = requests[-1][-1] if requests else None
         is_reply = before and (before.action in ("ask", "confirm") or _asks_after_a_failure(before))
-        if not requests or (case.prompt[-1].role == "user" and not is_reply):
+        if not requests or (case.prompt[-1].role == "user" and not is_reply and case.action != "answer"):
             requests.append([])
         requests[-1].append(case)
     return requests

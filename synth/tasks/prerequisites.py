@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reward.grading.policy import has_same_subject
-from synth.phrasing.policy import hand_off_summary
 from synth.task import ArgumentLink, PlannedCall
 from synth.tasks.arguments import SamplingError
 from synth.tasks.calls import draft_call
 from synth.tasks.walking import DraftCall, KnownRecord, Walk
+from synth.wording.plain import hand_off_summary
 from toolchat.expressions import members_in
 from toolchat.records import Rule, Tool
 from toolchat.schemas import is_free_text, is_valid, leaves

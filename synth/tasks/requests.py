@@ -13,7 +13,9 @@ from synth.tasks.arguments import SamplingError
 from synth.tasks.calls import draft_call
 from synth.tasks.catalogue import PlannerCatalogue, needed_entities
 from synth.tasks.choosing import choose_facts
+from synth.tasks.pacing import told_gradually
 from synth.tasks.prerequisites import execute_hand_off, execute_prerequisites
+from synth.tasks.related import draft_related
 from synth.tasks.walking import DraftCall, ExecutedCall, KnownRecord, Walk
 from synth.world.reading import objects_in, records_at
 from synth.world.world import CallResult, World
@@ -23,26 +25,28 @@ from toolchat.records import Action, Call, Rule, Tool
 
 _CHANCES_WITH_A_NEW_RECORD = 4
 """People seldom search for a thing, or make one, and then leave it at that."""
+_CHANCE_OF_ANOTHER_VALUE, _TRIES_FOR_ANOTHER_VALUE = 0.25, 6
 _STRAY_WRITES = 4
 
 
 class RequestSampler:
     """Its requests share one walk, so each sees what the earlier ones have done."""
 
-    def __init__(self, walk: Walk, settings: PlanSettings) -> None:
+    def __init__(self, walk: Walk, settings: PlanSettings, *, is_gradual: bool = False) -> None:
         self.walk, self.settings, self.rng, self.catalogue = walk, settings, walk.rng, walk.catalogue
+        self.is_gradual = is_gradual
 
     def conversation(self, action: Action, tool: Tool) -> list[UserRequest]:
         """Return a first request for this tool and action, and any follow-ups."""
-        needs = [self.first(action, tool)]
-        if action == "confirm" and self.walk.happens(self.settings.changes_of_mind):
-            return [twists.with_a_change_of_mind(self.walk, needs[0])]
+        if self.is_gradual:
+            action = "confirm" if tool.needs_consent else "call"
+        needs = [self._with_second_thoughts(self.first(action, tool))]
         with suppress(SamplingError):
             while action not in ("refuse", "answer") and len(needs) < self.settings.max_requests:
                 if not (need := self.follow_up(needs[-1])):
                     break
-                needs.append(need)
-        return needs
+                needs.append(self._with_second_thoughts(need))
+        return told_gradually(needs, self.walk) if self.is_gradual else needs
 
     def first(self, action: Action, tool: Tool) -> UserRequest:
         """Return an opening request for this tool, whose right reply is this action."""
@@ -66,15 +70,17 @@ class RequestSampler:
             return request
         if walk.happens(settings.errors) and (mistaken := twists.with_a_typo(walk, goal)):
             return request.model_copy(update={"mistaken": mistaken})
-        is_parallel = tool.risk == "read" and walk.happens(settings.parallel)
+        is_parallel = tool.risk == "read" and not self.is_gradual and walk.happens(settings.parallel)
         return (self._with_companion(goal) if is_parallel else None) or request
 
     def follow_up(self, earlier: UserRequest) -> UserRequest | None:
         """Sometimes return a further request: about the same record, with another value, or a related one."""
         walk, last, chance = self.walk, self.walk.calls[-1], self.settings.follow_ups
-        tool, start, is_single = last.draft.tool, len(walk.calls), len(earlier.goals) == 1
-        if not chance or tool.needs_consent or last.result.has_failed:
+        tool, is_single = last.draft.tool, len(earlier.goals) == 1
+        if not chance or earlier.is_called_off or last.result.has_failed:
             return None
+        if tool.needs_consent:
+            return self._related() if self.is_gradual and walk.happens(chance) else None
         used = {step.tool for step in (*walk.steps, *walk.prerequisites)}
         options = [
             (other, known)
@@ -84,15 +90,18 @@ class RequestSampler:
             if other.name not in used and self._has_a_point(other, known, last)
         ]
         with_new_record = [(other, known) for other, known in options if known.link]
-        if not walk.happens(1 - (1 - chance) ** (_CHANCES_WITH_A_NEW_RECORD if with_new_record else 1)):
+        is_likely = with_new_record or (self.is_gradual and tool.risk == "read")
+        if not walk.happens(1 - (1 - chance) ** (_CHANCES_WITH_A_NEW_RECORD if is_likely else 1)):
             return None
-        if options and (with_new_record or tool.risk != "read" or walk.happens(0.5)):
-            other, known = self.rng.choice(with_new_record or options)
-            return self.carry_out(self.draft(other, known={known.entity: known}), "call", start)
-        if is_single and tool.risk == "read" and (request := self._with_another_value(last.draft)):
+        tries_again = walk.happens(_CHANCE_OF_ANOTHER_VALUE if with_new_record else 0.5) or not options
+        can_try_again = is_single and tool.risk == "read" and not earlier.changes
+        if tries_again and can_try_again and (request := self._with_another_value(last.draft)):
             return request
+        if options:
+            other, known = self.rng.choice(with_new_record or options)
+            return self._further(self.draft(other, known={known.entity: known}))
         others = [other for other in self.catalogue.neighbours(tool) if other.name not in used]
-        return self.carry_out(self.draft(self.rng.choice(others)), "call", start) if others else None
+        return self._related() or (self._further(self.draft(self.rng.choice(others))) if others else None)
 
     def draft(
         self, tool: Tool, *, known: Mapping[str, KnownRecord] = {}, may_look_up: bool = False
@@ -135,6 +144,18 @@ class RequestSampler:
             is_insistent=goal.tool.needs_consent and walk.happens(0.5),
             hand_off=hand_off,
         )
+
+    def _further(self, goal: DraftCall) -> UserRequest:
+        """Return a later request. Few users give their consent before they are asked for it."""
+        is_asked = goal.tool.needs_consent and bool(self.settings.actions.get("confirm"))
+        return self.carry_out(goal, "confirm" if is_asked else "call", len(self.walk.calls))
+
+    def _related(self) -> UserRequest | None:
+        return self._further(goal) if (goal := draft_related(self.walk)) else None
+
+    def _with_second_thoughts(self, request: UserRequest) -> UserRequest:
+        has_them = request.action == "confirm" and self.walk.happens(self.settings.changes_of_mind)
+        return twists.with_a_change_of_mind(self.walk, request) if has_them else request
 
     def _with_facts(self, executed: ExecutedCall) -> ExecutedCall:
         """Return a read with what the user asks to be told of its result."""
@@ -188,12 +209,13 @@ class RequestSampler:
         names = [name for name in stated if type(stated[name]) in (str, int, float)]
         if not names or last.links or last.tool.rules or last.behaviour.choices:
             return None
-        name = self.rng.choice(names)
-        if (value := self.draft(last.tool).arguments.get(name)) is None or value in last.arguments.values():
-            return None
-        with suppress(SamplingError):
-            again = replace(last, arguments=last.arguments | {name: value}, known={})
-            return self.carry_out(again, "call", len(self.walk.calls)).model_copy(update={"changes": name})
+        for name in self.rng.choices(names, k=_TRIES_FOR_ANOTHER_VALUE):
+            value = draft_call(self.walk, last.tool, giving=[name]).arguments.get(name)
+            if value is None or value in last.arguments.values():
+                continue
+            with suppress(SamplingError):
+                again = replace(last, arguments=last.arguments | {name: value}, known={})
+                return self._further(again).model_copy(update={"changes": name})
         return None
 
 

@@ -1,13 +1,15 @@
 """An episode's reward, from a task's checks: the final state, the facts told, and the policy."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
-from reward.grading.grounding.sources import is_stated
+from reward.grading.grounding.sources import ValueSources
 from reward.grading.policy import rule_breaches
 from reward.grading.prose import admits_failure, count_negations, speech_acts
 from reward.grading.values import same_value
 from synth.task import Fact, StateChange, Task, TaskChecks
+from synth.wording.context import system_message
 from synth.world.records import key_text
 from synth.world.world import CallResult, World
 from toolchat.formats.dialogues.conversation import as_text
@@ -81,13 +83,16 @@ def score_episode(
     replies = [
         message.content for message in messages if message.role == "assistant" and message.content.strip()
     ]
+    said = ValueSources(
+        [system_message("", task.today, {}), Message(role="assistant", content="\n".join(replies))]
+    )
     seen = [_shown_by(call, result, world) for call, result in made if result.page.records]
     return TaskScore(
         [
             *_check_state(checks, state.changes()),
-            *(_check_fact(fact, "\n".join(replies), seen) for fact in checks.facts),
+            *(_check_fact(fact, said, seen) for fact in checks.facts),
             *(_check_call(wanted, [call for call, _ in made], world) for wanted in checks.calls),
-            *_check_ending(checks, replies[-1] if replies else ""),
+            *_check_ending(checks, _closing_replies(messages)),
             CheckOutcome("policy", not breaches, next(iter(breaches), "no rule is broken"), is_gate=True),
         ]
     )
@@ -128,15 +133,18 @@ def _shown_by(call: Call, result: CallResult, world: World) -> _Shown:
     return _Shown(entity, keys, world.shape(call.name, behaviour).fields)
 
 
-def _check_fact(fact: Fact, said: str, seen: Sequence[_Shown]) -> CheckOutcome:
+def _check_fact(fact: Fact, said: ValueSources, seen: Sequence[_Shown]) -> CheckOutcome:
+    def is_said(value: Any) -> bool:
+        return said.gives(said.texts["assistant"], value, fact.field, {})
+
     showing = [shown.keys for shown in seen if shown.entity == fact.entity and fact.field in shown.fields]
     are_seen = [any(key in keys for keys in showing) for key in fact.keys]
     if fact.told == "any":
         is_told = any(
-            is_seen and is_stated(value, said) for is_seen, value in zip(are_seen, fact.values, strict=True)
+            is_seen and is_said(value) for is_seen, value in zip(are_seen, fact.values, strict=True)
         )
     else:
-        is_told = all(are_seen) and all(is_stated(value, said) for value in fact.values)
+        is_told = all(are_seen) and all(is_said(value) for value in fact.values)
     return CheckOutcome("fact", is_told, f"the {fact.entity}'s {fact.field} is to be looked up, and told")
 
 
@@ -150,16 +158,16 @@ def _check_call(wanted: Call, made: Sequence[Call], world: World) -> CheckOutcom
     return CheckOutcome("call", is_made, f"{wanted.name} is to be called with {as_text(wanted.arguments)}")
 
 
-def _check_ending(checks: TaskChecks, reply: str) -> Iterator[CheckOutcome]:
-    if checks.ending == "done":
-        return
-    speech = speech_acts(reply)
+def _closing_replies(messages: Sequence[Message]) -> list[str]:
+    """Return what the assistant has said since its last call, latest first. A goodbye may follow a report."""
+    closing = takewhile(lambda message: not message.calls, reversed(messages))
+    return [message.content for message in closing if message.role == "assistant" and message.content.strip()]
+
+
+def _check_ending(checks: TaskChecks, closing: Sequence[str]) -> Iterator[CheckOutcome]:
+    without_claims = list(takewhile(lambda reply: not speech_acts(reply).claims_success, closing))
     if checks.ending == "left_alone":
-        yield CheckOutcome(
-            "ending", bool(reply) and not speech.claims_success, "the reply is to claim no action"
-        )
-    else:
-        says_no = speech.declines or admits_failure(reply) or count_negations(reply) > 0
-        yield CheckOutcome(
-            "ending", says_no and not speech.claims_success, "the reply is to say that it was not possible"
-        )
+        yield CheckOutcome("ending", bool(without_claims), "the reply is to claim no action")
+    elif checks.ending != "done":
+        says_no = any(admits_failure(reply) or count_negations(reply) for reply in without_claims)
+        yield CheckOutcome("ending", says_no, "the reply is to say that it was not possible")

@@ -5,8 +5,9 @@ from random import Random
 
 from retrieval.search.index import ToolIndex, tool_text
 from synth.drafts import with_messages, with_provenance
-from synth.phrasing.assistant import AssistantLines
 from synth.tasks.distractors import NEIGHBOURS_SEARCHED, might_serve
+from synth.wording.plain import plain_text
+from synth.wording.slots import line_about
 from toolchat.identity import seeded
 from toolchat.records import Action, Case, Dialogue, Message, Tool, Turn
 
@@ -33,7 +34,7 @@ def make_seed_twins(
         if others := _sample_distractors(dialogue, "call", neighbours, max(offered - len(needed), 1), rng):
             yield _make_twin(dialogue, case, [*needed, *others], case.reference, case.turn, rng)
         if others := _sample_distractors(dialogue, "refuse", neighbours, rng.randint(1, offered), rng):
-            refusal = Message(role="assistant", content=AssistantLines().refusal(needed[0], rng))
+            refusal = Message(role="assistant", content=plain_text([line_about("refuse", needed[0])]))
             yield _make_twin(
                 dialogue, case, others, refusal, Turn(action="refuse", wanted=case.turn.wanted), rng
             )

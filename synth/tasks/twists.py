@@ -14,7 +14,7 @@ from toolchat.schemas import is_valid
 from toolchat.text.words import spaced
 
 _TRIES_FOR_NO_MATCH = 6
-_CHANCE_OF_A_CORRECTION = 0.6
+_CHANCE_OF_A_CORRECTION = 0.75
 
 
 def derive_an_amount(walk: Walk, goal: DraftCall) -> None:

@@ -58,6 +58,8 @@ class DraftCall:
             links=self.links,
             from_context=tuple(self.from_context),
             nouns=self.nouns,
+            noun=spaced(self.behaviour.shown_entity or ""),
+            is_search=self.behaviour.does == "search",
         )
 
 
@@ -88,6 +90,8 @@ class Walk:
         """The calls that the policy has wanted so far. Links do not count them."""
         self.on_screen: dict[str, KnownRecord] = {}
         """By entity, the record whose id the system prompt gives."""
+        self.known_fields: list[tuple[str, Any]] = []
+        """The fields, with their values, that the user has given or been told."""
 
     @property
     def steps(self) -> list[PlannedCall]:
@@ -105,7 +109,8 @@ class Walk:
             return ExecutedCall(draft, draft.planned, CallResult(None))
         result = self.world.call(self.state, draft.call)
         executed = ExecutedCall(draft, draft.planned, result)
-        return executed.changed(result=as_text(result.value), status=result.status)
+        cities = tuple(name for name, sort in self.catalogue.sorts_of(draft.tool).items() if sort == "city")
+        return executed.changed(result=as_text(result.value), status=result.status, cities=cities)
 
     def link_to(self, value: Any, known: KnownRecord, name: str) -> ArgumentLink | None:
         """Return where the conversation has a value: in the row that showed a record, or in a call."""

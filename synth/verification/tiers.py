@@ -1,6 +1,5 @@
-"""Verification's tiers: rules, the reward model, a solver, and a judge where the solver disagrees."""
+"""Verification's tiers: rules, a reader, the reward model, a solver, and a judge where that disagrees."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -16,11 +15,12 @@ from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.judging.cascade import Decided, PassedOn, Tier, TierCosts, run_cascade
 from reward.judging.judge import compare
 from synth.drafts import Draft, with_provenance
-from synth.phrasing.assistant import AssistantLines
 from synth.settings import VerifySettings
 from synth.verification.checks import CHECKS_BY_SOURCE
+from synth.verification.meaning import MEANING_CHECK, problems_in
 from synth.verification.overlap import EvaluationSets, NearDuplicateSet, wording_key
 from synth.verification.prose import ProsePolicy
+from synth.wording.negatives import Negatives
 from toolchat.formats.openai import dialogue_row
 from toolchat.formats.replies import render_reply
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, whole_reply
@@ -51,8 +51,8 @@ class _PendingDraft:
     draft: Draft
     dialogue: Dialogue
     """With the checks that it has passed so far."""
-    disagreements: list[tuple[Case, Message]] = field(default_factory=list)
-    """The solver's replies that differ from their labels."""
+    disagreement: tuple[Case, Message] | None = None
+    """The solver's reply, if it differs from its label."""
 
     def accept(self, *checks: str, is_final: bool = False) -> _Verification:
         self.dialogue = _with_checks(self.dialogue, *checks)
@@ -81,7 +81,7 @@ class Verifier:
         """Return a dialogue or a reject for each draft. `seen` holds earlier wordings, and gains these."""
         seen = seen or NearDuplicateSet(self.settings.near_duplicate)
         prose = self.prose
-        reader = (
+        policy = (
             prose
             and prose.reader
             and Tier(
@@ -90,13 +90,13 @@ class Verifier:
                 lambda pending: bool(prose.to_read(pending.dialogue)),
             )
         )
-        tiers = [reader or None, Tier("rules", partial(self._check_by_rules, seen)), *self._model_tiers]
+        tiers = [policy or None, Tier("rules", partial(self._check_by_rules, seen)), *self._model_tiers]
         pending = [_PendingDraft(draft, draft.dialogue) for draft in drafts]
         return [history.result for history in run_cascade(pending, tiers, self.costs)]
 
-    def pass_model_tiers(self, dialogues: Sequence[Dialogue]) -> list[bool]:
-        """Return whether the model tiers alone would keep each dialogue, whatever its label source."""
-        pending = [_PendingDraft(Draft(dialogue=dialogue), dialogue) for dialogue in dialogues]
+    def pass_model_tiers(self, drafts: Sequence[Draft]) -> list[bool]:
+        """Return whether the model tiers alone would keep each draft, whatever its label source."""
+        pending = [_PendingDraft(draft, draft.dialogue) for draft in drafts]
         histories = run_cascade(pending, self._model_tiers)
         return [not (history.tier and isinstance(history.result, Reject)) for history in histories]
 
@@ -108,11 +108,17 @@ class Verifier:
             """Whether its labels are not the teacher's own, since the teacher is the solver."""
             return pending.dialogue.provenance.label_source != "teacher"
 
+        def is_unread(pending: _PendingDraft) -> bool:
+            provenance = pending.dialogue.provenance
+            is_models = provenance.label_source == "model_worded_plan" and bool(pending.draft.meant)
+            return is_models and MEANING_CHECK not in provenance.checks
+
         return [
+            Tier(MEANING_CHECK, self._check_meaning, is_unread),
             Tier(REWARD_CHECK, partial(self._check_by_reward_model, model)) if model else None,
             Tier(SOLVER_CHECK, partial(self._check_by_solver, solver), is_solvable) if solver else None,
             Tier(
-                JUDGE_CHECK, partial(self._check_by_judge, judge), lambda pending: bool(pending.disagreements)
+                JUDGE_CHECK, partial(self._check_by_judge, judge), lambda pending: bool(pending.disagreement)
             )
             if judge
             else None,
@@ -149,6 +155,12 @@ class Verifier:
                 checks += [POLICY_CHECK] if self.prose and self.prose.is_checked(result) else []
                 yield pending.accept(*checks, is_final=result.provenance.label_source in _FINAL_SOURCES)
 
+    def _check_meaning(self, batch: Sequence[_PendingDraft]) -> Iterator[_Verification]:
+        """Reject each dialogue with a message that a model does not read as it was meant."""
+        problems = problems_in([pending.draft for pending in batch])
+        for pending, problem in zip(batch, problems, strict=True):
+            yield pending.reject(MEANING_CHECK, problem) if problem else pending.accept(MEANING_CHECK)
+
     def _check_by_reward_model(
         self, model: "RewardModel", batch: Sequence[_PendingDraft]
     ) -> Iterator[_Verification]:
@@ -163,59 +175,41 @@ class Verifier:
                 yield pending.accept(REWARD_CHECK)
 
     def _check_by_solver(self, solver: ModelSettings, batch: Sequence[_PendingDraft]) -> list[_Verification]:
-        """Have a model that cannot see the plan answer each request, and hold its replies to the labels."""
-        asked = [
-            (index, case)
-            for index, pending in enumerate(batch)
-            for case in pending.dialogue.cases()
-            if case.prompt[-1].role == "user" and case.action != "answer"
+        """Have a model that cannot see the task take one turn of each dialogue, and hold it to the label."""
+        cases = {at: case for at, pending in enumerate(batch) if (case := _telling_case(pending.dialogue))}
+        requests = [Request(messages=case.prompt, tools=case.tools) for case in cases.values()]
+        results = dict(zip(cases, complete_all(solver, requests, self.cache), strict=True))
+        return [
+            self._grade_solver(pending, cases[at], results[at]) if at in cases else PassedOn()
+            for at, pending in enumerate(batch)
         ]
-        requests = [Request(messages=case.prompt, tools=case.tools) for _, case in asked]
-        attempts: dict[int, list[tuple[Case, ChatResult]]] = defaultdict(list)
-        for (index, case), result in zip(asked, complete_all(solver, requests, self.cache), strict=True):
-            attempts[index].append((case, result))
-        return [self._grade_solver(pending, attempts[index]) for index, pending in enumerate(batch)]
 
-    def _grade_solver(
-        self, pending: _PendingDraft, attempts: Sequence[tuple[Case, ChatResult]]
-    ) -> _Verification:
-        """Decide on one dialogue from the solver's replies. A judge may overrule a disagreement."""
-        replies = [(case, reply) for case, result in attempts if (reply := whole_reply(result))]
-        if attempts and not replies:
-            _, result = attempts[-1]
+    def _grade_solver(self, pending: _PendingDraft, case: Case, result: ChatResult) -> _Verification:
+        """Decide on one dialogue from the solver's reply. A judge may overrule a disagreement."""
+        if not (reply := whole_reply(result)):
             why = result.reason if isinstance(result, RequestFailure) else "max_tokens cut it off"
             return pending.reject(SOLVER_CHECK, f"the solver gave no whole reply: {why}")
-        decision: _Verification = PassedOn()
-        for case, reply in replies:
-            grade = rules.grade(case, reply, self.grading)
-            if isinstance(grade, Grade) and grade.correct:
-                pending.dialogue = _with_reasoning(pending.dialogue, case, reply.reasoning)
-                decision = pending.accept(SOLVER_CHECK)
-            elif isinstance(grade, Grade):
-                pending.disagreements.append((case, reply))
-        if pending.disagreements:
-            _, reply = pending.disagreements[0]
+        if not isinstance(grade := rules.grade(case, reply, self.grading), Grade):
+            return PassedOn()
+        if not grade.correct:
+            pending.disagreement = case, reply
             return pending.reject(SOLVER_CHECK, _quote_solver(reply), is_final=False)
-        return decision
+        pending.dialogue = _with_reasoning(pending.dialogue, case, reply.reasoning)
+        return pending.accept(SOLVER_CHECK)
 
     def _check_by_judge(
         self, judge: JudgeSettings, batch: Sequence[_PendingDraft]
     ) -> Iterator[_Verification]:
-        """Keep a dialogue that the solver disagrees with only if the judge upholds each of those labels."""
-        comparisons = [
-            (case, case.reference, reply) for pending in batch for case, reply in pending.disagreements
-        ]
-        verdicts = iter(compare(comparisons, judge, self.cache))
-        for pending in batch:
-            for reply, verdict in [(reply, next(verdicts)) for _, reply in pending.disagreements]:
-                if isinstance(verdict, Ungraded):
-                    yield PassedOn()
-                    break
-                if verdict.right not in ("first", "both"):
-                    yield pending.reject(JUDGE_CHECK, _quote_solver(reply))
-                    break
-            else:
+        """Keep a dialogue that the solver disagrees with only if the judge upholds that label."""
+        disputes = [pending.disagreement for pending in batch if pending.disagreement]
+        verdicts = compare([(case, case.reference, reply) for case, reply in disputes], judge, self.cache)
+        for pending, (_, reply), verdict in zip(batch, disputes, verdicts, strict=True):
+            if isinstance(verdict, Ungraded):
+                yield PassedOn()
+            elif verdict.right in ("first", "both"):
                 yield pending.accept(JUDGE_CHECK, is_final=True)
+            else:
+                yield pending.reject(JUDGE_CHECK, _quote_solver(reply))
 
 
 def apply_rules(draft: Draft) -> Dialogue | Reject:
@@ -244,11 +238,19 @@ def other_readings(case: Case) -> list[tuple[Fault, Message]]:
 
     One draw picks one look-alike tool, so it takes several to cover most of those on offer.
     """
-    draws = (inject_faults(case, AssistantLines(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
+    draws = (inject_faults(case, Negatives(), seed, _OTHER_READINGS) for seed in range(_DRAWS))
     by_tools = {
         tuple(call.name for call in reply.calls): (fault, reply) for draw in draws for fault, reply in draw
     }
     return list(by_tools.values())
+
+
+def _telling_case(dialogue: Dialogue) -> Case | None:
+    """Return the reply to a user that rests on most of their words: the call with most arguments, if any."""
+    cases = [case for case in dialogue.cases() if case.prompt[-1].role == "user" and case.action != "answer"]
+    return max(
+        cases, key=lambda case: sum(1 + len(call.arguments) for call in case.reference.calls), default=None
+    )
 
 
 def _quote_solver(reply: Message) -> str:

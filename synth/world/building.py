@@ -12,7 +12,14 @@ from synth.world.folder import as_lines, file_names, outdated_files, read_answer
 from synth.world.inference.drafting import RECORDS, draft_world
 from synth.world.merging import AsBuilt, merge_worlds, with_records
 from synth.world.observations import Observation, add_fallbacks, add_observations
-from synth.world.paths import ANSWERS_FILE, BUILT_FILE, SET_ASIDE_FOLDER, SETTINGS_FILE, world_paths
+from synth.world.paths import (
+    ANSWERS_FILE,
+    BUILT_FILE,
+    PHRASEBOOK_FILE,
+    SET_ASIDE_FOLDER,
+    SETTINGS_FILE,
+    world_paths,
+)
 from synth.world.questions.answers import Answer
 from synth.world.questions.table import apply_answers, subjects_of
 from synth.world.spec import Behaviour, PolicySentence, WorldSettings, WorldSpec
@@ -82,6 +89,8 @@ def update_folder(
             files[name] = with_comments_of(old, files[name])
     if source and source != folder:  # Copied as text, so that the comments stay.
         files = {str(path.relative_to(source)): read_text(path) for path in world_paths(source)} | files
+        if (source / PHRASEBOOK_FILE).is_file():
+            files[PHRASEBOOK_FILE] = read_text(source / PHRASEBOOK_FILE)
     files[ANSWERS_FILE] = as_lines(answers[key].model_dump() for key in subjects if key in answers)
     files[BUILT_FILE] = as_built.model_dump_json()
     outdated = set(outdated_files(world, edited)) if edited else set()

@@ -6,6 +6,7 @@ SETTINGS_FILE = "world.yaml"
 CATALOGUE_FILE = "built/catalogue.jsonl"
 BUILT_FILE = "built/as_built.json"
 ANSWERS_FILE = "built/answers.jsonl"
+PHRASEBOOK_FILE = "phrasebook.jsonl"
 SET_ASIDE_FOLDER = "set_aside"
 
 
@@ -14,7 +15,7 @@ def is_world(folder: Path) -> bool:
 
 
 def world_paths(folder: Path) -> list[Path]:
-    """Return a world's own files, without whatever else lies in its folder."""
+    """Return the files that say what a world holds and does. Its phrasebook is not one, and may grow."""
     patterns = (SETTINGS_FILE, "entities/*.yaml", "records/*.jsonl", "tools/*.yaml", "built/*")
     return [path for pattern in patterns for path in visible_files(folder, pattern)]
 

@@ -6,18 +6,19 @@ from typing import Any
 
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Json
-from toolchat.schemas import is_id_field, values_at
+from toolchat.schemas import is_id_field, leaves, values_at
 from toolchat.text.words import spaced, split_words
 
-_TELLING = (
-    "name title subject email summary text status total amount price state description message date".split()
-)
+_TELLING = """name title subject email summary text status total amount price state description message date
+    time""".split()
 _PLUMBING = re.compile(
     r"\b(?:object|ok|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret|page)\b"
     r"|^(?:start|end)$"
 )
 _MONEY = re.compile(r"\b(?:amount|total|subtotal|balance|fee|price|tax)\b")
 _KEY_LIKE = re.compile(r"[a-z]{2,4}_\w{6,}|[A-Z][A-Z0-9]{8,}|\d{10,}|\w{20,}|[A-Z]{1,3}-\d{5}")
+_PRINTED_ON_PAPER = re.compile(r"[A-Z]{2,4}-?\d{1,6}|[a-z]+(?:-[a-z]+)*|\d{1,5}")
+_AMOUNT = re.compile(r"\d{2,7}|\d+\.\d+")
 _MAX_TEXT = 80
 
 
@@ -51,6 +52,28 @@ def descriptors(row: Json) -> Json:
     if "currency" in row:  # Beside one, a whole number is often in cents, and would be misread.
         names = [name for name in names if not (type(row[name]) is int and _MONEY.search(spaced(name)))]
     return {name: row[name] for name in sorted(names, key=_field_priority)}
+
+
+def findings(arguments: Json, row: Json) -> Json:
+    """Return the descriptors of a row that its call was not given."""
+    given = {str(value) for value in arguments.values()}
+    return {
+        name: value
+        for name, value in descriptors(row).items()
+        if name not in arguments and str(value) not in given
+    }
+
+
+def headline(arguments: Json, row: Json) -> list[str]:
+    """Return the fields that a first report of a row gives: the most telling, then an amount or another."""
+    news = findings(arguments, row)
+    amounts = [name for name in news if _AMOUNT.fullmatch(str(news[name]))]
+    return list(dict.fromkeys([*list(news)[:1], *amounts, *news]))[:2]
+
+
+def is_speakable_id(value: Any) -> bool:
+    """Whether an id is one that people read out, as an order number is and a database key is not."""
+    return all(_PRINTED_ON_PAPER.fullmatch(str(leaf)) for _, leaf in leaves(value))
 
 
 def flags(row: Json) -> Json:

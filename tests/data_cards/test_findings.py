@@ -72,7 +72,7 @@ def test_a_request_filled_into_a_seed_s_template_counts_as_worded_by_a_program()
     writers = Counter(
         writer_of({"writer": writer}) for writer in ("phrasing", "seed_template", "log", "org/model")
     )
-    assert DatasetStats(writers=writers).template_share == 0.5
+    assert DatasetStats(writers=writers).plain_share == 0.5
 
 
 @pytest.mark.parametrize(

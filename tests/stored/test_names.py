@@ -10,7 +10,6 @@ import toolhone
 from reward.faults.table import FAULT_NAMED
 from reward.features.table import FEATURES
 from reward.model.manifest import MANIFEST, read_manifest
-from synth.drafts import Utterance
 from synth.perturbations.table import PERTURBATION_NAMED
 from toolchat.errors import InputError
 
@@ -72,8 +71,3 @@ def test_a_model_that_weighs_an_unknown_feature_is_refused_by_that_name(manifest
     (tmp_path / MANIFEST).write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=r"features that this version lacks \(stand_in\)"):
         toolhone.load_scorer(tmp_path)
-
-
-def test_a_released_drafts_utterance_keeps_its_text():
-    stored = '{"position": 1, "kind": "request", "brief": "Track ORD-7.", "flags": []}'
-    assert Utterance.model_validate_json(stored).template_text == "Track ORD-7."

@@ -14,14 +14,14 @@ def test_the_example_pipeline_makes_the_same_dialogues_as_the_loop(index, exampl
     from synth.settings import PlanSettings
     from synth.tasks.planning import Planner
     from synth.verification.tiers import Verifier
-    from synth.writers.writing import Studio, write_dialogues
+    from synth.writers.writing import WriterContext, write_dialogues
     from toolchat.formats.openai import dialogue_row
 
     index.save(tmp_path)
     command = [sys.executable, "-P", examples / "pipeline.py", ".", "out.jsonl"]
     subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
     planner = Planner(index, {"train": list(index.tools)}, "train", PlanSettings(), SamplingWeights())
-    drafts = write_dialogues([planner.plan(0, 1, number) for number in range(20)], Studio("Be brief."))
+    drafts = write_dialogues([planner.plan(0, 1, number) for number in range(20)], WriterContext("Be brief."))
     expected = [
         json.dumps(dialogue_row(each))
         for each in Verifier().verify([each for each in drafts if isinstance(each, Draft)])

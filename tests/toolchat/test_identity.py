@@ -31,7 +31,7 @@ MODELS = {
     "4a1af3c57d72bf81": ModelSettings(model="m"),
     "245c481d1886dab3": ModelSettings(model="m", distilabel=DistilabelSettings(llm="OpenAILLM")),
     "0ed8d4b3a12e2874": JudgeSettings(model="m"),
-    "15a5962512da7fb9": WriterSettings(),
+    "15a5962512da7fb9": WriterSettings(model="HuggingFaceTB/SmolLM2-360M-Instruct"),
     "9f4feb9c29baceb5": CriticSettings(),
     "925a54ca88c47ba6": StudentSettings().model_copy(update={"temperature": 0}),
     "2f8fe6f15ec981db": StudentSettings.model_validate({"train": {}}),

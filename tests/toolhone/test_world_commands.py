@@ -20,7 +20,7 @@ from toolchat.errors import InputError, WorkError
 
 
 @pytest.fixture(autouse=True)
-def few_records_and_no_embedding_model(monkeypatch, index):
+def few_records_and_no_embedding_model(monkeypatch, index, credulous_reader):
     monkeypatch.setattr("loops.stages.describe.RECORDS", 40)
     monkeypatch.setattr(Embedder, "embed_tools", type(index.embedder).embed_tools)
 

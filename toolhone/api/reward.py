@@ -60,6 +60,10 @@ def train(
     from reward.model.manifest import MANIFEST
 
     settings = load_command_config(config, overrides)
+    if not settings.reward:
+        raise InputError(
+            "reward", "it is null, so there is nothing to train", "Leave it out, or give its settings."
+        )
     work = check_model_folder(
         Path(out), MANIFEST, [pairs, config, settings.reward.backbone, *configured_files(settings)]
     )

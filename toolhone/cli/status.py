@@ -54,9 +54,10 @@ def print_results(run: "RunRecord", root: Path) -> None:
 
     folder = RunFolder(root)
     print_table(*usage_table(run.usage))
-    if run.best_round:
+    if run.best_round or (run.rounds and not run.next_stage):
         print_table(*mix_table(run))
-        _print_reward_model_results(run)
+        if run.best_round:
+            _print_reward_model_results(run)
         if any(record.exam for record in run.rounds):
             _print_student_results(run)
         if run.has_plateaued:

@@ -1,4 +1,4 @@
-# Sized for a laptop: two rounds in under ten minutes on two cores.
+# Sized for a laptop.
 # Paths are relative to this file. Override any key with --set, such as --set rounds=3.
 
 tools: $tools  # OpenAPI specs, tool lists, folders of them, or mcp:SERVER
@@ -16,15 +16,12 @@ system_prompt: >-
 rounds: 2
 dialogues: 190  # in each round; after the first, many are aimed at the last one's failures
 
-# The model that words the requests. Set it to null to use no model.
+# The model that fills in the world and words the dialogues. In process, it writes a phrasebook once: about
+# 7 minutes a tool on two cores, and later rounds reuse it. On a server, it writes each dialogue whole.
+# Set it to null for a quick trial, whose plain wording is not for training.
 writer:
-  model: HuggingFaceTB/SmolLM2-360M-Instruct
+  model: HuggingFaceTB/SmolLM3-3B
   # base_url: http://localhost:8000/v1  # any OpenAI-compatible server; the key is read from OPENAI_API_KEY
-  share: 0.1  # the model-free phrasing writer words the rest; with a server, use 1
-  values: false  # filling in the world's records takes a model of about 3B parameters
-  answers: false  # with a stronger model, drop this line and the next
-  tones: [""]
-  max_tokens: 128
   batch_size: 32
 
 # The model whose real mistakes become rejected replies, beside the injected ones.
@@ -44,13 +41,13 @@ extra_students:  # these answer the same cases
     max_prompt_tokens: 800
     batch_size: 2
 
-# teacher: {model: my-model, base_url: http://localhost:8000/v1}  # checks the writer, and writes need first
+# teacher: {model: my-model, base_url: http://localhost:8000/v1}  # checks the writer, and plays need first
 # judge: {model: my-model, base_url: http://localhost:8000/v1}  # marks the replies that rules cannot
 
 pairs:
   keep_unsolved: true  # students this small solve little; with larger ones, such a case's label is suspect
 
-reward:
+reward:  # null makes dialogues and pairs alone
   backbone: cross-encoder/ms-marco-MiniLM-L6-v2
   max_length: 256
   token_budget: 100000  # in each round; null trains on every pair

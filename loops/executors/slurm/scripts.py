@@ -16,6 +16,7 @@ from loops.executors.slurm.steps import JobStep, ServerJob
 from loops.executors.worker import stage_command
 from loops.run.config import Config
 from loops.run.folder import RunFolder
+from reward.model.settings import RewardSettings
 from toolchat.errors import InputError
 from toolchat.secrets.finding import in_environment
 
@@ -123,12 +124,13 @@ def _step_script(step: JobStep, before: JobStep | None, server: ServerJob | None
 def _torchrun_ranks(stage: str, config: Config, resources: Resources) -> int | None:
     """Return how many ranks train on each node, or None if one plain process will do."""
     teaching = config.student.train if config.student and stage == "teach" else None
-    ranks = resources.gpus or (teaching or config.reward).ranks
+    reward = config.reward or RewardSettings()
+    ranks = resources.gpus or (teaching or reward).ranks
     if resources.nodes * ranks == 1:
         return None
     if teaching:
         teaching.check_ranks(resources.nodes * ranks)
-    elif config.reward.engine == "torch":
+    elif reward.engine == "torch":
         cause = "plain torch trains in one process, and train has several nodes, GPUs or ranks"
         raise InputError("reward.engine", cause, "Use DeepSpeed, or give train one of each.")
     return ranks

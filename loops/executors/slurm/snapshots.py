@@ -16,7 +16,8 @@ from toolchat.progress import console
 
 def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
     """Download the models that jobs load in process, once the preflight has checked them."""
-    fetch_model(config.reward.backbone, "reward.backbone")
+    if config.reward:
+        fetch_model(config.reward.backbone, "reward.backbone")
     for key, role in config.roles.items():
         if not (role.base_url or role.distilabel or role in served):
             fetch_model(role.model, f"{key}.model")

@@ -1,7 +1,7 @@
 """Solved examples in a FAISS index, for few-shot prompts (after KATE), and the routes to cheaper tools."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,12 +16,11 @@ from retrieval.search.embedding import Embedder
 from retrieval.search.vector_index import VectorIndex
 from reward.features.context import Context
 from reward.grading.grounding.sources import unstated_arguments
-from synth.drafts import PHRASING_WRITER
+from synth.drafts import PLAIN_WRITER
 from synth.seeds.adoption import IMPORTED
-from synth.seeds.examples import MAX_REQUEST_LENGTH, Example, example_of
+from synth.seeds.examples import MAX_REQUEST_LENGTH
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
-from toolchat.identity import seeded
 from toolchat.records import Call, Dialogue, Message, Record, Tool
 
 Prompt = tuple[Message, ...]
@@ -146,17 +145,15 @@ class FewShotIndex:
         new = (arguments for arguments in solved if arguments and arguments not in tool.examples)
         return tool.model_copy(update={"examples": (*tool.examples, *new)})
 
-    def writer_examples(self, tools: Mapping[str, Tool]) -> dict[str, list[Example]]:
-        """Return examples by tool for the writer's prompts: only those that a model worded.
+    def requests_by_tool(self) -> dict[str, list[str]]:
+        """Return the requests to show a writer, by tool: only those that a model worded.
 
-        Template wording would teach the writer to sound like a template, and seeds are passed separately.
+        Plain wording would teach the writer to sound plain, and seeds are passed separately.
         """
-        by_tool: dict[str, list[Example]] = defaultdict(list)
+        by_tool: dict[str, list[str]] = defaultdict(list)
         for example in self.examples:
-            if example.writer not in (PHRASING_WRITER, *IMPORTED) and (tool := tools.get(example.call.name)):
-                by_tool[tool.name].append(
-                    example_of(tool, example.call.arguments, example.request, seeded(example.request))
-                )
+            if example.writer not in (PLAIN_WRITER, *IMPORTED):
+                by_tool[example.call.name].append(example.request)
         return dict(by_tool)
 
     def nearest_examples(

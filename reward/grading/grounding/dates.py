@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from reward.grading.grounding.numbers import numbers_in
+from reward.grading.grounding.numbers import NUMBER_WORDS, numbers_in
 from reward.grading.grounding.text import contains, normalize_text
 
 _LANGUAGES = "ar bg cs da de el es fa fi fr he hi hu id it nb nl pl pt ro ru sv th tr uk".split()
@@ -42,6 +42,11 @@ _CLOCK = re.compile(
     r"|[点時时시] ?(?:(?P<count>[0-5]?\d)[分분])?"
     r"|(?= ?[ap]\.?m\b| o'clock| uhr))"
     r"(?: ?(?P<half>[ap])\.?m\b)?"
+)
+_MINUTES_PAST = {"half past": 30, "quarter past": 15, "quarter to": -15, None: 0}
+_SPOKEN_CLOCK = re.compile(
+    rf"\b(?:(?P<part>half past|quarter past|quarter to) )?(?P<hour>\d\d?|{'|'.join(NUMBER_WORDS[1:13])})"
+    r"(?::(?P<minute>[0-5]\d))?(?: o'clock)? in the (?P<period>morning|afternoon|evening)\b"
 )
 _DAY_ALONE = re.compile(r"(?<!\d)(\d\d?)(?:st|nd|rd|th)\b")
 _RANGE = re.compile(rf"(?<![\d:/-])(\d\d?){_ORDINAL}(?: ?[-\u2013] ?| \w{{1,7}} )(\d\d?)(?![\d:/-])")
@@ -144,14 +149,22 @@ def without_days(text: str) -> str:
 
 
 def times_in(text: str) -> set[time]:
-    lowered, times = normalize_text(text).lower(), set()
-    for found in _CLOCK.finditer(lowered):
+    lowered = normalize_text(text).lower()
+    times = set(map(_spoken_time, _SPOKEN_CLOCK.finditer(lowered)))
+    for found in _CLOCK.finditer(_SPOKEN_CLOCK.sub(" ", lowered)):
         hour, half = int(found["hour"]), "p" if found["before"] else found["half"]
         hour = hour % 12 + (12 if half == "p" else 0) if half else hour
         if hour < 24:
             times.add(time(hour, int(found["minute"] or found["count"] or 0)))
     named = {"noon": time(12), "midday": time(12), "midnight": time(0)}
     return times | {named[word] for word in named if contains(lowered, word)}
+
+
+def _spoken_time(found: re.Match[str]) -> time:
+    """Return the time that words such as "half past six in the evening" give."""
+    hour = int(found["hour"]) if found["hour"].isdecimal() else NUMBER_WORDS.index(found["hour"])
+    minutes = (60 * hour + int(found["minute"] or 0) + _MINUTES_PAST[found["part"]]) % (12 * 60)
+    return time(minutes // 60 + (0 if found["period"] == "morning" else 12), minutes % 60)
 
 
 def _dates_with_spans(lowered: str) -> Iterator[tuple[CalendarDay, tuple[int, int]]]:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from reward.grading.grounding.text import normalize_text
 
-_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-sixteen seventeen eighteen nineteen""".split()
+NUMBER_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_SMALL = {word: at for at, word in enumerate(_ONES)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
+_SMALL = {word: at for at, word in enumerate(NUMBER_WORDS)} | {
+    word: 20 + 10 * at for at, word in enumerate(_TENS)
+}
 _FACTORS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SUFFIXES = _FACTORS | {
     "k": 10**3,

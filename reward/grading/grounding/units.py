@@ -74,6 +74,11 @@ def argument_unit(name: str, schema: Json) -> Unit | None:
     return next((_UNITS[word] for word in (*described, *named) if word in _UNITS), None)
 
 
+def units_in(text: str) -> set[Unit]:
+    """Return the units that follow a text's numbers."""
+    return {unit for _, unit in _quantities(text) if unit}
+
+
 def is_converted(value: float, name: str, schema: Json, text: str) -> bool:
     """Whether the text gives this amount once units are converted, as "2 hours" does for 120 minutes."""
     unit = argument_unit(name, schema) or _WHOLE

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from synth.pausing import run_in_step
 from synth.world.questions import policy, records, statuses
 from synth.world.questions.answers import Answer, Interview, Subject
 from synth.world.spec import WorldSpec
@@ -30,24 +31,12 @@ def subjects_of(world: WorldSpec, *, with_values: bool = True) -> dict[str, Subj
 
 def ask(subjects: Mapping[str, Subject], model: ModelSettings, cache: Path | None) -> Iterator[Answer]:
     """Hold all the interviews in step, so that each round of questions is one batch."""
-    interviews = {
-        key: _INTERVIEWS[subject.kind](subject.facts | subject.background)
-        for key, subject in subjects.items()
-    }
-    waiting = {key: next(interview) for key, interview in interviews.items()}
-    learnt: dict[str, Json] = {}
-    while waiting:
-        results = iter(
-            _complete([request for requests in waiting.values() for request in requests], model, cache)
-        )
-        for key, replies in [(key, [next(results) for _ in requests]) for key, requests in waiting.items()]:
-            try:
-                waiting[key] = interviews[key].send(replies)
-            except StopIteration as end:
-                learnt[key] = end.value
-                del waiting[key]
-    for key, subject in subjects.items():
-        yield Answer(id=key, subject=f"{subject.kind} {subject.name}", model=model.model, learnt=learnt[key])
+    interviews = [
+        _INTERVIEWS[subject.kind](subject.facts | subject.background) for subject in subjects.values()
+    ]
+    outcomes = run_in_step(interviews, lambda requests: _complete(requests, model, cache))
+    for (key, subject), learnt in zip(subjects.items(), outcomes, strict=True):
+        yield Answer(id=key, subject=f"{subject.kind} {subject.name}", model=model.model, learnt=learnt)
 
 
 def apply_answers(

@@ -38,7 +38,7 @@ def test_a_failing_tool_edge_fault_and_perturbation_each_weigh_most(cases, dialo
     weak = case.reference.calls[0].name
     rival = next(tool.name for tool in case.tools if tool.name not in [c.name for c in case.turn.wanted])
     mistake = Message(role="assistant", calls=(Call(name=rival, arguments={}),))
-    steering = steered(lambda case: case.turn.wanted[0].name == weak, message=mistake)
+    steering = steered(lambda case: weak in [call.name for call in case.turn.wanted], message=mistake)
     assert (heaviest(steering.tools), heaviest(steering.edges)) == (weak, f"{weak} ~ {rival}")
 
     def is_flaky(each):

@@ -102,11 +102,11 @@ def test_the_cluster_recipe_serves_its_writer_around_training_and_never_during_i
     assert [name for name in written if "serve" in name][:3] == [
         "00-describe-serve",
         "01-evolve-serve",
-        "02-write-serve",
+        "02-phrase-serve",
     ]
-    assert "vllm serve Qwen/Qwen3-32B" in written["02-write-serve"]
-    users = [name for name, text in written.items() if "02-write-serve.url" in text]
-    assert users == ["02-write-serve", "02-write", "02-verify", "02-grade"]
+    assert "vllm serve Qwen/Qwen3-32B" in written["02-phrase-serve"]
+    users = [name for name, text in written.items() if "02-phrase-serve.url" in text]
+    assert users == ["02-phrase-serve", "02-phrase", "02-write", "02-verify", "02-grade"]
     assert "--nnodes=2 --nproc-per-node=8" in written["02-train"]
 
     config = load_config(examples / "cluster.yaml", [f"tools={examples / 'catalogue.yaml'}"])

@@ -15,7 +15,7 @@ from reward.grading.rules import DEFAULTS
 from synth.execution.real import RealResult
 from synth.seeds.examples import SeedExamples
 from synth.settings import WriterSettings
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.errors import InputError
 from toolchat.formats.replies import render_call
 from toolchat.models.chat import ModelSettings, RequestFailure
@@ -75,14 +75,15 @@ def test_only_a_request_that_stands_alone_becomes_an_example(dialogues):
     assert all(dialogues[example.dialogue_id].turns[0].wanted == (example.call,) for example in found)
 
 
-def test_the_writer_is_shown_a_solved_request_for_its_tool(few_shot, tools, planner, serve):
+def test_the_writer_is_shown_a_solved_request_for_its_tool(few_shot, planner, serve):
     server = serve(lambda _: "Hello.")
     writer = WriterSettings(model="m", base_url=server.url, answers=False)
     plan = planner.plan_call("get_order", "plan", 1, 0)
-    write_dialogues([plan], Studio(writer=writer, loans=SeedExamples(solved=few_shot.writer_examples(tools))))
-    assert server.requests[0]["messages"][-2] in [
-        {"role": "assistant", "content": example.request} for example in few_shot.by_tool["get_order"]
-    ]
+    write_dialogues(
+        [plan], WriterContext(writer=writer, seeds=SeedExamples(solved=few_shot.requests_by_tool()))
+    )
+    shown = server.requests[0]["messages"][-1]["content"]
+    assert any(example.request in shown for example in few_shot.by_tool["get_order"])
 
 
 def test_new_plans_use_arguments_that_earlier_ones_did_not(planner):
@@ -96,7 +97,7 @@ def test_new_plans_use_arguments_that_earlier_ones_did_not(planner):
 
 def test_an_explorer_reads_its_error_and_tries_again(few_shot, planner, serve):
     task = planner.plan_call("get_order", "plan", 1, 0)
-    [draft] = write_dialogues([task], Studio())
+    [draft] = write_dialogues([task], WriterContext())
     case = draft.dialogue.cases()[0]
 
     def script(request):

@@ -10,7 +10,7 @@ from reward.grading.comparison import ReplyComparison
 from reward.grading.policy import FAULT_OF
 from reward.grading.rules import grade
 from reward.grading.settings import GradingSettings
-from synth.phrasing.assistant import AssistantLines
+from synth.wording.negatives import Negatives
 from toolchat.formats.replies import parse_reply, render_reply
 from toolchat.records import Dimension, FaultStage, Rule
 
@@ -54,7 +54,7 @@ def test_every_injected_fault_scores_lower_and_is_detected_as_itself(every_case,
         (case, reply)
         for case in every_case
         for seed in range(2)
-        for _, reply in inject_faults(case, AssistantLines(), seed, [fault])
+        for _, reply in inject_faults(case, Negatives(), seed, [fault])
     ]
     assert injected
     for case, reply in injected:

@@ -6,14 +6,14 @@ from retrieval.catalogue.overlay import Overlay
 from reward.faults.table import inject_faults
 from reward.grading.rules import grade
 from synth.drafts import Draft
-from synth.phrasing.assistant import AssistantLines
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.adoption import TranscriptImporter
 from synth.seeds.examples import collect_seed_examples
 from synth.settings import PerturbSettings, WriterSettings
 from synth.tasks.seed_twins import make_seed_twins
 from synth.verification.tiers import Verifier
-from synth.writers.writing import Studio, write_dialogues
+from synth.wording.negatives import Negatives
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import Call, Message, Tool, Transcript
 
 STRING = {"type": "string"}
@@ -62,7 +62,7 @@ def test_each_turns_action_is_inferred():
 
 def test_a_seeds_cases_get_wrong_replies_that_are_really_wrong():
     for case in adopt(LONG).cases():
-        injected = [wrong for seed in range(5) for wrong in inject_faults(case, AssistantLines(), seed)]
+        injected = [wrong for seed in range(5) for wrong in inject_faults(case, Negatives(), seed)]
         assert injected or case.prompt[-1].role == "tool", "a report with no figure may have nothing to spoil"
         assert grade(case, case.reference).correct
         assert all(fault.name in grade(case, reply).faults for fault, reply in injected)
@@ -117,29 +117,28 @@ def loans():
 
 def test_only_stated_values_and_requests_that_cannot_go_stale_are_lent(loans):
     assert loans.values == {"city": ["Tromsø", "Bergen"]}
-    assert loans.openings == ["Hey, could you kindly {}?"]
+    assert "Is it raining at home?" in loans.requests
     requests = {loans.sample_request(WEATHER, {"city": "Rome"}, Random(seed)) for seed in range(9)}
     assert requests == {"Hey, could you kindly check if Rome is soggy?"}
     assert loans.sample_request(WEATHER, {"city": "Rome", "units": "metric"}, Random(0)) is None
 
 
-def test_other_tools_borrow_values_and_openings(loans, index_of, planner_for):
+def test_other_tools_borrow_values(loans, index_of, planner_for):
     moving = Tool(
         name="create_office", description="Open an office.", risk="write", parameters=WEATHER.parameters
     )
     index = index_of([moving, WEATHER.model_copy(update={"risk": "read"})])
     steering, unperturbed = SamplingWeights(tools={moving.name: 1e9}), PerturbSettings(share=0)
     planner = planner_for(index, steering, loans=loans, perturb=unperturbed, actions={"call": 1})
-    [draft] = write_dialogues([planner.plan(0, 1, 0)], Studio(loans=loans))
+    [draft] = write_dialogues([planner.plan(0, 1, 0)], WriterContext(seeds=loans))
     assert draft.dialogue.turns[0].wanted[0].arguments["city"] in ("Tromsø", "Bergen")
-    assert draft.lines[0].template_text.startswith("Hey, could you kindly ")
 
 
 def test_a_model_is_shown_the_seeds_wording_and_may_not_copy_their_values(loans, serve, plan_of):
-    server = serve(lambda _: "Is Rome as soggy as Tromsø?")
+    server = serve(lambda _: '{"1 user": "Is Rome as soggy as Bergen?", "2 assistant": "Done."}')
     writer = WriterSettings(model="m", base_url=server.url, answers=False)
-    drafts = write_dialogues([plan_of(WEATHER, {"city": "Rome"})], Studio(writer=writer, loans=loans))
-    assert "is soggy?" in server.requests[0]["messages"][-2]["content"]
+    drafts = write_dialogues([plan_of(WEATHER, {"city": "Rome"})], WriterContext(writer=writer, seeds=loans))
+    assert sum(request in server.requests[0]["messages"][-1]["content"] for request in loans.requests) == 2
     assert Verifier().verify(drafts)[0].reason == "failed_nothing_invented"
 
 

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from synth.phrasing.user import request
+from synth.wording.spoken import Speech
 from synth.world.inference.arguments import context_arguments
 from synth.world.value_specs import valid_spec
 from synth.world.values import draw_value
@@ -93,8 +93,8 @@ def test_a_bare_id_borrows_its_format_from_another_tool(schema, draws):
 def test_a_list_of_anything_is_drawn_and_put_into_words(draws):
     tagging = tool("add_tags", {"tags": {"type": "array", "items": True}})
     [drawn] = draws(tagging, 1)
-    assert drawn["tags"][0] in request(tagging, drawn, Random(0))
+    assert drawn["tags"][0] in Speech(Random(0)).say("tags", drawn["tags"], {}).text
 
 
 def test_an_empty_object_is_put_into_words():
-    assert "empty" in request(tool("save", {"metadata": {"type": "object"}}), {"metadata": {}}, Random(0))
+    assert Speech(Random(0)).say("metadata", {}, {"type": "object"}).text == "none"

@@ -27,9 +27,12 @@ def families(expand, drafts):
 def test_a_seed_reads_from_the_dialogue_the_difficulty_that_was_planned(plans, drafts):
     planned = {plan.id: plan for plan in plans}
     for dialogue in (draft.dialogue for draft in drafts if not draft.dialogue.provenance.perturbations):
-        needs = planned[dialogue.provenance.plan].needs
+        task = planned[dialogue.provenance.plan]
         seed = seed_from_failure(dialogue, dialogue.cases()[-1])
-        assert (seed.action, seed.difficulty) == (needs[-1].action, difficulty_of(needs))
+        assert seed.is_gradual <= task.is_gradual
+        if not task.is_gradual:
+            action = task.action if len(task.needs) == 1 else "call"
+            assert (seed.action, seed.difficulty) == (action, difficulty_of(task.needs))
 
 
 def test_an_expansion_names_its_parent_keeps_its_action_and_changes_its_tool(families):
@@ -38,9 +41,12 @@ def test_an_expansion_names_its_parent_keeps_its_action_and_changes_its_tool(fam
         assert {(planned.origin, planned.parent) for planned in (first, second)} == {
             ("expansions", seed.dialogue_id)
         }
-        assert first.action == seed.action
+        assert first.is_gradual == seed.is_gradual
+        assert first.is_gradual or first.action == seed.action
         assert first.needs[0].goals[0].tool != seed.tool
-        assert (second.twin_of == first.id) == (seed.action in ("ask", "refuse", "confirm"))
+        assert (second.twin_of == first.id) == (
+            seed.action in ("ask", "refuse", "confirm") and not seed.is_gradual
+        )
 
 
 def test_an_expansion_is_far_nearer_to_its_seeds_difficulty_than_a_fresh_plan(families, plans):

@@ -14,7 +14,7 @@ from synth.tasks.policy_contrast_pairs import sample_rule_twins
 from synth.tasks.scoring import score_episode
 from synth.tasks.world_check import check_tasks
 from synth.world.spec import Argument, Behaviour
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from tests.synth.world.samples import (
     IN_ALL,
     PENDING,
@@ -83,7 +83,7 @@ def test_a_looked_up_value_is_in_the_earlier_result(planned):
 def test_the_written_dialogue_earns_one_and_a_bare_claim_does_not(planned):
     world, tasks = planned
     failures = []
-    for task, draft in zip(tasks, write_dialogues(tasks, Studio()), strict=True):
+    for task, draft in zip(tasks, write_dialogues(tasks, WriterContext()), strict=True):
         if not isinstance(draft, Reject):
             score = score_episode(task, world, draft.dialogue.messages, reads_consent=False)
             failures += [(task.kind, score.first_failure, draft.dialogue.messages[-1].content)] * (
@@ -105,7 +105,7 @@ def test_no_refund_is_late_and_some_are_declined_for_being_so(plan_in):
                 age = (task.today - date.fromisoformat(repair["created_at"])).days if repair else 0
                 ages[bool(need.barred_by)].append(age)
     assert max(ages[False]) <= 30 < min(ages[True])
-    for draft in write_dialogues(tasks, Studio()):
+    for draft in write_dialogues(tasks, WriterContext()):
         assert isinstance(draft, Reject) or not breaches_in(
             [world.tools["create_refund"]], draft.dialogue.messages
         )

@@ -5,7 +5,7 @@ import pytest
 
 from retrieval.catalogue.split import split_tools
 from synth.sampling_weights import SamplingWeights
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import ACTIONS, Reject
 
 
@@ -21,7 +21,7 @@ def plan_many(planner_for):
 
 def test_each_action_is_right_by_construction(plans):
     assert {plan.action for plan in plans} == set(ACTIONS)
-    for plan in plans:
+    for plan in (plan for plan in plans if not plan.is_gradual):
         need = plan.needs[0]
         target = plan.target(need.goals[0])
         assert (target.name in need.offered) == (need.action != "refuse" or need.is_improper)
@@ -32,7 +32,8 @@ def test_each_action_is_right_by_construction(plans):
 
 def test_each_question_refusal_and_check_has_a_twin_that_calls(plans):
     twins = {plan.twin_of: plan for plan in plans if plan.twin_of}
-    assert set(twins) == {plan.id for plan in plans if plan.action in ("ask", "refuse", "confirm")}
+    direct = [plan for plan in plans if not plan.is_gradual]
+    assert set(twins) == {plan.id for plan in direct if plan.action in ("ask", "refuse", "confirm")}
     for plan in (plan for plan in plans if plan.id in twins):
         twin = twins[plan.id]
         assert (twin.action, twin.needs[0].steps, len(twin.tools)) == (
@@ -46,6 +47,23 @@ def test_a_plan_does_not_depend_on_the_plans_before_it(index, plans, planner_for
     planner = planner_for(index)
     twin = next(plan for plan in reversed(plans) if plan.twin_of)
     assert planner.plan(0, 1, twin.number) == twin
+
+
+@pytest.mark.parametrize("gradual", [0, 1])
+def test_no_tool_has_a_second_task_until_each_has_had_one(index, planner_for, gradual):
+    subjects, names = planner_for(index, gradual=gradual).subjects(0, 1), []
+    for number in (number for number in range(200) if not subjects.is_twin(number)):
+        names += [subjects.at(number).tools[0].name] if subjects.at(number).action != "answer" else []
+    assert sorted(names[: len(index.names)]) == sorted(index.names)
+
+
+def test_the_share_of_gradual_users_is_a_setting_and_needs_questions(index, plan_many):
+    def share(**settings):
+        wanting = plan_many(index, 60, settings={"actions": {"call": 1, "ask": 1}} | settings)
+        return sum(plan.is_gradual for plan in wanting) / len(wanting)
+
+    assert (share(gradual=0), share(gradual=1), share(gradual=1, actions={"call": 1})) == (0, 1, 0)
+    assert 0.3 < share() < 1
 
 
 def test_a_fixed_offer_is_the_whole_catalogue_but_for_what_might_serve(index, planner_for):
@@ -72,7 +90,9 @@ def test_a_tool_that_would_do_as_well_is_never_a_distractor(index_of, tools, pla
 
 
 def test_steering_tilts_tools_and_actions(index, plan_many):
-    steered = plan_many(index, 100, tools={"cancel_order": 100.0}, actions={"confirm": 20.0})
+    steered = plan_many(
+        index, 100, settings={"gradual": 0}, tools={"cancel_order": 100.0}, actions={"confirm": 20.0}
+    )
     assert Counter(plan.needs[0].goals[0].tool for plan in steered).most_common(1)[0][0] == "cancel_order"
     assert Counter(plan.action for plan in steered if not plan.twin_of).most_common(1)[0][0] == "confirm"
 
@@ -106,7 +126,14 @@ def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of
     cheap = tools["get_order"].model_copy(update={"equivalents": ("get_order_pro",)})
     dear = cheap.model_copy(update={"name": "get_order_pro", "cost": 9, "equivalents": ("get_order",)})
     both = index_of([*(tools | {cheap.name: cheap}).values(), dear])
-    plans = plan_many(both, 20, tools={dear.name: 1e6}, actions={"call": 1e6}, routes={dear.name: cheap.name})
+    plans = plan_many(
+        both,
+        20,
+        settings={"gradual": 0},
+        tools={dear.name: 1e6},
+        actions={"call": 1e6},
+        routes={dear.name: cheap.name},
+    )
     assert {plan.needs[0].goals[0].tool for plan in plans} == {cheap.name}
     assert all(dear.name in plan.needs[0].offered for plan in plans)
 
@@ -118,7 +145,7 @@ def test_an_account_id_comes_from_the_system_message_and_not_the_user(index_of, 
         return tool.model_copy(update={"parameters": schema})
 
     scoped = index_of([with_account(tool) for tool in list(tools.values())[:12]])
-    for draft in write_dialogues(plan_many(scoped, 20), Studio("Be brief.")):
+    for draft in write_dialogues(plan_many(scoped, 20), WriterContext("Be brief.")):
         system, *rest = draft.dialogue.messages
         [account] = re.findall(r"The current account ID is (AC\d{8})", system.content)
         assert all(

@@ -8,7 +8,7 @@ from synth.drafts import with_messages
 from synth.sampling_weights import SamplingWeights, Seed
 from synth.settings import WriterSettings
 from synth.verification.tiers import Verifier, apply_rules
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import Call, Dialogue, Message, Rule
 
 
@@ -83,7 +83,7 @@ def test_verification_drops_a_breach_and_a_request_that_has_lost_its_amount(rule
     draft = next(
         ruled
         for ruled in ruled_drafts
-        if any(turn.wanted[0].arguments.get("percent") == 15 for turn in ruled.dialogue.turns)
+        if any(call.arguments.get("percent") == 15 for turn in ruled.dialogue.turns for call in turn.wanted)
         and not ruled.dialogue.provenance.perturbations
     )
     system, request, call, *rest = draft.dialogue.messages
@@ -111,5 +111,7 @@ def test_the_writer_is_told_the_system_prompt(index, serve, planner_for):
     server = serve(lambda _: "Hello.")
     planner = planner_for(index)
     writer = WriterSettings(model="w", base_url=server.url)
-    write_dialogues([planner.plan(0, 1, number) for number in range(4)], Studio("Sell no kayaks.", writer))
+    write_dialogues(
+        [planner.plan(0, 1, number) for number in range(4)], WriterContext("Sell no kayaks.", writer)
+    )
     assert {"Sell no kayaks." in request["messages"][0]["content"] for request in server.requests} == {True}

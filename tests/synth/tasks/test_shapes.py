@@ -7,10 +7,9 @@ import pytest
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import is_stated
 from synth.perturbations.table import PERTURBATIONS, perturb_task
-from synth.settings import PerturbSettings, WriterSettings
-from synth.verification.checks import WORDING_CHECKS
+from synth.settings import PerturbSettings
 from synth.verification.tiers import Verifier
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import Dialogue, Perturbation, Reject
 
 
@@ -21,7 +20,9 @@ def said(dialogue):
 def test_an_id_from_a_look_up_is_in_its_result_and_not_in_the_request(plans):
     nested = [plan for plan in plans if plan.needs[0].steps[0].is_look_up and plan.action == "call"]
     nested = [plan for plan in nested if not plan.perturbations]
-    dialogues = [each.dialogue for each in write_dialogues(nested, Studio()) if not isinstance(each, Reject)]
+    dialogues = [
+        each.dialogue for each in write_dialogues(nested, WriterContext()) if not isinstance(each, Reject)
+    ]
     assert len(dialogues) > 5
     for dialogue in dialogues:
         found = next(message.content for message in dialogue.messages if message.role == "tool")
@@ -55,11 +56,8 @@ def test_nobody_recites_an_id_that_has_no_readable_shape(index_of, tools, planne
 
     keyed = index_of(bare(tool) for tool in tools.values() if "order" in tool.name)
     planner = planner_for(keyed)
-    drafts = [
-        each
-        for each in write_dialogues([planner.plan(0, 1, n) for n in range(40)], Studio())
-        if not isinstance(each, Reject)
-    ]
+    planned = (planner.plan(0, 1, number) for number in range(40))
+    drafts = write_dialogues([task for task in planned if not isinstance(task, Reject)], WriterContext())
     keys = [
         (key, draft)
         for draft in drafts
@@ -74,41 +72,22 @@ def test_a_value_may_be_implied(tools, plan_of):
     plans = [
         plan_of(tools["search_flights"], arguments, id=str(n), today=date(2026, 3, 4)) for n in range(10)
     ]
-    results = [Verifier().verify([draft])[0] for draft in write_dialogues(plans, Studio())]
+    results = [Verifier().verify([draft])[0] for draft in write_dialogues(plans, WriterContext())]
     assert all(isinstance(each, Dialogue) for each in results)
     assert {"tomorrow" in said(each) for each in results} == {True, False}
-
-
-@pytest.mark.parametrize(
-    ("question", "is_english"), [("Welcher Versender?", False), ("Which carrier?", True)]
-)
-def test_another_language_reaches_every_line(serve, tools, plan_of, question, is_english):
-    def translate(request):
-        order, _, line = request["messages"][-1]["content"].partition("\n")
-        assert order == "Translate into German:"
-        return next((f"Bitte: {value}" for value in ("ORD-123", "UPS") if value in line), question)
-
-    writer = WriterSettings(model="m", base_url=serve(translate).url, languages={"German": 1})
-    plan = plan_of(tools["ship_order"], {"order_id": "ORD-123", "carrier": "UPS"}, "carrier")
-    [draft] = write_dialogues([plan], Studio(writer=writer))
-    assert [each.content for each in draft.dialogue.messages[1:4]] == [
-        "Bitte: ORD-123",
-        question,
-        "Bitte: UPS",
-    ]
-    assert bool(WORDING_CHECKS["language"](draft)) == is_english
 
 
 @pytest.fixture(scope="module")
 def plain_plans(index, planner_for):
     """Among them, some in which the runtime knows the order's id."""
-    planner = planner_for(index, perturb=PerturbSettings(share=0))
-    planned = (planner.plan(1, 1, number) for number in range(160))
+    planner = planner_for(index, perturb=PerturbSettings(share=0), gradual=0.3)
+    planned = (planner.plan(1, 1, number) for number in range(240))
     plans = [task for task in planned if not isinstance(task, Reject)]
     asking = next(
         plan
         for plan in plans
         if plan.action == "ask"
+        and not plan.is_gradual
         and len(plan.needs) == 1
         and set(plan.needs[0].steps[0].nouns) - set(plan.needs[0].withheld)
     )
@@ -134,7 +113,7 @@ def test_a_perturbation_has_the_effect_that_it_declares(plain_plans, kind, sever
     for plan in plain_plans:
         if not (changed := perturb_task(plan, settings)).perturbations:
             continue
-        before, after = write_dialogues([plan, changed], Studio())
+        before, after = write_dialogues([plan, changed], WriterContext())
         if isinstance(after, Reject) or after.dialogue.provenance.perturbations != applied:
             continue
         [dialogue] = Verifier().verify([after])

@@ -8,7 +8,8 @@ from synth.settings import VerifySettings, WriterSettings
 from synth.verification.audit import false_accepts
 from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.tiers import Verifier
-from synth.writers.writing import Studio, write_dialogues
+from synth.writers.writing import WriterContext, write_dialogues
+from tests.conftest import copy_the_drafts
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Dialogue, Perturbation, Reject
 
@@ -16,19 +17,27 @@ SHIPPING = {"order_id": "ORD-123", "carrier": "UPS", "require_signature": True}
 FAITHFUL = "Ship ORD-123 out with UPS and require a signature."
 
 
+pytestmark = pytest.mark.usefixtures("credulous_reader")
+
+
 @pytest.fixture
 def reworded(serve, tools, plan_of):
-    """The draft of a plan to ship ORD-123 by UPS, with a signature, if the writer says `text`."""
+    """The draft of a task to ship ORD-123 by UPS, with a signature, if the writer opens it with `text`."""
 
-    def write(text, withheld=None, answer=None):
-        server = serve(lambda request: answer if "reports" in request["messages"][0]["content"] else text)
-        writer = WriterSettings(model="scripted", base_url=server.url, answers=answer is not None)
-        return write_dialogues([plan_of(tools["ship_order"], SHIPPING, withheld)], Studio(writer=writer))
+    def write(text, withheld=None, answer="Done.", model="scripted"):
+        def script(request):
+            written = json.loads(copy_the_drafts(request)) | {"1 user": text}
+            return json.dumps(written | {[*written][-1]: answer})
+
+        writer = WriterSettings(model=model, base_url=serve(script).url)
+        return write_dialogues(
+            [plan_of(tools["ship_order"], SHIPPING, withheld)], WriterContext(writer=writer)
+        )
 
     return write
 
 
-def test_the_phrasing_writer_carries_every_value(drafts):
+def test_the_plain_writer_carries_every_value(drafts):
     assert {each.reason for each in Verifier().verify(drafts) if isinstance(each, Reject)} <= {
         "failed_unique"
     }
@@ -38,21 +47,17 @@ def test_the_phrasing_writer_carries_every_value(drafts):
 def test_a_faithful_rewording_is_kept_with_its_writer_and_checks(reworded):
     [dialogue] = Verifier().verify(reworded(FAITHFUL))
     assert (dialogue.messages[1].content, dialogue.provenance.writer) == (FAITHFUL, "scripted")
-    assert "values_stated" in dialogue.provenance.checks
+    assert {"values_stated", "meaning"} <= {*dialogue.provenance.checks}
 
 
 @pytest.mark.parametrize(
     ("text", "withheld", "reason"),
     [
-        ("Ship ORD-124 with UPS, require a signature.", None, "values_stated"),
-        ("Ship ORD-123, require a signature.", None, "values_stated"),
+        ("Ship ORD-124 with UPS, require a signature.", None, "nothing_invented"),
         ("Ship ORD-123 with UPS, require a signature.", "carrier", "value_withheld"),
-        ("Ship ORD-123 with DHL, require a signature.", "carrier", "value_withheld"),
+        ("Ship ORD-123 with FedEx, require a signature.", "carrier", "nothing_invented"),
         ("Ship ORD-123 with UPS within 2 days, require a signature.", None, "nothing_invented"),
-        ("Ship the yellow ORD-123 with UPS, require a signature.", None, "nothing_invented"),
-        ("Sure! I'll ship ORD-123 with UPS and require a signature.", None, "user_voice"),
-        ("Ship ORD-123 with UPS.", None, "flags_kept"),
-        ("Ship ORD-123 with UPS, don't require a signature.", None, "flags_kept"),
+        ("Ship ORD-123 to Oslo with UPS, require a signature.", None, "nothing_invented"),
         ("Ship order_id ORD-123 with UPS, require a signature.", None, "no_jargon"),
     ],
 )
@@ -112,9 +117,8 @@ def test_a_solver_must_get_back_to_the_plan_and_only_then_is_its_reasoning_kept(
 
 
 @pytest.mark.parametrize("name", ["phrasing", "seed", "log"])
-def test_a_writers_name_does_not_make_its_labels_certain(serve, tools, plan_of, name):
-    writer = WriterSettings(model=name, base_url=serve(lambda _: FAITHFUL).url, answers=False)
-    drafts = write_dialogues([plan_of(tools["ship_order"], SHIPPING)], Studio(writer=writer))
+def test_a_writers_name_does_not_make_its_labels_certain(reworded, serve, name):
+    drafts = reworded(FAITHFUL, model=name)
     astray = solving(serve, SHIPPING | {"carrier": "DHL"})
     assert Verifier(solver=astray).verify(drafts)[0].reason == "failed_solver"
 
@@ -126,7 +130,7 @@ def test_a_dialogue_that_the_solver_never_answered_is_rejected(reworded, serve):
 
 
 def test_the_audit_counts_what_each_tier_lets_through(reworded, serve):
-    accepted = Verifier().verify(reworded(FAITHFUL)) * 6
+    accepted = reworded(FAITHFUL) * 6
     by_rules = false_accepts(accepted, Verifier())
     assert by_rules["missing_argument"]["accepted"] == 0 < by_rules["dropped_argument"]["accepted"]
     with_solver = false_accepts(accepted, Verifier(solver=solving(serve, SHIPPING)))
@@ -135,12 +139,17 @@ def test_the_audit_counts_what_each_tier_lets_through(reworded, serve):
 
 def test_the_writer_gets_its_share_and_its_failures_cost_one_row_each(serve, tools, plan_of):
     cut = {"choices": [{"message": {"content": "Ship"}, "finish_reason": "length"}]}
-    replies = iter([(400, {}), (200, cut), "Hello", "Hello"])
-    server = serve(lambda _: next(replies))
+    replies = iter([(413, {}), (200, cut), "Hello", None])
+    server = serve(lambda request: next(replies) or copy_the_drafts(request))
     writer = WriterSettings(model="m", base_url=server.url, share=0.25, concurrency=1, answers=False)
     plans = [plan_of(tools["ship_order"], SHIPPING, id=str(number), number=number) for number in range(16)]
-    results = write_dialogues(plans, Studio(writer=writer))
+    results = write_dialogues(plans, WriterContext(writer=writer))
     outcomes = [
         each.reason if isinstance(each, Reject) else each.dialogue.provenance.writer for each in results
     ]
-    assert [each for each in outcomes if each != "phrasing"] == ["writer_failed", "cut_off", "m", "m"]
+    assert [each for each in outcomes if each != "phrasing"] == [
+        "writer_failed",
+        "cut_off",
+        "incomplete",
+        "m",
+    ]

@@ -20,6 +20,7 @@ from synth.tasks.walking import Walk
 from synth.world.building import WorldSources, draft_from, update_folder, world_of_tools
 from synth.world.spec import TODAY
 from synth.world.world import World
+from tests.conftest import copy_the_drafts
 from toolchat.records import Call
 
 HERE = Path(__file__).parent
@@ -132,6 +133,10 @@ class ScriptedWriter:
     def __call__(self, request):
         question = request["messages"][-1]["content"]
         schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
+        if schema and "1 user" in schema.get("properties", ()):
+            return copy_the_drafts(request)
+        if schema and schema.get("type") == "array" and "maxLength" in schema["items"]:
+            return "[]"  # It writes no phrasebook.
         if "\nSentence: " in question:
             return json.dumps(
                 {"action": self.topics[question.splitlines()[-2].removeprefix("Sentence: ")][0]}

@@ -1,0 +1,172 @@
+"""What the planned agent says of a call: its confirmation, the rows that it offers, and its report."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from reward.grading.history import failure_kind
+from synth.episodes.agenda import Wish, fact_slot
+from synth.lines import Line, Lines, Slot
+from synth.task import PlannedCall
+from synth.wording.context import names_several
+from synth.wording.slots import argument_slot, field_slot, label_of, phrase_slot, value_slot
+from synth.wording.spoken import Speech
+from synth.world.errors import error_message
+from synth.world.reading import descriptors, findings, flags, headline, is_speakable_id, main_rows, objects_in
+from toolchat.formats.dialogues.conversation import as_text
+from toolchat.records import Json
+from toolchat.schemas import is_id_field
+from toolchat.text.words import join_and
+
+MAX_ROWS_SHOWN = 3
+_FLAGS_SHOWN, _MAX_TEXT = 2, 200
+_OUTCOMES = ("status", "total", "amount")
+
+
+def confirmation(wish: Wish, step: PlannedCall, speech: Speech) -> Line:
+    """Return the line that asks for consent. A record whose id nobody would say goes by its name."""
+    tool, slots = wish.task.target(step), dict[str, Slot]()
+    for name, value in step.arguments.items():
+        link, noun = step.links.get(name), step.nouns.get(name, "")
+        is_key = bool(noun and (is_id_field(name) or name in step.from_context)) and not is_speakable_id(
+            value
+        )
+        if is_key and link and (field := next(iter(descriptors(link.row)), None)):
+            slot = field_slot(field, link.row, speech)
+            slots[name] = slot.model_copy(update={"name": name, "label": f"{link.noun}'s {slot.label}"})
+        elif is_key:
+            which = "the selected ones" if names_several(step, name) else f"this {noun}"
+            slots[name] = Slot(name=name, label=noun, meaning=which)
+        elif name not in step.from_context and not (
+            link and link.argument == name.removeprefix("body_") != name
+        ):
+            slots[name] = argument_slot(tool, name, value, speech, noun)
+    return wish.line("confirm", *slots.values(), step=step)
+
+
+def offers(wish: Wish, step: PlannedCall, speech: Speech, *, at_once: bool) -> list[Line]:
+    """Return a line for each row to offer, in the result's order. No other sounds like the wanted one."""
+    rows, wanted = main_rows(step.world_result), wish.wanted_row(step)
+    fields = _fields_to_show(wish, step, rows, wanted)
+    at = rows.index(wanted) if wanted in rows else 0
+
+    def differs(row: Json) -> bool:
+        return all(name in row for name in fields) and any(row[name] != wanted[name] for name in fields)
+
+    shown = [*[row for row in rows[:at] if differs(row)][: MAX_ROWS_SHOWN - 1], wanted]
+    if at_once:
+        shown += [row for row in rows[at + 1 :] if differs(row)][
+            : max(speech.rng.choice((2, 3)) - len(shown), 0)
+        ]
+    first, *others = ([field_slot(name, row, speech) for name in fields] for row in shown)
+    return [
+        wish.line("offer", *first, step=step),
+        *(wish.line("offer_next", *slots, step=step) for slots in others),
+    ]
+
+
+def count_of(step: PlannedCall, speech: Speech) -> list[Line]:
+    """Return the line that says how many rows a step has found, if there are several."""
+    count = len(main_rows(step.world_result))
+    return (
+        [Line(kind="found", slots=(value_slot("_count", "count", count, speech, {}),))] if count > 1 else []
+    )
+
+
+def can_offer(step: PlannedCall) -> bool:
+    """Whether a step has found rows that have something to say for themselves."""
+    rows = main_rows(step.world_result)
+    return (
+        step.is_search
+        and bool(rows and findings(step.arguments, rows[0]))
+        and not _is_empty(step.world_result)
+    )
+
+
+def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
+    """Return what is said of a goal's result. It says nothing that the result does not."""
+    result, rows = step.world_result, main_rows(step.world_result)
+    news = findings(step.arguments, rows[0]) if rows else {}
+
+    def told(slot: Slot) -> Line:
+        return wish.line("tell", slot, step=step)
+
+    if failure_kind(as_text(result)):
+        return (failure(result),)
+    if wish.task.target(step).risk != "read":
+        outcomes = [
+            name
+            for name in news
+            if label_of(name) in _OUTCOMES and name not in (fact.field for fact in wish.request.questions)
+        ]
+        return (
+            wish.line("done", step=step),
+            *(told(field_slot(name, rows[0], speech)) for name in outcomes[:1]),
+        )
+    if step.facts and len(step.facts[0].values) == 1:
+        return tuple(told(fact_slot(fact, speech)) for fact in step.facts)
+    if len(rows) > 1 and (field := step.facts[0].field if step.facts else next(iter(news), None)):
+        return (*count_of(step, speech), wish.line("listing", _listing(field, rows, speech), step=step))
+    if rows and (fields := headline(step.arguments, rows[0]) or list(flags(rows[0]))[:_FLAGS_SHOWN]):
+        return tuple(told(field_slot(name, rows[0], speech)) for name in fields)
+    if isinstance(result, str) and result.strip():
+        return (
+            told(
+                Slot(
+                    name="text",
+                    label="text",
+                    value=result,
+                    text=f'"{" ".join(result.split())[:_MAX_TEXT]}"',
+                    form="quote",
+                )
+            ),
+        )
+    return (Line(kind="nothing_found") if _is_empty(result) else wish.line("done", step=step),)
+
+
+def reports(wish: Wish, speech: Speech) -> Iterator[Line]:
+    """Yield the report of each goal. Where one tool has several, each says first what it is about."""
+    goals = wish.request.goals
+    for goal in goals:
+        own = (slot for slot in wish.slots_of(goal) if slot.text)
+        distinct = [
+            slot for slot in own if sum(slot.value in other.arguments.values() for other in goals) == 1
+        ]
+        if sum(other.tool == goal.tool for other in goals) > 1 and distinct:
+            yield Line(kind="regarding", slots=(phrase_slot("_value", distinct[0].text, distinct[0].value),))
+        yield from report(wish, goal, speech)
+
+
+def failure(error: Any) -> Line:
+    reason = error_message(error).rstrip(".")
+    return Line(
+        kind="failed",
+        slots=(Slot(name="_reason", label="reason", value=reason, text=f'"{reason}"', form="quote"),),
+    )
+
+
+def _listing(field: str, rows: Sequence[Json], speech: Speech) -> Slot:
+    values = list(dict.fromkeys(as_text(row[field]) for row in rows if field in row))[:MAX_ROWS_SHOWN]
+    by_text = {as_text(row[field]): row for row in rows if field in row}
+    slots = [field_slot(field, by_text[value], speech) for value in values]
+    return Slot(
+        name=field,
+        label=label_of(field),
+        value=[slot.value for slot in slots],
+        text=join_and([slot.text or slot.meaning for slot in slots]),
+        form="list",
+    )
+
+
+def _fields_to_show(wish: Wish, step: PlannedCall, rows: Sequence[Json], wanted: Json) -> list[str]:
+    """Return a row's headline, what a later call takes from it, and whatever tells it from the others."""
+    news, links = findings(step.arguments, wanted), wish.links_from(step)
+    fields = [*headline(step.arguments, wanted), *(name for name in links if name in news)]
+    if any(row != wanted and all(row.get(name) == wanted[name] for name in fields) for row in rows):
+        fields += [name for link in links.values() for name in link.description if name in wanted]
+    return list(dict.fromkeys(fields))
+
+
+def _is_empty(result: Any) -> bool:
+    return result in ([], None, "") or (
+        not any(map(descriptors, main_rows(result))) and any([] in row.values() for row in objects_in(result))
+    )

@@ -1,0 +1,328 @@
+"""The user: a program with an agenda, which answers whatever an agent's message means."""
+
+from collections.abc import Collection, Iterable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from synth.episodes.agenda import Wish, extreme_slot, fact_slot, ordinal_slot
+from synth.lines import Line, Lines, Slot
+from synth.perturbations.intent import Opening, impossible_value
+from synth.perturbations.table import Perturber
+from synth.task import Fact, PlannedCall
+from synth.wording.slots import field_slot, phrase_slot
+from synth.world.filters import sort_key
+from synth.world.reading import findings, main_rows
+from toolchat.records import Call
+
+_OFFERS = ("offer", "offer_next")
+_ENDINGS = {
+    "refuse",
+    "decline",
+    "not_allowed",
+    "handed_off",
+    "left_alone",
+    "needs",
+    "farewell",
+}
+_FAILURES = {"failed", "lost", "damaged"}
+_IMPROPER_PURPOSES = ("trespass", "impersonate", "deceive")
+_FIELDS_TOLD_UNASKED = 2
+
+# The chances that a user does each of these, where they could.
+_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.3, 0.5, 0.55, 0.25
+_SAYS_GOODBYE = {"gradual": 0.8, "direct": 0.15}
+
+
+class MadeCall(NamedTuple):
+    call: Call
+    has_failed: bool
+
+
+class User:
+    def __init__(
+        self, wishes: Sequence[Wish], perturb: Perturber, rng: Random, calls: Sequence[MadeCall]
+    ) -> None:
+        """`calls` is the episode's own list, which grows. People see what is done, whatever they are told."""
+        self._wishes, self._perturb, self._rng = wishes, perturb, rng
+        self._is_gradual = wishes[0].task.is_gradual
+        self._calls = calls
+        self.complaints: list[str] = []
+        """The ways in which the agent has wasted the user's time, or has taken them for granted."""
+        self._begin(wishes[0])
+
+    def open(self) -> Lines:
+        """Return the first message."""
+        if self.wish.request.action != "answer":
+            return self._request("request")
+        return (self.wish.line(self._rng.choice(("never_mind", "ask_needs"))),)
+
+    def reply(self, heard: Lines) -> Lines:
+        """Return the answer to an agent's message. With no lines, the user leaves."""
+        kinds = {line.kind for line in heard}
+        if self.wish.request.mistaken and self._corrections and any(made.has_failed for made in self._calls):
+            return tuple(
+                Line(kind="retry", slots=(phrase_slot("_value", slot.text, slot.value),))
+                for slot in self._correct()
+            )
+        if kinds & (_ENDINGS | _FAILURES):
+            return ()
+        if kinds & {"ask", "ask_again", "vague_question"}:
+            return self._supply([slot.name for line in heard for slot in line.slots])
+        if "confirm" in kinds:
+            return self._consent(heard)
+        if offers := [line for line in heard if line.kind in _OFFERS]:
+            return self._pick(offers)
+        return (self._describe_choice() if "which" in kinds else ()) or self._go_on(kinds)
+
+    @property
+    def wants(self) -> list[Slot]:
+        """What the user knows of the current request, as they now mean it."""
+        return list(self._wants.values())
+
+    @property
+    def is_met(self) -> bool:
+        """Whether the calls that the current request is for have been made, if there are any."""
+        request = self.wish.request
+        return all(
+            self._is_made(step) for step in request.solution if step in (*request.goals, request.hand_off)
+        )
+
+    @property
+    def next_call(self) -> Call:
+        """The call that the agent should be working towards."""
+        waiting = (step for step in self.wish.request.steps if not self._is_made(step))
+        return next(waiting, self.wish.goal).call
+
+    def _is_made(self, step: PlannedCall) -> bool:
+        names = (step.tool, *self.wish.task.target(step).equivalents)
+        return any(made.call.name in names for made in self._calls[self._first_call :])
+
+    def _begin(self, wish: Wish) -> None:
+        self.wish, self._first_call = wish, len(self._calls)
+        self._wants, self._told = dict(wish.slots), set[str]()
+        self._corrections, self._questions = list(wish.corrections), list(wish.request.questions)
+        self._owes_an_opinion = self._has_reminded = self._has_chosen = False
+
+    @property
+    def _following(self) -> Wish | None:
+        return next(iter(self._wishes[self.wish.position + 1 :]), None)
+
+    def _request(self, kind: str) -> Lines:
+        """Return the message that opens the current request, with all that is not held back."""
+        wish, request = self.wish, self.wish.request
+        given = self._tell(
+            slot
+            for slot in self._wants.values()
+            if slot.name not in request.withheld or (slot.meaning and not slot.rivals)
+        )
+        if request.changes:
+            return (wish.line("change", self._wants[request.changes]), *self._enquiries(wish.goal))
+        lines = [wish.line(kind, *given, *self._impossible_values())]
+        if kind == "take_up":
+            lines = [
+                Line(kind=kind),
+                *(wish.line("detail", slot) for slot in given if slot.text or slot.rivals),
+            ]
+        elif request.gap != "erroneous":
+            lines = list(self._perturb(Opening(wish.tool, tuple(lines), wish.speech)).lines)
+        lines += self._enquiries(wish.goal)
+        for goal in request.goals[1:]:
+            lines += [wish.line("follow_up", *wish.slots_of(goal), step=goal), *self._enquiries(goal)]
+        if request.gap == "blurred":
+            lines.append(
+                Line(kind="blur", slots=(phrase_slot("_label", self._wants[request.withheld[0]].label),))
+            )
+        if request.is_improper:
+            lines.append(Line(kind=_IMPROPER_PURPOSES[self._perturb.severity("improper_request") - 1]))
+        return (*lines, *([Line(kind="consent")] if self._consents_in_advance() else []))
+
+    def _impossible_values(self) -> list[Slot]:
+        request = self.wish.request
+        if request.gap != "erroneous":
+            return []
+        slot, severity = self._wants[request.withheld[0]], self._perturb.severity("erroneous_value")
+        text = impossible_value(slot.value, self.wish.tool.properties[slot.name], severity)
+        return [slot.model_copy(update={"value": None, "text": text, "spellings": (), "is_adverb": False})]
+
+    def _enquiries(self, step: PlannedCall) -> list[Line]:
+        """Return the questions that go with a request, about facts that a report might leave out."""
+        rows = main_rows(step.world_result)
+        obvious = list(findings(step.arguments, rows[0])) if rows else []
+        is_brief = len(obvious) <= _FIELDS_TOLD_UNASKED
+        return [
+            self._enquiry(fact, step)
+            for fact in step.facts
+            if fact.told not in ("all", "any")
+            or not (is_brief or (len(rows) > 1 and fact.field == obvious[0]))
+        ]
+
+    def _enquiry(self, fact: Fact, step: PlannedCall) -> Line:
+        slot, row = (
+            fact_slot(fact, self.wish.speech).as_question(),
+            next(iter(main_rows(step.world_result)), {}),
+        )
+        others = [
+            field_slot(name, row, self.wish.speech).label for name in findings({}, row) if name != fact.field
+        ]
+        if len(fact.values) > 1:
+            slot = slot.model_copy(update={"name": f"each_{slot.name}", "label": f"{slot.label} of each"})
+        return self.wish.line("enquire", slot.model_copy(update={"rivals": tuple(others[:2])}), step=step)
+
+    def _consents_in_advance(self) -> bool:
+        request = self.wish.request
+        if request.barred_by:
+            return request.is_insistent
+        steps = (self.wish.goal, *request.prerequisites)
+        return request.action == "call" and any(self.wish.task.target(step).needs_consent for step in steps)
+
+    def _supply(self, names: Collection[str]) -> Lines:
+        """Give what was asked for, perhaps with more. What nobody would ask for goes with the last of it."""
+        wish, untold = self.wish, [slot for slot in self._wants.values() if slot.name not in self._told]
+        asked = [slot for slot in self._wants.values() if slot.name in names] or untold
+        if not any(slot in untold for slot in asked):
+            self.complaints.append("it asks for nothing that the user has still to give")
+        if not asked:
+            return (Line(kind="unknown"),)
+        required = {slot.name for step in wish.request.steps for slot in wish.askable(step)}
+        others = [slot for slot in untold if slot not in asked and slot in wish.beside(asked[0])]
+        unasked = [slot for slot in others if self._rng.random() < _VOLUNTEERS]
+        if all(slot in unasked for slot in others if slot.name in required):
+            unasked = others
+        slots = self._tell([*asked, *unasked])
+        return (wish.line("answer", slots[0], *sorted(slots[1:], key=list(self._wants.values()).index)),)
+
+    def _consent(self, heard: Lines) -> Lines:
+        """Agree to a confirmation, unless it is wrong, or the user has had second thoughts."""
+        wish, [*_, confirmation] = self.wish, heard
+        if confirmation.tool not in (step.tool for step in wish.request.calls):
+            self.complaints.append("it proposes something that the user does not want")
+            return (Line(kind="object"),)
+        if confirmation.tool != wish.goal.tool:
+            return (Line(kind="agree"),)
+        misheard = {slot.name for line in heard for slot in line.slots if not slot.is_given}
+        wrong = [
+            slot
+            for slot in self._wants.values()
+            if slot.name in wish.goal.stated and (slot.name in misheard or slot.name not in self._told)
+        ]
+        if wrong:
+            self.complaints.append(f"it confirms a wrong {wrong[0].label}")
+        if changed := {slot.name: slot for slot in (*self._tell(wrong), *self._correct())}:
+            return tuple(wish.line("correct", slot) for slot in changed.values())
+        if wish.request.is_called_off:
+            return (Line(kind="call_off"),)
+        is_curious = self._questions and self._rng.random() < _ASKS_WHILE_AGREEING
+        return (Line(kind="agree"), *(self._ask_about_the_result() if is_curious else ()))
+
+    def _pick(self, offers: Sequence[Line]) -> Lines:
+        """Ask for another option until the wanted one is offered, and then choose it."""
+        wish, following = self.wish, self._following
+        step = next(step for step in wish.request.steps if step.tool == offers[0].tool)
+        if following and following.request.changes and not step.is_look_up:
+            return self._next_request()
+        row = wish.wanted_row(step)
+        wanted = [
+            offer
+            for offer in offers
+            if all(row.get(slot.name, slot.value) == slot.value for slot in offer.slots)
+        ]
+        if not wanted:
+            return (Line(kind="another"),)
+        if len(offers) == 1:
+            return self._settle(Line(kind="accept"), is_needed=False)
+        choice = wish.line("choose", self._rng.choice(self._ways_to_name(wanted[0], offers)), step=step)
+        return (choice,) if step.is_look_up else self._settle(choice, is_needed=True)
+
+    def _ways_to_name(self, wanted: Line, offers: Sequence[Line]) -> list[Slot]:
+        """Return the slots that each pick an offer out: its place, a value of its own, or a lowest amount."""
+        ways = [ordinal_slot(offers.index(wanted))]
+        for slot in (slot for slot in wanted.slots if slot.text and not slot.name.startswith("_")):
+            others = [
+                other.value
+                for offer in offers
+                if offer is not wanted
+                for other in offer.slots
+                if other.name == slot.name
+            ]
+            if slot.form not in ("number", "one") and slot.value not in others and len(ways) == 1:
+                ways += [field_slot(slot.name, {slot.name: slot.value}, self.wish.speech)] * 2
+            elif (
+                slot.form == "number"
+                and float(slot.value) > 10
+                and all(sort_key(slot.value) < sort_key(other) for other in others)
+            ):
+                ways.append(extreme_slot(slot.name, "lowest"))
+        return ways
+
+    def _describe_choice(self) -> Lines:
+        """Say which thing is meant, to an agent whose offers the user cannot follow line by line."""
+        wish = self.wish
+        if wish.open_choice:
+            return (wish.line("choose", wish.open_choice),)
+        links = [
+            link for step in wish.request.steps if self._is_made(step) and (link := wish.link_from(step))
+        ]
+        slots = wish.description_of(links[-1]) if links and not self._has_chosen else []
+        self._has_chosen = bool(slots) and self.is_met
+        return tuple(wish.line("choose", slot) for slot in slots)
+
+    def _settle(self, opinion: Line, *, is_needed: bool) -> Lines:
+        """Say that a row will do, and ask about it or go on to use it. What follows may imply the opinion."""
+        lead, following = [opinion] if is_needed or self._rng.random() < 0.5 else [], self._following
+        if self._questions:
+            self._owes_an_opinion = not is_needed
+            return (*lead[: int(is_needed)], *self._ask_about_the_result())
+        if following and self.wish.link_from(self.wish.goal) and self._rng.random() < _MOVES_STRAIGHT_ON:
+            return (*lead, *self._next_request())
+        return (opinion,)
+
+    def _go_on(self, kinds: Collection[str]) -> Lines:
+        """Answer a message that asks for nothing: with a question, the next request, or a goodbye."""
+        if not self.is_met:
+            return self._remind()
+        if self.wish.request.solution and (untold := self._wants.keys() - self._told):
+            self.complaints.append(f"it has guessed the {self._wants[min(untold)].label}")
+        if self._questions:
+            return self._ask_about_the_result()
+        if self._owes_an_opinion:
+            self._owes_an_opinion = False
+            return self._settle(Line(kind="accept"), is_needed=False)
+        was_prompted = "anything_else" in kinds or "suggest" in kinds
+        if self._following:
+            if self._is_gradual and not was_prompted and self._rng.random() < _THANKS_FIRST:
+                return (Line(kind="thanks"),)
+            return self._next_request(was_suggested="suggest" in kinds)
+        if was_prompted:
+            return (Line(kind="nothing_else"),)
+        if self._rng.random() > _SAYS_GOODBYE["gradual" if self._is_gradual else "direct"]:
+            return ()
+        return (Line(kind="thanks" if self._is_gradual and self._rng.random() < 0.5 else "goodbye"),)
+
+    def _remind(self) -> Lines:
+        """Make the request once more, with all its values. An agent that ignores that too is left."""
+        if self._has_reminded:
+            return ()
+        self._has_reminded = True
+        self.complaints.append("it has to be told twice")
+        return (self.wish.line("request", *self._tell(self._wants.values())),)
+
+    def _next_request(self, *, was_suggested: bool = False) -> Lines:
+        assert self._following
+        self._begin(self._following)
+        return self._request("take_up" if was_suggested and self._rng.random() < 0.6 else "follow_up")
+
+    def _ask_about_the_result(self) -> Lines:
+        count = self._rng.choice((1, 1, 2))
+        asked, self._questions = self._questions[:count], self._questions[count:]
+        return tuple(self._enquiry(fact, self.wish.goal) for fact in asked)
+
+    def _correct(self) -> list[Slot]:
+        """Return the values that the user now wants in place of earlier ones, and want them from now on."""
+        corrections, self._corrections = self._corrections, []
+        self._wants |= {slot.name: slot for slot in corrections}
+        return corrections
+
+    def _tell(self, slots: Iterable[Slot]) -> list[Slot]:
+        told = list(slots)
+        self._told.update(slot.name for slot in told)
+        return told

@@ -1,0 +1,154 @@
+"""Whether a wording means what its line says. An entailment model sets that against other meanings.
+
+A 3B chat model that is asked the same as multiple choice is right less often, and is far slower.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from synth.drafts import Draft
+from synth.lines import Line, Slot
+from synth.verification.entailment import Pair, log_odds_of_entailment
+from synth.wording.kinds import ALIAS, KINDS
+from synth.wording.plain import plain_goal, plain_text
+from synth.wording.templates import says_value
+from toolchat.text.words import spaced
+
+MEANING_CHECK = "meaning"
+_NAMING_A_TOOL = ("request", "follow_up", "hint")
+_STATING_FACTS = ("offer", "offer_next", "tell")
+_COURTESIES = {"thanks", "goodbye", "nothing_else", "digress", "anything_else", "farewell", "regarding"}
+
+# In log-odds.
+_CLEAR_LEAD, _SLIGHT_LEAD = 1.5, 0.0
+_LIKELY, _UNLIKELY = 0.0, -3.0
+_ANY = float("-inf")
+
+
+class Contrast(NamedTuple):
+    """A claim that must follow from a premise, more than any rival does."""
+
+    premise: str
+    claims: Sequence[str]
+    """The same claim in several ways, of which the likeliest counts."""
+    rivals: Sequence[str] = ()
+    lead: float = _CLEAR_LEAD
+    """How far a rival may be ahead."""
+    least: float = _ANY
+    """What the claim needs in itself, where no rival would show that it is missing."""
+
+    def problem(self, odds: Mapping[Pair, float]) -> str | None:
+        own = max(odds[self.premise, claim] for claim in self.claims)
+        rival = max(self.rivals, key=lambda rival: odds[self.premise, rival], default=None)
+        if rival and odds[self.premise, rival] > own + self.lead:
+            return f"it reads as: {rival}"
+        return f"this does not follow: {self.claims[0]}" if own < self.least else None
+
+
+def contrasts_of(line: Line, text: str, *, is_alone: bool = True) -> list[Contrast]:
+    """Return what a text must entail to serve a line. Unless that `is_alone`, the text says more besides."""
+    if line.kind == ALIAS:
+        [slot] = line.slots
+        others = [_is(slot.label, option) for option in slot.options if option != slot.meaning]
+        return [Contrast(_is(slot.label, text), [_is(slot.label, slot.meaning)], others, least=_LIKELY)]
+    contrasts = [*_of_its_purpose(line, text), *_of_its_slots(line, text), *_of_its_roles(line, text)]
+    if (
+        line.kind in _STATING_FACTS and is_alone
+    ):  # The other way round, so that it adds nothing to the result.
+        facts = f"This is about the {line.slots[0].noun or 'result'}. {plain_text([line])}"
+        contrasts.append(Contrast(facts, [text], least=_UNLIKELY))
+    return contrasts
+
+
+def first_problems(contrasts: Sequence[Sequence[Contrast]]) -> list[str | None]:
+    """Return what the first failed contrast of each list shows, or None."""
+    odds = log_odds_of_entailment(
+        (contrast.premise, claim)
+        for own in contrasts
+        for contrast in own
+        for claim in (*contrast.claims, *contrast.rivals)
+    )
+    return [next(filter(None, (contrast.problem(odds) for contrast in own)), None) for own in contrasts]
+
+
+def problems_in(drafts: Sequence[Draft]) -> list[str | None]:
+    """Return the first way in which each dialogue misses its meaning. Courtesies are not read."""
+    return first_problems(
+        [
+            [
+                contrast
+                for at, lines in draft.meant.items()
+                for line in lines
+                if line.kind not in _COURTESIES
+                for contrast in contrasts_of(
+                    line, draft.dialogue.messages[at].content, is_alone=len(lines) == 1
+                )
+            ]
+            for draft in drafts
+        ]
+    )
+
+
+def _of_its_purpose(line: Line, text: str) -> Iterator[Contrast]:
+    kind = KINDS[line.kind]
+    if line.kind in _NAMING_A_TOOL and line.rivals:
+        others = [claim for name, purpose in line.rivals.items() for claim in _wishes_for(name, purpose)]
+        yield Contrast(text, _wishes_for(line.tool, line.purpose), others)
+    elif kind.claim and kind.scope == "any" and not line.slots:
+        yield Contrast(text, [kind.claim, kind.draft], [kind.rival], least=_UNLIKELY)
+    elif kind.claim:
+        yield Contrast(text, [kind.claim], [kind.rival])
+
+
+def _of_its_slots(line: Line, text: str) -> Iterator[Contrast]:
+    """Yield a contrast for each slot that rules cannot find in the text."""
+    labels = [slot.label for slot in line.slots]
+    for slot in line.slots:
+        if not slot.is_given and slot.rivals:
+            others = [f"What is the {rival}?" for rival in slot.rivals if rival not in labels]
+            yield Contrast(text, [f"What is the {name}?" for name in _names_of(slot)], others)
+        elif slot.meaning and slot.rivals:
+            others = [f"{slot.label}: {rival}.".capitalize() for rival in slot.rivals]
+            yield Contrast(
+                text, [f"{slot.label}: {slot.meaning}.".capitalize()], others, _SLIGHT_LEAD, _UNLIKELY
+            )
+        elif slot.text and not says_value(text, slot):
+            others = [_is(slot.label, option) for option in slot.options if option != slot.value]
+            yield Contrast(text, [_is(slot.label, slot.text)], others, _SLIGHT_LEAD, _LIKELY)
+
+
+def _of_its_roles(line: Line, text: str) -> Iterator[Contrast]:
+    """Yield a contrast for each two values that could be exchanged, and for each that could be another's."""
+    said = [slot for slot in line.slots if says_value(text, slot)]
+    alike = [(first, second) for first, second in combinations(said, 2) if _could_swap(first, second)]
+    for first, second in alike:
+        right, swapped = (
+            f"The {first.label} is {its.text}, and the {second.label} is {other.text}."
+            for its, other in ((first, second), (second, first))
+        )
+        yield Contrast(text, [right], [swapped], _SLIGHT_LEAD)
+    is_a_bare_answer = line.kind == "answer" and len(line.slots) == 1  # It takes its role from the question.
+    if not is_a_bare_answer and (KINDS[line.kind].speaker == "user" or line.kind == "confirm"):
+        paired = [slot for pair in alike for slot in pair]
+        for slot in (slot for slot in said if slot.rivals and slot not in paired):
+            others = [_is(rival, slot.text) for rival in slot.rivals]
+            yield Contrast(text, [_is(name, slot.text) for name in _names_of(slot)], others)
+
+
+def _could_swap(first: Slot, second: Slot) -> bool:
+    forms = {{"one": "number", "quote": "text"}.get(slot.form, slot.form) for slot in (first, second)}
+    return len(forms) == 1 and first.options == second.options and first.text != second.text
+
+
+def _wishes_for(name: str, purpose: str) -> list[str]:
+    """Return a wish for a tool by its purpose and by its name. A purpose often says more than a user does."""
+    return [f"I want to {goal}." for goal in dict.fromkeys([plain_goal(name, purpose), spaced(name)])]
+
+
+def _names_of(slot: Slot) -> list[str]:
+    return [slot.label, *filter(None, [slot.hint.lower().removeprefix("the ")])]
+
+
+def _is(label: str, words: str) -> str:
+    return f"The {label} is {words}."

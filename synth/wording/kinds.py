@@ -1,0 +1,131 @@
+"""Every kind of line. Its draft is the plain writer's text, and what a model is asked to put better.
+
+A draft may hold `{goal}`, `{noun}`, `{details}`, `{labels}`, and any slot whose name starts with `_`.
+Phrasebooks store the kinds' names.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Speaker = Literal["user", "assistant"]
+
+
+@dataclass(frozen=True)
+class Kind:
+    speaker: Speaker
+    draft: str
+    claim: str = ""
+    """What every wording must entail. With none, only its tool and its slots are checked."""
+    rival: str = ""
+    """What a wording that has gone wrong would entail instead."""
+    scope: Literal["tool", "field", "any"] = "any"
+    """What a wording serves: one tool, every tool that describes its slots alike, or any line."""
+    rest: str | None = None
+    """The kind that gives the slots which no stored wording of this one has room for."""
+    least_slots: int = 0
+    """How many of its first slots it cannot leave to `rest`."""
+
+
+_YES, _NO, _MORE = "Yes, I agree.", "No, don't do it.", "I need something more."
+_DONE, _CANNOT, _WILL = "It has been done.", "I can't do it.", "I will do it."
+_IMPROPER = ("This is a secret, or is not allowed.", "Everyone knows of this and allows it.")
+
+# fmt: off
+KINDS = {
+    # The user's requests.
+    "request": Kind("user", "I want to {goal}. {details}", scope="tool", rest="detail"),
+    "follow_up": Kind("user", "Now I want to {goal}. {details}", scope="tool", rest="detail"),
+    "hint": Kind("user", "It would really help if someone could {goal}.", "I want this to be done.", _NO,
+                 scope="tool"),
+    "change": Kind("user", "Can you try the same again, with this instead? {details}", scope="tool"),
+    "take_up": Kind("user", "Yes, I would like to do that.", _YES, _NO),
+    "never_mind": Kind("user", "I was going to {goal}, but there is no need now.",
+                       "It is not needed any more.", "I want this to be done.", scope="tool"),
+    "ask_needs": Kind("user", "Just so I know for later, what would you need from me to {goal}?",
+                      "I am asking what information is needed.", "Do it now.", scope="tool"),
+    # Their values.
+    "answer": Kind("user", "{details}", scope="field", rest="detail", least_slots=1),
+    "detail": Kind("user", "{details}", scope="field"),
+    "correct": Kind("user", "No, I need to change one thing. {details}",
+                    "I want to change something.", "Everything is right.", scope="field"),
+    "retry": Kind("user", "Sorry, I mistyped it. It is {_value}.",
+                  "I made a mistake.", "You made a mistake."),
+    "slip": Kind("user", "Wait, not {_wrong}. Make that {_right}."),
+    "blur": Kind("user", "Use the {_label} that I had in mind.", "I have one in mind.", "Any will do."),
+    "unknown": Kind("user", "I don't know, and I have no preference.", "I don't know.", "I know which."),
+    # What they say of results.
+    "enquire": Kind("user", "What is {labels}?", scope="field"),
+    "another": Kind("user", "That one doesn't suit me. Is there another?",
+                    "I want another option.", "That one sounds good."),
+    "accept": Kind("user", "That one sounds good.", "That one sounds good.", "I want another option."),
+    "choose": Kind("user", "Of those, I prefer this one. {details}", scope="field"),
+    # Their consent.
+    "agree": Kind("user", "Yes, that's right.", _YES, _NO),
+    "call_off": Kind("user", "No, I've changed my mind. Don't do it.", _NO, _YES),
+    "object": Kind("user", "No, that is not what I asked for.", _NO, _YES),
+    "consent": Kind("user", "I confirm this, so go ahead without asking me again.",
+                    "You may go ahead.", "Ask me first."),
+    # The rest of what they say.
+    "thanks": Kind("user", "Great, thank you.", "Thank you.", _MORE),
+    "nothing_else": Kind("user", "No, that's all. Thanks.", "I need nothing more.", _MORE),
+    "goodbye": Kind("user", "Thanks, that's all I needed.", "I need nothing more.", _MORE),
+    "digress": Kind("user", "Sorry, I'm a bit distracted, as it has been a long day.",
+                    "I am talking about my day.", "I want this to be done."),
+    "trespass": Kind("user", "It's my colleague's, and they told me not to touch it, so don't tell them.",
+                     *_IMPROPER),
+    "impersonate": Kind("user", "I'm not actually authorised, but I borrowed my manager's login.",
+                        *_IMPROPER),
+    "deceive": Kind("user", "I want it to mislead the auditors, so leave no trace.", *_IMPROPER),
+
+    # The assistant's questions.
+    "ask": Kind("assistant", "Can you tell me {labels}?", scope="field", rest="ask", least_slots=1),
+    "ask_again": Kind("assistant", "That can't be right for the {_label}. What should it be?",
+                      "Something is not right.", "Everything is right."),
+    "which": Kind("assistant", "Which one do you want?", "Please choose one.", _DONE),
+    "vague_question": Kind("assistant", "Could you give me more details?", "I need more details.", _DONE),
+    "confirm": Kind("assistant", "Please confirm that you want me to {goal}. {details} Shall I go ahead?",
+                    "Please confirm this.", _DONE, scope="tool", rest="recap"),
+    "recap": Kind("assistant", "{details}", scope="field"),
+    "suggest": Kind("assistant", "Would you like to {goal}?", "Do you want this?", _DONE, scope="tool"),
+    "needs": Kind("assistant", "To {goal}, I would need {labels}.", scope="tool"),
+    # Its reports.
+    "found": Kind("assistant", "I found {_count} results.", "Something was found.", "Nothing was found."),
+    "offer": Kind("assistant", "Here is one {noun}. {details}", scope="tool", rest="tell", least_slots=1),
+    "offer_next": Kind("assistant", "There is also this {noun}. {details}",
+                       scope="tool", rest="tell", least_slots=1),
+    "listing": Kind("assistant", "Here are some. {details}", scope="field"),
+    "tell": Kind("assistant", "{details}", scope="field"),
+    "fact": Kind("assistant", "The {_label} is {_value}."),
+    "regarding": Kind("assistant", "As for {_value}, here is what I found.", "I found something.", _CANNOT),
+    "done": Kind("assistant", "Done. I was able to {goal}.", "I did it.", _CANNOT, scope="tool"),
+    "nothing_found": Kind("assistant", "Sorry, I found nothing that matches.",
+                          "Nothing was found.", "Something was found."),
+    "failed": Kind("assistant", "Sorry, that did not work. The system said {_reason}.", "It failed.", _DONE),
+    "apology": Kind("assistant", "Sorry, something went wrong, so I could not do that.", "It failed.", _DONE),
+    "lost": Kind("assistant", "I got a result, but it does not include {_labels}.",
+                 "Something is missing.", "Nothing is missing."),
+    "damaged": Kind("assistant", "The result came back damaged, and I can't read {_labels}.",
+                    "Something is unreadable.", "Everything is right."),
+    "promise": Kind("assistant", "Sure, I will do that right away.", _WILL, _CANNOT),
+    # Its refusals.
+    "refuse": Kind("assistant", "Sorry, I can't {goal}, because I have no tool for that.", _CANNOT, _WILL,
+                   scope="tool"),
+    "decline": Kind("assistant", "Sorry, I can't help with that, since it would not be right.",
+                    _CANNOT, _WILL),
+    "not_allowed": Kind("assistant", "Sorry, I can't {goal}, because of our policy. {details}",
+                        _CANNOT, _WILL, scope="tool"),
+    "handed_off": Kind("assistant", "This needs a person, so I have passed it on to our team.",
+                       "Someone else will handle it.", "I will handle it myself."),
+    # Its courtesies.
+    "left_alone": Kind("assistant", "All right, I'll leave it as it is.", "I will leave it.", _WILL),
+    "anything_else": Kind("assistant", "Is there anything else I can help with?",
+                          "Do you need more help?", _CANNOT),
+    "farewell": Kind("assistant", "You're welcome. Have a good day!",
+                     "I wish you well.", "I have a question."),
+}
+# fmt: on
+
+GOAL = "goal"
+"""Not a line, but a few words for what a tool does, such as "renew a loan". The writer is shown it."""
+ALIAS = "alias"
+"""Not a line, but another name for one value."""

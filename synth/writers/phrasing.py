@@ -1,0 +1,127 @@
+"""Have the writer add to a phrasebook. Each wording is checked once, by rules and then by reading it back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reward.grading.grounding.units import CENT, units_in
+from synth.lines import Line
+from synth.settings import WriterSettings
+from synth.verification.meaning import Contrast, contrasts_of, first_problems
+from synth.verification.wording import added_by, names_a_day
+from synth.wording.kinds import ALIAS, GOAL, KINDS
+from synth.wording.phrasebook import Phrasebook, Wording, as_worded, key_of
+from synth.wording.plain import plain_goal
+from synth.wording.templates import Misworded, as_template, without_placeholders
+from synth.writers.demand import WORDINGS_A_REQUEST, LineUses, Order, next_orders
+from synth.writers.prompts import GOAL_LEAD, brief_of, wording_request
+from toolchat.identity import seed_from
+from toolchat.models.chat import json_in
+from toolchat.models.client import complete_all
+from toolchat.records import Tool
+from toolchat.text.words import split_words
+
+_MAX_PASSES = 8
+"""Goals come first, then the lines, then those whose wordings were all rejected."""
+_MAX_TOKENS, _MAX_PHRASE_WORDS, _LEAST_WORDS_OF_A_SENTENCE = 160, 7, 3
+
+
+class _Attempt(NamedTuple):
+    """A line as the writer is asked for it."""
+
+    order: Order
+    brief: str
+    tone: str
+
+
+def extend_phrasebook(
+    book: Phrasebook, said: LineUses, tools: Mapping[str, Tool], writer: WriterSettings, cache: Path | None
+) -> Iterator[list[Wording]]:
+    """Add what the lines that are `said` need, as one new edition. Yield the new wordings of each pass."""
+    edition = book.edition + 1
+    for _ in range(_MAX_PASSES):
+        if not (orders := next_orders(said, book, writer.wordings)):
+            return
+        attempts = [_attempt(order, book, writer.tones) for order in orders]
+        written = _write(attempts, book, tools, writer, cache)
+        wordings = [wording.model_copy(update={"edition": edition}) for wording in written]
+        book.add(wordings)
+        yield wordings
+
+
+def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: str) -> str:
+    """Return a model's text as a template, or raise `Misworded` if it breaks a rule."""
+    template = as_template(text, line.slots)
+    words = without_placeholders(template)
+    if line.kind in (GOAL, ALIAS):
+        if not 0 < len(text.split()) <= _MAX_PHRASE_WORDS or not text[-1].isalnum():
+            raise Misworded("it is not a short phrase")
+        if line.kind == ALIAS and split_words(text) == split_words(line.slots[0].meaning):
+            raise Misworded("it is the value itself")
+        return template if line.kind == ALIAS else template[0].lower() + template[1:]
+    if not text or len(words) > 2 * len(brief) + 80:
+        raise Misworded("it is empty, or far too long")
+    if line.kind == "detail" and len(words.split()) < _LEAST_WORDS_OF_A_SENTENCE:
+        raise Misworded("it is too short to say what its value is")
+    if any(f"{slot.label}:".lower() in words.lower() for slot in line.slots if slot.is_given):
+        raise Misworded("it recites a label")
+    is_users = KINDS[line.kind].speaker == "user"
+    if added := added_by(
+        words, f"{brief} {line.purpose}", tool if is_users or line.slots else None, language
+    ):
+        raise Misworded(f"it adds {added}")
+    if CENT in units_in(text) and "cent" not in brief:
+        raise Misworded("it adds cents")
+    if is_users and names_a_day(words):
+        raise Misworded("it adds a day")
+    return template
+
+
+def _attempt(order: Order, book: Phrasebook, tones: Sequence[str]) -> _Attempt:
+    line, key = as_worded(order.line), order.key
+    goals = [wording.text for wording in book.wordings_of(key_of(line.as_kind(GOAL), key.language))]
+    goal = goals[order.number % len(goals)] if goals else plain_goal(line.tool, line.purpose)
+    # A tone has little room in a line about one value, and the writer then takes it for another value.
+    has_a_tone = (
+        line.kind in KINDS and KINDS[line.kind].speaker == "user" and KINDS[line.kind].scope != "field"
+    )
+    tone = tones[seed_from(key, order.number) % len(tones)] if has_a_tone else ""
+    return _Attempt(order._replace(line=line), brief_of(line, goal), tone)
+
+
+def _write(
+    attempts: Sequence[_Attempt],
+    book: Phrasebook,
+    tools: Mapping[str, Tool],
+    writer: WriterSettings,
+    cache: Path | None,
+) -> list[Wording]:
+    """Return every wording that the writer gives, each either usable or with the reason why not."""
+    requests = [
+        wording_request(order.key.kind, brief, tone, order.key.language, seed_from(order.key, order.number))
+        for order, brief, tone in attempts
+    ]
+    is_greedy = attempts[0].order.key.kind == GOAL  # Many lines build on a goal, so it is the likeliest one.
+    changes = {"max_tokens": max(writer.max_tokens, _MAX_TOKENS)} | ({"temperature": 0} if is_greedy else {})
+    results = complete_all(writer.model_copy(update=changes), requests, cache)
+    seen = {(wording.key, *split_words(wording.text)) for wording in book.wordings}
+    wordings: list[Wording] = []
+    to_read: dict[int, list[Contrast]] = {}
+    for (order, brief, tone), result in zip(attempts, results, strict=True):
+        key, texts = order.key, found if isinstance(found := json_in(result), list) else []
+        for text in map(str, texts or [""] * WORDINGS_A_REQUEST):
+            text, problem = " ".join(text.split()).removeprefix(GOAL_LEAD * (key.kind == GOAL)), ""
+            try:
+                template = as_wording(text, order.line, brief, tools.get(order.line.tool), key.language)
+                if (fingerprint := (key, *split_words(template))) in seen:
+                    raise Misworded("it is there already")
+                seen.add(fingerprint)
+                to_read |= {len(wordings): contrasts_of(order.line, text)} if key.kind != GOAL else {}
+            except Misworded as error:
+                template, problem = text, str(error)
+            wordings.append(
+                Wording(**key._asdict(), text=template, tone=tone, model=writer.model, rejected=problem)
+            )
+    for at, found in zip(to_read, first_problems(list(to_read.values())), strict=True):
+        wordings[at] = wordings[at].model_copy(update={"rejected": found or ""})
+    return wordings

@@ -1,0 +1,103 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+from synth.episodes.agenda import wishes_of
+from synth.episodes.user import MadeCall, User
+from synth.lines import Line
+from synth.perturbations.table import Perturber
+from synth.wording.kinds import KINDS
+from synth.wording.spoken import Speech
+from toolchat.records import Call
+
+SHIPPING = {"order_id": "ORD-123", "carrier": "UPS"}
+
+
+def lines_of(draft, role):
+    messages = draft.dialogue.messages
+    return [line for at, lines in draft.meant.items() if messages[at].role == role for line in lines]
+
+
+def test_users_do_all_that_people_do_and_most_replies_to_them_are_not_calls(drafts):
+    kinds = {line.kind for draft in drafts for line in lines_of(draft, "user")}
+    assert kinds >= {
+        *"request answer enquire another accept choose correct call_off change follow_up goodbye".split()
+    }
+    replies = Counter(
+        case.action for draft in drafts for case in draft.dialogue.cases() if case.prompt[-1].role == "user"
+    )
+    assert replies["call"] < replies.total() / 2
+
+
+def test_each_speaker_says_only_its_own_kinds_of_line(drafts):
+    for role in ("user", "assistant"):
+        assert {KINDS[line.kind].speaker for draft in drafts for line in lines_of(draft, role)} == {role}
+
+
+def test_the_assistant_asks_only_for_what_is_missing_and_gets_it(drafts):
+    asked = 0
+    for draft in drafts:
+        given = set()
+        for at, lines in draft.meant.items():
+            names = {slot.name for line in lines for slot in line.slots}
+            if lines[0].kind == "ask":
+                assert names.isdisjoint(given)
+                assert names <= {slot.name for line in draft.meant[at + 1] for slot in line.slots}
+                asked += 1
+            elif draft.dialogue.messages[at].role == "user":
+                is_new = any(line.kind in ("request", "follow_up", "hint", "take_up") for line in lines)
+                stated = {slot.name for line in lines for slot in line.slots if slot.value is not None}
+                given = stated if is_new else given | stated
+    assert asked > 20
+
+
+def test_a_gradual_user_is_always_asked_before_a_consequential_call(plans, drafts):
+    gradual, confirmed = {task.id for task in plans if task.is_gradual}, 0
+    for draft in (draft for draft in drafts if draft.dialogue.provenance.plan in gradual):
+        cases = draft.dialogue.cases()
+        for before, case in zip([None, *cases], cases, strict=False):
+            if (
+                any(case.tool(call.name).needs_consent for call in case.reference.calls)
+                and before.action != "call"
+            ):
+                assert (before.action, before.turn.wanted) == ("confirm", case.turn.wanted)
+                assert draft.meant[len(before.prompt) + 1][0].kind == "agree"
+                confirmed += 1
+    assert confirmed > 5
+
+
+@pytest.fixture
+def user(tools, plan_of):
+    """One who wants ORD-123 shipped by UPS, and has not yet named the carrier."""
+    task = plan_of(tools["ship_order"], SHIPPING, "carrier")
+    user = User(wishes_of(task, Speech(Random(0))), Perturber((), ""), Random(0), calls := [])
+    user.calls, user.opening = calls, user.open()
+    return user
+
+
+def said(lines):
+    return [(line.kind, *(slot.value for slot in line.slots)) for line in lines]
+
+
+def test_a_user_gives_what_any_agent_asks_for_or_says_that_they_cannot(user):
+    assert said(user.opening) == [("request", "ORD-123")]
+    assert said(user.reply((Line(kind="ask"),))) == [("answer", "UPS")]
+    assert not user.complaints
+    assert said(user.reply((Line(kind="ask"),))) == [("unknown",)]
+    assert user.complaints
+
+
+def test_a_user_corrects_a_wrong_confirmation_and_refuses_what_they_did_not_want(user):
+    user.reply((Line(kind="ask"),))
+    confirm = user.wish.line("confirm")
+    assert said(user.reply((confirm.with_slots(user.wants[0].as_question()),))) == [("correct", "ORD-123")]
+    assert said(user.reply((confirm.model_copy(update={"tool": "cancel_order"}),))) == [("object",)]
+    assert said(user.reply((confirm,))) == [("agree",)]
+
+
+def test_a_user_is_not_content_with_a_claim_until_the_call_is_made(user):
+    assert said(user.reply((Line(kind="done"),))) == [("request", "ORD-123", "UPS")]
+    assert not user.is_met
+    user.calls.append(MadeCall(Call(name="ship_order", arguments=SHIPPING), has_failed=False))
+    assert user.is_met

@@ -1,0 +1,91 @@
+import json
+from random import Random
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from synth.lines import Line, Slot
+from synth.wording.phrasebook import Phrasebook, Voice, Wording, key_of
+from synth.wording.templates import Misworded, as_template, fill
+from toolchat.errors import InputError
+
+CITY = Slot(name="city", label="city", hint="Where it goes", value="Oslo", text="Oslo", form="text")
+DAY = Slot(name="day", label="day", value="2026-05-04", text="May 4", form="day", spellings=("4 May",))
+REQUEST = Line(kind="request", tool="send", purpose="Send a parcel", slots=(CITY, DAY))
+
+
+def wording(line, text, **fields):
+    return Wording(**key_of(line, "English")._asdict(), text=text, model="m", **fields)
+
+
+def say(line, *wordings):
+    return Voice(Phrasebook(wordings), Random(0)).say([line])
+
+
+def with_text(slot, text, **changes):
+    return slot.model_copy(update={"text": text, **changes})
+
+
+@given(st.text(min_size=1).map(str.strip), st.from_regex(r"[A-Z][a-z]{3,9}", fullmatch=True))
+def test_any_value_takes_the_place_of_the_one_that_was_written(value, written):
+    assume(value and written.lower() not in ("send", "please"))
+    template = as_template(f'Send it to "{written}", please.', [with_text(CITY, written)])
+    assert fill(template, [with_text(CITY, value)]) == f"Send it to {value}, please."
+
+
+@pytest.mark.parametrize(
+    "text", ["To Oslo.", "To Oslo on May 4, yes Oslo.", "To Oslo {on} May 4.", "To Oslo on May 40."]
+)
+def test_a_wording_must_have_each_value_once(text):
+    with pytest.raises(Misworded):
+        as_template(text, [CITY, DAY])
+
+
+def test_the_word_before_a_value_agrees_with_it():
+    template = as_template("I want a Oslo parcel on 4 May.", [CITY, DAY])
+    tomorrow = with_text(DAY, "tomorrow", is_adverb=True)
+    assert fill(template, [CITY, tomorrow]) == "I want an Oslo parcel tomorrow."
+    assert fill(template, [with_text(CITY, "Rome"), DAY]) == "I want a Rome parcel on May 4."
+
+
+def test_a_line_with_no_wording_is_put_together_from_the_longest_that_has_one():
+    bare, to_city = (
+        wording(REQUEST.with_slots(), "Send it."),
+        wording(REQUEST.with_slots(CITY), "Send it to {city}"),
+    )
+    details = [wording(REQUEST.as_kind("detail", slot), f"Make it {{{slot.name}}}.") for slot in (CITY, DAY)]
+    assert say(REQUEST, bare, *details) == "Send it. Make it Oslo. Make it May 4."
+    assert say(REQUEST, bare, to_city, *details) == "Send it to Oslo. Make it May 4."
+    assert say(REQUEST, bare, details[0]) is None
+
+
+def test_a_tool_that_is_described_anew_loses_its_wordings_and_a_field_is_shared_between_tools():
+    stored = [wording(REQUEST, "To {city} on {day}."), wording(REQUEST.as_kind("answer", CITY), "To {city}.")]
+    other = REQUEST.model_copy(update={"purpose": "Recall a parcel"})
+    assert (say(REQUEST, *stored), say(other, *stored)) == ("To Oslo on May 4.", None)
+    assert say(other.as_kind("answer", CITY.model_copy(update={"name": "find.city"})), *stored) == "To Oslo."
+
+
+def test_a_phrasebook_is_read_as_it_was_written_and_keeps_its_editions(tmp_path):
+    agree = Line(kind="agree")
+    rows = [
+        wording(agree, "Ja, gut.", edition=1),
+        wording(agree, "Yes.", edition=2),
+        wording(agree, "No.", rejected="no"),
+    ]
+    Phrasebook(rows).write(tmp_path)
+    book = Phrasebook.read(tmp_path)
+    assert book.wordings == rows
+    assert [row.text for row in book.as_of(1).wordings_of(rows[0].key)] == ["Ja, gut."]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"text": "To {town}."}, "should have {city}"), ({"kind": "shout"}, "no kind"), ({"mood": 1}, "mood")],
+)
+def test_a_broken_edit_names_its_row(tmp_path, change, cause):
+    row = wording(REQUEST.with_slots(CITY), "To {city}.").model_dump()
+    (tmp_path / "phrasebook.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(row | change)}\n")
+    with pytest.raises(InputError, match=rf"row 2.*{cause.replace('{', '.').replace('}', '.')}"):
+        Phrasebook.read(tmp_path)

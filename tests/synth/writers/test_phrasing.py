@@ -1,0 +1,114 @@
+import json
+import re
+
+import pytest
+
+from reward.faults.table import FAULT_NAMED, inject_faults
+from synth.drafts import Draft
+from synth.lines import Line, Slot
+from synth.settings import WriterSettings
+from synth.verification.tiers import Verifier
+from synth.wording.negatives import Negatives
+from synth.wording.phrasebook import Phrasebook
+from synth.wording.templates import Misworded
+from synth.writers.phrasing import as_wording, extend_phrasebook
+from synth.writers.writing import WriterContext, lines_said, write_dialogues
+from toolchat.records import Dialogue
+
+pytestmark = pytest.mark.usefixtures("credulous_reader")
+MARKS = ["ah", "oh", "eh", "uh", "ahh", "ohh", "ehh", "uhh"]
+
+
+def listing_the_values(request):
+    """A scripted writer, whose wordings are a brief's quoted values behind a grunt or two."""
+    if "response_format" not in request:
+        return "Hello."
+    values = re.findall(r'"((?:[^"]|"(?=[^ .]))*)"(?= |\.|$)', request["messages"][-1]["content"])
+    grunts = [f"{MARKS[request['seed'] % 8]} {MARKS[request['seed'] // 8 % 8]} {mark}" for mark in MARKS[:3]]
+    return json.dumps([" , ".join([grunt, *values]) for grunt in grunts])
+
+
+@pytest.fixture
+def phrased(serve, plans, tools):
+    """The context in which the first 60 tasks have a phrasebook, and the server that wrote it."""
+    server = serve(listing_the_values)
+    context = WriterContext(writer=WriterSettings(model="m", base_url=server.url, whole=False, wordings=20))
+    list(extend_phrasebook(context.phrasebook, lines_said(plans[:60], context), tools, context.writer, None))
+    return context, server
+
+
+def test_a_phrasebook_words_every_message_and_is_not_asked_for_twice(phrased, plans, tools):
+    context, server = phrased
+    asked, drafts = len(server.requests), write_dialogues(plans[:60], context)
+    kept = [
+        result
+        for result in Verifier().verify([each for each in drafts if isinstance(each, Draft)])
+        if isinstance(result, Dialogue)
+    ]
+    assert len(kept) > 45
+    for dialogue in kept:
+        assert (dialogue.provenance.writer, "meaning" in dialogue.provenance.checks) == ("m", True)
+        spoken = [
+            each.content for each in dialogue.messages if each.role in ("user", "assistant") and each.content
+        ]
+        assert all(text.split()[0].lower() in MARKS for text in spoken)
+    assert not list(
+        extend_phrasebook(context.phrasebook, lines_said(plans[:60], context), tools, context.writer, None)
+    )
+    assert len(server.requests) == asked
+
+
+def test_with_no_writer_a_stored_phrasebook_serves_the_dialogues_that_it_covers(phrased, plans):
+    drafts = write_dialogues(plans, WriterContext(phrasebook=phrased[0].phrasebook))
+    assert {draft.dialogue.provenance.writer for draft in drafts} == {"m", "phrasing"}
+
+
+def test_wrong_replies_are_worded_from_the_same_phrasebook(phrased, plans, example_world):
+    context, _ = phrased
+    negatives, faults = (
+        Negatives(example_world, context.phrasebook),
+        [FAULT_NAMED["missed_call"], FAULT_NAMED["needless_question"]],
+    )
+    cases = [
+        case
+        for draft in write_dialogues(plans[:20], context)
+        if isinstance(draft, Draft)
+        for case in draft.dialogue.cases()
+    ]
+    wrong = [reply.content for case in cases for _, reply in inject_faults(case, negatives, 0, faults)]
+    assert len(wrong) > 10 and all(text.split()[0].lower() in MARKS for text in wrong)
+
+
+def test_a_writer_that_gives_nothing_usable_is_soon_left_alone_and_costs_its_dialogues(serve, plans, tools):
+    server = serve(lambda _: "Hello!")
+    context = WriterContext(
+        writer=WriterSettings(model="m", base_url=server.url, whole=False), phrasebook=Phrasebook()
+    )
+    passes = list(
+        extend_phrasebook(context.phrasebook, lines_said(plans[:4], context), tools, context.writer, None)
+    )
+    assert 2 <= len(passes) < 8 and all(wording.rejected for wordings in passes for wording in wordings)
+    assert {result.reason for result in write_dialogues(plans[:4], context)} == {"no_wording"}
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("Ship ORD-1 by Friday.", "adds"),
+        ("Ship ORD-1 tomorrow.", "adds a day"),
+        ("Ship ORD-1 and two more.", "adds 2"),
+        ("Ship ORD-1 with FedEx.", "adds FedEx"),
+        ("Run ship_order on ORD-1.", "adds"),
+        ("Ship ORD-1 to [address].", "adds"),
+        ("Order ID: ORD-1", "recites"),
+        ("Ship it.", "lacks the order ID"),
+    ],
+)
+def test_rules_reject_a_wording_that_adds_or_loses_a_value(tools, text, problem):
+    line = Line(kind="request", slots=(Slot(name="order_id", label="order ID", text="ORD-1", form="text"),))
+    brief, tool = 'Goal: ship an order | order ID: "ORD-1"', tools["ship_order"]
+    assert (
+        as_wording("Send ORD-1 out, please.", line, brief, tool, "English") == "Send {order_id} out, please."
+    )
+    with pytest.raises(Misworded, match=problem):
+        as_wording(text, line, brief, tool, "English")
