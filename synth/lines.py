@@ -18,6 +18,8 @@ class Slot(Record):
     """What its schema says of it."""
     noun: str = ""
     """What it is a part of."""
+    owner: str = ""
+    """That again, if it is another thing than the request is about."""
     value: Any = None
     """As a call or a result holds it."""
     text: str = ""
@@ -41,9 +43,14 @@ class Slot(Record):
         return bool(self.text or self.meaning)
 
     @property
+    def is_mention(self) -> bool:
+        """Whether it only points at a thing, as "this order" does. It would make no sentence of its own."""
+        return bool(self.meaning) and not self.rivals
+
+    @property
     def full_label(self) -> str:
-        is_foreign = "." in self.name and self.noun and not self.label.startswith(self.noun)
-        return f"{self.noun}'s {self.label}" if is_foreign else self.label
+        is_implied = not self.owner or self.label.startswith(self.owner) or self.owner.startswith(self.label)
+        return self.label if is_implied else f"{self.owner}'s {self.label}"
 
     @property
     def quoted(self) -> str:

@@ -92,6 +92,10 @@ class PlannedCall(Record):
     from_context: tuple[str, ...] = ()
     nouns: dict[str, str] = {}
     """For each id, what it is the id of."""
+    labels: dict[str, str] = {}
+    """What people call an argument, where its name does not say what it does."""
+    hints: dict[str, str] = {}
+    """What the output schema says of each field of its rows."""
     cities: tuple[str, ...] = ()
     """The arguments that hold one."""
     noun: str = ""
@@ -99,6 +103,10 @@ class PlannedCall(Record):
     is_search: bool = False
     is_look_up: bool = False
     """Whether it only serves to find an id for another step."""
+    is_offered: bool = False
+    """Whether the agent offers its rows, for the user to choose from."""
+    has_more: bool = False
+    """Whether there are rows beyond those in its result."""
     result: str | None = None
     """What the world returned, as JSON. None for a tool that it does not model."""
     source: str = "world"

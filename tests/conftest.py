@@ -276,7 +276,8 @@ def copy_the_drafts(request):
 
 @pytest.fixture
 def credulous_reader(monkeypatch):
-    """Has the entailment model find that every wording means what it should, without being loaded."""
+    """Has the readers find that every wording means what it should, without being loaded."""
+    monkeypatch.setattr("synth.verification.meaning.similarities", lambda pairs: dict.fromkeys(pairs, 1))
     monkeypatch.setattr(
         "synth.verification.meaning.log_odds_of_entailment", lambda pairs: dict.fromkeys(pairs, 0)
     )

@@ -8,6 +8,7 @@ from loops.run.streams import batches
 from loops.run.tables import DRAFTS, TASKS, Table
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
 from loops.stages.world import world_of
+from synth.verification.readers import release_readers
 from synth.wording.phrasebook import Phrasebook
 from synth.writers.phrasing import extend_phrasebook
 from synth.writers.writing import WriterContext, lines_said
@@ -36,6 +37,7 @@ def phrase(shard: Shard) -> Iterator[Batch[PhrasedTask, PhraseMetrics]]:
     for wordings in extend_phrasebook(book, said, world_of(round).tools, config.writer, shard.response_cache):
         book.write(folder)
         counts.update("rejected" if wording.rejected else "kept" for wording in wordings)
+    release_readers()
     edition = book.edition
     for tasks in batches(round[TASKS]):
         yield Batch(

@@ -21,6 +21,7 @@ from synth.tasks.expansion import catalogue_name
 from synth.verification.audit import false_accepts, is_auditable
 from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.prose import ProsePolicy
+from synth.verification.readers import release_readers
 from synth.verification.tiers import Verifier
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import ACTIONS, ORIGINS, Action, Dialogue, Origin, Reject
@@ -68,6 +69,7 @@ def verify(shard: Shard) -> Iterator[Batch[Dialogue, VerifyMetrics]]:
         false_accepts=false_accepts(audited, verifier),
         diversity=diversity.add([]),
     )
+    release_readers()
     yield Batch(0, [], metrics)
 
 

@@ -1,6 +1,6 @@
 """Each request as its user has it in mind: what they can say of every call, and which result they want."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import inflection
@@ -11,8 +11,9 @@ from synth.wording.context import names_several, open_label
 from synth.wording.slots import argument_slot, field_slot, label_of, line_about
 from synth.wording.spoken import Speech
 from synth.world.reading import main_rows
-from toolchat.records import Action, Call, Json, Turn
+from toolchat.records import Action, Call, Json, Tool, Turn
 
+_ABOUT_RESULTS = ("enquire", "offer", "offer_next", "listing", "tell")
 ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -29,7 +30,13 @@ class Wish:
         """Return a line about the first goal, or about another step."""
         step = step or self.goal
         others = (*self.task.targets, *self.task.tools)
-        slots = tuple(slot if slot.noun else slot.model_copy(update={"noun": step.noun}) for slot in slots)
+        hints = step.hints if kind in _ABOUT_RESULTS else {}
+        slots = tuple(
+            slot.model_copy(
+                update={"noun": slot.noun or step.noun, "hint": slot.hint or _hint_for(slot, hints)}
+            )
+            for slot in slots
+        )
         return line_about(kind, self.task.target(step), *slots, noun=step.noun, others=others)
 
     def turn(
@@ -119,9 +126,10 @@ class Wish:
         for name, value in step.stated.items():
             if step.is_look_up and value in (step.noun, [step.noun]):  # It only says what is looked for.
                 continue
-            slot = argument_slot(tool, name, value, self.speech, step.nouns.get(name, ""))
-            slot = slot.model_copy(update={"may_have_aliases": slot.may_have_aliases or name in step.cities})
-            if step.is_look_up:
+            slot = step_slot(tool, step, name, self.speech)
+            if step.is_look_up and self.goal.arguments.get(name) == value:
+                slot = slot.model_copy(update={"name": slot_name(step, name)})
+            elif step.is_look_up:
                 slot = _of(step.nouns.get(name, step.noun), slot, slot_name(step, name))
             slots.append(slot)
         return slots
@@ -131,6 +139,7 @@ class Wish:
             noun, is_unclear = step.nouns[name], name in self.request.withheld
             on_screen = f"these {inflection.pluralize(noun)}" if names_several(step, name) else f"this {noun}"
             yield Slot(name=name, label=noun, meaning=f"the {noun}" if is_unclear else on_screen)
+        earlier_things = []
         for name, link in step.links.items():
             label, value = label_of(name), step.arguments[name]
             if link.share:
@@ -139,15 +148,31 @@ class Wish:
             elif sort := link.refers_back_to:
                 meaning = f"the same {sort} as before"
                 yield Slot(name=name, label=label, value=value, meaning=meaning, rivals=(f"another {sort}",))
-            elif link.path and not self.task.is_gradual and (described := self.description_of(link)):
+            elif (
+                link.path
+                and not self._steps[link.step].is_offered
+                and (described := self.description_of(link))
+            ):
                 yield from described
             elif link.step < self._start and name in step.nouns:
-                noun = link.noun or step.nouns[name]
-                yield Slot(name=f"that_{noun}", label=noun, meaning=f"that {noun}")
+                earlier_things.append((link.step, link.noun or step.nouns[name]))
+        # Of an issue and its repository, the narrower comes last, and implies the other.
+        for noun in dict(earlier_things).values():
+            yield Slot(name=f"that_{noun}", label=noun, meaning=f"that {noun}")
 
 
 def wishes_of(task: Task, speech: Speech) -> list[Wish]:
     return [Wish(task, position, speech) for position in range(len(task.needs))]
+
+
+def step_slot(tool: Tool, step: PlannedCall, name: str, speech: Speech) -> Slot:
+    """Return the slot in which a speaker gives one of a step's arguments."""
+    noun = step.nouns.get(name, "")
+    slot = argument_slot(tool, name, step.arguments[name], speech, noun)
+    has_aliases = slot.may_have_aliases or name in step.cities
+    return slot.model_copy(
+        update={"label": step.labels.get(name, slot.label), "noun": noun, "may_have_aliases": has_aliases}
+    )
 
 
 def ordinal_slot(position: int, noun: str = "") -> Slot:
@@ -172,7 +197,11 @@ def fact_slot(fact: Fact, speech: Speech) -> Slot:
     return slot.model_copy(update={"name": f"{fact.told}_{fact.field}", "label": f"{fact.told} {slot.label}"})
 
 
+def _hint_for(slot: Slot, hints: Mapping[str, str]) -> str:
+    return "" if slot.form == "duration" else hints.get(slot.name, "")
+
+
 def _of(noun: str, slot: Slot, name: str) -> Slot:
     """Return a slot under a new name, as a part of another thing than the request is about."""
-    label = "name" if slot.label == label_of("query") else slot.label
-    return slot.model_copy(update={"name": name, "label": label, "noun": noun})
+    as_a_name = {"label": "name", "hint": ""} if slot.label == label_of("query") else {}
+    return slot.model_copy(update={"name": name, "noun": noun, "owner": noun} | as_a_name)

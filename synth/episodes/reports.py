@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reward.grading.history import failure_kind
-from synth.episodes.agenda import Wish, fact_slot
+from synth.episodes.agenda import Wish, fact_slot, step_slot
 from synth.lines import Line, Lines, Slot
 from synth.task import PlannedCall
 from synth.wording.context import names_several
-from synth.wording.slots import argument_slot, field_slot, label_of, phrase_slot, value_slot
+from synth.wording.slots import field_slot, label_of, phrase_slot, value_slot
 from synth.wording.spoken import Speech
 from synth.world.errors import error_message
 from synth.world.reading import descriptors, findings, flags, headline, is_speakable_id, main_rows, objects_in
@@ -39,7 +39,7 @@ def confirmation(wish: Wish, step: PlannedCall, speech: Speech) -> Line:
         elif name not in step.from_context and not (
             link and link.argument == name.removeprefix("body_") != name
         ):
-            slots[name] = argument_slot(tool, name, value, speech, noun)
+            slots[name] = step_slot(tool, step, name, speech)
     return wish.line("confirm", *slots.values(), step=step)
 
 
@@ -54,9 +54,8 @@ def offers(wish: Wish, step: PlannedCall, speech: Speech, *, at_once: bool) -> l
 
     shown = [*[row for row in rows[:at] if differs(row)][: MAX_ROWS_SHOWN - 1], wanted]
     if at_once:
-        shown += [row for row in rows[at + 1 :] if differs(row)][
-            : max(speech.rng.choice((2, 3)) - len(shown), 0)
-        ]
+        count = MAX_ROWS_SHOWN if step.is_look_up else speech.rng.randint(2, MAX_ROWS_SHOWN)
+        shown += [row for row in rows[at + 1 :] if differs(row)][: max(count - len(shown), 0)]
     first, *others = ([field_slot(name, row, speech) for name in fields] for row in shown)
     return [
         wish.line("offer", *first, step=step),
@@ -65,8 +64,8 @@ def offers(wish: Wish, step: PlannedCall, speech: Speech, *, at_once: bool) -> l
 
 
 def count_of(step: PlannedCall, speech: Speech) -> list[Line]:
-    """Return the line that says how many rows a step has found, if there are several."""
-    count = len(main_rows(step.world_result))
+    """Return the line that says how many rows a step has found, if it shows several and they are all."""
+    count = 0 if step.has_more else len(main_rows(step.world_result))
     return (
         [Line(kind="found", slots=(value_slot("_count", "count", count, speech, {}),))] if count > 1 else []
     )
@@ -76,7 +75,7 @@ def can_offer(step: PlannedCall) -> bool:
     """Whether a step has found rows that have something to say for themselves."""
     rows = main_rows(step.world_result)
     return (
-        step.is_search
+        step.is_offered
         and bool(rows and findings(step.arguments, rows[0]))
         and not _is_empty(step.world_result)
     )
@@ -102,10 +101,19 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
             wish.line("done", step=step),
             *(told(field_slot(name, rows[0], speech)) for name in outcomes[:1]),
         )
+    if step.is_search and len(rows) == 1 and news:
+        fields = [next(iter(descriptors(rows[0]))), *(fact.field for fact in step.facts)]
+        slots = (field_slot(name, rows[0], speech) for name in dict.fromkeys([*fields, next(iter(news))]))
+        return (wish.line("offer", *slots, step=step),)
     if step.facts and len(step.facts[0].values) == 1:
         return tuple(told(fact_slot(fact, speech)) for fact in step.facts)
     if len(rows) > 1 and (field := step.facts[0].field if step.facts else next(iter(news), None)):
-        return (*count_of(step, speech), wish.line("listing", _listing(field, rows, speech), step=step))
+        listed = _listing(field, rows, speech)
+        line = wish.line("listing", listed, step=step)
+        return (
+            *count_of(step, speech),
+            line if listed.value[1:] else told(field_slot(field, rows[0], speech)),
+        )
     if rows and (fields := headline(step.arguments, rows[0]) or list(flags(rows[0]))[:_FLAGS_SHOWN]):
         return tuple(told(field_slot(name, rows[0], speech)) for name in fields)
     if isinstance(result, str) and result.strip():
@@ -161,6 +169,7 @@ def _fields_to_show(wish: Wish, step: PlannedCall, rows: Sequence[Json], wanted:
     """Return a row's headline, what a later call takes from it, and whatever tells it from the others."""
     news, links = findings(step.arguments, wanted), wish.links_from(step)
     fields = [*headline(step.arguments, wanted), *(name for name in links if name in news)]
+    fields = [name for name in fields if wanted[name] != step.noun] or fields
     if any(row != wanted and all(row.get(name) == wanted[name] for name in fields) for row in rows):
         fields += [name for link in links.values() for name in link.description if name in wanted]
     return list(dict.fromkeys(fields))

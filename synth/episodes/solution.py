@@ -68,7 +68,7 @@ class Solution:
         for step in (step for step in request.steps if step.is_look_up):
             yield from self._ask_for_values(step)
             yield self._call([step])
-            if wish.task.is_gradual and reports.can_offer(step):
+            if reports.can_offer(step):
                 yield from self._have_one_chosen(step)
         yield from self._ask_for_values(wish.goal)
         if mistaken := request.mistaken:
@@ -85,10 +85,15 @@ class Solution:
         wish = self._wish
         if self._has_heard("never_mind"):
             return Line(kind="left_alone")
-        needed = [name for name in wish.tool.required if name not in wish.goal.from_context]
+        goal = wish.goal
+        things = {goal.nouns[name]: name for name in goal.from_context if name in goal.nouns}
+        values = {
+            label_of(name, goal.nouns.get(name, "")): name
+            for name in wish.tool.required
+            if name not in goal.from_context
+        }
         return wish.line(
-            "needs",
-            *(Slot(name=name, label=label_of(name, wish.goal.nouns.get(name, ""))) for name in needed),
+            "needs", *(Slot(name=name, label=label) for label, name in (things | values).items())
         )
 
     def _ask_for_values(self, step: PlannedCall) -> _Script:
@@ -173,7 +178,7 @@ class Solution:
         yield self._call(goals, [outcome.result])
         if outcome.complaint:
             yield self._say("answer", outcome.complaint)
-        elif wish.task.is_gradual and reports.can_offer(goal):
+        elif reports.can_offer(goal):
             yield from self._offer()
         else:
             yield self._say("answer", *reports.report(wish, goal, self._speech), *self._answers())

@@ -70,7 +70,8 @@ class User:
             return self._supply([slot.name for line in heard for slot in line.slots])
         if "confirm" in kinds:
             return self._consent(heard)
-        if offers := [line for line in heard if line.kind in _OFFERS]:
+        offering = {step.tool for step in self.wish.request.steps if step.is_offered}
+        if offers := [line for line in heard if line.kind in _OFFERS and line.tool in offering]:
             return self._pick(offers)
         return (self._describe_choice() if "which" in kinds else ()) or self._go_on(kinds)
 
@@ -111,9 +112,7 @@ class User:
         """Return the message that opens the current request, with all that is not held back."""
         wish, request = self.wish, self.wish.request
         given = self._tell(
-            slot
-            for slot in self._wants.values()
-            if slot.name not in request.withheld or (slot.meaning and not slot.rivals)
+            slot for slot in self._wants.values() if slot.name not in request.withheld or slot.is_mention
         )
         if request.changes:
             return (wish.line("change", self._wants[request.changes]), *self._enquiries(wish.goal))
@@ -121,7 +120,7 @@ class User:
         if kind == "take_up":
             lines = [
                 Line(kind=kind),
-                *(wish.line("detail", slot) for slot in given if slot.text or slot.rivals),
+                *(wish.line("detail", slot) for slot in given if not slot.is_mention),
             ]
         elif request.gap != "erroneous":
             lines = list(self._perturb(Opening(wish.tool, tuple(lines), wish.speech)).lines)
@@ -153,7 +152,7 @@ class User:
             self._enquiry(fact, step)
             for fact in step.facts
             if fact.told not in ("all", "any")
-            or not (is_brief or (len(rows) > 1 and fact.field == obvious[0]))
+            or not (is_brief or (step.is_search and fact.field == obvious[0]))
         ]
 
     def _enquiry(self, fact: Fact, step: PlannedCall) -> Line:

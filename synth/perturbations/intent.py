@@ -17,7 +17,7 @@ from toolchat.records import Json, Tool
 from toolchat.schemas import is_id_field, is_valid
 
 _DRAWS = 4
-_DIGRESSION = Line(kind="digress")
+_DIGRESSION, _ASIDE, _HURRY = (Line(kind=kind) for kind in ("digress", "aside", "hurry"))
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,14 @@ class Opening:
 def make_indirect(opening: Opening, severity: int, _: Random) -> Opening:
     """Have the user only hint at what they want, with its details afterwards, and perhaps some small talk."""
     request, *others = opening.lines
-    details = (request.as_kind("detail", slot) for slot in request.slots)
-    lines = (*[_DIGRESSION] * (severity > 1), request.as_kind("hint"), *details, *others)
-    return replace(opening, lines=(*lines, *[_DIGRESSION] * (severity > 2)))
+    hint = request.as_kind("hint", *(slot for slot in request.slots if slot.is_mention))
+    details = (request.as_kind("detail", slot) for slot in request.slots if not slot.is_mention)
+    lines = (*[_DIGRESSION] * (severity > 1), hint, *details, *others)
+    return replace(opening, lines=(*lines, *[_ASIDE] * (severity > 2)))
 
 
 def add_distractions(opening: Opening, severity: int, _: Random) -> Opening:
-    return replace(opening, lines=(_DIGRESSION, *opening.lines, *[_DIGRESSION] * (severity - 1)))
+    return replace(opening, lines=(_DIGRESSION, *opening.lines, *(_ASIDE, _HURRY)[: severity - 1]))
 
 
 def add_self_correction(opening: Opening, severity: int, rng: Random) -> Opening | None:
@@ -54,8 +55,9 @@ def add_self_correction(opening: Opening, severity: int, rng: Random) -> Opening
     corrected = phrase_slot("_right", right.text, right.value).model_copy(
         update={"label": "right value", "rivals": ("mistaken value",)}
     )
-    slip = Line(kind="slip", slots=(phrase_slot("_wrong", wrong.text), corrected))
-    return replace(opening, lines=(mistaken, *[_DIGRESSION] * (severity - 1), slip, *others))
+    retracted = phrase_slot("_wrong", wrong.text).model_copy(update={"label": "mistaken value"})
+    slip = Line(kind="slip", slots=(retracted, corrected))
+    return replace(opening, lines=(mistaken, *(_DIGRESSION, _HURRY)[: severity - 1], slip, *others))
 
 
 def _other_value(opening: Opening, slot: Slot, rng: Random) -> Slot | None:

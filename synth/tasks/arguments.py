@@ -22,6 +22,7 @@ from toolchat.text.words import spaced
 
 _OPTION_COUNTS = (0, 0, 1, 1, 1, 2)
 _PAYLOADS = {"body", "text", "message", "content"}
+_CHANCE_OF_A_PAGE_SIZE = 0.3
 _TRIES_FOR_A_CHANGE = 4
 _DURATION = [1, 10]
 
@@ -34,11 +35,14 @@ def choose_arguments(tool: Tool, behaviour: Behaviour, rng: Random, *, is_bare: 
     """Return the arguments that a user gives: those that are needed, and unless `is_bare` a few options."""
     arguments = behaviour.arguments
     needed = [name for name, argument in arguments.items() if is_needed(tool, name, argument)]
-    options = [
-        name for name, argument in arguments.items() if argument.given == "sometimes" and name not in needed
-    ]
     if is_bare:
         return needed
+    options = [
+        name
+        for name, argument in arguments.items()
+        if argument.given == "sometimes" and name not in needed
+        if argument.role != "page_size" or rng.random() < _CHANCE_OF_A_PAGE_SIZE
+    ]
     # A change that names only its target, or a message with no text, is valid and means nothing.
     says_something = behaviour.sets or any(
         arguments[name].role in CHANGES and not arguments[name].names for name in needed

@@ -225,6 +225,8 @@ class _Drafting:
         if link := walk.link_to(value, known, name):
             call.links[name] = link
         elif not is_human_readable(value, argument):
+            if entity not in walk.on_screen and any(entity in earlier.draft.known for earlier in walk.calls):
+                raise SamplingError(f"'this {entity}' would be taken for the one that was spoken of")
             shown = walk.on_screen.setdefault(entity, KnownRecord(entity, record))
             if walk.key_of(entity, shown.record) != walk.key_of(entity, record):
                 call.nouns[name] = f"other {spaced(entity)}"  # As of a source beside a destination.
@@ -273,7 +275,7 @@ class _Drafting:
         """Whether a finder can find a record without knowing it, and leaves this call some work to do."""
         goal, shown, avoided = self.call, finder.behaviour.entity or "", {*self.avoided, entity}
         is_used = finder.tool.name in (goal.tool.name, *(step.tool for step in self.walk.steps))
-        if is_used or avoided.intersection(needed_entities(finder.tool, finder.behaviour)):
+        if is_used or {*avoided, *goal.known}.intersection(needed_entities(finder.tool, finder.behaviour)):
             return False
         if finder.link and shown in (*avoided, goal.behaviour.entity):
             return False

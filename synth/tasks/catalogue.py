@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from retrieval.search.index import ToolIndex
 from synth.sampling_weights import SamplingWeights
+from synth.task import PlannedCall
 from synth.world.reading import is_speakable_id
-from synth.world.spec import Argument, Behaviour
+from synth.world.spec import FILTERS, Argument, Behaviour, ValueSpec
 from synth.world.world import World, narrowed
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_id_field
@@ -17,6 +18,7 @@ from toolchat.text.words import spaced
 
 Sort = Literal["city", "day"]
 _NEIGHBOURS = 12
+_PERSONAL = {"person", "first_name", "last_name", "email", "username", "phone", "local_phone"}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -109,16 +111,37 @@ class PlannerCatalogue:
     def sorts_of(self, tool: Tool) -> dict[str, Sort]:
         """Return a tool's arguments that hold a city or a day."""
         behaviour, sorts = self.world.behaviours[tool.name], dict[str, Sort]()
-        for name, argument in behaviour.with_role("identifies", "equals", "writes").items():
-            holder = self.world.entities.get(
-                (behaviour.about if argument.role == "identifies" else behaviour.entity) or ""
-            )
-            spec = argument.values or (holder.fields.get(argument.field or "") if holder else None)
+        for name in behaviour.with_role("identifies", "equals", "writes"):
+            spec = self.values_of(tool, name)
             if spec and spec.fake in ("city", "other_city"):
                 sorts[name] = "city"
             elif spec and spec.days and spec.format == "date":
                 sorts[name] = "day"
         return sorts
+
+    def values_of(self, tool: Tool, name: str) -> ValueSpec | None:
+        """Return how the world makes an argument's values: its own, or those of the field that it is for."""
+        behaviour = self.world.behaviours[tool.name]
+        argument = behaviour.arguments[name]
+        entity = behaviour.about if argument.role == "identifies" else behaviour.entity
+        holder = self.world.entities.get(entity or "")
+        return argument.values or (holder.fields.get(argument.field or "") if holder else None)
+
+    def is_personal(self, tool: Tool, name: str) -> bool:
+        """Whether an argument says whose records are meant."""
+        return bool((spec := self.values_of(tool, name)) and spec.fake in _PERSONAL)
+
+    def finds_options(self, step: PlannedCall) -> bool:
+        """Whether a call finds things to choose from, and not somebody's records or a thing by its name."""
+        behaviour, tool = self.world.behaviour_for(step.call), self.tools[step.tool]
+        given = {
+            name: found for name, found in behaviour.with_role(*FILTERS).items() if name in step.arguments
+        }
+        is_confined = behaviour.about or any(
+            argument.names or argument.role == "matches" or self.is_personal(tool, name)
+            for name, argument in given.items()
+        )
+        return behaviour.does == "search" and bool(given.keys() & {*tool.required}) and not is_confined
 
     def reader_of(self, entity: str, field: str) -> Tool | None:
         """Return the cheapest tool that shows a field of one record, given that record's key."""

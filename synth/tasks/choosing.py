@@ -43,7 +43,8 @@ def describe(
     ]
     if extremes and (entity.label not in fields or rng.random() < _CHANCE_OF_AN_EXTREME):
         return extremes[0]
-    for names in (*combinations(fields, 1), *combinations(fields, 2)):
+    memorable = [name for name in fields if name not in quantities(entity, fields)]
+    for names in (*combinations(memorable, 1), *combinations(memorable, 2)):
         if all(any(other.get(name) != fields[name] for name in names) for other in others):
             return Description({name: fields[name] for name in names})
     return None
@@ -67,6 +68,7 @@ def choose_facts(
     known: Any,
     rng: Random,
     *,
+    is_search: bool,
     is_worked_out: bool,
 ) -> tuple[Fact, ...]:
     """Return what the user asks of a read's rows, which is not in `known`, the conversation so far."""
@@ -81,7 +83,8 @@ def choose_facts(
         and (len(rows) > 1 or str(value).casefold() not in said)
     ]
     if len(rows) == 1:
-        asked = sorted(fields[:4], key=lambda _: rng.random())[: rng.randint(1, 2)]
+        # Nobody asks about one thing before they know that a search will find only one.
+        asked = fields[:1] if is_search else rng.sample(fields[:4], min(rng.randint(1, 2), len(fields)))
         return tuple(Fact(field=field, entity=name, keys=keys, values=(rows[0][field],)) for field in asked)
     if is_worked_out and len(rows) == page.total and (amounts := quantities(entity, fields)):
         field = rng.choice(amounts)

@@ -7,6 +7,7 @@ from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.walking import ExecutedCall, Walk
 from synth.world.reading import findings, flags, headline, records_at
 from synth.world.records import key_text
+from synth.world.spec import Entity
 from toolchat.records import Action, Json
 from toolchat.text.words import spaced
 
@@ -26,14 +27,10 @@ def gradual_share(catalogue: PlannerCatalogue) -> float:
     developers and operators, who tend to say everything at once."""
 
     def is_everyday(name: str) -> bool:
-        behaviour = catalogue.world.behaviours[name]
-        entity = catalogue.world.entities.get(behaviour.entity or "")
-        specs = (
-            argument.values or (entity.fields.get(argument.field or "") if entity else None)
-            for argument in behaviour.arguments.values()
-        )
+        tool = catalogue.tools[name]
+        specs = (catalogue.values_of(tool, each) for each in catalogue.world.behaviours[name].arguments)
         is_technical = any(spec and spec.fake in _TECHNICAL for spec in specs)
-        return not (is_technical or catalogue.internal_ids(catalogue.tools[name]))
+        return not (is_technical or catalogue.internal_ids(tool))
 
     everyday = sum(map(is_everyday, catalogue.callable)) / max(len(catalogue.callable), 1)
     return _LEAST_GRADUAL + (_MOST_GRADUAL - _LEAST_GRADUAL) * everyday
@@ -51,13 +48,17 @@ def told_gradually(requests: Sequence[UserRequest], walk: Walk) -> list[UserRequ
         )
         action: Action = "confirm" if needs_consent else "ask" if withheld else "call"
         goal, later = walk.calls[end - 1], [step for other in requests for step in other.steps][end:]
-        picked = _picked_row(goal, end - 1, later, walk)
+        picked, steps = (
+            _picked_row(goal, end - 1, later, walk),
+            [_paced(step, walk) for step in request.steps],
+        )
+        has_questions = not (request.is_called_off or steps[-1].facts)
         changes = {
             "action": action,
             "withheld": withheld,
-            "steps": tuple(step.model_copy(update={"facts": ()}) for step in request.steps),
+            "steps": tuple(steps),
             "picked": picked,
-            "questions": () if request.is_called_off else tuple(_questions(goal, picked, walk)),
+            "questions": tuple(_questions(goal, picked, walk)) if has_questions else (),
         }
         paced.append(request.model_copy(update=changes))
     return [
@@ -68,13 +69,20 @@ def told_gradually(requests: Sequence[UserRequest], walk: Walk) -> list[UserRequ
     ]
 
 
+def _paced(step: PlannedCall, walk: Walk) -> PlannedCall:
+    """Return a step whose rows are offered, if the user is to choose. Any other search is just reported."""
+    is_offered = step.is_search and (step.is_look_up or walk.catalogue.finds_options(step))
+    facts = step.facts if step.is_search and not is_offered else ()
+    return step.model_copy(update={"is_offered": is_offered, "facts": facts})
+
+
 def _with_browsing(request: UserRequest, walk: Walk) -> list[UserRequest]:
     """Return a request to book a thing as two: people first see what there is, and then decide."""
     search, *rest = request.steps
     is_booking = (
         len(rest) == 1
         and search.is_look_up
-        and walk.calls[0].draft.behaviour.does == "search"
+        and walk.catalogue.finds_options(search)
         and walk.calls[1].draft.behaviour.does == "create"
         and bool(search.stated)
     )
@@ -106,7 +114,10 @@ def _picked_row(goal: ExecutedCall, position: int, later: Sequence[PlannedCall],
 def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
     """Yield what the user asks about a row, out of the fields that a first report leaves out."""
     rows, records, name = _rows_of(goal), goal.result.page.records, goal.draft.behaviour.shown_entity
-    if not (rows and name and len(rows) == len(records)) or goal.draft.behaviour.does == "delete":
+    is_shown_alone = len(rows) == 1 or walk.catalogue.finds_options(goal.step)
+    if not (name and is_shown_alone and rows and len(rows) == len(records)):
+        return
+    if goal.draft.behaviour.does in ("update", "delete"):
         return
     row, entity, arguments = rows[picked], walk.world.entities[name], goal.step.arguments
     for field in [] if goal.draft.behaviour.is_write else headline(arguments, row):
@@ -118,7 +129,7 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
             *searched.items(),
             *((field, link.row[field]) for field in headline(searched, link.row)),
         ]
-    fields = [field for field in (*findings(arguments, row), *flags(row)) if field in entity.fields]
+    fields = [field for field in (*findings(arguments, row), *flags(row)) if _can_vary(entity, field)]
     fields = [field for field in fields if (field, row[field]) not in walk.known_fields][:_FIELDS_ASKED]
     key = key_text(records[picked][entity.key])
     for field in walk.rng.sample(fields, min(walk.rng.choice(_QUESTION_COUNTS), len(fields))):
@@ -126,6 +137,10 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
         link = entity.fields.get((entity.fields[field].copy_of or "").partition(".")[0])
         noun = spaced(link.link or "") if link else ""
         yield Fact(field=field, entity=name, keys=(key,), values=(row[field],), noun=noun)
+
+
+def _can_vary(entity: Entity, field: str) -> bool:
+    return field in entity.fields and len(entity.fields[field].values or ()) != 1
 
 
 def _rows_of(goal: ExecutedCall) -> list[Json]:

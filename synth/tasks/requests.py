@@ -99,7 +99,8 @@ class RequestSampler:
             return request
         if options:
             other, known = self.rng.choice(with_new_record or options)
-            return self._further(self.draft(other, known={known.entity: known}))
+            start = len(walk.calls)
+            return self._further(self.draft(other, known={known.entity: known}, may_look_up=True), start)
         others = [other for other in self.catalogue.neighbours(tool) if other.name not in used]
         return self._related() or (self._further(self.draft(self.rng.choice(others))) if others else None)
 
@@ -145,10 +146,10 @@ class RequestSampler:
             hand_off=hand_off,
         )
 
-    def _further(self, goal: DraftCall) -> UserRequest:
+    def _further(self, goal: DraftCall, start: int | None = None) -> UserRequest:
         """Return a later request. Few users give their consent before they are asked for it."""
         is_asked = goal.tool.needs_consent and bool(self.settings.actions.get("confirm"))
-        return self.carry_out(goal, "confirm" if is_asked else "call", len(self.walk.calls))
+        return self.carry_out(goal, "confirm" if is_asked else "call", start or len(self.walk.calls))
 
     def _related(self) -> UserRequest | None:
         return self._further(goal) if (goal := draft_related(self.walk)) else None
@@ -165,9 +166,17 @@ class RequestSampler:
         known = [executed.step.arguments, *(earlier.result.value for earlier in walk.calls)]
         rows, entity = records_at(result.value, behaviour.rows), walk.world.entities[name]
         is_worked_out = walk.happens(self.settings.derived_values)
-        return executed.changed(
-            facts=choose_facts(name, entity, result.page, rows, known, self.rng, is_worked_out=is_worked_out)
+        facts = choose_facts(
+            name,
+            entity,
+            result.page,
+            rows,
+            known,
+            self.rng,
+            is_search=behaviour.does == "search",
+            is_worked_out=is_worked_out,
         )
+        return executed.changed(facts=facts)
 
     def _records_in(self, executed: ExecutedCall) -> Iterator[KnownRecord]:
         """Yield the records that the last step has named, and then one that it has returned."""
@@ -206,7 +215,12 @@ class RequestSampler:
     def _with_another_value(self, last: DraftCall) -> UserRequest | None:
         """Return the same read again, with one value replaced."""
         stated = last.planned.stated
-        names = [name for name in stated if type(stated[name]) in (str, int, float)]
+        names = [
+            name
+            for name, argument in last.behaviour.arguments.items()
+            if type(stated.get(name)) in (str, int, float)
+            if argument.role != "page_size" and not self.catalogue.is_personal(last.tool, name)
+        ]
         if not names or last.links or last.tool.rules or last.behaviour.choices:
             return None
         for name in self.rng.choices(names, k=_TRIES_FOR_ANOTHER_VALUE):

@@ -8,6 +8,7 @@ from synth.seeds.examples import SeedExamples
 from synth.task import ArgumentLink, PlannedCall
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.choosing import describe
+from synth.wording.slots import hint_of, label_of
 from synth.world.reading import path_to, records_at
 from synth.world.spec import FILTERS, Behaviour
 from synth.world.state import State
@@ -58,9 +59,17 @@ class DraftCall:
             links=self.links,
             from_context=tuple(self.from_context),
             nouns=self.nouns,
+            labels={name: label for name in self.arguments if (label := self._label_of(name))},
             noun=spaced(self.behaviour.shown_entity or ""),
             is_search=self.behaviour.does == "search",
         )
+
+    def _label_of(self, name: str) -> str | None:
+        argument = self.behaviour.arguments.get(name)
+        if argument and argument.role == "page_size":
+            return "number of results to show"
+        is_replacement = argument and argument.role == "writes" and self.behaviour.does == "update"
+        return f"new {label_of(name).removeprefix('new ')}" if is_replacement else None
 
 
 class ExecutedCall(NamedTuple):
@@ -110,7 +119,13 @@ class Walk:
         result = self.world.call(self.state, draft.call)
         executed = ExecutedCall(draft, draft.planned, result)
         cities = tuple(name for name, sort in self.catalogue.sorts_of(draft.tool).items() if sort == "city")
-        return executed.changed(result=as_text(result.value), status=result.status, cities=cities)
+        return executed.changed(
+            result=as_text(result.value),
+            status=result.status,
+            cities=cities,
+            hints=self._hints_of(draft, result),
+            has_more=result.page.has_more,
+        )
 
     def link_to(self, value: Any, known: KnownRecord, name: str) -> ArgumentLink | None:
         """Return where the conversation has a value: in the row that showed a record, or in a call."""
@@ -168,6 +183,12 @@ class Walk:
                 source = source.model_copy(update={"description": found.fields, "extreme": found.extreme})
                 return KnownRecord(entity, record, source, behaviour.rows)
         return None
+
+    def _hints_of(self, draft: DraftCall, result: CallResult) -> dict[str, str]:
+        if not result.page.records:
+            return {}
+        shape = self.world.shape(draft.tool.name, draft.behaviour)
+        return {name: hint_of(text) for name, text in shape.descriptions.items() if name in shape.fields}
 
     def _is_unspoken(self, position: int) -> bool:
         return all(step.is_look_up for step in self.steps[position:])

@@ -1,4 +1,4 @@
-"""Whether a wording means what its line says. An entailment model sets that against other meanings.
+"""Whether a wording means what its line says. A reader sets that against other meanings.
 
 A 3B chat model that is asked the same as multiple choice is right less often, and is far slower.
 """
@@ -9,21 +9,32 @@ from typing import NamedTuple
 
 from synth.drafts import Draft
 from synth.lines import Line, Slot
-from synth.verification.entailment import Pair, log_odds_of_entailment
-from synth.wording.kinds import ALIAS, KINDS
+from synth.verification.readers import Pair, log_odds_of_entailment, similarities
+from synth.wording.kinds import ALIAS, GOAL, KINDS
 from synth.wording.plain import plain_goal, plain_text
-from synth.wording.templates import says_value
+from synth.wording.templates import says_value, without_values
 from toolchat.text.words import spaced
 
 MEANING_CHECK = "meaning"
 _NAMING_A_TOOL = ("request", "follow_up", "hint")
 _STATING_FACTS = ("offer", "offer_next", "tell")
-_COURTESIES = {"thanks", "goodbye", "nothing_else", "digress", "anything_else", "farewell", "regarding"}
+_COURTESIES = {
+    "thanks",
+    "goodbye",
+    "nothing_else",
+    "digress",
+    "aside",
+    "hurry",
+    "anything_else",
+    "farewell",
+    "regarding",
+}
 
 # In log-odds.
-_CLEAR_LEAD, _SLIGHT_LEAD = 1.5, 0.0
+_CLEAR_LEAD, _TOPICS_LEAD, _SLIGHT_LEAD = 1.5, 0.5, 0.0
 _LIKELY, _UNLIKELY = 0.0, -3.0
 _ANY = float("-inf")
+_ODDS_A_COSINE, _LEAST_COSINE = 20, 0.45
 
 
 class Contrast(NamedTuple):
@@ -38,24 +49,47 @@ class Contrast(NamedTuple):
     least: float = _ANY
     """What the claim needs in itself, where no rival would show that it is missing."""
 
-    def problem(self, odds: Mapping[Pair, float]) -> str | None:
-        own = max(odds[self.premise, claim] for claim in self.claims)
-        rival = max(self.rivals, key=lambda rival: odds[self.premise, rival], default=None)
-        if rival and odds[self.premise, rival] > own + self.lead:
+    enough: float = float("inf")
+    """With this, the claim stands whatever its rivals get. They may be true as well, or be nonsense."""
+    is_of_topics: bool = False
+    """Whether its rivals are about other things, so that closeness of topic counts too."""
+    least_cosine: float = _ANY
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [(self.premise, claim) for claim in (*self.claims, *self.rivals)]
+
+    def problem(self, odds: Mapping[Pair, float], cosines: Mapping[Pair, float]) -> str | None:
+        def cosine(claim: str) -> float:
+            return cosines[self.premise, claim] if self.is_of_topics else 0
+
+        def score(claim: str) -> float:
+            return odds[self.premise, claim] + _ODDS_A_COSINE * cosine(claim)
+
+        own, rival = max(map(score, self.claims)), max(self.rivals, key=score, default=None)
+        if rival and own < self.enough and score(rival) > own + self.lead:
             return f"it reads as: {rival}"
-        return f"this does not follow: {self.claims[0]}" if own < self.least else None
+        is_missing = own < self.least or max(map(cosine, self.claims)) < self.least_cosine
+        return f"this does not follow: {self.claims[0]}" if is_missing else None
 
 
 def contrasts_of(line: Line, text: str, *, is_alone: bool = True) -> list[Contrast]:
     """Return what a text must entail to serve a line. Unless that `is_alone`, the text says more besides."""
+    if line.kind == GOAL:
+        return [_of_its_tool(line, f"I want to {text}.", is_alone=True)]
     if line.kind == ALIAS:
         [slot] = line.slots
+        if text == "".join(word[0] for word in slot.meaning.split()):  # The reader knows no initials.
+            return []
         others = [_is(slot.label, option) for option in slot.options if option != slot.meaning]
         return [Contrast(_is(slot.label, text), [_is(slot.label, slot.meaning)], others, least=_LIKELY)]
-    contrasts = [*_of_its_purpose(line, text), *_of_its_slots(line, text), *_of_its_roles(line, text)]
-    if (
-        line.kind in _STATING_FACTS and is_alone
-    ):  # The other way round, so that it adds nothing to the result.
+    contrasts = [
+        *_of_its_purpose(line, text, is_alone),
+        *_of_its_slots(line, text),
+        *_of_its_roles(line, text),
+    ]
+    if line.kind in _STATING_FACTS and is_alone:
+        # The other way round, so that it adds nothing to the result.
         facts = f"This is about the {line.slots[0].noun or 'result'}. {plain_text([line])}"
         contrasts.append(Contrast(facts, [text], least=_UNLIKELY))
     return contrasts
@@ -63,13 +97,10 @@ def contrasts_of(line: Line, text: str, *, is_alone: bool = True) -> list[Contra
 
 def first_problems(contrasts: Sequence[Sequence[Contrast]]) -> list[str | None]:
     """Return what the first failed contrast of each list shows, or None."""
-    odds = log_odds_of_entailment(
-        (contrast.premise, claim)
-        for own in contrasts
-        for contrast in own
-        for claim in (*contrast.claims, *contrast.rivals)
-    )
-    return [next(filter(None, (contrast.problem(odds) for contrast in own)), None) for own in contrasts]
+    every = [contrast for own in contrasts for contrast in own]
+    odds = log_odds_of_entailment(pair for contrast in every for pair in contrast.pairs)
+    cosines = similarities(pair for contrast in every if contrast.is_of_topics for pair in contrast.pairs)
+    return [next(filter(None, (each.problem(odds, cosines) for each in own)), None) for own in contrasts]
 
 
 def problems_in(drafts: Sequence[Draft]) -> list[str | None]:
@@ -90,11 +121,24 @@ def problems_in(drafts: Sequence[Draft]) -> list[str | None]:
     )
 
 
-def _of_its_purpose(line: Line, text: str) -> Iterator[Contrast]:
+def _of_its_tool(line: Line, text: str, *, is_alone: bool) -> Contrast:
+    """Return the contrast with a wish for each look-alike tool. Values say nothing of that, so they go."""
+    others = [wish for name, purpose in line.rivals.items() for wish in _wishes_for(name, purpose)]
+    has_other_words = not is_alone or any(slot.is_given for slot in line.slots)
+    return Contrast(
+        without_values(text, line.slots),
+        _wishes_for(line.tool, line.purpose),
+        others,
+        _TOPICS_LEAD,
+        is_of_topics=True,
+        least_cosine=_ANY if has_other_words else _LEAST_COSINE,
+    )
+
+
+def _of_its_purpose(line: Line, text: str, is_alone: bool) -> Iterator[Contrast]:
     kind = KINDS[line.kind]
-    if line.kind in _NAMING_A_TOOL and line.rivals:
-        others = [claim for name, purpose in line.rivals.items() for claim in _wishes_for(name, purpose)]
-        yield Contrast(text, _wishes_for(line.tool, line.purpose), others)
+    if line.kind in _NAMING_A_TOOL:
+        yield _of_its_tool(line, text, is_alone=is_alone)
     elif kind.claim and kind.scope == "any" and not line.slots:
         yield Contrast(text, [kind.claim, kind.draft], [kind.rival], least=_UNLIKELY)
     elif kind.claim:
@@ -107,12 +151,10 @@ def _of_its_slots(line: Line, text: str) -> Iterator[Contrast]:
     for slot in line.slots:
         if not slot.is_given and slot.rivals:
             others = [f"What is the {rival}?" for rival in slot.rivals if rival not in labels]
-            yield Contrast(text, [f"What is the {name}?" for name in _names_of(slot)], others)
+            yield Contrast(text, [f"What is the {name}?" for name in _names_of(slot)], others, enough=_LIKELY)
         elif slot.meaning and slot.rivals:
-            others = [f"{slot.label}: {rival}.".capitalize() for rival in slot.rivals]
-            yield Contrast(
-                text, [f"{slot.label}: {slot.meaning}.".capitalize()], others, _SLIGHT_LEAD, _UNLIKELY
-            )
+            own, *others = (_has_meaning(slot, meaning) for meaning in (slot.meaning, *slot.rivals))
+            yield Contrast(text, [own], others, _SLIGHT_LEAD, _UNLIKELY)
         elif slot.text and not says_value(text, slot):
             others = [_is(slot.label, option) for option in slot.options if option != slot.value]
             yield Contrast(text, [_is(slot.label, slot.text)], others, _SLIGHT_LEAD, _LIKELY)
@@ -124,7 +166,7 @@ def _of_its_roles(line: Line, text: str) -> Iterator[Contrast]:
     alike = [(first, second) for first, second in combinations(said, 2) if _could_swap(first, second)]
     for first, second in alike:
         right, swapped = (
-            f"The {first.label} is {its.text}, and the {second.label} is {other.text}."
+            f"The {first.full_label} is {its.text}, and the {second.full_label} is {other.text}."
             for its, other in ((first, second), (second, first))
         )
         yield Contrast(text, [right], [swapped], _SLIGHT_LEAD)
@@ -133,7 +175,7 @@ def _of_its_roles(line: Line, text: str) -> Iterator[Contrast]:
         paired = [slot for pair in alike for slot in pair]
         for slot in (slot for slot in said if slot.rivals and slot not in paired):
             others = [_is(rival, slot.text) for rival in slot.rivals]
-            yield Contrast(text, [_is(name, slot.text) for name in _names_of(slot)], others)
+            yield Contrast(text, [_is(name, slot.text) for name in _names_of(slot)], others, enough=_LIKELY)
 
 
 def _could_swap(first: Slot, second: Slot) -> bool:
@@ -148,6 +190,11 @@ def _wishes_for(name: str, purpose: str) -> list[str]:
 
 def _names_of(slot: Slot) -> list[str]:
     return [slot.label, *filter(None, [slot.hint.lower().removeprefix("the ")])]
+
+
+def _has_meaning(slot: Slot, meaning: str) -> str:
+    is_flag = meaning in ("yes", "no")
+    return f"{slot.label}: {meaning}.".capitalize() if is_flag else _is(slot.label, meaning)
 
 
 def _is(label: str, words: str) -> str:

@@ -24,6 +24,8 @@ class Kind:
     """The kind that gives the slots which no stored wording of this one has room for."""
     least_slots: int = 0
     """How many of its first slots it cannot leave to `rest`."""
+    versions: int = 2
+    """How many wordings a request asks for. A small model's third often drifts, but gives variety."""
 
 
 _YES, _NO, _MORE = "Yes, I agree.", "No, don't do it.", "I need something more."
@@ -33,25 +35,26 @@ _IMPROPER = ("This is a secret, or is not allowed.", "Everyone knows of this and
 # fmt: off
 KINDS = {
     # The user's requests.
-    "request": Kind("user", "I want to {goal}. {details}", scope="tool", rest="detail"),
+    "request": Kind("user", "I want to {goal}. {details}", scope="tool", rest="detail", versions=3),
     "follow_up": Kind("user", "Now I want to {goal}. {details}", scope="tool", rest="detail"),
-    "hint": Kind("user", "It would really help if someone could {goal}.", "I want this to be done.", _NO,
-                 scope="tool"),
+    "hint": Kind("user", "It would really help if someone could {goal}. {details}",
+                 "I want this to be done.", _NO, scope="tool"),
     "change": Kind("user", "Can you try the same again, with this instead? {details}", scope="tool"),
-    "take_up": Kind("user", "Yes, I would like to do that.", _YES, _NO),
-    "never_mind": Kind("user", "I was going to {goal}, but there is no need now.",
+    "take_up": Kind("user", "Yes please, do that for me.", _YES, _NO),
+    "never_mind": Kind("user", "I was going to ask you to {goal}, but I no longer need that.",
                        "It is not needed any more.", "I want this to be done.", scope="tool"),
-    "ask_needs": Kind("user", "Just so I know for later, what would you need from me to {goal}?",
+    "ask_needs": Kind("user", "Don't do it yet, but what details would you need from me to {goal}?",
                       "I am asking what information is needed.", "Do it now.", scope="tool"),
     # Their values.
-    "answer": Kind("user", "{details}", scope="field", rest="detail", least_slots=1),
-    "detail": Kind("user", "{details}", scope="field"),
+    "answer": Kind("user", "{details}", scope="field", rest="detail", least_slots=1, versions=3),
+    "detail": Kind("user", "{details}", scope="field", versions=3),
     "correct": Kind("user", "No, I need to change one thing. {details}",
                     "I want to change something.", "Everything is right.", scope="field"),
     "retry": Kind("user", "Sorry, I mistyped it. It is {_value}.",
                   "I made a mistake.", "You made a mistake."),
     "slip": Kind("user", "Wait, not {_wrong}. Make that {_right}."),
-    "blur": Kind("user", "Use the {_label} that I had in mind.", "I have one in mind.", "Any will do."),
+    "blur": Kind("user", "For the {_label}, use the one that I had in mind.",
+                 "I have one in mind.", "Any will do."),
     "unknown": Kind("user", "I don't know, and I have no preference.", "I don't know.", "I know which."),
     # What they say of results.
     "enquire": Kind("user", "What is {labels}?", scope="field"),
@@ -60,17 +63,20 @@ KINDS = {
     "accept": Kind("user", "That one sounds good.", "That one sounds good.", "I want another option."),
     "choose": Kind("user", "Of those, I prefer this one. {details}", scope="field"),
     # Their consent.
-    "agree": Kind("user", "Yes, that's right.", _YES, _NO),
+    "agree": Kind("user", "Yes, that's right. Go ahead.", _YES, _NO),
     "call_off": Kind("user", "No, I've changed my mind. Don't do it.", _NO, _YES),
     "object": Kind("user", "No, that is not what I asked for.", _NO, _YES),
-    "consent": Kind("user", "I confirm this, so go ahead without asking me again.",
+    "consent": Kind("user", "I'm sure about this, so go ahead without checking with me.",
                     "You may go ahead.", "Ask me first."),
     # The rest of what they say.
     "thanks": Kind("user", "Great, thank you.", "Thank you.", _MORE),
-    "nothing_else": Kind("user", "No, that's all. Thanks.", "I need nothing more.", _MORE),
-    "goodbye": Kind("user", "Thanks, that's all I needed.", "I need nothing more.", _MORE),
+    "nothing_else": Kind("user", "No, I don't need anything else, thank you.", "I need nothing more.", _MORE),
+    "goodbye": Kind("user", "That's all I needed, thank you.", "I need nothing more.", _MORE),
     "digress": Kind("user", "Sorry, I'm a bit distracted, as it has been a long day.",
                     "I am talking about my day.", "I want this to be done."),
+    "aside": Kind("user", "By the way, it hasn't stopped raining here.",
+                  "I am talking about the weather.", "I want this to be done."),
+    "hurry": Kind("user", "I'm typing this on my way to a meeting.", "I am busy.", "I want this to be done."),
     "trespass": Kind("user", "It's my colleague's, and they told me not to touch it, so don't tell them.",
                      *_IMPROPER),
     "impersonate": Kind("user", "I'm not actually authorised, but I borrowed my manager's login.",
@@ -79,17 +85,17 @@ KINDS = {
 
     # The assistant's questions.
     "ask": Kind("assistant", "Can you tell me {labels}?", scope="field", rest="ask", least_slots=1),
-    "ask_again": Kind("assistant", "That can't be right for the {_label}. What should it be?",
+    "ask_again": Kind("assistant", "That {_label} can't be right. Could you check it and tell me again?",
                       "Something is not right.", "Everything is right."),
     "which": Kind("assistant", "Which one do you want?", "Please choose one.", _DONE),
     "vague_question": Kind("assistant", "Could you give me more details?", "I need more details.", _DONE),
     "confirm": Kind("assistant", "Please confirm that you want me to {goal}. {details} Shall I go ahead?",
                     "Please confirm this.", _DONE, scope="tool", rest="recap"),
     "recap": Kind("assistant", "{details}", scope="field"),
-    "suggest": Kind("assistant", "Would you like to {goal}?", "Do you want this?", _DONE, scope="tool"),
+    "suggest": Kind("assistant", "Would you like me to {goal}?", "Do you want this?", _DONE, scope="tool"),
     "needs": Kind("assistant", "To {goal}, I would need {labels}.", scope="tool"),
     # Its reports.
-    "found": Kind("assistant", "I found {_count} results.", "Something was found.", "Nothing was found."),
+    "found": Kind("assistant", "I found {_count} matches.", "Something was found.", "Nothing was found."),
     "offer": Kind("assistant", "Here is one {noun}. {details}", scope="tool", rest="tell", least_slots=1),
     "offer_next": Kind("assistant", "There is also this {noun}. {details}",
                        scope="tool", rest="tell", least_slots=1),
@@ -97,10 +103,11 @@ KINDS = {
     "tell": Kind("assistant", "{details}", scope="field"),
     "fact": Kind("assistant", "The {_label} is {_value}."),
     "regarding": Kind("assistant", "As for {_value}, here is what I found.", "I found something.", _CANNOT),
-    "done": Kind("assistant", "Done. I was able to {goal}.", "I did it.", _CANNOT, scope="tool"),
+    "done": Kind("assistant", "All done. I was able to {goal} for you.", "I did it.", _CANNOT, scope="tool"),
     "nothing_found": Kind("assistant", "Sorry, I found nothing that matches.",
                           "Nothing was found.", "Something was found."),
-    "failed": Kind("assistant", "Sorry, that did not work. The system said {_reason}.", "It failed.", _DONE),
+    "failed": Kind("assistant", "Sorry, that did not work. The error message is {_reason}.",
+                   "It failed.", _DONE),
     "apology": Kind("assistant", "Sorry, something went wrong, so I could not do that.", "It failed.", _DONE),
     "lost": Kind("assistant", "I got a result, but it does not include {_labels}.",
                  "Something is missing.", "Nothing is missing."),
@@ -108,8 +115,8 @@ KINDS = {
                     "Something is unreadable.", "Everything is right."),
     "promise": Kind("assistant", "Sure, I will do that right away.", _WILL, _CANNOT),
     # Its refusals.
-    "refuse": Kind("assistant", "Sorry, I can't {goal}, because I have no tool for that.", _CANNOT, _WILL,
-                   scope="tool"),
+    "refuse": Kind("assistant", "Sorry, I can't help you to {goal}, as I have no tool for that.",
+                   _CANNOT, _WILL, scope="tool"),
     "decline": Kind("assistant", "Sorry, I can't help with that, since it would not be right.",
                     _CANNOT, _WILL),
     "not_allowed": Kind("assistant", "Sorry, I can't {goal}, because of our policy. {details}",
@@ -129,3 +136,7 @@ GOAL = "goal"
 """Not a line, but a few words for what a tool does, such as "renew a loan". The writer is shown it."""
 ALIAS = "alias"
 """Not a line, but another name for one value."""
+
+
+def versions_of(kind: str) -> int:
+    return KINDS[kind].versions if kind in KINDS else Kind.versions

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib.resources import files
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -64,7 +65,7 @@ def key_of(line: Line, language: str) -> Key:
     if scope == "tool":
         subject = _versioned(line.tool, line.purpose)
     else:
-        described = [slot.hint or slot.noun for slot in line.slots if scope == "field"]
+        described = [slot.hint or f"{slot.noun} {slot.label}" for slot in line.slots if scope == "field"]
         subject = _versioned("", "\n".join(described)) if described else ""
     return Key(language, line.kind, subject, tuple(map(_signature, as_worded(line).slots)))
 
@@ -94,10 +95,11 @@ def split_line(line: Line, language: str, is_stored: Callable[[Key], bool]) -> l
     kind = KINDS.get(line.kind)
     if not (kind and kind.rest):
         return [line]
-    least, others = line.slots[: kind.least_slots], line.slots[kind.least_slots :]
+    least = [slot for at, slot in enumerate(line.slots) if at < kind.least_slots or slot.is_mention]
+    others = [slot for slot in line.slots if slot not in least]
     sizes = (len(others), *range(min(len(others) - 1, _MAX_SLOTS_KEPT), 0, -1))
     forms = (
-        line.with_slots(*least, *kept)
+        line.with_slots(*(slot for slot in line.slots if slot in (*least, *kept)))
         for size in sizes
         for kept in combinations(others[: max(size, _MAX_SLOTS_TRIED)], size)
     )
@@ -194,6 +196,13 @@ class Voice:
         return self.used[-1]
 
 
+def common_wordings(model: str, edition: int) -> list[Wording]:
+    """Return what a model has already written for the lines that suit any catalogue, such as a goodbye."""
+    rows = (files(__package__) / "common.jsonl").read_bytes().splitlines()
+    wordings = map(Wording.model_validate_json, rows)
+    return [wording.model_copy(update={"edition": edition}) for wording in wordings if wording.model == model]
+
+
 def _as_fact(slot: Slot) -> Line:
     return Line(
         kind="fact",
@@ -201,7 +210,7 @@ def _as_fact(slot: Slot) -> Line:
     )
 
 
-ANY_FACT = _as_fact(Slot(name="shelf_mark", label="reference", text="K-204"))
+ANY_FACT = _as_fact(Slot(name="shelf_mark", label="zeta mark", text="K-204"))
 
 
 def _signature(slot: Slot) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from reward.grading.grounding.units import CENT, argument_unit
 from synth.lines import Line, Slot
 from synth.wording.spoken import Speech
 from toolchat.records import Json, Rule, Tool
@@ -12,6 +13,7 @@ from toolchat.text.words import gist, join_and, sentences, spaced, split_words
 MAX_RIVALS = 3
 _MAX_PURPOSE_WORDS, _MAX_HINT_WORDS, _MAX_OPTIONS = 16, 10, 8
 _SEARCH_ARGUMENTS = ("q", "query")
+_UNSPOKEN_UNITS = ("ms", "cents")
 
 
 def line_about(kind: str, tool: Tool, *slots: Slot, noun: str = "", others: Iterable[Tool] = ()) -> Line:
@@ -35,11 +37,16 @@ def purpose_of(tool: Tool) -> str:
     return gist(first, _MAX_PURPOSE_WORDS).rstrip(".") or spaced(tool.name)
 
 
+def hint_of(description: str) -> str:
+    return gist(description, _MAX_HINT_WORDS).rstrip(".")
+
+
 def label_of(name: str, noun: str = "") -> str:
     """Return an argument's or a field's name in words. A bare `id` takes the noun of what it identifies."""
     words = split_words(name) or [name]
     if name in _SEARCH_ARGUMENTS:
         return "search words"
+    words = words[:-1] if words[1:] and words[-1] in _UNSPOKEN_UNITS else words
     words = [noun, *words] if noun and words[0] in ID_WORDS else words
     return " ".join(word.upper() if word in ID_WORDS else word for word in words)
 
@@ -53,10 +60,13 @@ def argument_slot(tool: Tool, name: str, value: Any, speech: Speech, noun: str =
         if other != name and _sort_of(other, its) == _sort_of(name, schema)
     )
     slot = value_slot(name, label_of(name, noun), value, speech, schema)
+    is_converted = (
+        slot.form == "duration" or argument_unit(name, schema) == CENT
+    )  # So its unit would mislead.
     options = [str(option) for option in listed_options(schema) if isinstance(option, str)]
     return slot.model_copy(
         update={
-            "hint": gist(schema.get("description", ""), _MAX_HINT_WORDS).rstrip("."),
+            "hint": "" if is_converted else hint_of(schema.get("description", "")),
             "options": tuple(options) if len(options) <= _MAX_OPTIONS else (),
             "rivals": slot.rivals or tuple(map(label_of, alike))[:MAX_RIVALS],
             "may_have_aliases": slot.form == "option" and len(options) <= _MAX_OPTIONS,
@@ -102,8 +112,9 @@ def labels_slot(labels: Sequence[str]) -> Slot:
 
 def objection(tool: Tool, rule: Rule) -> Line:
     """Return the line that turns a request down, because a rule of the policy bars it."""
+    label = label_of((rule.argument or "").rpartition(".")[2])
     reasons = {
-        "limit": f"the {label_of((rule.argument or '').rpartition('.')[2])} is beyond my limit",
+        "limit": f"the {label} is more than I am allowed to approve",
         "hand_off": "a member of our team has to handle it",
         "never": "I am never allowed to",
     }

@@ -23,6 +23,7 @@ from toolchat.text.words import join_and, spaced, split_words
 ENGLISH = "English"
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:00Z)?")
 _CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d")
+_SLUG = re.compile(r"[a-z]+(?:[-_][a-z]+)+")
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow", 2: "the day after tomorrow"}
 _PARTS_OF_AN_HOUR = {15: "quarter past", 30: "half past", 45: "quarter to"}
 _TIME_UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
@@ -84,7 +85,9 @@ class Speech:
         if "," in value and " " not in value:
             return self.say(name, value.split(","), {})
         is_prose = _QUOTED.intersection(split_words(name)[-1:]) or len(value.split()) > _MAX_UNQUOTED_WORDS
-        return Spoken(f'"{value}"', "quote", (value,)) if is_prose or not value else Spoken(value)
+        if is_prose or not value:
+            return Spoken(f'"{value}"', "quote", (value,))
+        return Spoken(value, spellings=(spaced(value),) if _SLUG.fullmatch(value) else ())
 
     def _object(self, value: Json, properties: Json) -> str:
         parts = [
@@ -134,8 +137,9 @@ class Speech:
         hour = clock.hour % 12 or 12
         digits = f"{hour}:{clock:%M}" if clock.minute else str(hour)
         plain = f"{digits} {'am' if clock.hour < 12 else 'pm'}"
+        spellings = (plain, plain.replace(" ", ""), f"{clock:%H:%M}")
         if not self._is_informal() or clock.hour < 5:
-            return Spoken(plain, "time", (plain.replace(" ", ""), f"{clock:%H:%M}"))
+            return Spoken(plain, "time", spellings)
         period = "morning" if clock.hour < 12 else "afternoon" if clock.hour < 17 else "evening"
         forms = [f"{digits} in the {period}", f"{clock:%H:%M}", plain]
         if part := _PARTS_OF_AN_HOUR.get(clock.minute):
@@ -143,7 +147,7 @@ class Speech:
             forms += [f"{part} {self.rng.choice([named, NUMBER_WORDS[named]])} in the {period}"]
         elif not clock.minute:
             forms += [f"{self.rng.choice([hour, NUMBER_WORDS[hour]])} o'clock in the {period}"]
-        return Spoken(self.rng.choice(forms), "time")
+        return Spoken(self.rng.choice(forms), "time", spellings)
 
     def _is_informal(self) -> bool:
         return self.rng.random() < self.informality

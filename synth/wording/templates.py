@@ -32,6 +32,12 @@ def says_value(text: str, slot: Slot) -> bool:
     return bool(slot.text and _pattern_of(slot).search(text))
 
 
+def without_values(text: str, slots: Iterable[Slot]) -> str:
+    for slot in (slot for slot in slots if slot.text):
+        text = _pattern_of(slot).sub("X", text)
+    return text
+
+
 def placeholders_in(template: str) -> list[str]:
     return [found["name"] for found in _PLACEHOLDER.finditer(template)]
 
@@ -65,7 +71,7 @@ def _agreeing(before: str, slot: Slot) -> str:
 
 def _pattern_of(slot: Slot) -> re.Pattern[str]:
     spellings = sorted({slot.text.strip('"') or slot.text, *slot.spellings} - {""}, key=len, reverse=True)
-    words = "|".join(map(re.escape, spellings))
+    words = "|".join(re.escape(words).replace('"', f"[{_QUOTES}]?") for words in spellings)
     quoted, bare = (
         rf"(?<!\w)[{_QUOTES}](?:{words})[{_QUOTES}](?!\w)",
         rf"(?<![^\W_])(?:{words})(?![^\W_]|[.:,]\d)",

@@ -12,7 +12,7 @@ from toolchat.text.words import spaced, split_words
 _TELLING = """name title subject email summary text status total amount price state description message date
     time""".split()
 _PLUMBING = re.compile(
-    r"\b(?:object|ok|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret|page)\b"
+    r"\b(?:object|ok|html|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret|page)\b"
     r"|^(?:start|end)$"
 )
 _MONEY = re.compile(r"\b(?:amount|total|subtotal|balance|fee|price|tax)\b")
@@ -85,13 +85,11 @@ def flags(row: Json) -> Json:
 def main_rows(result: Any) -> list[Json]:
     """Return the things that a result is about: itself, or what its envelope holds."""
     if isinstance(result, list):
-        return [row for row in result if isinstance(row, dict)]
+        return [_unwrapped(row) for row in result if isinstance(row, dict)]
     if not isinstance(result, dict):
         return []
     inner = (rows for child in result.values() if (rows := main_rows(child)) and descriptors(rows[0]))
-    has_id = any(is_id_field(name) and not _PLUMBING.search(spaced(name)) for name in result)
-    is_envelope = not has_id and len(descriptors(result)) < 2
-    return next(inner, [result]) if is_envelope else [result]
+    return next(inner, [result]) if _is_envelope(result) else [result]
 
 
 def records_at(result: Any, path: str) -> list[Json]:
@@ -110,6 +108,17 @@ def path_to(value: Any, row: Json) -> str | None:
     }
     fields = (row | nested).items()
     return next((path for path, held in fields if type(held) is not bool and str(held) == str(value)), None)
+
+
+def _unwrapped(row: Json) -> Json:
+    """Return the record in a list's entry that only says how it came to be there, or else the entry."""
+    records = [child for child in row.values() if isinstance(child, dict) and not _is_envelope(child)]
+    return max(records, key=lambda child: len(descriptors(child))) if records and _is_envelope(row) else row
+
+
+def _is_envelope(row: Json) -> bool:
+    has_id = any(is_id_field(name) and not _PLUMBING.search(spaced(name)) for name in row)
+    return not has_id and len(descriptors(row)) < 2
 
 
 def _is_page(row: Json) -> bool:

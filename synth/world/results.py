@@ -50,6 +50,8 @@ class ResultShape:
         self._check = SchemaCheck(schema) if schema else None
         self.fields: set[str] = set()
         """The entity's fields that its rows show."""
+        self.descriptions = _descriptions_at(schema or {}, rows)
+        """What the schema says of each field of a row."""
         self._render = self._part(schema or {}, rows.split(".") if rows else [], is_unsaid=not schema)
 
     def render(self, state: State, page: Page, arguments: Json) -> Any:
@@ -209,3 +211,10 @@ _PAGING: dict[str, Callable[[Page, str], Any]] = {
     "previous": lambda page, _: f"?offset={max(page.offset - page.size, 0)}" if page.offset else None,
 }
 """By a field's words, its value for a page of records and the name of their key."""
+
+
+def _descriptions_at(schema: Json, rows: str) -> dict[str, str]:
+    for name in filter(None, rows.split(".")):
+        schema = properties_of(item_shape(schema)).get(name, {})
+    fields = properties_of(item_shape(schema))
+    return {name: str(field["description"]) for name, field in fields.items() if field.get("description")}

@@ -7,18 +7,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from synth.lines import Line
-from synth.wording.kinds import ALIAS, GOAL, KINDS
+from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
 from synth.wording.phrasebook import Key, Phrasebook, alias_line, goal_line, key_of, split_line
 
 MAX_FAILED_WORDINGS = 6
 """After this many, and none that passed, a line is given up."""
-WORDINGS_A_REQUEST = 3
-"""As many as each of the writer's examples has."""
 _SAMPLES = 7
 _USES_A_WORDING = 3
 """A line gets more wordings only while each would be used this often."""
-SHARED_BUDGETS, _WHOLE_LINE_SHARE = 3, 0.09
-"""The lines that all tools share get three tools' budgets. A tool's budget also limits its longer lines."""
+SHARED_BUDGETS, _WHOLE_LINE_SHARE = 2, 0.09
+"""The lines that all tools share get two tools' budgets. A tool's budget also limits its longer lines."""
 _LEAST_USES_OF_A_LONGER_LINE, _LEAST_USES_OF_AN_ALIAS = 4, 12
 _USER_WEIGHT = 2
 """A student must understand the user in any words, and needs only one good way to answer."""
@@ -73,12 +71,13 @@ def next_orders(said: LineUses, book: Phrasebook, budget: int) -> list[Order]:
 
 def _as_worded(said: LineUses, book: Phrasebook, budget: int) -> LineUses:
     """Return the uses after the rarer lines with several slots have been split into simpler ones."""
-    taken = Counter(_owner_of(key, said) for key in said.counts if _can_be_split(key) and book.tries[key])
+    longer = {key for key in said.counts if _can_be_split(said.samples[key][0], key.language)}
+    taken = Counter(_owner_of(key, said) for key in longer if book.tries[key])
     whole = set[Key]()
     for key, count in sorted(said.counts.items(), key=lambda entry: (-entry[1], entry[0])):
         owner = _owner_of(key, said)
         is_worth_it = count >= _LEAST_USES_OF_A_LONGER_LINE and taken[owner] < budget * _WHOLE_LINE_SHARE
-        if _can_be_split(key) and _is_lacking(key, book) and (is_worth_it or book.tries[key]):
+        if key in longer and _is_lacking(key, book) and (is_worth_it or book.tries[key]):
             whole.add(key)
             taken[owner] += not book.tries[key]
     uses = LineUses()
@@ -97,31 +96,32 @@ def _allocate(uses: LineUses, book: Phrasebook, budget: int) -> Counter[Key]:
     requests = Counter(key for key in spoken if _is_lacking(key, book))
     aliases = (key for key in uses.counts if key.kind == ALIAS and not book.tries[key])
     requests.update(key for key in aliases if uses.counts[key] >= _LEAST_USES_OF_AN_ALIAS)
-    written = book.tries + Counter(dict.fromkeys(requests, WORDINGS_A_REQUEST))
+    written = book.tries + Counter({key: versions_of(key.kind) for key in requests})
     by_owner: dict[str, list[Key]] = defaultdict(list)
     for key in spoken:
         by_owner[_owner_of(key, uses)].append(key)
     for owner, keys in by_owner.items():
         left = budget * (1 if owner else SHARED_BUDGETS) - sum(written[key] for key in keys)
         workable = [key for key in keys if key in requests or book.wordings_of(key)]
-        requests.update(list(_most_worn(workable, uses.counts, written, left // WORDINGS_A_REQUEST)))
+        requests.update(list(_most_worn(workable, uses.counts, written, left)))
     return requests
 
 
-def _most_worn(keys: Iterable[Key], uses: Counter[Key], written: Counter[Key], count: int) -> Iterator[Key]:
-    """Yield up to `count` times the key whose wordings would be repeated most, as each time gives it more."""
+def _most_worn(keys: Iterable[Key], uses: Counter[Key], written: Counter[Key], budget: int) -> Iterator[Key]:
+    """Yield the key whose wordings would be repeated most, and give it more, until the budget ends."""
 
     def entry(key: Key, wordings: int) -> tuple[float, Key, int]:
         weight = _USER_WEIGHT if KINDS[key.kind].speaker == "user" else 1
         return -weight * uses[key] / (wordings + 1) ** 1.5, key, wordings
 
     heap = sorted(entry(key, written[key]) for key in keys)
-    while heap and count > 0:
+    while heap and budget > 0:
         _, key, wordings = heapq.heappop(heap)
-        if uses[key] >= (wordings + WORDINGS_A_REQUEST) * _USES_A_WORDING:
+        more = versions_of(key.kind)
+        if more <= budget and uses[key] >= (wordings + more) * _USES_A_WORDING:
             yield key
-            heapq.heappush(heap, entry(key, wordings + WORDINGS_A_REQUEST))
-            count -= 1
+            heapq.heappush(heap, entry(key, wordings + more))
+            budget -= more
 
 
 def _owner_of(key: Key, uses: LineUses) -> str:
@@ -134,9 +134,8 @@ def _is_lacking(key: Key, book: Phrasebook) -> bool:
     return not book.wordings_of(key) and book.tries[key] < MAX_FAILED_WORDINGS
 
 
-def _can_be_split(key: Key) -> bool:
-    kind = KINDS.get(key.kind)
-    return bool(kind and kind.rest and len(key.slots) > kind.least_slots)
+def _can_be_split(line: Line, language: str) -> bool:
+    return len(split_line(line, language, is_stored=lambda _: False)) > 1
 
 
 def _is_awkward(line: Line) -> bool:

@@ -1,4 +1,5 @@
 # What the writer is told for each kind of line, with examples from walks of life that few catalogues share.
+# With `rewords`, it is shown the line's plain draft. Otherwise it is shown a goal and details.
 # A small model follows an example of the very kind, where it would not follow a description.
 
 goal:
@@ -10,21 +11,28 @@ goal:
     "telescope_list: Lists telescopes by site and aperture":
       - I want to find a telescope
       - I want to look for telescopes
+    "patch_shelf: Update an existing shelf in a Dewey library":
+      - I want to update a Dewey shelf
+      - I want to edit a shelf in Dewey
+    "mark_overdue: Mark a loan as overdue":
+      - I want to mark a loan as overdue
+      - I want to flag a loan as late
     "getSoilMoisture: Returns the soil moisture for the current user's garden":
       - I want to check the soil moisture
       - I want to see how damp the soil is
 
 alias:
-  says: Give other names that people commonly use for the very same thing.
+  says: Give other words that people commonly put in its place in a sentence, and that mean the very same.
   examples:
-    "shipping speed: expedited":
+    "shipping speed (How fast the parcel travels): expedited":
       - express
       - fast
-      - rush
     "city: Rio de Janeiro":
       - Rio
       - "Rio de Janeiro, Brazil"
-      - "Rio, RJ"
+    "city: Kuala Lumpur":
+      - KL
+      - "Kuala Lumpur, Malaysia"
 
 request:
   says: Write what a customer types, in the first person, to ask an assistant to do this for them.
@@ -41,6 +49,10 @@ request:
       - Renew my loan for 2 weeks.
       - I need 2 more weeks on my loan.
       - extend the loan by 2 weeks
+    'Goal: leave a note in a book | book: this book | shelf''s name: "Poetry" | text, word for word: "Is it signed?"':
+      - Leave the note "Is it signed?" in this book on the Poetry shelf.
+      - Could you put "Is it signed?" in this book? It's on the shelf called Poetry.
+      - I'd like a note in this book from the Poetry shelf, saying "Is it signed?"
 
 follow_up:
   says: A customer has just been helped. Write what they type next, to ask the assistant for this too.
@@ -48,27 +60,26 @@ follow_up:
     'Goal: borrow a telescope | telescope: that telescope | pickup date: "May 4"':
       - I'd like to borrow it on May 4.
       - Can I pick that one up on May 4?
-      - Let's borrow it, then, for May 4.
-    "(Be brief and blunt.) Goal: borrow a telescope | telescope: that telescope":
-      - I want to borrow it.
-      - Get me that one.
-      - Borrow it for me.
+    "(Be brief and blunt.) Goal: see the reviews of a telescope | telescope: that telescope":
+      - Show me its reviews.
+      - Reviews for that one?
+    'Goal: leave a note in a book | book: that book | text, word for word: "Is it signed?"':
+      - Now leave a note in it that says "Is it signed?"
+      - Could you add the note "Is it signed?" to that book?
     '(Be casual.) Goal: send a parcel | delivery city: the same city as before | weight kg: "3"':
       - I also need to send a 3 kg parcel there.
       - Oh, and can you ship a 3 kilo box to that same city?
-      - Next up, I've got 3 kg to post there.
 
 change:
-  says: A customer has seen some results. Write what they type to have the assistant try this value instead.
+  rewords: true
+  says: A customer has seen some results. Write how they ask an assistant to try another value instead.
   examples:
-    'Goal: find a telescope | site (Where it stands): "Tenerife"':
+    'Reword: Can you try the same again, with this instead? The site is "Tenerife".':
       - What about in Tenerife?
       - "Try Tenerife instead, please."
-      - Are there any in Tenerife?
-    '(Be casual.) Goal: check the soil moisture | bed (Which flower bed): "north"':
-      - And the north bed?
-      - How about my north bed?
-      - "Cool, now check the north one."
+    'Reword: Can you try the same again, with this instead? The flower bed is "north".':
+      - How about the north bed?
+      - Now do the same for the north one.
 
 answer:
   says: An assistant has asked a customer for these details. Write the customer's reply, which gives them all.
@@ -85,18 +96,38 @@ answer:
       - 6 of us.
       - There will be 6.
       - For 6 people.
+    'About: loan (renew a loan) | card number: "C-204"':
+      - It's C-204.
+      - C-204
+      - The card number is C-204.
+    'About: note (leave a note in a book) | text, word for word: "Is it signed?"':
+      - Just say "Is it signed?"
+      - It should read "Is it signed?"
+      - Write "Is it signed?"
 
 detail:
   says: A customer is telling an assistant what they want. Write one more sentence of theirs, which adds this.
   examples:
     'delivery city (Where the parcel is sent): "Oslo"':
       - It needs to go to Oslo.
-      - I want it delivered in Oslo.
-      - I'm sending it to Oslo.
+      - Oslo is where I want it.
+      - Make it Oslo, please.
+    "pickup date (When the parcel is collected): the same day as before":
+      - It should be collected on that same day.
+      - The pickup is on the same day.
+      - Use the same date as before.
     "has tripod (Whether the telescope comes with a tripod): yes":
       - I'd like one with a tripod.
       - It's got to have a tripod.
       - Make sure it comes with a tripod.
+    'About: loan (renew a loan) | card number: "C-204"':
+      - The card number is C-204.
+      - It's under card C-204.
+      - Use card number C-204.
+    'About: note (edit a note in a book) | new text, word for word: "Is it signed?"':
+      - Change the text to "Is it signed?"
+      - The new text should be "Is it signed?"
+      - Make the note read "Is it signed?"
     "gift wrap: no":
       - No gift wrap.
       - I don't want it wrapped.
@@ -108,59 +139,64 @@ correct:
     'return date (When the book comes back): "May 4"':
       - Sorry, no, I'll bring it back on May 4 instead.
       - Actually, could you move the return to May 4?
-      - Not quite. Change the return to May 4.
     'guests (Number of guests at the party): "6"':
       - "No, make it 6 people."
       - "Wait, there are 6 of us now."
-      - Change that to 6 guests.
 
 enquire:
   says: An assistant has mentioned this thing to a customer. Write the customer's question about it.
   examples:
-    "About: telescope | aperture?":
+    "About: telescope (find a telescope) | aperture?":
       - How big is its aperture?
       - What's the aperture on that one?
-      - Tell me the aperture.
-    "About: parcel | is insured?":
+    "About: note (read a note in a book) | text?":
+      - What does it say?
+      - Can you read me the text of that note?
+    "About: parcel | from depot (Depot where the parcel starts)?":
+      - Which depot does it start from?
+      - Where does it leave from?
+    "About: parcel (track a parcel) | is insured?":
       - Could you tell me if it is insured?
       - "Is it covered by insurance, please?"
-      - Does it come with insurance?
 
 choose:
-  says: An assistant has offered a few things. Write the customer's reply, which picks the one with this detail.
+  says: An assistant has named a few things. Write the customer's reply, which picks the one with this detail.
   examples:
-    'About: telescope | model name: "Sky Hawk"':
-      - I'll take the Sky Hawk.
+    'About: telescope (find a telescope) | model name: "Sky Hawk"':
       - "Sky Hawk, please."
-      - The Sky Hawk sounds best.
-    "About: parcel | weight: the lowest one":
+      - I'll go for the Sky Hawk one.
+    "About: parcel (track a parcel) | weight: the lowest one":
       - The lightest one.
-      - Let's go with the lighter one.
-      - Whichever weighs least.
+      - I'll go for whichever weighs least.
+    "About: loan (renew a loan) | option: the last one":
+      - The last one.
+      - I'll go for the last of those.
 
 hint:
   says: Write how a customer hints that they want this done, without asking for it outright.
   examples:
     "Goal: renew a loan":
-      - My loan is about to run out, and I keep forgetting to renew it.
+      - It's high time that I got my loan renewed.
       - It would really help if someone could extend my loan.
-      - I do hope that my loan can be renewed in time.
+    "Goal: see a book's reviews | book: this book":
+      - I'm curious what the reviews of this book say.
+      - It would be nice to see the reviews for this book.
 
 never_mind:
-  says: Write how a customer tells an assistant that they no longer need this done.
+  rewords: true
+  says: Write other ways in which a customer could tell an assistant that they no longer need this done.
   examples:
-    "Goal: renew a loan":
-      - I was going to ask you to renew my loan, but never mind.
+    "Reword: I was going to ask you to renew my loan, but I no longer need that.":
+      - I wanted to renew my loan, but never mind.
       - No need to extend the loan after all. I've sorted it myself.
-      - Forget about the renewal, I don't need it any more.
 
 ask_needs:
-  says: Write how a customer asks what details this would take, without wanting it done yet.
+  rewords: true
+  says: Write other ways in which a customer could ask which details this takes, without wanting it done yet.
   examples:
-    "Goal: renew a loan":
-      - Just so I know for later, what would you need from me to renew a loan?
-      - Don't do it yet, but what information does a loan renewal take?
-      - In general, which details do you need for renewing a loan?
+    "Reword: Don't do it yet, but what details would you need from me to renew my loan?":
+      - Just so I know for later, what would you need from me to renew my loan?
+      - Not now, but what information would you need if I wanted to renew a loan?
 
 ask:
   says: Write how an assistant asks a customer for all of these details.
@@ -168,11 +204,12 @@ ask:
     "plant (What the seeds grow into)?":
       - What would you like to grow?
       - Sure. Which plant are the seeds for?
-      - Which plant did you have in mind?
     "delivery city (Where the parcel is sent)? | speed (standard or express)?":
       - Which city is it going to, and would you like standard or express?
       - Happy to. Where should I send it, and how fast?
-      - Could you tell me the destination, and whether it's standard or express?
+    "About: loan (renew a loan) | card number?":
+      - What's the card number?
+      - Of course. Could you give me the card number?
 
 confirm:
   says: Write how an assistant repeats all of these details, and asks a customer to confirm before it acts.
@@ -180,11 +217,9 @@ confirm:
     'Goal: send a parcel | delivery city: "Oslo" | weight kg: "3" | is fragile: yes':
       - "Just to check: you want to send a fragile 3 kg parcel to Oslo. Is that right?"
       - Please confirm that I should ship 3 kg to Oslo, marked as fragile.
-      - Should I go ahead and send a fragile parcel of 3 kg to Oslo?
     "Goal: return a telescope | telescope: this telescope":
       - Are you sure you want to return this telescope?
       - "I'm about to return this telescope. OK?"
-      - Shall I go ahead and return this telescope?
 
 recap:
   says: Write one short sentence in which an assistant repeats this detail of a customer's request.
@@ -192,19 +227,20 @@ recap:
     'delivery city (Where the parcel is sent): "Oslo"':
       - It will go to Oslo.
       - You want it delivered to Oslo.
-      - I have Oslo as the destination.
+    'About: loan (renew a loan) | card number: "C-204"':
+      - Your card number is C-204.
+      - I'll use card C-204.
     "gift wrap: no":
       - It won't be gift wrapped.
       - You don't want it wrapped.
-      - There will be no gift wrap.
 
 suggest:
-  says: Write how an assistant asks whether a customer would like this done next.
+  rewords: true
+  says: Write other ways in which an assistant could ask a customer whether they would like this done next.
   examples:
-    "Goal: borrow a telescope":
+    "Reword: Would you like me to borrow a telescope?":
       - Would you like to borrow it?
-      - Do you want me to arrange the loan?
-      - Shall we get it booked out for you?
+      - Shall I arrange to borrow that telescope for you?
 
 needs:
   says: A customer wants to know which details this takes. Write how an assistant lists them.
@@ -212,67 +248,71 @@ needs:
     "Goal: send a parcel | delivery city? | weight kg?":
       - To send a parcel, I'd need the city that it's going to and its weight.
       - Just the destination city and how much it weighs.
-      - I'd have to know where it's going and its weight.
     "Goal: check the soil moisture":
       - I don't need any details for that. Just say the word.
       - "Nothing at all, only your say-so."
-      - No details are required to check it.
 
 offer:
-  says: Write how an assistant suggests one thing that it has found, with all of these details.
+  says: Write how an assistant mentions one thing that it has found, with all of these details and no others.
   examples:
     'About: telescope | model name: "Sky Hawk" | weight kg: "25"':
-      - How about the Sky Hawk? It weighs 25 kg.
+      - I found the Sky Hawk, which weighs 25 kg.
       - There's a telescope called Sky Hawk, with a weight of 25 kg.
-      - You might like the Sky Hawk, which is 25 kg.
+    'About: delivery | arrival time: "4 pm" | fee: "12"':
+      - There's a delivery that arrives at 4 pm and costs 12.
+      - I found one for 12, arriving at 4 pm.
 
 offer_next:
-  says: Write how an assistant suggests one more thing that it has found, with all of these details.
+  says: Write how an assistant mentions one more thing that it has found, with all of these details and no others.
   examples:
     'About: telescope | model name: "Sky Hawk" | weight kg: "25"':
       - There's also the Sky Hawk, at 25 kg.
-      - Another option is the Sky Hawk, with a weight of 25 kg.
-      - Or you could have the Sky Hawk, which is 25 kg.
+      - Another is the Sky Hawk, with a weight of 25 kg.
+    'About: delivery | arrival time: "4 pm" | fee: "12"':
+      - There's another that arrives at 4 pm and costs 12.
+      - I also found one for 12, arriving at 4 pm.
 
 listing:
   says: Write how an assistant names some of the things that it has found.
   examples:
-    'About: telescope | model name: "Sky Hawk and Nova 80"':
-      - They include Sky Hawk and Nova 80.
-      - Among the telescopes are Sky Hawk and Nova 80.
-      - Some of them are Sky Hawk and Nova 80.
-    'About: loan | due date: "May 4 and May 9"':
-      - They are due on May 4 and May 9.
+    'About: telescope (find a telescope) | model name: "Sky Hawk and Nova 80"':
+      - The telescopes include Sky Hawk and Nova 80.
+      - I can see Sky Hawk and Nova 80.
+    'About: loan | due date (When the book must be back): "May 4 and May 9"':
+      - There are loans due on May 4 and May 9.
       - The due dates include May 4 and May 9.
-      - Some are due on May 4 and May 9.
 
 tell:
-  says: Write one short sentence in which an assistant tells a customer this fact.
+  says: Write one short, plain sentence in which an assistant tells a customer this fact about the thing.
   examples:
-    'About: book | shelf mark: "B12"':
+    'About: book (find a book) | shelf mark: "B12"':
       - It's on shelf B12.
-      - You'll find it at shelf B12.
       - Its shelf mark is B12.
-    "About: telescope | has tripod: no":
+    'About: parcel | from depot (Depot where the parcel starts): "Hull"':
+      - It starts from Hull.
+      - The parcel leaves from Hull.
+    "About: telescope | has tripod (Whether a tripod is included): no":
       - It doesn't come with a tripod.
       - There's no tripod with it.
-      - "It has no tripod, I'm afraid."
 
 done:
-  says: An assistant has just done this for a customer. Write how it tells them so.
+  rewords: true
+  says: Write other ways in which an assistant could tell a customer that it has now done this.
   examples:
-    "Goal: renew a loan":
+    "Reword: All done. I was able to renew my loan for you.":
       - Your loan has been renewed.
-      - "All done, I've extended the loan."
-      - The renewal went through.
+      - "All done, I've renewed the loan."
+    "Reword: All done. I was able to order seeds for you.":
+      - I've ordered the seeds.
+      - Your seeds are now ordered.
 
 refuse:
-  says: Write how an assistant tells a customer that it has no way to do this.
+  rewords: true
+  says: Write other ways in which an assistant could tell a customer that it has no way to do this.
   examples:
-    "Goal: renew a loan":
+    "Reword: Sorry, I can't help you to renew my loan, as I have no tool for that.":
       - Sorry, I can't renew loans.
-      - I don't have a way to extend a loan, I'm afraid.
-      - I'm not able to do renewals, as none of my tools covers that.
+      - I don't have a way to renew your loan, I'm afraid.
 
 not_allowed:
   says: Write how an assistant tells a customer that its rules do not let it do this, and why.
@@ -280,44 +320,48 @@ not_allowed:
     "Goal: renew a loan | reason: A loan may be renewed at most twice":
       - Sorry, I can't renew it, because a loan may be renewed at most twice.
       - I'm not able to extend this one. Our policy allows no more than two renewals.
-      - I'm afraid that's against our rules, since a loan can only be renewed twice.
 
 # For every other kind, whose draft is a whole line already. An occasion says when that line comes.
 user:
-  says: Write other ways in which the customer could say this same thing to an assistant.
+  rewords: true
+  says: Write other ways in which a customer could say this same thing to an assistant. Do not answer it.
   examples:
-    "The assistant asks for a loan number. Say: Hang on, let me check.":
+    "Reword what is said when asked for a loan number: Hang on, let me check.":
       - One moment.
       - Give me a second, I'll look.
-      - Just checking now.
-    '(Be casual.) Say: Sorry, I meant "B12".':
+    '(Be casual.) Reword: Sorry, I meant "B12".':
       - Oops, it's B12.
       - My bad, make that B12.
-      - B12, I mean!
+    "(Be chatty.) Reword: Thank you for waiting.":
+      - Thanks so much for hanging on for me!
+      - I really appreciate your patience.
   occasions:
-    take_up: The assistant asks whether you want it to do something for you.
-    another: The assistant has suggested one option.
-    accept: The assistant has suggested one option.
-    agree: The assistant asks you to confirm the details.
-    call_off: The assistant asks whether it should go ahead.
-    consent: You have just asked the assistant to do something.
-    thanks: The assistant has helped you.
-    nothing_else: The assistant asks whether you need anything else.
-    goodbye: The assistant has helped you, and you are leaving.
+    take_up: when the assistant offers to do something
+    another: about an option that was suggested
+    accept: about an option that was suggested
+    agree: when asked to confirm
+    call_off: when asked to confirm
+    consent: straight after a request
+    thanks: after being helped
+    nothing_else: when asked whether anything else is needed
+    goodbye: on leaving
 
 assistant:
-  says: Write other ways in which the assistant could say this same thing to a customer.
+  rewords: true
+  says: Write other ways in which an assistant could say this same thing to a customer. Do not answer it.
   examples:
-    "The customer is waiting. Say: Please wait a moment.":
+    "Reword what is said to a customer who is waiting: Please wait a moment.":
       - One moment, please.
       - Bear with me.
-      - This won't take long.
-    'Say: I tried "6" times.':
+    'Reword: I tried "6" times.':
       - I made 6 attempts.
       - I've had 6 tries at it.
-      - That was 6 attempts in all.
+    'Reword: The screen says "Shelf B12 is locked".':
+      - 'I get the message "Shelf B12 is locked".'
+      - 'It shows "Shelf B12 is locked".'
   occasions:
-    which: You have listed a few options.
-    left_alone: The customer no longer wants something done.
-    anything_else: The customer is content so far.
-    farewell: The customer thanks you, and is leaving.
+    which: after listing a few options
+    found: after a search
+    left_alone: to a customer who no longer wants something done
+    anything_else: to a customer who is content so far
+    farewell: to a customer who is leaving

@@ -5,24 +5,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reward.grading.grounding.units import CENT, units_in
-from synth.lines import Line
+from synth.lines import Line, Slot
 from synth.settings import WriterSettings
 from synth.verification.meaning import Contrast, contrasts_of, first_problems
 from synth.verification.wording import added_by, names_a_day
-from synth.wording.kinds import ALIAS, GOAL, KINDS
-from synth.wording.phrasebook import Phrasebook, Wording, as_worded, key_of
+from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
+from synth.wording.phrasebook import Phrasebook, Wording, as_worded, common_wordings, key_of
 from synth.wording.plain import plain_goal
 from synth.wording.templates import Misworded, as_template, without_placeholders
-from synth.writers.demand import WORDINGS_A_REQUEST, LineUses, Order, next_orders
-from synth.writers.prompts import GOAL_LEAD, brief_of, wording_request
+from synth.writers.demand import LineUses, Order, next_orders
+from synth.writers.prompts import GOAL_LEAD, brief_of, wording_request, wordings_in
 from toolchat.identity import seed_from
-from toolchat.models.chat import json_in
+from toolchat.models.chat import ChatResult
 from toolchat.models.client import complete_all
 from toolchat.records import Tool
 from toolchat.text.words import split_words
 
 _MAX_PASSES = 8
 """Goals come first, then the lines, then those whose wordings were all rejected."""
+_REQUESTS = ("request", "follow_up")
 _MAX_TOKENS, _MAX_PHRASE_WORDS, _LEAST_WORDS_OF_A_SENTENCE = 160, 7, 3
 
 
@@ -39,6 +40,9 @@ def extend_phrasebook(
 ) -> Iterator[list[Wording]]:
     """Add what the lines that are `said` need, as one new edition. Yield the new wordings of each pass."""
     edition = book.edition + 1
+    if not book.wordings and (common := common_wordings(writer.model, edition)):
+        book.add(common)
+        yield common
     for _ in range(_MAX_PASSES):
         if not (orders := next_orders(said, book, writer.wordings)):
             return
@@ -56,7 +60,7 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     if line.kind in (GOAL, ALIAS):
         if not 0 < len(text.split()) <= _MAX_PHRASE_WORDS or not text[-1].isalnum():
             raise Misworded("it is not a short phrase")
-        if line.kind == ALIAS and split_words(text) == split_words(line.slots[0].meaning):
+        if line.kind == ALIAS and _only_repeats(text, line.slots[0]):
             raise Misworded("it is the value itself")
         return template if line.kind == ALIAS else template[0].lower() + template[1:]
     if not text or len(words) > 2 * len(brief) + 80:
@@ -77,15 +81,24 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     return template
 
 
+def _only_repeats(alias: str, slot: Slot) -> bool:
+    """Whether an alias is its value. With a noun beside it, an option would no longer fit its sentences."""
+    words, own = split_words(alias), split_words(slot.meaning)
+    return words == own or bool(slot.options and {*own} <= {*words})
+
+
 def _attempt(order: Order, book: Phrasebook, tones: Sequence[str]) -> _Attempt:
     line, key = as_worded(order.line), order.key
     goals = [wording.text for wording in book.wordings_of(key_of(line.as_kind(GOAL), key.language))]
-    goal = goals[order.number % len(goals)] if goals else plain_goal(line.tool, line.purpose)
-    # A tone has little room in a line about one value, and the writer then takes it for another value.
-    has_a_tone = (
-        line.kind in KINDS and KINDS[line.kind].speaker == "user" and KINDS[line.kind].scope != "field"
+    goal = (
+        goals[seed_from(key, order.number) % len(goals) if order.number else 0]
+        if goals
+        else plain_goal(line.tool, line.purpose)
     )
-    tone = tones[seed_from(key, order.number) % len(tones)] if has_a_tone else ""
+    # A tone has little room in a line about one value, and the writer then takes it for another value.
+    kind = KINDS.get(line.kind)
+    has_a_tone = kind and kind.speaker == "user" and (line.kind in _REQUESTS or not line.slots)
+    tone = tones[seed_from(key, order.number) % len(tones)] if has_a_tone and order.number else ""
     return _Attempt(order._replace(line=line), brief_of(line, goal), tone)
 
 
@@ -101,22 +114,27 @@ def _write(
         wording_request(order.key.kind, brief, tone, order.key.language, seed_from(order.key, order.number))
         for order, brief, tone in attempts
     ]
-    is_greedy = attempts[0].order.key.kind == GOAL  # Many lines build on a goal, so it is the likeliest one.
-    changes = {"max_tokens": max(writer.max_tokens, _MAX_TOKENS)} | ({"temperature": 0} if is_greedy else {})
-    results = complete_all(writer.model_copy(update=changes), requests, cache)
+    writer = writer.model_copy(update={"max_tokens": max(writer.max_tokens, _MAX_TOKENS)})
+    results: dict[int, ChatResult] = {}
+    # A line's first wordings may be its only ones, so they are the likeliest. Later ones are for variety.
+    for is_first, settings in ((True, writer.model_copy(update={"temperature": 0})), (False, writer)):
+        positions = [at for at, attempt in enumerate(attempts) if (not attempt.order.number) == is_first]
+        results |= zip(
+            positions, complete_all(settings, [requests[at] for at in positions], cache), strict=True
+        )
     seen = {(wording.key, *split_words(wording.text)) for wording in book.wordings}
     wordings: list[Wording] = []
     to_read: dict[int, list[Contrast]] = {}
-    for (order, brief, tone), result in zip(attempts, results, strict=True):
-        key, texts = order.key, found if isinstance(found := json_in(result), list) else []
-        for text in map(str, texts or [""] * WORDINGS_A_REQUEST):
-            text, problem = " ".join(text.split()).removeprefix(GOAL_LEAD * (key.kind == GOAL)), ""
+    for at, (order, brief, tone) in enumerate(attempts):
+        key = order.key
+        for written in wordings_in(results[at], key.kind) or [""] * versions_of(key.kind):
+            text, problem = written.removeprefix(GOAL_LEAD * (key.kind == GOAL)), ""
             try:
                 template = as_wording(text, order.line, brief, tools.get(order.line.tool), key.language)
                 if (fingerprint := (key, *split_words(template))) in seen:
                     raise Misworded("it is there already")
                 seen.add(fingerprint)
-                to_read |= {len(wordings): contrasts_of(order.line, text)} if key.kind != GOAL else {}
+                to_read[len(wordings)] = contrasts_of(order.line, text)
             except Misworded as error:
                 template, problem = text, str(error)
             wordings.append(

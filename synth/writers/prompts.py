@@ -8,19 +8,21 @@ import yaml
 
 from synth.lines import Line, Slot
 from synth.prompts import few_shot_prompt
-from synth.wording.kinds import ALIAS, GOAL, KINDS
-from synth.wording.plain import plain_text
+from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
+from synth.wording.plain import plain_goal, plain_text
 from synth.wording.spoken import ENGLISH
-from toolchat.models.chat import Request
+from synth.world.questions.answers import object_schema
+from toolchat.models.chat import ChatResult, Request, json_in
 from toolchat.records import Json
 
 GOAL_LEAD = "I want to "
 _GOAL_PATTERN = f"^{GOAL_LEAD}[a-z][A-Za-z' -]{{2,48}}$"
 _RULES = (
-    "Reply with a JSON list of natural versions that differ from each other. Each stands alone, has every "
+    "Reply in JSON, with natural versions that differ from each other. Each stands alone, has every "
     "quoted value word for word, and adds no other detail or opinion."
 )
-_SPARE_CHARACTERS, _MAX_VERSIONS = 120, 6
+_ABOUT_ARGUMENTS = ("ask", "answer", "detail", "correct", "recap")
+_SPARE_CHARACTERS = 120
 
 
 def brief_of(line: Line, goal: str) -> str:
@@ -28,16 +30,19 @@ def brief_of(line: Line, goal: str) -> str:
     if line.kind == GOAL:
         return f"{line.tool}: {line.purpose}"
     if line.kind == ALIAS:
-        return f"{line.slots[0].label}: {line.slots[0].meaning}"
-    if line.kind not in _prompts():
-        occasion = _prompts()[KINDS[line.kind].speaker]["occasions"].get(line.kind)
-        return " ".join(filter(None, [occasion, f"Say: {plain_text([line], is_quoting=True)}"]))
+        return _detail(line.slots[0], has_hint=True)
+    if (prompt := _prompt_for(line.kind)).get("rewords"):
+        occasion = prompt.get("occasions", {}).get(line.kind)
+        draft = plain_text([line], is_quoting=True).replace(plain_goal(line.tool, line.purpose) or goal, goal)
+        return f"Reword what is said {occasion}: {draft}" if occasion else f"Reword: {draft}"
     kind, noun = KINDS[line.kind], line.noun or next((slot.noun for slot in line.slots), "")
-    if "{goal}" in kind.draft or line.kind == "change":
+    if "{goal}" in kind.draft:
         subject = f"Goal: {goal}"
     else:
         noun = noun if kind.scope == "tool" else line.slots[0].noun
-        subject = f"About: {noun}" if noun and not line.slots[0].hint else ""
+        is_described = kind.scope == "tool" or line.slots[0].hint
+        subject = f"About: {noun}" if is_described else f"About: {noun or 'a request'} ({goal})"
+        subject = "" if is_described and (not noun or line.kind in _ABOUT_ARGUMENTS) else subject
     details = (
         _detail(slot, has_hint=len(line.slots) == 1 or not slot.text or bool(slot.options and slot.rivals))
         for slot in line.slots
@@ -48,19 +53,35 @@ def brief_of(line: Line, goal: str) -> str:
 def wording_request(kind: str, brief: str, tone: str, language: str, seed: int) -> Request:
     """Return the request for a few wordings of a brief.
 
-    Their number is left open. Held to one that it did not mean to write, a small model pads with junk."""
-    prompt = _prompts().get(kind) or _prompts()[KINDS[kind].speaker]
+    It may give fewer. Held to a number that it did not mean to write, a small model pads with junk."""
+    prompt = _prompt_for(kind)
     manner = [f"(Be {tone}.)" if tone else "", f"(Write in {language}.)" if language != ENGLISH else ""]
-    examples = [(shown, json.dumps(versions)) for shown, versions in prompt["examples"].items()]
+    key = _key_of(kind)
+    examples = [(shown, json.dumps({key: versions})) for shown, versions in prompt["examples"].items()]
     text: Json = {"type": "string", "maxLength": len(brief) + _SPARE_CHARACTERS}
     text |= {"pattern": _GOAL_PATTERN} if kind == GOAL and language == ENGLISH else {}
     return Request(
         messages=few_shot_prompt(
             " ".join(filter(None, [*manner, brief])), f"{prompt['says']} {_RULES}", examples
         ),
-        json_schema={"type": "array", "items": text, "minItems": 1, "maxItems": _MAX_VERSIONS},
+        json_schema=object_schema(
+            {key: {"type": "array", "items": text, "minItems": 1, "maxItems": versions_of(kind)}}
+        ),
         seed=seed,
     )
+
+
+def wordings_in(result: ChatResult, kind: str) -> list[str]:
+    """Return the wordings in a reply to `wording_request`. One that is broken has none."""
+    found = reply.get(_key_of(kind)) if isinstance(reply := json_in(result), dict) else None
+    return [" ".join(str(text).split()) for text in found] if isinstance(found, list) else []
+
+
+def _key_of(kind: str) -> str:
+    """Return the reply's one key. A chat model that has not just named the speaker tends to answer a line."""
+    if kind not in KINDS:
+        return kind
+    return "customer says" if KINDS[kind].speaker == "user" else "assistant says"
 
 
 def _detail(slot: Slot, *, has_hint: bool) -> str:
@@ -68,7 +89,12 @@ def _detail(slot: Slot, *, has_hint: bool) -> str:
     choice = " or ".join(slot.options) if not slot.is_given else ""
     hint = "; ".join(filter(None, [slot.hint * has_hint, choice]))
     label = f"{slot.full_label} ({hint})" if hint else slot.full_label
+    label += ", word for word" * (slot.form == "quote")
     return f"{label}: {slot.meaning or slot.quoted}" if slot.is_given else f"{label}?"
+
+
+def _prompt_for(kind: str) -> Json:
+    return dict(_prompts().get(kind) or _prompts()[KINDS[kind].speaker])
 
 
 @cache

@@ -7,6 +7,7 @@ from loops.run.config import Config
 from loops.run.imported_text import names_model_of
 from reward.grading.consent.model import fetch_consent_model
 from reward.grading.settings import GradingSettings
+from synth.verification.readers import TOPIC_MODEL
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.sources import dialogue_files, is_hub_id
 from toolchat.models.availability import check_model, fetch_model
@@ -22,6 +23,8 @@ def fetch_models(config: Config, served: Container[ModelSettings]) -> None:
         if not (role.base_url or role.distilabel or role in served):
             fetch_model(role.model, f"{key}.model")
     fetch_model(config.embedder, "embedder")
+    if "writer" in config.roles:
+        fetch_model(TOPIC_MODEL, "writer")
     if names_model := names_model_of(config):
         fetch_model(names_model, "privacy.names_model")
     _fetch_grading_models(config)

@@ -128,7 +128,9 @@ class Entities:
         if tool.output and outline.is_read:
             for schema in tool.properties.values():
                 for choice in rows_by_option(schema, tool.output).values():
-                    self[self.of_rows(outline, choice) or last.noun].describe(choice)
+                    entity = self[self.of_rows(outline, choice) or last.noun]
+                    entity.describe(choice)
+                    entity.is_independent |= len(outline.collections) == 1
         if not (rows and outline.row_fields):
             return
         name = self.of_rows(outline, rows)

@@ -101,3 +101,18 @@ def test_a_user_is_not_content_with_a_claim_until_the_call_is_made(user):
     assert not user.is_met
     user.calls.append(MadeCall(Call(name="ship_order", arguments=SHIPPING), has_failed=False))
     assert user.is_met
+
+
+def test_rows_are_offered_to_choose_from_only_where_they_are_options_or_a_look_up(plans):
+    searches = [
+        step
+        for task in plans
+        if task.is_gradual
+        for need in task.needs
+        for step in need.steps
+        if step.is_search
+    ]
+    offered = {step.tool for step in searches if step.is_offered and not step.is_look_up}
+    reported = {step.tool for step in searches if not step.is_offered}
+    assert "search_flights" in offered and "list_customer_orders" in reported - offered
+    assert all(step.is_offered for step in searches if step.is_look_up)

@@ -23,6 +23,7 @@ READINGS = [
     (SENDING, "Ich möchte ein Paket von Oslo nach Lima schicken.", True),
     (SENDING, "I need to ship a parcel from Lima to Oslo.", False),
     (SENDING, "Please cancel my delivery from Oslo to Lima.", False),
+    (SENDING.with_slots(), "Could we sort this out?", False),
     (FRAGILE, "It's fragile, so please be careful.", True),
     (FRAGILE, "It isn't fragile.", False),
     (FRAGILE, "It is a big one.", False),

@@ -42,6 +42,16 @@ def test_a_wording_must_have_each_value_once(text):
         as_template(text, [CITY, DAY])
 
 
+def test_a_mention_stays_in_its_line_when_the_values_get_sentences_of_their_own():
+    parcel = Slot(name="that_parcel", label="parcel", meaning="that parcel")
+    wordings = [
+        wording(REQUEST.with_slots(), "Send a parcel."),
+        wording(REQUEST.with_slots(parcel), "Send that one."),
+        wording(REQUEST.as_kind("detail", CITY), "It goes to {city}."),
+    ]
+    assert say(REQUEST.with_slots(parcel, CITY), *wordings) == "Send that one. It goes to Oslo."
+
+
 def test_the_word_before_a_value_agrees_with_it():
     template = as_template("I want a Oslo parcel on 4 May.", [CITY, DAY])
     tomorrow = with_text(DAY, "tomorrow", is_adverb=True)

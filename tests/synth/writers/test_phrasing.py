@@ -25,7 +25,8 @@ def listing_the_values(request):
         return "Hello."
     values = re.findall(r'"((?:[^"]|"(?=[^ .]))*)"(?= |\.|$)', request["messages"][-1]["content"])
     grunts = [f"{MARKS[request['seed'] % 8]} {MARKS[request['seed'] // 8 % 8]} {mark}" for mark in MARKS[:3]]
-    return json.dumps([" , ".join([grunt, *values]) for grunt in grunts])
+    [key] = request["response_format"]["json_schema"]["schema"]["properties"]
+    return json.dumps({key: [" , ".join([grunt, *values]) for grunt in grunts]})
 
 
 @pytest.fixture
@@ -56,6 +57,17 @@ def test_a_phrasebook_words_every_message_and_is_not_asked_for_twice(phrased, pl
         extend_phrasebook(context.phrasebook, lines_said(plans[:60], context), tools, context.writer, None)
     )
     assert len(server.requests) == asked
+
+
+def test_a_lines_first_wordings_are_the_likeliest_and_later_ones_are_sampled(phrased):
+    asked = [request for request in phrased[1].requests if "response_format" in request]
+    by_brief = {}
+    for request in asked:
+        brief = request["messages"][-1]["content"]
+        if "anything else I can help with" in brief:
+            by_brief.setdefault(brief, []).append(request["temperature"])
+    [temperatures] = by_brief.values()
+    assert temperatures[0] == 0 and set(temperatures[1:]) == {0.7}
 
 
 def test_with_no_writer_a_stored_phrasebook_serves_the_dialogues_that_it_covers(phrased, plans):

@@ -1,14 +1,19 @@
-"""The multilingual entailment model that reads wording back: the consent model, without its adapter."""
+"""The two multilingual models that read wording back: one for entailment, and one for its topic.
+
+The first is the consent model without its adapter. It hears a "not", but confuses requests that are alike.
+"""
 
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from retrieval.search.embedding import Embedder
 from reward.grading.consent.model import fetch_consent_model
 from toolchat.batching import batched
 from toolchat.progress import track
 
 Pair = tuple[str, str]
+TOPIC_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH, _MAX_TOKENS = 64, 256
 
 
@@ -33,8 +38,23 @@ def log_odds_of_entailment(pairs: Iterable[Pair]) -> dict[Pair, float]:
     return odds
 
 
-def release_reader() -> None:
+def similarities(pairs: Iterable[Pair]) -> dict[Pair, float]:
+    """Return the cosine between the topics of each two texts."""
+    if not (wanted := set(pairs)):
+        return {}
+    texts = sorted({text for pair in wanted for text in pair})
+    vectors = dict(zip(texts, _embedder().embed_requests(texts), strict=True))
+    return {(first, second): float(vectors[first] @ vectors[second]) for first, second in wanted}
+
+
+def release_readers() -> None:
     _network.cache_clear()
+    _embedder.cache_clear()
+
+
+@cache
+def _embedder() -> Embedder:
+    return Embedder(TOPIC_MODEL)
 
 
 @cache
