@@ -7,4 +7,5 @@ held_out: {validation_dialogues: 8, test_dialogues: 12}
 writer: null
 student: null
 verify: {audit: 6}
+pairs: {limit: 120}
 reward: {max_length: 128, token_budget: 10000}

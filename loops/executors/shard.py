@@ -47,7 +47,8 @@ def run_shard(shard: Shard) -> None:
         with ModelClient(_budget_meter(shard)):
             marker = _write_batches(shard)
         folder.write_marker(shard.number, marker)
-    release_memory()
+    if marker.seconds > 1:  # A quicker one has loaded no model, and would take longer to clear up after.
+        release_memory()
 
 
 def show_counts(stage: AnyStage, round: Round) -> None:

@@ -14,7 +14,7 @@ from toolchat.schemas import is_valid
 from toolchat.text.words import spaced
 
 _TRIES_FOR_NO_MATCH = 6
-_CHANCE_OF_A_CORRECTION = 0.75
+_CHANCE_OF_A_CORRECTION = 0.65
 
 
 def derive_an_amount(walk: Walk, goal: DraftCall) -> None:
@@ -75,7 +75,7 @@ def with_a_typo(walk: Walk, goal: DraftCall) -> PlannedCall | None:
 
 
 def with_a_change_of_mind(walk: Walk, request: UserRequest) -> UserRequest:
-    """Return a request whose user, asked to confirm, corrects one value or else says no."""
+    """Return a request whose user, asked to confirm, says no, or corrects a value if there is one."""
     goal = walk.calls[-1].draft
     changing = goal.behaviour.with_role(*CHANGES).keys() - goal.nouns.keys()
     names = [
@@ -86,13 +86,15 @@ def with_a_change_of_mind(walk: Walk, request: UserRequest) -> UserRequest:
     reads_arguments = any(
         "args." in (rule.that or "") or "calls" in (rule.that or "") for rule in goal.tool.rules
     )
-    if names and not reads_arguments and walk.happens(_CHANCE_OF_A_CORRECTION):
+    if not walk.happens(_CHANCE_OF_A_CORRECTION):
+        return request.model_copy(update={"is_called_off": True})
+    if names and not reads_arguments:
         name = walk.rng.choice(names)
         about = goal.known[goal.behaviour.about].record if goal.behaviour.about in goal.known else {}
         other = new_values(goal.tool, goal.behaviour, [name], walk.state, {}, about, walk.rng)
         if (first := within_limits(goal.arguments | other, goal.tool)[name]) != goal.arguments[name]:
             return request.model_copy(update={"first_wanted": {name: first}})
-    return request.model_copy(update={"is_called_off": True})
+    return request
 
 
 def _other_value(walk: Walk, call: DraftCall, name: str) -> Any:

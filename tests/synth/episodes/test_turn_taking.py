@@ -7,8 +7,10 @@ from synth.episodes.agenda import wishes_of
 from synth.episodes.user import MadeCall, User
 from synth.lines import Line
 from synth.perturbations.table import Perturber
+from synth.task import Task
 from synth.wording.kinds import KINDS
 from synth.wording.spoken import Speech
+from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import Call
 
 SHIPPING = {"order_id": "ORD-123", "carrier": "UPS"}
@@ -19,7 +21,10 @@ def lines_of(draft, role):
     return [line for at, lines in draft.meant.items() if messages[at].role == role for line in lines]
 
 
-def test_users_do_all_that_people_do_and_most_replies_to_them_are_not_calls(drafts):
+def test_users_do_all_that_people_do_and_most_replies_to_them_are_not_calls(drafts, index, planner_for):
+    planner = planner_for(index, changes_of_mind=1)
+    undecided = (planner.plan(seed=0, round_number=1, number=number) for number in range(200))
+    drafts = drafts + write_dialogues([task for task in undecided if isinstance(task, Task)], WriterContext())
     kinds = {line.kind for draft in drafts for line in lines_of(draft, "user")}
     assert kinds >= {
         *"request answer enquire another accept choose correct call_off change follow_up goodbye".split()

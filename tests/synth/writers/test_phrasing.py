@@ -8,9 +8,11 @@ from synth.drafts import Draft
 from synth.lines import Line, Slot
 from synth.settings import WriterSettings
 from synth.verification.tiers import Verifier
+from synth.wording.kinds import KINDS
 from synth.wording.negatives import Negatives
 from synth.wording.phrasebook import Phrasebook
 from synth.wording.templates import Misworded
+from synth.writers.demand import LineUses
 from synth.writers.phrasing import as_wording, extend_phrasebook
 from synth.writers.writing import WriterContext, lines_said, write_dialogues
 from toolchat.records import Dialogue
@@ -59,15 +61,22 @@ def test_a_phrasebook_words_every_message_and_is_not_asked_for_twice(phrased, pl
     assert len(server.requests) == asked
 
 
-def test_a_lines_first_wordings_are_the_likeliest_and_later_ones_are_sampled(phrased):
-    asked = [request for request in phrased[1].requests if "response_format" in request]
-    by_brief = {}
-    for request in asked:
-        brief = request["messages"][-1]["content"]
-        if "anything else I can help with" in brief:
-            by_brief.setdefault(brief, []).append(request["temperature"])
-    [temperatures] = by_brief.values()
-    assert temperatures[0] == 0 and set(temperatures[1:]) == {0.7}
+def test_a_lines_first_wordings_are_the_likeliest_and_later_ones_are_sampled(serve):
+    server, said = serve(listing_the_values), LineUses()
+    said.add(Line(kind="thanks"), "English", count=18)
+    list(extend_phrasebook(Phrasebook(), said, {}, WriterSettings(model="m", base_url=server.url), None))
+    asked = [request["temperature"] for request in server.requests if "response_format" in request]
+    assert asked == [0, 0.7, 0.7]
+
+
+def test_the_default_writer_is_not_asked_for_the_lines_that_suit_any_catalogue(serve, tmp_path):
+    server, said, book = serve(listing_the_values), LineUses(), Phrasebook()
+    for kind in (name for name, kind in KINDS.items() if kind.scope == "any" and "{" not in kind.draft):
+        said.add(Line(kind=kind), "English")
+    list(extend_phrasebook(book, said, {}, WriterSettings(base_url=server.url), None))
+    assert not server.requests and all(map(book.wordings_of, said.counts))
+    book.write(tmp_path)
+    assert len(Phrasebook.read(tmp_path).wordings) == len(book.wordings)
 
 
 def test_with_no_writer_a_stored_phrasebook_serves_the_dialogues_that_it_covers(phrased, plans):
