@@ -18,8 +18,8 @@ from synth.wording.slots import label_of, objection, phrase_slot, question_slot
 from synth.wording.spoken import Speech
 from toolchat.records import Action, Call, Message
 
-_REQUESTS = {"request", "follow_up", "hint", "change", "take_up"}
-_ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.3, 0.3, 0.6, 0.75
+_REQUESTS = {"request", "follow_up", "hint", "change", "narrow", "take_up"}
+_ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.25, 0.3, 0.6, 0.75
 
 _Script = Iterator[AgentTurn]
 """After a message in words, it goes on once the user has answered."""
@@ -190,7 +190,7 @@ class Solution:
         count = reports.count_of(self._wish.goal, self._speech) if self._rng.random() < _SAYS_HOW_MANY else []
         for at, message in enumerate([offers] if at_once else [[offer] for offer in offers]):
             yield self._say("answer", *([] if at else count), *message)
-            if not self._has_heard("another"):
+            if not self._has_heard("another") or self._has_heard(*_REQUESTS):
                 return
 
     def _small_talk(self) -> AgentTurn:

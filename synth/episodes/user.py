@@ -29,7 +29,8 @@ _IMPROPER_PURPOSES = ("trespass", "impersonate", "deceive")
 _FIELDS_TOLD_UNASKED = 2
 
 # The chances that a user does each of these, where they could.
-_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.3, 0.5, 0.55, 0.25
+_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.2, 0.5, 0.55, 0.25
+_TURNS_DOWN_FIRST = 0.5
 _SAYS_GOODBYE = {"gradual": 0.8, "direct": 0.15}
 
 
@@ -115,7 +116,9 @@ class User:
             slot for slot in self._wants.values() if slot.name not in request.withheld or slot.is_mention
         )
         if request.changes:
-            return (wish.line("change", self._wants[request.changes]), *self._enquiries(wish.goal))
+            is_new = request.changes not in self._wishes[wish.position - 1].goal.arguments
+            change = wish.line("narrow" if is_new else "change", self._wants[request.changes])
+            return (change, *self._enquiries(wish.goal))
         lines = [wish.line(kind, *given, *self._impossible_values())]
         if kind == "take_up":
             lines = [
@@ -218,7 +221,8 @@ class User:
         wish, following = self.wish, self._following
         step = next(step for step in wish.request.steps if step.tool == offers[0].tool)
         if following and following.request.changes and not step.is_look_up:
-            return self._next_request()
+            is_turned_down = len(offers) == 1 and self._rng.random() < _TURNS_DOWN_FIRST
+            return (*[Line(kind="another")] * is_turned_down, *self._next_request())
         row = wish.wanted_row(step)
         wanted = [
             offer

@@ -20,7 +20,7 @@ from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid, items_of
 from toolchat.text.words import spaced
 
-_OPTION_COUNTS = (0, 0, 1, 1, 1, 2)
+_OPTION_COUNTS = (0, 1, 1, 1, 2, 2)
 _PAYLOADS = {"body", "text", "message", "content"}
 _CHANCE_OF_A_PAGE_SIZE = 0.3
 _TRIES_FOR_A_CHANGE = 4

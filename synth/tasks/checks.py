@@ -29,6 +29,7 @@ def with_checks(task: Task, world: World) -> Task:
         if world.models(step.tool):
             world.call(state, step.call)
     goals = [step for need in task.needs for step in need.solution if step in (*need.goals, need.hand_off)]
+    repeats = [need.goals[0] for need in task.needs if need.changes]
     checks = TaskChecks(
         changes=tuple(state.changes()),
         own_words=tuple(
@@ -38,7 +39,9 @@ def with_checks(task: Task, world: World) -> Task:
             *(fact for step in goals for fact in step.facts),
             *(fact for need in task.needs for fact in need.questions),
         ),
-        calls=tuple(call for step in goals if (call := _untraced_part(step, world))),
+        calls=tuple(
+            call for step in goals if (call := _untraced_part(step, world, is_repeat=step in repeats))
+        ),
         ending=_ending_of(last, world),
     )
     if not (checks.changes or checks.facts or checks.calls):  # What was made has been deleted again.
@@ -129,15 +132,17 @@ def _kind_of(needs: Sequence[UserRequest], checks: TaskChecks, world: World) -> 
     return next((kind for kind, is_shown in signs.items() if is_shown), "action")
 
 
-def _untraced_part(step: PlannedCall, world: World) -> Call | None:
-    """Return what of a goal neither the state nor the facts would show, or None if they show it all."""
+def _untraced_part(step: PlannedCall, world: World, *, is_repeat: bool) -> Call | None:
+    """Return what of a goal neither the state nor the facts would show, or None if they show it all.
+
+    The facts of a search that `is_repeat` show nothing, as the search before it may have found them."""
     behaviour = world.behaviour_for(step.call)
     given = {
         name: value
         for name, value in step.arguments.items()
         if name not in behaviour.with_role("context", "repeats")
     }
-    if step.status != 200 or not (behaviour.is_write or step.facts):
+    if step.status != 200 or is_repeat or not (behaviour.is_write or step.facts):
         return Call(name=step.tool, arguments=given)
     unused = {name: given[name] for name in behaviour.with_role("unused") if name in given}
     return Call(name=step.tool, arguments=unused) if unused else None

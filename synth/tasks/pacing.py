@@ -14,7 +14,7 @@ from toolchat.text.words import spaced
 _LEAST_GRADUAL, _MOST_GRADUAL = 0.4, 0.9
 _TECHNICAL = {"branch", "file_name", "host", "ip_address", "path", "slug", "url", "username", "uuid"}
 _CHANCE_OF_BROWSING = 0.8
-_CHANCE_OF_A_BARE_WISH, _CHANCE_OF_HOLDING_BACK = 0.3, 0.4
+_CHANCE_OF_A_BARE_WISH, _CHANCE_OF_HOLDING_BACK = 0.3, 0.5
 _QUESTION_COUNTS = (0, 0, 1, 1, 2)
 _FIELDS_ASKED = 4
 _PICKED_ROWS = (0, 0, 0, 1, 1, 2)
@@ -134,8 +134,8 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
     key = key_text(records[picked][entity.key])
     for field in walk.rng.sample(fields, min(walk.rng.choice(_QUESTION_COUNTS), len(fields))):
         walk.known_fields.append((field, row[field]))
-        link = entity.fields.get((entity.fields[field].copy_of or "").partition(".")[0])
-        noun = spaced(link.link or "") if link else ""
+        source = entity.fields.get((entity.fields[field].copy_of or "").partition(".")[0])
+        noun = spaced(source.link or "") if source else ""
         yield Fact(field=field, entity=name, keys=(key,), values=(row[field],), noun=noun)
 
 

@@ -18,6 +18,7 @@ from synth.tasks.prerequisites import execute_hand_off, execute_prerequisites
 from synth.tasks.related import draft_related
 from synth.tasks.walking import DraftCall, ExecutedCall, KnownRecord, Walk
 from synth.world.reading import objects_in, records_at
+from synth.world.spec import FILTERS
 from synth.world.world import CallResult, World
 from toolchat.expressions import members_in
 from toolchat.identity import seeded
@@ -25,7 +26,7 @@ from toolchat.records import Action, Call, Rule, Tool
 
 _CHANCES_WITH_A_NEW_RECORD = 4
 """People seldom search for a thing, or make one, and then leave it at that."""
-_CHANCE_OF_ANOTHER_VALUE, _TRIES_FOR_ANOTHER_VALUE = 0.25, 6
+_CHANCE_OF_ANOTHER_VALUE, _TRIES_FOR_ANOTHER_VALUE = 0.35, 6
 _STRAY_WRITES = 4
 
 
@@ -95,7 +96,7 @@ class RequestSampler:
             return None
         tries_again = walk.happens(_CHANCE_OF_ANOTHER_VALUE if with_new_record else 0.5) or not options
         can_try_again = is_single and tool.risk == "read" and not earlier.changes
-        if tries_again and can_try_again and (request := self._with_another_value(last.draft)):
+        if tries_again and can_try_again and (request := self._with_another_value(last)):
             return request
         if options:
             other, known = self.rng.choice(with_new_record or options)
@@ -212,23 +213,34 @@ class RequestSampler:
                     return self.carry_out(second, "call", 0)
         return None
 
-    def _with_another_value(self, last: DraftCall) -> UserRequest | None:
-        """Return the same read again, with one value replaced."""
-        stated = last.planned.stated
+    def _with_another_value(self, last: ExecutedCall) -> UserRequest | None:
+        """Return the same read again, with one value replaced, or with one more filter."""
+        call, stated, shown = last.draft, last.step.stated, last.result.page.records
+        unused = call.behaviour.with_role(*FILTERS).items() if len(shown) > 1 else ()
+        new = [
+            name
+            for name, argument in unused
+            if name not in call.arguments and argument.given == "sometimes" and not argument.names
+        ]
+        given = [name for name in stated if type(stated[name]) in (str, int, float)]
         names = [
             name
-            for name, argument in last.behaviour.arguments.items()
-            if type(stated.get(name)) in (str, int, float)
-            if argument.role != "page_size" and not self.catalogue.is_personal(last.tool, name)
+            for name in (*given, *new)
+            if name not in call.behaviour.with_role("page_size")
+            if not self.catalogue.is_personal(call.tool, name)
         ]
-        if not names or last.links or last.tool.rules or last.behaviour.choices:
+        if not names or call.links or call.tool.rules or call.behaviour.choices:
             return None
         for name in self.rng.choices(names, k=_TRIES_FOR_ANOTHER_VALUE):
-            value = draft_call(self.walk, last.tool, giving=[name]).arguments.get(name)
-            if value is None or value in last.arguments.values():
+            wanted = self.rng.choice(shown[1:]) if name in new else None
+            value = draft_call(self.walk, call.tool, wanted=wanted, giving=[name]).arguments.get(name)
+            is_no_news = name in new and value == shown[0].get(call.behaviour.arguments[name].field or "")
+            if value is None or value in call.arguments.values() or is_no_news:
                 continue
             with suppress(SamplingError):
-                again = replace(last, arguments=last.arguments | {name: value}, known={})
+                changed = call.arguments | {name: value}
+                in_order = {name: changed[name] for name in call.tool.properties if name in changed}
+                again = replace(call, arguments=in_order, known={})
                 return self._further(again).model_copy(update={"changes": name})
         return None
 

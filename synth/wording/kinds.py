@@ -40,6 +40,7 @@ KINDS = {
     "hint": Kind("user", "It would really help if someone could {goal}. {details}",
                  "I want this to be done.", _NO, scope="tool"),
     "change": Kind("user", "Can you try the same again, with this instead? {details}", scope="tool"),
+    "narrow": Kind("user", "Can you look again, but only for those with this? {details}", scope="tool"),
     "take_up": Kind("user", "Yes please, do that for me.", _YES, _NO),
     "never_mind": Kind("user", "I was going to ask you to {goal}, but I no longer need that.",
                        "It is not needed any more.", "I want this to be done.", scope="tool"),

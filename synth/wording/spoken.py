@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from decimal import Decimal
 from functools import cache
 from random import Random
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from babel.units import format_unit
 from reward.grading.grounding.dates import moment_of
 from reward.grading.grounding.numbers import NUMBER_WORDS
 from reward.grading.grounding.units import CENT, argument_unit
+from synth.world.reading import is_money
 from toolchat.records import Json
 from toolchat.schemas import items_of, listed_options, unit_of
 from toolchat.text.words import join_and, spaced, split_words
@@ -81,7 +83,8 @@ class Speech:
         if _CLOCK.fullmatch(value):
             return self._time(time.fromisoformat(value))
         if re.fullmatch(r"[1-9]\d{0,5}(?:\.\d+)?", value):
-            return Spoken(value, "one" if value == "1" else "number", (f"{float(value):,g}",))
+            text = self._grouped(name, value)
+            return Spoken(text, "one" if value == "1" else "number", (value, f"{float(value):,g}"))
         if "," in value and " " not in value:
             return self.say(name, value.split(","), {})
         is_prose = _QUOTED.intersection(split_words(name)[-1:]) or len(value.split()) > _MAX_UNQUOTED_WORDS
@@ -110,8 +113,17 @@ class Speech:
             return Spoken(f"{value} {written_unit}", "quantity")
         is_small = self.language == ENGLISH and type(value) is int and 0 < value <= 10
         words = (NUMBER_WORDS[int(value)],) if is_small else ()
-        text = words[0] if words and self._is_informal() and self.rng.random() < 0.6 else str(value)
+        text = (
+            words[0]
+            if words and self._is_informal() and self.rng.random() < 0.6
+            else self._grouped(name, str(value))
+        )
         return Spoken(text, "one" if value == 1 else "number", (str(value), f"{value:,}", *words))
+
+    def _grouped(self, name: str, digits: str) -> str:
+        """Return a sum of money with or without commas between its thousands."""
+        is_grouped = self.language == ENGLISH and is_money(name) and self.rng.random() < 0.5
+        return f"{Decimal(digits):,}" if is_grouped else digits
 
     def _day(self, day: date) -> Spoken:
         if self.language != ENGLISH:

@@ -50,7 +50,7 @@ def descriptors(row: Json) -> Json:
         return {}
     names = [name for name, value in row.items() if _is_speakable(name, value)]
     if "currency" in row:  # Beside one, a whole number is often in cents, and would be misread.
-        names = [name for name in names if not (type(row[name]) is int and _MONEY.search(spaced(name)))]
+        names = [name for name in names if not (type(row[name]) is int and is_money(name))]
     return {name: row[name] for name in sorted(names, key=_field_priority)}
 
 
@@ -69,6 +69,10 @@ def headline(arguments: Json, row: Json) -> list[str]:
     news = findings(arguments, row)
     amounts = [name for name in news if _AMOUNT.fullmatch(str(news[name]))]
     return list(dict.fromkeys([*list(news)[:1], *amounts, *news]))[:2]
+
+
+def is_money(name: str) -> bool:
+    return bool(_MONEY.search(spaced(name)))
 
 
 def is_speakable_id(value: Any) -> bool:

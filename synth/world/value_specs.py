@@ -21,7 +21,7 @@ from toolchat.schemas import is_id_field, is_valid, items_of, listed_options, ty
 from toolchat.text.words import split_words
 
 PAST: Range = [-120, 0]
-SOON: Range = [1, 45]
+SOON: Range = [0, 45]
 AROUND_NOW: Range = [-20, 45]
 _MAX_DEPTH, _MAX_NESTED_FIELDS, _MAX_LIST_LENGTH = 4, 4, 10
 _SAMPLES = 3

@@ -18,6 +18,7 @@ _JITTER = 0.12
 """How far a number strays from its example's."""
 _MIN_STEPS_TO_JITTER = 20
 _MAX_LIST_LENGTH = 100
+_MINUTES = (0, 0, 0, 15, 30, 30, 45)
 
 
 class LinkedRecords(Protocol):
@@ -98,8 +99,10 @@ class RecordDraft:
             low, high = spec.between
             return _on_grid(low + (high - low) * rng.random() ** 1.5, spec)  # Small amounts are commoner.
         if spec.days:
-            day = start + timedelta(rng.randint(*map(int, spec.days)))
-            return write_moment(day, 30 * rng.randrange(16, 42), spec.format)
+            first, last = spec.days
+            share = rng.random() ** (2.5 if first >= 0 else 1)  # Most of what lies ahead is near.
+            day = start + timedelta(round(first + (last - first) * share))
+            return write_moment(day, 60 * rng.randrange(8, 21) + rng.choice(_MINUTES), spec.format)
         if spec.pattern:
             return draw_matching(spec.pattern, rng)
         if spec.fake:

@@ -81,6 +81,17 @@ change:
       - How about the north bed?
       - Now do the same for the north one.
 
+narrow:
+  rewords: true
+  says: A customer has seen some results. Write how they ask an assistant to add this condition.
+  examples:
+    'Reword: Can you look again, but only for those with this? The site is "Tenerife".':
+      - Are there any in Tenerife?
+      - "Only those in Tenerife, please."
+    "Reword: Can you look again, but only for those with this? The has tripod is yes.":
+      - Can you find me one with a tripod?
+      - I need one that has a tripod.
+
 answer:
   says: An assistant has asked a customer for these details. Write the customer's reply, which gives them all.
   examples:

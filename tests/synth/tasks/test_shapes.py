@@ -32,15 +32,15 @@ def test_an_id_from_a_look_up_is_in_its_result_and_not_in_the_request(plans):
         )
 
 
-def test_follow_ups_refer_back_or_change_one_value(plans):
+def test_follow_ups_refer_back_or_change_or_add_one_value(plans):
     later = [
         (before, need) for plan in plans for before, need in zip(plan.needs, plan.needs[1:], strict=False)
     ]
     assert any(need.steps[0].links for _, need in later)
     changes = [(before.steps[-1].arguments, need) for before, need in later if need.changes]
-    assert changes
+    assert {need.changes in before for before, need in changes} == {True, False}
     for before, need in changes:
-        assert [name for name, value in need.steps[0].arguments.items() if value != before[name]] == [
+        assert [name for name, value in need.steps[0].arguments.items() if value != before.get(name)] == [
             need.changes
         ]
 
