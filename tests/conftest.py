@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import zlib
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
 from pathlib import Path
@@ -274,13 +275,21 @@ def copy_the_drafts(request):
     return json.dumps({name: draft.replace('"', "") for name, draft in outline})
 
 
-@pytest.fixture
-def credulous_reader(monkeypatch):
+@contextmanager
+def reading_credulously():
     """Has the readers find that every wording means what it should, without being loaded."""
-    monkeypatch.setattr("synth.verification.meaning.similarities", lambda pairs: dict.fromkeys(pairs, 1))
-    monkeypatch.setattr(
-        "synth.verification.meaning.log_odds_of_entailment", lambda pairs: dict.fromkeys(pairs, 0)
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("synth.verification.meaning.similarities", lambda pairs: dict.fromkeys(pairs, 1))
+        patch.setattr(
+            "synth.verification.meaning.log_odds_of_entailment", lambda pairs: dict.fromkeys(pairs, 0)
+        )
+        yield
+
+
+@pytest.fixture
+def credulous_reader():
+    with reading_credulously():
+        yield
 
 
 @pytest.fixture(scope="module")

@@ -173,10 +173,9 @@ def seeds_waiting(round: Round) -> Iterator[Dialogue]:
 
 def seed_examples_for(round: Round) -> SeedExamples:
     """Return the seeds' values and wordings that this round's planned dialogues may reuse."""
-    examples = next(iter(() if round.is_setup else round.setup[SEED_EXAMPLES]), SeedExamples())
-    if has_raw_seeds(round.config, round.folder):  # Only the openings are sure to name nobody.
-        return SeedExamples(share=examples.share, requests=examples.requests)
-    return examples
+    if round.is_setup or has_raw_seeds(round.config, round.folder):  # Raw seeds may name somebody.
+        return SeedExamples()
+    return next(iter(round.setup[SEED_EXAMPLES]), SeedExamples())
 
 
 def traffic_for(round: Round) -> dict[str, float]:

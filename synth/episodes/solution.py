@@ -197,7 +197,7 @@ class Solution:
         """Answer a message that makes no request."""
         wish, following = self._wish, self._wishes[self._wish.position + 1 :]
         if answers := self._answers():
-            return self._say("answer", *answers)
+            return self._say("answer", *answers, wanted=[])
         if self._has_heard("nothing_else", "goodbye"):
             return self._say("answer", Line(kind="farewell"), wanted=[])
         has_a_use = following and self._has_heard("accept", "choose") and wish.link_from(wish.goal)

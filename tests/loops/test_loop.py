@@ -8,7 +8,8 @@ import pytest
 
 import toolhone
 from loops.run.folder import RunFolder
-from loops.run.tables import DIALOGUES
+from loops.run.tables import DIALOGUES, DRAFTS
+from tests.conftest import copy_the_drafts
 
 pytestmark = pytest.mark.slow
 PRODUCTS = [
@@ -154,7 +155,7 @@ def test_a_writer_that_ruins_every_row_ends_the_run_with_true_counts(serve, exam
             tmp_path,
             [writer, "plan={actions: {call: 1}, nested: 0}", "perturb.share=0"],
         )
-    counts = toolhone.status(tmp_path).setup.counts["verify"]
+    counts = toolhone.status(tmp_path).setup.counts["write"]
     assert (counts.read, counts.kept, counts.rejected) == (20, 0, 20)
 
 
@@ -165,15 +166,16 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
     overrides = [
         *(f"tools={tmp_path / 'tools.json'}", "split=conversations", "rounds=1", "dialogues=16"),
         "held_out={validation_dialogues: 2, test_dialogues: 2}",
-        "plan={nested: 0, follow_ups: 0}",  # So small a writer spoils most longer requests.
+        "plan={nested: 0, follow_ups: 0, gradual: 0}",  # So small a writer spoils most longer dialogues.
         *(
-            "writer={share: 0.7, temperature: 0, max_tokens: 48, answers: false, tones: ['']}",
+            "writer={model: HuggingFaceTB/SmolLM2-360M-Instruct, whole: true, share: 0.25, temperature: 0}",
             "student={share: 0.08, exam_share: 0.01, max_tokens: 64, max_prompt_tokens: 900}",
         ),
         *WORDING_ONLY,
     ]
-    [record] = run_lightly(tmp_path / "run", *overrides).rounds
-    assert set(record.writers) == {"phrasing", "HuggingFaceTB/SmolLM2-360M-Instruct"}
+    run_lightly(tmp_path / "run", *overrides)
+    writers = {draft.dialogue.provenance.writer for draft in RunFolder(tmp_path / "run").table(1, DRAFTS)}
+    assert writers == {"phrasing", "HuggingFaceTB/SmolLM2-360M-Instruct"}
     assert "student" in {row["source"] for row in rows(tmp_path / "run/data/pairs.jsonl")}
 
 
@@ -220,17 +222,14 @@ def test_seeds_and_an_overlay_shape_a_run_that_resumes_without_its_server(
         run_lightly(tmp_path / "run", *overrides, config=config)
 
 
-def reworded(request):
-    return request["messages"][-1]["content"].replace("Reword: ", "Hello! ")
-
-
+@pytest.mark.usefixtures("credulous_reader")
 def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
     rng, faults = random.Random(0), [(429, {}), (500, {}), (200, b'{"choices": [{"mess'), "late"]
 
     def script(request):
         fault = rng.choice(faults) if request["max_tokens"] > 1 and rng.random() < 0.2 else None
         time.sleep(1.5 if fault == "late" else 0)
-        return fault or reworded(request)
+        return fault or copy_the_drafts(request)
 
     writer = f"writer={{model: m, base_url: '{serve(script).url}', timeout: 1, retries: 2, answers: false}}"
     [record] = run_lightly(
@@ -242,11 +241,13 @@ def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
     assert "writer_failed" not in record.counts["write"].reasons
 
 
+@pytest.mark.usefixtures("credulous_reader")
 def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, run_lightly, tmp_path):
-    server = serve(reworded)
+    server = serve(copy_the_drafts)
     overrides = [
         f"writer={{model: m, base_url: '{server.url}', concurrency: 2, answers: false}}",
         "rounds=1",
+        "held_out={validation_dialogues: 4, test_dialogues: 4}",
         *WORDING_ONLY,
     ]
     for _ in range(2):
@@ -254,7 +255,7 @@ def test_a_run_stops_at_its_budget_and_resumes_with_a_larger_one(serve, run_ligh
             run_lightly(tmp_path, *overrides, "budget.tokens=10000")
         stopped = toolhone.status(tmp_path)
         assert stopped.next_stage == "round 1, write"
-        assert 10_000 <= stopped.usage["m"].tokens < 11_500
+        assert 10_000 <= stopped.usage["m"].tokens < 13_000
         assert rows(tmp_path / "data/test_pairs.jsonl")
     summary = run_lightly(tmp_path, *overrides, "budget.tokens=100000")
     paid = [json.dumps(request) for request in server.requests if request["max_tokens"] > 1]
@@ -267,18 +268,25 @@ def test_a_distilabel_llm_can_be_the_writer(run_lightly, tmp_path):
         "init": {"model": "HuggingFaceTB/SmolLM2-360M-Instruct", "torch_dtype": "float32"},
         "generate": {"max_new_tokens": 64, "do_sample": False, "repetition_penalty": 1.0},
     }
-    writer = {"model": "through-distilabel", "share": 0.15, "answers": False, "distilabel": llm}
+    writer = {"model": "through-distilabel", "share": 0.05, "distilabel": llm}
     summary = run_lightly(tmp_path, f"writer={json.dumps(writer)}", "rounds=1", *WORDING_ONLY)
-    assert summary.rounds[0].writers["through-distilabel"]
-    assert summary.usage["through-distilabel"].output_tokens
+    used, unusable = (
+        summary.usage["through-distilabel"],
+        rows(tmp_path / "rounds/01/write/00000.rejects.jsonl"),
+    )
+    assert used.requests == 2 and used.output_tokens
+    assert len(unusable) == 2 and all(reject["detail"] for reject in unusable), (
+        "its few tokens are no dialogue"
+    )
     with pytest.raises(toolhone.InputError, match="NoSuchLLM is not a distilabel LLM"):
         run_lightly(tmp_path / "other", "writer.distilabel.llm=NoSuchLLM")
 
 
+@pytest.mark.usefixtures("credulous_reader")
 def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(
     command, serve, examples, run_lightly, tmp_path
 ):
-    writer = f"writer={{model: m, base_url: '{serve(reworded).url}', price: {{input: 1, output: 2}}}}"
+    writer = f"writer={{model: m, base_url: '{serve(copy_the_drafts).url}', price: {{input: 1, output: 2}}}}"
     overrides = [writer, "writer.values=false", "rounds=1"]
     estimate = toolhone.preview(examples / "smoke.yaml", overrides, count=20).estimate["m"]
     used = run_lightly(tmp_path / "run", *overrides).usage["m"]

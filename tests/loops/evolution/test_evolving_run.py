@@ -71,7 +71,7 @@ def test_a_round_with_no_failures_is_followed_by_a_fresh_one(run_lightly, tmp_pa
 def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lightly, tmp_path):
     overrides = [
         "student={share: 0.06, exam_share: 0.2, max_tokens: 64, max_prompt_tokens: 900}",
-        "plan={nested: 0, follow_ups: 0, tools_per_dialogue: 2}",  # Short prompts, so that none is skipped.
+        "plan={nested: 0, follow_ups: 0, gradual: 0, tools_per_dialogue: 2}",  # So that prompts are short.
         "student.train={token_budget: 800, batch_size: 1}",
         "dialogues=24",
     ]

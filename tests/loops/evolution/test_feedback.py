@@ -16,17 +16,19 @@ from loops.run.tables import DIALOGUES, DRAFTS, REWARD_MODEL, TASKS
 from loops.stages import evolve, plan, review, verify
 from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel
+from tests.conftest import copy_the_drafts, reading_credulously
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("credulous_reader")]
 
 
 @pytest.fixture(scope="module")
 def finished(serve, run_lightly, tmp_path_factory):
     """The smoke run, with half of its requests worded by a scripted writer, and a model that fails some."""
-    server = serve(lambda request: request["messages"][-1]["content"].replace("Reword: ", "Hello! "))
+    server = serve(copy_the_drafts)
     out = tmp_path_factory.mktemp("feedback")
     writer = f"writer={{model: scripted, base_url: '{server.url}', share: 0.5, answers: false}}"
-    run_lightly(out, writer, "writer.values=false")
+    with reading_credulously():
+        run_lightly(out, writer, "writer.values=false")
     return out
 
 
@@ -96,5 +98,6 @@ def test_swapping_round_ones_model_changes_which_of_the_same_dialogues_are_accep
     assert accepted(second_round, "phrasing") == certain, "a label that is certain is never filtered"
 
     toolhone.run(second_round.folder.config, second_round.folder.root)
-    queued = second_round[HARD_CASES]
-    assert dropped & {case.dialogue.id for case in queued if "filtered_by_model" in case.reasons}
+    queued = [case.dialogue for case in second_round[HARD_CASES] if "filtered_by_model" in case.reasons]
+    assert {dialogue.provenance.writer for dialogue in queued} == {"scripted"}
+    assert accepted(second_round, "scripted").isdisjoint(dialogue.id for dialogue in queued)

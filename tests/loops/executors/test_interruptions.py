@@ -18,6 +18,7 @@ from loops.run.folder import RunFolder
 from loops.run.round import Round
 from loops.run.tables import DRAFTS, REPLIES
 from loops.stages import sample, stages_of, write
+from tests.conftest import copy_the_drafts
 
 pytestmark = pytest.mark.slow
 
@@ -116,7 +117,7 @@ def test_rows_that_fail_as_a_served_writer_goes_are_written_once_it_is_back(
 
     def script(request):
         broken_off = {"choices": [{"message": {"content": "Please"}, "finish_reason": "abort"}]}
-        return (200, broken_off) if next(asked) in outage else request["messages"][-1]["content"]
+        return (200, broken_off) if next(asked) in outage else copy_the_drafts(request)
 
     config = load_config(reviewable / "config.yaml", ["writer={model: m, retries: 0, answers: false}"])
     shard = write.STAGE.shards(Round(config, RunFolder(reviewable), 1))[0]

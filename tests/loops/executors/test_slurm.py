@@ -204,7 +204,7 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
     settings = [
         *light,
         f"writer={{model: {writer}, share: 0.1, answers: false, max_tokens: 16, cut_off_limit: null}}",
-        *("writer.values=false", "system_prompt=''"),  # So that only `write` needs the server.
+        *("writer.values=false", "system_prompt=''"),  # So that only wording needs the server.
         "shards=2",
     ]
     stand_in = f"writer.base_url={serve(lambda _: '').url}"
@@ -215,14 +215,14 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
         "stages": {"verify": {"setup": ["echo The module is gone.", "false"]}},
     }
     jobs = toolhone.submit_jobs(examples / "smoke.yaml", out, save("site.yaml", profile), settings).jobs
-    assert list(jobs)[:2] == ["00-write-serve", "01-write"]
+    assert list(jobs)[:2] == ["00-phrase-serve", "01-write"]
     until(lambda: log_of(out, "01-write"), out)
-    slurm("scontrol", "requeue", jobs["00-write-serve"])
-    hurry_back(jobs["00-write-serve"], out)
+    slurm("scontrol", "requeue", jobs["00-phrase-serve"])
+    hurry_back(jobs["00-phrase-serve"], out)
     until(lambda: not jobs_of(out), out)
 
     steps = {step.name: step for step in toolhone.job_status(out)}
-    assert [steps[name].state for name in ("00-write-serve", "01-write", "01-sample")] == [
+    assert [steps[name].state for name in ("00-phrase-serve", "01-write", "01-sample")] == [
         "done",
         "done",
         "not queued",
@@ -232,9 +232,9 @@ def test_a_served_writer_is_waited_for_through_a_requeue_and_released(
     assert (
         0
         < sum(each.usage[writer].requests for each in written)
-        <= log_of(out, "00-write-serve").count("POST")
+        <= log_of(out, "00-phrase-serve").count("POST")
     )
-    assert "JobState=COMPLETED" in slurm("scontrol", "show", "job", jobs["00-write-serve"])
+    assert "JobState=COMPLETED" in slurm("scontrol", "show", "job", jobs["00-phrase-serve"])
     assert not list(out.glob("slurm/*.url"))
 
 
