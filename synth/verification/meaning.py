@@ -125,9 +125,13 @@ def _of_its_tool(line: Line, text: str, *, is_alone: bool) -> Contrast:
     """Return the contrast with a wish for each look-alike tool. Values say nothing of that, so they go."""
     others = [wish for name, purpose in line.rivals.items() for wish in _wishes_for(name, purpose)]
     has_other_words = not is_alone or any(slot.is_given for slot in line.slots)
+    # Or "that flat" would make any request sound like a search for flats.
+    with_mentions = [
+        f"I want to {spaced(line.tool)} for {slot.meaning}." for slot in line.slots if slot.is_mention
+    ]
     return Contrast(
         without_values(text, line.slots),
-        _wishes_for(line.tool, line.purpose),
+        [*_wishes_for(line.tool, line.purpose), *with_mentions],
         others,
         _TOPICS_LEAD,
         is_of_topics=True,

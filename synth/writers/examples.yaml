@@ -66,7 +66,7 @@ follow_up:
     'Goal: leave a note in a book | book: that book | text, word for word: "Is it signed?"':
       - Now leave a note in it that says "Is it signed?"
       - Could you add the note "Is it signed?" to that book?
-    '(Be casual.) Goal: send a parcel | delivery city: the same city as before | weight kg: "3"':
+    '(Be casual.) Goal: send a parcel | delivery city, not to be named: the same city as before | weight kg: "3"':
       - I also need to send a 3 kg parcel there.
       - Oh, and can you ship a 3 kilo box to that same city?
 
@@ -123,7 +123,7 @@ detail:
       - It needs to go to Oslo.
       - Oslo is where I want it.
       - Make it Oslo, please.
-    "pickup date (When the parcel is collected): the same day as before":
+    "pickup date (When the parcel is collected), not to be named: the same day as before":
       - It should be collected on that same day.
       - The pickup is on the same day.
       - Use the same date as before.

@@ -12,7 +12,7 @@ from synth.verification.wording import added_by, names_a_day
 from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
 from synth.wording.phrasebook import Phrasebook, Wording, as_worded, common_wordings, key_of
 from synth.wording.plain import plain_goal
-from synth.wording.templates import Misworded, as_template, without_placeholders
+from synth.wording.templates import Misworded, as_template, without_placeholders, without_values
 from synth.writers.demand import LineUses, Order, next_orders
 from synth.writers.prompts import GOAL_LEAD, brief_of, wording_request, wordings_in
 from toolchat.identity import seed_from
@@ -70,9 +70,9 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     if any(f"{slot.label}:".lower() in words.lower() for slot in line.slots if slot.is_given):
         raise Misworded("it recites a label")
     is_users = KINDS[line.kind].speaker == "user"
-    if added := added_by(
-        words, f"{brief} {line.purpose}", tool if is_users or line.slots else None, language
-    ):
+    # A part of one value, such as the 2 of "Flat 2", would stay behind when another takes its place.
+    known = f"{without_values(brief, line.slots)} {line.purpose}"
+    if added := added_by(words, known, tool if is_users or line.slots else None, language):
         raise Misworded(f"it adds {added}")
     if CENT in units_in(text) and "cent" not in brief:
         raise Misworded("it adds cents")

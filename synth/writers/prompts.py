@@ -90,6 +90,7 @@ def _detail(slot: Slot, *, has_hint: bool) -> str:
     hint = "; ".join(filter(None, [slot.hint * has_hint, choice]))
     label = f"{slot.full_label} ({hint})" if hint else slot.full_label
     label += ", word for word" * (slot.form == "quote")
+    label += ", not to be named" * (bool(slot.meaning) and isinstance(slot.value, str))
     return f"{label}: {slot.meaning or slot.quoted}" if slot.is_given else f"{label}?"
 
 

@@ -18,7 +18,15 @@ SENDING = Line(
     slots=(city("origin", "Oslo"), city("destination", "Lima")),
 )
 FRAGILE = Line(kind="detail", slots=(Slot(name="fragile", label="fragile", meaning="yes", rivals=("no",)),))
+VIEWING = Line(
+    kind="follow_up",
+    tool="schedule_test_drive",
+    purpose="Schedule a test drive on a given day",
+    rivals={"find_car": "Find a car"},
+    slots=(Slot(name="that_car", label="car", meaning="that car"),),
+)
 READINGS = [
+    (VIEWING, "Can I book a drive in that car?", True),
     (SENDING, "I need to ship a parcel from Oslo to Lima.", True),
     (SENDING, "Ich möchte ein Paket von Oslo nach Lima schicken.", True),
     (SENDING, "I need to ship a parcel from Lima to Oslo.", False),

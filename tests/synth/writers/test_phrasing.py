@@ -133,3 +133,9 @@ def test_rules_reject_a_wording_that_adds_or_loses_a_value(tools, text, problem)
     )
     with pytest.raises(Misworded, match=problem):
         as_wording(text, line, brief, tool, "English")
+
+
+def test_no_part_of_the_written_value_stays_in_a_wording():
+    line = Line(kind="tell", slots=(Slot(name="name", label="name", text="Sky Hawk 80", form="text"),))
+    with pytest.raises(Misworded, match="adds 80"):
+        as_wording("It's the Sky Hawk 80, an 80 mm one.", line, 'name: "Sky Hawk 80"', None, "English")
