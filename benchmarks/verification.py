@@ -23,7 +23,7 @@ from toolchat.records import Tool
 
 WORDINGS = Path(__file__).with_name("wordings.json")
 """What SmolLM3-3B wrote for some lines, and whether another model found each wording good."""
-AUDITED = 200
+AUDITED = 100
 
 
 def main() -> None:

@@ -65,7 +65,10 @@ def key_of(line: Line, language: str) -> Key:
     if scope == "tool":
         subject = _versioned(line.tool, line.purpose)
     else:
-        described = [slot.hint or f"{slot.noun} {slot.label}" for slot in line.slots if scope == "field"]
+        # Of a slot with no hint, the writer is told what the tool is for, and its wordings may say that.
+        described = [
+            slot.hint or f"{line.purpose} {slot.noun} {slot.label}" for slot in line.slots if scope == "field"
+        ]
         subject = _versioned("", "\n".join(described)) if described else ""
     return Key(language, line.kind, subject, tuple(map(_signature, as_worded(line).slots)))
 

@@ -40,7 +40,7 @@ def brief_of(line: Line, goal: str) -> str:
         subject = f"Goal: {goal}"
     else:
         noun = noun if kind.scope == "tool" else line.slots[0].noun
-        is_described = kind.scope == "tool" or line.slots[0].hint
+        is_described = kind.scope == "tool" or all(slot.hint for slot in line.slots)
         subject = f"About: {noun}" if is_described else f"About: {noun or 'a request'} ({goal})"
         subject = "" if is_described and (not noun or line.kind in _ABOUT_ARGUMENTS) else subject
     details = (

@@ -52,6 +52,15 @@ def test_a_mention_stays_in_its_line_when_the_values_get_sentences_of_their_own(
     assert say(REQUEST.with_slots(parcel, CITY), *wordings) == "Send that one. It goes to Oslo."
 
 
+def test_tools_share_an_arguments_wordings_only_if_they_describe_it():
+    def keys(slot):
+        sending = REQUEST.as_kind("detail", slot)
+        tracking = sending.model_copy(update={"tool": "track", "purpose": "Track a parcel"})
+        return {key_of(line, "English") for line in (sending, tracking)}
+
+    assert (len(keys(CITY)), len(keys(DAY))) == (1, 2)
+
+
 def test_the_word_before_a_value_agrees_with_it():
     template = as_template("I want a Oslo parcel on 4 May.", [CITY, DAY])
     tomorrow = with_text(DAY, "tomorrow", is_adverb=True)
