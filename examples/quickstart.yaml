@@ -18,7 +18,7 @@ dialogues: 190  # in each round; after the first, many are aimed at the last one
 
 # The model that words the dialogues. With none, the demo is quick, but its plain wording is not for training.
 writer: null
-# writer: {model: HuggingFaceTB/SmolLM3-3B}  # about 7 minutes a tool on two cores; or add a base_url
+# writer: {model: HuggingFaceTB/SmolLM3-3B}  # about 4 minutes a tool on two cores; or add a base_url
 
 # The model whose real mistakes become rejected replies, beside the injected ones.
 student:

@@ -17,7 +17,7 @@ rounds: 2
 dialogues: 190  # in each round; after the first, many are aimed at the last one's failures
 
 # The model that fills in the world and words the dialogues. In process, it writes a phrasebook once: about
-# 7 minutes a tool on two cores, and later rounds reuse it. On a server, it writes each dialogue whole.
+# 4 minutes a tool on two cores, and later rounds reuse it. On a server, it writes each dialogue whole.
 # Set it to null for a quick trial, whose plain wording is not for training.
 writer:
   model: HuggingFaceTB/SmolLM3-3B
