@@ -19,7 +19,7 @@ class Slot(Record):
     noun: str = ""
     """What it is a part of."""
     owner: str = ""
-    """That again, if it is another thing than the request is about."""
+    """The thing that it describes, if that is not what the request is about."""
     value: Any = None
     """As a call or a result holds it."""
     text: str = ""

@@ -51,7 +51,7 @@ class PlanSettings(Settings):
     derived_values: Share = 0.3
     """Where a task allows it, the chance that a value must be worked out from results."""
     changes_of_mind: Share = 0.3
-    """The chance that a user who is asked to confirm changes a value, or says no."""
+    """The chance that a user who is asked to confirm says no, or changes a value if the call has one."""
     no_matches: Share = 0.15
     """Where a task allows it, the chance that a look-up finds nothing."""
     errors: Share = 0.15

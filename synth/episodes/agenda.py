@@ -139,7 +139,7 @@ class Wish:
             noun, is_unclear = step.nouns[name], name in self.request.withheld
             on_screen = f"these {inflection.pluralize(noun)}" if names_several(step, name) else f"this {noun}"
             yield Slot(name=name, label=noun, meaning=f"the {noun}" if is_unclear else on_screen)
-        earlier_things = []
+        earlier_things: dict[int, str] = {}
         for name, link in step.links.items():
             label, value = label_of(name), step.arguments[name]
             if link.share:
@@ -155,9 +155,9 @@ class Wish:
             ):
                 yield from described
             elif link.step < self._start and name in step.nouns:
-                earlier_things.append((link.step, link.noun or step.nouns[name]))
+                earlier_things[link.step] = link.noun or step.nouns[name]
         # Of an issue and its repository, the narrower comes last, and implies the other.
-        for noun in dict(earlier_things).values():
+        for noun in earlier_things.values():
             yield Slot(name=f"that_{noun}", label=noun, meaning=f"that {noun}")
 
 

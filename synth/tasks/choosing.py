@@ -60,6 +60,11 @@ def quantities(entity: Entity, names: Collection[str]) -> list[str]:
     ]
 
 
+def can_vary(entity: Entity, field: str) -> bool:
+    """Whether an entity has a field, and its records may differ in it."""
+    return field in entity.fields and len(entity.fields[field].values or ()) != 1
+
+
 def choose_facts(
     name: str,
     entity: Entity,
@@ -113,7 +118,7 @@ def _sayable(row: Json, entity: Entity) -> Json:
     stored = {
         name: value
         for name, value in descriptors(row).items()
-        if (spec := entity.fields.get(name)) and not spec.link and not (spec.values and len(spec.values) == 1)
+        if can_vary(entity, name) and not (spec := entity.fields[name]).link
         if not (spec.days and spec.format == "unix-time") and not spec.pattern
         if spec.fake not in ("url", "phone", "local_phone")
     }

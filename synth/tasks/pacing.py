@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from synth.task import Fact, PlannedCall, UserRequest, askable_arguments, slot_name
 from synth.tasks.catalogue import PlannerCatalogue
+from synth.tasks.choosing import can_vary
 from synth.tasks.walking import ExecutedCall, Walk
 from synth.world.reading import findings, flags, headline, records_at
 from synth.world.records import key_text
-from synth.world.spec import Entity
 from toolchat.records import Action, Json
 from toolchat.text.words import spaced
 
@@ -48,15 +48,13 @@ def told_gradually(requests: Sequence[UserRequest], walk: Walk) -> list[UserRequ
         )
         action: Action = "confirm" if needs_consent else "ask" if withheld else "call"
         goal, later = walk.calls[end - 1], [step for other in requests for step in other.steps][end:]
-        picked, steps = (
-            _picked_row(goal, end - 1, later, walk),
-            [_paced(step, walk) for step in request.steps],
-        )
+        picked = _picked_row(goal, end - 1, later, walk)
+        steps = tuple(_paced(step, walk) for step in request.steps)
         has_questions = not (request.is_called_off or steps[-1].facts)
         changes = {
             "action": action,
             "withheld": withheld,
-            "steps": tuple(steps),
+            "steps": steps,
             "picked": picked,
             "questions": tuple(_questions(goal, picked, walk)) if has_questions else (),
         }
@@ -129,7 +127,7 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
             *searched.items(),
             *((field, link.row[field]) for field in headline(searched, link.row)),
         ]
-    fields = [field for field in (*findings(arguments, row), *flags(row)) if _can_vary(entity, field)]
+    fields = [field for field in (*findings(arguments, row), *flags(row)) if can_vary(entity, field)]
     fields = [field for field in fields if (field, row[field]) not in walk.known_fields][:_FIELDS_ASKED]
     key = key_text(records[picked][entity.key])
     for field in walk.rng.sample(fields, min(walk.rng.choice(_QUESTION_COUNTS), len(fields))):
@@ -137,10 +135,6 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
         source = entity.fields.get((entity.fields[field].copy_of or "").partition(".")[0])
         noun = spaced(source.link or "") if source else ""
         yield Fact(field=field, entity=name, keys=(key,), values=(row[field],), noun=noun)
-
-
-def _can_vary(entity: Entity, field: str) -> bool:
-    return field in entity.fields and len(entity.fields[field].values or ()) != 1
 
 
 def _rows_of(goal: ExecutedCall) -> list[Json]:

@@ -157,7 +157,7 @@ def _of_its_slots(line: Line, text: str) -> Iterator[Contrast]:
             others = [f"What is the {rival}?" for rival in slot.rivals if rival not in labels]
             yield Contrast(text, [f"What is the {name}?" for name in _names_of(slot)], others, enough=_LIKELY)
         elif slot.meaning and slot.rivals:
-            own, *others = (_has_meaning(slot, meaning) for meaning in (slot.meaning, *slot.rivals))
+            own, *others = (_as_claim(slot, meaning) for meaning in (slot.meaning, *slot.rivals))
             yield Contrast(text, [own], others, _SLIGHT_LEAD, _UNLIKELY)
         elif slot.text and not says_value(text, slot):
             others = [_is(slot.label, option) for option in slot.options if option != slot.value]
@@ -196,7 +196,7 @@ def _names_of(slot: Slot) -> list[str]:
     return [slot.label, *filter(None, [slot.hint.lower().removeprefix("the ")])]
 
 
-def _has_meaning(slot: Slot, meaning: str) -> str:
+def _as_claim(slot: Slot, meaning: str) -> str:
     is_flag = meaning in ("yes", "no")
     return f"{slot.label}: {meaning}.".capitalize() if is_flag else _is(slot.label, meaning)
 

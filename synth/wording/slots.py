@@ -1,6 +1,7 @@
 """Slots for a tool's arguments and a result's fields, and lines about a tool."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from reward.grading.grounding.units import CENT, argument_unit
@@ -37,7 +38,9 @@ def purpose_of(tool: Tool) -> str:
     return gist(first, _MAX_PURPOSE_WORDS).rstrip(".") or spaced(tool.name)
 
 
+@lru_cache(maxsize=2**12)
 def hint_of(description: str) -> str:
+    """Return as much of a description as the writer is shown."""
     return gist(description, _MAX_HINT_WORDS).rstrip(".")
 
 
@@ -60,9 +63,8 @@ def argument_slot(tool: Tool, name: str, value: Any, speech: Speech, noun: str =
         if other != name and _sort_of(other, its) == _sort_of(name, schema)
     )
     slot = value_slot(name, label_of(name, noun), value, speech, schema)
-    is_converted = (
-        slot.form == "duration" or argument_unit(name, schema) == CENT
-    )  # So its unit would mislead.
+    # A value that is said in another unit would not fit its description.
+    is_converted = slot.form == "duration" or argument_unit(name, schema) == CENT
     options = [str(option) for option in listed_options(schema) if isinstance(option, str)]
     return slot.model_copy(
         update={
