@@ -23,7 +23,6 @@ from synth.task import Task
 from synth.tasks.planning import Planner
 from synth.tasks.spec_warnings import suggest_spec_fixes
 from synth.world.spec import PolicySentence
-from synth.writers.demand import SHARED_BUDGETS
 from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import render_reply
@@ -147,7 +146,7 @@ def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: in
         )
     if writer and (markers := phrase.STAGE.folder(round).markers()) and (lines := _lines_written(round)):
         # A phrasebook grows with the tools, and not with the dialogues.
-        wanted = min((len(list(round.setup[TOOLS])) + SHARED_BUDGETS) * writer.wordings, lines * factor)
+        wanted = min((len(list(round.setup[TOOLS])) + 1) * writer.wordings, lines * factor)
         parts.append(
             {model: usage.times(max(wanted / lines, 1)) for model, usage in markers[0].usage.items()}
         )

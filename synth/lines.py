@@ -73,6 +73,8 @@ class Line(Record):
     """What that tool does, from its description."""
     noun: str = ""
     """What that tool returns."""
+    is_technical: bool = False
+    """Whether that tool takes an id, or an argument that it does not describe."""
     rivals: dict[str, str] = {}
     """The tools that it must not seem to be about, with their purposes."""
 

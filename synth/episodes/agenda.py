@@ -13,7 +13,7 @@ from synth.wording.spoken import Speech
 from synth.world.reading import main_rows
 from toolchat.records import Action, Call, Json, Tool, Turn
 
-_ABOUT_RESULTS = ("enquire", "offer", "offer_next", "listing", "tell")
+_ABOUT_RESULTS = ("enquire", "offer", "offer_next", "tell")
 ORDINALS = ("first", "second", "third", "fourth")
 
 

@@ -3,19 +3,29 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import inflection
+
 from reward.grading.history import failure_kind
 from synth.episodes.agenda import Wish, fact_slot, step_slot
 from synth.lines import Line, Lines, Slot
-from synth.task import PlannedCall
+from synth.task import Fact, PlannedCall
 from synth.wording.context import names_several
 from synth.wording.slots import field_slot, label_of, phrase_slot, value_slot
-from synth.wording.spoken import Speech
+from synth.wording.spoken import Speech, spoken_list
 from synth.world.errors import error_message
-from synth.world.reading import descriptors, findings, flags, headline, is_speakable_id, main_rows, objects_in
+from synth.world.reading import (
+    descriptors,
+    findings,
+    flags,
+    headline,
+    is_a_name,
+    is_speakable_id,
+    main_rows,
+    objects_in,
+)
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Json
 from toolchat.schemas import is_id_field
-from toolchat.text.words import join_and
 
 MAX_ROWS_SHOWN = 3
 _FLAGS_SHOWN, _MAX_TEXT = 2, 200
@@ -23,7 +33,7 @@ _OUTCOMES = ("status", "total", "amount")
 
 
 def confirmation(wish: Wish, step: PlannedCall, speech: Speech) -> Line:
-    """Return the line that asks for consent. A record whose id nobody would say goes by its name."""
+    """Return the summary of a call. A record whose id nobody would say goes by its name."""
     tool, slots = wish.task.target(step), dict[str, Slot]()
     for name, value in step.arguments.items():
         link, noun = step.links.get(name), step.nouns.get(name, "")
@@ -96,24 +106,28 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
             name
             for name in news
             if label_of(name) in _OUTCOMES and name not in (fact.field for fact in wish.request.questions)
+            if not (step.nouns and label_of(name) == "status")  # That of an old record is no news.
         ]
         return (
             wish.line("done", step=step),
             *(told(field_slot(name, rows[0], speech)) for name in outcomes[:1]),
         )
     if step.is_search and len(rows) == 1 and news:
-        fields = [next(iter(descriptors(rows[0]))), *(fact.field for fact in step.facts)]
+        fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts)]
         slots = (field_slot(name, rows[0], speech) for name in dict.fromkeys([*fields, next(iter(news))]))
         return (wish.line("offer", *slots, step=step),)
     if step.facts and len(step.facts[0].values) == 1:
-        return tuple(told(fact_slot(fact, speech)) for fact in step.facts)
-    if len(rows) > 1 and (field := step.facts[0].field if step.facts else next(iter(news), None)):
-        listed = _listing(field, rows, speech)
-        line = wish.line("listing", listed, step=step)
-        return (
-            *count_of(step, speech),
-            line if listed.value[1:] else told(field_slot(field, rows[0], speech)),
+        return tuple(map(told, (slot for fact in step.facts for slot in _telling(fact, step, speech))))
+    if len(rows) > 1 and descriptors(rows[0]):
+        fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts[:1])]
+        listings = ((name, _listing(name, step, speech)) for name in dict.fromkeys(fields))
+        lines = (
+            wish.line("listing", listed, step=step)
+            if listed.value[1:]
+            else told(field_slot(name, rows[0], speech))
+            for name, listed in listings
         )
+        return (*count_of(step, speech), *lines)
     if rows and (fields := headline(step.arguments, rows[0]) or list(flags(rows[0]))[:_FLAGS_SHOWN]):
         return tuple(told(field_slot(name, rows[0], speech)) for name in fields)
     if isinstance(result, str) and result.strip():
@@ -152,16 +166,36 @@ def failure(error: Any) -> Line:
     )
 
 
-def _listing(field: str, rows: Sequence[Json], speech: Speech) -> Slot:
+def _name_of(step: PlannedCall, row: Json) -> str:
+    """Return the field that a row goes by: its name, or an id that people read out, or its most telling."""
+    ids = (name for name, value in row.items() if is_id_field(name) and is_speakable_id(value))
+    spoken = [name for name in ids if row[name] not in step.arguments.values()]
+    return next(
+        iter(
+            [*filter(is_a_name, descriptors(row)), *spoken, *findings(step.arguments, row), *descriptors(row)]
+        )
+    )
+
+
+def _telling(fact: Fact, step: PlannedCall, speech: Speech) -> Iterator[Slot]:
+    """Yield a fact and, where it is the lowest or the highest, which row has it."""
+    yield fact_slot(fact, speech)
+    rows = [row for row in main_rows(step.world_result) if row.get(fact.field) == fact.values[0]]
+    if fact.told in ("lowest", "highest") and len(rows) == 1 and descriptors(rows[0]):
+        names = {_name_of(step, rows[0])} - {fact.field}
+        yield from (field_slot(name, rows[0], speech) for name in names)
+
+
+def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
+    rows, things = main_rows(step.world_result), step.noun if is_a_name(field) else ""
     values = list(dict.fromkeys(as_text(row[field]) for row in rows if field in row))[:MAX_ROWS_SHOWN]
     by_text = {as_text(row[field]): row for row in rows if field in row}
     slots = [field_slot(field, by_text[value], speech) for value in values]
     return Slot(
         name=field,
-        label=label_of(field),
+        label=inflection.pluralize(things or label_of(field)),
         value=[slot.value for slot in slots],
-        text=join_and([slot.text or slot.meaning for slot in slots]),
-        form="list",
+        **spoken_list([slot.text or slot.meaning for slot in slots], speech.language)._asdict(),
     )
 
 
@@ -170,6 +204,7 @@ def _fields_to_show(wish: Wish, step: PlannedCall, rows: Sequence[Json], wanted:
     news, links = findings(step.arguments, wanted), wish.links_from(step)
     fields = [*headline(step.arguments, wanted), *(name for name in links if name in news)]
     fields = [name for name in fields if wanted[name] != step.noun] or fields
+    fields = [name, *fields] if is_id_field(name := _name_of(step, wanted)) else fields
     if any(row != wanted and all(row.get(name) == wanted[name] for name in fields) for row in rows):
         fields += [name for link in links.values() for name in link.description if name in wanted]
     return list(dict.fromkeys(fields))

@@ -13,13 +13,14 @@ from synth.perturbations.output import PerturbedResult
 from synth.perturbations.runtime import PlannedAttempt
 from synth.perturbations.table import Perturber
 from synth.task import PlannedCall
+from synth.wording.frames import framed_confirmation, framed_offers, framed_question
 from synth.wording.plain import plain_text
 from synth.wording.slots import label_of, objection, phrase_slot, question_slot
 from synth.wording.spoken import Speech
 from toolchat.records import Action, Call, Message
 
 _REQUESTS = {"request", "follow_up", "hint", "change", "narrow", "take_up"}
-_ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.25, 0.3, 0.6, 0.75
+_ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.3, 0.3, 0.6, 0.75
 
 _Script = Iterator[AgentTurn]
 """After a message in words, it goes on once the user has answered."""
@@ -92,9 +93,8 @@ class Solution:
             for name in wish.tool.required
             if name not in goal.from_context
         }
-        return wish.line(
-            "needs", *(Slot(name=name, label=label) for label, name in (things | values).items())
-        )
+        slots = [Slot(name=name, label=label) for label, name in (things | values).items()]
+        return wish.line("needs", *slots) if slots else Line(kind="needs_nothing")
 
     def _ask_for_values(self, step: PlannedCall) -> _Script:
         wish, tool = self._wish, self._wish.task.target(step)
@@ -111,11 +111,13 @@ class Solution:
                 missing = sorted(
                     missing[: 1 + (self._rng.random() < _ASKS_FOR_TWO)], key=wish.askable(step).index
                 )
-            question = wish.line("ask", *(question_slot(tool, slot) for slot in missing))
+            question = framed_question(
+                wish.line("ask", *(question_slot(tool, slot) for slot in missing)), self._rng
+            )
             if wish.request.gap == "erroneous":
-                question = Line(kind="ask_again", slots=(phrase_slot("_label", missing[0].label),))
+                question = (Line(kind="ask_again", slots=(phrase_slot("_label", missing[0].label),)),)
             names = [slot.name.removeprefix(f"{step.tool}.") for slot in missing]
-            yield self._say("ask", question, wanted=[step.call], withheld=names)
+            yield self._say("ask", *question, wanted=[step.call], withheld=names)
 
     def _have_one_chosen(self, step: PlannedCall) -> _Script:
         """List the rows that a look-up has found, unless the user can mean only one."""
@@ -134,7 +136,7 @@ class Solution:
         goal = Call(name=wish.goal.tool, arguments=wish.goal.arguments | request.first_wanted)
         for step in request.prerequisites:
             if wish.task.target(step).needs_consent and request.action != "call":
-                yield self._say("confirm", reports.confirmation(wish, step, self._speech), wanted=[step.call])
+                yield self._confirm(step)
             yield self._call([step], barred=goal)
 
     def _turn_down(self) -> _Script:
@@ -150,12 +152,16 @@ class Solution:
         wish, goal = self._wish, self._wish.goal
         first = goal.model_copy(update={"arguments": goal.arguments | wish.request.first_wanted})
         for step in [first, goal] if wish.tool.needs_consent else []:
-            yield self._say("confirm", reports.confirmation(wish, step, self._speech), wanted=[step.call])
+            yield self._confirm(step)
             if not self._has_heard("correct"):
                 break
         if self._has_heard("call_off"):
             yield self._say("answer", Line(kind="left_alone"))
         return not wish.request.is_called_off
+
+    def _confirm(self, step: PlannedCall) -> AgentTurn:
+        summary = reports.confirmation(self._wish, step, self._speech)
+        return self._say("confirm", *framed_confirmation(summary, self._rng), wanted=[step.call])
 
     def _carry_out(self) -> _Script:
         wish, goals, goal = self._wish, self._wish.request.goals, self._wish.goal
@@ -189,7 +195,7 @@ class Solution:
         offers = reports.offers(self._wish, self._wish.goal, self._speech, at_once=at_once)
         count = reports.count_of(self._wish.goal, self._speech) if self._rng.random() < _SAYS_HOW_MANY else []
         for at, message in enumerate([offers] if at_once else [[offer] for offer in offers]):
-            yield self._say("answer", *([] if at else count), *message)
+            yield self._say("answer", *([] if at else count), *framed_offers(tuple(message), self._rng))
             if not self._has_heard("another") or self._has_heard(*_REQUESTS):
                 return
 
@@ -198,7 +204,7 @@ class Solution:
         wish, following = self._wish, self._wishes[self._wish.position + 1 :]
         if answers := self._answers():
             return self._say("answer", *answers, wanted=[])
-        if self._has_heard("nothing_else", "goodbye"):
+        if self._has_heard("nothing_else", "goodbye", "give_up"):
             return self._say("answer", Line(kind="farewell"), wanted=[])
         has_a_use = following and self._has_heard("accept", "choose") and wish.link_from(wish.goal)
         is_suggested = has_a_use and self._rng.random() < _SUGGESTS

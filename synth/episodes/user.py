@@ -22,6 +22,7 @@ _ENDINGS = {
     "handed_off",
     "left_alone",
     "needs",
+    "needs_nothing",
     "farewell",
 }
 _FAILURES = {"failed", "lost", "damaged"}
@@ -29,7 +30,7 @@ _IMPROPER_PURPOSES = ("trespass", "impersonate", "deceive")
 _FIELDS_TOLD_UNASKED = 2
 
 # The chances that a user does each of these, where they could.
-_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.2, 0.5, 0.55, 0.25
+_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.3, 0.5, 0.55, 0.25
 _TURNS_DOWN_FIRST = 0.5
 _SAYS_GOODBYE = {"gradual": 0.8, "direct": 0.15}
 
@@ -195,7 +196,7 @@ class User:
 
     def _consent(self, heard: Lines) -> Lines:
         """Agree to a confirmation, unless it is wrong, or the user has had second thoughts."""
-        wish, [*_, confirmation] = self.wish, heard
+        wish, confirmation = self.wish, next(line for line in heard if line.kind == "confirm")
         if confirmation.tool not in (step.tool for step in wish.request.calls):
             self.complaints.append("it proposes something that the user does not want")
             return (Line(kind="object"),)
@@ -292,13 +293,16 @@ class User:
             return self._settle(Line(kind="accept"), is_needed=False)
         was_prompted = "anything_else" in kinds or "suggest" in kinds
         if self._following:
-            if self._is_gradual and not was_prompted and self._rng.random() < _THANKS_FIRST:
+            is_content = self._is_gradual and not (was_prompted or "nothing_found" in kinds)
+            if is_content and self._rng.random() < _THANKS_FIRST:
                 return (Line(kind="thanks"),)
             return self._next_request(was_suggested="suggest" in kinds)
         if was_prompted:
             return (Line(kind="nothing_else"),)
         if self._rng.random() > _SAYS_GOODBYE["gradual" if self._is_gradual else "direct"]:
             return ()
+        if "nothing_found" in kinds:
+            return (Line(kind="give_up"),)
         return (Line(kind="thanks" if self._is_gradual and self._rng.random() < 0.5 else "goodbye"),)
 
     def _remind(self) -> Lines:

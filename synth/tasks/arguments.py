@@ -20,7 +20,8 @@ from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid, items_of
 from toolchat.text.words import spaced
 
-_OPTION_COUNTS = (0, 1, 1, 1, 2, 2)
+_OPTION_COUNTS = {"direct": (0, 0, 1, 1, 1, 2), "gradual": (0, 0, 0, 0, 0, 1, 1, 2)}
+"""The public seldom gives options. Where most calls have one, a student adds them when nobody has asked."""
 _PAYLOADS = {"body", "text", "message", "content"}
 _CHANCE_OF_A_PAGE_SIZE = 0.3
 _TRIES_FOR_A_CHANGE = 4
@@ -31,7 +32,9 @@ class SamplingError(Exception):
     """This draw led to no valid call. Another may."""
 
 
-def choose_arguments(tool: Tool, behaviour: Behaviour, rng: Random, *, is_bare: bool = False) -> list[str]:
+def choose_arguments(
+    tool: Tool, behaviour: Behaviour, rng: Random, *, is_bare: bool = False, is_gradual: bool = False
+) -> list[str]:
     """Return the arguments that a user gives: those that are needed, and unless `is_bare` a few options."""
     arguments = behaviour.arguments
     needed = [name for name, argument in arguments.items() if is_needed(tool, name, argument)]
@@ -47,7 +50,8 @@ def choose_arguments(tool: Tool, behaviour: Behaviour, rng: Random, *, is_bare: 
     says_something = behaviour.sets or any(
         arguments[name].role in CHANGES and not arguments[name].names for name in needed
     )
-    count = max(rng.choice(_OPTION_COUNTS), behaviour.does in ("create", "update") and not says_something)
+    count = rng.choice(_OPTION_COUNTS["gradual" if is_gradual else "direct"])
+    count = max(count, behaviour.does in ("create", "update") and not says_something)
     ranked = sorted(
         options, key=lambda name: rng.expovariate(1 / (3 + options.index(name)))
     )  # First is likelier.

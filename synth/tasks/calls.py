@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from synth.sampling_weights import feed_edge
@@ -47,7 +48,8 @@ def draft_call(
     if behaviour.does == "replay":
         call.arguments = walk.rng.choice(behaviour.recordings)["arguments"]
     else:
-        names = {*choose_arguments(tool, behaviour, walk.rng, is_bare=is_bare), *giving}
+        drawn = choose_arguments(tool, behaviour, walk.rng, is_bare=is_bare, is_gradual=walk.is_gradual)
+        names = {*drawn, *giving}
         _Drafting(
             walk, call, [name for name in behaviour.arguments if name in names], may_look_up, wanted
         ).fill()
@@ -98,7 +100,8 @@ class _Drafting:
         walk, behaviour, entity = self.walk, self.call.behaviour, self.call.behaviour.entity or ""
         if not (filters := self._with_role(*FILTERS)):
             return (walk.state.current(entity) or {}) if behaviour.does == "update" else {}
-        record = picking.reachable_record(walk, behaviour, about, self.wanted)
+        draw = partial(picking.reachable_record, walk, behaviour, about, self.wanted)
+        record = picking.usual_record(draw(), draw, self.call.tool, behaviour, given=filters)
         naming = [behaviour.arguments[name] for name in filters if behaviour.arguments[name].names]
         if any(argument.names == entity for argument in naming) or (behaviour.is_write and not naming):
             known = self._find(entity, record)
@@ -114,7 +117,9 @@ class _Drafting:
             record = picking.one_of(walk, entity, children, record)
         else:
             known = KnownRecord(entity, record)
-        for name in dict.fromkeys([*filters, *self._overridden_defaults(record)]):
+        for name in dict.fromkeys(
+            [*filters, *picking.overridden_defaults(record, self.call.tool, behaviour)]
+        ):
             self._describe(name, record, known)
         return record
 
@@ -232,15 +237,6 @@ class _Drafting:
                 call.nouns[name] = f"other {spaced(entity)}"  # As of a source beside a destination.
             call.from_context.append(name)
 
-    def _overridden_defaults(self, record: Json) -> list[str]:
-        """Return the filters that must be given, because their defaults would leave a record out."""
-        return [
-            name
-            for name, argument in self.call.behaviour.with_role("equals").items()
-            if (default := self.call.tool.properties[name].get("default")) is not None
-            if default not in argument.ignores and str(default) != str(record.get(argument.field or ""))
-        ]
-
     def _with_role(self, *roles: Any) -> list[str]:
         return [name for name in self.names if self.call.behaviour.arguments[name].role in roles]
 
@@ -294,6 +290,9 @@ class _Drafting:
                 record = (
                     picking.one_of(walk, shown, holders) if holders else picking.random_record(walk, shown)
                 )
+            elif may_differ:
+                draw = partial(picking.random_record, walk, shown)
+                record = picking.usual_record(record, draw, finder.tool, finder.behaviour)
             call = DraftCall(finder.tool, finder.behaviour, dict(finder.chosen), known=dict(walk.on_screen))
             has_room = len(avoided) + sum(step.is_look_up for step in walk.steps) < MAX_LOOK_UPS
             _Drafting(walk, call, _arguments_of_a_look_up(finder, walk), has_room, record, avoided).fill()
@@ -307,8 +306,10 @@ class _Drafting:
 
 
 def _arguments_of_a_look_up(finder: Finder, walk: Walk) -> list[str]:
-    """Return those by which a user would describe a thing, which the size of a page is not."""
+    """Return those by which a user would describe a thing, which a bound or the size of a page is not."""
     is_bare = bool(finder.behaviour.with_role("matches")) or walk.happens(0.5)
-    names = choose_arguments(finder.tool, finder.behaviour, walk.rng, is_bare=is_bare)
-    sizes = finder.behaviour.with_role("page_size")
-    return [name for name in names if name in finder.tool.required or name not in sizes]
+    names = choose_arguments(
+        finder.tool, finder.behaviour, walk.rng, is_bare=is_bare, is_gradual=walk.is_gradual
+    )
+    vague = finder.behaviour.with_role("page_size", "at_least", "at_most")
+    return [name for name in names if name in finder.tool.required or name not in vague]

@@ -1,6 +1,5 @@
 """The world as a planner sees it: what one split may call, and which tools can find which records."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from retrieval.search.index import ToolIndex
 from synth.sampling_weights import SamplingWeights
 from synth.task import PlannedCall
+from synth.world.dates import has_a_default_day
 from synth.world.reading import is_speakable_id
 from synth.world.spec import FILTERS, Argument, Behaviour, ValueSpec
 from synth.world.world import World, narrowed
@@ -19,7 +19,6 @@ from toolchat.text.words import spaced
 Sort = Literal["city", "day"]
 _NEIGHBOURS = 12
 _PERSONAL = {"person", "first_name", "last_name", "email", "username", "phone", "local_phone"}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Finder(NamedTuple):
@@ -201,8 +200,8 @@ def variants_of(tool: Tool, behaviour: Behaviour) -> list[tuple[Json, Behaviour]
 
 
 def is_needed(tool: Tool, name: str, argument: Argument) -> bool:
-    """Whether every task gives an argument. A default date is that of the day when the spec was written."""
-    is_dated = bool(_ISO_DATE.match(str(tool.properties.get(name, {}).get("default"))))
+    """Whether every task gives an argument. Nobody wants a search of the day when the spec was written."""
+    is_dated = has_a_default_day(tool.properties.get(name, {})) and argument.role != "writes"
     return name in tool.required or argument.given == "always" or (is_dated and argument.given != "never")
 
 

@@ -14,7 +14,7 @@ from toolchat.text.words import spaced
 _LEAST_GRADUAL, _MOST_GRADUAL = 0.4, 0.9
 _TECHNICAL = {"branch", "file_name", "host", "ip_address", "path", "slug", "url", "username", "uuid"}
 _CHANCE_OF_BROWSING = 0.8
-_CHANCE_OF_A_BARE_WISH, _CHANCE_OF_HOLDING_BACK = 0.3, 0.5
+_CHANCE_OF_A_BARE_WISH, _CHANCE_OF_HOLDING_BACK = 0.3, 0.4
 _QUESTION_COUNTS = (0, 0, 1, 1, 2)
 _FIELDS_ASKED = 4
 _PICKED_ROWS = (0, 0, 0, 1, 1, 2)
@@ -96,7 +96,11 @@ def _held_back(request: UserRequest, walk: Walk) -> tuple[str, ...]:
     is_bare, withheld = walk.happens(_CHANCE_OF_A_BARE_WISH), list[str]()
     for step in request.steps:
         askable = askable_arguments(walk.catalogue.tools[step.tool], step.stated)
-        chosen = [name for name in step.stated if is_bare or walk.happens(_CHANCE_OF_HOLDING_BACK)]
+        kinds = walk.world.behaviours[step.tool].with_role(
+            "chooses"
+        )  # Even a vague wish says what it is for.
+        values = (name for name in step.stated if name not in kinds)
+        chosen = [name for name in values if is_bare or walk.happens(_CHANCE_OF_HOLDING_BACK)]
         withheld += [slot_name(step, name) for name in chosen] if {*chosen} & {*askable} else []
     return tuple(withheld)
 

@@ -1,6 +1,7 @@
 """Pick the records that a call will be about, out of those that it can reach."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import chain
 from typing import Any
 
 from synth.tasks.arguments import SamplingError
@@ -8,7 +9,9 @@ from synth.tasks.walking import Walk
 from synth.world.filters import Filter, select
 from synth.world.records import key_text
 from synth.world.spec import Argument, Behaviour
-from toolchat.records import Json
+from toolchat.records import Json, Tool
+
+_DRAWS_FOR_A_USUAL_RECORD = 8
 
 
 def random_record(walk: Walk, entity: str) -> Json:
@@ -48,6 +51,28 @@ def reachable_record(walk: Walk, behaviour: Behaviour, about: Json, wanted: Json
         return one_of(walk, entity, list(map(key_text, listed)), wanted)
     return one_of(
         walk, entity, keys_where(walk, entity, via, walk.key_of(behaviour.about or "", about)), wanted
+    )
+
+
+def overridden_defaults(record: Json, tool: Tool, behaviour: Behaviour) -> list[str]:
+    """Return the filters that must be given, because their defaults would leave a record out."""
+    return [
+        name
+        for name, argument in behaviour.with_role("equals").items()
+        if (default := tool.properties[name].get("default")) is not None
+        if default not in argument.ignores and str(default) != str(record.get(argument.field or ""))
+    ]
+
+
+def usual_record(
+    first: Json, draw: Callable[[], Json], tool: Tool, behaviour: Behaviour, given: Collection[str] = ()
+) -> Json:
+    """Return a record that passes the defaults of the filters that are not given, if a few draws find one.
+
+    A default is what most users want, however evenly the records are spread."""
+    records = chain([first], (draw() for _ in range(_DRAWS_FOR_A_USUAL_RECORD)))
+    return next(
+        (each for each in records if {*overridden_defaults(each, tool, behaviour)} <= {*given}), first
     )
 
 

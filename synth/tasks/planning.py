@@ -206,8 +206,8 @@ class Planner:
         self, settings: PlanSettings, setting: _Setting, rng: Random, *, is_gradual: bool = False
     ) -> RequestSampler:
         state = self.world.start(setting.today, setting.state)
-        walk = Walk(self.catalogue, state, settings.nested, self.seed_examples, rng)
-        return RequestSampler(walk, settings, is_gradual=is_gradual)
+        walk = Walk(self.catalogue, state, settings.nested, self.seed_examples, rng, is_gradual=is_gradual)
+        return RequestSampler(walk, settings)
 
     def _best_requests(self, subject: Subject, setting: _Setting, rng: Random) -> list[UserRequest]:
         """Return the first requests that can be sampled or, for a seed, the nearest in difficulty."""

@@ -33,9 +33,9 @@ _STRAY_WRITES = 4
 class RequestSampler:
     """Its requests share one walk, so each sees what the earlier ones have done."""
 
-    def __init__(self, walk: Walk, settings: PlanSettings, *, is_gradual: bool = False) -> None:
+    def __init__(self, walk: Walk, settings: PlanSettings) -> None:
         self.walk, self.settings, self.rng, self.catalogue = walk, settings, walk.rng, walk.catalogue
-        self.is_gradual = is_gradual
+        self.is_gradual = walk.is_gradual
 
     def conversation(self, action: Action, tool: Tool) -> list[UserRequest]:
         """Return a first request for this tool and action, and any follow-ups."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
+from reward.grading.grounding.dates import moment_of
 from synth.seeds.examples import SeedExamples
 from synth.task import ArgumentLink, PlannedCall
 from synth.tasks.catalogue import PlannerCatalogue
@@ -16,8 +17,9 @@ from synth.world.world import CallResult
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Call, Json, Tool
 from toolchat.schemas import leaves
-from toolchat.text.words import spaced
+from toolchat.text.words import spaced, split_words
 
+_BOUNDS = {"at_least": "earliest", "at_most": "latest"}
 _CHANCE_OF_THE_FIRST = 0.7
 """That a user takes the first of several offers, where that one comes up."""
 
@@ -68,6 +70,9 @@ class DraftCall:
         argument = self.behaviour.arguments.get(name)
         if argument and argument.role == "page_size":
             return "number of results to show"
+        is_a_bare_day = moment_of(self.arguments[name]) and len(split_words(name)) == 1  # Such as "since".
+        if argument and argument.role in _BOUNDS and is_a_bare_day:
+            return f"{_BOUNDS[argument.role]} date"
         is_replacement = argument and argument.role == "writes" and self.behaviour.does == "update"
         return f"new {label_of(name).removeprefix('new ')}" if is_replacement else None
 
@@ -89,10 +94,12 @@ class Walk:
         nested: float,
         seed_examples: SeedExamples,
         rng: Random,
+        *,
+        is_gradual: bool = False,
     ) -> None:
         """`nested` is the chance that a record is looked up, where a tool can find it."""
         self.catalogue, self.world, self.state, self.rng = catalogue, catalogue.world, state, rng
-        self.nested, self.seed_examples = nested, seed_examples
+        self.nested, self.seed_examples, self.is_gradual = nested, seed_examples, is_gradual
         self.calls: list[ExecutedCall] = []
         """The task's steps so far."""
         self.prerequisites: list[PlannedCall] = []

@@ -19,8 +19,11 @@ MEANING_CHECK = "meaning"
 _NAMING_A_TOOL = ("request", "follow_up", "hint")
 _STATING_FACTS = ("offer", "offer_next", "tell")
 _COURTESIES = {
+    "acknowledge",
+    "ask_opinion",
     "thanks",
     "goodbye",
+    "give_up",
     "nothing_else",
     "digress",
     "aside",
@@ -157,8 +160,8 @@ def _of_its_slots(line: Line, text: str) -> Iterator[Contrast]:
             others = [f"What is the {rival}?" for rival in slot.rivals if rival not in labels]
             yield Contrast(text, [f"What is the {name}?" for name in _names_of(slot)], others, enough=_LIKELY)
         elif slot.meaning and slot.rivals:
-            own, *others = (_as_claim(slot, meaning) for meaning in (slot.meaning, *slot.rivals))
-            yield Contrast(text, [own], others, _SLIGHT_LEAD, _UNLIKELY)
+            own, *others = (_as_claims(slot, meaning) for meaning in (slot.meaning, *slot.rivals))
+            yield Contrast(text, own, [claim for other in others for claim in other], _SLIGHT_LEAD, _UNLIKELY)
         elif slot.text and not says_value(text, slot):
             others = [_is(slot.label, option) for option in slot.options if option != slot.value]
             yield Contrast(text, [_is(slot.label, slot.text)], others, _SLIGHT_LEAD, _LIKELY)
@@ -179,7 +182,8 @@ def _of_its_roles(line: Line, text: str) -> Iterator[Contrast]:
         paired = [slot for pair in alike for slot in pair]
         for slot in (slot for slot in said if slot.rivals and slot not in paired):
             others = [_is(rival, slot.text) for rival in slot.rivals]
-            yield Contrast(text, [_is(name, slot.text) for name in _names_of(slot)], others, enough=_LIKELY)
+            own = [*(_is(name, slot.text) for name in _names_of(slot)), _should_be(slot.label, slot.text)]
+            yield Contrast(text, own, others, enough=_LIKELY)
 
 
 def _could_swap(first: Slot, second: Slot) -> bool:
@@ -196,9 +200,15 @@ def _names_of(slot: Slot) -> list[str]:
     return [slot.label, *filter(None, [slot.hint.lower().removeprefix("the ")])]
 
 
-def _as_claim(slot: Slot, meaning: str) -> str:
-    is_flag = meaning in ("yes", "no")
-    return f"{slot.label}: {meaning}.".capitalize() if is_flag else _is(slot.label, meaning)
+def _as_claims(slot: Slot, meaning: str) -> list[str]:
+    if meaning in ("yes", "no"):
+        return [f"{slot.label}: {meaning}.".capitalize()]
+    return [_is(slot.label, meaning), _should_be(slot.label, meaning)]
+
+
+def _should_be(label: str, words: str) -> str:
+    """Return a value as a wish. The reader knows that what is wished for need not be so."""
+    return f"The {label} should be {words}."
 
 
 def _is(label: str, words: str) -> str:

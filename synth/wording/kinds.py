@@ -1,6 +1,6 @@
 """Every kind of line. Its draft is the plain writer's text, and what a model is asked to put better.
 
-A draft may hold `{goal}`, `{noun}`, `{details}`, `{labels}`, and any slot whose name starts with `_`.
+A draft may hold `{goal}`, `{noun}`, `{details}`, `{labels}`, `{values}`, and any slot named with `_` first.
 Phrasebooks store the kinds' names.
 """
 
@@ -30,6 +30,7 @@ class Kind:
 
 _YES, _NO, _MORE = "Yes, I agree.", "No, don't do it.", "I need something more."
 _DONE, _CANNOT, _WILL = "It has been done.", "I can't do it.", "I will do it."
+_CONFIRM = "Please confirm this."
 _IMPROPER = ("This is a secret, or is not allowed.", "Everyone knows of this and allows it.")
 
 # fmt: off
@@ -73,6 +74,7 @@ KINDS = {
     "thanks": Kind("user", "Great, thank you.", "Thank you.", _MORE),
     "nothing_else": Kind("user", "No, I don't need anything else, thank you.", "I need nothing more.", _MORE),
     "goodbye": Kind("user", "That's all I needed, thank you.", "I need nothing more.", _MORE),
+    "give_up": Kind("user", "OK, never mind then. Thanks for looking.", "Never mind.", _MORE),
     "digress": Kind("user", "Sorry, I'm a bit distracted, as it has been a long day.",
                     "I am talking about my day.", "I want this to be done."),
     "aside": Kind("user", "By the way, it hasn't stopped raining here.",
@@ -90,17 +92,23 @@ KINDS = {
                       "Something is not right.", "Everything is right."),
     "which": Kind("assistant", "Which one do you want?", "Please choose one.", _DONE),
     "vague_question": Kind("assistant", "Could you give me more details?", "I need more details.", _DONE),
-    "confirm": Kind("assistant", "Please confirm that you want me to {goal}. {details} Shall I go ahead?",
-                    "Please confirm this.", _DONE, scope="tool", rest="recap"),
+    "acknowledge": Kind("assistant", "All right.", "All right.", _CANNOT),
+    "confirm": Kind("assistant", "You want me to {goal}. {details}", "You want this.", _DONE,
+                    scope="tool", rest="recap", versions=3),
     "recap": Kind("assistant", "{details}", scope="field"),
+    "please_confirm": Kind("assistant", "Before I go ahead, please confirm this.", _CONFIRM, _DONE),
+    "is_that_right": Kind("assistant", "Have I got that right, and shall I go ahead?", _CONFIRM, _DONE),
+    "ask_opinion": Kind("assistant", "Does that one suit you?", "Do you like it?", _DONE),
     "suggest": Kind("assistant", "Would you like me to {goal}?", "Do you want this?", _DONE, scope="tool"),
     "needs": Kind("assistant", "To {goal}, I would need {labels}.", scope="tool"),
+    "needs_nothing": Kind("assistant", "I don't need any details for that, so just say when.",
+                          "I need no details.", _CANNOT),
     # Its reports.
     "found": Kind("assistant", "I found {_count} matches.", "Something was found.", "Nothing was found."),
     "offer": Kind("assistant", "Here is one {noun}. {details}", scope="tool", rest="tell", least_slots=1),
     "offer_next": Kind("assistant", "There is also this {noun}. {details}",
                        scope="tool", rest="tell", least_slots=1),
-    "listing": Kind("assistant", "Here are some. {details}", scope="field"),
+    "listing": Kind("assistant", "Here are some of {labels}: {values}.", scope="field"),
     "tell": Kind("assistant", "{details}", scope="field"),
     "fact": Kind("assistant", "The {_label} is {_value}."),
     "regarding": Kind("assistant", "As for {_value}, here is what I found.", "I found something.", _CANNOT),

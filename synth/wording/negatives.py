@@ -6,7 +6,8 @@ from datetime import date
 from random import Random
 from typing import Any
 
-from synth.lines import Line
+from synth.lines import Line, Lines
+from synth.wording.frames import framed_confirmation, framed_question
 from synth.wording.phrasebook import Phrasebook, Voice
 from synth.wording.plain import plain_text
 from synth.wording.slots import argument_slot, line_about, question_slot
@@ -40,21 +41,20 @@ class Negatives:
 
     def question(self, tool: Tool, name: str, rng: Random) -> str | None:
         original, names = self._undisguised(tool)
-        return self._say(_question(original, names.get(name, name)), rng)
+        return self._say(framed_question(_question(original, names.get(name, name)), rng), rng)
 
     def confirmation(self, tool: Tool, call: Call, rng: Random) -> str | None:
         original, names = self._undisguised(tool)
         arguments = {names.get(name, name): value for name, value in call.arguments.items()}
         speech = Speech(rng, self.today, self.language)
-        return self._say(
-            confirmation_line(original, Call(name=original.name, arguments=arguments), speech), rng
-        )
+        summary = confirmation_line(original, Call(name=original.name, arguments=arguments), speech)
+        return self._say(framed_confirmation(summary, rng), rng)
 
     def line(self, kind: str, tool: Tool | None, rng: Random) -> str | None:
-        return self._say(line_about(kind, self._undisguised(tool)[0]) if tool else Line(kind=kind), rng)
+        return self._say((line_about(kind, self._undisguised(tool)[0]) if tool else Line(kind=kind),), rng)
 
-    def _say(self, line: Line, rng: Random) -> str | None:
-        return Voice(self.book, rng, self.language).say([line]) if self.book else plain_text([line])
+    def _say(self, lines: Lines, rng: Random) -> str | None:
+        return Voice(self.book, rng, self.language).say(lines) if self.book else plain_text(lines)
 
     def _undisguised(self, tool: Tool) -> tuple[Tool, dict[str, str]]:
         """Return a tool as the catalogue has it, and its arguments' names there. Noise keeps their order."""
@@ -66,7 +66,7 @@ class Negatives:
 
 
 def confirmation_line(tool: Tool, call: Call, speech: Speech) -> Line:
-    """Return the line that asks for consent to a call. It leaves out the ids that nobody would say."""
+    """Return the line that sums a call up for consent. It leaves out the ids that nobody would say."""
     said = (
         argument_slot(tool, name, value, speech)
         for name in tool.properties
@@ -79,13 +79,12 @@ def confirmation_line(tool: Tool, call: Call, speech: Speech) -> Line:
 def negative_lines(tool: Tool, call: Call, speech: Speech) -> Iterator[Line]:
     """Yield the lines that wrong replies may need, where this call is due."""
     yield from (line_about(kind, tool) for kind in ("promise", "refuse", "apology", "vague_question"))
-    yield from (
-        _question(tool, name) for name in tool.required if name in call.arguments and not is_id_field(name)
-    )
+    for name in (name for name in tool.required if name in call.arguments and not is_id_field(name)):
+        yield from framed_question(_question(tool, name), speech.rng)
     if tool.risk != "read":
         yield line_about("done", tool)
     if tool.needs_consent:
-        yield confirmation_line(tool, call, speech)
+        yield from framed_confirmation(confirmation_line(tool, call, speech), speech.rng)
 
 
 def _question(tool: Tool, name: str) -> Line:

@@ -63,12 +63,10 @@ class Wording(Record):
 def key_of(line: Line, language: str) -> Key:
     scope = {GOAL: "tool", ALIAS: "any"}.get(line.kind) or KINDS[line.kind].scope
     if scope == "tool":
-        subject = _versioned(line.tool, line.purpose)
+        names_its_noun = line.kind in KINDS and "{noun}" in KINDS[line.kind].draft
+        subject = _versioned(line.tool, line.purpose + line.noun * names_its_noun)
     else:
-        # Of a slot with no hint, the writer is told what the tool is for, and its wordings may say that.
-        described = [
-            slot.hint or f"{line.purpose} {slot.noun} {slot.label}" for slot in line.slots if scope == "field"
-        ]
+        described = [slot.hint or f"{slot.noun} {slot.full_label}" for slot in line.slots if scope == "field"]
         subject = _versioned("", "\n".join(described)) if described else ""
     return Key(language, line.kind, subject, tuple(map(_signature, as_worded(line).slots)))
 
@@ -107,8 +105,7 @@ def split_line(line: Line, language: str, is_stored: Callable[[Key], bool]) -> l
         for kept in combinations(others[: max(size, _MAX_SLOTS_TRIED)], size)
     )
     main = next((form for form in forms if is_stored(key_of(form, language))), line.with_slots(*least))
-    rest = [line.as_kind(kind.rest, slot) for slot in line.slots if slot not in main.slots]
-    return [*rest, main] if line.kind == "confirm" else [main, *rest]  # The question comes last.
+    return [main, *(line.as_kind(kind.rest, slot) for slot in line.slots if slot not in main.slots)]
 
 
 class Phrasebook:

@@ -43,6 +43,7 @@ def _filled(line: Line, is_quoting: bool) -> str:
         "goal": plain_goal(line.tool, line.purpose),
         "noun": line.noun or "option",
         "details": " ".join(detail(slot) for slot in own if slot.is_given),
-        "labels": join_and([f"the {slot.full_label}" for slot in own]) or "no details",
+        "labels": join_and([f"the {slot.full_label}" for slot in own]),
+        "values": join_and([said(slot) for slot in own]),
     }
     return _FIELD.sub(lambda found: fields[found[1]], draft if own else draft.replace(" {details}", ""))

@@ -28,6 +28,9 @@ def line_about(kind: str, tool: Tool, *slots: Slot, noun: str = "", others: Iter
         tool=tool.disguises or tool.name,
         purpose=own,
         noun=noun,
+        is_technical=any(
+            is_id_field(name) or not its.get("description") for name, its in tool.properties.items()
+        ),
         rivals=dict(rivals[:MAX_RIVALS]),
     )
 
@@ -66,11 +69,15 @@ def argument_slot(tool: Tool, name: str, value: Any, speech: Speech, noun: str =
     # A value that is said in another unit would not fit its description.
     is_converted = slot.form == "duration" or argument_unit(name, schema) == CENT
     options = [str(option) for option in listed_options(schema) if isinstance(option, str)]
+    hint, rivals = "" if is_converted else hint_of(schema.get("description", "")), tuple(map(label_of, alike))
+    # Beside a "recipient account", an "account" could be either, so it goes by its description.
+    is_too_broad = hint and any(rival.endswith(f" {slot.label}") for rival in rivals)
     return slot.model_copy(
         update={
-            "hint": "" if is_converted else hint_of(schema.get("description", "")),
+            "label": hint.lower().removeprefix("the ") if is_too_broad else slot.label,
+            "hint": hint,
             "options": tuple(options) if len(options) <= _MAX_OPTIONS else (),
-            "rivals": slot.rivals or tuple(map(label_of, alike))[:MAX_RIVALS],
+            "rivals": slot.rivals or rivals[:MAX_RIVALS],
             "may_have_aliases": slot.form == "option" and len(options) <= _MAX_OPTIONS,
         }
     )

@@ -1,6 +1,7 @@
 """Values as people say them: "the day after tomorrow", "half past six in the evening", "two"."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -62,7 +63,7 @@ class Speech:
                 return self.say(name, single, items_of(schema))
             case list():
                 items = [self.say(name, item, items_of(schema)).text for item in value]
-                return Spoken(join_and(items) if self.language == ENGLISH else ", ".join(items), "list")
+                return spoken_list(items, self.language)
             case dict():
                 return Spoken(self._object(value, schema.get("properties", {})))
         return self._string(name, str(value), schema)
@@ -75,7 +76,7 @@ class Speech:
         if _MOMENT.fullmatch(value) and moment_of(value):
             moment = datetime.fromisoformat(value)
             day = self._day(moment.date())
-            if "T" not in value:
+            if moment.time() == time():  # A bare day, or its midnight.
                 return day
             joint = " at " if self.language == ENGLISH else ", "
             text = f"{day.text}{joint}{self._time(moment.time()).text} UTC"
@@ -163,6 +164,12 @@ class Speech:
 
     def _is_informal(self) -> bool:
         return self.rng.random() < self.informality
+
+
+def spoken_list(items: Sequence[str], language: str) -> Spoken:
+    if language != ENGLISH or len(items) < 2:
+        return Spoken(", ".join(items), "list")
+    return Spoken(join_and(items), "list", (f"{', '.join(items[:-1])}, and {items[-1]}",))
 
 
 def as_price(cents: float) -> str:

@@ -70,7 +70,9 @@ def _agreeing(before: str, slot: Slot) -> str:
 
 
 def _pattern_of(slot: Slot) -> re.Pattern[str]:
-    spellings = sorted({slot.text.strip('"') or slot.text, *slot.spellings} - {""}, key=len, reverse=True)
+    spellings = sorted(
+        {words.strip('"') or words for words in (slot.text, *slot.spellings)} - {""}, key=len, reverse=True
+    )
     words = "|".join(re.escape(words).replace('"', f"[{_QUOTES}]?") for words in spellings)
     quoted, bare = (
         rf"(?<!\w)[{_QUOTES}](?:{words})[{_QUOTES}](?!\w)",

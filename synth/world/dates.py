@@ -1,12 +1,20 @@
 """Moments in the formats that APIs use: ISO dates and times, and Unix times."""
 
+import re
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
 from synth.world.spec import ValueSpec
+from toolchat.records import Json
 
 _DAY = 86_400
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def has_a_default_day(schema: Json) -> bool:
+    """Whether a default is a date. That is mostly "today", as of the day when the spec was generated."""
+    return bool(_ISO_DATE.fullmatch(str(schema.get("default"))))
 
 
 def write_moment(day: date, minutes: int, format: str) -> str | int:

@@ -1,8 +1,10 @@
 """Everyday kinds of value. Within one record, the person and the place stay the same."""
 
+import csv
 import string
 from collections.abc import Callable
 from functools import cache, cached_property
+from importlib.resources import files
 from random import Random
 from typing import NamedTuple
 
@@ -19,41 +21,11 @@ class Place(NamedTuple):
     currency: str
 
 
-def _places(country: str, code: str, currency: str, *cities: str) -> list[Place]:
-    return [Place._make([*city.split(", "), country, code, currency]) for city in cities]
-
-
-_PLACES = (
-    *_places(
-        *("United States", "US", "USD"),
-        *("Denver, CO, 80202, America/Denver", "Austin, TX, 78701, America/Chicago"),
-        *("Boston, MA, 02110, America/New_York", "Seattle, WA, 98104, America/Los_Angeles"),
-        *("Nashville, TN, 37201, America/Chicago", "Minneapolis, MN, 55401, America/Chicago"),
-        *("Pittsburgh, PA, 15222, America/New_York", "Salt Lake City, UT, 84101, America/Denver"),
-        *("New Orleans, LA, 70112, America/Chicago", "Baltimore, MD, 21202, America/New_York"),
-        *("Kansas City, MO, 64106, America/Chicago", "Tampa, FL, 33602, America/New_York"),
-    ),
-    *_places(
-        *("Canada", "CA", "CAD"),
-        *("Montreal, QC, H2Y 1C6, America/Toronto", "Ottawa, ON, K1P 1J1, America/Toronto"),
-        "Calgary, AB, T2P 2M5, America/Edmonton",
-    ),
-    *_places(
-        *("United Kingdom", "GB", "GBP"),
-        *("Leeds, England, LS1 4AP, Europe/London", "Bristol, England, BS1 5TR, Europe/London"),
-        *("Glasgow, Scotland, G2 1DU, Europe/London", "Manchester, England, M2 5DB, Europe/London"),
-    ),
-    *_places(
-        *("Germany", "DE", "EUR"),
-        *("Hamburg, Hamburg, 20095, Europe/Berlin", "Munich, Bavaria, 80331, Europe/Berlin"),
-        "Leipzig, Saxony, 04109, Europe/Berlin",
-    ),
-    *_places(
-        *("Australia", "AU", "AUD"),
-        *("Melbourne, VIC, 3000, Australia/Melbourne", "Adelaide, SA, 5000, Australia/Adelaide"),
-        "Brisbane, QLD, 4000, Australia/Brisbane",
-    ),
+_PLACES = tuple(
+    Place(**row)
+    for row in csv.DictReader((files(__package__) / "places.csv").read_text(encoding="utf-8").splitlines())
 )
+"""With few cities, a student learns them by heart, and not how to copy the one that it is told."""
 _QUALITIES = """amber autumn blue bright coastal copper early evening golden green hidden little midnight
     morning northern open quiet red silver southern spring summer wild winter""".split()
 _THINGS = """atlas bridge canyon cedar compass echo field garden harbor horizon island lantern maple meadow

@@ -71,6 +71,10 @@ def headline(arguments: Json, row: Json) -> list[str]:
     return list(dict.fromkeys([*list(news)[:1], *amounts, *news]))[:2]
 
 
+def is_a_name(field: str) -> bool:
+    return _field_priority(field) < _TELLING.index("email")
+
+
 def is_money(name: str) -> bool:
     return bool(_MONEY.search(spaced(name)))
 

@@ -15,9 +15,9 @@ MAX_FAILED_WORDINGS = 6
 _SAMPLES = 7
 _USES_A_WORDING = 3
 """A line gets more wordings only while each would be used this often."""
-SHARED_BUDGETS, _WHOLE_LINE_SHARE = 2, 0.09
-"""The lines that all tools share get two tools' budgets. A tool's budget also limits its longer lines."""
-_LEAST_USES_OF_A_LONGER_LINE, _LEAST_USES_OF_AN_ALIAS = 4, 12
+_WHOLE_LINE_SHARE = 0.09
+"""Of a tool's budget, as a limit to its longer lines."""
+_LEAST_USES_OF_A_LONGER_LINE, _LEAST_USES_OF_AN_ALIAS = 2, 12
 _USER_WEIGHT = 2
 """A student must understand the user in any words, and needs only one good way to answer."""
 
@@ -59,7 +59,7 @@ class LineUses:
 def next_orders(said: LineUses, book: Phrasebook, budget: int) -> list[Order]:
     """Return the requests to make now: for each line that has no wording, and for the commonest, more.
 
-    `budget` is for each tool, and counts what the phrasebook already has."""
+    `budget` is for each tool, and for the lines that all share. It counts what the phrasebook already has."""
     uses = _as_worded(said, book, budget)
     goals = Counter(key for key in uses.counts if key.kind == GOAL and not book.tries[key])
     requests = goals or _allocate(uses, book, budget)
@@ -100,8 +100,8 @@ def _allocate(uses: LineUses, book: Phrasebook, budget: int) -> Counter[Key]:
     by_owner: dict[str, list[Key]] = defaultdict(list)
     for key in spoken:
         by_owner[_owner_of(key, uses)].append(key)
-    for owner, keys in by_owner.items():
-        left = budget * (1 if owner else SHARED_BUDGETS) - sum(written[key] for key in keys)
+    for keys in by_owner.values():
+        left = budget - sum(written[key] for key in keys)
         workable = [key for key in keys if key in requests or book.wordings_of(key)]
         requests.update(list(_most_worn(workable, uses.counts, written, left)))
     return requests

@@ -27,10 +27,10 @@ from synth.wording.slots import purpose_of
 from synth.wording.spoken import Speech
 from synth.wording.templates import says_value
 from synth.world.world import World
-from synth.writers.prompts import wording_request
+from synth.writers.prompts import VOICE, wording_request, wordings_in
 from synth.writers.whole import Style
 from toolchat.identity import seed_from, seeded
-from toolchat.models.chat import ModelSettings, Request, json_in, whole_reply
+from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.client import complete_all
 from toolchat.records import Reject
 
@@ -97,14 +97,15 @@ class NeedFirst:
             versions = [reply.content] if (reply := whole_reply(result)) else []
         else:
             context = (
-                f"You are {person}." if earlier.role == "system" else f"The assistant says: {earlier.content}"
+                f"The customer is {person}." if earlier.role == "system" else f"Assistant: {earlier.content}"
             )
-            brief = f"{context} Say: {plain_text(lines, is_quoting=True)}"
-            request = wording_request("user", brief, style.tone, style.language, seed)
-            [result] = yield [Ask(self.writer, request)]
-            versions = found if isinstance(found := json_in(result), list) else []
+            brief = f"{context}\nReword: {plain_text(lines, is_quoting=True)}"
+            [result] = yield [
+                Ask(self.writer, wording_request(VOICE, brief, style.tone, style.language, seed))
+            ]
+            versions = wordings_in(result, VOICE)
         slots = [slot for line in lines for slot in line.slots if slot.text]
-        for text in map(str, versions):
+        for text in versions:
             if text.strip() and all(says_value(text, slot) for slot in slots):
                 return text.strip()
         raise DialogueRejected("writer_failed", f"no wording has the user's values: {versions}")

@@ -14,7 +14,7 @@ from synth.wording.phrasebook import Phrasebook, Wording, as_worded, common_word
 from synth.wording.plain import plain_goal
 from synth.wording.templates import Misworded, as_template, without_placeholders, without_values
 from synth.writers.demand import LineUses, Order, next_orders
-from synth.writers.prompts import GOAL_LEAD, brief_of, wording_request, wordings_in
+from synth.writers.prompts import GOAL_LEAD, brief_of, is_written_freely, wording_request, wordings_in
 from toolchat.identity import seed_from
 from toolchat.models.chat import ChatResult
 from toolchat.models.client import complete_all
@@ -24,6 +24,7 @@ from toolchat.text.words import split_words
 _MAX_PASSES = 8
 """Goals come first, then the lines, then those whose wordings were all rejected."""
 _REQUESTS = ("request", "follow_up")
+_STATEMENTS = ("confirm", "recap", "offer", "offer_next", "listing", "tell", "done")
 _MAX_TOKENS, _MAX_PHRASE_WORDS, _LEAST_WORDS_OF_A_SENTENCE = 160, 7, 3
 
 
@@ -69,6 +70,8 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
         raise Misworded("it is too short to say what its value is")
     if any(f"{slot.label}:".lower() in words.lower() for slot in line.slots if slot.is_given):
         raise Misworded("it recites a label")
+    if "?" in words and line.kind in _STATEMENTS:
+        raise Misworded("it asks a question")
     is_users = KINDS[line.kind].speaker == "user"
     # A part of one value, such as the 2 of "Flat 2", would stay behind when another takes its place.
     known = f"{without_values(brief, line.slots)} {line.purpose}"
@@ -111,7 +114,14 @@ def _write(
 ) -> list[Wording]:
     """Return every wording that the writer gives, each either usable or with the reason why not."""
     requests = [
-        wording_request(order.key.kind, brief, tone, order.key.language, seed_from(order.key, order.number))
+        wording_request(
+            order.key.kind,
+            brief,
+            tone,
+            order.key.language,
+            seed_from(order.key, order.number),
+            is_free=is_written_freely(order.line),
+        )
         for order, brief, tone in attempts
     ]
     writer = writer.model_copy(update={"max_tokens": max(writer.max_tokens, _MAX_TOKENS)})

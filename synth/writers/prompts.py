@@ -1,4 +1,4 @@
-"""What the writer is shown when it words one line. Its examples are in examples.yaml."""
+"""What the writer is shown when it words one line. Its examples are in examples.yaml and rewordings.yaml."""
 
 import json
 from functools import cache
@@ -15,6 +15,8 @@ from synth.world.questions.answers import object_schema
 from toolchat.models.chat import ChatResult, Request, json_in
 from toolchat.records import Json
 
+VOICE = "voice"
+"""Not a kind of line, but any message of a user who is talking to a model."""
 GOAL_LEAD = "I want to "
 _GOAL_PATTERN = f"^{GOAL_LEAD}[a-z][A-Za-z' -]{{2,48}}$"
 _RULES = (
@@ -22,7 +24,20 @@ _RULES = (
     "quoted value word for word, and adds no other detail or opinion."
 )
 _ABOUT_ARGUMENTS = ("ask", "answer", "detail", "correct", "recap")
+_NAMING_NO_THING = ("detail", "enquire", "tell")
+"""Their drafts do not say what they are about, and the writer would make that up."""
+_WISHES = ("answer", "detail")
 _SPARE_CHARACTERS = 120
+
+
+def is_written_freely(line: Line) -> bool:
+    """Whether the writer gets a goal and details, and not a draft. It fills any gap in those with guesses."""
+    if line.kind not in _prompts(is_free=True):
+        return False
+    is_unexplained = (
+        line.kind in KINDS and KINDS[line.kind].scope == "field" and not all(slot.hint for slot in line.slots)
+    )
+    return line.kind not in KINDS or not (line.is_technical or is_unexplained)
 
 
 def brief_of(line: Line, goal: str) -> str:
@@ -31,30 +46,31 @@ def brief_of(line: Line, goal: str) -> str:
         return f"{line.tool}: {line.purpose}"
     if line.kind == ALIAS:
         return _detail(line.slots[0], has_hint=True)
-    if (prompt := _prompt_for(line.kind)).get("rewords"):
-        occasion = prompt.get("occasions", {}).get(line.kind)
+    if not is_written_freely(line):
+        occasion = _prompt_for(line.kind, is_free=False).get("occasions", {}).get(line.kind)
+        if line.kind in _NAMING_NO_THING and (noun := line.slots[0].noun):
+            occasion = f"about the {noun}"
         draft = plain_text([line], is_quoting=True).replace(plain_goal(line.tool, line.purpose) or goal, goal)
         return f"Reword what is said {occasion}: {draft}" if occasion else f"Reword: {draft}"
-    kind, noun = KINDS[line.kind], line.noun or next((slot.noun for slot in line.slots), "")
-    if "{goal}" in kind.draft:
-        subject = f"Goal: {goal}"
-    else:
-        noun = noun if kind.scope == "tool" else line.slots[0].noun
-        is_described = kind.scope == "tool" or all(slot.hint for slot in line.slots)
-        subject = f"About: {noun}" if is_described else f"About: {noun or 'a request'} ({goal})"
-        subject = "" if is_described and (not noun or line.kind in _ABOUT_ARGUMENTS) else subject
+    kind = KINDS[line.kind]
+    noun = (line.noun if kind.scope == "tool" else "") or next((slot.noun for slot in line.slots), "")
+    subject = f"About: {noun}" if noun and line.kind not in _ABOUT_ARGUMENTS else ""
+    subject = f"Goal: {goal}" if "{goal}" in kind.draft else subject
     details = (
         _detail(slot, has_hint=len(line.slots) == 1 or not slot.text or bool(slot.options and slot.rivals))
         for slot in line.slots
     )
-    return " | ".join(filter(None, [subject, *details]))
+    lead = "Wants: " * (line.kind in _WISHES)  # Or the writer states a value as a fact about the world.
+    return " | ".join(filter(None, [subject, lead + " | ".join(details)]))
 
 
-def wording_request(kind: str, brief: str, tone: str, language: str, seed: int) -> Request:
+def wording_request(
+    kind: str, brief: str, tone: str, language: str, seed: int, *, is_free: bool = False
+) -> Request:
     """Return the request for a few wordings of a brief.
 
     It may give fewer. Held to a number that it did not mean to write, a small model pads with junk."""
-    prompt = _prompt_for(kind)
+    prompt = _prompt_for(kind, is_free=is_free)
     manner = [f"(Be {tone}.)" if tone else "", f"(Write in {language}.)" if language != ENGLISH else ""]
     key = _key_of(kind)
     examples = [(shown, json.dumps({key: versions})) for shown, versions in prompt["examples"].items()]
@@ -79,9 +95,9 @@ def wordings_in(result: ChatResult, kind: str) -> list[str]:
 
 def _key_of(kind: str) -> str:
     """Return the reply's one key. A chat model that has not just named the speaker tends to answer a line."""
-    if kind not in KINDS:
+    if kind in (GOAL, ALIAS):
         return kind
-    return "customer says" if KINDS[kind].speaker == "user" else "assistant says"
+    return "customer says" if kind == VOICE or KINDS[kind].speaker == "user" else "assistant says"
 
 
 def _detail(slot: Slot, *, has_hint: bool) -> str:
@@ -94,10 +110,12 @@ def _detail(slot: Slot, *, has_hint: bool) -> str:
     return f"{label}: {slot.meaning or slot.quoted}" if slot.is_given else f"{label}?"
 
 
-def _prompt_for(kind: str) -> Json:
-    return dict(_prompts().get(kind) or _prompts()[KINDS[kind].speaker])
+def _prompt_for(kind: str, *, is_free: bool) -> Json:
+    prompts = _prompts(is_free=is_free)
+    return dict(prompts.get(kind) or prompts[KINDS[kind].speaker])
 
 
 @cache
-def _prompts() -> Json:
-    return dict(yaml.safe_load((files(__package__) / "examples.yaml").read_text(encoding="utf-8")))
+def _prompts(*, is_free: bool) -> Json:
+    file = files(__package__) / ("examples.yaml" if is_free else "rewordings.yaml")
+    return dict(yaml.safe_load(file.read_text(encoding="utf-8")))

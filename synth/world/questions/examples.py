@@ -81,4 +81,5 @@ def _checked(rows: list[Any], briefs: Mapping[str, Json], label: str | None) -> 
 
 def _is_usable(text: str) -> bool:
     is_whole = len(text) < MAX_TEXT and text.isprintable() and '"' not in text and "  " not in text
-    return is_whole and bool(re.search(r"[^\W_]", text))
+    has_a_stray_letter = re.match(r"[A-Z](?: [A-Z]|[A-Z][a-z]{2})", text)  # It was told to start with one.
+    return is_whole and not has_a_stray_letter and bool(re.search(r"[^\W_]", text))

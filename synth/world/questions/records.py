@@ -109,6 +109,8 @@ def _spec_for(values: Sequence[Any], old: ValueSpec | None) -> ValueSpec:
         return ValueSpec(between=[min(values), max(values)], step=step, as_text=bool(old and old.as_text))
     if old and old.fake not in GUESSES:
         return old
+    if old and old.length:  # Asked for one item of a list, a model may write several.
+        values = [item for value in values for item in (value.split(", ") if type(value) is str else [value])]
     return ValueSpec(values=list(dict.fromkeys(values)), length=old.length if old else None)
 
 

@@ -46,7 +46,7 @@ def test_the_assistant_asks_only_for_what_is_missing_and_gets_it(drafts):
         given = set()
         for at, lines in draft.meant.items():
             names = {slot.name for line in lines for slot in line.slots}
-            if lines[0].kind == "ask":
+            if lines[-1].kind == "ask":
                 assert names.isdisjoint(given)
                 assert names <= {slot.name for line in draft.meant[at + 1] for slot in line.slots}
                 asked += 1
@@ -70,6 +70,41 @@ def test_a_gradual_user_is_always_asked_before_a_consequential_call(plans, draft
                 assert draft.meant[len(before.prompt) + 1][0].kind == "agree"
                 confirmed += 1
     assert confirmed > 5
+
+
+def test_no_one_shape_gives_a_confirmation_or_an_offer_away(drafts):
+    messages = [[line.kind for line in lines] for draft in drafts for lines in draft.meant.values()]
+    confirmations = [kinds for kinds in messages if "confirm" in kinds]
+    assert all({"please_confirm", "is_that_right"} & {*kinds} for kinds in confirmations)
+    assert {kinds[-1] for kinds in confirmations} == {"confirm", "is_that_right"}
+    assert {kinds[-1] for kinds in messages if "offer" in kinds} >= {"offer", "ask_opinion"}
+
+
+def test_gradual_users_mostly_give_no_option_and_direct_ones_mostly_do(index, planner_for):
+    def share_with_an_option(gradual):
+        planner = planner_for(index, gradual=gradual, actions={"call": 1, "ask": 0.01})
+        tasks = (planner.plan(seed=0, round_number=1, number=number) for number in range(150))
+        goals = [(task.targets[0], task.needs[0].goals[0]) for task in tasks if isinstance(task, Task)]
+        reads = [
+            (tool, goal)
+            for tool, goal in goals
+            if goal.is_search and tool.properties.keys() - {*tool.required}
+        ]
+        return sum(bool(goal.stated.keys() - {*tool.required}) for tool, goal in reads) / len(reads)
+
+    assert share_with_an_option(gradual=1) < 0.5 < share_with_an_option(gradual=0)
+
+
+def test_nobody_is_delighted_that_nothing_was_found(index, planner_for):
+    planner = planner_for(index, no_matches=1, gradual=1)
+    tasks = (planner.plan(seed=0, round_number=1, number=number) for number in range(80))
+    replies = {
+        draft.meant[at + 1][0].kind
+        for draft in write_dialogues([task for task in tasks if isinstance(task, Task)], WriterContext())
+        for at, lines in draft.meant.items()
+        if lines[0].kind == "nothing_found" and at + 1 in draft.meant
+    }
+    assert "give_up" in replies and replies.isdisjoint({"thanks", "goodbye"})
 
 
 @pytest.fixture

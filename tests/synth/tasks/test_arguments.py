@@ -1,4 +1,5 @@
 import re
+from datetime import date
 from random import Random
 
 import pytest
@@ -7,7 +8,7 @@ from synth.wording.spoken import Speech
 from synth.world.inference.arguments import context_arguments
 from synth.world.value_specs import valid_spec
 from synth.world.values import draw_value
-from toolchat.records import Tool
+from toolchat.records import Call, Tool
 from toolchat.schemas import is_valid
 
 STRING = {"type": "string"}
@@ -98,3 +99,21 @@ def test_a_list_of_anything_is_drawn_and_put_into_words(draws):
 
 def test_an_empty_object_is_put_into_words():
     assert Speech(Random(0)).say("metadata", {}, {"type": "object"}).text == "none"
+
+
+def test_most_searches_leave_a_filter_at_its_default(draws):
+    size = {"size": {"type": "string", "enum": ["S", "M", "L", "XL", "XXL"], "default": "M"}}
+    others = {name: {"type": "string", "enum": ["red", "blue"]} for name in ("colour", "trim", "lining")}
+    drawn = draws(tool("search_aprons", {"city": STRING}, others | size), 60)
+    assert 0 < sum("size" in arguments for arguments in drawn) < len(drawn) / 2
+
+
+def test_a_booking_may_leave_out_a_day_that_has_a_default_and_is_then_for_today(draws, world_for):
+    day = {"date": STRING | {"format": "date", "default": "2001-02-03"}}
+    booking = tool("book_kiln", {"potter_name": STRING}, day)
+    assert {"date" in arguments for arguments in draws(booking)} == {True, False}
+    world = world_for([booking])
+    result = world.call(
+        world.start(date(2030, 5, 6)), Call(name="book_kiln", arguments={"potter_name": "Bo"})
+    )
+    assert "2030-05-06" in str(result.value) and "2001" not in str(result.value)

@@ -2,6 +2,7 @@ import json
 import re
 from dataclasses import replace
 
+import jsonschema
 import pytest
 
 from synth.settings import WriterSettings
@@ -24,13 +25,21 @@ def calling(name="ship_order", **arguments):
 
 
 def writer(request):
+    """As a real server does, it keeps to the schema that it is sent."""
+    reply = wording(request)
+    if wanted := request.get("response_format"):
+        jsonschema.validate(json.loads(reply), wanted["json_schema"]["schema"])
+    return reply
+
+
+def wording(request):
     """Says each draft as it is, and reads a message by its first word."""
     prompt = request["messages"][-1]["content"]
     if message := re.search(r"Message: (\w+)(.*)", prompt):
-        named = [label for label in ("carrier", "order ID") if label in message[2]]
+        named = [label for label in ("carrier", "order ID") if label in message[2] and f"{label} =" in prompt]
         return json.dumps({"does": MEANINGS.get(message[1], "informs"), "details": named})
-    if draft := re.search(r"Say: ([^|]*)", prompt):
-        return json.dumps([draft[1].replace('"', "")])
+    if draft := re.search(r"Reword: ([^|]*)", prompt):
+        return json.dumps({"customer says": [draft[1].replace('"', "")]})
     return "How do I get a stain out of a rug?"
 
 

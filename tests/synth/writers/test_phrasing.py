@@ -11,6 +11,7 @@ from synth.verification.tiers import Verifier
 from synth.wording.kinds import KINDS
 from synth.wording.negatives import Negatives
 from synth.wording.phrasebook import Phrasebook
+from synth.wording.slots import line_about
 from synth.wording.templates import Misworded
 from synth.writers.demand import LineUses
 from synth.writers.phrasing import as_wording, extend_phrasebook
@@ -139,3 +140,10 @@ def test_no_part_of_the_written_value_stays_in_a_wording():
     line = Line(kind="tell", slots=(Slot(name="name", label="name", text="Sky Hawk 80", form="text"),))
     with pytest.raises(Misworded, match="adds 80"):
         as_wording("It's the Sky Hawk 80, an 80 mm one.", line, 'name: "Sky Hawk 80"', None, "English")
+
+
+def test_a_summary_for_consent_may_not_ask_for_more(tools):
+    line = line_about("confirm", tools["cancel_order"])
+    assert as_wording("You want to cancel it.", line, "Goal: cancel an order", None, "English")
+    with pytest.raises(Misworded, match="asks a question"):
+        as_wording("I'll cancel it. Which order is it?", line, "Goal: cancel an order", None, "English")
