@@ -34,10 +34,10 @@ class PlanSettings(Settings):
     """`fixed` offers the whole catalogue at every turn."""
     actions: dict[Action, Weight] = {"call": 0.5, "ask": 0.15, "refuse": 0.15, "confirm": 0.1, "answer": 0.1}
     """The weight of each action at a first turn, twins and gradual users aside. With no `ask`, no user is
-    gradual."""
+    gradual. Left as it is, `refuse` and `answer` fall to a quarter where tools take everyday values."""
     gradual: Share | None = None
     """Of the users who want something done, the share who give their values over several turns. By default
-    from 0.4, where tools take keys and paths, to 0.9, where they take everyday values."""
+    from 0.4, where tools take keys and paths, to 0.95, where they take everyday values."""
     twins: bool = True
     """Whether some plans get a twin whose right action differs. Twins count among `dialogues`."""
     rules: Share = 0.3
@@ -88,7 +88,7 @@ class PlanSettings(Settings):
 
 class PerturbSettings(Settings):
     share: Share = 0.3
-    """The share of dialogues that are perturbed."""
+    """The share of dialogues that are perturbed. Left as it is, it falls to a quarter for gradual users."""
     mixed: Share = 0.25
     """The share of perturbed dialogues that are so at several sites."""
     severities: list[Literal[1, 2, 3]] = Field([1, 2, 3], min_length=1)

@@ -96,6 +96,8 @@ class PlannedCall(Record):
     """What people call an argument, where its name does not say what it does."""
     hints: dict[str, str] = {}
     """What the output schema says of each field of its rows."""
+    replacing: tuple[str, ...] = ()
+    """The arguments that an update writes."""
     cities: tuple[str, ...] = ()
     """The arguments that hold one."""
     noun: str = ""

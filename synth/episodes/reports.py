@@ -108,8 +108,9 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
             if label_of(name) in _OUTCOMES and name not in (fact.field for fact in wish.request.questions)
             if not (step.nouns and label_of(name) == "status")  # That of an old record is no news.
         ]
+        changed = (step_slot(wish.task.target(step), step, name, speech) for name in step.replacing)
         return (
-            wish.line("done", step=step),
+            wish.line("done", *changed, step=step),
             *(told(field_slot(name, rows[0], speech)) for name in outcomes[:1]),
         )
     if step.is_search and len(rows) == 1 and news:

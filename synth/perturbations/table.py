@@ -59,6 +59,7 @@ PERTURBATIONS = (
     PerturbationKind("own_error", "runtime", "changes", runtime.PlannedAttempt, runtime.mistype_id_first),
 )
 PERTURBATION_NAMED = {kind.name: kind for kind in PERTURBATIONS}
+_SHARE_FOR_GRADUAL_USERS = 0.25
 _TASK_WEIGHT = 4
 """Perturbations of a task get this weight, since only tasks that ask or refuse can take them."""
 
@@ -78,7 +79,8 @@ def perturb_task(task: Task, settings: PerturbSettings, emphasis: Mapping[str, f
     rng = seeded(task.seed, "perturb")
     chosen: list[Perturbation] = []
     count = 0
-    if rng.random() < settings.share:
+    is_hard_enough = task.is_gradual and settings.share == PerturbSettings().share
+    if rng.random() < settings.share * (_SHARE_FOR_GRADUAL_USERS if is_hard_enough else 1):
         count = rng.choice((2, 2, 3)) if rng.random() < settings.mixed else 1
     for _ in range(count):
         severity, taken = rng.choice(settings.severities), {perturbation.site for perturbation in chosen}

@@ -11,20 +11,17 @@ from synth.world.records import key_text
 from toolchat.records import Action, Json
 from toolchat.text.words import spaced
 
-_LEAST_GRADUAL, _MOST_GRADUAL = 0.4, 0.9
 _TECHNICAL = {"branch", "file_name", "host", "ip_address", "path", "slug", "url", "username", "uuid"}
-_CHANCE_OF_BROWSING = 0.8
 _CHANCE_OF_A_BARE_WISH, _CHANCE_OF_HOLDING_BACK = 0.3, 0.4
 _QUESTION_COUNTS = (0, 0, 1, 1, 2)
 _FIELDS_ASKED = 4
 _PICKED_ROWS = (0, 0, 0, 1, 1, 2)
 
 
-def gradual_share(catalogue: PlannerCatalogue) -> float:
-    """Return the share of gradual users that suits a catalogue.
+def everyday_share(catalogue: PlannerCatalogue) -> float:
+    """Return the share of tools that take everyday values, and so are the public's.
 
-    Tools that take everyday values are the public's. Those that take keys, paths and branches are for
-    developers and operators, who tend to say everything at once."""
+    Those that take keys, paths and branches are for developers and operators, who say everything at once."""
 
     def is_everyday(name: str) -> bool:
         tool = catalogue.tools[name]
@@ -32,8 +29,7 @@ def gradual_share(catalogue: PlannerCatalogue) -> float:
         is_technical = any(spec and spec.fake in _TECHNICAL for spec in specs)
         return not (is_technical or catalogue.internal_ids(tool))
 
-    everyday = sum(map(is_everyday, catalogue.callable)) / max(len(catalogue.callable), 1)
-    return _LEAST_GRADUAL + (_MOST_GRADUAL - _LEAST_GRADUAL) * everyday
+    return sum(map(is_everyday, catalogue.callable)) / max(len(catalogue.callable), 1)
 
 
 def told_gradually(requests: Sequence[UserRequest], walk: Walk) -> list[UserRequest]:
@@ -42,7 +38,7 @@ def told_gradually(requests: Sequence[UserRequest], walk: Walk) -> list[UserRequ
     paced, end = [], 0
     for request in requests:
         end += len(request.steps)
-        withheld = () if request.changes or request.mistaken else _held_back(request, walk)
+        withheld = () if request.changes or request.mistaken else _held_back(request, walk, opens=not paced)
         needs_consent = any(
             walk.catalogue.tools[step.tool].needs_consent for step in (*request.goals, *request.prerequisites)
         )
@@ -84,13 +80,13 @@ def _with_browsing(request: UserRequest, walk: Walk) -> list[UserRequest]:
         and walk.calls[1].draft.behaviour.does == "create"
         and bool(search.stated)
     )
-    if not (is_booking and walk.happens(_CHANCE_OF_BROWSING)):
+    if not is_booking:
         return [request]
     browsing = UserRequest(action="call", steps=(search.model_copy(update={"is_look_up": False}),))
     return [browsing, request.model_copy(update={"steps": tuple(rest)})]
 
 
-def _held_back(request: UserRequest, walk: Walk) -> tuple[str, ...]:
+def _held_back(request: UserRequest, walk: Walk, *, opens: bool) -> tuple[str, ...]:
     """Return the values that the opening message lacks. Nobody asks for an option, so one is held back only
     beside a required value, and then comes with the answer to that."""
     is_bare, withheld = walk.happens(_CHANCE_OF_A_BARE_WISH), list[str]()
@@ -101,6 +97,8 @@ def _held_back(request: UserRequest, walk: Walk) -> tuple[str, ...]:
         )  # Even a vague wish says what it is for.
         values = (name for name in step.stated if name not in kinds)
         chosen = [name for name in values if is_bare or walk.happens(_CHANCE_OF_HOLDING_BACK)]
+        if opens and askable[1:] and {*chosen}.isdisjoint(askable):  # Or this would be a direct user.
+            chosen += [name for name in askable if name not in kinds][-1:]
         withheld += [slot_name(step, name) for name in chosen] if {*chosen} & {*askable} else []
     return tuple(withheld)
 

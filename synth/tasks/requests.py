@@ -27,6 +27,8 @@ from toolchat.records import Action, Call, Rule, Tool
 _CHANCES_WITH_A_NEW_RECORD = 4
 """People seldom search for a thing, or make one, and then leave it at that."""
 _CHANCE_OF_ANOTHER_VALUE, _TRIES_FOR_ANOTHER_VALUE = 0.35, 6
+_CHANCE_OF_NAMING = 0.6
+"""That a user names a thing which goes by its name, and needs no search for it."""
 _STRAY_WRITES = 4
 
 
@@ -53,8 +55,14 @@ class RequestSampler:
         """Return an opening request for this tool, whose right reply is this action."""
         walk, settings, is_call = self.walk, self.settings, action == "call"
         finds_nothing = is_call and tool.risk == "read" and walk.happens(settings.no_matches)
+        knows_its_name = (
+            self.is_gradual and not self.catalogue.ids_of(tool) and walk.happens(_CHANCE_OF_NAMING)
+        )
         # Where a question is due, it would be unclear whether a look-up comes before it.
-        goal = self.draft(tool, may_look_up=action in ("call", "confirm", "refuse") and not finds_nothing)
+        goal = self.draft(
+            tool,
+            may_look_up=action in ("call", "confirm", "refuse") and not (finds_nothing or knows_its_name),
+        )
         # Consent that is given in advance cannot cover an amount that is yet to be worked out.
         may_derive = action == "confirm" or (is_call and not tool.needs_consent)
         if may_derive and walk.happens(settings.derived_values):

@@ -10,12 +10,14 @@ from synth.settings import PlanSettings
 from synth.task import askable_arguments
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.expansion import expansion_tools
-from synth.tasks.pacing import gradual_share
+from synth.tasks.pacing import everyday_share
 from toolchat.identity import seeded
 from toolchat.records import Action, Rule, Tool
 
 TWINNED: tuple[Action, ...] = ("ask", "refuse", "confirm")
 TRIES = 12
+_WITHOUT_A_CALL: tuple[Action, ...] = ("refuse", "answer")
+_GRADUAL, _IDLE = (0.4, 0.95), (1, 0.25)
 _LINKED_ODDS, _MAX_BOOST = 1.5, 4
 """The odds that a task's tool is one that takes a looked-up id, as far as this boost can raise them."""
 
@@ -126,11 +128,23 @@ class Subjects:
     def _gradual_share(self) -> float:
         if not (self._settings.actions.get("ask") and "call" in self.eligible):
             return 0
-        return gradual_share(self._catalogue) if self._settings.gradual is None else self._settings.gradual
+        return self._suited(*_GRADUAL) if self._settings.gradual is None else self._settings.gradual
+
+    @cached_property
+    def _action_weights(self) -> dict[Action, float]:
+        """The setting's. By default, the public seldom asks for what is not on offer, or for nothing."""
+        weights = self._settings.actions
+        if weights != PlanSettings().actions:
+            return weights
+        return weights | {action: weights[action] * self._suited(*_IDLE) for action in _WITHOUT_A_CALL}
+
+    def _suited(self, technical: float, everyday: float) -> float:
+        """Return a default, between that for a technical catalogue and that for an everyday one."""
+        return technical + (everyday - technical) * everyday_share(self._catalogue)
 
     def _action(self, number: int) -> Action:
         weights = {
-            action: self._settings.actions[action] * self._weights.actions.get(action, 1)
+            action: self._action_weights[action] * self._weights.actions.get(action, 1)
             for action in self.eligible
         }
         twinned = sum(weight for action, weight in weights.items() if action in TWINNED)
@@ -146,7 +160,9 @@ class Subjects:
     def _tool_weights(self) -> dict[Action, list[float]]:
         """By action, the tools' cumulative weights. Where few take a looked-up id, those count for more."""
         learnt, traffic = self._weights.tools, self._weights.traffic
-        linked = self._catalogue.linked_tools if self._settings.nested else set()
+        catalogue = self._catalogue
+        linked = catalogue.linked_tools if self._settings.nested else set()
+        linked = {name for name in linked if catalogue.ids_of(catalogue.tools[name])}
         others = len(self._catalogue.callable) - len(linked)
         boosts = dict.fromkeys(linked, min(max(_LINKED_ODDS * others / max(len(linked), 1), 1), _MAX_BOOST))
         for name in boosts:  # A look-up that a model has failed to use is planned more often.

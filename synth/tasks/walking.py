@@ -62,6 +62,7 @@ class DraftCall:
             from_context=tuple(self.from_context),
             nouns=self.nouns,
             labels={name: label for name in self.arguments if (label := self._label_of(name))},
+            replacing=tuple(name for name in self._replacing if name not in self.nouns),
             noun=spaced(self.behaviour.shown_entity or ""),
             is_search=self.behaviour.does == "search",
         )
@@ -73,8 +74,12 @@ class DraftCall:
         is_a_bare_day = moment_of(self.arguments[name]) and len(split_words(name)) == 1  # Such as "since".
         if argument and argument.role in _BOUNDS and is_a_bare_day:
             return f"{_BOUNDS[argument.role]} date"
-        is_replacement = argument and argument.role == "writes" and self.behaviour.does == "update"
-        return f"new {label_of(name).removeprefix('new ')}" if is_replacement else None
+        return f"new {label_of(name).removeprefix('new ')}" if name in self._replacing else None
+
+    @property
+    def _replacing(self) -> list[str]:
+        written = self.behaviour.with_role("writes") if self.behaviour.does == "update" else ()
+        return [name for name in self.arguments if name in written]
 
 
 class ExecutedCall(NamedTuple):

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from synth.lines import Slot
 
-_PLACEHOLDER = re.compile(r"(?P<before>\b(?:[Aa]n?|[Oo]n|[Tt]he) )?\{(?P<name>[^{}]+)\}")
+_PLACEHOLDER = re.compile(
+    r"(?P<before>\b(?:[Aa]n?|[Oo]n|[Tt]he) )?\{(?P<name>[^{}]+)\}(?P<after> [a-z]{3,}\b(?! \{))?"
+)
 _QUOTES = "\"'\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
 _FIRST_MARKER = 0xE000
 """Characters for private use stand in for found values, so that no later search looks into them."""
@@ -43,7 +45,7 @@ def placeholders_in(template: str) -> list[str]:
 
 
 def without_placeholders(template: str) -> str:
-    return _PLACEHOLDER.sub(r"\g<before>_", template)
+    return _PLACEHOLDER.sub(r"\g<before>_\g<after>", template)
 
 
 def fill(template: str, slots: Iterable[Slot]) -> str:
@@ -56,7 +58,9 @@ def fill(template: str, slots: Iterable[Slot]) -> str:
         lead = template[: found.start()]
         opens_sentence = not lead or lead.endswith((". ", "? ", "! "))
         may_be_capitalised = text != slot.text or slot.form not in ("text", "list")  # An id keeps its case.
-        return text[0].upper() + text[1:] if opens_sentence and may_be_capitalised else text
+        text = text[0].upper() + text[1:] if opens_sentence and may_be_capitalised else text
+        after = found["after"] or ""
+        return text if text.lower().endswith(after) else text + after  # Not "a Thai dish dish".
 
     return _PLACEHOLDER.sub(words, template)
 

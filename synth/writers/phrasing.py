@@ -12,7 +12,9 @@ from synth.verification.wording import added_by, names_a_day
 from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
 from synth.wording.phrasebook import Phrasebook, Wording, as_worded, common_wordings, key_of
 from synth.wording.plain import plain_goal
+from synth.wording.spoken import ENGLISH
 from synth.wording.templates import Misworded, as_template, without_placeholders, without_values
+from synth.world.reading import is_a_name
 from synth.writers.demand import LineUses, Order, next_orders
 from synth.writers.prompts import GOAL_LEAD, brief_of, is_written_freely, wording_request, wordings_in
 from toolchat.identity import seed_from
@@ -24,6 +26,8 @@ from toolchat.text.words import split_words
 _MAX_PASSES = 8
 """Goals come first, then the lines, then those whose wordings were all rejected."""
 _REQUESTS = ("request", "follow_up")
+_ONE_FACT = ("detail", "tell")
+_STEM_LETTERS = 3
 _STATEMENTS = ("confirm", "recap", "offer", "offer_next", "listing", "tell", "done")
 _MAX_TOKENS, _MAX_PHRASE_WORDS, _LEAST_WORDS_OF_A_SENTENCE = 160, 7, 3
 
@@ -70,6 +74,12 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
         raise Misworded("it is too short to say what its value is")
     if any(f"{slot.label}:".lower() in words.lower() for slot in line.slots if slot.is_given):
         raise Misworded("it recites a label")
+    if (
+        line.kind in _ONE_FACT
+        and language == ENGLISH
+        and not (is_written_freely(line) or _says_what(words, line.slots[0]))
+    ):
+        raise Misworded("it does not say what its value is")
     if "?" in words and line.kind in _STATEMENTS:
         raise Misworded("it asks a question")
     is_users = KINDS[line.kind].speaker == "user"
@@ -82,6 +92,12 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     if is_users and names_a_day(words):
         raise Misworded("it adds a day")
     return template
+
+
+def _says_what(words: str, slot: Slot) -> bool:
+    """Whether a text has the stem of a slot's label. A name or a figure can do without it."""
+    needs_it = slot.form in ("text", "quote", "list") and not is_a_name(slot.label)
+    return not needs_it or any(word[:_STEM_LETTERS] in words.lower() for word in split_words(slot.label)[-1:])
 
 
 def _only_repeats(alias: str, slot: Slot) -> bool:

@@ -255,6 +255,9 @@ done:
     "Reword: All done. I was able to renew my loan for you.":
       - Your loan has been renewed.
       - "All done, I've renewed the loan."
+    'Reword: All done. I was able to edit a book for you. The new keeper is "kim".':
+      - I've changed the book's keeper to kim.
+      - "Done, its keeper is now kim."
     "Reword: All done. I was able to order seeds for you.":
       - I've ordered the seeds.
       - Your seeds are now ordered.
