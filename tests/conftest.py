@@ -2,13 +2,9 @@ import gc
 import hashlib
 import json
 import os
-import re
 import subprocess
 import sys
-import threading
 import zlib
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
 from pathlib import Path
 
@@ -35,6 +31,7 @@ from synth.tasks.planning import Planner
 from synth.wording.negatives import Negatives
 from synth.world.building import world_of_tools
 from synth.writers.writing import WriterContext, write_dialogues
+from tests.scripted import ScriptedServer, reading_credulously
 from toolchat.formats.openai import pair_row
 from toolchat.models.endpoints import endpoint_at
 from toolchat.records import Call, GradedReply, Message, Pair, Reject, Reply
@@ -230,60 +227,6 @@ def products():
         return {str(path.relative_to(run)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
     return products
-
-
-class ScriptedServer(ThreadingHTTPServer):
-    """Speaks the chat protocol on loopback. `script` gives a text, or a status, body and headers."""
-
-    request_queue_size = 128
-
-    def __init__(self, script):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.script, self.requests, self.keys = script, [], set()
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stop(self):
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        self.server.keys.add(self.headers["Authorization"])
-        reply = self.server.script(request)
-        if isinstance(reply, str):
-            reply = 200, {"choices": [{"message": {"content": reply}, "finish_reason": "stop"}]}
-        status, body, *headers = reply
-        self.send_response(status)
-        for name, value in (headers[0] if headers else {}).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-def copy_the_drafts(request):
-    """A scripted writer of whole dialogues, which says each message as its draft does."""
-    outline = re.findall(
-        r"^(\d+ (?:user|assistant)): (.*)$", request["messages"][-1]["content"], re.MULTILINE
-    )
-    return json.dumps({name: draft.replace('"', "") for name, draft in outline})
-
-
-@contextmanager
-def reading_credulously():
-    """Has the readers find that every wording means what it should, without being loaded."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("synth.verification.meaning.similarities", lambda pairs: dict.fromkeys(pairs, 1))
-        patch.setattr(
-            "synth.verification.meaning.log_odds_of_entailment", lambda pairs: dict.fromkeys(pairs, 0)
-        )
-        yield
 
 
 @pytest.fixture

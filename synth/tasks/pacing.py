@@ -35,7 +35,7 @@ def everyday_share(catalogue: PlannerCatalogue) -> float:
 def told_gradually(requests: Sequence[UserRequest], walk: Walk) -> list[UserRequest]:
     """Return the requests with values held back, and with questions about the results."""
     requests = [*_with_browsing(requests[0], walk), *requests[1:]]
-    paced, end = [], 0
+    paced, end = list[UserRequest](), 0
     for request in requests:
         end += len(request.steps)
         withheld = () if request.changes or request.mistaken else _held_back(request, walk, opens=not paced)

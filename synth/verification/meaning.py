@@ -160,8 +160,8 @@ def _of_its_slots(line: Line, text: str) -> Iterator[Contrast]:
             others = [f"What is the {rival}?" for rival in slot.rivals if rival not in labels]
             yield Contrast(text, [f"What is the {name}?" for name in _names_of(slot)], others, enough=_LIKELY)
         elif slot.meaning and slot.rivals:
-            own, *others = (_as_claims(slot, meaning) for meaning in (slot.meaning, *slot.rivals))
-            yield Contrast(text, own, [claim for other in others for claim in other], _SLIGHT_LEAD, _UNLIKELY)
+            others = [claim for rival in slot.rivals for claim in _as_claims(slot, rival)]
+            yield Contrast(text, _as_claims(slot, slot.meaning), others, _SLIGHT_LEAD, _UNLIKELY)
         elif slot.text and not says_value(text, slot):
             others = [_is(slot.label, option) for option in slot.options if option != slot.value]
             yield Contrast(text, [_is(slot.label, slot.text)], others, _SLIGHT_LEAD, _LIKELY)

@@ -145,7 +145,7 @@ confirm:
       - The request is for a renewal on card C-204, with a due date of May 4.
     'Reword: You want me to send a parcel. The user''s depot is "Hull". The recipient is "Kim". The weight kg is "3". The is fragile is yes.':
       - You want to send a fragile 3 kg parcel from your Hull depot to Kim.
-      - I'm to ship 3 kg from your depot in Hull to Kim. It will be marked as fragile.
+      - I'll ship 3 kg from your depot in Hull to Kim. It will be marked as fragile.
       - You'd like one fragile parcel of 3 kg sent to Kim, from your Hull depot.
 
 recap:

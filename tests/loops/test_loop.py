@@ -9,7 +9,7 @@ import pytest
 import toolhone
 from loops.run.folder import RunFolder
 from loops.run.tables import DIALOGUES, DRAFTS
-from tests.conftest import copy_the_drafts
+from tests.scripted import copy_the_drafts
 
 pytestmark = pytest.mark.slow
 PRODUCTS = [

@@ -16,7 +16,7 @@ from loops.run.tables import DIALOGUES, DRAFTS, REWARD_MODEL, TASKS
 from loops.stages import evolve, plan, review, verify
 from reward.model.calibration import Calibration
 from reward.model.scorer import RewardModel
-from tests.conftest import copy_the_drafts, reading_credulously
+from tests.scripted import copy_the_drafts, reading_credulously
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("credulous_reader")]
 

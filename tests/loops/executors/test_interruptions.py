@@ -18,7 +18,7 @@ from loops.run.folder import RunFolder
 from loops.run.round import Round
 from loops.run.tables import DRAFTS, REPLIES
 from loops.stages import sample, stages_of, write
-from tests.conftest import copy_the_drafts
+from tests.scripted import copy_the_drafts
 
 pytestmark = pytest.mark.slow
 

@@ -95,6 +95,18 @@ def test_gradual_users_mostly_give_no_option_and_direct_ones_mostly_do(index, pl
     assert share_with_an_option(gradual=1) < 0.5 < share_with_an_option(gradual=0)
 
 
+def test_the_report_of_an_update_says_what_was_changed(drafts):
+    reports = [
+        (line, draft.dialogue.messages[at - 2].calls[0])
+        for draft in drafts
+        for at, lines in draft.meant.items()
+        for line in lines
+        if line.kind == "done" and line.slots
+    ]
+    assert reports
+    assert all(call.arguments[slot.name] == slot.value for line, call in reports for slot in line.slots)
+
+
 def test_nobody_is_delighted_that_nothing_was_found(index, planner_for):
     planner = planner_for(index, no_matches=1, gradual=1)
     tasks = (planner.plan(seed=0, round_number=1, number=number) for number in range(80))

@@ -5,6 +5,7 @@ import pytest
 
 from retrieval.catalogue.split import split_tools
 from synth.sampling_weights import SamplingWeights
+from synth.settings import PlanSettings
 from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import ACTIONS, Reject
 
@@ -64,6 +65,17 @@ def test_the_share_of_gradual_users_is_a_setting_and_needs_questions(index, plan
 
     assert (share(gradual=0), share(gradual=1), share(gradual=1, actions={"call": 1})) == (0, 1, 0)
     assert 0.3 < share() < 1
+
+
+def test_everyday_tools_get_fewer_refusals_unless_the_actions_are_set(index, planner_for, monkeypatch):
+    def refusals(everyday, **settings):
+        monkeypatch.setattr("synth.tasks.subjects.everyday_share", lambda _: everyday)
+        subjects = planner_for(index, **settings).subjects(0, 1)
+        return sum(subjects.at(number).action == "refuse" for number in range(200, 800))
+
+    chosen = PlanSettings().actions | {"refuse": 0.16}
+    assert 0 < 2 * refusals(everyday=1) < refusals(everyday=0)
+    assert refusals(everyday=1, actions=chosen) == refusals(everyday=0, actions=chosen)
 
 
 def test_a_fixed_offer_is_the_whole_catalogue_but_for_what_might_serve(index, planner_for):

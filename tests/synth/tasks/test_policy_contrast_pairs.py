@@ -85,6 +85,7 @@ def test_verification_drops_a_breach_and_a_request_that_has_lost_its_amount(rule
         for ruled in ruled_drafts
         if any(call.arguments.get("percent") == 15 for turn in ruled.dialogue.turns for call in turn.wanted)
         and not ruled.dialogue.provenance.perturbations
+        and [call.name for call in ruled.dialogue.messages[2].calls] == ["discount_order"]
     )
     system, request, call, *rest = draft.dialogue.messages
     more = call.model_copy(

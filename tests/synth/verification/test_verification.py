@@ -9,7 +9,7 @@ from synth.verification.audit import false_accepts
 from synth.verification.overlap import NearDuplicateSet, wording_key
 from synth.verification.tiers import Verifier
 from synth.writers.writing import WriterContext, write_dialogues
-from tests.conftest import copy_the_drafts
+from tests.scripted import copy_the_drafts
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Dialogue, Perturbation, Reject
 

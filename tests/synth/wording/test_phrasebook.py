@@ -52,13 +52,14 @@ def test_a_mention_stays_in_its_line_when_the_values_get_sentences_of_their_own(
     assert say(REQUEST.with_slots(parcel, CITY), *wordings) == "Send that one. It goes to Oslo."
 
 
-def test_tools_share_an_arguments_wordings_only_if_they_describe_it():
-    def keys(slot):
+def test_tools_share_an_arguments_wordings_only_if_they_describe_it_alike():
+    def keys(slot, **changes):
         sending = REQUEST.as_kind("detail", slot)
-        tracking = sending.model_copy(update={"tool": "track", "purpose": "Track a parcel"})
-        return {key_of(line, "English") for line in (sending, tracking)}
+        tracking = Line(kind="detail", tool="track", slots=(slot.model_copy(update=changes),))
+        return len({key_of(line, "English") for line in (sending, tracking)})
 
-    assert (len(keys(CITY)), len(keys(DAY))) == (1, 2)
+    assert (keys(CITY), keys(CITY, hint="Where it is")) == (1, 2)
+    assert (keys(DAY), keys(DAY, noun="letter")) == (1, 2)
 
 
 def test_the_word_before_a_value_agrees_with_it():
@@ -66,6 +67,11 @@ def test_the_word_before_a_value_agrees_with_it():
     tomorrow = with_text(DAY, "tomorrow", is_adverb=True)
     assert fill(template, [CITY, tomorrow]) == "I want an Oslo parcel tomorrow."
     assert fill(template, [with_text(CITY, "Rome"), DAY]) == "I want a Rome parcel on May 4."
+
+
+def test_a_value_that_ends_in_the_word_after_it_says_that_once():
+    said = [fill("A {city} parcel, please.", [with_text(CITY, text)]) for text in ("Rome", "Rome parcel")]
+    assert said == ["A Rome parcel, please."] * 2
 
 
 def test_a_line_with_no_wording_is_put_together_from_the_longest_that_has_one():

@@ -20,7 +20,7 @@ from synth.tasks.walking import Walk
 from synth.world.building import WorldSources, draft_from, update_folder, world_of_tools
 from synth.world.spec import TODAY
 from synth.world.world import World
-from tests.conftest import copy_the_drafts
+from tests.scripted import copy_the_drafts
 from toolchat.records import Call
 
 HERE = Path(__file__).parent

@@ -1,5 +1,6 @@
 import json
 import re
+from random import Random
 
 import pytest
 
@@ -11,22 +12,25 @@ from synth.verification.tiers import Verifier
 from synth.wording.kinds import KINDS
 from synth.wording.negatives import Negatives
 from synth.wording.phrasebook import Phrasebook
-from synth.wording.slots import line_about
+from synth.wording.slots import argument_slot, line_about
+from synth.wording.spoken import Speech
 from synth.wording.templates import Misworded
 from synth.writers.demand import LineUses
 from synth.writers.phrasing import as_wording, extend_phrasebook
+from synth.writers.prompts import brief_of
 from synth.writers.writing import WriterContext, lines_said, write_dialogues
-from toolchat.records import Dialogue
+from toolchat.records import Dialogue, Tool
 
 pytestmark = pytest.mark.usefixtures("credulous_reader")
 MARKS = ["ah", "oh", "eh", "uh", "ahh", "ohh", "ehh", "uhh"]
 
 
 def listing_the_values(request):
-    """A scripted writer, whose wordings are a brief's quoted values behind a grunt or two."""
+    """A scripted writer, whose wordings are a brief's values and their labels, behind a grunt or two."""
     if "response_format" not in request:
         return "Hello."
     values = re.findall(r'"((?:[^"]|"(?=[^ .]))*)"(?= |\.|$)', request["messages"][-1]["content"])
+    values += re.findall(r'(\w+) is "', request["messages"][-1]["content"])
     grunts = [f"{MARKS[request['seed'] % 8]} {MARKS[request['seed'] // 8 % 8]} {mark}" for mark in MARKS[:3]]
     [key] = request["response_format"]["json_schema"]["schema"]["properties"]
     return json.dumps({key: [" , ".join([grunt, *values]) for grunt in grunts]})
@@ -147,3 +151,22 @@ def test_a_summary_for_consent_may_not_ask_for_more(tools):
     assert as_wording("You want to cancel it.", line, "Goal: cancel an order", None, "English")
     with pytest.raises(Misworded, match="asks a question"):
         as_wording("I'll cancel it. Which order is it?", line, "Goal: cancel an order", None, "English")
+
+
+def test_the_writer_gets_a_draft_wherever_it_would_have_to_guess_what_a_value_is_for():
+    def brief(name, schema):
+        tool = Tool(name="book_kiln", description="Book a kiln.", parameters={"properties": {name: schema}})
+        slot = argument_slot(tool, name, "Bo", Speech(Random(0)))
+        return brief_of(line_about("request", tool, slot), "book a kiln")
+
+    described = {"type": "string", "description": "Who fires it"}
+    assert brief("potter", described).startswith("Goal: book a kiln")
+    assert brief("potter", {"type": "string"}) == 'Reword: I want to book a kiln. The potter is "Bo".'
+    assert brief("potter_id", described).startswith("Reword: ")
+
+
+def test_a_reworded_fact_keeps_what_its_value_is():
+    line = Line(kind="detail", slots=(Slot(name="glazes", label="glazes", text="ash", form="text"),))
+    assert as_wording("Use the ash glaze.", line, "", None, "English") == "Use the {glazes} glaze."
+    with pytest.raises(Misworded, match="does not say what"):
+        as_wording("The pot is called ash.", line, "", None, "English")
