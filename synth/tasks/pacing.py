@@ -129,7 +129,9 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
             *searched.items(),
             *((field, link.row[field]) for field in headline(searched, link.row)),
         ]
-    fields = [field for field in (*findings(arguments, row), *flags(row)) if can_vary(entity, field)]
+    own = {argument.field for argument in goal.draft.behaviour.with_role("writes").values()}
+    fields = [field for field in (*findings(arguments, row), *flags(row)) if field not in own]
+    fields = [field for field in fields if can_vary(entity, field)]
     fields = [field for field in fields if (field, row[field]) not in walk.known_fields][:_FIELDS_ASKED]
     key = key_text(records[picked][entity.key])
     for field in walk.rng.sample(fields, min(walk.rng.choice(_QUESTION_COUNTS), len(fields))):

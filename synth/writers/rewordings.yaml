@@ -115,9 +115,9 @@ choose:
     "Reword: Of those, I prefer this one. The weight is the lowest one.":
       - The lightest one.
       - I'll go for whichever weighs least.
-    "Reword: Of those, I prefer this one. The option is the last one.":
-      - The last one.
-      - I'll go for the last of those.
+    "Reword: Of those, I prefer this one. The option is the fifth one.":
+      - The fifth one.
+      - I'll go for the fifth of those.
 
 ask:
   says: Put an assistant's stiff question as it would really ask a customer. Ask for the very same things.
