@@ -11,7 +11,7 @@ from synth.lines import Line, Lines, Slot
 from synth.task import Fact, PlannedCall
 from synth.wording.context import names_several
 from synth.wording.slots import field_slot, label_of, phrase_slot, value_slot
-from synth.wording.spoken import Speech, spoken_list
+from synth.wording.spoken import ENGLISH, Speech, spoken_list
 from synth.world.errors import error_message
 from synth.world.reading import (
     descriptors,
@@ -192,11 +192,13 @@ def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
     values = list(dict.fromkeys(as_text(row[field]) for row in rows if field in row))[:MAX_ROWS_SHOWN]
     by_text = {as_text(row[field]): row for row in rows if field in row}
     slots = [field_slot(field, by_text[value], speech) for value in values]
+    is_partial = (step.has_more or len(by_text) > len(values)) and speech.language == ENGLISH
+    said = [*(slot.text or slot.meaning for slot in slots), *["others"] * is_partial]
     return Slot(
         name=field,
         label=inflection.pluralize(things or label_of(field)),
         value=[slot.value for slot in slots],
-        **spoken_list([slot.text or slot.meaning for slot in slots], speech.language)._asdict(),
+        **spoken_list(said, speech.language)._asdict(),
     )
 
 

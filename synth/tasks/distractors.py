@@ -1,6 +1,6 @@
 """Choose the tools to offer: the right ones and similar distractors, but no second right answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from retrieval.catalogue.split import EQUIVALENT_SIMILARITY
@@ -92,12 +92,25 @@ def _distractor_similarities(catalogue: PlannerCatalogue, request: UserRequest) 
             found[other.name] = max(similarity, found.get(other.name) or -1)
             if might_serve(other, target, similarity, request.action, {*step.arguments, *catalogue.ambient}):
                 unsafe.add(other.name)
+        if request.action == "refuse" and not request.barred_by and target.risk == "read":
+            unsafe |= _readers_of_the_same(catalogue, step.tool, found)
         arguments = catalogue.world.behaviours[step.tool].arguments
         for entity in (arguments[name].names for name, link in step.links.items() if link.path):
             unsafe |= {
                 finder.tool.name for finder in catalogue.finders.get(entity or "", ()) if not finder.link
             }
     return found | dict.fromkeys(sorted(unsafe))
+
+
+def _readers_of_the_same(catalogue: PlannerCatalogue, tool: str, others: Iterable[str]) -> set[str]:
+    """Return the reads that show a tool's kind of record. A list of them may well hold the wanted one."""
+    behaviours = catalogue.world.behaviours
+    entity = behaviours[tool].entity
+    return {
+        name
+        for name in others
+        if entity and behaviours[name].entity == entity and not behaviours[name].is_write
+    }
 
 
 def might_serve(other: Tool, target: Tool, similarity: float, action: Action, stated: set[str]) -> bool:

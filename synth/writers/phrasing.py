@@ -74,12 +74,9 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
         raise Misworded("it is too short to say what its value is")
     if any(f"{slot.label}:".lower() in words.lower() for slot in line.slots if slot.is_given):
         raise Misworded("it recites a label")
-    if (
-        line.kind in _ONE_FACT
-        and language == ENGLISH
-        and not (is_written_freely(line) or _says_what(words, line.slots[0]))
-    ):
-        raise Misworded("it does not say what its value is")
+    unlabelled = [slot for slot in line.slots if _needs_its_label(line, slot) and not _has_stem(words, slot)]
+    if unlabelled and language == ENGLISH and not is_written_freely(line):
+        raise Misworded(f"it does not say which is the {unlabelled[0].label}")
     if "?" in words and line.kind in _STATEMENTS:
         raise Misworded("it asks a question")
     is_users = KINDS[line.kind].speaker == "user"
@@ -94,10 +91,18 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     return template
 
 
-def _says_what(words: str, slot: Slot) -> bool:
-    """Whether a text has the stem of a slot's label. A name or a figure can do without it."""
-    needs_it = slot.form in ("text", "quote", "list") and not is_a_name(slot.label)
-    return not needs_it or any(word[:_STEM_LETTERS] in words.lower() for word in split_words(slot.label)[-1:])
+def _needs_its_label(line: Line, slot: Slot) -> bool:
+    """Whether nothing but its label says what a slot is. A figure or an option speaks for itself."""
+    if line.kind == "needs":
+        return True
+    is_told_alone = line.kind in _ONE_FACT and not is_a_name(slot.label)
+    is_one_of_several = slot.label.startswith("new ") and slot.rivals and line.kind != "answer"
+    return slot.form in ("text", "quote", "list") and bool(is_told_alone or is_one_of_several)
+
+
+def _has_stem(words: str, slot: Slot) -> bool:
+    own = split_words(slot.label.removeprefix("new "))
+    return any(word[:_STEM_LETTERS] in words.lower() for word in own)
 
 
 def _only_repeats(alias: str, slot: Slot) -> bool:

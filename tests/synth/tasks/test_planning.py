@@ -167,3 +167,16 @@ def test_an_account_id_comes_from_the_system_message_and_not_the_user(index_of, 
             if message.is_target
         )
         assert not any(account in message.content for message in rest if message.role == "user")
+
+
+def test_a_read_is_not_refused_beside_another_that_shows_the_same_records(index, planner_for):
+    planner = planner_for(index, actions={"refuse": 1}, twins=False)
+    behaviours, reads = planner.world.behaviours, 0
+    for task in (planner.plan(seed=0, round_number=1, number=number) for number in range(80)):
+        if not isinstance(task, Reject) and (target := task.targets[0]).risk == "read":
+            shown = {
+                behaviours[tool.name].entity for tool in task.tools if not behaviours[tool.name].is_write
+            }
+            assert behaviours[target.name].entity not in shown - {None}
+            reads += 1
+    assert reads > 10

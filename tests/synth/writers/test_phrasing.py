@@ -168,5 +168,5 @@ def test_the_writer_gets_a_draft_wherever_it_would_have_to_guess_what_a_value_is
 def test_a_reworded_fact_keeps_what_its_value_is():
     line = Line(kind="detail", slots=(Slot(name="glazes", label="glazes", text="ash", form="text"),))
     assert as_wording("Use the ash glaze.", line, "", None, "English") == "Use the {glazes} glaze."
-    with pytest.raises(Misworded, match="does not say what"):
+    with pytest.raises(Misworded, match="does not say which"):
         as_wording("The pot is called ash.", line, "", None, "English")
