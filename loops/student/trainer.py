@@ -170,7 +170,8 @@ class StudentTrainer:
             "output_dir": str(self.work),
             "num_train_epochs": settings.epochs,
             "learning_rate": settings.rate,
-            "warmup_steps": WARM_UP_SHARE,
+            # A warm-up starts from a rate of 0, at which a lone step would learn nothing.
+            "warmup_steps": WARM_UP_SHARE if len(self.rows) * settings.epochs > settings.batch_size else 0,
             "per_device_train_batch_size": settings.batch_size // (settings.accumulation * count),
             "gradient_accumulation_steps": settings.accumulation,
             "activation_checkpointing": settings.gradient_checkpointing,

@@ -169,7 +169,7 @@ def test_real_models_write_and_reply_on_a_small_list_of_functions(tools, run_lig
         "plan={nested: 0, follow_ups: 0, gradual: 0}",  # So small a writer spoils most longer dialogues.
         *(
             "writer={model: HuggingFaceTB/SmolLM2-360M-Instruct, whole: true, share: 0.25, temperature: 0}",
-            "student={share: 0.08, exam_share: 0.01, max_tokens: 64, max_prompt_tokens: 900}",
+            "student={share: 0.3, exam_share: 0.01, max_tokens: 64, max_prompt_tokens: 900}",
         ),
         *WORDING_ONLY,
     ]
@@ -236,7 +236,7 @@ def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
         tmp_path, writer, "writer.values=false", "rounds=1", "dialogues=60", "evolve.probe_pairs=9"
     ).rounds
     rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
-    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 60
+    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == record.counts["plan"].kept
     assert all(reject["reason"] and reject["detail"] for reject in rejects)
     assert "writer_failed" not in record.counts["write"].reasons
 

@@ -34,7 +34,7 @@ def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round
 
     overrides = [
         *(f"seed_dialogues={log}", "split=conversations", "grading.entailment_model=null", "dialogues=20"),
-        "privacy.names_model=null",
+        *("privacy.names_model=null", "plan.gradual=0"),
         f"student={{model: s, base_url: '{serve(student).url}'}}",
         f"judge={{model: j, base_url: '{serve(judge).url}'}}",
     ]

@@ -83,7 +83,7 @@ def test_a_template_that_shows_tools_is_left_alone(template, tmp_path):
 
 @pytest.mark.parametrize("method", ["sft", "dpo", "grpo"])
 def test_each_item_is_taken_or_rejected_for_its_length_or_the_budget(template, dialogues, pairs, method):
-    data = TrainingData(list(dialogues.values())[:60], pairs[::10])
+    data = TrainingData(list(dialogues.values()), pairs[::10])
     _, results = prepare_rows(
         data, template, TrainSettings(method=method, max_length=420, token_budget=3000), Random(0)
     )
