@@ -86,7 +86,7 @@ def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lig
     assert {row["author"] for row in probed} == {"SmolLM2-135M-Instruct@round-1"}
     assert all(row["log_prob"] < 0 for row in probed)
     assert str(tmp_path) not in (tmp_path / "run/summary.json").read_text()
-    assert "hermes" in (tmp_path / "run/student/README.md").read_text()
+    assert "hermes" in (tmp_path / "run/rounds/02/teach/student/README.md").read_text()
 
     status, shown, _ = command("robustness", "run")
     assert (status, "Student, untrained" in shown, "Reward model" in shown) == (0, True, True)
