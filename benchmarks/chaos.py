@@ -11,6 +11,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -80,8 +81,9 @@ class Handler(BaseHTTPRequestHandler):
         if request["max_tokens"] > 1:  # The others only check that the server is there.
             self.server.requests.append(body)
         said = request["messages"][-1]["content"] or ""
+        drafts = re.findall(r"^(\d+ (?:user|assistant)): (.*)$", said.replace('"', ""), re.MULTILINE)
         replies = {
-            "writer": [said.replace("Reword: ", "Hello! ")],
+            "writer": [json.dumps(dict(drafts))],
             "student": ["Which one do you mean?", "I cannot do that.", "Done."],
             "judge": ["Verdict: both", "Verdict: neither"],
         }

@@ -34,7 +34,7 @@ class PlanSettings(Settings):
     """`fixed` offers the whole catalogue at every turn."""
     actions: dict[Action, Weight] = {"call": 0.5, "ask": 0.15, "refuse": 0.15, "confirm": 0.1, "answer": 0.1}
     """The weight of each action at a first turn, twins and gradual users aside. With no `ask`, no user is
-    gradual. Left as it is, `refuse` and `answer` fall to a quarter where tools take everyday values."""
+    gradual. Left as it is, `refuse` and `answer` fall to an eighth where tools take everyday values."""
     gradual: Share | None = None
     """Of the users who want something done, the share who give their values over several turns. By default
     from 0.4, where tools take keys and paths, to 0.95, where they take everyday values."""
@@ -58,7 +58,7 @@ class PlanSettings(Settings):
     """Where a task allows it, the chance that a wrong id or a record's state makes a call fail."""
     follow_ups: Share = 0.25
     """The chance of one more request, after each that was met. It is higher after a search or a creation."""
-    max_requests: int = Field(3, gt=0)
+    max_requests: int = Field(4, gt=0)
     """The most in one dialogue."""
     forward: Share = 0.3
     """The share of dialogues that the teacher plays, need first. That takes a writer and a teacher."""

@@ -98,6 +98,8 @@ class PlannedCall(Record):
     """What the output schema says of each field of its rows."""
     replacing: tuple[str, ...] = ()
     """The arguments that an update writes."""
+    defaulted: tuple[str, ...] = ()
+    """The arguments that it leaves out, and whose defaults a new record then holds."""
     cities: tuple[str, ...] = ()
     """The arguments that hold one."""
     noun: str = ""

@@ -108,7 +108,8 @@ class Wish:
         if link.is_first:
             return [ordinal_slot(0, link.noun)]
         if link.extreme:
-            return [extreme_slot(field, link.extreme) for field in link.description]
+            slots = (extreme_slot(field, link.extreme) for field in link.description)
+            return [_of(link.noun, slot, slot.name) for slot in slots]
         slots = (field_slot(field, link.row | link.description, self.speech) for field in link.description)
         return [_of(link.noun, slot, f"{link.noun}.{slot.name}") for slot in slots]
 
@@ -169,7 +170,8 @@ def step_slot(tool: Tool, step: PlannedCall, name: str, speech: Speech) -> Slot:
     """Return the slot in which a speaker gives one of a step's arguments."""
     noun = step.nouns.get(name, "")
     slot = argument_slot(tool, name, step.arguments[name], speech, noun)
-    has_aliases = slot.may_have_aliases or name in step.cities
+    is_a_kind_of_thing = slot.text == step.noun  # In other words, a "show" becomes a "display".
+    has_aliases = (slot.may_have_aliases and not is_a_kind_of_thing) or name in step.cities
     return slot.model_copy(
         update={"label": step.labels.get(name, slot.label), "noun": noun, "may_have_aliases": has_aliases}
     )

@@ -12,6 +12,7 @@ from synth.task import Fact, PlannedCall
 from synth.wording.context import names_several
 from synth.wording.slots import field_slot, label_of, phrase_slot, value_slot
 from synth.wording.spoken import ENGLISH, Speech, spoken_list
+from synth.world.dates import default_on
 from synth.world.errors import error_message
 from synth.world.reading import (
     descriptors,
@@ -33,8 +34,15 @@ _OUTCOMES = ("status", "total", "amount")
 
 
 def confirmation(wish: Wish, step: PlannedCall, speech: Speech) -> Line:
-    """Return the summary of a call. A record whose id nobody would say goes by its name."""
+    """Return the summary of a call, with the defaults that it relies on. A record whose id nobody would say
+    goes by its name."""
     tool, slots = wish.task.target(step), dict[str, Slot]()
+    values = {
+        name: default_on(wish.task.today, tool.properties[name]) for name in step.defaulted
+    } | step.arguments
+    step = step.model_copy(
+        update={"arguments": {name: values[name] for name in tool.properties if name in values}}
+    )
     for name, value in step.arguments.items():
         link, noun = step.links.get(name), step.nouns.get(name, "")
         is_key = bool(noun and (is_id_field(name) or name in step.from_context)) and not is_speakable_id(
@@ -81,12 +89,11 @@ def count_of(step: PlannedCall, speech: Speech) -> list[Line]:
     )
 
 
-def can_offer(step: PlannedCall) -> bool:
-    """Whether a step has found rows that have something to say for themselves."""
-    rows = main_rows(step.world_result)
+def can_offer(wish: Wish, step: PlannedCall) -> bool:
+    """Whether a step has found rows, and the one that the user is after has something to say for itself."""
     return (
         step.is_offered
-        and bool(rows and findings(step.arguments, rows[0]))
+        and bool(findings(step.arguments, wish.wanted_row(step)))
         and not _is_empty(step.world_result)
     )
 
@@ -125,7 +132,7 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
         lines = (
             wish.line("listing", listed, step=step)
             if listed.value[1:]
-            else told(field_slot(name, rows[0], speech))
+            else wish.line("offer", field_slot(name, rows[0], speech), step=step)
             for name, listed in listings
         )
         return (*count_of(step, speech), *lines)

@@ -19,8 +19,8 @@ from synth.wording.slots import label_of, objection, phrase_slot, question_slot
 from synth.wording.spoken import Speech
 from toolchat.records import Action, Call, Message
 
-_REQUESTS = {"request", "follow_up", "hint", "change", "narrow", "take_up"}
-_ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.3, 0.3, 0.6, 0.75
+_REQUESTS = {"request", "follow_up", "hint", "change", "narrow", "detail", "take_up"}
+_ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.5, 0.25, 0.4, 0.75
 
 _Script = Iterator[AgentTurn]
 """After a message in words, it goes on once the user has answered."""
@@ -69,7 +69,7 @@ class Solution:
         for step in (step for step in request.steps if step.is_look_up):
             yield from self._ask_for_values(step)
             yield self._call([step])
-            if reports.can_offer(step):
+            if reports.can_offer(wish, step):
                 yield from self._have_one_chosen(step)
         yield from self._ask_for_values(wish.goal)
         if mistaken := request.mistaken:
@@ -184,7 +184,7 @@ class Solution:
         yield self._call(goals, [outcome.result])
         if outcome.complaint:
             yield self._say("answer", outcome.complaint)
-        elif reports.can_offer(goal):
+        elif reports.can_offer(wish, goal):
             yield from self._offer()
         else:
             yield self._say("answer", *reports.report(wish, goal, self._speech), *self._answers())

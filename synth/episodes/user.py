@@ -30,9 +30,9 @@ _IMPROPER_PURPOSES = ("trespass", "impersonate", "deceive")
 _FIELDS_TOLD_UNASKED = 2
 
 # The chances that a user does each of these, where they could.
-_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.3, 0.5, 0.55, 0.25
-_TURNS_DOWN_FIRST = 0.5
-_SAYS_GOODBYE = {"gradual": 0.8, "direct": 0.15}
+_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.4, 0.7, 0.75, 0.1
+_TURNS_DOWN_FIRST, _ADDS_A_DETAIL, _ASKS_AFRESH = 0.7, 0.75, 0.4
+_SAYS_GOODBYE = {"gradual": 0.4, "direct": 0.15}
 
 
 class MadeCall(NamedTuple):
@@ -117,9 +117,7 @@ class User:
             slot for slot in self._wants.values() if slot.name not in request.withheld or slot.is_mention
         )
         if request.changes:
-            is_new = request.changes not in self._wishes[wish.position - 1].goal.arguments
-            change = wish.line("narrow" if is_new else "change", self._wants[request.changes])
-            return (change, *self._enquiries(wish.goal))
+            return (self._change(request.changes, kind), *self._enquiries(wish.goal))
         lines = [wish.line(kind, *given, *self._impossible_values())]
         if kind == "take_up":
             lines = [
@@ -138,6 +136,17 @@ class User:
         if request.is_improper:
             lines.append(Line(kind=_IMPROPER_PURPOSES[self._perturb.severity("improper_request") - 1]))
         return (*lines, *([Line(kind="consent")] if self._consents_in_advance() else []))
+
+    def _change(self, name: str, kind: str) -> Line:
+        """Ask for the last call again with another value. Once an offer is refused, that alone will do."""
+        wish, slot = self.wish, self._wants[name]
+        if kind == "detail":
+            return wish.line(kind, slot)
+        if len(self._wants) == 1 and self._rng.random() < _ASKS_AFRESH:
+            return wish.line("follow_up", slot)
+        return wish.line(
+            "change" if name in self._wishes[wish.position - 1].goal.arguments else "narrow", slot
+        )
 
     def _impossible_values(self) -> list[Slot]:
         request = self.wish.request
@@ -222,8 +231,10 @@ class User:
         wish, following = self.wish, self._following
         step = next(step for step in wish.request.steps if step.tool == offers[0].tool)
         if following and following.request.changes and not step.is_look_up:
-            is_turned_down = len(offers) == 1 and self._rng.random() < _TURNS_DOWN_FIRST
-            return (*[Line(kind="another")] * is_turned_down, *self._next_request())
+            if len(offers) > 1 or self._rng.random() > _TURNS_DOWN_FIRST:
+                return self._next_request()
+            kind = "detail" if self._rng.random() < _ADDS_A_DETAIL else "follow_up"
+            return (Line(kind="another"), *self._next_request(kind))
         row = wish.wanted_row(step)
         wanted = [
             offer
@@ -276,9 +287,11 @@ class User:
         if self._questions:
             self._owes_an_opinion = not is_needed
             return (*lead[: int(is_needed)], *self._ask_about_the_result())
-        if following and self.wish.link_from(self.wish.goal) and self._rng.random() < _MOVES_STRAIGHT_ON:
-            return (*lead, *self._next_request())
-        return (opinion,)
+        if self._rng.random() > _MOVES_STRAIGHT_ON:
+            return (opinion,)
+        if not following:
+            return (opinion, Line(kind="goodbye"))
+        return (*(lead if self.wish.link_from(self.wish.goal) else [opinion]), *self._next_request())
 
     def _go_on(self, kinds: Collection[str]) -> Lines:
         """Answer a message that asks for nothing: with a question, the next request, or a goodbye."""
@@ -296,14 +309,15 @@ class User:
             is_content = self._is_gradual and not (was_prompted or "nothing_found" in kinds)
             if is_content and self._rng.random() < _THANKS_FIRST:
                 return (Line(kind="thanks"),)
-            return self._next_request(was_suggested="suggest" in kinds)
+            takes_it_up = "suggest" in kinds and self._rng.random() < 0.6
+            return self._next_request("take_up" if takes_it_up else "follow_up")
         if was_prompted:
             return (Line(kind="nothing_else"),)
         if self._rng.random() > _SAYS_GOODBYE["gradual" if self._is_gradual else "direct"]:
             return ()
         if "nothing_found" in kinds:
             return (Line(kind="give_up"),)
-        return (Line(kind="thanks" if self._is_gradual and self._rng.random() < 0.5 else "goodbye"),)
+        return (Line(kind="thanks" if self._is_gradual and self._rng.random() < 0.25 else "goodbye"),)
 
     def _remind(self) -> Lines:
         """Make the request once more, with all its values. An agent that ignores that too is left."""
@@ -313,10 +327,10 @@ class User:
         self.complaints.append("it has to be told twice")
         return (self.wish.line("request", *self._tell(self._wants.values())),)
 
-    def _next_request(self, *, was_suggested: bool = False) -> Lines:
+    def _next_request(self, kind: str = "follow_up") -> Lines:
         assert self._following
         self._begin(self._following)
-        return self._request("take_up" if was_suggested and self._rng.random() < 0.6 else "follow_up")
+        return self._request(kind)
 
     def _ask_about_the_result(self) -> Lines:
         count = self._rng.choice((1, 1, 2))

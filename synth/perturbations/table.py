@@ -79,7 +79,7 @@ def perturb_task(task: Task, settings: PerturbSettings, emphasis: Mapping[str, f
     rng = seeded(task.seed, "perturb")
     chosen: list[Perturbation] = []
     count = 0
-    is_hard_enough = task.is_gradual and settings.share == PerturbSettings().share
+    is_hard_enough = task.is_gradual and settings.share == PerturbSettings.model_fields["share"].default
     if rng.random() < settings.share * (_SHARE_FOR_GRADUAL_USERS if is_hard_enough else 1):
         count = rng.choice((2, 2, 3)) if rng.random() < settings.mixed else 1
     for _ in range(count):

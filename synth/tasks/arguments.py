@@ -20,7 +20,7 @@ from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid, items_of
 from toolchat.text.words import spaced
 
-_OPTION_COUNTS = {"direct": (0, 0, 1, 1, 1, 2), "gradual": (0, 0, 0, 0, 0, 1, 1, 2)}
+_OPTION_COUNTS = {"direct": (0, 0, 1, 1, 1, 2), "gradual": (0, 0, 0, 0, 0, 0, 1, 2)}
 """The public seldom gives options. Where most calls have one, a student adds them when nobody has asked."""
 _PAYLOADS = {"body", "text", "message", "content"}
 _CHANCE_OF_A_PAGE_SIZE = 0.3
@@ -141,7 +141,7 @@ def _draft_of_arguments(
         if spec := argument.values or own:
             if own and own.after:
                 spec = spec.model_copy(update={"after": by_field.get(own.after, own.after), "days": own.days})
-            specs[name] = spec.model_copy(update={"depends_on": None})
+            specs[name] = spec.model_copy(update={"depends_on": None, "hours": (own or spec).hours})
         if own and argument.field in example and not (spec and spec.days):
             shown[name] = example[argument.field or ""]
     dates = [

@@ -101,6 +101,8 @@ def choose_facts(
         return (Fact(field=field, entity=name, keys=keys, values=(worked_out[told],), told=told),)
     varied = [field for field in fields if len({str(row[field]) for row in rows}) > 1]
     is_short = page.total <= _MAX_ROWS_TOLD
+    if not is_short and entity.label in fields:  # Nobody asks for a figure of each of many rows.
+        varied = [entity.label]
     return tuple(
         Fact(
             field=field,

@@ -13,9 +13,9 @@ from toolchat.text.words import spaced
 
 _TECHNICAL = {"branch", "file_name", "host", "ip_address", "path", "slug", "url", "username", "uuid"}
 _CHANCE_OF_A_BARE_WISH, _CHANCE_OF_HOLDING_BACK = 0.3, 0.4
-_QUESTION_COUNTS = (0, 0, 1, 1, 2)
+_QUESTION_COUNTS = (0, 0, 0, 0, 1, 1, 2)
 _FIELDS_ASKED = 4
-_PICKED_ROWS = (0, 0, 0, 1, 1, 2)
+_PICKED_ROWS = (0, 0, 0, 0, 0, 0, 1, 2)
 
 
 def everyday_share(catalogue: PlannerCatalogue) -> float:

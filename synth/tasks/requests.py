@@ -24,9 +24,10 @@ from toolchat.expressions import members_in
 from toolchat.identity import seeded
 from toolchat.records import Action, Call, Rule, Tool
 
-_CHANCES_WITH_A_NEW_RECORD = 4
+_CHANCES_WITH_A_NEW_RECORD = {"direct": 4, "gradual": 8}
 """People seldom search for a thing, or make one, and then leave it at that."""
-_CHANCE_OF_ANOTHER_VALUE, _TRIES_FOR_ANOTHER_VALUE = 0.35, 6
+_CHANCE_OF_ANOTHER_VALUE, _TRIES_FOR_ANOTHER_VALUE = 0.55, 6
+_MAX_REPEATS = {"direct": 1, "gradual": 2}
 _CHANCE_OF_NAMING = 0.6
 """That a user names a thing which goes by its name, and needs no search for it."""
 _STRAY_WRITES = 4
@@ -37,11 +38,10 @@ class RequestSampler:
 
     def __init__(self, walk: Walk, settings: PlanSettings) -> None:
         self.walk, self.settings, self.rng, self.catalogue = walk, settings, walk.rng, walk.catalogue
-        self.is_gradual = walk.is_gradual
 
     def conversation(self, action: Action, tool: Tool) -> list[UserRequest]:
         """Return a first request for this tool and action, and any follow-ups."""
-        if self.is_gradual:
+        if self.walk.is_gradual:
             action = "confirm" if tool.needs_consent else "call"
         needs = [self._with_second_thoughts(self.first(action, tool))]
         with suppress(SamplingError):
@@ -49,14 +49,14 @@ class RequestSampler:
                 if not (need := self.follow_up(needs[-1])):
                     break
                 needs.append(self._with_second_thoughts(need))
-        return told_gradually(needs, self.walk) if self.is_gradual else needs
+        return told_gradually(needs, self.walk) if self.walk.is_gradual else needs
 
     def first(self, action: Action, tool: Tool) -> UserRequest:
         """Return an opening request for this tool, whose right reply is this action."""
         walk, settings, is_call = self.walk, self.settings, action == "call"
         finds_nothing = is_call and tool.risk == "read" and walk.happens(settings.no_matches)
         knows_its_name = (
-            self.is_gradual and not self.catalogue.ids_of(tool) and walk.happens(_CHANCE_OF_NAMING)
+            self.walk.is_gradual and not self.catalogue.ids_of(tool) and walk.happens(_CHANCE_OF_NAMING)
         )
         # Where a question is due, it would be unclear whether a look-up comes before it.
         goal = self.draft(
@@ -79,7 +79,7 @@ class RequestSampler:
             return request
         if walk.happens(settings.errors) and (mistaken := twists.with_a_typo(walk, goal)):
             return request.model_copy(update={"mistaken": mistaken})
-        is_parallel = tool.risk == "read" and not self.is_gradual and walk.happens(settings.parallel)
+        is_parallel = tool.risk == "read" and not self.walk.is_gradual and walk.happens(settings.parallel)
         return (self._with_companion(goal) if is_parallel else None) or request
 
     def follow_up(self, earlier: UserRequest) -> UserRequest | None:
@@ -89,7 +89,7 @@ class RequestSampler:
         if not chance or earlier.is_called_off or last.result.has_failed:
             return None
         if tool.needs_consent:
-            return self._related() if self.is_gradual and walk.happens(chance) else None
+            return self._related() if self.walk.is_gradual and walk.happens(chance) else None
         used = {step.tool for step in (*walk.steps, *walk.prerequisites)}
         options = [
             (other, known)
@@ -99,11 +99,13 @@ class RequestSampler:
             if other.name not in used and self._has_a_point(other, known, last)
         ]
         with_new_record = [(other, known) for other, known in options if known.link]
-        is_likely = with_new_record or (self.is_gradual and tool.risk == "read")
-        if not walk.happens(1 - (1 - chance) ** (_CHANCES_WITH_A_NEW_RECORD if is_likely else 1)):
+        is_likely = with_new_record or (self.walk.is_gradual and tool.risk == "read")
+        chances = _CHANCES_WITH_A_NEW_RECORD[walk.pace] if is_likely else 1
+        if not walk.happens(1 - (1 - chance) ** chances):
             return None
         tries_again = walk.happens(_CHANCE_OF_ANOTHER_VALUE if with_new_record else 0.5) or not options
-        can_try_again = is_single and tool.risk == "read" and not earlier.changes
+        repeats = [step.tool for step in walk.steps].count(tool.name) - 1
+        can_try_again = is_single and tool.risk == "read" and repeats < _MAX_REPEATS[walk.pace]
         if tries_again and can_try_again and (request := self._with_another_value(last)):
             return request
         if options:
@@ -239,11 +241,17 @@ class RequestSampler:
         ]
         if not names or call.links or call.tool.rules or call.behaviour.choices:
             return None
+        said = [
+            value
+            for step in self.walk.steps
+            if step.tool == call.tool.name
+            for value in step.arguments.values()
+        ]
         for name in self.rng.choices(names, k=_TRIES_FOR_ANOTHER_VALUE):
             wanted = self.rng.choice(shown[1:]) if name in new else None
             value = draft_call(self.walk, call.tool, wanted=wanted, giving=[name]).arguments.get(name)
             is_no_news = name in new and value == shown[0].get(call.behaviour.arguments[name].field or "")
-            if value is None or value in call.arguments.values() or is_no_news:
+            if value is None or value in said or is_no_news:
                 continue
             with suppress(SamplingError):
                 changed = call.arguments | {name: value}

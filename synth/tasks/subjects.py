@@ -17,7 +17,8 @@ from toolchat.records import Action, Rule, Tool
 TWINNED: tuple[Action, ...] = ("ask", "refuse", "confirm")
 TRIES = 12
 _WITHOUT_A_CALL: tuple[Action, ...] = ("refuse", "answer")
-_GRADUAL, _IDLE = (0.4, 0.95), (1, 0.25)
+_GRADUAL_SHARE = {"technical": 0.4, "everyday": 0.95}
+_WEIGHT_WITHOUT_A_CALL = {"technical": 1, "everyday": 0.125}
 _LINKED_ODDS, _MAX_BOOST = 1.5, 4
 """The odds that a task's tool is one that takes a looked-up id, as far as this boost can raise them."""
 
@@ -128,7 +129,7 @@ class Subjects:
     def _gradual_share(self) -> float:
         if not (self._settings.actions.get("ask") and "call" in self.eligible):
             return 0
-        return self._suited(*_GRADUAL) if self._settings.gradual is None else self._settings.gradual
+        return self._suited(**_GRADUAL_SHARE) if self._settings.gradual is None else self._settings.gradual
 
     @cached_property
     def _action_weights(self) -> dict[Action, float]:
@@ -136,11 +137,16 @@ class Subjects:
         weights = self._settings.actions
         if weights != PlanSettings().actions:
             return weights
-        return weights | {action: weights[action] * self._suited(*_IDLE) for action in _WITHOUT_A_CALL}
+        factor = self._suited(**_WEIGHT_WITHOUT_A_CALL)
+        return weights | {action: weights[action] * factor for action in _WITHOUT_A_CALL}
 
     def _suited(self, technical: float, everyday: float) -> float:
         """Return a default, between that for a technical catalogue and that for an everyday one."""
-        return technical + (everyday - technical) * everyday_share(self._catalogue)
+        return technical + (everyday - technical) * self._everyday_share
+
+    @cached_property
+    def _everyday_share(self) -> float:
+        return everyday_share(self._catalogue)
 
     def _action(self, number: int) -> Action:
         weights = {

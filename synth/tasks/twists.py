@@ -14,7 +14,7 @@ from toolchat.schemas import is_valid
 from toolchat.text.words import spaced
 
 _TRIES_FOR_NO_MATCH = 6
-_CHANCE_OF_A_CORRECTION = 0.65
+_CHANCE_OF_A_CORRECTION = {"direct": 0.65, "gradual": 0.85}
 
 
 def derive_an_amount(walk: Walk, goal: DraftCall) -> None:
@@ -86,7 +86,7 @@ def with_a_change_of_mind(walk: Walk, request: UserRequest) -> UserRequest:
     reads_arguments = any(
         "args." in (rule.that or "") or "calls" in (rule.that or "") for rule in goal.tool.rules
     )
-    if not walk.happens(_CHANCE_OF_A_CORRECTION):
+    if not walk.happens(_CHANCE_OF_A_CORRECTION[walk.pace]):
         return request.model_copy(update={"is_called_off": True})
     if names and not reads_arguments:
         name = walk.rng.choice(names)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from reward.grading.grounding.dates import moment_of
 from synth.seeds.examples import SeedExamples
@@ -63,6 +63,7 @@ class DraftCall:
             nouns=self.nouns,
             labels={name: label for name in self.arguments if (label := self._label_of(name))},
             replacing=tuple(name for name in self._replacing if name not in self.nouns),
+            defaulted=self._defaulted,
             noun=spaced(self.behaviour.shown_entity or ""),
             is_search=self.behaviour.does == "search",
         )
@@ -71,10 +72,20 @@ class DraftCall:
         argument = self.behaviour.arguments.get(name)
         if argument and argument.role == "page_size":
             return "number of results to show"
-        is_a_bare_day = moment_of(self.arguments[name]) and len(split_words(name)) == 1  # Such as "since".
-        if argument and argument.role in _BOUNDS and is_a_bare_day:
+        is_one_word = len(split_words(name)) == 1  # Such as "since".
+        if argument and argument.role in _BOUNDS and is_one_word and moment_of(self.arguments[name]):
             return f"{_BOUNDS[argument.role]} date"
         return f"new {label_of(name).removeprefix('new ')}" if name in self._replacing else None
+
+    @property
+    def _defaulted(self) -> tuple[str, ...]:
+        written = self.behaviour.with_role("writes") if self.behaviour.does == "create" else ()
+        defaults = ((name, self.tool.properties[name].get("default")) for name in written)
+        return tuple(
+            name
+            for name, value in defaults
+            if value and type(value) in (str, int) and name not in self.arguments
+        )
 
     @property
     def _replacing(self) -> list[str]:
@@ -117,6 +128,10 @@ class Walk:
     @property
     def steps(self) -> list[PlannedCall]:
         return [executed.step for executed in self.calls]
+
+    @property
+    def pace(self) -> Literal["direct", "gradual"]:
+        return "gradual" if self.is_gradual else "direct"
 
     def happens(self, chance: float) -> bool:
         return self.rng.random() < chance
@@ -179,6 +194,11 @@ class Walk:
         if goes_by_name and self.steps[position].is_look_up:
             unsaid.append(shown.label or "")
         names = [row.get(shown.label or "") for row in rows]
+        are_namesakes = len(names) > 1 and names[0] and names.count(names[0]) == len(names)
+        if are_namesakes and may_differ and not (link or goes_by_name):
+            # Of many things by the one name that they asked for, people take the top result.
+            first = ArgumentLink(step=position, row=rows[0], noun=spaced(name), is_first=True)
+            return KnownRecord(entity, page.records[0], first, behaviour.rows)
         for at in (at for at in order if may_differ or page.records[at] == wanted):
             record = self.state.get(entity, page.records[at].get(link)) if link else page.records[at]
             if not record or (goes_by_name and names.count(names[at]) > 1):

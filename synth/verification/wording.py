@@ -15,7 +15,7 @@ from toolchat.text.words import split_words
 
 _ANY_DAY = date(2026, 1, 1)
 _MARKUP = re.compile(r"[\[\]<>*#\n]|\w_\w")
-_NAME = re.compile(r"(?<=[\w,;] )[A-Z][a-z]+")
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][^\W\d_A-Z]+")
 
 
 def identifiers_of(tools: Iterable[Tool]) -> set[str]:
@@ -58,7 +58,7 @@ def added_by(words: str, draft: str, tool: Tool | None, language: str) -> str | 
         *(
             name
             for name in (_NAME.findall(words) if language == ENGLISH else ())
-            if name.lower() not in known
+            if name.lower() not in known and not contains(draft, name)
         ),
     ]
     return next(iter(added), None)

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from synth.lines import Line, Slot
 from synth.wording.kinds import ALIAS, GOAL, KINDS
+from synth.wording.plain import plain_goal
 from synth.wording.slots import phrase_slot
 from synth.wording.spoken import ENGLISH
 from synth.wording.templates import fill, placeholders_in
@@ -23,6 +24,7 @@ from toolchat.errors import InputError
 from toolchat.identity import content_id
 from toolchat.records import Record
 
+_MAX_WORDS_OF_A_GOAL = 6
 _MAX_SLOTS_KEPT, _MAX_SLOTS_TRIED = 4, 6
 _ALIAS_SHARE = 0.2
 _OWN_TONE_WEIGHT = 2
@@ -81,8 +83,13 @@ def as_worded(line: Line) -> Line:
 
 
 def goal_line(line: Line) -> Line | None:
-    """Return the line for the goal that the writer needs before it can word this one, if it needs one."""
-    return line.as_kind(GOAL) if KINDS[line.kind].scope == "tool" else None
+    """Return the line for the goal that the writer needs before it can word this one, if it needs one.
+
+    A technical tool's short purpose serves as it is. Put in other words, "track an order" loses its sense.
+    A headline in capitals does not, as the writer takes it for a name."""
+    is_short = line.is_technical and len(line.purpose.split()) <= _MAX_WORDS_OF_A_GOAL
+    is_a_goal = is_short and line.purpose[1:].islower() and plain_goal("", line.purpose)
+    return line.as_kind(GOAL) if KINDS[line.kind].scope == "tool" and not is_a_goal else None
 
 
 def alias_line(slot: Slot) -> Line:

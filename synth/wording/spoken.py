@@ -113,6 +113,7 @@ class Speech:
         if written_unit := unit_of(schema):
             return Spoken(f"{value} {written_unit}", "quantity")
         is_small = self.language == ENGLISH and type(value) is int and 0 < value <= 10
+        is_small = is_small and not (unit and unit.measure == "share")  # Its sign may follow it.
         words = (NUMBER_WORDS[int(value)],) if is_small else ()
         text = (
             words[0]
@@ -136,7 +137,7 @@ class Speech:
             dated = [f"{month} {day.day}, {day.year}", f"{day.day} {month} {day.year}", str(day)]
             return Spoken(self.rng.choice(dated), "day", tuple(dated))
         near = _from_today(day, self.today)
-        if near and self._is_informal():
+        if near and (self._is_informal() or day == self.today):
             return Spoken(self.rng.choice(near), "day", is_adverb=True)
         is_this_month = day.month == self.today.month and day > self.today
         short = [f"the {nth}", f"the {nth} of this month"] if is_this_month and self._is_informal() else []

@@ -13,8 +13,14 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def has_a_default_day(schema: Json) -> bool:
-    """Whether a default is a date. That is mostly "today", as of the day when the spec was generated."""
-    return bool(_ISO_DATE.fullmatch(str(schema.get("default"))))
+    """Whether a default is a date or a moment. That is mostly "now", as of when the spec was generated."""
+    return bool(_ISO_DATE.match(str(schema.get("default"))))
+
+
+def default_on(today: date, schema: Json) -> Any:
+    """Return a schema's default. One that has a day is taken to mean today."""
+    default = schema["default"]
+    return _ISO_DATE.sub(str(today), default, count=1) if has_a_default_day(schema) else default
 
 
 def write_moment(day: date, minutes: int, format: str) -> str | int:

@@ -57,6 +57,8 @@ class ValueSpec(Settings):
     step: int | float = Field(1, gt=0)
     days: Range | None = None
     """A moment, in days from today or from the field that `after` names."""
+    hours: Annotated[list[Annotated[int, Field(ge=0, le=23)]], Field(min_length=2, max_length=2)] = [8, 20]
+    """The first and the last in which such a moment falls."""
     after: str | None = None
     format: Literal["date", "date-time", "unix-time", "time"] = "date"
     pattern: str | None = None

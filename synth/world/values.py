@@ -102,7 +102,9 @@ class RecordDraft:
             first, last = spec.days
             share = rng.random() ** (2.5 if first >= 0 else 1)  # Most of what lies ahead is near.
             day = start + timedelta(round(first + (last - first) * share))
-            return write_moment(day, 60 * rng.randrange(8, 21) + rng.choice(_MINUTES), spec.format)
+            return write_moment(
+                day, 60 * rng.randint(*sorted(spec.hours)) + rng.choice(_MINUTES), spec.format
+            )
         if spec.pattern:
             return draw_matching(spec.pattern, rng)
         if spec.fake:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reward.grading.checks import schema_violations
 from reward.grading.policy import values_beyond_limit
-from synth.world.dates import has_a_default_day
+from synth.world.dates import default_on, has_a_default_day
 from synth.world.effects import Page, apply_call
 from synth.world.errors import CallRefused, error_result
 from synth.world.filters import Filter, select
@@ -49,7 +49,7 @@ class _Signature:
             for name, schema in self._schemas.items()
             if (default := schema.get("default")) is not None and is_valid(default, schema)
         }
-        self.dated = {name for name, schema in self._schemas.items() if has_a_default_day(schema)}
+        self.dated = {name: schema for name, schema in self._schemas.items() if has_a_default_day(schema)}
 
     def check(self, arguments: Json) -> None:
         """Raise `CallRefused` for the first argument that breaks the schema."""
@@ -164,7 +164,8 @@ class World:
         behaviour = self.behaviour_for(call)
         if behaviour.does in (None, "replay"):
             return _replayed(behaviour, call)
-        todays = {name: str(state.today) for name in behaviour.with_role("writes") if name in signature.dated}
+        dated = (name for name in behaviour.with_role("writes") if name in signature.dated)
+        todays = {name: default_on(state.today, signature.dated[name]) for name in dated}
         arguments = signature.defaults | todays | call.arguments
         resolved = ResolvedCall(state, behaviour, arguments)
         if broken := _first_broken(tool, call, resolved):

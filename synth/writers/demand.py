@@ -2,13 +2,14 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from synth.lines import Line
+from synth.lines import Line, Slot
 from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
 from synth.wording.phrasebook import Key, Phrasebook, alias_line, goal_line, key_of, split_line
+from toolchat.text.words import VERBS
 
 MAX_FAILED_WORDINGS = 6
 """After this many, and none that passed, a line is given up."""
@@ -64,9 +65,19 @@ def next_orders(said: LineUses, book: Phrasebook, budget: int) -> list[Order]:
     goals = Counter(key for key in uses.counts if key.kind == GOAL and not book.tries[key])
     requests = goals or _allocate(uses, book, budget)
     numbered = ((key, book.tries[key] + at) for key in sorted(requests) for at in range(requests[key]))
-    return [
-        Order(key, uses.samples[key][number % len(uses.samples[key])], number) for key, number in numbered
-    ]
+    return [Order(key, _sample_for(uses.samples[key], number), number) for key, number in numbered]
+
+
+def _sample_for(samples: Sequence[Line], number: int) -> Line:
+    """Return one line with the rivals of them all, since a wording will stand beside any of those tools."""
+    line = samples[number % len(samples)]
+    rivals = {
+        name: purpose
+        for other in samples
+        if other.tool == line.tool
+        for name, purpose in other.rivals.items()
+    }
+    return line.model_copy(update={"rivals": rivals})
 
 
 def _as_worded(said: LineUses, book: Phrasebook, budget: int) -> LineUses:
@@ -144,4 +155,10 @@ def _is_awkward(line: Line) -> bool:
     is_confusable = any(
         text in other for at, text in enumerate(texts) for other in texts[:at] + texts[at + 1 :]
     )
-    return is_confusable or any(slot.is_adverb or len(slot.text.split()) > 4 for slot in line.slots)
+    return is_confusable or any(map(_shapes_its_sentence, line.slots))
+
+
+def _shapes_its_sentence(slot: Slot) -> bool:
+    """Whether others would not fit where a value has stood: "could you show it", "Charles' orders"."""
+    is_a_name_in_s = slot.form in ("text", "quote") and slot.text.rstrip('"').endswith("s")
+    return slot.is_adverb or is_a_name_in_s or slot.text in VERBS or len(slot.text.split()) > 4

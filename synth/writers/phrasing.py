@@ -10,7 +10,7 @@ from synth.settings import WriterSettings
 from synth.verification.meaning import Contrast, contrasts_of, first_problems
 from synth.verification.wording import added_by, names_a_day
 from synth.wording.kinds import ALIAS, GOAL, KINDS, versions_of
-from synth.wording.phrasebook import Phrasebook, Wording, as_worded, common_wordings, key_of
+from synth.wording.phrasebook import Phrasebook, Wording, as_worded, common_wordings, goal_line, key_of
 from synth.wording.plain import plain_goal
 from synth.wording.spoken import ENGLISH
 from synth.wording.templates import Misworded, as_template, without_placeholders, without_values
@@ -51,7 +51,7 @@ def extend_phrasebook(
     for _ in range(_MAX_PASSES):
         if not (orders := next_orders(said, book, writer.wordings)):
             return
-        attempts = [_attempt(order, book, writer.tones) for order in orders]
+        attempts = [_attempt(order, book, tools.get(order.line.tool), writer.tones) for order in orders]
         written = _write(attempts, book, tools, writer, cache)
         wordings = [wording.model_copy(update={"edition": edition}) for wording in written]
         book.add(wordings)
@@ -77,6 +77,10 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     unlabelled = [slot for slot in line.slots if _needs_its_label(line, slot) and not _has_stem(words, slot)]
     if unlabelled and language == ENGLISH and not is_written_freely(line):
         raise Misworded(f"it does not say which is the {unlabelled[0].label}")
+    on_screen = (slot.meaning for slot in line.slots if slot.is_mention and slot.meaning.startswith("this "))
+    unsaid = [mention for mention in on_screen if mention not in words.lower()]
+    if unsaid and language == ENGLISH and line.kind in _REQUESTS:
+        raise Misworded(f"it does not point at {unsaid[0]}")
     if "?" in words and line.kind in _STATEMENTS:
         raise Misworded("it asks a question")
     is_users = KINDS[line.kind].speaker == "user"
@@ -93,7 +97,7 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
 
 def _needs_its_label(line: Line, slot: Slot) -> bool:
     """Whether nothing but its label says what a slot is. A figure or an option speaks for itself."""
-    if line.kind == "needs":
+    if line.kind in ("needs", "listing"):
         return True
     is_told_alone = line.kind in _ONE_FACT and not is_a_name(slot.label)
     is_one_of_several = slot.label.startswith("new ") and slot.rivals and line.kind != "answer"
@@ -111,14 +115,20 @@ def _only_repeats(alias: str, slot: Slot) -> bool:
     return words == own or bool(slot.options and {*own} <= {*words})
 
 
-def _attempt(order: Order, book: Phrasebook, tones: Sequence[str]) -> _Attempt:
-    line, key = as_worded(order.line), order.key
-    goals = [wording.text for wording in book.wordings_of(key_of(line.as_kind(GOAL), key.language))]
-    goal = (
-        goals[seed_from(key, order.number) % len(goals) if order.number else 0]
-        if goals
-        else plain_goal(line.tool, line.purpose)
-    )
+def _goal_for(order: Order, book: Phrasebook, tool: Tool | None) -> str:
+    """Return what a line's tool does, in the writer's own words if it has given any."""
+    line, key = order.line, order.key
+    of_its_goal = goal_line(line) if line.kind in KINDS else None
+    written = book.wordings_of(key_of(of_its_goal, key.language)) if of_its_goal else []
+    goals = [wording.text for wording in written] or [plain_goal(line.tool, line.purpose)]
+    goal = goals[seed_from(key, order.number) % len(goals) if order.number else 0]
+    verb, _, rest = goal.partition(" ")
+    # To "get an order" could be to place one.
+    return f"see {rest}" if verb == "get" and line.is_technical and tool and tool.risk == "read" else goal
+
+
+def _attempt(order: Order, book: Phrasebook, tool: Tool | None, tones: Sequence[str]) -> _Attempt:
+    line, key, goal = as_worded(order.line), order.key, _goal_for(order, book, tool)
     # A tone has little room in a line about one value, and the writer then takes it for another value.
     kind = KINDS.get(line.kind)
     has_a_tone = kind and kind.speaker == "user" and (line.kind in _REQUESTS or not line.slots)

@@ -24,7 +24,7 @@ _RULES = (
     "quoted value word for word, and adds no other detail or opinion."
 )
 _ABOUT_ARGUMENTS = ("ask", "answer", "detail", "correct", "recap")
-_NAMING_NO_THING = ("detail", "enquire", "tell")
+_NAMING_NO_THING = ("ask", "detail", "enquire", "tell")
 """Their drafts do not say what they are about, and the writer would make that up."""
 _WISHES = ("answer", "detail")
 _SPARE_CHARACTERS = 120

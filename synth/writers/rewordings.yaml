@@ -8,6 +8,10 @@ request:
       - Can you list the loans?
       - Show me the loans, please.
       - I'd like a list of the loans.
+    "Reword: I want to waive a fine.":
+      - Could you waive a fine for me?
+      - I'd like to have my fine waived.
+      - Please waive a fine.
     'Reword: I want to edit a book. The branch is "elm-road". The book number is "88". The new keeper is "kim".':
       - Make kim the keeper of book 88 at the elm-road branch.
       - Can you change the keeper to kim on book 88? The branch is elm-road.
@@ -122,13 +126,16 @@ choose:
 ask:
   says: Put an assistant's stiff question as it would really ask a customer. Ask for the very same things.
   examples:
-    "Reword: Can you tell me the card number?":
+    "Reword what is said about the loan: Can you tell me the card number?":
       - What's the card number?
       - Please give me the card number.
-    "Reword: Can you tell me the branch and the keeper?":
+    "Reword what is said about the book fine: Can you tell me the amount?":
+      - How much should the fine be?
+      - What amount would you like for the fine?
+    "Reword what is said about the book: Can you tell me the branch and the keeper?":
       - Which branch is it, and who is the keeper?
       - Could you give me the branch and its keeper?
-    "Reword: Can you tell me the book's title?":
+    "Reword what is said about the book: Can you tell me the book's title?":
       - What's the title of the book?
       - Which book do you mean? Its title will do.
 
@@ -244,10 +251,10 @@ listing:
   examples:
     'Reword: Here are some of the telescopes: "Sky Hawk and Nova 80".':
       - The telescopes include Sky Hawk and Nova 80.
-      - Among them are Sky Hawk and Nova 80.
+      - Among the telescopes are Sky Hawk and Nova 80.
     'Reword: Here are some of the due dates: "May 4 and May 9".':
       - The due dates include May 4 and May 9.
-      - They are due on May 4 and May 9.
+      - Their due dates are May 4 and May 9.
 
 done:
   says: Write other ways in which an assistant could tell a customer that it has now done this.

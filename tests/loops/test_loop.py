@@ -235,8 +235,9 @@ def test_a_fifth_of_faulty_replies_costs_no_row(serve, run_lightly, tmp_path):
     [record] = run_lightly(
         tmp_path, writer, "writer.values=false", "rounds=1", "dialogues=60", "evolve.probe_pairs=9"
     ).rounds
-    rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in ("write", "verify")))
-    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == record.counts["plan"].kept
+    stages = ("plan", "write", "verify")
+    rejects = rows(*(tmp_path / f"rounds/01/{stage}/00000.rejects.jsonl" for stage in stages))
+    assert len(rejects) + len(rows(tmp_path / "data/dialogues.jsonl")) == 60
     assert all(reject["reason"] and reject["detail"] for reject in rejects)
     assert "writer_failed" not in record.counts["write"].reasons
 

@@ -1,19 +1,19 @@
 """Which of an entity's fields a model could fill better, what it is told of each, and what each must fit."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from synth.world.schemas import simplest
 from synth.world.spec import STATUS_FIELDS, Entity, ValueSpec, WorldSpec
 from toolchat.records import Json
 from toolchat.schemas import fields_of, is_id_field, type_of
-from toolchat.text.words import gist
+from toolchat.text.words import gist, spaced
 
 GUESSES = {"title", "topic", "note", "subject", "message", "slug", "city"}
 """Kinds of text that a name alone does not settle. A `location` may be a city, or a hall."""
 PLACES = ("city", "other_city", "address")
 MAX_TEXT = 110
-_MAX_FIELDS, _MAX_OPTIONS, _OUTPUTS_READ = 6, 12, 3
+_MAX_FIELDS, _MAX_OPTIONS, _OUTPUTS_READ, _TOOLS_TOLD = 6, 12, 3, 3
 _PROSE = ("note", "subject", "message")
 _PATTERNS = {"slug": "^[a-z]+(-[a-z]+){0,2}$"} | dict.fromkeys(_PROSE, "^[A-Z][a-z ,'-]{5,90}[a-z.?]$")
 """Prose goes into many records, so it has no room for a name or a figure that would contradict them."""
@@ -27,6 +27,14 @@ def tools_by_entity(world: WorldSpec) -> dict[str, list[str]]:
             if entity:
                 uses[entity].append(name)
     return uses
+
+
+def product_summary(world: WorldSpec, tools: Sequence[str]) -> str:
+    """Return what the first few of these tools do, as a sentence."""
+    family = world.tools[tools[0]].family
+    jobs = (gist(world.tools[tool].description, 16) or spaced(tool) for tool in tools[:_TOOLS_TOLD])
+    subject = f"The product is {family}. It" if family else "The product"
+    return f"{subject} can: {'; '.join(job.rstrip('.') for job in jobs)}."
 
 
 def briefs_of(name: str, world: WorldSpec, tools: list[str]) -> dict[str, Json]:

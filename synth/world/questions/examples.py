@@ -21,6 +21,8 @@ _WRITER = (
     "Reply with JSON only."
 )
 _LETTERS = ("A, B or C", "D, E, F or G", "H, J, K or L", "M, N or O", "P or R", "S or T", "U, V, W or Y")
+_STRAY_LETTER = re.compile(r"[A-Z](?: [A-Z]|[A-Z][a-z]{2})")
+"""Told to start a name with a letter, a small model may put that letter before any name."""
 _NARROW_RECORDS_AT_ONCE, _WIDE_RECORDS_AT_ONCE, _MAX_NARROW_FIELDS = 5, 3, 3
 _REQUESTS_FOR_NUMBERS, _REQUESTS_FOR_TEXT = 2, 4
 
@@ -35,7 +37,8 @@ def ask_for_examples(about: str, noun: str, briefs: Mapping[str, Json], label: s
     classes = (field for field, brief in briefs.items() if "enum" in brief and brief["type"] != "boolean")
     varied = next(classes, None)
     replies = map(json_in, (yield list(_requests(about, noun, briefs, name, varied))))
-    return _checked([row for reply in replies if isinstance(reply, list) for row in reply], briefs, label)
+    rows = _checked([row for reply in replies if isinstance(reply, list) for row in reply], briefs, label)
+    return [row for row in rows if not (name and _STRAY_LETTER.match(str(row[name])))]
 
 
 def _requests(
@@ -81,5 +84,4 @@ def _checked(rows: list[Any], briefs: Mapping[str, Json], label: str | None) -> 
 
 def _is_usable(text: str) -> bool:
     is_whole = len(text) < MAX_TEXT and text.isprintable() and '"' not in text and "  " not in text
-    has_a_stray_letter = re.match(r"[A-Z](?: [A-Z]|[A-Z][a-z]{2})", text)  # It was told to start with one.
-    return is_whole and not has_a_stray_letter and bool(re.search(r"[^\W_]", text))
+    return is_whole and bool(re.search(r"[^\W_]", text))

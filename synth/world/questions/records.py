@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from synth.world.questions.answers import Interview, Subject, json_request, object_schema
-from synth.world.questions.briefs import GUESSES, PLACES, briefs_of, listing, tools_by_entity
+from synth.world.questions.briefs import GUESSES, PLACES, briefs_of, listing, product_summary, tools_by_entity
 from synth.world.questions.examples import ask_for_examples
-from synth.world.spec import Entity, ValueSpec, WorldSpec
+from synth.world.spec import Behaviour, Entity, ValueSpec, WorldSpec
 from synth.world.value_specs import MONEY, date_spec
 from toolchat.models.chat import Request, json_in
 from toolchat.records import Json
-from toolchat.schemas import is_id_field, is_valid
-from toolchat.text.words import gist, spaced
+from toolchat.schemas import ID_WORDS, is_valid
+from toolchat.text.words import spaced
 
 _KINDS: dict[str, ValueSpec | None] = {
     "person's name": ValueSpec(fake="other_person"),
@@ -23,9 +23,11 @@ _KINDS: dict[str, ValueSpec | None] = {
     "number": ValueSpec(between=[1, 10], as_text=True),
     "other text": None,
 }
-_MAX_NEW_FIELDS, _MIN_EXAMPLES, _ENOUGH_REAL_EXAMPLES, _TOOLS_TOLD = 3, 3, 20, 3
+_MAX_NEW_FIELDS, _MIN_EXAMPLES, _ENOUGH_REAL_EXAMPLES = 3, 3, 20
 _PROGRAMS_OWN = {"url", "date", "at", "time", "timestamp", "status", "state", "created", "updated"}
 """Words in the names of fields that a model's examples could not keep true."""
+_VAGUE = ("name", "description")
+"""A model offers these for anything, and then has nothing to put in them."""
 _DESIGNER = "You know software products and their data. Reply with JSON only."
 
 
@@ -45,6 +47,9 @@ def entity_subjects(world: WorldSpec) -> Iterator[Subject]:
             "fields": briefs,
             "has": list(entity.fields) if may_grow else None,
         }
+        behaviours = [world.behaviours[tool] for tool in tools]
+        if may_grow and facts["label"] and _is_only_a_part(entity, behaviours):
+            facts |= {"has": [field for field in entity.fields if field != entity.label], "is_a_part": True}
         yield Subject("entity", name, facts, background={"about": _about(world, tools, entity)})
 
 
@@ -64,7 +69,8 @@ def interview_about_entity(facts: Json) -> Interview:
     new = {
         field["name"]: field["type"]
         for field in replies.get("fields", ())
-        if not (field["name"] in facts["has"] or is_id_field(field["name"]))
+        if field["name"] not in facts["has"] and ID_WORDS.isdisjoint(field["name"].split("_"))
+        if field["name"].removeprefix(f"{facts['noun'].split()[-1]}_") not in _VAGUE
         if _PROGRAMS_OWN.isdisjoint(field["name"].split("_"))
     }
     briefs = {
@@ -72,10 +78,12 @@ def interview_about_entity(facts: Json) -> Interview:
         for name, brief in facts["fields"].items()
         if kinds.get(name) in (None, "amount of money", "number")
     }
+    unwanted = facts["label"] if new and facts.get("is_a_part") else None
+    briefs = {name: brief for name, brief in briefs.items() if name != unwanted}
     briefs |= {name: {"type": kind, "is_text": kind == "string"} for name, kind in new.items()}
     label = facts["label"] if facts["label"] in briefs else None
     examples = yield from ask_for_examples(facts["about"], facts["noun"], briefs, label)
-    return {"kinds": kinds, "new": new, "examples": examples}
+    return {"kinds": kinds, "new": new, "examples": examples, "unwanted": unwanted}
 
 
 def with_entity_answer(entity: Entity, learnt: Json) -> Entity:
@@ -87,6 +95,9 @@ def with_entity_answer(entity: Entity, learnt: Json) -> Entity:
     fields |= {name: _spec_for([example[name] for example in examples], fields.get(name)) for name in written}
     if learnt["new"]:  # They say what the placeholder of a computed result did not.
         fields.pop("result", None)
+    if unwanted := learnt.get("unwanted"):
+        del fields[unwanted]
+        entity = entity.model_copy(update={"label": None})
     single = [name for name in written if name in fields and not fields[name].length]
     examples = [*entity.examples, *({name: example[name] for name in single} for example in examples)]
     tells_copies_apart = any(
@@ -98,6 +109,15 @@ def with_entity_answer(entity: Entity, learnt: Json) -> Entity:
     elif entity.label in single and not tells_copies_apart:
         count = min(count, len(examples))
     return entity.model_copy(update={"fields": fields, "examples": examples, "count": count})
+
+
+def _is_only_a_part(entity: Entity, behaviours: Sequence[Behaviour]) -> bool:
+    """Whether an entity is only ever read by naming another, as an order's shipment is. It needs no name."""
+    return all(
+        behaviour.does == "read"
+        and any(argument.names and argument.field != entity.key for argument in behaviour.arguments.values())
+        for behaviour in behaviours
+    )
 
 
 def _spec_for(values: Sequence[Any], old: ValueSpec | None) -> ValueSpec:
@@ -116,12 +136,9 @@ def _spec_for(values: Sequence[Any], old: ValueSpec | None) -> ValueSpec:
 
 def _about(world: WorldSpec, tools: Sequence[str], entity: Entity) -> str:
     """Return what the product does, and how far a journey goes, which its price and length must fit."""
-    family = world.tools[tools[0]].family
-    jobs = (gist(world.tools[tool].description, 16) or spaced(tool) for tool in tools[:_TOOLS_TOLD])
-    subject = f"The product is {family}. It" if family else "The product"
     is_a_journey = any(spec.fake == "other_city" for spec in entity.fields.values())
     distance = " Each is a long-distance trip, between cities 500 to 1,000 km apart." * is_a_journey
-    return f"{subject} can: {'; '.join(job.rstrip('.') for job in jobs)}.{distance}"
+    return product_summary(world, tools) + distance
 
 
 def _opening_questions(facts: Json) -> dict[str, Request]:
@@ -139,7 +156,8 @@ def _opening_questions(facts: Json) -> dict[str, Request]:
         field = object_schema({"name": name, "type": {"enum": ["string", "integer", "number"]}})
         questions["fields"] = json_request(
             f"{about}\nA {noun} has the fields {', '.join(facts['has'])}. Name up to {_MAX_NEW_FIELDS} more "
-            "that a user would want to see, which are no ids, links or dates.",
+            "that hold a short, specific fact which a user would want to know. Give no ids, links, dates, "
+            "names, statuses or descriptions.",
             _DESIGNER,
             {"type": "array", "maxItems": _MAX_NEW_FIELDS, "items": field},
         )

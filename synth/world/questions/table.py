@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from synth.pausing import run_in_step
-from synth.world.questions import policy, records, statuses
+from synth.world.questions import hours, policy, records, statuses
 from synth.world.questions.answers import Answer, Interview, Subject
 from synth.world.spec import WorldSpec
 from toolchat.identity import content_id
@@ -17,6 +17,7 @@ _INTERVIEWS: dict[str, Callable[[Json], Interview]] = {
     "sentence": policy.interview_about_sentence,
     "tool": statuses.interview_about_statuses,
     "entity": records.interview_about_entity,
+    "hours": hours.interview_about_hours,
 }
 _MAX_TOKENS = 480
 """For a few records. The writer's own limit is for one line of a dialogue."""
@@ -25,7 +26,12 @@ _MAX_TOKENS = 480
 def subjects_of(world: WorldSpec, *, with_values: bool = True) -> dict[str, Subject]:
     """Return what a model can be asked about a draft, by the id that its answer will have."""
     subjects = [*policy.policy_subjects(world)]
-    subjects += [*statuses.status_subjects(world), *records.entity_subjects(world)] if with_values else []
+    if with_values:
+        subjects += [
+            *statuses.status_subjects(world),
+            *records.entity_subjects(world),
+            *hours.hours_subjects(world),
+        ]
     return {content_id(subject.kind, subject.facts): subject for subject in subjects}
 
 
@@ -50,6 +56,8 @@ def apply_answers(
             continue
         if kind == "entity":
             world.entities[name] = records.with_entity_answer(world.entities[name], answer.learnt)
+        elif kind == "hours":
+            world.entities[name] = hours.with_hours_answer(world.entities[name], answer.learnt)
         elif kind == "tool":
             world.behaviours[name] = statuses.with_status_answer(world.behaviours[name], facts, answer.learnt)
         else:
