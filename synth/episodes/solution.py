@@ -42,9 +42,8 @@ class Solution:
         if episode.messages[-1].role == "user":
             self._heard = episode.last_lines
             self._given = self._given if not self._has_heard(*_REQUESTS) else set()
-            self._given |= {
-                slot.name for line in self._heard for slot in line.slots if slot.value is not None
-            }
+            stating = (line for line in self._heard if line.kind != "choose")
+            self._given |= {slot.name for line in stating for slot in line.slots if slot.value is not None}
         return next(self._script)
 
     def run(self, calls: Sequence[Call]) -> Pausing[list[RealResult]]:

@@ -30,9 +30,11 @@ _IMPROPER_PURPOSES = ("trespass", "impersonate", "deceive")
 _FIELDS_TOLD_UNASKED = 2
 
 # The chances that a user does each of these, where they could.
-_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON, _THANKS_FIRST = 0.4, 0.7, 0.75, 0.1
+_VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON = 0.4, 0.7, 0.75
 _TURNS_DOWN_FIRST, _ADDS_A_DETAIL, _ASKS_AFRESH = 0.7, 0.75, 0.4
-_SAYS_GOODBYE = {"gradual": 0.4, "direct": 0.15}
+_THANKS_FIRST = {"served": 0.1, "told": 0.4}
+_SAYS_GOODBYE = {"direct": 0.15, "served": 0.4, "told": 0.7}
+"""A gradual user who has only been told something says more, or most replies to them would be calls."""
 
 
 class MadeCall(NamedTuple):
@@ -305,15 +307,17 @@ class User:
             self._owes_an_opinion = False
             return self._settle(Line(kind="accept"), is_needed=False)
         was_prompted = "anything_else" in kinds or "suggest" in kinds
+        was_only_told = self.wish.tool.risk == "read" and not self.wish.goal.is_offered
+        manner = "direct" if not self._is_gradual else "told" if was_only_told else "served"
         if self._following:
             is_content = self._is_gradual and not (was_prompted or "nothing_found" in kinds)
-            if is_content and self._rng.random() < _THANKS_FIRST:
+            if is_content and self._rng.random() < _THANKS_FIRST[manner]:
                 return (Line(kind="thanks"),)
             takes_it_up = "suggest" in kinds and self._rng.random() < 0.6
             return self._next_request("take_up" if takes_it_up else "follow_up")
         if was_prompted:
             return (Line(kind="nothing_else"),)
-        if self._rng.random() > _SAYS_GOODBYE["gradual" if self._is_gradual else "direct"]:
+        if self._rng.random() > _SAYS_GOODBYE[manner]:
             return ()
         if "nothing_found" in kinds:
             return (Line(kind="give_up"),)

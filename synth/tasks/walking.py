@@ -195,10 +195,6 @@ class Walk:
             unsaid.append(shown.label or "")
         names = [row.get(shown.label or "") for row in rows]
         are_namesakes = len(names) > 1 and names[0] and names.count(names[0]) == len(names)
-        if are_namesakes and may_differ and not (link or goes_by_name):
-            # Of many things by the one name that they asked for, people take the top result.
-            first = ArgumentLink(step=position, row=rows[0], noun=spaced(name), is_first=True)
-            return KnownRecord(entity, page.records[0], first, behaviour.rows)
         for at in (at for at in order if may_differ or page.records[at] == wanted):
             record = self.state.get(entity, page.records[at].get(link)) if link else page.records[at]
             if not record or (goes_by_name and names.count(names[at]) > 1):
@@ -210,6 +206,10 @@ class Walk:
                     entity, record, source.model_copy(update={"is_first": True}), behaviour.rows
                 )
             found = describe(rows[at], others, shown, unsaid, self.rng, is_whole=not page.has_more)
+            if found and found.extreme and are_namesakes and may_differ and not link:
+                # Of many things by the one name that they asked for, people take the top result.
+                first = source.model_copy(update={"row": rows[0], "is_first": True})
+                return KnownRecord(entity, page.records[0], first, behaviour.rows)
             # Short of a name, a description may fit a row on a later page as well.
             if found and (shown.label in found.fields or not page.has_more):
                 source = source.model_copy(update={"description": found.fields, "extreme": found.extreme})

@@ -11,7 +11,7 @@ from synth.task import Task
 from synth.wording.kinds import KINDS
 from synth.wording.spoken import Speech
 from synth.writers.writing import WriterContext, write_dialogues
-from toolchat.records import Call
+from toolchat.records import Call, Tool
 
 SHIPPING = {"order_id": "ORD-123", "carrier": "UPS"}
 
@@ -107,8 +107,48 @@ def test_the_report_of_an_update_says_what_was_changed(drafts):
     assert all(call.arguments[slot.name] == slot.value for line, call in reports for slot in line.slots)
 
 
+def test_a_confirmation_says_the_defaults_that_the_call_relies_on(index_of, planner_for):
+    options = {
+        "size": {"type": "string", "enum": ["small", "large"], "default": "small"},
+        "date": {"type": "string", "default": "2001-02-03"},
+    }
+    parameters = {"type": "object", "properties": {"potter_name": {"type": "string"}} | options}
+    booking = Tool(
+        name="book_kiln", risk="destructive", parameters=parameters | {"required": ["potter_name"]}
+    )
+    planner = planner_for(
+        index_of([booking, Tool(name="list_glazes", parameters={"type": "object"})]),
+        gradual=1,
+        changes_of_mind=0,
+    )
+    tasks = (planner.plan(seed=0, round_number=1, number=number) for number in range(30))
+    bare = next(
+        task
+        for task in tasks
+        if isinstance(task, Task)
+        and task.is_gradual
+        and {*task.needs[0].goals[0].arguments} == {"potter_name"}
+    )
+    [draft] = write_dialogues([bare], WriterContext())
+    confirmation = next(line for line in lines_of(draft, "assistant") if line.kind == "confirm")
+    said = {slot.name: slot for slot in confirmation.slots}
+    assert (said["size"].text, said["date"].text) == ("small", "today")
+
+
+def test_a_user_who_turns_an_offer_down_with_a_new_value_gets_a_new_search(index, planner_for):
+    planner = planner_for(index, gradual=1, follow_ups=1)
+    tasks = (planner.plan(seed=0, round_number=1, number=number) for number in range(200))
+    changes = [
+        (lines[1].slots[0], draft.dialogue.messages[at + 1].calls)
+        for draft in write_dialogues([task for task in tasks if isinstance(task, Task)], WriterContext())
+        for at, lines in draft.meant.items()
+        if [line.kind for line in lines[:2]] == ["another", "detail"]
+    ]
+    assert changes and all(call.arguments[slot.name] == slot.value for slot, [call] in changes)
+
+
 def test_nobody_is_delighted_that_nothing_was_found(index, planner_for):
-    planner = planner_for(index, no_matches=1, gradual=1)
+    planner = planner_for(index, no_matches=1, gradual=1, follow_ups=0)
     tasks = (planner.plan(seed=0, round_number=1, number=number) for number in range(80))
     replies = {
         draft.meant[at + 1][0].kind

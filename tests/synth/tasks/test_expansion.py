@@ -19,7 +19,8 @@ def expand(index, planner_for):
 @pytest.fixture(scope="module")
 def families(expand, drafts):
     """As if the last turn of each dialogue had been failed: its seed, and two expansions."""
-    seeds = [seed_from_failure(draft.dialogue, draft.dialogue.cases()[-1]) for draft in drafts[:80]]
+    seeds = [seed_from_failure(draft.dialogue, draft.dialogue.cases()[-1]) for draft in drafts]
+    seeds = [*seeds[:70], *(seed for seed in seeds[70:] if not seed.is_gradual)]
     plans = expand(seeds, 2 * len(seeds))
     return list(zip(seeds, plans[::2], plans[1::2], strict=True))
 

@@ -170,3 +170,38 @@ def test_a_reworded_fact_keeps_what_its_value_is():
     assert as_wording("Use the ash glaze.", line, "", None, "English") == "Use the {glazes} glaze."
     with pytest.raises(Misworded, match="does not say which"):
         as_wording("The pot is called ash.", line, "", None, "English")
+
+
+def test_a_request_points_at_the_thing_on_screen():
+    line = Line(kind="request", slots=(Slot(name="kiln_id", label="kiln", meaning="this kiln"),))
+    assert as_wording("Fire this kiln.", line, "", None, "English")
+    with pytest.raises(Misworded, match="does not point at this kiln"):
+        as_wording("Fire some kilns.", line, "", None, "English")
+
+
+@pytest.mark.parametrize(
+    ("description", "risk", "brief"),
+    [
+        ("Track a kiln.", "read", "Reword: I want to track a kiln."),
+        ("Get a kiln.", "read", "Reword: I want to see a kiln."),
+        ("Get a kiln.", "write", "Reword: I want to get a kiln."),
+        ("Get Kiln Details", "read", "kiln: Get Kiln Details"),
+    ],
+)
+def test_a_technical_tools_short_sentence_is_its_goal(serve, description, risk, brief):
+    parameters = {"type": "object", "properties": {"kiln_id": {"type": "string"}}}
+    tool = Tool(name="kiln", description=description, risk=risk, parameters=parameters)
+    server, said = serve(listing_the_values), LineUses()
+    said.add_spoken(line_about("request", tool), "English")
+    writer = WriterSettings(model="m", base_url=server.url)
+    next(extend_phrasebook(Phrasebook(), said, {"kiln": tool}, writer, None))
+    asked = [request for request in server.requests if "response_format" in request]
+    assert [request["messages"][-1]["content"] for request in asked] == [brief]
+
+
+def test_a_name_beyond_ascii_is_no_addition():
+    street = Slot(name="street", label="street", text="4 Elm Road", form="text")
+    line, brief = Line(kind="answer", slots=(street,)), "It is in Gießen."
+    assert as_wording("It is 4 Elm Road, in Gießen.", line, brief, None, "English")
+    with pytest.raises(Misworded, match="adds Zürich"):
+        as_wording("It is 4 Elm Road, in Zürich.", line, brief, None, "English")
