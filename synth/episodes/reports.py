@@ -125,7 +125,9 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
         slots = (field_slot(name, rows[0], speech) for name in dict.fromkeys([*fields, next(iter(news))]))
         return (wish.line("offer", *slots, step=step),)
     if step.facts and len(step.facts[0].values) == 1:
-        return tuple(map(told, (slot for fact in step.facts for slot in _telling(fact, step, speech))))
+        facts = map(told, (slot for fact in step.facts for slot in _telling(fact, step, speech)))
+        names = _listing(_name_of(step, rows[0]), step, speech) if rows[1:] and descriptors(rows[0]) else None
+        return (*([wish.line("listing", names, step=step)] if names and names.value[1:] else []), *facts)
     if len(rows) > 1 and descriptors(rows[0]):
         fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts[:1])]
         listings = ((name, _listing(name, step, speech)) for name in dict.fromkeys(fields))
@@ -214,7 +216,9 @@ def _fields_to_show(wish: Wish, step: PlannedCall, rows: Sequence[Json], wanted:
     news, links = findings(step.arguments, wanted), wish.links_from(step)
     fields = [*headline(step.arguments, wanted), *(name for name in links if name in news)]
     fields = [name for name in fields if wanted[name] != step.noun] or fields
-    fields = [name, *fields] if is_id_field(name := _name_of(step, wanted)) else fields
+    name = _name_of(step, wanted)
+    is_telling = is_id_field(name) or (is_a_name(name) and any(row.get(name) != wanted[name] for row in rows))
+    fields = [name, *fields] if is_telling else fields
     if any(row != wanted and all(row.get(name) == wanted[name] for name in fields) for row in rows):
         fields += [name for link in links.values() for name in link.description if name in wanted]
     return list(dict.fromkeys(fields))

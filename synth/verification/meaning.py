@@ -95,6 +95,8 @@ def contrasts_of(line: Line, text: str, *, is_alone: bool = True) -> list[Contra
         # The other way round, so that it adds nothing to the result.
         facts = f"This is about the {line.slots[0].noun or 'result'}. {plain_text([line])}"
         contrasts.append(Contrast(facts, [text], least=_UNLIKELY))
+    if line.kind == "done" and is_alone:  # So that an issue that was edited is not "resolved".
+        contrasts.append(Contrast(plain_text([line]), [text], least=_LIKELY))
     return contrasts
 
 

@@ -45,7 +45,7 @@ KINDS = {
     "take_up": Kind("user", "Yes please, do that for me.", _YES, _NO),
     "never_mind": Kind("user", "I was going to ask you to {goal}, but I no longer need that.",
                        "It is not needed any more.", "I want this to be done.", scope="tool"),
-    "ask_needs": Kind("user", "Don't do it yet, but what details would you need from me to {goal}?",
+    "ask_needs": Kind("user", "Just so I know for later, what details would you need from me to {goal}?",
                       "I am asking what information is needed.", "Do it now.", scope="tool"),
     # Their values.
     "answer": Kind("user", "{details}", scope="field", rest="detail", least_slots=1, versions=3),

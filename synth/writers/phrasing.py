@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reward.grading.grounding.units import CENT, units_in
+from reward.grading.prose import count_negations
 from synth.lines import Line, Slot
 from synth.settings import WriterSettings
 from synth.verification.meaning import Contrast, contrasts_of, first_problems
@@ -27,6 +28,7 @@ _MAX_PASSES = 8
 """Goals come first, then the lines, then those whose wordings were all rejected."""
 _REQUESTS = ("request", "follow_up")
 _ONE_FACT = ("detail", "tell")
+_GIVING_VALUES = ("answer", "detail", "change", "narrow")
 _STEM_LETTERS = 3
 _STATEMENTS = ("confirm", "recap", "offer", "offer_next", "listing", "tell", "done")
 _MAX_TOKENS, _MAX_PHRASE_WORDS, _LEAST_WORDS_OF_A_SENTENCE = 160, 7, 3
@@ -81,6 +83,8 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     unsaid = [mention for mention in on_screen if mention not in words.lower()]
     if unsaid and language == ENGLISH and line.kind in _REQUESTS:
         raise Misworded(f"it does not point at {unsaid[0]}")
+    if line.kind in _GIVING_VALUES and all(slot.text for slot in line.slots) and count_negations(words):
+        raise Misworded("it may deny its value")
     if "?" in words and line.kind in _STATEMENTS:
         raise Misworded("it asks a question")
     is_users = KINDS[line.kind].speaker == "user"
@@ -99,7 +103,7 @@ def _needs_its_label(line: Line, slot: Slot) -> bool:
     """Whether nothing but its label says what a slot is. A figure or an option speaks for itself."""
     if line.kind in ("needs", "listing"):
         return True
-    is_told_alone = line.kind in _ONE_FACT and not is_a_name(slot.label)
+    is_told_alone = line.kind in _ONE_FACT and not (is_a_name(slot.label) and slot.form != "quote")
     is_one_of_several = slot.label.startswith("new ") and slot.rivals and line.kind != "answer"
     return slot.form in ("text", "quote", "list") and bool(is_told_alone or is_one_of_several)
 

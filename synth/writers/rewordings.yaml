@@ -168,6 +168,9 @@ recap:
 needs:
   says: Put an assistant's stiff list of the details that it needs in natural words. Name them all.
   examples:
+    "Reword: To renew my loan, I would need the card number.":
+      - To renew your loan, I'd need the card number.
+      - Just your card number.
     "Reword: To send a parcel, I would need the delivery city and the weight kg.":
       - To send a parcel, I'd need the city that it's going to and its weight.
       - Just the destination city and how much it weighs.
@@ -235,9 +238,9 @@ never_mind:
 ask_needs:
   says: Write other ways in which a customer could ask which details this takes, without wanting it done yet.
   examples:
-    "Reword: Don't do it yet, but what details would you need from me to renew my loan?":
-      - Just so I know for later, what would you need from me to renew my loan?
-      - Not now, but what information would you need if I wanted to renew a loan?
+    "Reword: Just so I know for later, what details would you need from me to renew my loan?":
+      - For future reference, what would you need from me to renew my loan?
+      - What information would you need if I ever wanted to renew a loan?
 
 suggest:
   says: Write other ways in which an assistant could ask a customer whether they would like this done next.

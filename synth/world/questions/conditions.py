@@ -35,6 +35,14 @@ _DAY_EXAMPLES = (
     ("No appeal more than 3 days from the decision.", "After"),
     ("A room needs 5 days' notice.", "Before"),
 )
+_EACH_OR_TOTAL = "Does the rule limit each request alone, or the total of several? Answer Each or Total."
+_SURE_OF_A_TOTAL = 0.9
+_TOTAL_EXAMPLES = (
+    ("A loan is for 6 weeks at most.", "Each"),
+    ("Waive no more than 40 in all for one reader.", "Total"),
+    ("Fines are capped at 25.", "Each"),
+    ("Renewals may not add up to over 9 weeks.", "Total"),
+)
 
 
 class TwoCases(NamedTuple):
@@ -103,6 +111,11 @@ def _ask_about_a_number(text: str, action: str, quantities: Json) -> Interview:
         [result] = yield [choice_request(text, _BEFORE_OR_AFTER, list(_DAYS), _DAY_EXAMPLES)]
         others = tuple(start for word, start in _DAYS.items() if word != chosen(result, list(_DAYS)))
         phrases = [phrase for phrase in phrases if not phrase.startswith(others)]
+    if totals := [phrase for phrase in phrases if quantities[phrase]["reads"].startswith("sum(")]:
+        [result] = yield [choice_request(text, _EACH_OR_TOTAL, ("Each", "Total"), _TOTAL_EXAMPLES)]
+        # A needless total would bar a second, fair request.
+        if chosen(result, ("Each", "Total"), _SURE_OF_A_TOTAL) != "Total":
+            phrases = [phrase for phrase in phrases if phrase not in totals]
     values = [f"{float(number.value):.15g}" for number in numbers]
     if not (reply := (yield from _ask_when_forbidden(text, action, phrases, _FOR_NUMBERS, values))):
         return {}

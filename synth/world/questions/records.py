@@ -26,8 +26,8 @@ _KINDS: dict[str, ValueSpec | None] = {
 _MAX_NEW_FIELDS, _MIN_EXAMPLES, _ENOUGH_REAL_EXAMPLES = 3, 3, 20
 _PROGRAMS_OWN = {"url", "date", "at", "time", "timestamp", "status", "state", "created", "updated"}
 """Words in the names of fields that a model's examples could not keep true."""
-_VAGUE = ("name", "description")
-"""A model offers these for anything, and then has nothing to put in them."""
+_VAGUE = ("", "name", "description")
+"""A model offers these after any noun, and then has nothing to put in them."""
 _DESIGNER = "You know software products and their data. Reply with JSON only."
 
 
@@ -70,7 +70,7 @@ def interview_about_entity(facts: Json) -> Interview:
         field["name"]: field["type"]
         for field in replies.get("fields", ())
         if field["name"] not in facts["has"] and ID_WORDS.isdisjoint(field["name"].split("_"))
-        if field["name"].removeprefix(f"{facts['noun'].split()[-1]}_") not in _VAGUE
+        if field["name"].removeprefix(facts["noun"].split()[-1]).lstrip("_") not in _VAGUE
         if _PROGRAMS_OWN.isdisjoint(field["name"].split("_"))
     }
     briefs = {

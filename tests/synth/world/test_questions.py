@@ -83,6 +83,14 @@ def test_a_limit_keeps_every_digit_and_takes_the_arguments_unit(kept, figure, ce
     assert [rule.max for rule in kept(sentence, writer, list(tools.values())).rules] == [cents]
 
 
+@pytest.mark.parametrize(("answer", "kept_by"), [("Total", "rules"), ("Each", "model")])
+def test_a_total_is_bounded_only_if_the_sentence_is_about_one(kept, answer, kept_by):
+    writer = ScriptedWriter()
+    writer.conditions[AT_MOST] = ("total amount of several requests", "more than", "75")
+    found = kept(AT_MOST, lambda request: answer if "Each or Total" in str(request) else writer(request))
+    assert (found.kept_by, any("sum(" in rule.that for rule in found.rules)) == (kept_by, answer == "Total")
+
+
 def test_a_sentence_that_makes_no_rule_is_left_to_the_model_unless_it_restricts_nothing(kept):
     risky = kept(NOTHING_RISKY, ScriptedWriter())
     assert (risky.kept_by, risky.tools, risky.rules) == ("model", ["create_repair"], [])

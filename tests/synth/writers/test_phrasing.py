@@ -205,3 +205,10 @@ def test_a_name_beyond_ascii_is_no_addition():
     assert as_wording("It is 4 Elm Road, in Gießen.", line, brief, None, "English")
     with pytest.raises(Misworded, match="adds Zürich"):
         as_wording("It is 4 Elm Road, in Zürich.", line, brief, None, "English")
+
+
+def test_a_wording_does_not_deny_the_value_that_it_gives():
+    line = Line(kind="narrow", slots=(Slot(name="finish", label="finish", text="matte", form="option"),))
+    assert as_wording("Only the matte ones.", line, "", None, "English") == "Only the {finish} ones."
+    with pytest.raises(Misworded, match="may deny"):
+        as_wording("I need one that's not matte.", line, "", None, "English")
