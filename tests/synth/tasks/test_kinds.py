@@ -31,9 +31,9 @@ from toolchat.schemas import leaves
 
 @pytest.fixture(scope="module")
 def plan_in(index_of):
-    def plan_in(world, count):
+    def plan_in(world, count, gradual=None):
         index = index_of(world.tools.values())
-        settings, unperturbed = PlanSettings(forward=0), PerturbSettings(share=0)
+        settings, unperturbed = PlanSettings(forward=0, gradual=gradual), PerturbSettings(share=0)
         planner = Planner(
             index, {"train": index.names}, "train", settings, SamplingWeights(), None, unperturbed, world
         )
@@ -52,7 +52,7 @@ def planned(request, plan_in):
 
 
 def test_every_kind_of_task_occurs(plan_in):
-    tasks = [task for task in plan_in(world_of(SHOP), 400) if isinstance(task, Task)]
+    tasks = [task for task in plan_in(world_of(SHOP), 400, gradual=0.5) if isinstance(task, Task)]
     assert {task.kind for task in tasks} == set(get_args(TaskKind))
 
 
