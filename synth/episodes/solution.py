@@ -13,7 +13,7 @@ from synth.perturbations.output import PerturbedResult
 from synth.perturbations.runtime import PlannedAttempt
 from synth.perturbations.table import Perturber
 from synth.task import PlannedCall
-from synth.wording.frames import framed_confirmation, framed_offers, framed_question
+from synth.wording.frames import framed_confirmation, framed_offers, framed_question, framed_report
 from synth.wording.plain import plain_text
 from synth.wording.slots import label_of, objection, phrase_slot, question_slot
 from synth.wording.spoken import Speech
@@ -186,7 +186,8 @@ class Solution:
         elif reports.can_offer(wish, goal):
             yield from self._offer()
         else:
-            yield self._say("answer", *reports.report(wish, goal, self._speech), *self._answers())
+            report = (*reports.report(wish, goal, self._speech), *self._answers())
+            yield self._say("answer", *framed_report(report, self._rng))
 
     def _offer(self) -> _Script:
         """Offer what a search has found: a few rows at once, or one by one until the user is content."""

@@ -1,4 +1,4 @@
-"""The lines that suit any catalogue, around a question or a confirmation.
+"""The lines that suit any catalogue, around a question, a confirmation or a report.
 
 They vary how a message opens and ends. If every confirmation ended in a question mark, a student would learn
 to act on that mark.
@@ -8,7 +8,7 @@ from random import Random
 
 from synth.lines import Line, Lines
 
-_ACKNOWLEDGES, _ASKS_FIRST, _ASKS_LAST_TOO, _ASKS_AN_OPINION = 0.3, 0.55, 0.15, 0.35
+_ACKNOWLEDGES, _ASKS_FIRST, _ASKS_LAST_TOO, _ASKS_AN_OPINION, _OFFERS_MORE = 0.3, 0.55, 0.15, 0.35, 0.45
 _ACKNOWLEDGE, _PLEASE_CONFIRM, _IS_THAT_RIGHT, _ASK_OPINION = (
     Line(kind=kind) for kind in ("acknowledge", "please_confirm", "is_that_right", "ask_opinion")
 )
@@ -28,6 +28,12 @@ def framed_confirmation(summary: Line, rng: Random) -> Lines:
 def framed_offers(offers: Lines, rng: Random) -> Lines:
     question = Line(kind="which") if offers[1:] else _ASK_OPINION
     return (*offers, *_perhaps(question, _ASKS_AN_OPINION, rng))
+
+
+def framed_report(report: Lines, rng: Random) -> Lines:
+    """Return a report, perhaps with an offer of more help. A technical tool's has few wordings of its own."""
+    is_bare = report[-1].kind == "done" and report[-1].is_technical
+    return (*report, *_perhaps(Line(kind="anything_else"), _OFFERS_MORE, rng)) if is_bare else report
 
 
 def _perhaps(line: Line, chance: float, rng: Random) -> Lines:
