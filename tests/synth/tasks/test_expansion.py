@@ -45,9 +45,9 @@ def test_an_expansion_names_its_parent_keeps_its_action_and_changes_its_tool(fam
         assert first.is_gradual == seed.is_gradual
         assert first.is_gradual or first.action == seed.action
         assert first.needs[0].goals[0].tool != seed.tool
-        assert (second.twin_of == first.id) == (
-            seed.action in ("ask", "refuse", "confirm") and not seed.is_gradual
-        )
+        is_worked_out = any(link.share for step in first.needs[0].steps for link in step.links.values())
+        has_a_twin = seed.action in ("ask", "refuse", "confirm") and not (seed.is_gradual or is_worked_out)
+        assert (second.twin_of == first.id) == has_a_twin
 
 
 def test_an_expansion_is_far_nearer_to_its_seeds_difficulty_than_a_fresh_plan(families, plans):
