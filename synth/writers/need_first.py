@@ -105,7 +105,8 @@ class NeedFirst:
             ]
             versions = wordings_in(result, VOICE)
         slots = [slot for line in lines for slot in line.slots if slot.text]
-        for text in versions:
+        # A small model may spread one message over its versions.
+        for text in (*versions, " ".join(versions)):
             if text.strip() and all(says_value(text, slot) for slot in slots):
                 return text.strip()
         raise DialogueRejected("writer_failed", f"no wording has the user's values: {versions}")

@@ -54,4 +54,5 @@ def test_raising_dialogues_adds_to_a_finished_run_and_a_later_run_reuses_its_phr
         toolhone.run(config, tmp_path / "run", ["dialogues=20"])
 
     later = toolhone.run(config, tmp_path / "later", ["writer=null", f"world={tmp_path / 'run/world'}"])
-    assert later.rounds[0].writers["m"] > 5 and not later.usage
+    assert later.rounds[0].writers["m"] >= summary.rounds[0].writers["m"] > 0
+    assert not later.usage

@@ -100,6 +100,7 @@ def test_a_run_seeded_with_glaive_makes_pairs_from_it(data, examples, save, tmp_
     seeds = f"seed_dialogues={save('glaive_sharegpt_en.json', some)}"
     out = tmp_path / "run"
     overrides = [seeds, "privacy.public=glaive_sharegpt_en.json", "rounds=1", "evolve.probe_pairs=40"]
+    overrides += ["dialogues=10", "pairs.limit=300"]  # Or the planned dialogues take most of the pairs.
     [record] = toolhone.run(examples / "smoke.yaml", out, overrides).rounds
     seeded = {
         row["id"] for row in rows(out / "data/dialogues.jsonl") if row["provenance"]["origin"] == "seeds"

@@ -62,7 +62,7 @@ def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round
 
 
 def test_a_round_with_no_failures_is_followed_by_a_fresh_one(run_lightly, tmp_path):
-    overrides = ["evolve={probe_pairs: 1, borderline: 0}", "dialogues=12"]
+    overrides = ["evolve={probe_pairs: 1, borderline: 0}", "dialogues=12", "plan.gradual=0"]
     first, second = run_lightly(tmp_path, *overrides).rounds
     assert "seeds and expansions: no failure was confirmed" in first.skipped
     assert second.mix["fresh"] == sum(second.mix.values()) > 0

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import toolhone
 from loops.evolution.disputes import check_disputed_labels
 from loops.evolution.label_check import Dispute, check_labels
 from loops.review.candidates import from_label_check
@@ -14,6 +15,7 @@ from reward.grading import policy
 from reward.grading.consent.outcomes import Consent
 from reward.grading.settings import JudgeSettings
 from reward.model.scorer import RewardModel
+from toolchat.formats.openai import pair_row
 from toolchat.records import Call, Message, Rule
 
 SETTINGS = LabelCheckSettings()
@@ -132,7 +134,15 @@ def test_a_judge_can_save_a_label_from_the_reward_model(dispute, judge):
     assert result[:2] == ("prediction_wrong", "judge")
 
 
-def test_a_real_reward_model_sides_with_the_request(dispute, trained):
+def test_a_real_reward_model_sides_with_the_request(dispute, pairs, tiny, save, tmp_path):
+    with_wrong_values = [
+        pair for pair in pairs if pair.case.action == "call" and "wrong_value" in pair.faults
+    ]
+    file, trained = (
+        save("pairs.jsonl", [*map(pair_row, [*with_wrong_values[:60], *pairs[:60]])]),
+        tmp_path / "model",
+    )
+    toolhone.train(file, trained, overrides=[f"reward={{backbone: {tiny['encoder']}, engine: torch}}"])
     disputes = [dispute(RIGHT, WRONG), dispute(WRONG, RIGHT), dispute(WRONG, OTHER_WRONG)]
     results = check_labels(disputes, LabelCheckSettings(doubt=0.3, trust=0.6), RewardModel.load(trained))
     assert [each.outcome for each in results] == ["prediction_wrong", "label_wrong", "both_wrong"]
