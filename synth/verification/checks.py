@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 
 from reward.grading.checks import fits_schemas
 from reward.grading.facts import facts_missing_from, facts_of, format_fact, without_row_counts
+from reward.grading.grounding.numbers import states_number
 from reward.grading.grounding.sources import ValueSources, is_stated
 from reward.grading.grounding.text import contains
+from reward.grading.grounding.units import CENT, argument_unit, units_in
 from reward.grading.meaning import is_free_text
 from reward.grading.policy import breaches_in
 from synth.drafts import Draft
@@ -90,7 +92,24 @@ def _check_answers_grounded(draft: Draft) -> str | None:
             )
             if made_up := facts_missing_from(facts_of(without_row_counts(case.reference.content)), known):
                 return f"the assistant says {format_fact(made_up[0])}, which no result does"
+            if cents := _cents_taken_for_a_price(case, " ".join(slot.text for slot in slots)):
+                return f"the assistant says {cents}, which is in cents"
     return None
+
+
+def _cents_taken_for_a_price(case: Case, meant: str) -> int | None:
+    """Return an amount that a call has given in cents, and that a reply adds without that unit."""
+    said = case.reference.content
+    amounts = (
+        value
+        for message in case.prompt
+        for call in message.calls
+        if (tool := case.tool(call.name))
+        for name, value in call.arguments.items()
+        if type(value) is int and argument_unit(name, tool.properties.get(name, {})) == CENT
+    )
+    added = (amount for amount in amounts if states_number(said, amount) and not states_number(meant, amount))
+    return None if CENT in units_in(said) else next(added, None)
 
 
 def _check_no_jargon(draft: Draft) -> str | None:

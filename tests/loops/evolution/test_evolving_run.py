@@ -68,7 +68,9 @@ def test_a_round_with_no_failures_is_followed_by_a_fresh_one(run_lightly, tmp_pa
     assert second.mix["fresh"] == sum(second.mix.values()) > 0
 
 
-def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lightly, tmp_path):
+def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lightly, tmp_path, monkeypatch):
+    # So little training need not earn promotion, and only a promoted student is exported.
+    monkeypatch.setattr("loops.student.promotion.ValidationMetrics.is_no_worse_than", lambda *_: True)
     overrides = [
         "student={share: 0.06, exam_share: 0.2, max_tokens: 64, max_prompt_tokens: 900}",
         "plan={nested: 0, follow_ups: 0, gradual: 0, tools_per_dialogue: 2}",  # So that prompts are short.
@@ -86,7 +88,8 @@ def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lig
     assert {row["author"] for row in probed} == {"SmolLM2-135M-Instruct@round-1"}
     assert all(row["log_prob"] < 0 for row in probed)
     assert str(tmp_path) not in (tmp_path / "run/summary.json").read_text()
-    assert "hermes" in (tmp_path / "run/rounds/02/teach/student/README.md").read_text()
+    assert (tmp_path / "run/student/model.safetensors").read_bytes() == taught[1]
+    assert "hermes" in (tmp_path / "run/student/README.md").read_text()
 
     status, shown, _ = command("robustness", "run")
     assert (status, "Student, untrained" in shown, "Reward model" in shown) == (0, True, True)

@@ -11,7 +11,7 @@ from synth.verification.tiers import Verifier
 from synth.writers.writing import WriterContext, write_dialogues
 from tests.scripted import copy_the_drafts
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Dialogue, Perturbation, Reject
+from toolchat.records import Dialogue, Perturbation, Reject, Tool
 
 SHIPPING = {"order_id": "ORD-123", "carrier": "UPS", "require_signature": True}
 FAITHFUL = "Ship ORD-123 out with UPS and require a signature."
@@ -63,6 +63,17 @@ def test_a_faithful_rewording_is_kept_with_its_writer_and_checks(reworded):
 )
 def test_a_rewording_that_changes_the_label_is_rejected(reworded, text, withheld, reason):
     assert Verifier().verify(reworded(text, withheld))[0].reason == f"failed_{reason}"
+
+
+@pytest.mark.parametrize(("price", "is_kept"), [("$45.00", True), ("4500 cents", True), ("$4,500", False)])
+def test_an_answer_may_not_take_cents_for_a_price(plan_of, price, is_kept):
+    parameters = {"type": "object", "properties": {"fee": {"type": "integer", "description": "In cents."}}}
+    tool = Tool(name="set_fee", risk="write", parameters=parameters)
+    [draft] = write_dialogues([plan_of(tool, {"fee": 4500})], WriterContext())
+    report = next(at for at in draft.meant if draft.dialogue.messages[at - 1].role == "tool")
+    texts = {report - 1: '{"fee": 4500}', report: f"The fee is now {price}."}
+    [result] = Verifier().verify([draft.with_texts(texts)])
+    assert getattr(result, "detail", "") == ("" if is_kept else "the assistant says 4500, which is in cents")
 
 
 def test_an_answer_may_not_add_to_its_result(reworded):
