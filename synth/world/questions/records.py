@@ -41,7 +41,7 @@ def entity_subjects(world: WorldSpec) -> Iterator[Subject]:
         if not tools or is_settled or is_known:
             continue
         may_grow = not has_schema and (entity.count or "result" in entity.fields)
-        facts = {
+        facts: Json = {
             "noun": spaced(name),
             "label": entity.label if entity.label in briefs else None,
             "fields": briefs,

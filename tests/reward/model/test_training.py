@@ -102,9 +102,9 @@ def test_a_margin_raises_the_loss(train):
 
 
 def test_every_pair_is_accounted_for_under_a_budget(train):
-    done = train(count=200, token_budget=2000)
-    assert len(done.trained) + len(done.rejects) == 200
-    assert done.facts.network_pairs + sum(done.facts.left_out.values()) == len(done.trained) < 200
+    done = train(count=500, token_budget=2000)
+    assert len(done.trained) + len(done.rejects) == 500
+    assert done.facts.network_pairs + sum(done.facts.left_out.values()) == len(done.trained) < 500
     assert 2000 <= done.facts.tokens < 2000 + 2 * 128
 
 
