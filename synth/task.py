@@ -105,6 +105,8 @@ class PlannedCall(Record):
     noun: str = ""
     """What its result shows."""
     is_search: bool = False
+    rows_at: str = ""
+    """The dotted path of a search's rows in its result."""
     is_look_up: bool = False
     """Whether it only serves to find an id for another step."""
     is_offered: bool = False

@@ -10,7 +10,7 @@ from synth.task import ArgumentLink, Fact, PlannedCall, Task, askable_arguments,
 from synth.wording.context import names_several, open_label
 from synth.wording.slots import argument_slot, field_slot, label_of, line_about
 from synth.wording.spoken import Speech
-from synth.world.reading import main_rows
+from synth.world.reading import main_rows, records_at
 from toolchat.records import Action, Call, Json, Tool, Turn
 
 _ABOUT_RESULTS = ("enquire", "offer", "offer_next", "tell")
@@ -88,7 +88,7 @@ class Wish:
 
     def wanted_row(self, step: PlannedCall) -> Json:
         """Return the row of a step's result that the user is after, or {} if it has none."""
-        rows, link = main_rows(step.world_result), self.link_from(step)
+        rows, link = rows_of(step), self.link_from(step)
         if link and link.row:
             return link.row
         return rows[min(self.request.picked, len(rows) - 1)] if rows else {}
@@ -160,6 +160,13 @@ class Wish:
         # Of an issue and its repository, the narrower comes last, and implies the other.
         for noun in earlier_things.values():
             yield Slot(name=f"that_{noun}", label=noun, meaning=f"that {noun}")
+
+
+def rows_of(step: PlannedCall) -> list[Json]:
+    """Return the things that a step's result is about. A page with facts of its own is not one of them."""
+    result = step.world_result
+    rows = main_rows(result)
+    return (records_at(result, step.rows_at) or rows) if step.rows_at and rows == [result] else rows
 
 
 def wishes_of(task: Task, speech: Speech) -> list[Wish]:

@@ -6,7 +6,7 @@ from typing import Any
 import inflection
 
 from reward.grading.history import failure_kind
-from synth.episodes.agenda import Wish, fact_slot, step_slot
+from synth.episodes.agenda import Wish, fact_slot, rows_of, step_slot
 from synth.lines import Line, Lines, Slot
 from synth.task import Fact, PlannedCall
 from synth.wording.context import names_several
@@ -63,7 +63,7 @@ def confirmation(wish: Wish, step: PlannedCall, speech: Speech) -> Line:
 
 def offers(wish: Wish, step: PlannedCall, speech: Speech, *, at_once: bool) -> list[Line]:
     """Return a line for each row to offer, in the result's order. No other sounds like the wanted one."""
-    rows, wanted = main_rows(step.world_result), wish.wanted_row(step)
+    rows, wanted = rows_of(step), wish.wanted_row(step)
     fields = _fields_to_show(wish, step, rows, wanted)
     at = rows.index(wanted) if wanted in rows else 0
 
@@ -83,7 +83,7 @@ def offers(wish: Wish, step: PlannedCall, speech: Speech, *, at_once: bool) -> l
 
 def count_of(step: PlannedCall, speech: Speech) -> list[Line]:
     """Return the line that says how many rows a step has found, if it shows several and they are all."""
-    count = 0 if step.has_more else len(main_rows(step.world_result))
+    count = 0 if step.has_more else len(rows_of(step))
     return (
         [Line(kind="found", slots=(value_slot("_count", "count", count, speech, {}),))] if count > 1 else []
     )
@@ -100,7 +100,7 @@ def can_offer(wish: Wish, step: PlannedCall) -> bool:
 
 def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
     """Return what is said of a goal's result. It says nothing that the result does not."""
-    result, rows = step.world_result, main_rows(step.world_result)
+    result, rows = step.world_result, rows_of(step)
     news = findings(step.arguments, rows[0]) if rows else {}
 
     def told(slot: Slot) -> Line:
@@ -190,14 +190,14 @@ def _name_of(step: PlannedCall, row: Json) -> str:
 def _telling(fact: Fact, step: PlannedCall, speech: Speech) -> Iterator[Slot]:
     """Yield a fact and, where it is the lowest or the highest, which row has it."""
     yield fact_slot(fact, speech)
-    rows = [row for row in main_rows(step.world_result) if row.get(fact.field) == fact.values[0]]
+    rows = [row for row in rows_of(step) if row.get(fact.field) == fact.values[0]]
     if fact.told in ("lowest", "highest") and len(rows) == 1 and descriptors(rows[0]):
         names = {_name_of(step, rows[0])} - {fact.field}
         yield from (field_slot(name, rows[0], speech) for name in names)
 
 
 def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
-    rows, things = main_rows(step.world_result), step.noun if is_a_name(field) else ""
+    rows, things = rows_of(step), step.noun if is_a_name(field) else ""
     values = list(dict.fromkeys(as_text(row[field]) for row in rows if field in row))[:MAX_ROWS_SHOWN]
     by_text = {as_text(row[field]): row for row in rows if field in row}
     slots = [field_slot(field, by_text[value], speech) for value in values]

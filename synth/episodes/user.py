@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from synth.episodes.agenda import Wish, extreme_slot, fact_slot, ordinal_slot
+from synth.episodes.agenda import Wish, extreme_slot, fact_slot, ordinal_slot, rows_of
 from synth.lines import Line, Lines, Slot
 from synth.perturbations.intent import Opening, impossible_value
 from synth.perturbations.table import Perturber
 from synth.task import Fact, PlannedCall
 from synth.wording.slots import field_slot, phrase_slot
 from synth.world.filters import sort_key
-from synth.world.reading import findings, main_rows
+from synth.world.reading import findings
 from toolchat.records import Call
 
 _OFFERS = ("offer", "offer_next")
@@ -160,7 +160,7 @@ class User:
 
     def _enquiries(self, step: PlannedCall) -> list[Line]:
         """Return the questions that go with a request, about facts that a report might leave out."""
-        rows = main_rows(step.world_result)
+        rows = rows_of(step)
         obvious = list(findings(step.arguments, rows[0])) if rows else []
         is_brief = len(obvious) <= _FIELDS_TOLD_UNASKED
         return [
@@ -173,7 +173,7 @@ class User:
     def _enquiry(self, fact: Fact, step: PlannedCall) -> Line:
         slot, row = (
             fact_slot(fact, self.wish.speech).as_question(),
-            next(iter(main_rows(step.world_result)), {}),
+            next(iter(rows_of(step)), {}),
         )
         others = [
             field_slot(name, row, self.wish.speech).label for name in findings({}, row) if name != fact.field

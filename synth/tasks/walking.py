@@ -66,6 +66,7 @@ class DraftCall:
             defaulted=self._defaulted,
             noun=spaced(self.behaviour.shown_entity or ""),
             is_search=self.behaviour.does == "search",
+            rows_at=self.behaviour.rows if self.behaviour.does == "search" else "",
         )
 
     def _label_of(self, name: str) -> str | None:

@@ -1,13 +1,14 @@
+import json
 from collections import Counter
 from random import Random
 
 import pytest
 
-from synth.episodes.agenda import wishes_of
+from synth.episodes.agenda import rows_of, wishes_of
 from synth.episodes.user import MadeCall, User
 from synth.lines import Line
 from synth.perturbations.table import Perturber
-from synth.task import Task
+from synth.task import PlannedCall, Task
 from synth.wording.kinds import KINDS
 from synth.wording.spoken import Speech
 from synth.writers.writing import WriterContext, write_dialogues
@@ -145,6 +146,13 @@ def test_a_user_who_turns_an_offer_down_with_a_new_value_gets_a_new_search(index
         if [line.kind for line in lines[:2]] == ["another", "detail"]
     ]
     assert changes and all(call.arguments[slot.name] == slot.value for slot, [call] in changes)
+
+
+def test_a_page_with_facts_of_its_own_is_not_taken_for_a_row():
+    kilns = [{"name": "Anagama"}, {"name": "Raku"}]
+    page = json.dumps({"studio_name": "North", "firings_count": 380, "kilns": kilns})
+    step = PlannedCall(tool="list_kilns", arguments={}, result=page, rows_at="kilns")
+    assert rows_of(step) == kilns != rows_of(step.model_copy(update={"rows_at": ""}))
 
 
 def test_nobody_is_delighted_that_nothing_was_found(index, planner_for):
