@@ -44,7 +44,9 @@ def meanings_of(section: type[Settings]) -> dict[str, str]:
     owners = [each for each in reversed(section.__mro__) if issubclass(each, Settings)]
     owners = [each for each in owners if each is not ModelSettings or each is section]
     meanings = {
-        each.arg_name: each.description for owner in owners for each in parse_from_object(owner).params
+        each.arg_name: " ".join((each.description or "").split())
+        for owner in owners
+        for each in parse_from_object(owner).params
     }
     return {name: text for name in section.model_fields if (text := meanings.get(name))}
 

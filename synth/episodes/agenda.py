@@ -177,7 +177,7 @@ def step_slot(tool: Tool, step: PlannedCall, name: str, speech: Speech) -> Slot:
     """Return the slot in which a speaker gives one of a step's arguments."""
     noun = step.nouns.get(name, "")
     slot = argument_slot(tool, name, step.arguments[name], speech, noun)
-    is_a_kind_of_thing = slot.text == step.noun  # In other words, a "show" becomes a "display".
+    is_a_kind_of_thing = slot.text == step.noun  # The writer would give "show" the alias "display".
     has_aliases = (slot.may_have_aliases and not is_a_kind_of_thing) or name in step.cities
     return slot.model_copy(
         update={"label": step.labels.get(name, slot.label), "noun": noun, "may_have_aliases": has_aliases}

@@ -125,9 +125,8 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
         slots = (field_slot(name, rows[0], speech) for name in dict.fromkeys([*fields, next(iter(news))]))
         return (wish.line("offer", *slots, step=step),)
     if step.facts and len(step.facts[0].values) == 1:
-        facts = map(told, (slot for fact in step.facts for slot in _telling(fact, step, speech)))
-        names = _listing(_name_of(step, rows[0]), step, speech) if rows[1:] and descriptors(rows[0]) else None
-        return (*([wish.line("listing", names, step=step)] if names and names.value[1:] else []), *facts)
+        facts = (slot for fact in step.facts for slot in _telling(fact, step, speech))
+        return (*_names_of_rows(wish, step, speech), *map(told, facts))
     if len(rows) > 1 and descriptors(rows[0]):
         fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts[:1])]
         listings = ((name, _listing(name, step, speech)) for name in dict.fromkeys(fields))
@@ -185,6 +184,15 @@ def _name_of(step: PlannedCall, row: Json) -> str:
             [*filter(is_a_name, descriptors(row)), *spoken, *findings(step.arguments, row), *descriptors(row)]
         )
     )
+
+
+def _names_of_rows(wish: Wish, step: PlannedCall, speech: Speech) -> list[Line]:
+    """Return the line that lists a step's rows, if they go by several names."""
+    rows = rows_of(step)
+    if len(rows) < 2 or not descriptors(rows[0]):
+        return []
+    names = _listing(_name_of(step, rows[0]), step, speech)
+    return [wish.line("listing", names, step=step)] if len(names.value) > 1 else []
 
 
 def _telling(fact: Fact, step: PlannedCall, speech: Speech) -> Iterator[Slot]:

@@ -32,8 +32,8 @@ _FIELDS_TOLD_UNASKED = 2
 # The chances that a user does each of these, where they could.
 _VOLUNTEERS, _ASKS_WHILE_AGREEING, _MOVES_STRAIGHT_ON = 0.4, 0.7, 0.75
 _TURNS_DOWN_FIRST, _ADDS_A_DETAIL, _ASKS_AFRESH = 0.7, 0.75, 0.4
-_THANKS_FIRST = {"served": 0.1, "told": 0.4}
-_SAYS_GOODBYE = {"direct": 0.15, "served": 0.4, "told": 0.7}
+_THANKS_FIRST = {"gradual": 0.1, "gradual_after_a_read": 0.4}
+_SAYS_GOODBYE = {"direct": 0.15, "gradual": 0.4, "gradual_after_a_read": 0.7}
 """A gradual user who has only been told something says more, or most replies to them would be calls."""
 
 
@@ -308,7 +308,7 @@ class User:
             return self._settle(Line(kind="accept"), is_needed=False)
         was_prompted = "anything_else" in kinds or "suggest" in kinds
         was_only_told = self.wish.tool.risk == "read" and not self.wish.goal.is_offered
-        manner = "direct" if not self._is_gradual else "told" if was_only_told else "served"
+        manner = ("gradual_after_a_read" if was_only_told else "gradual") if self._is_gradual else "direct"
         if self._following:
             is_content = self._is_gradual and not (was_prompted or "nothing_found" in kinds)
             if is_content and self._rng.random() < _THANKS_FIRST[manner]:
