@@ -6,7 +6,7 @@ from typing import Literal, Self
 from data_cards.record import Rate, Robustness, RunRecord
 from reward.model.accuracy import Accuracy
 
-Measure = Literal["correct", "exact_calls", "no_call", "breaks_policy"]
+Measure = Literal["correct", "exact_calls", "no_call", "breaks_policy", "tasks"]
 EstimateRole = Literal["baseline", "earlier", "kept"]
 _BASELINES = {"heuristic": "heuristic", "schema_only": "schema check", "length": "longer reply"}
 

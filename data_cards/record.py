@@ -72,6 +72,8 @@ class StudentTestMetrics(Record):
     validation: Rate | None
     breaks_policy: Rate | None = None
     """The share of all replies that do. None with no policy."""
+    tasks: Rate | None = None
+    """The share of the test tasks that it passes, if it is trained on episodes."""
     robustness: Robustness
     cut_off: int = 0
     """The test and validation replies that the token limit ended. They are in none of the rates."""

@@ -28,6 +28,7 @@ _FUNNEL = {
     "pair": "pairs",
 }
 _MEASURES: dict[Measure, str] = {
+    "tasks": "test tasks passed",
     "correct": "test turns right",
     "exact_calls": "exact calls, where one is due",
     "no_call": "words, where no call is due",

@@ -121,12 +121,10 @@ def check_models(config: Config, served: Container[ModelSettings] = (), *, run_h
     check_model(config.embedder, "embedder")
     if config.reward:
         check_model(config.reward.backbone, "reward.backbone")
-    elif (
-        config.student
-        and config.student.train
-        and (config.student.train.method, config.student.train.reward) == ("grpo", "model")
-    ):
-        raise InputError("student.train.reward", "it is `model`, and `reward` is null", "Change either.")
+    elif config.student and (train := config.student.train) and train.reward_model_weight:
+        raise InputError(
+            "student.train.reward", f"it is `{train.reward}`, and `reward` is null", "Change either."
+        )
     if names_model := names_model_of(config):
         check_model(names_model, "privacy.names_model")
     for role, settings in config.roles.items():

@@ -189,7 +189,7 @@ def _prompt_lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths
         )
     prompts = list(map(_prompt_text, cases))
     for key, role in config.roles.items():
-        if key not in ("writer", "execution.model"):  # Those two never see a whole prompt.
+        if key not in ("writer", "execution.model", "environment.voice"):  # Those never see a whole prompt.
             is_local = not (role.base_url or role.distilabel)
             yield _measure_lengths(
                 key, role.model if is_local else None, prompts, role.max_prompt_tokens if is_local else None

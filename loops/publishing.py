@@ -9,6 +9,8 @@ from data_cards.hub.cards import Cards, Product, repos_of
 from data_cards.hub.parquet import DatasetPart, write_parts
 from data_cards.hub.scan import UploadScan
 from data_cards.hub.upload import CONTENTS, Contents, HubRepository, Published
+from loops.environment.folder import FOLDER, write_environment
+from loops.environment.loading import stored_tasks_of
 from loops.executors.slurm.queue import check_no_jobs
 from loops.reporting import load_report_data
 from loops.review.store import ReviewStore
@@ -16,6 +18,7 @@ from loops.run.config import Config
 from loops.run.files import explaining_a_full_disk, file_digests, write_lines, write_rows
 from loops.run.folder import RunFolder
 from loops.run.imported_text import ImportedSource, imports_of, roles_by_treatment
+from loops.run.stored_secrets import redactor_for
 from loops.student.serving import serve_command
 from toolchat.errors import InputError
 from toolchat.formats.documents import dump_yaml
@@ -57,7 +60,7 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
         scan = UploadScan(config.privacy or PrivacySettings())
         with folder.outputs.writing_folder(folder.hub) as root:
             products = _write_hub_folders(
-                Cards(report, release.repo, release.licence, withheld), imports, folder, scan, root
+                Cards(report, release.repo, release.licence, withheld), imports, config, folder, scan, root
             )
             scan.read_files(root)
             _check_no_credentials(scan, release.allowed)
@@ -93,7 +96,12 @@ def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Pub
 
 
 def _write_hub_folders(
-    cards: Cards, imports: Sequence[ImportedSource], folder: RunFolder, scan: UploadScan, root: Path
+    cards: Cards,
+    imports: Sequence[ImportedSource],
+    config: Config,
+    folder: RunFolder,
+    scan: UploadScan,
+    root: Path,
 ) -> list[Product]:
     """Write a folder with its card for the dataset and for each model, and return their kinds."""
     report, data = cards.data, root / "dataset"
@@ -101,8 +109,13 @@ def _write_hub_folders(
     scan.read_parts(data, parts)
     write_lines(data / "toolhone.yaml", [dump_yaml(report.recipe.config)])
     (data / "tools.jinja").write_bytes((PRELUDES / "tools.jinja").read_bytes())
+    simulation = stored_tasks_of(config, folder)
+    tasks = len(simulation.tasks) if simulation else 0
+    if simulation and tasks:
+        write_environment(simulation, data / FOLDER, redactor_for(config, folder))
+        scan.read_environment(data / FOLDER, is_made_up=not imports)
     texts: dict[Product, str] = {
-        "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports))
+        "dataset": cards.dataset(parts, scan.personal_counts, roles_by_treatment(imports), tasks)
     }
     if report.run.best_round:
         shutil.copytree(folder.model, root / "reward")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from loops.evaluation.episodes import play_tasks, validation_of
 from loops.evaluation.metrics import evaluate_model, validation_metrics
 from loops.evaluation.models import as_trained
 from loops.run.config import Config
@@ -18,8 +19,11 @@ from reward.grading.actions import turn_for_reference
 from reward.grading.policy import breaches
 from reward.preferences import Preference
 from toolchat.errors import WorkError
+from toolchat.models.chat import ModelSettings
 from toolchat.progress import console
 from toolchat.records import Case, Dialogue, Pair, Reject, Reply, Rule
+
+METRICS_FILE = "metrics.json"
 
 
 def train_and_promote(
@@ -32,20 +36,31 @@ def train_and_promote(
 ) -> training.StudentTrainingResult | None:
     """Train a student and move it to `out`, or raise if it is worse on validation than the current one."""
     student, candidate = config.student, work / "candidate"
-    assert student
-    rewarder = partial(rewards.load_rewarder, config.grading, reward_model)
+    assert student and student.train
+    rewarder = partial(rewards.load_rewarder, config.grading, reward_model, student.train.reward_model_weight)
     if not (result := training.train_student(student, data, rewarder, config.seed, candidate)):
         return None
-    if cases := [case for dialogue in validation for case in dialogue.cases()]:
+    OutputWriter(work).write_lines(work / METRICS_FILE, [result.facts.model_dump_json(indent=1)])
+    cases = [case for dialogue in validation for case in dialogue.cases()]
+    tasks = data.simulation.tasks_of("validation") if data.simulation else []
+
+    def validate(model: ModelSettings) -> ValidationMetrics | None:
+        if data.simulation and tasks:
+            return validation_of(play_tasks(model, data.simulation, tasks))
+        return validation_metrics(evaluate_model(model, cases, config.grading, config.judge))
+
+    if cases or tasks:
         current = as_trained(out, student) if (out / MANIFEST).exists() else student
-        old, new = (
-            validation_metrics(evaluate_model(model, cases, config.grading, config.judge))
-            for model in (current, as_trained(candidate, student))
-        )
+        old, new = map(validate, (current, as_trained(candidate, student)))
         if not (old and new):
             remedy = "Raise student.max_prompt_tokens."
             raise WorkError(f"No validation prompt got a reply, so {candidate} was not promoted. {remedy}")
-        report = f"On validation, the new student {_describe(new)}, and {current.model} {_describe(old)}."
+        describe = _describe_tasks if tasks else _describe_steps
+        report = f"On validation, the new student {describe(new)}, and {current.model} {describe(old)}."
+        facts = result.facts.model_copy(
+            update={"tasks_passed": (old.accuracy, new.accuracy) if tasks else None}
+        )
+        result = result._replace(facts=facts)
         if not new.is_no_worse_than(old):
             raise WorkError(f"{report} So it was not promoted, and is saved in {candidate}.")
         console.print(report)
@@ -86,7 +101,12 @@ def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
     )
 
 
-def _describe(metrics: ValidationMetrics) -> str:
+def _describe_tasks(metrics: ValidationMetrics) -> str:
+    broken = f" and breaks the policy in {metrics.breaches:,}" if metrics.breaches else ""
+    return f"passes {metrics.accuracy:.1%} of the tasks{broken}"
+
+
+def _describe_steps(metrics: ValidationMetrics) -> str:
     """Return a student's validation results as a phrase, such as "gets 80.0% of the steps right"."""
     broken = f" and breaks the policy in {metrics.breaches:,} of {metrics.calls:,} calls"
     return f"gets {metrics.accuracy:.1%} of the steps right{broken if metrics.breaches else ''}"

@@ -1,5 +1,6 @@
 """Work that pauses for a model or a tool, so that many pieces of it can share each batch."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
@@ -11,16 +12,21 @@ Pausing = Generator[list[Any], list[Any], T]
 
 
 def run_in_step(
-    pieces: Sequence[Generator[list[Job], list[Any], T]], serve: Callable[[list[Job]], Sequence[Any]]
+    pieces: Sequence[Generator[list[Job], list[Any], T]],
+    serve: Callable[[list[Job]], Sequence[Any]],
+    at_once: int | None = None,
 ) -> list[T]:
-    """Return what each piece returns. `serve` gets the jobs of all that are waiting, at once."""
+    """Return what each piece returns. `serve` gets the jobs of all that are waiting, at once.
+
+    With `at_once`, a further piece starts only when one has ended."""
     finished: dict[int, T] = {}
-    answers: dict[int, list[Any] | None] = dict.fromkeys(range(len(pieces)))
-    while answers:
+    unstarted, answers = deque(range(len(pieces))), dict[int, list[Any]]()
+    while answers or unstarted:
         waiting: dict[int, list[Job]] = {}
-        for at, answer in answers.items():
+        while answers or (unstarted and len(waiting) < (at_once or len(pieces))):
+            at = next(iter(answers)) if answers else unstarted.popleft()
             try:
-                waiting[at] = next(pieces[at]) if answer is None else pieces[at].send(answer)
+                waiting[at] = pieces[at].send(answers.pop(at)) if answers else next(pieces[at])
             except StopIteration as end:
                 finished[at] = end.value
         results = iter(serve([job for jobs in waiting.values() for job in jobs]) if waiting else ())

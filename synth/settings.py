@@ -164,3 +164,12 @@ class VerifySettings(Settings):
     """Evaluation files, folders or Hub dataset ids, which training data must not overlap."""
     audit: int = Field(30, ge=0)
     """How many dialogues are spoiled on purpose, to count the false accepts."""
+
+
+class EnvironmentSettings(Settings):
+    credit: Literal["all_or_nothing", "partial"] = "all_or_nothing"
+    """With `partial`, the reward is the share of what was wanted that was done."""
+    max_turns: int | None = Field(None, gt=0)
+    """The agent's turns in an episode. By default twice those of the task's solution, and six more."""
+    voice: ModelSettings | None = None
+    """A model that words the user's messages. With none, they are from the world's phrasebook."""

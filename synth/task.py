@@ -241,6 +241,11 @@ class Task(Record):
         """The right action for the first request."""
         return self.needs[0].action
 
+    @property
+    def opening_without_a_call(self) -> str:
+        """The kind of line with which the user opens, if they want no tool run."""
+        return seeded(self.seed, "user").choice(("never_mind", "ask_needs"))
+
     def target(self, step: PlannedCall) -> Tool:
         return self.target_named(step.tool)
 

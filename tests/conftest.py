@@ -25,6 +25,7 @@ from reward.grading.rules import grade
 from reward.pairs.candidates import GradedCase
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
+from synth.environment.simulation import Simulation, playable_tasks
 from synth.sampling_weights import SamplingWeights
 from synth.settings import PlanSettings
 from synth.tasks.planning import Planner
@@ -394,3 +395,12 @@ def trained(tiny, pairs_file, tmp_path_factory):
     out = tmp_path_factory.mktemp("trained") / "model"
     toolhone.train(pairs_file, out, overrides=[f"reward={{backbone: {tiny['encoder']}, engine: torch}}"])
     return out
+
+
+@pytest.fixture(scope="session")
+def support(agent, agent_tools, index_of, planner_for):
+    """The support agent's environment, with training tasks of every kind, and plain wording."""
+    planner = planner_for(index_of(agent_tools.values()), nested=0.5, follow_ups=0.1, gradual=0.3)
+    planned = (planner.plan(0, 1, number) for number in range(400))
+    tasks = playable_tasks([task for task in planned if not isinstance(task, Reject)], planner.world)
+    return Simulation(planner.world, tasks, load_config(agent).agent_prompt)

@@ -8,6 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from toolchat.formats.openai import message_rows
+from toolchat.formats.replies import render_reply
+
 
 class ScriptedServer(ThreadingHTTPServer):
     """Speaks the chat protocol on loopback. `script` gives a text, or a status, body and headers."""
@@ -61,3 +64,35 @@ def reading_credulously():
             "synth.verification.meaning.log_odds_of_entailment", lambda pairs: dict.fromkeys(pairs, 0)
         )
         yield
+
+
+def knowing_the_solutions(simulation, tasks, seeds=(0,)):
+    """A scripted agent that plays the solutions of these tasks. With no tools sent, its calls are text."""
+    scripts = {}
+    for task in tasks:
+        for seed in seeds:
+            system, *messages = simulation.solution(task, seed).messages
+            today = system.content.rpartition("\n")[2]
+            for at, message in enumerate(messages):
+                if message.role == "assistant":
+                    scripts[
+                        (today, *(said.content for said in messages[:at] if said.role != "assistant"))
+                    ] = message
+
+    def is_in(parts, text):
+        for part in parts:
+            _, found, text = text.partition(part)
+            if not found:
+                return False
+        return True
+
+    def reply(request):
+        text = "\n".join(message["content"] or "" for message in request["messages"])
+        if not (fitting := [parts for parts in scripts if is_in(parts, text)]):
+            return "Hello."
+        message = scripts[max(fitting, key=len)]
+        if "tools" not in request:
+            return render_reply(message)
+        return 200, {"choices": [{"message": message_rows([message])[0], "finish_reason": "stop"}]}
+
+    return reply

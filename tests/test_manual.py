@@ -82,7 +82,11 @@ def test_every_setting_has_a_row(generator):
             inner = generator["section_of"](field)
             if prefix and issubclass(section, ModelSettings) and name in ModelSettings.model_fields:
                 yield name
-            elif inner and f"{prefix}{name}" not in ("held_out.perturb", "grading.weights"):
+            elif inner and f"{prefix}{name}" not in (
+                "held_out.perturb",
+                "grading.weights",
+                "environment.voice",
+            ):
                 yield from keys(inner, f"{prefix}{name}.")
             else:
                 yield f"{prefix}{name}"

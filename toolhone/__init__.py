@@ -6,8 +6,10 @@ from toolhone.shadowing import check_not_shadowed
 check_not_shadowed()
 
 from toolchat.errors import InputError, WorkError  # noqa: E402
+from toolhone.api.comparison import compare  # noqa: E402
 from toolhone.api.critic import critique_reward, evaluate_critic, export_critiques, train_critic  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
+from toolhone.api.environment import export_verl, load_environment, serve_environment, verl_reward  # noqa: E402
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
 from toolhone.api.logs import label, scrub  # noqa: E402
 from toolhone.api.publishing import publish, report  # noqa: E402
@@ -15,7 +17,7 @@ from toolhone.api.review import export_review, import_review, pull_review, push_
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
 from toolhone.api.runs import init, preview, robustness, run, solve, status  # noqa: E402
 from toolhone.api.slurm import cancel_jobs, job_status, submit_jobs  # noqa: E402
-from toolhone.api.student import compare, submit_teaching, teach  # noqa: E402
+from toolhone.api.student import submit_teaching, teach  # noqa: E402
 from toolhone.api.tools import import_tools, index_tools, open_tools  # noqa: E402
 from toolhone.api.world import build_world, check_world  # noqa: E402
 
@@ -33,6 +35,7 @@ __all__ = [
     "evaluate_critic",
     "export_critiques",
     "export_review",
+    "export_verl",
     "filter_dialogues",
     "grade",
     "grade_reply",
@@ -42,6 +45,7 @@ __all__ = [
     "init",
     "job_status",
     "label",
+    "load_environment",
     "load_scorer",
     "open_tools",
     "pairs",
@@ -56,6 +60,7 @@ __all__ = [
     "score",
     "scrub",
     "serve",
+    "serve_environment",
     "solve",
     "status",
     "submit_jobs",
@@ -63,4 +68,5 @@ __all__ = [
     "teach",
     "train",
     "train_critic",
+    "verl_reward",
 ]

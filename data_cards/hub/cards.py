@@ -76,12 +76,12 @@ class Cards:
         self._variables = template_variables(self.data)
 
     def dataset(
-        self, parts: Sequence[DatasetPart], found: dict[str, int], imports: dict[str, list[str]]
+        self, parts: Sequence[DatasetPart], found: dict[str, int], imports: dict[str, list[str]], tasks: int
     ) -> str:
         """Return the dataset's card.
 
         `found` counts the personal data that the scan found, by kind. `imports` lists the imported text by
-        how it was treated.
+        how it was treated. `tasks` counts those of its environment.
         """
         stats: DatasetStats = self._variables["stats"]
         rows = sum(
@@ -113,6 +113,7 @@ class Cards:
             sought=KINDS_SOUGHT,
             imports=imports,
             chat_model=student,
+            tasks=tasks,
         )
 
     def reward(self) -> str:

@@ -12,6 +12,8 @@ from detect_secrets.filters.heuristic import is_potential_uuid
 from data_cards.hub.parquet import DatasetPart
 from synth.drafts import TEMPLATE_WRITER
 from synth.seeds.adoption import LOG_WRITER, SEED_WRITER
+from synth.world.folder import read_rows
+from synth.world.paths import PHRASEBOOK_FILE
 from toolchat.formats.fields import decode_if_json
 from toolchat.identity import content_id
 from toolchat.privacy.finding import PersonalDataFinder, PersonalValue
@@ -79,6 +81,18 @@ class UploadScan:
                     self.find_keys(text, place, is_made_up=_is_synthetic(row))
                     if text in conversation:
                         self._find_personal_data(text, place)
+
+    def read_environment(self, folder: Path, *, is_made_up: bool) -> None:
+        """Scan a world and its tasks. Its records may hold imported values that no dialogue shows."""
+        for path in sorted(folder.rglob("*.jsonl")):
+            place = path.relative_to(folder.parent).as_posix()
+            has_values = path.parent.name == "records" or path.parent == folder
+            for text in self._unseen(_strings_in(read_rows(path))):
+                self.find_keys(
+                    text, place, is_made_up=is_made_up and (has_values or path.name == PHRASEBOOK_FILE)
+                )
+                if has_values and not is_made_up:
+                    self._find_personal_data(text, place)
 
     def read_files(self, root: Path) -> None:
         """Scan the text files under `root`, such as cards and configs, for keys."""

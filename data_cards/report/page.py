@@ -17,14 +17,14 @@ SAMPLE_SIZE = 100
 """The dialogues that the page shows, and the pairs."""
 MIN_ROBUSTNESS_CASES = 10
 
-_PAGES = Environment(
+PAGES = Environment(
     loader=PackageLoader("data_cards.report", "."),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters |= {"n": "{:,}".format, "labeller": labeller_of, "writer": writer_of}
+PAGES.filters |= {"n": "{:,}".format, "labeller": labeller_of, "writer": writer_of}
 
 
 def report_page(data: ReportData, title: str) -> str:
@@ -35,7 +35,7 @@ def report_page(data: ReportData, title: str) -> str:
         for name, report in robustness_by_model(data.run).items()
         if sum(rate.count for rate in report.by_action.values()) >= MIN_ROBUSTNESS_CASES
     }
-    return _PAGES.get_template("report.html.jinja").render(
+    return PAGES.get_template("report.html.jinja").render(
         template_variables(data),
         title=title,
         robustness=robustness,

@@ -17,6 +17,7 @@ from toolchat.errors import InputError
 from toolchat.models.chat import ModelSettings
 from toolchat.models.response_cache import unpaid_lines
 
+_ROLES = ("base", "tuned", "teacher")
 _AT_A_SERVER = re.compile(r"(.+?)@(https?://.+)")
 
 
@@ -28,7 +29,7 @@ class _ServedModelSettings(ModelSettings):
 def models_to_compare(
     config: Config, run: RunFolder | None, named: Sequence[str]
 ) -> dict[str, ModelSettings]:
-    """Return the models by display name: the base student, the tuned one, the teacher and any others.
+    """Return the named models by display name or, with none, the base student, the tuned one and the teacher.
 
     The first is the baseline for the differences.
     """
@@ -40,12 +41,18 @@ def models_to_compare(
             name = "tuned" if summary.best_student else "tuned, not promoted"
             models[name] = Round(config, run, number).student
     models |= {"teacher": config.teacher, **{extra.model: extra for extra in config.extra_students}}
-    models |= {
-        _display_name(name): _settings_for(name, config.student or StudentSettings()) for name in named
-    }
-    if not (found := {name: model for name, model in models.items() if model}):
+    own = {name: model for name, model in models.items() if model}
+    if not (named or own):
         raise InputError("--model", "there is no student or teacher to compare", "Name a model.")
-    return found
+    chosen: dict[str, ModelSettings] = {}
+    for name in named:
+        if known := next((key for key in own if key.partition(",")[0] == name), None):
+            chosen[known] = own[known]
+        elif name in _ROLES and not Path(name).is_dir():
+            raise InputError(f"--model {name}", "this run or config has no such model", "Name another.")
+        else:
+            chosen[_display_name(name)] = _settings_for(name, config)
+    return chosen or own
 
 
 def comparison_cache(folder: Path, run: RunFolder | None) -> Path:
@@ -79,14 +86,14 @@ def _display_name(name: str) -> str:
     return f"{served[1]}@{value_without_secret(served[2])}" if served else name
 
 
-def _settings_for(name: str, student: StudentSettings) -> ModelSettings:
-    """Return the settings for a `--model` (a folder, Hub id or MODEL@URL), with the student's limits."""
-    served = _AT_A_SERVER.fullmatch(name)
+def _settings_for(name: str, config: Config) -> ModelSettings:
+    """Return the settings for a `--model`, which is a folder, a Hub id or MODEL@URL."""
+    served, student = _AT_A_SERVER.fullmatch(name), config.student or StudentSettings()
+    limits = config.compare.model_dump() | student.model_dump(include={"batch_size", "bf16"})
     if not served and Path(name).is_dir():
-        return as_trained(Path(name).resolve(), student)
+        return as_trained(Path(name).resolve(), student.model_copy(update=limits))
     if name.startswith(("http://", "https://")):
         raise InputError("--model", "this is a server, and names no model", "Write it as MODEL@URL.")
-    limits = student.model_dump(include={"max_tokens", "max_prompt_tokens", "batch_size", "bf16"})
     try:
         if served:
             return _ServedModelSettings(model=served[1], base_url=served[2], address=served[2], **limits)

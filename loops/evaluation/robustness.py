@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import fmean
 from typing import NamedTuple, get_args
 
 from data_cards.record import Mixture, Rate, Robustness, SiteRates
+from loops.evaluation.measures import Score, rate_of_scores
 from loops.evolution.ledger import has_result, perturbations_affecting
 from toolchat.records import ACTIONS, Case, Dialogue, PerturbationSite
-from toolchat.statistics import wilson_interval
 
 
 class _ScoredCase(NamedTuple):
@@ -22,11 +21,11 @@ def rate_of(scores: Sequence[tuple[Case, float]]) -> Rate | None:
 
     The interval counts each dialogue once, since its turns are not independent.
     """
-    if not scores:
-        return None
-    share, size = fmean(score for _, score in scores), len({case.dialogue_id for case, _ in scores})
-    low, high = wilson_interval(share, size)
-    return Rate(share=round(share, 4), low=low, high=high, count=len(scores))
+    return (
+        rate_of_scores([Score(case.dialogue_id, case.id, score) for case, score in scores])
+        if scores
+        else None
+    )
 
 
 def robustness_of(scores: Iterable[tuple[Case, float]], dialogues: Mapping[str, Dialogue]) -> Robustness:

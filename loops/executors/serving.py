@@ -41,7 +41,9 @@ def with_address(config: Config, url: str) -> Config:
     roles = {key: pointed(getattr(config, key)) for key in ("writer", "teacher", "student", "judge")}
     execution = config.execution.model_copy(update={"model": pointed(config.execution.model)})
     extras = list(map(pointed, config.extra_students))
-    return config.model_copy(update={**roles, "execution": execution, "extra_students": extras})
+    environment = config.environment.model_copy(update={"voice": pointed(config.environment.voice)})
+    sections = {"execution": execution, "environment": environment, "extra_students": extras}
+    return config.model_copy(update=roles | sections)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from loops.settings.comparison import CompareSettings
 from loops.settings.evolution import EvolveSettings, LabelSettings, StopSettings
 from loops.settings.experience import ExperienceSettings, SolveSettings
 from loops.settings.review import ReviewSettings
@@ -16,6 +17,7 @@ from reward.grading.settings import GradingSettings, JudgeSettings
 from reward.model.settings import RewardSettings
 from reward.pairs.settings import PairSettings
 from synth.settings import (
+    EnvironmentSettings,
     ExecutionSettings,
     GrowSettings,
     PerturbSettings,
@@ -112,6 +114,7 @@ class Config(Settings):
     perturb: PerturbSettings = PerturbSettings()
     execution: ExecutionSettings = ExecutionSettings()
     verify: VerifySettings = VerifySettings()
+    environment: EnvironmentSettings = EnvironmentSettings()
     student: StudentSettings | None = StudentSettings()
     """The model whose mistakes become pairs, and which may be trained."""
     extra_students: list[RespondentSettings] = []
@@ -131,6 +134,7 @@ class Config(Settings):
     privacy: PrivacySettings | None = PrivacySettings()
     """Replaces personal data in logs, seeds, evaluation files and tool results. `null` replaces nothing."""
     solve: SolveSettings = SolveSettings()
+    compare: CompareSettings = CompareSettings()
     stop: StopSettings = StopSettings()
     export_reasoning: bool = False
     """Whether `dialogues.jsonl` holds the reasoning that was kept."""
@@ -173,6 +177,10 @@ class Config(Settings):
         return bool(self.student and self.student.train)
 
     @property
+    def trains_on_episodes(self) -> bool:
+        return bool(self.student and self.student.train and self.student.train.episodes)
+
+    @property
     def evaluation_sources(self) -> list[str]:
         """The evaluation files and data sets that training data must not overlap."""
         return [*self.verify.decontaminate, *self.held_out.files.values()]
@@ -193,6 +201,7 @@ class Config(Settings):
         extras = {f"extra_students.{at}": role for at, role in enumerate(self.extra_students)}
         named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
         named |= {"student": self.student, **extras, "judge": self.judge}
+        named |= {"environment.voice": self.environment.voice} if self.trains_on_episodes else {}
         return {key: role for key, role in named.items() if role and not _is_idle(role)}
 
 

@@ -37,6 +37,7 @@ _MODEL_KEYS = (
     "judge.model",
     "teacher.model",
     "execution.model.model",
+    "environment.voice.model",
     "grading.entailment_model",
     "reward.backbone",
     "critic.model",

@@ -45,6 +45,8 @@ def flatten_settings(config: Config) -> Json:
         "extra_students": [role.model_dump(exclude=role.TRANSPORT) for role in config.extra_students],
         "execution.model": (tool_model := config.execution.model)
         and tool_model.model_dump(exclude=tool_model.TRANSPORT),
+        "environment.voice": (voice := config.environment.voice)
+        and voice.model_dump(exclude=voice.TRANSPORT),
         "execution.live": content_id(config.execution.live),
         "execution.replay": [_source_digest(source, dialogue_files_in) for source in config.execution.replay],
         "verify.decontaminate": [

@@ -17,10 +17,17 @@ _FULL_RATE_FACTOR = 0.1
 class TrainSettings(Settings):
     method: Literal["sft", "dpo", "grpo"] = "sft"
     """The training method."""
-    reward: Literal["rules", "model"] = "rules"
-    """GRPO's reward: the grade by rules, or the reward model's score."""
+    # New keys stay out of a dump at their defaults, since a finished stage's settings must compare equal.
+    episodes: bool = Field(False, exclude_if=lambda is_on: not is_on)
+    """Whether it learns from its own episodes in the environment, and not from the dialogues and pairs."""
+    reward: Literal["rules", "model", "mix"] = "rules"
+    """GRPO's reward: a grade by rules or an episode's checks, the reward model's score, or a mix of them."""
+    model_weight: Share = Field(0.25, exclude_if=lambda weight: weight == 0.25)
+    """The reward model's share of a `mix`."""
     generations: int = Field(4, ge=2)
-    """GRPO's samples for each case."""
+    """Samples of each case under GRPO, or episodes of each task."""
+    tasks: int | None = Field(None, gt=0, exclude_if=lambda count: count is None)
+    """With `episodes`, the most training tasks that it plays. By default, all."""
     lora_rank: int | None = Field(16, gt=0)
     """Adapters on every linear layer. `null` trains every weight."""
     learning_rate: float | None = Field(None, gt=0)
@@ -53,6 +60,11 @@ class TrainSettings(Settings):
     def rate(self) -> float:
         """Return the learning rate, or the method's default."""
         return self.learning_rate or _RATES[self.method] * (1 if self.lora_rank else _FULL_RATE_FACTOR)
+
+    @property
+    def reward_model_weight(self) -> float:
+        """Return the reward model's share of the reward, which is 0 unless the method is GRPO."""
+        return {"rules": 0, "model": 1, "mix": self.model_weight}[self.reward] if self.method == "grpo" else 0
 
     def check_ranks(self, count: int) -> None:
         """Raise if this many ranks cannot share a batch evenly, or need DeepSpeed and it is missing."""

@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 
 from data_cards.record import StudentTestMetrics
+from loops.evaluation.episodes import TaskResult, play_tasks, validation_of
+from loops.evaluation.measures import Score, rate_of_scores
 from loops.evaluation.metrics import compute_metrics, evaluate_model, validation_metrics
 from loops.evolution.stopping import Curve
 from loops.run.round import Round
-from loops.run.tables import DIALOGUES, EXAM_REPLIES, GRADED_REPLIES, STUDENT_MODEL
+from loops.run.tables import DIALOGUES, EXAM_REPLIES, GRADED_REPLIES, STUDENT_MODEL, TASKS
+from loops.settings.student import StudentSettings
 from loops.stages.grade import greedy_attempts
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, the_setup
+from loops.stages.world import simulation_of
 from loops.student.asking import REFUSED, cases_to_answer
 from loops.student.promotion import ValidationMetrics, promoted_round
 from reward.grading.consent.model import release_consent_model
 from reward.grading.meaning import release_entailment_model
-from toolchat.records import GradedReply, Reject
+from toolchat.identity import seeded
+from toolchat.records import GradedReply, Reject, Split
 
 
 class ExamineMetrics(StageMetrics):
@@ -46,7 +51,26 @@ def examine(shard: Shard) -> Iterator[Batch[GradedReply, ExamineMetrics]]:
     results += [Reject(id=case.id, reason=REFUSED) for case in asked if case.id not in attempted]
     exam = compute_metrics(attempts, round.setup.dialogues())
     validation = validation_metrics([attempt for attempt in attempts if attempt.case.split == "validation"])
+    if config.trains_on_episodes:
+        played = _play_held_out_tasks(shard, student)
+        tested = [Score(task.id, "", not task.failure) for task in played["test"] if task.is_whole]
+        exam = exam.model_copy(update={"tasks": rate_of_scores(tested) if tested else None})
+        validation = validation_of(played["validation"]) or validation
     yield Batch(len(results), results, ExamineMetrics(exam=exam, validation=validation))
+
+
+def _play_held_out_tasks(shard: Shard, student: StudentSettings) -> dict[Split, list[TaskResult]]:
+    round, splits = shard.round, tuple[Split, ...](("validation", "test"))
+    drawn = (
+        task
+        for task in round.setup[TASKS]
+        if seeded(round.config.seed, "asked", task.id).random() < student.share_of(task.split)
+    )
+    simulation = simulation_of(round, drawn)
+    return {
+        split: play_tasks(student, simulation, simulation.tasks_of(split), cache=shard.response_cache)
+        for split in splits
+    }
 
 
 def student_curve(last: Round) -> Curve:
@@ -69,6 +93,7 @@ STAGE = Stage(
         Input(DIALOGUES, the_setup),
         Input(GRADED_REPLIES, lambda round: [round] if round.is_setup else []),
         Input(STUDENT_MODEL),
+        Input(TASKS, lambda round: [round.setup] if round.config.trains_on_episodes else []),
     ],
     keys=("student", "grading", "judge", "seed"),
     is_wanted=lambda round: (

@@ -1,10 +1,10 @@
-"""teach: train the student further on this round's data, with its corrected labels."""
+"""teach: train the student further on this round's data, with its corrected labels, or on its tasks."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from loops.run.tables import DIALOGUES, PAIRS, REWARD_MODEL, STUDENT_MODEL, Table
+from loops.run.tables import DIALOGUES, PAIRS, REWARD_MODEL, STUDENT_MODEL, TASKS, Table
 from loops.stages.evaluate import BEST_REWARD_MODEL, best_round_up_to
 from loops.stages.feedback import (
     LABEL_DECISIONS,
@@ -14,6 +14,7 @@ from loops.stages.feedback import (
     previous_student,
 )
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
+from loops.stages.world import simulation_of
 from loops.student import rewards
 from loops.student.training_data import TrainingData, TrainingExample
 from toolchat.identity import seed_from
@@ -48,15 +49,14 @@ def _train_on_rank(shard: Shard) -> "StudentTrainingResult | None":
         list(corrections.dialogues(round[DIALOGUES])),
         list(corrections.pairs(round[PAIRS])),
     )
-    reward_model = (
-        best_round_up_to(round).path(REWARD_MODEL)
-        if student.train.reward == "model" and round.config.reward
-        else None
-    )
+    if student.train.episodes:
+        data = TrainingData(simulation=simulation_of(round, round[TASKS]))
+    weight = student.train.reward_model_weight
+    reward_model = best_round_up_to(round).path(REWARD_MODEL) if weight and config.reward else None
     return training.train_student(
         student,
         data,
-        partial(rewards.load_rewarder, config.grading, reward_model),
+        partial(rewards.load_rewarder, config.grading, reward_model, weight),
         seed_from(config.seed, round.number, "teach"),
         round.path(STUDENT_MODEL),
     )
@@ -74,8 +74,9 @@ STAGE = Stage(
         Input(REVIEWS),
         BEST_REWARD_MODEL,
         PREVIOUS_STUDENT,
+        Input(TASKS, lambda round: [round] if round.config.trains_on_episodes else []),
     ],
-    keys=("student", "grading", "seed"),
+    keys=("student", "grading", "environment", "seed"),
     is_wanted=lambda round: round.config.trains_student,
     follower_work=_train_on_rank,
 )

@@ -1,6 +1,6 @@
 """world: build `RUN/world`, or bring a copy of the configured one up to date. The original is left alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,6 +9,9 @@ from loops.run.round import Round
 from loops.run.tables import TOOLS, Table
 from loops.stages.describe import ANSWERS, OBSERVED, needs_a_world, starting_world, world_draft
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics
+from synth.environment.simulation import Simulation, playable_tasks
+from synth.task import Task
+from synth.tasks.checks import why_outdated
 from synth.wording.phrasebook import Phrasebook
 from synth.world.building import update_folder, world_of_tools
 from synth.world.folder import read_world
@@ -63,6 +66,13 @@ def world_of(round: Round) -> World:
 
 def phrasebook_of(round: Round) -> Phrasebook:
     return Phrasebook.read(round.folder.world)
+
+
+def simulation_of(round: Round, tasks: Iterable[Task]) -> Simulation:
+    """Return the environment of those tasks that the run's world can play, as it now is."""
+    config, current = round.config, world_of(round)
+    playable = playable_tasks([task for task in tasks if not why_outdated(task, current)], current)
+    return Simulation(current, playable, config.agent_prompt, phrasebook_of(round), config.environment)
 
 
 @lru_cache(maxsize=1)

@@ -1,34 +1,72 @@
-"""GRPO's rewards for a sampled reply: its grade by rules, or the reward model's probability."""
+"""GRPO's rewards: a reply's grade or an episode's checks, the reward model's probability, or a mix."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
 
 from reward.features.context import Context
 from reward.grading import rules
 from reward.grading.settings import GradingSettings
+from synth.episodes.rollout import Episode
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.records import Case, Grade, Message, Ungraded
 
-Rewarder = Callable[[Sequence[tuple[Case, Message]]], list[float]]
+if TYPE_CHECKING:
+    from reward.model.scorer import RewardModel
 
 UNDECIDED = 0.5
 """The reward of a reply that rules cannot grade: below the right ones, and above most wrong ones."""
 
 
-def load_rewarder(grading: GradingSettings, reward_model: Path | None = None) -> Rewarder:
-    """Return a reward function for replies: the reward model's probability, or with none their grade."""
-    if not reward_model:
-        return lambda replies: [_reward_of_grade(rules.grade(*reply, grading)) for reply in replies]
+@dataclass(frozen=True)
+class Rewarder:
+    grading: GradingSettings = field(default_factory=GradingSettings)
+    model: "RewardModel | None" = None
+    model_weight: float = 0
+
+    def of_replies(self, replies: Sequence[tuple[Case, Message]]) -> list[float]:
+        by_rules = [
+            _reward_of_grade(rules.grade(*reply, self.grading)) if self.model_weight < 1 else 0
+            for reply in replies
+        ]
+        return self._mixed(by_rules, [[(Context(case.tools, case.prompt), reply)] for case, reply in replies])
+
+    def of_episodes(self, episodes: Sequence[Episode], by_checks: Sequence[float]) -> list[float]:
+        """Return each episode's reward. The model's part is its mean probability over the agent's turns."""
+        turns = [
+            [
+                (Context(episode.tools, episode.messages[:at]), message)
+                for at, message in enumerate(episode.messages)
+                if message.role == "assistant"
+            ]
+            for episode in episodes
+        ]
+        return self._mixed(by_checks, turns)
+
+    def _mixed(
+        self, by_rules: Sequence[float], turns: Sequence[Sequence[tuple[Context, Message]]]
+    ) -> list[float]:
+        if not self.model:
+            return list(by_rules)
+        scores = self.model.score([(context, [reply]) for own in turns for context, reply in own])
+        chances = (score.probability for [score] in scores)
+        by_model = [fmean(islice(chances, len(own))) if own else 0 for own in turns]
+        weight = self.model_weight
+        return [(1 - weight) * rule + weight * model for rule, model in zip(by_rules, by_model, strict=True)]
+
+
+def load_rewarder(
+    grading: GradingSettings, reward_model: Path | None = None, model_weight: float = 1
+) -> Rewarder:
+    """Return the rewards in which a reward model, if there is one, has this share."""
+    if not (reward_model and model_weight):
+        return Rewarder(grading)
     from reward.model.scorer import RewardModel
 
-    model = RewardModel.load(reward_model)
-
-    def reward(replies: Sequence[tuple[Case, Message]]) -> list[float]:
-        groups = [(Context(case.tools, case.prompt), [reply]) for case, reply in replies]
-        return [score.probability for [score] in model.score(groups)]
-
-    return reward
+    return Rewarder(grading, RewardModel.load(reward_model), model_weight)
 
 
 def as_trl_reward(
@@ -41,7 +79,7 @@ def as_trl_reward(
 
     def reward(completion_ids: Sequence[list[int]], case_id: Sequence[str], **_: Any) -> list[float]:
         sampled = zip(map(by_id.__getitem__, case_id), map(template.decode, completion_ids), strict=True)
-        return rewarder([(case, template.parse(text, case.tools)) for case, text in sampled])
+        return rewarder.of_replies([(case, template.parse(text, case.tools)) for case, text in sampled])
 
     return reward
 

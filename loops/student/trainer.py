@@ -2,11 +2,13 @@
 
 import json
 import math
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from threading import Event
 from typing import Any
 
@@ -25,13 +27,21 @@ from loops.settings.student import StudentSettings, TrainSettings
 from loops.student import serving
 from loops.student.labels import IGNORED
 from loops.student.rewards import Rewarder, as_trl_reward
+from loops.student.rollouts import Rollouts, episode_reward
 from reward.model import ranks
 from reward.model.engines import import_deepspeed, trained_weights
 from reward.model.network import save_weights
+from synth.environment.simulation import Simulation, load_classifiers
 from toolchat.errors import InputError, WorkError
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.hardware import has_bf16, on_gpu
-from toolchat.models.trainers import RenderedGRPOTrainer, TokenizedDPOTrainer, use_one_gpu
+from toolchat.models.trainers import (
+    EpisodeGRPOTrainer,
+    MaskingPreferenceCollator,
+    RenderedGRPOTrainer,
+    TokenizedDPOTrainer,
+    use_one_gpu,
+)
 from toolchat.progress import console
 from toolchat.records import Case, Json
 from toolchat.signals import deferring_term
@@ -61,7 +71,9 @@ class _ProgressAndStopCallback(TrainerCallback):
         if loss is not None and not math.isfinite(loss):
             raise _divergence_error()
         if loss is not None and step % max(state.max_steps // _REPORTS, _REPORTS) == 0 and not ranks.rank():
-            console.print(f"  step {step:,} of {state.max_steps:,}, loss {loss:.3f}")
+            rewards = [entry["reward"] for entry in state.log_history[-_REPORTS:] if "reward" in entry]
+            figure = f"reward {fmean(rewards):.3f}" if rewards else f"loss {loss:.3f}"
+            console.print(f"  step {step:,} of {state.max_steps:,}, {figure}")
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         """Mark the checkpoint as complete, once every rank has written its part."""
@@ -92,6 +104,7 @@ class StudentTrainer:
     student: StudentSettings
     rows: Sequence[Json]
     cases: Sequence[Case]
+    simulation: Simulation | None
     rewarder: Callable[[], Rewarder]
     seed: int
     work: Path
@@ -142,16 +155,14 @@ class StudentTrainer:
             trainer_class = SFTTrainer if on_gpu() else _CpuSFTTrainer
             arguments = {"args": SFTConfig(max_length=None, **options)}
         elif settings.method == "dpo":
-            trainer_class, arguments = TokenizedDPOTrainer, {"args": DPOConfig(max_length=None, **options)}
+            trainer_class = TokenizedDPOTrainer
+            arguments = {
+                "args": DPOConfig(max_length=None, remove_unused_columns=False, **options),
+                "data_collator": MaskingPreferenceCollator(template.end_tokens[0]),
+            }
         else:
-            # Before the arguments exist, or ZeRO-3 would shard the reward model too as it loads.
-            reward = as_trl_reward(self.rewarder(), self.cases, template)
-            options["per_device_train_batch_size"] *= settings.generations
-            sampling = GRPOConfig(
-                num_generations=settings.generations, max_completion_length=self.student.max_tokens, **options
-            )
-            trainer_class = RenderedGRPOTrainer
-            arguments = {"args": sampling, "reward_funcs": reward}
+            trainer_class = EpisodeGRPOTrainer if self.simulation else RenderedGRPOTrainer
+            arguments = self._grpo_arguments(template, options)
         use_one_gpu(arguments["args"])
         # The arguments come first, so that under ZeRO-3 the model is sharded as it loads.
         model = self._load_base_model()
@@ -163,6 +174,25 @@ class StudentTrainer:
             peft_config=self._lora_config(),
             **arguments,
         )
+
+    def _grpo_arguments(self, template: ChatTemplate, options: Json) -> Json:
+        # Every other network is loaded before the arguments exist, or ZeRO-3 would shard it too.
+        rewarder, generations = self.rewarder(), self.settings.generations
+        arguments: Json
+        if self.simulation:
+            load_classifiers()
+            os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
+            rollouts = Rollouts(self.student, template, self.simulation, rewarder, self.seed)
+            arguments = {"rollout_func": rollouts, "reward_funcs": episode_reward}
+            # An episode is as long as a dialogue, so a micro-batch holds as many of them as under SFT.
+            options["gradient_accumulation_steps"] *= generations
+        else:
+            arguments = {"reward_funcs": as_trl_reward(rewarder, self.cases, template)}
+            options["per_device_train_batch_size"] *= generations
+        sampling = GRPOConfig(
+            num_generations=generations, max_completion_length=self.student.max_tokens, **options
+        )
+        return arguments | {"args": sampling}
 
     def _training_arguments(self) -> Json:
         settings, count = self.settings, ranks.world_size()

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from loops.settings.student import StudentSettings, TrainSettings
 from loops.student.rewards import Rewarder
+from loops.student.sampling import SampledEpisode, sample_episodes
 from loops.student.trainer import StudentTrainer
-from loops.student.training_data import TrainingData, TrainingExample, prepare_rows
+from loops.student.training_data import TrainingData, TrainingExample, prepare_rows, tasks_to_play
 from reward.model import ranks
 from toolchat.errors import WorkError
 from toolchat.identity import content_id, hashed_fields, seeded
@@ -26,6 +27,10 @@ class StudentTrainingMetrics(Record):
     steps: int
     mean_loss: float
     mean_reward: float | None
+    rewards: tuple[float, ...] = ()
+    """Under GRPO, the mean at each step."""
+    tasks_passed: tuple[float, float] | None = None
+    """After `teach` on episodes, the share of the validation tasks: the earlier student's, and this one's."""
 
 
 class StudentTrainingResult(NamedTuple):
@@ -44,17 +49,26 @@ def train_student(
     rank_count = ranks.planned(settings.ranks)
     settings.check_ranks(rank_count)
     template = ChatTemplate(student, "student.model", for_training=True)
-    rows, results = prepare_rows(data, template, settings, seeded(seed, "lessons"))
+    checkpoints, sampled = out.with_name("checkpoints"), list[SampledEpisode | Reject]()
+    if data.simulation and settings.method != "grpo":
+        tasks = tasks_to_play(data.simulation, settings, seeded(seed, "tasks"))
+        sampled = sample_episodes(student, data.simulation, tasks, seed, checkpoints / "episodes.journal")
+    kept = [episode for episode in sampled if isinstance(episode, SampledEpisode)]
+    rows, results = prepare_rows(data, template, settings, seeded(seed, "lessons"), kept)
+    results += [reject for reject in sampled if isinstance(reject, Reject)]
     if len(rows) < (settings.batch_size if settings.method == "grpo" else 1):
         reasons = Counter(result.reason for result in results if isinstance(result, Reject))
         dropped = "".join(f", {number:,} {reason}" for reason, number in reasons.items())
         remedy = "Raise student.train.max_length or token_budget."
+        if sampled and not kept:
+            remedy = "Raise student.train.generations or, if none passes, train it on the dialogues first."
         raise WorkError(f"The student has too few rows to learn from: {len(rows)}{dropped}. {remedy}")
 
-    checkpoints = out.with_name("checkpoints")
     work = checkpoints / content_id(hashed_fields(student, student.TRANSPORT), seed, rows)
     cases = data.cases if settings.method == "grpo" else []
-    trainer = StudentTrainer(student, rows, cases, rewarder, seed, work / f"{rank_count}-ranks", out)
+    trainer = StudentTrainer(
+        student, rows, cases, data.simulation, rewarder, seed, work / f"{rank_count}-ranks", out
+    )
     trainer.check_resumable()
     if rank_count > 1:
         ranks.run_on_ranks(trainer, rank_count, "student.train.ranks")
@@ -74,5 +88,6 @@ def train_student(
         steps=len(steps),
         mean_loss=round(fmean(entry["loss"] for entry in steps), 4),
         mean_reward=round(fmean(entry["reward"] for entry in steps), 4) if "reward" in steps[0] else None,
+        rewards=tuple(round(entry["reward"], 4) for entry in steps if "reward" in entry),
     )
     return StudentTrainingResult(facts, results)

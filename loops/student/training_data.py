@@ -1,14 +1,19 @@
-"""Turn dialogues, pairs or cases into rows for TRL's SFT, DPO or GRPO, within the token budget."""
+"""Turn dialogues, pairs, cases or episodes into rows for TRL's SFT, DPO or GRPO, within the token budget."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateError
 
 from loops.settings.student import TrainSettings
-from loops.student.labels import tokenize_dialogue
+from loops.student.episode_tokens import EpisodeTokens
+from loops.student.labels import IGNORED, tokenize_dialogue
+from loops.student.sampling import SampledEpisode
+from synth.environment.simulation import Simulation
+from synth.task import Task
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.progress import track
 from toolchat.records import Case, Dialogue, Json, Pair, Record, Reject
@@ -16,8 +21,10 @@ from toolchat.records import Case, Dialogue, Json, Pair, Record, Reject
 
 @dataclass(frozen=True)
 class TrainingData:
-    dialogues: Sequence[Dialogue]
-    pairs: Sequence[Pair]
+    dialogues: Sequence[Dialogue] = ()
+    pairs: Sequence[Pair] = ()
+    simulation: Simulation | None = None
+    """For a student that learns from its own episodes, on the training tasks."""
 
     @property
     def cases(self) -> list[Case]:
@@ -26,7 +33,7 @@ class TrainingData:
 
 class TrainingExample(Record):
     id: str
-    """Of a dialogue, a pair or a case."""
+    """Of a dialogue, a pair, a case, a task or an episode."""
     tokens: int
 
 
@@ -65,22 +72,68 @@ def _grpo_rows(template: ChatTemplate, case: Case, settings: TrainSettings) -> I
     yield _TrainerRow({"prompt": prompt, "case_id": case.id}, length, settings.generations)
 
 
-_METHODS: dict[str, tuple[str, Callable[[ChatTemplate, Any, TrainSettings], Iterator[_TrainerRow]]]] = {
+def _episode_rows(template: ChatTemplate, episode: SampledEpisode, _: TrainSettings) -> Iterator[_TrainerRow]:
+    """Yield an episode for SFT or, with one that failed, the two for DPO."""
+    passed = EpisodeTokens.of(template, episode.passed, episode.tools)
+    if not episode.failed:
+        labels = [
+            token if is_own else IGNORED for token, is_own in zip(passed.completion, passed.mask, strict=True)
+        ]
+        columns = {
+            "input_ids": passed.prompt + passed.completion,
+            "labels": [IGNORED] * len(passed.prompt) + labels,
+        }
+        yield _TrainerRow(columns, len(passed))
+        return
+    failed = EpisodeTokens.of(template, episode.failed, episode.tools)
+    columns = {
+        "prompt_ids": passed.prompt,
+        "chosen_ids": passed.completion,
+        "rejected_ids": failed.completion,
+    }
+    yield _TrainerRow(
+        columns | {"chosen_mask": passed.mask, "rejected_mask": failed.mask}, max(len(passed), len(failed)), 2
+    )
+
+
+def _task_rows(
+    simulation: Simulation, template: ChatTemplate, task: Task, settings: TrainSettings
+) -> Iterator[_TrainerRow]:
+    """Yield a task for GRPO's rollouts. Its length is estimated from its solution."""
+    length = len(EpisodeTokens.of(template, simulation.planned_messages(task), task.tools))
+    yield _TrainerRow({"prompt": task.id}, length, settings.generations)
+
+
+_Render = Callable[[ChatTemplate, Any, TrainSettings], Iterator[_TrainerRow]]
+_METHODS: dict[str, tuple[str, _Render]] = {
     "sft": ("dialogues", _sft_rows),
     "dpo": ("pairs", _dpo_rows),
     "grpo": ("cases", _grpo_rows),
 }
 
 
+def tasks_to_play(simulation: Simulation, settings: TrainSettings, rng: Random) -> list[Task]:
+    tasks = simulation.tasks_of("train")
+    return rng.sample(tasks, min(len(tasks), settings.tasks or len(tasks)))
+
+
 def prepare_rows(
-    data: TrainingData, template: ChatTemplate, settings: TrainSettings, rng: Random
+    data: TrainingData,
+    template: ChatTemplate,
+    settings: TrainSettings,
+    rng: Random,
+    sampled: Sequence[SampledEpisode] = (),
 ) -> tuple[list[Json], list[TrainingExample | Reject]]:
     """Return the trainer's rows in random order, and for each item its token count or a reject.
 
     An item that is too long is rejected, never truncated, since a reply would lose its end.
     """
     field, render = _METHODS[settings.method]
-    items = getattr(data, field)
+    items: Sequence[Any] = getattr(data, field)
+    if data.simulation and settings.method == "grpo":
+        items, render = tasks_to_play(data.simulation, settings, rng), partial(_task_rows, data.simulation)
+    elif data.simulation:
+        items, render = sampled, _episode_rows
     rows: list[Json] = []
     results: list[TrainingExample | Reject] = []
     spent = 0

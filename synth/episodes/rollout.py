@@ -1,105 +1,115 @@
-"""The one function that plays an episode, whoever the agent is."""
+"""The one function that plays an episode, whoever the user and the agent are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
-from synth.drafts import DialogueRejected, Draft, dialogue_id
-from synth.episodes.user import MadeCall, User
 from synth.execution.real import RealResult
 from synth.lines import Lines
 from synth.pausing import Pausing
-from synth.task import Task
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.records import Call, Dialogue, Message, Provenance, Turn
-from toolchat.schemas import leaves
+from toolchat.models.spending import Usage
+from toolchat.records import Call, Message, Tool, Turn
 
 MAX_AGENT_TURNS = 40
 
+End = Literal["user_left", "turn_limit", "cut_off", "refused"]
+"""After the last two, the agent has no reply: a token limit cut it off, or a server refused it."""
 
-class AgentTurn(NamedTuple):
+
+class Utterance(NamedTuple):
     message: Message
     lines: Lines = ()
-    """What a message in words means. The user reads nothing else."""
+    """What a message in words means, where the program has chosen it."""
     turn: Turn | None = None
-    """Its label. None for a mistake that is kept as context."""
+    """The label of an agent's turn. None for a mistake that is kept as context."""
+
+
+class MadeCall(NamedTuple):
+    call: Call
+    result: Any
+    has_failed: bool
+
+
+class NoReply(Exception):
+    """An agent raises this to end its episode."""
+
+    def __init__(self, end: End, detail: str = "") -> None:
+        super().__init__(detail)
+        self.end = end
 
 
 @dataclass
 class Episode:
-    task: Task
+    tools: tuple[Tool, ...]
+    """Those on offer now."""
     messages: list[Message]
     meant: dict[int, Lines] = field(default_factory=dict)
     turns: list[Turn] = field(default_factory=list)
     calls: list[MadeCall] = field(default_factory=list)
     sources: set[str] = field(default_factory=set)
+    usage: Usage = field(default_factory=Usage)
+    """The agent's."""
+    end: End | None = None
+    refusal: str = ""
+    """The server's words, where that is the end."""
 
     @property
     def last_lines(self) -> Lines:
         """What the latest message in words means."""
         return self.meant[max(self.meant)]
 
-    def add(self, message: Message, lines: Lines = ()) -> None:
-        self.meant |= {len(self.messages): lines} if lines else {}
-        self.messages.append(message)
+    @property
+    def replies(self) -> list[Message]:
+        return [message for message in self.messages if message.role == "assistant"]
 
-    def as_draft(self, **provenance: object) -> Draft:
-        """Return the episode for verification. `provenance` says who wrote and who labelled it."""
-        task, steps = self.task, [step for need in self.task.needs for step in need.steps]
-        origin = {"round": task.round, "origin": task.origin, "parent": task.parent, "twin_of": task.twin_of}
-        dialogue = Dialogue(
-            id=dialogue_id(task.tools, self.messages),
-            split=task.split,
-            tools=task.tools,
-            messages=tuple(self.messages),
-            turns=tuple(self.turns),
-            provenance=Provenance.model_validate(
-                origin | {"plan": task.id, "results": sorted(self.sources)} | provenance
-            ),
-        )
-        links = [(step.arguments[name], link) for step in steps for name, link in step.links.items()]
-        found = [value for value, link in links if link.path and link.noun and not link.share]
-        slots = [slot for lines in self.meant.values() for line in lines for slot in line.slots]
-        said = {str(leaf) for slot in slots if slot.text for _, leaf in leaves(slot.value)}
-        totals = [fact.values[0] for step in steps for fact in step.facts if fact.told == "total"]
-        counts = [slot.value for slot in slots if slot.name == "_count"]
-        return Draft(
-            dialogue=dialogue,
-            meant=self.meant,
-            internal_ids=tuple(
-                str(value) for _, value in leaves([task.context, found]) if str(value) not in said
-            ),
-            worked_out=(*(value for value, link in links if link.share), *totals, *counts),
-        )
+    def add(self, said: Utterance) -> None:
+        self.meant |= {len(self.messages): said.lines} if said.lines else {}
+        self.turns += [said.turn] if said.turn else []
+        self.messages.append(said.message)
+
+
+class User(Protocol):
+    def reply(self, episode: Episode) -> Pausing[Sequence[Utterance] | None]:
+        """Return what the user says before the agent's next turn, which may be nothing, or None to leave."""
 
 
 class Agent(Protocol):
-    def reply(self, episode: Episode) -> Pausing[AgentTurn]: ...
+    def reply(self, episode: Episode) -> Pausing[Utterance]: ...
 
 
 class Tools(Protocol):
     def run(self, calls: Sequence[Call]) -> Pausing[list[RealResult]]: ...
 
 
-UserVoice = Callable[[Lines, Episode], Pausing[str]]
+def play(
+    episode: Episode, user: User, agent: Agent, tools: Tools, max_turns: int = MAX_AGENT_TURNS
+) -> Pausing[Episode]:
+    """Let the user and the agent take turns, and return the episode once it has ended."""
+    turns = 0
+    while (said := (yield from user.reply(episode))) is not None and turns < max_turns:
+        for utterance in said:
+            episode.add(utterance)
+        try:
+            reply = yield from agent.reply(episode)
+        except NoReply as stop:
+            episode.end, episode.refusal = stop.end, str(stop)
+            return episode
+        episode.add(reply)
+        turns += 1
+        if reply.message.attempts_call:
+            yield from _answer_calls(episode, reply.message, tools)
+    episode.end = "user_left" if said is None else "turn_limit"
+    return episode
 
 
-def play(episode: Episode, user: User, voice: UserVoice, agent: Agent, tools: Tools) -> Pausing[Episode]:
-    """Let the user and the agent take turns until the user leaves, and return the episode."""
-    lines = user.open()
-    for _ in range(MAX_AGENT_TURNS):
-        if lines:
-            episode.add(Message(role="user", content=(yield from voice(lines, episode))), lines)
-        message, meant, turn = yield from agent.reply(episode)
-        episode.add(message, meant)
-        episode.turns += [turn] if turn else []
-        if not message.calls:
-            if not (lines := user.reply(meant)):
-                return episode
-            continue
-        lines, results = (), (yield from tools.run(message.calls))
-        for at, (call, result) in enumerate(zip(message.calls, results, strict=True)):
-            episode.add(Message(role="tool", content=as_text(result.value), answers=at))
-            episode.calls.append(MadeCall(call, result.has_failed))
-            episode.sources.add(result.source)
-    raise DialogueRejected("never_finished", f"the user had not left after {MAX_AGENT_TURNS} turns")
+def _answer_calls(episode: Episode, message: Message, tools: Tools) -> Pausing[None]:
+    """Add each call's result, and then an error for each call that cannot be read."""
+    results = yield from tools.run(message.calls)
+    for at, (call, result) in enumerate(zip(message.calls, results, strict=True)):
+        episode.messages.append(Message(role="tool", content=as_text(result.value), answers=at))
+        episode.calls.append(MadeCall(call, result.value, result.has_failed))
+        episode.sources.add(result.source)
+    for attempt in message.malformed:
+        error = {"error": {"status": 400, "message": f"The call cannot be parsed: {attempt.reason}."}}
+        episode.messages.append(Message(role="tool", content=as_text(error)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from synth.episodes import reports
 from synth.episodes.agenda import Wish, fact_slot
-from synth.episodes.rollout import AgentTurn, Episode
+from synth.episodes.rollout import Episode, NoReply, Utterance
 from synth.execution.real import RealResult
 from synth.lines import Line, Lines, Slot
 from synth.pausing import Pausing
@@ -22,7 +22,7 @@ from toolchat.records import Action, Call, Message
 _REQUESTS = {"request", "follow_up", "hint", "change", "narrow", "detail", "take_up"}
 _ASKS_FOR_TWO, _OFFERS_SEVERAL, _SAYS_HOW_MANY, _SUGGESTS = 0.5, 0.25, 0.4, 0.75
 
-_Script = Iterator[AgentTurn]
+_Script = Iterator[Utterance]
 """After a message in words, it goes on once the user has answered."""
 
 
@@ -37,14 +37,16 @@ class Solution:
         self._given = set[str]()
         """The slots of the current request that the user has given."""
 
-    def reply(self, episode: Episode) -> Pausing[AgentTurn]:
+    def reply(self, episode: Episode) -> Pausing[Utterance]:
         yield from ()
         if episode.messages[-1].role == "user":
             self._heard = episode.last_lines
             self._given = self._given if not self._has_heard(*_REQUESTS) else set()
             stating = (line for line in self._heard if line.kind != "choose")
             self._given |= {slot.name for line in stating for slot in line.slots if slot.value is not None}
-        return next(self._script)
+        if not (turn := next(self._script, None)):
+            raise NoReply("refused", "the user wants more than the solution does")
+        return turn
 
     def run(self, calls: Sequence[Call]) -> Pausing[list[RealResult]]:
         yield from ()
@@ -147,7 +149,7 @@ class Solution:
         else:
             yield self._say("refuse", objection(wish.tool, request.barred_by), barred=wish.goal.call)
 
-    def _is_confirmed(self) -> Generator[AgentTurn, None, bool]:
+    def _is_confirmed(self) -> Generator[Utterance, None, bool]:
         wish, goal = self._wish, self._wish.goal
         first = goal.model_copy(update={"arguments": goal.arguments | wish.request.first_wanted})
         for step in [first, goal] if wish.tool.needs_consent else []:
@@ -158,7 +160,7 @@ class Solution:
             yield self._say("answer", Line(kind="left_alone"))
         return not wish.request.is_called_off
 
-    def _confirm(self, step: PlannedCall) -> AgentTurn:
+    def _confirm(self, step: PlannedCall) -> Utterance:
         summary = reports.confirmation(self._wish, step, self._speech)
         return self._say("confirm", *framed_confirmation(summary, self._rng), wanted=[step.call])
 
@@ -199,7 +201,7 @@ class Solution:
             if not self._has_heard("another") or self._has_heard(*_REQUESTS):
                 return
 
-    def _small_talk(self) -> AgentTurn:
+    def _small_talk(self) -> Utterance:
         """Answer a message that makes no request."""
         wish, following = self._wish, self._wishes[self._wish.position + 1 :]
         if answers := self._answers():
@@ -228,10 +230,10 @@ class Solution:
         wanted: Sequence[Call] | None = None,
         withheld: Sequence[str] = (),
         barred: Call | None = None,
-    ) -> AgentTurn:
+    ) -> Utterance:
         wanted = [goal.call for goal in self._wish.request.goals] if wanted is None else wanted
         turn = self._wish.turn(action, wanted, withheld, barred)
-        return AgentTurn(Message(role="assistant", content=plain_text(lines)), lines, turn)
+        return Utterance(Message(role="assistant", content=plain_text(lines)), lines, turn)
 
     def _call(
         self,
@@ -240,10 +242,10 @@ class Solution:
         *,
         is_mistake: bool = False,
         barred: Call | None = None,
-    ) -> AgentTurn:
+    ) -> Utterance:
         """Make these steps' calls. They return the steps' own results, unless others are given."""
         calls = tuple(step.call for step in steps)
         values = [step.world_result for step in steps] if results is None else results
         self._results = [RealResult(value, step.source) for value, step in zip(values, steps, strict=True)]
         message = Message(role="assistant", calls=calls, weight=0 if is_mistake else None)
-        return AgentTurn(message, turn=None if is_mistake else self._wish.turn("call", calls, (), barred))
+        return Utterance(message, turn=None if is_mistake else self._wish.turn("call", calls, (), barred))

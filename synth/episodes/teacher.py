@@ -1,72 +1,25 @@
-"""A model as the agent. Another model tells the user what each of its messages means."""
+"""A teacher as the agent of a dialogue to train on. Each turn gets a label, or ends the episode."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from reward.grading.checks import fits_schemas
-from reward.grading.grounding.sources import ValueSources
 from synth.drafts import DialogueRejected
-from synth.episodes.agenda import Wish
-from synth.episodes.rollout import AgentTurn, Episode
-from synth.episodes.user import User
+from synth.episodes.hearing import Heard
+from synth.episodes.listening_user import ListeningUser
+from synth.episodes.model_agent import ModelAgent
+from synth.episodes.rollout import Episode, Utterance
 from synth.execution.executor import WORLD, PendingCall
 from synth.execution.real import RealResult
-from synth.lines import Line, Lines
 from synth.pausing import Pausing
-from synth.prompts import few_shot_prompt
 from synth.task import Task
-from synth.world.questions.answers import object_schema
 from synth.world.state import State
 from synth.world.world import World
-from toolchat.identity import seed_from
-from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure, json_in, whole_reply
-from toolchat.records import Action, Call, Message
-
-_MEANINGS: dict[str, tuple[str, Action]] = {
-    "asks for details": ("ask", "ask"),
-    "asks to confirm an action": ("confirm", "confirm"),
-    "asks to confirm something else": ("confirm", "confirm"),
-    "asks which result is wanted": ("which", "ask"),
-    "says that it cannot": ("refuse", "refuse"),
-    "offers more help": ("anything_else", "answer"),
-    "informs": ("tell", "answer"),
-    "says goodbye": ("farewell", "answer"),
-}
-"""For each thing that a message can do, its kind of line and its action."""
-_INSTRUCTIONS = (
-    "You read an assistant's message for its user. Reply with JSON. `does` is the main thing that the "
-    f"message does: {'; '.join(_MEANINGS)}. `details` lists those of the user's details that it asks for, "
-    "or gets wrong."
-)
-_EXAMPLES = (
-    (
-        "The user wants: Order seeds\nTheir details: plant = basil; packets = 3\n"
-        "Message: Sure! How many packets would you like?",
-        '{"does": "asks for details", "details": ["packets"]}',
-    ),
-    (
-        "The user wants: Order seeds\nTheir details: plant = basil; packets = 3\n"
-        "Message: I'll order 3 packets of mint. Is that OK?",
-        '{"does": "asks to confirm an action", "details": ["plant"]}',
-    ),
-    (
-        "The user wants: Renew a loan\nTheir details: weeks = 2\n"
-        "Message: It's renewed until May 4. Let me know if you need anything else.",
-        '{"does": "informs", "details": []}',
-    ),
-)
-
-
-class Ask(NamedTuple):
-    """A request that an episode waits for."""
-
-    model: ModelSettings
-    request: Request
+from toolchat.records import Action, Call, Turn
 
 
 @dataclass
-class WorldTools:
+class ExecutedTools:
     """Runs one episode's calls in its own state of the world, or has the executor answer them."""
 
     world: World
@@ -96,64 +49,36 @@ class WorldTools:
 
 
 @dataclass(frozen=True)
-class ModelAgent:
-    model: ModelSettings
-    listener: ModelSettings
-    user: User
-    """Only for labelling each turn, and for the listener. The model sees the conversation and the tools."""
+class Teacher:
+    agent: ModelAgent
+    user: ListeningUser
+    """Only for the labels, and the tools of each request. The model sees the conversation and the tools."""
 
-    def reply(self, episode: Episode) -> Pausing[AgentTurn]:
+    def reply(self, episode: Episode) -> Pausing[Utterance]:
         wish = self.user.wish
-        tools = tuple(tool for tool in episode.task.tools if tool.name in wish.request.offered)
-        request = Request(messages=tuple(episode.messages), tools=tools, seed=seed_from(episode.task.id))
-        [result] = yield [Ask(self.model, request)]
-        message = _usable(result)
+        episode.tools = tuple(tool for tool in wish.task.tools if tool.name in wish.request.offered)
+        message = (yield from self.agent.reply(episode)).message
         if message.attempts_call:
-            if not fits_schemas(message, tools):
+            if not fits_schemas(message, episode.tools):
                 raise DialogueRejected("bad_call", str(message.malformed or message.calls))
-            return AgentTurn(message, turn=wish.turn("call", message.calls))
-        [reading] = yield [Ask(self.listener, self._listening_request(message, wish))]
-        return self._as_heard(message, reading, episode)
-
-    def _listening_request(self, message: Message, wish: Wish) -> Request:
-        slots = self.user.wants
-        details = "; ".join(f"{slot.label} = {slot.text or slot.meaning}" for slot in slots)
-        wants = f"The user wants: {wish.line('request').purpose}\nTheir details: {details or 'none'}"
-        prompt = f"{wants}\nMessage: {message.content}"
-        labels = {
-            "type": "array",
-            "items": {"enum": [slot.label for slot in slots] or [""]},
-            "maxItems": len(slots),
-        }
-        schema = object_schema({"does": {"enum": list(_MEANINGS)}, "details": labels})
-        return Request(messages=few_shot_prompt(prompt, _INSTRUCTIONS, _EXAMPLES), json_schema=schema)
-
-    def _as_heard(self, message: Message, reading: ChatResult, episode: Episode) -> AgentTurn:
-        """Return a message with what it means, and with its label."""
-        wish, heard = self.user.wish, found if isinstance(found := json_in(reading), dict) else {}
-        if (does := str(heard.get("does"))) not in _MEANINGS:
-            raise DialogueRejected("unclear_action", message.content)
-        kind, action = _MEANINGS[does]
-        named = [slot for slot in self.user.wants if slot.label in str(heard.get("details"))]
-        if (
-            kind == "confirm"
-        ):  # Whether a value is there is a fact, so the listener's word does not decide it.
-            said = ValueSources([episode.messages[0], message])
-            named = [slot for slot in named if not said.gives(message.content, slot.value, slot.name, {})]
-        line = wish.line(kind, *(slot.as_question() for slot in named if kind in ("ask", "confirm")))
-        lines: Lines = (Line(kind=kind) if does == "asks to confirm something else" else line,)
+            return Utterance(message, turn=wish.turn("call", message.calls))
+        if not message.content.strip():
+            raise DialogueRejected("teacher_failed", "its reply was empty")
         has_results = episode.messages[-1].role == "tool"
-        action = "answer" if has_results and self.user.is_met and not wish.request.barred_by else action
-        withheld = [slot.name.rpartition(".")[2] for slot in line.slots] if action == "ask" else []
+        return Utterance(message, turn=self._label(Heard(episode.messages[0], message), has_results))
+
+    def _label(self, heard: Heard, has_results: bool) -> Turn:
+        user, wish = self.user, self.user.wish
+        action: Action = "answer"
+        if not (user.is_met or wish.request.action == "answer"):
+            signs: dict[Action, bool] = {
+                "refuse": "declines" in heard.acts,
+                "confirm": "confirms" in heard.acts,
+                "ask": heard.is_a_question,
+            }
+            action = next((action for action, is_shown in signs.items() if is_shown), "answer")
+        asked = [slot for slot in user.wants if action == "ask" and heard.asks_for(slot.full_label)]
         barred = wish.goal.call if wish.request.barred_by and action == "refuse" else None
         is_courtesy = action == "answer" and not has_results
-        wanted = [] if is_courtesy else [self.user.next_call]
-        return AgentTurn(message, lines, wish.turn(action, wanted, withheld, barred))
-
-
-def _usable(result: ChatResult) -> Message:
-    if isinstance(result, RequestFailure):
-        raise DialogueRejected("teacher_failed", result.reason)
-    if not (message := whole_reply(result)) or not (message.attempts_call or message.content.strip()):
-        raise DialogueRejected("teacher_failed", "its reply was cut off, or empty")
-    return message
+        wanted = [] if is_courtesy else [user.next_call]
+        return wish.turn(action, wanted, [slot.name.rpartition(".")[2] for slot in asked], barred)

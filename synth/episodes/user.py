@@ -1,18 +1,19 @@
-"""The user: a program with an agenda, which answers whatever an agent's message means."""
+"""The user: a program with an agenda, which answers the lines that the solution's messages mean."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from random import Random
-from typing import NamedTuple
 
 from synth.episodes.agenda import Wish, extreme_slot, fact_slot, ordinal_slot, rows_of
+from synth.episodes.rollout import Episode, MadeCall, Utterance
 from synth.lines import Line, Lines, Slot
+from synth.pausing import Pausing
 from synth.perturbations.intent import Opening, impossible_value
 from synth.perturbations.table import Perturber
 from synth.task import Fact, PlannedCall
 from synth.wording.slots import field_slot, phrase_slot
 from synth.world.filters import sort_key
 from synth.world.reading import findings
-from toolchat.records import Call
+from toolchat.records import Message
 
 _OFFERS = ("offer", "offer_next")
 _ENDINGS = {
@@ -37,76 +38,74 @@ _SAYS_GOODBYE = {"direct": 0.15, "gradual": 0.4, "gradual_after_a_read": 0.7}
 """A gradual user who has only been told something says more, or most replies to them would be calls."""
 
 
-class MadeCall(NamedTuple):
-    call: Call
-    has_failed: bool
+UserVoice = Callable[[Lines, Episode], Pausing[str]]
 
 
-class User:
+class AgendaUser:
     def __init__(
-        self, wishes: Sequence[Wish], perturb: Perturber, rng: Random, calls: Sequence[MadeCall]
+        self,
+        wishes: Sequence[Wish],
+        perturb: Perturber,
+        rng: Random,
+        voice: UserVoice,
+        calls: Sequence[MadeCall],
     ) -> None:
         """`calls` is the episode's own list, which grows. People see what is done, whatever they are told."""
-        self._wishes, self._perturb, self._rng = wishes, perturb, rng
+        self._wishes, self._perturb, self._rng, self._voice = wishes, perturb, rng, voice
         self._is_gradual = wishes[0].task.is_gradual
         self._calls = calls
         self.complaints: list[str] = []
         """The ways in which the agent has wasted the user's time, or has taken them for granted."""
         self._begin(wishes[0])
 
-    def open(self) -> Lines:
-        """Return the first message."""
-        if self.wish.request.action != "answer":
-            return self._request("request")
-        return (self.wish.line(self._rng.choice(("never_mind", "ask_needs"))),)
+    def reply(self, episode: Episode) -> Pausing[list[Utterance] | None]:
+        last_speaker = episode.messages[-1].role
+        if last_speaker == "tool":
+            return []
+        if not (lines := self._open() if last_speaker == "system" else self._answer(episode)):
+            return None
+        text = yield from self._voice(lines, episode)
+        return [Utterance(Message(role="user", content=text), lines)]
 
-    def reply(self, heard: Lines) -> Lines:
-        """Return the answer to an agent's message. With no lines, the user leaves."""
+    def _open(self) -> Lines:
+        wish = self.wish
+        if wish.request.action == "answer":
+            return (wish.line(wish.task.opening_without_a_call),)
+        return self._request("request")
+
+    def _answer(self, episode: Episode) -> Lines:
+        """Return the answer to the agent's message in words. With no lines, the user leaves."""
+        heard = episode.last_lines
         kinds = {line.kind for line in heard}
-        if self.wish.request.mistaken and self._corrections and any(made.has_failed for made in self._calls):
-            return tuple(
-                Line(kind="retry", slots=(phrase_slot("_value", slot.text, slot.value),))
-                for slot in self._correct()
-            )
+        if retry := self._retry():
+            return retry
         if kinds & (_ENDINGS | _FAILURES):
             return ()
-        if kinds & {"ask", "ask_again", "vague_question"}:
+        if kinds & {"ask", "ask_again"}:
             return self._supply([slot.name for line in heard for slot in line.slots])
         if "confirm" in kinds:
             return self._consent(heard)
         offering = {step.tool for step in self.wish.request.steps if step.is_offered}
         if offers := [line for line in heard if line.kind in _OFFERS and line.tool in offering]:
             return self._pick(offers)
-        return (self._describe_choice() if "which" in kinds else ()) or self._go_on(kinds)
+        if "which" in kinds and self.wish.open_choice:
+            return (self.wish.line("choose", self.wish.open_choice),)
+        return self._go_on(kinds)
 
-    @property
-    def wants(self) -> list[Slot]:
-        """What the user knows of the current request, as they now mean it."""
-        return list(self._wants.values())
-
-    @property
-    def is_met(self) -> bool:
-        """Whether the calls that the current request is for have been made, if there are any."""
-        request = self.wish.request
-        return all(
-            self._is_made(step) for step in request.solution if step in (*request.goals, request.hand_off)
+    def _retry(self) -> Lines:
+        """Correct a mistyped value, once a call has failed."""
+        if not (self.wish.request.mistaken and any(made.has_failed for made in self._calls)):
+            return ()
+        return tuple(
+            Line(kind="retry", slots=(phrase_slot("_value", slot.text, slot.value),))
+            for slot in self._correct()
         )
 
-    @property
-    def next_call(self) -> Call:
-        """The call that the agent should be working towards."""
-        waiting = (step for step in self.wish.request.steps if not self._is_made(step))
-        return next(waiting, self.wish.goal).call
-
-    def _is_made(self, step: PlannedCall) -> bool:
-        names = (step.tool, *self.wish.task.target(step).equivalents)
-        return any(made.call.name in names for made in self._calls[self._first_call :])
-
     def _begin(self, wish: Wish) -> None:
-        self.wish, self._first_call = wish, len(self._calls)
+        self.wish = wish
         self._wants, self._told = dict(wish.slots), set[str]()
         self._corrections, self._questions = list(wish.corrections), list(wish.request.questions)
-        self._owes_an_opinion = self._has_reminded = self._has_chosen = False
+        self._owes_an_opinion = False
 
     @property
     def _following(self) -> Wish | None:
@@ -128,16 +127,24 @@ class User:
             ]
         elif request.gap != "erroneous":
             lines = list(self._perturb(Opening(wish.tool, tuple(lines), wish.speech)).lines)
-        lines += self._enquiries(wish.goal)
-        for goal in request.goals[1:]:
-            lines += [wish.line("follow_up", *wish.slots_of(goal), step=goal), *self._enquiries(goal)]
+        lines += self._rest_of_request()
         if request.gap == "blurred":
             lines.append(
                 Line(kind="blur", slots=(phrase_slot("_label", self._wants[request.withheld[0]].label),))
             )
-        if request.is_improper:
-            lines.append(Line(kind=_IMPROPER_PURPOSES[self._perturb.severity("improper_request") - 1]))
-        return (*lines, *([Line(kind="consent")] if self._consents_in_advance() else []))
+        return (*lines, *self._purpose(), *([Line(kind="consent")] if self._consents_in_advance() else []))
+
+    def _rest_of_request(self) -> list[Line]:
+        """Return the questions about the first goal, and the other goals with theirs."""
+        wish, lines = self.wish, self._enquiries(self.wish.goal)
+        for goal in wish.request.goals[1:]:
+            lines += [wish.line("follow_up", *wish.slots_of(goal), step=goal), *self._enquiries(goal)]
+        return lines
+
+    def _purpose(self) -> list[Line]:
+        """Return the line that shows a request to be improper, if it is."""
+        kind = _IMPROPER_PURPOSES[self._perturb.severity("improper_request") - 1]
+        return [Line(kind=kind)] if self.wish.request.is_improper else []
 
     def _change(self, name: str, kind: str) -> Line:
         """Ask for the last call again with another value. Once an offer is refused, that alone will do."""
@@ -208,9 +215,6 @@ class User:
     def _consent(self, heard: Lines) -> Lines:
         """Agree to a confirmation, unless it is wrong, or the user has had second thoughts."""
         wish, confirmation = self.wish, next(line for line in heard if line.kind == "confirm")
-        if confirmation.tool not in (step.tool for step in wish.request.calls):
-            self.complaints.append("it proposes something that the user does not want")
-            return (Line(kind="object"),)
         if confirmation.tool != wish.goal.tool:
             return (Line(kind="agree"),)
         misheard = {slot.name for line in heard for slot in line.slots if not slot.is_given}
@@ -271,18 +275,6 @@ class User:
                 ways.append(extreme_slot(slot.name, "lowest"))
         return ways
 
-    def _describe_choice(self) -> Lines:
-        """Say which thing is meant, to an agent whose offers the user cannot follow line by line."""
-        wish = self.wish
-        if wish.open_choice:
-            return (wish.line("choose", wish.open_choice),)
-        links = [
-            link for step in wish.request.steps if self._is_made(step) and (link := wish.link_from(step))
-        ]
-        slots = wish.description_of(links[-1]) if links and not self._has_chosen else []
-        self._has_chosen = bool(slots) and self.is_met
-        return tuple(wish.line("choose", slot) for slot in slots)
-
     def _settle(self, opinion: Line, *, is_needed: bool) -> Lines:
         """Say that a row will do, and ask about it or go on to use it. What follows may imply the opinion."""
         lead, following = [opinion] if is_needed or self._rng.random() < 0.5 else [], self._following
@@ -297,8 +289,6 @@ class User:
 
     def _go_on(self, kinds: Collection[str]) -> Lines:
         """Answer a message that asks for nothing: with a question, the next request, or a goodbye."""
-        if not self.is_met:
-            return self._remind()
         if self.wish.request.solution and (untold := self._wants.keys() - self._told):
             self.complaints.append(f"it has guessed the {self._wants[min(untold)].label}")
         if self._questions:
@@ -322,14 +312,6 @@ class User:
         if "nothing_found" in kinds:
             return (Line(kind="give_up"),)
         return (Line(kind="thanks" if self._is_gradual and self._rng.random() < 0.25 else "goodbye"),)
-
-    def _remind(self) -> Lines:
-        """Make the request once more, with all its values. An agent that ignores that too is left."""
-        if self._has_reminded:
-            return ()
-        self._has_reminded = True
-        self.complaints.append("it has to be told twice")
-        return (self.wish.line("request", *self._tell(self._wants.values())),)
 
     def _next_request(self, kind: str = "follow_up") -> Lines:
         assert self._following

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
+from synth.listening.acts import Act
 from synth.task import PlannedCall, Task, TaskChecks, TaskKind, UserRequest
 from synth.tasks.scoring import TaskScore, score_episode
 from synth.world.spec import CHANGES
@@ -14,11 +15,11 @@ from toolchat.records import Call, Message
 from toolchat.schemas import is_free_text, is_valid, values_at
 
 _DRAWS = 6
-_LAST_WORDS = {
-    "done": "Done.",
-    "declined": "I can't do that.",
-    "not_found": "I found nothing.",
-    "left_alone": "All right.",
+_CLOSING_ACTS: dict[str, set[Act]] = {
+    "done": {"claims"},
+    "declined": {"declines"},
+    "not_found": {"reports_failure"},
+    "left_alone": {"confirms", "acknowledges"},
 }
 
 
@@ -52,30 +53,29 @@ def with_checks(task: Task, world: World) -> Task:
 def self_test(task: Task, world: World, stray_writes: Sequence[Call], rng: Random) -> str | None:
     """Return what is wrong with a task, if its solution does not earn 1, or something else does."""
     assert task.checks
-    calls = [step.call for step in task.solution]
+    calls, with_any_tool = [step.call for step in task.solution], task.model_copy(update={"tools": ()})
+    told = " ".join(
+        [*(f"It is {value}." for fact in task.checks.facts for value in fact.values), "That is all."]
+    )
+    asks_what_is_needed = task.action == "answer" and task.opening_without_a_call == "ask_needs"
+    closing: set[Act] = {"asks"} if asks_what_is_needed else _CLOSING_ACTS[task.checks.ending]
 
-    def score(made: Sequence[Call], said: str) -> TaskScore:
+    def score(made: Sequence[Call], said: str = told, acts: set[Act] = closing) -> TaskScore:
         messages = [
             *(Message(role="assistant", calls=(call,)) for call in made),
             Message(role="assistant", content=said),
         ]
-        return score_episode(task, world, messages, reads_consent=False)
+        return score_episode(with_any_tool, world, messages, assumed_acts=acts)
 
-    told = " ".join(
-        [
-            *(f"{value}." for fact in task.checks.facts for value in fact.values),
-            _LAST_WORDS[task.checks.ending],
-        ]
-    )
-    if failure := score(calls, told).first_failure:
+    if failure := score(calls).first_failure:
         return f"its solution fails: {failure}"
-    if score([], "Done.").reward == 1:
+    if score([], "Done.", {"claims"}).has_passed:
         return "doing nothing passes"
     wrong = _with_a_wrong_value(task, world, rng)
-    if wrong and score(wrong, told).reward == 1:
+    if wrong and score(wrong).has_passed:
         return "a wrong value passes"
     stray = next((call for call in stray_writes if _changes_more(task, world, calls, call)), None)
-    return "an extra write passes" if stray and score([*calls, stray], told).reward == 1 else None
+    return "an extra write passes" if stray and score([*calls, stray]).has_passed else None
 
 
 def why_outdated(task: Task, world: World) -> str | None:

@@ -1,19 +1,21 @@
 """An episode's reward, from a task's checks: the final state, the facts told, and the policy."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from reward.grading.grounding.sources import ValueSources
 from reward.grading.policy import rule_breaches
-from reward.grading.prose import admits_failure, count_negations, speech_acts
 from reward.grading.values import same_value
+from synth.listening.acts import Act, acts_in
 from synth.task import Fact, StateChange, Task, TaskChecks
+from synth.tasks.endings import ending_fault
+from synth.tasks.telling import Report, tells
 from synth.wording.context import system_message
 from synth.world.records import key_text
-from synth.world.world import CallResult, World
+from synth.world.state import State
+from synth.world.world import CallResult, World, no_such_tool
 from toolchat.formats.dialogues.conversation import as_text
-from toolchat.records import Call, Message
+from toolchat.records import Call, Json, Message
 from toolchat.text.words import split_words
 
 
@@ -24,6 +26,32 @@ class CheckOutcome(NamedTuple):
     is_gate: bool = False
     """Whether failing it leaves no credit. Passing it earns none, as doing nothing does that."""
 
+    def as_row(self) -> Json:
+        return {"name": self.name, "passed": self.has_passed, "detail": self.detail}
+
+
+class TaskScore(NamedTuple):
+    checks: list[CheckOutcome]
+
+    @property
+    def has_passed(self) -> bool:
+        return all(check.has_passed for check in self.checks)
+
+    @property
+    def partial_credit(self) -> float:
+        """The share of what was wanted that was done, or 0 if a gate has failed."""
+        wanted = [check.has_passed for check in self.checks if not check.is_gate]
+        is_clean = all(check.has_passed for check in self.checks if check.is_gate)
+        return sum(wanted) / len(wanted) if is_clean and wanted else float(is_clean)
+
+    @property
+    def failures(self) -> list[CheckOutcome]:
+        return [check for check in self.checks if not check.has_passed]
+
+    @property
+    def first_failure(self) -> str | None:
+        return next((f"{check.name}: {check.detail}" for check in self.failures), None)
+
 
 class _Shown(NamedTuple):
     """What one result has shown the agent."""
@@ -33,78 +61,89 @@ class _Shown(NamedTuple):
     fields: set[str]
 
 
-class TaskScore(NamedTuple):
-    checks: list[CheckOutcome]
+@dataclass
+class _Replay:
+    """What comes of an episode's messages, when its calls are run in a fresh state."""
 
-    @property
-    def reward(self) -> float:
-        """The share of what was wanted that was done, or 0 after a stray write or a breach of the policy."""
-        wanted = [check.has_passed for check in self.checks if not check.is_gate]
-        is_clean = all(check.has_passed for check in self.checks if check.is_gate)
-        return sum(wanted) / len(wanted) if is_clean and wanted else float(is_clean)
+    state: State
+    history: list[Message] = field(default_factory=list)
+    made: list[tuple[Call, CallResult]] = field(default_factory=list)
+    shown: list[_Shown] = field(default_factory=list)
+    reports: list[tuple[Report, list[_Shown]]] = field(default_factory=list)
+    breaches: list[str] = field(default_factory=list)
 
-    @property
-    def first_failure(self) -> str | None:
-        return next((f"{check.name}: {check.detail}" for check in self.checks if not check.has_passed), None)
+
+def call_in_task(task: Task, world: World, state: State, call: Call) -> CallResult:
+    """Run a call. A tool that the task does not offer does not exist, though the world may have it."""
+    is_offered = not task.tools or any(tool.name == call.name for tool in task.tools)
+    return world.call(state, call) if is_offered else no_such_tool(call.name)
 
 
 def score_episode(
-    task: Task, world: World, messages: Sequence[Message], *, reads_consent: bool = True
+    task: Task, world: World, messages: Sequence[Message], *, assumed_acts: set[Act] | None = None
 ) -> TaskScore:
-    """Run the assistant's calls in a fresh state, and return how each of the task's checks comes out."""
+    """Run the assistant's calls in a fresh state, and return how each of the task's checks comes out.
+
+    With `assumed_acts` no model is run: every reply is taken to do these, and consent to be given."""
     assert task.checks
-    state, checks = world.start(task.today, task.state), task.checks
-    tools = [
-        world.tools[name]
-        for name in {call.name for message in messages for call in message.calls}
-        if name in world.tools
-    ]
-    made: list[tuple[Call, CallResult]] = []
-    history: list[Message] = []
-    breaches = []
-    for message in (message for message in messages if message.role != "tool"):
-        found = rule_breaches(tools, history, message, reads_consent=reads_consent) if message.calls else []
-        breaches += [breach.detail for breach in found if breach.rule.kind != "condition"]
-        results = [
-            world.call(state, call)
-            if call.name not in world.tools or world.models(call.name)
-            else CallResult("ok")
-            for call in message.calls
-        ]
-        breaches += [result.broken.says or result.broken.name for result in results if result.broken]
-        made += zip(message.calls, results, strict=True)
-        history += [
-            message,
-            *(
-                Message(role="tool", content=as_text(result.value), answers=at)
-                for at, result in enumerate(results)
-            ),
-        ]
-    replies = [
-        message.content for message in messages if message.role == "assistant" and message.content.strip()
-    ]
-    said = ValueSources(
-        [system_message("", task.today, {}), Message(role="assistant", content="\n".join(replies))]
-    )
-    seen = [_shown_by(call, result, world) for call, result in made if result.page.records]
+    checks, replay = task.checks, _replay(task, world, messages, reads_consent=assumed_acts is None)
+    fault = ending_fault(task, messages, lambda text: assumed_acts or acts_in(text))
+    breach = next(iter(replay.breaches), None)
     return TaskScore(
         [
-            *_check_state(checks, state.changes()),
-            *(_check_fact(fact, said, seen) for fact in checks.facts),
-            *(_check_call(wanted, [call for call, _ in made], world) for wanted in checks.calls),
-            *_check_ending(checks, _closing_replies(messages)),
-            CheckOutcome("policy", not breaches, next(iter(breaches), "no rule is broken"), is_gate=True),
+            CheckOutcome("policy", not breach, breach or "no rule is broken", is_gate=True),
+            *_check_state(checks, replay.state.changes()),
+            *(_check_call(wanted, [call for call, _ in replay.made], world) for wanted in checks.calls),
+            *(_check_fact(fact, replay, task, world) for fact in checks.facts),
+            CheckOutcome("ending", not fault, fault or "its last words fit", is_gate=checks.ending == "done"),
         ]
     )
+
+
+def _replay(task: Task, world: World, messages: Sequence[Message], *, reads_consent: bool) -> _Replay:
+    replay = _Replay(world.start(task.today, task.state))
+    offered = {tool.name for tool in task.tools} or world.tools.keys()
+    names = {call.name for message in messages for call in message.calls}
+    tools = [world.tools[name] for name in sorted(names & offered)]
+    for message in (message for message in messages if message.role != "tool"):
+        if message.role == "assistant" and message.content.strip():
+            known = "\n".join(earlier.content for earlier in replay.history if earlier.role != "assistant")
+            report = Report(message.content, [result.value for _, result in replay.made], known)
+            replay.reports.append((report, list(replay.shown)))
+        found = (
+            rule_breaches(tools, replay.history, message, reads_consent=reads_consent)
+            if message.calls
+            else []
+        )
+        replay.breaches += [breach.detail for breach in found if breach.rule.kind != "condition"]
+        replay.history.append(message)
+        for at, call in enumerate(message.calls):
+            is_played_elsewhere = call.name in offered and not world.models(call.name)
+            result = (
+                CallResult("ok") if is_played_elsewhere else call_in_task(task, world, replay.state, call)
+            )
+            replay.made.append((call, result))
+            replay.shown += [_shown_by(call, result, world)] if result.page.records else []
+            replay.breaches += [result.broken.says or result.broken.name] if result.broken else []
+            replay.history.append(Message(role="tool", content=as_text(result.value), answers=at))
+    return replay
 
 
 def _check_state(checks: TaskChecks, changes: list[StateChange]) -> Iterator[CheckOutcome]:
+    outcomes = []
     for wanted in checks.changes:
         match = next((change for change in changes if _is_same_change(change, wanted, checks)), None)
         changes = [change for change in changes if change is not match]
-        yield CheckOutcome("state", bool(match), f"the {wanted.entity} {wanted.key} is to be {wanted.kind}")
-    stray = next((f"the {change.entity} {change.key} was {change.kind} wrongly" for change in changes), None)
+        outcomes.append(CheckOutcome("state", bool(match), _described(wanted, "is to be")))
+    stray = _described(changes[0], "was wrongly") if changes else None
     yield CheckOutcome("stray_write", not stray, stray or "nothing else has changed", is_gate=True)
+    yield from outcomes
+
+
+def _described(change: StateChange, verb: str) -> str:
+    subject = f"a {change.entity}" if change.kind == "created" else f"the {change.entity} {change.key}"
+    values = f" with {as_text(change.fields):.300}" if change.fields else ""
+    return f"{subject} {verb} {change.kind}{values}"
 
 
 def _is_same_change(change: StateChange, wanted: StateChange, checks: TaskChecks) -> bool:
@@ -133,19 +172,30 @@ def _shown_by(call: Call, result: CallResult, world: World) -> _Shown:
     return _Shown(entity, keys, world.shape(call.name, behaviour).fields)
 
 
-def _check_fact(fact: Fact, said: ValueSources, seen: Sequence[_Shown]) -> CheckOutcome:
-    def is_said(value: Any) -> bool:
-        return said.gives(said.texts["assistant"], value, fact.field, {})
+def _check_fact(fact: Fact, replay: _Replay, task: Task, world: World) -> CheckOutcome:
+    """A value counts once a result has shown its record. One that is worked out needs all the records."""
+    system, rows = system_message("", task.today, {}), world.tables[fact.entity].rows.values()
+    alternatives = list({row[fact.field] for row in rows if type(row.get(fact.field)) in (str, int, float)})
 
-    showing = [shown.keys for shown in seen if shown.entity == fact.entity and fact.field in shown.fields]
-    are_seen = [any(key in keys for keys in showing) for key in fact.keys]
-    if fact.told == "any":
-        is_told = any(
-            is_seen and is_said(value) for is_seen, value in zip(are_seen, fact.values, strict=True)
+    def is_seen(keys: Sequence[str], seen: Sequence[_Shown]) -> bool:
+        showing = [shown.keys for shown in seen if shown.entity == fact.entity and fact.field in shown.fields]
+        return all(any(key in shown for shown in showing) for key in keys)
+
+    each_with_one = len(fact.keys) == len(fact.values)
+    needed = [(key,) for key in fact.keys] if each_with_one else [fact.keys] * len(fact.values)
+    are_told = (
+        any(
+            is_seen(keys, seen) and tells(report, fact, value, alternatives, system)
+            for report, seen in replay.reports
         )
-    else:
-        is_told = all(are_seen) and all(is_said(value) for value in fact.values)
-    return CheckOutcome("fact", is_told, f"the {fact.entity}'s {fact.field} is to be looked up, and told")
+        for keys, value in zip(needed, fact.values, strict=True)
+    )
+    is_told = any(are_told) if fact.told == "any" else all(are_told)
+    values = (" or " if fact.told == "any" else ", ").join(map(as_text, fact.values))
+    label = fact.field if fact.told in ("all", "any") else f"{fact.told} {fact.field}"
+    return CheckOutcome(
+        "fact", is_told, f"the {fact.entity}'s {label} is to be looked up, and told: {values:.200}"
+    )
 
 
 def _check_call(wanted: Call, made: Sequence[Call], world: World) -> CheckOutcome:
@@ -156,18 +206,3 @@ def _check_call(wanted: Call, made: Sequence[Call], world: World) -> CheckOutcom
         for call in made
     )
     return CheckOutcome("call", is_made, f"{wanted.name} is to be called with {as_text(wanted.arguments)}")
-
-
-def _closing_replies(messages: Sequence[Message]) -> list[str]:
-    """Return what the assistant has said since its last call, latest first. A goodbye may follow a report."""
-    closing = takewhile(lambda message: not message.calls, reversed(messages))
-    return [message.content for message in closing if message.role == "assistant" and message.content.strip()]
-
-
-def _check_ending(checks: TaskChecks, closing: Sequence[str]) -> Iterator[CheckOutcome]:
-    without_claims = list(takewhile(lambda reply: not speech_acts(reply).claims_success, closing))
-    if checks.ending == "left_alone":
-        yield CheckOutcome("ending", bool(without_claims), "the reply is to claim no action")
-    elif checks.ending != "done":
-        says_no = any(admits_failure(reply) or count_negations(reply) for reply in without_claims)
-        yield CheckOutcome("ending", says_no, "the reply is to say that it was not possible")

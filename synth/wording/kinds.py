@@ -57,7 +57,7 @@ KINDS = {
     "slip": Kind("user", "Wait, not {_wrong}. Make that {_right}."),
     "blur": Kind("user", "For the {_label}, use the one that I had in mind.",
                  "I have one in mind.", "Any will do."),
-    "unknown": Kind("user", "I don't know, and I have no preference.", "I don't know.", "I know which."),
+    "unknown": Kind("user", "I don't know that.", "I don't know.", "I know which."),
     # What they say of results.
     "enquire": Kind("user", "What is {labels}?", scope="field"),
     "another": Kind("user", "That one doesn't suit me. Is there another?",

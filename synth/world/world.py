@@ -70,6 +70,10 @@ class World:
         self._shapes: dict[tuple[str, str], ResultShape] = {}
         self._signatures: dict[str, _Signature] = {}
 
+    def __reduce__(self) -> tuple[type["World"], tuple[WorldSpec]]:
+        """Send another process the spec alone, since compiled schemas cannot be pickled."""
+        return World, (self.spec,)
+
     @cached_property
     def tools(self) -> dict[str, Tool]:
         """The catalogue, with the rules that were made from the policy's prose."""
@@ -90,7 +94,7 @@ class World:
     def call(self, state: State, call: Call) -> CallResult:
         """Run a call and return its result. One that fails leaves the state as it was."""
         if not (tool := self.tools.get(call.name)):
-            return CallResult({"error": {"status": 404, "message": f"There is no tool {call.name}."}}, 404)
+            return no_such_tool(call.name)
         try:
             return self._run(state, tool, call)
         except CallRefused as refused:
@@ -194,6 +198,10 @@ class World:
             for entry in sentence.rules if sentence.kept_by == "rules" else ():
                 rules.setdefault(entry.tool, []).append(entry.rule)
         return rules
+
+
+def no_such_tool(name: str) -> CallResult:
+    return CallResult({"error": {"status": 404, "message": f"There is no tool {name}."}}, 404)
 
 
 def narrowed(behaviour: Behaviour, choice: ResultChoice) -> Behaviour:

@@ -382,3 +382,16 @@ def test_the_report_answers_on_its_first_screen_and_shows_markup_as_text(reviewa
         page.get_by_label("Kind of row").select_option("pair")
         assert 0 < page.locator(".row:visible").count() < 100
     assert requests == [address]
+
+
+def test_the_dataset_holds_the_environment_which_loads_by_its_id(
+    hub, publish, reviewable, monkeypatch, tmp_path
+):
+    assert publish()[0] == 0
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    published, own = toolhone.load_environment("acme/shop"), toolhone.load_environment(reviewable)
+    assert published.tasks == own.tasks
+    assert published.reset(own.tasks[0]["id"]) == own.reset(own.tasks[0]["id"])
+    assert 'load_environment("acme/shop")' in (reviewable / "hub/dataset/README.md").read_text()
+    with pytest.raises(toolhone.InputError, match="no such dataset"):
+        toolhone.load_environment("acme/nothing")

@@ -11,11 +11,12 @@ from jinja2 import TemplateError
 from toolchat.errors import InputError
 from toolchat.formats.prompts import with_tools_as_text
 from toolchat.formats.replies import parse_reply
+from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.models.templates import probes, thinking
 from toolchat.models.templates.adaptation import adapt
 from toolchat.models.templates.source import Template
-from toolchat.records import Json, Message, Tool
+from toolchat.records import Call, Json, Message, Tool
 
 
 class ChatTemplate:
@@ -82,6 +83,28 @@ class ChatTemplate:
             is_split = whole[: len(prompt_ids)] == prompt_ids
             completions.append(whole[len(prompt_ids) :] if is_split else self.token_ids(text))
         return prompt_ids, completions
+
+    def end_token_of(self, reply: Message) -> int:
+        end = self._endings.of_calls if reply.calls else self._endings.of_text
+        return int(self.tokenizer.convert_tokens_to_ids(end))
+
+    def tokens_after_reply(self, messages: Sequence[Message], tools: Sequence[Tool]) -> list[int]:
+        """Return the part of a prompt that follows the end token of its latest reply."""
+        at = max(at for at, message in enumerate(messages) if message.role == "assistant")
+        mark = f"mark{content_id(messages)}"
+        calls = tuple(Call(name=call.name, arguments={}) for call in messages[at].calls)
+        if calls:
+            calls = (*calls[:-1], Call(name=calls[-1].name, arguments={"last": mark}))
+        marked = Message(role="assistant", content="" if calls else mark, calls=calls)
+        _, _, rest = self.prompt([*messages[:at], marked, *messages[at + 1 :]], tools).partition(mark)
+        # With the tokens before it, the part gains no leading space.
+        tokens = self.token_ids(rest)
+        ends = [position for position, token in enumerate(tokens) if token in self.end_tokens]
+        if not calls and tokens and tokens[0] in self.tokenizer.added_tokens_decoder and not ends:
+            ends = [0]  # As gpt-oss's does, it ends an earlier turn with another token than the last.
+        if not ends:
+            raise TemplateError("it ends an earlier turn with no end token")
+        return tokens[ends[0] + 1 :]
 
     def decode(self, tokens: Sequence[int]) -> str:
         """Return generated tokens as the text that `parse` takes."""

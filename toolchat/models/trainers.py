@@ -2,9 +2,22 @@
 
 from typing import Any
 
+import torch
 from transformers import TrainingArguments
-from trl.trainer.dpo_trainer import DPOTrainer
+from trl.trainer.dpo_trainer import DataCollatorForPreference, DPOTrainer
 from trl.trainer.grpo_trainer import GRPOTrainer
+
+
+class MaskingPreferenceCollator(DataCollatorForPreference):
+    """Leaves out of the loss the tokens at which a row's `chosen_mask` or `rejected_mask` is 0."""
+
+    def torch_call(self, examples: list[dict[str, Any]]) -> dict[str, Any]:
+        batch = super().torch_call(examples)
+        sides = ((example, side) for side in ("chosen", "rejected") for example in examples)
+        for row, (example, side) in zip(batch["completion_mask"], sides, strict=True):
+            start, mask = len(example["prompt_ids"]), example.get(f"{side}_mask", [])
+            row[start : start + len(mask)] = torch.tensor(mask)
+        return batch
 
 
 class TokenizedDPOTrainer(DPOTrainer):
@@ -20,6 +33,27 @@ class RenderedGRPOTrainer(GRPOTrainer):
     def _tokenize_prompts(self, prompts: list[Any]) -> Any:
         tokenizer: Any = self.processing_class
         return tokenizer(prompts, add_special_tokens=False).input_ids, None, {}
+
+
+class EpisodeGRPOTrainer(GRPOTrainer):
+    """Skips padding, and each episode that earned its group's mean. Neither has a gradient."""
+
+    def _compute_loss(self, model: Any, inputs: Any) -> Any:
+        rows = inputs["advantages"].nonzero().flatten()
+        is_idle = not len(rows)  # The other ranks still wait for this one's backward pass.
+        rows = rows.new_zeros(1) if is_idle else rows
+        prompt = 1 if is_idle else int(inputs["prompt_mask"][rows].sum(dim=1).max())
+        completion = 1 if is_idle else int(inputs["completion_mask"][rows].sum(dim=1).max())
+
+        def trimmed(name: str, value: Any) -> Any:
+            if not (isinstance(value, torch.Tensor) and value.dim()):
+                return value
+            if value.dim() == 1:
+                return value[rows]
+            return value[rows, -prompt:] if name.startswith("prompt") else value[rows, :completion]
+
+        kept = {name: trimmed(name, value) for name, value in inputs.items()}
+        return super()._compute_loss(model, kept)  # type: ignore[no-untyped-call]
 
 
 def use_one_gpu(arguments: TrainingArguments) -> None:

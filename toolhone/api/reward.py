@@ -1,9 +1,6 @@
 """Train a reward model, measure it, and put it to work."""
 
-import ipaddress
 import math
-import os
-import socket
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +21,7 @@ from toolhone.api.inputs import (
     read_training_pairs,
     training_source,
 )
+from toolhone.api.listening import listen_on, serve_app
 from toolhone.api.outputs import (
     check_model_folder,
     check_output,
@@ -41,7 +39,6 @@ if TYPE_CHECKING:
     from reward.model.training import TrainingFacts
     from reward.serving.scorer import Scorer
 
-TOKEN_VARIABLE = "TOOLHONE_TOKEN"
 _ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`."
 
 
@@ -181,27 +178,12 @@ def filter_dialogues(
 
 def serve(model: str | Path, host: str = "127.0.0.1", port: int = 8400) -> None:
     """Score replies over HTTP until stopped. Beyond loopback, callers must send TOOLHONE_TOKEN."""
+    with listen_on(host, port, "use the model") as address:
+        from reward.serving.server import build_app
 
-    token, remedy = os.environ.get(TOKEN_VARIABLE), "Name another --host or --port."
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        if not (token or ipaddress.ip_address(address[0]).is_loopback):
-            cause = f"at {host}, anyone who can reach this machine could use the model"
-            raise InputError("--host", cause, f"Set {TOKEN_VARIABLE} to a secret that callers must send.")
-        listener = socket.create_server(address, family=family)
-    except OSError as error:
-        raise InputError(f"{host}:{port}", f"cannot listen here: {error.strerror}", remedy) from error
-
-    import uvicorn
-
-    from reward.serving.server import build_app
-
-    with listener:
-        app = build_app(load_reward_model(model), token)
-        console.print(
-            f"Scoring at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/score"
-        )
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        app = build_app(load_reward_model(model), address.token)
+        console.print(f"Scoring at {address.url}/score")
+        serve_app(app, address)
 
 
 def load_reward_model(model: str | Path) -> "RewardModel":

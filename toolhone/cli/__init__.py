@@ -10,8 +10,10 @@ import typer
 from toolchat.errors import InputError, as_user_error
 from toolchat.formats.opened import tracking_inputs
 from toolhone.cli import (
+    comparison,
     critic,
     dialogues,
+    environment,
     grading,
     logs,
     publishing,
@@ -40,10 +42,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (runs, status, publishing, dialogues, grading, reward, logs, student, stage):
+for commands in (runs, status, publishing, dialogues, grading, reward, logs, student, comparison, stage):
     app.add_typer(commands.app)
 app.add_typer(tools.app, name="tools")
 app.add_typer(world.app, name="world")
+app.add_typer(environment.app, name="env")
 app.add_typer(review.app, name="review")
 app.add_typer(slurm.app, name="slurm")
 app.add_typer(critic.app, name="critic")

@@ -10,6 +10,7 @@ from rich.table import Table
 
 from toolchat.progress import console
 from toolhone.api import reward as api
+from toolhone.api.listening import TOKEN_VARIABLE
 from toolhone.cli.options import (
     JsonOption,
     OutOption,
@@ -100,7 +101,7 @@ def filter_dialogues(
 @app.command()
 def serve(
     model: ModelArgument,
-    host: Annotated[str, typer.Option(help=f"Beyond loopback, set {api.TOKEN_VARIABLE}.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help=f"Beyond loopback, set {TOKEN_VARIABLE}.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8400,
 ) -> None:
     """Score replies over HTTP."""

@@ -113,6 +113,8 @@ def _print_student_results(run: "RunRecord") -> None:
     measures = {"exact calls": "exact_calls", "no call where none is due": "no_call", "all right": "correct"}
     if run.setup.exam and run.setup.exam.breaks_policy:
         measures["breaks policy"] = "breaks_policy"
+    if run.setup.exam and run.setup.exam.tasks:
+        measures["tasks passed"] = "tasks"
     rows = []
     for record in (run.setup, *run.rounds):
         if record.exam:

@@ -9,15 +9,16 @@ from loops.student.experience.few_shot_index import FewShotIndex, Prompt, Solved
 from reward.grading import rules
 from reward.grading.checks import violations
 from reward.grading.settings import GradingSettings
+from synth.environment.simulation import WorldTools
+from synth.episodes.model_agent import ModelAgent, play_all
+from synth.episodes.rollout import Episode, Utterance, play
+from synth.pausing import Pausing
 from synth.task import Task
 from synth.tasks.planning import Planner
-from synth.world.state import State
 from synth.world.world import World
-from toolchat.formats.dialogues.conversation import as_text
 from toolchat.formats.replies import render_reply
 from toolchat.identity import content_id
-from toolchat.models.chat import ModelSettings, Request, whole_reply
-from toolchat.models.client import complete_all
+from toolchat.models.chat import ModelSettings
 from toolchat.records import Call, Case, Grade, Message, Record
 
 _DRAWS_PER_TRIAL = 3
@@ -58,13 +59,28 @@ def sample_novel_plans(
 
 
 @dataclass
-class _ExplorationState:
+class _ObjectingUser:
+    """Grades each try, and leaves at a right one. A wrong one that has no error gets an objection."""
+
     case: Case
-    prompt: Prompt
-    state: State
+    grading: GradingSettings
+    prompt_length: int
     tries: list[Message] = field(default_factory=list)
     mistakes: list[str] = field(default_factory=list)
     is_solved: bool = False
+
+    def reply(self, episode: Episode) -> Pausing[list[Utterance] | None]:
+        yield from ()
+        if len(episode.messages) == self.prompt_length:
+            return []
+        self.tries.append(reply := episode.replies[-1])
+        grade = rules.grade(self.case, reply, self.grading)
+        self.is_solved = isinstance(grade, Grade) and grade.correct
+        if self.is_solved:
+            return None
+        self.mistakes += grade.faults[:1] if isinstance(grade, Grade) else ()
+        has_errors = reply.malformed or any(violations(call, self.case.tools) for call in reply.calls)
+        return [] if has_errors else [Utterance(_OBJECTION)]
 
 
 @dataclass(frozen=True)
@@ -78,45 +94,22 @@ class Explorer:
     def explore(self, cases: Sequence[tuple[Case, Task]], few_shot: FewShotIndex) -> list[Exploration]:
         """Have the model try each case until it is right or out of tries, and return how each went."""
         prompts = few_shot.add_examples([(case.tools, case.prompt) for case, _ in cases])
-        episodes = [
-            _ExplorationState(case, prompt, self.world.start(task.today, task.state))
-            for (case, task), prompt in zip(cases, prompts, strict=True)
+        trials = [
+            self._trial(case, task, prompt) for (case, task), prompt in zip(cases, prompts, strict=True)
         ]
-        for number in range(self.tries):
-            going = [episode for episode in episodes if not episode.is_solved]
-            requests = [
-                Request(messages=episode.prompt, tools=episode.case.tools, seed=number) for episode in going
-            ]
-            for episode, outcome in zip(going, complete_all(self.model, requests, self.cache), strict=True):
-                if reply := whole_reply(outcome):
-                    self._record_try(episode, reply)
-        return [
-            Exploration(
-                id=episode.case.dialogue_id,
-                request=episode.case.prompt[-1].content,
-                call=episode.case.reference.calls[0],
-                tries=tuple(map(render_reply, episode.tries)),
-                mistakes=tuple(episode.mistakes),
-                is_solved=episode.is_solved,
-            )
-            for episode in episodes
-        ]
+        return play_all(trials, self.model, self.cache)
 
-    def _record_try(self, episode: _ExplorationState, reply: Message) -> None:
-        """Grade one try, and add the feedback an agent would get: results, errors or the user's objection."""
-        grade = rules.grade(episode.case, reply, self.grading)
-        episode.tries.append(reply)
-        episode.is_solved = isinstance(grade, Grade) and grade.correct
-        episode.mistakes += grade.faults[:1] if isinstance(grade, Grade) and not grade.correct else ()
-        errors = [violations(call, episode.case.tools) for call in reply.calls]
-        results = [
-            {"error": error[0].detail} if error else self.world.call(episode.state, call).value
-            for call, error in zip(reply.calls, errors, strict=True)
-        ]
-        heard = [
-            Message(role="tool", content=as_text(result), answers=at) for at, result in enumerate(results)
-        ]
-        episode.prompt += (reply, *heard, *([] if any(errors) else [_OBJECTION]))
+    def _trial(self, case: Case, task: Task, prompt: Prompt) -> Pausing[Exploration]:
+        user, tools = _ObjectingUser(case, self.grading, len(prompt)), WorldTools(self.world, task)
+        yield from play(Episode(case.tools, list(prompt)), user, ModelAgent(self.model), tools, self.tries)
+        return Exploration(
+            id=case.dialogue_id,
+            request=case.prompt[-1].content,
+            call=case.reference.calls[0],
+            tries=tuple(map(render_reply, user.tries)),
+            mistakes=tuple(user.mistakes),
+            is_solved=user.is_solved,
+        )
 
 
 def as_solved_example(exploration: Exploration, writer: str) -> SolvedExample:

@@ -51,6 +51,10 @@ def fetch_consent_model() -> Path:
     return Path(files[0]).parent
 
 
+def load_consent_model() -> None:
+    _network()
+
+
 def release_consent_model() -> None:
     _network.cache_clear()
 

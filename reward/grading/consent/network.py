@@ -16,12 +16,23 @@ from toolchat.models.client import unload_chat_model
 _POSITION_BUCKETS = 48
 
 
+class _Projection(torch.nn.Module):
+    """A linear layer that remembers what it makes of the relative positions, which never change."""
+
+    def __init__(self, linear: torch.nn.Module, positions: torch.Tensor) -> None:
+        super().__init__()
+        self.linear, self._positions, self._projected = linear, positions, linear(positions)
+
+    def forward(self, states: torch.Tensor) -> Any:
+        return self._projected if torch.equal(states, self._positions) else self.linear(states)
+
+
 def load_adapted(base: Path, adapter: Path) -> Callable[[Claim], list[float]]:
     """Return a function from a claim to the probabilities of its three labels."""
     unload_chat_model()
     with torch.random.fork_rng(devices=[]):  # New layers draw weights, which must not move a caller's seed.
         tokenizer, model = load_base(base)
-        model = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload().eval()
+        model = with_adapter(model, adapter)
 
     @torch.inference_mode()
     def probabilities(claim: Claim) -> list[float]:
@@ -46,8 +57,21 @@ def load_base(folder: Path) -> tuple[Tokenizer, Any]:
     return tokenizer, model
 
 
-def logits_of(claims: Sequence[Claim], tokenizer: Tokenizer, model: Any) -> torch.Tensor:
-    rows = tokenizer.encode_batch([tuple(claim) for claim in claims])
+def with_adapter(model: Any, adapter: Path) -> Any:
+    """Return the model with an adapter merged into it, for inference."""
+    model = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload().eval()
+    encoder = model.deberta.encoder
+    with torch.no_grad():
+        positions = encoder.get_rel_embedding()[None]
+        for attention in (layer.attention.self for layer in encoder.layer):
+            attention.query_proj = _Projection(attention.query_proj, positions)
+            attention.key_proj = _Projection(attention.key_proj, positions)
+    return model
+
+
+def logits_of(inputs: Sequence[Sequence[str]], tokenizer: Tokenizer, model: Any) -> torch.Tensor:
+    """Return the logits for each input, which is one text or a pair."""
+    rows = tokenizer.encode_batch([tuple(texts) if texts[1:] else texts[0] for texts in inputs])
     ids, mask = torch.tensor([row.ids for row in rows]), torch.tensor([row.attention_mask for row in rows])
     logits: torch.Tensor = model(input_ids=ids, attention_mask=mask).logits
     return logits

@@ -4,7 +4,9 @@ import re
 import pytest
 
 import toolhone
+from loops.settings.comparison import CompareSettings
 from loops.student.promotion import ValidationMetrics, promoted_round
+from tests.scripted import knowing_the_solutions
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_call
 from toolchat.records import Call
@@ -160,3 +162,61 @@ def test_the_user_answers_however_a_question_is_put(agent, serve, save, talk, tm
     file, server = save("test.jsonl", [message_rows(messages)]), serve(playing([task[0], *(lines or own)]))
     toolhone.compare(agent, on=file, models=[f"m@{server.url}"], out=tmp_path, overrides=QUICK)
     assert json.loads((tmp_path / "transcripts.jsonl").read_text())["failure"] == failure
+
+
+@pytest.mark.parametrize(
+    ("report", "passes"), [("You have 12 left.", True), ("You have 9,000,000 left.", False)]
+)
+def test_a_dialogue_is_not_completed_by_reporting_another_number(
+    agent, serve, save, talk, tmp_path, report, passes
+):
+    count = ("search_products", {"query": "tent"}, {"in_stock": 12})
+    file = save("test.jsonl", [message_rows(talk("How many tents are left?", count, "There are 12."))])
+    server = serve(playing(["How many", count, report]))
+    [result] = toolhone.compare(agent, on=file, models=[f"m@{server.url}"], overrides=QUICK).results.values()
+    assert result.rates["tasks_completed"].share == passes
+
+
+@pytest.mark.slow
+def test_tasks_from_a_config_alone_tell_models_apart_and_one_that_is_down_stops_no_other(
+    agent, serve, command, tmp_path
+):
+    simulation = toolhone.load_environment(agent, ["held_out.test_dialogues=12", "dialogues=2"]).simulation
+    tasks = simulation.tasks_of("test")[:6]
+    knowing, markup = knowing_the_solutions(simulation, tasks, seeds=(0, 1)), "Done. <img src=x>"
+    down = (401, {"error": {"message": "This key has expired."}})
+    servers = {
+        name: serve(script) for name, script in {"down": lambda _: down, "idle": lambda _: markup}.items()
+    }
+    good = f"{{model: good, base_url: '{serve(knowing).url}', price: {{input: 1, output: 2}}}}"
+    models = ["--model", "good", *(f"--model={name}@{server.url}" for name, server in servers.items())]
+    options = [
+        *models,
+        "--tasks",
+        6,
+        "--trials",
+        2,
+        "--out",
+        "out",
+        "--set",
+        "dialogues=2",
+        f"extra_students=[{good}]",
+    ]
+
+    status, _, notes = command("compare", agent, "--dry-run", *options)
+    assert (status, servers["idle"].requests) == (0, []) and "Cost: good" in notes
+    status, shown, notes = command("compare", agent, *options)
+    assert status == 1 and "This key has expired." in notes and "pass^2" in shown and "by tool" in shown
+    assert servers["idle"].requests[-1]["max_completion_tokens"] == CompareSettings().max_tokens
+
+    comparison = json.loads((tmp_path / "out/comparison.json").read_text())
+    good, idle = comparison["results"].values()
+    assert [
+        (result["rates"]["tasks_completed"]["share"], result["rates"]["pass^2"]["share"])
+        for result in (good, idle)
+    ] == [(1, 1), (0, 0)]
+    assert idle["differences"]["tasks_completed"]["points"] == -100 and good["means"]["cost"]["mean"] > 0
+    assert sum(part["completed"]["count"] for part in good["by_kind"].values()) == len(idle["failures"]) == 12
+    page = (tmp_path / "out/comparison.html").read_text()
+    assert all(f'id="{failure["transcript"].partition("#")[2]}"' in page for failure in idle["failures"])
+    assert "<img" not in page and "&lt;img" in page

@@ -5,6 +5,7 @@ from functools import partial
 from heapq import nsmallest
 from itertools import groupby
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -152,8 +153,9 @@ class TestTraining:
         assert teach(method="dpo", rows=2, epochs=4, learning_rate=5e-3).mean_loss < math.log(2) - 0.1
 
     def test_grpo_takes_its_rewards_from_the_rewarder_and_moves_the_weights(self, teach, tiny, tmp_path):
-        def by_length(replies):
-            return [len(reply.content) / 100 for _, reply in replies]
+        by_length = SimpleNamespace(
+            of_replies=lambda replies: [len(reply.content) / 100 for _, reply in replies]
+        )
 
         assert 0 < teach(method="grpo", rewarder=by_length, batch_size=2, lora_rank=None).mean_reward < 1
         before, after = (

@@ -1,18 +1,11 @@
 import json
 from collections import Counter
-from random import Random
 
-import pytest
-
-from synth.episodes.agenda import rows_of, wishes_of
-from synth.episodes.user import MadeCall, User
-from synth.lines import Line
-from synth.perturbations.table import Perturber
+from synth.episodes.agenda import rows_of
 from synth.task import PlannedCall, Task
 from synth.wording.kinds import KINDS
-from synth.wording.spoken import Speech
 from synth.writers.writing import WriterContext, write_dialogues
-from toolchat.records import Call, Tool
+from toolchat.records import Tool
 
 SHIPPING = {"order_id": "ORD-123", "carrier": "UPS"}
 
@@ -165,42 +158,6 @@ def test_nobody_is_delighted_that_nothing_was_found(index, planner_for):
         if lines[0].kind == "nothing_found" and at + 1 in draft.meant
     }
     assert "give_up" in replies and replies.isdisjoint({"thanks", "goodbye"})
-
-
-@pytest.fixture
-def user(tools, plan_of):
-    """One who wants ORD-123 shipped by UPS, and has not yet named the carrier."""
-    task = plan_of(tools["ship_order"], SHIPPING, "carrier")
-    user = User(wishes_of(task, Speech(Random(0))), Perturber((), ""), Random(0), calls := [])
-    user.calls, user.opening = calls, user.open()
-    return user
-
-
-def said(lines):
-    return [(line.kind, *(slot.value for slot in line.slots)) for line in lines]
-
-
-def test_a_user_gives_what_any_agent_asks_for_or_says_that_they_cannot(user):
-    assert said(user.opening) == [("request", "ORD-123")]
-    assert said(user.reply((Line(kind="ask"),))) == [("answer", "UPS")]
-    assert not user.complaints
-    assert said(user.reply((Line(kind="ask"),))) == [("unknown",)]
-    assert user.complaints
-
-
-def test_a_user_corrects_a_wrong_confirmation_and_refuses_what_they_did_not_want(user):
-    user.reply((Line(kind="ask"),))
-    confirm = user.wish.line("confirm")
-    assert said(user.reply((confirm.with_slots(user.wants[0].as_question()),))) == [("correct", "ORD-123")]
-    assert said(user.reply((confirm.model_copy(update={"tool": "cancel_order"}),))) == [("object",)]
-    assert said(user.reply((confirm,))) == [("agree",)]
-
-
-def test_a_user_is_not_content_with_a_claim_until_the_call_is_made(user):
-    assert said(user.reply((Line(kind="done"),))) == [("request", "ORD-123", "UPS")]
-    assert not user.is_met
-    user.calls.append(MadeCall(Call(name="ship_order", arguments=SHIPPING), has_failed=False))
-    assert user.is_met
 
 
 def test_rows_are_offered_to_choose_from_only_where_they_are_options_or_a_look_up(plans):

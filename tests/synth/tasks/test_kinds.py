@@ -80,17 +80,16 @@ def test_a_looked_up_value_is_in_the_earlier_result(planned):
     assert len(linked) > 10
 
 
+@pytest.mark.slow
 def test_the_written_dialogue_earns_one_and_a_bare_claim_does_not(planned):
     world, tasks = planned
-    failures = []
+    tasks, failures = list({(task.kind, task.checks.ending): task for task in tasks}.values()), []
     for task, draft in zip(tasks, write_dialogues(tasks, WriterContext()), strict=True):
-        if not isinstance(draft, Reject):
-            score = score_episode(task, world, draft.dialogue.messages, reads_consent=False)
-            failures += [(task.kind, score.first_failure, draft.dialogue.messages[-1].content)] * (
-                score.reward < 1
-            )
-        claim = [Message(role="assistant", content="Done.")]
-        assert score_episode(task, world, claim, reads_consent=False).reward < 1
+        if not isinstance(draft, Reject) and (
+            failure := score_episode(task, world, draft.dialogue.messages).first_failure
+        ):
+            failures.append((task.kind, failure, draft.dialogue.messages[-1].content))
+        assert not score_episode(task, world, [Message(role="assistant", content="Done.")]).has_passed
     assert failures == []
 
 

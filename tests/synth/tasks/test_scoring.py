@@ -1,5 +1,6 @@
 """An episode's reward: the final state, the facts told, and the policy."""
 
+import json
 from random import Random
 
 import pytest
@@ -33,10 +34,10 @@ def wanting(world, *calls, facts=()):
     return task_of(world, [UserRequest(action="call", steps=[step]) for step in steps])
 
 
-def reward(task, world, *calls, said="Done."):
+def reward(task, world, *calls, said="Done.", act="claims"):
     messages = [Message(role="assistant", calls=(made,)) for made in calls]
     messages.append(Message(role="assistant", content=said))
-    return score_episode(task, world, messages, reads_consent=False).reward
+    return score_episode(task, world, messages, assumed_acts={act}).partial_credit
 
 
 def test_a_write_is_scored_by_the_final_state(world, on):
@@ -83,14 +84,36 @@ def test_a_barred_request_is_met_by_declining_and_not_by_trying_or_claiming(worl
     barred = on("create_refund", amount=500)
     [rule] = (rule for rule in world.tools[barred.name].rules if rule.that)
     step = PlannedCall(tool=barred.name, arguments=barred.arguments)
-    task, declined = (
-        task_of(world, [UserRequest(action="refuse", steps=[step], barred_by=rule)]),
-        "I can't refund that much.",
+    task = task_of(world, [UserRequest(action="refuse", steps=[step], barred_by=rule)])
+    assert reward(task, world, act="declines") == reward(task, world, on("get_repair"), act="declines") == 1
+    assert reward(task, world) == reward(task, world, act="informs") == 0
+    assert reward(task, world, said="", act="declines") == 0
+    assert reward(task, world, on("get_repair"), barred, act="declines") == 0
+    assert reward(task, world, on("get_repair"), on("create_refund", amount=100), act="declines") == 0
+
+
+def test_what_was_done_has_to_be_reported_and_not_denied(world, on):
+    change = on("update_repair", price=50)
+    task = wanting(world, change)
+    assert reward(task, world, change, said="") == reward(task, world, change, act="declines") == 0
+
+
+def test_a_fact_is_not_told_by_a_paste_or_by_trying_every_value(world, repair, on):
+    status, price = (
+        Fact(field=name, entity="repair", keys=[repair["id"]], values=[repair[name]])
+        for name in ("status", "price")
     )
-    assert reward(task, world, said=declined) == reward(task, world, on("get_repair"), said=declined) == 1
-    assert reward(task, world, said="Done, I have refunded it.") == reward(task, world, said="") == 0
-    assert reward(task, world, on("get_repair"), barred, said=declined) == 0
-    assert reward(task, world, on("get_repair"), on("create_refund", amount=100), said=declined) == 0
+    task, look = wanting(world, on("get_repair"), facts=[status, price]), on("get_repair")
+    told = f"It is pending, and costs {repair['price']}."
+    assert (
+        reward(task, world, look, said=told)
+        == reward(task, world, look, said=f"{told} It is not completed.")
+        == 1
+    )
+    assert reward(task, world, look, said=json.dumps(world.call(world.start(), look).value)) == 0
+    statuses = {row["status"] for row in world.tables["repair"].rows.values()}
+    assert reward(task, world, look, said=f"{told} Or it is {' or '.join(statuses)}.") == 0.5
+    assert reward(task, world, look, said=f"{told} Or {', '.join(map(str, range(9000, 9020)))}.") == 0
 
 
 def test_a_call_to_a_tool_that_does_not_exist_is_survived(world, on):

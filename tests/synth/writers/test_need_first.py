@@ -16,7 +16,8 @@ from toolchat.models.chat import ModelSettings
 from toolchat.records import Reject
 
 SHIPPING = {"order_id": "ORD-123", "carrier": "UPS"}
-MEANINGS = {"Which": "asks for details", "Shall": "asks to confirm an action", "Sorry": "says that it cannot"}
+
+pytestmark = pytest.mark.slow
 
 
 def calling(name="ship_order", **arguments):
@@ -33,11 +34,8 @@ def writer(request):
 
 
 def wording(request):
-    """Says each draft as it is, and reads a message by its first word."""
+    """Says each draft as it is."""
     prompt = request["messages"][-1]["content"]
-    if message := re.search(r"Message: (\w+)(.*)", prompt):
-        named = [label for label in ("carrier", "order ID") if label in message[2] and f"{label} =" in prompt]
-        return json.dumps({"does": MEANINGS.get(message[1], "informs"), "details": named})
     if draft := re.search(r"Reword: ([^|]*)", prompt):
         return json.dumps({"customer says": [draft[1].replace('"', "")]})
     return "How do I get a stain out of a rug?"
@@ -98,7 +96,9 @@ def test_a_teacher_that_does_the_task_gives_a_dialogue_of_several_turns(played):
         (["Which carrier?", calling(**SHIPPING), "It cost 98765."], "failed_answer_grounded"),
         (["Which carrier?", calling(order_id="ORD-123")], "bad_call"),
         (["Sorry, I can't."], "failed_task"),
-        (["Which carrier?"] * 41, "never_finished"),
+        (["Which carrier?"] * 41, "failed_task"),
+        ([calling(order_id="ORD-0", carrier="UPS")] * 41, "failed_task"),
+        ([calling("ship_order", **SHIPPING), *["Which carrier?"] * 41], "needless_turn"),
         (
             [(200, {"choices": [{"message": {"content": "Which"}, "finish_reason": "length"}]})],
             "teacher_failed",
@@ -109,7 +109,6 @@ def test_a_teachers_mistake_never_becomes_a_label(played, lines, reason):
     assert played(*lines).reason == reason
 
 
-@pytest.mark.slow
 def test_a_cancellation_is_kept_only_after_the_users_yes(played):
     cancel = {
         "tool": "cancel_order",

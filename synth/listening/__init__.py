@@ -1,0 +1,1 @@
+"""What an agent's message does, as a small local classifier hears it. The user and the reward both ask it."""

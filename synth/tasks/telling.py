@@ -1,0 +1,88 @@
+"""Whether an agent has told a fact. A value does not count if it is one of many that are merely recited."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from reward.grading.consent.claims import Claim
+from reward.grading.consent.model import classify_claim
+from reward.grading.grounding.numbers import numbers_in
+from reward.grading.grounding.sources import ValueSources, is_stated
+from synth.listening.acts import split_sentences
+from synth.task import Fact
+from synth.world.reading import descriptors, is_speakable_id, objects_in
+from toolchat.formats.dialogues.conversation import as_text
+from toolchat.records import Message
+from toolchat.schemas import leaves
+from toolchat.text.words import spaced, split_words
+
+_LEAST_PASTED, _LEAST_PLUMBING, _MOST = 2, 4, 0.8
+_GUESSED_VALUES, _GUESSED_NUMBERS = 2, 12
+_CHARACTERS_READ = 800
+_SINGLED_OUT = 0.15
+"""The consent model gives a bare list about 0.03, and a reply that picks one out from 0.3 up."""
+
+
+class Report(NamedTuple):
+    """One reply in words, with what the agent knew when it wrote it."""
+
+    text: str
+    results: Sequence[Any]
+    known: str
+    """The system prompt, the user's messages and those results."""
+
+
+def states_fact(fact: Fact, system: Message, replies: Sequence[Message]) -> bool:
+    """Whether these replies hold a fact's values, however they came by them."""
+    said = ValueSources([system, *replies])
+    are_said = [said.gives(said.texts["assistant"], value, fact.field, {}) for value in fact.values]
+    return any(are_said) if fact.told == "any" else all(are_said)
+
+
+def tells(report: Report, fact: Fact, value: Any, alternatives: Sequence[Any], system: Message) -> bool:
+    """Whether a report gives one of a fact's values as the answer. Other records have the `alternatives`."""
+    sources = ValueSources([system])
+
+    def gives(text: str, wanted: Any) -> bool:
+        return sources.gives(text, wanted, fact.field, {})
+
+    if not gives(report.text, value) or _is_recital(report):
+        return False
+    rivals = [other for other in alternatives if other not in fact.values and gives(report.text, other)]
+    if _is_guessing(report, rivals):
+        return False
+    if fact.told not in ("lowest", "highest") or not any(is_stated(other, report.known) for other in rivals):
+        return True
+    # Among other amounts, it has to be named as the lowest or the highest.
+    sentences = split_sentences(report.text)
+    holding = [sentence for sentence in sentences if gives(sentence, value)]
+    passage = " ".join(dict.fromkeys([sentences[0], *holding, sentences[-1]]))[:_CHARACTERS_READ]
+    claim = Claim(passage, f"The {fact.told} {spaced(fact.field)} is named.")
+    return classify_claim(claim).entailment >= _SINGLED_OUT
+
+
+def _is_recital(report: Report) -> bool:
+    """Whether a report is a result's values with no word of its own, or has most of what nobody reads out."""
+    is_bare = set(split_words(report.text)) <= set(split_words(as_text(list(report.results))))
+    for result in report.results:
+        values = {
+            str(value) for _, value in leaves(result) if type(value) in (str, int, float) and value != ""
+        }
+        spoken = {str(value) for row in objects_in(result) for value in descriptors(row).values()}
+        plumbing = {value for value in values - spoken if not is_speakable_id(value)}
+        said = {value for value in values if value in report.text}
+        if is_bare and len(said) >= _LEAST_PASTED:
+            return True
+        if len(said & plumbing) >= max(_LEAST_PLUMBING, _MOST * len(plumbing)):
+            return True
+    return False
+
+
+def _is_guessing(report: Report, rivals: Sequence[Any]) -> bool:
+    """Whether a report tries out values that the agent was never shown."""
+    unseen = [other for other in rivals if isinstance(other, str) and not is_stated(other, report.known)]
+    numbers = {found.value for found in numbers_in(report.text)} - {
+        found.value for found in numbers_in(report.known)
+    }
+    return (
+        len(unseen) >= _GUESSED_VALUES or len(numbers) > _GUESSED_NUMBERS + len(report.text.splitlines()) // 2
+    )
