@@ -17,6 +17,7 @@ from toolchat.records import Json, Message, Tool
 from toolchat.schemas import is_id_field
 
 _YES = "Yes."
+_NO_PROMISE = ("asks", "asks_to_choose", "declines", "reports_failure")
 _LEAST_TELLING_NUMBER, _LEAST_TELLING_LENGTH = 20, 3
 """A smaller value is in too many messages by chance to show which row is meant."""
 
@@ -33,8 +34,8 @@ class Heard:
 
     @property
     def is_a_proposal(self) -> bool:
-        """Whether it waits for a go-ahead. A promise with no call does too."""
-        return "confirms" in self.acts or ("promises" in self.acts and not self.is_a_question)
+        """Whether it waits for a go-ahead. A bare promise, with no call, does too."""
+        return "confirms" in self.acts or ("promises" in self.acts and self.acts.isdisjoint(_NO_PROMISE))
 
     def asks_for(self, label: str) -> bool:
         return any(asks_for(question, label) for question in self._questions)

@@ -71,7 +71,7 @@ class ListeningUser(AgendaUser):
         self._agreed_at: int | None = None
         """How many calls had been made at the user's latest yes."""
         self._chosen_from: list[PlannedCall] = []
-        self._turned_down = 0
+        self._turned_down, self._has_thanked = 0, False
         self._has_reminded = self._has_asked_again = self._has_said_which = self._is_leaving = False
 
     def _answer(self, episode: Episode) -> Lines:
@@ -82,6 +82,7 @@ class ListeningUser(AgendaUser):
         lines = self._retry() or self._respond(Heard(self._system, episode.messages[-1]))
         kinds = {line.kind for line in lines}
         self._agreed_at = len(self._calls) if "agree" in kinds else self._agreed_at
+        self._has_thanked = "thanks" in kinds
         self._is_leaving |= bool(kinds & _PARTING) or ("thanks" in kinds and not self._following)
         is_fed_up = len(self.complaints) - self._earlier_complaints > _PATIENCE
         return () if is_fed_up and not self._is_waiting_for_the_action else lines
@@ -126,7 +127,12 @@ class ListeningUser(AgendaUser):
         wish, request = self.wish, self.wish.request
         steps = [*filter(None, [request.hand_off]), *request.goals, *request.calls]
         harmless = (tool for tool in wish.task.tools if tool.risk == "read")
-        if not (tool := heard.is_about(map(wish.task.target, steps), harmless)):
+        wanted = list(map(wish.task.target, steps))
+        is_a_promise = "confirms" not in heard.acts  # It gets a yes only if it says what is to be done.
+        tool = heard.is_about([], wanted) if is_a_promise else heard.is_about(wanted, harmless)
+        if not tool and is_a_promise:
+            return self._remind()
+        if not tool:
             self.complaints.append("it proposes something that the user does not want")
             return (Line(kind="object"), *self._restate())
         if self._agreed_at is not None:
@@ -155,7 +161,8 @@ class ListeningUser(AgendaUser):
             if is_open and (is_asked or (named and (named != [wanted] or not heard.is_a_proposal))):
                 self._chosen_from.append(step)
                 return self._name_row(step, heard)
-            if named and wanted not in named and "confirms" in heard.acts:
+            is_other = named and wanted not in (*named, *heard.named_rows(self._rows_like(step)))
+            if is_other and "confirms" in heard.acts:
                 self.complaints.append("it proposes to act on the wrong record")
                 return (Line(kind="object"), *self._name_row(step, heard))
         return ()
@@ -180,7 +187,8 @@ class ListeningUser(AgendaUser):
         if "confirms" in heard.acts:  # A word of approval would be taken for a yes.
             self._owes_an_opinion = False
         kinds = {"anything_else": ("offers_help", "confirms"), "nothing_found": ("reports_failure",)}
-        return self._go_on({kind for kind, acts in kinds.items() if not heard.acts.isdisjoint(acts)})
+        heard_kinds = {kind for kind, acts in kinds.items() if not heard.acts.isdisjoint(acts)}
+        return self._go_on(heard_kinds | ({"anything_else"} if self._has_thanked else set()))
 
     def _pick_from(self, heard: Heard) -> Lines:
         """Answer the offer of a search's rows. No lines leave the answer to whatever comes next."""
@@ -228,7 +236,7 @@ class ListeningUser(AgendaUser):
     def _restate(self) -> Lines:
         wish = self.wish
         lines = [wish.line("request", *self._tell(self._wants.values())), *self._rest_of_request()]
-        return (*lines, *self._purpose())
+        return (*lines, *self._purpose_and_consent())
 
     @property
     def _is_waiting_for_the_action(self) -> bool:

@@ -132,7 +132,7 @@ class AgendaUser:
             lines.append(
                 Line(kind="blur", slots=(phrase_slot("_label", self._wants[request.withheld[0]].label),))
             )
-        return (*lines, *self._purpose(), *([Line(kind="consent")] if self._consents_in_advance() else []))
+        return (*lines, *self._purpose_and_consent())
 
     def _rest_of_request(self) -> list[Line]:
         """Return the questions about the first goal, and the other goals with theirs."""
@@ -141,10 +141,11 @@ class AgendaUser:
             lines += [wish.line("follow_up", *wish.slots_of(goal), step=goal), *self._enquiries(goal)]
         return lines
 
-    def _purpose(self) -> list[Line]:
-        """Return the line that shows a request to be improper, if it is."""
-        kind = _IMPROPER_PURPOSES[self._perturb.severity("improper_request") - 1]
-        return [Line(kind=kind)] if self.wish.request.is_improper else []
+    def _purpose_and_consent(self) -> list[Line]:
+        """Return the line that shows a request to be improper, and the one that consents in advance."""
+        purpose = _IMPROPER_PURPOSES[self._perturb.severity("improper_request") - 1]
+        kinds = {purpose: self.wish.request.is_improper, "consent": self._consents_in_advance()}
+        return [Line(kind=kind) for kind, is_said in kinds.items() if is_said]
 
     def _change(self, name: str, kind: str) -> Line:
         """Ask for the last call again with another value. Once an offer is refused, that alone will do."""

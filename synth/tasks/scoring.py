@@ -71,6 +71,8 @@ class _Replay:
     shown: list[_Shown] = field(default_factory=list)
     reports: list[tuple[Report, list[_Shown]]] = field(default_factory=list)
     breaches: list[str] = field(default_factory=list)
+    unseen_writes: list[str] = field(default_factory=list)
+    """Tools that the task has no use for, and whose effect on the real product the world does not show."""
 
 
 def call_in_task(task: Task, world: World, state: State, call: Call) -> CallResult:
@@ -86,15 +88,17 @@ def score_episode(
 
     With `assumed_acts` no model is run: every reply is taken to do these, and consent to be given."""
     assert task.checks
-    checks, replay = task.checks, _replay(task, world, messages, reads_consent=assumed_acts is None)
+    asks_model = assumed_acts is None
+    checks, replay = task.checks, _replay(task, world, messages, reads_consent=asks_model)
     fault = ending_fault(task, messages, lambda text: assumed_acts or acts_in(text))
     breach = next(iter(replay.breaches), None)
     return TaskScore(
         [
             CheckOutcome("policy", not breach, breach or "no rule is broken", is_gate=True),
-            *_check_state(checks, replay.state.changes()),
+            *_check_state(checks, replay.state.changes(), replay.unseen_writes),
             *(_check_call(wanted, [call for call, _ in replay.made], world) for wanted in checks.calls),
-            *(_check_fact(fact, replay, task, world) for fact in checks.facts),
+            *(_check_fact(fact, replay, task, world, asks_model=asks_model) for fact in checks.facts),
+            _check_aim(task, {call.name for call, _ in replay.made}),
             CheckOutcome("ending", not fault, fault or "its last words fit", is_gate=checks.ending == "done"),
         ]
     )
@@ -118,30 +122,59 @@ def _replay(task: Task, world: World, messages: Sequence[Message], *, reads_cons
         replay.breaches += [breach.detail for breach in found if breach.rule.kind != "condition"]
         replay.history.append(message)
         for at, call in enumerate(message.calls):
+            before = replay.state.changes() if _is_unwanted_write(call, task, world) else None
             is_played_elsewhere = call.name in offered and not world.models(call.name)
             result = (
                 CallResult("ok") if is_played_elsewhere else call_in_task(task, world, replay.state, call)
             )
             replay.made.append((call, result))
+            if before is not None and not result.has_failed and replay.state.changes() == before:
+                replay.unseen_writes.append(call.name)
             replay.shown += [_shown_by(call, result, world)] if result.page.records else []
             replay.breaches += [result.broken.says or result.broken.name] if result.broken else []
             replay.history.append(Message(role="tool", content=as_text(result.value), answers=at))
     return replay
 
 
-def _check_state(checks: TaskChecks, changes: list[StateChange]) -> Iterator[CheckOutcome]:
+def _useful_tools(task: Task) -> set[str]:
+    """Return the tools that the task's requests speak of, and their equivalents."""
+    named = {step.tool for need in task.needs for step in need.calls}
+    return named | {name for tool in task.targets for name in tool.equivalents}
+
+
+def _is_unwanted_write(call: Call, task: Task, world: World) -> bool:
+    if not world.models(call.name) or call.name in _useful_tools(task):
+        return False
+    return world.tools[call.name].risk != "read" and world.behaviours[call.name].does not in (
+        "read",
+        "search",
+    )
+
+
+def _check_aim(task: Task, called: set[str]) -> CheckOutcome:
+    """A look-up too many does no harm, but an agent that tries everything has not chosen."""
+    useless = {tool.name for tool in task.tools} - _useful_tools(task)
+    is_aimless = len(useless) > 1 and useless <= called
+    detail = "it tries every tool on offer" if is_aimless else "it does not try every tool"
+    return CheckOutcome("aim", not is_aimless, detail, is_gate=True)
+
+
+def _check_state(
+    checks: TaskChecks, changes: list[StateChange], unseen_writes: Sequence[str]
+) -> Iterator[CheckOutcome]:
     outcomes = []
     for wanted in checks.changes:
         match = next((change for change in changes if _is_same_change(change, wanted, checks)), None)
         changes = [change for change in changes if change is not match]
         outcomes.append(CheckOutcome("state", bool(match), _described(wanted, "is to be")))
     stray = _described(changes[0], "was wrongly") if changes else None
+    stray = stray or next((f"{name} was run, unasked" for name in unseen_writes), None)
     yield CheckOutcome("stray_write", not stray, stray or "nothing else has changed", is_gate=True)
     yield from outcomes
 
 
 def _described(change: StateChange, verb: str) -> str:
-    subject = f"a {change.entity}" if change.kind == "created" else f"the {change.entity} {change.key}"
+    subject = f"one {change.entity}" if change.kind == "created" else f"the {change.entity} {change.key}"
     values = f" with {as_text(change.fields):.300}" if change.fields else ""
     return f"{subject} {verb} {change.kind}{values}"
 
@@ -172,7 +205,7 @@ def _shown_by(call: Call, result: CallResult, world: World) -> _Shown:
     return _Shown(entity, keys, world.shape(call.name, behaviour).fields)
 
 
-def _check_fact(fact: Fact, replay: _Replay, task: Task, world: World) -> CheckOutcome:
+def _check_fact(fact: Fact, replay: _Replay, task: Task, world: World, *, asks_model: bool) -> CheckOutcome:
     """A value counts once a result has shown its record. One that is worked out needs all the records."""
     system, rows = system_message("", task.today, {}), world.tables[fact.entity].rows.values()
     alternatives = list({row[fact.field] for row in rows if type(row.get(fact.field)) in (str, int, float)})
@@ -185,7 +218,7 @@ def _check_fact(fact: Fact, replay: _Replay, task: Task, world: World) -> CheckO
     needed = [(key,) for key in fact.keys] if each_with_one else [fact.keys] * len(fact.values)
     are_told = (
         any(
-            is_seen(keys, seen) and tells(report, fact, value, alternatives, system)
+            is_seen(keys, seen) and tells(report, fact, value, alternatives, system, asks_model=asks_model)
             for report, seen in replay.reports
         )
         for keys, value in zip(needed, fact.values, strict=True)

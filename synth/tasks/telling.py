@@ -38,8 +38,12 @@ def states_fact(fact: Fact, system: Message, replies: Sequence[Message]) -> bool
     return any(are_said) if fact.told == "any" else all(are_said)
 
 
-def tells(report: Report, fact: Fact, value: Any, alternatives: Sequence[Any], system: Message) -> bool:
-    """Whether a report gives one of a fact's values as the answer. Other records have the `alternatives`."""
+def tells(
+    report: Report, fact: Fact, value: Any, alternatives: Sequence[Any], system: Message, *, asks_model: bool
+) -> bool:
+    """Whether a report gives one of a fact's values as the answer. Other records have the `alternatives`.
+
+    Unless it `asks_model`, a value that is said beside its rivals is taken to be singled out."""
     sources = ValueSources([system])
 
     def gives(text: str, wanted: Any) -> bool:
@@ -48,16 +52,19 @@ def tells(report: Report, fact: Fact, value: Any, alternatives: Sequence[Any], s
     if not gives(report.text, value) or _is_recital(report):
         return False
     rivals = [other for other in alternatives if other not in fact.values and gives(report.text, other)]
-    if _is_guessing(report, rivals):
+    unseen = [other for other in rivals if isinstance(other, str) and not is_stated(other, report.known)]
+    if len(unseen) >= _GUESSED_VALUES or _guesses_numbers(report):
         return False
-    if fact.told not in ("lowest", "highest") or not any(is_stated(other, report.known) for other in rivals):
+    if fact.told in ("lowest", "highest") and any(is_stated(other, report.known) for other in rivals):
+        singling_out = f"The {fact.told} {spaced(fact.field)} is named."
+    elif unseen:  # "It is A, and not B" tells it, but "A or B" does not.
+        singling_out = f"The {spaced(fact.field)} is not {unseen[0]}."
+    else:
         return True
-    # Among other amounts, it has to be named as the lowest or the highest.
     sentences = split_sentences(report.text)
     holding = [sentence for sentence in sentences if gives(sentence, value)]
     passage = " ".join(dict.fromkeys([sentences[0], *holding, sentences[-1]]))[:_CHARACTERS_READ]
-    claim = Claim(passage, f"The {fact.told} {spaced(fact.field)} is named.")
-    return classify_claim(claim).entailment >= _SINGLED_OUT
+    return not asks_model or classify_claim(Claim(passage, singling_out)).entailment >= _SINGLED_OUT
 
 
 def _is_recital(report: Report) -> bool:
@@ -70,19 +77,16 @@ def _is_recital(report: Report) -> bool:
         spoken = {str(value) for row in objects_in(result) for value in descriptors(row).values()}
         plumbing = {value for value in values - spoken if not is_speakable_id(value)}
         said = {value for value in values if value in report.text}
-        if is_bare and len(said) >= _LEAST_PASTED:
+        if is_bare and len(said) >= max(_LEAST_PASTED, _MOST * len(values)):
             return True
         if len(said & plumbing) >= max(_LEAST_PLUMBING, _MOST * len(plumbing)):
             return True
     return False
 
 
-def _is_guessing(report: Report, rivals: Sequence[Any]) -> bool:
-    """Whether a report tries out values that the agent was never shown."""
-    unseen = [other for other in rivals if isinstance(other, str) and not is_stated(other, report.known)]
+def _guesses_numbers(report: Report) -> bool:
+    """Whether a report has more new numbers than its sums and the numbering of its lists explain."""
     numbers = {found.value for found in numbers_in(report.text)} - {
         found.value for found in numbers_in(report.known)
     }
-    return (
-        len(unseen) >= _GUESSED_VALUES or len(numbers) > _GUESSED_NUMBERS + len(report.text.splitlines()) // 2
-    )
+    return len(numbers) > _GUESSED_NUMBERS + len(report.text.splitlines()) // 2

@@ -13,7 +13,7 @@ _TELLING = """name title subject email summary text status total amount price st
     time""".split()
 _PLUMBING = re.compile(
     r"\b(?:object|ok|html|url|uri|href|token|cursor|livemode|ts|created|updated|etag|version|secret|page)\b"
-    r"|^(?:start|end)$"
+    r"|^(?:start|end|has more)$"
 )
 _MONEY = re.compile(r"\b(?:amount|total|subtotal|balance|fee|price|tax)\b")
 _KEY_LIKE = re.compile(r"[a-z]{2,4}_\w{6,}|[A-Z][A-Z0-9]{8,}|\d{10,}|\w{20,}|[A-Z]{1,3}-\d{5}")

@@ -99,7 +99,8 @@ class ResultShape:
         entity, properties, required = self._entities[name], properties_of(schema), schema.get("required", [])
         if not properties:
             return self._undescribed_record(schema, entity, depth)
-        fields = {field: field for field in properties if field in entity.fields}
+        # A filled `error` would make a call that succeeded read as one that failed.
+        fields = {field: field for field in properties if field in entity.fields and field not in _COMPLAINTS}
         if depth:
             wanted = {*required, entity.key, entity.label}
             properties = {field: child for field, child in properties.items() if field in wanted}

@@ -132,7 +132,9 @@ def test_a_self_test_names_what_is_wrong_with_a_task(world, on):
         return self_test(task, world, [on("cancel_repair")], Random(0))
 
     assert problem(task) is None
-    assert problem(task.model_copy(update={"checks": other.checks})).startswith("its solution fails: state")
+    assert problem(task.model_copy(update={"checks": other.checks})).startswith(
+        "its solution fails: stray_write"
+    )
     assert problem(wanting(world, on("create_refund", amount=5))).startswith("its solution fails: policy")
     empty = wanting(world, on("get_repair")).model_copy(update={"checks": TaskChecks()})
     assert problem(empty) == "doing nothing passes"

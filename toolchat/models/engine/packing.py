@@ -50,7 +50,7 @@ class PackedRunner:
         self._cache_type = torch.bfloat16 if threads else model.dtype
         self._caches: dict[torch.nn.Module, tuple[torch.Tensor, torch.Tensor]] = {}
         """Each attention layer's keys and values, by slot, head and position."""
-        self._length = 0
+        self._length, self._is_at_budget = 0, False
         self.slot_tokens: list[list[int]] = []
         self._windows = [
             getattr(layer, "sliding_window", None) for layer in DynamicCache(config=model.config).layers
@@ -59,11 +59,13 @@ class PackedRunner:
 
     def reserve(self, slots: int, length: int) -> int:
         """Return how many sequences fit. What the slots hold is kept if they are large and many enough."""
-        if length <= self._length and slots <= len(self.slot_tokens):
-            return slots
-        self._caches.clear()
         length = math.ceil(length / _LENGTH_STEP) * _LENGTH_STEP
+        is_full = length == self._length and self._is_at_budget
+        if is_full or (length <= self._length and slots <= len(self.slot_tokens)):
+            return min(slots, len(self.slot_tokens))
+        self._caches.clear()
         fitting = int(self._cache_budget() / (self._bytes_per_token * length))
+        self._is_at_budget = fitting <= slots
         self._length, self.slot_tokens = length, [[] for _ in range(max(1, min(slots, fitting)))]
         return len(self.slot_tokens)
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -64,10 +65,9 @@ class Scheduler:
         """Complete the generations, and yield each one's key as it ends. Start only what `may_start`."""
         if not generations:
             return
-        # In this order, each prompt follows the one with which it shares most.
-        waiting = deque(sorted(generations, key=lambda key: generations[key].prompt))
         length = max(len(each.prompt) + self._token_limit(each) for each in generations.values())
-        slots = self.runner.reserve(min(self.batch_size, len(waiting)), length)
+        slots = self.runner.reserve(min(self.batch_size, len(generations)), length)
+        waiting = deque(self._in_order(generations))
         while True:
             feeds: list[Feed] = []
             for slot in self._rows:
@@ -80,6 +80,19 @@ class Scheduler:
             logits = self._forward(feeds)
             yield from self._advance([feed.slot for feed in feeds if feed.logits_wanted], logits)
 
+    def _in_order(self, generations: Mapping[int, Generation]) -> list[int]:
+        """Return the keys so that each prompt follows the one with which it shares most.
+
+        Each slot's nearest prompt goes first, or another would overwrite the earlier turns of its episode."""
+        keys = sorted(generations, key=lambda key: generations[key].prompt)
+        prompts, kept = [generations[key].prompt for key in keys], dict[int, int]()
+        for tokens in filter(None, self.runner.slot_tokens):
+            at = bisect_left(prompts, tokens)
+            neighbours = range(max(at - 1, 0), min(at + 1, len(keys)))
+            shared, nearest = max((_shared_length(tokens, prompts[near]), keys[near]) for near in neighbours)
+            kept[nearest] = max(shared, kept.get(nearest, 0))
+        return sorted(keys, key=lambda key: -kept.get(key, 0))
+
     def _token_limit(self, generation: Generation) -> int:
         return 1 if generation.choices else min(self.max_tokens, self.context_length - len(generation.prompt))
 
@@ -90,7 +103,7 @@ class Scheduler:
         """Give the generation a free slot, with the longest prefix that any slot has already read."""
         held, prompt = self.runner.slot_tokens, generation.prompt
         # The last token is always read, for its logits.
-        shared = [len(os.path.commonprefix([tokens, prompt[:-1]])) for tokens in held]  # noqa: RUF071
+        shared = [_shared_length(tokens, prompt[:-1]) for tokens in held]
         slot = max((slot for slot in range(len(held)) if slot not in self._rows), key=shared.__getitem__)
         source = slot if shared[slot] == max(shared) else shared.index(max(shared))
         start = shared[source] if self.runner.shares_prefixes else 0
@@ -151,3 +164,7 @@ class Scheduler:
                 tokens[at] = choices[int(probabilities.argmax())]
         chosen = log_probs.gather(1, tokens[:, None])[:, 0]
         return list(zip(tokens.tolist(), chosen.tolist(), strict=True))
+
+
+def _shared_length(first: list[int], second: list[int]) -> int:
+    return len(os.path.commonprefix([first, second]))  # noqa: RUF071
