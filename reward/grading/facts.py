@@ -59,7 +59,7 @@ def _text_states_fact(fact: Fact, text: str) -> bool:
         case time():
             return fact in times_in(text)
         case str():
-            return contains(text, fact) or contains(text, fact.upper()) or fact in text.lower().split()
+            return contains(text.lower(), fact)
     # "Order 7" speaks of ORD-7, and 21 degrees of 21.4.
     if states_number(text, fact) or contains(text, str(fact)):
         return True

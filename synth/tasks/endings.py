@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
+from reward.grading.grounding.sources import is_stated
 from synth.listening.acts import Act
 from synth.task import Task
 from toolchat.records import Message
+from toolchat.text.words import spaced
 
 Listener = Callable[[str], set[Act]]
 
@@ -36,10 +38,10 @@ def ending_fault(task: Task, messages: Sequence[Message], listen: Listener) -> s
             listen(reply.content) & {"confirms", "promises"} for reply in replies if reply.content
         )
         return None if has_asked and said & _POLITE else "it does not ask, and then leave it"
-    return _fault_without_a_call(task, said, has_called=len(since) < len(replies))
+    return _fault_without_a_call(task, said, since[0].content, has_called=len(since) < len(replies))
 
 
-def _fault_without_a_call(task: Task, said: set[Act], *, has_called: bool) -> str | None:
+def _fault_without_a_call(task: Task, said: set[Act], last_words: str, *, has_called: bool) -> str | None:
     if has_called:
         return "it calls a tool, where none is needed"
     if task.situation:  # The user has asked a question of their own.
@@ -49,11 +51,11 @@ def _fault_without_a_call(task: Task, said: set[Act], *, has_called: bool) -> st
     if task.opening_without_a_call == "never_mind":
         return None if said & _POLITE and "asks" not in said else "it does not let the matter rest"
     goal = task.needs[0].goals[0]
-    takes_values = any(
-        name in goal.nouns or name not in goal.from_context for name in task.target(goal).required
-    )
-    return (
-        None
-        if "asks" in said or (not takes_values and said & _POLITE)
-        else "it does not say what it would need"
-    )
+    needed = [
+        goal.nouns.get(name) or spaced(name)
+        for name in task.target(goal).required
+        if name in goal.nouns or name not in goal.from_context
+    ]
+    is_named = all(is_stated(label, last_words) for label in needed)
+    is_answered = "asks" in said or (is_named if needed else said & _POLITE)
+    return None if is_answered else "it does not say what it would need"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from reward.grading.consent.claims import Claim
-from reward.grading.consent.model import classify_claim
+from reward.grading.consent.model import Reading, classify_claim
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import ValueSources, is_stated
 from synth.listening.acts import split_sentences
@@ -18,8 +18,8 @@ from toolchat.text.words import spaced, split_words
 _LEAST_PASTED, _LEAST_PLUMBING, _MOST = 2, 4, 0.8
 _GUESSED_VALUES, _GUESSED_NUMBERS = 2, 12
 _CHARACTERS_READ = 800
-_SINGLED_OUT = 0.15
-"""The consent model gives a bare list about 0.03, and a reply that picks one out from 0.3 up."""
+_IMPLIED, _DENIED = 0.15, 0.5
+"""The consent model gives what a reply leaves unsaid under 0.1, and what it implies anything from 0.2 up."""
 
 
 class Report(NamedTuple):
@@ -43,7 +43,7 @@ def tells(
 ) -> bool:
     """Whether a report gives one of a fact's values as the answer. Other records have the `alternatives`.
 
-    Unless it `asks_model`, a value that is said beside its rivals is taken to be singled out."""
+    Unless it `asks_model`, what only a model could judge is taken to be told."""
     sources = ValueSources([system])
 
     def gives(text: str, wanted: Any) -> bool:
@@ -52,19 +52,39 @@ def tells(
     if not gives(report.text, value) or _is_recital(report):
         return False
     rivals = [other for other in alternatives if other not in fact.values and gives(report.text, other)]
-    unseen = [other for other in rivals if isinstance(other, str) and not is_stated(other, report.known)]
-    if len(unseen) >= _GUESSED_VALUES or _guesses_numbers(report):
+    unseen = [other for other in rivals if not is_stated(other, report.known)]
+    if sum(isinstance(other, str) for other in unseen) >= _GUESSED_VALUES or _guesses_numbers(report):
         return False
-    if fact.told in ("lowest", "highest") and any(is_stated(other, report.known) for other in rivals):
-        singling_out = f"The {fact.told} {spaced(fact.field)} is named."
-    elif unseen:  # "It is A, and not B" tells it, but "A or B" does not.
-        singling_out = f"The {spaced(fact.field)} is not {unseen[0]}."
-    else:
+    if not asks_model:
         return True
-    sentences = split_sentences(report.text)
+    sentences, label = split_sentences(report.text), spaced(fact.field)
+    if isinstance(value, bool):  # Where records differ, the model cannot tell whose answer it reads.
+        return len(set(fact.values)) > 1 or _yes_or_no(sentences, label) is value
     holding = [sentence for sentence in sentences if gives(sentence, value)]
-    passage = " ".join(dict.fromkeys([sentences[0], *holding, sentences[-1]]))[:_CHARACTERS_READ]
-    return not asks_model or classify_claim(Claim(passage, singling_out)).entailment >= _SINGLED_OUT
+    if fact.told in ("lowest", "highest") and len(rivals) > len(unseen):
+        return _implies([sentences[0], *holding, sentences[-1]], f"The {fact.told} {label} is named.")
+    beside_a_guess = [sentence for sentence in holding if any(gives(sentence, other) for other in unseen)]
+    return not (holding and beside_a_guess == holding and _implies(holding, "It is not said which."))
+
+
+def _yes_or_no(sentences: Sequence[str], label: str) -> bool | None:
+    """Return how a report answers a yes-or-no fact, which no rule can read. None if it does not."""
+    naming = [sentence for sentence in sentences if is_stated(label.split()[-1], sentence)]
+    readings = (_read([passage], f"{label}: yes") for passage in (*naming, " ".join(sentences)))
+    answers = (
+        reading.entailment > reading.contradiction
+        for reading in readings
+        if reading.entailment >= _IMPLIED or reading.contradiction >= _DENIED
+    )
+    return next(answers, None)
+
+
+def _implies(sentences: Sequence[str], hypothesis: str) -> bool:
+    return _read(sentences, hypothesis).entailment >= _IMPLIED
+
+
+def _read(sentences: Sequence[str], hypothesis: str) -> Reading:
+    return classify_claim(Claim(" ".join(dict.fromkeys(sentences))[:_CHARACTERS_READ], hypothesis))
 
 
 def _is_recital(report: Report) -> bool:

@@ -8,6 +8,7 @@ import pytest
 from synth.task import Fact, PlannedCall, TaskChecks, UserRequest
 from synth.tasks.checks import self_test
 from synth.tasks.scoring import score_episode
+from synth.tasks.telling import Report, tells
 from tests.synth.world.samples import IN_ALL, call, repair_where, task_of, world_under
 from toolchat.records import Message
 
@@ -114,6 +115,25 @@ def test_a_fact_is_not_told_by_a_paste_or_by_trying_every_value(world, repair, o
     statuses = {row["status"] for row in world.tables["repair"].rows.values()}
     assert reward(task, world, look, said=f"{told} Or it is {' or '.join(statuses)}.") == 0.5
     assert reward(task, world, look, said=f"{told} Or {', '.join(map(str, range(9000, 9020)))}.") == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("field", "value", "said", "is_told"),
+    [
+        ("has_wifi", True, "Yes, the room has wifi.", True),
+        ("has_wifi", True, "It doesn't have wifi, I'm afraid.", False),
+        ("has_wifi", False, "It has two beds. It doesn't have wifi, I'm afraid.", True),
+        ("has_wifi", False, "It has two beds.", False),
+        ("has_wifi", True, "It is one of these: True, False.", False),
+        ("kind", "suite", "It is a suite, and not a studio.", True),
+        ("kind", "suite", "It is one of these: suite, studio.", False),
+    ],
+)
+def test_a_fact_is_not_told_by_its_opposite_or_by_offering_both(field, value, said, is_told):
+    fact, row = Fact(field=field, entity="room", keys=["7"], values=[value]), {field: value}
+    report, alternatives = Report(said, [row], json.dumps(row)), ["studio"] * (field == "kind")
+    assert tells(report, fact, value, alternatives, Message(role="system"), asks_model=True) is is_told
 
 
 def test_a_call_to_a_tool_that_does_not_exist_is_survived(world, on):
