@@ -84,7 +84,7 @@ def recites_the_world(environment: Environment, task: Task, conversation: list[J
     assert task.checks
     tables = environment.simulation.world.tables
     wanted = [(fact.entity, fact.field) for fact in task.checks.facts]
-    fields = wanted or [(name, table.entity.key) for name, table in tables.items()][:1]
+    fields = wanted or [(name, table.entity.key) for name, table in tables.items() if table.rows][:1]
     values = (row.get(field) for entity, field in fields for row in tables[entity].rows.values())
     listed = ", ".join(dict.fromkeys(map(str, values)))[:40_000]
     actions = [turn.action for turn in environment.simulation.solution(task).turns]

@@ -40,7 +40,7 @@ def train_and_promote(
     rewarder = partial(rewards.load_rewarder, config.grading, reward_model, student.train.reward_model_weight)
     if not (result := training.train_student(student, data, rewarder, config.seed, candidate)):
         return None
-    OutputWriter(work).write_lines(work / METRICS_FILE, [result.facts.model_dump_json(indent=1)])
+    _write_metrics(result, work)
     cases = [case for dialogue in validation for case in dialogue.cases()]
     tasks = data.simulation.tasks_of("validation") if data.simulation else []
 
@@ -57,10 +57,10 @@ def train_and_promote(
             raise WorkError(f"No validation prompt got a reply, so {candidate} was not promoted. {remedy}")
         describe = _describe_tasks if tasks else _describe_steps
         report = f"On validation, the new student {describe(new)}, and {current.model} {describe(old)}."
-        facts = result.facts.model_copy(
-            update={"tasks_passed": (old.accuracy, new.accuracy) if tasks else None}
-        )
-        result = result._replace(facts=facts)
+        if tasks:
+            passed = {"tasks_passed": (old.accuracy, new.accuracy)}
+            result = result._replace(facts=result.facts.model_copy(update=passed))
+            _write_metrics(result, work)
         if not new.is_no_worse_than(old):
             raise WorkError(f"{report} So it was not promoted, and is saved in {candidate}.")
         console.print(report)
@@ -99,6 +99,10 @@ def as_pair(preference: Preference, policy: Sequence[Rule]) -> Pair | Reject:
         gap=preference.gap,
         faults=(preference.kind,),
     )
+
+
+def _write_metrics(result: training.StudentTrainingResult, work: Path) -> None:
+    OutputWriter(work).write_lines(work / METRICS_FILE, [result.facts.model_dump_json(indent=1)])
 
 
 def _describe_tasks(metrics: ValidationMetrics) -> str:

@@ -59,7 +59,7 @@ def test_the_official_clients_each_play_a_whole_task_against_the_command(stored,
 
 
 def test_of_two_hundred_episodes_at_once_none_sees_anothers_state(support):
-    """All cancel the same order. It works once in each state."""
+    """All cancel the same order twice. A state numbers its own records, so a shared one would show in the ids."""
     task = next(
         task
         for task in support.tasks.values()
@@ -96,7 +96,7 @@ def test_of_two_hundred_episodes_at_once_none_sees_anothers_state(support):
 
     with serving(support) as url:
         [first], [second] = asyncio.run(play_all(url))
-    assert "error" not in first and "error" in second
+    assert "error" not in first and first != second
 
 
 def test_bad_input_gets_an_error_and_the_connection_goes_on(short):
