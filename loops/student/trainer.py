@@ -70,8 +70,10 @@ class _ProgressAndStopCallback(TrainerCallback):
         step, loss = state.global_step, state.log_history[-1].get("loss")
         if loss is not None and not math.isfinite(loss):
             raise _divergence_error()
-        if loss is not None and step % max(state.max_steps // _REPORTS, _REPORTS) == 0 and not ranks.rank():
-            rewards = [entry["reward"] for entry in state.log_history[-_REPORTS:] if "reward" in entry]
+        least_steps = 1 if "reward" in state.log_history[-1] else _REPORTS  # A step that samples is slow.
+        every = max(state.max_steps // _REPORTS, least_steps)
+        if loss is not None and step % every == 0 and not ranks.rank():
+            rewards = [entry["reward"] for entry in state.log_history[-every:] if "reward" in entry]
             figure = f"reward {fmean(rewards):.3f}" if rewards else f"loss {loss:.3f}"
             console.print(f"  step {step:,} of {state.max_steps:,}, {figure}")
 

@@ -24,7 +24,7 @@ _GPU_CACHE_SHARE = 0.5
 """Of the memory that the weights leave free."""
 _MIN_TOKENS_FOR_A_THREAD = 32
 _LENGTH_STEP = 256
-"""Slots grow in steps, since growing them forgets what they hold."""
+"""Slots grow in steps, since growing copies what they hold."""
 
 
 def can_pack(model: Any) -> bool:
@@ -58,16 +58,27 @@ class PackedRunner:
         self._bytes_per_token = self._measure_bytes_per_token()
 
     def reserve(self, slots: int, length: int) -> int:
-        """Return how many sequences fit. What the slots hold is kept if they are large and many enough."""
+        """Return how many sequences fit. The slots keep what they hold, so an episode is not read again."""
         length = math.ceil(length / _LENGTH_STEP) * _LENGTH_STEP
         is_full = length == self._length and self._is_at_budget
         if is_full or (length <= self._length and slots <= len(self.slot_tokens)):
             return min(slots, len(self.slot_tokens))
-        self._caches.clear()
-        fitting = int(self._cache_budget() / (self._bytes_per_token * length))
-        self._is_at_budget = fitting <= slots
-        self._length, self.slot_tokens = length, [[] for _ in range(max(1, min(slots, fitting)))]
-        return len(self.slot_tokens)
+        fitting = max(1, int(self._cache_budget() / (self._bytes_per_token * length)))
+        count = min(max(slots, len(self.slot_tokens)), fitting)
+        kept = [tokens[:length] for tokens in self.slot_tokens[:count]]
+        self._length, self._is_at_budget = length, count == fitting
+        self.slot_tokens = [*kept, *([] for _ in range(count - len(kept)))]
+        for layer in list(self._caches):  # One at a time, so that the cache is never held twice.
+            self._move(layer, kept)
+        return min(slots, count)
+
+    @torch.inference_mode()
+    def _move(self, layer: torch.nn.Module, kept: Sequence[Sequence[int]]) -> None:
+        """Allocate a layer's cache in the new size, and copy each slot's kept tokens into it."""
+        old = self._caches.pop(layer)
+        for source, target in zip(old, self._cache_of(layer, *(stored[0] for stored in old)), strict=True):
+            for slot, tokens in enumerate(kept):
+                target[slot, :, : len(tokens)] = source[slot, :, : len(tokens)]
 
     @torch.inference_mode()
     def forward(self, feeds: Sequence[Feed]) -> torch.Tensor:
@@ -87,7 +98,7 @@ class PackedRunner:
         """Return a layer's cached keys and values. They are allocated in the shape of its first ones."""
         if layer not in self._caches:
             # A CPU reads only what was written, so the rest takes no memory. A GPU reads the padding too.
-            allocate = torch.empty if self._device.type == "cpu" else torch.zeros
+            allocate = torch.zeros if is_grouped_on(self._device) else torch.empty
             keys, values = (
                 allocate(
                     (len(self.slot_tokens), states.shape[0], self._length, states.shape[2]),
@@ -103,13 +114,16 @@ class PackedRunner:
         if self._device.type == "cpu":
             return _CPU_CACHE_BYTES
         torch.cuda.empty_cache()
-        return _GPU_CACHE_SHARE * torch.cuda.mem_get_info(self._device)[0]
+        return _GPU_CACHE_SHARE * (torch.cuda.mem_get_info(self._device)[0] + self._cached_bytes())
+
+    def _cached_bytes(self) -> int:
+        return sum(stored.nbytes for pair in self._caches.values() for stored in pair)
 
     def _measure_bytes_per_token(self) -> int:
         """Return what one token takes in the cache. Configs name the widths in too many ways to tell."""
         self._length, self.slot_tokens = 1, [[]]
         self.forward([Feed(0, 0, [0])])
-        return sum(stored.nbytes for pair in self._caches.values() for stored in pair)
+        return self._cached_bytes()
 
 
 class _PackedBatch:

@@ -102,6 +102,17 @@ def test_replies_are_those_of_plain_transformers(family):
             assert_greedy(plain, generation)
 
 
+def test_an_episodes_earlier_turns_are_not_read_again_when_it_outgrows_its_slot():
+    runner, plain, rng = Engine(random_model("llama")).runner, random_model("llama"), Random(0)
+    prompts = [rng.choices(range(3, VOCABULARY), k=200) for _ in range(3)]
+    generate(runner, prompts, tokens_per_step=256)
+    steps = record_feeds(runner)
+    longer = [[5], *([*prompt, *[4] * 100] for prompt in prompts)]
+    for generation in generate(runner, longer, tokens_per_step=256):
+        assert_greedy(plain, generation)
+    assert sum(len(feed.tokens) for feeds in steps for feed in feeds) <= 1 + 3 * 100 + 4 * 6
+
+
 @pytest.mark.parametrize("family", ["llama", "gemma3_text"])
 def test_rows_that_decode_as_one_group_as_on_a_gpu_get_the_same_replies(family, monkeypatch):
     monkeypatch.setattr(packing, "is_grouped_on", lambda _: True)
