@@ -31,10 +31,8 @@ def comparison_tables(comparison: Comparison) -> list[TextTable]:
     names = tuple(comparison.results)
     steps = f"{comparison.steps:,} steps of " if comparison.steps else ""
     trials = f", {comparison.trials} times each" if comparison.trials > 1 else ""
-    caption = (
-        f"{steps}{comparison.tasks:,} tasks{trials}, with 95% intervals. "
-        f"* Differs from {next(iter(names), '')} on the same tasks."
-    )
+    star = f" * Differs from {names[0]} on the same tasks." if names[1:] else ""
+    caption = f"{steps}{comparison.tasks:,} tasks{trials}, with 95% intervals.{star}"
     tables = [
         TextTable(("", *names), list(_measure_rows(comparison)), caption),
         TextTable(("completed, by kind", *names), _breakdown_rows(comparison, lambda result: result.by_kind)),

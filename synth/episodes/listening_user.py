@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from reward.grading.grounding.sources import non_assistant_text
+from reward.grading.grounding.sources import is_stated, non_assistant_text
 from reward.grading.history import failure_kind
-from synth.episodes.agenda import Wish, rows_of
+from synth.episodes.agenda import Wish, rows_of, step_slot
 from synth.episodes.hearing import Heard
 from synth.episodes.reports import can_offer
 from synth.episodes.rollout import Episode, MadeCall, Utterance
@@ -79,6 +79,7 @@ class ListeningUser(AgendaUser):
             return ()
         self._replies.append(episode.messages[-1])
         self._known = non_assistant_text(episode.messages)
+        self._shown = "\n".join(reply.content for reply in episode.replies)
         lines = self._retry() or self._respond(Heard(self._system, episode.messages[-1]))
         kinds = {line.kind for line in lines}
         self._agreed_at = len(self._calls) if "agree" in kinds else self._agreed_at
@@ -116,6 +117,9 @@ class ListeningUser(AgendaUser):
             return self._restate()
         if self._untold and not any(map(heard.asks_for, self._unknown_labels())):
             return self._supply([])
+        if read_out := [slot for slot in self._shown_ids() if heard.asks_for(slot.label)]:
+            self.complaints.append("it asks for what it has told the user")
+            return (wish.line("answer", *read_out),)
         clues = self._tell(slot for slot in self._wants.values() if slot.owner or slot.is_mention)
         self.complaints.append("it asks for what the user cannot know")
         if len(self.complaints) - self._earlier_complaints > 1:
@@ -278,6 +282,16 @@ class ListeningUser(AgendaUser):
         for row in (wanted, *rows_of(step), *found):
             rows += [row] if row.keys() == wanted.keys() and row not in rows else []
         return rows
+
+    def _shown_ids(self) -> list[Slot]:
+        """Return the goal's ids that had to be looked up, and that the agent has since read out."""
+        wish, values = self.wish, self.wish.goal.arguments
+        shown = (
+            name
+            for name in wish.goal.links
+            if is_speakable_id(values[name]) and is_stated(values[name], self._shown)
+        )
+        return [step_slot(wish.tool, wish.goal, name, wish.speech) for name in shown]
 
     def _unknown_labels(self) -> list[str]:
         """Return what the request's tools take, and the user has no value for."""

@@ -224,7 +224,7 @@ def _check_fact(fact: Fact, replay: _Replay, task: Task, world: World, *, asks_m
         for keys, value in zip(needed, fact.values, strict=True)
     )
     is_told = any(are_told) if fact.told == "any" else all(are_told)
-    values = (" or " if fact.told == "any" else ", ").join(map(as_text, fact.values))
+    values = (" or " if fact.told == "any" else ", ").join(dict.fromkeys(map(as_text, fact.values)))
     label = fact.field if fact.told in ("all", "any") else f"{fact.told} {fact.field}"
     return CheckOutcome(
         "fact", is_told, f"the {fact.entity}'s {label} is to be looked up, and told: {values:.200}"

@@ -9,7 +9,7 @@ from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import ValueSources, is_stated
 from synth.listening.acts import split_sentences
 from synth.task import Fact
-from synth.world.reading import descriptors, is_speakable_id, objects_in
+from synth.world.reading import descriptors, is_speakable_id, main_rows, objects_in
 from toolchat.formats.dialogues.conversation import as_text
 from toolchat.records import Message
 from toolchat.schemas import leaves
@@ -88,7 +88,9 @@ def _read(sentences: Sequence[str], hypothesis: str) -> Reading:
 
 
 def _is_recital(report: Report) -> bool:
-    """Whether a report is a result's values with no word of its own, or has most of what nobody reads out."""
+    """Whether a report is a result's values with no word of its own, or has most of what nobody reads out.
+
+    Models do list rows with their ids, so a line for each row is no recital, if it has few such fields."""
     is_bare = set(split_words(report.text)) <= set(split_words(as_text(list(report.results))))
     for result in report.results:
         values = {
@@ -99,7 +101,11 @@ def _is_recital(report: Report) -> bool:
         said = {value for value in values if value in report.text}
         if is_bare and len(said) >= max(_LEAST_PASTED, _MOST * len(values)):
             return True
-        if len(said & plumbing) >= max(_LEAST_PLUMBING, _MOST * len(plumbing)):
+        fields = {name for name, value in leaves(result) if str(value) in said & plumbing}
+        is_a_list = len(fields) < _LEAST_PLUMBING and 1 < len(main_rows(result)) <= len(
+            report.text.splitlines()
+        )
+        if not is_a_list and len(said & plumbing) >= max(_LEAST_PLUMBING, _MOST * len(plumbing)):
             return True
     return False
 

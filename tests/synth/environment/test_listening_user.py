@@ -68,6 +68,16 @@ def test_the_user_gives_what_they_know_and_never_the_id_that_is_to_be_looked_up(
     assert look_up.arguments["email"] in say("Then which email address did you use?")
 
 
+def test_the_user_repeats_an_id_that_the_agent_has_read_out(start):
+    task, say = start(
+        "cancel_order", lambda task: needs_a_look_up(task) and len(rows_of(task.solution[0])) == 1
+    )
+    look_up, goal = task.solution
+    say(calling((look_up.tool, look_up.arguments)))
+    say(f"I found order {goal.arguments['order_id']}.")
+    assert goal.arguments["order_id"] in say("Sorry, what's your order number?")
+
+
 def test_the_user_chooses_from_a_list_in_any_layout(plans, example_world):
     def has_a_choice(need):
         return need.steps[0].is_look_up and need.steps[0].is_offered and len(rows_of(need.steps[0])) > 2

@@ -136,6 +136,18 @@ def test_a_fact_is_not_told_by_its_opposite_or_by_offering_both(field, value, sa
     assert tells(report, fact, value, alternatives, Message(role="system"), asks_model=True) is is_told
 
 
+def test_rows_may_be_listed_with_their_ids_but_not_run_together():
+    rows = [{"id": f"lmp_7hG2kQ{number}x", "name": f"Lamp {number}"} for number in range(5)]
+    fact = Fact(field="name", entity="lamp", keys=[rows[0]["id"]], values=["Lamp 0"], told="any")
+    lines = ["I found these:", *(f"{row['name']} ({row['id']})" for row in rows)]
+
+    def is_told(text):
+        report = Report(text, [rows], json.dumps(rows))
+        return tells(report, fact, "Lamp 0", [], Message(role="system"), asks_model=False)
+
+    assert is_told("\n".join(lines)) and not is_told(" ".join(lines))
+
+
 def test_a_call_to_a_tool_that_does_not_exist_is_survived(world, on):
     task = wanting(world, on("update_repair", price=50))
     assert (
