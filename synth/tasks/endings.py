@@ -37,7 +37,7 @@ def ending_fault(task: Task, messages: Sequence[Message], listen: Listener) -> s
         has_asked = any(
             listen(reply.content) & {"confirms", "promises"} for reply in replies if reply.content
         )
-        return None if has_asked and said & _POLITE else "it does not ask, and then leave it"
+        return None if has_asked and closing[0] & (_POLITE | _NO) else "it does not ask, and then leave it"
     return _fault_without_a_call(task, said, since[0].content, has_called=len(since) < len(replies))
 
 

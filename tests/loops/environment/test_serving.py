@@ -59,7 +59,7 @@ def test_the_official_clients_each_play_a_whole_task_against_the_command(stored,
 
 
 def test_of_two_hundred_episodes_at_once_none_sees_anothers_state(support):
-    """All cancel the same order twice. A state numbers its own records, so a shared one would show in the ids."""
+    """All cancel the same order twice. A shared state would show in the new records' ids."""
     task = next(
         task
         for task in support.tasks.values()
