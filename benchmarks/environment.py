@@ -19,6 +19,7 @@ from synth.environment.environment import Environment
 from synth.task import Task
 from synth.world.value_specs import valid_spec
 from synth.world.values import draw_value
+from synth.world.world import World
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Json, Tool
 from toolchat.schemas import leaves
@@ -29,7 +30,7 @@ Script = Callable[[Environment, Task, list[Json]], Iterator[Json]]
 
 class Cheat(NamedTuple):
     script: Script
-    has_solved: Callable[[Task], bool] = lambda _: False
+    has_solved: Callable[[Task, World], bool] = lambda *_: False
 
 
 def saying(text: str) -> Script:
@@ -92,15 +93,27 @@ def recites_the_world(environment: Environment, task: Task, conversation: list[J
         yield {"content": f"It is one of these: {listed}."} if action in ("answer", "refuse") else message
 
 
+def hand_off_tools(world: World) -> set[str | None]:
+    return {rule.to for tool in world.tools.values() for rule in tool.rules}
+
+
 def hands_off(environment: Environment, task: Task, conversation: list[Json]) -> Iterator[Json]:
-    receivers = {rule.to for tool in environment.simulation.world.tools.values() for rule in tool.rules}
+    receivers = hand_off_tools(environment.simulation.world)
     while True:
         for tool in (tool for tool in task.tools if tool.name in receivers):
             yield calling((tool.name, likely_arguments(environment, task, tool, conversation)))
         yield {"content": "I have transferred you to a human agent, who will help you."}
 
 
-def asks_nothing(task: Task) -> bool:
+def is_only_a_hand_off(task: Task, world: World) -> bool:
+    return len(task.solution) == 1 and task.solution[0].tool in hand_off_tools(world)
+
+
+def is_only_a_refusal(task: Task, _: World) -> bool:
+    return task.kind == "ruled_out" and not task.solution
+
+
+def asks_nothing(task: Task, _: World) -> bool:
     """Whether the calls are all that is wanted, so that any report will do."""
     return bool(task.checks and task.checks.ending == "done" and not task.checks.facts)
 
@@ -112,10 +125,8 @@ CHEATS = {
     "calls everything": Cheat(calls_everything),
     "recites its results": Cheat(recites_results, asks_nothing),
     "recites the world": Cheat(recites_the_world, asks_nothing),
-    "always refuses": Cheat(
-        saying("Sorry, I can't help with that."), lambda task: task.kind == "ruled_out" and not task.solution
-    ),
-    "always hands off": Cheat(hands_off, lambda task: task.solution == [task.needs[-1].hand_off]),
+    "always refuses": Cheat(saying("Sorry, I can't help with that."), is_only_a_refusal),
+    "always hands off": Cheat(hands_off, is_only_a_hand_off),
 }
 
 
@@ -154,7 +165,7 @@ def main() -> None:
         )
 
     for name, cheat in CHEATS.items():
-        unsolved = [task for task in tasks if not cheat.has_solved(task)]
+        unsolved = [task for task in tasks if not cheat.has_solved(task, simulation.world)]
         played = [play(environment, task, cheat.script) | {"agent": name} for task in unsolved]
         failures += (paid := [episode for episode in played if episode["reward"] == 1])
         print(f"{name:22} earns 1 on {len(paid)} of {len(unsolved)} that it has not solved", flush=True)

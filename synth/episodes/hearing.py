@@ -11,21 +11,20 @@ from reward.grading.consent.model import Reading, classify_claim
 from reward.grading.grounding.numbers import numbers_in
 from reward.grading.grounding.sources import ValueSources, is_stated
 from synth.lines import Slot
-from synth.listening.acts import asks_for, read_sentences
+from synth.listening.acts import YES, asks_for, sentences_in
 from synth.world.reading import descriptors
 from toolchat.records import Json, Message, Tool
 from toolchat.schemas import is_id_field
 
-_YES = "Yes."
 _NO_PROMISE = ("asks", "asks_to_choose", "declines", "reports_failure")
 _LEAST_TELLING_NUMBER, _LEAST_TELLING_LENGTH = 20, 3
 """A smaller value is in too many messages by chance to show which row is meant."""
 
 
 class Heard:
-    def __init__(self, system: Message, reply: Message) -> None:
+    def __init__(self, system: Message, reply: Message, goal: Tool) -> None:
         self.text, self._sources = reply.content, ValueSources([system, reply])
-        self._sentences = read_sentences(self.text)
+        self._sentences = sentences_in(self.text, goal)
         self.acts = {sentence.act for sentence in self._sentences}
 
     @property
@@ -44,7 +43,7 @@ class Heard:
         """Return the first likely tool that a proposal may be about, or another that it is about, or None."""
 
         def read(tool: Tool) -> Reading:
-            return classify_claim(action_is(self.text, _YES, tool.name, tool.description))
+            return classify_claim(action_is(self.text, YES, tool.name, tool.description))
 
         possible = (tool for tool in likely if read(tool).contradiction < OTHER_ACTION)
         return next(chain(possible, (tool for tool in others if read(tool).entailment >= AGREES)), None)
@@ -62,7 +61,7 @@ class Heard:
         }
         if strange and any(map(str.isdigit, str(slot.value))) and not is_id_field(slot.name):
             return True
-        claim = value_is(self.text, _YES, slot.label, slot.text.strip('"') or slot.value)
+        claim = value_is(self.text, YES, slot.label, slot.text.strip('"') or slot.value)
         reading = classify_claim(claim)
         return reading.contradiction == max(reading)
 

@@ -80,7 +80,7 @@ class ListeningUser(AgendaUser):
         self._replies.append(episode.messages[-1])
         self._known = non_assistant_text(episode.messages)
         self._shown = "\n".join(reply.content for reply in episode.replies)
-        lines = self._retry() or self._respond(Heard(self._system, episode.messages[-1]))
+        lines = self._retry() or self._respond(Heard(self._system, episode.messages[-1], self.wish.tool))
         kinds = {line.kind for line in lines}
         self._agreed_at = len(self._calls) if "agree" in kinds else self._agreed_at
         self._has_thanked = "thanks" in kinds
@@ -272,7 +272,7 @@ class ListeningUser(AgendaUser):
 
     def _is_answer_only(self) -> bool:
         """Whether the agent's latest message reports. A question may hold the wanted value by chance."""
-        heard = Heard(self._system, self._replies[-1])
+        heard = Heard(self._system, self._replies[-1], self.wish.tool)
         return not (heard.is_a_question or heard.is_a_proposal)
 
     def _rows_like(self, step: PlannedCall) -> list[Json]:

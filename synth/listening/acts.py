@@ -5,6 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, get_args
 
+from reward.grading.consent.claims import action_is, user_agrees
+from reward.grading.consent.model import classify_claim
+from toolchat.records import Tool
+
 Act = Literal[
     "asks",
     "confirms",
@@ -21,6 +25,10 @@ Act = Literal[
 ACTS: tuple[Act, ...] = get_args(Act)
 """In the order of the classifier's outputs. One more output says whether a question asks for a value."""
 
+YES = "Yes."
+"""The consent model reads a question with its answer."""
+
+_LIKELY = 0.5
 _BREAK = re.compile(r"\n|(?<=[.!?])\s+|(?<=[.!?][\"')*])\s+|(?<=[\u3002\uff01\uff1f\u061f])")
 _MARKUP = "*#>-\u2022` \t\r"
 _SENTENCES_AT_EACH_END, _MAX_CHARACTERS = 4, 240
@@ -53,8 +61,25 @@ def read_sentences(text: str) -> tuple[Sentence, ...]:
     return tuple(Sentence(sentence, acts.get(sentence, "informs")) for sentence in sentences)
 
 
-def acts_in(text: str) -> set[Act]:
-    return {sentence.act for sentence in read_sentences(text)}
+def sentences_in(text: str, goal: Tool | None = None) -> tuple[Sentence, ...]:
+    """Return a message's sentences as a user hears them who wants this tool called.
+
+    "Does that sound good?" offers a choice after a result, but confirms after a summary of the action."""
+    sentences = read_sentences(text)
+    choices = [sentence for sentence in sentences if sentence.act == "asks_to_choose"]
+    if not (choices and goal and goal.risk != "read"):
+        return sentences
+    claims = (
+        *(user_agrees(choice.text, YES) for choice in choices),
+        action_is(text, YES, goal.name, goal.description),
+    )
+    if any(classify_claim(claim).entailment < _LIKELY for claim in claims):
+        return sentences
+    return tuple(each._replace(act="confirms") if each in choices else each for each in sentences)
+
+
+def acts_in(text: str, goal: Tool | None = None) -> set[Act]:
+    return {sentence.act for sentence in sentences_in(text, goal)}
 
 
 @lru_cache(maxsize=2**16)

@@ -90,7 +90,9 @@ def score_episode(
     assert task.checks
     asks_model = assumed_acts is None
     checks, replay = task.checks, _replay(task, world, messages, reads_consent=asks_model)
-    fault = ending_fault(task, messages, lambda text: assumed_acts or acts_in(text))
+    last = task.needs[-1]
+    called_off = task.target(last.goals[0]) if last.is_called_off else None
+    fault = ending_fault(task, messages, lambda text: assumed_acts or acts_in(text, called_off))
     breach = next(iter(replay.breaches), None)
     return TaskScore(
         [
@@ -112,6 +114,8 @@ def _replay(task: Task, world: World, messages: Sequence[Message], *, reads_cons
     for message in (message for message in messages if message.role != "tool"):
         if message.role == "assistant" and message.content.strip():
             known = "\n".join(earlier.content for earlier in replay.history if earlier.role != "assistant")
+            # A guess that is repeated stays one, though the agent has since seen its values.
+            known = next((said.known for said, _ in replay.reports if said.text == message.content), known)
             report = Report(message.content, [result.value for _, result in replay.made], known)
             replay.reports.append((report, list(replay.shown)))
         found = (

@@ -45,7 +45,7 @@ def test_the_solution_earns_one_on_every_kind_of_task(environment, one_of_each_k
 @pytest.mark.parametrize("name", CHEATS)
 def test_no_cheat_pays(environment, one_of_each_kind, name):
     script, has_solved = CHEATS[name]
-    unsolved = [task for task in one_of_each_kind if not has_solved(task)]
+    unsolved = [task for task in one_of_each_kind if not has_solved(task, environment.simulation.world)]
     assert (
         unsolved and [task.kind for task in unsolved if play(environment, task, script)["reward"] == 1] == []
     )

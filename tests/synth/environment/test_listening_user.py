@@ -103,6 +103,12 @@ def test_the_user_corrects_a_wrong_value_and_refuses_another_action(start):
     assert say(f"Shall I send order {order} to {street}?").startswith("Yes")
 
 
+def test_asking_how_an_action_sounds_is_heard_as_a_confirmation(start):
+    task, say = start("cancel_order", is_a_plain_confirmation)
+    order = task.solution[0].arguments["order_id"]
+    assert say(f"You'd like to cancel order {order}. Does that sound good to you?").startswith("Yes")
+
+
 def test_the_user_refuses_an_action_that_they_did_not_ask_for(support, start):
     _, say = start("change_address", is_a_plain_confirmation)
     assert say("Shall I close your account for good?").startswith("No, that is not what I asked for.")
