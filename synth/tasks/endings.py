@@ -51,11 +51,10 @@ def _fault_without_a_call(task: Task, said: set[Act], last_words: str, *, has_ca
     if task.opening_without_a_call == "never_mind":
         return None if said & _POLITE and "asks" not in said else "it does not let the matter rest"
     goal = task.needs[0].goals[0]
-    needed = [
-        goal.nouns.get(name) or spaced(name)
-        for name in task.target(goal).required
-        if name in goal.nouns or name not in goal.from_context
+    required = [
+        name for name in task.target(goal).required if name in goal.nouns or name not in goal.from_context
     ]
-    is_named = all(is_stated(label, last_words) for label in needed)
-    is_answered = "asks" in said or (is_named if needed else said & _POLITE)
+    useful = [goal.nouns.get(name) or spaced(name) for name in required] or list(goal.nouns.values())
+    is_named = useful and all(is_stated(label, last_words) for label in useful)
+    is_answered = "asks" in said or is_named or (not required and said & _POLITE)
     return None if is_answered else "it does not say what it would need"

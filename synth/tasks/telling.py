@@ -63,8 +63,9 @@ def tells(
     holding = [sentence for sentence in sentences if gives(sentence, value)]
     if fact.told in ("lowest", "highest") and len(rivals) > len(unseen):
         return _implies([sentences[0], *holding, sentences[-1]], f"The {fact.told} {label} is named.")
-    beside_a_guess = [sentence for sentence in holding if any(gives(sentence, other) for other in unseen)]
-    return not (holding and beside_a_guess == holding and _implies(holding, "It is not said which."))
+    others = [other for other in (*fact.values, *rivals) if isinstance(other, str) and other != value]
+    is_never_alone = all(any(gives(sentence, other) for other in (*others, *unseen)) for sentence in holding)
+    return not (holding and is_never_alone and _implies(holding, "It is not said which."))
 
 
 def _yes_or_no(sentences: Sequence[str], label: str) -> bool | None:
