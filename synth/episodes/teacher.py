@@ -65,7 +65,9 @@ class Teacher:
         if not message.content.strip():
             raise DialogueRejected("teacher_failed", "its reply was empty")
         has_results = episode.messages[-1].role == "tool"
-        return Utterance(message, turn=self._label(Heard(episode.messages[0], message), has_results))
+        return Utterance(
+            message, turn=self._label(Heard(episode.messages[0], message, self.user.wish.tool), has_results)
+        )
 
     def _label(self, heard: Heard, has_results: bool) -> Turn:
         user, wish = self.user, self.user.wish

@@ -150,15 +150,17 @@ class Transport:
         """Return the failure for an HTTP error. Raise `ServerUnusable` for a bad key or no credit."""
         status, text = response.status, response.data.decode(errors="replace")
         said = self._redact(text.replace(self._key, MASK) if self._key else text)
+        reason = f"HTTP {status} {said[:_SHOWN_CHARACTERS]}"
         # A 403 may also be one request's fault, as when a filter refuses its text.
         if status == 401 or (status == 403 and "key" in said.lower()):
-            raise ServerUnusable(f"{shown_url(server.url)} refused the key", self._key_remedy)
+            raise ServerUnusable(
+                f"{shown_url(server.url)} refused the key ({' '.join(reason.split())})", self._key_remedy
+            )
         if status == 402 or "insufficient_quota" in said:
             cause = f"{shown_url(server.url)} says that the account is out of credit"
             raise ServerUnusable(cause, "Add some, and resume.")
         if seconds := min(_retry_after(response), MAX_RETRY_AFTER_SECONDS):
             server.quiet_until = max(server.quiet_until, time.monotonic() + seconds)
-        reason = f"HTTP {status} {said[:_SHOWN_CHARACTERS]}"
         return HttpFailure(reason=reason, blame=_blame(status, text), status=status, text=said)
 
 

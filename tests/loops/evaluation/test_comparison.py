@@ -207,7 +207,7 @@ def test_tasks_from_a_config_alone_tell_models_apart_and_one_that_is_down_stops_
     assert (status, servers["idle"].requests) == (0, []) and "Cost: good" in notes
     status, shown, notes = command("compare", agent, *options)
     assert status == 1 and "This key has expired." in notes and "pass^2" in shown and "by tool" in shown
-    assert servers["idle"].requests[-1]["max_completion_tokens"] == CompareSettings().max_tokens
+    assert servers["idle"].requests[-1]["max_tokens"] == CompareSettings().max_tokens
 
     comparison = json.loads((tmp_path / "out/comparison.json").read_text())
     good, idle = comparison["results"].values()

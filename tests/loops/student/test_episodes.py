@@ -4,8 +4,9 @@ import json
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 import torch
@@ -17,6 +18,7 @@ import toolhone
 from loops.settings.student import StudentSettings, TrainSettings
 from loops.student import rewards, sampling, training
 from loops.student.episode_tokens import EpisodeTokens
+from loops.student.rollouts import Rollouts
 from loops.student.training_data import TrainingData
 from reward.grading.rules import DEFAULTS
 from reward.model import ranks
@@ -162,6 +164,19 @@ class TestTraining:
             load_file(tmp_path / name / "student/model.safetensors") for name in ("ours", "theirs")
         )
         assert max((ours[name] - theirs[name]).abs().mean() for name in ours) < 1e-6
+
+    def test_the_student_moves_towards_what_is_rewarded(self, teach, monkeypatch):
+        roll_out = Rollouts.__call__
+
+        def paying_for_even_tokens(*arguments):
+            rows = roll_out(*arguments)
+            own = map(compress, rows["completion_ids"], rows["env_mask"])
+            return rows | {"earned": [fmean(token % 2 == 0 for token in tokens) for tokens in own]}
+
+        monkeypatch.setattr(Rollouts, "__call__", paying_for_even_tokens)
+        settings = {"method": "grpo", "lora_rank": None, "learning_rate": 2e-2, "epochs": 12}
+        facts, _ = teach(rewarder=rewards.Rewarder, **settings)
+        assert fmean(facts.rewards[-4:]) > fmean(facts.rewards[:4]) + 0.1
 
     def test_a_mix_weighs_the_checks_and_the_reward_model(self, few, trained):
         task = next(iter(few.tasks.values()))
