@@ -11,6 +11,8 @@ from toolchat.records import Split
 from toolchat.settings import Settings, Share
 
 _RATES = {"sft": 5e-4, "dpo": 5e-5, "grpo": 5e-5}
+_EPISODE_GRPO_RATE = 1e-5
+"""A step has few episodes that differ, and at ten times this rate their noise has ruined a student."""
 _FULL_RATE_FACTOR = 0.1
 
 
@@ -31,7 +33,7 @@ class TrainSettings(Settings):
     lora_rank: int | None = Field(16, gt=0)
     """Adapters on every linear layer. `null` trains every weight."""
     learning_rate: float | None = Field(None, gt=0)
-    """By default 5e-4 for SFT and 5e-5 for the others, and a tenth of that without LoRA."""
+    """By default 5e-4 for SFT, 1e-5 for GRPO on episodes, and otherwise 5e-5. A tenth without LoRA."""
     epochs: int = Field(1, gt=0)
     """Epochs in each round."""
     token_budget: int | None = Field(None, gt=0)
@@ -59,7 +61,8 @@ class TrainSettings(Settings):
     @property
     def rate(self) -> float:
         """Return the learning rate, or the method's default."""
-        return self.learning_rate or _RATES[self.method] * (1 if self.lora_rank else _FULL_RATE_FACTOR)
+        default = _EPISODE_GRPO_RATE if self.episodes and self.method == "grpo" else _RATES[self.method]
+        return self.learning_rate or default * (1 if self.lora_rank else _FULL_RATE_FACTOR)
 
     @property
     def reward_model_weight(self) -> float:

@@ -91,7 +91,7 @@ def score_episode(
     asks_model = assumed_acts is None
     checks, replay = task.checks, _replay(task, world, messages, reads_consent=asks_model)
     last = task.needs[-1]
-    called_off = task.target(last.goals[0]) if last.is_called_off else None
+    called_off = world.tools[last.goals[0].tool] if last.is_called_off else None
     fault = ending_fault(task, messages, lambda text: assumed_acts or acts_in(text, called_off))
     breach = next(iter(replay.breaches), None)
     return TaskScore(
