@@ -12,7 +12,7 @@ from toolchat.settings import Settings, Share
 
 _RATES = {"sft": 5e-4, "dpo": 5e-5, "grpo": 5e-5}
 _EPISODE_GRPO_RATE = 1e-5
-"""A step has few episodes that differ, and at ten times this rate their noise has ruined a student."""
+"""Low, as a precaution: a student that was trained at ten times this rate stopped making valid calls."""
 _FULL_RATE_FACTOR = 0.1
 
 

@@ -47,7 +47,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=2**14)
-def read_sentences(text: str) -> tuple[Sentence, ...]:
+def _read_sentences(text: str) -> tuple[Sentence, ...]:
     """Return a message's sentences, each with what it does.
 
     A batch is one message, so what an episode hears does not depend on those that are played beside it."""
@@ -65,7 +65,7 @@ def sentences_in(text: str, goal: Tool | None = None) -> tuple[Sentence, ...]:
     """Return a message's sentences as a user hears them who wants this tool called.
 
     "Does that sound good?" offers a choice after a result, but confirms after a summary of the action."""
-    sentences = read_sentences(text)
+    sentences = _read_sentences(text)
     choices = [sentence for sentence in sentences if sentence.act == "asks_to_choose"]
     if not (choices and goal and goal.risk != "read"):
         return sentences

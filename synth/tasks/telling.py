@@ -89,9 +89,7 @@ def _read(sentences: Sequence[str], hypothesis: str) -> Reading:
 
 
 def _is_recital(report: Report) -> bool:
-    """Whether a report is a result's values with no word of its own, or has most of what nobody reads out.
-
-    Models do list rows with their ids, so a line for each row is no recital, if it has few such fields."""
+    """Whether a report is a result's values with no word of its own, or has most of what nobody reads out."""
     is_bare = set(split_words(report.text)) <= set(split_words(as_text(list(report.results))))
     for result in report.results:
         values = {
@@ -102,13 +100,16 @@ def _is_recital(report: Report) -> bool:
         said = {value for value in values if value in report.text}
         if is_bare and len(said) >= max(_LEAST_PASTED, _MOST * len(values)):
             return True
-        fields = {name for name, value in leaves(result) if str(value) in said & plumbing}
-        is_a_list = len(fields) < _LEAST_PLUMBING and 1 < len(main_rows(result)) <= len(
-            report.text.splitlines()
-        )
-        if not is_a_list and len(said & plumbing) >= max(_LEAST_PLUMBING, _MOST * len(plumbing)):
+        has_most_plumbing = len(said & plumbing) >= max(_LEAST_PLUMBING, _MOST * len(plumbing))
+        if has_most_plumbing and not _lists_rows(report.text, result, said & plumbing):
             return True
     return False
+
+
+def _lists_rows(text: str, result: Any, plumbing: set[str]) -> bool:
+    """Whether a text has a line for each row, and few fields of plumbing. Models do list rows with ids."""
+    fields = {name for name, value in leaves(result) if str(value) in plumbing}
+    return len(fields) < _LEAST_PLUMBING and 1 < len(main_rows(result)) <= len(text.splitlines())
 
 
 def _guesses_numbers(report: Report) -> bool:
