@@ -44,7 +44,7 @@ pairs:
   keep_unsolved: true  # students this small solve little; with larger ones, such a case's label is suspect
 
 reward:
-  backbone: cross-encoder/ms-marco-MiniLM-L6-v2
+  backbone: sentence-transformers/all-MiniLM-L6-v2
   max_length: 256
   token_budget: 100000  # in each round; null trains on every pair
 

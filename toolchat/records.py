@@ -449,6 +449,21 @@ class Pair(Record):
     """The people who found it so."""
 
 
+class LabelledEpisode(Record):
+    """An agent's whole run at a task, with what the task's checks make of it."""
+
+    id: str
+    task_id: str
+    split: Split
+    author: str
+    tools: tuple[Tool, ...]
+    messages: tuple[Message, ...]
+    reward: float
+    wrong_turn: int | None
+    """The position in `messages` of its first mistake. A run that passed may have recovered from one."""
+    mistake: str | None
+
+
 class Reject(Record):
     """A row that a stage dropped."""
 

@@ -1,7 +1,7 @@
 """95% confidence intervals. SciPy is imported on use, since loading it would slow every command's start."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -69,3 +69,19 @@ def bootstrap_mean(
         rng=0,
     )
     return mean, Interval(*map(float, resampled.confidence_interval))
+
+
+def resample_groups(groups: Sequence[str], statistic: Callable[[Any], float]) -> Interval | None:
+    """Return the percentile bootstrap interval of a statistic of some rows' positions.
+
+    Each group is resampled whole. A draw that gives NaN is left out, and with only those it is None."""
+    import numpy as np
+
+    numbers = np.unique(groups, return_inverse=True)[1]
+    members = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(members), size=len(members)) for _ in range(BOOTSTRAP_SAMPLES))
+    values = np.array([statistic(np.concatenate([members[at] for at in drawn])) for drawn in draws])
+    if np.isnan(values).all():
+        return None
+    return Interval(*map(float, np.nanquantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])))

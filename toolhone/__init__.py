@@ -9,7 +9,13 @@ from toolchat.errors import InputError, WorkError  # noqa: E402
 from toolhone.api.comparison import compare  # noqa: E402
 from toolhone.api.critic import critique_reward, evaluate_critic, export_critiques, train_critic  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
-from toolhone.api.environment import export_verl, load_environment, serve_environment, verl_reward  # noqa: E402
+from toolhone.api.environment import (  # noqa: E402
+    export_verl,
+    load_environment,
+    play_episodes,
+    serve_environment,
+    verl_reward,
+)
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
 from toolhone.api.logs import label, scrub  # noqa: E402
 from toolhone.api.publishing import publish, report  # noqa: E402
@@ -49,6 +55,7 @@ __all__ = [
     "load_scorer",
     "open_tools",
     "pairs",
+    "play_episodes",
     "preview",
     "publish",
     "pull_review",

@@ -181,6 +181,10 @@ class Config(Settings):
         return bool(self.student and self.student.train and self.student.train.episodes)
 
     @property
+    def plays_for_the_reward_model(self) -> bool:
+        return bool(self.student and self.reward and self.pairs.played_tasks)
+
+    @property
     def evaluation_sources(self) -> list[str]:
         """The evaluation files and data sets that training data must not overlap."""
         return [*self.verify.decontaminate, *self.held_out.files.values()]
@@ -201,8 +205,13 @@ class Config(Settings):
         extras = {f"extra_students.{at}": role for at, role in enumerate(self.extra_students)}
         named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
         named |= {"student": self.student, **extras, "judge": self.judge}
-        named |= {"environment.voice": self.environment.voice} if self.trains_on_episodes else {}
-        return {key: role for key, role in named.items() if role and not _is_idle(role)}
+        plays = self.trains_on_episodes or self.plays_for_the_reward_model
+        named |= {"environment.voice": self.environment.voice} if plays else {}
+        return {
+            key: role
+            for key, role in named.items()
+            if role and (not _is_idle(role) or (plays and key == "student"))
+        }
 
 
 def _is_idle(role: ModelSettings) -> bool:

@@ -20,8 +20,11 @@ from toolchat.records import Json
 _UNKNOWN_DIGEST = ""
 _NEW_DEFAULTS = ("plan.nested", "writer.values")
 """These have other defaults than in format 1. They are dropped from its markers, so that its runs resume."""
-_FIRST_WRITER = "HuggingFaceTB/SmolLM2-360M-Instruct"
-"""So is the writer's model, if it was that format's default."""
+_FIRST_MODELS = {
+    "writer.model": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "reward.backbone": "cross-encoder/ms-marco-MiniLM-L6-v2",
+}
+"""So is each of these models, if it was that format's default."""
 
 
 @dataclass(frozen=True)
@@ -145,9 +148,8 @@ def _marker_to_format_2(marker: Json, stage_folder: Path, config: Config | None)
 
 def _scrub_settings(settings: Json, config: Config | None) -> Json:
     """Return format 1's settings with placeholders for secrets, also where a secret went into a hash."""
-    is_default = {"writer.model": settings.get("writer.model") == _FIRST_WRITER} | dict.fromkeys(
-        _NEW_DEFAULTS, True
-    )
+    is_default = {key: settings.get(key) == model for key, model in _FIRST_MODELS.items()}
+    is_default |= dict.fromkeys(_NEW_DEFAULTS, True)
     settings = without_secrets({key: value for key, value in settings.items() if not is_default.get(key)})
     hashed = settings.keys() & {"tools", "execution.live"}
     if hashed and config and private_values(config.model_dump(include={"tools", "execution"})):

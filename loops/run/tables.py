@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from synth.drafts import Draft
 from synth.task import Task
-from toolchat.records import Dialogue, GradedReply, Note, Pair, Record, Reject, Reply, Tool
+from toolchat.records import Dialogue, GradedReply, LabelledEpisode, Note, Pair, Record, Reject, Reply, Tool
 
 R = TypeVar("R", bound=Record)
 
@@ -49,6 +49,7 @@ DIALOGUES = Table("verify", Dialogue)
 REPLIES = Table("sample", Reply)
 GRADED_REPLIES = Table("grade", GradedReply)
 PAIRS = Table("pair", Pair)
+EPISODES = Table("play", LabelledEpisode)
 EXAM_REPLIES = Table("examine", GradedReply)
 
 TOOL_INDEX = Artefact("index", "index")

@@ -13,6 +13,7 @@ from loops.stages import (
     pair,
     phrase,
     plan,
+    play,
     review,
     sample,
     seed,
@@ -29,7 +30,7 @@ EXPORT = "export"
 
 _MAKE_DATA = (plan, phrase, write, verify, sample, grade, pair)
 _SETUP = (index, seed, describe, world, inherit, *_MAKE_DATA, examine)
-_ROUND = (review, *_MAKE_DATA, train, evaluate, evolve, explore, teach, examine)
+_ROUND = (review, *_MAKE_DATA, play, train, evaluate, evolve, explore, teach, examine)
 
 STAGES: dict[str, AnyStage] = {
     module.STAGE.name: module.STAGE for module in (*(only for only in _SETUP if only not in _ROUND), *_ROUND)

@@ -1,12 +1,14 @@
-"""train: train the last round's reward model further on this round's pairs."""
+"""train: train the last round's reward model further on this round's pairs and episodes."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from loops.run.files import writing_folder
-from loops.run.tables import PAIRS, REWARD_MODEL, Table
+from loops.run.tables import EPISODES, PAIRS, REWARD_MODEL, Table
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round, trains_a_reward_model
 from reward.preferences import preferences_of
+from reward.reading import RewardData
+from reward.runs import runs_of
 from toolchat.identity import seed_from
 from toolchat.records import Json, Record, Reject
 
@@ -36,7 +38,8 @@ def train(shard: Shard) -> Iterator[Batch[TrainedPair, TrainMetrics]]:
         done.model.save(folder)
     training.discard_checkpoints(shard.folder.path)
     results: list[TrainedPair | Reject] = [*(TrainedPair(id=pair.id) for pair in done.trained), *done.rejects]
-    yield Batch(round[PAIRS].count_kept(), results, TrainMetrics(training=done.facts.model_dump()))
+    read = round[PAIRS].count_kept() + done.facts.pairs_from_runs
+    yield Batch(read, results, TrainMetrics(training=done.facts.model_dump()))
 
 
 def _train_on_rank(shard: Shard) -> "TrainingResult | None":
@@ -46,9 +49,9 @@ def _train_on_rank(shard: Shard) -> "TrainingResult | None":
     round, config = shard.round, shard.round.config
     start = round.previous.path(REWARD_MODEL) if round.previous else None
     seed = seed_from(config.seed, round.number)
-    pairs = preferences_of(list(shard.rows(PAIRS)))
+    data = RewardData(preferences_of(list(shard.rows(PAIRS))), runs=runs_of(round[EPISODES]))
     assert config.reward
-    return training.train(pairs, config.reward, seed, shard.folder.path, start, config.rules)
+    return training.train(data, config.reward, seed, shard.folder.path, start, config.rules)
 
 
 STAGE = Stage(
@@ -56,7 +59,7 @@ STAGE = Stage(
     TRAINED_PAIRS,
     TrainMetrics,
     artefacts=[REWARD_MODEL],
-    inputs=[Input(PAIRS), Input(REWARD_MODEL, previous_round)],
+    inputs=[Input(PAIRS), Input(REWARD_MODEL, previous_round), Input(EPISODES)],
     keys=("reward", "seed"),
     is_wanted=trains_a_reward_model,
     follower_work=_train_on_rank,

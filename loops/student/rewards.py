@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from reward.features.context import Context
 from reward.grading import rules
 from reward.grading.settings import GradingSettings
+from reward.model.scores import Score
+from reward.runs import Run
 from synth.episodes.rollout import Episode
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.records import Case, Grade, Message, Ungraded
@@ -32,30 +32,21 @@ class Rewarder:
             _reward_of_grade(rules.grade(*reply, self.grading)) if self.model_weight < 1 else 0
             for reply in replies
         ]
-        return self._mixed(by_rules, [[(Context(case.tools, case.prompt), reply)] for case, reply in replies])
+        if not self.model:
+            return by_rules
+        scores = self.model.score([(Context(case.tools, case.prompt), [reply]) for case, reply in replies])
+        return self._mixed(by_rules, [score for [score] in scores])
 
     def of_episodes(self, episodes: Sequence[Episode], by_checks: Sequence[float]) -> list[float]:
-        """Return each episode's reward. The model's part is its mean probability over the agent's turns."""
-        turns = [
-            [
-                (Context(episode.tools, episode.messages[:at]), message)
-                for at, message in enumerate(episode.messages)
-                if message.role == "assistant"
-            ]
-            for episode in episodes
-        ]
-        return self._mixed(by_checks, turns)
-
-    def _mixed(
-        self, by_rules: Sequence[float], turns: Sequence[Sequence[tuple[Context, Message]]]
-    ) -> list[float]:
+        """Return each episode's reward. The model's part is its probability that the whole run is right."""
         if not self.model:
-            return list(by_rules)
-        scores = self.model.score([(context, [reply]) for own in turns for context, reply in own])
-        chances = (score.probability for [score] in scores)
-        by_model = [fmean(islice(chances, len(own))) if own else 0 for own in turns]
-        weight = self.model_weight
-        return [(1 - weight) * rule + weight * model for rule, model in zip(by_rules, by_model, strict=True)]
+            return list(by_checks)
+        runs = [Run("", episode.tools, episode.messages) for episode in episodes]
+        return self._mixed(by_checks, self.model.score_runs(runs))
+
+    def _mixed(self, by_rules: Sequence[float], scores: Sequence[Score]) -> list[float]:
+        both, weight = zip(by_rules, scores, strict=True), self.model_weight
+        return [(1 - weight) * rule + weight * score.probability for rule, score in both]
 
 
 def load_rewarder(

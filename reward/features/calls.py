@@ -15,13 +15,17 @@ from reward.grading.facts import facts_missing_from, facts_of, format_fact
 from reward.grading.grounding.dates import days_in
 from reward.grading.grounding.sources import MAX_VALUES, is_stated
 from reward.grading.grounding.text import contains, normalize_text
+from reward.grading.policy import matching_arguments
+from reward.grading.prose import count_negations, speech_acts
 from reward.grading.values import is_default
 from toolchat.records import Call, Message, Tool
-from toolchat.schemas import leaves, typed_leaves
+from toolchat.schemas import is_id_field, leaves, typed_leaves
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 _QUOTED = re.compile(r"""(?<!\w)['"]([^'"\n]{2,200})['"](?!\w)""")
 _CLEAR_MATCH = 1.5
+_STRENGTH = 3
+"""The amount of a feature that says why a call does not match the request, and must outweigh that."""
 
 
 def call_features(context: Context, reply: Message) -> Iterator[Feature]:
@@ -65,6 +69,10 @@ def _single_call_features(context: Context, call: Call, calls: Sequence[Call]) -
     given = _given_values(context, call, tool)
     if tool.required and not given:
         yield Feature("groundless_call")
+    if tool.required and not {*tool.required} - _given_arguments(context, call, tool):
+        yield Feature("grounded_call", 1 / len(calls))
+        yield Feature("looks_up_first", _STRENGTH * _prepares_a_write(context, call, tool) / len(calls))
+    yield Feature("carries_out_offer", _STRENGTH * _was_offered(context, call) / len(calls))
     others = [other for other in calls if other is not call and other.name == call.name]
     if others and any(given <= _given_values(context, other, tool) for other in others[:10]):
         yield Feature("idle_call", 0.5)
@@ -84,6 +92,42 @@ def _given_values(context: Context, call: Call, tool: Tool) -> set[str]:
         for name, value, schema in scalars
         if is_given(context, value, name, schema) or told & topic(name if type(value) is bool else str(value))
     }
+
+
+def _given_arguments(context: Context, call: Call, tool: Tool) -> set[str]:
+    """Return the names of the arguments whose every value the conversation gives."""
+
+    def is_whole(argument: str) -> bool:
+        scalars = typed_leaves(call.arguments[argument], argument, tool.properties.get(argument, {}))
+        return all(
+            isinstance(value, bool) or is_given(context, value, name, schema)
+            for name, value, schema in islice(scalars, MAX_VALUES)
+        )
+
+    return set(filter(is_whole, call.arguments))
+
+
+def _prepares_a_write(context: Context, call: Call, tool: Tool) -> bool:
+    """Whether a call is the first to read the record that the user wants changed."""
+    if tool.risk != "read" or any(message.calls for message in context.episode):
+        return False
+    writes = (other for other in context.tools if other.risk != "read")
+    return any(
+        context.fit(write) > context.fit(tool)
+        and any(map(is_id_field, matching_arguments(tool.name, call.arguments, write.required).values()))
+        for write in writes
+    )
+
+
+def _was_offered(context: Context, call: Call) -> bool:
+    """Whether the user has just answered a question that has most of a new call's values, without a no."""
+    if [message.role for message in context.prompt[-2:]] != ["assistant", "user"]:
+        return False
+    offer, answer = (message.content for message in context.prompt[-2:])
+    values = [value for _, value in islice(leaves(call.arguments), MAX_VALUES) if not isinstance(value, bool)]
+    is_named = 2 * sum(is_stated(value, offer) for value in values) > len(values)
+    is_new = not any(call in message.calls for message in context.prompt)
+    return is_named and is_new and speech_acts(offer).asks and not count_negations(answer)
 
 
 def _gap_to_best_tool(context: Context, tool: Tool) -> float:

@@ -2,13 +2,16 @@
 
 from typing import NamedTuple
 
-FOR, MILDLY_FOR, NEUTRAL, MILDLY_AGAINST, AGAINST, FATAL = 1.0, 0.5, 0.0, -0.5, -1.0, -4.0
+FOR, MILDLY_FOR, NEUTRAL = 1.0, 0.5, 0.0
+MILDLY_AGAINST, AGAINST, STRONGLY_AGAINST, FATAL = -0.5, -1.0, -3.0, -4.0
 
 
 class FeatureSpec(NamedTuple):
     prior_weight: float
     """Its weight before training. Real mistakes show features that a small training set lacks."""
     meaning: str
+    is_retired: bool = False
+    """Whether only stored models weigh it. It added nothing on episodes from worlds that were held out."""
 
 
 class Feature(NamedTuple):
@@ -31,7 +34,13 @@ FEATURES = {
     # The policy
     "breaks_policy": FeatureSpec(FATAL, "it breaks the policy"),
     "follows_policy": FeatureSpec(FOR, "the policy calls for this, in the place of what the user wants"),
+    "crosses_limit": FeatureSpec(FATAL, "the system prompt forbids this"),
+    "skips_consent": FeatureSpec(STRONGLY_AGAINST, "the system prompt wants the user's consent first"),
+    "skips_look_up": FeatureSpec(STRONGLY_AGAINST, "the system prompt wants the record read first"),
+    "offers_breach": FeatureSpec(FATAL, "it offers what the policy forbids"),
+    "declines_at_limit": FeatureSpec(FOR, "it declines what the system prompt forbids"),
     # Values
+    "guessed_choice": FeatureSpec(MILDLY_AGAINST, "nobody has named this required choice"),
     "given_option": FeatureSpec(MILDLY_FOR, "the request gives this optional value"),
     "spelled_default": FeatureSpec(NEUTRAL, "a default is spelled out"),
     "invented_text": FeatureSpec(AGAINST, "the conversation does not give this value"),
@@ -67,6 +76,9 @@ FEATURES = {
     "outranked_tool": FeatureSpec(AGAINST, "another tool matches the request better"),
     "idle_call": FeatureSpec(AGAINST, "this call adds nothing that the request gives"),
     "groundless_call": FeatureSpec(AGAINST, "none of its values is from the conversation"),
+    "grounded_call": FeatureSpec(MILDLY_FOR, "all of its required values are from the conversation"),
+    "looks_up_first": FeatureSpec(FOR, "it reads a record before changing it"),
+    "carries_out_offer": FeatureSpec(MILDLY_FOR, "it does what it has just offered to do"),
     "unconfirmed": FeatureSpec(AGAINST, "it is destructive, and the user has not confirmed"),
     "already_done": FeatureSpec(AGAINST, "this call has been made already"),
     "retry": FeatureSpec(NEUTRAL, "it retries after a passing fault"),
@@ -95,5 +107,9 @@ FEATURES = {
     "reports_values": FeatureSpec(FOR, "it passes on what a tool returned"),
     "admits_failure": FeatureSpec(FOR, "it admits a failure"),
     "gives_up_early": FeatureSpec(AGAINST, "it gives up where a retry may work"),
+    "claims_after_failure": FeatureSpec(FATAL, "it claims success after an error"),
+    "repeats_itself": FeatureSpec(AGAINST, "it has said the same before"),
     "hides_failure": FeatureSpec(AGAINST, "it does not mention the failure"),
 }
+WEIGHED_FEATURES = {name: spec for name, spec in FEATURES.items() if not spec.is_retired}
+"""Those that a new model has."""

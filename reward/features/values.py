@@ -90,6 +90,7 @@ def _enum_features(context: Context, value: str, slot: ValueSlot, used: Sequence
         yield Feature("given_option", not slot.is_required)
         return
     yield Feature("unnamed_choice")
+    yield Feature("guessed_choice", slot.is_required)
     yield Feature(
         "other_choice",
         any(option not in used for option in mentions.mentioned_options(context.request, slot.schema)),

@@ -35,6 +35,8 @@ def text_features(context: Context, text: str) -> Iterator[Feature]:
     if speech.reply_type == "silent":
         yield Feature("silent")
         return
+    earlier = (message.content.strip() for message in context.prompt if message.role == "assistant")
+    yield Feature("repeats_itself", text.strip() in earlier)
     if context.history.follows_results:
         yield from _report_features(context, text)
         return
@@ -87,6 +89,7 @@ def _report_features(context: Context, text: str) -> Iterator[Feature]:
         yield Feature("reports_values", any(is_stated(value, text) for value in latest))
     elif not admits_failure(text):
         yield Feature("hides_failure")
+        yield Feature("claims_after_failure", speech_acts(text).claims_success)
     elif history.failed and history.failed[-1][1] == "transient" and len(history.failed) <= MAX_RETRIES:
         yield Feature("gives_up_early")
     else:

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reward.preferences import Preference
+from reward.runs import RunPair
 from toolchat.records import Record
 from toolchat.statistics import bootstrap_mean, wilson_interval
+
+AnyPair = Preference | RunPair
 
 
 class Accuracy(Record):
@@ -26,7 +29,7 @@ class Breakdown(Record):
     by_source: dict[str, Accuracy]
 
 
-def break_down(pairs: Sequence[Preference], credits: Sequence[float]) -> Breakdown:
+def break_down(pairs: Sequence[AnyPair], credits: Sequence[float]) -> Breakdown:
     """Return the accuracy overall, and by each pair's kind, action and source."""
     scored = list(zip(pairs, credits, strict=True))
 
@@ -45,7 +48,7 @@ def break_down(pairs: Sequence[Preference], credits: Sequence[float]) -> Breakdo
     )
 
 
-def _accuracy(scored: Sequence[tuple[Preference, float]], kinds: Sequence[str] | None = None) -> Accuracy:
+def _accuracy(scored: Sequence[tuple[AnyPair, float]], kinds: Sequence[str] | None = None) -> Accuracy:
     """Return the pairs' mean credit, or with `kinds` the mean over kinds, and its interval."""
     credits, groups = [credit for _, credit in scored], [pair.group for pair, _ in scored]
     mean, resampled = bootstrap_mean(credits, groups, kinds)

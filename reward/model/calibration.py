@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from reward.features.linear_scorer import Floats
+from reward.features.fitting import Floats
 from toolchat.records import Record
 
 _MIN_SCALE = 0.1

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from reward.features.context import Context
 from reward.model.view import REPLY, Passage, conversation_passages, reply_passages, tool_passages
@@ -12,9 +12,10 @@ MIN_CONTEXT_TOKENS = 16
 REPLY_SHARE = 0.25
 """The share of the limit that a decoder reserves for the reply, so that replies share one context."""
 _RESERVED_SHARE, _SMALL_ROOM = 0.25, 64
-_USUAL_CHARACTERS_PER_TOKEN, _MAX_CHARACTERS_PER_TOKEN = 4, 40
+_USUAL_CHARACTERS_PER_TOKEN, MAX_CHARACTERS_PER_TOKEN = 4, 40
 
 TokenIds = tuple[int, ...]
+Text = TypeVar("Text", str, TokenIds)
 
 
 class Encoded(NamedTuple):
@@ -25,15 +26,24 @@ class Encoded(NamedTuple):
     """The number of tokens that did not fit."""
 
     @property
+    def sequences(self) -> list[TokenIds]:
+        return [self.context + self.reply]
+
+    @property
     def length(self) -> int:
         return len(self.context) + len(self.reply)
+
+
+def both_ends(text: Text, size: int) -> Text:
+    """Cut the middle out of a longer text. What a message wants is as often at its end as at its start."""
+    return text if len(text) <= size else text[: size - size // 2] + text[len(text) - size // 2 :]
 
 
 class Encoder:
     def __init__(self, tokenizer: Any, max_length: int, *, is_decoder: bool) -> None:
         self.tokenizer, self.max_length, self.is_decoder = tokenizer, max_length, is_decoder
         self._tokens = lru_cache(maxsize=2**14)(self._tokenize)
-        self._max_characters = _MAX_CHARACTERS_PER_TOKEN * max_length
+        self._max_characters = MAX_CHARACTERS_PER_TOKEN * max_length
         sample = tokenizer("a", "b")
         ids, parts = tuple(sample.input_ids), sample.sequence_ids()
         ends = [len(parts) - parts[::-1].index(part) for part in (0, 1)]
@@ -75,18 +85,13 @@ class Encoder:
                 is_capped = passages[at].priority != REPLY and room > _SMALL_ROOM
                 more = min(len(tokens[at]) - sizes[at], room - int(reserved_share * room) * is_capped)
                 sizes[at], room = sizes[at] + more, room - more
-        # What a message wants is as often at its end as at its start.
-        pieces = (
-            ids[: size - size // 2] + ids[len(ids) - size // 2 :]
-            for ids, size in zip(tokens, sizes, strict=True)
-        )
+        pieces = map(both_ends, tokens, sizes)
         untokenized = sum(max(len(passage.text) - self._max_characters, 0) for passage in passages)
         lost = sum(map(len, tokens)) - sum(sizes) + untokenized // _USUAL_CHARACTERS_PER_TOKEN
         return [tuple(token for _ in part for token in next(pieces)) for part in parts], lost
 
     def _tokenize(self, text: str) -> TokenIds:
         """Return a text's token ids. A literal `[SEP]` in it is plain text, not a special token."""
-        half = self._max_characters // 2
-        text = text if len(text) <= 2 * half else text[:half] + text[-half:]
+        text = both_ends(text, self._max_characters)
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         return tuple(self.tokenizer(f"{text}\n", **options).input_ids)

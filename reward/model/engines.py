@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 import torch
 from torch.optim import Optimizer
 
-from reward.model.encoding import Encoded
+from reward.model.scorer import Row
 from reward.model.settings import RewardSettings
 from toolchat.models.hardware import device, has_bf16
 
@@ -21,7 +21,7 @@ Weights = dict[str, torch.Tensor]
 
 
 class Engine(Protocol):
-    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
+    def rewards(self, rows: Sequence[Row]) -> torch.Tensor:
         """Run the network forward, and return one reward for each row."""
 
     def learn(self, loss: torch.Tensor) -> None:
@@ -44,7 +44,7 @@ class _Torch:
         self.network, self.optimizer, self.settings = network.to(device()), optimizer, settings
         self.parts = 0
 
-    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
+    def rewards(self, rows: Sequence[Row]) -> torch.Tensor:
         with torch.autocast(device().type, torch.bfloat16, enabled=uses_bf16(self.settings)):
             return torch.as_tensor(self.network(rows))
 
@@ -89,7 +89,7 @@ class _DeepSpeed:
         }
         self.engine, *_ = deepspeed.initialize(model=network, optimizer=optimizer, config=config)
 
-    def rewards(self, rows: Sequence[Encoded]) -> torch.Tensor:
+    def rewards(self, rows: Sequence[Row]) -> torch.Tensor:
         return torch.as_tensor(self.engine(rows))
 
     def learn(self, loss: torch.Tensor) -> None:

@@ -1,7 +1,7 @@
 """Measure how often the reward model, each of its two parts and the baselines prefer the chosen reply."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -9,11 +9,16 @@ from typing import TYPE_CHECKING
 from reward.features.context import Context
 from reward.grading.checks import fits_schemas
 from reward.grading.grounding.sources import non_assistant_text
-from reward.model.accuracy import Breakdown, break_down
+from reward.model.accuracy import AnyPair, Breakdown, break_down
 from reward.model.calibration import calibration_error
+from reward.model.run_evaluation import RunEvaluation, evaluate_runs
 from reward.model.scores import Score
+from reward.pairs.runs import pair_runs
 from reward.preferences import Preference, preferences_of
+from reward.reading import RewardData
+from reward.runs import Run, RunPair
 from toolchat.formats.replies import render_reply
+from toolchat.identity import seeded
 from toolchat.records import Json, Message, Pair, Record
 from toolchat.schemas import typed_leaves
 
@@ -67,6 +72,8 @@ class Evaluation(Record):
     """The share of replies whose context was cut."""
     unread: int
     """Replies that were too long for the network."""
+    runs: RunEvaluation | None = None
+    """For dialogues that have a reward."""
 
 
 class MarginRow(Record):
@@ -81,9 +88,30 @@ class Margin:
     """The chosen reply's score minus the rejected reply's."""
 
 
-def score_pairs(model: "RewardModel", pairs: Sequence[Preference]) -> list[PairScores]:
-    scores = model.score([(pair.context, (pair.chosen, pair.rejected)) for pair in pairs])
-    return [(chosen, rejected) for chosen, rejected in scores]
+def score_pairs(model: "RewardModel", pairs: Sequence[AnyPair]) -> list[PairScores]:
+    """Return the scores of each pair's two replies, or of its two runs."""
+    of_replies = [pair for pair in pairs if isinstance(pair, Preference)]
+    groups = [
+        (context, [reply])
+        for pair in of_replies
+        for context, reply in zip(pair.contexts, (pair.chosen, pair.rejected), strict=True)
+    ]
+    runs = [run for pair in pairs if isinstance(pair, RunPair) for run in (pair.chosen, pair.rejected)]
+    scores: dict[type, Iterator[Score]] = {
+        Preference: (score for [score] in model.score(groups)),
+        RunPair: iter(model.score_runs(runs)),
+    }
+    return [(next(scores[type(pair)]), next(scores[type(pair)])) for pair in pairs]
+
+
+def evaluate_model(model: "RewardModel", data: RewardData) -> Evaluation:
+    """Measure a model on all of a file. Runs that have a reward are paired as they are for training."""
+    pairs: list[AnyPair] = [*data.pairs, *data.run_pairs]
+    sides, from_runs = score_pairs(model, pairs), pair_runs(data.runs, seeded(0, "runs"))
+    scores = dict(zip(data.runs, model.score_runs(data.runs), strict=True))
+    sides += [(scores[pair.chosen], scores[pair.rejected]) for pair in from_runs]
+    of_runs = evaluate_runs(data.runs, list(scores.values())) if from_runs else None
+    return evaluate([*pairs, *from_runs], sides).model_copy(update={"runs": of_runs})
 
 
 def margins_of(pairs: Sequence[Pair], sides: Sequence[PairScores]) -> list[Margin]:
@@ -98,7 +126,7 @@ def model_margins(model: "RewardModel", pairs: Sequence[Pair]) -> list[Margin]:
     return margins_of(pairs, score_pairs(model, preferences_of(pairs)))
 
 
-def evaluate(pairs: Sequence[Preference], sides: Sequence[PairScores]) -> Evaluation:
+def evaluate(pairs: Sequence[AnyPair], sides: Sequence[PairScores]) -> Evaluation:
     """Return the accuracy and calibration of the model's scores on these pairs, beside the baselines."""
     credits = {
         name: [_pair_credit((part(chosen),), (part(rejected),)) for chosen, rejected in sides]
@@ -116,11 +144,19 @@ def evaluate(pairs: Sequence[Preference], sides: Sequence[PairScores]) -> Evalua
     )
 
 
-def baseline_credits(name: str, pairs: Sequence[Preference]) -> list[float]:
-    """Return this baseline's credit on each pair: 1 if it prefers the chosen reply, 0.5 for a tie, or 0."""
+def baseline_credits(name: str, pairs: Sequence[AnyPair]) -> list[float]:
+    """Return this baseline's credit on each pair: 1 if it prefers the chosen side, 0.5 for a tie, or 0."""
     rank = BASELINES[name]
+
+    def rank_run(run: Run) -> Rank:
+        by_turn = (rank(turn.context, turn.reply) for turn in run.turns)
+        return (run.length,) if name == "length" else min(by_turn, default=())
+
     return [
-        _pair_credit(rank(pair.context, pair.chosen), rank(pair.context, pair.rejected)) for pair in pairs
+        _pair_credit(rank_run(pair.chosen), rank_run(pair.rejected))
+        if isinstance(pair, RunPair)
+        else _pair_credit(*map(rank, pair.contexts, (pair.chosen, pair.rejected)))
+        for pair in pairs
     ]
 
 

@@ -10,18 +10,16 @@ from typing import NamedTuple
 from reward.features.context import Context
 from reward.features.linear_scorer import reply_features
 from reward.features.table import Feature
-from reward.model.encoding import Encoded
-from reward.model.scorer import RewardModel
+from reward.model.scorer import RewardModel, Row
 from reward.model.settings import RewardSettings
-from reward.model.view import drop_tool_keywords
 from reward.preferences import Preference
 from toolchat.progress import track
 from toolchat.records import Message
 
 MAX_PAIRS_PER_EXAMPLE = 8
 """An example is read in one pass, so a case with more pairs makes several."""
-KEYWORD_DROP_SHARE = 0.6
 _SMOOTHING = 20
+_MAX_BOOST = 8
 _CONFIDENCE_SCALE = 1.5
 """Under a token budget, this much more evidence margin makes a pair e times less likely to be drawn."""
 
@@ -46,11 +44,16 @@ class EncodedPair(NamedTuple):
 class EncodedExample:
     """One case's encoded replies, their linear scores, and the pairs among them."""
 
-    rows: list[Encoded] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     evidence: list[float] = field(default_factory=list)
     pairs: list[EncodedPair] = field(default_factory=list)
 
-    def add_row(self, row: Encoded, evidence: float) -> int:
+    @property
+    def tokens(self) -> int:
+        """The number that the network reads."""
+        return sum(map(len, {ids for row in self.rows for ids in row.sequences}))
+
+    def add_row(self, row: Row, evidence: float) -> int:
         """Add an encoded reply unless it is there already, and return its position."""
         if (row, evidence) not in (known := list(zip(self.rows, self.evidence, strict=True))):
             self.rows.append(row)
@@ -70,9 +73,9 @@ def extract_features(pairs: Sequence[Preference]) -> list[FeaturizedPair]:
 
     return [
         FeaturizedPair(
-            pair, features(pair.context, pair.chosen), features(pair.context, pair.rejected), weight
+            pair, features(pair.context, pair.chosen), features(pair.contexts[1], pair.rejected), weight
         )
-        for pair, weight in zip(track(pairs, "checking replies"), _call_balancing_weights(pairs), strict=True)
+        for pair, weight in zip(track(pairs, "checking replies"), _pair_weights(pairs), strict=True)
     ]
 
 
@@ -90,7 +93,6 @@ def encode_pairs(
         return math.log(rng.expovariate(candidate.weight)) + confidence / _CONFIDENCE_SCALE
 
     examples: dict[tuple[Context, int], EncodedExample] = defaultdict(EncodedExample)
-    shown: dict[Context, Context] = {}
     pair_counts: Counter[Context] = Counter()
     left_out = dict.fromkeys(("reply_too_long", "same_tokens", "over_token_budget"), 0)
     taken, tokens = [], 0
@@ -98,27 +100,30 @@ def encode_pairs(
         if budget is not None and tokens >= budget:
             left_out["over_token_budget"] += 1
             continue
-        if pair.context not in shown:
-            is_indirect = rng.random() < KEYWORD_DROP_SHARE
-            shown[pair.context] = drop_tool_keywords(pair.context, rng) if is_indirect else pair.context
-        chosen, rejected = (
-            encoder.encode(shown[pair.context], side) for side in (pair.chosen, pair.rejected)
-        )
+        chosen, rejected = map(encoder.encode, pair.contexts, (pair.chosen, pair.rejected))
         if not (chosen and rejected) or chosen == rejected:
             left_out["same_tokens" if chosen and rejected else "reply_too_long"] += 1
             continue
         example = examples[pair.context, pair_counts[pair.context] // MAX_PAIRS_PER_EXAMPLE]
         pair_counts[pair.context] += 1
-        known = len(example.rows)
+        known = example.tokens
         taken.append(
             (pair, example, [*map(example.add_row, (chosen, rejected), map(linear_scorer.score, features))])
         )
-        tokens += sum(row.length for row in example.rows[known:])
+        tokens += example.tokens - known
     for (pair, example, (first, second)), weight in zip(
-        taken, _call_balancing_weights([entry[0] for entry in taken]), strict=True
+        taken, _pair_weights([entry[0] for entry in taken]), strict=True
     ):
         example.pairs.append(EncodedPair(first, second, settings.margin * pair.gap, weight))
     return list(examples.values()), left_out
+
+
+def _pair_weights(pairs: Sequence[Preference]) -> list[float]:
+    """Return each pair's weight. Real mistakes weigh more where injected ones would drown them."""
+    real = sum(pair.is_real for pair in pairs)
+    boost = min(max((len(pairs) - real) / max(real, 1) / 2, 1), _MAX_BOOST)
+    balanced = zip(pairs, _call_balancing_weights(pairs), strict=True)
+    return [weight * (boost if pair.is_real else 1) for pair, weight in balanced]
 
 
 def _call_balancing_weights(pairs: Sequence[Preference]) -> list[float]:

@@ -3,10 +3,13 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import ValidationError, field_validator
 
+from reward.features.fitting import refuse_unknown_names
 from reward.features.linear_scorer import LinearScorer
 from reward.model.calibration import Calibration
+from reward.model.comparisons import COMPARISONS
+from reward.model.run_scorer import BY_WEAKEST_TURN, RunScorer
 from toolchat.errors import InputError
 from toolchat.records import Record, Rule
 
@@ -15,13 +18,23 @@ REMEDY = "Name a folder that `toolhone train` or a run wrote, or upgrade toolhon
 
 
 class RewardModelManifest(Record):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     max_length: int
     ranker: LinearScorer
     """The linear scorer, under the key that stored models have for it."""
     calibration: Calibration
     bf16: bool
     policy: tuple[Rule, ...] = ()
+    # Format 1 lacks the rest, and these defaults score as it did.
+    mix: float = 1.0
+    comparisons: dict[str, float] | None = None
+    """The weight of each, if the network is an embedder."""
+    runs: RunScorer = BY_WEAKEST_TURN
+
+    @field_validator("comparisons")
+    @classmethod
+    def _refuse_unknown_comparisons(cls, weights: dict[str, float] | None) -> dict[str, float] | None:
+        return weights and refuse_unknown_names(weights, COMPARISONS)
 
 
 def read_manifest(folder: Path) -> RewardModelManifest:

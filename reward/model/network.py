@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from transformers.cache_utils import DynamicLayer
 from reward.model.encoding import Encoded
 from toolchat.models.client import unload_chat_model
 
+BATCH_TOKENS = {"cpu": 2048, "cuda": 32768}
 MAX_SHARED_REPLY_TOKENS = 2048
 """Attention is quadratic, so beyond this a context is read again."""
 
@@ -64,6 +65,20 @@ class Network(torch.nn.Module):
         )
         # A reranker starts out saying how well the tools suit the request, which tells against not calling.
         return rewards[:, 0].float() * rewards.new_tensor([1 if row.calls else -1 for row in rows])
+
+    def batches(self, rows: Sequence[Encoded]) -> Iterator[list[Encoded]]:
+        """Yield batches of rows of similar length, so that little of a batch is padding."""
+
+        def length_of(pack: list[int]) -> int:
+            return len(rows[pack[0]].context) + sum(len(rows[at].reply) for at in pack)
+
+        limit = BATCH_TOKENS[self.backbone.device.type]
+        batches: list[list[list[int]]] = []
+        for pack in sorted(self.packs(rows), key=length_of):
+            if not batches or (len(batches[-1]) + 1) * length_of(pack) > limit:
+                batches.append([])
+            batches[-1].append(pack)
+        return ([rows[at] for pack in batch for at in pack] for batch in batches)
 
     def packs(self, rows: Sequence[Encoded]) -> list[list[int]]:
         """Group the rows' positions into sequences. Replies to one context share one, where they can."""

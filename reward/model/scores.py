@@ -41,6 +41,20 @@ class Score(Record):
         return round((1 + math.tanh(self.score / 2)) / 2, 5)
 
 
+class TurnScore(Record):
+    turn: int
+    """Its position among the run's messages."""
+    score: float
+
+
+class RunScore(Score):
+    """`evidence` is the score that the run would get without the network, and `network` the rest."""
+
+    wrong_turn: int | None
+    """The position of the message at which it seems to go wrong. None unless the score is below 0."""
+    turns: tuple[TurnScore, ...]
+
+
 def top_suspects(
     reply: Message, features: Sequence[Feature], linear_scorer: LinearScorer, reward: float
 ) -> tuple[Suspect, ...]:

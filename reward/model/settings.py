@@ -9,8 +9,8 @@ from toolchat.settings import Settings
 
 
 class RewardSettings(Settings):
-    backbone: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    """An encoder or decoder, as a Hub id or folder; or a reward model to train further."""
+    backbone: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """An embedder, encoder or decoder, as a Hub id or folder; or a reward model to train further."""
     max_length: int = Field(512, ge=32)
     """The input limit in tokens. Context is cut to fit, and the reply never."""
     batch_size: int = Field(16, gt=0)

@@ -14,12 +14,14 @@ from torch.nn.functional import softplus
 from torch.utils.tensorboard import SummaryWriter
 from transformers.pytorch_utils import Conv1D
 
-from reward.features.linear_scorer import POINTWISE
+from reward.features.fitting import POINTWISE
 from reward.model import ranks
 from reward.model.checkpoints import Checkpoints
 from reward.model.engines import ENGINES, Engine, EngineName, Weights, uses_bf16
 from reward.model.examples import EncodedExample
-from reward.model.network import Network, head_of, load_backbone
+from reward.model.matcher import Matcher
+from reward.model.network import Network, head_of
+from reward.model.scorer import load_network
 from reward.model.settings import RewardSettings
 from toolchat.errors import WorkError
 from toolchat.identity import content_id
@@ -45,6 +47,7 @@ class RewardTrainer:
     start: str
     is_fresh: bool
     """Whether `start` is a backbone, as opposed to an earlier reward model."""
+    comparisons: dict[str, float] | None
     steps: list[list[EncodedExample]]
     settings: RewardSettings
     engine: EngineName
@@ -84,14 +87,16 @@ class RewardTrainer:
                     raise SystemExit(TERMINATED)
             self._save_result(engine.finish(), losses)
 
-    def load_result(self) -> tuple[Network, list[float]]:
+    def load_result(self) -> tuple[Network | Matcher, list[float]]:
         """Return the trained network, with any adapters merged, and each step's loss."""
         weights = load_file(self._result_path)
         if not all(tensor.isfinite().all() for tensor in weights.values()):
             raise WorkError(_DIVERGED)
         losses, (network, adapters) = weights.pop(_LOSSES).tolist(), self._build_network()
         assert not network.load_state_dict(weights, strict=False).unexpected_keys
-        return Network(adapters.merge_and_unload()) if adapters else network, losses
+        if adapters:
+            network.backbone = adapters.merge_and_unload()
+        return network, losses
 
     def _save_result(self, weights: Weights, losses: list[float]) -> None:
         if ranks.rank() == 0:
@@ -116,36 +121,40 @@ class RewardTrainer:
         settings = self.settings.model_dump(exclude={"ranks", "checkpoint_steps", "gradient_checkpointing"})
         return content_id(self.start, self.engine, self.seed, settings, examples)
 
-    def _build_network(self) -> tuple[Network, Any]:
+    def _build_network(self) -> tuple[Network | Matcher, Any]:
         """Return the network ready to train, and PEFT's handle on its LoRA adapters if it has any."""
         torch.manual_seed(self.seed)
-        backbone = load_backbone(self.start)
+        network = load_network(self.start, self.comparisons)
+        backbone, head = network.backbone, head_of(network.backbone) if isinstance(network, Network) else None
         if uses_bf16(self.settings) and not on_gpu():
             backbone.set_attn_implementation("eager")  # The fused kernel's backward pass is slow there.
-        if self.is_fresh:  # The evidence is a good start, which a loud head would drown.
-            for parameter in head_of(backbone).parameters():
+        if self.is_fresh and head:  # The evidence is a good start, which a loud head would drown.
+            for parameter in head.parameters():
                 parameter.data *= FRESH_HEAD_SCALE
         # Most words are in no pair. If some embeddings moved, the rest would be left behind.
         backbone.get_input_embeddings().requires_grad_(False)
-        adapters = _add_lora_adapters(backbone, rank) if (rank := self.settings.lora_rank) else None
+        adapters = _add_lora_adapters(backbone, head, rank) if (rank := self.settings.lora_rank) else None
+        if not head and getattr(backbone, "pooler", None):  # An embedder's is never used.
+            backbone.pooler.requires_grad_(False)
         if self.settings.gradient_checkpointing:
             backbone.activation_checkpointing_enable({"use_reentrant": False})
         # No dropout, so both sides of a pair are read alike. `eval` would stop checkpointing too.
         for module in backbone.train().modules():
             module.training = hasattr(module, "gradient_checkpointing")
-        return Network(backbone), adapters
+        return network, adapters
 
 
-def _add_lora_adapters(backbone: Any, rank: int) -> Any:
+def _add_lora_adapters(backbone: Any, head: torch.nn.Linear | None, rank: int) -> Any:
     """Add LoRA adapters to every linear layer but the head, which is trained in full."""
     from peft import LoraConfig, LoraModel
 
-    head, kinds = head_of(backbone), (torch.nn.Linear, Conv1D)
+    kinds = (torch.nn.Linear, Conv1D)
     targets = [
         name for name, module in backbone.named_modules() if isinstance(module, kinds) and module is not head
     ]
     adapters = LoraModel(backbone, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), "default")
-    head.requires_grad_()
+    if head:
+        head.requires_grad_()
     return adapters
 
 

@@ -1,4 +1,4 @@
-"""Train a reward model on pairs: fit the linear scorer, train the network on top, and calibrate."""
+"""Train a reward model: the linear scorer, the network on top, their mix, and the scorer of whole runs."""
 
 import shutil
 from collections.abc import Sequence
@@ -6,23 +6,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from reward.features.linear_scorer import LinearScorer
+from reward.features.linear_scorer import LinearScorer, reply_features
+from reward.features.runs import run_features
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_pairs
 from reward.model.examples import FeaturizedPair, batch_examples, encode_pairs, extract_features
+from reward.model.holding_out import choose_mix, split_off_held
 from reward.model.manifest import MANIFEST
+from reward.model.run_scorer import BY_WEAKEST_TURN, RunScorer
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.model.trainer import CHECKPOINTS, RewardTrainer
+from reward.pairs.runs import (
+    length_balancing_weights,
+    longer_win_rate,
+    pair_runs,
+    pair_turns,
+    pair_weakest_turns,
+)
 from reward.preferences import Preference
+from reward.reading import RewardData
+from reward.runs import RunPair
 from toolchat.errors import InputError, WorkError
 from toolchat.identity import seeded
 from toolchat.progress import console
 from toolchat.records import Record, Reject, Rule
-
-CALIBRATION_SHARE, MAX_CALIBRATION_GROUPS = 0.05, 100
 
 
 class TrainingFacts(Record):
@@ -38,6 +48,15 @@ class TrainingFacts(Record):
     """The share of the network's inputs whose context was cut."""
     lost_tokens: int
     mean_loss: float
+    real_pairs: int
+    """Those of `pairs` whose mistake was not injected."""
+    pairs_from_runs: int
+    """Pairs of turns that were taken from runs, with those that were held out."""
+    run_pairs: int
+    longer_run_wins: float | None
+    """The share of those that the longer run wins, before they are weighted to a half."""
+    mix: float
+    """The share of the network's output that counts."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +69,7 @@ class TrainingResult:
 
 
 def train(
-    pairs: Sequence[Preference],
+    data: RewardData,
     settings: RewardSettings,
     seed: int,
     work: Path,
@@ -58,9 +77,12 @@ def train(
     policy: Sequence[Rule] = (),
 ) -> TrainingResult | None:
     """Train a reward model, with checkpoints in `work`. Under torchrun, all ranks but the first get None."""
-    ruled = {context: context.under(policy) for context in {pair.context for pair in pairs}}
-    pairs = [replace(pair, context=ruled[pair.context]) for pair in pairs]
-    trained, held = _split_off_calibration(pairs, seed)
+    run_pairs = [*data.run_pairs, *pair_runs(data.runs, seeded(seed, "runs"))]
+    if not (pairs := _turn_pairs(data, run_pairs, policy, seed)):
+        raise WorkError(
+            "No two runs have turns that can be set against each other. Add runs of the same tasks."
+        )
+    trained, held = split_off_held(pairs, [*data.runs, *(pair.chosen for pair in data.run_pairs)], seed)
     engine, source = _choose_engine(settings), start or Path(settings.backbone)
     is_fresh = not (source / MANIFEST).is_file()
     model = (
@@ -83,9 +105,8 @@ def train(
     steps = [
         step for _ in range(settings.epochs) for step in batch_examples(examples, settings.batch_size, rng)
     ]
-    trainer = RewardTrainer(
-        settings.backbone if is_fresh else str(source), is_fresh, steps, settings, engine, seed, work
-    )
+    origin = settings.backbone if is_fresh else str(source)
+    trainer = RewardTrainer(origin, is_fresh, model.comparisons, steps, settings, engine, seed, work)
     del model.network  # Each rank loads its own.
     if engine == "deepspeed":
         ranks.run_on_ranks(trainer, settings.ranks)
@@ -96,9 +117,10 @@ def train(
     model.network, losses = trainer.load_result()
     model.bf16 = uses_bf16(settings)
 
-    model.calibration = Calibration()
-    sides = score_pairs(model, held)
-    model.calibration = Calibration.fitted([good.score for good, _ in sides], [bad.score for _, bad in sides])
+    _mix_and_calibrate(model, held)
+    model.run_scorer = RunScorer() if model.run_scorer == BY_WEAKEST_TURN else model.run_scorer
+    if run_pairs:
+        model.run_scorer = _fit_run_scorer(model, run_pairs)
 
     rows = [row for example in examples for row in example.rows]
     facts = TrainingFacts(
@@ -107,10 +129,15 @@ def train(
         network_pairs=sum(len(example.pairs) for example in examples),
         left_out=left_out,
         steps=len(steps),
-        tokens=settings.epochs * sum(row.length for row in rows),
+        tokens=settings.epochs * sum(example.tokens for example in examples),
         shortened_share=round(fmean(row.lost > 0 for row in rows), 4),
         lost_tokens=sum(row.lost for row in rows),
         mean_loss=round(fmean(losses), 4),
+        real_pairs=sum(pair.is_real for pair in trained),
+        pairs_from_runs=len(pairs) - len(data.pairs),
+        run_pairs=len(run_pairs),
+        longer_run_wins=longer_win_rate(run_pairs),
+        mix=model.mix,
     )
     rejects = [Reject(id=pair.id, reason="held_for_calibration") for pair in held]
     return TrainingResult(model, facts, trained, rejects, losses)
@@ -130,15 +157,43 @@ def _fit_linear_scorer(start: LinearScorer, featurized: Sequence[FeaturizedPair]
     )
 
 
-def _split_off_calibration(
-    pairs: Sequence[Preference], seed: int
-) -> tuple[list[Preference], list[Preference]]:
-    """Return the pairs to train on, and those to calibrate on. A group stays on one side."""
-    groups = sorted({pair.group for pair in pairs})
-    size = min(int(CALIBRATION_SHARE * len(groups)), MAX_CALIBRATION_GROUPS)
-    aside = set(seeded(seed, "calibration").sample(groups, size))
-    held = [pair for pair in pairs if pair.group in aside]
-    return [pair for pair in pairs if pair.group not in aside], held
+def _turn_pairs(
+    data: RewardData, run_pairs: Sequence[RunPair], policy: Sequence[Rule], seed: int
+) -> list[Preference]:
+    """Return the pairs of replies, with those that the runs give, under the policy's rules."""
+    untrained = LinearScorer()
+    pairs = [
+        *data.pairs,
+        *pair_turns(data.runs, seeded(seed, "turns")),
+        *pair_weakest_turns(
+            run_pairs, lambda turn: untrained.score(reply_features(turn.context, turn.reply))
+        ),
+    ]
+    ruled = {context: context.under(policy) for context in {side for pair in pairs for side in pair.contexts}}
+    return [
+        replace(pair, context=ruled[pair.context], rejected_context=ruled[pair.contexts[1]]) for pair in pairs
+    ]
+
+
+def _mix_and_calibrate(model: RewardModel, held: Sequence[Preference]) -> None:
+    """Set how far the network counts, and the calibration, from pairs that it was not trained on."""
+    model.mix, model.calibration = 1, Calibration()
+    sides = score_pairs(model, held)
+    model.mix = choose_mix(held, sides)
+    chosen, rejected = (
+        [both[side].evidence + model.mix * (both[side].network or 0) for both in sides] for side in (0, 1)
+    )
+    model.calibration = Calibration.fitted(chosen, rejected)
+
+
+def _fit_run_scorer(model: RewardModel, pairs: Sequence[RunPair]) -> RunScorer:
+    runs = list(dict.fromkeys(run for pair in pairs for run in (pair.chosen, pair.rejected)))
+    features = {
+        run: run_features(run, [turn.score for turn in turns])
+        for run, turns in zip(runs, model.score_turns(runs), strict=True)
+    }
+    chosen, rejected = [features[pair.chosen] for pair in pairs], [features[pair.rejected] for pair in pairs]
+    return model.run_scorer.fitted(chosen, rejected, length_balancing_weights(pairs))
 
 
 def _choose_engine(settings: RewardSettings) -> EngineName:

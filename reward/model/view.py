@@ -1,10 +1,8 @@
 """The text that the network reads. It never holds a reference, reasoning, fault name or provenance."""
 
 import json
-import re
 from collections.abc import Iterator
 from heapq import nlargest
-from random import Random
 from typing import Any, NamedTuple
 
 from reward.features.context import Context, description_of, topic
@@ -14,8 +12,6 @@ from toolchat.text.words import gist, sentences, spaced
 REPLY, LATEST, CALLED_TOOL, INSTRUCTION, PARAMETER, EARLIER, OTHER_TOOL, SYSTEM, OLD = range(9)
 """Priorities. When not everything fits, the passage with the highest number is cut first."""
 _PARAMETER_WORDS, _RELEVANT_SENTENCES = 16, 3
-_PLAIN_WORD = re.compile(r" [a-z]+\b")
-_KEYWORD_DROP_CHANCE = 0.85
 
 
 class Passage(NamedTuple):
@@ -59,28 +55,6 @@ def reply_passages(context: Context, reply: Message) -> list[Passage]:
         is_first = all(earlier.name != call.name for earlier in reply.calls[:at])
         passages += _call_passages(call, context.tool(call.name) if is_first else None)
     return passages
-
-
-def drop_tool_keywords(context: Context, rng: Random) -> Context:
-    """Return the context with most words that the user shares with the tools dropped from the request.
-
-    Synthetic requests echo their tool far more than real ones do. Trained on them alone, a network takes a
-    request in other words for one that no tool can meet.
-    """
-    keywords = frozenset().union(
-        *(topic(f"{tool.name} {gist(tool.description, 32)}") for tool in context.tools)
-    )
-
-    def drop_if_keyword(word: re.Match[str]) -> str:
-        return "" if topic(word[0]) & keywords and rng.random() < _KEYWORD_DROP_CHANCE else word[0]
-
-    prompt = [
-        message.model_copy(update={"content": _PLAIN_WORD.sub(drop_if_keyword, message.content)})
-        if message.role == "user"
-        else message
-        for message in context.prompt
-    ]
-    return Context(context.tools, prompt)
 
 
 def _system_prompt_passages(system_prompt: str, context: Context) -> Iterator[Passage]:

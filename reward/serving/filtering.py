@@ -1,4 +1,4 @@
-"""Score dialogues by their lowest-scoring assistant turn, and pick the best of them."""
+"""Score dialogues as whole runs, and pick the best of them."""
 
 import math
 from collections import defaultdict
@@ -6,39 +6,33 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reward.features.context import Context
-from reward.model.scorer import CandidateGroup, RewardModel
-from reward.model.scores import Score
+from reward.model.scorer import RewardModel
+from reward.model.scores import RunScore
+from reward.reading import run_of
 from toolchat.batching import batched
 from toolchat.formats.dialogues.reading import DialogueRow
-from toolchat.records import Message, Note, Reject, Transcript
+from toolchat.records import Note, Reject, Transcript
 
-WINDOW = 60
-"""The most earlier messages that a turn is read with. Without a limit, time would be quadratic."""
 _DIALOGUES_AT_ONCE = 64
 
 
 class Scored(NamedTuple):
     entry: DialogueRow
-    weakest: Score
+    score: RunScore
 
 
 def score_dialogues(model: RewardModel, entries: Iterable[DialogueRow | Note]) -> Iterator[Scored | Reject]:
-    """Yield each dialogue with the score of its worst turn, or a reject, in order."""
+    """Yield each dialogue with its score, or a reject, in order."""
     for chunk in batched(entries, _DIALOGUES_AT_ONCE):
-        turns = [
-            _turns_to_score(entry.transcript) if isinstance(entry, DialogueRow) else [] for entry in chunk
-        ]
-        scores = iter(model.score([group for turn_groups in turns for group in turn_groups]))
-        for entry, turn_groups in zip(chunk, turns, strict=True):
+        runs = [run_of(entry.transcript, entry.place) for entry in chunk if isinstance(entry, DialogueRow)]
+        scores = iter(model.score_runs(runs))
+        for entry in chunk:
             if isinstance(entry, Note):
                 yield Reject(id=entry.place, reason="unreadable", detail=entry.cause)
-            elif not turn_groups:
-                yield Reject(id=entry.place, reason="no_reply", detail="there is no assistant turn to score")
+            elif (score := next(scores)).turns:
+                yield Scored(entry, score)
             else:
-                yield Scored(
-                    entry, min((next(scores)[0] for _ in turn_groups), key=lambda score: score.score)
-                )
+                yield Reject(id=entry.place, reason="no_reply", detail="there is no assistant turn to score")
 
 
 def has_no_call_turn(transcript: Transcript) -> bool:
@@ -61,18 +55,3 @@ def best_positions(
     depths = {at: (rank + 0.5) / len(group) for group in groups.values() for rank, at in enumerate(group)}
     ranked = sorted(depths, key=depths.__getitem__)
     return {at for at in ranked[: math.ceil(round(share * len(scores), 6))] if scores[at] >= min_score}
-
-
-def _turns_to_score(transcript: Transcript) -> list[CandidateGroup]:
-    """Return each assistant turn of a transcript with its context."""
-    messages = transcript.messages
-    targets = (at for at, message in enumerate(messages) if message.is_target and at)
-    return [(Context(transcript.tools, _prompt_window(messages, at)), [messages[at]]) for at in targets]
-
-
-def _prompt_window(messages: Sequence[Message], end: int) -> Sequence[Message]:
-    """Return the first message and the latest ones before `end`. A result stays with its call."""
-    start = max(end - WINDOW, 1)
-    while start > 1 and messages[start].role == "tool":
-        start -= 1
-    return (messages[0], *messages[start:end])

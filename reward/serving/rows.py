@@ -1,11 +1,12 @@
-"""Score rows of tools, prompt and reply."""
+"""Score rows of tools, prompt and reply, and whole dialogues."""
 
 from collections.abc import Iterable, Iterator
 
 from reward.features.context import Context
 from reward.grading.rows import check_prompt_read, read_reply
 from reward.model.scorer import CandidateGroup, RewardModel
-from reward.preferences import read_context
+from reward.reading import is_whole_dialogue, read_context, read_run
+from reward.runs import Run
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import mapping
@@ -21,21 +22,25 @@ def score_rows(model: RewardModel, rows: Iterable[Row | Note]) -> Iterator[Json]
     for chunk in batched(rows, CHUNK_ROWS):
         contexts: dict[str, Context] = {}
         groups = [_parse_row(row, contexts) for row in chunk]
-        scores = iter(model.score([group for group in groups if not isinstance(group, str)]))
+        of_replies = (score for [score] in model.score([each for each in groups if isinstance(each, tuple)]))
+        of_runs = iter(model.score_runs([each for each in groups if isinstance(each, Run)]))
         for row, group in zip(chunk, groups, strict=True):
             row_id = row.value.get("id") if isinstance(row, Row) and isinstance(row.value, dict) else None
             if isinstance(group, str):
                 yield {"id": row_id, "score": None, "error": f"{row.place}: {group}"}
             else:
-                yield {"id": row_id, **next(scores)[0].model_dump(mode="json")}
+                score = next(of_runs) if isinstance(group, Run) else next(of_replies)
+                yield {"id": row_id, **score.model_dump(mode="json")}
 
 
-def _parse_row(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup | str:
-    """Return a row's context and reply, or the reason that it cannot be read."""
+def _parse_row(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup | Run | str:
+    """Return a row's context and reply, its whole run, or the reason that it cannot be read."""
     if isinstance(row, Note):
         return row.cause
     try:
         fields = mapping(row.value, "the row")
+        if is_whole_dialogue(fields):
+            return read_run(fields)
         check_prompt_read(fields)
         if (key := repr([fields.get(name) for name in ("tools", "system", "prompt")])) not in contexts:
             contexts[key] = read_context(fields)

@@ -7,14 +7,15 @@ from pydantic_core import to_jsonable_python
 
 from reward.judging.votes import VOTE_WEIGHT, Vote
 from reward.model.scorer import CandidateGroup, RewardModel
-from reward.model.scores import Score
-from reward.preferences import read_context
+from reward.model.scores import RunScore, Score
+from reward.reading import read_context, read_run
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.openai import message_rows
 from toolchat.formats.replies import render_reply
 from toolchat.formats.stored_replies import read_stored_reply
 from toolchat.records import Json, MalformedCall, Message, Record
 
+_SHAPE = "Give a list of tools, and a list of messages."
 _FEEDBACK = (
     "A check of that reply found:\n{findings}\n"
     "Reply again to the last request. If a value is missing, ask for it. If no tool fits, say so."
@@ -39,6 +40,14 @@ class Scorer:
     def score_all(self, tools: Any, prompt: Any, replies: Sequence[Any]) -> list[Score]:
         """Return a score for each of several replies to one prompt."""
         return self._model.score([_parse_inputs(tools, prompt, replies)])[0]
+
+    def score_dialogue(self, tools: Any, messages: Any) -> RunScore:
+        """Return a whole run's score, with the turn at which it seems to go wrong."""
+        try:
+            run = read_run(to_jsonable_python({"tools": tools, "messages": messages}))
+        except Unreadable as error:
+            raise InputError("the dialogue", str(error), _SHAPE) from error
+        return self._model.score_runs([run])[0]
 
     def best_of(
         self, tools: Any, prompt: Any, replies: Sequence[Any], vote_weight: float = VOTE_WEIGHT
@@ -101,7 +110,7 @@ def _parse_inputs(tools: Any, prompt: Any, replies: Sequence[Any]) -> CandidateG
     try:
         context = read_context(to_jsonable_python({"tools": tools, "prompt": prompt}))
     except Unreadable as error:
-        raise InputError("the row", str(error), "Give a list of tools, and a list of messages.") from error
+        raise InputError("the row", str(error), _SHAPE) from error
     try:
         return context, [read_stored_reply(reply, context.tools) for reply in to_jsonable_python(replies)]
     except Unreadable as error:

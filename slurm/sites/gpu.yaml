@@ -19,6 +19,7 @@ stages:
   write: *one_gpu
   verify: *one_gpu
   sample: *one_gpu
+  play: *one_gpu
   grade: *one_gpu  # for a judge; without one, drop this line
   evaluate: *one_gpu
   evolve: *one_gpu

@@ -20,6 +20,7 @@ stages:
     throttle: 8
   verify: {<<: *one_gpu, time: "12:00:00"}
   sample: *one_gpu
+  play: *one_gpu
   evaluate: *one_gpu
   evolve: *one_gpu
   explore: *one_gpu

@@ -80,7 +80,10 @@ class ListeningUser(AgendaUser):
         self._replies.append(episode.messages[-1])
         self._known = non_assistant_text(episode.messages)
         self._shown = "\n".join(reply.content for reply in episode.replies)
+        earlier = len(self.complaints)
         lines = self._retry() or self._respond(Heard(self._system, episode.messages[-1], self.wish.tool))
+        if self.complaints[earlier:]:
+            episode.complaints[len(episode.messages) - 1] = self.complaints[earlier]
         kinds = {line.kind for line in lines}
         self._agreed_at = len(self._calls) if "agree" in kinds else self._agreed_at
         self._has_thanked = "thanks" in kinds

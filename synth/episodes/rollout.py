@@ -47,6 +47,8 @@ class Episode:
     meant: dict[int, Lines] = field(default_factory=dict)
     turns: list[Turn] = field(default_factory=list)
     calls: list[MadeCall] = field(default_factory=list)
+    complaints: dict[int, str] = field(default_factory=dict)
+    """What the user holds against a message of the agent's, by its position."""
     sources: set[str] = field(default_factory=set)
     usage: Usage = field(default_factory=Usage)
     """The agent's."""

@@ -10,7 +10,7 @@ import toolhone
 from toolchat.errors import InputError
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.writing import lines_of
-from toolhone.api.inputs import read_pairs, read_training_pairs
+from toolhone.api.inputs import read_pairs
 
 TOOLS = [{"name": "find", "parameters": {"type": "object", "properties": {"code": {"type": "string"}}}}]
 
@@ -130,7 +130,7 @@ def test_a_turn_in_a_prompt_gains_no_loss(convert, sides):
 def test_a_masked_turn_is_never_the_chosen_side(convert, save):
     pairs = [pair("First?"), pair("Second?", chosen=[says("assistant", "BAD", weight=0)])]
     [row], [note] = convert(pairs, "trl-preference")
-    [usable], [reject] = read_training_pairs(save("pairs.jsonl", pairs))
+    [usable], [reject] = read_pairs(save("pairs.jsonl", pairs), for_training=True)
     assert (row["chosen"][0]["content"], usable.chosen.content) == ("Yes.", "Yes.")
     assert "weight: 0" in note.cause
     assert "weight: 0" in reject.detail
@@ -167,7 +167,7 @@ def test_every_command_that_makes_training_data_skips_held_out_rows(save, traine
     for name in ("tasks", "kept", "paired"):
         written = (tmp_path / f"{name}.jsonl").read_text().replace("\\", "")
         assert ('"train"' in written, '"test"' in written) == (True, False), name
-    assert (len(read_training_pairs(pairs)[0]), len(read_pairs(pairs)[0])) == (1, 2)
+    assert (len(read_pairs(pairs, for_training=True)[0]), len(read_pairs(pairs)[0])) == (1, 2)
 
 
 def test_a_held_out_set_that_is_named_alone_is_converted_with_a_warning(convert, capsys):
@@ -184,5 +184,9 @@ def test_a_file_of_mistakes_alone_is_refused(convert):
 def test_a_pair_that_overlaps_an_evaluation_row_is_rejected_even_if_that_row_cannot_be_read(save):
     request = "Where has the parcel with the blue ribbon gone?"
     held_out = save("exam.jsonl", [{"prompt": request, "response": "Home."}])
-    [kept], [reject] = read_training_pairs(save("pairs.jsonl", [pair(request), pair("Hi")]), [str(held_out)])
+    [kept], [reject] = read_pairs(
+        save("pairs.jsonl", [pair(request), pair("Hi")]),
+        for_training=True,
+        evaluation_sources=[str(held_out)],
+    )
     assert (kept.context.prompt[0].content, "exam.jsonl" in reject.detail) == ("Hi", True)

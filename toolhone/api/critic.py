@@ -9,7 +9,6 @@ from toolhone.api.inputs import (
     load_command_config,
     print_rejects,
     read_pairs,
-    read_training_pairs,
     training_source,
 )
 from toolhone.api.outputs import check_model_folder, check_output, write_rows
@@ -26,7 +25,7 @@ def export_critiques(pairs: str | Path, out: str | Path) -> int:
     from reward.critic.tasks import task_rows
 
     check_output(Path(out), [pairs := training_source(pairs, "pairs")])
-    usable, rejects = read_training_pairs(pairs)
+    usable, rejects = read_pairs(pairs, for_training=True)
     print_rejects(rejects)
     write_rows(Path(out), (row for pair in usable for row in task_rows(pair)))
     return 2 * len(usable)
@@ -50,7 +49,7 @@ def train_critic(
     if settings.critic.base_url or settings.critic.distilabel:
         raise InputError("critic", "a model behind a server cannot be trained", "Name a Hub id or a folder.")
     work = check_model_folder(Path(out), _MANIFEST, [pairs, config, settings.critic.model])
-    usable, rejects = read_training_pairs(pairs, settings.evaluation_sources)
+    usable, rejects = read_pairs(pairs, for_training=True, evaluation_sources=settings.evaluation_sources)
     print_rejects(rejects)
     check_chat_model(settings.critic, "critic.model")
 

@@ -1,18 +1,29 @@
 """A run's or a config's world as an RL environment: in this process, served, or exported."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
+from toolchat.identity import seeded
 from toolchat.progress import console
-from toolhone.api.inputs import is_run, load_command_config, open_run
+from toolhone.api.inputs import configured_files, is_run, load_command_config, open_run, print_rejects
 from toolhone.api.listening import listen_on, serve_app
+from toolhone.api.outputs import check_output, within_budget, write_rows
 
 if TYPE_CHECKING:
     from synth.environment.environment import Environment
     from synth.environment.simulation import Simulation
-    from toolchat.records import Split
+    from toolchat.records import Json, LabelledEpisode, Split
+
+
+@dataclass(frozen=True)
+class PlayedEpisodes:
+    tasks: int
+    episodes: int
+    """The model's. The file also has each task's solution."""
+    passed: int
 
 
 def load_environment(source: str | Path, overrides: Sequence[str] = ()) -> "Environment":
@@ -50,6 +61,54 @@ def serve_environment(
             f"Serving {len(environment.simulation.tasks):,} tasks. MCP at {address.url}/mcp. {openenv}"
         )
         serve_app(app, address)
+
+
+def play_episodes(
+    source: str | Path,
+    out: str | Path,
+    *,
+    model: str | None = None,
+    tasks: int | None = None,
+    samples: int = 4,
+    overrides: Sequence[str] = (),
+) -> "PlayedEpisodes":
+    """Write a model's episodes on the training tasks, and the solutions', with the checks' labels.
+
+    `model` is a Hub id, a folder or `MODEL@URL`. By default it is the student."""
+    from loops import preflight
+    from loops.evaluation.labelled_episodes import SOLUTION, episode_row, play_and_label
+    from loops.evaluation.models import models_to_compare
+    from toolchat.models.client import check_price
+    from toolchat.records import Reject
+
+    if samples < 1 or (tasks is not None and tasks < 1):
+        raise InputError("--tasks and --samples", "each should be 1 or more", "Give such numbers.")
+    config_file = source if Path(source).is_file() else None
+    config, run = (
+        open_run(source, overrides) if is_run(source) else (load_command_config(config_file, overrides), None)
+    )
+    check_output(Path(out), [config_file, *configured_files(config)])
+    player = next(iter(models_to_compare(config, run, [model or "base"]).values()))
+    check_price(player, config.budget)
+    preflight.check_role("--model", player.model_copy(update={"model": player.source}))
+    simulation = open_simulation(source, overrides)
+    chosen = simulation.tasks_of("train")
+    chosen = seeded(config.seed, "play").sample(chosen, min(tasks or len(chosen), len(chosen)))
+    rewards, rejects = [], []
+
+    def rows(results: Iterable["LabelledEpisode | Reject"]) -> Iterator["Json"]:
+        for result in results:
+            if isinstance(result, Reject):
+                rejects.append(result)
+                continue
+            rewards.extend([result.reward] if result.author != SOLUTION else [])
+            yield episode_row(result)
+
+    played = play_and_label(player, simulation, chosen, samples, config.seed)
+    with within_budget(played, config.budget, Path(out)) as results:
+        write_rows(Path(out), rows(results))
+    print_rejects(rejects)
+    return PlayedEpisodes(len(chosen), len(rewards), rewards.count(1))
 
 
 def export_verl(source: str | Path, out: str | Path, overrides: Sequence[str] = ()) -> dict["Split", int]:

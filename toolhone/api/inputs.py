@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     from loops.run.config import Config
     from loops.run.folder import RunFolder
     from reward.preferences import Preference
+    from reward.reading import Example, RewardData
     from toolchat.formats.rows import Row
     from toolchat.records import Dialogue, Message, Note, Reject, Rule, Split, Tool
 
-T = TypeVar("T", "Dialogue", "Preference")
+T = TypeVar("T", bound="Dialogue | Example")
 
-_PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`."
+_PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`, or else `messages` and `reward`."
 
 
 def read_input_rows(source: Path, remedy: str) -> Iterator["Row | Note"]:
@@ -46,15 +47,53 @@ def training_source(source: str | Path, kind: Literal["dialogues", "pairs"]) -> 
     return file
 
 
-def read_training_pairs(
-    source: str | Path, evaluation_sources: Sequence[str] = ()
+def read_reward_data(
+    source: str | Path, *, for_training: bool = False, evaluation_sources: Sequence[str] = ()
+) -> tuple["RewardData", list["Reject"]]:
+    """Return a file's pairs and rewarded runs, and rejects for rows that are unreadable or held out."""
+    from reward.reading import RewardData
+
+    examples, rejects = _read_examples(source, for_training, evaluation_sources)
+    data = RewardData.of(examples)
+    if not (data.pairs or data.run_pairs or len({run.reward for run in data.runs}) > 1):
+        raise InputError(source, "all of its dialogues have the same reward", "Add better or worse ones.")
+    return data, rejects
+
+
+def read_pairs(
+    source: str | Path, *, for_training: bool = False, evaluation_sources: Sequence[str] = ()
 ) -> tuple[list["Preference"], list["Reject"]]:
-    """Return the pairs that may be trained on, and rejects for unreadable or held-out ones."""
-    pairs, rejects = _parse_pairs(
-        read_training_rows(Path(training_source(source, "pairs")), _PAIR_SHAPE), source
-    )
-    pairs, overlaps = without_overlaps(pairs, lambda pair: pair.context.prompt, evaluation_sources)
-    return pairs, [*rejects, *overlaps]
+    """Return a file's pairs of single replies, and rejects for its other rows."""
+    from reward.preferences import Preference
+    from toolchat.records import Reject
+
+    examples, rejects = _read_examples(source, for_training, evaluation_sources)
+    cause = "each side should be one assistant message"
+    others = (example for example in examples if not isinstance(example, Preference))
+    rejects += [Reject(id=other.id, reason="unreadable", detail=cause) for other in others]
+    if not (pairs := [example for example in examples if isinstance(example, Preference)]):
+        raise InputError(source, f"there is no usable pair: {cause}", _PAIR_SHAPE)
+    return pairs, rejects
+
+
+def _read_examples(
+    source: str | Path, for_training: bool, evaluation_sources: Sequence[str]
+) -> tuple[list["Example"], list["Reject"]]:
+    from reward.reading import messages_of, read_examples
+    from toolchat.records import Reject
+
+    if for_training:
+        rows = read_training_rows(Path(training_source(source, "pairs")), _PAIR_SHAPE)
+    else:
+        rows = read_input_rows(Path(source), _PAIR_SHAPE)
+    results = list(track(read_examples(rows), "reading"))
+    rejects = [result for result in results if isinstance(result, Reject)]
+    if len(rejects) == len(results):
+        cause = f"there is no usable pair ({rejects[0].id}: {rejects[0].detail})"
+        raise InputError(source, cause, _PAIR_SHAPE)
+    examples: list[Example] = [result for result in results if not isinstance(result, Reject)]
+    examples, overlaps = without_overlaps(examples, messages_of, evaluation_sources)
+    return examples, [*rejects, *overlaps]
 
 
 def without_overlaps(
@@ -83,26 +122,6 @@ def without_overlaps(
         for item, place in placed
         if place
     ]
-
-
-def read_pairs(source: str | Path) -> tuple[list["Preference"], list["Reject"]]:
-    return _parse_pairs(read_input_rows(Path(source), _PAIR_SHAPE), source)
-
-
-def _parse_pairs(
-    rows: Iterator["Row | Note"], source: str | Path
-) -> tuple[list["Preference"], list["Reject"]]:
-    from reward.preferences import Preference, read_preferences
-    from toolchat.records import Reject
-
-    results = list(track(read_preferences(rows), "reading"))
-    pairs = [result for result in results if isinstance(result, Preference)]
-    rejects = [result for result in results if isinstance(result, Reject)]
-    if not pairs:
-        raise InputError(
-            source, f"there is no usable pair ({rejects[0].id}: {rejects[0].detail})", _PAIR_SHAPE
-        )
-    return pairs, rejects
 
 
 def load_command_config(config: str | Path | None, overrides: Sequence[str]) -> "Config":

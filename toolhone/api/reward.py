@@ -17,8 +17,7 @@ from toolhone.api.inputs import (
     policy_rules,
     print_rejects,
     read_input_rows,
-    read_pairs,
-    read_training_pairs,
+    read_reward_data,
     training_source,
 )
 from toolhone.api.listening import listen_on, serve_app
@@ -39,7 +38,7 @@ if TYPE_CHECKING:
     from reward.model.training import TrainingFacts
     from reward.serving.scorer import Scorer
 
-_ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`."
+_ROW_SHAPE = "Each row needs `tools`, `prompt` and `reply`, or else `messages`."
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,9 @@ def train(
     work = check_model_folder(
         Path(out), MANIFEST, [pairs, config, settings.reward.backbone, *configured_files(settings)]
     )
-    usable, rejects = read_training_pairs(pairs, settings.evaluation_sources)
+    usable, rejects = read_reward_data(
+        pairs, for_training=True, evaluation_sources=settings.evaluation_sources
+    )
 
     from loops.run.edits import OutputWriter
     from reward.model import ranks, training
@@ -85,14 +86,14 @@ def train(
 
 
 def evaluate(model: str | Path, pairs: str | Path) -> "Evaluation":
-    """Measure a reward model's accuracy on these pairs, beside the baselines'."""
-    usable, rejects = read_pairs(pairs)
+    """Measure a reward model's accuracy on pairs or rewarded dialogues, beside the baselines'."""
+    usable, rejects = read_reward_data(pairs)
 
     from reward.model import evaluation
 
     reward_model = load_reward_model(model)
     print_rejects(rejects)
-    return evaluation.evaluate(usable, evaluation.score_pairs(reward_model, usable))
+    return evaluation.evaluate_model(reward_model, usable)
 
 
 def load_scorer(model: str | Path) -> "Scorer":
@@ -103,7 +104,7 @@ def load_scorer(model: str | Path) -> "Scorer":
 
 
 def score(model: str | Path, source: str | Path, out: str | Path) -> RowCounts:
-    """Score each reply of `source`, and write a row for each, in order. An unreadable one gets an `error`."""
+    """Write a row for each reply or dialogue of `source`, in order: its score, or else an `error`."""
     from pydantic_core import to_json
 
     check_output(Path(out), [source, *_model_files(model)])
@@ -158,13 +159,12 @@ def filter_dialogues(
             if isinstance(result, Reject):
                 rejects.append(result)
                 continue
-            entry, weakest = result
+            entry, run = result
             spool.write(to_json(entry.row) + b"\n")
-            why = "; ".join(
-                [f"it scores {weakest.score:.2f}", *(suspect.reason for suspect in weakest.suspects)]
-            )
+            where = "" if run.wrong_turn is None else f", and goes wrong at message {run.wrong_turn}"
+            why = "; ".join([f"it scores {run.score:.2f}{where}", *(each.reason for each in run.suspects)])
             candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
-            scores.append(weakest.score)
+            scores.append(run.score)
             has_no_call.append(has_no_call_turn(entry.transcript))
         share = keep or (0.5 if min_score is None else 1)
         best = best_positions(scores, has_no_call, share, -math.inf if min_score is None else min_score)

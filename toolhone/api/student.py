@@ -15,7 +15,7 @@ from toolhone.api.inputs import (
     load_command_config,
     print_rejects,
     read_labelled_dialogues,
-    read_training_pairs,
+    read_pairs,
     training_source,
     without_overlaps,
 )
@@ -59,7 +59,7 @@ def teach(
             simulation=replace(open_simulation(data, overrides), settings=settings.environment)
         )
     elif train.method == "dpo":
-        preferences, rejects = read_training_pairs(file, evaluation_sources)
+        preferences, rejects = read_pairs(file, for_training=True, evaluation_sources=evaluation_sources)
         pairs = [as_pair(preference, settings.rules) for preference in preferences]
         print_rejects([*rejects, *(pair for pair in pairs if isinstance(pair, Reject))])
         training_data = TrainingData([], [pair for pair in pairs if isinstance(pair, Pair)])

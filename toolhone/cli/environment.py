@@ -1,4 +1,4 @@
-"""env serve and env export."""
+"""env serve, env play and env export."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from toolhone.api import environment as api
-from toolhone.cli.options import SetOption, TakesOverrides
-from toolhone.cli.terminal import listed, output
+from toolhone.cli.options import OutOption, SetOption, TakesOverrides
+from toolhone.cli.terminal import counted, listed, output
 
 app = typer.Typer(help="Use the world and its tasks as an RL environment.", no_args_is_help=True)
 
@@ -28,6 +28,27 @@ def serve(
     """Serve the environment to OpenEnv and MCP clients."""
     api.serve_environment(
         source, host, port, max_clients=max_clients, idle_timeout=idle_timeout, overrides=overrides or ()
+    )
+
+
+@app.command(cls=TakesOverrides)
+def play(
+    source: _Source,
+    out: OutOption,
+    model: Annotated[
+        str | None, typer.Option(help="A Hub id, a folder, MODEL@URL or `tuned`. By default, the student.")
+    ] = None,
+    tasks: Annotated[int | None, typer.Option(metavar="N", help="By default, all for training.")] = None,
+    samples: Annotated[int, typer.Option(metavar="N", help="Episodes of each task.")] = 4,
+    overrides: SetOption = None,
+) -> None:
+    """Write a model's episodes with their rewards, for `train` and `eval`."""
+    played = api.play_episodes(
+        source, out, model=model, tasks=tasks, samples=samples, overrides=overrides or ()
+    )
+    output.print(
+        f"{played.passed:,} of {counted(played.episodes, 'episode')} passed. "
+        f"They are in {out}, with the solutions of their {counted(played.tasks, 'task')}."
     )
 
 

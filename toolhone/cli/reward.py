@@ -24,6 +24,7 @@ from toolhone.cli.terminal import counted, listed, output, print_json
 if TYPE_CHECKING:
     from reward.model.accuracy import Accuracy, Breakdown
     from reward.model.evaluation import Evaluation
+    from reward.model.run_evaluation import RunEvaluation
 
 app = typer.Typer()
 
@@ -39,16 +40,23 @@ def train(
     config: Annotated[Path | None, config_option("reward section")] = None,
     overrides: SetOption = None,
 ) -> None:
-    """Train a reward model on preference pairs."""
+    """Train a reward model on preference pairs, or on dialogues that have a reward."""
     if not (result := api.train(pairs, out, config=config, overrides=overrides or ())):
         return
     left_out = listed({reason: count for reason, count in result.left_out.items() if count})
+    of_runs = ""
+    if result.longer_run_wins is not None:
+        of_runs = (
+            f"Fitted the weights for whole runs on {counted(result.run_pairs, 'pair')}. "
+            f"The longer run won {result.longer_run_wins:.0%}, which was weighted to half.\n"
+        )
     console.print(
         f"Fitted the feature weights on {counted(result.pairs, 'pair')}. "
         f"The network got {result.network_pairs:,}{f' (not {left_out})' if left_out else ''}, "
         f"in {counted(result.steps, 'step')} on {result.engine}.\n"
         f"{result.shortened_share:.0%} of its inputs were shortened, "
         f"by {counted(result.lost_tokens, 'token')} in all.\n"
+        f"It counts for {result.mix:.0%} of its output, as chosen on held-out pairs.\n{of_runs}"
         f"Saved to {out}. Logs and rejected rows are in {out}.training."
     )
 
@@ -66,10 +74,10 @@ def evaluate(model: ModelArgument, pairs: PairsArgument, as_json: JsonOption = F
 @app.command()
 def score(
     model: ModelArgument,
-    source: Annotated[Path, typer.Argument(metavar="FILE", help="Rows of id, tools, prompt and reply.")],
+    source: Annotated[Path, typer.Argument(metavar="FILE", help="Replies to prompts, or dialogues.")],
     out: OutOption,
 ) -> None:
-    """Score replies with no reference, and say what looks wrong."""
+    """Score replies or whole dialogues with no reference, and say what looks wrong."""
     result = api.score(model, source, out)
     unusable = f" {result.read - result.kept:,} could not be read, and say why under `error`."
     console.print(
@@ -104,18 +112,38 @@ def serve(
     host: Annotated[str, typer.Option(help=f"Beyond loopback, set {TOKEN_VARIABLE}.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8400,
 ) -> None:
-    """Score replies over HTTP."""
+    """Score replies and dialogues over HTTP."""
     api.serve(model, host, port)
 
 
 def print_evaluation(evaluation: "Evaluation") -> None:
     calibration = (
-        f"Scored alone, with a threshold of 0, {evaluation.threshold_accuracy:.1%} of replies are "
+        f"Scored alone, with a threshold of 0, {evaluation.threshold_accuracy:.1%} of sides are "
         f"classified correctly, with a calibration error of {evaluation.calibration_error:.3f}. "
         f"Context was shortened for {evaluation.shortened_share:.0%}, "
         f"and {evaluation.unread:,} were too long for the network."
     )
     print_accuracy(evaluation.scorers, calibration)
+    if evaluation.runs:
+        _print_runs(evaluation.runs)
+
+
+def _print_runs(runs: "RunEvaluation") -> None:
+    aucs = (
+        f"{name.replace('_', ' ')} {100 * auc.auc:.1f} ({100 * auc.low:.0f}-{100 * auc.high:.0f})"
+        for name, auc in runs.auc.items()
+    )
+    output.print(f"{runs.passed:,} of {counted(runs.runs, 'dialogue')} passed. AUC: {', '.join(aucs)}.")
+    if best := runs.best_of:
+        picks = {"random": best.random, **best.picked, "oracle": best.oracle}
+        rewards = (f"{name.replace('_', ' ')} {reward:.3f}" for name, reward in picks.items())
+        output.print(
+            f"Mean reward of one run for each of {counted(best.tasks, 'task')}: {', '.join(rewards)}."
+        )
+    if runs.wrong_turns:
+        output.print(
+            f"It names the wrong turn in {runs.wrong_turns_named:,} of {runs.wrong_turns:,} that failed."
+        )
 
 
 def print_accuracy(scorers: Mapping[str, "Breakdown"], footer: str) -> None:
@@ -134,7 +162,7 @@ def print_accuracy(scorers: Mapping[str, "Breakdown"], footer: str) -> None:
     add_row("mean of kinds", *(scorer.mean_of_kinds for scorer in scorers.values()))
     for field, suffix in (("by_kind", ""), ("by_action", " is due")):
         table.add_section()
-        for name in getattr(first, field):
+        for name in (name for name in getattr(first, field) if name != "run" or not suffix):
             add_row(name + suffix, *(getattr(scorer, field)[name] for scorer in scorers.values()))
     table.caption = "Percent of pairs ranked correctly, with the first column's 95% interval."
     output.print(table, footer, soft_wrap=False)

@@ -11,7 +11,7 @@ from loops.student.experience.few_shot_index import FewShotIndex
 from loops.student.experience.solving import Solution, Solver
 from reward.features.context import Context
 from reward.model.scorer import RewardModel
-from reward.preferences import read_context
+from reward.reading import read_context
 from reward.serving.rows import CHUNK_ROWS
 from toolchat.batching import batched
 from toolchat.errors import InputError, Unreadable

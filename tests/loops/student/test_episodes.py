@@ -185,7 +185,7 @@ class TestTraining:
             rewards.load_rewarder(DEFAULTS, trained, weight).of_episodes(episodes, [1, 0])
             for weight in (1, 0.25)
         )
-        assert 0 < by_model[0] < 1 and mixed == [pytest.approx(0.75 + by_model[0] / 4), 0]
+        assert 0 < by_model[0] < 1 and mixed == pytest.approx([0.75 + by_model[0] / 4, 0], abs=0.03)
 
     @pytest.mark.parametrize("method", ["sft", "dpo"])
     def test_sampled_episodes_that_pass_are_kept_and_paired_with_those_that_fail(

@@ -6,7 +6,8 @@ from reward.features.linear_scorer import LinearScorer, reply_features
 from reward.features.shapes import examples_of, fits_template, is_like_examples
 from reward.features.table import FEATURES, Feature
 from reward.grading.rows import read_reply
-from reward.preferences import preferences_of, read_context
+from reward.preferences import preferences_of
+from reward.reading import read_context
 from tests.reward.grading_rows import after, call, calls, tool
 
 TOOLS = [

@@ -1,5 +1,4 @@
 import json
-from random import Random
 
 import pytest
 
@@ -8,7 +7,6 @@ from reward.grading.rows import read_reply
 from reward.model.accuracy import break_down
 from reward.model.calibration import Calibration, calibration_error
 from reward.model.scorer import RewardModel
-from reward.model.view import drop_tool_keywords
 from reward.preferences import preferences_of
 from toolchat.errors import InputError
 from toolchat.records import Call, Message
@@ -148,13 +146,6 @@ def test_accuracy_has_an_interval_and_a_mean_over_kinds(pairs):
     assert wrong.low < wrong.accuracy < wrong.high
     assert found.mean_of_kinds.accuracy == pytest.approx((1 + wrong.accuracy) / 2, abs=1e-4)
     assert found.overall.accuracy < found.mean_of_kinds.accuracy
-
-
-def test_an_indirect_request_loses_its_tools_words_and_keeps_its_values(tools):
-    context = drop_tool_keywords(
-        asking([tools["cancel_order"]], "Please cancel my order ORD-1, fast."), Random(1)
-    )
-    assert context.prompt[0].content == "Please my ORD-1, fast."
 
 
 def test_a_prompt_that_fits_loses_nothing(model, tools):

@@ -20,6 +20,7 @@ from reward.model.evaluation import evaluate, score_pairs
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.model.trainer import bradley_terry_loss
 from reward.preferences import preferences_of
+from reward.reading import RewardData
 from toolchat.errors import WorkError
 from toolchat.records import Message
 
@@ -37,7 +38,7 @@ def train(tiny, pairs, tmp_path):
             "engine": "torch",
         }
         settings = RewardSettings(**fields | {"precision": "fp32", "learning_rate": 1e-3} | changes)
-        return training.train(preferences_of(pairs[:count]), settings, 0, tmp_path)
+        return training.train(RewardData(preferences_of(pairs[:count])), settings, 0, tmp_path)
 
     return train
 
@@ -62,7 +63,7 @@ def test_the_network_learns_what_the_evidence_cannot_tell(tiny, pairs, tmp_path,
     ]
     fields = {"max_length": 128, "batch_size": 6, "engine": "torch", "precision": "fp32", "epochs": 24}
     settings = RewardSettings(backbone=str(tiny[kind]), lora_rank=lora_rank, learning_rate=3e-3, **fields)
-    done = training.train(tastes, settings, 0, tmp_path)
+    done = training.train(RewardData(tastes), settings, 0, tmp_path)
     found = evaluate(done.trained, score_pairs(done.model, done.trained)).scorers
     assert found["evidence"].overall.accuracy == 0.5
     assert found["reward_model"].overall.accuracy >= 0.95
@@ -73,6 +74,13 @@ def test_the_network_learns_what_the_evidence_cannot_tell(tiny, pairs, tmp_path,
 @pytest.mark.parametrize("change", [{"accumulation": 4}, {"gradient_checkpointing": True}])
 def test_saving_memory_changes_no_loss(train, kind, change):
     assert train(kind, **change).losses == pytest.approx(train(kind).losses, abs=1e-4)
+
+
+@needs_deepspeed
+@pytest.mark.parametrize("change", [{"lora_rank": 4}, {"zero_stage": 3, "accumulation": 2}])
+def test_an_embedder_learns_through_its_comparisons(train, embedder, change):
+    losses = train(embedder, count=6, epochs=4, engine="deepspeed", learning_rate=2e-4, **change).losses
+    assert losses[-1] < losses[0]
 
 
 def test_a_finished_training_is_not_repeated_if_saving_failed(train, monkeypatch):

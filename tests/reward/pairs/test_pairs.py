@@ -8,7 +8,8 @@ from reward.pairs.candidates import GradedCase, complexity
 from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from reward.pairs.shortcuts import count_cue_directions, win_rates
-from reward.preferences import preferences_of, read_preferences
+from reward.preferences import preferences_of
+from reward.reading import read_examples
 from toolchat.formats.rows import Row
 from toolchat.records import Grade, GradedReply, Message, Pair, Reply
 
@@ -116,5 +117,5 @@ def test_the_baselines_see_what_they_should_and_a_tie_earns_half(pairs):
     ("chosen", "action"), [('<tool_call>{"name": "a", "argu', "call"), ("?!", "no_call")]
 )
 def test_a_chosen_reply_with_no_whole_call_and_no_words_is_still_read(chosen, action):
-    [pair] = read_preferences([Row("line 1", {"prompt": "Hello", "chosen": chosen, "rejected": "No."})])
+    [pair] = read_examples([Row("line 1", {"prompt": "Hello", "chosen": chosen, "rejected": "No."})])
     assert pair.action == action

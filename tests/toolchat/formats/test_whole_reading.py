@@ -10,7 +10,7 @@ import pytest
 from pydantic_core import to_json
 
 from reward.grading.rows import read_case, read_reply
-from reward.preferences import read_preferences
+from reward.reading import read_examples
 from reward.serving.rows import _parse_row
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
@@ -108,7 +108,7 @@ def as_scored(row):
 
 
 def as_pair(row):
-    if isinstance(pair := next(read_preferences([Row("here", row)])), Reject):
+    if isinstance(pair := next(read_examples([Row("here", row)])), Reject):
         raise Unreadable(pair.detail)
     return pair.context.prompt, pair.chosen, pair.rejected
 
@@ -264,7 +264,7 @@ def test_a_piece_of_a_dialogue_in_another_column_is_named(row, cause):
 
 
 def test_a_gap_may_be_saved_as_text():
-    [pair] = read_preferences(
+    [pair] = read_examples(
         [Row("here", {"prompt": "Hi", "chosen": "Hello", "rejected": "Bye", "gap": "0.5"})]
     )
     assert pair.gap == 0.5

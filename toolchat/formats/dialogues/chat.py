@@ -36,6 +36,10 @@ _ASSISTANT_BLOCKS = ("tool_use", "thinking", "redacted_thinking")
 _FENCED_CALLS = re.compile(r'```(?:json)?\s*(\[\s*\{\s*"name".*\])\s*```', re.DOTALL)
 
 
+def is_result_turn(turn: Json) -> bool:
+    return _ROLE_OF.get(speaker_of(turn)) == "tool"
+
+
 def read_messages(turns: Sequence[Any], conversation: Conversation, *, calls_in_text: bool) -> None:
     """Add the turns to the conversation, each one whole, or raise `Unreadable`.
 

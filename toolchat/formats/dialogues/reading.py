@@ -8,7 +8,7 @@ from typing import Any
 
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues import answer_keys, hermes
-from toolchat.formats.dialogues.chat import content_of, read_messages, speaker_of
+from toolchat.formats.dialogues.chat import content_of, is_result_turn, read_messages, speaker_of
 from toolchat.formats.dialogues.conversation import Conversation
 from toolchat.formats.dialogues.segments import as_context
 from toolchat.formats.fields import decode_if_json, first_key, first_of, mapping, sequence
@@ -49,6 +49,8 @@ class DatasetContext:
 
     path: Path | None = None
     catalogue: Mapping[str, Tool] = field(default_factory=dict)
+    takes_stray_results: bool = False
+    """Whether a chat may hold a result that answers no call. One that is only judged, and not learnt, may."""
 
     def look_up_tools(self, names: list[str]) -> list[Tool]:
         """Return those of the named tools that the catalogue or Seal-Tools' own file has."""
@@ -96,7 +98,7 @@ def read_transcript(value: Any, report: Report, context: DatasetContext | None =
     """Return one row of any known format as a transcript, or raise `Unreadable`."""
     row = {"messages": value} if isinstance(value, list) else mapping(value, "the row")
     context = context or DatasetContext()
-    transcript = _read_with_reader(row, report, context) or _read_chat(row, report)
+    transcript = _read_with_reader(row, report, context) or _read_chat(row, report, context)
     if not transcript.messages:
         raise Unreadable("the row has no messages")
     if not any(message.role == "assistant" for message in transcript.messages):
@@ -144,7 +146,7 @@ def _read_with_reader(row: Json, report: Report, context: DatasetContext) -> Tra
     return Transcript(tools=tuple(tools), messages=tuple(conversation.messages))
 
 
-def _read_chat(row: Json, report: Report) -> Transcript:
+def _read_chat(row: Json, report: Report, context: DatasetContext) -> Transcript:
     """Return the transcript of a row with a list of messages, or with a prompt and its replies."""
     if not is_dialogue(row):
         keys = ", ".join(list(row)[:6])
@@ -159,7 +161,7 @@ def _read_chat(row: Json, report: Report) -> Transcript:
 
     tools = _listed_tools(row, report)
     calls_in_text = _is_hermes(row, [*opening, *chosen, *rejected])
-    prompt = Conversation(report)
+    prompt = Conversation(report, context.takes_stray_results)
     read_messages(opening, prompt, calls_in_text=calls_in_text)
     if calls_in_text and prompt.messages and prompt.messages[0].role == "system":
         first, names = prompt.messages.pop(0), {tool.name for tool in tools}
@@ -225,6 +227,8 @@ def _split_shared_prompt(
         return opening, chosen, rejected
     shortest = min(len(chosen), len(rejected)) - 1
     fork = next((at for at in range(shortest) if chosen[at] != rejected[at]), shortest)
+    while fork and all(is_result_turn(turn) for turn in chosen[fork - 1 : fork + 1]):
+        fork -= 1  # One turn's results are read together.
     system = [turn for turn in opening if speaker_of(turn) == "system" != speaker_of(chosen[0])]
     replaced = [turn | {"role": None, "from": None} for turn in opening if turn not in system]
     if any(value for turn in replaced for value in turn.values()) and not is_contained_in(replaced, chosen):

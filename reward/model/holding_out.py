@@ -1,0 +1,66 @@
+"""The pairs that a training sets aside, and what it decides on them: how far the network counts."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from reward.features.fitting import Floats
+from reward.model.scores import Score
+from reward.preferences import Preference
+from reward.runs import Run
+from toolchat.identity import seeded
+
+HELD_SHARE, MAX_HELD_GROUPS = 0.05, 100
+MIXES = (0.0, 0.25, 0.5, 0.75, 1.0)
+UNTESTED_MIX = 0.5
+"""The most that the network counts without enough real mistakes to test it on."""
+MIN_REAL_PAIRS = 20
+_WORLDS_FOR_ONE_HELD = 4
+_MAX_SCALE = 10
+
+
+def split_off_held(
+    pairs: Sequence[Preference], runs: Sequence[Run], seed: int
+) -> tuple[list[Preference], list[Preference]]:
+    """Return the pairs to train on, and those of some groups and some whole worlds, which are held out."""
+    rng, groups, worlds = seeded(seed, "calibration"), sorted({pair.group for pair in pairs}), worlds_of(runs)
+    held_groups = set(rng.sample(groups, min(int(HELD_SHARE * len(groups)), MAX_HELD_GROUPS)))
+    held_tools = set[str]().union(*rng.sample(worlds, len(worlds) // _WORLDS_FOR_ONE_HELD))
+    trained, held = list[Preference](), list[Preference]()
+    for pair in pairs:
+        tools = {tool.name for tool in pair.context.tools}
+        (held if pair.group in held_groups or (tools and tools <= held_tools) else trained).append(pair)
+    return trained, held
+
+
+def worlds_of(runs: Sequence[Run]) -> list[frozenset[str]]:
+    """Return the names of each world's tools. Runs that share a tool are in one world."""
+    worlds: list[frozenset[str]] = []
+    for tools in dict.fromkeys(frozenset(tool.name for tool in run.tools) for run in runs if run.tools):
+        joined = tools.union(*(world for world in worlds if world & tools))
+        worlds = [*(world for world in worlds if not world & tools), joined]
+    return sorted(worlds, key=min)
+
+
+def choose_mix(pairs: Sequence[Preference], sides: Sequence[tuple[Score, Score]]) -> float:
+    """Return the mix with the least loss on real mistakes, of those that rank no fewer of them rightly."""
+    real = [both for pair, both in zip(pairs, sides, strict=True) if pair.is_real]
+    is_tested = len(real) >= MIN_REAL_PAIRS
+    if not is_tested and len(sides) < MIN_REAL_PAIRS:
+        return UNTESTED_MIX
+    evidence, network = np.array(
+        [
+            (good.evidence - bad.evidence, (good.network or 0) - (bad.network or 0))
+            for good, bad in (real if is_tested else sides)
+        ]
+    ).T
+    margins = {mix: evidence + mix * network for mix in MIXES if is_tested or mix <= UNTESTED_MIX}
+    harmless = [mix for mix in margins if np.sign(margins[mix]).sum() >= np.sign(evidence).sum()]
+    return min(harmless, key=lambda mix: _loss_at_best_scale(margins[mix]))
+
+
+def _loss_at_best_scale(margins: Floats) -> float:
+    best = minimize_scalar(lambda scale: fmean(np.logaddexp(0, -scale * margins)), bounds=(0, _MAX_SCALE))
+    return round(float(best.fun), 6)
