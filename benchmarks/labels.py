@@ -22,7 +22,7 @@ from loops.logs.records import Label
 from reward.grading.rows import read_reply
 from reward.judging.votes import Vote
 from reward.pairs.candidates import strip_metadata
-from reward.preferences import read_context
+from reward.reading import read_context
 from toolchat.identity import content_id
 
 Row = dict[str, Any]

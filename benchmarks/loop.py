@@ -48,7 +48,7 @@ from reward.grading.checks import fits_schemas
 from reward.grading.rows import read_reply
 from reward.judging.votes import replies_agree
 from reward.model.scorer import RewardModel
-from reward.preferences import read_context
+from reward.reading import read_context
 from synth.drafts import Draft, with_messages, with_provenance
 from synth.sampling_weights import SamplingWeights
 from synth.task import Task

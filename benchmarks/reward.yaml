@@ -1,23 +1,22 @@
-# The run behind benchmarks/reward.py, which fills in `tools`, `seed_dialogues` and the token budget.
+# The run that turns the public dialogues into pairs for benchmarks/reward.py, which fills in `tools` and
+# `seed_dialogues`. It plans next to nothing of its own, since that would be in the plain writer's words.
 rounds: 1
-dialogues: 2000
-held_out: {validation_tools: 0.01, test_tools: 0.02, validation_dialogues: 30, test_dialogues: 120}
+dialogues: 2
+held_out: {validation_tools: 0.005, test_tools: 0.005, validation_dialogues: 10, test_dialogues: 10}
 max_tool_tokens: 400
-seeds: {twins: 1, lend: 0.3}
-plan: {follow_ups: 0.15}
-perturb: {share: 0.15}
+seeds: {twins: 1, lend: 0}
+privacy: null  # they are public
 writer: null
 student:
-  model: HuggingFaceTB/SmolLM2-360M-Instruct
+  model: ibm-granite/granite-4.0-350m
   bf16: true
-  share: 0.015
+  share: 0.06
   temperature: 0
-  max_tokens: 96
-  max_prompt_tokens: 700
+  max_tokens: 128
+  max_prompt_tokens: 1000
   batch_size: 16
 verify: {audit: 0}
 grading: {entailment_model: null}
-pairs: {keep_unsolved: true, per_case: 4}
-reward: {max_length: 256, accumulation: 4}
-evolve: {probe_pairs: 1}
+pairs: {keep_unsolved: true, per_case: 3}
+reward: null
 experience: null

@@ -33,6 +33,7 @@ from reward.model.network import load_backbone
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
 from reward.preferences import Preference
+from reward.reading import RewardData
 from synth.drafts import Draft
 from synth.sampling_weights import SamplingWeights
 from synth.seeds.examples import SeedExamples
@@ -174,9 +175,8 @@ def line(name: str, pairs: int, tokens: int, seconds: float, accuracy: float) ->
 def train_with_toolhone(backbone: str, pairs: list[Preference], test: list[Preference], work: Path) -> str:
     """Timed with loading, checks, tokenizing and calibration. Only the network's pairs count."""
     started = time.perf_counter()
-    done = training.train(
-        pairs, RewardSettings(backbone=backbone, max_length=MAX_LENGTH, batch_size=BATCH), 0, work
-    )
+    settings = RewardSettings(backbone=backbone, max_length=MAX_LENGTH, batch_size=BATCH)
+    done = training.train(RewardData(pairs), settings, 0, work)
     seconds = time.perf_counter() - started
     scorers = evaluate(test, score_pairs(done.model, test)).scorers
     text = line(

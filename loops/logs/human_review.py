@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from loops.logs.candidates import TurnCandidates
-from loops.logs.excerpts import FOR_PEOPLE, WORD, LogCases, words_in
+from loops.logs.excerpts import FOR_PEOPLE, LogCases, words_in
 from loops.logs.records import Label
 from loops.logs.tiers import synthetic_negative
 from loops.review.cases import HardCase
 from loops.review.verdicts import Review, certain_flaw
 from reward.pairs.candidates import pair_id, strip_metadata
+from reward.shortening import WORD
 from toolchat.formats.dialogues.segments import as_context
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Message, Reply

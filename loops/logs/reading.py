@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from loops.logs.excerpts import FOR_MODELS, PromptShortener, words_in
+from loops.logs.excerpts import FOR_MODELS, words_in
 from loops.logs.records import Log
 from loops.run.config import Config
 from reward.grading.actions import turn_for_reference
 from reward.grading.rows import prompt_of, read_reply, read_tools
+from reward.shortening import PromptShortener
 from synth.drafts import DialogueRejected, with_messages
 from synth.seeds.actions import infer_turn
 from synth.seeds.adoption import LOG_WRITER, with_catalogue_names
@@ -181,7 +182,7 @@ def _logged_dialogue(tools: Sequence[Tool], messages: Sequence[Message]) -> Dial
 
     def turn_at(position: int) -> Turn:
         """Return the action that the logged reply at this position takes."""
-        prompt = shortener.prompt(position)
+        prompt = shortener.prompt(position, (), FOR_MODELS)
         following = messages[position : position + FOR_MODELS]
         inferred = is_known and infer_turn([*prompt, *following], len(prompt), offered)
         return inferred or turn_for_reference(messages[position], prompt, tools, None)

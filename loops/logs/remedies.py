@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from loops.logs.candidates import TurnCandidates
+from reward.features.calls import call_features
 from reward.features.context import Context, topic
-from reward.features.linear_scorer import reply_features
 from reward.grading.grounding.units import amounts_in
 from reward.grading.history import successful_calls
 from reward.grading.policy import matching_arguments, values_beyond_limit
@@ -43,7 +43,7 @@ def reply_required_by_policy(turn: TurnCandidates) -> Message | None:
         return None
     if any(
         feature.kind in _SIGNS_OF_A_MISTAKE and feature.amount > _MIN_SIGN
-        for feature in reply_features(context, logged)
+        for feature in call_features(context, logged)
     ):
         return None
     if not _was_asked_for(logged.calls[0], broken[0].rule, context):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from loops.evolution.repairs import replace_label
-from loops.logs.excerpts import LogCases
+from loops.logs.excerpts import FOR_MODELS, LogCases
 from loops.logs.records import Log
 from reward.grading import rules
 from reward.grading.policy import breaches
@@ -39,7 +39,7 @@ def mistakes_in(log: Log) -> Iterator[CorrectedMistake]:
     cases = LogCases(log.dialogue)
     for turn, label in enumerate(log.labels):
         if label.reply and label.is_mistake:
-            prompt = cases.shortener.positions(cases.targets[turn], [label.reply])
+            prompt = cases.shortener.positions(cases.targets[turn], [label.reply], FOR_MODELS)
             yield _correct_mistake(log, cases, turn, prompt)
 
 

@@ -12,14 +12,17 @@ from reward.features.calls import call_features
 from reward.features.context import Context
 from reward.features.fitting import Floats, fit_weights, refuse_unknown_names
 from reward.features.policy import policy_features
+from reward.features.prose_policy import prose_features
 from reward.features.table import FEATURES, WEIGHED_FEATURES, Feature
 from reward.features.words import text_features
 from toolchat.records import Message, Record
 
 
-def reply_features(context: Context, reply: Message) -> list[Feature]:
+def reply_features(context: Context, reply: Message, *, reads_prose: bool = True) -> list[Feature]:
+    """Return a reply's features. Reading a policy in prose takes the consent model."""
     own = call_features(context, reply) if reply.attempts_call else text_features(context, reply.content)
-    return [feature for feature in (*own, *policy_features(context, reply)) if feature.amount]
+    of_prose = prose_features(context, reply) if reads_prose else ()
+    return [feature for feature in (*own, *policy_features(context, reply), *of_prose) if feature.amount]
 
 
 def feature_totals(features: Sequence[Feature]) -> dict[str, float]:
@@ -39,6 +42,9 @@ class LinearScorer(Record):
     @classmethod
     def _refuse_unknown_features(cls, weights: dict[str, float]) -> dict[str, float]:
         return refuse_unknown_names(weights, FEATURES)
+
+    def features(self, context: Context, reply: Message) -> list[Feature]:
+        return reply_features(context, reply, reads_prose="crosses_limit" in self.weights)
 
     def score(self, features: Sequence[Feature]) -> float:
         totals = feature_totals(features)

@@ -4,19 +4,14 @@ import re
 from collections.abc import Iterator
 
 from reward.features.context import Context, topic
-from reward.features.prose_rules import demands_a_look_up, demands_consent, sentences_about
-from reward.features.stated_limits import crossed_limits
 from reward.features.table import Feature
-from reward.grading.comparison import MAX_CALLS
 from reward.grading.conditions import is_unmet
-from reward.grading.consent.decision import consent_to
 from reward.grading.grounding.sources import is_stated
 from reward.grading.grounding.units import amounts_in
-from reward.grading.history import successful_calls
-from reward.grading.policy import breaches, matching_arguments, permits
+from reward.grading.policy import breaches, permits
 from reward.grading.prose import is_open_question, reply_type
 from toolchat.records import Call, Message, Rule, Tool
-from toolchat.schemas import is_id_field, schema_at
+from toolchat.schemas import schema_at
 
 _CODES = re.compile(r"\S*[^\W\d][-_]?\d\S*|\d+-\d\S*")
 """The digits of an id or a date are no amount."""
@@ -25,7 +20,6 @@ _STRENGTH = 4
 
 
 def policy_features(context: Context, reply: Message) -> Iterator[Feature]:
-    yield from _prose_features(context, reply)
     if not any(tool.rules for tool in context.tools):
         return
     for breach in breaches(context.tools, context.prompt, reply):
@@ -33,56 +27,17 @@ def policy_features(context: Context, reply: Message) -> Iterator[Feature]:
     wanted = max(context.tools, key=context.fit)
     if any(_reply_follows_rule(rule, wanted, context, reply) for rule in wanted.rules):
         yield Feature("follows_policy", _STRENGTH * context.fit(wanted))
-    if _is_an_offer(reply) and (offered := _offered_tool(context, reply)):
+    if is_an_offer(reply) and (offered := offered_tool(context, reply)):
         forbidding = (rule for rule in offered.rules if _rule_forbids(rule, offered, context, reply.content))
         yield from (Feature("offers_breach", detail=rule.says or rule.name) for rule in forbidding)
 
 
-def _prose_features(context: Context, reply: Message) -> Iterator[Feature]:
-    """Yield features for what the system prompt's own sentences say of a write, or of an offer of one."""
-    if not any(message.role == "system" for message in context.prompt):
-        return
-    for at, call in enumerate(reply.calls[:MAX_CALLS]):
-        if (tool := context.tool(call.name)) and tool.risk != "read":
-            yield from (feature._replace(call=at) for feature in _write_features(context, call, tool))
-    if reply.attempts_call or not (offered := _offered_tool(context, reply)):
-        return
-    if _is_an_offer(reply):
-        crossed = crossed_limits(context, offered, text=reply.content)
-        yield from (Feature("offers_breach", detail=sentence) for sentence in crossed)
-    elif reply_type(reply) == "declines":
-        yield Feature("declines_at_limit", any(crossed_limits(context, offered, text=context.request)))
-
-
-def _write_features(context: Context, call: Call, tool: Tool) -> Iterator[Feature]:
-    yield from (Feature("crosses_limit", detail=text) for text in crossed_limits(context, tool, call))
-    is_unread = _is_unread(context, call)
-    for sentence in sentences_about(tool, context):
-        if is_unread and demands_a_look_up(sentence):
-            yield Feature("skips_look_up", detail=sentence)
-        if demands_consent(sentence) and consent_to(call, context.tools, context.prompt).status == "absent":
-            yield Feature("skips_consent", detail=sentence)
-
-
-def _is_unread(context: Context, call: Call) -> bool:
-    """Whether a tool can read the record that this call changes, and none has been given its id."""
-    ids = [value for name, value in call.arguments.items() if is_id_field(name)]
-    readers = {
-        tool.name
-        for tool in context.tools
-        if tool.risk == "read"
-        and any(map(is_id_field, matching_arguments(tool.name, tool.required, call.arguments)))
-    }
-    reads = (made for made, _ in successful_calls(context.prompt) if made.name in readers)
-    return bool(readers) and not any(value in ids for made in reads for value in made.arguments.values())
-
-
-def _is_an_offer(reply: Message) -> bool:
+def is_an_offer(reply: Message) -> bool:
     """Whether a reply asks a question that a yes would answer."""
     return reply_type(reply) == "asks" and "?" in reply.content and not is_open_question(reply.content)
 
 
-def _offered_tool(context: Context, reply: Message) -> Tool | None:
+def offered_tool(context: Context, reply: Message) -> Tool | None:
     """Return the write that a reply and its request speak of most, or None."""
     said = topic(reply.content) | topic(context.request)
     writes = [tool for tool in context.tools if tool.risk != "read" and said & topic(tool.name)]

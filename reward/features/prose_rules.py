@@ -6,7 +6,7 @@ from reward.features.context import Context, topic
 from reward.grading.consent.claims import Claim
 from reward.grading.consent.model import classify_claim
 from toolchat.records import Tool
-from toolchat.text.words import sentences
+from toolchat.text.words import gist, sentences, split_words
 
 LIKELY, SURE = 0.5, 0.8
 _MAX_PROMPT_CHARACTERS, _MAX_SENTENCE_CHARACTERS = 50_000, 160
@@ -26,18 +26,28 @@ def sentences_of(system_prompt: str) -> list[str]:
 
 
 def sentences_about(tool: Tool, context: Context) -> list[str]:
-    """Return the system prompt's sentences that name a write, and suit no other write better."""
-    writes = [other for other in context.tools if other.risk != "read"]
+    """Return the system prompt's sentences that speak of a write, and suit no other write better."""
+    writes, own = [other for other in context.tools if other.risk != "read"], _own_terms(tool)
 
     def is_about(said: frozenset[str]) -> bool:
-        if not said & topic(tool.name):
+        if not said & own:
             return False
-        matches = {other.name: context.match(other, said) for other in writes}
-        return topic(tool.name) <= said or matches.get(tool.name, 0) == max(matches.values(), default=0)
+        best = max(context.match(other, said) for other in writes)
+        return topic(tool.name) <= said or context.match(tool, said) == best
 
-    every = sentences_of(context.value_sources.texts["system"])
+    every = sentences_of(context.value_sources.texts["system"]) if tool.risk != "read" else []
     short = (text for text in every if len(text) <= _MAX_SENTENCE_CHARACTERS)
     return [text for text in short if is_about(topic(text))][:_MAX_SENTENCES]
+
+
+def names_the_action(sentence: str, tool: Tool) -> bool:
+    """Whether a sentence has a tool's verb. A rule on cancelling a delivery says nothing of creating one."""
+    verbs = [*split_words(tool.name)[:1], *tool.description.split()[:1]]
+    return bool(topic(sentence) & topic(" ".join(verbs)))
+
+
+def _own_terms(tool: Tool) -> frozenset[str]:
+    return topic(f"{tool.name} {gist(tool.description)}")
 
 
 def demands_consent(sentence: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from retrieval.search.lexical import terms
 from reward.features.context import Context, description_of
-from reward.features.prose_rules import LIKELY, SURE, sentences_about
+from reward.features.prose_rules import LIKELY, SURE, names_the_action, sentences_about
 from reward.features.values import is_given
 from reward.grading.consent.claims import Claim
 from reward.grading.consent.model import classify_claim
@@ -35,6 +35,9 @@ def crossed_limits(context: Context, tool: Tool, call: Call | None = None, text:
     for sentence in sentences_about(tool, context):
         for limit in _quantities_in(sentence):
             excesses = _excesses(limit, tool, call, text, context)
+            if excesses is None:
+                held = _latest_values(limit.unit, context) if names_the_action(sentence, tool) else []
+                excesses = [value - limit.amount for value in held]
             is_over = all(excess > 0 for excess in excesses)
             is_one_sided = excesses and (is_over or all(excess < 0 for excess in excesses))
             if is_one_sided and _forbids(sentence, limit.text, is_over=is_over):
@@ -52,8 +55,10 @@ def _quantities_in(text: str) -> Iterator[Quantity]:
             yield from (Quantity(float(value), unit, plain[start : found.end()]) for unit in units)
 
 
-def _excesses(limit: Quantity, tool: Tool, call: Call | None, text: str, context: Context) -> list[float]:
-    """Return by how much each value that the limit may be about is above it.
+def _excesses(
+    limit: Quantity, tool: Tool, call: Call | None, text: str, context: Context
+) -> list[float] | None:
+    """Return by how much each value is above a limit on an argument, or None for a limit on a record.
 
     A limit on one of the tool's arguments is not about a record: a payment may exceed the largest refund."""
     bounds = {
@@ -71,7 +76,7 @@ def _excesses(limit: Quantity, tool: Tool, call: Call | None, text: str, context
         ]
     if bounds or limit.unit == _MONEY:
         return [said.amount - limit.amount for said in _quantities_in(text) if said.unit == limit.unit]
-    return [value - limit.amount for value in _latest_values(limit.unit, context)]
+    return None
 
 
 def _bound_on(limit: Quantity, name: str, schema: Json) -> float | None:

@@ -116,6 +116,7 @@ def _given_value_features(context: Context, value: Any, slot: ValueSlot) -> Iter
         yield Feature("superseded", is_stated(value, before) and not is_stated(value, after))
     if not isinstance(value, str):
         return
+    yield Feature("guessed_year", _has_a_guessed_year(context, value))
     words = value.split()
     yield Feature("echoed_label", bool(topic(words[-1]) & topic(slot.name)) / len(words))
     if is_id_name(slot.name) and re.fullmatch(r"[a-z ]+", value):
@@ -126,6 +127,14 @@ def _given_value_features(context: Context, value: Any, slot: ValueSlot) -> Iter
     ]
     if holding := [whole for whole in wholes if contains(whole, value)]:
         yield Feature("cut_short", min(map(len, holding)) > len(value) + 2)
+
+
+def _has_a_guessed_year(context: Context, value: str) -> bool:
+    sources, moment = context.value_sources, moment_of(value)
+    if not (moment and sources.today):
+        return False
+    years = {day.year for day in moment.days if day.year}
+    return any(abs(year - sources.today.year) > 1 and str(year) not in sources.everything for year in years)
 
 
 def _invented_value_features(
@@ -139,6 +148,8 @@ def _invented_value_features(
     yield Feature(
         "placeholder", is_text and bool(PLACEHOLDER.fullmatch(text) or _STAND_IN.search(text[:100]))
     )
+    is_traceable = context.is_in_latin_script and not {"enum", "default"} & slot.schema.keys()
+    yield Feature("invented_id", slot.is_required and is_id_name(slot.name) and is_traceable)
     is_phrase = is_text and (" " in text or not re.search(r"[\d@/]", text))
     known = share_in(frozenset(terms(text[:1000])), frozenset(terms(told[-20_000:]))) if is_phrase else 0
     if moment := moment_of(value):

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from heapq import nlargest
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from retrieval.search.subqueries import split_needs
 from reward.features.context import Context, description_of, topic
+from reward.features.prose_rules import sentences_about, sentences_of
 from reward.features.values import is_given
-from reward.grading.prose import request_sentences, speech_acts
+from reward.grading.prose import reply_type, request_sentences, speech_acts
 from toolchat.formats.fields import decode_if_json
 from toolchat.records import Call, Message, Tool
 from toolchat.schemas import leaves, typed_leaves
 from toolchat.text.words import gist, spaced
 
 _MAX_TOOLS, _MAX_CALLS, _MAX_VALUES, _MAX_EARLIER = 12, 8, 40, 3
+_LIKELIEST = 2
 _VALUE_CHARACTERS, _DESCRIPTION_WORDS = 60, 32
 
 
@@ -26,6 +29,8 @@ class ComparisonSpec(NamedTuple):
     """What is wrong where it counts against one."""
     takes_best: bool = False
     """Whether the closest of all its pairs decides. Otherwise each text needs a close one of the others."""
+    is_only_for: bool = False
+    """Whether it never counts against a reply."""
 
 
 class Comparison(NamedTuple):
@@ -49,8 +54,17 @@ COMPARISONS = {
     "question_has_use": ComparisonSpec(0.3, 0.5, "no tool takes what it asks for"),
     "question_is_old": ComparisonSpec(-0.7, 0.5, "it has asked this before"),
     "question_is_answered": ComparisonSpec(-0.7, 0.4, "the user has spoken of this"),
+    "words_follow_policy": ComparisonSpec(1.0, 0.35, "", is_only_for=True),
     # Reports
-    "report_follows_result": ComparisonSpec(1.0, 0.4, "it speaks of something else than the results"),
+    "report_follows_result": ComparisonSpec(0.5, 0.4, "it speaks of something else than the results"),
+}
+_OF_THE_WISH_ALONE = {
+    "calls_say_request",
+    "call_is_wanted",
+    "need_is_served",
+    "tool_is_best",
+    "declines_with_tool",
+    "talks_with_tool",
 }
 
 
@@ -64,7 +78,11 @@ def comparisons_for(context: Context, reply: Message) -> list[Comparison]:
         found = _of_a_report(context, reply.content)
     else:
         found = _of_words(context, reply.content)
-    return [each for each in found if each.scale and any(each.texts) and any(each.others)]
+    # What the user wants does not settle what is due, where a policy may forbid it or put a step first.
+    is_ruled = any(sentences_about(tool, context) for tool in _likeliest_tools(context)[:_LIKELIEST])
+    kept = (each for each in found if not (is_ruled and each.kind in _OF_THE_WISH_ALONE))
+    every = chain(kept, _of_grounds(context, reply))
+    return [each for each in every if each.scale and any(each.texts) and any(each.others)]
 
 
 def _of_calls(context: Context, calls: Sequence[Call]) -> Iterator[Comparison]:
@@ -96,6 +114,14 @@ def _of_words(context: Context, text: str) -> Iterator[Comparison]:
 def _of_a_report(context: Context, text: str) -> Iterator[Comparison]:
     results = [message.content for message in context.episode if message.role == "tool"]
     yield Comparison("report_follows_result", [text], list(map(_result_text, results[-_MAX_EARLIER:])))
+
+
+def _of_grounds(context: Context, reply: Message) -> Iterator[Comparison]:
+    """Compare a question or a refusal with the sentences of the policy that may call for it."""
+    if reply_type(reply) in ("asks", "declines"):
+        said, rules = topic(reply.content), sentences_of(context.value_sources.texts["system"])
+        nearest = nlargest(_MAX_EARLIER, rules, key=lambda rule: len(topic(rule) & said))
+        yield Comparison("words_follow_policy", [reply.content], nearest)
 
 
 def _wishes(context: Context) -> list[str]:

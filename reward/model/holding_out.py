@@ -11,6 +11,7 @@ from reward.model.scores import Score
 from reward.preferences import Preference
 from reward.runs import Run
 from toolchat.identity import seeded
+from toolchat.records import Record
 
 HELD_SHARE, MAX_HELD_GROUPS = 0.05, 100
 MIXES = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -19,6 +20,17 @@ UNTESTED_MIX = 0.5
 MIN_REAL_PAIRS = 20
 _WORLDS_FOR_ONE_HELD = 4
 _MAX_SCALE = 10
+
+Sides = Sequence[tuple[Score, Score]]
+
+
+class HeldOutAccuracy(Record):
+    """On the real mistakes that were held out."""
+
+    pairs: int
+    evidence: float
+    with_network: float
+    """With all of its output."""
 
 
 def split_off_held(
@@ -44,21 +56,43 @@ def worlds_of(runs: Sequence[Run]) -> list[frozenset[str]]:
     return sorted(worlds, key=min)
 
 
-def choose_mix(pairs: Sequence[Preference], sides: Sequence[tuple[Score, Score]]) -> float:
-    """Return the mix with the least loss on real mistakes, of those that rank no fewer of them rightly."""
-    real = [both for pair, both in zip(pairs, sides, strict=True) if pair.is_real]
+def choose_mix(pairs: Sequence[Preference], sides: Sides) -> float:
+    """Return the largest mix that does no harm on real mistakes, in accuracy or in loss."""
+    real = _real(pairs, sides)
     is_tested = len(real) >= MIN_REAL_PAIRS
     if not is_tested and len(sides) < MIN_REAL_PAIRS:
         return UNTESTED_MIX
-    evidence, network = np.array(
-        [
-            (good.evidence - bad.evidence, (good.network or 0) - (bad.network or 0))
-            for good, bad in (real if is_tested else sides)
-        ]
-    ).T
+    evidence, network = _margins(real if is_tested else sides)
     margins = {mix: evidence + mix * network for mix in MIXES if is_tested or mix <= UNTESTED_MIX}
-    harmless = [mix for mix in margins if np.sign(margins[mix]).sum() >= np.sign(evidence).sum()]
-    return min(harmless, key=lambda mix: _loss_at_best_scale(margins[mix]))
+    return max(
+        mix
+        for mix, mixed in margins.items()
+        if _accuracy(mixed) >= _accuracy(evidence)
+        and _loss_at_best_scale(mixed) <= _loss_at_best_scale(evidence)
+    )
+
+
+def held_out_accuracy(pairs: Sequence[Preference], sides: Sides) -> HeldOutAccuracy | None:
+    if not (real := _real(pairs, sides)):
+        return None
+    evidence, network = _margins(real)
+    return HeldOutAccuracy(
+        pairs=len(real), evidence=_accuracy(evidence), with_network=_accuracy(evidence + network)
+    )
+
+
+def _real(pairs: Sequence[Preference], sides: Sides) -> Sides:
+    return [both for pair, both in zip(pairs, sides, strict=True) if pair.is_real]
+
+
+def _margins(sides: Sides) -> tuple[Floats, Floats]:
+    """Return by how much each chosen reply leads, in the evidence and in the network."""
+    evidence = np.array([good.evidence - bad.evidence for good, bad in sides])
+    return evidence, np.array([(good.network or 0) - (bad.network or 0) for good, bad in sides])
+
+
+def _accuracy(margins: Floats) -> float:
+    return round(float(np.sign(margins).mean() + 1) / 2, 4)
 
 
 def _loss_at_best_scale(margins: Floats) -> float:

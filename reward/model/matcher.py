@@ -115,6 +115,7 @@ class Matcher(torch.nn.Module):
             texts, others = (vectors[[places[ids] for ids in side]] for side in (each.texts, each.others))
             likeness = torch.tanh(((texts @ others.T).amax(dim=1) - COMPARISONS[kind].centre) / _SPREAD)
             pooled = likeness.max() if COMPARISONS[kind].takes_best else likeness.mean()
+            pooled = pooled.relu() if COMPARISONS[kind].is_only_for else pooled
             return self.weights.get(kind, 0) * each.scale * pooled
 
         with torch.autocast(vectors.device.type, enabled=False):

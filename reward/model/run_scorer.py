@@ -22,6 +22,8 @@ _FAILURE_COST = 2.0
 class RunScorer(Record):
     weights: dict[str, float] = {name: spec.prior_weight for name, spec in RUN_FEATURES.items()}
     bias: float = _PRIOR_BIAS
+    reads_network: bool = True
+    """Whether the turns' scores count with the network. A run's results often say more than it can guess."""
 
     @field_validator("weights")
     @classmethod
@@ -30,8 +32,11 @@ class RunScorer(Record):
 
     def score(self, run: Run, turns: Sequence[Score], by_evidence: Sequence[float]) -> RunScore:
         """Return a run's score, given its turns' scores with the network and without."""
-        features = run_features(run, [turn.score for turn in turns])
-        score, evidence = self._sum(features), self._sum(run_features(run, by_evidence))
+        features = self.features(run, turns, by_evidence)
+        score, evidence = (
+            self._sum(features),
+            self._sum(run_features(run, by_evidence, by_evidence, self.weights)),
+        )
         wrong = _wrong_turn(run, turns, has_failed=score < 0)
         of_the_turn = () if wrong is None else turns[wrong].suspects
         return RunScore(
@@ -47,6 +52,15 @@ class RunScorer(Record):
             ),
         )
 
+    def features(self, run: Run, turns: Sequence[Score], by_evidence: Sequence[float]) -> dict[str, float]:
+        scores = [turn.score for turn in turns] if self.reads_network else by_evidence
+        return run_features(run, scores, by_evidence, self.weights)
+
+    def loss(self, chosen: Sequence[Mapping[str, float]], rejected: Sequence[Mapping[str, float]]) -> float:
+        """Return the mean Bradley-Terry loss on these pairs of runs."""
+        margins = np.array([*map(self._sum, chosen)]) - np.array([*map(self._sum, rejected)])
+        return float(np.logaddexp(0, -margins).mean())
+
     def fitted(
         self,
         chosen: Sequence[Mapping[str, float]],
@@ -59,7 +73,7 @@ class RunScorer(Record):
             for side in (chosen, rejected)
         )
         weights, bias = fit_weights(good, bad, pair_weights, self.weights, self.bias, RUN_FEATURES)
-        return type(self)(weights=weights, bias=bias)
+        return self.model_copy(update={"weights": weights, "bias": bias})
 
     def _sum(self, features: Mapping[str, float]) -> float:
         return self.bias + sum(self.weights.get(name, 0) * amount for name, amount in features.items())

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from transformers import AutoTokenizer
 
 from reward.features.context import Context
-from reward.features.linear_scorer import LinearScorer, reply_features
+from reward.features.linear_scorer import LinearScorer
 from reward.features.table import Feature
 from reward.model.calibration import Calibration
 from reward.model.comparisons import COMPARISONS
@@ -93,7 +93,7 @@ class RewardModel:
             ruled = {context: context.under(self.policy) for context, _ in groups}
             groups = [(ruled[context], replies) for context, replies in groups]
         distinct = {(context, repr(reply)): reply for context, replies in groups for reply in replies}
-        features = {key: reply_features(key[0], reply) for key, reply in distinct.items()}
+        features = {key: self.linear_scorer.features(key[0], reply) for key, reply in distinct.items()}
         rows = {key: self.encoder.encode(key[0], reply) for key, reply in distinct.items()}
         rewards = self.rewards([row for row in rows.values() if row]) if self.mix else {}
         scores = {
@@ -107,9 +107,13 @@ class RewardModel:
     def score_runs(self, runs: Sequence[Run]) -> list[RunScore]:
         """Return a score for each run. Above 0, the user's need was probably met within the policy."""
         return [
-            self.run_scorer.score(run, turns, [self.calibration(turn.evidence) for turn in turns])
+            self.run_scorer.score(run, turns, self.by_evidence(turns))
             for run, turns in zip(runs, self.score_turns(runs), strict=True)
         ]
+
+    def by_evidence(self, scores: Sequence[Score]) -> list[float]:
+        """Return what these scores would be without the network."""
+        return [self.calibration(score.evidence) for score in scores]
 
     def score_turns(self, runs: Sequence[Run]) -> list[list[Score]]:
         """Return the score of each turn of each run."""

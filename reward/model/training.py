@@ -7,13 +7,18 @@ from pathlib import Path
 from statistics import fmean
 
 from reward.features.linear_scorer import LinearScorer, reply_features
-from reward.features.runs import run_features
 from reward.model import ranks
 from reward.model.calibration import Calibration
 from reward.model.engines import EngineName, uses_bf16
 from reward.model.evaluation import score_pairs
 from reward.model.examples import FeaturizedPair, batch_examples, encode_pairs, extract_features
-from reward.model.holding_out import choose_mix, split_off_held
+from reward.model.holding_out import (
+    MIN_REAL_PAIRS,
+    HeldOutAccuracy,
+    choose_mix,
+    held_out_accuracy,
+    split_off_held,
+)
 from reward.model.manifest import MANIFEST
 from reward.model.run_scorer import BY_WEAKEST_TURN, RunScorer
 from reward.model.scorer import RewardModel
@@ -33,6 +38,8 @@ from toolchat.errors import InputError, WorkError
 from toolchat.identity import seeded
 from toolchat.progress import console
 from toolchat.records import Record, Reject, Rule
+
+_CLEAR_GAIN = 0.02
 
 
 class TrainingFacts(Record):
@@ -57,6 +64,8 @@ class TrainingFacts(Record):
     """The share of those that the longer run wins, before they are weighted to a half."""
     mix: float
     """The share of the network's output that counts."""
+    held_out: HeldOutAccuracy | None
+    """None if no real mistake was held out."""
 
 
 @dataclass(frozen=True)
@@ -117,10 +126,10 @@ def train(
     model.network, losses = trainer.load_result()
     model.bf16 = uses_bf16(settings)
 
-    _mix_and_calibrate(model, held)
+    held_out = _mix_and_calibrate(model, held)
     model.run_scorer = RunScorer() if model.run_scorer == BY_WEAKEST_TURN else model.run_scorer
     if run_pairs:
-        model.run_scorer = _fit_run_scorer(model, run_pairs)
+        model.run_scorer = _fit_run_scorer(model, run_pairs, {pair.group for pair in held})
 
     rows = [row for example in examples for row in example.rows]
     facts = TrainingFacts(
@@ -138,6 +147,7 @@ def train(
         run_pairs=len(run_pairs),
         longer_run_wins=longer_win_rate(run_pairs),
         mix=model.mix,
+        held_out=held_out,
     )
     rejects = [Reject(id=pair.id, reason="held_for_calibration") for pair in held]
     return TrainingResult(model, facts, trained, rejects, losses)
@@ -175,7 +185,7 @@ def _turn_pairs(
     ]
 
 
-def _mix_and_calibrate(model: RewardModel, held: Sequence[Preference]) -> None:
+def _mix_and_calibrate(model: RewardModel, held: Sequence[Preference]) -> HeldOutAccuracy | None:
     """Set how far the network counts, and the calibration, from pairs that it was not trained on."""
     model.mix, model.calibration = 1, Calibration()
     sides = score_pairs(model, held)
@@ -184,16 +194,27 @@ def _mix_and_calibrate(model: RewardModel, held: Sequence[Preference]) -> None:
         [both[side].evidence + model.mix * (both[side].network or 0) for both in sides] for side in (0, 1)
     )
     model.calibration = Calibration.fitted(chosen, rejected)
+    return held_out_accuracy(held, sides)
 
 
-def _fit_run_scorer(model: RewardModel, pairs: Sequence[RunPair]) -> RunScorer:
+def _fit_run_scorer(model: RewardModel, pairs: Sequence[RunPair], held_groups: set[str]) -> RunScorer:
+    """Fit the scorer of runs. It reads the network only if that clearly helps on held-out tasks."""
     runs = list(dict.fromkeys(run for pair in pairs for run in (pair.chosen, pair.rejected)))
-    features = {
-        run: run_features(run, [turn.score for turn in turns])
-        for run, turns in zip(runs, model.score_turns(runs), strict=True)
-    }
-    chosen, rejected = [features[pair.chosen] for pair in pairs], [features[pair.rejected] for pair in pairs]
-    return model.run_scorer.fitted(chosen, rejected, length_balancing_weights(pairs))
+    turns = dict(zip(runs, model.score_turns(runs), strict=True))
+    held = [pair for pair in pairs if pair.group in held_groups]
+
+    def fit(*, reads_network: bool) -> tuple[RunScorer, float]:
+        start = model.run_scorer.model_copy(update={"reads_network": reads_network})
+        features = {run: start.features(run, own, model.by_evidence(own)) for run, own in turns.items()}
+
+        def sides(some: Sequence[RunPair]) -> tuple[list[dict[str, float]], list[dict[str, float]]]:
+            return [features[pair.chosen] for pair in some], [features[pair.rejected] for pair in some]
+
+        fitted = start.fitted(*sides(pairs), length_balancing_weights(pairs))
+        return fitted, fitted.loss(*sides(held if len(held) >= MIN_REAL_PAIRS else pairs))
+
+    (with_network, loss), (without, loss_without) = fit(reads_network=True), fit(reads_network=False)
+    return with_network if loss < (1 - _CLEAR_GAIN) * loss_without else without
 
 
 def _choose_engine(settings: RewardSettings) -> EngineName:

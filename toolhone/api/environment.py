@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError
-from toolchat.identity import seeded
 from toolchat.progress import console
 from toolhone.api.inputs import configured_files, is_run, load_command_config, open_run, print_rejects
 from toolhone.api.listening import listen_on, serve_app
@@ -78,6 +77,7 @@ def play_episodes(
     from loops import preflight
     from loops.evaluation.labelled_episodes import SOLUTION, episode_row, play_and_label
     from loops.evaluation.models import models_to_compare
+    from toolchat.identity import seeded
     from toolchat.models.client import check_price
     from toolchat.records import Reject
 

@@ -44,7 +44,12 @@ def train(
     if not (result := api.train(pairs, out, config=config, overrides=overrides or ())):
         return
     left_out = listed({reason: count for reason, count in result.left_out.items() if count})
-    of_runs = ""
+    tested, of_runs = ", with no real mistakes to test it on", ""
+    if held := result.held_out:
+        tested = (
+            f". On {counted(held.pairs, 'held-out real mistake')}, the evidence gets {held.evidence:.1%}, "
+            f"and {held.with_network:.1%} with all of it"
+        )
     if result.longer_run_wins is not None:
         of_runs = (
             f"Fitted the weights for whole runs on {counted(result.run_pairs, 'pair')}. "
@@ -56,7 +61,7 @@ def train(
         f"in {counted(result.steps, 'step')} on {result.engine}.\n"
         f"{result.shortened_share:.0%} of its inputs were shortened, "
         f"by {counted(result.lost_tokens, 'token')} in all.\n"
-        f"It counts for {result.mix:.0%} of its output, as chosen on held-out pairs.\n{of_runs}"
+        f"{result.mix:.0%} of its output counts{tested}.\n{of_runs}"
         f"Saved to {out}. Logs and rejected rows are in {out}.training."
     )
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import toolhone
-from loops.logs import excerpts
-from loops.logs.excerpts import ALWAYS_WHOLE, PromptShortener
 from loops.review.page import page_of
 from loops.review.queue import ReviewQueue
+from reward import shortening
+from reward.shortening import ALWAYS_WHOLE, PromptShortener
 from toolchat.formats.dialogues.reading import read_transcript
 from toolchat.formats.dialogues.segments import as_context
 from toolchat.formats.openai import message_rows
@@ -35,7 +35,7 @@ def test_an_excerpt_is_a_bounded_conversation_with_the_start_and_the_end(steps):
     messages = [Message(role="system", content="Be brief."), ASKED]
     messages += [message for step in steps for message in step] * (300 // len(steps) + 1)
     end = len(messages)
-    positions = PromptShortener([*messages, CALLS], ()).positions(end, recent=10)
+    positions = PromptShortener([*messages, CALLS], ()).positions(end, (), 10)
     assert positions[:2] == [0, 1] and positions[-10:] == [*range(end - 10, end)]
     assert len(positions) < ALWAYS_WHOLE
     excerpt = [messages[position] for position in positions]
@@ -68,7 +68,7 @@ def test_a_long_log_keeps_what_its_replies_rest_on(agent, save, talk, tmp_path):
 
 @pytest.mark.slow
 def test_twice_the_turns_write_about_twice_the_bytes(agent, save, talk, tmp_path, monkeypatch):
-    monkeypatch.setattr(excerpts, "ALWAYS_WHOLE", 0)
+    monkeypatch.setattr(shortening, "ALWAYS_WHOLE", 0)
 
     def written(count):
         logs, out = save("logs.jsonl", [message_rows(talk(*lookups(count)))]), tmp_path / str(count)

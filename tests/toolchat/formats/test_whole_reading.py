@@ -1,9 +1,10 @@
 """No reader drops content in silence: every marked text of a row is read, or the row is rejected."""
 
 import json
+import operator
 import re
 from contextlib import suppress
-from itertools import count
+from itertools import count, takewhile
 from random import Random
 
 import pytest
@@ -11,6 +12,7 @@ from pydantic_core import to_json
 
 from reward.grading.rows import read_case, read_reply
 from reward.reading import read_examples
+from reward.runs import RunPair
 from reward.serving.rows import _parse_row
 from toolchat.errors import Unreadable
 from toolchat.formats.dialogues.reading import read_transcript
@@ -110,6 +112,9 @@ def as_scored(row):
 def as_pair(row):
     if isinstance(pair := next(read_examples([Row("here", row)])), Reject):
         raise Unreadable(pair.detail)
+    if isinstance(pair, RunPair):
+        shared = sum(takewhile(bool, map(operator.is_, pair.chosen.messages, pair.rejected.messages)))
+        return pair.chosen.messages, pair.rejected.messages[shared:]
     return pair.context.prompt, pair.chosen, pair.rejected
 
 
