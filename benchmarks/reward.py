@@ -41,7 +41,7 @@ CATALOGUES = ["seal_tools/tool.jsonl", "dialogues/nestools.jsonl"]
 SEEDS = ["seal_tools/dev.jsonl", "dialogues"]
 UNSEEN_WORLD = "cycles"
 """It is never trained on, and was written after the features."""
-TRAINING = ["reward.token_budget=600000"]
+TRAINING = ["reward.token_budget=300000"]
 FOLDS = 4
 """Errors were read in the even folds alone."""
 ON_LOGS = ["reward.token_budget=300000"]

@@ -32,6 +32,7 @@ from reward.model.evaluation import evaluate, score_pairs
 from reward.model.network import load_backbone
 from reward.model.scorer import RewardModel
 from reward.model.settings import RewardSettings
+from reward.model.trainer import RATE
 from reward.preferences import Preference
 from reward.reading import RewardData
 from synth.drafts import Draft
@@ -195,7 +196,7 @@ def train_with_trl(backbone: str, pairs: list[Preference], test: list[Preference
     config = RewardConfig(
         str(work / "trl"),
         per_device_train_batch_size=BATCH,
-        learning_rate=RewardSettings().learning_rate,
+        learning_rate=RATE,
         num_train_epochs=1,
         max_length=MAX_LENGTH + 2,
         gradient_checkpointing=False,

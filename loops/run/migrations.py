@@ -20,11 +20,12 @@ from toolchat.records import Json
 _UNKNOWN_DIGEST = ""
 _NEW_DEFAULTS = ("plan.nested", "writer.values")
 """These have other defaults than in format 1. They are dropped from its markers, so that its runs resume."""
-_FIRST_MODELS = {
+_FIRST_DEFAULTS = {
     "writer.model": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "reward.backbone": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "reward.learning_rate": 1e-4,
 }
-"""So is each of these models, if it was that format's default."""
+"""So is each of these, if it was that format's default."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def _marker_to_format_2(marker: Json, stage_folder: Path, config: Config | None)
 
 def _scrub_settings(settings: Json, config: Config | None) -> Json:
     """Return format 1's settings with placeholders for secrets, also where a secret went into a hash."""
-    is_default = {key: settings.get(key) == model for key, model in _FIRST_MODELS.items()}
+    is_default = {key: settings.get(key) == value for key, value in _FIRST_DEFAULTS.items()}
     is_default |= dict.fromkeys(_NEW_DEFAULTS, True)
     settings = without_secrets({key: value for key, value in settings.items() if not is_default.get(key)})
     hashed = settings.keys() & {"tools", "execution.live"}

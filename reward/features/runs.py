@@ -34,8 +34,6 @@ RUN_FEATURES = {
 _MIN_TERMS, _SAME_REQUEST, _SAME_REPLY = 2, 0.7, 1.0
 _PROSE_WORDS, _MAX_LINE_CHARACTERS = 6, 240
 _WENT_WRONG = "There is a problem."
-_USUAL_DOUBT = 0.05
-"""A write with no more than this chance of being wrong costs nothing, however many there are."""
 _CLEARLY_WRONG = -1
 """Many right turns score a little below 0, and a long run would collect them."""
 
@@ -65,7 +63,7 @@ def run_features(
 def _doubt_in_writes(run: Run, scores: Sequence[float]) -> float:
     """Return how many of the writes are expected to be wrong. Unlike a look-up, one cannot be made good."""
     return sum(
-        max((1 - math.tanh(score / 2)) / 2 - _USUAL_DOUBT, 0)
+        (1 - math.tanh(score / 2)) / 2
         for turn, score in zip(run.turns, scores, strict=True)
         for call in turn.reply.calls
         if _changes_a_record(call, turn.context)

@@ -1,7 +1,6 @@
 """The pairs that a training sets aside, and what it decides on them: how far the network counts."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -12,6 +11,7 @@ from reward.preferences import Preference
 from reward.runs import Run
 from toolchat.identity import seeded
 from toolchat.records import Record
+from toolchat.statistics import mean_interval
 
 HELD_SHARE, MAX_HELD_GROUPS = 0.05, 100
 MIXES = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -57,19 +57,20 @@ def worlds_of(runs: Sequence[Run]) -> list[frozenset[str]]:
 
 
 def choose_mix(pairs: Sequence[Preference], sides: Sides) -> float:
-    """Return the largest mix that does no harm on real mistakes, in accuracy or in loss."""
+    """Return the largest mix that does no harm on real mistakes."""
     real = _real(pairs, sides)
     is_tested = len(real) >= MIN_REAL_PAIRS
     if not is_tested and len(sides) < MIN_REAL_PAIRS:
         return UNTESTED_MIX
     evidence, network = _margins(real if is_tested else sides)
     margins = {mix: evidence + mix * network for mix in MIXES if is_tested or mix <= UNTESTED_MIX}
-    return max(
-        mix
-        for mix, mixed in margins.items()
-        if _accuracy(mixed) >= _accuracy(evidence)
-        and _loss_at_best_scale(mixed) <= _loss_at_best_scale(evidence)
-    )
+    return max(mix for mix, mixed in margins.items() if _does_no_harm(mixed, evidence))
+
+
+def _does_no_harm(mixed: Floats, evidence: Floats) -> bool:
+    """Whether the mix ranks as many pairs rightly, and its loss is not higher beyond the paired interval."""
+    added = _losses_at_best_scale(mixed) - _losses_at_best_scale(evidence)
+    return _accuracy(mixed) >= _accuracy(evidence) and mean_interval(added.tolist()).low <= 0
 
 
 def held_out_accuracy(pairs: Sequence[Preference], sides: Sides) -> HeldOutAccuracy | None:
@@ -95,6 +96,6 @@ def _accuracy(margins: Floats) -> float:
     return round(float(np.sign(margins).mean() + 1) / 2, 4)
 
 
-def _loss_at_best_scale(margins: Floats) -> float:
-    best = minimize_scalar(lambda scale: fmean(np.logaddexp(0, -scale * margins)), bounds=(0, _MAX_SCALE))
-    return round(float(best.fun), 6)
+def _losses_at_best_scale(margins: Floats) -> Floats:
+    best = minimize_scalar(lambda scale: np.logaddexp(0, -scale * margins).mean(), bounds=(0, _MAX_SCALE))
+    return np.asarray(np.logaddexp(0, -best.x * margins), dtype=np.float64)

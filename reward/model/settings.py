@@ -15,8 +15,8 @@ class RewardSettings(Settings):
     """The input limit in tokens. Context is cut to fit, and the reply never."""
     batch_size: int = Field(16, gt=0)
     """Pairs in one step, over all ranks. The pairs of a case stay together, so a step may hold a few more."""
-    learning_rate: float = Field(1e-4, gt=0)
-    """Suits the default backbone, and LoRA. Large ones trained in full want far less."""
+    learning_rate: float | None = Field(None, gt=0)
+    """By default 1e-5 for an embedder, and otherwise 1e-4. Large models trained in full want far less."""
     epochs: int = Field(1, gt=0)
     """Passes over the pairs in each round."""
     token_budget: int | None = Field(None, gt=0)

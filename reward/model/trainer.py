@@ -31,6 +31,8 @@ from toolchat.signals import TERMINATED, deferring_term
 
 CENTRING = 0.04
 """The weight of a penalty on the network's squared output, which keeps needless corrections small."""
+RATE, EMBEDDER_RATE = 1e-4, 1e-5
+"""At the higher one, an embedder learns the training data's wording, and forgets other people's."""
 WARM_UP_SHARE = 0.1
 FRESH_HEAD_SCALE = 0.1
 CHECKPOINTS = "checkpoints"
@@ -63,7 +65,7 @@ class RewardTrainer:
             console.print(f"Most of a step's {parts} parts will be empty. Raise reward.batch_size.")
         network, _ = self._build_network()
         trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.AdamW(trained, lr=settings.learning_rate, weight_decay=0, fused=True)
+        optimizer = torch.optim.AdamW(trained, lr=self._peak_rate, weight_decay=0, fused=True)
         engine = ENGINES[self.engine](network, optimizer, settings)
         checkpoints = Checkpoints(self.work / CHECKPOINTS, self._fingerprint)
         losses = checkpoints.resume(engine)
@@ -71,7 +73,7 @@ class RewardTrainer:
         remaining = self.steps[len(losses) :]
         with deferring_term() as is_asked_to_stop, log or nullcontext():
             for step in track(remaining, f"training on {self.engine}") if is_first else remaining:
-                rate = settings.learning_rate * _rate_factor(len(losses), len(self.steps))
+                rate = self._peak_rate * _rate_factor(len(losses), len(self.steps))
                 optimizer.param_groups[0]["lr"] = rate
                 losses.append(_train_step(engine, step, settings.accumulation))
                 if log:
@@ -104,6 +106,10 @@ class RewardTrainer:
             unfinished = self._result_path.with_suffix(".tmp")
             save_file(weights | {_LOSSES: torch.tensor(losses)}, unfinished)
             unfinished.replace(self._result_path)
+
+    @property
+    def _peak_rate(self) -> float:
+        return self.settings.learning_rate or (EMBEDDER_RATE if self.comparisons else RATE)
 
     @property
     def _result_path(self) -> Path:
