@@ -70,8 +70,6 @@ _OF_THE_WISH_ALONE = {
 
 def comparisons_for(context: Context, reply: Message) -> list[Comparison]:
     """Return what to compare. Reasoning is never read, nor any words that go with a call."""
-    if not context.is_in_latin_script and context.request:
-        return []  # An embedder that lacks the language would find nothing alike.
     if reply.attempts_call:
         found = _of_calls(context, reply.calls[:_MAX_CALLS])
     elif context.history.follows_results:

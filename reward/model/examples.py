@@ -147,4 +147,4 @@ def batch_examples(
         if sum(len(example.pairs) for example in steps[-1]) >= size:
             steps.append([])
         steps[-1].append(example)
-    yield from rng.sample(steps, len(steps))
+    yield from filter(None, rng.sample(steps, len(steps)))

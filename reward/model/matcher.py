@@ -19,6 +19,7 @@ from toolchat.models.client import unload_chat_model
 from toolchat.records import Message
 
 MAX_TEXT_TOKENS = 128
+_MAX_ENGLISH_VOCABULARY = 100_000
 _SPREAD = 0.25
 """A cosine this far from a comparison's centre has three quarters of its full effect."""
 _PASSES = 4
@@ -69,13 +70,15 @@ class ComparisonEncoder:
     def __init__(self, tokenizer: Any, max_length: int) -> None:
         self.tokenizer, self.max_length = tokenizer, min(max_length, MAX_TEXT_TOKENS)
         self._tokens = lru_cache(maxsize=2**15)(self._tokenize)
+        self._is_multilingual = len(tokenizer) > _MAX_ENGLISH_VOCABULARY
         sample = tokenizer("a")
         ids, parts = tuple(sample.input_ids), sample.sequence_ids()
         self._opening, self._closing = ids[: parts.index(0)], ids[len(parts) - parts[::-1].index(0) :]
 
     def encode(self, context: Context, reply: Message) -> Compared:
         """Return the tokens of each text that is compared. One that is too long keeps its two ends."""
-        found = comparisons_for(context, reply)
+        is_readable = self._is_multilingual or context.is_in_latin_script or not context.request
+        found = comparisons_for(context, reply) if is_readable else []  # It would find nothing alike.
         encoded = (
             EncodedComparison(
                 _KINDS.index(each.kind), self._ids(each.texts), self._ids(each.others), each.scale

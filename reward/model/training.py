@@ -54,7 +54,7 @@ class TrainingFacts(Record):
     shortened_share: float
     """The share of the network's inputs whose context was cut."""
     lost_tokens: int
-    mean_loss: float
+    mean_loss: float | None
     real_pairs: int
     """Those of `pairs` whose mistake was not injected."""
     pairs_from_runs: int
@@ -106,7 +106,7 @@ def train(
 
     rng = seeded(seed, "train")
     examples, left_out = encode_pairs(featurized, model, settings, rng)
-    if not examples:
+    if not (examples or model.comparisons):  # An embedder abstains where it cannot help, which may be always.
         reasons = ", ".join(f"{count} {reason}" for reason, count in left_out.items() if count)
         raise WorkError(
             f"No pair has sides that the network can tell apart: {reasons}. Raise reward.max_length."
@@ -116,14 +116,9 @@ def train(
     ]
     origin = settings.backbone if is_fresh else str(source)
     trainer = RewardTrainer(origin, is_fresh, model.comparisons, steps, settings, engine, seed, work)
-    del model.network  # Each rank loads its own.
-    if engine == "deepspeed":
-        ranks.run_on_ranks(trainer, settings.ranks)
-    else:
-        trainer()
+    losses = _train_network(model, trainer) if steps else []
     if ranks.rank():
         return None
-    model.network, losses = trainer.load_result()
     model.bf16 = uses_bf16(settings)
 
     held_out = _mix_and_calibrate(model, held)
@@ -139,9 +134,9 @@ def train(
         left_out=left_out,
         steps=len(steps),
         tokens=settings.epochs * sum(example.tokens for example in examples),
-        shortened_share=round(fmean(row.lost > 0 for row in rows), 4),
+        shortened_share=round(fmean([row.lost > 0 for row in rows] or [0]), 4),
         lost_tokens=sum(row.lost for row in rows),
-        mean_loss=round(fmean(losses), 4),
+        mean_loss=round(fmean(losses), 4) if losses else None,
         real_pairs=sum(pair.is_real for pair in trained),
         pairs_from_runs=len(pairs) - len(data.pairs),
         run_pairs=len(run_pairs),
@@ -156,6 +151,19 @@ def train(
 def discard_checkpoints(work: Path) -> None:
     """Delete a training's checkpoints. Call it once the model is saved."""
     shutil.rmtree(work / CHECKPOINTS, ignore_errors=True)
+
+
+def _train_network(model: RewardModel, trainer: RewardTrainer) -> list[float]:
+    """Train the network, and return each step's loss. Only the first rank gets either."""
+    del model.network  # Each rank loads its own.
+    if trainer.engine == "deepspeed":
+        ranks.run_on_ranks(trainer, trainer.settings.ranks)
+    else:
+        trainer()
+    if ranks.rank():
+        return []
+    model.network, losses = trainer.load_result()
+    return losses
 
 
 def _fit_linear_scorer(start: LinearScorer, featurized: Sequence[FeaturizedPair]) -> LinearScorer:

@@ -86,7 +86,13 @@ class TestScoring:
 
     def test_going_in_circles_shows_in_the_features(self, run):
         again = ("get_order", {"order_id": "ORD-1"}, NOT_FOUND)
-        circling = run("Cancel order ORD-1.", again, again, "Why?", *["Cancel the order now.", "Why?"] * 2)
+        circling = run(
+            "Cancel order ORD-1.",
+            again,
+            again,
+            "Which order number?",
+            *["Cancel the order now.", "Which order number?"] * 2,
+        )
         found = {
             name
             for name, amount in run_features(circling, *[[1] * len(circling.turns)] * 2).items()
@@ -209,7 +215,7 @@ class TestHoldingOut:
 
     @pytest.mark.parametrize(("direction", "mix"), [(1, 1), (-1, 0)])
     def test_the_network_counts_only_if_it_helps_on_real_mistakes(self, direction, mix):
-        real = [(score_of(margin, direction), score_of(0)) for margin in (2, 0.5, -0.5, -1.5) * 10]
+        real = [(score_of(margin, direction), score_of(0)) for margin in (2, 0.2, -0.5, -1.5) * 10]
         injected = [(score_of(0.1, -direction), score_of(0))] * 400
         assert choose_mix([*self.pairs(40), *self.pairs(400, "injected")], [*real, *injected]) == mix
 

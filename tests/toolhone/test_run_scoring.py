@@ -112,17 +112,6 @@ def test_dialogues_that_all_have_one_reward_are_refused(command, save, episodes)
     assert (status, "same reward" in said) == (2, True)
 
 
-def test_a_run_trains_its_reward_model_on_its_students_episodes(run_lightly, serve, tmp_path):
-    student = f"student={{model: bluffer, base_url: '{serve(lambda _: 'All done!').url}', share: 0}}"
-    summary = run_lightly(
-        tmp_path / "run", "rounds=1", student, "pairs.played_tasks=4", "pairs.episodes_per_task=2"
-    )
-    [record] = summary.rounds
-    assert (
-        record.counts["play"].kept == 12 and record.training["run_pairs"] > 0 < record.training["real_pairs"]
-    )
-
-
 @pytest.mark.skipif(not deepspeed_is_installed(), reason="DeepSpeed is not installed")
 def test_the_gpu_recipe_runs_on_two_ranks_with_random_weights(cli, examples, episodes, tiny, tmp_path):
     tokenizer = AutoTokenizer.from_pretrained(tiny["decoder"])

@@ -15,11 +15,12 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import toolhone
+from reward.features.context import Context
 from reward.model import trainer, training
 from reward.model.evaluation import evaluate, score_pairs
 from reward.model.settings import RewardSettings, deepspeed_is_installed
 from reward.model.trainer import bradley_terry_loss
-from reward.preferences import preferences_of
+from reward.preferences import Preference, preferences_of
 from reward.reading import RewardData
 from toolchat.errors import WorkError
 from toolchat.records import Message
@@ -79,8 +80,19 @@ def test_saving_memory_changes_no_loss(train, kind, change):
 @needs_deepspeed
 @pytest.mark.parametrize("change", [{"lora_rank": 4}, {"zero_stage": 3, "accumulation": 2}])
 def test_an_embedder_learns_through_its_comparisons(train, embedder, change):
-    losses = train(embedder, count=6, epochs=4, engine="deepspeed", learning_rate=2e-4, **change).losses
+    losses = train(
+        embedder, count=6, batch_size=9, epochs=4, engine="deepspeed", learning_rate=2e-4, **change
+    ).losses
     assert losses[-1] < losses[0]
+
+
+def test_where_the_embedder_always_abstains_the_evidence_is_still_fitted(embedder, talk, tools, tmp_path):
+    request, right = talk("注文 ORD-48213 を見せてください", ("get_order", {"order_id": "ORD-48213"}))
+    [wrong] = talk(("get_order", {"order_id": "ORD-11111"}))
+    pair = Preference("p", Context([tools["get_order"]], [request]), right, wrong, "g", "", "call", "logged")
+    done = training.train(RewardData([pair]), RewardSettings(backbone=embedder, engine="torch"), 0, tmp_path)
+    [(good, bad)] = score_pairs(done.model, [pair])
+    assert (done.facts.steps, good.score > bad.score) == (0, True)
 
 
 def test_a_finished_training_is_not_repeated_if_saving_failed(train, monkeypatch):
