@@ -112,7 +112,7 @@ def _parse_example(row: Json, place: str, contexts: dict[str, Context]) -> Examp
         return _preference(row, place, contexts, Context(whole.tools, prompt), *better, *whole.rejected)
     pair_id = _label(row, "id") or place
     worse = whole.model_copy(update={"messages": (*prompt, *whole.rejected)})
-    group = _label(row, "dialogue_id") or _label(row, "task_id") or _opening_id(whole.tools, whole.messages)
+    group = _label(row, "dialogue_id") or _task_of(row, whole.tools, whole.messages)
     pair = RunPair(pair_id, run_of(whole, pair_id), run_of(worse, pair_id), group, *_kind_and_source(row))
     if not pair.chosen.turns:
         raise Unreadable("`chosen` has no assistant turn")
@@ -131,7 +131,7 @@ def _parse_rewarded_run(row: Json, place: str) -> Run:
     return replace(
         run,
         reward=float(reward),
-        task=_label(row, "task_id") or _opening_id(run.tools, run.messages),
+        task=_task_of(row, run.tools, run.messages),
         author=_label(row, "author") or _label(row, "model"),
         wrong_turn=None if wrong_turn is None else int(wrong_turn),
     )
@@ -174,9 +174,10 @@ def _label(row: Json, key: str) -> str:
     return str(label) if isinstance(label, str | int) else ""
 
 
-def _opening_id(tools: Sequence[Tool], messages: Sequence[Message]) -> str:
-    """Return an id that runs share if they have the same tools and the same first request."""
-    return content_id(tools, next((message.content for message in messages if message.role == "user"), ""))
+def _task_of(row: Json, tools: Sequence[Tool], messages: Sequence[Message]) -> str:
+    """Return an id that the runs of one task share. Another world may use the same `task_id`."""
+    request = next((message.content for message in messages if message.role == "user"), "")
+    return content_id(sorted(tool.name for tool in tools), _label(row, "task_id") or request)
 
 
 def _text_of(side: Message | Run) -> list[str]:

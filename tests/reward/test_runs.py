@@ -142,6 +142,13 @@ class TestReading:
     def test_a_reward_is_read_however_it_is_saved(self, run, reward):
         assert read({"messages": message_rows(run("Hi", "Hello.").messages), "reward": reward}).reward == 1
 
+    def test_two_worlds_may_use_the_same_task_id(self, run):
+        row = {"messages": message_rows(run("Hi", "Hello.").messages), "reward": 1, "task_id": 7}
+        here, again, there = (
+            read(row | {"tools": [{"name": name, "parameters": {}}]}).task for name in "aab"
+        )
+        assert here == again != there
+
     def test_a_broken_call_and_its_error_survive_a_round_trip(self):
         broken = MalformedCall(raw='<tool_call>{"name": "ping", "arguments": {', reason="cut")
         messages = [

@@ -81,7 +81,7 @@ def test_saving_memory_changes_no_loss(train, kind, change):
 @pytest.mark.parametrize("change", [{"lora_rank": 4}, {"zero_stage": 3, "accumulation": 2}])
 def test_an_embedder_learns_through_its_comparisons(train, embedder, change):
     losses = train(
-        embedder, count=6, batch_size=9, epochs=4, engine="deepspeed", learning_rate=2e-4, **change
+        embedder, count=6, batch_size=9, epochs=4, engine="deepspeed", learning_rate=3e-5, **change
     ).losses
     assert losses[-1] < losses[0]
 
