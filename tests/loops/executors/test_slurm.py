@@ -153,7 +153,7 @@ def test_a_profile_that_slurm_refuses_leaves_no_job(out, examples, save, monkeyp
 
 
 def test_two_nodes_train_under_srun_through_a_preemption_as_one_rank_does(out, examples, light, save):
-    settings = [*light, "reward.zero_stage=3", "reward.epochs=2", "reward.precision=fp32"]
+    settings = [*light, "reward.zero_stage=3", "reward.epochs=8", "reward.precision=fp32"]
     step = run_up_to("01-train", examples / "smoke.yaml", out, settings)
     site = save("site.yaml", "stages: {train: {nodes: 2, cpus: 32}, evaluate: {setup: [exit 1]}}")
     training = toolhone.submit_jobs(examples / "smoke.yaml", out, site, settings).jobs["01-train"]
