@@ -120,7 +120,7 @@ def _parse_example(row: Json, place: str, contexts: dict[str, Context]) -> Examp
 
 
 def _parse_rewarded_run(row: Json, place: str) -> Run:
-    reward, wrong_turn = decode_if_json(row.get("reward")), row.get("wrong_turn")
+    reward, wrong_turn = (decode_if_json(row.get(name)) for name in ("reward", "wrong_turn"))
     if reward is None:
         raise Unreadable("the row is a dialogue with no `reward`, and has no `chosen`")
     if not (isinstance(reward, int | float) and abs(reward) < 1e100):

@@ -142,6 +142,11 @@ class TestReading:
     def test_a_reward_is_read_however_it_is_saved(self, run, reward):
         assert read({"messages": message_rows(run("Hi", "Hello.").messages), "reward": reward}).reward == 1
 
+    @pytest.mark.parametrize("position", [1, 1.0, "1"])
+    def test_so_is_a_wrong_turn(self, run, position):
+        row = {"messages": message_rows(run("Hi", "Hello.").messages), "reward": 0, "wrong_turn": position}
+        assert read(row).wrong_turn == 1
+
     def test_two_worlds_may_use_the_same_task_id(self, run):
         row = {"messages": message_rows(run("Hi", "Hello.").messages), "reward": 1, "task_id": 7}
         here, again, there = (
