@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from reward.features.fitting import Floats
-from reward.model.scores import Score
+from reward.model.evaluation import PairScores
 from reward.preferences import Preference
 from reward.runs import Run
 from toolchat.identity import seeded
@@ -21,7 +21,7 @@ MIN_REAL_PAIRS = 20
 _WORLDS_FOR_ONE_HELD = 4
 _MAX_SCALE = 10
 
-Sides = Sequence[tuple[Score, Score]]
+Sides = Sequence[PairScores]
 
 
 class HeldOutAccuracy(Record):

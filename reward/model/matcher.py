@@ -56,9 +56,8 @@ def is_embedder(source: str | Path) -> bool:
         "_raise_exceptions_for_missing_entries": False,
         "_raise_exceptions_for_connection_errors": False,
     }
-    if not cached_file(source, "modules.json", **quietly):
-        return False
-    return "Pooling" in Path(str(cached_file(source, "modules.json"))).read_text(encoding="utf-8")
+    modules = cached_file(source, "modules.json", **quietly)
+    return modules is not None and "Pooling" in Path(modules).read_text(encoding="utf-8")
 
 
 def load_embedder(source: str | Path) -> Any:

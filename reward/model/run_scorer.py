@@ -33,11 +33,10 @@ class RunScorer(Record):
     def score(self, run: Run, turns: Sequence[Score], by_evidence: Sequence[float]) -> RunScore:
         """Return a run's score, given its turns' scores with the network and without."""
         features = self.features(run, turns, by_evidence)
-        score, evidence = (
-            self._sum(features),
-            self._sum(run_features(run, by_evidence, by_evidence, self.weights)),
-        )
-        wrong = _wrong_turn(run, turns, has_failed=score < 0)
+        score = evidence = self._sum(features)
+        if self.reads_network:
+            evidence = self._sum(run_features(run, by_evidence, by_evidence, self.weights))
+        wrong = _wrong_turn(run, turns) if turns and score < 0 else None
         of_the_turn = () if wrong is None else turns[wrong].suspects
         return RunScore(
             score=round(score, 5),
@@ -93,14 +92,12 @@ BY_WEAKEST_TURN = RunScorer(weights={"weakest_turn": 1}, bias=0)
 """What a model of format 1 makes of a run."""
 
 
-def _wrong_turn(run: Run, turns: Sequence[Score], *, has_failed: bool) -> int | None:
+def _wrong_turn(run: Run, turns: Sequence[Score]) -> int:
     """Return the first turn that is nearly the weakest, as later mistakes tend to follow from it."""
     scores = [
         scored.score - _FAILURE_COST * _fails(run, turn.position)
         for turn, scored in zip(run.turns, turns, strict=True)
     ]
-    if not (scores and has_failed):
-        return None
     weakest = min(scores)
     return next(at for at, score in enumerate(scores) if score <= max(weakest, weakest / 2))
 
