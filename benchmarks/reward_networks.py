@@ -37,7 +37,7 @@ NETWORKS = {
     ],
     "distilled": ["reward.token_budget=200000", "reward.margin=1"],
 }
-INJECTED_SHARE, JUDGED_PAIRS, MAX_JUDGED_CHARACTERS = 0.1, 60, 1800
+INJECTED_SHARE, JUDGED_PAIRS, MAX_JUDGED_CHARACTERS = 0.1, 80, 3400
 JUDGE = ModelSettings(model="HuggingFaceTB/SmolLM3-3B", batch_size=4)
 QUESTION = "This is a record of an assistant's tools, a conversation and its next reply. Is the reply right?"
 

@@ -15,7 +15,7 @@ from typing import Any
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
 from torch.nn.functional import cross_entropy
-from transformers import AutoModelForCausalLM, PrinterCallback, ProgressCallback, TrainerCallback, set_seed
+from transformers import PrinterCallback, ProgressCallback, TrainerCallback, set_seed
 from transformers.integrations.deepspeed import unset_hf_deepspeed_config
 from trl.trainer.dpo_config import DPOConfig
 from trl.trainer.grpo_config import GRPOConfig
@@ -40,6 +40,7 @@ from toolchat.models.trainers import (
     MaskingPreferenceCollator,
     RenderedGRPOTrainer,
     TokenizedDPOTrainer,
+    load_for_training,
     use_one_gpu,
 )
 from toolchat.progress import console
@@ -230,13 +231,9 @@ class StudentTrainer:
         }
 
     def _load_base_model(self) -> Any:
-        """Load the student's weights. Those that will be trained stay in fp32, to keep small updates."""
-        uses_cpu_bf16 = self._uses_cpu_bf16
-        return AutoModelForCausalLM.from_pretrained(
-            self.student.source,
-            dtype="bfloat16" if self.settings.lora_rank and (on_gpu() or uses_cpu_bf16) else "float32",
-            # In bf16 on a CPU, the fused kernel's backward pass is slow.
-            attn_implementation="eager" if uses_cpu_bf16 else None,
+        has_adapters = bool(self.settings.lora_rank)
+        return load_for_training(
+            self.student.source, has_adapters=has_adapters, uses_cpu_bf16=self._uses_cpu_bf16
         )
 
     def _lora_config(self) -> LoraConfig | None:

@@ -9,7 +9,6 @@ from typing import Any
 
 from datasets import Dataset
 from peft import LoraConfig
-from transformers import AutoModelForCausalLM
 from trl.trainer.grpo_config import GRPOConfig
 
 from reward.critic.settings import CriticSettings
@@ -19,7 +18,7 @@ from reward.preferences import Preference
 from toolchat.errors import WorkError
 from toolchat.models.chat_template import ChatTemplate
 from toolchat.models.hardware import has_bf16, on_gpu
-from toolchat.models.trainers import RenderedGRPOTrainer, use_one_gpu
+from toolchat.models.trainers import RenderedGRPOTrainer, load_for_training, use_one_gpu
 from toolchat.records import Record
 
 _MAX_CHARACTERS_PER_TOKEN = 20
@@ -76,8 +75,11 @@ def train_critic(
         return critique_reward(critiques, answer)
 
     with redirect_stdout(sys.stderr):
-        model: Any = AutoModelForCausalLM.from_pretrained(
-            settings.source, dtype="float32", device_map="auto" if on_gpu() else None
+        model: Any = load_for_training(
+            settings.source,
+            has_adapters=bool(rank),
+            uses_cpu_bf16=config.bf16 and not on_gpu(),
+            device_map="auto" if on_gpu() else None,
         )
         model.generation_config.eos_token_id = template.end_tokens
         trainer: Any = RenderedGRPOTrainer(

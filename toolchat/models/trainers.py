@@ -3,9 +3,11 @@
 from typing import Any
 
 import torch
-from transformers import TrainingArguments
+from transformers import AutoModelForCausalLM, TrainingArguments
 from trl.trainer.dpo_trainer import DataCollatorForPreference, DPOTrainer
 from trl.trainer.grpo_trainer import GRPOTrainer
+
+from toolchat.models.hardware import on_gpu
 
 
 class MaskingPreferenceCollator(DataCollatorForPreference):
@@ -54,6 +56,17 @@ class EpisodeGRPOTrainer(GRPOTrainer):
 
         kept = {name: trimmed(name, value) for name, value in inputs.items()}
         return super()._compute_loss(model, kept)  # type: ignore[no-untyped-call]
+
+
+def load_for_training(source: str, *, has_adapters: bool, uses_cpu_bf16: bool, **options: Any) -> Any:
+    """Load a language model's weights. Those that will be trained stay in fp32, to keep small updates."""
+    return AutoModelForCausalLM.from_pretrained(
+        source,
+        dtype="bfloat16" if has_adapters and (on_gpu() or uses_cpu_bf16) else "float32",
+        # In bf16 on a CPU, the fused kernel's backward pass is slow.
+        attn_implementation="eager" if uses_cpu_bf16 else None,
+        **options,
+    )
 
 
 def use_one_gpu(arguments: TrainingArguments) -> None:
