@@ -202,6 +202,7 @@ def settings_for(out: Path, server: Server, *, is_short: bool) -> dict:
         "grading": {"entailment_model": None},
         "reward": {"backbone": tiny_model(out, "encoder"), "max_length": 128, "checkpoint_steps": 3},
         "experience": None,
+        "evolve": {"probe_tasks": 0},
     }
     settings["reward"] |= {"engine": "torch"} if is_short else {"ranks": 2, "zero_stage": 2, "epochs": 3}
     if is_short:
@@ -229,6 +230,7 @@ def settings_for(out: Path, server: Server, *, is_short: bool) -> dict:
         },
         "extra_students": [settings["student"]],
         "experience": {"tools": 1, "tries": 1},
+        "evolve": {"probe_tasks": 6, "episodes": 2},
     }
 
 

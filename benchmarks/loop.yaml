@@ -1,13 +1,24 @@
-# The runs behind benchmarks/loop.py, which fills in `tools`, `seed` and what each experiment changes.
-system_prompt: You are a helpful assistant with tools.
+# The runs behind benchmarks/loop.py, which fills in the world, the seed and what each arm changes.
+split: conversations
 rounds: 3
-dialogues: 120
-held_out: {validation_dialogues: 20, test_dialogues: 110}
+dialogues: 60
+held_out: {validation_dialogues: 6, test_dialogues: 6}  # the benchmark has a test set of its own
+plan: {tools_per_dialogue: 4, max_requests: 2, gradual: 0.3}
+perturb: {share: 0}
 writer: null
-student: null
 experience: null
 verify: {audit: 0}
 grading: {entailment_model: null}
-pairs: {keep_unsolved: true}
-reward: {max_length: 192, token_budget: 50000}
-evolve: {probe_pairs: 400}
+student:
+  model: ibm-granite/granite-4.0-350m
+  bf16: true
+  batch_size: 32
+  max_tokens: 120
+  temperature: 0.7
+  share: 0
+  exam_share: 0
+  train: {token_budget: 30000, batch_size: 2, accumulation: 2, learning_rate: 3.0e-4}
+pairs: {limit: 300}
+reward: {token_budget: 10000}
+evolve: {probe_tasks: 60, episodes: 2, probe_pairs: 1}
+stop: {patience: null}

@@ -73,7 +73,7 @@ class StudentTestMetrics(Record):
     breaks_policy: Rate | None = None
     """The share of all replies that do. None with no policy."""
     tasks: Rate | None = None
-    """The share of the test tasks that it passes, if it is trained on episodes."""
+    """The share of the test tasks that it passes, where the loop has it play."""
     robustness: Robustness
     cut_off: int = 0
     """The test and validation replies that the token limit ended. They are in none of the rates."""
@@ -85,6 +85,17 @@ class Diversity(Record):
     """As many evenly used tools would have the same entropy."""
     distinct_phrases: float
     """Of the users' runs of three words."""
+
+
+class FailureGroup(Record):
+    """The student's failed episodes that have one cause, such as `tool: get_order`."""
+
+    cause: str
+    failed: int
+    played: int
+    """The episodes in which that cause could have told."""
+    example: str | None
+    """The id of a typical failure."""
 
 
 class ReviewReport(Record):
@@ -103,6 +114,9 @@ class ReviewReport(Record):
     """An estimate of the share of the accepted turns whose label is wrong."""
     refused: list[str] = []
     """Each reply that could not become a label, and why."""
+    conversations_queued: int = 0
+    conversations: dict[str, int] = {}
+    """The answered whole episodes: `passed`, `failed`, `unfair_task`, `absurd_record` or `split`."""
 
     @property
     def answered(self) -> int:
@@ -143,6 +157,12 @@ class RoundRecord(Record):
     diversity: Diversity | None = None
     probes: dict[str, dict[str, int]] = {}
     """For each model, its probed cases by state."""
+    played_tasks: dict[str, int] = {}
+    """Those that the student played, by state."""
+    failure_groups: list[FailureGroup] = []
+    """On the round's new tasks, before the round trained it."""
+    on_policy: int = 0
+    """The dialogues in states that it reached."""
     label_checks: dict[str, dict[str, int]] = {}
     """For each outcome, the disputes by the tier that decided them."""
     hard_cases: int = 0

@@ -60,6 +60,10 @@ class ReportData:
     def tools(self) -> Iterator[Json]:
         return self._read_redacted("tools.jsonl")
 
+    def failures(self) -> Iterator[Json]:
+        """Yield the episodes that stand for the groups of failures. Not every run has any."""
+        return self._read_redacted("failures.jsonl") if (self.data / "failures.jsonl").exists() else iter(())
+
     def _read_redacted(self, name: str) -> Iterator[Json]:
         with (self.data / name).open("rb") as lines:
             yield from map(self.redact, map(json.loads, lines))

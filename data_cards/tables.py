@@ -19,12 +19,13 @@ def mix_table(run: RunRecord) -> TextTable:
     rows = []
     for record in run.rounds:
         if diversity := record.diversity:
-            checks = (record.label_checks.get(outcome, {}) for outcome in ("label_wrong", "both_wrong"))
+            outcomes = ("label_wrong", "both_wrong", "doubted")
+            checks = (record.label_checks.get(outcome, {}) for outcome in outcomes)
             counts = [*(record.mix[origin] for origin in ORIGINS), *(sum(tiers.values()) for tiers in checks)]
             spread = (f"{diversity.effective_tools:,.0f}", f"{diversity.distinct_phrases:.0%}")
             rows.append([str(record.round), *(f"{count:,}" for count in counts), *spread])
     caption = "Dialogues by origin, wrong labels, evenly used tools and distinct phrases."
-    return TextTable(["round", *ORIGINS, "repaired", "dropped", "tools", "phrases"], rows, caption)
+    return TextTable(["round", *ORIGINS, "repaired", "dropped", "aside", "tools", "phrases"], rows, caption)
 
 
 def usage_table(usage: Mapping[str, Usage]) -> TextTable:
@@ -39,6 +40,10 @@ def review_lines(report: ReviewReport) -> Iterator[str]:
     """Yield sentences on the reviewers' verdicts, the audit's error rate and the agreement rates."""
     verdicts = ", ".join(f"{count:,} {outcome}" for outcome, count in report.verdicts.items())
     yield f"{report.answered:,} of {report.queued:,} cases have a verdict{verdicts and ': '}{verdicts}."
+    if report.conversations_queued:
+        found = ", ".join(f"{count:,} {outcome}" for outcome, count in report.conversations.items())
+        answered = f"{sum(report.conversations.values()):,} of {report.conversations_queued:,}"
+        yield f"{answered} whole conversations have a verdict{found and ': '}{found}."
     if report.audit_errors:
         yield f"Wrong labels in the random audit: {_format_rate(report.audit_errors)}."
     if report.agreement:

@@ -32,7 +32,7 @@ student:  # in process, on each sample job's GPU
   batch_size: 32
   extra_body: {chat_template_kwargs: {enable_thinking: false}}
 
-pairs: {limit: 10000, played_tasks: 2000}  # in each round
+pairs: {limit: 10000}  # in each round
 
 reward:
   backbone: Qwen/Qwen3-4B

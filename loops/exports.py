@@ -1,18 +1,22 @@
 """Export a run's data and its best models, from the finished rounds and the latest verdicts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
 from filelock import FileLock
 
 from data_cards.record import RunRecord
+from loops.evaluation.labelled_episodes import episode_row
+from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.ledger import ledger_lines
 from loops.run.round import Round
 from loops.run.stored_secrets import redactor_for
 from loops.run.tables import (
     DIALOGUES,
+    EPISODES,
     FEW_SHOT_INDEX,
+    ON_POLICY,
     PAIRS,
     REWARD_MODEL,
     STUDENT_MODEL,
@@ -21,7 +25,8 @@ from loops.run.tables import (
     Artefact,
     Table,
 )
-from loops.stages import stages_of
+from loops.stages import evolve, stages_of
+from loops.stages.exclusions import excluded_dialogues, excluded_tasks
 from loops.stages.feedback import LEDGER, corrections_up_to, review_store
 from loops.stages.stage import AnyStage
 from loops.student.experience.few_shot_index import FewShotIndex
@@ -84,16 +89,28 @@ def _export_data(last: Round) -> None:
     if last.setup.files(TOOLS):
         write("tools.jsonl", map(catalogue_row, _tools_with_examples(last)))
     planned = [round for round in (last.setup, *_rounds_with(TASKS, last)) if round.files(TASKS)]
+    conversations = review_store(last).conversation_reviews()
     if last.files(TASKS):
-        write("tasks.jsonl", (task_row(task) for round in planned for task in round[TASKS] if task.checks))
+        excluded = excluded_tasks(last, conversations)
+        tasks = (
+            task for round in planned for task in round[TASKS] if task.checks and task.id not in excluded
+        )
+        write("tasks.jsonl", map(task_row, tasks))
     if prompt := last.config.agent_prompt:
         outputs.write_lines(data / "system_prompt.txt", [prompt])
     corrections = corrections_up_to(last, review_store(last).reviews())
+    corrections.drop(excluded_dialogues(last, conversations))
     if verified := _rounds_with(DIALOGUES, last):
         accepted = (dialogue for round in verified for dialogue in round[DIALOGUES])
         dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
         rows = (dialogue_row(dialogue, with_reasoning=last.config.export_reasoning) for dialogue in dialogues)
         write("dialogues.jsonl", rows)
+        if corrections.doubts or (data / "set_aside.jsonl").exists():
+            write("set_aside.jsonl", _set_aside_rows(verified, corrections.doubts))
+    if played := [round for round in _rounds_with(EPISODES, last) if round.files(ON_POLICY)]:
+        on_policy = corrections.on_policy(dialogue for round in played for dialogue in round[ON_POLICY])
+        write("on_policy.jsonl", map(dialogue_row, on_policy))
+        write("failures.jsonl", (row for round in played for row in _typical_failures(round)))
     if paired := _rounds_with(PAIRS, last):
         made = (pair for round in paired for pair in round[PAIRS])
         pairs = corrections.pairs(chain(made, corrections.reviewed_pairs.values()))
@@ -105,6 +122,19 @@ def _export_data(last: Round) -> None:
         if last.setup.files(PAIRS):
             held_out = (pair for pair in last.setup[PAIRS] if pair.case.split == split)
             write(f"{split}_pairs.jsonl", map(pair_row, held_out))
+
+
+def _set_aside_rows(rounds: Iterable[Round], doubts: Mapping[str, LabelDecision]) -> Iterator[Json]:
+    doubted = {each.id: each for round in rounds for each in round[DIALOGUES] if each.id in doubts}
+    for name, dialogue in doubted.items():
+        yield dialogue_row(dialogue) | {"metadata": doubts[name].model_dump(include={"label", "explanation"})}
+
+
+def _typical_failures(round: Round) -> Iterator[Json]:
+    """Yield the episode that stands for each of a round's groups of failures."""
+    metrics = evolve.STAGE.read_metrics(round)
+    wanted = {group.example for group in metrics.failure_groups} if metrics else set()
+    return (episode_row(episode) for episode in round[EPISODES] if episode.id in wanted)
 
 
 def _export_models(last: Round, summary: RunRecord) -> None:

@@ -158,6 +158,10 @@ def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: in
     for student in (role for role in config.students if role.share):
         factor = planned / MEASURED_PLANS * student.share * student.samples
         parts.append({student.model: sample.at(student.price).times(factor)})
+    if config.student and config.probes_with_episodes:  # An episode is taken to be as long as its dialogue.
+        played = min(config.evolve.probe_tasks or config.dialogues * config.student.share, config.dialogues)
+        factor = config.rounds * played * config.evolve.episodes / MEASURED_PLANS
+        parts.append({config.student.model: sample.at(config.student.price).times(factor)})
     return total_by_model(parts)
 
 

@@ -31,6 +31,12 @@ class Seed(Record):
     """The name of the policy rule that the request tested."""
     is_gradual: bool = False
     """Whether its user took several turns over it."""
+    causes: tuple[str, ...] = ()
+    """For a failed episode, the traits that its expansions keep."""
+    own_tools: tuple[str, ...] = ()
+    """The tools that they start from, if the fault seems to lie with a tool. With none, they take others."""
+    route: str = ""
+    """A digest of the tools and arguments by which it was solved, which they change where they can."""
 
 
 class SamplingWeights(Record):

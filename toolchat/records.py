@@ -22,6 +22,8 @@ ObservedAction = Literal[Action, "no_call", "silent"]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
+SOLUTION = "solution"
+"""The author of the episode that a task's own solution plays."""
 
 
 class Record(BaseModel):
@@ -462,6 +464,23 @@ class LabelledEpisode(Record):
     wrong_turn: int | None
     """The position in `messages` of its first mistake. A run that passed may have recovered from one."""
     mistake: str | None
+    causes: tuple[str, ...] = ()
+    """What a failure is put down to, such as `tool: get_order` and `user: holds values back`."""
+    due: Turn | None = None
+    """What the task's solution would have done in the place of a failure's wrong turn."""
+    request: int = 0
+    """The position, among the task's requests, of the one that it failed in."""
+
+
+class Takeover(Record):
+    """A student's episode up to some turn, and the task's solution from there on."""
+
+    episode_id: str
+    turn: int
+    """The position of the solution's first message."""
+    is_recovery: bool
+    """Whether it comes after the student's wrong turn, and not in its place."""
+    dialogue: Dialogue
 
 
 class Reject(Record):

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.dataset_stats import labeller_of, writer_of
 from data_cards.estimates import robustness_by_model
+from data_cards.failure_groups import groups_by_round
 from data_cards.report_data import ReportData
 from data_cards.views import template_variables
 from toolchat.identity import content_id
@@ -39,6 +40,7 @@ def report_page(data: ReportData, title: str) -> str:
         template_variables(data),
         title=title,
         robustness=robustness,
+        failures=groups_by_round(data),
         seconds={stage: round(time) for stage, time in seconds.most_common()},
         dialogues=_stable_sample(data.rows("dialogues", "train")),
         pairs=_stable_sample(data.rows("pairs", "train")),

@@ -13,6 +13,8 @@ from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
 from loops.run.tables import TASKS
 from loops.stages import index, plan, seed, world
+from loops.stages.exclusions import excluded_tasks
+from loops.stages.feedback import review_store
 from synth.environment.simulation import Simulation
 from synth.settings import EnvironmentSettings
 from synth.world.paths import is_world
@@ -32,7 +34,8 @@ def stored_tasks_of(config: Config, folder: RunFolder) -> Simulation | None:
     tasks = [task for round in (*rounds[1:], rounds[0]) for task in round[TASKS] if task.checks]
     if not (tasks and is_world(folder.world)):
         return None
-    simulation = world.simulation_of(rounds[-1], tasks)
+    excluded = excluded_tasks(rounds[-1], review_store(rounds[-1]).conversation_reviews())
+    simulation = world.simulation_of(rounds[-1], (task for task in tasks if task.id not in excluded))
     if left_out := len(tasks) - len(simulation.tasks):
         console.print(
             f"Left out {left_out:,} of {len(tasks):,} tasks, which the run's world cannot play as it now is."

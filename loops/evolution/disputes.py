@@ -5,11 +5,11 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from loops.evolution.label_check import Dispute, LabelCheckResult
-from loops.evolution.label_decisions import OVERTURNING, LabelDecision, record_decision
+from loops.evolution.label_decisions import REMOVING, LabelDecision, record_decision
 from loops.evolution.probing import ProbeResult
 from toolchat.records import Dialogue, LabelSource
 
-_PLANNED: tuple[LabelSource, ...] = ("plan", "seed_worded_plan", "model_worded_plan")
+_EXECUTED: tuple[LabelSource, ...] = ("plan", "seed_worded_plan", "model_worded_plan", "teacher")
 
 
 def check_disputed_labels(
@@ -48,7 +48,7 @@ def check_disputed_labels(
                         is_certain,
                         differs=probe.state == "failed",
                         is_reward_models=probe.learner == "reward_model",
-                        is_planned=provenance.label_source in _PLANNED and not provenance.repairs,
+                        is_executed=provenance.label_source in _EXECUTED and not provenance.repairs,
                     )
                 )
     decisions: list[LabelDecision] = []
@@ -56,7 +56,7 @@ def check_disputed_labels(
     for probe, result in zip(disagreeing, check(disputes), strict=True):
         if (name := probe.case.dialogue_id) not in overturned:  # All that follows a wrong label is moot.
             decisions.append(record_decision(probe, result, dialogues[name], round))
-            overturned |= {name} if result.outcome in OVERTURNING else set()
+            overturned |= {name} if result.outcome in REMOVING else set()
     remaining = [probe for probe in probes if probe.case.dialogue_id not in overturned]
     return _apply_decisions(remaining, decisions), decisions
 

@@ -1,4 +1,6 @@
-"""Where a prediction and a label disagree, which is right? Rules, then the reward model, then the judge."""
+"""Where a prediction and a label disagree, which is right? Rules, then the reward model, then the judge.
+
+Only the judge overturns a label, and never one that was executed. The others can at most doubt it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ from toolchat.records import Case, Message, Ungraded
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
-LabelOutcome = Literal["prediction_wrong", "label_wrong", "both_wrong", "both_right", "unsure"]
+LabelOutcome = Literal["prediction_wrong", "label_wrong", "both_wrong", "both_right", "doubted", "unsure"]
 LabelCheckTier = Literal["rules", "reward_model", "judge"]
 _ExplainedOutcome = tuple[LabelOutcome, str]
 
@@ -43,8 +45,8 @@ class Dispute:
     """Whether the rule grade has found that the two cannot be the same reply in other words."""
     is_reward_models: bool = False
     """Whether the prediction is the reward model's pick. That model is then not asked who is right."""
-    is_planned: bool = False
-    """Whether a program fixed the label before the words, which verification has since checked."""
+    is_executed: bool = False
+    """Whether the label was run in the world, and passed its task's checks."""
 
     @cached_property
     def context(self) -> Context:
@@ -102,13 +104,11 @@ def _decide_by_rules(dispute: Dispute) -> Decided[_ExplainedOutcome]:
             return Decided(("prediction_wrong", "the label is certain"))
         return Decided(("unsure", "the prediction may be right as well"), is_final=False)
     if dispute.label_flaw:
-        return Decided(
-            ("both_wrong", f"in the label, {dispute.label_flaw}"), is_final=bool(dispute.prediction_flaw)
-        )
+        return Decided(("doubted", f"in the label, {dispute.label_flaw}"), is_final=False)
     if dispute.prediction_flaw:  # That says nothing for the label, which a later tier may still find wrong.
         return Decided(("prediction_wrong", f"in the prediction, {dispute.prediction_flaw}"), is_final=False)
-    if dispute.is_reward_models and dispute.is_planned:
-        return Decided(("prediction_wrong", "the label was planned"), is_final=False)
+    if dispute.is_reward_models and dispute.is_executed:
+        return Decided(("prediction_wrong", "the label was executed"), is_final=False)
     return Decided(("unsure", "both replies are well formed"), is_final=False)
 
 
@@ -128,11 +128,13 @@ def _decide_by_scores(
     for_prediction = 0.0 if dispute.prediction_flaw else prediction.probability
     why = f"it gives the label {for_label:.0%}, and the prediction {for_prediction:.0%}"
     if for_label < settings.doubt_threshold(dispute.case.reference):
-        if not (fault := dispute.label_flaw or _fault_of_label_alone(label, prediction)):
-            return Decided(("unsure", why), is_final=False)
-        # Data is at stake, so a judge has the last word where there is one.
-        outcome: LabelOutcome = "label_wrong" if for_prediction >= settings.trust else "both_wrong"
-        return Decided((outcome, f"{why}; in the label, {fault}"), is_final=False)
+        fault = dispute.label_flaw or _fault_of_label_alone(label, prediction)
+        is_outdone = for_prediction >= settings.trust
+        if dispute.label_flaw or (fault and is_outdone if dispute.is_executed else fault or is_outdone):
+            return Decided(("doubted", f"{why}; in the label, {fault}" if fault else why), is_final=False)
+        return Decided(
+            ("prediction_wrong" if dispute.is_executed and dispute.differs else "unsure", why), is_final=False
+        )
     is_outscored = dispute.differs and for_prediction < for_label
     if is_outscored or for_prediction < settings.doubt_threshold(dispute.prediction):
         return Decided(("prediction_wrong", why), is_final=for_label >= 0.5 > for_prediction)
@@ -159,5 +161,7 @@ def _decide_by_judge(
         is_for_a_flaw = (for_label and dispute.label_flaw) or (for_prediction and dispute.prediction_flaw)
         if is_for_a_flaw or (dispute.is_certain and not for_label):
             yield PassedOn()
+        elif dispute.is_executed and not for_label:
+            yield Decided(("doubted", verdict.explanation))
         else:
             yield Decided((_BY_VERDICT[verdict.right], verdict.explanation))

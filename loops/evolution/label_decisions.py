@@ -8,6 +8,8 @@ from toolchat.formats.replies import render_reply
 from toolchat.records import Dialogue, Record
 
 OVERTURNING: tuple[LabelOutcome, ...] = ("label_wrong", "both_wrong")
+REMOVING: tuple[LabelOutcome, ...] = (*OVERTURNING, "doubted")
+"""After these, the dialogue is not trained on as it was. A doubted one waits for review."""
 
 
 class LabelDecision(Record):

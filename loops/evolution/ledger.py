@@ -6,10 +6,13 @@ from itertools import groupby
 from statistics import geometric_mean
 from typing import Literal
 
+from loops.evolution.played_tasks import PlayedTask
 from loops.evolution.probing import Mastery, ProbeResult
 from synth.sampling_weights import SamplingWeights, feed_edge, look_alike_edge
+from synth.task import Task
 from synth.tasks.expansion import catalogue_name
-from toolchat.records import ACTIONS, Case, Dialogue, Perturbation, Record
+from synth.tasks.traits import LOOKED_UP
+from toolchat.records import ACTIONS, Case, Dialogue, LabelledEpisode, Perturbation, Record
 
 LedgerKind = Literal["tool", "edge", "perturbation", "fault", "action"]
 
@@ -43,8 +46,9 @@ def update_ledger(
     probes: Sequence[ProbeResult],
     dialogues: Mapping[str, Dialogue],
     focus: float,
+    played: Sequence[PlayedTask] = (),
 ) -> list[LedgerEntry]:
-    """Return the ledger with earlier counts decayed and these probes added.
+    """Return the ledger with earlier counts decayed, and these probes and played tasks added.
 
     Within each model and kind, the entry of highest weight comes first.
     """
@@ -61,6 +65,10 @@ def update_ledger(
         assert probe.case.split == "train", "held-out data must never feed the ledger"
         for kind, name, state in _ledger_updates(probe, dialogues[probe.case.dialogue_id], student_faults):
             counts[probe.learner, kind][name][state] += 1
+    for each in played:
+        for episode in each.episodes:
+            for kind, name, has_failed in _episode_updates(each.task, episode):
+                counts["student", kind][name]["failed" if has_failed else "mastered"] += 1
     return [
         LedgerEntry(model=model, kind=kind, name=name, weight=weight, **counts[model, kind][name])
         for model, kind in sorted(counts)
@@ -68,11 +76,15 @@ def update_ledger(
     ]
 
 
-def sampling_weights_of(ledger: Iterable[LedgerEntry]) -> SamplingWeights:
-    """Return the next round's sampling weights: the geometric mean of the two models' ledger weights."""
+def sampling_weights_of(ledger: Sequence[LedgerEntry]) -> SamplingWeights:
+    """Return the next round's sampling weights. Once a student has been probed, it alone steers the tasks.
+
+    A fault's weight is the geometric mean of the two models'."""
+    has_student = any(entry.model == "student" for entry in ledger)
     by_kind: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for entry in ledger:
-        by_kind[entry.kind][entry.name].append(entry.weight)
+        if entry.model == "student" or entry.kind == "fault" or not has_student:
+            by_kind[entry.kind][entry.name].append(entry.weight)
 
     def weights(kind: LedgerKind) -> dict[str, float]:
         return {name: round(geometric_mean(values), 3) for name, values in by_kind[kind].items()}
@@ -141,6 +153,26 @@ def _ledger_updates(
             for producer in producers
             if producer not in wanted
         )
+
+
+def _episode_updates(task: Task, episode: LabelledEpisode) -> Iterator[tuple[LedgerKind, str, bool]]:
+    """Yield each action, tool, perturbation and edge that an episode came to, and whether it failed there."""
+    has_failed, wrong = not episode.reward, episode.messages[episode.wrong_turn or 0]
+    yield "action", task.action, has_failed and not episode.request
+    yield from (
+        ("perturbation", change.name, has_failed) for change in task.perturbations if change.site == "intent"
+    )
+    steps = [step for need in task.needs for step in need.steps]
+    for position, request in enumerate(task.needs[: episode.request + 1] if has_failed else task.needs):
+        fails_here, own = has_failed and position == episode.request, {step.tool for step in request.calls}
+        called = {call.name for call in wrong.calls} if fails_here else set()
+        for goal in request.goals if request.solution else ():
+            yield "tool", goal.tool, fails_here
+            others = (tool.name for tool in task.tools if tool.name not in own)
+            yield from (("edge", look_alike_edge(goal.tool, other), other in called) for other in others)
+            producers = dict.fromkeys(steps[link.step].tool for link in goal.links.values() if link.path)
+            is_unfed = fails_here and LOOKED_UP in episode.causes
+            yield from (("edge", feed_edge(producer, goal.tool), is_unfed) for producer in producers)
 
 
 def _ranked_weights(counts: Mapping[str, Mapping[Mastery, float]], focus: float) -> list[tuple[str, float]]:

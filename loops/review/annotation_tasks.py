@@ -1,7 +1,7 @@
 """A hard case as a reviewer sees it, blind to which reply is the label, and the reviewers' responses."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import Field
 
@@ -15,13 +15,17 @@ from toolchat.records import Message, Origin, Record, Tool
 ReviewerChoice = Literal["A", "B", "tie", "both_wrong"]
 
 
-class ReviewerResponse(Record):
+class Response(Record):
     reviewer: str = Field(min_length=1)
-    choice: ReviewerChoice | None
+    choice: str | None
     """None for a draft or a discarded response, which does not count."""
+    note: str = ""
+
+
+class ReviewerResponse(Response):
+    choice: ReviewerChoice | None
     correction: str = ""
     faults: tuple[str, ...] = ()
-    note: str = ""
 
 
 class Filters(Record):
@@ -35,11 +39,34 @@ class Filters(Record):
     """The margin without its sign, which would give the label away."""
 
 
-class AnnotationTask(Record):
+R = TypeVar("R", bound=Response)
+
+
+class Answerable(Record, Generic[R]):
+    """What every row of a review queue has."""
+
     format_version: Literal[1] = 1
     id: str
     dataset: str
     reviewers: int
+    responses: tuple[R, ...] = ()
+
+    @property
+    def labels(self) -> list[R]:
+        """Return the responses that were submitted with a choice."""
+        return [response for response in self.responses if response.choice]
+
+    @property
+    def is_answered(self) -> bool:
+        return len(self.labels) >= self.reviewers
+
+    def with_responses(self, responses: Iterable[Any]) -> Self:
+        """Return the task with these responses added. A reviewer's new response replaces their old one."""
+        latest = {response.reviewer: response for response in (*self.responses, *responses)}
+        return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
+
+
+class AnnotationTask(Answerable[ReviewerResponse]):
     tools: tuple[Tool, ...]
     prompt: tuple[Message, ...]
     omitted: int = 0
@@ -48,21 +75,6 @@ class AnnotationTask(Record):
     b: Message
     filters: Filters
     suggestion: ReviewerChoice | None = None
-    responses: tuple[ReviewerResponse, ...] = ()
-
-    @property
-    def labels(self) -> list[ReviewerResponse]:
-        """Return the responses that were submitted with a choice."""
-        return [response for response in self.responses if response.choice]
-
-    @property
-    def is_answered(self) -> bool:
-        return len(self.labels) >= self.reviewers
-
-    def with_responses(self, responses: Iterable[ReviewerResponse]) -> Self:
-        """Return the task with these responses added. A reviewer's new response replaces their old one."""
-        latest = {response.reviewer: response for response in (*self.responses, *responses)}
-        return self.model_copy(update={"responses": tuple(latest[name] for name in sorted(latest))})
 
 
 def choice_meanings(case_id: str) -> dict[ReviewerChoice, Right]:

@@ -23,7 +23,7 @@ ReviewCandidates = dict[Reason, list[Pair]]
 
 
 def from_label_check(probes: Iterable[ProbeResult], decisions: Sequence[LabelDecision]) -> ReviewCandidates:
-    """Return the pairs whose label check overturned the label, was unsure, or made the judge flip."""
+    """Return the pairs whose label check overturned or doubted the label, was unsure, or flipped."""
     disputed = {pair_id(probe.case, probe.reply.message): probe for probe in probes if probe.disagrees}
 
     def pairs(selected: Iterable[LabelDecision]) -> list[Pair]:
@@ -32,6 +32,7 @@ def from_label_check(probes: Iterable[ProbeResult], decisions: Sequence[LabelDec
 
     return {
         "label_overturned": pairs(decision for decision in decisions if decision.outcome in OVERTURNING),
+        "label_doubted": pairs(decision for decision in decisions if decision.outcome == "doubted"),
         "label_unsure": pairs(decision for decision in decisions if decision.outcome == "unsure"),
         "judge_flips": pairs(decision for decision in decisions if FLIPPED in decision.explanation),
     }

@@ -8,6 +8,7 @@ from toolchat.records import Case, Dialogue, Record, Reply
 
 Reason = Literal[
     "label_overturned",
+    "label_doubted",
     "label_unsure",
     "judge_flips",
     "model_disagrees",

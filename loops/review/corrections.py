@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from loops.evolution.label_decisions import OVERTURNING, LabelDecision
+from loops.evolution.label_decisions import REMOVING, LabelDecision
 from loops.review.verdicts import Review
 from toolchat.records import Dialogue, Pair
 
@@ -13,6 +13,8 @@ class Corrections:
     ) -> None:
         """`past` holds the verdicts that earlier rounds were built on. Reviewers can change their minds."""
         self.replacements: dict[str, Dialogue | None] = {}
+        self.doubts: dict[str, LabelDecision] = {}
+        """By dialogue, why it is set aside, until people have decided."""
         self.reviewed_dialogues = {
             review.dialogue.id: review.dialogue for review in reviews if review.dialogue
         }
@@ -28,14 +30,30 @@ class Corrections:
             review.hard.dialogue.id: review.dialogue for review in reviews if review.overturns_label
         }
         for decision in decisions:
+            if decision.outcome == "doubted" and decision.case_id not in self.settled_cases:
+                self.doubts[decision.dialogue_id] = decision
             if decision.outcome == "both_right":
                 self.withdrawn_pairs.add(decision.id)
-            elif decision.outcome in OVERTURNING:
+            elif decision.outcome in REMOVING:
                 self._overturn(
                     decision, decision.case_id in self.settled_cases or decision.dialogue_id in overturned
                 )
         self.replacements |= overturned
+        self.doubts = {name: doubt for name, doubt in self.doubts.items() if name not in overturned}
         self.withdrawn_pairs -= self.reviewed_pairs.keys()
+
+    def drop(self, dialogue_ids: Iterable[str]) -> None:
+        """Leave these dialogues out, with their pairs, whatever was decided of their labels."""
+        self.replacements |= dict.fromkeys(dialogue_ids)
+        self.reviewed_pairs = {
+            name: pair
+            for name, pair in self.reviewed_pairs.items()
+            if self.replacements.get(pair.case.dialogue_id, pair)
+        }
+
+    def on_policy(self, dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
+        """Yield each of these once, unless the planned dialogue of its task has been replaced or dropped."""
+        return self.dialogues(each for each in dialogues if each.provenance.parent not in self.replacements)
 
     def dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
         """Yield each dialogue once, with its latest label, leaving out those that were dropped."""

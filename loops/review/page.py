@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from loops.review.annotation_tasks import AnnotationTask
+from loops.review.conversations import ConversationTask
 from toolchat.formats.calls.python import NAME
 from toolchat.formats.replies import render_call
 from toolchat.records import Call, Json, Message
@@ -34,6 +35,18 @@ def page_of(task: AnnotationTask) -> str:
         prompt=task.prompt,
         omitted=task.omitted,
         replies=diff_spans(as_editable_text(task.a), as_editable_text(task.b)),
+        tools=sorted(task.tools, key=lambda tool: tool.name not in called),
+        called=called,
+    )
+    return page.replace("\n", " ")
+
+
+def conversation_page(task: ConversationTask) -> str:
+    """Return the HTML of a whole conversation, with the calls of its task's solution and the tools."""
+    called = {call.name for message in task.conversation for call in message.calls}
+    page = _TEMPLATES.get_template("conversation.jinja").render(
+        conversation=task.conversation,
+        solution="\n".join(map(_format_call, task.solution)),
         tools=sorted(task.tools, key=lambda tool: tool.name not in called),
         called=called,
     )
@@ -85,6 +98,8 @@ def _format_constraints(schema: Json) -> str:
 
 def _escape_for_argilla(value: object) -> Markup:
     """Escape HTML, and also the newlines and dollars that Argilla's Markdown would interpret."""
+    if isinstance(value, Markup):  # A macro's output, whose values have been through this.
+        return value
     return Markup(str(escape(value)).translate(_ENTITIES))
 
 

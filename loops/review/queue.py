@@ -8,10 +8,13 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import ValidationError
 
-from loops.review.annotation_tasks import AnnotationTask, ReviewerResponse
+from loops.review.annotation_tasks import AnnotationTask, Response
+from loops.review.conversations import ConversationTask
 from loops.run.files import write_lines
 from toolchat.errors import InputError
 from toolchat.formats.rows import Row, read_rows
+
+QueuedTask = AnnotationTask | ConversationTask
 
 _REMEDY = "Each row should be as `toolhone review export` wrote it, but for its `responses`."
 
@@ -20,14 +23,15 @@ _REMEDY = "Each row should be as `toolhone review export` wrote it, but for its 
 class ReviewQueue:
     path: Path
 
-    def read(self) -> dict[str, AnnotationTask]:
+    def read(self) -> dict[str, QueuedTask]:
         """Return the tasks by case id. An unreadable row raises, since rewriting the file would lose it."""
-        tasks: dict[str, AnnotationTask] = {}
+        tasks: dict[str, QueuedTask] = {}
         for row in read_rows(self.path):
             if not isinstance(row, Row):
                 raise InputError(row.place, row.cause, _REMEDY)
+            is_whole = isinstance(row.value, dict) and "conversation" in row.value
             try:
-                task = AnnotationTask.model_validate(row.value)
+                task = (ConversationTask if is_whole else AnnotationTask).model_validate(row.value)
             except ValidationError as error:
                 problem = error.errors()[0]
                 field = ".".join(map(str, problem["loc"])) or "the row"
@@ -36,7 +40,7 @@ class ReviewQueue:
         return tasks
 
     @contextmanager
-    def editing(self) -> Iterator[dict[str, AnnotationTask]]:
+    def editing(self) -> Iterator[dict[str, QueuedTask]]:
         """Yield the tasks to edit under the file's own lock, and write them back if they changed."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
@@ -45,7 +49,7 @@ class ReviewQueue:
             if tasks != before:
                 write_lines(self.path, (task.model_dump_json() for task in tasks.values()))
 
-    def record(self, responses: Mapping[str, Sequence[ReviewerResponse]]) -> int:
+    def record(self, responses: Mapping[str, Sequence[Response]]) -> int:
         """Store these responses, given by case id, and return how many cases changed."""
         with self.editing() as tasks:
             changed = {

@@ -19,6 +19,7 @@ from toolchat.text.words import split_words
 NEAR_DUPLICATE = 0.6
 _PRIORITY: dict[Reason, float] = {
     "label_overturned": 5,  # The data has been changed on a model's judgment alone.
+    "label_doubted": 5,  # The dialogue is set aside until somebody looks.
     "label_unsure": 4,
     "judge_flips": 4,
     "model_disagrees": 3,

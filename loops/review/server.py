@@ -1,7 +1,7 @@
 """Push a queue to Argilla, and pull its responses. Either can be repeated, or stopped at any point."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import count, starmap
@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import httpx
 
-from loops.review.queue import ReviewQueue
+from loops.review.annotation_tasks import AnnotationTask
+from loops.review.conversations import ConversationTask
+from loops.review.queue import QueuedTask, ReviewQueue
 from toolchat.errors import InputError, WorkError
-from toolchat.progress import track
+from toolchat.progress import console, track
 
 if TYPE_CHECKING:
     import argilla as rg
@@ -39,36 +41,47 @@ class ArgillaServer:
         return cls(url.rstrip("/"), key, workspace)
 
     def push(self, queue: ReviewQueue) -> tuple[int, str | None]:
-        """Upload the tasks that the server lacks. Return their number, and the address for reviewers."""
-        from loops.review.form import record_of, settings_for
+        """Upload the tasks that the server lacks. Return their number, and the address for reviewers.
 
-        if not (tasks := list(queue.read().values())):
+        Whole conversations have a dataset of their own, whose address is printed."""
+        if not (by_kind := _by_kind(queue)):
             return 0, None
         with self._connected() as client:
-            dataset = self._find_dataset(client, tasks[0].dataset) or self._create_dataset(
-                client, tasks[0].dataset, settings_for(tasks[0].reviewers)
-            )
-            stored = {record.external_id for record in _records(client, dataset)}
-            new = [(task, position) for position, task in enumerate(tasks, 1) if task.id not in stored]
-            for start in track(range(0, len(new), BATCH), "pushing"):
-                batch = list(starmap(record_of, new[start : start + BATCH]))
-                dataset.records.log(batch, batch_size=len(batch))
-        # Unless it is told to sort, Argilla shuffles the records for each user.
-        return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode?sort=metadata.position.asc"
+            [(sent, address), *others] = [self._push_tasks(client, tasks) for tasks in by_kind]
+        for _, other in others:
+            console.print(f"Whole conversations are reviewed at {other}")
+        return sent + sum(count for count, _ in others), address
 
     def pull(self, queue: ReviewQueue) -> int | None:
-        """Store the server's responses. Return how many cases changed, or None if it lacks the dataset."""
+        """Store the server's responses. Return how many cases changed, or None if it lacks the datasets."""
         from loops.review.form import response_of
 
-        first = next(iter(queue.read().values()), None)
         with self._connected() as client:
-            if not (dataset := first and self._find_dataset(client, first.dataset)):
-                return None
-            records = _records(client, dataset)
+            firsts = (tasks[0] for tasks in _by_kind(queue))
+            found = [
+                (first, dataset) for first in firsts if (dataset := self._find_dataset(client, first.dataset))
+            ]
             responses = {
-                record.external_id: list(map(response_of, record.responses or ())) for record in records
+                record.external_id: [response_of(response, first) for response in record.responses or ()]
+                for first, dataset in found
+                for record in _records(client, dataset)
             }
-        return queue.record(responses)
+        return queue.record(responses) if found else None
+
+    def _push_tasks(self, client: "rg.Argilla", tasks: Sequence[QueuedTask]) -> tuple[int, str]:
+        from loops.review.form import record_of, settings_for
+
+        name = tasks[0].dataset
+        dataset = self._find_dataset(client, name) or self._create_dataset(
+            client, name, settings_for(tasks[0])
+        )
+        stored = {record.external_id for record in _records(client, dataset)}
+        new = [(task, position) for position, task in enumerate(tasks, 1) if task.id not in stored]
+        for start in track(range(0, len(new), BATCH), "pushing"):
+            batch = list(starmap(record_of, new[start : start + BATCH]))
+            dataset.records.log(batch, batch_size=len(batch))
+        # Unless it is told to sort, Argilla shuffles the records for each user.
+        return len(new), f"{self.url}/dataset/{dataset.id}/annotation-mode?sort=metadata.position.asc"
 
     @contextmanager
     def _connected(self) -> Iterator["rg.Argilla"]:
@@ -122,6 +135,15 @@ class ArgillaServer:
             else "Create one in Argilla."
         )
         raise InputError(self.workspace or "workspace", "Argilla has no such workspace for this user", remedy)
+
+
+def _by_kind(queue: ReviewQueue) -> list[list[QueuedTask]]:
+    """Return a queue's turns, and then its whole conversations, as far as it has any."""
+    tasks = queue.read().values()
+    kinds = (
+        [task for task in tasks if isinstance(task, kind)] for kind in (AnnotationTask, ConversationTask)
+    )
+    return [list(own) for own in kinds if own]
 
 
 def _records(client: "rg.Argilla", dataset: "rg.Dataset") -> Iterator[Any]:

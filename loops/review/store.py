@@ -1,13 +1,23 @@
 """`RUN/review/`: the hard cases that were queued, and the reviewers' responses. None of it is regenerated."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
 
 from data_cards.record import ReviewReport
 from loops.review.agreement import report_of
 from loops.review.annotation_tasks import AnnotationTask, annotation_task_of
 from loops.review.cases import HardCase
-from loops.review.queue import ReviewQueue
+from loops.review.conversations import (
+    ConversationReview,
+    ConversationTask,
+    HardEpisode,
+    conversation_review,
+    conversation_task_of,
+)
+from loops.review.queue import QueuedTask, ReviewQueue
 from loops.review.verdicts import Review, majority_review
 from loops.run.files import digest, write_lines
 from loops.run.folder import SETUP, RunFolder
@@ -17,6 +27,9 @@ from loops.settings.review import ReviewSettings
 from toolchat.secrets.redaction import Redactor
 
 HARD_CASES = Table("evolve", HardCase, "hard_cases")
+HARD_EPISODES = Table("evolve", HardEpisode, "hard_episodes")
+
+H = TypeVar("H", HardCase, HardEpisode)
 
 
 @dataclass(frozen=True)
@@ -32,24 +45,31 @@ class ReviewStore:
         """Add the cases of every finished evolve stage to the queue."""
         rounds = range(1, self.folder.last_round_begun() + 1)
         found = (case for number in rounds for case in self.folder.table(number, HARD_CASES))
+        episodes = (hard for number in rounds for hard in self.folder.table(number, HARD_EPISODES))
         # A hash of the held-out dialogues survives moving the run.
-        return self.add(found, f"toolhone-{digest(self.folder.table(SETUP, DIALOGUES).files())[:8]}")
+        return self.add(
+            found, f"toolhone-{digest(self.folder.table(SETUP, DIALOGUES).files())[:8]}", episodes
+        )
 
-    def add(self, found: Iterable[HardCase], dataset: str) -> ReviewQueue:
+    def add(
+        self, found: Iterable[HardCase], dataset: str, episodes: Iterable[HardEpisode] = ()
+    ) -> ReviewQueue:
         """Add these hard cases to the queue, and return it. `dataset` is its default name in Argilla."""
+        settings = self.settings
+        dataset, redact = settings.dataset or dataset, Redactor(keys_in_catalogue(self.folder))
         with self.queue.editing() as tasks:
-            known = self.cases()
-            if new := {case.id: case for case in found if case.id not in known}:
-                write_lines(
-                    self.folder.review_cases, (case.model_dump_json() for case in (known | new).values())
-                )
-            dataset, redact = self.settings.dataset or dataset, Redactor(keys_in_catalogue(self.folder))
-            for case_id, hard in (known | new).items():
-                task = annotation_task_of(
-                    hard, dataset, self.settings.reviewers, suggests=self.settings.suggestions
-                )
-                tasks[case_id] = redact(task).with_responses(
-                    tasks[case_id].responses if case_id in tasks else ()
+            cases = _extend(self.folder.review_cases, HardCase, found)
+            whole = _extend(self.folder.review_episodes, HardEpisode, episodes)
+            shown: list[QueuedTask] = [
+                *(
+                    annotation_task_of(hard, dataset, settings.reviewers, suggests=settings.suggestions)
+                    for hard in cases
+                ),
+                *(conversation_task_of(hard, dataset, settings.reviewers) for hard in whole),
+            ]
+            for task in shown:
+                tasks[task.id] = redact(task).with_responses(
+                    tasks[task.id].responses if task.id in tasks else ()
                 )
         return self.queue
 
@@ -66,17 +86,45 @@ class ReviewStore:
         cases, tasks = self._read()
         return list(filter(None, (majority_review(cases[task.id], task) for task in tasks)))
 
-    def report(self) -> ReviewReport:
-        return report_of(*self._read())
+    def conversation_reviews(self) -> list[ConversationReview]:
+        """Return the verdict on each whole conversation that enough reviewers have answered."""
+        tasks = [task for task in self._tasks() if isinstance(task, ConversationTask)]
+        episodes = self.episodes()
+        known = (task for task in tasks if task.id in episodes)
+        return list(filter(None, (conversation_review(episodes[task.id], task) for task in known)))
 
-    def _read(self) -> tuple[dict[str, HardCase], list[AnnotationTask]]:
-        """Return the hard cases by id, and their annotation tasks with the configured number of reviewers."""
-        tasks = self.queue.read() if self.queue.path.exists() else {}
-        cases = self.cases()  # Written before the tasks, so read after them.
-        needs = {"reviewers": self.settings.reviewers}
-        return cases, [task.model_copy(update=needs) for case_id, task in tasks.items() if case_id in cases]
+    def report(self) -> ReviewReport:
+        verdicts = Counter(review.choice or "split" for review in self.conversation_reviews())
+        conversations = {"conversations_queued": len(self.episodes()), "conversations": dict(verdicts)}
+        return report_of(*self._read()).model_copy(update=conversations)
 
     def cases(self) -> dict[str, HardCase]:
-        path = self.folder.review_cases
-        cases = map(HardCase.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
-        return {case.id: case for case in cases}
+        return _read_rows(self.folder.review_cases, HardCase)
+
+    def episodes(self) -> dict[str, HardEpisode]:
+        return _read_rows(self.folder.review_episodes, HardEpisode)
+
+    def _read(self) -> tuple[dict[str, HardCase], list[AnnotationTask]]:
+        """Return the hard cases by id, and their annotation tasks."""
+        tasks = [task for task in self._tasks() if isinstance(task, AnnotationTask)]
+        cases = self.cases()  # Written before the tasks, so read after them.
+        return cases, [task for task in tasks if task.id in cases]
+
+    def _tasks(self) -> list[QueuedTask]:
+        """Return the queue's tasks, with the configured number of reviewers."""
+        tasks = self.queue.read().values() if self.queue.path.exists() else ()
+        return [task.model_copy(update={"reviewers": self.settings.reviewers}) for task in tasks]
+
+
+def _read_rows(path: Path, kind: type[H]) -> dict[str, H]:
+    rows = map(kind.model_validate_json, path.read_bytes().splitlines() if path.exists() else ())
+    return {row.id: row for row in rows}
+
+
+def _extend(path: Path, kind: type[H], found: Iterable[H]) -> list[H]:
+    """Add to a file the rows that it lacks, and return all of its rows."""
+    rows: dict[str, H] = _read_rows(path, kind)
+    new: dict[str, H] = {row.id: row for row in found if row.id not in rows}
+    if new:
+        write_lines(path, (row.model_dump_json() for row in (rows | new).values()))
+    return list((rows | new).values())

@@ -181,8 +181,9 @@ class Config(Settings):
         return bool(self.student and self.student.train and self.student.train.episodes)
 
     @property
-    def plays_for_the_reward_model(self) -> bool:
-        return bool(self.student and self.reward and self.pairs.played_tasks)
+    def probes_with_episodes(self) -> bool:
+        count = self.evolve.probe_tasks
+        return bool(self.student and self.reward and (self.student.share if count is None else count))
 
     @property
     def evaluation_sources(self) -> list[str]:
@@ -205,7 +206,7 @@ class Config(Settings):
         extras = {f"extra_students.{at}": role for at, role in enumerate(self.extra_students)}
         named = {"writer": self.writer, "teacher": self.teacher, "execution.model": self.execution.model}
         named |= {"student": self.student, **extras, "judge": self.judge}
-        plays = self.trains_on_episodes or self.plays_for_the_reward_model
+        plays = self.trains_on_episodes or self.probes_with_episodes
         named |= {"environment.voice": self.environment.voice} if plays else {}
         return {
             key: role

@@ -129,10 +129,10 @@ class StoredTable(Generic[R]):
     table: Table[R]
 
     def __iter__(self) -> Iterator[R]:
-        return chain.from_iterable(map(self.rows_of_shard, self.stage.finished_shards()))
+        return chain.from_iterable(map(self.rows_of_shard, self._shards()))
 
     def files(self) -> list[Path]:
-        return [self.stage.table_file(shard, self.table) for shard in self.stage.finished_shards()]
+        return [self.stage.table_file(shard, self.table) for shard in self._shards()]
 
     def count_kept(self) -> int:
         """Return how many rows the stage has kept, from its markers."""
@@ -155,6 +155,16 @@ class StoredTable(Generic[R]):
             raise InputError(path, "this is missing, or has changed since it was written", remedy)
         with path.open("rb") as lines:
             yield from map(self.table.record.model_validate_json, islice(lines, start, stop))
+
+    def _shards(self) -> list[int]:
+        """Return the finished shards that have this table. A stage may have gained it since they ran."""
+        stage = self.stage
+        return [
+            shard
+            for shard in stage.finished_shards()
+            if (path := stage.table_file(shard, self.table)).exists()
+            or path.name in read_marker(stage.marker_file(shard)).files
+        ]
 
 
 @dataclass(frozen=True)
@@ -184,6 +194,7 @@ class RunFolder:
     slurm_record = PathInFolder("slurm/jobs.json")
     ledger = PathInFolder("ledger.txt")
     review_queue = PathInFolder("review/queue.jsonl")
+    review_episodes = PathInFolder("review/episodes.jsonl")
     review_cases = PathInFolder("review/cases.jsonl")
     _lock_file = PathInFolder(".lock")
 

@@ -6,7 +6,18 @@ from typing import Any, Generic, TypeVar
 
 from synth.drafts import Draft
 from synth.task import Task
-from toolchat.records import Dialogue, GradedReply, LabelledEpisode, Note, Pair, Record, Reject, Reply, Tool
+from toolchat.records import (
+    Dialogue,
+    GradedReply,
+    LabelledEpisode,
+    Note,
+    Pair,
+    Record,
+    Reject,
+    Reply,
+    Takeover,
+    Tool,
+)
 
 R = TypeVar("R", bound=Record)
 
@@ -50,6 +61,9 @@ REPLIES = Table("sample", Reply)
 GRADED_REPLIES = Table("grade", GradedReply)
 PAIRS = Table("pair", Pair)
 EPISODES = Table("play", LabelledEpisode)
+TAKEOVERS = Table("play", Takeover, "takeovers")
+ON_POLICY = Table("evolve", Dialogue, "on_policy")
+"""The takeovers and the student's passing episodes that are fit to train on."""
 EXAM_REPLIES = Table("examine", GradedReply)
 
 TOOL_INDEX = Artefact("index", "index")

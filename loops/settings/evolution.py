@@ -12,11 +12,11 @@ class Mix(Settings):
     """The most of a round's budget that each origin may take. Fresh dialogues take the rest."""
 
     seeds: Share = 0.10
-    """The largest share of `dialogues` for failed dialogues, carried over as they are."""
+    """The largest share of `dialogues` for tasks that the student always fails, carried over."""
     expansions: Share = 0.36
     """The largest share for new dialogues like those failures."""
     borderline: Share = 0.23
-    """The largest share for borderline dialogues. Fresh ones take the rest."""
+    """The largest share for those that it sometimes fails. Fresh ones take the rest."""
 
     @model_validator(mode="after")
     def _check_total_share(self) -> Self:
@@ -27,11 +27,11 @@ class Mix(Settings):
 
 class LabelCheckSettings(Settings):
     doubt: Share = 0.5
-    """The reward model finds a label wrong below this probability, if it can name the fault."""
+    """The reward model doubts a label below this probability."""
     doubt_of_words: Share = 0.25
     """The same for a label that makes no call. A right one has less evidence for it, and scores lower."""
     trust: Share = 0.95
-    """It lets a prediction replace a label only from this probability up."""
+    """It sets an executed label aside only for a prediction from this probability up."""
 
     @model_validator(mode="after")
     def _check_doubt_below_trust(self) -> Self:
@@ -45,6 +45,12 @@ class LabelCheckSettings(Settings):
 
 
 class EvolveSettings(Settings):
+    probe_tasks: int | None = Field(None, ge=0)
+    """The tasks that the student plays whole in each round. By default, `student.share` of them."""
+    episodes: int = Field(3, gt=0)
+    """How often it plays each of those."""
+    replay: Share = 0.25
+    """Under a token budget, the share of the student's dialogues that are not aimed at its failures."""
     probe_pairs: int | None = Field(None, gt=0)
     """The most training pairs that are searched for the reward model's failures. By default, all."""
     borderline: Share = 0.25

@@ -27,5 +27,7 @@ class SolveSettings(Settings):
     """Replies that `toolhone solve` draws for each request."""
     temperature: float = Field(0.7, ge=0)
     """The temperature of those samples."""
+    own_knowledge: bool = True
+    """Whether a look-up may be skipped where the model knows the answer."""
     agreement: float = Field(0.8, gt=0.5, le=1)
     """A look-up is skipped if this share of the samples give the same answer without tools."""

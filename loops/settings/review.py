@@ -12,6 +12,8 @@ class ReviewSettings(Settings):
     """The most cases that a round queues, its audit included."""
     audit: Share = 0.2
     """The share of the budget that is drawn at random from the accepted data."""
+    conversations: Share = 0.2
+    """The largest share of the budget for episodes on which the reward model and the checks differ."""
     reviewers: int = Field(1, gt=0)
     """The answers that a case needs. Argilla keeps the number that it had at the first push."""
     suggestions: bool = False

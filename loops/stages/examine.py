@@ -51,16 +51,18 @@ def examine(shard: Shard) -> Iterator[Batch[GradedReply, ExamineMetrics]]:
     results += [Reject(id=case.id, reason=REFUSED) for case in asked if case.id not in attempted]
     exam = compute_metrics(attempts, round.setup.dialogues())
     validation = validation_metrics([attempt for attempt in attempts if attempt.case.split == "validation"])
-    if config.trains_on_episodes:
+    if config.trains_on_episodes or (config.trains_student and config.probes_with_episodes):
         played = _play_held_out_tasks(shard, student)
-        tested = [Score(task.id, "", not task.failure) for task in played["test"] if task.is_whole]
+        tested = [Score(task.id, "", not task.failure) for task in played.get("test", []) if task.is_whole]
         exam = exam.model_copy(update={"tasks": rate_of_scores(tested) if tested else None})
-        validation = validation_of(played["validation"]) or validation
+        validation = validation_of(played.get("validation", [])) or validation
     yield Batch(len(results), results, ExamineMetrics(exam=exam, validation=validation))
 
 
 def _play_held_out_tasks(shard: Shard, student: StudentSettings) -> dict[Split, list[TaskResult]]:
-    round, splits = shard.round, tuple[Split, ...](("validation", "test"))
+    """Play the test tasks, and the validation tasks if those decide promotion."""
+    round = shard.round
+    splits: list[Split] = ["validation", "test"] if round.config.trains_on_episodes else ["test"]
     drawn = (
         task
         for task in round.setup[TASKS]
@@ -70,6 +72,7 @@ def _play_held_out_tasks(shard: Shard, student: StudentSettings) -> dict[Split, 
     return {
         split: play_tasks(student, simulation, simulation.tasks_of(split), cache=shard.response_cache)
         for split in splits
+        if simulation.tasks_of(split)
     }
 
 

@@ -18,24 +18,21 @@ from loops.stages.feedback import (
 )
 from loops.stages.index import tool_splits
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, earlier_rounds, trains_a_reward_model
-from loops.stages.world import phrasebook_of, world_of
-from loops.student.experience.exploration import Exploration, Explorer, as_solved_example, sample_novel_plans
+from loops.stages.world import simulation_of, world_of
+from loops.student.experience.exploration import Exploration, Explorer, sample_novel_plans
 from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, solved_example_of
 from loops.student.experience.routing import CALLS_PER_ROUND, Route, cheaper_equivalents, learn_route
 from retrieval.search.index import ToolIndex
 from reward.grading.checks import schema_violations
-from synth.drafts import Draft
+from reward.grading.consent.model import release_consent_model
 from synth.execution.executor import open_executor
 from synth.sampling_weights import SamplingWeights
 from synth.task import Task
 from synth.tasks.planning import Planner
-from synth.verification.overlap import NearDuplicateSet, wording_key
-from synth.verification.tiers import Verifier
-from synth.writers.writing import WriterContext, phrase_and_write
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
-from toolchat.records import Dialogue, Reject, Tool
+from toolchat.records import Tool
 
 _ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0, "no_matches": 0, "errors": 0}
 EXPLORATIONS = Table("explore", Exploration)
@@ -58,15 +55,13 @@ def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
     weights = next(iter(round[SAMPLING_WEIGHTS.from_evolve])).tools
     weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
     weak = sorted(weak, key=lambda name: (-weights[name], name))[: settings.tools]
-    results: list[Exploration | Reject] = []
+    results: list[Exploration] = []
     found: list[SolvedExample] = []
     skipped = []
     model = config.teacher or (previous_student(round) if "student" in config.roles else None)
     if weak and model:
-        explorer = Explorer(model, planner.world, config.grading, settings.tries, shard.response_cache)
-        results, found = _run_trials(
-            shard, _plan_trials(round, weak, planner, few_shot, settings), explorer, few_shot
-        )
+        tasks = _plan_trials(round, weak, planner, few_shot, settings)
+        results, found = _run_trials(shard, tasks, model, few_shot, settings.tries)
     elif settings.tools:
         skipped = [
             f"exploring: {'there is no teacher or student' if weak else 'no tool is weaker than the rest'}"
@@ -118,28 +113,16 @@ def _plan_trials(
 
 
 def _run_trials(
-    shard: Shard, plans: list[Task], explorer: Explorer, few_shot: FewShotIndex
-) -> tuple[list[Exploration | Reject], list[SolvedExample]]:
-    """Write and verify the plans, let the explorer try them, and return the results and solved examples."""
-    config = shard.round.config
-    context = WriterContext(
-        config.agent_prompt, config.writer, phrasebook_of(shard.round), cache=explorer.cache
-    )
-    written = phrase_and_write(plans, context)
-    held_out = NearDuplicateSet(config.verify.near_duplicate, map(wording_key, shard.round.setup[DIALOGUES]))
-    verifier = Verifier(config.verify, cache=explorer.cache)
-    verified = verifier.verify([row for row in written if isinstance(row, Draft)], held_out)
-    dialogues = [row for row in verified if isinstance(row, Dialogue)]
-    by_id = {plan.id: plan for plan in plans}
-    explored = explorer.explore(
-        [(dialogue.cases()[0], by_id[dialogue.provenance.plan or ""]) for dialogue in dialogues], few_shot
-    )
-    found = [
-        as_solved_example(exploration, dialogue.provenance.writer)
-        for dialogue, exploration in zip(dialogues, explored, strict=True)
-        if exploration.is_solved and solved_example_of(dialogue)
-    ]
-    return [*explored, *(row for row in (*written, *verified) if isinstance(row, Reject))], found
+    shard: Shard, tasks: list[Task], model: ModelSettings, few_shot: FewShotIndex, tries: int
+) -> tuple[list[Exploration], list[SolvedExample]]:
+    """Have a model play the tasks, and return how each went, and the examples that no held-out row has."""
+    round, simulation = shard.round, simulation_of(shard.round, tasks)
+    explorer = Explorer(model, simulation, few_shot, tries, shard.response_cache)
+    explored = explorer.explore(simulation.tasks_of("train"))
+    release_consent_model()
+    held_out = {message.content for dialogue in round.setup[DIALOGUES] for message in dialogue.messages}
+    found = [example for _, example in explored if example and example.request not in held_out]
+    return [exploration for exploration, _ in explored], found
 
 
 def _learn_routes(
@@ -164,7 +147,7 @@ def _learn_routes(
 def _models(config: Config) -> list[ModelSettings | None]:
     explorer = config.teacher or config.roles.get("student")
     is_explored = explorer and config.experience and config.experience.tools
-    return [config.execution.model, *([config.writer, explorer] if is_explored else [])]
+    return [config.execution.model, *([explorer, config.environment.voice] if is_explored else [])]
 
 
 STAGE = Stage(

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from loops.evolution.composition import Focus
+from loops.evolution.curriculum import RankedDialogue
 from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.ledger import LedgerEntry
+from loops.review.conversations import ConversationReview
 from loops.review.corrections import Corrections
 from loops.review.store import ReviewStore
 from loops.review.verdicts import Review
@@ -45,6 +47,10 @@ LABEL_DECISIONS = Table("evolve", LabelDecision, "rulings")
 LEDGER = Table("evolve", LedgerEntry, "ledger")
 REVIEWS = Table("review", Review)
 """People's verdicts, as they stood when the round began."""
+
+CONVERSATION_REVIEWS = Table("review", ConversationReview, "conversations")
+"""The same, on whole episodes."""
+CURRICULUM = Table("evolve", RankedDialogue, "curriculum")
 
 PREVIOUS_FEW_SHOT_INDEX = Input(FEW_SHOT_INDEX, previous_round)
 PREVIOUS_STUDENT = Input(STUDENT_MODEL, previous_round)

@@ -36,9 +36,10 @@ def select_hard_cases(
     decisions: Sequence[LabelDecision],
     margins: Sequence[Margin],
     model: "RewardModel",
+    budget: int,
 ) -> list[HardCase]:
     """Return the cases to queue for review: the most doubtful ones, mixed with a random audit."""
-    round, config, budget = shard.round, shard.round.config, shard.round.config.review.budget
+    round, config = shard.round, shard.round.config
     accepted, filtered = round.dialogues(), _filtered_dialogues(round)
     earlier = (case for source in earlier_rounds(round) for case in source[HARD_CASES])
     selector = ReviewSelector(round.number, lambda name: filtered.get(name) or accepted[name], earlier)
@@ -57,7 +58,7 @@ def select_hard_cases(
     found["judge_flips"] += _pairs_with_judge_flips(round)
     found["no_reply_right"] = list(candidates.unsolved_pairs(round.cases(), round[GRADED_REPLIES]))
     found["filtered_by_model"] = list(candidates.filtered_pairs(list(filtered.values())[:budget], model))
-    queued = selector.hardest(found, budget - len(audit))
+    queued = selector.hardest(found, max(budget - len(audit), 0))
     for case in audit:  # Spread out, so that a queue that is left half done still has a fair audit.
         queued.insert(rng.randint(0, len(queued)), case)
     return _with_opinions(queued, model, config.judge, shard.response_cache)

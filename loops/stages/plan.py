@@ -1,7 +1,7 @@
 """plan: make tasks by walking the world, weighted by the ledger of past failures."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from loops.run.round import Round
 from loops.run.streams import batches
@@ -22,9 +22,10 @@ from loops.stages.world import world_of
 from retrieval.search.index import ToolIndex
 from synth.sampling_weights import SamplingWeights
 from synth.task import Task
+from synth.tasks.exclusions import Exclusion, read_exclusions, why_excluded
 from synth.tasks.planning import Planner
 from synth.world.world import World
-from toolchat.records import Split
+from toolchat.records import Reject, Split
 
 
 class PlanMetrics(StageMetrics):
@@ -40,7 +41,7 @@ def plan(shard: Shard) -> Iterator[Batch[Task, PlanMetrics]]:
     settings = (
         config.plan if config.writer and config.teacher else config.plan.model_copy(update={"forward": 0})
     )
-    counts = _plans_per_split(round)
+    counts, exclusions = _plans_per_split(round), read_exclusions(round.folder.world)
     first, span = 0, shard.span(sum(counts.values()))
     for split, count in counts.items():
         perturb = (split != "train" and config.held_out.perturb) or config.perturb
@@ -61,6 +62,7 @@ def plan(shard: Shard) -> Iterator[Batch[Task, PlanMetrics]]:
                 inherited.get((split, number)) or planner.plan(config.seed, round.number, number)
                 for number in numbers
             ]
+            tasks = [_unless_excluded(task, world, exclusions) for task in tasks]
             kinds = Counter(task.kind for task in tasks if isinstance(task, Task))
             yield Batch(len(numbers), tasks, PlanMetrics(task_kinds=kinds))
         first += count
@@ -74,6 +76,11 @@ def answered_elsewhere(round: Round, world: World) -> set[str]:
         for name, tool in world.tools.items()
         if execution.model or (execution.live and execution.permits(tool))
     }
+
+
+def _unless_excluded(task: Task | Reject, world: World, exclusions: Sequence[Exclusion]) -> Task | Reject:
+    reason = isinstance(task, Task) and why_excluded(task, world, exclusions)
+    return Reject(id=task.id, reason="excluded", detail=reason) if reason else task
 
 
 def _can_be_written(shard: Shard) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from loops.evolution.composition import Composition, FailedCase, add_reviewed_failures
 from loops.review.sync import sync_review_queue, wait_for_responses
 from loops.review.verdicts import Review
+from loops.stages.exclusions import excluded_dialogues, write_exclusions
 from loops.stages.feedback import (
     CARRIED_DIALOGUES,
     CARRIED_PAIRS,
+    CONVERSATION_REVIEWS,
     FOCUS,
     LABEL_DECISIONS,
     REVIEWS,
@@ -32,13 +34,16 @@ def review(shard: Shard) -> Iterator[Batch[Review, ReviewMetrics]]:
     applied = {old.hard.id: (old.right, old.correction) for old in last[REVIEWS]}
     new = [now for now in reviews if applied.get(now.hard.id) != (now.right, now.correction)]
 
+    conversations = review_store(round).conversation_reviews()
+    write_exclusions(round, conversations)
+
     [weights] = last[SAMPLING_WEIGHTS.from_evolve]
     carried, focus = last[CARRIED_DIALOGUES.from_evolve], last[FOCUS.from_evolve]
     cleared = {verdict.hard.dialogue.id for verdict in new if verdict.right == "both"}
     mix = add_reviewed_failures(
         Composition(list(carried), weights.seeds, weights.expansions, list(focus)),
         list(filter(None, map(_as_failure, new))),
-        {*corrections_up_to(last, reviews).replacements, *cleared},
+        {*corrections_up_to(last, reviews).replacements, *cleared, *excluded_dialogues(last, conversations)},
         round.config.dialogues,
         round.config.evolve,
     )
@@ -48,8 +53,15 @@ def review(shard: Shard) -> Iterator[Batch[Review, ReviewMetrics]]:
         CARRIED_DIALOGUES.from_review.with_rows(mix.carried),
         FOCUS.from_review.with_rows(mix.focus),
         CARRIED_PAIRS.from_review.with_rows([pair for verdict in new for pair in verdict.pairs()]),
+        CONVERSATION_REVIEWS.with_rows(conversations),
     ]
-    yield Batch(len(reviews), reviews, ReviewMetrics(new_verdicts=len(new)), tables)
+    earlier = list(last[CONVERSATION_REVIEWS])
+    yield Batch(
+        len(reviews),
+        reviews,
+        ReviewMetrics(new_verdicts=len(new) + sum(now not in earlier for now in conversations)),
+        tables,
+    )
 
 
 def _as_failure(review: Review) -> FailedCase | None:
@@ -71,7 +83,7 @@ STAGE = Stage(
     review,
     REVIEWS,
     ReviewMetrics,
-    other_tables=[table.from_review for table in (*_AMENDED, CARRIED_PAIRS)],
+    other_tables=[*(table.from_review for table in (*_AMENDED, CARRIED_PAIRS)), CONVERSATION_REVIEWS],
     # Not the responses. Once a round has begun, a late verdict waits for the next.
     inputs=[
         *(Input(table.from_evolve, previous_round) for table in _AMENDED),

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from loops.run.files import writing_folder
-from loops.run.tables import EPISODES, PAIRS, REWARD_MODEL, Table
+from loops.run.round import Round
+from loops.run.tables import EPISODES, PAIRS, REWARD_MODEL, TAKEOVERS, Table
+from loops.stages.feedback import CONVERSATION_REVIEWS
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round, trains_a_reward_model
 from reward.preferences import preferences_of
 from reward.reading import RewardData
-from reward.runs import runs_of
+from reward.runs import Run, runs_of
 from toolchat.identity import seed_from
-from toolchat.records import Json, Record, Reject
+from toolchat.records import SOLUTION, Json, LabelledEpisode, Record, Reject
 
 if TYPE_CHECKING:
     from reward.model.training import TrainingResult
@@ -49,9 +51,31 @@ def _train_on_rank(shard: Shard) -> "TrainingResult | None":
     round, config = shard.round, shard.round.config
     start = round.previous.path(REWARD_MODEL) if round.previous else None
     seed = seed_from(config.seed, round.number)
-    data = RewardData(preferences_of(list(shard.rows(PAIRS))), runs=runs_of(round[EPISODES]))
+    data = RewardData(preferences_of(list(shard.rows(PAIRS))), runs=_labelled_runs(round))
     assert config.reward
     return training.train(data, config.reward, seed, shard.folder.path, start, config.rules)
+
+
+def _labelled_runs(round: Round) -> list[Run]:
+    """Return the round's episodes and takeovers, and the episodes that people have just relabelled."""
+    episodes = {episode.id: episode for episode in round[EPISODES]}
+    runs = runs_of([*episodes.values(), *_newly_reviewed(round)])
+    for takeover in (takeover for takeover in round[TAKEOVERS] if not takeover.is_recovery):
+        dialogue, task = takeover.dialogue, episodes[takeover.episode_id].task_id
+        runs.append(Run(dialogue.id, dialogue.tools, dialogue.messages, 1, task, SOLUTION))
+    return runs
+
+
+def _newly_reviewed(round: Round) -> Iterator[LabelledEpisode]:
+    """Yield each episode that has a new verdict, and the others of its task, to be paired with it."""
+    applied = list(round.previous[CONVERSATION_REVIEWS]) if round.previous else []
+    for review in round[CONVERSATION_REVIEWS]:
+        if review not in applied and (episode := review.relabelled):
+            played = round.at(review.hard.round)[EPISODES]
+            yield from (
+                other for other in played if other.task_id == episode.task_id and other.id != episode.id
+            )
+            yield episode
 
 
 STAGE = Stage(
@@ -59,7 +83,13 @@ STAGE = Stage(
     TRAINED_PAIRS,
     TrainMetrics,
     artefacts=[REWARD_MODEL],
-    inputs=[Input(PAIRS), Input(REWARD_MODEL, previous_round), Input(EPISODES)],
+    inputs=[
+        Input(PAIRS),
+        Input(REWARD_MODEL, previous_round),
+        Input(EPISODES),
+        Input(TAKEOVERS),
+        Input(CONVERSATION_REVIEWS),
+    ],
     keys=("reward", "seed"),
     is_wanted=trains_a_reward_model,
     follower_work=_train_on_rank,

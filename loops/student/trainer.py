@@ -14,6 +14,7 @@ from typing import Any
 
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
+from peft.helpers import disable_input_dtype_casting
 from torch.nn.functional import cross_entropy
 from transformers import PrinterCallback, ProgressCallback, TrainerCallback, set_seed
 from transformers.integrations.deepspeed import unset_hf_deepspeed_config
@@ -92,7 +93,9 @@ class _CpuSFTTrainer(SFTTrainer):
     ) -> Any:
         targets = inputs.pop("labels")[:, 1:]
         needed = (targets != IGNORED).any(dim=0).nonzero().flatten()
-        logits = model(**inputs, logits_to_keep=needed, use_cache=False).logits.float()
+        # Under autocast, an adapter would copy each input to fp32, only for it to be copied back.
+        with disable_input_dtype_casting(model, active=self.args.bf16):
+            logits = model(**inputs, logits_to_keep=needed, use_cache=False).logits.float()
         summed = cross_entropy(logits.flatten(0, 1), targets[:, needed].flatten(), reduction="sum")
         # The count is over all ranks, whose gradients are then averaged.
         return (

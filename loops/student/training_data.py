@@ -1,7 +1,7 @@
 """Turn dialogues, pairs, cases or episodes into rows for TRL's SFT, DPO or GRPO, within the token budget."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 from typing import Any, NamedTuple
@@ -25,6 +25,8 @@ class TrainingData:
     pairs: Sequence[Pair] = ()
     simulation: Simulation | None = None
     """For a student that learns from its own episodes, on the training tasks."""
+    ranks: Mapping[str, int] = field(default_factory=dict)
+    """By dialogue, its place in the queue for the token budget. With none, the queue is in random order."""
 
     @property
     def cases(self) -> list[Case]:
@@ -117,6 +119,12 @@ def tasks_to_play(simulation: Simulation, settings: TrainSettings, rng: Random) 
     return rng.sample(tasks, min(len(tasks), settings.tasks or len(tasks)))
 
 
+def _dialogue_of(item: Any) -> str:
+    """Return the id of the dialogue that a pair or a case is from, or else an item's own."""
+    case = item.case if isinstance(item, Pair) else item
+    return str(case.dialogue_id if isinstance(case, Case) else item.id)
+
+
 def prepare_rows(
     data: TrainingData,
     template: ChatTemplate,
@@ -124,12 +132,12 @@ def prepare_rows(
     rng: Random,
     sampled: Sequence[SampledEpisode] = (),
 ) -> tuple[list[Json], list[TrainingExample | Reject]]:
-    """Return the trainer's rows in random order, and for each item its token count or a reject.
+    """Return the trainer's rows, and for each item its token count or a reject.
 
     An item that is too long is rejected, never truncated, since a reply would lose its end.
     """
-    field, render = _METHODS[settings.method]
-    items: Sequence[Any] = getattr(data, field)
+    attribute, render = _METHODS[settings.method]
+    items: Sequence[Any] = getattr(data, attribute)
     if data.simulation and settings.method == "grpo":
         items, render = tasks_to_play(data.simulation, settings, rng), partial(_task_rows, data.simulation)
     elif data.simulation:
@@ -137,7 +145,8 @@ def prepare_rows(
     rows: list[Json] = []
     results: list[TrainingExample | Reject] = []
     spent = 0
-    for item in track(rng.sample(items, len(items)), "rendering"):
+    queue = sorted(rng.sample(items, len(items)), key=lambda item: data.ranks.get(_dialogue_of(item), 0))
+    for item in track(queue, "rendering"):
         if settings.token_budget and spent >= settings.token_budget:
             results.append(Reject(id=item.id, reason="over_token_budget"))
             continue

@@ -78,7 +78,7 @@ def train_critic(
         model: Any = load_for_training(
             settings.source,
             has_adapters=bool(rank),
-            uses_cpu_bf16=config.bf16 and not on_gpu(),
+            uses_cpu_bf16=bool(config.bf16) and not on_gpu(),
             device_map="auto" if on_gpu() else None,
         )
         model.generation_config.eos_token_id = template.end_tokens

@@ -18,8 +18,3 @@ class PairSettings(Settings):
     """Whether to keep a case with two or more replies that are all right."""
     keep_unsolved: bool = False
     """Whether to keep a case whose replies are all wrong. Its reference is the likeliest to be wrong."""
-    # These stay out of a dump at their defaults, since a finished stage's settings must compare equal.
-    played_tasks: int = Field(0, ge=0, exclude_if=lambda count: not count)
-    """The tasks of each round that the student plays whole, for the reward model to learn from."""
-    episodes_per_task: int = Field(4, gt=0, exclude_if=lambda count: count == 4)
-    """Of each of those."""

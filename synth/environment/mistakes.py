@@ -8,6 +8,7 @@ from synth.episodes.rollout import Episode, MadeCall
 from synth.task import PlannedCall, Task
 from synth.tasks.scoring import TaskScore, score_episode
 from synth.world.world import World
+from toolchat.records import Call
 
 _IRREVERSIBLE = ("policy", "stray_write")
 """The checks that one call can fail for good."""
@@ -46,7 +47,9 @@ def _wrong_calls(task: Task, episode: Episode, *, has_passed: bool) -> Iterator[
     """Yield the turns whose calls fail unplanned, or stand in for a planned call that was never made."""
     planned = [step for need in task.needs for step in need.calls]
     planned += [need.mistaken for need in task.needs if need.mistaken]
-    unmade = {step.tool for step in task.solution if not any(_is(step, made) for made in episode.calls)}
+    unmade = {
+        step.tool for step in task.solution if not any(_is_made_by(step, made) for made in episode.calls)
+    }
     made_calls = iter(episode.calls)
     for at, message in enumerate(episode.messages):
         if message.malformed:
@@ -54,15 +57,25 @@ def _wrong_calls(task: Task, episode: Episode, *, has_passed: bool) -> Iterator[
         for made in (next(made_calls) for _ in message.calls):
             if made.has_failed and not _is_planned_to_fail(made, planned):
                 yield Mistake(at, f"{made.call.name} fails")
-            elif not has_passed and made.call.name in unmade and not any(_is(step, made) for step in planned):
+            elif (
+                not has_passed
+                and made.call.name in unmade
+                and not any(_is_made_by(step, made) for step in planned)
+            ):
                 yield Mistake(at, f"{made.call.name} has other values than the user wants")
 
 
-def _is(step: PlannedCall, made: MadeCall) -> bool:
+def _is_made_by(step: PlannedCall, made: MadeCall) -> bool:
     """Whether a call is the planned one, or as good as it, since it has the same result."""
-    has_same_values = same_value(made.call.arguments, step.arguments)
-    return made.call.name == step.tool and (has_same_values or made.result == step.world_result)
+    return is_same_call(step.call, made.call) or (made.call.name, made.result) == (
+        step.tool,
+        step.world_result,
+    )
+
+
+def is_same_call(wanted: Call, made: Call) -> bool:
+    return made.name == wanted.name and same_value(made.arguments, wanted.arguments)
 
 
 def _is_planned_to_fail(made: MadeCall, planned: Sequence[PlannedCall]) -> bool:
-    return any(step.status != 200 and _is(step, made) for step in planned)
+    return any(step.status != 200 and _is_made_by(step, made) for step in planned)

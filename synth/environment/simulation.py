@@ -1,17 +1,18 @@
 """How any agent plays a task, and what it earns. Nothing here holds an episode's state."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from reward.grading.consent.model import load_consent_model
 from synth.episodes.listening_user import ListeningUser
 from synth.episodes.planned import new_episode, play_solution, solution_agent, users_wishes
 from synth.episodes.rollout import Agent, Episode, Utterance, play
+from synth.episodes.solution import Solution
 from synth.episodes.user import UserVoice
 from synth.execution.executor import WORLD
 from synth.execution.real import RealResult
-from synth.lines import Lines
+from synth.lines import Line, Lines
 from synth.listening.acts import load_listener
 from synth.pausing import Pausing, run_in_step
 from synth.perturbations.table import Perturber
@@ -86,11 +87,20 @@ class Simulation:
 
     def play_solution(self, task: Task, seed: int, wording: Phrasebook) -> Episode:
         """Play a task's solution against the user, who hears only its words, as they do any agent's."""
-        language = self._language(task)
-        solution = solution_agent(users_wishes(task, task.seed, language), Perturber((), task.seed))
-        agent = _Worded(solution, Voice(wording, seeded(task.seed, "solution"), language))
+        agent = _Worded(self.solution_agent(task), replace(self.voice_of_solution(task, seed), book=wording))
         [episode] = run_in_step([self._play(task, self.start(task), agent, seed, None)], list)
         return episode
+
+    def solution_agent(self, task: Task, first: int = 0) -> Solution:
+        """Return the agent that knows a task's solution, from the request at position `first` on."""
+        wishes = users_wishes(task, task.seed, self._language(task))
+        return solution_agent(wishes, Perturber((), task.seed), first)
+
+    def voice_of_solution(self, task: Task, seed: int) -> Voice:
+        def is_fixed(_: Line) -> bool:
+            return task.has_one_voice
+
+        return Voice(self.phrasebook, seeded(task.seed, "solution", seed), self._language(task), "", is_fixed)
 
     def planned_messages(self, task: Task) -> Sequence[Message]:
         """Return a task's dialogue in plain words, which takes no model. It shows how long an episode is."""

@@ -37,11 +37,10 @@ def users_wishes(task: Task, seed: str, language: str) -> list[Wish]:
     return wishes_of(task, Speech(seeded(seed, "values"), task.today, language, _USER_INFORMALITY))
 
 
-def solution_agent(wishes: list[Wish], perturb: Perturber) -> Solution:
+def solution_agent(wishes: list[Wish], perturb: Perturber, first: int = 0) -> Solution:
     task, language = wishes[0].task, wishes[0].speech.language
-    return Solution(
-        wishes, Speech(seeded(task.seed, "agent"), task.today, language, _ASSISTANT_INFORMALITY), perturb
-    )
+    speech = Speech(seeded(task.seed, "agent"), task.today, language, _ASSISTANT_INFORMALITY)
+    return Solution(wishes, speech, perturb, first)
 
 
 def _plain_voice(lines: Lines, _: Episode) -> Pausing[str]:

@@ -47,6 +47,8 @@ class Episode:
     meant: dict[int, Lines] = field(default_factory=dict)
     turns: list[Turn] = field(default_factory=list)
     calls: list[MadeCall] = field(default_factory=list)
+    requests: dict[int, int] = field(default_factory=dict)
+    """Which of the task's requests each of the user's messages is about, by its position."""
     complaints: dict[int, str] = field(default_factory=dict)
     """What the user holds against a message of the agent's, by its position."""
     sources: set[str] = field(default_factory=set)
@@ -64,6 +66,10 @@ class Episode:
     @property
     def replies(self) -> list[Message]:
         return [message for message in self.messages if message.role == "assistant"]
+
+    def request_at(self, position: int) -> int:
+        """Return which of the task's requests the user had last spoken of, before this position."""
+        return max((request for at, request in self.requests.items() if at < position), default=0)
 
     def add(self, said: Utterance) -> None:
         self.meant |= {len(self.messages): said.lines} if said.lines else {}

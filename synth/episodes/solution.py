@@ -29,9 +29,10 @@ _Script = Iterator[Utterance]
 class Solution:
     """It also stands in for the tools, since each of its calls has been executed already."""
 
-    def __init__(self, wishes: Sequence[Wish], speech: Speech, perturb: Perturber) -> None:
+    def __init__(self, wishes: Sequence[Wish], speech: Speech, perturb: Perturber, first: int = 0) -> None:
+        """It starts at the request whose position is `first`."""
         self._wishes, self._speech, self._perturb, self._rng = wishes, speech, perturb, speech.rng
-        self._wish, self._script = wishes[0], self._play()
+        self._wish, self.script = wishes[first], self._play(first)
         self._heard: Lines = ()
         self._results: list[RealResult] = []
         self._given = set[str]()
@@ -39,21 +40,25 @@ class Solution:
 
     def reply(self, episode: Episode) -> Pausing[Utterance]:
         yield from ()
+        self.hear(episode)
+        if not (turn := next(self.script, None)):
+            raise NoReply("refused", "the user wants more than the solution does")
+        return turn
+
+    def hear(self, episode: Episode) -> None:
+        """Take in what the user has just said, if the latest message is theirs."""
         if episode.messages[-1].role == "user":
             self._heard = episode.last_lines
             self._given = self._given if not self._has_heard(*_REQUESTS) else set()
             stating = (line for line in self._heard if line.kind != "choose")
             self._given |= {slot.name for line in stating for slot in line.slots if slot.value is not None}
-        if not (turn := next(self._script, None)):
-            raise NoReply("refused", "the user wants more than the solution does")
-        return turn
 
     def run(self, calls: Sequence[Call]) -> Pausing[list[RealResult]]:
         yield from ()
         return self._results
 
-    def _play(self) -> _Script:
-        for wish in self._wishes:
+    def _play(self, first: int) -> _Script:
+        for wish in self._wishes[first:]:
             self._wish = wish
             yield from self._meet()
             while not self._has_heard(*_REQUESTS):

@@ -64,6 +64,7 @@ class AgendaUser:
             return []
         if not (lines := self._open() if last_speaker == "system" else self._answer(episode)):
             return None
+        episode.requests[len(episode.messages)] = self.wish.position
         text = yield from self._voice(lines, episode)
         return [Utterance(Message(role="user", content=text), lines)]
 

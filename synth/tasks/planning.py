@@ -17,7 +17,7 @@ from synth.tasks.arguments import SamplingError
 from synth.tasks.catalogue import PlannerCatalogue
 from synth.tasks.checks import self_test, with_checks
 from synth.tasks.distractors import choose_offers
-from synth.tasks.expansion import difficulty_of, settings_for_difficulty
+from synth.tasks.expansion import distance_from, settings_for
 from synth.tasks.policy_contrast_pairs import sample_rule_twins
 from synth.tasks.requests import RequestSampler, sample_stray_writes
 from synth.tasks.subjects import TRIES, Subject, Subjects
@@ -210,9 +210,9 @@ class Planner:
         return RequestSampler(walk, settings)
 
     def _best_requests(self, subject: Subject, setting: _Setting, rng: Random) -> list[UserRequest]:
-        """Return the first requests that can be sampled or, for a seed, the nearest in difficulty."""
-        aim = subject.seed.difficulty if subject.seed else None
-        settings = settings_for_difficulty(aim, self.settings) if aim else self.settings
+        """Return the first requests that can be sampled or, for a seed, those that come nearest to it."""
+        seed = subject.seed
+        settings = settings_for(seed, self.settings) if seed else self.settings
         drawn: list[list[UserRequest]] = []
         for tool in subject.tools:
             with suppress(SamplingError):
@@ -220,9 +220,9 @@ class Planner:
                 cheapest = cheaper if cheaper and cheaper.needs_consent == tool.needs_consent else tool
                 sampler = self._start(settings, setting, rng, is_gradual=subject.is_gradual)
                 drawn.append(sampler.conversation(subject.action, cheapest))
-                if aim is None or difficulty_of(drawn[-1]) == aim:
+                if seed is None or not distance_from(seed, drawn[-1], self.tools):
                     return drawn[-1]
-        return min(drawn, key=lambda needs: difficulty_of(needs).distance(aim)) if aim and drawn else []
+        return min(drawn, key=lambda needs: distance_from(seed, needs, self.tools)) if seed and drawn else []
 
 
 def _twin_of(first: Task | Reject) -> Task | None:

@@ -15,6 +15,7 @@ from synth.world.observations import Observation, add_fallbacks, add_observation
 from synth.world.paths import (
     ANSWERS_FILE,
     BUILT_FILE,
+    EXCLUDED_FILE,
     PHRASEBOOK_FILE,
     SET_ASIDE_FOLDER,
     SETTINGS_FILE,
@@ -89,8 +90,8 @@ def update_folder(
             files[name] = with_comments_of(old, files[name])
     if source and source != folder:  # Copied as text, so that the comments stay.
         files = {str(path.relative_to(source)): read_text(path) for path in world_paths(source)} | files
-        if (source / PHRASEBOOK_FILE).is_file():
-            files[PHRASEBOOK_FILE] = read_text(source / PHRASEBOOK_FILE)
+        growing = (name for name in (PHRASEBOOK_FILE, EXCLUDED_FILE) if (source / name).is_file())
+        files |= {name: read_text(source / name) for name in growing}
     files[ANSWERS_FILE] = as_lines(answers[key].model_dump() for key in subjects if key in answers)
     files[BUILT_FILE] = as_built.model_dump_json()
     outdated = set(outdated_files(world, edited)) if edited else set()

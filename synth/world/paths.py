@@ -7,6 +7,7 @@ CATALOGUE_FILE = "built/catalogue.jsonl"
 BUILT_FILE = "built/as_built.json"
 ANSWERS_FILE = "built/answers.jsonl"
 PHRASEBOOK_FILE = "phrasebook.jsonl"
+EXCLUDED_FILE = "excluded.jsonl"
 SET_ASIDE_FOLDER = "set_aside"
 
 
@@ -15,7 +16,7 @@ def is_world(folder: Path) -> bool:
 
 
 def world_paths(folder: Path) -> list[Path]:
-    """Return the files that say what a world holds and does. Its phrasebook is not one, and may grow."""
+    """Return the files that say what a world holds and does. Its phrasebook and exclusions grow apart."""
     patterns = (SETTINGS_FILE, "entities/*.yaml", "records/*.jsonl", "tools/*.yaml", "built/*")
     return [path for pattern in patterns for path in visible_files(folder, pattern)]
 

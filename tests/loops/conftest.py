@@ -87,10 +87,11 @@ def reviewable(first_round, tmp_path):
 
 @pytest.fixture(scope="session")
 def run_lightly(examples, tiny):
-    """The smoke example with a tiny reward network and no few-shot index, for tests of neither."""
+    """The smoke example with a tiny reward network, no few-shot index and no episodes."""
 
     def run(out, *overrides, config=examples / "smoke.yaml"):
         light = [f"reward.backbone={tiny['encoder']}", "reward.engine=torch", "experience=null"]
+        light += ["evolve.probe_tasks=0"]
         return toolhone.run(config, out, [*light, *overrides])
 
     return run

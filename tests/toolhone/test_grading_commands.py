@@ -207,6 +207,7 @@ def test_several_students_and_a_judge_shape_a_run(serve, examples, tiny, tmp_pat
         f"extra_students=[{{model: idle, base_url: '{idle.url}', share: 0.5}}]",
         f"judge={{model: judge, base_url: '{judge.url}'}}",
         *("grading.entailment_model=null", "rounds=1", f"reward.backbone={tiny['encoder']}"),
+        "evolve.probe_tasks=0",
     ]
     summary = toolhone.run(examples / "smoke.yaml", tmp_path, overrides)
     [record] = summary.rounds

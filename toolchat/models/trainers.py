@@ -3,11 +3,15 @@
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, TrainingArguments
+from transformers import AttentionInterface, AttentionMaskInterface, AutoModelForCausalLM, TrainingArguments
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 from trl.trainer.dpo_trainer import DataCollatorForPreference, DPOTrainer
 from trl.trainer.grpo_trainer import GRPOTrainer
 
 from toolchat.models.hardware import on_gpu
+
+_SDPA_IN_FP32 = "sdpa_in_fp32"
 
 
 class MaskingPreferenceCollator(DataCollatorForPreference):
@@ -58,13 +62,27 @@ class EpisodeGRPOTrainer(GRPOTrainer):
         return super()._compute_loss(model, kept)  # type: ignore[no-untyped-call]
 
 
+def _attention_in_fp32(
+    module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, *others: Any, **options: Any
+) -> tuple[torch.Tensor, None]:
+    """In bf16, some CPUs' fused kernel has a slow backward pass, and plain attention takes gigabytes."""
+    with torch.autocast("cpu", enabled=False):
+        output, _ = sdpa_attention_forward(
+            module, query.float(), key.float(), value.float(), *others, **options
+        )
+    return output.to(query.dtype), None
+
+
+AttentionInterface.register(_SDPA_IN_FP32, _attention_in_fp32)
+AttentionMaskInterface.register(_SDPA_IN_FP32, sdpa_mask)
+
+
 def load_for_training(source: str, *, has_adapters: bool, uses_cpu_bf16: bool, **options: Any) -> Any:
     """Load a language model's weights. Those that will be trained stay in fp32, to keep small updates."""
     return AutoModelForCausalLM.from_pretrained(
         source,
         dtype="bfloat16" if has_adapters and (on_gpu() or uses_cpu_bf16) else "float32",
-        # In bf16 on a CPU, the fused kernel's backward pass is slow.
-        attn_implementation="eager" if uses_cpu_bf16 else None,
+        attn_implementation=_SDPA_IN_FP32 if uses_cpu_bf16 else None,
         **options,
     )
 

@@ -75,11 +75,11 @@ def play_episodes(
 
     `model` is a Hub id, a folder or `MODEL@URL`. By default it is the student."""
     from loops import preflight
-    from loops.evaluation.labelled_episodes import SOLUTION, episode_row, play_and_label
+    from loops.evaluation.labelled_episodes import episode_row, play_and_label
     from loops.evaluation.models import models_to_compare
     from toolchat.identity import seeded
     from toolchat.models.client import check_price
-    from toolchat.records import Reject
+    from toolchat.records import SOLUTION, Reject
 
     if samples < 1 or (tasks is not None and tasks < 1):
         raise InputError("--tasks and --samples", "each should be 1 or more", "Give such numbers.")
@@ -104,7 +104,7 @@ def play_episodes(
             rewards.extend([result.reward] if result.author != SOLUTION else [])
             yield episode_row(result)
 
-    played = play_and_label(player, simulation, chosen, samples, config.seed)
+    played = (episode for episode, _ in play_and_label(player, simulation, chosen, samples, config.seed))
     with within_budget(played, config.budget, Path(out)) as results:
         write_rows(Path(out), rows(results))
     print_rejects(rejects)

@@ -39,7 +39,10 @@ def export_review(run: str | Path, out: str | Path) -> int:
     from loops.review.queue import ReviewQueue
 
     queue = _review_store(run).collect()
-    check_output(Path(out), [queue.path, open_run(run)[1].review_cases], trees=run_contents(run))
+    folder = open_run(run)[1]
+    check_output(
+        Path(out), [queue.path, folder.review_cases, folder.review_episodes], trees=run_contents(run)
+    )
     if Path(out).suffix.lower() != ".jsonl":
         raise InputError(out, "a queue is written as JSON Lines", "End the name in .jsonl.")
     with ReviewQueue(Path(out)).editing() as copies:

@@ -65,6 +65,12 @@ def teach(
         training_data = TrainingData([], [pair for pair in pairs if isinstance(pair, Pair)])
     else:
         dialogues = read_labelled_dialogues(file, "train", catalogue, settings)
+        if (
+            is_run(data)
+            and (on_policy := Path(file).with_name("on_policy.jsonl")).is_file()
+            and on_policy.stat().st_size
+        ):
+            dialogues += read_labelled_dialogues(on_policy, "train", catalogue, settings)
         dialogues, rejects = without_overlaps(
             dialogues, lambda dialogue: dialogue.messages, evaluation_sources
         )

@@ -1,33 +1,29 @@
-"""Simulated trial and error: sample a request, try it, read the result, and try again."""
+"""Simulated trial and error: play a new task in the world, learn what went wrong, and play it again."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from loops.student.experience.few_shot_index import FewShotIndex, Prompt, SolvedExample
-from reward.grading import rules
-from reward.grading.checks import violations
-from reward.grading.settings import GradingSettings
-from synth.environment.simulation import WorldTools
+from loops.student.experience.few_shot_index import FewShotIndex, SolvedExample, first_exchange_of
+from synth.environment.mistakes import first_mistake
+from synth.environment.simulation import Simulation, load_classifiers
 from synth.episodes.model_agent import ModelAgent, play_all
-from synth.episodes.rollout import Episode, Utterance, play
+from synth.episodes.rollout import Episode, Utterance
 from synth.pausing import Pausing
 from synth.task import Task
 from synth.tasks.planning import Planner
-from synth.world.world import World
 from toolchat.formats.replies import render_reply
 from toolchat.identity import content_id
 from toolchat.models.chat import ModelSettings
-from toolchat.records import Call, Case, Grade, Message, Record
+from toolchat.records import Call, Record
 
 _DRAWS_PER_TRIAL = 3
-_OBJECTION = Message(role="user", content="That is not what I asked for. Please try again.")
 
 
 class Exploration(Record):
     id: str
-    """Of the dialogue."""
+    """Of the task."""
     request: str
     call: Call
     """The right one."""
@@ -58,66 +54,55 @@ def sample_novel_plans(
     return chosen
 
 
-@dataclass
-class _ObjectingUser:
-    """Grades each try, and leaves at a right one. A wrong one that has no error gets an objection."""
-
-    case: Case
-    grading: GradingSettings
-    prompt_length: int
-    tries: list[Message] = field(default_factory=list)
-    mistakes: list[str] = field(default_factory=list)
-    is_solved: bool = False
-
-    def reply(self, episode: Episode) -> Pausing[list[Utterance] | None]:
-        yield from ()
-        if len(episode.messages) == self.prompt_length:
-            return []
-        self.tries.append(reply := episode.replies[-1])
-        grade = rules.grade(self.case, reply, self.grading)
-        self.is_solved = isinstance(grade, Grade) and grade.correct
-        if self.is_solved:
-            return None
-        self.mistakes += grade.faults[:1] if isinstance(grade, Grade) else ()
-        has_errors = reply.malformed or any(violations(call, self.case.tools) for call in reply.calls)
-        return [] if has_errors else [Utterance(_OBJECTION)]
-
-
 @dataclass(frozen=True)
 class Explorer:
     model: ModelSettings
-    world: World
-    grading: GradingSettings
+    simulation: Simulation
+    few_shot: FewShotIndex
     tries: int
     cache: Path | None = None
 
-    def explore(self, cases: Sequence[tuple[Case, Task]], few_shot: FewShotIndex) -> list[Exploration]:
-        """Have the model try each case until it is right or out of tries, and return how each went."""
-        prompts = few_shot.add_examples([(case.tools, case.prompt) for case, _ in cases])
-        trials = [
-            self._trial(case, task, prompt) for (case, task), prompt in zip(cases, prompts, strict=True)
-        ]
-        return play_all(trials, self.model, self.cache)
+    def explore(self, tasks: Sequence[Task]) -> list[tuple[Exploration, SolvedExample | None]]:
+        """Play each task until it passes or is out of tries. Return how it went, and any example from it."""
+        load_classifiers()
+        return play_all(list(map(self._trial, tasks)), self.model, self.cache)
 
-    def _trial(self, case: Case, task: Task, prompt: Prompt) -> Pausing[Exploration]:
-        user, tools = _ObjectingUser(case, self.grading, len(prompt)), WorldTools(self.world, task)
-        yield from play(Episode(case.tools, list(prompt)), user, ModelAgent(self.model), tools, self.tries)
-        return Exploration(
-            id=case.dialogue_id,
-            request=case.prompt[-1].content,
-            call=case.reference.calls[0],
-            tries=tuple(map(render_reply, user.tries)),
-            mistakes=tuple(user.mistakes),
-            is_solved=user.is_solved,
+    def _trial(self, task: Task) -> Pausing[tuple[Exploration, SolvedExample | None]]:
+        tries, mistakes, is_solved = list[str](), list[str](), False
+        while len(tries) < self.tries and not is_solved:
+            agent = _Advised(ModelAgent(self.model, len(tries)), self.few_shot, tuple(mistakes))
+            episode = yield from self.simulation.play(task, agent)
+            score = self.simulation.score(task, episode)
+            mistake = first_mistake(task, self.simulation.world, episode, score)
+            tries.append("\n".join(map(render_reply, episode.replies)))
+            mistakes += [mistake.reason] if mistake else []
+            is_solved = score.has_passed and not mistake
+        request, call = episode.messages[1].content, task.needs[0].goals[0].call
+        exploration = Exploration(
+            id=task.id,
+            request=request,
+            call=call,
+            tries=tuple(tries),
+            mistakes=tuple(mistakes),
+            is_solved=is_solved,
         )
+        example = first_exchange_of(task.id, episode.messages, call, self.model.model) if is_solved else None
+        lessons = {"mistakes": tuple(dict.fromkeys(mistakes)), "is_explored": True}
+        return exploration, example and example.model_copy(update=lessons)
 
 
-def as_solved_example(exploration: Exploration, writer: str) -> SolvedExample:
-    return SolvedExample(
-        dialogue_id=exploration.id,
-        request=exploration.request,
-        call=exploration.call,
-        writer=writer,
-        mistakes=exploration.mistakes,
-        is_explored=True,
-    )
+@dataclass(frozen=True)
+class _Advised:
+    """An agent whose system prompt has the nearest solved examples, and its earlier tries' mistakes."""
+
+    agent: ModelAgent
+    few_shot: FewShotIndex
+    mistakes: Sequence[str]
+
+    def reply(self, episode: Episode) -> Pausing[Utterance]:
+        [(system, _)] = self.few_shot.add_examples([(episode.tools, tuple(episode.messages[:2]))])
+        notes = "".join(
+            f"\nAn earlier try went wrong: {mistake}." for mistake in dict.fromkeys(self.mistakes)
+        )
+        advised = system.model_copy(update={"content": system.content + notes})
+        return self.agent.reply(Episode(episode.tools, [advised, *episode.messages[1:]]))

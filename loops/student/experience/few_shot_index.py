@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, Self
 
@@ -16,6 +17,7 @@ from retrieval.search.embedding import Embedder
 from retrieval.search.vector_index import VectorIndex
 from reward.features.context import Context
 from reward.grading.grounding.sources import unstated_arguments
+from reward.grading.history import failure_kind
 from synth.drafts import PLAIN_WRITER
 from synth.seeds.adoption import IMPORTED
 from synth.seeds.examples import MAX_REQUEST_LENGTH
@@ -27,16 +29,21 @@ Prompt = tuple[Message, ...]
 
 _MANIFEST, _EXAMPLES, _VECTORS = "bank.json", "examples.jsonl", "vectors.faiss"
 _SEARCHED = 50
-_HEADING = "Other requests, and the calls that met them:"
+_HEADING = "Other requests, and the right replies to them:"
 
 
 class SolvedExample(Record):
     dialogue_id: str
     request: str
     call: Call
+    """The one that the user wants."""
     writer: str
+    before: tuple[Call, ...] = ()
+    """The calls that come first, such as a look-up that the policy wants."""
+    words: str = ""
+    """What is said in the place of the call: a question, a confirmation or a refusal."""
     mistakes: tuple[str, ...] = ()
-    """For an explored example, the faults of the tries before the right one."""
+    """For an explored example, what went wrong in the tries before the right one."""
     is_explored: bool = False
 
 
@@ -49,16 +56,43 @@ class _FewShotManifest(Record):
 
 
 def solved_example_of(dialogue: Dialogue) -> SolvedExample | None:
-    """Return a dialogue's first turn as a few-shot example, if its request states all of its one call."""
-    case = dialogue.cases()[0]
-    texts = [message.content for message in case.prompt if message.role != "system"]
-    if dialogue.provenance.perturbations or len(texts) != 1 or len(case.reference.calls) != 1:
+    """Return the opening of an unperturbed dialogue as a few-shot example, if it is about one call."""
+    first = dialogue.turns[0]
+    wanted = [first.barred] if first.barred else first.wanted
+    needs_a_result = bool(dialogue.cases()[0].later) and not first.barred
+    if dialogue.provenance.perturbations or len(wanted) != 1 or first.action == "answer" or needs_a_result:
         return None
-    [request], [call] = texts, case.reference.calls
-    if len(request) > MAX_REQUEST_LENGTH or case.later or unstated_arguments(call, request):
+    return first_exchange_of(dialogue.id, dialogue.messages, wanted[0], dialogue.provenance.writer)
+
+
+def first_exchange_of(
+    name: str, messages: Sequence[Message], wanted: Call, writer: str
+) -> SolvedExample | None:
+    """Return the first request with what meets it. That is None unless the request gives every value.
+
+    An example shows no results, so a value from one would seem to be made up."""
+    request, *later = (message for message in messages if message.role != "system")
+    exchange = list(takewhile(lambda message: message.role != "user", later))
+    calls = [call for message in exchange for call in message.calls]
+    has_failed = any(
+        message.weight == 0 or (message.role == "tool" and failure_kind(message.content))
+        for message in exchange
+    )
+    if has_failed or not exchange or len(request.content) > MAX_REQUEST_LENGTH:
         return None
+    unstated = (
+        call.arguments.get(name) for call in calls for name in unstated_arguments(call, request.content)
+    )
+    if not all(type(value) is int for value in unstated):  # An amount may be said in another unit.
+        return None
+    is_met = bool(calls) and calls[-1].name == wanted.name
     return SolvedExample(
-        dialogue_id=dialogue.id, request=request, call=call, writer=dialogue.provenance.writer
+        dialogue_id=name,
+        request=request.content,
+        call=calls[-1] if is_met else wanted,
+        writer=writer,
+        before=tuple(calls[:-1] if is_met else calls),
+        words="" if is_met else exchange[-1].content,
     )
 
 
@@ -108,13 +142,13 @@ class FewShotIndex:
     def rebuilt_from(self, candidates: Iterable[SolvedExample], per_tool: int) -> Self:
         """Return an index of these examples, at most `per_tool` for each tool.
 
-        Explored examples are kept first, then those that show a new set of arguments. Known vectors are
-        reused.
+        Explored examples are kept first, then those that show a new set of arguments, or words in the place
+        of the call. Known vectors are reused.
         """
         repeats: Counter[tuple[str, ...]] = Counter()
         by_tool: dict[str, list[tuple[bool, int, SolvedExample]]] = defaultdict(list)
         for solved in {candidate.request: candidate for candidate in candidates}.values():
-            repeats[usage := (solved.call.name, *sorted(solved.call.arguments))] += 1
+            repeats[usage := (solved.call.name, str(bool(solved.words)), *sorted(solved.call.arguments))] += 1
             by_tool[solved.call.name].append((not solved.is_explored, repeats[usage], solved))
         ranked = (sorted(entries, key=lambda entry: entry[:2]) for entries in by_tool.values())
         kept = [example for entries in ranked for _, _, example in entries[:per_tool]]
@@ -141,7 +175,7 @@ class FewShotIndex:
 
     def with_tool_examples(self, tool: Tool) -> Tool:
         """Return the tool with its solved calls' arguments added to its `examples`."""
-        solved = (example.call.arguments for example in self.by_tool.get(tool.name, []))
+        solved = (example.call.arguments for example in self.by_tool.get(tool.name, []) if not example.words)
         new = (arguments for arguments in solved if arguments and arguments not in tool.examples)
         return tool.model_copy(update={"examples": (*tool.examples, *new)})
 
@@ -152,7 +186,7 @@ class FewShotIndex:
         """
         by_tool: dict[str, list[str]] = defaultdict(list)
         for example in self.examples:
-            if example.writer not in (PLAIN_WRITER, *IMPORTED):
+            if example.writer not in (PLAIN_WRITER, *IMPORTED) and not (example.words or example.is_explored):
                 by_tool[example.call.name].append(example.request)
         return dict(by_tool)
 
@@ -182,10 +216,15 @@ class FewShotIndex:
         return list(map(_with_examples, prompts, self.nearest_examples(conversations)))
 
 
+def _as_text(example: SolvedExample) -> str:
+    steps = [*map(render_call, example.before), example.words or render_call(example.call)]
+    return "\n".join([example.request, *steps])
+
+
 def _with_examples(prompt: Prompt, examples: Sequence[SolvedExample]) -> Prompt:
     if not examples:
         return prompt
-    text = "\n".join([_HEADING, *(f"{example.request}\n{render_call(example.call)}" for example in examples)])
+    text = "\n".join([_HEADING, *map(_as_text, examples)])
     if prompt[0].role != "system":
         return (Message(role="system", content=text), *prompt)
     return (Message(role="system", content=f"{prompt[0].content}\n\n{text}"), *prompt[1:])

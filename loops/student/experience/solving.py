@@ -54,6 +54,8 @@ class Solver:
             replies if isinstance(replies, RequestFailure) else self._vote(context, replies)
             for context, replies in zip(contexts, self._sample(requests), strict=True)
         ]
+        if not self.settings.own_knowledge:
+            return results
         doubtful = [
             index for index, result in enumerate(results) if self._is_doubtful_lookup(contexts[index], result)
         ]

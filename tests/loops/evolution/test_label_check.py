@@ -10,6 +10,7 @@ from loops.evolution.label_check import Dispute, check_labels
 from loops.review.candidates import from_label_check
 from loops.review.corrections import Corrections
 from loops.review.routing import ReviewSelector
+from loops.review.verdicts import Review
 from loops.settings.evolution import LabelCheckSettings
 from reward.grading import policy
 from reward.grading.consent.outcomes import Consent
@@ -61,13 +62,12 @@ def judge(serve):
     ("probabilities", "outcome"),
     [
         ((0.9, 0.02), "prediction_wrong"),
-        ((0.02, 0.95), "label_wrong"),
-        ((0.02, 0.02), "both_wrong"),
-        ((0.02, 0.6), "both_wrong"),
+        ((0.02, 0.95), "doubted"),
+        ((0.02, 0.02), "doubted"),
         ((0.9, 0.95), "unsure"),
     ],
 )
-def test_the_reward_model_decides_only_where_it_is_sure(dispute, probabilities, outcome):
+def test_the_reward_model_upholds_or_doubts_a_label_and_overturns_none(dispute, probabilities, outcome):
     [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(*probabilities))
     assert result[:2] == (outcome, "reward_model")
 
@@ -75,11 +75,11 @@ def test_the_reward_model_decides_only_where_it_is_sure(dispute, probabilities, 
 def test_a_label_in_words_gets_more_benefit_of_the_doubt(dispute):
     declining = Message(role="assistant", content="Sorry, I can't do that.")
     results = check_labels([dispute(declining, WRONG), dispute(RIGHT, WRONG)], SETTINGS, believing(0.3, 0.6))
-    assert [each.outcome for each in results] == ["unsure", "both_wrong"]
+    assert [each.outcome for each in results] == ["unsure", "doubted"]
 
 
 @pytest.mark.parametrize("suspects", [{"kind": "network"}, {"reasons": ("a name is unused",) * 2}])
-def test_a_low_score_overturns_no_label_without_a_fault_of_its_own(dispute, suspects):
+def test_a_low_score_sets_no_label_aside_without_a_fault_of_its_own(dispute, suspects):
     [result] = check_labels([dispute(RIGHT, WRONG)], SETTINGS, believing(0.02, 0.02, **suspects))
     assert result.outcome == "unsure"
 
@@ -102,14 +102,13 @@ def test_a_judge_that_flips_with_the_order_decides_nothing(dispute, serve):
 def test_a_later_tier_is_not_asked_what_an_earlier_one_has_settled(dispute, serve):
     server = serve(lambda _: "Verdict: both")
     disputes = [
-        dispute(BROKEN, getting(order_id=[])),
         dispute(RIGHT, WRONG, is_certain=True),
         dispute(RIGHT, WRONG),
     ]
     results = check_labels(
         disputes, SETTINGS, believing(0.9, 0.01), JudgeSettings(model="j", base_url=server.url)
     )
-    assert ([each.tier for each in results], server.requests) == (["rules", "rules", "reward_model"], [])
+    assert ([each.tier for each in results], server.requests) == (["rules", "reward_model"], [])
 
 
 def test_no_model_overturns_a_certain_label_or_makes_a_broken_call_one(dispute, judge):
@@ -123,10 +122,16 @@ def test_the_reward_model_is_not_asked_about_its_own_prediction(dispute):
     assert result.outcome == "unsure"
 
 
-def test_its_own_failure_on_a_planned_label_counts_unless_a_judge_says_otherwise(dispute, judge):
-    own = [dispute(RIGHT, WRONG, is_reward_models=True, is_planned=True)]
+def test_an_executed_label_is_set_aside_only_for_a_trusted_prediction(dispute):
+    executed = [dispute(RIGHT, WRONG, is_executed=True)]
+    outcomes = [check_labels(executed, SETTINGS, believing(0.01, each))[0].outcome for each in (0.6, 0.99)]
+    assert outcomes == ["prediction_wrong", "doubted"]
+
+
+def test_not_even_a_judge_overturns_an_executed_label(dispute, judge):
+    own = [dispute(RIGHT, WRONG, is_reward_models=True, is_executed=True)]
     outcomes = [check_labels(own, SETTINGS, None, each)[0].outcome for each in (None, judge("777"))]
-    assert outcomes == ["prediction_wrong", "label_wrong"]
+    assert outcomes == ["prediction_wrong", "doubted"]
 
 
 def test_a_judge_can_save_a_label_from_the_reward_model(dispute, judge):
@@ -145,7 +150,7 @@ def test_a_real_reward_model_sides_with_the_request(dispute, pairs, tiny, save, 
     toolhone.train(file, trained, overrides=[f"reward={{backbone: {tiny['encoder']}, engine: torch}}"])
     disputes = [dispute(RIGHT, WRONG), dispute(WRONG, RIGHT), dispute(WRONG, OTHER_WRONG)]
     results = check_labels(disputes, LabelCheckSettings(doubt=0.3, trust=0.6), RewardModel.load(trained))
-    assert [each.outcome for each in results] == ["prediction_wrong", "label_wrong", "both_wrong"]
+    assert [each.outcome for each in results] == ["prediction_wrong", "doubted", "doubted"]
 
 
 @pytest.fixture
@@ -164,20 +169,35 @@ def checked(make_probe):
     return checked
 
 
-def test_a_repaired_label_keeps_its_history_and_is_no_failure_of_the_student(labelled, checked):
-    dialogue = labelled(WRONG)
-    kept, decisions, [queued] = checked(dialogue, RIGHT, believing(0.01, 0.99))
+def test_a_repaired_label_keeps_its_history_and_is_no_failure_of_the_student(labelled, checked, judge):
+    dialogue = labelled(WRONG, "seed")
+    kept, decisions, [queued] = checked(dialogue, RIGHT, believing(0.01, 0.99), judge("123"))
     [repaired] = Corrections(decisions).dialogues([dialogue, dialogue])
     [repair] = repaired.provenance.repairs
     assert [case.reference for case in repaired.cases()] == [RIGHT]
-    assert (repair.dialogue_id, repair.author, repair.decided_by) == (dialogue.id, "m", "reward_model")
+    assert (repair.dialogue_id, repair.author, repair.decided_by) == (dialogue.id, "m", "judge")
     assert "ORD-777" in repair.old_label
     assert (kept, queued.reasons) == ([], ("label_overturned",))
 
 
-def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, checked, pairs):
-    dialogue = labelled(WRONG)
-    corrections = Corrections(checked(dialogue, OTHER_WRONG, believing(0.01, 0.01))[1])
+def test_a_doubted_label_is_set_aside_until_a_person_upholds_it(labelled, checked):
+    dialogue = labelled(RIGHT, "seed")
+    kept, decisions, [queued] = checked(dialogue, WRONG, believing(0.01, 0.99))
+    waiting, upheld = (
+        Corrections(decisions),
+        Corrections(decisions, [Review(hard=queued, right="first", reviewers=1)]),
+    )
+    assert (kept, queued.reasons) == ([], ("label_doubted",))
+    assert (list(waiting.dialogues([dialogue])), list(waiting.doubts)) == ([], [dialogue.id])
+    assert ([each.messages for each in upheld.dialogues([dialogue])], upheld.doubts) == (
+        [dialogue.messages],
+        {},
+    )
+
+
+def test_where_both_are_wrong_the_dialogue_and_its_pairs_go(labelled, checked, pairs, judge):
+    dialogue = labelled(WRONG, "seed")
+    corrections = Corrections(checked(dialogue, OTHER_WRONG, judge=judge())[1])
     own = pairs[0].model_copy(update={"case": dialogue.cases()[1]})
     assert (list(corrections.dialogues([dialogue])), list(corrections.pairs([own, pairs[1]]))) == (
         [],
@@ -221,4 +241,4 @@ def test_unclear_consent_neither_stays_nor_becomes_a_label_whatever_the_judge_sa
         guarded = case.tools[0].model_copy(update={"rules": (Rule(kind="confirm", tool="get_order"),)})
         disputes.append(Dispute(case.model_copy(update={"tools": (guarded,)}), prediction))
     results = check_labels(disputes, SETTINGS, None, judge("get_order"))
-    assert [result.outcome for result in results] == ["both_wrong", "prediction_wrong"]
+    assert [result.outcome for result in results] == ["doubted", "prediction_wrong"]

@@ -121,6 +121,28 @@ def test_the_smoke_run_survives_cancels_and_a_requeue_and_makes_the_local_runs_d
     assert "done or queued already" in submit()
 
 
+def test_a_student_that_plays_in_two_jobs_aims_the_next_round_as_it_does_here(
+    out, examples, light, serve, products, tmp_path
+):
+    student = f"student={{model: bluffer, base_url: '{serve(lambda _: 'All done!').url}', share: 0}}"
+    settings = [
+        *light,
+        student,
+        "dialogues=12",
+        "reward.engine=torch",
+        "evolve={probe_tasks: 6, episodes: 2}",
+    ]
+    run_up_to("01-play", examples / "smoke.yaml", out, [*settings, "shards=2"])
+    toolhone.submit_jobs(examples / "smoke.yaml", out, "cpu", [*settings, "shards=2"])
+    until(lambda: not jobs_of(out), out)
+    for folder, shards in ((out, 2), (tmp_path / "here", 1)):
+        summary = toolhone.run(
+            examples / "smoke.yaml", folder, [*settings, f"shards={shards}", "rounds=2", "workers=1"]
+        )
+    assert log_of(out, "01-play") and summary.rounds[1].mix["expansions"]
+    assert "data/on_policy.jsonl" in products(out) and products(out) == products(tmp_path / "here")
+
+
 def test_a_task_that_is_lost_from_a_live_array_is_replaced_and_the_chain_behind_it_too(out, examples, save):
     site = save("site.yaml", "defaults: {setup: [sleep 600]}")
     submitted = toolhone.submit_jobs(examples / "smoke.yaml", out, site, ["shards=3", "rounds=1"]).jobs

@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 import toolhone
 from loops.review.annotation_tasks import annotation_task_of, choice_meanings
 from loops.review.cases import HardCase
+from loops.review.conversations import ConversationTask
 from loops.review.queue import ReviewQueue
 from loops.run.folder import RunFolder
 from loops.run.tables import PAIRS
@@ -107,6 +108,28 @@ def submit(page):
         lambda response: response.request.method == "POST" and "responses" in response.url
     ):
         page.get_by_role("button", name="Submit").click()
+
+
+def test_a_whole_conversation_is_shown_as_text_and_its_verdict_comes_back(page, queue_of, name, talk, tools):
+    task = ConversationTask(
+        id="episode",
+        dataset=f"{name}-conversations",
+        reviewers=1,
+        tools=(tools["get_order"].as_offered(),),
+        conversation=talk(MARKUP, ("get_order", {"order_id": "ORD-7"}, {"total": -5}), "It costs -5."),
+        solution=getting("ORD-7").calls,
+        filters={"round": 1, "tool": ["get_order"]},
+    )
+    queue = queue_of([task])
+    page.goto(toolhone.push_review(queue.path).address)
+    expect(page.locator(".whole .by-user .typed")).to_have_text(MARKUP)
+    expect(page.locator(".whole")).to_contain_text("It costs -5.")
+    page.locator("label[for='choice_absurd_record']").click()
+    page.locator("[contenteditable]").first.fill("ORD-7")
+    submit(page)
+    assert (toolhone.pull_review(queue.path), page.evaluate("top.hacked")) == (1, None)
+    [response] = queue.read()["episode"].responses
+    assert (response.choice, response.record) == ("absurd_record", "ORD-7")
 
 
 def test_a_click_in_the_browser_changes_the_next_rounds_pairs(page, reviewable, command, name):

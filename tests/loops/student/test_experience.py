@@ -11,13 +11,13 @@ from loops.student.experience.routing import Route, cheaper_equivalents, learn_r
 from loops.student.experience.solving import Solver
 from retrieval.search.embedding import Embedder
 from reward.features.context import Context
-from reward.grading.rules import DEFAULTS
+from synth.environment.simulation import Simulation
 from synth.execution.real import RealResult
 from synth.seeds.examples import SeedExamples
 from synth.settings import WriterSettings
 from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.errors import InputError
-from toolchat.formats.replies import render_call
+from toolchat.formats.replies import render_call, render_reply
 from toolchat.models.chat import ModelSettings, RequestFailure
 from toolchat.records import Call, Message
 
@@ -71,8 +71,17 @@ def test_a_full_index_keeps_what_was_explored_and_then_new_sets_of_arguments(few
 
 def test_only_a_request_that_stands_alone_becomes_an_example(dialogues):
     found = list(filter(None, map(solved_example_of, dialogues.values())))
-    assert 5 < len(found) < len(dialogues) / 2
-    assert all(dialogues[example.dialogue_id].turns[0].wanted == (example.call,) for example in found)
+    assert 5 < len(found) < len(dialogues)
+    for example in found:
+        first = dialogues[example.dialogue_id].cases()[0]
+        assert (first.turn.wanted, example.words) == ((example.call,), first.reference.content)
+
+
+def test_an_example_shows_the_look_up_that_a_policy_wants_first(ruled_drafts):
+    found = list(filter(None, (solved_example_of(draft.dialogue) for draft in ruled_drafts)))
+    assert ("get_order", "refund_order") in {
+        (each.before[0].name, each.call.name) for each in found if each.before
+    }
 
 
 def test_the_writer_is_shown_a_solved_request_for_its_tool(few_shot, planner, serve):
@@ -95,25 +104,34 @@ def test_new_plans_use_arguments_that_earlier_ones_did_not(planner):
     assert imagined([first]).arguments.keys() != first.arguments.keys()
 
 
-def test_an_explorer_reads_its_error_and_tries_again(few_shot, planner, serve):
+@pytest.mark.slow
+def test_an_explorer_is_told_what_went_wrong_and_plays_again(few_shot, planner, serve):
     task = planner.plan_call("get_order", "plan", 1, 0)
-    [draft] = write_dialogues([task], WriterContext())
-    case = draft.dialogue.cases()[0]
+    simulation = Simulation(planner.world, {task.id: task})
+    replies = simulation.solution(task).replies
 
-    def script(request):
-        has_heard = (
-            "order_id" in request["messages"][-1]["content"] and request["messages"][-1]["role"] == "tool"
-        )
-        return render_call(case.reference.calls[0] if has_heard else Call(name="get_order", arguments={}))
+    def learner(request):
+        turn = sum(message["role"] == "assistant" for message in request["messages"])
+        is_advised = "other values than the user wants" in request["messages"][0]["content"]
+        return render_reply(replies[turn]) if is_advised else stubborn(request)
+
+    def stubborn(request):
+        other = next(iter(planner.world.tables["order"].rows))
+        return render_call(getting(other)) if len(request["messages"]) == 2 else "There you are."
 
     def explored(script):
         model = ModelSettings(model="m", base_url=serve(script).url)
-        return Explorer(model, planner.world, DEFAULTS, 3).explore([(case, task)], few_shot)[0]
+        return Explorer(model, simulation, few_shot, 3).explore([task])[0]
 
-    found = explored(script)
-    assert (found.is_solved, len(found.tries), found.mistakes) == (True, 2, ("missing_argument",))
-    stubborn = explored(lambda _: render_call(getting("ORD-0")))
-    assert (stubborn.is_solved, stubborn.mistakes) == (False, ("wrong_value",) * 3)
+    found, example = explored(learner)
+    assert (found.is_solved, len(found.tries), example.call, example.is_explored) == (
+        True,
+        2,
+        found.call,
+        True,
+    )
+    failed, example = explored(stubborn)
+    assert (failed.is_solved, len(failed.mistakes), example) == (False, 3, None)
 
 
 def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools, planner):
