@@ -19,7 +19,8 @@ from typing import Any, NamedTuple
 
 from reward.features.context import Context
 from reward.grading.grounding.sources import ValueSources
-from toolchat.formats.dialogues.reading import DialogueRow, read_transcripts
+from toolchat.formats.dialogues.reading import DialogueRow
+from toolchat.formats.dialogues.sources import read_transcripts
 from toolchat.models.chat import ModelSettings, Request, json_in
 from toolchat.models.client import complete_all
 from toolchat.records import Call, Json, Message, Tool, Transcript

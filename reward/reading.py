@@ -12,16 +12,19 @@ from reward.grading.rows import prompt_of, read_reply, read_tools
 from reward.preferences import Preference
 from reward.runs import Run, RunPair
 from toolchat.errors import Unreadable
-from toolchat.formats.dialogues.reading import DatasetContext, read_transcript
+from toolchat.formats.dialects.messages import is_message
+from toolchat.formats.dialects.table import translated, unknown_format
+from toolchat.formats.dialogues.reading import DatasetContext, is_whole_dialogue, read_transcript
 from toolchat.formats.fields import decode_if_json, mapping
+from toolchat.formats.outcomes import ratings_in, reward_in
 from toolchat.formats.replies import parse_reply, render_reply
 from toolchat.formats.rows import Row
+from toolchat.formats.stored_replies import read_turns
 from toolchat.identity import content_id
 from toolchat.records import Json, Message, Note, Reject, Tool, Transcript
 
 _UNNAMED = "unnamed"
 _ACTION_OF_REPLY_TYPE = {"calls": "call", "silent": "no_call"}
-_DIALOGUE_KEYS = {"messages", "conversations", "conversation"}
 _LENIENTLY = DatasetContext(takes_stray_results=True)
 
 Example = Preference | RunPair | Run
@@ -72,10 +75,6 @@ def read_context(row: Json) -> Context:
     return Context(read_tools(row.get("tools")), prompt_of(row))
 
 
-def is_whole_dialogue(row: Json) -> bool:
-    return bool(row.keys() & _DIALOGUE_KEYS) and row.get("reply") is None and row.get("chosen") is None
-
-
 def read_run(row: Json, place: str = "") -> Run:
     """Return a dialogue in any known format as a run."""
     return run_of(read_transcript(row, lambda _: None, _LENIENTLY), _label(row, "id") or place)
@@ -94,8 +93,10 @@ def _with_written_calls(message: Message, tools: Sequence[Tool]) -> Message:
 
 
 def _parse_example(row: Json, place: str, contexts: dict[str, Context]) -> Example:
-    if is_whole_dialogue(row):
+    if is_whole_dialogue(row := translated(row)):
         return _parse_rewarded_run(row, place)
+    if row.keys().isdisjoint(("prompt", "chosen", "rejected")):
+        raise unknown_format(row)
     if missing := [side for side in ("chosen", "rejected") if row.get(side) is None]:
         raise Unreadable(f"the row has no `{missing[0]}`")
     sides = (row["chosen"], row["rejected"])
@@ -120,17 +121,17 @@ def _parse_example(row: Json, place: str, contexts: dict[str, Context]) -> Examp
 
 
 def _parse_rewarded_run(row: Json, place: str) -> Run:
-    reward, wrong_turn = (decode_if_json(row.get(name)) for name in ("reward", "wrong_turn"))
-    if reward is None:
+    if not (ratings := ratings_in(row)):
         raise Unreadable("the row is a dialogue with no `reward`, and has no `chosen`")
-    if not (isinstance(reward, int | float) and abs(reward) < 1e100):
-        raise Unreadable("its `reward` is not a number")
+    if (reward := reward_in({"reward": ratings["reward"]} if "reward" in ratings else ratings)) is None:
+        raise Unreadable(f"its `{next(iter(ratings)):.40}` is not a number")
+    wrong_turn = decode_if_json(row.get("wrong_turn"))
     run = read_run(row, place)
     if wrong_turn is not None and wrong_turn not in [turn.position for turn in run.turns]:
         raise Unreadable("its `wrong_turn` is not the position, from 0, of an assistant's message")
     return replace(
         run,
-        reward=float(reward),
+        reward=reward,
         task=_task_of(row, run.tools, run.messages),
         author=_label(row, "author") or _label(row, "model"),
         wrong_turn=None if wrong_turn is None else int(wrong_turn),
@@ -186,7 +187,6 @@ def _text_of(side: Message | Run) -> list[str]:
 
 def _is_conversation(side: Any) -> bool:
     """Whether a pair's side is a list of several messages, as opposed to one reply."""
-    return (
-        isinstance(side, list)
-        and sum(isinstance(message, dict) and "role" in message for message in side) > 1
-    )
+    if not (isinstance(side, list) and side[1:] and all(map(is_message, side))):
+        return False
+    return len(read_turns(side, calls_in_text=False)) > 1

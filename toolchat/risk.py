@@ -21,6 +21,7 @@ _RISK_OF_METHOD: dict[str | None, Risk] = {
     "get": "read",
     "head": "read",
     "options": "read",
+    "query": "read",
     "delete": "destructive",
 }
 

@@ -17,7 +17,7 @@ from toolhone.api.environment import (  # noqa: E402
     verl_reward,
 )
 from toolhone.api.grading import diagnose, grade, grade_reply, pairs  # noqa: E402
-from toolhone.api.logs import label, scrub  # noqa: E402
+from toolhone.api.logs import estimate_labels, label, scrub  # noqa: E402
 from toolhone.api.publishing import publish, report  # noqa: E402
 from toolhone.api.review import export_review, import_review, pull_review, push_review, review_status  # noqa: E402
 from toolhone.api.reward import evaluate, filter_dialogues, load_scorer, score, serve, train  # noqa: E402
@@ -37,6 +37,7 @@ __all__ = [
     "convert",
     "critique_reward",
     "diagnose",
+    "estimate_labels",
     "evaluate",
     "evaluate_critic",
     "export_critiques",

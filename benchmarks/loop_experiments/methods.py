@@ -135,7 +135,8 @@ def voting(bench: Bench) -> Iterator[str]:
         solutions = solver.solve([Context(case.tools, case.prompt) for case in bench.openings])
         return [_graded(case, _reply_of(each)) for case, each in zip(bench.openings, solutions, strict=True)]
 
-    yield f"Right first turns: {shown_gain(bench.scores('voted', measure), bench.with_examples('plain', None))}"
+    voted, plain = bench.scores("voted", measure), bench.with_examples("plain", None)
+    yield f"Right first turns: {shown_gain(voted, plain)}"
 
 
 def no_tool(bench: Bench) -> Iterator[str]:
@@ -197,7 +198,8 @@ def routes(bench: Bench) -> Iterator[str]:
 
     banks = {"routed": replace(learnt, shown=0), "unrouted": replace(learnt, shown=0, routes=())}
     found = [kept(bench.folder / f"{name}.json", partial(measure, bank)) for name, bank in banks.items()]
-    yield f"Mean cost of a reply's calls: {' against '.join(f'{fmean(cost for _, cost in own):.2f}' for own in found)}"
+    means = (f"{fmean(cost for _, cost in own):.2f}" for own in found)
+    yield f"Mean cost of a reply's calls: {' against '.join(means)}"
     yield f"Right replies: {shown_gain(*([Score(*score) for score, _ in own] for own in found))}"
 
 

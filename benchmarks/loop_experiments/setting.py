@@ -25,7 +25,7 @@ from toolchat.records import Dialogue
 BENCHMARKS = Path(__file__).resolve().parents[1]
 CONFIG = BENCHMARKS / "loop.yaml"
 TEST_SEED = 1000
-"""A world draws its records from the config's seed."""
+"""The test's world draws its records, and its tasks, from this."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,8 @@ class Setting:
             for side, book in zip(("train", "test"), _split(Phrasebook.read(folder / "world")), strict=True):
                 shutil.copytree(folder / "world", folder / "part", dirs_exist_ok=True)
                 book.write(folder / "part")
+                with (folder / "part/world.yaml").open("a") as settings:
+                    settings.write(f"seed: {TEST_SEED}\n" * (side == "test"))
                 shutil.rmtree(folder / side, ignore_errors=True)
                 (folder / "part").rename(folder / side)
         return folder

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from loops.logs.excerpts import LogCases
+from loops.logs.hindsight import LoggedTurn
 from reward.features.context import Context
 from reward.grading.consent.decision import consent_to
 from reward.grading.consent.outcomes import Status, weakest
@@ -20,6 +21,12 @@ class TurnCandidates:
         self._cases, self._turn = cases, turn
         self.logged = strip_metadata(cases.logged(turn))
         self.set_samples(samples)
+
+    @property
+    def in_its_log(self) -> LoggedTurn:
+        case = self._cases.case(self._turn, [self.logged])
+        position = self._cases.targets[self._turn]
+        return LoggedTurn(self._cases.dialogue.messages, position, Context(case.tools, case.prompt))
 
     def set_samples(self, samples: Sequence[Message | None]) -> None:
         """Replace the samples, and vote again. None stands for one that was refused or cut off."""

@@ -15,6 +15,7 @@ class LabelFolder:
 
     logs = PathInFolder("logs.jsonl")
     """The labelled logs, from which all the other files are made."""
+    conversations = PathInFolder("conversations.jsonl")
     summary = PathInFolder("labels.json")
     overlay = PathInFolder("overlay.yaml")
     response_cache = PathInFolder("models.journal")

@@ -9,9 +9,12 @@ from loops.logs.folder import LabelFolder
 from loops.logs.human_review import LogReviews, make_hard_case
 from loops.logs.reading import LogReader
 from loops.logs.records import LabelSummary, Log
+from loops.logs.rows import SurveyedRows
+from loops.logs.survey import Finders
 from loops.logs.tiers import LabelledTurn, Labeller
 from loops.logs.traffic import usage_by_tool
 from loops.logs.training_data import mistakes_in, training_dialogue
+from loops.logs.verdicts import common_mistakes, conversation_row, verdict_on
 from loops.review.cases import HardCase
 from loops.review.store import ReviewStore
 from loops.run.config import Config
@@ -31,7 +34,7 @@ _ROW_FORMAT_HINT = "Each row should be a conversation, or have `tools`, `prompt`
 
 
 def label_logs(
-    sources: Sequence[str], catalogue: Sequence[Tool], labeller: Labeller, folder: LabelFolder
+    logs: SurveyedRows, catalogue: Sequence[Tool], labeller: Labeller, folder: LabelFolder
 ) -> LabelSummary:
     """Label each turn of the logs, write the folder of labels and its exports, and return its summary."""
     config, outputs = labeller.config, folder.as_run.outputs
@@ -40,7 +43,8 @@ def label_logs(
         folder.response_cache.touch()
         reader, store = LogReader(config, catalogue), ReviewStore(folder.as_run, config.review)
         rejects: list[Reject] = []
-        labelled = PaidFor(_label_in_batches(reader.read(sources), labeller, rejects))
+        read = track(reader.read(logs.rows), "labelling", logs.total)
+        labelled = PaidFor(_label_in_batches(read, labeller, logs.survey.finders, rejects))
         with ModelClient.resuming(config.budget, folder.response_cache):
             # Labels that were complete are not given up for a part.
             _write_logs(
@@ -58,15 +62,18 @@ def label_logs(
 
 
 def _label_in_batches(
-    results: Iterable[Log | Reject], labeller: Labeller, rejects: list[Reject]
+    results: Iterable[Log | Reject], labeller: Labeller, finders: Finders, rejects: list[Reject]
 ) -> Iterator[tuple[Log, list[LabelledTurn]]]:
     """Yield each log with the labels of its turns, and add each other row to `rejects`."""
 
     def label_batch(logs: Sequence[Log]) -> list[tuple[Log, list[LabelledTurn]]]:
-        found = iter(labeller.label(logs))
-        return [(log, [next(found) for _ in log.dialogue.turns]) for log in logs]
+        found = iter(labeller.label(logs, finders))
+        return [
+            (log.model_copy(update={"score": score}), [next(found) for _ in log.dialogue.turns])
+            for log, score in zip(logs, labeller.score(logs), strict=True)
+        ]
 
-    for batch in batches(track(results, "labelling")):
+    for batch in batches(results):
         rejects += [result for result in batch if isinstance(result, Reject)]
         yield from until_budget(label_batch, [result for result in batch if isinstance(result, Log)])
 
@@ -99,20 +106,29 @@ def _write_logs(
 
 
 def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
-    """Write the cases, dialogues, pairs and draft overlay that follow from the labelled logs."""
+    """Write the verdicts, cases, dialogues, pairs and draft overlay that follow from the labelled logs."""
     root, outputs = folder.root, folder.as_run.outputs
     outputs.write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
+    outputs.write_rows(folder.conversations, map(conversation_row, folder.read()))
+    dialogues = ((log, training_dialogue(log)) for log in folder.read())
     outputs.write_rows(
-        root / "dialogues.jsonl", map(dialogue_row, filter(None, map(training_dialogue, folder.read())))
+        root / "dialogues.jsonl", (dialogue_row(each) | _origin(log) for log, each in dialogues if each)
     )
-    pairs = (mistake.pair for log in folder.read() for mistake in mistakes_in(log))
-    outputs.write_rows(root / "pairs.jsonl", (logged_pair_row(pair, "logs") for pair in pairs))
+    pairs = ((log, mistake.pair) for log in folder.read() for mistake in mistakes_in(log))
+    outputs.write_rows(
+        root / "pairs.jsonl", (logged_pair_row(pair, "logs") | _origin(log) for log, pair in pairs)
+    )
     if catalogue:
         draft = draft_overlay(catalogue, usage_by_tool(folder.read()), is_overlaid=bool(config.overlay))
         outputs.write_lines(
             folder.overlay,
             ["# A draft, from what the logs show. Copy it, and read it before you use it.", dump_yaml(draft)],
         )
+
+
+def _origin(log: Log) -> Json:
+    """Return the columns by which a row is traced back to its log."""
+    return {"log_id": log.own_id or log.dialogue.id} | ({"metadata": log.metadata} if log.metadata else {})
 
 
 def _case_rows(log: Log) -> Iterator[Json]:
@@ -124,6 +140,7 @@ def _case_rows(log: Log) -> Iterator[Json]:
         yield {
             "id": case.id,
             "place": log.place,
+            **_origin(log),
             "tools": [tool_row(tool) for tool in case.tools],
             "prompt": prompt,
             "omitted": cases.targets[turn] - len(prompt),
@@ -148,6 +165,8 @@ def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]
         decided=Counter(label.tier for label in labels if label.tier),
         logged=Counter(label.logged for label in labels),
         faults=dict(Counter(label.faults[0] for label in labels if label.faults).most_common()),
+        verdicts=dict(Counter(map(verdict_on, folder.read())).most_common()),
+        mistakes=common_mistakes(folder.read()),
         pairs=sum(label.is_mistake for label in labels),
         dialogues=sum(has_one for _, has_one in logs),
         usage=usage_in(folder.response_cache),

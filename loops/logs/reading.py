@@ -1,28 +1,26 @@
 """Rows of a log as conversations in the catalogue's terms, with their personal data replaced."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from loops.logs.excerpts import FOR_MODELS, words_in
 from loops.logs.records import Log
+from loops.logs.rows import parse_log
 from loops.run.config import Config
 from reward.grading.actions import turn_for_reference
-from reward.grading.rows import prompt_of, read_reply, read_tools
 from reward.shortening import PromptShortener
 from synth.drafts import DialogueRejected, with_messages
 from synth.seeds.actions import infer_turn
 from synth.seeds.adoption import LOG_WRITER, with_catalogue_names
 from synth.seeds.offered_tools import OfferedToolPicker
 from toolchat.errors import Unreadable
-from toolchat.formats.dialogues.reading import read_transcript
-from toolchat.formats.dialogues.sources import training_files
-from toolchat.formats.fields import sequence
-from toolchat.formats.held_out import HELD_OUT, without_held_out_rows
-from toolchat.formats.rows import Row, read_rows
+from toolchat.formats.held_out import HELD_OUT
+from toolchat.formats.rows import Row
 from toolchat.identity import content_id
-from toolchat.records import Dialogue, Message, Note, Provenance, Reject, Tool, Transcript, Turn
+from toolchat.records import Dialogue, Json, Message, Note, Provenance, Reject, Tool, Transcript, Turn
 from toolchat.secrets.tools import without_credentials
 
 if TYPE_CHECKING:
@@ -51,9 +49,9 @@ class LogReader:
 
         return Scrubber(self._config.privacy, self._system_prompt)
 
-    def read(self, sources: Sequence[str]) -> Iterator[Log | Reject]:
-        """Yield a log for each usable row of the sources, and a reject for each other one."""
-        for row in (row for source in sources for row in _read_training_rows(source)):
+    def read(self, rows: Iterable[Row | Note]) -> Iterator[Log | Reject]:
+        """Yield a log for each usable row, and a reject for each other one."""
+        for row in rows:
             try:
                 if not isinstance(row, Row):
                     raise (
@@ -61,7 +59,7 @@ class LogReader:
                         if row.cause == HELD_OUT
                         else Unreadable(row.cause)
                     )
-                yield self._make_log(row.place, *_parse_row(row.value))
+                yield self._make_log(row.place, *parse_log(row.value))
             except DialogueRejected as rejected:
                 yield rejected.as_reject(row.place)
             except Unreadable as error:
@@ -69,7 +67,7 @@ class LogReader:
                     id=row.place, reason="unreadable", detail=self._without_personal_data(str(error))
                 )
 
-    def _make_log(self, place: str, transcript: Transcript, samples: list[Message]) -> Log:
+    def _make_log(self, place: str, transcript: Transcript, samples: list[Message], own: Json) -> Log:
         """Return a transcript as a log: cut to its usable part, scrubbed, and with our tools and prompt."""
         if any(message.parts for message in transcript.messages):
             raise DialogueRejected("has_media", "a message holds an image, audio or a file")
@@ -79,7 +77,11 @@ class LogReader:
             with_catalogue_names(message, self._catalogue) for message in (*messages, *samples)
         ]
         if self.scrubber:
-            messages = self.scrubber.scrub(messages, [*transcript.tools, *self._called_tools(messages)])
+            # Scrubbed with the conversation, its metadata gets the same substitutes.
+            facts = Message(role="tool", content=json.dumps(own, ensure_ascii=False))
+            tools = [*transcript.tools, *self._called_tools(messages)]
+            *messages, facts = self.scrubber.scrub([*messages, facts], tools)
+            own = dict(zip(own, json.loads(facts.content).values(), strict=True))
         changed = [(old, new) for old, new in zip(real, messages, strict=True) if old != new]
         cut = len(messages) - len(samples)
         messages, samples = self._with_system_prompt(messages[:cut]), messages[cut:]
@@ -92,7 +94,7 @@ class LogReader:
             word for old, new in changed for word in set(words_in(new)).difference(words_in(old))
         }
         self.cut_short.update(filter(None, [cut_reason]))
-        return Log(place=place, dialogue=dialogue, samples=tuple(samples))
+        return Log(place=place, dialogue=dialogue, samples=tuple(samples), **own)
 
     def _usable_part(self, transcript: Transcript) -> tuple[list[Message], str | None]:
         """Return the messages before any call to a retired tool, and why the log is incomplete, if it is.
@@ -147,31 +149,6 @@ class LogReader:
         return (
             self.scrubber.scrub([Message(role="user", content=cause)])[0].content if self.scrubber else cause
         )
-
-
-def _read_training_rows(source: str) -> Iterator[Row | Note]:
-    """Yield a source's rows, and a note for each file or row that is held out."""
-    files, left_out = training_files(source)
-    yield from left_out
-    yield from without_held_out_rows(
-        (row for file in files for row in read_rows(file)), lambda row: row.value
-    )
-
-
-def _parse_row(row: Any) -> tuple[Transcript, list[Message]]:
-    """Return a row's conversation, and its `samples` if it is one case of `prompt` and `reply`."""
-    if not (isinstance(row, dict) and "reply" in row):
-        return read_transcript(row, lambda _: None), []
-    tools = read_tools(row.get("tools"))
-    prompt = [
-        message.model_copy(update={"weight": 0}) if message.is_target else message
-        for message in prompt_of(row)
-    ]
-    reply = read_reply(row, tools).model_copy(update={"weight": 1})
-    samples = [
-        read_reply({"reply": sample}, tools) for sample in sequence(row.get("samples") or [], "`samples`")
-    ]
-    return Transcript(tools=tools, messages=(*prompt, reply)), samples
 
 
 def _logged_dialogue(tools: Sequence[Tool], messages: Sequence[Message]) -> Dialogue:

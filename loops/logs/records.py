@@ -3,9 +3,21 @@
 from typing import Literal
 
 from toolchat.models.spending import Usage
-from toolchat.records import Dialogue, Message, Record
+from toolchat.records import Dialogue, Json, Message, Record
 
 LogLabelTier = Literal["checks", "agreement", "reward_model", "judge", "review"]
+LogVerdict = Literal["wrong", "doubted", "slips", "nothing_found", "right"]
+OF_FORM = ("words_with_call", "parallel_calls")
+"""These faults break the system prompt, but the conversation goes on as it would have."""
+
+
+class Finding(Record):
+    """Something that is wrong with a logged turn, or may be."""
+
+    fault: str
+    tool: str | None = None
+    detail: str = ""
+    is_certain: bool = True
 
 
 class Label(Record):
@@ -22,6 +34,8 @@ class Label(Record):
     """The logged reply's."""
     explanation: str = ""
     reviewers: int = 0
+    findings: tuple[Finding, ...] = ()
+    """What the log itself shows of this turn."""
 
     @property
     def is_confirmed(self) -> bool:
@@ -30,9 +44,23 @@ class Label(Record):
         return self.logged == "right" and not is_unsupported
 
     @property
+    def derails(self) -> bool:
+        """Whether the logged reply is wrong in more than its form, so that all that follows rests on it."""
+        return self.logged == "wrong" and not (self.faults and set(self.faults) <= set(OF_FORM))
+
+    @property
     def is_mistake(self) -> bool:
         """Whether the logged reply is wrong, and a right one is known."""
         return self.logged == "wrong" and self.reply is not None
+
+
+class ConversationScore(Record):
+    """What a reward model makes of a whole log."""
+
+    probability: float
+    """That the user's need was met."""
+    weakest_turn: int | None
+    reasons: tuple[str, ...]
 
 
 class Log(Record):
@@ -44,6 +72,28 @@ class Log(Record):
     """Other replies to its last case, where its row brings some."""
     labels: tuple[Label, ...] = ()
     """One for each case."""
+    own_id: str | None = None
+    metadata: Json = {}
+    ratings: Json = {}
+    """Its outcome, or what its user thought of it. No label depends on them."""
+    score: ConversationScore | None = None
+
+
+class MistakeExample(Record):
+    log: str
+    turn: int
+    user: str
+    reply: str
+    why: str
+
+
+class CommonMistake(Record):
+    fault: str
+    tool: str | None
+    meaning: str
+    logs: int
+    turns: int
+    examples: list[MistakeExample]
 
 
 class LabelSummary(Record):
@@ -62,6 +112,9 @@ class LabelSummary(Record):
     logged: dict[str, int]
     """Cases, by what their logged reply was found to be."""
     faults: dict[str, int]
+    verdicts: dict[LogVerdict, int] = {}
+    mistakes: list[CommonMistake] = []
+    """The commonest first."""
     pairs: int
     dialogues: int
     usage: dict[str, Usage]

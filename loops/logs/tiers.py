@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from loops.logs.candidates import TurnCandidates
 from loops.logs.excerpts import LogCases
-from loops.logs.records import Label, Log
+from loops.logs.hindsight import findings_in
+from loops.logs.records import ConversationScore, Finding, Label, Log
 from loops.logs.remedies import reply_required_by_policy
+from loops.logs.survey import Finders
 from loops.review.routing import injected_pairs
 from loops.run.config import Config
 from reward.grading.actions import turn_for_reference
@@ -20,9 +22,11 @@ from reward.judging.consent import ReplyInContext, judge_breaches
 from reward.judging.grading import grade_all
 from reward.judging.judge import compare
 from reward.judging.votes import ReplyCluster
+from reward.runs import Run
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.client import complete_all
+from toolchat.progress import track
 from toolchat.records import Case, Grade, Message, Ungraded, Verdict
 
 if TYPE_CHECKING:
@@ -52,7 +56,7 @@ class Labeller:
     costs: TierCosts = field(default_factory=TierCosts)
     """Each tier's share and cost, over all calls of `label`."""
 
-    def label(self, logs: Sequence[Log]) -> list[LabelledTurn]:
+    def label(self, logs: Sequence[Log], finders: Finders) -> list[LabelledTurn]:
         """Return a label for each assistant turn of each log, in order."""
         turns = [
             TurnCandidates(cases, turn, log.samples if turn == len(cases.targets) - 1 else ())
@@ -74,7 +78,25 @@ class Labeller:
         ]
         histories = run_cascade(turns, tiers, self.costs)
         grades = self._grade_logged_replies(turns, histories)
-        return list(map(LabelledTurn, map(self._make_label, turns, histories, grades), turns))
+        labels = map(self._make_label, turns, histories, grades)
+        return [
+            LabelledTurn(_in_hindsight(label, findings_in(turn.in_its_log, finders), turn.logged), turn)
+            for label, turn in zip(labels, track(turns, "checking"), strict=True)
+        ]
+
+    def score(self, logs: Sequence[Log]) -> list[ConversationScore | None]:
+        """Return the reward model's score of each whole log, or None if there is no model."""
+        if not self.model:
+            return [None] * len(logs)
+        runs = [Run(log.dialogue.id, log.dialogue.tools, log.dialogue.messages) for log in logs]
+        return [
+            ConversationScore(
+                probability=score.probability,
+                weakest_turn=score.wrong_turn,
+                reasons=tuple(suspect.reason for suspect in score.suspects),
+            )
+            for score in self.model.score_runs(runs)
+        ]
 
     def _sample(self, teacher: ModelSettings, turns: Sequence[TurnCandidates]) -> Iterator[PassedOn]:
         """Give each turn the teacher's samples for the later tiers, and decide nothing."""
@@ -187,6 +209,21 @@ class Labeller:
                 "explanation": "; ".join(filter(None, [label.explanation, winner.explanation])),
             }
         )
+
+
+def _in_hindsight(label: Label, findings: Sequence[Finding], logged: Message) -> Label:
+    """Return a label with what its log shows. That outranks a vote, which has not seen what came next."""
+    label = label.model_copy(update={"findings": tuple(findings)})
+    if not (certain := [finding for finding in findings if finding.is_certain]):
+        return label
+    faults = tuple(dict.fromkeys([*label.faults, *(finding.fault for finding in certain)]))
+    if label.logged == "wrong":
+        return label.model_copy(update={"faults": faults})
+    found = Label(logged="wrong", faults=faults, explanation=certain[0].detail, findings=label.findings)
+    if label.is_confirmed and faults == ("words_with_call",):  # Then its calls alone are the right reply.
+        silent = logged.model_copy(update={"content": ""})
+        return found.model_copy(update={"reply": silent, "tier": label.tier, "author": "policy"})
+    return found
 
 
 def synthetic_negative(case: Case, reply: Message) -> Message:

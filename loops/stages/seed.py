@@ -8,7 +8,7 @@ from pathlib import Path
 from loops.evolution.composition import Composition, FailedCase, add_reviewed_failures
 from loops.logs.folder import LabelFolder
 from loops.logs.traffic import usage_by_tool, weights_from_traffic
-from loops.logs.training_data import mistakes_in, training_dialogue
+from loops.logs.training_data import mistakes_in, seeds_from_mistakes, training_dialogue, with_own_tool
 from loops.run.imported_text import has_raw_seeds
 from loops.run.round import Round
 from loops.run.tables import SEEDS, TOOL_INDEX, TOOLS, Table, TableRows
@@ -121,9 +121,15 @@ def _feedback_from_logs(
     mistakes = [mistake for mistake in found if not overlap_of(mistake.dialogue)]
     failures = [FailedCase(dialogue, pair.case, pair.faults) for dialogue, pair in mistakes]
     seeded(config.seed, "mistakes").shuffle(failures)
-    mix = add_reviewed_failures(Composition([], (), 0, []), failures, (), config.dialogues, config.evolve)
+    usable = (log for log in logs.read() if not overlap_of(log.dialogue)) if logs else ()
+    uncorrected = [seed for log in usable for seed in seeds_from_mistakes(log)]
+    seeded(config.seed, "uncorrected").shuffle(uncorrected)
+    start = Composition([], tuple(uncorrected), 0, [])
+    mix = add_reviewed_failures(start, failures, (), config.dialogues, config.evolve)
+    corrected = {failure.dialogue.id for failure in failures}
+    seeds = tuple(with_own_tool(seed) if seed.dialogue_id in corrected else seed for seed in mix.seeds)
     traffic = weights_from_traffic(usage_by_tool(logs.read()), tool_splits(round)["train"]) if logs else {}
-    weights = SamplingWeights(seeds=mix.seeds, expansions=mix.expansions, traffic=traffic)
+    weights = SamplingWeights(seeds=seeds, expansions=mix.expansions, traffic=traffic)
     return [  # No dialogue is carried. They all join as seeds, and are verified as such.
         SAMPLING_WEIGHTS.from_seed.with_rows([weights]),
         FOCUS.from_seed.with_rows(mix.focus),

@@ -9,8 +9,10 @@ from urllib.parse import urlsplit
 
 from retrieval.catalogue.readers.lists import ListReader
 from retrieval.catalogue.readers.openapi import Credential, Licence, read_openapi
+from retrieval.catalogue.readers.postman import is_collection, read_postman
 from retrieval.catalogue.readers.references import References, fetch_document
 from toolchat.errors import InputError
+from toolchat.formats.dialogues.joining import join_requests
 from toolchat.formats.dialogues.reading import DatasetContext, is_dialogue
 from toolchat.formats.documents import check_size, read_document
 from toolchat.formats.rows import LINE_SUFFIXES, holds_rows, read_rows
@@ -24,7 +26,10 @@ CatalogueSource = str | Path | Json | Callable[..., Any]
 SourceTools = Tool | Note | Licence | Credential
 
 MCP_PREFIX = "mcp:"
-EXPECTED = "Give an OpenAPI spec, a list of tools, a dialogue file, a folder of those, or mcp:SERVER."
+EXPECTED = (
+    "Give an OpenAPI spec, a Postman collection, a list of tools, a dialogue file, a folder of those, "
+    "or mcp:SERVER."
+)
 _YAML_SUFFIXES = (".yaml", ".yml")
 _SUFFIXES = (".json", ".parquet", *LINE_SUFFIXES, *_YAML_SUFFIXES)
 
@@ -126,7 +131,7 @@ def _read_file(path: Path, fetch_remote: bool) -> Iterator[SourceTools]:
         yield from _read_document(read_document(path), str(path), location, fetch_remote)
         return
     reader = ListReader(location, fetch_remote=fetch_remote, context=DatasetContext(path))
-    for row in read_rows(path):
+    for row in join_requests(read_rows(path)):
         yield from [row] if isinstance(row, Note) else reader.read(row.value, row.place)
 
 
@@ -138,6 +143,8 @@ def _read_document(document: Any, place: str, location: str, fetch_remote: bool)
             return read_openapi(document, References(document, location, fetch_remote=fetch_remote))
         case {"mcpServers": _}:
             raise InputError(place, "this lists servers, not tools", f"To start them, write mcp:{place}.")
+    if is_collection(document):
+        return read_postman(document)
     if isinstance(document, list | None) or (isinstance(document, dict) and _holds_tools(document)):
         return ListReader(location, fetch_remote=fetch_remote).read(document, place)
     raise InputError(place, "this is not a tool catalogue", EXPECTED)
@@ -149,5 +156,5 @@ def _holds_tools(document: Json) -> bool:
     A `name` alone is not enough: a package.json has one, and so has a parameter that a spec refers to."""
     keys = document.keys()
     has_schema = keys & {"parameters", "input_schema", "inputSchema", "required_parameters"}
-    is_tool = "function" in keys or (keys & {"name", "api_name"} and has_schema)
+    is_tool = keys & {"function", "toolSpec"} or (keys & {"name", "api_name"} and has_schema)
     return bool(is_tool) or is_dialogue(document) or listed_tools(document) is not None

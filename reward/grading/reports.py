@@ -1,6 +1,7 @@
 """The rows that `grade` writes: one for each row read, whether graded, undecided or unusable."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from retrieval.catalogue.policy import with_rules
@@ -14,12 +15,17 @@ from reward.judging.consent import ReplyInContext, judge_breaches
 from reward.judging.grading import grade_all
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
+from toolchat.formats.dialects.table import unknown_format
+from toolchat.formats.dialogues.reading import is_whole_dialogue
 from toolchat.formats.fields import mapping
 from toolchat.formats.rows import Row
+from toolchat.formats.tools import catalogue_row
 from toolchat.models.spending import until_budget
 from toolchat.records import Case, Grade, Json, Message, Note, Rule, Tool, Ungraded
 
 _ROWS_AT_ONCE, _ROWS_FOR_A_JUDGE = 32, 1024
+_NO_REFERENCE = "the row has no `reference`"
+_ONLY_CHECKS = "a whole dialogue has no `reference` to be graded against; --checks needs none"
 _COPIED_KEYS = ("model", "source")
 _NO_GRADE: Json = {"score": None, "correct": None, "faults": [], "dimensions": {}}
 
@@ -83,33 +89,52 @@ def checked_rows(
     """Yield each result's report with its checks, which a row with no reference gets too."""
 
     def check_batch(batch: Sequence[GradedRow | UnusableRow]) -> list[Json]:
-        reports = [_report_and_reply(result, policy) for result in batch]
-        readable = [(report, reply) for report, reply in reports if reply]
-        found = judge_breaches([reply for _, reply in readable], judge)
-        for (report, reply), breaches in zip(readable, found, strict=True):
-            report["checks"] = _check_without_reference(reply.tools, reply.prompt, reply.reply, breaches)
+        reports = [_report_and_replies(result, policy) for result in batch]
+        replies = [(report, *placed) for report, own in reports for placed in own.items()]
+        found = judge_breaches([reply for *_, reply in replies], judge)
+        for (report, position, reply), breaches in zip(replies, found, strict=True):
+            place = {} if position is None else {"turn": position}
+            for name, rows in _check_without_reference(
+                reply.tools, reply.prompt, reply.reply, breaches
+            ).items():
+                report.setdefault("checks", {}).setdefault(name, []).extend(place | row for row in rows)
         return [report for report, _ in reports]
 
     for batch in batched(results, _ROWS_FOR_A_JUDGE if judge else _ROWS_AT_ONCE):
         yield from until_budget(check_batch, batch)
 
 
-def _report_and_reply(
+def _report_and_replies(
     result: GradedRow | UnusableRow, policy: Sequence[Rule]
-) -> tuple[Json, ReplyInContext | None]:
-    """Return a result's report, with its tools, prompt and reply if they can be read."""
+) -> tuple[Json, dict[int | None, ReplyInContext]]:
+    """Return a result's report, and the replies to check. Those of a whole log are under their positions."""
     if isinstance(result, GradedRow):
-        return report_row(result), ReplyInContext(result.case.tools, result.case.prompt, result.reply)
+        return report_row(result), {None: ReplyInContext(result.case.tools, result.case.prompt, result.reply)}
     row = result.row
     if not row or row.get("reference") is not None:
-        return report_row(result), None
+        return report_row(result), {}
     try:
-        tools = with_rules(read_tools(row.get("tools")), policy)
-        prompt, reply = prompt_of(row), read_reply(row, tools)
+        replies = _replies_in(row, policy)
     except Unreadable as error:
-        return report_row(result._replace(cause=str(error))), None
-    report = _with_row_id(row, {**_NO_GRADE, "calls": reply.calls, "undecided": result.cause})
-    return report, ReplyInContext(tools, prompt, reply)
+        return report_row(result._replace(cause=str(error))), {}
+    calls = tuple(call for each in replies.values() for call in each.reply.calls)
+    return _with_row_id(row, {**_NO_GRADE, "calls": calls, "undecided": _NO_REFERENCE}), replies
+
+
+def _replies_in(row: Json, policy: Sequence[Rule]) -> dict[int | None, ReplyInContext]:
+    if "reply" in row or not is_whole_dialogue(row):
+        if row.keys().isdisjoint(("prompt", "reply")):
+            raise unknown_format(row)
+        tools = with_rules(read_tools(row.get("tools")), policy)
+        return {None: ReplyInContext(tools, prompt_of(row), read_reply(row, tools))}
+    from reward.reading import read_run  # It is slow to import, and most files have no whole logs.
+
+    run = read_run(row)
+    resolved = read_tools(list(map(catalogue_row, run.tools)))  # A transcript's schemas keep their `$ref`s.
+    run = replace(run, tools=with_rules(resolved, policy))
+    if not run.turns:
+        raise Unreadable("the assistant has not replied")
+    return {at: ReplyInContext(run.tools, context.prompt, reply) for at, context, reply in run.turns}
 
 
 def _with_row_id(row: Json, fields: Json) -> Json:
@@ -163,6 +188,8 @@ def _parse_row(row: Row | Note, policy: Sequence[Rule]) -> _ParsedRow | Unusable
     fields: Json = {}
     try:
         fields = mapping(row.value, "the row")
+        if fields.keys().isdisjoint(("prompt", "reply", "reference")):
+            raise Unreadable(_ONLY_CHECKS) if is_whole_dialogue(fields) else unknown_format(fields)
         case = read_case(fields)
         case = case.model_copy(update={"tools": with_rules(case.tools, policy)}) if policy else case
         reply = read_reply(fields, case.tools)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from reward.features.context import Context
 from reward.grading.rows import check_prompt_read, read_reply
 from reward.model.scorer import CandidateGroup, RewardModel
-from reward.reading import is_whole_dialogue, read_context, read_run
+from reward.reading import read_context, read_run
 from reward.runs import Run
 from toolchat.batching import batched
 from toolchat.errors import Unreadable
+from toolchat.formats.dialects.table import unknown_format
+from toolchat.formats.dialogues.reading import is_whole_dialogue
 from toolchat.formats.fields import mapping
 from toolchat.formats.rows import Row
 from toolchat.records import Json, Note
@@ -41,6 +43,8 @@ def _parse_row(row: Row | Note, contexts: dict[str, Context]) -> CandidateGroup 
         fields = mapping(row.value, "the row")
         if is_whole_dialogue(fields):
             return read_run(fields)
+        if fields.keys().isdisjoint(("prompt", "reply")):
+            raise unknown_format(fields)
         check_prompt_read(fields)
         if (key := repr([fields.get(name) for name in ("tools", "system", "prompt")])) not in contexts:
             contexts[key] = read_context(fields)

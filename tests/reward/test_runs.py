@@ -128,7 +128,7 @@ class TestReading:
         ("fields", "cause"),
         [
             ({}, "no `reward`"),
-            ({"reward": "good"}, "not a number"),
+            ({"reward": "so-so"}, "not a number"),
             ({"reward": float("nan")}, "not a number"),
             ({"reward": 0, "wrong_turn": 0}, "`wrong_turn`"),
             ({"reward": 0, "wrong_turn": [1]}, "`wrong_turn`"),

@@ -53,6 +53,12 @@ _SNAKE_CASE = {
     "max_items": "maxItems",
     "min_length": "minLength",
     "max_length": "maxLength",
+    "min_properties": "minProperties",
+    "max_properties": "maxProperties",
+    "additional_properties": "additionalProperties",
+    "property_ordering": "propertyOrdering",
+    "defs": "$defs",
+    "ref": "$ref",
 }
 
 
@@ -111,7 +117,10 @@ def _with_json_type(node: Json, report: Report) -> Json:
 
 def _modernised(node: Json) -> Json:
     """Return the schema with the spellings of older drafts, OpenAPI 3.0 and Gemini made valid."""
-    schema = {_SNAKE_CASE.get(keyword, keyword): value for keyword, value in node.items()}
+    # An SDK dumps every field, and those that were not set are null.
+    unset = node.keys() if "property_ordering" in node else _SNAKE_CASE
+    given = (item for item in node.items() if item[1] is not None or item[0] not in unset)
+    schema = {_SNAKE_CASE.get(keyword, keyword): value for keyword, value in given}
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(schema.get(flag), bool) and schema.pop(flag) and bound in schema:
             schema[flag] = schema.pop(bound)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from toolchat.errors import Unreadable
-from toolchat.formats.calls import bare, gemma, xml
+from toolchat.formats.calls import bare, gemma, harmony, xml
 from toolchat.formats.calls.objects import REMARK_KEYS, CallAttempt, read_call, remarks_in
 from toolchat.formats.calls.python import NAME, decode_json_or_python
+from toolchat.formats.calls.unknown import attempts_a_call
 from toolchat.records import Call, MalformedCall, Message, Tool
 
 _CALL_TAGS = "tool_call tool_calls TOOLCALL function_call function_calls functioncall tool_use".split()
@@ -22,6 +23,7 @@ _THOUGHTS = {
     "[THINK]": "[/THINK]",
     "<|channel|>analysis<|message|>": "<|end|>",
     "<|channel>thought": "<channel|>",
+    "<|START_THINKING|>": "<|END_THINKING|>",
     "<|content_thinking|>": "<|end_message|>",
     "to=self<|message|>": "<|eom|>",
 }
@@ -52,10 +54,14 @@ def parse_reply(text: str, tools: Sequence[Tool] = ()) -> Message:
     """Parse a model's raw text into a message with its prose, reasoning and calls.
 
     `tools` gives the values of an XML-style call their types, and helps to tell a call from prose."""
-    scan = _ReplyScanner(text.strip(), tools).run()
+    scan = _ReplyScanner(
+        harmony.with_special_tokens(text.strip(), [tool.name for tool in tools]), tools
+    ).run()
     words = "".join(scan.prose).strip()
     if not scan.attempts and _DRESSED.match(words) and (calls := scan.calls_alone_in(words, has_spoken=True)):
         scan.attempts, words = calls, ""
+    if not scan.attempts and attempts_a_call(answer := scan.text[scan.end_of_thoughts :].strip(), tools):
+        scan.attempts, words = [MalformedCall(raw=answer, reason="the call is in no known style")], ""
     words = "\n".join(filter(None, [words, *scan.remarks])) if scan.remarks else words
     return assistant_message(words, scan.attempts, "\n".join(scan.thoughts))
 
@@ -94,6 +100,7 @@ class _ReplyScanner:
     depth: int = 0
     has_spoken: bool = False
     false_starts: int = 0
+    end_of_thoughts: int = 0
     prose: list[str] = field(default_factory=list)
     thoughts: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -147,7 +154,8 @@ def _read_thought(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     closing = _THOUGHTS[opening["thought"]]
     thought = scan.text[opening.end() : at if (at := scan.text.find(closing, opening.end())) >= 0 else None]
     scan.thoughts.append(thought.strip())
-    return opening.end() + len(thought) + len(closing)
+    scan.end_of_thoughts = opening.end() + len(thought) + len(closing)
+    return scan.end_of_thoughts
 
 
 def _read_end_of_thought(scan: _ReplyScanner, opening: re.Match[str]) -> int:
@@ -157,6 +165,7 @@ def _read_end_of_thought(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     if not scan.thoughts:
         scan.thoughts = [scan.text[: opening.start()].strip()]
         scan.prose, scan.remarks, scan.attempts, scan.has_spoken = [], [], [], False
+        scan.end_of_thoughts = opening.end()
     return opening.end()
 
 
@@ -166,7 +175,7 @@ def _read_tagged_calls(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     assert tagged
     raw, body = tagged[0], tagged[1].strip()
     is_only_spoken_of = scan.has_spoken and not (_OPENS_PAYLOAD.match(body) or scan.has_tool(body))
-    if is_only_spoken_of:
+    if is_only_spoken_of or scan.text.startswith(f"`{opening[0]}` ", max(opening.start() - 1, 0)):
         return scan.add_prose(*opening.span())
     if named := xml.read_named_first(body, raw, scan.tools):
         calls = [named]
@@ -208,11 +217,21 @@ def _read_calls_after_marker(scan: _ReplyScanner, opening: re.Match[str]) -> int
 
 def _read_call_after_header(scan: _ReplyScanner, opening: re.Match[str]) -> int:
     """Collect a call whose name is in a header, as in ReAct, and return where the scan goes on."""
-    name = next(filter(None, opening.group("react", "gpt_oss", "recipient", "deepseek", "kimi", "alone")))
+    name = next(filter(None, opening.group("react", "after", "before", "deepseek", "kimi", "alone")))
+    name = _name_in_call_id(name, scan) if opening["kimi"] else name
     if opening["alone"] and not scan.has_tool(name):
         return scan.add_prose(*opening.span())
     end = _read_arguments(name, scan, opening.start(), opening.end())
     return end + len("\n```") if scan.text.startswith("\n```", end) else end
+
+
+def _name_in_call_id(call_id: str, scan: _ReplyScanner) -> str:
+    """Return the tool that an id of Kimi's names, or "". It imitates whatever ids its history has."""
+    unprefixed = re.sub(r"^functions?[._:-]?", "", call_id)
+    names = (name for own in (call_id, unprefixed) for name in (own, re.sub(r"[:_-]?\d+$", "", own)))
+    usual = re.fullmatch(rf"(?:functions\.)?({NAME}):\d+|functions\.({NAME})", call_id)
+    own = (usual[1] or usual[2]) if usual else ""
+    return own if scan.has_tool(own) else next(filter(scan.has_tool, names), own)
 
 
 def _read_action_without_object(scan: _ReplyScanner, opening: re.Match[str]) -> int:
@@ -285,10 +304,8 @@ def _skip_special_token(_: _ReplyScanner, opening: re.Match[str]) -> int:
 
 
 _BAR, _GAP = "\N{FULLWIDTH VERTICAL LINE}", "\N{LOWER ONE EIGHTH BLOCK}"
-_TURN_START = r"(?:\A|<\|start\|>assistant )"
-"""A reply's first header began in the prompt. Later ones are whole."""
 _MARKUP = (
-    rf"{_TURN_START}to={NAME}<\|message\|>",
+    rf"{harmony.TURN_START}to={NAME}<\|message\|>",
     rf"(?:\A|<\|message_model\|>){NAME}<\|content_invoke_tool_json\|>",
     r"<\|(?:start\|>assistant|channel\|>(?:final|commentary)|\w+\|>)",
     rf"<{_BAR}[\w{_GAP}]++{_BAR}>",
@@ -297,14 +314,13 @@ _MARKUP = (
 )
 _HEADERS = (
     rf"^Action: *+(?P<react>{NAME})\s*+Action Input:",
-    rf"(?:<\|start\|>assistant)?<\|channel\|>\w+ to=functions\.(?P<gpt_oss>{NAME})[^{{\n]{{0,60}}",
-    rf"{_TURN_START}to=functions\.(?P<recipient>{NAME})<\|channel\|>[^{{\n]{{0,60}}",
+    *harmony.HEADERS,
     rf"<{_BAR}tool{_GAP}call{_GAP}begin{_BAR}>(?:function<{_BAR}[^>]++>)?(?P<deepseek>{NAME})[^{{]{{0,30}}",
-    rf"<\|tool_call_begin\|>\s*functions\.(?P<kimi>{NAME}):\d+\s*<\|tool_call_argument_begin\|>",
+    r"<\|tool_call_begin\|>\s*+(?P<kimi>[^\s<]++)\s*+<\|tool_call_argument_begin\|>",
     rf"^(?P<alone>{NAME})(?=\n?\{{)",
 )
 _STYLES: tuple[tuple[Callable[[_ReplyScanner, re.Match[str]], int], str], ...] = (
-    (_read_thought, f"(?:{_TURN_START}(?=to=))?(?P<thought>{'|'.join(map(re.escape, _THOUGHTS))})"),
+    (_read_thought, f"(?:{harmony.TURN_START}(?=to=))?(?P<thought>{'|'.join(map(re.escape, _THOUGHTS))})"),
     (_read_end_of_thought, r"</think>|<channel\|>"),
     (_read_gemma_call, gemma.OPENS_CALL),
     (_read_tagged_calls, f"<(?:{'|'.join(_CALL_TAGS)})>"),

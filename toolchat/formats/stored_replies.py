@@ -1,7 +1,6 @@
 """A reply as a program has stored it: raw text, a message, a chat completion, or a list of calls."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any
 
 from toolchat.errors import Unreadable
@@ -15,15 +14,16 @@ from toolchat.formats.calls.objects import (
     remarks_in,
     stored_calls,
 )
+from toolchat.formats.dialects.messages import is_message
+from toolchat.formats.dialects.requests import unwrapped_response
 from toolchat.formats.dialogues.chat import read_messages
 from toolchat.formats.dialogues.conversation import Conversation
-from toolchat.formats.dialogues.parts import content_parts, read_content
-from toolchat.formats.fields import decode_if_json, mapping, text
+from toolchat.formats.fields import decode_if_json
 from toolchat.formats.replies import assistant_message, parse_reply
 from toolchat.formats.unread import check_read, unread_error
-from toolchat.records import Json, MalformedCall, Message, Tool
+from toolchat.records import MalformedCall, Message, Tool
 
-_MESSAGE_KEYS = ("role", "content", "tool_calls", "function_call", "refusal")
+_MESSAGE_KEYS = ("role", "content", "tool_calls", "function_call", "refusal", "parts", "lc")
 
 
 def read_stored_reply(value: Any, tools: Sequence[Tool]) -> Message:
@@ -44,25 +44,34 @@ def read_stored_reply(value: Any, tools: Sequence[Tool]) -> Message:
         case {"message": {"role": _} as inner}:
             check_read("a completion", value, ["message"])
             return read_stored_reply(inner, tools)
-        case [only] if _has_any_key(only, "role"):
+        case dict() if (messages := unwrapped_response(value)) is not None:
+            return _read_one_turn(messages, tools)
+        case [only] if _has_any_key(only, "role", "lc"):
             return read_stored_reply(only, tools)
         case [*texts] if all(isinstance(words, str) for words in texts):
             return parse_reply("\n".join(texts), tools)
         case [*items] if _has_item_of_type(items, "reasoning", "message"):
-            return _read_responses_output(items, tools)
-        case [*blocks] if _has_item_of_type(blocks, "text", "thinking"):
+            is_content = _has_item_of_type(items, "text", "tool-call")
+            return _read_one_turn([{"role": "assistant", "content": items}] if is_content else items, tools)
+        case [*blocks] if _has_item_of_type(blocks, "text", "thinking", "tool-call") or any(
+            map(_is_untyped_part, blocks)
+        ):
             return read_stored_reply({"content": blocks}, tools)
         case [*turns] if any(_has_any_key(turn, "role") for turn in turns):
             raise Unreadable("it is several messages, and should be one")
-    if _has_any_key(value, *_MESSAGE_KEYS):
-        return _read_message_object({"role": "assistant"} | value, tools)
+    if _has_any_key(value, *_MESSAGE_KEYS) or (is_message(value) and "data" in value):
+        return _read_one_turn(
+            [value if "lc" in value or "data" in value else {"role": "assistant"} | value], tools
+        )
     thoughts = (thought for _, thought in remarks_in(value))
     return assistant_message("", _listed_calls(value, tools), _join_lines(thoughts))
 
 
-def _read_message_object(turn: Json, tools: Sequence[Tool]) -> Message:
-    """Return the reply in one chat message, with any calls that were left in its text."""
-    [message, *_] = read_turns([turn], calls_in_text=False)
+def _read_one_turn(turns: list[Any], tools: Sequence[Tool]) -> Message:
+    """Return the reply in one message, or in the items of one turn, with any calls left in its text."""
+    message, *others = read_turns(turns, calls_in_text=False)
+    if others:
+        raise Unreadable("it is several messages, and should be one")
     if message.role != "assistant":
         raise Unreadable(f"its role is {message.role}")
     if message.parts:
@@ -105,32 +114,17 @@ def _entry_calls(entry: Any, tools: Sequence[Tool]) -> list[CallAttempt]:
         raise
 
 
-def _read_responses_output(items: list[Any], tools: Sequence[Tool]) -> Message:
-    """Return the reply in the output of OpenAI's Responses API."""
-    objects = [mapping(item, "an item") for item in items]
-    said = [read_stored_reply(item, tools) for item in objects if item.get("type") != "reasoning"]
-    thoughts = [_reasoning_text(item) for item in objects if item.get("type") == "reasoning"]
-    return assistant_message(
-        _join_lines(message.content for message in said),
-        [*chain(*(message.calls for message in said)), *chain(*(message.malformed for message in said))],
-        _join_lines([*thoughts, *(message.reasoning for message in said)]),
-    )
-
-
-def _reasoning_text(item: Json) -> str:
-    check_read("a reasoning item", item, ["summary", "content", "text", "encrypted_content"])
-    parts = [*content_parts(item.get("summary")), *content_parts(item.get("content"))]
-    return _join_lines(
-        [text(item.get("text"), "text"), *(read_content([part | {"type": "text"}])[0] for part in parts)]
-    )
-
-
 def _join_lines(texts: Iterable[str]) -> str:
     return "\n".join(filter(None, texts))
 
 
 def _has_item_of_type(items: list[Any], *kinds: str) -> bool:
     return any(isinstance(item, dict) and item.get("type") in kinds for item in items)
+
+
+def _is_untyped_part(value: Any) -> bool:
+    """Whether this is a part of Gemini's or Bedrock's that no list of calls has."""
+    return isinstance(value, dict) and "name" not in value and _has_any_key(value, "text", "toolUse")
 
 
 def _has_any_key(value: Any, *keys: str) -> bool:

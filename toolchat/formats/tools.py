@@ -1,5 +1,5 @@
-"""Tool definitions in every dialect but OpenAPI: OpenAI, Anthropic, Gemini, MCP, BFCL, xLAM, Seal-Tools
-and ToolBench. Names are kept as they are."""
+"""Tool definitions in every dialect but OpenAPI: OpenAI, Anthropic, Gemini, Bedrock, Vercel, MCP, BFCL,
+xLAM, Seal-Tools and ToolBench. Names are kept as they are."""
 
 import re
 from collections.abc import Iterator
@@ -44,14 +44,30 @@ def tool_entries(holder: Any, depth: int = 0) -> Iterator[Any]:
         shared = {key: holder[key] for key in ("tool_name", "category_name") if key in holder}
         for entry in tool_entries(listed, depth + 1):
             yield shared | entry if shared and isinstance(entry, dict) else entry
+    elif _is_by_name(holder):
+        yield from ({"name": name} | definition for name, definition in holder.items())
+    elif isinstance(holder, dict) and holder.keys() == {"cachePoint"}:  # Bedrock lists these among its tools.
+        return
     elif depth or holder not in (None, ""):
         yield holder
+
+
+def _is_by_name(holder: Any) -> bool:
+    """Whether these are tools as Vercel's SDK takes them: an object with a definition under each name."""
+    definitions = (
+        holder.values() if isinstance(holder, dict) and not holder.keys() & {"function", "toolSpec"} else ()
+    )
+    return bool(definitions) and all(
+        isinstance(each, dict) and "name" not in each and each.keys() & {"inputSchema", "parameters"}
+        for each in definitions
+    )
 
 
 def listed_tools(holder: Json) -> list[Any] | None:
     """Return the list of tools that an object holds under any known key, or None."""
     result = holder.get("result")  # A JSON-RPC reply, saved whole.
     inner = result if isinstance(result, dict) and "jsonrpc" in holder else holder
+    inner = object_at(inner, "toolConfig") if "tools" in object_at(inner, "toolConfig") else inner
     lists = (decode_if_json(inner.get(key)) for key in (*_LIST_KEYS, *_LIST_KEYS_OF_DATASETS))
     return next((listed for listed in lists if isinstance(listed, list)), None)
 
@@ -59,7 +75,7 @@ def listed_tools(holder: Json) -> list[Any] | None:
 def read_tool(entry: Any, report: Report) -> Tool:
     """Return the tool that a definition in any known dialect describes, or raise `Unreadable`."""
     entry = mapping(entry, "the tool")
-    function = mapping(entry.get("function") or entry, "function")
+    function = mapping(entry.get("function") or entry.get("toolSpec") or entry, "function")
     if "required_parameters" in function or "optional_parameters" in function:
         return _read_toolbench(function, report)
     name, parameters = first_of(function, "name", "api_name"), first_of(function, *_INPUT_KEYS)
@@ -93,6 +109,9 @@ def read_tool(entry: Any, report: Report) -> Tool:
 def _read_parameters(node: Any, required: Any, report: Report) -> Json:
     """Return a tool's parameters as the JSON Schema of an object, however they are listed."""
     node = decode_if_json(node)
+    for wrapper in ("json", "jsonSchema"):  # Bedrock's, and Vercel's.
+        is_wrapped = isinstance(node, dict) and node.keys() == {wrapper} and _is_object_schema(node[wrapper])
+        node = decode_if_json(node[wrapper]) if is_wrapped else node
     if not node:
         return {"type": "object", "properties": {}}
     if isinstance(node, list):
@@ -108,6 +127,11 @@ def _read_parameters(node: Any, required: Any, report: Report) -> Json:
     if "object" not in ([types] if isinstance(types, str) else types):
         raise Unreadable("parameters is not the JSON Schema of an object")
     return schema
+
+
+def _is_object_schema(node: Any) -> bool:
+    node = decode_if_json(node)
+    return isinstance(node, dict) and (not node or "properties" in node or node.get("type") == "object")
 
 
 def _as_schema(node: Json, required: Any) -> Json:

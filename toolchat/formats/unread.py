@@ -70,7 +70,7 @@ def check_dialogue_read(row: Json, read: Collection[str], *, is_whole: bool) -> 
 
     Data sets add columns of every kind, so here a key counts only if it is named or shaped like such a piece.
     """
-    others = (key for key in row if key not in read and not _is_metadata(key))
+    others = (key for key in row if key not in read and not is_metadata(key))
     _check_row(row, read, [key for key in others if _is_dialogue_part(key, row[key], is_whole)])
 
 
@@ -80,7 +80,7 @@ def unread_key(node: Json, read: Collection[str], *, numbers: bool = False) -> s
     An unknown key does, unless it is named as metadata, is empty, or repeats what was read.
     With `numbers`, so does a bare number or flag, which beside a message is a mere counter or mark.
     """
-    others = [key for key in node if key not in read and not _is_metadata(key)]
+    others = [key for key in node if key not in read and not is_metadata(key)]
     return _first_with_new_content(node, others, read, numbers) if others else None
 
 
@@ -166,7 +166,7 @@ def _decode_container(value: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _is_metadata(key: str) -> bool:
+def is_metadata(key: str) -> bool:
     return _snake_case(key) in _METADATA_KEYS or _key_ends_in(key, _METADATA_WORDS)
 
 

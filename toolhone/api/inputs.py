@@ -23,9 +23,10 @@ _PAIR_SHAPE = "Each row needs `tools`, `prompt`, `chosen` and `rejected`, or els
 
 def read_input_rows(source: Path, remedy: str) -> Iterator["Row | Note"]:
     """Return a file's rows lazily. A missing or empty file raises at once, before any model is loaded."""
+    from toolchat.formats.dialogues.joining import join_requests
     from toolchat.formats.rows import read_rows
 
-    rows = read_rows(source)
+    rows = join_requests(read_rows(source))
     if (first := next(rows, None)) is None:
         raise InputError(source, "the file has no rows", remedy)
     return chain([first], rows)

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from toolchat.errors import InputError, Unreadable
 from toolchat.formats.opened import tracking_inputs
-from toolchat.progress import show_notes, track
+from toolchat.progress import console, show_notes, track
 from toolhone.api.inputs import configured_tools, load_command_config
 from toolhone.api.outputs import check_holds_no_input, check_output, check_outside, write_rows
 from toolhone.api.reward import RowCounts, load_reward_model
 
 if TYPE_CHECKING:
     from loops.logs.records import LabelSummary
+    from loops.logs.survey import LabelEstimate
     from loops.run.config import Config
     from toolchat.privacy.scrubbing import Scrubber
     from toolchat.records import Json, Transcript
@@ -25,18 +26,20 @@ def label(
     config: str | Path | None = None,
     model: str | Path | None = None,
     overrides: Sequence[str] = (),
+    sample: int | None = None,
 ) -> "LabelSummary":
     """Label each turn of an agent's logs, or resume with the verdicts that reviewers have given since.
 
-    `model` is a reward model.
+    `model` is a reward model. With `sample`, only that many rows are labelled, chosen at random.
     """
     from loops import preflight
     from loops.logs.folder import LabelFolder
     from loops.logs.labelling import label_logs
+    from loops.logs.rows import surveyed_rows
     from loops.logs.tiers import Labeller
 
     settings, folder = load_command_config(config, overrides), LabelFolder(Path(out))
-    sources = [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
+    sources = _sources(logs, sample)
     check_holds_no_input(folder.root, sources, "the logs are")
     check_holds_no_input(folder.root, [config, *settings.tools, settings.overlay, settings.policy])
     check_outside(folder.root, settings.tools)
@@ -46,8 +49,31 @@ def label(
     _check_names_model(settings)
     if settings.teacher:
         preflight.check_role("teacher", settings.teacher)
-    labeller = Labeller(settings, load_reward_model(model) if model else None, folder.response_cache)
-    return label_logs(sources, catalogue, labeller, folder)
+    with surveyed_rows(sources, sample, settings.seed) as rows:
+        console.print(rows.survey.estimate(settings).describe())
+        labeller = Labeller(settings, load_reward_model(model) if model else None, folder.response_cache)
+        return label_logs(rows, catalogue, labeller, folder)
+
+
+def estimate_labels(
+    logs: str | Path | Sequence[str | Path],
+    *,
+    config: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    sample: int | None = None,
+) -> "LabelEstimate":
+    """Return the requests, tokens and money that `label` would take. No model is asked."""
+    from loops.logs.rows import surveyed_rows
+
+    settings = load_command_config(config, overrides)
+    with surveyed_rows(_sources(logs, sample), sample, settings.seed) as rows:
+        return rows.survey.estimate(settings)
+
+
+def _sources(logs: str | Path | Sequence[str | Path], sample: int | None) -> list[str]:
+    if sample is not None and sample < 1:
+        raise InputError("--sample", f"{sample} is no number of logs", "Give 1 or more.")
+    return [str(logs)] if isinstance(logs, str | Path) else list(map(str, logs))
 
 
 @tracking_inputs()

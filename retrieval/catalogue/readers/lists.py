@@ -6,6 +6,7 @@ from typing import Any
 from retrieval.catalogue.readers.references import References
 from retrieval.catalogue.readers.schemas import inline_input_schema, inline_output_schema
 from toolchat.errors import Unreadable
+from toolchat.formats.dialects.table import is_translated
 from toolchat.formats.dialogues.reading import DatasetContext, is_dialogue, read_transcript
 from toolchat.formats.fields import first_of
 from toolchat.formats.keywords import Report
@@ -68,7 +69,8 @@ class ListReader:
 
 def _tool_definitions(holder: Any, context: DatasetContext | None) -> Iterable[Any]:
     # Hermes and Seal-Tools rows keep their tools elsewhere than under a key.
-    if is_dialogue(holder) and listed_tools(holder) is None and "name" not in holder:
+    is_listed = is_dialogue(holder) and (listed_tools(holder) is not None or "name" in holder)
+    if is_dialogue(holder) and (is_translated(holder) or not is_listed):
         return read_transcript(holder, lambda _: None, context).tools
     return tool_entries(holder)
 

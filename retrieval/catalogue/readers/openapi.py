@@ -15,7 +15,7 @@ from toolchat.risk import infer_risk
 from toolchat.schemas import is_valid
 from toolchat.secrets.redaction import without_url_keys
 
-_METHODS = ("get", "put", "post", "delete", "patch", "head", "options", "trace")
+_METHODS = ("get", "put", "post", "delete", "patch", "head", "options", "trace", "query")
 _RESERVED_HEADERS = {"accept", "content-type", "authorization"}
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _MAX_EXAMPLES = 5
@@ -62,12 +62,11 @@ def read_openapi(spec: Json, references: References) -> Iterator[Tool | Note | L
         except Unreadable as error:
             yield Note(kind="skipped", place=path, cause=str(error))
             continue
-        for method in (key for key in item if key.lower() in _METHODS):
+        operations = {key: item[key] for key in item if key.lower() in _METHODS}
+        for method, given in (operations | object_at(item, "additionalOperations")).items():
             route = f"{method.upper()} {path}"
             try:
-                operation = _Operation(
-                    references, path, item, references.follow(item[method], "the operation")
-                )
+                operation = _Operation(references, path, item, references.follow(given, "the operation"))
                 yield operation.as_tool(method.lower(), title)
             except Unreadable as error:
                 yield Note(kind="skipped", place=route, cause=str(error))
@@ -148,6 +147,8 @@ class _Operation:
         for owner in (self.item, self.node):
             for node in sequence(owner.get("parameters") or [], "parameters"):
                 parameter = self._follow(node, "a parameter")
+                if parameter and parameter.get("in") == "querystring":
+                    parameter = {"name": "query"} | parameter
                 if parameter and not parameter.get("name"):
                     raise Unreadable("a parameter has no name")
                 if parameter:
@@ -162,6 +163,8 @@ class _Operation:
                 yield from self._body_arguments(
                     parameter, self._inline_schema(parameter.get("schema", {})), is_required
                 )
+            elif location == "querystring":
+                yield from _query_arguments(name, self._parameter_schema(parameter), is_required)
             elif not (location == "header" and name.lower() in _RESERVED_HEADERS):
                 yield _Argument(location, name, self._parameter_schema(parameter), is_required)
 
@@ -239,7 +242,9 @@ class _Operation:
         for code in codes:
             with suppress(Unreadable):
                 response = self.references.follow(responses[code], "a response")
-                if schema := response.get("schema") or self._media(response).get("schema"):
+                media = self._media(response)
+                streamed = {"type": "array", "items": media["itemSchema"]} if "itemSchema" in media else None
+                if schema := response.get("schema") or media.get("schema") or streamed:
                     return inline_output_schema(schema, self.references)
         return None
 
@@ -258,7 +263,7 @@ class _Operation:
         """Return the preferred entry of a `content` map: JSON, else a form, else the first."""
         content = mapping(owner.get("content") or {}, "content")
         by_preference = sorted(content, key=lambda kind: ("json" not in kind, "form" not in kind))
-        return mapping(content[by_preference[0]] or {}, by_preference[0]) if content else {}
+        return (self._follow(content[by_preference[0]] or {}, by_preference[0]) or {}) if content else {}
 
     def _examples(self, owner: Json) -> list[Any]:
         named = []
@@ -266,7 +271,18 @@ class _Operation:
             with suppress(Unreadable):
                 named.append(self.references.follow(node, "an example"))
         plain = [owner["example"]] if "example" in owner else []
-        return [*plain, *(example["value"] for example in named if "value" in example)]
+        return [
+            *plain,
+            *(example[key] for example in named for key in ("value", "dataValue") if key in example),
+        ]
+
+
+def _query_arguments(name: str, schema: Json, is_required: bool) -> Iterator[_Argument]:
+    """Yield the fields of a query string that is described as a whole, or one argument for all of it."""
+    for key, child in schema.get("properties", {}).items():
+        yield _Argument("query", key, child, key in schema.get("required", []))
+    if not schema.get("properties"):
+        yield _Argument("querystring", name, schema, is_required)
 
 
 def _outline_of(schema: Json, depth: int = 0) -> Json:

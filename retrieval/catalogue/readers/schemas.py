@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic_core import to_json
 
 from retrieval.catalogue.readers.references import DanglingReference, References
+from retrieval.catalogue.readers.subtypes import mapped_subtypes, subtypes_of, tag_of
 from toolchat.errors import Unreadable
 from toolchat.formats.fields import decode_if_json
 from toolchat.formats.keywords import KEYWORDS, Report, map_subschemas, repair_keywords
@@ -21,6 +22,8 @@ MAX_BYTES = 16 * 2**20
 TIMES_UNROLLED = 2
 """A schema that contains itself is written out this many times. Below that, only its type is kept."""
 
+_AS_PARENT = "x-toolhone-inherited"
+"""Marks a `$ref` that a schema inherits from. It stands for the parent, and not for any of its subtypes."""
 _KEPT = KEYWORDS.keys() - {"$schema", "$comment", "$defs", "definitions"}
 _TIGHTER = {
     **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"), max),
@@ -43,7 +46,7 @@ def inline_input_schema(
         try:
             schema = inliner.inline(node)
         except _TooLarge:
-            if reach == MAX_DEPTH and not inliner.met_cycle:
+            if reach == MAX_DEPTH and not (inliner.met_cycle or inliner.met_subtypes):
                 break
             continue
         for cause in dict.fromkeys(inliner.causes):
@@ -76,6 +79,7 @@ class _Inliner:
     """How many references deep to go."""
     is_openapi: bool
     met_cycle: bool = False
+    met_subtypes: bool = False
     size: int = 0
     """In bytes. A long text or enum counts each time that a reference leads to it."""
     causes: list[str] = field(default_factory=list)
@@ -96,7 +100,7 @@ class _Inliner:
         if "$ref" in schema:
             return self._read_reference(schema, trail, depth)
 
-        own = {key: value for key, value in schema.items() if key in _KEPT}
+        own = {key: value for key, value in self._with_tagged_branches(schema, trail).items() if key in _KEPT}
         self.size += len(to_json([map_subschemas(own, lambda _: None), schema.get("example")]))
         if self.size > MAX_BYTES:
             raise _TooLarge
@@ -111,7 +115,7 @@ class _Inliner:
 
     def _read_reference(self, schema: Json, trail: tuple[str, ...], depth: int) -> Json:
         """Return the inlined target of a `$ref`, cut short if it contains itself or lies too deep."""
-        beside = {key: value for key, value in schema.items() if key != "$ref"}
+        beside = {key: value for key, value in schema.items() if key not in ("$ref", _AS_PARENT)}
         try:
             address, target = self.references.resolve(schema["$ref"])
         except DanglingReference as error:
@@ -119,9 +123,16 @@ class _Inliner:
             return self.read(beside, trail, depth + 1)
         if not isinstance(target, dict):
             return self.read(target, trail, depth + 1)
+        if schema.get(_AS_PARENT) and tag_of(target):
+            target = {key: target[key] for key in target if key not in ("discriminator", "oneOf", "anyOf")}
+        elif subtypes := self._subtypes(target, address, trail):
+            return self._read_parent(schema, target, subtypes, (*trail, address), depth)
+        if isinstance(target.get("allOf"), list):
+            target = target | {"allOf": [_as_parent(part) for part in target["allOf"]]}
         self.met_cycle |= address in trail
         is_nested = any(key in target for key in ("properties", "items", "allOf", "anyOf", "oneOf", "$ref"))
-        if is_nested and (trail.count(address) >= TIMES_UNROLLED or len(trail) >= self.reach):
+        is_too_deep = len(trail) >= self.reach and not (schema.get(_AS_PARENT) and address in trail)
+        if is_nested and (trail.count(address) >= TIMES_UNROLLED or is_too_deep):
             self.causes.append("a schema that contains itself was cut short")
             target = {key: target[key] for key in ("type", "nullable") if key in target}
         elif self.unsent == "writeOnly" and "properties" in target and "/" in address.partition("#")[2]:
@@ -132,6 +143,42 @@ class _Inliner:
                 self.read(beside, trail, depth + 1), self.read(target, (*trail, address), depth + 1)
             )
         return self.read(target | beside, (*trail, address), depth + 1)
+
+    def _subtypes(self, target: Json, address: str, trail: tuple[str, ...]) -> dict[str, str]:
+        """Return the subtypes of an input's schema that has a discriminator, and does not list them."""
+        if self.unsent == "writeOnly" or not tag_of(target) or target.keys() & {"oneOf", "anyOf"}:
+            return {}
+        self.met_subtypes = True
+        if address in trail or len(trail) + 1 >= self.reach:
+            self.causes.append("the subtypes of a schema that is deep or contains itself were left out")
+            return {}
+        return subtypes_of(target, address, self.references)
+
+    def _read_parent(
+        self, schema: Json, target: Json, subtypes: dict[str, str], trail: tuple[str, ...], depth: int
+    ) -> Json:
+        """Return a parent as a choice of its subtypes, each with the parent's fields and its own tag."""
+        parent, tag = self.read(schema | {_AS_PARENT: True}, trail, depth + 1), str(tag_of(target))
+        fields: Json = {key: parent.pop(key) for key in ("properties", "required") if key in parent}
+        parent.pop("additionalProperties", None)
+        branches = (
+            _merge(self.read(_tagged({"$ref": reference}, tag, [value]), trail, depth + 1), fields)
+            for value, reference in subtypes.items()
+        )
+        return _with_nullable(parent | {"anyOf": list(branches)}, target | schema)
+
+    def _with_tagged_branches(self, schema: Json, trail: tuple[str, ...]) -> Json:
+        """Return a schema whose branches each require the value that its discriminator maps to them."""
+        if self.unsent == "writeOnly" or not (tag := tag_of(schema)):
+            return schema
+        mapped = mapped_subtypes(schema, trail[-1] if trail else "")
+
+        def tagged(branch: Any) -> Any:
+            own = str(branch.get("$ref")).rpartition("/")[2] if isinstance(branch, dict) else None
+            values = [value for value, reference in mapped.items() if reference.rpartition("/")[2] == own]
+            return _tagged(branch, tag, values) if values else branch
+
+        return schema | {key: list(map(tagged, schema[key])) for key in ("oneOf", "anyOf") if key in schema}
 
     def _without_unsent(self, schema: Json) -> Json:
         """Drop the properties that are marked `readOnly` in an input, or `writeOnly` in an output.
@@ -154,6 +201,15 @@ class _Inliner:
                 del schema[keyword]
                 self.causes.append(f"a `{keyword}` that is not valid, or is too large, was dropped")
         return schema
+
+
+def _as_parent(part: Any) -> Any:
+    return part | {_AS_PARENT: True} if isinstance(part, dict) and "$ref" in part else part
+
+
+def _tagged(reference: Json, tag: str, values: list[str]) -> Json:
+    """Return a subtype with its tag held to these values. Where it lists others itself, those stand."""
+    return {"allOf": [_as_parent(reference), {"properties": {tag: {"enum": values}}, "required": [tag]}]}
 
 
 def _merge(schema: Json, part: Json) -> Json:

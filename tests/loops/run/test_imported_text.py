@@ -121,7 +121,8 @@ def test_seeds_that_an_earlier_version_stored_raw_name_nobody_in_later_work(
 
 
 def test_logs_that_were_labelled_without_privacy_are_refused_unless_they_are_public(save):
-    counts = {name: 0 if field.annotation is int else {} for name, field in LabelSummary.model_fields.items()}
+    required = {name: field for name, field in LabelSummary.model_fields.items() if field.is_required()}
+    counts = {name: 0 if field.annotation is int else {} for name, field in required.items()}
     summary = save("labels/labels.json", json.dumps(counts | {"format_version": 1, "is_scrubbed": False}))
     check_logs_are_scrubbed(str(summary.parent), PrivacySettings(public=["labels"]))
     with pytest.raises(InputError, match="keep their personal data"):

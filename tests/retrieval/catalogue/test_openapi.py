@@ -213,3 +213,66 @@ def test_a_spec_saved_on_windows_reads_the_same(read, examples, tools):
 )
 def test_risk_follows_the_method_then_the_first_verb(name, method, risk):
     assert infer_risk(name, method) == risk
+
+
+def child_of(parent, **required):
+    return {"allOf": [ref(parent), {"properties": required, "required": list(required)}]}
+
+
+PET = {"type": "object", "properties": {"kind": STRING}, "required": ["kind"]}
+FAMILY = {
+    "Dog": child_of("Pet", tricks={"type": "integer"}),
+    "Pup": child_of("Dog", weeks={"type": "integer"}),
+}
+FAMILY |= {"Cat": child_of("Pet", indoor={"type": "boolean"})}
+CHOICES = {"oneOf": [ref("Dog"), ref("Pup"), ref("Cat")]}
+MAPPING = {"propertyName": "kind", "mapping": {"dog": "Dog", "Pup": "Pup", "Cat": "#/components/schemas/Cat"}}
+
+
+@pytest.mark.parametrize(
+    ("parent", "dog"),
+    [
+        (PET | {"discriminator": "kind"}, "Dog"),
+        (PET | {"discriminator": {"propertyName": "kind", "mapping": {"dog": "Dog"}}}, "dog"),
+        (PET | CHOICES | {"discriminator": MAPPING}, "dog"),
+    ],
+)
+def test_a_discriminator_chooses_which_subtypes_fields_are_due(read, parent, dog):
+    body = {"properties": {"pet": {"allOf": [ref("Pet")], "description": "Any."}, "dog": ref("Dog")}}
+    [tool] = read(spec({"/pets": posting(body)}, Pet=parent, **FAMILY)).tools
+    for pet in (
+        {"kind": dog, "tricks": 2},
+        {"kind": "Pup", "tricks": 0, "weeks": 9},
+        {"kind": "Cat", "indoor": True},
+    ):
+        assert is_valid({"pet": pet}, tool.parameters)
+    for pet in ({"kind": dog, "indoor": True}, {"kind": "Pup", "tricks": 0}, {"kind": "Eel"}, {"tricks": 2}):
+        assert not is_valid({"pet": pet}, tool.parameters)
+    assert list(tool.properties["dog"]["properties"]) == ["kind", "tricks"]
+
+
+def test_a_subtype_that_holds_its_parent_is_cut_short(read):
+    schemas = {"Pet": PET | {"discriminator": "kind"}, "Dog": child_of("Pet", friend=ref("Pet"))}
+    [tool] = read(spec({"/pets": posting({"properties": {"pet": ref("Pet")}})}, **schemas)).tools
+    assert is_valid({"pet": {"kind": "Dog", "friend": {"kind": "Dog"}}}, tool.parameters)
+    assert not is_valid({"pet": {"kind": "Dog"}}, tool.parameters)
+
+
+def test_the_operations_of_version_3_2_are_tools(read):
+    form = {
+        "application/x-www-form-urlencoded": {"schema": {"properties": {"age": STRING}, "required": ["age"]}}
+    }
+    item = {
+        "query": posting({"properties": {"breed": STRING}}, operationId="dogs_by_breed")["post"],
+        "additionalOperations": {
+            "COPY": {"parameters": [{"name": "q", "in": "querystring", "content": form}]}
+        },
+    }
+    search, copy = read(spec({"/dogs": item}) | {"openapi": "3.2.0"}).tools
+    assert (search.route, search.risk, list(search.properties)) == ("QUERY /dogs", "read", ["breed"])
+    assert (copy.route, copy.risk, copy.wire, copy.required) == (
+        "COPY /dogs",
+        "write",
+        {"age": "query:age"},
+        ["age"],
+    )

@@ -168,3 +168,17 @@ def test_a_function_with_no_json_types_is_named():
 
     with pytest.raises(InputError, match="close: its types have no JSON Schema"):
         toolhone.import_tools(close)
+
+
+@pytest.mark.parametrize("wrap", [lambda tools: tools, lambda tools: {"toolConfig": {"tools": tools}}])
+def test_bedrocks_tool_list_is_read_without_its_cache_points(read, wrap):
+    schema = {"type": "object", "properties": {"dog": {"type": "string"}}, "required": ["dog"]}
+    listed = [
+        {"toolSpec": {"name": "feed", "inputSchema": {"json": schema}}},
+        {"cachePoint": {"type": "default"}},
+    ]
+    catalogue = read(wrap(listed))
+    assert ([(tool.name, tool.parameters) for tool in catalogue.tools], catalogue.notes) == (
+        [("feed", schema)],
+        [],
+    )

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from toolchat.errors import Unreadable
-from toolchat.formats.dialogues.reading import read_transcript, read_transcripts
+from toolchat.formats.dialogues.reading import read_transcript
+from toolchat.formats.dialogues.sources import read_transcripts
 from toolchat.formats.openai import message_rows
 from toolchat.records import Call
 

@@ -1,4 +1,4 @@
-"""Calls as Gemma 4 writes them: like JSON, but keys are bare, and a token quotes text that has no escapes."""
+"""Gemma 4's and FunctionGemma's calls: like JSON, but keys are bare, and a token quotes unescaped text."""
 
 import json
 import re
@@ -8,9 +8,14 @@ from toolchat.formats.calls.objects import CallAttempt, read_call
 from toolchat.formats.calls.python import decode_json_or_python
 from toolchat.records import MalformedCall
 
-OPENS_CALL = r"<\|tool_call>"
-_QUOTED = r'<\|"\|>((?:[^<]++|<(?!\|"\|>))*+)<\|"\|>'
-_CALL = re.compile(rf"{OPENS_CALL}(?P<body>(?:[^<]++|{_QUOTED}|(?!<\|?tool_call\|?>)<)*+)(?:<tool_call\|>)?")
+OPENS_CALL = r"(?:<\|tool_call>|<start_function_call>)"
+_CLOSES_CALL = r"(?:<tool_call\|>|<end_function_call>)"
+_QUOTE = r'(?:<\|"\|>|<escape>)'
+_QUOTED = rf"{_QUOTE}((?:[^<]++|(?!{_QUOTE})<)*+){_QUOTE}"
+_CALL = re.compile(
+    rf"{OPENS_CALL}(?P<body>(?:[^<]++|{_QUOTED}|(?!{OPENS_CALL}|{_CLOSES_CALL})<)*+){_CLOSES_CALL}?"
+    r"(?:<start_function_response>|<\|tool_response>)?"
+)
 _NAME_AND_ARGUMENTS = re.compile(r"\s*+call:([^\s{]++)\s*+(.*)", re.DOTALL)
 _TEXT_OR_KEY = re.compile(rf'{_QUOTED}|"(?:[^"\\]++|\\.)*+"|(?<=[{{,])\s*+([^"<{{}},:]++)(?=:)')
 

@@ -27,7 +27,8 @@ _PLAIN_VALUE = rf"({_PLAIN_TEXT})|(-?(?:0|[1-9][0-9]{{0,17}})(?:\.[0-9]++)?|{'|'
 _PLAIN_CALL = rf"{NAME}\((?:{NAME}=(?:{_PLAIN_VALUE})(?:, ?|(?=\))))*\)"
 _PLAIN_CALLS = re.compile(rf"{_PLAIN_CALL}|\[{_PLAIN_CALL}(?:, ?{_PLAIN_CALL})*\]")
 _PLAIN_PART = re.compile(rf"({NAME})\(|({NAME})=(?:{_PLAIN_VALUE})")
-_STRING_OR_NAME = re.compile(rf"{STRING}|\\.|(?<![\w.-])({NAME})(?=\s*[(=])", re.DOTALL)
+_LINE_BREAK, _ESCAPED = re.compile(r"\\.|[\r\n]", re.DOTALL), {"\n": "\\n", "\r": "\\r"}
+"""Templates write a string's line breaks as they are, where Python wants them escaped."""
 
 
 def decode_json_or_python(source: str) -> Any:
@@ -55,13 +56,24 @@ def read_python_calls(source: str, tools: Sequence[Tool]) -> list[Call]:
     # `get-weather` and `from` are fine names for a tool and an argument, but not for Python.
     def stand_in(found: re.Match[str]) -> str:
         if not found[1]:
-            return found[0]
+            return _LINE_BREAK.sub(lambda each: _ESCAPED.get(each[0], each[0]), found[0])
         names[alias := f"_{len(names)}"] = found[1]
         return alias
 
-    tree = _parse_expression(_STRING_OR_NAME.sub(stand_in, source))
+    tree = _parse_expression(_strings_and_names(tools).sub(stand_in, source))
     nodes = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
     return [_call_from_ast(node, names, tools) for node in nodes]
+
+
+def _strings_and_names(tools: Sequence[Tool]) -> re.Pattern[str]:
+    """Return a regex for a string, or a name before `(` or `=`. An offered one may have spaces."""
+    offered = {
+        name for tool in tools for name in (tool.name, *tool.properties) if not re.fullmatch(NAME, name)
+    }
+    names = "|".join(
+        [*map(re.escape, sorted(filter(None, offered), key=lambda name: (-len(name), name))), NAME]
+    )
+    return re.compile(rf"{STRING}|\\.|(?<![\w.-])({names})(?=\s*[(=])", re.DOTALL)
 
 
 def _read_simple_calls(source: str) -> list[Call] | None:

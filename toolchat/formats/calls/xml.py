@@ -95,7 +95,7 @@ def _convert_to_type(text: str, schema: Json | None) -> Any:
 
     `00120` is text to a string argument and `3` a number to an integer one. With no type, JSON decides."""
     types = set(_allowed_types(schema))
-    if "string" in types and not ("null" in types and text == "null"):
+    if "string" in types and not ("null" in types and text in ("null", "None")):
         return text
     with suppress(Unreadable):
         return decode_json_or_python(text)

@@ -1,4 +1,4 @@
-"""Lists of chat messages, as OpenAI (current and legacy), Anthropic, ShareGPT and Hermes write them."""
+"""Lists of chat messages, as OpenAI, Anthropic, ShareGPT and Hermes write them, or `dialects` does."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from toolchat.errors import Unreadable
 from toolchat.formats.calls.objects import ARGUMENT_KEYS, CallAttempt, read_calls, stored_calls
+from toolchat.formats.dialects.messages import Piece, standard_turns
 from toolchat.formats.dialogues import hermes
 from toolchat.formats.dialogues.conversation import Conversation, UnlinkedResult, as_text, split_thought
 from toolchat.formats.dialogues.parts import content_parts, read_content, read_result_content
@@ -20,7 +21,7 @@ from toolchat.records import Call, Json, Message
 _SPEAKERS = {
     "system": "system developer",
     "user": "user human",
-    "assistant": "assistant gpt agent model function_call tool_call",
+    "assistant": "assistant gpt ai agent model function_call tool_call",
     "tool": "tool function observation tool_response ipython",
 }
 _ROLE_OF = {speaker: role for role, speakers in _SPEAKERS.items() for speaker in speakers.split()}
@@ -45,8 +46,9 @@ def read_messages(turns: Sequence[Any], conversation: Conversation, *, calls_in_
 
     With `calls_in_text`, an assistant's text may hold Hermes tags, or be a fenced list of calls.
     """
-    objects = [mapping(turn, "a message") for turn in turns]
-    for is_result, run in groupby(objects, key=lambda turn: _is_tool_result(turn, calls_in_text)):
+    for is_result, run in groupby(
+        standard_turns(turns), key=lambda turn: _is_tool_result(turn, calls_in_text)
+    ):
         if is_result:
             conversation.add_results(
                 [result for turn in run for result in _read_tool_results(turn, conversation, calls_in_text)]
@@ -134,7 +136,11 @@ def _read_turn(turn: Json, conversation: Conversation, calls_in_text: bool) -> N
     labels = {key: turn[key] for key in ("name", "weight") if turn.get(key) is not None}
     if message.role == "assistant" and any(turn.get(key) is False for key in _LOSS_KEYS):
         labels["weight"] = 0
-    conversation.add(Message.model_validate(dict(message) | labels) if labels else message)
+    message = Message.model_validate(dict(message) | labels) if labels else message
+    if speaker_of(turn) == "function_call":
+        conversation.add_call(message)
+    else:
+        conversation.add(message, is_a_piece=isinstance(turn, Piece) or speaker_of(turn) == "tool_call")
 
 
 def _read_call_turn(turn: Json) -> Message:

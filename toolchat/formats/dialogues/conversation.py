@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from toolchat.errors import Unreadable
@@ -32,17 +32,28 @@ class Conversation:
     _caller: Message | None = field(default=None, init=False)
     _unanswered: list[int] = field(default_factory=list, init=False)
     """The positions of the caller's calls that have no result yet."""
+    _is_open: bool = field(default=False, init=False)
+    """Whether the latest message is a piece of a turn, which the next one may go on with."""
 
-    def add(self, message: Message) -> None:
-        """Append a message. If it makes calls, the next results answer those."""
+    def add(self, message: Message, *, is_a_piece: bool = False) -> None:
+        """Append a message, or join a piece of a turn to the rest. The next results answer its calls."""
+        if (is_a_piece or self._is_open) and self.messages and _is_same_turn(self.messages[-1], message):
+            message = _joined([self.messages.pop(), message])
+        self._is_open = is_a_piece
         self.messages.append(message)
         if message.attempts_call:
             self._caller, self._unanswered = message, list(range(len(message.calls)))
+
+    def add_call(self, message: Message) -> None:
+        """Append a message that can only hold calls. Straight after other calls, it is parallel to those."""
+        self.add(message, is_a_piece=bool(self.messages) and self.messages[-1].attempts_call)
+        self._is_open = False
 
     def add_results(self, results: Sequence[UnlinkedResult]) -> None:
         """Add the results. Each finds its call by id, else by the tool's name, else by its turn."""
         if not (self._caller or self.takes_stray_results):
             raise Unreadable("a tool result comes before any call")
+        self._join_parallel_calls(results)
         caller = self._caller or Message(role="assistant")
         if len(results) == 1 < len(self._unanswered) and not (results[0].call_id or results[0].tool):
             results = self._split_result(results[0], len(self._unanswered))
@@ -62,6 +73,22 @@ class Conversation:
         branch = Conversation(self.report, self.takes_stray_results)
         branch._caller, branch._unanswered = self._caller, list(self._unanswered)
         return branch
+
+    def _join_parallel_calls(self, results: Sequence[UnlinkedResult]) -> None:
+        """Make one turn of the latest messages with calls, if the results answer more than the last."""
+        last = self._caller
+        if not (last and self.messages and self.messages[-1] is last):
+            return
+        ids = {str(result.call_id) for result in results if result.call_id and last.call_ids}
+        if len(results) > len(last.calls) + len(last.malformed) or not ids <= set(last.call_ids):
+            run = list(
+                takewhile(
+                    lambda each: each.attempts_call and _is_same_turn(each, last), reversed(self.messages)
+                )
+            )
+            del self.messages[-len(run) :]
+            self._is_open = False
+            self.add(_joined(run[::-1]))
 
     def _split_result(self, result: UnlinkedResult, count: int) -> list[UnlinkedResult]:
         """Split one result into one for each call. ShareGPT has one observation for all of a turn's calls."""
@@ -95,6 +122,25 @@ def results_in_call_order(messages: Sequence[Message]) -> list[Message]:
         anchor = anchor if message.role == "tool" else at
         keys.append((anchor, -1 if message.answers is None else message.answers, at))
     return [messages[at] for *_, at in sorted(keys)]
+
+
+def _is_same_turn(first: Message, second: Message) -> bool:
+    is_alike = (first.role, first.weight, first.name) == (second.role, second.weight, second.name)
+    return is_alike and first.role == "assistant" and not (first.parts or second.parts)
+
+
+def _joined(pieces: Sequence[Message]) -> Message:
+    calls = tuple(call for piece in pieces for call in piece.calls)
+    ids = tuple(name for piece in pieces for name in piece.call_ids)
+    return pieces[0].model_copy(
+        update={
+            "content": "\n".join(filter(None, (piece.content for piece in pieces))),
+            "reasoning": "\n".join(filter(None, (piece.reasoning for piece in pieces))),
+            "calls": calls,
+            "call_ids": ids if len(ids) == len(calls) else (),
+            "malformed": tuple(attempt for piece in pieces for attempt in piece.malformed),
+        }
+    )
 
 
 def _answered_call(result: UnlinkedResult, caller: Message, unanswered: list[int]) -> int | None:

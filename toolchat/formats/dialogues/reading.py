@@ -1,12 +1,15 @@
 """A row of any dialogue format as a transcript. Its keys say which format it is."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from toolchat.errors import Unreadable
+from toolchat.formats.dialects.messages import is_message, standard_turns
+from toolchat.formats.dialects.requests import without
+from toolchat.formats.dialects.table import is_translated, translated, unknown_format
 from toolchat.formats.dialogues import answer_keys, hermes
 from toolchat.formats.dialogues.chat import content_of, is_result_turn, read_messages, speaker_of
 from toolchat.formats.dialogues.conversation import Conversation
@@ -28,7 +31,7 @@ READERS: tuple[tuple[set[str], RowReader], ...] = (
     ({"question", "function"}, answer_keys.read_bfcl),
     ({"question", "involved_classes"}, answer_keys.read_bfcl),
 )
-"""The input formats, each with the keys that mark its rows. Any other row is read as a chat, by chat.py."""
+"""The formats that are answer keys, with the keys that mark their rows. Any other row is read as a chat."""
 
 _OPENING_KEYS = ("messages", "conversations", "conversation", "prompt")
 _TOOL_KEYS = ("tools", "functions", "function", "api", "api_list")
@@ -76,27 +79,9 @@ class DatasetContext:
         return [value for value in values if isinstance(value, dict)]
 
 
-def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
-    """Yield each row's transcript, or the reason that it was skipped."""
-    by_name = {name: tool for tool in catalogue for name in (tool.original_name, tool.name) if name}
-    context = DatasetContext(path, by_name)
-    for row in read_rows(path):
-        if isinstance(row, Note):
-            yield row
-            continue
-        causes: list[str] = []
-        try:
-            transcript = read_transcript(row.value, causes.append, context)
-        except Unreadable as error:
-            yield Note(kind="skipped", place=row.place, cause=str(error))
-        else:
-            notes = (Note(kind="simplified", place=row.place, cause=text) for text in dict.fromkeys(causes))
-            yield DialogueRow(row.place, transcript, tuple(notes), row.value)
-
-
 def read_transcript(value: Any, report: Report, context: DatasetContext | None = None) -> Transcript:
     """Return one row of any known format as a transcript, or raise `Unreadable`."""
-    row = {"messages": value} if isinstance(value, list) else mapping(value, "the row")
+    row = translated({"messages": value} if isinstance(value, list) else mapping(value, "the row"))
     context = context or DatasetContext()
     transcript = _read_with_reader(row, report, context) or _read_chat(row, report, context)
     if not transcript.messages:
@@ -119,8 +104,16 @@ def read_tools(holder: Any, report: Report) -> list[Tool]:
 
 def is_dialogue(value: Any) -> bool:
     """Whether a row has the keys of any known dialogue format."""
-    keys = value.keys() if isinstance(value, dict) else set()
-    return bool(keys & {*_OPENING_KEYS, "chosen"}) or any(wanted <= keys for wanted, _ in READERS)
+    row = value if isinstance(value, dict) else {}
+    is_plain = row.keys() & {*_OPENING_KEYS, "chosen"} or any(wanted <= row.keys() for wanted, _ in READERS)
+    return bool(is_plain) or is_translated(row)
+
+
+def is_whole_dialogue(row: Json) -> bool:
+    """Whether a row is a conversation in any format, and neither a pair nor a prompt with one reply."""
+    if any(row.get(key) is not None for key in ("reply", "chosen", "chosen_response")):
+        return False
+    return row.get("completion") is not None or is_dialogue(without(row, "prompt", "chosen"))
 
 
 def _listed_tools(row: Json, report: Report) -> list[Tool]:
@@ -149,8 +142,7 @@ def _read_with_reader(row: Json, report: Report, context: DatasetContext) -> Tra
 def _read_chat(row: Json, report: Report, context: DatasetContext) -> Transcript:
     """Return the transcript of a row with a list of messages, or with a prompt and its replies."""
     if not is_dialogue(row):
-        keys = ", ".join(list(row)[:6])
-        raise Unreadable(f"this is not a dialogue in a known format; its keys are {keys:.100}")
+        raise unknown_format(row)
     if row.get("label") is False or ("completion" in row and decode_if_json(row.get("label")) == 0):
         raise Unreadable("its `label` marks it as a reply not to learn")
     opening_key, chosen_key = first_key(row, *_OPENING_KEYS), first_key(row, "chosen", "completion")
@@ -211,10 +203,9 @@ def _as_turns(value: Any, role: str) -> list[Json]:
     """Return a list of turns from a list, from one message, from either as JSON, or from plain words."""
     decoded = decode_if_json(value)
     turns = [decode_if_json(turn) for turn in decoded] if isinstance(decoded, list) else [decoded]
-    is_messages = all(isinstance(turn, dict) and turn.keys() & {"role", "from"} for turn in turns)
-    if isinstance(value, str) and not is_messages:
+    if isinstance(value, str) and not all(map(is_message, turns)):
         return [{"role": role, "content": value}]
-    return [] if value is None else [mapping(turn, "a message") for turn in turns]
+    return [] if value is None else list(standard_turns(turns))
 
 
 def _split_shared_prompt(

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from toolchat.errors import InputError, Unreadable
-from toolchat.formats.dialogues.reading import DialogueRow, is_dialogue, read_transcript, read_transcripts
+from toolchat.formats.dialogues.joining import join_requests
+from toolchat.formats.dialogues.reading import DatasetContext, DialogueRow, is_dialogue, read_transcript
 from toolchat.formats.held_out import HELD_OUT, held_out_files, without_held_out_rows
 from toolchat.formats.rows import LINE_SUFFIXES, Row, read_rows
 from toolchat.formats.unread import scalars
@@ -15,9 +16,27 @@ from toolchat.identity import content_id
 from toolchat.records import Message, Note, Record, Tool, Transcript
 
 SUFFIXES = (".json", ".parquet", *LINE_SUFFIXES)
-_EXPECTED = "Give OpenAI, Anthropic, ShareGPT, Hermes, xLAM, Seal-Tools, NesTools or BFCL rows."
+_EXPECTED = "docs/dialogues.md lists the formats."
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]*))?(?::(\w+))?")
 """OWNER/NAME, then perhaps :CONFIG, then perhaps :SPLIT."""
+
+
+def read_transcripts(path: Path, catalogue: Sequence[Tool] = ()) -> Iterator[DialogueRow | Note]:
+    """Yield each of a file's dialogues, or the reason that a row was skipped."""
+    by_name = {name: tool for tool in catalogue for name in (tool.original_name, tool.name) if name}
+    context = DatasetContext(path, by_name)
+    for row in join_requests(read_rows(path)):
+        if isinstance(row, Note):
+            yield row
+            continue
+        causes: list[str] = []
+        try:
+            transcript = read_transcript(row.value, causes.append, context)
+        except Unreadable as error:
+            yield Note(kind="skipped", place=row.place, cause=str(error))
+        else:
+            notes = (Note(kind="simplified", place=row.place, cause=text) for text in dict.fromkeys(causes))
+            yield DialogueRow(row.place, transcript, tuple(notes), row.value)
 
 
 def read_dialogues(source: str) -> Iterator[DialogueRow | Note]:
@@ -58,7 +77,7 @@ def _require_a_dialogue(entries: Iterable[DialogueRow | Note], source: str) -> I
 def evaluation_entries(sources: Iterable[str]) -> Iterator[DialogueRow]:
     """Yield the rows that training data must not overlap. In an unreadable one, any text is a request."""
     for source in sources:
-        rows = (row for file in dialogue_files(source) for row in read_rows(file))
+        rows = (row for file in dialogue_files(source) for row in join_requests(read_rows(file)))
         entries = (row if isinstance(row, Note) else _evaluation_entry(row) for row in rows)
         yield from (entry for entry in _require_a_dialogue(entries, source) if isinstance(entry, DialogueRow))
 
