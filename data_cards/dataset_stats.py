@@ -17,7 +17,7 @@ _WRITERS = {
     LOG_WRITER: "logs",
 }
 _SHORT_LINE = 4
-_REJECTED_SIDES = {
+REJECTED_SIDES = {
     "injected": "an injected fault",
     "student": "a model's reply",
     "logged": "a logged reply",
@@ -63,7 +63,7 @@ class DatasetStats:
                 stats.pairs[split] += 1
                 if split == "train":
                     stats.faults.update(row["faults"][:1])
-                    stats.rejected_sides[_REJECTED_SIDES[row["source"]]] += 1
+                    stats.rejected_sides[REJECTED_SIDES[row["source"]]] += 1
                     stats.reviewed_pairs += row["decided_by"] == "review"
         return stats
 

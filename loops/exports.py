@@ -10,6 +10,11 @@ from data_cards.record import RunRecord
 from loops.evaluation.labelled_episodes import episode_row
 from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.ledger import ledger_lines
+from loops.reporting import write_report
+from loops.review.corrections import Corrections
+from loops.review.edits import EditLog, dropped_rows
+from loops.run.config import Config
+from loops.run.folder import RunFolder
 from loops.run.round import Round
 from loops.run.stored_secrets import redactor_for
 from loops.run.tables import (
@@ -37,7 +42,7 @@ from toolchat.formats.openai import dialogue_row, pair_row
 from toolchat.formats.tools import catalogue_row
 from toolchat.models.spending import BudgetReached
 from toolchat.progress import console
-from toolchat.records import Json, Tool
+from toolchat.records import Dialogue, Json, Tool
 
 
 def export(last: Round, summary: RunRecord) -> None:
@@ -45,6 +50,18 @@ def export(last: Round, summary: RunRecord) -> None:
     _record_earlier_export(last)
     _export_data(last)
     _export_models(last, summary)
+
+
+def export_edits(config: Config, folder: RunFolder) -> None:
+    """Bring `data/` and the report up to people's edits. A run that is under way does that itself."""
+    rounds = [
+        number for number in range(1, folder.last_round_begun() + 1) if folder.export_stamp(number).exists()
+    ]
+    if rounds and not EditLog(folder.review_edits).is_exported and not folder.is_running():
+        with folder.locked():
+            _record_earlier_export(Round(config, folder, rounds[-1] + 1))
+            _export_data(Round(config, folder, rounds[-1]))
+            write_report(config, folder)
 
 
 def record_stop(stage: AnyStage, round: Round, error: WorkError) -> None:
@@ -88,6 +105,8 @@ def _export_data(last: Round) -> None:
 
     if last.setup.files(TOOLS):
         write("tools.jsonl", map(catalogue_row, _tools_with_examples(last)))
+    log = review_store(last).edits
+    edits, size = log.read_from(0)
     planned = [round for round in (last.setup, *_rounds_with(TASKS, last)) if round.files(TASKS)]
     conversations = review_store(last).conversation_reviews()
     if last.files(TASKS):
@@ -98,11 +117,11 @@ def _export_data(last: Round) -> None:
         write("tasks.jsonl", map(task_row, tasks))
     if prompt := last.config.agent_prompt:
         outputs.write_lines(data / "system_prompt.txt", [prompt])
-    corrections = corrections_up_to(last, review_store(last).reviews())
+    corrections = corrections_up_to(last, review_store(last).reviews(), edits)
     corrections.drop(excluded_dialogues(last, conversations))
     if verified := _rounds_with(DIALOGUES, last):
         accepted = (dialogue for round in verified for dialogue in round[DIALOGUES])
-        dialogues = corrections.dialogues(chain(accepted, corrections.reviewed_dialogues.values()))
+        dialogues = corrections.dialogues(chain(accepted, _reviewed_apart_from_on_policy(last, corrections)))
         rows = (dialogue_row(dialogue, with_reasoning=last.config.export_reasoning) for dialogue in dialogues)
         write("dialogues.jsonl", rows)
         if corrections.doubts or (data / "set_aside.jsonl").exists():
@@ -110,7 +129,11 @@ def _export_data(last: Round) -> None:
     if played := [round for round in _rounds_with(EPISODES, last) if round.files(ON_POLICY)]:
         on_policy = corrections.on_policy(dialogue for round in played for dialogue in round[ON_POLICY])
         write("on_policy.jsonl", map(dialogue_row, on_policy))
-        write("failures.jsonl", (row for round in played for row in _typical_failures(round)))
+        dropped, failures = (
+            dropped_rows(edits, "episodes"),
+            chain.from_iterable(map(_typical_failures, played)),
+        )
+        write("failures.jsonl", (row for row in failures if row["id"] not in dropped))
     if paired := _rounds_with(PAIRS, last):
         made = (pair for round in paired for pair in round[PAIRS])
         pairs = corrections.pairs(chain(made, corrections.reviewed_pairs.values()))
@@ -122,6 +145,17 @@ def _export_data(last: Round) -> None:
         if last.setup.files(PAIRS):
             held_out = (pair for pair in last.setup[PAIRS] if pair.case.split == split)
             write(f"{split}_pairs.jsonl", map(pair_row, held_out))
+    log.mark_exported(size)
+
+
+def _reviewed_apart_from_on_policy(last: Round, corrections: Corrections) -> list[Dialogue]:
+    """Return the dialogues that people have passed, but for those that `on_policy.jsonl` will have."""
+    reviewed = corrections.reviewed_dialogues
+    played = (
+        (each for round in _rounds_with(ON_POLICY, last) for each in round[ON_POLICY]) if reviewed else ()
+    )
+    elsewhere = {dialogue.id for dialogue in corrections.on_policy(played)}
+    return [dialogue for name, dialogue in reviewed.items() if name not in elsewhere]
 
 
 def _set_aside_rows(rounds: Iterable[Round], doubts: Mapping[str, LabelDecision]) -> Iterator[Json]:

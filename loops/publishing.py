@@ -12,6 +12,7 @@ from data_cards.hub.upload import CONTENTS, Contents, HubRepository, Published
 from loops.environment.folder import FOLDER, write_environment
 from loops.environment.loading import stored_tasks_of
 from loops.executors.slurm.queue import check_no_jobs
+from loops.exports import export_edits
 from loops.reporting import load_report_data
 from loops.review.store import ReviewStore
 from loops.run.config import Config
@@ -46,6 +47,7 @@ class Release:
 
 def publish_run(config: Config, folder: RunFolder, release: Release) -> list[Published]:
     """Pack and check a run's dataset and models in `RUN/hub`, and upload them unless it is a dry run."""
+    export_edits(config, folder)
     with explaining_a_full_disk(folder.root), folder.locked():
         check_no_jobs(folder)
         report = load_report_data(config, folder)

@@ -6,6 +6,7 @@ from toolhone.shadowing import check_not_shadowed
 check_not_shadowed()
 
 from toolchat.errors import InputError, WorkError  # noqa: E402
+from toolhone.api.browsing import browse, drop_rows, restore_rows, show_row  # noqa: E402
 from toolhone.api.comparison import compare  # noqa: E402
 from toolhone.api.critic import critique_reward, evaluate_critic, export_critiques, train_critic  # noqa: E402
 from toolhone.api.dialogues import convert  # noqa: E402
@@ -30,6 +31,7 @@ from toolhone.api.world import build_world, check_world  # noqa: E402
 __all__ = [
     "InputError",
     "WorkError",
+    "browse",
     "build_world",
     "cancel_jobs",
     "check_world",
@@ -37,6 +39,7 @@ __all__ = [
     "convert",
     "critique_reward",
     "diagnose",
+    "drop_rows",
     "estimate_labels",
     "evaluate",
     "evaluate_critic",
@@ -62,6 +65,7 @@ __all__ = [
     "pull_review",
     "push_review",
     "report",
+    "restore_rows",
     "review_status",
     "robustness",
     "run",
@@ -69,6 +73,7 @@ __all__ = [
     "scrub",
     "serve",
     "serve_environment",
+    "show_row",
     "solve",
     "status",
     "submit_jobs",

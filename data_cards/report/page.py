@@ -2,11 +2,12 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from data_cards.dataset_stats import labeller_of, writer_of
+from data_cards.dataset_stats import REJECTED_SIDES, labeller_of, writer_of
 from data_cards.estimates import robustness_by_model
 from data_cards.failure_groups import groups_by_round
 from data_cards.report_data import ReportData
@@ -17,6 +18,28 @@ from toolchat.records import Json
 SAMPLE_SIZE = 100
 """The dialogues that the page shows, and the pairs."""
 MIN_ROBUSTNESS_CASES = 10
+
+
+class RowsView(NamedTuple):
+    """Where the browser has the rows behind a chart's bars."""
+
+    kind: str
+    facet: str
+    names: Mapping[str, str] = {}
+    """The facet's value for a bar, where that is not the bar's name."""
+
+
+_VIEWS = {
+    "Turns by right action": RowsView("dialogues", "action"),
+    "Pairs by rejected reply": RowsView(
+        "pairs", "source", {name: key for key, name in REJECTED_SIDES.items()}
+    ),
+    "Pairs by earliest fault": RowsView("pairs", "fault"),
+    "Perturbations": RowsView("dialogues", "perturbation"),
+    "Dialogues by who worded them": RowsView("dialogues", "source"),
+    "Dialogues by origin": RowsView("dialogues", "origin"),
+    "Calls in training": RowsView("dialogues", "tool"),
+}
 
 PAGES = Environment(
     loader=PackageLoader("data_cards.report", "."),
@@ -40,6 +63,7 @@ def report_page(data: ReportData, title: str) -> str:
         template_variables(data),
         title=title,
         robustness=robustness,
+        views=_VIEWS,
         failures=groups_by_round(data),
         seconds={stage: round(time) for stage, time in seconds.most_common()},
         dialogues=_stable_sample(data.rows("dialogues", "train")),

@@ -6,11 +6,11 @@ from decimal import Decimal
 from itertools import pairwise, takewhile
 
 from loops.evaluation.episodes import TaskResult, missing_reply
+from loops.evaluation.recorded_state import state_behind, undisguised
 from reward.grading import rules
 from reward.grading.checks import violations
-from reward.grading.grounding.dates import today_in
 from reward.grading.grounding.numbers import numbers_in
-from reward.grading.history import failure_kind, successful_calls
+from reward.grading.history import failure_kind
 from reward.grading.policy import breaches, is_unconfirmed_destructive_call
 from reward.grading.prose import count_negations, reply_type, speech_acts
 from reward.grading.settings import GradingSettings
@@ -19,9 +19,7 @@ from synth.episodes.rollout import Episode, Utterance, play
 from synth.execution.executor import WORLD
 from synth.execution.real import RealResult
 from synth.pausing import Pausing
-from synth.world.spec import TODAY
 from synth.world.world import World
-from toolchat.formats.fields import decode_if_json
 from toolchat.models.chat import ModelSettings
 from toolchat.records import Call, Case, Dialogue, Grade, Message, Turn
 
@@ -45,14 +43,7 @@ class _Recording:
 
     def __init__(self, dialogue: Dialogue, world: World, grading: GradingSettings) -> None:
         self.dialogue, self.world, self.grading = dialogue, world, grading
-        system = " ".join(message.content for message in dialogue.messages if message.role == "system")
-        provenance = dialogue.provenance
-        self.state = world.start(
-            today_in(system, "") or TODAY, provenance.twin_of or provenance.plan or dialogue.id
-        )
-        # The dialogue may be from elsewhere. Its records must exist, as they were before it changed them.
-        for call, result in reversed(list(successful_calls(dialogue.messages))):
-            world.assume(self.state, self._undisguised(call), decode_if_json(result))
+        self.state = state_behind(dialogue, world)
         self.failure: str | None = None
         self._turns_left = 0
         self.breaks_policy = self.is_rash = False
@@ -154,22 +145,11 @@ class _Recording:
             same.is_made = not (same.results and recorded and failure_kind(recorded))
             if recorded is not None:
                 if tool.risk != "read" and not failure_kind(recorded):  # So that later reads agree with it.
-                    self.world.call(self.state, self._undisguised(call))
+                    self.world.call(self.state, undisguised(call, self.dialogue.tools, self.world))
                 return recorded
         elif tool.risk != "read":
             self._strays.append(call.name)
-        return self.world.call(self.state, self._undisguised(call)).value
-
-    def _undisguised(self, call: Call) -> Call:
-        """Return a call in the catalogue's names. Name noise keeps the order of a tool's arguments."""
-        tool = next((tool for tool in self.dialogue.tools if tool.name == call.name), None)
-        if not (tool and tool.disguises in self.world.tools):
-            return call
-        names = dict(zip(tool.properties, self.world.tools[tool.disguises].properties, strict=False))
-        return Call(
-            name=tool.disguises,
-            arguments={names.get(name, name): value for name, value in call.arguments.items()},
-        )
+        return self.world.call(self.state, undisguised(call, self.dialogue.tools, self.world)).value
 
     def _serves(self, call: Call, due: _Due) -> bool:
         reference, reply = (Message(role="assistant", calls=(each,)) for each in (due.call, call))

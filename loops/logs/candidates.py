@@ -1,6 +1,7 @@
 """The candidate replies for one logged turn: the logged one and the samples, their flaws and their vote."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from loops.logs.excerpts import LogCases
 from loops.logs.hindsight import LoggedTurn
@@ -22,7 +23,7 @@ class TurnCandidates:
         self.logged = strip_metadata(cases.logged(turn))
         self.set_samples(samples)
 
-    @property
+    @cached_property
     def in_its_log(self) -> LoggedTurn:
         case = self._cases.case(self._turn, [self.logged])
         position = self._cases.targets[self._turn]

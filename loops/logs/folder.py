@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loops.logs.records import LabelSummary, Log
+from loops.review.edits import EditLog, dropped_rows, latest_edits
 from loops.run.folder import PathInFolder, RunFolder, read_versioned
 from toolchat.errors import InputError
 
@@ -16,6 +17,7 @@ class LabelFolder:
     logs = PathInFolder("logs.jsonl")
     """The labelled logs, from which all the other files are made."""
     conversations = PathInFolder("conversations.jsonl")
+    rejects = PathInFolder("rejects.jsonl")
     summary = PathInFolder("labels.json")
     overlay = PathInFolder("overlay.yaml")
     response_cache = PathInFolder("models.journal")
@@ -40,6 +42,20 @@ class LabelFolder:
             raise InputError(self.root, "this is not a folder of labels", remedy)
         read_versioned(LabelSummary, self.summary)
 
+    @property
+    def edits(self) -> EditLog:
+        return EditLog(self.as_run.review_edits)
+
     def read(self) -> Iterator[Log]:
+        """Yield the labelled logs, as people's edits leave them."""
+        edits = latest_edits(self.edits.read())
+        dropped_pairs = frozenset(dropped_rows(edits.values(), "pairs"))
+        for log in self.read_unedited():
+            edit = edits.get(log.dialogue.id)
+            if not (edit and edit.is_dropped):
+                corrected = log.corrected_to(edit.messages) if edit and edit.messages else log
+                yield corrected.model_copy(update={"dropped_pairs": dropped_pairs})
+
+    def read_unedited(self) -> Iterator[Log]:
         with self.logs.open("rb") as lines:
             yield from map(Log.model_validate_json, lines)

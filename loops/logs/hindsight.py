@@ -58,6 +58,19 @@ class LoggedTurn:
             if result.answers is not None and failure_kind(result.content) == "permanent"
         }
 
+    @property
+    def is_a_sound_look_up(self) -> bool:
+        """Whether it only reads, with values that the conversation gives, and gets results."""
+        calls, tools = self.reply.calls, [self.context.tool(call.name) for call in self.reply.calls]
+        results = list(takewhile(lambda message: message.role == "tool", self.until_the_user))
+        has_worked = len(results) == len(calls) > 0 and not any(
+            failure_kind(each.content) for each in results
+        )
+        if not (has_worked and all(tool and tool.risk == "read" for tool in tools)):
+            return False
+        sources = map(self.context.value_sources.sources, calls, tools)
+        return all(source for own in sources for _, _, source in own)
+
 
 def findings_in(turn: LoggedTurn, finders: Finders) -> list[Finding]:
     """Return what is wrong with a logged turn, and then what only may be."""

@@ -50,11 +50,10 @@ def label_logs(
             _write_logs(
                 labelled.results if folder.summary.exists() else labelled, reader, store, folder, rejects
             )
-        outputs.write_rows(
-            folder.root / "rejects.jsonl", (reject.model_dump(exclude_defaults=True) for reject in rejects)
-        )
+        outputs.write_rows(folder.rejects, (reject.model_dump(exclude_defaults=True) for reject in rejects))
         console.print(f"Tiers: {labeller.costs.describe()}")
-        _export(folder, catalogue, config)
+        export_labels(folder)
+        _write_draft_overlay(folder, catalogue, config)
         labelled.check_complete(folder.root)
         summary = _summarise(folder, reader, rejects)
         outputs.write_lines(folder.summary, [summary.model_dump_json(indent=1)])
@@ -102,12 +101,12 @@ def _write_logs(
         if not file.tell():
             why = f" ({rejects[0].id}: {rejects[0].detail})" if rejects else ""
             raise InputError("the logs", f"no row can be used{why}", _ROW_FORMAT_HINT)
-    store.add(open_cases, f"toolhone-logs-{content_id(next(folder.read()).dialogue.id)[:8]}")
+    store.add(open_cases, f"toolhone-logs-{content_id(next(folder.read_unedited()).dialogue.id)[:8]}")
 
 
-def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
-    """Write the verdicts, cases, dialogues, pairs and draft overlay that follow from the labelled logs."""
-    root, outputs = folder.root, folder.as_run.outputs
+def export_labels(folder: LabelFolder) -> None:
+    """Write the verdicts, cases, dialogues and pairs that follow from the labelled logs."""
+    root, outputs, size = folder.root, folder.as_run.outputs, folder.edits.size
     outputs.write_rows(root / "cases.jsonl", (row for log in folder.read() for row in _case_rows(log)))
     outputs.write_rows(folder.conversations, map(conversation_row, folder.read()))
     dialogues = ((log, training_dialogue(log)) for log in folder.read())
@@ -118,9 +117,13 @@ def _export(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> N
     outputs.write_rows(
         root / "pairs.jsonl", (logged_pair_row(pair, "logs") | _origin(log) for log, pair in pairs)
     )
+    folder.edits.mark_exported(size)
+
+
+def _write_draft_overlay(folder: LabelFolder, catalogue: Sequence[Tool], config: Config) -> None:
     if catalogue:
         draft = draft_overlay(catalogue, usage_by_tool(folder.read()), is_overlaid=bool(config.overlay))
-        outputs.write_lines(
+        folder.as_run.outputs.write_lines(
             folder.overlay,
             ["# A draft, from what the logs show. Copy it, and read it before you use it.", dump_yaml(draft)],
         )
@@ -153,11 +156,12 @@ def _case_rows(log: Log) -> Iterator[Json]:
 def _summarise(folder: LabelFolder, reader: LogReader, rejects: Sequence[Reject]) -> LabelSummary:
     """Return the counts of what the folder holds, with reviewers' verdicts taken in."""
     logs = [(log.labels, training_dialogue(log) is not None) for log in folder.read()]
+    dropped = sum(1 for _ in folder.read_unedited()) - len(logs)
     labels = [label for turns, _ in logs for label in turns]
     return LabelSummary(
-        read=len(logs) + len(rejects),
+        read=len(logs) + dropped + len(rejects),
         logs=len(logs),
-        rejected=Counter(reject.reason for reject in rejects),
+        rejected=Counter(reject.reason for reject in rejects) + Counter(dropped=dropped),
         cut_short=reader.cut_short,
         personal_data=dict(reader.scrubber.counts.most_common()) if reader.scrubber else {},
         is_scrubbed=reader.scrubber is not None,

@@ -1,6 +1,9 @@
 """A logged conversation, and what has been found out about each of its turns."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field
 
 from toolchat.models.spending import Usage
 from toolchat.records import Dialogue, Json, Message, Record
@@ -77,6 +80,32 @@ class Log(Record):
     ratings: Json = {}
     """Its outcome, or what its user thought of it. No label depends on them."""
     score: ConversationScore | None = None
+    dropped_pairs: frozenset[str] = Field(frozenset(), exclude=True)
+
+    def corrected_to(self, messages: Sequence[Message]) -> Self:
+        """Return the log with a person's words for its user, and with their replies as its labels."""
+        pairs = list(zip(self.dialogue.messages, messages, strict=True))
+        replies = ((old, new) for old, new in pairs if old.is_target)
+        labels = (
+            label
+            if new == old
+            else Label(
+                reply=new,
+                logged="wrong",
+                tier="review",
+                author="reviewer",
+                faults=label.faults or ("unspecified",),
+                reviewers=1,
+            )
+            for (old, new), label in zip(replies, self.labels, strict=True)
+        )
+        logged = tuple(old if old.role == "assistant" else new for old, new in pairs)
+        return self.model_copy(
+            update={
+                "dialogue": self.dialogue.model_copy(update={"messages": logged}),
+                "labels": tuple(labels),
+            }
+        )
 
 
 class MistakeExample(Record):

@@ -26,13 +26,15 @@ from reward.runs import Run
 from toolchat.identity import seed_from, seeded
 from toolchat.models.chat import ModelSettings, Request, whole_reply
 from toolchat.models.client import complete_all
-from toolchat.progress import track
+from toolchat.progress import console, track
 from toolchat.records import Case, Grade, Message, Ungraded, Verdict
 
 if TYPE_CHECKING:
     from reward.model.scorer import RewardModel
 
 MIN_VOTES = 3
+_MIN_LOOK_UPS = 3
+"""It takes this many to show that a teacher does not call."""
 
 
 class LabelledTurn(NamedTuple):
@@ -107,9 +109,11 @@ class Labeller:
             for number in range(count)
         ]
         sampler = teacher.model_copy(update={"temperature": self.config.label.temperature})
-        replies = map(whole_reply, complete_all(sampler, requests, self.cache))
-        for turn in turns:
-            turn.set_samples([next(replies) for _ in range(count)])
+        replies = list(map(whole_reply, complete_all(sampler, requests, self.cache)))
+        samples = [replies[start : start + count] for start in range(0, len(replies), count)]
+        is_usable = _calls_where_it_should(turns, samples)
+        for turn, own in zip(turns, samples, strict=True):
+            turn.set_samples(own if is_usable else ())
             yield PassedOn()
 
     def _judge_consent(self, turns: Sequence[TurnCandidates]) -> list[PassedOn]:
@@ -211,6 +215,25 @@ class Labeller:
         )
 
 
+def _calls_where_it_should(
+    turns: Sequence[TurnCandidates], samples: Sequence[Sequence[Message | None]]
+) -> bool:
+    """Whether a teacher mostly calls where the agent's look-ups were sound. If not, it says so.
+
+    A teacher that only talks agrees with itself, and would have every right call taken for a mistake."""
+    at_look_ups = [
+        own for turn, own in zip(turns, samples, strict=True) if turn.in_its_log.is_a_sound_look_up
+    ]
+    calling = sum(2 * sum(bool(each and each.calls) for each in own) > len(own) for own in at_look_ups)
+    if len(at_look_ups) < _MIN_LOOK_UPS or 2 * calling >= len(at_look_ups):
+        return True
+    console.print(
+        f"The teacher calls at only {calling:,} of {len(at_look_ups):,} turns where the agent's look-up "
+        "worked, so its votes are not used. Name a stronger one, or raise its limits on tokens."
+    )
+    return False
+
+
 def _in_hindsight(label: Label, findings: Sequence[Finding], logged: Message) -> Label:
     """Return a label with what its log shows. That outranks a vote, which has not seen what came next."""
     label = label.model_copy(update={"findings": tuple(findings)})
@@ -263,6 +286,8 @@ def _decide_if_consented(turn: TurnCandidates, winner: ReplyCluster, explanation
     is_logged_unclear = not turn.logged_flaws and turn.unruled_consent(turn.logged) == "unclear"
     if is_logged_unclear or not turn.has_clear_consent(winner.representative):
         return PassedOn()
+    if not (winner.representative.calls or turn.logged_flaws) and turn.in_its_log.is_a_sound_look_up:
+        return PassedOn()  # To look first does no harm, whatever the samples would have said at once.
     return Decided(_Winner(winner, explanation))
 
 

@@ -66,7 +66,8 @@ def mistakes_in(log: Log) -> Iterator[CorrectedMistake]:
     for turn, label in enumerate(log.labels):
         if label.reply and label.is_mistake:
             prompt = cases.shortener.positions(cases.targets[turn], [label.reply], FOR_MODELS)
-            yield _correct_mistake(log, cases, turn, prompt)
+            if (mistake := _correct_mistake(log, cases, turn, prompt)).pair.id not in log.dropped_pairs:
+                yield mistake
 
 
 def _dialogue_up_to(

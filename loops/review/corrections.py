@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from loops.evolution.label_decisions import REMOVING, LabelDecision
+from loops.review.edits import RowEdit, latest_edits
 from loops.review.verdicts import Review
 from toolchat.records import Dialogue, Pair
 
 
 class Corrections:
     def __init__(
-        self, decisions: Iterable[LabelDecision], reviews: Sequence[Review] = (), past: Iterable[Review] = ()
+        self,
+        decisions: Iterable[LabelDecision],
+        reviews: Sequence[Review] = (),
+        past: Iterable[Review] = (),
+        edits: Sequence[RowEdit] = (),
     ) -> None:
         """`past` holds the verdicts that earlier rounds were built on. Reviewers can change their minds."""
         self.replacements: dict[str, Dialogue | None] = {}
@@ -41,6 +46,7 @@ class Corrections:
         self.replacements |= overturned
         self.doubts = {name: doubt for name, doubt in self.doubts.items() if name not in overturned}
         self.withdrawn_pairs -= self.reviewed_pairs.keys()
+        self._apply_edits(edits)
 
     def drop(self, dialogue_ids: Iterable[str]) -> None:
         """Leave these dialogues out, with their pairs, whatever was decided of their labels."""
@@ -58,7 +64,7 @@ class Corrections:
     def dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Dialogue]:
         """Yield each dialogue once, with its latest label, leaving out those that were dropped."""
         seen: set[str] = set()
-        for dialogue in filter(None, map(self._latest, dialogues)):
+        for dialogue in filter(None, map(self.latest, dialogues)):
             if dialogue.id not in seen:
                 seen.add(dialogue.id)
                 yield self.reviewed_dialogues.get(dialogue.id, dialogue)
@@ -79,6 +85,27 @@ class Corrections:
             is_outdated or pair.case.dialogue_id in self.replacements
         )
 
+    def _apply_edits(self, edits: Sequence[RowEdit]) -> None:
+        """Apply each row's latest edit. Its earlier versions go, as a later round may have taken them in."""
+        changed = {edit.dialogue.id for edit in edits if edit.dialogue and edit.dialogue.id != edit.row_id}
+        self.replacements |= dict.fromkeys(changed)
+        for edit in latest_edits(edits).values():
+            if edit.kind == "pairs" and (edit.is_dropped or edit.pairs):
+                self.withdrawn_pairs.add(edit.row_id)
+                self.reviewed_pairs.pop(edit.row_id, None)
+            elif edit.is_dropped or edit.dialogue:
+                changed.add(edit.row_id)
+                self.doubts.pop(edit.row_id, None)
+                self.replacements[edit.row_id] = None if edit.is_dropped else edit.dialogue
+            if edit.dialogue and not edit.is_dropped:
+                self.replacements.pop(edit.dialogue.id, None)
+                self.reviewed_dialogues[edit.dialogue.id] = edit.dialogue
+                self.settled_cases |= {case.id for case in edit.dialogue.cases()}
+            self.reviewed_pairs |= {} if edit.is_dropped else {pair.id: pair for pair in edit.pairs}
+        gone = changed & self.replacements.keys()
+        pairs = self.reviewed_pairs.items()
+        self.reviewed_pairs = {name: pair for name, pair in pairs if pair.case.dialogue_id not in gone}
+
     def _overturn(self, decision: LabelDecision, is_overruled: bool) -> None:
         """Replace a dialogue with its repair, or drop the repair if the decision no longer holds.
 
@@ -90,7 +117,7 @@ class Corrections:
         elif decision.repaired and decision.repaired.id not in self.reviewed_dialogues:
             self.replacements.setdefault(decision.repaired.id, None)
 
-    def _latest(self, dialogue: Dialogue) -> Dialogue | None:
+    def latest(self, dialogue: Dialogue) -> Dialogue | None:
         """Return a dialogue's latest repair, or None if it was dropped or its label was changed back."""
         visited: set[str] = set()
         while dialogue.id in self.replacements:

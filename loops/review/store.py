@@ -1,4 +1,4 @@
-"""`RUN/review/`: the hard cases that were queued, and the reviewers' responses. None of it is regenerated."""
+"""`RUN/review/`: the queued cases, the reviewers' responses, and people's edits. None is regenerated."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,6 +17,7 @@ from loops.review.conversations import (
     conversation_review,
     conversation_task_of,
 )
+from loops.review.edits import EditLog
 from loops.review.queue import QueuedTask, ReviewQueue
 from loops.review.verdicts import Review, majority_review
 from loops.run.files import digest, write_lines
@@ -40,6 +41,10 @@ class ReviewStore:
     @property
     def queue(self) -> ReviewQueue:
         return ReviewQueue(self.folder.review_queue)
+
+    @property
+    def edits(self) -> EditLog:
+        return EditLog(self.folder.review_edits)
 
     def collect(self) -> ReviewQueue:
         """Add the cases of every finished evolve stage to the queue."""

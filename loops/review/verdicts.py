@@ -49,12 +49,12 @@ class Review(Record):
         """Return the dialogue with the reviewers' label. None if they leave no right reply, or are split."""
         hard = self.hard
         if self.upholds_label:
-            return _mark_reviewed(hard.dialogue)
+            return mark_reviewed(hard.dialogue)
         label = self.correction or (hard.rival.message if self.right == "second" else None)
         if not label or certain_flaw(label, hard.case):
             return None
         author = "reviewer" if self.correction else hard.rival.author
-        return _mark_reviewed(
+        return mark_reviewed(
             replace_label(hard.dialogue, hard.case, label, hard.round, author, REVIEW, self.note)
         )
 
@@ -73,14 +73,15 @@ class Review(Record):
         )
         rival = self.hard.rival.model_copy(update={"case_id": case.id})
         wrong = {"first": [rival], "second": [label], "neither": [label, rival]}.get(self.right or "", [])
-        return [self._pair_against(case, reply) for reply in wrong]
+        return [reviewed_pair(case, reply, self.faults, self.reviewers) for reply in wrong]
 
-    def _pair_against(self, case: Case, reply: Reply) -> Pair:
-        """Return the pair that rejects `reply`, for the faults that rules find, or else the reviewers."""
-        grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
-        found, gap = (grade.faults, round(1 - grade.overall, 4)) if isinstance(grade, Grade) else ((), 0)
-        faults = found or self.faults or ("unspecified",)
-        return make_pair(case, reply, faults).model_copy(update={"gap": gap, "reviewers": self.reviewers})
+
+def reviewed_pair(case: Case, reply: Reply, faults: tuple[str, ...], reviewers: int) -> Pair:
+    """Return the pair that rejects `reply`, for the faults that rules find, or else the reviewers."""
+    grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE)
+    found, gap = (grade.faults, round(1 - grade.overall, 4)) if isinstance(grade, Grade) else ((), 0)
+    pair = make_pair(case, reply, found or faults or ("unspecified",))
+    return pair.model_copy(update={"gap": gap, "reviewers": reviewers})
 
 
 def majority_review(hard: HardCase, task: AnnotationTask) -> Review | None:
@@ -145,5 +146,5 @@ def _most_voted(votes: Sequence[Message | None]) -> Message | None:
     return leaders[0] if leaders and len(leaders) == most else None
 
 
-def _mark_reviewed(dialogue: Dialogue) -> Dialogue:
-    return with_provenance(dialogue, checks=(*dialogue.provenance.checks, REVIEW))
+def mark_reviewed(dialogue: Dialogue) -> Dialogue:
+    return with_provenance(dialogue, checks=tuple(dict.fromkeys([*dialogue.provenance.checks, REVIEW])))

@@ -195,6 +195,7 @@ class RunFolder:
     ledger = PathInFolder("ledger.txt")
     review_queue = PathInFolder("review/queue.jsonl")
     review_episodes = PathInFolder("review/episodes.jsonl")
+    review_edits = PathInFolder("review/edits.jsonl")
     review_cases = PathInFolder("review/cases.jsonl")
     _lock_file = PathInFolder(".lock")
 

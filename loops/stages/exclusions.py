@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from loops.review.conversations import ConversationReview
+from loops.review.edits import dropped_rows
 from loops.run.files import write_lines
 from loops.run.round import Round
 from loops.run.tables import DIALOGUES, TASKS
@@ -20,6 +21,11 @@ def write_exclusions(round: Round, reviews: Sequence[ConversationReview]) -> Non
 
 
 def excluded_tasks(last: Round, reviews: Sequence[ConversationReview]) -> set[str]:
+    """Return the ids of the tasks that the world bars, or that a person has dropped."""
+    return barred_tasks(last, reviews) | dropped_rows(review_store(last).edits.read(), "tasks")
+
+
+def barred_tasks(last: Round, reviews: Sequence[ConversationReview]) -> set[str]:
     """Return the ids of the training tasks so far that are barred. The held-out ones never change."""
     if not (exclusions := _exclusions_under(last, reviews)):
         return set()

@@ -9,6 +9,7 @@ from loops.evolution.label_decisions import LabelDecision
 from loops.evolution.ledger import LedgerEntry
 from loops.review.conversations import ConversationReview
 from loops.review.corrections import Corrections
+from loops.review.edits import RowEdit
 from loops.review.store import ReviewStore
 from loops.review.verdicts import Review
 from loops.run.folder import StoredTable
@@ -50,6 +51,8 @@ REVIEWS = Table("review", Review)
 
 CONVERSATION_REVIEWS = Table("review", ConversationReview, "conversations")
 """The same, on whole episodes."""
+EDITS = Table("review", RowEdit, "edits")
+"""The same, on single rows."""
 CURRICULUM = Table("evolve", RankedDialogue, "curriculum")
 
 PREVIOUS_FEW_SHOT_INDEX = Input(FEW_SHOT_INDEX, previous_round)
@@ -77,11 +80,14 @@ def review_store(round: Round) -> ReviewStore:
     return ReviewStore(round.folder, round.config.review)
 
 
-def corrections_up_to(last: Round, reviews: Sequence[Review] | None = None) -> Corrections:
-    """Return the label corrections of all rounds up to `last`, under newer `reviews` if they are given."""
+def corrections_up_to(
+    last: Round, reviews: Sequence[Review] | None = None, edits: Sequence[RowEdit] | None = None
+) -> Corrections:
+    """Return the label corrections of all rounds up to `last`, under newer verdicts if they are given."""
     rounds = [last.at(number) for number in range(1, last.number + 1)]
     return Corrections(
         (decision for round in rounds for decision in round[LABEL_DECISIONS]),
         list(last[REVIEWS]) if reviews is None else reviews,
         past=(review for round in rounds for review in round[REVIEWS]),
+        edits=list(last[EDITS]) if edits is None else edits,
     )

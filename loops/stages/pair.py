@@ -11,6 +11,7 @@ from loops.run.streams import batches, by_case
 from loops.run.tables import DIALOGUES, GRADED_REPLIES, PAIRS
 from loops.stages.feedback import (
     CARRIED_PAIRS,
+    EDITS,
     FOCUS,
     LABEL_DECISIONS,
     REVIEWS,
@@ -36,7 +37,9 @@ def pair(shard: Shard) -> Iterator[Batch[Pair, PairMetrics]]:
     round = shard.round
     carried = {pair.id: pair for pair in CARRIED_PAIRS.rows_for(round)}
     corrections = (
-        corrections_up_to(round.previous, list(round[REVIEWS])) if round.previous else Corrections([])
+        corrections_up_to(round.previous, list(round[REVIEWS]), list(round[EDITS]))
+        if round.previous
+        else Corrections([])
     )
     splits: tuple[Split, ...] = ("validation", "test") if round.is_setup else ("train",)
     built = (result for split in splits for result in _build_split(round, split))

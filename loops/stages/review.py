@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from loops.evolution.composition import Composition, FailedCase, add_reviewed_failures
+from loops.review.edits import RowEdit, latest_edits
 from loops.review.sync import sync_review_queue, wait_for_responses
 from loops.review.verdicts import Review
 from loops.stages.exclusions import excluded_dialogues, write_exclusions
@@ -10,6 +11,7 @@ from loops.stages.feedback import (
     CARRIED_DIALOGUES,
     CARRIED_PAIRS,
     CONVERSATION_REVIEWS,
+    EDITS,
     FOCUS,
     LABEL_DECISIONS,
     REVIEWS,
@@ -18,6 +20,7 @@ from loops.stages.feedback import (
     review_store,
 )
 from loops.stages.stage import Batch, Input, Shard, Stage, StageMetrics, previous_round, trains_a_reward_model
+from synth.drafts import with_provenance
 
 
 class ReviewMetrics(StageMetrics):
@@ -37,29 +40,39 @@ def review(shard: Shard) -> Iterator[Batch[Review, ReviewMetrics]]:
     conversations = review_store(round).conversation_reviews()
     write_exclusions(round, conversations)
 
+    edits = review_store(round).edits.read()
+    corrections = corrections_up_to(last, reviews, edits)
+    fresh = latest_edits(edits[sum(1 for _ in last[EDITS]) :]).values()
+    kept = [edit for edit in fresh if not edit.is_dropped]
+    edited = [with_provenance(edit.dialogue, origin="seeds") for edit in kept if edit.dialogue]
+
     [weights] = last[SAMPLING_WEIGHTS.from_evolve]
     carried, focus = last[CARRIED_DIALOGUES.from_evolve], last[FOCUS.from_evolve]
     cleared = {verdict.hard.dialogue.id for verdict in new if verdict.right == "both"}
     mix = add_reviewed_failures(
-        Composition(list(carried), weights.seeds, weights.expansions, list(focus)),
-        list(filter(None, map(_as_failure, new))),
-        {*corrections_up_to(last, reviews).replacements, *cleared, *excluded_dialogues(last, conversations)},
+        Composition([*edited, *carried], weights.seeds, weights.expansions, list(focus)),
+        list(filter(None, [*map(_as_failure, new), *map(_corrected_turn, kept)])),
+        {*corrections.replacements, *cleared, *excluded_dialogues(last, conversations)},
         round.config.dialogues,
         round.config.evolve,
     )
     weights = weights.model_copy(update={"seeds": mix.seeds, "expansions": mix.expansions})
+    pairs = [pair for verdict in new for pair in verdict.pairs()] + [
+        pair for edit in kept for pair in edit.pairs
+    ]
     tables = [
         SAMPLING_WEIGHTS.from_review.with_rows([weights]),
         CARRIED_DIALOGUES.from_review.with_rows(mix.carried),
         FOCUS.from_review.with_rows(mix.focus),
-        CARRIED_PAIRS.from_review.with_rows([pair for verdict in new for pair in verdict.pairs()]),
+        CARRIED_PAIRS.from_review.with_rows(pairs),
+        EDITS.with_rows(edits),
         CONVERSATION_REVIEWS.with_rows(conversations),
     ]
     earlier = list(last[CONVERSATION_REVIEWS])
     yield Batch(
         len(reviews),
         reviews,
-        ReviewMetrics(new_verdicts=len(new) + sum(now not in earlier for now in conversations)),
+        ReviewMetrics(new_verdicts=len(new) + len(fresh) + sum(now not in earlier for now in conversations)),
         tables,
     )
 
@@ -78,12 +91,19 @@ def _as_failure(review: Review) -> FailedCase | None:
     return None
 
 
+def _corrected_turn(edit: RowEdit) -> FailedCase | None:
+    """Return the turn that a person has given another label, as a failure to make more tasks from."""
+    cases = [case for case in edit.dialogue.cases() if len(case.prompt) == edit.turn] if edit.dialogue else []
+    faults = tuple(pair.faults[0] for pair in edit.pairs)
+    return FailedCase(edit.dialogue, cases[0], faults) if edit.dialogue and cases else None
+
+
 _AMENDED = (SAMPLING_WEIGHTS, CARRIED_DIALOGUES, FOCUS)
 STAGE = Stage(
     review,
     REVIEWS,
     ReviewMetrics,
-    other_tables=[*(table.from_review for table in (*_AMENDED, CARRIED_PAIRS)), CONVERSATION_REVIEWS],
+    other_tables=[*(table.from_review for table in (*_AMENDED, CARRIED_PAIRS)), CONVERSATION_REVIEWS, EDITS],
     # Not the responses. Once a round has begun, a late verdict waits for the next.
     inputs=[
         *(Input(table.from_evolve, previous_round) for table in _AMENDED),

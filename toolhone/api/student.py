@@ -13,6 +13,7 @@ from toolhone.api.inputs import (
     configured_tools,
     is_run,
     load_command_config,
+    open_run,
     print_rejects,
     read_labelled_dialogues,
     read_pairs,
@@ -129,11 +130,13 @@ def _prepare_training(
 
     A run supplies its own config and validation set.
     """
+    from loops.exports import export_edits
     from loops.run.folder import RunFolder
     from loops.settings.student import StudentSettings, TrainSettings
     from loops.student.serving import MANIFEST
 
-    run = RunFolder(Path(data)) if is_run(data) else None
+    if run := RunFolder(Path(data)) if is_run(data) else None:
+        export_edits(*open_run(data))
     settings = load_command_config(
         config or (run.config if run else data if _is_config(data) else None), overrides
     )

@@ -4,12 +4,14 @@ import gc
 import os
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
 from toolchat.errors import InputError, as_user_error
 from toolchat.formats.opened import tracking_inputs
 from toolhone.cli import (
+    browsing,
     comparison,
     critic,
     dialogues,
@@ -42,7 +44,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (runs, status, publishing, dialogues, grading, reward, logs, student, comparison, stage):
+for commands in (
+    runs,
+    status,
+    browsing,
+    publishing,
+    dialogues,
+    grading,
+    reward,
+    logs,
+    student,
+    comparison,
+    stage,
+):
     app.add_typer(commands.app)
 app.add_typer(tools.app, name="tools")
 app.add_typer(world.app, name="world")
@@ -50,6 +64,23 @@ app.add_typer(environment.app, name="env")
 app.add_typer(review.app, name="review")
 app.add_typer(slurm.app, name="slurm")
 app.add_typer(critic.app, name="critic")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"toolhone {version('toolhone')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @tracking_inputs()

@@ -12,16 +12,15 @@ from toolchat.signals import stopping_on_signals
 from toolhone.api import runs as api
 from toolhone.cli.options import ConfigArgument, OutOption, RunArgument, SetOption, TakesOverrides
 from toolhone.cli.status import print_results
-from toolhone.cli.terminal import format_command, output, print_table
+from toolhone.cli.terminal import format_command, output, print_messages, print_table
 from toolhone.cli.world import print_policy
 
 if TYPE_CHECKING:
     from loops.preview import PromptLengths
-    from toolchat.records import Message
 
 app = typer.Typer()
 
-_MAX_RESULT_LENGTH, _TOOLS_SHOWN = 160, 4
+_TOOLS_SHOWN = 4
 _MAX_SHARE_TOO_LONG = 0.5
 
 
@@ -85,7 +84,8 @@ def preview(
     for dialogue in result.dialogues:
         notes = [dialogue.provenance.writer, *(change.name for change in dialogue.provenance.perturbations)]
         output.print(f"── {' > '.join(turn.action for turn in dialogue.turns)} ({', '.join(notes)})")
-        output.print("\n".join(map(_format_message, dialogue.messages)) + "\n")
+        print_messages(dialogue.messages)
+        output.print()
     for reject in result.rejects:
         output.print(f"── rejected as {reject.reason}: {reject.detail}\n")
     if result.estimate:
@@ -112,14 +112,3 @@ def _print_prompt_lengths(models: list["PromptLengths"]) -> None:
                 f"Most prompts are too long for the {model.role}. Their tools will be abridged, and those "
                 f"that still do not fit left out. To avoid that, raise {model.role}.max_prompt_tokens.\n"
             )
-
-
-def _format_message(message: "Message") -> str:
-    calls = (
-        f"{call.name}({', '.join(f'{key}={value!r}' for key, value in call.arguments.items())})"
-        for call in message.calls
-    )
-    text = " ".join(" ".join([message.content, *calls]).split())
-    if message.role == "tool" and len(text) > _MAX_RESULT_LENGTH:
-        text = f"{text[:_MAX_RESULT_LENGTH]}…"
-    return f"{message.role:<10}{''.join(filter(str.isprintable, text))}"

@@ -1,5 +1,6 @@
 """status and robustness: the commands that print a run's results."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,19 @@ import typer
 
 from toolhone.api import runs as api
 from toolhone.cli.options import JsonOption, RunArgument
-from toolhone.cli.terminal import format_command, format_rate, output, print_json, print_table
+from toolhone.cli.terminal import (
+    counted,
+    format_command,
+    format_rate,
+    listed,
+    output,
+    print_json,
+    print_table,
+)
 
 if TYPE_CHECKING:
     from data_cards.record import Rate, Robustness, RunRecord
+    from loops.run.folder import RunFolder
 
 app = typer.Typer()
 
@@ -32,6 +42,7 @@ def status(run: RunArgument) -> None:
         command = format_command("run", folder.config, "--out", run)
         output.print(f"Stopped at {summary.next_stage}. To resume:{command}")
     _print_stage_counts(summary)
+    _print_what_is_left(folder)
     print_results(summary, run)
 
 
@@ -84,6 +95,30 @@ def print_results(run: "RunRecord", root: Path) -> None:
             output.print(f"{name:<14}{path}")
     if folder.student.exists():
         output.print(f"\nTo serve the student:\n  {serve_command(folder.student)}")
+
+
+def _print_what_is_left(folder: "RunFolder") -> None:
+    """Print how many rows the training files have, and what people have dropped or corrected."""
+    from loops.review.edits import EditLog, latest_edits
+
+    sizes = []
+    for noun in ("dialogue", "pair"):
+        if (file := folder.data / f"{noun}s.jsonl").exists():
+            with file.open("rb") as lines:
+                sizes.append(counted(sum(1 for _ in lines), noun))
+    edits = latest_edits((log := EditLog(folder.review_edits)).read()).values()
+    changes = Counter(
+        "dropped" if edit.is_dropped else "corrected" for edit in edits if edit.is_dropped or edit.messages
+    )
+    if sizes:
+        output.print(
+            f"Left to train on: {' and '.join(sizes)}."
+            + f" Rows that you changed: {listed(changes)}." * bool(changes)
+        )
+    if not (log.is_exported or folder.is_running()):
+        command = format_command("run", folder.config, "--out", folder.root)
+        output.print(f"The latest changes are not in those files yet. Stop the browser, or:{command}")
+    output.print()
 
 
 def _print_stage_counts(run: "RunRecord") -> None:

@@ -16,9 +16,10 @@ from toolhone.api.outputs import write_rows
 if TYPE_CHECKING:
     from data_cards.record import Rate
     from reward.model.accuracy import Accuracy
-    from toolchat.records import Note
+    from toolchat.records import Message, Note
 
 output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+_MAX_RESULT_LENGTH = 160
 
 NotesOption = Annotated[
     Path | None, typer.Option("--notes", metavar="FILE", help="Write all that was skipped or changed here.")
@@ -42,6 +43,21 @@ def print_table(
         table.add_row(*row)
     if table.row_count:
         to.print(table, soft_wrap=False)
+
+
+def print_messages(messages: Iterable["Message"]) -> None:
+    """Print a conversation with a line for each message. Long results are cut."""
+    for message in messages:
+        calls = (
+            f"{call.name}({', '.join(f'{key}={value!r}' for key, value in call.arguments.items())})"
+            for call in message.calls
+        )
+        text = " ".join(
+            " ".join([message.content, *calls, *(call.raw for call in message.malformed)]).split()
+        )
+        if message.role == "tool" and len(text) > _MAX_RESULT_LENGTH:
+            text = f"{text[:_MAX_RESULT_LENGTH]}…"
+        output.print(f"{message.role:<10}{''.join(filter(str.isprintable, text))}")
 
 
 def print_json(value: object, indent: int | None = None) -> None:

@@ -438,3 +438,15 @@ def test_a_run_learns_from_the_logs_keeps_to_the_policy_and_tests_on_the_users_f
         ):
             assert call["name"] not in ("mark_paid", "close_account")
             assert json.loads(call["arguments"]).get("amount", 0) <= 10_000
+
+
+@pytest.mark.parametrize(("logs", "decided"), [(2, 2), (3, 0)])
+def test_a_teacher_that_only_talks_overturns_no_sound_look_up(label, serve, logs, decided):
+    teacher = f"teacher={{model: m, base_url: '{serve(lambda _: 'Which order do you mean?').url}'}}"
+    orders = [{"order_id": f"ORD-100{number}"} for number in range(logs)]
+    talks = (
+        [f"Track {order['order_id']}.", ("track_order", order, OK), "Which one next?"] for order in orders
+    )
+    summary, cases = label(*talks, overrides=[teacher])
+    assert {outcome(each) for each in cases if each["reply"].get("tool_calls")} == {("unsure", None)}
+    assert summary.cases - summary.undecided == decided
