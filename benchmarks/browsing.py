@@ -33,8 +33,15 @@ def main() -> None:
             repeated = enumerate(islice(cycle(rows), options.rows))
             lines.writelines(f"{json.dumps(with_other_digits(row, number))}\n" for number, row in repeated)
     requests = (next(each["content"] for each in row["messages"] if each["role"] == "user") for row in rows)
-    searches = [{"q": " ".join(rng.sample(text.split(), rng.randint(1, 2)))} for text in requests if " " in text][:40]
-    searches += [{"q": "the"}, {"q": "the", "action": "call", "page": "1000"}, {"q": str(options.rows - 1)}, {}]
+    searches = [
+        {"q": " ".join(rng.sample(text.split(), rng.randint(1, 2)))} for text in requests if " " in text
+    ][:40]
+    searches += [
+        {"q": "the"},
+        {"q": "the", "action": "call", "page": "1000"},
+        {"q": str(options.rows - 1)},
+        {},
+    ]
     for start in ("first", "second"):
         print(f"The {start} start: {measure(file, searches)}", flush=True)
     sizes = (path.stat().st_size / 1e6 for path in (file, Path(f"{file}.review/.index.sqlite")))
@@ -56,10 +63,14 @@ def measure(file: Path, searches: list[dict[str, str]]) -> str:
         with httpx.Client(base_url=address, trust_env=False) as client:
             client.get("/dialogues").raise_for_status()
             opened = time.monotonic() - started
-            times = [1000 * client.get("/dialogues", params=each).raise_for_status().elapsed.total_seconds() for each in searches]
+            times = [
+                1000 * client.get("/dialogues", params=each).raise_for_status().elapsed.total_seconds()
+                for each in searches
+            ]
         memory = psutil.Process(server.pid).memory_info().rss / 1e6
         server.terminate()
-    return f"open after {opened:.1f} s; a search takes {median(times):.0f} ms, at most {max(times):.0f}; {memory:.0f} MB"
+    searching = f"a search takes {median(times):.0f} ms, at most {max(times):.0f}"
+    return f"open after {opened:.1f} s; {searching}; {memory:.0f} MB"
 
 
 if __name__ == "__main__":

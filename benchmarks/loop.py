@@ -7,7 +7,7 @@ labels     label checking, with 15% of the labels corrupted
 filter     the reward model's top half of a noisy pool, beside a schema filter's half
 methods    each of the loop's other methods, beside its absence
 
-Each seed has a world of its own. `labels` and `filter` use the first seed's evolved run. With the same OUT,
+Each seed has a world of its own. The other experiments use the first seed's runs. With the same OUT,
 nothing that is finished is done again, so seeds and arms can run side by side, and be summed up afterwards.
 """
 

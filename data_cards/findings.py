@@ -36,25 +36,33 @@ def is_the_data_good(run: RunRecord, stats: DatasetStats) -> ReportFinding:
 
 def did_the_loop_help(run: RunRecord) -> ReportFinding:
     """Return the finding on whether the models improved. A change counts if its intervals do not overlap."""
-    models, students = reward_model_estimates(run), student_estimates(run, "correct")
+    models = reward_model_estimates(run)
     if not models:
         evidence = ["With `reward: null`, no reward model is trained, and no round is aimed at failures."]
         return ReportFinding("Did the loop help?", "open", "This run made data alone.", evidence)
     first, best = models[1], models[run.best_round or 1]
     baseline = max(baseline_estimates(run), key=lambda estimate: estimate.share)
-    evidence = [f"The reward model ranks {best} of test pairs correctly; the best baseline, {baseline}."]
-    changes = {}
+    evidence, changes = [], {}
+    tasks = student_estimates(run, "tasks")
+    students = tasks or student_estimates(run, "correct")
+    if run.best_student in students and 0 in students:
+        tuned = students[run.best_student or 0]
+        result = f"passes {tuned} of the test tasks" if tasks else f"gets {tuned} of the test turns right"
+        evidence.append(f"The student {result}; untrained, {students[0]}.")
+        changes["student"] = tuned.compare_to(students[0])
+    elif len(students) > 1:
+        evidence.append("No trained student was as good on validation as the untrained one.")
+    latest = next(filter(None, (record.failure_groups for record in reversed(run.rounds))), [])
+    if latest and (worst := latest[0]).failed:
+        evidence.append(
+            f'The student failed most under "{worst.cause}": {worst.failed} of {worst.played} episodes.'
+        )
+    evidence.append(f"The reward model ranks {best} of test pairs correctly; the best baseline, {baseline}.")
     if best is not first:
         evidence.append(f"That model is from {best.name}. Round 1's ranked {first}.")
         changes["reward model"] = best.compare_to(first)
     elif len(models) > 1:
         evidence.append("No later model beat round 1's on validation.")
-    if run.best_student in students and 0 in students:
-        tuned = students[run.best_student or 0]
-        evidence.append(f"The student gets {tuned} of the test turns right; untrained, {students[0]}.")
-        changes["student"] = tuned.compare_to(students[0])
-    elif len(students) > 1:
-        evidence.append("No trained student was as good on validation as the untrained one.")
     tone, answer = _conclusion_on_loop(changes, len(models), best, baseline)
     return ReportFinding("Did the loop help?", tone, answer, evidence)
 

@@ -15,7 +15,9 @@ class TextTable(NamedTuple):
 
 
 def mix_table(run: RunRecord) -> TextTable:
-    """Return a row for each round: its dialogues by origin, its wrong labels and its diversity."""
+    """Return a row for each round: its dialogues by origin, its wrong labels and its diversity.
+
+    Columns of zeros are left out, so that it fits a terminal."""
     rows = []
     for record in run.rounds:
         if diversity := record.diversity:
@@ -25,15 +27,19 @@ def mix_table(run: RunRecord) -> TextTable:
             spread = (f"{diversity.effective_tools:,.0f}", f"{diversity.distinct_phrases:.0%}")
             rows.append([str(record.round), *(f"{count:,}" for count in counts), *spread])
     caption = "Dialogues by origin, wrong labels, evenly used tools and distinct phrases."
-    return TextTable(["round", *ORIGINS, "repaired", "dropped", "aside", "tools", "phrases"], rows, caption)
+    headers = ["round", *ORIGINS, "repaired", "dropped", "aside", "tools", "phrases"]
+    used = [at for at in range(len(headers)) if any(row[at] != "0" for row in rows)]
+    return TextTable([headers[at] for at in used], [[row[at] for at in used] for row in rows], caption)
 
 
 def usage_table(usage: Mapping[str, Usage]) -> TextTable:
-    rows = []
-    for model, used in usage.items():
-        counts = (f"{count:,}" for count in (used.requests, used.input_tokens, used.output_tokens))
-        rows.append([model, *counts, f"{used.cost:,.{2 if used.cost >= 1 else 4}f}" if used.cost else ""])
+    rows = [[model, *usage_cells(used)] for model, used in usage.items()]
     return TextTable(["model", "requests", "tokens in", "tokens out", "cost"], rows)
+
+
+def usage_cells(used: Usage) -> list[str]:
+    counts = (f"{count:,}" for count in (used.requests, used.input_tokens, used.output_tokens))
+    return [*counts, f"{used.cost:,.{2 if used.cost >= 1 else 4}f}" if used.cost else ""]
 
 
 def review_lines(report: ReviewReport) -> Iterator[str]:

@@ -53,7 +53,7 @@ def template_variables(data: ReportData) -> dict[str, Any]:
         "round": data.last_round,
         "recipe": data.recipe,
         "stats": stats,
-        "findings": [findings.is_the_data_good(run, stats), findings.did_the_loop_help(run)],
+        "findings": [findings.did_the_loop_help(run), findings.is_the_data_good(run, stats)],
         "audit": findings.audit_sentence(run),
         "review": list(review_lines(run.review.model_copy(update={"refused": [], "audit_errors": None}))),
         "decontamination": list(findings.decontamination_notes(data)),

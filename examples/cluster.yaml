@@ -47,5 +47,4 @@ reward:
   checkpoint_steps: 25
 
 evolve: {probe_pairs: null}
-experience: {tools: 200}
 review: {budget: 200}

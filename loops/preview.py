@@ -1,6 +1,7 @@
 """A preview of a run: its first stages on a few dialogues, in a folder that is thrown away."""
 
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,10 +9,11 @@ from statistics import median
 
 from loops import preflight
 from loops.executors.shard import run_shard
+from loops.forecast import Sample, StepForecast, forecast_run, planned_dialogues, prompt_text
 from loops.run.config import Config
 from loops.run.folder import SETUP, RunFolder
 from loops.run.round import Round
-from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, TASKS, TOOL_INDEX, TOOLS
+from loops.run.tables import CATALOGUE_NOTES, DIALOGUES, DRAFTS, TASKS, TOOL_INDEX
 from loops.stages import describe, index, phrase, plan, seed, verify, world, write
 from loops.stages.stage import AnyStage
 from retrieval.search.index import ToolIndex
@@ -24,8 +26,6 @@ from synth.tasks.planning import Planner
 from synth.tasks.spec_warnings import suggest_spec_fixes
 from synth.world.spec import PolicySentence
 from synth.writers.writing import WriterContext, write_dialogues
-from toolchat.formats.prompts import with_tools_as_text
-from toolchat.formats.replies import render_reply
 from toolchat.models.chat import estimate_tokens
 from toolchat.models.spending import Usage, total_by_model
 from toolchat.progress import console
@@ -50,8 +50,9 @@ class Preview(Record):
     rejects: list[Reject]
     planned: int
     """The dialogues of the whole run, held-out ones included."""
+    steps: list[StepForecast]
     estimate: dict[str, Usage]
-    """By model. What a judge is asked depends on the students, and is left out."""
+    """The steps' usage, by model."""
     lengths: list[PromptLengths]
     advice: dict[str, list[str]]
     """For each thing that an overlay should do, the tools that need it."""
@@ -87,18 +88,16 @@ def make_preview(config: Config, count: int) -> Preview:
             note.place for note in notes if "tokens" in note.cause and note.place in tools.tools
         ]:
             advice["choose what to keep of a tool that was compacted"] = list(dict.fromkeys(compacted))
-        planned = (
-            config.rounds * config.dialogues
-            + config.held_out.validation_dialogues
-            + config.held_out.test_dialogues
-        )
-        cases = _sample_cases(config, planner)
+        sample = _plain_sample(config, planner)
+        with console.status("timing the models"):
+            steps = forecast_run(config, round, sample)
         return Preview(
             dialogues=list(round[DIALOGUES]),
             rejects=[reject for table in (TASKS, DRAFTS, DIALOGUES) for reject in round[table.rejects]],
-            planned=planned,
-            estimate=_estimate_usage(config, round, cases, planned),
-            lengths=list(_prompt_lengths(config, cases)),
+            planned=planned_dialogues(config),
+            steps=steps,
+            estimate=total_by_model({step.model: step.usage} for step in steps if step.model),
+            lengths=list(_prompt_lengths(config, sample.cases)),
             advice=advice,
             policy=built.spec.settings.policy,
         )
@@ -109,7 +108,7 @@ def _preview_config(config: Config, count: int) -> Config:
     changes = {
         "dialogues": count,
         "shards": 1,
-        # Records take a model many minutes. A preview has them only from a `world` that is built already.
+        # Records take a model many minutes, so a preview has them only if `world` is built already.
         "writer": config.writer
         and config.writer.model_copy(update={"share": float(config.writer.share > 0), "values": False}),
         "seeds": config.seeds.model_copy(update={"per_round": 0}),
@@ -125,62 +124,15 @@ def _run_stages(round: Round, *stages: AnyStage) -> None:
             run_shard(stage.shards(round)[0])
 
 
-def _estimate_usage(config: Config, round: Round, cases: list[Case], planned: int) -> dict[str, Usage]:
-    """Return the whole run's requests, tokens and cost by model, scaled up from the preview.
-
-    Writing and verifying are measured. A student is taken to reply at the reference's length.
-    """
-    writer, factor = config.writer, planned / round.config.dialogues
-    share = writer.share if writer else 1
-    tool_model = config.execution.model.model if config.execution.model else None
-    parts = [
-        marker.usage for stage in (index, describe) for marker in stage.STAGE.folder(round.setup).markers()
-    ]
-    for stage in (write.STAGE, verify.STAGE):
-        used = stage.folder(round).markers()[0].usage
-        parts.append(
-            {
-                model: usage.times(factor * (1 if model == tool_model else share))
-                for model, usage in used.items()
-            }
-        )
-    if writer and (markers := phrase.STAGE.folder(round).markers()) and (lines := _lines_written(round)):
-        # A phrasebook grows with the tools, and not with the dialogues.
-        wanted = min((len(list(round.setup[TOOLS])) + 1) * writer.wordings, lines * factor)
-        parts.append(
-            {model: usage.times(max(wanted / lines, 1)) for model, usage in markers[0].usage.items()}
-        )
-    sample = Usage(
-        requests=len(cases),
-        input_tokens=sum(estimate_tokens(_prompt_text(case)) for case in cases),
-        output_tokens=sum(estimate_tokens(render_reply(case.reference)) for case in cases),
-    )
-    for student in (role for role in config.students if role.share):
-        factor = planned / MEASURED_PLANS * student.share * student.samples
-        parts.append({student.model: sample.at(student.price).times(factor)})
-    if config.student and config.probes_with_episodes:  # An episode is taken to be as long as its dialogue.
-        played = min(config.evolve.probe_tasks or config.dialogues * config.student.share, config.dialogues)
-        factor = config.rounds * played * config.evolve.episodes / MEASURED_PLANS
-        parts.append({config.student.model: sample.at(config.student.price).times(factor)})
-    return total_by_model(parts)
-
-
-def _lines_written(round: Round) -> int:
-    metrics = phrase.STAGE.read_metrics(round)
-    return sum(metrics.wordings.values()) if metrics else 0
-
-
-def _sample_cases(config: Config, planner: Planner) -> list[Case]:
-    """Return cases from a fixed number of plans, worded without a model, to measure lengths on."""
+def _plain_sample(config: Config, planner: Planner) -> Sample:
+    """Return a fixed number of plans, worded without a model, to measure lengths and times on."""
+    started = time.monotonic()
     plans = (planner.plan(config.seed, 1, number) for number in range(MEASURED_PLANS))
     drafts = write_dialogues(
         [row for row in plans if isinstance(row, Task)], WriterContext(config.agent_prompt)
     )
-    return [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
-
-
-def _prompt_text(case: Case) -> str:
-    return "\n".join(row["content"] for row in with_tools_as_text(case.prompt, case.tools))
+    cases = [case for draft in drafts if isinstance(draft, Draft) for case in draft.dialogue.cases()]
+    return Sample(MEASURED_PLANS, cases, time.monotonic() - started)
 
 
 def _prompt_lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths]:
@@ -191,7 +143,7 @@ def _prompt_lengths(config: Config, cases: list[Case]) -> Iterator[PromptLengths
         yield _measure_lengths(
             "reward model", reward.backbone, [*map(_reward_text, cases)], reward.max_length
         )
-    prompts = list(map(_prompt_text, cases))
+    prompts = list(map(prompt_text, cases))
     for key, role in config.roles.items():
         if key not in ("writer", "execution.model", "environment.voice"):  # Those never see a whole prompt.
             is_local = not (role.base_url or role.distilabel)

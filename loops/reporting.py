@@ -13,6 +13,8 @@ from loops.run.round import Round
 from loops.run.stored_secrets import redactor_for
 from loops.stages import index
 from loops.summary import summarise
+from synth.wording.phrasebook import Phrasebook
+from synth.world.folder import read_answers
 from toolchat.errors import InputError
 from toolchat.records import Json
 from toolchat.secrets.redaction import without_url_keys
@@ -66,12 +68,16 @@ def _recipe(config: Config, folder: RunFolder) -> Recipe:
     indexed = index.STAGE.read_metrics(Round(config, folder, SETUP))
     catalogues = zip_longest(config.tools, indexed.licences if indexed else (), fillvalue="")
     imports = [source(found.role, found.source) for found in imports_of(config, folder)]
-    models = {key.removesuffix(".model"): role.model for key, role in config.roles.items()}
-    models |= {"reward backbone": config.reward.backbone} if config.reward else {}
-    models |= {"embedder": config.embedder}
+    models = [(key.removesuffix(".model"), role.model) for key, role in config.roles.items()]
+    # A world that was built beforehand holds the words of a writer that this config need not name.
+    writers = [wording.model for wording in Phrasebook.read(folder.world).wordings]
+    writers += [answer.model for answer in read_answers(folder.world).values()]
+    models += [("writer", model) for model in dict.fromkeys(writers) if model]
+    models += [("reward backbone", config.reward.backbone)] if config.reward else []
+    models.append(("embedder", config.embedder))
     return Recipe(
         sources=[*(source("catalogue", *each) for each in catalogues), *imports],
-        models=[source(*fields) for fields in models.items()],
+        models=[source(*fields) for fields in dict.fromkeys(models)],
         config=published(config),
         choices=published(config, only_changed=True),
         kept_apart=list(map(public_name, config.evaluation_sources)),

@@ -15,6 +15,7 @@ def run_in_step(
     pieces: Sequence[Generator[list[Job], list[Any], T]],
     serve: Callable[[list[Job]], Sequence[Any]],
     at_once: int | None = None,
+    on_end: Callable[[], None] = lambda: None,
 ) -> list[T]:
     """Return what each piece returns. `serve` gets the jobs of all that are waiting, at once.
 
@@ -29,6 +30,7 @@ def run_in_step(
                 waiting[at] = pieces[at].send(answers.pop(at)) if answers else next(pieces[at])
             except StopIteration as end:
                 finished[at] = end.value
+                on_end()
         results = iter(serve([job for jobs in waiting.values() for job in jobs]) if waiting else ())
         answers = {at: [next(results) for _ in jobs] for at, jobs in waiting.items()}
     return [finished[at] for at in range(len(pieces))]

@@ -13,7 +13,7 @@ from toolchat.models.chat import ModelSettings
 from toolhone.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK = re.compile(
     "toolhone (init|status|report|robustness|tools|convert|grade|diagnose|pairs|eval|score|filter"
     "|critic export|review (status|export|import)|publish .* --dry-run)"
@@ -101,7 +101,7 @@ def test_every_public_function_has_a_row():
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page.name for page in PAGES[1:] if f"{page.name})" not in PAGES[0].read_text()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,6 +3,9 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from operator import length_hint
 from typing import TYPE_CHECKING, TypeVar
 
 from rich import progress
@@ -30,12 +33,13 @@ class _NoteColumn(progress.ProgressColumn):
         return Text(self._note())
 
 
-def track(
-    items: Iterable[T], label: str, total: int | None = None, note: Callable[[], str] = lambda: ""
-) -> Iterator[T]:
-    """Show a bar and a `note` while `items` is consumed. A log file gets none, nor does a worker thread."""
+@contextmanager
+def progress_bar(
+    label: str, total: int | None, note: Callable[[], str] = lambda: "", done: int = 0
+) -> Iterator[Callable[[], None]]:
+    """Show a bar with the time left, and yield what advances it. A log file or a worker thread gets none."""
     if not console.is_terminal or threading.current_thread() is not threading.main_thread():
-        yield from items
+        yield lambda: None
         return
     bar = progress.Progress(
         progress.TextColumn("  {task.description}", markup=False),
@@ -48,7 +52,24 @@ def track(
         transient=True,
     )
     with bar:
-        yield from bar.track(items, total=total, description=label)
+        yield partial(bar.advance, bar.add_task(label, total=total, completed=done))
+
+
+def track(
+    items: Iterable[T], label: str, total: int | None = None, note: Callable[[], str] = lambda: ""
+) -> Iterator[T]:
+    """Show a bar and a `note` while `items` is consumed."""
+    with progress_bar(label, total or length_hint(items) or None, note) as advance:
+        for item in items:
+            yield item
+            advance()
+
+
+def duration(seconds: float) -> str:
+    """Return a rough time, such as "40 s", "12 min" or "3.5 h"."""
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def show_notes(notes: Iterable["Note"]) -> None:

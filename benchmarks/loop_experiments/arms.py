@@ -16,13 +16,14 @@ from loops.evaluation.metrics import evaluate_model, is_right
 from loops.run.config_file import load_config
 from loops.run.folder import RunFolder
 from loops.run.round import Round
+from reward.grading import rules
 from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
-from toolchat.records import Dialogue
+from toolchat.records import Case, Dialogue, Grade
 from toolchat.statistics import mean_interval
 
 ARMS = {"evolved": [], "fresh": ["reward=null"]}
-TEST_TASKS, PEOPLES_DIALOGUES = 150, 25
+TEST_TASKS, PEOPLES_DIALOGUES = 100, 25
 DECISIONS = ("ask", "refuse", "confirm")
 
 
@@ -76,16 +77,30 @@ def _measure(setting: Setting, arm: str, data: Path) -> dict[str, list[Score]]:
     measures = {
         "tasks": lambda: task_scores(student, test, folder / f"{arm}.journal"),
         "decisions": lambda: turn_scores(setting, student, decisions),
+        "due actions": lambda: _due_actions(setting, student, decisions),
         "people's turns": lambda: _on_peoples_dialogues(setting, student, data),
     }
     found = {
         name: kept_scores(folder / f"{arm}.{name.split()[-1]}.json", measures[name]) for name in measures
     }
     found |= {
-        action: [each for each in found["decisions"] if each.part.startswith(action)] for action in DECISIONS
+        action: [each for each in found["due actions"] if each.part.startswith(action)]
+        for action in DECISIONS
     }
     print("  " + "; ".join(f"{name} {shown(scores)}" for name, scores in found.items() if scores), flush=True)
     return found
+
+
+def _due_actions(setting: Setting, student: ModelSettings, cases: Sequence[Case]) -> list[Score]:
+    """Pass a reply that takes the due action with no fault, even if only a judge could grade its words."""
+    scores = []
+    for case, reply, _ in evaluate_model(
+        student, cases, rules.BY_RULE_ALONE, cache=setting.folder / "turns.journal"
+    ):
+        grade = rules.grade(case, reply.message, rules.BY_RULE_ALONE) if reply else None
+        is_due = grade.correct if isinstance(grade, Grade) else bool(grade and grade.action == case.action)
+        scores.append(Score(case.dialogue_id, f"{case.action} {case.id}", is_due))
+    return scores
 
 
 def _on_peoples_dialogues(setting: Setting, student: ModelSettings, data: Path) -> list[Score]:

@@ -36,9 +36,15 @@ def kept_scores(path: Path, measure: Callable[[], Sequence[Score]]) -> list[Scor
     return [Score(*row) for row in kept(path, measure)]
 
 
-def trained_on(setting: Setting, dialogues: Sequence[Dialogue], folder: Path, tokens: int) -> ModelSettings:
-    """Return the base student after SFT on this many tokens of these dialogues."""
-    base = setting.config.student
+def trained_on(
+    setting: Setting,
+    dialogues: Sequence[Dialogue],
+    folder: Path,
+    tokens: int,
+    start: ModelSettings | None = None,
+) -> ModelSettings:
+    """Return a student, by default the untrained one, after SFT on this many tokens of these dialogues."""
+    base = start or setting.config.student
     student = base.model_copy(update={"train": base.train.model_copy(update={"token_budget": tokens})})
     if not (folder / "student").exists():
         rewarder = partial(load_rewarder, setting.config.grading)

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import yaml
+from arms import last_round
 from measuring import kept, kept_scores, shown_gain, trained_on, turn_scores
 from setting import BENCHMARKS, CONFIG, Setting, dialogues_of
 
@@ -36,8 +37,10 @@ from synth.task import Task
 from synth.tasks.planning import Planner
 from toolchat.records import Case, Dialogue, Grade, Message, Tool
 
-TEST_DIALOGUES, TURNS, TOKENS = 100, 60, 20_000
-ONE_ROUND = ["rounds=1", "student.train=null", "evolve.probe_tasks=30", "experience={tools: 3, trials: 5}"]
+TEST_DIALOGUES, TURNS, TOKENS, ROUND_SEED = 100, 80, 40_000, 4000
+PROMPTED = ["student.model=ibm-granite/granite-4.0-350m", "dialogues=60", "plan.one_voice=false"]
+"""The methods that train nothing need a student that can call tools as it comes."""
+ONE_ROUND = ["rounds=1", "student.train=null", "evolve.probe_tasks=30", "experience={tools: 3, trials: 10}"]
 SEARCH = Tool(
     name="search_web",
     description="Search the web.",
@@ -50,7 +53,12 @@ SEARCH = Tool(
 class Bench:
     """What the methods share: one round in which the untrained student is probed, and the test's turns."""
 
-    setting: Setting
+    trained: Setting
+    """For the methods that change what a student is trained on."""
+
+    @cached_property
+    def setting(self) -> Setting:
+        return replace(self.trained, overrides=[*PROMPTED, *self.trained.overrides])
 
     @property
     def folder(self) -> Path:
@@ -211,11 +219,13 @@ def _with_twins(offered: Sequence[Tool], catalogue: dict[str, Tool]) -> Iterator
 
 
 def edges(bench: Bench) -> Iterator[str]:
-    """Two students learn from a round that the ledger has weighted, with its edges and without them."""
-    round = bench.round
+    """The evolved run's second student learns from a round under the ledger's weights, with edges or none."""
+    setting, evolved = bench.trained, last_round(bench.trained, "evolved")
+    round = Round(evolved.config, evolved.folder, 2)
     [weights] = round[SAMPLING_WEIGHTS.from_evolve]
     simulation, index = simulation_of(round, ()), ToolIndex.load(round.setup.path(TOOL_INDEX))
-    cases = [case for dialogue in bench.dialogues for case in dialogue.cases() if case.action == "call"]
+    tested = setting.test(TEST_DIALOGUES).dialogues
+    cases = [case for dialogue in tested for case in dialogue.cases() if case.action == "call"]
     scores = []
     for name, own in (("edges", weights.edges), ("no-edges", {})):
         aim = weights.model_copy(update={"edges": own, "seeds": (), "expansions": 0})
@@ -228,25 +238,27 @@ def edges(bench: Bench) -> Iterator[str]:
             perturb=round.config.perturb,
             world=simulation.world,
         )
-        tasks = [task for number in range(60) if isinstance(task := planner.plan(0, 2, number), Task)]
-        student = trained_on(
-            bench.setting, list(filter(None, dialogues_of(simulation, tasks))), bench.folder / name, TOKENS
-        )
-        scores.append(bench.scores(name, partial(turn_scores, bench.setting, student, cases)))
+        tasks = [task for number in range(80) if isinstance(task := planner.plan(0, 3, number), Task)]
+        dialogues = list(filter(None, dialogues_of(simulation, tasks)))
+        student = trained_on(setting, dialogues, bench.folder / name, TOKENS, round.student)
+        scores.append(bench.scores(name, partial(turn_scores, setting, student, cases)))
     yield f"Right calls, with {len(weights.edges)} weighted edges: {shown_gain(*scores)}"
 
 
 def perturbed(site: str, bench: Bench) -> Iterator[str]:
-    """A student that has half of its dialogues perturbed at one site, against one that has none."""
-    setting = bench.setting
+    """The fresh run's student learns from one more round, with half perturbed at one site, or with none."""
+    setting = bench.trained
+    start = last_round(setting, "fresh").student
     kinds = json.dumps({kind.name: int(kind.site == site) for kind in PERTURBATIONS})
     tested = setting.test(TURNS, f"perturb={{share: 1, mixed: 0, kinds: {kinds}}}").dialogues
     cases = [case for dialogue in tested if (case := _telling_turn(dialogue))]
     scores = []
     for name, share in ((site, 0.5), ("unperturbed", 0)):
-        simulation = setting.simulation(60, f"perturb={{share: {share}, mixed: 0, kinds: {kinds}}}")
+        simulation = setting.simulation(
+            80, f"seed={ROUND_SEED}", f"perturb={{share: {share}, mixed: 0, kinds: {kinds}}}"
+        )
         dialogues = list(filter(None, dialogues_of(simulation, simulation.tasks_of("train"))))
-        student = trained_on(setting, dialogues, bench.folder / name, TOKENS)
+        student = trained_on(setting, dialogues, bench.folder / name, TOKENS, start)
         scores.append(bench.scores(f"{name}-on-{site}", partial(turn_scores, setting, student, cases)))
     yield f"Right turns under such perturbations: {shown_gain(*scores)}"
 

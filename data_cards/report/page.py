@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data_cards.dataset_stats import REJECTED_SIDES, labeller_of, writer_of
-from data_cards.estimates import robustness_by_model
+from data_cards.estimates import robustness_by_model, student_estimates
 from data_cards.failure_groups import groups_by_round
 from data_cards.report_data import ReportData
 from data_cards.views import template_variables
@@ -41,6 +41,8 @@ _VIEWS = {
     "Calls in training": RowsView("dialogues", "tool"),
 }
 
+_PLAYED_STATES = {"mastered": "always passed", "borderline": "sometimes", "failed": "never"}
+
 PAGES = Environment(
     loader=PackageLoader("data_cards.report", "."),
     autoescape=True,
@@ -64,6 +66,9 @@ def report_page(data: ReportData, title: str) -> str:
         title=title,
         robustness=robustness,
         views=_VIEWS,
+        task_success=list(student_estimates(data.run, "tasks").values()),
+        played={record.round: record.played_tasks for record in data.run.rounds if record.played_tasks},
+        played_states=_PLAYED_STATES,
         failures=groups_by_round(data),
         seconds={stage: round(time) for stage, time in seconds.most_common()},
         dialogues=_stable_sample(data.rows("dialogues", "train")),

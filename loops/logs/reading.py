@@ -135,7 +135,7 @@ class LogReader:
         """Return the tools on offer in a log: ours for those that it lists, or else retrieved ones."""
         if not self._catalogue:
             if not transcript.tools:
-                raise DialogueRejected("no_tools", "it lists no tools, and the config names no catalogue")
+                raise DialogueRejected("no_tools", "it lists no tools, and no --config names a catalogue")
             return [without_credentials(tool)[0] for tool in transcript.tools]
         listed = {ours.name: ours for tool in transcript.tools if (ours := self._catalogue.get(tool.name))}
         return list(listed.values()) or self._tool_picker.for_conversation(messages)

@@ -11,6 +11,7 @@ from reward.grading.grounding.units import amounts_in
 from reward.grading.history import successful_calls
 from reward.grading.policy import matching_arguments, values_beyond_limit
 from reward.grading.prose import count_negations, speech_acts
+from synth.wording.frames import framed_confirmation
 from synth.wording.negatives import confirmation_line
 from synth.wording.plain import hand_off_summary, plain_goal, plain_text
 from synth.wording.slots import objection, purpose_of
@@ -83,7 +84,8 @@ def _reply_for_rule(rule: Rule, call: Call, turn: TurnCandidates) -> Message | N
     if not tool or ((rule.first or rule.to) and not other):
         return None
     if rule.kind == "confirm":
-        return Message(role="assistant", content=plain_text([confirmation_line(tool, call, Speech(rng))]))
+        lines = framed_confirmation(confirmation_line(tool, call, Speech(rng)), rng)
+        return Message(role="assistant", content=plain_text(lines))
     if rule.kind == "before" and other:
         pairs = matching_arguments(other.name, other.required, call.arguments)
         shared = {name: call.arguments[own] for name, own in pairs.items()}

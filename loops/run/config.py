@@ -129,7 +129,7 @@ class Config(Settings):
     evolve: EvolveSettings = EvolveSettings()
     review: ReviewSettings = ReviewSettings()
     experience: ExperienceSettings | None = ExperienceSettings()
-    """Explores the weakest tools, and keeps an index of solved examples. `null` turns that off."""
+    """Keeps an index of solved examples, and routes to cheaper tools. `null` turns that off."""
     label: LabelSettings = LabelSettings()
     privacy: PrivacySettings | None = PrivacySettings()
     """Replaces personal data in logs, seeds, evaluation files and tool results. `null` replaces nothing."""

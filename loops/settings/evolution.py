@@ -71,6 +71,8 @@ class StopSettings(Settings):
 
 
 class LabelSettings(LabelCheckSettings):
+    trust: Share = 0.95
+    """The reward model and the votes together decide a turn if they give one reply this probability."""
     samples: int = Field(5, gt=0)
     """The teacher's replies to each case."""
     temperature: float = Field(0.8, gt=0)

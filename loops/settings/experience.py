@@ -6,8 +6,8 @@ from toolchat.settings import Settings, Share
 
 
 class ExperienceSettings(Settings):
-    tools: int = Field(3, ge=0)
-    """How many of the weakest tools are explored in each round."""
+    tools: int = Field(0, ge=0)
+    """How many of the weakest tools are explored in each round. Exploring has shown no gain, so it is off."""
     trials: int = Field(2, gt=0)
     """Requests for each of them."""
     tries: int = Field(3, gt=0)

@@ -34,7 +34,10 @@ from toolchat.models.chat import ModelSettings
 from toolchat.privacy.imports import ImportScrubber
 from toolchat.records import Tool
 
-_ONE_CALL = {"parallel": 0, "nested": 0, "follow_ups": 0, "forward": 0, "no_matches": 0, "errors": 0}
+_ONE_CALL = dict.fromkeys(
+    ("parallel", "nested", "follow_ups", "gradual", "forward", "no_matches", "errors"), 0
+)
+"""Only a request that gives every value of one call can become an example."""
 EXPLORATIONS = Table("explore", Exploration)
 
 
@@ -53,7 +56,7 @@ def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
     few_shot = few_shot.rebuilt_from(_trusted_examples(round, few_shot, index.tools), settings.per_tool)
 
     weights = next(iter(round[SAMPLING_WEIGHTS.from_evolve])).tools
-    weak = [name for name in weights if weights[name] > 1 and name in planner.catalogue.callable]
+    weak = [name for name in weights if weights[name] >= 1 and name in planner.catalogue.callable]
     weak = sorted(weak, key=lambda name: (-weights[name], name))[: settings.tools]
     results: list[Exploration] = []
     found: list[SolvedExample] = []
@@ -63,16 +66,14 @@ def explore(shard: Shard) -> Iterator[Batch[Exploration, ExploreMetrics]]:
         tasks = _plan_trials(round, weak, planner, few_shot, settings)
         results, found = _run_trials(shard, tasks, model, few_shot, settings.tries)
     elif settings.tools:
-        skipped = [
-            f"exploring: {'there is no teacher or student' if weak else 'no tool is weaker than the rest'}"
-        ]
+        skipped = [f"exploring: {'there is no teacher or student' if weak else 'no tool was probed'}"]
 
     few_shot = few_shot.rebuilt_from([*few_shot.examples, *found], settings.per_tool)
     few_shot = replace(few_shot, routes=list(_learn_routes(shard, planner, few_shot, settings)))
     with writing_folder(round.path(FEW_SHOT_INDEX)) as folder:
         few_shot.save(folder)
     counts = {
-        "solved": len(found),
+        "solved": sum(result.is_solved for result in results),
         "examples": len(few_shot.examples),
         "routes": len(few_shot.preferred_tools),
     }

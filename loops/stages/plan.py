@@ -25,6 +25,7 @@ from synth.task import Task
 from synth.tasks.exclusions import Exclusion, read_exclusions, why_excluded
 from synth.tasks.planning import Planner
 from synth.world.world import World
+from toolchat.progress import track
 from toolchat.records import Reject, Split
 
 
@@ -57,7 +58,9 @@ def plan(shard: Shard) -> Iterator[Batch[Task, PlanMetrics]]:
             answered_elsewhere(round, world),
             called_tools(round.previous) if round.previous else (),
         )
-        for numbers in batches(range(max(span.start - first, 0), min(span.stop - first, count))):
+        for numbers in batches(
+            track(range(max(span.start - first, 0), min(span.stop - first, count)), "tasks")
+        ):
             tasks = [
                 inherited.get((split, number)) or planner.plan(config.seed, round.number, number)
                 for number in numbers

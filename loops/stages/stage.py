@@ -13,6 +13,7 @@ from loops.run.round import Round
 from loops.run.tables import Artefact, Table, TableRows
 from reward.judging.cascade import TierCost
 from toolchat.models.chat import ModelSettings
+from toolchat.progress import track
 from toolchat.records import Json, Record, Reject
 
 
@@ -116,7 +117,8 @@ class Shard:
     def rows(self, table: Table[R]) -> Iterator[R]:
         """Yield this shard's part of an earlier stage's main table."""
         stored = self.round[table]
-        return stored.rows_in(self.span(stored.count_kept()))
+        span = self.span(stored.count_kept())
+        return track(stored.rows_in(span), f"rows from {table.stage}", len(span))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -44,7 +44,7 @@ from toolchat.models.trainers import (
     load_for_training,
     use_one_gpu,
 )
-from toolchat.progress import console
+from toolchat.progress import console, progress_bar
 from toolchat.records import Case, Json
 from toolchat.signals import deferring_term
 
@@ -56,13 +56,20 @@ _BUCKET = 2 * 10**7
 
 
 class _ProgressAndStopCallback(TrainerCallback):
-    """Prints progress, stops on a non-finite loss, and saves a checkpoint on SIGTERM."""
+    """Shows progress, stops on a non-finite loss, and saves a checkpoint on SIGTERM."""
 
-    def __init__(self, is_asked_to_stop: Event) -> None:
-        self._is_asked_to_stop = is_asked_to_stop
+    def __init__(self, is_asked_to_stop: Event, bars: ExitStack) -> None:
+        self._is_asked_to_stop, self._bars = is_asked_to_stop, bars
+        self._advance: Callable[[], None] = lambda: None
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if not ranks.rank():
+            bar = progress_bar("training the student", state.max_steps, done=state.global_step)
+            self._advance = self._bars.enter_context(bar)
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         """Save and stop on every rank, once any rank has been asked to stop."""
+        self._advance()
         if ranks.all_reduce_sum(self._is_asked_to_stop.is_set()):  # Ranks get it at different steps.
             self._is_asked_to_stop.set()
             control.should_save = control.should_training_stop = True
@@ -145,8 +152,8 @@ class StudentTrainer:
             assert trainer.args.world_size == ranks.world_size(), "each rank would train a model of its own"
             trainer.remove_callback(PrinterCallback)
             trainer.remove_callback(ProgressCallback)
-            with deferring_term() as is_asked_to_stop:
-                trainer.add_callback(_ProgressAndStopCallback(is_asked_to_stop))
+            with deferring_term() as is_asked_to_stop, ExitStack() as bars:
+                trainer.add_callback(_ProgressAndStopCallback(is_asked_to_stop, bars))
                 trainer.train(resume_from_checkpoint=latest and str(latest))
         if model := self._gather_model(trainer):
             self._save(model.merge_and_unload() if self.settings.lora_rank else model, template)

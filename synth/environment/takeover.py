@@ -27,7 +27,7 @@ class TakenOver:
     due: Turn | None
     """The label of the solution's first turn. None if it could not follow the agent that far."""
     draft: Draft | None
-    """The whole episode, with the agent's own turns at `weight: 0`. None if it does not pass."""
+    """The episode up to its last turn to learn, with the others at `weight: 0`. None if it does not pass."""
     turn: int = 0
     """The position of the solution's first message."""
 
@@ -41,9 +41,11 @@ def take_over(
     if agent.first is None:
         return TakenOver(None, None)
     is_smooth = episode.end == "user_left" and all(turn < agent.first for turn in episode.complaints)
-    has_lesson = any(turn >= agent.first for turn in agent.labels)
+    # Later reports and goodbyes would be most of the loss, and would drown the turn that it got wrong.
+    lessons = {at: turn for at, turn in agent.labels.items() if at == agent.first or turn.action != "answer"}
+    has_lesson = any(at >= agent.first for at in lessons)
     is_right = is_smooth and has_lesson and simulation.score(task, episode).has_passed
-    return TakenOver(agent.due, _as_draft(task, episode, agent) if is_right else None, agent.first)
+    return TakenOver(agent.due, _as_draft(task, episode, agent, lessons) if is_right else None, agent.first)
 
 
 @dataclass
@@ -112,15 +114,16 @@ class _FollowingSolution:
         return Utterance(Message(role="assistant", content=text, calls=due.message.calls), due.lines)
 
 
-def _as_draft(task: Task, episode: Episode, agent: _FollowingSolution) -> Draft:
+def _as_draft(task: Task, episode: Episode, agent: _FollowingSolution, lessons: dict[int, Turn]) -> Draft:
     messages = [
         message.model_copy(update={"weight": 0})
-        if message.role == "assistant" and at not in agent.labels
+        if message.role == "assistant" and at not in lessons
         else message
-        for at, message in enumerate(episode.messages)
+        for at, message in enumerate(episode.messages[: max(lessons) + 1])
     ]
-    turns = [turn.model_copy(update={"offered": None}) for turn in agent.labels.values()]
-    labelled = replace(episode, messages=messages, turns=turns)
+    turns = [turn.model_copy(update={"offered": None}) for turn in lessons.values()]
+    meant = {at: lines for at, lines in episode.meant.items() if at < len(messages)}
+    labelled = replace(episode, messages=messages, turns=turns, meant=meant)
     if not (wordings := agent.voice.book.wordings):
         return as_draft(task, labelled, writer=PLAIN_WRITER, label_source="plan")
     provenance = {"writer": wordings[0].model, "language": agent.voice.language, "checks": (MEANING_CHECK,)}

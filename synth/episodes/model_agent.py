@@ -11,6 +11,7 @@ from synth.episodes.rollout import Episode, NoReply, Utterance
 from synth.pausing import Pausing, run_in_step
 from toolchat.models.chat import ChatResult, ModelSettings, Request, RequestFailure
 from toolchat.models.client import complete_all
+from toolchat.progress import progress_bar
 from toolchat.records import Message
 
 T = TypeVar("T")
@@ -48,7 +49,9 @@ class ModelAgent:
 def play_all(plays: Sequence[Pausing[T]], agent: ModelSettings, cache: Path | None = None) -> list[T]:
     """Play episodes side by side. In process, one batch at a time keeps its earlier turns cached."""
     is_in_process = not (agent.base_url or agent.distilabel)
-    return run_in_step(plays, partial(answer_all, cache=cache), agent.batch_size if is_in_process else None)
+    at_once = agent.batch_size if is_in_process else None
+    with progress_bar("episodes", len(plays)) as advance:
+        return run_in_step(plays, partial(answer_all, cache=cache), at_once, advance)
 
 
 def answer_all(asks: Sequence[Ask], cache: Path | None = None) -> list[ChatResult]:

@@ -273,7 +273,8 @@ class _Drafting:
         is_used = finder.tool.name in (goal.tool.name, *(step.tool for step in self.walk.steps))
         if is_used or {*avoided, *goal.known}.intersection(needed_entities(finder.tool, finder.behaviour)):
             return False
-        if finder.link and shown in (*avoided, goal.behaviour.entity):
+        # A gradual user is asked for what a look-up takes, and no agent asks for a bill to find a meter.
+        if finder.link and (self.walk.is_gradual or shown in (*avoided, goal.behaviour.entity)):
             return False
         if goal.behaviour.does in ("read", "search") and goal.behaviour.entity == shown:
             tells_more = self.walk.world.shape(goal.tool.name, goal.behaviour).fields - {*finder.shown}

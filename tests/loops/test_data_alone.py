@@ -30,6 +30,8 @@ def test_a_run_with_no_reward_model_makes_data_and_says_what_it_lacks(command, t
         rows(tmp_path / "run") and rows(tmp_path / "run", "pairs") and not (tmp_path / "run/model").exists()
     )
     assert "is not for training" in error and "No dialogue calls" in error and "reward model" not in out
+    assert any(f"One of the dialogues, {row['id']}" in out for row in rows(tmp_path / "run"))
+    assert out.endswith("toolhone browse run\n")
     report = (tmp_path / "run/report.html").read_text()
     assert all(part in report for part in ("made data alone", "Share of turns by action", "commonest lines"))
     status, _, error = command("publish", "run", "--repo", "me/data", "--license", "mit", "--dry-run")

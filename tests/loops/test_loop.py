@@ -74,7 +74,7 @@ def test_held_out_tools_are_nowhere_in_the_training_data(smoke_run):
 
 def test_a_round_says_what_it_skipped_and_leaves_a_ledger_and_examples(smoke_run):
     skipped = " ".join(toolhone.status(smoke_run).rounds[0].skipped)
-    assert all(each in skipped for each in ("probing the student", "the judge's label check", "exploring"))
+    assert all(each in skipped for each in ("probing the student", "the judge's label check"))
     assert "Reward model, by fault" in (smoke_run / "ledger.txt").read_text()
     banked = rows(smoke_run / "experience/examples.jsonl")[0]["call"]
     tools = {row["function"]["name"]: row["toolhone"] for row in rows(smoke_run / "data/tools.jsonl")}
@@ -289,9 +289,12 @@ def test_a_preview_shows_dialogues_and_estimates_what_the_run_takes(
 ):
     writer = f"writer={{model: m, base_url: '{serve(copy_the_drafts).url}', price: {{input: 1, output: 2}}}}"
     overrides = [writer, "writer.values=false", "rounds=1"]
-    estimate = toolhone.preview(examples / "smoke.yaml", overrides, count=20).estimate["m"]
+    preview = toolhone.preview(examples / "smoke.yaml", overrides, count=20)
     used = run_lightly(tmp_path / "run", *overrides).usage["m"]
-    assert estimate.cost == pytest.approx(used.cost, rel=0.3)
+    assert preview.estimate["m"].cost == pytest.approx(used.cost, rel=0.3)
+    assert {"the world", "writing", "the reward model"} <= {
+        step.step for step in preview.steps if step.seconds
+    }
     status, shown, _ = command("preview", examples / "smoke.yaml", "-n", 2)
     assert status == 0
     assert all(text in shown for text in ("assistant ", "reward model", "give an amount its unit"))

@@ -19,6 +19,7 @@ from loops.review.page import as_editable_text
 from loops.review.queue import ReviewQueue
 from loops.run.config_file import load_config
 from reward.grading.checks import fits_schemas
+from synth.wording.phrasebook import Phrasebook, Wording
 from tests.services.hub import TOKEN, Hub, Repo
 from toolchat.formats.documents import parse_yaml
 
@@ -238,6 +239,7 @@ def test_cards_have_metadata_keep_text_as_text_and_tell_of_no_machine(publish, r
         "judge": {"model": MARKUP, "base_url": "http://gateway.test:8000/v1"},
     }
     config.write_text(json.dumps(settings))
+    Phrasebook([Wording(kind="thanks", text="Cheers.", model="earlier/writer")]).write(reviewable / "world")
     assert publish("--dry-run", "--license", "mit", "--set", "licenses={catalogue.yaml: CC0}")[0] == 0
 
     card = DatasetCard.load(reviewable / "hub/dataset/README.md")
@@ -245,6 +247,7 @@ def test_cards_have_metadata_keep_text_as_text_and_tell_of_no_machine(publish, r
     page = MarkdownIt("commonmark").enable("table").render(card.text)
     assert not re.search("<img|<a |<strong>b", page)
     assert "<td>catalogue.yaml</td>\n<td>CC0</td>" in page
+    assert "<td>writer</td>\n<td>earlier/writer</td>" in page
     assert re.search(r"<td>judge</td>\n<td>&lt;/script&gt;[^\n]*WW</td>\n<td>not stated", page)
     [shown] = re.findall(r"````yaml\n(.*)\n````", card.text, re.DOTALL)
     assert parse_yaml(shown, "card")["system_prompt"] == MARKUP

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from toolchat.progress import first_few
+from toolchat.progress import duration, first_few
 from toolchat.signals import stopping_on_signals
 from toolhone.api import runs as api
 from toolhone.cli.options import ConfigArgument, OutOption, RunArgument, SetOption, TakesOverrides
-from toolhone.cli.status import print_results
+from toolhone.cli.status import print_a_dialogue, print_results
 from toolhone.cli.terminal import format_command, output, print_messages, print_table
 from toolhone.cli.world import print_policy
 
 if TYPE_CHECKING:
+    from loops.forecast import StepForecast
     from loops.preview import PromptLengths
 
 app = typer.Typer()
@@ -56,7 +57,10 @@ def run(
 ) -> None:
     """Run the loop, or resume it."""
     with stopping_on_signals():
-        print_results(api.run(config, out, overrides or ()), out)
+        summary = api.run(config, out, overrides or ())
+    print_a_dialogue(out)
+    print_results(summary, out)
+    output.print(f"\nNext, read and correct the data:{format_command('browse', out)}")
 
 
 @app.command(cls=TakesOverrides)
@@ -77,9 +81,7 @@ def preview(
     count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many dialogues to write.")] = 4,
     overrides: SetOption = None,
 ) -> None:
-    """Show a few dialogues, the run's estimated tokens and cost, and the tools that need an overlay."""
-    from data_cards.tables import usage_table
-
+    """Show a few dialogues, the run's estimated time, tokens and cost, and the tools that need an overlay."""
     result = api.preview(config, overrides or (), count)
     for dialogue in result.dialogues:
         notes = [dialogue.provenance.writer, *(change.name for change in dialogue.provenance.perturbations)]
@@ -88,16 +90,35 @@ def preview(
         output.print()
     for reject in result.rejects:
         output.print(f"── rejected as {reject.reason}: {reject.detail}\n")
-    if result.estimate:
-        output.print(f"For the run's {result.planned:,} dialogues, held-out ones included, roughly:")
-        print_table(*usage_table(result.estimate))
-    else:
-        output.print(f"The run's {result.planned:,} dialogues need no language model.")
+    output.print(f"For the run's {result.planned:,} dialogues, held-out ones included, roughly:")
+    _print_forecast(result.steps)
     _print_prompt_lengths(result.lengths)
     print_policy(result.policy)
     output.print("An overlay should:" if result.advice else "No tool needs an overlay.")
     for remedy, names in result.advice.items():
         output.print(f"  {remedy}: {first_few(names, _TOOLS_SHOWN)}")
+
+
+def _print_forecast(steps: list["StepForecast"]) -> None:
+    from data_cards.tables import usage_cells
+    from toolchat.models.spending import Usage
+
+    total = ("in all", "", sum((step.usage for step in steps), Usage()), sum(step.seconds for step in steps))
+    rows = [
+        (
+            step,
+            model.rpartition("/")[2],
+            *(usage_cells(usage) if usage.requests else [""] * 4),
+            duration(seconds),
+        )
+        for step, model, usage, seconds in [
+            *((row.step, row.model, row.usage, row.seconds) for row in steps),
+            total,
+        ]
+    ]
+    print_table(
+        ("step", "model", "requests", "tokens in", "tokens out", "cost", "time"), rows, label_columns=2
+    )
 
 
 def _print_prompt_lengths(models: list["PromptLengths"]) -> None:

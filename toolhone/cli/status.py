@@ -1,6 +1,8 @@
 """status and robustness: the commands that print a run's results."""
 
+import json
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ from toolhone.cli.terminal import (
     listed,
     output,
     print_json,
+    print_messages,
     print_table,
 )
 
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
     from loops.run.folder import RunFolder
 
 app = typer.Typer()
+
+_DIALOGUES_TO_CHOOSE_FROM = 100
 
 
 @app.command()
@@ -69,7 +74,7 @@ def print_results(run: "RunRecord", root: Path) -> None:
         print_table(*mix_table(run))
         if run.best_round:
             _print_reward_model_results(run)
-        if any(record.exam for record in run.rounds):
+        if any(record.exam and record.exam.correct for record in run.rounds):
             _print_student_results(run)
         if run.has_plateaued:
             output.print(
@@ -95,6 +100,22 @@ def print_results(run: "RunRecord", root: Path) -> None:
             output.print(f"{name:<14}{path}")
     if folder.student.exists():
         output.print(f"\nTo serve the student:\n  {serve_command(folder.student)}")
+
+
+def print_a_dialogue(root: Path) -> None:
+    """Print one of the first training dialogues: of those with the most kinds of turn, the shortest."""
+    from loops.run.folder import RunFolder
+    from toolchat.formats.dialogues.reading import read_transcript
+
+    if not (file := RunFolder(root).data / "dialogues.jsonl").exists() or not file.stat().st_size:
+        return
+    with file.open("rb") as lines:
+        rows = list(map(json.loads, islice(lines, _DIALOGUES_TO_CHOOSE_FROM)))
+    chosen = max(rows, key=lambda row: (len(set(row["actions"])), -len(row["messages"])))
+    messages = read_transcript(chosen, report=lambda _: None).messages
+    output.print(f"\nOne of the dialogues, {chosen['id']}:\n")
+    print_messages(message for message in messages if message.role != "system")
+    output.print()
 
 
 def _print_what_is_left(folder: "RunFolder") -> None:

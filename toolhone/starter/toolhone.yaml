@@ -56,5 +56,3 @@ evolve:
   probe_pairs: 240  # training pairs searched for failures; null searches them all
 
 # review: {auto: true}  # send hard cases to the Argilla at ARGILLA_API_URL, and use the verdicts
-
-experience: {tools: 1, tries: 2}  # the weakest tools, tried out in the world

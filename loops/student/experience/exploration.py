@@ -86,7 +86,9 @@ class Explorer:
             mistakes=tuple(mistakes),
             is_solved=is_solved,
         )
-        example = first_exchange_of(task.id, episode.messages, call, self.model.model) if is_solved else None
+        # A request that it gets right at once teaches nothing. If it never does, the solution shows how.
+        shown = episode if is_solved else self.simulation.solution(task)
+        example = first_exchange_of(task.id, shown.messages, call, self.model.model) if mistakes else None
         lessons = {"mistakes": tuple(dict.fromkeys(mistakes)), "is_explored": True}
         return exploration, example and example.model_copy(update=lessons)
 

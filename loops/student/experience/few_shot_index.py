@@ -43,7 +43,7 @@ class SolvedExample(Record):
     words: str = ""
     """What is said in the place of the call: a question, a confirmation or a refusal."""
     mistakes: tuple[str, ...] = ()
-    """For an explored example, what went wrong in the tries before the right one."""
+    """For an explored example, what went wrong in the model's tries. A prompt shows the first."""
     is_explored: bool = False
 
 
@@ -218,7 +218,8 @@ class FewShotIndex:
 
 def _as_text(example: SolvedExample) -> str:
     steps = [*map(render_call, example.before), example.words or render_call(example.call)]
-    return "\n".join([example.request, *steps])
+    warnings = [f"Mind: {mistake}." for mistake in example.mistakes[:1]]
+    return "\n".join([example.request, *steps, *warnings])
 
 
 def _with_examples(prompt: Prompt, examples: Sequence[SolvedExample]) -> Prompt:

@@ -95,7 +95,7 @@ def _path_item(item: Json, folder: str, causes: list[str]) -> Json:
     }
     if body := _body_schema(object_at(request, "body"), causes):
         operation["requestBody"] = {"content": {"application/json": {"schema": body}}}
-    return {path: {"additionalOperations": {str(request.get("method") or "GET"): operation}}}
+    return {path: {"additionalOperations": {str(request.get("method") or "GET").strip(): operation}}}
 
 
 def _url_of(given: Any) -> Json:

@@ -11,6 +11,7 @@ from synth.world.spec import WorldSpec
 from toolchat.identity import content_id
 from toolchat.models.chat import ChatResult, ModelSettings, Request
 from toolchat.models.client import complete_all
+from toolchat.progress import progress_bar
 from toolchat.records import Json
 
 _INTERVIEWS: dict[str, Callable[[Json], Interview]] = {
@@ -40,7 +41,8 @@ def ask(subjects: Mapping[str, Subject], model: ModelSettings, cache: Path | Non
     interviews = [
         _INTERVIEWS[subject.kind](subject.facts | subject.background) for subject in subjects.values()
     ]
-    outcomes = run_in_step(interviews, lambda requests: _complete(requests, model, cache))
+    with progress_bar("subjects", len(interviews)) as advance:
+        outcomes = run_in_step(interviews, lambda asked: _complete(asked, model, cache), on_end=advance)
     for (key, subject), learnt in zip(subjects.items(), outcomes, strict=True):
         yield Answer(id=key, subject=f"{subject.kind} {subject.name}", model=model.model, learnt=learnt)
 

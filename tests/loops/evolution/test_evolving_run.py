@@ -38,7 +38,7 @@ def test_a_student_and_a_judge_repair_a_logged_label_and_it_seeds_the_next_round
         f"student={{model: s, base_url: '{serve(student).url}'}}",
         f"judge={{model: j, base_url: '{serve(judge).url}'}}",
     ]
-    first, second = run_lightly(tmp_path / "run", *overrides, "experience={}").rounds
+    first, second = run_lightly(tmp_path / "run", *overrides, "experience={tools: 3}").rounds
     assert sum(first.label_checks["label_wrong"].values()) == 1
     assert any("no log-probabilities" in skip for skip in first.skipped)
     assert first.counts["explore"].kept and second.writers["seed"] == 1

@@ -136,6 +136,16 @@ def test_a_takeover_comes_before_its_tasks_planned_dialogue(played, dialogues):
     assert order == ["own", planned.id]
 
 
+def test_of_a_tasks_takeovers_the_one_that_corrects_the_student_soonest_is_first(played, dialogues):
+    planned = dialogues[next(each for each in played if each.failures and each.task.solution).dialogue_id]
+    prompt = with_provenance(planned.model_copy(update={"id": "prompt"}), parent=planned.id)
+    masked = [each.model_copy(update={"weight": 0}) if each.calls else each for each in planned.messages]
+    late = prompt.model_copy(update={"id": "late", "messages": masked})
+    for seed in range(5):
+        order = order_for_training([planned], [late, prompt], played, 0, Random(seed))
+        assert order[0].id == "prompt"
+
+
 def test_the_reward_model_ranks_passing_episodes_and_filters_the_students_words(play, dialogues):
     [each] = [each for each in play(lambda _: (0, 1, 1, 1)) if each.task.action == "ask"][:1]
     for at, episode in enumerate(each.episodes):

@@ -131,7 +131,10 @@ def test_an_explorer_is_told_what_went_wrong_and_plays_again(few_shot, planner, 
         True,
     )
     failed, example = explored(stubborn)
-    assert (failed.is_solved, len(failed.mistakes), example) == (False, 3, None)
+    assert (failed.is_solved, len(failed.mistakes), example.call) == (False, 3, found.call)
+    alike = (Message(role="user", content=f"{example.request} Thanks."),)
+    [(system, _)] = few_shot.rebuilt_from([example], 1).add_examples([(task.tools, alike)])
+    assert system.content.endswith(f"Mind: {failed.mistakes[0]}.")
 
 
 def test_the_cheapest_tool_that_proves_adequate_is_preferred(tools, planner):

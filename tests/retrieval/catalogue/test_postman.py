@@ -17,7 +17,7 @@ def test_a_request_in_a_folder_has_its_path_query_and_body_as_typed_arguments(re
     }
     raw = '{"minutes": 30, // at least\n "walker": {{walker}}, "stops": [{"at": "https://park.test"}]}'
     request = {
-        "method": "POST",
+        "method": "POST ",
         "url": url,
         "body": {"mode": "raw", "raw": raw},
         "description": {"content": "Books it."},

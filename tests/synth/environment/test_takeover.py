@@ -38,8 +38,17 @@ def test_after_any_part_of_a_solution_it_makes_the_rest_of_that_solutions_calls(
             dialogue = taken_over(support, task, replies[:count]).draft.dialogue
             made = [call for message in dialogue.messages for call in message.calls]
             assert made == [call for reply in replies for call in reply.calls]
-            masked = [message for message in dialogue.messages if message.weight == 0]
-            assert len(masked) == sum(not reply.calls for reply in replies[:count])
+            said = [message for message in dialogue.messages if message.role == "assistant"]
+            assert all(message.weight == 0 for message in said[:count] if not message.calls)
+            assert said[-1].is_target
+
+
+def test_after_its_first_turn_it_teaches_no_report_or_goodbye(support):
+    task = first_task(support, lambda task, need: task.action == "confirm")
+    dialogue = taken_over(support, task, []).draft.dialogue
+    assert support.solution(task).replies[-1].content
+    assert [turn.action for turn in dialogue.turns[-2:]] == ["confirm", "call"]
+    assert dialogue.messages[-1].calls
 
 
 def test_it_recovers_from_a_failed_call_which_is_kept_out_of_training(support):

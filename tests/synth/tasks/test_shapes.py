@@ -139,3 +139,15 @@ def test_perturbations_mix_across_sites(plans):
     sites = [[each.site for each in plan.perturbations] for plan in plans]
     assert max(map(len, sites)) > 1
     assert all(len(set(each)) == len(each) for each in sites)
+
+
+def test_only_a_user_who_volunteers_it_finds_a_record_through_another_that_links_to_it(index, planner_for):
+    def indirect_look_ups(gradual):
+        planner = planner_for(index, gradual=gradual, nested=1, actions={"call": 1, "ask": 0.01})
+        tasks = (planner.plan(0, 1, number) for number in range(80))
+        goals = (task.needs[0].goals[0] for task in tasks if not isinstance(task, Reject))
+        return [
+            goal for goal in goals for name, link in goal.links.items() if link.noun != goal.nouns.get(name)
+        ]
+
+    assert indirect_look_ups(gradual=0) and not indirect_look_ups(gradual=1)

@@ -47,6 +47,12 @@ def test_each_log_is_the_same_conversation(log):
     assert not entry.notes
 
 
+def test_langfuses_types_are_read_in_small_letters_too(save):
+    [log] = [log for log in LOGS if log.stem == "langfuse"]
+    [entry] = read_transcripts(save("log.jsonl", [row | {"type": row["type"].lower()} for row in rows(log)]))
+    assert_is_the_conversation(entry.transcript.tools, entry.transcript.messages)
+
+
 @every_log
 def test_a_format_that_works_in_one_command_works_in_all(log, tmp_path):
     [joined] = join_requests(read_rows(log))

@@ -16,6 +16,7 @@ from toolchat.records import Json
 _SESSION_KEYS = ("sessionId", "session_id", "thread_id", "conversation_id")
 _RESPONSE_KEYS = ("response", "output", "choices", "candidates", "message")
 _OTLP_LISTS = ("resourceSpans", "scopeSpans", "spans", "resourceLogs", "scopeLogs", "logRecords")
+_OBSERVATIONS = "generation span event agent tool chain retriever evaluator embedding guardrail".split()
 _MODEL_OPERATIONS = (None, "chat", "generate_content", "text_completion")
 
 
@@ -35,15 +36,15 @@ class Span:
 
 
 def is_langfuse(row: Json) -> bool:
-    is_observation = row.keys() & {"traceId", "trace_id"} and str(row.get("type")).isupper()
+    is_observation = row.keys() & {"traceId", "trace_id"} and _type_of(row) in _OBSERVATIONS
     is_trace = "input" in row and row.keys() & {"sessionId", "observations", "projectId", "project_id"}
-    return bool(row.get("type") == "GENERATION" or is_observation or is_trace)
+    return bool(_type_of(row) == "generation" or is_observation or is_trace)
 
 
 def langfuse_spans(row: Json) -> Iterator[Span]:
     """Yield an observation, or a trace and the observations that it holds."""
     scores = (score for score in row.get("scores") or () if isinstance(score, dict))
-    is_generation = row.get("type") == "GENERATION"
+    is_generation = _type_of(row) == "generation"
     request, session = _langfuse_request(row.get("input")), first_of(row, *_SESSION_KEYS)
     yield Span(
         request if is_generation or _holds_messages(request) else None,
@@ -218,6 +219,11 @@ def _otlp_value(value: Any) -> Any:
         case {"intValue": number}:
             return decode_if_json(number)
     return next(iter(value.values()), None) if isinstance(value, dict) else value
+
+
+def _type_of(observation: Json) -> str:
+    """Return an observation's type. Langfuse's API has it in capitals, and its SDK in small letters."""
+    return str(observation.get("type")).strip().lower()
 
 
 def _langfuse_request(given: Any) -> Any:
