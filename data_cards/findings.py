@@ -142,7 +142,10 @@ def _conclusion_on_loop(
     if better := [name for name, change in changes.items() if change > 0]:
         return "good", f"Yes: the {' and the '.join(better)} got measurably better."
     comparison = "beats" if best.compare_to(baseline) > 0 else "does not measurably beat"
-    gain = "Later rounds gave no measurable gain" if rounds > 1 else "One round is too few to tell"
+    measured = "the student and the reward model" if "student" in changes else "the reward model"
+    gain = (
+        f"Later rounds gave {measured} no measurable gain" if rounds > 1 else "One round is too few to tell"
+    )
     return "open", f"{gain}. The reward model {comparison} its baselines."
 
 

@@ -67,7 +67,7 @@ def _warn_of_gaps(last: Round, summary: RunRecord) -> None:
     world, called = world_of(last), verify.called_tools(last)
     barred = {name for name, tool in world.tools.items() if tool.is_barred}
     if called and (missed := [name for name in summary.tools["train"] if name not in {*called, *barred}]):
-        remedy = "Raise `dialogues`, or see why with `toolhone world check`."
+        remedy = f"Raise `dialogues`, or see why with `toolhone world check {last.folder.world}`."
         console.print(f"No dialogue calls {first_few(missed, _TOOLS_NAMED)}. {remedy}")
     writers = sum((Counter(record.writers) for record in summary.rounds), Counter[str]())
     if plain := writers[PLAIN_WRITER] + writers[TEMPLATE_WRITER]:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
@@ -12,7 +13,9 @@ from loops.executors.worker import stage_command
 from loops.run.round import Round
 from loops.run.secret_settings import secrets_environment
 from loops.stages.stage import AnyStage, Shard
-from toolchat.progress import console
+from toolchat.progress import console, progress_bar
+
+_POLL_SECONDS = 0.5
 
 
 def run_locally(stage: AnyStage, round: Round) -> bool:
@@ -22,8 +25,11 @@ def run_locally(stage: AnyStage, round: Round) -> bool:
     with console.status(f"{round}: {stage.name}"):
         if (count := min(_worker_count(stage, round), len(pending))) > 1:
             with ExitStack() as stack:
-                for first in range(count):
+                workers = [
                     stack.enter_context(_worker_process(stage, pending[first::count]))
+                    for first in range(count)
+                ]
+                _show_progress(pending, workers)
         # What a worker has failed at is tried here, so that its error reaches the caller as it is.
         for shard in unfinished_shards(stage, round):
             run_shard(shard)
@@ -41,8 +47,19 @@ def _worker_count(stage: AnyStage, round: Round) -> int:
     return round.config.workers or (1 if is_in_process else cores or 1)
 
 
+def _show_progress(shards: Sequence[Shard], workers: Sequence[subprocess.Popen[bytes]]) -> None:
+    """Count the shards that have a marker, until the workers end. A worker's own bars go to its log."""
+    awaited = {shard.folder.marker_file(shard.number) for shard in shards}
+    with progress_bar("shards", len(shards)) as advance:
+        while console.is_terminal and any(worker.poll() is None for worker in workers):
+            time.sleep(_POLL_SECONDS)
+            for marker in [marker for marker in awaited if marker.exists()]:
+                awaited.remove(marker)
+                advance()
+
+
 @contextmanager
-def _worker_process(stage: AnyStage, shards: Sequence[Shard]) -> Iterator[None]:
+def _worker_process(stage: AnyStage, shards: Sequence[Shard]) -> Iterator[subprocess.Popen[bytes]]:
     """Run shards in a child process. Leaving the block waits for it or, after an exception, ends it."""
     command = [*stage_command(sys.executable, shards[0].round, stage.name), "--child"]
     command += [f"--shard={shard.number}" for shard in shards]
@@ -52,7 +69,7 @@ def _worker_process(stage: AnyStage, shards: Sequence[Shard]) -> Iterator[None]:
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
         ) as process:
-            yield
+            yield process
             process.wait()
         log.seek(0)
         if process.returncode:

@@ -60,7 +60,9 @@ def train_student(
         reasons = Counter(result.reason for result in results if isinstance(result, Reject))
         dropped = "".join(f", {number:,} {reason}" for reason, number in reasons.items())
         remedy = "Raise student.train.max_length or token_budget."
-        if sampled and not kept:
+        if not reasons:
+            remedy = "Give it more data, or lower student.train.batch_size."
+        elif sampled and not kept:
             remedy = "Raise student.train.generations or, if none passes, train it on the dialogues first."
         raise WorkError(f"The student has too few rows to learn from: {len(rows)}{dropped}. {remedy}")
 

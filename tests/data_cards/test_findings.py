@@ -51,7 +51,7 @@ def run_of(rewards, students=(None, None, None), **facts):
         (run_of([0.8, 0.9]), "good", "the reward model got measurably better"),
         (run_of([0.8, 0.85]), "open", "no measurable gain. The reward model beats"),
         (run_of([0.9, 0.8]), "bad", "the reward model got worse"),
-        (run_of([0.8, 0.9], best_round=1), "open", "no measurable gain"),
+        (run_of([0.8, 0.9], best_round=1), "open", "gave the reward model no measurable gain"),
         (run_of([0.62]), "open", "too few to tell. The reward model does not measurably beat"),
         (run_of([0.8], [0.1, 0.5], best_student=1), "good", "the student got measurably better"),
         (run_of([0.8], [0.1, 0.5]), "open", "too few"),

@@ -20,7 +20,7 @@ from loops.review.queue import ReviewQueue
 from loops.run.config_file import load_config
 from reward.grading.checks import fits_schemas
 from synth.wording.phrasebook import Phrasebook, Wording
-from tests.services.hub import TOKEN, Hub, Repo
+from tests.services.hub import Repo, as_the_hub
 from toolchat.formats.documents import parse_yaml
 
 pytestmark = pytest.mark.slow
@@ -55,16 +55,9 @@ def without_nulls(messages):
 
 
 @pytest.fixture
-def hub(monkeypatch):
-    hub = Hub()
-    downloads = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", downloads)
-    monkeypatch.setattr(constants, "ENDPOINT", hub.url)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setenv("HF_TOKEN", TOKEN)
-    yield hub
-    hub.stop()
+def hub():
+    with as_the_hub() as hub:
+        yield hub
 
 
 @pytest.fixture

@@ -5,12 +5,15 @@ import hashlib
 import json
 import socket
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import parse_qs
 
+import pytest
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
+from huggingface_hub import constants
 
 TOKEN = "a-writers-login"
 
@@ -171,3 +174,18 @@ class Hub:
             return Response(content, headers=headers)
         first, last = span.removeprefix("bytes=").split("-")
         return Response(content[int(first) : int(last or len(content)) + 1], 206, headers)
+
+
+@contextmanager
+def as_the_hub():
+    """Start a stand-in, and send this process's requests for the Hub to it."""
+    hub = Hub()
+    downloads = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", downloads)
+        patch.setattr(constants, "ENDPOINT", hub.url)
+        patch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        patch.setattr(constants, "HF_HUB_OFFLINE", False)
+        patch.setenv("HF_TOKEN", TOKEN)
+        yield hub
+    hub.stop()

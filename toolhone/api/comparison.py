@@ -188,7 +188,8 @@ def _workload(
         planned = config.model_copy(update={"held_out": held_out})
         simulation = simulation_of_config(with_world_of(planned, run) if run else planned)
     if not (tasks := simulation.tasks_of("test")[:count]):
-        raise InputError("tools", "no task can be made for the test", "See why with `toolhone world check`.")
+        remedy = "See why with `toolhone world build CONFIG --out FOLDER`."
+        raise InputError("tools", "no task can be made for the test", remedy)
     return Workload(simulation, [] if count else dialogues, tasks, trials)
 
 

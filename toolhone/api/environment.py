@@ -153,5 +153,6 @@ def open_simulation(source: str | Path, overrides: Sequence[str] = ()) -> "Simul
     else:
         simulation = loading.simulation_of_config(load_config(path, overrides))
     if not simulation.tasks:
-        raise InputError(source, "its world gives no tasks", "See why with `toolhone world check`.")
+        remedy = "See why with `toolhone world build CONFIG --out FOLDER`."
+        raise InputError(source, "its world gives no tasks", remedy)
     return simulation

@@ -64,6 +64,7 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
     from loops.student.experience.rows import solve_rows, solver_of
 
     remedy = "Each row needs `tools` and `prompt`."
+    limits = "It must fit in student.max_prompt_tokens, and its reply in student.max_tokens."
     check_output(Path(out), [source], trees=run_contents(run))
     rows = read_input_rows(Path(source), remedy)
     config, folder = open_run(run, overrides)
@@ -74,7 +75,7 @@ def solve(run: str | Path, source: str | Path, out: str | Path, overrides: Seque
             errors.append(None if row["reply"] else row["error"])
             yield row
         if all(errors):
-            raise InputError(source, f"no row got a reply ({errors[0]})", remedy)
+            raise InputError(source, f"no row got a reply ({errors[0]})", f"{remedy} {limits}")
 
     with within_budget(solve_rows(solver, rows), config.budget, Path(out)) as solved:
         write_rows(Path(out), noting_errors(solved))
