@@ -78,14 +78,16 @@ def _finished_entities(used: set[str], known: Entities, family: str) -> dict[str
                 fields=fields,
                 grouped_by=[field for field in draft.grouped_by if field in fields],
             )
-    return {name: _with_shared_ancestors(name, entities) for name in entities}
+    return {name: _agreeing_with_links(name, entities) for name in entities}
 
 
-def _with_shared_ancestors(name: str, entities: Mapping[str, Entity]) -> Entity:
-    """Return an entity whose links agree: an invoice's customer is its order's."""
+def _agreeing_with_links(name: str, entities: Mapping[str, Entity]) -> Entity:
+    """Return an entity whose customer is its order's, and whose `product_name` is its product's name."""
     fields = dict(entities[name].fields)
     links = {field: target for field, target in entities[name].single_links.items() if target != name}
     for field, target in links.items():
+        if (label := entities[target].label) and f"{target}_{label}" in fields.keys() - links.keys():
+            fields[f"{target}_{label}"] = ValueSpec(copy_of=f"{field}.{label}")
         for other, through in links.items():
             onward = entities[through].link_to(target) if through != target else None
             if onward and not (fields[other].copy_of or entities[target].link_to(through)):

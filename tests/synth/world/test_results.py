@@ -121,3 +121,9 @@ def test_a_rule_on_a_sum_counts_only_the_calls_that_succeeded():
     ]
     assert [result.status for result in results] == [200, 403, 200, 403]
     assert sorted(change.fields["amount"] for change in state.changes()) == [40, 60]
+
+
+def test_a_field_named_after_a_linked_records_label_repeats_that_label(examples):
+    tables = world_of(examples / "demo/openapi.yaml").tables
+    products, orders = tables["product"].rows, tables["order"].rows.values()
+    assert {order["product_name"] == products[order["product_id"]]["name"] for order in orders} == {True}
