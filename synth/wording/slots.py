@@ -122,8 +122,9 @@ def labels_slot(labels: Sequence[str]) -> Slot:
 def objection(tool: Tool, rule: Rule) -> Line:
     """Return the line that turns a request down, because a rule of the policy bars it."""
     label = label_of((rule.argument or "").rpartition(".")[2])
+    is_a_ceiling = rule.min is None and not rule.allowed
     reasons = {
-        "limit": f"the {label} is more than I am allowed to approve",
+        "limit": f"the {label} is {'more than' if is_a_ceiling else 'outside what'} I am allowed to approve",
         "hand_off": "a member of our team has to handle it",
         "never": "I am never allowed to",
     }

@@ -14,6 +14,7 @@ from synth.wording.spoken import ENGLISH
 from synth.world.questions.answers import object_schema
 from toolchat.models.chat import ChatResult, Request, json_in
 from toolchat.records import Json
+from toolchat.schemas import is_id_field
 
 VOICE = "voice"
 """Not a kind of line, but any message of a user who is talking to a model."""
@@ -37,7 +38,9 @@ def is_written_freely(line: Line) -> bool:
     is_unexplained = (
         line.kind in KINDS and KINDS[line.kind].scope == "field" and not all(slot.hint for slot in line.slots)
     )
-    return line.kind not in KINDS or not (line.is_technical or is_unexplained)
+    # From its label alone, "people" is asked for as "Who are the people?". An id needs no explaining.
+    needs_its_hints = line.kind == "ask" and not any(is_id_field(slot.name) for slot in line.slots)
+    return line.kind not in KINDS or not (is_unexplained or (line.is_technical and not needs_its_hints))
 
 
 def brief_of(line: Line, goal: str) -> str:

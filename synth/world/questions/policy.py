@@ -1,12 +1,13 @@
 """Ask how one sentence of a system prompt is to be kept: by which rule, by a model, or not at all."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import islice
 
 from retrieval.catalogue.policy import RuleSettings
 from reward.grading.grounding.numbers import numbers_in
 from synth.world.questions.answers import (
+    YES_OR_NO,
     Interview,
     Subject,
     choice_request,
@@ -26,7 +27,7 @@ from synth.world.questions.conditions import (
 from synth.world.questions.quantities import quantities_of
 from synth.world.spec import PolicySentence, WorldSpec
 from synth.world.validation import readable_entities
-from toolchat.models.chat import json_in
+from toolchat.models.chat import ChatResult, Request, json_in
 from toolchat.records import Json, Tool
 from toolchat.schemas import is_valid
 from toolchat.text.words import gist, spaced
@@ -60,6 +61,12 @@ _ACTION_EXAMPLES = (
     ("Fines above 20 euros cannot be waived.", "waive_fine"),
     ("Check with the reader before closing a card.", "close_card"),
     ("Ask before you change anything.", _NONE),
+)
+_COVERAGE_EXAMPLES = (
+    ("Check with the reader before you close a card or waive a fine.", "waive_fine", "Yes"),
+    ("A loan with an unpaid fine cannot be renewed.", "waive_fine", "No"),
+    ("Fines cannot be waived on a card that is closed.", "close_card", "No"),
+    ("Look at a loan before you renew or end it.", "renew_loan", "Yes"),
 )
 
 
@@ -97,18 +104,43 @@ def interview_about_sentence(facts: Json) -> Interview:
     # Asked for one action, a small model names one even for a sentence that is about them all.
     if name == _NONE or stems_of(text).isdisjoint(stems_of(f"{name} {tools[name]['does']}")):
         return (yield from _left_to_the_model([]))
-    tool, rule = tools[name], None
+    names = [name, *(yield from _further_actions(text, name, tools))]
+    is_sure = bool(chosen(kind_reply, list(_KINDS), _CONFIDENCE_FOR_A_BAN))
+    rules = []
+    for name in names:
+        if not (rule := (yield from _rule_for(text, kind, name, tools[name], is_sure=is_sure))):
+            return (yield from _left_to_the_model(names))
+        rules.append(next((own for own in tools[name]["rules"] if _covers(own, rule)), rule))
+    return {"kept_by": "rules", "rules": rules}
+
+
+def _further_actions(
+    text: str, first: str, tools: Json
+) -> Generator[list[Request], list[ChatResult], list[str]]:
+    """Return the other tools that a sentence restricts, among those that its remaining words could name."""
+    remaining = stems_of(text) - stems_of(first)
+    candidates = [name for name in tools if remaining & stems_of(name)]
+    if not candidates:
+        return []
+    examples = [(_coverage_question(said, _LIBRARY[name]), word) for said, name, word in _COVERAGE_EXAMPLES]
+    replies = yield [
+        choice_request(_coverage_question(text, tools[name]["does"]), READER, YES_OR_NO, examples)
+        for name in candidates
+    ]
+    return [
+        name for name, reply in zip(candidates, replies, strict=True) if chosen(reply, YES_OR_NO) == "Yes"
+    ]
+
+
+def _rule_for(text: str, kind: str | None, name: str, tool: Json, *, is_sure: bool) -> Interview:
+    """Return the rule that keeps a sentence for one tool, or nothing if none keeps all of it."""
     if kind == "confirm" and not numbers_in(text):
-        rule = {"kind": kind, "tool": name}
-    elif kind == "before" and tool["reader"] and not numbers_in(text):
-        rule = {"kind": kind, "tool": name, "first": tool["reader"]}
-    elif kind not in ("confirm", "before") and may_be_a_condition(text, tool):
-        rule = yield from ask_for_condition(text, name, tool)
-    elif kind == "never" and chosen(kind_reply, list(_KINDS), _CONFIDENCE_FOR_A_BAN):
-        rule = {"kind": kind, "tool": name}
-    if not rule:
-        return (yield from _left_to_the_model([name]))
-    return {"kept_by": "rules", "rules": [next((own for own in tool["rules"] if _covers(own, rule)), rule)]}
+        return {"kind": kind, "tool": name}
+    if kind == "before" and tool["reader"] and not numbers_in(text):
+        return {"kind": kind, "tool": name, "first": tool["reader"]}
+    if kind not in ("confirm", "before") and may_be_a_condition(text, tool):
+        return (yield from ask_for_condition(text, name, tool))
+    return {"kind": kind, "tool": name} if kind == "never" and is_sure else {}
 
 
 def with_sentence_answer(sentence: PolicySentence, learnt: Json) -> PolicySentence:
@@ -155,3 +187,7 @@ def _covers(own: Json, rule: Json) -> bool:
 def _action_question(actions: dict[str, str], sentence: str) -> str:
     listing = "".join(f"- {name}: {does}\n" for name, does in actions.items())
     return f"Actions:\n{listing}Sentence: {sentence}\nWhich one action does the sentence put a rule on?"
+
+
+def _coverage_question(sentence: str, action: str) -> str:
+    return f"Rule: {sentence}\nAction: {action}\nDoes the rule say when or how this very action may be taken?"

@@ -129,6 +129,7 @@ class ScriptedWriter:
             ONLY_PENDING: ("repair's status", "anything but", "pending"),
             AT_MOST: ("amount in the request", "more than", "75"),
         }
+        self.further_actions = {}
 
     def __call__(self, request):
         question = request["messages"][-1]["content"]
@@ -143,6 +144,8 @@ class ScriptedWriter:
             )
         if question.endswith("Does the assistant break this rule?"):
             return "Yes" if self.finds_a_breach(question) else "No"
+        if found := re.match(r"Rule: (.*)\nAction: (.*)\nDoes the rule say", question):
+            return "Yes" if found[2] in self.further_actions.get(found[1], ()) else "No"
         if question in self.topics:
             return self.topics[question][1]
         if question.endswith("When is the action forbidden?"):

@@ -138,6 +138,21 @@ def test_a_rule_that_would_keep_only_part_of_a_sentence_is_not_made(kept, senten
     assert (found.kept_by, found.rules, found.tools) == ("model", [], tools)
 
 
+@pytest.mark.parametrize(
+    ("sentence", "word", "kept_by", "tools"),
+    [
+        ("Ask before you cancel or refund anything.", "Consent", "rules", ["cancel_repair", "create_refund"]),
+        ("Be careful when you cancel or refund.", "Restriction", "model", ["cancel_repair", "create_refund"]),
+    ],
+)
+def test_a_sentence_about_several_tools_is_kept_for_each(kept, sentence, word, kept_by, tools):
+    writer = ScriptedWriter()
+    writer.topics[sentence] = ("cancel_repair", word)
+    writer.further_actions[sentence] = ["Refund a repair."]
+    found = kept(sentence, writer)
+    assert (found.kept_by, found.tools or [rule.tool for rule in found.rules]) == (kept_by, tools)
+
+
 def test_records_fall_on_both_sides_of_a_rule_from_prose(model_of, tmp_path):
     writer, sentence = ScriptedWriter(), "No refund for a repair after 900 days."
     writer.topics[sentence] = writer.topics[THIRTY_DAYS]

@@ -12,14 +12,14 @@ from synth.verification.tiers import Verifier
 from synth.wording.kinds import KINDS
 from synth.wording.negatives import Negatives
 from synth.wording.phrasebook import Phrasebook
-from synth.wording.slots import argument_slot, line_about
+from synth.wording.slots import argument_slot, line_about, objection
 from synth.wording.spoken import Speech
 from synth.wording.templates import Misworded
 from synth.writers.demand import LineUses
 from synth.writers.phrasing import as_wording, extend_phrasebook
 from synth.writers.prompts import brief_of
 from synth.writers.writing import WriterContext, lines_said, write_dialogues
-from toolchat.records import Dialogue, Tool
+from toolchat.records import Dialogue, Rule, Tool
 
 pytestmark = pytest.mark.usefixtures("credulous_reader")
 MARKS = ["ah", "oh", "eh", "uh", "ahh", "ohh", "ehh", "uhh"]
@@ -163,6 +163,24 @@ def test_the_writer_gets_a_draft_wherever_it_would_have_to_guess_what_a_value_is
     assert brief("potter", described).startswith("Goal: book a kiln")
     assert brief("potter", {"type": "string"}) == 'Reword: I want to book a kiln. The potter is "Bo".'
     assert brief("potter_id", described).startswith("Reword: ")
+
+
+def test_a_question_is_written_from_its_arguments_description_even_beside_an_id():
+    properties = {"tour_id": {"description": "The tour."}, "people": {"description": "How many are going."}}
+    tool = Tool(name="join_tour", parameters={"type": "object", "properties": properties})
+    tour, people = (
+        brief_of(line_about("ask", tool, argument_slot(tool, name, 4, Speech(Random(0))).as_question()), "")
+        for name in properties
+    )
+    assert (tour, people) == ("Reword: Can you tell me the tour ID?", "people (How many are going)?")
+
+
+@pytest.mark.parametrize(
+    ("bounds", "is_too_much"), [({"max": 6}, True), ({"min": 2, "max": 6}, False), ({"allowed": (3,)}, False)]
+)
+def test_only_a_value_over_a_ceiling_is_declined_as_too_much(bounds, is_too_much):
+    line = objection(Tool(name="split"), Rule(kind="limit", tool="split", argument="parts", **bounds))
+    assert ("more than" in line.slots[0].meaning) == is_too_much
 
 
 def test_a_reworded_fact_keeps_what_its_value_is():
