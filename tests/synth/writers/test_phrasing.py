@@ -179,7 +179,8 @@ def test_a_question_is_written_from_its_arguments_description_even_beside_an_id(
     ("bounds", "is_too_much"), [({"max": 6}, True), ({"min": 2, "max": 6}, False), ({"allowed": (3,)}, False)]
 )
 def test_only_a_value_over_a_ceiling_is_declined_as_too_much(bounds, is_too_much):
-    line = objection(Tool(name="split"), Rule(kind="limit", tool="split", argument="parts", **bounds))
+    tool = Tool(name="split", parameters={})
+    line = objection(tool, Rule(kind="limit", tool="split", argument="parts", **bounds))
     assert ("more than" in line.slots[0].meaning) == is_too_much
 
 
