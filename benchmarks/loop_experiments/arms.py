@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -70,15 +71,15 @@ def last_round(setting: Setting, arm: str) -> Round:
 
 
 def _measure(setting: Setting, arm: str, data: Path) -> dict[str, list[Score]]:
-    """Measure the last round's student. No test chooses among the rounds."""
-    student, folder = last_round(setting, arm).student, setting.folder
+    """Measure the last round's student. No test chooses among the rounds. Kept scores need no run."""
+    student, folder = cache(lambda: last_round(setting, arm).student), setting.folder
     test = setting.test(TEST_TASKS)
     decisions = [case for dialogue in test.dialogues for case in dialogue.cases() if case.action in DECISIONS]
     measures = {
-        "tasks": lambda: task_scores(student, test, folder / f"{arm}.journal"),
-        "decisions": lambda: turn_scores(setting, student, decisions),
-        "due actions": lambda: _due_actions(setting, student, decisions),
-        "people's turns": lambda: _on_peoples_dialogues(setting, student, data),
+        "tasks": lambda: task_scores(student(), test, folder / f"{arm}.journal"),
+        "decisions": lambda: turn_scores(setting, student(), decisions),
+        "due actions": lambda: _due_actions(setting, student(), decisions),
+        "people's turns": lambda: _on_peoples_dialogues(setting, student(), data),
     }
     found = {
         name: kept_scores(folder / f"{arm}.{name.split()[-1]}.json", measures[name]) for name in measures
@@ -87,7 +88,8 @@ def _measure(setting: Setting, arm: str, data: Path) -> dict[str, list[Score]]:
         action: [each for each in found["due actions"] if each.part.startswith(action)]
         for action in DECISIONS
     }
-    print("  " + "; ".join(f"{name} {shown(scores)}" for name, scores in found.items() if scores), flush=True)
+    figures = "; ".join(f"{name} {shown(scores)}" for name, scores in found.items() if scores)
+    print(f"{folder.name}, {arm}: {figures}", flush=True)
     return found
 
 
@@ -110,13 +112,14 @@ def _on_peoples_dialogues(setting: Setting, student: ModelSettings, data: Path) 
     chosen = dialogues[:: len(dialogues) // PEOPLES_DIALOGUES]
     cases = [case for dialogue in chosen for case in dialogue.cases() if case.prompt[-1].role == "user"]
     attempts = evaluate_model(student, cases, setting.config.grading, cache=setting.folder / "turns.journal")
+    positions = {dialogue.id: str(at) for at, dialogue in enumerate(chosen)}
     return [
         Score(
-            each.case.dialogue_id,
-            each.case.id,
+            positions[each.case.dialogue_id],
+            str(number),
             is_right(each)
             if each.case.action == "call"
             else bool(each.reply and not each.reply.message.attempts_call),
         )
-        for each in attempts
+        for number, each in enumerate(attempts)
     ]
