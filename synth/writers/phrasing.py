@@ -79,6 +79,10 @@ def as_wording(text: str, line: Line, brief: str, tool: Tool | None, language: s
     unlabelled = [slot for slot in line.slots if _needs_its_label(line, slot) and not _has_stem(words, slot)]
     if unlabelled and language == ENGLISH and not is_written_freely(line):
         raise Misworded(f"it does not say which is the {unlabelled[0].label}")
+    # A question for several things often leaves one out. Each can still be asked for on its own.
+    unasked = [slot for slot in line.slots if line.kind == "ask" and not _has_stem(words, slot)]
+    if unasked and language == ENGLISH and line.slots[1:]:
+        raise Misworded(f"it does not ask for the {unasked[0].label}")
     on_screen = (slot.meaning for slot in line.slots if slot.is_mention and slot.meaning.startswith("this "))
     unsaid = [mention for mention in on_screen if mention not in words.lower()]
     if unsaid and language == ENGLISH and line.kind in _REQUESTS:

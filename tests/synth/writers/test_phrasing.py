@@ -184,6 +184,13 @@ def test_only_a_value_over_a_ceiling_is_declined_as_too_much(bounds, is_too_much
     assert ("more than" in line.slots[0].meaning) == is_too_much
 
 
+def test_a_question_for_several_things_names_each():
+    line = Line(kind="ask", slots=(Slot(name="glaze", label="glaze"), Slot(name="date", label="date")))
+    assert as_wording("Which glaze, and what date?", line, "glaze? | date?", None, "English")
+    with pytest.raises(Misworded, match="does not ask for the date"):
+        as_wording("Which glaze would you like?", line, "glaze? | date?", None, "English")
+
+
 def test_a_reworded_fact_keeps_what_its_value_is():
     line = Line(kind="detail", slots=(Slot(name="glazes", label="glazes", text="ash", form="text"),))
     assert as_wording("Use the ash glaze.", line, "", None, "English") == "Use the {glazes} glaze."
