@@ -1,54 +1,34 @@
-# Sized for a laptop: two rounds in under ten minutes on two cores.
+# The demo: two rounds in under five minutes on two cores. For your own tools, start from `toolhone init`.
 # Paths are relative to this file. Override any key with --set, such as --set rounds=3.
 
-tools: ["catalogue.yaml"]  # OpenAPI specs, tool lists, folders of them, or mcp:SERVER
-# overlay: overlay.yaml  # leave out, rename or describe what the spec gets wrong
-# policy: policy.yaml  # your agent's rules: limits, orders, confirmations and hand-offs
-# seed_dialogues: [dialogues.jsonl]  # your own, taken as right: trained on, and borrowed from
-# logs: labels  # what `toolhone label` made of your agent's logs
-split: tools  # tools: test on tools never trained on. conversations: train on every tool.
+tools: demo/openapi.yaml
+policy: demo/policy.yaml
+split: conversations  # train on every tool
 
-# Your agent's system prompt. It opens every dialogue.
-system_prompt: >-
-  You are a helpful assistant with tools. Ask when a required detail is missing,
-  and confirm before anything that cannot be undone.
+# SmolLM3-3B made this world's records and wording beforehand, so the demo loads no writer. demo/README.md says how.
+world: demo/world
+writer: null
 
 rounds: 2
-dialogues: 190  # in each round; after the first, many are aimed at the last one's failures
+dialogues: 50  # in each round; after the first, many are aimed at the student's failures
+held_out: {validation_dialogues: 5, test_dialogues: 8}
+plan: {tools_per_dialogue: 3, max_requests: 2}
+verify: {audit: 10}
+grading: {entailment_model: null}  # saves time; free text that rules cannot grade then gives no pair
 
-# The model that words the dialogues. With none, the demo is quick, but its plain wording is not for training.
-writer: null
-# writer: {model: HuggingFaceTB/SmolLM3-3B}  # about 4 minutes a tool on two cores; or add a base_url
-
-# The model whose real mistakes become rejected replies, beside the injected ones.
+# The student plays a few tasks in each round, and its first wrong turns aim the next one.
 student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
-  share: 0.012  # of the cases
+  share: 0.015  # of the single turns; its mistakes there become rejected replies
   temperature: 0
-  max_tokens: 80
-  max_prompt_tokens: 800
-  batch_size: 4
-  # train: {method: sft}  # or dpo or grpo; it is then trained in each round, and saved in RUN/student
-extra_students:  # these answer the same cases
-  - model: HuggingFaceTB/SmolLM2-360M-Instruct
-    share: 0.006
-    temperature: 0
-    max_tokens: 80
-    max_prompt_tokens: 800
-    batch_size: 2
-
-# teacher: {model: my-model, base_url: http://localhost:8000/v1}  # checks the writer, and plays need first
-# judge: {model: my-model, base_url: http://localhost:8000/v1}  # marks the replies that rules cannot
+  max_tokens: 60
+  batch_size: 5
+  bf16: true  # where the CPU has it
+  # train: {method: sft}  # trains it in each round, and saves it in RUN/student
+evolve: {probe_tasks: 5, episodes: 1, probe_pairs: 40}
+environment: {max_turns: 6}
 
 pairs:
-  keep_unsolved: true  # students this small solve little; with larger ones, such a case's label is suspect
+  keep_unsolved: true  # a student this small solves little; with a larger one, such a case's label is suspect
 
-reward:
-  backbone: sentence-transformers/all-MiniLM-L6-v2
-  max_length: 256
-  token_budget: 100000  # in each round; null trains on every pair
-
-evolve:
-  probe_pairs: 240  # training pairs searched for failures; null searches them all
-
-# review: {auto: true}  # send hard cases to the Argilla at ARGILLA_API_URL, and use the verdicts
+reward: {max_length: 256, token_budget: 10000}  # in each round; null trains on every pair

@@ -22,26 +22,11 @@ paths:
       operationId: get_product
       summary: Get a product's details.
       responses: {'200': {$ref: '#/components/responses/Product'}}
-  /products/{product_id}/reviews:
-    parameters: [$ref: '#/components/parameters/product_id']
-    post:
-      operationId: rate_product
-      summary: Rate a product.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [stars]
-              properties:
-                stars: {$ref: '#/components/schemas/Stars'}
-      responses: {'201': {$ref: '#/components/responses/Review'}}
 
   /orders:
     get:
       operationId: list_orders
-      summary: List a customer's orders.
+      summary: Find the orders that were placed with an email address.
       parameters:
         - {name: email, in: query, required: true, schema: {$ref: '#/components/schemas/Email'}}
       responses: {'200': {$ref: '#/components/responses/Orders'}}
@@ -68,16 +53,16 @@ paths:
       responses: {'200': {$ref: '#/components/responses/Order'}}
     patch:
       operationId: change_shipping
-      summary: Change how an order is shipped.
+      summary: Change an order's shipping speed.
       requestBody:
         required: true
         content:
           application/json:
             schema:
               type: object
-              required: [shipping]
+              required: [shipping_speed]
               properties:
-                shipping: {$ref: '#/components/schemas/Shipping'}
+                shipping_speed: {$ref: '#/components/schemas/Shipping'}
       responses: {'200': {$ref: '#/components/responses/Order'}}
   /orders/{order_id}/cancel:
     parameters: [$ref: '#/components/parameters/order_id']
@@ -89,7 +74,7 @@ paths:
     parameters: [$ref: '#/components/parameters/order_id']
     post:
       operationId: create_return
-      summary: Return an order.
+      summary: Start a return for an order.
       requestBody:
         required: true
         content:
@@ -119,14 +104,19 @@ paths:
           application/json:
             schema:
               type: object
-              required: [trip_id, people]
+              required: [trip_id, group_size]
               properties:
                 trip_id: {$ref: '#/components/schemas/TripId'}
-                people: {$ref: '#/components/schemas/People'}
+                group_size: {$ref: '#/components/schemas/GroupSize'}
       responses: {'201': {$ref: '#/components/responses/Booking'}}
+  /bookings/{booking_id}:
+    parameters: [$ref: '#/components/parameters/booking_id']
+    get:
+      operationId: get_booking
+      summary: Get a booking's details.
+      responses: {'200': {$ref: '#/components/responses/Booking'}}
   /bookings/{booking_id}/cancel:
-    parameters:
-      - {name: booking_id, in: path, required: true, schema: {$ref: '#/components/schemas/BookingId'}}
+    parameters: [$ref: '#/components/parameters/booking_id']
     post:
       operationId: cancel_booking
       summary: Cancel a booking.
@@ -134,8 +124,8 @@ paths:
 
   /repairs:
     post:
-      operationId: book_repair
-      summary: Book a repair.
+      operationId: schedule_repair
+      summary: Schedule a gear repair.
       requestBody:
         required: true
         content:
@@ -152,7 +142,7 @@ paths:
       - {name: repair_id, in: path, required: true, schema: {$ref: '#/components/schemas/RepairId'}}
     get:
       operationId: get_repair
-      summary: Check on a repair.
+      summary: Look up a repair appointment.
       responses: {'200': {$ref: '#/components/responses/Repair'}}
 
   /gift_cards/{gift_card_id}:
@@ -167,11 +157,11 @@ components:
   parameters:
     product_id: {name: product_id, in: path, required: true, schema: {$ref: '#/components/schemas/ProductId'}}
     order_id: {name: order_id, in: path, required: true, schema: {$ref: '#/components/schemas/OrderId'}}
+    booking_id: {name: booking_id, in: path, required: true, schema: {$ref: '#/components/schemas/BookingId'}}
 
   responses:
     Product: {description: The product., content: {application/json: {schema: {$ref: '#/components/schemas/Product'}}}}
     Products: {description: The products., content: {application/json: {schema: {type: array, items: {$ref: '#/components/schemas/Product'}}}}}
-    Review: {description: The review., content: {application/json: {schema: {$ref: '#/components/schemas/Review'}}}}
     Order: {description: The order., content: {application/json: {schema: {$ref: '#/components/schemas/Order'}}}}
     Orders:
       description: The orders, in brief.
@@ -201,11 +191,10 @@ components:
     Email: {type: string, format: email, description: The customer's email address.}
     Category: {type: string, description: The kind of gear., enum: [tents, backpacks, jackets, boots, sleeping_bags]}
     Quantity: {type: integer, description: How many to order., minimum: 1, maximum: 4}
-    Stars: {type: integer, description: How many stars it gets., minimum: 1, maximum: 5}
     Shipping: {type: string, description: The shipping speed., enum: [standard, express, overnight]}
-    Reason: {type: string, description: The reason for the return., enum: [wrong_size, damaged, not_as_described]}
+    Reason: {type: string, description: What is wrong with the item., enum: [damaged, faulty, too_small, too_big]}
     Activity: {type: string, description: The kind of trip., enum: [hiking, kayaking, climbing, rafting]}
-    People: {type: integer, description: How many people are going., minimum: 2, maximum: 12}
+    GroupSize: {type: integer, description: How many people are going., minimum: 2, maximum: 12}
     Item: {type: string, description: What needs repairing., enum: [tent, backpack, jacket, stove, sleeping_bag]}
 
     Product:
@@ -217,23 +206,16 @@ components:
         category: {$ref: '#/components/schemas/Category'}
         price: {type: integer, description: 'The price, in dollars.', minimum: 50, maximum: 400}
         colour: {type: string, description: The product's colour., enum: [black, navy, green, red, grey, orange]}
-    Review:
-      type: object
-      required: [review_id, product_id, stars]
-      properties:
-        review_id: {type: string, description: The review's id., pattern: '^REV-[0-9]{5}$'}
-        product_id: {$ref: '#/components/schemas/ProductId'}
-        stars: {$ref: '#/components/schemas/Stars'}
     Order:
       type: object
-      required: [order_id, email, product_id, product_name, quantity, shipping, status]
+      required: [order_id, email, product_id, product_name, quantity, shipping_speed, status]
       properties:
         order_id: {$ref: '#/components/schemas/OrderId'}
         email: {$ref: '#/components/schemas/Email'}
         product_id: {$ref: '#/components/schemas/ProductId'}
         product_name: {type: string, description: The product's name.}
         quantity: {$ref: '#/components/schemas/Quantity'}
-        shipping: {$ref: '#/components/schemas/Shipping'}
+        shipping_speed: {$ref: '#/components/schemas/Shipping'}
         status: {type: string, description: The order's status., enum: [processing, shipped, delivered, cancelled]}
     Return:
       type: object
@@ -256,11 +238,11 @@ components:
         price: {type: integer, description: 'The price for one person, in dollars.', minimum: 35, maximum: 140}
     Booking:
       type: object
-      required: [booking_id, trip_id, people, status]
+      required: [booking_id, trip_id, group_size, status]
       properties:
         booking_id: {$ref: '#/components/schemas/BookingId'}
         trip_id: {$ref: '#/components/schemas/TripId'}
-        people: {$ref: '#/components/schemas/People'}
+        group_size: {$ref: '#/components/schemas/GroupSize'}
         status: {type: string, description: The booking's status., enum: [confirmed, cancelled]}
     Repair:
       type: object

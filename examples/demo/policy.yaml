@@ -1,11 +1,4 @@
-system_prompt: |
-  You help the customers of an outdoor shop, which sells gear, repairs it, and runs guided trips.
-  Look an order up before you change, cancel or return it.
-  An order can be changed or cancelled only while it is processing, and returned only once it is delivered.
-  A booking is for at most 8 people.
-  Get the customer's agreement before you place an order or cancel anything.
-
-state_rules: false  # the prompt above says them all
+system_prompt: You help the customers of an outdoor shop, which sells gear, repairs it, and runs guided trips.
 
 rules:
   - {kind: before, tool: change_shipping, first: get_order}
@@ -14,7 +7,7 @@ rules:
   - {kind: condition, tool: change_shipping, that: order.status == 'processing', says: An order can be changed only while it is processing.}
   - {kind: condition, tool: cancel_order, that: order.status == 'processing', says: An order can be cancelled only while it is processing.}
   - {kind: condition, tool: create_return, that: order.status == 'delivered', says: An order can be returned only once it is delivered.}
-  - {kind: limit, tool: book_trip, argument: people, max: 8}
+  - {kind: limit, tool: book_trip, argument: group_size, max: 8}
   - {kind: confirm, tool: place_order}
   - {kind: confirm, tool: cancel_order}
   - {kind: confirm, tool: cancel_booking}

@@ -36,11 +36,11 @@ def test_someone_elses_folder_is_left_alone(cli, examples, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_init_writes_the_quickstart_with_a_real_writer_and_never_overwrites(cli, examples, tmp_path):
+def test_init_writes_a_config_with_a_real_writer_and_never_overwrites(cli, examples, tmp_path):
     assert cli("init", cwd=tmp_path).returncode == 0
-    written, quickstart = load_config(tmp_path / "toolhone.yaml"), load_config(examples / "quickstart.yaml")
+    written = load_config(tmp_path / "toolhone.yaml")
     assert written.writer.model == "HuggingFaceTB/SmolLM3-3B"
-    assert written.model_copy(update={"writer": None, "tools": quickstart.tools}) == quickstart
+    assert written.tools == [str(tmp_path / "catalogue.yaml")]
     assert (tmp_path / "catalogue.yaml").read_text() == (examples / "catalogue.yaml").read_text()
     assert cli("init", cwd=tmp_path).returncode == 2
 

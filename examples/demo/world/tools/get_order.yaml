@@ -1,0 +1,4 @@
+does: read
+entity: order
+arguments:
+  order_id: {role: equals, field: order_id, names: order}

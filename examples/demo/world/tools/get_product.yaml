@@ -1,0 +1,4 @@
+does: read
+entity: product
+arguments:
+  product_id: {role: equals, field: product_id, names: product}

@@ -1,0 +1,4 @@
+does: search
+entity: order
+arguments:
+  email: {role: equals, field: email}
