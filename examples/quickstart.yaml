@@ -10,23 +10,23 @@ world: demo/world
 writer: null
 
 rounds: 2
-dialogues: 50  # in each round; after the first, many are aimed at the student's failures
+dialogues: 40  # in each round; after the first, many are aimed at the student's failures
 held_out: {validation_dialogues: 5, test_dialogues: 8}
 plan: {tools_per_dialogue: 3, max_requests: 2}
-verify: {audit: 10}
+verify: {audit: 0}  # counting the checks' false accepts would load one more model
 grading: {entailment_model: null}  # saves time; free text that rules cannot grade then gives no pair
 
 # The student plays a few tasks in each round, and its first wrong turns aim the next one.
 student:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
-  share: 0.015  # of the single turns; its mistakes there become rejected replies
+  share: 0.012  # of the single turns; its mistakes there become rejected replies
   temperature: 0
   max_tokens: 60
   batch_size: 5
   bf16: true  # where the CPU has it
   # train: {method: sft}  # trains it in each round, and saves it in RUN/student
-evolve: {probe_tasks: 5, episodes: 1, probe_pairs: 40}
-environment: {max_turns: 6}
+evolve: {probe_tasks: 4, episodes: 1, probe_pairs: 40}
+environment: {max_turns: 5}
 
 pairs:
   keep_unsolved: true  # a student this small solves little; with a larger one, such a case's label is suspect

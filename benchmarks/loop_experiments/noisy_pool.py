@@ -1,4 +1,4 @@
-"""Half of a pool is planned dialogues, and half the untrained student's episodes, which mostly fail."""
+"""The pool is the fresh arm's episodes. Most fit their schemas, and about half of them fail."""
 
 import json
 from random import Random
@@ -16,7 +16,7 @@ from synth.drafts import with_messages
 from toolchat.formats.openai import dialogue_row
 from toolchat.records import SOLUTION, Dialogue, LabelledEpisode
 
-POOL, TOKENS, POOL_SEED = 100, 40_000, 2000
+POOL, TOKENS, POOL_SEED = 120, 40_000, 2000
 
 
 def filter_noisy_pool(setting: Setting) -> None:
@@ -48,22 +48,19 @@ def filter_noisy_pool(setting: Setting) -> None:
 
 
 def _pool(setting: Setting) -> list[tuple[dict, bool]]:
-    """Return dialogues on tasks that the reward model has not seen, each with whether it passes."""
+    """Return episodes on tasks that the reward model has not seen, each with whether it passes."""
     simulation = setting.simulation(POOL, f"seed={POOL_SEED}")
     tasks = simulation.tasks_of("train")
     planned = {
         task.id: each for task, each in zip(tasks, dialogues_of(simulation, tasks), strict=True) if each
     }
-    to_play = Random(0).sample([task for task in tasks if task.id in planned], len(planned) // 2)
+    student, to_play = last_round(setting, "fresh").student, [task for task in tasks if task.id in planned]
     pool = []
-    for episode, _ in play_and_label(setting.config.student, simulation, to_play, 1, POOL_SEED):
+    for episode, _ in play_and_label(student, simulation, to_play, 1, POOL_SEED):
         if isinstance(episode, LabelledEpisode) and episode.author != SOLUTION:
             is_readable = not any(message.malformed for message in episode.messages)
-            played = with_messages(
-                planned.pop(episode.task_id), episode.messages, turns=tuple(turns_of(episode))
-            )
+            played = with_messages(planned[episode.task_id], episode.messages, turns=tuple(turns_of(episode)))
             pool += [(played, bool(episode.reward))] * is_readable
-    pool += [(dialogue, True) for dialogue in planned.values()]
     return [
         (dialogue.model_dump(mode="json"), passes) for dialogue, passes in Random(0).sample(pool, len(pool))
     ]

@@ -118,7 +118,7 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
         changed = (step_slot(wish.task.target(step), step, name, speech) for name in step.replacing)
         return (
             wish.line("done", *changed, step=step),
-            *(told(field_slot(name, rows[0], speech)) for name in outcomes[:1]),
+            *(told(field_slot(name, rows[0], speech)) for name in [*_new_id(step), *outcomes[:1]]),
         )
     if step.is_search and len(rows) == 1 and news:
         fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts)]
@@ -217,6 +217,15 @@ def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
         value=[slot.value for slot in slots],
         **spoken_list(said, speech.language)._asdict(),
     )
+
+
+def _new_id(step: PlannedCall) -> Iterator[str]:
+    """Yield the field with the id of the record that a write has made, if it is one that people read out."""
+    for row in [] if step.replacing else rows_of(step)[:1]:
+        name = next(filter(is_id_field, row), None)
+        is_its_own = name and f"{step.noun} ID".endswith(label_of(name, step.noun))
+        if name and is_its_own and row[name] not in step.arguments.values() and is_speakable_id(row[name]):
+            yield name
 
 
 def _fields_to_show(wish: Wish, step: PlannedCall, rows: Sequence[Json], wanted: Json) -> list[str]:

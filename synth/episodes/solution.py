@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from synth.episodes import reports
-from synth.episodes.agenda import Wish, fact_slot
+from synth.episodes.agenda import Wish, fact_slot, rows_of
 from synth.episodes.rollout import Episode, NoReply, Utterance
 from synth.execution.real import RealResult
 from synth.lines import Line, Lines, Slot
@@ -202,7 +202,9 @@ class Solution:
         offers = reports.offers(self._wish, self._wish.goal, self._speech, at_once=at_once)
         count = reports.count_of(self._wish.goal, self._speech) if self._rng.random() < _SAYS_HOW_MANY else []
         for at, message in enumerate([offers] if at_once else [[offer] for offer in offers]):
-            yield self._say("answer", *([] if at else count), *framed_offers(tuple(message), self._rng))
+            hides_others = not (at or count) and len(message) < len(rows_of(self._wish.goal))
+            framed = framed_offers(tuple(message), self._rng, hides_others=hides_others)
+            yield self._say("answer", *([] if at else count), *framed)
             if not self._has_heard("another") or self._has_heard(*_REQUESTS):
                 return
 

@@ -132,7 +132,9 @@ def _questions(goal: ExecutedCall, picked: int, walk: Walk) -> Iterator[Fact]:
     own = {argument.field for argument in goal.draft.behaviour.with_role("writes").values()}
     fields = [field for field in (*findings(arguments, row), *flags(row)) if field not in own]
     fields = [field for field in fields if can_vary(entity, field)]
-    fields = [field for field in fields if (field, row[field]) not in walk.known_fields][:_FIELDS_ASKED]
+    heard = [value for _, value in walk.known_fields if isinstance(value, str)]  # Perhaps by another name.
+    fields = [field for field in fields if (field, row[field]) not in walk.known_fields]
+    fields = [field for field in fields if row[field] not in heard][:_FIELDS_ASKED]
     key = key_text(records[picked][entity.key])
     for field in walk.rng.sample(fields, min(walk.rng.choice(_QUESTION_COUNTS), len(fields))):
         walk.known_fields.append((field, row[field]))

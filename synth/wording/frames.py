@@ -25,9 +25,10 @@ def framed_confirmation(summary: Line, rng: Random) -> Lines:
     return (*_perhaps(_ACKNOWLEDGE, _ACKNOWLEDGES, rng), summary, _IS_THAT_RIGHT)
 
 
-def framed_offers(offers: Lines, rng: Random) -> Lines:
+def framed_offers(offers: Lines, rng: Random, *, hides_others: bool) -> Lines:
+    """Return some offers, perhaps with a question. Without one, they would seem to be all that there is."""
     question = Line(kind="which") if offers[1:] else _ASK_OPINION
-    return (*offers, *_perhaps(question, _ASKS_AN_OPINION, rng))
+    return (*offers, *_perhaps(question, 1 if hides_others else _ASKS_AN_OPINION, rng))
 
 
 def framed_report(report: Lines, rng: Random) -> Lines:

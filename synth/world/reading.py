@@ -65,10 +65,11 @@ def findings(arguments: Json, row: Json) -> Json:
 
 
 def headline(arguments: Json, row: Json) -> list[str]:
-    """Return the fields that a first report of a row gives: the most telling, then an amount or another."""
+    """Return the fields that a first report of a row gives: the most telling, then a status or amount."""
     news = findings(arguments, row)
     amounts = [name for name in news if _AMOUNT.fullmatch(str(news[name]))]
-    return list(dict.fromkeys([*list(news)[:1], *amounts, *news]))[:2]
+    status = ["status"] * ("status" in news)
+    return list(dict.fromkeys([*list(news)[:1], *status, *amounts, *news]))[:2]
 
 
 def is_a_name(field: str) -> bool:

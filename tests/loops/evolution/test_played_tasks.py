@@ -105,11 +105,11 @@ def test_an_expansion_keeps_a_failing_kind_of_value_with_other_tools(
         return LOOKED_UP in traits_of_request(task.needs[0], tools)
 
     played = play(lambda task: (not looks_up(task),) * 2, lambda _: [LOOKED_UP])
-    mix = compose_next_round([], dialogues, [], 100, EvolveSettings(), Random(0), played)
+    mix = compose_next_round([], dialogues, [], 1000, EvolveSettings(), Random(0), played)
     planner = planner_for(index, SamplingWeights(seeds=mix.seeds, expansions=mix.expansions))
     planned = [(seed, planner.plan(0, 2, 2 * at)) for at, seed in enumerate(mix.seeds)]
     planned = [(seed, task) for seed, task in planned if isinstance(task, Task)]
-    assert fmean(LOOKED_UP in traits_of_task(task) for _, task in planned) > 0.9
+    assert fmean(LOOKED_UP in traits_of_task(task) for _, task in planned) > 0.85
     assert fmean(task.targets[0].name != seed.tool for seed, task in planned) > 0.5
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from synth.episodes.agenda import rows_of
 from synth.task import PlannedCall, Task
 from synth.wording.kinds import KINDS
+from synth.world.reading import headline, main_rows
 from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import Tool
 
@@ -99,6 +100,38 @@ def test_the_report_of_an_update_says_what_was_changed(drafts):
     ]
     assert reports
     assert all(call.arguments[slot.name] == slot.value for line, call in reports for slot in line.slots)
+
+
+def test_the_report_of_a_new_record_gives_its_id_and_no_other_report_does(drafts):
+    told = 0
+    for draft in drafts:
+        messages = draft.dialogue.messages
+        for at, lines in draft.meant.items():
+            ids = [slot.value for line in lines[1:] for slot in line.slots if slot.name.endswith("_id")]
+            if lines[0].kind == "done" and ids:
+                earlier = " ".join(message.model_dump_json() for message in messages[: at - 1])
+                assert str(ids[0]) in messages[at - 1].content and str(ids[0]) not in earlier
+                told += 1
+    assert told > 5
+
+
+def test_a_first_offer_does_not_pass_for_the_only_result(drafts):
+    partial = 0
+    for draft in drafts:
+        for at, lines in draft.meant.items():
+            kinds, before = [line.kind for line in lines], draft.dialogue.messages[at - 1]
+            if "offer" in kinds and before.role == "tool" and not draft.dialogue.provenance.perturbations:
+                field = lines[kinds.index("offer")].slots[0].name
+                options = {str(row.get(field)) for row in main_rows(json.loads(before.content))}
+                hides_others = len(options) > 1 and "offer_next" not in kinds
+                assert not hides_others or {"found", "ask_opinion", "listing"} & {*kinds}
+                partial += hides_others
+    assert partial > 5
+
+
+def test_a_first_report_gives_the_status_before_an_email_address():
+    row = {"title": "Blue jug", "email": "bo@example.com", "status": "fired", "price": 40}
+    assert headline({}, row) == ["title", "status"]
 
 
 def test_a_confirmation_says_the_defaults_that_the_call_relies_on(index_of, planner_for):
