@@ -29,7 +29,7 @@ from toolchat.records import Json
 from toolchat.schemas import is_id_field
 
 MAX_ROWS_SHOWN = 3
-_FLAGS_SHOWN, _MAX_TEXT = 2, 200
+_MAX_LISTED_WHOLE, _FLAGS_SHOWN, _MAX_TEXT = 5, 2, 200
 _OUTCOMES = ("status", "total", "amount")
 
 
@@ -118,12 +118,13 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
         changed = (step_slot(wish.task.target(step), step, name, speech) for name in step.replacing)
         return (
             wish.line("done", *changed, step=step),
-            *(told(field_slot(name, rows[0], speech)) for name in [*_new_id(step), *outcomes[:1]]),
+            *(told(field_slot(name, rows[0], speech)) for name in [*_unsaid_id(step), *outcomes[:1]]),
         )
     if step.is_search and len(rows) == 1 and news:
         fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts)]
         slots = (field_slot(name, rows[0], speech) for name in dict.fromkeys([*fields, next(iter(news))]))
-        return (wish.line("offer", *slots, step=step),)
+        ids = (field_slot(name, rows[0], speech) for name in _unsaid_id(step) if name not in fields)
+        return (wish.line("offer", *slots, step=step), *map(told, ids))
     if step.facts and len(step.facts[0].values) == 1:
         facts = (slot for fact in step.facts for slot in _telling(fact, step, speech))
         return (*_names_of_rows(wish, step, speech), *map(told, facts))
@@ -206,8 +207,8 @@ def _telling(fact: Fact, step: PlannedCall, speech: Speech) -> Iterator[Slot]:
 
 def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
     rows, things = rows_of(step), step.noun if is_a_name(field) else ""
-    values = list(dict.fromkeys(as_text(row[field]) for row in rows if field in row))[:MAX_ROWS_SHOWN]
     by_text = {as_text(row[field]): row for row in rows if field in row}
+    values = [*by_text] if len(by_text) <= _MAX_LISTED_WHOLE else [*by_text][:MAX_ROWS_SHOWN]
     slots = [field_slot(field, by_text[value], speech) for value in values]
     is_partial = (step.has_more or len(by_text) > len(values)) and speech.language == ENGLISH
     said = [*(slot.text or slot.meaning for slot in slots), *["others"] * is_partial]
@@ -219,8 +220,8 @@ def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
     )
 
 
-def _new_id(step: PlannedCall) -> Iterator[str]:
-    """Yield the field with the id of the record that a write has made, if it is one that people read out."""
+def _unsaid_id(step: PlannedCall) -> Iterator[str]:
+    """Yield the id field of the record that a call has made or found, if people would read that id out."""
     for row in [] if step.replacing else rows_of(step)[:1]:
         name = next(filter(is_id_field, row), None)
         is_its_own = name and f"{step.noun} ID".endswith(label_of(name, step.noun))

@@ -52,12 +52,24 @@ def _checked_behaviour(tool: Tool, world: WorldSpec) -> Behaviour:
 
 def _put_offers_ahead(world: WorldSpec) -> None:
     """Move to the future each date by which a thing is booked, as that of a concert or a journey is."""
-    for behaviour in world.behaviours.values():
+    for entity, name in _booking_fields(world):
+        fields = world.entities[entity].fields
+        if name in fields and fields[name].days == AROUND_NOW:
+            fields[name] = fields[name].model_copy(update={"days": SOON})
+
+
+def _booking_fields(world: WorldSpec) -> Iterator[tuple[str, str]]:
+    """Yield each entity and field by which a creation names a record, or a search for such records must."""
+    creations = [behaviour for behaviour in world.behaviours.values() if behaviour.does == "create"]
+    booked = {argument.names for behaviour in creations for argument in behaviour.arguments.values()}
+    for tool, behaviour in world.behaviours.items():
         if behaviour.does == "create" and behaviour.about:
-            fields = world.entities[behaviour.about].fields
-            for name in (argument.field or "" for argument in behaviour.with_role("identifies").values()):
-                if fields[name].days == AROUND_NOW:
-                    fields[name] = fields[name].model_copy(update={"days": SOON})
+            for argument in behaviour.with_role("identifies").values():
+                yield behaviour.about, argument.field or ""
+        elif behaviour.does == "search" and behaviour.entity and behaviour.entity in booked:
+            for name, argument in behaviour.with_role("equals").items():
+                if name in world.tools[tool].required:
+                    yield behaviour.entity, argument.field or ""
 
 
 def _with_counts(entities: Mapping[str, Entity], records: int) -> dict[str, Entity]:

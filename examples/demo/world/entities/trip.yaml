@@ -3,7 +3,7 @@ count: 450
 fields:
   trip_id: {pattern: '^TRIP-[0-9]{4}$'}
   activity: {values: [hiking, kayaking, climbing, rafting]}
-  date: {days: [-20, 45]}
+  date: {days: [0, 45]}
   meeting_point: {values: [Cedar Falls, Miller's Bridge, Pine Hollow, Granite Gorge, Otter Bend, North Gate, Heron
         Landing]}
   price: {between: [60, 110]}
