@@ -26,7 +26,7 @@ def mix_table(run: RunRecord) -> TextTable:
             counts = [*(record.mix[origin] for origin in ORIGINS), *(sum(tiers.values()) for tiers in checks)]
             spread = (f"{diversity.effective_tools:,.0f}", f"{diversity.distinct_phrases:.0%}")
             rows.append([str(record.round), *(f"{count:,}" for count in counts), *spread])
-    caption = "Dialogues by origin, wrong labels, evenly used tools and distinct phrases."
+    caption = "Dialogues by origin, the effective number of tools used, and the share of distinct phrases."
     headers = ["round", *ORIGINS, "repaired", "dropped", "aside", "tools", "phrases"]
     used = [at for at in range(len(headers)) if any(row[at] != "0" for row in rows)]
     return TextTable([headers[at] for at in used], [[row[at] for at in used] for row in rows], caption)

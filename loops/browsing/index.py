@@ -209,9 +209,12 @@ class _Change:
     def _is_outdated(self, row: BrowsedRow) -> bool:
         """Whether its parent is dropped, or has been corrected so that it no longer holds."""
         found = self.database.execute(
-            "select shown from rows join bodies using (number) where id = ?", (row.parent,)
+            "select shown, edit from rows join bodies using (number) where id = ?", (row.parent,)
         ).fetchone()
-        return bool(found and found[0]) and _unpacked(found[0])[0].state in ("dropped", "corrected")
+        state = _unpacked(found[0])[0].state if found and found[0] else None
+        return state == "dropped" or (
+            state == "corrected" and not RowEdit.model_validate_json(found[1]).is_rewording
+        )
 
 
 def _packed(row: BrowsedRow, tools: list[int]) -> bytes:

@@ -18,6 +18,8 @@ class Corrections:
     ) -> None:
         """`past` holds the verdicts that earlier rounds were built on. Reviewers can change their minds."""
         self.replacements: dict[str, Dialogue | None] = {}
+        self.reworded: dict[str, Dialogue] = {}
+        """By its first id, each dialogue whose words were corrected, and none of its labels."""
         self.doubts: dict[str, LabelDecision] = {}
         """By dialogue, why it is set aside, until people have decided."""
         self.reviewed_dialogues = {
@@ -72,7 +74,7 @@ class Corrections:
     def pairs(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         """Yield each pair once, as reviewers left it, leaving out those that were withdrawn."""
         seen: set[str] = set()
-        for pair in pairs:
+        for pair in map(self._in_new_words, pairs):
             if pair.id not in seen and not self.withdraws(pair):
                 seen.add(pair.id)
                 yield self.reviewed_pairs.get(pair.id, pair)
@@ -84,6 +86,15 @@ class Corrections:
         return pair.id not in self.reviewed_pairs and bool(
             is_outdated or pair.case.dialogue_id in self.replacements
         )
+
+    def _in_new_words(self, pair: Pair) -> Pair:
+        """Return a pair of a reworded dialogue with that dialogue's new words, and any other as it is."""
+        dialogue = self.reworded.get(pair.case.dialogue_id)
+        for case in dialogue.cases() if dialogue else ():
+            if len(case.prompt) == len(pair.case.prompt):
+                chosen = case.reference if pair.chosen == pair.case.reference else pair.chosen
+                return pair.model_copy(update={"case": case, "chosen": chosen})
+        return pair
 
     def _apply_edits(self, edits: Sequence[RowEdit]) -> None:
         """Apply each row's latest edit. Its earlier versions go, as a later round may have taken them in."""
@@ -100,10 +111,11 @@ class Corrections:
             if edit.dialogue and not edit.is_dropped:
                 self.replacements.pop(edit.dialogue.id, None)
                 self.reviewed_dialogues[edit.dialogue.id] = edit.dialogue
+                self.reworded |= {edit.row_id: edit.dialogue} if edit.is_rewording else {}
                 self.settled_cases |= {case.id for case in edit.dialogue.cases()}
             self.reviewed_pairs |= {} if edit.is_dropped else {pair.id: pair for pair in edit.pairs}
         gone = changed & self.replacements.keys()
-        pairs = self.reviewed_pairs.items()
+        pairs = ((name, self._in_new_words(pair)) for name, pair in self.reviewed_pairs.items())
         self.reviewed_pairs = {name: pair for name, pair in pairs if pair.case.dialogue_id not in gone}
 
     def _overturn(self, decision: LabelDecision, is_overruled: bool) -> None:

@@ -31,6 +31,11 @@ class RowEdit(Record):
     pairs: tuple[Pair, ...] = ()
     """Likewise."""
 
+    @property
+    def is_rewording(self) -> bool:
+        """Whether it changes only a dialogue's words, so that the dialogue's pairs still hold."""
+        return self.kind == "dialogues" and bool(self.dialogue and self.messages) and self.turn is None
+
 
 @dataclass(frozen=True)
 class EditLog:

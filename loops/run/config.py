@@ -116,7 +116,7 @@ class Config(Settings):
     verify: VerifySettings = VerifySettings()
     environment: EnvironmentSettings = EnvironmentSettings()
     student: StudentSettings | None = StudentSettings()
-    """The model whose mistakes become pairs, and which may be trained."""
+    """The model whose mistakes become pairs, and which may be trained. `null` asks none."""
     extra_students: list[RespondentSettings] = []
     """More, which are never trained. Those with the same `share` answer the same cases."""
     grading: GradingSettings = GradingSettings()

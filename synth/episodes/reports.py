@@ -129,7 +129,10 @@ def report(wish: Wish, step: PlannedCall, speech: Speech) -> Lines:
         facts = (slot for fact in step.facts for slot in _telling(fact, step, speech))
         return (*_names_of_rows(wish, step, speech), *map(told, facts))
     if len(rows) > 1 and descriptors(rows[0]):
+        # The user can later pick a row only by what they have been told of it.
+        picked_by = (name for link in wish.links_from(step).values() for name in link.description)
         fields = [_name_of(step, rows[0]), *(fact.field for fact in step.facts[:1])]
+        fields += [name for name in picked_by if name in rows[0]]
         listings = ((name, _listing(name, step, speech)) for name in dict.fromkeys(fields))
         lines = (
             wish.line("listing", listed, step=step)

@@ -1,6 +1,7 @@
 """Values as people say them: "the day after tomorrow", "half past six in the evening", "two"."""
 
 import re
+from calendar import SUNDAY
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -183,7 +184,7 @@ def _from_today(day: date, today: date) -> list[str]:
     weeks = (today.weekday() + ahead) // 7
     if ahead in _NEAR_DAYS:
         return [_NEAR_DAYS[ahead]]
-    if ahead < 0 or weeks > 1:
+    if ahead < 0 or weeks > 1 or today.weekday() == SUNDAY:  # For some people, the week has begun by then.
         return []
     if not weeks:
         return [f"this {day:%A}"]

@@ -1,5 +1,6 @@
 """browse, show, drop and restore."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +28,7 @@ def browse(
     ] = True,
 ) -> None:
     """Read, search and correct the data on a local page."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `kill` exports the changes too.
     api.browse(source, port, opens=opens)
 
 

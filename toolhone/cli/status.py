@@ -96,7 +96,7 @@ def print_results(run: "RunRecord", root: Path) -> None:
         "summary": folder.summary,
     }
     for name, path in outputs.items():
-        if path.exists():
+        if path.exists() and (path.is_dir() or path.stat().st_size):
             output.print(f"{name:<14}{path}")
     if folder.student.exists():
         output.print(f"\nTo serve the student:\n  {serve_command(folder.student)}")

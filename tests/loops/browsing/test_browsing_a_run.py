@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -165,6 +166,21 @@ def test_a_dropped_task_takes_its_dialogue_and_pairs_along_and_status_counts_wha
     assert f"pair {pair.id}: dropped" in command("show", reviewable, pair.id)[1]
     assert command("restore", reviewable, task)[0] == 0
     assert (exported(reviewable), exported(reviewable, "pairs")) == before
+
+
+def test_a_reworded_dialogue_keeps_its_pairs_and_a_terminated_server_exports_them(reviewable):
+    browser, before = open_browser(reviewable), exported(reviewable, "pairs")
+    paired = {pair.parent for pair in listed(browser, "pairs", state="kept")}
+    row = next(row for row in listed(browser, "dialogues", state="kept") if row.id in paired)
+    own = [pair.id for pair in listed(browser, "pairs", state="kept") if pair.parent == row.id]
+    position = next(at for at, message in enumerate(row.messages) if message.role == "user")
+    with serving(reviewable, signal.SIGTERM) as address:
+        browser.correct(row.id, position, f"Good morning. {row.messages[position].content}")
+        assert httpx.get(address, trust_env=False, follow_redirects=True).is_success
+    after = exported(reviewable, "pairs")
+    assert after.keys() == before.keys()
+    assert all("Good morning. " in json.dumps(after[name]) for name in own)
+    assert {browser.row(name).state for name in own} == {"kept"}
 
 
 def test_a_pair_is_dropped_or_given_another_rejected_reply_and_publishing_takes_that_in(reviewable):

@@ -84,3 +84,13 @@ def test_a_write_that_works_does_not_say_that_it_failed():
     world = world_of_tools([Tool(name="add_sprinkler", parameters=parameters, risk="write", output=output)])
     result = world.call(world.start(), Call(name="add_sprinkler", arguments={"plot": "north"}))
     assert result.value["success"] is True
+
+
+@pytest.mark.parametrize("is_booked", [True, False])
+def test_what_is_found_by_its_date_and_then_booked_lies_ahead(is_booked):
+    tour = record(tour_id=TEXT, date={"type": "string", "format": "date"})
+    rows = {"type": "array", "items": tour}
+    tools = [tool("find_tours", {"date": tour["properties"]["date"]}, risk="read", output=rows)]
+    booking = tool("create_booking", {"tour_id": TEXT}, risk="write", output=record(booking_id=TEXT))
+    draft = draft_from(WorldSources(tools + [booking] * is_booked))
+    assert (draft.entities["tour"].fields["date"].days[0] >= 0) == is_booked
