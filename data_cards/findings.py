@@ -121,7 +121,7 @@ def _data_quality_evidence(run: RunRecord, stats: DatasetStats) -> Iterator[str]
     counts = [record.counts["verify"] for record in run.rounds]
     kept, read = sum(stage.kept for stage in counts), sum(stage.read for stage in counts)
     drafts = sum(record.counts["write"].kept for record in run.rounds)
-    others = f" and {read - drafts:,} dialogues that were given or carried over" if read > drafts else ""
+    others = f" and {read - drafts:,} more, given or carried over" if read > drafts else ""
     yield f"Of {drafts:,} drafts{others}, verification accepted {kept:,}. {audit_sentence(run)}"
     audits = [audit for record in run.rounds for audit in record.false_accepts.values()]
     if tried := sum(audit["tried"] for audit in audits):

@@ -26,7 +26,7 @@ student:
   bf16: true  # where the CPU has it
   # train: {method: sft}  # trains it in each round, and saves it in RUN/student
 evolve: {probe_tasks: 4, episodes: 1, probe_pairs: 40}
-environment: {max_turns: 5}
+environment: {max_turns: 10}
 
 pairs:
   keep_unsolved: true  # a student this small solves little; with a larger one, such a case's label is suspect

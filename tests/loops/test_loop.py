@@ -76,7 +76,7 @@ def test_a_round_says_what_it_skipped_and_leaves_a_ledger_and_examples(smoke_run
     skipped = " ".join(toolhone.status(smoke_run).rounds[0].skipped)
     assert all(each in skipped for each in ("probing the student", "the judge's label check"))
     assert "Reward model, by fault" in (smoke_run / "ledger.txt").read_text()
-    banked = rows(smoke_run / "experience/examples.jsonl")[0]["call"]
+    banked = next(row["call"] for row in rows(smoke_run / "experience/examples.jsonl") if not row["words"])
     tools = {row["function"]["name"]: row["toolhone"] for row in rows(smoke_run / "data/tools.jsonl")}
     assert banked["arguments"] in tools[banked["name"]]["examples"]
 
