@@ -52,7 +52,10 @@ class Corrections:
 
     def drop(self, dialogue_ids: Iterable[str]) -> None:
         """Leave these dialogues out, with their pairs, whatever was decided of their labels."""
-        self.replacements |= dict.fromkeys(dialogue_ids)
+        for name in dialogue_ids:
+            if corrected := self.replacements.get(name):
+                self.replacements[corrected.id] = None
+            self.replacements[name] = None
         self.reviewed_pairs = {
             name: pair
             for name, pair in self.reviewed_pairs.items()

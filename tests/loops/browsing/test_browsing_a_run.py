@@ -182,6 +182,10 @@ def test_a_reworded_dialogue_keeps_its_pairs_and_a_terminated_server_exports_the
     assert all("Good morning. " in json.dumps(after[name]) for name in own)
     assert {browser.row(name).state for name in own} == {"kept"}
 
+    toolhone.drop_rows(reviewable, row.parent)
+    assert browser.row(row.id).alias not in exported(reviewable)
+    assert exported(reviewable, "pairs").keys().isdisjoint(own)
+
 
 def test_a_pair_is_dropped_or_given_another_rejected_reply_and_publishing_takes_that_in(reviewable):
     browser = open_browser(reviewable)
