@@ -223,13 +223,15 @@ def _listing(field: str, step: PlannedCall, speech: Speech) -> Slot:
     )
 
 
-def _unsaid_id(step: PlannedCall) -> Iterator[str]:
-    """Yield the id field of the record that a call has made or found, if people would read that id out."""
-    for row in [] if step.replacing else rows_of(step)[:1]:
-        name = next(filter(is_id_field, row), None)
-        is_its_own = name and f"{step.noun} ID".endswith(label_of(name, step.noun))
-        if name and is_its_own and row[name] not in step.arguments.values() and is_speakable_id(row[name]):
-            yield name
+def _unsaid_id(step: PlannedCall) -> list[str]:
+    """Return the id field of the record that a call has made or found, if people would read that id out."""
+    row = next(iter(rows_of(step)), {})
+    name = next(filter(is_id_field, row), None)
+    if not name or step.replacing:
+        return []
+    is_its_own = f"{step.noun} ID".endswith(label_of(name, step.noun))
+    is_news = row[name] not in step.arguments.values()
+    return [name] if is_its_own and is_news and is_speakable_id(row[name]) else []
 
 
 def _fields_to_show(wish: Wish, step: PlannedCall, rows: Sequence[Json], wanted: Json) -> list[str]:

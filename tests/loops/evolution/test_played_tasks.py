@@ -109,7 +109,7 @@ def test_an_expansion_keeps_a_failing_kind_of_value_with_other_tools(
     planner = planner_for(index, SamplingWeights(seeds=mix.seeds, expansions=mix.expansions))
     planned = [(seed, planner.plan(0, 2, 2 * at)) for at, seed in enumerate(mix.seeds)]
     planned = [(seed, task) for seed, task in planned if isinstance(task, Task)]
-    assert fmean(LOOKED_UP in traits_of_task(task) for _, task in planned) > 0.85
+    assert fmean(LOOKED_UP in traits_of_task(task) for _, task in planned) > 0.9
     assert fmean(task.targets[0].name != seed.tool for seed, task in planned) > 0.5
 
 
