@@ -2,7 +2,7 @@
 
 python -P benchmarks/reward_speed.py [--pairs 600] [--random-weights small|qwen3-0.6b]
 
-It uses a GPU if there is one. With --random-weights, the model is built from a config, with no download.
+It uses a GPU if there is one. With --random-weights, the backbone is built from a config.
 """
 
 import argparse
@@ -199,7 +199,7 @@ def train_with_trl(backbone: str, pairs: list[Preference], test: list[Preference
         learning_rate=RATE,
         num_train_epochs=1,
         max_length=MAX_LENGTH + 2,
-        gradient_checkpointing=False,
+        activation_checkpointing=False,
         bf16=has_bf16(),
         use_cpu=not ON_GPU,
         save_strategy="no",

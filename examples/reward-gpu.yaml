@@ -1,4 +1,4 @@
-# A decoder as the reward model, on one machine's GPUs. Its steps are tested on CPUs, and unmeasured on GPUs.
+# A decoder as the reward model, on one machine's GPUs. Its steps are tested on CPUs, and unmeasured on several GPUs.
 #
 #     toolhone env play RUN --out episodes.jsonl
 #     cat RUN/data/pairs.jsonl episodes.jsonl > train.jsonl

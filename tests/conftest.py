@@ -41,6 +41,7 @@ from toolhone.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")  # Many tests expect a CPU's precision, or two ranks.
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SLOW_FIXTURES = {"tiny", "embedder", "smoke_run", "cli", "data", "contests"}

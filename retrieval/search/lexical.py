@@ -1,18 +1,36 @@
 """BM25 over tools, in which `listOpenInvoices` matches "open invoice"."""
 
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 
-import bm25s
 import numpy as np
 import Stemmer
-from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 from retrieval.search.embedding import Vectors
 from toolchat.records import Tool
 from toolchat.text.words import split_words
+
+
+@contextmanager
+def _hiding(module: str) -> Iterator[None]:
+    """Make importing this module fail, for the time being."""
+    loaded = sys.modules.get(module)
+    sys.modules[module] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[module]
+        if loaded:
+            sys.modules[module] = loaded
+
+
+with _hiding("jax.lax"):  # bm25s would start JAX, which takes three quarters of a GPU's memory.
+    import bm25s
+    from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 _STEMMER = Stemmer.Stemmer("english")
 _STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)

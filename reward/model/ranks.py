@@ -109,5 +109,6 @@ def _join_process_group(local_rank: int, /, **rendezvous: Any) -> None:
         os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
     if on_gpu():
         torch.cuda.set_device(local_rank)
+        rendezvous["device_id"] = local_rank
     distributed.init_process_group("nccl" if on_gpu() else "gloo", **rendezvous)
     atexit.register(distributed.destroy_process_group)

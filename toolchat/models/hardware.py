@@ -28,6 +28,8 @@ def device() -> torch.device:
         # Libraries and child processes look for themselves, and must come to the same answer.
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
         return torch.device("cpu")
+    # cuDNN plans its attention anew for each length of input, which takes longer than a step does.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda")
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
-import torch
 from safetensors.torch import load_file
 from transformers import AutoTokenizer
 from trl.trainer.grpo_trainer import GRPOTrainer
@@ -92,7 +91,7 @@ def recording_chatty(folder):
     end = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct").eos_token_id
 
     def sample_briefly(logits, temperature, draws):
-        return sample(logits, temperature, draws).masked_fill(torch.tensor(draws) < 0.25, end)
+        return sample(logits, temperature, draws).masked_fill(logits.new_tensor(draws) < 0.25, end)
 
     def record(trainer, model, inputs):
         columns = ("prompt_ids", "completion_ids", "completion_mask", "tool_mask")

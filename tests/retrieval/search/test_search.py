@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -69,3 +72,11 @@ def test_a_request_for_several_parents_puts_off_near_copies():
 def test_seen_tools_are_cut_earlier_than_unseen_ones():
     ranked = candidates([None] * 20, [np.linspace(1, 0, 20)])
     assert shortlist(ranked, {f"t{n}" for n in range(19)}) == [*range(SEEN_DEPTH), 19]
+
+
+@pytest.mark.slow
+def test_jax_is_never_started_and_can_still_be_imported(tmp_path):
+    (tmp_path / "jax").mkdir()
+    (tmp_path / "jax/lax.py").write_text("def top_k(*_): raise SystemExit('JAX took the GPU')")
+    program = "import retrieval.search.lexical, jax.lax"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

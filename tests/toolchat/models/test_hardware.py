@@ -68,6 +68,12 @@ def test_a_working_gpu_or_none_needs_no_word(install_gpus, capsys, count, expect
     assert (device().type, capsys.readouterr().err) == (expected, "")
 
 
+def test_a_gpu_attends_without_cudnn(install_gpus):
+    install_gpus(1)
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    assert device().type == "cuda" and not torch.backends.cuda.cudnn_sdp_enabled()
+
+
 def test_a_card_older_than_the_build_is_not_used(install_gpus, capsys):
     install_gpus(1, capability=(7, 0))
     assert device().type == "cpu"

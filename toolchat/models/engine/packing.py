@@ -23,6 +23,7 @@ _CPU_CACHE_BYTES = 1.5e9
 _GPU_CACHE_SHARE = 0.5
 """Of the memory that the weights leave free."""
 _MIN_TOKENS_FOR_A_THREAD = 32
+_MASK_ALIGNMENT = 16
 _LENGTH_STEP = 256
 """Slots grow in steps, since growing copies what they hold."""
 
@@ -170,7 +171,7 @@ class _PackedBatch:
         def attend_within(part: tuple[Feed, slice]) -> torch.Tensor:
             feed, span = part
             seen = [stored[feed.slot, None, :, : feed.end] for stored in caches]
-            mask = self._mask(span.start, span.stop, 1, feed.end, window, sharing)
+            mask = self._mask(span.start, span.stop, 1, feed.end, window, sharing, queries.dtype)
             return _attention(queries[None, :, span], seen[0], seen[1], mask, scale)
 
         outputs = []
@@ -178,7 +179,7 @@ class _PackedBatch:
             longest = max(feed.end for feed in self._feeds[:count])
             seen = [stored[self._group_slots, :, :longest] for stored in caches]
             group = queries[:, :count, None].transpose(0, 1)
-            mask = self._mask(0, count, count, longest, window, sharing)
+            mask = self._mask(0, count, count, longest, window, sharing, queries.dtype)
             outputs.append(_attention(group, seen[0], seen[1], mask, scale))
         run_each = self._threads.map if self._threads else map
         outputs += run_each(attend_within, self._parts)
@@ -187,7 +188,8 @@ class _PackedBatch:
     def _store(self, stored: torch.Tensor, states: torch.Tensor) -> None:
         """Write in the order of the feeds, since one may copy its prefix from what an earlier one writes."""
         if count := self._grouped:
-            stored[self._group_slots, :, self.positions[:count]] = states[:, :count].transpose(0, 1)
+            newest = states[:, :count].transpose(0, 1).to(stored.dtype)  # Under autocast, the types differ.
+            stored[self._group_slots, :, self.positions[:count]] = newest
         for feed, span in zip(self._feeds[count:], self._spans[count:], strict=True):
             if feed.prefix_from is not None:
                 stored[feed.slot, :, : feed.start] = stored[feed.prefix_from, :, : feed.start]
@@ -218,12 +220,22 @@ def _in_parts(feed: Feed, span: slice, threads: Threads | None) -> list[tuple[Fe
 
 
 def _causal_mask(
-    positions: torch.Tensor, start: int, stop: int, sequences: int, keys: int, window: int | None, copies: int
+    positions: torch.Tensor,
+    start: int,
+    stop: int,
+    sequences: int,
+    keys: int,
+    window: int | None,
+    copies: int,
+    dtype: torch.dtype,
 ) -> torch.Tensor:
-    """Return which keys the tokens from `start` to `stop` may see, with each sequence's rows repeated."""
-    distances = positions[start:stop].view(sequences, 1, -1, 1) - torch.arange(keys, device=positions.device)
+    """Return what hides keys from the tokens from `start` to `stop`, with each sequence's rows repeated.
+
+    It is in the form that the kernels add to the scores. Any other would be converted in every layer."""
+    columns = torch.arange(math.ceil(keys / _MASK_ALIGNMENT) * _MASK_ALIGNMENT, device=positions.device)
+    distances = positions[start:stop].view(sequences, 1, -1, 1) - columns
     is_visible = (distances >= 0) & (distances < (window or keys))
-    return is_visible.repeat(1, 1, copies, 1)
+    return torch.where(is_visible, 0, -math.inf).to(dtype).repeat(1, 1, copies, 1)[..., :keys]
 
 
 def _attention(

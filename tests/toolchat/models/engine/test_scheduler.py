@@ -121,6 +121,13 @@ def test_rows_that_decode_as_one_group_as_on_a_gpu_get_the_same_replies(family, 
         assert_greedy(plain, generation)
 
 
+def test_weights_in_fp32_decode_as_one_group_under_autocast_as_in_a_gpus_rollouts(monkeypatch):
+    monkeypatch.setattr(packing, "is_grouped_on", lambda _: True)
+    with torch.autocast("cpu", torch.bfloat16):
+        generations = generate(Engine(random_model("llama")).runner, branching_prompts(5))
+    assert all(each.tokens for each in generations)
+
+
 def test_a_sampled_reply_does_not_depend_on_its_batch():
     runner, prompts = Engine(random_model("llama")).runner, branching_prompts(20)
     together, alone = (

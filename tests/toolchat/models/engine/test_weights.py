@@ -175,6 +175,11 @@ def test_a_model_that_transformers_does_not_know_is_refused_in_one_line(tmp_path
     assert "\n" not in str(refusal.value)
 
 
+def test_a_model_takes_no_kernels_from_the_hub(tmp_path):
+    AutoModelForCausalLM.from_config(LlamaConfig(vocab_size=8, **SIZES)).save_pretrained(tmp_path)
+    assert not weights.load_model(str(tmp_path), "float32").use_kernels
+
+
 def test_onnx_runtimes_telemetry_is_off_before_anything_can_import_it():
     script = (
         "import os, sys, toolchat; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
