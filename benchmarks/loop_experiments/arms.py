@@ -24,6 +24,8 @@ from toolchat.records import Case, Dialogue, Grade
 from toolchat.statistics import mean_interval
 
 ARMS = {"evolved": [], "fresh": ["reward=null"]}
+OWN_SETTINGS = {("campus", "fresh"): ["dialogues=220"]}
+"""There a third of the dialogues fail verification, and 120 leave the fresh arm short of its tokens."""
 TEST_TASKS, PEOPLES_DIALOGUES = 100, 25
 DECISIONS = ("ask", "refuse", "confirm")
 
@@ -59,7 +61,8 @@ def last_round(setting: Setting, arm: str) -> Round:
 
     def run() -> dict:
         started = time.monotonic()
-        rounds = toolhone.run(CONFIG, folder.root, setting.settings(*ARMS[arm])).rounds
+        overrides = setting.settings(*ARMS[arm], *OWN_SETTINGS.get((setting.name, arm), []))
+        rounds = toolhone.run(CONFIG, folder.root, overrides).rounds
         return {
             "tokens": [each.teaching["tokens"] for each in rounds],
             "minutes": (time.monotonic() - started) / 60,
@@ -67,6 +70,7 @@ def last_round(setting: Setting, arm: str) -> Round:
 
     facts = kept(setting.folder / f"{arm}.run.json", run)
     print(f"{setting.folder.name}, {arm}: {facts['tokens']} tokens, in {facts['minutes']:.0f} minutes")
+    assert min(facts["tokens"]) >= setting.config.student.train.token_budget, "the arms' tokens are not equal"
     return Round(load_config(folder.config), folder, len(facts["tokens"]))
 
 

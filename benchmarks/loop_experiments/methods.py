@@ -37,7 +37,8 @@ from synth.task import Task
 from synth.tasks.planning import Planner
 from toolchat.records import Case, Dialogue, Grade, Message, Tool
 
-TEST_DIALOGUES, TURNS, TOKENS, ROUND_SEED = 100, 80, 40_000, 4000
+TEST_DIALOGUES, TOKENS, ROUND_SEED = 100, 40_000, 4000
+PERTURBED_TASKS = {"interface": 300, "intent": 80, "output": 80, "runtime": 80}
 PROMPTED = ["student.model=ibm-granite/granite-4.0-350m", "dialogues=60", "plan.one_voice=false"]
 """The methods that train nothing need a student that can call tools as it comes."""
 ONE_ROUND = ["rounds=1", "student.train=null", "evolve.probe_tasks=30", "experience={tools: 3, trials: 10}"]
@@ -250,7 +251,7 @@ def perturbed(site: str, bench: Bench) -> Iterator[str]:
     setting = bench.trained
     start = last_round(setting, "fresh").student
     kinds = json.dumps({kind.name: int(kind.site == site) for kind in PERTURBATIONS})
-    tested = setting.test(TURNS, f"perturb={{share: 1, mixed: 0, kinds: {kinds}}}").dialogues
+    tested = setting.test(PERTURBED_TASKS[site], f"perturb={{share: 1, mixed: 0, kinds: {kinds}}}").dialogues
     cases = [case for dialogue in tested if (case := _telling_turn(dialogue))]
     scores = []
     for name, share in ((site, 0.5), ("unperturbed", 0)):
@@ -289,5 +290,5 @@ METHODS: dict[str, Callable[[Bench], Iterator[str]]] = {
     "no-tool": no_tool,
     "routes": routes,
     "edges": edges,
-    **{site: partial(perturbed, site) for site in ("interface", "intent", "output", "runtime")},
+    **{site: partial(perturbed, site) for site in PERTURBED_TASKS},
 }

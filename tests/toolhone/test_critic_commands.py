@@ -47,10 +47,19 @@ def test_a_critic_is_right_only_in_both_orders(serve, pairs_file, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("two_visible_gpus")
-def test_a_critic_trains_through_grpo_and_can_then_be_measured(command, pairs_file, tiny, tmp_path):
+def test_a_critic_trains_through_grpo_and_can_then_be_measured(
+    command, pairs_file, tiny, tmp_path, monkeypatch
+):
+    from trl.kernels.chunked_logprob import ChunkedLogProbFunction as Logits
+
+    scored, apply = [], Logits.apply
+    monkeypatch.setattr(
+        Logits, "apply", lambda states, *rest: scored.append(len(states)) or apply(states, *rest)
+    )
     settings = f"critic={{model: {tiny['decoder']}, steps: 2, generations: 2, max_tokens: 4}}"
     status, _, said = command("critic", "train", pairs_file, "--out", "critic", "--set", settings)
     assert (status, "no gradient" in said) == (0, True), said
+    assert 0 < max(scored) <= 2 * 4, "only the critiques' tokens get logits"
     few = tmp_path / "few.jsonl"
     few.write_text(pairs_file.read_text().splitlines()[0])
     _, shown, _ = command("critic", "eval", few, "--set", "critic={model: critic, max_tokens: 4}")

@@ -6,12 +6,16 @@ import torch
 from transformers import AttentionInterface, AttentionMaskInterface, AutoModelForCausalLM, TrainingArguments
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
+from trl.trainer import utils as trl_utils
 from trl.trainer.dpo_trainer import DataCollatorForPreference, DPOTrainer
 from trl.trainer.grpo_trainer import GRPOTrainer
 
 from toolchat.models.hardware import on_gpu
 
 _SDPA_IN_FP32 = "sdpa_in_fp32"
+
+# Where this is false, TRL computes logits for the prompt's tokens too. Its kernels ask another copy of it.
+vars(trl_utils)["_use_triton"] = lambda _device: True
 
 
 class MaskingPreferenceCollator(DataCollatorForPreference):

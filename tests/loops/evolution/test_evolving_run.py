@@ -76,6 +76,7 @@ def test_a_real_student_is_trained_and_the_next_round_probes_it(command, run_lig
         "plan={nested: 0, follow_ups: 0, gradual: 0, tools_per_dialogue: 2}",  # So that prompts are short.
         "student.train={token_budget: 800, batch_size: 1}",
         "dialogues=24",
+        "held_out={validation_dialogues: 2, test_dialogues: 8}",
     ]
     run_lightly(tmp_path / "run", *overrides)
     taught = [
