@@ -94,7 +94,9 @@ class PerturbSettings(Settings):
     severities: list[Literal[1, 2, 3]] = Field([1, 2, 3], min_length=1)
     """Drawn evenly."""
     kinds: dict[str, Weight] = {}
-    """Weights by name. A kind that is not listed weighs 1, and 0 turns one off."""
+    """Weights by name. A kind that is not listed weighs 1, unless it is of the intent. 0 turns one off."""
+    intent: bool = False
+    """Whether the unlisted kinds of the user's intent weigh 1 too. They have shown no gain."""
 
 
 class WriterSettings(ModelSettings):

@@ -27,7 +27,7 @@ from reward.pairs.selection import build_pairs
 from reward.pairs.settings import PairSettings
 from synth.environment.simulation import Simulation, playable_tasks
 from synth.sampling_weights import SamplingWeights
-from synth.settings import PlanSettings
+from synth.settings import PerturbSettings, PlanSettings
 from synth.tasks.planning import Planner
 from synth.wording.negatives import Negatives
 from synth.world.building import world_of_tools
@@ -124,7 +124,7 @@ def planner_for(world_for):
             PlanSettings(forward=0, **settings),
             steering or SamplingWeights(),
             loans,
-            perturb,
+            perturb or PerturbSettings(intent=True),
             world_for(index.tools.values()),
             covered=index.names if steering and steering != SamplingWeights() else (),
         )

@@ -27,6 +27,9 @@ class PerturbationKind:
     apply: Callable[[Any, int, Random], Any]
     """Takes the subject and a severity from 1 to 3. Returns None where it cannot arise."""
 
+    def weight(self, settings: PerturbSettings) -> float:
+        return settings.kinds.get(self.name, 1 if settings.intent or self.site != "intent" else 0)
+
 
 PERTURBATIONS = (
     PerturbationKind("name_noise", "interface", "maps", Dialogue, interface.add_name_noise),
@@ -87,16 +90,12 @@ def perturb_task(task: Task, settings: PerturbSettings, emphasis: Mapping[str, f
         kinds = [
             kind
             for kind in PERTURBATIONS
-            if kind.site not in taken
-            and settings.kinds.get(kind.name, 1)
-            and _can_apply(kind, task, severity)
+            if kind.site not in taken and kind.weight(settings) and _can_apply(kind, task, severity)
         ]
         if not kinds:
             break
         weights = [
-            settings.kinds.get(kind.name, 1)
-            * emphasis.get(kind.name, 1)
-            * (_TASK_WEIGHT if kind.subject is Task else 1)
+            kind.weight(settings) * emphasis.get(kind.name, 1) * (_TASK_WEIGHT if kind.subject is Task else 1)
             for kind in kinds
         ]
         [kind] = rng.choices(kinds, weights)

@@ -5,7 +5,7 @@ import pytest
 
 from retrieval.catalogue.split import split_tools
 from synth.sampling_weights import SamplingWeights
-from synth.settings import PlanSettings
+from synth.settings import PerturbSettings, PlanSettings
 from synth.writers.writing import WriterContext, write_dialogues
 from toolchat.records import ACTIONS, Reject
 
@@ -140,6 +140,17 @@ def test_an_edge_calls_for_both_its_tools_up_to_a_limit(index, plan_many):
     steered = plan_many(index, 100, edges={"ship_order ~ cancel_order": 4})
     likeliest = Counter(plan.needs[0].goals[0].tool for plan in steered).most_common(2)
     assert dict(likeliest).keys() == {"ship_order", "cancel_order"}
+
+
+def test_the_intent_is_perturbed_only_on_request(index, planner_for):
+    def drawn(**settings):
+        planner = planner_for(index, perturb=PerturbSettings(share=1, **settings))
+        tasks = (planner.plan(0, 1, number) for number in range(30))
+        changes = (change for task in tasks for change in getattr(task, "perturbations", ()))
+        return {change.name for change in changes if change.site == "intent"}
+
+    assert not drawn()
+    assert drawn(kinds={"distracting": 5}) == {"distracting"} < drawn(intent=True)
 
 
 def test_a_route_plans_the_cheaper_tool_and_offers_the_dearer_beside_it(index_of, tools, plan_many):
