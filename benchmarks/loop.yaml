@@ -20,5 +20,5 @@ student:
   train: {token_budget: 70000, batch_size: 2, accumulation: 2, learning_rate: 0.001}
 pairs: {limit: 300}
 reward: {token_budget: 10000}
-evolve: {probe_tasks: 60, episodes: 2, probe_pairs: 1}
+evolve: {probe_tasks: 60, episodes: 2, probe_pairs: 1, edges: true}
 stop: {patience: null}

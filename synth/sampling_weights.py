@@ -1,12 +1,6 @@
 """The weights and seeds by which one round's failures steer the next round's plans."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-
 from toolchat.records import Action, Perturbation, Record
-
-_MAX_BY_EDGES = 16
-"""So that a tool with many edges does not take a whole round."""
 
 
 class Difficulty(Record):
@@ -60,14 +54,6 @@ class SamplingWeights(Record):
     """Each tool's weight from the logs. It multiplies `tools`."""
     routes: dict[str, str] = {}
     """For a tool, the cheaper one that has proved to do its job."""
-
-    def of_tools(self, names: Iterable[str]) -> dict[str, float]:
-        """Return how often each tool is planned. A weighted edge calls for more of both its tools."""
-        by_edges: dict[str, float] = defaultdict(lambda: 1)
-        for edge, weight in self.edges.items():
-            for name in edge.split()[::2]:
-                by_edges[name] = min(by_edges[name] * weight**2, _MAX_BY_EDGES)
-        return {name: self.tools.get(name, 1) * self.traffic.get(name, 1) * by_edges[name] for name in names}
 
     def strongest_feed(self, consumer: str) -> float:
         """Return the greatest weight of an edge that feeds this tool."""

@@ -61,6 +61,8 @@ class EvolveSettings(Settings):
     """The most expansions of one failure."""
     focus: float = Field(3.0, ge=0)
     """What always fails is planned `1 + focus` times as often as what never does."""
+    edges: bool = False
+    """Whether failures also weight the edges between tools. That has shown no gain."""
 
 
 class StopSettings(Settings):

@@ -116,6 +116,7 @@ def evolve(shard: Shard) -> Iterator[Batch[ProbedCase, EvolveMetrics]]:
 
     past = round.previous[LEDGER] if round.previous else ()
     ledger = update_ledger(past, checked, dialogues, settings.focus, played)
+    ledger = [entry for entry in ledger if settings.edges or entry.kind != "edge"]
     repaired = list(filter(None, corrections.replacements.values()))
     rng = seeded(config.seed, round.number, "compose")
     mix = compose_next_round(checked, dialogues, repaired, config.dialogues, settings, rng, played)

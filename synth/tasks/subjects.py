@@ -165,8 +165,8 @@ class Subjects:
     @cached_property
     def _tool_weights(self) -> dict[Action, list[float]]:
         """By action, the tools' cumulative weights. Where few take a looked-up id, those count for more."""
+        learnt, traffic = self._weights.tools, self._weights.traffic
         catalogue = self._catalogue
-        learnt = self._weights.of_tools(catalogue.tools)
         linked = catalogue.linked_tools if self._settings.nested else set()
         linked = {name for name in linked if catalogue.ids_of(catalogue.tools[name])}
         others = len(self._catalogue.callable) - len(linked)
@@ -174,7 +174,9 @@ class Subjects:
         for name in boosts:  # A look-up that a model has failed to use is planned more often.
             boosts[name] *= self._weights.strongest_feed(name)
         return {
-            action: list(accumulate(learnt[name] * boosts.get(name, 1) for name in tools))
+            action: list(
+                accumulate(learnt.get(name, 1) * traffic.get(name, 1) * boosts.get(name, 1) for name in tools)
+            )
             for action, tools in self.eligible.items()
         }
 

@@ -11,8 +11,10 @@ from fastapi.testclient import TestClient
 
 import toolhone
 from reward.model.scorer import RewardModel
+from reward.serving.filtering import best_positions, stratum_of
 from reward.serving.server import build_app
 from tests.reward.grading_rows import OSLO, TOOLS, call
+from toolchat.records import Call, Message, Transcript
 
 PROMPT = [{"role": "user", "content": "What is the weather in Oslo?"}]
 PARIS = call("get_weather", city="Paris")
@@ -107,11 +109,16 @@ def test_filter_keeps_the_best_rows_as_they_were(command, save, trained, tmp_pat
     )
 
 
-def test_filter_keeps_the_share_of_replies_in_words(save, trained, tmp_path):
-    declining = {"role": "assistant", "content": "Sorry, I can't do that."}
-    calls, words = ({"tools": TOOLS, "messages": [*PROMPT, reply]} for reply in (OSLO, declining))
-    toolhone.filter_dialogues(trained, save("in.jsonl", [*[calls] * 6, words, words]), tmp_path / "out.jsonl")
-    assert rows_of(tmp_path / "out.jsonl") == [*[calls] * 3, words]
+def test_filter_keeps_each_tools_share_and_that_of_replies_in_words_unless_they_are_wrong():
+    def stratum(*calls):
+        reply = Message(
+            role="assistant", content="Sorry.", calls=[Call(name=name, arguments={}) for name in calls]
+        )
+        return stratum_of(Transcript(tools=(), messages=[Message(role="user", content="Hello"), reply]))
+
+    strata = [*[stratum("common")] * 4, *[stratum("rare")] * 2, *[stratum()] * 2]
+    assert best_positions([9, 8, 7, 6, 2, 3, 1, 0], strata, 0.5, -99) == {0, 1, 5, 6}
+    assert best_positions([9, 8, 7, 6, -2, -3, -1, -4], strata, 5 / 8, -99) == {0, 1, 2, 3, 6}
 
 
 def test_best_of_n_weighs_votes_beside_rewards(scorer):

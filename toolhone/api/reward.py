@@ -151,9 +151,9 @@ def filter_dialogues(
         check_output(path, [source, *_model_files(model)], trees=tools)
     entries = read_training_dialogues(str(source), import_tools(tools).tools if tools else [])
 
-    from reward.serving.filtering import best_positions, has_no_call_turn, score_dialogues
+    from reward.serving.filtering import best_positions, score_dialogues, stratum_of
 
-    rejects, candidates, scores, has_no_call = [], [], [], []
+    rejects, candidates, scores, strata = [], [], [], []
     with tempfile.TemporaryFile() as spool:
         for result in score_dialogues(load_reward_model(model), entries):
             if isinstance(result, Reject):
@@ -165,9 +165,9 @@ def filter_dialogues(
             why = "; ".join([f"it scores {run.score:.2f}{where}", *(each.reason for each in run.suspects)])
             candidates.append(Reject(id=entry.place, reason="low_score", detail=why))
             scores.append(run.score)
-            has_no_call.append(has_no_call_turn(entry.transcript))
+            strata.append(stratum_of(entry.transcript))
         share = keep or (0.5 if min_score is None else 1)
-        best = best_positions(scores, has_no_call, share, -math.inf if min_score is None else min_score)
+        best = best_positions(scores, strata, share, -math.inf if min_score is None else min_score)
         spool.seek(0)
         write_json_lines(Path(out), (line[:-1].decode() for index, line in enumerate(spool) if index in best))
     rejects += [reject for index, reject in enumerate(candidates) if index not in best]

@@ -76,6 +76,11 @@ def test_its_failures_train_the_reward_model_and_are_taken_over(played):
     assert bluffs and all(message["weight"] == 0 for message in bluffs)
 
 
+def test_no_edge_is_weighted_by_default(played):
+    ledger = (played / "ledger.txt").read_text()
+    assert "Student, by tool" in ledger and "by edge" not in ledger
+
+
 def test_the_next_round_plays_failed_tasks_again_and_the_report_follows_each_group(reviewed):
     run, folder = reviewed[0], RunFolder(reviewed[0])
     first, second = toolhone.status(run).rounds

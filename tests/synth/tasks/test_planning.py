@@ -134,14 +134,6 @@ def test_steering_tilts_look_alikes_look_ups_and_perturbations(index, plan_many)
     assert producers(edges={f"{rarer} > ship_order": 100})[rarer] > count + 5
 
 
-def test_an_edge_calls_for_both_its_tools_up_to_a_limit(index, plan_many):
-    weights = SamplingWeights(tools={"a": 3}, edges={"a > b": 2, "c ~ b": 1.5, "ab ~ d": 100})
-    assert list(weights.of_tools("abcde").values()) == [12, 9, 2.25, 16, 1]
-    steered = plan_many(index, 100, edges={"ship_order ~ cancel_order": 4})
-    likeliest = Counter(plan.needs[0].goals[0].tool for plan in steered).most_common(2)
-    assert dict(likeliest).keys() == {"ship_order", "cancel_order"}
-
-
 def test_the_intent_is_perturbed_only_on_request(index, planner_for):
     def drawn(**settings):
         planner = planner_for(index, perturb=PerturbSettings(share=1, **settings))
