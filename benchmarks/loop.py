@@ -9,7 +9,7 @@ methods    each of the loop's other methods, beside its absence
 
 Each seed has a world of its own. The other experiments use the first seed's runs. With the same OUT,
 nothing that is finished is done again, so seeds and arms can run side by side, and be summed up afterwards.
-loop_scores/ has the arms' published scores. With a copy of it as OUT, `evolution` runs only the other seeds.
+loop_scores/ has the arms' published scores. With a copy of it as OUT, `evolution` only sums them up.
 """
 
 import sys
