@@ -28,6 +28,7 @@ class PerturbationKind:
     """Takes the subject and a severity from 1 to 3. Returns None where it cannot arise."""
 
     def weight(self, settings: PerturbSettings) -> float:
+        """Return its weight in a draw, which is 0 if the settings turn it off."""
         return settings.kinds.get(self.name, 1 if settings.intent or self.site != "intent" else 0)
 
 

@@ -14,7 +14,8 @@ from toolchat.models.hardware import on_gpu
 
 _SDPA_IN_FP32 = "sdpa_in_fp32"
 
-# Where this is false, TRL computes logits for the prompt's tokens too. Its kernels ask another copy of it.
+# Without Triton, TRL computes logits for the prompt's tokens too. This makes it skip them on a CPU as well.
+# Its kernels call the original function, and so still run without Triton.
 vars(trl_utils)["_use_triton"] = lambda _device: True
 
 

@@ -24,6 +24,7 @@ _GPU_CACHE_SHARE = 0.5
 """Of the memory that the weights leave free."""
 _MIN_TOKENS_FOR_A_THREAD = 32
 _MASK_ALIGNMENT = 16
+"""A GPU's attention kernel copies a mask whose rows are not aligned in memory."""
 _LENGTH_STEP = 256
 """Slots grow in steps, since growing copies what they hold."""
 
